@@ -1,0 +1,82 @@
+package fairlead.api;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Jobs are handled as JSON trees, so that fields Fairlead does not know survive the trip. */
+public final class Json {
+    public static final JsonMapper MAPPER = JsonMapper.builder()
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+            .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+            .changeDefaultPropertyInclusion(all -> all.withValueInclusion(JsonInclude.Include.NON_NULL))
+            .build();
+
+    private Json() {}
+
+    public static ObjectNode object() {
+        return MAPPER.createObjectNode();
+    }
+
+    public static ObjectNode tree(Object value) {
+        return MAPPER.valueToTree(value);
+    }
+
+    /** Reads a record from a node. An absent node reads as an empty object. */
+    public static <T> T read(JsonNode node, Class<T> type) {
+        return MAPPER.treeToValue(isAbsent(node) ? object() : node, type);
+    }
+
+    public static <T> List<T> readList(JsonNode array, Class<T> type) {
+        List<T> items = new ArrayList<>();
+        array.forEach(item -> items.add(read(item, type)));
+        return List.copyOf(items);
+    }
+
+    /** The text of a node, or the empty string, which is what Kubernetes means by an absent one. */
+    public static String text(JsonNode node) {
+        return node.isValueNode() && !node.isNull() ? node.asString() : "";
+    }
+
+    public static Map<String, String> strings(JsonNode object) {
+        Map<String, String> strings = new TreeMap<>();
+        object.properties().forEach(field -> strings.put(field.getKey(), text(field.getValue())));
+        return Collections.unmodifiableMap(strings);
+    }
+
+    public static boolean isAbsent(JsonNode node) {
+        return node.isMissingNode() || node.isNull();
+    }
+
+    /** For record constructors: Kubernetes leaves an empty list out. */
+    public static <T> List<T> orEmpty(@Nullable List<T> list) {
+        return list == null ? List.of() : List.copyOf(list);
+    }
+
+    /** For record constructors: Kubernetes leaves an empty map out. Sorted, so that output is stable. */
+    public static <V> Map<String, V> orEmpty(@Nullable Map<String, V> map) {
+        return map == null ? Map.of() : Collections.unmodifiableMap(new TreeMap<>(map));
+    }
+
+    /** The JSON merge patch (RFC 7386) that turns one object into another. */
+    public static ObjectNode mergePatch(JsonNode from, JsonNode to) {
+        ObjectNode patch = object();
+        from.propertyNames().stream().filter(name -> !to.has(name)).forEach(patch::putNull);
+        for (Map.Entry<String, JsonNode> field : to.properties()) {
+            JsonNode old = from.path(field.getKey());
+            JsonNode value = field.getValue();
+            if (!old.equals(value)) {
+                patch.set(field.getKey(), old.isObject() && value.isObject() ? mergePatch(old, value) : value);
+            }
+        }
+        return patch;
+    }
+}

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -54,6 +55,23 @@ public final class Json {
 
     public static boolean isAbsent(JsonNode node) {
         return node.isMissingNode() || node.isNull();
+    }
+
+    /** A number node that equals the one a parser would make, which is an int node wherever that fits. */
+    public static JsonNode number(long value) {
+        return value == (int) value
+                ? MAPPER.getNodeFactory().numberNode((int) value)
+                : MAPPER.getNodeFactory().numberNode(value);
+    }
+
+    public static void put(ObjectNode root, JsonPointer path, Object value) {
+        root.withObject(path.head()).set(path.last().getMatchingProperty(), MAPPER.valueToTree(value));
+    }
+
+    public static void remove(ObjectNode root, JsonPointer path) {
+        if (root.at(path.head()) instanceof ObjectNode parent) {
+            parent.remove(path.last().getMatchingProperty());
+        }
     }
 
     /** For record constructors: Kubernetes leaves an empty list out. */

@@ -1,0 +1,39 @@
+package fairlead.api;
+
+import java.util.Collection;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Makes text from users and peers fit for a log line or a condition. */
+public final class Text {
+    private static final int MAX_LENGTH = 1000;
+    private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]+");
+
+    private Text() {}
+
+    public static String oneLine(String text) {
+        String line = CONTROL.matcher(text).replaceAll(" ");
+        if (line.codePointCount(0, line.length()) <= MAX_LENGTH) {
+            return line;
+        }
+        return line.substring(0, line.offsetByCodePoints(0, MAX_LENGTH - 3)) + "...";
+    }
+
+    /** The message of the innermost cause, which is the one that names what went wrong. */
+    public static String cause(Throwable failure) {
+        Throwable inner = failure.getCause();
+        if (inner != null && inner.getMessage() != null && !(failure instanceof InvalidInputException)) {
+            return cause(inner);
+        }
+        return oneLine(Objects.requireNonNullElse(
+                failure.getMessage(), failure.getClass().getSimpleName()));
+    }
+
+    /** Lists the first few items and counts the rest, so that a message stays short on a large fleet. */
+    public static String few(Collection<String> items, String separator) {
+        int shown = 3;
+        String first = items.stream().limit(shown).collect(Collectors.joining(separator));
+        return items.size() > shown ? first + separator + "and " + (items.size() - shown) + " more" : first;
+    }
+}

@@ -1,0 +1,90 @@
+package fairlead.api.kinds;
+
+import fairlead.api.Json;
+import fairlead.api.Problem;
+import fairlead.api.kube.Conditions;
+import java.time.Instant;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Translates a copy's status into one that the hub accepts. The API server validates a Job's status as one
+ * history, while a hub Job may have had several copies, on other clocks and other Kubernetes releases.
+ */
+final class BatchJobStatus {
+    static final String COMPLETE = "Complete";
+    static final String FAILED = "Failed";
+    private static final String SUCCESS_DECIDED = "SuccessCriteriaMet";
+    private static final String FAILURE_DECIDED = "FailureTarget";
+    private static final String SUSPENDED = "Suspended";
+    private static final List<String> LIVE_COUNTERS = List.of("active", "ready", "terminating");
+
+    private BatchJobStatus() {}
+
+    static ObjectNode mirrored(JsonNode hub, JsonNode copy, Instant now) {
+        ObjectNode next = withoutLivePods(hub);
+        // A later attempt counts from zero again, and these two may never fall.
+        for (String counter : List.of("succeeded", "failed")) {
+            if (copy.path(counter).asInt(0) > hub.path(counter).asInt(0)) {
+                next.set(counter, copy.get(counter));
+            }
+        }
+        copyFields(copy, next, List.of("completedIndexes", "failedIndexes"));
+        if (!next.hasNonNull("startTime")) {
+            next.put("startTime", time(copy.path("startTime"), now).toString());
+        }
+
+        Conditions conditions = Conditions.of(hub);
+        if (conditions.isTrue(SUSPENDED)) {
+            conditions = conditions.with(SUSPENDED, false, new Problem("JobResumed", "Job resumed"), now);
+        }
+        Conditions reported = Conditions.of(copy);
+        if (reported.isTrue(COMPLETE)) {
+            conditions = ended(conditions, reported, SUCCESS_DECIDED, COMPLETE);
+            Instant start = time(next.path("startTime"), now);
+            Instant end = time(copy.path("completionTime"), now);
+            next.put("completionTime", (end.isBefore(start) ? start : end).toString());
+        } else if (reported.isTrue(FAILED)) {
+            conditions = ended(conditions, reported, FAILURE_DECIDED, FAILED);
+        } else {
+            copyFields(copy, next, LIVE_COUNTERS);
+        }
+        return conditions.toJson().isEmpty() ? next : next.set("conditions", conditions.toJson());
+    }
+
+    static ObjectNode idle(JsonNode hub, Instant now) {
+        Conditions conditions = Conditions.of(hub);
+        if (!conditions.isTrue(SUSPENDED)) {
+            conditions = conditions.with(SUSPENDED, true, new Problem("JobSuspended", "Job suspended"), now);
+        }
+        return withoutLivePods(hub).set("conditions", conditions.toJson());
+    }
+
+    /**
+     * The deciding condition can never be taken back, so it is mirrored only with the final one: until then the
+     * job may yet be evicted and run again. Older workers do not write it, and the hub demands it.
+     */
+    private static Conditions ended(Conditions hub, Conditions copy, String deciding, String last) {
+        JsonNode decision = copy.isTrue(deciding)
+                ? copy.find(deciding)
+                : ((ObjectNode) copy.find(last)).deepCopy().put("type", deciding);
+        return hub.with(decision).with(copy.find(last));
+    }
+
+    private static ObjectNode withoutLivePods(JsonNode status) {
+        ObjectNode next = status instanceof ObjectNode object ? object.deepCopy() : Json.object();
+        next.remove(LIVE_COUNTERS);
+        next.remove("uncountedTerminatedPods");
+        return next;
+    }
+
+    private static void copyFields(JsonNode from, ObjectNode to, List<String> fields) {
+        to.remove(fields);
+        fields.stream().filter(from::hasNonNull).forEach(field -> to.set(field, from.get(field)));
+    }
+
+    private static Instant time(JsonNode timestamp, Instant otherwise) {
+        return Instant.parse(Json.isAbsent(timestamp) ? Conditions.timestamp(otherwise) : Json.text(timestamp));
+    }
+}

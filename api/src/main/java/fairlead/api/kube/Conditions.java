@@ -1,0 +1,95 @@
+package fairlead.api.kube;
+
+import fairlead.api.Json;
+import fairlead.api.Problem;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.MissingNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** An object's conditions, kept as JSON so that those of other controllers pass through unchanged. */
+public final class Conditions {
+    private final ArrayNode items;
+
+    private Conditions(ArrayNode items) {
+        this.items = items;
+    }
+
+    public static Conditions of(JsonNode status) {
+        return new Conditions(
+                status.path("conditions") instanceof ArrayNode items ? items : Json.MAPPER.createArrayNode());
+    }
+
+    /** Kubernetes keeps whole seconds; more would make a stored value differ from the one written. */
+    public static String timestamp(Instant time) {
+        return time.truncatedTo(ChronoUnit.SECONDS).toString();
+    }
+
+    public boolean has(String type) {
+        return !find(type).isMissingNode();
+    }
+
+    public boolean isTrue(String type) {
+        return Json.text(find(type).path("status")).equals("True");
+    }
+
+    public String reason(String type) {
+        return Json.text(find(type).path("reason"));
+    }
+
+    public String message(String type) {
+        return Json.text(find(type).path("message"));
+    }
+
+    public Problem why(String type) {
+        return new Problem(reason(type), message(type));
+    }
+
+    /** The condition of this type, or a missing node. */
+    public JsonNode find(String type) {
+        for (JsonNode item : items) {
+            if (Json.text(item.path("type")).equals(type)) {
+                return item;
+            }
+        }
+        return MissingNode.getInstance();
+    }
+
+    /** Sets a condition. Its transition time moves only when its status does. */
+    public Conditions with(String type, boolean status, Problem why, Instant now) {
+        JsonNode since = has(type) && isTrue(type) == status ? find(type).get("lastTransitionTime") : null;
+        return with(Json.object()
+                .put("type", type)
+                .put("status", status ? "True" : "False")
+                .put("reason", why.reason())
+                .put("message", why.message())
+                .put("lastTransitionTime", since == null ? timestamp(now) : Json.text(since)));
+    }
+
+    /** As {@link #with(String, boolean, Problem, Instant)}, noting the generation that was observed. */
+    public Conditions with(String type, boolean status, Problem why, Meta observed, Instant now) {
+        ObjectNode condition = (ObjectNode) with(type, status, why, now).find(type);
+        return with(condition.set("observedGeneration", Json.number(observed.generation())));
+    }
+
+    public Conditions with(JsonNode condition) {
+        String type = Json.text(condition.path("type"));
+        ArrayNode next = items.arrayNode();
+        items.forEach(item -> next.add(Json.text(item.path("type")).equals(type) ? condition : item));
+        return new Conditions(has(type) ? next : next.add(condition));
+    }
+
+    public Conditions without(String type) {
+        ArrayNode next = items.arrayNode();
+        items.valueStream()
+                .filter(item -> !Json.text(item.path("type")).equals(type))
+                .forEach(next::add);
+        return new Conditions(next);
+    }
+
+    public ArrayNode toJson() {
+        return items.deepCopy();
+    }
+}

@@ -1,0 +1,47 @@
+package fairlead.api.kube;
+
+import fairlead.api.Json;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+
+/** The parts of an object's metadata that decisions rest on. */
+public record Meta(
+        ObjectKey key,
+        String uid,
+        String resourceVersion,
+        long generation,
+        Instant created,
+        boolean deleting,
+        Map<String, String> labels,
+        Map<String, String> annotations,
+        List<String> finalizers,
+        boolean owned) {
+
+    public static Meta of(JsonNode object) {
+        JsonNode metadata = object.path("metadata");
+        String created = Json.text(metadata.path("creationTimestamp"));
+        return new Meta(
+                ObjectKey.of(object),
+                Json.text(metadata.path("uid")),
+                Json.text(metadata.path("resourceVersion")),
+                metadata.path("generation").asLong(0),
+                created.isEmpty() ? Instant.EPOCH : Instant.parse(created),
+                metadata.hasNonNull("deletionTimestamp"),
+                Json.strings(metadata.path("labels")),
+                Json.strings(metadata.path("annotations")),
+                Json.readList(metadata.path("finalizers"), String.class),
+                !metadata.path("ownerReferences").isEmpty());
+    }
+
+    public String name() {
+        return key.name();
+    }
+
+    /** Resource versions of one resource type are integers of any length, without leading zeros. */
+    public boolean isOlderThan(Meta other) {
+        int byLength = Integer.compare(resourceVersion.length(), other.resourceVersion.length());
+        return (byLength != 0 ? byLength : resourceVersion.compareTo(other.resourceVersion)) < 0;
+    }
+}

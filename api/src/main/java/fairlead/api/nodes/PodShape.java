@@ -1,0 +1,90 @@
+package fairlead.api.nodes;
+
+import fairlead.api.Json;
+import fairlead.api.resources.PodRequests;
+import fairlead.api.resources.Resources;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * All about a pod that decides which nodes can take it.
+ *
+ * @param affinity the terms of its required node affinity, of which one must match; none means any node
+ */
+public record PodShape(
+        Resources requests,
+        Map<String, String> nodeSelector,
+        List<Term> affinity,
+        List<PodToleration> tolerations,
+        String nodeName) {
+
+    public record Term(List<Requirement> labels, List<Requirement> fields) {
+        boolean matches(NodeRoom node) {
+            // As in Kubernetes, an empty term matches no node.
+            return !(labels.isEmpty() && fields.isEmpty())
+                    && Requirement.allMatch(labels, node.labels())
+                    && Requirement.allMatch(fields, Map.of("metadata.name", node.name()));
+        }
+    }
+
+    public static PodShape parse(JsonNode podSpec) {
+        List<Term> terms = podSpec.at(
+                        "/affinity/nodeAffinity/requiredDuringSchedulingIgnoredDuringExecution/nodeSelectorTerms")
+                .valueStream()
+                .map(term -> new Term(
+                        Requirement.parseAll(term.path("matchExpressions")),
+                        Requirement.parseAll(term.path("matchFields"))))
+                .toList();
+        return new PodShape(
+                PodRequests.of(podSpec),
+                Json.strings(podSpec.path("nodeSelector")),
+                terms,
+                PodToleration.parseAll(podSpec.path("tolerations")),
+                Json.text(podSpec.path("nodeName")));
+    }
+
+    /** What one such pod takes from a node: its requests, and one of the node's pod slots. */
+    public Resources footprint() {
+        return requests.with(Resources.PODS, 1);
+    }
+
+    public boolean selects(NodeRoom node) {
+        return node.labels().entrySet().containsAll(nodeSelector.entrySet())
+                && (nodeName.isEmpty() || nodeName.equals(node.name()))
+                && (affinity.isEmpty() || affinity.stream().anyMatch(term -> term.matches(node)));
+    }
+
+    public Optional<NodeTaint> repelledBy(List<NodeTaint> taints) {
+        return taints.stream().filter(taint -> taint.repels(tolerations)).findFirst();
+    }
+
+    public boolean mayRunOn(NodeRoom node) {
+        return selects(node) && repelledBy(node.taints()).isEmpty();
+    }
+
+    /** A label that this pod selects with another value. */
+    public Optional<String> conflictWith(Map<String, String> labels) {
+        return labels.entrySet().stream()
+                .filter(label -> !nodeSelector
+                        .getOrDefault(label.getKey(), label.getValue())
+                        .equals(label.getValue()))
+                .map(Map.Entry::getKey)
+                .findFirst();
+    }
+
+    public PodShape with(Map<String, String> moreLabels, List<PodToleration> moreTolerations) {
+        Map<String, String> selector = new TreeMap<>(nodeSelector);
+        selector.putAll(moreLabels);
+        return new PodShape(
+                requests,
+                Collections.unmodifiableMap(selector),
+                affinity,
+                Stream.concat(tolerations.stream(), moreTolerations.stream()).toList(),
+                nodeName);
+    }
+}

@@ -1,0 +1,25 @@
+package fairlead.api.nodes;
+
+import fairlead.api.Json;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+
+/** A pod's toleration. An empty key or effect matches every one. */
+public record PodToleration(String key, boolean anyValue, String value, String effect) {
+    public static List<PodToleration> parseAll(JsonNode tolerations) {
+        return tolerations
+                .valueStream()
+                .map(toleration -> new PodToleration(
+                        Json.text(toleration.path("key")),
+                        Json.text(toleration.path("operator")).equals("Exists"),
+                        Json.text(toleration.path("value")),
+                        Json.text(toleration.path("effect"))))
+                .toList();
+    }
+
+    boolean tolerates(NodeTaint taint) {
+        return (effect.isEmpty() || effect.equals(taint.effect()))
+                && (key.isEmpty() || key.equals(taint.key()))
+                && (anyValue || value.equals(taint.value()));
+    }
+}

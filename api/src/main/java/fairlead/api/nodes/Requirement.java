@@ -1,0 +1,56 @@
+package fairlead.api.nodes;
+
+import fairlead.api.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** One expression of a label selector or a node selector. */
+public record Requirement(String key, String operator, List<String> values) {
+    public static List<Requirement> parseAll(JsonNode expressions) {
+        return expressions
+                .valueStream()
+                .map(expression -> new Requirement(
+                        Json.text(expression.path("key")),
+                        Json.text(expression.path("operator")),
+                        Json.readList(expression.path("values"), String.class)))
+                .toList();
+    }
+
+    /** Reads a label selector: its {@code matchLabels} and {@code matchExpressions}, all of which must hold. */
+    public static List<Requirement> parseSelector(JsonNode selector) {
+        List<Requirement> all = new ArrayList<>(parseAll(selector.path("matchExpressions")));
+        Json.strings(selector.path("matchLabels"))
+                .forEach((key, value) -> all.add(new Requirement(key, "In", List.of(value))));
+        return List.copyOf(all);
+    }
+
+    public static boolean allMatch(List<Requirement> requirements, Map<String, String> labels) {
+        return requirements.stream().allMatch(requirement -> requirement.matches(labels.get(requirement.key)));
+    }
+
+    private boolean matches(@Nullable String actual) {
+        return switch (operator) {
+            case "In" -> actual != null && values.contains(actual);
+            case "NotIn" -> actual == null || !values.contains(actual);
+            case "Exists" -> actual != null;
+            case "DoesNotExist" -> actual == null;
+            case "Gt" -> compare(actual) > 0;
+            case "Lt" -> compare(actual) < 0;
+            default -> false;
+        };
+    }
+
+    /** Zero also when either side is not an integer, which satisfies neither Gt nor Lt. */
+    private int compare(@Nullable String actual) {
+        try {
+            return actual == null || values.size() != 1
+                    ? 0
+                    : Long.compare(Long.parseLong(actual), Long.parseLong(values.get(0)));
+        } catch (NumberFormatException notAnInteger) {
+            return 0;
+        }
+    }
+}

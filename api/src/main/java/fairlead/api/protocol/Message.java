@@ -1,0 +1,105 @@
+package fairlead.api.protocol;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import fairlead.api.Attempt;
+import fairlead.api.Json;
+import fairlead.api.Problem;
+import fairlead.api.nodes.NodeRoom;
+import java.util.List;
+import java.util.Objects;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * A message on the channel. The protocol is level-triggered: each message states what is or should be, and is
+ * safe to repeat.
+ */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type", defaultImpl = Message.Unknown.class)
+public sealed interface Message {
+    /** Changes only when an older peer could no longer take part. New fields and messages do not change it. */
+    int VERSION = 1;
+
+    /**
+     * Agent, first: who is calling.
+     *
+     * @param instance tells an agent that reconnects from a second one
+     * @param clusterId the UID of the worker's kube-system namespace
+     */
+    record Hello(int version, String instance, String clusterId, String kubernetesVersion, String agentVersion)
+            implements Message {
+        public Hello {
+            Objects.requireNonNull(instance, "instance");
+            Objects.requireNonNull(clusterId, "clusterId");
+            kubernetesVersion = Objects.requireNonNullElse(kubernetesVersion, "");
+            agentVersion = Objects.requireNonNullElse(agentVersion, "");
+        }
+    }
+
+    /**
+     * Manager: the session is accepted.
+     *
+     * @param epoch grows with each leader of the hub; a worker obeys none older than the newest it has seen
+     */
+    record Welcome(String origin, long epoch) implements Message {
+        public Welcome {
+            Objects.requireNonNull(origin, "origin");
+        }
+    }
+
+    /** Manager: the session is refused or over. */
+    record Goodbye(Problem why) implements Message {
+        public Goodbye {
+            Objects.requireNonNull(why, "why");
+        }
+    }
+
+    /** Agent: everything it knows. It replaces all earlier reports; only after it does the manager give orders. */
+    record Inventory(List<String> jobKinds, List<NodeRoom> nodes, List<AttemptReport> attempts) implements Message {
+        public Inventory {
+            jobKinds = Json.orEmpty(jobKinds);
+            nodes = Json.orEmpty(nodes);
+            attempts = Json.orEmpty(attempts);
+        }
+    }
+
+    /** Agent: what changed. Nodes and attempts travel together, so a bound pod is counted exactly once. */
+    record Delta(List<NodeRoom> nodes, List<String> removedNodes, List<AttemptReport> attempts) implements Message {
+        public Delta {
+            nodes = Json.orEmpty(nodes);
+            removedNodes = Json.orEmpty(removedNodes);
+            attempts = Json.orEmpty(attempts);
+        }
+    }
+
+    /** Agent: it cannot vouch for the worker, which counts as out of reach until the next inventory. */
+    record Trouble(Problem why) implements Message {
+        public Trouble {
+            Objects.requireNonNull(why, "why");
+        }
+    }
+
+    /** Manager: this attempt should run, as this job. */
+    record Assign(Attempt attempt, ObjectNode job) implements Message {
+        public Assign {
+            Objects.requireNonNull(attempt, "attempt");
+            Objects.requireNonNull(job, "job");
+        }
+    }
+
+    /**
+     * Manager: this attempt should be gone, pods included. The agent answers with a report in phase GONE.
+     *
+     * @param keepResult whether a copy that has already ended must stay, because the hub has not stored its result
+     */
+    record Remove(Attempt attempt, String namespace, boolean keepResult) implements Message {
+        public Remove {
+            Objects.requireNonNull(attempt, "attempt");
+            Objects.requireNonNull(namespace, "namespace");
+        }
+    }
+
+    /** Either side, when it has had nothing else to say. */
+    record Heartbeat() implements Message {}
+
+    /** A message from a later release. It is ignored. */
+    record Unknown() implements Message {}
+}

@@ -1,0 +1,58 @@
+package fairlead.api.worker;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import fairlead.api.Json;
+import fairlead.api.kueue.schema.ApiType;
+import fairlead.api.kueue.schema.KeyedBy;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.kubernetes.api.model.Condition;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What the manager last learned of a worker. */
+@ApiType
+public record WorkerClusterStatus(
+        @JsonPropertyDescription("Agent if an agent has dialled in, Kubeconfig if the manager"
+                + " connects by itself, None if neither works.")
+        @Nullable
+        Link link,
+
+        @JsonPropertyDescription(
+                "The UID of the worker's kube-system namespace, which shows when one cluster is registered twice.")
+        @Nullable
+        String clusterId,
+
+        @JsonPropertyDescription("How many nodes are schedulable.") @Nullable
+        Integer nodes,
+
+        @JsonPropertyDescription("What the schedulable nodes can allocate in all, by resource.")
+        Map<String, String> capacity,
+
+        @JsonPropertyDescription("The part of capacity that no pod has requested, by resource.")
+        Map<String, String> free,
+
+        @JsonPropertyDescription("Free GPUs of all vendors together.") @Nullable
+        Long freeGpus,
+
+        @JsonPropertyDescription("The kinds of job that the worker serves.")
+        List<String> jobKinds,
+
+        @JsonPropertyDescription("The version of the worker's API server.") @Nullable
+        String kubernetesVersion,
+
+        @JsonPropertyDescription("The version of the agent that reports for the worker.") @Nullable
+        String agentVersion,
+
+        @JsonPropertyDescription("Ready tells whether the worker can take jobs, and if not, why.")
+        @KeyedBy("type")
+        @Size(max = 16)
+        List<Condition> conditions) {
+
+    public WorkerClusterStatus {
+        capacity = Json.orEmpty(capacity);
+        free = Json.orEmpty(free);
+        jobKinds = Json.orEmpty(jobKinds);
+        conditions = Json.orEmpty(conditions);
+    }
+}

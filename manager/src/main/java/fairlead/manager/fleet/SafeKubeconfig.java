@@ -1,0 +1,235 @@
+package fairlead.manager.fleet;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import fairlead.api.InvalidInputException;
+import fairlead.api.Json;
+import fairlead.manager.config.Yaml;
+import fairlead.manager.tls.Pem;
+import io.fabric8.kubernetes.client.Config;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.security.PrivateKey;
+import java.security.cert.X509Certificate;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Reads a kubeconfig that somebody else wrote. fabric8's own reader runs the programs and opens the
+ * files that a kubeconfig names, so this one copies the few safe fields to an empty configuration.
+ *
+ * <p>A slip in indentation can put a token into any key or value, so no refusal repeats the input.
+ */
+public final class SafeKubeconfig {
+    private static final String SUBJECT = "the kubeconfig";
+    private static final Pattern TOKEN = Pattern.compile("[!-~]+");
+
+    private static final List<String> CLUSTER_KEYS =
+            List.of("server", "certificate-authority-data", "disable-compression", "extensions");
+    private static final List<String> USER_KEYS =
+            List.of("token", "client-certificate-data", "client-key-data", "extensions");
+
+    private static final String USE_TOKEN = " Put a ServiceAccount's token in \"token\" instead.";
+    private static final String FILE =
+            "reads a file on the manager. Inline it with \"kubectl config view --raw --minify --flatten\".";
+    private static final String IMPERSONATION = "impersonates another user. Use that user's own credentials.";
+    private static final String BASIC_AUTH = "is basic authentication." + USE_TOKEN;
+    private static final Map<String, String> REFUSED = Map.ofEntries(
+            Map.entry("exec", "runs a program on the manager." + USE_TOKEN),
+            Map.entry("auth-provider", "runs a plugin on the manager." + USE_TOKEN),
+            Map.entry("tokenFile", "reads a file on the manager." + USE_TOKEN),
+            Map.entry("certificate-authority", FILE),
+            Map.entry("client-certificate", FILE),
+            Map.entry("client-key", FILE),
+            Map.entry(
+                    "proxy-url",
+                    "sends the manager's requests through another host. Remove it; if the worker cannot be reached"
+                            + " directly, let its agent dial in."),
+            Map.entry(
+                    "insecure-skip-tls-verify",
+                    "lets any server pose as the worker. Remove it and set certificate-authority-data."),
+            Map.entry(
+                    "tls-server-name",
+                    "has no effect on the manager's HTTP client. Remove it, and set server to a name or"
+                            + " address that is on the server's certificate."),
+            Map.entry("as", IMPERSONATION),
+            Map.entry("as-uid", IMPERSONATION),
+            Map.entry("as-groups", IMPERSONATION),
+            Map.entry("as-user-extra", IMPERSONATION),
+            Map.entry("username", BASIC_AUTH),
+            Map.entry("password", BASIC_AUTH));
+
+    private SafeKubeconfig() {}
+
+    /**
+     * Only the current context counts: other entries are neither checked nor used.
+     *
+     * @throws InvalidInputException with a sentence that starts with "the kubeconfig"
+     */
+    public static Config read(byte[] kubeconfig) {
+        JsonNode root = Yaml.readSecret(kubeconfig, SUBJECT);
+        JsonNode context = currentContext(root);
+        JsonNode cluster = entry(root, "cluster", Json.text(context.path("cluster")), "its context");
+        JsonNode user = entry(root, "user", Json.text(context.path("user")), "its context");
+        allowOnly(CLUSTER_KEYS, cluster, "cluster");
+        allowOnly(USER_KEYS, user, "user");
+
+        Config config = Config.empty();
+        copyServer(cluster, config);
+        copyToken(user, config);
+        copyClientCertificate(user, config);
+        if (config.getOauthToken() == null && config.getClientCertData() == null) {
+            throw refusal(
+                    "has no credentials for its user. Set token, or client-certificate-data and client-key-data.");
+        }
+        return config;
+    }
+
+    private static JsonNode currentContext(JsonNode root) {
+        JsonNode contexts = root.path("contexts");
+        if (!contexts.isArray() || contexts.isEmpty()) {
+            throw refusal("has no contexts. Add one that names a cluster and a user.");
+        }
+        String name = Json.text(root.path("current-context"));
+        if (!name.isEmpty()) {
+            return entry(root, "context", name, "current-context");
+        }
+        if (contexts.size() > 1) {
+            throw refusal("has %d contexts and no current-context. Choose one with \"kubectl config use-context\"."
+                    .formatted(contexts.size()));
+        }
+        return contexts.path(0).path("context");
+    }
+
+    private static JsonNode entry(JsonNode root, String kind, String name, String referrer) {
+        List<JsonNode> entries = root.path(kind + "s")
+                .valueStream()
+                .filter(entry -> Json.text(entry.path("name")).equals(name))
+                .toList();
+        if (entries.isEmpty()) {
+            throw refusal("lacks the %s that %s names. Add it under \"%ss\", or correct the name."
+                    .formatted(kind, referrer, kind));
+        }
+        if (entries.size() > 1) {
+            throw refusal("has %d %ss with the name that %s uses. Keep one.".formatted(entries.size(), kind, referrer));
+        }
+        return entries.get(0).path(kind);
+    }
+
+    private static void allowOnly(List<String> allowed, JsonNode section, String kind) {
+        for (Map.Entry<String, JsonNode> field : section.properties()) {
+            if (allowed.contains(field.getKey()) || isUnset(field.getValue())) {
+                continue;
+            }
+            String reason = REFUSED.get(field.getKey());
+            throw refusal(
+                    reason != null
+                            ? "sets %s, which is refused because it %s".formatted(field.getKey(), reason)
+                            : "has an unknown key in its %s. Keep only %s."
+                                    .formatted(kind, String.join(", ", allowed)));
+        }
+    }
+
+    /** Some tools write out every field, with Go's zero value for those they do not use. */
+    private static boolean isUnset(JsonNode value) {
+        if (value.isContainer()) {
+            return value.isEmpty();
+        }
+        return value.isBoolean() ? !value.booleanValue() : Json.text(value).isEmpty();
+    }
+
+    private static void copyServer(JsonNode cluster, Config config) {
+        String server = text(cluster, "server");
+        if (!isHttpsUrl(server)) {
+            throw refusal("has no usable server. Set it to https://HOST[:PORT][/PATH], with no password or query.");
+        }
+        config.setMasterUrl(server);
+        if (!text(cluster, "certificate-authority-data").isEmpty()) {
+            config.setCaCertData(base64(Pem.of(certificates(cluster, "certificate-authority-data"))));
+        }
+    }
+
+    private static boolean isHttpsUrl(String server) {
+        try {
+            var url = new URI(server);
+            return "https".equals(url.getScheme())
+                    && url.getHost() != null
+                    && url.getPort() <= 65_535
+                    && url.getUserInfo() == null
+                    && url.getQuery() == null
+                    && url.getFragment() == null;
+        } catch (URISyntaxException e) {
+            return false;
+        }
+    }
+
+    private static void copyToken(JsonNode user, Config config) {
+        String token = text(user, "token");
+        if (token.isEmpty()) {
+            return;
+        }
+        if (!TOKEN.matcher(token).matches()) {
+            throw refusal("has a token with spaces, line breaks or non-ASCII characters. Paste it again, on one line.");
+        }
+        config.setOauthToken(token);
+    }
+
+    private static void copyClientCertificate(JsonNode user, Config config) {
+        boolean hasCertificate = !text(user, "client-certificate-data").isEmpty();
+        boolean hasKey = !text(user, "client-key-data").isEmpty();
+        if (hasCertificate != hasKey) {
+            throw refusal("has only one of client-certificate-data and client-key-data. Set both.");
+        }
+        if (!hasCertificate) {
+            return;
+        }
+        List<X509Certificate> chain = certificates(user, "client-certificate-data");
+        PrivateKey key = Pem.privateKey(decode(user, "client-key-data"))
+                .orElseThrow(() -> refusal("has no usable key in client-key-data."
+                        + " Set it to the base64 of an unencrypted RSA or EC key in PEM form."));
+        if (!Pem.matches(chain.get(0), key)) {
+            throw refusal("has a client-key-data that does not match client-certificate-data."
+                    + " Copy both from the same user.");
+        }
+        // Written anew, so that the client parses only what was checked here.
+        config.setClientCertData(base64(Pem.of(chain)));
+        config.setClientKeyData(base64(Pem.of(key)));
+        config.setClientKeyAlgo(key.getAlgorithm());
+    }
+
+    private static List<X509Certificate> certificates(JsonNode section, String key) {
+        List<X509Certificate> certificates = Pem.certificates(decode(section, key));
+        if (certificates.isEmpty()) {
+            throw refusal("has no usable certificate in %s. Set it to the base64 of a whole PEM file.".formatted(key));
+        }
+        return certificates;
+    }
+
+    private static String decode(JsonNode section, String key) {
+        try {
+            // The base64 program wraps its output.
+            return new String(Base64.getDecoder().decode(text(section, key).replaceAll("\\s", "")), UTF_8);
+        } catch (IllegalArgumentException e) {
+            throw refusal("has invalid base64 in %s. Set it to the base64 of a whole PEM file.".formatted(key));
+        }
+    }
+
+    private static String base64(String pem) {
+        return Base64.getEncoder().encodeToString(pem.getBytes(UTF_8));
+    }
+
+    private static String text(JsonNode section, String key) {
+        JsonNode value = section.path(key);
+        if (!value.isString() && !Json.isAbsent(value)) {
+            throw refusal("has a %s that is not a string. Put the value in quotes.".formatted(key));
+        }
+        return Json.text(value).strip();
+    }
+
+    private static InvalidInputException refusal(String predicate) {
+        return new InvalidInputException(SUBJECT + " " + predicate);
+    }
+}

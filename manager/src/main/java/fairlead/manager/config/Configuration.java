@@ -1,0 +1,90 @@
+package fairlead.manager.config;
+
+import fairlead.api.Durations;
+import fairlead.api.InvalidInputException;
+import fairlead.api.Json;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * What the manager takes from Kueue's Configuration file.
+ *
+ * @param origin the label value that marks this hub's copies on the workers, if the file chooses one
+ * @param leaseDuration how long a silent leader keeps its Lease
+ * @param notices one warning for each setting in the file that has no effect
+ */
+public record Configuration(Optional<String> origin, Duration leaseDuration, List<String> notices) {
+    private static final Duration DEFAULT_LEASE = Duration.ofSeconds(15);
+    private static final Duration SHORTEST_LEASE = Duration.ofSeconds(3);
+    private static final Pattern LABEL_VALUE = Pattern.compile("[A-Za-z0-9]([A-Za-z0-9._-]{0,61}[A-Za-z0-9])?");
+
+    public Configuration {
+        notices = List.copyOf(notices);
+    }
+
+    public static Configuration defaults() {
+        return new Configuration(Optional.empty(), DEFAULT_LEASE, List.of());
+    }
+
+    /** Refuses a file that cannot be used, naming the file, the key and a remedy. */
+    public static Configuration read(Path file) {
+        String subject = "Configuration file " + file;
+        JsonNode document = Yaml.read(bytes(file, subject), subject);
+        Schema.check(document, subject);
+        if (document.path("manageJobsWithoutQueueName").booleanValue(false)) {
+            throw new InvalidInputException(subject
+                    + " sets manageJobsWithoutQueueName to true, which Fairlead does not honour: jobs without a queue"
+                    + " label would run outside the queues. Remove it, and label jobs with kueue.x-k8s.io/queue-name.");
+        }
+        return new Configuration(
+                origin(document, subject), leaseDuration(document, subject), Notices.of(document, subject));
+    }
+
+    private static Optional<String> origin(JsonNode document, String subject) {
+        // Kueue also takes an empty origin for an absent one.
+        String origin = Json.text(document.at("/multiKueue/origin"));
+        if (origin.isEmpty()) {
+            return Optional.empty();
+        }
+        if (!LABEL_VALUE.matcher(origin).matches()) {
+            throw new InvalidInputException(subject + " sets multiKueue.origin to \"" + origin
+                    + "\", which is not a label value. Use up to 63 letters, digits, '-', '_' and '.',"
+                    + " with a letter or digit at each end.");
+        }
+        return Optional.of(origin);
+    }
+
+    private static Duration leaseDuration(JsonNode document, String subject) {
+        String text = Json.text(document.at("/leaderElection/leaseDuration"));
+        Duration lease = text.isEmpty() ? DEFAULT_LEASE : Durations.parse(text);
+        if (lease.compareTo(SHORTEST_LEASE) < 0) {
+            throw new InvalidInputException(
+                    "%s sets leaderElection.leaseDuration to %s, which leaves no time to renew it. Use %ds or more."
+                            .formatted(subject, text, SHORTEST_LEASE.toSeconds()));
+        }
+        return lease;
+    }
+
+    private static byte[] bytes(Path file, String subject) {
+        try (InputStream in = Files.newInputStream(file)) {
+            // One byte past the limit is enough to have the file refused.
+            return in.readNBytes(Yaml.MAX_BYTES + 1);
+        } catch (NoSuchFileException e) {
+            throw new InvalidInputException(subject + " does not exist. Check the path given to --config.");
+        } catch (AccessDeniedException e) {
+            throw new InvalidInputException(subject + " may not be read. Let the manager's user read it.");
+        } catch (IOException e) {
+            throw new InvalidInputException(
+                    "%s cannot be read: %s. Give --config a readable file.".formatted(subject, e.getMessage()));
+        }
+    }
+}

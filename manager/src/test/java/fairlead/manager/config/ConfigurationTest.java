@@ -1,0 +1,144 @@
+package fairlead.manager.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import fairlead.api.InvalidInputException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ConfigurationTest {
+    private static final String V1BETA1 = "apiVersion: config.kueue.x-k8s.io/v1beta1\nkind: Configuration\n";
+    private static final String V1BETA2 = "apiVersion: config.kueue.x-k8s.io/v1beta2\nkind: Configuration\n";
+
+    @TempDir
+    private Path directory;
+
+    @Test
+    void readsOriginAndLeaseInBothVersions() throws IOException {
+        String body = "multiKueue: {origin: hub-1}\nleaderElection: {leaseDuration: 1m30s}";
+        var expected = new Configuration(Optional.of("hub-1"), Duration.ofSeconds(90), List.of());
+
+        assertThat(read(V1BETA1 + body)).isEqualTo(expected);
+        assertThat(read(V1BETA2 + body)).isEqualTo(expected);
+    }
+
+    @Test
+    void saysNothingOfSettingsThatAskForWhatFairleadDoes() throws IOException {
+        Configuration configuration = read(V1BETA2 + """
+                manageJobsWithoutQueueName: false
+                leaderElection: {leaderElect: true}
+                integrations: {frameworks: [batch/job]}
+                multiKueue: {origin: ""}
+                waitForPodsReady:
+                """);
+
+        assertThat(configuration)
+                .isEqualTo(Configuration.defaults())
+                .isEqualTo(new Configuration(Optional.empty(), Duration.ofSeconds(15), List.of()));
+    }
+
+    @Test
+    void acceptsTheShortestLease() throws IOException {
+        assertThat(read(V1BETA2 + "leaderElection: {leaseDuration: 3s}").leaseDuration())
+                .hasSeconds(3);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            namespace: queues                         | sets namespace,                     | Use --namespace
+            webhook: {port: 9443}                     | sets webhook.port,                  | Use --webhook-listen
+            health: {healthProbeBindAddress: ":1"}    | sets health.healthProbeBindAddress, | Use --health-listen
+            metrics: {bindAddress: ":1"}              | sets metrics.bindAddress,           | Use --health-listen
+            leaderElection: {leaderElect: false}      | sets leaderElection.leaderElect,    | always elects
+            leaderElection: {renewDeadline: 5s}       | sets leaderElection.renewDeadline,  | Remove it
+            multiKueue: {workerLostTimeout: 5m}       | sets multiKueue.workerLostTimeout,  | wait until it returns
+            clientConnection: {qps: 0.5, burst: 2}    | sets clientConnection,              | Remove it
+            fairSharing: {}                           | sets fairSharing,                   | Remove it
+            featureGates: {Anything: true}            | sets featureGates,                  | Remove it
+            integrations: {frameworks: [batch/job, pod, deployment]} | lists pod, deployment in | only batch/job
+            integrations: {frameworks: []}            | leaves batch/job out                | always queues it
+            """)
+    void reportsWhatItDoesNotHonour(String body, String cause, String remedy) throws IOException {
+        assertThat(read(V1BETA2 + body).notices())
+                .singleElement()
+                .asString()
+                .contains(file().toString(), cause, remedy);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            multikueue: {}                            | unknown key multikueue. Did you mean multiKueue?
+            multiKueue: {orgin: a}                    | multiKueue.orgin. Did you mean multiKueue.origin?
+            resources: {transformations: [{inptu: a}]} | Did you mean resources.transformations[0].input?
+            webhook: {flavour: null}                  | The keys there are port, host, certDir.
+            multiKueue: {origin: a, origin: b}        | sets multiKueue.origin a second time at line 3
+            multiKueue: hub                           | sets multiKueue to "hub", which is the wrong type. Write a mapping
+            multiKueue: {origin: 7}                   | sets multiKueue.origin to 7, which is the wrong type
+            multiKueue: {origin: my hub}              | sets multiKueue.origin to "my hub", which is not a label value
+            multiKueue: {gcInterval: 1d}              | has a bad multiKueue.gcInterval: "1d" is not a duration
+            webhook: {port: "9443"}                   | Write a whole number, without quotes
+            webhook: {port: 1.5}                      | Write a whole number
+            featureGates: {Anything: 1}               | sets featureGates.Anything to 1
+            integrations: {frameworks: batch/job}     | Write a list
+            leaderElection: {leaseDuration: 15}       | Write a duration with its unit
+            leaderElection: {leaseDuration: 2999ms}   | Use 3s or more
+            manageJobsWithoutQueueName: true          | would run outside the queues
+            manageJobsWithoutQueueName: yes           | would run outside the queues
+            manageJobsWithoutQueueName: "true"        | Write true or false
+            """)
+    void refusesAMistakeByItsKey(String body, String message) {
+        assertRefused(V1BETA2 + body, message);
+    }
+
+    @Test
+    void knowsWhichVersionHasWhichKey() throws IOException {
+        String old = "waitForPodsReady: {enable: true, timeout: 5m}";
+        String recent = "metrics: {customLabels: [{name: team, sourceKind: Workload}]}";
+
+        assertThat(read(V1BETA1 + old).notices()).hasSize(1);
+        assertThat(read(V1BETA2 + recent).notices()).hasSize(1);
+        assertRefused(V1BETA2 + old, "unknown key waitForPodsReady.enable");
+        assertRefused(V1BETA1 + recent, "unknown key metrics.customLabels[0].sourceKind");
+    }
+
+    @Test
+    void refusesOtherKindsAndVersions() {
+        assertRefused("apiVersion: v1\nkind: ConfigMap", "Pass the file that the ConfigMap holds");
+        assertRefused("multiKueue: {}", "has no kind. Set \"kind: Configuration\".");
+        assertRefused("kind: Configuration\napiVersion: v1", "has apiVersion v1. Use config.kueue.x-k8s.io/v1beta2 or");
+    }
+
+    @Test
+    void refusesWhatItCannotOpen() {
+        assertThatThrownBy(() -> Configuration.read(file()))
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContaining(file() + " does not exist");
+        assertThatThrownBy(() -> Configuration.read(directory))
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContaining(directory + " cannot be read");
+    }
+
+    private void assertRefused(String text, String message) {
+        assertThatThrownBy(() -> read(text))
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageStartingWith("Configuration file " + file())
+                .hasMessageContaining(message);
+    }
+
+    private Configuration read(String text) throws IOException {
+        return Configuration.read(Files.writeString(file(), text));
+    }
+
+    private Path file() {
+        return directory.resolve("config.yaml");
+    }
+}

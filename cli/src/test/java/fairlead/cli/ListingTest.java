@@ -1,0 +1,109 @@
+package fairlead.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class ListingTest extends MockHub {
+    private static final String KUEUE = "/apis/kueue.x-k8s.io/v1beta2";
+    private static final String ALL_JOBS = KUEUE + "/workloads?limit=500";
+    private static final String PLACED = "\"admission\": {\"clusterQueue\": \"all\"}, \"clusterName\": \"west\",";
+    private static final String ADMITTED = condition("Admitted", "True", "Admitted", "");
+    private static final String EVICTED = condition("Evicted", "True", "Preempted", "");
+
+    @Test
+    void showsEachClustersRoomOrWhyItIsNotReady() {
+        serve(
+                CLUSTERS,
+                cluster("west", """
+                        {"link": "Agent", "nodes": 3, "free": {"cpu": "11500m", "memory": "48Gi"}, "freeGpus": 8,
+                         "conditions": [%s]}""".formatted(condition("Ready", "True", "Linked", "Fine."))),
+                cluster("east", """
+                        {"link": "None", "conditions": [%s]}""".formatted(condition("Ready", "False", "Lost", "No Secret."))),
+                cluster("new", "null"));
+
+        assertThat(fairlead("clusters")).isEqualTo(new Result(0, """
+                NAME   LINK     READY     NODES    FREE-CPU   FREE-MEMORY   FREE-GPUS   MESSAGE
+                east   None     False     <none>   <none>     <none>        <none>      No Secret.
+                new    <none>   Unknown   <none>   <none>     <none>        <none>
+                west   Agent    True      3        11500m     48Gi          8
+                """, ""));
+    }
+
+    @Test
+    void showsEachStateOfAJob() {
+        serve(
+                ALL_JOBS,
+                job("b", PLACED, ADMITTED),
+                job("a", "", EVICTED, condition("QuotaReserved", "False", "Pending", "No free GPU.")),
+                job("c", PLACED, ADMITTED, EVICTED),
+                job("d", PLACED, ADMITTED, EVICTED, condition("Finished", "True", "Succeeded", "")),
+                job(
+                        "e",
+                        "",
+                        condition("QuotaReserved", "False", "Pending", "Stale."),
+                        condition("Finished", "True", "Failed", "")),
+                """
+                {"apiVersion": "kueue.x-k8s.io/v1beta2", "kind": "Workload",
+                 "metadata": {"namespace": "ops", "name": "bare", "creationTimestamp": "2029-12-29T12:00:00Z"}}""");
+
+        assertThat(fairlead("jobs", "-A")).isEqualTo(new Result(0, """
+                NAMESPACE   NAME   KIND       QUEUE    STATE       CLUSTER   AGE   MESSAGE
+                ops         bare   Workload   <none>   Waiting     <none>    3d
+                team        a      Job        main     Waiting     <none>    5m    No free GPU.
+                team        b      Job        main     Running     west      5m
+                team        c      Job        main     Stopping    west      5m
+                team        d      Job        main     Succeeded   west      5m
+                team        e      Job        main     Failed      <none>    5m
+                """, ""));
+    }
+
+    @Test
+    void takesTheNamespaceFromTheFlagThenTheContext() {
+        serve(KUEUE + "/namespaces/default/workloads?limit=500");
+        serve(KUEUE + "/namespaces/team/workloads?limit=500", job("train", ""));
+
+        assertThat(fairlead("jobs"))
+                .isEqualTo(new Result(0, "", "No jobs found in namespace default. Add -A to look in all of them.\n"));
+        assertThat(fairlead("jobs", "-n", "team").out()).contains("train");
+        assertThat(fairlead("--namespace=team", "jobs").out()).contains("train");
+        assertThat(fairlead("--context", "team", "jobs").out()).contains("train");
+        assertThat(fairlead("jobs", "--context", "team", "-ndefault").err()).contains("namespace default");
+    }
+
+    @Test
+    void readsEveryPage() {
+        answer(ALL_JOBS, 200, "{\"metadata\": {\"continue\": \"more\"}, \"items\": [%s]}".formatted(job("first", "")));
+        serve(KUEUE + "/workloads?continue=more&limit=500", job("second", ""));
+
+        assertThat(fairlead("jobs", "-A").out()).contains("first", "second");
+    }
+
+    @Test
+    void keepsControlCharactersFromTheTerminal() {
+        String message = "a\\u001b[2Jb\\r\\nc\\u009bd\\u202ee é";
+        serve(ALL_JOBS, job("a", "", condition("QuotaReserved", "False", "Pending", message)));
+
+        assertThat(fairlead("jobs", "-A").out()).hasLineCount(2).endsWith("a?[2Jb c?d?e é\n");
+    }
+
+    private static String cluster(String name, String status) {
+        return """
+                {"apiVersion": "fairlead.dev/v1alpha1", "kind": "WorkerCluster", "metadata": {"name": "%s"},
+                 "status": %s}""".formatted(name, status);
+    }
+
+    private static String job(String name, String placement, String... conditions) {
+        return """
+                {"apiVersion": "kueue.x-k8s.io/v1beta2", "kind": "Workload",
+                 "metadata": {"namespace": "team", "name": "job-1a2b3", "creationTimestamp": "2030-01-01T11:55:00Z",
+                   "ownerReferences": [{"kind": "Other", "name": "x"}, {"kind": "Job", "name": "%s", "controller": true}]},
+                 "spec": {"queueName": "main"},
+                 "status": {%s "conditions": [%s]}}""".formatted(name, placement, String.join(",", conditions));
+    }
+
+    private static String condition(String type, String status, String reason, String message) {
+        return """
+                {"type": "%s", "status": "%s", "reason": "%s", "message": "%s"}""".formatted(type, status, reason, message);
+    }
+}

@@ -1,0 +1,139 @@
+package fairlead.e2e.command;
+
+import fairlead.api.Json;
+import fairlead.e2e.cluster.AuditLog;
+import fairlead.e2e.cluster.ControlPlane;
+import fairlead.e2e.host.SandboxException;
+import fairlead.e2e.host.Wait;
+import fairlead.e2e.sandbox.Build;
+import fairlead.e2e.sandbox.Sandbox;
+import fairlead.e2e.sandbox.WorkerSpec;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
+import java.io.PrintStream;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Runs the jobs in examples/ through a sandbox, and fails unless each completes where it belongs. */
+public record Demo(Build build, Sandbox sandbox, PrintStream out) {
+    private record Example(String file, String job, String needs, List<String> belongsOn) {}
+
+    private static final List<Example> EXAMPLES = List.of(
+            new Example("examples/job.yaml", "hello", "any node", List.of("worker1", "worker2")),
+            new Example("examples/job-arm64.yaml", "hello-arm64", "an arm64 node", List.of("worker2")),
+            new Example("examples/job-8-gpus.yaml", "train-8-gpus", "8 GPUs in one node", List.of("worker2")));
+
+    private static final String ROW = "%-15s%-21s%s%n";
+
+    static void run(Build build, PrintStream out) {
+        out.println(SandboxMain.WHAT_IS_SIMULATED + "\n");
+        try (Sandbox sandbox =
+                Sandbox.start(build, build.root().resolve("e2e/target/demo"), WorkerSpec.DEFAULTS, out::println)) {
+            new Demo(build, sandbox, out).show();
+        }
+        out.println("The sandbox has been removed. `make up` starts one that stays.");
+    }
+
+    /** Needs the default workers. */
+    public void show() {
+        out.println("\nworker1 has 16 GPUs in nodes of 4. worker2 has 16 in nodes of 8, and an arm64 node.");
+        kubectl("get", "workerclusters");
+        apply("examples/queues.yaml");
+        EXAMPLES.forEach(example -> apply(example.file()));
+
+        Map<Example, String> placements = awaitPlacements();
+        out.printf("%n" + ROW, "JOB", "NEEDS", "LANDED ON");
+        EXAMPLES.forEach(example -> out.printf(ROW, example.job(), example.needs(), placements.get(example)));
+        placements.forEach(Demo::requireRightWorker);
+
+        Wait.until("the jobs to complete on the hub", () -> EXAMPLES.stream().allMatch(this::isComplete), this::state);
+        kubectl("get", "jobs");
+        placements.forEach(this::requirePodsOnlyOn);
+        out.println("\nEvery job ran on a worker that fits it and completed on the hub, where no pod was created.");
+    }
+
+    private Map<Example, String> awaitPlacements() {
+        Map<Example, String> placements = new HashMap<>();
+        Wait.until(
+                "every job to be given a worker",
+                () -> {
+                    EXAMPLES.forEach(
+                            example -> clusterOf(example).ifPresent(cluster -> placements.put(example, cluster)));
+                    return placements.size() == EXAMPLES.size();
+                },
+                this::state);
+        return placements;
+    }
+
+    private Optional<String> clusterOf(Example example) {
+        String workloads = sandbox.hub()
+                .client()
+                .raw("/apis/kueue.x-k8s.io/v1beta2/namespaces/default/workloads?labelSelector=kueue.x-k8s.io/job-uid="
+                        + job(example).getMetadata().getUid());
+        String cluster = Json.text(Json.MAPPER
+                .readTree(Objects.requireNonNullElse(workloads, "{}"))
+                .at("/items/0/status/clusterName"));
+        return Optional.of(cluster).filter(name -> !name.isEmpty());
+    }
+
+    private static void requireRightWorker(Example example, String cluster) {
+        if (!example.belongsOn().contains(cluster)) {
+            throw new SandboxException("Job %s landed on %s, but it needs %s and belongs on %s."
+                    .formatted(example.job(), cluster, example.needs(), String.join(" or ", example.belongsOn())));
+        }
+    }
+
+    /** The Workload says where a job was sent; the API servers' audit logs say where it ran. */
+    private void requirePodsOnlyOn(Example example, String cluster) {
+        Stream<ControlPlane> workers = sandbox.workers().stream()
+                .map(each -> sandbox.worker(each.name()).controlPlane());
+        List<String> ranOn = Stream.concat(Stream.of(sandbox.hub()), workers)
+                .filter(each -> each.audit().writes().stream().anyMatch(write -> createdPodOf(example, write)))
+                .map(ControlPlane::name)
+                .toList();
+        if (!ranOn.equals(List.of(cluster))) {
+            throw new SandboxException("Job %s was sent to %s, but its pods were created on %s. See %s."
+                    .formatted(example.job(), cluster, ranOn, sandbox.logs()));
+        }
+    }
+
+    private static boolean createdPodOf(Example example, AuditLog.Write write) {
+        return write.createdPod()
+                && write.namespace().equals("default")
+                && Json.text(write.pod().at("/metadata/ownerReferences/0/name")).equals(example.job());
+    }
+
+    private boolean isComplete(Example example) {
+        return job(example).getStatus().getConditions().stream()
+                .anyMatch(condition -> condition.getType().equals("Complete")
+                        && condition.getStatus().equals("True"));
+    }
+
+    private Job job(Example example) {
+        return sandbox.hub()
+                .client()
+                .batch()
+                .v1()
+                .jobs()
+                .withName(example.job())
+                .require();
+    }
+
+    private String state() {
+        return "See %s. The hub has:%n%s"
+                .formatted(sandbox.logs(), sandbox.hub().kubectl("get", "jobs,workloads"));
+    }
+
+    private void apply(String file) {
+        out.printf("%n$ kubectl apply -f %s%n", file);
+        out.print(sandbox.hub().kubectl("apply", "-f", build.file(file).toString()));
+    }
+
+    private void kubectl(String... arguments) {
+        out.printf("%n$ kubectl %s%n", String.join(" ", arguments));
+        out.print(sandbox.hub().kubectl(arguments));
+    }
+}

@@ -1,0 +1,45 @@
+package fairlead.e2e.command;
+
+import fairlead.e2e.host.Disk;
+import fairlead.e2e.host.SandboxException;
+import fairlead.e2e.sandbox.Build;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+
+/** The entry point of {@code make demo}, {@code make up} and {@code make down}. */
+public final class SandboxMain {
+    static final String WHAT_IS_SIMULATED =
+            "etcd, the API servers, controllers and schedulers, and Fairlead's manager and agents are real processes.\n"
+                    + "Nodes and their kubelet are simulated: pods are scheduled and reported on, but no container runs.";
+
+    private SandboxMain() {}
+
+    public static void main(String[] arguments) throws InterruptedException {
+        // An explicit exit, since the clients' threads would keep the JVM up.
+        try {
+            System.exit(run(String.join(" ", arguments), Build.current()));
+        } catch (SandboxException e) {
+            System.err.println(e.getMessage());
+        } catch (IOException | UncheckedIOException e) {
+            System.err.println("The sandbox cannot use one of its files: " + e);
+        } catch (RuntimeException e) {
+            System.err.println("The sandbox failed: " + e);
+        }
+        System.exit(1);
+    }
+
+    private static int run(String command, Build build) throws IOException, InterruptedException {
+        var standing = new StandingSandbox(build.root().resolve(".sandbox"), System.out);
+        switch (command) {
+            case "demo" -> Demo.run(build, System.out);
+            case "up" -> standing.up(build);
+            case "down" -> standing.down();
+            case StandingSandbox.SERVE -> new StandingSandbox(Disk.parent(build.root()), System.out).serve(build);
+            default -> {
+                System.err.printf("Unknown command \"%s\". Use demo, up or down.%n", command);
+                return 2;
+            }
+        }
+        return 0;
+    }
+}

@@ -1,0 +1,104 @@
+package fairlead.e2e.sandbox;
+
+import fairlead.e2e.Fleet;
+import fairlead.e2e.cluster.Workspace;
+import fairlead.e2e.host.Ports;
+import fairlead.e2e.host.SandboxException;
+import fairlead.e2e.host.Server;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The manager or an agent, run from its launcher in dist/bin. It keeps its ports and its log across restarts. */
+public final class FairleadProcess implements Fleet.Component {
+    private static final HttpClient HTTP = HttpClient.newBuilder()
+            .proxy(HttpClient.Builder.NO_PROXY)
+            .version(HttpClient.Version.HTTP_1_1)
+            .build();
+
+    /** The optimising compiler costs a small machine more than it gives back in a short run. */
+    private static final String JAVA_OPTS = "-XX:TieredStopAtLevel=1";
+
+    private final Workspace workspace;
+    private final String name;
+    private final String health = Ports.freeAddress();
+    private final List<String> command;
+    private @Nullable Server server;
+    private boolean paused;
+
+    FairleadProcess(Workspace workspace, String name, Path launcher, List<String> flags) {
+        this.workspace = workspace;
+        this.name = name;
+        command = Stream.concat(Stream.of(launcher.toString(), "--health-listen", health), flags.stream())
+                .toList();
+    }
+
+    /** Where {@code /healthz}, {@code /readyz} and {@code /metrics} are served. */
+    public URI healthUrl() {
+        return URI.create("http://" + health);
+    }
+
+    public Path log() {
+        return workspace.logs().resolve(name + ".log");
+    }
+
+    @Override
+    public synchronized void start() {
+        if (server == null || !server.process().isAlive()) {
+            Map<String, String> environment = Map.of(
+                    "JAVA_HOME", System.getProperty("java.home", ""),
+                    "JAVA_OPTS", System.getenv().getOrDefault("JAVA_OPTS", JAVA_OPTS));
+            server = workspace.processes().start(name, workspace.logs(), command, environment);
+        } else if (paused) {
+            workspace.processes().signal(server, "CONT");
+        }
+        paused = false;
+    }
+
+    @Override
+    public void awaitReady() {
+        started().await(name + " to be ready", this::isReady);
+    }
+
+    @Override
+    public synchronized void kill() {
+        if (server != null) {
+            server.kill();
+            server = null;
+        }
+    }
+
+    @Override
+    public synchronized void pause() {
+        workspace.processes().signal(started(), "STOP");
+        paused = true;
+    }
+
+    /** The process, which must have been started and must not have ended by itself. */
+    synchronized Server started() {
+        if (server == null) {
+            throw new SandboxException("%s is not running. Start it first.".formatted(name));
+        }
+        server.requireAlive();
+        return server;
+    }
+
+    private boolean isReady() throws InterruptedException {
+        HttpRequest request = HttpRequest.newBuilder(healthUrl().resolve("/readyz"))
+                .timeout(Duration.ofSeconds(5))
+                .build();
+        try {
+            return HTTP.send(request, HttpResponse.BodyHandlers.discarding()).statusCode() == 200;
+        } catch (IOException notListening) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,178 @@
+package fairlead.e2e.sandbox;
+
+import fairlead.e2e.Fleet;
+import fairlead.e2e.cluster.ControlPlane;
+import fairlead.e2e.cluster.Kubelet;
+import fairlead.e2e.cluster.Workspace;
+import fairlead.e2e.programs.Program;
+import fairlead.e2e.programs.Release;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** A fleet on this machine. The control planes, the manager and the agents are real; nodes and kubelet are simulated. */
+public final class Sandbox implements Fleet, AutoCloseable {
+    public static final String NAMESPACE = "fairlead-system";
+
+    private static final String HUB = "hub";
+
+    private record Hub(ControlPlane controlPlane, FairleadProcess manager) {}
+
+    private final Workspace workspace;
+    private final Installer installer;
+    private final Hub hub;
+    private final List<SandboxWorker> workers;
+
+    private Sandbox(Workspace workspace, Installer installer, Hub hub, List<SandboxWorker> workers) {
+        this.workspace = workspace;
+        this.installer = installer;
+        this.hub = hub;
+        this.workers = new CopyOnWriteArrayList<>(workers);
+    }
+
+    /** Returns once every worker is Ready on the hub. Kubeconfigs and logs go in the directory. */
+    public static Sandbox start(Build build, Path directory, List<WorkerSpec> specs, Consumer<String> progress) {
+        var installer = new Installer(build);
+        Workspace workspace = Workspace.open(directory, progress);
+        try {
+            // Up front, so that a slow download does not count against a server's time to start.
+            for (Program program : Program.values()) {
+                workspace.programs().find(program, Release.KUBERNETES);
+            }
+            progress.accept("Starting a hub and %d workers; logs are in %s".formatted(specs.size(), workspace.logs()));
+            List<CompletableFuture<SandboxWorker>> starting = specs.stream()
+                    .map(spec -> inBackground(() -> startWorker(workspace, installer, spec)))
+                    .toList();
+            Hub hub = startHub(workspace, installer);
+            List<SandboxWorker> workers = starting.stream().map(Sandbox::join).toList();
+
+            progress.accept("Registering the workers with the manager");
+            var sandbox = new Sandbox(workspace, installer, hub, workers);
+            workers.forEach(worker -> sandbox.registration(worker).create());
+            sandbox.restore();
+            return sandbox;
+        } catch (RuntimeException e) {
+            workspace.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public ControlPlane hub() {
+        return hub.controlPlane();
+    }
+
+    @Override
+    public FairleadProcess manager() {
+        return hub.manager();
+    }
+
+    @Override
+    public List<Worker> workers() {
+        return List.copyOf(workers);
+    }
+
+    @Override
+    public SandboxWorker worker(String name) {
+        return (SandboxWorker) Fleet.super.worker(name);
+    }
+
+    public Path logs() {
+        return workspace.logs();
+    }
+
+    /** Starts and registers one more worker, and returns once it is Ready. */
+    public SandboxWorker addWorker(WorkerSpec spec) {
+        if (spec.name().equals(HUB)
+                || workers.stream().anyMatch(worker -> worker.name().equals(spec.name()))) {
+            throw new IllegalArgumentException(
+                    "the sandbox already has a cluster %s; choose another name".formatted(spec.name()));
+        }
+        SandboxWorker worker = startWorker(workspace, installer, spec);
+        workers.add(worker);
+        registration(worker).create();
+        registration(worker).awaitReady();
+        return worker;
+    }
+
+    public void removeWorker(String name) {
+        SandboxWorker worker = worker(name);
+        workers.remove(worker);
+        try {
+            registration(worker).delete();
+        } finally {
+            worker.stop();
+        }
+    }
+
+    /** Starts or resumes the manager and the agents as their specs have them, and waits until all is Ready. */
+    public void restore() {
+        manager().start();
+        for (SandboxWorker worker : workers) {
+            if (worker.spec().hasAgent()) {
+                worker.agent().start();
+            } else {
+                worker.agent().kill();
+            }
+        }
+        manager().awaitReady();
+        for (SandboxWorker worker : workers) {
+            registration(worker).awaitReady();
+            // The hub's status may date from before a restart.
+            if (worker.spec().hasAgent()) {
+                worker.agent().awaitReady();
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        try (workspace) {
+            manager().kill();
+            workers.forEach(SandboxWorker::stop);
+            hub().close();
+        }
+    }
+
+    private Registration registration(SandboxWorker worker) {
+        return new Registration(hub(), manager(), worker);
+    }
+
+    /** The hub runs the job controller too: its restraint is what shows that managedBy keeps pods off the hub. */
+    private static Hub startHub(Workspace workspace, Installer installer) {
+        ControlPlane controlPlane = ControlPlane.start(workspace, HUB, Release.KUBERNETES);
+        FairleadProcess manager = installer.installManager(workspace, controlPlane);
+        manager.start();
+        controlPlane.startControllers();
+        manager.awaitReady();
+        return new Hub(controlPlane, manager);
+    }
+
+    private static SandboxWorker startWorker(Workspace workspace, Installer installer, WorkerSpec spec) {
+        ControlPlane controlPlane = ControlPlane.start(workspace, spec.name(), spec.release());
+        FairleadProcess agent = installer.installAgent(workspace, controlPlane);
+        if (spec.hasAgent()) {
+            agent.start();
+        }
+        controlPlane.startControllers();
+        Kubelet kubelet = controlPlane.startSchedulerAndKubelet();
+        spec.nodes().forEach(kubelet::addNode);
+        return new SandboxWorker(spec, controlPlane, kubelet, agent);
+    }
+
+    private static <T> CompletableFuture<T> inBackground(Supplier<T> task) {
+        return CompletableFuture.supplyAsync(task, work -> new Thread(work, "sandbox-start").start());
+    }
+
+    private static <T> T join(CompletableFuture<T> future) {
+        try {
+            return future.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
+    }
+}

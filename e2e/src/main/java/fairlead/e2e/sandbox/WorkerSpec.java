@@ -1,0 +1,44 @@
+package fairlead.e2e.sandbox;
+
+import fairlead.e2e.cluster.SimulatedNode;
+import fairlead.e2e.programs.Release;
+import java.util.List;
+
+/**
+ * A worker to be started.
+ *
+ * @param hasAgent whether an agent process runs; without one the manager uses the kubeconfig
+ */
+public record WorkerSpec(String name, Release release, boolean hasAgent, List<SimulatedNode> nodes) {
+    /** worker1 has as many GPUs as worker2, but only worker2 has eight in one node, and only it has arm64. */
+    public static final List<WorkerSpec> DEFAULTS = List.of(
+            of("worker1", gpuNode("gpu-1", 4), gpuNode("gpu-2", 4), gpuNode("gpu-3", 4), gpuNode("gpu-4", 4)),
+            of(
+                    "worker2",
+                    gpuNode("gpu-1", 8),
+                    gpuNode("gpu-2", 8),
+                    SimulatedNode.named("arm-1").arch("arm64")));
+
+    public WorkerSpec {
+        nodes = List.copyOf(nodes);
+    }
+
+    public static WorkerSpec of(String name, SimulatedNode... nodes) {
+        return new WorkerSpec(name, Release.KUBERNETES, true, List.of(nodes));
+    }
+
+    public WorkerSpec running(Release other) {
+        return new WorkerSpec(name, other, hasAgent, nodes);
+    }
+
+    public WorkerSpec withoutAgent() {
+        return new WorkerSpec(name, release, false, nodes);
+    }
+
+    private static SimulatedNode gpuNode(String name, int gpus) {
+        return SimulatedNode.named(name)
+                .cpu(Integer.toString(8 * gpus))
+                .memory(64 * gpus + "Gi")
+                .gpus(gpus);
+    }
+}

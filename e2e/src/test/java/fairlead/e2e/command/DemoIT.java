@@ -1,0 +1,34 @@
+package fairlead.e2e.command;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import fairlead.e2e.SharedSandbox;
+import fairlead.e2e.sandbox.Build;
+import fairlead.e2e.sandbox.Sandbox;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+@ExtendWith(SharedSandbox.class)
+class DemoIT {
+    @AfterEach
+    void deleteTheExamples(Sandbox sandbox) {
+        String examples = Build.current().file("examples").toString();
+        sandbox.hub().kubectl("delete", "--ignore-not-found", "--timeout=1m", "-f", examples);
+    }
+
+    @Test
+    void theExamplesLandWhereTheyFitAndCompleteOnTheHub(Sandbox sandbox) {
+        var output = new ByteArrayOutputStream();
+
+        new Demo(Build.current(), sandbox, new PrintStream(output, true, UTF_8)).show();
+
+        assertThat(output.toString(UTF_8))
+                .containsPattern("hello-arm64 +an arm64 node +worker2")
+                .containsPattern("train-8-gpus +8 GPUs in one node +worker2")
+                .containsPattern("hello +Complete +1/1");
+    }
+}

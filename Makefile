@@ -1,0 +1,43 @@
+.DEFAULT_GOAL := help
+.PHONY: help build test format demo up down clean e2e-kind
+.NOTPARALLEL:
+
+MVN ?= mvn
+MAVEN := $(MVN) --batch-mode --no-transfer-progress
+# Unlike --quiet, this still shows the compiler warnings that fail a build.
+QUIET := -Dorg.slf4j.simpleLogger.defaultLogLevel=warn
+
+JAVA := "$(if $(JAVA_HOME),$(JAVA_HOME)/bin/)java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1
+SANDBOX_JAR := e2e/target/fairlead-e2e.jar
+# A sandbox that is up runs from a copy, which can stop it whatever has become of the build.
+RUNNING_JAR := .sandbox/build/$(SANDBOX_JAR)
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build the programs into dist/bin
+	@echo "Building Fairlead"
+	@$(MAVEN) $(QUIET) package -Dmaven.test.skip=true
+
+test: ## Check the format, lint, and run the unit and end-to-end tests
+	$(MAVEN) verify
+
+format: ## Format the Java sources
+	@$(MAVEN) $(QUIET) spotless:apply
+
+demo: build ## Run example jobs through a sandbox, show where they landed, and clean up
+	@$(JAVA) -jar $(SANDBOX_JAR) demo
+
+up: build ## Start a sandbox that stays, with kubeconfigs in .sandbox/
+	@$(JAVA) -jar $(SANDBOX_JAR) up
+
+down: ## Stop that sandbox
+	@if [ -f $(RUNNING_JAR) ]; then $(JAVA) -jar $(RUNNING_JAR) down; else echo "No sandbox is up."; fi
+
+clean: down ## Stop the sandbox and remove everything that was built
+	rm -rf dist .sandbox target */target
+
+e2e-kind: ## Run the end-to-end tests on kind clusters (not built yet)
+	@echo "The kind back end is not built yet: kind-configs/ describes the clusters, but no test runs on them." >&2
+	@echo "On Linux, 'make test' runs the end-to-end tests in the sandbox." >&2
+	@exit 1

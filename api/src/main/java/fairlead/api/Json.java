@@ -6,6 +6,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.DeserializationFeature;
@@ -82,6 +83,28 @@ public final class Json {
     /** For record constructors: Kubernetes leaves an empty map out. Sorted, so that output is stable. */
     public static <V> Map<String, V> orEmpty(@Nullable Map<String, V> map) {
         return map == null ? Map.of() : Collections.unmodifiableMap(new TreeMap<>(map));
+    }
+
+    /**
+     * The same content with fields sorted, and without nulls and empty containers. Those differ with the route by
+     * which an object was read, and mean nothing.
+     */
+    public static JsonNode canonical(JsonNode node) {
+        if (node.isArray()) {
+            return MAPPER.createArrayNode()
+                    .addAll(node.valueStream().map(Json::canonical).toList());
+        }
+        if (node.isValueNode()) {
+            return node;
+        }
+        ObjectNode sorted = object();
+        for (String name : new TreeSet<>(node.propertyNames())) {
+            JsonNode value = canonical(node.path(name));
+            if (!value.isNull() && !(value.isContainer() && value.isEmpty())) {
+                sorted.set(name, value);
+            }
+        }
+        return sorted;
     }
 
     /** The JSON merge patch (RFC 7386) that turns one object into another. */

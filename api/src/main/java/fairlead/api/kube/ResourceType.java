@@ -21,6 +21,15 @@ public record ResourceType(String group, String version, String plural, String k
         return group.isEmpty() ? plural : plural + "." + group;
     }
 
+    /** How an owner reference or an event names an object of this type. */
+    public ObjectNode reference(Meta object) {
+        return Json.object()
+                .put("apiVersion", apiVersion())
+                .put("kind", kind)
+                .put("name", object.name())
+                .put("uid", object.uid());
+    }
+
     /** An object of this type that has only its name so far. */
     public ObjectNode newObject(ObjectKey key) {
         ObjectNode object = Json.object().put("apiVersion", apiVersion()).put("kind", kind);

@@ -3,6 +3,7 @@ package fairlead.api.resources;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import fairlead.api.Json;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
@@ -50,6 +51,12 @@ public record Resources(@JsonValue Map<String, Long> amounts) {
         Map<String, Long> next = new HashMap<>(amounts);
         next.put(resource, amount);
         return new Resources(next);
+    }
+
+    public Resources only(Collection<String> resources) {
+        Map<String, Long> kept = new HashMap<>(amounts);
+        kept.keySet().retainAll(resources);
+        return new Resources(kept);
     }
 
     public Resources plus(Resources other) {

@@ -1,0 +1,96 @@
+# Two accounts on a worker: fairlead-agent for the agent process, and fairlead-hub for the kubeconfig that the
+# hub holds. Both run the same code. The hub's may also write the Secret that the agent dials in with.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: fairlead-system
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: fairlead-agent
+  namespace: fairlead-system
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: fairlead-hub
+  namespace: fairlead-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: fairlead-agent
+rules:
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [get, list, watch, create, delete]
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [list, watch]
+  # It deletes a pod only when that has outlived its copy.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list, watch, delete]
+  # This namespace's UID identifies the cluster.
+  - apiGroups: [""]
+    resources: [namespaces]
+    resourceNames: [kube-system]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: fairlead-agent
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: fairlead-agent}
+subjects:
+  - {kind: ServiceAccount, name: fairlead-agent, namespace: fairlead-system}
+  - {kind: ServiceAccount, name: fairlead-hub, namespace: fairlead-system}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: fairlead-agent
+  namespace: fairlead-system
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, create, patch]
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [fairlead-agent]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: fairlead-agent
+  namespace: fairlead-system
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: fairlead-agent}
+subjects:
+  - {kind: ServiceAccount, name: fairlead-agent, namespace: fairlead-system}
+  - {kind: ServiceAccount, name: fairlead-hub, namespace: fairlead-system}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: fairlead-hub
+  namespace: fairlead-system
+rules:
+  # RBAC cannot narrow create by name.
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [create]
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [fairlead-agent]
+    verbs: [patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: fairlead-hub
+  namespace: fairlead-system
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: fairlead-hub}
+subjects:
+  - {kind: ServiceAccount, name: fairlead-hub, namespace: fairlead-system}

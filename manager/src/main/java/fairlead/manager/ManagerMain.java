@@ -1,0 +1,112 @@
+package fairlead.manager;
+
+import fairlead.agent.io.Address;
+import fairlead.agent.io.Program;
+import fairlead.api.InvalidInputException;
+import fairlead.api.Names;
+import fairlead.api.Text;
+import fairlead.api.kinds.JobKinds;
+import fairlead.manager.config.Configuration;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The {@code fairlead-manager} program. */
+@Command(
+        name = "fairlead-manager",
+        mixinStandardHelpOptions = true,
+        showDefaultValues = true,
+        sortOptions = false,
+        description = "Queues the jobs of a hub cluster and dispatches each to a worker cluster that can start it.")
+public final class ManagerMain implements Callable<Integer> {
+    private static final Pattern NAMESPACE = Pattern.compile("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?");
+
+    @Option(names = "--kubeconfig", paramLabel = "FILE", description = "The hub cluster. Default: the pod's own.")
+    private @Nullable Path kubeconfig;
+
+    @Option(
+            names = "--namespace",
+            paramLabel = "NAME",
+            description = "Holds the workers' kubeconfig Secrets, and the manager's CA and Lease.")
+    private String namespace = Names.SYSTEM_NAMESPACE;
+
+    @Option(names = "--webhook-listen", paramLabel = "HOST:PORT", description = "Where to serve the webhooks.")
+    private Address webhookListen = Address.parse(":9443");
+
+    @Option(
+            names = "--webhook-url",
+            paramLabel = "URL",
+            description = "How the hub's API server reaches them. Default: https://fairlead-manager.NAMESPACE.svc")
+    private @Nullable String webhookUrl;
+
+    @Option(names = "--agent-listen", paramLabel = "HOST:PORT", description = "Where agents dial in.")
+    private Address agentListen = Address.parse(":8443");
+
+    @Option(
+            names = "--agent-url",
+            paramLabel = "URL",
+            description = "How agents reach that. Default: wss://fairlead-manager.NAMESPACE.svc:8443")
+    private @Nullable String agentUrl;
+
+    @Option(
+            names = "--health-listen",
+            paramLabel = "HOST:PORT",
+            description = "Where to serve /healthz, /readyz and /metrics.")
+    private Address healthListen = Address.parse(":8081");
+
+    @Option(names = "--config", paramLabel = "FILE", description = "A Kueue Configuration.")
+    private @Nullable Path config;
+
+    public static void main(String[] args) {
+        System.exit(Program.execute(new ManagerMain(), args));
+    }
+
+    @Override
+    public Integer call() {
+        if (!NAMESPACE.matcher(namespace).matches()) {
+            throw new InvalidInputException(
+                    "--namespace \"%s\" is not a valid name. Use lower-case letters, digits and '-'."
+                            .formatted(Text.oneLine(namespace)));
+        }
+        String service = "fairlead-manager." + namespace + ".svc";
+        URI webhooks = url("--webhook-url", Objects.requireNonNullElse(webhookUrl, "https://" + service), "https");
+        URI agents = url("--agent-url", Objects.requireNonNullElse(agentUrl, "wss://" + service + ":8443"), "wss");
+        Configuration configuration = config == null ? Configuration.defaults() : Configuration.read(config);
+        Settings settings = new Settings(
+                Program.credentials(kubeconfig),
+                namespace,
+                webhookListen,
+                webhooks,
+                agentListen,
+                agents,
+                healthListen,
+                configuration);
+        return Program.serve(2, vertx -> new Manager(vertx, settings, JobKinds.BUILT_IN));
+    }
+
+    /** {@code https} is accepted for either, since a WebSocket starts as an HTTPS request. */
+    private static URI url(String flag, String text, String scheme) {
+        InvalidInputException refusal =
+                new InvalidInputException("%s \"%s\" is not usable. Give %s://HOST or %s://HOST:PORT, with no path."
+                        .formatted(flag, Text.oneLine(text), scheme, scheme));
+        try {
+            URI url = new URI(text);
+            boolean bare = url.getHost() != null
+                    && url.getPort() <= 65_535
+                    && text.replaceAll("/$", "").equals(url.getScheme() + "://" + url.getRawAuthority())
+                    && url.getUserInfo() == null;
+            if (!bare || !(scheme.equals(url.getScheme()) || "https".equals(url.getScheme()))) {
+                throw refusal;
+            }
+            return URI.create(scheme + "://" + url.getRawAuthority());
+        } catch (URISyntaxException e) {
+            throw refusal;
+        }
+    }
+}

@@ -1,0 +1,219 @@
+package fairlead.manager.core;
+
+import fairlead.api.InvalidInputException;
+import fairlead.api.Text;
+import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.JobKinds;
+import fairlead.api.kube.Change;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.ResourceType;
+import fairlead.api.protocol.Message;
+import fairlead.manager.lifecycle.HubWorkload;
+import fairlead.manager.lifecycle.Lifecycle;
+import fairlead.manager.lifecycle.Sighting;
+import fairlead.manager.lifecycle.Situation;
+import fairlead.manager.lifecycle.Step;
+import fairlead.manager.queues.Catalog;
+import fairlead.manager.queues.HubTypes;
+import fairlead.manager.queues.Shelf;
+import fairlead.manager.scheduler.Scheduler;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import tools.jackson.core.JacksonException;
+
+/**
+ * The leading manager, without its I/O. It starts empty and is rebuilt from the hub's objects and the agents'
+ * inventories. The simulation runs this very class. Not thread-safe.
+ */
+public final class Core {
+    /** How often the things that depend on time alone are looked at. */
+    public static final Duration TICK = Duration.ofMillis(500);
+
+    /** Counts for the metrics. */
+    public record Figures(long waiting, long admitted, long workers, long workersInReach) {}
+
+    private final JobKinds kinds;
+    private final Shelf shelf = new Shelf();
+    private final Scheduler scheduler = new Scheduler();
+    private final Entries entries = new Entries();
+    private final StatusWriter statusWriter = new StatusWriter();
+    private final Workers workers;
+    private final Set<ObjectKey> awaitingTime = new LinkedHashSet<>();
+    private final List<Effect> effects = new ArrayList<>();
+
+    private Catalog catalog = new Catalog(shelf);
+    private Tallies tallies = Tallies.of(Stream.empty(), catalog);
+    private boolean catalogIsStale;
+    private boolean talliesAreStale;
+    private boolean synced;
+    private Instant nextTick = Instant.MIN;
+
+    public Core(JobKinds kinds, String origin, long epoch) {
+        this.kinds = kinds;
+        this.workers = new Workers(new Message.Welcome(origin, epoch), scheduler, entries, effects::add);
+    }
+
+    /** The hub resources to watch in all namespaces, besides the labelled jobs of each kind. */
+    public static List<ResourceType> watchedTypes() {
+        return Stream.concat(HubTypes.CUSTOM.stream(), Stream.of(HubTypes.POD_PRIORITY, ResourceType.NAMESPACE))
+                .filter(type -> !type.equals(HubTypes.TOPOLOGY) && !type.equals(HubTypes.COHORT))
+                .toList();
+    }
+
+    public void handle(Event event, Instant now) {
+        if (event instanceof Event.Observed observed) {
+            observe(observed.change());
+        } else if (event instanceof Event.Synced) {
+            synced = true;
+        } else if (event instanceof Event.Replied replied) {
+            replied(replied.write(), replied.reply(), now);
+        } else if (event instanceof Event.Greeted greeted) {
+            workers.greeted(greeted);
+        } else if (event instanceof Event.Heard heard) {
+            workers.heard(heard.session(), heard.message(), now);
+        } else if (event instanceof Event.Closed closed) {
+            workers.closed(closed.session(), closed.why());
+        } else if (event instanceof Event.Probed probed) {
+            workers.probed(probed);
+        }
+    }
+
+    /** What to do now. Call after each batch of events, and at least once a {@link #TICK}. */
+    public List<Effect> decide(Instant now) {
+        if (!synced) {
+            return List.of();
+        }
+        boolean ticked = !now.isBefore(nextTick);
+        if (ticked) {
+            nextTick = now.plus(TICK);
+            awaitingTime.forEach(entries::touch);
+        }
+        if (catalogIsStale) {
+            catalogIsStale = false;
+            catalog = new Catalog(shelf);
+            scheduler.setQueues(catalog.activeQueues());
+            entries.touchAll();
+        }
+
+        // All claims are brought up to date before the scheduler runs, so it never admits on a partial view.
+        Set<ObjectKey> due = new LinkedHashSet<>(entries.takeDue());
+        for (ObjectKey key : due) {
+            Entry entry = entries.get(key);
+            scheduler.setClaim(key, entry.claim(situation(entry, now)));
+        }
+        for (Scheduler.Decision decision : scheduler.schedule()) {
+            if (entries.get(decision.workload()).place(decision.placement())) {
+                due.add(decision.workload());
+            }
+        }
+        due.forEach(key -> advance(key, now));
+
+        talliesAreStale |= !due.isEmpty();
+        if (ticked) {
+            workers.sweep(now);
+            publishStatuses(now);
+        }
+        List<Effect> decided = List.copyOf(effects);
+        effects.clear();
+        return decided;
+    }
+
+    public Figures figures() {
+        return new Figures(
+                tallies.total().pending(),
+                tallies.total().admitted(),
+                workers.all().size(),
+                workers.all().stream().filter(Worker::isInReach).count());
+    }
+
+    private void observe(Change change) {
+        Optional<JobKind> kind = kinds.of(change.type());
+        try {
+            if (kind.isPresent()) {
+                entries.jobChanged(kind.get(), change);
+            } else if (change.type().equals(HubTypes.WORKLOAD)) {
+                entries.workloadChanged(change);
+            } else {
+                shelve(change);
+            }
+        } catch (InvalidInputException | JacksonException unreadable) {
+
+            effects.add(new Effect.Log(
+                    "Ignoring %s %s: %s".formatted(change.type().kind(), change.key(), Text.cause(unreadable))));
+        }
+    }
+
+    private void shelve(Change change) {
+        boolean intentChanged = shelf.apply(change);
+        if (!change.type().equals(HubTypes.WORKER_CLUSTER)) {
+            catalogIsStale |= intentChanged;
+        } else if (change instanceof Change.Stored stored) {
+            workers.registered(stored.object());
+        } else if (change instanceof Change.Deleted deleted) {
+            workers.unregistered(deleted.key().name());
+        }
+    }
+
+    private void replied(Effect.Write write, Reply reply, Instant now) {
+        if (!(reply instanceof Reply.Ok) && !reply.isConflict() && !reply.isNotFound()) {
+            effects.add(new Effect.Log("Could not %s: %s".formatted(write.request(), reply.error())));
+        }
+        if (write.workload() == null) {
+            statusWriter.replied(write.request(), now);
+            return;
+        }
+        entries.touch(write.workload()).finish(reply, now).ifPresent(notice -> {
+            effects.add(new Effect.Log(notice.job() + ": " + notice.what().message()));
+            effects.add(new Effect.Write(notice.toRequest(now), null));
+        });
+    }
+
+    private Situation situation(Entry entry, Instant now) {
+        HubWorkload workload = entry.workload().get();
+        Sighting sighting = workload == null || workload.admission() == null
+                ? new Sighting.Absent()
+                : workers.sighting(workload.admission().cluster(), workload.attempt());
+        return entry.situation(sighting, catalog, now);
+    }
+
+    private void advance(ObjectKey key, Instant now) {
+        Entry entry = entries.get(key);
+        Situation situation = situation(entry, now);
+        Step step = Lifecycle.next(situation);
+        if (step instanceof Step.Order order) {
+            workers.named(order.cluster()).filter(Worker::isInReach).ifPresent(worker -> {
+                if (worker.session != null && entry.isNews(order.message(), worker.inventory)) {
+                    effects.add(new Effect.Send(worker.session.id(), order.message()));
+                }
+            });
+            step = order.meanwhile();
+        }
+        entry.begin(step, now).ifPresent(request -> effects.add(new Effect.Write(request, key)));
+        if (entry.awaitsTime(situation.sighting())) {
+            awaitingTime.add(key);
+        } else {
+            awaitingTime.remove(key);
+        }
+        entries.tidy(key);
+    }
+
+    private void publishStatuses(Instant now) {
+        if (talliesAreStale) {
+            talliesAreStale = false;
+            tallies = Tallies.of(entries.workloads(), catalog);
+        }
+        List<Status> wanted = new ArrayList<>(new QueueStatuses(shelf, catalog, tallies, now).all());
+        FleetStatuses fleet = new FleetStatuses(shelf, workers, scheduler, now);
+        wanted.addAll(fleet.all());
+        statusWriter
+                .due(wanted, fleet.missingWorkerClusters(), now)
+                .forEach(request -> effects.add(new Effect.Write(request, null)));
+    }
+}

@@ -1,0 +1,206 @@
+package fairlead.manager.core;
+
+import fairlead.api.Backoff;
+import fairlead.api.Problem;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.Request;
+import fairlead.api.protocol.Message;
+import fairlead.manager.lifecycle.Evictions;
+import fairlead.manager.lifecycle.HubJob;
+import fairlead.manager.lifecycle.HubWorkload;
+import fairlead.manager.lifecycle.Lifecycle;
+import fairlead.manager.lifecycle.Notice;
+import fairlead.manager.lifecycle.Sighting;
+import fairlead.manager.lifecycle.Situation;
+import fairlead.manager.lifecycle.Step;
+import fairlead.manager.queues.Catalog;
+import fairlead.manager.queues.HubTypes;
+import fairlead.manager.scheduler.Claim;
+import fairlead.manager.scheduler.Placement;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/** One job and its Workload, with the little that is remembered between steps. All of it can be lost safely. */
+final class Entry {
+    private static final Backoff RETRY = new Backoff(Duration.ofMillis(200), Duration.ofSeconds(30));
+
+    private record Avoidance(String why, Instant until) {}
+
+    private record SentOrder(long inventory, Message message) {}
+
+    private final ObjectKey key;
+    private final long arrival;
+    private final Latest<HubJob> job = new Latest<>(HubJob::meta);
+    private final Latest<HubWorkload> workload = new Latest<>(HubWorkload::meta);
+    private final Map<String, Avoidance> avoided = new TreeMap<>();
+
+    private @Nullable Placement placement;
+    /** The version of the Workload that a dispatch was decided for, and is written against. */
+    private String dispatchedAt = "";
+
+    private boolean admissionInDoubt;
+    private boolean benched;
+
+    private Step.@Nullable Write inFlight;
+    private @Nullable SentOrder sent;
+    private @Nullable Instant wantedSince;
+    private int failures;
+    private Instant retryAt = Instant.MIN;
+    private String failedAt = "";
+    private String lastRefusal = "";
+
+    Entry(ObjectKey key, long arrival) {
+        this.key = key;
+        this.arrival = arrival;
+    }
+
+    Latest<HubJob> job() {
+        return job;
+    }
+
+    Latest<HubWorkload> workload() {
+        return workload;
+    }
+
+    boolean isEmpty() {
+        return job.get() == null && workload.get() == null && inFlight == null;
+    }
+
+    /** Takes the scheduler's answer, and returns whether it is news. */
+    boolean place(Placement answer) {
+        boolean isNews = !answer.equals(placement);
+        placement = answer;
+        dispatchedAt = version();
+        admissionInDoubt = false;
+        return isNews;
+    }
+
+    Situation situation(Sighting sighting, Catalog catalog, Instant now) {
+        HubWorkload stored = workload.get();
+        // The admission was written against one version. Once another is known it has landed or never can, so
+        // a write that timed out keeps its reservation until exactly then.
+        if (placement instanceof Placement.Dispatch && !dispatchedAt.equals(version())) {
+            placement = null;
+        }
+        if (stored != null && stored.admission() != null) {
+            String cluster = stored.admission().cluster();
+            Evictions.avoidance(stored)
+                    .ifPresent(time -> avoided.put(
+                            cluster,
+                            new Avoidance(stored.eviction().orElseThrow().message(), now.plus(time))));
+        }
+        avoided.values().removeIf(avoidance -> !now.isBefore(avoidance.until()));
+        Map<String, String> reasons = new TreeMap<>();
+        avoided.forEach((cluster, avoidance) -> reasons.put(cluster, avoidance.why()));
+        return new Situation(key, job.get(), stored, placement, sighting, reasons, arrival, catalog, now);
+    }
+
+    /** A workload whose admission the hub refuses sits out its backoff, so that others can use the quota. */
+    Claim claim(Situation situation) {
+        benched &= situation.now().isBefore(retryAt);
+        Claim claim = Lifecycle.claim(situation);
+        return benched && claim instanceof Claim.Waiting ? new Claim.None() : claim;
+    }
+
+    /** Whether an order is new to the agent, who forgets nothing until its next inventory. */
+    boolean isNews(Message order, long inventory) {
+        SentOrder before = sent;
+        sent = new SentOrder(inventory, order);
+        return !sent.equals(before);
+    }
+
+    /** The write to make now, if it is due. Writes for one workload go one at a time. */
+    Optional<Request> begin(Step step, Instant now) {
+        if (!(step instanceof Step.Write write)) {
+            wantedSince = null;
+            return Optional.empty();
+        }
+        if (inFlight != null) {
+            return Optional.empty();
+        }
+        if (wantedSince == null) {
+            wantedSince = now;
+        }
+        boolean backingOff = now.isBefore(retryAt) && failedAt.equals(versions());
+        if (backingOff || now.isBefore(wantedSince.plus(write.delay()))) {
+            return Optional.empty();
+        }
+        inFlight = write;
+        failedAt = versions();
+        job.writing();
+        workload.writing();
+        return Optional.of(write.request());
+    }
+
+    /** Takes in the answer to the write in flight, and returns what the job's owner should be told. */
+    Optional<Notice> finish(Reply reply, Instant now) {
+        Step.Write write = Objects.requireNonNull(inFlight, "no write is in flight");
+        inFlight = null;
+        if (reply instanceof Reply.Ok ok && adopt(write.request(), ok.body())) {
+            failures = 0;
+            retryAt = Instant.MIN;
+            wantedSince = null;
+            lastRefusal = "";
+            return Optional.ofNullable(write.notice());
+        }
+        // The same step would only fail again, so wait for the watch to bring news, or for the backoff.
+        retryAt = now.plus(RETRY.after(++failures));
+        admissionInDoubt |= reply instanceof Reply.Unknown;
+        if (!(reply instanceof Reply.Refused refused) || Set.of(404, 409, 429).contains(refused.code())) {
+            return Optional.empty();
+        }
+        if (placement instanceof Placement.Dispatch && !admissionInDoubt) {
+            placement = null;
+            benched = true;
+        }
+        HubJob owner = job.get();
+        if (owner == null || lastRefusal.equals(refused.message())) {
+            return Optional.empty();
+        }
+        lastRefusal = refused.message();
+        String text = "The hub refuses Fairlead's request to %s, which it will retry: %s";
+        return Optional.of(
+                new Notice(owner, true, new Problem("WriteRefused", text.formatted(write.request(), lastRefusal))));
+    }
+
+    /** Whether time alone may bring a next step. */
+    boolean awaitsTime(Sighting sighting) {
+        return (wantedSince != null && inFlight == null)
+                || benched
+                || !avoided.isEmpty()
+                || (sighting instanceof Sighting.Reported reported
+                        && reported.report().stalled());
+    }
+
+    /** Returns false if the answer does not show the new state, which then only the watch can. */
+    private boolean adopt(Request request, ObjectNode answer) {
+        String before = versions();
+        HubJob current = job.get();
+        if (!request.type().equals(HubTypes.WORKLOAD)) {
+            if (current != null) {
+                job.written(HubJob.parse(current.kind(), answer), false);
+            }
+        } else if (answer.has("spec")) {
+            workload.written(HubWorkload.parse(answer), request.verb() == Request.Verb.CREATE);
+        }
+        return !before.equals(versions()) || !failedAt.equals(before);
+    }
+
+    private String version() {
+        HubWorkload stored = workload.get();
+        return stored == null ? "" : stored.meta().resourceVersion();
+    }
+
+    private String versions() {
+        HubJob stored = job.get();
+        return version() + "/" + (stored == null ? "" : stored.meta().resourceVersion());
+    }
+}

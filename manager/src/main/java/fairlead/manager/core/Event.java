@@ -1,0 +1,38 @@
+package fairlead.manager.core;
+
+import fairlead.api.Problem;
+import fairlead.api.kube.Change;
+import fairlead.api.kube.Reply;
+import fairlead.api.protocol.Message;
+import fairlead.api.worker.Link;
+
+/** Something that happened outside the core. */
+public sealed interface Event {
+    record Observed(Change change) implements Event {}
+
+    /** Every watch of the hub has delivered its first list. Nothing is decided before this. */
+    record Synced() implements Event {}
+
+    record Replied(Effect.Write write, Reply reply) implements Event {}
+
+    /** An agent that has proved that it speaks for this cluster asks for a session. */
+    record Greeted(long session, String cluster, Link link, Message.Hello hello) implements Event {}
+
+    record Heard(long session, Message message) implements Event {}
+
+    record Closed(long session, String why) implements Event {}
+
+    /** The outcome of using a cluster's kubeconfig, as a condition for its WorkerCluster. */
+    record Probed(String cluster, Probe probe, boolean passed, Problem detail) implements Event {}
+
+    enum Probe {
+        KUBECONFIG("KubeconfigValid"),
+        ENROLMENT("AgentSecretWritten");
+
+        final String condition;
+
+        Probe(String condition) {
+            this.condition = condition;
+        }
+    }
+}

@@ -1,0 +1,154 @@
+package fairlead.manager.core;
+
+import fairlead.api.Json;
+import fairlead.api.Problem;
+import fairlead.api.Text;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Request;
+import fairlead.api.nodes.NodeRoom;
+import fairlead.api.resources.Quantities;
+import fairlead.api.resources.Resources;
+import fairlead.api.worker.Link;
+import fairlead.manager.queues.ClusterQueues;
+import fairlead.manager.queues.HubTypes;
+import fairlead.manager.queues.Resolved;
+import fairlead.manager.queues.Shelf;
+import fairlead.manager.queues.Unhonoured;
+import fairlead.manager.scheduler.Scheduler;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The statuses of WorkerClusters, MultiKueueClusters and MultiKueue admission checks. */
+record FleetStatuses(Shelf shelf, Workers workers, Scheduler scheduler, Instant now) {
+    private static final List<String> ALWAYS_SHOWN = List.of(Resources.CPU, "memory");
+
+    List<Status> all() {
+        List<Status> all = new ArrayList<>();
+        for (Worker worker : workers.all()) {
+            shelf.get(HubTypes.WORKER_CLUSTER, worker.name).ifPresent(object -> all.add(workerCluster(object, worker)));
+            shelf.get(HubTypes.MULTIKUEUE_CLUSTER, worker.name)
+                    .ifPresent(object -> all.add(new Status(HubTypes.MULTIKUEUE_CLUSTER, object, now)
+                            .condition("Active", fault(worker), new Problem("Active", "Connected"))));
+        }
+        shelf.list(HubTypes.CHECK).stream()
+                .filter(ClusterQueues::isMultiKueue)
+                .map(this::check)
+                .forEach(all::add);
+        return all;
+    }
+
+    /** Each MultiKueueCluster gets a WorkerCluster, which goes when it does. */
+    List<Request> missingWorkerClusters() {
+        return shelf.list(HubTypes.MULTIKUEUE_CLUSTER).stream()
+                .map(Meta::of)
+                .filter(meta -> !meta.deleting() && workers.named(meta.name()).isEmpty())
+                .map(meta -> {
+                    ObjectNode worker = HubTypes.WORKER_CLUSTER.newObject(meta.key());
+                    worker.withArray("/metadata/ownerReferences").add(HubTypes.MULTIKUEUE_CLUSTER.reference(meta));
+                    worker.putObject("spec");
+                    return Request.create(HubTypes.WORKER_CLUSTER, worker);
+                })
+                .toList();
+    }
+
+    private Status workerCluster(ObjectNode object, Worker worker) {
+        Worker.Session session = worker.session;
+        Link link = session == null ? Link.NONE : session.link();
+        String how = link == Link.AGENT ? "The agent has dialled in." : "Connected through the kubeconfig.";
+        Status status = new Status(HubTypes.WORKER_CLUSTER, object, now)
+                .condition("Ready", fault(worker), new Problem("Connected", how))
+                .warning("UnknownCopies", strays(worker));
+        for (Event.Probe probe : Event.Probe.values()) {
+            Event.Probed probed = worker.probes.get(probe);
+            if (shelf.get(HubTypes.MULTIKUEUE_CLUSTER, worker.name).isEmpty()) {
+                status.warning(probe.condition, Optional.empty());
+            } else if (probed != null) {
+                status.condition(probe.condition, probed.passed(), probed.detail());
+            }
+        }
+        ObjectNode fields = status.fields().set("link", Json.MAPPER.valueToTree(link));
+        fields.remove(List.of("clusterId", "nodes", "capacity", "free", "freeGpus"));
+        if (!worker.clusterId.isEmpty()) {
+            fields.put("clusterId", worker.clusterId);
+        }
+        if (session != null && worker.isInReach()) {
+            Collection<NodeRoom> nodes = scheduler.nodes(worker.name);
+            Resources capacity = nodes.stream().map(NodeRoom::allocatable).reduce(Resources.NONE, Resources::plus);
+            Resources free = nodes.stream().map(NodeRoom::free).reduce(Resources.NONE, Resources::plus);
+            long gpus = free.names().stream()
+                    .filter(FleetStatuses::isGpu)
+                    .mapToLong(free::get)
+                    .sum();
+            fields.put("nodes", nodes.size())
+                    .put("kubernetesVersion", session.hello().kubernetesVersion())
+                    .put("agentVersion", session.hello().agentVersion())
+                    .set("capacity", quantities(capacity, capacity))
+                    .set("free", quantities(free, capacity))
+                    .set("freeGpus", Json.number(gpus))
+                    .set("jobKinds", Json.MAPPER.valueToTree(worker.kinds));
+        }
+        return status;
+    }
+
+    private Status check(ObjectNode object) {
+        Resolved<List<String>> clusters =
+                ClusterQueues.clusters(ObjectKey.of(object).name(), shelf);
+        List<String> names = clusters.found().orElse(List.of());
+        List<String> away = names.stream()
+                .filter(name -> workers.named(name).filter(Worker::isInReach).isEmpty())
+                .toList();
+        String which =
+                "Not registered or out of reach: " + Text.few(away, ", ") + ". See kubectl get workerclusters -o wide.";
+        Optional<Problem> fault = clusters.fault()
+                .or(() -> away.size() == names.size()
+                        ? Optional.of(new Problem("NoUsableClusters", which))
+                        : Optional.empty());
+        return new Status(HubTypes.CHECK, object, now)
+                .condition(
+                        "Active",
+                        fault,
+                        away.isEmpty()
+                                ? new Problem("Active", "Every cluster is in reach.")
+                                : new Problem("SomeActiveClusters", which))
+                .ignoring(
+                        Unhonoured.inReferenced(HubTypes.CONFIG, Json.text(object.at("/spec/parameters/name")), shelf));
+    }
+
+    private static Optional<Problem> fault(Worker worker) {
+        return worker.isInReach() ? Optional.empty() : Optional.of(worker.whyOutOfReach());
+    }
+
+    private static Optional<Problem> strays(Worker worker) {
+        List<String> jobs = worker.strays.keySet().stream()
+                .flatMap(attempt -> Stream.ofNullable(worker.reports.get(attempt)))
+                .map(reported -> reported.report().job().toString())
+                .toList();
+        return jobs.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Problem(
+                        "NoRecordOnHub",
+                        ("The worker holds copies from this hub that no Workload accounts for: %s. Each is deleted %d"
+                                        + " minutes after it was found. To keep one, stop the manager and restore its Workload.")
+                                .formatted(Text.few(jobs, ", "), Workers.STRAY_GRACE.toMinutes())));
+    }
+
+    /** A resource that has run out shows as 0, instead of vanishing. */
+    private static ObjectNode quantities(Resources amounts, Resources capacity) {
+        ObjectNode quantities = Json.object();
+        Stream.concat(ALWAYS_SHOWN.stream(), capacity.names().stream())
+                .forEach(name -> quantities.put(name, Quantities.round(name, amounts.get(name))));
+        return quantities;
+    }
+
+    private static boolean isGpu(String resource) {
+        return resource.endsWith("/gpu")
+                || resource.equals("gpu.intel.com/i915")
+                || resource.equals("gpu.intel.com/xe");
+    }
+}

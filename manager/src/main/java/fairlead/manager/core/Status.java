@@ -1,0 +1,84 @@
+package fairlead.manager.core;
+
+import fairlead.api.Json;
+import fairlead.api.Problem;
+import fairlead.api.kube.Conditions;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.Request;
+import fairlead.api.kube.ResourceType;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The status that an object should have. It starts as the stored one, so fields of others stay as they are. */
+final class Status {
+    private final ResourceType type;
+    private final Meta meta;
+    private final JsonNode stored;
+    private final ObjectNode wanted;
+    private final Instant now;
+
+    Status(ResourceType type, ObjectNode object, Instant now) {
+        this.type = type;
+        this.meta = Meta.of(object);
+        this.stored = object.path("status");
+        this.wanted = stored instanceof ObjectNode status ? status.deepCopy() : Json.object();
+        this.now = now;
+    }
+
+    String id() {
+        return StatusWriter.id(type, meta.key());
+    }
+
+    ObjectNode fields() {
+        return wanted;
+    }
+
+    Status condition(String name, boolean status, Problem why) {
+        wanted.set(
+                "conditions",
+                Conditions.of(wanted).with(name, status, why, meta, now).toJson());
+        return this;
+    }
+
+    /** True with the given words unless there is a fault. */
+    Status condition(String name, Optional<Problem> fault, Problem otherwise) {
+        return condition(name, fault.isEmpty(), fault.orElse(otherwise));
+    }
+
+    /** A condition that is there only while it is true. */
+    Status warning(String name, Optional<Problem> why) {
+        wanted.set(
+                "conditions",
+                why.isPresent()
+                        ? Conditions.of(wanted).toJson()
+                        : Conditions.of(wanted).without(name).toJson());
+        return why.map(problem -> condition(name, true, problem)).orElse(this);
+    }
+
+    Status ignoring(List<String> fields) {
+        return warning(
+                "FieldsIgnored",
+                fields.isEmpty()
+                        ? Optional.empty()
+                        : Optional.of(new Problem(
+                                "Unsupported",
+                                "Fairlead does not act on %s. Remove them, or expect no effect."
+                                        .formatted(String.join(", ", fields)))));
+    }
+
+    boolean differs() {
+        return !Json.canonical(stored).equals(Json.canonical(wanted));
+    }
+
+    /** Conditions are news; figures can wait. */
+    boolean isUrgent() {
+        return !Json.canonical(stored.path("conditions")).equals(Json.canonical(wanted.path("conditions")));
+    }
+
+    Request write() {
+        return Request.patchStatus(type, meta, Json.mergePatch(stored, wanted));
+    }
+}

@@ -1,0 +1,50 @@
+package fairlead.manager.core;
+
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Request;
+import fairlead.api.kube.ResourceType;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Decides when the statuses of queues and clusters are written. */
+final class StatusWriter {
+    /** Figures are written once they have been out of date for this long, so a short job costs no write here. */
+    private static final Duration DEBOUNCE = Duration.ofSeconds(5);
+    /** Time for the watch to show a write, or for a fault to pass, before the same object is written again. */
+    private static final Duration SETTLE = Duration.ofSeconds(1);
+
+    private final Map<String, Instant> staleSince = new HashMap<>();
+    private final Map<String, Instant> busyUntil = new HashMap<>();
+
+    static String id(ResourceType type, ObjectKey key) {
+        return type.kind() + " " + key;
+    }
+
+    List<Request> due(List<Status> statuses, List<Request> creations, Instant now) {
+        busyUntil.values().removeIf(until -> !now.isBefore(until));
+        List<Request> wanted = new ArrayList<>(creations);
+        Map<String, Instant> stale = new HashMap<>();
+        for (Status status : statuses) {
+            if (status.differs() && !busyUntil.containsKey(status.id())) {
+                Instant since = staleSince.getOrDefault(status.id(), now);
+                if (status.isUrgent() || !now.isBefore(since.plus(DEBOUNCE))) {
+                    wanted.add(status.write());
+                } else {
+                    stale.put(status.id(), since);
+                }
+            }
+        }
+        staleSince.clear();
+        staleSince.putAll(stale);
+        wanted.removeIf(request -> busyUntil.putIfAbsent(id(request.type(), request.key()), Instant.MAX) != null);
+        return wanted;
+    }
+
+    void replied(Request request, Instant now) {
+        busyUntil.replace(id(request.type(), request.key()), now.plus(SETTLE));
+    }
+}

@@ -1,0 +1,92 @@
+package fairlead.manager.core;
+
+import fairlead.api.Attempt;
+import fairlead.api.Problem;
+import fairlead.api.protocol.AttemptReport;
+import fairlead.api.protocol.Message;
+import fairlead.api.worker.Link;
+import fairlead.api.worker.WorkerClusterSpec;
+import fairlead.manager.lifecycle.Sighting;
+import fairlead.manager.scheduler.Site;
+import java.time.Instant;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What the manager knows of one registered cluster and its one session. */
+final class Worker {
+    record Session(long id, Link link, Message.Hello hello) {}
+
+    private static final Problem NEVER_HEARD = new Problem(
+            "NotConnected",
+            "No agent has dialled in, and no kubeconfig is in use. Start an agent, or add a MultiKueueCluster.");
+
+    final String name;
+    final Map<Attempt, Sighting.Reported> reports = new LinkedHashMap<>();
+    final Map<Event.Probe, Event.Probed> probes = new EnumMap<>(Event.Probe.class);
+    /** Attempts on the worker that the hub has no record of, and since when. */
+    final Map<Attempt, Instant> strays = new LinkedHashMap<>();
+
+    WorkerClusterSpec spec = new WorkerClusterSpec(false, 0);
+    String clusterId = "";
+    List<String> kinds = List.of();
+
+    @Nullable
+    Session session;
+    /** Numbers the inventory that the reports rest on; zero while nobody vouches for the worker. */
+    long inventory;
+
+    @Nullable
+    Problem trouble;
+
+    Worker(String name) {
+        this.name = name;
+    }
+
+    boolean isInReach() {
+        return inventory != 0;
+    }
+
+    void lose(Problem why) {
+        inventory = 0;
+        trouble = why;
+        reports.clear();
+        strays.clear();
+    }
+
+    void record(AttemptReport report, Instant now) {
+        Sighting.Reported before = reports.get(report.attempt());
+        boolean unchanged = before != null
+                && before.report().phase() == report.phase()
+                && before.report().stalled() == report.stalled();
+        reports.put(
+                report.attempt(), new Sighting.Reported(report, before != null && unchanged ? before.since() : now));
+    }
+
+    Sighting sighting(Attempt attempt) {
+        if (!isInReach()) {
+            return new Sighting.OutOfReach(whyOutOfReach());
+        }
+        Sighting.Reported reported = reports.get(attempt);
+        return reported == null ? new Sighting.Absent() : reported;
+    }
+
+    /** Without a session, a broken kubeconfig says more than how the last session ended. */
+    Problem whyOutOfReach() {
+        Event.Probed kubeconfig = probes.get(Event.Probe.KUBECONFIG);
+        if (session == null && kubeconfig != null && !kubeconfig.passed()) {
+            return kubeconfig.detail();
+        }
+        return trouble == null ? NEVER_HEARD : trouble;
+    }
+
+    Site site() {
+        String closed = !isInReach()
+                ? "is out of reach (%s; see its WorkerCluster)"
+                        .formatted(whyOutOfReach().reason())
+                : spec.cordon() ? "is cordoned" : "";
+        return new Site(name, spec.cost(), kinds, closed);
+    }
+}

@@ -1,0 +1,266 @@
+package fairlead.manager.core;
+
+import fairlead.api.Attempt;
+import fairlead.api.Json;
+import fairlead.api.Problem;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.protocol.AttemptReport;
+import fairlead.api.protocol.Message;
+import fairlead.api.worker.Link;
+import fairlead.api.worker.WorkerClusterSpec;
+import fairlead.manager.lifecycle.HubWorkload;
+import fairlead.manager.lifecycle.Sighting;
+import fairlead.manager.scheduler.Scheduler;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The registered clusters: who may hold a session with each, and what they report. */
+final class Workers {
+    /** Gives someone who restored the hub from a backup the time to notice. */
+    static final Duration STRAY_GRACE = Duration.ofMinutes(30);
+
+    /** What the workloads' side of the core tells, and needs to hear. */
+    interface Workloads {
+        /** The Workload that an attempt belongs to. */
+        Optional<HubWorkload> owning(Attempt attempt);
+
+        boolean anyAssignedTo(String cluster);
+
+        void revisit(Attempt attempt);
+
+        void revisitAllOn(String cluster);
+    }
+
+    private final Message.Welcome welcome;
+    private final Scheduler scheduler;
+    private final Workloads workloads;
+    private final Consumer<Effect> effects;
+    private final Map<String, Worker> byName = new TreeMap<>();
+    private final Map<Long, Worker> bySession = new HashMap<>();
+    private long inventories;
+
+    Workers(Message.Welcome welcome, Scheduler scheduler, Workloads workloads, Consumer<Effect> effects) {
+        this.welcome = welcome;
+        this.scheduler = scheduler;
+        this.workloads = workloads;
+        this.effects = effects;
+    }
+
+    Optional<Worker> named(String name) {
+        return Optional.ofNullable(byName.get(name));
+    }
+
+    Collection<Worker> all() {
+        return byName.values();
+    }
+
+    Sighting sighting(String cluster, Attempt attempt) {
+        return named(cluster)
+                .map(worker -> worker.sighting(attempt))
+                .orElseGet(() -> new Sighting.OutOfReach(new Problem(
+                        "NotRegistered", "It is no longer registered. Register it again under that name.")));
+    }
+
+    void registered(ObjectNode object) {
+        String name = ObjectKey.of(object).name();
+        boolean isNew = !byName.containsKey(name);
+        Worker worker = byName.computeIfAbsent(name, Worker::new);
+        worker.spec = Json.read(object.path("spec"), WorkerClusterSpec.class);
+        if (isNew) {
+            worker.clusterId = Json.text(object.at("/status/clusterId"));
+            workloads.revisitAllOn(name);
+        }
+        scheduler.setSite(worker.site());
+    }
+
+    void unregistered(String name) {
+        named(name)
+                .ifPresent(worker ->
+                        dismiss(worker, new Problem("NotRegistered", "WorkerCluster " + name + " was deleted.")));
+        byName.remove(name);
+        scheduler.removeSite(name);
+        workloads.revisitAllOn(name);
+    }
+
+    void probed(Event.Probed probed) {
+        named(probed.cluster()).ifPresent(worker -> {
+            if (!probed.equals(worker.probes.put(probed.probe(), probed))) {
+                effects.accept(new Effect.Log(
+                        "Cluster %s: %s".formatted(worker.name, probed.detail().message())));
+                changed(worker);
+            }
+        });
+    }
+
+    void greeted(Event.Greeted greeting) {
+        Worker worker = byName.get(greeting.cluster());
+        Optional<Problem> refusal = worker == null
+                ? Optional.of(
+                        new Problem("NotRegistered", "WorkerCluster %s does not exist.".formatted(greeting.cluster())))
+                : refusal(worker, greeting);
+        if (worker == null || refusal.isPresent()) {
+            effects.accept(new Effect.Send(greeting.session(), new Message.Goodbye(refusal.orElseThrow())));
+            if (worker != null && worker.session == null) {
+                lose(worker, refusal.orElseThrow());
+            }
+            return;
+        }
+        dismiss(worker, new Problem("Superseded", "Another session has taken over."));
+        worker.session = new Worker.Session(greeting.session(), greeting.link(), greeting.hello());
+        worker.clusterId = greeting.hello().clusterId();
+        bySession.put(greeting.session(), worker);
+        effects.accept(new Effect.Send(greeting.session(), welcome));
+        lose(worker, new Problem("Connecting", "The agent has connected, and is reading the worker."));
+    }
+
+    void heard(long session, Message message, Instant now) {
+        Worker worker = bySession.get(session);
+        if (worker == null) {
+            return;
+        }
+        if (message instanceof Message.Trouble trouble) {
+            lose(worker, trouble.why());
+        } else if (message instanceof Message.Inventory inventory) {
+            worker.inventory = ++inventories;
+            worker.kinds = inventory.jobKinds();
+            worker.reports.clear();
+            inventory.attempts().forEach(report -> worker.record(report, now));
+            scheduler.replaceNodes(worker.name, inventory.nodes());
+            effects.accept(new Effect.Log("Cluster %s: in reach, with %d nodes and %d attempts"
+                    .formatted(
+                            worker.name,
+                            inventory.nodes().size(),
+                            inventory.attempts().size())));
+            changed(worker);
+        } else if (message instanceof Message.Delta delta && worker.isInReach()) {
+            scheduler.updateNodes(worker.name, delta.nodes(), delta.removedNodes());
+            for (AttemptReport report : delta.attempts()) {
+                worker.record(report, now);
+                workloads.revisit(report.attempt());
+            }
+        }
+    }
+
+    void closed(long session, String why) {
+        Worker worker = bySession.remove(session);
+        if (worker != null) {
+            worker.session = null;
+            lose(
+                    worker,
+                    new Problem(
+                            "Disconnected", "The session ended: %s. Check the agent and the network.".formatted(why)));
+        }
+    }
+
+    /** Deals with reported attempts that no Workload is waiting on. Orders repeat until the attempt is gone. */
+    void sweep(Instant now) {
+        for (Worker worker : byName.values()) {
+            Map<Attempt, Instant> strays = new LinkedHashMap<>();
+            for (Sighting.Reported reported : List.copyOf(worker.reports.values())) {
+                AttemptReport report = reported.report();
+                Attempt attempt = report.attempt();
+                Optional<HubWorkload> owner = workloads.owning(attempt);
+                if (owner.filter(workload -> isCurrent(workload, attempt, worker))
+                        .isPresent()) {
+                    continue;
+                }
+                Instant since = worker.strays.getOrDefault(attempt, now);
+                boolean superseded = owner.filter(workload -> workload.attempt().number() > attempt.number()
+                                || (workload.isFinished() && workload.attempt().equals(attempt)))
+                        .isPresent();
+                if (report.phase() == AttemptReport.Phase.GONE) {
+                    worker.reports.remove(attempt);
+                    continue;
+                }
+                if (!superseded) {
+                    strays.put(attempt, since);
+                }
+                if (worker.session != null && (superseded || !now.isBefore(since.plus(STRAY_GRACE)))) {
+                    effects.accept(new Effect.Send(
+                            worker.session.id(),
+                            new Message.Remove(attempt, report.job().namespace(), false)));
+                }
+            }
+            worker.strays.clear();
+            worker.strays.putAll(strays);
+        }
+    }
+
+    private static boolean isCurrent(HubWorkload workload, Attempt attempt, Worker worker) {
+        return workload.attempt().equals(attempt)
+                && workload.admission() != null
+                && workload.admission().cluster().equals(worker.name)
+                && !workload.isReleased();
+    }
+
+    private Optional<Problem> refusal(Worker worker, Event.Greeted greeting) {
+        Message.Hello hello = greeting.hello();
+        if (hello.version() != Message.VERSION) {
+            return refuse(
+                    "Incompatible",
+                    "The agent speaks protocol %d and the manager %d. Upgrade the older one."
+                            .formatted(hello.version(), Message.VERSION));
+        }
+        if (!worker.clusterId.isEmpty() && !worker.clusterId.equals(hello.clusterId())) {
+            // Its inventory would show none of the attempts, and they would all be started a second time.
+            if (worker.session != null || workloads.anyAssignedTo(worker.name)) {
+                return refuse(
+                        "ClusterChanged",
+                        ("%s now leads to another cluster than the one that holds its jobs. Point it"
+                                        + " back, or delete WorkerCluster %s to give those jobs up and run them again.")
+                                .formatted(worker.name, worker.name));
+            }
+            worker.clusterId = "";
+        }
+        for (Worker other : byName.values()) {
+            if (!other.name.equals(worker.name) && other.clusterId.equals(hello.clusterId())) {
+                return refuse(
+                        "RegisteredTwice",
+                        "%s is the same cluster as %s. Remove one of the two registrations."
+                                .formatted(worker.name, other.name));
+            }
+        }
+        // A second agent does not displace the first, or the two would take turns for ever.
+        Worker.Session current = worker.session;
+        if (current != null
+                && current.link() == Link.AGENT
+                && !current.hello().instance().equals(hello.instance())) {
+            return refuse("AgentConnected", "Another agent is connected as %s.".formatted(worker.name));
+        }
+        return Optional.empty();
+    }
+
+    private static Optional<Problem> refuse(String reason, String message) {
+        return Optional.of(new Problem(reason, message));
+    }
+
+    private void dismiss(Worker worker, Problem why) {
+        if (worker.session != null) {
+            effects.accept(new Effect.Send(worker.session.id(), new Message.Goodbye(why)));
+            bySession.remove(worker.session.id());
+            worker.session = null;
+        }
+    }
+
+    private void lose(Worker worker, Problem why) {
+        if (worker.isInReach() || !why.equals(worker.trouble)) {
+            effects.accept(new Effect.Log("Cluster %s: %s".formatted(worker.name, why.message())));
+            worker.lose(why);
+            changed(worker);
+        }
+    }
+
+    private void changed(Worker worker) {
+        scheduler.setSite(worker.site());
+        workloads.revisitAllOn(worker.name);
+    }
+}

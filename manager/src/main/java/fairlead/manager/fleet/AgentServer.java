@@ -1,0 +1,62 @@
+package fairlead.manager.fleet;
+
+import fairlead.agent.io.Address;
+import fairlead.agent.io.SocketPeer;
+import fairlead.api.protocol.Wire;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.PemKeyCertOptions;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** The TLS WebSocket that agents dial. The token is checked before the upgrade. */
+public final class AgentServer {
+    private static final String BEARER = "Bearer ";
+    /** Well above the heartbeat, so it only closes connections that never became a session. */
+    private static final int IDLE_SECONDS = 60;
+
+    private AgentServer() {}
+
+    /** {@code fleet} is empty until this manager leads and has read the hub. */
+    public static Future<HttpServer> start(
+            Vertx vertx, Address address, PemKeyCertOptions identity, Supplier<Optional<Fleet>> fleet) {
+        HttpServerOptions options = new HttpServerOptions()
+                .setSsl(true)
+                .setKeyCertOptions(identity)
+                .setIdleTimeout(IDLE_SECONDS)
+                .setMaxWebSocketMessageSize(Wire.MAX_MESSAGE_BYTES);
+        HttpServer server = vertx.createHttpServer(options)
+                .requestHandler(request -> fleet.get()
+                        .ifPresentOrElse(
+                                leading -> handle(vertx, request, leading),
+                                () -> refuse(request, 503, "This manager is not leading.")));
+        return address.listen(server, "--agent-listen");
+    }
+
+    private static void handle(Vertx vertx, HttpServerRequest request, Fleet fleet) {
+        String path = Objects.requireNonNullElse(request.path(), "");
+        if (!path.startsWith(Wire.PATH)) {
+            refuse(request, 404, "Agents dial " + Wire.PATH + "CLUSTER.");
+            return;
+        }
+        String cluster = path.substring(Wire.PATH.length());
+        String header = Objects.requireNonNullElse(request.getHeader("Authorization"), "");
+        String token = header.startsWith(BEARER) ? header.substring(BEARER.length()) : "";
+        if (!fleet.isToken(cluster, token)) {
+            refuse(request, 401, "The token is not that of this cluster.");
+            return;
+        }
+        request.toWebSocket().onSuccess(socket -> fleet.dialledIn(cluster, new SocketPeer(vertx, socket)));
+    }
+
+    private static void refuse(HttpServerRequest request, int status, String why) {
+        request.response()
+                .setStatusCode(status)
+                .putHeader("Content-Type", "text/plain")
+                .end(why + "\n");
+    }
+}

@@ -1,0 +1,83 @@
+package fairlead.manager.fleet;
+
+import fairlead.agent.io.Kube;
+import fairlead.agent.io.LeaseLock;
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.Problem;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.Request;
+import fairlead.api.kube.ResourceType;
+import fairlead.api.kube.Secrets;
+import fairlead.api.protocol.AgentSecret;
+import fairlead.manager.queues.HubTypes;
+import io.vertx.core.Future;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Writes the Secret with which a worker's agent dials in, through the kubeconfig.
+ *
+ * @param url where agents dial
+ */
+public record Enrolment(LeaseLock hub, String origin, String url, String caPem) {
+    /** Nothing if all is in place. The hub's hash is written first; if the second write is lost, all is redone. */
+    Future<Optional<Problem>> ensure(Kube worker, ObjectNode workerCluster) {
+        return worker.send(Request.get(ResourceType.SECRET, AgentSecret.KEY)).compose(found -> {
+            if (!(found instanceof Reply.Ok) && !found.isNotFound()) {
+                return Future.succeededFuture(outcome(found));
+            }
+            ObjectNode stored = found instanceof Reply.Ok ok ? ok.body() : null;
+            if (stored != null && !isOurs(stored)) {
+                return Future.succeededFuture(Optional.of(new Problem(
+                        "BelongsToAnotherHub",
+                        "Secret %s on the worker is not this hub's, so its agent dials elsewhere. Delete it to change that."
+                                .formatted(AgentSecret.KEY))));
+            }
+            String known = stored == null ? "" : Secrets.text(stored, "token").strip();
+            if (Tokens.matches(known, workerCluster)) {
+                return store(worker, stored, workerCluster, known);
+            }
+            String token = Tokens.generate();
+            ObjectNode patch = Json.object();
+            patch.withObject("/metadata/annotations").put(Names.TOKEN_HASH_ANNOTATION, Tokens.hash(token));
+            return hub.send(Request.patch(HubTypes.WORKER_CLUSTER, Meta.of(workerCluster), patch))
+                    .compose(noted -> noted instanceof Reply.Ok
+                            ? store(worker, stored, workerCluster, token)
+                            : Future.failedFuture(noted.error()));
+        });
+    }
+
+    private boolean isOurs(JsonNode secret) {
+        return origin.equals(Meta.of(secret).labels().get(Names.ORIGIN_LABEL));
+    }
+
+    private Future<Optional<Problem>> store(
+            Kube worker, @Nullable ObjectNode stored, JsonNode workerCluster, String token) {
+        ObjectNode data = new AgentSecret(url, ObjectKey.of(workerCluster).name(), caPem, token).toData();
+        if (stored != null && data.equals(stored.path("data"))) {
+            return Future.succeededFuture(Optional.empty());
+        }
+        ObjectNode secret = ResourceType.SECRET.newObject(AgentSecret.KEY).set("data", data);
+        secret.withObject("/metadata/labels").put(Names.ORIGIN_LABEL, origin);
+        return worker.send(
+                        stored == null
+                                ? Request.create(ResourceType.SECRET, secret)
+                                : Request.patch(ResourceType.SECRET, Meta.of(stored), secret))
+                .map(Enrolment::outcome);
+    }
+
+    private static Optional<Problem> outcome(Reply reply) {
+        return reply instanceof Reply.Ok
+                ? Optional.empty()
+                : Optional.of(new Problem(
+                        "NotWritten",
+                        ("Secret %s cannot be written on the worker: %s. Jobs still run through the kubeconfig;"
+                                        + " for an agent to dial in, apply deploy/agent-rbac.yaml there.")
+                                .formatted(AgentSecret.KEY, reply.error())));
+    }
+}

@@ -1,0 +1,119 @@
+package fairlead.manager.fleet;
+
+import fairlead.agent.io.Peer;
+import fairlead.api.Problem;
+import fairlead.api.kinds.JobKinds;
+import fairlead.api.kube.Change;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.ResourceType;
+import fairlead.api.worker.Link;
+import fairlead.manager.core.Event;
+import fairlead.manager.queues.HubTypes;
+import fairlead.manager.queues.Resolved;
+import fairlead.manager.queues.Shelf;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Keeps a link to every registered worker. Use from one Vert.x context. */
+public final class Fleet {
+    /**
+     * What every link needs.
+     *
+     * @param namespace where kubeconfig Secrets are read from
+     * @param leaseDuration for the in-process agent's Lease on its worker
+     */
+    public record Parts(
+            Consumer<Event> core,
+            Sessions sessions,
+            Enrolment enrolment,
+            JobKinds kinds,
+            String namespace,
+            Duration leaseDuration) {}
+
+    /** The resources whose changes matter here. */
+    public static final Set<ResourceType> TYPES =
+            Set.of(HubTypes.MULTIKUEUE_CLUSTER, HubTypes.WORKER_CLUSTER, ResourceType.SECRET);
+
+    private final Vertx vertx;
+    private final Parts parts;
+    private final Shelf shelf = new Shelf();
+    private final Map<String, Resolved<KubeconfigSource>> sources = new HashMap<>();
+    private final Map<String, KubeconfigLink> links = new HashMap<>();
+    private boolean running;
+
+    public Fleet(Vertx vertx, Parts parts) {
+        this.vertx = vertx;
+        this.parts = parts;
+    }
+
+    public void observe(Change change) {
+        String name = change.key().name();
+        boolean isWorker = change.type().equals(HubTypes.WORKER_CLUSTER);
+        Optional<String> hashBefore = workerCluster(name).map(Tokens::storedHash);
+        shelf.apply(change);
+        if (isWorker && !hashBefore.equals(workerCluster(name).map(Tokens::storedHash))) {
+            parts.sessions()
+                    .dismissAgents(name, new Problem("TokenRevoked", "The cluster's token was changed or removed."));
+        }
+        if (running && change.type().equals(ResourceType.SECRET)) {
+            List.copyOf(sources.keySet()).forEach(this::reconcile);
+        } else if (running) {
+            reconcile(name);
+        }
+    }
+
+    /** Call once the hub has been read in full. */
+    public void start() {
+        running = true;
+        shelf.list(HubTypes.MULTIKUEUE_CLUSTER)
+                .forEach(cluster -> reconcile(ObjectKey.of(cluster).name()));
+    }
+
+    /** Hands over every worker that the manager serves itself. */
+    public Future<?> stop() {
+        running = false;
+        return Future.join(links.values().stream().map(KubeconfigLink::close).toList());
+    }
+
+    boolean isToken(String cluster, String token) {
+        return workerCluster(cluster)
+                .filter(stored -> Tokens.matches(token, stored))
+                .isPresent();
+    }
+
+    void dialledIn(String cluster, Peer peer) {
+        parts.sessions().accept(cluster, Link.AGENT, peer, () -> {});
+    }
+
+    private void reconcile(String cluster) {
+        Resolved<KubeconfigSource> wanted = shelf.get(HubTypes.MULTIKUEUE_CLUSTER, cluster)
+                .filter(stored -> workerCluster(cluster).isPresent())
+                .map(stored -> KubeconfigSource.of(stored, parts.namespace(), shelf))
+                .orElse(null);
+        if (Objects.equals(wanted, wanted == null ? sources.remove(cluster) : sources.put(cluster, wanted))) {
+            return;
+        }
+        Optional.ofNullable(links.remove(cluster)).ifPresent(KubeconfigLink::close);
+        if (wanted instanceof Resolved.Broken<KubeconfigSource> broken) {
+            parts.core().accept(new Event.Probed(cluster, Event.Probe.KUBECONFIG, false, broken.problem()));
+        } else if (wanted instanceof Resolved.Found<KubeconfigSource> found) {
+            KubeconfigLink link = new KubeconfigLink(
+                    vertx, parts, cluster, found.value().secret().toString(), () -> workerCluster(cluster));
+            links.put(cluster, link);
+            link.open(found.value().content());
+        }
+    }
+
+    private Optional<ObjectNode> workerCluster(String name) {
+        return shelf.get(HubTypes.WORKER_CLUSTER, name);
+    }
+}

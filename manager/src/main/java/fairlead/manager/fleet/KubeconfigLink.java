@@ -1,0 +1,173 @@
+package fairlead.manager.fleet;
+
+import fairlead.agent.Agent;
+import fairlead.agent.io.Kube;
+import fairlead.api.Backoff;
+import fairlead.api.Json;
+import fairlead.api.Problem;
+import fairlead.api.Text;
+import fairlead.api.protocol.AgentSecret;
+import fairlead.api.protocol.Message;
+import fairlead.api.worker.Link;
+import fairlead.api.worker.WorkerClusterStatus;
+import fairlead.manager.core.Event;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * One kubeconfig in use. Whenever no agent has dialled in for its cluster, it runs the agent in this process.
+ * A changed kubeconfig gets a new link.
+ */
+final class KubeconfigLink {
+    private static final Backoff RETRY = new Backoff(Duration.ofSeconds(1), Duration.ofSeconds(10));
+    private static final Duration POLL = Duration.ofMillis(500);
+    /** An agent that was there a moment ago is likely to be back before the worker could be listed from here. */
+    private static final Duration AGENT_HEAD_START = Duration.ofSeconds(5);
+
+    private static final Duration RE_ENROL = Duration.ofSeconds(30);
+
+    private final Vertx vertx;
+    private final Fleet.Parts parts;
+    private final String cluster;
+    private final String secret;
+    private final Supplier<Optional<ObjectNode>> workerCluster;
+
+    private @Nullable Kube kube;
+    private @Nullable Agent agent;
+    private long agentExpectedUntil = System.nanoTime();
+    private long enrolTimer = -1;
+    private boolean proven;
+    private boolean serving;
+    private int failures;
+    private boolean closed;
+
+    KubeconfigLink(
+            Vertx vertx,
+            Fleet.Parts parts,
+            String cluster,
+            String secret,
+            Supplier<Optional<ObjectNode>> workerCluster) {
+        this.vertx = vertx;
+        this.parts = parts;
+        this.cluster = cluster;
+        this.secret = secret;
+        this.workerCluster = workerCluster;
+    }
+
+    void open(byte[] kubeconfig) {
+        if (workerCluster.get().filter(KubeconfigLink::hadAgent).isPresent()) {
+            expectAgent();
+        }
+        vertx.executeBlocking(() -> SafeKubeconfig.read(kubeconfig), false)
+                .compose(config -> Kube.connect(vertx, config))
+                .onFailure(failure -> probed(false, "BadKubeConfig", Text.cause(failure)))
+                .onSuccess(connected -> {
+                    kube = connected;
+                    agent = new Agent(vertx, connected, parts.kinds(), parts.leaseDuration());
+                    if (closed) {
+                        connected.close();
+                    }
+                    step(connected, agent);
+                });
+    }
+
+    Future<Void> close() {
+        closed = true;
+        vertx.cancelTimer(enrolTimer);
+        Kube client = kube;
+        return agent == null || client == null
+                ? Future.succeededFuture()
+                : agent.stop().eventually(client::close);
+    }
+
+    private void step(Kube client, Agent inProcess) {
+        if (closed) {
+            return;
+        }
+        if (proven && agentHasPrecedence()) {
+            vertx.setTimer(POLL.toMillis(), id -> step(client, inProcess));
+            return;
+        }
+        inProcess
+                .introduce()
+                .compose(hello -> {
+                    proven = true;
+                    probed(true, "Valid", "The worker accepts the kubeconfig.");
+                    return closed || agentHasPrecedence() ? Future.succeededFuture() : serve(client, inProcess, hello);
+                })
+                .onFailure(failure -> {
+                    proven = false;
+                    probed(
+                            false,
+                            failure instanceof Agent.Unfit unfit
+                                    ? unfit.problem().reason()
+                                    : "Failed",
+                            Text.cause(failure));
+                })
+                .onComplete(over -> vertx.setTimer(RETRY.after(++failures).toMillis(), id -> step(client, inProcess)));
+    }
+
+    private Future<Void> serve(Kube client, Agent inProcess, Message.Hello hello) {
+        LocalPeer peer = new LocalPeer(vertx.getOrCreateContext());
+        // Only once welcomed: a second registration of the same cluster must not rewrite its agent's Secret.
+        parts.sessions().accept(cluster, Link.KUBECONFIG, peer, () -> {
+            failures = 0;
+            serving = true;
+            enrol(client);
+        });
+        return inProcess.serve(peer.otherEnd(), hello).compose(why -> {
+            serving = false;
+            vertx.cancelTimer(enrolTimer);
+            return inProcess.stop();
+        });
+    }
+
+    private void enrol(Kube client) {
+        Optional<ObjectNode> stored = workerCluster.get();
+        if (closed || !serving || stored.isEmpty()) {
+            return;
+        }
+        parts.enrolment().ensure(client, stored.get()).onComplete(result -> {
+            if (result.succeeded() && !closed) {
+                Optional<Problem> fault = result.result();
+                Problem done = new Problem(
+                        "Written", "Secret %s on the worker lets its agent dial in.".formatted(AgentSecret.KEY));
+                parts.core()
+                        .accept(new Event.Probed(cluster, Event.Probe.ENROLMENT, fault.isEmpty(), fault.orElse(done)));
+            }
+            // A failure is a write to the hub that lost a race, and the watch will have caught up in a moment.
+            Duration wait = result.failed() ? POLL : result.result().isPresent() ? RETRY.limit() : RE_ENROL;
+            vertx.cancelTimer(enrolTimer);
+            enrolTimer = vertx.setTimer(wait.toMillis(), id -> enrol(client));
+        });
+    }
+
+    private boolean agentHasPrecedence() {
+        if (parts.sessions().hasAgent(cluster)) {
+            expectAgent();
+        }
+        return System.nanoTime() - agentExpectedUntil < 0;
+    }
+
+    private void expectAgent() {
+        agentExpectedUntil = System.nanoTime() + AGENT_HEAD_START.toNanos();
+    }
+
+    private static boolean hadAgent(ObjectNode workerCluster) {
+        return Json.read(workerCluster.path("status"), WorkerClusterStatus.class)
+                        .link()
+                == Link.AGENT;
+    }
+
+    private void probed(boolean passed, String reason, String detail) {
+        if (!closed) {
+            Problem problem = new Problem(reason, "Secret %s: %s".formatted(secret, detail));
+            parts.core().accept(new Event.Probed(cluster, Event.Probe.KUBECONFIG, passed, problem));
+        }
+    }
+}

@@ -1,0 +1,101 @@
+package fairlead.manager.fleet;
+
+import fairlead.agent.io.Peer;
+import fairlead.api.Problem;
+import fairlead.api.protocol.Message;
+import fairlead.api.worker.Link;
+import fairlead.manager.core.Effect;
+import fairlead.manager.core.Event;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Connects peers to the core, which decides who gets a session. Use from one Vert.x context. */
+public final class Sessions {
+    private static final Duration HELLO_PATIENCE = Duration.ofSeconds(10);
+
+    private static final class Session {
+        final String cluster;
+        final Link link;
+        final Peer peer;
+        final Runnable onWelcome;
+        boolean greeted;
+        boolean welcomed;
+
+        Session(String cluster, Link link, Peer peer, Runnable onWelcome) {
+            this.cluster = cluster;
+            this.link = link;
+            this.peer = peer;
+            this.onWelcome = onWelcome;
+        }
+    }
+
+    private final Vertx vertx;
+    private final Consumer<Event> core;
+    private final Map<Long, Session> open = new HashMap<>();
+    private long lastId;
+
+    public Sessions(Vertx vertx, Consumer<Event> core) {
+        this.vertx = vertx;
+        this.core = core;
+    }
+
+    public void deliver(Effect.Send send) {
+        Session session = open.get(send.session());
+        if (session == null) {
+            return;
+        }
+        session.peer.send(send.message());
+        if (send.message() instanceof Message.Goodbye) {
+            session.peer.close();
+        } else if (send.message() instanceof Message.Welcome) {
+            session.welcomed = true;
+            session.onWelcome.run();
+        }
+    }
+
+    /** Takes a peer that has proved that it speaks for this cluster. */
+    void accept(String cluster, Link link, Peer peer, Runnable onWelcome) {
+        long id = ++lastId;
+        Session session = new Session(cluster, link, peer, onWelcome);
+        open.put(id, session);
+        vertx.setTimer(HELLO_PATIENCE.toMillis(), timer -> {
+            if (!session.greeted) {
+                peer.close();
+            }
+        });
+        peer.listen(message -> heard(id, session, message), why -> {
+            open.remove(id);
+            core.accept(new Event.Closed(id, why));
+        });
+    }
+
+    boolean hasAgent(String cluster) {
+        return agents(cluster).stream().anyMatch(session -> session.welcomed);
+    }
+
+    void dismissAgents(String cluster, Problem why) {
+        for (Session session : agents(cluster)) {
+            session.peer.send(new Message.Goodbye(why));
+            session.peer.close();
+        }
+    }
+
+    private List<Session> agents(String cluster) {
+        return open.values().stream()
+                .filter(session -> session.link == Link.AGENT && session.cluster.equals(cluster))
+                .toList();
+    }
+
+    private void heard(long id, Session session, Message message) {
+        if (!session.greeted && message instanceof Message.Hello hello) {
+            session.greeted = true;
+            core.accept(new Event.Greeted(id, session.cluster, session.link, hello));
+        } else if (session.welcomed && !(message instanceof Message.Heartbeat)) {
+            core.accept(new Event.Heard(id, message));
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package fairlead.manager.hub;
+
+import fairlead.agent.io.LeaseLock;
+import fairlead.api.kube.Reply;
+import fairlead.manager.core.Effect;
+import fairlead.manager.core.Event;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.function.Consumer;
+
+/** Sends the core's writes to the hub, a bounded number at a time, under the leader's Lease. Use from one context. */
+public final class HubWriter {
+    private static final int MAX_IN_FLIGHT = 32;
+
+    private final LeaseLock lease;
+    private final Consumer<Event> core;
+    private final MeterRegistry metrics;
+    /** Never longer than the number of objects, since the core has one write open for each. */
+    private final Queue<Effect.Write> queue = new ArrayDeque<>();
+
+    private int inFlight;
+
+    public HubWriter(LeaseLock lease, Consumer<Event> core, MeterRegistry metrics) {
+        this.lease = lease;
+        this.core = core;
+        this.metrics = metrics;
+    }
+
+    public void submit(Effect.Write write) {
+        queue.add(write);
+        drain();
+    }
+
+    /** Call regularly: writes wait here while the Lease is in doubt. */
+    public void drain() {
+        while (inFlight < MAX_IN_FLIGHT && !queue.isEmpty() && lease.trouble().isEmpty()) {
+            Effect.Write write = queue.remove();
+            inFlight++;
+            lease.send(write.request()).onSuccess(reply -> {
+                inFlight--;
+                String result =
+                        reply instanceof Reply.Ok ? "ok" : reply instanceof Reply.Refused ? "refused" : "unknown";
+                metrics.counter(
+                                "fairlead.hub.writes",
+                                "kind",
+                                write.request().type().kind(),
+                                "result",
+                                result)
+                        .increment();
+                core.accept(new Event.Replied(write, reply));
+                drain();
+            });
+        }
+    }
+}

@@ -1,0 +1,113 @@
+package fairlead.manager.lifecycle;
+
+import fairlead.api.Problem;
+import fairlead.manager.scheduler.Claim;
+import fairlead.manager.scheduler.Placement;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The life of a job, one step at a time. Every step follows from what is stored on the hub and reported by the
+ * worker, never from what was done before, so a manager can die between any two and its successor goes on.
+ */
+public final class Lifecycle {
+    private static final Problem NO_JOB = new Problem(
+            "Misconfigured",
+            "This Workload belongs to no job of a kind that Fairlead serves. Delete it, and submit a job with a queue label.");
+    private static final Problem NOT_OURS = new Problem(
+            "AdmittedElsewhere",
+            "Another controller admitted this Workload, so Fairlead counts its quota and leaves it alone."
+                    + " Once its pods are gone, delete it to queue the job again.");
+
+    private Lifecycle() {}
+
+    public static Step next(Situation situation) {
+        HubJob job = situation.job();
+        HubWorkload workload = situation.workload();
+        if (workload == null) {
+            return job != null && !job.meta().deleting() && job.outcome().isEmpty()
+                    ? WorkloadWrites.create(situation.key(), job, Queued.priority(situation, job))
+                    : Step.REST;
+        }
+        if (situation.placement() instanceof Placement.Dispatch dispatch) {
+            return WorkloadWrites.admit(workload, dispatch.holding().admission(), situation.now());
+        }
+        if (workload.isFinished()) {
+            return finished(situation, workload);
+        }
+        // Before all else, so that a job that has ended on the hub is never assigned.
+        if (job != null && job.outcome().isPresent()) {
+            return WorkloadWrites.finish(workload, job.outcome().get(), situation.now());
+        }
+        if (!workload.isOurs() && (job == null || workload.admission() != null)) {
+            return foreign(situation, workload);
+        }
+        if (workload.admission() != null) {
+            return new Dispatched(situation, workload, workload.admission()).next();
+        }
+        return job == null || job.meta().deleting() || workload.meta().deleting()
+                ? discard(job, workload)
+                : Queued.next(situation, job, workload);
+    }
+
+    /** What the workload wants from the scheduler, or holds. */
+    public static Claim claim(Situation situation) {
+        HubJob job = situation.job();
+        HubWorkload workload = situation.workload();
+        if (workload == null || workload.isFinished()) {
+            return new Claim.None();
+        }
+        if (situation.placement() instanceof Placement.Dispatch dispatch) {
+            return dispatch.holding();
+        }
+        if (workload.admission() != null) {
+            return workload.isOurs()
+                    ? new Dispatched(situation, workload, workload.admission()).claim()
+                    : new Claim.Holding(workload.admission(), List.of());
+        }
+        return job == null
+                        || job.meta().deleting()
+                        || workload.meta().deleting()
+                        || job.outcome().isPresent()
+                ? new Claim.None()
+                : Queued.claim(situation, job, workload);
+    }
+
+    /** Lets go of a Workload that nothing runs for. If its job lives on, that gets a new one. */
+    static Step discard(@Nullable HubJob job, HubWorkload workload) {
+        if (job != null && !job.meta().deleting() && !job.isSuspended()) {
+            return JobWrites.suspend(job);
+        }
+        if (!workload.meta().deleting()) {
+            return WorkloadWrites.delete(workload);
+        }
+        return workload.hasFinalizer() ? WorkloadWrites.removeFinalizer(workload) : Step.REST;
+    }
+
+    private static Step finished(Situation situation, HubWorkload workload) {
+        if (workload.hasFinalizer()) {
+            return workload.admission() != null && workload.isOurs()
+                    ? new Dispatched(situation, workload, workload.admission()).release()
+                    : WorkloadWrites.removeFinalizer(workload);
+        }
+        // The garbage collector takes it with its job, unless that was deleted with --cascade=orphan.
+        return situation.job() == null && workload.isOurs() && !workload.meta().owned()
+                ? discard(null, workload)
+                : Step.REST;
+    }
+
+    private static Step foreign(Situation situation, HubWorkload workload) {
+        if (workload.meta().deleting()) {
+            return discard(null, workload);
+        }
+        if (workload.admission() == null) {
+            return Queued.explain(situation, null, workload, NO_JOB)
+                    .<Step>map(write -> write)
+                    .orElse(Step.REST);
+        }
+        return workload.conditions().has(HubWorkload.WAITING_FOR_WORKER)
+                ? Step.REST
+                : WorkloadWrites.waitingForWorker(workload, Optional.of(NOT_OURS), situation.now());
+    }
+}

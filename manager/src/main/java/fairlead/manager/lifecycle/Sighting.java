@@ -1,0 +1,24 @@
+package fairlead.manager.lifecycle;
+
+import fairlead.api.Problem;
+import fairlead.api.protocol.AttemptReport;
+import java.time.Instant;
+import java.util.Optional;
+
+/** What the assigned worker says about a workload's current attempt. */
+public sealed interface Sighting {
+    /** Nothing can be said: no agent vouches for the worker now. */
+    record OutOfReach(Problem why) implements Sighting {}
+
+    /** The worker's full inventory has no trace of the attempt. An order for it may still be on its way. */
+    record Absent() implements Sighting {}
+
+    /** {@code since} is when the report's phase, or its being stalled, last changed. */
+    record Reported(AttemptReport report, Instant since) implements Sighting {}
+
+    default Optional<AttemptReport> in(AttemptReport.Phase phase) {
+        return this instanceof Reported reported && reported.report().phase() == phase
+                ? Optional.of(reported.report())
+                : Optional.empty();
+    }
+}

@@ -1,0 +1,171 @@
+package fairlead.manager.queues;
+
+import fairlead.api.InvalidInputException;
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.Problem;
+import fairlead.api.Text;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.ResourceType;
+import fairlead.api.kueue.ClusterQueueSpec;
+import fairlead.api.kueue.LocalQueueSpec;
+import fairlead.api.kueue.StopPolicy;
+import fairlead.api.kueue.WorkloadSpec.PriorityClassGroup;
+import fairlead.api.kueue.WorkloadSpec.PriorityClassKind;
+import fairlead.api.kueue.WorkloadSpec.PriorityClassRef;
+import fairlead.api.nodes.Requirement;
+import fairlead.manager.scheduler.Flavor;
+import fairlead.manager.scheduler.QuotaQueue;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Answers what the queue objects mean for a job. Make a new one whenever the shelf changes. */
+public final class Catalog {
+    private static final String MISCONFIGURED = "Misconfigured";
+    private static final String SUSPENDED = "Suspended";
+
+    private final Shelf shelf;
+    private final Map<String, Resolved<QuotaQueue>> queues = new TreeMap<>();
+    private final Map<ObjectKey, Resolved<String>> routes = new HashMap<>();
+
+    public Catalog(Shelf shelf) {
+        this.shelf = shelf;
+        for (ObjectNode queue : shelf.list(HubTypes.CLUSTER_QUEUE)) {
+            String name = ObjectKey.of(queue).name();
+            try {
+                queues.put(
+                        name,
+                        ClusterQueues.resolve(name, Json.read(queue.path("spec"), ClusterQueueSpec.class), shelf));
+            } catch (InvalidInputException | JacksonException unreadable) {
+                queues.put(name, ClusterQueues.invalid(name, Text.cause(unreadable)));
+            }
+        }
+    }
+
+    public Map<String, QuotaQueue> activeQueues() {
+        Map<String, QuotaQueue> active = new TreeMap<>();
+        queues.forEach((name, resolved) -> resolved.found().ifPresent(queue -> active.put(name, queue)));
+        return active;
+    }
+
+    public Resolved<QuotaQueue> clusterQueue(String name) {
+        return queues.getOrDefault(
+                name,
+                Resolved.broken(
+                        "ClusterQueueDoesNotExist", "ClusterQueue %s does not exist. Create it.".formatted(name)));
+    }
+
+    /** The name of the ClusterQueue behind a LocalQueue, whatever the state of either. */
+    public String clusterQueueOf(ObjectKey localQueue) {
+        return shelf.get(HubTypes.LOCAL_QUEUE, localQueue)
+                .map(queue -> Json.text(queue.at("/spec/clusterQueue")))
+                .orElse("");
+    }
+
+    /** The ClusterQueue in which a LocalQueue's jobs can wait. The reasons are those of a Workload. */
+    public Resolved<String> route(ObjectKey localQueue) {
+        return routes.computeIfAbsent(localQueue, this::resolveRoute);
+    }
+
+    /** Why a LocalQueue admits nothing, if it was stopped. */
+    public Optional<Problem> stop(ObjectKey localQueue) {
+        return shelf.spec(HubTypes.LOCAL_QUEUE, localQueue, LocalQueueSpec.class)
+                .filter(spec -> isStopped(spec.stopPolicy()))
+                .map(spec -> new Problem(
+                        "Stopped", "LocalQueue %s is stopped. Set its stopPolicy to None.".formatted(localQueue)));
+    }
+
+    /** Why jobs that were admitted through these queues must stop. */
+    public Optional<Problem> drain(ObjectKey localQueue, String clusterQueue) {
+        return drain(HubTypes.CLUSTER_QUEUE, ObjectKey.cluster(clusterQueue))
+                .or(() -> drain(HubTypes.LOCAL_QUEUE, localQueue));
+    }
+
+    public Optional<Flavor> flavor(String name) {
+        return ClusterQueues.flavor(name, shelf);
+    }
+
+    /** As in Kueue: the workload's own class, else that of its pods, else the cluster's default for pods. */
+    public Resolved<Priority> priority(String workloadClass, String podClass) {
+        if (!workloadClass.isEmpty()) {
+            return priority(
+                    HubTypes.WORKLOAD_PRIORITY,
+                    new PriorityClassRef(
+                            PriorityClassGroup.KUEUE, PriorityClassKind.WORKLOAD_PRIORITY_CLASS, workloadClass));
+        }
+        return Optional.of(podClass)
+                .filter(name -> !name.isEmpty())
+                .or(() -> shelf.list(HubTypes.POD_PRIORITY).stream()
+                        .filter(candidate -> candidate.path("globalDefault").asBoolean(false))
+                        .map(candidate -> ObjectKey.of(candidate).name())
+                        .findFirst())
+                .map(name -> priority(
+                        HubTypes.POD_PRIORITY,
+                        new PriorityClassRef(PriorityClassGroup.SCHEDULING, PriorityClassKind.PRIORITY_CLASS, name)))
+                .orElseGet(() -> new Resolved.Found<>(Priority.DEFAULT));
+    }
+
+    static boolean isStopped(@Nullable StopPolicy policy) {
+        return policy != null && policy != StopPolicy.NONE;
+    }
+
+    private Resolved<Priority> priority(ResourceType type, PriorityClassRef source) {
+        return shelf.get(type, source.name())
+                .<Resolved<Priority>>map(found ->
+                        new Resolved.Found<>(new Priority(found.path("value").asInt(0), source)))
+                .orElseGet(() -> Resolved.broken(
+                        MISCONFIGURED,
+                        "%s %s does not exist on the hub. Create it, or name another."
+                                .formatted(type.kind(), source.name())));
+    }
+
+    private Resolved<String> resolveRoute(ObjectKey localQueue) {
+        if (shelf.get(HubTypes.LOCAL_QUEUE, localQueue).isEmpty()) {
+            return Resolved.broken(
+                    MISCONFIGURED,
+                    "LocalQueue %s does not exist. Create it, or change the job's label %s."
+                            .formatted(localQueue, Names.QUEUE_LABEL));
+        }
+        Optional<Problem> stop = stop(localQueue);
+        if (stop.isPresent()) {
+            return Resolved.broken(SUSPENDED, stop.get().message());
+        }
+        String name = clusterQueueOf(localQueue);
+        Resolved<QuotaQueue> queue = clusterQueue(name);
+        boolean stopped =
+                queue.fault().filter(why -> why.reason().equals("Stopped")).isPresent();
+        return queue.orBlame(stopped ? SUSPENDED : MISCONFIGURED)
+                .then(active -> accepts(name, localQueue.namespace())
+                        ? new Resolved.Found<>(name)
+                        : Resolved.broken(
+                                MISCONFIGURED,
+                                ("ClusterQueue %s does not accept jobs from namespace %s."
+                                                + " Change its namespaceSelector; {} accepts all.")
+                                        .formatted(name, localQueue.namespace())));
+    }
+
+    /** As in Kueue, a queue without a selector accepts no namespace. */
+    private boolean accepts(String clusterQueue, String namespace) {
+        Map<String, String> labels = shelf.get(ResourceType.NAMESPACE, namespace)
+                .map(object -> Json.strings(object.at("/metadata/labels")))
+                .orElse(Map.of());
+        return shelf.get(HubTypes.CLUSTER_QUEUE, clusterQueue)
+                .map(queue -> queue.at("/spec/namespaceSelector"))
+                .filter(selector ->
+                        selector.isObject() && Requirement.allMatch(Requirement.parseSelector(selector), labels))
+                .isPresent();
+    }
+
+    private Optional<Problem> drain(ResourceType type, ObjectKey key) {
+        return shelf.get(type, key)
+                .filter(queue -> Json.text(queue.at("/spec/stopPolicy")).equals("HoldAndDrain"))
+                .map(queue -> new Problem(
+                        type.kind() + "Stopped",
+                        "%s %s is being drained. Set its stopPolicy to None.".formatted(type.kind(), key)));
+    }
+}

@@ -1,0 +1,35 @@
+package fairlead.manager.queues;
+
+import fairlead.api.Problem;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** What a chain of references leads to, or where it breaks. */
+public sealed interface Resolved<T> {
+    record Found<T>(T value) implements Resolved<T> {}
+
+    record Broken<T>(Problem problem) implements Resolved<T> {}
+
+    static <T> Resolved<T> broken(String reason, String message) {
+        return new Broken<>(new Problem(reason, message));
+    }
+
+    default Optional<T> found() {
+        return this instanceof Found<T> found ? Optional.of(found.value()) : Optional.empty();
+    }
+
+    default Optional<Problem> fault() {
+        return this instanceof Broken<T> broken ? Optional.of(broken.problem()) : Optional.empty();
+    }
+
+    /** The same, with another reason if it is broken: each object on the chain has its own word for the fault. */
+    default Resolved<T> orBlame(String reason) {
+        return this instanceof Broken<T> broken
+                ? broken(reason, broken.problem().message())
+                : this;
+    }
+
+    default <U> Resolved<U> then(Function<T, Resolved<U>> next) {
+        return found().map(next).orElseGet(() -> new Broken<>(fault().orElseThrow()));
+    }
+}

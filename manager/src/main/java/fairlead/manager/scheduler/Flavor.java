@@ -1,0 +1,31 @@
+package fairlead.manager.scheduler;
+
+import fairlead.api.nodes.NodeTaint;
+import fairlead.api.nodes.PodShape;
+import fairlead.api.nodes.PodToleration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
+/** A ResourceFlavor: a kind of node that quota is counted in. */
+public record Flavor(String name, Map<String, String> nodeLabels, List<NodeTaint> taints, JsonNode tolerations) {
+    /** The pods as they will be once this flavor is injected. */
+    public PodShape applyTo(PodShape shape) {
+        return shape.with(nodeLabels, PodToleration.parseAll(tolerations));
+    }
+
+    /** Why these pods cannot use this flavor, whatever the quota. */
+    Optional<String> objectionTo(PodShape shape) {
+        return shape.conflictWith(nodeLabels)
+                .map(label -> "flavor %s has %s=%s, but the pods select %s"
+                        .formatted(
+                                name,
+                                label,
+                                nodeLabels.get(label),
+                                shape.nodeSelector().get(label)))
+                .or(() -> applyTo(shape)
+                        .repelledBy(taints)
+                        .map(taint -> "flavor %s has taint %s, which the pods do not tolerate".formatted(name, taint)));
+    }
+}

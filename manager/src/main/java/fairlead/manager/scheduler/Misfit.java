@@ -1,0 +1,90 @@
+package fairlead.manager.scheduler;
+
+import fairlead.api.nodes.NodeRoom;
+import fairlead.api.nodes.NodeTaint;
+import fairlead.api.nodes.PodSet;
+import fairlead.api.nodes.PodShape;
+import fairlead.api.resources.Quantities;
+import fairlead.api.resources.Resources;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+
+/** Says in one phrase why pods fit no cluster, from the cluster that comes nearest. */
+final class Misfit {
+    /** How far a cluster got: a later stage is nearer to fitting, and within a stage a higher score is. */
+    private record Miss(int stage, double score, String text) {}
+
+    private Misfit() {}
+
+    /** Takes one room or more, none of which fits the pod sets. */
+    static String explain(List<PodSet> podSets, List<Room> rooms) {
+        return rooms.stream()
+                .map(room -> miss(Packing.of(podSets, room.nodes()).shortfall().orElseThrow(), room))
+                .max(Comparator.comparingInt(Miss::stage).thenComparingDouble(Miss::score))
+                .orElseThrow()
+                .text();
+    }
+
+    private static Miss miss(Packing.Shortfall shortfall, Room room) {
+        PodSet podSet = shortfall.podSet();
+        PodShape shape = podSet.shape();
+        if (room.nodes().isEmpty()) {
+            return new Miss(0, 0, "no cluster has a schedulable node");
+        }
+        List<NodeRoom> selected = room.nodes().stream().filter(shape::selects).toList();
+        if (selected.isEmpty()) {
+            return new Miss(1, 0, "no cluster has a node that matches " + constraints(shape));
+        }
+        List<NodeRoom> allowed = selected.stream().filter(shape::mayRunOn).toList();
+        if (allowed.isEmpty()) {
+            NodeTaint taint = shape.repelledBy(selected.get(0).taints()).orElseThrow();
+            return new Miss(
+                    2,
+                    0,
+                    "no cluster has a node whose taints the pods tolerate; nearest: %s, %s"
+                            .formatted(room.cluster(), taint));
+        }
+        Resources need = shape.footprint();
+        NodeRoom nearest =
+                Collections.max(allowed, Comparator.comparingDouble(node -> share(node, need, scarcest(node, need))));
+        if (nearest.free().holds(need) == 0) {
+            String resource = scarcest(nearest, need);
+            return new Miss(
+                    3,
+                    share(nearest, need, resource),
+                    "no cluster has a node with %s free %s; nearest: %s, %s"
+                            .formatted(
+                                    Quantities.format(resource, need.get(resource)),
+                                    resource,
+                                    room.cluster(),
+                                    Quantities.round(resource, nearest.free().get(resource))));
+        }
+        return new Miss(
+                4,
+                (double) shortfall.placed() / podSet.count(),
+                "no cluster has room for all %d pods of pod set %s; nearest: %s, %d"
+                        .formatted(podSet.count(), podSet.name(), room.cluster(), shortfall.placed()));
+    }
+
+    private static String scarcest(NodeRoom node, Resources need) {
+        return Collections.min(need.names(), Comparator.comparingDouble(resource -> share(node, need, resource)));
+    }
+
+    private static double share(NodeRoom node, Resources need, String resource) {
+        return (double) node.free().get(resource) / need.get(resource);
+    }
+
+    private static String constraints(PodShape shape) {
+        List<String> parts = new ArrayList<>();
+        shape.nodeSelector().forEach((key, value) -> parts.add(key + "=" + value));
+        if (!shape.nodeName().isEmpty()) {
+            parts.add("nodeName " + shape.nodeName());
+        }
+        if (!shape.affinity().isEmpty()) {
+            parts.add("the required node affinity");
+        }
+        return String.join(" and ", parts);
+    }
+}

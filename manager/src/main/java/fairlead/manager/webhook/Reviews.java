@@ -1,0 +1,70 @@
+package fairlead.manager.webhook;
+
+import fairlead.api.InvalidInputException;
+import fairlead.api.Json;
+import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.JobKinds;
+import fairlead.api.kueue.conversion.Conversion;
+import io.fabric8.zjsonpatch.JsonDiff;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Answers the API server's AdmissionReviews and ConversionReviews. Pure. */
+record Reviews(JobKinds kinds) {
+    ObjectNode admit(JsonNode review) {
+        JsonNode request = review.path("request");
+        ObjectNode answer = answer(review);
+        ObjectNode response = answer.withObjectProperty("response");
+        if (!(request.path("object") instanceof ObjectNode object)) {
+            throw new InvalidInputException("This is not an AdmissionReview of a create or an update.");
+        }
+        Verdict verdict = judge(request.path("oldObject"), object);
+        if (verdict instanceof Verdict.Deny deny) {
+            response.put("allowed", false).putObject("status").put("code", 403).put("message", deny.message());
+        } else if (verdict instanceof Verdict.Allow allow) {
+            response.put("allowed", true).set("warnings", Json.MAPPER.valueToTree(allow.warnings()));
+            if (!allow.object().equals(object)) {
+                String patch = JsonDiff.asJson(object, allow.object()).toString();
+                response.put("patchType", "JSONPatch").put("patch", patch.getBytes(StandardCharsets.UTF_8));
+            }
+        }
+        return answer;
+    }
+
+    ObjectNode convert(JsonNode review) {
+        String version = Json.text(review.at("/request/desiredAPIVersion"));
+        ObjectNode answer = answer(review);
+        ObjectNode response = answer.withObjectProperty("response");
+        try {
+            List<ObjectNode> converted = Json.readList(review.at("/request/objects"), ObjectNode.class).stream()
+                    .map(object -> Conversion.convert(object, version))
+                    .toList();
+            response.putArray("convertedObjects").addAll(converted);
+            response.putObject("result").put("status", "Success");
+        } catch (InvalidInputException e) {
+            response.putObject("result").put("status", "Failure").put("message", e.getMessage());
+        }
+        return answer;
+    }
+
+    private Verdict judge(JsonNode old, ObjectNode object) {
+        Optional<JobKind> kind = kinds.ofObject(object);
+        if (old instanceof ObjectNode before) {
+            return kind.map(known -> JobRules.onUpdate(known, before, object))
+                    .orElseGet(() -> WorkloadRules.onUpdate(before, object));
+        }
+        return kind.map(known -> JobRules.onCreate(known, object))
+                .orElseThrow(() -> new InvalidInputException("This is not a kind of job that Fairlead serves."));
+    }
+
+    private static ObjectNode answer(JsonNode review) {
+        ObjectNode answer = Json.object()
+                .put("apiVersion", Json.text(review.path("apiVersion")))
+                .put("kind", Json.text(review.path("kind")));
+        answer.putObject("response").put("uid", Json.text(review.at("/request/uid")));
+        return answer;
+    }
+}

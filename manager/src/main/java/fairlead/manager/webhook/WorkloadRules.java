@@ -1,0 +1,39 @@
+package fairlead.manager.webhook;
+
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.Text;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.ObjectKey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Which edits of a Workload made by Fairlead it would act on. Pure. */
+final class WorkloadRules {
+    private static final Set<String> EDITABLE = Set.of("active", "priority");
+
+    private WorkloadRules() {}
+
+    static Verdict onUpdate(ObjectNode before, ObjectNode workload) {
+        String digest = Meta.of(before).annotations().get(Names.JOB_DIGEST_ANNOTATION);
+        if (digest == null) {
+            return new Verdict.Allow(workload, List.of());
+        }
+        List<String> edits = new ArrayList<>();
+        Json.mergePatch(Json.canonical(before.path("spec")), Json.canonical(workload.path("spec")))
+                .propertyNames()
+                .stream()
+                .filter(field -> !EDITABLE.contains(field))
+                .forEach(field -> edits.add("spec." + field));
+        if (!digest.equals(Meta.of(workload).annotations().get(Names.JOB_DIGEST_ANNOTATION))) {
+            edits.add("the annotation " + Names.JOB_DIGEST_ANNOTATION);
+        }
+        return edits.isEmpty()
+                ? new Verdict.Allow(workload, List.of())
+                : new Verdict.Deny(Text.oneLine(("Workload %s is made from its job, so %s cannot be changed here."
+                                + " Change the job; on the Workload, only spec.active and spec.priority.")
+                        .formatted(ObjectKey.of(workload), String.join(", ", edits))));
+    }
+}

@@ -1,0 +1,5 @@
+/** Admission and conversion webhooks. */
+@NullMarked
+package fairlead.manager.webhook;
+
+import org.jspecify.annotations.NullMarked;

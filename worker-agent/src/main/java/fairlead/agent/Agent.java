@@ -1,0 +1,164 @@
+package fairlead.agent;
+
+import fairlead.agent.io.Kube;
+import fairlead.agent.io.Peer;
+import fairlead.agent.io.Program;
+import fairlead.api.Json;
+import fairlead.api.Problem;
+import fairlead.api.kinds.JobKinds;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.Request;
+import fairlead.api.kube.ResourceType;
+import fairlead.api.protocol.Message;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One worker's side of the protocol. The same class serves a socket in the agent's own process and a direct link
+ * inside the manager. Use from one Vert.x context.
+ */
+public final class Agent {
+    public static final Duration DEFAULT_LEASE = Duration.ofSeconds(30);
+    static final ObjectKey CLUSTER_IDENTITY = ObjectKey.cluster("kube-system");
+
+    private static final Logger LOG = LoggerFactory.getLogger(Agent.class);
+
+    /** A session that could not be opened. */
+    public static final class Unfit extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+        private final String reason;
+
+        Unfit(Problem problem) {
+            super(problem.message());
+            this.reason = problem.reason();
+        }
+
+        public Problem problem() {
+            return new Problem(reason, String.valueOf(getMessage()));
+        }
+    }
+
+    private final Vertx vertx;
+    private final Kube kube;
+    private final JobKinds kinds;
+    private final Duration leaseDuration;
+    private final String instance = Program.newInstanceName();
+
+    private @Nullable Tenure tenure;
+    private @Nullable Peer manager;
+    private Future<Void> retiring = Future.succeededFuture();
+    private long lingerTimer = -1;
+
+    public Agent(Vertx vertx, Kube kube, JobKinds kinds, Duration leaseDuration) {
+        this.vertx = vertx;
+        this.kube = kube;
+        this.kinds = kinds;
+        this.leaseDuration = leaseDuration;
+    }
+
+    /** Asks the worker who it is. Fails with {@link Unfit}. */
+    public Future<Message.Hello> introduce() {
+        return kube.send(Request.get(ResourceType.NAMESPACE, CLUSTER_IDENTITY)).compose(reply -> {
+            if (!(reply instanceof Reply.Ok namespace)) {
+                return diagnose(reply).compose(problem -> Future.failedFuture(new Unfit(problem)));
+            }
+            return kube.version()
+                    .map(version -> new Message.Hello(
+                            Message.VERSION,
+                            instance,
+                            Meta.of(namespace.body()).uid(),
+                            version instanceof Reply.Ok ok ? Json.text(ok.body().path("gitVersion")) : "",
+                            Program.version()));
+        });
+    }
+
+    /** Holds a session with this peer. Completes, with the reason, when it is over. */
+    public Future<String> serve(Peer peer, Message.Hello hello) {
+        Promise<String> over = Promise.promise();
+        manager = peer;
+        peer.listen(
+                message -> {
+                    if (message instanceof Message.Welcome welcome) {
+                        welcomed(peer, welcome);
+                    } else if (message instanceof Message.Goodbye goodbye) {
+                        over.tryComplete(goodbye.why().message());
+                        peer.close();
+                    } else if (tenure != null) {
+                        tenure.obey(message);
+                    }
+                },
+                why -> {
+                    disconnected();
+                    over.tryComplete(why);
+                });
+        peer.send(hello);
+        return over.future();
+    }
+
+    public Optional<String> notReady() {
+        return manager == null || tenure == null ? Optional.of("No session with the hub.") : tenure.notReady();
+    }
+
+    /** Ends the session and hands the worker over. Copies keep running. */
+    public Future<Void> stop() {
+        if (manager != null) {
+            manager.close();
+        }
+        return retire();
+    }
+
+    private void welcomed(Peer peer, Message.Welcome welcome) {
+        vertx.cancelTimer(lingerTimer);
+        if (tenure == null || !tenure.canServe(welcome)) {
+            retire();
+            tenure = new Tenure(vertx, kube, kinds, leaseDuration, welcome);
+            tenure.lost().onSuccess(unused -> {
+                LOG.warn("Another agent has taken over the worker at {}", kube.server());
+                stop();
+            });
+        }
+        tenure.attach(peer, welcome);
+    }
+
+    /** The tenure outlasts a short drop, which then costs no new lists, but not so long as to block a fall-back. */
+    private void disconnected() {
+        manager = null;
+        if (tenure != null && tenure.detach()) {
+            lingerTimer = vertx.setTimer(leaseDuration.dividedBy(2).toMillis(), id -> retire());
+        }
+    }
+
+    private Future<Void> retire() {
+        vertx.cancelTimer(lingerTimer);
+        if (tenure != null) {
+            retiring = tenure.end();
+            tenure = null;
+        }
+        return retiring;
+    }
+
+    private Future<Problem> diagnose(Reply reply) {
+        String cause = "The API server at %s".formatted(kube.server());
+        if (!(reply instanceof Reply.Refused refused)) {
+            return Future.succeededFuture(new Problem(
+                    "Unreachable",
+                    "%s cannot be reached: %s. Check the address, the CA and the network."
+                            .formatted(cause, reply.error())));
+        }
+        if (refused.code() == 401) {
+            return Future.succeededFuture(new Problem(
+                    "CredentialsRejected", cause + " rejects the credentials. They may have expired; replace them."));
+        }
+        return Permissions.check(kube, kinds)
+                .map(missing -> missing.orElse(new Problem(
+                        "Unreachable", "%s answers: %s. Check the address.".formatted(cause, refused.message()))));
+    }
+}

@@ -1,0 +1,131 @@
+package fairlead.agent;
+
+import fairlead.agent.io.Kube;
+import fairlead.agent.io.SocketPeer;
+import fairlead.api.Backoff;
+import fairlead.api.InvalidInputException;
+import fairlead.api.Text;
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.Request;
+import fairlead.api.kube.ResourceType;
+import fairlead.api.protocol.AgentSecret;
+import fairlead.api.protocol.Message;
+import fairlead.api.protocol.Wire;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.UpgradeRejectedException;
+import io.vertx.core.http.WebSocketClient;
+import io.vertx.core.http.WebSocketClientOptions;
+import io.vertx.core.http.WebSocketConnectOptions;
+import io.vertx.core.net.PemTrustOptions;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps an agent connected to the hub that its Secret names. The Secret is read anew for each try. */
+final class Dialer {
+    private static final Logger LOG = LoggerFactory.getLogger(Dialer.class);
+    private static final Backoff REDIAL = new Backoff(Duration.ofMillis(200), Duration.ofSeconds(3));
+    private static final int CONNECT_TIMEOUT_MILLIS = 10_000;
+    /** A session that lasted this long was a good one, so the backoff starts over. */
+    private static final Duration STABLE = Duration.ofSeconds(10);
+
+    private final Vertx vertx;
+    private final Kube kube;
+    private final Agent agent;
+    private String obstacle = "Starting.";
+    private boolean connected;
+    private int failures;
+    private boolean stopped;
+
+    Dialer(Vertx vertx, Kube kube, Agent agent) {
+        this.vertx = vertx;
+        this.kube = kube;
+        this.agent = agent;
+    }
+
+    void dial() {
+        if (stopped) {
+            return;
+        }
+        long started = System.nanoTime();
+        agent.introduce()
+                .compose(hello -> readSecret().compose(secret -> connect(secret, hello)))
+                .otherwise(Text::cause)
+                .onSuccess(why -> {
+                    connected = false;
+                    if (!why.equals(obstacle) && !stopped) {
+                        LOG.warn("{}", why);
+                    }
+                    obstacle = why;
+                    failures = System.nanoTime() - started > STABLE.toNanos() ? 1 : failures + 1;
+                    // Jitter, so that a whole fleet does not return to a restarted manager in step.
+                    long millis = REDIAL.after(failures).toMillis();
+                    vertx.setTimer(ThreadLocalRandom.current().nextLong(millis / 2, millis), id -> dial());
+                });
+    }
+
+    Optional<String> notReady() {
+        return connected ? agent.notReady() : Optional.of(obstacle);
+    }
+
+    Future<Void> stop() {
+        stopped = true;
+        return agent.stop();
+    }
+
+    private Future<AgentSecret> readSecret() {
+        return kube.send(Request.get(ResourceType.SECRET, AgentSecret.KEY)).map(reply -> {
+            if (reply instanceof Reply.Ok ok) {
+                return AgentSecret.parse(ok.body());
+            }
+            throw new InvalidInputException(
+                    reply.isNotFound()
+                            ? "Waiting for Secret %s. The manager writes it once this cluster is registered on the hub."
+                                    .formatted(AgentSecret.KEY)
+                            : "Cannot read Secret %s: %s".formatted(AgentSecret.KEY, reply.error()));
+        });
+    }
+
+    private Future<String> connect(AgentSecret secret, Message.Hello hello) {
+        URI url = URI.create(secret.url());
+        WebSocketClient client = vertx.createWebSocketClient(new WebSocketClientOptions()
+                .setSsl(true)
+                .setVerifyHost(true)
+                .setTrustOptions(new PemTrustOptions().addCertValue(Buffer.buffer(secret.ca())))
+                .setConnectTimeout(CONNECT_TIMEOUT_MILLIS)
+                .setMaxMessageSize(Wire.MAX_MESSAGE_BYTES));
+        WebSocketConnectOptions options = new WebSocketConnectOptions()
+                .setHost(url.getHost().replaceAll("[\\[\\]]", ""))
+                .setPort(url.getPort() < 0 ? 443 : url.getPort())
+                .setURI(url.getRawPath().replaceAll("/+$", "") + Wire.PATH + secret.cluster())
+                .setTimeout(CONNECT_TIMEOUT_MILLIS)
+                .addHeader("Authorization", "Bearer " + secret.token());
+        return client.connect(options)
+                .compose(
+                        socket -> {
+                            if (stopped) {
+                                return Future.succeededFuture("Stopped.");
+                            }
+                            connected = true;
+                            LOG.info("Connected to the hub as {}", secret);
+                            return agent.serve(new SocketPeer(vertx, socket), hello)
+                                    .map(why -> "The session with the hub ended: " + why);
+                        },
+                        failure -> Future.succeededFuture(explain(secret, failure)))
+                .onComplete(over -> client.close());
+    }
+
+    private static String explain(AgentSecret secret, Throwable failure) {
+        if (failure instanceof UpgradeRejectedException rejected && rejected.getStatus() == 401) {
+            return "The hub at %s rejects the token in Secret %s. Check that WorkerCluster %s exists and holds its hash."
+                    .formatted(secret.url(), AgentSecret.KEY, secret.cluster());
+        }
+        return "Cannot reach the hub at %s: %s. Check the manager, and url and ca.crt in Secret %s."
+                .formatted(secret.url(), Text.cause(failure), AgentSecret.KEY);
+    }
+}

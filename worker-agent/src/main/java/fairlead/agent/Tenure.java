@@ -1,0 +1,240 @@
+package fairlead.agent;
+
+import fairlead.agent.core.AgentCore;
+import fairlead.agent.core.Call;
+import fairlead.agent.io.Kube;
+import fairlead.agent.io.LeaseLock;
+import fairlead.agent.io.Peer;
+import fairlead.agent.io.SteadyClock;
+import fairlead.agent.io.Watch;
+import fairlead.api.Digests;
+import fairlead.api.InvalidInputException;
+import fairlead.api.Names;
+import fairlead.api.Problem;
+import fairlead.api.Text;
+import fairlead.api.kinds.JobKinds;
+import fairlead.api.kube.Change;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.ResourceType;
+import fairlead.api.protocol.Message;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One unbroken hold on a worker: take the Lease, list the cluster afresh, then act. The lists start only after
+ * the Lease is held, so they show everything that any predecessor did.
+ */
+final class Tenure {
+    private static final Logger LOG = LoggerFactory.getLogger(Tenure.class);
+    private static final Duration TICK = Duration.ofMillis(250);
+    private static final Duration RECHECK_PERMISSIONS = Duration.ofSeconds(5);
+    /** Watches are reopened every few minutes, and a start takes a moment; neither is trouble. */
+    private static final Duration PATIENCE = Duration.ofSeconds(3);
+
+    private final Vertx vertx;
+    private final Context context;
+    private final Kube kube;
+    private final JobKinds kinds;
+    private final String origin;
+    private final LeaseLock lease;
+    private final AgentCore core;
+    private final List<Watch> watches = new ArrayList<>();
+    private final Clock clock = new SteadyClock();
+    private final long ticker;
+
+    private long epoch;
+    private @Nullable Peer manager;
+    private @Nullable Problem forbidden;
+    private boolean listed;
+    private Instant lastSound = clock.instant();
+    /** What the manager of this session has been told: an inventory, or else perhaps a trouble. */
+    private boolean vouched;
+
+    private @Nullable Problem confessed;
+    private boolean flushPending;
+    private boolean ended;
+
+    Tenure(Vertx vertx, Kube kube, JobKinds kinds, Duration leaseDuration, Message.Welcome welcome) {
+        this.vertx = vertx;
+        this.context = vertx.getOrCreateContext();
+        this.kube = kube;
+        this.kinds = kinds;
+        this.origin = welcome.origin();
+        this.epoch = welcome.epoch();
+        // One Lease for each hub: two hubs may share a worker, and never touch each other's copies.
+        ObjectKey key = new ObjectKey(
+                Names.SYSTEM_NAMESPACE,
+                "fairlead-agent-" + Digests.sha256(origin).substring(0, 10));
+        this.lease = new LeaseLock(vertx, kube, key, leaseDuration, stored -> epoch);
+        this.core = new AgentCore(origin, kinds, lease.requestTimeout());
+        this.ticker = vertx.setPeriodic(TICK.toMillis(), id -> tick());
+        begin();
+    }
+
+    /** Whether a new session can carry on with this tenure, and so skip the lists. */
+    boolean canServe(Message.Welcome welcome) {
+        return !ended && origin.equals(welcome.origin()) && welcome.epoch() >= epoch;
+    }
+
+    void attach(Peer peer, Message.Welcome welcome) {
+        manager = peer;
+        epoch = welcome.epoch();
+        vouched = false;
+        confessed = null;
+        flushSoon();
+    }
+
+    /** Returns whether there was a session to detach. */
+    boolean detach() {
+        boolean attached = manager != null;
+        manager = null;
+        vouched = false;
+        return attached;
+    }
+
+    void obey(Message order) {
+        if (listed) {
+            core.obey(order);
+            flushSoon();
+        }
+    }
+
+    Future<Void> lost() {
+        return lease.lost();
+    }
+
+    /** Why the manager cannot use this worker now. */
+    Optional<String> notReady() {
+        return vouched ? Optional.empty() : Optional.of(confessed == null ? "Starting." : confessed.message());
+    }
+
+    Future<Void> end() {
+        ended = true;
+        detach();
+        vertx.cancelTimer(ticker);
+        watches.forEach(Watch::stop);
+        return lease.release();
+    }
+
+    private void begin() {
+        Permissions.check(kube, kinds).onSuccess(missing -> {
+            forbidden = missing.orElse(null);
+            if (ended) {
+                return;
+            }
+            if (missing.isPresent()) {
+                vertx.setTimer(RECHECK_PERMISSIONS.toMillis(), id -> begin());
+            } else {
+                lease.acquire().onSuccess(held -> list());
+            }
+        });
+    }
+
+    private void list() {
+        List<Watch.Scope> scopes = new ArrayList<>();
+        scopes.add(Watch.Scope.all(ResourceType.NODE));
+        scopes.add(Watch.Scope.all(ResourceType.POD).exceptPhases("Succeeded", "Failed"));
+        kinds.all()
+                .forEach(kind -> scopes.add(Watch.Scope.all(kind.type()).labelled(Names.ORIGIN_LABEL + "=" + origin)));
+        scopes.forEach(scope ->
+                watches.add(kube.watch(scope, change -> context.runOnContext(unused -> observe(change)))));
+        Future.all(watches.stream().map(Watch::listed).toList()).onSuccess(all -> {
+            listed = true;
+            flushSoon();
+        });
+    }
+
+    private void observe(Change change) {
+        try {
+            core.observe(change);
+        } catch (InvalidInputException unreadable) {
+            LOG.warn("Ignoring a change to a {}: {}", change.type().kind(), Text.cause(unreadable));
+        }
+        flushSoon();
+    }
+
+    private void tick() {
+        core.tick();
+        flushSoon();
+    }
+
+    /** Runs behind the events already queued, so a burst of them leaves as one message. */
+    private void flushSoon() {
+        if (!flushPending) {
+            flushPending = true;
+            context.runOnContext(unused -> {
+                flushPending = false;
+                if (!ended) {
+                    act();
+                    report();
+                }
+            });
+        }
+    }
+
+    private void act() {
+        if (lease.trouble().isPresent()) {
+            return;
+        }
+        for (Call call : core.takeCalls(clock.instant())) {
+            lease.send(call.request()).onSuccess(reply -> {
+                if (call.request().writes()) {
+                    String outcome = reply instanceof Reply.Ok ? "done" : reply.error();
+                    LOG.info("Attempt {}: {}: {}", call.attempt().id(), call.request(), outcome);
+                }
+                core.replied(call, reply, clock.instant());
+                flushSoon();
+            });
+        }
+    }
+
+    private void report() {
+        Optional<Problem> trouble = trouble();
+        if (trouble.isEmpty()) {
+            lastSound = clock.instant();
+        }
+        // While the link is congested, changes merge in the core instead of piling up in a buffer.
+        Peer peer = manager;
+        if (peer == null || peer.isCongested()) {
+            return;
+        }
+        if (trouble.isEmpty() && !vouched) {
+            vouched = true;
+            confessed = null;
+            peer.send(core.takeInventory());
+        } else if (trouble.isEmpty()) {
+            core.takeDelta().ifPresent(peer::send);
+        } else if (!trouble.get().equals(confessed)
+                && (forbidden != null || clock.instant().isAfter(lastSound.plus(PATIENCE)))) {
+            vouched = false;
+            confessed = trouble.get();
+            LOG.warn("{}", confessed.message());
+            peer.send(new Message.Trouble(confessed));
+        }
+    }
+
+    private Optional<Problem> trouble() {
+        if (forbidden != null) {
+            return Optional.of(forbidden);
+        }
+        return lease.trouble()
+                .map(why -> new Problem("LeaseNotHeld", "The agent may not act on the worker. " + why + "."))
+                .or(() -> watches.stream()
+                        .flatMap(watch -> watch.trouble().stream())
+                        .findFirst()
+                        .or(() -> listed ? Optional.empty() : Optional.of("the first lists are not complete"))
+                        .map(why -> new Problem(
+                                "WatchBroken", "The agent cannot see the worker: " + why + ". Check its API server.")));
+    }
+}

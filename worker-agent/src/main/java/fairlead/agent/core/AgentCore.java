@@ -1,0 +1,207 @@
+package fairlead.agent.core;
+
+import fairlead.api.Attempt;
+import fairlead.api.kinds.JobKinds;
+import fairlead.api.kube.Change;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.ResourceType;
+import fairlead.api.nodes.NodeRoom;
+import fairlead.api.protocol.AttemptReport;
+import fairlead.api.protocol.Message;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * All that the agent knows of its worker. It starts empty under each hold of the Lease and is filled by the
+ * watches; nothing in it must survive a crash. Not thread-safe.
+ */
+public final class AgentCore {
+    private static final int MAX_IN_FLIGHT = 16;
+    private static final int MAX_TOMBSTONES = 10_000;
+
+    private final String origin;
+    private final JobKinds kinds;
+    private final Duration requestTimeout;
+
+    private final NodeLedger ledger = new NodeLedger();
+    private final Map<ObjectKey, PodFacts> pods = new HashMap<>();
+    private final Map<Attempt, Run> runs = new LinkedHashMap<>();
+    private final Map<String, Attempt> attemptByCopyUid = new HashMap<>();
+    /** Attempts confirmed gone, with what they deleted, so that neither a repeated order nor a late event revives one. */
+    private final Map<Attempt, Set<String>> tombstones = new LinkedHashMap<>();
+
+    private final Set<Attempt> toDecide = new LinkedHashSet<>();
+    private final Set<Attempt> toReport = new LinkedHashSet<>();
+    private final Map<Attempt, AttemptReport> reported = new HashMap<>();
+    private int inFlight;
+
+    /** {@code requestTimeout} is how long after it was sent a write can still take effect */
+    public AgentCore(String origin, JobKinds kinds, Duration requestTimeout) {
+        this.origin = origin;
+        this.kinds = kinds;
+        this.requestTimeout = requestTimeout;
+    }
+
+    public void observe(Change change) {
+        if (change instanceof Change.Stored stored) {
+            stored(stored.type(), stored.object());
+        } else if (change instanceof Change.Deleted deleted) {
+            deleted(deleted);
+        }
+    }
+
+    public void obey(Message order) {
+        if (order instanceof Message.Assign assign) {
+            assign(assign);
+            reported.remove(assign.attempt());
+        } else if (order instanceof Message.Remove remove) {
+            run(remove.attempt(), remove.namespace()).remove(remove.keepResult());
+            reported.remove(remove.attempt());
+        }
+    }
+
+    public void replied(Call call, Reply reply, Instant now) {
+        inFlight--;
+        run(call.attempt(), call.request().key().namespace()).replied(call.request(), reply, now, requestTimeout);
+    }
+
+    /** Call about once a second: retries and look-ups fall due with time alone. */
+    public void tick() {
+        toDecide.addAll(runs.keySet());
+    }
+
+    /** The requests to send now. Each must be answered through {@link #replied}. */
+    public List<Call> takeCalls(Instant now) {
+        List<Call> calls = new ArrayList<>();
+        for (Iterator<Attempt> due = toDecide.iterator(); due.hasNext() && inFlight < MAX_IN_FLIGHT; ) {
+            Attempt attempt = due.next();
+            due.remove();
+            Optional.ofNullable(runs.get(attempt)).flatMap(run -> run.next(now)).ifPresent(request -> {
+                calls.add(new Call(attempt, request));
+                inFlight++;
+            });
+        }
+        return calls;
+    }
+
+    public Message.Inventory takeInventory() {
+        reported.clear();
+        toReport.addAll(runs.keySet());
+        return new Message.Inventory(kinds.names(), ledger.takeAll(), takeReports());
+    }
+
+    /** What changed since the last delta or inventory. Changes merge until they are taken. */
+    public Optional<Message.Delta> takeDelta() {
+        NodeLedger.Changes changes = ledger.takeChanges();
+        List<AttemptReport> reports = takeReports();
+        return changes.nodes().isEmpty() && changes.removed().isEmpty() && reports.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Message.Delta(changes.nodes(), changes.removed(), reports));
+    }
+
+    private List<AttemptReport> takeReports() {
+        List<AttemptReport> reports = new ArrayList<>();
+        for (Attempt attempt : toReport) {
+            Run run = Objects.requireNonNull(runs.get(attempt));
+            AttemptReport report = run.report();
+            if (!report.equals(reported.put(attempt, report))) {
+                reports.add(report);
+            }
+            if (run.isGone()) {
+                bury(attempt, run);
+            }
+        }
+        toReport.clear();
+        return reports;
+    }
+
+    private void bury(Attempt attempt, Run run) {
+        runs.remove(attempt);
+        reported.remove(attempt);
+        tombstones.computeIfAbsent(attempt, first -> new HashSet<>()).addAll(run.deletedUids());
+        if (tombstones.size() > MAX_TOMBSTONES) {
+            tombstones.remove(tombstones.keySet().iterator().next());
+        }
+    }
+
+    private void assign(Message.Assign assign) {
+        boolean isNew = !runs.containsKey(assign.attempt());
+        Run run = run(assign.attempt(), ObjectKey.of(assign.job()).namespace());
+        if (isNew && tombstones.containsKey(assign.attempt())) {
+            run.remove(true);
+        } else if (isNew) {
+            kinds.ofObject(assign.job())
+                    .ifPresentOrElse(
+                            kind -> run.assign(kind, assign.job()),
+                            () -> run.reject("its agent does not know this kind of job. Upgrade the agent."));
+        }
+    }
+
+    private void stored(ResourceType type, ObjectNode object) {
+        ObjectKey key = ObjectKey.of(object);
+        if (type.equals(ResourceType.NODE)) {
+            NodeRoom.parse(object).ifPresentOrElse(ledger::put, () -> ledger.remove(key.name()));
+        } else if (type.equals(ResourceType.POD)) {
+            podChanged(key, PodFacts.isFinished(object) ? null : PodFacts.parse(object, origin));
+        } else {
+            kinds.of(type).ifPresent(kind -> copyStored(new Copy(kind, Meta.of(object), object)));
+        }
+    }
+
+    private void deleted(Change.Deleted deleted) {
+        if (deleted.type().equals(ResourceType.NODE)) {
+            ledger.remove(deleted.key().name());
+        } else if (deleted.type().equals(ResourceType.POD)) {
+            podChanged(deleted.key(), null);
+        } else {
+            existing(attemptByCopyUid.remove(deleted.uid())).ifPresent(run -> run.copyDeleted(deleted.uid()));
+        }
+    }
+
+    private void copyStored(Copy copy) {
+        Meta meta = copy.meta();
+        Attempt.of(meta.labels(), origin)
+                .filter(attempt -> !tombstones.getOrDefault(attempt, Set.of()).contains(meta.uid()))
+                .ifPresent(attempt -> {
+                    attemptByCopyUid.put(meta.uid(), attempt);
+                    run(attempt, meta.key().namespace()).copyStored(copy);
+                });
+    }
+
+    private void podChanged(ObjectKey key, @Nullable PodFacts after) {
+        PodFacts before = after == null ? pods.remove(key) : pods.put(key, after);
+        ledger.podChanged(before, after);
+        if (before != null) {
+            existing(before.attempt()).ifPresent(run -> run.podGone(key));
+        }
+        if (after != null && after.attempt() != null) {
+            run(after.attempt(), key.namespace()).podStored(after);
+        }
+    }
+
+    private Optional<Run> existing(@Nullable Attempt attempt) {
+        return attempt != null && runs.containsKey(attempt) ? Optional.of(run(attempt, "")) : Optional.empty();
+    }
+
+    /** The attempt's run, which the caller is about to change. */
+    private Run run(Attempt attempt, String namespace) {
+        toDecide.add(attempt);
+        toReport.add(attempt);
+        return runs.computeIfAbsent(attempt, first -> new Run(attempt, origin, namespace));
+    }
+}

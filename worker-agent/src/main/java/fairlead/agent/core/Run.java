@@ -1,0 +1,338 @@
+package fairlead.agent.core;
+
+import fairlead.api.Attempt;
+import fairlead.api.Backoff;
+import fairlead.api.Json;
+import fairlead.api.Text;
+import fairlead.api.kinds.Copies;
+import fairlead.api.kinds.JobKind;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.Request;
+import fairlead.api.kube.ResourceType;
+import fairlead.api.protocol.AttemptReport;
+import fairlead.api.protocol.AttemptReport.Phase;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/** One attempt on this worker: what is known of it, what the manager wants of it, and the next request to make. */
+final class Run {
+    private static final Backoff RETRY = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(10));
+    /** Creates without a clear answer before the manager is told to try another cluster. */
+    private static final int MAX_CREATES = 6;
+    /** A copy that came and went during a gap in the watch raises no event, so it is looked up after this. */
+    private static final Duration WATCH_PATIENCE = Duration.ofSeconds(30);
+
+    private enum Order {
+        NONE,
+        REMOVE_UNLESS_ENDED,
+        REMOVE
+    }
+
+    private final Attempt attempt;
+    private final String origin;
+    private final Map<ObjectKey, PodFacts> pods = new TreeMap<>();
+    private final Set<String> deletedUids = new HashSet<>();
+
+    private ObjectKey job;
+    private Order order = Order.NONE;
+    private @Nullable JobKind kind;
+    /** The job still to be created. Cleared for good once a copy has been seen, so an attempt runs only once. */
+    private @Nullable ObjectNode toCreate;
+
+    private @Nullable Copy copy;
+    private boolean watched;
+    /** Outlives the copy, in case someone deletes that before the hub has stored it. */
+    private @Nullable ObjectNode result;
+
+    private @Nullable String rejection;
+    /** Until then a create that got no clear answer may still land. */
+    private @Nullable Instant doubtUntil;
+
+    private @Nullable Instant lookUpAt;
+    private boolean podsConfirmedGone;
+
+    private boolean inFlight;
+    private int creates;
+    private int failures;
+    private Instant retryAt = Instant.MIN;
+    private String lastError = "";
+
+    Run(Attempt attempt, String origin, String namespace) {
+        this.attempt = attempt;
+        this.origin = origin;
+        this.job = new ObjectKey(namespace, "");
+    }
+
+    void assign(JobKind jobKind, ObjectNode prepared) {
+        kind = jobKind;
+        job = ObjectKey.of(prepared);
+        toCreate = Copies.stamp(jobKind, prepared, origin, attempt);
+    }
+
+    void reject(String why) {
+        rejection = why;
+        toCreate = null;
+    }
+
+    void remove(boolean keepResult) {
+        order = keepResult && order != Order.REMOVE ? Order.REMOVE_UNLESS_ENDED : Order.REMOVE;
+        toCreate = null;
+    }
+
+    void copyStored(Copy seen) {
+        if (observe(seen)) {
+            watched = true;
+            lookUpAt = null;
+        }
+    }
+
+    void copyDeleted(String uid) {
+        deletedUids.add(uid);
+        if (copy != null && copy.meta().uid().equals(uid)) {
+            copy = null;
+        }
+    }
+
+    void podStored(PodFacts pod) {
+        pods.put(pod.key(), pod);
+        podsConfirmedGone = false;
+    }
+
+    void podGone(ObjectKey key) {
+        pods.remove(key);
+    }
+
+    /** Replies and the watch overtake each other, so only news counts. */
+    private boolean observe(Copy seen) {
+        boolean isClone = !job.name().isEmpty() && !job.equals(seen.meta().key());
+        if (isClone || deletedUids.contains(seen.meta().uid())) {
+            return false;
+        }
+        if (copy == null || !seen.meta().isOlderThan(copy.meta())) {
+            copy = seen;
+        }
+        kind = seen.kind();
+        job = seen.meta().key();
+        toCreate = null;
+        rejection = null;
+        podsConfirmedGone = false;
+        if (seen.hasResult()) {
+            result = seen.status();
+        }
+        return true;
+    }
+
+    /** The next request, which the caller must send and answer through {@link #replied}. */
+    Optional<Request> next(Instant now) {
+        if (inFlight || now.isBefore(retryAt)) {
+            return Optional.empty();
+        }
+        Optional<Request> request = decide(now);
+        inFlight = request.isPresent();
+        return request;
+    }
+
+    private Optional<Request> decide(Instant now) {
+        if (kind != null && (isDue(lookUpAt, now) || isDue(doubtUntil, now))) {
+            return Optional.of(Request.get(kind.type(), job));
+        }
+        if (kind != null && toCreate != null) {
+            return Optional.of(Request.create(kind.type(), toCreate));
+        }
+        // While a create is in doubt the copy stays: it holds the name, so that create cannot start a second run.
+        if (!mustGo() || doubtUntil != null) {
+            return Optional.empty();
+        }
+        if (copy != null) {
+            return deletion(copy);
+        }
+        if (!pods.isEmpty()) {
+            return pods.values().stream()
+                    .filter(pod -> !pod.deleting() && !deletedUids.contains(pod.uid()))
+                    .findFirst()
+                    .map(pod -> Request.delete(ResourceType.POD, pod.key(), pod.uid()));
+        }
+        // The pod watch may lag behind, and another attempt starts on the strength of this answer.
+        return isGone()
+                ? Optional.empty()
+                : Optional.of(Request.list(ResourceType.POD, job.namespace(), attempt.labels(origin)));
+    }
+
+    /** A running copy is deleted only as last seen: if it has ended meanwhile, its result wins. */
+    private Optional<Request> deletion(Copy target) {
+        if (target.meta().deleting()) {
+            return Optional.empty();
+        }
+        ResourceType type = target.kind().type();
+        return Optional.of(
+                result != null
+                        ? Request.delete(type, job, target.meta().uid())
+                        : Request.deleteUnchanged(type, target.meta()));
+    }
+
+    void replied(Request request, Reply reply, Instant now, Duration requestTimeout) {
+        inFlight = false;
+        boolean progressed = switch (request.verb()) {
+            case CREATE -> created(reply, now, requestTimeout);
+            case GET -> lookedUp(reply, now);
+            case DELETE -> deleted(request, reply, now);
+            case LIST -> listed(reply);
+            case PATCH, PATCH_STATUS -> throw new IllegalArgumentException("a copy is never patched");
+        };
+        failures = progressed ? 0 : failures + 1;
+        retryAt = progressed ? now : now.plus(RETRY.after(failures));
+        lastError = progressed ? "" : reply.error();
+    }
+
+    private boolean created(Reply reply, Instant now, Duration requestTimeout) {
+        if (reply instanceof Reply.Ok ok) {
+            return learn(ok.body(), now);
+        }
+        if (reply.isConflict()) {
+            lookUpAt = now;
+            return true;
+        }
+        if (reply instanceof Reply.Unknown) {
+            doubtUntil = now.plus(requestTimeout);
+            creates++;
+        }
+        boolean denied = reply instanceof Reply.Refused refused && refused.code() != 401 && refused.code() != 429;
+        if (toCreate != null && (denied || creates >= MAX_CREATES)) {
+            reject(reply.error());
+        }
+        return denied;
+    }
+
+    private boolean lookedUp(Reply reply, Instant now) {
+        if (!(reply instanceof Reply.Ok) && !reply.isNotFound()) {
+            return false;
+        }
+        // Only a look-up that set out after the doubt ended settles it.
+        if (lookUpAt == null && isDue(doubtUntil, now)) {
+            doubtUntil = null;
+        }
+        lookUpAt = null;
+        if (reply instanceof Reply.Ok ok && learn(ok.body(), now)) {
+            return true;
+        }
+        if (copy != null) {
+            copyDeleted(copy.meta().uid());
+        } else if (toCreate != null && kind != null && reply instanceof Reply.Ok) {
+            reject("it already has a %s named %s. Delete that one, or give this one another name."
+                    .formatted(kind.type().kind(), job));
+        }
+        return true;
+    }
+
+    private boolean deleted(Request request, Reply reply, Instant now) {
+        boolean answered = reply instanceof Reply.Ok || reply.isNotFound() || reply.isConflict();
+        boolean unconditional = !request.body().path("preconditions").has("resourceVersion");
+        if (answered && (unconditional || reply.isNotFound())) {
+            copyDeleted(Json.text(request.body().at("/preconditions/uid")));
+        } else if (answered && !(reply instanceof Reply.Ok ok && learn(ok.body(), now))) {
+            lookUpAt = now;
+        }
+        return answered;
+    }
+
+    private boolean listed(Reply reply) {
+        podsConfirmedGone = reply instanceof Reply.Ok ok
+                && ok.body().path("items").valueStream().allMatch(PodFacts::isFinished);
+        return podsConfirmedGone;
+    }
+
+    /** Takes in an object from a reply, if it is this attempt's copy. */
+    private boolean learn(ObjectNode object, Instant now) {
+        Meta meta = Meta.of(object);
+        if (kind == null || !Attempt.of(meta.labels(), origin).equals(Optional.of(attempt))) {
+            return false;
+        }
+        if (observe(new Copy(kind, meta, object)) && !watched) {
+            lookUpAt = now.plus(WATCH_PATIENCE);
+        }
+        return true;
+    }
+
+    private boolean mustGo() {
+        return order == Order.REMOVE || (order == Order.REMOVE_UNLESS_ENDED && result == null);
+    }
+
+    /** A job that ended by itself makes no more pods, so there the cache is proof enough. */
+    boolean isGone() {
+        return mustGo()
+                && !inFlight
+                && doubtUntil == null
+                && copy == null
+                && pods.isEmpty()
+                && (podsConfirmedGone || result != null);
+    }
+
+    Set<String> deletedUids() {
+        return deletedUids;
+    }
+
+    AttemptReport report() {
+        if (isGone()) {
+            return AttemptReport.of(attempt, job, Phase.GONE, "");
+        }
+        if (result != null) {
+            return new AttemptReport(attempt, job, Phase.ENDED, result, Map.of(), false, "");
+        }
+        if (copy != null && !copy.meta().deleting() && !copy.kind().isSuspended(copy.object())) {
+            return running(copy);
+        }
+        if (toCreate != null) {
+            return AttemptReport.of(attempt, job, Phase.CREATING, lastError);
+        }
+        return rejection != null
+                ? AttemptReport.of(attempt, job, Phase.REJECTED, rejection)
+                : AttemptReport.of(attempt, job, Phase.INTERRUPTED, remains());
+    }
+
+    private AttemptReport running(Copy live) {
+        Map<String, Integer> unbound = new TreeMap<>(live.kind().podsNeeded(live.object()));
+        String note = lastError;
+        boolean turnedDown = false;
+        for (PodFacts pod : pods.values()) {
+            if (pod.isBound() && !pod.deleting()) {
+                unbound.computeIfPresent(pod.podSet(), (podSet, count) -> Math.max(0, count - 1));
+            } else if (!turnedDown && !pod.isBound() && !pod.unschedulable().isEmpty()) {
+                turnedDown = true;
+                note = "pod %s is unschedulable: %s".formatted(pod.key().name(), pod.unschedulable());
+            }
+        }
+        boolean stalled = turnedDown
+                && pods.values().stream().noneMatch(PodFacts::isBound)
+                && !live.kind().hasProgress(live.object());
+        return new AttemptReport(attempt, job, Phase.RUNNING, live.status(), unbound, stalled, note);
+    }
+
+    private String remains() {
+        if (!lastError.isEmpty()) {
+            return lastError;
+        }
+        if (!pods.isEmpty()) {
+            List<String> names = pods.values().stream()
+                    .map(pod -> pod.key().name() + (pod.isBound() ? " on node " + pod.node() : ""))
+                    .toList();
+            return "pods have not ended: " + Text.few(names, ", ");
+        }
+        return copy == null || !copy.meta().deleting()
+                ? ""
+                : "the copy is held by finalizers: " + Text.few(copy.meta().finalizers(), ", ");
+    }
+
+    private static boolean isDue(@Nullable Instant time, Instant now) {
+        return time != null && !now.isBefore(time);
+    }
+}

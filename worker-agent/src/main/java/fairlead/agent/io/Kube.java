@@ -1,0 +1,178 @@
+package fairlead.agent.io;
+
+import fairlead.api.Json;
+import fairlead.api.Text;
+import fairlead.api.kube.Change;
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.Request;
+import fairlead.api.kube.ResourceType;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.fabric8.kubernetes.client.http.HttpResponse;
+import io.fabric8.kubernetes.client.vertx5.Vertx5HttpClientFactory;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.PoolOptions;
+import io.vertx.core.http.WebSocketClientOptions;
+import io.vertx.ext.web.client.WebClientOptions;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.MissingNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** One API server, without blocking. Answers arrive on the caller's Vert.x context, and never as a failure. */
+public final class Kube {
+    private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(10);
+    /** Above what any caller keeps in flight, so that a request never waits for a connection past its lease. */
+    private static final int CONNECTIONS = 64;
+
+    private final Vertx vertx;
+    private final KubernetesClient client;
+    private final String server;
+
+    private Kube(Vertx vertx, KubernetesClient client) {
+        this.vertx = vertx;
+        this.client = client;
+        this.server = client.getMasterUrl().toString().replaceAll("/+$", "");
+    }
+
+    public static Future<Kube> connect(Vertx vertx, Config config) {
+        // fabric8 would resend a create after an unclear answer, unseen. Callers decide about retries.
+        config.setRequestRetryBackoffLimit(0);
+        config.setWatchReconnectInterval(250);
+        config.setUserAgent("fairlead/" + Program.version());
+        Vertx5HttpClientFactory factory = new Vertx5HttpClientFactory(vertx) {
+            @Override
+            protected void additionalConfig(WebClientOptions http, WebSocketClientOptions sockets, PoolOptions pool) {
+                pool.setHttp1MaxSize(CONNECTIONS);
+            }
+        };
+        return vertx.executeBlocking(
+                () -> new Kube(
+                        vertx,
+                        new KubernetesClientBuilder()
+                                .withConfig(config)
+                                .withHttpClientFactory(factory)
+                                .build()),
+                false);
+    }
+
+    public String server() {
+        return server;
+    }
+
+    public Future<Reply> send(Request request) {
+        return send(request, DEFAULT_TIMEOUT);
+    }
+
+    /** The server is told the timeout too, which bounds how late an unanswered write can land. */
+    public Future<Reply> send(Request request, Duration timeout) {
+        String collection = collection(request);
+        String object = collection + "/" + escape(request.key().name());
+        String query = "?timeout=" + timeout.toMillis() + "ms";
+        String body = request.body().toString();
+        String json = "application/json";
+        String mergePatch = "application/merge-patch+json";
+        return exchange(
+                switch (request.verb()) {
+                    case GET -> to(object + query);
+                    case LIST -> to(collection + query + "&labelSelector=" + escape(selector(request)));
+                    case CREATE -> to(collection + query).post(json, body);
+                    case PATCH -> to(object + query).patch(mergePatch, body);
+                    case PATCH_STATUS -> to(object + "/status" + query).patch(mergePatch, body);
+                    case DELETE -> to(object + query).delete(json, body);
+                },
+                timeout);
+    }
+
+    public Future<Reply> version() {
+        return exchange(to("/version"), DEFAULT_TIMEOUT);
+    }
+
+    /** Starts a watch. The listener is called in order, on a thread that is not an event loop. */
+    public Watch watch(Watch.Scope scope, Consumer<Change> listener) {
+        return new Watch(vertx, client, scope, listener);
+    }
+
+    public Future<Void> close() {
+        return vertx.executeBlocking(
+                        () -> {
+                            client.close();
+                            return true;
+                        },
+                        false)
+                .mapEmpty();
+    }
+
+    private HttpRequest.Builder to(String path) {
+        return client.getHttpClient().newHttpRequestBuilder().uri(server + path).header("Accept", "application/json");
+    }
+
+    private Future<Reply> exchange(HttpRequest.Builder request, Duration timeout) {
+        // A little longer than the server's, so that its own answer to a timeout arrives first.
+        long millis = timeout.toMillis() + 250;
+        try {
+            CompletableFuture<HttpResponse<byte[]>> response = client.getHttpClient()
+                    .sendAsync(request.timeout(millis, TimeUnit.MILLISECONDS).build(), byte[].class);
+            return Future.fromCompletionStage(response, vertx.getOrCreateContext())
+                    // fabric8's timeout ends with the headers; a body may stall too.
+                    .timeout(2 * millis, TimeUnit.MILLISECONDS)
+                    .map(Kube::interpret)
+                    .otherwise(failure -> new Reply.Unknown(Text.cause(failure)));
+        } catch (IllegalStateException | KubernetesClientException closed) {
+            return Future.succeededFuture(new Reply.Unknown(Text.cause(closed)));
+        }
+    }
+
+    private static Reply interpret(HttpResponse<byte[]> response) {
+        int code = response.code();
+        JsonNode body = parse(response.body());
+        if (code / 100 == 2 && body instanceof ObjectNode object) {
+            if (object.path("metadata") instanceof ObjectNode metadata) {
+                metadata.remove("managedFields");
+            }
+            return new Reply.Ok(object);
+        }
+        String stated = Json.text(body.path("message"));
+        String message = stated.isEmpty() ? "HTTP " + code + " without an API status" : Text.oneLine(stated);
+        return code / 100 == 4 && code != 408 ? new Reply.Refused(code, message) : new Reply.Unknown(message);
+    }
+
+    private static JsonNode parse(byte @Nullable [] body) {
+        try {
+            return body == null ? MissingNode.getInstance() : Json.MAPPER.readTree(body);
+        } catch (JacksonException notFromAnApiServer) {
+            return MissingNode.getInstance();
+        }
+    }
+
+    private static String collection(Request request) {
+        ResourceType type = request.type();
+        String namespace = request.key().namespace();
+        return (type.group().isEmpty() ? "/api/" : "/apis/")
+                + type.apiVersion()
+                + (namespace.isEmpty() ? "" : "/namespaces/" + escape(namespace))
+                + "/" + type.plural();
+    }
+
+    private static String selector(Request request) {
+        return Json.strings(request.body()).entrySet().stream()
+                .map(label -> label.getKey() + "=" + label.getValue())
+                .collect(Collectors.joining(","));
+    }
+
+    private static String escape(String text) {
+        return URLEncoder.encode(text, StandardCharsets.UTF_8);
+    }
+}

@@ -1,0 +1,17 @@
+package fairlead.agent.io;
+
+import fairlead.api.protocol.Message;
+import java.util.function.Consumer;
+
+/** The other end of a session, across a socket or within the process. */
+public interface Peer {
+    void send(Message message);
+
+    /** Whether earlier messages are still waiting to leave. */
+    boolean isCongested();
+
+    void close();
+
+    /** Sets who hears from this peer. {@code onClose} is called once, with the reason, however the session ends. */
+    void listen(Consumer<Message> onMessage, Consumer<String> onClose);
+}

@@ -1,0 +1,87 @@
+package fairlead.agent.io;
+
+import fairlead.api.InvalidInputException;
+import fairlead.api.Text;
+import fairlead.api.protocol.Message;
+import fairlead.api.protocol.Wire;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.WebSocketBase;
+import java.time.Duration;
+import java.util.function.Consumer;
+
+/** A peer behind a WebSocket. Heartbeats keep an idle link open through proxies, and expose a dead one. */
+public final class SocketPeer implements Peer {
+    private static final Duration HEARTBEAT = Duration.ofSeconds(5);
+    /** Counted in beats, not by the clock, so that a process waking from a pause does not blame its peers. */
+    private static final int MAX_SILENT_BEATS = 4;
+
+    private final Vertx vertx;
+    private final WebSocketBase socket;
+    private Consumer<String> onClose = why -> {};
+    private long timer = -1;
+    private int silentBeats;
+    private boolean spoke;
+    private boolean closed;
+
+    public SocketPeer(Vertx vertx, WebSocketBase socket) {
+        this.vertx = vertx;
+        this.socket = socket;
+    }
+
+    @Override
+    public void listen(Consumer<Message> onMessage, Consumer<String> closeListener) {
+        onClose = closeListener;
+        // By frame, so that a large inventory on a slow link counts as a sign of life.
+        socket.frameHandler(frame -> silentBeats = 0);
+        socket.textMessageHandler(text -> {
+            if (closed) {
+                return;
+            }
+            try {
+                onMessage.accept(Wire.decode(text));
+            } catch (InvalidInputException malformed) {
+                end(Text.cause(malformed));
+            }
+        });
+        socket.exceptionHandler(failure -> end(Text.cause(failure)));
+        socket.closeHandler(unused -> end("the connection was closed"));
+        timer = vertx.setPeriodic(HEARTBEAT.toMillis(), id -> beat());
+    }
+
+    @Override
+    public void send(Message message) {
+        if (!closed) {
+            spoke = true;
+            socket.writeTextMessage(Wire.encode(message)).onFailure(failure -> end(Text.cause(failure)));
+        }
+    }
+
+    @Override
+    public boolean isCongested() {
+        return closed || socket.isClosed() || socket.writeQueueFull();
+    }
+
+    @Override
+    public void close() {
+        end("this side closed the connection");
+    }
+
+    private void beat() {
+        if (++silentBeats >= MAX_SILENT_BEATS) {
+            end("nothing was heard for "
+                    + HEARTBEAT.multipliedBy(MAX_SILENT_BEATS - 1).toSeconds() + " s");
+        } else if (!spoke) {
+            send(new Message.Heartbeat());
+        }
+        spoke = false;
+    }
+
+    private void end(String why) {
+        if (!closed) {
+            closed = true;
+            vertx.cancelTimer(timer);
+            socket.close();
+            onClose.accept(why);
+        }
+    }
+}

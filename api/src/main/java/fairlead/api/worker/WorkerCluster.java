@@ -7,6 +7,7 @@ import static io.fabric8.crd.generator.annotation.AdditionalPrinterColumn.Type.I
 import com.fasterxml.jackson.annotation.JsonClassDescription;
 import fairlead.api.kueue.schema.ApiType;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
+import io.fabric8.generator.annotation.Default;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.ShortNames;
@@ -30,6 +31,13 @@ import io.fabric8.kubernetes.model.annotation.Version;
 @ApiType
 public final class WorkerCluster extends CustomResource<WorkerClusterSpec, WorkerClusterStatus> {
     private static final long serialVersionUID = 1L;
+
+    /** The default makes the API server fill in an absent spec, so that its printer columns are never blank. */
+    @Override
+    @Default("{}")
+    public WorkerClusterSpec getSpec() {
+        return super.getSpec();
+    }
 
     @Override
     protected WorkerClusterSpec initSpec() {

@@ -1,0 +1,99 @@
+package fairlead.api.kueue;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import fairlead.api.Json;
+import fairlead.api.kueue.ClusterQueueSpec.QueueingStrategy;
+import fairlead.api.worker.WorkerCluster;
+import fairlead.api.worker.WorkerClusterSpec;
+import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.client.CustomResource;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
+class ModelTest {
+    private static final KubernetesSerialization CLIENT = new KubernetesSerialization();
+
+    @Test
+    void readsAQueueThatHasFieldsFromALaterRelease() {
+        ClusterQueueSpec spec = CLIENT.unmarshal("""
+                spec:
+                  queueingStrategy: StrictFIFO
+                  novelty: true
+                  resourceGroups:
+                  - coveredResources: [cpu]
+                    flavors: [{name: spot, resources: [{name: cpu, nominalQuota: 9, novelty: true}]}]
+                """, ClusterQueue.class).getSpec();
+
+        assertThat(spec.queueingStrategy()).isEqualTo(QueueingStrategy.STRICT_FIFO);
+        assertThat(spec.resourceGroups().get(0).flavors().get(0).resources())
+                .containsExactly(new ResourceGroup.ResourceQuota("cpu", new Quantity("9"), null, null));
+    }
+
+    @Test
+    void anAbsentListReadsAsEmptyAndStaysAbsent() {
+        WorkloadStatus status = Json.read(Json.object(), WorkloadStatus.class);
+
+        assertThat(status.conditions()).isEmpty();
+        assertThat(Json.tree(status)).isEqualTo(Json.object());
+        assertThat(CLIENT.asJson(status)).isEqualTo("{}");
+    }
+
+    @Test
+    void anEmptyNamespaceSelectorStaysDistinctFromNone() {
+        assertWrittenAsRead("namespaceSelector: {}", ClusterQueueSpec.class);
+    }
+
+    @Test
+    void requiredFieldsAreWrittenEvenWhenEmptyOrZero() {
+        assertWrittenAsRead("""
+                admissionChecks: [{name: dispatch, state: Pending, message: '', lastTransitionTime: '2025-01-31T12:00:00Z'}]
+                schedulingStats: {evictions: [{reason: Preempted, underlyingCause: '', count: 0}]}
+                """, WorkloadStatus.class);
+    }
+
+    @Test
+    void aPodTemplateKeepsWhateverItHolds() {
+        assertWrittenAsRead("podSets: [{name: main, count: 0, template: {spec: {novelty: []}}}]", WorkloadSpec.class);
+    }
+
+    @Test
+    void aPriorityClassHasItsValueAtTheTop() {
+        assertThat(CLIENT.unmarshal("value: 1000", WorkloadPriorityClass.class).getValue())
+                .isEqualTo(1000);
+    }
+
+    @Test
+    void aWorkerClusterNeedsNoSpec() {
+        WorkerClusterSpec open = new WorkerClusterSpec(false, 0);
+
+        assertThat(CLIENT.unmarshal("metadata: {name: a}", WorkerCluster.class).getSpec())
+                .isEqualTo(open);
+        assertThat(CLIENT.unmarshal("spec: {}", WorkerCluster.class).getSpec()).isEqualTo(open);
+    }
+
+    @Test
+    void onlyTheResourceClassesKnowTheClient() {
+        noClasses()
+                .that()
+                .areNotAssignableTo(CustomResource.class)
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.fabric8.kubernetes.client..")
+                .check(new ClassFileImporter()
+                        .withImportOption(new ImportOption.DoNotIncludeTests())
+                        .importPackages("fairlead.api.kueue", "fairlead.api.worker"));
+    }
+
+    private static void assertWrittenAsRead(String yaml, Class<?> type) {
+        JsonNode tree = CLIENT.unmarshal(yaml, JsonNode.class);
+        Object value = Json.read(tree, type);
+
+        assertThat(Json.tree(value)).isEqualTo(tree);
+        assertThat(Json.MAPPER.readTree(CLIENT.asJson(value))).isEqualTo(tree);
+    }
+}

@@ -1,0 +1,186 @@
+# Generated from the model in api/. Change that, then run `make generate`.
+---
+apiVersion: "apiextensions.k8s.io/v1"
+kind: "CustomResourceDefinition"
+metadata:
+  name: "workerclusters.fairlead.dev"
+spec:
+  group: "fairlead.dev"
+  names:
+    kind: "WorkerCluster"
+    plural: "workerclusters"
+    shortNames:
+    - "wc"
+    singular: "workercluster"
+  scope: "Cluster"
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: ".status.link"
+      name: "Link"
+      priority: 0
+      type: "string"
+    - jsonPath: ".status.conditions[?(@.type=='Ready')].status"
+      name: "Ready"
+      priority: 0
+      type: "string"
+    - jsonPath: ".status.nodes"
+      name: "Nodes"
+      priority: 0
+      type: "integer"
+    - jsonPath: ".status.free.cpu"
+      name: "Free CPU"
+      priority: 0
+      type: "string"
+    - jsonPath: ".status.free.memory"
+      name: "Free Memory"
+      priority: 0
+      type: "string"
+    - jsonPath: ".status.freeGpus"
+      name: "Free GPUs"
+      priority: 0
+      type: "integer"
+    - jsonPath: ".metadata.creationTimestamp"
+      name: "Age"
+      priority: 0
+      type: "date"
+    - jsonPath: ".status.kubernetesVersion"
+      name: "Version"
+      priority: 1
+      type: "string"
+    - jsonPath: ".spec.cordon"
+      name: "Cordoned"
+      priority: 1
+      type: "boolean"
+    - jsonPath: ".spec.cost"
+      name: "Cost"
+      priority: 1
+      type: "integer"
+    - jsonPath: ".status.conditions[?(@.type=='Ready')].message"
+      name: "Message"
+      priority: 1
+      type: "string"
+    name: "v1alpha1"
+    schema:
+      openAPIV3Schema:
+        description: "A cluster that Fairlead runs jobs on: its link to the hub and\
+          \ its free room."
+        properties:
+          spec:
+            default:
+              cordon: false
+              cost: 0
+            description: "The settings of this WorkerCluster."
+            properties:
+              cordon:
+                default: false
+                description: "True keeps new jobs off this cluster. Those that run\
+                  \ there go on."
+                type: "boolean"
+              cost:
+                default: 0
+                description: "Among the clusters that have room for a job, the cheapest\
+                  \ gets it."
+                format: "int32"
+                minimum: 0.0
+                type: "integer"
+            type: "object"
+          status:
+            description: "The last observed state of this WorkerCluster."
+            properties:
+              agentVersion:
+                description: "The version of the agent that reports for the worker."
+                type: "string"
+              capacity:
+                additionalProperties:
+                  type: "string"
+                description: "What the schedulable nodes can allocate in all, by resource."
+                type: "object"
+              clusterId:
+                description: "The UID of the worker's kube-system namespace, which\
+                  \ shows when one cluster is registered twice."
+                type: "string"
+              conditions:
+                description: "Ready tells whether the worker can take jobs, and if\
+                  \ not, why."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: "When status last changed."
+                      format: "date-time"
+                      type: "string"
+                    message:
+                      description: "Why, in a sentence for people. May be empty."
+                      maxLength: 32768
+                      type: "string"
+                    observedGeneration:
+                      description: "The metadata.generation that the condition was\
+                        \ judged on."
+                      format: "int64"
+                      minimum: 0
+                      type: "integer"
+                    reason:
+                      description: "Why, in one CamelCase word for programs."
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: "^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$"
+                      type: "string"
+                    status:
+                      description: "Whether it holds."
+                      enum:
+                      - "True"
+                      - "False"
+                      - "Unknown"
+                      type: "string"
+                    type:
+                      description: "The aspect that the condition is about."
+                      maxLength: 316
+                      pattern: "^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$"
+                      type: "string"
+                  required:
+                  - "lastTransitionTime"
+                  - "message"
+                  - "reason"
+                  - "status"
+                  - "type"
+                  type: "object"
+                maxItems: 16
+                type: "array"
+                x-kubernetes-list-map-keys:
+                - "type"
+                x-kubernetes-list-type: "map"
+              free:
+                additionalProperties:
+                  type: "string"
+                description: "The part of capacity that no pod has requested, by resource."
+                type: "object"
+              freeGpus:
+                description: "Free GPUs of all vendors together."
+                format: "int64"
+                type: "integer"
+              jobKinds:
+                description: "The kinds of job that the worker serves."
+                items:
+                  type: "string"
+                type: "array"
+                x-kubernetes-list-type: "atomic"
+              kubernetesVersion:
+                description: "The version of the worker's API server."
+                type: "string"
+              link:
+                description: "Agent if an agent has dialled in, Kubeconfig if the\
+                  \ manager connects by itself, None if neither works."
+                enum:
+                - "Agent"
+                - "Kubeconfig"
+                - "None"
+                type: "string"
+              nodes:
+                description: "How many nodes are schedulable."
+                format: "int32"
+                type: "integer"
+            type: "object"
+        type: "object"
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.client.vertx5.Vertx5HttpClientFactory;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
+import java.time.Duration;
 import java.util.Base64;
 
 /** All that one user needs to reach one cluster. */
@@ -18,6 +19,8 @@ public record Credentials(String cluster, String server, String caPem, String to
     private static final Vertx VERTX = Vertx.vertx(new VertxOptions()
             .setEventLoopPoolSize(2)
             .setUseDaemonThread(true)
+            // In nanoseconds. While a dozen servers start, a thread that waits for a core is not blocked.
+            .setMaxEventLoopExecuteTime(Duration.ofSeconds(30).toNanos())
             // Otherwise it makes a temporary directory, which a killed JVM would leave behind.
             .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false)));
 

@@ -7,6 +7,7 @@ import fairlead.e2e.cluster.Workspace;
 import fairlead.e2e.programs.Program;
 import fairlead.e2e.programs.Release;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -38,15 +39,14 @@ public final class Sandbox implements Fleet, AutoCloseable {
     public static Sandbox start(Build build, Path directory, List<WorkerSpec> specs, Consumer<String> progress) {
         var installer = new Installer(build);
         Workspace workspace = Workspace.open(directory, progress);
+        List<CompletableFuture<SandboxWorker>> starting = new ArrayList<>();
         try {
             // Up front, so that a slow download does not count against a server's time to start.
             for (Program program : Program.values()) {
                 workspace.programs().find(program, Release.KUBERNETES);
             }
             progress.accept("Starting a hub and %d workers; logs are in %s".formatted(specs.size(), workspace.logs()));
-            List<CompletableFuture<SandboxWorker>> starting = specs.stream()
-                    .map(spec -> inBackground(() -> startWorker(workspace, installer, spec)))
-                    .toList();
+            specs.forEach(spec -> starting.add(inBackground(() -> startWorker(workspace, installer, spec))));
             Hub hub = startHub(workspace, installer);
             List<SandboxWorker> workers = starting.stream().map(Sandbox::join).toList();
 
@@ -56,6 +56,10 @@ public final class Sandbox implements Fleet, AutoCloseable {
             sandbox.restore();
             return sandbox;
         } catch (RuntimeException e) {
+            // A kubelet is no process, and would go on calling its dead API server.
+            starting.forEach(future -> {
+                var unused = future.thenAccept(worker -> worker.kubelet().close());
+            });
             workspace.close();
             throw e;
         }

@@ -1,0 +1,99 @@
+package fairlead.e2e.scenarios;
+
+import static fairlead.e2e.scenarios.Eventually.eventually;
+import static fairlead.e2e.scenarios.TestJob.job;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import fairlead.api.kube.Conditions;
+import fairlead.e2e.sandbox.Sandbox;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.Test;
+
+/** Kueue's objects mean here what they mean there, or say that they do not. */
+class KueueManifestsIT extends Scenario {
+    @Test
+    void kueuesOwnMultiKueueSetupAppliesUnchangedAndRunsItsSampleJob(Sandbox sandbox) {
+        String upstream = System.getenv("FAIRLEAD_UPSTREAM");
+        Assumptions.assumeTrue(upstream != null, "FAIRLEAD_UPSTREAM does not name a folder with Kueue's samples");
+        Path samples = Path.of(upstream, "examples", "kueue-v0.19.2");
+        String setup = samples.resolve("multikueue/multikueue-setup.yaml").toString();
+        // The sample registers its worker under a name of its own, with the Secret worker1-secret.
+        String registration = fleet.hub().kubectl("apply", "view-last-applied", "multikueuecluster/worker1");
+        fleet.hub().kubectl("delete", "multikueuecluster/worker1", "workercluster/worker1", "--ignore-not-found");
+        afterwards(() -> {
+            fleet.hub().kubectl("delete", "jobs", "--all", "--namespace=default", "--cascade=foreground");
+            fleet.hub().kubectl("delete", "--ignore-not-found", "--filename=" + setup);
+            fleet.hub().apply(registration);
+        });
+
+        fleet.hub().kubectl("apply", "--filename=" + setup);
+        String job = fleet.hub()
+                .kubectl("create", "--output=name", "--filename=" + samples.resolve("jobs/sample-job.yaml"))
+                .strip();
+
+        fleet.hub().kubectl("wait", "--for=condition=complete", "--timeout=90s", "--namespace=default", job);
+        fleet.hub()
+                .kubectl(
+                        "wait",
+                        "--for=condition=Active",
+                        "--timeout=60s",
+                        "clusterqueue/cluster-queue",
+                        "admissioncheck/sample-multikueue",
+                        "multikueuecluster/multikueue-test-worker1");
+        assertThat(sandbox.worker("worker1").controlPlane().audit().writes())
+                .filteredOn(write -> write.createdPod() && write.name().startsWith("sample-job-"))
+                .hasSize(3);
+    }
+
+    @Test
+    void aQueueAppliedAsV1beta1IsConvertedAndDispatches() {
+        tenant.open();
+        tenant.kubectl("delete", "clusterqueue", tenant.name);
+        tenant.apply("""
+                apiVersion: kueue.x-k8s.io/v1beta1
+                kind: ClusterQueue
+                metadata: {name: NAME}
+                spec:
+                  namespaceSelector: {}
+                  admissionChecks: [NAME]
+                  resourceGroups:
+                  - coveredResources: [cpu]
+                    flavors: [{name: NAME, resources: [{name: cpu, nominalQuota: 500m}]}]
+                """);
+
+        tenant.submit(job("old-style").needing("cpu", "250m").brief()).awaitEnd("Complete");
+
+        assertThat(tenant.kubectl(
+                        "get",
+                        "workloads.v1beta1.kueue.x-k8s.io",
+                        "--output=jsonpath={.items[0].status.admission.clusterQueue}"))
+                .isEqualTo(tenant.name);
+    }
+
+    @Test
+    void aMissingFlavorIsNamedOnTheQueueAndOnTheWorkload() {
+        tenant.open();
+        tenant.kubectl("delete", "resourceflavor", tenant.name);
+        String fault = "names ResourceFlavor %s, which does not exist. Create it.".formatted(tenant.name);
+        eventually(() -> assertThat(Conditions.of(tenant.clusterQueueStatus()).message("Active"))
+                .contains(fault));
+
+        Submitted job = tenant.submit(job("flavorless").brief());
+        job.awaitWaiting("Misconfigured", fault);
+
+        tenant.apply("{apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: NAME}}");
+        job.awaitEnd("Complete");
+    }
+
+    @Test
+    void fieldsThatFairleadDoesNotActOnAreReported() {
+        tenant.open();
+
+        tenant.kubectl(
+                "patch", "clusterqueue", tenant.name, "--type=merge", "-p", "{\"spec\":{\"cohortName\":\"research\"}}");
+
+        eventually(() -> assertThat(Conditions.of(tenant.clusterQueueStatus()).message("FieldsIgnored"))
+                .contains("spec.cohortName"));
+    }
+}

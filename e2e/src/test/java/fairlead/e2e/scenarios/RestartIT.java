@@ -1,0 +1,84 @@
+package fairlead.e2e.scenarios;
+
+import static fairlead.e2e.scenarios.Eventually.eventually;
+import static fairlead.e2e.scenarios.TestJob.job;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import fairlead.e2e.Fleet;
+import fairlead.e2e.sandbox.Sandbox;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+/** The manager and the agents are killed without warning. The workers' own pod history is the judge. */
+class RestartIT extends Scenario {
+    private static final long SEED = 20_261_225;
+
+    @Test
+    void killsInTheMiddleOfABurstLoseNothingAndRunNothingTwice(Sandbox sandbox) {
+        tenant.open(8, "worker1", "worker2");
+        Submitted steady = tenant.submit(job("steady"));
+        Pod steadyPod = steady.awaitRunning();
+        Random random = new Random(SEED);
+        List<Submitted> jobs = new ArrayList<>();
+
+        for (List<Fleet.Component> victims : List.of(
+                List.of(fleet.manager()),
+                List.of(worker1.agent(), worker2.agent()),
+                List.of(fleet.manager(), worker1.agent()))) {
+            Instant start = Instant.now();
+            for (int i = 0; i < 10; i++) {
+                TestJob job = job("burst-" + jobs.size()).runningFor(random.nextInt(1500) + "ms");
+                jobs.add(tenant.submit(random.nextBoolean() ? job : job.gpus(8)));
+            }
+            // The kill comes after a seeded number of the manager's writes, while many more are under way.
+            int writes = 12 + random.nextInt(25);
+            eventually(() -> assertThat(sandbox.hub().audit().since(start))
+                    .filteredOn(write -> write.user().startsWith(FAIRLEAD_USERS)
+                            && write.namespace().equals(tenant.name))
+                    .hasSizeGreaterThanOrEqualTo(writes));
+            victims.forEach(Fleet.Component::kill);
+            sandbox.restore();
+        }
+
+        jobs.forEach(job -> job.awaitEnd("Complete"));
+        assertThat(steady.awaitRunning().getMetadata().getUid())
+                .isEqualTo(steadyPod.getMetadata().getUid());
+        steady.complete(1);
+        assertThat(podsEverCreated(sandbox)).isEqualTo(jobs.size() + 1);
+        eventually(() -> {
+            assertThat(tenant.jobsOn(worker1)).isEmpty();
+            assertThat(tenant.jobsOn(worker2)).isEmpty();
+            assertThat(tenant.workloads())
+                    .allSatisfy(workload ->
+                            assertThat(workload.at("/metadata/finalizers")).isEmpty());
+            assertThat(tenant.clusterQueueStatus().path("admittedWorkloads").asInt(-1))
+                    .isZero();
+        });
+    }
+
+    @Test
+    void whatHappensWhileFairleadIsDownIsCaughtUpWithAndNoJobSlipsPast() {
+        tenant.open();
+        Submitted ending = tenant.submit(job("ending"));
+        Submitted deleted = tenant.submit(job("deleted"));
+        Pod pod = ending.awaitRunning();
+        deleted.awaitRunning();
+
+        fleet.manager().kill();
+        worker1.agent().kill();
+        worker1.endPod(pod, 0);
+        tenant.kubectl("delete", "job", "deleted");
+        assertThatThrownBy(() -> tenant.submit(job("unseen"))).hasMessageContaining("jobs.fairlead.dev");
+        tenant.kubectl("create", "job", "unlabelled", "--image=busybox", "--dry-run=server");
+        fleet.manager().start();
+        worker1.agent().start();
+
+        ending.awaitEnd("Complete");
+        eventually(deleted::assertNowhere);
+    }
+}

@@ -1,0 +1,110 @@
+package fairlead.e2e.scenarios;
+
+import static fairlead.e2e.scenarios.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import fairlead.api.kube.Secrets;
+import fairlead.e2e.Fleet;
+import fairlead.e2e.SharedSandbox;
+import fairlead.e2e.sandbox.Sandbox;
+import io.fabric8.kubernetes.api.model.SecretBuilder;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.extension.ExtendWith;
+import tools.jackson.databind.JsonNode;
+
+/** Gives each test the shared fleet and a tenant of its own. */
+@ExtendWith(SharedSandbox.class)
+abstract class Scenario {
+    static final String FAIRLEAD_USERS = "system:serviceaccount:fairlead-system:";
+
+    Fleet fleet;
+    Tenant tenant;
+    Fleet.Worker worker1;
+    Fleet.Worker worker2;
+
+    private final Deque<Runnable> cleanUps = new ArrayDeque<>();
+
+    @BeforeEach
+    void openTenant(Fleet shared) {
+        fleet = shared;
+        tenant = new Tenant(shared);
+        worker1 = shared.worker("worker1");
+        worker2 = shared.worker("worker2");
+    }
+
+    @AfterEach
+    void closeTenant() {
+        fleet.manager().start();
+        fleet.manager().awaitReady();
+        worker1.agent().start();
+        worker2.agent().start();
+        cleanUps.forEach(Runnable::run);
+        tenant.close();
+    }
+
+    void afterwards(Runnable cleanUp) {
+        cleanUps.push(cleanUp);
+    }
+
+    JsonNode workerStatus(String name) {
+        return Tenant.read(fleet.hub(), "/apis/fairlead.dev/v1alpha1/workerclusters/" + name)
+                .path("status");
+    }
+
+    /** Stores a kubeconfig where a MultiKueueCluster can name it. */
+    void putSecret(String name, String kubeconfig) {
+        fleet.hub()
+                .client()
+                .resource(new SecretBuilder()
+                        .withNewMetadata()
+                        .withNamespace(Sandbox.NAMESPACE)
+                        .withName(name)
+                        .endMetadata()
+                        .addToData("kubeconfig", Secrets.encode(kubeconfig))
+                        .build())
+                .forceConflicts()
+                .serverSideApply();
+    }
+
+    /** How many pods the workers' API servers have ever created for this tenant. */
+    long podsEverCreated(Sandbox sandbox) {
+        return sandbox.workers().stream()
+                .flatMap(worker -> sandbox.worker(worker.name()).controlPlane().audit().writes().stream())
+                .filter(write -> write.createdPod() && write.namespace().equals(tenant.name))
+                .count();
+    }
+
+    /** Makes a cluster deny this tenant's Jobs that match a CEL expression, and returns what lifts that. */
+    Runnable deny(Fleet.Cluster cluster, String when, String message) {
+        cluster.apply("""
+                apiVersion: admissionregistration.k8s.io/v1
+                kind: ValidatingAdmissionPolicy
+                metadata: {name: NAME}
+                spec:
+                  matchConstraints:
+                    namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: NAME}}
+                    resourceRules: [{apiGroups: [batch], apiVersions: [v1], resources: [jobs], operations: [CREATE, UPDATE]}]
+                  validations:
+                  - {expression: "object.metadata.name != 'probe' && !(%s)", message: "%s"}
+                ---
+                apiVersion: admissionregistration.k8s.io/v1
+                kind: ValidatingAdmissionPolicyBinding
+                metadata: {name: NAME}
+                spec: {policyName: NAME, validationActions: [Deny]}
+                """.formatted(when, message).replace("NAME", tenant.name));
+        Runnable lift = () -> cluster.kubectl(
+                "delete",
+                "--ignore-not-found",
+                "validatingadmissionpolicybinding,validatingadmissionpolicy",
+                tenant.name);
+        afterwards(lift);
+        eventually(() -> assertThat(
+                        tenant.tryKubectl(cluster, "create", "job", "probe", "--image=busybox", "--dry-run=server")
+                                .err())
+                .contains(message));
+        return lift;
+    }
+}

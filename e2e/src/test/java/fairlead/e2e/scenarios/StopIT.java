@@ -1,0 +1,155 @@
+package fairlead.e2e.scenarios;
+
+import static fairlead.e2e.scenarios.Eventually.eventually;
+import static fairlead.e2e.scenarios.TestJob.job;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import fairlead.e2e.cluster.Kubelet;
+import fairlead.e2e.sandbox.Sandbox;
+import io.fabric8.kubernetes.api.model.Pod;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Stopping a job, from the hub or behind its back. */
+class StopIT extends Scenario {
+    @Test
+    void aSuspendedJobGivesBackItsQuotaAndCanResumeOnAnotherCluster() {
+        tenant.open(1, "worker1", "worker2");
+        Submitted job = tenant.submit(job("paused"));
+        job.awaitRunning();
+        Submitted next = tenant.submit(job("next").brief());
+
+        tenant.kubectl("patch", "job", "paused", "-p", "{\"spec\":{\"suspend\":true}}");
+
+        job.awaitWaiting("JobSuspended", "Resume it to queue it again");
+        job.assertNowhere();
+        assertThat(job.onHub().getStatus().getActive()).isNull();
+        next.awaitEnd("Complete");
+
+        tenant.kubectl(
+                "patch",
+                "multikueueconfig",
+                tenant.name,
+                "--type=merge",
+                "-p",
+                "{\"spec\":{\"clusters\":[\"worker2\"]}}");
+        tenant.kubectl("patch", "job", "paused", "-p", "{\"spec\":{\"suspend\":false}}");
+        job.complete(2);
+        assertThat(job.cluster()).isEqualTo("worker2");
+    }
+
+    @Test
+    void aDeactivatedWorkloadStopsItsJobUntilItIsActiveAgain() {
+        tenant.open();
+        Submitted job = tenant.submit(job("parked"));
+        job.awaitRunning();
+
+        setActive(job, false);
+        job.awaitWaiting("Deactivated", "Set its spec.active to true");
+        job.assertNowhere();
+        assertThat(job.onHub().getSpec().getSuspend()).isTrue();
+
+        setActive(job, true);
+        job.complete(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"background", "foreground", "orphan"})
+    void deletingTheJobRemovesCopyPodsAndWorkloadAndReturnsTheQuota(String cascade) {
+        tenant.open(1, "worker1");
+        Submitted job = tenant.submit(job("doomed"));
+        job.awaitRunning();
+        Submitted next = tenant.submit(job("next"));
+
+        tenant.kubectl("delete", "job", "doomed", "--cascade=" + cascade, "--timeout=60s");
+
+        next.awaitRunning();
+        job.assertNowhere();
+        assertThat(job.workload().isMissingNode()).isTrue();
+    }
+
+    @Test
+    void aJobCreatedAgainUnderTheSameNameIsItsOwnWorkload() {
+        tenant.open(1, "worker1");
+        Submitted first = tenant.submit(job("again"));
+        Pod firstPod = first.awaitRunning();
+        String firstWorkload = first.workloadName();
+
+        tenant.kubectl("delete", "job", "again");
+        Submitted second = tenant.submit(job("again"));
+
+        assertThat(second.awaitRunning().getMetadata().getUid())
+                .isNotEqualTo(firstPod.getMetadata().getUid());
+        assertThat(second.workloadName()).isNotEqualTo(firstWorkload);
+        assertThat(tenant.workloads()).hasSize(1);
+        assertThat(second.podsOn(worker1)).hasSize(1);
+    }
+
+    @Test
+    void deletingTheWorkloadStopsTheCopyAndQueuesTheJobAnew() {
+        tenant.open();
+        Submitted job = tenant.submit(job("requeued"));
+        Pod first = job.awaitRunning();
+
+        tenant.kubectl("delete", "workload", job.workloadName(), "--timeout=60s");
+
+        assertThat(job.awaitRunning().getMetadata().getUid())
+                .isNotEqualTo(first.getMetadata().getUid());
+        assertThat(job.podsOn(worker1)).hasSize(1);
+    }
+
+    @Test
+    void quotaAndClusterAreHeldUntilTheLastPodHasEnded(Sandbox sandbox) {
+        Kubelet kubelet = sandbox.worker("worker1").kubelet();
+        tenant.open(1, "worker1", "worker2");
+        Submitted job = tenant.submit(job("lingering"));
+        Pod pod = job.awaitRunning();
+        kubelet.hold(pod);
+        afterwards(() -> kubelet.release(pod));
+        Submitted next = tenant.submit(job("next").brief());
+
+        setActive(job, false);
+
+        eventually(() -> assertThat(job.conditions().message("WaitingForWorker"))
+                .contains(pod.getMetadata().getName() + " on node "
+                        + pod.getSpec().getNodeName()));
+        assertThat(job.cluster()).isEqualTo("worker1");
+        next.awaitWaiting("WaitingForQuota", "has 0 unused");
+
+        kubelet.release(pod);
+        next.awaitEnd("Complete");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "delete job disturbed",
+                "delete job disturbed --cascade=orphan",
+                "patch job disturbed -p {\"spec\":{\"suspend\":true}}"
+            })
+    void aCopyThatIsDeletedOrSuspendedOnTheWorkerIsRequeuedAndFreeToGoAnywhere(String command) {
+        tenant.open();
+        Submitted job = tenant.submit(job("disturbed"));
+        job.awaitRunning();
+
+        tenant.tryKubectl(worker1, command.split(" ", -1)).orThrow();
+
+        Pod second = job.awaitRunning(2);
+        assertThat(job.podsOn(worker1))
+                .extracting(pod -> pod.getMetadata().getName())
+                .containsExactly(second.getMetadata().getName());
+        assertThat(job.events())
+                .contains("CopyLost: Attempt 1 is withdrawn. The copy on worker1 was deleted or suspended there.");
+    }
+
+    private void setActive(Submitted job, boolean active) {
+        tenant.kubectl(
+                "patch",
+                "workload",
+                job.workloadName(),
+                "--type=merge",
+                "-p",
+                "{\"spec\":{\"active\":" + active + "}}");
+    }
+}

@@ -1,0 +1,167 @@
+package fairlead.e2e.scenarios;
+
+import static fairlead.e2e.scenarios.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.e2e.Fleet;
+import fairlead.e2e.host.Outcome;
+import io.fabric8.kubernetes.api.model.DeletionPropagation;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.NamespaceBuilder;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** A namespace and a queue of one test's own, on a shared fleet. Its objects on the hub all bear its name. */
+final class Tenant {
+    static final String QUEUE = "batch";
+    static final String KUEUE = "/apis/kueue.x-k8s.io/v1beta2";
+
+    private static final AtomicInteger COUNT = new AtomicInteger();
+
+    final String name = "tenant-" + COUNT.incrementAndGet();
+    private final Fleet fleet;
+
+    Tenant(Fleet fleet) {
+        this.fleet = fleet;
+        createNamespace(fleet.hub());
+    }
+
+    void createNamespace(Fleet.Cluster cluster) {
+        cluster.client()
+                .resource(new NamespaceBuilder()
+                        .withNewMetadata()
+                        .withName(name)
+                        .endMetadata()
+                        .build())
+                .create();
+    }
+
+    /** A queue with ample quota over worker1 and worker2, in that order. */
+    void open() {
+        open(1000, "worker1", "worker2");
+    }
+
+    void open(int cpuQuota, String... clusters) {
+        Stream.of(clusters).map(fleet::worker).forEach(this::createNamespace);
+        createQueue(cpuQuota, "{}", clusters);
+    }
+
+    /** Only the objects on the hub. */
+    void createQueue(int cpuQuota, String flavorSpec, String... clusters) {
+        apply("""
+                apiVersion: kueue.x-k8s.io/v1beta2
+                kind: ResourceFlavor
+                metadata: {name: NAME}
+                spec: %s
+                ---
+                apiVersion: kueue.x-k8s.io/v1beta2
+                kind: MultiKueueConfig
+                metadata: {name: NAME}
+                spec: {clusters: [%s]}
+                ---
+                apiVersion: kueue.x-k8s.io/v1beta2
+                kind: AdmissionCheck
+                metadata: {name: NAME}
+                spec:
+                  controllerName: kueue.x-k8s.io/multikueue
+                  parameters: {apiGroup: kueue.x-k8s.io, kind: MultiKueueConfig, name: NAME}
+                ---
+                apiVersion: kueue.x-k8s.io/v1beta2
+                kind: ClusterQueue
+                metadata: {name: NAME}
+                spec:
+                  namespaceSelector: {}
+                  admissionChecksStrategy: {admissionChecks: [{name: NAME}]}
+                  resourceGroups:
+                  - coveredResources: [cpu, nvidia.com/gpu]
+                    flavors:
+                    - name: NAME
+                      resources: [{name: cpu, nominalQuota: %d}, {name: nvidia.com/gpu, nominalQuota: 1000}]
+                ---
+                apiVersion: kueue.x-k8s.io/v1beta2
+                kind: LocalQueue
+                metadata: {name: batch, namespace: NAME}
+                spec: {clusterQueue: NAME}
+                """.formatted(flavorSpec, String.join(", ", clusters), cpuQuota));
+    }
+
+    /** Applies manifests on the hub, with NAME standing for the tenant's. */
+    void apply(String manifests) {
+        fleet.hub().apply(manifests.replace("NAME", name));
+    }
+
+    String kubectl(String... arguments) {
+        return tryKubectl(fleet.hub(), arguments).orThrow();
+    }
+
+    Outcome tryKubectl(Fleet.Cluster cluster, String... arguments) {
+        return cluster.tryKubectl(Stream.concat(Stream.of("--namespace=" + name), Stream.of(arguments))
+                .toArray(String[]::new));
+    }
+
+    Submitted submit(TestJob job) {
+        return track(create(fleet.hub(), job.build()));
+    }
+
+    Submitted track(Job created) {
+        return new Submitted(
+                fleet,
+                name,
+                created.getMetadata().getName(),
+                created.getMetadata().getUid());
+    }
+
+    <T extends HasMetadata> T create(Fleet.Cluster cluster, T object) {
+        return cluster.client().resource(object).inNamespace(name).create();
+    }
+
+    List<Job> jobsOn(Fleet.Cluster cluster) {
+        return cluster.client().batch().v1().jobs().inNamespace(name).list().getItems();
+    }
+
+    JsonNode clusterQueueStatus() {
+        return read(fleet.hub(), KUEUE + "/clusterqueues/" + name).path("status");
+    }
+
+    List<JsonNode> workloads() {
+        return read(fleet.hub(), KUEUE + "/namespaces/" + name + "/workloads")
+                .path("items")
+                .valueStream()
+                .toList();
+    }
+
+    /** The object at this path, or an empty one. */
+    static JsonNode read(Fleet.Cluster cluster, String path) {
+        return Json.MAPPER.readTree(Objects.requireNonNullElse(cluster.client().raw(path), "{}"));
+    }
+
+    /** Gives the fleet its room back. Every test thereby also shows that deletion leaves nothing behind. */
+    void close() {
+        assertThat(fleet.hub().client().pods().inNamespace(name).list().getItems())
+                .as("pods on the hub")
+                .isEmpty();
+        fleet.hub()
+                .client()
+                .batch()
+                .v1()
+                .jobs()
+                .inNamespace(name)
+                .withPropagationPolicy(DeletionPropagation.BACKGROUND)
+                .delete();
+        eventually(() -> assertThat(workloads()).isEmpty());
+        for (Fleet.Worker worker : fleet.workers()) {
+            eventually(() -> assertThat(jobsOn(worker))
+                    .noneMatch(job -> job.getMetadata().getLabels().containsKey(Names.ORIGIN_LABEL)));
+            worker.client().pods().inNamespace(name).withGracePeriod(0).delete();
+        }
+        for (String plural : List.of("clusterqueues", "admissionchecks", "multikueueconfigs", "resourceflavors")) {
+            fleet.hub().client().raw(KUEUE + "/" + plural + "?fieldSelector=metadata.name%3D" + name, "DELETE", null);
+        }
+    }
+}

@@ -1,0 +1,67 @@
+package fairlead.e2e.scenarios;
+
+import static fairlead.e2e.scenarios.Eventually.eventually;
+import static fairlead.e2e.scenarios.TestJob.job;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import fairlead.e2e.cluster.AuditLog.Write;
+import fairlead.e2e.sandbox.Sandbox;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Counted in the API servers' own audit logs. Lease renewals are left out: they go by time, with or without jobs. */
+class WriteBudgetIT extends Scenario {
+    /** Longer than any debounce, so that a write put off is still counted. */
+    private static final Duration QUIET = Duration.ofSeconds(9);
+
+    @Test
+    void aShortJobCostsAtMostTenWritesAndItsEndIsStoredBeforeItsCopyGoes(Sandbox sandbox) {
+        tenant.open();
+        // The first job also pays for cold JVMs, which is not what is counted.
+        tenant.submit(job("warm-up").brief()).awaitEnd("Complete");
+        awaitQuiet(sandbox);
+        Instant start = Instant.now();
+
+        Submitted job = tenant.submit(job("short").brief()).awaitEnd("Complete");
+        eventually(job::assertNowhere);
+        awaitQuiet(sandbox);
+
+        List<String> writes = writesSince(sandbox, start).stream()
+                .map(write -> (write.verb() + " " + write.resource() + " " + write.subresource()).strip())
+                .toList();
+        System.out.printf("Fairlead made %d writes for a short Job: %s%n", writes.size(), writes);
+        assertThat(writes)
+                .hasSizeLessThanOrEqualTo(10)
+                .contains("create events")
+                .containsSubsequence(
+                        "create workloads",
+                        "patch workloads status",
+                        "create jobs",
+                        "patch jobs",
+                        "patch jobs status",
+                        "patch workloads status",
+                        "delete jobs",
+                        "patch workloads");
+    }
+
+    private static void awaitQuiet(Sandbox sandbox) {
+        eventually(() ->
+                assertThat(writesSince(sandbox, Instant.now().minus(QUIET))).isEmpty());
+    }
+
+    private static List<Write> writesSince(Sandbox sandbox, Instant start) {
+        return Stream.concat(
+                        Stream.of(sandbox.hub()),
+                        sandbox.workers().stream()
+                                .map(worker -> sandbox.worker(worker.name()).controlPlane()))
+                .flatMap(cluster -> cluster.audit().since(start).stream())
+                .filter(write -> write.user().startsWith(FAIRLEAD_USERS)
+                        && !write.resource().equals("leases"))
+                .sorted(Comparator.comparing(Write::time))
+                .toList();
+    }
+}

@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help build test format demo up down clean e2e-kind
+.PHONY: help build test format generate demo up down clean e2e-kind
 .NOTPARALLEL:
 
 MVN ?= mvn
@@ -24,6 +24,9 @@ test: ## Check the format, lint, and run the unit and end-to-end tests
 
 format: ## Format the Java sources
 	@$(MAVEN) $(QUIET) spotless:apply
+
+generate: ## Rewrite the files that are generated from the code
+	@$(MAVEN) $(QUIET) --projects api test -Dtest=CrdsTest -Dfairlead.generate
 
 demo: build ## Run example jobs through a sandbox, show where they landed, and clean up
 	@$(JAVA) -jar $(SANDBOX_JAR) demo

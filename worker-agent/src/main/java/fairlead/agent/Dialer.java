@@ -125,6 +125,9 @@ final class Dialer {
             return "The hub at %s rejects the token in Secret %s. Check that WorkerCluster %s exists and holds its hash."
                     .formatted(secret.url(), AgentSecret.KEY, secret.cluster());
         }
+        if (failure instanceof UpgradeRejectedException rejected && rejected.getStatus() == 503) {
+            return "The manager at %s is not leading yet.".formatted(secret.url());
+        }
         return "Cannot reach the hub at %s: %s. Check the manager, and url and ca.crt in Secret %s."
                 .formatted(secret.url(), Text.cause(failure), AgentSecret.KEY);
     }

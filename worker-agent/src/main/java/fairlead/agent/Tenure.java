@@ -233,8 +233,10 @@ final class Tenure {
                 .or(() -> watches.stream()
                         .flatMap(watch -> watch.trouble().stream())
                         .findFirst()
-                        .or(() -> listed ? Optional.empty() : Optional.of("the first lists are not complete"))
                         .map(why -> new Problem(
-                                "WatchBroken", "The agent cannot see the worker: " + why + ". Check its API server.")));
+                                "WatchBroken", "The agent cannot see the worker: " + why + ". Check its API server.")))
+                .or(() -> listed && watches.stream().allMatch(Watch::isOpen)
+                        ? Optional.empty()
+                        : Optional.of(new Problem("Connecting", "The agent is reading the worker.")));
     }
 }

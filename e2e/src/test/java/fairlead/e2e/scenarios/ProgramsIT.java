@@ -53,7 +53,7 @@ class ProgramsIT extends Scenario {
 
     @Test
     void aKubeconfigThatSelectsNoClusterIsRefused(@TempDir Path directory) throws IOException {
-        Path file = Files.writeString(directory.resolve("empty"), "{apiVersion: v1, kind: Config}");
+        Path file = Files.writeString(directory.resolve("empty"), "apiVersion: v1\nkind: Config\n");
 
         Outcome outcome =
                 Programs.run("fairlead-agent", "--kubeconfig", file.toString(), "--health-listen", Ports.freeAddress());

@@ -52,7 +52,7 @@ public final class SocketPeer implements Peer {
     public void send(Message message) {
         if (!closed) {
             spoke = true;
-            socket.writeTextMessage(Wire.encode(message)).onFailure(failure -> end(Text.cause(failure)));
+            socket.writeTextMessage(Wire.encode(message)).onFailure(failure -> end("the connection broke"));
         }
     }
 

@@ -57,6 +57,7 @@ public final class Watch {
     private final SharedIndexInformer<GenericKubernetesResource> informer;
     private final Future<Void> listed;
     private volatile String lastError = "";
+    private volatile boolean wasOpen;
 
     Watch(Vertx vertx, KubernetesClient client, Scope scope, Consumer<Change> listener) {
         this.type = scope.type();
@@ -87,7 +88,7 @@ public final class Watch {
                 .itemStore(new Identities())
                 .exceptionHandler((started, failure) -> retryAfter(failure))
                 .addEventHandler(new Handler(delivered));
-        var unused = informer.start();
+        var unused = informer.start().thenRun(() -> wasOpen = true);
     }
 
     /** Completes once the listener has been given every object of the first list. */
@@ -95,9 +96,13 @@ public final class Watch {
         return listed;
     }
 
-    /** Why the listener may be missing changes right now. */
+    public boolean isOpen() {
+        return informer.isWatching();
+    }
+
+    /** Why the listener may be missing changes right now. A first list that is going well is no trouble. */
     public Optional<String> trouble() {
-        return informer.isWatching()
+        return isOpen() || (!wasOpen && lastError.isEmpty())
                 ? Optional.empty()
                 : Optional.of("the watch of %s is down%s"
                         .formatted(type.qualifiedPlural(), lastError.isEmpty() ? "" : ": " + lastError));

@@ -29,6 +29,27 @@ public final class Names {
     /** On a Workload: a digest of the job it was made from. It also marks the Workload as Fairlead's. */
     public static final String JOB_DIGEST_ANNOTATION = PREFIX + "job-digest";
 
+    /** On a Workload: the name of its job's kind. */
+    public static final String JOB_KIND_ANNOTATION = PREFIX + "job-kind";
+
+    /** On a job that runs on the hub: what was added to its pod templates, so that it can be taken out again. */
+    public static final String INJECTED_ANNOTATION = PREFIX + "injected";
+
+    /** On a copy: its own kind and name. Children inherit labels and annotations, but this fits none of them. */
+    public static final String COPY_ANNOTATION = PREFIX + "copy";
+
+    /** On a copy: the number of pods that each pod set was admitted with, as a JSON object. */
+    public static final String POD_SETS_ANNOTATION = PREFIX + "pod-sets";
+
+    /** On a pod: the name of its Workload on the hub. */
+    public static final String WORKLOAD_ANNOTATION = PREFIX + "workload";
+
+    /** On a ConfigMap in the manager's namespace: it describes a kind of job. */
+    public static final String KIND_LABEL = PREFIX + "job-kind";
+
+    /** The field manager of everything that Fairlead writes. */
+    public static final String FIELD_MANAGER = "fairlead";
+
     /** On a WorkerCluster: the SHA-256 of its agent's token, in hex. */
     public static final String TOKEN_HASH_ANNOTATION = PREFIX + "token-sha256";
 

@@ -3,19 +3,20 @@ package fairlead.api.kinds;
 import fairlead.api.Attempt;
 import fairlead.api.Json;
 import fairlead.api.Names;
+import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Stream;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Turns a hub job into the copy that runs on a worker. */
 public final class Copies {
-    /** What a pod set's flavors add to its pods. */
-    public record Injection(Map<String, String> nodeSelector, List<JsonNode> tolerations) {}
-
     /**
      * Prefixes of labels and annotations that mean something only on the hub. A GitOps tool or a Kueue on the
      * worker would take a copy that bore them for its own, and prune or suspend it.
@@ -42,14 +43,18 @@ public final class Copies {
 
     /** The part of a job's spec that reaches the worker. An edit to it cannot be applied to a running copy. */
     public static JsonNode portableSpec(JobKind kind, JsonNode job) {
-        ObjectNode portable = Json.object().set("spec", job.path("spec").deepCopy());
-        Stream.concat(Stream.of(kind.suspendPath(), kind.managedByPath()), kind.hubOnlyPaths().stream())
-                .forEach(path -> Json.remove(portable, path));
+        ObjectNode portable =
+                Json.object().set("spec", job.has("spec") ? job.path("spec").deepCopy() : Json.object());
+        KindDescription description = kind.description();
+        Stream.concat(Stream.of(description.suspend(), description.managedBy()), description.hubOnly().stream())
+                .filter(path -> !path.isEmpty())
+                .forEach(path -> Json.remove(portable, JsonPointer.compile(path)));
         return portable.path("spec");
     }
 
     /** The manager's half: a running job with nothing of the hub in it, bound to the flavors it was charged. */
-    public static ObjectNode prepare(JobKind kind, JsonNode job, Map<String, Injection> byPodSet) {
+    public static ObjectNode prepare(
+            JobKind kind, JsonNode job, List<Template> templates, Map<String, Injection> byPodSet) {
         ObjectNode copy = kind.type().newObject(ObjectKey.of(job));
         for (String field : List.of("labels", "annotations")) {
             ObjectNode kept = copy.withObject("/metadata/" + field);
@@ -59,41 +64,50 @@ public final class Copies {
                 }
             });
         }
+        ObjectNode counts = Json.object();
+        templates.forEach(template -> counts.put(template.name(), template.count()));
+        copy.withObject("/metadata/annotations").put(Names.POD_SETS_ANNOTATION, counts.toString());
         copy.set("spec", portableSpec(kind, job));
         kind.stripGenerated(copy);
-        for (JobKind.Template template : kind.templates(copy)) {
-            Injection injection = byPodSet.get(template.name());
-            if (injection != null) {
-                inject(copy.withObject(template.path()).withObjectProperty("spec"), injection);
-            }
-        }
+        Injections.inject(kind, copy, templates, byPodSet);
         return copy;
     }
 
     /** The agent's half: it labels the copy and its pods itself, so it never creates what it would not recognise. */
     public static ObjectNode stamp(JobKind kind, ObjectNode prepared, String origin, Attempt attempt) {
         ObjectNode copy = prepared.deepCopy();
-        ObjectNode labels = Json.tree(attempt.labels(origin));
-        copy.withObject("/metadata/labels").setAll(labels);
-        for (JobKind.Template template : kind.templates(copy)) {
-            copy.withObject(template.path())
-                    .withObject("/metadata/labels")
-                    .setAll(labels)
-                    .put(Names.POD_SET_LABEL, template.name());
+        copy.withObject("/metadata/labels").setAll(Json.tree(attempt.labels(origin)));
+        copy.withObject("/metadata/annotations").put(Names.COPY_ANNOTATION, identity(kind, ObjectKey.of(copy)));
+        Injection labels = new Injection(attempt.labels(origin), Map.of(), Map.of(), List.of());
+        for (String podSet : admittedPods(Meta.of(copy)).keySet()) {
+            kind.site(copy, podSet).ifPresent(labels.withLabels(Map.of(Names.POD_SET_LABEL, podSet))::addTo);
         }
         return copy;
     }
 
-    private static void inject(ObjectNode podSpec, Injection injection) {
-        injection
-                .nodeSelector()
-                .forEach((key, value) ->
-                        podSpec.withObjectProperty("nodeSelector").put(key, value));
-        for (JsonNode toleration : injection.tolerations()) {
-            ArrayNode tolerations = podSpec.withArrayProperty("tolerations");
-            if (tolerations.valueStream().noneMatch(toleration::equals)) {
-                tolerations.add(toleration);
-            }
+    /** The attempt of which this very object is the copy, as opposed to a child or a clone with the same labels. */
+    public static Optional<Attempt> attemptOf(JobKind kind, Meta object, String origin) {
+        return Attempt.of(object.labels(), origin)
+                .filter(attempt ->
+                        identity(kind, object.key()).equals(object.annotations().get(Names.COPY_ANNOTATION)));
+    }
+
+    /** The pods of each pod set. Empty if someone has made the annotation unreadable. */
+    public static Map<String, Integer> admittedPods(Meta copy) {
+        Map<String, Integer> counts = new TreeMap<>();
+        try {
+            Json.MAPPER
+                    .readTree(copy.annotations().getOrDefault(Names.POD_SETS_ANNOTATION, "{}"))
+                    .properties()
+                    .forEach(podSet ->
+                            counts.put(podSet.getKey(), podSet.getValue().asInt(0)));
+            return counts;
+        } catch (JacksonException unreadable) {
+            return Map.of();
         }
+    }
+
+    private static String identity(JobKind kind, ObjectKey key) {
+        return kind.type().qualifiedPlural() + "/" + key;
     }
 }

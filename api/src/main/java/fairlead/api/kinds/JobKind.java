@@ -1,74 +1,187 @@
 package fairlead.api.kinds;
 
+import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
+import fairlead.api.kube.Conditions;
 import fairlead.api.kube.ResourceType;
-import fairlead.api.nodes.PodSet;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Everything that differs between kinds of job. Jobs are generic JSON objects; no method changes its argument,
- * except {@link #stripGenerated}.
+ * A kind of job, which works on generic objects so that unknown fields survive. It follows from its description;
+ * the few kinds that a description cannot cover override what differs.
  */
-public interface JobKind {
-    /** Where a job keeps one of its pod sets. */
-    record Template(String name, int count, JsonPointer path) {}
-
+public class JobKind {
     /** How a job ended. */
-    record Outcome(boolean succeeded, String message) {}
+    public record Outcome(boolean succeeded, String message) {}
 
-    ResourceType type();
+    /** An object that a job's controller creates with rights that the job's author must have too. */
+    public record Component(String field, String apiVersion, String kind) {}
 
-    /** The name in Kueue's list of frameworks, such as {@code batch/job}. */
-    String name();
+    private final KindDescription description;
+    private final ResourceType type;
 
-    /** The pod sets, in a stable order. */
-    List<Template> templates(JsonNode job);
+    public JobKind(KindDescription description) {
+        this.description = description;
+        this.type = description.type();
+    }
 
-    JsonPointer suspendPath();
+    public final KindDescription description() {
+        return description;
+    }
 
-    JsonPointer managedByPath();
+    public final ResourceType type() {
+        return type;
+    }
 
-    /** The {@code managedBy} value that means the kind's own controller. */
-    String ownController();
+    public final String name() {
+        return description.name();
+    }
 
-    /** Fields that act on the hub alone: they stay out of the copy, and may change while it runs. */
-    List<JsonPointer> hubOnlyPaths();
+    public final boolean canSuspend() {
+        return !description.suspend().isEmpty();
+    }
 
-    /** Removes what the hub's API server generated, and the worker's would refuse. */
-    void stripGenerated(ObjectNode copy);
+    public final boolean hasManagedBy() {
+        return !description.managedBy().isEmpty();
+    }
+
+    /** Whether the hub job must not be resumed while its copy runs, because a controller there would run it too. */
+    public final boolean staysHeld() {
+        return !canSuspend() || !hasManagedBy() || description.staysSuspended();
+    }
+
+    public final boolean isSuspended(JsonNode job) {
+        return canSuspend() && job.at(description.suspend()).asBoolean(false);
+    }
+
+    /** Does nothing for a kind that cannot be suspended. */
+    public final void setSuspended(ObjectNode job, boolean suspended) {
+        if (canSuspend()) {
+            Json.put(job, JsonPointer.compile(description.suspend()), suspended);
+        }
+    }
+
+    public final String managedBy(JsonNode job) {
+        return hasManagedBy() ? Json.text(job.at(description.managedBy())) : "";
+    }
+
+    /** The pod sets, in a stable order. Throws {@link InvalidInputException}, naming the field, if they are unclear. */
+    public final List<Template> templates(JsonNode job, References references) {
+        checkSupported(job);
+        return Template.checked(findTemplates(job, references));
+    }
+
+    /** Throws as {@link #templates} does, but for nothing that depends on other objects, which may come later. */
+    public final void validate(JsonNode job) {
+        checkSupported(job);
+        if (referencedTypes().isEmpty()) {
+            templates(job, References.NONE);
+        }
+    }
+
+    /** The PriorityClass of the job, or else the first that one of its pod sets has. */
+    public final String priorityClass(JsonNode job, List<Template> templates) {
+        return Stream.concat(
+                        Stream.of(description.priorityClass())
+                                .filter(path -> !path.isEmpty())
+                                .map(job::at),
+                        templates.stream().map(template -> template.pod().at("/spec/priorityClassName")))
+                .map(Json::text)
+                .filter(name -> !name.isEmpty())
+                .findFirst()
+                .orElse("");
+    }
 
     /** Present once the job has ended for good. */
-    Optional<Outcome> outcome(JsonNode job);
+    public final Optional<Outcome> outcome(JsonNode job) {
+        boolean succeeded = FieldTest.allHold(description.succeeded(), job);
+        if (!succeeded && !FieldTest.allHold(description.failed(), job)) {
+            return Optional.empty();
+        }
+        String condition = (succeeded ? description.succeeded() : description.failed())
+                .get(0)
+                .condition();
+        String message = description.message().isEmpty()
+                ? Conditions.of(job.path("status")).message(condition)
+                : Json.text(job.at(description.message()));
+        return Optional.of(new Outcome(succeeded, message));
+    }
 
-    /** Whether any pod has run to an end, so that moving the job would throw work away. */
-    boolean hasProgress(JsonNode job);
+    /** What {@link #templates} looks up. */
+    public List<ResourceType> referencedTypes() {
+        return List.of();
+    }
 
-    /** How many pods each pod set still needs at once. It falls as a job nears its end. */
-    Map<String, Integer> podsNeeded(JsonNode job);
+    public List<Component> components(JsonNode job) {
+        return List.of();
+    }
+
+    /** Whether the job's pods are up, by its own controller's account. */
+    public boolean isReady(JsonNode job) {
+        return FieldTest.allHold(description.ready(), job);
+    }
+
+    /** Whether it is known to have done work, which moving it would throw away. */
+    public boolean hasProgress(JsonNode job) {
+        return isReady(job);
+    }
+
+    /** Of the pods that each pod set was admitted with, how many it still needs room for. */
+    public Map<String, Integer> podsNeeded(JsonNode job, Map<String, Integer> admitted) {
+        return isReady(job) ? Map.of() : admitted;
+    }
 
     /** The hub job's next status, given its copy's, in a form that the hub's API server accepts. */
-    ObjectNode mirroredStatus(JsonNode hubJob, JsonNode copyStatus, Instant now);
-
-    /** The hub job's status while no copy runs. */
-    ObjectNode idleStatus(JsonNode hubJob, Instant now);
-
-    default boolean isSuspended(JsonNode job) {
-        return job.at(suspendPath()).asBoolean(false);
+    public ObjectNode mirroredStatus(JsonNode hubJob, ObjectNode copyStatus, Instant now) {
+        return copyStatus;
     }
 
-    default String managedBy(JsonNode job) {
-        return Json.text(job.at(managedByPath()));
+    /** The hub job's status while no copy runs: nothing, but for the zeros that a CRD may fill in by default. */
+    public ObjectNode idleStatus(JsonNode hubJob, Instant now) {
+        ObjectNode idle = hubJob.path("status") instanceof ObjectNode status ? status.deepCopy() : Json.object();
+        return idle.removeIf(value -> !value.isInt() || value.intValue() != 0);
     }
 
-    default List<PodSet> podSets(JsonNode job) {
-        return templates(job).stream()
-                .map(template -> PodSet.parse(template.name(), template.count(), job.at(template.path())))
-                .toList();
+    /** A status patch that a suspended job needs before its pod templates may change, if any. */
+    public Optional<ObjectNode> statusPatchBeforeEdit(JsonNode job) {
+        return Optional.empty();
+    }
+
+    List<Template> findTemplates(JsonNode job, References references) {
+        return PodSetRules.apply(description.podSets(), job);
+    }
+
+    /** Where to inject into this pod set, made if need be. Empty if the kind offers no way. */
+    Optional<Injection.Site> site(ObjectNode job, String podSet) {
+        return findTemplates(job, References.NONE).stream()
+                .filter(template -> template.name().equals(podSet))
+                .findFirst()
+                .map(template -> Injection.Site.ofTemplate(job.withObject(template.path())));
+    }
+
+    /** What must be written at the site for the pods to gain this injection and lose nothing. */
+    Injection complete(Injection injection, Template template) {
+        return injection;
+    }
+
+    /** Removes what {@link #site} made, once nothing is injected there any more. */
+    void dropEmptySites(ObjectNode job) {}
+
+    /** Removes what the hub's API server generated, and the worker's would refuse. */
+    void stripGenerated(ObjectNode copy) {}
+
+    private void checkSupported(JsonNode job) {
+        for (KindDescription.Refusal refusal : description.refuse()) {
+            if (FieldTest.allHold(refusal.when(), job)) {
+                throw new InvalidInputException(refusal.message());
+            }
+        }
     }
 }

@@ -1,14 +1,40 @@
 package fairlead.api.kinds;
 
+import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.kube.ResourceType;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** The registry of job kinds. Watches, webhook rules and the agent's permission check all derive from it. */
+/** The registry of job kinds. Watches, webhook rules, RBAC and the manual's table all derive from it. */
 public record JobKinds(List<JobKind> all) {
-    public static final JobKinds BUILT_IN = new JobKinds(List.of(new BatchJob()));
+    public static final JobKinds BUILT_IN = new JobKinds(BuiltInKinds.ALL);
+
+    /** These and one that a user described. */
+    public JobKinds with(KindDescription added) {
+        for (JobKind kind : all) {
+            if (kind.name().equals(added.name())
+                    || kind.type().qualifiedPlural().equals(added.type().qualifiedPlural())) {
+                throw new InvalidInputException(
+                        "%s is described already. Remove this description.".formatted(kind.name()));
+            }
+        }
+        if (added.podSets().isEmpty()) {
+            throw new InvalidInputException("podSets is missing, so jobs would count as nothing. Add it.");
+        }
+        return new JobKinds(
+                Stream.concat(all.stream(), Stream.of(new JobKind(added))).toList());
+    }
+
+    /** The descriptions that an agent cannot know by itself. */
+    public List<KindDescription> custom() {
+        return all.stream()
+                .filter(kind -> !BuiltInKinds.ALL.contains(kind))
+                .map(JobKind::description)
+                .toList();
+    }
 
     public Optional<JobKind> named(String name) {
         return all.stream().filter(kind -> kind.name().equals(name)).findFirst();
@@ -18,6 +44,7 @@ public record JobKinds(List<JobKind> all) {
         return all.stream().filter(kind -> kind.type().equals(type)).findFirst();
     }
 
+    /** The kind of an object, or of the one that an owner reference names. */
     public Optional<JobKind> ofObject(JsonNode object) {
         return all.stream()
                 .filter(kind -> kind.type().kind().equals(Json.text(object.path("kind")))

@@ -1,0 +1,173 @@
+package fairlead.api.kinds;
+
+import fairlead.api.InvalidInputException;
+import fairlead.api.Json;
+import fairlead.api.kube.ResourceType;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.exc.UnrecognizedPropertyException;
+
+/**
+ * A kind of job, as data. Built-in kinds and users' own have the same form. Paths are JSON pointers; an empty one
+ * means that the kind has no such field.
+ *
+ * @param name as in Kueue's list of frameworks; by default the group, a slash, and the kind in lower case
+ * @param ownController the {@code managedBy} value that means the kind's own controller
+ * @param staysSuspended whether some releases of that controller ignore {@code managedBy}
+ * @param hubOnly fields that stay out of the copy, and may change while it runs
+ * @param ready tests that all hold once its pods are up
+ * @param succeeded tests that all hold once it has succeeded; none means never
+ * @param failed the same for any other ending
+ * @param message where the status explains an ending, if not in a condition
+ */
+public record KindDescription(
+        String apiVersion,
+        String kind,
+        String plural,
+        String name,
+        String suspend,
+        String managedBy,
+        String ownController,
+        boolean staysSuspended,
+        String priorityClass,
+        List<String> hubOnly,
+        List<PodSetRule> podSets,
+        List<FieldTest> ready,
+        List<FieldTest> succeeded,
+        List<FieldTest> failed,
+        String message,
+        List<Refusal> refuse) {
+
+    private static final Pattern API_VERSION = Pattern.compile("[a-z0-9]([-a-z0-9.]*[a-z0-9])?/[a-z0-9]+");
+
+    /**
+     * One pod set or, with {@code each}, one for every item of a list or map; the other paths then start at the item.
+     *
+     * @param name the pod set's name; under {@code each}, the prefix for items that have none
+     * @param nameFrom where an item of a list has its name; those of a map are named by their key
+     * @param roles the keys that a map may have, in order and in any case
+     * @param count factors to multiply; none means one pod
+     * @param when tests that must hold on the job for the rule to apply
+     */
+    public record PodSetRule(
+            String name,
+            String each,
+            String nameFrom,
+            List<String> roles,
+            String template,
+            List<Factor> count,
+            List<FieldTest> when) {
+        public PodSetRule {
+            each = path("each", each);
+            name = each.isEmpty() ? required("name", name) : Objects.requireNonNullElse(name, "");
+            nameFrom = path("nameFrom", nameFrom);
+            roles = Json.orEmpty(roles);
+            template = path("template", required("template", template));
+            count = Json.orEmpty(count);
+            when = Json.orEmpty(when);
+        }
+    }
+
+    /**
+     * A number in the job.
+     *
+     * @param orElse its value where the field is absent; 1 unless stated
+     * @param atMost a field that caps it, where present
+     */
+    public record Factor(String path, @Nullable Integer orElse, String atMost, int minus) {
+        public Factor {
+            path = KindDescription.path("path", required("path", path));
+            atMost = KindDescription.path("atMost", atMost);
+        }
+    }
+
+    /** Jobs for which the tests hold are not queued. The message names the field, the cause and the remedy. */
+    public record Refusal(List<FieldTest> when, String message) {
+        public Refusal {
+            when = Json.orEmpty(when);
+            message = required("message", message);
+        }
+    }
+
+    public KindDescription {
+        if (!API_VERSION.matcher(required("apiVersion", apiVersion)).matches()) {
+            throw new InvalidInputException("apiVersion must be a group and a version, such as example.com/v1.");
+        }
+        if (!required("kind", kind).matches("[A-Za-z][A-Za-z0-9]*")
+                || !required("plural", plural).matches("[a-z][-a-z0-9]*")) {
+            throw new InvalidInputException("kind and plural must be spelled as in the CRD's spec.names.");
+        }
+        if (name == null || name.isEmpty()) {
+            name = apiVersion.substring(0, apiVersion.indexOf('/') + 1) + kind.toLowerCase(Locale.ROOT);
+        }
+        suspend = path("suspend", suspend);
+        managedBy = path("managedBy", managedBy);
+        ownController = Objects.requireNonNullElse(ownController, "");
+        priorityClass = path("priorityClass", priorityClass);
+        hubOnly = Json.orEmpty(hubOnly).stream()
+                .map(field -> path("hubOnly", required("hubOnly", field)))
+                .toList();
+        podSets = Json.orEmpty(podSets);
+        ready = Json.orEmpty(ready);
+        succeeded = Json.orEmpty(succeeded);
+        failed = Json.orEmpty(failed);
+        message = path("message", message);
+        refuse = Json.orEmpty(refuse);
+    }
+
+    /** Reads a description strictly: a misspelt key would otherwise count a job's pods wrong. */
+    public static KindDescription read(JsonNode document) {
+        try {
+            return Json.MAPPER
+                    .readerFor(KindDescription.class)
+                    .with(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+                    .readValue(document);
+        } catch (JacksonException e) {
+            String where = e.getPath().stream()
+                    .map(step ->
+                            step.getPropertyName() == null ? "[" + step.getIndex() + "]" : "." + step.getPropertyName())
+                    .collect(Collectors.joining())
+                    .replaceFirst("^\\.", "");
+            if (e instanceof UnrecognizedPropertyException unknown) {
+                throw new InvalidInputException("%s is not a known key. Use one of: %s."
+                        .formatted(
+                                where,
+                                unknown.getKnownPropertyIds().stream()
+                                        .map(String::valueOf)
+                                        .sorted()
+                                        .collect(Collectors.joining(", "))));
+            }
+            String cause = e.getCause() instanceof InvalidInputException invalid
+                    ? invalid.getMessage()
+                    : "the value is of the wrong type. Compare it with docs/job-kinds.md.";
+            throw new InvalidInputException((where.isEmpty() ? "" : "In " + where + ", ") + cause);
+        }
+    }
+
+    public ResourceType type() {
+        int slash = apiVersion.indexOf('/');
+        return new ResourceType(apiVersion.substring(0, slash), apiVersion.substring(slash + 1), plural, kind);
+    }
+
+    static String required(String key, @Nullable String value) {
+        if (value == null || value.isEmpty()) {
+            throw new InvalidInputException(key + " is missing. Add it.");
+        }
+        return value;
+    }
+
+    static String path(String key, @Nullable String value) {
+        if (value != null && !value.isEmpty() && !value.startsWith("/")) {
+            throw new InvalidInputException(
+                    "%s is \"%s\". Use a JSON pointer, such as /spec/replicas.".formatted(key, value));
+        }
+        return Objects.requireNonNullElse(value, "");
+    }
+}

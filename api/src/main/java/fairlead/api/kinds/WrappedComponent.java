@@ -1,0 +1,174 @@
+package fairlead.api.kinds;
+
+import fairlead.api.InvalidInputException;
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.kube.ObjectKey;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** One component of an AppWrapper, and its pod sets, declared or inferred. */
+record WrappedComponent(JsonNode wrapper, String path) {
+    /** On a component of a kind that Fairlead does not know: its author's word that it makes no pods. */
+    static final String NO_PODS = Names.PREFIX + "no-pods";
+
+    private static final Set<String> PODLESS = Set.of(
+            "/ConfigMap",
+            "/PersistentVolumeClaim",
+            "/Secret",
+            "/Service",
+            "/ServiceAccount",
+            "networking.k8s.io/Ingress",
+            "networking.k8s.io/NetworkPolicy",
+            "policy/PodDisruptionBudget",
+            "rbac.authorization.k8s.io/Role",
+            "rbac.authorization.k8s.io/RoleBinding",
+            "route.openshift.io/Route",
+            "scheduling.sigs.k8s.io/PodGroup",
+            "scheduling.volcano.sh/PodGroup",
+            "scheduling.x-k8s.io/PodGroup");
+
+    private static final Pattern DECLARED_PATH = Pattern.compile("template(\\.[\\w-]++(\\[[0-9]{1,4}])?)*+");
+
+    JobKind.Component toComponent() {
+        return new JobKind.Component(
+                Fields.name(path), Json.text(object().path("apiVersion")), Json.text(object().path("kind")));
+    }
+
+    /** In the order of the component's {@code podSetInfos}. A RayJob's submitter, which has no entry, comes last. */
+    List<Template> podSets() {
+        checkWrappable();
+        Optional<List<Template>> inferred = inferred();
+        List<Template> declared = declared();
+        if (declared.isEmpty()) {
+            return inferred.orElseGet(this::noneOrUnknown);
+        }
+        // A declaration cannot make pods count for less than they are known to be.
+        Map<String, Template> known = new LinkedHashMap<>();
+        inferred.orElse(List.of()).forEach(template -> known.put(template.path(), template));
+        List<Template> podSets = new ArrayList<>();
+        for (Template template : declared) {
+            Template actual = Objects.requireNonNullElse(known.remove(template.path()), template);
+            podSets.add(actual.withCount(Math.max(actual.count(), template.count())));
+        }
+        for (Template left : known.values()) {
+            if (!isSubmitter(left)) {
+                throw invalid(".podSets", "leaves out %s. Declare it too.".formatted(Fields.name(left.path())));
+            }
+            podSets.add(left);
+        }
+        return podSets;
+    }
+
+    /** How many of the pod sets the AppWrapper's controller knows of. */
+    int injectable() {
+        int declared = wrapper.at(path + "/podSets").size();
+        return declared > 0
+                ? declared
+                : (int) podSets().stream()
+                        .filter(template -> !isSubmitter(template))
+                        .count();
+    }
+
+    private JsonNode object() {
+        return wrapper.at(path + "/template");
+    }
+
+    private String groupKind() {
+        return Json.text(object().path("apiVersion")).replaceFirst("/?[^/]*$", "") + "/"
+                + Json.text(object().path("kind"));
+    }
+
+    private void checkWrappable() {
+        if (Json.text(object().path("apiVersion")).isEmpty()
+                || Json.text(object().path("kind")).isEmpty()) {
+            throw invalid(".template", "has no apiVersion or no kind. Make it a whole object.");
+        }
+        if (groupKind().equals("workload.codeflare.dev/AppWrapper")) {
+            throw invalid(".template", "is an AppWrapper, and those do not nest. Move its components up.");
+        }
+        String namespace = ObjectKey.of(object()).namespace();
+        if (!namespace.isEmpty() && !namespace.equals(ObjectKey.of(wrapper).namespace())) {
+            throw invalid(".template.metadata.namespace", "differs from the AppWrapper's. Remove it.");
+        }
+    }
+
+    /** For the kinds whose pod sets the AppWrapper's controller infers too; it could not inject into others. */
+    private Optional<List<Template>> inferred() {
+        String root = path + "/template";
+        return switch (groupKind()) {
+            case "/Pod" -> Optional.of(List.of(Template.at(wrapper, root, "pod", 1)));
+            case "apps/Deployment", "apps/StatefulSet" ->
+                Optional.of(List.of(Template.at(
+                        wrapper, root + "/spec/template", "main", Fields.count(wrapper, root + "/spec/replicas", 1))));
+            default ->
+                new JobKinds(List.of(
+                                BuiltInKinds.JOB,
+                                BuiltInKinds.JOB_SET,
+                                BuiltInKinds.PYTORCH,
+                                BuiltInKinds.RAY_CLUSTER,
+                                BuiltInKinds.RAY_JOB))
+                        .ofObject(object())
+                        .map(this::ofJob);
+        };
+    }
+
+    private List<Template> ofJob(JobKind kind) {
+        // An AppWrapper stops its components by deleting them, so a RayJob need not be one that can be suspended.
+        ObjectNode job = (ObjectNode) object().deepCopy();
+        job.withObjectProperty("spec").put("shutdownAfterJobFinishes", true);
+        try {
+            return kind.templates(job, References.NONE).stream()
+                    .map(found ->
+                            new Template(found.name(), found.count(), found.pod(), path + "/template" + found.path()))
+                    .toList();
+        } catch (InvalidInputException e) {
+            throw invalid(".template", "cannot be read: " + e.getMessage());
+        }
+    }
+
+    private List<Template> declared() {
+        List<Template> declared = new ArrayList<>();
+        for (int i = 0; i < wrapper.at(path + "/podSets").size(); i++) {
+            String entry = path + "/podSets/" + i;
+            String stated = Json.text(wrapper.at(entry + "/path"));
+            if (!DECLARED_PATH.matcher(stated).matches()) {
+                throw invalid(
+                        ".podSets[" + i + "].path", "is not a path. Write it like template.spec.groups[0].template.");
+            }
+            String pointer = path + "/" + stated.replace("]", "").replaceAll("[.\\[]", "/");
+            declared.add(Template.at(wrapper, pointer, "declared", Fields.count(wrapper, entry + "/replicas", 1)));
+        }
+        return declared;
+    }
+
+    private List<Template> noneOrUnknown() {
+        boolean vouchedFor =
+                Json.text(wrapper.at(path + "/annotations").path(NO_PODS)).equals("true")
+                        && object().findValue("containers") == null;
+        if (PODLESS.contains(groupKind()) || vouchedFor) {
+            return List.of();
+        }
+        throw invalid(
+                "",
+                ("is a %s, whose pods cannot be inferred. Declare them in its podSets or, if it makes none,"
+                                + " give the component the annotation %s: \"true\".")
+                        .formatted(Json.text(object().path("kind")), NO_PODS));
+    }
+
+    private static boolean isSubmitter(Template template) {
+        return template.path().endsWith("/spec/submitterPodTemplate");
+    }
+
+    private InvalidInputException invalid(String field, String cause) {
+        return new InvalidInputException(Fields.name(path) + field + " " + cause);
+    }
+}

@@ -4,6 +4,8 @@ import fairlead.api.Json;
 import fairlead.api.Problem;
 import fairlead.api.kube.Conditions;
 import java.time.Instant;
+import java.time.format.DateTimeParseException;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -49,6 +51,11 @@ final class BatchJobStatus {
             conditions = ended(conditions, reported, FAILURE_DECIDED, FAILED);
         } else {
             copyFields(copy, next, LIVE_COUNTERS);
+            // Older workers count terminating pods as ready but not as active, which the hub refuses.
+            int active = next.path("active").asInt(0);
+            if (next.path("ready").asInt(0) > active) {
+                next.put("ready", active);
+            }
         }
         return conditions.toJson().isEmpty() ? next : next.set("conditions", conditions.toJson());
     }
@@ -85,6 +92,10 @@ final class BatchJobStatus {
     }
 
     private static Instant time(JsonNode timestamp, Instant otherwise) {
-        return Instant.parse(Json.isAbsent(timestamp) ? Conditions.timestamp(otherwise) : Json.text(timestamp));
+        try {
+            return Instant.parse(Json.text(timestamp));
+        } catch (DateTimeParseException absentOrUnreadable) {
+            return otherwise.truncatedTo(ChronoUnit.SECONDS);
+        }
     }
 }

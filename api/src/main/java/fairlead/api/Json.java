@@ -80,9 +80,9 @@ public final class Json {
         return list == null ? List.of() : List.copyOf(list);
     }
 
-    /** For record constructors: Kubernetes leaves an empty map out. Sorted, so that output is stable. */
+    /** For record constructors: Kubernetes leaves an empty map out. Sorted, so that output is stable; free of nulls. */
     public static <V> Map<String, V> orEmpty(@Nullable Map<String, V> map) {
-        return map == null ? Map.of() : Collections.unmodifiableMap(new TreeMap<>(map));
+        return map == null ? Map.of() : Collections.unmodifiableMap(new TreeMap<>(Map.copyOf(map)));
     }
 
     /**

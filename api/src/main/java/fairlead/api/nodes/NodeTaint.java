@@ -2,10 +2,17 @@ package fairlead.api.nodes;
 
 import fairlead.api.Json;
 import java.util.List;
+import java.util.Objects;
 import tools.jackson.databind.JsonNode;
 
 /** A taint on a node, or on the nodes that a flavor stands for. */
 public record NodeTaint(String key, String value, String effect) {
+    public NodeTaint {
+        Objects.requireNonNull(key, "key");
+        Objects.requireNonNull(value, "value");
+        Objects.requireNonNull(effect, "effect");
+    }
+
     public static List<NodeTaint> parseAll(JsonNode taints) {
         return taints.valueStream()
                 .map(taint -> new NodeTaint(

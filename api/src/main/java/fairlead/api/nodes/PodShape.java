@@ -30,6 +30,14 @@ public record PodShape(
                     && Requirement.allMatch(labels, node.labels())
                     && Requirement.allMatch(fields, Map.of("metadata.name", node.name()));
         }
+
+        boolean contradicts(Map<String, String> known) {
+            return !Requirement.allMatch(
+                    labels.stream()
+                            .filter(label -> known.containsKey(label.key()))
+                            .toList(),
+                    known);
+        }
     }
 
     public static PodShape parse(JsonNode podSpec) {
@@ -75,6 +83,11 @@ public record PodShape(
                         .equals(label.getValue()))
                 .map(Map.Entry::getKey)
                 .findFirst();
+    }
+
+    /** Whether the affinity excludes every node that has these labels, whatever others it has. */
+    public boolean affinityRulesOut(Map<String, String> labels) {
+        return !affinity.isEmpty() && affinity.stream().allMatch(term -> term.contradicts(labels));
     }
 
     public PodShape with(Map<String, String> moreLabels, List<PodToleration> moreTolerations) {

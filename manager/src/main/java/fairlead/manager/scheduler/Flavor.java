@@ -24,6 +24,9 @@ public record Flavor(String name, Map<String, String> nodeLabels, List<NodeTaint
                                 label,
                                 nodeLabels.get(label),
                                 shape.nodeSelector().get(label)))
+                .or(() -> shape.affinityRulesOut(nodeLabels)
+                        ? Optional.of("flavor %s has labels that the pods' node affinity rules out".formatted(name))
+                        : Optional.empty())
                 .or(() -> applyTo(shape)
                         .repelledBy(taints)
                         .map(taint -> "flavor %s has taint %s, which the pods do not tolerate".formatted(name, taint)));

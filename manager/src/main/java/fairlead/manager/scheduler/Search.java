@@ -39,18 +39,20 @@ final class Search {
         }
     }
 
-    /** The choices so far: finished pod sets, and the quota and clusters that they leave. */
-    private record Progress(List<Admission.Charge> charges, List<PodSet> placed, Usage used, List<Room> rooms) {}
+    /** The choices so far: finished pod sets, the quota that they take and the clusters that they leave. */
+    private record Progress(List<Admission.Charge> charges, List<PodSet> placed, Usage taken, List<Room> rooms) {}
 
     private final QuotaQueue queue;
+    private final Usage usedByOthers;
     private final List<PodSet> podSets;
     private final List<String> passedOver;
     private final Set<String> findings = new LinkedHashSet<>();
     private Obstacle obstacle = Obstacle.FLAVOR;
     private int steps;
 
-    private Search(QuotaQueue queue, List<PodSet> podSets, List<String> passedOver) {
+    private Search(QuotaQueue queue, Usage usedByOthers, List<PodSet> podSets, List<String> passedOver) {
         this.queue = queue;
+        this.usedByOthers = usedByOthers;
         this.podSets = podSets;
         this.passedOver = passedOver;
     }
@@ -73,14 +75,14 @@ final class Search {
                 }
             }
         }
-        Search search = new Search(queue, podSets, passedOver);
-        return search.nextPodSet(new Progress(List.of(), List.of(), used, rooms))
+        Search search = new Search(queue, used, podSets, passedOver);
+        return search.nextPodSet(new Progress(List.of(), List.of(), Usage.NONE, rooms))
                 .orElseGet(() -> new Placement.Wait(search.explain()));
     }
 
     private Optional<Placement> nextPodSet(Progress progress) {
         if (progress.placed().size() < podSets.size()) {
-            return nextGroup(progress, podSets.get(progress.placed().size()), 0, Map.of(), progress.used());
+            return nextGroup(progress, podSets.get(progress.placed().size()), 0, Map.of(), progress.taken());
         }
         return progress.rooms().stream()
                 .findFirst()
@@ -89,23 +91,25 @@ final class Search {
     }
 
     private Optional<Placement> nextGroup(
-            Progress progress, PodSet podSet, int index, Map<String, String> flavors, Usage used) {
+            Progress progress, PodSet podSet, int index, Map<String, String> flavors, Usage taken) {
         if (index == queue.groups().size()) {
-            return fit(progress, podSet, flavors, used);
+            return fit(progress, podSet, flavors, taken);
         }
         QuotaQueue.Group group = queue.groups().get(index);
         Resources need = total(podSet).only(group.resources());
         if (need.equals(Resources.NONE)) {
-            return nextGroup(progress, podSet, index + 1, flavors, used);
+            return nextGroup(progress, podSet, index + 1, flavors, taken);
         }
         for (QuotaQueue.Quota quota : group.quotas()) {
             Flavor flavor = quota.flavor();
-            if (++steps <= MAX_STEPS && suits(flavor, podSet) && affords(quota, used, need)) {
+            if (++steps <= MAX_STEPS
+                    && suits(flavor, podSet)
+                    && affords(quota, need.plus(taken.of(flavor.name()).only(need.names())))) {
                 Map<String, String> chosen = new TreeMap<>(flavors);
                 need.names().forEach(resource -> chosen.put(resource, flavor.name()));
                 PodSet flavored = podSet.withShape(flavor.applyTo(podSet.shape()));
                 Optional<Placement> found =
-                        nextGroup(progress, flavored, index + 1, chosen, used.plus(flavor.name(), need));
+                        nextGroup(progress, flavored, index + 1, chosen, taken.plus(flavor.name(), need));
                 if (found.isPresent()) {
                     return found;
                 }
@@ -114,7 +118,7 @@ final class Search {
         return Optional.empty();
     }
 
-    private Optional<Placement> fit(Progress progress, PodSet podSet, Map<String, String> flavors, Usage used) {
+    private Optional<Placement> fit(Progress progress, PodSet podSet, Map<String, String> flavors, Usage taken) {
         List<PodSet> placed = append(progress.placed(), podSet);
         // For the last pod set the first cluster that fits is the answer, so the others need no packing.
         List<Room> fitting = progress.rooms().stream()
@@ -130,7 +134,7 @@ final class Search {
             return Optional.empty();
         }
         Admission.Charge charge = new Admission.Charge(podSet.name(), podSet.count(), flavors, total(podSet));
-        return nextPodSet(new Progress(append(progress.charges(), charge), placed, used, fitting));
+        return nextPodSet(new Progress(append(progress.charges(), charge), placed, taken, fitting));
     }
 
     private Resources total(PodSet podSet) {
@@ -144,8 +148,9 @@ final class Search {
         return objection.isEmpty();
     }
 
-    private boolean affords(QuotaQueue.Quota quota, Usage used, Resources need) {
-        Resources unused = quota.nominal().minus(used.of(quota.flavor().name()));
+    /** The need includes what the job's earlier pod sets take from the same flavor. */
+    private boolean affords(QuotaQueue.Quota quota, Resources need) {
+        Resources unused = quota.nominal().minus(usedByOthers.of(quota.flavor().name()));
         if (unused.holds(need) > 0) {
             return true;
         }

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
-import java.util.function.BiFunction;
 
 /**
  * The global queue, the quota in use and the room on every cluster, updated by deltas. The same updates always
@@ -82,7 +81,7 @@ public final class Scheduler {
             arrivals.remove(new Place(workload, left));
             freed |= isStrict(left);
         } else if (before instanceof Claim.Holding held) {
-            charge(held.admission(), Usage::minus);
+            refund(workload, held.admission());
             room(held.admission().cluster()).promise(workload, List.of());
             freed = true;
         }
@@ -91,7 +90,7 @@ public final class Scheduler {
             arrivals.add(new Place(workload, joined));
             freed |= isStrict(joined);
         } else if (claim instanceof Claim.Holding held) {
-            charge(held.admission(), Usage::plus);
+            used.merge(held.admission().clusterQueue(), held.admission().usage(), Usage::plus);
             room(held.admission().cluster()).promise(workload, held.unbound());
         }
     }
@@ -163,9 +162,23 @@ public final class Scheduler {
         return queue != null && queue.strict();
     }
 
-    private void charge(Admission admission, BiFunction<Usage, Usage, Usage> operator) {
+    private void refund(ObjectKey workload, Admission admission) {
         String queue = admission.clusterQueue();
-        used.put(queue, operator.apply(used.getOrDefault(queue, Usage.NONE), admission.usage()));
+        used.computeIfPresent(
+                queue,
+                (name, usage) -> usage.isCapped() ? usageOfOthers(workload, queue) : usage.minus(admission.usage()));
+    }
+
+    private Usage usageOfOthers(ObjectKey workload, String queue) {
+        Usage usage = Usage.NONE;
+        for (Map.Entry<ObjectKey, Claim> other : claims.entrySet()) {
+            if (!other.getKey().equals(workload)
+                    && other.getValue() instanceof Claim.Holding held
+                    && held.admission().clusterQueue().equals(queue)) {
+                usage = usage.plus(held.admission().usage());
+            }
+        }
+        return usage;
     }
 
     private ClusterRoom room(String cluster) {

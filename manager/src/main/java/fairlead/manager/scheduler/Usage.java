@@ -25,6 +25,11 @@ public record Usage(Map<String, Resources> byFlavor) {
         return combine(other, Resources::minus);
     }
 
+    /** Whether a sum has stopped at the largest long, so that subtracting from it would give too little. */
+    boolean isCapped() {
+        return byFlavor.values().stream().anyMatch(used -> used.amounts().containsValue(Long.MAX_VALUE));
+    }
+
     private Usage combine(Usage other, BiFunction<Resources, Resources, Resources> operator) {
         Map<String, Resources> result = new HashMap<>(byFlavor);
         other.byFlavor.forEach((flavor, amount) -> result.put(flavor, operator.apply(of(flavor), amount)));

@@ -16,12 +16,14 @@ import fairlead.api.kueue.WorkloadSpec.PriorityClassRef;
 import fairlead.api.nodes.Requirement;
 import fairlead.manager.scheduler.Flavor;
 import fairlead.manager.scheduler.QuotaQueue;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Answers what the queue objects mean for a job. Make a new one whenever the shelf changes. */
@@ -102,8 +104,10 @@ public final class Catalog {
                 .filter(name -> !name.isEmpty())
                 .or(() -> shelf.list(HubTypes.POD_PRIORITY).stream()
                         .filter(candidate -> candidate.path("globalDefault").asBoolean(false))
-                        .map(candidate -> ObjectKey.of(candidate).name())
-                        .findFirst())
+                        // A race can leave several defaults, and Kubernetes then takes the lowest.
+                        .min(Comparator.comparingInt(
+                                candidate -> candidate.path("value").asInt(0)))
+                        .map(candidate -> ObjectKey.of(candidate).name()))
                 .map(name -> priority(
                         HubTypes.POD_PRIORITY,
                         new PriorityClassRef(PriorityClassGroup.SCHEDULING, PriorityClassKind.PRIORITY_CLASS, name)))
@@ -149,15 +153,15 @@ public final class Catalog {
                                         .formatted(name, localQueue.namespace())));
     }
 
-    /** As in Kueue, a queue without a selector accepts no namespace. */
+    /** As in Kueue, a queue without a selector accepts no namespace. One not seen yet passes only an empty one. */
     private boolean accepts(String clusterQueue, String namespace) {
-        Map<String, String> labels = shelf.get(ResourceType.NAMESPACE, namespace)
-                .map(object -> Json.strings(object.at("/metadata/labels")))
-                .orElse(Map.of());
         return shelf.get(HubTypes.CLUSTER_QUEUE, clusterQueue)
                 .map(queue -> queue.at("/spec/namespaceSelector"))
-                .filter(selector ->
-                        selector.isObject() && Requirement.allMatch(Requirement.parseSelector(selector), labels))
+                .filter(JsonNode::isObject)
+                .map(Requirement::parseSelector)
+                .filter(selector -> shelf.get(ResourceType.NAMESPACE, namespace)
+                        .map(object -> Requirement.allMatch(selector, Json.strings(object.at("/metadata/labels"))))
+                        .orElse(selector.isEmpty()))
                 .isPresent();
     }
 

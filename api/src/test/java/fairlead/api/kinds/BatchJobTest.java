@@ -1,0 +1,88 @@
+package fairlead.api.kinds;
+
+import static fairlead.api.Manifests.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.entry;
+import static org.assertj.core.api.Assertions.tuple;
+
+import fairlead.api.InvalidInputException;
+import fairlead.api.nodes.PodSet;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class BatchJobTest {
+    private final JobKind kind = new BatchJob();
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {}                                  | 1
+            {parallelism: 4}                    | 4
+            {parallelism: 4, completions: null} | 4
+            {parallelism: 4, completions: 10}   | 4
+            {parallelism: 4, completions: 2}    | 2
+            {completions: 10}                   | 1
+            {parallelism: 0}                    | 0
+            """)
+    void hasOnePodSetOfAsManyPodsAsRunAtOnce(String spec, int count) {
+        assertThat(kind.podSets(yaml("spec: " + spec)))
+                .extracting(PodSet::name, PodSet::count)
+                .containsExactly(tuple("main", count));
+    }
+
+    @Test
+    void thePodSetHasTheTemplatesRequests() {
+        var job = yaml("spec: {template: {spec: {containers: [{resources: {limits: {nvidia.com/gpu: 8}}}]}}}");
+
+        assertThat(kind.podSets(job).get(0).shape().requests().amounts()).containsExactly(entry("nvidia.com/gpu", 8L));
+    }
+
+    @Test
+    void refusesANegativeCount() {
+        assertThatThrownBy(() -> kind.podSets(yaml("spec: {parallelism: -1}")))
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessage("Pod set main has count -1. Use 0 or more.");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {parallelism: 4, completions: 10} | {failed: 3}                                               | 4
+            {parallelism: 4, completions: 10} | {succeeded: 8}                                            | 2
+            {parallelism: 4, completions: 10} | {succeeded: 8, uncountedTerminatedPods: {succeeded: [a]}} | 1
+            {parallelism: 4, completions: 10} | {succeeded: 11}                                           | 0
+            {parallelism: 4}                  | {}                                                        | 4
+            {parallelism: 4}                  | {succeeded: 1}                                            | 0
+            """)
+    void needsFewerPodsAsItNearsItsEnd(String spec, String status, int pods) {
+        assertThat(kind.podsNeeded(yaml("{spec: %s, status: %s}".formatted(spec, status))))
+                .containsExactly(entry("main", pods));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"Complete, true", "Failed, false"})
+    void endsWithItsFinalCondition(String type, boolean succeeded) {
+        var job = yaml("status: {conditions: [{type: %s, status: 'True', message: why}]}".formatted(type));
+
+        assertThat(kind.outcome(job)).contains(new JobKind.Outcome(succeeded, "why"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "SuccessCriteriaMet, True",
+        "FailureTarget, True",
+        "Suspended, True",
+        "Complete, False",
+        "Failed, Unknown"
+    })
+    void endsWithNoOtherCondition(String type, String status) {
+        assertThat(kind.outcome(yaml("status: {conditions: [{type: %s, status: '%s'}]}".formatted(type, status))))
+                .isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"{active: 2}, false", "{succeeded: 1}, true", "{failed: 1}, true"})
+    void hasProgressOnceAPodHasEnded(String status, boolean progress) {
+        assertThat(kind.hasProgress(yaml("status: " + status))).isEqualTo(progress);
+    }
+}

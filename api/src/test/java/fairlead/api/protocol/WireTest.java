@@ -1,0 +1,191 @@
+package fairlead.api.protocol;
+
+import static fairlead.api.Manifests.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import fairlead.api.Attempt;
+import fairlead.api.InvalidInputException;
+import fairlead.api.Json;
+import fairlead.api.Problem;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.nodes.NodeRoom;
+import fairlead.api.nodes.NodeTaint;
+import fairlead.api.protocol.AttemptReport.Phase;
+import fairlead.api.resources.Resources;
+import java.lang.reflect.RecordComponent;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.core.JsonPointer;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+class WireTest {
+    private static final Attempt ATTEMPT = new Attempt("workload-uid", 2);
+    private static final Problem WHY = new Problem("Reason", "Some words.");
+    private static final NodeRoom NODE = new NodeRoom(
+            "n1",
+            Map.of("arch", "arm64"),
+            List.of(new NodeTaint("gpu", "", "NoSchedule")),
+            new Resources(Map.of("cpu", 4000L, "memory", Long.MAX_VALUE)),
+            new Resources(Map.of("cpu", 500L)));
+    private static final AttemptReport REPORT = new AttemptReport(
+            ATTEMPT,
+            new ObjectKey("ml", "train"),
+            Phase.RUNNING,
+            yaml("{active: 1}"),
+            Map.of("main", 3),
+            true,
+            "a note");
+
+    static List<Message> messages() {
+        return List.of(
+                new Message.Hello(1, "agent-1", "cluster-uid", "v1.34.3", "0.1.0"),
+                new Message.Welcome("hub-1", Long.MAX_VALUE),
+                new Message.Goodbye(WHY),
+                new Message.Inventory(List.of("batch/job"), List.of(NODE), List.of(REPORT)),
+                new Message.Delta(List.of(NODE), List.of("n2"), List.of(REPORT)),
+                new Message.Trouble(WHY),
+                new Message.Assign(ATTEMPT, yaml("{kind: Job, spec: {emptyDir: {}, big: 9007199254740993}}")),
+                new Message.Remove(ATTEMPT, "ml", true),
+                new Message.Heartbeat(),
+                new Message.Unknown());
+    }
+
+    @Test
+    void theSamplesCoverEveryMessage() {
+        assertThat(messages())
+                .<Class<?>>extracting(Object::getClass)
+                .containsExactlyInAnyOrder(Message.class.getPermittedSubclasses());
+    }
+
+    @ParameterizedTest
+    @MethodSource("messages")
+    void aMessageArrivesAsItWasSent(Message message) {
+        assertThat(Wire.decode(Wire.encode(message))).isEqualTo(message);
+    }
+
+    /** Managers and agents are upgraded apart, so renaming a record or a component would break a running fleet. */
+    @Test
+    void theSpellingOfVersionOneIsFixed() {
+        assertThat(Json.MAPPER.readTree(Wire.encode(new Message.Delta(List.of(NODE), List.of("n2"), List.of(REPORT)))))
+                .isEqualTo(yaml("""
+                type: Delta
+                nodes:
+                  - name: n1
+                    labels: {arch: arm64}
+                    taints: [{key: gpu, value: "", effect: NoSchedule}]
+                    allocatable: {cpu: 4000, memory: 9223372036854775807}
+                    free: {cpu: 500}
+                removedNodes: [n2]
+                attempts:
+                  - attempt: {workloadUid: workload-uid, number: 2}
+                    job: {namespace: ml, name: train}
+                    phase: RUNNING
+                    status: {active: 1}
+                    unbound: {main: 3}
+                    stalled: true
+                    note: a note
+                """));
+    }
+
+    @Test
+    void fieldsOfALaterReleaseAreIgnored() {
+        var later = yaml(
+                "{type: Remove, grace: 5, attempt: {workloadUid: workload-uid, number: 2, zone: a}, namespace: ml, keepResult: true}");
+
+        assertThat(Wire.decode(later.toString())).isEqualTo(new Message.Remove(ATTEMPT, "ml", true));
+    }
+
+    @Test
+    void messagesOfALaterReleaseAreIgnored() {
+        assertThat(Wire.decode(yaml("{type: LogChunk, lines: [a, b]}").toString()))
+                .isEqualTo(new Message.Unknown());
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "",
+                "null",
+                "hello",
+                "42",
+                "[]",
+                "{'type':'Heartbeat'",
+                "{'type':'Heartbeat'} {}",
+                "{'type':'Assign'}",
+                "{'type':'Welcome','origin':'hub-1','epoch':'soon'}",
+                "{'type':'Delta','nodes':7}"
+            })
+    void malformedTextIsRefused(String text) {
+        assertThatThrownBy(() -> Wire.decode(text.replace('\'', '"')))
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageStartingWith("The peer sent ");
+    }
+
+    /** One thread decides for the whole fleet, and a null that reached it would stop it. */
+    @ParameterizedTest
+    @MethodSource("messages")
+    void aNullAnywhereIsRefusedOrGivenADefault(Message message) throws ReflectiveOperationException {
+        JsonNode whole = Json.MAPPER.readTree(Wire.encode(message));
+        List<String> leaks = new ArrayList<>();
+        for (JsonPointer path : pathsIn(whole, JsonPointer.empty())) {
+            JsonNode holed = whole.deepCopy();
+            if (holed.at(path.head()) instanceof ArrayNode list) {
+                list.setNull(path.last().getMatchingIndex());
+            } else {
+                ((ObjectNode) holed.at(path.head())).putNull(path.last().getMatchingProperty());
+            }
+            if (holdsNull(decodeOrDrop(holed))) {
+                leaks.add(path.toString());
+            }
+        }
+
+        assertThat(leaks).isEmpty();
+    }
+
+    private static Message decodeOrDrop(JsonNode message) {
+        try {
+            return Wire.decode(message.toString());
+        } catch (InvalidInputException refused) {
+            return new Message.Unknown();
+        }
+    }
+
+    private static List<JsonPointer> pathsIn(JsonNode node, JsonPointer here) {
+        Stream<JsonPointer> steps = node.isArray()
+                ? IntStream.range(0, node.size()).mapToObj(JsonPointer.empty()::appendIndex)
+                : node.propertyNames().stream().map(JsonPointer.empty()::appendProperty);
+        return steps.flatMap(step ->
+                        Stream.concat(Stream.of(here.append(step)), pathsIn(node.at(step), here.append(step)).stream()))
+                .toList();
+    }
+
+    private static boolean holdsNull(Object value) throws ReflectiveOperationException {
+        List<Object> parts = new ArrayList<>();
+        if (value instanceof Collection<?> items) {
+            parts.addAll(items);
+        } else if (value instanceof Map<?, ?> map) {
+            parts.addAll(map.values());
+        } else if (value instanceof Record) {
+            for (RecordComponent component : value.getClass().getRecordComponents()) {
+                parts.add(component.getAccessor().invoke(value));
+            }
+        }
+        for (Object part : parts) {
+            if (part == null || holdsNull(part)) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

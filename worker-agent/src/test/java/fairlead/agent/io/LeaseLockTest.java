@@ -1,0 +1,198 @@
+package fairlead.agent.io;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import fairlead.api.Json;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.Request;
+import fairlead.api.kube.ResourceType;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.node.ObjectNode;
+
+class LeaseLockTest extends Loopback {
+    private static final Duration SHORT = Duration.ofSeconds(2);
+    /** Outlasts every test, so whatever happens under it is not due to expiry. */
+    private static final Duration LONG = Duration.ofMinutes(10);
+
+    private static final Request WRITE = Request.delete(ResourceType.POD, new ObjectKey("ml", "pod"), "uid-1");
+
+    private ObjectNode lease;
+    private int version;
+
+    @Test
+    void aHolderThatRenewsKeepsTheLeaseBeyondItsDuration() {
+        var first = holder(SHORT, 1);
+
+        var second = new Contender(SHORT, 1);
+        // It reads twice a second, so the seventh read comes a second after an unrenewed lease would have run out.
+        patiently().until(() -> second.leaseRequests.size() >= 7);
+
+        assertThat(second.acquired.isComplete()).isFalse();
+        assertThat(second.send().error()).contains("Lease fairlead-system/lock is not held: waiting for ");
+        assertThat(second.writes).isEmpty();
+        assertThat(first.lock.lost().isComplete()).isFalse();
+    }
+
+    @Test
+    void aReleaseHandsOverAtOnceAndEndsTheHoldersWrites() {
+        var first = holder(LONG, 1);
+        assertThat(first.send()).isInstanceOf(Reply.Ok.class);
+
+        result(first.release());
+
+        assertThat(result(new Contender(LONG, 2).acquired)).isEqualTo(2);
+        assertThat(first.send())
+                .isEqualTo(new Reply.Refused(429, "Lease fairlead-system/lock is not held: it was released"));
+        assertThat(first.writes).hasSize(1);
+    }
+
+    @Test
+    void aReleaseAfterAnUnansweredWriteLetsTheLeaseRunOut() {
+        var first = holder(LONG, 1);
+        first.writeAnswer = 504;
+        assertThat(first.send()).isInstanceOf(Reply.Unknown.class);
+
+        result(first.release());
+
+        var second = new Contender(LONG, 1);
+        patiently().untilAsserted(() -> assertThat(second.trouble()).contains("waiting for "));
+    }
+
+    @Test
+    void aHolderThatCannotRenewStopsWritingBeforeAnyoneTakesOver() {
+        var first = holder(SHORT, 1);
+        first.cutOff = true;
+        var second = new Contender(SHORT, 1);
+
+        result(second.acquired);
+
+        assertThat(Duration.ofNanos(second.lastRenewal - first.lastRenewal)).isGreaterThanOrEqualTo(SHORT);
+        assertThat(first.send().error()).contains("is not held");
+        assertThat(first.writes).isEmpty();
+
+        first.cutOff = false;
+        result(first.lock.lost());
+        assertThat(first.trouble()).contains("it was taken over by ");
+    }
+
+    @Test
+    void aLateRenewalPausesWritesAfterHalfTheLeaseUntilOneSucceeds() {
+        var holder = holder(SHORT, 1);
+        holder.cutOff = true;
+
+        patiently().until(() -> System.nanoTime() - holder.lastRenewal > SHORT.toNanos() / 2);
+        assertThat(holder.send().error()).contains("is not held");
+        assertThat(holder.writes).isEmpty();
+
+        holder.cutOff = false;
+        patiently().until(() -> holder.send() instanceof Reply.Ok);
+        assertThat(holder.lock.lost().isComplete()).isFalse();
+    }
+
+    @Test
+    void aWriteCannotLandAfterTheLeaseHasRunOut() {
+        var holder = holder(LONG, 1);
+
+        holder.send();
+
+        // It may start five minutes after a renewal, and a successor waits ten.
+        assertThat(holder.writes).containsExactly("DELETE /api/v1/namespaces/ml/pods/pod?timeout=240000ms");
+    }
+
+    @Test
+    void anOlderEpochIsRefusedEvenAFreeLease() {
+        result(holder(LONG, 5).release());
+
+        var older = new Contender(LONG, 4);
+
+        patiently().untilAsserted(() -> assertThat(older.trouble()).endsWith("a newer leader of the hub has used it"));
+        assertThat(older.acquired.isComplete()).isFalse();
+        assertThat(older.leaseRequests).containsOnly("GET");
+    }
+
+    private Contender holder(Duration duration, long epoch) {
+        var holder = new Contender(duration, epoch);
+        result(holder.acquired);
+        return holder;
+    }
+
+    private static ConditionFactory patiently() {
+        return await().pollInterval(Duration.ofMillis(20)).atMost(Duration.ofSeconds(20));
+    }
+
+    /** A lock with a way of its own to the one Lease, so that it alone can be cut off. */
+    private final class Contender {
+        final List<String> leaseRequests = new CopyOnWriteArrayList<>();
+        final List<String> writes = new CopyOnWriteArrayList<>();
+        final LeaseLock lock;
+        final Future<Long> acquired;
+        volatile boolean cutOff;
+        volatile int writeAnswer = 200;
+        volatile long lastRenewal;
+
+        private final Context context = vertx.getOrCreateContext();
+
+        Contender(Duration duration, long epoch) {
+            lock = new LeaseLock(
+                    vertx, serve(this::handle), new ObjectKey("fairlead-system", "lock"), duration, stored -> epoch);
+            acquired = onContext(lock::acquire);
+            afterwards(this::release);
+        }
+
+        Reply send() {
+            return result(onContext(() -> lock.send(WRITE)));
+        }
+
+        Future<Void> release() {
+            return onContext(lock::release);
+        }
+
+        String trouble() {
+            return lock.trouble().orElse("");
+        }
+
+        private <T> Future<T> onContext(Supplier<Future<T>> action) {
+            return Future.future(
+                    promise -> context.runOnContext(unused -> action.get().onComplete(promise)));
+        }
+
+        private void handle(Received request) {
+            if (!request.line().contains("/leases")) {
+                writes.add(request.line());
+                request.answer(writeAnswer, "{}");
+            } else if (cutOff) {
+                request.answer(503, "{}");
+            } else {
+                leaseRequests.add(request.request().method().name());
+                readOrWriteLease(request, () -> lastRenewal = System.nanoTime());
+            }
+        }
+    }
+
+    /** As on a real server, a write must name the stored version. */
+    private synchronized void readOrWriteLease(Received request, Runnable onWrite) {
+        if (request.line().startsWith("GET")) {
+            request.answer(lease == null ? 404 : 200, String.valueOf(lease));
+            return;
+        }
+        ObjectNode body = (ObjectNode) Json.MAPPER.readTree(request.body());
+        if (!Meta.of(body).resourceVersion().equals(lease == null ? "" : Integer.toString(version))) {
+            request.answer(409, "{}");
+            return;
+        }
+        lease = lease == null ? body : Json.MAPPER.updateValue(lease, body);
+        lease.withObject("/metadata").put("uid", "lease-uid").put("resourceVersion", Integer.toString(++version));
+        onWrite.run();
+        request.answer(200, lease.toString());
+    }
+}

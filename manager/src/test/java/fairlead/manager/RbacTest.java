@@ -1,0 +1,81 @@
+package fairlead.manager;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import fairlead.api.Json;
+import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.JobKinds;
+import fairlead.api.kube.ResourceType;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+class RbacTest {
+    private static final String MANAGER = "manager-rbac.yaml";
+    private static final String AGENT = "agent-rbac.yaml";
+
+    static List<ResourceType> jobTypes() {
+        return JobKinds.BUILT_IN.all().stream().map(JobKind::type).toList();
+    }
+
+    @ParameterizedTest
+    @MethodSource("fairlead.manager.core.Core#watchedTypes")
+    void theManagerMayWatchAllThatTheCoreReads(ResourceType type) throws IOException {
+        assertThat(verbs(MANAGER, type.group(), type.plural())).contains("list", "watch");
+    }
+
+    @ParameterizedTest
+    @MethodSource("jobTypes")
+    void theManagerMayResumeJobsAndMirrorTheirStatusButNotCreateOrDeleteThem(ResourceType type) throws IOException {
+        assertThat(verbs(MANAGER, type.group(), type.plural()))
+                .contains("list", "watch", "patch")
+                .doesNotContain("create", "delete");
+        assertThat(verbs(MANAGER, type.group(), type.plural() + "/status")).contains("patch");
+        assertThat(verbs(MANAGER, type.group(), type.plural() + "/finalizers")).contains("update");
+    }
+
+    @ParameterizedTest
+    @MethodSource("jobTypes")
+    void theAgentMayCreateWatchAndDeleteCopies(ResourceType type) throws IOException {
+        assertThat(verbs(AGENT, type.group(), type.plural())).contains("get", "list", "watch", "create", "delete");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {MANAGER, AGENT})
+    void noRuleHasAWildcard(String file) throws IOException {
+        assertThat(documents(file)
+                        .flatMap(document -> document.path("rules").valueStream())
+                        .map(JsonNode::toString))
+                .isNotEmpty()
+                .noneMatch(rule -> rule.contains("*"));
+    }
+
+    /** What is granted on every object of a resource, in all namespaces. */
+    private static List<String> verbs(String file, String group, String resource) throws IOException {
+        return documents(file)
+                .filter(document -> document.path("kind").asString().equals("ClusterRole"))
+                .flatMap(role -> role.path("rules").valueStream())
+                .filter(rule -> !rule.has("resourceNames")
+                        && strings(rule, "apiGroups").contains(group)
+                        && strings(rule, "resources").contains(resource))
+                .flatMap(rule -> strings(rule, "verbs").stream())
+                .toList();
+    }
+
+    private static Stream<ObjectNode> documents(String file) throws IOException {
+        String text = Files.readString(Path.of(System.getProperty("fairlead.root"), "deploy", file));
+        return Arrays.stream(text.split("(?m)^---$")).map(Manifests::yaml);
+    }
+
+    private static List<String> strings(JsonNode rule, String field) {
+        return Json.readList(rule.path(field), String.class);
+    }
+}

@@ -1,0 +1,99 @@
+package fairlead.manager.core;
+
+import static fairlead.manager.Manifests.JOB;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import fairlead.api.Attempt;
+import fairlead.api.kinds.JobKind;
+import fairlead.api.kube.Conditions;
+import fairlead.api.protocol.AttemptReport.Phase;
+import fairlead.api.protocol.Message;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class ReportsTest extends Bench {
+    private static final Attempt UNKNOWN = new Attempt("not-on-this-hub", 1);
+
+    @Test
+    void theAssignedWorkersResultEndsTheJobAndThenItsCopyMayGo() {
+        var agent = connect("worker1");
+        var attempt = submit();
+
+        agent.say(report(attempt, Phase.ENDED));
+
+        assertThat(JOB.outcome(job()).map(JobKind.Outcome::succeeded)).contains(true);
+        assertThat(workloadConditions().reason("Finished")).isEqualTo("Succeeded");
+        assertThat(agent.removals()).containsExactly(new Message.Remove(attempt, "ml", false));
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"ENDED", "REJECTED", "INTERRUPTED", "GONE"})
+    void aWorkerHasNoSayInAnothersAttempt(Phase phase) {
+        var assigned = connect("worker1");
+        var other = connect("worker2");
+        var attempt = submit();
+        assigned.say(report(attempt, Phase.RUNNING));
+        var before = workload();
+
+        other.say(report(attempt, phase));
+        pass(Duration.ofSeconds(10));
+
+        assertThat(workload()).isEqualTo(before);
+        assertThat(JOB.outcome(job())).isEmpty();
+        assertThat(assigned.removals()).isEmpty();
+    }
+
+    @Test
+    void anUnknownCopyIsReportedAndRemovedOnlyAfterHalfAnHour() {
+        var agent = connect("worker1", report(UNKNOWN, Phase.RUNNING));
+
+        assertThat(Conditions.of(statusOf("worker1")).message("UnknownCopies")).contains("ml/train", "30 minutes");
+        pass(Duration.ofMinutes(29));
+        assertThat(agent.removals()).isEmpty();
+
+        pass(Duration.ofMinutes(1));
+        assertThat(agent.removals()).containsExactly(new Message.Remove(UNKNOWN, "ml", false));
+    }
+
+    @Test
+    void theWarningGoesWithTheCopy() {
+        var agent = connect("worker1", report(UNKNOWN, Phase.RUNNING));
+        assertThat(Conditions.of(statusOf("worker1")).isTrue("UnknownCopies")).isTrue();
+
+        agent.say(report(UNKNOWN, Phase.GONE));
+
+        assertThat(Conditions.of(statusOf("worker1")).has("UnknownCopies")).isFalse();
+    }
+
+    @Test
+    void anAttemptLaterThanARestoredHubKnowsIsUnknownRatherThanSuperseded() {
+        var agent = connect("worker1");
+        var later = new Attempt(submit().workloadUid(), 3);
+
+        agent.say(report(later, Phase.RUNNING));
+
+        assertThat(Conditions.of(statusOf("worker1")).isTrue("UnknownCopies")).isTrue();
+        assertThat(agent.removals()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"RUNNING", "ENDED"})
+    void aSupersededAttemptIsStoppedAtOnceAndItsResultIgnored(Phase phase) {
+        var first = connect("worker1");
+        var second = connect("worker2");
+        var attempt = submit();
+        first.say(report(attempt, Phase.REJECTED));
+        first.say(report(attempt, Phase.GONE));
+        first.hangUp();
+        assertThat(second.assigned()).containsExactly(new Attempt(attempt.workloadUid(), 2));
+
+        var returned = connect("worker1", report(attempt, phase));
+        pass(Core.TICK);
+
+        assertThat(returned.removals()).containsExactly(new Message.Remove(attempt, "ml", false));
+        assertThat(JOB.outcome(job())).isEmpty();
+        assertThat(second.removals()).isEmpty();
+    }
+}

@@ -1,0 +1,59 @@
+package fairlead.manager.queues;
+
+import static fairlead.manager.Manifests.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import fairlead.api.Json;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.core.JsonPointer;
+
+class UnhonouredTest extends Stocked {
+    @Test
+    void theDefaultsThatTheApiServerFillsInAreNotReported() {
+        var queue = yaml("""
+                spec:
+                  preemption: {withinClusterQueue: Never, reclaimWithinCohort: Never, borrowWithinCohort: {policy: Never}}
+                  flavorFungibility: {whenCanBorrow: MayStopSearch, whenCanPreempt: TryNextFlavor}
+                  fairSharing: {weight: 1}
+                """);
+
+        assertThat(Unhonoured.in(HubTypes.CLUSTER_QUEUE, queue)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "cohortName, research",
+        "preemption.withinClusterQueue, LowerPriority",
+        "preemption.reclaimWithinCohort, Any",
+        "preemption.borrowWithinCohort.policy, LowerPriority",
+        "flavorFungibility.whenCanBorrow, TryNextFlavor",
+        "flavorFungibility.whenCanPreempt, MayStopSearch",
+        "fairSharing.weight, 0",
+        "admissionScope.admissionMode, UsageBasedAdmissionFairSharing"
+    })
+    void aSettingWithoutEffectIsReportedByItsPath(String field, String value) {
+        var queue = Json.object();
+        Json.put(queue, JsonPointer.compile("/spec/" + field.replace('.', '/')), value);
+
+        assertThat(Unhonoured.in(HubTypes.CLUSTER_QUEUE, queue)).containsExactly("spec." + field);
+    }
+
+    @Test
+    void aLocalQueuesWeightIsReported() {
+        assertThat(Unhonoured.in(HubTypes.LOCAL_QUEUE, yaml("spec: {fairSharing: {weight: 2}}")))
+                .containsExactly("spec.fairSharing.weight");
+    }
+
+    @Test
+    void anObjectWithoutAStatusIsNamedForItsReferrerToReport() {
+        patch(HubTypes.FLAVOR, "spec: {topologyName: racks}");
+        patch(HubTypes.CONFIG, "spec: {quotaManagement: Automated}");
+
+        assertThat(Unhonoured.inReferenced(HubTypes.FLAVOR, "any", shelf))
+                .containsExactly("spec.topologyName of ResourceFlavor any");
+        assertThat(Unhonoured.inReferenced(HubTypes.CONFIG, "all", shelf))
+                .containsExactly("spec.quotaManagement of MultiKueueConfig all");
+    }
+}

@@ -1,0 +1,232 @@
+package fairlead.manager.scheduler;
+
+import static fairlead.manager.Manifests.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import fairlead.api.Json;
+import fairlead.api.Problem;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.nodes.NodeRoom;
+import fairlead.api.nodes.NodeTaint;
+import fairlead.api.nodes.PodSet;
+import fairlead.api.nodes.PodShape;
+import fairlead.api.resources.Quantities;
+import fairlead.api.resources.Resources;
+import fairlead.manager.Manifests;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A scheduler with one ClusterQueue, fleet, whose clusters are listed in the order in which a test adds them. */
+abstract class Scene {
+    static final String GPU = "nvidia.com/gpu";
+
+    final Scheduler scheduler = new Scheduler();
+
+    private final List<String> clusters = new ArrayList<>();
+    private final Map<ObjectKey, Placement> answers = new HashMap<>();
+    private List<QuotaQueue.Group> groups =
+            List.of(group(flavor("any").quota("{cpu: 1000, memory: 1Pi, nvidia.com/gpu: 1000}")));
+    private boolean strict;
+    private int arrivals;
+
+    void quota(QuotaQueue.Group... resourceGroups) {
+        groups = List.of(resourceGroups);
+    }
+
+    void gpuQuota(int gpus) {
+        quota(group(flavor("any").gpus(gpus)));
+    }
+
+    void strictFifo() {
+        strict = true;
+    }
+
+    void worker(String name, Nodes... nodes) {
+        listed(name);
+        scheduler.setSite(new Site(name, 0, List.of("batch/job"), ""));
+        report(name, nodes);
+    }
+
+    void listed(String cluster) {
+        clusters.add(cluster);
+    }
+
+    void cost(String cluster, int cost) {
+        scheduler.setSite(new Site(cluster, cost, List.of("batch/job"), ""));
+    }
+
+    void cordon(String cluster) {
+        scheduler.setSite(new Site(cluster, 0, List.of("batch/job"), "is cordoned"));
+    }
+
+    void report(String cluster, Nodes... nodes) {
+        List<NodeRoom> rooms = new ArrayList<>();
+        for (Nodes alike : nodes) {
+            for (int i = 0; i < alike.count(); i++) {
+                rooms.add(new NodeRoom("n" + rooms.size(), alike.labels(), alike.taints(), alike.free(), alike.free()));
+            }
+        }
+        scheduler.replaceNodes(cluster, rooms);
+    }
+
+    Job submit(Pods... podSets) {
+        return submit(0, Instant.EPOCH, Map.of(), podSets);
+    }
+
+    Job submit(int priority, Instant created, Map<String, String> avoided, Pods... podSets) {
+        // Names sort against arrival, so that no test passes on the order of names.
+        ObjectKey key = new ObjectKey("ml", "job-" + (99 - arrivals));
+        Claim.Need need = new Claim.Need(
+                "fleet", "batch/job", Stream.of(podSets).map(Pods::build).toList(), avoided);
+        scheduler.setClaim(key, new Claim.Waiting(priority, created, arrivals++, need));
+        return new Job(key);
+    }
+
+    /** Asking a job anything first lets the scheduler run. */
+    final class Job {
+        final ObjectKey key;
+
+        private Job(ObjectKey key) {
+            this.key = key;
+        }
+
+        /** Where it went, or "waits". */
+        String cluster() {
+            return answer() instanceof Placement.Dispatch
+                    ? holding().admission().cluster()
+                    : "waits";
+        }
+
+        Claim.Holding holding() {
+            assertThat(answer()).isInstanceOf(Placement.Dispatch.class);
+            return ((Placement.Dispatch) answer()).holding();
+        }
+
+        Problem why() {
+            assertThat(answer()).isInstanceOf(Placement.Wait.class);
+            return ((Placement.Wait) answer()).why();
+        }
+
+        List<String> flavors() {
+            return holding().admission().charges().stream()
+                    .flatMap(charge -> charge.flavorNames().stream())
+                    .toList();
+        }
+
+        void stillUnbound(int pods) {
+            Claim.Holding held = holding();
+            List<PodSet> unbound =
+                    pods == 0 ? List.of() : List.of(held.unbound().get(0).withCount(pods));
+            scheduler.setClaim(key, new Claim.Holding(held.admission(), unbound));
+        }
+
+        void end() {
+            scheduler.setClaim(key, new Claim.None());
+        }
+
+        private Placement answer() {
+            scheduler.setQueues(
+                    Map.of("fleet", new QuotaQueue("fleet", strict, groups, "dispatch", List.copyOf(clusters))));
+            scheduler.schedule().forEach(decision -> answers.put(decision.workload(), decision.placement()));
+            return answers.get(key);
+        }
+    }
+
+    static Nodes nodes(int count) {
+        return new Nodes(count, Map.of(), List.of(), resources("{cpu: 64, memory: 256Gi, pods: 110}"));
+    }
+
+    record Nodes(int count, Map<String, String> labels, List<NodeTaint> taints, Resources free) {
+        Nodes gpusEach(int gpus) {
+            return with(GPU, Integer.toString(gpus));
+        }
+
+        Nodes with(String resource, String amount) {
+            return new Nodes(count, labels, taints, free.with(resource, Quantities.parse(resource, amount)));
+        }
+
+        Nodes labelled(String key, String value) {
+            return new Nodes(count, Map.of(key, value), taints, free);
+        }
+
+        Nodes tainted(String key) {
+            return new Nodes(count, labels, List.of(new NodeTaint(key, "", "NoSchedule")), free);
+        }
+    }
+
+    static Pods pods(int count) {
+        return new Pods("main", count, Json.object());
+    }
+
+    record Pods(String name, int count, ObjectNode spec) {
+        Pods named(String podSet) {
+            return new Pods(podSet, count, spec);
+        }
+
+        Pods gpusEach(int gpus) {
+            return each("{nvidia.com/gpu: %d}".formatted(gpus));
+        }
+
+        Pods each(String requests) {
+            return with("containers: [{resources: {requests: %s}}]".formatted(requests));
+        }
+
+        Pods requiring(String key, String value) {
+            return with("""
+                    affinity:
+                      nodeAffinity:
+                        requiredDuringSchedulingIgnoredDuringExecution:
+                          nodeSelectorTerms: [{matchExpressions: [{key: %s, operator: In, values: [%s]}]}]
+                    """.formatted(key, value));
+        }
+
+        Pods with(String fields) {
+            return new Pods(name, count, Manifests.patched(spec, fields));
+        }
+
+        PodSet build() {
+            return new PodSet(name, count, PodShape.parse(spec));
+        }
+    }
+
+    static FlavorSpec flavor(String name) {
+        return new FlavorSpec(name, Json.object());
+    }
+
+    record FlavorSpec(String name, ObjectNode spec) {
+        FlavorSpec labelled(String key, String value) {
+            return with("nodeLabels: {%s: %s}".formatted(key, value));
+        }
+
+        FlavorSpec with(String fields) {
+            return new FlavorSpec(name, Manifests.patched(spec, fields));
+        }
+
+        QuotaQueue.Quota gpus(int gpus) {
+            return quota("{nvidia.com/gpu: %d}".formatted(gpus));
+        }
+
+        QuotaQueue.Quota quota(String nominal) {
+            return new QuotaQueue.Quota(
+                    new Flavor(
+                            name,
+                            Json.strings(spec.path("nodeLabels")),
+                            NodeTaint.parseAll(spec.path("nodeTaints")),
+                            spec.path("tolerations")),
+                    resources(nominal));
+        }
+    }
+
+    static QuotaQueue.Group group(QuotaQueue.Quota... quotas) {
+        return new QuotaQueue.Group(List.copyOf(quotas[0].nominal().names()), List.of(quotas));
+    }
+
+    static Resources resources(String list) {
+        return Resources.parse(yaml(list));
+    }
+}

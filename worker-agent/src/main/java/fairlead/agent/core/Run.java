@@ -28,7 +28,7 @@ import tools.jackson.databind.node.ObjectNode;
 final class Run {
     private static final Backoff RETRY = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(10));
     /** Creates without a clear answer before the manager is told to try another cluster. */
-    private static final int MAX_CREATES = 6;
+    private static final int MAX_CREATES = 3;
     /** A copy that came and went during a gap in the watch raises no event, so it is looked up after this. */
     private static final Duration WATCH_PATIENCE = Duration.ofSeconds(30);
 
@@ -146,11 +146,14 @@ final class Run {
         if (kind != null && (isDue(lookUpAt, now) || isDue(doubtUntil, now))) {
             return Optional.of(Request.get(kind.type(), job));
         }
+        // A create in doubt is waited out. Were it repeated, both could land, with someone's deletion in between.
+        if (doubtUntil != null) {
+            return Optional.empty();
+        }
         if (kind != null && toCreate != null) {
             return Optional.of(Request.create(kind.type(), toCreate));
         }
-        // While a create is in doubt the copy stays: it holds the name, so that create cannot start a second run.
-        if (!mustGo() || doubtUntil != null) {
+        if (!mustGo()) {
             return Optional.empty();
         }
         if (copy != null) {

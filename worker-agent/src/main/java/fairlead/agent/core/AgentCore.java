@@ -140,11 +140,9 @@ public final class AgentCore {
     }
 
     private void assign(Message.Assign assign) {
-        boolean isNew = !runs.containsKey(assign.attempt());
+        boolean isNew = !runs.containsKey(assign.attempt()) && !tombstones.containsKey(assign.attempt());
         Run run = run(assign.attempt(), ObjectKey.of(assign.job()).namespace());
-        if (isNew && tombstones.containsKey(assign.attempt())) {
-            run.remove(true);
-        } else if (isNew) {
+        if (isNew) {
             kinds.ofObject(assign.job())
                     .ifPresentOrElse(
                             kind -> run.assign(kind, assign.job()),
@@ -202,6 +200,11 @@ public final class AgentCore {
     private Run run(Attempt attempt, String namespace) {
         toDecide.add(attempt);
         toReport.add(attempt);
-        return runs.computeIfAbsent(attempt, first -> new Run(attempt, origin, namespace));
+        Run run = runs.computeIfAbsent(attempt, first -> new Run(attempt, origin, namespace));
+        // GONE is final. The manager does not repeat its order for whatever a lagging watch shows afterwards.
+        if (tombstones.containsKey(attempt)) {
+            run.remove(false);
+        }
+        return run;
     }
 }

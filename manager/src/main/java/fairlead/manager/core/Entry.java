@@ -151,6 +151,9 @@ final class Entry {
             lastRefusal = "";
             return Optional.ofNullable(write.notice());
         }
+        if (reply.isNotFound() && write.request().type().equals(HubTypes.WORKLOAD)) {
+            workload.notFound();
+        }
         // The same step would only fail again, so wait for the watch to bring news, or for the backoff.
         retryAt = now.plus(RETRY.after(++failures));
         admissionInDoubt |= reply instanceof Reply.Unknown;

@@ -12,6 +12,7 @@ final class Latest<T> {
     private @Nullable Meta ahead;
 
     private boolean watchedSinceWrite;
+    private String watchedUid = "";
 
     Latest(Function<T, Meta> metaOf) {
         this.metaOf = metaOf;
@@ -23,6 +24,7 @@ final class Latest<T> {
     }
 
     void watched(T seen) {
+        watchedUid = metaOf.apply(seen).uid();
         if (ahead == null || !metaOf.apply(seen).isOlderThan(ahead)) {
             ahead = null;
             watchedSinceWrite = true;
@@ -32,6 +34,13 @@ final class Latest<T> {
 
     void deleted(String uid) {
         if (value != null && metaOf.apply(value).uid().equals(uid)) {
+            value = null;
+        }
+    }
+
+    /** A watch reports the deletion of whatever it has shown, but not of what came and went during a gap in it. */
+    void notFound() {
+        if (value != null && !metaOf.apply(value).uid().equals(watchedUid)) {
             value = null;
         }
     }

@@ -1,0 +1,46 @@
+package fairlead.manager.simulation;
+
+import fairlead.api.kube.ResourceType;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Deletes or orphans what Jobs own: pods on a worker, Workloads on the hub. */
+final class GarbageCollector {
+    private final ApiServer api;
+    private final ResourceType dependents;
+
+    private GarbageCollector(ApiServer api, ResourceType dependents) {
+        this.api = api;
+        this.dependents = dependents;
+    }
+
+    static void start(Timeline time, ApiServer api, ResourceType dependents) {
+        Soon sweep = new Soon(time, 1500, new GarbageCollector(api, dependents)::sweep);
+        api.onCommit(commit -> {
+            if (commit.isCreate() || Kube.isDeleting(commit.after())) {
+                sweep.ask();
+            }
+        });
+    }
+
+    private void sweep() {
+        api.all(dependents).filter(object -> !Kube.owner(object).isEmpty()).forEach(this::collect);
+        api.all(Kube.JOB)
+                .filter(Kube::isDeleting)
+                .filter(job -> api.all(dependents)
+                        .noneMatch(object -> Kube.owner(object).equals(Kube.uid(job))))
+                .forEach(job ->
+                        api.patch(Actor.KUBERNETES, Kube.JOB, job, Kube.json("{'metadata': {'finalizers': null}}")));
+    }
+
+    private void collect(ObjectNode dependent) {
+        Optional<ObjectNode> owner = api.find(Kube.JOB, Kube.owner(dependent));
+        List<String> finalizers = owner.map(Kube::finalizers).orElse(List.of());
+        if (finalizers.contains(ApiServer.ORPHAN)) {
+            api.patch(Actor.KUBERNETES, dependents, dependent, Kube.json("{'metadata': {'ownerReferences': null}}"));
+        } else if ((owner.isEmpty() || finalizers.contains(ApiServer.FOREGROUND)) && !Kube.isDeleting(dependent)) {
+            api.delete(Actor.KUBERNETES, dependents, dependent, "Background");
+        }
+    }
+}

@@ -1,0 +1,99 @@
+package fairlead.manager.simulation;
+
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.ResourceType;
+import fairlead.manager.queues.HubTypes;
+import fairlead.manager.webhook.Webhooks;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The hub cluster: its API server, its queues, and a manager that is started again whenever it dies. */
+final class Hub {
+    static final String ORIGIN = "this-hub";
+    /** CPUs by ClusterQueue and flavor. There is less quota than room, so that both are contended. */
+    static final Map<String, Integer> QUOTA = Map.of("shared/spot", 4, "shared/fixed", 6, "strict/fixed", 4);
+
+    private final Timeline time;
+    private final Faults faults;
+    private final ApiServer api;
+    private final Client client;
+    private ManagerProcess manager;
+    private long epoch;
+
+    Hub(Timeline time, Faults faults, List<String> workers) {
+        this.time = time;
+        this.faults = faults;
+        this.api = new ApiServer("hub", time, this::review);
+        this.client = new Client(time, faults, api, Actor.MANAGER);
+        GarbageCollector.start(time, api, HubTypes.WORKLOAD);
+        api.onCommit(this::expire);
+        setUp(workers);
+        startManager();
+    }
+
+    ApiServer api() {
+        return api;
+    }
+
+    ManagerProcess manager() {
+        return manager;
+    }
+
+    private void startManager() {
+        Runnable restart = () -> time.after(time.millis(100, 6000), this::startManager);
+        manager = new ManagerProcess(time, faults, client, ++epoch, restart);
+    }
+
+    /** As registered: only people's edits are reviewed; the webhook for jobs fails closed, the other one open. */
+    private Reply review(Actor actor, ResourceType type, JsonNode before, ObjectNode after) {
+        if (actor == Actor.PERSON && type.equals(Kube.JOB)) {
+            return manager.isUp() ? Webhooks.admit(before, after) : new Reply.Unknown("the webhook is down");
+        }
+        return actor == Actor.PERSON && type.equals(HubTypes.WORKLOAD) && manager.isUp()
+                ? Webhooks.admit(before, after)
+                : new Reply.Ok(after);
+    }
+
+    /** The TTL controller, for a TTL of zero. */
+    private void expire(Commit commit) {
+        ObjectNode job = commit.after();
+        if (job.path("spec").has("ttlSecondsAfterFinished") && Kube.hasEnded(job) && !Kube.hasEnded(commit.before())) {
+            time.after(time.millis(0, 50), () -> api.delete(Actor.KUBERNETES, Kube.JOB, job, "Foreground"));
+        }
+    }
+
+    private void setUp(List<String> workers) {
+        create(ResourceType.NAMESPACE, Kube.NAMESPACE, "{}");
+        workers.forEach(worker -> create(HubTypes.WORKER_CLUSTER, worker, "{}"));
+        create(HubTypes.CONFIG, "fleet", "{'clusters': ['" + String.join("', '", workers) + "']}");
+        create(HubTypes.CHECK, "dispatch", """
+                {'controllerName': 'kueue.x-k8s.io/multikueue',
+                 'parameters': {'apiGroup': 'kueue.x-k8s.io', 'kind': 'MultiKueueConfig', 'name': 'fleet'}}""");
+        for (String pool : List.of("spot", "fixed")) {
+            create(HubTypes.FLAVOR, pool, "{'nodeLabels': {'%s': '%s'}}".formatted(Nodes.POOL, pool));
+        }
+        queue("shared", "BestEffortFIFO", List.of("spot", "fixed"));
+        queue("strict", "StrictFIFO", List.of("fixed"));
+    }
+
+    private void queue(String name, String strategy, List<String> flavors) {
+        String quotas = flavors.stream()
+                .map(flavor -> "{'name': '%s', 'resources': [{'name': 'cpu', 'nominalQuota': '%d'}]}"
+                        .formatted(flavor, QUOTA.get(name + "/" + flavor)))
+                .collect(Collectors.joining(", "));
+        create(HubTypes.CLUSTER_QUEUE, name, """
+                {'namespaceSelector': {}, 'queueingStrategy': '%s',
+                 'admissionChecksStrategy': {'admissionChecks': [{'name': 'dispatch'}]},
+                 'resourceGroups': [{'coveredResources': ['cpu'], 'flavors': [%s]}]}""".formatted(strategy, quotas));
+        create(HubTypes.LOCAL_QUEUE, name, "{'clusterQueue': '%s'}".formatted(name));
+    }
+
+    private void create(ResourceType type, String name, String spec) {
+        ObjectKey key = new ObjectKey(type.equals(HubTypes.LOCAL_QUEUE) ? Kube.NAMESPACE : "", name);
+        api.create(Actor.PERSON, type, type.newObject(key).set("spec", Kube.json(spec)));
+    }
+}

@@ -1,0 +1,129 @@
+package fairlead.manager.simulation;
+
+import fairlead.api.Names;
+import fairlead.api.kinds.JobKinds;
+import fairlead.api.kube.Change;
+import fairlead.api.protocol.Message;
+import fairlead.api.worker.Link;
+import fairlead.manager.core.Core;
+import fairlead.manager.core.Effect;
+import fairlead.manager.core.Event;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/** One life of the manager: the production {@link Core}, driven as {@code Leader} and {@code Sessions} drive it. */
+final class ManagerProcess {
+    private final Timeline time;
+    private final Faults faults;
+    private final Client hub;
+    private final Runnable onCrash;
+    private final Lifetime life;
+    private final Core core;
+    private final Soon decide;
+    private final List<Informer> informers = new ArrayList<>();
+    private final Map<Long, Socket> sessions = new TreeMap<>();
+    private final Set<Long> greeted = new HashSet<>();
+    private final Set<Long> welcomed = new HashSet<>();
+    private long lastSession;
+    private boolean synced;
+
+    ManagerProcess(Timeline time, Faults faults, Client hub, long epoch, Runnable onCrash) {
+        this.time = time;
+        this.faults = faults;
+        this.hub = hub;
+        this.onCrash = onCrash;
+        this.life = new Lifetime(time);
+        this.core = new Core(JobKinds.BUILT_IN, Hub.ORIGIN, epoch);
+        this.decide = new Soon(time, 5, life.whileAlive(this::decide));
+        hub.acquireLease(life, this::lead);
+    }
+
+    boolean isUp() {
+        return !life.isOver();
+    }
+
+    /** Returns false if it was down already. */
+    boolean crash() {
+        if (life.isOver()) {
+            return false;
+        }
+        life.end();
+        sessions.values().forEach(Socket::abandon);
+        onCrash.run();
+        return true;
+    }
+
+    /** The agent's end of a new connection, if the manager takes any. */
+    Optional<Socket> dial(String cluster) {
+        if (life.isOver() || !synced) {
+            return Optional.empty();
+        }
+        long id = ++lastSession;
+        Socket socket = new Socket(time, faults, "manager's link to " + cluster);
+        sessions.put(id, socket);
+        socket.listen(message -> heard(id, cluster, message), () -> {
+            sessions.remove(id);
+            post(new Event.Closed(id, "closed"));
+        });
+        return Optional.of(socket.connect(cluster + "'s link"));
+    }
+
+    private void lead() {
+        time.note(() -> "a new manager leads");
+        Consumer<Change> observe = change -> post(new Event.Observed(change));
+        Core.watchedTypes().forEach(type -> informers.add(hub.watch(life, type, any -> true, observe)));
+        informers.add(hub.watch(
+                life, Kube.JOB, job -> !Kube.label(job, Names.QUEUE_LABEL).isEmpty(), observe));
+        life.every(Core.TICK.dividedBy(2), () -> {
+            if (!synced && informers.stream().allMatch(Informer::hasListed)) {
+                synced = true;
+                post(new Event.Synced());
+            }
+            decide.ask();
+        });
+    }
+
+    private void heard(long session, String cluster, Message message) {
+        if (message instanceof Message.Hello hello && greeted.add(session)) {
+            post(new Event.Greeted(session, cluster, Link.AGENT, hello));
+        } else if (welcomed.contains(session)) {
+            post(new Event.Heard(session, message));
+        }
+    }
+
+    private void post(Event event) {
+        core.handle(event, time.now());
+        decide.ask();
+    }
+
+    private void decide() {
+        for (Effect effect : core.decide(time.now())) {
+            if (effect instanceof Effect.Write write) {
+                hub.send(life, write.request(), reply -> post(new Event.Replied(write, reply)));
+                if (faults.strikes(Fault.MANAGER_CRASH_BETWEEN_WRITES, 0.04)) {
+                    crash();
+                    return;
+                }
+            } else if (effect instanceof Effect.Send send && sessions.containsKey(send.session())) {
+                deliver(send, sessions.get(send.session()));
+            } else if (effect instanceof Effect.Log log) {
+                time.note(() -> "manager: " + log.line());
+            }
+        }
+    }
+
+    private void deliver(Effect.Send send, Socket socket) {
+        socket.send(send.message());
+        if (send.message() instanceof Message.Goodbye) {
+            socket.close();
+        } else if (send.message() instanceof Message.Welcome) {
+            welcomed.add(send.session());
+        }
+    }
+}

@@ -1,0 +1,113 @@
+package fairlead.manager.simulation;
+
+import fairlead.api.kube.Conditions;
+import fairlead.api.kube.Request;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A hub and two workers around the production cores, on a fake clock. The seed decides everything. */
+final class Simulation {
+    private static final List<String> WORKERS = List.of("east", "west");
+    private static final Duration STORM = Duration.ofSeconds(75);
+    /** Longer than any backoff, and shorter than the grace after which a forgotten copy would be swept up. */
+    private static final Duration TIME_TO_SETTLE = Duration.ofMinutes(20);
+    /** Longer than any debounce or retry. */
+    private static final Duration SILENCE = Duration.ofSeconds(35);
+
+    private final Timeline time;
+    private final Faults faults;
+    private final Hub hub;
+    private final List<Worker> workers;
+    private final Users users;
+    private final Set<String> evictions = new TreeSet<>();
+
+    Simulation(long seed) {
+        this.time = new Timeline(seed);
+        // Leaving faults out lets the others reach states that a run with all of them never gets to.
+        boolean onlyOutages = seed % 4 == 0;
+        Set<Fault> enabled = onlyOutages ? Fault.outages() : EnumSet.allOf(Fault.class);
+        enabled.removeIf(fault -> time.chance(0.4));
+        this.faults = new Faults(time, enabled);
+        this.hub = new Hub(time, faults, WORKERS);
+        this.workers = WORKERS.stream()
+                .map(name -> new Worker(name, time, faults, hub))
+                .toList();
+        this.users = new Users(time, faults, hub.api());
+        Promises.watch(hub.api(), workerApis(), onlyOutages);
+        hub.api().onCommit(commit -> {
+            if (Kube.is(commit.after(), "Evicted")) {
+                evictions.add(Conditions.of(commit.after().path("status")).reason("Evicted"));
+            }
+        });
+    }
+
+    /** Submits jobs while faults rage, and then lets the fleet recover. */
+    void weatherStorm() {
+        faults.start();
+        users.start();
+        faults.about(30, Fault.MANAGER_CRASH, () -> hub.manager().crash());
+        for (Worker worker : workers) {
+            faults.about(30, Fault.AGENT_CRASH, () -> worker.agent().crash());
+            faults.about(20, Fault.LINK_DROP, () -> worker.agent().cutLink());
+            Neighbours.start(time, faults, worker.api());
+        }
+        time.run(STORM);
+        faults.stop();
+        settle();
+    }
+
+    /** Runs one job on an idle fleet, without faults, and returns the writes that Fairlead made for it. */
+    List<Request> writesFor(ObjectNode job) {
+        settle();
+        requests().forEach(List::clear);
+        users.submit(job, "shared", Duration.ZERO);
+        settle();
+        return requests().flatMap(List::stream).filter(Request::writes).toList();
+    }
+
+    List<String> history() {
+        return time.history();
+    }
+
+    Set<Fault> faultsThatStruck() {
+        return faults.struck();
+    }
+
+    Set<String> evictionReasons() {
+        return evictions;
+    }
+
+    /** Runs until nothing is left to do, and Fairlead has then made no request for a while. */
+    private void settle() {
+        Instant deadline = time.now().plus(TIME_TO_SETTLE);
+        Instant busyAt = time.now();
+        while (time.now().isBefore(busyAt.plus(SILENCE))) {
+            int before = requests().mapToInt(List::size).sum();
+            time.run(Duration.ofSeconds(5));
+            List<String> looseEnds = LooseEnds.in(hub.api(), workerApis());
+            if (!looseEnds.isEmpty()
+                    || !users.areDone()
+                    || requests().mapToInt(List::size).sum() > before) {
+                busyAt = time.now();
+            }
+            if (busyAt.isAfter(deadline)) {
+                throw new AssertionError("The fleet does not come to rest: "
+                        + (looseEnds.isEmpty() ? "requests go on" : String.join("; ", looseEnds)));
+            }
+        }
+    }
+
+    private List<ApiServer> workerApis() {
+        return workers.stream().map(Worker::api).toList();
+    }
+
+    private Stream<List<Request>> requests() {
+        return Stream.concat(Stream.of(hub.api()), workerApis().stream()).map(ApiServer::fromFairlead);
+    }
+}

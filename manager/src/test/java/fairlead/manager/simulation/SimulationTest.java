@@ -1,0 +1,94 @@
+package fairlead.manager.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import fairlead.api.kube.Request;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+/** {@code -Dfairlead.seeds=N} runs more seeds, and {@code -Dfairlead.seed=S} replays one and prints its history. */
+class SimulationTest {
+    private static final int DEFAULT_SEEDS = 300;
+    private static final String REPLAY =
+            "mvn -q test -pl manager -am -Dtest=SimulationTest -Dsurefire.failIfNoSpecifiedTests=false -Dfairlead.seed=";
+
+    private record Outcome(Set<Fault> faults, Set<String> evictions, Optional<AssertionError> failure) {}
+
+    @Test
+    void keepsItsPromisesUnderFaultsAndThenComesToRest() {
+        Long replayed = Long.getLong("fairlead.seed");
+        int seeds = Integer.getInteger("fairlead.seeds", DEFAULT_SEEDS);
+        List<Outcome> outcomes = (replayed == null ? LongStream.rangeClosed(1, seeds) : LongStream.of(replayed))
+                .parallel()
+                .mapToObj(seed -> run(seed, replayed != null))
+                .toList();
+
+        List<AssertionError> failures =
+                outcomes.stream().flatMap(outcome -> outcome.failure().stream()).toList();
+        if (!failures.isEmpty()) {
+            List<String> first =
+                    failures.stream().limit(10).map(Throwable::getMessage).toList();
+            throw new AssertionError(
+                    "%d of %d seeds failed.%n%s".formatted(failures.size(), outcomes.size(), String.join("\n", first)),
+                    failures.get(0).getCause());
+        }
+        if (outcomes.size() >= DEFAULT_SEEDS) {
+            assertThat(outcomes.stream()
+                            .flatMap(outcome -> outcome.faults().stream())
+                            .distinct())
+                    .containsExactlyInAnyOrder(Fault.values());
+            assertThat(outcomes.stream()
+                            .flatMap(outcome -> outcome.evictions().stream())
+                            .distinct())
+                    .contains(
+                            "Deactivated",
+                            "JobSuspended",
+                            "JobChanged",
+                            "RejectedByWorker",
+                            "UnschedulableOnWorker",
+                            "CopyLost");
+        }
+    }
+
+    @Test
+    void theSameSeedGivesTheSameHistory() {
+        for (long seed = 1; seed <= 4; seed++) {
+            assertThat(history(seed)).isEqualTo(history(seed));
+        }
+        assertThat(history(1)).isNotEqualTo(history(2));
+    }
+
+    @Test
+    void aShortJobCostsAtMostTenWrites() {
+        for (long seed = 1; seed <= 10; seed++) {
+            List<Request> writes = new Simulation(seed).writesFor(Users.job("short", 1, 1, 1, 500));
+
+            assertThat(writes).as("seed %d", seed).hasSizeLessThanOrEqualTo(10);
+            assertThat(writes).map(Request::toString).contains("create Job ml/short", "delete Job ml/short");
+        }
+    }
+
+    private static Outcome run(long seed, boolean printHistory) {
+        Simulation simulation = new Simulation(seed);
+        Optional<AssertionError> failure = Optional.empty();
+        try {
+            simulation.weatherStorm();
+        } catch (AssertionError | RuntimeException cause) {
+            String message = "Seed %d: %s%n  Replay it: %s%d".formatted(seed, cause, REPLAY, seed);
+            failure = Optional.of(new AssertionError(message, cause));
+        }
+        if (printHistory) {
+            simulation.history().forEach(System.out::println);
+        }
+        return new Outcome(simulation.faultsThatStruck(), simulation.evictionReasons(), failure);
+    }
+
+    private static List<String> history(long seed) {
+        Simulation simulation = new Simulation(seed);
+        simulation.weatherStorm();
+        return simulation.history();
+    }
+}

@@ -1,0 +1,26 @@
+package fairlead.manager.simulation;
+
+import java.util.Set;
+import java.util.TreeSet;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What is known to have happened to one job that a user submitted, wherever it happened. */
+final class Submission {
+    /** The results of its copies. A copy that fails because it is being deleted has none. */
+    final Set<String> results = new TreeSet<>();
+    /** The copies whose result counts: all that have one, less those that a person deleted. */
+    final Set<String> endedCopies = new TreeSet<>();
+
+    /** Its latest state on the hub, which has a deletion timestamp if it is gone. */
+    ObjectNode hubJob;
+
+    int copies;
+
+    /** The submission that a job, a copy, a pod or a Workload comes from. Empty for other people's. */
+    static String of(JsonNode object) {
+        JsonNode spec = object.path("spec");
+        JsonNode template = spec.has("podSets") ? spec.path("podSets").path(0).path("template") : spec.path("template");
+        return Kube.label(template.isMissingNode() ? object : template, Users.SUBMISSION);
+    }
+}

@@ -1,0 +1,136 @@
+package fairlead.manager.simulation;
+
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.ResourceType;
+import fairlead.manager.queues.HubTypes;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The people who submit jobs to the hub, and then will not leave them alone. */
+final class Users {
+    /** On a job's pod template, and so on its copies and their pods: which submission they come from. */
+    static final String SUBMISSION = "sim/submission";
+
+    static final int JOBS = 7;
+
+    private final Timeline time;
+    private final Faults faults;
+    private final ApiServer hub;
+    private int submissions;
+    private int unfinishedErrands;
+
+    Users(Timeline time, Faults faults, ApiServer hub) {
+        this.time = time;
+        this.faults = faults;
+        this.hub = hub;
+    }
+
+    static ObjectNode job(String name, int parallelism, int completions, int cpus, int millis) {
+        ObjectNode job = Kube.JOB.newObject(new ObjectKey(Kube.NAMESPACE, name));
+        return job.set("spec", Kube.json("""
+                {'parallelism': %d, 'completions': %d, 'backoffLimit': 0,
+                 'template': {
+                   'metadata': {'labels': {'%s': '%d'}},
+                   'spec': {'containers': [{'name': 'main', 'resources': {'requests': {'cpu': '%d'}}}]}}}
+                """.formatted(parallelism, completions, Nodes.MILLIS, millis, cpus)));
+    }
+
+    /** Whether everything is submitted, and nothing is held back any more. */
+    boolean areDone() {
+        return unfinishedErrands == 0;
+    }
+
+    void submit(ObjectNode job, String queue, Duration delay) {
+        job.withObject("/metadata/labels").put(Names.QUEUE_LABEL, queue);
+        job.withObject("/spec/template/metadata/labels").put(SUBMISSION, Kube.name(job) + "." + ++submissions);
+        insist(delay, () -> hub.create(Actor.PERSON, Kube.JOB, job) instanceof Reply.Ok);
+    }
+
+    void start() {
+        for (int number = 1; number <= JOBS; number++) {
+            submitAny("job" + number, time.millis(0, 45_000));
+        }
+        faults.about(12, Fault.JOB_SUSPENDED, () -> hold(Kube.JOB, "suspend", true));
+        faults.about(12, Fault.WORKLOAD_DEACTIVATED, () -> hold(HubTypes.WORKLOAD, "active", false));
+        faults.about(5, Fault.JOB_EDITED, this::edit);
+        faults.about(20, Fault.WORKLOAD_DELETED, () -> delete(HubTypes.WORKLOAD, "Background"));
+        faults.about(40, Fault.JOB_DELETED, () -> delete(Kube.JOB, "Background"));
+        faults.about(40, Fault.JOB_DELETED_IN_FOREGROUND, () -> delete(Kube.JOB, "Foreground"));
+        faults.about(40, Fault.JOB_ORPHANS_ITS_WORKLOAD, () -> delete(Kube.JOB, "Orphan"));
+    }
+
+    private void submitAny(String name, Duration delay) {
+        int millis = time.between(100, time.chance(0.5) ? 2000 : 15_000);
+        ObjectNode job = job(name, time.between(1, 2), time.between(1, 3), time.between(1, 2), millis);
+        job.withObjectProperty("spec").put("backoffLimit", time.between(0, 1));
+        if (faults.strikes(Fault.JOB_WITH_TTL_ZERO, 0.4)) {
+            job.withObjectProperty("spec").put("ttlSecondsAfterFinished", 0);
+        }
+        submit(job, time.oneOf("shared", "shared", "strict"), delay);
+    }
+
+    /** Sets a switch in the spec, and sets it back: at once, or after everything has stopped. */
+    private boolean hold(ResourceType type, String field, boolean held) {
+        Optional<ObjectNode> target = time.pick(live(type).filter(object -> !Kube.isSuspended(object)));
+        if (target.isEmpty() || !(set(type, target.get(), field, held) instanceof Reply.Ok)) {
+            return false;
+        }
+        insist(
+                time.millis(1, time.chance(0.4) ? 200 : 20_000),
+                () -> hub.find(type, Kube.uid(target.get()))
+                        .map(object -> set(type, object, field, !held) instanceof Reply.Ok)
+                        .orElse(true));
+        return true;
+    }
+
+    private Reply set(ResourceType type, ObjectNode object, String field, boolean value) {
+        return hub.patch(Actor.PERSON, type, object, Kube.json("{'spec': {'%s': %b}}".formatted(field, value)));
+    }
+
+    /** Any job is tried, and the webhook decides which can be edited. */
+    private boolean edit() {
+        ObjectNode patch = Json.object();
+        if (time.chance(0.7)) {
+            patch.putObject("spec").put("parallelism", time.between(1, 2));
+        } else {
+            patch.withObject("/metadata/labels").put(Names.QUEUE_LABEL, time.oneOf("shared", "strict"));
+        }
+        return time.pick(live(Kube.JOB))
+                .filter(job -> hub.patch(Actor.PERSON, Kube.JOB, job, patch) instanceof Reply.Ok edited
+                        && !edited.body().equals(job))
+                .isPresent();
+    }
+
+    private boolean delete(ResourceType type, String propagation) {
+        Optional<ObjectNode> target = time.pick(time.chance(0.7) ? live(type) : hub.all(type));
+        target.ifPresent(object -> {
+            boolean first = !Kube.isDeleting(object);
+            hub.delete(Actor.PERSON, type, object, propagation);
+            if (first && type.equals(Kube.JOB) && faults.strikes(Fault.JOB_CREATED_AGAIN, 0.7)) {
+                submitAny(Kube.name(object), time.millis(0, 500));
+            }
+        });
+        return target.isPresent();
+    }
+
+    private Stream<ObjectNode> live(ResourceType type) {
+        return hub.all(type).filter(object -> !Kube.hasEnded(object) && !Kube.is(object, "Finished"));
+    }
+
+    /** Tries until it works: the webhook may be down, or the name still taken. */
+    private void insist(Duration delay, BooleanSupplier errand) {
+        unfinishedErrands++;
+        time.after(delay, () -> {
+            unfinishedErrands--;
+            if (!errand.getAsBoolean()) {
+                insist(Duration.ofSeconds(1), errand);
+            }
+        });
+    }
+}

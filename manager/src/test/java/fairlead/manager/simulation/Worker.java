@@ -1,0 +1,55 @@
+package fairlead.manager.simulation;
+
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.ResourceType;
+import fairlead.api.protocol.Message;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A worker cluster: its control plane, its nodes, and an agent that is started again whenever it dies. */
+final class Worker {
+    private final Timeline time;
+    private final Faults faults;
+    private final Hub hub;
+    private final ApiServer api;
+    private final Client client;
+    private AgentProcess agent;
+    private int agents;
+
+    Worker(String name, Timeline time, Faults faults, Hub hub) {
+        this.time = time;
+        this.faults = faults;
+        this.hub = hub;
+        this.api = new ApiServer(name, time, this::review);
+        this.client = new Client(time, faults, api, Actor.AGENT);
+        GarbageCollector.start(time, api, ResourceType.POD);
+        JobController.start(time, api);
+        Nodes.start(time, faults, api, List.of("spot", "fixed"));
+        startAgent();
+    }
+
+    ApiServer api() {
+        return api;
+    }
+
+    AgentProcess agent() {
+        return agent;
+    }
+
+    private void startAgent() {
+        String name = api.name();
+        Message.Hello hello = new Message.Hello(Message.VERSION, name + "-agent-" + ++agents, name, "v1.34.0", "test");
+        Runnable restart = () -> time.after(time.millis(100, 6000), this::startAgent);
+        agent = new AgentProcess(time, faults, client, () -> hub.manager().dial(name), hello, restart);
+    }
+
+    private Reply review(Actor actor, ResourceType type, JsonNode before, ObjectNode after) {
+        return actor == Actor.AGENT
+                        && type.equals(Kube.JOB)
+                        && !before.isObject()
+                        && faults.strikes(Fault.COPY_REJECTED, 0.2)
+                ? new Reply.Refused(403, "denied by a policy")
+                : new Reply.Ok(after);
+    }
+}

@@ -26,7 +26,8 @@ format: ## Format the Java sources
 	@$(MAVEN) $(QUIET) spotless:apply
 
 generate: ## Rewrite the files that are generated from the code
-	@$(MAVEN) $(QUIET) --projects api test -Dtest=CrdsTest -Dfairlead.generate
+	@$(MAVEN) $(QUIET) --projects manager --also-make test -Dtest=CrdsTest,DerivedFilesTest \
+		-Dsurefire.failIfNoSpecifiedTests=false -Dfairlead.generate
 
 demo: build ## Run example jobs through a sandbox, show where they landed, and clean up
 	@$(JAVA) -jar $(SANDBOX_JAR) demo

@@ -22,9 +22,29 @@ kind: ClusterRole
 metadata:
   name: fairlead-agent
 rules:
+  # BEGIN generated from the registry of kinds
   - apiGroups: [batch]
     resources: [jobs]
     verbs: [get, list, watch, create, delete]
+  - apiGroups: [batch.volcano.sh]
+    resources: [jobs]
+    verbs: [get, list, watch, create, delete]
+  - apiGroups: [jobset.x-k8s.io]
+    resources: [jobsets]
+    verbs: [get, list, watch, create, delete]
+  - apiGroups: [kubeflow.org]
+    resources: [pytorchjobs, tfjobs, xgboostjobs, paddlejobs, mxjobs, jaxjobs, mpijobs]
+    verbs: [get, list, watch, create, delete]
+  - apiGroups: [ray.io]
+    resources: [rayjobs, rayclusters]
+    verbs: [get, list, watch, create, delete]
+  - apiGroups: [trainer.kubeflow.org]
+    resources: [trainjobs]
+    verbs: [get, list, watch, create, delete]
+  - apiGroups: [workload.codeflare.dev]
+    resources: [appwrappers]
+    verbs: [get, list, watch, create, delete]
+  # END generated
   - apiGroups: [""]
     resources: [nodes]
     verbs: [list, watch]

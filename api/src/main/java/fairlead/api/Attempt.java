@@ -26,11 +26,17 @@ public record Attempt(String workloadUid, int number) {
         return Optional.of(new Attempt(uid, Integer.parseInt(number)));
     }
 
+    /** The labels of an attempt on the hub itself. */
+    public Map<String, String> labels() {
+        return new TreeMap<>(
+                Map.of(Names.WORKLOAD_UID_LABEL, workloadUid, Names.ATTEMPT_LABEL, Integer.toString(number)));
+    }
+
+    /** The labels of an attempt on a worker. */
     public Map<String, String> labels(String origin) {
-        return new TreeMap<>(Map.of(
-                Names.ORIGIN_LABEL, origin,
-                Names.WORKLOAD_UID_LABEL, workloadUid,
-                Names.ATTEMPT_LABEL, Integer.toString(number)));
+        Map<String, String> labels = labels();
+        labels.put(Names.ORIGIN_LABEL, origin);
+        return labels;
     }
 
     public String id() {

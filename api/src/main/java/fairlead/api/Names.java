@@ -35,6 +35,9 @@ public final class Names {
     /** On a job that runs on the hub: what was added to its pod templates, so that it can be taken out again. */
     public static final String INJECTED_ANNOTATION = PREFIX + "injected";
 
+    /** On a hub job that stays suspended while its copy runs, so that this is not taken for its owner's wish. */
+    public static final String HELD_ANNOTATION = PREFIX + "held";
+
     /** On a copy: its own kind and name. Children inherit labels and annotations, but this fits none of them. */
     public static final String COPY_ANNOTATION = PREFIX + "copy";
 

@@ -1,9 +1,12 @@
 package fairlead.manager;
 
 import fairlead.agent.io.Kube;
+import fairlead.agent.io.LeaseLock;
 import fairlead.agent.io.Watch;
 import fairlead.api.Names;
+import fairlead.api.Problem;
 import fairlead.api.kinds.JobKinds;
+import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.core.Core;
 import fairlead.manager.core.Effect;
@@ -12,7 +15,9 @@ import fairlead.manager.fleet.Enrolment;
 import fairlead.manager.fleet.Fleet;
 import fairlead.manager.fleet.Sessions;
 import fairlead.manager.hub.CoreThread;
+import fairlead.manager.hub.DescribedKinds;
 import fairlead.manager.hub.HubWriter;
+import fairlead.manager.hub.JobWatches;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Context;
@@ -29,31 +34,42 @@ import org.slf4j.LoggerFactory;
 /** One term of leadership: the core, and the watches, writer and fleet around it. Use from one Vert.x context. */
 final class Leader {
     private static final Logger LOG = LoggerFactory.getLogger(Leader.class);
+    private static final Duration TICK = Duration.ofMillis(200);
 
     private final Vertx vertx;
     private final Context context;
     private final Kube hub;
-    private final JobKinds kinds;
-    private final String namespace;
+    private final Settings settings;
+    private final LeaseLock lease;
     private final CoreThread coreThread = new CoreThread();
     private final Sessions sessions;
     private final HubWriter writer;
     private final Fleet fleet;
+    private final JobWatches jobs;
     private final List<Watch> watches = new ArrayList<>();
+    private long ticker = -1;
+    private boolean listed;
     private boolean synced;
+    private boolean serving;
+    /** Counted in ticks, not by the clock, so that a process waking from a pause first gets to renew its Lease. */
+    private long ticksCutOff;
 
-    Leader(Vertx vertx, Kube hub, Settings settings, JobKinds kinds, Enrolment enrolment, MeterRegistry metrics) {
+    Leader(Vertx vertx, Kube hub, Settings settings, DescribedKinds kinds, Enrolment enrolment, MeterRegistry metrics) {
         this.vertx = vertx;
         this.context = vertx.getOrCreateContext();
         this.hub = hub;
-        this.kinds = kinds;
-        this.namespace = settings.namespace();
+        this.settings = settings;
+        this.lease = enrolment.hub();
         this.sessions = new Sessions(vertx, coreThread::post);
-        this.writer = new HubWriter(enrolment.hub(), coreThread::post, metrics);
+        this.writer = new HubWriter(lease, coreThread::post, metrics);
+        this.jobs = new JobWatches(
+                vertx, hub, kinds, coreThread::post, event -> writer.submit(new Effect.Write(event, null)));
         // Workers are further away than the hub, and their admission webhooks may be slow.
         Duration workerLease = settings.configuration().leaseDuration().multipliedBy(2);
-        this.fleet =
-                new Fleet(vertx, new Fleet.Parts(coreThread::post, sessions, enrolment, kinds, namespace, workerLease));
+        this.fleet = new Fleet(
+                vertx,
+                new Fleet.Parts(
+                        coreThread::post, sessions, enrolment, JobKinds.BUILT_IN, settings.namespace(), workerLease));
         gauge(metrics, "fairlead.workloads.waiting", "Active workloads without admission", Core.Figures::waiting);
         gauge(metrics, "fairlead.workloads.admitted", "Unfinished workloads that hold quota", Core.Figures::admitted);
         gauge(metrics, "fairlead.workers.registered", "WorkerClusters", Core.Figures::workers);
@@ -61,37 +77,65 @@ final class Leader {
     }
 
     /** Starts leading. The result completes only if the core fails. */
-    Future<Void> lead(String origin, long epoch) {
+    Future<Void> lead(String origin, long epoch, WebhookKeeper webhooks) {
         Core.watchedTypes().forEach(type -> watch(Watch.Scope.all(type)));
-        kinds.all().forEach(kind -> watch(Watch.Scope.all(kind.type()).labelled(Names.QUEUE_LABEL)));
-        watch(Watch.Scope.all(ResourceType.SECRET).in(namespace));
-        Future.all(watches.stream().map(Watch::listed).toList()).onSuccess(all -> {
-            synced = true;
-            coreThread.post(new Event.Synced());
-            fleet.start();
-            LOG.info("Leading as origin {}, epoch {}", origin, epoch);
+        watch(Watch.Scope.all(ResourceType.SECRET).in(settings.namespace()));
+        watch(Watch.Scope.all(ResourceType.POD)
+                .labelled(Names.WORKLOAD_UID_LABEL + ",!" + Names.ORIGIN_LABEL)
+                .exceptPhases("Succeeded", "Failed"));
+        Future.all(watches.stream().map(Watch::listed).toList()).onSuccess(all -> listed = true);
+        ticker = vertx.setPeriodic(1, TICK.toMillis(), id -> {
+            tick();
+            if (lease.trouble().isEmpty()) {
+                webhooks.keep();
+            }
         });
-        vertx.setPeriodic(Core.TICK.toMillis(), id -> writer.drain());
-        return Future.fromCompletionStage(coreThread.start(new Core(kinds, origin, epoch), this::perform), context);
+        LOG.info("Leading as origin {}, epoch {}", origin, epoch);
+        return Future.fromCompletionStage(
+                coreThread.start(new Core(JobKinds.BUILT_IN, origin, epoch), this::perform), context);
     }
 
+    /** Present while agents should be served. */
     Optional<Fleet> fleet() {
-        return synced ? Optional.of(fleet) : Optional.empty();
+        return serving ? Optional.of(fleet) : Optional.empty();
     }
 
-    Optional<String> notReady() {
-        return synced
-                ? Optional.empty()
-                : Optional.of(watches.stream()
-                        .flatMap(watch -> watch.trouble().stream())
-                        .findFirst()
-                        .orElse("Reading the hub."));
+    /** Safe from any thread. */
+    Optional<Boolean> isHubLocal(ObjectKey localQueue) {
+        return Optional.ofNullable(coreThread.hubLocalByQueue().get(localQueue));
     }
 
     Future<?> stop() {
-        synced = false;
+        serving = false;
+        vertx.cancelTimer(ticker);
         watches.forEach(Watch::stop);
+        jobs.stop();
         return fleet.stop();
+    }
+
+    /** A leader that has lost sight of the hub lets its workers go: it must admit nothing, and may have a successor. */
+    private void tick() {
+        writer.drain();
+        if (jobs.refresh() && listed && !synced) {
+            synced = true;
+            coreThread.post(new Event.Synced());
+        }
+        Optional<String> trouble = lease.trouble()
+                .or(() -> watches.stream()
+                        .flatMap(watch -> watch.trouble().stream())
+                        .findFirst());
+        ticksCutOff = trouble.isPresent() ? ticksCutOff + 1 : 0;
+        if (synced && !serving && trouble.isEmpty()) {
+            serving = true;
+            fleet.start();
+        } else if (serving
+                && ticksCutOff > settings.configuration().leaseDuration().dividedBy(TICK)) {
+            serving = false;
+            Problem why = new Problem("HubOutOfReach", "The manager has lost sight of the hub: " + trouble.orElse(""));
+            LOG.error("{}. Nothing is dispatched until that is mended.", why.message());
+            sessions.dismissAll(why);
+            fleet.stop();
+        }
     }
 
     /** The core hears of a change first, so it knows a cluster before the fleet reports on it. Secrets never reach it. */

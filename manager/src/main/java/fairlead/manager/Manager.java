@@ -4,17 +4,24 @@ import fairlead.agent.io.HealthServer;
 import fairlead.agent.io.Kube;
 import fairlead.agent.io.LeaseLock;
 import fairlead.agent.io.Program;
+import fairlead.agent.io.Watch;
 import fairlead.api.InvalidInputException;
+import fairlead.api.Names;
 import fairlead.api.kinds.JobKinds;
 import fairlead.api.kube.ObjectKey;
 import fairlead.manager.fleet.AgentServer;
 import fairlead.manager.fleet.Enrolment;
+import fairlead.manager.fleet.Fleet;
+import fairlead.manager.hub.DescribedKinds;
 import fairlead.manager.hub.HubSetup;
 import fairlead.manager.tls.Authority;
+import fairlead.manager.webhook.Inquiry;
 import fairlead.manager.webhook.Registration;
 import fairlead.manager.webhook.WebhookServer;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
@@ -33,30 +40,31 @@ final class Manager implements Program.Service {
 
     private final Vertx vertx;
     private final Settings settings;
-    private final JobKinds kinds;
+    private final DescribedKinds kinds = new DescribedKinds(JobKinds.BUILT_IN);
     private final PrometheusMeterRegistry metrics = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private @Nullable LeaseLock lease;
-    private @Nullable Leader leader;
+    private volatile @Nullable Leader leader;
 
-    Manager(Vertx vertx, Settings settings, JobKinds kinds) {
+    Manager(Vertx vertx, Settings settings) {
         this.vertx = vertx;
         this.settings = settings;
-        this.kinds = kinds;
     }
 
     @Override
     public Future<?> run() {
         settings.configuration().notices().forEach(notice -> LOG.warn("{}", notice));
+        Gauge.builder("fairlead.leader", () -> fleet().isPresent() ? 1 : 0)
+                .description("1 while this manager leads, and can see the hub")
+                .register(metrics);
         return HealthServer.start(vertx, settings.healthListen(), metrics, this::notReady)
                 .compose(listening -> Kube.connect(vertx, settings.hub()))
                 .compose(hub -> {
                     HubSetup setup = new HubSetup(vertx, hub);
                     return setup.refuseKueue()
                             .compose(alone -> setup.authority(settings.namespace()))
-                            .compose(authority -> listen(authority)
-                                    .compose(listening -> register(setup, authority))
-                                    .compose(registered -> origin(setup))
-                                    .compose(origin -> lead(hub, origin, authority)));
+                            .compose(authority -> watchKinds(hub)
+                                    .compose(listed -> listen(hub, authority))
+                                    .compose(listening -> lead(hub, setup, authority)));
                 });
     }
 
@@ -67,36 +75,32 @@ final class Manager implements Program.Service {
         return held == null ? stopped : Future.join(stopped, held.release());
     }
 
-    private Future<?> listen(Authority authority) {
+    private Future<Void> watchKinds(Kube hub) {
+        Context context = vertx.getOrCreateContext();
+        Watch.Scope scope = Watch.Scope.all(DescribedKinds.CONFIG_MAP)
+                .in(settings.namespace())
+                .labelled(Names.KIND_LABEL);
+        return hub.watch(scope, change -> context.runOnContext(unused -> kinds.apply(change)))
+                .listed();
+    }
+
+    private Future<?> listen(Kube hub, Authority authority) {
         List<String> hosts = Stream.of(settings.webhookUrl(), settings.agentUrl())
                 .map(url -> url.getHost().replaceAll("[\\[\\]]", ""))
                 .distinct()
                 .toList();
+        Inquiry inquiry = new Inquiry(
+                hub,
+                queue -> Optional.ofNullable(leader).flatMap(leading -> leading.isHubLocal(queue)),
+                settings.configuration().externalKinds());
         return vertx.executeBlocking(() -> authority.issue(hosts, Instant.now()).options())
                 .compose(identity -> Future.all(
-                        WebhookServer.start(vertx, settings.webhookListen(), identity, kinds),
-                        AgentServer.start(
-                                vertx,
-                                settings.agentListen(),
-                                identity,
-                                () -> Optional.ofNullable(leader).flatMap(Leader::fleet))));
+                        new WebhookServer(vertx, kinds::current, inquiry).start(settings.webhookListen(), identity),
+                        AgentServer.start(vertx, settings.agentListen(), identity, this::fleet)));
     }
 
-    private Future<?> register(HubSetup setup, Authority authority) {
-        return setup.username().compose(username -> {
-            Registration registration =
-                    new Registration(settings.webhookUrl(), authority.certificatePem(), username, kinds);
-            return setup.registerConversion(registration.conversion())
-                    .compose(converting -> setup.install(Registration.MUTATING, registration.admission()));
-        });
-    }
-
-    private Future<String> origin(HubSetup setup) {
-        return settings.configuration().origin().map(Future::succeededFuture).orElseGet(setup::clusterId);
-    }
-
-    private Future<?> lead(Kube hub, String origin, Authority authority) {
-
+    /** Only the holder of the Lease registers the webhooks, so that a second manager cannot point them at itself. */
+    private Future<?> lead(Kube hub, HubSetup setup, Authority authority) {
         LeaseLock lock = new LeaseLock(
                 vertx,
                 hub,
@@ -104,24 +108,41 @@ final class Manager implements Program.Service {
                 settings.configuration().leaseDuration(),
                 new NextEpoch());
         lease = lock;
-        return lock.acquire().compose(epoch -> {
-            Enrolment enrolment =
-                    new Enrolment(lock, origin, settings.agentUrl().toString(), authority.certificatePem());
-            leader = new Leader(vertx, hub, settings, kinds, enrolment, metrics);
-            Promise<Void> over = Promise.promise();
-            leader.lead(origin, epoch).onFailure(over::tryFail);
-            lock.lost()
-                    .onSuccess(lost ->
-                            over.tryFail(new InvalidInputException("Another manager has taken over. Stopping.")));
-            return over.future();
-        });
+        Future<String> username = setup.username();
+        Future<String> origin =
+                settings.configuration().origin().map(Future::succeededFuture).orElseGet(setup::clusterId);
+        Promise<Void> over = Promise.promise();
+        lock.lost()
+                .onSuccess(
+                        lost -> over.tryFail(new InvalidInputException("Another manager has taken over. Stopping.")));
+        Future.all(username, origin)
+                .compose(known -> lock.acquire())
+                .compose(epoch -> {
+                    String ca = authority.certificatePem();
+                    WebhookKeeper webhooks = new WebhookKeeper(
+                            setup,
+                            served -> new Registration(settings.webhookUrl(), ca, username.result(), served),
+                            kinds::current);
+                    return webhooks.register().compose(registered -> {
+                        Enrolment enrolment = new Enrolment(
+                                lock, origin.result(), settings.agentUrl().toString(), ca);
+                        leader = new Leader(vertx, hub, settings, kinds, enrolment, metrics);
+                        return leader.lead(origin.result(), epoch, webhooks);
+                    });
+                })
+                .onFailure(over::tryFail);
+        return over.future();
     }
 
+    private Optional<Fleet> fleet() {
+        return Optional.ofNullable(leader).flatMap(Leader::fleet);
+    }
+
+    /** Ready means that the webhooks answer. Behind a Service, the informers and a rolling update both wait for that. */
     private Optional<String> notReady() {
-        if (lease == null) {
-            return Optional.of("Setting up the hub.");
-        }
-        return lease.trouble().or(() -> leader == null ? Optional.of("Starting.") : leader.notReady());
+        return leader != null || (lease != null && lease.isHeldByAnother())
+                ? Optional.empty()
+                : Optional.of("Setting up the hub.");
     }
 
     /** Above the predecessor's. The time of day keeps it rising if the Lease is deleted, or restored from a backup. */

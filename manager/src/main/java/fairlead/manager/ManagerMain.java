@@ -5,7 +5,6 @@ import fairlead.agent.io.Program;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Names;
 import fairlead.api.Text;
-import fairlead.api.kinds.JobKinds;
 import fairlead.manager.config.Configuration;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -87,7 +86,7 @@ public final class ManagerMain implements Callable<Integer> {
                 agents,
                 healthListen,
                 configuration);
-        return Program.serve(2, vertx -> new Manager(vertx, settings, JobKinds.BUILT_IN));
+        return Program.serve(2, vertx -> new Manager(vertx, settings));
     }
 
     /** {@code https} is accepted for either, since a WebSocket starts as an HTTPS request. */

@@ -70,7 +70,7 @@ public final class Agent {
             if (!(reply instanceof Reply.Ok namespace)) {
                 return diagnose(reply).compose(problem -> Future.failedFuture(new Unfit(problem)));
             }
-            return kube.version()
+            return kube.discover("/version")
                     .map(version -> new Message.Hello(
                             Message.VERSION,
                             instance,
@@ -157,7 +157,7 @@ public final class Agent {
             return Future.succeededFuture(new Problem(
                     "CredentialsRejected", cause + " rejects the credentials. They may have expired; replace them."));
         }
-        return Permissions.check(kube, kinds)
+        return Permissions.check(kube)
                 .map(missing -> missing.orElse(new Problem(
                         "Unreachable", "%s answers: %s. Check the address.".formatted(cause, refused.message()))));
     }

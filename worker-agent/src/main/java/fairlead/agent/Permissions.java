@@ -28,8 +28,8 @@ final class Permissions {
     private Permissions() {}
 
     /** What is missing. A review that gets no answer counts as granted: the request itself will then tell. */
-    static Future<Optional<Problem>> check(Kube kube, JobKinds kinds) {
-        List<Permission> needed = needed(kinds);
+    static Future<Optional<Problem>> check(Kube kube) {
+        List<Permission> needed = needed();
         List<Future<Reply>> reviews =
                 needed.stream().map(permission -> kube.send(review(permission))).toList();
         return Future.all(reviews).map(all -> {
@@ -46,14 +46,23 @@ final class Permissions {
         });
     }
 
-    private static List<Permission> needed(JobKinds kinds) {
+    private static List<Permission> needed() {
         ObjectKey anywhere = ObjectKey.cluster("");
         List<Permission> needed = new ArrayList<>();
         add(needed, ResourceType.NAMESPACE, Agent.CLUSTER_IDENTITY, "get");
         add(needed, ResourceType.NODE, anywhere, "list", "watch");
         add(needed, ResourceType.POD, anywhere, "list", "watch", "delete");
         add(needed, ResourceType.LEASE, new ObjectKey(Names.SYSTEM_NAMESPACE, ""), "get", "create", "patch");
-        kinds.all().forEach(kind -> add(needed, kind.type(), anywhere, "get", "list", "watch", "create", "delete"));
+        // A worker may do without any other kind, so what is missing for one of those is reported for it alone.
+        add(
+                needed,
+                JobKinds.BUILT_IN.named("batch/job").orElseThrow().type(),
+                anywhere,
+                "get",
+                "list",
+                "watch",
+                "create",
+                "delete");
         return needed;
     }
 

@@ -4,6 +4,7 @@ import fairlead.agent.core.AgentCore;
 import fairlead.agent.core.Call;
 import fairlead.agent.io.Kube;
 import fairlead.agent.io.LeaseLock;
+import fairlead.agent.io.OptionalWatches;
 import fairlead.agent.io.Peer;
 import fairlead.agent.io.SteadyClock;
 import fairlead.agent.io.Watch;
@@ -45,7 +46,7 @@ final class Tenure {
     private final Vertx vertx;
     private final Context context;
     private final Kube kube;
-    private final JobKinds kinds;
+    private final CopyWatches copies;
     private final String origin;
     private final LeaseLock lease;
     private final AgentCore core;
@@ -57,6 +58,9 @@ final class Tenure {
     private @Nullable Peer manager;
     private @Nullable Problem forbidden;
     private boolean listed;
+    /** Whether nodes, pods and every kind have had their first list. A kind added later holds nothing up. */
+    private boolean settled;
+
     private Instant lastSound = clock.instant();
     /** What the manager of this session has been told: an inventory, or else perhaps a trouble. */
     private boolean vouched;
@@ -69,9 +73,10 @@ final class Tenure {
         this.vertx = vertx;
         this.context = vertx.getOrCreateContext();
         this.kube = kube;
-        this.kinds = kinds;
+
         this.origin = welcome.origin();
         this.epoch = welcome.epoch();
+        this.copies = new CopyWatches(new OptionalWatches(vertx, kube, this::observe), kinds, origin);
         // One Lease for each hub: two hubs may share a worker, and never touch each other's copies.
         ObjectKey key = new ObjectKey(
                 Names.SYSTEM_NAMESPACE,
@@ -104,7 +109,9 @@ final class Tenure {
     }
 
     void obey(Message order) {
-        if (listed) {
+        if (order instanceof Message.Kinds described) {
+            core.setKinds(copies.learn(described.custom()));
+        } else if (settled) {
             core.obey(order);
             flushSoon();
         }
@@ -124,11 +131,12 @@ final class Tenure {
         detach();
         vertx.cancelTimer(ticker);
         watches.forEach(Watch::stop);
+        copies.stop();
         return lease.release();
     }
 
     private void begin() {
-        Permissions.check(kube, kinds).onSuccess(missing -> {
+        Permissions.check(kube).onSuccess(missing -> {
             forbidden = missing.orElse(null);
             if (ended) {
                 return;
@@ -145,8 +153,7 @@ final class Tenure {
         List<Watch.Scope> scopes = new ArrayList<>();
         scopes.add(Watch.Scope.all(ResourceType.NODE));
         scopes.add(Watch.Scope.all(ResourceType.POD).exceptPhases("Succeeded", "Failed"));
-        kinds.all()
-                .forEach(kind -> scopes.add(Watch.Scope.all(kind.type()).labelled(Names.ORIGIN_LABEL + "=" + origin)));
+        copies.start();
         scopes.forEach(scope ->
                 watches.add(kube.watch(scope, change -> context.runOnContext(unused -> observe(change)))));
         Future.all(watches.stream().map(Watch::listed).toList()).onSuccess(all -> {
@@ -165,6 +172,10 @@ final class Tenure {
     }
 
     private void tick() {
+        settled |= listed && copies.isSettled();
+        if (core.setSupport(copies.support())) {
+            vouched = false;
+        }
         core.tick();
         flushSoon();
     }
@@ -184,7 +195,7 @@ final class Tenure {
     }
 
     private void act() {
-        if (lease.trouble().isPresent()) {
+        if (!settled || lease.trouble().isPresent()) {
             return;
         }
         for (Call call : core.takeCalls(clock.instant())) {
@@ -235,7 +246,7 @@ final class Tenure {
                         .findFirst()
                         .map(why -> new Problem(
                                 "WatchBroken", "The agent cannot see the worker: " + why + ". Check its API server.")))
-                .or(() -> listed && watches.stream().allMatch(Watch::isOpen)
+                .or(() -> settled && watches.stream().allMatch(Watch::isOpen)
                         ? Optional.empty()
                         : Optional.of(new Problem("Connecting", "The agent is reading the worker.")));
     }

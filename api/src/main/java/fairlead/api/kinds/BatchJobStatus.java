@@ -65,7 +65,10 @@ final class BatchJobStatus {
         if (!conditions.isTrue(SUSPENDED)) {
             conditions = conditions.with(SUSPENDED, true, new Problem("JobSuspended", "Job suspended"), now);
         }
-        return withoutLivePods(hub).set("conditions", conditions.toJson());
+        ObjectNode next = withoutLivePods(hub).set("conditions", conditions.toJson());
+        // While it is set, the hub refuses every edit of the pod template.
+        next.remove("startTime");
+        return next;
     }
 
     /**

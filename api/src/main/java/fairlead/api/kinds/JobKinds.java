@@ -12,14 +12,17 @@ import tools.jackson.databind.JsonNode;
 public record JobKinds(List<JobKind> all) {
     public static final JobKinds BUILT_IN = new JobKinds(BuiltInKinds.ALL);
 
+    public boolean isNew(KindDescription other) {
+        return all.stream()
+                .noneMatch(kind -> kind.name().equals(other.name())
+                        || kind.type().qualifiedPlural().equals(other.type().qualifiedPlural()));
+    }
+
     /** These and one that a user described. */
     public JobKinds with(KindDescription added) {
-        for (JobKind kind : all) {
-            if (kind.name().equals(added.name())
-                    || kind.type().qualifiedPlural().equals(added.type().qualifiedPlural())) {
-                throw new InvalidInputException(
-                        "%s is described already. Remove this description.".formatted(kind.name()));
-            }
+        if (!isNew(added)) {
+            throw new InvalidInputException(
+                    "%s is described already. Remove this description.".formatted(added.name()));
         }
         if (added.podSets().isEmpty()) {
             throw new InvalidInputException("podSets is missing, so jobs would count as nothing. Add it.");

@@ -30,6 +30,15 @@ public record Template(String name, int count, ObjectNode pod, String path) {
             throw new InvalidInputException(
                     "%s is not a pod template with containers. Add one there.".formatted(Fields.name(path)));
         }
+        for (String field : List.of("/metadata", "/metadata/labels", "/metadata/annotations", "/spec/nodeSelector")) {
+            if (!Json.isAbsent(found.at(field)) && !found.at(field).isObject()) {
+                throw new InvalidInputException(Fields.name(path + field) + " is not a map. Make it one.");
+            }
+        }
+        if (!Json.isAbsent(found.at("/spec/tolerations"))
+                && !found.at("/spec/tolerations").isArray()) {
+            throw new InvalidInputException(Fields.name(path) + ".spec.tolerations is not a list. Make it one.");
+        }
         ObjectNode pod = Json.object();
         for (String field : List.of("labels", "annotations")) {
             if (found.path("metadata").get(field) instanceof ObjectNode entries) {

@@ -5,6 +5,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.MissingNode;
 
 /** The parts of an object's metadata that decisions rest on. */
 public record Meta(
@@ -33,6 +34,15 @@ public record Meta(
                 Json.strings(metadata.path("annotations")),
                 Json.readList(metadata.path("finalizers"), String.class),
                 !metadata.path("ownerReferences").isEmpty());
+    }
+
+    /** The owner reference to the object's controller, or a missing node. */
+    public static JsonNode controllerOf(JsonNode object) {
+        return object.at("/metadata/ownerReferences")
+                .valueStream()
+                .filter(owner -> owner.path("controller").asBoolean(false))
+                .findFirst()
+                .orElse(MissingNode.getInstance());
     }
 
     public String name() {

@@ -14,7 +14,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param job the copy's key; its name is empty if only pods are left
  * @param status the copy's status, as the worker wrote it
  * @param unbound by pod set, the pods that the copy needs and no node holds yet
- * @param stalled whether the worker's scheduler has turned its pods down, and none is bound or has ever run
+ * @param stalled whether it needs pods, and none has ever been bound
  * @param note what stands in the attempt's way, if anything
  */
 public record AttemptReport(

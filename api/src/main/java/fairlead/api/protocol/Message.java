@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import fairlead.api.Attempt;
 import fairlead.api.Json;
 import fairlead.api.Problem;
+import fairlead.api.kinds.KindDescription;
 import fairlead.api.nodes.NodeRoom;
 import java.util.List;
 import java.util.Objects;
@@ -45,6 +46,13 @@ public sealed interface Message {
         }
     }
 
+    /** Manager: the kinds of job that users have described, in place of any sent before. */
+    record Kinds(List<KindDescription> custom) implements Message {
+        public Kinds {
+            custom = Json.orEmpty(custom);
+        }
+    }
+
     /** Manager: the session is refused or over. */
     record Goodbye(Problem why) implements Message {
         public Goodbye {
@@ -53,9 +61,9 @@ public sealed interface Message {
     }
 
     /** Agent: everything it knows. It replaces all earlier reports; only after it does the manager give orders. */
-    record Inventory(List<String> jobKinds, List<NodeRoom> nodes, List<AttemptReport> attempts) implements Message {
+    record Inventory(KindSupport kinds, List<NodeRoom> nodes, List<AttemptReport> attempts) implements Message {
         public Inventory {
-            jobKinds = Json.orEmpty(jobKinds);
+            kinds = Objects.requireNonNullElse(kinds, KindSupport.NONE);
             nodes = Json.orEmpty(nodes);
             attempts = Json.orEmpty(attempts);
         }

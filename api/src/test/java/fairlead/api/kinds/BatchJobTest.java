@@ -8,12 +8,15 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import fairlead.api.InvalidInputException;
 import fairlead.api.nodes.PodSet;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
 
 class BatchJobTest {
-    private final JobKind kind = new BatchJob();
+    private final JobKind kind = BuiltInKinds.JOB;
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
@@ -26,7 +29,7 @@ class BatchJobTest {
             {parallelism: 0}                    | 0
             """)
     void hasOnePodSetOfAsManyPodsAsRunAtOnce(String spec, int count) {
-        assertThat(kind.podSets(yaml("spec: " + spec)))
+        assertThat(podSets(yaml("spec: " + spec)))
                 .extracting(PodSet::name, PodSet::count)
                 .containsExactly(tuple("main", count));
     }
@@ -35,12 +38,12 @@ class BatchJobTest {
     void thePodSetHasTheTemplatesRequests() {
         var job = yaml("spec: {template: {spec: {containers: [{resources: {limits: {nvidia.com/gpu: 8}}}]}}}");
 
-        assertThat(kind.podSets(job).get(0).shape().requests().amounts()).containsExactly(entry("nvidia.com/gpu", 8L));
+        assertThat(podSets(job).get(0).shape().requests().amounts()).containsExactly(entry("nvidia.com/gpu", 8L));
     }
 
     @Test
     void refusesANegativeCount() {
-        assertThatThrownBy(() -> kind.podSets(yaml("spec: {parallelism: -1}")))
+        assertThatThrownBy(() -> podSets(yaml("spec: {parallelism: -1}")))
                 .isInstanceOf(InvalidInputException.class)
                 .hasMessage("Pod set main has count -1. Use 0 or more.");
     }
@@ -55,7 +58,7 @@ class BatchJobTest {
             {parallelism: 4}                  | {succeeded: 1}                                            | 0
             """)
     void needsFewerPodsAsItNearsItsEnd(String spec, String status, int pods) {
-        assertThat(kind.podsNeeded(yaml("{spec: %s, status: %s}".formatted(spec, status))))
+        assertThat(kind.podsNeeded(yaml("{spec: %s, status: %s}".formatted(spec, status)), Map.of()))
                 .containsExactly(entry("main", pods));
     }
 
@@ -84,5 +87,11 @@ class BatchJobTest {
     @CsvSource({"{active: 2}, false", "{succeeded: 1}, true", "{failed: 1}, true"})
     void hasProgressOnceAPodHasEnded(String status, boolean progress) {
         assertThat(kind.hasProgress(yaml("status: " + status))).isEqualTo(progress);
+    }
+
+    private List<PodSet> podSets(JsonNode object) {
+        return kind.templates(object, References.NONE).stream()
+                .map(Template::podSet)
+                .toList();
     }
 }

@@ -15,7 +15,7 @@ import tools.jackson.databind.node.ObjectNode;
 class CopiesTest {
     private static final Attempt ATTEMPT = new Attempt("workload-uid", 2);
 
-    private final JobKind kind = new BatchJob();
+    private final JobKind kind = BuiltInKinds.JOB;
     private final ObjectNode job = yaml("""
             apiVersion: batch/v1
             kind: Job
@@ -116,11 +116,14 @@ class CopiesTest {
 
     @Test
     void addsAFlavorsLabelsAndTolerationsToThePodsOwnWithoutRepeats() {
-        var flavor = new Copies.Injection(
+        var flavor = new Injection(
+                Map.of(),
+                Map.of(),
                 Map.of("gpu", "h100"),
                 List.of(yaml("{key: spot, operator: Exists}"), yaml("{key: gpu, operator: Exists}")));
 
-        assertThat(Copies.prepare(kind, job, Map.of("main", flavor)).at("/spec/template/spec"))
+        assertThat(Copies.prepare(kind, job, kind.templates(job, References.NONE), Map.of("main", flavor))
+                        .at("/spec/template/spec"))
                 .isEqualTo(yaml("""
                 nodeSelector: {zone: a, gpu: h100}
                 tolerations: [{key: spot, operator: Exists}, {key: gpu, operator: Exists}]
@@ -153,7 +156,11 @@ class CopiesTest {
 
         Copies.stamp(
                 kind,
-                Copies.prepare(kind, job, Map.of("main", new Copies.Injection(Map.of("a", "b"), List.of()))),
+                Copies.prepare(
+                        kind,
+                        job,
+                        kind.templates(job, References.NONE),
+                        Map.of("main", new Injection(Map.of(), Map.of(), Map.of("a", "b"), List.of()))),
                 "hub-1",
                 ATTEMPT);
 
@@ -161,6 +168,6 @@ class CopiesTest {
     }
 
     private ObjectNode copy() {
-        return Copies.prepare(kind, job, Map.of());
+        return Copies.prepare(kind, job, kind.templates(job, References.NONE), Map.of());
     }
 }

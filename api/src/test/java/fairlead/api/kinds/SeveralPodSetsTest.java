@@ -10,11 +10,20 @@ import fairlead.api.nodes.PodSet;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 class SeveralPodSetsTest {
-    private final JobKind kind = new Ensemble();
-    private final JobKinds kinds = new JobKinds(List.of(new BatchJob(), kind));
+    private final JobKind kind = new JobKind(KindDescription.read(yaml("""
+            apiVersion: example.com/v1
+            kind: Ensemble
+            plural: ensembles
+            suspend: /spec/runPolicy/suspend
+            managedBy: /spec/runPolicy/managedBy
+            hubOnly: [/spec/runPolicy/ttl]
+            podSets: [{each: /spec/roles, nameFrom: /name, template: /pod, count: [{path: /replicas}]}]
+            """)));
+    private final JobKinds kinds = new JobKinds(List.of(BuiltInKinds.JOB, kind));
     private final ObjectNode job = yaml("""
             apiVersion: example.com/v1
             kind: Ensemble
@@ -45,7 +54,7 @@ class SeveralPodSetsTest {
 
     @Test
     void eachPodSetHasItsOwnCountAndRequests() {
-        assertThat(kind.podSets(job))
+        assertThat(podSets(job))
                 .extracting(
                         PodSet::name,
                         PodSet::count,
@@ -57,7 +66,9 @@ class SeveralPodSetsTest {
     void theSwitchesAreReadAndRemovedWhereTheKindKeepsThem() {
         assertThat(kind.isSuspended(job)).isTrue();
         assertThat(kind.managedBy(job)).isEqualTo("kueue.x-k8s.io/multikueue");
-        assertThat(Copies.prepare(kind, job, Map.of()).at("/spec/runPolicy")).isEqualTo(yaml("{retries: 3}"));
+        assertThat(Copies.prepare(kind, job, kind.templates(job, References.NONE), Map.of())
+                        .at("/spec/runPolicy"))
+                .isEqualTo(yaml("{retries: 3}"));
     }
 
     @Test
@@ -65,11 +76,12 @@ class SeveralPodSetsTest {
         var copy = Copies.prepare(
                 kind,
                 job,
+                kind.templates(job, References.NONE),
                 Map.of(
-                        "leader", new Copies.Injection(Map.of("pool", "cpu"), List.of()),
-                        "workers", new Copies.Injection(Map.of("pool", "gpu"), List.of())));
+                        "leader", new Injection(Map.of(), Map.of(), Map.of("pool", "cpu"), List.of()),
+                        "workers", new Injection(Map.of(), Map.of(), Map.of("pool", "gpu"), List.of())));
 
-        assertThat(kind.podSets(copy))
+        assertThat(podSets(copy))
                 .extracting(podSet -> podSet.shape().nodeSelector())
                 .containsExactly(Map.of("pool", "cpu"), Map.of("pool", "gpu"));
     }
@@ -78,11 +90,18 @@ class SeveralPodSetsTest {
     void everyPodIsLabelledWithTheAttemptAndItsPodSet() {
         var attempt = new Attempt("workload-uid", 1);
 
-        var copy = Copies.stamp(kind, Copies.prepare(kind, job, Map.of()), "hub-1", attempt);
+        var copy = Copies.stamp(
+                kind, Copies.prepare(kind, job, kind.templates(job, References.NONE), Map.of()), "hub-1", attempt);
 
         assertThat(copy.at("/spec/roles").valueStream().map(role -> Json.strings(role.at("/pod/metadata/labels"))))
                 .allSatisfy(labels -> assertThat(Attempt.of(labels, "hub-1")).contains(attempt))
                 .extracting(labels -> labels.get("fairlead.dev/pod-set"))
                 .containsExactly("leader", "workers");
+    }
+
+    private List<PodSet> podSets(JsonNode object) {
+        return kind.templates(object, References.NONE).stream()
+                .map(Template::podSet)
+                .toList();
     }
 }

@@ -20,7 +20,7 @@ class StatusMirroringTest {
     private static final String COMPLETE =
             "conditions: [{type: SuccessCriteriaMet, status: 'True'}, {type: Complete, status: 'True'}]";
 
-    private final JobKind kind = new BatchJob();
+    private final JobKind kind = BuiltInKinds.JOB;
 
     @Test
     void aRunningCopyShowsAsItIs() {

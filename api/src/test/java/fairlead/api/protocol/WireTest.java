@@ -52,7 +52,7 @@ class WireTest {
                 new Message.Hello(1, "agent-1", "cluster-uid", "v1.34.3", "0.1.0"),
                 new Message.Welcome("hub-1", Long.MAX_VALUE),
                 new Message.Goodbye(WHY),
-                new Message.Inventory(List.of("batch/job"), List.of(NODE), List.of(REPORT)),
+                new Message.Inventory(KindSupport.serving(List.of("batch/job")), List.of(NODE), List.of(REPORT)),
                 new Message.Delta(List.of(NODE), List.of("n2"), List.of(REPORT)),
                 new Message.Trouble(WHY),
                 new Message.Assign(ATTEMPT, yaml("{kind: Job, spec: {emptyDir: {}, big: 9007199254740993}}")),

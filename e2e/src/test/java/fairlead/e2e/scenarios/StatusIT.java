@@ -47,23 +47,29 @@ class StatusIT extends Scenario {
         Submitted job = tenant.submit(job("retried"));
         worker1.endPod(job.awaitRunning(), 1);
         eventually(() -> assertThat(job.onHub().getStatus().getFailed()).isEqualTo(1));
-        String started = job.onHub().getStatus().getStartTime();
+
         List<JobStatus> history = statusHistory(job);
 
         tenant.kubectl("patch", "job", "retried", "-p", "{\"spec\":{\"suspend\":true}}");
         job.awaitWaiting("JobSuspended", "suspended by its owner");
+        // The hub takes this only once the first attempt's startTime has been cleared.
+        tenant.kubectl(
+                "patch",
+                "job",
+                "retried",
+                "-p",
+                "{\"spec\":{\"template\":{\"spec\":{\"nodeSelector\":{\"kubernetes.io/arch\":\"arm64\"}}}}}");
         tenant.kubectl("patch", "job", "retried", "-p", "{\"spec\":{\"suspend\":false}}");
         job.awaitRunning(2);
-        assertThat(job.on(worker1).getStatus().getFailed())
+        assertThat(job.on(worker2).getStatus().getFailed())
                 .as("the new copy's counter")
                 .isNull();
         job.complete(2);
 
         assertThat(job.onHub().getStatus().getSucceeded()).isEqualTo(1);
-        assertThat(history).isNotEmpty().allSatisfy(status -> {
-            assertThat(status.getFailed()).isEqualTo(1);
-            assertThat(status.getStartTime()).isEqualTo(started);
-        });
+        assertThat(history)
+                .isNotEmpty()
+                .allSatisfy(status -> assertThat(status.getFailed()).isEqualTo(1));
         assertThat(job.events()).noneMatch(event -> event.startsWith("WriteRefused"));
     }
 

@@ -10,8 +10,12 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
@@ -20,19 +24,24 @@ import tools.jackson.databind.JsonNode;
  *
  * @param origin the label value that marks this hub's copies on the workers, if the file chooses one
  * @param leaseDuration how long a silent leader keeps its Lease
+ * @param externalKinds those in either list of externalFrameworks, as {@code Kind.version.group}
  * @param notices one warning for each setting in the file that has no effect
  */
-public record Configuration(Optional<String> origin, Duration leaseDuration, List<String> notices) {
+public record Configuration(
+        Optional<String> origin, Duration leaseDuration, Set<String> externalKinds, List<String> notices) {
     private static final Duration DEFAULT_LEASE = Duration.ofSeconds(15);
     private static final Duration SHORTEST_LEASE = Duration.ofSeconds(3);
     private static final Pattern LABEL_VALUE = Pattern.compile("[A-Za-z0-9]([A-Za-z0-9._-]{0,61}[A-Za-z0-9])?");
+
+    private static final Pattern EXTERNAL_KIND =
+            Pattern.compile("[A-Za-z][A-Za-z0-9]*\\.[a-z0-9]+\\.[a-z0-9][-a-z0-9.]*");
 
     public Configuration {
         notices = List.copyOf(notices);
     }
 
     public static Configuration defaults() {
-        return new Configuration(Optional.empty(), DEFAULT_LEASE, List.of());
+        return new Configuration(Optional.empty(), DEFAULT_LEASE, Set.of(), List.of());
     }
 
     /** Refuses a file that cannot be used, naming the file, the key and a remedy. */
@@ -46,7 +55,27 @@ public record Configuration(Optional<String> origin, Duration leaseDuration, Lis
                     + " label would run outside the queues. Remove it, and label jobs with kueue.x-k8s.io/queue-name.");
         }
         return new Configuration(
-                origin(document, subject), leaseDuration(document, subject), Notices.of(document, subject));
+                origin(document, subject),
+                leaseDuration(document, subject),
+                externalKinds(document, subject),
+                Notices.of(document, subject));
+    }
+
+    private static Set<String> externalKinds(JsonNode document, String subject) {
+        Set<String> all = new TreeSet<>();
+        for (String section : List.of("integrations", "multiKueue")) {
+            Set<String> listed = new HashSet<>();
+            for (JsonNode entry : document.path(section).path("externalFrameworks")) {
+                String kind = Json.text(entry.isObject() ? entry.path("name") : entry);
+                if (!EXTERNAL_KIND.matcher(kind).matches() || !listed.add(kind)) {
+                    throw new InvalidInputException(
+                            "%s lists \"%s\" in %s.externalFrameworks. List each kind once, as Kind.version.group."
+                                    .formatted(subject, kind, section));
+                }
+            }
+            all.addAll(listed);
+        }
+        return Collections.unmodifiableSet(all);
     }
 
     private static Optional<String> origin(JsonNode document, String subject) {

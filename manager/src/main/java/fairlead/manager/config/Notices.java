@@ -1,6 +1,8 @@
 package fairlead.manager.config;
 
 import fairlead.api.Json;
+import fairlead.api.Text;
+import fairlead.api.kinds.JobKinds;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -11,10 +13,13 @@ import tools.jackson.databind.JsonNode;
 /** Says which settings of a valid Configuration have no effect. A key is reported unless it is listed as honoured. */
 final class Notices {
     private static final String FRAMEWORKS = "integrations.frameworks";
-    private static final String SERVED_FRAMEWORK = "batch/job";
 
-    private static final Set<String> HONOURED =
-            Set.of("apiVersion", "kind", "multiKueue.origin", "leaderElection.leaseDuration");
+    private static final Set<String> HONOURED = Set.of(
+            "apiVersion",
+            "kind",
+            "multiKueue.origin",
+            "leaderElection.leaseDuration",
+            "integrations.externalFrameworks");
 
     /** Switches that Fairlead lacks, in the position that it behaves as. */
     private static final Map<String, Boolean> FIXED = Map.of(
@@ -34,6 +39,9 @@ final class Notices {
             Map.entry("leaderElection.leaderElect", "The manager always elects a leader; remove it."),
             Map.entry("leaderElection.resourceNamespace", "Use --namespace instead."),
             Map.entry("multiKueue.workerLostTimeout", "Jobs on a lost worker wait until it returns; remove it."),
+            Map.entry(
+                    "multiKueue.externalFrameworks",
+                    "It names no pod sets, so describe each kind as docs/job-kinds.md shows; until then it is only known as an owner."),
             Map.entry("multiKueue.dispatcherName", "Fairlead picks one worker by the room on its nodes; remove it."));
 
     private final String subject;
@@ -77,15 +85,19 @@ final class Notices {
 
     private void visitFrameworks(JsonNode frameworks) {
         List<String> listed = frameworks.valueStream().map(Json::text).toList();
+        List<String> served = JobKinds.BUILT_IN.names();
         List<String> unserved =
-                listed.stream().filter(name -> !name.equals(SERVED_FRAMEWORK)).toList();
+                listed.stream().filter(name -> !served.contains(name)).toList();
         if (!unserved.isEmpty()) {
-            notices.add("%s lists %s in %s, but Fairlead queues only %s. Remove the others."
-                    .formatted(subject, String.join(", ", unserved), FRAMEWORKS, SERVED_FRAMEWORK));
+            notices.add(
+                    "%s lists %s in %s, which Fairlead has no built-in kind for. Remove them, or describe them as docs/job-kinds.md shows."
+                            .formatted(subject, String.join(", ", unserved), FRAMEWORKS));
         }
-        if (!listed.contains(SERVED_FRAMEWORK)) {
-            notices.add("%s leaves %s out of %s, but Fairlead always queues it. Add it to the list."
-                    .formatted(subject, SERVED_FRAMEWORK, FRAMEWORKS));
+        List<String> leftOut =
+                served.stream().filter(name -> !listed.contains(name)).toList();
+        if (!leftOut.isEmpty()) {
+            notices.add("%s leaves %s out of %s, but Fairlead queues every kind that it knows. Remove the list."
+                    .formatted(subject, Text.few(leftOut, ", "), FRAMEWORKS));
         }
     }
 }

@@ -1,6 +1,7 @@
 package fairlead.manager.core;
 
 import fairlead.api.InvalidInputException;
+import fairlead.api.Problem;
 import fairlead.api.Text;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.JobKinds;
@@ -11,6 +12,7 @@ import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.Message;
 import fairlead.manager.lifecycle.HubWorkload;
 import fairlead.manager.lifecycle.Lifecycle;
+import fairlead.manager.lifecycle.Notice;
 import fairlead.manager.lifecycle.Sighting;
 import fairlead.manager.lifecycle.Situation;
 import fairlead.manager.lifecycle.Step;
@@ -23,6 +25,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -39,17 +42,20 @@ public final class Core {
     /** Counts for the metrics. */
     public record Figures(long waiting, long admitted, long workers, long workersInReach) {}
 
-    private final JobKinds kinds;
     private final Shelf shelf = new Shelf();
     private final Scheduler scheduler = new Scheduler();
     private final Entries entries = new Entries();
     private final StatusWriter statusWriter = new StatusWriter();
+    private final HubPods hubPods = new HubPods();
     private final Workers workers;
     private final Set<ObjectKey> awaitingTime = new LinkedHashSet<>();
     private final List<Effect> effects = new ArrayList<>();
 
     private Catalog catalog = new Catalog(shelf);
     private Tallies tallies = Tallies.of(Stream.empty(), catalog);
+    private JobKinds kinds;
+    private Set<String> listedKinds;
+    private Map<ObjectKey, Boolean> hubLocalByQueue = Map.of();
     private boolean catalogIsStale;
     private boolean talliesAreStale;
     private boolean synced;
@@ -57,6 +63,7 @@ public final class Core {
 
     public Core(JobKinds kinds, String origin, long epoch) {
         this.kinds = kinds;
+        this.listedKinds = Set.copyOf(kinds.names());
         this.workers = new Workers(new Message.Welcome(origin, epoch), scheduler, entries, effects::add);
     }
 
@@ -72,6 +79,11 @@ public final class Core {
             observe(observed.change());
         } else if (event instanceof Event.Synced) {
             synced = true;
+        } else if (event instanceof Event.Kinds changed) {
+            kinds = changed.known();
+            listedKinds = changed.listed();
+            workers.describe(kinds.custom());
+            catalogIsStale = true;
         } else if (event instanceof Event.Replied replied) {
             replied(replied.write(), replied.reply(), now);
         } else if (event instanceof Event.Greeted greeted) {
@@ -99,6 +111,8 @@ public final class Core {
             catalogIsStale = false;
             catalog = new Catalog(shelf);
             scheduler.setQueues(catalog.activeQueues());
+            hubLocalByQueue = catalog.hubLocalByQueue();
+            entries.reread(kinds, shelf);
             entries.touchAll();
         }
 
@@ -125,6 +139,11 @@ public final class Core {
         return decided;
     }
 
+    /** For each LocalQueue whose ClusterQueue is known, whether it runs jobs on the hub. Immutable. */
+    public Map<ObjectKey, Boolean> hubLocalByQueue() {
+        return hubLocalByQueue;
+    }
+
     public Figures figures() {
         return new Figures(
                 tallies.total().pending(),
@@ -137,7 +156,9 @@ public final class Core {
         Optional<JobKind> kind = kinds.of(change.type());
         try {
             if (kind.isPresent()) {
-                entries.jobChanged(kind.get(), change);
+                entries.jobChanged(kind.get(), change, shelf);
+            } else if (change.type().equals(ResourceType.POD)) {
+                hubPods.apply(change).ifPresent(entries::touchWorkload);
             } else if (change.type().equals(HubTypes.WORKLOAD)) {
                 entries.workloadChanged(change);
             } else {
@@ -169,24 +190,36 @@ public final class Core {
             statusWriter.replied(write.request(), now);
             return;
         }
-        entries.touch(write.workload()).finish(reply, now).ifPresent(notice -> {
-            effects.add(new Effect.Log(notice.job() + ": " + notice.what().message()));
-            effects.add(new Effect.Write(notice.toRequest(now), null));
-        });
+        entries.touch(write.workload()).finish(reply, shelf, now).ifPresent(notice -> tell(notice, now));
+    }
+
+    private void tell(Notice notice, Instant now) {
+        effects.add(new Effect.Log(notice.job() + ": " + notice.what().message()));
+        effects.add(new Effect.Write(notice.toRequest(now), null));
     }
 
     private Situation situation(Entry entry, Instant now) {
         HubWorkload workload = entry.workload().get();
-        Sighting sighting = workload == null || workload.admission() == null
+        Sighting sighting = workload == null
+                        || workload.admission() == null
+                        || workload.admission().isOnHub()
                 ? new Sighting.Absent()
-                : workers.sighting(workload.admission().cluster(), workload.attempt());
-        return entry.situation(sighting, catalog, now);
+                : workers.sighting(workload.admission().cluster(), workload.attempt(), workload.kind());
+        Entry.Surroundings around = new Entry.Surroundings(
+                entries.isChild(entry.job().get()),
+                workload != null && listedKinds.contains(workload.kind()),
+                sighting,
+                workload == null ? Set.of() : hubPods.of(workload.meta().uid()));
+        return entry.situation(around, catalog, now);
     }
 
     private void advance(ObjectKey key, Instant now) {
         Entry entry = entries.get(key);
         Situation situation = situation(entry, now);
-        Step step = Lifecycle.next(situation);
+        Lifecycle.warning(situation)
+                .filter(notice -> entry.isNews(notice.what()))
+                .ifPresent(notice -> tell(notice, now));
+        Step step = nextStep(entry, situation);
         if (step instanceof Step.Order order) {
             workers.named(order.cluster()).filter(Worker::isInReach).ifPresent(worker -> {
                 if (worker.session != null && entry.isNews(order.message(), worker.inventory)) {
@@ -202,6 +235,22 @@ public final class Core {
             awaitingTime.remove(key);
         }
         entries.tidy(key);
+    }
+
+    /** A CRD need not check what it stores, and one malformed job must not stop all the others. */
+    private Step nextStep(Entry entry, Situation situation) {
+        try {
+            return Lifecycle.next(situation);
+        } catch (InvalidInputException | JacksonException malformed) {
+            Problem why = new Problem(
+                    "Unreadable",
+                    "Fairlead cannot go on with this job: %s. Delete it, and create it mended."
+                            .formatted(Text.cause(malformed)));
+            if (situation.job() != null && entry.isNews(why)) {
+                tell(new Notice(situation.job(), true, why), situation.now());
+            }
+            return Step.REST;
+        }
     }
 
     private void publishStatuses(Instant now) {

@@ -1,12 +1,17 @@
 package fairlead.manager.core;
 
 import fairlead.api.Attempt;
+import fairlead.api.Json;
 import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.JobKinds;
+import fairlead.api.kinds.References;
 import fairlead.api.kube.Change;
+import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.manager.lifecycle.HubJob;
 import fairlead.manager.lifecycle.HubWorkload;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -14,25 +19,57 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Every job and Workload, paired up, and which of them need another look. */
 final class Entries implements Workers.Workloads {
     private final Map<ObjectKey, Entry> byKey = new TreeMap<>();
     private final Map<String, ObjectKey> keyByWorkloadUid = new HashMap<>();
     private final Set<ObjectKey> due = new LinkedHashSet<>();
+    private final Set<String> jobUids = new HashSet<>();
     private long arrivals;
 
-    void jobChanged(JobKind kind, Change change) {
+    void jobChanged(JobKind kind, Change change, References references) {
         if (change instanceof Change.Stored stored) {
-            HubJob job = HubJob.parse(kind, stored.object());
+            HubJob job = HubJob.parse(kind, stored.object(), references);
             touch(HubJob.workloadKey(kind.type(), job.meta().key(), job.meta().uid()))
                     .job()
                     .watched(job);
+            jobUids.add(job.meta().uid());
         } else if (change instanceof Change.Deleted deleted) {
             touch(HubJob.workloadKey(kind.type(), deleted.key(), deleted.uid()))
                     .job()
                     .deleted(deleted.uid());
+            jobUids.remove(deleted.uid());
         }
+    }
+
+    /** Reads anew the jobs whose kind has changed or looks up other objects, and forgets those of a kind that has gone. */
+    void reread(JobKinds kinds, References references) {
+        for (Entry entry : byKey.values()) {
+            HubJob job = entry.job().get();
+            if (job == null) {
+                continue;
+            }
+            Optional<JobKind> kind = kinds.of(job.kind().type());
+            if (kind.isEmpty()) {
+                entry.job().replace(null);
+                jobUids.remove(job.meta().uid());
+            } else if (!kind.get().equals(job.kind())
+                    || !job.kind().referencedTypes().isEmpty()) {
+                entry.job().replace(HubJob.parse(kind.get(), job.object(), references));
+            }
+        }
+    }
+
+    /** The webhook takes the queue label off children. This catches those that were made without it. */
+    boolean isChild(@Nullable HubJob job) {
+        return job != null
+                && jobUids.contains(Json.text(Meta.controllerOf(job.object()).path("uid")));
+    }
+
+    void touchWorkload(String uid) {
+        Optional.ofNullable(keyByWorkloadUid.get(uid)).ifPresent(due::add);
     }
 
     void workloadChanged(Change change) {
@@ -97,7 +134,7 @@ final class Entries implements Workers.Workloads {
 
     @Override
     public void revisit(Attempt attempt) {
-        owning(attempt).ifPresent(workload -> due.add(workload.meta().key()));
+        touchWorkload(attempt.workloadUid());
     }
 
     @Override

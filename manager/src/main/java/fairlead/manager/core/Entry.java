@@ -2,6 +2,7 @@ package fairlead.manager.core;
 
 import fairlead.api.Backoff;
 import fairlead.api.Problem;
+import fairlead.api.kinds.References;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
@@ -34,6 +35,9 @@ final class Entry {
 
     private record Avoidance(String why, Instant until) {}
 
+    /** What the rest of the core knows about an entry. {@code isChild} says that its job is part of another. */
+    record Surroundings(boolean isChild, boolean kindIsWatched, Sighting sighting, Set<String> hubPods) {}
+
     private record SentOrder(long inventory, Message message) {}
 
     private final ObjectKey key;
@@ -51,7 +55,10 @@ final class Entry {
 
     private Step.@Nullable Write inFlight;
     private @Nullable SentOrder sent;
+    private @Nullable Request futile;
+    private @Nullable Problem told;
     private @Nullable Instant wantedSince;
+    private Duration wantedDelay = Duration.ZERO;
     private int failures;
     private Instant retryAt = Instant.MIN;
     private String failedAt = "";
@@ -83,7 +90,7 @@ final class Entry {
         return isNews;
     }
 
-    Situation situation(Sighting sighting, Catalog catalog, Instant now) {
+    Situation situation(Surroundings around, Catalog catalog, Instant now) {
         HubWorkload stored = workload.get();
         // The admission was written against one version. Once another is known it has landed or never can, so
         // a write that timed out keeps its reservation until exactly then.
@@ -100,7 +107,19 @@ final class Entry {
         avoided.values().removeIf(avoidance -> !now.isBefore(avoidance.until()));
         Map<String, String> reasons = new TreeMap<>();
         avoided.forEach((cluster, avoidance) -> reasons.put(cluster, avoidance.why()));
-        return new Situation(key, job.get(), stored, placement, sighting, reasons, arrival, catalog, now);
+        return new Situation(
+                key,
+                around.isChild() ? null : job.get(),
+                stored,
+                around.kindIsWatched(),
+                placement,
+                around.sighting(),
+                around.hubPods(),
+                reasons,
+                futile,
+                arrival,
+                catalog,
+                now);
     }
 
     /** A workload whose admission the hub refuses sits out its backoff, so that others can use the quota. */
@@ -117,6 +136,13 @@ final class Entry {
         return !sent.equals(before);
     }
 
+    /** Whether a warning has not been given yet. */
+    boolean isNews(Problem warning) {
+        boolean isNews = !warning.equals(told);
+        told = warning;
+        return isNews;
+    }
+
     /** The write to make now, if it is due. Writes for one workload go one at a time. */
     Optional<Request> begin(Step step, Instant now) {
         if (!(step instanceof Step.Write write)) {
@@ -126,8 +152,10 @@ final class Entry {
         if (inFlight != null) {
             return Optional.empty();
         }
-        if (wantedSince == null) {
+        // Another delay means another kind of write, which does not inherit the time waited.
+        if (wantedSince == null || !write.delay().equals(wantedDelay)) {
             wantedSince = now;
+            wantedDelay = write.delay();
         }
         boolean backingOff = now.isBefore(retryAt) && failedAt.equals(versions());
         if (backingOff || now.isBefore(wantedSince.plus(write.delay()))) {
@@ -141,10 +169,10 @@ final class Entry {
     }
 
     /** Takes in the answer to the write in flight, and returns what the job's owner should be told. */
-    Optional<Notice> finish(Reply reply, Instant now) {
+    Optional<Notice> finish(Reply reply, References references, Instant now) {
         Step.Write write = Objects.requireNonNull(inFlight, "no write is in flight");
         inFlight = null;
-        if (reply instanceof Reply.Ok ok && adopt(write.request(), ok.body())) {
+        if (reply instanceof Reply.Ok ok && adopt(write.request(), ok.body(), references)) {
             failures = 0;
             retryAt = Instant.MIN;
             wantedSince = null;
@@ -153,6 +181,9 @@ final class Entry {
         }
         if (reply.isNotFound() && write.request().type().equals(HubTypes.WORKLOAD)) {
             workload.notFound();
+        }
+        if (reply instanceof Reply.Ok || (reply instanceof Reply.Refused invalid && invalid.code() == 422)) {
+            futile = write.request();
         }
         // The same step would only fail again, so wait for the watch to bring news, or for the backoff.
         retryAt = now.plus(RETRY.after(++failures));
@@ -184,12 +215,12 @@ final class Entry {
     }
 
     /** Returns false if the answer does not show the new state, which then only the watch can. */
-    private boolean adopt(Request request, ObjectNode answer) {
+    private boolean adopt(Request request, ObjectNode answer, References references) {
         String before = versions();
         HubJob current = job.get();
         if (!request.type().equals(HubTypes.WORKLOAD)) {
             if (current != null) {
-                job.written(HubJob.parse(current.kind(), answer), false);
+                job.written(HubJob.parse(current.kind(), answer, references), false);
             }
         } else if (answer.has("spec")) {
             workload.written(HubWorkload.parse(answer), request.verb() == Request.Verb.CREATE);

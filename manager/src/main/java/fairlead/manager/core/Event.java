@@ -1,10 +1,12 @@
 package fairlead.manager.core;
 
 import fairlead.api.Problem;
+import fairlead.api.kinds.JobKinds;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.Reply;
 import fairlead.api.protocol.Message;
 import fairlead.api.worker.Link;
+import java.util.Set;
 
 /** Something that happened outside the core. */
 public sealed interface Event {
@@ -12,6 +14,9 @@ public sealed interface Event {
 
     /** Every watch of the hub has delivered its first list. Nothing is decided before this. */
     record Synced() implements Event {}
+
+    /** The kinds of job that are known, and the names of those whose jobs have been listed on the hub. */
+    record Kinds(JobKinds known, Set<String> listed) implements Event {}
 
     record Replied(Effect.Write write, Reply reply) implements Event {}
 

@@ -63,7 +63,8 @@ record FleetStatuses(Shelf shelf, Workers workers, Scheduler scheduler, Instant 
         String how = link == Link.AGENT ? "The agent has dialled in." : "Connected through the kubeconfig.";
         Status status = new Status(HubTypes.WORKER_CLUSTER, object, now)
                 .condition("Ready", fault(worker), new Problem("Connected", how))
-                .warning("UnknownCopies", strays(worker));
+                .warning("UnknownCopies", strays(worker))
+                .warning("KindsNotWatched", blindSpots(worker));
         for (Event.Probe probe : Event.Probe.values()) {
             Event.Probed probed = worker.probes.get(probe);
             if (shelf.get(HubTypes.MULTIKUEUE_CLUSTER, worker.name).isEmpty()) {
@@ -91,7 +92,7 @@ record FleetStatuses(Shelf shelf, Workers workers, Scheduler scheduler, Instant 
                     .set("capacity", quantities(capacity, capacity))
                     .set("free", quantities(free, capacity))
                     .set("freeGpus", Json.number(gpus))
-                    .set("jobKinds", Json.MAPPER.valueToTree(worker.kinds));
+                    .set("jobKinds", Json.MAPPER.valueToTree(worker.kinds.served()));
         }
         return status;
     }
@@ -122,6 +123,16 @@ record FleetStatuses(Shelf shelf, Workers workers, Scheduler scheduler, Instant 
 
     private static Optional<Problem> fault(Worker worker) {
         return worker.isInReach() ? Optional.empty() : Optional.of(worker.whyOutOfReach());
+    }
+
+    private static Optional<Problem> blindSpots(Worker worker) {
+        Collection<String> faults = worker.kinds.faults().values();
+        return faults.isEmpty() || !worker.isInReach()
+                ? Optional.empty()
+                : Optional.of(new Problem(
+                        "WatchBroken",
+                        "Some kinds of job cannot go there: " + Text.few(faults, "; ")
+                                + ". Check the agent's role and the CRDs."));
     }
 
     private static Optional<Problem> strays(Worker worker) {

@@ -45,6 +45,11 @@ final class Latest<T> {
         }
     }
 
+    /** Reads the same version anew, or forgets it. */
+    void replace(@Nullable T same) {
+        value = same;
+    }
+
     void writing() {
         watchedSinceWrite = false;
     }

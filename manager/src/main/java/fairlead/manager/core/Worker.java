@@ -3,6 +3,7 @@ package fairlead.manager.core;
 import fairlead.api.Attempt;
 import fairlead.api.Problem;
 import fairlead.api.protocol.AttemptReport;
+import fairlead.api.protocol.KindSupport;
 import fairlead.api.protocol.Message;
 import fairlead.api.worker.Link;
 import fairlead.api.worker.WorkerClusterSpec;
@@ -11,7 +12,6 @@ import fairlead.manager.scheduler.Site;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +31,7 @@ final class Worker {
 
     WorkerClusterSpec spec = new WorkerClusterSpec(false, 0);
     String clusterId = "";
-    List<String> kinds = List.of();
+    KindSupport kinds = KindSupport.NONE;
 
     @Nullable
     Session session;
@@ -65,9 +65,15 @@ final class Worker {
                 report.attempt(), new Sighting.Reported(report, before != null && unchanged ? before.since() : now));
     }
 
-    Sighting sighting(Attempt attempt) {
+    Sighting sighting(Attempt attempt, String kind) {
         if (!isInReach()) {
             return new Sighting.OutOfReach(whyOutOfReach());
+        }
+        if (!kinds.sees(kind)) {
+            return new Sighting.OutOfReach(new Problem(
+                    "KindNotWatched",
+                    "Its agent cannot see jobs of kind %s: %s."
+                            .formatted(kind, kinds.faults().getOrDefault(kind, "it has not listed them"))));
         }
         Sighting.Reported reported = reports.get(attempt);
         return reported == null ? new Sighting.Absent() : reported;
@@ -87,6 +93,6 @@ final class Worker {
                 ? "is out of reach (%s; see its WorkerCluster)"
                         .formatted(whyOutOfReach().reason())
                 : spec.cordon() ? "is cordoned" : "";
-        return new Site(name, spec.cost(), kinds, closed);
+        return new Site(name, spec.cost(), kinds.served(), closed);
     }
 }

@@ -3,6 +3,7 @@ package fairlead.manager.core;
 import fairlead.api.Attempt;
 import fairlead.api.Json;
 import fairlead.api.Problem;
+import fairlead.api.kinds.KindDescription;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.Message;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -46,6 +48,7 @@ final class Workers {
     private final Consumer<Effect> effects;
     private final Map<String, Worker> byName = new TreeMap<>();
     private final Map<Long, Worker> bySession = new HashMap<>();
+    private Message.Kinds described = new Message.Kinds(List.of());
     private long inventories;
 
     Workers(Message.Welcome welcome, Scheduler scheduler, Workloads workloads, Consumer<Effect> effects) {
@@ -63,9 +66,9 @@ final class Workers {
         return byName.values();
     }
 
-    Sighting sighting(String cluster, Attempt attempt) {
+    Sighting sighting(String cluster, Attempt attempt, String kind) {
         return named(cluster)
-                .map(worker -> worker.sighting(attempt))
+                .map(worker -> worker.sighting(attempt, kind))
                 .orElseGet(() -> new Sighting.OutOfReach(new Problem(
                         "NotRegistered", "It is no longer registered. Register it again under that name.")));
     }
@@ -89,6 +92,13 @@ final class Workers {
         byName.remove(name);
         scheduler.removeSite(name);
         workloads.revisitAllOn(name);
+    }
+
+    void describe(List<KindDescription> custom) {
+        if (!custom.equals(described.custom())) {
+            described = new Message.Kinds(custom);
+            new TreeSet<>(bySession.keySet()).forEach(session -> effects.accept(new Effect.Send(session, described)));
+        }
     }
 
     void probed(Event.Probed probed) {
@@ -119,6 +129,9 @@ final class Workers {
         worker.clusterId = greeting.hello().clusterId();
         bySession.put(greeting.session(), worker);
         effects.accept(new Effect.Send(greeting.session(), welcome));
+        if (!described.custom().isEmpty()) {
+            effects.accept(new Effect.Send(greeting.session(), described));
+        }
         lose(worker, new Problem("Connecting", "The agent has connected, and is reading the worker."));
     }
 
@@ -131,7 +144,7 @@ final class Workers {
             lose(worker, trouble.why());
         } else if (message instanceof Message.Inventory inventory) {
             worker.inventory = ++inventories;
-            worker.kinds = inventory.jobKinds();
+            worker.kinds = inventory.kinds();
             worker.reports.clear();
             inventory.attempts().forEach(report -> worker.record(report, now));
             scheduler.replaceNodes(worker.name, inventory.nodes());

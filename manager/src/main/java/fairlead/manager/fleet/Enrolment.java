@@ -25,8 +25,8 @@ import tools.jackson.databind.node.ObjectNode;
  * @param url where agents dial
  */
 public record Enrolment(LeaseLock hub, String origin, String url, String caPem) {
-    /** Nothing if all is in place. The hub's hash is written first; if the second write is lost, all is redone. */
-    Future<Optional<Problem>> ensure(Kube worker, ObjectNode workerCluster) {
+    /** Nothing if all is in place. {@code token} is used unless the worker has a valid one. Fails if it lost a race on the hub. */
+    Future<Optional<Problem>> ensure(Kube worker, ObjectNode workerCluster, String token) {
         return worker.send(Request.get(ResourceType.SECRET, AgentSecret.KEY)).compose(found -> {
             if (!(found instanceof Reply.Ok) && !found.isNotFound()) {
                 return Future.succeededFuture(outcome(found));
@@ -42,13 +42,20 @@ public record Enrolment(LeaseLock hub, String origin, String url, String caPem) 
             if (Tokens.matches(known, workerCluster)) {
                 return store(worker, stored, workerCluster, known);
             }
-            String token = Tokens.generate();
+            if (Tokens.matches(token, workerCluster)) {
+                return store(worker, stored, workerCluster, token);
+            }
             ObjectNode patch = Json.object();
             patch.withObject("/metadata/annotations").put(Names.TOKEN_HASH_ANNOTATION, Tokens.hash(token));
             return hub.send(Request.patch(HubTypes.WORKER_CLUSTER, Meta.of(workerCluster), patch))
                     .compose(noted -> noted instanceof Reply.Ok
                             ? store(worker, stored, workerCluster, token)
-                            : Future.failedFuture(noted.error()));
+                            : noted.isConflict()
+                                    ? Future.failedFuture(noted.error())
+                                    : Future.succeededFuture(Optional.of(new Problem(
+                                            "NotWritten",
+                                            "The token's hash cannot be stored on the hub: %s. Check deploy/manager-rbac.yaml."
+                                                    .formatted(noted.error())))));
         });
     }
 

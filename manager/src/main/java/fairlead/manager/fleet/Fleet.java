@@ -81,7 +81,11 @@ public final class Fleet {
     /** Hands over every worker that the manager serves itself. */
     public Future<?> stop() {
         running = false;
-        return Future.join(links.values().stream().map(KubeconfigLink::close).toList());
+        List<Future<Void>> closing =
+                links.values().stream().map(KubeconfigLink::close).toList();
+        links.clear();
+        sources.clear();
+        return Future.join(closing);
     }
 
     boolean isToken(String cluster, String token) {

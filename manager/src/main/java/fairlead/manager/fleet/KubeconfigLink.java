@@ -40,6 +40,9 @@ final class KubeconfigLink {
     private @Nullable Kube kube;
     private @Nullable Agent agent;
     private long agentExpectedUntil = System.nanoTime();
+    /** Kept across failed tries, so that each does not rewrite the hash, and never used twice, so that a revocation holds. */
+    private String token = Tokens.generate();
+
     private long enrolTimer = -1;
     private boolean proven;
     private boolean serving;
@@ -132,9 +135,12 @@ final class KubeconfigLink {
         if (closed || !serving || stored.isEmpty()) {
             return;
         }
-        parts.enrolment().ensure(client, stored.get()).onComplete(result -> {
+        parts.enrolment().ensure(client, stored.get(), token).onComplete(result -> {
             if (result.succeeded() && !closed) {
                 Optional<Problem> fault = result.result();
+                if (fault.isEmpty()) {
+                    token = Tokens.generate();
+                }
                 Problem done = new Problem(
                         "Written", "Secret %s on the worker lets its agent dial in.".formatted(AgentSecret.KEY));
                 parts.core()

@@ -11,7 +11,9 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Connects peers to the core, which decides who gets a session. Use from one Vert.x context. */
 public final class Sessions {
@@ -22,6 +24,10 @@ public final class Sessions {
         final Link link;
         final Peer peer;
         final Runnable onWelcome;
+
+        @Nullable
+        String farewell;
+
         boolean greeted;
         boolean welcomed;
 
@@ -69,7 +75,7 @@ public final class Sessions {
         });
         peer.listen(message -> heard(id, session, message), why -> {
             open.remove(id);
-            core.accept(new Event.Closed(id, why));
+            core.accept(new Event.Closed(id, Objects.requireNonNullElse(session.farewell, why)));
         });
     }
 
@@ -78,10 +84,17 @@ public final class Sessions {
     }
 
     void dismissAgents(String cluster, Problem why) {
-        for (Session session : agents(cluster)) {
-            session.peer.send(new Message.Goodbye(why));
-            session.peer.close();
-        }
+        agents(cluster).forEach(session -> dismiss(session, why));
+    }
+
+    public void dismissAll(Problem why) {
+        List.copyOf(open.values()).forEach(session -> dismiss(session, why));
+    }
+
+    private static void dismiss(Session session, Problem why) {
+        session.farewell = why.message();
+        session.peer.send(new Message.Goodbye(why));
+        session.peer.close();
     }
 
     private List<Session> agents(String cluster) {

@@ -1,6 +1,7 @@
 package fairlead.manager.hub;
 
 import fairlead.agent.io.SteadyClock;
+import fairlead.api.kube.ObjectKey;
 import fairlead.manager.core.Core;
 import fairlead.manager.core.Effect;
 import fairlead.manager.core.Event;
@@ -9,6 +10,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -24,9 +26,15 @@ public final class CoreThread {
     private final CompletableFuture<Void> failure = new CompletableFuture<>();
     private volatile Core.Figures figures = new Core.Figures(0, 0, 0, 0);
 
+    private volatile Map<ObjectKey, Boolean> hubLocalByQueue = Map.of();
+
     /** Safe from any thread. */
     public void post(Event event) {
         events.add(event);
+    }
+
+    public Map<ObjectKey, Boolean> hubLocalByQueue() {
+        return hubLocalByQueue;
     }
 
     public Core.Figures figures() {
@@ -55,6 +63,7 @@ public final class CoreThread {
                 batch.clear();
                 perform.accept(core.decide(now));
                 figures = core.figures();
+                hubLocalByQueue = core.hubLocalByQueue();
             }
         } catch (InterruptedException e) {
             failure.completeExceptionally(e);

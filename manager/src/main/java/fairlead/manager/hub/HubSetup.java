@@ -95,14 +95,18 @@ public final class HubSetup {
                 .toList());
     }
 
-    /** Creates the object, or makes the stored one say the same. */
-    public Future<?> install(ResourceType type, ObjectNode wanted) {
+    /** Creates the object, or makes the stored one say the same unless it is still at the version known to. */
+    public Future<ObjectNode> install(ResourceType type, ObjectNode wanted, String upToDateVersion) {
         return patiently(Request.get(type, ObjectKey.of(wanted))).compose(found -> {
+            if (found instanceof Reply.Ok stored
+                    && Meta.of(stored.body()).resourceVersion().equals(upToDateVersion)) {
+                return Future.succeededFuture(stored.body());
+            }
             Request write = found instanceof Reply.Ok stored
                     ? Request.patch(type, Meta.of(stored.body()), wanted)
                     : Request.create(type, wanted);
             return patiently(write)
-                    .compose(reply -> reply.isConflict() ? install(type, wanted).mapEmpty() : body(write, reply));
+                    .compose(reply -> reply.isConflict() ? install(type, wanted, "") : body(write, reply));
         });
     }
 

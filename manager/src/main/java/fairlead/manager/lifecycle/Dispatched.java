@@ -2,45 +2,33 @@ package fairlead.manager.lifecycle;
 
 import fairlead.api.Problem;
 import fairlead.api.kinds.Copies;
-import fairlead.api.kube.Conditions;
 import fairlead.api.nodes.PodSet;
 import fairlead.api.nodes.PodShape;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.Message;
-import fairlead.manager.scheduler.Admission;
 import fairlead.manager.scheduler.Claim;
 import fairlead.manager.scheduler.Flavor;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The steps of a workload whose admission is stored: it starts, runs, and ends or is stopped. */
+/** The steps of a workload that was admitted to a worker: it starts, runs, and ends or is stopped. */
 final class Dispatched {
-    /** A job that ends within this time has its status written only once. */
-    private static final Duration RUNNING_STATUS = Duration.ofSeconds(3);
-    /** Long enough for a reconnect or an ordinary stop to pass without a write for every job. */
-    private static final Duration WORKER_PATIENCE = Duration.ofSeconds(8);
-
+    private final Admitted admitted;
     private final Situation situation;
     private final HubWorkload workload;
-    private final Admission admission;
+    private final String cluster;
     private final Sighting sighting;
-    private final Instant now;
 
-    Dispatched(Situation situation, HubWorkload workload, Admission admission) {
-        this.situation = situation;
-        this.workload = workload;
-        this.admission = admission;
+    Dispatched(Admitted admitted) {
+        this.admitted = admitted;
+        this.situation = admitted.situation();
+        this.workload = admitted.workload();
+        this.cluster = admitted.admission().cluster();
         this.sighting = situation.sighting();
-        this.now = situation.now();
     }
 
     Step next() {
@@ -57,12 +45,14 @@ final class Dispatched {
             return stop(true);
         }
         if (eviction.isPresent()) {
-            return job.isSuspended()
-                    ? WorkloadWrites.requeue(workload, admission, eviction.get(), now)
+            return job.isAtRest()
+                    ? WorkloadWrites.requeue(workload, admitted.admission(), eviction.get(), situation.now())
                     : JobWrites.suspend(job);
         }
-        return Evictions.cause(situation, job, workload, admission)
-                .map(why -> evict(job, why))
+        return Evictions.onHub(admitted, job)
+                .or(() -> Evictions.rival(job))
+                .or(() -> Evictions.onWorker(situation, cluster, job.hasStarted(workload.attempt())))
+                .map(why -> admitted.evict(job, why))
                 .orElseGet(() -> sighting instanceof Sighting.Absent ? assign(job) : follow(job));
     }
 
@@ -82,83 +72,61 @@ final class Dispatched {
             int count = Math.min(podSet.count(), creating ? podSet.count() : reported.getOrDefault(podSet.name(), 0));
             if (count > 0) {
                 PodShape shape = podSet.shape();
-                for (Flavor flavor : flavors(podSet.name())) {
+                for (Flavor flavor : admitted.flavors(podSet.name())) {
                     shape = flavor.applyTo(shape);
                 }
                 unbound.add(new PodSet(podSet.name(), count, shape));
             }
         }
-        return new Claim.Holding(admission, unbound);
+        return new Claim.Holding(admitted.admission(), unbound);
     }
 
     /** A result wins over whatever stop was under way. */
     private Step storeResult(HubJob job, AttemptReport report) {
         if (!job.hasStarted(workload.attempt()) && !job.meta().deleting()) {
-            return JobWrites.resume(job, workload.attempt(), admission.cluster());
+            return JobWrites.dispatched(job, workload.attempt(), cluster);
         }
-        return JobWrites.mirror(job, report, now).<Step>map(write -> write).orElse(Step.REST);
+        return JobWrites.mirror(job, report, situation.now())
+                .<Step>map(write -> write)
+                .orElse(Step.REST);
     }
 
     private Step assign(HubJob job) {
-        Map<String, Copies.Injection> injections = new HashMap<>();
-        for (Admission.Charge charge : admission.charges()) {
-            List<Flavor> flavors = flavors(charge.podSet());
-            if (flavors.size() < charge.flavorNames().size()) {
-                return evict(
-                        job, new Problem("FlavorNotFound", "A ResourceFlavor was deleted before the job started."));
-            }
-            Map<String, String> labels = new TreeMap<>();
-            flavors.forEach(flavor -> labels.putAll(flavor.nodeLabels()));
-            List<JsonNode> tolerations = flavors.stream()
-                    .flatMap(flavor -> flavor.tolerations().valueStream())
-                    .toList();
-            injections.put(charge.podSet(), new Copies.Injection(labels, tolerations));
-        }
-        ObjectNode copy = Copies.prepare(job.kind(), job.object(), injections);
-        return new Step.Order(admission.cluster(), new Message.Assign(workload.attempt(), copy), Step.REST);
+        return admitted.withInjections(job, Map.of(), injections -> {
+            ObjectNode copy = Copies.prepare(job.kind(), job.object(), job.templates(), injections);
+            return new Step.Order(cluster, new Message.Assign(workload.attempt(), copy), Step.REST);
+        });
     }
 
-    /** The hub job is resumed only once the copy exists, which makes its annotation proof that one did. */
+    /** The hub job is marked as started only once the copy exists, which makes the mark proof that one did. */
     private Step follow(HubJob job) {
         Optional<AttemptReport> running = sighting.in(Phase.RUNNING);
-        if (running.isPresent() && !job.hasStarted(workload.attempt())) {
-            return JobWrites.resume(job, workload.attempt(), admission.cluster());
+        boolean letLoose = job.kind().staysHeld() && !job.isStill();
+        if (running.isPresent() && (!job.hasStarted(workload.attempt()) || letLoose)) {
+            return JobWrites.dispatched(job, workload.attempt(), cluster);
         }
-        return running.flatMap(report -> JobWrites.mirror(job, report, now))
-                .<Step>map(write -> write.after(RUNNING_STATUS))
-                .orElseGet(this::sayWhatHoldsItUp);
-    }
-
-    private Step evict(HubJob job, Problem why) {
-        String text = "Attempt %d is withdrawn. %s".formatted(workload.attempt().number(), why.message());
-        return WorkloadWrites.evict(workload, why, now).telling(new Notice(job, true, new Problem(why.reason(), text)));
+        // A controller on the hub would undo each write, so there only the final status is worth one.
+        return running.filter(report -> job.hubController().isEmpty())
+                .flatMap(report -> JobWrites.mirror(job, report, situation.now()))
+                .filter(situation::isWorthwhile)
+                .<Step>map(write -> write.after(Admitted.RUNNING_STATUS))
+                .or(() -> admitted.say(holdUp()))
+                .or(() -> running.flatMap(report -> admitted.sayIfReady(job)))
+                .orElse(Step.REST);
     }
 
     /** Absence proves nothing here, since an assignment may be on its way: only GONE ends a stop. */
     private Step stop(boolean keepResult) {
         Message remove =
                 new Message.Remove(workload.attempt(), workload.meta().key().namespace(), keepResult);
-        return new Step.Order(admission.cluster(), remove, sayWhatHoldsItUp());
+        return new Step.Order(cluster, remove, admitted.say(holdUp()).orElse(Step.REST));
     }
 
     private boolean isGone() {
         return sighting.in(Phase.GONE).isPresent();
     }
 
-    private Step sayWhatHoldsItUp() {
-        Optional<Problem> why = holdUp();
-        Conditions conditions = workload.conditions();
-        Optional<Problem> stored = Optional.of(HubWorkload.WAITING_FOR_WORKER)
-                .filter(conditions::has)
-                .map(conditions::why);
-        return stored.equals(why)
-                ? Step.REST
-                : WorkloadWrites.waitingForWorker(workload, why, now)
-                        .after(why.isPresent() ? WORKER_PATIENCE : Duration.ZERO);
-    }
-
     private Optional<Problem> holdUp() {
-        String cluster = admission.cluster();
         if (sighting instanceof Sighting.OutOfReach lost) {
             return Optional.of(new Problem(
                     "WorkerOutOfReach",
@@ -168,18 +136,10 @@ final class Dispatched {
         if (sighting instanceof Sighting.Reported reported
                 && !reported.report().note().isEmpty()) {
             AttemptReport report = reported.report();
+            boolean starting = report.phase() == Phase.CREATING || report.phase() == Phase.RUNNING;
             return Optional.of(new Problem(
-                    report.phase() == Phase.INTERRUPTED ? "Stopping" : "Starting",
-                    "On cluster %s, %s".formatted(cluster, report.note())));
+                    starting ? "Starting" : "Stopping", "On cluster %s, %s".formatted(cluster, report.note())));
         }
         return Optional.empty();
-    }
-
-    private List<Flavor> flavors(String podSet) {
-        return admission.charges().stream()
-                .filter(charge -> charge.podSet().equals(podSet))
-                .flatMap(charge -> charge.flavorNames().stream())
-                .flatMap(name -> situation.catalog().flavor(name).stream())
-                .toList();
     }
 }

@@ -4,7 +4,6 @@ import fairlead.api.Backoff;
 import fairlead.api.Problem;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
-import fairlead.manager.scheduler.Admission;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -15,6 +14,7 @@ public final class Evictions {
     static final String JOB_CHANGED = "JobChanged";
     static final String REJECTED = "RejectedByWorker";
     static final String UNSCHEDULABLE = "UnschedulableOnWorker";
+    static final String HUB_CONTROLLER = "HubControllerActive";
     static final String COPY_LOST = "CopyLost";
 
     /** Long enough for pods that are making way to finish terminating. */
@@ -50,19 +50,32 @@ public final class Evictions {
                 : Optional.empty();
     }
 
-    static Optional<Problem> cause(Situation situation, HubJob job, HubWorkload workload, Admission admission) {
-        boolean started = job.hasStarted(workload.attempt());
+    /** Why an admitted job must stop, by what the hub alone shows. */
+    static Optional<Problem> onHub(Admitted admitted, HubJob job) {
+        HubWorkload workload = admitted.workload();
+        // Once started, the webhook refuses edits. Comparing everything then would take the new defaults of an
+        // upgraded hub for an edit, and restart every job.
+        boolean changed = job.hasStarted(workload.attempt()) ? workload.isOutgrownBy(job) : !workload.describes(job);
         return hold(job, workload)
-                .or(() -> situation.catalog().drain(workload.localQueue(), admission.clusterQueue()))
-                // Once started, the webhook refuses edits. Comparing then would take the new defaults of an
-                // upgraded hub for an edit, and restart every job.
-                .or(() -> started || workload.describes(job)
-                        ? Optional.empty()
-                        : problem(JOB_CHANGED, job + " was edited after its admission, and is queued again."))
-                .or(() -> onWorker(situation, admission.cluster(), started));
+                .or(() -> admitted.situation()
+                        .catalog()
+                        .drain(workload.localQueue(), admitted.admission().clusterQueue()))
+                .or(() -> changed
+                        ? problem(JOB_CHANGED, job + " was edited after its admission, and is queued again.")
+                        : Optional.empty());
     }
 
-    private static Optional<Problem> onWorker(Situation situation, String cluster, boolean started) {
+    /** Why a job cannot be dispatched: a controller on the hub acts on it, and nothing can hold that back. */
+    static Optional<Problem> rival(HubJob job) {
+        return job.hubController()
+                .filter(controller -> !job.kind().canSuspend())
+                .map(controller -> new Problem(
+                        HUB_CONTROLLER,
+                        "The controller %s on the hub acts on %s and would run it there too. Keep only the CRD on the hub, and create the job again."
+                                .formatted(controller, job)));
+    }
+
+    static Optional<Problem> onWorker(Situation situation, String cluster, boolean started) {
         Sighting sighting = situation.sighting();
         if (sighting.in(Phase.INTERRUPTED).isPresent()
                 || sighting.in(Phase.GONE).isPresent()

@@ -2,10 +2,16 @@ package fairlead.manager.lifecycle;
 
 import fairlead.api.Attempt;
 import fairlead.api.Digests;
+import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.Names;
+import fairlead.api.Problem;
+import fairlead.api.Text;
 import fairlead.api.kinds.Copies;
+import fairlead.api.kinds.Injections;
 import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.References;
+import fairlead.api.kinds.Template;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
@@ -16,17 +22,47 @@ import fairlead.manager.queues.Resolved;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A job on the hub that has a queue label. */
-public record HubJob(JobKind kind, Meta meta, ObjectNode object, List<PodSet> podSets, String digest) {
+/**
+ * A job on the hub that has a queue label. Its pod sets and digest are those of the job as its author wrote it.
+ *
+ * @param unreadable why its pod sets cannot be told, in which case there are none
+ */
+public record HubJob(
+        JobKind kind,
+        Meta meta,
+        ObjectNode object,
+        List<Template> templates,
+        List<PodSet> podSets,
+        String digest,
+        @Nullable Problem unreadable) {
+
     private static final int NAME_HASH_LENGTH = 5;
     private static final int MAX_NAME_LENGTH = 253;
 
-    public static HubJob parse(JobKind kind, ObjectNode object) {
-        String digest =
-                Digests.sha256(Json.canonical(Copies.portableSpec(kind, object)).toString());
-        return new HubJob(kind, Meta.of(object), object, kind.podSets(object), digest.substring(0, 16));
+    public static HubJob parse(JobKind kind, ObjectNode object, References references) {
+        Meta meta = Meta.of(object);
+        try {
+            ObjectNode original = Injections.undo(kind, object);
+            List<Template> templates = kind.templates(original, references);
+            String digest = Digests.sha256(
+                    Json.canonical(Copies.portableSpec(kind, original)).toString());
+            return new HubJob(
+                    kind,
+                    meta,
+                    object,
+                    templates,
+                    templates.stream().map(Template::podSet).toList(),
+                    digest.substring(0, 16),
+                    null);
+        } catch (InvalidInputException | JacksonException e) {
+            String message = "%s %s cannot be queued: %s".formatted(kind.type().kind(), meta.key(), Text.cause(e));
+            return new HubJob(
+                    kind, meta, object, List.of(), List.of(), "unreadable", new Problem("Misconfigured", message));
+        }
     }
 
     /**
@@ -47,28 +83,54 @@ public record HubJob(JobKind kind, Meta meta, ObjectNode object, List<PodSet> po
     }
 
     Resolved<Priority> priority(Catalog catalog) {
-        String podClass = kind.templates(object).stream()
-                .map(template -> Json.text(object.at(template.path()).at("/spec/priorityClassName")))
-                .filter(name -> !name.isEmpty())
-                .findFirst()
-                .orElse("");
-        return catalog.priority(meta.labels().getOrDefault(Names.PRIORITY_CLASS_LABEL, ""), podClass);
+        return catalog.priority(
+                meta.labels().getOrDefault(Names.PRIORITY_CLASS_LABEL, ""), kind.priorityClass(object, templates));
     }
 
-    boolean isSuspended() {
-        return kind.isSuspended(object);
+    /** Whether the hub's own controller has been told to leave it alone. */
+    boolean isManaged() {
+        return kind.managedBy(object).equals(Names.MANAGED_BY);
+    }
+
+    /** Whether it is suspended, or of a kind that knows no such thing. */
+    boolean isStill() {
+        return !kind.canSuspend() || kind.isSuspended(object);
+    }
+
+    /** Whether it is as a waiting job should be: still, and not marked as running somewhere else. */
+    boolean isAtRest() {
+        return isStill() && !has(Names.HELD_ANNOTATION);
     }
 
     boolean isHeldByOwner() {
-        return isSuspended() && meta.annotations().containsKey(Names.STARTED_ANNOTATION);
+        return isAtRest() && has(Names.STARTED_ANNOTATION);
     }
 
     boolean hasStarted(Attempt attempt) {
         return attempt.id().equals(meta.annotations().get(Names.STARTED_ANNOTATION));
     }
 
+    boolean isInjected() {
+        return has(Names.INJECTED_ANNOTATION);
+    }
+
+    /** The controller on the hub, if any, that acts on a job which nothing tells it to ignore. */
+    Optional<String> hubController() {
+        return object.at("/metadata/managedFields")
+                .valueStream()
+                .filter(entry ->
+                        kind.staysHeld() && Json.text(entry.path("subresource")).equals("status"))
+                .map(entry -> Json.text(entry.path("manager")))
+                .filter(manager -> !manager.equals(Names.FIELD_MANAGER) && !manager.startsWith("kubectl"))
+                .findFirst();
+    }
+
     Optional<JobKind.Outcome> outcome() {
         return kind.outcome(object);
+    }
+
+    private boolean has(String annotation) {
+        return meta.annotations().containsKey(annotation);
     }
 
     @Override

@@ -38,6 +38,7 @@ public record HubWorkload(
     static final String ADMITTED = "Admitted";
     static final String EVICTED = "Evicted";
     static final String REQUEUED = "Requeued";
+    static final String PODS_READY = "PodsReady";
     static final String FINISHED = "Finished";
     /** Fairlead's own: the workload is admitted, and something on its worker keeps it from going on. */
     static final String WAITING_FOR_WORKER = "WaitingForWorker";
@@ -65,6 +66,11 @@ public record HubWorkload(
 
     public ObjectKey localQueue() {
         return new ObjectKey(meta.key().namespace(), Objects.requireNonNullElse(spec.queueName(), ""));
+    }
+
+    /** The name of its job's kind. */
+    public String kind() {
+        return meta.annotations().getOrDefault(Names.JOB_KIND_ANNOTATION, "");
     }
 
     public boolean isFinished() {
@@ -102,6 +108,10 @@ public record HubWorkload(
         return meta.annotations().containsKey(Names.JOB_DIGEST_ANNOTATION);
     }
 
+    boolean isOnWorker() {
+        return isOurs() && admission != null && !admission.isOnHub();
+    }
+
     boolean hasFinalizer() {
         return meta.finalizers().contains(Names.FINALIZER);
     }
@@ -109,8 +119,18 @@ public record HubWorkload(
     /** Whether this still says what the job asks for. */
     boolean describes(HubJob job) {
         return job.digest().equals(meta.annotations().get(Names.JOB_DIGEST_ANNOTATION))
-                && podSets.equals(job.podSets())
+                && (job.unreadable() != null || podSets.equals(job.podSets()))
                 && localQueue().equals(job.localQueue());
+    }
+
+    /** Whether the job was scaled. The scale subresource gets past the webhook. */
+    boolean isOutgrownBy(HubJob job) {
+        return job.unreadable() == null
+                && !job.digest().equals(meta.annotations().get(Names.JOB_DIGEST_ANNOTATION))
+                && !podSets.stream()
+                        .map(PodSet::count)
+                        .toList()
+                        .equals(job.podSets().stream().map(PodSet::count).toList());
     }
 
     private static List<PodSet> podSets(WorkloadSpec spec) {

@@ -5,30 +5,44 @@ import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.Problem;
 import fairlead.api.kube.Request;
+import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.AttemptReport;
 import java.time.Instant;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The writes that Fairlead makes to a hub job. Its pod templates are never touched: only the copy's are. */
+/** The writes that Fairlead makes to a hub job. */
 final class JobWrites {
     private JobWrites() {}
 
-    /** No pod starts on the hub when the job is resumed: {@code managedBy} keeps its controller away. */
-    static Step.Write resume(HubJob job, Attempt attempt, String cluster) {
-        ObjectNode patch = suspension(job, false);
-        patch.withObject("/metadata/annotations").put(Names.STARTED_ANNOTATION, attempt.id());
-        Problem news =
-                new Problem("Dispatched", "Dispatched to cluster %s (attempt %d)".formatted(cluster, attempt.number()));
-        return Step.Write.of(Request.patch(job.kind().type(), job.meta(), patch))
-                .telling(new Notice(job, false, news));
+    /**
+     * Notes that the job's copy exists. The job is resumed only where {@code managedBy} keeps the hub's own
+     * controller from running it too.
+     */
+    static Step.Write dispatched(HubJob job, Attempt attempt, String cluster) {
+        boolean held = job.kind().staysHeld();
+        String news = "Dispatched to cluster %s (attempt %d)".formatted(cluster, attempt.number());
+        return mark(job, held, attempt, held).telling(new Notice(job, false, new Problem("Dispatched", news)));
+    }
+
+    static Step.Write startOnHub(HubJob job, Attempt attempt) {
+        String news = "Started on the hub (attempt %d)".formatted(attempt.number());
+        return mark(job, false, attempt, false).telling(new Notice(job, false, new Problem("Started", news)));
     }
 
     static Step.Write suspend(HubJob job) {
-        ObjectNode patch = suspension(job, true);
-        patch.withObject("/metadata/annotations").putNull(Names.STARTED_ANNOTATION);
-        return Step.Write.of(Request.patch(job.kind().type(), job.meta(), patch));
+        return mark(job, true, null, false);
+    }
+
+    /** The next write towards a suspended job with these pod templates. */
+    static Step.Write edit(HubJob job, ObjectNode wanted) {
+        ResourceType type = job.kind().type();
+        return Step.Write.of(job.kind()
+                .statusPatchBeforeEdit(job.object())
+                .map(patch -> Request.patchStatus(type, job.meta(), patch))
+                .orElseGet(() -> Request.patch(type, job.meta(), Json.mergePatch(job.object(), wanted))));
     }
 
     static Optional<Step.Write> mirror(HubJob job, AttemptReport report, Instant now) {
@@ -40,7 +54,7 @@ final class JobWrites {
     }
 
     private static Optional<Step.Write> status(HubJob job, ObjectNode wanted) {
-        JsonNode stored = job.object().path("status");
+        JsonNode stored = job.object().get("status") instanceof ObjectNode status ? status : Json.object();
         if (Json.canonical(stored).equals(Json.canonical(wanted))) {
             return Optional.empty();
         }
@@ -48,9 +62,12 @@ final class JobWrites {
                 Step.Write.of(Request.patchStatus(job.kind().type(), job.meta(), Json.mergePatch(stored, wanted))));
     }
 
-    private static ObjectNode suspension(HubJob job, boolean suspended) {
+    private static Step.Write mark(HubJob job, boolean suspended, @Nullable Attempt started, boolean held) {
         ObjectNode patch = Json.object();
-        Json.put(patch, job.kind().suspendPath(), suspended);
-        return patch;
+        job.kind().setSuspended(patch, suspended);
+        patch.withObject("/metadata/annotations")
+                .put(Names.STARTED_ANNOTATION, started == null ? null : started.id())
+                .put(Names.HELD_ANNOTATION, held ? "true" : null);
+        return Step.Write.of(Request.patch(job.kind().type(), job.meta(), patch));
     }
 }

@@ -43,8 +43,12 @@ public final class Lifecycle {
         if (!workload.isOurs() && (job == null || workload.admission() != null)) {
             return foreign(situation, workload);
         }
+        if (job == null && !situation.kindIsWatched() && !workload.meta().deleting()) {
+            return unwatched(situation, workload);
+        }
         if (workload.admission() != null) {
-            return new Dispatched(situation, workload, workload.admission()).next();
+            Admitted admitted = new Admitted(situation, workload, workload.admission());
+            return workload.admission().isOnHub() ? new OnHub(admitted).next() : new Dispatched(admitted).next();
         }
         return job == null || job.meta().deleting() || workload.meta().deleting()
                 ? discard(job, workload)
@@ -62,8 +66,8 @@ public final class Lifecycle {
             return dispatch.holding();
         }
         if (workload.admission() != null) {
-            return workload.isOurs()
-                    ? new Dispatched(situation, workload, workload.admission()).claim()
+            return workload.isOnWorker()
+                    ? new Dispatched(new Admitted(situation, workload, workload.admission())).claim()
                     : new Claim.Holding(workload.admission(), List.of());
         }
         return job == null
@@ -74,9 +78,30 @@ public final class Lifecycle {
                 : Queued.claim(situation, job, workload);
     }
 
+    /** What the job's owner should know, although it stops nothing. */
+    public static Optional<Notice> warning(Situation situation) {
+        HubJob job = situation.job();
+        HubWorkload workload = situation.workload();
+        if (job == null
+                || workload == null
+                || !workload.isOnWorker()
+                || !job.kind().canSuspend()) {
+            return Optional.empty();
+        }
+        return job.hubController()
+                .map(controller -> new Notice(
+                        job,
+                        true,
+                        new Problem(
+                                Evictions.HUB_CONTROLLER,
+                                ("The controller %s on the hub acts on this job too. The job stays suspended there, so it runs only on its worker,"
+                                                + " but its status shows only once it ends. Keep only the CRD on the hub.")
+                                        .formatted(controller))));
+    }
+
     /** Lets go of a Workload that nothing runs for. If its job lives on, that gets a new one. */
     static Step discard(@Nullable HubJob job, HubWorkload workload) {
-        if (job != null && !job.meta().deleting() && !job.isSuspended()) {
+        if (job != null && !job.meta().deleting() && !job.isAtRest()) {
             return JobWrites.suspend(job);
         }
         if (!workload.meta().deleting()) {
@@ -87,14 +112,28 @@ public final class Lifecycle {
 
     private static Step finished(Situation situation, HubWorkload workload) {
         if (workload.hasFinalizer()) {
-            return workload.admission() != null && workload.isOurs()
-                    ? new Dispatched(situation, workload, workload.admission()).release()
+            return workload.admission() != null && workload.isOnWorker()
+                    ? new Dispatched(new Admitted(situation, workload, workload.admission())).release()
                     : WorkloadWrites.removeFinalizer(workload);
         }
         // The garbage collector takes it with its job, unless that was deleted with --cascade=orphan.
         return situation.job() == null && workload.isOurs() && !workload.meta().owned()
                 ? discard(null, workload)
                 : Step.REST;
+    }
+
+    /** The job may well exist, so nothing is stopped on the strength of its not being seen. */
+    private static Step unwatched(Situation situation, HubWorkload workload) {
+        Problem why = new Problem(
+                "KindUnavailable",
+                ("Jobs of kind %s cannot be watched on the hub, so this one is left as it is."
+                                + " Restore the kind's CRD, description or role, or delete this Workload.")
+                        .formatted(workload.kind()));
+        return (workload.admission() == null
+                        ? Queued.explain(situation, null, workload, why)
+                                .<Step>map(write -> write.after(Admitted.PATIENCE))
+                        : new Admitted(situation, workload, workload.admission()).say(Optional.of(why)))
+                .orElse(Step.REST);
     }
 
     private static Step foreign(Situation situation, HubWorkload workload) {

@@ -1,11 +1,13 @@
 package fairlead.manager.lifecycle;
 
-import fairlead.api.Names;
 import fairlead.api.Problem;
+import fairlead.api.kinds.Injections;
+import fairlead.manager.queues.Catalog;
 import fairlead.manager.queues.Priority;
 import fairlead.manager.queues.Resolved;
 import fairlead.manager.scheduler.Claim;
 import fairlead.manager.scheduler.Placement;
+import fairlead.manager.scheduler.QuotaQueue;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
@@ -21,15 +23,20 @@ final class Queued {
     private Queued() {}
 
     static Step next(Situation situation, HubJob job, HubWorkload workload) {
-        if (!job.isSuspended()) {
+        if (!job.isAtRest()) {
             Problem why = new Problem("NotAdmitted", job + " was running without admission, and has been suspended.");
-            return JobWrites.suspend(job).telling(new Notice(job, true, why));
+            return JobWrites.suspend(job).telling(job.isStill() ? null : new Notice(job, true, why));
+        }
+        if (job.isInjected() && job.unreadable() == null) {
+            return JobWrites.edit(job, Injections.undo(job.kind(), job.object()));
         }
         if (!isUpToDate(situation, job, workload)) {
             return WorkloadWrites.update(workload, job, priority(situation, job));
         }
-        // Without managedBy the status belongs to the hub's own controller.
-        Optional<Step.Write> idle = isManaged(job) ? JobWrites.idle(job, situation.now()) : Optional.empty();
+        boolean statusIsOurs = (job.isManaged() || job.kind().staysHeld())
+                && job.hubController().isEmpty();
+        Optional<Step.Write> idle =
+                JobWrites.idle(job, situation.now()).filter(write -> statusIsOurs && situation.isWorthwhile(write));
         return idle.map(write -> write.after(FIRST_WORD))
                 .or(() -> reason(situation, job, workload).flatMap(why -> explain(situation, job, workload, why)))
                 .<Step>map(write -> write)
@@ -38,7 +45,7 @@ final class Queued {
 
     static Claim claim(Situation situation, HubJob job, HubWorkload workload) {
         Optional<String> queue = route(situation, job, workload).found();
-        if (queue.isEmpty() || !job.isSuspended() || !isUpToDate(situation, job, workload)) {
+        if (queue.isEmpty() || !job.isAtRest() || job.isInjected() || !isUpToDate(situation, job, workload)) {
             return new Claim.None();
         }
         return new Claim.Waiting(
@@ -75,17 +82,37 @@ final class Queued {
 
     /** The ClusterQueue to wait in, or what keeps the job out of it. */
     private static Resolved<String> route(Situation situation, HubJob job, HubWorkload workload) {
-        if (!isManaged(job)) {
-            return Resolved.broken(
-                    "Misconfigured",
-                    job + " was created without Fairlead's webhook, and managedBy cannot be added. Create it again.");
-        }
-        return Evictions.hold(job, workload)
+        Catalog catalog = situation.catalog();
+        return Optional.ofNullable(job.unreadable())
+                .or(() -> Evictions.hold(job, workload))
                 .<Resolved<String>>map(Resolved.Broken::new)
-                .orElseGet(() -> situation
-                        .catalog()
-                        .route(job.localQueue())
-                        .then(queue -> job.priority(situation.catalog()).then(known -> new Resolved.Found<>(queue))));
+                .orElseGet(() -> catalog.route(job.localQueue()))
+                .then(queue -> catalog.clusterQueue(queue)
+                        .then(found -> mismatch(job, found)
+                                .<Resolved<Priority>>map(Resolved.Broken::new)
+                                .orElseGet(() -> job.priority(catalog)))
+                        .then(priority -> new Resolved.Found<>(queue)));
+    }
+
+    /** Whether the hub's own controller may run a job is settled when the job is created, and must suit its queue. */
+    private static Optional<Problem> mismatch(HubJob job, QuotaQueue queue) {
+        String cause;
+        if (!queue.isHubLocal()) {
+            if (job.isManaged() || !job.kind().hasManagedBy()) {
+                return Evictions.rival(job);
+            }
+            cause =
+                    "has no managedBy, which ClusterQueue %s needs to dispatch it and which cannot be added. Create it again.";
+        } else if (!job.kind().canSuspend()) {
+            cause =
+                    "cannot be suspended, so it cannot wait in ClusterQueue %s, which runs jobs on the hub. Use a queue that dispatches.";
+        } else if (job.isManaged()) {
+            cause =
+                    "has managedBy, which cannot be removed, but ClusterQueue %s runs jobs on the hub. Create it again without.";
+        } else {
+            return Optional.empty();
+        }
+        return Optional.of(new Problem("Misconfigured", job + " " + cause.formatted(queue.name())));
     }
 
     private static boolean isUpToDate(Situation situation, HubJob job, HubWorkload workload) {
@@ -94,9 +121,5 @@ final class Queued {
                 && Objects.equals(
                         workload.spec().priorityClassRef(),
                         priority(situation, job).source());
-    }
-
-    private static boolean isManaged(HubJob job) {
-        return job.kind().managedBy(job.object()).equals(Names.MANAGED_BY);
     }
 }

@@ -3,6 +3,7 @@ package fairlead.manager.lifecycle;
 import static fairlead.manager.lifecycle.HubWorkload.ADMITTED;
 import static fairlead.manager.lifecycle.HubWorkload.EVICTED;
 import static fairlead.manager.lifecycle.HubWorkload.FINISHED;
+import static fairlead.manager.lifecycle.HubWorkload.PODS_READY;
 import static fairlead.manager.lifecycle.HubWorkload.QUOTA_RESERVED;
 import static fairlead.manager.lifecycle.HubWorkload.REQUEUED;
 import static fairlead.manager.lifecycle.HubWorkload.WAITING_FOR_WORKER;
@@ -74,7 +75,8 @@ final class WorkloadWrites {
     /** Quota, flavors and cluster in one write, so that no crash can leave one without the others. */
     static Step.Write admit(HubWorkload workload, Admission admission, Instant now) {
         Problem reserved = new Problem(QUOTA_RESERVED, "Quota reserved in ClusterQueue " + admission.clusterQueue());
-        String assigned = "Assigned to cluster " + admission.cluster();
+        String assigned =
+                admission.isOnHub() ? "Admitted to run on the hub" : "Assigned to cluster " + admission.cluster();
         Edit edit = new Edit(workload, now)
                 .condition(QUOTA_RESERVED, true, reserved)
                 .condition(ADMITTED, true, new Problem(ADMITTED, assigned))
@@ -90,7 +92,9 @@ final class WorkloadWrites {
         if (workload.conditions().has(REQUEUED) && !workload.conditions().isTrue(REQUEUED)) {
             edit.condition(REQUEUED, true, new Problem("Reactivated", "The workload was reactivated"));
         }
-        edit.patch.put("clusterName", admission.cluster()).putNull("nominatedClusterNames");
+        edit.patch
+                .put("clusterName", admission.isOnHub() ? null : admission.cluster())
+                .putNull("nominatedClusterNames");
         ArrayNode assignments = edit.patch
                 .putObject("admission")
                 .put("clusterQueue", admission.clusterQueue())
@@ -117,6 +121,7 @@ final class WorkloadWrites {
                 .condition(QUOTA_RESERVED, false, new Problem("PendingEvaluation", why.message()))
                 .condition(ADMITTED, false, new Problem("NoReservation", "The workload has no reservation"))
                 .condition(REQUEUED, workload.isActive(), why)
+                .without(PODS_READY)
                 .without(WAITING_FOR_WORKER)
                 .check(admission.check(), "Pending", why.message());
         List<WorkloadStatus.Eviction> evictions = new ArrayList<>(workload.evictions());
@@ -127,6 +132,12 @@ final class WorkloadWrites {
                 .putNull("clusterName")
                 .set("schedulingStats", Json.tree(new WorkloadStatus.SchedulingStats(evictions)));
         return edit.write();
+    }
+
+    static Step.Write podsReady(HubWorkload workload, Instant now) {
+        return new Edit(workload, now)
+                .condition(PODS_READY, true, new Problem("Started", "All pods are ready"))
+                .write();
     }
 
     static Step.Write finish(HubWorkload workload, JobKind.Outcome outcome, Instant now) {
@@ -144,16 +155,26 @@ final class WorkloadWrites {
     }
 
     private static ObjectNode describe(ObjectNode workload, HubJob job) {
-        workload.withObject("/metadata/annotations").put(Names.JOB_DIGEST_ANNOTATION, job.digest());
+        workload.withObject("/metadata/annotations")
+                .put(Names.JOB_DIGEST_ANNOTATION, job.digest())
+                .put(Names.JOB_KIND_ANNOTATION, job.kind().name());
         ArrayNode podSets = workload.putObject("spec")
                 .put("queueName", job.localQueue().name())
                 .putArray("podSets");
-        job.kind()
-                .templates(job.object())
+        job.templates()
                 .forEach(template -> podSets.addObject()
                         .put("name", template.name())
                         .put("count", template.count())
-                        .set("template", job.object().at(template.path())));
+                        .set("template", template.pod()));
+        if (podSets.isEmpty()) {
+            // A Workload must have a pod set. This one is never queued, and is there to say why.
+            podSets.addObject()
+                    .put("name", "unreadable")
+                    .put("count", 0)
+                    .withArray("/template/spec/containers")
+                    .addObject()
+                    .put("name", "unreadable");
+        }
         return workload;
     }
 
@@ -197,6 +218,10 @@ final class WorkloadWrites {
         }
 
         Edit check(String name, String state, String message) {
+            if (name.isEmpty()) {
+                patch.putNull("admissionChecks");
+                return this;
+            }
             patch.putArray("admissionChecks")
                     .addObject()
                     .put("name", name)

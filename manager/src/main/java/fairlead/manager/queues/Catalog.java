@@ -69,6 +69,16 @@ public final class Catalog {
                 .orElse("");
     }
 
+    /** For each LocalQueue whose ClusterQueue exists, whether that runs its jobs on the hub. */
+    public Map<ObjectKey, Boolean> hubLocalByQueue() {
+        Map<ObjectKey, Boolean> byQueue = new HashMap<>();
+        shelf.list(HubTypes.LOCAL_QUEUE).stream()
+                .map(ObjectKey::of)
+                .forEach(key -> shelf.get(HubTypes.CLUSTER_QUEUE, clusterQueueOf(key))
+                        .ifPresent(queue -> byQueue.put(key, ClusterQueues.isHubLocal(queue))));
+        return Map.copyOf(byQueue);
+    }
+
     /** The ClusterQueue in which a LocalQueue's jobs can wait. The reasons are those of a Workload. */
     public Resolved<String> route(ObjectKey localQueue) {
         return routes.computeIfAbsent(localQueue, this::resolveRoute);

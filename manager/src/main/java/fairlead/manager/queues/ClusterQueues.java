@@ -32,7 +32,9 @@ public final class ClusterQueues {
         }
         return groups(name, spec, shelf)
                 .then(groups -> check(name, spec, shelf)
-                        .then(check -> clusters(check, shelf)
+                        .then(check -> (check.isEmpty()
+                                        ? new Resolved.Found<>(List.<String>of())
+                                        : clusters(check, shelf))
                                 .orBlame("AdmissionCheckInactive")
                                 .then(clusters -> new Resolved.Found<>(new QuotaQueue(
                                         name,
@@ -61,6 +63,10 @@ public final class ClusterQueues {
                         "BadConfig",
                         "AdmissionCheck %s names MultiKueueConfig %s, which does not exist. Create it."
                                 .formatted(check, parameters.name())));
+    }
+
+    public static boolean isHubLocal(JsonNode clusterQueue) {
+        return clusterQueue.at("/spec/admissionChecksStrategy/admissionChecks").isEmpty();
     }
 
     public static boolean isMultiKueue(JsonNode check) {
@@ -134,11 +140,7 @@ public final class ClusterQueues {
             }
         }
         if (rules.isEmpty()) {
-            return Resolved.broken(
-                    "Unsupported",
-                    ("ClusterQueue %s has no MultiKueue admission check, and Fairlead runs no jobs on the hub."
-                                    + " Add one to its spec.admissionChecksStrategy.")
-                            .formatted(queue));
+            return new Resolved.Found<>("");
         }
         return rules.size() == 1
                 ? new Resolved.Found<>(rules.get(0).name())

@@ -1,6 +1,7 @@
 package fairlead.manager.queues;
 
 import fairlead.api.Json;
+import fairlead.api.kinds.References;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
@@ -17,7 +18,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The latest version of each hub object that is neither a job nor a Workload. */
-public final class Shelf {
+public final class Shelf implements References {
     private final Map<ResourceType, SortedMap<ObjectKey, ObjectNode>> objects = new HashMap<>();
 
     /** Returns whether anything changed that a user sets, as opposed to a status. */
@@ -29,6 +30,7 @@ public final class Shelf {
         return change instanceof Change.Deleted deleted && all(deleted.type()).remove(deleted.key()) != null;
     }
 
+    @Override
     public Optional<ObjectNode> get(ResourceType type, ObjectKey key) {
         return Optional.ofNullable(all(type).get(key));
     }

@@ -20,6 +20,10 @@ public record Admission(String clusterQueue, String check, String cluster, List<
         }
     }
 
+    public boolean isOnHub() {
+        return cluster.isEmpty();
+    }
+
     public Usage usage() {
         Usage usage = Usage.NONE;
         for (Charge charge : charges) {

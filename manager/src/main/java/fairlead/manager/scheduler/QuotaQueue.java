@@ -7,7 +7,7 @@ import java.util.List;
  * A ClusterQueue that can admit, with every reference resolved.
  *
  * @param strict whether a job that does not fit holds up those behind it
- * @param check its MultiKueue admission check
+ * @param check its MultiKueue admission check; empty if its jobs run on the hub
  * @param clusters where its jobs may go, in order of preference
  */
 public record QuotaQueue(String name, boolean strict, List<Group> groups, String check, List<String> clusters) {
@@ -15,6 +15,10 @@ public record QuotaQueue(String name, boolean strict, List<Group> groups, String
     public record Group(List<String> resources, List<Quota> quotas) {}
 
     public record Quota(Flavor flavor, Resources nominal) {}
+
+    public boolean isHubLocal() {
+        return check.isEmpty();
+    }
 
     boolean covers(String resource) {
         return groups.stream().anyMatch(group -> group.resources().contains(resource));

@@ -84,6 +84,10 @@ final class Search {
         if (progress.placed().size() < podSets.size()) {
             return nextGroup(progress, podSets.get(progress.placed().size()), 0, Map.of(), progress.taken());
         }
+        if (queue.isHubLocal()) {
+            return Optional.of(new Placement.Dispatch(
+                    new Claim.Holding(new Admission(queue.name(), "", "", progress.charges()), List.of())));
+        }
         return progress.rooms().stream()
                 .findFirst()
                 .map(room -> new Admission(queue.name(), queue.check(), room.cluster(), progress.charges()))
@@ -125,7 +129,8 @@ final class Search {
                 .filter(room -> Packing.of(placed, room.nodes()).fits())
                 .limit(placed.size() == podSets.size() ? 1 : Long.MAX_VALUE)
                 .toList();
-        if (fitting.isEmpty()) {
+        // As in Kueue, the hub's own nodes are not looked at.
+        if (fitting.isEmpty() && !queue.isHubLocal()) {
             note(
                     Obstacle.ROOM,
                     progress.rooms().isEmpty()

@@ -5,16 +5,19 @@ import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.Text;
 import fairlead.api.kinds.Copies;
+import fairlead.api.kinds.Injections;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -22,90 +25,127 @@ import tools.jackson.databind.node.ObjectNode;
 final class JobRules {
     private static final Pattern QUEUE_NAME =
             Pattern.compile("[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*");
-    private static final Set<String> HONOURED =
-            Set.of(Names.QUEUE_LABEL, Names.PRIORITY_CLASS_LABEL, Names.STARTED_ANNOTATION);
+    /** The manager's own record. A manifest that lacks it, or was cloned with it, changes nothing. */
+    private static final List<String> RECORD =
+            List.of(Names.STARTED_ANNOTATION, Names.HELD_ANNOTATION, Names.INJECTED_ANNOTATION);
+
+    private static final Set<String> HONOURED = Set.of(Names.QUEUE_LABEL, Names.PRIORITY_CLASS_LABEL);
 
     private JobRules() {}
 
-    static Verdict onCreate(JobKind kind, ObjectNode job) {
+    static Verdict onCreate(JobKind kind, ObjectNode job, Facts facts) {
+        if (facts.child()) {
+            return asChild(job);
+        }
         String manager = kind.managedBy(job);
-        if (!Set.of("", Names.MANAGED_BY).contains(manager) && !manager.equals(kind.ownController())) {
+        if (!Set.of("", Names.MANAGED_BY).contains(manager)
+                && !manager.equals(kind.description().ownController())) {
             return deny(
                     kind,
                     job,
                     "is managed by %s, so Fairlead cannot dispatch it. Remove managedBy, or the label %s."
                             .formatted(manager, Names.QUEUE_LABEL));
         }
-        ObjectNode held = queued(kind, job);
-        // Also when its queue does not exist yet: the field cannot be added later.
-        Json.put(held, kind.managedByPath(), Names.MANAGED_BY);
-        return invalid(kind, job).orElseGet(() -> new Verdict.Allow(held, ignored(kind, job)));
+        return invalid(kind, job, facts).orElseGet(() -> {
+            // A clone of a job that ran on the hub would otherwise keep that run's flavor and labels.
+            ObjectNode queued = withRecord(Injections.undo(kind, job), Map.of());
+            kind.setSuspended(queued, true);
+            // Also when its queue does not exist yet: the field cannot be added later.
+            if (kind.hasManagedBy() && !facts.hubLocal()) {
+                Json.put(queued, JsonPointer.compile(kind.description().managedBy()), Names.MANAGED_BY);
+            }
+            return new Verdict.Allow(queued, ignored(queued));
+        });
     }
 
-    static Verdict onUpdate(JobKind kind, ObjectNode before, ObjectNode job) {
+    static Verdict onUpdate(JobKind kind, ObjectNode before, ObjectNode job, Facts facts) {
         Meta was = Meta.of(before);
-        Meta is = Meta.of(job);
+        if (facts.child()) {
+            return asChild(job);
+        }
         if (kind.outcome(before).isPresent() || was.deleting()) {
             return new Verdict.Allow(job, List.of());
         }
         boolean managed = kind.managedBy(before).equals(Names.MANAGED_BY);
-        if (!is.labels().containsKey(Names.QUEUE_LABEL)) {
-            return managed
+        if (!Meta.of(job).labels().containsKey(Names.QUEUE_LABEL)) {
+            return managed || RECORD.stream().anyMatch(was.annotations()::containsKey)
                     ? deny(
                             kind,
                             job,
-                            "cannot leave its queue: nothing else would run it. Keep the label %s, or delete it."
-                                    .formatted(Names.QUEUE_LABEL))
+                            "cannot leave its queue: %s. Keep the label %s, or delete it."
+                                    .formatted(
+                                            managed ? "nothing else would run it" : "it has been admitted",
+                                            Names.QUEUE_LABEL))
                     : new Verdict.Allow(job, List.of());
         }
-        if (!managed && !was.labels().containsKey(Names.QUEUE_LABEL)) {
+        if (!was.labels().containsKey(Names.QUEUE_LABEL)) {
+            return !managed && kind.hasManagedBy() && !facts.hubLocal()
+                    ? deny(
+                            kind,
+                            job,
+                            "cannot join a queue, because managedBy cannot be added. Create it again with the label.")
+                    : onCreate(kind, job, facts);
+        }
+        // Only what has changed is judged, so that a job which has become unreadable can still be suspended.
+        List<String> edits = edits(kind, before, job);
+        return (edits.isEmpty() ? Optional.<Verdict>empty() : invalid(kind, job, facts))
+                .orElseGet(() -> edited(kind, before, job, edits));
+    }
+
+    private static Verdict edited(JobKind kind, ObjectNode before, ObjectNode job, List<String> edits) {
+        Meta was = Meta.of(before);
+        Map<String, String> record = new HashMap<>(was.annotations());
+        List<String> warnings = new ArrayList<>(ignored(job));
+        warnings.removeAll(ignored(before));
+        boolean held = record.containsKey(Names.HELD_ANNOTATION);
+        boolean resuming = kind.canSuspend()
+                && !kind.isSuspended(job)
+                && (kind.isSuspended(before) || !record.containsKey(Names.STARTED_ANNOTATION));
+        boolean running = held || (record.containsKey(Names.STARTED_ANNOTATION) && !resuming && !kind.isSuspended(job));
+
+        if (running && !edits.isEmpty()) {
+            String how = held
+                    ? "Deactivate its Workload, change it and activate that again"
+                    : "Suspend it, change it and resume it";
             return deny(
                     kind,
                     job,
-                    "cannot join a queue, because managedBy cannot be added. Create it again with the label.");
+                    "is running, so a change of %s cannot be applied. %s; it then starts over."
+                            .formatted(String.join(", ", edits), how));
         }
-        Optional<Verdict> invalid = invalid(kind, job);
-        if (invalid.isPresent()) {
-            return invalid.get();
+        if (running
+                && !record.containsKey(Names.INJECTED_ANNOTATION)
+                && !was.labels().equals(Meta.of(job).labels())) {
+            warnings.add("The copy on the worker keeps the labels that it was created with.");
         }
-
-        List<String> warnings = new ArrayList<>(ignored(kind, job));
-        warnings.removeAll(ignored(kind, before));
-        String started = was.annotations().get(Names.STARTED_ANNOTATION);
-        if (!kind.isSuspended(job) && (kind.isSuspended(before) || started == null)) {
+        if (resuming && held) {
+            warnings.add("The job runs on a worker. It stays suspended here, or it would run on the hub too.");
+        } else if (resuming) {
             warnings.add("The job is queued; it stays suspended until Fairlead admits it.");
-            return new Verdict.Allow(queued(kind, job), warnings);
+            record.remove(Names.STARTED_ANNOTATION);
         }
-        if (!kind.isSuspended(job)) {
-            List<String> edits = edits(kind, before, job);
-            if (!edits.isEmpty()) {
-                return deny(
-                        kind,
-                        job,
-                        ("runs on a worker, where a change of %s cannot be applied."
-                                        + " Suspend it, change it and resume it; it then starts over.")
-                                .formatted(String.join(", ", edits)));
-            }
-            if (!was.labels().equals(is.labels())) {
-                warnings.add("The copy on the worker keeps the labels that it was created with.");
-            }
+        ObjectNode result = withRecord(job, record);
+        if (resuming) {
+            kind.setSuspended(result, true);
         }
-        return new Verdict.Allow(withStarted(job, started), warnings);
+        return new Verdict.Allow(result, warnings);
     }
 
-    private static ObjectNode queued(JobKind kind, ObjectNode job) {
-        ObjectNode queued = withStarted(job, null);
-        Json.put(queued, kind.suspendPath(), true);
-        return queued;
+    /** Only the topmost job is queued. Some controllers hand all their labels down, so the child's is taken off. */
+    private static Verdict asChild(ObjectNode job) {
+        ObjectNode child = withRecord(job, Map.of());
+        child.withObject("/metadata/labels").remove(Names.QUEUE_LABEL);
+        return new Verdict.Allow(child, List.of());
     }
 
-    /** The annotation is the manager's record. A manifest that lacks it, or was cloned with it, changes nothing. */
-    private static ObjectNode withStarted(ObjectNode job, @Nullable String attempt) {
+    private static ObjectNode withRecord(ObjectNode job, Map<String, String> annotations) {
         ObjectNode result = job.deepCopy();
-        if (attempt != null) {
-            result.withObject("/metadata/annotations").put(Names.STARTED_ANNOTATION, attempt);
-        } else if (result.at("/metadata/annotations") instanceof ObjectNode annotations) {
-            annotations.remove(Names.STARTED_ANNOTATION);
+        for (String key : RECORD) {
+            if (annotations.containsKey(key)) {
+                result.withObject("/metadata/annotations").put(key, annotations.get(key));
+            } else if (result.at("/metadata/annotations") instanceof ObjectNode present) {
+                present.remove(key);
+            }
         }
         return result;
     }
@@ -121,7 +161,7 @@ final class JobRules {
                 .toList();
     }
 
-    private static Optional<Verdict> invalid(JobKind kind, ObjectNode job) {
+    private static Optional<Verdict> invalid(JobKind kind, ObjectNode job, Facts facts) {
         String queue = label(job, Names.QUEUE_LABEL);
         if (!QUEUE_NAME.matcher(queue).matches()) {
             return Optional.of(deny(
@@ -130,21 +170,33 @@ final class JobRules {
                     "has \"%s\" as its label %s. Use the name of a LocalQueue in its namespace."
                             .formatted(queue, Names.QUEUE_LABEL)));
         }
+        if (facts.hubLocal() && !kind.canSuspend()) {
+            return Optional.of(deny(
+                    kind,
+                    job,
+                    "cannot be suspended, so it cannot wait in %s, which runs jobs on the hub. Use a queue that dispatches."
+                            .formatted(queue)));
+        }
         try {
-            kind.podSets(job);
-            return Optional.empty();
+            kind.validate(job);
         } catch (InvalidInputException unreadable) {
             return Optional.of(deny(kind, job, "cannot be queued. " + unreadable.getMessage()));
         }
+        return facts.forbidden()
+                .map(component -> deny(
+                        kind,
+                        job,
+                        "has a %s in %s, which you may not create in this namespace. Ask for that right, or remove it."
+                                .formatted(component.kind(), component.field())));
     }
 
-    /** Settings of Kueue's or Fairlead's that have no effect, on the job and on its pod templates. */
-    private static List<String> ignored(JobKind kind, ObjectNode job) {
-        return Stream.concat(Stream.of(job), kind.templates(job).stream().map(template -> job.at(template.path())))
-                .flatMap(object -> Stream.of(object.at("/metadata/labels"), object.at("/metadata/annotations")))
+    /** Settings of Kueue's or Fairlead's that have no effect, on the job and on the templates in it. */
+    private static List<String> ignored(ObjectNode job) {
+        return Stream.concat(Stream.of(job.path("metadata")), job.path("spec").findValues("metadata").stream())
+                .flatMap(metadata -> Stream.of(metadata.path("labels"), metadata.path("annotations")))
                 .flatMap(settings -> settings.propertyNames().stream())
-                .filter(key ->
-                        (key.startsWith(Names.KUEUE_PREFIX) || key.startsWith(Names.PREFIX)) && !HONOURED.contains(key))
+                .filter(key -> key.startsWith(Names.KUEUE_PREFIX) || key.startsWith(Names.PREFIX))
+                .filter(key -> !HONOURED.contains(key) && !RECORD.contains(key))
                 .distinct()
                 .map(key -> Text.oneLine("Fairlead does not act on " + key + "."))
                 .toList();

@@ -14,14 +14,14 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Answers the API server's AdmissionReviews and ConversionReviews. Pure. */
 record Reviews(JobKinds kinds) {
-    ObjectNode admit(JsonNode review) {
+    ObjectNode admit(JsonNode review, Facts facts) {
         JsonNode request = review.path("request");
         ObjectNode answer = answer(review);
         ObjectNode response = answer.withObjectProperty("response");
         if (!(request.path("object") instanceof ObjectNode object)) {
             throw new InvalidInputException("This is not an AdmissionReview of a create or an update.");
         }
-        Verdict verdict = judge(request.path("oldObject"), object);
+        Verdict verdict = judge(request.path("oldObject"), object, facts);
         if (verdict instanceof Verdict.Deny deny) {
             response.put("allowed", false).putObject("status").put("code", 403).put("message", deny.message());
         } else if (verdict instanceof Verdict.Allow allow) {
@@ -50,13 +50,13 @@ record Reviews(JobKinds kinds) {
         return answer;
     }
 
-    private Verdict judge(JsonNode old, ObjectNode object) {
+    private Verdict judge(JsonNode old, ObjectNode object, Facts facts) {
         Optional<JobKind> kind = kinds.ofObject(object);
         if (old instanceof ObjectNode before) {
-            return kind.map(known -> JobRules.onUpdate(known, before, object))
+            return kind.map(known -> JobRules.onUpdate(known, before, object, facts))
                     .orElseGet(() -> WorkloadRules.onUpdate(before, object));
         }
-        return kind.map(known -> JobRules.onCreate(known, object))
+        return kind.map(known -> JobRules.onCreate(known, object, facts))
                 .orElseThrow(() -> new InvalidInputException("This is not a kind of job that Fairlead serves."));
     }
 

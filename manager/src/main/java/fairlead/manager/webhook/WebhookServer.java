@@ -1,7 +1,6 @@
 package fairlead.manager.webhook;
 
 import fairlead.agent.io.Address;
-import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.Text;
 import fairlead.api.kinds.JobKinds;
@@ -15,41 +14,85 @@ import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import io.vertx.ext.web.handler.BodyHandler;
 import java.util.Objects;
+import java.util.concurrent.Callable;
 import java.util.function.Function;
-import tools.jackson.core.JacksonException;
+import java.util.function.Supplier;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Serves the webhooks. They need no cache and no leadership, so they answer from the first moment. */
+/** Serves the webhooks. They need no leadership, so they answer from the first moment. */
 public final class WebhookServer {
     static final String ADMIT = "/admit";
     static final String CONVERT = "/convert";
+    /** Two versions of the largest object that an API server takes. */
+    private static final long MAX_ADMISSION_BYTES = 7 << 20;
     /** A conversion carries a whole list of objects. */
-    private static final long MAX_BODY_BYTES = 64 << 20;
+    private static final long MAX_CONVERSION_BYTES = 32 << 20;
+    /** Anyone who can reach the port can post to it, so what is being read and parsed at once is bounded. */
+    private static final long MAX_BYTES_IN_FLIGHT = 64 << 20;
 
-    private WebhookServer() {}
+    private static final int IDLE_SECONDS = 120;
 
-    public static Future<HttpServer> start(Vertx vertx, Address address, PemKeyCertOptions identity, JobKinds kinds) {
-        Reviews reviews = new Reviews(kinds);
+    private final Vertx vertx;
+    private final Supplier<JobKinds> kinds;
+    private final Inquiry inquiry;
+    private long bytesInFlight;
+
+    public WebhookServer(Vertx vertx, Supplier<JobKinds> kinds, Inquiry inquiry) {
+        this.vertx = vertx;
+        this.kinds = kinds;
+        this.inquiry = inquiry;
+    }
+
+    public Future<HttpServer> start(Address address, PemKeyCertOptions identity) {
         Router router = Router.router(vertx);
-        router.post().handler(BodyHandler.create(false).setBodyLimit(MAX_BODY_BYTES));
-        router.post(ADMIT).blockingHandler(request -> answer(request, reviews::admit), false);
-        router.post(CONVERT).blockingHandler(request -> answer(request, reviews::convert), false);
-        HttpServerOptions options = new HttpServerOptions().setSsl(true).setKeyCertOptions(identity);
+        route(router, ADMIT, MAX_ADMISSION_BYTES, this::admit);
+        route(router, CONVERT, MAX_CONVERSION_BYTES, review -> offLoop(() -> new Reviews(kinds.get()).convert(review)));
+        HttpServerOptions options =
+                new HttpServerOptions().setSsl(true).setKeyCertOptions(identity).setIdleTimeout(IDLE_SECONDS);
         return address.listen(vertx.createHttpServer(options).requestHandler(router), "--webhook-listen");
     }
 
-    private static void answer(RoutingContext request, Function<JsonNode, ObjectNode> reviewer) {
-        try {
+    private Future<ObjectNode> admit(JsonNode review) {
+        JobKinds known = kinds.get();
+        return inquiry.gather(known, review.path("request"))
+                .compose(facts -> offLoop(() -> new Reviews(known).admit(review, facts)));
+    }
+
+    private void route(Router router, String path, long limit, Function<JsonNode, Future<ObjectNode>> reviewer) {
+        router.post(path).handler(request -> reserve(request, limit));
+        router.post(path).handler(BodyHandler.create(false).setBodyLimit(limit)).handler(request -> {
             Buffer body = Objects.requireNonNullElseGet(request.body().buffer(), Buffer::buffer);
-            String answer =
-                    reviewer.apply(Json.MAPPER.readTree(body.getBytes())).toString();
-            request.response().putHeader("Content-Type", "application/json").end(answer);
-        } catch (InvalidInputException | JacksonException malformed) {
-            request.response()
-                    .setStatusCode(400)
-                    .putHeader("Content-Type", "text/plain")
-                    .end(Text.cause(malformed));
+            offLoop(() -> Json.MAPPER.readTree(body.getBytes()))
+                    .compose(reviewer)
+                    .compose(answer -> offLoop(answer::toString))
+                    .onSuccess(answer -> request.response()
+                            .putHeader("Content-Type", "application/json")
+                            .end(answer))
+                    .onFailure(failure -> refuse(request, 400, Text.cause(failure)));
+        });
+    }
+
+    private void reserve(RoutingContext request, long limit) {
+        String stated = Objects.requireNonNullElse(request.request().getHeader("Content-Length"), "");
+        long bytes = stated.matches("[0-9]{1,18}") ? Math.min(Long.parseLong(stated), limit) : limit;
+        if (bytesInFlight + bytes > MAX_BYTES_IN_FLIGHT) {
+            refuse(request, 429, "Fairlead's webhook is busy. Try again.");
+            return;
         }
+        bytesInFlight += bytes;
+        request.addEndHandler(over -> bytesInFlight -= bytes);
+        request.next();
+    }
+
+    private <T> Future<T> offLoop(Callable<T> work) {
+        return vertx.executeBlocking(work, false);
+    }
+
+    private static void refuse(RoutingContext request, int status, String why) {
+        request.response()
+                .setStatusCode(status)
+                .putHeader("Content-Type", "text/plain")
+                .end(why);
     }
 }

@@ -7,7 +7,9 @@ import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Which edits of a Workload made by Fairlead it would act on. Pure. */
@@ -27,9 +29,11 @@ final class WorkloadRules {
                 .stream()
                 .filter(field -> !EDITABLE.contains(field))
                 .forEach(field -> edits.add("spec." + field));
-        if (!digest.equals(Meta.of(workload).annotations().get(Names.JOB_DIGEST_ANNOTATION))) {
-            edits.add("the annotation " + Names.JOB_DIGEST_ANNOTATION);
-        }
+        Stream.of(Names.JOB_DIGEST_ANNOTATION, Names.JOB_KIND_ANNOTATION)
+                .filter(key -> !Objects.equals(
+                        Meta.of(before).annotations().get(key),
+                        Meta.of(workload).annotations().get(key)))
+                .forEach(key -> edits.add("the annotation " + key));
         return edits.isEmpty()
                 ? new Verdict.Allow(workload, List.of())
                 : new Verdict.Deny(Text.oneLine(("Workload %s is made from its job, so %s cannot be changed here."

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,7 +26,7 @@ class ConfigurationTest {
     @Test
     void readsOriginAndLeaseInBothVersions() throws IOException {
         String body = "multiKueue: {origin: hub-1}\nleaderElection: {leaseDuration: 1m30s}";
-        var expected = new Configuration(Optional.of("hub-1"), Duration.ofSeconds(90), List.of());
+        var expected = new Configuration(Optional.of("hub-1"), Duration.ofSeconds(90), Set.of(), List.of());
 
         assertThat(read(V1BETA1 + body)).isEqualTo(expected);
         assertThat(read(V1BETA2 + body)).isEqualTo(expected);
@@ -43,7 +44,7 @@ class ConfigurationTest {
 
         assertThat(configuration)
                 .isEqualTo(Configuration.defaults())
-                .isEqualTo(new Configuration(Optional.empty(), Duration.ofSeconds(15), List.of()));
+                .isEqualTo(new Configuration(Optional.empty(), Duration.ofSeconds(15), Set.of(), List.of()));
     }
 
     @Test

@@ -16,6 +16,7 @@ import fairlead.api.kube.ResourceType;
 import fairlead.api.nodes.NodeRoom;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
+import fairlead.api.protocol.KindSupport;
 import fairlead.api.protocol.Message;
 import fairlead.api.resources.Resources;
 import fairlead.api.worker.Link;
@@ -143,7 +144,7 @@ abstract class Bench {
         void inventory(AttemptReport... attempts) {
             Resources free = Resources.parse(yaml("{nvidia.com/gpu: 8, pods: 110}"));
             NodeRoom node = new NodeRoom("n1", Map.of(), List.of(), free, free);
-            say(new Message.Inventory(List.of("batch/job"), List.of(node), List.of(attempts)));
+            say(new Message.Inventory(KindSupport.serving(List.of("batch/job")), List.of(node), List.of(attempts)));
         }
 
         void say(AttemptReport report) {

@@ -2,6 +2,7 @@ package fairlead.manager.core;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.agent.Agent;
 import fairlead.api.Attempt;
 import fairlead.api.Json;
 import fairlead.api.Problem;

@@ -35,7 +35,7 @@ class JobRulesTest {
 
     @Test
     void aCloneOfARunningJobStartsInTheQueue() {
-        assertThat(JobRules.onCreate(JOB, running)).isEqualTo(allow(queued));
+        assertThat(JobRules.onCreate(JOB, running, Facts.PLAIN)).isEqualTo(allow(queued));
     }
 
     @Test
@@ -93,7 +93,7 @@ class JobRulesTest {
     @Test
     void anOwnerCannotStartAQueuedJob() {
         assertThat(update(queued, "spec: {suspend: false}")).isEqualTo(allow(queued, STAYS_QUEUED));
-        assertThat(JobRules.onUpdate(JOB, queued, running)).isEqualTo(allow(queued, STAYS_QUEUED));
+        assertThat(JobRules.onUpdate(JOB, queued, running, Facts.PLAIN)).isEqualTo(allow(queued, STAYS_QUEUED));
     }
 
     @ParameterizedTest
@@ -136,8 +136,8 @@ class JobRulesTest {
     void anOwnerMaySuspendARunningJobAndResumingPutsItInTheQueue() {
         var held = patched(running, "spec: {suspend: true}");
 
-        assertThat(JobRules.onUpdate(JOB, running, held)).isEqualTo(allow(held));
-        assertThat(JobRules.onUpdate(JOB, held, running)).isEqualTo(allow(queued, STAYS_QUEUED));
+        assertThat(JobRules.onUpdate(JOB, running, held, Facts.PLAIN)).isEqualTo(allow(held));
+        assertThat(JobRules.onUpdate(JOB, held, running, Facts.PLAIN)).isEqualTo(allow(queued, STAYS_QUEUED));
     }
 
     @Test
@@ -155,7 +155,7 @@ class JobRulesTest {
 
     @Test
     void anExistingJobCannotJoinAQueue() {
-        assertThat(JobRules.onUpdate(JOB, patched(written, NO_QUEUE), written))
+        assertThat(JobRules.onUpdate(JOB, patched(written, NO_QUEUE), written, Facts.PLAIN))
                 .isEqualTo(
                         new Verdict.Deny(
                                 "Job train cannot join a queue, because managedBy cannot be added. Create it again with the label."));
@@ -174,11 +174,11 @@ class JobRulesTest {
     }
 
     private Verdict create(String variant) {
-        return JobRules.onCreate(JOB, patched(written, variant));
+        return JobRules.onCreate(JOB, patched(written, variant), Facts.PLAIN);
     }
 
     private static Verdict update(ObjectNode stored, String edit) {
-        return JobRules.onUpdate(JOB, stored, patched(stored, edit));
+        return JobRules.onUpdate(JOB, stored, patched(stored, edit), Facts.PLAIN);
     }
 
     private static Verdict allow(ObjectNode job, String... warnings) {

@@ -97,7 +97,7 @@ class ReviewsTest {
     @ParameterizedTest
     @ValueSource(strings = {"{}", "request: {object: null}", "request: {object: {apiVersion: v1, kind: Pod}}"})
     void anythingElseIsBadInput(String review) {
-        assertThatThrownBy(() -> reviews.admit(yaml(review)))
+        assertThatThrownBy(() -> reviews.admit(yaml(review), Facts.PLAIN))
                 .isInstanceOf(InvalidInputException.class)
                 .hasMessageStartingWith("This is not ");
     }
@@ -126,7 +126,7 @@ class ReviewsTest {
     private JsonNode admit(JsonNode stored, JsonNode object) {
         var review = yaml("{apiVersion: admission.k8s.io/v1, kind: AdmissionReview, request: {uid: request-1}}");
         review.withObject("/request").set("oldObject", stored).set("object", object);
-        return Json.MAPPER.readTree(reviews.admit(review).toString());
+        return Json.MAPPER.readTree(reviews.admit(review, Facts.PLAIN).toString());
     }
 
     private static JsonNode patchIn(JsonNode answer) {

@@ -18,7 +18,8 @@ public final class Webhooks {
         if (before.isObject()) {
             request.set("oldObject", before);
         }
-        JsonNode response = new Reviews(JobKinds.BUILT_IN).admit(review).path("response");
+        JsonNode response =
+                new Reviews(JobKinds.BUILT_IN).admit(review, Facts.PLAIN).path("response");
         if (!response.path("allowed").asBoolean()) {
             return new Reply.Refused(403, Json.text(response.at("/status/message")));
         }

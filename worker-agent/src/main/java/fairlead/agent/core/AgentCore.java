@@ -1,6 +1,9 @@
 package fairlead.agent.core;
 
 import fairlead.api.Attempt;
+import fairlead.api.InvalidInputException;
+import fairlead.api.Text;
+import fairlead.api.kinds.Copies;
 import fairlead.api.kinds.JobKinds;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.Meta;
@@ -9,6 +12,7 @@ import fairlead.api.kube.Reply;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.nodes.NodeRoom;
 import fairlead.api.protocol.AttemptReport;
+import fairlead.api.protocol.KindSupport;
 import fairlead.api.protocol.Message;
 import java.time.Duration;
 import java.time.Instant;
@@ -24,6 +28,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -35,7 +40,7 @@ public final class AgentCore {
     private static final int MAX_TOMBSTONES = 10_000;
 
     private final String origin;
-    private final JobKinds kinds;
+
     private final Duration requestTimeout;
 
     private final NodeLedger ledger = new NodeLedger();
@@ -48,13 +53,27 @@ public final class AgentCore {
     private final Set<Attempt> toDecide = new LinkedHashSet<>();
     private final Set<Attempt> toReport = new LinkedHashSet<>();
     private final Map<Attempt, AttemptReport> reported = new HashMap<>();
+    private JobKinds kinds;
+    private KindSupport support;
     private int inFlight;
 
     /** {@code requestTimeout} is how long after it was sent a write can still take effect */
     public AgentCore(String origin, JobKinds kinds, Duration requestTimeout) {
         this.origin = origin;
         this.kinds = kinds;
+        this.support = KindSupport.serving(kinds.names());
         this.requestTimeout = requestTimeout;
+    }
+
+    public void setKinds(JobKinds known) {
+        kinds = known;
+    }
+
+    /** Returns whether this is news, which only a new inventory can tell. */
+    public boolean setSupport(KindSupport latest) {
+        boolean isNews = !latest.equals(support);
+        support = latest;
+        return isNews;
     }
 
     public void observe(Change change) {
@@ -102,7 +121,7 @@ public final class AgentCore {
     public Message.Inventory takeInventory() {
         reported.clear();
         toReport.addAll(runs.keySet());
-        return new Message.Inventory(kinds.names(), ledger.takeAll(), takeReports());
+        return new Message.Inventory(support, ledger.takeAll(), takeReports());
     }
 
     /** What changed since the last delta or inventory. Changes merge until they are taken. */
@@ -142,11 +161,17 @@ public final class AgentCore {
     private void assign(Message.Assign assign) {
         boolean isNew = !runs.containsKey(assign.attempt()) && !tombstones.containsKey(assign.attempt());
         Run run = run(assign.attempt(), ObjectKey.of(assign.job()).namespace());
-        if (isNew) {
+        if (!isNew) {
+            return;
+        }
+        try {
             kinds.ofObject(assign.job())
+                    .filter(kind -> support.served().contains(kind.name()))
                     .ifPresentOrElse(
                             kind -> run.assign(kind, assign.job()),
-                            () -> run.reject("its agent does not know this kind of job. Upgrade the agent."));
+                            () -> run.reject("it does not serve this kind of job. Install its CRD there."));
+        } catch (InvalidInputException | JacksonException unreadable) {
+            run.reject("its agent cannot read the job: " + Text.cause(unreadable));
         }
     }
 
@@ -173,7 +198,7 @@ public final class AgentCore {
 
     private void copyStored(Copy copy) {
         Meta meta = copy.meta();
-        Attempt.of(meta.labels(), origin)
+        Copies.attemptOf(copy.kind(), meta, origin)
                 .filter(attempt -> !tombstones.getOrDefault(attempt, Set.of()).contains(meta.uid()))
                 .ifPresent(attempt -> {
                     attemptByCopyUid.put(meta.uid(), attempt);

@@ -25,6 +25,7 @@ record PodFacts(
         @Nullable Attempt attempt,
         String podSet,
         boolean deleting,
+        boolean gated,
         String unschedulable) {
 
     static boolean isFinished(JsonNode pod) {
@@ -43,6 +44,7 @@ record PodFacts(
                 Attempt.of(meta.labels(), origin).orElse(null),
                 meta.labels().getOrDefault(Names.POD_SET_LABEL, ""),
                 meta.deleting(),
+                !pod.at("/spec/schedulingGates").isEmpty(),
                 conditions.reason("PodScheduled").equals("Unschedulable") ? conditions.message("PodScheduled") : "");
     }
 

@@ -16,11 +16,9 @@ import fairlead.api.protocol.AttemptReport.Phase;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -40,7 +38,7 @@ final class Run {
 
     private final Attempt attempt;
     private final String origin;
-    private final Map<ObjectKey, PodFacts> pods = new TreeMap<>();
+    private final RunPods pods = new RunPods();
     private final Set<String> deletedUids = new HashSet<>();
 
     private ObjectKey job;
@@ -104,7 +102,7 @@ final class Run {
     }
 
     void podStored(PodFacts pod) {
-        pods.put(pod.key(), pod);
+        pods.put(pod);
         podsConfirmedGone = false;
     }
 
@@ -114,8 +112,7 @@ final class Run {
 
     /** Replies and the watch overtake each other, so only news counts. */
     private boolean observe(Copy seen) {
-        boolean isClone = !job.name().isEmpty() && !job.equals(seen.meta().key());
-        if (isClone || deletedUids.contains(seen.meta().uid())) {
+        if (deletedUids.contains(seen.meta().uid())) {
             return false;
         }
         if (copy == null || !seen.meta().isOlderThan(copy.meta())) {
@@ -160,7 +157,7 @@ final class Run {
             return deletion(copy);
         }
         if (!pods.isEmpty()) {
-            return pods.values().stream()
+            return pods.stream()
                     .filter(pod -> !pod.deleting() && !deletedUids.contains(pod.uid()))
                     .findFirst()
                     .map(pod -> Request.delete(ResourceType.POD, pod.key(), pod.uid()));
@@ -257,7 +254,7 @@ final class Run {
     /** Takes in an object from a reply, if it is this attempt's copy. */
     private boolean learn(ObjectNode object, Instant now) {
         Meta meta = Meta.of(object);
-        if (kind == null || !Attempt.of(meta.labels(), origin).equals(Optional.of(attempt))) {
+        if (kind == null || !Copies.attemptOf(kind, meta, origin).equals(Optional.of(attempt))) {
             return false;
         }
         if (observe(new Copy(kind, meta, object)) && !watched) {
@@ -289,10 +286,10 @@ final class Run {
             return AttemptReport.of(attempt, job, Phase.GONE, "");
         }
         if (result != null) {
-            return new AttemptReport(attempt, job, Phase.ENDED, result, Map.of(), false, "");
+            return new AttemptReport(attempt, job, Phase.ENDED, result, Map.of(), false, mustGo() ? remains() : "");
         }
         if (copy != null && !copy.meta().deleting() && !copy.kind().isSuspended(copy.object())) {
-            return running(copy);
+            return pods.running(attempt, copy, lastError);
         }
         if (toCreate != null) {
             return AttemptReport.of(attempt, job, Phase.CREATING, lastError);
@@ -302,33 +299,12 @@ final class Run {
                 : AttemptReport.of(attempt, job, Phase.INTERRUPTED, remains());
     }
 
-    private AttemptReport running(Copy live) {
-        Map<String, Integer> unbound = new TreeMap<>(live.kind().podsNeeded(live.object()));
-        String note = lastError;
-        boolean turnedDown = false;
-        for (PodFacts pod : pods.values()) {
-            if (pod.isBound() && !pod.deleting()) {
-                unbound.computeIfPresent(pod.podSet(), (podSet, count) -> Math.max(0, count - 1));
-            } else if (!turnedDown && !pod.isBound() && !pod.unschedulable().isEmpty()) {
-                turnedDown = true;
-                note = "pod %s is unschedulable: %s".formatted(pod.key().name(), pod.unschedulable());
-            }
-        }
-        boolean stalled = turnedDown
-                && pods.values().stream().noneMatch(PodFacts::isBound)
-                && !live.kind().hasProgress(live.object());
-        return new AttemptReport(attempt, job, Phase.RUNNING, live.status(), unbound, stalled, note);
-    }
-
     private String remains() {
         if (!lastError.isEmpty()) {
             return lastError;
         }
         if (!pods.isEmpty()) {
-            List<String> names = pods.values().stream()
-                    .map(pod -> pod.key().name() + (pod.isBound() ? " on node " + pod.node() : ""))
-                    .toList();
-            return "pods have not ended: " + Text.few(names, ", ");
+            return pods.lingering();
         }
         return copy == null || !copy.meta().deleting()
                 ? ""

@@ -1,6 +1,7 @@
 package fairlead.agent.io;
 
 import fairlead.api.Json;
+import fairlead.api.Names;
 import fairlead.api.Text;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.Reply;
@@ -28,6 +29,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -90,14 +92,17 @@ public final class Kube {
                     case LIST -> to(collection + query + "&labelSelector=" + escape(selector(request)));
                     case CREATE -> to(collection + query).post(json, body);
                     case PATCH -> to(object + query).patch(mergePatch, body);
-                    case PATCH_STATUS -> to(object + "/status" + query).patch(mergePatch, body);
+                    case PATCH_STATUS ->
+                        to(object + "/status" + query + "&fieldManager=" + Names.FIELD_MANAGER)
+                                .patch(mergePatch, body);
                     case DELETE -> to(object + query).delete(json, body);
                 },
                 timeout);
     }
 
-    public Future<Reply> version() {
-        return exchange(to("/version"), DEFAULT_TIMEOUT);
+    /** Reads a path that is no object, such as {@code /version} or {@code /apis}. */
+    public Future<Reply> discover(String path) {
+        return exchange(to(path), DEFAULT_TIMEOUT);
     }
 
     /** Starts a watch. The listener is called in order, on a thread that is not an event loop. */
@@ -139,8 +144,10 @@ public final class Kube {
         int code = response.code();
         JsonNode body = parse(response.body());
         if (code / 100 == 2 && body instanceof ObjectNode object) {
-            if (object.path("metadata") instanceof ObjectNode metadata) {
-                metadata.remove("managedFields");
+            if (object.at("/metadata/managedFields") instanceof ArrayNode managers) {
+                // As in a watch: who has written the status is all that is kept of them.
+                managers.removeIf(entry -> !Json.text(entry.path("subresource")).equals("status"));
+                managers.forEach(entry -> ((ObjectNode) entry).retain("manager", "subresource"));
             }
             return new Reply.Ok(object);
         }

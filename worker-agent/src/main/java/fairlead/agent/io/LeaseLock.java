@@ -29,7 +29,8 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * A Lease that fences writes. Its holder starts a write only within half a lease of its last renewal, and the
  * server abandons that write within another 0.4. A successor waits a whole lease, so by then nothing of its
- * predecessor is in flight, however long that one was paused. No clocks are compared between machines.
+ * predecessor is in flight, provided that a request which was started reaches the server promptly or never. No
+ * clocks are compared between machines.
  *
  * <p>fabric8's leader election gives no such bound: it can go on leading while a renewal is being retried.
  * Use from one Vert.x context.
@@ -61,6 +62,7 @@ public final class LeaseLock {
     private long observedAt;
     private volatile String obstacle = "it has not been read yet";
     private Future<?> round = Future.succeededFuture();
+    private boolean heldByAnother;
     private boolean stopped;
 
     /** {@code epochAfter} gives this holder's epoch from the stored one; with a lower one it never acquires */
@@ -88,6 +90,11 @@ public final class LeaseLock {
         return System.nanoTime() - validUntil < 0
                 ? Optional.empty()
                 : Optional.of("Lease %s is not held: %s".formatted(key, obstacle));
+    }
+
+    /** Whether the last look found it in other hands. */
+    public boolean isHeldByAnother() {
+        return heldByAnother;
     }
 
     public Duration requestTimeout() {
@@ -175,9 +182,10 @@ public final class LeaseLock {
         String stated = meta.annotations().getOrDefault(EPOCH, "");
         long stored = stated.matches("[0-9]{1,18}") ? Long.parseLong(stated) : 0;
         long next = epochAfter.applyAsLong(stored);
+        heldByAnother = !holder.isEmpty() && !holder.equals(identity);
         if (next < stored) {
             obstacle = "a newer leader of the hub has used it";
-        } else if (!holder.isEmpty() && !holder.equals(identity) && !expired) {
+        } else if (heldByAnother && !expired) {
             obstacle = "waiting for " + holder + " to let go";
         } else {
             return write(meta.uid().isEmpty() ? null : meta, next);

@@ -6,6 +6,7 @@ import fairlead.api.kube.Change;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.ManagedFieldsEntryBuilder;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
@@ -108,6 +109,10 @@ public final class Watch {
                         .formatted(type.qualifiedPlural(), lastError.isEmpty() ? "" : ": " + lastError));
     }
 
+    boolean isEmpty() {
+        return informer.getStore().listKeys().isEmpty();
+    }
+
     public void stop() {
         informer.stop();
     }
@@ -136,7 +141,15 @@ public final class Watch {
 
         @Override
         public void onAdd(GenericKubernetesResource resource) {
-            resource.getMetadata().setManagedFields(List.of());
+            ObjectMeta meta = resource.getMetadata();
+            // Who has written the status shows whether a controller acts on a job. The rest is only bulk.
+            meta.setManagedFields(Json.orEmpty(meta.getManagedFields()).stream()
+                    .filter(entry -> "status".equals(entry.getSubresource()))
+                    .map(entry -> new ManagedFieldsEntryBuilder()
+                            .withManager(entry.getManager())
+                            .withSubresource("status")
+                            .build())
+                    .toList());
             // Items of a list come without their type.
             ObjectNode object =
                     Json.tree(resource).put("apiVersion", type.apiVersion()).put("kind", type.kind());

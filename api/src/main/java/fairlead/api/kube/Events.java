@@ -1,0 +1,32 @@
+package fairlead.api.kube;
+
+import fairlead.api.Digests;
+import fairlead.api.Problem;
+import java.time.Instant;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Kubernetes events. */
+public final class Events {
+    private static final int MAX_NAME_PREFIX = 200;
+
+    private Events() {}
+
+    /** Named by its content, so that saying the same thing again adds nothing. */
+    public static Request about(ResourceType type, Meta object, boolean warning, Problem what, Instant now) {
+        String prefix = object.name().length() <= MAX_NAME_PREFIX ? object.name() : object.uid();
+        String id = Digests.sha256(object.uid() + what).substring(0, 16);
+        ObjectNode event = ResourceType.EVENT
+                .newObject(new ObjectKey(object.key().namespace(), prefix + "." + id))
+                .put("type", warning ? "Warning" : "Normal")
+                .put("reason", what.reason())
+                .put("message", what.message())
+                .put("count", 1)
+                .put("firstTimestamp", Conditions.timestamp(now))
+                .put("lastTimestamp", Conditions.timestamp(now));
+        event.putObject("source").put("component", "fairlead");
+        event.set(
+                "involvedObject",
+                type.reference(object).put("namespace", object.key().namespace()));
+        return Request.create(ResourceType.EVENT, event);
+    }
+}

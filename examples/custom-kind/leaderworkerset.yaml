@@ -1,0 +1,25 @@
+# Two groups, each of one leader and two workers.
+apiVersion: leaderworkerset.x-k8s.io/v1
+kind: LeaderWorkerSet
+metadata:
+  name: serve
+  labels:
+    kueue.x-k8s.io/queue-name: batch
+spec:
+  replicas: 2
+  leaderWorkerTemplate:
+    size: 3
+    leaderTemplate:
+      spec:
+        containers:
+          - name: leader
+            image: nginx:1.27
+            resources:
+              requests: {cpu: 500m}
+    workerTemplate:
+      spec:
+        containers:
+          - name: worker
+            image: nginx:1.27
+            resources:
+              requests: {cpu: "1"}

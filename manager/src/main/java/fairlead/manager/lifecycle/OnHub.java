@@ -1,0 +1,66 @@
+package fairlead.manager.lifecycle;
+
+import fairlead.api.Attempt;
+import fairlead.api.Problem;
+import fairlead.api.Text;
+import fairlead.api.kinds.Injections;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+
+/** The steps of a workload that was admitted to a hub-local queue: the job itself is injected into, and resumed. */
+record OnHub(Admitted admitted) {
+    /** A controller that has not seen the suspension yet may still create a pod. */
+    private static final Duration SETTLE = Duration.ofSeconds(2);
+
+    Step next() {
+        Situation situation = admitted.situation();
+        HubWorkload workload = admitted.workload();
+        HubJob job = situation.job();
+        if (job == null || job.meta().deleting()) {
+            return oncePodsAreGone(Lifecycle.discard(job, workload));
+        }
+        Optional<Problem> eviction = workload.eviction();
+        if (workload.meta().deleting() || eviction.isPresent()) {
+            if (!job.isAtRest()) {
+                return JobWrites.suspend(job);
+            }
+            return oncePodsAreGone(
+                    workload.meta().deleting()
+                            ? Lifecycle.discard(job, workload)
+                            : WorkloadWrites.requeue(
+                                    workload, admitted.admission(), eviction.orElseThrow(), situation.now()));
+        }
+        return Evictions.onHub(admitted, job)
+                .map(why -> admitted.evict(job, why))
+                .orElseGet(() -> run(job));
+    }
+
+    /** Two writes, since some kinds take changes to their templates only while they stay suspended. */
+    private Step run(HubJob job) {
+        Attempt attempt = admitted.workload().attempt();
+        if (job.hasStarted(attempt)) {
+            return admitted.say(Optional.empty())
+                    .or(() -> admitted.sayIfReady(job))
+                    .orElse(Step.REST);
+        }
+        if (job.isInjected()) {
+            return JobWrites.startOnHub(job, attempt);
+        }
+        // Without the origin label, so that an agent on the same cluster does not take these pods for a copy's.
+        return admitted.withInjections(
+                job,
+                attempt.labels(),
+                injections ->
+                        JobWrites.edit(job, Injections.apply(job.kind(), job.object(), job.templates(), injections)));
+    }
+
+    private Step oncePodsAreGone(Step last) {
+        Set<String> pods = admitted.situation().hubPods();
+        if (pods.isEmpty()) {
+            return last instanceof Step.Write write ? write.after(SETTLE) : last;
+        }
+        Problem why = new Problem("Stopping", "On the hub, pods have not ended: " + Text.few(pods, ", "));
+        return admitted.say(Optional.of(why)).orElse(Step.REST);
+    }
+}

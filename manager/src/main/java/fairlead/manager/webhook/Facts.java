@@ -1,0 +1,15 @@
+package fairlead.manager.webhook;
+
+import fairlead.api.kinds.JobKind;
+import java.util.Optional;
+
+/**
+ * What a review depends on besides the object itself.
+ *
+ * @param hubLocal whether the job's queue is known to run its jobs on the hub
+ * @param child whether the job is part of another, which is queued in its stead
+ * @param forbidden a component that the job's author may not create
+ */
+record Facts(boolean hubLocal, boolean child, Optional<JobKind.Component> forbidden) {
+    static final Facts PLAIN = new Facts(false, false, Optional.empty());
+}

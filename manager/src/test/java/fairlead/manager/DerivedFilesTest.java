@@ -1,0 +1,106 @@
+package fairlead.manager;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import fairlead.api.kinds.FieldTest;
+import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.JobKinds;
+import fairlead.api.kube.ResourceType;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+
+/** The parts of the roles and of the manual that follow from the registry. With -Dfairlead.generate it writes them. */
+class DerivedFilesTest {
+    private static final Path ROOT = Path.of(System.getProperty("fairlead.root"));
+    private static final Pattern REGION = Pattern.compile("(?s)BEGIN generated[^\n]*\n(.*?)[^\n]*END generated");
+    private static final List<JobKind> KINDS = JobKinds.BUILT_IN.all();
+    private static final List<ResourceType> TYPES =
+            KINDS.stream().map(JobKind::type).toList();
+
+    @Test
+    void theManagersRoleCoversEveryKind() throws IOException {
+        List<ResourceType> referenced =
+                KINDS.stream().flatMap(kind -> kind.referencedTypes().stream()).toList();
+
+        assertCurrent(
+                "deploy/manager-rbac.yaml",
+                rules(TYPES, "", "get, list, watch, patch")
+                        + rules(TYPES, "/status", "patch")
+                        + rules(TYPES, "/finalizers", "update")
+                        + rules(referenced, "", "list, watch"));
+    }
+
+    @Test
+    void theAgentsRoleCoversEveryKind() throws IOException {
+        assertCurrent("deploy/agent-rbac.yaml", rules(TYPES, "", "get, list, watch, create, delete"));
+    }
+
+    @Test
+    void theManualListsEveryKind() throws IOException {
+        assertCurrent(
+                "docs/job-kinds.md",
+                """
+                | Kind | API version | On the hub while it runs | Hub-local queues | Succeeds | Fails |
+                |---|---|---|---|---|---|
+                """ + KINDS.stream().map(DerivedFilesTest::row).collect(Collectors.joining()));
+    }
+
+    private static String rules(List<ResourceType> types, String subresource, String verbs) {
+        Map<String, List<String>> byGroup = new TreeMap<>();
+        types.forEach(type -> byGroup.computeIfAbsent(type.group(), group -> new ArrayList<>())
+                .add(type.plural() + subresource));
+        StringBuilder rules = new StringBuilder();
+        byGroup.forEach((group, resources) -> rules.append("  - apiGroups: [%s]\n    resources: [%s]\n    verbs: [%s]\n"
+                .formatted(group, String.join(", ", resources), verbs)));
+        return rules.toString();
+    }
+
+    private static String row(JobKind kind) {
+        String onHub = !kind.canSuspend()
+                ? "Held: it cannot be suspended"
+                : kind.staysHeld() ? "Held: suspended" : "Resumed, with `managedBy`";
+        return "| %s | `%s` | %s | %s | %s | %s |\n"
+                .formatted(
+                        kind.type().kind(),
+                        kind.type().apiVersion(),
+                        onHub,
+                        kind.canSuspend() ? "Yes" : "No",
+                        tests(kind.description().succeeded()),
+                        tests(kind.description().failed()));
+    }
+
+    private static String tests(List<FieldTest> tests) {
+        return tests.isEmpty()
+                ? "Never"
+                : tests.stream().map(DerivedFilesTest::test).collect(Collectors.joining(" and "));
+    }
+
+    private static String test(FieldTest test) {
+        String field = test.path().substring(test.path().lastIndexOf('/') + 1);
+        return (test.not() ? "not " : "")
+                + (test.condition().isEmpty() ? "`" + field + "` " + String.join(" or ", test.in()) : test.condition());
+    }
+
+    private static void assertCurrent(String name, String wanted) throws IOException {
+        Path file = ROOT.resolve(name);
+        String text = Files.readString(file);
+        Matcher region = REGION.matcher(text);
+        assertThat(region.find()).as("%s has a generated part", name).isTrue();
+        if (Boolean.getBoolean("fairlead.generate")) {
+            Files.writeString(file, text.substring(0, region.start(1)) + wanted + text.substring(region.end(1)));
+        } else {
+            assertThat(region.group(1))
+                    .as("%s has drifted from the registry of kinds; run `make generate`", name)
+                    .isEqualTo(wanted);
+        }
+    }
+}

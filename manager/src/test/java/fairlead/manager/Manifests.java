@@ -34,6 +34,16 @@ public final class Manifests {
                 """.formatted(name));
     }
 
+    /** The job ml/train of a built-in kind, for the same queue. POD in its spec stands for a pod with 4 GPUs. */
+    public static ObjectNode job(String kind, String spec) {
+        ObjectNode job = job("train");
+        ResourceType type = JobKinds.BUILT_IN.named(kind).orElseThrow().type();
+        String pod = "{spec: {containers: [{name: main, resources: {limits: {nvidia.com/gpu: 4}}}]}}";
+        return job.put("apiVersion", type.apiVersion())
+                .put("kind", type.kind())
+                .set("spec", yaml(spec.replace("POD", pod)));
+    }
+
     /** The LocalQueue ml/batch and all that it leads to, down to the names worker1 and worker2. */
     public static List<Change.Stored> queues() {
         return List.of(

@@ -29,9 +29,10 @@ class BatchJobTest {
             {parallelism: 0}                    | 0
             """)
     void hasOnePodSetOfAsManyPodsAsRunAtOnce(String spec, int count) {
-        assertThat(podSets(yaml("spec: " + spec)))
-                .extracting(PodSet::name, PodSet::count)
-                .containsExactly(tuple("main", count));
+        var job = yaml("spec: " + spec);
+        job.withObject("/spec").set("template", yaml("spec: {containers: [{name: main}]}"));
+
+        assertThat(podSets(job)).extracting(PodSet::name, PodSet::count).containsExactly(tuple("main", count));
     }
 
     @Test
@@ -45,7 +46,7 @@ class BatchJobTest {
     void refusesANegativeCount() {
         assertThatThrownBy(() -> podSets(yaml("spec: {parallelism: -1}")))
                 .isInstanceOf(InvalidInputException.class)
-                .hasMessage("Pod set main has count -1. Use 0 or more.");
+                .hasMessage("spec.parallelism is not a count. Use a whole number from 0 to 2147483647.");
     }
 
     @ParameterizedTest

@@ -45,6 +45,7 @@ class CopiesTest {
                     batch.kubernetes.io/controller-uid: job-uid
                     batch.kubernetes.io/job-name: train
                 spec:
+                  containers: [{name: main}]
                   nodeSelector: {zone: a}
                   tolerations: [{key: spot, operator: Exists}]
             status: {failed: 1}
@@ -55,7 +56,11 @@ class CopiesTest {
         assertThat(copy().without("spec")).isEqualTo(yaml("""
                 apiVersion: batch/v1
                 kind: Job
-                metadata: {name: train, namespace: ml, labels: {team: vision}, annotations: {note: keep}}
+                metadata:
+                  name: train
+                  namespace: ml
+                  labels: {team: vision}
+                  annotations: {note: keep, fairlead.dev/pod-sets: '{"main":1}'}
                 """));
     }
 
@@ -99,7 +104,8 @@ class CopiesTest {
         job.withObject("/metadata/annotations").put(key, "x");
 
         assertThat(copy().at("/metadata/labels")).isEqualTo(yaml("{team: vision}"));
-        assertThat(copy().at("/metadata/annotations")).isEqualTo(yaml("{note: keep}"));
+        assertThat(copy().at("/metadata/annotations"))
+                .isEqualTo(yaml("{note: keep, fairlead.dev/pod-sets: '{\"main\":1}'}"));
     }
 
     @Test
@@ -125,6 +131,7 @@ class CopiesTest {
         assertThat(Copies.prepare(kind, job, kind.templates(job, References.NONE), Map.of("main", flavor))
                         .at("/spec/template/spec"))
                 .isEqualTo(yaml("""
+                containers: [{name: main}]
                 nodeSelector: {zone: a, gpu: h100}
                 tolerations: [{key: spot, operator: Exists}, {key: gpu, operator: Exists}]
                 """));

@@ -123,12 +123,12 @@ class StatusMirroringTest {
     }
 
     @Test
-    void anIdleJobIsSuspendedWithoutPodsAndKeepsItsHistory() {
+    void anIdleJobIsSuspendedWithoutPodsOrAStartTimeAndKeepsItsCounts() {
         var status = kind.idleStatus(
                 yaml("status: {startTime: '2030-01-01T11:00:00Z', active: 2, ready: 2, failed: 1}"), NOW);
 
         assertThat(trueConditions(status)).containsExactly("Suspended");
-        assertThat(status.without("conditions")).isEqualTo(yaml("{startTime: '2030-01-01T11:00:00Z', failed: 1}"));
+        assertThat(status.without("conditions")).isEqualTo(yaml("{failed: 1}"));
     }
 
     @Test

@@ -8,6 +8,7 @@ import fairlead.api.Attempt;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.Problem;
+import fairlead.api.kinds.KindDescription;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.nodes.NodeRoom;
 import fairlead.api.nodes.NodeTaint;
@@ -51,6 +52,7 @@ class WireTest {
         return List.of(
                 new Message.Hello(1, "agent-1", "cluster-uid", "v1.34.3", "0.1.0"),
                 new Message.Welcome("hub-1", Long.MAX_VALUE),
+                new Message.Kinds(List.of(KindDescription.read(yaml("{apiVersion: a.io/v1, kind: A, plural: as}")))),
                 new Message.Goodbye(WHY),
                 new Message.Inventory(KindSupport.serving(List.of("batch/job")), List.of(NODE), List.of(REPORT)),
                 new Message.Delta(List.of(NODE), List.of("n2"), List.of(REPORT)),

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import fairlead.api.InvalidInputException;
+import fairlead.api.kinds.JobKinds;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,10 +38,10 @@ class ConfigurationTest {
         Configuration configuration = read(V1BETA2 + """
                 manageJobsWithoutQueueName: false
                 leaderElection: {leaderElect: true}
-                integrations: {frameworks: [batch/job]}
+                integrations: {frameworks: %s}
                 multiKueue: {origin: ""}
                 waitForPodsReady:
-                """);
+                """.formatted(JobKinds.BUILT_IN.names()));
 
         assertThat(configuration)
                 .isEqualTo(Configuration.defaults())
@@ -65,8 +66,7 @@ class ConfigurationTest {
             clientConnection: {qps: 0.5, burst: 2}    | sets clientConnection,              | Remove it
             fairSharing: {}                           | sets fairSharing,                   | Remove it
             featureGates: {Anything: true}            | sets featureGates,                  | Remove it
-            integrations: {frameworks: [batch/job, pod, deployment]} | lists pod, deployment in | only batch/job
-            integrations: {frameworks: []}            | leaves batch/job out                | always queues it
+            integrations: {frameworks: []}            | leaves batch/job, jobset.x-k8s.io   | queues every kind
             """)
     void reportsWhatItDoesNotHonour(String body, String cause, String remedy) throws IOException {
         assertThat(read(V1BETA2 + body).notices())
@@ -97,6 +97,42 @@ class ConfigurationTest {
             manageJobsWithoutQueueName: "true"        | Write true or false
             """)
     void refusesAMistakeByItsKey(String body, String message) {
+        assertRefused(V1BETA2 + body, message);
+    }
+
+    @Test
+    void reportsFrameworksThatAreNotBuiltIn() throws IOException {
+        var frameworks = "[pod, deployment, " + String.join(", ", JobKinds.BUILT_IN.names()) + "]";
+
+        assertThat(read(V1BETA2 + "integrations: {frameworks: " + frameworks + "}")
+                        .notices())
+                .singleElement()
+                .asString()
+                .contains("lists pod, deployment in", "describe them");
+    }
+
+    @Test
+    void takesExternalFrameworksFromBothListsAndSaysThatTheyAreNotDispatched() throws IOException {
+        Configuration configuration = read(V1BETA2 + """
+                integrations: {externalFrameworks: [Flow.v1.example.com, Run.v1.tekton.dev]}
+                multiKueue: {externalFrameworks: [{name: Run.v1.tekton.dev}, {name: Spark.v1beta2.example.com}]}
+                """);
+
+        assertThat(configuration.externalKinds())
+                .containsExactly("Flow.v1.example.com", "Run.v1.tekton.dev", "Spark.v1beta2.example.com");
+        assertThat(configuration.notices())
+                .singleElement()
+                .asString()
+                .contains("multiKueue.externalFrameworks", "describe each kind");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            integrations: {externalFrameworks: [Flow.v1]}              | "Flow.v1" in integrations.externalFrameworks
+            integrations: {externalFrameworks: [A.v1.a.io, A.v1.a.io]} | List each kind once
+            multiKueue: {externalFrameworks: [{name: example.com/a}]}  | "example.com/a" in multiKueue.externalFrameworks
+            """)
+    void refusesAMalformedOrRepeatedExternalFramework(String body, String message) {
         assertRefused(V1BETA2 + body, message);
     }
 

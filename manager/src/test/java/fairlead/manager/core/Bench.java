@@ -39,9 +39,11 @@ abstract class Bench {
     static final Message.Welcome WELCOME = new Message.Welcome("hub-1", 7);
 
     private final Map<List<Object>, Change.Stored> hub = new LinkedHashMap<>();
+    private final List<String> eventReasons = new ArrayList<>();
     private final List<Agent> agents = new ArrayList<>();
     private Core core = new Core(JobKinds.BUILT_IN, "hub-1", 7);
     private Instant now = Instant.parse("2030-01-01T12:00:00Z");
+    private ResourceType jobType = JOB.type();
     private int version;
 
     @BeforeEach
@@ -75,20 +77,41 @@ abstract class Bench {
 
     /** Submits the one job of a test, and returns its first attempt. */
     Attempt submit() {
-        store(
-                JOB.type(),
-                patched(Manifests.job("train"), "spec: {suspend: true, managedBy: kueue.x-k8s.io/multikueue}"));
+        return submit(patched(Manifests.job("train"), "spec: {suspend: true, managedBy: kueue.x-k8s.io/multikueue}"));
+    }
+
+    /** The same for any job named ml/train, as the webhook lets it in. */
+    Attempt submit(ObjectNode job) {
+        jobType = JobKinds.BUILT_IN.ofObject(job).orElseThrow().type();
+        store(jobType, job);
         settle();
         return new Attempt(Meta.of(workload()).uid(), 1);
     }
 
+    void editJob(String patch) {
+        edit(jobType, ObjectKey.of(job()), patch);
+    }
+
+    void editWorkload(String patch) {
+        edit(HubTypes.WORKLOAD, ObjectKey.of(workload()), patch);
+    }
+
+    void edit(ResourceType type, ObjectKey key, String patch) {
+        store(type, patched(get(type, key), patch));
+        settle();
+    }
+
+    List<String> eventReasons() {
+        return eventReasons;
+    }
+
     ObjectNode job() {
-        return get(JOB.type(), new ObjectKey("ml", "train"));
+        return get(jobType, new ObjectKey("ml", "train"));
     }
 
     ObjectNode workload() {
         Meta job = Meta.of(job());
-        return get(HubTypes.WORKLOAD, HubJob.workloadKey(JOB.type(), job.key(), job.uid()));
+        return get(HubTypes.WORKLOAD, HubJob.workloadKey(jobType, job.key(), job.uid()));
     }
 
     Conditions workloadConditions() {
@@ -142,9 +165,13 @@ abstract class Bench {
         }
 
         void inventory(AttemptReport... attempts) {
+            inventory(KindSupport.serving(List.of("batch/job")), attempts);
+        }
+
+        void inventory(KindSupport kinds, AttemptReport... attempts) {
             Resources free = Resources.parse(yaml("{nvidia.com/gpu: 8, pods: 110}"));
             NodeRoom node = new NodeRoom("n1", Map.of(), List.of(), free, free);
-            say(new Message.Inventory(KindSupport.serving(List.of("batch/job")), List.of(node), List.of(attempts)));
+            say(new Message.Inventory(kinds, List.of(node), List.of(attempts)));
         }
 
         void say(AttemptReport report) {
@@ -178,7 +205,7 @@ abstract class Bench {
         }
     }
 
-    private void tell(Event event) {
+    void tell(Event event) {
         core.handle(event, now);
         settle();
     }
@@ -213,7 +240,9 @@ abstract class Bench {
         ObjectNode metadata = object.withObject("/metadata").put("resourceVersion", Integer.toString(++version));
         metadata.put("uid", metadata.path("uid").asString("uid-" + version));
         Change.Stored stored = new Change.Stored(type, object);
-        if (!type.equals(ResourceType.EVENT)) {
+        if (type.equals(ResourceType.EVENT)) {
+            eventReasons.add(object.path("reason").asString());
+        } else {
             hub.put(List.of(type, stored.key()), stored);
             core.handle(new Event.Observed(stored), now);
         }

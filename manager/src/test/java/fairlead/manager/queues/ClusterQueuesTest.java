@@ -81,13 +81,11 @@ class ClusterQueuesTest extends Stocked {
     }
 
     @Test
-    void saysThatAQueueWithoutACheckDispatchesNothing() {
+    void aQueueWithoutACheckRunsItsJobsOnTheHub() {
         patch(HubTypes.CLUSTER_QUEUE, "spec: {admissionChecksStrategy: null}");
 
-        assertInactive(
-                "Unsupported",
-                "ClusterQueue fleet has no MultiKueue admission check, and Fairlead runs no jobs on the hub."
-                        + " Add one to its spec.admissionChecksStrategy.");
+        assertThat(catalog().activeQueues()).containsOnlyKeys("fleet");
+        assertThat(catalog().hubLocalByQueue()).hasSize(1).containsEntry(BATCH, true);
     }
 
     @Test

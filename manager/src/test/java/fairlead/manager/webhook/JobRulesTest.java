@@ -60,7 +60,9 @@ class JobRulesTest {
     @Test
     void aJobWithoutANameYetIsCalledByItsPrefix() {
         assertThat(create("{metadata: {name: null, generateName: run-}, spec: {parallelism: -1}}"))
-                .isEqualTo(new Verdict.Deny("Job run- cannot be queued. Pod set main has count -1. Use 0 or more."));
+                .isEqualTo(
+                        new Verdict.Deny(
+                                "Job run- cannot be queued. spec.parallelism is not a count. Use a whole number from 0 to 2147483647."));
     }
 
     @Test
@@ -105,7 +107,7 @@ class JobRulesTest {
             """)
     void anEditThatCannotReachTheRunningCopyIsRefused(String edit, String what) {
         assertThat(update(running, edit))
-                .isEqualTo(new Verdict.Deny("Job train runs on a worker, where a change of " + what
+                .isEqualTo(new Verdict.Deny("Job train is running, so a change of " + what
                         + " cannot be applied. Suspend it, change it and resume it; it then starts over."));
     }
 

@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import fairlead.api.kinds.JobKinds;
 import java.net.URI;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 class RegistrationTest {
@@ -18,11 +20,35 @@ class RegistrationTest {
 
     @Test
     void theJobWebhookFailsClosedButSeesOnlyLabelledJobs() {
-        assertThat(jobs.retain("failurePolicy", "objectSelector", "rules")).isEqualTo(yaml("""
+        assertThat(jobs.retain("failurePolicy", "objectSelector")).isEqualTo(yaml("""
                 failurePolicy: Fail
                 objectSelector: {matchExpressions: [{key: kueue.x-k8s.io/queue-name, operator: Exists}]}
-                rules: [{apiGroups: [batch], apiVersions: [v1], resources: [jobs], operations: [CREATE, UPDATE]}]
                 """));
+    }
+
+    @Test
+    void everyKindIsSeenWhenItIsCreatedOrChanged() {
+        var expected = Stream.of(
+                        "batch v1 jobs",
+                        "jobset.x-k8s.io v1alpha2 jobsets",
+                        "kubeflow.org v1 pytorchjobs",
+                        "kubeflow.org v1 tfjobs",
+                        "kubeflow.org v1 xgboostjobs",
+                        "kubeflow.org v1 paddlejobs",
+                        "kubeflow.org v1 mxjobs",
+                        "kubeflow.org v1 jaxjobs",
+                        "kubeflow.org v2beta1 mpijobs",
+                        "trainer.kubeflow.org v1alpha1 trainjobs",
+                        "ray.io v1 rayjobs",
+                        "ray.io v1 rayclusters",
+                        "workload.codeflare.dev v1beta2 appwrappers",
+                        "batch.volcano.sh v1alpha1 jobs")
+                .<JsonNode>map(resource -> yaml(resource.replaceFirst(
+                        "(.+) (.+) (.+)",
+                        "{apiGroups: [$1], apiVersions: [$2], resources: [$3], operations: [CREATE, UPDATE]}")))
+                .toList();
+
+        assertThat(jobs.path("rules")).containsExactlyInAnyOrderElementsOf(expected);
     }
 
     @Test

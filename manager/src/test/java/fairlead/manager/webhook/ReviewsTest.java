@@ -73,7 +73,7 @@ class ReviewsTest {
                 .isEqualTo(yaml("""
                 uid: request-1
                 allowed: false
-                status: {code: 403, message: Job train cannot be queued. Pod set main has count -1. Use 0 or more.}
+                status: {code: 403, message: Job train cannot be queued. spec.parallelism is not a count. Use a whole number from 0 to 2147483647.}
                 """));
     }
 

@@ -7,6 +7,7 @@ import fairlead.api.Json;
 import fairlead.api.kinds.Copies;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.JobKinds;
+import fairlead.api.kinds.References;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
@@ -20,6 +21,7 @@ import fairlead.api.protocol.Message;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.dataformat.yaml.YAMLMapper;
 
@@ -103,8 +105,11 @@ abstract class Bench {
     }
 
     static ObjectNode prepared() {
-        return yaml(
-                "{apiVersion: batch/v1, kind: Job, metadata: {name: train, namespace: ml}, spec: {parallelism: 3}}");
+        ObjectNode job = yaml("""
+                metadata: {name: train, namespace: ml}
+                spec: {parallelism: 3, template: {spec: {containers: [{name: main}]}}}
+                """);
+        return Copies.prepare(JOB, job, JOB.templates(job, References.NONE), Map.of());
     }
 
     ObjectNode copy() {

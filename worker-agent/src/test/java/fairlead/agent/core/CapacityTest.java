@@ -110,7 +110,8 @@ class CapacityTest extends Bench {
     void aCopyWhosePodsAreTurnedDownIsStalledAndSaysWhy() {
         running();
         see(POD, ownPod("a", ""));
-        assertThat(report().stalled()).isFalse();
+        assertThat(report().stalled()).isTrue();
+        assertThat(report().note()).isEqualTo("no scheduler has taken its pods. Check their schedulerName.");
 
         see(POD, turnedDown("a"));
 

@@ -124,8 +124,7 @@ class CreatingTest extends Bench {
     void aCreateThatLandedWithoutAnAnswerIsRecognisedAsOurOwn() {
         assign();
         answer(Verb.CREATE, NO_ANSWER);
-        pass(Duration.ofSeconds(1));
-        answer(Verb.CREATE, CONFLICT);
+        pass(REQUEST_TIMEOUT);
         answer(Verb.GET, new Reply.Ok(copy()));
 
         assertThat(phase()).isEqualTo(Phase.RUNNING);
@@ -166,12 +165,12 @@ class CreatingTest extends Bench {
     }
 
     @Test
-    void aKindFromALaterReleaseIsRejected() {
+    void anUnknownKindIsRejected() {
         core.obey(new Message.Assign(ATTEMPT, prepared().put("kind", "Novelty")));
 
         assertThat(calls()).isEmpty();
         assertThat(phase()).isEqualTo(Phase.REJECTED);
-        assertThat(report().note()).contains("Upgrade the agent");
+        assertThat(report().note()).isEqualTo("it does not serve this kind of job. Install its CRD there.");
     }
 
     @Test

@@ -50,7 +50,7 @@ class KubeTest extends Loopback {
                                 "PATCH /apis/batch/v1/namespaces/ml/jobs/train?timeout=9000ms",
                                 "application/merge-patch+json"),
                         tuple(
-                                "PATCH /apis/batch/v1/namespaces/ml/jobs/train/status?timeout=9000ms",
+                                "PATCH /apis/batch/v1/namespaces/ml/jobs/train/status?timeout=9000ms&fieldManager=fairlead",
                                 "application/merge-patch+json"),
                         tuple("DELETE /apis/batch/v1/namespaces/ml/jobs/train?timeout=9000ms", "application/json"));
     }
@@ -67,13 +67,23 @@ class KubeTest extends Loopback {
     }
 
     @Test
-    void aSuccessIsTheObjectWithoutItsManagedFields() {
+    void aSuccessKeepsOfItsManagedFieldsOnlyWhoWroteTheStatus() {
         var stored = CREATE.body().deepCopy();
-        stored.withArray("/metadata/managedFields").addObject();
+        var managers = stored.withArray("/metadata/managedFields");
+        managers.addObject().put("manager", "kubectl");
+        managers.addObject()
+                .put("manager", "operator")
+                .put("subresource", "status")
+                .putObject("fieldsV1");
+        var kept = CREATE.body().deepCopy();
+        kept.withArray("/metadata/managedFields")
+                .addObject()
+                .put("manager", "operator")
+                .put("subresource", "status");
 
         assertThat(result(
                         stub(request -> request.answer(201, stored.toString())).send(CREATE)))
-                .isEqualTo(new Reply.Ok(CREATE.body()));
+                .isEqualTo(new Reply.Ok(kept));
     }
 
     @ParameterizedTest

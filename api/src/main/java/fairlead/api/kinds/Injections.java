@@ -1,10 +1,12 @@
 package fairlead.api.kinds;
 
+import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import tools.jackson.core.JacksonException;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Injects into a job that runs where it is stored, and takes that out again. */
@@ -28,11 +30,7 @@ public final class Injections {
         }
         ObjectNode original = job.deepCopy();
         original.withObject("/metadata/annotations").remove(Names.INJECTED_ANNOTATION);
-        Json.MAPPER
-                .readTree(note)
-                .properties()
-                .forEach(added -> kind.site(original, added.getKey())
-                        .ifPresent(Json.read(added.getValue(), Injection.class)::removeFrom));
+        read(note).forEach((podSet, added) -> kind.site(original, podSet).ifPresent(added::removeFrom));
         kind.dropEmptySites(original);
         return original;
     }
@@ -50,5 +48,18 @@ public final class Injections {
             }
         }
         return added;
+    }
+
+    private static Map<String, Injection> read(String note) {
+        Map<String, Injection> added = new TreeMap<>();
+        try {
+            Json.MAPPER
+                    .readTree(note)
+                    .forEachEntry((podSet, entry) -> added.put(podSet, Json.read(entry, Injection.class)));
+            return added;
+        } catch (JacksonException garbled) {
+            throw new InvalidInputException("The annotation %s is not as Fairlead wrote it. Create the job without it."
+                    .formatted(Names.INJECTED_ANNOTATION));
+        }
     }
 }

@@ -178,7 +178,7 @@ final class JobRules {
                             .formatted(queue)));
         }
         try {
-            kind.validate(job);
+            kind.validate(Injections.undo(kind, job));
         } catch (InvalidInputException unreadable) {
             return Optional.of(deny(kind, job, "cannot be queued. " + unreadable.getMessage()));
         }

@@ -3,9 +3,9 @@ package fairlead.api.kinds;
 import fairlead.api.Json;
 import fairlead.api.kube.ObjectKey;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -25,11 +25,13 @@ final class AppWrapper extends JobKind {
     List<Template> findTemplates(JsonNode job, References references) {
         List<Template> templates = new ArrayList<>();
         for (WrappedComponent component : wrapped(job)) {
-            int position = 0;
+            Iterator<String> infos =
+                    Fields.items(job, component.path() + "/podSetInfos").iterator();
             for (Template found : component.podSets()) {
                 // What the author put in podSetInfos reaches the pods too.
-                JsonNode info = job.at(component.path() + "/podSetInfos").path(position++);
-                Json.read(info, Injection.class).addTo(Injection.Site.ofTemplate(found.pod()));
+                if (infos.hasNext()) {
+                    info(job, infos.next()).addTo(Injection.Site.ofTemplate(found.pod()));
+                }
                 String name = Template.label(ObjectKey.of(job).name() + "-" + templates.size());
                 templates.add(new Template(name, found.count(), found.pod(), found.path()));
             }
@@ -68,9 +70,18 @@ final class AppWrapper extends JobKind {
         }
     }
 
+    private static Injection info(JsonNode job, String path) {
+        Fields.checkMaps(job, path, "/labels", "/annotations", "/nodeSelector");
+        return new Injection(
+                Json.strings(job.at(path + "/labels")),
+                Json.strings(job.at(path + "/annotations")),
+                Json.strings(job.at(path + "/nodeSelector")),
+                Fields.items(job, path + "/tolerations").stream().map(job::at).toList());
+    }
+
     private static List<WrappedComponent> wrapped(JsonNode job) {
-        return IntStream.range(0, job.at("/spec/components").size())
-                .mapToObj(i -> new WrappedComponent(job, "/spec/components/" + i))
+        return Fields.items(job, "/spec/components").stream()
+                .map(path -> new WrappedComponent(job, path))
                 .toList();
     }
 }

@@ -178,6 +178,10 @@ public class JobKind {
     void stripGenerated(ObjectNode copy) {}
 
     private void checkSupported(JsonNode job) {
+        if (canSuspend()) {
+            Fields.checkMaps(
+                    job, JsonPointer.compile(description.suspend()).head().toString(), "");
+        }
         for (KindDescription.Refusal refusal : description.refuse()) {
             if (FieldTest.allHold(refusal.when(), job)) {
                 throw new InvalidInputException(refusal.message());

@@ -27,11 +27,12 @@ final class Ray extends JobKind {
     List<Template> findTemplates(JsonNode job, References references) {
         Template head = Template.at(job, cluster + "/headGroupSpec/template", "head", 1);
         if (isFaultTolerant(job)) {
+            // First, so that a bad quantity is reported with its field.
+            head.podSet();
             makeRoomForCleanUp(head.pod());
         }
         List<Template> templates = new ArrayList<>(List.of(head));
-        for (int i = 0; i < job.at(cluster + "/workerGroupSpecs").size(); i++) {
-            String group = cluster + "/workerGroupSpecs/" + i;
+        for (String group : Fields.items(job, cluster + "/workerGroupSpecs")) {
             templates.add(
                     Template.at(job, group + "/template", Json.text(job.at(group + "/groupName")), pods(job, group)));
         }

@@ -30,14 +30,12 @@ public record Template(String name, int count, ObjectNode pod, String path) {
             throw new InvalidInputException(
                     "%s is not a pod template with containers. Add one there.".formatted(Fields.name(path)));
         }
-        for (String field : List.of("/metadata", "/metadata/labels", "/metadata/annotations", "/spec/nodeSelector")) {
-            if (!Json.isAbsent(found.at(field)) && !found.at(field).isObject()) {
-                throw new InvalidInputException(Fields.name(path + field) + " is not a map. Make it one.");
+        Fields.checkMaps(job, path, "/metadata", "/metadata/labels", "/metadata/annotations", "/spec/nodeSelector");
+        Fields.items(job, path + "/spec/tolerations");
+        for (String list : List.of("/spec/containers", "/spec/initContainers")) {
+            for (String container : Fields.items(job, path + list)) {
+                Fields.checkMaps(job, container, "/resources", "/resources/requests", "/resources/limits");
             }
-        }
-        if (!Json.isAbsent(found.at("/spec/tolerations"))
-                && !found.at("/spec/tolerations").isArray()) {
-            throw new InvalidInputException(Fields.name(path) + ".spec.tolerations is not a list. Make it one.");
         }
         ObjectNode pod = Json.object();
         for (String field : List.of("labels", "annotations")) {

@@ -4,6 +4,7 @@ import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
+import fairlead.api.resources.Resources;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -83,7 +84,7 @@ final class TrainJob extends JobKind {
             Template template = Template.at(runtime, path + POD, name, count);
             applyPatches(job, name, template.pod());
             if (trainer || (launcherIsNode && name.equals(NODE))) {
-                applyResources(job.at("/spec/trainer/resourcesPerNode"), template.pod());
+                applyResources(resourcesPerNode(job), template.pod());
             }
             templates.add(template);
         }
@@ -133,9 +134,8 @@ final class TrainJob extends JobKind {
 
     /** Only the patched fields that bear on placement. */
     private static void applyPatches(JsonNode job, String replicatedJob, ObjectNode pod) {
-        job.at("/spec/runtimePatches")
-                .valueStream()
-                .flatMap(patch -> patch.at(PATCHED_JOBS).valueStream())
+        Fields.items(job, "/spec/runtimePatches").stream()
+                .flatMap(patch -> job.at(patch + PATCHED_JOBS).valueStream())
                 .filter(patched -> Json.text(patched.path("name")).equals(replicatedJob))
                 .map(patched -> patched.at(POD + "/spec"))
                 .forEach(spec -> {
@@ -149,6 +149,18 @@ final class TrainJob extends JobKind {
                         pod.withObjectProperty("spec").set("tolerations", tolerations);
                     }
                 });
+    }
+
+    /** Checked here, since an error in the merged template would name a field of the runtime. */
+    private static JsonNode resourcesPerNode(JsonNode job) {
+        String path = "/spec/trainer/resourcesPerNode";
+        Fields.checkMaps(job, path, "", "/requests", "/limits");
+        try {
+            Stream.of("/requests", "/limits").forEach(list -> Resources.parse(job.at(path + list)));
+        } catch (InvalidInputException e) {
+            throw new InvalidInputException("In %s, %s".formatted(Fields.name(path), e.getMessage()));
+        }
+        return job.at(path);
     }
 
     /** Merged, as from release 2.3; earlier ones replace, which never asks for more. */

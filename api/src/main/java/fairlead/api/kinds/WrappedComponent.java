@@ -122,6 +122,7 @@ record WrappedComponent(JsonNode wrapper, String path) {
     }
 
     private List<Template> ofJob(JobKind kind) {
+        Fields.checkMaps(wrapper, path, "/template/spec");
         // An AppWrapper stops its components by deleting them, so a RayJob need not be one that can be suspended.
         ObjectNode job = (ObjectNode) object().deepCopy();
         job.withObjectProperty("spec").put("shutdownAfterJobFinishes", true);
@@ -137,12 +138,12 @@ record WrappedComponent(JsonNode wrapper, String path) {
 
     private List<Template> declared() {
         List<Template> declared = new ArrayList<>();
-        for (int i = 0; i < wrapper.at(path + "/podSets").size(); i++) {
-            String entry = path + "/podSets/" + i;
+        for (String entry : Fields.items(wrapper, path + "/podSets")) {
             String stated = Json.text(wrapper.at(entry + "/path"));
             if (!DECLARED_PATH.matcher(stated).matches()) {
                 throw invalid(
-                        ".podSets[" + i + "].path", "is not a path. Write it like template.spec.groups[0].template.");
+                        ".podSets[" + declared.size() + "].path",
+                        "is not a path. Write it like template.spec.groups[0].template.");
             }
             String pointer = path + "/" + stated.replace("]", "").replaceAll("[.\\[]", "/");
             declared.add(Template.at(wrapper, pointer, "declared", Fields.count(wrapper, entry + "/replicas", 1)));

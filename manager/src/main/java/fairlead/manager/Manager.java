@@ -7,6 +7,7 @@ import fairlead.agent.io.Program;
 import fairlead.agent.io.Watch;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Names;
+import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.JobKinds;
 import fairlead.api.kube.ObjectKey;
 import fairlead.manager.fleet.AgentServer;
@@ -28,6 +29,8 @@ import io.vertx.core.Vertx;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -81,7 +84,19 @@ final class Manager implements Program.Service {
                 .in(settings.namespace())
                 .labelled(Names.KIND_LABEL);
         return hub.watch(scope, change -> context.runOnContext(unused -> kinds.apply(change)))
-                .listed();
+                .listed()
+                .onSuccess(listed -> warnOfUndescribedKinds());
+    }
+
+    /** Kueue's lists of external frameworks name no pod sets, so by themselves they cannot queue anything. */
+    private void warnOfUndescribedKinds() {
+        Set<String> undescribed = new TreeSet<>(settings.configuration().externalKinds());
+        kinds.current().all().stream()
+                .map(JobKind::type)
+                .forEach(type -> undescribed.remove(String.join(".", type.kind(), type.version(), type.group())));
+        undescribed.forEach(kind -> LOG.warn(
+                "{} is listed in externalFrameworks, but is not queued until it is described. See docs/job-kinds.md.",
+                kind));
     }
 
     private Future<?> listen(Kube hub, Authority authority) {
@@ -89,10 +104,8 @@ final class Manager implements Program.Service {
                 .map(url -> url.getHost().replaceAll("[\\[\\]]", ""))
                 .distinct()
                 .toList();
-        Inquiry inquiry = new Inquiry(
-                hub,
-                queue -> Optional.ofNullable(leader).flatMap(leading -> leading.isHubLocal(queue)),
-                settings.configuration().externalKinds());
+        Inquiry inquiry =
+                new Inquiry(hub, queue -> Optional.ofNullable(leader).flatMap(leading -> leading.isHubLocal(queue)));
         return vertx.executeBlocking(() -> authority.issue(hosts, Instant.now()).options())
                 .compose(identity -> Future.all(
                         new WebhookServer(vertx, kinds::current, inquiry).start(settings.webhookListen(), identity),

@@ -84,6 +84,8 @@ final class BuiltInKinds {
             refuse:
             - when: [{path: /spec/clusterSelector}]
               message: spec.clusterSelector runs the job on an existing Ray cluster. Queue that cluster instead.
+            - when: [{path: /spec/submissionMode, in: [InteractiveMode]}]
+              message: spec.submissionMode InteractiveMode needs an edit while the job runs. Use another mode.
             - when: [{path: /spec/rayClusterSpec/enableInTreeAutoscaling, in: ["true"]}]
               message: spec.rayClusterSpec.enableInTreeAutoscaling would scale the job past its quota. Turn it off.
             - when: [{path: /spec/shutdownAfterJobFinishes, in: ["true"], not: true}]

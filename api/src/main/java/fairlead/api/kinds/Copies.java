@@ -5,6 +5,7 @@ import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
+import fairlead.api.resources.Quantities;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,8 +42,34 @@ public final class Copies {
 
     private Copies() {}
 
-    /** The part of a job's spec that reaches the worker. An edit to it cannot be applied to a running copy. */
-    public static JsonNode portableSpec(JobKind kind, JsonNode job) {
+    /**
+     * The part of a job's spec that reaches the worker, in a form to compare. An operator that writes a job back
+     * respells its quantities and leaves out its empty values, and that is no edit.
+     */
+    public static JsonNode comparableSpec(JobKind kind, JsonNode job) {
+        JsonNode spec = portableSpec(kind, job);
+        respell(spec);
+        return Json.canonical(spec);
+    }
+
+    private static void respell(JsonNode node) {
+        if (node instanceof ObjectNode object) {
+            object.removeIf(value -> (value.isString() && value.stringValue().isEmpty())
+                    || (value.isBoolean() && !value.booleanValue()));
+            for (String list : List.of("requests", "limits")) {
+                if (object.get(list) instanceof ObjectNode amounts) {
+                    Json.strings(amounts)
+                            .forEach((name, amount) -> amounts.put(name, Quantities.respell(name, amount)));
+                }
+            }
+            if (object.has("sizeLimit")) {
+                object.put("sizeLimit", Quantities.respell("memory", Json.text(object.path("sizeLimit"))));
+            }
+        }
+        node.forEach(Copies::respell);
+    }
+
+    private static JsonNode portableSpec(JobKind kind, JsonNode job) {
         ObjectNode portable =
                 Json.object().set("spec", job.has("spec") ? job.path("spec").deepCopy() : Json.object());
         KindDescription description = kind.description();

@@ -31,6 +31,8 @@ public record FieldTest(String condition, String path, List<String> in, boolean 
             return Conditions.of(job.path("status")).isTrue(condition);
         }
         JsonNode value = job.at(path);
-        return in.isEmpty() ? !value.isEmpty() || !Json.text(value).isEmpty() : in.contains(Json.text(value));
+        return in.isEmpty()
+                ? value.isArray() || !value.isEmpty() || !Json.text(value).isEmpty()
+                : in.contains(Json.text(value));
     }
 }

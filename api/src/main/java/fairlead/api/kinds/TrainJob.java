@@ -73,7 +73,7 @@ final class TrainJob extends JobKind {
             JsonNode step =
                     runtime.at(path + "/template/metadata/labels").path("trainer.kubeflow.org/trainjob-ancestor-step");
             boolean trainer = Json.text(step).equals("trainer");
-            long count = trainer
+            long count = trainer && policy.isObject()
                     ? policy.path("numNodes").asInt(1)
                     : (long) Fields.count(runtime, path + "/replicas", 1)
                             * Fields.count(runtime, path + "/template/spec/parallelism", 1);
@@ -151,13 +151,23 @@ final class TrainJob extends JobKind {
                 });
     }
 
-    /** Merged, as from release 2.3; earlier ones replace, which never asks for more. */
+    /** Merged, as from release 2.3. Earlier ones replace, so there a limit given alone becomes the request. */
     private static void applyResources(JsonNode perNode, ObjectNode pod) {
         for (JsonNode container : pod.at("/spec/containers")) {
+            if (!Json.text(container.path("name")).equals(NODE) || Json.isAbsent(perNode)) {
+                continue;
+            }
             for (String list : List.of("requests", "limits")) {
-                if (Json.text(container.path("name")).equals(NODE) && perNode.get(list) instanceof ObjectNode amounts) {
+                if (perNode.get(list) instanceof ObjectNode amounts) {
                     container.withObject("/resources/" + list).setAll(amounts);
                 }
+            }
+            if (container.at("/resources/requests") instanceof ObjectNode requests) {
+                Json.strings(perNode.path("limits")).forEach((name, limit) -> {
+                    if (requests.has(name) && !perNode.path("requests").has(name)) {
+                        requests.put(name, limit);
+                    }
+                });
             }
         }
     }

@@ -36,6 +36,17 @@ record WrappedComponent(JsonNode wrapper, String path) {
             "scheduling.volcano.sh/PodGroup",
             "scheduling.x-k8s.io/PodGroup");
 
+    /** The kinds whose pod sets the AppWrapper's controller infers too. It could not inject into others unless told. */
+    private static final Set<String> INFERRED = Set.of(
+            "/Pod",
+            "apps/Deployment",
+            "apps/StatefulSet",
+            "batch/Job",
+            "jobset.x-k8s.io/JobSet",
+            "kubeflow.org/PyTorchJob",
+            "ray.io/RayCluster",
+            "ray.io/RayJob");
+
     private static final Pattern DECLARED_PATH = Pattern.compile("template(\\.[\\w-]++(\\[[0-9]{1,4}])?)*+");
 
     JobKind.Component toComponent() {
@@ -46,10 +57,11 @@ record WrappedComponent(JsonNode wrapper, String path) {
     /** In the order of the component's {@code podSetInfos}. A RayJob's submitter, which has no entry, comes last. */
     List<Template> podSets() {
         checkWrappable();
-        Optional<List<Template>> inferred = inferred();
+        Optional<List<Template>> inferred = known();
         List<Template> declared = declared();
         if (declared.isEmpty()) {
-            return inferred.orElseGet(this::noneOrUnknown);
+            return inferred.filter(found -> INFERRED.contains(groupKind()))
+                    .orElseGet(() -> noneOrUnknown(inferred.isPresent()));
         }
         // A declaration cannot make pods count for less than they are known to be.
         Map<String, Template> known = new LinkedHashMap<>();
@@ -101,27 +113,30 @@ record WrappedComponent(JsonNode wrapper, String path) {
         }
     }
 
-    /** For the kinds whose pod sets the AppWrapper's controller infers too; it could not inject into others. */
-    private Optional<List<Template>> inferred() {
+    /** The pod sets of a kind that Fairlead can read. */
+    private Optional<List<Template>> known() {
         String root = path + "/template";
         return switch (groupKind()) {
             case "/Pod" -> Optional.of(List.of(Template.at(wrapper, root, "pod", 1)));
-            case "apps/Deployment", "apps/StatefulSet" ->
+            case "apps/Deployment", "apps/StatefulSet", "apps/ReplicaSet" ->
                 Optional.of(List.of(Template.at(
                         wrapper, root + "/spec/template", "main", Fields.count(wrapper, root + "/spec/replicas", 1))));
             default ->
-                new JobKinds(List.of(
-                                BuiltInKinds.JOB,
-                                BuiltInKinds.JOB_SET,
-                                BuiltInKinds.PYTORCH,
-                                BuiltInKinds.RAY_CLUSTER,
-                                BuiltInKinds.RAY_JOB))
-                        .ofObject(object())
+                BuiltInKinds.ALL.stream()
+                        .filter(kind -> groupKind()
+                                .equals(kind.type().group() + "/" + kind.type().kind()))
+                        .findFirst()
                         .map(this::ofJob);
         };
     }
 
     private List<Template> ofJob(JobKind kind) {
+        if (!kind.referencedTypes().isEmpty()) {
+            throw invalid(
+                    ".template",
+                    "is a %s, whose pods are not in it. Queue it by itself."
+                            .formatted(kind.type().kind()));
+        }
         // An AppWrapper stops its components by deleting them, so a RayJob need not be one that can be suspended.
         ObjectNode job = (ObjectNode) object().deepCopy();
         job.withObjectProperty("spec").put("shutdownAfterJobFinishes", true);
@@ -150,10 +165,10 @@ record WrappedComponent(JsonNode wrapper, String path) {
         return declared;
     }
 
-    private List<Template> noneOrUnknown() {
-        boolean vouchedFor =
-                Json.text(wrapper.at(path + "/annotations").path(NO_PODS)).equals("true")
-                        && object().findValue("containers") == null;
+    private List<Template> noneOrUnknown(boolean makesPods) {
+        boolean vouchedFor = !makesPods
+                && Json.text(wrapper.at(path + "/annotations").path(NO_PODS)).equals("true")
+                && object().findValue("containers") == null;
         if (PODLESS.contains(groupKind()) || vouchedFor) {
             return List.of();
         }

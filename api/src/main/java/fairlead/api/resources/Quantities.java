@@ -49,6 +49,11 @@ public final class Quantities {
         return power == 0 ? Long.toString(amount) : (amount >> (10 * power)) + "" + BINARY.charAt(power - 1) + "i";
     }
 
+    /** One spelling for each amount. What is no quantity stays as it is. */
+    public static String respell(String resource, String text) {
+        return QUANTITY.matcher(text).matches() ? format(resource, parse(resource, text)) : text;
+    }
+
     /** For people: bytes are rounded down to whole Mi, or to whole Gi from ten up. */
     public static String round(String resource, long amount) {
         int shift = amount >= 10L << 30 ? 30 : 20;

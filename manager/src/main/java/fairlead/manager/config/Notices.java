@@ -19,7 +19,8 @@ final class Notices {
             "kind",
             "multiKueue.origin",
             "leaderElection.leaseDuration",
-            "integrations.externalFrameworks");
+            "integrations.externalFrameworks",
+            "multiKueue.externalFrameworks");
 
     /** Switches that Fairlead lacks, in the position that it behaves as. */
     private static final Map<String, Boolean> FIXED = Map.of(
@@ -39,9 +40,6 @@ final class Notices {
             Map.entry("leaderElection.leaderElect", "The manager always elects a leader; remove it."),
             Map.entry("leaderElection.resourceNamespace", "Use --namespace instead."),
             Map.entry("multiKueue.workerLostTimeout", "Jobs on a lost worker wait until it returns; remove it."),
-            Map.entry(
-                    "multiKueue.externalFrameworks",
-                    "It names no pod sets, so describe each kind as docs/job-kinds.md shows; until then it is only known as an owner."),
             Map.entry("multiKueue.dispatcherName", "Fairlead picks one worker by the room on its nodes; remove it."));
 
     private final String subject;

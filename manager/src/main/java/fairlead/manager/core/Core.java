@@ -221,11 +221,14 @@ public final class Core {
                 .ifPresent(notice -> tell(notice, now));
         Step step = nextStep(entry, situation);
         if (step instanceof Step.Order order) {
-            workers.named(order.cluster()).filter(Worker::isInReach).ifPresent(worker -> {
-                if (worker.session != null && entry.isNews(order.message(), worker.inventory)) {
-                    effects.add(new Effect.Send(worker.session.id(), order.message()));
-                }
-            });
+            // An agent that cannot see the kind would take the pods for all there is.
+            workers.named(order.cluster())
+                    .filter(worker -> !(situation.sighting() instanceof Sighting.OutOfReach))
+                    .ifPresent(worker -> {
+                        if (worker.session != null && entry.isNews(order.message(), worker.inventory)) {
+                            effects.add(new Effect.Send(worker.session.id(), order.message()));
+                        }
+                    });
             step = order.meanwhile();
         }
         entry.begin(step, now).ifPresent(request -> effects.add(new Effect.Write(request, key)));

@@ -33,6 +33,8 @@ import tools.jackson.databind.node.ObjectNode;
 final class Entry {
     private static final Backoff RETRY = new Backoff(Duration.ofMillis(200), Duration.ofSeconds(30));
 
+    private static final int LASTING_FAILURES = 6;
+
     private record Avoidance(String why, Instant until) {}
 
     /** What the rest of the core knows about an entry. {@code isChild} says that its job is part of another. */
@@ -188,7 +190,10 @@ final class Entry {
         // The same step would only fail again, so wait for the watch to bring news, or for the backoff.
         retryAt = now.plus(RETRY.after(++failures));
         admissionInDoubt |= reply instanceof Reply.Unknown;
-        if (!(reply instanceof Reply.Refused refused) || Set.of(404, 409, 429).contains(refused.code())) {
+        // A 404 is as a rule a deletion that the watch has yet to show. One that lasts is a missing status subresource.
+        if (!(reply instanceof Reply.Refused refused)
+                || Set.of(409, 429).contains(refused.code())
+                || (reply.isNotFound() && failures < LASTING_FAILURES)) {
             return Optional.empty();
         }
         if (placement instanceof Placement.Dispatch && !admissionInDoubt) {

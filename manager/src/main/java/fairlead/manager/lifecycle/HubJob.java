@@ -48,8 +48,7 @@ public record HubJob(
         try {
             ObjectNode original = Injections.undo(kind, object);
             List<Template> templates = kind.templates(original, references);
-            String digest = Digests.sha256(
-                    Json.canonical(Copies.portableSpec(kind, original)).toString());
+            String digest = Digests.sha256(Copies.comparableSpec(kind, original).toString());
             return new HubJob(
                     kind,
                     meta,

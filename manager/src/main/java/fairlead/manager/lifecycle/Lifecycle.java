@@ -59,7 +59,7 @@ public final class Lifecycle {
     public static Claim claim(Situation situation) {
         HubJob job = situation.job();
         HubWorkload workload = situation.workload();
-        if (workload == null || workload.isFinished()) {
+        if (workload == null || (workload.isFinished() && situation.hubPods().isEmpty())) {
             return new Claim.None();
         }
         if (situation.placement() instanceof Placement.Dispatch dispatch) {
@@ -111,10 +111,12 @@ public final class Lifecycle {
     }
 
     private static Step finished(Situation situation, HubWorkload workload) {
+        if (workload.hasFinalizer() && workload.admission() != null && workload.isOurs()) {
+            Admitted admitted = new Admitted(situation, workload, workload.admission());
+            return workload.isOnWorker() ? new Dispatched(admitted).release() : new OnHub(admitted).release();
+        }
         if (workload.hasFinalizer()) {
-            return workload.admission() != null && workload.isOnWorker()
-                    ? new Dispatched(new Admitted(situation, workload, workload.admission())).release()
-                    : WorkloadWrites.removeFinalizer(workload);
+            return WorkloadWrites.removeFinalizer(workload);
         }
         // The garbage collector takes it with its job, unless that was deleted with --cascade=orphan.
         return situation.job() == null && workload.isOurs() && !workload.meta().owned()
@@ -127,7 +129,7 @@ public final class Lifecycle {
         Problem why = new Problem(
                 "KindUnavailable",
                 ("Jobs of kind %s cannot be watched on the hub, so this one is left as it is."
-                                + " Restore the kind's CRD, description or role, or delete this Workload.")
+                                + " Restore the kind's CRD, description or role.")
                         .formatted(workload.kind()));
         return (workload.admission() == null
                         ? Queued.explain(situation, null, workload, why)

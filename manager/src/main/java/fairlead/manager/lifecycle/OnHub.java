@@ -40,7 +40,13 @@ record OnHub(Admitted admitted) {
     private Step run(HubJob job) {
         Attempt attempt = admitted.workload().attempt();
         if (job.hasStarted(attempt)) {
-            return admitted.say(Optional.empty())
+            boolean idle = admitted.situation().hubPods().isEmpty()
+                    && !job.kind().isReady(job.object())
+                    && !job.kind().hasProgress(job.object());
+            Problem why = new Problem(
+                    "Starting",
+                    "On the hub, no pod has been created. See the job's events, and check that its controller runs there.");
+            return admitted.say(Optional.of(why).filter(problem -> idle))
                     .or(() -> admitted.sayIfReady(job))
                     .orElse(Step.REST);
         }
@@ -55,11 +61,22 @@ record OnHub(Admitted admitted) {
                         JobWrites.edit(job, Injections.apply(job.kind(), job.object(), job.templates(), injections)));
     }
 
+    /** Some kinds leave pods running after their end, and here no copy is deleted to take those along. */
+    Step release() {
+        return admitted.situation().hubPods().isEmpty()
+                ? WorkloadWrites.removeFinalizer(admitted.workload())
+                : awaitPods();
+    }
+
     private Step oncePodsAreGone(Step last) {
-        Set<String> pods = admitted.situation().hubPods();
-        if (pods.isEmpty()) {
-            return last instanceof Step.Write write ? write.after(SETTLE) : last;
+        if (!admitted.situation().hubPods().isEmpty()) {
+            return awaitPods();
         }
+        return last instanceof Step.Write write ? write.after(SETTLE) : last;
+    }
+
+    private Step awaitPods() {
+        Set<String> pods = admitted.situation().hubPods();
         Problem why = new Problem("Stopping", "On the hub, pods have not ended: " + Text.few(pods, ", "));
         return admitted.say(Optional.of(why)).orElse(Step.REST);
     }

@@ -79,7 +79,18 @@ public final class ClusterQueues {
                         name,
                         Json.strings(flavor.at("/spec/nodeLabels")),
                         NodeTaint.parseAll(flavor.at("/spec/nodeTaints")),
-                        flavor.at("/spec/tolerations")));
+                        tolerations(flavor)));
+    }
+
+    /** Without empty fields: an API server drops those, and what was injected must be found again to be undone. */
+    private static JsonNode tolerations(JsonNode flavor) {
+        JsonNode tolerations = flavor.at("/spec/tolerations").deepCopy();
+        for (JsonNode toleration : tolerations) {
+            if (toleration instanceof ObjectNode fields) {
+                fields.removeIf(value -> Json.text(value).isEmpty());
+            }
+        }
+        return tolerations;
     }
 
     private static Resolved<List<QuotaQueue.Group>> groups(String queue, ClusterQueueSpec spec, Shelf shelf) {

@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -30,9 +29,8 @@ import tools.jackson.databind.node.ObjectNode;
  * Gathers the facts for a review. An ordinary job in a queue that the manager knows needs no request.
  *
  * @param knownQueues says whether a LocalQueue is hub-local, if the manager has seen it and its ClusterQueue
- * @param externalOwners kinds whose children another controller queues, as {@code Kind.version.group}
  */
-public record Inquiry(Kube hub, Function<ObjectKey, Optional<Boolean>> knownQueues, Set<String> externalOwners) {
+public record Inquiry(Kube hub, Function<ObjectKey, Optional<Boolean>> knownQueues) {
     private static final ResourceType ACCESS_REVIEW =
             new ResourceType("authorization.k8s.io", "v1", "subjectaccessreviews", "SubjectAccessReview");
     /** Owner references can form a cycle. */
@@ -76,10 +74,7 @@ public record Inquiry(Kube hub, Function<ObjectKey, Optional<Boolean>> knownQueu
         JsonNode owner = Meta.controllerOf(object);
         Optional<JobKind> kind = kinds.ofObject(owner);
         if (kind.isEmpty() || depth == 0) {
-            String[] groupVersion = Json.text(owner.path("apiVersion")).split("/", -1);
-            return Future.succeededFuture(groupVersion.length == 2
-                    && externalOwners.contains(
-                            String.join(".", Json.text(owner.path("kind")), groupVersion[1], groupVersion[0])));
+            return Future.succeededFuture(false);
         }
         return get(kind.get().type(), new ObjectKey(namespace, Json.text(owner.path("name"))))
                 .compose(parent -> {

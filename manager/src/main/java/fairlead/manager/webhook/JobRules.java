@@ -151,8 +151,7 @@ final class JobRules {
     }
 
     private static List<String> edits(JobKind kind, ObjectNode before, ObjectNode after) {
-        ObjectNode patch = Json.mergePatch(
-                Json.canonical(Copies.portableSpec(kind, before)), Json.canonical(Copies.portableSpec(kind, after)));
+        ObjectNode patch = Json.mergePatch(Copies.comparableSpec(kind, before), Copies.comparableSpec(kind, after));
         return Stream.concat(
                         patch.propertyNames().stream().map(field -> "spec." + field),
                         Stream.of(Names.QUEUE_LABEL, Names.PRIORITY_CLASS_LABEL)

@@ -3,6 +3,7 @@ package fairlead.agent.core;
 import fairlead.api.Attempt;
 import fairlead.api.Backoff;
 import fairlead.api.Json;
+import fairlead.api.Names;
 import fairlead.api.Text;
 import fairlead.api.kinds.Copies;
 import fairlead.api.kinds.JobKind;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** One attempt on this worker: what is known of it, what the manager wants of it, and the next request to make. */
@@ -57,6 +59,9 @@ final class Run {
     private @Nullable Instant doubtUntil;
 
     private @Nullable Instant lookUpAt;
+    /** Whether the worker's CRD dropped what was injected, as one of an older release does without a word. */
+    private boolean pruned;
+
     private boolean podsConfirmedGone;
 
     private boolean inFlight;
@@ -183,7 +188,7 @@ final class Run {
     void replied(Request request, Reply reply, Instant now, Duration requestTimeout) {
         inFlight = false;
         boolean progressed = switch (request.verb()) {
-            case CREATE -> created(reply, now, requestTimeout);
+            case CREATE -> created(request, reply, now, requestTimeout);
             case GET -> lookedUp(reply, now);
             case DELETE -> deleted(request, reply, now);
             case LIST -> listed(reply);
@@ -194,8 +199,9 @@ final class Run {
         lastError = progressed ? "" : reply.error();
     }
 
-    private boolean created(Reply reply, Instant now, Duration requestTimeout) {
+    private boolean created(Request request, Reply reply, Instant now, Duration requestTimeout) {
         if (reply instanceof Reply.Ok ok) {
+            pruned = labelledPodSets(ok.body()) < labelledPodSets(request.body());
             return learn(ok.body(), now);
         }
         if (reply.isConflict()) {
@@ -288,6 +294,13 @@ final class Run {
         if (result != null) {
             return new AttemptReport(attempt, job, Phase.ENDED, result, Map.of(), false, mustGo() ? remains() : "");
         }
+        if (pruned && !mustGo()) {
+            return AttemptReport.of(
+                    attempt,
+                    job,
+                    Phase.REJECTED,
+                    "its CRD drops the fields that Fairlead injects through. Upgrade the operator there.");
+        }
         if (copy != null && !copy.meta().deleting() && !copy.kind().isSuspended(copy.object())) {
             return pods.running(attempt, copy, lastError);
         }
@@ -309,6 +322,10 @@ final class Run {
         return copy == null || !copy.meta().deleting()
                 ? ""
                 : "the copy is held by finalizers: " + Text.few(copy.meta().finalizers(), ", ");
+    }
+
+    private static int labelledPodSets(JsonNode job) {
+        return job.path("spec").findValues(Names.WORKLOAD_UID_LABEL).size();
     }
 
     private static boolean isDue(@Nullable Instant time, Instant now) {

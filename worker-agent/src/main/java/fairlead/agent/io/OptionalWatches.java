@@ -1,8 +1,6 @@
 package fairlead.agent.io;
 
-import fairlead.api.Json;
 import fairlead.api.kube.Change;
-import fairlead.api.kube.Reply;
 import fairlead.api.kube.ResourceType;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -114,11 +112,9 @@ public final class OptionalWatches {
         Future<?> round = asked.isEmpty()
                 ? Future.succeededFuture()
                 : kube.discover("/apis").compose(groups -> {
-                    Map<String, Future<Reply>> lists = new HashMap<>();
+                    Discovery discovery = new Discovery(kube, groups);
                     return Future.all(asked.stream()
-                            .map(slot -> lists.computeIfAbsent(
-                                            slot.scope.type().apiVersion(), version -> resources(groups, version))
-                                    .onSuccess(reply -> discovered(slot, reply)))
+                            .map(slot -> discovery.find(slot.scope.type()).onSuccess(state -> discovered(slot, state)))
                             .toList());
                 });
         round.onComplete(done -> {
@@ -129,30 +125,16 @@ public final class OptionalWatches {
         });
     }
 
-    private Future<Reply> resources(Reply groups, String apiVersion) {
-        if (!(groups instanceof Reply.Ok ok)) {
-            return Future.succeededFuture(new Reply.Unknown(groups.error()));
-        }
-        return ok.body().findValuesAsString("groupVersion").contains(apiVersion)
-                ? kube.discover("/apis/" + apiVersion)
-                : Future.succeededFuture(new Reply.Ok(Json.object()));
-    }
-
-    private void discovered(Slot slot, Reply reply) {
-        ResourceType type = slot.scope.type();
-        if (!slot.equals(slots.get(type))) {
+    private void discovered(Slot slot, State found) {
+        if (!slot.equals(slots.get(slot.scope.type()))) {
             return;
         }
-        if (!(reply instanceof Reply.Ok) && !reply.isNotFound()) {
-            slot.discovered =
-                    new State.Faulty("the discovery of %s fails: %s".formatted(type.apiVersion(), reply.error()));
-        } else if (reply instanceof Reply.Ok ok
-                && ok.body().path("resources").findValuesAsString("name").contains(type.plural())) {
+        if (found instanceof State.Live) {
             open(slot);
-        } else if (slot.watch == null || slot.watch.isEmpty()) {
-            // Deleting a CRD deletes its objects first. While any are known, this answer is the doubtful one.
+        } else if (slot.watch == null || (found instanceof State.Absent && slot.watch.isEmpty())) {
+            // Deleting a CRD deletes its objects first. While any are known, its absence is the doubtful part.
             close(slot);
-            slot.discovered = new State.Absent();
+            slot.discovered = found;
         }
     }
 

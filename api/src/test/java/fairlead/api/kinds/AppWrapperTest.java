@@ -71,6 +71,17 @@ class AppWrapperTest {
     }
 
     @Test
+    void aBuiltInKindThatTheControllerCannotInferMustBeDeclaredWhole() {
+        var component = "{template: " + Samples.of("kubeflow.org/tfjob") + ", podSets: [%s]}";
+        var chief = "{path: template.spec.tfReplicaSpecs.Chief.template}";
+
+        assertRefused(wrapper(component.formatted("")), "is a TFJob, whose pods cannot be inferred");
+        assertRefused(wrapper(component.formatted(chief)), "leaves out");
+        assertThat(podSets(wrapper(component.formatted(chief + ", " + chief.replace("Chief", "Worker")))))
+                .isEqualTo("train-0=1 train-1=2");
+    }
+
+    @Test
     void anAuthorMayVouchThatAComponentMakesNoPods() {
         assertThat(podSets(wrapper("""
                 {template: {apiVersion: a.io/v1, kind: A}, annotations: {fairlead.dev/no-pods: "true"}},

@@ -40,7 +40,6 @@ class RayTest {
             submitterPodTemplate: POD       | head=1 submitter=1 | 1000 1000
             submissionMode: SidecarMode     | head=1             | 1500
             submissionMode: HTTPMode        | head=1             | 1000
-            submissionMode: InteractiveMode | head=1             | 1000
             """)
     void theSubmitterIsCountedWhereItRuns(String field, String podSets, String milliCpus) {
         var job = rayJob(field);
@@ -75,6 +74,7 @@ class RayTest {
             ray.io/raycluster | enableInTreeAutoscaling: true                   | spec.enableInTreeAutoscaling
             ray.io/rayjob     | rayClusterSpec: {enableInTreeAutoscaling: true} | spec.rayClusterSpec.enableInTreeAutoscaling
             ray.io/rayjob     | clusterSelector: {ray.io/cluster: shared}       | spec.clusterSelector
+            ray.io/rayjob     | submissionMode: InteractiveMode                 | spec.submissionMode
             ray.io/rayjob     | shutdownAfterJobFinishes: false                 | spec.shutdownAfterJobFinishes
             ray.io/rayjob     | entrypoint: run                                 | spec.shutdownAfterJobFinishes
             """)

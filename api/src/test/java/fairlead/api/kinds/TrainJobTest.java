@@ -56,6 +56,13 @@ class TrainJobTest {
     }
 
     @Test
+    void aLimitGivenAloneCountsAsTheRequest() {
+        var job = job(NAME, "runtimeRef: {name: torch}, trainer: {resourcesPerNode: {limits: {cpu: 8}}}");
+
+        assertThat(templates(job).get(1).podSet().shape().requests().get("cpu")).isEqualTo(8000);
+    }
+
+    @Test
     void theInjectedPatchComesLastAndRepeatsTheTolerationsThatItReplaces() {
         var job = Samples.of(NAME);
         var patches = EveryKindTest.copy(job).at("/spec/runtimePatches");

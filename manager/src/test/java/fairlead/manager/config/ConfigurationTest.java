@@ -112,7 +112,7 @@ class ConfigurationTest {
     }
 
     @Test
-    void takesExternalFrameworksFromBothListsAndSaysThatTheyAreNotDispatched() throws IOException {
+    void takesExternalFrameworksFromBothLists() throws IOException {
         Configuration configuration = read(V1BETA2 + """
                 integrations: {externalFrameworks: [Flow.v1.example.com, Run.v1.tekton.dev]}
                 multiKueue: {externalFrameworks: [{name: Run.v1.tekton.dev}, {name: Spark.v1beta2.example.com}]}
@@ -120,10 +120,7 @@ class ConfigurationTest {
 
         assertThat(configuration.externalKinds())
                 .containsExactly("Flow.v1.example.com", "Run.v1.tekton.dev", "Spark.v1beta2.example.com");
-        assertThat(configuration.notices())
-                .singleElement()
-                .asString()
-                .contains("multiKueue.externalFrameworks", "describe each kind");
+        assertThat(configuration.notices()).isEmpty();
     }
 
     @ParameterizedTest

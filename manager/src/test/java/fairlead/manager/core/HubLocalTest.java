@@ -46,9 +46,7 @@ class HubLocalTest extends Bench {
     void anEvictedJobHoldsItsQuotaUntilItsPodsAreGoneAndIsThenAsItWasWritten() {
         submit(written);
         editJob("status: {startTime: '2030-01-01T12:00:00Z'}");
-        var pod = yaml("metadata: {name: train-x, namespace: ml, uid: pod-uid}");
-        pod.withObject("/metadata").set("labels", job().at("/spec/template/metadata/labels"));
-        tell(new Event.Observed(new Change.Stored(ResourceType.POD, pod)));
+        startPod();
 
         editWorkload("spec: {active: false}");
         pass(Duration.ofMinutes(1));
@@ -57,7 +55,7 @@ class HubLocalTest extends Bench {
         assertThat(workloadConditions().message("WaitingForWorker"))
                 .isEqualTo("On the hub, pods have not ended: train-x");
 
-        tell(new Event.Observed(new Change.Deleted(ResourceType.POD, POD, "pod-uid")));
+        endPod();
         pass(Duration.ofSeconds(5));
         assertThat(workloadConditions().isTrue("QuotaReserved")).isFalse();
         assertThat(Json.canonical(job().path("spec"))).isEqualTo(Json.canonical(written.path("spec")));
@@ -91,12 +89,16 @@ class HubLocalTest extends Bench {
     }
 
     @Test
-    void itsWorkloadFinishesWithIt() {
+    void itsWorkloadFinishesWithItAndIsReleasedWithItsLastPod() {
         submit(written);
+        startPod();
 
         editJob("status: {conditions: [{type: Complete, status: 'True'}]}");
 
         assertThat(workloadConditions().reason("Finished")).isEqualTo("Succeeded");
+        assertThat(Meta.of(workload()).finalizers()).containsExactly(Names.FINALIZER);
+
+        endPod();
         assertThat(Meta.of(workload()).finalizers()).isEmpty();
     }
 
@@ -114,5 +116,15 @@ class HubLocalTest extends Bench {
         pass(Duration.ofSeconds(2));
 
         assertThat(workloadConditions().message("QuotaReserved")).contains("has managedBy, which cannot be removed");
+    }
+
+    private void startPod() {
+        var pod = yaml("metadata: {name: train-x, namespace: ml, uid: pod-uid}");
+        pod.withObject("/metadata").set("labels", job().at("/spec/template/metadata/labels"));
+        tell(new Event.Observed(new Change.Stored(ResourceType.POD, pod)));
+    }
+
+    private void endPod() {
+        tell(new Event.Observed(new Change.Deleted(ResourceType.POD, POD, "pod-uid")));
     }
 }

@@ -59,6 +59,15 @@ class KindRulesTest {
     }
 
     @Test
+    void anOperatorsRespellingOfARunningJobIsNoEdit() {
+        var respelt =
+                "spec: {jaxReplicaSpecs: {Worker: {restartPolicy: '', template: {spec: {containers: [{name: main, resources: {limits: {nvidia.com/gpu: '4'}}}]}}}}}";
+
+        assertThat(update(held, respelt)).isEqualTo(allow(patched(held, respelt)));
+        assertDenied(update(held, respelt.replace("'4'", "'5'")), "is running");
+    }
+
+    @Test
     void inAHubLocalQueueAJobStaysWithTheHubsController() {
         var queued = allow(patched(job, "spec: {suspend: true}"));
 

@@ -5,6 +5,7 @@ import fairlead.e2e.host.Disk;
 import fairlead.e2e.host.Outcome;
 import fairlead.e2e.host.Ports;
 import fairlead.e2e.host.Server;
+import fairlead.e2e.operators.Operators;
 import fairlead.e2e.programs.Program;
 import fairlead.e2e.programs.Release;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -19,12 +20,13 @@ import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A real etcd and API server on loopback, with the controller manager and scheduler on request. */
 public final class ControlPlane implements Fleet.Cluster, AutoCloseable {
     /** Those that jobs, deletion and RBAC depend on. The node controllers would give simulated nodes up for dead. */
     private static final String CONTROLLERS = "job,cronjob,garbagecollector,ttl-after-finished,namespace,"
-            + "serviceaccount,resourcequota,clusterrole-aggregation";
+            + "deployment,replicaset,statefulset,serviceaccount,resourcequota,clusterrole-aggregation";
 
     private final Workspace workspace;
     private final String name;
@@ -36,6 +38,7 @@ public final class ControlPlane implements Fleet.Cluster, AutoCloseable {
     private final AuditLog audit;
     private final String caPem;
     private final KubernetesClient client;
+    private @Nullable Operators operators;
 
     /** Returns once the API server is ready. If that fails, what was started ends with the workspace. */
     public static ControlPlane start(Workspace workspace, String name, Release release) {
@@ -83,6 +86,13 @@ public final class ControlPlane implements Fleet.Cluster, AutoCloseable {
     public Kubelet startSchedulerAndKubelet() {
         startClient(Program.SCHEDULER, Identities.SCHEDULER);
         return Kubelet.start(credentialsOf(Identities.KUBELET).newClient(), release);
+    }
+
+    /** Installs the job CRDs and plays their operators. Call it before {@link #startControllers}. */
+    public Operators startOperators() {
+        Operators.installCrds(this);
+        operators = Operators.start(credentialsOf(Identities.OPERATORS).newClient());
+        return operators;
     }
 
     /** A real token, so RBAC applies to whoever holds it. */
@@ -133,6 +143,9 @@ public final class ControlPlane implements Fleet.Cluster, AutoCloseable {
 
     @Override
     public void close() {
+        if (operators != null) {
+            operators.close();
+        }
         client.close();
         servers.forEach(Server::kill);
         Disk.delete(kubeconfig());

@@ -16,10 +16,11 @@ import java.util.stream.Stream;
 final class Identities {
     static final String ADMIN = "sandbox-admin";
     static final String KUBELET = "sandbox-kubelet";
+    static final String OPERATORS = "sandbox-operators";
     static final String CONTROLLER_MANAGER = "system:kube-controller-manager";
     static final String SCHEDULER = "system:kube-scheduler";
 
-    private final Map<String, String> tokens = Stream.of(ADMIN, KUBELET, CONTROLLER_MANAGER, SCHEDULER)
+    private final Map<String, String> tokens = Stream.of(ADMIN, KUBELET, OPERATORS, CONTROLLER_MANAGER, SCHEDULER)
             .collect(toMap(user -> user, user -> UUID.randomUUID().toString()));
 
     String token(String user) {

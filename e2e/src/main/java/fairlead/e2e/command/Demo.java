@@ -1,14 +1,15 @@
 package fairlead.e2e.command;
 
 import fairlead.api.Json;
+import fairlead.api.kube.Conditions;
 import fairlead.e2e.cluster.AuditLog;
 import fairlead.e2e.cluster.ControlPlane;
 import fairlead.e2e.host.SandboxException;
 import fairlead.e2e.host.Wait;
+import fairlead.e2e.operators.Kind;
 import fairlead.e2e.sandbox.Build;
 import fairlead.e2e.sandbox.Sandbox;
 import fairlead.e2e.sandbox.WorkerSpec;
-import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import java.io.PrintStream;
 import java.util.HashMap;
 import java.util.List;
@@ -16,17 +17,35 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
 
-/** Runs the jobs in examples/ through a sandbox, and fails unless each completes where it belongs. */
+/** Runs jobs from examples/ through a sandbox, and fails unless each completes where it belongs. */
 public record Demo(Build build, Sandbox sandbox, PrintStream out) {
-    private record Example(String file, String job, String needs, List<String> belongsOn) {}
+    private record Example(String file, Kind kind, String job, String end, String needs, List<String> belongsOn) {}
+
+    private static final List<String> ANY = List.of("worker1", "worker2");
 
     private static final List<Example> EXAMPLES = List.of(
-            new Example("examples/job.yaml", "hello", "any node", List.of("worker1", "worker2")),
-            new Example("examples/job-arm64.yaml", "hello-arm64", "an arm64 node", List.of("worker2")),
-            new Example("examples/job-8-gpus.yaml", "train-8-gpus", "8 GPUs in one node", List.of("worker2")));
+            new Example("examples/job.yaml", Kind.JOB, "hello", "Complete", "any node", ANY),
+            new Example(
+                    "examples/job-arm64.yaml",
+                    Kind.JOB,
+                    "hello-arm64",
+                    "Complete",
+                    "an arm64 node",
+                    List.of("worker2")),
+            new Example(
+                    "examples/job-8-gpus.yaml",
+                    Kind.JOB,
+                    "train-8-gpus",
+                    "Complete",
+                    "8 GPUs in one node",
+                    List.of("worker2")),
+            new Example("examples/jobset.yaml", Kind.JOB_SET, "sweep", "Completed", "room for 5 pods", ANY),
+            new Example(
+                    "examples/pytorchjob.yaml", Kind.PYTORCH_JOB, "all-reduce", "Succeeded", "room for 3 pods", ANY));
 
-    private static final String ROW = "%-15s%-21s%s%n";
+    private static final String ROW = "%-12s%-15s%-21s%s%n";
 
     static void run(Build build, PrintStream out) {
         out.println(SandboxMain.WHAT_IS_SIMULATED + "\n");
@@ -45,14 +64,17 @@ public record Demo(Build build, Sandbox sandbox, PrintStream out) {
         EXAMPLES.forEach(example -> apply(example.file()));
 
         Map<Example, String> placements = awaitPlacements();
-        out.printf("%n" + ROW, "JOB", "NEEDS", "LANDED ON");
-        EXAMPLES.forEach(example -> out.printf(ROW, example.job(), example.needs(), placements.get(example)));
+        out.printf("%n" + ROW, "KIND", "JOB", "NEEDS", "LANDED ON");
+        EXAMPLES.forEach(example ->
+                out.printf(ROW, example.kind().name(), example.job(), example.needs(), placements.get(example)));
         placements.forEach(Demo::requireRightWorker);
 
         Wait.until("the jobs to complete on the hub", () -> EXAMPLES.stream().allMatch(this::isComplete), this::state);
         kubectl("get", "jobs");
+        kubectl("get", "jobsets,pytorchjobs");
         placements.forEach(this::requirePodsOnlyOn);
         out.println("\nEvery job ran on a worker that fits it and completed on the hub, where no pod was created.");
+        out.println("The operators of the JobSet and the PyTorchJob were simulated.");
     }
 
     private Map<Example, String> awaitPlacements() {
@@ -72,7 +94,7 @@ public record Demo(Build build, Sandbox sandbox, PrintStream out) {
         String workloads = sandbox.hub()
                 .client()
                 .raw("/apis/kueue.x-k8s.io/v1beta2/namespaces/default/workloads?labelSelector=kueue.x-k8s.io/job-uid="
-                        + job(example).getMetadata().getUid());
+                        + Json.text(job(example).at("/metadata/uid")));
         String cluster = Json.text(Json.MAPPER
                 .readTree(Objects.requireNonNullElse(workloads, "{}"))
                 .at("/items/0/status/clusterName"));
@@ -101,30 +123,27 @@ public record Demo(Build build, Sandbox sandbox, PrintStream out) {
     }
 
     private static boolean createdPodOf(Example example, AuditLog.Write write) {
+        String owner = Json.text(write.pod().at("/metadata/ownerReferences/0/name"));
         return write.createdPod()
                 && write.namespace().equals("default")
-                && Json.text(write.pod().at("/metadata/ownerReferences/0/name")).equals(example.job());
+                && // A JobSet's pods belong to Jobs that are named after it.
+                (example.kind().equals(Kind.JOB_SET)
+                        ? owner.startsWith(example.job() + "-")
+                        : owner.equals(example.job()));
     }
 
     private boolean isComplete(Example example) {
-        return job(example).getStatus().getConditions().stream()
-                .anyMatch(condition -> condition.getType().equals("Complete")
-                        && condition.getStatus().equals("True"));
+        return Conditions.of(job(example).path("status")).isTrue(example.end());
     }
 
-    private Job job(Example example) {
-        return sandbox.hub()
-                .client()
-                .batch()
-                .v1()
-                .jobs()
-                .withName(example.job())
-                .require();
+    private JsonNode job(Example example) {
+        String found = sandbox.hub().client().raw(example.kind().path("default") + "/" + example.job());
+        return Json.MAPPER.readTree(Objects.requireNonNullElse(found, "{}"));
     }
 
     private String state() {
         return "See %s. The hub has:%n%s"
-                .formatted(sandbox.logs(), sandbox.hub().kubectl("get", "jobs,workloads"));
+                .formatted(sandbox.logs(), sandbox.hub().kubectl("get", "jobs,jobsets,pytorchjobs,workloads"));
     }
 
     private void apply(String file) {

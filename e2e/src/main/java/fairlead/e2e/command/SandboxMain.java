@@ -8,9 +8,10 @@ import java.io.UncheckedIOException;
 
 /** The entry point of {@code make demo}, {@code make up} and {@code make down}. */
 public final class SandboxMain {
-    static final String WHAT_IS_SIMULATED =
-            "etcd, the API servers, controllers and schedulers, and Fairlead's manager and agents are real processes.\n"
-                    + "Nodes and their kubelet are simulated: pods are scheduled and reported on, but no container runs.";
+    static final String WHAT_IS_SIMULATED = """
+            etcd, the API servers, controllers and schedulers, and Fairlead's manager and agents are real processes.
+            Nodes and their kubelet are simulated: pods are scheduled and reported on, but no container runs.
+            The operators of JobSet, PyTorchJob and the other custom kinds are simulated too, behind minimal CRDs.""";
 
     private SandboxMain() {}
 

@@ -3,25 +3,35 @@ package fairlead.e2e.sandbox;
 import fairlead.e2e.Fleet;
 import fairlead.e2e.cluster.ControlPlane;
 import fairlead.e2e.cluster.Kubelet;
+import fairlead.e2e.cluster.SimulatedNode;
 import fairlead.e2e.cluster.Workspace;
+import fairlead.e2e.operators.Operators;
 import fairlead.e2e.programs.Program;
 import fairlead.e2e.programs.Release;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** A fleet on this machine. The control planes, the manager and the agents are real; nodes and kubelet are simulated. */
+/** A fleet on this machine. The control planes, the manager and the agents are real; nodes, kubelet and operators are simulated. */
 public final class Sandbox implements Fleet, AutoCloseable {
     public static final String NAMESPACE = "fairlead-system";
 
     private static final String HUB = "hub";
 
-    private record Hub(ControlPlane controlPlane, FairleadProcess manager) {}
+    private record Hub(
+            ControlPlane controlPlane, FairleadProcess manager, Kubelet kubelet, Optional<Operators> operators) {
+        void stop() {
+            manager.kill();
+            kubelet.close();
+            controlPlane.close();
+        }
+    }
 
     private final Workspace workspace;
     private final Installer installer;
@@ -40,6 +50,7 @@ public final class Sandbox implements Fleet, AutoCloseable {
         var installer = new Installer(build);
         Workspace workspace = Workspace.open(directory, progress);
         List<CompletableFuture<SandboxWorker>> starting = new ArrayList<>();
+        Hub hub = null;
         try {
             // Up front, so that a slow download does not count against a server's time to start.
             for (Program program : Program.values()) {
@@ -47,7 +58,7 @@ public final class Sandbox implements Fleet, AutoCloseable {
             }
             progress.accept("Starting a hub and %d workers; logs are in %s".formatted(specs.size(), workspace.logs()));
             specs.forEach(spec -> starting.add(inBackground(() -> startWorker(workspace, installer, spec))));
-            Hub hub = startHub(workspace, installer);
+            hub = startHub(workspace, installer, specs.stream().anyMatch(WorkerSpec::hasOperators));
             List<SandboxWorker> workers = starting.stream().map(Sandbox::join).toList();
 
             progress.accept("Registering the workers with the manager");
@@ -56,9 +67,12 @@ public final class Sandbox implements Fleet, AutoCloseable {
             sandbox.restore();
             return sandbox;
         } catch (RuntimeException e) {
-            // A kubelet is no process, and would go on calling its dead API server.
+            // Kubelets and operators are no processes, and would go on calling their dead API servers.
+            if (hub != null) {
+                hub.stop();
+            }
             starting.forEach(future -> {
-                var unused = future.thenAccept(worker -> worker.kubelet().close());
+                var unused = future.thenAccept(SandboxWorker::stop);
             });
             workspace.close();
             throw e;
@@ -83,6 +97,16 @@ public final class Sandbox implements Fleet, AutoCloseable {
     @Override
     public SandboxWorker worker(String name) {
         return (SandboxWorker) Fleet.super.worker(name);
+    }
+
+    public Kubelet hubKubelet() {
+        return hub.kubelet();
+    }
+
+    /** Those that ignore managedBy are switched off at the start. */
+    public Operators hubOperators() {
+        return hub.operators()
+                .orElseThrow(() -> new IllegalStateException("the hub has no operators; start a worker with them"));
     }
 
     public Path logs() {
@@ -136,9 +160,8 @@ public final class Sandbox implements Fleet, AutoCloseable {
     @Override
     public void close() {
         try (workspace) {
-            manager().kill();
+            hub.stop();
             workers.forEach(SandboxWorker::stop);
-            hub().close();
         }
     }
 
@@ -146,18 +169,25 @@ public final class Sandbox implements Fleet, AutoCloseable {
         return new Registration(hub(), manager(), worker);
     }
 
-    /** The hub runs the job controller too: its restraint is what shows that managedBy keeps pods off the hub. */
-    private static Hub startHub(Workspace workspace, Installer installer) {
+    /** The hub runs the job controller and operators too: their restraint is what shows that managedBy keeps pods off the hub. */
+    private static Hub startHub(Workspace workspace, Installer installer, boolean hasOperators) {
         ControlPlane controlPlane = ControlPlane.start(workspace, HUB, Release.KUBERNETES);
+        Optional<Operators> operators = hasOperators ? Optional.of(controlPlane.startOperators()) : Optional.empty();
+        operators.ifPresent(running -> Operators.IGNORING_MANAGED_BY.forEach(running::switchOff));
         FairleadProcess manager = installer.installManager(workspace, controlPlane);
         manager.start();
         controlPlane.startControllers();
+        Kubelet kubelet = controlPlane.startSchedulerAndKubelet();
+        kubelet.addNode(SimulatedNode.named("hub-1").cpu("64").memory("256Gi"));
         manager.awaitReady();
-        return new Hub(controlPlane, manager);
+        return new Hub(controlPlane, manager, kubelet, operators);
     }
 
     private static SandboxWorker startWorker(Workspace workspace, Installer installer, WorkerSpec spec) {
         ControlPlane controlPlane = ControlPlane.start(workspace, spec.name(), spec.release());
+        if (spec.hasOperators()) {
+            controlPlane.startOperators();
+        }
         FairleadProcess agent = installer.installAgent(workspace, controlPlane);
         if (spec.hasAgent()) {
             agent.start();

@@ -8,31 +8,39 @@ import java.util.List;
  * A worker to be started.
  *
  * @param hasAgent whether an agent process runs; without one the manager uses the kubeconfig
+ * @param hasOperators whether it has the job CRDs and their simulated operators
  */
-public record WorkerSpec(String name, Release release, boolean hasAgent, List<SimulatedNode> nodes) {
+public record WorkerSpec(
+        String name, Release release, boolean hasAgent, boolean hasOperators, List<SimulatedNode> nodes) {
     /** worker1 has as many GPUs as worker2, but only worker2 has eight in one node, and only it has arm64. */
     public static final List<WorkerSpec> DEFAULTS = List.of(
-            of("worker1", gpuNode("gpu-1", 4), gpuNode("gpu-2", 4), gpuNode("gpu-3", 4), gpuNode("gpu-4", 4)),
+            of("worker1", gpuNode("gpu-1", 4), gpuNode("gpu-2", 4), gpuNode("gpu-3", 4), gpuNode("gpu-4", 4))
+                    .withOperators(),
             of(
-                    "worker2",
-                    gpuNode("gpu-1", 8),
-                    gpuNode("gpu-2", 8),
-                    SimulatedNode.named("arm-1").arch("arm64")));
+                            "worker2",
+                            gpuNode("gpu-1", 8),
+                            gpuNode("gpu-2", 8),
+                            SimulatedNode.named("arm-1").arch("arm64"))
+                    .withOperators());
 
     public WorkerSpec {
         nodes = List.copyOf(nodes);
     }
 
     public static WorkerSpec of(String name, SimulatedNode... nodes) {
-        return new WorkerSpec(name, Release.KUBERNETES, true, List.of(nodes));
+        return new WorkerSpec(name, Release.KUBERNETES, true, false, List.of(nodes));
     }
 
     public WorkerSpec running(Release other) {
-        return new WorkerSpec(name, other, hasAgent, nodes);
+        return new WorkerSpec(name, other, hasAgent, hasOperators, nodes);
     }
 
     public WorkerSpec withoutAgent() {
-        return new WorkerSpec(name, release, false, nodes);
+        return new WorkerSpec(name, release, false, hasOperators, nodes);
+    }
+
+    public WorkerSpec withOperators() {
+        return new WorkerSpec(name, release, hasAgent, true, nodes);
     }
 
     private static SimulatedNode gpuNode(String name, int gpus) {

@@ -29,6 +29,9 @@ class DemoIT {
         assertThat(output.toString(UTF_8))
                 .containsPattern("hello-arm64 +an arm64 node +worker2")
                 .containsPattern("train-8-gpus +8 GPUs in one node +worker2")
-                .containsPattern("hello +Complete +1/1");
+                .containsPattern("hello +Complete +1/1")
+                .containsPattern("sweep +Completed")
+                .containsPattern("all-reduce +Succeeded")
+                .contains("were simulated");
     }
 }

@@ -45,12 +45,12 @@ class StopIT extends Scenario {
         Submitted job = tenant.submit(job("parked"));
         job.awaitRunning();
 
-        setActive(job, false);
+        job.setActive(false);
         job.awaitWaiting("Deactivated", "Set its spec.active to true");
         job.assertNowhere();
         assertThat(job.onHub().getSpec().getSuspend()).isTrue();
 
-        setActive(job, true);
+        job.setActive(true);
         job.complete(2);
     }
 
@@ -109,7 +109,7 @@ class StopIT extends Scenario {
         afterwards(() -> kubelet.release(pod));
         Submitted next = tenant.submit(job("next").brief());
 
-        setActive(job, false);
+        job.setActive(false);
 
         eventually(() -> assertThat(job.conditions().message("WaitingForWorker"))
                 .contains(pod.getMetadata().getName() + " on node "
@@ -141,15 +141,5 @@ class StopIT extends Scenario {
                 .containsExactly(second.getMetadata().getName());
         assertThat(job.events())
                 .contains("CopyLost: Attempt 1 is withdrawn. The copy on worker1 was deleted or suspended there.");
-    }
-
-    private void setActive(Submitted job, boolean active) {
-        tenant.kubectl(
-                "patch",
-                "workload",
-                job.workloadName(),
-                "--type=merge",
-                "-p",
-                "{\"spec\":{\"active\":" + active + "}}");
     }
 }

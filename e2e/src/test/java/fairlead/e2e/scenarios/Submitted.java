@@ -11,10 +11,9 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
-import tools.jackson.databind.JsonNode;
 
 /** A Job on the hub, and what can be seen of it across the fleet. */
-record Submitted(Fleet fleet, String namespace, String name, String uid) {
+record Submitted(Fleet fleet, String namespace, String name, String uid) implements Queued {
     Job onHub() {
         return on(fleet.hub());
     }
@@ -28,35 +27,6 @@ record Submitted(Fleet fleet, String namespace, String name, String uid) {
                 .inNamespace(namespace)
                 .withName(name)
                 .get();
-    }
-
-    /** A missing node until it exists, and after it has gone. */
-    JsonNode workload() {
-        String path = "%s/namespaces/%s/workloads?labelSelector=%s%%3D%s"
-                .formatted(Tenant.KUEUE, namespace, Names.JOB_UID_LABEL, uid);
-        return Tenant.read(fleet.hub(), path).at("/items/0");
-    }
-
-    String workloadName() {
-        eventually(() -> assertThat(workload().isMissingNode())
-                .as("no Workload for " + name)
-                .isFalse());
-        return Json.text(workload().at("/metadata/name"));
-    }
-
-    Conditions conditions() {
-        return Conditions.of(workload().path("status"));
-    }
-
-    String cluster() {
-        return Json.text(workload().at("/status/clusterName"));
-    }
-
-    Fleet.Worker awaitAssigned() {
-        eventually(() -> assertThat(cluster())
-                .as("the cluster of %s; Workload: %s", name, workload().path("status"))
-                .isNotEmpty());
-        return fleet.worker(cluster());
     }
 
     List<Pod> podsOn(Fleet.Cluster cluster) {
@@ -100,35 +70,11 @@ record Submitted(Fleet fleet, String namespace, String name, String uid) {
         return this;
     }
 
-    void awaitWaiting(String reason, String text) {
-        eventually(() -> {
-            Conditions conditions = conditions();
-            assertThat(conditions.message("QuotaReserved")).contains(text);
-            assertThat(conditions.reason("QuotaReserved")).isEqualTo(reason);
-        });
-        assertThat(cluster()).isEmpty();
-    }
-
     /** No copy and no pod on any worker. */
     void assertNowhere() {
         for (Fleet.Worker worker : fleet.workers()) {
             assertThat(on(worker)).as("the copy on " + worker.name()).isNull();
             assertThat(podsOn(worker)).as("pods on " + worker.name()).isEmpty();
         }
-    }
-
-    List<String> events() {
-        return fleet
-                .hub()
-                .client()
-                .v1()
-                .events()
-                .inNamespace(namespace)
-                .withField("involvedObject.uid", uid)
-                .list()
-                .getItems()
-                .stream()
-                .map(event -> event.getReason() + ": " + event.getMessage())
-                .toList();
     }
 }

@@ -52,14 +52,9 @@ final class Tenant {
         createQueue(cpuQuota, "{}", clusters);
     }
 
-    /** Only the objects on the hub. */
+    /** Only the objects on the hub. With no clusters, the queue runs its jobs on the hub. */
     void createQueue(int cpuQuota, String flavorSpec, String... clusters) {
-        apply("""
-                apiVersion: kueue.x-k8s.io/v1beta2
-                kind: ResourceFlavor
-                metadata: {name: NAME}
-                spec: %s
-                ---
+        String dispatch = """
                 apiVersion: kueue.x-k8s.io/v1beta2
                 kind: MultiKueueConfig
                 metadata: {name: NAME}
@@ -72,23 +67,35 @@ final class Tenant {
                   controllerName: kueue.x-k8s.io/multikueue
                   parameters: {apiGroup: kueue.x-k8s.io, kind: MultiKueueConfig, name: NAME}
                 ---
+                """.formatted(String.join(", ", clusters));
+        String checks = clusters.length == 0 ? "" : "admissionChecksStrategy: {admissionChecks: [{name: NAME}]}";
+        String queue = """
+                apiVersion: kueue.x-k8s.io/v1beta2
+                kind: ResourceFlavor
+                metadata: {name: NAME}
+                spec: %s
+                ---
                 apiVersion: kueue.x-k8s.io/v1beta2
                 kind: ClusterQueue
                 metadata: {name: NAME}
                 spec:
                   namespaceSelector: {}
-                  admissionChecksStrategy: {admissionChecks: [{name: NAME}]}
+                  %s
                   resourceGroups:
-                  - coveredResources: [cpu, nvidia.com/gpu]
+                  - coveredResources: [cpu, memory, nvidia.com/gpu]
                     flavors:
                     - name: NAME
-                      resources: [{name: cpu, nominalQuota: %d}, {name: nvidia.com/gpu, nominalQuota: 1000}]
+                      resources:
+                      - {name: cpu, nominalQuota: %d}
+                      - {name: memory, nominalQuota: 10Ti}
+                      - {name: nvidia.com/gpu, nominalQuota: 1000}
                 ---
                 apiVersion: kueue.x-k8s.io/v1beta2
                 kind: LocalQueue
                 metadata: {name: batch, namespace: NAME}
                 spec: {clusterQueue: NAME}
-                """.formatted(flavorSpec, String.join(", ", clusters), cpuQuota));
+                """.formatted(flavorSpec, checks, cpuQuota);
+        apply(clusters.length == 0 ? queue : dispatch + queue);
     }
 
     /** Applies manifests on the hub, with NAME standing for the tenant's. */

@@ -1,0 +1,117 @@
+package fairlead.e2e.scenarios;
+
+import static fairlead.e2e.scenarios.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.e2e.operators.Kind;
+import fairlead.e2e.sandbox.Build;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Queues with no admission check, whose jobs run on the hub itself. */
+class HubLocalIT extends KindScenario {
+    @Test
+    void eachKindRunsOnTheHubIsStoppedAndRestoredAndRunsAgain() {
+        switchOnAtTheHub(Kind.JAX_JOB);
+        switchOnAtTheHub(Kind.MX_JOB);
+        openHubLocalQueue();
+        Map<KindExample, CustomJob> jobs = submitAll(
+                Stream.of(KindExample.values()).filter(example -> example != KindExample.VOLCANO),
+                Manifest::runningForever);
+        CustomJob plain = submit(Manifest.example("job").runningForever());
+
+        jobs.forEach((example, job) -> assertRuns(job, 1, example.podSets));
+        assertRuns(plain, 1, "main=1");
+        jobs.values().forEach(job -> job.awaitCondition("PodsReady"));
+        assertThat(tenant.workloads()).hasSize(jobs.size() + 1);
+
+        jobs.values().forEach(job -> job.setActive(false));
+        plain.setActive(false);
+        jobs.forEach((example, job) -> {
+            awaitStopped(job);
+            eventually(() -> assertThat(withoutSuspend(job.onHub()))
+                    .as("the spec of " + job.name())
+                    .isEqualTo(
+                            withoutSuspend(example.manifest().runningForever().json())));
+        });
+        awaitStopped(plain);
+        eventually(() -> assertThat(plain.onHub().at("/spec/template").toString())
+                .doesNotContain("amd64", "flavor", Names.WORKLOAD_UID_LABEL));
+
+        jobs.values().forEach(job -> job.setActive(true));
+        plain.setActive(true);
+        jobs.forEach((example, job) -> assertRuns(job, 2, example.podSets));
+        assertRuns(plain, 2, "main=1");
+        endPodsOn(fleet.hub(), 0);
+        jobs.remove(KindExample.RAY_CLUSTER);
+        jobs.values().forEach(job -> job.awaitFinished("Succeeded"));
+        plain.awaitFinished("Succeeded");
+    }
+
+    @Test
+    void theExampleCompletesOnTheHub() {
+        String example = Build.current().file("examples/hub-local.yaml").toString();
+        afterwards(() -> fleet.hub().kubectl("delete", "--ignore-not-found", "--timeout=1m", "-f", example));
+
+        fleet.hub().kubectl("apply", "-f", example);
+
+        fleet.hub().kubectl("wait", "--for=condition=complete", "--timeout=75s", "job/hello-hub");
+        assertThat(fleet.hub()
+                        .kubectl("get", "pods", "--selector=job-name=hello-hub", "--output=jsonpath={..nodeName}"))
+                .isEqualTo("hub-1");
+    }
+
+    @Test
+    void aJobFoundRunningWithoutAdmissionIsSuspendedWithAWarning() {
+        tenant.createQueue(1, "{}");
+        // The manager registers its webhooks again when it starts.
+        fleet.manager().kill();
+        fleet.hub().kubectl("delete", "mutatingwebhookconfiguration", "fairlead");
+        List<CustomJob> jobs = new ArrayList<>();
+        eventually(() -> assertThat(catchThrowable(
+                        () -> jobs.add(submit(KindExample.PYTORCH.manifest().runningForever()))))
+                .isNull());
+        eventually(() -> assertThat(podsOn(fleet.hub())).hasSize(3));
+
+        fleet.manager().start();
+
+        CustomJob job = jobs.get(0);
+        job.awaitEvent("NotAdmitted");
+        eventually(() -> assertThat(podsOn(fleet.hub())).isEmpty());
+        assertThat(job.control("suspend")).isEqualTo("true");
+        job.awaitWaiting("ExceedsMaxQuota", "cpu");
+    }
+
+    private void assertRuns(CustomJob job, int attempt, String podSets) {
+        assertInjected(job, job.awaitRunning(fleet.hub(), attempt, podSets));
+        assertThat(job.podSets()).isEqualTo(podSets);
+        assertThat(job.control("managedBy")).as("managedBy of " + job.name()).isEmpty();
+        assertThat(job.workload().at("/status/admission")).isNotEmpty();
+        assertThat(job.cluster()).isEmpty();
+    }
+
+    private void awaitStopped(CustomJob job) {
+        job.awaitWaiting("Deactivated", "spec.active");
+        assertThat(job.control("suspend")).as("suspend of " + job.name()).isEqualTo("true");
+        assertThat(job.podsOn(fleet.hub()))
+                .as("pods of %s that outlive its quota", job.name())
+                .allMatch(pod ->
+                        Set.of("Succeeded", "Failed").contains(pod.getStatus().getPhase()));
+    }
+
+    private static JsonNode withoutSuspend(JsonNode job) {
+        ObjectNode spec = (ObjectNode) job.path("spec").deepCopy();
+        spec.remove("suspend");
+        spec.withObjectProperty("runPolicy").remove("suspend");
+        return Json.canonical(spec);
+    }
+}

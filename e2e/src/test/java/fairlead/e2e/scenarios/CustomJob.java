@@ -14,15 +14,32 @@ import java.util.TreeMap;
 import tools.jackson.databind.JsonNode;
 
 /** A job of a custom kind on the hub, and what can be seen of it across the fleet. */
-record CustomJob(Fleet fleet, Kind kind, String namespace, String name, String uid) implements Queued {
+record CustomJob(Fleet fleet, JsonNode created) implements Queued {
     static CustomJob submit(Fleet fleet, String namespace, Manifest manifest) {
-        JsonNode created = manifest.createOn(fleet.hub(), namespace).path("metadata");
-        return new CustomJob(
-                fleet, manifest.kind(), namespace, Json.text(created.path("name")), Json.text(created.path("uid")));
+        return new CustomJob(fleet, manifest.createOn(fleet.hub(), namespace));
+    }
+
+    @Override
+    public String namespace() {
+        return Json.text(created.at("/metadata/namespace"));
+    }
+
+    @Override
+    public String name() {
+        return Json.text(created.at("/metadata/name"));
+    }
+
+    @Override
+    public String uid() {
+        return Json.text(created.at("/metadata/uid"));
+    }
+
+    Kind kind() {
+        return Kind.of(created);
     }
 
     String path() {
-        return kind.path(namespace) + "/" + name;
+        return kind().path(namespace()) + "/" + name();
     }
 
     JsonNode onHub() {
@@ -36,7 +53,7 @@ record CustomJob(Fleet fleet, Kind kind, String namespace, String name, String u
 
     /** The hub object's {@code suspend} or {@code managedBy}, which Kubeflow keeps in the run policy. */
     String control(String field) {
-        return Json.text(onHub().at(kind.group().equals("kubeflow.org") ? "/spec/runPolicy" : "/spec")
+        return Json.text(onHub().at(kind().group().equals("kubeflow.org") ? "/spec/runPolicy" : "/spec")
                 .path(field));
     }
 
@@ -45,15 +62,15 @@ record CustomJob(Fleet fleet, Kind kind, String namespace, String name, String u
         JsonNode job = onHub();
         JsonNode conditions = job.at("/status/conditions");
         return Json.text(
-                kind.state().contains("conditions")
+                kind().state().contains("conditions")
                         ? conditions.path(conditions.size() - 1).path("type")
-                        : job.at(kind.state().replace('.', '/')));
+                        : job.at(kind().state().replace('.', '/')));
     }
 
     List<Pod> podsOn(Fleet.Cluster cluster) {
         return cluster.client()
                 .pods()
-                .inNamespace(namespace)
+                .inNamespace(namespace())
                 .withLabel(Names.WORKLOAD_UID_LABEL, Json.text(workload().at("/metadata/uid")))
                 .list()
                 .getItems();
@@ -64,18 +81,20 @@ record CustomJob(Fleet fleet, Kind kind, String namespace, String name, String u
         eventually(() -> assertThat(census(podsOn(cluster), attempt))
                 .as(
                         "running pods of %s on %s; Workload: %s",
-                        name, cluster.name(), workload().path("status"))
+                        name(), cluster.name(), workload().path("status"))
                 .containsExactlyInAnyOrder(podSets.split(" ", -1)));
         String started = Json.text(workload().at("/metadata/uid")) + "/" + attempt;
         eventually(() -> assertThat(Json.strings(onHub().at("/metadata/annotations")))
-                .as("the annotations of " + name)
+                .as("the annotations of " + name())
                 .containsEntry(Names.STARTED_ANNOTATION, started));
         return podsOn(cluster);
     }
 
     void awaitFinished(String reason) {
         awaitCondition("Finished");
-        assertThat(conditions().reason("Finished")).as("how %s finished", name).isEqualTo(reason);
+        assertThat(conditions().reason("Finished"))
+                .as("how %s finished", name())
+                .isEqualTo(reason);
     }
 
     void awaitEvent(String reason) {
@@ -83,11 +102,11 @@ record CustomJob(Fleet fleet, Kind kind, String namespace, String name, String u
                         .client()
                         .v1()
                         .events()
-                        .inNamespace(namespace)
-                        .withField("involvedObject.uid", uid)
+                        .inNamespace(namespace())
+                        .withField("involvedObject.uid", uid())
                         .list()
                         .getItems())
-                .as("the events of " + name)
+                .as("the events of " + name())
                 .extracting(event -> event.getType() + " " + event.getReason())
                 .contains("Warning " + reason));
     }

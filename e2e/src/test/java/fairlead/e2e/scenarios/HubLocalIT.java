@@ -2,7 +2,6 @@ package fairlead.e2e.scenarios;
 
 import static fairlead.e2e.scenarios.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import fairlead.api.Json;
 import fairlead.api.Names;
@@ -73,18 +72,20 @@ class HubLocalIT extends KindScenario {
     @Test
     void aJobFoundRunningWithoutAdmissionIsSuspendedWithAWarning() {
         tenant.createQueue(1, "{}");
-        // The manager registers its webhooks again when it starts.
-        fleet.manager().kill();
-        fleet.hub().kubectl("delete", "mutatingwebhookconfiguration", "fairlead");
-        List<CustomJob> jobs = new ArrayList<>();
-        eventually(() -> assertThat(catchThrowable(
-                        () -> jobs.add(submit(KindExample.PYTORCH.manifest().runningForever()))))
-                .isNull());
-        eventually(() -> assertThat(podsOn(fleet.hub())).hasSize(3));
+        String exemption = """
+                {"webhooks": [{"name": "jobs.fairlead.dev", "namespaceSelector": {"matchExpressions":
+                  [{"key": "kubernetes.io/metadata.name", "operator": "NotIn", "values": ["%s"]}]}}]}""".formatted(tenant.name);
+        Manifest manifest = KindExample.PYTORCH.manifest().runningForever();
+        List<CustomJob> tries = new ArrayList<>();
+        // The exemption takes a moment to apply, and the manager may undo it at any time.
+        eventually(() -> {
+            fleet.hub().kubectl("patch", "mutatingwebhookconfiguration", "fairlead", "-p", exemption);
+            CustomJob tried = submit(manifest.named("stowaway-" + tries.size()));
+            tries.add(tried);
+            assertThat(tried.created().at("/spec/runPolicy")).isEmpty();
+        });
 
-        fleet.manager().start();
-
-        CustomJob job = jobs.get(0);
+        CustomJob job = tries.get(tries.size() - 1);
         job.awaitEvent("NotAdmitted");
         eventually(() -> assertThat(podsOn(fleet.hub())).isEmpty());
         assertThat(job.control("suspend")).isEqualTo("true");

@@ -199,12 +199,13 @@ public final class Operators implements AutoCloseable {
         }
     }
 
-    /** False on a conflict, which needs no retry: the change behind it brings an event of its own. */
+    /** False if the view was stale, which needs no retry: the change behind it brings an event of its own. */
     private boolean write(String method, String path, Object body) {
         try {
-            return client.raw(path, method, body) != null;
+            client.raw(path, method, body);
+            return true;
         } catch (KubernetesClientException e) {
-            if (e.getCode() == HttpURLConnection.HTTP_CONFLICT) {
+            if (e.getCode() == HttpURLConnection.HTTP_CONFLICT || e.getCode() == HttpURLConnection.HTTP_NOT_FOUND) {
                 return false;
             }
             throw e;

@@ -112,7 +112,9 @@ record CustomJob(Fleet fleet, JsonNode created) implements Queued {
     }
 
     void delete() {
-        fleet.hub().client().raw(path() + "?propagationPolicy=Background", "DELETE", null);
+        // By selector, which is no error if the job has gone.
+        String query = "?propagationPolicy=Background&fieldSelector=metadata.name%3D" + name();
+        fleet.hub().client().raw(kind().path(namespace()) + query, "DELETE", null);
     }
 
     /** A pod that does not run, or is of another attempt, shows under a name that no pod set has. */

@@ -149,7 +149,8 @@ final class Search {
 
     private boolean suits(Flavor flavor, PodSet podSet) {
         Optional<String> objection = flavor.objectionTo(podSet.shape());
-        objection.ifPresent(text -> note(Obstacle.FLAVOR, text));
+        String which = podSets.size() > 1 ? "for pod set %s, ".formatted(podSet.name()) : "";
+        objection.ifPresent(text -> note(Obstacle.FLAVOR, which + text));
         return objection.isEmpty();
     }
 

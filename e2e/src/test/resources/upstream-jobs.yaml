@@ -1,4 +1,5 @@
-# What becomes of each upstream job manifest in a queue: its pod sets, "refused for FIELD" or "not served".
+# What becomes of each upstream job manifest in a queue: its pod sets, "refused for FIELD" by Fairlead, "invalid
+# at FIELD" for its own CRD, or "not served".
 # Derived from the manifests, not from Fairlead's output. "#2" is the second document of a file.
 appwrapper-v1.2.1/wrapped-deployment.yaml: sample-deployment-0=2
 appwrapper-v1.2.1/wrapped-failing-job.yaml: sample-failing-job-0=1
@@ -23,7 +24,7 @@ kuberay-v1.6.2/ray-job.kueue-toy-sample.yaml: head=1 small-group=1 submitter=1
 
 kueue-v0.19.2/admin/shared-quota-sample-job.yaml: main=1
 kueue-v0.19.2/jobs/ray-cluster-sample.yaml: head=1 small-group=1
-kueue-v0.19.2/jobs/ray-job-autoscaling-sample.yaml: refused for enableInTreeAutoscaling
+kueue-v0.19.2/jobs/ray-job-autoscaling-sample.yaml: refused for Autoscaling
 kueue-v0.19.2/jobs/ray-job-sample.yaml: head=1 small-group=1 submitter=1
 kueue-v0.19.2/jobs/ray-service-sample.yaml: not served
 kueue-v0.19.2/jobs/sample-cronjob.yaml: not served
@@ -37,7 +38,8 @@ kueue-v0.19.2/jobs/sample-pytorchjob.yaml: master=1 worker=1
 kueue-v0.19.2/jobs/sample-scalable-job.yaml: main=3
 kueue-v0.19.2/jobs/sample-sparkapplication.yaml: not served
 kueue-v0.19.2/jobs/sample-tfjob.yaml: ps=1 worker=2
-kueue-v0.19.2/jobs/sample-xgboostjob.yaml: master=1 worker=2
+# It has an unquoted cpu: 0.5, and a CRD takes only an integer or a string for a quantity.
+kueue-v0.19.2/jobs/sample-xgboostjob.yaml: invalid at resources.requests.cpu
 kueue-v0.19.2/multikueue/dev/sample-tas-job.yaml: main=2
 kueue-v0.19.2/multikueue/dev/sample-tas-job.yaml#2: main=3
 

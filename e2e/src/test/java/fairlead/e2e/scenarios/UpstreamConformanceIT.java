@@ -2,6 +2,7 @@ package fairlead.e2e.scenarios;
 
 import static fairlead.e2e.scenarios.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import fairlead.api.Json;
 import fairlead.api.Names;
@@ -36,12 +37,14 @@ import tools.jackson.databind.node.ObjectNode;
  */
 class UpstreamConformanceIT {
     private static final String REFUSED = "refused for ";
+    private static final String INVALID = "invalid at ";
     private static final String NOT_SERVED = "not served";
     private static final String WORKER = "roomy";
 
     /** Kueue's own would replace Fairlead's, and the two releases of Trainer have the same names. */
     private static final List<String> CRDS_LEFT_OUT = List.of("kueue-", "trainer-v2.2");
 
+    /** It covers {@code pods}, so that pod sets which request nothing get the flavor too. */
     private static final String QUEUE = """
             apiVersion: kueue.x-k8s.io/v1beta2
             kind: ResourceFlavor
@@ -67,10 +70,11 @@ class UpstreamConformanceIT {
               namespaceSelector: {}
               admissionChecksStrategy: {admissionChecks: [{name: all}]}
               resourceGroups:
-              - coveredResources: [cpu, memory, ephemeral-storage, nvidia.com/gpu, google.com/tpu]
+              - coveredResources: [pods, cpu, memory, ephemeral-storage, nvidia.com/gpu, google.com/tpu]
                 flavors:
                 - name: all
                   resources:
+                  - {name: pods, nominalQuota: 1000}
                   - {name: cpu, nominalQuota: 1000}
                   - {name: memory, nominalQuota: 10Ti}
                   - {name: ephemeral-storage, nominalQuota: 10Ti}
@@ -165,6 +169,11 @@ class UpstreamConformanceIT {
             });
         }
         String namespace = newNamespace();
+        if (expected.startsWith(INVALID)) {
+            // The worker has no webhook, so it is the CRD alone that refuses.
+            return DynamicTest.dynamicTest(title, () -> assertThatThrownBy(() -> manifest.createOn(sandbox.worker(WORKER), namespace))
+                    .hasMessageContaining(expected.substring(INVALID.length()) + ": Invalid value"));
+        }
         if (manifest.kind().equals(Kind.JOB)) {
             // The worker has this kind's controller, and the copy must outlast the check.
             manifest.runningForever();

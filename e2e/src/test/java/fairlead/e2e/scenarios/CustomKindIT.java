@@ -48,7 +48,8 @@ class CustomKindIT extends KindScenario {
         Manifest available = new Manifest((ObjectNode) job.on(worker2))
                 .with("/status", "{readyReplicas: 2, conditions: [{type: Available, status: 'True'}]}");
         worker2.client().raw(job.path() + "/status", "PUT", available.json().toString());
-        eventually(() -> assertThat(job.onHub().path("status")).isEqualTo(available.json().path("status")));
+        eventually(() -> assertThat(job.onHub().path("status"))
+                .isEqualTo(available.json().path("status")));
         job.awaitCondition("PodsReady");
     }
 

@@ -171,8 +171,10 @@ class UpstreamConformanceIT {
         String namespace = newNamespace();
         if (expected.startsWith(INVALID)) {
             // The worker has no webhook, so it is the CRD alone that refuses.
-            return DynamicTest.dynamicTest(title, () -> assertThatThrownBy(() -> manifest.createOn(sandbox.worker(WORKER), namespace))
-                    .hasMessageContaining(expected.substring(INVALID.length()) + ": Invalid value"));
+            return DynamicTest.dynamicTest(
+                    title,
+                    () -> assertThatThrownBy(() -> manifest.createOn(sandbox.worker(WORKER), namespace))
+                            .hasMessageContaining(expected.substring(INVALID.length()) + ": Invalid value"));
         }
         if (manifest.kind().equals(Kind.JOB)) {
             // The worker has this kind's controller, and the copy must outlast the check.

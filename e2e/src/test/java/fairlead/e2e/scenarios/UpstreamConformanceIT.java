@@ -24,9 +24,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -105,9 +105,9 @@ class UpstreamConformanceIT {
     }
 
     @TestFactory
+    @EnabledIfEnvironmentVariable(named = "FAIRLEAD_UPSTREAM", matches = ".+")
     List<DynamicTest> everyJobIsDispatchedWithItsPodSetsOrRefusedForADocumentedReason() throws IOException {
         String folder = System.getenv("FAIRLEAD_UPSTREAM");
-        Assumptions.assumeTrue(folder != null, "FAIRLEAD_UPSTREAM does not name a folder of CRDs and manifests");
         Path examples = Path.of(folder, "examples");
         Map<String, Manifest> manifests = new LinkedHashMap<>();
         for (Path file : yamlFiles(examples)) {

@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import fairlead.e2e.Fleet;
+import fairlead.e2e.sandbox.Build;
 import fairlead.e2e.sandbox.Sandbox;
 import io.fabric8.kubernetes.api.model.Pod;
+import java.nio.file.Files;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,6 +61,29 @@ class RestartIT extends Scenario {
             assertThat(tenant.clusterQueueStatus().path("admittedWorkloads").asInt(-1))
                     .isZero();
         });
+    }
+
+    @Test
+    void aManagerThatCannotRenewItsLeaseLetsGoOfItsWorkersUntilItCan(Sandbox sandbox) {
+        tenant.open();
+        Submitted job = tenant.submit(job("steady"));
+        String pod = job.awaitRunning().getMetadata().getUid();
+        Runnable restoreRights = () -> fleet.hub()
+                .kubectl(
+                        "apply",
+                        "--server-side",
+                        "--filename=" + Build.current().file("deploy/manager-rbac.yaml"));
+        afterwards(restoreRights);
+
+        fleet.hub().kubectl("delete", "rolebinding", "fairlead-manager", "--namespace=" + Sandbox.NAMESPACE);
+        eventually(() -> assertThat(
+                        Files.readString(sandbox.worker("worker1").agent().log()))
+                .contains("The manager has lost sight of the hub"));
+        restoreRights.run();
+
+        assertThat(job.awaitRunning().getMetadata().getUid()).isEqualTo(pod);
+        job.complete(1);
+        assertThat(podsEverCreated(sandbox)).isEqualTo(1);
     }
 
     @Test

@@ -34,6 +34,14 @@ class ClusterQueuesTest extends Stocked {
     }
 
     @Test
+    void aFlavorsTolerationsLoseTheEmptyFieldsThatAnApiServerWouldDrop() {
+        patch(HubTypes.FLAVOR, "spec: {tolerations: [{key: spot, value: '', tolerationSeconds: 0}]}");
+
+        assertThat(catalog().flavor("any").orElseThrow().tolerations())
+                .hasToString("[{\"key\":\"spot\",\"tolerationSeconds\":0}]");
+    }
+
+    @Test
     void namesAMissingFlavor() {
         delete(HubTypes.FLAVOR);
 

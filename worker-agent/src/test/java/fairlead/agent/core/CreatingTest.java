@@ -32,6 +32,16 @@ class CreatingTest extends Bench {
     }
 
     @Test
+    void aCopyWhoseInjectionTheWorkerPrunedIsRejected() {
+        assign();
+
+        answer(Verb.CREATE, new Reply.Ok(changed(copy(), "spec: {template: {metadata: null}}")));
+
+        assertThat(phase()).isEqualTo(Phase.REJECTED);
+        assertThat(report().note()).contains("its CRD drops the fields");
+    }
+
+    @Test
     void aRepeatedAssignmentCreatesNothingButIsAnswered() {
         running();
         var told = report();

@@ -80,9 +80,7 @@ final class Leader {
     Future<Void> lead(String origin, long epoch, WebhookKeeper webhooks) {
         Core.watchedTypes().forEach(type -> watch(Watch.Scope.all(type)));
         watch(Watch.Scope.all(ResourceType.SECRET).in(settings.namespace()));
-        watch(Watch.Scope.all(ResourceType.POD)
-                .labelled(Names.WORKLOAD_UID_LABEL + ",!" + Names.ORIGIN_LABEL)
-                .exceptPhases("Succeeded", "Failed"));
+        watch(Watch.Scope.unfinishedPods().labelled(Names.WORKLOAD_UID_LABEL + ",!" + Names.ORIGIN_LABEL));
         Future.all(watches.stream().map(Watch::listed).toList()).onSuccess(all -> listed = true);
         ticker = vertx.setPeriodic(1, TICK.toMillis(), id -> {
             tick();

@@ -27,7 +27,8 @@ import org.slf4j.LoggerFactory;
  */
 public final class Agent {
     public static final Duration DEFAULT_LEASE = Duration.ofSeconds(30);
-    static final ObjectKey CLUSTER_IDENTITY = ObjectKey.cluster("kube-system");
+    /** The namespace whose UID identifies a cluster, hub or worker. */
+    public static final ObjectKey CLUSTER_IDENTITY = ObjectKey.cluster("kube-system");
 
     private static final Logger LOG = LoggerFactory.getLogger(Agent.class);
 

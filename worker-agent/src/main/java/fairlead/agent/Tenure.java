@@ -152,7 +152,7 @@ final class Tenure {
     private void list() {
         List<Watch.Scope> scopes = new ArrayList<>();
         scopes.add(Watch.Scope.all(ResourceType.NODE));
-        scopes.add(Watch.Scope.all(ResourceType.POD).exceptPhases("Succeeded", "Failed"));
+        scopes.add(Watch.Scope.unfinishedPods());
         copies.start();
         scopes.forEach(scope ->
                 watches.add(kube.watch(scope, change -> context.runOnContext(unused -> observe(change)))));

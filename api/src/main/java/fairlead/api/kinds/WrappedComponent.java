@@ -4,6 +4,7 @@ import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.ResourceType;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -95,8 +96,7 @@ record WrappedComponent(JsonNode wrapper, String path) {
     }
 
     private String groupKind() {
-        return Json.text(object().path("apiVersion")).replaceFirst("/?[^/]*$", "") + "/"
-                + Json.text(object().path("kind"));
+        return ResourceType.groupOf(Json.text(object().path("apiVersion"))) + "/" + Json.text(object().path("kind"));
     }
 
     private void checkWrappable() {

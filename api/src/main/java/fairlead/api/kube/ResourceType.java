@@ -12,6 +12,11 @@ public record ResourceType(String group, String version, String plural, String k
     public static final ResourceType EVENT = new ResourceType("", "v1", "events", "Event");
     public static final ResourceType LEASE = new ResourceType("coordination.k8s.io", "v1", "leases", "Lease");
 
+    /** The group of an {@code apiVersion}; empty for the core one. */
+    public static String groupOf(String apiVersion) {
+        return apiVersion.replaceFirst("/?[^/]*$", "");
+    }
+
     public String apiVersion() {
         return group.isEmpty() ? version : group + "/" + version;
     }

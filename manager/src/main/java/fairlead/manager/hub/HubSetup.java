@@ -1,5 +1,6 @@
 package fairlead.manager.hub;
 
+import fairlead.agent.Agent;
 import fairlead.agent.io.Kube;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
@@ -58,7 +59,7 @@ public final class HubSetup {
     }
 
     public Future<String> clusterId() {
-        return expect(Request.get(ResourceType.NAMESPACE, ObjectKey.cluster("kube-system")))
+        return expect(Request.get(ResourceType.NAMESPACE, Agent.CLUSTER_IDENTITY))
                 .map(namespace -> Meta.of(namespace).uid());
     }
 

@@ -112,7 +112,7 @@ public record Inquiry(Kube hub, Function<ObjectKey, Optional<Boolean>> knownQueu
         spec.putObject("resourceAttributes")
                 .put("verb", "create")
                 .put("namespace", Json.text(request.path("namespace")))
-                .put("group", component.apiVersion().replaceFirst("/?[^/]*$", ""))
+                .put("group", ResourceType.groupOf(component.apiVersion()))
                 .put("resource", plural);
         return answer(Request.create(ACCESS_REVIEW, review))
                 .map(verdict -> verdict.at("/status/allowed").asBoolean(false));

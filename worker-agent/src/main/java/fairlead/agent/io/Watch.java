@@ -48,8 +48,9 @@ public final class Watch {
             return new Scope(type, namespace, selector, excludedPhases);
         }
 
-        public Scope exceptPhases(String... phases) {
-            return new Scope(type, namespace, labelSelector, List.of(phases));
+        /** A pod that ends is then seen as deleted. */
+        public static Scope unfinishedPods() {
+            return new Scope(ResourceType.POD, "", "", List.of("Succeeded", "Failed"));
         }
     }
 

@@ -83,6 +83,95 @@ spec:
                 format: "int32"
                 minimum: 0.0
                 type: "integer"
+              drainDeadline:
+                description: "Drains the cluster: it gets no new jobs, and those still\
+                  \ there at this time are moved."
+                format: "date-time"
+                type: "string"
+              elasticPools:
+                description: "The nodes that the cluster's autoscaler adds when pods\
+                  \ wait for them."
+                items:
+                  properties:
+                    allocatable:
+                      additionalProperties:
+                        anyOf:
+                        - type: "integer"
+                        - type: "string"
+                        pattern: "^(\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\\\
+                          +|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))))?$"
+                        x-kubernetes-int-or-string: true
+                      description: "What a new node offers to jobs, after its DaemonSets.\
+                        \ Unless given, pods is 110."
+                      maxProperties: 64
+                      minProperties: 1
+                      type: "object"
+                    labels:
+                      additionalProperties:
+                        type: "string"
+                      description: "The labels of a new node. A node that has them\
+                        \ all counts towards maxNodes."
+                      maxProperties: 64
+                      minProperties: 1
+                      type: "object"
+                    maxNodes:
+                      description: "The most nodes that the pool can have."
+                      format: "int32"
+                      maximum: 5000.0
+                      minimum: 0.0
+                      type: "integer"
+                    name:
+                      description: "Tells this pool from the cluster's others."
+                      maxLength: 63
+                      pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
+                      type: "string"
+                    scaleUpTimeoutSeconds:
+                      default: 600
+                      description: "How long a job waits for new nodes. Then it moves,\
+                        \ and the pool is avoided for as long, or 5 minutes at least."
+                      format: "int32"
+                      minimum: 1.0
+                      type: "integer"
+                    taints:
+                      description: "The taints of a new node."
+                      items:
+                        properties:
+                          effect:
+                            description: "NoSchedule, PreferNoSchedule or NoExecute."
+                            type: "string"
+                          key:
+                            description: "The name of the taint."
+                            type: "string"
+                          timeAdded:
+                            description: "When the taint was put on."
+                            format: "date-time"
+                            type: "string"
+                          value:
+                            description: "Its value, if it has one."
+                            type: "string"
+                        required:
+                        - "effect"
+                        - "key"
+                        type: "object"
+                        x-kubernetes-validations:
+                        - message: "unknown effect; use NoSchedule, PreferNoSchedule\
+                            \ or NoExecute"
+                          rule: "self.effect in ['NoSchedule', 'PreferNoSchedule',\
+                            \ 'NoExecute']"
+                      maxItems: 16
+                      type: "array"
+                      x-kubernetes-list-type: "atomic"
+                  required:
+                  - "allocatable"
+                  - "labels"
+                  - "maxNodes"
+                  - "name"
+                  type: "object"
+                maxItems: 32
+                type: "array"
+                x-kubernetes-list-map-keys:
+                - "name"
+                x-kubernetes-list-type: "map"
             type: "object"
           status:
             description: "The last observed state of this WorkerCluster."

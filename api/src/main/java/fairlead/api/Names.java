@@ -8,6 +8,12 @@ public final class Names {
     public static final String KUEUE_PREFIX = "kueue.x-k8s.io/";
     public static final String QUEUE_LABEL = KUEUE_PREFIX + "queue-name";
     public static final String PRIORITY_CLASS_LABEL = KUEUE_PREFIX + "priority-class";
+    public static final String MAX_EXECUTION_LABEL = KUEUE_PREFIX + "max-exec-time-seconds";
+    public static final String MIN_PARALLELISM_ANNOTATION = KUEUE_PREFIX + "job-min-parallelism";
+    public static final String EQUAL_COMPLETIONS_ANNOTATION = KUEUE_PREFIX + "job-completions-equal-parallelism";
+    public static final String REQUIRED_TOPOLOGY_ANNOTATION = KUEUE_PREFIX + "podset-required-topology";
+    public static final String PREFERRED_TOPOLOGY_ANNOTATION = KUEUE_PREFIX + "podset-preferred-topology";
+    public static final String ANY_TOPOLOGY_ANNOTATION = KUEUE_PREFIX + "podset-unconstrained-topology";
     public static final String JOB_UID_LABEL = KUEUE_PREFIX + "job-uid";
     public static final String FINALIZER = KUEUE_PREFIX + "resource-in-use";
 
@@ -49,6 +55,21 @@ public final class Names {
 
     /** On a ConfigMap in the manager's namespace: it describes a kind of job. */
     public static final String KIND_LABEL = PREFIX + "job-kind";
+
+    /** On a job or a ClusterQueue: a label selector for the only WorkerClusters to use. */
+    public static final String REQUIRED_CLUSTERS_ANNOTATION = PREFIX + "required-clusters";
+
+    /** On a job or a ClusterQueue: a label selector for the WorkerClusters to try first. */
+    public static final String PREFERRED_CLUSTERS_ANNOTATION = PREFIX + "preferred-clusters";
+
+    /** On a job or a ClusterQueue: how to choose among clusters that have room. */
+    public static final String PLACEMENT_ANNOTATION = PREFIX + "placement";
+
+    /** On a job or a ClusterQueue: how long a job waits before room is held for it. */
+    public static final String HOLD_ROOM_ANNOTATION = PREFIX + "hold-room-after";
+
+    /** On a MultiKueueConfig: a label selector for WorkerClusters to use besides those that it lists. */
+    public static final String CLUSTER_SELECTOR_ANNOTATION = PREFIX + "cluster-selector";
 
     /** The field manager of everything that Fairlead writes. */
     public static final String FIELD_MANAGER = "fairlead";

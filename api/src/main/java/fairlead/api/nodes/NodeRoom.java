@@ -1,5 +1,6 @@
 package fairlead.api.nodes;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import fairlead.api.Json;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.ObjectKey;
@@ -10,15 +11,31 @@ import java.util.Objects;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
-/** A schedulable node. {@code free} is its allocatable resources less every unfinished pod bound to it. */
+/**
+ * A schedulable node.
+ *
+ * @param free its allocatable resources less every unfinished pod bound to it
+ * @param residents those of its pods that have a required anti-affinity by host
+ */
 public record NodeRoom(
-        String name, Map<String, String> labels, List<NodeTaint> taints, Resources allocatable, Resources free) {
+        String name,
+        Map<String, String> labels,
+        List<NodeTaint> taints,
+        Resources allocatable,
+        Resources free,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Resident> residents) {
     public NodeRoom {
         Objects.requireNonNull(name, "name");
         Objects.requireNonNull(allocatable, "allocatable");
         Objects.requireNonNull(free, "free");
         labels = Json.orEmpty(labels);
         taints = Json.orEmpty(taints);
+        residents = Json.orEmpty(residents);
+    }
+
+    public static NodeRoom empty(
+            String name, Map<String, String> labels, List<NodeTaint> taints, Resources allocatable) {
+        return new NodeRoom(name, labels, taints, allocatable, allocatable, List.of());
     }
 
     /** The node as if empty; nothing if it is cordoned or not Ready. */
@@ -27,16 +44,18 @@ public record NodeRoom(
                 || !Conditions.of(node.path("status")).isTrue("Ready")) {
             return Optional.empty();
         }
-        Resources allocatable = Resources.parse(node.at("/status/allocatable"));
-        return Optional.of(new NodeRoom(
+        return Optional.of(empty(
                 ObjectKey.of(node).name(),
                 Json.strings(node.at("/metadata/labels")),
                 NodeTaint.parseAll(node.at("/spec/taints")),
-                allocatable,
-                allocatable));
+                Resources.parse(node.at("/status/allocatable"))));
     }
 
     public NodeRoom less(Resources used) {
-        return new NodeRoom(name, labels, taints, allocatable, free.minus(used));
+        return with(free.minus(used), residents);
+    }
+
+    public NodeRoom with(Resources nowFree, List<Resident> nowResidents) {
+        return new NodeRoom(name, labels, taints, allocatable, nowFree, nowResidents);
     }
 }

@@ -1,25 +1,42 @@
 package fairlead.api.nodes;
 
 import fairlead.api.InvalidInputException;
+import java.util.List;
+import java.util.Map;
 import tools.jackson.databind.JsonNode;
 
-/** A group of identical pods that must run at the same time. */
-public record PodSet(String name, int count, PodShape shape) {
+/**
+ * A group of identical pods that must run at the same time.
+ *
+ * @param resident what keeps its pods apart from each other, or from others
+ */
+public record PodSet(String name, int count, PodShape shape, Closeness closeness, Resident resident) {
     public PodSet {
         if (count < 0) {
             throw new InvalidInputException("Pod set %s has count %d. Use 0 or more.".formatted(name, count));
         }
     }
 
+    /** Anti-affinity depends on the whole job, so it is not read here: see {@link #withResident}. */
     public static PodSet parse(String name, int count, JsonNode template) {
-        return new PodSet(name, count, PodShape.parse(template.path("spec")));
+        return new PodSet(
+                name, count, PodShape.parse(template.path("spec")), Closeness.parse(template), Resident.ANYONE);
     }
 
     public PodSet withCount(int pods) {
-        return new PodSet(name, pods, shape);
+        return new PodSet(name, pods, shape, closeness, resident);
     }
 
     public PodSet withShape(PodShape other) {
-        return new PodSet(name, count, other);
+        return new PodSet(name, count, other, closeness, resident);
+    }
+
+    public PodSet withResident(Resident other) {
+        return new PodSet(name, count, shape, closeness, other);
+    }
+
+    /** The same pods, held to nodes with these labels. */
+    public PodSet within(Map<String, String> domain) {
+        return new PodSet(name, count, shape.with(domain, List.of()), Closeness.NONE, resident);
     }
 }

@@ -4,6 +4,7 @@ import fairlead.api.Attempt;
 import fairlead.api.Json;
 import fairlead.api.Text;
 import fairlead.api.kube.ObjectKey;
+import fairlead.api.resources.Resources;
 import java.util.Map;
 import java.util.Objects;
 import tools.jackson.databind.node.ObjectNode;
@@ -14,7 +15,9 @@ import tools.jackson.databind.node.ObjectNode;
  * @param job the copy's key; its name is empty if only pods are left
  * @param status the copy's status, as the worker wrote it
  * @param unbound by pod set, the pods that the copy needs and no node holds yet
- * @param stalled whether it needs pods, and none has ever been bound
+ * @param bound by node, what its unfinished pods take there, which is the room that stopping it would free
+ * @param stalled whether it has done no work yet, and cannot get all its pods on nodes
+ * @param lacking whether it has done no work yet, and its pods need an object that the worker lacks; the note names it
  * @param note what stands in the attempt's way, if anything
  */
 public record AttemptReport(
@@ -23,7 +26,9 @@ public record AttemptReport(
         Phase phase,
         ObjectNode status,
         Map<String, Integer> unbound,
+        Map<String, Resources> bound,
         boolean stalled,
+        boolean lacking,
         String note) {
 
     public enum Phase {
@@ -46,10 +51,11 @@ public record AttemptReport(
         Objects.requireNonNull(phase, "phase");
         status = Objects.requireNonNullElseGet(status, Json::object);
         unbound = Json.orEmpty(unbound);
+        bound = Json.orEmpty(bound);
         note = Text.oneLine(Objects.requireNonNullElse(note, ""));
     }
 
     public static AttemptReport of(Attempt attempt, ObjectKey job, Phase phase, String note) {
-        return new AttemptReport(attempt, job, phase, Json.object(), Map.of(), false, note);
+        return new AttemptReport(attempt, job, phase, Json.object(), Map.of(), Map.of(), false, false, note);
     }
 }

@@ -61,9 +61,11 @@ public sealed interface Message {
     }
 
     /** Agent: everything it knows. It replaces all earlier reports; only after it does the manager give orders. */
-    record Inventory(KindSupport kinds, List<NodeRoom> nodes, List<AttemptReport> attempts) implements Message {
+    record Inventory(KindSupport kinds, List<NodeRoom> nodes, List<AttemptReport> attempts, List<String> namespaces)
+            implements Message {
         public Inventory {
             kinds = Objects.requireNonNullElse(kinds, KindSupport.NONE);
+            namespaces = Json.orEmpty(namespaces);
             nodes = Json.orEmpty(nodes);
             attempts = Json.orEmpty(attempts);
         }
@@ -75,6 +77,13 @@ public sealed interface Message {
             nodes = Json.orEmpty(nodes);
             removedNodes = Json.orEmpty(removedNodes);
             attempts = Json.orEmpty(attempts);
+        }
+    }
+
+    /** Agent: the namespaces that can take a copy, in place of any sent before. None means that it cannot tell. */
+    record Namespaces(List<String> names) implements Message {
+        public Namespaces {
+            names = Json.orEmpty(names);
         }
     }
 

@@ -26,6 +26,26 @@ public final class Quantities {
                     "\"%s\" is not a valid amount of %s. Use a quantity of 0 or more, such as 2, 500m or 16Gi."
                             .formatted(text, resource));
         }
+        return amount(resource, value(match));
+    }
+
+    /** A quantity that is a plain number, such as a weight or a factor. It may be negative. */
+    public static BigDecimal number(String text) {
+        boolean negative = text.startsWith("-");
+        Matcher match = QUANTITY.matcher(negative ? text.substring(1) : text);
+        if (!match.matches()) {
+            throw new InvalidInputException(
+                    "\"%s\" is not a quantity. Use one such as 2, 0.5 or 500m.".formatted(text));
+        }
+        return negative ? value(match).negate() : value(match);
+    }
+
+    /** The number of whole units, such as cores or bytes, in an amount. */
+    public static BigDecimal units(String resource, long amount) {
+        return BigDecimal.valueOf(amount, resource.equals(Resources.CPU) ? 3 : 0);
+    }
+
+    private static BigDecimal value(Matcher match) {
         BigDecimal amount = new BigDecimal(match.group(1));
         if (match.group(2) != null) {
             amount = amount.multiply(BigDecimal.valueOf(1L << (10 * (BINARY.indexOf(match.group(2)) + 1))));
@@ -34,7 +54,12 @@ public final class Quantities {
         } else if (match.group(4) != null) {
             amount = amount.scaleByPowerOfTen(Integer.parseInt(match.group(4)));
         }
-        return amount.scaleByPowerOfTen(resource.equals(Resources.CPU) ? 3 : 0)
+        return amount;
+    }
+
+    /** The inverse of {@link #units}, for 0 or more. */
+    public static long amount(String resource, BigDecimal units) {
+        return units.scaleByPowerOfTen(resource.equals(Resources.CPU) ? 3 : 0)
                 .min(MAX)
                 .setScale(0, RoundingMode.CEILING)
                 .longValueExact();

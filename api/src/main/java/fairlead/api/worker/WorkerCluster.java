@@ -41,6 +41,6 @@ public final class WorkerCluster extends CustomResource<WorkerClusterSpec, Worke
 
     @Override
     protected WorkerClusterSpec initSpec() {
-        return new WorkerClusterSpec(false, 0);
+        return WorkerClusterSpec.DEFAULT;
     }
 }

@@ -12,6 +12,7 @@ import fairlead.api.worker.WorkerClusterSpec;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
@@ -69,7 +70,7 @@ class ModelTest {
 
     @Test
     void aWorkerClusterNeedsNoSpec() {
-        WorkerClusterSpec open = new WorkerClusterSpec(false, 0);
+        WorkerClusterSpec open = new WorkerClusterSpec(false, null, 0, List.of());
 
         assertThat(CLIENT.unmarshal("metadata: {name: a}", WorkerCluster.class).getSpec())
                 .isEqualTo(open);

@@ -38,14 +38,17 @@ class WireTest {
             Map.of("arch", "arm64"),
             List.of(new NodeTaint("gpu", "", "NoSchedule")),
             new Resources(Map.of("cpu", 4000L, "memory", Long.MAX_VALUE)),
-            new Resources(Map.of("cpu", 500L)));
+            new Resources(Map.of("cpu", 500L)),
+            List.of());
     private static final AttemptReport REPORT = new AttemptReport(
             ATTEMPT,
             new ObjectKey("ml", "train"),
             Phase.RUNNING,
             yaml("{active: 1}"),
             Map.of("main", 3),
+            Map.of("n1", new Resources(Map.of("cpu", 3500L))),
             true,
+            false,
             "a note");
 
     static List<Message> messages() {
@@ -54,7 +57,9 @@ class WireTest {
                 new Message.Welcome("hub-1", Long.MAX_VALUE),
                 new Message.Kinds(List.of(KindDescription.read(yaml("{apiVersion: a.io/v1, kind: A, plural: as}")))),
                 new Message.Goodbye(WHY),
-                new Message.Inventory(KindSupport.serving(List.of("batch/job")), List.of(NODE), List.of(REPORT)),
+                new Message.Inventory(
+                        KindSupport.serving(List.of("batch/job")), List.of(NODE), List.of(REPORT), List.of("ml")),
+                new Message.Namespaces(List.of("default", "ml")),
                 new Message.Delta(List.of(NODE), List.of("n2"), List.of(REPORT)),
                 new Message.Trouble(WHY),
                 new Message.Assign(ATTEMPT, yaml("{kind: Job, spec: {emptyDir: {}, big: 9007199254740993}}")),
@@ -95,7 +100,9 @@ class WireTest {
                     phase: RUNNING
                     status: {active: 1}
                     unbound: {main: 3}
+                    bound: {n1: {cpu: 3500}}
                     stalled: true
+                    lacking: false
                     note: a note
                 """));
     }

@@ -29,7 +29,7 @@ final class Worker {
     /** Attempts on the worker that the hub has no record of, and since when. */
     final Map<Attempt, Instant> strays = new LinkedHashMap<>();
 
-    WorkerClusterSpec spec = new WorkerClusterSpec(false, 0);
+    WorkerClusterSpec spec = WorkerClusterSpec.DEFAULT;
     String clusterId = "";
     KindSupport kinds = KindSupport.NONE;
 

@@ -75,7 +75,7 @@ final class Dispatched {
                 for (Flavor flavor : admitted.flavors(podSet.name())) {
                     shape = flavor.applyTo(shape);
                 }
-                unbound.add(new PodSet(podSet.name(), count, shape));
+                unbound.add(podSet.withCount(count).withShape(shape));
             }
         }
         return new Claim.Holding(admitted.admission(), unbound);

@@ -152,7 +152,8 @@ abstract class Bench {
 
     static AttemptReport report(Attempt attempt, Phase phase) {
         var status = yaml(phase == Phase.ENDED ? "conditions: [{type: Complete, status: 'True'}]" : "{}");
-        return new AttemptReport(attempt, new ObjectKey("ml", "train"), phase, status, Map.of(), false, "");
+        return new AttemptReport(
+                attempt, new ObjectKey("ml", "train"), phase, status, Map.of(), Map.of(), false, false, "");
     }
 
     final class Agent {
@@ -170,8 +171,8 @@ abstract class Bench {
 
         void inventory(KindSupport kinds, AttemptReport... attempts) {
             Resources free = Resources.parse(yaml("{nvidia.com/gpu: 8, pods: 110}"));
-            NodeRoom node = new NodeRoom("n1", Map.of(), List.of(), free, free);
-            say(new Message.Inventory(kinds, List.of(node), List.of(attempts)));
+            NodeRoom node = NodeRoom.empty("n1", Map.of(), List.of(), free);
+            say(new Message.Inventory(kinds, List.of(node), List.of(attempts), List.of()));
         }
 
         void say(AttemptReport report) {

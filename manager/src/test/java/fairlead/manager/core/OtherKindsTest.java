@@ -178,6 +178,7 @@ class OtherKindsTest extends Bench {
 
     private static AttemptReport with(Attempt attempt, Phase phase, String condition) {
         var status = yaml("conditions: [{type: %s, status: 'True'}]".formatted(condition));
-        return new AttemptReport(attempt, new ObjectKey("ml", "train"), phase, status, Map.of(), false, "");
+        return new AttemptReport(
+                attempt, new ObjectKey("ml", "train"), phase, status, Map.of(), Map.of(), false, false, "");
     }
 }

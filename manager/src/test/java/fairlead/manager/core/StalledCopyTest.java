@@ -78,6 +78,14 @@ class StalledCopyTest extends Bench {
 
     private AttemptReport stalled(String note) {
         return new AttemptReport(
-                attempt, new ObjectKey("ml", "train"), Phase.RUNNING, Json.object(), Map.of("main", 1), true, note);
+                attempt,
+                new ObjectKey("ml", "train"),
+                Phase.RUNNING,
+                Json.object(),
+                Map.of("main", 1),
+                Map.of(),
+                true,
+                false,
+                note);
     }
 }

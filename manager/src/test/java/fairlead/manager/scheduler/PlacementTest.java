@@ -135,7 +135,7 @@ class PlacementTest extends Scene {
         assertThat(job.cluster()).isEqualTo("waits");
 
         var free = resources("{pods: 1}");
-        scheduler.updateNodes("a", List.of(new NodeRoom("new", Map.of(), List.of(), free, free)), List.of());
+        scheduler.updateNodes("a", List.of(NodeRoom.empty("new", Map.of(), List.of(), free)), List.of());
 
         assertThat(job.cluster()).isEqualTo("a");
     }

@@ -9,7 +9,6 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.nodes.NodeRoom;
 import fairlead.api.nodes.NodeTaint;
 import fairlead.api.nodes.PodSet;
-import fairlead.api.nodes.PodShape;
 import fairlead.api.resources.Quantities;
 import fairlead.api.resources.Resources;
 import fairlead.manager.Manifests;
@@ -68,7 +67,7 @@ abstract class Scene {
         List<NodeRoom> rooms = new ArrayList<>();
         for (Nodes alike : nodes) {
             for (int i = 0; i < alike.count(); i++) {
-                rooms.add(new NodeRoom("n" + rooms.size(), alike.labels(), alike.taints(), alike.free(), alike.free()));
+                rooms.add(NodeRoom.empty("n" + rooms.size(), alike.labels(), alike.taints(), alike.free()));
             }
         }
         scheduler.replaceNodes(cluster, rooms);
@@ -190,7 +189,7 @@ abstract class Scene {
         }
 
         PodSet build() {
-            return new PodSet(name, count, PodShape.parse(spec));
+            return PodSet.parse(name, count, Json.object().set("spec", spec));
         }
     }
 

@@ -121,7 +121,7 @@ public final class AgentCore {
     public Message.Inventory takeInventory() {
         reported.clear();
         toReport.addAll(runs.keySet());
-        return new Message.Inventory(support, ledger.takeAll(), takeReports());
+        return new Message.Inventory(support, ledger.takeAll(), takeReports(), List.of());
     }
 
     /** What changed since the last delta or inventory. Changes merge until they are taken. */

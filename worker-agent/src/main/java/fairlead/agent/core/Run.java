@@ -292,7 +292,8 @@ final class Run {
             return AttemptReport.of(attempt, job, Phase.GONE, "");
         }
         if (result != null) {
-            return new AttemptReport(attempt, job, Phase.ENDED, result, Map.of(), false, mustGo() ? remains() : "");
+            return new AttemptReport(
+                    attempt, job, Phase.ENDED, result, Map.of(), Map.of(), false, false, mustGo() ? remains() : "");
         }
         if (pruned && !mustGo()) {
             return AttemptReport.of(

@@ -57,7 +57,9 @@ final class RunPods {
                 AttemptReport.Phase.RUNNING,
                 copy.status(),
                 unbound,
+                Map.of(),
                 stalled,
+                false,
                 obstacle(neverRan).orElse(lastError));
     }
 

@@ -1,0 +1,45 @@
+package fairlead.api.nodes;
+
+import fairlead.api.InvalidInputException;
+import fairlead.api.Json;
+import fairlead.api.Names;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
+/** How close together a pod set asks to run: within one domain of a level of its flavor's Topology. */
+public record Closeness(Mode mode, String level) {
+    public static final Closeness NONE = new Closeness(Mode.NONE, "");
+
+    public enum Mode {
+        NONE,
+        /** Any nodes of a flavor that has a Topology. */
+        UNCONSTRAINED,
+        PREFERRED,
+        REQUIRED
+    }
+
+    /** Reads Kueue's annotations on a pod template. */
+    static Closeness parse(JsonNode template) {
+        Map<String, String> annotations = Json.strings(template.at("/metadata/annotations"));
+        List<Closeness> asked = new ArrayList<>();
+        Optional.ofNullable(annotations.get(Names.REQUIRED_TOPOLOGY_ANNOTATION))
+                .ifPresent(level -> asked.add(new Closeness(Mode.REQUIRED, level)));
+        Optional.ofNullable(annotations.get(Names.PREFERRED_TOPOLOGY_ANNOTATION))
+                .ifPresent(level -> asked.add(new Closeness(Mode.PREFERRED, level)));
+        if (asked.stream().anyMatch(closeness -> closeness.level.isEmpty() || closeness.level.length() > 63)) {
+            throw new InvalidInputException(
+                    "a topology annotation names no level. Give it a node label of the Topology, of up to 63 characters.");
+        }
+        if (Boolean.parseBoolean(annotations.get(Names.ANY_TOPOLOGY_ANNOTATION))) {
+            asked.add(new Closeness(Mode.UNCONSTRAINED, ""));
+        }
+        if (asked.size() > 1) {
+            throw new InvalidInputException(
+                    "a required, a preferred and an unconstrained topology exclude each other. Keep one annotation.");
+        }
+        return asked.isEmpty() ? NONE : asked.get(0);
+    }
+}

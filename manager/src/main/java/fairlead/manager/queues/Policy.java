@@ -1,0 +1,38 @@
+package fairlead.manager.queues;
+
+import fairlead.api.Backoff;
+import fairlead.manager.scheduler.Rules;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/**
+ * What the Configuration says about queueing.
+ *
+ * @param podsReady empty if jobs may take any time to become ready
+ * @param retention how long a finished Workload is kept; empty for as long as its job
+ */
+public record Policy(Rules rules, Optional<PodsReady> podsReady, Optional<Duration> retention) {
+    public static final Policy DEFAULT = new Policy(Rules.DEFAULT, Optional.of(PodsReady.DEFAULT), Optional.empty());
+
+    /**
+     * Kueue's {@code waitForPodsReady}.
+     *
+     * @param recoveryTimeout empty if a job that was ready once may take any time to be so again
+     * @param keepsPlace whether a job that timed out queues by its creation, instead of by its eviction
+     * @param retries how often it is queued again before it is deactivated; empty for ever
+     */
+    public record PodsReady(
+            Duration timeout,
+            Optional<Duration> recoveryTimeout,
+            boolean keepsPlace,
+            OptionalInt retries,
+            Backoff backoff) {
+        public static final PodsReady DEFAULT = new PodsReady(
+                Duration.ofMinutes(30),
+                Optional.of(Duration.ofMinutes(30)),
+                false,
+                OptionalInt.empty(),
+                new Backoff(Duration.ofMinutes(1), Duration.ofHours(1)));
+    }
+}

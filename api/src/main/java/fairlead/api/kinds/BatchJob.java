@@ -1,10 +1,13 @@
 package fairlead.api.kinds;
 
+import fairlead.api.Counts;
 import fairlead.api.Json;
+import fairlead.api.Names;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -26,6 +29,39 @@ final class BatchJob extends JobKind {
                         >= Math.min(
                                 job.at("/spec/parallelism").asInt(1),
                                 job.at("/spec/completions").asInt(Integer.MAX_VALUE));
+    }
+
+    @Override
+    public boolean tellsReadiness() {
+        return true;
+    }
+
+    @Override
+    public OptionalInt minCount(JsonNode job) {
+        String text = annotation(job, Names.MIN_PARALLELISM_ANNOTATION);
+        int count = Math.min(
+                job.at("/spec/parallelism").asInt(1),
+                job.at("/spec/completions").asInt(Integer.MAX_VALUE));
+        int fewest =
+                text.isEmpty() ? count : Counts.positive("The annotation " + Names.MIN_PARALLELISM_ANNOTATION, text);
+        return fewest < count ? OptionalInt.of(fewest) : OptionalInt.empty();
+    }
+
+    @Override
+    public ObjectNode resized(ObjectNode job, int count) {
+        ObjectNode resized = job.deepCopy();
+        ObjectNode spec = resized.withObjectProperty("spec").put("parallelism", count);
+        if (Boolean.parseBoolean(annotation(job, Names.EQUAL_COMPLETIONS_ANNOTATION))) {
+            spec.put("completions", count);
+        }
+        return resized;
+    }
+
+    @Override
+    public Map<String, Integer> reclaimable(JsonNode job, Map<String, Integer> admitted) {
+        int pods = admitted.getOrDefault(POD_SET, 0);
+        int left = Math.max(0, job.at("/spec/completions").asInt(pods) - succeeded(job));
+        return left < pods ? Map.of(POD_SET, pods - left) : Map.of();
     }
 
     @Override
@@ -69,6 +105,10 @@ final class BatchJob extends JobKind {
         copy.withObjectProperty("spec").remove("selector");
         copy.withObject("/metadata/labels").remove(GENERATED_LABELS);
         copy.withObject("/spec/template/metadata/labels").remove(GENERATED_LABELS);
+    }
+
+    private static String annotation(JsonNode job, String key) {
+        return Json.text(job.at("/metadata/annotations").path(key));
     }
 
     private static int succeeded(JsonNode job) {

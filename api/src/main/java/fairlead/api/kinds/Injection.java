@@ -30,6 +30,17 @@ public record Injection(
         tolerations = Json.orEmpty(tolerations);
     }
 
+    /** Tolerations without empty fields: an API server drops those, and what was injected must be found again to be undone. */
+    public static JsonNode asStored(JsonNode tolerations) {
+        JsonNode stored = tolerations.deepCopy();
+        for (JsonNode toleration : stored) {
+            if (toleration instanceof ObjectNode fields) {
+                fields.removeIf(value -> Json.text(value).isEmpty());
+            }
+        }
+        return stored;
+    }
+
     public Injection withLabels(Map<String, String> more) {
         Map<String, String> all = new HashMap<>(labels);
         all.putAll(more);

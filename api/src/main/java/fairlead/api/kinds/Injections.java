@@ -7,10 +7,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Injects into a job that runs where it is stored, and takes that out again. */
 public final class Injections {
+    /** In the note, beside the pod sets, whose names have no slash: the size asked for, and the size given. */
+    private static final String RESIZED = "/resized";
+
     private Injections() {}
 
     /** The job with the injections, and with a note of what they added. */
@@ -22,6 +26,16 @@ public final class Injections {
         return injected;
     }
 
+    /** The same, for a job that is admitted with {@code count} pods in its first pod set, fewer than it asks for. */
+    public static ObjectNode applyResized(
+            JobKind kind, ObjectNode job, List<Template> templates, Map<String, Injection> byPodSet, int count) {
+        ObjectNode injected = kind.resized(job.deepCopy(), count);
+        ObjectNode note = Json.tree(inject(kind, injected, templates, byPodSet));
+        note.putArray(RESIZED).add(job.at("/spec/parallelism").asInt(1)).add(count);
+        injected.withObject("/metadata/annotations").put(Names.INJECTED_ANNOTATION, note.toString());
+        return injected;
+    }
+
     /** The job as its author wrote it, later edits included. */
     public static ObjectNode undo(JobKind kind, ObjectNode job) {
         String note = Json.text(job.at("/metadata/annotations").path(Names.INJECTED_ANNOTATION));
@@ -30,9 +44,24 @@ public final class Injections {
         }
         ObjectNode original = job.deepCopy();
         original.withObject("/metadata/annotations").remove(Names.INJECTED_ANNOTATION);
-        read(note).forEach((podSet, added) -> kind.site(original, podSet).ifPresent(added::removeFrom));
-        kind.dropEmptySites(original);
-        return original;
+        try {
+            JsonNode entries = Json.MAPPER.readTree(note);
+            entries.forEachEntry((podSet, entry) -> {
+                if (!podSet.equals(RESIZED)) {
+                    Injection added = Json.read(entry, Injection.class);
+                    kind.site(original, podSet).ifPresent(added::removeFrom);
+                }
+            });
+            kind.dropEmptySites(original);
+            JsonNode sizes = entries.path(RESIZED);
+            // A size that its author has changed since is theirs.
+            return sizes.has(1) && sizes.path(1).equals(job.at("/spec/parallelism"))
+                    ? kind.resized(original, sizes.path(0).asInt())
+                    : original;
+        } catch (JacksonException garbled) {
+            throw new InvalidInputException("The annotation %s is not as Fairlead wrote it. Create the job without it."
+                    .formatted(Names.INJECTED_ANNOTATION));
+        }
     }
 
     /** Changes the job in place, and returns what each pod set gained. */
@@ -48,18 +77,5 @@ public final class Injections {
             }
         }
         return added;
-    }
-
-    private static Map<String, Injection> read(String note) {
-        Map<String, Injection> added = new TreeMap<>();
-        try {
-            Json.MAPPER
-                    .readTree(note)
-                    .forEachEntry((podSet, entry) -> added.put(podSet, Json.read(entry, Injection.class)));
-            return added;
-        } catch (JacksonException garbled) {
-            throw new InvalidInputException("The annotation %s is not as Fairlead wrote it. Create the job without it."
-                    .formatted(Names.INJECTED_ANNOTATION));
-        }
     }
 }

@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.stream.Stream;
 import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
@@ -126,6 +127,26 @@ public class JobKind {
     /** Whether the job's pods are up, by its own controller's account. */
     public boolean isReady(JsonNode job) {
         return FieldTest.allHold(description.ready(), job);
+    }
+
+    /** Whether {@link #isReady} can ever be true. */
+    public boolean tellsReadiness() {
+        return !description.ready().isEmpty();
+    }
+
+    /** The fewest pods that its first pod set can do with, if it accepts fewer than it asks for. */
+    public OptionalInt minCount(JsonNode job) {
+        return OptionalInt.empty();
+    }
+
+    /** The job with this many pods in its first pod set. Only for a job that has a {@link #minCount}. */
+    public ObjectNode resized(ObjectNode job, int count) {
+        return job;
+    }
+
+    /** Of the pods that each pod set was admitted with, how many have ended and will not be replaced. */
+    public Map<String, Integer> reclaimable(JsonNode job, Map<String, Integer> admitted) {
+        return Map.of();
     }
 
     /** Whether it is known to have done work, which moving it would throw away. */

@@ -24,6 +24,19 @@ final class JobSet extends JobKind {
     }
 
     @Override
+    public boolean tellsReadiness() {
+        return true;
+    }
+
+    @Override
+    public Map<String, Integer> reclaimable(JsonNode job, Map<String, Integer> admitted) {
+        Map<String, Integer> done = new TreeMap<>(podsNeeded(job, admitted));
+        done.replaceAll((podSet, needed) -> admitted.getOrDefault(podSet, 0) - needed);
+        done.values().removeIf(pods -> pods == 0);
+        return done;
+    }
+
+    @Override
     public boolean hasProgress(JsonNode job) {
         return sum(job.at(STATUS), "succeeded") > 0;
     }

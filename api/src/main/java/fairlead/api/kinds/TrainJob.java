@@ -39,6 +39,11 @@ final class TrainJob extends JobKind {
     }
 
     @Override
+    public boolean tellsReadiness() {
+        return true;
+    }
+
+    @Override
     public boolean isReady(JsonNode job) {
         JsonNode statuses = job.at(STATUS);
         return !statuses.isEmpty()

@@ -3,7 +3,9 @@ package fairlead.api.kube;
 import fairlead.api.Json;
 import fairlead.api.Problem;
 import java.time.Instant;
+import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoUnit;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.MissingNode;
@@ -45,6 +47,20 @@ public final class Conditions {
 
     public Problem why(String type) {
         return new Problem(reason(type), message(type));
+    }
+
+    /** When its status last changed; the epoch if there is no such condition. */
+    public Instant since(String type) {
+        return instant(Json.text(find(type).path("lastTransitionTime")));
+    }
+
+    /** Reads a timestamp that an API server has accepted. The epoch stands for one that cannot be read. */
+    public static Instant instant(@Nullable String timestamp) {
+        try {
+            return timestamp == null || timestamp.isEmpty() ? Instant.EPOCH : Instant.parse(timestamp);
+        } catch (DateTimeParseException unreadable) {
+            return Instant.EPOCH;
+        }
     }
 
     /** The condition of this type, or a missing node. */

@@ -75,6 +75,11 @@ public record Resources(@JsonValue Map<String, Long> amounts) {
         return combine(NONE, (a, unused) -> count > 0 && a > Long.MAX_VALUE / count ? Long.MAX_VALUE : a * count);
     }
 
+    /** One of {@code count} equal parts, rounded down. */
+    public Resources per(long count) {
+        return combine(NONE, (a, unused) -> a / count);
+    }
+
     /** How many times {@code each} fits into this. */
     public long holds(Resources each) {
         long times = Long.MAX_VALUE;

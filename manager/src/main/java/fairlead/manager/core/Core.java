@@ -10,6 +10,7 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.Message;
+import fairlead.manager.lifecycle.Evictions;
 import fairlead.manager.lifecycle.HubWorkload;
 import fairlead.manager.lifecycle.Lifecycle;
 import fairlead.manager.lifecycle.Notice;
@@ -18,6 +19,7 @@ import fairlead.manager.lifecycle.Situation;
 import fairlead.manager.lifecycle.Step;
 import fairlead.manager.queues.Catalog;
 import fairlead.manager.queues.HubTypes;
+import fairlead.manager.queues.Policy;
 import fairlead.manager.queues.Shelf;
 import fairlead.manager.scheduler.Scheduler;
 import java.time.Duration;
@@ -43,16 +45,17 @@ public final class Core {
     public record Figures(long waiting, long admitted, long workers, long workersInReach) {}
 
     private final Shelf shelf = new Shelf();
-    private final Scheduler scheduler = new Scheduler();
+    private final Policy policy;
+    private final Scheduler scheduler;
     private final Entries entries = new Entries();
     private final StatusWriter statusWriter = new StatusWriter();
     private final HubPods hubPods = new HubPods();
     private final Workers workers;
-    private final Set<ObjectKey> awaitingTime = new LinkedHashSet<>();
+    private final Alarms alarms = new Alarms();
     private final List<Effect> effects = new ArrayList<>();
 
-    private Catalog catalog = new Catalog(shelf);
-    private Tallies tallies = Tallies.of(Stream.empty(), catalog);
+    private Catalog catalog;
+    private Tallies tallies = Tallies.NONE;
     private JobKinds kinds;
     private Set<String> listedKinds;
     private Map<ObjectKey, Boolean> hubLocalByQueue = Map.of();
@@ -61,7 +64,10 @@ public final class Core {
     private boolean synced;
     private Instant nextTick = Instant.MIN;
 
-    public Core(JobKinds kinds, String origin, long epoch) {
+    public Core(JobKinds kinds, Policy policy, String origin, long epoch) {
+        this.policy = policy;
+        this.scheduler = new Scheduler(policy.rules());
+        this.catalog = new Catalog(shelf, policy);
         this.kinds = kinds;
         this.listedKinds = Set.copyOf(kinds.names());
         this.workers = new Workers(new Message.Welcome(origin, epoch), scheduler, entries, effects::add);
@@ -70,7 +76,6 @@ public final class Core {
     /** The hub resources to watch in all namespaces, besides the labelled jobs of each kind. */
     public static List<ResourceType> watchedTypes() {
         return Stream.concat(HubTypes.CUSTOM.stream(), Stream.of(HubTypes.POD_PRIORITY, ResourceType.NAMESPACE))
-                .filter(type -> !type.equals(HubTypes.TOPOLOGY) && !type.equals(HubTypes.COHORT))
                 .toList();
     }
 
@@ -105,12 +110,12 @@ public final class Core {
         boolean ticked = !now.isBefore(nextTick);
         if (ticked) {
             nextTick = now.plus(TICK);
-            awaitingTime.forEach(entries::touch);
+            alarms.due(now).forEach(entries::touch);
         }
         if (catalogIsStale) {
             catalogIsStale = false;
-            catalog = new Catalog(shelf);
-            scheduler.setQueues(catalog.activeQueues());
+            catalog = new Catalog(shelf, policy);
+            scheduler.setQueues(catalog.activeQueues(), catalog.trees());
             hubLocalByQueue = catalog.hubLocalByQueue();
             entries.reread(kinds, shelf);
             entries.touchAll();
@@ -120,9 +125,9 @@ public final class Core {
         Set<ObjectKey> due = new LinkedHashSet<>(entries.takeDue());
         for (ObjectKey key : due) {
             Entry entry = entries.get(key);
-            scheduler.setClaim(key, entry.claim(situation(entry, now)));
+            scheduler.setClaim(key, entry.claim(situation(entry, Map.of(), now)));
         }
-        for (Scheduler.Decision decision : scheduler.schedule()) {
+        for (Scheduler.Decision decision : scheduler.schedule(now)) {
             if (entries.get(decision.workload()).place(decision.placement())) {
                 due.add(decision.workload());
             }
@@ -147,7 +152,7 @@ public final class Core {
     public Figures figures() {
         return new Figures(
                 tallies.total().pending(),
-                tallies.total().admitted(),
+                tallies.total().reserving(),
                 workers.all().size(),
                 workers.all().stream().filter(Worker::isInReach).count());
     }
@@ -172,10 +177,11 @@ public final class Core {
     }
 
     private void shelve(Change change) {
-        boolean intentChanged = shelf.apply(change);
+        catalogIsStale |= shelf.apply(change);
         if (!change.type().equals(HubTypes.WORKER_CLUSTER)) {
-            catalogIsStale |= intentChanged;
-        } else if (change instanceof Change.Stored stored) {
+            return;
+        }
+        if (change instanceof Change.Stored stored) {
             workers.registered(stored.object());
         } else if (change instanceof Change.Deleted deleted) {
             workers.unregistered(deleted.key().name());
@@ -198,11 +204,11 @@ public final class Core {
         effects.add(new Effect.Write(notice.toRequest(now), null));
     }
 
-    private Situation situation(Entry entry, Instant now) {
+    private Situation situation(Entry entry, Map<String, List<String>> hosts, Instant now) {
         HubWorkload workload = entry.workload().get();
         Sighting sighting = workload == null
                         || workload.admission() == null
-                        || workload.admission().isOnHub()
+                        || workload.admission().cluster().isEmpty()
                 ? new Sighting.Absent()
                 : workers.sighting(workload.admission().cluster(), workload.attempt(), workload.kind());
         Entry.Surroundings around = new Entry.Surroundings(
@@ -210,12 +216,16 @@ public final class Core {
                 workload != null && listedKinds.contains(workload.kind()),
                 sighting,
                 workload == null ? Set.of() : hubPods.of(workload.meta().uid()));
-        return entry.situation(around, catalog, now);
+        return entry.situation(around, hosts, catalog, now);
     }
 
     private void advance(ObjectKey key, Instant now) {
         Entry entry = entries.get(key);
-        Situation situation = situation(entry, now);
+        Situation situation = situation(entry, scheduler.hostsOf(key), now);
+        HubWorkload workload = situation.workload();
+        if (workload != null && workload.admission() != null) {
+            workers.avoid(workload.admission().cluster(), Evictions.slowPools(situation), now);
+        }
         Lifecycle.warning(situation)
                 .filter(notice -> entry.isNews(notice.what()))
                 .ifPresent(notice -> tell(notice, now));
@@ -232,11 +242,7 @@ public final class Core {
             step = order.meanwhile();
         }
         entry.begin(step, now).ifPresent(request -> effects.add(new Effect.Write(request, key)));
-        if (entry.awaitsTime(situation.sighting())) {
-            awaitingTime.add(key);
-        } else {
-            awaitingTime.remove(key);
-        }
+        alarms.set(key, entry.awaitsTime(situation.sighting()) ? Optional.of(now) : Lifecycle.alarm(situation));
         entries.tidy(key);
     }
 
@@ -262,7 +268,7 @@ public final class Core {
             tallies = Tallies.of(entries.workloads(), catalog);
         }
         List<Status> wanted = new ArrayList<>(new QueueStatuses(shelf, catalog, tallies, now).all());
-        FleetStatuses fleet = new FleetStatuses(shelf, workers, scheduler, now);
+        FleetStatuses fleet = new FleetStatuses(shelf, workers, scheduler, tallies, now);
         wanted.addAll(fleet.all());
         statusWriter
                 .due(wanted, fleet.missingWorkerClusters(), now)

@@ -1,5 +1,6 @@
 package fairlead.manager.core;
 
+import fairlead.api.Attempt;
 import fairlead.api.Backoff;
 import fairlead.api.Problem;
 import fairlead.api.kinds.References;
@@ -21,6 +22,7 @@ import fairlead.manager.scheduler.Claim;
 import fairlead.manager.scheduler.Placement;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -40,6 +42,8 @@ final class Entry {
     /** What the rest of the core knows about an entry. {@code isChild} says that its job is part of another. */
     record Surroundings(boolean isChild, boolean kindIsWatched, Sighting sighting, Set<String> hubPods) {}
 
+    private record Preemption(Attempt attempt, Problem why) {}
+
     private record SentOrder(long inventory, Message message) {}
 
     private final ObjectKey key;
@@ -52,6 +56,7 @@ final class Entry {
     /** The version of the Workload that a dispatch was decided for, and is written against. */
     private String dispatchedAt = "";
 
+    private @Nullable Preemption preemption;
     private boolean admissionInDoubt;
     private boolean benched;
 
@@ -85,6 +90,11 @@ final class Entry {
 
     /** Takes the scheduler's answer, and returns whether it is news. */
     boolean place(Placement answer) {
+        HubWorkload stored = workload.get();
+        if (answer instanceof Placement.Preempted preempted && stored != null) {
+            preemption = new Preemption(stored.attempt(), preempted.why());
+            return true;
+        }
         boolean isNews = !answer.equals(placement);
         placement = answer;
         dispatchedAt = version();
@@ -92,12 +102,26 @@ final class Entry {
         return isNews;
     }
 
-    Situation situation(Surroundings around, Catalog catalog, Instant now) {
+    Situation situation(Surroundings around, Map<String, List<String>> hosts, Catalog catalog, Instant now) {
         HubWorkload stored = workload.get();
         // The admission was written against one version. Once another is known it has landed or never can, so
         // a write that timed out keeps its reservation until exactly then.
         if (placement instanceof Placement.Dispatch && !dispatchedAt.equals(version())) {
             placement = null;
+        }
+        // A dispatch that was not sent yet can be taken back, if its queue has stopped since.
+        if (placement instanceof Placement.Dispatch dispatch
+                && inFlight == null
+                && !admissionInDoubt
+                && catalog.clusterQueue(dispatch.holding().admission().clusterQueue())
+                        .found()
+                        .isEmpty()) {
+            placement = null;
+        }
+        boolean holdsQuota = stored != null && (stored.admission() != null || placement instanceof Placement.Dispatch);
+        if (preemption != null
+                && (stored == null || !holdsQuota || !preemption.attempt().equals(stored.attempt()))) {
+            preemption = null;
         }
         if (stored != null && stored.admission() != null) {
             String cluster = stored.admission().cluster();
@@ -115,7 +139,9 @@ final class Entry {
                 stored,
                 around.kindIsWatched(),
                 placement,
+                preemption == null ? null : preemption.why(),
                 around.sighting(),
+                hosts,
                 around.hubPods(),
                 reasons,
                 futile,
@@ -128,6 +154,12 @@ final class Entry {
     Claim claim(Situation situation) {
         benched &= situation.now().isBefore(retryAt);
         Claim claim = Lifecycle.claim(situation);
+        if (claim instanceof Claim.Cleared cleared && benched) {
+            claim = cleared.reservation();
+        }
+        if (claim instanceof Claim.Holding holding && preemption != null) {
+            return holding.leaving();
+        }
         return benched && claim instanceof Claim.Waiting ? new Claim.None() : claim;
     }
 
@@ -216,7 +248,7 @@ final class Entry {
                 || benched
                 || !avoided.isEmpty()
                 || (sighting instanceof Sighting.Reported reported
-                        && reported.report().stalled());
+                        && (reported.report().stalled() || reported.report().lacking()));
     }
 
     /** Returns false if the answer does not show the new state, which then only the watch can. */

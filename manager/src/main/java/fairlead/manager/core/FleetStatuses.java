@@ -3,6 +3,7 @@ package fairlead.manager.core;
 import fairlead.api.Json;
 import fairlead.api.Problem;
 import fairlead.api.Text;
+import fairlead.api.kube.Conditions;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
@@ -10,7 +11,7 @@ import fairlead.api.nodes.NodeRoom;
 import fairlead.api.resources.Quantities;
 import fairlead.api.resources.Resources;
 import fairlead.api.worker.Link;
-import fairlead.manager.queues.ClusterQueues;
+import fairlead.manager.queues.AdmissionChecks;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.Resolved;
 import fairlead.manager.queues.Shelf;
@@ -25,7 +26,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The statuses of WorkerClusters, MultiKueueClusters and MultiKueue admission checks. */
-record FleetStatuses(Shelf shelf, Workers workers, Scheduler scheduler, Instant now) {
+record FleetStatuses(Shelf shelf, Workers workers, Scheduler scheduler, Tallies tallies, Instant now) {
     private static final List<String> ALWAYS_SHOWN = List.of(Resources.CPU, "memory");
 
     List<Status> all() {
@@ -36,10 +37,13 @@ record FleetStatuses(Shelf shelf, Workers workers, Scheduler scheduler, Instant 
                     .ifPresent(object -> all.add(new Status(HubTypes.MULTIKUEUE_CLUSTER, object, now)
                             .condition("Active", fault(worker), new Problem("Active", "Connected"))));
         }
-        shelf.list(HubTypes.CHECK).stream()
-                .filter(ClusterQueues::isMultiKueue)
-                .map(this::check)
-                .forEach(all::add);
+        for (ObjectNode check : shelf.list(HubTypes.CHECK)) {
+            if (AdmissionChecks.isMultiKueue(check)) {
+                all.add(check(check));
+            }
+            AdmissionChecks.unsupported(check)
+                    .ifPresent(why -> all.add(new Status(HubTypes.CHECK, check, now).condition("Active", false, why)));
+        }
         return all;
     }
 
@@ -64,7 +68,13 @@ record FleetStatuses(Shelf shelf, Workers workers, Scheduler scheduler, Instant 
         Status status = new Status(HubTypes.WORKER_CLUSTER, object, now)
                 .condition("Ready", fault(worker), new Problem("Connected", how))
                 .warning("UnknownCopies", strays(worker))
-                .warning("KindsNotWatched", blindSpots(worker));
+                .warning("KindsNotWatched", blindSpots(worker))
+                .warning("PoolsUnavailable", worker.profile.fault().or(() -> slowPools(worker)));
+        worker.profile
+                .drainDeadline()
+                .ifPresentOrElse(
+                        deadline -> drained(status, tallies.byCluster().getOrDefault(worker.name, 0), deadline),
+                        () -> status.warning("Drained", Optional.empty()));
         for (Event.Probe probe : Event.Probe.values()) {
             Event.Probed probed = worker.probes.get(probe);
             if (shelf.get(HubTypes.MULTIKUEUE_CLUSTER, worker.name).isEmpty()) {
@@ -97,9 +107,33 @@ record FleetStatuses(Shelf shelf, Workers workers, Scheduler scheduler, Instant 
         return status;
     }
 
+    private static void drained(Status status, int jobs, Instant deadline) {
+        status.condition(
+                "Drained",
+                jobs == 0,
+                jobs == 0
+                        ? new Problem("Drained", "No job is left. Remove spec.drainDeadline to use the cluster again.")
+                        : new Problem(
+                                "Draining",
+                                "Jobs still there: %d. Those that have not ended by %s are moved."
+                                        .formatted(jobs, deadline)));
+    }
+
+    private static Optional<Problem> slowPools(Worker worker) {
+        List<String> pools = worker.slowPools.entrySet().stream()
+                .map(pool -> pool.getKey() + " until " + Conditions.timestamp(pool.getValue()))
+                .toList();
+        return pools.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Problem(
+                        "ScaleUpTimedOut",
+                        "Nodes did not come in time, so these pools are avoided: " + Text.few(pools, ", ")
+                                + ". Check the cluster's autoscaler."));
+    }
+
     private Status check(ObjectNode object) {
         Resolved<List<String>> clusters =
-                ClusterQueues.clusters(ObjectKey.of(object).name(), shelf);
+                AdmissionChecks.clusters(ObjectKey.of(object).name(), shelf);
         List<String> names = clusters.found().orElse(List.of());
         List<String> away = names.stream()
                 .filter(name -> workers.named(name).filter(Worker::isInReach).isEmpty())

@@ -9,39 +9,62 @@ import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.Resolved;
 import fairlead.manager.queues.Shelf;
 import fairlead.manager.queues.Unhonoured;
+import fairlead.manager.scheduler.FlavorResource;
+import fairlead.manager.scheduler.Ledger;
 import fairlead.manager.scheduler.QuotaQueue;
+import fairlead.manager.scheduler.Usage;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.stream.Stream;
-import tools.jackson.databind.JsonNode;
+import java.util.Set;
+import java.util.TreeSet;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The statuses of ClusterQueues and LocalQueues, in Kueue's form. */
-record QueueStatuses(Shelf shelf, Catalog catalog, Tallies tallies, Instant now) {
+/** The statuses of ClusterQueues, LocalQueues and Cohorts, in Kueue's form. */
+final class QueueStatuses {
+    private final Shelf shelf;
+    private final Catalog catalog;
+    private final Tallies tallies;
+    private final Instant now;
+    private final Ledger ledger;
+
+    QueueStatuses(Shelf shelf, Catalog catalog, Tallies tallies, Instant now) {
+        this.shelf = shelf;
+        this.catalog = catalog;
+        this.tallies = tallies;
+        this.now = now;
+        this.ledger = catalog.trees().open();
+        catalog.trees()
+                .queues()
+                .forEach(queue -> ledger.add(
+                        queue.name(),
+                        tallies.of(ObjectKey.cluster(queue.name())).reserved()));
+    }
+
     List<Status> all() {
-        return Stream.concat(
-                        shelf.list(HubTypes.CLUSTER_QUEUE).stream().map(this::clusterQueue),
-                        shelf.list(HubTypes.LOCAL_QUEUE).stream().map(this::localQueue))
-                .toList();
+        List<Status> all = new ArrayList<>();
+        shelf.list(HubTypes.CLUSTER_QUEUE).forEach(object -> all.add(clusterQueue(object)));
+        shelf.list(HubTypes.LOCAL_QUEUE).forEach(object -> all.add(localQueue(object)));
+        shelf.list(HubTypes.COHORT)
+                .forEach(object -> all.add(withShare(
+                        new Status(HubTypes.COHORT, object, now),
+                        ledger.shareOfCohort(ObjectKey.of(object).name()))));
+        return all;
     }
 
     private Status clusterQueue(ObjectNode object) {
         ObjectKey key = ObjectKey.of(object);
-        Resolved<QuotaQueue> queue = catalog.clusterQueue(key.name());
-        List<String> ignored = new ArrayList<>(Unhonoured.in(HubTypes.CLUSTER_QUEUE, object));
-        flavors(key.name())
-                .forEach(flavor -> ignored.addAll(
-                        Unhonoured.inReferenced(HubTypes.FLAVOR, Json.text(flavor.path("name")), shelf)));
         Status status = new Status(HubTypes.CLUSTER_QUEUE, object, now)
-                .condition("Active", queue.fault(), new Problem("Ready", "Can admit new workloads"))
-                .ignoring(ignored);
-        return withFigures(status, tallies.of(key), key.name());
+                .condition(
+                        "Active",
+                        catalog.clusterQueue(key.name()).fault(),
+                        new Problem("Ready", "Can admit new workloads"))
+                .ignoring(Unhonoured.inQueue(object, catalog));
+        return withFigures(withShare(status, ledger.shareOfQueue(key.name())), key, key.name());
     }
 
     private Status localQueue(ObjectNode object) {
@@ -54,42 +77,55 @@ record QueueStatuses(Shelf shelf, Catalog catalog, Tallies tallies, Instant now)
         Status status = new Status(HubTypes.LOCAL_QUEUE, object, now)
                 .condition("Active", fault, new Problem("Ready", "Can submit new workloads"))
                 .ignoring(Unhonoured.in(HubTypes.LOCAL_QUEUE, object));
-        return withFigures(status, tallies.of(key), clusterQueue);
+        return withFigures(status, key, clusterQueue);
     }
 
-    private Status withFigures(Status status, Tallies.Tally tally, String clusterQueue) {
-        Map<String, Map<String, String>> totals = new LinkedHashMap<>();
-        for (JsonNode flavor : flavors(clusterQueue)) {
-            String name = Json.text(flavor.path("name"));
-            for (JsonNode quota : flavor.path("resources")) {
-                String resource = Json.text(quota.path("name"));
-                totals.computeIfAbsent(name, first -> new TreeMap<>())
-                        .put(
-                                resource,
-                                Quantities.format(
-                                        resource, tally.usage().of(name).get(resource)));
-            }
+    private Status withShare(Status status, long share) {
+        if (catalog.policy().rules().sharesFairly()) {
+            status.fields().putObject("fairSharing").set("weightedShare", Json.number(share));
+        } else {
+            status.fields().remove("fairSharing");
         }
-        ArrayNode usage = Json.MAPPER.createArrayNode();
-        totals.forEach((flavor, byResource) -> {
-            ArrayNode resources = usage.addObject().put("name", flavor).putArray("resources");
-            byResource.forEach((resource, total) ->
-                    resources.addObject().put("name", resource).put("total", total));
-        });
-        // Quota and cluster are granted together, so whatever has reserved is admitted.
-        status.fields()
-                .put("pendingWorkloads", tally.pending())
-                .put("reservingWorkloads", tally.admitted())
-                .put("admittedWorkloads", tally.admitted())
-                .set("flavorsReservation", usage)
-                .set("flavorsUsage", usage);
         return status;
     }
 
-    private List<JsonNode> flavors(String clusterQueue) {
-        return shelf.get(HubTypes.CLUSTER_QUEUE, clusterQueue).stream()
+    private Status withFigures(Status status, ObjectKey queue, String clusterQueue) {
+        Tallies.Tally tally = tallies.of(queue);
+        boolean showsBorrowing = queue.namespace().isEmpty();
+        status.fields()
+                .put("pendingWorkloads", tally.pending())
+                .put("reservingWorkloads", tally.reserving())
+                .put("admittedWorkloads", tally.admitted())
+                .set("flavorsReservation", byFlavor(tally.reserved(), clusterQueue, showsBorrowing))
+                .set("flavorsUsage", byFlavor(tally.used(), clusterQueue, showsBorrowing));
+        return status;
+    }
+
+    private ArrayNode byFlavor(Usage usage, String clusterQueue, boolean showsBorrowing) {
+        Map<String, Set<String>> listed = new LinkedHashMap<>();
+        shelf.get(HubTypes.CLUSTER_QUEUE, clusterQueue).stream()
                 .flatMap(queue -> queue.at("/spec/resourceGroups").valueStream())
                 .flatMap(group -> group.path("flavors").valueStream())
-                .toList();
+                .forEach(flavor -> flavor.path("resources")
+                        .forEach(quota -> listed.computeIfAbsent(
+                                        Json.text(flavor.path("name")), first -> new TreeSet<>())
+                                .add(Json.text(quota.path("name")))));
+        ArrayNode flavors = Json.MAPPER.createArrayNode();
+        listed.forEach((flavor, names) -> {
+            ArrayNode resources = flavors.addObject().put("name", flavor).putArray("resources");
+            for (String resource : names) {
+                FlavorResource item = new FlavorResource(flavor, resource);
+                ObjectNode entry = resources
+                        .addObject()
+                        .put("name", resource)
+                        .put("total", Quantities.format(resource, usage.get(item)));
+                if (showsBorrowing) {
+                    entry.put(
+                            "borrowed",
+                            Quantities.format(resource, ledger.borrowed(clusterQueue, item, usage.get(item))));
+                }
+            }
+        });
+        return flavors;
     }
 }

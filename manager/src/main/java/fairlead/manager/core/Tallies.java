@@ -9,31 +9,54 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** How many workloads wait and run in each queue, and the quota they use. */
-record Tallies(Map<ObjectKey, Tally> byQueue, Tally total) {
-    record Tally(int pending, int admitted, Usage usage) {
-        static final Tally ZERO = new Tally(0, 0, Usage.NONE);
+/**
+ * How many workloads wait and run in each queue, and the quota they use.
+ *
+ * @param byCluster how many are assigned to each worker
+ */
+record Tallies(Map<ObjectKey, Tally> byQueue, Map<String, Integer> byCluster, Tally total) {
+    static final Tallies NONE = new Tallies(Map.of(), Map.of(), Tally.ZERO);
+
+    /** Those that reserve include the admitted. */
+    record Tally(int pending, int reserving, int admitted, Usage reserved, Usage used) {
+        static final Tally ZERO = new Tally(0, 0, 0, Usage.NONE, Usage.NONE);
+
+        static Tally of(HubWorkload workload) {
+            Admission held = workload.held().orElse(null);
+            if (held == null) {
+                return new Tally(workload.isActive() ? 1 : 0, 0, 0, Usage.NONE, Usage.NONE);
+            }
+            Usage usage = held.usage();
+            return held.awaitsChecks() ? new Tally(0, 1, 0, usage, Usage.NONE) : new Tally(0, 1, 1, usage, usage);
+        }
 
         Tally plus(Tally other) {
-            return new Tally(pending + other.pending, admitted + other.admitted, usage.plus(other.usage));
+            return new Tally(
+                    pending + other.pending,
+                    reserving + other.reserving,
+                    admitted + other.admitted,
+                    reserved.plus(other.reserved),
+                    used.plus(other.used));
         }
     }
 
     static Tallies of(Stream<HubWorkload> workloads, Catalog catalog) {
         Map<ObjectKey, Tally> byQueue = new HashMap<>();
+        Map<String, Integer> byCluster = new HashMap<>();
         Tally total = Tally.ZERO;
         for (HubWorkload workload : workloads.filter(each -> !each.isFinished()).toList()) {
             Admission admission = workload.admission();
-            Tally one = admission == null
-                    ? new Tally(workload.isActive() ? 1 : 0, 0, Usage.NONE)
-                    : new Tally(0, 1, admission.usage());
+            Tally one = Tally.of(workload);
             String clusterQueue =
                     admission == null ? catalog.clusterQueueOf(workload.localQueue()) : admission.clusterQueue();
             byQueue.merge(workload.localQueue(), one, Tally::plus);
             byQueue.merge(ObjectKey.cluster(clusterQueue), one, Tally::plus);
+            if (admission != null) {
+                byCluster.merge(admission.cluster(), 1, Integer::sum);
+            }
             total = total.plus(one);
         }
-        return new Tallies(byQueue, total);
+        return new Tallies(byQueue, byCluster, total);
     }
 
     /** Of a LocalQueue or, for a key without a namespace, of a ClusterQueue. */

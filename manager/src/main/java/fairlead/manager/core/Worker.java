@@ -6,18 +6,26 @@ import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.KindSupport;
 import fairlead.api.protocol.Message;
 import fairlead.api.worker.Link;
-import fairlead.api.worker.WorkerClusterSpec;
 import fairlead.manager.lifecycle.Sighting;
+import fairlead.manager.queues.WorkerProfile;
 import fairlead.manager.scheduler.Site;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** What the manager knows of one registered cluster and its one session. */
 final class Worker {
     record Session(long id, Link link, Message.Hello hello) {}
+
+    /** Covers a reconnect, and an agent in a new leader waiting out its predecessor's Lease. */
+    private static final Duration EXPECTED_WITHIN = Duration.ofSeconds(60);
 
     private static final Problem NEVER_HEARD = new Problem(
             "NotConnected",
@@ -29,7 +37,11 @@ final class Worker {
     /** Attempts on the worker that the hub has no record of, and since when. */
     final Map<Attempt, Instant> strays = new LinkedHashMap<>();
 
-    WorkerClusterSpec spec = WorkerClusterSpec.DEFAULT;
+    /** Pools that have failed to grow, and until when they are avoided. */
+    final Map<String, Instant> slowPools = new TreeMap<>();
+
+    WorkerProfile profile = WorkerProfile.PLAIN;
+    Set<String> namespaces = Set.of();
     String clusterId = "";
     KindSupport kinds = KindSupport.NONE;
 
@@ -41,12 +53,21 @@ final class Worker {
     @Nullable
     Problem trouble;
 
+    private @Nullable Instant awaySince;
+    private boolean overdue;
+
     Worker(String name) {
         this.name = name;
     }
 
     boolean isInReach() {
         return inventory != 0;
+    }
+
+    void tick(Instant now) {
+        awaySince = isInReach() ? null : Objects.requireNonNullElse(awaySince, now);
+        overdue = awaySince != null && !now.isBefore(awaySince.plus(EXPECTED_WITHIN));
+        slowPools.values().removeIf(until -> !now.isBefore(until));
     }
 
     void lose(Problem why) {
@@ -60,7 +81,8 @@ final class Worker {
         Sighting.Reported before = reports.get(report.attempt());
         boolean unchanged = before != null
                 && before.report().phase() == report.phase()
-                && before.report().stalled() == report.stalled();
+                && before.report().stalled() == report.stalled()
+                && before.report().lacking() == report.lacking();
         reports.put(
                 report.attempt(), new Sighting.Reported(report, before != null && unchanged ? before.since() : now));
     }
@@ -92,7 +114,18 @@ final class Worker {
         String closed = !isInReach()
                 ? "is out of reach (%s; see its WorkerCluster)"
                         .formatted(whyOutOfReach().reason())
-                : spec.cordon() ? "is cordoned" : "";
-        return new Site(name, spec.cost(), kinds.served(), closed);
+                : profile.drainDeadline().isPresent() ? "is being drained" : profile.cordoned() ? "is cordoned" : "";
+        Site.Contact contact =
+                isInReach() ? Site.Contact.IN_REACH : overdue ? Site.Contact.LOST : Site.Contact.EXPECTED;
+        return new Site(
+                name,
+                profile.cost(),
+                profile.labels(),
+                kinds.served(),
+                namespaces,
+                profile.pools(),
+                new TreeSet<>(slowPools.keySet()),
+                contact,
+                closed);
     }
 }

@@ -8,18 +8,21 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.Message;
 import fairlead.api.worker.Link;
-import fairlead.api.worker.WorkerClusterSpec;
 import fairlead.manager.lifecycle.HubWorkload;
 import fairlead.manager.lifecycle.Sighting;
+import fairlead.manager.queues.WorkerProfile;
+import fairlead.manager.scheduler.Pool;
 import fairlead.manager.scheduler.Scheduler;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -29,6 +32,8 @@ import tools.jackson.databind.node.ObjectNode;
 final class Workers {
     /** Gives someone who restored the hub from a backup the time to notice. */
     static final Duration STRAY_GRACE = Duration.ofMinutes(30);
+
+    private static final Duration SHORTEST_POOL_REST = Duration.ofMinutes(5);
 
     /** What the workloads' side of the core tells, and needs to hear. */
     interface Workloads {
@@ -77,7 +82,7 @@ final class Workers {
         String name = ObjectKey.of(object).name();
         boolean isNew = !byName.containsKey(name);
         Worker worker = byName.computeIfAbsent(name, Worker::new);
-        worker.spec = Json.read(object.path("spec"), WorkerClusterSpec.class);
+        worker.profile = WorkerProfile.parse(object);
         if (isNew) {
             worker.clusterId = Json.text(object.at("/status/clusterId"));
             workloads.revisitAllOn(name);
@@ -92,6 +97,15 @@ final class Workers {
         byName.remove(name);
         scheduler.removeSite(name);
         workloads.revisitAllOn(name);
+    }
+
+    /** No job is sent to wait for these pools for a while. */
+    void avoid(String cluster, List<Pool> pools, Instant now) {
+        named(cluster).filter(worker -> !pools.isEmpty()).ifPresent(worker -> {
+            pools.forEach(pool -> worker.slowPools.putIfAbsent(
+                    pool.name(), now.plus(Collections.max(List.of(pool.timeout(), SHORTEST_POOL_REST)))));
+            scheduler.setSite(worker.site());
+        });
     }
 
     void describe(List<KindDescription> custom) {
@@ -145,6 +159,7 @@ final class Workers {
         } else if (message instanceof Message.Inventory inventory) {
             worker.inventory = ++inventories;
             worker.kinds = inventory.kinds();
+            worker.namespaces = Set.copyOf(inventory.namespaces());
             worker.reports.clear();
             inventory.attempts().forEach(report -> worker.record(report, now));
             scheduler.replaceNodes(worker.name, inventory.nodes());
@@ -154,6 +169,9 @@ final class Workers {
                             inventory.nodes().size(),
                             inventory.attempts().size())));
             changed(worker);
+        } else if (message instanceof Message.Namespaces namespaces) {
+            worker.namespaces = Set.copyOf(namespaces.names());
+            scheduler.setSite(worker.site());
         } else if (message instanceof Message.Delta delta && worker.isInReach()) {
             scheduler.updateNodes(worker.name, delta.nodes(), delta.removedNodes());
             for (AttemptReport report : delta.attempts()) {
@@ -177,6 +195,8 @@ final class Workers {
     /** Deals with reported attempts that no Workload is waiting on. Orders repeat until the attempt is gone. */
     void sweep(Instant now) {
         for (Worker worker : byName.values()) {
+            worker.tick(now);
+            scheduler.setSite(worker.site());
             Map<Attempt, Instant> strays = new LinkedHashMap<>();
             for (Sighting.Reported reported : List.copyOf(worker.reports.values())) {
                 AttemptReport report = reported.report();

@@ -1,64 +1,103 @@
 package fairlead.manager.lifecycle;
 
-import fairlead.api.Names;
+import fairlead.api.Json;
 import fairlead.api.Problem;
 import fairlead.api.kinds.Injection;
 import fairlead.api.kube.Conditions;
+import fairlead.api.nodes.PodSet;
+import fairlead.api.protocol.AttemptReport;
+import fairlead.api.resources.Resources;
 import fairlead.manager.scheduler.Admission;
-import fairlead.manager.scheduler.Flavor;
+import fairlead.manager.scheduler.Claim;
+import fairlead.manager.scheduler.Standing;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
+import java.util.OptionalInt;
 import java.util.function.Function;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
-/** What holds for an admitted workload wherever it runs. */
+/** What holds for a workload that has quota, wherever it runs. */
 record Admitted(Situation situation, HubWorkload workload, Admission admission) {
     /** A job that ends within this time has its status written only once. */
     static final Duration RUNNING_STATUS = Duration.ofSeconds(3);
+
     /** Long enough for a reconnect or an ordinary stop to pass without a write for every job. */
     static final Duration PATIENCE = Duration.ofSeconds(8);
 
-    List<Flavor> flavors(String podSet) {
-        return admission.charges().stream()
-                .filter(charge -> charge.podSet().equals(podSet))
-                .flatMap(charge -> charge.flavorNames().stream())
-                .flatMap(name -> situation.catalog().flavor(name).stream())
-                .toList();
+    StatusWrites status() {
+        return new StatusWrites(workload, situation.now());
+    }
+
+    Grants grants() {
+        return new Grants(workload, admission, situation.catalog());
     }
 
     /** Goes on with what each pod set is to be given, unless a flavor that it was charged has gone. */
     Step withInjections(HubJob job, Map<String, String> labels, Function<Map<String, Injection>, Step> next) {
-        Map<String, Injection> injections = new HashMap<>();
-        for (Admission.Charge charge : admission.charges()) {
-            List<Flavor> flavors = flavors(charge.podSet());
-            if (flavors.size() < charge.flavorNames().size()) {
-                return evict(
-                        job, new Problem("FlavorNotFound", "A ResourceFlavor was deleted before the job started."));
-            }
-            Map<String, String> nodeLabels = new TreeMap<>();
-            flavors.forEach(flavor -> nodeLabels.putAll(flavor.nodeLabels()));
-            List<JsonNode> tolerations = flavors.stream()
-                    .flatMap(flavor -> flavor.tolerations().valueStream())
-                    .toList();
-            injections.put(
-                    charge.podSet(),
-                    new Injection(
-                            labels,
-                            Map.of(Names.WORKLOAD_ANNOTATION, workload.meta().name()),
-                            nodeLabels,
-                            tolerations));
+        return grants().injections(labels)
+                .map(next)
+                .orElseGet(() -> evict(
+                        job, new Problem("FlavorNotFound", "A ResourceFlavor was deleted before the job started.")));
+    }
+
+    /** The size of its first pod set, if it was admitted with fewer pods than it asks for. */
+    OptionalInt partialCount() {
+        return admission.charges().isEmpty()
+                        || workload.podSets().isEmpty()
+                        || admission.charges().get(0).count()
+                                >= workload.podSets().get(0).count()
+                ? OptionalInt.empty()
+                : OptionalInt.of(admission.charges().get(0).count());
+    }
+
+    /** The job as it runs now, with the status that its controller gives it there. Empty while that is not known. */
+    Optional<JsonNode> live(HubJob job) {
+        if (admission.cluster().isEmpty()) {
+            return job.hasStarted(workload.attempt()) ? Optional.of(job.object()) : Optional.empty();
         }
-        return next.apply(injections);
+        return situation
+                .sighting()
+                .in(AttemptReport.Phase.RUNNING)
+                .map(report -> Json.object().setAll(asAdmitted(job)).set("status", report.status()));
+    }
+
+    ObjectNode asAdmitted(HubJob job) {
+        OptionalInt count = partialCount();
+        return count.isPresent() ? job.kind().resized(job.object(), count.getAsInt()) : job.object();
+    }
+
+    /** The first write of a stop, if anything on the hub calls for one. */
+    Optional<Step> interruption(HubJob job) {
+        if (workload.isActive() && workload.conditions().isTrue(HubWorkload.DEACTIVATION_TARGET)) {
+            return Optional.of(WorkloadWrites.deactivate(workload));
+        }
+        CheckStates checks = CheckStates.of(workload);
+        return Evictions.onHub(this, job)
+                .map(why -> evict(job, why))
+                .or(() -> checks.anyIn(CheckStates.REJECTED)
+                        .map(answer -> deactivate(new Problem(Evictions.ADMISSION_CHECK, answer + "."))))
+                .or(() -> checks.anyIn(CheckStates.RETRY)
+                        .map(answer -> evict(job, new Problem(Evictions.ADMISSION_CHECK, answer + "."))))
+                .or(() -> Optional.ofNullable(situation.preempted())
+                        .map(why ->
+                                telling(status().preempt(why), job, new Problem(HubWorkload.PREEMPTED, why.message()))))
+                .or(() -> new Deadlines(this, job).overdue());
     }
 
     Step evict(HubJob job, Problem why) {
+        return telling(status().evict(why), job, why);
+    }
+
+    Step deactivate(Problem cause) {
+        return status().markForDeactivation(cause);
+    }
+
+    Step telling(Step.Write eviction, HubJob job, Problem why) {
         String text = "Attempt %d is withdrawn. %s".formatted(workload.attempt().number(), why.message());
-        return WorkloadWrites.evict(workload, why, situation.now())
-                .telling(new Notice(job, true, new Problem(why.reason(), text)));
+        return eviction.telling(new Notice(job, true, new Problem(why.reason(), text)));
     }
 
     /** Stores what holds the workload up, or that nothing does any more. */
@@ -69,14 +108,55 @@ record Admitted(Situation situation, HubWorkload workload, Admission admission) 
                 .map(conditions::why);
         return stored.equals(holdUp)
                 ? Optional.empty()
-                : Optional.of(WorkloadWrites.waitingForWorker(workload, holdUp, situation.now())
-                        .after(holdUp.isPresent() ? PATIENCE : Duration.ZERO));
+                : Optional.of(status().waitingForWorker(holdUp).after(holdUp.isPresent() ? PATIENCE : Duration.ZERO));
     }
 
-    Optional<Step> sayIfReady(HubJob job) {
-        return job.kind().isReady(job.object()) && !workload.conditions().isTrue(HubWorkload.PODS_READY)
-                ? Optional.of(
-                        WorkloadWrites.podsReady(workload, situation.now()).after(RUNNING_STATUS))
-                : Optional.empty();
+    /** Stores the quota that pods which have ended give back, and whether the others are ready. */
+    Optional<Step> sayProgress(HubJob job) {
+        return live(job).flatMap(live -> {
+            Map<String, Integer> reclaimable = job.kind().reclaimable(live, admission.counts());
+            if (!reclaimable.equals(workload.reclaimable())) {
+                return Optional.of(status().reclaim(reclaimable).after(RUNNING_STATUS));
+            }
+            boolean ready = job.kind().isReady(live);
+            return ready == workload.conditions().isTrue(HubWorkload.PODS_READY)
+                    ? Optional.empty()
+                    : Optional.of(status().podsReady(ready).after(ready ? RUNNING_STATUS : PATIENCE));
+        });
+    }
+
+    /** The quota that it holds, with its pods that need room and have none yet. */
+    Claim.Holding holding(List<PodSet> unbound) {
+        Map<String, Resources> bound = situation.sighting() instanceof Sighting.Reported reported
+                ? reported.report().bound()
+                : Map.of();
+        Standing standing = new Standing(
+                workload.meta().uid(),
+                situation.rankOf(workload),
+                workload.conditions().since(HubWorkload.QUOTA_RESERVED),
+                state(unbound),
+                bound);
+        return new Claim.Holding(workload.held().orElseThrow(), unbound, standing);
+    }
+
+    private Standing.State state(List<PodSet> unbound) {
+        HubJob job = situation.job();
+        boolean unwatched = job == null && !situation.kindIsWatched();
+        if (!workload.isOurs() || unwatched || situation.sighting() instanceof Sighting.OutOfReach) {
+            return Standing.State.BEYOND_REACH;
+        }
+        if (job == null
+                || job.meta().deleting()
+                || job.outcome().isPresent()
+                || workload.meta().deleting()
+                || workload.eviction().isPresent()
+                || Evictions.hold(job, workload).isPresent()
+                || situation.sighting().in(AttemptReport.Phase.ENDED).isPresent()) {
+            return Standing.State.LEAVING;
+        }
+        boolean ready = live(job)
+                .filter(live -> job.kind().tellsReadiness() ? job.kind().isReady(live) : unbound.isEmpty())
+                .isPresent();
+        return ready ? Standing.State.RUNNING : Standing.State.STARTING;
     }
 }

@@ -2,14 +2,14 @@ package fairlead.manager.lifecycle;
 
 import fairlead.api.Problem;
 import fairlead.api.kinds.Copies;
+import fairlead.api.kinds.References;
+import fairlead.api.kinds.Steering;
+import fairlead.api.kinds.Template;
 import fairlead.api.nodes.PodSet;
-import fairlead.api.nodes.PodShape;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.Message;
-import fairlead.manager.scheduler.Claim;
-import fairlead.manager.scheduler.Flavor;
-import java.util.ArrayList;
+import fairlead.manager.scheduler.Pool;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,14 +45,12 @@ final class Dispatched {
             return stop(true);
         }
         if (eviction.isPresent()) {
-            return job.isAtRest()
-                    ? WorkloadWrites.requeue(workload, admitted.admission(), eviction.get(), situation.now())
-                    : JobWrites.suspend(job);
+            return job.isAtRest() ? admitted.status().requeue(eviction.get()) : JobWrites.suspend(job);
         }
-        return Evictions.onHub(admitted, job)
-                .or(() -> Evictions.rival(job))
-                .or(() -> Evictions.onWorker(situation, cluster, job.hasStarted(workload.attempt())))
-                .map(why -> admitted.evict(job, why))
+        return admitted.interruption(job)
+                .or(() -> Evictions.rival(job)
+                        .or(() -> Evictions.onWorker(this, job.hasStarted(workload.attempt())))
+                        .map(why -> admitted.evict(job, why)))
                 .orElseGet(() -> sighting instanceof Sighting.Absent ? assign(job) : follow(job));
     }
 
@@ -61,24 +59,36 @@ final class Dispatched {
         return isGone() || sighting instanceof Sighting.Absent ? WorkloadWrites.removeFinalizer(workload) : stop(false);
     }
 
-    /** The admission, with the pods whose room the cluster's own report does not show as taken yet. */
-    Claim claim() {
+    Admitted admitted() {
+        return admitted;
+    }
+
+    /** The pods whose room the cluster's own report does not show as taken yet. */
+    List<PodSet> unbound() {
         boolean creating = !(sighting instanceof Sighting.Reported)
                 || sighting.in(Phase.CREATING).isPresent();
         Map<String, Integer> reported =
                 sighting.in(Phase.RUNNING).map(AttemptReport::unbound).orElse(Map.of());
-        List<PodSet> unbound = new ArrayList<>();
-        for (PodSet podSet : workload.podSets()) {
-            int count = Math.min(podSet.count(), creating ? podSet.count() : reported.getOrDefault(podSet.name(), 0));
-            if (count > 0) {
-                PodShape shape = podSet.shape();
-                for (Flavor flavor : admitted.flavors(podSet.name())) {
-                    shape = flavor.applyTo(shape);
-                }
-                unbound.add(podSet.withCount(count).withShape(shape));
-            }
+        if (!creating && reported.values().stream().allMatch(pods -> pods == 0)) {
+            return List.of();
         }
-        return new Claim.Holding(admitted.admission(), unbound);
+        HubJob job = situation.job();
+        return admitted.grants().podSets().stream()
+                .map(podSet -> creating
+                        ? podSet
+                        : podSet.withCount(
+                                Math.max(0, Math.min(podSet.count(), reported.getOrDefault(podSet.name(), 0)))))
+                .filter(podSet -> podSet.count() > 0)
+                .map(podSet -> job == null ? podSet : job.withAntiAffinity(podSet))
+                .toList();
+    }
+
+    /** The cluster's elastic pools that could add a node for a pod that has none. */
+    List<Pool> awaitedPools() {
+        List<PodSet> unbound = sighting.in(Phase.RUNNING).isPresent() ? unbound() : List.of();
+        return situation.catalog().worker(cluster).pools().stream()
+                .filter(pool -> unbound.stream().map(PodSet::shape).anyMatch(pool::couldHost))
+                .toList();
     }
 
     /** A result wins over whatever stop was under way. */
@@ -93,7 +103,12 @@ final class Dispatched {
 
     private Step assign(HubJob job) {
         return admitted.withInjections(job, Map.of(), injections -> {
-            ObjectNode copy = Copies.prepare(job.kind(), job.object(), job.templates(), injections);
+            ObjectNode sized = admitted.asAdmitted(job);
+            List<Template> templates = admitted.partialCount().isPresent()
+                    ? job.kind().templates(sized, References.NONE)
+                    : job.templates();
+            ObjectNode copy = Copies.prepare(job.kind(), sized, templates, injections);
+            Steering.apply(copy, templates, situation.hosts());
             return new Step.Order(cluster, new Message.Assign(workload.attempt(), copy), Step.REST);
         });
     }
@@ -106,12 +121,12 @@ final class Dispatched {
             return JobWrites.dispatched(job, workload.attempt(), cluster);
         }
         // A controller on the hub would undo each write, so there only the final status is worth one.
-        return running.filter(report -> job.hubController().isEmpty())
+        Optional<Step> mirror = running.filter(report -> job.hubController().isEmpty())
                 .flatMap(report -> JobWrites.mirror(job, report, situation.now()))
                 .filter(situation::isWorthwhile)
-                .<Step>map(write -> write.after(Admitted.RUNNING_STATUS))
+                .map(write -> write.after(Admitted.RUNNING_STATUS));
+        return mirror.or(() -> admitted.sayProgress(job))
                 .or(() -> admitted.say(holdUp()))
-                .or(() -> running.flatMap(report -> admitted.sayIfReady(job)))
                 .orElse(Step.REST);
     }
 

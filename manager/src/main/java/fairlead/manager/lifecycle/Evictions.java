@@ -2,14 +2,22 @@ package fairlead.manager.lifecycle;
 
 import fairlead.api.Backoff;
 import fairlead.api.Problem;
+import fairlead.api.kube.Conditions;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
+import fairlead.manager.scheduler.Pool;
 import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 
 /** Why an attempt has to stop, and how long its cluster is avoided afterwards. */
 public final class Evictions {
     static final String DEACTIVATED = "Deactivated";
+    static final String DEACTIVATED_DUE_TO = DEACTIVATED + "DueTo";
+    static final String ADMISSION_CHECK = "AdmissionCheck";
+    static final String LACKING = "MissingOnWorker";
+    static final String NO_NEW_NODES = "ScaleUpTimedOut";
     static final String JOB_SUSPENDED = "JobSuspended";
     static final String JOB_CHANGED = "JobChanged";
     static final String REJECTED = "RejectedByWorker";
@@ -19,6 +27,9 @@ public final class Evictions {
 
     /** Long enough for pods that are making way to finish terminating. */
     static final Duration STALL_LIMIT = Duration.ofSeconds(60);
+
+    /** Long enough for an object that is made together with the job, by its own controller or a neighbour. */
+    private static final Duration LACK_LIMIT = Duration.ofSeconds(20);
 
     private static final Backoff AVOID = new Backoff(Duration.ofSeconds(10), Duration.ofMinutes(5));
     /** A copy lost once or twice is someone's tidying; more often, and something there is deleting them. */
@@ -31,7 +42,7 @@ public final class Evictions {
         return workload.eviction().flatMap(why -> {
             int strikes = workload.evictionsFor(why.reason()) + 1;
             int counted = switch (why.reason()) {
-                case REJECTED, UNSCHEDULABLE -> strikes;
+                case REJECTED, UNSCHEDULABLE, LACKING, NO_NEW_NODES -> strikes;
                 case COPY_LOST -> strikes - LOSSES_FORGIVEN;
                 default -> 0;
             };
@@ -39,15 +50,38 @@ public final class Evictions {
         });
     }
 
+    /** The pools that have let a workload down, while it is being evicted for that. */
+    public static List<Pool> slowPools(Situation situation) {
+        HubWorkload workload = situation.workload();
+        return workload != null
+                        && workload.admission() != null
+                        && workload.eviction()
+                                .filter(why -> why.reason().equals(NO_NEW_NODES))
+                                .isPresent()
+                ? new Dispatched(new Admitted(situation, workload, workload.admission())).awaitedPools()
+                : List.of();
+    }
+
     /** Why a job must neither run nor queue, by its owner's wish. */
     static Optional<Problem> hold(HubJob job, HubWorkload workload) {
         if (!workload.isActive()) {
-            return problem(
-                    DEACTIVATED, "The Workload is deactivated. Set its spec.active to true to queue the job again.");
+            return Optional.of(deactivation(workload.conditions()));
         }
         return job.isHeldByOwner()
                 ? problem(JOB_SUSPENDED, job + " was suspended by its owner. Resume it to queue it again.")
                 : Optional.empty();
+    }
+
+    /** With the cause, if it was Fairlead that deactivated the Workload. */
+    private static Problem deactivation(Conditions conditions) {
+        String text = "The Workload is deactivated. Set its spec.active to true to queue the job again.";
+        if (conditions.isTrue(HubWorkload.DEACTIVATION_TARGET)) {
+            Problem cause = conditions.why(HubWorkload.DEACTIVATION_TARGET);
+            return new Problem(DEACTIVATED_DUE_TO + cause.reason(), cause.message() + " " + text);
+        }
+        boolean hasCause = conditions.isTrue(HubWorkload.EVICTED)
+                && conditions.reason(HubWorkload.EVICTED).startsWith(DEACTIVATED_DUE_TO);
+        return new Problem(DEACTIVATED, hasCause ? conditions.message(HubWorkload.EVICTED) : text);
     }
 
     /** Why an admitted job must stop, by what the hub alone shows. */
@@ -75,7 +109,9 @@ public final class Evictions {
                                 .formatted(controller, job)));
     }
 
-    static Optional<Problem> onWorker(Situation situation, String cluster, boolean started) {
+    static Optional<Problem> onWorker(Dispatched dispatched, boolean started) {
+        Situation situation = dispatched.admitted().situation();
+        String cluster = dispatched.admitted().admission().cluster();
         Sighting sighting = situation.sighting();
         if (sighting.in(Phase.INTERRUPTED).isPresent()
                 || sighting.in(Phase.GONE).isPresent()
@@ -89,9 +125,32 @@ public final class Evictions {
         if (report.phase() == Phase.REJECTED) {
             return problem(REJECTED, "%s refused the copy: %s".formatted(cluster, report.note()));
         }
-        return report.stalled() && !situation.now().isBefore(reported.since().plus(STALL_LIMIT))
-                ? problem(UNSCHEDULABLE, "%s could not start the copy: %s".formatted(cluster, report.note()))
-                : Optional.empty();
+        // An agent that has restarted does not know that the job ran, but the Workload does.
+        if (dispatched.admitted().workload().conditions().has(HubWorkload.PODS_READY)) {
+            return Optional.empty();
+        }
+        Duration waited = Duration.between(reported.since(), situation.now());
+        String cause = "%s could not start the copy: %s".formatted(cluster, report.note());
+        if (report.lacking()) {
+            return waited.compareTo(LACK_LIMIT) < 0 ? Optional.empty() : problem(LACKING, cause);
+        }
+        if (!report.stalled()) {
+            return Optional.empty();
+        }
+        Optional<Pool> slowest = dispatched.awaitedPools().stream().max(Comparator.comparing(Pool::timeout));
+        if (waited.compareTo(slowest.map(Pool::timeout).orElse(STALL_LIMIT)) < 0) {
+            return Optional.empty();
+        }
+        return slowest.isEmpty()
+                ? problem(UNSCHEDULABLE, cause)
+                : problem(
+                        NO_NEW_NODES,
+                        "%s did not add nodes to pool %s within %d seconds: %s"
+                                .formatted(
+                                        cluster,
+                                        slowest.get().name(),
+                                        slowest.get().timeout().toSeconds(),
+                                        report.note()));
     }
 
     private static Optional<Problem> problem(String reason, String message) {

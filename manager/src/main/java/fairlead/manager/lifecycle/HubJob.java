@@ -1,6 +1,7 @@
 package fairlead.manager.lifecycle;
 
 import fairlead.api.Attempt;
+import fairlead.api.Counts;
 import fairlead.api.Digests;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
@@ -11,17 +12,23 @@ import fairlead.api.kinds.Copies;
 import fairlead.api.kinds.Injections;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.References;
+import fairlead.api.kinds.Residents;
 import fairlead.api.kinds.Template;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.nodes.PodSet;
+import fairlead.api.nodes.Resident;
 import fairlead.manager.queues.Catalog;
 import fairlead.manager.queues.Priority;
 import fairlead.manager.queues.Resolved;
+import fairlead.manager.scheduler.Claim;
+import fairlead.manager.scheduler.QuotaQueue;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.node.ObjectNode;
@@ -29,6 +36,7 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * A job on the hub that has a queue label. Its pod sets and digest are those of the job as its author wrote it.
  *
+ * @param asks what it wants besides its pods
  * @param unreadable why its pod sets cannot be told, in which case there are none
  */
 public record HubJob(
@@ -37,8 +45,28 @@ public record HubJob(
         ObjectNode object,
         List<Template> templates,
         List<PodSet> podSets,
+        Asks asks,
         String digest,
         @Nullable Problem unreadable) {
+    /**
+     * The settings that a job has beside its pod sets.
+     *
+     * @param minCount the fewest pods that its first pod set can do with
+     * @param residents by pod set, what keeps its pods apart
+     */
+    record Asks(OptionalInt minCount, OptionalInt maxSeconds, Map<String, Resident> residents) {
+        static final Asks NOTHING = new Asks(OptionalInt.empty(), OptionalInt.empty(), Map.of());
+
+        static Asks of(JobKind kind, Meta meta, ObjectNode job, List<Template> templates) {
+            String seconds = meta.labels().get(Names.MAX_EXECUTION_LABEL);
+            return new Asks(
+                    kind.minCount(job),
+                    seconds == null
+                            ? OptionalInt.empty()
+                            : OptionalInt.of(Counts.positive("The label " + Names.MAX_EXECUTION_LABEL, seconds)),
+                    Residents.of(meta.key(), templates));
+        }
+    }
 
     private static final int NAME_HASH_LENGTH = 5;
     private static final int MAX_NAME_LENGTH = 253;
@@ -55,12 +83,20 @@ public record HubJob(
                     object,
                     templates,
                     templates.stream().map(Template::podSet).toList(),
+                    Asks.of(kind, meta, original, templates),
                     digest.substring(0, 16),
                     null);
         } catch (InvalidInputException | JacksonException e) {
             String message = "%s %s cannot be queued: %s".formatted(kind.type().kind(), meta.key(), Text.cause(e));
             return new HubJob(
-                    kind, meta, object, List.of(), List.of(), "unreadable", new Problem("Misconfigured", message));
+                    kind,
+                    meta,
+                    object,
+                    List.of(),
+                    List.of(),
+                    Asks.NOTHING,
+                    "unreadable",
+                    new Problem("Misconfigured", message));
         }
     }
 
@@ -79,6 +115,26 @@ public record HubJob(
 
     ObjectKey localQueue() {
         return new ObjectKey(meta.key().namespace(), meta.labels().getOrDefault(Names.QUEUE_LABEL, ""));
+    }
+
+    PodSet withAntiAffinity(PodSet podSet) {
+        return podSet.withResident(asks.residents().getOrDefault(podSet.name(), Resident.ANYONE));
+    }
+
+    /** What the job asks of the scheduler, with its own annotations over its queue's. */
+    Resolved<Claim.Need> need(QuotaQueue queue, List<PodSet> pods, Map<String, String> avoided) {
+        try {
+            return new Resolved.Found<>(new Claim.Need(
+                    queue.name(),
+                    kind.name(),
+                    meta.key().namespace(),
+                    pods.stream().map(this::withAntiAffinity).toList(),
+                    asks.minCount(),
+                    queue.placement().overriddenBy(meta.annotations()),
+                    avoided));
+        } catch (InvalidInputException malformed) {
+            return Resolved.broken("Misconfigured", "%s cannot be queued. %s".formatted(this, malformed.getMessage()));
+        }
     }
 
     Resolved<Priority> priority(Catalog catalog) {

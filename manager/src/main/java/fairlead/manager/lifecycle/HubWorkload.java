@@ -8,15 +8,16 @@ import fairlead.api.Problem;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
-import fairlead.api.kueue.AdmissionCheckState;
 import fairlead.api.kueue.WorkloadSpec;
 import fairlead.api.kueue.WorkloadStatus;
 import fairlead.api.nodes.PodSet;
-import fairlead.api.resources.Resources;
 import fairlead.manager.scheduler.Admission;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -24,15 +25,16 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * A Workload as stored: the durable record of a job's place in the queue, its admission and its attempts.
  *
+ * @param stored its status, read into the model
  * @param podSets empty if someone has made them unreadable
  */
 public record HubWorkload(
         Meta meta,
         WorkloadSpec spec,
         JsonNode status,
+        WorkloadStatus stored,
         List<PodSet> podSets,
-        @Nullable Admission admission,
-        List<WorkloadStatus.Eviction> evictions) {
+        @Nullable Admission admission) {
 
     static final String QUOTA_RESERVED = "QuotaReserved";
     static final String ADMITTED = "Admitted";
@@ -40,6 +42,10 @@ public record HubWorkload(
     static final String REQUEUED = "Requeued";
     static final String PODS_READY = "PodsReady";
     static final String FINISHED = "Finished";
+    static final String PREEMPTED = "Preempted";
+
+    /** Kueue's note that the Workload is about to be deactivated, which keeps the cause across the two writes. */
+    static final String DEACTIVATION_TARGET = "DeactivationTarget";
     /** Fairlead's own: the workload is admitted, and something on its worker keeps it from going on. */
     static final String WAITING_FOR_WORKER = "WaitingForWorker";
 
@@ -50,18 +56,21 @@ public record HubWorkload(
                 Meta.of(object),
                 spec,
                 object.path("status"),
+                status,
                 podSets(spec),
-                admission(status),
-                status.schedulingStats() == null
-                        ? List.of()
-                        : status.schedulingStats().evictions());
+                StoredAdmission.read(
+                                status, Conditions.of(object.path("status")).isTrue(ADMITTED))
+                        .orElse(null));
     }
 
     /** Evictions are counted in the write that ends an attempt, so the number holds while it is being stopped. */
     public Attempt attempt() {
         return new Attempt(
                 meta.uid(),
-                1 + evictions.stream().mapToInt(WorkloadStatus.Eviction::count).sum());
+                1
+                        + evictions().stream()
+                                .mapToInt(WorkloadStatus.Eviction::count)
+                                .sum());
     }
 
     public ObjectKey localQueue() {
@@ -93,8 +102,42 @@ public record HubWorkload(
                 : Optional.empty();
     }
 
+    /** The part of its admission that still counts against quota. */
+    public Optional<Admission> held() {
+        return Optional.ofNullable(admission).map(whole -> whole.less(reclaimable()));
+    }
+
+    Map<String, Integer> reclaimable() {
+        Map<String, Integer> pods = new TreeMap<>();
+        stored.reclaimablePods().forEach(podSet -> pods.put(podSet.name(), podSet.count()));
+        return pods;
+    }
+
+    /** Before this it is not queued again. */
+    Instant backoffEnd() {
+        return Conditions.instant(
+                stored.requeueState() == null ? null : stored.requeueState().requeueAt());
+    }
+
+    /** How often its pods have not become ready in time. */
+    int timeouts() {
+        return stored.requeueState() == null
+                ? 0
+                : Objects.requireNonNullElse(stored.requeueState().count(), 0);
+    }
+
+    int pastSeconds() {
+        return Objects.requireNonNullElse(stored.accumulatedPastExecutionTimeSeconds(), 0);
+    }
+
+    List<WorkloadStatus.Eviction> evictions() {
+        return stored.schedulingStats() == null
+                ? List.of()
+                : stored.schedulingStats().evictions();
+    }
+
     int evictionsFor(String reason) {
-        return evictions.stream()
+        return evictions().stream()
                 .filter(eviction -> eviction.reason().equals(reason))
                 .mapToInt(WorkloadStatus.Eviction::count)
                 .sum();
@@ -109,7 +152,7 @@ public record HubWorkload(
     }
 
     boolean isOnWorker() {
-        return isOurs() && admission != null && !admission.isOnHub();
+        return isOurs() && admission != null && !admission.cluster().isEmpty();
     }
 
     boolean hasFinalizer() {
@@ -119,7 +162,7 @@ public record HubWorkload(
     /** Whether this still says what the job asks for. */
     boolean describes(HubJob job) {
         return job.digest().equals(meta.annotations().get(Names.JOB_DIGEST_ANNOTATION))
-                && (job.unreadable() != null || podSets.equals(job.podSets()))
+                && (job.unreadable() != null || (podSets.equals(job.podSets()) && asksAs(job.asks())))
                 && localQueue().equals(job.localQueue());
     }
 
@@ -133,6 +176,13 @@ public record HubWorkload(
                         .equals(job.podSets().stream().map(PodSet::count).toList());
     }
 
+    private boolean asksAs(HubJob.Asks asks) {
+        return Objects.requireNonNullElse(spec.podSets().get(0).minCount(), 0)
+                        == asks.minCount().orElse(0)
+                && Objects.requireNonNullElse(spec.maximumExecutionTimeSeconds(), 0)
+                        == asks.maxSeconds().orElse(0);
+    }
+
     private static List<PodSet> podSets(WorkloadSpec spec) {
         try {
             return spec.podSets().stream()
@@ -144,26 +194,5 @@ public record HubWorkload(
         } catch (InvalidInputException unreadable) {
             return List.of();
         }
-    }
-
-    private static @Nullable Admission admission(WorkloadStatus status) {
-        if (status.admission() == null) {
-            return null;
-        }
-        List<Admission.Charge> charges = status.admission().podSetAssignments().stream()
-                .map(assignment -> new Admission.Charge(
-                        assignment.name(),
-                        Objects.requireNonNullElse(assignment.count(), 0),
-                        assignment.flavors(),
-                        Resources.parse(Json.tree(assignment.resourceUsage()))))
-                .toList();
-        return new Admission(
-                Objects.requireNonNullElse(status.admission().clusterQueue(), ""),
-                status.admissionChecks().stream()
-                        .findFirst()
-                        .map(AdmissionCheckState::name)
-                        .orElse(""),
-                Objects.requireNonNullElse(status.clusterName(), ""),
-                charges);
     }
 }

@@ -1,8 +1,10 @@
 package fairlead.manager.lifecycle;
 
 import fairlead.api.Problem;
+import fairlead.manager.scheduler.Admission;
 import fairlead.manager.scheduler.Claim;
 import fairlead.manager.scheduler.Placement;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -31,14 +33,21 @@ public final class Lifecycle {
                     : Step.REST;
         }
         if (situation.placement() instanceof Placement.Dispatch dispatch) {
-            return WorkloadWrites.admit(workload, dispatch.holding().admission(), situation.now());
+            Admission admission = dispatch.holding().admission();
+            return situation
+                    .catalog()
+                    .clusterQueue(admission.clusterQueue())
+                    .found()
+                    .<Step>map(queue -> new StatusWrites(workload, situation.now()).admit(admission, queue))
+                    .orElse(Step.REST);
         }
         if (workload.isFinished()) {
             return finished(situation, workload);
         }
         // Before all else, so that a job that has ended on the hub is never assigned.
         if (job != null && job.outcome().isPresent()) {
-            return WorkloadWrites.finish(workload, job.outcome().get(), situation.now());
+            return new StatusWrites(workload, situation.now())
+                    .finish(job.outcome().get());
         }
         if (!workload.isOurs() && (job == null || workload.admission() != null)) {
             return foreign(situation, workload);
@@ -48,6 +57,9 @@ public final class Lifecycle {
         }
         if (workload.admission() != null) {
             Admitted admitted = new Admitted(situation, workload, workload.admission());
+            if (workload.admission().awaitsChecks()) {
+                return new Reserved(admitted).next();
+            }
             return workload.admission().isOnHub() ? new OnHub(admitted).next() : new Dispatched(admitted).next();
         }
         return job == null || job.meta().deleting() || workload.meta().deleting()
@@ -66,9 +78,10 @@ public final class Lifecycle {
             return dispatch.holding();
         }
         if (workload.admission() != null) {
-            return workload.isOnWorker()
-                    ? new Dispatched(new Admitted(situation, workload, workload.admission())).claim()
-                    : new Claim.Holding(workload.admission(), List.of());
+            Admitted admitted = new Admitted(situation, workload, workload.admission());
+            return workload.isOurs() && workload.admission().awaitsChecks()
+                    ? new Reserved(admitted).claim()
+                    : admitted.holding(workload.isOnWorker() ? new Dispatched(admitted).unbound() : List.of());
         }
         return job == null
                         || job.meta().deleting()
@@ -76,6 +89,22 @@ public final class Lifecycle {
                         || job.outcome().isPresent()
                 ? new Claim.None()
                 : Queued.claim(situation, job, workload);
+    }
+
+    /** The next moment at which time alone brings a step. */
+    public static Optional<Instant> alarm(Situation situation) {
+        HubJob job = situation.job();
+        HubWorkload workload = situation.workload();
+        if (workload == null) {
+            return Optional.empty();
+        }
+        if (workload.isFinished() || workload.admission() == null) {
+            return (workload.isFinished() ? expiry(situation, workload) : Optional.of(workload.backoffEnd()))
+                    .filter(situation.now()::isBefore);
+        }
+        return job == null
+                ? Optional.empty()
+                : new Deadlines(new Admitted(situation, workload, workload.admission()), job).next();
     }
 
     /** What the job's owner should know, although it stops nothing. */
@@ -119,9 +148,23 @@ public final class Lifecycle {
             return WorkloadWrites.removeFinalizer(workload);
         }
         // The garbage collector takes it with its job, unless that was deleted with --cascade=orphan.
-        return situation.job() == null && workload.isOurs() && !workload.meta().owned()
-                ? discard(null, workload)
-                : Step.REST;
+        boolean orphaned =
+                situation.job() == null && workload.isOurs() && !workload.meta().owned();
+        boolean expired = expiry(situation, workload)
+                .filter(time -> !situation.now().isBefore(time))
+                .isPresent();
+        return orphaned || expired ? discard(null, workload) : Step.REST;
+    }
+
+    /** A job that does not show its end would be queued again, were its Workload to go. */
+    private static Optional<Instant> expiry(Situation situation, HubWorkload workload) {
+        return situation
+                .catalog()
+                .policy()
+                .retention()
+                .filter(kept ->
+                        situation.job() != null && situation.job().outcome().isPresent())
+                .map(workload.conditions().since(HubWorkload.FINISHED)::plus);
     }
 
     /** The job may well exist, so nothing is stopped on the strength of its not being seen. */
@@ -149,6 +192,6 @@ public final class Lifecycle {
         }
         return workload.conditions().has(HubWorkload.WAITING_FOR_WORKER)
                 ? Step.REST
-                : WorkloadWrites.waitingForWorker(workload, Optional.of(NOT_OURS), situation.now());
+                : new StatusWrites(workload, situation.now()).waitingForWorker(Optional.of(NOT_OURS));
     }
 }

@@ -3,10 +3,14 @@ package fairlead.manager.lifecycle;
 import fairlead.api.Attempt;
 import fairlead.api.Problem;
 import fairlead.api.Text;
+import fairlead.api.kinds.Injection;
 import fairlead.api.kinds.Injections;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The steps of a workload that was admitted to a hub-local queue: the job itself is injected into, and resumed. */
 record OnHub(Admitted admitted) {
@@ -28,12 +32,9 @@ record OnHub(Admitted admitted) {
             return oncePodsAreGone(
                     workload.meta().deleting()
                             ? Lifecycle.discard(job, workload)
-                            : WorkloadWrites.requeue(
-                                    workload, admitted.admission(), eviction.orElseThrow(), situation.now()));
+                            : admitted.status().requeue(eviction.orElseThrow()));
         }
-        return Evictions.onHub(admitted, job)
-                .map(why -> admitted.evict(job, why))
-                .orElseGet(() -> run(job));
+        return admitted.interruption(job).orElseGet(() -> run(job));
     }
 
     /** Two writes, since some kinds take changes to their templates only while they stay suspended. */
@@ -47,7 +48,7 @@ record OnHub(Admitted admitted) {
                     "Starting",
                     "On the hub, no pod has been created. See the job's events, and check that its controller runs there.");
             return admitted.say(Optional.of(why).filter(problem -> idle))
-                    .or(() -> admitted.sayIfReady(job))
+                    .or(() -> admitted.sayProgress(job))
                     .orElse(Step.REST);
         }
         if (job.isInjected()) {
@@ -55,10 +56,14 @@ record OnHub(Admitted admitted) {
         }
         // Without the origin label, so that an agent on the same cluster does not take these pods for a copy's.
         return admitted.withInjections(
-                job,
-                attempt.labels(),
-                injections ->
-                        JobWrites.edit(job, Injections.apply(job.kind(), job.object(), job.templates(), injections)));
+                job, attempt.labels(), injections -> JobWrites.edit(job, injected(job, injections)));
+    }
+
+    private ObjectNode injected(HubJob job, Map<String, Injection> injections) {
+        OptionalInt count = admitted.partialCount();
+        return count.isPresent()
+                ? Injections.applyResized(job.kind(), job.object(), job.templates(), injections, count.getAsInt())
+                : Injections.apply(job.kind(), job.object(), job.templates(), injections);
     }
 
     /** Some kinds leave pods running after their end, and here no copy is deleted to take those along. */

@@ -9,6 +9,7 @@ import fairlead.manager.scheduler.Claim;
 import fairlead.manager.scheduler.Placement;
 import fairlead.manager.scheduler.QuotaQueue;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -24,14 +25,17 @@ final class Queued {
 
     static Step next(Situation situation, HubJob job, HubWorkload workload) {
         if (!job.isAtRest()) {
-            Problem why = new Problem("NotAdmitted", job + " was running without admission, and has been suspended.");
-            return JobWrites.suspend(job).telling(job.isStill() ? null : new Notice(job, true, why));
+            return stopUnadmitted(job);
         }
         if (job.isInjected() && job.unreadable() == null) {
             return JobWrites.edit(job, Injections.undo(job.kind(), job.object()));
         }
         if (!isUpToDate(situation, job, workload)) {
             return WorkloadWrites.update(workload, job, priority(situation, job));
+        }
+        Instant backoffEnd = workload.backoffEnd();
+        if (backoffEnd.isAfter(Instant.EPOCH) && !situation.now().isBefore(backoffEnd) && workload.isActive()) {
+            return new StatusWrites(workload, situation.now()).requeued();
         }
         boolean statusIsOurs = (job.isManaged() || job.kind().staysHeld())
                 && job.hubController().isEmpty();
@@ -43,16 +47,19 @@ final class Queued {
                 .orElse(Step.REST);
     }
 
+    static Step stopUnadmitted(HubJob job) {
+        Problem why = new Problem("NotAdmitted", job + " was running without admission, and has been suspended.");
+        return JobWrites.suspend(job).telling(job.isStill() ? null : new Notice(job, true, why));
+    }
+
     static Claim claim(Situation situation, HubJob job, HubWorkload workload) {
-        Optional<String> queue = route(situation, job, workload).found();
-        if (queue.isEmpty() || !job.isAtRest() || job.isInjected() || !isUpToDate(situation, job, workload)) {
+        if (!job.isAtRest() || job.isInjected() || !isUpToDate(situation, job, workload)) {
             return new Claim.None();
         }
-        return new Claim.Waiting(
-                Objects.requireNonNullElse(workload.spec().priority(), 0),
-                job.meta().created(),
-                situation.arrival(),
-                new Claim.Need(queue.get(), job.kind().name(), job.podSets(), situation.avoided()));
+        return need(situation, job, workload)
+                .found()
+                .<Claim>map(need -> situation.waitingWith(workload, need))
+                .orElse(new Claim.None());
     }
 
     /** While its class is missing a job has the default priority, and waits for the class. */
@@ -65,7 +72,7 @@ final class Queued {
         if (stored.equals(why)) {
             return Optional.empty();
         }
-        Step.Write write = WorkloadWrites.waiting(workload, why, situation.now());
+        Step.Write write = new StatusWrites(workload, situation.now()).waiting(why);
         return Optional.of(
                 stored.reason().equals(why.reason())
                         ? write.after(NEW_FIGURES)
@@ -73,24 +80,36 @@ final class Queued {
     }
 
     private static Optional<Problem> reason(Situation situation, HubJob job, HubWorkload workload) {
-        return route(situation, job, workload)
+        return need(situation, job, workload)
                 .fault()
                 .or(() -> situation.placement() instanceof Placement.Wait wait
                         ? Optional.of(wait.why())
                         : Optional.empty());
     }
 
-    /** The ClusterQueue to wait in, or what keeps the job out of it. */
-    private static Resolved<String> route(Situation situation, HubJob job, HubWorkload workload) {
+    /** What the job asks of the scheduler, or what keeps it out of the queue. */
+    private static Resolved<Claim.Need> need(Situation situation, HubJob job, HubWorkload workload) {
+        return queue(situation, job, workload)
+                .then(queue -> workload.backoffEnd().isAfter(Instant.EPOCH)
+                        ? Resolved.broken(
+                                "BackingOff",
+                                "%s The job is queued again at %s."
+                                        .formatted(
+                                                workload.conditions().message(HubWorkload.EVICTED),
+                                                workload.backoffEnd()))
+                        : job.need(queue, job.podSets(), situation.avoided()));
+    }
+
+    static Resolved<QuotaQueue> queue(Situation situation, HubJob job, HubWorkload workload) {
         Catalog catalog = situation.catalog();
         return Optional.ofNullable(job.unreadable())
                 .or(() -> Evictions.hold(job, workload))
                 .<Resolved<String>>map(Resolved.Broken::new)
                 .orElseGet(() -> catalog.route(job.localQueue()))
-                .then(queue -> catalog.clusterQueue(queue)
-                        .then(found -> mismatch(job, found)
-                                .<Resolved<Priority>>map(Resolved.Broken::new)
-                                .orElseGet(() -> job.priority(catalog)))
+                .then(catalog::clusterQueue)
+                .then(queue -> mismatch(job, queue)
+                        .<Resolved<Priority>>map(Resolved.Broken::new)
+                        .orElseGet(() -> job.priority(catalog))
                         .then(priority -> new Resolved.Found<>(queue)));
     }
 

@@ -1,11 +1,19 @@
 package fairlead.manager.lifecycle;
 
+import fairlead.api.Problem;
+import fairlead.api.kube.Conditions;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
 import fairlead.manager.queues.Catalog;
+import fairlead.manager.queues.Policy;
+import fairlead.manager.scheduler.Claim;
 import fairlead.manager.scheduler.Placement;
+import fairlead.manager.scheduler.Rank;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param kindIsWatched whether a missing job is known to be missing
  * @param placement the scheduler's latest answer; a dispatch here is not stored yet
+ * @param preempted why the current attempt must make way; not stored yet either
+ * @param hosts by pod set, where the scheduler counts the pods of an attempt that is yet to be assigned
  * @param hubPods the names of its unfinished pods on the hub itself
  * @param avoided clusters that this workload stays away from for now, with the reason
  * @param futile a write that the hub has shown to have no effect, as when its CRD prunes what a worker's keeps
@@ -24,13 +34,38 @@ public record Situation(
         @Nullable HubWorkload workload,
         boolean kindIsWatched,
         @Nullable Placement placement,
+        @Nullable Problem preempted,
         Sighting sighting,
+        Map<String, List<String>> hosts,
         Set<String> hubPods,
         Map<String, String> avoided,
         @Nullable Request futile,
         long arrival,
         Catalog catalog,
         Instant now) {
+
+    /** As in Kueue, a job that was evicted by a check, or for not becoming ready, goes to the back of its priority. */
+    Rank rankOf(HubWorkload stored) {
+        Conditions conditions = stored.conditions();
+        String evicted = conditions.isTrue(HubWorkload.EVICTED) ? conditions.reason(HubWorkload.EVICTED) : "";
+        boolean lostPlace = evicted.equals(Evictions.ADMISSION_CHECK)
+                || (evicted.equals(Deadlines.NOT_READY)
+                        && catalog.policy()
+                                .podsReady()
+                                .filter(Policy.PodsReady::keepsPlace)
+                                .isEmpty());
+        Instant created = (job == null ? stored.meta() : job.meta()).created();
+        return new Rank(
+                Objects.requireNonNullElse(stored.spec().priority(), 0),
+                lostPlace ? conditions.since(HubWorkload.EVICTED) : created,
+                arrival);
+    }
+
+    Claim.Waiting waitingWith(HubWorkload stored, Claim.Need need) {
+        Instant since = Collections.max(
+                List.of(stored.meta().created(), stored.conditions().since(HubWorkload.ADMITTED)));
+        return new Claim.Waiting(rankOf(stored), since, need);
+    }
 
     boolean isWorthwhile(Step.Write write) {
         return !write.request().equals(futile);

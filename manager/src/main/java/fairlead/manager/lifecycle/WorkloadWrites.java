@@ -1,34 +1,21 @@
 package fairlead.manager.lifecycle;
 
-import static fairlead.manager.lifecycle.HubWorkload.ADMITTED;
-import static fairlead.manager.lifecycle.HubWorkload.EVICTED;
-import static fairlead.manager.lifecycle.HubWorkload.FINISHED;
-import static fairlead.manager.lifecycle.HubWorkload.PODS_READY;
-import static fairlead.manager.lifecycle.HubWorkload.QUOTA_RESERVED;
-import static fairlead.manager.lifecycle.HubWorkload.REQUEUED;
-import static fairlead.manager.lifecycle.HubWorkload.WAITING_FOR_WORKER;
-
 import fairlead.api.Json;
 import fairlead.api.Names;
-import fairlead.api.Problem;
-import fairlead.api.kinds.JobKind;
-import fairlead.api.kube.Conditions;
+import fairlead.api.kinds.Template;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
-import fairlead.api.kueue.WorkloadStatus;
+import fairlead.api.nodes.Closeness;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.Priority;
-import fairlead.manager.scheduler.Admission;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The writes that Fairlead makes to a Workload, with Kueue's conditions and reasons. */
+/** The writes that Fairlead makes to a Workload, its status aside. */
 final class WorkloadWrites {
+    private static final String MAX_SECONDS = "maximumExecutionTimeSeconds";
+
     private WorkloadWrites() {}
 
     static Step.Write create(ObjectKey key, HubJob job, Priority priority) {
@@ -49,6 +36,9 @@ final class WorkloadWrites {
     /** Brings a waiting Workload in line with its job. A priority set by hand stays until the class changes. */
     static Step.Write update(HubWorkload workload, HubJob job, Priority priority) {
         ObjectNode patch = describe(Json.object(), job);
+        if (job.asks().maxSeconds().isEmpty()) {
+            patch.withObjectProperty("spec").putNull(MAX_SECONDS);
+        }
         if (!Objects.equals(workload.spec().priorityClassRef(), priority.source())) {
             patch.withObjectProperty("spec").putNull("priorityClassRef");
             setPriority(patch, priority);
@@ -68,90 +58,10 @@ final class WorkloadWrites {
                 HubTypes.WORKLOAD, workload.meta().key(), workload.meta().uid()));
     }
 
-    static Step.Write waiting(HubWorkload workload, Problem why, Instant now) {
-        return new Edit(workload, now).condition(QUOTA_RESERVED, false, why).write();
-    }
-
-    /** Quota, flavors and cluster in one write, so that no crash can leave one without the others. */
-    static Step.Write admit(HubWorkload workload, Admission admission, Instant now) {
-        Problem reserved = new Problem(QUOTA_RESERVED, "Quota reserved in ClusterQueue " + admission.clusterQueue());
-        String assigned =
-                admission.isOnHub() ? "Admitted to run on the hub" : "Assigned to cluster " + admission.cluster();
-        Edit edit = new Edit(workload, now)
-                .condition(QUOTA_RESERVED, true, reserved)
-                .condition(ADMITTED, true, new Problem(ADMITTED, assigned))
-                .check(admission.check(), "Ready", assigned);
-        if (workload.conditions().has(EVICTED)) {
-            edit.condition(
-                    EVICTED,
-                    false,
-                    new Problem(
-                            QUOTA_RESERVED,
-                            "Previously: " + workload.conditions().message(EVICTED)));
-        }
-        if (workload.conditions().has(REQUEUED) && !workload.conditions().isTrue(REQUEUED)) {
-            edit.condition(REQUEUED, true, new Problem("Reactivated", "The workload was reactivated"));
-        }
-        edit.patch
-                .put("clusterName", admission.isOnHub() ? null : admission.cluster())
-                .putNull("nominatedClusterNames");
-        ArrayNode assignments = edit.patch
-                .putObject("admission")
-                .put("clusterQueue", admission.clusterQueue())
-                .putArray("podSetAssignments");
-        admission
-                .charges()
-                .forEach(charge -> assignments
-                        .addObject()
-                        .put("name", charge.podSet())
-                        .put("count", charge.count())
-                        .set("flavors", Json.tree(charge.flavors()))
-                        .set("resourceUsage", Json.tree(charge.total().toQuantities())));
-        return edit.write();
-    }
-
-    /** Begins the stop. Admission and cluster stay until the worker confirms it. */
-    static Step.Write evict(HubWorkload workload, Problem why, Instant now) {
-        return new Edit(workload, now).condition(EVICTED, true, why).write();
-    }
-
-    /** Ends the attempt: gives back quota and cluster, and moves the attempt number on. */
-    static Step.Write requeue(HubWorkload workload, Admission admission, Problem why, Instant now) {
-        Edit edit = new Edit(workload, now)
-                .condition(QUOTA_RESERVED, false, new Problem("PendingEvaluation", why.message()))
-                .condition(ADMITTED, false, new Problem("NoReservation", "The workload has no reservation"))
-                .condition(REQUEUED, workload.isActive(), why)
-                .without(PODS_READY)
-                .without(WAITING_FOR_WORKER)
-                .check(admission.check(), "Pending", why.message());
-        List<WorkloadStatus.Eviction> evictions = new ArrayList<>(workload.evictions());
-        evictions.removeIf(eviction -> eviction.reason().equals(why.reason()));
-        evictions.add(new WorkloadStatus.Eviction(why.reason(), "", workload.evictionsFor(why.reason()) + 1));
-        edit.patch
-                .putNull("admission")
-                .putNull("clusterName")
-                .set("schedulingStats", Json.tree(new WorkloadStatus.SchedulingStats(evictions)));
-        return edit.write();
-    }
-
-    static Step.Write podsReady(HubWorkload workload, Instant now) {
-        return new Edit(workload, now)
-                .condition(PODS_READY, true, new Problem("Started", "All pods are ready"))
-                .write();
-    }
-
-    static Step.Write finish(HubWorkload workload, JobKind.Outcome outcome, Instant now) {
-        return new Edit(workload, now)
-                .condition(FINISHED, true, new Problem(outcome.succeeded() ? "Succeeded" : "Failed", outcome.message()))
-                .without(WAITING_FOR_WORKER)
-                .write();
-    }
-
-    static Step.Write waitingForWorker(HubWorkload workload, Optional<Problem> why, Instant now) {
-        Edit edit = new Edit(workload, now);
-        return why.map(problem -> edit.condition(WAITING_FOR_WORKER, true, problem))
-                .orElseGet(() -> edit.without(WAITING_FOR_WORKER))
-                .write();
+    static Step.Write deactivate(HubWorkload workload) {
+        ObjectNode patch = Json.object();
+        patch.putObject("spec").put("active", false);
+        return Step.Write.of(Request.patch(HubTypes.WORKLOAD, workload.meta(), patch));
     }
 
     private static ObjectNode describe(ObjectNode workload, HubJob job) {
@@ -161,11 +71,20 @@ final class WorkloadWrites {
         ArrayNode podSets = workload.putObject("spec")
                 .put("queueName", job.localQueue().name())
                 .putArray("podSets");
-        job.templates()
-                .forEach(template -> podSets.addObject()
-                        .put("name", template.name())
-                        .put("count", template.count())
-                        .set("template", template.pod()));
+        for (int i = 0; i < job.templates().size(); i++) {
+            Template template = job.templates().get(i);
+            ObjectNode podSet = podSets.addObject()
+                    .put("name", template.name())
+                    .put("count", template.count())
+                    .set("template", template.pod());
+            requestTopology(podSet, job.podSets().get(i).closeness());
+        }
+        job.asks()
+                .minCount()
+                .ifPresent(count -> workload.withObject("/spec/podSets/0").put("minCount", count));
+        job.asks()
+                .maxSeconds()
+                .ifPresent(seconds -> workload.withObjectProperty("spec").put(MAX_SECONDS, seconds));
         if (podSets.isEmpty()) {
             // A Workload must have a pod set. This one is never queued, and is there to say why.
             podSets.addObject()
@@ -176,6 +95,15 @@ final class WorkloadWrites {
                     .put("name", "unreadable");
         }
         return workload;
+    }
+
+    private static void requestTopology(ObjectNode podSet, Closeness closeness) {
+        switch (closeness.mode()) {
+            case REQUIRED -> podSet.putObject("topologyRequest").put("required", closeness.level());
+            case PREFERRED -> podSet.putObject("topologyRequest").put("preferred", closeness.level());
+            case UNCONSTRAINED -> podSet.putObject("topologyRequest").put("unconstrained", true);
+            case NONE -> {}
+        }
     }
 
     private static void setPriority(ObjectNode workload, Priority priority) {
@@ -192,48 +120,5 @@ final class WorkloadWrites {
                 .filter(name -> !name.equals(Names.FINALIZER))
                 .forEach(finalizers::add);
         return finalizers;
-    }
-
-    /** A status patch being put together. */
-    private static final class Edit {
-        private final HubWorkload workload;
-        private final Instant now;
-        private final ObjectNode patch = Json.object();
-        private Conditions conditions;
-
-        Edit(HubWorkload workload, Instant now) {
-            this.workload = workload;
-            this.now = now;
-            this.conditions = workload.conditions();
-        }
-
-        Edit condition(String type, boolean status, Problem why) {
-            conditions = conditions.with(type, status, why, workload.meta(), now);
-            return this;
-        }
-
-        Edit without(String type) {
-            conditions = conditions.without(type);
-            return this;
-        }
-
-        Edit check(String name, String state, String message) {
-            if (name.isEmpty()) {
-                patch.putNull("admissionChecks");
-                return this;
-            }
-            patch.putArray("admissionChecks")
-                    .addObject()
-                    .put("name", name)
-                    .put("state", state)
-                    .put("message", message)
-                    .put("lastTransitionTime", Conditions.timestamp(now));
-            return this;
-        }
-
-        Step.Write write() {
-            return Step.Write.of(Request.patchStatus(
-                    HubTypes.WORKLOAD, workload.meta(), patch.set("conditions", conditions.toJson())));
-        }
     }
 }

@@ -5,6 +5,7 @@ import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.Problem;
 import fairlead.api.Text;
+import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.kueue.ClusterQueueSpec;
@@ -15,9 +16,13 @@ import fairlead.api.kueue.WorkloadSpec.PriorityClassKind;
 import fairlead.api.kueue.WorkloadSpec.PriorityClassRef;
 import fairlead.api.nodes.Requirement;
 import fairlead.manager.scheduler.Flavor;
+import fairlead.manager.scheduler.Member;
 import fairlead.manager.scheduler.QuotaQueue;
+import fairlead.manager.scheduler.QuotaTrees;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -35,18 +40,50 @@ public final class Catalog {
     private final Map<String, Resolved<QuotaQueue>> queues = new TreeMap<>();
     private final Map<ObjectKey, Resolved<String>> routes = new HashMap<>();
 
-    public Catalog(Shelf shelf) {
+    private final Map<String, WorkerProfile> workers = new HashMap<>();
+    private final Policy policy;
+    private final QuotaTrees trees;
+
+    public Catalog(Shelf shelf, Policy policy) {
         this.shelf = shelf;
+        this.policy = policy;
+        Cohorts cohorts = new Cohorts(shelf);
+        List<Member> members = new ArrayList<>();
         for (ObjectNode queue : shelf.list(HubTypes.CLUSTER_QUEUE)) {
             String name = ObjectKey.of(queue).name();
             try {
+                ClusterQueueSpec spec = Json.read(queue.path("spec"), ClusterQueueSpec.class);
+                Member member = Cohorts.member(name, spec.cohortName(), spec.fairSharing(), spec.resourceGroups());
+                Optional<Problem> fault = cohorts.fault(member.cohort());
+                if (fault.isEmpty()) {
+                    members.add(member);
+                }
                 queues.put(
                         name,
-                        ClusterQueues.resolve(name, Json.read(queue.path("spec"), ClusterQueueSpec.class), shelf));
+                        fault.isPresent()
+                                ? new Resolved.Broken<>(fault.get())
+                                : ClusterQueues.resolve(Meta.of(queue), spec, shelf));
             } catch (InvalidInputException | JacksonException unreadable) {
                 queues.put(name, ClusterQueues.invalid(name, Text.cause(unreadable)));
             }
         }
+        trees = new QuotaTrees(List.copyOf(members), cohorts.sound());
+    }
+
+    public Policy policy() {
+        return policy;
+    }
+
+    public QuotaTrees trees() {
+        return trees;
+    }
+
+    public WorkerProfile worker(String name) {
+        return workers.computeIfAbsent(
+                name,
+                first -> shelf.get(HubTypes.WORKER_CLUSTER, name)
+                        .map(WorkerProfile::parse)
+                        .orElse(WorkerProfile.PLAIN));
     }
 
     public Map<String, QuotaQueue> activeQueues() {
@@ -69,13 +106,14 @@ public final class Catalog {
                 .orElse("");
     }
 
-    /** For each LocalQueue whose ClusterQueue exists, whether that runs its jobs on the hub. */
+    /** For each LocalQueue whose ClusterQueue and checks exist, whether that runs its jobs on the hub. */
     public Map<ObjectKey, Boolean> hubLocalByQueue() {
         Map<ObjectKey, Boolean> byQueue = new HashMap<>();
         shelf.list(HubTypes.LOCAL_QUEUE).stream()
                 .map(ObjectKey::of)
                 .forEach(key -> shelf.get(HubTypes.CLUSTER_QUEUE, clusterQueueOf(key))
-                        .ifPresent(queue -> byQueue.put(key, ClusterQueues.isHubLocal(queue))));
+                        .flatMap(this::isHubLocal)
+                        .ifPresent(local -> byQueue.put(key, local)));
         return Map.copyOf(byQueue);
     }
 
@@ -126,6 +164,16 @@ public final class Catalog {
 
     static boolean isStopped(@Nullable StopPolicy policy) {
         return policy != null && policy != StopPolicy.NONE;
+    }
+
+    private Optional<Boolean> isHubLocal(JsonNode clusterQueue) {
+        List<String> names = AdmissionChecks.namedBy(clusterQueue);
+        List<ObjectNode> checks = names.stream()
+                .flatMap(name -> shelf.get(HubTypes.CHECK, name).stream())
+                .toList();
+        return checks.size() < names.size()
+                ? Optional.empty()
+                : Optional.of(checks.stream().noneMatch(AdmissionChecks::isMultiKueue));
     }
 
     private Resolved<Priority> priority(ResourceType type, PriorityClassRef source) {

@@ -21,7 +21,7 @@ import tools.jackson.databind.node.ObjectNode;
 public final class Shelf implements References {
     private final Map<ResourceType, SortedMap<ObjectKey, ObjectNode>> objects = new HashMap<>();
 
-    /** Returns whether anything changed that a user sets, as opposed to a status. */
+    /** Returns whether anything changed that decisions rest on, as opposed to a status of Fairlead's own. */
     public boolean apply(Change change) {
         if (change instanceof Change.Stored stored) {
             ObjectNode before = all(stored.type()).put(ObjectKey.of(stored.object()), stored.object());
@@ -51,9 +51,11 @@ public final class Shelf implements References {
         return objects.computeIfAbsent(type, first -> new TreeMap<>());
     }
 
-    private static List<JsonNode> intent(JsonNode object) {
-        return Stream.of("/spec", "/value", "/globalDefault", "/metadata/labels")
-                .map(object::at)
-                .toList();
+    private static List<?> intent(JsonNode object) {
+        return List.of(
+                Stream.of("/spec", "/value", "/globalDefault", "/metadata/labels", "/metadata/annotations")
+                        .map(object::at)
+                        .toList(),
+                AdmissionChecks.isAnsweredByOthers(object));
     }
 }

@@ -1,32 +1,35 @@
 package fairlead.manager.queues;
 
 import fairlead.api.Json;
+import fairlead.api.kube.Meta;
 import fairlead.api.kube.ResourceType;
+import fairlead.api.worker.PlacementRules;
+import fairlead.manager.scheduler.QuotaQueue;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Kueue's settings that Fairlead accepts but does not act on. Each is reported on the object that has it. */
 public final class Unhonoured {
     /** A field, and the value at which it asks for nothing. */
-    private record Field(String path, String idle) {}
+    private record Field(String path, String idle) {
+        boolean isSetIn(JsonNode object) {
+            String value = Json.text(object.at(path));
+            return !value.isEmpty() && !value.equals(idle);
+        }
+    }
+
+    private static final Field WEIGHT = new Field("/spec/fairSharing/weight", "1");
 
     private static final Map<ResourceType, List<Field>> FIELDS = Map.of(
             HubTypes.CLUSTER_QUEUE,
             List.of(
-                    new Field("/spec/cohortName", ""),
-                    new Field("/spec/preemption/withinClusterQueue", "Never"),
-                    new Field("/spec/preemption/reclaimWithinCohort", "Never"),
-                    new Field("/spec/preemption/borrowWithinCohort/policy", "Never"),
-                    new Field("/spec/flavorFungibility/whenCanBorrow", "MayStopSearch"),
-                    new Field("/spec/flavorFungibility/whenCanPreempt", "TryNextFlavor"),
-                    new Field("/spec/fairSharing/weight", "1"),
                     new Field("/spec/admissionScope/admissionMode", "NoAdmissionFairSharing"),
                     new Field("/spec/concurrentAdmissionPolicy/migration/mode", "")),
             HubTypes.LOCAL_QUEUE,
-            List.of(new Field("/spec/fairSharing/weight", "1")),
-            HubTypes.FLAVOR,
-            List.of(new Field("/spec/topologyName", "")),
+            List.of(WEIGHT),
             HubTypes.CONFIG,
             List.of(new Field("/spec/quotaManagement", "Manual")));
 
@@ -35,12 +38,29 @@ public final class Unhonoured {
     /** The object's own such fields. */
     public static List<String> in(ResourceType type, JsonNode object) {
         return FIELDS.getOrDefault(type, List.of()).stream()
-                .filter(field -> {
-                    String value = Json.text(object.at(field.path()));
-                    return !value.isEmpty() && !value.equals(field.idle());
-                })
+                .filter(field -> field.isSetIn(object))
                 .map(field -> field.path().substring(1).replace('/', '.'))
                 .toList();
+    }
+
+    /** A ClusterQueue's own such fields, and the settings that have no effect in it as things are configured. */
+    public static List<String> inQueue(JsonNode object, Catalog catalog) {
+        List<String> fields = new ArrayList<>(in(HubTypes.CLUSTER_QUEUE, object));
+        if (WEIGHT.isSetIn(object) && !catalog.policy().rules().sharesFairly()) {
+            fields.add("spec.fairSharing.weight while fairSharing is off in the Configuration");
+        }
+        Meta meta = Meta.of(object);
+        catalog.clusterQueue(meta.name())
+                .found()
+                .filter(QuotaQueue::isHubLocal)
+                .ifPresent(queue -> Stream.concat(
+                                meta.annotations().keySet().stream().filter(PlacementRules.ANNOTATIONS::contains),
+                                queue.groups().stream()
+                                        .flatMap(group -> group.flavors().stream())
+                                        .filter(flavor -> !flavor.levels().isEmpty())
+                                        .map(flavor -> "spec.topologyName of ResourceFlavor " + flavor.name()))
+                        .forEach(setting -> fields.add(setting + " in a queue that runs jobs on the hub")));
+        return fields;
     }
 
     /** Those of an object that has no status of its own, for the object that refers to it to report. */

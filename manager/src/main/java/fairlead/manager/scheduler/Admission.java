@@ -4,36 +4,85 @@ import fairlead.api.resources.Resources;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** The scheduler's one decision for a workload: quota, flavors and cluster. */
-public record Admission(String clusterQueue, String check, String cluster, List<Charge> charges) {
+/**
+ * The scheduler's one decision for a workload: quota, flavors and cluster.
+ *
+ * @param cluster empty on the hub, and while it awaits checks
+ * @param awaitsChecks whether it is a reservation of quota only, until other controllers' checks have passed
+ */
+public record Admission(String clusterQueue, String cluster, List<Charge> charges, boolean awaitsChecks) {
     /**
      * What one pod set is charged.
      *
      * @param flavors the flavor of each resource
      * @param total for all its pods together
+     * @param domain the labels of the rack or block that its pods are held to, widest first
      */
-    public record Charge(String podSet, int count, Map<String, String> flavors, Resources total) {
+    public record Charge(
+            String podSet, int count, Map<String, String> flavors, Resources total, Map<String, String> domain) {
         public Set<String> flavorNames() {
             return new TreeSet<>(flavors.values());
+        }
+
+        Usage usageOf(String flavor) {
+            return Usage.of(
+                    flavor,
+                    total.only(total.names().stream()
+                            .filter(name -> flavor.equals(flavors.get(name)))
+                            .toList()));
+        }
+
+        Charge within(Map<String, String> labels) {
+            return new Charge(podSet, count, flavors, total, labels);
+        }
+
+        private Charge less(int pods) {
+            int gone = Math.min(pods, count);
+            return gone <= 0
+                    ? this
+                    : new Charge(
+                            podSet,
+                            count - gone,
+                            flavors,
+                            total.minus(total.per(count).times(gone)),
+                            domain);
         }
     }
 
     public boolean isOnHub() {
-        return cluster.isEmpty();
+        return cluster.isEmpty() && !awaitsChecks;
+    }
+
+    public Set<String> flavorNames() {
+        Set<String> names = new TreeSet<>();
+        charges.forEach(charge -> names.addAll(charge.flavors().values()));
+        return names;
+    }
+
+    public Map<String, Integer> counts() {
+        Map<String, Integer> counts = new TreeMap<>();
+        charges.forEach(charge -> counts.put(charge.podSet(), charge.count()));
+        return counts;
     }
 
     public Usage usage() {
         Usage usage = Usage.NONE;
         for (Charge charge : charges) {
-            for (Map.Entry<String, String> entry : charge.flavors().entrySet()) {
-                String resource = entry.getKey();
-                usage = usage.plus(
-                        entry.getValue(),
-                        Resources.NONE.with(resource, charge.total().get(resource)));
+            for (String flavor : charge.flavorNames()) {
+                usage = usage.plus(charge.usageOf(flavor));
             }
         }
         return usage;
+    }
+
+    /** What is still held once these pods, by pod set, need no quota any more. */
+    public Admission less(Map<String, Integer> reclaimable) {
+        List<Charge> left = charges.stream()
+                .map(charge -> charge.less(reclaimable.getOrDefault(charge.podSet(), 0)))
+                .toList();
+        return new Admission(clusterQueue, cluster, left, awaitsChecks);
     }
 }

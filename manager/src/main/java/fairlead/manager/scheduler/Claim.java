@@ -1,32 +1,49 @@
 package fairlead.manager.scheduler;
 
 import fairlead.api.nodes.PodSet;
+import fairlead.api.worker.PlacementRules;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 
 /** What a workload wants from the scheduler, or has from it. */
 public sealed interface Claim {
     record None() implements Claim {}
 
     /**
-     * A place in the queue. Higher priority goes first, then the older job.
+     * A place in the queue.
      *
-     * @param arrival orders the jobs of one second, which is all that timestamps resolve
+     * @param since when it last joined the queue
      */
-    record Waiting(int priority, Instant created, long arrival, Need need) implements Claim {}
+    record Waiting(Rank rank, Instant since, Need need) implements Claim {}
 
     /**
      * Quota, and room on a cluster.
      *
      * @param unbound its pods that no node holds yet, and that the cluster's reports therefore do not show
      */
-    record Holding(Admission admission, List<PodSet> unbound) implements Claim {}
+    record Holding(Admission admission, List<PodSet> unbound, Standing standing) implements Claim {
+        public Holding leaving() {
+            return new Holding(admission, unbound, standing.leaving());
+        }
+    }
+
+    /** Quota whose checks have passed, in want of a cluster. The pod sets of the need have their flavors applied. */
+    record Cleared(Holding reservation, Waiting wish) implements Claim {}
 
     /**
      * All that decides whether a job fits, so that equal needs get equal answers.
      *
+     * @param minCount the fewest pods that its first pod set can do with, if that is fewer than it asks for
      * @param avoided clusters to pass over for now, with the reason
      */
-    record Need(String clusterQueue, String kind, List<PodSet> podSets, Map<String, String> avoided) {}
+    record Need(
+            String clusterQueue,
+            String kind,
+            String namespace,
+            List<PodSet> podSets,
+            OptionalInt minCount,
+            PlacementRules rules,
+            Map<String, String> avoided) {}
 }

@@ -8,8 +8,17 @@ import java.util.Map;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
-/** A ResourceFlavor: a kind of node that quota is counted in. */
-public record Flavor(String name, Map<String, String> nodeLabels, List<NodeTaint> taints, JsonNode tolerations) {
+/**
+ * A ResourceFlavor: a kind of node that quota is counted in.
+ *
+ * @param levels the node labels of its Topology, widest first; none if it has no Topology
+ */
+public record Flavor(
+        String name,
+        Map<String, String> nodeLabels,
+        List<NodeTaint> taints,
+        JsonNode tolerations,
+        List<String> levels) {
     /** The pods as they will be once this flavor is injected. */
     public PodShape applyTo(PodShape shape) {
         return shape.with(nodeLabels, PodToleration.parseAll(tolerations));

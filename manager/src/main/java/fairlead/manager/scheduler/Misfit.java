@@ -1,9 +1,11 @@
 package fairlead.manager.scheduler;
 
+import fairlead.api.nodes.Closeness;
 import fairlead.api.nodes.NodeRoom;
 import fairlead.api.nodes.NodeTaint;
 import fairlead.api.nodes.PodSet;
 import fairlead.api.nodes.PodShape;
+import fairlead.api.nodes.Resident;
 import fairlead.api.resources.Quantities;
 import fairlead.api.resources.Resources;
 import java.util.ArrayList;
@@ -18,13 +20,39 @@ final class Misfit {
 
     private Misfit() {}
 
-    /** Takes one room or more, none of which fits the pod sets. */
-    static String explain(List<PodSet> podSets, List<Room> rooms) {
+    /** Takes one room or more, none of which fits the gang. */
+    static String explain(Gang gang, List<Room> rooms) {
         return rooms.stream()
-                .map(room -> miss(Packing.of(podSets, room.nodes()).shortfall().orElseThrow(), room))
+                .map(room -> Packing.of(gang.podSets(), room.nodes())
+                        .shortfall()
+                        .map(shortfall -> miss(shortfall, room))
+                        .orElseGet(() -> scattered(gang, room)))
                 .max(Comparator.comparingInt(Miss::stage).thenComparingDouble(Miss::score))
                 .orElseThrow()
                 .text();
+    }
+
+    /** There is room for all the pods, but not as close together as they must be. */
+    private static Miss scattered(Gang gang, Room room) {
+        for (PodSet podSet : gang.podSets()) {
+            long most = Domains.largest(podSet, gang.levelsFor(podSet), room.nodes());
+            if (podSet.closeness().mode() == Closeness.Mode.REQUIRED && most < podSet.count()) {
+                return new Miss(
+                        5,
+                        (double) most / podSet.count(),
+                        "no cluster has room for all %d pods of pod set %s within one %s; nearest: %s, %d"
+                                .formatted(
+                                        podSet.count(),
+                                        podSet.name(),
+                                        podSet.closeness().level(),
+                                        room.cluster(),
+                                        most));
+            }
+        }
+        return new Miss(
+                6,
+                0,
+                "no cluster has room for all pod sets at once, each within its topology; nearest: " + room.cluster());
     }
 
     private static Miss miss(Packing.Shortfall shortfall, Room room) {
@@ -64,8 +92,13 @@ final class Misfit {
         return new Miss(
                 4,
                 (double) shortfall.placed() / podSet.count(),
-                "no cluster has room for all %d pods of pod set %s; nearest: %s, %d"
-                        .formatted(podSet.count(), podSet.name(), room.cluster(), shortfall.placed()));
+                "no cluster has room for all %d pods of pod set %s%s; nearest: %s, %d"
+                        .formatted(
+                                podSet.count(),
+                                podSet.name(),
+                                podSet.resident().equals(Resident.ANYONE) ? "" : " with their anti-affinity",
+                                room.cluster(),
+                                shortfall.placed()));
     }
 
     private static String scarcest(NodeRoom node, Resources need) {

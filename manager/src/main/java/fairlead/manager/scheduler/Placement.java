@@ -2,9 +2,12 @@ package fairlead.manager.scheduler;
 
 import fairlead.api.Problem;
 
-/** The scheduler's answer to a waiting workload. */
+/** The scheduler's answer for a workload. */
 public sealed interface Placement {
     record Dispatch(Claim.Holding holding) implements Placement {}
 
     record Wait(Problem why) implements Placement {}
+
+    /** For one that holds quota: it must make way. The reason is that of Kueue's Preempted condition. */
+    record Preempted(Problem why) implements Placement {}
 }

@@ -1,26 +1,65 @@
 package fairlead.manager.scheduler;
 
-import fairlead.api.resources.Resources;
+import fairlead.api.worker.PlacementRules;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /**
- * A ClusterQueue that can admit, with every reference resolved.
+ * A ClusterQueue that can admit, with every reference resolved. Its amounts are in {@link QuotaTrees}.
  *
  * @param strict whether a job that does not fit holds up those behind it
- * @param check its MultiKueue admission check; empty if its jobs run on the hub
- * @param clusters where its jobs may go, in order of preference
  */
-public record QuotaQueue(String name, boolean strict, List<Group> groups, String check, List<String> clusters) {
+public record QuotaQueue(
+        String name,
+        boolean strict,
+        List<Group> groups,
+        Checks checks,
+        Fungibility fungibility,
+        PreemptionRules preemption,
+        PlacementRules placement) {
     /** Resources that a pod set takes from one and the same flavor. */
-    public record Group(List<String> resources, List<Quota> quotas) {}
+    public record Group(List<String> resources, List<Flavor> flavors) {}
 
-    public record Quota(Flavor flavor, Resources nominal) {}
+    /**
+     * The queue's admission checks.
+     *
+     * @param dispatcher its MultiKueue check; empty if its jobs run on the hub
+     * @param clusters where its jobs may go, in order of preference
+     * @param others other controllers' checks, each with the flavors that it applies to, or none for all
+     */
+    public record Checks(String dispatcher, List<String> clusters, Map<String, List<String>> others) {
+        public List<String> othersFor(Set<String> flavors) {
+            return others.entrySet().stream()
+                    .filter(check -> check.getValue().isEmpty() || !Collections.disjoint(check.getValue(), flavors))
+                    .map(Map.Entry::getKey)
+                    .sorted()
+                    .toList();
+        }
+    }
+
+    /** When to settle for a flavor, and what to prefer if none is free of both borrowing and preempting. */
+    public record Fungibility(boolean settlesForBorrowing, boolean settlesForPreempting, boolean prefersPreempting) {
+        public static final Fungibility DEFAULT = new Fungibility(true, false, false);
+    }
 
     public boolean isHubLocal() {
-        return check.isEmpty();
+        return checks.dispatcher().isEmpty();
     }
 
     boolean covers(String resource) {
         return groups.stream().anyMatch(group -> group.resources().contains(resource));
+    }
+
+    /** The levels of the first of these flavors that has a Topology. */
+    List<String> levelsOf(Set<String> flavors) {
+        return groups.stream()
+                .flatMap(group -> group.flavors().stream())
+                .filter(flavor ->
+                        flavors.contains(flavor.name()) && !flavor.levels().isEmpty())
+                .findFirst()
+                .map(Flavor::levels)
+                .orElse(List.of());
     }
 }

@@ -1,16 +1,16 @@
 package fairlead.manager.scheduler;
 
-import fairlead.api.Problem;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.nodes.NodeRoom;
-import java.util.ArrayList;
+import java.time.Instant;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The global queue, the quota in use and the room on every cluster, updated by deltas. The same updates always
@@ -19,56 +19,64 @@ import java.util.TreeSet;
 public final class Scheduler {
     public record Decision(ObjectKey workload, Placement placement) {}
 
-    private record Place(ObjectKey workload, Claim.Waiting claim) {}
+    private final Rules rules;
+    private final Clusters clusters = new Clusters();
+    private final Holders holders = new Holders();
+    private final Earmarks earmarks = new Earmarks();
+    private final Map<ObjectKey, Claim> claims = new HashMap<>();
+    private final NavigableSet<Applicant> waiting = new TreeSet<>();
 
-    private static final Comparator<Place> ORDER = Comparator.<Place, Integer>comparing(
-                    place -> place.claim().priority(), Comparator.reverseOrder())
-            .thenComparing(place -> place.claim().created())
-            .thenComparingLong(place -> place.claim().arrival())
-            .thenComparing(Place::workload);
+    /** Jobs that have not had an answer yet. The others need a new one only if something has changed for them. */
+    private final NavigableSet<Applicant> arrivals = new TreeSet<>();
 
     private Map<String, QuotaQueue> queues = Map.of();
-    private final Map<String, Site> sites = new HashMap<>();
-    private final Map<String, ClusterRoom> rooms = new HashMap<>();
-    private final Map<String, Usage> used = new HashMap<>();
-    private final Map<ObjectKey, Claim> claims = new HashMap<>();
-    private final NavigableSet<Place> waiting = new TreeSet<>(ORDER);
+    private boolean changed;
+    private Instant nextStarvation = Instant.MAX;
 
-    /** Jobs that have not had an answer yet. The others need a new one only if something was freed. */
-    private final NavigableSet<Place> arrivals = new TreeSet<>(ORDER);
+    public Scheduler(Rules rules) {
+        this.rules = rules;
+    }
 
-    private boolean freed;
-
-    public void setQueues(Map<String, QuotaQueue> active) {
-        freed |= !active.equals(queues);
+    /** Every active queue must be in the trees. */
+    public void setQueues(Map<String, QuotaQueue> active, QuotaTrees trees) {
+        changed |= holders.setTrees(trees);
+        // What is set aside rests on the flavors and checks of its queue.
+        changed |= earmarks.dropIf(queue -> !Objects.equals(active.get(queue), queues.get(queue)))
+                || !active.equals(queues);
         queues = Map.copyOf(active);
     }
 
     public void setSite(Site site) {
-        freed |= !site.equals(sites.put(site.name(), site));
+        changed |= clusters.put(site);
     }
 
     public void removeSite(String name) {
-        freed |= sites.remove(name) != null;
-        room(name).clear();
+        changed |= clusters.remove(name);
     }
 
     public void replaceNodes(String cluster, Collection<NodeRoom> nodes) {
-        room(cluster).clear();
-        room(cluster).update(nodes, List.of());
-        freed = true;
+        clusters.room(cluster).clear();
+        clusters.room(cluster).update(nodes, List.of());
+        changed = true;
     }
 
     public void updateNodes(String cluster, Collection<NodeRoom> nodes, Collection<String> removed) {
         if (!nodes.isEmpty() || !removed.isEmpty()) {
-            room(cluster).update(nodes, removed);
-            freed = true;
+            clusters.room(cluster).update(nodes, removed);
+            changed = true;
         }
     }
 
     /** The cluster's nodes as last reported. */
     public Collection<NodeRoom> nodes(String cluster) {
-        return room(cluster).reported();
+        return clusters.room(cluster).reported();
+    }
+
+    /** By pod set, the hosts on which a dispatched workload's unbound pods are counted, the one filled last at the end. */
+    public Map<String, List<String>> hostsOf(ObjectKey workload) {
+        return holding(claims.get(workload))
+                .map(held -> clusters.room(held.admission().cluster()).hostsOf(workload))
+                .orElse(Map.of());
     }
 
     public void setClaim(ObjectKey workload, Claim claim) {
@@ -76,112 +84,106 @@ public final class Scheduler {
         if (claim.equals(before)) {
             return;
         }
-        if (before instanceof Claim.Waiting left) {
-            waiting.remove(new Place(workload, left));
-            arrivals.remove(new Place(workload, left));
-            freed |= isStrict(left);
-        } else if (before instanceof Claim.Holding held) {
-            refund(workload, held.admission());
-            room(held.admission().cluster()).promise(workload, List.of());
-            freed = true;
-        }
-        if (claim instanceof Claim.Waiting joined) {
-            waiting.add(new Place(workload, joined));
-            arrivals.add(new Place(workload, joined));
-            freed |= isStrict(joined);
-        } else if (claim instanceof Claim.Holding held) {
-            used.merge(held.admission().clusterQueue(), held.admission().usage(), Usage::plus);
-            room(held.admission().cluster()).promise(workload, held.unbound());
-        }
+        Optional<Applicant> applicant = Applicant.of(workload, claim);
+        Applicant.of(workload, before).ifPresent(left -> {
+            waiting.remove(left);
+            arrivals.remove(left);
+            changed |= isStrict(left);
+            if (applicant
+                    .filter(again -> again.queue().equals(left.queue())
+                            && again.need().podSets().equals(left.need().podSets()))
+                    .isEmpty()) {
+                changed |= earmarks.set(workload, Optional.empty());
+            }
+        });
+        Optional<Claim.Holding> holding = holding(claim);
+        holding(before).ifPresent(held -> {
+            holders.remove(workload, held);
+            String cluster = held.admission().cluster();
+            if (holding.filter(again -> again.admission().cluster().equals(cluster))
+                    .isEmpty()) {
+                clusters.room(cluster).promise(workload, List.of());
+            }
+            changed = true;
+        });
+        holding.ifPresent(held -> {
+            holders.add(workload, held);
+            clusters.room(held.admission().cluster()).promise(workload, held.unbound());
+        });
+        applicant.ifPresent(joined -> {
+            waiting.add(joined);
+            arrivals.add(joined);
+            changed |= isStrict(joined);
+        });
     }
 
-    /** Answers every job whose answer may have changed. A dispatched job holds its quota and room from now on. */
-    public List<Decision> schedule() {
-        List<Place> due = List.copyOf(freed ? waiting : arrivals);
-        List<Decision> decisions = new ArrayList<>();
-        // Within one pass quota and room only shrink, so a need that failed once fails again.
-        Map<Claim.Need, Placement> failed = new HashMap<>();
-        Map<String, Placement> heldUp = new HashMap<>();
-        for (Place place : due) {
-            Claim.Need need = place.claim().need();
-            QuotaQueue queue = queues.get(need.clusterQueue());
-            if (queue == null) {
-                continue;
-            }
-            Placement placement = heldUp.getOrDefault(queue.name(), failed.get(need));
-            if (placement == null) {
-                placement = place(need, queue);
-            }
-            if (placement instanceof Placement.Dispatch dispatch) {
-                setClaim(place.workload(), dispatch.holding());
-            } else if (queue.strict()) {
-                heldUp.computeIfAbsent(queue.name(), name -> behind(place.workload(), name));
-            } else {
-                failed.put(need, placement);
-            }
-            decisions.add(new Decision(place.workload(), placement));
-        }
+    /**
+     * Answers every job whose answer may have changed, and names the workloads that must make way. A dispatched job
+     * holds its quota and room from now on.
+     */
+    public List<Decision> schedule(Instant now) {
+        boolean all = changed || !now.isBefore(nextStarvation);
+        List<Applicant> due = (all ? waiting : arrivals)
+                .stream().filter(job -> queues.containsKey(job.queue())).toList();
         arrivals.clear();
-        freed = false;
-        return decisions;
-    }
-
-    private Placement place(Claim.Need need, QuotaQueue queue) {
-        List<Site> open = new ArrayList<>();
-        List<String> passedOver = new ArrayList<>();
-        for (String name : queue.clusters()) {
-            Site site = sites.getOrDefault(name, new Site(name, 0, List.of(), "is not registered"));
-            if (!site.closed().isEmpty()) {
-                passedOver.add(name + " " + site.closed());
-            } else if (!site.kinds().contains(need.kind())) {
-                passedOver.add(name + " does not serve " + need.kind());
-            } else if (need.avoided().containsKey(name)) {
-                // First, since these are the ones that the user can act on.
-                passedOver.add(0, need.avoided().get(name));
-            } else {
-                open.add(site);
+        changed = false;
+        nextStarvation = all ? Instant.MAX : nextStarvation;
+        for (Applicant job : due) {
+            if (job.starvesAt().isAfter(now) && job.starvesAt().isBefore(nextStarvation)) {
+                nextStarvation = job.starvesAt();
             }
         }
-        // The sort is stable, so clusters of equal cost keep the order of their MultiKueueConfig.
-        List<Room> candidates = open.stream()
-                .sorted(Comparator.comparingInt(Site::cost))
-                .map(site -> room(site.name()).forecast())
-                .toList();
-        return Search.place(need.podSets(), queue, used.getOrDefault(queue.name(), Usage.NONE), candidates, passedOver);
+        return due.isEmpty() ? List.of() : new Round(new Books(), earmarks, now).run(due, queues, holders, rules);
     }
 
-    private static Placement behind(ObjectKey head, String queue) {
-        return new Placement.Wait(new Problem(
-                "PendingEvaluation",
-                "ClusterQueue %s is StrictFIFO, and Workload %s is ahead. The job's turn comes when that one starts."
-                        .formatted(queue, head)));
-    }
-
-    private boolean isStrict(Claim.Waiting claim) {
-        QuotaQueue queue = queues.get(claim.need().clusterQueue());
+    private boolean isStrict(Applicant job) {
+        QuotaQueue queue = queues.get(job.queue());
         return queue != null && queue.strict();
     }
 
-    private void refund(ObjectKey workload, Admission admission) {
-        String queue = admission.clusterQueue();
-        used.computeIfPresent(
-                queue,
-                (name, usage) -> usage.isCapped() ? usageOfOthers(workload, queue) : usage.minus(admission.usage()));
-    }
-
-    private Usage usageOfOthers(ObjectKey workload, String queue) {
-        Usage usage = Usage.NONE;
-        for (Map.Entry<ObjectKey, Claim> other : claims.entrySet()) {
-            if (!other.getKey().equals(workload)
-                    && other.getValue() instanceof Claim.Holding held
-                    && held.admission().clusterQueue().equals(queue)) {
-                usage = usage.plus(held.admission().usage());
-            }
+    private static Optional<Claim.Holding> holding(@Nullable Claim claim) {
+        if (claim instanceof Claim.Cleared cleared) {
+            return Optional.of(cleared.reservation());
         }
-        return usage;
+        return claim instanceof Claim.Holding held ? Optional.of(held) : Optional.empty();
     }
 
-    private ClusterRoom room(String cluster) {
-        return rooms.computeIfAbsent(cluster, ClusterRoom::new);
+    private final class Books implements Round.Books {
+        @Override
+        public boolean isOpen(Applicant applicant) {
+            return waiting.contains(applicant);
+        }
+
+        @Override
+        public View viewFor(Applicant applicant) {
+            return new View(
+                    applicant,
+                    Objects.requireNonNull(queues.get(applicant.queue())),
+                    rules,
+                    holders,
+                    clusters,
+                    earmarks);
+        }
+
+        @Override
+        public void admit(Applicant applicant, Claim.Holding holding, Optional<Fit> fit) {
+            fit.ifPresent(found -> clusters.room(found.cluster()).expect(applicant.key(), found.landings()));
+            setClaim(applicant.key(), holding);
+            // A queue that has begun to borrow has opened all its jobs to being reclaimed.
+            Ledger ledger = holders.ledger();
+            changed |= ledger.borrows(
+                    ledger.queue(applicant.queue()), holding.admission().usage().items());
+        }
+
+        @Override
+        public void evict(Holder victim) {
+            Claim.Holding held = holding(claims.get(victim.key())).orElseThrow();
+            setClaim(victim.key(), held.leaving());
+        }
+
+        @Override
+        public void earmark(ObjectKey workload, Optional<Earmarks.Earmark> earmark) {
+            changed |= earmarks.set(workload, earmark);
+        }
     }
 }

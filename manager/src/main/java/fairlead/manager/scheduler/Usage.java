@@ -3,37 +3,40 @@ package fairlead.manager.scheduler;
 import fairlead.api.resources.Resources;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.BiFunction;
+import java.util.Set;
+import java.util.function.ToLongFunction;
 
-/** Quota in use, by flavor. */
-public record Usage(Map<String, Resources> byFlavor) {
+/** Amounts of quota. Sums stop at the largest long. */
+public record Usage(Map<FlavorResource, Long> amounts) {
     public static final Usage NONE = new Usage(Map.of());
 
-    public Resources of(String flavor) {
-        return byFlavor.getOrDefault(flavor, Resources.NONE);
+    static Usage of(String flavor, Resources resources) {
+        Map<FlavorResource, Long> amounts = new HashMap<>();
+        resources.amounts().forEach((resource, amount) -> amounts.put(new FlavorResource(flavor, resource), amount));
+        return new Usage(amounts);
+    }
+
+    public long get(FlavorResource item) {
+        return amounts.getOrDefault(item, 0L);
     }
 
     public Usage plus(Usage other) {
-        return combine(other, Resources::plus);
+        Map<FlavorResource, Long> total = new HashMap<>(amounts);
+        other.amounts.forEach((item, amount) -> total.merge(item, amount, Usage::sum));
+        return new Usage(total);
     }
 
-    Usage plus(String flavor, Resources amount) {
-        return plus(new Usage(Map.of(flavor, amount)));
+    Set<FlavorResource> items() {
+        return amounts.keySet();
     }
 
-    Usage minus(Usage other) {
-        return combine(other, Resources::minus);
+    Usage atMost(ToLongFunction<FlavorResource> limit) {
+        Map<FlavorResource, Long> capped = new HashMap<>(amounts);
+        capped.replaceAll((item, amount) -> Math.min(amount, limit.applyAsLong(item)));
+        return new Usage(capped);
     }
 
-    /** Whether a sum has stopped at the largest long, so that subtracting from it would give too little. */
-    boolean isCapped() {
-        return byFlavor.values().stream().anyMatch(used -> used.amounts().containsValue(Long.MAX_VALUE));
-    }
-
-    private Usage combine(Usage other, BiFunction<Resources, Resources, Resources> operator) {
-        Map<String, Resources> result = new HashMap<>(byFlavor);
-        other.byFlavor.forEach((flavor, amount) -> result.put(flavor, operator.apply(of(flavor), amount)));
-        result.values().removeIf(Resources.NONE::equals);
-        return new Usage(Map.copyOf(result));
+    static long sum(long a, long b) {
+        return b > 0 && a > Long.MAX_VALUE - b ? Long.MAX_VALUE : a + b;
     }
 }

@@ -11,7 +11,7 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
-import fairlead.manager.queues.ClusterQueues;
+import fairlead.manager.queues.AdmissionChecks;
 import fairlead.manager.queues.HubTypes;
 import io.fabric8.kubernetes.api.Pluralize;
 import io.vertx.core.Future;
@@ -67,7 +67,18 @@ public record Inquiry(Kube hub, Function<ObjectKey, Optional<Boolean>> knownQueu
                 .orElseGet(() -> get(HubTypes.LOCAL_QUEUE, localQueue)
                         .compose(queue -> get(
                                 HubTypes.CLUSTER_QUEUE, ObjectKey.cluster(Json.text(queue.at("/spec/clusterQueue")))))
-                        .map(queue -> !queue.isEmpty() && ClusterQueues.isHubLocal(queue)));
+                        .compose(queue -> queue.isEmpty() ? Future.succeededFuture(false) : hasNoDispatcher(queue)));
+    }
+
+    /** A check that does not exist yet may well be the one that dispatches. */
+    private Future<Boolean> hasNoDispatcher(JsonNode clusterQueue) {
+        List<Future<ObjectNode>> checks = AdmissionChecks.namedBy(clusterQueue).stream()
+                .map(name -> get(HubTypes.CHECK, ObjectKey.cluster(name)))
+                .toList();
+        return Future.all(checks)
+                .map(all -> checks.stream()
+                        .map(Future::result)
+                        .noneMatch(check -> check.isEmpty() || AdmissionChecks.isMultiKueue(check)));
     }
 
     private Future<Boolean> hasQueuedAncestor(JobKinds kinds, String namespace, JsonNode object, int depth) {

@@ -23,6 +23,7 @@ import fairlead.api.worker.Link;
 import fairlead.manager.Manifests;
 import fairlead.manager.lifecycle.HubJob;
 import fairlead.manager.queues.HubTypes;
+import fairlead.manager.queues.Policy;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -41,7 +42,7 @@ abstract class Bench {
     private final Map<List<Object>, Change.Stored> hub = new LinkedHashMap<>();
     private final List<String> eventReasons = new ArrayList<>();
     private final List<Agent> agents = new ArrayList<>();
-    private Core core = new Core(JobKinds.BUILT_IN, "hub-1", 7);
+    private Core core = new Core(JobKinds.BUILT_IN, Policy.DEFAULT, "hub-1", 7);
     private Instant now = Instant.parse("2030-01-01T12:00:00Z");
     private ResourceType jobType = JOB.type();
     private int version;
@@ -55,7 +56,7 @@ abstract class Bench {
     }
 
     void restartManager() {
-        core = new Core(JobKinds.BUILT_IN, "hub-1", 7);
+        core = new Core(JobKinds.BUILT_IN, Policy.DEFAULT, "hub-1", 7);
         hub.values().forEach(stored -> core.handle(new Event.Observed(stored), now));
         tell(new Event.Synced());
     }

@@ -21,7 +21,7 @@ abstract class Stocked {
     }
 
     Catalog catalog() {
-        return new Catalog(shelf);
+        return new Catalog(shelf, Policy.DEFAULT);
     }
 
     void add(ResourceType type, String manifest) {

@@ -8,6 +8,7 @@ import fairlead.api.worker.Link;
 import fairlead.manager.core.Core;
 import fairlead.manager.core.Effect;
 import fairlead.manager.core.Event;
+import fairlead.manager.queues.Policy;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -39,7 +40,7 @@ final class ManagerProcess {
         this.hub = hub;
         this.onCrash = onCrash;
         this.life = new Lifetime(time);
-        this.core = new Core(JobKinds.BUILT_IN, Hub.ORIGIN, epoch);
+        this.core = new Core(JobKinds.BUILT_IN, Policy.DEFAULT, Hub.ORIGIN, epoch);
         this.decide = new Soon(time, 5, life.whileAlive(this::decide));
         hub.acquireLease(life, this::lead);
     }

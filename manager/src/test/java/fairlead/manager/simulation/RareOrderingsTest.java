@@ -18,6 +18,7 @@ import fairlead.api.protocol.Message;
 import fairlead.manager.core.Core;
 import fairlead.manager.core.Effect;
 import fairlead.manager.core.Event;
+import fairlead.manager.queues.Policy;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -61,7 +62,7 @@ class RareOrderingsTest {
 
     @Test
     void aWorkloadThatCameAndWentUnwatchedIsMadeAgain() {
-        Core manager = new Core(JobKinds.BUILT_IN, Hub.ORIGIN, 1);
+        Core manager = new Core(JobKinds.BUILT_IN, Policy.DEFAULT, Hub.ORIGIN, 1);
         job.withObject("/metadata").put("uid", "job-uid");
         job.withObject("/metadata/labels").put(Names.QUEUE_LABEL, "shared");
         manager.handle(new Event.Observed(new Change.Stored(Kube.JOB, job)), NOW);

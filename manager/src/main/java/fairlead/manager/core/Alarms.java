@@ -1,0 +1,35 @@
+package fairlead.manager.core;
+
+import fairlead.api.kube.ObjectKey;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeSet;
+
+/** When each workload is next due for a look, although nothing has happened to it. */
+final class Alarms {
+    private record Alarm(Instant time, ObjectKey workload) {}
+
+    private final Map<ObjectKey, Alarm> byWorkload = new HashMap<>();
+    private final NavigableSet<Alarm> byTime =
+            new TreeSet<>(Comparator.comparing(Alarm::time).thenComparing(Alarm::workload));
+
+    void set(ObjectKey workload, Optional<Instant> time) {
+        Optional.ofNullable(byWorkload.remove(workload)).ifPresent(byTime::remove);
+        time.map(when -> new Alarm(when, workload)).ifPresent(alarm -> {
+            byWorkload.put(workload, alarm);
+            byTime.add(alarm);
+        });
+    }
+
+    /** Each stays set until its workload has been looked at. */
+    List<ObjectKey> due(Instant now) {
+        return byTime.stream()
+                .takeWhile(alarm -> !alarm.time().isAfter(now))
+                .map(Alarm::workload)
+                .toList();
+    }
+}

@@ -1,0 +1,120 @@
+package fairlead.manager.lifecycle;
+
+import fairlead.api.Json;
+import fairlead.api.kinds.Injection;
+import fairlead.api.kube.Conditions;
+import fairlead.manager.scheduler.Admission;
+import fairlead.manager.scheduler.QuotaQueue;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The answers to a Workload's admission checks, kept as JSON so that other controllers' fields pass through. */
+record CheckStates(List<JsonNode> items) {
+    static final String PENDING = "Pending";
+    static final String READY = "Ready";
+    static final String RETRY = "Retry";
+    static final String REJECTED = "Rejected";
+
+    static CheckStates of(HubWorkload workload) {
+        return new CheckStates(
+                workload.status().path("admissionChecks").valueStream().toList());
+    }
+
+    /** The checks that an admission in this queue must pass, the one that dispatches first. */
+    static List<String> dueFor(QuotaQueue queue, Admission admission) {
+        return Stream.concat(
+                        Stream.of(queue.checks().dispatcher()).filter(name -> !name.isEmpty()),
+                        queue.checks().othersFor(admission.flavorNames()).stream())
+                .toList();
+    }
+
+    Set<String> names() {
+        return items.stream().map(CheckStates::name).collect(Collectors.toSet());
+    }
+
+    boolean isReady(String check) {
+        return in(READY).anyMatch(item -> name(item).equals(check));
+    }
+
+    /** The first check in this state and its message, as the subject and the end of a sentence. */
+    Optional<String> anyIn(String state) {
+        return in(state)
+                .findFirst()
+                .map(item -> "AdmissionCheck %s answered %s: \"%s\""
+                        .formatted(name(item), state, Json.text(item.path("message"))));
+    }
+
+    /** The latest time that a check has asked to be retried at. */
+    Optional<Instant> retryAt() {
+        return in(RETRY)
+                .map(item -> Conditions.instant(Json.text(item.path("lastTransitionTime")))
+                        .plusSeconds(item.path("requeueAfterSeconds").asInt(0)))
+                .max(Comparator.naturalOrder());
+    }
+
+    /** What the checks want added to a pod set. */
+    List<Injection> updatesFor(String podSet) {
+        return items.stream()
+                .flatMap(item -> item.path("podSetUpdates").valueStream())
+                .filter(update -> Json.text(update.path("name")).equals(podSet))
+                .map(update -> new Injection(
+                        Json.strings(update.path("labels")),
+                        Json.strings(update.path("annotations")),
+                        Json.strings(update.path("nodeSelector")),
+                        Injection.asStored(update.path("tolerations"))
+                                .valueStream()
+                                .toList()))
+                .toList();
+    }
+
+    /** Exactly these checks. Those that are new are Pending. */
+    CheckStates only(List<String> checks, Instant now) {
+        return new CheckStates(checks.stream()
+                .map(check -> items.stream()
+                        .filter(item -> name(item).equals(check))
+                        .findFirst()
+                        .orElseGet(() -> state(check, PENDING, "", now)))
+                .toList());
+    }
+
+    CheckStates with(String check, String state, String message, Instant now) {
+        return new CheckStates(items.stream()
+                .map(item -> name(item).equals(check) ? state(check, state, message, now) : item)
+                .toList());
+    }
+
+    /** The next attempt is judged afresh. */
+    CheckStates reset(String message, Instant now) {
+        return new CheckStates(items.stream()
+                .<JsonNode>map(item -> {
+                    int retries = item.path("retryCount").asInt(0)
+                            + (Json.text(item.path("state")).equals(RETRY) ? 1 : 0);
+                    ObjectNode pending = state(name(item), PENDING, message, now);
+                    return retries == 0 ? pending : pending.put("retryCount", retries);
+                })
+                .toList());
+    }
+
+    private Stream<JsonNode> in(String state) {
+        return items.stream().filter(item -> Json.text(item.path("state")).equals(state));
+    }
+
+    private static String name(JsonNode item) {
+        return Json.text(item.path("name"));
+    }
+
+    private static ObjectNode state(String check, String state, String message, Instant now) {
+        return Json.object()
+                .put("name", check)
+                .put("state", state)
+                .put("message", message)
+                .put("lastTransitionTime", Conditions.timestamp(now));
+    }
+}

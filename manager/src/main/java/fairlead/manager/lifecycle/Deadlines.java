@@ -1,0 +1,103 @@
+package fairlead.manager.lifecycle;
+
+import fairlead.api.Problem;
+import fairlead.api.kube.Conditions;
+import fairlead.manager.queues.Policy;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The times at which an admitted job has to stop. All are reckoned from what is stored, so they survive a restart. */
+record Deadlines(Admitted admitted, HubJob job) {
+    static final String TIME_IS_UP = "MaximumExecutionTimeExceeded";
+    static final String NOT_READY = "PodsReadyTimeout";
+
+    Optional<Step> overdue() {
+        return passed(timeLimit())
+                .map(time -> admitted.deactivate(new Problem(
+                        TIME_IS_UP,
+                        "The job has run for its maximum of %d seconds."
+                                .formatted(workload().spec().maximumExecutionTimeSeconds()))))
+                .or(() -> passed(drain())
+                        .map(time -> admitted.evict(
+                                job,
+                                new Problem(
+                                        "ClusterDrained",
+                                        "Cluster %s was to be drained by %s."
+                                                .formatted(admitted.admission().cluster(), time)))))
+                .or(() -> passed(readiness()).flatMap(time -> policy()).map(this::timeOut));
+    }
+
+    Optional<Instant> next() {
+        return Stream.of(timeLimit(), drain(), readiness())
+                .flatMap(Optional::stream)
+                .filter(admitted.situation().now()::isBefore)
+                .min(Comparator.naturalOrder());
+    }
+
+    private Optional<Instant> timeLimit() {
+        return Optional.ofNullable(workload().spec().maximumExecutionTimeSeconds())
+                .filter(seconds -> !admitted.admission().awaitsChecks())
+                .map(seconds -> workload()
+                        .conditions()
+                        .since(HubWorkload.ADMITTED)
+                        .plusSeconds((long) seconds - workload().pastSeconds()));
+    }
+
+    private Optional<Instant> drain() {
+        return admitted.situation()
+                .catalog()
+                .worker(admitted.admission().cluster())
+                .drainDeadline();
+    }
+
+    /** Only for a job that is seen not to be ready, so that an outage of Fairlead's never counts against one. */
+    private Optional<Instant> readiness() {
+        Conditions conditions = workload().conditions();
+        if (!job.kind().tellsReadiness()
+                || conditions.isTrue(HubWorkload.PODS_READY)
+                || admitted.live(job).filter(live -> !job.kind().isReady(live)).isEmpty()) {
+            return Optional.empty();
+        }
+        boolean recovering = conditions.has(HubWorkload.PODS_READY);
+        return policy().flatMap(policy -> recovering ? policy.recoveryTimeout() : Optional.of(policy.timeout()))
+                .map(timeout -> {
+                    Instant deadline = conditions
+                            .since(recovering ? HubWorkload.PODS_READY : HubWorkload.ADMITTED)
+                            .plus(timeout);
+                    // It may have been ready for most of the time in which nobody looked.
+                    return admitted.situation().sighting() instanceof Sighting.Reported reported
+                            ? Collections.max(List.of(
+                                    deadline,
+                                    reported.since().plus(Collections.min(List.of(timeout, Evictions.STALL_LIMIT)))))
+                            : deadline;
+                });
+    }
+
+    private Step timeOut(Policy.PodsReady policy) {
+        int timeouts = workload().timeouts();
+        if (timeouts >= policy.retries().orElse(Integer.MAX_VALUE)) {
+            return admitted.deactivate(new Problem(
+                    "RequeuingLimitExceeded",
+                    "The job's pods did not all become ready in time, in %d attempts.".formatted(timeouts + 1)));
+        }
+        Problem why = new Problem(
+                NOT_READY, "The job's pods did not all become ready within the timeout of waitForPodsReady.");
+        return admitted.telling(admitted.status().timeOut(why, policy.backoff()), job, why);
+    }
+
+    private Optional<Instant> passed(Optional<Instant> deadline) {
+        return deadline.filter(time -> !admitted.situation().now().isBefore(time));
+    }
+
+    private Optional<Policy.PodsReady> policy() {
+        return admitted.situation().catalog().policy().podsReady();
+    }
+
+    private HubWorkload workload() {
+        return admitted.workload();
+    }
+}

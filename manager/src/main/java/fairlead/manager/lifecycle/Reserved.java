@@ -1,0 +1,103 @@
+package fairlead.manager.lifecycle;
+
+import fairlead.api.Problem;
+import fairlead.manager.queues.Resolved;
+import fairlead.manager.scheduler.Claim;
+import fairlead.manager.scheduler.Placement;
+import fairlead.manager.scheduler.QuotaQueue;
+import fairlead.manager.scheduler.Standing;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The steps of a workload that has quota, and waits for other controllers' checks and then for a cluster. */
+record Reserved(Admitted admitted) {
+    static Problem awaiting(List<String> checks) {
+        return new Problem(
+                "UnsatisfiedAdmissionChecks",
+                "Quota is reserved. The job starts once these admission checks are Ready: "
+                        + String.join(", ", checks));
+    }
+
+    Step next() {
+        Situation situation = admitted.situation();
+        HubWorkload workload = admitted.workload();
+        HubJob job = situation.job();
+        if (job == null || job.meta().deleting() || workload.meta().deleting()) {
+            return Lifecycle.discard(job, workload);
+        }
+        if (!job.isAtRest()) {
+            return Queued.stopUnadmitted(job);
+        }
+        return workload.eviction()
+                .<Step>map(why -> admitted.status().requeue(why))
+                .or(() -> admitted.interruption(job))
+                .orElseGet(() -> {
+                    Resolved<QuotaQueue> queue = queue(job);
+                    return queue.found()
+                            .map(this::await)
+                            .orElseGet(() -> admitted.evict(
+                                    job,
+                                    new Problem(
+                                            "ReservationCancelled",
+                                            queue.fault().orElseThrow().message())));
+                });
+    }
+
+    Claim claim() {
+        Claim.Holding reservation = admitted.holding(List.of());
+        HubJob job = admitted.situation().job();
+        if (job == null
+                || reservation.standing().state() == Standing.State.LEAVING
+                || !job.isAtRest()
+                || admitted.interruption(job).isPresent()
+                || admitted.grants().conflict().isPresent()) {
+            return reservation;
+        }
+        return queue(job)
+                .found()
+                .filter(queue -> pending(queue).isEmpty())
+                .flatMap(queue -> job.need(
+                                queue,
+                                admitted.grants().podSets(),
+                                admitted.situation().avoided())
+                        .found())
+                .<Claim>map(need ->
+                        new Claim.Cleared(reservation, admitted.situation().waitingWith(admitted.workload(), need)))
+                .orElse(reservation);
+    }
+
+    private Step await(QuotaQueue queue) {
+        HubWorkload workload = admitted.workload();
+        Optional<String> conflict = admitted.grants().conflict();
+        if (conflict.isPresent()) {
+            return admitted.deactivate(new Problem(Evictions.ADMISSION_CHECK, conflict.get()));
+        }
+        Problem stored = workload.conditions().why(HubWorkload.ADMITTED);
+        List<String> pending = pending(queue);
+        Problem why = !pending.isEmpty()
+                ? awaiting(pending)
+                : admitted.situation().placement() instanceof Placement.Wait wait ? wait.why() : stored;
+        Step.Write write = admitted.status().reserved(admitted.admission(), queue, why);
+        if (!CheckStates.of(workload).names().equals(Set.copyOf(CheckStates.dueFor(queue, admitted.admission())))) {
+            return write;
+        }
+        return why.equals(stored) ? Step.REST : write.after(Admitted.RUNNING_STATUS);
+    }
+
+    private List<String> pending(QuotaQueue queue) {
+        CheckStates states = CheckStates.of(admitted.workload());
+        return queue.checks().othersFor(admitted.admission().flavorNames()).stream()
+                .filter(check -> !states.isReady(check))
+                .toList();
+    }
+
+    /** As in Kueue, a queue that stops admitting cancels its reservations. */
+    private Resolved<QuotaQueue> queue(HubJob job) {
+        return Queued.queue(admitted.situation(), job, admitted.workload())
+                .then(queue -> queue.name().equals(admitted.admission().clusterQueue())
+                        ? job.need(queue, job.podSets(), Map.of()).then(need -> new Resolved.Found<>(queue))
+                        : Resolved.broken("Misconfigured", "The job's LocalQueue leads to another ClusterQueue now."));
+    }
+}

@@ -1,0 +1,226 @@
+package fairlead.manager.lifecycle;
+
+import static fairlead.manager.lifecycle.HubWorkload.ADMITTED;
+import static fairlead.manager.lifecycle.HubWorkload.DEACTIVATION_TARGET;
+import static fairlead.manager.lifecycle.HubWorkload.EVICTED;
+import static fairlead.manager.lifecycle.HubWorkload.FINISHED;
+import static fairlead.manager.lifecycle.HubWorkload.PODS_READY;
+import static fairlead.manager.lifecycle.HubWorkload.PREEMPTED;
+import static fairlead.manager.lifecycle.HubWorkload.QUOTA_RESERVED;
+import static fairlead.manager.lifecycle.HubWorkload.REQUEUED;
+import static fairlead.manager.lifecycle.HubWorkload.WAITING_FOR_WORKER;
+
+import fairlead.api.Backoff;
+import fairlead.api.Json;
+import fairlead.api.Problem;
+import fairlead.api.kinds.JobKind;
+import fairlead.api.kube.Conditions;
+import fairlead.api.kube.Request;
+import fairlead.api.kueue.WorkloadStatus;
+import fairlead.manager.queues.HubTypes;
+import fairlead.manager.scheduler.Admission;
+import fairlead.manager.scheduler.QuotaQueue;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** One write to a Workload's status, with Kueue's conditions and reasons. Use each instance once. */
+final class StatusWrites {
+    /** A check that answers Retry at once would otherwise be asked in a tight loop. */
+    private static final Duration SHORTEST_RETRY = Duration.ofSeconds(2);
+
+    private final HubWorkload workload;
+    private final Instant now;
+    private final ObjectNode patch = Json.object();
+    private Conditions conditions;
+
+    StatusWrites(HubWorkload workload, Instant now) {
+        this.workload = workload;
+        this.now = now;
+        this.conditions = workload.conditions();
+    }
+
+    Step.Write waiting(Problem why) {
+        if (!workload.isActive()) {
+            patch.putNull("requeueState");
+        }
+        return condition(QUOTA_RESERVED, false, why).write();
+    }
+
+    /** Its backoff is over. */
+    Step.Write requeued() {
+        patch.putObject("requeueState").putNull("requeueAt");
+        return condition(REQUEUED, true, new Problem("BackoffFinished", "The workload's backoff has ended"))
+                .write();
+    }
+
+    /** Quota, flavors and cluster in one write, so that no crash can leave one without the others. */
+    Step.Write admit(Admission admission, QuotaQueue queue) {
+        condition(
+                QUOTA_RESERVED,
+                true,
+                new Problem(QUOTA_RESERVED, "Quota reserved in ClusterQueue " + admission.clusterQueue()));
+        for (String past : List.of(EVICTED, PREEMPTED)) {
+            if (conditions.isTrue(past)) {
+                condition(past, false, new Problem(QUOTA_RESERVED, "Previously: " + conditions.message(past)));
+            }
+        }
+        if (conditions.has(REQUEUED) && !conditions.isTrue(REQUEUED)) {
+            condition(REQUEUED, true, new Problem("Reactivated", "The workload was reactivated"));
+        }
+        patch.put("clusterName", admission.cluster().isEmpty() ? null : admission.cluster())
+                .putNull("nominatedClusterNames")
+                .set("admission", StoredAdmission.write(admission));
+        if (admission.awaitsChecks()) {
+            return reserved(admission, queue, Reserved.awaiting(queue.checks().othersFor(admission.flavorNames())));
+        }
+        String assigned =
+                admission.isOnHub() ? "Admitted to run on the hub" : "Assigned to cluster " + admission.cluster();
+        return condition(ADMITTED, true, new Problem(ADMITTED, assigned))
+                .checks(due(admission, queue).with(queue.checks().dispatcher(), CheckStates.READY, assigned, now))
+                .write();
+    }
+
+    /** Says why quota is all that it has, and lists the checks that are due. */
+    Step.Write reserved(Admission admission, QuotaQueue queue, Problem why) {
+        return condition(ADMITTED, false, why).checks(due(admission, queue)).write();
+    }
+
+    /** Begins the stop. Admission and cluster stay until the worker confirms it. */
+    Step.Write evict(Problem why) {
+        return condition(EVICTED, true, why).without(DEACTIVATION_TARGET).write();
+    }
+
+    Step.Write preempt(Problem why) {
+        return condition(PREEMPTED, true, why).evict(new Problem(PREEMPTED, why.message()));
+    }
+
+    /** Evicts it for not becoming ready, and sets the time before which it is not queued again. */
+    Step.Write timeOut(Problem why, Backoff backoff) {
+        int count = workload.timeouts() + 1;
+        patch.putObject("requeueState")
+                .put("count", count)
+                .put("requeueAt", Conditions.timestamp(now.plus(backoff.after(count))));
+        return evict(why);
+    }
+
+    Step.Write markForDeactivation(Problem cause) {
+        return condition(DEACTIVATION_TARGET, true, cause).write();
+    }
+
+    /** Ends the attempt: gives back quota and cluster, and moves the attempt number on. */
+    Step.Write requeue(Problem why) {
+        CheckStates checks = CheckStates.of(workload);
+        Optional<Instant> retryAt =
+                checks.retryAt().map(asked -> Collections.max(List.of(asked, now.plus(SHORTEST_RETRY))));
+        if (!workload.isActive()) {
+            patch.putNull("requeueState");
+        } else {
+            retryAt.ifPresent(time -> patch.putObject("requeueState").put("requeueAt", Conditions.timestamp(time)));
+        }
+        patch.putNull("admission")
+                .putNull("clusterName")
+                .putNull("reclaimablePods")
+                .put("accumulatedPastExecutionTimeSeconds", secondsSoFar(why))
+                .set("schedulingStats", Json.tree(new WorkloadStatus.SchedulingStats(counting(why.reason()))));
+        return condition(QUOTA_RESERVED, false, new Problem("PendingEvaluation", why.message()))
+                .condition(ADMITTED, false, new Problem("NoReservation", "The workload has no reservation"))
+                .condition(
+                        REQUEUED, workload.isActive() && retryAt.isEmpty() && !now.isBefore(workload.backoffEnd()), why)
+                .without(PODS_READY)
+                .without(WAITING_FOR_WORKER)
+                .checks(checks.reset(why.message(), now))
+                .write();
+    }
+
+    Step.Write podsReady(boolean ready) {
+        Problem how = !ready
+                ? new Problem("WaitForRecovery", "Not all pods are ready any more")
+                : new Problem(conditions.has(PODS_READY) ? "Recovered" : "Started", "All pods are ready");
+        return condition(PODS_READY, ready, how).write();
+    }
+
+    Step.Write reclaim(Map<String, Integer> pods) {
+        ArrayNode list = patch.putArray("reclaimablePods");
+        new TreeMap<>(pods)
+                .forEach((podSet, count) -> list.addObject().put("name", podSet).put("count", count));
+        return write();
+    }
+
+    Step.Write finish(JobKind.Outcome outcome) {
+        return condition(FINISHED, true, new Problem(outcome.succeeded() ? "Succeeded" : "Failed", outcome.message()))
+                .without(WAITING_FOR_WORKER)
+                .write();
+    }
+
+    Step.Write waitingForWorker(Optional<Problem> why) {
+        return why.map(problem -> condition(WAITING_FOR_WORKER, true, problem))
+                .orElseGet(() -> without(WAITING_FOR_WORKER))
+                .write();
+    }
+
+    private CheckStates due(Admission admission, QuotaQueue queue) {
+        return CheckStates.of(workload).only(CheckStates.dueFor(queue, admission), now);
+    }
+
+    /** A job that has used its time up gets all of it again, should someone activate it. */
+    private int secondsSoFar(Problem why) {
+        if (why.reason().equals(Evictions.DEACTIVATED_DUE_TO + Deadlines.TIME_IS_UP)) {
+            return 0;
+        }
+        long ran = conditions.isTrue(ADMITTED)
+                ? Duration.between(conditions.since(ADMITTED), conditions.since(EVICTED))
+                        .toSeconds()
+                : 0;
+        return (int) Math.min(Integer.MAX_VALUE, workload.pastSeconds() + Math.max(0, ran));
+    }
+
+    private List<WorkloadStatus.Eviction> counting(String evicted) {
+        boolean hasCause = evicted.startsWith(Evictions.DEACTIVATED_DUE_TO);
+        String reason = hasCause ? Evictions.DEACTIVATED : evicted;
+        String cause = hasCause ? evicted.substring(Evictions.DEACTIVATED_DUE_TO.length()) : "";
+        List<WorkloadStatus.Eviction> all = new ArrayList<>();
+        int before = 0;
+        for (WorkloadStatus.Eviction eviction : workload.evictions()) {
+            if (eviction.reason().equals(reason)
+                    && Objects.requireNonNullElse(eviction.underlyingCause(), "")
+                            .equals(cause)) {
+                before += eviction.count();
+            } else {
+                all.add(eviction);
+            }
+        }
+        all.add(new WorkloadStatus.Eviction(reason, cause, before + 1));
+        return all;
+    }
+
+    private StatusWrites condition(String type, boolean status, Problem why) {
+        conditions = conditions.with(type, status, why, workload.meta(), now);
+        return this;
+    }
+
+    private StatusWrites without(String type) {
+        conditions = conditions.without(type);
+        return this;
+    }
+
+    private StatusWrites checks(CheckStates states) {
+        patch.set(
+                "admissionChecks",
+                states.items().isEmpty() ? patch.nullNode() : patch.arrayNode().addAll(states.items()));
+        return this;
+    }
+
+    private Step.Write write() {
+        return Step.Write.of(
+                Request.patchStatus(HubTypes.WORKLOAD, workload.meta(), patch.set("conditions", conditions.toJson())));
+    }
+}

@@ -1,0 +1,162 @@
+package fairlead.manager.queues;
+
+import fairlead.api.InvalidInputException;
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.Problem;
+import fairlead.api.kube.Conditions;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kueue.AdmissionCheckSpec;
+import fairlead.api.kueue.ClusterQueueSpec;
+import fairlead.api.kueue.MultiKueueConfigSpec;
+import fairlead.api.kueue.ResourceGroup;
+import fairlead.api.nodes.Requirement;
+import fairlead.api.worker.PlacementRules;
+import fairlead.manager.scheduler.QuotaQueue;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Resolves a ClusterQueue's admission checks. The reasons are those of its Active condition. */
+public final class AdmissionChecks {
+    /** Kueue answers these itself, so without Kueue nobody does. */
+    private static final String PROVISIONING = Names.KUEUE_PREFIX + "provisioning-request";
+
+    /** A Workload's status has no room for more. */
+    private static final int MAX_CHECKS = 8;
+
+    private AdmissionChecks() {}
+
+    public static boolean isMultiKueue(JsonNode check) {
+        return controller(check).equals(Names.MANAGED_BY);
+    }
+
+    /** Why no workload can ever pass this check, if that is so. */
+    public static Optional<Problem> unsupported(JsonNode check) {
+        return controller(check).equals(PROVISIONING)
+                ? Optional.of(new Problem(
+                        "Unsupported",
+                        "AdmissionCheck %s asks for provisioning requests, which Fairlead does not make. Remove it from its queues, and declare spec.elasticPools on the WorkerCluster."
+                                .formatted(ObjectKey.of(check))))
+                : Optional.empty();
+    }
+
+    public static List<String> namedBy(JsonNode clusterQueue) {
+        return clusterQueue
+                .at("/spec/admissionChecksStrategy/admissionChecks")
+                .valueStream()
+                .map(rule -> Json.text(rule.path("name")))
+                .toList();
+    }
+
+    /** The clusters behind a MultiKueue admission check: those listed, then those selected, by name. */
+    public static Resolved<List<String>> clusters(String check, Shelf shelf) {
+        AdmissionCheckSpec.Parameters parameters = shelf.spec(
+                        HubTypes.CHECK, ObjectKey.cluster(check), AdmissionCheckSpec.class)
+                .map(AdmissionCheckSpec::parameters)
+                .orElse(null);
+        if (parameters == null
+                || !parameters.kind().equals(HubTypes.CONFIG.kind())
+                || !parameters.apiGroup().equals(HubTypes.CONFIG.group())) {
+            return Resolved.broken(
+                    "BadConfig",
+                    "AdmissionCheck %s names no MultiKueueConfig. Name one in its spec.parameters.".formatted(check));
+        }
+        return shelf.get(HubTypes.CONFIG, parameters.name())
+                .map(config -> members(config, shelf))
+                .orElseGet(() -> Resolved.broken(
+                        "BadConfig",
+                        "AdmissionCheck %s names MultiKueueConfig %s, which does not exist. Create it."
+                                .formatted(check, parameters.name())));
+    }
+
+    /** Whether this is a check of another controller, and that controller says that it is at work. */
+    static boolean isAnsweredByOthers(JsonNode check) {
+        return !controller(check).isEmpty()
+                && !isMultiKueue(check)
+                && Conditions.of(check.path("status")).isTrue("Active");
+    }
+
+    static Resolved<QuotaQueue.Checks> resolve(String queue, ClusterQueueSpec spec, Shelf shelf) {
+        List<ClusterQueueSpec.AdmissionCheckRule> rules = spec.admissionChecksStrategy() == null
+                ? List.of()
+                : spec.admissionChecksStrategy().admissionChecks();
+        if (rules.size() > MAX_CHECKS) {
+            return ClusterQueues.invalid(
+                    queue, "a Workload can record %d admission checks. Name fewer.".formatted(MAX_CHECKS));
+        }
+        List<String> dispatchers = new ArrayList<>();
+        Map<String, List<String>> others = new TreeMap<>();
+        for (ClusterQueueSpec.AdmissionCheckRule rule : rules) {
+            String subject = "ClusterQueue %s names AdmissionCheck %s".formatted(queue, rule.name());
+            ObjectNode check = shelf.get(HubTypes.CHECK, rule.name()).orElse(null);
+            if (check == null) {
+                return Resolved.broken("AdmissionCheckNotFound", subject + ", which does not exist. Create it.");
+            }
+            if (isMultiKueue(check)) {
+                if (!rule.onFlavors().isEmpty() && !rule.onFlavors().containsAll(flavorNames(spec))) {
+                    return Resolved.broken(
+                            "MultiKueueAdmissionCheckAppliedPerFlavor",
+                            subject + " for some flavors only. Remove its onFlavors.");
+                }
+                dispatchers.add(rule.name());
+            } else if (isAnsweredByOthers(check) && unsupported(check).isEmpty()) {
+                others.put(rule.name(), rule.onFlavors());
+            } else {
+                return Resolved.broken(
+                        "AdmissionCheckInactive",
+                        unsupported(check)
+                                .map(Problem::message)
+                                .orElse("%s, which is not Active. Check its controller, %s."
+                                        .formatted(subject, controller(check))));
+            }
+        }
+        if (dispatchers.size() > 1) {
+            return Resolved.broken(
+                    "MultipleMultiKueueAdmissionChecks",
+                    "ClusterQueue %s has several MultiKueue admission checks. Keep one.".formatted(queue));
+        }
+        return dispatchers.isEmpty()
+                ? new Resolved.Found<>(new QuotaQueue.Checks("", List.of(), others))
+                : clusters(dispatchers.get(0), shelf)
+                        .orBlame("AdmissionCheckInactive")
+                        .then(clusters ->
+                                new Resolved.Found<>(new QuotaQueue.Checks(dispatchers.get(0), clusters, others)));
+    }
+
+    private static Resolved<List<String>> members(ObjectNode config, Shelf shelf) {
+        Meta meta = Meta.of(config);
+        Set<String> names = new LinkedHashSet<>(
+                Json.read(config.path("spec"), MultiKueueConfigSpec.class).clusters());
+        try {
+            PlacementRules.clusterSelector(meta.annotations())
+                    .ifPresent(selector -> shelf.list(HubTypes.WORKER_CLUSTER).stream()
+                            .map(Meta::of)
+                            .filter(worker -> Requirement.allMatch(selector, worker.labels()))
+                            .forEach(worker -> names.add(worker.name())));
+            return new Resolved.Found<>(List.copyOf(names));
+        } catch (InvalidInputException malformed) {
+            return Resolved.broken(
+                    "BadConfig",
+                    "MultiKueueConfig %s cannot be used. %s".formatted(meta.name(), malformed.getMessage()));
+        }
+    }
+
+    private static String controller(JsonNode check) {
+        return Json.text(check.at("/spec/controllerName"));
+    }
+
+    private static List<String> flavorNames(ClusterQueueSpec spec) {
+        return spec.resourceGroups().stream()
+                .flatMap(group -> group.flavors().stream())
+                .map(ResourceGroup.FlavorQuotas::name)
+                .toList();
+    }
+}

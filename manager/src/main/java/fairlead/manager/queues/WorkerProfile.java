@@ -1,0 +1,74 @@
+package fairlead.manager.queues;
+
+import fairlead.api.InvalidInputException;
+import fairlead.api.Json;
+import fairlead.api.Problem;
+import fairlead.api.kube.Conditions;
+import fairlead.api.kube.Meta;
+import fairlead.api.nodes.NodeTaint;
+import fairlead.api.resources.Resources;
+import fairlead.manager.scheduler.Pool;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * What an operator has said about a worker, on its WorkerCluster.
+ *
+ * @param fault why some of its pools are left out
+ */
+public record WorkerProfile(
+        Map<String, String> labels,
+        int cost,
+        boolean cordoned,
+        Optional<Instant> drainDeadline,
+        List<Pool> pools,
+        Optional<Problem> fault) {
+    public static final WorkerProfile PLAIN =
+            new WorkerProfile(Map.of(), 0, false, Optional.empty(), List.of(), Optional.empty());
+
+    private static final int DEFAULT_POD_SLOTS = 110;
+    private static final int DEFAULT_TIMEOUT_SECONDS = 600;
+
+    public static WorkerProfile parse(JsonNode object) {
+        JsonNode spec = object.path("spec");
+        List<Pool> pools = new ArrayList<>();
+        Optional<Problem> fault = Optional.empty();
+        for (JsonNode pool : spec.path("elasticPools")) {
+            try {
+                pools.add(pool(pool));
+            } catch (InvalidInputException unreadable) {
+                fault = Optional.of(new Problem(
+                        "InvalidPool",
+                        "Elastic pool %s is left out: %s"
+                                .formatted(Json.text(pool.path("name")), unreadable.getMessage())));
+            }
+        }
+        return new WorkerProfile(
+                Meta.of(object).labels(),
+                spec.path("cost").asInt(0),
+                spec.path("cordon").asBoolean(false),
+                Optional.of(Json.text(spec.path("drainDeadline")))
+                        .filter(text -> !text.isEmpty())
+                        .map(Conditions::instant),
+                List.copyOf(pools),
+                fault);
+    }
+
+    private static Pool pool(JsonNode pool) {
+        Resources allocatable = Resources.parse(pool.path("allocatable"));
+        return new Pool(
+                Json.text(pool.path("name")),
+                Json.strings(pool.path("labels")),
+                NodeTaint.parseAll(pool.path("taints")),
+                pool.path("allocatable").has(Resources.PODS)
+                        ? allocatable
+                        : allocatable.with(Resources.PODS, DEFAULT_POD_SLOTS),
+                pool.path("maxNodes").asInt(0),
+                Duration.ofSeconds(pool.path("scaleUpTimeoutSeconds").asInt(DEFAULT_TIMEOUT_SECONDS)));
+    }
+}

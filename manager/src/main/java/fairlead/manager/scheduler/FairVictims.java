@@ -1,0 +1,108 @@
+package fairlead.manager.scheduler;
+
+import fairlead.api.kube.ObjectKey;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** Chooses victims under fair sharing: always from the queue that borrows most for its weight. */
+final class FairVictims {
+    private final Trial trial;
+    private final List<Holder> candidates;
+    private final Map<String, Deque<Holder>> untried = new HashMap<>();
+    private final Set<ObjectKey> evicted = new HashSet<>();
+
+    /** A queue that stays within its nominal quota reclaims whatever the shares are. */
+    private final boolean reclaims;
+
+    private FairVictims(Trial trial, List<Holder> candidates) {
+        this.trial = trial;
+        this.candidates = candidates;
+        this.reclaims = !trial.ledger.borrows(trial.queue, trial.contested);
+    }
+
+    static Optional<List<Victim>> choose(View view, List<Holder> candidates, Supplier<Trial> trials) {
+        Trial trial = trials.get();
+        FairVictims search = new FairVictims(trial, candidates);
+        List<Rules.Strategy> strategies = view.rules.fairSharing();
+        // The second strategy takes one victim from a queue at most, or it would turn the imbalance round.
+        boolean fits = search.evictBy(strategies.get(0), false)
+                || (strategies.size() > 1 && search.evictBy(strategies.get(1), true));
+        return fits ? Optional.of(trial.neededVictims(true)) : Optional.empty();
+    }
+
+    /** Returns whether the job fits now. */
+    private boolean evictBy(Rules.Strategy strategy, boolean oncePerQueue) {
+        untried.clear();
+        candidates.stream()
+                .filter(holder -> !evicted.contains(holder.key()))
+                .forEach(holder -> untried.computeIfAbsent(holder.queue(), first -> new ArrayDeque<>())
+                        .add(holder));
+        for (Optional<Account> next = greediest(trial.queue.root());
+                next.isPresent();
+                next = greediest(trial.queue.root())) {
+            Deque<Holder> line = Objects.requireNonNull(untried.get(next.get().name()));
+            Holder holder = line.remove();
+            Optional<Victim.Ground> ground = ground(next.get(), holder, strategy);
+            if (oncePerQueue) {
+                line.clear();
+            }
+            if (ground.isPresent()) {
+                trial.evict(holder, ground.get());
+                evicted.add(holder.key());
+                if (trial.fits(true)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private Optional<Victim.Ground> ground(Account queue, Holder holder, Rules.Strategy strategy) {
+        if (queue.equals(trial.queue)) {
+            return Optional.of(Victim.Ground.IN_QUEUE);
+        }
+        if (reclaims) {
+            return Optional.of(Victim.Ground.RECLAIM);
+        }
+        // The two are compared where their branches part.
+        Share ours = trial.ledger.share(last(trial.queue.branchFrom(queue)));
+        Account theirs = last(queue.branchFrom(trial.queue));
+        Ledger after = trial.ledger.fork();
+        after.remove(holder.queue(), holder.usage());
+        boolean fairer = switch (strategy) {
+            case LESS_THAN_OR_EQUAL_TO_FINAL_SHARE -> ours.compareTo(after.share(theirs)) <= 0;
+            case LESS_THAN_INITIAL_SHARE -> ours.compareTo(trial.ledger.share(theirs)) < 0;
+        };
+        return fairer ? Optional.of(Victim.Ground.FAIR_SHARE) : Optional.empty();
+    }
+
+    /** Descends by the highest share to a queue that has a candidate left. Between equals, other queues go first. */
+    private Optional<Account> greediest(Account account) {
+        if (account.isQueue()) {
+            return Optional.of(account)
+                    .filter(queue -> !untried.getOrDefault(queue.name(), new ArrayDeque<>())
+                            .isEmpty());
+        }
+        List<Account> ours = trial.queue.path();
+        return account.children().stream()
+                .filter(child -> ours.contains(child)
+                        || trial.ledger.borrows(child, child.isQueue() ? trial.contested : child.items()))
+                .sorted(Comparator.comparing(trial.ledger::share).reversed().thenComparing(ours::contains))
+                .map(this::greediest)
+                .flatMap(Optional::stream)
+                .findFirst();
+    }
+
+    private static Account last(List<Account> branch) {
+        return branch.get(branch.size() - 1);
+    }
+}

@@ -1,0 +1,89 @@
+package fairlead.manager.scheduler;
+
+import fairlead.api.nodes.Closeness;
+import fairlead.api.nodes.NodeRoom;
+import fairlead.api.nodes.PodSet;
+import fairlead.api.resources.Resources;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A way to put a whole job on one cluster.
+ *
+ * @param podSets each held to its domain
+ * @param domains by pod set, the labels of the rack or block chosen for it
+ * @param slack by how many levels, in all, the pod sets are further apart than they would prefer
+ */
+record Fit(
+        String cluster, List<PodSet> podSets, Map<String, Map<String, String>> domains, Landings landings, int slack) {
+    /** The first room in which the pods are as close as they would like, or else the one in which they are closest. */
+    static Optional<Fit> best(Gang gang, List<Room> rooms) {
+        Optional<Fit> best = Optional.empty();
+        for (Room room : rooms) {
+            Optional<Fit> fit = on(gang, room);
+            if (fit.isPresent() && (best.isEmpty() || fit.get().slack < best.get().slack)) {
+                best = fit;
+            }
+            if (best.isPresent() && best.get().slack == 0) {
+                break;
+            }
+        }
+        return best;
+    }
+
+    static Optional<Fit> on(Gang gang, Room room) {
+        boolean hasPreference =
+                gang.podSets().stream().anyMatch(podSet -> podSet.closeness().mode() == Closeness.Mode.PREFERRED);
+        // A preferred domain may take the only room that another pod set has.
+        return on(gang, room, true).or(() -> hasPreference ? on(gang, room, false) : Optional.empty());
+    }
+
+    Map<String, Resources> takings() {
+        return landings.takings(podSets);
+    }
+
+    private static Optional<Fit> on(Gang gang, Room room, boolean heedPreferences) {
+        List<NodeRoom> left = room.nodes();
+        Map<String, Map<String, String>> domains = new HashMap<>();
+        Landings landings = Landings.NONE;
+        int slack = 0;
+        for (PodSet podSet : neediestFirst(gang)) {
+            List<String> levels = gang.levelsFor(podSet);
+            boolean required = podSet.closeness().mode() == Closeness.Mode.REQUIRED;
+            Map<String, String> domain = required
+                    ? Domains.tightest(podSet, levels, left)
+                    : heedPreferences ? Domains.narrowest(podSet, levels, left) : Map.of();
+            if (required && domain.isEmpty()) {
+                return Optional.empty();
+            }
+            slack += levels.size() - domain.size();
+            if (!domain.isEmpty()) {
+                Packing packed = Packing.of(List.of(podSet.within(domain)), left);
+                left = packed.nodes();
+                landings = landings.and(packed.landings());
+                domains.put(podSet.name(), domain);
+            }
+        }
+        List<PodSet> held = gang.podSets().stream()
+                .map(podSet -> domains.containsKey(podSet.name()) ? podSet.within(domains.get(podSet.name())) : podSet)
+                .toList();
+        Packing all = Packing.of(held, room.nodes(), landings);
+        return all.fits()
+                ? Optional.of(new Fit(room.cluster(), held, domains, all.landings(), slack))
+                : Optional.empty();
+    }
+
+    /** The pod sets that ask for a domain: those that require one before those that prefer one, and larger ones first. */
+    private static List<PodSet> neediestFirst(Gang gang) {
+        return gang.podSets().stream()
+                .filter(podSet -> !gang.levelsFor(podSet).isEmpty())
+                .sorted(Comparator.comparing(
+                                (PodSet podSet) -> podSet.closeness().mode())
+                        .thenComparingInt(PodSet::count)
+                        .reversed())
+                .toList();
+    }
+}

@@ -1,0 +1,227 @@
+package fairlead.manager.scheduler;
+
+import fairlead.api.nodes.Closeness;
+import fairlead.api.nodes.PodSet;
+import fairlead.api.resources.Quantities;
+import fairlead.api.resources.Resources;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+
+/**
+ * Finds the flavors that a job could have, in the queue's order. It walks the pod sets and their resource groups, and
+ * backs up when quota or room runs out. So a flavor is offered only if some cluster has room on its nodes.
+ */
+final class FlavorSearch {
+    /** Eighteen pod sets over many flavors have more combinations than are worth trying. */
+    private static final int MAX_STEPS = 2_000;
+
+    /**
+     * The quota and the room to assume.
+     *
+     * @param rooms best first; empty if room is of no concern
+     * @param noRoom what it means that the pods fit none of them
+     */
+    record Outlook(ToLongFunction<FlavorResource> quota, Optional<List<Room>> rooms, Obstacles.Kind noRoom) {}
+
+    record Found(Choice choice, Optional<Fit> fit) {}
+
+    /** A pod set whose flavors are being chosen, with those of its first {@code groups} resource groups settled. */
+    private record Partial(
+            PodSet podSet,
+            Resources total,
+            int groups,
+            Map<String, String> flavors,
+            List<Integer> positions,
+            Usage taken) {}
+
+    private final View view;
+    private final QuotaQueue queue;
+    private final List<PodSet> podSets;
+    private final Outlook outlook;
+    private final Obstacles obstacles;
+    private final Predicate<Found> isEnough;
+    private int steps;
+
+    private FlavorSearch(
+            View view, List<PodSet> podSets, Outlook outlook, Obstacles obstacles, Predicate<Found> isEnough) {
+        this.view = view;
+        this.queue = view.queue;
+        this.podSets = podSets;
+        this.outlook = outlook;
+        this.obstacles = obstacles;
+        this.isEnough = isEnough;
+    }
+
+    /** Offers each choice in turn, until one is enough. Returns whether one was. */
+    static boolean run(
+            View view, List<PodSet> podSets, Outlook outlook, Obstacles obstacles, Predicate<Found> isEnough) {
+        Choice nothing = new Choice(List.of(), List.of(), Gang.EMPTY, Usage.NONE);
+        return new FlavorSearch(view, podSets, outlook, obstacles, isEnough).nextPodSet(nothing, outlook.rooms());
+    }
+
+    /** What all of a set's pods are charged in this queue. */
+    static Resources charge(View view, PodSet podSet) {
+        Pricing pricing = view.rules.pricing();
+        Resources each = pricing.of(podSet.shape().requests());
+        if (pricing.ignoreUndeclared()) {
+            each = each.only(each.names().stream().filter(view.queue::covers).toList());
+        }
+        return (view.queue.covers(Resources.PODS) ? each.with(Resources.PODS, 1) : each).times(podSet.count());
+    }
+
+    private boolean nextPodSet(Choice sofar, Optional<List<Room>> rooms) {
+        int done = sofar.charges().size();
+        if (done == podSets.size()) {
+            Optional<Fit> fit = rooms.flatMap(all -> Fit.best(sofar.gang(), all));
+            return rooms.isPresent() && fit.isEmpty()
+                    ? noRoom(sofar, rooms.get())
+                    : isEnough.test(new Found(sofar, fit));
+        }
+        Optional<List<Room>> left = rooms;
+        if (done > 0 && rooms.isPresent()) {
+            left = Optional.of(rooms.get().stream()
+                    .filter(room -> Fit.on(sofar.gang(), room).isPresent())
+                    .toList());
+            if (left.get().isEmpty()) {
+                return noRoom(sofar, rooms.get());
+            }
+        }
+        PodSet podSet = podSets.get(done);
+        return nextGroup(
+                sofar, left, new Partial(podSet, charge(view, podSet), 0, Map.of(), sofar.positions(), sofar.usage()));
+    }
+
+    private boolean nextGroup(Choice sofar, Optional<List<Room>> rooms, Partial partial) {
+        PodSet podSet = partial.podSet();
+        if (partial.groups() == queue.groups().size()) {
+            Admission.Charge charge =
+                    new Admission.Charge(podSet.name(), podSet.count(), partial.flavors(), partial.total(), Map.of());
+            List<String> levels = queue.levelsOf(charge.flavorNames());
+            return offersItsLevel(podSet, levels)
+                    && nextPodSet(
+                            new Choice(
+                                    partial.positions(),
+                                    append(sofar.charges(), charge),
+                                    sofar.gang().and(podSet, levels),
+                                    partial.taken()),
+                            rooms);
+        }
+        QuotaQueue.Group group = queue.groups().get(partial.groups());
+        Resources need = partial.total().only(group.resources());
+        if (need.equals(Resources.NONE)) {
+            return nextGroup(
+                    sofar,
+                    rooms,
+                    new Partial(
+                            podSet,
+                            partial.total(),
+                            partial.groups() + 1,
+                            partial.flavors(),
+                            partial.positions(),
+                            partial.taken()));
+        }
+        for (int position = 0; position < group.flavors().size() && ++steps <= MAX_STEPS; position++) {
+            Flavor flavor = group.flavors().get(position);
+            Usage taken = partial.taken().plus(Usage.of(flavor.name(), need));
+            if (suits(flavor, group, podSet) && affords(flavor, need.names(), taken)) {
+                Map<String, String> chosen = new TreeMap<>(partial.flavors());
+                need.names().forEach(resource -> chosen.put(resource, flavor.name()));
+                PodSet flavored = podSet.withShape(flavor.applyTo(podSet.shape()));
+                if (nextGroup(
+                        sofar,
+                        rooms,
+                        new Partial(
+                                flavored,
+                                partial.total(),
+                                partial.groups() + 1,
+                                chosen,
+                                append(partial.positions(), position),
+                                taken))) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private boolean noRoom(Choice sofar, List<Room> rooms) {
+        obstacles.noteNoRoom(outlook.noRoom(), sofar.gang(), rooms);
+        return false;
+    }
+
+    private boolean suits(Flavor flavor, QuotaQueue.Group group, PodSet podSet) {
+        // As in Kueue, a flavor with a Topology is kept for those who ask, unless there is no other.
+        boolean keptForOthers = podSet.closeness().mode() == Closeness.Mode.NONE
+                && !flavor.levels().isEmpty()
+                && group.flavors().stream().anyMatch(other -> other.levels().isEmpty());
+        return unless(
+                podSet,
+                keptForOthers
+                        ? Optional.of("flavor %s is only for pods that ask for a topology".formatted(flavor.name()))
+                        : flavor.objectionTo(podSet.shape()));
+    }
+
+    private boolean offersItsLevel(PodSet podSet, List<String> levels) {
+        Closeness closeness = podSet.closeness();
+        if (closeness.mode() == Closeness.Mode.REQUIRED && queue.isHubLocal()) {
+            return unless(
+                    podSet, Optional.of("the pods require a topology, which only a queue that dispatches can give"));
+        }
+        boolean offered = closeness.level().isEmpty() || levels.contains(closeness.level()) || podSet.count() == 0;
+        return offered
+                || unless(
+                        podSet,
+                        Optional.of("the pods ask for topology level %s, which no flavor's Topology has"
+                                .formatted(closeness.level())));
+    }
+
+    private boolean unless(PodSet podSet, Optional<String> objection) {
+        String which = podSets.size() > 1 ? "for pod set %s, ".formatted(podSet.name()) : "";
+        objection.ifPresent(text -> obstacles.note(Obstacles.Kind.FLAVOR, () -> which + text));
+        return objection.isEmpty();
+    }
+
+    /** What is taken includes the part of the job's earlier pod sets. */
+    private boolean affords(Flavor flavor, Set<String> resources, Usage taken) {
+        return within(flavor, resources, taken, view.account::potential, Obstacles.Kind.NEVER_QUOTA, "in all")
+                && within(flavor, resources, taken, outlook.quota(), Obstacles.Kind.QUOTA, "unused");
+    }
+
+    private boolean within(
+            Flavor flavor,
+            Set<String> resources,
+            Usage taken,
+            ToLongFunction<FlavorResource> quota,
+            Obstacles.Kind kind,
+            String word) {
+        for (String resource : resources) {
+            FlavorResource item = new FlavorResource(flavor.name(), resource);
+            long limit = quota.applyAsLong(item);
+            if (taken.get(item) > limit) {
+                obstacles.note(
+                        kind,
+                        () -> "the job needs %s %s, and flavor %s of ClusterQueue %s has %s %s%s"
+                                .formatted(
+                                        Quantities.format(resource, taken.get(item)),
+                                        resource,
+                                        flavor.name(),
+                                        queue.name(),
+                                        Quantities.format(resource, limit),
+                                        word,
+                                        view.account.parent() == null ? "" : ", with what it may borrow"));
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static <T> List<T> append(List<T> list, T item) {
+        return Stream.concat(list.stream(), Stream.of(item)).toList();
+    }
+}

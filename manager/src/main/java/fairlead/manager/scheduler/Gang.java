@@ -1,0 +1,30 @@
+package fairlead.manager.scheduler;
+
+import fairlead.api.nodes.PodSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * A job's pods with their flavors applied.
+ *
+ * @param levels by pod set, the levels of its flavor's Topology
+ */
+record Gang(List<PodSet> podSets, Map<String, List<String>> levels) {
+    static final Gang EMPTY = new Gang(List.of(), Map.of());
+
+    Gang and(PodSet podSet, List<String> itsLevels) {
+        Map<String, List<String>> all = new HashMap<>(levels);
+        all.put(podSet.name(), itsLevels);
+        return new Gang(Stream.concat(podSets.stream(), Stream.of(podSet)).toList(), all);
+    }
+
+    /** The labels that name a domain at the level that a pod set asks for, widest first. None if it asks for none. */
+    List<String> levelsFor(PodSet podSet) {
+        List<String> all = levels.getOrDefault(podSet.name(), List.of());
+        return podSet.count() == 0
+                ? List.of()
+                : all.subList(0, all.indexOf(podSet.closeness().level()) + 1);
+    }
+}

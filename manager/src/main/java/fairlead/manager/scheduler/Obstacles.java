@@ -1,0 +1,63 @@
+package fairlead.manager.scheduler;
+
+import fairlead.api.Problem;
+import fairlead.api.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** What has stood in the way of a job's flavors. Of several kinds of obstacle, the last one listed gives the reason. */
+final class Obstacles {
+    enum Kind {
+        FLAVOR("NoMatchingFlavor", "Change the pods' selector or tolerations, or add a flavor."),
+        NEVER_QUOTA("ExceedsMaxQuota", "Ask for less, or raise the quota."),
+        NEVER_ROOM("FitsNoCluster", "That is with every node empty. Ask for less, or add nodes or an elastic pool."),
+        QUOTA("WaitingForQuota", "The job starts when quota is returned or raised."),
+        ROOM("WaitingForCapacity", "The job starts when a cluster has room.");
+
+        private final String reason;
+        private final String remedy;
+
+        Kind(String reason, String remedy) {
+            this.reason = reason;
+            this.remedy = remedy;
+        }
+    }
+
+    /** Most are never shown, and some take a pass over every node to word. */
+    private final List<Supplier<String>> findings = new ArrayList<>();
+
+    private Kind worst = Kind.FLAVOR;
+
+    void note(Kind met, Supplier<String> finding) {
+        if (met.compareTo(worst) > 0) {
+            worst = met;
+            findings.clear();
+        }
+        if (met == worst) {
+            findings.add(finding);
+        }
+    }
+
+    void noteNoRoom(Kind met, Gang gang, List<Room> rooms) {
+        note(met, () -> rooms.isEmpty() ? "no cluster can take the job" : Misfit.explain(gang, rooms));
+    }
+
+    Problem explain(View view) {
+        List<String> passedOver = view.clusters.passedOver();
+        List<String> rivals =
+                view.rivals().stream().map(key -> "Workload " + key).toList();
+        StringBuilder text = new StringBuilder(
+                        Text.few(findings.stream().map(Supplier::get).distinct().toList(), "; "))
+                .append('.');
+        if (worst == Kind.ROOM && !passedOver.isEmpty()) {
+            text.append(" Passed over: ").append(Text.few(passedOver, "; ")).append('.');
+        }
+        if (worst.compareTo(Kind.QUOTA) >= 0 && !rivals.isEmpty()) {
+            text.append(" Some is set aside for ")
+                    .append(Text.few(rivals, ", "))
+                    .append('.');
+        }
+        return new Problem(worst.reason, text + " " + worst.remedy);
+    }
+}

@@ -1,0 +1,49 @@
+package fairlead.manager.scheduler;
+
+import fairlead.api.nodes.NodeRoom;
+import fairlead.api.nodes.NodeTaint;
+import fairlead.api.nodes.PodShape;
+import fairlead.api.resources.Resources;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/**
+ * Nodes that a cluster's autoscaler adds on demand.
+ *
+ * @param timeout how long they may take to come
+ */
+public record Pool(
+        String name,
+        Map<String, String> labels,
+        List<NodeTaint> taints,
+        Resources allocatable,
+        int maxNodes,
+        Duration timeout) {
+    /** No real node has this in its name. */
+    private static final String MARK = "/";
+
+    /** Whether one of its nodes, empty, would take such a pod. */
+    public boolean couldHost(PodShape shape) {
+        return allocatable.holds(shape.footprint()) > 0 && shape.mayRunOn(node(0));
+    }
+
+    /** The nodes that it has yet to add. */
+    Stream<NodeRoom> planned(Collection<NodeRoom> existing) {
+        long present = existing.stream()
+                .filter(node -> node.labels().entrySet().containsAll(labels.entrySet()))
+                .count();
+        return LongStream.range(present, maxNodes).mapToObj(this::node);
+    }
+
+    static boolean isPlanned(NodeRoom node) {
+        return node.name().contains(MARK);
+    }
+
+    private NodeRoom node(long index) {
+        return NodeRoom.empty(name + MARK + index, labels, taints, allocatable);
+    }
+}

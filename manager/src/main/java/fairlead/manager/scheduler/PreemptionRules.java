@@ -1,0 +1,36 @@
+package fairlead.manager.scheduler;
+
+import java.util.OptionalInt;
+
+/**
+ * Whom a queue's jobs may evict.
+ *
+ * @param whileBorrowing present if a job that borrows may evict in other queues, up to this priority
+ */
+public record PreemptionRules(Reach withinQueue, Reach withinCohort, OptionalInt whileBorrowing) {
+    public static final PreemptionRules NEVER = new PreemptionRules(Reach.NOBODY, Reach.NOBODY, OptionalInt.empty());
+
+    public enum Reach {
+        NOBODY,
+        LOWER_PRIORITY,
+        LOWER_OR_NEWER,
+        ANYBODY;
+
+        boolean allows(Rank preemptor, Rank victim) {
+            return switch (this) {
+                case NOBODY -> false;
+                case LOWER_PRIORITY -> victim.priority() < preemptor.priority();
+                // Not by arrival, which a new leader does not remember: the two would swap places.
+                case LOWER_OR_NEWER ->
+                    victim.priority() < preemptor.priority()
+                            || (victim.priority() == preemptor.priority()
+                                    && victim.queued().isAfter(preemptor.queued()));
+                case ANYBODY -> true;
+            };
+        }
+    }
+
+    boolean evictsAnyone() {
+        return withinQueue != Reach.NOBODY || withinCohort != Reach.NOBODY;
+    }
+}

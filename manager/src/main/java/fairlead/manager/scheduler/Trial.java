@@ -1,0 +1,59 @@
+package fairlead.manager.scheduler;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** One try at making way for a job. Its ledger has the job admitted already, and the victims so far gone. */
+final class Trial {
+    final Ledger ledger;
+    final Account queue;
+    final Usage usage;
+
+    /** What the job is short of; all that it uses, if it is only short of room. */
+    final Set<FlavorResource> contested;
+
+    private final boolean needsQuota;
+    private final Predicate<List<Holder>> hasRoomWithout;
+    private final List<Victim> victims = new ArrayList<>();
+
+    Trial(
+            Ledger before,
+            Account queue,
+            Usage usage,
+            Set<FlavorResource> lacking,
+            Predicate<List<Holder>> hasRoomWithout) {
+        this.ledger = before.fork();
+        this.queue = queue;
+        this.usage = usage;
+        this.needsQuota = !lacking.isEmpty();
+        this.contested = needsQuota ? lacking : usage.items();
+        this.hasRoomWithout = hasRoomWithout;
+        ledger.add(queue.name(), usage);
+    }
+
+    void evict(Holder holder, Victim.Ground ground) {
+        victims.add(new Victim(holder, ground));
+        ledger.remove(holder.queue(), holder.usage());
+    }
+
+    boolean fits(boolean mayBorrow) {
+        return (mayBorrow || !ledger.borrows(queue, usage.items()))
+                && (!needsQuota || contested.stream().allMatch(item -> ledger.available(queue, item) >= 0))
+                && hasRoomWithout.test(victims.stream().map(Victim::holder).toList());
+    }
+
+    /** Call once the job fits. Spares every victim that it turns out not to need, the least expendable first. */
+    List<Victim> neededVictims(boolean mayBorrow) {
+        for (int i = victims.size() - 1; i >= 0; i--) {
+            Victim spared = victims.remove(i);
+            ledger.add(spared.holder().queue(), spared.holder().usage());
+            if (!fits(mayBorrow)) {
+                victims.add(i, spared);
+                ledger.remove(spared.holder().queue(), spared.holder().usage());
+            }
+        }
+        return List.copyOf(victims);
+    }
+}

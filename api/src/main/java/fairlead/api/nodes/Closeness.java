@@ -3,6 +3,7 @@ package fairlead.api.nodes;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.Names;
+import fairlead.api.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,11 +30,12 @@ public record Closeness(Mode mode, String level) {
                 .ifPresent(level -> asked.add(new Closeness(Mode.REQUIRED, level)));
         Optional.ofNullable(annotations.get(Names.PREFERRED_TOPOLOGY_ANNOTATION))
                 .ifPresent(level -> asked.add(new Closeness(Mode.PREFERRED, level)));
-        if (asked.stream().anyMatch(closeness -> closeness.level.isEmpty() || closeness.level.length() > 63)) {
+        if (asked.stream()
+                .anyMatch(closeness -> !LabelSelectors.isKey(closeness.level) || closeness.level.length() > 63)) {
             throw new InvalidInputException(
                     "a topology annotation names no level. Give it a node label of the Topology, of up to 63 characters.");
         }
-        if (Boolean.parseBoolean(annotations.get(Names.ANY_TOPOLOGY_ANNOTATION))) {
+        if (isTrue(annotations.getOrDefault(Names.ANY_TOPOLOGY_ANNOTATION, "false"))) {
             asked.add(new Closeness(Mode.UNCONSTRAINED, ""));
         }
         if (asked.size() > 1) {
@@ -41,5 +43,16 @@ public record Closeness(Mode mode, String level) {
                     "a required, a preferred and an unconstrained topology exclude each other. Keep one annotation.");
         }
         return asked.isEmpty() ? NONE : asked.get(0);
+    }
+
+    /** The spellings that Go, and so Kueue, takes. */
+    private static boolean isTrue(String text) {
+        return switch (text) {
+            case "true", "True", "TRUE", "t", "T", "1" -> true;
+            case "false", "False", "FALSE", "f", "F", "0" -> false;
+            default ->
+                throw new InvalidInputException("the annotation %s is \"%s\". Use \"true\" or \"false\"."
+                        .formatted(Names.ANY_TOPOLOGY_ANNOTATION, Text.oneLine(text)));
+        };
     }
 }

@@ -48,7 +48,7 @@ public record Resident(String namespace, Map<String, String> labels, List<Aversi
 
     /** Anti-affinity works both ways. */
     public boolean clashesWith(Resident other) {
-        return !namespace.isEmpty() && (shuns(other) || other.shuns(this));
+        return !namespace.isEmpty() && !other.namespace.isEmpty() && (shuns(other) || other.shuns(this));
     }
 
     private boolean shuns(Resident other) {

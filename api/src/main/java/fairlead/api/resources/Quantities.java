@@ -31,7 +31,7 @@ public final class Quantities {
 
     /** A quantity that is a plain number, such as a weight or a factor. It may be negative. */
     public static BigDecimal number(String text) {
-        boolean negative = text.startsWith("-");
+        boolean negative = text.startsWith("-") && !text.startsWith("-+");
         Matcher match = QUANTITY.matcher(negative ? text.substring(1) : text);
         if (!match.matches()) {
             throw new InvalidInputException(

@@ -62,7 +62,8 @@ public record PlacementRules(
     private static <T> T read(Map<String, String> annotations, String key, Function<String, T> parser, T orElse) {
         String text = annotations.get(key);
         try {
-            return text == null ? orElse : parser.apply(text);
+            // A YAML block scalar ends in a line break.
+            return text == null ? orElse : parser.apply(text.strip());
         } catch (InvalidInputException malformed) {
             throw new InvalidInputException("In the annotation %s, %s".formatted(key, malformed.getMessage()));
         }

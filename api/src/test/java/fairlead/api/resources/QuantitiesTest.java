@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import fairlead.api.InvalidInputException;
+import java.math.BigDecimal;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -11,6 +12,20 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class QuantitiesTest {
+    @ParameterizedTest
+    @CsvSource({"2, 2", "0, 0", "+.5, 0.5", "500m, 0.5", "1n, 0.000000001", "1Ki, 1024", "2e3, 2000", "-250m, -0.25"})
+    void aPlainNumberKeepsItsFractionAndItsSign(String text, BigDecimal number) {
+        assertThat(Quantities.number(text)).isEqualByComparingTo(number);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "-", "--1", "-+1", "1,5", "1 k", "half", "1e9999"})
+    void whatIsNoNumberIsRefusedAndQuoted(String text) {
+        assertThatThrownBy(() -> Quantities.number(text))
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageStartingWith("\"" + text + "\" is not a quantity.");
+    }
+
     @ParameterizedTest
     @CsvSource({
         "cpu, 2, 2000",

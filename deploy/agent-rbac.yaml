@@ -57,6 +57,14 @@ rules:
     resources: [namespaces]
     resourceNames: [kube-system]
     verbs: [get]
+  # Optional: without it, a job is sent even to a worker that lacks its namespace, and is refused there.
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [list, watch]
+  # Optional: only events say which ServiceAccount or mounted object a pod waits for.
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [list]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

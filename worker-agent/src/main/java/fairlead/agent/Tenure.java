@@ -28,6 +28,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -57,6 +58,7 @@ final class Tenure {
     private long epoch;
     private @Nullable Peer manager;
     private @Nullable Problem forbidden;
+    private @Nullable NamespaceWatch namespaces;
     private boolean listed;
     /** Whether nodes, pods and every kind have had their first list. A kind added later holds nothing up. */
     private boolean settled;
@@ -132,6 +134,9 @@ final class Tenure {
         vertx.cancelTimer(ticker);
         watches.forEach(Watch::stop);
         copies.stop();
+        if (namespaces != null) {
+            namespaces.stop();
+        }
         return lease.release();
     }
 
@@ -154,8 +159,9 @@ final class Tenure {
         scopes.add(Watch.Scope.all(ResourceType.NODE));
         scopes.add(Watch.Scope.unfinishedPods());
         copies.start();
-        scopes.forEach(scope ->
-                watches.add(kube.watch(scope, change -> context.runOnContext(unused -> observe(change)))));
+        Consumer<Change> listener = change -> context.runOnContext(unused -> observe(change));
+        scopes.forEach(scope -> watches.add(kube.watch(scope, listener)));
+        namespaces = new NamespaceWatch(kube, listener);
         Future.all(watches.stream().map(Watch::listed).toList()).onSuccess(all -> {
             listed = true;
             flushSoon();
@@ -172,7 +178,11 @@ final class Tenure {
     }
 
     private void tick() {
-        settled |= listed && copies.isSettled();
+        if (namespaces != null) {
+            boolean inView = namespaces.isInView(clock.instant());
+            core.setNamespacesInView(inView);
+            settled |= listed && copies.isSettled() && (inView || namespaces.hasFailed());
+        }
         if (core.setSupport(copies.support())) {
             vouched = false;
         }
@@ -225,6 +235,7 @@ final class Tenure {
             confessed = null;
             peer.send(core.takeInventory());
         } else if (trouble.isEmpty()) {
+            core.takeNamespaces().ifPresent(peer::send);
             core.takeDelta().ifPresent(peer::send);
         } else if (!trouble.get().equals(confessed)
                 && (forbidden != null || clock.instant().isAfter(lastSound.plus(PATIENCE)))) {

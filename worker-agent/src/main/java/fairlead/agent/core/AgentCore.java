@@ -37,6 +37,9 @@ import tools.jackson.databind.node.ObjectNode;
  */
 public final class AgentCore {
     private static final int MAX_IN_FLIGHT = 16;
+    /** Counted apart, so that reading events never delays a create or a delete. */
+    private static final int MAX_SEARCHES = 4;
+
     private static final int MAX_TOMBSTONES = 10_000;
 
     private final String origin;
@@ -44,6 +47,7 @@ public final class AgentCore {
     private final Duration requestTimeout;
 
     private final NodeLedger ledger = new NodeLedger();
+    private final NamespaceLedger namespaces = new NamespaceLedger();
     private final Map<ObjectKey, PodFacts> pods = new HashMap<>();
     private final Map<Attempt, Run> runs = new LinkedHashMap<>();
     private final Map<String, Attempt> attemptByCopyUid = new HashMap<>();
@@ -56,6 +60,7 @@ public final class AgentCore {
     private JobKinds kinds;
     private KindSupport support;
     private int inFlight;
+    private int searches;
 
     /** {@code requestTimeout} is how long after it was sent a write can still take effect */
     public AgentCore(String origin, JobKinds kinds, Duration requestTimeout) {
@@ -74,6 +79,11 @@ public final class AgentCore {
         boolean isNews = !latest.equals(support);
         support = latest;
         return isNews;
+    }
+
+    /** Whether every namespace has been observed, and changes still arrive. Until then none are reported. */
+    public void setNamespacesInView(boolean inView) {
+        namespaces.setInView(inView);
     }
 
     public void observe(Change change) {
@@ -95,6 +105,11 @@ public final class AgentCore {
     }
 
     public void replied(Call call, Reply reply, Instant now) {
+        if (call.isSearch()) {
+            searches--;
+            existing(call.attempt()).ifPresent(run -> run.searched(reply));
+            return;
+        }
         inFlight--;
         run(call.attempt(), call.request().key().namespace()).replied(call.request(), reply, now, requestTimeout);
     }
@@ -110,10 +125,17 @@ public final class AgentCore {
         for (Iterator<Attempt> due = toDecide.iterator(); due.hasNext() && inFlight < MAX_IN_FLIGHT; ) {
             Attempt attempt = due.next();
             due.remove();
-            Optional.ofNullable(runs.get(attempt)).flatMap(run -> run.next(now)).ifPresent(request -> {
+            Optional<Run> run = Optional.ofNullable(runs.get(attempt));
+            run.flatMap(each -> each.next(now)).ifPresent(request -> {
                 calls.add(new Call(attempt, request));
                 inFlight++;
             });
+            run.filter(each -> searches < MAX_SEARCHES)
+                    .flatMap(each -> each.nextSearch(now))
+                    .ifPresent(request -> {
+                        calls.add(new Call(attempt, request));
+                        searches++;
+                    });
         }
         return calls;
     }
@@ -121,7 +143,12 @@ public final class AgentCore {
     public Message.Inventory takeInventory() {
         reported.clear();
         toReport.addAll(runs.keySet());
-        return new Message.Inventory(support, ledger.takeAll(), takeReports(), List.of());
+        return new Message.Inventory(support, ledger.takeAll(), takeReports(), namespaces.takeAll());
+    }
+
+    /** The namespaces, if they differ from those last taken here or in an inventory. */
+    public Optional<Message.Namespaces> takeNamespaces() {
+        return namespaces.takeChange().map(Message.Namespaces::new);
     }
 
     /** What changed since the last delta or inventory. Changes merge until they are taken. */
@@ -179,6 +206,8 @@ public final class AgentCore {
         ObjectKey key = ObjectKey.of(object);
         if (type.equals(ResourceType.NODE)) {
             NodeRoom.parse(object).ifPresentOrElse(ledger::put, () -> ledger.remove(key.name()));
+        } else if (type.equals(ResourceType.NAMESPACE)) {
+            namespaces.stored(object);
         } else if (type.equals(ResourceType.POD)) {
             podChanged(key, PodFacts.isFinished(object) ? null : PodFacts.parse(object, origin));
         } else {
@@ -189,6 +218,8 @@ public final class AgentCore {
     private void deleted(Change.Deleted deleted) {
         if (deleted.type().equals(ResourceType.NODE)) {
             ledger.remove(deleted.key().name());
+        } else if (deleted.type().equals(ResourceType.NAMESPACE)) {
+            namespaces.deleted(deleted.key().name());
         } else if (deleted.type().equals(ResourceType.POD)) {
             podChanged(deleted.key(), null);
         } else {

@@ -2,11 +2,14 @@ package fairlead.agent.core;
 
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.nodes.NodeRoom;
+import fairlead.api.nodes.Resident;
 import fairlead.api.resources.Resources;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -16,8 +19,10 @@ import org.jspecify.annotations.Nullable;
 final class NodeLedger {
     record Changes(List<NodeRoom> nodes, List<String> removed) {}
 
+    private record Occupant(Resources footprint, @Nullable Resident resident) {}
+
     private final Map<String, NodeRoom> emptyNodes = new TreeMap<>();
-    private final Map<String, Map<ObjectKey, Resources>> podsByNode = new HashMap<>();
+    private final Map<String, Map<ObjectKey, Occupant>> podsByNode = new HashMap<>();
     private final Set<String> changed = new TreeSet<>();
 
     void put(NodeRoom node) {
@@ -37,7 +42,8 @@ final class NodeLedger {
         if (before != null
                 && after != null
                 && before.node().equals(after.node())
-                && before.footprint().equals(after.footprint())) {
+                && before.footprint().equals(after.footprint())
+                && Objects.equals(before.resident(), after.resident())) {
             return;
         }
         if (before != null && before.isBound()) {
@@ -48,7 +54,9 @@ final class NodeLedger {
             changed.add(before.node());
         }
         if (after != null && after.isBound()) {
-            podsByNode.computeIfAbsent(after.node(), node -> new HashMap<>()).put(after.key(), after.footprint());
+            podsByNode
+                    .computeIfAbsent(after.node(), node -> new TreeMap<>())
+                    .put(after.key(), new Occupant(after.footprint(), after.resident()));
             changed.add(after.node());
         }
     }
@@ -74,7 +82,10 @@ final class NodeLedger {
     }
 
     private NodeRoom occupied(NodeRoom node) {
-        return node.less(podsByNode.getOrDefault(node.name(), Map.of()).values().stream()
-                .reduce(Resources.NONE, Resources::plus));
+        Collection<Occupant> pods =
+                podsByNode.getOrDefault(node.name(), Map.of()).values();
+        return node.with(
+                node.free().minus(pods.stream().map(Occupant::footprint).reduce(Resources.NONE, Resources::plus)),
+                pods.stream().map(Occupant::resident).filter(Objects::nonNull).toList());
     }
 }

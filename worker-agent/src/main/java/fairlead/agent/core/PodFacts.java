@@ -6,6 +6,7 @@ import fairlead.api.Names;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
+import fairlead.api.nodes.Resident;
 import fairlead.api.resources.PodRequests;
 import fairlead.api.resources.Resources;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +16,9 @@ import tools.jackson.databind.JsonNode;
  * What is kept of an unfinished pod, whoever owns it.
  *
  * @param node empty until the pod is bound
+ * @param account its ServiceAccount, if the pod is an attempt's
  * @param unschedulable the scheduler's explanation, if it has turned the pod down
+ * @param resident present only for a bound pod that keeps others off its node
  */
 record PodFacts(
         ObjectKey key,
@@ -24,9 +27,13 @@ record PodFacts(
         Resources footprint,
         @Nullable Attempt attempt,
         String podSet,
+        String account,
         boolean deleting,
         boolean gated,
-        String unschedulable) {
+        boolean ready,
+        String unschedulable,
+        Startup startup,
+        @Nullable Resident resident) {
 
     static boolean isFinished(JsonNode pod) {
         String phase = Json.text(pod.at("/status/phase"));
@@ -36,16 +43,35 @@ record PodFacts(
     static PodFacts parse(JsonNode pod, String origin) {
         Meta meta = Meta.of(pod);
         Conditions conditions = Conditions.of(pod.path("status"));
+        String node = Json.text(pod.at("/spec/nodeName"));
+        Attempt attempt = Attempt.of(meta.labels(), origin).orElse(null);
+        String unschedulable =
+                conditions.reason("PodScheduled").equals("Unschedulable") ? conditions.message("PodScheduled") : "";
+        Resident resident = Resident.parse(meta.key().namespace(), pod);
         return new PodFacts(
                 meta.key(),
                 meta.uid(),
-                Json.text(pod.at("/spec/nodeName")),
+                node,
                 PodRequests.of(pod.path("spec")).with(Resources.PODS, 1),
-                Attempt.of(meta.labels(), origin).orElse(null),
+                attempt,
                 meta.labels().getOrDefault(Names.POD_SET_LABEL, ""),
+                attempt == null ? "" : Json.text(pod.at("/spec/serviceAccountName")),
                 meta.deleting(),
                 !pod.at("/spec/schedulingGates").isEmpty(),
-                conditions.reason("PodScheduled").equals("Unschedulable") ? conditions.message("PodScheduled") : "");
+                conditions.isTrue("Ready"),
+                unschedulable,
+                attempt == null || meta.deleting()
+                        ? Startup.CLEAR
+                        : Startup.parse(pod, meta.key().namespace(), unschedulable),
+                node.isEmpty() || resident.aversions().isEmpty() ? null : resident);
+    }
+
+    boolean isTurnedDown() {
+        return !isBound() && !deleting && !unschedulable.isEmpty();
+    }
+
+    String whyTurnedDown() {
+        return "pod %s is unschedulable: %s".formatted(key.name(), unschedulable);
     }
 
     boolean isBound() {

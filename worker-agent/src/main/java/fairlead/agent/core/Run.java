@@ -122,6 +122,7 @@ final class Run {
         }
         if (copy == null || !seen.meta().isOlderThan(copy.meta())) {
             copy = seen;
+            pods.copyChanged(seen);
         }
         kind = seen.kind();
         job = seen.meta().key();
@@ -142,6 +143,17 @@ final class Run {
         Optional<Request> request = decide(now);
         inFlight = request.isPresent();
         return request;
+    }
+
+    /** A list of events, which the caller must send and answer through {@link #searched}. */
+    Optional<Request> nextSearch(Instant now) {
+        return runningCopy()
+                .filter(running -> result == null && !mustGo())
+                .flatMap(running -> pods.nextSearch(running, now));
+    }
+
+    void searched(Reply reply) {
+        pods.searched(reply, copy);
     }
 
     private Optional<Request> decide(Instant now) {
@@ -289,28 +301,36 @@ final class Run {
 
     AttemptReport report() {
         if (isGone()) {
-            return AttemptReport.of(attempt, job, Phase.GONE, "");
+            return report(Phase.GONE, Json.object(), "");
         }
         if (result != null) {
-            return new AttemptReport(
-                    attempt, job, Phase.ENDED, result, Map.of(), Map.of(), false, false, mustGo() ? remains() : "");
+            return report(Phase.ENDED, result, mustGo() ? remains() : "");
         }
         if (pruned && !mustGo()) {
-            return AttemptReport.of(
-                    attempt,
-                    job,
+            return report(
                     Phase.REJECTED,
+                    Json.object(),
                     "its CRD drops the fields that Fairlead injects through. Upgrade the operator there.");
         }
-        if (copy != null && !copy.meta().deleting() && !copy.kind().isSuspended(copy.object())) {
-            return pods.running(attempt, copy, lastError);
+        Optional<Copy> running = runningCopy();
+        if (running.isPresent()) {
+            return pods.running(attempt, running.get(), lastError);
         }
         if (toCreate != null) {
-            return AttemptReport.of(attempt, job, Phase.CREATING, lastError);
+            return report(Phase.CREATING, Json.object(), lastError);
         }
         return rejection != null
-                ? AttemptReport.of(attempt, job, Phase.REJECTED, rejection)
-                : AttemptReport.of(attempt, job, Phase.INTERRUPTED, remains());
+                ? report(Phase.REJECTED, Json.object(), rejection)
+                : report(Phase.INTERRUPTED, Json.object(), remains());
+    }
+
+    private AttemptReport report(Phase phase, ObjectNode status, String note) {
+        return new AttemptReport(attempt, job, phase, status, Map.of(), pods.bound(), false, false, note);
+    }
+
+    private Optional<Copy> runningCopy() {
+        return Optional.ofNullable(copy)
+                .filter(seen -> !seen.meta().deleting() && !seen.kind().isSuspended(seen.object()));
     }
 
     private String remains() {

@@ -2,27 +2,47 @@ package fairlead.agent.core;
 
 import fairlead.api.Attempt;
 import fairlead.api.Text;
-import fairlead.api.kinds.Copies;
 import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.Request;
 import fairlead.api.protocol.AttemptReport;
+import fairlead.api.resources.Resources;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The unfinished pods of one attempt, at whatever depth below its copy, and what they say about it. */
 final class RunPods {
+    private static final int MAX_SUSPECT_PODS = 8;
+
     private final Map<ObjectKey, PodFacts> pods = new TreeMap<>();
-    private boolean everBound;
+    /** A pod was admitted with each of these, so they exist, whatever older events say. */
+    private final Set<String> accounts = new HashSet<>();
+
+    private final Gang gang = new Gang();
+    private final EventSearch search = new EventSearch();
 
     void put(PodFacts pod) {
+        remove(pod.key());
         pods.put(pod.key(), pod);
-        everBound |= pod.isBound();
+        accounts.add(pod.account());
+        gang.add(pod);
     }
 
     void remove(ObjectKey key) {
-        pods.remove(key);
+        Optional.ofNullable(pods.remove(key)).ifPresent(gang::remove);
+    }
+
+    void copyChanged(Copy copy) {
+        gang.copyChanged(copy);
     }
 
     boolean isEmpty() {
@@ -33,34 +53,39 @@ final class RunPods {
         return pods.values().stream();
     }
 
-    AttemptReport running(Attempt attempt, Copy copy, String lastError) {
-        Map<String, Integer> unbound =
-                new TreeMap<>(copy.kind().podsNeeded(copy.object(), Copies.admittedPods(copy.meta())));
-        boolean needsPods = unbound.values().stream().anyMatch(count -> count > 0);
-        Map<String, Integer> pending = new TreeMap<>();
-        for (PodFacts pod : pods.values()) {
-            if (pod.isBound() && !pod.deleting()) {
-                unbound.computeIfPresent(pod.podSet(), (podSet, count) -> Math.max(0, count - 1));
-            } else if (!pod.deleting()) {
-                pending.merge(pod.podSet(), 1, Integer::sum);
-            }
-        }
-        // A kind may call itself ready while some of its pods still wait for a node.
-        pending.forEach((podSet, count) -> unbound.merge(podSet, count, Math::max));
+    /** The same pods that {@link NodeLedger} takes off each node's room. */
+    Map<String, Resources> bound() {
+        return stream()
+                .filter(PodFacts::isBound)
+                .collect(Collectors.toMap(PodFacts::node, PodFacts::footprint, Resources::plus));
+    }
 
-        boolean neverRan = needsPods && !everBound && !copy.kind().hasProgress(copy.object());
+    Optional<Request> nextSearch(Copy copy, Instant now) {
+        List<Suspect> suspects = suspects(copy);
+        int ready =
+                suspects.isEmpty() ? 0 : (int) stream().filter(PodFacts::ready).count();
+        return search.next(suspects, ready, copy.meta().key().namespace(), now);
+    }
+
+    void searched(Reply reply, @Nullable Copy copy) {
+        search.replied(reply, copy);
+    }
+
+    AttemptReport running(Attempt attempt, Copy copy, String lastError) {
         // Whoever put a gate on a pod means it to wait.
-        boolean stalled = neverRan && stream().noneMatch(PodFacts::gated);
+        boolean stalled =
+                (gang.neverRan() || gang.refusal().isPresent()) && stream().noneMatch(PodFacts::gated);
+        Optional<String> lack = statedLack().or(() -> search.lack(suspects(copy)));
         return new AttemptReport(
                 attempt,
                 copy.meta().key(),
                 AttemptReport.Phase.RUNNING,
                 copy.status(),
-                unbound,
-                Map.of(),
+                gang.unbound(),
+                bound(),
                 stalled,
-                false,
-                obstacle(neverRan).orElse(lastError));
+                lack.isPresent(),
+                lack.or(this::obstacle).orElse(lastError));
     }
 
     /** The pods that keep the attempt from being gone. */
@@ -71,19 +96,49 @@ final class RunPods {
         return "pods have not ended: " + Text.few(names, ", ");
     }
 
-    private Optional<String> obstacle(boolean neverRan) {
+    private Optional<String> statedLack() {
+        return gang.hasWorked()
+                ? Optional.empty()
+                : stream()
+                        .flatMap(pod ->
+                                pod.startup() instanceof Startup.Lacks lacks ? Stream.of(lacks.note()) : Stream.empty())
+                        .findFirst();
+    }
+
+    private List<Suspect> suspects(Copy copy) {
+        if (gang.hasWorked()) {
+            return List.of();
+        }
+        // The pods of a set are alike, so one speaks for all.
+        Map<String, Suspect> held = new TreeMap<>();
         for (PodFacts pod : pods.values()) {
-            if (!pod.isBound() && !pod.unschedulable().isEmpty()) {
-                return Optional.of(
-                        "pod %s is unschedulable: %s".formatted(pod.key().name(), pod.unschedulable()));
+            if (pod.startup() instanceof Startup.Unclear stage && held.size() < MAX_SUSPECT_PODS) {
+                held.putIfAbsent(pod.podSet(), new Suspect.HeldPod(pod.uid(), stage));
+            }
+        }
+        List<Suspect> suspects = new ArrayList<>(held.values());
+        if (gang.awaitsAPodSet()) {
+            suspects.add(new Suspect.RefusedToCopy(copy.meta().uid(), Set.copyOf(accounts)));
+            // A Job creates its pods itself.
+            if (!copy.kind().name().equals("batch/job")) {
+                suspects.add(new Suspect.RefusedToChild(Set.copyOf(accounts)));
+            }
+        }
+        return suspects;
+    }
+
+    private Optional<String> obstacle() {
+        for (PodFacts pod : pods.values()) {
+            if (pod.isTurnedDown()) {
+                return Optional.of(pod.whyTurnedDown());
             }
             if (pod.gated()) {
                 return Optional.of("pod %s waits for its scheduling gates to be lifted."
                         .formatted(pod.key().name()));
             }
         }
-        if (!neverRan) {
-            return Optional.empty();
+        if (gang.refusal().isPresent() || !gang.neverRan()) {
+            return gang.refusal();
         }
         return Optional.of(
                 pods.isEmpty()

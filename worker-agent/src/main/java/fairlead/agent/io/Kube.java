@@ -22,10 +22,12 @@ import io.vertx.ext.web.client.WebClientOptions;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
@@ -89,7 +91,7 @@ public final class Kube {
         return exchange(
                 switch (request.verb()) {
                     case GET -> to(object + query);
-                    case LIST -> to(collection + query + "&labelSelector=" + escape(selector(request)));
+                    case LIST -> to(collection + query + selection(request));
                     case CREATE -> to(collection + query).post(json, body);
                     case PATCH -> to(object + query).patch(mergePatch, body);
                     case PATCH_STATUS ->
@@ -173,10 +175,16 @@ public final class Kube {
                 + "/" + type.plural();
     }
 
-    private static String selector(Request request) {
-        return Json.strings(request.body()).entrySet().stream()
-                .map(label -> label.getKey() + "=" + label.getValue())
-                .collect(Collectors.joining(","));
+    /** Events have no labels, so the body of a list of them holds the query's parameters instead. */
+    private static String selection(Request request) {
+        Stream<Map.Entry<String, String>> terms = Json.strings(request.body()).entrySet().stream();
+        if (request.type().equals(ResourceType.EVENT)) {
+            return terms.map(term -> "&" + term.getKey() + "=" + escape(term.getValue()))
+                    .collect(Collectors.joining());
+        }
+        return "&labelSelector="
+                + escape(terms.map(label -> label.getKey() + "=" + label.getValue())
+                        .collect(Collectors.joining(",")));
     }
 
     private static String escape(String text) {

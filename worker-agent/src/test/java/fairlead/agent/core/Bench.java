@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Attempt;
 import fairlead.api.Json;
+import fairlead.api.Names;
 import fairlead.api.kinds.Copies;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.JobKinds;
@@ -28,6 +29,8 @@ import tools.jackson.dataformat.yaml.YAMLMapper;
 /** An agent's core for the hub hub-1. The test plays both the manager and the worker's API server. */
 abstract class Bench {
     static final JobKind JOB = JobKinds.BUILT_IN.named("batch/job").orElseThrow();
+    static final JobKind JOB_SET =
+            JobKinds.BUILT_IN.named("jobset.x-k8s.io/jobset").orElseThrow();
     static final ObjectKey TRAIN = new ObjectKey("ml", "train");
     static final Attempt ATTEMPT = new Attempt("workload-uid", 1);
     static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(12);
@@ -57,6 +60,30 @@ abstract class Bench {
         ObjectNode copy = copy();
         answer(Verb.CREATE, new Reply.Ok(copy));
         see(JOB.type(), copy);
+        return copy;
+    }
+
+    /** As {@link #running}, for a JobSet of one driver and three workers, which run as the account trainer. */
+    ObjectNode runningJobSet() {
+        var job = yaml("""
+                metadata: {name: train, namespace: ml}
+                spec:
+                  replicatedJobs:
+                    - {name: driver, template: {spec: {template: {spec: {containers: [{name: main}]}}}}}
+                    - name: workers
+                      replicas: 3
+                      template: {spec: {template: {spec: {serviceAccountName: trainer, containers: [{name: main}]}}}}
+                """);
+        return running(JOB_SET, Copies.prepare(JOB_SET, job, JOB_SET.templates(job, References.NONE), Map.of()));
+    }
+
+    ObjectNode running(JobKind kind, ObjectNode prepared) {
+        core.obey(new Message.Assign(ATTEMPT, prepared));
+        Call create = expect(Verb.CREATE);
+        var copy =
+                changed(create.request().body(), "metadata: {uid: copy-uid, creationTimestamp: '%s'}".formatted(now));
+        answer(create, new Reply.Ok(copy));
+        see(kind.type(), copy);
         return copy;
     }
 
@@ -138,6 +165,18 @@ abstract class Bench {
 
     ObjectNode ownPod(String name, String node) {
         return podOf("hub-1", name, node);
+    }
+
+    ObjectNode inPodSet(String podSet, ObjectNode pod) {
+        pod.withObject("/metadata/labels").put(Names.POD_SET_LABEL, podSet);
+        return pod;
+    }
+
+    ObjectNode turnedDown(String name, String why) {
+        return changed(
+                ownPod(name, ""),
+                "status: {conditions: [{type: PodScheduled, status: 'False', reason: Unschedulable, message: '%s'}]}"
+                        .formatted(why));
     }
 
     ObjectNode podOf(String origin, String name, String node) {

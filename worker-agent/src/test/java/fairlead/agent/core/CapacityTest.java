@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
 import fairlead.api.nodes.NodeRoom;
+import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.Message;
 import fairlead.api.resources.Resources;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -107,39 +109,104 @@ class CapacityTest extends Bench {
     }
 
     @Test
-    void aCopyWhosePodsAreTurnedDownIsStalledAndSaysWhy() {
+    void anAttemptTellsWhatItsPodsTakeOnEachNodeTerminatingOnesToo() {
         running();
-        see(POD, ownPod("a", ""));
-        assertThat(report().stalled()).isTrue();
-        assertThat(report().note()).isEqualTo("no scheduler has taken its pods. Check their schedulerName.");
+        see(POD, ownPod("a", "n1"));
+        see(POD, terminating(ownPod("b", "n1")));
+        see(POD, ownPod("c", "n2"));
+        see(POD, ownPod("d", ""));
+        see(POD, pod("theirs", "n1"));
 
-        see(POD, turnedDown("a"));
-
-        assertThat(report().stalled()).isTrue();
-        assertThat(report().note()).isEqualTo("pod a is unschedulable: no volume");
+        assertThat(report().bound()).containsExactly(entry("n1", pods(2)), entry("n2", pods(1)));
     }
 
     @Test
-    void aCopyWithABoundPodIsNotStalled() {
+    void whatAnAttemptTakesAndWhatIsFreeAddUpInEachMessage() {
         running();
-        see(POD, turnedDown("a"));
+        see(POD, ownPod("a", "n1"));
         see(POD, ownPod("b", "n1"));
+        var before = core.takeDelta().orElseThrow();
+        seeDeleted(POD, ownPod("a", "n1"));
+        var after = core.takeDelta().orElseThrow();
 
-        assertThat(report().stalled()).isFalse();
+        assertThat(List.of(before, after)).allSatisfy(delta -> {
+            NodeRoom node = delta.nodes().get(0);
+            assertThat(node.free().plus(delta.attempts().get(0).bound().get("n1")))
+                    .isEqualTo(node.allocatable());
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            status: {conditions: [{type: Failed, status: "True"}]} | ENDED
+            spec: {suspend: true}                                  | INTERRUPTED
+            metadata: {deletionTimestamp: "2030-01-01T12:00:00Z"}  | INTERRUPTED
+            """)
+    void podsThatOutlastTheRunStillCount(String change, AttemptReport.Phase phase) {
+        var copy = running();
+        see(POD, ownPod("a", "n1"));
+
+        see(JOB.type(), changed(copy, change));
+        assertThat(phase()).isEqualTo(phase);
+        assertThat(report().bound()).containsExactly(entry("n1", pods(1)));
+
+        seeDeleted(POD, ownPod("a", "n1"));
+        assertThat(report().bound()).isEmpty();
     }
 
     @Test
-    void aCopyThatHasDoneWorkIsNotStalled() {
-        see(JOB.type(), changed(running(), "status: {failed: 1}"));
-        see(POD, turnedDown("a"));
+    void podsWithoutACopyStillCount() {
+        see(POD, ownPod("a", "n1"));
 
-        assertThat(report().stalled()).isFalse();
+        assertThat(report().bound()).containsExactly(entry("n1", pods(1)));
     }
 
-    private ObjectNode turnedDown(String name) {
-        return changed(
-                ownPod(name, ""),
-                "status: {conditions: [{type: PodScheduled, status: 'False', reason: Unschedulable, message: no volume}]}");
+    @Test
+    void aNodesResidentsAreItsPodsWithAnAversionInTheOrderOfTheirNames() {
+        see(POD, averse(pod("z", "n1"), "last"));
+        see(POD, terminating(averse(ownPod("a", "n1"), "first")));
+        see(POD, pod("easy-going", "n1"));
+        see(POD, averse(pod("unbound", ""), "nowhere"));
+
+        assertThat(residents(core.takeInventory().nodes())).containsExactly("first", "last");
+    }
+
+    @Test
+    void aResidentIsReportedAgainOnlyWhenItsLabelsChangeOrItEnds() {
+        var pod = averse(pod("a", "n1"), "old");
+        see(POD, pod);
+        core.takeInventory();
+
+        see(POD, changed(pod, "status: {phase: Running}"));
+        assertThat(core.takeDelta()).isEmpty();
+
+        see(POD, averse(pod, "new"));
+        assertThat(residents(core.takeDelta().orElseThrow().nodes())).containsExactly("new");
+
+        see(POD, changed(pod, "status: {phase: Succeeded}"));
+        assertThat(residents(core.takeDelta().orElseThrow().nodes())).isEmpty();
+    }
+
+    private ObjectNode averse(ObjectNode pod, String app) {
+        var averse = changed(pod, """
+                spec:
+                  affinity:
+                    podAntiAffinity:
+                      requiredDuringSchedulingIgnoredDuringExecution:
+                        - {topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: train}}}
+                """);
+        averse.withObject("/metadata/labels").put("app", app);
+        return averse;
+    }
+
+    private static List<String> residents(List<NodeRoom> nodes) {
+        return nodes.get(0).residents().stream()
+                .map(resident -> resident.labels().get("app"))
+                .toList();
+    }
+
+    private static Resources pods(int count) {
+        return Resources.parse(yaml("{nvidia.com/gpu: 2, pods: 1}")).times(count);
     }
 
     private List<Long> freeGpus() {

@@ -2,24 +2,16 @@ package fairlead.agent.core;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import fairlead.api.kinds.Copies;
-import fairlead.api.kinds.JobKind;
-import fairlead.api.kinds.JobKinds;
-import fairlead.api.kinds.References;
-import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request.Verb;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.KindSupport;
-import fairlead.api.protocol.Message;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
 class OtherKindsTest extends Bench {
-    private static final JobKind JOB_SET =
-            JobKinds.BUILT_IN.named("jobset.x-k8s.io/jobset").orElseThrow();
 
     @Test
     void aCloneWithTheCopysLabelsAndAnnotationsIsNotTheCopy() {
@@ -95,22 +87,5 @@ class OtherKindsTest extends Bench {
 
         assertThat(calls()).isEmpty();
         assertThat(phase()).isEqualTo(Phase.REJECTED);
-    }
-
-    private ObjectNode runningJobSet() {
-        var job = yaml("""
-                metadata: {name: train, namespace: ml}
-                spec:
-                  replicatedJobs:
-                    - {name: driver, template: {spec: {template: {spec: {containers: [{name: main}]}}}}}
-                    - {name: workers, replicas: 3, template: {spec: {template: {spec: {containers: [{name: main}]}}}}}
-                """);
-        core.obey(new Message.Assign(
-                ATTEMPT, Copies.prepare(JOB_SET, job, JOB_SET.templates(job, References.NONE), Map.of())));
-        Call create = expect(Verb.CREATE);
-        var copy = changed(create.request().body(), "metadata: {uid: copy-uid}");
-        answer(create, new Reply.Ok(copy));
-        see(JOB_SET.type(), copy);
-        return copy;
     }
 }

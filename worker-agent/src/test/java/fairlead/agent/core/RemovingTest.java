@@ -12,8 +12,10 @@ import fairlead.api.kube.Request;
 import fairlead.api.kube.Request.Verb;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
+import fairlead.api.resources.Resources;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class RemovingTest extends Bench {
@@ -39,7 +41,16 @@ class RemovingTest extends Bench {
         seeDeleted(JOB.type(), copy);
         assertThat(calls()).isEmpty();
         assertThat(report())
-                .isEqualTo(AttemptReport.of(ATTEMPT, TRAIN, Phase.INTERRUPTED, "pods have not ended: a on node n1"));
+                .isEqualTo(new AttemptReport(
+                        ATTEMPT,
+                        TRAIN,
+                        Phase.INTERRUPTED,
+                        Json.object(),
+                        Map.of(),
+                        Map.of("n1", Resources.parse(yaml("{nvidia.com/gpu: 2, pods: 1}"))),
+                        false,
+                        false,
+                        "pods have not ended: a on node n1"));
 
         seeDeleted(POD, pod);
         var list = expect(Verb.LIST);

@@ -56,6 +56,17 @@ class KubeTest extends Loopback {
     }
 
     @Test
+    void eventsAreSelectedByFieldAndLimited() {
+        var query = Map.of("fieldSelector", "type=Warning,involvedObject.kind!=Pod", "limit", "9");
+
+        result(stub(request -> request.answer(200, "{}")).send(Request.list(ResourceType.EVENT, "ml", query)));
+
+        assertThat(seen.get(0).line())
+                .isEqualTo("GET /api/v1/namespaces/ml/events?timeout=10000ms"
+                        + "&fieldSelector=type%3DWarning%2CinvolvedObject.kind%21%3DPod&limit=9");
+    }
+
+    @Test
     void aDeleteCarriesItsPreconditions() {
         result(stub(request -> request.answer(200, "{}")).send(Request.delete(JOB, TRAIN, "uid-1")));
 

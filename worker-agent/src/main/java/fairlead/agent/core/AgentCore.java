@@ -240,7 +240,7 @@ public final class AgentCore {
     private void podChanged(ObjectKey key, @Nullable PodFacts after) {
         PodFacts before = after == null ? pods.remove(key) : pods.put(key, after);
         ledger.podChanged(before, after);
-        if (before != null) {
+        if (before != null && (after == null || !Objects.equals(before.attempt(), after.attempt()))) {
             existing(before.attempt()).ifPresent(run -> run.podGone(key));
         }
         if (after != null && after.attempt() != null) {

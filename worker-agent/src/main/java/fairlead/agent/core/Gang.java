@@ -30,7 +30,10 @@ final class Gang {
         noteIfWhole();
     }
 
-    void add(PodFacts pod) {
+    void podChanged(@Nullable PodFacts before, PodFacts pod) {
+        if (before != null) {
+            count(before, -1);
+        }
         String podSet = pod.podSet();
         everCreated.add(podSet);
         everBound |= pod.isBound();
@@ -47,8 +50,12 @@ final class Gang {
         noteIfWhole();
     }
 
-    void remove(PodFacts pod) {
+    void podGone(PodFacts pod) {
         count(pod, -1);
+        // It ended by itself, so it may never be replaced.
+        if (pod.isBound() && !pod.deleting()) {
+            refusals.computeIfPresent(pod.podSet(), (podSet, old) -> new Refusal(old.pods() - 1, old.note()));
+        }
     }
 
     /** Whether moving the attempt would throw work away. */

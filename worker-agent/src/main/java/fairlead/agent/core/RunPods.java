@@ -31,14 +31,13 @@ final class RunPods {
     private final EventSearch search = new EventSearch();
 
     void put(PodFacts pod) {
-        remove(pod.key());
-        pods.put(pod.key(), pod);
+        PodFacts before = pods.put(pod.key(), pod);
         accounts.add(pod.account());
-        gang.add(pod);
+        gang.podChanged(before, pod);
     }
 
     void remove(ObjectKey key) {
-        Optional.ofNullable(pods.remove(key)).ifPresent(gang::remove);
+        Optional.ofNullable(pods.remove(key)).ifPresent(gang::podGone);
     }
 
     void copyChanged(Copy copy) {

@@ -64,6 +64,19 @@ class StallingTest extends Bench {
     }
 
     @Test
+    void theStallEndsWhenTheWaitingPodTakesThePlaceOfOneThatEnded() {
+        running();
+        bind("a", "b");
+        see(POD, turnedDown("c", "no room"));
+
+        see(POD, changed(ownPod("a", "n1"), "status: {phase: Succeeded}"));
+        assertThat(report().stalled()).isTrue();
+        bind("c");
+
+        assertThat(report().stalled()).isFalse();
+    }
+
+    @Test
     void aGangThatWasOnceWholeIsNeverStalledEvenIfNoReportShowedIt() {
         running();
         bind("a", "b", "c");

@@ -103,16 +103,19 @@ rules:
     resources:
       - admissionchecks
       - clusterqueues
+      - cohorts
       - localqueues
       - multikueueclusters
       - multikueueconfigs
       - resourceflavors
+      - topologies
       - workloadpriorityclasses
     verbs: [list, watch]
   - apiGroups: [kueue.x-k8s.io]
     resources:
       - admissionchecks/status
       - clusterqueues/status
+      - cohorts/status
       - localqueues/status
       - multikueueclusters/status
       - workloads/status

@@ -3,6 +3,7 @@ package fairlead.manager.config;
 import fairlead.api.Durations;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
+import fairlead.manager.queues.Policy;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
@@ -28,7 +29,11 @@ import tools.jackson.databind.JsonNode;
  * @param notices one warning for each setting in the file that has no effect
  */
 public record Configuration(
-        Optional<String> origin, Duration leaseDuration, Set<String> externalKinds, List<String> notices) {
+        Optional<String> origin,
+        Duration leaseDuration,
+        Set<String> externalKinds,
+        Policy policy,
+        List<String> notices) {
     private static final Duration DEFAULT_LEASE = Duration.ofSeconds(15);
     private static final Duration SHORTEST_LEASE = Duration.ofSeconds(3);
     private static final Pattern LABEL_VALUE = Pattern.compile("[A-Za-z0-9]([A-Za-z0-9._-]{0,61}[A-Za-z0-9])?");
@@ -41,7 +46,7 @@ public record Configuration(
     }
 
     public static Configuration defaults() {
-        return new Configuration(Optional.empty(), DEFAULT_LEASE, Set.of(), List.of());
+        return new Configuration(Optional.empty(), DEFAULT_LEASE, Set.of(), Policy.DEFAULT, List.of());
     }
 
     /** Refuses a file that cannot be used, naming the file, the key and a remedy. */
@@ -58,6 +63,7 @@ public record Configuration(
                 origin(document, subject),
                 leaseDuration(document, subject),
                 externalKinds(document, subject),
+                PolicyReader.read(document, subject),
                 Notices.of(document, subject));
     }
 

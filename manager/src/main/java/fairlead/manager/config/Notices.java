@@ -20,7 +20,14 @@ final class Notices {
             "multiKueue.origin",
             "leaderElection.leaseDuration",
             "integrations.externalFrameworks",
-            "multiKueue.externalFrameworks");
+            "multiKueue.externalFrameworks",
+            "fairSharing",
+            "waitForPodsReady",
+            "featureGates.DisableWaitForPodsReady",
+            "resources.excludeResourcePrefixes",
+            "resources.transformations",
+            "resources.quotaCheckStrategy",
+            "objectRetentionPolicies.workloads.afterFinished");
 
     /** Switches that Fairlead lacks, in the position that it behaves as. */
     private static final Map<String, Boolean> FIXED = Map.of(

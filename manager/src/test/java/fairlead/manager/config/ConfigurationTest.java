@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import fairlead.api.InvalidInputException;
 import fairlead.api.kinds.JobKinds;
+import fairlead.manager.queues.Policy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,10 +28,15 @@ class ConfigurationTest {
     @Test
     void readsOriginAndLeaseInBothVersions() throws IOException {
         String body = "multiKueue: {origin: hub-1}\nleaderElection: {leaseDuration: 1m30s}";
-        var expected = new Configuration(Optional.of("hub-1"), Duration.ofSeconds(90), Set.of(), List.of());
 
-        assertThat(read(V1BETA1 + body)).isEqualTo(expected);
-        assertThat(read(V1BETA2 + body)).isEqualTo(expected);
+        assertThat(List.of(read(V1BETA1 + body), read(V1BETA2 + body)))
+                .allSatisfy(configuration -> assertThat(configuration)
+                        .isEqualTo(new Configuration(
+                                Optional.of("hub-1"),
+                                Duration.ofSeconds(90),
+                                Set.of(),
+                                configuration.policy(),
+                                List.of())));
     }
 
     @Test
@@ -45,7 +51,8 @@ class ConfigurationTest {
 
         assertThat(configuration)
                 .isEqualTo(Configuration.defaults())
-                .isEqualTo(new Configuration(Optional.empty(), Duration.ofSeconds(15), Set.of(), List.of()));
+                .isEqualTo(new Configuration(
+                        Optional.empty(), Duration.ofSeconds(15), Set.of(), Policy.DEFAULT, List.of()));
     }
 
     @Test
@@ -64,8 +71,10 @@ class ConfigurationTest {
             leaderElection: {renewDeadline: 5s}       | sets leaderElection.renewDeadline,  | Remove it
             multiKueue: {workerLostTimeout: 5m}       | sets multiKueue.workerLostTimeout,  | wait until it returns
             clientConnection: {qps: 0.5, burst: 2}    | sets clientConnection,              | Remove it
-            fairSharing: {}                           | sets fairSharing,                   | Remove it
-            featureGates: {Anything: true}            | sets featureGates,                  | Remove it
+            admissionFairSharing: {}                  | sets admissionFairSharing,          | Remove it
+            featureGates: {Anything: true}            | sets featureGates.Anything,         | Remove it
+            resources: {deviceClassMappings: []}      | sets resources.deviceClassMappings, | Remove it
+            objectRetentionPolicies: {workloads: {afterFinished: 1h, afterDeactivatedByKueue: 1h}} | .afterDeactivatedByKueue, | Remove it
             integrations: {frameworks: []}            | leaves batch/job, jobset.x-k8s.io   | queues every kind
             """)
     void reportsWhatItDoesNotHonour(String body, String cause, String remedy) throws IOException {
@@ -138,7 +147,7 @@ class ConfigurationTest {
         String old = "waitForPodsReady: {enable: true, timeout: 5m}";
         String recent = "metrics: {customLabels: [{name: team, sourceKind: Workload}]}";
 
-        assertThat(read(V1BETA1 + old).notices()).hasSize(1);
+        assertThat(read(V1BETA1 + old).policy().podsReady()).isPresent();
         assertThat(read(V1BETA2 + recent).notices()).hasSize(1);
         assertRefused(V1BETA2 + old, "unknown key waitForPodsReady.enable");
         assertRefused(V1BETA1 + recent, "unknown key metrics.customLabels[0].sourceKind");

@@ -1,0 +1,189 @@
+package fairlead.manager.config;
+
+import fairlead.api.Backoff;
+import fairlead.api.Durations;
+import fairlead.api.InvalidInputException;
+import fairlead.api.Json;
+import fairlead.api.resources.Quantities;
+import fairlead.manager.queues.Policy;
+import fairlead.manager.queues.Policy.PodsReady;
+import fairlead.manager.scheduler.Pricing;
+import fairlead.manager.scheduler.Pricing.Transformation;
+import fairlead.manager.scheduler.Rules;
+import fairlead.manager.scheduler.Rules.Strategy;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import tools.jackson.databind.JsonNode;
+
+/** Reads what a Configuration that has passed {@link Schema} says about queueing, with Kueue's defaults. */
+final class PolicyReader {
+    private static final String FINAL_SHARE = "LessThanOrEqualToFinalShare";
+    private static final String INITIAL_SHARE = "LessThanInitialShare";
+    private static final List<Strategy> BOTH =
+            List.of(Strategy.LESS_THAN_OR_EQUAL_TO_FINAL_SHARE, Strategy.LESS_THAN_INITIAL_SHARE);
+    private static final Map<List<String>, List<Strategy>> STRATEGIES = Map.of(
+            List.of(FINAL_SHARE), List.of(Strategy.LESS_THAN_OR_EQUAL_TO_FINAL_SHARE),
+            List.of(INITIAL_SHARE), List.of(Strategy.LESS_THAN_INITIAL_SHARE),
+            List.of(FINAL_SHARE, INITIAL_SHARE), BOTH);
+    private static final Duration V1BETA1_TIMEOUT = Duration.ofMinutes(5);
+
+    private final JsonNode document;
+    private final String subject;
+    /** There a section counts only with {@code enable: true}, and some defaults differ. */
+    private final boolean v1beta1;
+
+    private PolicyReader(JsonNode document, String subject) {
+        this.document = document;
+        this.subject = subject;
+        this.v1beta1 = Json.text(document.path("apiVersion")).endsWith("/v1beta1");
+    }
+
+    /** Refuses the first mistake, in a sentence that starts with {@code subject}. */
+    static Policy read(JsonNode document, String subject) {
+        return new PolicyReader(document, subject).policy();
+    }
+
+    private Policy policy() {
+        boolean waits =
+                !flag("featureGates.DisableWaitForPodsReady", false) && flag("waitForPodsReady.enable", !v1beta1);
+        return new Policy(
+                new Rules(fairSharing(), pricing(), waits && flag("waitForPodsReady.blockAdmission", v1beta1)),
+                waits ? Optional.of(podsReady()) : Optional.empty(),
+                duration("objectRetentionPolicies.workloads.afterFinished"));
+    }
+
+    private List<Strategy> fairSharing() {
+        if (!flag("fairSharing.enable", !v1beta1 && at("fairSharing").isObject())) {
+            return List.of();
+        }
+        String key = "fairSharing.preemptionStrategies";
+        List<String> listed = texts(key);
+        List<Strategy> strategies = v1beta1 && listed.isEmpty() ? BOTH : STRATEGIES.get(listed);
+        if (strategies == null) {
+            throw refusal(key, listed, "Use %s, %s, or both in that order.".formatted(FINAL_SHARE, INITIAL_SHARE));
+        }
+        return strategies;
+    }
+
+    private PodsReady podsReady() {
+        PodsReady usual = PodsReady.DEFAULT;
+        Duration timeout = duration("waitForPodsReady.timeout").orElse(v1beta1 ? V1BETA1_TIMEOUT : usual.timeout());
+        if (timeout.isZero() && v1beta1) {
+            throw refusal("waitForPodsReady.timeout", "0s", "Use a longer time, or set enable to false.");
+        }
+        // In v1beta2 Kueue cannot tell a zero from an absent timeout.
+        Duration toStart = timeout.isZero() ? usual.timeout() : timeout;
+        Duration toRecover = duration("waitForPodsReady.recoveryTimeout").orElse(toStart);
+        String requeuing = "waitForPodsReady.requeuingStrategy.";
+        return new PodsReady(
+                toStart,
+                toRecover.isZero() ? Optional.empty() : Optional.of(toRecover),
+                departsFrom(requeuing + "timestamp", "Eviction", "Creation"),
+                count(requeuing + "backoffLimitCount"),
+                new Backoff(
+                        seconds(
+                                requeuing + "backoffBaseSeconds",
+                                usual.backoff().first()),
+                        seconds(requeuing + "backoffMaxSeconds", usual.backoff().limit())));
+    }
+
+    private Pricing pricing() {
+        String prefixes = "resources.excludeResourcePrefixes";
+        String strategy = "resources.quotaCheckStrategy";
+        List<String> excluded = texts(prefixes);
+        boolean ignoreUndeclared = departsFrom(strategy, "BlockUndeclared", "IgnoreUndeclared");
+        if (excluded.contains("")) {
+            throw refusal(prefixes, at(prefixes), "An empty prefix would exempt everything from quota; remove it.");
+        }
+        if (ignoreUndeclared && !excluded.isEmpty()) {
+            throw refusal(
+                    strategy, "IgnoreUndeclared", "That cannot be combined with %s; remove one.".formatted(prefixes));
+        }
+        return new Pricing(excluded, transformations(), ignoreUndeclared);
+    }
+
+    private Map<String, Transformation> transformations() {
+        Map<String, Transformation> byInput = new HashMap<>();
+        for (int i = 0; i < at("resources.transformations").size(); i++) {
+            String entry = "resources.transformations[%d].".formatted(i);
+            String input = Json.text(at(entry + "input"));
+            var transformation = new Transformation(
+                    departsFrom(entry + "strategy", "Retain", "Replace"),
+                    Json.text(at(entry + "multiplyBy")),
+                    factors(entry + "outputs"));
+            if (input.isEmpty() || byInput.put(input, transformation) != null) {
+                throw refusal(entry + "input", '"' + input + '"', "Name a resource that no other transformation has.");
+            }
+        }
+        return Map.copyOf(byInput);
+    }
+
+    private Map<String, BigDecimal> factors(String key) {
+        Map<String, BigDecimal> factors = new HashMap<>();
+        Json.strings(at(key)).forEach((resource, text) -> {
+            try {
+                factors.put(resource, Quantities.number(text));
+            } catch (InvalidInputException e) {
+                throw new InvalidInputException(
+                        "%s has a bad %s.%s: %s".formatted(subject, key, resource, e.getMessage()));
+            }
+        });
+        return Map.copyOf(factors);
+    }
+
+    /** For a key with two values: whether it has the one that is not the default. */
+    private boolean departsFrom(String key, String usual, String other) {
+        String value = Json.text(at(key));
+        if (!List.of("", usual, other).contains(value)) {
+            throw refusal(key, at(key), "Use %s or %s.".formatted(usual, other));
+        }
+        return value.equals(other);
+    }
+
+    private Optional<Duration> duration(String key) {
+        String text = Json.text(at(key));
+        Optional<Duration> duration = text.isEmpty() ? Optional.empty() : Optional.of(Durations.parse(text));
+        if (duration.filter(Duration::isNegative).isPresent()) {
+            throw refusal(key, text, "Use a time that is not negative.");
+        }
+        return duration;
+    }
+
+    private Duration seconds(String key, Duration orElse) {
+        OptionalInt seconds = count(key);
+        return seconds.isPresent() ? Duration.ofSeconds(seconds.getAsInt()) : orElse;
+    }
+
+    private OptionalInt count(String key) {
+        JsonNode value = at(key);
+        if (Json.isAbsent(value)) {
+            return OptionalInt.empty();
+        }
+        if (!value.canConvertToInt() || value.intValue() < 0) {
+            throw refusal(key, value, "Use a number from 0 to %d.".formatted(Integer.MAX_VALUE));
+        }
+        return OptionalInt.of(value.intValue());
+    }
+
+    private boolean flag(String key, boolean orElse) {
+        return at(key).booleanValue(orElse);
+    }
+
+    private List<String> texts(String key) {
+        return at(key).valueStream().map(Json::text).toList();
+    }
+
+    /** Takes a key as messages spell it: {@code resources.transformations[0].input}. */
+    private JsonNode at(String key) {
+        return document.at("/" + key.replace("]", "").replaceAll("[.\\[]", "/"));
+    }
+
+    private InvalidInputException refusal(String key, Object value, String remedy) {
+        return new InvalidInputException("%s sets %s to %s. %s".formatted(subject, key, value, remedy));
+    }
+}

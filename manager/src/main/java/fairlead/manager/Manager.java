@@ -13,6 +13,7 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.manager.fleet.AgentServer;
 import fairlead.manager.fleet.Enrolment;
 import fairlead.manager.fleet.Fleet;
+import fairlead.manager.hub.DefaultQueues;
 import fairlead.manager.hub.DescribedKinds;
 import fairlead.manager.hub.HubSetup;
 import fairlead.manager.tls.Authority;
@@ -132,11 +133,15 @@ final class Manager implements Program.Service {
                 .compose(known -> lock.acquire())
                 .compose(epoch -> {
                     String ca = authority.certificatePem();
+                    DefaultQueues defaults = new DefaultQueues(settings.namespace());
                     WebhookKeeper webhooks = new WebhookKeeper(
                             setup,
-                            served -> new Registration(settings.webhookUrl(), ca, username.result(), served),
-                            kinds::current);
+                            (served, namespaces) ->
+                                    new Registration(settings.webhookUrl(), ca, username.result(), served, namespaces),
+                            kinds::current,
+                            defaults);
                     return webhooks.register().compose(registered -> {
+                        defaults.watch(hub, vertx.getOrCreateContext());
                         Enrolment enrolment = new Enrolment(
                                 lock, origin.result(), settings.agentUrl().toString(), ca);
                         leader = new Leader(vertx, hub, settings, kinds, enrolment, metrics);

@@ -6,12 +6,14 @@ import fairlead.api.Json;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.JobKinds;
 import fairlead.api.kube.ResourceType;
+import fairlead.manager.queues.HubTypes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -46,6 +48,16 @@ class RbacTest {
     @MethodSource("jobTypes")
     void theAgentMayCreateWatchAndDeleteCopies(ResourceType type) throws IOException {
         assertThat(verbs(AGENT, type.group(), type.plural())).contains("get", "list", "watch", "create", "delete");
+    }
+
+    @Test
+    void theManagerMayWatchEveryKindThatItInstallsAndReportOnCohorts() throws IOException {
+        for (ResourceType type : HubTypes.CUSTOM) {
+            assertThat(verbs(MANAGER, type.group(), type.plural()))
+                    .as(type.plural())
+                    .contains("list", "watch");
+        }
+        assertThat(verbs(MANAGER, HubTypes.COHORT.group(), "cohorts/status")).contains("patch");
     }
 
     @ParameterizedTest

@@ -9,7 +9,12 @@ import java.util.Optional;
  * @param hubLocal whether the job's queue is known to run its jobs on the hub
  * @param child whether the job is part of another, which is queued in its stead
  * @param forbidden a component that the job's author may not create
+ * @param defaulted whether the job names no queue, and its namespace's default one takes it
  */
-record Facts(boolean hubLocal, boolean child, Optional<JobKind.Component> forbidden) {
-    static final Facts PLAIN = new Facts(false, false, Optional.empty());
+record Facts(boolean hubLocal, boolean child, Optional<JobKind.Component> forbidden, boolean defaulted) {
+    static final Facts PLAIN = new Facts(false, false, Optional.empty(), false);
+
+    Facts inDefaultQueue() {
+        return new Facts(hubLocal, child, forbidden, true);
+    }
 }

@@ -38,7 +38,21 @@ public record Inquiry(Kube hub, Function<ObjectKey, Optional<Boolean>> knownQueu
 
     /** Fails if the hub will not say, and the request is then refused. */
     Future<Facts> gather(JobKinds kinds, JsonNode request) {
-        JsonNode job = request.path("object");
+        if (request.path("object") instanceof ObjectNode job
+                && !request.hasNonNull("oldObject")
+                && kinds.ofObject(job).isPresent()
+                && DefaultQueue.takes(kinds, job)) {
+            // The webhook's list of namespaces may be older than the queue's deletion, by as long as the manager was
+            // down.
+            return exists(new ObjectKey(Json.text(request.path("namespace")), DefaultQueue.NAME))
+                    .compose(found -> found
+                            ? gather(kinds, request, DefaultQueue.labelled(job)).map(Facts::inDefaultQueue)
+                            : Future.succeededFuture(Facts.PLAIN));
+        }
+        return gather(kinds, request, request.path("object"));
+    }
+
+    private Future<Facts> gather(JobKinds kinds, JsonNode request, JsonNode job) {
         JsonNode before = request.path("oldObject");
         Optional<JobKind> kind = kinds.ofObject(job);
         String queue = Meta.of(job).labels().getOrDefault(Names.QUEUE_LABEL, "");
@@ -56,7 +70,13 @@ public record Inquiry(Kube hub, Function<ObjectKey, Optional<Boolean>> knownQueu
         Future<Optional<JobKind.Component>> forbidden =
                 firstForbidden(kinds, request, newComponents ? components : List.of());
         return Future.all(local, child, forbidden)
-                .map(all -> new Facts(local.result(), child.result(), forbidden.result()));
+                .map(all -> new Facts(local.result(), child.result(), forbidden.result(), false));
+    }
+
+    private Future<Boolean> exists(ObjectKey localQueue) {
+        return knownQueues.apply(localQueue).isPresent()
+                ? Future.succeededFuture(true)
+                : get(HubTypes.LOCAL_QUEUE, localQueue).map(queue -> !queue.isEmpty());
     }
 
     /** A queue applied in the same file as its job has not reached the cache yet, so a miss is looked up. */

@@ -26,10 +26,8 @@ final class JobRules {
     private static final Pattern QUEUE_NAME =
             Pattern.compile("[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*");
     /** The manager's own record. A manifest that lacks it, or was cloned with it, changes nothing. */
-    private static final List<String> RECORD =
+    static final List<String> RECORD =
             List.of(Names.STARTED_ANNOTATION, Names.HELD_ANNOTATION, Names.INJECTED_ANNOTATION);
-
-    private static final Set<String> HONOURED = Set.of(Names.QUEUE_LABEL, Names.PRIORITY_CLASS_LABEL);
 
     private JobRules() {}
 
@@ -54,7 +52,7 @@ final class JobRules {
             if (kind.hasManagedBy() && !facts.hubLocal()) {
                 Json.put(queued, JsonPointer.compile(kind.description().managedBy()), Names.MANAGED_BY);
             }
-            return new Verdict.Allow(queued, ignored(queued));
+            return new Verdict.Allow(queued, JobSettings.ignored(kind, queued));
         });
     }
 
@@ -95,8 +93,8 @@ final class JobRules {
     private static Verdict edited(JobKind kind, ObjectNode before, ObjectNode job, List<String> edits) {
         Meta was = Meta.of(before);
         Map<String, String> record = new HashMap<>(was.annotations());
-        List<String> warnings = new ArrayList<>(ignored(job));
-        warnings.removeAll(ignored(before));
+        List<String> warnings = new ArrayList<>(JobSettings.ignored(kind, job));
+        warnings.removeAll(JobSettings.ignored(kind, before));
         boolean held = record.containsKey(Names.HELD_ANNOTATION);
         boolean resuming = kind.canSuspend()
                 && !kind.isSuspended(job)
@@ -154,9 +152,7 @@ final class JobRules {
         ObjectNode patch = Json.mergePatch(Copies.comparableSpec(kind, before), Copies.comparableSpec(kind, after));
         return Stream.concat(
                         patch.propertyNames().stream().map(field -> "spec." + field),
-                        Stream.of(Names.QUEUE_LABEL, Names.PRIORITY_CLASS_LABEL)
-                                .filter(label -> !label(before, label).equals(label(after, label)))
-                                .map(label -> "the label " + label))
+                        JobSettings.changed(kind, before, after))
                 .toList();
     }
 
@@ -177,7 +173,9 @@ final class JobRules {
                             .formatted(queue)));
         }
         try {
-            kind.validate(Injections.undo(kind, job));
+            ObjectNode written = Injections.undo(kind, job);
+            kind.validate(written);
+            JobSettings.validate(kind, written);
         } catch (InvalidInputException unreadable) {
             return Optional.of(deny(kind, job, "cannot be queued. " + unreadable.getMessage()));
         }
@@ -187,18 +185,6 @@ final class JobRules {
                         job,
                         "has a %s in %s, which you may not create in this namespace. Ask for that right, or remove it."
                                 .formatted(component.kind(), component.field())));
-    }
-
-    /** Settings of Kueue's or Fairlead's that have no effect, on the job and on the templates in it. */
-    private static List<String> ignored(ObjectNode job) {
-        return Stream.concat(Stream.of(job.path("metadata")), job.path("spec").findValues("metadata").stream())
-                .flatMap(metadata -> Stream.of(metadata.path("labels"), metadata.path("annotations")))
-                .flatMap(settings -> settings.propertyNames().stream())
-                .filter(key -> key.startsWith(Names.KUEUE_PREFIX) || key.startsWith(Names.PREFIX))
-                .filter(key -> !HONOURED.contains(key) && !RECORD.contains(key))
-                .distinct()
-                .map(key -> Text.oneLine("Fairlead does not act on " + key + "."))
-                .toList();
     }
 
     private static String label(JsonNode job, String key) {

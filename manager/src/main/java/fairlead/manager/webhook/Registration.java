@@ -8,8 +8,12 @@ import fairlead.api.kube.ResourceType;
 import fairlead.api.kube.Secrets;
 import fairlead.manager.queues.HubTypes;
 import java.net.URI;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -17,20 +21,24 @@ import tools.jackson.databind.node.ObjectNode;
  * The objects that point the hub's API server at the webhooks.
  *
  * @param username the manager's own, whose writes skip the webhooks
+ * @param defaultQueues the namespaces whose unlabelled jobs are queued
  */
-public record Registration(URI url, String caPem, String username, JobKinds kinds) {
+public record Registration(URI url, String caPem, String username, JobKinds kinds, Set<String> defaultQueues) {
     public static final ResourceType MUTATING = new ResourceType(
             "admissionregistration.k8s.io", "v1", "mutatingwebhookconfigurations", "MutatingWebhookConfiguration");
 
+    public static final ObjectKey KEY = ObjectKey.cluster("fairlead");
+
+    private static final String DEFAULT_QUEUE = "default-queue.fairlead.dev";
     private static final Pattern SERVICE = Pattern.compile("([^.]+)\\.([^.]+)\\.svc");
 
     /** Edits of finalizers and owners skip the webhooks, so that deletion goes on while the manager is down. */
-    private static final String USER_EDIT = "request.operation == 'CREATE' || object.spec != oldObject.spec"
+    private static final String USER_EDIT = "request.operation == 'CREATE' || object.?spec != oldObject.?spec"
             + " || object.metadata.?labels != oldObject.metadata.?labels"
             + " || object.metadata.?annotations != oldObject.metadata.?annotations";
 
     public ObjectNode admission() {
-        ObjectNode configuration = MUTATING.newObject(ObjectKey.cluster("fairlead"));
+        ObjectNode configuration = MUTATING.newObject(KEY);
         ArrayNode webhooks = configuration.putArray("webhooks");
 
         // Fails closed: a job that slipped past would run on the hub.
@@ -44,7 +52,36 @@ public record Registration(URI url, String caPem, String username, JobKinds kind
         // Fails open: it only spares people an edit that would have no effect.
         rule(webhook(webhooks, "workloads.fairlead.dev", "Ignore"), HubTypes.WORKLOAD)
                 .add("UPDATE");
+        // Fails open, so that queues can be installed before the manager and mended without it. A queue that
+        // cannot be used says so in its Active condition. The API server converts v1beta1 before it asks.
+        ObjectNode setup = webhook(webhooks, "queues.fairlead.dev", "Ignore").put("matchPolicy", "Equivalent");
+        SetupRules.ALL.forEach(rules -> rule(setup, rules.type()).add("CREATE").add("UPDATE"));
+
+        // A selector cannot list nothing. Coming after the job webhook, this one has no job judged twice.
+        if (!defaultQueues.isEmpty()) {
+            ObjectNode unlabelled = webhook(webhooks, DEFAULT_QUEUE, "Fail");
+            kinds.all().forEach(kind -> rule(unlabelled, kind.type()).add("CREATE"));
+            DefaultQueue.select(unlabelled, kinds);
+            unlabelled
+                    .withArray("/namespaceSelector/matchExpressions")
+                    .addObject()
+                    .put("key", "kubernetes.io/metadata.name")
+                    .put("operator", "In")
+                    .set("values", Json.MAPPER.valueToTree(new TreeSet<>(defaultQueues)));
+        }
         return configuration;
+    }
+
+    /** The {@code defaultQueues} that a stored configuration was made with. */
+    public static Set<String> defaultQueuesIn(JsonNode configuration) {
+        return configuration
+                .path("webhooks")
+                .valueStream()
+                .filter(webhook -> Json.text(webhook.path("name")).equals(DEFAULT_QUEUE))
+                .flatMap(webhook -> webhook.at("/namespaceSelector/matchExpressions/0/values")
+                        .valueStream())
+                .map(Json::text)
+                .collect(Collectors.toUnmodifiableSet());
     }
 
     public ObjectNode conversion() {

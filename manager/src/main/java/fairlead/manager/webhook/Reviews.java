@@ -2,8 +2,10 @@ package fairlead.manager.webhook;
 
 import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
+import fairlead.api.Names;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.JobKinds;
+import fairlead.api.kube.Meta;
 import fairlead.api.kueue.conversion.Conversion;
 import io.fabric8.zjsonpatch.JsonDiff;
 import java.nio.charset.StandardCharsets;
@@ -51,13 +53,24 @@ record Reviews(JobKinds kinds) {
     }
 
     private Verdict judge(JsonNode old, ObjectNode object, Facts facts) {
+        Optional<SetupRules> setup = SetupRules.of(object);
+        if (setup.isPresent()) {
+            return setup.get().judge(old, object);
+        }
         Optional<JobKind> kind = kinds.ofObject(object);
         if (old instanceof ObjectNode before) {
             return kind.map(known -> JobRules.onUpdate(known, before, object, facts))
                     .orElseGet(() -> WorkloadRules.onUpdate(before, object));
         }
-        return kind.map(known -> JobRules.onCreate(known, object, facts))
+        return kind.map(known -> onCreate(known, object, facts))
                 .orElseThrow(() -> new InvalidInputException("This is not a kind of job that Fairlead serves."));
+    }
+
+    private static Verdict onCreate(JobKind kind, ObjectNode job, Facts facts) {
+        if (Meta.of(job).labels().containsKey(Names.QUEUE_LABEL)) {
+            return JobRules.onCreate(kind, job, facts);
+        }
+        return facts.defaulted() ? DefaultQueue.onCreate(kind, job, facts) : new Verdict.Allow(job, List.of());
     }
 
     private static ObjectNode answer(JsonNode review) {

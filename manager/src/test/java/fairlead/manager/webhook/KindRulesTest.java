@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.node.ObjectNode;
 
 class KindRulesTest {
-    private static final Facts HUB_LOCAL = new Facts(true, false, Optional.empty());
+    private static final Facts HUB_LOCAL = new Facts(true, false, Optional.empty(), false);
     private static final String NO_QUEUE = "metadata: {labels: {kueue.x-k8s.io/queue-name: null}}";
 
     private final ObjectNode job = Manifests.job("train");
@@ -100,7 +100,8 @@ class KindRulesTest {
 
     @Test
     void aChildLosesTheQueueLabelAndIsNeitherHeldNorTaken() {
-        assertThat(create(job, new Facts(false, true, Optional.empty()))).isEqualTo(allow(patched(job, NO_QUEUE)));
+        assertThat(create(job, new Facts(false, true, Optional.empty(), false)))
+                .isEqualTo(allow(patched(job, NO_QUEUE)));
     }
 
     @Test
@@ -112,7 +113,7 @@ class KindRulesTest {
 
         assertThat(create(wrapper, Facts.PLAIN)).isInstanceOf(Verdict.Allow.class);
         assertDenied(
-                create(wrapper, new Facts(false, false, forbidden)),
+                create(wrapper, new Facts(false, false, forbidden, false)),
                 "has a Deployment in spec.components[0], which you may not create");
     }
 

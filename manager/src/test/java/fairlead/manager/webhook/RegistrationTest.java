@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import fairlead.api.kinds.JobKinds;
 import java.net.URI;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -60,6 +61,46 @@ class RegistrationTest {
     }
 
     @Test
+    void queuesCanBeInstalledWhileTheManagerIsDown() {
+        JsonNode queues = registration.admission().at("/webhooks/2");
+
+        assertThat(queues.path("failurePolicy").asString()).isEqualTo("Ignore");
+        assertThat(queues.path("rules"))
+                .extracting(rule -> rule.at("/resources/0").asString())
+                .containsExactly(
+                        "clusterqueues",
+                        "cohorts",
+                        "resourceflavors",
+                        "localqueues",
+                        "multikueueconfigs",
+                        "workerclusters");
+    }
+
+    @Test
+    void unlabelledJobsAreSeenOnlyInNamespacesWithADefaultQueue() {
+        ObjectNode stored = at("https://127.0.0.1:9443", "vision", "ml").admission();
+
+        assertThat(registration.admission().path("webhooks")).hasSize(3);
+        assertThat(stored.withObject("/webhooks/3").retain("failurePolicy", "namespaceSelector", "objectSelector"))
+                .isEqualTo(yaml("""
+                failurePolicy: Fail
+                namespaceSelector: {matchExpressions: [{key: kubernetes.io/metadata.name, operator: In, values: [ml, vision]}]}
+                objectSelector:
+                  matchExpressions:
+                  - {key: kueue.x-k8s.io/queue-name, operator: DoesNotExist}
+                  - {key: kueue.x-k8s.io/multikueue-origin, operator: DoesNotExist}
+                """));
+    }
+
+    @Test
+    void aNewLeaderCanReadThoseNamespacesBack() {
+        assertThat(Registration.defaultQueuesIn(
+                        at("https://127.0.0.1:9443", "vision", "ml").admission()))
+                .containsOnly("ml", "vision");
+        assertThat(Registration.defaultQueuesIn(registration.admission())).isEmpty();
+    }
+
+    @Test
     void bothSkipTheManagersOwnWritesWhateverItsName() {
         assertThat(List.of(jobs, workloads))
                 .extracting(
@@ -83,7 +124,8 @@ class RegistrationTest {
                                 .formatted(port)));
     }
 
-    private static Registration at(String url) {
-        return new Registration(URI.create(url), "PEM", "corp\\the \"manager\"", JobKinds.BUILT_IN);
+    private static Registration at(String url, String... defaultQueues) {
+        return new Registration(
+                URI.create(url), "PEM", "corp\\the \"manager\"", JobKinds.BUILT_IN, Set.of(defaultQueues));
     }
 }

@@ -1,0 +1,167 @@
+package fairlead.manager.webhook;
+
+import static fairlead.manager.Manifests.job;
+import static fairlead.manager.Manifests.patched;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import fairlead.api.Names;
+import fairlead.api.kinds.JobKinds;
+import fairlead.manager.Manifests;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.node.ObjectNode;
+
+class JobSettingsTest {
+    private static final String RUNNING =
+            "{metadata: {annotations: {fairlead.dev/started: uid/1}}, spec: {suspend: false}}";
+
+    private final ObjectNode queued = patched(
+            job("train"),
+            "spec: {parallelism: 4, completions: 4, completionMode: Indexed, suspend: true, managedBy: kueue.x-k8s.io/multikueue}");
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            label      | kueue.x-k8s.io/max-exec-time-seconds             | 2147483647
+            annotation | kueue.x-k8s.io/job-min-parallelism               | 3
+            annotation | kueue.x-k8s.io/job-completions-equal-parallelism | true
+            annotation | fairlead.dev/required-clusters                   | region in (eu,us)
+            annotation | fairlead.dev/preferred-clusters                  | ''
+            annotation | fairlead.dev/placement                           | Pack
+            annotation | fairlead.dev/hold-room-after                     | Never
+            """)
+    void aSettingDrawsNoWarningAndMayChangeUntilTheJobRuns(String place, String key, String value) {
+        ObjectNode set = with(queued, place, key, value);
+
+        assertThat(List.of(create(set), update(queued, set))).containsOnly(new Verdict.Allow(set, List.of()));
+        assertRefused(
+                update(patched(queued, RUNNING), patched(set, RUNNING)),
+                "is running, so a change of the %s %s cannot".formatted(place, key));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            label      | kueue.x-k8s.io/max-exec-time-seconds             | 0          | from 1 to 2147483647
+            label      | kueue.x-k8s.io/max-exec-time-seconds             | 2147483648 | from 1 to 2147483647
+            label      | kueue.x-k8s.io/max-exec-time-seconds             | 1h         | is "1h"
+            label      | kueue.x-k8s.io/max-exec-time-seconds             | ''         | is ""
+            annotation | kueue.x-k8s.io/job-min-parallelism               | 0          | above 0 and below 4
+            annotation | kueue.x-k8s.io/job-min-parallelism               | 4          | above 0 and below 4
+            annotation | kueue.x-k8s.io/job-completions-equal-parallelism | yes        | Use true or false
+            annotation | fairlead.dev/required-clusters                   | a b        | not part of a label selector
+            annotation | fairlead.dev/placement                           | Nearest    | Use Cheapest
+            annotation | fairlead.dev/hold-room-after                     | 5          | not a duration
+            """)
+    void aBadValueIsRefusedOnCreateAndOnUpdate(String place, String key, String value, String cause) {
+        ObjectNode bad = with(queued, place, key, value);
+
+        assertRefused(create(bad), "Job train cannot be queued.", key, cause);
+        assertRefused(update(queued, bad), key, cause);
+    }
+
+    @Test
+    void theMinimumIsBelowThePodsThatRunAtOnce() {
+        ObjectNode job = with(queued, "annotation", Names.MIN_PARALLELISM_ANNOTATION, "2");
+
+        assertRefused(create(patched(job, "spec: {completions: 2}")), "below 2");
+        assertRefused(update(job, patched(job, "spec: {parallelism: 2}")), "below 2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"spec: {completionMode: NonIndexed}", "spec: {completions: 5}"})
+    void completionsFollowParallelismOnlyInAnIndexedJobWhereTheyAreEqual(String spec) {
+        ObjectNode job = patched(queued, spec);
+
+        assertRefused(
+                create(with(job, "annotation", Names.EQUAL_COMPLETIONS_ANNOTATION, "true")),
+                "needs completionMode Indexed");
+        assertThat(warnings(with(job, "annotation", Names.EQUAL_COMPLETIONS_ANNOTATION, "false")))
+                .isEmpty();
+    }
+
+    @Test
+    void onlyABatchJobIsAdmittedInPart() {
+        ObjectNode job = job("kubeflow.org/pytorchjob", "pytorchReplicaSpecs: {Worker: {replicas: 4, template: POD}}");
+
+        assertThat(warnings(with(job, "annotation", Names.MIN_PARALLELISM_ANNOTATION, "some")))
+                .containsExactly(
+                        "Fairlead does not act on kueue.x-k8s.io/job-min-parallelism here, only as an annotation of a batch/v1 Job that is queued itself.");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                Names.REQUIRED_TOPOLOGY_ANNOTATION,
+                Names.PREFERRED_TOPOLOGY_ANNOTATION,
+                Names.ANY_TOPOLOGY_ANNOTATION
+            })
+    void topologyIsHonouredOnPodTemplatesOnly(String key) {
+        String metadata = "{metadata: {annotations: {%s: 'true'}}".formatted(key);
+        String misplaced = "Fairlead does not act on %s here, only as an annotation of a pod template.".formatted(key);
+        ObjectNode jobSet = job(
+                "jobset.x-k8s.io/jobset",
+                "replicatedJobs: [{name: a, template: %s, spec: {template: POD}}}]".formatted(metadata));
+
+        assertThat(warnings(patched(queued, "spec: {template: %s}}".formatted(metadata))))
+                .isEmpty();
+        assertThat(warnings(patched(queued, metadata + "}"))).containsExactly(misplaced);
+        assertThat(warnings(jobSet)).containsExactly(misplaced);
+    }
+
+    @Test
+    void theJobsOwnSettingsHaveNoEffectOnATemplate() {
+        assertThat(warnings(patched(queued, """
+                spec:
+                  template:
+                    metadata: {labels: {kueue.x-k8s.io/max-exec-time-seconds: "5"}, annotations: {fairlead.dev/placement: Pack}}
+                """)))
+                .containsExactly(
+                        "Fairlead does not act on kueue.x-k8s.io/max-exec-time-seconds here, only as a label of the job.",
+                        "Fairlead does not act on fairlead.dev/placement here, only as an annotation of the job.");
+    }
+
+    @Test
+    void parametersOfAProvisioningRequestDrawAWarning() {
+        assertThat(warnings(with(queued, "annotation", "provreq.kueue.x-k8s.io/maxRunDurationSeconds", "60")))
+                .containsExactly("Fairlead does not act on provreq.kueue.x-k8s.io/maxRunDurationSeconds.");
+    }
+
+    @Test
+    void claimedDevicesDrawAWarning() {
+        String claims = "spec: {template: {spec: {resourceClaims: [%s]}}}";
+
+        assertThat(warnings(patched(queued, claims.formatted("{name: gpu}"))))
+                .singleElement()
+                .asString()
+                .contains("does not count resourceClaims");
+        assertThat(warnings(patched(queued, claims.formatted("")))).isEmpty();
+    }
+
+    private static ObjectNode with(ObjectNode job, String place, String key, String value) {
+        ObjectNode changed = job.deepCopy();
+        changed.withObject("/metadata/" + place + "s").put(key, value);
+        return changed;
+    }
+
+    private static Verdict create(ObjectNode job) {
+        return JobRules.onCreate(JobKinds.BUILT_IN.ofObject(job).orElseThrow(), job, Facts.PLAIN);
+    }
+
+    private static Verdict update(ObjectNode before, ObjectNode job) {
+        return JobRules.onUpdate(Manifests.JOB, before, job, Facts.PLAIN);
+    }
+
+    private static List<String> warnings(ObjectNode job) {
+        Verdict verdict = create(job);
+        assertThat(verdict).isInstanceOf(Verdict.Allow.class);
+        return ((Verdict.Allow) verdict).warnings();
+    }
+
+    private static void assertRefused(Verdict verdict, String... parts) {
+        assertThat(verdict)
+                .isInstanceOfSatisfying(
+                        Verdict.Deny.class, deny -> assertThat(deny.message()).contains(parts));
+    }
+}

@@ -94,7 +94,7 @@ rules:
     resources: [subjectaccessreviews]
     verbs: [create]
   - apiGroups: [kueue.x-k8s.io]
-    resources: [clusterqueues, localqueues]
+    resources: [admissionchecks, clusterqueues, localqueues]
     verbs: [get]
   - apiGroups: [kueue.x-k8s.io]
     resources: [workloads]

@@ -18,7 +18,6 @@ import fairlead.manager.hub.CoreThread;
 import fairlead.manager.hub.DescribedKinds;
 import fairlead.manager.hub.HubWriter;
 import fairlead.manager.hub.JobWatches;
-import fairlead.manager.queues.Policy;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Context;
@@ -91,7 +90,9 @@ final class Leader {
         });
         LOG.info("Leading as origin {}, epoch {}", origin, epoch);
         return Future.fromCompletionStage(
-                coreThread.start(new Core(JobKinds.BUILT_IN, Policy.DEFAULT, origin, epoch), this::perform), context);
+                coreThread.start(
+                        new Core(JobKinds.BUILT_IN, settings.configuration().policy(), origin, epoch), this::perform),
+                context);
     }
 
     /** Present while agents should be served. */

@@ -9,7 +9,7 @@ import tools.jackson.databind.node.ObjectNode;
 public record Request(Verb verb, ResourceType type, ObjectKey key, ObjectNode body) {
     public enum Verb {
         GET,
-        /** The body holds the labels to select. */
+        /** The body holds the labels to select or, for events, the parameters of the query. */
         LIST,
         CREATE,
         PATCH,

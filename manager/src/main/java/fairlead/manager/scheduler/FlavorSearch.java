@@ -79,7 +79,7 @@ final class FlavorSearch {
         int done = sofar.charges().size();
         if (done == podSets.size()) {
             Optional<Fit> fit = rooms.flatMap(all -> Fit.best(sofar.gang(), all));
-            return rooms.isPresent() && fit.isEmpty()
+            return (rooms.isPresent() && fit.isEmpty())
                     ? noRoom(sofar, rooms.get())
                     : isEnough.test(new Found(sofar, fit));
         }

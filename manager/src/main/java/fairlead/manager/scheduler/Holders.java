@@ -3,6 +3,7 @@ package fairlead.manager.scheduler;
 import fairlead.api.kube.ObjectKey;
 import java.util.Collection;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.entry;
 
 import fairlead.api.Problem;
 import fairlead.api.nodes.NodeTaint;
+import fairlead.manager.scheduler.FlavorResource;
+import fairlead.manager.scheduler.Member;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -16,13 +18,16 @@ class ClusterQueuesTest extends Stocked {
         patch(HubTypes.FLAVOR, "spec: {nodeLabels: {gpu: h100}, nodeTaints: [{key: spot, effect: NoSchedule}]}");
 
         var queue = catalog().activeQueues().get("fleet");
-        var quota = queue.groups().get(0).quotas().get(0);
+        var flavor = queue.groups().get(0).flavors().get(0);
 
-        assertThat(queue.check()).isEqualTo("dispatch");
-        assertThat(queue.clusters()).containsExactly("worker1", "worker2");
-        assertThat(quota.nominal().amounts()).containsExactly(entry("nvidia.com/gpu", 32L));
-        assertThat(quota.flavor().nodeLabels()).containsExactly(entry("gpu", "h100"));
-        assertThat(quota.flavor().taints()).containsExactly(new NodeTaint("spot", "", "NoSchedule"));
+        assertThat(queue.checks().dispatcher()).isEqualTo("dispatch");
+        assertThat(queue.checks().clusters()).containsExactly("worker1", "worker2");
+        assertThat(catalog().trees().queues().get(0).quotas())
+                .containsExactly(entry(
+                        new FlavorResource("any", "nvidia.com/gpu"),
+                        new Member.Allowance(32, Member.Allowance.UNLIMITED, Member.Allowance.UNLIMITED)));
+        assertThat(flavor.nodeLabels()).containsExactly(entry("gpu", "h100"));
+        assertThat(flavor.taints()).containsExactly(new NodeTaint("spot", "", "NoSchedule"));
     }
 
     @ParameterizedTest
@@ -83,9 +88,8 @@ class ClusterQueuesTest extends Stocked {
         checks("[{name: dispatch}, {name: provision}]");
 
         assertInactive(
-                "Unsupported",
-                "ClusterQueue fleet names AdmissionCheck provision of another controller."
-                        + " Fairlead cannot wait for such checks; remove it from the queue.");
+                "AdmissionCheckInactive",
+                "ClusterQueue fleet names AdmissionCheck provision, which is not Active. Check its controller, example.com/provisioner.");
     }
 
     @Test

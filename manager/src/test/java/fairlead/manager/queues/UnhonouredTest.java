@@ -24,13 +24,7 @@ class UnhonouredTest extends Stocked {
 
     @ParameterizedTest
     @CsvSource({
-        "cohortName, research",
-        "preemption.withinClusterQueue, LowerPriority",
-        "preemption.reclaimWithinCohort, Any",
-        "preemption.borrowWithinCohort.policy, LowerPriority",
-        "flavorFungibility.whenCanBorrow, TryNextFlavor",
-        "flavorFungibility.whenCanPreempt, MayStopSearch",
-        "fairSharing.weight, 0",
+        "concurrentAdmissionPolicy.migration.mode, TryPreferredFlavors",
         "admissionScope.admissionMode, UsageBasedAdmissionFairSharing"
     })
     void aSettingWithoutEffectIsReportedByItsPath(String field, String value) {
@@ -48,11 +42,9 @@ class UnhonouredTest extends Stocked {
 
     @Test
     void anObjectWithoutAStatusIsNamedForItsReferrerToReport() {
-        patch(HubTypes.FLAVOR, "spec: {topologyName: racks}");
+
         patch(HubTypes.CONFIG, "spec: {quotaManagement: Automated}");
 
-        assertThat(Unhonoured.inReferenced(HubTypes.FLAVOR, "any", shelf))
-                .containsExactly("spec.topologyName of ResourceFlavor any");
         assertThat(Unhonoured.inReferenced(HubTypes.CONFIG, "all", shelf))
                 .containsExactly("spec.quotaManagement of MultiKueueConfig all");
     }

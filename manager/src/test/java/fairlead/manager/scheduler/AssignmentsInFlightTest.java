@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.kube.ObjectKey;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -56,12 +55,9 @@ class AssignmentsInFlightTest extends Scene {
 
     @Test
     void aNewLeaderCountsAnAdmissionThatItReadsBeforeTheClustersReport() {
-        var charge = new Admission.Charge("main", 1, Map.of(GPU, "any"), resources("{nvidia.com/gpu: 8}"));
         scheduler.setClaim(
                 new ObjectKey("ml", "earlier"),
-                new Claim.Holding(
-                        new Admission("fleet", "dispatch", "a", List.of(charge)),
-                        List.of(pods(1).gpusEach(8).build())));
+                held("a", "8", pods(1).gpusEach(8).build()));
         worker("a", nodes(1).gpusEach(8));
 
         assertThat(submit(pods(1).gpusEach(1)).cluster()).isEqualTo("waits");

@@ -117,7 +117,11 @@ class FlavorsTest extends Scene {
                         .admission()
                         .charges())
                 .containsExactly(new Admission.Charge(
-                        "main", 2, Map.of("cpu", "cores", GPU, "h100"), resources("{cpu: 6, nvidia.com/gpu: 16}")));
+                        "main",
+                        2,
+                        Map.of("cpu", "cores", GPU, "h100"),
+                        resources("{cpu: 6, nvidia.com/gpu: 16}"),
+                        Map.of()));
     }
 
     @Test
@@ -161,7 +165,7 @@ class FlavorsTest extends Scene {
     @Timeout(20)
     void givesUpOnAJobWithTooManyCombinationsAndStillSaysWhy() {
         quota(group(
-                IntStream.range(0, 8).mapToObj(i -> flavor("f" + i).gpus(99)).toArray(QuotaQueue.Quota[]::new)));
+                IntStream.range(0, 8).mapToObj(i -> flavor("f" + i).gpus(99)).toArray(Quota[]::new)));
         worker("a", nodes(1).gpusEach(17));
 
         var job = submit(IntStream.range(0, 18)

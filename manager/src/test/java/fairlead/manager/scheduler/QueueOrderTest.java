@@ -75,7 +75,7 @@ class QueueOrderTest extends Scene {
     void whenNothingHasChangedNothingIsDecidedAgain() {
         assertThat(submit(pods(2).gpusEach(8)).cluster()).isEqualTo("waits");
 
-        assertThat(scheduler.schedule()).isEmpty();
+        assertThat(scheduler.schedule(Instant.EPOCH)).isEmpty();
     }
 
     private Job large(int priority, int createdAtSecond) {

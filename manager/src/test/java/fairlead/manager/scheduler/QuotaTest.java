@@ -86,7 +86,7 @@ class QuotaTest extends Scene {
                 pods(1).named("leader").gpusEach(1), pods(2).named("workers").gpusEach(4));
 
         assertThat(job.holding().admission().usage())
-                .isEqualTo(new Usage(Map.of("any", resources("{nvidia.com/gpu: 9}"))));
+                .isEqualTo(Usage.of("any", resources("{nvidia.com/gpu: 9}")));
         assertThat(submit(pods(1).gpusEach(1)).cluster()).isEqualTo("waits");
     }
 
@@ -101,7 +101,7 @@ class QuotaTest extends Scene {
 
     @Test
     void twoBillionPodsThatAskForNothingWaitForRoom() {
-        assertThat(submit(pods(Integer.MAX_VALUE)).why().reason()).isEqualTo("WaitingForCapacity");
+        assertThat(submit(pods(Integer.MAX_VALUE)).why().reason()).isEqualTo("FitsNoCluster");
     }
 
     @Test
@@ -109,9 +109,8 @@ class QuotaTest extends Scene {
         gpuQuota(8);
         assertThat(submit(pods(1).gpusEach(8)).cluster()).isEqualTo("a");
         var absurd = new ObjectKey("ml", "admitted-elsewhere");
-        var charge = new Admission.Charge("main", 1, Map.of(GPU, "any"), resources("{nvidia.com/gpu: 8Ei}"));
 
-        scheduler.setClaim(absurd, new Claim.Holding(new Admission("fleet", "", "", List.of(charge)), List.of()));
+        scheduler.setClaim(absurd, held("", "8Ei"));
         scheduler.setClaim(absurd, new Claim.None());
 
         assertThat(submit(pods(1).gpusEach(1)).cluster()).isEqualTo("waits");

@@ -11,12 +11,15 @@ import fairlead.api.nodes.NodeTaint;
 import fairlead.api.nodes.PodSet;
 import fairlead.api.resources.Quantities;
 import fairlead.api.resources.Resources;
+import fairlead.api.worker.PlacementRules;
 import fairlead.manager.Manifests;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Set;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -24,16 +27,15 @@ import tools.jackson.databind.node.ObjectNode;
 abstract class Scene {
     static final String GPU = "nvidia.com/gpu";
 
-    final Scheduler scheduler = new Scheduler();
+    final Scheduler scheduler = new Scheduler(Rules.DEFAULT);
 
     private final List<String> clusters = new ArrayList<>();
     private final Map<ObjectKey, Placement> answers = new HashMap<>();
-    private List<QuotaQueue.Group> groups =
-            List.of(group(flavor("any").quota("{cpu: 1000, memory: 1Pi, nvidia.com/gpu: 1000}")));
+    private List<Group> groups = List.of(group(flavor("any").quota("{cpu: 1000, memory: 1Pi, nvidia.com/gpu: 1000}")));
     private boolean strict;
     private int arrivals;
 
-    void quota(QuotaQueue.Group... resourceGroups) {
+    void quota(Group... resourceGroups) {
         groups = List.of(resourceGroups);
     }
 
@@ -47,7 +49,7 @@ abstract class Scene {
 
     void worker(String name, Nodes... nodes) {
         listed(name);
-        scheduler.setSite(new Site(name, 0, List.of("batch/job"), ""));
+        cost(name, 0);
         report(name, nodes);
     }
 
@@ -56,18 +58,34 @@ abstract class Scene {
     }
 
     void cost(String cluster, int cost) {
-        scheduler.setSite(new Site(cluster, cost, List.of("batch/job"), ""));
+        scheduler.setSite(site(cluster, cost, List.of("batch/job"), ""));
     }
 
     void cordon(String cluster) {
-        scheduler.setSite(new Site(cluster, 0, List.of("batch/job"), "is cordoned"));
+        scheduler.setSite(site(cluster, 0, List.of("batch/job"), "is cordoned"));
     }
 
+    static Site site(String name, int cost, List<String> kinds, String closed) {
+        return new Site(name, cost, Map.of(), kinds, Set.of(), List.of(), Set.of(), Site.Contact.IN_REACH, closed);
+    }
+
+    /** An admission that was there before the scheduler. */
+    static Claim.Holding held(String cluster, String gpus, PodSet... unbound) {
+        var charge = new Admission.Charge(
+                "main", 1, Map.of(GPU, "any"), resources("{nvidia.com/gpu: %s}".formatted(gpus)), Map.of());
+        var standing =
+                new Standing("uid", new Rank(0, Instant.EPOCH, 0), Instant.EPOCH, Standing.State.RUNNING, Map.of());
+        return new Claim.Holding(new Admission("fleet", cluster, List.of(charge), false), List.of(unbound), standing);
+    }
+
+    /** Each node has 8 GPUs or more, of which other people's pods leave what the test gives. */
     void report(String cluster, Nodes... nodes) {
         List<NodeRoom> rooms = new ArrayList<>();
         for (Nodes alike : nodes) {
             for (int i = 0; i < alike.count(); i++) {
-                rooms.add(NodeRoom.empty("n" + rooms.size(), alike.labels(), alike.taints(), alike.free()));
+                Resources all = alike.free().max(resources("{cpu: 64, memory: 256Gi, nvidia.com/gpu: 8}"));
+                rooms.add(
+                        new NodeRoom("n" + rooms.size(), alike.labels(), alike.taints(), all, alike.free(), List.of()));
             }
         }
         scheduler.replaceNodes(cluster, rooms);
@@ -81,8 +99,14 @@ abstract class Scene {
         // Names sort against arrival, so that no test passes on the order of names.
         ObjectKey key = new ObjectKey("ml", "job-" + (99 - arrivals));
         Claim.Need need = new Claim.Need(
-                "fleet", "batch/job", Stream.of(podSets).map(Pods::build).toList(), avoided);
-        scheduler.setClaim(key, new Claim.Waiting(priority, created, arrivals++, need));
+                "fleet",
+                "batch/job",
+                "ml",
+                Stream.of(podSets).map(Pods::build).toList(),
+                OptionalInt.empty(),
+                PlacementRules.DEFAULT,
+                avoided);
+        scheduler.setClaim(key, new Claim.Waiting(new Rank(priority, created, arrivals++), Instant.EPOCH, need));
         return new Job(key);
     }
 
@@ -121,7 +145,7 @@ abstract class Scene {
             Claim.Holding held = holding();
             List<PodSet> unbound =
                     pods == 0 ? List.of() : List.of(held.unbound().get(0).withCount(pods));
-            scheduler.setClaim(key, new Claim.Holding(held.admission(), unbound));
+            scheduler.setClaim(key, new Claim.Holding(held.admission(), unbound, held.standing()));
         }
 
         void end() {
@@ -129,9 +153,27 @@ abstract class Scene {
         }
 
         private Placement answer() {
+            var queue = new QuotaQueue(
+                    "fleet",
+                    strict,
+                    groups.stream().map(Group::withoutAmounts).toList(),
+                    new QuotaQueue.Checks("dispatch", List.copyOf(clusters), Map.of()),
+                    QuotaQueue.Fungibility.DEFAULT,
+                    PreemptionRules.NEVER,
+                    PlacementRules.DEFAULT);
+            Map<FlavorResource, Member.Allowance> amounts = new HashMap<>();
+            groups.stream()
+                    .flatMap(group -> group.quotas().stream())
+                    .forEach(quota -> quota.nominal()
+                            .amounts()
+                            .forEach((resource, amount) -> amounts.put(
+                                    new FlavorResource(quota.flavor().name(), resource),
+                                    new Member.Allowance(amount, 0, 0))));
             scheduler.setQueues(
-                    Map.of("fleet", new QuotaQueue("fleet", strict, groups, "dispatch", List.copyOf(clusters))));
-            scheduler.schedule().forEach(decision -> answers.put(decision.workload(), decision.placement()));
+                    Map.of("fleet", queue), new QuotaTrees(List.of(new Member("fleet", "", 1, amounts)), List.of()));
+            scheduler
+                    .schedule(Instant.EPOCH)
+                    .forEach(decision -> answers.put(decision.workload(), decision.placement()));
             return answers.get(key);
         }
     }
@@ -206,23 +248,34 @@ abstract class Scene {
             return new FlavorSpec(name, Manifests.patched(spec, fields));
         }
 
-        QuotaQueue.Quota gpus(int gpus) {
+        Quota gpus(int gpus) {
             return quota("{nvidia.com/gpu: %d}".formatted(gpus));
         }
 
-        QuotaQueue.Quota quota(String nominal) {
-            return new QuotaQueue.Quota(
+        Quota quota(String nominal) {
+            return new Quota(
                     new Flavor(
                             name,
                             Json.strings(spec.path("nodeLabels")),
                             NodeTaint.parseAll(spec.path("nodeTaints")),
-                            spec.path("tolerations")),
+                            spec.path("tolerations"),
+                            List.of()),
                     resources(nominal));
         }
     }
 
-    static QuotaQueue.Group group(QuotaQueue.Quota... quotas) {
-        return new QuotaQueue.Group(List.copyOf(quotas[0].nominal().names()), List.of(quotas));
+    record Quota(Flavor flavor, Resources nominal) {}
+
+    record Group(List<Quota> quotas) {
+        QuotaQueue.Group withoutAmounts() {
+            return new QuotaQueue.Group(
+                    List.copyOf(quotas.get(0).nominal().names()),
+                    quotas.stream().map(Quota::flavor).toList());
+        }
+    }
+
+    static Group group(Quota... quotas) {
+        return new Group(List.of(quotas));
     }
 
     static Resources resources(String list) {

@@ -32,7 +32,7 @@ class WaitingReasonsTest extends Scene {
     @Test
     void saysHowManyOfThePodsWouldFit() {
         worker("worker1", nodes(1).gpusEach(8));
-        worker("worker2", nodes(3).gpusEach(8));
+        worker("worker2", nodes(3).gpusEach(8), nodes(1).gpusEach(7));
 
         assertWaitsForRoom(
                 submit(pods(4).gpusEach(8)),
@@ -43,7 +43,7 @@ class WaitingReasonsTest extends Scene {
     void namesWhatThePodsSelect() {
         worker("worker1", nodes(1));
 
-        assertWaitsForRoom(
+        assertFitsNowhere(
                 submit(pods(1).with("nodeSelector: {arch: arm64}").requiring("zone", "a")),
                 "no cluster has a node that matches arch=arm64 and the required node affinity.");
     }
@@ -52,7 +52,7 @@ class WaitingReasonsTest extends Scene {
     void namesTheTaint() {
         worker("worker1", nodes(1).tainted("spot"));
 
-        assertWaitsForRoom(
+        assertFitsNowhere(
                 submit(pods(1)),
                 "no cluster has a node whose taints the pods tolerate; nearest: worker1, spot:NoSchedule.");
     }
@@ -61,7 +61,7 @@ class WaitingReasonsTest extends Scene {
     void saysWhenThereAreNoNodes() {
         worker("worker1");
 
-        assertWaitsForRoom(submit(pods(1)), "no cluster has a schedulable node.");
+        assertFitsNowhere(submit(pods(1)), "no cluster has a schedulable node.");
     }
 
     @Test
@@ -70,7 +70,7 @@ class WaitingReasonsTest extends Scene {
         worker("worker2", nodes(1));
         cordon("worker2");
         listed("worker3");
-        scheduler.setSite(new Site("worker3", 0, List.of(), ""));
+        scheduler.setSite(site("worker3", 0, List.of(), ""));
 
         assertWaitsForRoom(
                 submit(pods(1)),
@@ -166,6 +166,13 @@ class WaitingReasonsTest extends Scene {
                         "PendingEvaluation",
                         "ClusterQueue fleet is StrictFIFO, and Workload %s is ahead. The job's turn comes when that one starts."
                                 .formatted(head.key)));
+    }
+
+    private static void assertFitsNowhere(Job job, String cause) {
+        assertThat(job.why())
+                .isEqualTo(new Problem(
+                        "FitsNoCluster",
+                        cause + " That is with every node empty. Ask for less, or add nodes or an elastic pool."));
     }
 
     private static void assertWaitsForRoom(Job job, String cause) {

@@ -129,7 +129,11 @@ final class QuotaRules {
         }
     }
 
+    /** A queue that has no quota yet is let through: one of Kueue's own examples is such a queue. */
     private void checkFlavorsOfChecks() {
+        if (flavors.isEmpty()) {
+            return;
+        }
         for (JsonNode check : spec.at("/admissionChecksStrategy/admissionChecks")) {
             check.path("onFlavors")
                     .valueStream()

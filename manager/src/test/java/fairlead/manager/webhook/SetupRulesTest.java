@@ -40,7 +40,7 @@ class SetupRulesTest {
             ClusterQueue     | spec: {namespaceSelector: {matchExpressions: [{key: a, operator: In}]}}     | a In has no values
             ClusterQueue     | spec: {namespaceSelector: {matchExpressions: [{key: a, operator: Exists, values: [b]}]}} | a Exists has values
             ClusterQueue     | spec: {namespaceSelector: {matchExpressions: [{key: a, operator: In, values: [b c]}]}}   | "b c" is not a label value
-            ClusterQueue     | spec: {admissionChecksStrategy: {admissionChecks: [{name: c, onFlavors: [spot]}]}}       | spot is not a flavor of this queue
+            ClusterQueue     | spec: {QUOTA(nominalQuota: 1), admissionChecksStrategy: {admissionChecks: [{name: c, onFlavors: [spot]}]}} | spot is not a flavor of this queue
             ClusterQueue     | metadata: {annotations: {fairlead.dev/placement: Nearest}}                  | fairlead.dev/placement, "Nearest"
             MultiKueueConfig | metadata: {annotations: {fairlead.dev/cluster-selector: a b}}               | not part of a label selector
             ResourceFlavor   | spec: {nodeLabels: {zone: -a}}                                              | spec.nodeLabels, "-a" is not a label value
@@ -67,11 +67,12 @@ class SetupRulesTest {
             ClusterQueue     | spec: {resourceGroups: [GROUP(nvidia.com/gpu, a), GROUP(hugepages-2Mi, b)], fairSharing: {weight: 0}}
             ClusterQueue     | spec: {QUOTA(nominalQuota: 1), admissionChecksStrategy: {admissionChecks: [{name: c, onFlavors: [a]}]}}
             ClusterQueue     | spec: {namespaceSelector: {matchLabels: {a: ""}, matchExpressions: [{key: b, operator: DoesNotExist}]}}
+            ClusterQueue     | spec: {admissionChecksStrategy: {admissionChecks: [{name: c, onFlavors: [later]}]}}
             Cohort           | spec: {parentName: root, QUOTA(nominalQuota: 1, lendingLimit: 2), fairSharing: {weight: 2n}}
             ResourceFlavor   | spec: {nodeTaints: [{key: a, effect: NoExecute}, {key: a, effect: NoSchedule}], tolerations: [{operator: Exists}]}
             WorkerCluster    | spec: {elasticPools: [{name: p, allocatable: {cpu: 8, memory: 1Ti}, labels: {a.io/pool: p}}]}
             """)
-    void whatKueueAcceptsIsStoredAsWritten(String kind, String fields) {
+    void aValidObjectIsStoredAsWritten(String kind, String fields) {
         ObjectNode object = object(kind, fields);
 
         assertThat(create(object))

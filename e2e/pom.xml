@@ -74,6 +74,17 @@
         <configuration>
           <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
           <failIfNoTests>true</failIfNoTests>
+          <properties>
+            <!-- A thread for every test: the class Turns decides which of them go on. -->
+            <configurationParameters>
+              junit.jupiter.execution.parallel.enabled = true
+              junit.jupiter.execution.parallel.mode.default = concurrent
+              junit.jupiter.execution.parallel.config.executor-service = worker_thread_pool
+              junit.jupiter.execution.parallel.config.strategy = fixed
+              junit.jupiter.execution.parallel.config.fixed.parallelism = 400
+              junit.jupiter.testclass.order.default = org.junit.jupiter.api.ClassOrderer$OrderAnnotation
+            </configurationParameters>
+          </properties>
           <systemPropertyVariables>
             <fairlead.root>${fairlead.root}</fairlead.root>
           </systemPropertyVariables>

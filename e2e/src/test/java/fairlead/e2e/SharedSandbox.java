@@ -2,21 +2,42 @@ package fairlead.e2e;
 
 import fairlead.e2e.host.SandboxException;
 import fairlead.e2e.sandbox.Build;
+import fairlead.e2e.sandbox.HubSpec;
 import fairlead.e2e.sandbox.Sandbox;
 import fairlead.e2e.sandbox.WorkerSpec;
+import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ConditionEvaluationResult;
+import org.junit.jupiter.api.extension.ExecutionCondition;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ExtensionContext.Namespace;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
+import org.junit.platform.commons.support.AnnotationSupport;
 
 /**
- * Gives a test the one sandbox of the whole run. Ask for a {@link Fleet} parameter, or for a {@link Sandbox} when the
- * test needs what only the sandbox can do.
+ * Gives a test the one sandbox of the whole run, or that of its {@link OwnSandbox} class. Ask for a {@link Fleet}
+ * parameter, or for a {@link Sandbox} when the test needs what only the sandbox can do.
  *
- * <p>After each test, the manager and agents are put back in order, and workers that the test added are removed.
+ * <p>Tests use it at the same time unless they are {@link Alone}. After one of those, the manager and agents are put
+ * back in order, and workers that the test added are removed.
  */
-public final class SharedSandbox implements ParameterResolver, AfterEachCallback {
+public final class SharedSandbox
+        implements ExecutionCondition, ParameterResolver, BeforeEachCallback, AfterEachCallback {
+    private static final String UPSTREAM = "FAIRLEAD_UPSTREAM";
+
+    @Override
+    public ConditionEvaluationResult evaluateExecutionCondition(ExtensionContext context) {
+        OwnSandbox own = context.getRequiredTestClass().getAnnotation(OwnSandbox.class);
+        return own != null
+                        && !own.upstreamCrds().isEmpty()
+                        && System.getenv().getOrDefault(UPSTREAM, "").isEmpty()
+                ? ConditionEvaluationResult.disabled(UPSTREAM + " does not name a folder with Kueue's CRDs")
+                : ConditionEvaluationResult.enabled("the sandbox has all it needs");
+    }
+
     @Override
     public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
         Class<?> type = parameter.getParameter().getType();
@@ -29,6 +50,17 @@ public final class SharedSandbox implements ParameterResolver, AfterEachCallback
     }
 
     @Override
+    public void beforeEach(ExtensionContext context) throws InterruptedException {
+        Once once = once(context);
+        Turns.Need need = need(context);
+        if (!need.shares()) {
+            // While it starts, the sharing tests get in line ahead of this one.
+            once.sandbox();
+        }
+        once.turns.take(need, context);
+    }
+
+    @Override
     public void afterEach(ExtensionContext context) {
         Sandbox sandbox = once(context).sandbox;
         if (sandbox == null) {
@@ -36,6 +68,9 @@ public final class SharedSandbox implements ParameterResolver, AfterEachCallback
         }
         if (context.getExecutionException().isPresent()) {
             System.err.printf("%s failed; the sandbox's logs are in %s%n", context.getDisplayName(), sandbox.logs());
+        }
+        if (need(context).shares()) {
+            return;
         }
         sandbox.manager().start();
         sandbox.manager().awaitReady();
@@ -47,24 +82,67 @@ public final class SharedSandbox implements ParameterResolver, AfterEachCallback
         sandbox.restore();
     }
 
+    private static Turns.Need need(ExtensionContext context) {
+        return AnnotationSupport.findAnnotation(context.getTestMethod(), Alone.class)
+                .or(() -> AnnotationSupport.findAnnotation(context.getTestClass(), Alone.class))
+                .map(alone -> alone.onTheMachine() ? Turns.Need.WHOLE_MACHINE : Turns.Need.WHOLE_FLEET)
+                .orElse(
+                        AnnotationSupport.isAnnotated(context.getTestMethod(), Slow.class)
+                                ? Turns.Need.PART_FOR_LONG
+                                : Turns.Need.PART_OF_THE_FLEET);
+    }
+
     private static Once once(ExtensionContext context) {
-        return context.getRoot().getStore(Namespace.GLOBAL).computeIfAbsent(Once.class, key -> new Once(), Once.class);
+        OwnSandbox own = context.getRequiredTestClass().getAnnotation(OwnSandbox.class);
+        if (own == null) {
+            return context.getRoot()
+                    .getStore(Namespace.GLOBAL)
+                    .computeIfAbsent(
+                            Once.class,
+                            key -> new Once(Turns.ON_THE_MACHINE, "sandbox", HubSpec.DEFAULT, WorkerSpec.DEFAULTS),
+                            Once.class);
+        }
+        ExtensionContext ofClass = context;
+        while (ofClass.getTestMethod().isPresent()) {
+            ofClass = ofClass.getParent().orElseThrow();
+        }
+        Class<?> owner = context.getRequiredTestClass();
+        HubSpec hub = hubOf(own);
+        List<WorkerSpec> workers =
+                WorkerSpec.DEFAULTS.stream().map(WorkerSpec::withoutOperators).toList();
+        return ofClass.getStore(Namespace.GLOBAL)
+                .computeIfAbsent(owner, key -> new Once(new Turns(), owner.getSimpleName(), hub, workers), Once.class);
+    }
+
+    private static HubSpec hubOf(OwnSandbox own) {
+        HubSpec hub = HubSpec.DEFAULT.configured(own.configuration());
+        return own.upstreamCrds().isEmpty()
+                ? hub
+                : hub.withKueueCrds(Path.of(System.getenv(UPSTREAM), "crds", own.upstreamCrds()));
     }
 
     /** A start that failed fails every test, and is not tried again for each. */
     private static final class Once implements AutoCloseable {
-        private Sandbox sandbox;
+        private final Turns turns;
+        private final String directory;
+        private final HubSpec hub;
+        private final List<WorkerSpec> workers;
+        private volatile Sandbox sandbox;
         private RuntimeException failure;
+
+        Once(Turns turns, String directory, HubSpec hub, List<WorkerSpec> workers) {
+            this.turns = turns;
+            this.directory = directory;
+            this.hub = hub;
+            this.workers = workers;
+        }
 
         synchronized Sandbox sandbox() {
             if (sandbox == null && failure == null) {
                 try {
                     Build build = Build.current();
                     sandbox = Sandbox.start(
-                            build,
-                            build.root().resolve("e2e/target/sandbox"),
-                            WorkerSpec.DEFAULTS,
-                            System.out::println);
+                            build, build.root().resolve("e2e/target/" + directory), hub, workers, System.out::println);
                 } catch (RuntimeException e) {
                     failure = e;
                 }

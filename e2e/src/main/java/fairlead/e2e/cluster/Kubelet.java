@@ -24,8 +24,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Stands in for the kubelets of all nodes of one cluster. No container runs: a bound pod is reported Running, follows
- * its {@link PodScript}, and is finished promptly when deleted.
+ * Stands in for the kubelets of all nodes of one cluster. No container runs: a bound pod that passes the {@link StartChecks} is
+ * reported Running, follows its {@link PodScript}, and is finished promptly when deleted.
  */
 public final class Kubelet implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Kubelet.class);
@@ -36,6 +36,7 @@ public final class Kubelet implements AutoCloseable {
 
     private final KubernetesClient client;
     private final Release release;
+    private final StartChecks checks;
     private final SharedIndexInformer<Pod> pods;
     private final ScheduledExecutorService thread =
             new ScheduledThreadPoolExecutor(1, new ThreadPoolExecutor.DiscardPolicy());
@@ -47,6 +48,7 @@ public final class Kubelet implements AutoCloseable {
     private Kubelet(KubernetesClient client, Release release) {
         this.client = client;
         this.release = release;
+        checks = new StartChecks(client);
         pods = client.pods().inAnyNamespace().withoutField("spec.nodeName", "").runnableInformer(0);
     }
 
@@ -157,7 +159,7 @@ public final class Kubelet implements AutoCloseable {
 
     private void follow(Pod pod, PodScript script) {
         if (!"Running".equals(pod.getStatus().getPhase())) {
-            report(PodStatuses.running(pod));
+            startUnlessBlocked(pod);
             return;
         }
         Instant since = runningSince.computeIfAbsent(uid(pod), uid -> Instant.now());
@@ -173,6 +175,17 @@ public final class Kubelet implements AutoCloseable {
             runningSince.put(uid(pod), Instant.now().plus(RESTART_DELAY));
         } else {
             report(PodStatuses.ended(pod, script.exitCode()));
+        }
+    }
+
+    private void startUnlessBlocked(Pod pod) {
+        Optional<Pod> blocked = checks.blocked(pod);
+        if (blocked.isEmpty()) {
+            report(PodStatuses.running(pod));
+        } else if (!PodStatuses.containerStates(blocked.get()).equals(PodStatuses.containerStates(pod))) {
+            report(blocked.get());
+        } else {
+            syncAfter(RETRY_DELAY, pod);
         }
     }
 
@@ -221,6 +234,7 @@ public final class Kubelet implements AutoCloseable {
         @Override
         public void onDelete(Pod pod, boolean finalStateUnknown) {
             runningSince.remove(uid(pod));
+            checks.forget(pod);
             held.remove(uid(pod));
         }
     }

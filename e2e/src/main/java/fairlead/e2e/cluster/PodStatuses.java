@@ -1,16 +1,21 @@
 package fairlead.e2e.cluster;
 
+import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStateBuilder;
+import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.ContainerStatusBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.PodStatusBuilder;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The statuses that a kubelet writes in a pod's life. Each method returns a changed copy. */
 final class PodStatuses {
@@ -18,6 +23,14 @@ final class PodStatuses {
 
     static boolean hasEnded(Pod pod) {
         return Set.of("Succeeded", "Failed").contains(pod.getStatus().getPhase());
+    }
+
+    static List<ContainerState> containerStates(Pod pod) {
+        return Stream.concat(
+                        pod.getStatus().getInitContainerStatuses().stream(),
+                        pod.getStatus().getContainerStatuses().stream())
+                .map(ContainerStatus::getState)
+                .toList();
     }
 
     static Pod running(Pod pod) {
@@ -40,6 +53,35 @@ final class PodStatuses {
         return with(pod, exitCode == 0 ? "Succeeded" : "Failed", state, restarts(pod));
     }
 
+    /** Bound, with no container started. Those named in {@code configErrors} cannot be, and say why. */
+    static Pod waiting(Pod pod, Map<String, String> configErrors) {
+        boolean initializing = !pod.getSpec().getInitContainers().isEmpty();
+        Function<Container, ContainerStatus> waiting = container -> new ContainerStatusBuilder()
+                .withName(container.getName())
+                .withImage(container.getImage())
+                .withImageID("")
+                .withStarted(false)
+                .withReady(false)
+                .withRestartCount(0)
+                .withNewState()
+                .withNewWaiting(
+                        configErrors.get(container.getName()),
+                        configErrors.containsKey(container.getName())
+                                ? "CreateContainerConfigError"
+                                : initializing ? "PodInitializing" : "ContainerCreating")
+                .endState()
+                .build();
+        return new PodBuilder(pod)
+                .editStatus()
+                .withStartTime(startTime(pod))
+                .withInitContainerStatuses(
+                        pod.getSpec().getInitContainers().stream().map(waiting).toList())
+                .withContainerStatuses(
+                        pod.getSpec().getContainers().stream().map(waiting).toList())
+                .endStatus()
+                .build();
+    }
+
     static Pod rejected(Pod pod, String message) {
         return new PodBuilder(pod)
                 .editStatus()
@@ -59,6 +101,7 @@ final class PodStatuses {
         boolean ready = state.getRunning() != null;
         var status = new PodStatusBuilder(pod.getStatus())
                 .withPhase(phase)
+                .withInitContainerStatuses(List.of())
                 .withStartTime(startTime(pod))
                 .withContainerStatuses(pod.getSpec().getContainers().stream()
                         .map(container -> new ContainerStatusBuilder()

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 public record SimulatedNode(
         String name, Map<String, String> labels, List<Taint> taints, Map<String, String> allocatable) {
     private static final String ARCH = "kubernetes.io/arch";
+    private static final String HOSTNAME = "kubernetes.io/hostname";
 
     public SimulatedNode {
         labels = Map.copyOf(labels);
@@ -25,9 +26,13 @@ public record SimulatedNode(
     public static SimulatedNode named(String name) {
         return new SimulatedNode(
                 name,
-                Map.of("kubernetes.io/hostname", name, "kubernetes.io/os", "linux", ARCH, "amd64"),
+                Map.of(HOSTNAME, name, "kubernetes.io/os", "linux", ARCH, "amd64"),
                 List.of(),
                 Map.of("cpu", "8", "memory", "32Gi", "ephemeral-storage", "100Gi", "pods", "110"));
+    }
+
+    public SimulatedNode renamed(String other) {
+        return new SimulatedNode(other, with(labels, HOSTNAME, other), taints, allocatable);
     }
 
     public SimulatedNode arch(String arch) {

@@ -37,11 +37,15 @@ final class Installer {
     }
 
     /** Returns the manager, not yet started. */
-    FairleadProcess installManager(Workspace workspace, ControlPlane hub) {
-        hub.kubectl("apply", "--server-side", "-f", crds.toString());
+    FairleadProcess installManager(Workspace workspace, ControlPlane hub, HubSpec spec) {
+        List<Path> sources = spec.kueueCrds()
+                .map(theirs -> List.of(theirs, crds.resolve("fairlead.dev_workerclusters.yaml")))
+                .orElse(List.of(crds));
+        sources.forEach(source -> hub.kubectl("apply", "--server-side", "-f", source.toString()));
         hub.kubectl("apply", "--server-side", "-f", managerRbac.toString());
         hub.kubectl("wait", "--for=condition=Established", "--timeout=2m", "crds", "--all");
-        Path configuration = Disk.write(workspace.processes().scratch().resolve("manager.yaml"), MANAGER_CONFIGURATION);
+        Path configuration = Disk.write(
+                workspace.processes().scratch().resolve("manager.yaml"), MANAGER_CONFIGURATION + spec.configuration());
         String webhooks = Ports.freeAddress();
         String agents = Ports.freeAddress();
         return new FairleadProcess(

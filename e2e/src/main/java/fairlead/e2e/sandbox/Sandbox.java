@@ -47,6 +47,11 @@ public final class Sandbox implements Fleet, AutoCloseable {
 
     /** Returns once every worker is Ready on the hub. Kubeconfigs and logs go in the directory. */
     public static Sandbox start(Build build, Path directory, List<WorkerSpec> specs, Consumer<String> progress) {
+        return start(build, directory, HubSpec.DEFAULT, specs, progress);
+    }
+
+    public static Sandbox start(
+            Build build, Path directory, HubSpec hubSpec, List<WorkerSpec> specs, Consumer<String> progress) {
         var installer = new Installer(build);
         Workspace workspace = Workspace.open(directory, progress);
         List<CompletableFuture<SandboxWorker>> starting = new ArrayList<>();
@@ -58,7 +63,7 @@ public final class Sandbox implements Fleet, AutoCloseable {
             }
             progress.accept("Starting a hub and %d workers; logs are in %s".formatted(specs.size(), workspace.logs()));
             specs.forEach(spec -> starting.add(inBackground(() -> startWorker(workspace, installer, spec))));
-            hub = startHub(workspace, installer, specs.stream().anyMatch(WorkerSpec::hasOperators));
+            hub = startHub(workspace, installer, hubSpec, specs.stream().anyMatch(WorkerSpec::hasOperators));
             List<SandboxWorker> workers = starting.stream().map(Sandbox::join).toList();
 
             progress.accept("Registering the workers with the manager");
@@ -170,11 +175,11 @@ public final class Sandbox implements Fleet, AutoCloseable {
     }
 
     /** The hub runs the job controller and operators too: their restraint is what shows that managedBy keeps pods off the hub. */
-    private static Hub startHub(Workspace workspace, Installer installer, boolean hasOperators) {
+    private static Hub startHub(Workspace workspace, Installer installer, HubSpec spec, boolean hasOperators) {
         ControlPlane controlPlane = ControlPlane.start(workspace, HUB, Release.KUBERNETES);
         Optional<Operators> operators = hasOperators ? Optional.of(controlPlane.startOperators()) : Optional.empty();
         operators.ifPresent(running -> Operators.IGNORING_MANAGED_BY.forEach(running::switchOff));
-        FairleadProcess manager = installer.installManager(workspace, controlPlane);
+        FairleadProcess manager = installer.installManager(workspace, controlPlane, spec);
         manager.start();
         controlPlane.startControllers();
         Kubelet kubelet = controlPlane.startSchedulerAndKubelet();

@@ -43,6 +43,10 @@ public record WorkerSpec(
         return new WorkerSpec(name, release, hasAgent, true, nodes);
     }
 
+    public WorkerSpec withoutOperators() {
+        return new WorkerSpec(name, release, hasAgent, false, nodes);
+    }
+
     private static SimulatedNode gpuNode(String name, int gpus) {
         return SimulatedNode.named(name)
                 .cpu(Integer.toString(8 * gpus))

@@ -3,6 +3,7 @@ package fairlead.e2e.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import fairlead.e2e.OwnClusters;
 import fairlead.e2e.host.Disk;
 import fairlead.e2e.host.Host;
 import fairlead.e2e.host.Processes;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
+@OwnClusters
 class NoProcessLeftIT {
     enum Ending {
         NORMAL_EXIT(0),
@@ -59,7 +61,7 @@ class NoProcessLeftIT {
 
             assertThat(owner.waitFor(1, TimeUnit.MINUTES)).isTrue();
             assertThat(owner.exitValue()).isEqualTo(ending.exitCode);
-            await().atMost(Duration.ofSeconds(20)).untilAsserted(() -> {
+            await().dontCatchUncaughtExceptions().atMost(Duration.ofSeconds(20)).untilAsserted(() -> {
                 assertThat(children).noneMatch(NoProcessLeftIT::isRunning);
                 assertThat(scratch).doesNotExist();
             });

@@ -7,9 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import fairlead.e2e.OwnClusters;
 import fairlead.e2e.cluster.AuditLog.Write;
 import fairlead.e2e.programs.Release;
 import fairlead.e2e.sandbox.Build;
+import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -21,9 +23,15 @@ import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** One cluster without Fairlead: what the scenarios take for granted about the sandbox. */
+@OwnClusters
+// It mostly waits, so it goes beside the start of the shared sandbox.
+@Order(1)
 class SimulatedClusterIT {
     private static Workspace workspace;
     private static ControlPlane cluster;
@@ -164,6 +172,93 @@ class SimulatedClusterIT {
     }
 
     @Test
+    void aPoolGrowsForThePodsThatItCouldTakeAndStopsAtItsMaximum() {
+        SimulatedNode shape =
+                SimulatedNode.named("pool").label("pool", "elastic").gpus(2);
+        try (Autoscaler pool = Autoscaler.start(cluster, kubelet, shape, 3)) {
+            cluster.apply(gpuJob("too-big", "elastic", 1, 3) + "---\n" + gpuJob("elsewhere", "other", 1, 1));
+            await().until(() -> unschedulable("too-big") + unschedulable("elsewhere") == 2);
+
+            cluster.apply(gpuJob("first", "elastic", 4, 1));
+            await().until(() ->
+                    podsOf("first").stream().filter(Readiness::isPodReady).count() == 4);
+            assertThat(pool.nodes()).containsExactly("pool-1", "pool-2");
+
+            cluster.apply(gpuJob("second", "elastic", 3, 2));
+            await().until(() ->
+                    podsOf("second").stream().anyMatch(Readiness::isPodReady) && unschedulable("second") == 2);
+            assertThat(pool.nodes()).containsExactly("pool-1", "pool-2", "pool-3");
+            cluster.kubectl("delete", "job", "too-big", "elsewhere", "first", "second");
+        }
+        assertThat(cluster.client().nodes().withLabel("pool").list().getItems()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            secret    | env-a | envFrom: [{secretRef: {name: env-a}}]
+            configmap | env-b | envFrom: [{configMapRef: {name: env-b}}]
+            secret    | env-c | env: [{name: V, valueFrom: {secretKeyRef: {name: env-c, key: k}}}]
+            configmap | env-d | env: [{name: V, valueFrom: {configMapKeyRef: {name: env-d, key: k}}}]
+            """)
+    void aContainerWaitsUntilItsEnvironmentExists(String kind, String name, String field) {
+        cluster.apply(job(name, RUN_FOR + ": " + FOREVER).replace("image: busybox", "image: busybox, " + field));
+
+        ContainerStateWaiting waiting = awaitWaiting(name);
+        assertThat(waiting.getReason()).isEqualTo("CreateContainerConfigError");
+        assertThat(waiting.getMessage()).isEqualTo("%s \"%s\" not found".formatted(kind, name));
+
+        create(kind, name);
+        awaitReadyPod(name);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            secret    | volume-a | secret: {secretName: volume-a}
+            configmap | volume-b | configMap: {name: volume-b}
+            secret    | volume-c | projected: {sources: [{secret: {name: volume-c}}]}
+            """)
+    void aPodWaitsWithAWarningUntilItsVolumeExists(String kind, String name, String source) {
+        cluster.apply(job(name, RUN_FOR + ": " + FOREVER)
+                .replace("image: busybox", "image: busybox, volumeMounts: [{name: v, mountPath: /v}]")
+                .replace("restartPolicy", "volumes: [{name: v, %s}]\n      restartPolicy".formatted(source)));
+
+        assertThat(awaitWaiting(name).getReason()).isEqualTo("ContainerCreating");
+        assertThat(cluster.client()
+                        .v1()
+                        .events()
+                        .withField(
+                                "involvedObject.uid", podOf(name).getMetadata().getUid())
+                        .withField("type", "Warning")
+                        .list()
+                        .getItems())
+                .map(event -> event.getReason() + ": " + event.getMessage())
+                .containsExactly("FailedMount: MountVolume.SetUp failed for volume \"v\" : %s \"%s\" not found"
+                        .formatted(kind, name));
+
+        create(kind, name);
+        awaitReadyPod(name);
+    }
+
+    @Test
+    void anInitContainerWaitsTooButNotForWhatIsOptionalOrNotMounted() {
+        cluster.apply(job("lenient", RUN_FOR + ": " + FOREVER)
+                .replace("image: busybox", "image: busybox, envFrom: [{secretRef: {name: absent, optional: true}}]")
+                .replace("restartPolicy", """
+                        volumes: [{name: v, secret: {secretName: absent}}]
+                              initContainers: [{name: init, image: busybox, envFrom: [{secretRef: {name: for-init}}]}]
+                              restartPolicy"""));
+
+        assertThat(awaitWaiting("lenient").getReason()).isEqualTo("PodInitializing");
+        assertThat(podOf("lenient").getStatus().getInitContainerStatuses())
+                .map(container -> container.getState().getWaiting().getMessage())
+                .containsExactly("secret \"for-init\" not found");
+
+        create("secret", "for-init");
+        assertThat(awaitReadyPod("lenient").getStatus().getInitContainerStatuses())
+                .isEmpty();
+    }
+
+    @Test
     void aServiceAccountMayDoOnlyWhatRbacAllows() {
         cluster.kubectl("create", "serviceaccount", "reader");
         cluster.kubectl("create", "role", "reader", "--verb=list", "--resource=serviceaccounts");
@@ -225,6 +320,34 @@ class SimulatedClusterIT {
                 """.formatted(name, annotations);
     }
 
+    private static String gpuJob(String name, String pool, int pods, int gpus) {
+        return job(name, RUN_FOR + ": " + FOREVER)
+                .replace("backoffLimit: 0", "parallelism: " + pods)
+                .replace("image: busybox", "image: busybox, resources: {limits: {nvidia.com/gpu: %d}}".formatted(gpus))
+                .replace("restartPolicy", "nodeSelector: {pool: %s}\n      restartPolicy".formatted(pool));
+    }
+
+    private static long unschedulable(String job) {
+        return podsOf(job).stream()
+                .flatMap(pod -> pod.getStatus().getConditions().stream())
+                .filter(condition -> "Unschedulable".equals(condition.getReason()))
+                .count();
+    }
+
+    private static void create(String kind, String name) {
+        String command =
+                "create %s %s --from-literal=k=v".formatted(kind.equals("secret") ? "secret generic" : kind, name);
+        cluster.kubectl(command.split(" ", -1));
+    }
+
+    private static ContainerStateWaiting awaitWaiting(String job) {
+        await().untilAsserted(() ->
+                assertThat(podOf(job).getStatus().getContainerStatuses()).isNotEmpty());
+        Pod pod = podOf(job);
+        assertThat(pod.getStatus().getPhase()).isEqualTo("Pending");
+        return pod.getStatus().getContainerStatuses().get(0).getState().getWaiting();
+    }
+
     private static Pod runForever(String job) {
         cluster.apply(job(job, RUN_FOR + ": " + FOREVER));
         return awaitReadyPod(job);
@@ -235,9 +358,12 @@ class SimulatedClusterIT {
         return podOf(job);
     }
 
+    private static List<Pod> podsOf(String job) {
+        return cluster.client().pods().withLabel("job-name", job).list().getItems();
+    }
+
     private static Pod podOf(String job) {
-        List<Pod> pods =
-                cluster.client().pods().withLabel("job-name", job).list().getItems();
+        List<Pod> pods = podsOf(job);
         assertThat(pods).hasSize(1);
         return pods.get(0);
     }
@@ -251,6 +377,6 @@ class SimulatedClusterIT {
     }
 
     private static ConditionFactory await() {
-        return Awaitility.await().atMost(Duration.ofMinutes(1));
+        return Awaitility.await().dontCatchUncaughtExceptions().atMost(Duration.ofMinutes(1));
     }
 }

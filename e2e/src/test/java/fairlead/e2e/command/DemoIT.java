@@ -3,6 +3,7 @@ package fairlead.e2e.command;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.e2e.Alone;
 import fairlead.e2e.SharedSandbox;
 import fairlead.e2e.sandbox.Build;
 import fairlead.e2e.sandbox.Sandbox;
@@ -13,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 @ExtendWith(SharedSandbox.class)
+@Alone
 class DemoIT {
     @AfterEach
     void deleteTheExamples(Sandbox sandbox) {

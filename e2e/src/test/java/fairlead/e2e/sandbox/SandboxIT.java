@@ -3,6 +3,7 @@ package fairlead.e2e.sandbox;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import fairlead.e2e.Alone;
 import fairlead.e2e.Fleet;
 import fairlead.e2e.SharedSandbox;
 import fairlead.e2e.cluster.AuditLog.Write;
@@ -11,6 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 @ExtendWith(SharedSandbox.class)
+@Alone
 class SandboxIT {
     @Test
     void everyDefaultWorkerIsLinkedByItsAgent(Fleet fleet) {

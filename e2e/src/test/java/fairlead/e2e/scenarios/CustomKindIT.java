@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Json;
 import fairlead.api.Names;
+import fairlead.e2e.Alone;
 import fairlead.e2e.Fleet;
 import fairlead.e2e.operators.Kind;
 import fairlead.e2e.sandbox.Build;
@@ -15,6 +16,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A kind that Fairlead does not ship, added to a running fleet. The test plays its operator's status write. */
+@Alone
 class CustomKindIT extends KindScenario {
     private static final Kind KIND =
             new Kind("leaderworkerset.x-k8s.io/v1", "LeaderWorkerSet", ".status.readyReplicas");

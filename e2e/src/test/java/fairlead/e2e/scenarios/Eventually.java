@@ -12,7 +12,8 @@ final class Eventually {
         Awaitility.await()
                 .atMost(Duration.ofSeconds(75))
                 .pollDelay(Duration.ZERO)
-                .pollInterval(Duration.ofMillis(150))
+                // Slower as the wait goes on, since many tests poll at once.
+                .pollInterval((polls, previous) -> Duration.ofMillis(Math.min(100 + 25L * polls, 600)))
                 .pollInSameThread()
                 .dontCatchUncaughtExceptions()
                 .untilAsserted(assertions);

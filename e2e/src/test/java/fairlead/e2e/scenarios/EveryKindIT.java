@@ -6,17 +6,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.e2e.Fleet;
+import fairlead.e2e.Slow;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSchedulingGate;
 import io.fabric8.kubernetes.api.model.Toleration;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.ResourceLock;
 import tools.jackson.databind.JsonNode;
 
 /** Every custom kind at once, from the hub to a worker and back. */
 class EveryKindIT extends KindScenario {
     @Test
+    @ResourceLock(RUNTIME_AND_HUB_OPERATORS)
+    @Slow
     void eachRunsOnOneWorkerIsEvictedRestartsOnTheOtherAndEndsOnTheHub() {
         openQueueTo("worker1");
         Map<KindExample, CustomJob> jobs = submitAll(Stream.of(KindExample.values()), Manifest::runningForever);
@@ -61,6 +65,8 @@ class EveryKindIT extends KindScenario {
     }
 
     @Test
+    @ResourceLock(RUNTIME_AND_HUB_OPERATORS)
+    @Slow
     void whatTheUserWroteReachesTheWorker() {
         openQueueTo("worker1");
         Map<KindExample, CustomJob> jobs = submitAll(
@@ -100,6 +106,8 @@ class EveryKindIT extends KindScenario {
     }
 
     @Test
+    @ResourceLock(RUNTIME_AND_HUB_OPERATORS)
+    @Slow
     void aFailureOnTheWorkerFailsTheJobOnTheHub() {
         openQueueTo("worker1");
         // The Kubeflow kinds all end alike, and the others each in their own way.

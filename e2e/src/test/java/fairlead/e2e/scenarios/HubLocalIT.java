@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Json;
 import fairlead.api.Names;
+import fairlead.e2e.Alone;
+import fairlead.e2e.Slow;
 import fairlead.e2e.operators.Kind;
 import fairlead.e2e.sandbox.Build;
 import java.util.ArrayList;
@@ -13,12 +15,15 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.ResourceLock;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Queues with no admission check, whose jobs run on the hub itself. */
 class HubLocalIT extends KindScenario {
     @Test
+    @ResourceLock(RUNTIME_AND_HUB_OPERATORS)
+    @Slow
     void eachKindRunsOnTheHubIsStoppedAndRestoredAndRunsAgain() {
         switchOnAtTheHub(Kind.JAX_JOB);
         switchOnAtTheHub(Kind.MX_JOB);
@@ -70,6 +75,7 @@ class HubLocalIT extends KindScenario {
     }
 
     @Test
+    @Alone
     void aJobFoundRunningWithoutAdmissionIsSuspendedWithAWarning() {
         tenant.createQueue(1, "{}");
         String exemption = """

@@ -21,6 +21,9 @@ import org.junit.jupiter.api.BeforeEach;
 
 /** A scenario with jobs of custom kinds, whose operators the sandbox simulates. */
 abstract class KindScenario extends Scenario {
+    /** The lock of tests that depend on the cluster-wide training runtime, or on which operators the hub runs. */
+    static final String RUNTIME_AND_HUB_OPERATORS = "training runtime and hub operators";
+
     private static final String FLAVOR = """
             {nodeLabels: {kubernetes.io/arch: amd64}, tolerations: [{key: flavor, operator: Exists}]}""";
 

@@ -5,6 +5,7 @@ import static fairlead.e2e.scenarios.TestJob.job;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.kube.Conditions;
+import fairlead.e2e.Alone;
 import fairlead.e2e.sandbox.Sandbox;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Assumptions;
@@ -13,6 +14,7 @@ import org.junit.jupiter.api.Test;
 /** Kueue's objects mean here what they mean there, or say that they do not. */
 class KueueManifestsIT extends Scenario {
     @Test
+    @Alone
     void kueuesOwnMultiKueueSetupAppliesUnchangedAndRunsItsSampleJob(Sandbox sandbox) {
         String upstream = System.getenv("FAIRLEAD_UPSTREAM");
         Assumptions.assumeTrue(upstream != null, "FAIRLEAD_UPSTREAM does not name a folder with Kueue's samples");

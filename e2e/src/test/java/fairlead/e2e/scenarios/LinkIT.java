@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import fairlead.api.Digests;
 import fairlead.api.Json;
 import fairlead.api.kube.Conditions;
+import fairlead.e2e.Alone;
 import fairlead.e2e.Fleet;
+import fairlead.e2e.Slow;
 import fairlead.e2e.cluster.Credentials;
 import fairlead.e2e.cluster.SimulatedNode;
 import fairlead.e2e.sandbox.Sandbox;
@@ -22,6 +24,7 @@ import tools.jackson.databind.JsonNode;
 /** How workers are registered and linked, and what is said when they cannot be. */
 class LinkIT extends Scenario {
     @Test
+    @Alone
     void kubectlAndTheCliShowLinkNodesAndFreeRoom() {
         eventually(() -> assertThat(
                         fleet.hub().kubectl("get", "workerclusters", "worker1").replaceAll(" +", " "))
@@ -38,9 +41,10 @@ class LinkIT extends Scenario {
     }
 
     @Test
+    @Slow
     void aKubeconfigAloneIsEnoughAChangeOfItReconnectsAndAnAgentTakesOver(Sandbox sandbox) {
-        SandboxWorker worker = sandbox.addWorker(
-                WorkerSpec.of("plain", SimulatedNode.named("node-1")).withoutAgent());
+        SandboxWorker worker = addWorker(
+                sandbox, WorkerSpec.of("plain", SimulatedNode.named("node-1")).withoutAgent());
         Credentials good = worker.controlPlane().serviceAccount(Sandbox.NAMESPACE, "fairlead-hub");
         tenant.open(10, "plain");
         Submitted job = tenant.submit(job("steady"));
@@ -69,8 +73,8 @@ class LinkIT extends Scenario {
 
     @Test
     void anAgentAloneIsEnoughAndItsTokenWorksForNoOtherCluster(Sandbox sandbox) {
-        SandboxWorker worker = sandbox.addWorker(
-                WorkerSpec.of("remote", SimulatedNode.named("node-1")).withoutAgent());
+        SandboxWorker worker = addWorker(
+                sandbox, WorkerSpec.of("remote", SimulatedNode.named("node-1")).withoutAgent());
         eventually(() -> assertThat(Conditions.of(workerStatus("remote")).isTrue("AgentSecretWritten"))
                 .isTrue());
         fleet.hub().kubectl("delete", "multikueuecluster/remote", "workercluster/remote", "--ignore-not-found");
@@ -96,6 +100,7 @@ class LinkIT extends Scenario {
     }
 
     @Test
+    @Alone
     void aBadRegistrationSaysWhatIsWrongAndHarmsNothingElse(Sandbox sandbox, @TempDir Path directory) {
         Credentials account = hubAccount(sandbox, "worker1");
         Path trace = directory.resolve("the-plugin-ran");

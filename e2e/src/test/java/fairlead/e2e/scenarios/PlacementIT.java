@@ -5,6 +5,8 @@ import static fairlead.e2e.scenarios.TestJob.job;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Names;
+import fairlead.e2e.Alone;
+import fairlead.e2e.Slow;
 import fairlead.e2e.cluster.Kubelet;
 import fairlead.e2e.cluster.SimulatedNode;
 import fairlead.e2e.sandbox.Sandbox;
@@ -25,6 +27,7 @@ class PlacementIT extends Scenario {
     private static final String MODEL = "example.com/gpu-model";
 
     @Test
+    @Alone
     void jobsThatNeedAWholeNodePassOverSeventyScatteredGpus(Sandbox sandbox) {
         IntStream.range(0, 9)
                 .forEach(i -> addNode(
@@ -66,6 +69,7 @@ class PlacementIT extends Scenario {
     }
 
     @Test
+    @Alone
     void roomIsNotSpentTwiceBeforeTheNextReport(Sandbox sandbox) {
         addNode(sandbox, "worker1", SimulatedNode.named("eight").gpus(8));
         eventually(() ->
@@ -84,6 +88,7 @@ class PlacementIT extends Scenario {
     }
 
     @Test
+    @Alone
     void podsRunOnlyOnTheNodesOfTheFlavorThatWasCharged(Sandbox sandbox) {
         addNode(sandbox, "worker1", SimulatedNode.named("y-1").gpus(2).label(MODEL, "y"));
         addNode(sandbox, "worker2", SimulatedNode.named("y-2").gpus(2).label(MODEL, "y"));
@@ -131,6 +136,7 @@ class PlacementIT extends Scenario {
     }
 
     @Test
+    @Slow
     void aJobWhoseNamespaceNoWorkerHasSaysSoAndRunsOnceOneHas() {
         tenant.createQueue(10, "{}", "worker1", "worker2");
         Submitted job = tenant.submit(job("homeless").brief());
@@ -155,6 +161,7 @@ class PlacementIT extends Scenario {
     }
 
     @Test
+    @Alone
     void otherPeoplesPodsTakeRoomAndAWaitingJobSaysHowMuchIsLeft(Sandbox sandbox) {
         addNode(sandbox, "worker1", SimulatedNode.named("eight").gpus(8));
         tenant.open(10, "worker1");
@@ -183,6 +190,7 @@ class PlacementIT extends Scenario {
     }
 
     @Test
+    @Alone
     void sidecarsCountTowardsTheFit() {
         tenant.open();
         Container sidecar = TestJob.container("proxy", "cpu", "4")
@@ -199,12 +207,9 @@ class PlacementIT extends Scenario {
     }
 
     @Test
-    void aTaintedNodeTakesOnlyJobsThatTolerateItAndANewNodeStartsTheRest(Sandbox sandbox) {
-        addNode(
-                sandbox,
-                "worker1",
-                SimulatedNode.named("spot").label("pool", "extra").taint("spot", "true", "NoSchedule"));
-        tenant.open();
+    void aTaintedNodeTakesOnlyJobsThatTolerateItAndANewNodeStartsTheRest() {
+        nodes.add("worker1", SimulatedNode.named("spot").label("pool", "extra").taint("spot", "true", "NoSchedule"));
+        nodes.openQueue(1000, "worker1", "worker2");
         Toleration spot =
                 new TolerationBuilder().withKey("spot").withOperator("Exists").build();
         Submitted careful =
@@ -215,7 +220,7 @@ class PlacementIT extends Scenario {
         assertThat(tolerant.awaitEnd("Complete").cluster()).isEqualTo("worker1");
         careful.awaitWaiting("WaitingForCapacity", "nearest: worker1, spot=true:NoSchedule");
 
-        addNode(sandbox, "worker2", SimulatedNode.named("steady").label("pool", "extra"));
+        nodes.add("worker2", SimulatedNode.named("steady").label("pool", "extra"));
         assertThat(careful.awaitEnd("Complete").cluster()).isEqualTo("worker2");
     }
 

@@ -5,6 +5,7 @@ import static fairlead.e2e.scenarios.TestJob.job;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import fairlead.e2e.Alone;
 import fairlead.e2e.Fleet;
 import fairlead.e2e.sandbox.Build;
 import fairlead.e2e.sandbox.Sandbox;
@@ -17,6 +18,7 @@ import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 /** The manager and the agents are killed without warning. The workers' own pod history is the judge. */
+@Alone
 class RestartIT extends Scenario {
     private static final long SEED = 20_261_225;
 

@@ -7,15 +7,19 @@ import fairlead.api.kube.Secrets;
 import fairlead.e2e.Fleet;
 import fairlead.e2e.SharedSandbox;
 import fairlead.e2e.sandbox.Sandbox;
+import fairlead.e2e.sandbox.SandboxWorker;
+import fairlead.e2e.sandbox.WorkerSpec;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.ExtendWith;
 import tools.jackson.databind.JsonNode;
 
-/** Gives each test the shared fleet and a tenant of its own. */
+/** Gives each test the shared fleet and a tenant of its own. Tests run at the same time, unless {@link Alone}. */
 @ExtendWith(SharedSandbox.class)
 abstract class Scenario {
     static final String FAIRLEAD_USERS = "system:serviceaccount:fairlead-system:";
@@ -24,15 +28,23 @@ abstract class Scenario {
     Tenant tenant;
     Fleet.Worker worker1;
     Fleet.Worker worker2;
+    PrivateNodes nodes;
 
+    /** The fleet without the workers that other tests add and remove. */
+    private record OwnView(Fleet.Cluster hub, Fleet.Component manager, List<Fleet.Worker> workers) implements Fleet {}
+
+    private final List<Fleet.Worker> workers = new ArrayList<>();
+    private final Deque<Runnable> removals = new ArrayDeque<>();
     private final Deque<Runnable> cleanUps = new ArrayDeque<>();
 
     @BeforeEach
-    void openTenant(Fleet shared) {
-        fleet = shared;
-        tenant = new Tenant(shared);
+    void openTenant(Sandbox shared) {
         worker1 = shared.worker("worker1");
         worker2 = shared.worker("worker2");
+        workers.addAll(List.of(worker1, worker2));
+        fleet = new OwnView(shared.hub(), shared.manager(), workers);
+        tenant = new Tenant(fleet);
+        nodes = new PrivateNodes(shared, tenant);
     }
 
     @AfterEach
@@ -41,8 +53,21 @@ abstract class Scenario {
         fleet.manager().awaitReady();
         worker1.agent().start();
         worker2.agent().start();
-        cleanUps.forEach(Runnable::run);
-        tenant.close();
+        try {
+            cleanUps.forEach(Runnable::run);
+            tenant.close();
+        } finally {
+            nodes.close();
+            removals.forEach(Runnable::run);
+        }
+    }
+
+    /** A worker for this test only. No other test may use the name. */
+    SandboxWorker addWorker(Sandbox sandbox, WorkerSpec spec) {
+        SandboxWorker worker = sandbox.addWorker(spec);
+        workers.add(worker);
+        removals.push(() -> sandbox.removeWorker(spec.name()));
+        return worker;
     }
 
     void afterwards(Runnable cleanUp) {
@@ -71,7 +96,7 @@ abstract class Scenario {
 
     /** How many pods the workers' API servers have ever created for this tenant. */
     long podsEverCreated(Sandbox sandbox) {
-        return sandbox.workers().stream()
+        return workers.stream()
                 .flatMap(worker -> sandbox.worker(worker.name()).controlPlane().audit().writes().stream())
                 .filter(write -> write.createdPod() && write.namespace().equals(tenant.name))
                 .count();

@@ -5,6 +5,7 @@ import static fairlead.e2e.scenarios.TestJob.job;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Json;
+import fairlead.e2e.Alone;
 import fairlead.e2e.cluster.SimulatedNode;
 import fairlead.e2e.programs.Release;
 import fairlead.e2e.sandbox.Sandbox;
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.Test;
 /** The hub's API server validates a Job's status strictly. These are the histories that it tends to refuse. */
 class StatusIT extends Scenario {
     @Test
+    @Alone
     void aJobWithATtlOfZeroThatEndsWhileTheManagerIsPausedRunsOnceAndShowsItsEnd(Sandbox sandbox) {
         tenant.open();
         Submitted job = tenant.submit(job("fleeting").with(it -> it.getSpec().setTtlSecondsAfterFinished(0)));
@@ -107,9 +109,11 @@ class StatusIT extends Scenario {
 
     @Test
     void jobsOnAWorkerOfAnOlderReleaseEndOnTheHub(Sandbox sandbox) {
-        sandbox.addWorker(WorkerSpec.of("old", SimulatedNode.named("node-1"))
-                .running(Release.OLDER_KUBERNETES)
-                .withoutAgent());
+        addWorker(
+                sandbox,
+                WorkerSpec.of("old", SimulatedNode.named("node-1"))
+                        .running(Release.OLDER_KUBERNETES)
+                        .withoutAgent());
         eventually(() -> assertThat(Json.text(workerStatus("old").path("kubernetesVersion")))
                 .startsWith("v1.30"));
         tenant.open(10, "old");

@@ -12,6 +12,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -95,7 +96,24 @@ final class Tenant {
                 metadata: {name: batch, namespace: NAME}
                 spec: {clusterQueue: NAME}
                 """.formatted(flavorSpec, checks, cpuQuota);
-        apply(clusters.length == 0 ? queue : dispatch + queue);
+        createAll(clusters.length == 0 ? queue : dispatch + queue);
+    }
+
+    /** Creates Kueue objects on the hub as strictly as {@link #apply}, for a fraction of kubectl's processor time. */
+    void createAll(String manifests) {
+        for (String document : manifests.replace("NAME", name).split("(?m)^---\n", -1)) {
+            JsonNode object = Manifest.parse(document);
+            String namespace = Json.text(object.at("/metadata/namespace"));
+            String kind = Json.text(object.path("kind")).toLowerCase(Locale.ROOT);
+            String path = "/apis/%s%s/%s?fieldValidation=Strict"
+                    .formatted(
+                            Json.text(object.path("apiVersion")),
+                            namespace.isEmpty() ? "" : "/namespaces/" + namespace,
+                            kind.replaceAll("s$", "se").replaceAll("y$", "ie") + "s");
+            assertThat(fleet.hub().client().raw(path, "POST", object.toString()))
+                    .as("what the hub made of a POST to " + path)
+                    .isNotNull();
+        }
     }
 
     /** Applies manifests on the hub, with NAME standing for the tenant's. */

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.e2e.Fleet;
+import fairlead.e2e.OwnClusters;
 import fairlead.e2e.cluster.SimulatedNode;
 import fairlead.e2e.host.Disk;
 import fairlead.e2e.operators.Kind;
@@ -35,6 +36,7 @@ import tools.jackson.databind.node.ObjectNode;
  * FAIRLEAD_UPSTREAM} names a folder with {@code crds} and {@code examples}; {@code upstream-jobs.yaml} says what is to
  * become of each job.
  */
+@OwnClusters
 class UpstreamConformanceIT {
     private static final String REFUSED = "refused for ";
     private static final String INVALID = "invalid at ";

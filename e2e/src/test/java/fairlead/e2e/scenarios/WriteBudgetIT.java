@@ -4,6 +4,7 @@ import static fairlead.e2e.scenarios.Eventually.eventually;
 import static fairlead.e2e.scenarios.TestJob.job;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.e2e.Alone;
 import fairlead.e2e.cluster.AuditLog.Write;
 import fairlead.e2e.sandbox.Sandbox;
 import java.time.Duration;
@@ -14,6 +15,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Counted in the API servers' own audit logs. Lease renewals are left out: they go by time, with or without jobs. */
+@Alone(onTheMachine = true)
 class WriteBudgetIT extends Scenario {
     /** Longer than any debounce, so that a write put off is still counted. */
     private static final Duration QUIET = Duration.ofSeconds(9);

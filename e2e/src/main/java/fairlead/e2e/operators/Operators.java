@@ -62,6 +62,7 @@ public final class Operators implements AutoCloseable {
 
     private final Set<String> dueNamespaces = ConcurrentHashMap.newKeySet();
     private final Set<Kind> switchedOff = ConcurrentHashMap.newKeySet();
+    private final Set<Map.Entry<String, Kind>> switchedOnIn = ConcurrentHashMap.newKeySet();
 
     private Operators(KubernetesClient client) {
         this.client = client;
@@ -100,8 +101,9 @@ public final class Operators implements AutoCloseable {
         switchedOff.add(kind);
     }
 
-    public void switchOn(Kind kind) {
-        switchedOff.remove(kind);
+    /** In one namespace only, so that tests in others are not disturbed. */
+    public void switchOn(Kind kind, String namespace) {
+        switchedOnIn.add(Map.entry(namespace, kind));
         syncAll();
     }
 
@@ -138,7 +140,8 @@ public final class Operators implements AutoCloseable {
         for (ObjectNode object : in(namespace).values()) {
             for (Operator operator : ALL) {
                 if (operator.kind().matches(object)
-                        && !switchedOff.contains(operator.kind())
+                        && (!switchedOff.contains(operator.kind())
+                                || switchedOnIn.contains(Map.entry(namespace, operator.kind())))
                         && operator.manages(object)
                         && !object.path("metadata").has("deletionTimestamp")) {
                     syncOrRetry(operator, namespace, object);

@@ -13,13 +13,11 @@ import io.fabric8.kubernetes.api.model.Toleration;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.parallel.ResourceLock;
 import tools.jackson.databind.JsonNode;
 
 /** Every custom kind at once, from the hub to a worker and back. */
 class EveryKindIT extends KindScenario {
     @Test
-    @ResourceLock(RUNTIME_AND_HUB_OPERATORS)
     @Slow
     void eachRunsOnOneWorkerIsEvictedRestartsOnTheOtherAndEndsOnTheHub() {
         openQueueTo("worker1");
@@ -65,8 +63,6 @@ class EveryKindIT extends KindScenario {
     }
 
     @Test
-    @ResourceLock(RUNTIME_AND_HUB_OPERATORS)
-    @Slow
     void whatTheUserWroteReachesTheWorker() {
         openQueueTo("worker1");
         Map<KindExample, CustomJob> jobs = submitAll(
@@ -106,8 +102,6 @@ class EveryKindIT extends KindScenario {
     }
 
     @Test
-    @ResourceLock(RUNTIME_AND_HUB_OPERATORS)
-    @Slow
     void aFailureOnTheWorkerFailsTheJobOnTheHub() {
         openQueueTo("worker1");
         // The Kubeflow kinds all end alike, and the others each in their own way.

@@ -15,14 +15,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.parallel.ResourceLock;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Queues with no admission check, whose jobs run on the hub itself. */
 class HubLocalIT extends KindScenario {
     @Test
-    @ResourceLock(RUNTIME_AND_HUB_OPERATORS)
     @Slow
     void eachKindRunsOnTheHubIsStoppedAndRestoredAndRunsAgain() {
         switchOnAtTheHub(Kind.JAX_JOB);
@@ -44,8 +42,8 @@ class HubLocalIT extends KindScenario {
             awaitStopped(job);
             eventually(() -> assertThat(withoutSuspend(job.onHub()))
                     .as("the spec of " + job.name())
-                    .isEqualTo(
-                            withoutSuspend(example.manifest().runningForever().json())));
+                    .isEqualTo(withoutSuspend(
+                            withOwnRuntime(example.manifest()).runningForever().json())));
         });
         awaitStopped(plain);
         eventually(() -> assertThat(plain.onHub().at("/spec/template").toString())

@@ -5,12 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import fairlead.api.kube.Conditions;
-import fairlead.e2e.Slow;
 import fairlead.e2e.operators.Kind;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** Jobs of custom kinds that cannot run as they are, and say why. */
 class KindGuardsIT extends KindScenario {
@@ -60,8 +58,6 @@ class KindGuardsIT extends KindScenario {
     }
 
     @Test
-    @ResourceLock(RUNTIME_AND_HUB_OPERATORS)
-    @Slow
     void aTrainJobWaitsForItsRuntime() {
         openQueueTo("worker1");
         CustomJob job = submit(KindExample.TRAIN_JOB.manifest());
@@ -73,8 +69,6 @@ class KindGuardsIT extends KindScenario {
     }
 
     @Test
-    @ResourceLock(RUNTIME_AND_HUB_OPERATORS)
-    @Slow
     void aControllerOnTheHubThatIgnoresManagedByIsDetected() {
         openQueueTo("worker1");
         expectPodsOnTheHub();

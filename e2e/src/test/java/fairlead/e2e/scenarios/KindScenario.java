@@ -18,12 +18,10 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import tools.jackson.databind.node.ObjectNode;
 
 /** A scenario with jobs of custom kinds, whose operators the sandbox simulates. */
 abstract class KindScenario extends Scenario {
-    /** The lock of tests that depend on the cluster-wide training runtime, or on which operators the hub runs. */
-    static final String RUNTIME_AND_HUB_OPERATORS = "training runtime and hub operators";
-
     private static final String FLAVOR = """
             {nodeLabels: {kubernetes.io/arch: amd64}, tolerations: [{key: flavor, operator: Exists}]}""";
 
@@ -84,12 +82,23 @@ abstract class KindScenario extends Scenario {
     }
 
     void switchOnAtTheHub(Kind kind) {
-        sandbox.hubOperators().switchOn(kind);
-        afterwards(() -> sandbox.hubOperators().switchOff(kind));
+        sandbox.hubOperators().switchOn(kind, tenant.name);
+    }
+
+    /** A training runtime is cluster-wide, so each tenant has its own, and a TrainJob is made to name that. */
+    Manifest withOwnRuntime(Manifest manifest) {
+        if (manifest.json().at("/spec/runtimeRef") instanceof ObjectNode runtime) {
+            runtime.put("name", ownRuntime(Json.text(runtime.path("name"))));
+        }
+        return manifest;
+    }
+
+    private String ownRuntime(String name) {
+        return name + "-" + tenant.name;
     }
 
     CustomJob submit(Manifest manifest) {
-        CustomJob job = CustomJob.submit(fleet, tenant.name, manifest);
+        CustomJob job = CustomJob.submit(fleet, tenant.name, withOwnRuntime(manifest));
         submitted.add(job);
         return job;
     }
@@ -103,6 +112,7 @@ abstract class KindScenario extends Scenario {
     }
 
     void installRuntime(Manifest runtime) {
+        runtime.named(ownRuntime(Json.text(runtime.json().at("/metadata/name"))));
         for (Fleet.Cluster cluster : List.of(worker1, worker2, fleet.hub())) {
             String name = Json.text(runtime.createOn(cluster, "").at("/metadata/name"));
             afterwards(() -> cluster.client().raw(runtime.kind().path("") + "/" + name, "DELETE", null));

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.e2e.Fleet;
+import fairlead.e2e.Slow;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSchedulingGate;
 import io.fabric8.kubernetes.api.model.Toleration;
@@ -17,6 +18,7 @@ import tools.jackson.databind.JsonNode;
 /** Every custom kind at once, from the hub to a worker and back. */
 class EveryKindIT extends KindScenario {
     @Test
+    @Slow
     void eachRunsOnOneWorkerIsEvictedRestartsOnTheOtherAndEndsOnTheHub() {
         openQueueTo("worker1");
         Map<KindExample, CustomJob> jobs = submitAll(Stream.of(KindExample.values()), Manifest::runningForever);

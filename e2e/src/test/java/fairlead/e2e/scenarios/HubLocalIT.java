@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Json;
 import fairlead.api.Names;
+import fairlead.e2e.Alone;
+import fairlead.e2e.Slow;
 import fairlead.e2e.operators.Kind;
 import fairlead.e2e.sandbox.Build;
 import java.util.ArrayList;
@@ -19,6 +21,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** Queues with no admission check, whose jobs run on the hub itself. */
 class HubLocalIT extends KindScenario {
     @Test
+    @Slow
     void eachKindRunsOnTheHubIsStoppedAndRestoredAndRunsAgain() {
         switchOnAtTheHub(Kind.JAX_JOB);
         switchOnAtTheHub(Kind.MX_JOB);
@@ -39,8 +42,8 @@ class HubLocalIT extends KindScenario {
             awaitStopped(job);
             eventually(() -> assertThat(withoutSuspend(job.onHub()))
                     .as("the spec of " + job.name())
-                    .isEqualTo(
-                            withoutSuspend(example.manifest().runningForever().json())));
+                    .isEqualTo(withoutSuspend(
+                            withOwnRuntime(example.manifest()).runningForever().json())));
         });
         awaitStopped(plain);
         eventually(() -> assertThat(plain.onHub().at("/spec/template").toString())
@@ -70,6 +73,7 @@ class HubLocalIT extends KindScenario {
     }
 
     @Test
+    @Alone
     void aJobFoundRunningWithoutAdmissionIsSuspendedWithAWarning() {
         tenant.createQueue(1, "{}");
         String exemption = """

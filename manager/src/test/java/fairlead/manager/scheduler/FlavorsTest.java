@@ -172,7 +172,7 @@ class FlavorsTest extends Scene {
                 .mapToObj(i -> pods(1).named("set" + i).gpusEach(1))
                 .toArray(Pods[]::new));
 
-        assertThat(job.why().reason()).isEqualTo("WaitingForCapacity");
+        assertThat(job.why().reason()).isEqualTo("FitsNoCluster");
     }
 
     private void bothModels() {

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.kube.ObjectKey;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -85,8 +84,7 @@ class QuotaTest extends Scene {
         var job = submit(
                 pods(1).named("leader").gpusEach(1), pods(2).named("workers").gpusEach(4));
 
-        assertThat(job.holding().admission().usage())
-                .isEqualTo(Usage.of("any", resources("{nvidia.com/gpu: 9}")));
+        assertThat(job.holding().admission().usage()).isEqualTo(Usage.of("any", resources("{nvidia.com/gpu: 9}")));
         assertThat(submit(pods(1).gpusEach(1)).cluster()).isEqualTo("waits");
     }
 

@@ -1,5 +1,6 @@
 package fairlead.manager.simulation;
 
+import tools.jackson.databind.JsonNode;
 import fairlead.api.Json;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.queues.HubTypes;
@@ -139,9 +140,12 @@ final class Promises {
         return Json.text(workload.at("/status/admission/podSetAssignments/0/flavors/cpu"));
     }
 
+    /** Pods that have ended for good are no longer charged. */
     private static int chargedCpus(ObjectNode workload) {
-        return workload.at("/status/admission/podSetAssignments/0/resourceUsage/cpu")
-                .asInt();
+        JsonNode assignment = workload.at("/status/admission/podSetAssignments/0");
+        int pods = assignment.path("count").asInt();
+        int left = pods - workload.at("/status/reclaimablePods/0/count").asInt(0);
+        return assignment.at("/resourceUsage/cpu").asInt() * left / pods;
     }
 
     private static void keep(int promise, boolean kept, String breach, Commit commit) {

@@ -72,6 +72,14 @@ class ListingTest extends MockHub {
     }
 
     @Test
+    void saysWhyAJobThatHasQuotaStillWaits() {
+        serve(ALL_JOBS, job("a", "", condition("QuotaReserved", "True", "QuotaReserved", ""),
+                condition("Admitted", "False", "UnsatisfiedAdmissionChecks", "A check is open.")));
+
+        assertThat(fairlead("jobs", "-A").out()).contains("Waiting").endsWith("A check is open.\n");
+    }
+
+    @Test
     void readsEveryPage() {
         answer(ALL_JOBS, 200, "{\"metadata\": {\"continue\": \"more\"}, \"items\": [%s]}".formatted(job("first", "")));
         serve(KUEUE + "/workloads?continue=more&limit=500", job("second", ""));

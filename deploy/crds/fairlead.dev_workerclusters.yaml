@@ -69,6 +69,7 @@ spec:
             default:
               cordon: false
               cost: 0
+              givenUp: false
             description: "The settings of this WorkerCluster."
             properties:
               cordon:
@@ -172,6 +173,12 @@ spec:
                 x-kubernetes-list-map-keys:
                 - "name"
                 x-kubernetes-list-type: "map"
+              givenUp:
+                default: false
+                description: "True says that the cluster is gone. It gets no jobs,\
+                  \ and while it is out of reach those assigned to it are queued again\
+                  \ at once, whatever their policy."
+                type: "boolean"
             type: "object"
           status:
             description: "The last observed state of this WorkerCluster."
@@ -255,6 +262,14 @@ spec:
               kubernetesVersion:
                 description: "The version of the worker's API server."
                 type: "string"
+              lastLink:
+                description: "While the worker is out of reach, the link over which\
+                  \ it last reported."
+                enum:
+                - "Agent"
+                - "Kubeconfig"
+                - "None"
+                type: "string"
               link:
                 description: "Agent if an agent has dialled in, Kubeconfig if the\
                   \ manager connects by itself, None if neither works."
@@ -263,6 +278,14 @@ spec:
                 - "Kubeconfig"
                 - "None"
                 type: "string"
+              lostAttempts:
+                description: "The attempts that were on the worker when it was taken\
+                  \ for lost, as UID/NUMBER. Those that the hub has moved on from\
+                  \ are stopped as soon as it returns."
+                items:
+                  type: "string"
+                type: "array"
+                x-kubernetes-list-type: "atomic"
               nodes:
                 description: "How many nodes are schedulable."
                 format: "int32"

@@ -68,6 +68,12 @@ public final class Names {
     /** On a job or a ClusterQueue: how long a job waits before room is held for it. */
     public static final String HOLD_ROOM_ANNOTATION = PREFIX + "hold-room-after";
 
+    /** On a job or a ClusterQueue: what becomes of a job whose worker stays out of reach. */
+    public static final String ON_WORKER_LOST_ANNOTATION = PREFIX + "on-worker-lost";
+
+    /** On a pod on a worker: the name by which the hub knows that cluster. */
+    public static final String CLUSTER_ANNOTATION = PREFIX + "cluster";
+
     /** On a MultiKueueConfig: a label selector for WorkerClusters to use besides those that it lists. */
     public static final String CLUSTER_SELECTOR_ANNOTATION = PREFIX + "cluster-selector";
 

@@ -23,6 +23,11 @@ public record WorkerClusterSpec(
         @Timestamp
         String drainDeadline,
 
+        @JsonPropertyDescription("True says that the cluster is gone. It gets no jobs, and while it is out of reach"
+                + " those assigned to it are queued again at once, whatever their policy.")
+        @Default("false")
+        boolean givenUp,
+
         @JsonPropertyDescription("Among the clusters that have room for a job, the cheapest gets it.")
         @Default("0")
         @Min(0)
@@ -32,7 +37,7 @@ public record WorkerClusterSpec(
         @KeyedBy("name")
         @Size(max = 32)
         List<ElasticPool> elasticPools) {
-    public static final WorkerClusterSpec DEFAULT = new WorkerClusterSpec(false, null, 0, List.of());
+    public static final WorkerClusterSpec DEFAULT = new WorkerClusterSpec(false, null, false, 0, List.of());
 
     public WorkerClusterSpec {
         elasticPools = Json.orEmpty(elasticPools);

@@ -18,6 +18,13 @@ public record WorkerClusterStatus(
         @Nullable
         Link link,
 
+        @JsonPropertyDescription("While the worker is out of reach, the link over which it last reported.") @Nullable
+        Link lastLink,
+
+        @JsonPropertyDescription("The attempts that were on the worker when it was taken for lost, as UID/NUMBER."
+                + " Those that the hub has moved on from are stopped as soon as it returns.")
+        List<String> lostAttempts,
+
         @JsonPropertyDescription(
                 "The UID of the worker's kube-system namespace, which shows when one cluster is registered twice.")
         @Nullable
@@ -50,6 +57,7 @@ public record WorkerClusterStatus(
         List<Condition> conditions) {
 
     public WorkerClusterStatus {
+        lostAttempts = Json.orEmpty(lostAttempts);
         capacity = Json.orEmpty(capacity);
         free = Json.orEmpty(free);
         jobKinds = Json.orEmpty(jobKinds);

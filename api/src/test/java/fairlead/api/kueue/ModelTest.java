@@ -70,7 +70,7 @@ class ModelTest {
 
     @Test
     void aWorkerClusterNeedsNoSpec() {
-        WorkerClusterSpec open = new WorkerClusterSpec(false, null, 0, List.of());
+        WorkerClusterSpec open = new WorkerClusterSpec(false, null, false, 0, List.of());
 
         assertThat(CLIENT.unmarshal("metadata: {name: a}", WorkerCluster.class).getSpec())
                 .isEqualTo(open);

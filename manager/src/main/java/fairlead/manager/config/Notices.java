@@ -18,6 +18,7 @@ final class Notices {
             "apiVersion",
             "kind",
             "multiKueue.origin",
+            "multiKueue.workerLostTimeout",
             "leaderElection.leaseDuration",
             "integrations.externalFrameworks",
             "multiKueue.externalFrameworks",
@@ -46,7 +47,6 @@ final class Notices {
             Map.entry("metrics.bindAddress", "Use --health-listen instead, which also serves /metrics."),
             Map.entry("leaderElection.leaderElect", "The manager always elects a leader; remove it."),
             Map.entry("leaderElection.resourceNamespace", "Use --namespace instead."),
-            Map.entry("multiKueue.workerLostTimeout", "Jobs on a lost worker wait until it returns; remove it."),
             Map.entry("multiKueue.dispatcherName", "Fairlead picks one worker by the room on its nodes; remove it."));
 
     private final String subject;

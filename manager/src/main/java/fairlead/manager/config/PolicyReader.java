@@ -54,7 +54,8 @@ final class PolicyReader {
         return new Policy(
                 new Rules(fairSharing(), pricing(), waits && flag("waitForPodsReady.blockAdmission", v1beta1)),
                 waits ? Optional.of(podsReady()) : Optional.empty(),
-                duration("objectRetentionPolicies.workloads.afterFinished"));
+                duration("objectRetentionPolicies.workloads.afterFinished"),
+                duration("multiKueue.workerLostTimeout").orElse(Policy.DEFAULT_WORKER_LOST_TIMEOUT));
     }
 
     private List<Strategy> fairSharing() {

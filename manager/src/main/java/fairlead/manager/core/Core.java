@@ -52,6 +52,7 @@ public final class Core {
     private final HubPods hubPods = new HubPods();
     private final Workers workers;
     private final Alarms alarms = new Alarms();
+    private final FailureStreaks streaks = new FailureStreaks();
     private final List<Effect> effects = new ArrayList<>();
 
     private Catalog catalog;
@@ -70,7 +71,12 @@ public final class Core {
         this.catalog = new Catalog(shelf, policy);
         this.kinds = kinds;
         this.listedKinds = Set.copyOf(kinds.names());
-        this.workers = new Workers(new Message.Welcome(origin, epoch), scheduler, entries, effects::add);
+        this.workers = new Workers(
+                new Message.Welcome(origin, epoch),
+                new Losses(policy.workerLostTimeout()),
+                scheduler,
+                entries,
+                effects::add);
     }
 
     /** The hub resources to watch in all namespaces, besides the labelled jobs of each kind. */
@@ -111,6 +117,9 @@ public final class Core {
         if (ticked) {
             nextTick = now.plus(TICK);
             alarms.due(now).forEach(entries::touch);
+        }
+        if (streaks.tick(now)) {
+            entries.touchAll();
         }
         if (catalogIsStale) {
             catalogIsStale = false;
@@ -215,7 +224,10 @@ public final class Core {
                 entries.isChild(entry.job().get()),
                 workload != null && listedKinds.contains(workload.kind()),
                 sighting,
-                workload == null ? Set.of() : hubPods.of(workload.meta().uid()));
+                workload == null ? Set.of() : hubPods.of(workload.meta().uid()),
+                workload == null
+                        ? Map.of()
+                        : streaks.avoidedBy(workload.meta().key().namespace()));
         return entry.situation(around, hosts, catalog, now);
     }
 
@@ -224,7 +236,11 @@ public final class Core {
         Situation situation = situation(entry, scheduler.hostsOf(key), now);
         HubWorkload workload = situation.workload();
         if (workload != null && workload.admission() != null) {
-            workers.avoid(workload.admission().cluster(), Evictions.slowPools(situation), now);
+            String cluster = workload.admission().cluster();
+            workers.avoid(cluster, Evictions.slowPools(situation), now);
+            Lifecycle.ending(situation)
+                    .ifPresent(end -> streaks.ended(
+                            key.namespace(), cluster, workload.attempt(), end.succeeded(), end.ranFor(), now));
         }
         Lifecycle.warning(situation)
                 .filter(notice -> entry.isNews(notice.what()))
@@ -268,7 +284,7 @@ public final class Core {
             tallies = Tallies.of(entries.workloads(), catalog);
         }
         List<Status> wanted = new ArrayList<>(new QueueStatuses(shelf, catalog, tallies, now).all());
-        FleetStatuses fleet = new FleetStatuses(shelf, workers, scheduler, tallies, now);
+        FleetStatuses fleet = new FleetStatuses(shelf, workers, scheduler, tallies, streaks, now);
         wanted.addAll(fleet.all());
         statusWriter
                 .due(wanted, fleet.missingWorkerClusters(), now)

@@ -133,6 +133,11 @@ final class Entries implements Workers.Workloads {
     }
 
     @Override
+    public List<Attempt> attemptsOn(String cluster) {
+        return assignedTo(cluster).map(HubWorkload::attempt).toList();
+    }
+
+    @Override
     public void revisit(Attempt attempt) {
         touchWorkload(attempt.workloadUid());
     }

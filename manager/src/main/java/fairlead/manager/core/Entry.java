@@ -40,7 +40,12 @@ final class Entry {
     private record Avoidance(String why, Instant until) {}
 
     /** What the rest of the core knows about an entry. {@code isChild} says that its job is part of another. */
-    record Surroundings(boolean isChild, boolean kindIsWatched, Sighting sighting, Set<String> hubPods) {}
+    record Surroundings(
+            boolean isChild,
+            boolean kindIsWatched,
+            Sighting sighting,
+            Set<String> hubPods,
+            Map<String, String> failing) {}
 
     private record Preemption(Attempt attempt, Problem why) {}
 
@@ -144,6 +149,7 @@ final class Entry {
                 hosts,
                 around.hubPods(),
                 reasons,
+                around.failing(),
                 futile,
                 arrival,
                 catalog,

@@ -26,7 +26,8 @@ import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The statuses of WorkerClusters, MultiKueueClusters and MultiKueue admission checks. */
-record FleetStatuses(Shelf shelf, Workers workers, Scheduler scheduler, Tallies tallies, Instant now) {
+record FleetStatuses(
+        Shelf shelf, Workers workers, Scheduler scheduler, Tallies tallies, FailureStreaks streaks, Instant now) {
     private static final List<String> ALWAYS_SHOWN = List.of(Resources.CPU, "memory");
 
     List<Status> all() {
@@ -69,6 +70,7 @@ record FleetStatuses(Shelf shelf, Workers workers, Scheduler scheduler, Tallies 
                 .condition("Ready", fault(worker), new Problem("Connected", how))
                 .warning("UnknownCopies", strays(worker))
                 .warning("KindsNotWatched", blindSpots(worker))
+                .warning("JobsFailing", streaks.on(worker.name))
                 .warning("PoolsUnavailable", worker.profile.fault().or(() -> slowPools(worker)));
         worker.profile
                 .drainDeadline()
@@ -84,7 +86,12 @@ record FleetStatuses(Shelf shelf, Workers workers, Scheduler scheduler, Tallies 
             }
         }
         ObjectNode fields = status.fields().set("link", Json.MAPPER.valueToTree(link));
-        fields.remove(List.of("clusterId", "nodes", "capacity", "free", "freeGpus"));
+        fields.remove(List.of("lastLink", "lostAttempts", "clusterId", "nodes", "capacity", "free", "freeGpus"));
+        if (!worker.isInReach() && worker.lastLink != Link.NONE) {
+            fields.set("lastLink", Json.MAPPER.valueToTree(worker.lastLink));
+        }
+        workers.lostAttempts(worker)
+                .forEach(id -> fields.withArrayProperty("lostAttempts").add(id));
         if (!worker.clusterId.isEmpty()) {
             fields.put("clusterId", worker.clusterId);
         }

@@ -73,9 +73,11 @@ final class Status {
         return !Json.canonical(stored).equals(Json.canonical(wanted));
     }
 
-    /** Conditions are news; figures can wait. */
+    /** Conditions are news, and jobs wait for the note of their lost attempts; figures can wait. */
     boolean isUrgent() {
-        return !Json.canonical(stored.path("conditions")).equals(Json.canonical(wanted.path("conditions")));
+        return !Json.canonical(stored.path("conditions")).equals(Json.canonical(wanted.path("conditions")))
+                || wanted.path("lostAttempts").size()
+                        > stored.path("lostAttempts").size();
     }
 
     Request write() {

@@ -9,12 +9,10 @@ import fairlead.api.worker.Link;
 import fairlead.manager.lifecycle.Sighting;
 import fairlead.manager.queues.WorkerProfile;
 import fairlead.manager.scheduler.Site;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -23,9 +21,6 @@ import org.jspecify.annotations.Nullable;
 /** What the manager knows of one registered cluster and its one session. */
 final class Worker {
     record Session(long id, Link link, Message.Hello hello) {}
-
-    /** Covers a reconnect, and an agent in a new leader waiting out its predecessor's Lease. */
-    private static final Duration EXPECTED_WITHIN = Duration.ofSeconds(60);
 
     private static final Problem NEVER_HEARD = new Problem(
             "NotConnected",
@@ -53,8 +48,13 @@ final class Worker {
     @Nullable
     Problem trouble;
 
-    private @Nullable Instant awaySince;
-    private boolean overdue;
+    Link lastLink = Link.NONE;
+
+    @Nullable
+    Absence absence;
+
+    /** The attempts that its WorkerCluster lists as lost, by their ids. */
+    Set<String> lostAttempts = Set.of();
 
     Worker(String name) {
         this.name = name;
@@ -65,8 +65,6 @@ final class Worker {
     }
 
     void tick(Instant now) {
-        awaySince = isInReach() ? null : Objects.requireNonNullElse(awaySince, now);
-        overdue = awaySince != null && !now.isBefore(awaySince.plus(EXPECTED_WITHIN));
         slowPools.values().removeIf(until -> !now.isBefore(until));
     }
 
@@ -87,15 +85,19 @@ final class Worker {
                 report.attempt(), new Sighting.Reported(report, before != null && unchanged ? before.since() : now));
     }
 
-    Sighting sighting(Attempt attempt, String kind) {
+    /** A loss counts for an attempt only once it is noted on the hub, where it outlives the attempt's Workload. */
+    Sighting sighting(Attempt attempt, String kind, Sighting.Loss loss) {
         if (!isInReach()) {
-            return new Sighting.OutOfReach(whyOutOfReach());
+            return new Sighting.OutOfReach(
+                    whyOutOfReach(), lostAttempts.contains(attempt.id()) ? loss : Sighting.Loss.NONE);
         }
         if (!kinds.sees(kind)) {
-            return new Sighting.OutOfReach(new Problem(
-                    "KindNotWatched",
-                    "Its agent cannot see jobs of kind %s: %s."
-                            .formatted(kind, kinds.faults().getOrDefault(kind, "it has not listed them"))));
+            return new Sighting.OutOfReach(
+                    new Problem(
+                            "KindNotWatched",
+                            "Its agent cannot see jobs of kind %s: %s."
+                                    .formatted(kind, kinds.faults().getOrDefault(kind, "it has not listed them"))),
+                    Sighting.Loss.NONE);
         }
         Sighting.Reported reported = reports.get(attempt);
         return reported == null ? new Sighting.Absent() : reported;
@@ -114,7 +116,12 @@ final class Worker {
         String closed = !isInReach()
                 ? "is out of reach (%s; see its WorkerCluster)"
                         .formatted(whyOutOfReach().reason())
-                : profile.drainDeadline().isPresent() ? "is being drained" : profile.cordoned() ? "is cordoned" : "";
+                : profile.givenUp()
+                        ? "is given up"
+                        : profile.drainDeadline().isPresent()
+                                ? "is being drained"
+                                : profile.cordoned() ? "is cordoned" : "";
+        boolean overdue = profile.givenUp() || (absence != null && !absence.isBrief());
         Site.Contact contact =
                 isInReach() ? Site.Contact.IN_REACH : overdue ? Site.Contact.LOST : Site.Contact.EXPECTED;
         return new Site(

@@ -8,6 +8,7 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.Message;
 import fairlead.api.worker.Link;
+import fairlead.api.worker.WorkerClusterStatus;
 import fairlead.manager.lifecycle.HubWorkload;
 import fairlead.manager.lifecycle.Sighting;
 import fairlead.manager.queues.WorkerProfile;
@@ -21,11 +22,13 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The registered clusters: who may hold a session with each, and what they report. */
@@ -42,12 +45,15 @@ final class Workers {
 
         boolean anyAssignedTo(String cluster);
 
+        List<Attempt> attemptsOn(String cluster);
+
         void revisit(Attempt attempt);
 
         void revisitAllOn(String cluster);
     }
 
     private final Message.Welcome welcome;
+    private final Losses losses;
     private final Scheduler scheduler;
     private final Workloads workloads;
     private final Consumer<Effect> effects;
@@ -56,7 +62,13 @@ final class Workers {
     private Message.Kinds described = new Message.Kinds(List.of());
     private long inventories;
 
-    Workers(Message.Welcome welcome, Scheduler scheduler, Workloads workloads, Consumer<Effect> effects) {
+    Workers(
+            Message.Welcome welcome,
+            Losses losses,
+            Scheduler scheduler,
+            Workloads workloads,
+            Consumer<Effect> effects) {
+        this.losses = losses;
         this.welcome = welcome;
         this.scheduler = scheduler;
         this.workloads = workloads;
@@ -73,9 +85,27 @@ final class Workers {
 
     Sighting sighting(String cluster, Attempt attempt, String kind) {
         return named(cluster)
-                .map(worker -> worker.sighting(attempt, kind))
-                .orElseGet(() -> new Sighting.OutOfReach(new Problem(
-                        "NotRegistered", "It is no longer registered. Register it again under that name.")));
+                .map(worker -> worker.sighting(attempt, kind, losses.of(worker)))
+                .orElseGet(() -> new Sighting.OutOfReach(
+                        new Problem("NotRegistered", "It is no longer registered. Register it again under that name."),
+                        losses.ofUnregistered(cluster)));
+    }
+
+    /** What a WorkerCluster should list: all that a lost worker holds, until it has returned and each is accounted for. */
+    Set<String> lostAttempts(Worker worker) {
+        Set<String> ids = new TreeSet<>(worker.lostAttempts);
+        if (worker.isInReach()) {
+            ids.retainAll(worker.reports.keySet().stream()
+                    .filter(attempt -> workloads
+                            .owning(attempt)
+                            .filter(workload -> isCurrent(workload, attempt, worker))
+                            .isEmpty())
+                    .map(Attempt::id)
+                    .collect(Collectors.toSet()));
+        } else if (losses.of(worker) != Sighting.Loss.NONE) {
+            workloads.attemptsOn(worker.name).forEach(attempt -> ids.add(attempt.id()));
+        }
+        return ids;
     }
 
     void registered(ObjectNode object) {
@@ -83,8 +113,16 @@ final class Workers {
         boolean isNew = !byName.containsKey(name);
         Worker worker = byName.computeIfAbsent(name, Worker::new);
         worker.profile = WorkerProfile.parse(object);
+        Set<String> noted = worker.lostAttempts;
+        WorkerClusterStatus status = Json.read(object.path("status"), WorkerClusterStatus.class);
+        worker.lostAttempts = Set.copyOf(status.lostAttempts());
         if (isNew) {
-            worker.clusterId = Json.text(object.at("/status/clusterId"));
+            worker.clusterId = Objects.requireNonNullElse(status.clusterId(), "");
+            worker.lastLink =
+                    Objects.requireNonNullElse(status.lastLink(), Objects.requireNonNullElse(status.link(), Link.NONE));
+            losses.registered(name);
+        }
+        if (isNew || !noted.equals(worker.lostAttempts)) {
             workloads.revisitAllOn(name);
         }
         scheduler.setSite(worker.site());
@@ -158,6 +196,8 @@ final class Workers {
             lose(worker, trouble.why());
         } else if (message instanceof Message.Inventory inventory) {
             worker.inventory = ++inventories;
+            worker.lastLink = Objects.requireNonNull(worker.session).link();
+            worker.absence = null;
             worker.kinds = inventory.kinds();
             worker.namespaces = Set.copyOf(inventory.namespaces());
             worker.reports.clear();
@@ -194,6 +234,10 @@ final class Workers {
 
     /** Deals with reported attempts that no Workload is waiting on. Orders repeat until the attempt is gone. */
     void sweep(Instant now) {
+        for (String cluster : losses.tick(byName.values(), now)) {
+            effects.accept(new Effect.Log("Cluster %s: taken for lost".formatted(cluster)));
+            workloads.revisitAllOn(cluster);
+        }
         for (Worker worker : byName.values()) {
             worker.tick(now);
             scheduler.setSite(worker.site());
@@ -207,9 +251,11 @@ final class Workers {
                     continue;
                 }
                 Instant since = worker.strays.getOrDefault(attempt, now);
-                boolean superseded = owner.filter(workload -> workload.attempt().number() > attempt.number()
-                                || (workload.isFinished() && workload.attempt().equals(attempt)))
-                        .isPresent();
+                boolean superseded = worker.lostAttempts.contains(attempt.id())
+                        || owner.filter(workload -> workload.attempt().number() > attempt.number()
+                                        || (workload.isFinished()
+                                                && workload.attempt().equals(attempt)))
+                                .isPresent();
                 if (report.phase() == AttemptReport.Phase.GONE) {
                     worker.reports.remove(attempt);
                     continue;

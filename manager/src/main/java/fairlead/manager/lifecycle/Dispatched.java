@@ -9,6 +9,7 @@ import fairlead.api.nodes.PodSet;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.Message;
+import fairlead.api.worker.OnWorkerLost;
 import fairlead.manager.scheduler.Pool;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +49,7 @@ final class Dispatched {
             return job.isAtRest() ? admitted.status().requeue(eviction.get()) : JobWrites.suspend(job);
         }
         return admitted.interruption(job)
-                .or(() -> Evictions.rival(job)
+                .or(() -> loss().or(() -> Evictions.rival(job))
                         .or(() -> Evictions.onWorker(this, job.hasStarted(workload.attempt())))
                         .map(why -> admitted.evict(job, why)))
                 .orElseGet(() -> sighting instanceof Sighting.Absent ? assign(job) : follow(job));
@@ -138,15 +139,44 @@ final class Dispatched {
     }
 
     private boolean isGone() {
-        return sighting.in(Phase.GONE).isPresent();
+        return sighting.in(Phase.GONE).isPresent() || loss().isPresent();
+    }
+
+    /** Why the attempt is written off without its worker's word. This is the one way in which two copies can overlap. */
+    private Optional<Problem> loss() {
+        if (!(sighting instanceof Sighting.OutOfReach away) || away.loss() == Sighting.Loss.NONE) {
+            return Optional.empty();
+        }
+        if (away.loss() == Sighting.Loss.GIVEN_UP) {
+            return Optional.of(new Problem("WorkerLost", "Cluster %s was given up by an operator.".formatted(cluster)));
+        }
+        return workload.isFinished() || policy() == OnWorkerLost.REQUEUE
+                ? Optional.of(new Problem(
+                        "WorkerLost",
+                        "Cluster %s has been out of reach for longer than workerLostTimeout (%s). %s"
+                                .formatted(
+                                        cluster, away.why().reason(), away.why().message())))
+                : Optional.empty();
+    }
+
+    private OnWorkerLost policy() {
+        HubJob job = situation.job();
+        return OnWorkerLost.of(
+                job == null ? Map.of() : job.meta().annotations(),
+                situation.catalog().annotationsOf(admitted.admission().clusterQueue()));
     }
 
     private Optional<Problem> holdUp() {
         if (sighting instanceof Sighting.OutOfReach lost) {
             return Optional.of(new Problem(
                     "WorkerOutOfReach",
-                    "Cluster %s is out of reach, and the job stays assigned to it until it returns. %s"
-                            .formatted(cluster, lost.why().message())));
+                    "Cluster %s is out of reach, and the job stays assigned to it until it returns or %s. %s"
+                            .formatted(
+                                    cluster,
+                                    policy() == OnWorkerLost.WAIT
+                                            ? "its WorkerCluster has spec.givenUp"
+                                            : "is taken for lost",
+                                    lost.why().message())));
         }
         if (sighting instanceof Sighting.Reported reported
                 && !reported.report().note().isEmpty()) {

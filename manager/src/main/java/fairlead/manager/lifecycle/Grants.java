@@ -23,8 +23,12 @@ record Grants(HubWorkload workload, Admission admission, Catalog catalog) {
         if (admission.flavorNames().stream().map(catalog::flavor).anyMatch(Optional::isEmpty)) {
             return Optional.empty();
         }
-        Injection own = new Injection(
-                labels, Map.of(Names.WORKLOAD_ANNOTATION, workload.meta().name()), Map.of(), List.of());
+        Map<String, String> annotations =
+                new HashMap<>(Map.of(Names.WORKLOAD_ANNOTATION, workload.meta().name()));
+        if (!admission.cluster().isEmpty()) {
+            annotations.put(Names.CLUSTER_ANNOTATION, admission.cluster());
+        }
+        Injection own = new Injection(labels, annotations, Map.of(), List.of());
         Map<String, Injection> injections = new HashMap<>();
         admission
                 .charges()

@@ -4,6 +4,7 @@ import fairlead.api.Problem;
 import fairlead.manager.scheduler.Admission;
 import fairlead.manager.scheduler.Claim;
 import fairlead.manager.scheduler.Placement;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -21,6 +22,8 @@ public final class Lifecycle {
             "AdmittedElsewhere",
             "Another controller admitted this Workload, so Fairlead counts its quota and leaves it alone."
                     + " Once its pods are gone, delete it to queue the job again.");
+
+    public record Ending(boolean succeeded, Duration ranFor) {}
 
     private Lifecycle() {}
 
@@ -89,6 +92,20 @@ public final class Lifecycle {
                         || job.outcome().isPresent()
                 ? new Claim.None()
                 : Queued.claim(situation, job, workload);
+    }
+
+    /** How a job has ended on its worker, between the hub storing that and the Workload being marked as finished. */
+    public static Optional<Ending> ending(Situation situation) {
+        HubJob job = situation.job();
+        HubWorkload workload = situation.workload();
+        if (job == null
+                || workload == null
+                || workload.isFinished()
+                || !(situation.sighting() instanceof Sighting.Reported reported)) {
+            return Optional.empty();
+        }
+        Duration ranFor = Duration.between(workload.conditions().since(HubWorkload.ADMITTED), reported.since());
+        return job.outcome().map(outcome -> new Ending(outcome.succeeded(), ranFor));
     }
 
     /** The next moment at which time alone brings a step. */

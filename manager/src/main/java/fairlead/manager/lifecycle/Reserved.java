@@ -61,7 +61,7 @@ record Reserved(Admitted admitted) {
                 .flatMap(queue -> job.need(
                                 queue,
                                 admitted.grants().podSets(),
-                                admitted.situation().avoided())
+                                admitted.situation().avoidedIn(queue))
                         .found())
                 .<Claim>map(need ->
                         new Claim.Cleared(reservation, admitted.situation().waitingWith(admitted.workload(), need)))

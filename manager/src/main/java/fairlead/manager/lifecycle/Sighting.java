@@ -8,7 +8,16 @@ import java.util.Optional;
 /** What the assigned worker says about a workload's current attempt. */
 public sealed interface Sighting {
     /** Nothing can be said: no agent vouches for the worker now. */
-    record OutOfReach(Problem why) implements Sighting {}
+    record OutOfReach(Problem why, Loss loss) implements Sighting {}
+
+    /** How far the hub has gone in writing off a worker that is out of reach. */
+    enum Loss {
+        NONE,
+        /** It has been away for longer than the timeout, and each job's policy decides. */
+        TIMED_OUT,
+        /** An operator has said that it is gone. */
+        GIVEN_UP
+    }
 
     /** The worker's full inventory has no trace of the attempt. An order for it may still be on its way. */
     record Absent() implements Sighting {}

@@ -8,6 +8,7 @@ import fairlead.manager.queues.Catalog;
 import fairlead.manager.queues.Policy;
 import fairlead.manager.scheduler.Claim;
 import fairlead.manager.scheduler.Placement;
+import fairlead.manager.scheduler.QuotaQueue;
 import fairlead.manager.scheduler.Rank;
 import java.time.Instant;
 import java.util.Collections;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param hosts by pod set, where the scheduler counts the pods of an attempt that is yet to be assigned
  * @param hubPods the names of its unfinished pods on the hub itself
  * @param avoided clusters that this workload stays away from for now, with the reason
+ * @param failing clusters on which its namespace's jobs keep failing, with the reason
  * @param futile a write that the hub has shown to have no effect, as when its CRD prunes what a worker's keeps
  */
 public record Situation(
@@ -39,6 +42,7 @@ public record Situation(
         Map<String, List<String>> hosts,
         Set<String> hubPods,
         Map<String, String> avoided,
+        Map<String, String> failing,
         @Nullable Request futile,
         long arrival,
         Catalog catalog,
@@ -59,6 +63,14 @@ public record Situation(
                 Objects.requireNonNullElse(stored.spec().priority(), 0),
                 lostPlace ? conditions.since(HubWorkload.EVICTED) : created,
                 arrival);
+    }
+
+    /** Jobs that fail on every cluster do so by their own fault, and then no cluster is avoided for that. */
+    Map<String, String> avoidedIn(QuotaQueue queue) {
+        Map<String, String> all =
+                new TreeMap<>(failing.keySet().containsAll(queue.checks().clusters()) ? Map.of() : failing);
+        all.putAll(avoided);
+        return all;
     }
 
     Claim.Waiting waitingWith(HubWorkload stored, Claim.Need need) {

@@ -136,6 +136,13 @@ public final class Catalog {
                 .or(() -> drain(HubTypes.LOCAL_QUEUE, localQueue));
     }
 
+    /** Whatever the state of the queue, since its jobs may run while it admits no more. */
+    public Map<String, String> annotationsOf(String clusterQueue) {
+        return shelf.get(HubTypes.CLUSTER_QUEUE, clusterQueue)
+                .map(queue -> Meta.of(queue).annotations())
+                .orElse(Map.of());
+    }
+
     public Optional<Flavor> flavor(String name) {
         return ClusterQueues.flavor(name, shelf);
     }

@@ -11,9 +11,16 @@ import java.util.OptionalInt;
  *
  * @param podsReady empty if jobs may take any time to become ready
  * @param retention how long a finished Workload is kept; empty for as long as its job
+ * @param workerLostTimeout how long a worker may be out of reach before it is taken for lost
  */
-public record Policy(Rules rules, Optional<PodsReady> podsReady, Optional<Duration> retention) {
+public record Policy(
+        Rules rules, Optional<PodsReady> podsReady, Optional<Duration> retention, Duration workerLostTimeout) {
+    public static final Duration DEFAULT_WORKER_LOST_TIMEOUT = Duration.ofMinutes(15);
     public static final Policy DEFAULT = new Policy(Rules.DEFAULT, Optional.of(PodsReady.DEFAULT), Optional.empty());
+
+    public Policy(Rules rules, Optional<PodsReady> podsReady, Optional<Duration> retention) {
+        this(rules, podsReady, retention, DEFAULT_WORKER_LOST_TIMEOUT);
+    }
 
     /**
      * Kueue's {@code waitForPodsReady}.

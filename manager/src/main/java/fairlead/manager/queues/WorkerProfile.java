@@ -25,11 +25,12 @@ public record WorkerProfile(
         Map<String, String> labels,
         int cost,
         boolean cordoned,
+        boolean givenUp,
         Optional<Instant> drainDeadline,
         List<Pool> pools,
         Optional<Problem> fault) {
     public static final WorkerProfile PLAIN =
-            new WorkerProfile(Map.of(), 0, false, Optional.empty(), List.of(), Optional.empty());
+            new WorkerProfile(Map.of(), 0, false, false, Optional.empty(), List.of(), Optional.empty());
 
     private static final int DEFAULT_POD_SLOTS = 110;
     private static final int DEFAULT_TIMEOUT_SECONDS = 600;
@@ -52,6 +53,7 @@ public record WorkerProfile(
                 Meta.of(object).labels(),
                 spec.path("cost").asInt(0),
                 spec.path("cordon").asBoolean(false),
+                spec.path("givenUp").asBoolean(false),
                 Optional.of(Json.text(spec.path("drainDeadline")))
                         .filter(text -> !text.isEmpty())
                         .map(Conditions::instant),

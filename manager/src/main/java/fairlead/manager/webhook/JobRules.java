@@ -86,7 +86,8 @@ final class JobRules {
         }
         // Only what has changed is judged, so that a job which has become unreadable can still be suspended.
         List<String> edits = edits(kind, before, job);
-        return (edits.isEmpty() ? Optional.<Verdict>empty() : invalid(kind, job, facts))
+        boolean unchanged = edits.isEmpty() && !JobSettings.hasLiveEdit(was, Meta.of(job));
+        return (unchanged ? Optional.<Verdict>empty() : invalid(kind, job, facts))
                 .orElseGet(() -> edited(kind, before, job, edits));
     }
 

@@ -6,6 +6,7 @@ import fairlead.api.Names;
 import fairlead.api.Text;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kube.Meta;
+import fairlead.api.worker.OnWorkerLost;
 import fairlead.api.worker.PlacementRules;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,9 @@ final class JobSettings {
     private static final List<String> QUEUEING = List.of(Names.QUEUE_LABEL, Names.PRIORITY_CLASS_LABEL);
     private static final List<String> LABELS =
             List.of(Names.QUEUE_LABEL, Names.PRIORITY_CLASS_LABEL, Names.MAX_EXECUTION_LABEL);
+    /** Annotations that may change while the job runs. */
+    private static final List<String> LIVE = List.of(Names.ON_WORKER_LOST_ANNOTATION);
+
     private static final List<String> PARTIAL_ADMISSION =
             List.of(Names.MIN_PARALLELISM_ANNOTATION, Names.EQUAL_COMPLETIONS_ANNOTATION);
     private static final List<String> TOPOLOGY = List.of(
@@ -38,6 +42,7 @@ final class JobSettings {
                     .formatted(Names.MAX_EXECUTION_LABEL, seconds, Integer.MAX_VALUE));
         }
         PlacementRules.DEFAULT.overriddenBy(meta.annotations());
+        OnWorkerLost.in(meta.annotations());
         if (isBatchJob(kind)) {
             validateMinimum(job.path("spec"), meta.annotations().get(Names.MIN_PARALLELISM_ANNOTATION));
             validateEqualCompletions(
@@ -60,11 +65,19 @@ final class JobSettings {
                         .map(key -> "the annotation " + key));
     }
 
+    static boolean hasLiveEdit(Meta was, Meta is) {
+        return LIVE.stream()
+                .anyMatch(key -> !Objects.equals(
+                        was.annotations().get(key), is.annotations().get(key)));
+    }
+
     /** A warning for each setting of Kueue's or Fairlead's that has no effect where it is, and for DRA. */
     static List<String> ignored(JobKind kind, JsonNode job) {
         Stream<String> own = Stream.concat(
                 ignored(job.at("/metadata/labels"), LABELS),
-                ignored(job.at("/metadata/annotations"), annotations(kind)));
+                ignored(
+                        job.at("/metadata/annotations"),
+                        Stream.concat(annotations(kind).stream(), LIVE.stream()).toList()));
         Stream<String> nested = job.path("spec").findParents("metadata").stream()
                 .flatMap(part -> {
                     // A kind that takes its templates from other objects holds only patches itself.

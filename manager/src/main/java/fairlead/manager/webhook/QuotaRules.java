@@ -3,6 +3,7 @@ package fairlead.manager.webhook;
 import fairlead.api.Json;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.resources.Quantities;
+import fairlead.api.worker.OnWorkerLost;
 import fairlead.api.worker.PlacementRules;
 import java.math.BigDecimal;
 import java.util.HashMap;
@@ -41,6 +42,7 @@ final class QuotaRules {
         rules.checkFlavorsOfChecks();
         faults.checkSelector("spec.namespaceSelector", queue.at("/spec/namespaceSelector"));
         faults.checkAnnotations(queue, PlacementRules.DEFAULT::overriddenBy);
+        faults.checkAnnotations(queue, OnWorkerLost::in);
     }
 
     static void checkCohort(JsonNode cohort, Faults faults) {

@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -22,7 +23,11 @@ import tools.jackson.databind.node.ObjectNode;
 /** Judges the objects that set up queues and workers. They have not met their schema yet, so any field may be amiss. Pure. */
 record SetupRules(ResourceType type, Set<String> annotations, BiConsumer<JsonNode, Faults> check) {
     static final List<SetupRules> ALL = List.of(
-            new SetupRules(HubTypes.CLUSTER_QUEUE, PlacementRules.ANNOTATIONS, QuotaRules::checkClusterQueue),
+            new SetupRules(
+                    HubTypes.CLUSTER_QUEUE,
+                    Stream.concat(PlacementRules.ANNOTATIONS.stream(), Stream.of(Names.ON_WORKER_LOST_ANNOTATION))
+                            .collect(Collectors.toSet()),
+                    QuotaRules::checkClusterQueue),
             new SetupRules(HubTypes.COHORT, Set.of(), QuotaRules::checkCohort),
             new SetupRules(HubTypes.FLAVOR, Set.of(), SetupRules::checkFlavor),
             // Its schema says all that is refused, so it only draws warnings.

@@ -69,7 +69,6 @@ class ConfigurationTest {
             metrics: {bindAddress: ":1"}              | sets metrics.bindAddress,           | Use --health-listen
             leaderElection: {leaderElect: false}      | sets leaderElection.leaderElect,    | always elects
             leaderElection: {renewDeadline: 5s}       | sets leaderElection.renewDeadline,  | Remove it
-            multiKueue: {workerLostTimeout: 5m}       | sets multiKueue.workerLostTimeout,  | wait until it returns
             clientConnection: {qps: 0.5, burst: 2}    | sets clientConnection,              | Remove it
             admissionFairSharing: {}                  | sets admissionFairSharing,          | Remove it
             featureGates: {Anything: true}            | sets featureGates.Anything,         | Remove it

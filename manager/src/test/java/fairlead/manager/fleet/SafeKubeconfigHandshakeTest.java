@@ -6,6 +6,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import fairlead.agent.io.Kube;
+import fairlead.api.kube.Reply;
+import fairlead.manager.tls.Pem;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -15,11 +18,15 @@ import io.vertx.core.http.ClientAuth;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.core.net.PemTrustOptions;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.KeyStore;
 import java.util.List;
 import org.bouncycastle.asn1.x509.GeneralName;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -70,6 +77,38 @@ class SafeKubeconfigHandshakeTest {
         var cluster = List.of(start(serving(named)), trusting(named));
 
         assertThatThrownBy(() -> call(cluster, TOKEN)).hasStackTraceContaining("No subject alternative names matching");
+    }
+
+    @Test
+    void aKubeconfigsAuthorityTakesThePlaceOfTheJvmsRoots(@TempDir Path directory) throws Exception {
+        KeyStore roots = KeyStore.getInstance("JKS");
+        roots.load(null, null);
+        roots.setCertificateEntry(
+                "public-ca", Pem.certificates(worker.certificate()).get(0));
+        try (var out = Files.newOutputStream(directory.resolve("roots"))) {
+            roots.store(out, "changeit".toCharArray());
+        }
+        String server = start(serving(worker));
+        System.setProperty(
+                "javax.net.ssl.trustStore", directory.resolve("roots").toString());
+        try {
+            var stranger = List.of(server, trusting(Credential.generate("EC", 384)));
+
+            assertThat(call(stranger, TOKEN))
+                    .as("what the client library does by itself")
+                    .startsWith("welcome");
+            assertThat(ask(stranger).error()).contains("certification path");
+            assertThat(ask(List.of(server, trusting(worker))).error()).contains("HTTP 200");
+        } finally {
+            System.clearProperty("javax.net.ssl.trustStore");
+        }
+    }
+
+    private Reply ask(List<String> cluster) {
+        return Kube.connect(
+                        vertx, SafeKubeconfig.read(kubeconfig(cluster, TOKEN).getBytes(UTF_8)))
+                .compose(kube -> kube.discover("/").eventually(kube::close))
+                .await();
     }
 
     private static HttpServerOptions serving(Credential server) {

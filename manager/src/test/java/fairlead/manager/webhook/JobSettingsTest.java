@@ -139,6 +139,17 @@ class JobSettingsTest {
         assertThat(warnings(patched(queued, claims.formatted("")))).isEmpty();
     }
 
+    @Test
+    void thePolicyForALostWorkerMayChangeWhileTheJobRunsButMustBeOneOfTheTwo() {
+        ObjectNode running = patched(queued, RUNNING);
+        ObjectNode waiting = with(running, "annotation", "fairlead.dev/on-worker-lost", "Wait");
+
+        assertThat(update(running, waiting)).isEqualTo(new Verdict.Allow(waiting, List.of()));
+        assertRefused(
+                update(running, with(running, "annotation", "fairlead.dev/on-worker-lost", "wait")),
+                "Use Requeue or Wait.");
+    }
+
     private static ObjectNode with(ObjectNode job, String place, String key, String value) {
         ObjectNode changed = job.deepCopy();
         changed.withObject("/metadata/" + place + "s").put(key, value);

@@ -16,13 +16,18 @@ import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.fabric8.kubernetes.client.vertx5.Vertx5HttpClientFactory;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.WebSocketClientOptions;
+import io.vertx.core.net.PemTrustOptions;
 import io.vertx.ext.web.client.WebClientOptions;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -41,9 +46,17 @@ public final class Kube {
     /** Above what any caller keeps in flight, so that a request never waits for a connection past its lease. */
     private static final int CONNECTIONS = 64;
 
+    /** A server that asks for more is asked again after this. */
+    private static final long LONGEST_PAUSE_SECONDS = 30;
+
+    /** An API server sends a bookmark on each watch about once a minute, so one that is silent for longer is dead. */
+    private static final Duration WATCH_SILENCE = Duration.ofSeconds(100);
+
     private final Vertx vertx;
     private final KubernetesClient client;
     private final String server;
+
+    private volatile long pausedUntil = System.nanoTime();
 
     private Kube(Vertx vertx, KubernetesClient client) {
         this.vertx = vertx;
@@ -52,6 +65,10 @@ public final class Kube {
     }
 
     public static Future<Kube> connect(Vertx vertx, Config config) {
+        return connect(vertx, config, WATCH_SILENCE);
+    }
+
+    static Future<Kube> connect(Vertx vertx, Config config, Duration watchSilence) {
         // fabric8 would resend a create after an unclear answer, unseen. Callers decide about retries.
         config.setRequestRetryBackoffLimit(0);
         config.setWatchReconnectInterval(250);
@@ -60,6 +77,12 @@ public final class Kube {
             @Override
             protected void additionalConfig(WebClientOptions http, WebSocketClientOptions sockets, PoolOptions pool) {
                 pool.setHttp1MaxSize(CONNECTIONS);
+                sockets.setReadIdleTimeout((int) watchSilence.toSeconds());
+                // fabric8 would trust the JVM's roots as well, and so anyone who can get a certificate for the host.
+                ownAuthority(config).ifPresent(authority -> {
+                    http.setTrustOptions(authority);
+                    sockets.setTrustOptions(authority);
+                });
             }
         };
         return vertx.executeBlocking(
@@ -74,6 +97,11 @@ public final class Kube {
 
     public String server() {
         return server;
+    }
+
+    /** What is left of the time for which the server, by Retry-After, has asked to be left alone. */
+    Duration pauseAsked() {
+        return Duration.ofNanos(Math.max(0, pausedUntil - System.nanoTime()));
     }
 
     public Future<Reply> send(Request request) {
@@ -135,11 +163,34 @@ public final class Kube {
             return Future.fromCompletionStage(response, vertx.getOrCreateContext())
                     // fabric8's timeout ends with the headers; a body may stall too.
                     .timeout(2 * millis, TimeUnit.MILLISECONDS)
+                    .onSuccess(this::notePause)
                     .map(Kube::interpret)
                     .otherwise(failure -> new Reply.Unknown(Text.cause(failure)));
         } catch (IllegalStateException | KubernetesClientException closed) {
             return Future.succeededFuture(new Reply.Unknown(Text.cause(closed)));
         }
+    }
+
+    private void notePause(HttpResponse<byte[]> response) {
+        String asked = Objects.requireNonNullElse(response.header("Retry-After"), "");
+        if (response.code() == 429 && asked.matches("[0-9]{1,9}")) {
+            pausedUntil = System.nanoTime()
+                    + TimeUnit.SECONDS.toNanos(Math.min(Long.parseLong(asked), LONGEST_PAUSE_SECONDS));
+        }
+    }
+
+    private static Optional<PemTrustOptions> ownAuthority(Config config) {
+        String data = Objects.requireNonNullElse(config.getCaCertData(), "");
+        String file = Objects.requireNonNullElse(config.getCaCertFile(), "");
+        if (config.isTrustCerts() || (data.isEmpty() && file.isEmpty())) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                data.isEmpty()
+                        ? new PemTrustOptions().addCertPath(file)
+                        : new PemTrustOptions()
+                                .addCertValue(
+                                        Buffer.buffer(Base64.getMimeDecoder().decode(data))));
     }
 
     private static Reply interpret(HttpResponse<byte[]> response) {

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -101,8 +102,20 @@ public final class LeaseLock {
         return duration.multipliedBy(2).dividedBy(5);
     }
 
-    /** Sends a request if the Lease allows it. Otherwise the reply is a 429: nothing changed, try again. */
+    /**
+     * Sends a request if the Lease allows it. Otherwise the reply is a 429: nothing changed, try again. While the server
+     * has asked for a pause the request waits, and it is the Lease at the end of that which counts.
+     */
     public Future<Reply> send(Request request) {
+        long pause = kube.pauseAsked().toMillis();
+        // With jitter, so that all that have waited do not arrive as one burst.
+        return pause > 0 && !stopped
+                ? vertx.timer(pause + ThreadLocalRandom.current().nextLong(1, 2 + pause / 2))
+                        .compose(over -> sendNow(request))
+                : sendNow(request);
+    }
+
+    private Future<Reply> sendNow(Request request) {
         Optional<String> trouble = trouble();
         if (trouble.isPresent()) {
             return Future.succeededFuture(new Reply.Refused(429, trouble.get()));

@@ -6,6 +6,7 @@ import fairlead.api.protocol.Message;
 import fairlead.api.protocol.Wire;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.WebSocketBase;
+import io.vertx.core.internal.http.WebSocketInternal;
 import java.time.Duration;
 import java.util.function.Consumer;
 
@@ -15,10 +16,17 @@ public final class SocketPeer implements Peer {
     /** Counted in beats, not by the clock, so that a process waking from a pause does not blame its peers. */
     private static final int MAX_SILENT_BEATS = 4;
 
+    /** A peer that is this far behind is dropped. Its next session starts from a fresh inventory. */
+    private static final long MAX_BACKLOG = 32 << 20;
+
+    /** Time for a Goodbye to leave. */
+    private static final Duration FAREWELL = Duration.ofSeconds(2);
+
     private final Vertx vertx;
     private final WebSocketBase socket;
     private Consumer<String> onClose = why -> {};
     private long timer = -1;
+    private long backlog;
     private int silentBeats;
     private boolean spoke;
     private boolean closed;
@@ -50,9 +58,17 @@ public final class SocketPeer implements Peer {
 
     @Override
     public void send(Message message) {
+        if (backlog > MAX_BACKLOG) {
+            end("the peer does not keep up with what it is sent");
+        }
         if (!closed) {
             spoke = true;
-            socket.writeTextMessage(Wire.encode(message)).onFailure(failure -> end("the connection broke"));
+            String text = Wire.encode(message);
+            int length = text.length();
+            backlog += length;
+            socket.writeTextMessage(text)
+                    .onComplete(done -> backlog -= length)
+                    .onFailure(failure -> end("the connection broke"));
         }
     }
 
@@ -81,6 +97,12 @@ public final class SocketPeer implements Peer {
             closed = true;
             vertx.cancelTimer(timer);
             socket.close();
+            // That waits until all is written, which for a peer that reads nothing is for ever.
+            if (socket instanceof WebSocketInternal connection) {
+                vertx.setTimer(FAREWELL.toMillis(), id -> {
+                    var unused = connection.channelHandlerContext().close();
+                });
+            }
             onClose.accept(why);
         }
     }

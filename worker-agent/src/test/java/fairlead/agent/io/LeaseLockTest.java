@@ -44,6 +44,29 @@ class LeaseLockTest extends Loopback {
     }
 
     @Test
+    void aWriteWaitsForAsLongAsTheServerAskedWhileTheLeaseIsStillRenewed() {
+        var first = holder(SHORT, 1);
+        first.writeAnswer = 429;
+        first.send();
+        first.writeAnswer = 200;
+
+        assertThat(first.send()).isInstanceOf(Reply.Ok.class);
+        assertThat(Duration.ofNanos(first.writeTimes.get(1) - first.writeTimes.get(0)))
+                .isGreaterThanOrEqualTo(Duration.ofSeconds(2));
+    }
+
+    @Test
+    void aWriteThatHasWaitedIsNotSentIfTheLeaseRanOutMeanwhile() {
+        var first = holder(SHORT, 1);
+        first.writeAnswer = 429;
+        first.send();
+        first.cutOff = true;
+
+        assertThat(first.send().error()).contains("is not held");
+        assertThat(first.writes).hasSize(1);
+    }
+
+    @Test
     void aReleaseHandsOverAtOnceAndEndsTheHoldersWrites() {
         var first = holder(LONG, 1);
         assertThat(first.send()).isInstanceOf(Reply.Ok.class);
@@ -139,6 +162,7 @@ class LeaseLockTest extends Loopback {
         volatile boolean cutOff;
         volatile int writeAnswer = 200;
         volatile long lastRenewal;
+        final List<Long> writeTimes = new CopyOnWriteArrayList<>();
 
         private final Context context = vertx.getOrCreateContext();
 
@@ -169,6 +193,8 @@ class LeaseLockTest extends Loopback {
         private void handle(Received request) {
             if (!request.line().contains("/leases")) {
                 writes.add(request.line());
+                writeTimes.add(System.nanoTime());
+                request.request().response().putHeader("Retry-After", "2");
                 request.answer(writeAnswer, "{}");
             } else if (cutOff) {
                 request.answer(503, "{}");

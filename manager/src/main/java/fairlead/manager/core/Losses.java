@@ -1,0 +1,101 @@
+package fairlead.manager.core;
+
+import fairlead.api.worker.Link;
+import fairlead.manager.lifecycle.Sighting;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the clocks of the workers that are out of reach, and says when each is taken for lost. */
+final class Losses {
+    /** Faults that no outage on the hub's side can explain. */
+    private static final Set<String> OWN_FAULTS =
+            Set.of("CredentialsRejected", "BadKubeConfig", "PermissionMissing", "ClusterChanged");
+
+    private final Duration timeout;
+
+    /** Clusters that hold attempts and have no WorkerCluster. The first tick starts the clock. */
+    private final Map<String, Optional<Absence>> unregistered = new TreeMap<>();
+
+    Losses(Duration timeout) {
+        this.timeout = timeout;
+    }
+
+    Sighting.Loss of(Worker worker) {
+        if (worker.isInReach()) {
+            return Sighting.Loss.NONE;
+        }
+        return worker.profile.givenUp() ? Sighting.Loss.GIVEN_UP : byClock(worker.absence);
+    }
+
+    Sighting.Loss ofUnregistered(String cluster) {
+        return byClock(
+                unregistered.computeIfAbsent(cluster, first -> Optional.empty()).orElse(null));
+    }
+
+    void registered(String cluster) {
+        unregistered.remove(cluster);
+    }
+
+    /** Returns the clusters whose time has run out just now. */
+    List<String> tick(Collection<Worker> workers, Instant now) {
+        workers.forEach(worker -> worker.absence =
+                worker.isInReach() ? null : Objects.requireNonNullElseGet(worker.absence, () -> new Absence(now)));
+        // With no worker in reach, a job that was given up would have nowhere to go.
+        boolean anyInReach = workers.stream().anyMatch(Worker::isInReach);
+        List<String> lost = new ArrayList<>();
+        for (Worker worker : workers) {
+            Absence absence = worker.absence;
+            if (absence != null
+                    && runsOut(absence, anyInReach && !isLikelyTheHubsFault(worker, absence, workers), now)) {
+                lost.add(worker.name);
+            }
+        }
+        unregistered.replaceAll((cluster, absence) -> absence.or(() -> Optional.of(new Absence(now))));
+        unregistered.forEach((cluster, absence) -> {
+            if (runsOut(absence.orElseThrow(), anyInReach, now)) {
+                lost.add(cluster);
+            }
+        });
+        return lost;
+    }
+
+    private boolean runsOut(Absence absence, boolean counts, Instant now) {
+        boolean before = absence.exceeds(timeout);
+        absence.tick(counts, now);
+        return !before && absence.exceeds(timeout);
+    }
+
+    private Sighting.Loss byClock(@Nullable Absence absence) {
+        return absence != null && absence.exceeds(timeout) ? Sighting.Loss.TIMED_OUT : Sighting.Loss.NONE;
+    }
+
+    /** Whether every worker on its kind of link is out of reach, and another went when it did. */
+    private static boolean isLikelyTheHubsFault(Worker worker, Absence absence, Collection<Worker> workers) {
+        if (hasOwnFault(worker)) {
+            return false;
+        }
+        List<Worker> peers = workers.stream()
+                .filter(other -> !other.equals(worker) && other.lastLink == worker.lastLink)
+                .toList();
+        return peers.stream().noneMatch(Worker::isInReach)
+                && peers.stream()
+                        .anyMatch(
+                                peer -> peer.absence != null && peer.absence.beganWith(absence) && !hasOwnFault(peer));
+    }
+
+    /** An agent that has dialled in and cannot vouch for its worker shows that the way to the hub is open. */
+    private static boolean hasOwnFault(Worker worker) {
+        return worker.lastLink == Link.AGENT
+                ? worker.session != null && worker.session.link() == Link.AGENT
+                : OWN_FAULTS.contains(worker.whyOutOfReach().reason());
+    }
+}

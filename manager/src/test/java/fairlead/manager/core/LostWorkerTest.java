@@ -1,0 +1,223 @@
+package fairlead.manager.core;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import fairlead.api.Attempt;
+import fairlead.api.Json;
+import fairlead.api.Problem;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.protocol.AttemptReport.Phase;
+import fairlead.api.protocol.Message;
+import fairlead.api.worker.Link;
+import fairlead.manager.queues.HubTypes;
+import java.time.Duration;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** worker1 runs the job, and worker2 stands by. */
+class LostWorkerTest extends Bench {
+    private static final Duration TIMEOUT = Duration.ofMinutes(15);
+    private static final Duration MARGIN = Duration.ofSeconds(5);
+    private static final String WAIT = "metadata: {annotations: {fairlead.dev/on-worker-lost: Wait}}";
+    private static final ObjectKey QUEUE = ObjectKey.cluster("fleet");
+
+    private Agent first;
+    private Agent second;
+    private Attempt attempt;
+
+    @BeforeEach
+    void aJobRunsOnTheFirstWorker() {
+        first = connect("worker1");
+        second = connect("worker2");
+        attempt = submit();
+        first.say(report(attempt, Phase.RUNNING));
+        pass(MARGIN);
+    }
+
+    @Test
+    void theJobMovesAfterTheTimeoutAndNotBefore() {
+        first.hangUp();
+        pass(TIMEOUT.minus(MARGIN));
+        assertThat(second.assigned()).isEmpty();
+
+        pass(MARGIN.multipliedBy(2));
+
+        assertThat(second.assigned()).containsExactly(next());
+        assertThat(eventReasons()).contains("WorkerLost");
+        assertThat(workloadConditions().message("Evicted")).contains("worker1", "workerLostTimeout (Disconnected)");
+    }
+
+    @Test
+    void aWorkerThatReturnsHasItsOldCopyStoppedAndItsSuccessIgnored() {
+        first.hangUp();
+        pass(TIMEOUT.plus(MARGIN));
+        assertThat(statusOf("worker1").at("/lostAttempts/0").asString()).isEqualTo(attempt.id());
+
+        Agent back = connect("worker1", report(attempt, Phase.ENDED));
+        pass(Core.TICK);
+
+        assertThat(back.removals()).containsExactly(new Message.Remove(attempt, "ml", false));
+        assertThat(workloadConditions().has("Finished")).isFalse();
+        back.say(report(attempt, Phase.GONE));
+        assertThat(statusOf("worker1").has("lostAttempts")).isFalse();
+    }
+
+    @Test
+    void aNotedAttemptIsStoppedAtOnceEvenIfTheHubHasForgottenItsWorkload() {
+        Attempt forgotten = new Attempt("deleted-since", 1);
+        Attempt stranger = new Attempt("never-known", 1);
+        editWorker("worker2", "status: {lostAttempts: [%s]}".formatted(forgotten.id()));
+        restartManager();
+
+        Agent back = connect("worker2", report(forgotten, Phase.RUNNING), report(stranger, Phase.RUNNING));
+        pass(Core.TICK);
+
+        assertThat(back.removals()).containsExactly(new Message.Remove(forgotten, "ml", false));
+    }
+
+    @Test
+    void eachDropStartsTheClockAgain() {
+        for (int drops = 0; drops < 2; drops++) {
+            first.hangUp();
+            pass(TIMEOUT.minus(MARGIN));
+            first = connect("worker1", report(attempt, Phase.RUNNING));
+        }
+
+        assertThat(first.removals()).isEmpty();
+        assertThat(second.assigned()).isEmpty();
+    }
+
+    @Test
+    void aNewLeaderStartsTheClockAgainAndStillFailsOver() {
+        first.hangUp();
+        pass(TIMEOUT.minus(MARGIN));
+        restartManager();
+        second = connect("worker2");
+
+        pass(TIMEOUT.minus(MARGIN));
+        assertThat(second.assigned()).isEmpty();
+        pass(MARGIN.multipliedBy(2));
+        assertThat(second.assigned()).containsExactly(next());
+    }
+
+    @Test
+    void underWaitTheJobStaysAndGoesOnWhenTheWorkerReturns() {
+        edit(HubTypes.CLUSTER_QUEUE, QUEUE, WAIT);
+        first.hangUp();
+        pass(TIMEOUT.multipliedBy(2));
+        assertThat(workloadConditions().message("WaitingForWorker")).contains("spec.givenUp");
+
+        Agent back = connect("worker1", report(attempt, Phase.RUNNING));
+
+        assertThat(statusOf("worker1").has("lostAttempts")).isFalse();
+        assertThat(back.removals()).isEmpty();
+        assertThat(second.assigned()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"Wait, Requeue, 1", "Requeue, Wait, 0", "Requeue, wiat, 0"})
+    void theJobsPolicyOverridesItsQueues(String ofQueue, String ofJob, int moves) {
+        edit(HubTypes.CLUSTER_QUEUE, QUEUE, WAIT.replace("Wait", ofQueue));
+        editJob(WAIT.replace("Wait", ofJob));
+        first.hangUp();
+
+        pass(TIMEOUT.plus(MARGIN));
+
+        assertThat(second.assigned()).hasSize(moves);
+    }
+
+    @Test
+    void anOperatorCanGiveAWorkerUpWithoutWaiting() {
+        editJob(WAIT);
+        first.hangUp();
+
+        editWorker("worker1", "spec: {givenUp: true}");
+        pass(MARGIN);
+
+        assertThat(second.assigned()).containsExactly(next());
+    }
+
+    @Test
+    void givingUpAWorkerThatIsInReachRunsNothingTwice() {
+        editWorker("worker1", "spec: {givenUp: true}");
+        pass(MARGIN);
+
+        assertThat(first.removals()).isEmpty();
+        assertThat(second.assigned()).isEmpty();
+    }
+
+    @Test
+    void aWorkerWhoseRegistrationIsDeletedIsLostAfterTheTimeout() {
+        unregister("worker1");
+        pass(TIMEOUT.minus(MARGIN));
+        assertThat(second.assigned()).isEmpty();
+
+        pass(MARGIN.multipliedBy(2));
+
+        assertThat(second.assigned()).containsExactly(next());
+    }
+
+    @Test
+    void theClockStandsWhileNoWorkerIsInReach() {
+        first.hangUp();
+        pass(Duration.ofMinutes(5));
+        second.hangUp();
+
+        pass(TIMEOUT.multipliedBy(2));
+
+        assertThat(workloadConditions().has("Evicted")).isFalse();
+    }
+
+    @Test
+    void theClockStandsWhileAllAgentsAreLostTogetherAlsoUnderANewLeader() {
+        register("worker3");
+        throughKubeconfig("worker3");
+        first.hangUp();
+        second.hangUp();
+        pass(TIMEOUT.plus(MARGIN));
+
+        restartManager();
+        throughKubeconfig("worker3");
+        pass(TIMEOUT.plus(MARGIN));
+        assertThat(workloadConditions().has("Evicted")).isFalse();
+
+        second = connect("worker2");
+        pass(TIMEOUT.plus(MARGIN));
+        assertThat(second.assigned()).containsExactly(next());
+    }
+
+    @Test
+    void anAgentThatCannotSeeItsWorkerIsNoSignOfAFaultAtTheHub() {
+        register("worker3");
+        throughKubeconfig("worker3");
+        first.say(new Message.Trouble(new Problem("WatchBroken", "The API server is down.")));
+        second.hangUp();
+
+        pass(TIMEOUT.plus(MARGIN));
+
+        assertThat(workloadConditions().message("Evicted")).contains("(WatchBroken)");
+    }
+
+    @Test
+    void podsAreToldTheirCluster() {
+        var copy = first.received.stream()
+                .filter(Message.Assign.class::isInstance)
+                .map(Message.Assign.class::cast)
+                .findFirst()
+                .orElseThrow()
+                .job();
+
+        assertThat(Json.strings(copy.at("/spec/template/metadata/annotations")))
+                .containsEntry("fairlead.dev/cluster", "worker1");
+    }
+
+    private void throughKubeconfig(String cluster) {
+        dial(cluster, Link.KUBECONFIG, hello("in-process", cluster + "-uid")).inventory();
+    }
+
+    private Attempt next() {
+        return new Attempt(attempt.workloadUid(), 2);
+    }
+}

@@ -84,6 +84,10 @@ rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [get, create, patch]
+  # For the owner's limits in fairlead-limits, which neither account may change. Without this, no new copy is taken.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [list, watch]
   - apiGroups: [""]
     resources: [secrets]
     resourceNames: [fairlead-agent]

@@ -2,6 +2,7 @@ package fairlead.agent;
 
 import fairlead.agent.core.AgentCore;
 import fairlead.agent.core.Call;
+import fairlead.agent.core.OwnerLimits;
 import fairlead.agent.io.Kube;
 import fairlead.agent.io.LeaseLock;
 import fairlead.agent.io.OptionalWatches;
@@ -58,7 +59,8 @@ final class Tenure {
     private long epoch;
     private @Nullable Peer manager;
     private @Nullable Problem forbidden;
-    private @Nullable NamespaceWatch namespaces;
+    private @Nullable SideWatch namespaces;
+    private @Nullable SideWatch limits;
     private boolean listed;
     /** Whether nodes, pods and every kind have had their first list. A kind added later holds nothing up. */
     private boolean settled;
@@ -134,8 +136,9 @@ final class Tenure {
         vertx.cancelTimer(ticker);
         watches.forEach(Watch::stop);
         copies.stop();
-        if (namespaces != null) {
+        if (namespaces != null && limits != null) {
             namespaces.stop();
+            limits.stop();
         }
         return lease.release();
     }
@@ -161,7 +164,8 @@ final class Tenure {
         copies.start();
         Consumer<Change> listener = change -> context.runOnContext(unused -> observe(change));
         scopes.forEach(scope -> watches.add(kube.watch(scope, listener)));
-        namespaces = new NamespaceWatch(kube, listener);
+        namespaces = new SideWatch(kube, Watch.Scope.all(ResourceType.NAMESPACE), listener);
+        limits = new SideWatch(kube, Watch.Scope.all(OwnerLimits.TYPE).in(OwnerLimits.KEY.namespace()), listener);
         Future.all(watches.stream().map(Watch::listed).toList()).onSuccess(all -> {
             listed = true;
             flushSoon();
@@ -178,10 +182,16 @@ final class Tenure {
     }
 
     private void tick() {
-        if (namespaces != null) {
+        if (namespaces != null && limits != null) {
             boolean inView = namespaces.isInView(clock.instant());
+            boolean limitsInView = limits.isInView(clock.instant());
             core.setNamespacesInView(inView);
-            settled |= listed && copies.isSettled() && (inView || namespaces.hasFailed());
+            core.setLimitsOutOfView(
+                    limitsInView ? Optional.empty() : limits.trouble().or(() -> Optional.of("they are being listed")));
+            settled |= listed
+                    && copies.isSettled()
+                    && (inView || namespaces.trouble().isPresent())
+                    && (limitsInView || limits.trouble().isPresent());
         }
         if (core.setSupport(copies.support())) {
             vouched = false;

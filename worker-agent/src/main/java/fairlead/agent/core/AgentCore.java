@@ -48,6 +48,7 @@ public final class AgentCore {
 
     private final NodeLedger ledger = new NodeLedger();
     private final NamespaceLedger namespaces = new NamespaceLedger();
+    private final OwnerLimits limits = new OwnerLimits();
     private final Map<ObjectKey, PodFacts> pods = new HashMap<>();
     private final Map<Attempt, Run> runs = new LinkedHashMap<>();
     private final Map<String, Attempt> attemptByCopyUid = new HashMap<>();
@@ -86,8 +87,15 @@ public final class AgentCore {
         namespaces.setInView(inView);
     }
 
+    /** Why the {@link OwnerLimits} that were observed may be out of date, if they may. No new copy is taken meanwhile. */
+    public void setLimitsOutOfView(Optional<String> why) {
+        limits.setOutOfView(why);
+    }
+
     public void observe(Change change) {
-        if (change instanceof Change.Stored stored) {
+        if (change.type().equals(OwnerLimits.TYPE)) {
+            limits.observe(change);
+        } else if (change instanceof Change.Stored stored) {
             stored(stored.type(), stored.object());
         } else if (change instanceof Change.Deleted deleted) {
             deleted(deleted);
@@ -187,7 +195,8 @@ public final class AgentCore {
 
     private void assign(Message.Assign assign) {
         boolean isNew = !runs.containsKey(assign.attempt()) && !tombstones.containsKey(assign.attempt());
-        Run run = run(assign.attempt(), ObjectKey.of(assign.job()).namespace());
+        String namespace = ObjectKey.of(assign.job()).namespace();
+        Run run = run(assign.attempt(), namespace);
         if (!isNew) {
             return;
         }
@@ -195,7 +204,8 @@ public final class AgentCore {
             kinds.ofObject(assign.job())
                     .filter(kind -> support.served().contains(kind.name()))
                     .ifPresentOrElse(
-                            kind -> run.assign(kind, assign.job()),
+                            kind -> limits.refusal(kind.type(), namespace)
+                                    .ifPresentOrElse(run::reject, () -> run.assign(kind, assign.job())),
                             () -> run.reject("it does not serve this kind of job. Install its CRD there."));
         } catch (InvalidInputException | JacksonException unreadable) {
             run.reject("its agent cannot read the job: " + Text.cause(unreadable));

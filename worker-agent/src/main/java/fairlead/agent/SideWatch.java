@@ -3,13 +3,13 @@ package fairlead.agent;
 import fairlead.agent.io.Kube;
 import fairlead.agent.io.Watch;
 import fairlead.api.kube.Change;
-import fairlead.api.kube.ResourceType;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.function.Consumer;
 
-/** Watches the worker's namespaces. The agent works without them, so a fault here is no trouble of the worker's. */
-final class NamespaceWatch {
+/** Watches what running copies do not depend on, so a fault here does not put the worker out of reach. */
+final class SideWatch {
     /** Watches are reopened every few minutes, which is no fault. */
     private static final Duration PATIENCE = Duration.ofSeconds(3);
 
@@ -17,8 +17,8 @@ final class NamespaceWatch {
     private boolean listed;
     private Instant trustedUntil = Instant.MIN;
 
-    NamespaceWatch(Kube kube, Consumer<Change> listener) {
-        watch = kube.watch(Watch.Scope.all(ResourceType.NAMESPACE), listener);
+    SideWatch(Kube kube, Watch.Scope scope, Consumer<Change> listener) {
+        watch = kube.watch(scope, listener);
         watch.listed().onSuccess(all -> listed = true);
     }
 
@@ -30,8 +30,8 @@ final class NamespaceWatch {
         return now.isBefore(trustedUntil);
     }
 
-    boolean hasFailed() {
-        return watch.trouble().isPresent();
+    Optional<String> trouble() {
+        return watch.trouble();
     }
 
     void stop() {

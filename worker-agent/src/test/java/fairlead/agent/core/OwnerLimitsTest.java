@@ -1,0 +1,90 @@
+package fairlead.agent.core;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import fairlead.api.kube.Request.Verb;
+import fairlead.api.protocol.AttemptReport.Phase;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.node.ObjectNode;
+
+class OwnerLimitsTest extends Bench {
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "data: {}",
+                "data: {namespaces: 'web, ml'}",
+                "data: {namespaces: \"web\\nm*\\n\", kinds: rayjobs.ray.io jobs.batch}",
+                "data: {namespaces: '*'}"
+            })
+    void whatTheOwnerAllowsRuns(String fields) {
+        see(OwnerLimits.TYPE, limits(fields));
+
+        running();
+
+        assertThat(phase()).isEqualTo(Phase.RUNNING);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            data: {namespaces: 'm, ml-*, mlx'}        | does not allow namespace ml
+            data: {namespaces: ''}                    | does not allow namespace ml
+            data: {kinds: jobs.batch.volcano.sh}      | does not allow jobs.batch
+            data: {namespace: ml}                     | has the key "namespace"
+            data: {namespaces: '[ml]'}                | has "[ml]" under namespaces
+            data: {kinds: 'jobs.batch, batch/job'}    | has "batch/job" under kinds
+            binaryData: {namespaces: bWw=}            | has binaryData
+            """)
+    void anythingElseIsRefusedWithTheReason(String fields, String reason) {
+        see(OwnerLimits.TYPE, limits(fields));
+
+        assertRefused(reason);
+    }
+
+    @Test
+    void limitsThatCannotBeReadRefuseEveryNewCopy() {
+        core.setLimitsOutOfView(Optional.of("the watch of configmaps is down"));
+
+        assertRefused("the watch of configmaps is down");
+    }
+
+    @Test
+    void deletingTheLimitsLiftsThemAndOtherConfigMapsSetNone() {
+        ObjectNode malformed = limits("data: {namespace: web}");
+        see(OwnerLimits.TYPE, malformed);
+        seeDeleted(OwnerLimits.TYPE, malformed);
+        see(OwnerLimits.TYPE, changed(malformed, "metadata: {name: kube-root-ca.crt}"));
+
+        running();
+
+        assertThat(phase()).isEqualTo(Phase.RUNNING);
+    }
+
+    @Test
+    void aCopyThatRunsIsLeftAloneAlsoByARestartedAgent() {
+        see(OwnerLimits.TYPE, limits("data: {namespaces: web}"));
+        see(JOB.type(), copy());
+
+        assign();
+
+        assertThat(calls()).isEmpty();
+        assertThat(phase()).isEqualTo(Phase.RUNNING);
+        remove(false);
+        expect(Verb.DELETE);
+    }
+
+    private void assertRefused(String reason) {
+        assign();
+
+        assertThat(calls()).isEmpty();
+        assertThat(phase()).isEqualTo(Phase.REJECTED);
+        assertThat(report().note()).contains(reason, "ConfigMap fairlead-system/fairlead-limits");
+    }
+
+    private ObjectNode limits(String fields) {
+        return changed(OwnerLimits.TYPE.newObject(OwnerLimits.KEY), fields);
+    }
+}

@@ -2,7 +2,8 @@ package fairlead.api.protocol;
 
 import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
-import fairlead.api.Text;
+import java.util.Optional;
+import java.util.stream.Collectors;
 import tools.jackson.core.JacksonException;
 
 /** How messages travel: one JSON text each, on a WebSocket. */
@@ -12,13 +13,18 @@ public final class Wire {
 
     public static final int MAX_MESSAGE_BYTES = 64 << 20;
 
+    /** The two fields that no version may change, so that any two releases can tell that they differ. */
+    record Envelope(String type, int version) {}
+
     private Wire() {}
 
     public static String encode(Message message) {
         return Json.MAPPER.writeValueAsString(message);
     }
 
+    /** A Hello of another version is read even if its other fields have changed. No refusal repeats a value. */
     public static Message decode(String text) {
+        JsonLimits.check(text, "The peer sent a message");
         try {
             Message message = Json.MAPPER.readValue(text, Message.class);
             if (message == null) {
@@ -26,8 +32,27 @@ public final class Wire {
             }
             return message;
         } catch (JacksonException e) {
-            throw new InvalidInputException(
-                    "The peer sent a malformed message: " + Text.oneLine(e.getOriginalMessage()));
+            return foreignHello(text).orElseThrow(() -> malformed(e));
         }
+    }
+
+    private static Optional<Message> foreignHello(String text) {
+        try {
+            return Optional.ofNullable(Json.MAPPER.readValue(text, Envelope.class))
+                    .filter(envelope -> "Hello".equals(envelope.type()) && envelope.version() != Message.VERSION)
+                    .map(envelope -> new Message.Hello(envelope.version(), "", "", "", ""));
+        } catch (JacksonException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** Names only the protocol's own fields: the keys of a map are the sender's text, as Jackson's message is. */
+    private static InvalidInputException malformed(JacksonException e) {
+        String field = e.getPath().stream()
+                .filter(step -> step.from() instanceof Class<?> owner && owner.isRecord())
+                .map(JacksonException.Reference::getPropertyName)
+                .collect(Collectors.joining("."));
+        return new InvalidInputException("The peer sent a malformed message: a field is missing or of the wrong type%s."
+                .formatted(field.isEmpty() ? "" : " at " + field));
     }
 }

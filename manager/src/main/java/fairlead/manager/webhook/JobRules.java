@@ -175,6 +175,7 @@ final class JobRules {
         try {
             ObjectNode written = Injections.undo(kind, job);
             kind.validate(written);
+            JobLimits.check(kind, written);
             JobSettings.validate(kind, written);
         } catch (InvalidInputException unreadable) {
             return Optional.of(deny(kind, job, "cannot be queued. " + unreadable.getMessage()));

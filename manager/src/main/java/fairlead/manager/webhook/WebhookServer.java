@@ -4,6 +4,7 @@ import fairlead.agent.io.Address;
 import fairlead.api.Json;
 import fairlead.api.Text;
 import fairlead.api.kinds.JobKinds;
+import fairlead.api.protocol.JsonLimits;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -32,11 +33,13 @@ public final class WebhookServer {
     private static final long MAX_BYTES_IN_FLIGHT = 64 << 20;
 
     private static final int IDLE_SECONDS = 120;
+    private static final String BUSY = "Fairlead's webhook is busy. Try again.";
 
     private final Vertx vertx;
     private final Supplier<JobKinds> kinds;
     private final Inquiry inquiry;
     private long bytesInFlight;
+    private long tokensInFlight;
 
     public WebhookServer(Vertx vertx, Supplier<JobKinds> kinds, Inquiry inquiry) {
         this.vertx = vertx;
@@ -61,23 +64,46 @@ public final class WebhookServer {
 
     private void route(Router router, String path, long limit, Function<JsonNode, Future<ObjectNode>> reviewer) {
         router.post(path).handler(request -> reserve(request, limit));
-        router.post(path).handler(BodyHandler.create(false).setBodyLimit(limit)).handler(request -> {
-            Buffer body = Objects.requireNonNullElseGet(request.body().buffer(), Buffer::buffer);
-            offLoop(() -> Json.MAPPER.readTree(body.getBytes()))
-                    .compose(reviewer)
-                    .compose(answer -> offLoop(answer::toString))
-                    .onSuccess(answer -> request.response()
-                            .putHeader("Content-Type", "application/json")
-                            .end(answer))
-                    .onFailure(failure -> refuse(request, 400, Text.cause(failure)));
-        });
+        router.post(path)
+                .handler(BodyHandler.create(false).setBodyLimit(limit))
+                .handler(request -> {
+                    Buffer body = Objects.requireNonNullElseGet(request.body().buffer(), Buffer::buffer);
+                    offLoop(() -> JsonLimits.check(body.toString(), "The request has a body"))
+                            .onSuccess(tokens -> review(request, body, tokens, reviewer))
+                            .onFailure(failure -> refuse(request, 400, Text.cause(failure)));
+                })
+                .failureHandler(request -> {
+                    if (request.statusCode() == 413) {
+                        refuse(request, 413, "The request is past the limit of %d MiB.".formatted(limit >> 20));
+                    } else {
+                        request.next();
+                    }
+                });
+    }
+
+    /** The heap that a tree takes goes by its tokens, not by its bytes. */
+    private void review(
+            RoutingContext request, Buffer body, int tokens, Function<JsonNode, Future<ObjectNode>> reviewer) {
+        if (tokensInFlight + tokens > JsonLimits.MAX_TOKENS) {
+            refuse(request, 429, BUSY);
+            return;
+        }
+        tokensInFlight += tokens;
+        offLoop(() -> Json.MAPPER.readTree(body.toString()))
+                .compose(reviewer)
+                .compose(answer -> offLoop(answer::toString))
+                .onComplete(done -> tokensInFlight -= tokens)
+                .onSuccess(answer -> request.response()
+                        .putHeader("Content-Type", "application/json")
+                        .end(answer))
+                .onFailure(failure -> refuse(request, 400, Text.cause(failure)));
     }
 
     private void reserve(RoutingContext request, long limit) {
         String stated = Objects.requireNonNullElse(request.request().getHeader("Content-Length"), "");
         long bytes = stated.matches("[0-9]{1,18}") ? Math.min(Long.parseLong(stated), limit) : limit;
         if (bytesInFlight + bytes > MAX_BYTES_IN_FLIGHT) {
-            refuse(request, 429, "Fairlead's webhook is busy. Try again.");
+            refuse(request, 429, BUSY);
             return;
         }
         bytesInFlight += bytes;

@@ -16,7 +16,8 @@ import fairlead.manager.fleet.Fleet;
 import fairlead.manager.hub.DefaultQueues;
 import fairlead.manager.hub.DescribedKinds;
 import fairlead.manager.hub.HubSetup;
-import fairlead.manager.tls.Authority;
+import fairlead.manager.tls.OwnCertificates;
+import fairlead.manager.tls.Serving;
 import fairlead.manager.webhook.Inquiry;
 import fairlead.manager.webhook.Registration;
 import fairlead.manager.webhook.WebhookServer;
@@ -27,13 +28,15 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
+import io.vertx.core.net.PemKeyCertOptions;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.LongUnaryOperator;
-import java.util.stream.Stream;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,6 +44,8 @@ import org.slf4j.LoggerFactory;
 /** Starts the manager in order: certificates, webhooks, the Lease, and only then anything that decides. */
 final class Manager implements Program.Service {
     private static final Logger LOG = LoggerFactory.getLogger(Manager.class);
+
+    private static final Duration CERTIFICATE_CHECK = Duration.ofSeconds(10);
 
     private final Vertx vertx;
     private final Settings settings;
@@ -65,10 +70,14 @@ final class Manager implements Program.Service {
                 .compose(hub -> {
                     HubSetup setup = new HubSetup(vertx, hub);
                     return setup.refuseKueue()
-                            .compose(alone -> setup.authority(settings.namespace()))
-                            .compose(authority -> watchKinds(hub)
-                                    .compose(listed -> listen(hub, authority))
-                                    .compose(listening -> lead(hub, setup, authority)));
+                            .compose(alone -> certificateSource(setup))
+                            .compose(source -> CertificateKeeper.open(vertx, source, Instant::now))
+                            .compose(certificates -> watchKinds(hub)
+                                    .compose(listed -> listen(hub, certificates))
+                                    .compose(listening -> lead(
+                                            hub,
+                                            setup,
+                                            () -> certificates.serving().caPem())));
                 });
     }
 
@@ -100,21 +109,27 @@ final class Manager implements Program.Service {
                 kind));
     }
 
-    private Future<?> listen(Kube hub, Authority authority) {
-        List<String> hosts = Stream.of(settings.webhookUrl(), settings.agentUrl())
-                .map(url -> url.getHost().replaceAll("[\\[\\]]", ""))
-                .distinct()
-                .toList();
+    private Future<Serving.Source> certificateSource(HubSetup setup) {
+        if (settings.certificateFiles().isPresent()) {
+            return Future.succeededFuture(settings.certificateFiles().get());
+        }
+        List<String> hosts = Settings.hosts(settings.webhookUrl(), settings.agentUrl());
+        return setup.authority(settings.namespace()).map(authority -> new OwnCertificates(authority, hosts));
+    }
+
+    private Future<?> listen(Kube hub, CertificateKeeper certificates) {
         Inquiry inquiry =
                 new Inquiry(hub, queue -> Optional.ofNullable(leader).flatMap(leading -> leading.isHubLocal(queue)));
-        return vertx.executeBlocking(() -> authority.issue(hosts, Instant.now()).options())
-                .compose(identity -> Future.all(
+        PemKeyCertOptions identity = certificates.serving().identity().options();
+        certificates.measure(metrics);
+        return Future.all(
                         new WebhookServer(vertx, kinds::current, inquiry).start(settings.webhookListen(), identity),
-                        AgentServer.start(vertx, settings.agentListen(), identity, this::fleet)));
+                        AgentServer.start(vertx, settings.agentListen(), identity, this::fleet))
+                .onSuccess(listeners -> certificates.keep(listeners.list(), CERTIFICATE_CHECK));
     }
 
     /** Only the holder of the Lease registers the webhooks, so that a second manager cannot point them at itself. */
-    private Future<?> lead(Kube hub, HubSetup setup, Authority authority) {
+    private Future<?> lead(Kube hub, HubSetup setup, Supplier<String> ca) {
         LeaseLock lock = new LeaseLock(
                 vertx,
                 hub,
@@ -132,12 +147,11 @@ final class Manager implements Program.Service {
         Future.all(username, origin)
                 .compose(known -> lock.acquire())
                 .compose(epoch -> {
-                    String ca = authority.certificatePem();
                     DefaultQueues defaults = new DefaultQueues(settings.namespace());
                     WebhookKeeper webhooks = new WebhookKeeper(
                             setup,
-                            (served, namespaces) ->
-                                    new Registration(settings.webhookUrl(), ca, username.result(), served, namespaces),
+                            (served, namespaces) -> new Registration(
+                                    settings.webhookUrl(), ca.get(), username.result(), served, namespaces),
                             kinds::current,
                             defaults);
                     return webhooks.register().compose(registered -> {

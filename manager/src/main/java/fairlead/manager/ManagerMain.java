@@ -6,10 +6,14 @@ import fairlead.api.InvalidInputException;
 import fairlead.api.Names;
 import fairlead.api.Text;
 import fairlead.manager.config.Configuration;
+import fairlead.manager.tls.CertificateFiles;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -59,6 +63,22 @@ public final class ManagerMain implements Callable<Integer> {
             description = "Where to serve /healthz, /readyz and /metrics.")
     private Address healthListen = Address.parse(":8081");
 
+    @Option(
+            names = "--tls-cert-file",
+            paramLabel = "FILE",
+            description = "Your own certificate for both URLs, then any intermediates. Default: the manager makes one.")
+    private @Nullable Path tlsCertificate;
+
+    @Option(names = "--tls-key-file", paramLabel = "FILE", description = "Its key.")
+    private @Nullable Path tlsKey;
+
+    @Option(
+            names = "--tls-ca-file",
+            paramLabel = "FILE",
+            description =
+                    "The CAs that the hub and the agents are to trust. All three files are read again on a change.")
+    private @Nullable Path tlsCa;
+
     @Option(names = "--config", paramLabel = "FILE", description = "A Kueue Configuration.")
     private @Nullable Path config;
 
@@ -77,6 +97,7 @@ public final class ManagerMain implements Callable<Integer> {
         URI webhooks = url("--webhook-url", Objects.requireNonNullElse(webhookUrl, "https://" + service), "https");
         URI agents = url("--agent-url", Objects.requireNonNullElse(agentUrl, "wss://" + service + ":8443"), "wss");
         Configuration configuration = config == null ? Configuration.defaults() : Configuration.read(config);
+        Optional<CertificateFiles> certificateFiles = certificateFiles(Settings.hosts(webhooks, agents));
         Settings settings = new Settings(
                 Program.credentials(kubeconfig),
                 namespace,
@@ -85,8 +106,23 @@ public final class ManagerMain implements Callable<Integer> {
                 agentListen,
                 agents,
                 healthListen,
+                certificateFiles,
                 configuration);
         return Program.serve(2, vertx -> new Manager(vertx, settings));
+    }
+
+    private Optional<CertificateFiles> certificateFiles(List<String> hosts) {
+        if (tlsCertificate == null && tlsKey == null && tlsCa == null) {
+            return Optional.empty();
+        }
+        if (tlsCertificate == null || tlsKey == null || tlsCa == null) {
+            throw new InvalidInputException(
+                    "--tls-cert-file, --tls-key-file and --tls-ca-file go together. Give all three, or none.");
+        }
+        CertificateFiles files = new CertificateFiles(tlsCertificate, tlsKey, tlsCa, hosts);
+        // Refused here as any bad flag is, and not only once the hub answers.
+        files.at(Instant.now());
+        return Optional.of(files);
     }
 
     /** {@code https} is accepted for either, since a WebSocket starts as an HTTPS request. */

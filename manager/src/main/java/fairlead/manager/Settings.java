@@ -2,10 +2,18 @@ package fairlead.manager;
 
 import fairlead.agent.io.Address;
 import fairlead.manager.config.Configuration;
+import fairlead.manager.tls.CertificateFiles;
 import io.fabric8.kubernetes.client.Config;
 import java.net.URI;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
-/** The manager's flags and configuration, checked and with defaults filled in. */
+/**
+ * The manager's flags and configuration, checked and with defaults filled in.
+ *
+ * @param certificateFiles an operator's, in place of the manager's own CA
+ */
 record Settings(
         Config hub,
         String namespace,
@@ -14,4 +22,14 @@ record Settings(
         Address agentListen,
         URI agentUrl,
         Address healthListen,
-        Configuration configuration) {}
+        Optional<CertificateFiles> certificateFiles,
+        Configuration configuration) {
+
+    /** The names that a certificate needs for these URLs. */
+    static List<String> hosts(URI... urls) {
+        return Stream.of(urls)
+                .map(url -> url.getHost().replaceAll("[\\[\\]]", ""))
+                .distinct()
+                .toList();
+    }
+}

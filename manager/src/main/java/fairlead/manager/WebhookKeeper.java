@@ -14,6 +14,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Keeps the hub's webhooks pointed at the leader, for every kind and default queue. Use from one Vert.x context. */
 final class WebhookKeeper {
@@ -29,6 +30,7 @@ final class WebhookKeeper {
     private Set<String> inherited = Set.of();
 
     private @Nullable Registration registered;
+    private @Nullable ObjectNode conversion;
     private String version = "";
     private long checkedAt = System.nanoTime();
     private boolean busy;
@@ -46,7 +48,7 @@ final class WebhookKeeper {
 
     /** Does not wait for the LocalQueues: listing them may need conversion, which a Service passes on only once this is done. */
     Future<?> register() {
-        return setup.registerConversion(wanted().conversion())
+        return registerConversion(wanted())
                 .compose(converting -> setup.registeredWebhooks())
                 .compose(stored -> {
                     inherited = Registration.defaultQueuesIn(stored);
@@ -65,6 +67,14 @@ final class WebhookKeeper {
         return registration.apply(kinds.get(), defaults.namespaces().orElse(inherited));
     }
 
+    /** Again only when the CA has changed. */
+    private Future<?> registerConversion(Registration wanted) {
+        ObjectNode clientConfig = wanted.conversion();
+        return clientConfig.equals(conversion)
+                ? Future.succeededFuture()
+                : setup.registerConversion(clientConfig).onSuccess(done -> conversion = clientConfig);
+    }
+
     private Future<?> install() {
         Registration wanted = wanted();
         String upToDate = wanted.equals(registered) ? version : "";
@@ -73,6 +83,7 @@ final class WebhookKeeper {
         version = "";
         return setup.install(Registration.MUTATING, wanted.admission(), upToDate)
                 .onSuccess(stored -> version = Meta.of(stored).resourceVersion())
+                .compose(stored -> registerConversion(wanted))
                 .onComplete(done -> {
                     busy = false;
                     checkedAt = System.nanoTime();

@@ -128,6 +128,12 @@ final class Dialer {
         if (failure instanceof UpgradeRejectedException rejected && rejected.getStatus() == 503) {
             return "The manager at %s is not leading yet.".formatted(secret.url());
         }
+        if (failure instanceof UpgradeRejectedException rejected && rejected.getStatus() == 429) {
+            return "The hub at %s takes no more connections: %s"
+                    .formatted(
+                            secret.url(),
+                            Text.oneLine(String.valueOf(rejected.getBody()).strip()));
+        }
         return "Cannot reach the hub at %s: %s. Check the manager, and url and ca.crt in Secret %s."
                 .formatted(secret.url(), Text.cause(failure), AgentSecret.KEY);
     }

@@ -1,7 +1,6 @@
 package fairlead.manager.fleet;
 
 import fairlead.agent.io.Address;
-import fairlead.agent.io.SocketPeer;
 import fairlead.api.protocol.Wire;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -9,6 +8,7 @@ import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.PemKeyCertOptions;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -16,7 +16,8 @@ import java.util.function.Supplier;
 /** The TLS WebSocket that agents dial. The token is checked before the upgrade. */
 public final class AgentServer {
     private static final String BEARER = "Bearer ";
-    /** Well above the heartbeat, so it only closes connections that never became a session. */
+    private static final Duration TOKEN_PATIENCE = Duration.ofSeconds(10);
+    /** Well above the heartbeat. */
     private static final int IDLE_SECONDS = 60;
 
     private AgentServer() {}
@@ -28,16 +29,21 @@ public final class AgentServer {
                 .setSsl(true)
                 .setKeyCertOptions(identity)
                 .setIdleTimeout(IDLE_SECONDS)
+                // A compressed frame would be inflated before its size is checked.
+                .setPerFrameWebSocketCompressionSupported(false)
+                .setPerMessageWebSocketCompressionSupported(false)
                 .setMaxWebSocketMessageSize(Wire.MAX_MESSAGE_BYTES);
+        Lobby lobby = new Lobby(vertx, TOKEN_PATIENCE);
         HttpServer server = vertx.createHttpServer(options)
+                .connectionHandler(lobby::enter)
                 .requestHandler(request -> fleet.get()
                         .ifPresentOrElse(
-                                leading -> handle(vertx, request, leading),
+                                leading -> handle(request, leading, lobby),
                                 () -> refuse(request, 503, "This manager is not leading.")));
         return address.listen(server, "--agent-listen");
     }
 
-    private static void handle(Vertx vertx, HttpServerRequest request, Fleet fleet) {
+    private static void handle(HttpServerRequest request, Fleet fleet, Lobby lobby) {
         String path = Objects.requireNonNullElse(request.path(), "");
         if (!path.startsWith(Wire.PATH)) {
             refuse(request, 404, "Agents dial " + Wire.PATH + "CLUSTER.");
@@ -50,13 +56,22 @@ public final class AgentServer {
             refuse(request, 401, "The token is not that of this cluster.");
             return;
         }
-        request.toWebSocket().onSuccess(socket -> fleet.dialledIn(cluster, new SocketPeer(vertx, socket)));
+        Optional<String> full = fleet.whyFull(cluster);
+        if (full.isPresent()) {
+            refuse(request, 429, full.get());
+            return;
+        }
+        request.toWebSocket().onSuccess(socket -> {
+            lobby.leave(request.connection());
+            fleet.dialledIn(cluster, token, socket);
+        });
     }
 
     private static void refuse(HttpServerRequest request, int status, String why) {
         request.response()
                 .setStatusCode(status)
                 .putHeader("Content-Type", "text/plain")
-                .end(why + "\n");
+                .end(why + "\n")
+                .onComplete(sent -> request.connection().close());
     }
 }

@@ -12,9 +12,11 @@ import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.kube.Secrets;
 import fairlead.api.protocol.AgentSecret;
+import fairlead.api.protocol.TokenHashes;
 import fairlead.manager.queues.HubTypes;
 import io.vertx.core.Future;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -23,8 +25,9 @@ import tools.jackson.databind.node.ObjectNode;
  * Writes the Secret with which a worker's agent dials in, through the kubeconfig.
  *
  * @param url where agents dial
+ * @param caPem what they must trust, which changes with an operator's CA file
  */
-public record Enrolment(LeaseLock hub, String origin, String url, String caPem) {
+public record Enrolment(LeaseLock hub, String origin, String url, Supplier<String> caPem) {
     /** Nothing if all is in place. {@code token} is used unless the worker has a valid one. Fails if it lost a race on the hub. */
     Future<Optional<Problem>> ensure(Kube worker, ObjectNode workerCluster, String token) {
         return worker.send(Request.get(ResourceType.SECRET, AgentSecret.KEY)).compose(found -> {
@@ -39,14 +42,15 @@ public record Enrolment(LeaseLock hub, String origin, String url, String caPem) 
                                 .formatted(AgentSecret.KEY))));
             }
             String known = stored == null ? "" : Secrets.text(stored, "token").strip();
-            if (Tokens.matches(known, workerCluster)) {
+            TokenHashes accepted = Tokens.acceptedBy(workerCluster);
+            if (accepted.accepts(known)) {
                 return store(worker, stored, workerCluster, known);
             }
-            if (Tokens.matches(token, workerCluster)) {
+            if (accepted.accepts(token)) {
                 return store(worker, stored, workerCluster, token);
             }
             ObjectNode patch = Json.object();
-            patch.withObject("/metadata/annotations").put(Names.TOKEN_HASH_ANNOTATION, Tokens.hash(token));
+            patch.withObject("/metadata/annotations").put(Names.TOKEN_HASH_ANNOTATION, TokenHashes.hash(token));
             return hub.send(Request.patch(HubTypes.WORKER_CLUSTER, Meta.of(workerCluster), patch))
                     .compose(noted -> noted instanceof Reply.Ok
                             ? store(worker, stored, workerCluster, token)
@@ -65,7 +69,7 @@ public record Enrolment(LeaseLock hub, String origin, String url, String caPem) 
 
     private Future<Optional<Problem>> store(
             Kube worker, @Nullable ObjectNode stored, JsonNode workerCluster, String token) {
-        ObjectNode data = new AgentSecret(url, ObjectKey.of(workerCluster).name(), caPem, token).toData();
+        ObjectNode data = new AgentSecret(url, ObjectKey.of(workerCluster).name(), caPem.get(), token).toData();
         if (stored != null && data.equals(stored.path("data"))) {
             return Future.succeededFuture(Optional.empty());
         }

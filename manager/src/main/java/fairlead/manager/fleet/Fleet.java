@@ -1,11 +1,12 @@
 package fairlead.manager.fleet;
 
-import fairlead.agent.io.Peer;
+import fairlead.agent.io.SocketPeer;
 import fairlead.api.Problem;
 import fairlead.api.kinds.JobKinds;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
+import fairlead.api.protocol.TokenHashes;
 import fairlead.api.worker.Link;
 import fairlead.manager.core.Event;
 import fairlead.manager.queues.HubTypes;
@@ -13,6 +14,7 @@ import fairlead.manager.queues.Resolved;
 import fairlead.manager.queues.Shelf;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.core.http.ServerWebSocket;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -43,11 +45,14 @@ public final class Fleet {
     public static final Set<ResourceType> TYPES =
             Set.of(HubTypes.MULTIKUEUE_CLUSTER, HubTypes.WORKER_CLUSTER, ResourceType.SECRET);
 
+    private static final Problem REVOKED = new Problem("TokenRevoked", "the cluster's token was changed or removed");
+
     private final Vertx vertx;
     private final Parts parts;
     private final Shelf shelf = new Shelf();
     private final Map<String, Resolved<KubeconfigSource>> sources = new HashMap<>();
     private final Map<String, KubeconfigLink> links = new HashMap<>();
+    private final Callers callers = new Callers();
     private boolean running;
 
     public Fleet(Vertx vertx, Parts parts) {
@@ -58,11 +63,9 @@ public final class Fleet {
     public void observe(Change change) {
         String name = change.key().name();
         boolean isWorker = change.type().equals(HubTypes.WORKER_CLUSTER);
-        Optional<String> hashBefore = workerCluster(name).map(Tokens::storedHash);
         shelf.apply(change);
-        if (isWorker && !hashBefore.equals(workerCluster(name).map(Tokens::storedHash))) {
-            parts.sessions()
-                    .dismissAgents(name, new Problem("TokenRevoked", "The cluster's token was changed or removed."));
+        if (isWorker && callers.anyRevoked(name, accepted(name))) {
+            parts.sessions().dismissAgents(name, REVOKED);
         }
         if (running && change.type().equals(ResourceType.SECRET)) {
             List.copyOf(sources.keySet()).forEach(this::reconcile);
@@ -89,13 +92,25 @@ public final class Fleet {
     }
 
     boolean isToken(String cluster, String token) {
-        return workerCluster(cluster)
-                .filter(stored -> Tokens.matches(token, stored))
-                .isPresent();
+        return accepted(cluster).accepts(token);
     }
 
-    void dialledIn(String cluster, Peer peer) {
-        parts.sessions().accept(cluster, Link.AGENT, peer, () -> {});
+    Optional<String> whyFull(String cluster) {
+        return callers.whyFull(cluster);
+    }
+
+    /** Judges the caller again, since its token may have been revoked or its place taken during the upgrade. */
+    void dialledIn(String cluster, String token, ServerWebSocket socket) {
+        if (!isToken(cluster, token) || whyFull(cluster).isPresent()) {
+            socket.close();
+            return;
+        }
+        callers.add(cluster, token, socket::isClosed);
+        parts.sessions().accept(cluster, Link.AGENT, new SocketPeer(vertx, socket), () -> {});
+    }
+
+    private TokenHashes accepted(String cluster) {
+        return workerCluster(cluster).map(Tokens::acceptedBy).orElse(TokenHashes.NONE);
     }
 
     private void reconcile(String cluster) {

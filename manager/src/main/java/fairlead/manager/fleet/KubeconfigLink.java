@@ -121,6 +121,8 @@ final class KubeconfigLink {
         parts.sessions().accept(cluster, Link.KUBECONFIG, peer, () -> {
             failures = 0;
             serving = true;
+            // A write that seemed to fail may have delivered the last one, which may be what was just revoked.
+            token = Tokens.generate();
             enrol(client);
         });
         return inProcess.serve(peer.otherEnd(), hello).compose(why -> {

@@ -1,15 +1,12 @@
 package fairlead.manager.fleet;
 
-import fairlead.api.Digests;
-import fairlead.api.Json;
-import fairlead.api.Names;
-import java.nio.charset.StandardCharsets;
-import java.security.MessageDigest;
+import fairlead.api.kube.Meta;
+import fairlead.api.protocol.TokenHashes;
 import java.security.SecureRandom;
 import java.util.Base64;
 import tools.jackson.databind.JsonNode;
 
-/** Agents' tokens. They are long and random, so a plain hash of one gives nothing away. */
+/** Agents' tokens. The hub keeps only their hashes. */
 final class Tokens {
     private static final SecureRandom RANDOM = new SecureRandom();
 
@@ -21,18 +18,7 @@ final class Tokens {
         return Base64.getUrlEncoder().withoutPadding().encodeToString(bytes);
     }
 
-    static String hash(String token) {
-        return Digests.sha256(token);
-    }
-
-    static String storedHash(JsonNode workerCluster) {
-        return Json.text(workerCluster.at("/metadata/annotations").path(Names.TOKEN_HASH_ANNOTATION));
-    }
-
-    static boolean matches(String token, JsonNode workerCluster) {
-        return !token.isEmpty()
-                && MessageDigest.isEqual(
-                        hash(token).getBytes(StandardCharsets.UTF_8),
-                        storedHash(workerCluster).getBytes(StandardCharsets.UTF_8));
+    static TokenHashes acceptedBy(JsonNode workerCluster) {
+        return TokenHashes.of(Meta.of(workerCluster).annotations());
     }
 }

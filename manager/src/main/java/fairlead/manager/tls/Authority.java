@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Date;
 import java.util.List;
 import java.util.Locale;
@@ -37,6 +38,7 @@ import org.bouncycastle.util.IPAddress;
 /** The manager's own certificate authority, which the hub's API server and the agents trust. */
 public record Authority(String certificatePem, String keyPem) {
     private static final int LIFETIME_YEARS = 10;
+    private static final Duration SERVING_LIFETIME = Duration.ofDays(30);
     private static final Duration CLOCK_SKEW = Duration.ofHours(24);
     private static final X500Name CA_NAME = new X500Name("CN=fairlead-ca");
     private static final X500Name SERVER_NAME = new X500Name("CN=fairlead-manager");
@@ -72,7 +74,7 @@ public record Authority(String certificatePem, String keyPem) {
         return authority;
     }
 
-    /** A new key and a certificate for these DNS names and IP addresses, good for as long as the CA is. */
+    /** A new key and a certificate for these DNS names and IP addresses, good for 30 days if the CA is. */
     public Identity issue(Collection<String> hosts, Instant now) {
         if (hosts.isEmpty()) {
             throw new InvalidInputException("the serving certificate has no host. Give a DNS name or an IP address.");
@@ -80,10 +82,11 @@ public record Authority(String certificatePem, String keyPem) {
         var names = new GeneralNames(
                 hosts.stream().map(Authority::alternativeName).distinct().toArray(GeneralName[]::new));
         X509Certificate issuer = certificateAt(now);
+        Instant end = Collections.min(List.of(now.plus(SERVING_LIFETIME), Pem.end(issuer)));
         try {
             KeyPair keys = newKeys();
             var certificate = new JcaX509v3CertificateBuilder(
-                            issuer, serial(), backdated(now), issuer.getNotAfter(), SERVER_NAME, keys.getPublic())
+                            issuer, serial(), backdated(now), Date.from(end), SERVER_NAME, keys.getPublic())
                     .addExtension(Extension.basicConstraints, true, new BasicConstraints(false))
                     .addExtension(Extension.keyUsage, true, new KeyUsage(KeyUsage.digitalSignature))
                     .addExtension(

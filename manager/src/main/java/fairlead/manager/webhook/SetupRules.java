@@ -6,6 +6,7 @@ import fairlead.api.Text;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
+import fairlead.api.protocol.TokenHashes;
 import fairlead.api.resources.Quantities;
 import fairlead.api.worker.PlacementRules;
 import fairlead.manager.queues.HubTypes;
@@ -31,7 +32,7 @@ record SetupRules(ResourceType type, Set<String> annotations, BiConsumer<JsonNod
                     HubTypes.CONFIG,
                     Set.of(Names.CLUSTER_SELECTOR_ANNOTATION),
                     (config, faults) -> faults.checkAnnotations(config, PlacementRules::clusterSelector)),
-            new SetupRules(HubTypes.WORKER_CLUSTER, Set.of(Names.TOKEN_HASH_ANNOTATION), SetupRules::checkPools));
+            new SetupRules(HubTypes.WORKER_CLUSTER, Set.of(Names.TOKEN_HASH_ANNOTATION), SetupRules::checkWorker));
 
     static Optional<SetupRules> of(JsonNode object) {
         return ALL.stream()
@@ -80,7 +81,9 @@ record SetupRules(ResourceType type, Set<String> annotations, BiConsumer<JsonNod
                 .forEach(key -> faults.checkKey("spec.tolerations", key));
     }
 
-    private static void checkPools(JsonNode cluster, Faults faults) {
+    private static void checkWorker(JsonNode cluster, Faults faults) {
+        faults.checkAnnotations(
+                cluster, annotation -> TokenHashes.of(annotation).check());
         for (JsonNode pool : cluster.at("/spec/elasticPools")) {
             String of = " of elastic pool " + Json.text(pool.path("name"));
             Json.strings(pool.path("allocatable")).forEach((resource, amount) -> {

@@ -54,11 +54,13 @@ class AuthorityTest {
     }
 
     @Test
-    void aServingCertificateStartsADayEarlyAndEndsWithTheCa() {
+    void aServingCertificateStartsADayEarlyAndLastsThirtyDaysIfTheCaDoes() {
         Identity identity = authority.issue(List.of("localhost"), Instant.parse("2035-06-02T00:00:00Z"));
 
         assertThat(certificate(identity).getNotBefore().toInstant()).isEqualTo("2035-06-01T00:00:00Z");
-        assertThat(certificate(identity).getNotAfter().toInstant()).isEqualTo("2040-01-02T00:00:00Z");
+        assertThat(certificate(identity).getNotAfter().toInstant()).isEqualTo("2035-07-02T00:00:00Z");
+        Identity last = authority.issue(List.of("localhost"), Instant.parse("2040-01-01T00:00:00Z"));
+        assertThat(certificate(last).getNotAfter().toInstant()).isEqualTo("2040-01-02T00:00:00Z");
     }
 
     @ParameterizedTest

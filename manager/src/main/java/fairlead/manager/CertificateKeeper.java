@@ -1,0 +1,94 @@
+package fairlead.manager;
+
+import fairlead.api.Text;
+import fairlead.manager.tls.Serving;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.net.ServerSSLOptions;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Swaps each new certificate into the running listeners. Open connections go on. Use from one Vert.x context. */
+final class CertificateKeeper {
+    private static final Logger LOG = LoggerFactory.getLogger(CertificateKeeper.class);
+    private static final Duration REPEAT_WARNING = Duration.ofHours(1);
+
+    private final Vertx vertx;
+    private final Serving.Source source;
+    private final Supplier<Instant> clock;
+    private volatile Serving serving;
+    private String warned = "";
+    private Instant warnedAt = Instant.EPOCH;
+
+    private CertificateKeeper(Vertx vertx, Serving.Source source, Supplier<Instant> clock, Serving first) {
+        this.vertx = vertx;
+        this.source = source;
+        this.clock = clock;
+        this.serving = first;
+    }
+
+    /** Fails if there is no usable certificate to start with. */
+    static Future<CertificateKeeper> open(Vertx vertx, Serving.Source source, Supplier<Instant> clock) {
+        return vertx.executeBlocking(() -> source.at(clock.get()))
+                .map(first -> new CertificateKeeper(vertx, source, clock, first));
+    }
+
+    Serving serving() {
+        return serving;
+    }
+
+    void measure(MeterRegistry metrics) {
+        Map<String, Supplier<Instant>> ends = Map.of("serving", () -> serving.end(), "ca", () -> serving.caEnd());
+        ends.forEach((certificate, end) -> Gauge.builder(
+                        "fairlead.certificate.expiry.timestamp.seconds",
+                        () -> end.get().getEpochSecond())
+                .tag("certificate", certificate)
+                .description("When the certificate in use expires, in Unix time")
+                .register(metrics));
+    }
+
+    /** Looks for a new certificate now, and again after each interval. */
+    void keep(List<HttpServer> listeners, Duration interval) {
+        refresh(listeners).onComplete(done -> vertx.setTimer(interval.toMillis(), id -> keep(listeners, interval)));
+    }
+
+    /** One that cannot be used, perhaps because its files are half replaced, leaves the last good one in place. */
+    Future<Void> refresh(List<HttpServer> listeners) {
+        return vertx.executeBlocking(() -> source.at(clock.get()))
+                .compose(next -> next.equals(serving) ? Future.<Void>succeededFuture() : swap(listeners, next))
+                .onSuccess(current -> serving.warning(clock.get()).ifPresent(this::warn))
+                .onFailure(failure -> warn("Keeping the certificate that expires at %s: %s"
+                        .formatted(serving.end(), Text.cause(failure))));
+    }
+
+    private Future<Void> swap(List<HttpServer> listeners, Serving next) {
+        return Future.all(listeners.stream()
+                        .map(listener -> listener.updateSSLOptions(
+                                new ServerSSLOptions()
+                                        .setKeyCertOptions(next.identity().options()),
+                                true))
+                        .toList())
+                .onSuccess(swapped -> {
+                    serving = next;
+                    LOG.info("Serving a certificate that expires at {}", next.end());
+                })
+                .mapEmpty();
+    }
+
+    private void warn(String warning) {
+        Instant now = clock.get();
+        if (!warning.equals(warned) || now.isAfter(warnedAt.plus(REPEAT_WARNING))) {
+            LOG.warn("{}", warning);
+            warned = warning;
+            warnedAt = now;
+        }
+    }
+}

@@ -1,0 +1,158 @@
+package fairlead.manager;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import fairlead.agent.io.Address;
+import fairlead.api.kinds.JobKinds;
+import fairlead.manager.fleet.AgentServer;
+import fairlead.manager.tls.Authority;
+import fairlead.manager.tls.CertificateFiles;
+import fairlead.manager.tls.Identity;
+import fairlead.manager.tls.OwnCertificates;
+import fairlead.manager.tls.Serving;
+import fairlead.manager.webhook.WebhookServer;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.net.NetClient;
+import io.vertx.core.net.NetClientOptions;
+import io.vertx.core.net.NetSocket;
+import io.vertx.core.net.PemTrustOptions;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import picocli.CommandLine;
+
+/** The manager's two listeners on loopback sockets, as a client sees them. */
+@Timeout(60)
+class CertificateKeeperTest {
+    private static final List<String> HOSTS = List.of("127.0.0.1");
+
+    private final Vertx vertx = Vertx.vertx();
+    private final Instant today = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+    private final AtomicReference<Instant> now = new AtomicReference<>(today);
+    private final Authority authority = Authority.create(today.minus(Duration.ofDays(100)));
+    private final List<NetClient> clients = new ArrayList<>();
+    private CertificateKeeper keeper;
+    private List<HttpServer> listeners;
+
+    @TempDir
+    private Path directory;
+
+    @AfterEach
+    void stop() {
+        clients.forEach(NetClient::close);
+        vertx.close().await();
+    }
+
+    @Test
+    void itsOwnCertificateIsRenewedAfterTenDaysWhileConnectionsGoOn() throws Exception {
+        now.set(today.minus(Duration.ofDays(10)));
+        start(new OwnCertificates(authority, HOSTS));
+        MeterRegistry metrics = new SimpleMeterRegistry();
+        keeper.measure(metrics);
+        NetSocket open = connect(listeners.get(0), authority);
+
+        now.set(today.minusSeconds(1));
+        keeper.refresh(listeners).await();
+        assertBothServe(authority, today.plus(Duration.ofDays(20)));
+
+        now.set(today);
+        keeper.refresh(listeners).await();
+        assertBothServe(authority, today.plus(Duration.ofDays(30)));
+        assertThat(metrics.get("fairlead.certificate.expiry.timestamp.seconds")
+                        .tag("certificate", "serving")
+                        .gauge()
+                        .value())
+                .isEqualTo((double) today.plus(Duration.ofDays(30)).getEpochSecond());
+        CompletableFuture<Buffer> answer = new CompletableFuture<>();
+        open.handler(answer::complete).write("GET / HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n");
+        assertThat(answer.get().toString()).startsWith("HTTP/1.1 404");
+    }
+
+    @Test
+    void anOperatorsFilesAreTakenUpOnceTheyAreWholeAgain() throws Exception {
+        Identity first = authority.issue(HOSTS, today.minus(Duration.ofDays(5)));
+        start(new CertificateFiles(
+                write("tls.crt", first.certificatePem()),
+                write("tls.key", first.keyPem()),
+                write("ca.crt", authority.certificatePem()),
+                HOSTS));
+        Authority successor = Authority.create(today);
+        Identity second = successor.issue(HOSTS, today);
+
+        write("tls.crt", second.certificatePem());
+        assertThatThrownBy(() -> keeper.refresh(listeners).await()).hasMessageContaining("does not match");
+        assertBothServe(authority, today.plus(Duration.ofDays(25)));
+
+        keeper.keep(listeners, Duration.ofMillis(500));
+        write("tls.key", second.keyPem());
+        write("ca.crt", successor.certificatePem());
+        await().until(() -> keeper.serving().caPem().equals(successor.certificatePem()));
+        assertBothServe(successor, today.plus(Duration.ofDays(30)));
+    }
+
+    @Test
+    void theFlagsAreJudgedBeforeAnyClusterIsDialled() throws IOException {
+        Identity identity = authority.issue(HOSTS, today);
+        String kubeconfig = "--kubeconfig=" + directory.resolve("absent");
+        String certificate = "--tls-cert-file=" + write("tls.crt", identity.certificatePem());
+        String key = "--tls-key-file=" + write("tls.key", identity.keyPem());
+        String ca = "--tls-ca-file=" + write("ca.crt", authority.certificatePem());
+
+        assertThatThrownBy(CommandLine.populateCommand(new ManagerMain(), kubeconfig, certificate, key)::call)
+                .hasMessageContaining("Give all three");
+        assertThatThrownBy(CommandLine.populateCommand(new ManagerMain(), kubeconfig, certificate, key, ca)::call)
+                .hasMessageContaining("is not for fairlead-manager.fairlead-system.svc");
+    }
+
+    private void start(Serving.Source source) {
+        keeper = CertificateKeeper.open(vertx, source, now::get).await();
+        Address anyPort = new Address("127.0.0.1", 0);
+        var identity = keeper.serving().identity().options();
+        listeners = List.of(
+                new WebhookServer(vertx, () -> JobKinds.BUILT_IN, null)
+                        .start(anyPort, identity)
+                        .await(),
+                AgentServer.start(vertx, anyPort, identity, Optional::empty).await());
+    }
+
+    private void assertBothServe(Authority trusted, Instant end) throws IOException {
+        for (HttpServer listener : listeners) {
+            var served = (X509Certificate)
+                    connect(listener, trusted).peerCertificates().get(0);
+            assertThat(served.getNotAfter().toInstant()).isEqualTo(end);
+        }
+    }
+
+    /** A new client each time, so that no TLS session is resumed. */
+    private NetSocket connect(HttpServer listener, Authority trusted) {
+        NetClient client = vertx.createNetClient(new NetClientOptions()
+                .setSsl(true)
+                .setHostnameVerificationAlgorithm("HTTPS")
+                .setTrustOptions(new PemTrustOptions().addCertValue(Buffer.buffer(trusted.certificatePem()))));
+        clients.add(client);
+        return client.connect(listener.actualPort(), "127.0.0.1").await();
+    }
+
+    private Path write(String file, String text) throws IOException {
+        return Files.writeString(directory.resolve(file), text);
+    }
+}

@@ -1,0 +1,80 @@
+package fairlead.manager;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import fairlead.agent.io.Kube;
+import fairlead.api.kinds.JobKinds;
+import fairlead.api.kube.Secrets;
+import fairlead.manager.hub.DefaultQueues;
+import fairlead.manager.hub.HubSetup;
+import fairlead.manager.webhook.Registration;
+import io.fabric8.kubernetes.client.Config;
+import io.vertx.core.Context;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServer;
+import java.net.URI;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(60)
+class WebhookKeeperTest {
+    private static final String STORED =
+            "{metadata: {name: NAME, resourceVersion: '1'}, spec: {versions: [{name: v1alpha1}, {name: v1beta2}]}}";
+
+    private final Vertx vertx = Vertx.vertx();
+    private final Map<String, String> lastWrites = new ConcurrentHashMap<>();
+
+    @AfterEach
+    void stop() {
+        vertx.close().await();
+    }
+
+    @Test
+    void aNewCaReachesAdmissionAndConversionAlike() {
+        AtomicReference<String> ca = new AtomicReference<>("the old CA");
+        Kube hub = stubHub();
+        WebhookKeeper keeper = new WebhookKeeper(
+                new HubSetup(vertx, hub),
+                (kinds, queues) ->
+                        new Registration(URI.create("https://127.0.0.1"), ca.get(), "manager", kinds, queues),
+                () -> JobKinds.BUILT_IN,
+                new DefaultQueues("fairlead-system"));
+        Context context = vertx.getOrCreateContext();
+        Promise<Object> registered = Promise.promise();
+        context.runOnContext(unused -> keeper.register().onComplete(registered));
+        registered.future().await();
+
+        ca.set("the new CA");
+        context.runOnContext(unused -> keeper.keep());
+
+        await().untilAsserted(() -> assertThat(lastWrites)
+                .containsKeys("fairlead", "workloads.kueue.x-k8s.io")
+                .allSatisfy((name, body) -> assertThat(body).contains(Secrets.encode("the new CA"))));
+        hub.close().await();
+    }
+
+    /** Has an object of every name, and notes what is written to it. */
+    private Kube stubHub() {
+        HttpServer server = vertx.createHttpServer()
+                .requestHandler(request -> request.body().onSuccess(body -> {
+                    String name = request.path().substring(request.path().lastIndexOf('/') + 1);
+                    if (!request.method().equals(HttpMethod.GET)) {
+                        lastWrites.put(name, body.toString());
+                    }
+                    request.response()
+                            .end(Manifests.yaml(STORED.replace("NAME", name)).toString());
+                }))
+                .listen(0, "127.0.0.1")
+                .await();
+        Config config = Config.empty();
+        config.setMasterUrl("http://127.0.0.1:" + server.actualPort() + "/");
+        return Kube.connect(vertx, config).await();
+    }
+}

@@ -46,8 +46,9 @@ final class ClassicVictims {
                 } else {
                     continue;
                 }
-                if (trial.fits(mayBorrow)) {
-                    return Optional.of(trial.neededVictims(mayBorrow));
+                if ((mayBorrow || !trial.borrows()) && trial.fits()) {
+                    return Optional.of(trial.neededVictims(victim -> victim.ground() == Victim.Ground.RECLAIM
+                            && rightOver.apply(victim.holder()) == Right.COHORT));
                 }
             }
         }
@@ -81,10 +82,17 @@ final class ClassicVictims {
         return withinQuota ? Right.LENDER : Right.COHORT;
     }
 
+    /** Whether a victim, queued again, could reclaim its quota from a job that borrows it. */
+    static boolean couldStrikeBack(Trial withVictimBack, Victim victim) {
+        return victim.ground() == Victim.Ground.WHILE_BORROWING
+                && withVictimBack.borrows()
+                && !borrows(withVictimBack, victim.holder());
+    }
+
     /** A queue is safe as soon as it, or a cohort between it and the job's, is back within its quota. */
     private static boolean borrows(Trial trial, Holder holder) {
         return trial.ledger.queue(holder.queue()).branchFrom(trial.queue).stream()
-                .allMatch(step -> trial.ledger.borrows(step, trial.contested));
+                .allMatch(step -> trial.borrowsFor(step, holder));
     }
 
     private static boolean isOutrankedByBorrower(View view, Holder holder) {

@@ -17,24 +17,19 @@ final class Earmarks {
      * @param hasQuota whether it has reserved its quota already, so that only room is set aside
      * @param preempts whether victims are freeing this, as opposed to its being held against starvation
      */
-    record Earmark(String queue, int priority, Choice choice, Optional<Fit> fit, boolean hasQuota, boolean preempts) {
+    record Earmark(String queue, Rank rank, Choice choice, Optional<Fit> fit, boolean hasQuota, boolean preempts) {
         static Earmark of(Applicant job, Choice choice, Optional<Fit> fit, boolean preempts) {
             return new Earmark(
-                    job.queue(),
-                    job.rank().priority(),
-                    choice,
-                    fit,
-                    job.reservation().isPresent(),
-                    preempts);
+                    job.queue(), job.rank(), choice, fit, job.reservation().isPresent(), preempts);
         }
 
         String cluster() {
             return fit.map(Fit::cluster).orElse("");
         }
 
-        /** A preemptor's is kept from everyone. A starving job's gives way to a higher priority. */
+        /** A preemptor's is kept from everyone. A starving job's gives way to those ahead of it, which may starve too. */
         private boolean binds(Applicant other) {
-            return preempts || other.rank().priority() <= priority;
+            return preempts || rank.compareTo(other.rank()) <= 0;
         }
 
         /** Two starving jobs that both held the same would wait for each other. */

@@ -36,7 +36,19 @@ final class FairVictims {
         // The second strategy takes one victim from a queue at most, or it would turn the imbalance round.
         boolean fits = search.evictBy(strategies.get(0), false)
                 || (strategies.size() > 1 && search.evictBy(strategies.get(1), true));
-        return fits ? Optional.of(trial.neededVictims(true)) : Optional.empty();
+        return fits ? Optional.of(trial.neededVictims(victim -> false)) : Optional.empty();
+    }
+
+    /** Whether a victim, queued again, would have no larger a share than the job that evicts it for its share. */
+    static boolean couldStrikeBack(Trial withVictimBack, Victim victim) {
+        if (victim.ground() != Victim.Ground.FAIR_SHARE) {
+            return false;
+        }
+        Ledger ledger = withVictimBack.ledger;
+        Account queue = ledger.queue(victim.holder().queue());
+        Share ours = ledger.share(last(withVictimBack.queue.branchFrom(queue)));
+        return !withVictimBack.borrowsFor(queue, victim.holder())
+                || ours.compareTo(ledger.share(last(queue.branchFrom(withVictimBack.queue)))) >= 0;
     }
 
     /** Returns whether the job fits now. */
@@ -58,7 +70,7 @@ final class FairVictims {
             if (ground.isPresent()) {
                 trial.evict(holder, ground.get());
                 evicted.add(holder.key());
-                if (trial.fits(true)) {
+                if (trial.fits()) {
                     return true;
                 }
             }
@@ -69,6 +81,9 @@ final class FairVictims {
     private Optional<Victim.Ground> ground(Account queue, Holder holder, Rules.Strategy strategy) {
         if (queue.equals(trial.queue)) {
             return Optional.of(Victim.Ground.IN_QUEUE);
+        }
+        if (!trial.borrowsFor(queue, holder)) {
+            return Optional.empty();
         }
         if (reclaims) {
             return Optional.of(Victim.Ground.RECLAIM);

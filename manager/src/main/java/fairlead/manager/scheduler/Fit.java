@@ -3,7 +3,6 @@ package fairlead.manager.scheduler;
 import fairlead.api.nodes.Closeness;
 import fairlead.api.nodes.NodeRoom;
 import fairlead.api.nodes.PodSet;
-import fairlead.api.resources.Resources;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -41,8 +40,9 @@ record Fit(
         return on(gang, room, true).or(() -> hasPreference ? on(gang, room, false) : Optional.empty());
     }
 
-    Map<String, Resources> takings() {
-        return landings.takings(podSets);
+    /** What is left of its cluster's room once its pods are there. */
+    Room occupy(Room room) {
+        return room.map(node -> landings.occupy(node, podSets));
     }
 
     private static Optional<Fit> on(Gang gang, Room room, boolean heedPreferences) {

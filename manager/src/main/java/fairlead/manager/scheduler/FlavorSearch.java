@@ -202,7 +202,8 @@ final class FlavorSearch {
             String word) {
         for (String resource : resources) {
             FlavorResource item = new FlavorResource(flavor.name(), resource);
-            long limit = quota.applyAsLong(item);
+            // A need that has stopped at the largest long is larger than any quota.
+            long limit = Math.min(quota.applyAsLong(item), Long.MAX_VALUE - 1);
             if (taken.get(item) > limit) {
                 obstacles.note(
                         kind,

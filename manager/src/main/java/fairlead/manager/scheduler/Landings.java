@@ -1,7 +1,7 @@
 package fairlead.manager.scheduler;
 
+import fairlead.api.nodes.NodeRoom;
 import fairlead.api.nodes.PodSet;
-import fairlead.api.resources.Resources;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,13 +20,12 @@ record Landings(Map<String, Map<String, Integer>> byPodSet) {
         return new Landings(both);
     }
 
-    /** By node, the room that these pods take. */
-    Map<String, Resources> takings(List<PodSet> podSets) {
-        Map<String, Resources> byNode = new HashMap<>();
+    /** The node with those of these pods on it that land there. */
+    NodeRoom occupy(NodeRoom node, List<PodSet> podSets) {
+        NodeRoom left = node;
         for (PodSet podSet : podSets) {
-            Resources each = podSet.shape().footprint();
-            of(podSet.name()).forEach((node, pods) -> byNode.merge(node, each.times(pods), Resources::plus));
+            left = Packing.put(podSet, of(podSet.name()).getOrDefault(node.name(), 0), left);
         }
-        return byNode;
+        return left;
     }
 }

@@ -76,8 +76,11 @@ public final class Ledger {
         if (parent == null) {
             return account.quota(item) - inUse;
         }
-        long keptUnused = Math.max(0, account.kept(item) - inUse);
-        return Math.min(account.ceiling(item) - inUse, Usage.sum(keptUnused, available(parent, item)));
+        long keptUnused = account.kept(item) - inUse;
+        long above = available(parent, item);
+        // What it never lends is its own, however far the cohort is overdrawn.
+        return Math.min(
+                account.ceiling(item) - inUse, keptUnused < 0 ? above : Usage.sum(keptUnused, Math.max(0, above)));
     }
 
     boolean borrows(Account account, Collection<FlavorResource> items) {

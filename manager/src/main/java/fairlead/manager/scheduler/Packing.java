@@ -59,6 +59,18 @@ record Packing(List<NodeRoom> nodes, Landings landings, Optional<Shortfall> shor
                 .sum();
     }
 
+    /** The node with so many of these pods on it. */
+    static NodeRoom put(PodSet podSet, long pods, NodeRoom node) {
+        if (pods == 0) {
+            return node;
+        }
+        List<Resident> residents = podSet.resident().equals(Resident.ANYONE)
+                ? node.residents()
+                : Stream.concat(node.residents().stream(), Stream.of(podSet.resident()))
+                        .toList();
+        return node.with(node.free().minus(podSet.shape().footprint().times(pods)), residents);
+    }
+
     boolean fits() {
         return shortfall.isEmpty();
     }
@@ -86,18 +98,13 @@ record Packing(List<NodeRoom> nodes, Landings landings, Optional<Shortfall> shor
         if (placed == podSet.count()) {
             return placed;
         }
-        Resources footprint = podSet.shape().footprint();
         List<Slot> slots = slots(podSet, nodes, limit);
         slots.sort(ORDER);
         for (int i = 0; i < slots.size() && placed < podSet.count(); i++) {
             Slot slot = slots.get(i);
             NodeRoom node = nodes.get(slot.node());
             long pods = Math.min(slot.pods(), podSet.count() - placed);
-            List<Resident> residents = podSet.resident().equals(Resident.ANYONE)
-                    ? node.residents()
-                    : Stream.concat(node.residents().stream(), Stream.of(podSet.resident()))
-                            .toList();
-            nodes.set(slot.node(), node.with(node.free().minus(footprint.times(pods)), residents));
+            nodes.set(slot.node(), put(podSet, pods, node));
             byNode.merge(node.name(), (int) pods, Integer::sum);
             placed += pods;
         }

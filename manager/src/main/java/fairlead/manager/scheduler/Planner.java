@@ -30,15 +30,19 @@ final class Planner {
         this.fungibility = view.queue.fungibility();
     }
 
-    /** {@code preemptedFor} is the choice for which the job has evicted others already, if any. */
-    static Plan plan(View view, Optional<Choice> preemptedFor) {
+    /** {@code freed} is what the job has evicted others for already, if anything. */
+    static Plan plan(View view, Optional<Earmarks.Earmark> freed) {
         Plan plan = afresh(view);
+        if (plan instanceof Plan.Start || freed.isEmpty()) {
+            return plan;
+        }
         // While what its victims are freeing is still enough, nobody else is evicted.
-        return plan instanceof Plan.Start
-                ? plan
-                : preemptedFor
-                        .flatMap(choice -> new Planner(view, choice.gang().podSets()).withoutNewVictims(choice))
-                        .orElse(plan);
+        Choice choice = freed.get().choice();
+        List<PodSet> podSets = choice.gang().podSets();
+        return new Planner(view.withoutHolds(), podSets)
+                .asBefore(choice, freed.get().fit())
+                .or(() -> new Planner(view, podSets).withoutNewVictims(choice))
+                .orElse(plan);
     }
 
     private static Plan afresh(View view) {
@@ -95,6 +99,14 @@ final class Planner {
         List<PodSet> podSets = new ArrayList<>(need.podSets());
         podSets.set(0, podSets.get(0).withCount(count));
         return podSets;
+    }
+
+    /** A preemptor stays on its nodes. If it chose anew in every round, it and others would keep displacing each other. */
+    private Optional<Plan> asBefore(Choice choice, Optional<Fit> fit) {
+        if (hasQuota(choice) && fit.stream().allMatch(same -> view.hasRoomFor(same, List.of()))) {
+            return Optional.of(start(choice, fit));
+        }
+        return Preemption.awaiting(view, choice, fit).map(Plan.class::cast);
     }
 
     private Optional<Plan> withoutNewVictims(Choice choice) {
@@ -205,8 +217,14 @@ final class Planner {
                         || Preemption.plan(view, choice).filter(this::consider).isPresent());
     }
 
+    private boolean hasQuota(Choice choice) {
+        return view.applicant.reservation().isPresent()
+                || choice.usage().items().stream()
+                        .allMatch(item -> choice.usage().get(item) <= view.available(item));
+    }
+
     private boolean startsUnaided(Choice choice) {
-        return choice.usage().items().stream().allMatch(item -> choice.usage().get(item) <= view.available(item))
+        return hasQuota(choice)
                 && (!view.needsRoom(choice)
                         || View.fit(choice.gang(), view.rooms(List.of())).isPresent());
     }

@@ -1,11 +1,16 @@
 package fairlead.manager.scheduler;
 
 import fairlead.api.kube.ObjectKey;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -35,6 +40,9 @@ final class Preemption {
                     .distinct()
                     .count());
 
+    /** Each takes a simulation, and seldom is a second one needed. */
+    private static final int MAX_TRIES = 8;
+
     private final View view;
     private final Choice choice;
     private final Collection<Holder> leaving;
@@ -59,7 +67,15 @@ final class Preemption {
             return Optional.empty();
         }
         Preemption preemption = new Preemption(view, choice);
-        return preemption.victims().map(preemption::toPlan);
+        return preemption.victims().map(victims -> preemption.toPlan(victims, preemption.fitWithout(victims)));
+    }
+
+    /** The plan to take this very room, if those that are leaving free it, and the quota too. */
+    static Optional<Plan.Preempt> awaiting(View view, Choice choice, Optional<Fit> fit) {
+        Preemption preemption = new Preemption(view, choice);
+        return preemption.lacking.isEmpty() && fit.stream().allMatch(same -> view.hasRoomFor(same, preemption.leaving))
+                ? Optional.of(preemption.toPlan(List.of(), fit))
+                : Optional.empty();
     }
 
     private Optional<List<Victim>> victims() {
@@ -69,16 +85,31 @@ final class Preemption {
         List<Holder> candidates = candidates();
         List<Holder> forQuota =
                 candidates.stream().filter(holder -> holder.usesAnyOf(lacking)).toList();
-        if (!view.needsRoom(choice)
-                || View.fit(choice.gang(), view.rooms(leaving)).isPresent()) {
-            return lacking.isEmpty() ? Optional.of(List.of()) : fewest(forQuota, gone -> true);
+        boolean hasRoom = !view.needsRoom(choice)
+                || View.fit(choice.gang(), view.rooms(leaving)).isPresent();
+        if (hasRoom && lacking.isEmpty()) {
+            return Optional.of(List.of());
         }
+        // A cluster that is about to report may have room, or victims that are leaving already.
         if (candidates.isEmpty() || !view.clusters.complete()) {
             return Optional.empty();
+        }
+        if (hasRoom) {
+            return freeingQuota(forQuota);
         }
         return view.clusters.open().stream()
                 .map(cluster -> freeing(cluster, candidates, forQuota))
                 .flatMap(Optional::stream)
+                .min(HARM);
+    }
+
+    /** Victims may be anywhere, but are of one cluster where that does no more harm. */
+    private Optional<List<Victim>> freeingQuota(List<Holder> candidates) {
+        Map<String, List<Holder>> byCluster = candidates.stream()
+                .collect(Collectors.groupingBy(Holder::cluster, LinkedHashMap::new, Collectors.toList()));
+        return Stream.concat(Stream.of(candidates), byCluster.values().stream())
+                .distinct()
+                .flatMap(some -> fewest(Stream.of(some, largestFirst(some)), gone -> true).stream())
                 .min(HARM);
     }
 
@@ -93,26 +124,71 @@ final class Preemption {
             return Optional.empty();
         }
         List<Holder> elsewhere = forQuota.stream().filter(isHere.negate()).toList();
-        return fewest(here, hasRoomWithout)
+        List<Holder> all = Stream.concat(here.stream(), elsewhere.stream()).toList();
+        return fewest(Stream.of(here, largestFirst(here), nodeByNode(here)), hasRoomWithout)
                 .or(() -> elsewhere.isEmpty()
                         ? Optional.empty()
-                        : fewest(
-                                Stream.concat(here.stream(), elsewhere.stream()).toList(), hasRoomWithout));
+                        : fewest(Stream.of(all, largestFirst(all)), hasRoomWithout));
     }
 
-    /** Tries Kueue's order, and the largest first within each priority, which often takes fewer. */
-    private Optional<List<Victim>> fewest(List<Holder> candidates, Predicate<List<Holder>> hasRoomWithout) {
-        List<Holder> largestFirst = candidates.stream()
+    /** Kueue's order is tried first, so it wins where no other does less harm. */
+    private Optional<List<Victim>> fewest(Stream<List<Holder>> orders, Predicate<List<Holder>> hasRoomWithout) {
+        Supplier<Trial> trials = () -> new Trial(ledger, view.account, choice.usage(), lacking, hasRoomWithout);
+        return orders.distinct()
+                .flatMap(order -> choose(order, trials).stream())
+                .min(HARM);
+    }
+
+    /** Passes over victims that could evict the job in turn, since the two would swap places for ever. */
+    private Optional<List<Victim>> choose(List<Holder> order, Supplier<Trial> trials) {
+        List<Holder> left = new ArrayList<>(order);
+        for (int tries = 0; tries < MAX_TRIES; tries++) {
+            Optional<List<Victim>> found = view.rules.sharesFairly()
+                    ? FairVictims.choose(view, left, trials)
+                    : ClassicVictims.choose(view, left, trials);
+            if (found.isEmpty() || !left.removeAll(ableToStrikeBack(found.get(), trials.get()))) {
+                return found;
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Each victim's ground held when it was chosen. It must still hold with all the others gone, and the rest spared. */
+    private static Set<Holder> ableToStrikeBack(List<Victim> victims, Trial trial) {
+        victims.forEach(victim -> trial.evict(victim.holder(), victim.ground()));
+        Set<Holder> able = new HashSet<>();
+        for (Victim victim : victims) {
+            Holder holder = victim.holder();
+            trial.ledger.add(holder.queue(), holder.usage());
+            if (ClassicVictims.couldStrikeBack(trial, victim) || FairVictims.couldStrikeBack(trial, victim)) {
+                able.add(holder);
+            }
+            trial.ledger.remove(holder.queue(), holder.usage());
+        }
+        return able;
+    }
+
+    /** Within each priority. That often takes fewer. */
+    private List<Holder> largestFirst(List<Holder> candidates) {
+        return candidates.stream()
                 .sorted(Comparator.comparingInt(Holder::priority).thenComparingDouble(holder -> -part(holder)))
                 .toList();
-        Supplier<Trial> trials = () -> new Trial(ledger, view.account, choice.usage(), lacking, hasRoomWithout);
-        return Stream.of(candidates, largestFirst)
-                .distinct()
-                .map(order -> view.rules.sharesFairly()
-                        ? FairVictims.choose(view, order, trials)
-                        : ClassicVictims.choose(view, order, trials))
-                .flatMap(Optional::stream)
-                .min(HARM);
+    }
+
+    /** Those of the node that is easiest to clear first: by its highest priority, and then by their number. */
+    private static List<Holder> nodeByNode(List<Holder> candidates) {
+        Map<String, List<Holder>> byNode = new LinkedHashMap<>();
+        for (Holder holder : candidates) {
+            new TreeSet<>(holder.standing().bound().keySet())
+                    .forEach(node -> byNode.computeIfAbsent(node, first -> new ArrayList<>())
+                            .add(holder));
+        }
+        Stream<Holder> bound = byNode.values().stream()
+                .sorted(Comparator.comparingInt(
+                                (List<Holder> node) -> node.get(node.size() - 1).priority())
+                        .thenComparingInt(List::size))
+                .flatMap(List::stream);
+        return Stream.concat(bound, candidates.stream()).distinct().toList();
     }
 
     /** How much of the job's need a holder would free, counting no more than the whole of each resource. */
@@ -168,16 +244,15 @@ final class Preemption {
                 .toList();
     }
 
-    private Plan.Preempt toPlan(List<Victim> victims) {
+    private Optional<Fit> fitWithout(List<Victim> victims) {
+        List<Holder> gone = withLeavers(victims.stream().map(Victim::holder).toList());
+        return view.needsRoom(choice) ? View.fit(choice.gang(), view.rooms(gone)) : Optional.empty();
+    }
+
+    private Plan.Preempt toPlan(List<Victim> victims, Optional<Fit> fit) {
         Ledger after = ledger.fork();
         victims.forEach(
                 victim -> after.remove(victim.holder().queue(), victim.holder().usage()));
-        Optional<Fit> fit = view.needsRoom(choice)
-                ? View.fit(
-                        choice.gang(),
-                        view.rooms(
-                                withLeavers(victims.stream().map(Victim::holder).toList())))
-                : Optional.empty();
         Set<String> relatives = view.account.root().queues().map(Account::name).collect(Collectors.toSet());
         List<ObjectKey> awaited = leaving.stream()
                 .filter(holder -> (relatives.contains(holder.queue())

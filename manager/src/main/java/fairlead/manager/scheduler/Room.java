@@ -1,7 +1,6 @@
 package fairlead.manager.scheduler;
 
 import fairlead.api.nodes.NodeRoom;
-import fairlead.api.resources.Resources;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,12 +45,6 @@ final class Room {
 
     Room map(UnaryOperator<NodeRoom> change) {
         return new Room(cluster, nodes.stream().map(change).toList());
-    }
-
-    Room less(Map<String, Resources> byNode) {
-        return byNode.isEmpty()
-                ? this
-                : map(node -> byNode.containsKey(node.name()) ? node.less(byNode.get(node.name())) : node);
     }
 
     /** The part of a resource that is taken on the existing nodes, from 0 to 1. */

@@ -125,8 +125,8 @@ final class Round {
             return known;
         }
         View view = books.viewFor(job);
-        Plan plan = Planner.plan(view, own.filter(Earmarks.Earmark::preempts).map(Earmarks.Earmark::choice));
-        Optional<ObjectKey> starting = view.holders.anyStarting().filter(any -> view.rules.oneAtATime());
+        Plan plan = Planner.plan(view, own.filter(Earmarks.Earmark::preempts));
+        Optional<ObjectKey> starting = view.blocker();
         if (plan instanceof Plan.Start && starting.isPresent()) {
             String text =
                     "Jobs start one at a time, by waitForPodsReady.blockAdmission. The next starts when Workload %s is ready.";
@@ -189,6 +189,10 @@ final class Round {
 
     private void keepWaiting(Applicant job, Plan.Wait plan) {
         Optional<Earmarks.Earmark> before = earmarks.of(job.key());
+        if (before.filter(Earmarks.Earmark::preempts).isPresent() && isOnlyDelayed(job)) {
+            answer(job.key(), waitWith(plan, " What its victims have freed is kept for it."));
+            return;
+        }
         Optional<Earmarks.Earmark> hold = Optional.empty();
         if (!plan.hopeless() && !now.isBefore(job.starvesAt()) && (before.isPresent() || unholdable.add(like(job)))) {
             hold = Starvation.hold(
@@ -200,9 +204,17 @@ final class Round {
                         : " It has waited long, so room that comes free on cluster %s is held for it."
                                 .formatted(earmark.cluster()))
                 .orElse("");
-        answer(
-                job.key(),
-                new Placement.Wait(new Problem(plan.why().reason(), plan.why().message() + held)));
+        answer(job.key(), waitWith(plan, held));
+    }
+
+    /** Were a preemptor to lose what it has freed over a passing delay, it would have to evict again. */
+    private boolean isOnlyDelayed(Applicant job) {
+        View view = books.viewFor(job);
+        return view.blocker().isPresent() || !view.clusters.complete();
+    }
+
+    private static Placement waitWith(Plan.Wait plan, String note) {
+        return new Placement.Wait(new Problem(plan.why().reason(), plan.why().message() + note));
     }
 
     private void setEarmark(Applicant job, Optional<Earmarks.Earmark> earmark) {

@@ -170,10 +170,11 @@ public final class Scheduler {
         public void admit(Applicant applicant, Claim.Holding holding, Optional<Fit> fit) {
             fit.ifPresent(found -> clusters.room(found.cluster()).expect(applicant.key(), found.landings()));
             setClaim(applicant.key(), holding);
-            // A queue that has begun to borrow has opened all its jobs to being reclaimed.
+            // A queue or a cohort that has begun to borrow has opened its jobs to being reclaimed.
             Ledger ledger = holders.ledger();
-            changed |= ledger.borrows(
-                    ledger.queue(applicant.queue()), holding.admission().usage().items());
+            Usage usage = holding.admission().usage();
+            changed |= ledger.queue(applicant.queue()).path().stream()
+                    .anyMatch(step -> ledger.borrows(step, usage.items()));
         }
 
         @Override

@@ -38,20 +38,37 @@ final class Trial {
         ledger.remove(holder.queue(), holder.usage());
     }
 
-    boolean fits(boolean mayBorrow) {
-        return (mayBorrow || !ledger.borrows(queue, usage.items()))
-                && (!needsQuota || contested.stream().allMatch(item -> ledger.available(queue, item) >= 0))
+    boolean fits() {
+        return (!needsQuota || contested.stream().allMatch(item -> ledger.available(queue, item) >= 0))
                 && hasRoomWithout.test(victims.stream().map(Victim::holder).toList());
     }
 
-    /** Call once the job fits. Spares every victim that it turns out not to need, the least expendable first. */
-    List<Victim> neededVictims(boolean mayBorrow) {
+    /** Whether a queue or a cohort borrows any of what both the job and this holder want. */
+    boolean borrowsFor(Account account, Holder holder) {
+        return ledger.borrows(
+                account,
+                holder.usage().items().stream().filter(contested::contains).toList());
+    }
+
+    boolean borrows() {
+        return ledger.borrows(queue, usage.items());
+    }
+
+    /**
+     * Call once the job fits. Spares every victim that it turns out not to need, the least expendable first.
+     *
+     * @param forbidsBorrowing whether the job's queue has a right to a victim only while it does not borrow
+     */
+    List<Victim> neededVictims(Predicate<Victim> forbidsBorrowing) {
         for (int i = victims.size() - 1; i >= 0; i--) {
             Victim spared = victims.remove(i);
             ledger.add(spared.holder().queue(), spared.holder().usage());
-            if (!fits(mayBorrow)) {
+            if ((borrows() && victims.stream().anyMatch(forbidsBorrowing)) || !fits()) {
                 victims.add(i, spared);
                 ledger.remove(spared.holder().queue(), spared.holder().usage());
+            } else if (forbidsBorrowing.test(spared) && victims.stream().noneMatch(forbidsBorrowing)) {
+                // Those that were kept only to stay within the quota get another chance.
+                i = victims.size();
             }
         }
         return List.copyOf(victims);

@@ -1,12 +1,12 @@
 package fairlead.manager.scheduler;
 
 import fairlead.api.kube.ObjectKey;
-import fairlead.api.resources.Resources;
+import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** The quota and the room as one job may use them: less what is set aside for others. Good until anything changes. */
 final class View {
@@ -21,21 +21,44 @@ final class View {
     final Ledger ledger;
 
     final Map<ObjectKey, Earmarks.Earmark> earmarks;
-    private final Map<String, Map<String, Resources>> setAside = new HashMap<>();
+    private final List<Fit> setAside = new ArrayList<>();
 
     View(Applicant applicant, QuotaQueue queue, Rules rules, Holders holders, Clusters fleet, Earmarks all) {
+        this(
+                applicant,
+                queue,
+                rules,
+                holders,
+                Shortlist.of(applicant.need(), queue.checks().clusters(), fleet),
+                all.against(applicant));
+    }
+
+    private View(
+            Applicant applicant,
+            QuotaQueue queue,
+            Rules rules,
+            Holders holders,
+            Shortlist clusters,
+            Map<ObjectKey, Earmarks.Earmark> earmarks) {
         this.applicant = applicant;
         this.queue = queue;
         this.rules = rules;
         this.holders = holders;
-        this.clusters = Shortlist.of(applicant.need(), queue.checks().clusters(), fleet);
+        this.clusters = clusters;
         this.ledger = holders.ledger().fork();
         this.account = ledger.queue(queue.name());
-        this.earmarks = all.against(applicant);
+        this.earmarks = earmarks;
         applicant
                 .reservation()
                 .ifPresent(held -> ledger.remove(queue.name(), held.admission().usage()));
         earmarks.values().forEach(this::respect);
+    }
+
+    /** What a preemptor has freed is its own, even if a starving job has come to hold it since. */
+    View withoutHolds() {
+        Map<ObjectKey, Earmarks.Earmark> ofPreemptors = new TreeMap<>(earmarks);
+        ofPreemptors.values().removeIf(earmark -> !earmark.preempts());
+        return new View(applicant, queue, rules, holders, clusters, ofPreemptors);
     }
 
     /** Whether other controllers' checks come between the quota for this choice and a cluster. */
@@ -49,6 +72,11 @@ final class View {
         return !queue.isHubLocal() && !awaitsChecks(choice);
     }
 
+    /** The workload that must be ready before any other starts. */
+    Optional<ObjectKey> blocker() {
+        return holders.anyStarting().filter(any -> rules.oneAtATime());
+    }
+
     long available(FlavorResource item) {
         return Math.max(0, ledger.available(account, item));
     }
@@ -59,7 +87,19 @@ final class View {
     }
 
     Room room(ClusterRoom cluster, Collection<Holder> gone) {
-        return cluster.without(gone).less(setAside.getOrDefault(cluster.name(), Map.of()));
+        Room room = cluster.without(gone);
+        for (Fit fit : setAside) {
+            room = fit.cluster().equals(cluster.name()) ? fit.occupy(room) : room;
+        }
+        return room;
+    }
+
+    /** Whether every pod could land where this fit has it, had these workloads left. */
+    boolean hasRoomFor(Fit fit, Collection<Holder> gone) {
+        return clusters.open().stream()
+                .filter(cluster -> cluster.name().equals(fit.cluster()))
+                .map(cluster -> Packing.of(fit.podSets(), room(cluster, gone).nodes(), fit.landings()))
+                .anyMatch(packing -> packing.landings().equals(fit.landings()));
     }
 
     /** On nodes that exist, or else on nodes that one cluster can add. */
@@ -90,9 +130,6 @@ final class View {
         if (!earmark.hasQuota()) {
             ledger.add(earmark.queue(), usage);
         }
-        earmark.fit()
-                .ifPresent(fit -> fit.takings()
-                        .forEach((node, taken) -> setAside.computeIfAbsent(fit.cluster(), first -> new HashMap<>())
-                                .merge(node, taken, Resources::plus)));
+        earmark.fit().ifPresent(setAside::add);
     }
 }

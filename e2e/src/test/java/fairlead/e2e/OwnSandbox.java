@@ -10,6 +10,9 @@ import java.lang.annotation.Target;
 @Target(ElementType.TYPE)
 @OwnClusters
 public @interface OwnSandbox {
+    /** A file in the repository that holds the manager's Configuration. */
+    String configurationFile() default "";
+
     /** Top-level YAML keys to add to the manager's Configuration. */
     String configuration() default "";
 

@@ -115,7 +115,10 @@ public final class SharedSandbox
     }
 
     private static HubSpec hubOf(OwnSandbox own) {
-        HubSpec hub = HubSpec.DEFAULT.configured(own.configuration());
+        HubSpec base = own.configurationFile().isEmpty()
+                ? HubSpec.DEFAULT
+                : HubSpec.DEFAULT.configuredBy(Build.current().file(own.configurationFile()));
+        HubSpec hub = base.configured(own.configuration());
         return own.upstreamCrds().isEmpty()
                 ? hub
                 : hub.withKueueCrds(Path.of(System.getenv(UPSTREAM), "crds", own.upstreamCrds()));

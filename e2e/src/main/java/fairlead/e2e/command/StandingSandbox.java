@@ -8,6 +8,7 @@ import fairlead.e2e.host.Host;
 import fairlead.e2e.host.SandboxException;
 import fairlead.e2e.host.Wait;
 import fairlead.e2e.sandbox.Build;
+import fairlead.e2e.sandbox.HubSpec;
 import fairlead.e2e.sandbox.Sandbox;
 import fairlead.e2e.sandbox.WorkerSpec;
 import java.io.IOException;
@@ -86,12 +87,25 @@ record StandingSandbox(Path directory, PrintStream out) {
         try (FileChannel ownership = open("owner.lock")) {
             ownership.lock();
             Disk.write(pid(), Long.toString(ProcessHandle.current().pid()));
-            try (Sandbox sandbox = Sandbox.start(build, directory, WorkerSpec.DEFAULTS, out::println)) {
+            try (Sandbox sandbox = Sandbox.start(build, directory, hub(), WorkerSpec.DEFAULTS, out::println)) {
+                sandbox.startExamplePool();
                 out.print(sandbox.hub().kubectl("get", "workerclusters"));
                 Disk.write(ready(), "");
                 new CountDownLatch(1).await();
             }
         }
+    }
+
+    private static HubSpec hub() {
+        String file = System.getenv().getOrDefault("FAIRLEAD_CONFIG", "");
+        if (file.isEmpty()) {
+            return HubSpec.DEFAULT;
+        }
+        if (!Files.isRegularFile(Path.of(file))) {
+            throw new SandboxException(
+                    "FAIRLEAD_CONFIG names %s, which is no file. Name a Configuration, or unset it.".formatted(file));
+        }
+        return HubSpec.DEFAULT.configuredBy(Path.of(file));
     }
 
     private Process startOwner() throws IOException {

@@ -14,13 +14,6 @@ final class Installer {
     /** Short, so that a restarted manager or agent soon takes over from its predecessor. */
     private static final String LEASE_DURATION = "6s";
 
-    private static final String MANAGER_CONFIGURATION = """
-            apiVersion: config.kueue.x-k8s.io/v1beta2
-            kind: Configuration
-            leaderElection:
-              leaseDuration: %s
-            """.formatted(LEASE_DURATION);
-
     private final Path managerLauncher;
     private final Path agentLauncher;
     private final Path crds;
@@ -45,7 +38,7 @@ final class Installer {
         hub.kubectl("apply", "--server-side", "-f", managerRbac.toString());
         hub.kubectl("wait", "--for=condition=Established", "--timeout=2m", "crds", "--all");
         Path configuration = Disk.write(
-                workspace.processes().scratch().resolve("manager.yaml"), MANAGER_CONFIGURATION + spec.configuration());
+                workspace.processes().scratch().resolve("manager.yaml"), withShortLease(spec.configuration()));
         String webhooks = Ports.freeAddress();
         String agents = Ports.freeAddress();
         return new FairleadProcess(
@@ -81,6 +74,12 @@ final class Installer {
                         kubeconfig(workspace, worker, "fairlead-agent"),
                         "--lease-duration",
                         LEASE_DURATION));
+    }
+
+    private static String withShortLease(String configuration) {
+        return configuration.lines().anyMatch(line -> line.startsWith("leaderElection:"))
+                ? configuration
+                : configuration + "\nleaderElection: {leaseDuration: " + LEASE_DURATION + "}\n";
     }
 
     private static String kubeconfig(Workspace workspace, ControlPlane cluster, String account) {

@@ -1,6 +1,7 @@
 package fairlead.e2e.sandbox;
 
 import fairlead.e2e.Fleet;
+import fairlead.e2e.cluster.Autoscaler;
 import fairlead.e2e.cluster.ControlPlane;
 import fairlead.e2e.cluster.Kubelet;
 import fairlead.e2e.cluster.SimulatedNode;
@@ -112,6 +113,19 @@ public final class Sandbox implements Fleet, AutoCloseable {
     public Operators hubOperators() {
         return hub.operators()
                 .orElseThrow(() -> new IllegalStateException("the hub has no operators; start a worker with them"));
+    }
+
+    /** Starts the autoscaler that {@code examples/queueing/elastic-pool.yaml} describes. */
+    public Autoscaler startExamplePool() {
+        SandboxWorker worker = worker("worker2");
+        String key = "example.com/pool";
+        SimulatedNode shape = SimulatedNode.named("burst")
+                .cpu("64")
+                .memory("512Gi")
+                .gpus(8)
+                .label(key, "burst")
+                .taint(key, "burst", "NoSchedule");
+        return Autoscaler.start(worker, worker.kubelet(), shape, 4);
     }
 
     public Path logs() {

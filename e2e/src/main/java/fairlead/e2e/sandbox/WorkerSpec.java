@@ -12,14 +12,21 @@ import java.util.List;
  */
 public record WorkerSpec(
         String name, Release release, boolean hasAgent, boolean hasOperators, List<SimulatedNode> nodes) {
-    /** worker1 has as many GPUs as worker2, but only worker2 has eight in one node, and only it has arm64. */
+    public static final String RACK = "example.com/rack";
+
+    /** worker1 has as many GPUs as worker2, but only worker2 has eight in one node, sixteen in one rack, and arm64. */
     public static final List<WorkerSpec> DEFAULTS = List.of(
-            of("worker1", gpuNode("gpu-1", 4), gpuNode("gpu-2", 4), gpuNode("gpu-3", 4), gpuNode("gpu-4", 4))
+            of(
+                            "worker1",
+                            gpuNode("gpu-1", 4, "r1"),
+                            gpuNode("gpu-2", 4, "r1"),
+                            gpuNode("gpu-3", 4, "r2"),
+                            gpuNode("gpu-4", 4, "r2"))
                     .withOperators(),
             of(
                             "worker2",
-                            gpuNode("gpu-1", 8),
-                            gpuNode("gpu-2", 8),
+                            gpuNode("gpu-1", 8, "r1"),
+                            gpuNode("gpu-2", 8, "r1"),
                             SimulatedNode.named("arm-1").arch("arm64"))
                     .withOperators());
 
@@ -47,8 +54,9 @@ public record WorkerSpec(
         return new WorkerSpec(name, release, hasAgent, false, nodes);
     }
 
-    private static SimulatedNode gpuNode(String name, int gpus) {
+    private static SimulatedNode gpuNode(String name, int gpus, String rack) {
         return SimulatedNode.named(name)
+                .label(RACK, rack)
                 .cpu(Integer.toString(8 * gpus))
                 .memory(64 * gpus + "Gi")
                 .gpus(gpus);

@@ -79,7 +79,8 @@ final class JobsCommand implements Runnable {
                 state,
                 Objects.toString(status.clusterName(), NONE),
                 Terminal.age(Duration.between(Instant.parse(metadata.getCreationTimestamp()), clock.instant())),
-                condition(status, "QuotaReserved", "False").or(() -> condition(status, "Admitted", "False"))
+                condition(status, "QuotaReserved", "False")
+                        .or(() -> condition(status, "Admitted", "False"))
                         .filter(unreserved -> state.equals(WAITING))
                         .map(Condition::getMessage)
                         .orElse(""));

@@ -73,8 +73,13 @@ class ListingTest extends MockHub {
 
     @Test
     void saysWhyAJobThatHasQuotaStillWaits() {
-        serve(ALL_JOBS, job("a", "", condition("QuotaReserved", "True", "QuotaReserved", ""),
-                condition("Admitted", "False", "UnsatisfiedAdmissionChecks", "A check is open.")));
+        serve(
+                ALL_JOBS,
+                job(
+                        "a",
+                        "",
+                        condition("QuotaReserved", "True", "QuotaReserved", ""),
+                        condition("Admitted", "False", "UnsatisfiedAdmissionChecks", "A check is open.")));
 
         assertThat(fairlead("jobs", "-A").out()).contains("Waiting").endsWith("A check is open.\n");
     }

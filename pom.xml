@@ -33,6 +33,7 @@
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
     <bouncycastle.version>1.87</bouncycastle.version>
     <fabric8.version>8.0.0</fabric8.version>
+    <jqwik.version>1.9.3</jqwik.version>
     <slf4j.version>2.0.20</slf4j.version>
   </properties>
 

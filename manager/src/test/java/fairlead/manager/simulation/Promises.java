@@ -1,6 +1,5 @@
 package fairlead.manager.simulation;
 
-import tools.jackson.databind.JsonNode;
 import fairlead.api.Json;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.queues.HubTypes;
@@ -11,6 +10,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**

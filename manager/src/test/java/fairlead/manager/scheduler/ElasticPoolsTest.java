@@ -1,0 +1,103 @@
+package fairlead.manager.scheduler;
+
+import static fairlead.manager.scheduler.Ask.in;
+import static fairlead.manager.scheduler.Specs.EVICTS_LOWER;
+import static fairlead.manager.scheduler.Specs.gpus;
+import static fairlead.manager.scheduler.Specs.gpusOfXThenY;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class ElasticPoolsTest extends Simulation {
+    private static final String POOL =
+            "elasticPools: [{name: gpu, labels: {model: x}, allocatable: {nvidia.com/gpu: 8, cpu: 64}, maxNodes: 2}]";
+    private static final Ask NODE = in("a").gpus(8);
+
+    @BeforeEach
+    void scaledToZero() {
+        queue("a", gpus(100));
+        worker("cloud", POOL);
+    }
+
+    @Test
+    void aClusterWithNoNodesGetsAsManyJobsAsItsPoolCanGrowFor() {
+        assertThat(submit(3, NODE)).extracting(Job::outcome).containsExactly("cloud", "cloud", "WaitingForCapacity");
+    }
+
+    @Test
+    void nodesThatHaveComeAreNotCountedTwice() {
+        Job first = run(NODE);
+        worker("cloud").nodes(1, 8, "model: x");
+
+        assertThat(first.nodes()).containsExactly("n0");
+        assertThat(startedOf(3, NODE)).isEqualTo(1);
+    }
+
+    @Test
+    void roomThatExistsComesBeforeGrowthEvenOnADearerCluster() {
+        worker("dear", "cost: 9").nodes(1, 8);
+
+        assertThat(submit(2, NODE)).extracting(Job::outcome).containsExactly("dear", "cloud");
+    }
+
+    @Test
+    void andEvenInALaterFlavor() {
+        queue("a", gpusOfXThenY(100, 100));
+        worker("fixed").nodes(1, 8, "model: 'y'");
+
+        assertThat(run(NODE).admission().flavorNames()).containsExactly("y");
+        assertThat(run(NODE).admission().flavorNames()).containsExactly("x");
+    }
+
+    @Test
+    void growthComesBeforeEviction() {
+        queue("a", EVICTS_LOWER);
+        worker("fixed").nodes(1, 8);
+        run(NODE);
+
+        assertThat(submit(NODE.priority(9)).outcome()).isEqualTo("cloud");
+        assertThat(victims()).isEmpty();
+    }
+
+    @Test
+    void oneClusterGrowsForAJobAndItIsTheCheapest() {
+        worker("cloud", "cost: 2");
+        worker("cheap", POOL, "cost: 1");
+
+        assertThat(submit(NODE.pods(2)).outcome()).isEqualTo("cheap");
+        assertThat(submit(NODE.pods(3)).outcome()).isEqualTo("FitsNoCluster");
+    }
+
+    @Test
+    void aJobMaySpanNodesThatExistAndNodesToCome() {
+        worker("cloud").nodes(1, 8);
+
+        assertThat(submit(NODE.pods(3)).outcome()).isEqualTo("cloud");
+    }
+
+    @Test
+    void aPoolServesOnlyPodsThatFitItsShapeLabelsAndTaints() {
+        worker("cloud", POOL.replace("maxNodes", "taints: [{key: spot, effect: NoSchedule}], maxNodes"));
+        Ask tolerant = NODE.template("spec: {tolerations: [{key: spot, operator: Exists}]}");
+
+        assertThat(Stream.of(NODE, tolerant.gpus(9), tolerant.selecting("model: z"), tolerant.selecting("model: x"))
+                        .map(ask -> submit(ask).outcome()))
+                .containsExactly("FitsNoCluster", "FitsNoCluster", "FitsNoCluster", "cloud");
+    }
+
+    @Test
+    void aPoolThatFailedToGrowIsPassedOverForAWhile() {
+        worker("cloud").avoidedPools = Set.of("gpu");
+        worker("second", POOL);
+        assertThat(submit(NODE.pods(2)).outcome()).isEqualTo("second");
+        Job next = submit(NODE);
+        assertThat(next.why().message()).contains("pool gpu of cloud did not grow in time");
+
+        worker("cloud").avoidedPools = Set.of();
+
+        assertThat(next.outcome()).isEqualTo("cloud");
+    }
+}

@@ -1,0 +1,81 @@
+package fairlead.manager.scheduler;
+
+import static fairlead.manager.scheduler.Ask.in;
+import static fairlead.manager.scheduler.Specs.EVICTS_LOWER;
+import static fairlead.manager.scheduler.Specs.IN_COHORT;
+import static fairlead.manager.scheduler.Specs.STRICT;
+import static fairlead.manager.scheduler.Specs.gpus;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class HopelessJobsTest extends Simulation {
+    @BeforeEach
+    void twoNodes() {
+        queue("a", gpus(100), EVICTS_LOWER);
+        worker("w").nodes(2, 8);
+    }
+
+    @Test
+    void aJobThatNoEmptyClusterCouldRunSaysSoAtOnce() {
+        worker("second").nodes(2, 8);
+
+        assertThat(Stream.of(
+                        in("a").gpus(9),
+                        in("a").pods(3).gpus(8),
+                        in("a").gpus(1).selecting("arch: arm64")))
+                .allSatisfy(ask -> assertThat(submit(ask).outcome()).isEqualTo("FitsNoCluster"));
+    }
+
+    @Test
+    void itEvictsNobodyHoldsNothingAndBlocksNobody() {
+        run(in("a").gpus(8));
+        submit(in("a").pods(3).gpus(8).priority(9));
+        pass(Duration.ofDays(1));
+
+        assertThat(submit(in("a").gpus(8)).outcome()).isEqualTo("w");
+        assertThat(victims()).isEmpty();
+    }
+
+    @Test
+    void itStartsUnpromptedWhenANodeOrAClusterAppears() {
+        Job wide = submit(in("a").pods(3).gpus(8));
+        Job tall = submit(in("a").gpus(16));
+        settle();
+
+        worker("w").nodes(1, 8);
+        assertThat(wide.outcome()).isEqualTo("w");
+        worker("new").nodes(1, 16);
+        assertThat(tall.outcome()).isEqualTo("new");
+    }
+
+    @Test
+    void aJobIsNotHopelessIfOnlyACordonedOrSilentClusterCouldRunIt() {
+        worker("cordoned", "cordon: true").nodes(1, 16);
+        assertThat(submit(in("a").gpus(16)).outcome()).isEqualTo("WaitingForCapacity");
+
+        worker("silent").contact = Site.Contact.EXPECTED;
+        assertThat(submit(in("a").gpus(32)).outcome()).isEqualTo("WaitingForCapacity");
+    }
+
+    @Test
+    void aJobIsTooLargeForItsQuotaOnlyIfBorrowingCouldNotHelp() {
+        queue("a", IN_COHORT, gpus(4, "borrowingLimit: 4"));
+        queue("b", IN_COHORT, gpus(8));
+        run(in("b").gpus(8));
+
+        assertThat(submit(in("a").gpus(8)).outcome()).isEqualTo("WaitingForQuota");
+        assertThat(submit(in("a").pods(3).gpus(3)).outcome()).isEqualTo("ExceedsMaxQuota");
+    }
+
+    @Test
+    void atTheHeadOfAStrictQueueItDoesHoldUpTheRest() {
+        queue("a", STRICT);
+        submit(in("a").gpus(9));
+
+        assertThat(submit(in("a").gpus(1)).outcome()).isEqualTo("PendingEvaluation");
+    }
+}

@@ -45,7 +45,7 @@ class InvariantsTest {
         });
     }
 
-    @Property(seed = "3", tries = 120)
+    @Property(seed = "3", tries = 500)
     void noVictimIsNeedless(@ForAll("scenarios") Scenario scenario) {
         Replay replay = new Replay(scenario);
         replay.onEviction = eviction -> {

@@ -30,9 +30,12 @@ final class JobSet extends JobKind {
 
     @Override
     public Map<String, Integer> reclaimable(JsonNode job, Map<String, Integer> admitted) {
+        if (mayRestart(job)) {
+            return Map.of();
+        }
         Map<String, Integer> done = new TreeMap<>(podsNeeded(job, admitted));
         done.replaceAll((podSet, needed) -> admitted.getOrDefault(podSet, 0) - needed);
-        done.values().removeIf(pods -> pods == 0);
+        done.values().removeIf(pods -> pods <= 0);
         return done;
     }
 
@@ -51,6 +54,15 @@ final class JobSet extends JobKind {
                         .filter(each -> Json.text(each.path("name")).equals(name))
                         .mapToInt(each -> each.path("replicas").asInt(1))
                         .sum());
+    }
+
+    /** A restart runs the Jobs that have succeeded again, on quota that others would have taken by then. */
+    private static boolean mayRestart(JsonNode job) {
+        JsonNode policy = job.at("/spec/failurePolicy");
+        return policy.path("maxRestarts").asInt(0) > 0
+                || policy.path("rules")
+                        .valueStream()
+                        .anyMatch(rule -> Json.text(rule.path("action")).endsWith("IgnoreMaxRestarts"));
     }
 
     /** Takes off the pods of Jobs that have succeeded. Those of a later stage stay, so their room is kept. */

@@ -1,5 +1,6 @@
 package fairlead.api.kinds;
 
+import fairlead.api.Names;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.nodes.Resident;
 import java.util.List;
@@ -9,23 +10,25 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Reads a job's anti-affinity, which as a rule selects labels that only its controller will add. */
 public final class Residents {
-    private static final List<String> JOB_NAME_LABELS = List.of(
-            "jobset.sigs.k8s.io/jobset-name",
-            "training.kubeflow.org/job-name",
-            "volcano.sh/job-name",
-            "ray.io/cluster",
-            "workload.codeflare.dev/appwrapper");
+    /** The labels in which a controller puts the name of the job, and that of the pod set. */
+    private record Marks(String job, String podSet) {}
 
-    private static final List<String> POD_SET_LABELS = List.of(
-            "jobset.sigs.k8s.io/replicatedjob-name",
-            "training.kubeflow.org/replica-type",
-            "volcano.sh/task-spec",
-            "ray.io/group");
+    private static final Marks JOB_SET =
+            new Marks("jobset.sigs.k8s.io/jobset-name", "jobset.sigs.k8s.io/replicatedjob-name");
+
+    /** By API group. A Job's are in its template already. */
+    private static final Map<String, Marks> MARKS = Map.of(
+            "jobset.x-k8s.io", JOB_SET,
+            "trainer.kubeflow.org", JOB_SET,
+            "kubeflow.org", new Marks("training.kubeflow.org/job-name", "training.kubeflow.org/replica-type"),
+            "batch.volcano.sh", new Marks("volcano.sh/job-name", "volcano.sh/task-spec"),
+            "ray.io", new Marks("ray.io/cluster", "ray.io/group"),
+            "workload.codeflare.dev", new Marks("workload.codeflare.dev/appwrapper", Names.POD_SET_LABEL));
 
     private Residents() {}
 
     /** By pod set. Empty for a job that has no required anti-affinity by host, as most have not. */
-    public static Map<String, Resident> of(ObjectKey job, List<Template> templates) {
+    public static Map<String, Resident> of(JobKind kind, ObjectKey job, List<Template> templates) {
         Map<String, Resident> residents = new TreeMap<>();
         if (templates.stream()
                 .anyMatch(template -> !Resident.parse(job.namespace(), template.pod())
@@ -34,8 +37,11 @@ public final class Residents {
             for (Template template : templates) {
                 ObjectNode pod = template.pod().deepCopy();
                 ObjectNode labels = pod.withObject("/metadata/labels");
-                JOB_NAME_LABELS.forEach(key -> labels.putIfAbsent(key, labels.stringNode(job.name())));
-                POD_SET_LABELS.forEach(key -> labels.putIfAbsent(key, labels.stringNode(template.name())));
+                Marks marks = MARKS.get(kind.type().group());
+                if (marks != null) {
+                    labels.putIfAbsent(marks.job(), labels.stringNode(job.name()));
+                    labels.putIfAbsent(marks.podSet(), labels.stringNode(template.name()));
+                }
                 residents.put(template.name(), Resident.parse(job.namespace(), pod));
             }
         }

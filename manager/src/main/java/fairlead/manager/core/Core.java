@@ -265,7 +265,7 @@ public final class Core {
     private void publishStatuses(Instant now) {
         if (talliesAreStale) {
             talliesAreStale = false;
-            tallies = Tallies.of(entries.workloads(), catalog);
+            tallies = Tallies.of(entries, catalog);
         }
         List<Status> wanted = new ArrayList<>(new QueueStatuses(shelf, catalog, tallies, now).all());
         FleetStatuses fleet = new FleetStatuses(shelf, workers, scheduler, tallies, now);

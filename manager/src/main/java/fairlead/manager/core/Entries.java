@@ -114,6 +114,11 @@ final class Entries implements Workers.Workloads {
         }
     }
 
+    /** A cluster's name for each job that has, or may be about to get, a copy there. */
+    Stream<String> occupiedClusters() {
+        return byKey.values().stream().flatMap(entry -> entry.cluster().stream());
+    }
+
     Stream<HubWorkload> workloads() {
         return byKey.values().stream()
                 .flatMap(entry -> Stream.ofNullable(entry.workload().get()));

@@ -18,6 +18,7 @@ import fairlead.manager.lifecycle.Situation;
 import fairlead.manager.lifecycle.Step;
 import fairlead.manager.queues.Catalog;
 import fairlead.manager.queues.HubTypes;
+import fairlead.manager.scheduler.Admission;
 import fairlead.manager.scheduler.Claim;
 import fairlead.manager.scheduler.Placement;
 import java.time.Duration;
@@ -51,6 +52,7 @@ final class Entry {
     private final Latest<HubJob> job = new Latest<>(HubJob::meta);
     private final Latest<HubWorkload> workload = new Latest<>(HubWorkload::meta);
     private final Map<String, Avoidance> avoided = new TreeMap<>();
+    private final Debouncer debouncer = new Debouncer();
 
     private @Nullable Placement placement;
     /** The version of the Workload that a dispatch was decided for, and is written against. */
@@ -64,12 +66,12 @@ final class Entry {
     private @Nullable SentOrder sent;
     private @Nullable Request futile;
     private @Nullable Problem told;
-    private @Nullable Instant wantedSince;
-    private Duration wantedDelay = Duration.ZERO;
+    private @Nullable Instant inSightSince;
     private int failures;
     private Instant retryAt = Instant.MIN;
     private String failedAt = "";
-    private String lastRefusal = "";
+    /** By request, what its owner was last told of the hub's refusing it. */
+    private final Map<String, String> refusals = new TreeMap<>();
 
     Entry(ObjectKey key, long arrival) {
         this.key = key;
@@ -86,6 +88,17 @@ final class Entry {
 
     boolean isEmpty() {
         return job.get() == null && workload.get() == null && inFlight == null;
+    }
+
+    /** The cluster that has, or may be about to get, a copy of its job. */
+    Optional<String> cluster() {
+        if (placement instanceof Placement.Dispatch dispatch) {
+            return Optional.of(dispatch.holding().admission().cluster());
+        }
+        return Optional.ofNullable(workload.get())
+                .filter(stored -> !stored.isReleased())
+                .map(HubWorkload::admission)
+                .map(Admission::cluster);
     }
 
     /** Takes the scheduler's answer, and returns whether it is news. */
@@ -133,6 +146,8 @@ final class Entry {
         avoided.values().removeIf(avoidance -> !now.isBefore(avoidance.until()));
         Map<String, String> reasons = new TreeMap<>();
         avoided.forEach((cluster, avoidance) -> reasons.put(cluster, avoidance.why()));
+        boolean inSight = job.get() != null && !(around.sighting() instanceof Sighting.OutOfReach);
+        inSightSince = inSight ? Objects.requireNonNullElse(inSightSince, now) : null;
         return new Situation(
                 key,
                 around.isChild() ? null : job.get(),
@@ -141,6 +156,7 @@ final class Entry {
                 placement,
                 preemption == null ? null : preemption.why(),
                 around.sighting(),
+                Objects.requireNonNullElse(inSightSince, now),
                 hosts,
                 around.hubPods(),
                 reasons,
@@ -179,20 +195,9 @@ final class Entry {
 
     /** The write to make now, if it is due. Writes for one workload go one at a time. */
     Optional<Request> begin(Step step, Instant now) {
-        if (!(step instanceof Step.Write write)) {
-            wantedSince = null;
-            return Optional.empty();
-        }
-        if (inFlight != null) {
-            return Optional.empty();
-        }
-        // Another delay means another kind of write, which does not inherit the time waited.
-        if (wantedSince == null || !write.delay().equals(wantedDelay)) {
-            wantedSince = now;
-            wantedDelay = write.delay();
-        }
+        Step.Write write = debouncer.due(step, now).orElse(null);
         boolean backingOff = now.isBefore(retryAt) && failedAt.equals(versions());
-        if (backingOff || now.isBefore(wantedSince.plus(write.delay()))) {
+        if (write == null || inFlight != null || backingOff) {
             return Optional.empty();
         }
         inFlight = write;
@@ -209,10 +214,11 @@ final class Entry {
         if (reply instanceof Reply.Ok ok && adopt(write.request(), ok.body(), references)) {
             failures = 0;
             retryAt = Instant.MIN;
-            wantedSince = null;
-            lastRefusal = "";
+            debouncer.succeeded(write);
+            refusals.remove(write.request().toString());
             return Optional.ofNullable(write.notice());
         }
+        debouncer.failed(write);
         if (reply.isNotFound() && write.request().type().equals(HubTypes.WORKLOAD)) {
             workload.notFound();
         }
@@ -233,18 +239,18 @@ final class Entry {
             benched = true;
         }
         HubJob owner = job.get();
-        if (owner == null || lastRefusal.equals(refused.message())) {
+        if (owner == null
+                || refused.message().equals(refusals.put(write.request().toString(), refused.message()))) {
             return Optional.empty();
         }
-        lastRefusal = refused.message();
         String text = "The hub refuses Fairlead's request to %s, which it will retry: %s";
-        return Optional.of(
-                new Notice(owner, true, new Problem("WriteRefused", text.formatted(write.request(), lastRefusal))));
+        return Optional.of(new Notice(
+                owner, true, new Problem("WriteRefused", text.formatted(write.request(), refused.message()))));
     }
 
     /** Whether time alone may bring a next step. */
     boolean awaitsTime(Sighting sighting) {
-        return (wantedSince != null && inFlight == null)
+        return (debouncer.isWaiting() && inFlight == null)
                 || benched
                 || !avoided.isEmpty()
                 || (sighting instanceof Sighting.Reported reported

@@ -27,6 +27,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The statuses of WorkerClusters, MultiKueueClusters and MultiKueue admission checks. */
 record FleetStatuses(Shelf shelf, Workers workers, Scheduler scheduler, Tallies tallies, Instant now) {
+    private static final String NO_MEMBERS =
+            "Its MultiKueueConfig lists no cluster and selects none. Name one there, or label a WorkerCluster.";
     private static final List<String> ALWAYS_SHOWN = List.of(Resources.CPU, "memory");
 
     List<Status> all() {
@@ -69,12 +71,16 @@ record FleetStatuses(Shelf shelf, Workers workers, Scheduler scheduler, Tallies 
                 .condition("Ready", fault(worker), new Problem("Connected", how))
                 .warning("UnknownCopies", strays(worker))
                 .warning("KindsNotWatched", blindSpots(worker))
-                .warning("PoolsUnavailable", worker.profile.fault().or(() -> slowPools(worker)));
+                .warning("PoolsUnavailable", worker.profile.poolFault().or(() -> slowPools(worker)));
         worker.profile
                 .drainDeadline()
                 .ifPresentOrElse(
                         deadline -> drained(status, tallies.byCluster().getOrDefault(worker.name, 0), deadline),
-                        () -> status.warning("Drained", Optional.empty()));
+                        () -> worker.profile
+                                .drainFault()
+                                .ifPresentOrElse(
+                                        why -> status.condition("Drained", false, why),
+                                        () -> status.warning("Drained", Optional.empty())));
         for (Event.Probe probe : Event.Probe.values()) {
             Event.Probed probed = worker.probes.get(probe);
             if (shelf.get(HubTypes.MULTIKUEUE_CLUSTER, worker.name).isEmpty()) {
@@ -142,7 +148,7 @@ record FleetStatuses(Shelf shelf, Workers workers, Scheduler scheduler, Tallies 
                 "Not registered or out of reach: " + Text.few(away, ", ") + ". See kubectl get workerclusters -o wide.";
         Optional<Problem> fault = clusters.fault()
                 .or(() -> away.size() == names.size()
-                        ? Optional.of(new Problem("NoUsableClusters", which))
+                        ? Optional.of(new Problem("NoUsableClusters", names.isEmpty() ? NO_MEMBERS : which))
                         : Optional.empty());
         return new Status(HubTypes.CHECK, object, now)
                 .condition(

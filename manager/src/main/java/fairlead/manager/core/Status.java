@@ -69,8 +69,9 @@ final class Status {
                                         .formatted(String.join(", ", fields)))));
     }
 
+    /** Asked of every object at every tick, and as a rule nothing has changed. */
     boolean differs() {
-        return !Json.canonical(stored).equals(Json.canonical(wanted));
+        return !stored.equals(wanted) && !Json.canonical(stored).equals(Json.canonical(wanted));
     }
 
     /** Conditions are news; figures can wait. */

@@ -7,12 +7,11 @@ import fairlead.manager.scheduler.Admission;
 import fairlead.manager.scheduler.Usage;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /**
  * How many workloads wait and run in each queue, and the quota they use.
  *
- * @param byCluster how many are assigned to each worker
+ * @param byCluster how many have a copy on each worker, or may be about to
  */
 record Tallies(Map<ObjectKey, Tally> byQueue, Map<String, Integer> byCluster, Tally total) {
     static final Tallies NONE = new Tallies(Map.of(), Map.of(), Tally.ZERO);
@@ -40,20 +39,19 @@ record Tallies(Map<ObjectKey, Tally> byQueue, Map<String, Integer> byCluster, Ta
         }
     }
 
-    static Tallies of(Stream<HubWorkload> workloads, Catalog catalog) {
+    static Tallies of(Entries entries, Catalog catalog) {
         Map<ObjectKey, Tally> byQueue = new HashMap<>();
         Map<String, Integer> byCluster = new HashMap<>();
+        entries.occupiedClusters().forEach(cluster -> byCluster.merge(cluster, 1, Integer::sum));
         Tally total = Tally.ZERO;
-        for (HubWorkload workload : workloads.filter(each -> !each.isFinished()).toList()) {
+        for (HubWorkload workload :
+                entries.workloads().filter(each -> !each.isFinished()).toList()) {
             Admission admission = workload.admission();
             Tally one = Tally.of(workload);
             String clusterQueue =
                     admission == null ? catalog.clusterQueueOf(workload.localQueue()) : admission.clusterQueue();
             byQueue.merge(workload.localQueue(), one, Tally::plus);
             byQueue.merge(ObjectKey.cluster(clusterQueue), one, Tally::plus);
-            if (admission != null) {
-                byCluster.merge(admission.cluster(), 1, Integer::sum);
-            }
             total = total.plus(one);
         }
         return new Tallies(byQueue, byCluster, total);

@@ -64,10 +64,13 @@ final class Worker {
         return inventory != 0;
     }
 
-    void tick(Instant now) {
+    /** Returns whether the worker has just been away for too long to be expected back. */
+    boolean tick(Instant now) {
+        boolean wasOverdue = overdue;
         awaySince = isInReach() ? null : Objects.requireNonNullElse(awaySince, now);
         overdue = awaySince != null && !now.isBefore(awaySince.plus(EXPECTED_WITHIN));
         slowPools.values().removeIf(until -> !now.isBefore(until));
+        return overdue && !wasOverdue;
     }
 
     void lose(Problem why) {
@@ -89,13 +92,15 @@ final class Worker {
 
     Sighting sighting(Attempt attempt, String kind) {
         if (!isInReach()) {
-            return new Sighting.OutOfReach(whyOutOfReach());
+            return new Sighting.OutOfReach(whyOutOfReach(), !overdue);
         }
         if (!kinds.sees(kind)) {
-            return new Sighting.OutOfReach(new Problem(
-                    "KindNotWatched",
-                    "Its agent cannot see jobs of kind %s: %s."
-                            .formatted(kind, kinds.faults().getOrDefault(kind, "it has not listed them"))));
+            return new Sighting.OutOfReach(
+                    new Problem(
+                            "KindNotWatched",
+                            "Its agent cannot see jobs of kind %s: %s."
+                                    .formatted(kind, kinds.faults().getOrDefault(kind, "it has not listed them"))),
+                    false);
         }
         Sighting.Reported reported = reports.get(attempt);
         return reported == null ? new Sighting.Absent() : reported;

@@ -74,8 +74,9 @@ final class Workers {
     Sighting sighting(String cluster, Attempt attempt, String kind) {
         return named(cluster)
                 .map(worker -> worker.sighting(attempt, kind))
-                .orElseGet(() -> new Sighting.OutOfReach(new Problem(
-                        "NotRegistered", "It is no longer registered. Register it again under that name.")));
+                .orElseGet(() -> new Sighting.OutOfReach(
+                        new Problem("NotRegistered", "It is no longer registered. Register it again under that name."),
+                        false));
     }
 
     void registered(ObjectNode object) {
@@ -195,7 +196,9 @@ final class Workers {
     /** Deals with reported attempts that no Workload is waiting on. Orders repeat until the attempt is gone. */
     void sweep(Instant now) {
         for (Worker worker : byName.values()) {
-            worker.tick(now);
+            if (worker.tick(now)) {
+                workloads.revisitAllOn(worker.name);
+            }
             scheduler.setSite(worker.site());
             Map<Attempt, Instant> strays = new LinkedHashMap<>();
             for (Sighting.Reported reported : List.copyOf(worker.reports.values())) {

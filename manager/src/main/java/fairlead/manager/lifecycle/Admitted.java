@@ -74,7 +74,7 @@ record Admitted(Situation situation, HubWorkload workload, Admission admission) 
         if (workload.isActive() && workload.conditions().isTrue(HubWorkload.DEACTIVATION_TARGET)) {
             return Optional.of(WorkloadWrites.deactivate(workload));
         }
-        CheckStates checks = CheckStates.of(workload);
+        CheckStates checks = CheckStates.of(workload).among(situation.catalog().checksOf(admission.clusterQueue()));
         return Evictions.onHub(this, job)
                 .map(why -> evict(job, why))
                 .or(() -> checks.anyIn(CheckStates.REJECTED)
@@ -101,28 +101,38 @@ record Admitted(Situation situation, HubWorkload workload, Admission admission) 
     }
 
     /** Stores what holds the workload up, or that nothing does any more. */
-    Optional<Step> say(Optional<Problem> holdUp) {
+    Optional<Step.Write> say(Optional<Problem> holdUp) {
         Conditions conditions = workload.conditions();
         Optional<Problem> stored = Optional.of(HubWorkload.WAITING_FOR_WORKER)
                 .filter(conditions::has)
                 .map(conditions::why);
         return stored.equals(holdUp)
                 ? Optional.empty()
-                : Optional.of(status().waitingForWorker(holdUp).after(holdUp.isPresent() ? PATIENCE : Duration.ZERO));
+                : Optional.of(status().waitingForWorker(holdUp)
+                        .about(HubWorkload.WAITING_FOR_WORKER)
+                        .after(holdUp.isPresent() ? PATIENCE : Duration.ZERO));
     }
 
-    /** Stores the quota that pods which have ended give back, and whether the others are ready. */
-    Optional<Step> sayProgress(HubJob job) {
-        return live(job).flatMap(live -> {
-            Map<String, Integer> reclaimable = job.kind().reclaimable(live, admission.counts());
-            if (!reclaimable.equals(workload.reclaimable())) {
-                return Optional.of(status().reclaim(reclaimable).after(RUNNING_STATUS));
-            }
-            boolean ready = job.kind().isReady(live);
-            return ready == workload.conditions().isTrue(HubWorkload.PODS_READY)
-                    ? Optional.empty()
-                    : Optional.of(status().podsReady(ready).after(ready ? RUNNING_STATUS : PATIENCE));
-        });
+    /** Stores the quota that pods which have ended give back. */
+    Optional<Step.Write> sayReclaimable(HubJob job) {
+        return live(job)
+                .map(live -> job.kind().reclaimable(live, admission.counts()))
+                .filter(pods -> !pods.equals(workload.reclaimable()))
+                .map(pods -> status().reclaim(pods).about("reclaimablePods").after(RUNNING_STATUS));
+    }
+
+    Optional<Step.Write> sayReadiness(HubJob job) {
+        return live(job)
+                .map(job.kind()::isReady)
+                .filter(ready -> ready != workload.conditions().isTrue(HubWorkload.PODS_READY))
+                .map(ready -> status().podsReady(ready)
+                        .about(HubWorkload.PODS_READY)
+                        .after(ready ? RUNNING_STATUS : PATIENCE));
+    }
+
+    /** A job that is scaled to nothing never reports being ready, and has no pod to wait for. */
+    boolean hasPods() {
+        return admission.charges().stream().anyMatch(charge -> charge.count() > 0);
     }
 
     /** The quota that it holds, with its pods that need room and have none yet. */
@@ -142,21 +152,27 @@ record Admitted(Situation situation, HubWorkload workload, Admission admission) 
     private Standing.State state(List<PodSet> unbound) {
         HubJob job = situation.job();
         boolean unwatched = job == null && !situation.kindIsWatched();
-        if (!workload.isOurs() || unwatched || situation.sighting() instanceof Sighting.OutOfReach) {
+        if (!workload.isOurs() || unwatched) {
             return Standing.State.BEYOND_REACH;
         }
-        if (job == null
+        boolean leaving = job == null
                 || job.meta().deleting()
                 || job.outcome().isPresent()
                 || workload.meta().deleting()
                 || workload.eviction().isPresent()
                 || Evictions.hold(job, workload).isPresent()
-                || situation.sighting().in(AttemptReport.Phase.ENDED).isPresent()) {
+                || situation.sighting().in(AttemptReport.Phase.ENDED).isPresent();
+        // A stop goes on after a reconnect, so a new leader takes no second victim before the first one's agent is
+        // back.
+        if (situation.sighting() instanceof Sighting.OutOfReach away && !(leaving && away.briefly())) {
+            return Standing.State.BEYOND_REACH;
+        }
+        if (job == null || leaving) {
             return Standing.State.LEAVING;
         }
         boolean ready = live(job)
                 .filter(live -> job.kind().tellsReadiness() ? job.kind().isReady(live) : unbound.isEmpty())
                 .isPresent();
-        return ready ? Standing.State.RUNNING : Standing.State.STARTING;
+        return ready || !hasPods() ? Standing.State.RUNNING : Standing.State.STARTING;
     }
 }

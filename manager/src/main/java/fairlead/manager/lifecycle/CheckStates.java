@@ -74,6 +74,11 @@ record CheckStates(List<JsonNode> items) {
                 .toList();
     }
 
+    CheckStates among(List<String> checks) {
+        return new CheckStates(
+                items.stream().filter(item -> checks.contains(name(item))).toList());
+    }
+
     /** Exactly these checks. Those that are new are Pending. */
     CheckStates only(List<String> checks, Instant now) {
         return new CheckStates(checks.stream()
@@ -90,12 +95,16 @@ record CheckStates(List<JsonNode> items) {
                 .toList());
     }
 
-    /** The next attempt is judged afresh. */
+    /** The next attempt is judged afresh. As in Kueue, only retries in a row are counted. */
     CheckStates reset(String message, Instant now) {
         return new CheckStates(items.stream()
                 .<JsonNode>map(item -> {
-                    int retries = item.path("retryCount").asInt(0)
-                            + (Json.text(item.path("state")).equals(RETRY) ? 1 : 0);
+                    int before = item.path("retryCount").asInt(0);
+                    int retries = switch (Json.text(item.path("state"))) {
+                        case RETRY -> before + 1;
+                        case PENDING -> before;
+                        default -> 0;
+                    };
                     ObjectNode pending = state(name(item), PENDING, message, now);
                     return retries == 0 ? pending : pending.put("retryCount", retries);
                 })

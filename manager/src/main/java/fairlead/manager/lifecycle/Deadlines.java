@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The times at which an admitted job has to stop. All are reckoned from what is stored, so they survive a restart. */
+/** The times at which an admitted job has to stop. */
 record Deadlines(Admitted admitted, HubJob job) {
     static final String TIME_IS_UP = "MaximumExecutionTimeExceeded";
     static final String NOT_READY = "PodsReadyTimeout";
@@ -54,27 +54,24 @@ record Deadlines(Admitted admitted, HubJob job) {
                 .drainDeadline();
     }
 
-    /** Only for a job that is seen not to be ready, so that an outage of Fairlead's never counts against one. */
+    /**
+     * A job must be seen not to be ready for its whole timeout. During an outage of Fairlead's it may have been ready, or
+     * not started at all.
+     */
     private Optional<Instant> readiness() {
         Conditions conditions = workload().conditions();
         if (!job.kind().tellsReadiness()
+                || !admitted.hasPods()
                 || conditions.isTrue(HubWorkload.PODS_READY)
                 || admitted.live(job).filter(live -> !job.kind().isReady(live)).isEmpty()) {
             return Optional.empty();
         }
         boolean recovering = conditions.has(HubWorkload.PODS_READY);
+        Instant since = Collections.max(List.of(
+                conditions.since(recovering ? HubWorkload.PODS_READY : HubWorkload.ADMITTED),
+                admitted.situation().inSightSince()));
         return policy().flatMap(policy -> recovering ? policy.recoveryTimeout() : Optional.of(policy.timeout()))
-                .map(timeout -> {
-                    Instant deadline = conditions
-                            .since(recovering ? HubWorkload.PODS_READY : HubWorkload.ADMITTED)
-                            .plus(timeout);
-                    // It may have been ready for most of the time in which nobody looked.
-                    return admitted.situation().sighting() instanceof Sighting.Reported reported
-                            ? Collections.max(List.of(
-                                    deadline,
-                                    reported.since().plus(Collections.min(List.of(timeout, Evictions.STALL_LIMIT)))))
-                            : deadline;
-                });
+                .map(since::plus);
     }
 
     private Step timeOut(Policy.PodsReady policy) {

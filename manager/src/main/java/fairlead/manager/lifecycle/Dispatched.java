@@ -13,6 +13,7 @@ import fairlead.manager.scheduler.Pool;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The steps of a workload that was admitted to a worker: it starts, runs, and ends or is stopped. */
@@ -121,20 +122,20 @@ final class Dispatched {
             return JobWrites.dispatched(job, workload.attempt(), cluster);
         }
         // A controller on the hub would undo each write, so there only the final status is worth one.
-        Optional<Step> mirror = running.filter(report -> job.hubController().isEmpty())
+        Optional<Step.Write> mirror = running.filter(
+                        report -> job.hubController().isEmpty())
                 .flatMap(report -> JobWrites.mirror(job, report, situation.now()))
                 .filter(situation::isWorthwhile)
                 .map(write -> write.after(Admitted.RUNNING_STATUS));
-        return mirror.or(() -> admitted.sayProgress(job))
-                .or(() -> admitted.say(holdUp()))
-                .orElse(Step.REST);
+        return Step.Several.of(
+                Stream.of(mirror, admitted.sayReadiness(job), admitted.sayReclaimable(job), admitted.say(holdUp())));
     }
 
     /** Absence proves nothing here, since an assignment may be on its way: only GONE ends a stop. */
     private Step stop(boolean keepResult) {
         Message remove =
                 new Message.Remove(workload.attempt(), workload.meta().key().namespace(), keepResult);
-        return new Step.Order(cluster, remove, admitted.say(holdUp()).orElse(Step.REST));
+        return new Step.Order(cluster, remove, Step.orRest(admitted.say(holdUp())));
     }
 
     private boolean isGone() {

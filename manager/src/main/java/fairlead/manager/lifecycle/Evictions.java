@@ -26,7 +26,7 @@ public final class Evictions {
     static final String COPY_LOST = "CopyLost";
 
     /** Long enough for pods that are making way to finish terminating. */
-    static final Duration STALL_LIMIT = Duration.ofSeconds(60);
+    private static final Duration STALL_LIMIT = Duration.ofSeconds(60);
 
     /** Long enough for an object that is made together with the job, by its own controller or a neighbour. */
     private static final Duration LACK_LIMIT = Duration.ofSeconds(20);

@@ -3,8 +3,8 @@ package fairlead.manager.lifecycle;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kinds.Injection;
+import fairlead.api.kueue.WorkloadSpec;
 import fairlead.api.nodes.PodSet;
-import fairlead.api.nodes.PodShape;
 import fairlead.api.nodes.PodToleration;
 import fairlead.manager.queues.Catalog;
 import fairlead.manager.scheduler.Admission;
@@ -12,7 +12,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
@@ -36,7 +38,7 @@ record Grants(HubWorkload workload, Admission admission, Catalog catalog) {
     /** The pod sets as they will run. */
     List<PodSet> podSets() {
         return workload.podSets().stream()
-                .flatMap(podSet -> chargeOf(podSet).map(charge -> {
+                .flatMap(podSet -> chargeOf(podSet.name()).map(charge -> {
                     Injection all = merged(parts(charge));
                     List<PodToleration> tolerations =
                             PodToleration.parseAll(Json.MAPPER.valueToTree(all.tolerations()));
@@ -46,38 +48,55 @@ record Grants(HubWorkload workload, Admission admission, Catalog catalog) {
                 .toList();
     }
 
-    /** A node label for which a check asks another value than the pods or their flavors have. */
+    /** A key for which a check asks another value than the pods, their flavors or another check have. */
     Optional<String> conflict() {
-        for (PodSet podSet : workload.podSets()) {
-            PodShape shape = podSet.shape();
-            for (Injection part : chargeOf(podSet).flatMap(this::parts).toList()) {
-                Optional<String> label = shape.conflictWith(part.nodeSelector());
-                if (label.isPresent()) {
-                    return Optional.of("An admission check wants another value for %s than pod set %s selects."
-                            .formatted(label.get(), podSet.name()));
+        return workload.spec().podSets().stream()
+                .flatMap(podSet -> Stream.of(
+                                clash(podSet, "/metadata/labels", Injection::labels),
+                                clash(podSet, "/metadata/annotations", Injection::annotations),
+                                clash(podSet, "/spec/nodeSelector", Injection::nodeSelector))
+                        .flatMap(Optional::stream)
+                        .map(key -> "An admission check wants another value for %s than pod set %s has."
+                                .formatted(key, podSet.name())))
+                .findFirst();
+    }
+
+    private Optional<String> clash(
+            WorkloadSpec.PodSet podSet, String path, Function<Injection, Map<String, String>> field) {
+        Map<String, String> entries = new HashMap<>(Json.strings(
+                Objects.requireNonNullElseGet(podSet.template(), Json::object).at(path)));
+        chargeOf(podSet.name()).flatMap(this::ofFlavors).map(field).forEach(entries::putAll);
+        for (Injection update : CheckStates.of(workload).updatesFor(podSet.name())) {
+            for (Map.Entry<String, String> wanted : field.apply(update).entrySet()) {
+                if (!entries.computeIfAbsent(wanted.getKey(), key -> wanted.getValue())
+                        .equals(wanted.getValue())) {
+                    return Optional.of(wanted.getKey());
                 }
-                shape = shape.with(part.nodeSelector(), List.of());
             }
         }
         return Optional.empty();
     }
 
-    private Stream<Admission.Charge> chargeOf(PodSet podSet) {
-        return admission.charges().stream().filter(charge -> charge.podSet().equals(podSet.name()));
+    private Stream<Admission.Charge> chargeOf(String podSet) {
+        return admission.charges().stream().filter(charge -> charge.podSet().equals(podSet));
     }
 
     private Stream<Injection> parts(Admission.Charge charge) {
-        List<Injection> parts = new ArrayList<>();
-        charge.flavorNames()
-                .forEach(name -> catalog.flavor(name)
-                        .ifPresent(flavor -> parts.add(new Injection(
-                                Map.of(),
-                                Map.of(),
-                                flavor.nodeLabels(),
-                                flavor.tolerations().valueStream().toList()))));
-        parts.addAll(CheckStates.of(workload).updatesFor(charge.podSet()));
-        parts.add(new Injection(Map.of(), Map.of(), charge.domain(), List.of()));
-        return parts.stream();
+        return Stream.of(
+                        ofFlavors(charge),
+                        CheckStates.of(workload).updatesFor(charge.podSet()).stream(),
+                        Stream.of(new Injection(Map.of(), Map.of(), charge.domain(), List.of())))
+                .flatMap(parts -> parts);
+    }
+
+    private Stream<Injection> ofFlavors(Admission.Charge charge) {
+        return charge.flavorNames().stream()
+                .flatMap(name -> catalog.flavor(name).stream())
+                .map(flavor -> new Injection(
+                        Map.of(),
+                        Map.of(),
+                        flavor.nodeLabels(),
+                        flavor.tolerations().valueStream().toList()));
     }
 
     private static Injection merged(Stream<Injection> parts) {

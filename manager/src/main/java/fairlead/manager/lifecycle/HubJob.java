@@ -64,7 +64,7 @@ public record HubJob(
                     seconds == null
                             ? OptionalInt.empty()
                             : OptionalInt.of(Counts.positive("The label " + Names.MAX_EXECUTION_LABEL, seconds)),
-                    Residents.of(meta.key(), templates));
+                    Residents.of(kind, meta.key(), templates));
         }
     }
 

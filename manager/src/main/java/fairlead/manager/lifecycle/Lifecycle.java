@@ -1,12 +1,17 @@
 package fairlead.manager.lifecycle;
 
 import fairlead.api.Problem;
+import fairlead.api.nodes.Closeness;
+import fairlead.api.worker.PlacementRules;
+import fairlead.manager.queues.Resolved;
 import fairlead.manager.scheduler.Admission;
 import fairlead.manager.scheduler.Claim;
 import fairlead.manager.scheduler.Placement;
+import fairlead.manager.scheduler.QuotaQueue;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,13 +38,7 @@ public final class Lifecycle {
                     : Step.REST;
         }
         if (situation.placement() instanceof Placement.Dispatch dispatch) {
-            Admission admission = dispatch.holding().admission();
-            return situation
-                    .catalog()
-                    .clusterQueue(admission.clusterQueue())
-                    .found()
-                    .<Step>map(queue -> new StatusWrites(workload, situation.now()).admit(admission, queue))
-                    .orElse(Step.REST);
+            return admit(situation, workload, dispatch.holding().admission());
         }
         if (workload.isFinished()) {
             return finished(situation, workload);
@@ -111,10 +110,13 @@ public final class Lifecycle {
     public static Optional<Notice> warning(Situation situation) {
         HubJob job = situation.job();
         HubWorkload workload = situation.workload();
-        if (job == null
-                || workload == null
-                || !workload.isOnWorker()
-                || !job.kind().canSuspend()) {
+        if (job == null || workload == null || workload.admission() == null) {
+            return Optional.empty();
+        }
+        if (workload.admission().isOnHub() && workload.isOurs() && !workload.isFinished()) {
+            return ignoredOnHub(job);
+        }
+        if (!workload.isOnWorker() || !job.kind().canSuspend()) {
             return Optional.empty();
         }
         return job.hubController()
@@ -137,6 +139,31 @@ public final class Lifecycle {
             return WorkloadWrites.delete(workload);
         }
         return workload.hasFinalizer() ? WorkloadWrites.removeFinalizer(workload) : Step.REST;
+    }
+
+    /** If its queue has stopped, an admission that got no answer is settled by another write against the same version. */
+    private static Step admit(Situation situation, HubWorkload workload, Admission admission) {
+        StatusWrites status = new StatusWrites(workload, situation.now());
+        Resolved<QuotaQueue> queue = situation.catalog().clusterQueue(admission.clusterQueue());
+        return queue.found().map(active -> status.admit(admission, active)).orElseGet(() -> {
+            Problem why = Reserved.cancellation(queue.fault().orElseThrow());
+            return workload.admission() == null ? status.waiting(why) : status.evict(why);
+        });
+    }
+
+    private static Optional<Notice> ignoredOnHub(HubJob job) {
+        List<String> ignored = Stream.concat(
+                        job.meta().annotations().keySet().stream().filter(PlacementRules.ANNOTATIONS::contains),
+                        job.podSets().stream()
+                                .filter(podSet -> !podSet.closeness().equals(Closeness.NONE))
+                                .map(podSet -> "the topology of pod set " + podSet.name()))
+                .toList();
+        String text =
+                "The job runs on the hub, where Fairlead does not act on %s. Use a queue that dispatches, or expect no effect.";
+        return ignored.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Notice(
+                        job, true, new Problem("FieldsIgnored", text.formatted(String.join(", ", ignored)))));
     }
 
     private static Step finished(Situation situation, HubWorkload workload) {
@@ -174,11 +201,10 @@ public final class Lifecycle {
                 ("Jobs of kind %s cannot be watched on the hub, so this one is left as it is."
                                 + " Restore the kind's CRD, description or role.")
                         .formatted(workload.kind()));
-        return (workload.admission() == null
-                        ? Queued.explain(situation, null, workload, why)
-                                .<Step>map(write -> write.after(Admitted.PATIENCE))
-                        : new Admitted(situation, workload, workload.admission()).say(Optional.of(why)))
-                .orElse(Step.REST);
+        return Step.orRest(
+                workload.admission() == null
+                        ? Queued.explain(situation, null, workload, why).map(write -> write.after(Admitted.PATIENCE))
+                        : new Admitted(situation, workload, workload.admission()).say(Optional.of(why)));
     }
 
     private static Step foreign(Situation situation, HubWorkload workload) {
@@ -186,9 +212,7 @@ public final class Lifecycle {
             return discard(null, workload);
         }
         if (workload.admission() == null) {
-            return Queued.explain(situation, null, workload, NO_JOB)
-                    .<Step>map(write -> write)
-                    .orElse(Step.REST);
+            return Step.orRest(Queued.explain(situation, null, workload, NO_JOB));
         }
         return workload.conditions().has(HubWorkload.WAITING_FOR_WORKER)
                 ? Step.REST

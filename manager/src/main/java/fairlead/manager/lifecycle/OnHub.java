@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The steps of a workload that was admitted to a hub-local queue: the job itself is injected into, and resumed. */
@@ -47,9 +48,10 @@ record OnHub(Admitted admitted) {
             Problem why = new Problem(
                     "Starting",
                     "On the hub, no pod has been created. See the job's events, and check that its controller runs there.");
-            return admitted.say(Optional.of(why).filter(problem -> idle))
-                    .or(() -> admitted.sayProgress(job))
-                    .orElse(Step.REST);
+            return Step.Several.of(Stream.of(
+                    admitted.say(Optional.of(why).filter(problem -> idle)),
+                    admitted.sayReadiness(job),
+                    admitted.sayReclaimable(job)));
         }
         if (job.isInjected()) {
             return JobWrites.startOnHub(job, attempt);
@@ -83,6 +85,6 @@ record OnHub(Admitted admitted) {
     private Step awaitPods() {
         Set<String> pods = admitted.situation().hubPods();
         Problem why = new Problem("Stopping", "On the hub, pods have not ended: " + Text.few(pods, ", "));
-        return admitted.say(Optional.of(why)).orElse(Step.REST);
+        return Step.orRest(admitted.say(Optional.of(why)));
     }
 }

@@ -20,6 +20,10 @@ record Reserved(Admitted admitted) {
                         + String.join(", ", checks));
     }
 
+    static Problem cancellation(Problem cause) {
+        return new Problem("ReservationCancelled", cause.message());
+    }
+
     Step next() {
         Situation situation = admitted.situation();
         HubWorkload workload = admitted.workload();
@@ -38,10 +42,7 @@ record Reserved(Admitted admitted) {
                     return queue.found()
                             .map(this::await)
                             .orElseGet(() -> admitted.evict(
-                                    job,
-                                    new Problem(
-                                            "ReservationCancelled",
-                                            queue.fault().orElseThrow().message())));
+                                    job, cancellation(queue.fault().orElseThrow())));
                 });
     }
 
@@ -57,7 +58,7 @@ record Reserved(Admitted admitted) {
         }
         return queue(job)
                 .found()
-                .filter(queue -> pending(queue).isEmpty())
+                .filter(queue -> listsTheChecksOf(queue) && pending(queue).isEmpty())
                 .flatMap(queue -> job.need(
                                 queue,
                                 admitted.grants().podSets(),
@@ -71,7 +72,7 @@ record Reserved(Admitted admitted) {
     private Step await(QuotaQueue queue) {
         HubWorkload workload = admitted.workload();
         Optional<String> conflict = admitted.grants().conflict();
-        if (conflict.isPresent()) {
+        if (conflict.isPresent() && listsTheChecksOf(queue)) {
             return admitted.deactivate(new Problem(Evictions.ADMISSION_CHECK, conflict.get()));
         }
         Problem stored = workload.conditions().why(HubWorkload.ADMITTED);
@@ -80,10 +81,17 @@ record Reserved(Admitted admitted) {
                 ? awaiting(pending)
                 : admitted.situation().placement() instanceof Placement.Wait wait ? wait.why() : stored;
         Step.Write write = admitted.status().reserved(admitted.admission(), queue, why);
-        if (!CheckStates.of(workload).names().equals(Set.copyOf(CheckStates.dueFor(queue, admitted.admission())))) {
+        if (!listsTheChecksOf(queue)) {
             return write;
         }
         return why.equals(stored) ? Step.REST : write.after(Admitted.RUNNING_STATUS);
+    }
+
+    /** Until it does, the pod sets may have the updates of a check that no longer counts. */
+    private boolean listsTheChecksOf(QuotaQueue queue) {
+        return CheckStates.of(admitted.workload())
+                .names()
+                .equals(Set.copyOf(CheckStates.dueFor(queue, admitted.admission())));
     }
 
     private List<String> pending(QuotaQueue queue) {

@@ -7,8 +7,8 @@ import java.util.Optional;
 
 /** What the assigned worker says about a workload's current attempt. */
 public sealed interface Sighting {
-    /** Nothing can be said: no agent vouches for the worker now. */
-    record OutOfReach(Problem why) implements Sighting {}
+    /** Nothing can be said: no agent vouches for the worker now. {@code briefly} is for as long as a reconnect takes. */
+    record OutOfReach(Problem why, boolean briefly) implements Sighting {}
 
     /** The worker's full inventory has no trace of the attempt. An order for it may still be on its way. */
     record Absent() implements Sighting {}

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param kindIsWatched whether a missing job is known to be missing
  * @param placement the scheduler's latest answer; a dispatch here is not stored yet
  * @param preempted why the current attempt must make way; not stored yet either
+ * @param inSightSince since when this manager could see, without a break, the job and the cluster that it is on
  * @param hosts by pod set, where the scheduler counts the pods of an attempt that is yet to be assigned
  * @param hubPods the names of its unfinished pods on the hub itself
  * @param avoided clusters that this workload stays away from for now, with the reason
@@ -36,6 +37,7 @@ public record Situation(
         @Nullable Placement placement,
         @Nullable Problem preempted,
         Sighting sighting,
+        Instant inSightSince,
         Map<String, List<String>> hosts,
         Set<String> hubPods,
         Map<String, String> avoided,

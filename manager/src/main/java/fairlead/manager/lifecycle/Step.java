@@ -3,11 +3,18 @@ package fairlead.manager.lifecycle;
 import fairlead.api.kube.Request;
 import fairlead.api.protocol.Message;
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The one thing to do next for a workload. */
 public sealed interface Step {
     Step REST = new Rest();
+
+    static Step orRest(Optional<Write> write) {
+        return write.isPresent() ? write.get() : REST;
+    }
 
     /** Nothing, until something changes. */
     record Rest() implements Step {}
@@ -16,19 +23,35 @@ public sealed interface Step {
      * A write to the hub.
      *
      * @param delay how long a write must have been wanted before it is made; most are overtaken in that time
+     * @param topic tells it from the other writes that are wanted at the same time
      * @param notice an event to record on the job once the write has succeeded
      */
-    record Write(Request request, Duration delay, @Nullable Notice notice) implements Step {
+    record Write(
+            Request request,
+            Duration delay,
+            String topic,
+            @Nullable Notice notice) implements Step {
         static Write of(Request request) {
-            return new Write(request, Duration.ZERO, null);
+            return new Write(request, Duration.ZERO, "", null);
         }
 
         Write after(Duration debounce) {
-            return new Write(request, debounce, notice);
+            return new Write(request, debounce, topic, notice);
+        }
+
+        Write about(String subject) {
+            return new Write(request, delay, subject, notice);
         }
 
         Write telling(@Nullable Notice news) {
-            return new Write(request, delay, news);
+            return new Write(request, delay, topic, news);
+        }
+    }
+
+    /** Writes on different topics. Each waits out its own delay, so one that is wanted all the time starves no other. */
+    record Several(List<Write> writes) implements Step {
+        static Step of(Stream<Optional<Write>> wanted) {
+            return new Several(wanted.flatMap(Optional::stream).toList());
         }
     }
 

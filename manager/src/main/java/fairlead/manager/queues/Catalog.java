@@ -106,6 +106,13 @@ public final class Catalog {
                 .orElse("");
     }
 
+    /** The admission checks that a ClusterQueue names, whatever its state. */
+    public List<String> checksOf(String clusterQueue) {
+        return shelf.get(HubTypes.CLUSTER_QUEUE, clusterQueue)
+                .map(AdmissionChecks::namedBy)
+                .orElse(List.of());
+    }
+
     /** For each LocalQueue whose ClusterQueue and checks exist, whether that runs its jobs on the hub. */
     public Map<ObjectKey, Boolean> hubLocalByQueue() {
         Map<ObjectKey, Boolean> byQueue = new HashMap<>();

@@ -5,6 +5,7 @@ import fairlead.api.kube.Meta;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.worker.PlacementRules;
 import fairlead.manager.scheduler.QuotaQueue;
+import fairlead.manager.scheduler.QuotaTrees;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -46,8 +47,12 @@ public final class Unhonoured {
     /** A ClusterQueue's own such fields, and the settings that have no effect in it as things are configured. */
     public static List<String> inQueue(JsonNode object, Catalog catalog) {
         List<String> fields = new ArrayList<>(in(HubTypes.CLUSTER_QUEUE, object));
-        if (WEIGHT.isSetIn(object) && !catalog.policy().rules().sharesFairly()) {
-            fields.add("spec.fairSharing.weight while fairSharing is off in the Configuration");
+        if (!catalog.policy().rules().sharesFairly()) {
+            Stream.concat(
+                            Stream.of("spec.fairSharing.weight").filter(field -> WEIGHT.isSetIn(object)),
+                            weightedCohorts(Json.text(object.at("/spec/cohortName")), catalog.trees())
+                                    .map(cohort -> "spec.fairSharing.weight of Cohort " + cohort))
+                    .forEach(field -> fields.add(field + " while fairSharing is off in the Configuration"));
         }
         Meta meta = Meta.of(object);
         catalog.clusterQueue(meta.name())
@@ -69,5 +74,13 @@ public final class Unhonoured {
                 .flatMap(object -> in(type, object).stream())
                 .map(field -> "%s of %s %s".formatted(field, type.kind(), name))
                 .toList();
+    }
+
+    /** This cohort and those above it, if they have a weight. A Cohort has no conditions to report it in. */
+    private static Stream<String> weightedCohorts(String name, QuotaTrees trees) {
+        return trees.cohorts().stream()
+                .filter(cohort -> cohort.name().equals(name))
+                .flatMap(cohort -> Stream.concat(
+                        Stream.of(name).filter(any -> cohort.weight() != 1), weightedCohorts(cohort.cohort(), trees)));
     }
 }

@@ -3,13 +3,14 @@ package fairlead.manager.queues;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.Problem;
-import fairlead.api.kube.Conditions;
+import fairlead.api.Text;
 import fairlead.api.kube.Meta;
 import fairlead.api.nodes.NodeTaint;
 import fairlead.api.resources.Resources;
 import fairlead.manager.scheduler.Pool;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -19,17 +20,19 @@ import tools.jackson.databind.JsonNode;
 /**
  * What an operator has said about a worker, on its WorkerCluster.
  *
- * @param fault why some of its pools are left out
+ * @param drainFault why it is only cordoned, although it has a deadline
+ * @param poolFault why some of its pools are left out
  */
 public record WorkerProfile(
         Map<String, String> labels,
         int cost,
         boolean cordoned,
         Optional<Instant> drainDeadline,
+        Optional<Problem> drainFault,
         List<Pool> pools,
-        Optional<Problem> fault) {
+        Optional<Problem> poolFault) {
     public static final WorkerProfile PLAIN =
-            new WorkerProfile(Map.of(), 0, false, Optional.empty(), List.of(), Optional.empty());
+            new WorkerProfile(Map.of(), 0, false, Optional.empty(), Optional.empty(), List.of(), Optional.empty());
 
     private static final int DEFAULT_POD_SLOTS = 110;
     private static final int DEFAULT_TIMEOUT_SECONDS = 600;
@@ -48,15 +51,31 @@ public record WorkerProfile(
                                 .formatted(Json.text(pool.path("name")), unreadable.getMessage())));
             }
         }
+        String written = Json.text(spec.path("drainDeadline"));
+        Optional<Instant> deadline = instant(written);
+        Optional<Problem> drainFault = written.isEmpty() || deadline.isPresent()
+                ? Optional.empty()
+                : Optional.of(new Problem(
+                        "InvalidDeadline",
+                        "spec.drainDeadline is \"%s\", so no job is moved. Write it like 2030-01-31T18:00:00Z."
+                                .formatted(Text.oneLine(written))));
         return new WorkerProfile(
                 Meta.of(object).labels(),
                 spec.path("cost").asInt(0),
-                spec.path("cordon").asBoolean(false),
-                Optional.of(Json.text(spec.path("drainDeadline")))
-                        .filter(text -> !text.isEmpty())
-                        .map(Conditions::instant),
+                spec.path("cordon").asBoolean(false) || drainFault.isPresent(),
+                deadline,
+                drainFault,
                 List.copyOf(pools),
                 fault);
+    }
+
+    /** The API server's idea of a date-time is wider than Java's. */
+    private static Optional<Instant> instant(String text) {
+        try {
+            return text.isEmpty() ? Optional.empty() : Optional.of(Instant.parse(text));
+        } catch (DateTimeParseException unreadable) {
+            return Optional.empty();
+        }
     }
 
     private static Pool pool(JsonNode pool) {

@@ -3,8 +3,11 @@ package fairlead.manager.core;
 import static fairlead.manager.Manifests.JOB;
 import static fairlead.manager.Manifests.patched;
 import static fairlead.manager.Manifests.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Attempt;
+import fairlead.api.Json;
+import fairlead.api.Problem;
 import fairlead.api.kinds.JobKinds;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.Conditions;
@@ -14,6 +17,7 @@ import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.nodes.NodeRoom;
+import fairlead.api.nodes.Resident;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.KindSupport;
@@ -27,9 +31,13 @@ import fairlead.manager.queues.Policy;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import tools.jackson.databind.JsonNode;
@@ -42,7 +50,10 @@ abstract class Bench {
     private final Map<List<Object>, Change.Stored> hub = new LinkedHashMap<>();
     private final List<String> eventReasons = new ArrayList<>();
     private final List<Agent> agents = new ArrayList<>();
-    private Core core = new Core(JobKinds.BUILT_IN, Policy.DEFAULT, "hub-1", 7);
+    private final List<Request> writes = new ArrayList<>();
+    private Policy policy = Policy.DEFAULT;
+    private Function<Request, Optional<Reply>> failure = request -> Optional.empty();
+    private Core core = new Core(JobKinds.BUILT_IN, policy, "hub-1", 7);
     private Instant now = Instant.parse("2030-01-01T12:00:00Z");
     private ResourceType jobType = JOB.type();
     private int version;
@@ -55,8 +66,19 @@ abstract class Bench {
         tell(new Event.Synced());
     }
 
+    void configure(Policy configured) {
+        policy = configured;
+        restartManager();
+    }
+
     void restartManager() {
-        core = new Core(JobKinds.BUILT_IN, Policy.DEFAULT, "hub-1", 7);
+        restartManagerAfter(Duration.ZERO);
+    }
+
+    /** Agents have to connect again. */
+    void restartManagerAfter(Duration outage) {
+        now = now.plus(outage);
+        core = new Core(JobKinds.BUILT_IN, policy, "hub-1", 7);
         hub.values().forEach(stored -> core.handle(new Event.Observed(stored), now));
         tell(new Event.Synced());
     }
@@ -66,10 +88,92 @@ abstract class Bench {
     }
 
     void unregister(String cluster) {
-        ObjectKey key = ObjectKey.cluster(cluster);
-        String uid = Meta.of(hub.remove(List.of(HubTypes.WORKER_CLUSTER, key)).object())
-                .uid();
-        tell(new Event.Observed(new Change.Deleted(HubTypes.WORKER_CLUSTER, key, uid)));
+        delete(HubTypes.WORKER_CLUSTER, ObjectKey.cluster(cluster));
+    }
+
+    void add(ResourceType type, String manifest) {
+        store(type, yaml(manifest));
+        settle();
+    }
+
+    void delete(ResourceType type, ObjectKey key) {
+        remove(type, key);
+        settle();
+    }
+
+    /** From now on these writes get this answer, and change nothing. */
+    void fail(Predicate<Request> which, Reply reply) {
+        failure = request -> Optional.of(reply).filter(any -> which.test(request));
+    }
+
+    void stopFailing() {
+        failure = request -> Optional.empty();
+    }
+
+    /** Every write that was sent, whatever came of it. */
+    List<Request> writes() {
+        return writes;
+    }
+
+    Instant now() {
+        return now;
+    }
+
+    void editQueue(String patch) {
+        edit(HubTypes.CLUSTER_QUEUE, ObjectKey.cluster("fleet"), patch);
+    }
+
+    void setQuota(int gpus) {
+        editQueue("spec: {resourceGroups: %s}".formatted(gpuQuota(gpus)));
+    }
+
+    /** Adds a ClusterQueue that dispatches, and a LocalQueue of the same name. */
+    void addQueue(String name, int gpus, String patch) {
+        ObjectNode queue = yaml("""
+            metadata: {name: %s}
+            spec: {namespaceSelector: {}, admissionChecksStrategy: {admissionChecks: [{name: dispatch}]}, resourceGroups: %s}
+            """.formatted(name, gpuQuota(gpus)));
+        store(HubTypes.CLUSTER_QUEUE, patched(queue, patch));
+        add(
+                HubTypes.LOCAL_QUEUE,
+                "{metadata: {name: %s, namespace: ml}, spec: {clusterQueue: %s}}".formatted(name, name));
+    }
+
+    static String gpuQuota(int gpus) {
+        return "[{coveredResources: [nvidia.com/gpu], flavors: [{name: any, resources: [{name: nvidia.com/gpu, nominalQuota: %d}]}]}]"
+                .formatted(gpus);
+    }
+
+    /** A Job as the webhook lets it into a queue that dispatches. */
+    static ObjectNode gang(String name, int pods, int gpusEach, String... patches) {
+        ObjectNode job = patched(
+                Manifests.job(name),
+                "spec: {suspend: true, managedBy: kueue.x-k8s.io/multikueue, parallelism: %d}".formatted(pods));
+        job.withObject("/spec/template/spec/containers/0/resources/limits").put("nvidia.com/gpu", gpusEach);
+        for (String patch : patches) {
+            job = patched(job, patch);
+        }
+        return job;
+    }
+
+    static String inQueue(String name) {
+        return "metadata: {labels: {kueue.x-k8s.io/queue-name: %s}}".formatted(name);
+    }
+
+    /** A node with 8 GPUs, and these labels besides its host name. */
+    static NodeRoom node(String name, int freeGpus, String labels) {
+        Map<String, String> all = new HashMap<>(Json.strings(yaml("{" + labels + "}")));
+        all.put(Resident.HOSTNAME, name);
+        return NodeRoom.empty(name, all, List.of(), Resources.parse(yaml("{nvidia.com/gpu: 8, pods: 110}")))
+                .less(gpus(8 - freeGpus));
+    }
+
+    static Resources gpus(int count) {
+        return Resources.parse(yaml("nvidia.com/gpu: " + count));
+    }
+
+    static Attempt next(Attempt attempt) {
+        return new Attempt(attempt.workloadUid(), attempt.number() + 1);
     }
 
     void editWorker(String cluster, String patch) {
@@ -81,12 +185,12 @@ abstract class Bench {
         return submit(patched(Manifests.job("train"), "spec: {suspend: true, managedBy: kueue.x-k8s.io/multikueue}"));
     }
 
-    /** The same for any job named ml/train, as the webhook lets it in. */
+    /** The same for any job, as the webhook lets it in. The methods that take no name are for ml/train. */
     Attempt submit(ObjectNode job) {
         jobType = JobKinds.BUILT_IN.ofObject(job).orElseThrow().type();
         store(jobType, job);
         settle();
-        return new Attempt(Meta.of(workload()).uid(), 1);
+        return new Attempt(Meta.of(workload(ObjectKey.of(job).name())).uid(), 1);
     }
 
     void editJob(String patch) {
@@ -111,18 +215,49 @@ abstract class Bench {
     }
 
     ObjectNode workload() {
-        Meta job = Meta.of(job());
+        return workload("train");
+    }
+
+    ObjectNode workload(String jobName) {
+        Meta job = Meta.of(get(jobType, new ObjectKey("ml", jobName)));
         return get(HubTypes.WORKLOAD, HubJob.workloadKey(jobType, job.key(), job.uid()));
     }
 
     Conditions workloadConditions() {
-        return Conditions.of(workload().path("status"));
+        return conditionsOf("train");
+    }
+
+    Conditions conditionsOf(String jobName) {
+        return Conditions.of(workload(jobName).path("status"));
+    }
+
+    /** The cluster that a job is assigned to, or the empty string. */
+    String clusterOf(String jobName) {
+        return Json.text(workload(jobName).at("/status/clusterName"));
+    }
+
+    /** Waits until the reason is written. */
+    Problem whyWaits(String jobName) {
+        pass(Duration.ofSeconds(6));
+        assertThat(conditionsOf(jobName).isTrue("QuotaReserved"))
+                .as(jobName + " has quota")
+                .isFalse();
+        return conditionsOf(jobName).why("QuotaReserved");
+    }
+
+    boolean exists(ResourceType type, ObjectKey key) {
+        return hub.containsKey(List.of(type, key));
     }
 
     /** Waits until the cluster's status is written, which takes the core a few ticks. */
     JsonNode statusOf(String cluster) {
+        return statusOf(HubTypes.WORKER_CLUSTER, cluster);
+    }
+
+    JsonNode statusOf(ResourceType type, String name) {
         pass(Duration.ofSeconds(7));
-        return get(HubTypes.WORKER_CLUSTER, ObjectKey.cluster(cluster)).path("status");
+        return get(type, new ObjectKey(type.equals(HubTypes.LOCAL_QUEUE) ? "ml" : "", name))
+                .path("status");
     }
 
     void pass(Duration time) {
@@ -157,6 +292,34 @@ abstract class Bench {
                 attempt, new ObjectKey("ml", "train"), phase, status, Map.of(), Map.of(), false, false, "");
     }
 
+    /** A copy whose pods are all bound, with this status. */
+    static AttemptReport running(Attempt attempt, String status) {
+        return new AttemptReport(
+                attempt,
+                new ObjectKey("ml", "train"),
+                Phase.RUNNING,
+                yaml(status),
+                Map.of(),
+                Map.of(),
+                false,
+                false,
+                "");
+    }
+
+    /** A copy that cannot get this many of its pods on nodes. */
+    static AttemptReport stalled(Attempt attempt, int unbound) {
+        return new AttemptReport(
+                attempt,
+                new ObjectKey("ml", "train"),
+                Phase.RUNNING,
+                Json.object(),
+                Map.of("main", unbound),
+                Map.of(),
+                true,
+                false,
+                "a pod is unschedulable");
+    }
+
     final class Agent {
         final List<Message> received = new ArrayList<>();
 
@@ -174,6 +337,23 @@ abstract class Bench {
             Resources free = Resources.parse(yaml("{nvidia.com/gpu: 8, pods: 110}"));
             NodeRoom node = NodeRoom.empty("n1", Map.of(), List.of(), free);
             say(new Message.Inventory(kinds, List.of(node), List.of(attempts), List.of()));
+        }
+
+        /** A new inventory of these nodes. */
+        void has(List<NodeRoom> nodes, AttemptReport... attempts) {
+            say(new Message.Inventory(KindSupport.serving(List.of("batch/job")), nodes, List.of(attempts), List.of()));
+        }
+
+        void say(NodeRoom node, AttemptReport report) {
+            say(new Message.Delta(List.of(node), List.of(), List.of(report)));
+        }
+
+        /** The copy in the latest assignment. */
+        ObjectNode copy() {
+            return all(Message.Assign.class)
+                    .reduce((earlier, later) -> later)
+                    .orElseThrow()
+                    .job();
         }
 
         void say(AttemptReport report) {
@@ -227,20 +407,35 @@ abstract class Bench {
         if (effect instanceof Effect.Send send) {
             agents.get((int) send.session()).received.add(send.message());
         } else if (effect instanceof Effect.Write write) {
-            Request request = write.request();
-            ObjectNode result = switch (request.verb()) {
-                case CREATE -> request.body();
-                case PATCH, PATCH_STATUS -> patched(get(request.type(), request.key()), request.body());
-                default -> throw new AssertionError("Unexpected: " + request);
-            };
-            core.handle(new Event.Replied(write, new Reply.Ok(store(request.type(), result))), now);
+            writes.add(write.request());
+            Reply reply = failure.apply(write.request()).orElseGet(() -> serve(write.request()));
+            core.handle(new Event.Replied(write, reply), now);
         }
+    }
+
+    private Reply serve(Request request) {
+        return new Reply.Ok(
+                switch (request.verb()) {
+                    case CREATE -> store(request.type(), request.body());
+                    case PATCH, PATCH_STATUS ->
+                        store(request.type(), patched(get(request.type(), request.key()), request.body()));
+                    case DELETE -> remove(request.type(), request.key());
+                    default -> throw new AssertionError("Unexpected: " + request);
+                });
+    }
+
+    private ObjectNode remove(ResourceType type, ObjectKey key) {
+        ObjectNode object = hub.remove(List.of(type, key)).object();
+        core.handle(
+                new Event.Observed(new Change.Deleted(type, key, Meta.of(object).uid())), now);
+        return object;
     }
 
     private ObjectNode store(ResourceType type, ObjectNode written) {
         ObjectNode object = written.deepCopy();
         ObjectNode metadata = object.withObject("/metadata").put("resourceVersion", Integer.toString(++version));
         metadata.put("uid", metadata.path("uid").asString("uid-" + version));
+        metadata.putIfAbsent("creationTimestamp", metadata.stringNode(Conditions.timestamp(now)));
         Change.Stored stored = new Change.Stored(type, object);
         if (type.equals(ResourceType.EVENT)) {
             eventReasons.add(object.path("reason").asString());

@@ -1,0 +1,101 @@
+package fairlead.manager.core;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import fairlead.api.Json;
+import fairlead.api.kinds.Copies;
+import fairlead.api.kube.Meta;
+import fairlead.api.protocol.AttemptReport.Phase;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
+/** Kueue's example: 20 pods are asked for, 5 will do, and there is quota for 9. */
+class PartialAdmissionTest extends Bench {
+    private static final String FLEXIBLE =
+            "{metadata: {annotations: {kueue.x-k8s.io/job-min-parallelism: '5'}}, spec: {completions: 20}}";
+    private static final String EQUAL =
+            "{metadata: {annotations: {kueue.x-k8s.io/job-completions-equal-parallelism: 'true'}}, spec: {completionMode: Indexed}}";
+
+    private Agent worker;
+
+    @BeforeEach
+    void thereIsRoomForSixteen() {
+        setQuota(9);
+        worker = connect("worker1");
+        worker.has(List.of(node("n1", 8, ""), node("n2", 8, "")));
+    }
+
+    @Test
+    void theCopyIsSmallerAndTheHubJobStaysAsWritten() {
+        submit(gang("train", 20, 1, FLEXIBLE));
+
+        assertThat(size(worker.copy())).containsExactly(9, 20);
+        assertThat(Copies.admittedPods(Meta.of(worker.copy()))).isEqualTo(Map.of("main", 9));
+        assertThat(size(job())).containsExactly(20, 20);
+        assertThat(workload().at("/spec/podSets/0/minCount").asInt()).isEqualTo(5);
+        assertThat(workload().at("/status/admission/podSetAssignments/0/count").asInt())
+                .isEqualTo(9);
+    }
+
+    @Test
+    void completionsFollowIfAskedTo() {
+        submit(gang("train", 20, 1, FLEXIBLE, EQUAL));
+
+        assertThat(size(worker.copy())).containsExactly(9, 9);
+    }
+
+    @Test
+    void itIsReadyWithThePodsThatItWasGiven() {
+        worker.say(running(submit(gang("train", 20, 1, FLEXIBLE)), "{active: 9, ready: 9}"));
+
+        pass(Duration.ofSeconds(3));
+
+        assertThat(workloadConditions().isTrue("PodsReady")).isTrue();
+        assertThat(worker.removals()).isEmpty();
+    }
+
+    @Test
+    void theNextAttemptIsSizedAfresh() {
+        var attempt = submit(gang("train", 20, 1, FLEXIBLE));
+        setQuota(32);
+
+        worker.say(report(attempt, Phase.GONE));
+
+        assertThat(size(worker.copy())).containsExactly(16, 20);
+    }
+
+    @Test
+    void belowItsMinimumItWaits() {
+        setQuota(4);
+        submit(gang("train", 20, 1, FLEXIBLE));
+
+        assertThat(whyWaits("train").reason()).isEqualTo("ExceedsMaxQuota");
+    }
+
+    @Test
+    void onTheHubTheJobItselfIsResizedUntilItIsEvicted() {
+        editQueue("spec: {admissionChecksStrategy: null}");
+        var written = gang("train", 20, 1, FLEXIBLE, EQUAL, "spec: {managedBy: null}");
+        submit(written);
+        restartManager();
+        pass(Duration.ofSeconds(10));
+        assertThat(size(job())).containsExactly(9, 9);
+        assertThat(job().at("/spec/suspend").asBoolean()).isFalse();
+        assertThat(workloadConditions().has("Evicted")).isFalse();
+
+        editWorkload("spec: {active: false}");
+        pass(Duration.ofSeconds(5));
+
+        assertThat(Json.canonical(job().path("spec"))).isEqualTo(Json.canonical(written.path("spec")));
+    }
+
+    /** Parallelism and completions. */
+    private static List<Integer> size(JsonNode job) {
+        return List.of(
+                job.at("/spec/parallelism").asInt(), job.at("/spec/completions").asInt());
+    }
+}

@@ -7,15 +7,20 @@ import fairlead.manager.queues.HubTypes;
 import fairlead.manager.webhook.Webhooks;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The hub cluster: its API server, its queues, and a manager that is started again whenever it dies. */
 final class Hub {
     static final String ORIGIN = "this-hub";
-    /** CPUs by ClusterQueue and flavor. There is less quota than room, so that both are contended. */
-    static final Map<String, Integer> QUOTA = Map.of("shared/spot", 4, "shared/fixed", 6, "strict/fixed", 4);
+    /**
+     * The most CPUs in use: by ClusterQueue and flavor, and by flavor in their cohort. They follow from the quotas that are
+     * set up here. There is less quota than room, so that both are contended.
+     */
+    static final Map<String, Integer> LIMITS =
+            Map.of("shared/spot", 4, "shared/fixed", 5, "strict/fixed", 5, "spot", 4, "fixed", 6);
+
+    static final String URGENT = "urgent";
 
     private final Timeline time;
     private final Faults faults;
@@ -76,17 +81,27 @@ final class Hub {
         for (String pool : List.of("spot", "fixed")) {
             create(HubTypes.FLAVOR, pool, "{'nodeLabels': {'%s': '%s'}}".formatted(Nodes.POOL, pool));
         }
-        queue("shared", "BestEffortFIFO", List.of("spot", "fixed"));
-        queue("strict", "StrictFIFO", List.of("fixed"));
+        api.create(
+                Actor.PERSON,
+                HubTypes.WORKLOAD_PRIORITY,
+                HubTypes.WORKLOAD_PRIORITY.newObject(ObjectKey.cluster(URGENT)).put("value", 1));
+        queue(
+                "shared",
+                "BestEffortFIFO",
+                quota("spot", "'nominalQuota': '4'") + ", " + quota("fixed", "'nominalQuota': '2'"));
+        queue(
+                "strict",
+                "StrictFIFO",
+                quota("fixed", "'nominalQuota': '4', 'lendingLimit': '3', 'borrowingLimit': '1'"));
     }
 
-    private void queue(String name, String strategy, List<String> flavors) {
-        String quotas = flavors.stream()
-                .map(flavor -> "{'name': '%s', 'resources': [{'name': 'cpu', 'nominalQuota': '%d'}]}"
-                        .formatted(flavor, QUOTA.get(name + "/" + flavor)))
-                .collect(Collectors.joining(", "));
+    private static String quota(String flavor, String cpus) {
+        return "{'name': '%s', 'resources': [{'name': 'cpu', %s}]}".formatted(flavor, cpus);
+    }
+
+    private void queue(String name, String strategy, String quotas) {
         create(HubTypes.CLUSTER_QUEUE, name, """
-                {'namespaceSelector': {}, 'queueingStrategy': '%s',
+                {'namespaceSelector': {}, 'cohortName': 'lab', 'queueingStrategy': '%s',
                  'admissionChecksStrategy': {'admissionChecks': [{'name': 'dispatch'}]},
                  'resourceGroups': [{'coveredResources': ['cpu'], 'flavors': [%s]}]}""".formatted(strategy, quotas));
         create(HubTypes.LOCAL_QUEUE, name, "{'clusterQueue': '%s'}".formatted(name));

@@ -54,6 +54,16 @@ final class Kube {
         return Conditions.of(object.path("status")).isTrue(condition);
     }
 
+    /** Whether a WorkerCluster says so of its present spec. */
+    static boolean isDrained(JsonNode cluster) {
+        return is(cluster, "Drained")
+                && Conditions.of(cluster.path("status"))
+                                .find("Drained")
+                                .path("observedGeneration")
+                                .asInt()
+                        == cluster.at("/metadata/generation").asInt();
+    }
+
     static boolean isSuspended(JsonNode job) {
         return job.path("spec").path("suspend").asBoolean(false);
     }

@@ -1,7 +1,7 @@
 package fairlead.manager.simulation;
 
-import tools.jackson.databind.JsonNode;
 import fairlead.api.Json;
+import fairlead.api.kube.Conditions;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.queues.HubTypes;
 import java.util.List;
@@ -46,7 +46,31 @@ final class Promises {
         } else if (commit.type().equals(HubTypes.WORKLOAD)) {
             quotaHolds(commit);
             everyPodIsAdmitted(commit);
+            boolean outranked = Conditions.of(commit.after().path("status"))
+                    .reason("Preempted")
+                    .equals("InClusterQueue");
+            keep(
+                    3,
+                    !outranked || commit.after().at("/spec/priority").asInt() == 0,
+                    "a job of the highest priority is preempted in its own queue",
+                    commit);
+        } else if (commit.type().equals(HubTypes.WORKER_CLUSTER)) {
+            drainedClustersAreEmpty(commit);
         }
+    }
+
+    private void drainedClustersAreEmpty(Commit commit) {
+        hub.all(HubTypes.WORKER_CLUSTER)
+                .filter(Kube::isDrained)
+                .forEach(cluster -> keep(
+                        4,
+                        workers.stream()
+                                .filter(worker -> worker.name().equals(Kube.name(cluster)))
+                                .flatMap(Promises::ourPods)
+                                .findAny()
+                                .isEmpty(),
+                        "pods run on " + Kube.name(cluster) + ", which is said to be drained",
+                        commit));
     }
 
     private void changedOnWorker(Commit commit) {
@@ -64,6 +88,7 @@ final class Promises {
             keep(3, !kills || !commit.beginsDeletion(), "a pod is killed", commit);
         }
         oneAttemptIsLive(commit);
+        drainedClustersAreEmpty(commit);
         everyPodIsAdmitted(commit);
     }
 
@@ -102,8 +127,9 @@ final class Promises {
         admitted().forEach(workload -> {
             String queue = Json.text(workload.at("/status/admission/clusterQueue"));
             used.merge(queue + "/" + flavor(workload), chargedCpus(workload), Integer::sum);
+            used.merge(flavor(workload), chargedCpus(workload), Integer::sum);
         });
-        used.forEach((quota, cpus) -> keep(4, cpus <= Hub.QUOTA.get(quota), quota + " is overdrawn", commit));
+        used.forEach((quota, cpus) -> keep(4, cpus <= Hub.LIMITS.get(quota), quota + " is overdrawn", commit));
     }
 
     private void everyPodIsAdmitted(Commit commit) {
@@ -141,11 +167,13 @@ final class Promises {
     }
 
     /** Pods that have ended for good are no longer charged. */
+    /** Less those of the pods that it has given back, which is why its pods must fit in this too. */
     private static int chargedCpus(ObjectNode workload) {
-        JsonNode assignment = workload.at("/status/admission/podSetAssignments/0");
-        int pods = assignment.path("count").asInt();
-        int left = pods - workload.at("/status/reclaimablePods/0/count").asInt(0);
-        return assignment.at("/resourceUsage/cpu").asInt() * left / pods;
+        int givenBack = workload.at("/status/reclaimablePods/0/count").asInt(0)
+                * Kube.cpus(workload.at("/spec/podSets/0/template"));
+        return workload.at("/status/admission/podSetAssignments/0/resourceUsage/cpu")
+                        .asInt()
+                - givenBack;
     }
 
     private static void keep(int promise, boolean kept, String breach, Commit commit) {

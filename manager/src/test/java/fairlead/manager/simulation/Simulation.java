@@ -41,9 +41,10 @@ final class Simulation {
         this.users = new Users(time, faults, hub.api());
         Promises.watch(hub.api(), workerApis(), onlyOutages);
         hub.api().onCommit(commit -> {
-            if (Kube.is(commit.after(), "Evicted")) {
-                evictions.add(Conditions.of(commit.after().path("status")).reason("Evicted"));
-            }
+            Stream.of("Evicted", "Preempted")
+                    .filter(condition -> Kube.is(commit.after(), condition))
+                    .forEach(condition -> evictions.add(
+                            Conditions.of(commit.after().path("status")).reason(condition)));
         });
     }
 

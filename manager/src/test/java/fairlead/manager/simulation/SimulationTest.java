@@ -49,7 +49,10 @@ class SimulationTest {
                             "JobChanged",
                             "RejectedByWorker",
                             "UnschedulableOnWorker",
-                            "CopyLost");
+                            "CopyLost",
+                            "ClusterDrained",
+                            "InClusterQueue",
+                            "InCohortReclamation");
         }
     }
 

@@ -2,6 +2,7 @@ package fairlead.manager.simulation;
 
 import fairlead.api.Json;
 import fairlead.api.Names;
+import fairlead.api.kube.Conditions;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.ResourceType;
@@ -56,6 +57,17 @@ final class Users {
         for (int number = 1; number <= JOBS; number++) {
             submitAny("job" + number, time.millis(0, 45_000));
         }
+        if (faults.strikes(Fault.QUEUES_PREEMPT, 1)) {
+            hub.all(HubTypes.CLUSTER_QUEUE)
+                    .forEach(
+                            queue -> hub.patch(
+                                    Actor.PERSON,
+                                    HubTypes.CLUSTER_QUEUE,
+                                    queue,
+                                    Kube.json(
+                                            "{'spec': {'preemption': {'withinClusterQueue': 'LowerPriority', 'reclaimWithinCohort': 'Any'}}}")));
+        }
+        faults.about(40, Fault.CLUSTER_DRAINED, this::drain);
         faults.about(12, Fault.JOB_SUSPENDED, () -> hold(Kube.JOB, "suspend", true));
         faults.about(12, Fault.WORKLOAD_DEACTIVATED, () -> hold(HubTypes.WORKLOAD, "active", false));
         faults.about(5, Fault.JOB_EDITED, this::edit);
@@ -72,7 +84,32 @@ final class Users {
         if (faults.strikes(Fault.JOB_WITH_TTL_ZERO, 0.4)) {
             job.withObjectProperty("spec").put("ttlSecondsAfterFinished", 0);
         }
+        if (time.chance(0.35)) {
+            job.withObject("/metadata/labels").put(Names.PRIORITY_CLASS_LABEL, Hub.URGENT);
+        }
         submit(job, time.oneOf("shared", "shared", "strict"), delay);
+    }
+
+    /** The cluster is opened again only once it is said to be drained, so a drain that never ends fails the run. */
+    private boolean drain() {
+        Optional<ObjectNode> target = time.pick(hub.all(HubTypes.WORKER_CLUSTER)
+                .filter(cluster -> !cluster.path("spec").has("drainDeadline")));
+        target.ifPresent(cluster -> {
+            setDeadline(cluster, Conditions.timestamp(time.now().plus(time.millis(0, 8000))));
+            insist(
+                    time.millis(1000, 10_000),
+                    () -> hub.find(HubTypes.WORKER_CLUSTER, Kube.uid(cluster))
+                            .filter(Kube::isDrained)
+                            .map(drained -> setDeadline(drained, null) instanceof Reply.Ok)
+                            .orElse(false));
+        });
+        return target.isPresent();
+    }
+
+    private Reply setDeadline(ObjectNode cluster, String deadline) {
+        ObjectNode patch = Json.object();
+        patch.putObject("spec").put("drainDeadline", deadline);
+        return hub.patch(Actor.PERSON, HubTypes.WORKER_CLUSTER, cluster, patch);
     }
 
     /** Sets a switch in the spec, and sets it back: at once, or after everything has stopped. */

@@ -1,5 +1,6 @@
 package fairlead.api.worker;
 
+import java.util.Collections;
 import fairlead.api.Durations;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Names;
@@ -48,6 +49,16 @@ public record PlacementRules(
                 read(annotations, Names.PREFERRED_CLUSTERS_ANNOTATION, LabelSelectors::parse, preferred),
                 read(annotations, Names.PLACEMENT_ANNOTATION, PlacementRules::order, order),
                 read(annotations, Names.HOLD_ROOM_ANNOTATION, PlacementRules::patience, holdRoomAfter));
+    }
+
+    /** A queue's rules for one job. A hold costs other teams, so a job can put it off, and never bring it forward. */
+    public PlacementRules forJob(Map<String, String> annotations) {
+        PlacementRules asked = overriddenBy(annotations);
+        return new PlacementRules(
+                asked.required,
+                asked.preferred,
+                asked.order,
+                holdRoomAfter.flatMap(ours -> asked.holdRoomAfter.map(theirs -> Collections.max(List.of(ours, theirs)))));
     }
 
     /** The selector of a MultiKueueConfig, if it has one. Throws as {@link #overriddenBy} does. */

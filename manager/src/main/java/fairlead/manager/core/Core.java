@@ -1,5 +1,6 @@
 package fairlead.manager.core;
 
+import fairlead.manager.scheduler.Forecast;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Problem;
 import fairlead.api.Text;
@@ -125,7 +126,7 @@ public final class Core {
         Set<ObjectKey> due = new LinkedHashSet<>(entries.takeDue());
         for (ObjectKey key : due) {
             Entry entry = entries.get(key);
-            scheduler.setClaim(key, entry.claim(situation(entry, Map.of(), now)));
+            scheduler.setClaim(key, entry.claim(situation(entry, Forecast.NONE, now)));
         }
         for (Scheduler.Decision decision : scheduler.schedule(now)) {
             if (entries.get(decision.workload()).place(decision.placement())) {
@@ -204,7 +205,7 @@ public final class Core {
         effects.add(new Effect.Write(notice.toRequest(now), null));
     }
 
-    private Situation situation(Entry entry, Map<String, List<String>> hosts, Instant now) {
+    private Situation situation(Entry entry, Forecast forecast, Instant now) {
         HubWorkload workload = entry.workload().get();
         Sighting sighting = workload == null
                         || workload.admission() == null
@@ -216,12 +217,12 @@ public final class Core {
                 workload != null && listedKinds.contains(workload.kind()),
                 sighting,
                 workload == null ? Set.of() : hubPods.of(workload.meta().uid()));
-        return entry.situation(around, hosts, catalog, now);
+        return entry.situation(around, forecast, catalog, now);
     }
 
     private void advance(ObjectKey key, Instant now) {
         Entry entry = entries.get(key);
-        Situation situation = situation(entry, scheduler.hostsOf(key), now);
+        Situation situation = situation(entry, scheduler.forecastOf(key), now);
         HubWorkload workload = situation.workload();
         if (workload != null && workload.admission() != null) {
             workers.avoid(workload.admission().cluster(), Evictions.slowPools(situation), now);

@@ -1,5 +1,6 @@
 package fairlead.manager.core;
 
+import fairlead.manager.scheduler.Forecast;
 import fairlead.api.Attempt;
 import fairlead.api.Backoff;
 import fairlead.api.Problem;
@@ -115,7 +116,7 @@ final class Entry {
         return isNews;
     }
 
-    Situation situation(Surroundings around, Map<String, List<String>> hosts, Catalog catalog, Instant now) {
+    Situation situation(Surroundings around, Forecast forecast, Catalog catalog, Instant now) {
         HubWorkload stored = workload.get();
         // The admission was written against one version. Once another is known it has landed or never can, so
         // a write that timed out keeps its reservation until exactly then.
@@ -157,7 +158,7 @@ final class Entry {
                 preemption == null ? null : preemption.why(),
                 around.sighting(),
                 Objects.requireNonNullElse(inSightSince, now),
-                hosts,
+                forecast,
                 around.hubPods(),
                 reasons,
                 futile,

@@ -149,6 +149,14 @@ record Admitted(Situation situation, HubWorkload workload, Admission admission) 
         return new Claim.Holding(workload.held().orElseThrow(), unbound, standing);
     }
 
+    /** It holds no quota, but pods that outlast it are about to free their room, and nobody is evicted for that. */
+    Claim afterItsEnd() {
+        Standing standing = holding(List.of()).standing().leaving();
+        return standing.bound().isEmpty()
+                ? new Claim.None()
+                : new Claim.Holding(new Admission(admission.clusterQueue(), admission.cluster(), List.of(), false), List.of(), standing);
+    }
+
     private Standing.State state(List<PodSet> unbound) {
         HubJob job = situation.job();
         boolean unwatched = job == null && !situation.kindIsWatched();

@@ -84,8 +84,13 @@ final class Dispatched {
                 .toList();
     }
 
-    /** The cluster's elastic pools that could add a node for a pod that has none. */
+    /** The pools without whose new nodes its pods have no room. */
     List<Pool> awaitedPools() {
+        return suitablePools().stream().filter(pool -> situation.forecast().pools().contains(pool.name())).toList();
+    }
+
+    /** The cluster's elastic pools that could add a node for a pod that has none. */
+    List<Pool> suitablePools() {
         List<PodSet> unbound = sighting.in(Phase.RUNNING).isPresent() ? unbound() : List.of();
         return situation.catalog().worker(cluster).pools().stream()
                 .filter(pool -> unbound.stream().map(PodSet::shape).anyMatch(pool::couldHost))
@@ -109,7 +114,7 @@ final class Dispatched {
                     ? job.kind().templates(sized, References.NONE)
                     : job.templates();
             ObjectNode copy = Copies.prepare(job.kind(), sized, templates, injections);
-            Steering.apply(copy, templates, situation.hosts());
+            Steering.apply(copy, templates, situation.forecast().hosts());
             return new Step.Order(cluster, new Message.Assign(workload.attempt(), copy), Step.REST);
         });
     }

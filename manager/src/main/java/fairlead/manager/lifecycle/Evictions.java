@@ -1,5 +1,7 @@
 package fairlead.manager.lifecycle;
 
+import fairlead.manager.scheduler.Restraint;
+import java.util.Set;
 import fairlead.api.Backoff;
 import fairlead.api.Problem;
 import fairlead.api.kube.Conditions;
@@ -31,6 +33,9 @@ public final class Evictions {
     /** Long enough for an object that is made together with the job, by its own controller or a neighbour. */
     private static final Duration LACK_LIMIT = Duration.ofSeconds(20);
 
+    private static final Set<String> FAILED_STARTS = Set.of(REJECTED, UNSCHEDULABLE, LACKING, NO_NEW_NODES);
+    
+
     private static final Backoff AVOID = new Backoff(Duration.ofSeconds(10), Duration.ofMinutes(5));
     /** A copy lost once or twice is someone's tidying; more often, and something there is deleting them. */
     private static final int LOSSES_FORGIVEN = 2;
@@ -60,6 +65,13 @@ public final class Evictions {
                                 .isPresent()
                 ? new Dispatched(new Admitted(situation, workload, workload.admission())).awaitedPools()
                 : List.of();
+    }
+
+    /** Failed starts count only while the last attempt was one of them. */
+    static Restraint restraintOn(HubWorkload workload) {
+        boolean failing = FAILED_STARTS.contains(workload.conditions().reason(HubWorkload.EVICTED));
+        return Restraint.after(
+                workload.evictionsFor(HubWorkload.PREEMPTED), failing ? FAILED_STARTS.stream().mapToInt(workload::evictionsFor).sum() : 0);
     }
 
     /** Why a job must neither run nor queue, by its owner's wish. */
@@ -137,10 +149,12 @@ public final class Evictions {
         if (!report.stalled()) {
             return Optional.empty();
         }
-        Optional<Pool> slowest = dispatched.awaitedPools().stream().max(Comparator.comparing(Pool::timeout));
-        if (waited.compareTo(slowest.map(Pool::timeout).orElse(STALL_LIMIT)) < 0) {
+        // Also once the nodes are there, or the job would be withdrawn in the moment before its pods are bound.
+        Duration limit = dispatched.suitablePools().stream().map(Pool::timeout).max(Comparator.naturalOrder()).orElse(STALL_LIMIT);
+        if (waited.compareTo(limit) < 0) {
             return Optional.empty();
         }
+        Optional<Pool> slowest = dispatched.awaitedPools().stream().max(Comparator.comparing(Pool::timeout));
         return slowest.isEmpty()
                 ? problem(UNSCHEDULABLE, cause)
                 : problem(

@@ -122,7 +122,7 @@ public record HubJob(
     }
 
     /** What the job asks of the scheduler, with its own annotations over its queue's. */
-    Resolved<Claim.Need> need(QuotaQueue queue, List<PodSet> pods, Map<String, String> avoided) {
+    Resolved<Claim.Need> need(QuotaQueue queue, HubWorkload workload, List<PodSet> pods, Map<String, String> avoided) {
         try {
             return new Resolved.Found<>(new Claim.Need(
                     queue.name(),
@@ -130,7 +130,7 @@ public record HubJob(
                     meta.key().namespace(),
                     pods.stream().map(this::withAntiAffinity).toList(),
                     asks.minCount(),
-                    queue.placement().overriddenBy(meta.annotations()),
+                    queue.placement().forJob(meta.annotations()), Evictions.restraintOn(workload),
                     avoided));
         } catch (InvalidInputException malformed) {
             return Resolved.broken("Misconfigured", "%s cannot be queued. %s".formatted(this, malformed.getMessage()));

@@ -70,8 +70,11 @@ public final class Lifecycle {
     public static Claim claim(Situation situation) {
         HubJob job = situation.job();
         HubWorkload workload = situation.workload();
-        if (workload == null || (workload.isFinished() && situation.hubPods().isEmpty())) {
+        if (workload == null) {
             return new Claim.None();
+        }
+        if (workload.isFinished() && situation.hubPods().isEmpty()) {
+            return workload.admission() == null ? new Claim.None() : new Admitted(situation, workload, workload.admission()).afterItsEnd();
         }
         if (situation.placement() instanceof Placement.Dispatch dispatch) {
             return dispatch.holding();

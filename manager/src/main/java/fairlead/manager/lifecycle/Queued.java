@@ -97,7 +97,7 @@ final class Queued {
                                         .formatted(
                                                 workload.conditions().message(HubWorkload.EVICTED),
                                                 workload.backoffEnd()))
-                        : job.need(queue, job.podSets(), situation.avoided()));
+                        : job.need(queue, workload, job.podSets(), situation.avoided()));
     }
 
     static Resolved<QuotaQueue> queue(Situation situation, HubJob job, HubWorkload workload) {

@@ -1,5 +1,7 @@
 package fairlead.manager.lifecycle;
 
+import fairlead.api.Backoff;
+import java.time.Duration;
 import fairlead.api.Problem;
 import fairlead.manager.queues.Resolved;
 import fairlead.manager.scheduler.Claim;
@@ -13,6 +15,8 @@ import java.util.Set;
 
 /** The steps of a workload that has quota, and waits for other controllers' checks and then for a cluster. */
 record Reserved(Admitted admitted) {
+    private static final Backoff NOWHERE_TO_GO = new Backoff(Duration.ofMinutes(1), Duration.ofHours(1));
+
     static Problem awaiting(List<String> checks) {
         return new Problem(
                 "UnsatisfiedAdmissionChecks",
@@ -59,9 +63,7 @@ record Reserved(Admitted admitted) {
         return queue(job)
                 .found()
                 .filter(queue -> listsTheChecksOf(queue) && pending(queue).isEmpty())
-                .flatMap(queue -> job.need(
-                                queue,
-                                admitted.grants().podSets(),
+                .flatMap(queue -> job.need(queue, admitted.workload(), admitted.grants().podSets(),
                                 admitted.situation().avoided())
                         .found())
                 .<Claim>map(need ->
@@ -80,6 +82,10 @@ record Reserved(Admitted admitted) {
         Problem why = !pending.isEmpty()
                 ? awaiting(pending)
                 : admitted.situation().placement() instanceof Placement.Wait wait ? wait.why() : stored;
+        if (why.reason().equals(Placement.Wait.FITS_NO_CLUSTER)) {
+            // Its quota would otherwise be lost to the queue for good.
+            return admitted.status().timeOut(cancellation(why), NOWHERE_TO_GO).after(Admitted.PATIENCE);
+        }
         Step.Write write = admitted.status().reserved(admitted.admission(), queue, why);
         if (!listsTheChecksOf(queue)) {
             return write;
@@ -105,7 +111,7 @@ record Reserved(Admitted admitted) {
     private Resolved<QuotaQueue> queue(HubJob job) {
         return Queued.queue(admitted.situation(), job, admitted.workload())
                 .then(queue -> queue.name().equals(admitted.admission().clusterQueue())
-                        ? job.need(queue, job.podSets(), Map.of()).then(need -> new Resolved.Found<>(queue))
+                        ? job.need(queue, admitted.workload(), job.podSets(), Map.of()).then(need -> new Resolved.Found<>(queue))
                         : Resolved.broken("Misconfigured", "The job's LocalQueue leads to another ClusterQueue now."));
     }
 }

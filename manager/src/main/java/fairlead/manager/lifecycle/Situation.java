@@ -1,5 +1,6 @@
 package fairlead.manager.lifecycle;
 
+import fairlead.manager.scheduler.Forecast;
 import fairlead.api.Problem;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.ObjectKey;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param placement the scheduler's latest answer; a dispatch here is not stored yet
  * @param preempted why the current attempt must make way; not stored yet either
  * @param inSightSince since when this manager could see, without a break, the job and the cluster that it is on
- * @param hosts by pod set, where the scheduler counts the pods of an attempt that is yet to be assigned
+ 
  * @param hubPods the names of its unfinished pods on the hub itself
  * @param avoided clusters that this workload stays away from for now, with the reason
  * @param futile a write that the hub has shown to have no effect, as when its CRD prunes what a worker's keeps
@@ -38,7 +39,7 @@ public record Situation(
         @Nullable Problem preempted,
         Sighting sighting,
         Instant inSightSince,
-        Map<String, List<String>> hosts,
+        Forecast forecast,
         Set<String> hubPods,
         Map<String, String> avoided,
         @Nullable Request futile,

@@ -103,7 +103,7 @@ final class StatusWrites {
         return condition(PREEMPTED, true, why).evict(new Problem(PREEMPTED, why.message()));
     }
 
-    /** Evicts it for not becoming ready, and sets the time before which it is not queued again. */
+    /** Evicts it, and sets the time before which it is not queued again. */
     Step.Write timeOut(Problem why, Backoff backoff) {
         int count = workload.timeouts() + 1;
         patch.putObject("requeueState")

@@ -127,6 +127,28 @@ final class ClusterRoom {
         return empty;
     }
 
+    boolean awaits(ObjectKey workload) {
+        return promised.containsKey(workload);
+    }
+
+    /** Whether every pod that is on its way has a place on a node that exists. */
+    boolean keepsItsPromises() {
+        forecast();
+        return promised.entrySet().stream().allMatch(promise -> {
+            Landings landings = expected.getOrDefault(promise.getKey(), Landings.NONE);
+            return landings.pods() == promise.getValue().stream().mapToLong(PodSet::count).sum()
+                    && reported.keySet().containsAll(landings.nodes());
+        });
+    }
+
+    /** The elastic pools that must add a node for a workload's pods. */
+    Set<String> poolsOf(ObjectKey workload) {
+        if (!awaits(workload) || !forecast().canGrow()) {
+            return Set.of();
+        }
+        return expected.getOrDefault(workload, Landings.NONE).nodes().stream().flatMap(node -> Pool.of(node).stream()).collect(Collectors.toSet());
+    }
+
     /** By pod set, the host names of the nodes that the forecast gives a workload, the one filled last at the end. */
     Map<String, List<String>> hostsOf(ObjectKey workload) {
         Map<String, List<String>> hosts = new TreeMap<>();

@@ -17,10 +17,19 @@ final class Earmarks {
      * @param hasQuota whether it has reserved its quota already, so that only room is set aside
      * @param preempts whether victims are freeing this, as opposed to its being held against starvation
      */
-    record Earmark(String queue, Rank rank, Choice choice, Optional<Fit> fit, boolean hasQuota, boolean preempts) {
+    record Earmark(Claim.Need need, Rank rank, Choice choice, Optional<Fit> fit, boolean hasQuota, boolean preempts) {
         static Earmark of(Applicant job, Choice choice, Optional<Fit> fit, boolean preempts) {
             return new Earmark(
-                    job.queue(), job.rank(), choice, fit, job.reservation().isPresent(), preempts);
+                    job.need(), job.rank(), choice, fit, job.reservation().isPresent(), preempts);
+        }
+
+        String queue() {
+            return need.clusterQueue();
+        }
+
+        /** Whether the job still asks for what this was set aside for. */
+        boolean isFor(Applicant job) {
+            return job.queue().equals(queue()) && job.need().podSets().equals(need.podSets());
         }
 
         String cluster() {
@@ -36,7 +45,7 @@ final class Earmarks {
         private boolean competesWith(Earmark other) {
             return !preempts
                     && !other.preempts
-                    && (queue.equals(other.queue)
+                    && (queue().equals(other.queue())
                             || (fit.isPresent() && cluster().equals(other.cluster())));
         }
     }

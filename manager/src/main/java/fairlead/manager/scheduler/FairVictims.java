@@ -23,7 +23,10 @@ final class FairVictims {
     /** A queue that stays within its nominal quota reclaims whatever the shares are. */
     private final boolean reclaims;
 
-    private FairVictims(Trial trial, List<Holder> candidates) {
+    private final boolean mayEvictForShare;
+
+    private FairVictims(Trial trial, List<Holder> candidates, boolean mayEvictForShare) {
+        this.mayEvictForShare = mayEvictForShare;
         this.trial = trial;
         this.candidates = candidates;
         this.reclaims = !trial.ledger.borrows(trial.queue, trial.contested);
@@ -31,7 +34,7 @@ final class FairVictims {
 
     static Optional<List<Victim>> choose(View view, List<Holder> candidates, Supplier<Trial> trials) {
         Trial trial = trials.get();
-        FairVictims search = new FairVictims(trial, candidates);
+        FairVictims search = new FairVictims(trial, candidates, view.applicant.need().restraint() == Restraint.NONE);
         List<Rules.Strategy> strategies = view.rules.fairSharing();
         // The second strategy takes one victim from a queue at most, or it would turn the imbalance round.
         boolean fits = search.evictBy(strategies.get(0), false)
@@ -97,7 +100,7 @@ final class FairVictims {
             case LESS_THAN_OR_EQUAL_TO_FINAL_SHARE -> ours.compareTo(after.share(theirs)) <= 0;
             case LESS_THAN_INITIAL_SHARE -> ours.compareTo(trial.ledger.share(theirs)) < 0;
         };
-        return fairer ? Optional.of(Victim.Ground.FAIR_SHARE) : Optional.empty();
+        return fairer && mayEvictForShare ? Optional.of(Victim.Ground.FAIR_SHARE) : Optional.empty();
     }
 
     /** Descends by the highest share to a queue that has a candidate left. Between equals, other queues go first. */

@@ -1,5 +1,7 @@
 package fairlead.manager.scheduler;
 
+import java.util.stream.Collectors;
+import java.util.Set;
 import fairlead.api.nodes.NodeRoom;
 import fairlead.api.nodes.PodSet;
 import java.util.HashMap;
@@ -12,6 +14,14 @@ record Landings(Map<String, Map<String, Integer>> byPodSet) {
 
     Map<String, Integer> of(String podSet) {
         return byPodSet.getOrDefault(podSet, Map.of());
+    }
+
+    Set<String> nodes() {
+        return byPodSet.values().stream().flatMap(byNode -> byNode.keySet().stream()).collect(Collectors.toSet());
+    }
+
+    long pods() {
+        return byPodSet.values().stream().flatMap(byNode -> byNode.values().stream()).mapToLong(pods -> pods).sum();
     }
 
     Landings and(Landings other) {

@@ -11,7 +11,7 @@ final class Obstacles {
     enum Kind {
         FLAVOR("NoMatchingFlavor", "Change the pods' selector or tolerations, or add a flavor."),
         NEVER_QUOTA("ExceedsMaxQuota", "Ask for less, or raise the quota."),
-        NEVER_ROOM("FitsNoCluster", "That is with every node empty. Ask for less, or add nodes or an elastic pool."),
+        NEVER_ROOM(Placement.Wait.FITS_NO_CLUSTER, "That is with every node empty. Ask for less, or add nodes or an elastic pool."),
         QUOTA("WaitingForQuota", "The job starts when quota is returned or raised."),
         ROOM("WaitingForCapacity", "The job starts when a cluster has room.");
 
@@ -57,6 +57,9 @@ final class Obstacles {
             text.append(" Some is set aside for ")
                     .append(Text.few(rivals, ", "))
                     .append('.');
+        }
+        if (worst.compareTo(Kind.QUOTA) >= 0 && view.queue.preemption().evictsAnyone() && !view.mayPreempt()) {
+            text.append(" It evicts nobody, since its last attempts could not start.");
         }
         return new Problem(worst.reason, text + " " + worst.remedy);
     }

@@ -6,7 +6,9 @@ import fairlead.api.Problem;
 public sealed interface Placement {
     record Dispatch(Claim.Holding holding) implements Placement {}
 
-    record Wait(Problem why) implements Placement {}
+    record Wait(Problem why) implements Placement {
+        public static final String FITS_NO_CLUSTER = "FitsNoCluster";
+    }
 
     /** For one that holds quota: it must make way. The reason is that of Kueue's Preempted condition. */
     record Preempted(Problem why) implements Placement {}

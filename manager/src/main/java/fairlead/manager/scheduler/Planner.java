@@ -125,6 +125,11 @@ final class Planner {
         if (fit.isPresent() || view.queue.isHubLocal()) {
             return start(choice, fit);
         }
+        List<Room> ever = view.clusters.possible().stream().map(ClusterRoom::empty).toList();
+        if (!ever.isEmpty() && Fit.best(choice.gang(), ever).isEmpty()) {
+            obstacles.noteNoRoom(Obstacles.Kind.NEVER_ROOM, choice.gang(), ever);
+            return new Plan.Wait(obstacles.explain(view), true);
+        }
         obstacles.noteNoRoom(Obstacles.Kind.ROOM, choice.gang(), rooms);
         return Preemption.plan(view, choice)
                 .map(Plan.class::cast)
@@ -153,7 +158,7 @@ final class Planner {
                 return new Plan.Wait(lasting.explain(view), true);
             }
         }
-        if (view.queue.preemption().evictsAnyone() && couldPreemptingBeBetter()) {
+        if (view.mayPreempt() && couldPreemptingBeBetter()) {
             FlavorSearch.run(
                     view,
                     podSets,

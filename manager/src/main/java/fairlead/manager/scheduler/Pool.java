@@ -1,5 +1,6 @@
 package fairlead.manager.scheduler;
 
+import java.util.Optional;
 import fairlead.api.nodes.NodeRoom;
 import fairlead.api.nodes.NodeTaint;
 import fairlead.api.nodes.PodShape;
@@ -41,6 +42,11 @@ public record Pool(
 
     static boolean isPlanned(NodeRoom node) {
         return node.name().contains(MARK);
+    }
+
+    /** The pool that a planned node belongs to. */
+    static Optional<String> of(String node) {
+        return node.contains(MARK) ? Optional.of(node.substring(0, node.lastIndexOf(MARK))) : Optional.empty();
     }
 
     private NodeRoom node(long index) {

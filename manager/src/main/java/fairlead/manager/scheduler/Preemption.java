@@ -63,11 +63,13 @@ final class Preemption {
 
     /** For a choice that cannot start as things are. */
     static Optional<Plan.Preempt> plan(View view, Choice choice) {
-        if (!view.queue.preemption().evictsAnyone()) {
+        if (!view.mayPreempt()) {
             return Optional.empty();
         }
-        Preemption preemption = new Preemption(view, choice);
-        return preemption.victims().map(victims -> preemption.toPlan(victims, preemption.fitWithout(victims)));
+        // Nobody is evicted to make up for what is held for a starving job. One that lacks only that waits.
+        Preemption preemption = new Preemption(view.withoutHolds(), choice);
+        return preemption.victims()
+                .flatMap(victims -> victims.isEmpty() ? new Preemption(view, choice).withoutVictims() : preemption.planFor(victims));
     }
 
     /** The plan to take this very room, if those that are leaving free it, and the quota too. */
@@ -76,6 +78,15 @@ final class Preemption {
         return preemption.lacking.isEmpty() && fit.stream().allMatch(same -> view.hasRoomFor(same, preemption.leaving))
                 ? Optional.of(preemption.toPlan(List.of(), fit))
                 : Optional.empty();
+    }
+
+    private Optional<Plan.Preempt> withoutVictims() {
+        return lacking.isEmpty() ? planFor(List.of()) : Optional.empty();
+    }
+
+    private Optional<Plan.Preempt> planFor(List<Victim> victims) {
+        Optional<Fit> fit = fitWithout(victims);
+        return fit.isEmpty() && view.needsRoom(choice) ? Optional.empty() : Optional.of(toPlan(victims, fit));
     }
 
     private Optional<List<Victim>> victims() {
@@ -116,11 +127,14 @@ final class Preemption {
     /** Victims on other clusters are taken only for quota that those on this one cannot free. */
     private Optional<List<Victim>> freeing(ClusterRoom cluster, List<Holder> candidates, List<Holder> forQuota) {
         Predicate<Holder> isHere = holder -> holder.cluster().equals(cluster.name());
-        Predicate<List<Holder>> hasRoomWithout =
-                gone -> View.fit(choice.gang(), List.of(view.room(cluster, withLeavers(gone))))
-                        .isPresent();
+        
         List<Holder> here = candidates.stream().filter(isHere).toList();
-        if (here.isEmpty() || !hasRoomWithout.test(here)) {
+        if (here.isEmpty()) {
+            return Optional.empty();
+        }
+        Clearing hasRoomWithout = new Clearing(
+                choice.gang(), cluster, leaving, gone -> View.fit(choice.gang(), List.of(view.room(cluster, withLeavers(gone)))));
+        if (!hasRoomWithout.test(here)) {
             return Optional.empty();
         }
         List<Holder> elsewhere = forQuota.stream().filter(isHere.negate()).toList();

@@ -30,6 +30,9 @@ public final class Scheduler {
     /** Jobs that have not had an answer yet. The others need a new one only if something has changed for them. */
     private final NavigableSet<Applicant> arrivals = new TreeSet<>();
 
+    /** What was set aside for each job just dispatched. It gets that back if the admission is not stored after all. */
+    private final Map<ObjectKey, Earmarks.Earmark> redeemed = new HashMap<>();
+
     private Map<String, QuotaQueue> queues = Map.of();
     private boolean changed;
     private Instant nextStarvation = Instant.MAX;
@@ -44,6 +47,7 @@ public final class Scheduler {
         // What is set aside rests on the flavors and checks of its queue.
         changed |= earmarks.dropIf(queue -> !Objects.equals(active.get(queue), queues.get(queue)))
                 || !active.equals(queues);
+        redeemed.values().removeIf(earmark -> !Objects.equals(active.get(earmark.queue()), queues.get(earmark.queue())));
         queues = Map.copyOf(active);
     }
 
@@ -73,11 +77,11 @@ public final class Scheduler {
         return clusters.room(cluster).reported();
     }
 
-    /** By pod set, the hosts on which a dispatched workload's unbound pods are counted, the one filled last at the end. */
-    public Map<String, List<String>> hostsOf(ObjectKey workload) {
+    public Forecast forecastOf(ObjectKey workload) {
         return holding(claims.get(workload))
-                .map(held -> clusters.room(held.admission().cluster()).hostsOf(workload))
-                .orElse(Map.of());
+                .map(held -> clusters.room(held.admission().cluster()))
+                .map(room -> new Forecast(room.hostsOf(workload), room.poolsOf(workload)))
+                .orElse(Forecast.NONE);
     }
 
     public void setClaim(ObjectKey workload, Claim claim) {
@@ -97,6 +101,10 @@ public final class Scheduler {
                 changed |= earmarks.set(workload, Optional.empty());
             }
         });
+        Optional<Earmarks.Earmark> unspent = Optional.ofNullable(redeemed.remove(workload));
+        if (unspent.isPresent() && applicant.filter(unspent.get()::isFor).isPresent()) {
+            earmarks.set(workload, unspent);
+        }
         Optional<Claim.Holding> holding = holding(claim);
         holding(before).ifPresent(held -> {
             holders.remove(workload, held);
@@ -169,7 +177,9 @@ public final class Scheduler {
         @Override
         public void admit(Applicant applicant, Claim.Holding holding, Optional<Fit> fit) {
             fit.ifPresent(found -> clusters.room(found.cluster()).expect(applicant.key(), found.landings()));
+            Optional<Earmarks.Earmark> freed = earmarks.of(applicant.key()).filter(Earmarks.Earmark::preempts);
             setClaim(applicant.key(), holding);
+            freed.ifPresent(earmark -> redeemed.put(applicant.key(), earmark));
             // A queue or a cohort that has begun to borrow has opened its jobs to being reclaimed.
             Ledger ledger = holders.ledger();
             Usage usage = holding.admission().usage();

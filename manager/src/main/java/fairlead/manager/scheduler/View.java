@@ -67,6 +67,10 @@ final class View {
                 && !queue.checks().othersFor(choice.flavors()).isEmpty();
     }
 
+    boolean mayPreempt() {
+        return queue.preemption().evictsAnyone() && applicant.need().restraint() != Restraint.NOT_AT_ALL;
+    }
+
     /** As in Kueue, the hub's own nodes are not looked at. */
     boolean needsRoom(Choice choice) {
         return !queue.isHubLocal() && !awaitsChecks(choice);

@@ -86,6 +86,18 @@ class AdmissionChecksTest extends CheckedBench {
     }
 
     @Test
+    void aJobThatFitsNoClusterOnceItsChecksHaveSpokenGivesItsQuotaBack() {
+        connect("worker2");
+        submit();
+        answer("budget", "state: Ready, podSetUpdates: [{name: main, nodeSelector: {zone: nowhere}}]");
+
+        pass(Duration.ofSeconds(12));
+
+        assertThat(workloadConditions().reason("QuotaReserved")).isEqualTo("BackingOff");
+        assertThat(workloadConditions().message("QuotaReserved")).contains("zone=nowhere", "with every node empty");
+    }
+
+    @Test
     void retryWithoutADelayIsNoTightLoop() {
         submit();
         answer("budget", "state: Retry");

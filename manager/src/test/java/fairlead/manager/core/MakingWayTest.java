@@ -139,6 +139,35 @@ class MakingWayTest extends Bench {
     }
 
     /** Returns the agent of the second worker, which runs another job that could be a victim, and is back first. */
+    @Test
+    void nobodyIsEvictedForRoomThatAFinishedJobsPodsAreAboutToFree() {
+        var second = connect("worker2");
+        second.say(node("n1", 0, ""), filling(submit(gang("bystander", 1, 8))));
+        var ended = report(victim, Phase.ENDED);
+        first.say(new AttemptReport(victim, ended.job(), Phase.ENDED, ended.status(), Map.of(), Map.of("n1", gpus(8)), false, false, ""));
+        assertThat(workloadConditions().isTrue("Finished")).isTrue();
+
+        submit(gang("urgent", 1, 8, URGENT));
+
+        assertThat(whyWaits("urgent").reason()).isEqualTo("WaitingForPreemptedWorkloads");
+        assertThat(second.removals()).isEmpty();
+    }
+
+    @Test
+    void aJobThatKeepsFailingToStartStopsEvictingOthers() {
+        editWorker("worker1", "spec: {cordon: true}");
+        submit(gang("urgent", 1, 8, URGENT));
+        edit(HubTypes.WORKLOAD, ObjectKey.of(workload("urgent")), """
+                status:
+                  conditions: [{type: Evicted, status: 'True', reason: MissingOnWorker, message: ''}]
+                  schedulingStats: {evictions: [{reason: MissingOnWorker, underlyingCause: '', count: 3}]}""");
+
+        editWorker("worker1", "spec: {cordon: false}");
+
+        assertThat(whyWaits("urgent").message()).contains("It evicts nobody, since its last attempts could not start.");
+        assertThat(first.removals()).isEmpty();
+    }
+
     private Agent restartWhileTheVictimStops(int spareGpus) {
         setQuota(16);
         var second = connect("worker2");

@@ -49,6 +49,16 @@ class ScaleUpTest extends Bench {
     }
 
     @Test
+    void aPoolIsNotBlamedForAJobThatStallsOnNodesThatAreThere() {
+        elastic.say(node("new", 8, "pool: gpus"), stalled(attempt, 1));
+
+        pass(Duration.ofSeconds(200));
+
+        assertThat(workloadConditions().reason("Evicted")).isEqualTo("UnschedulableOnWorker");
+        assertThat(Conditions.of(statusOf("worker1")).has("PoolsUnavailable")).isFalse();
+    }
+
+    @Test
     void itStaysIfItsNodeComes() {
         pass(Duration.ofSeconds(190));
 

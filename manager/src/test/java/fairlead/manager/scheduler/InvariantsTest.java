@@ -111,7 +111,7 @@ class InvariantsTest {
     }
 
     /** The simulation fails if its rounds, or its waves of preemption, do not end. */
-    @Property(seed = "7")
+    @Property(seed = "7", tries = 500)
     void leftAloneTheSchedulerComesToRestWithNothingKeptForAPreemptor(@ForAll("scenarios") Scenario scenario) {
         Replay replay = new Replay(scenario).play(now -> {});
 

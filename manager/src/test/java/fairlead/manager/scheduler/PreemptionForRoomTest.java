@@ -62,6 +62,21 @@ class PreemptionForRoomTest extends Simulation {
     }
 
     @Test
+    void whatWasFreedStaysThePreemptorsIfItsAdmissionIsNotStoredAtFirst() {
+        queue("b", gpus(100));
+        worker("w").nodes(1, 8);
+        run(in("a").gpus(8));
+        Job urgent = submit(URGENT);
+        settle();
+        Job rival = submit(in("b").gpus(8).priority(99));
+        letVictimsLeave();
+
+        urgent.loseItsAdmission();
+
+        assertThat(List.of(urgent.outcome(), rival.outcome())).containsExactly("w", "WaitingForCapacity");
+    }
+
+    @Test
     void oneLargeVictimIsTakenInsteadOfManySmallOnes() {
         worker("w").nodes(2, 8);
         Job large = run(in("a").gpus(8));

@@ -104,8 +104,7 @@ abstract class Scene {
                 "ml",
                 Stream.of(podSets).map(Pods::build).toList(),
                 OptionalInt.empty(),
-                PlacementRules.DEFAULT,
-                avoided);
+                PlacementRules.DEFAULT, Restraint.NONE, avoided);
         scheduler.setClaim(key, new Claim.Waiting(new Rank(priority, created, arrivals++), Instant.EPOCH, need));
         return new Job(key);
     }

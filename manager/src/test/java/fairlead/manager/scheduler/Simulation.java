@@ -330,6 +330,13 @@ class Simulation {
             return "%s of %s".formatted(key.name(), ask.queue());
         }
 
+        /** The write of its admission has lost to another. */
+        void loseItsAdmission() {
+            clusters.values().forEach(cluster -> cluster.unbind(key));
+            held = null;
+            enqueue();
+        }
+
         private void enqueue() {
             state = State.WAITING;
             wish = new Claim.Waiting(rank, now, need(ask.parse(key.name())));
@@ -339,8 +346,8 @@ class Simulation {
         private Claim.Need need(List<PodSet> podSets) {
             Resolved<QuotaQueue> queue = catalog().clusterQueue(ask.queue());
             assertThat(queue.fault()).isEmpty();
-            PlacementRules placement = queue.found().orElseThrow().placement().overriddenBy(ask.annotations());
-            return new Claim.Need(ask.queue(), "batch/job", "ml", podSets, ask.minCount(), placement, Map.of());
+            PlacementRules placement = queue.found().orElseThrow().placement().forJob(ask.annotations());
+            return new Claim.Need(ask.queue(), "batch/job", "ml", podSets, ask.minCount(), placement, Restraint.after(evictions, 0), Map.of());
         }
 
         private void take(Placement placement) {
@@ -361,7 +368,7 @@ class Simulation {
 
         private void bind() {
             SimulatedCluster cluster = clusters.get(held.admission().cluster());
-            isBound = isBound || (cluster != null && cluster.bind(key, held.unbound(), scheduler.hostsOf(key)));
+            isBound = isBound || (cluster != null && cluster.bind(key, held.unbound(), scheduler.forecastOf(key).hosts()));
         }
 
         private void report() {

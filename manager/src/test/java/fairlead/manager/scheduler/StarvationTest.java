@@ -53,14 +53,31 @@ class StarvationTest extends Simulation {
     }
 
     @Test
-    void thePatienceIsTheJobsOrElseItsQueues() {
-        annotateQueue("gangs", Names.HOLD_ROOM_ANNOTATION, "Never");
+    void aJobCanPutItsHoldOffButNotBringItForward() {
+        annotateQueue("gangs", Names.HOLD_ROOM_ANNOTATION, "5m");
         Ask small = in("crumbs").gpus(2);
-        assertThat(minutesUntilItStarts(GANG, small, 1)).isEqualTo(Integer.MAX_VALUE);
-        jobs.forEach(Job::end);
+        assertThat(minutesUntilItStarts(GANG.annotated(Names.HOLD_ROOM_ANNOTATION, "0s"), small, 1)).isBetween(5, 5 + 8);
 
-        assertThat(minutesUntilItStarts(GANG.annotated(Names.HOLD_ROOM_ANNOTATION, "5m"), small, 1))
-                .isBetween(5, 5 + 8);
+        jobs.forEach(Job::end);
+        assertThat(minutesUntilItStarts(GANG.annotated(Names.HOLD_ROOM_ANNOTATION, "20m"), small, 1)).isBetween(20, 20 + 8);
+
+        jobs.forEach(Job::end);
+        annotateQueue("gangs", Names.HOLD_ROOM_ANNOTATION, "Never");
+        assertThat(minutesUntilItStarts(GANG.annotated(Names.HOLD_ROOM_ANNOTATION, "5m"), small, 1)).isEqualTo(Integer.MAX_VALUE);
+    }
+
+    @Test
+    void nobodyIsEvictedToMakeUpForWhatIsHeld() {
+        queue("gangs", IN_COHORT, gpus(16));
+        queue("lender", IN_COHORT, Specs.RECLAIMS, gpus(16));
+        queue("crumbs", IN_COHORT, gpus(0));
+        worker("w").nodes(8, 8);
+        run(16, in("crumbs").gpus(2));
+        starve(GANG);
+
+        submit(in("lender").gpus(2));
+
+        assertThat(victims()).hasSize(1);
     }
 
     @Test

@@ -1,0 +1,99 @@
+package fairlead.manager.scheduler;
+
+import java.util.Collection;
+import java.util.function.BinaryOperator;
+import java.util.Collections;
+import java.util.stream.Collectors;
+import java.util.function.Function;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import fairlead.api.nodes.NodeRoom;
+import org.jspecify.annotations.Nullable;
+import fairlead.api.kube.ObjectKey;
+import java.util.Objects;
+import java.util.Optional;
+import fairlead.api.nodes.PodSet;
+import java.util.function.Predicate;
+import fairlead.api.resources.Resources;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Says whether a job would fit one cluster without certain victims. It is asked once for each victim added or spared, and
+ * packing the whole cluster each time would take quadratic time. So it packs only when a count of free places says that
+ * the job could fit, and the last packing does not already show that it does.
+ */
+final class Clearing implements Predicate<List<Holder>> {
+    private final List<PodSet> podSets;
+    private final ClusterRoom cluster;
+    private final Function<List<Holder>, Optional<Fit>> pack;
+
+    /** The nodes, with nothing promised or set aside, so that they never offer less than a forecast does. */
+    private final Map<String, NodeRoom> nodes = new HashMap<>();
+
+    private final long[] places;
+    private final Map<ObjectKey, Holder> gone = new HashMap<>();
+
+    /** The victims whose room the last packing uses. */
+    private @Nullable Set<ObjectKey> enough;
+
+    Clearing(Gang gang, ClusterRoom cluster, Collection<Holder> leaving, Function<List<Holder>, Optional<Fit>> pack) {
+        this.podSets = gang.podSets();
+        this.cluster = cluster;
+        this.pack = pack;
+        this.places = new long[podSets.size()];
+        Stream.concat(cluster.empty().nodes().stream().filter(Pool::isPlanned), cluster.reported().stream())
+                .forEach(node -> put(node.with(node.free(), List.of())));
+        leaving.forEach(holder -> adjust(holder, Resources::plus));
+    }
+
+    @Override
+    public boolean test(List<Holder> victims) {
+        follow(victims);
+        if (enough != null && gone.keySet().containsAll(enough)) {
+            return true;
+        }
+        if (IntStream.range(0, places.length).anyMatch(i -> places[i] < podSets.get(i).count())) {
+            return false;
+        }
+        Optional<Fit> fit = pack.apply(victims);
+        // Pods that found no node may land anywhere once there is room, so then every victim may matter.
+        if (fit.isPresent() && cluster.keepsItsPromises()) {
+            Set<String> used = fit.get().landings().nodes();
+            enough = victims.stream()
+                    .filter(victim -> cluster.awaits(victim.key()) || !Collections.disjoint(used, victim.standing().bound().keySet()))
+                    .map(Holder::key)
+                    .collect(Collectors.toSet());
+        }
+        return fit.isPresent();
+    }
+
+    private void follow(List<Holder> victims) {
+        Set<ObjectKey> spared = new HashSet<>(gone.keySet());
+        for (Holder victim : victims) {
+            if (!spared.remove(victim.key())) {
+                gone.put(victim.key(), victim);
+                adjust(victim, Resources::plus);
+            }
+        }
+        spared.forEach(key -> adjust(Objects.requireNonNull(gone.remove(key)), Resources::minus));
+    }
+
+    private void adjust(Holder holder, BinaryOperator<Resources> change) {
+        if (holder.cluster().equals(cluster.name())) {
+            holder.standing().bound().forEach((name, taken) -> Optional.ofNullable(nodes.get(name))
+                    .ifPresent(node -> put(node.with(change.apply(node.free(), taken), List.of()))));
+        }
+    }
+
+    private void put(NodeRoom node) {
+        NodeRoom before = nodes.put(node.name(), node);
+        for (int i = 0; i < places.length; i++) {
+            places[i] += Packing.capacity(podSets.get(i), List.of(node))
+                    - (before == null ? 0 : Packing.capacity(podSets.get(i), List.of(before)));
+        }
+    }
+}

@@ -1,5 +1,6 @@
 package fairlead.manager.core;
 
+import fairlead.manager.scheduler.Forecast;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Problem;
 import fairlead.api.Text;
@@ -134,7 +135,7 @@ public final class Core {
         Set<ObjectKey> due = new LinkedHashSet<>(entries.takeDue());
         for (ObjectKey key : due) {
             Entry entry = entries.get(key);
-            scheduler.setClaim(key, entry.claim(situation(entry, Map.of(), now)));
+            scheduler.setClaim(key, entry.claim(situation(entry, Forecast.NONE, now)));
         }
         for (Scheduler.Decision decision : scheduler.schedule(now)) {
             if (entries.get(decision.workload()).place(decision.placement())) {
@@ -213,7 +214,7 @@ public final class Core {
         effects.add(new Effect.Write(notice.toRequest(now), null));
     }
 
-    private Situation situation(Entry entry, Map<String, List<String>> hosts, Instant now) {
+    private Situation situation(Entry entry, Forecast forecast, Instant now) {
         HubWorkload workload = entry.workload().get();
         Sighting sighting = workload == null
                         || workload.admission() == null
@@ -228,12 +229,12 @@ public final class Core {
                 workload == null
                         ? Map.of()
                         : streaks.avoidedBy(workload.meta().key().namespace()));
-        return entry.situation(around, hosts, catalog, now);
+        return entry.situation(around, forecast, catalog, now);
     }
 
     private void advance(ObjectKey key, Instant now) {
         Entry entry = entries.get(key);
-        Situation situation = situation(entry, scheduler.hostsOf(key), now);
+        Situation situation = situation(entry, scheduler.forecastOf(key), now);
         HubWorkload workload = situation.workload();
         if (workload != null && workload.admission() != null) {
             String cluster = workload.admission().cluster();
@@ -281,7 +282,7 @@ public final class Core {
     private void publishStatuses(Instant now) {
         if (talliesAreStale) {
             talliesAreStale = false;
-            tallies = Tallies.of(entries.workloads(), catalog);
+            tallies = Tallies.of(entries, catalog);
         }
         List<Status> wanted = new ArrayList<>(new QueueStatuses(shelf, catalog, tallies, now).all());
         FleetStatuses fleet = new FleetStatuses(shelf, workers, scheduler, tallies, streaks, now);

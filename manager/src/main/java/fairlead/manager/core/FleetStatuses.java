@@ -28,6 +28,8 @@ import tools.jackson.databind.node.ObjectNode;
 /** The statuses of WorkerClusters, MultiKueueClusters and MultiKueue admission checks. */
 record FleetStatuses(
         Shelf shelf, Workers workers, Scheduler scheduler, Tallies tallies, FailureStreaks streaks, Instant now) {
+    private static final String NO_MEMBERS =
+            "Its MultiKueueConfig lists no cluster and selects none. Name one there, or label a WorkerCluster.";
     private static final List<String> ALWAYS_SHOWN = List.of(Resources.CPU, "memory");
 
     List<Status> all() {
@@ -71,12 +73,16 @@ record FleetStatuses(
                 .warning("UnknownCopies", strays(worker))
                 .warning("KindsNotWatched", blindSpots(worker))
                 .warning("JobsFailing", streaks.on(worker.name))
-                .warning("PoolsUnavailable", worker.profile.fault().or(() -> slowPools(worker)));
+                .warning("PoolsUnavailable", worker.profile.poolFault().or(() -> slowPools(worker)));
         worker.profile
                 .drainDeadline()
                 .ifPresentOrElse(
-                        deadline -> drained(status, tallies.byCluster().getOrDefault(worker.name, 0), deadline),
-                        () -> status.warning("Drained", Optional.empty()));
+                        deadline -> drained(status, jobsOn(worker), deadline),
+                        () -> worker.profile
+                                .drainFault()
+                                .ifPresentOrElse(
+                                        why -> status.condition("Drained", false, why),
+                                        () -> status.warning("Drained", Optional.empty())));
         for (Event.Probe probe : Event.Probe.values()) {
             Event.Probed probed = worker.probes.get(probe);
             if (shelf.get(HubTypes.MULTIKUEUE_CLUSTER, worker.name).isEmpty()) {
@@ -114,6 +120,11 @@ record FleetStatuses(
         return status;
     }
 
+    /** Those that were moved while it was out of reach may still run there. */
+    private int jobsOn(Worker worker) {
+        return Math.max(tallies.byCluster().getOrDefault(worker.name, 0), workers.lostAttempts(worker).size());
+    }
+
     private static void drained(Status status, int jobs, Instant deadline) {
         status.condition(
                 "Drained",
@@ -149,7 +160,7 @@ record FleetStatuses(
                 "Not registered or out of reach: " + Text.few(away, ", ") + ". See kubectl get workerclusters -o wide.";
         Optional<Problem> fault = clusters.fault()
                 .or(() -> away.size() == names.size()
-                        ? Optional.of(new Problem("NoUsableClusters", which))
+                        ? Optional.of(new Problem("NoUsableClusters", names.isEmpty() ? NO_MEMBERS : which))
                         : Optional.empty());
         return new Status(HubTypes.CHECK, object, now)
                 .condition(

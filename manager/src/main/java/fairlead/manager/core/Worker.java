@@ -56,6 +56,8 @@ final class Worker {
     /** The attempts that its WorkerCluster lists as lost, by their ids. */
     Set<String> lostAttempts = Set.of();
 
+    private boolean overdue;
+
     Worker(String name) {
         this.name = name;
     }
@@ -64,8 +66,16 @@ final class Worker {
         return inventory != 0;
     }
 
-    void tick(Instant now) {
+    /** Returns whether the worker has just been away for too long to be expected back. */
+    boolean tick(Instant now) {
+        boolean wasOverdue = overdue;
+        overdue = absence != null && !absence.isBrief();
         slowPools.values().removeIf(until -> !now.isBefore(until));
+        return overdue && !wasOverdue;
+    }
+
+    private boolean isExpected() {
+        return !overdue && !profile.givenUp();
     }
 
     void lose(Problem why) {
@@ -89,7 +99,7 @@ final class Worker {
     Sighting sighting(Attempt attempt, String kind, Sighting.Loss loss) {
         if (!isInReach()) {
             return new Sighting.OutOfReach(
-                    whyOutOfReach(), lostAttempts.contains(attempt.id()) ? loss : Sighting.Loss.NONE);
+                    whyOutOfReach(), isExpected(), lostAttempts.contains(attempt.id()) ? loss : Sighting.Loss.NONE);
         }
         if (!kinds.sees(kind)) {
             return new Sighting.OutOfReach(
@@ -97,7 +107,7 @@ final class Worker {
                             "KindNotWatched",
                             "Its agent cannot see jobs of kind %s: %s."
                                     .formatted(kind, kinds.faults().getOrDefault(kind, "it has not listed them"))),
-                    Sighting.Loss.NONE);
+false, Sighting.Loss.NONE);
         }
         Sighting.Reported reported = reports.get(attempt);
         return reported == null ? new Sighting.Absent() : reported;
@@ -121,9 +131,9 @@ final class Worker {
                         : profile.drainDeadline().isPresent()
                                 ? "is being drained"
                                 : profile.cordoned() ? "is cordoned" : "";
-        boolean overdue = profile.givenUp() || (absence != null && !absence.isBrief());
+        
         Site.Contact contact =
-                isInReach() ? Site.Contact.IN_REACH : overdue ? Site.Contact.LOST : Site.Contact.EXPECTED;
+                isInReach() ? Site.Contact.IN_REACH : isExpected() ? Site.Contact.EXPECTED : Site.Contact.LOST;
         return new Site(
                 name,
                 profile.cost(),

@@ -88,7 +88,7 @@ final class Workers {
                 .map(worker -> worker.sighting(attempt, kind, losses.of(worker)))
                 .orElseGet(() -> new Sighting.OutOfReach(
                         new Problem("NotRegistered", "It is no longer registered. Register it again under that name."),
-                        losses.ofUnregistered(cluster)));
+                        false, losses.ofUnregistered(cluster)));
     }
 
     /** What a WorkerCluster should list: all that a lost worker holds, until it has returned and each is accounted for. */
@@ -239,7 +239,9 @@ final class Workers {
             workloads.revisitAllOn(cluster);
         }
         for (Worker worker : byName.values()) {
-            worker.tick(now);
+            if (worker.tick(now)) {
+                workloads.revisitAllOn(worker.name);
+            }
             scheduler.setSite(worker.site());
             Map<Attempt, Instant> strays = new LinkedHashMap<>();
             for (Sighting.Reported reported : List.copyOf(worker.reports.values())) {

@@ -14,6 +14,7 @@ import fairlead.manager.scheduler.Pool;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The steps of a workload that was admitted to a worker: it starts, runs, and ends or is stopped. */
@@ -84,8 +85,13 @@ final class Dispatched {
                 .toList();
     }
 
-    /** The cluster's elastic pools that could add a node for a pod that has none. */
+    /** The pools without whose new nodes its pods have no room. */
     List<Pool> awaitedPools() {
+        return suitablePools().stream().filter(pool -> situation.forecast().pools().contains(pool.name())).toList();
+    }
+
+    /** The cluster's elastic pools that could add a node for a pod that has none. */
+    List<Pool> suitablePools() {
         List<PodSet> unbound = sighting.in(Phase.RUNNING).isPresent() ? unbound() : List.of();
         return situation.catalog().worker(cluster).pools().stream()
                 .filter(pool -> unbound.stream().map(PodSet::shape).anyMatch(pool::couldHost))
@@ -109,7 +115,7 @@ final class Dispatched {
                     ? job.kind().templates(sized, References.NONE)
                     : job.templates();
             ObjectNode copy = Copies.prepare(job.kind(), sized, templates, injections);
-            Steering.apply(copy, templates, situation.hosts());
+            Steering.apply(copy, templates, situation.forecast().hosts());
             return new Step.Order(cluster, new Message.Assign(workload.attempt(), copy), Step.REST);
         });
     }
@@ -122,20 +128,20 @@ final class Dispatched {
             return JobWrites.dispatched(job, workload.attempt(), cluster);
         }
         // A controller on the hub would undo each write, so there only the final status is worth one.
-        Optional<Step> mirror = running.filter(report -> job.hubController().isEmpty())
+        Optional<Step.Write> mirror = running.filter(
+                        report -> job.hubController().isEmpty())
                 .flatMap(report -> JobWrites.mirror(job, report, situation.now()))
                 .filter(situation::isWorthwhile)
                 .map(write -> write.after(Admitted.RUNNING_STATUS));
-        return mirror.or(() -> admitted.sayProgress(job))
-                .or(() -> admitted.say(holdUp()))
-                .orElse(Step.REST);
+        return Step.Several.of(
+                Stream.of(mirror, admitted.sayReadiness(job), admitted.sayReclaimable(job), admitted.say(holdUp())));
     }
 
     /** Absence proves nothing here, since an assignment may be on its way: only GONE ends a stop. */
     private Step stop(boolean keepResult) {
         Message remove =
                 new Message.Remove(workload.attempt(), workload.meta().key().namespace(), keepResult);
-        return new Step.Order(cluster, remove, admitted.say(holdUp()).orElse(Step.REST));
+        return new Step.Order(cluster, remove, Step.orRest(admitted.say(holdUp())));
     }
 
     private boolean isGone() {

@@ -1,5 +1,7 @@
 package fairlead.manager.lifecycle;
 
+import fairlead.api.Backoff;
+import java.time.Duration;
 import fairlead.api.Problem;
 import fairlead.manager.queues.Resolved;
 import fairlead.manager.scheduler.Claim;
@@ -13,11 +15,17 @@ import java.util.Set;
 
 /** The steps of a workload that has quota, and waits for other controllers' checks and then for a cluster. */
 record Reserved(Admitted admitted) {
+    private static final Backoff NOWHERE_TO_GO = new Backoff(Duration.ofMinutes(1), Duration.ofHours(1));
+
     static Problem awaiting(List<String> checks) {
         return new Problem(
                 "UnsatisfiedAdmissionChecks",
                 "Quota is reserved. The job starts once these admission checks are Ready: "
                         + String.join(", ", checks));
+    }
+
+    static Problem cancellation(Problem cause) {
+        return new Problem("ReservationCancelled", cause.message());
     }
 
     Step next() {
@@ -38,10 +46,7 @@ record Reserved(Admitted admitted) {
                     return queue.found()
                             .map(this::await)
                             .orElseGet(() -> admitted.evict(
-                                    job,
-                                    new Problem(
-                                            "ReservationCancelled",
-                                            queue.fault().orElseThrow().message())));
+                                    job, cancellation(queue.fault().orElseThrow())));
                 });
     }
 
@@ -57,10 +62,8 @@ record Reserved(Admitted admitted) {
         }
         return queue(job)
                 .found()
-                .filter(queue -> pending(queue).isEmpty())
-                .flatMap(queue -> job.need(
-                                queue,
-                                admitted.grants().podSets(),
+                .filter(queue -> listsTheChecksOf(queue) && pending(queue).isEmpty())
+                .flatMap(queue -> job.need(queue, admitted.workload(), admitted.grants().podSets(),
                                 admitted.situation().avoidedIn(queue))
                         .found())
                 .<Claim>map(need ->
@@ -71,7 +74,7 @@ record Reserved(Admitted admitted) {
     private Step await(QuotaQueue queue) {
         HubWorkload workload = admitted.workload();
         Optional<String> conflict = admitted.grants().conflict();
-        if (conflict.isPresent()) {
+        if (conflict.isPresent() && listsTheChecksOf(queue)) {
             return admitted.deactivate(new Problem(Evictions.ADMISSION_CHECK, conflict.get()));
         }
         Problem stored = workload.conditions().why(HubWorkload.ADMITTED);
@@ -79,11 +82,22 @@ record Reserved(Admitted admitted) {
         Problem why = !pending.isEmpty()
                 ? awaiting(pending)
                 : admitted.situation().placement() instanceof Placement.Wait wait ? wait.why() : stored;
+        if (why.reason().equals(Placement.Wait.FITS_NO_CLUSTER)) {
+            // Its quota would otherwise be lost to the queue for good.
+            return admitted.status().timeOut(cancellation(why), NOWHERE_TO_GO).after(Admitted.PATIENCE);
+        }
         Step.Write write = admitted.status().reserved(admitted.admission(), queue, why);
-        if (!CheckStates.of(workload).names().equals(Set.copyOf(CheckStates.dueFor(queue, admitted.admission())))) {
+        if (!listsTheChecksOf(queue)) {
             return write;
         }
         return why.equals(stored) ? Step.REST : write.after(Admitted.RUNNING_STATUS);
+    }
+
+    /** Until it does, the pod sets may have the updates of a check that no longer counts. */
+    private boolean listsTheChecksOf(QuotaQueue queue) {
+        return CheckStates.of(admitted.workload())
+                .names()
+                .equals(Set.copyOf(CheckStates.dueFor(queue, admitted.admission())));
     }
 
     private List<String> pending(QuotaQueue queue) {
@@ -97,7 +111,7 @@ record Reserved(Admitted admitted) {
     private Resolved<QuotaQueue> queue(HubJob job) {
         return Queued.queue(admitted.situation(), job, admitted.workload())
                 .then(queue -> queue.name().equals(admitted.admission().clusterQueue())
-                        ? job.need(queue, job.podSets(), Map.of()).then(need -> new Resolved.Found<>(queue))
+                        ? job.need(queue, admitted.workload(), job.podSets(), Map.of()).then(need -> new Resolved.Found<>(queue))
                         : Resolved.broken("Misconfigured", "The job's LocalQueue leads to another ClusterQueue now."));
     }
 }

@@ -7,8 +7,8 @@ import java.util.Optional;
 
 /** What the assigned worker says about a workload's current attempt. */
 public sealed interface Sighting {
-    /** Nothing can be said: no agent vouches for the worker now. */
-    record OutOfReach(Problem why, Loss loss) implements Sighting {}
+    /** Nothing can be said: no agent vouches for the worker now. {@code briefly} is for as long as a reconnect takes. */
+    record OutOfReach(Problem why, boolean briefly, Loss loss) implements Sighting {}
 
     /** How far the hub has gone in writing off a worker that is out of reach. */
     enum Loss {

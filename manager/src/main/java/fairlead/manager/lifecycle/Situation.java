@@ -1,5 +1,6 @@
 package fairlead.manager.lifecycle;
 
+import fairlead.manager.scheduler.Forecast;
 import fairlead.api.Problem;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.ObjectKey;
@@ -25,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  * @param kindIsWatched whether a missing job is known to be missing
  * @param placement the scheduler's latest answer; a dispatch here is not stored yet
  * @param preempted why the current attempt must make way; not stored yet either
- * @param hosts by pod set, where the scheduler counts the pods of an attempt that is yet to be assigned
+ * @param inSightSince since when this manager could see, without a break, the job and the cluster that it is on
+ 
  * @param hubPods the names of its unfinished pods on the hub itself
  * @param avoided clusters that this workload stays away from for now, with the reason
  * @param failing clusters on which its namespace's jobs keep failing, with the reason
@@ -39,7 +41,8 @@ public record Situation(
         @Nullable Placement placement,
         @Nullable Problem preempted,
         Sighting sighting,
-        Map<String, List<String>> hosts,
+        Instant inSightSince,
+        Forecast forecast,
         Set<String> hubPods,
         Map<String, String> avoided,
         Map<String, String> failing,

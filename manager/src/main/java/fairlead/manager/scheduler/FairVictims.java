@@ -23,7 +23,10 @@ final class FairVictims {
     /** A queue that stays within its nominal quota reclaims whatever the shares are. */
     private final boolean reclaims;
 
-    private FairVictims(Trial trial, List<Holder> candidates) {
+    private final boolean mayEvictForShare;
+
+    private FairVictims(Trial trial, List<Holder> candidates, boolean mayEvictForShare) {
+        this.mayEvictForShare = mayEvictForShare;
         this.trial = trial;
         this.candidates = candidates;
         this.reclaims = !trial.ledger.borrows(trial.queue, trial.contested);
@@ -31,12 +34,24 @@ final class FairVictims {
 
     static Optional<List<Victim>> choose(View view, List<Holder> candidates, Supplier<Trial> trials) {
         Trial trial = trials.get();
-        FairVictims search = new FairVictims(trial, candidates);
+        FairVictims search = new FairVictims(trial, candidates, view.applicant.need().restraint() == Restraint.NONE);
         List<Rules.Strategy> strategies = view.rules.fairSharing();
         // The second strategy takes one victim from a queue at most, or it would turn the imbalance round.
         boolean fits = search.evictBy(strategies.get(0), false)
                 || (strategies.size() > 1 && search.evictBy(strategies.get(1), true));
-        return fits ? Optional.of(trial.neededVictims(true)) : Optional.empty();
+        return fits ? Optional.of(trial.neededVictims(victim -> false)) : Optional.empty();
+    }
+
+    /** Whether a victim, queued again, would have no larger a share than the job that evicts it for its share. */
+    static boolean couldStrikeBack(Trial withVictimBack, Victim victim) {
+        if (victim.ground() != Victim.Ground.FAIR_SHARE) {
+            return false;
+        }
+        Ledger ledger = withVictimBack.ledger;
+        Account queue = ledger.queue(victim.holder().queue());
+        Share ours = ledger.share(last(withVictimBack.queue.branchFrom(queue)));
+        return !withVictimBack.borrowsFor(queue, victim.holder())
+                || ours.compareTo(ledger.share(last(queue.branchFrom(withVictimBack.queue)))) >= 0;
     }
 
     /** Returns whether the job fits now. */
@@ -58,7 +73,7 @@ final class FairVictims {
             if (ground.isPresent()) {
                 trial.evict(holder, ground.get());
                 evicted.add(holder.key());
-                if (trial.fits(true)) {
+                if (trial.fits()) {
                     return true;
                 }
             }
@@ -69,6 +84,9 @@ final class FairVictims {
     private Optional<Victim.Ground> ground(Account queue, Holder holder, Rules.Strategy strategy) {
         if (queue.equals(trial.queue)) {
             return Optional.of(Victim.Ground.IN_QUEUE);
+        }
+        if (!trial.borrowsFor(queue, holder)) {
+            return Optional.empty();
         }
         if (reclaims) {
             return Optional.of(Victim.Ground.RECLAIM);
@@ -82,7 +100,7 @@ final class FairVictims {
             case LESS_THAN_OR_EQUAL_TO_FINAL_SHARE -> ours.compareTo(after.share(theirs)) <= 0;
             case LESS_THAN_INITIAL_SHARE -> ours.compareTo(trial.ledger.share(theirs)) < 0;
         };
-        return fairer ? Optional.of(Victim.Ground.FAIR_SHARE) : Optional.empty();
+        return fairer && mayEvictForShare ? Optional.of(Victim.Ground.FAIR_SHARE) : Optional.empty();
     }
 
     /** Descends by the highest share to a queue that has a candidate left. Between equals, other queues go first. */

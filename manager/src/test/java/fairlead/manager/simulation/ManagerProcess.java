@@ -1,5 +1,6 @@
 package fairlead.manager.simulation;
 
+import java.time.Duration;
 import fairlead.api.Names;
 import fairlead.api.kinds.JobKinds;
 import fairlead.api.kube.Change;
@@ -20,6 +21,9 @@ import java.util.function.Consumer;
 
 /** One life of the manager: the production {@link Core}, driven as {@code Leader} and {@code Sessions} drive it. */
 final class ManagerProcess {
+    private static final Policy POLICY =
+            new Policy(Policy.DEFAULT.rules(), Policy.DEFAULT.podsReady(), Optional.empty(), Duration.ofSeconds(12));
+
     private final Timeline time;
     private final Faults faults;
     private final Client hub;
@@ -40,7 +44,7 @@ final class ManagerProcess {
         this.hub = hub;
         this.onCrash = onCrash;
         this.life = new Lifetime(time);
-        this.core = new Core(JobKinds.BUILT_IN, Policy.DEFAULT, Hub.ORIGIN, epoch);
+        this.core = new Core(JobKinds.BUILT_IN, POLICY, Hub.ORIGIN, epoch);
         this.decide = new Soon(time, 5, life.whileAlive(this::decide));
         hub.acquireLease(life, this::lead);
     }

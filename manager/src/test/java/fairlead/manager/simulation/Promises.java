@@ -1,6 +1,7 @@
 package fairlead.manager.simulation;
 
 import fairlead.api.Json;
+import fairlead.api.kube.Conditions;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.queues.HubTypes;
 import java.util.List;
@@ -23,7 +24,10 @@ final class Promises {
     private final boolean onlyOutages;
     private final Map<String, Submission> submissions = new TreeMap<>();
 
+    private final WriteOffs writeOffs;
+
     private Promises(ApiServer hub, List<ApiServer> workers, boolean onlyOutages) {
+        this.writeOffs = new WriteOffs(hub);
         this.hub = hub;
         this.workers = workers;
         this.onlyOutages = onlyOutages;
@@ -37,6 +41,9 @@ final class Promises {
     }
 
     private void changedOnHub(Commit commit) {
+        if (writeOffs.follow(commit)) {
+            submissions.get(Submission.of(commit.after())).endedCopies.clear();
+        }
         if (commit.type().equals(Kube.JOB)) {
             Submission submission = submissions.computeIfAbsent(Submission.of(commit.after()), id -> new Submission());
             submission.hubJob = commit.after();
@@ -46,13 +53,40 @@ final class Promises {
         } else if (commit.type().equals(HubTypes.WORKLOAD)) {
             quotaHolds(commit);
             everyPodIsAdmitted(commit);
+            boolean outranked = Conditions.of(commit.after().path("status"))
+                    .reason("Preempted")
+                    .equals("InClusterQueue");
+            keep(
+                    3,
+                    !outranked || commit.after().at("/spec/priority").asInt() == 0,
+                    "a job of the highest priority is preempted in its own queue",
+                    commit);
+        } else if (commit.type().equals(HubTypes.WORKER_CLUSTER)) {
+            drainedClustersAreEmpty(commit);
         }
+    }
+
+    private void drainedClustersAreEmpty(Commit commit) {
+        hub.all(HubTypes.WORKER_CLUSTER)
+                .filter(Kube::isDrained)
+                .forEach(cluster -> keep(
+                        4,
+                        workers.stream()
+                                .filter(worker -> worker.name().equals(Kube.name(cluster)))
+                                .flatMap(this::ourPods)
+                                .findAny()
+                                .isEmpty(),
+                        "pods run on " + Kube.name(cluster) + ", which is said to be drained",
+                        commit));
     }
 
     private void changedOnWorker(Commit commit) {
         Submission submission = submissions.get(Submission.of(commit.after()));
         if (submission == null) {
             keep(5, !commit.actor().isFairlead(), "someone else's object is touched", commit);
+            return;
+        }
+        if (writeOffs.covers(commit.after())) {
             return;
         }
         if (commit.type().equals(Kube.JOB)) {
@@ -64,14 +98,15 @@ final class Promises {
             keep(3, !kills || !commit.beginsDeletion(), "a pod is killed", commit);
         }
         oneAttemptIsLive(commit);
+        drainedClustersAreEmpty(commit);
         everyPodIsAdmitted(commit);
     }
 
     private void oneAttemptIsLive(Commit commit) {
         Stream<ObjectNode> copies = workers.stream()
                 .flatMap(worker -> worker.all(Kube.JOB))
-                .filter(copy -> !Kube.hasEnded(copy) && !Kube.isDeleting(copy));
-        Set<String> live = Stream.concat(copies, workers.stream().flatMap(Promises::ourPods))
+                .filter(copy -> !Kube.hasEnded(copy) && !Kube.isDeleting(copy) && !writeOffs.covers(copy));
+        Set<String> live = Stream.concat(copies, workers.stream().flatMap(this::ourPods))
                 .filter(object -> Submission.of(object).equals(Submission.of(commit.after())))
                 .map(object -> object.at("/spec/template").isObject()
                         ? Kube.uid(object)
@@ -102,8 +137,9 @@ final class Promises {
         admitted().forEach(workload -> {
             String queue = Json.text(workload.at("/status/admission/clusterQueue"));
             used.merge(queue + "/" + flavor(workload), chargedCpus(workload), Integer::sum);
+            used.merge(flavor(workload), chargedCpus(workload), Integer::sum);
         });
-        used.forEach((quota, cpus) -> keep(4, cpus <= Hub.QUOTA.get(quota), quota + " is overdrawn", commit));
+        used.forEach((quota, cpus) -> keep(4, cpus <= Hub.LIMITS.get(quota), quota + " is overdrawn", commit));
     }
 
     private void everyPodIsAdmitted(Commit commit) {
@@ -131,21 +167,23 @@ final class Promises {
                 .filter(workload -> workload.path("status").has("admission") && !Kube.is(workload, "Finished"));
     }
 
-    private static Stream<ObjectNode> ourPods(ApiServer worker) {
+    private Stream<ObjectNode> ourPods(ApiServer worker) {
         return worker.all(ResourceType.POD)
-                .filter(pod -> Kube.isUnfinished(pod) && !Submission.of(pod).isEmpty());
+                .filter(pod -> Kube.isUnfinished(pod) && !Submission.of(pod).isEmpty() && !writeOffs.covers(pod));
     }
 
     private static String flavor(ObjectNode workload) {
         return Json.text(workload.at("/status/admission/podSetAssignments/0/flavors/cpu"));
     }
 
-    /** Pods that have ended for good are no longer charged. */
+    
+    /** Less those of the pods that it has given back, which is why its pods must fit in this too. */
     private static int chargedCpus(ObjectNode workload) {
-        JsonNode assignment = workload.at("/status/admission/podSetAssignments/0");
-        int pods = assignment.path("count").asInt();
-        int left = pods - workload.at("/status/reclaimablePods/0/count").asInt(0);
-        return assignment.at("/resourceUsage/cpu").asInt() * left / pods;
+        int givenBack = workload.at("/status/reclaimablePods/0/count").asInt(0)
+                * Kube.cpus(workload.at("/spec/podSets/0/template"));
+        return workload.at("/status/admission/podSetAssignments/0/resourceUsage/cpu")
+                        .asInt()
+                - givenBack;
     }
 
     private static void keep(int promise, boolean kept, String breach, Commit commit) {

@@ -39,11 +39,13 @@ final class Simulation {
                 .map(name -> new Worker(name, time, faults, hub))
                 .toList();
         this.users = new Users(time, faults, hub.api());
+        (onlyOutages ? List.of("strict", "shared") : List.of("strict")).forEach(hub::waitForLostWorkers);
         Promises.watch(hub.api(), workerApis(), onlyOutages);
         hub.api().onCommit(commit -> {
-            if (Kube.is(commit.after(), "Evicted")) {
-                evictions.add(Conditions.of(commit.after().path("status")).reason("Evicted"));
-            }
+            Stream.of("Evicted", "Preempted")
+                    .filter(condition -> Kube.is(commit.after(), condition))
+                    .forEach(condition -> evictions.add(
+                            Conditions.of(commit.after().path("status")).reason(condition)));
         });
     }
 
@@ -55,6 +57,7 @@ final class Simulation {
         for (Worker worker : workers) {
             faults.about(30, Fault.AGENT_CRASH, () -> worker.agent().crash());
             faults.about(20, Fault.LINK_DROP, () -> worker.agent().cutLink());
+            faults.about(70, Fault.PARTITION, worker::partition);
             Neighbours.start(time, faults, worker.api());
         }
         time.run(STORM);

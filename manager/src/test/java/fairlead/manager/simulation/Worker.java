@@ -1,5 +1,6 @@
 package fairlead.manager.simulation;
 
+import java.util.Optional;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.Message;
@@ -16,6 +17,7 @@ final class Worker {
     private final Client client;
     private AgentProcess agent;
     private int agents;
+    private boolean partitioned;
 
     Worker(String name, Timeline time, Faults faults, Hub hub) {
         this.time = time;
@@ -37,11 +39,22 @@ final class Worker {
         return agent;
     }
 
+    /** Cuts the worker off from the hub, as a rule for longer than the hub waits. Returns false if it is cut off already. */
+    boolean partition() {
+        if (partitioned) {
+            return false;
+        }
+        partitioned = true;
+        agent.cutLink();
+        time.after(time.millis(15_000, 60_000), () -> partitioned = false);
+        return true;
+    }
+
     private void startAgent() {
         String name = api.name();
         Message.Hello hello = new Message.Hello(Message.VERSION, name + "-agent-" + ++agents, name, "v1.34.0", "test");
         Runnable restart = () -> time.after(time.millis(100, 6000), this::startAgent);
-        agent = new AgentProcess(time, faults, client, () -> hub.manager().dial(name), hello, restart);
+        agent = new AgentProcess(time, faults, client, () -> partitioned ? Optional.empty() : hub.manager().dial(name), hello, restart);
     }
 
     private Reply review(Actor actor, ResourceType type, JsonNode before, ObjectNode after) {

@@ -1,6 +1,5 @@
 package fairlead.api.worker;
 
-import java.util.Collections;
 import fairlead.api.Durations;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Names;
@@ -8,6 +7,7 @@ import fairlead.api.Text;
 import fairlead.api.nodes.LabelSelectors;
 import fairlead.api.nodes.Requirement;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -58,7 +58,8 @@ public record PlacementRules(
                 asked.required,
                 asked.preferred,
                 asked.order,
-                holdRoomAfter.flatMap(ours -> asked.holdRoomAfter.map(theirs -> Collections.max(List.of(ours, theirs)))));
+                holdRoomAfter.flatMap(
+                        ours -> asked.holdRoomAfter.map(theirs -> Collections.max(List.of(ours, theirs)))));
     }
 
     /** The selector of a MultiKueueConfig, if it has one. Throws as {@link #overriddenBy} does. */

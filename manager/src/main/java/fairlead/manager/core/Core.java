@@ -1,6 +1,5 @@
 package fairlead.manager.core;
 
-import fairlead.manager.scheduler.Forecast;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Problem;
 import fairlead.api.Text;
@@ -22,6 +21,7 @@ import fairlead.manager.queues.Catalog;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.Policy;
 import fairlead.manager.queues.Shelf;
+import fairlead.manager.scheduler.Forecast;
 import fairlead.manager.scheduler.Scheduler;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,6 +1,5 @@
 package fairlead.manager.core;
 
-import fairlead.manager.scheduler.Forecast;
 import fairlead.api.Attempt;
 import fairlead.api.Backoff;
 import fairlead.api.Problem;
@@ -21,10 +20,10 @@ import fairlead.manager.queues.Catalog;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.scheduler.Admission;
 import fairlead.manager.scheduler.Claim;
+import fairlead.manager.scheduler.Forecast;
 import fairlead.manager.scheduler.Placement;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;

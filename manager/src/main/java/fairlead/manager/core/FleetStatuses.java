@@ -122,7 +122,9 @@ record FleetStatuses(
 
     /** Those that were moved while it was out of reach may still run there. */
     private int jobsOn(Worker worker) {
-        return Math.max(tallies.byCluster().getOrDefault(worker.name, 0), workers.lostAttempts(worker).size());
+        return Math.max(
+                tallies.byCluster().getOrDefault(worker.name, 0),
+                workers.lostAttempts(worker).size());
     }
 
     private static void drained(Status status, int jobs, Instant deadline) {

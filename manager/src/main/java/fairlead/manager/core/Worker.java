@@ -107,7 +107,8 @@ final class Worker {
                             "KindNotWatched",
                             "Its agent cannot see jobs of kind %s: %s."
                                     .formatted(kind, kinds.faults().getOrDefault(kind, "it has not listed them"))),
-false, Sighting.Loss.NONE);
+                    false,
+                    Sighting.Loss.NONE);
         }
         Sighting.Reported reported = reports.get(attempt);
         return reported == null ? new Sighting.Absent() : reported;
@@ -131,7 +132,7 @@ false, Sighting.Loss.NONE);
                         : profile.drainDeadline().isPresent()
                                 ? "is being drained"
                                 : profile.cordoned() ? "is cordoned" : "";
-        
+
         Site.Contact contact =
                 isInReach() ? Site.Contact.IN_REACH : isExpected() ? Site.Contact.EXPECTED : Site.Contact.LOST;
         return new Site(

@@ -88,7 +88,8 @@ final class Workers {
                 .map(worker -> worker.sighting(attempt, kind, losses.of(worker)))
                 .orElseGet(() -> new Sighting.OutOfReach(
                         new Problem("NotRegistered", "It is no longer registered. Register it again under that name."),
-                        false, losses.ofUnregistered(cluster)));
+                        false,
+                        losses.ofUnregistered(cluster)));
     }
 
     /** What a WorkerCluster should list: all that a lost worker holds, until it has returned and each is accounted for. */

@@ -154,7 +154,10 @@ record Admitted(Situation situation, HubWorkload workload, Admission admission) 
         Standing standing = holding(List.of()).standing().leaving();
         return standing.bound().isEmpty()
                 ? new Claim.None()
-                : new Claim.Holding(new Admission(admission.clusterQueue(), admission.cluster(), List.of(), false), List.of(), standing);
+                : new Claim.Holding(
+                        new Admission(admission.clusterQueue(), admission.cluster(), List.of(), false),
+                        List.of(),
+                        standing);
     }
 
     private Standing.State state(List<PodSet> unbound) {

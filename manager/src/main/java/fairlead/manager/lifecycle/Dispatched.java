@@ -87,7 +87,9 @@ final class Dispatched {
 
     /** The pools without whose new nodes its pods have no room. */
     List<Pool> awaitedPools() {
-        return suitablePools().stream().filter(pool -> situation.forecast().pools().contains(pool.name())).toList();
+        return suitablePools().stream()
+                .filter(pool -> situation.forecast().pools().contains(pool.name()))
+                .toList();
     }
 
     /** The cluster's elastic pools that could add a node for a pod that has none. */

@@ -1,17 +1,17 @@
 package fairlead.manager.lifecycle;
 
-import fairlead.manager.scheduler.Restraint;
-import java.util.Set;
 import fairlead.api.Backoff;
 import fairlead.api.Problem;
 import fairlead.api.kube.Conditions;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.manager.scheduler.Pool;
+import fairlead.manager.scheduler.Restraint;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Why an attempt has to stop, and how long its cluster is avoided afterwards. */
 public final class Evictions {
@@ -34,7 +34,6 @@ public final class Evictions {
     private static final Duration LACK_LIMIT = Duration.ofSeconds(20);
 
     private static final Set<String> FAILED_STARTS = Set.of(REJECTED, UNSCHEDULABLE, LACKING, NO_NEW_NODES);
-    
 
     private static final Backoff AVOID = new Backoff(Duration.ofSeconds(10), Duration.ofMinutes(5));
     /** A copy lost once or twice is someone's tidying; more often, and something there is deleting them. */
@@ -71,7 +70,12 @@ public final class Evictions {
     static Restraint restraintOn(HubWorkload workload) {
         boolean failing = FAILED_STARTS.contains(workload.conditions().reason(HubWorkload.EVICTED));
         return Restraint.after(
-                workload.evictionsFor(HubWorkload.PREEMPTED), failing ? FAILED_STARTS.stream().mapToInt(workload::evictionsFor).sum() : 0);
+                workload.evictionsFor(HubWorkload.PREEMPTED),
+                failing
+                        ? FAILED_STARTS.stream()
+                                .mapToInt(workload::evictionsFor)
+                                .sum()
+                        : 0);
     }
 
     /** Why a job must neither run nor queue, by its owner's wish. */
@@ -150,7 +154,10 @@ public final class Evictions {
             return Optional.empty();
         }
         // Also once the nodes are there, or the job would be withdrawn in the moment before its pods are bound.
-        Duration limit = dispatched.suitablePools().stream().map(Pool::timeout).max(Comparator.naturalOrder()).orElse(STALL_LIMIT);
+        Duration limit = dispatched.suitablePools().stream()
+                .map(Pool::timeout)
+                .max(Comparator.naturalOrder())
+                .orElse(STALL_LIMIT);
         if (waited.compareTo(limit) < 0) {
             return Optional.empty();
         }

@@ -130,7 +130,8 @@ public record HubJob(
                     meta.key().namespace(),
                     pods.stream().map(this::withAntiAffinity).toList(),
                     asks.minCount(),
-                    queue.placement().forJob(meta.annotations()), Evictions.restraintOn(workload),
+                    queue.placement().forJob(meta.annotations()),
+                    Evictions.restraintOn(workload),
                     avoided));
         } catch (InvalidInputException malformed) {
             return Resolved.broken("Misconfigured", "%s cannot be queued. %s".formatted(this, malformed.getMessage()));

@@ -77,7 +77,9 @@ public final class Lifecycle {
             return new Claim.None();
         }
         if (workload.isFinished() && situation.hubPods().isEmpty()) {
-            return workload.admission() == null ? new Claim.None() : new Admitted(situation, workload, workload.admission()).afterItsEnd();
+            return workload.admission() == null
+                    ? new Claim.None()
+                    : new Admitted(situation, workload, workload.admission()).afterItsEnd();
         }
         if (situation.placement() instanceof Placement.Dispatch dispatch) {
             return dispatch.holding();

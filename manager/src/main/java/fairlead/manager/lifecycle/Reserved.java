@@ -1,13 +1,13 @@
 package fairlead.manager.lifecycle;
 
 import fairlead.api.Backoff;
-import java.time.Duration;
 import fairlead.api.Problem;
 import fairlead.manager.queues.Resolved;
 import fairlead.manager.scheduler.Claim;
 import fairlead.manager.scheduler.Placement;
 import fairlead.manager.scheduler.QuotaQueue;
 import fairlead.manager.scheduler.Standing;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -63,7 +63,10 @@ record Reserved(Admitted admitted) {
         return queue(job)
                 .found()
                 .filter(queue -> listsTheChecksOf(queue) && pending(queue).isEmpty())
-                .flatMap(queue -> job.need(queue, admitted.workload(), admitted.grants().podSets(),
+                .flatMap(queue -> job.need(
+                                queue,
+                                admitted.workload(),
+                                admitted.grants().podSets(),
                                 admitted.situation().avoidedIn(queue))
                         .found())
                 .<Claim>map(need ->
@@ -111,7 +114,8 @@ record Reserved(Admitted admitted) {
     private Resolved<QuotaQueue> queue(HubJob job) {
         return Queued.queue(admitted.situation(), job, admitted.workload())
                 .then(queue -> queue.name().equals(admitted.admission().clusterQueue())
-                        ? job.need(queue, admitted.workload(), job.podSets(), Map.of()).then(need -> new Resolved.Found<>(queue))
+                        ? job.need(queue, admitted.workload(), job.podSets(), Map.of())
+                                .then(need -> new Resolved.Found<>(queue))
                         : Resolved.broken("Misconfigured", "The job's LocalQueue leads to another ClusterQueue now."));
     }
 }

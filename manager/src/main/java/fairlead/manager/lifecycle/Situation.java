@@ -1,6 +1,5 @@
 package fairlead.manager.lifecycle;
 
-import fairlead.manager.scheduler.Forecast;
 import fairlead.api.Problem;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.ObjectKey;
@@ -8,6 +7,7 @@ import fairlead.api.kube.Request;
 import fairlead.manager.queues.Catalog;
 import fairlead.manager.queues.Policy;
 import fairlead.manager.scheduler.Claim;
+import fairlead.manager.scheduler.Forecast;
 import fairlead.manager.scheduler.Placement;
 import fairlead.manager.scheduler.QuotaQueue;
 import fairlead.manager.scheduler.Rank;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param placement the scheduler's latest answer; a dispatch here is not stored yet
  * @param preempted why the current attempt must make way; not stored yet either
  * @param inSightSince since when this manager could see, without a break, the job and the cluster that it is on
- 
+ *
  * @param hubPods the names of its unfinished pods on the hub itself
  * @param avoided clusters that this workload stays away from for now, with the reason
  * @param failing clusters on which its namespace's jobs keep failing, with the reason

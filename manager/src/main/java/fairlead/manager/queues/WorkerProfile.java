@@ -32,8 +32,8 @@ public record WorkerProfile(
         Optional<Problem> drainFault,
         List<Pool> pools,
         Optional<Problem> poolFault) {
-    public static final WorkerProfile PLAIN =
-            new WorkerProfile(Map.of(), 0, false, false, Optional.empty(), Optional.empty(), List.of(), Optional.empty());
+    public static final WorkerProfile PLAIN = new WorkerProfile(
+            Map.of(), 0, false, false, Optional.empty(), Optional.empty(), List.of(), Optional.empty());
 
     private static final int DEFAULT_POD_SLOTS = 110;
     private static final int DEFAULT_TIMEOUT_SECONDS = 600;
@@ -64,7 +64,8 @@ public record WorkerProfile(
                 Meta.of(object).labels(),
                 spec.path("cost").asInt(0),
                 spec.path("cordon").asBoolean(false) || drainFault.isPresent(),
-                spec.path("givenUp").asBoolean(false), deadline,
+                spec.path("givenUp").asBoolean(false),
+                deadline,
                 drainFault,
                 List.copyOf(pools),
                 fault);

@@ -36,7 +36,7 @@ public sealed interface Claim {
      * All that decides whether a job fits, so that equal needs get equal answers.
      *
      * @param minCount the fewest pods that its first pod set can do with, if that is fewer than it asks for
-     
+     *
      * @param avoided clusters to pass over for now, with the reason
      */
     record Need(
@@ -45,6 +45,7 @@ public sealed interface Claim {
             String namespace,
             List<PodSet> podSets,
             OptionalInt minCount,
-            PlacementRules rules, Restraint restraint,
+            PlacementRules rules,
+            Restraint restraint,
             Map<String, String> avoided) {}
 }

@@ -1,25 +1,25 @@
 package fairlead.manager.scheduler;
 
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.nodes.NodeRoom;
+import fairlead.api.nodes.PodSet;
+import fairlead.api.resources.Resources;
 import java.util.Collection;
-import java.util.function.BinaryOperator;
 import java.util.Collections;
-import java.util.stream.Collectors;
-import java.util.function.Function;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
-import fairlead.api.nodes.NodeRoom;
-import org.jspecify.annotations.Nullable;
-import fairlead.api.kube.ObjectKey;
 import java.util.Objects;
 import java.util.Optional;
-import fairlead.api.nodes.PodSet;
-import java.util.function.Predicate;
-import fairlead.api.resources.Resources;
 import java.util.Set;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Says whether a job would fit one cluster without certain victims. It is asked once for each victim added or spared, and
@@ -56,7 +56,8 @@ final class Clearing implements Predicate<List<Holder>> {
         if (enough != null && gone.keySet().containsAll(enough)) {
             return true;
         }
-        if (IntStream.range(0, places.length).anyMatch(i -> places[i] < podSets.get(i).count())) {
+        if (IntStream.range(0, places.length)
+                .anyMatch(i -> places[i] < podSets.get(i).count())) {
             return false;
         }
         Optional<Fit> fit = pack.apply(victims);
@@ -64,7 +65,9 @@ final class Clearing implements Predicate<List<Holder>> {
         if (fit.isPresent() && cluster.keepsItsPromises()) {
             Set<String> used = fit.get().landings().nodes();
             enough = victims.stream()
-                    .filter(victim -> cluster.awaits(victim.key()) || !Collections.disjoint(used, victim.standing().bound().keySet()))
+                    .filter(victim -> cluster.awaits(victim.key())
+                            || !Collections.disjoint(
+                                    used, victim.standing().bound().keySet()))
                     .map(Holder::key)
                     .collect(Collectors.toSet());
         }
@@ -84,8 +87,10 @@ final class Clearing implements Predicate<List<Holder>> {
 
     private void adjust(Holder holder, BinaryOperator<Resources> change) {
         if (holder.cluster().equals(cluster.name())) {
-            holder.standing().bound().forEach((name, taken) -> Optional.ofNullable(nodes.get(name))
-                    .ifPresent(node -> put(node.with(change.apply(node.free(), taken), List.of()))));
+            holder.standing()
+                    .bound()
+                    .forEach((name, taken) -> Optional.ofNullable(nodes.get(name))
+                            .ifPresent(node -> put(node.with(change.apply(node.free(), taken), List.of()))));
         }
     }
 

@@ -136,7 +136,10 @@ final class ClusterRoom {
         forecast();
         return promised.entrySet().stream().allMatch(promise -> {
             Landings landings = expected.getOrDefault(promise.getKey(), Landings.NONE);
-            return landings.pods() == promise.getValue().stream().mapToLong(PodSet::count).sum()
+            return landings.pods()
+                            == promise.getValue().stream()
+                                    .mapToLong(PodSet::count)
+                                    .sum()
                     && reported.keySet().containsAll(landings.nodes());
         });
     }
@@ -146,7 +149,9 @@ final class ClusterRoom {
         if (!awaits(workload) || !forecast().canGrow()) {
             return Set.of();
         }
-        return expected.getOrDefault(workload, Landings.NONE).nodes().stream().flatMap(node -> Pool.of(node).stream()).collect(Collectors.toSet());
+        return expected.getOrDefault(workload, Landings.NONE).nodes().stream()
+                .flatMap(node -> Pool.of(node).stream())
+                .collect(Collectors.toSet());
     }
 
     /** By pod set, the host names of the nodes that the forecast gives a workload, the one filled last at the end. */

@@ -34,7 +34,8 @@ final class FairVictims {
 
     static Optional<List<Victim>> choose(View view, List<Holder> candidates, Supplier<Trial> trials) {
         Trial trial = trials.get();
-        FairVictims search = new FairVictims(trial, candidates, view.applicant.need().restraint() == Restraint.NONE);
+        FairVictims search =
+                new FairVictims(trial, candidates, view.applicant.need().restraint() == Restraint.NONE);
         List<Rules.Strategy> strategies = view.rules.fairSharing();
         // The second strategy takes one victim from a queue at most, or it would turn the imbalance round.
         boolean fits = search.evictBy(strategies.get(0), false)

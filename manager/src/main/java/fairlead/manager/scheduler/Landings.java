@@ -1,12 +1,12 @@
 package fairlead.manager.scheduler;
 
-import java.util.stream.Collectors;
-import java.util.Set;
 import fairlead.api.nodes.NodeRoom;
 import fairlead.api.nodes.PodSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** By pod set, how many of its pods go to each node, in the order in which the nodes were filled. */
 record Landings(Map<String, Map<String, Integer>> byPodSet) {
@@ -17,11 +17,16 @@ record Landings(Map<String, Map<String, Integer>> byPodSet) {
     }
 
     Set<String> nodes() {
-        return byPodSet.values().stream().flatMap(byNode -> byNode.keySet().stream()).collect(Collectors.toSet());
+        return byPodSet.values().stream()
+                .flatMap(byNode -> byNode.keySet().stream())
+                .collect(Collectors.toSet());
     }
 
     long pods() {
-        return byPodSet.values().stream().flatMap(byNode -> byNode.values().stream()).mapToLong(pods -> pods).sum();
+        return byPodSet.values().stream()
+                .flatMap(byNode -> byNode.values().stream())
+                .mapToLong(pods -> pods)
+                .sum();
     }
 
     Landings and(Landings other) {

@@ -11,7 +11,9 @@ final class Obstacles {
     enum Kind {
         FLAVOR("NoMatchingFlavor", "Change the pods' selector or tolerations, or add a flavor."),
         NEVER_QUOTA("ExceedsMaxQuota", "Ask for less, or raise the quota."),
-        NEVER_ROOM(Placement.Wait.FITS_NO_CLUSTER, "That is with every node empty. Ask for less, or add nodes or an elastic pool."),
+        NEVER_ROOM(
+                Placement.Wait.FITS_NO_CLUSTER,
+                "That is with every node empty. Ask for less, or add nodes or an elastic pool."),
         QUOTA("WaitingForQuota", "The job starts when quota is returned or raised."),
         ROOM("WaitingForCapacity", "The job starts when a cluster has room.");
 

@@ -125,7 +125,8 @@ final class Planner {
         if (fit.isPresent() || view.queue.isHubLocal()) {
             return start(choice, fit);
         }
-        List<Room> ever = view.clusters.possible().stream().map(ClusterRoom::empty).toList();
+        List<Room> ever =
+                view.clusters.possible().stream().map(ClusterRoom::empty).toList();
         if (!ever.isEmpty() && Fit.best(choice.gang(), ever).isEmpty()) {
             obstacles.noteNoRoom(Obstacles.Kind.NEVER_ROOM, choice.gang(), ever);
             return new Plan.Wait(obstacles.explain(view), true);

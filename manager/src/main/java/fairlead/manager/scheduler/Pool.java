@@ -1,6 +1,5 @@
 package fairlead.manager.scheduler;
 
-import java.util.Optional;
 import fairlead.api.nodes.NodeRoom;
 import fairlead.api.nodes.NodeTaint;
 import fairlead.api.nodes.PodShape;
@@ -9,6 +8,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 

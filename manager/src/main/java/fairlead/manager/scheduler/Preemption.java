@@ -68,8 +68,11 @@ final class Preemption {
         }
         // Nobody is evicted to make up for what is held for a starving job. One that lacks only that waits.
         Preemption preemption = new Preemption(view.withoutHolds(), choice);
-        return preemption.victims()
-                .flatMap(victims -> victims.isEmpty() ? new Preemption(view, choice).withoutVictims() : preemption.planFor(victims));
+        return preemption
+                .victims()
+                .flatMap(victims -> victims.isEmpty()
+                        ? new Preemption(view, choice).withoutVictims()
+                        : preemption.planFor(victims));
     }
 
     /** The plan to take this very room, if those that are leaving free it, and the quota too. */
@@ -127,13 +130,16 @@ final class Preemption {
     /** Victims on other clusters are taken only for quota that those on this one cannot free. */
     private Optional<List<Victim>> freeing(ClusterRoom cluster, List<Holder> candidates, List<Holder> forQuota) {
         Predicate<Holder> isHere = holder -> holder.cluster().equals(cluster.name());
-        
+
         List<Holder> here = candidates.stream().filter(isHere).toList();
         if (here.isEmpty()) {
             return Optional.empty();
         }
         Clearing hasRoomWithout = new Clearing(
-                choice.gang(), cluster, leaving, gone -> View.fit(choice.gang(), List.of(view.room(cluster, withLeavers(gone)))));
+                choice.gang(),
+                cluster,
+                leaving,
+                gone -> View.fit(choice.gang(), List.of(view.room(cluster, withLeavers(gone)))));
         if (!hasRoomWithout.test(here)) {
             return Optional.empty();
         }

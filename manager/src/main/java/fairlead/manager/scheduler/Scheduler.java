@@ -47,7 +47,8 @@ public final class Scheduler {
         // What is set aside rests on the flavors and checks of its queue.
         changed |= earmarks.dropIf(queue -> !Objects.equals(active.get(queue), queues.get(queue)))
                 || !active.equals(queues);
-        redeemed.values().removeIf(earmark -> !Objects.equals(active.get(earmark.queue()), queues.get(earmark.queue())));
+        redeemed.values()
+                .removeIf(earmark -> !Objects.equals(active.get(earmark.queue()), queues.get(earmark.queue())));
         queues = Map.copyOf(active);
     }
 

@@ -1,16 +1,17 @@
 package fairlead.manager.core;
 
+import static fairlead.manager.Manifests.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import fairlead.api.Attempt;
-import fairlead.api.protocol.AttemptReport;
-import org.junit.jupiter.api.BeforeEach;
 import fairlead.api.kube.Conditions;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.protocol.AttemptReport;
+import fairlead.api.protocol.AttemptReport.Phase;
 import java.time.Duration;
 import java.util.Map;
-import fairlead.api.kube.ObjectKey;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import fairlead.api.protocol.AttemptReport.Phase;
-import static fairlead.manager.Manifests.yaml;
 
 class FailingWorkerTest extends Bench {
     private Agent first;
@@ -65,7 +66,8 @@ class FailingWorkerTest extends Bench {
             Attempt attempt = submit(gang(name, 1, 1));
             assertThat(worker.assigned()).contains(attempt);
             var status = yaml("conditions: [{type: %s, status: 'True'}]".formatted(outcome));
-            worker.say(new AttemptReport(attempt, new ObjectKey("ml", name), Phase.ENDED, status, Map.of(), Map.of(), false, false, ""));
+            worker.say(new AttemptReport(
+                    attempt, new ObjectKey("ml", name), Phase.ENDED, status, Map.of(), Map.of(), false, false, ""));
             worker.say(report(attempt, Phase.GONE));
         }
     }

@@ -144,7 +144,8 @@ class MakingWayTest extends Bench {
         var second = connect("worker2");
         second.say(node("n1", 0, ""), filling(submit(gang("bystander", 1, 8))));
         var ended = report(victim, Phase.ENDED);
-        first.say(new AttemptReport(victim, ended.job(), Phase.ENDED, ended.status(), Map.of(), Map.of("n1", gpus(8)), false, false, ""));
+        first.say(new AttemptReport(
+                victim, ended.job(), Phase.ENDED, ended.status(), Map.of(), Map.of("n1", gpus(8)), false, false, ""));
         assertThat(workloadConditions().isTrue("Finished")).isTrue();
 
         submit(gang("urgent", 1, 8, URGENT));

@@ -69,6 +69,7 @@ class PreemptionForRoomTest extends Simulation {
         Job urgent = submit(URGENT);
         settle();
         Job rival = submit(in("b").gpus(8).priority(99));
+        reportsLag = true;
         letVictimsLeave();
 
         urgent.loseItsAdmission();

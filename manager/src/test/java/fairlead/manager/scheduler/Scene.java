@@ -104,7 +104,9 @@ abstract class Scene {
                 "ml",
                 Stream.of(podSets).map(Pods::build).toList(),
                 OptionalInt.empty(),
-                PlacementRules.DEFAULT, Restraint.NONE, avoided);
+                PlacementRules.DEFAULT,
+                Restraint.NONE,
+                avoided);
         scheduler.setClaim(key, new Claim.Waiting(new Rank(priority, created, arrivals++), Instant.EPOCH, need));
         return new Job(key);
     }

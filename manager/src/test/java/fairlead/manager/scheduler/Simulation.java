@@ -347,7 +347,15 @@ class Simulation {
             Resolved<QuotaQueue> queue = catalog().clusterQueue(ask.queue());
             assertThat(queue.fault()).isEmpty();
             PlacementRules placement = queue.found().orElseThrow().placement().forJob(ask.annotations());
-            return new Claim.Need(ask.queue(), "batch/job", "ml", podSets, ask.minCount(), placement, Restraint.after(evictions, 0), Map.of());
+            return new Claim.Need(
+                    ask.queue(),
+                    "batch/job",
+                    "ml",
+                    podSets,
+                    ask.minCount(),
+                    placement,
+                    Restraint.after(evictions, 0),
+                    Map.of());
         }
 
         private void take(Placement placement) {
@@ -368,7 +376,12 @@ class Simulation {
 
         private void bind() {
             SimulatedCluster cluster = clusters.get(held.admission().cluster());
-            isBound = isBound || (cluster != null && cluster.bind(key, held.unbound(), scheduler.forecastOf(key).hosts()));
+            isBound = isBound
+                    || (cluster != null
+                            && cluster.bind(
+                                    key,
+                                    held.unbound(),
+                                    scheduler.forecastOf(key).hosts()));
         }
 
         private void report() {

@@ -56,14 +56,17 @@ class StarvationTest extends Simulation {
     void aJobCanPutItsHoldOffButNotBringItForward() {
         annotateQueue("gangs", Names.HOLD_ROOM_ANNOTATION, "5m");
         Ask small = in("crumbs").gpus(2);
-        assertThat(minutesUntilItStarts(GANG.annotated(Names.HOLD_ROOM_ANNOTATION, "0s"), small, 1)).isBetween(5, 5 + 8);
+        assertThat(minutesUntilItStarts(GANG.annotated(Names.HOLD_ROOM_ANNOTATION, "0s"), small, 1))
+                .isBetween(5, 5 + 8);
 
         jobs.forEach(Job::end);
-        assertThat(minutesUntilItStarts(GANG.annotated(Names.HOLD_ROOM_ANNOTATION, "20m"), small, 1)).isBetween(20, 20 + 8);
+        assertThat(minutesUntilItStarts(GANG.annotated(Names.HOLD_ROOM_ANNOTATION, "20m"), small, 1))
+                .isBetween(20, 20 + 8);
 
         jobs.forEach(Job::end);
         annotateQueue("gangs", Names.HOLD_ROOM_ANNOTATION, "Never");
-        assertThat(minutesUntilItStarts(GANG.annotated(Names.HOLD_ROOM_ANNOTATION, "5m"), small, 1)).isEqualTo(Integer.MAX_VALUE);
+        assertThat(minutesUntilItStarts(GANG.annotated(Names.HOLD_ROOM_ANNOTATION, "5m"), small, 1))
+                .isEqualTo(Integer.MAX_VALUE);
     }
 
     @Test

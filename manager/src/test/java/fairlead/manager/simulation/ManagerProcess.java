@@ -1,6 +1,5 @@
 package fairlead.manager.simulation;
 
-import java.time.Duration;
 import fairlead.api.Names;
 import fairlead.api.kinds.JobKinds;
 import fairlead.api.kube.Change;
@@ -10,6 +9,7 @@ import fairlead.manager.core.Core;
 import fairlead.manager.core.Effect;
 import fairlead.manager.core.Event;
 import fairlead.manager.queues.Policy;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

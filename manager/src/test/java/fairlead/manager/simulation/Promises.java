@@ -11,7 +11,6 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -176,7 +175,6 @@ final class Promises {
         return Json.text(workload.at("/status/admission/podSetAssignments/0/flavors/cpu"));
     }
 
-    
     /** Less those of the pods that it has given back, which is why its pods must fit in this too. */
     private static int chargedCpus(ObjectNode workload) {
         int givenBack = workload.at("/status/reclaimablePods/0/count").asInt(0)

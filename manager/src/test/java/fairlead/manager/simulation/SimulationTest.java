@@ -50,7 +50,8 @@ class SimulationTest {
                             "RejectedByWorker",
                             "UnschedulableOnWorker",
                             "CopyLost",
-                            "ClusterDrained", "WorkerLost",
+                            "ClusterDrained",
+                            "WorkerLost",
                             "InClusterQueue",
                             "InCohortReclamation");
         }

@@ -1,10 +1,10 @@
 package fairlead.manager.simulation;
 
-import java.util.Optional;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.Message;
 import java.util.List;
+import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -54,7 +54,13 @@ final class Worker {
         String name = api.name();
         Message.Hello hello = new Message.Hello(Message.VERSION, name + "-agent-" + ++agents, name, "v1.34.0", "test");
         Runnable restart = () -> time.after(time.millis(100, 6000), this::startAgent);
-        agent = new AgentProcess(time, faults, client, () -> partitioned ? Optional.empty() : hub.manager().dial(name), hello, restart);
+        agent = new AgentProcess(
+                time,
+                faults,
+                client,
+                () -> partitioned ? Optional.empty() : hub.manager().dial(name),
+                hello,
+                restart);
     }
 
     private Reply review(Actor actor, ResourceType type, JsonNode before, ObjectNode after) {

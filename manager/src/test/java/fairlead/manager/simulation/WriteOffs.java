@@ -1,11 +1,11 @@
 package fairlead.manager.simulation;
 
-import java.util.HashSet;
-import fairlead.manager.queues.HubTypes;
 import fairlead.api.Json;
-import tools.jackson.databind.JsonNode;
 import fairlead.api.Names;
+import fairlead.manager.queues.HubTypes;
+import java.util.HashSet;
 import java.util.Set;
+import tools.jackson.databind.JsonNode;
 
 /**
  * The one exception to the promises: attempts that the hub has let go of while their worker was lost. An attempt counts only if
@@ -27,19 +27,27 @@ final class WriteOffs {
         if (!commit.type().equals(HubTypes.WORKLOAD) || !before.path("status").has("admission")) {
             return false;
         }
-        int evictions = before.at("/status/schedulingStats").findValues("count").stream().mapToInt(JsonNode::asInt).sum();
+        int evictions = before.at("/status/schedulingStats").findValues("count").stream()
+                .mapToInt(JsonNode::asInt)
+                .sum();
         String attempt = Kube.uid(before) + "/" + (evictions + 1);
-        boolean letGo = !commit.after().path("status").has("admission") || Kube.finalizers(commit.after()).isEmpty();
-        return letGo && noted.contains(attempt) && requeues(Json.text(before.at("/status/admission/clusterQueue"))) && attempts.add(attempt);
+        boolean letGo = !commit.after().path("status").has("admission")
+                || Kube.finalizers(commit.after()).isEmpty();
+        return letGo
+                && noted.contains(attempt)
+                && requeues(Json.text(before.at("/status/admission/clusterQueue")))
+                && attempts.add(attempt);
     }
 
     boolean covers(JsonNode copyOrPod) {
         return !attempts.isEmpty()
-                && attempts.contains(Kube.label(copyOrPod, Names.WORKLOAD_UID_LABEL) + "/" + Kube.label(copyOrPod, Names.ATTEMPT_LABEL));
+                && attempts.contains(Kube.label(copyOrPod, Names.WORKLOAD_UID_LABEL) + "/"
+                        + Kube.label(copyOrPod, Names.ATTEMPT_LABEL));
     }
 
     private boolean requeues(String queue) {
         return hub.all(HubTypes.CLUSTER_QUEUE)
-                .anyMatch(object -> Kube.name(object).equals(queue) && !object.at("/metadata/annotations").has(Names.ON_WORKER_LOST_ANNOTATION));
+                .anyMatch(object -> Kube.name(object).equals(queue)
+                        && !object.at("/metadata/annotations").has(Names.ON_WORKER_LOST_ANNOTATION));
     }
 }

@@ -7,7 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import fairlead.api.kube.Conditions;
 import fairlead.e2e.Alone;
 import fairlead.e2e.sandbox.Sandbox;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 
@@ -16,9 +20,7 @@ class KueueManifestsIT extends Scenario {
     @Test
     @Alone
     void kueuesOwnMultiKueueSetupAppliesUnchangedAndRunsItsSampleJob(Sandbox sandbox) {
-        String upstream = System.getenv("FAIRLEAD_UPSTREAM");
-        Assumptions.assumeTrue(upstream != null, "FAIRLEAD_UPSTREAM does not name a folder with Kueue's samples");
-        Path samples = Path.of(upstream, "examples", "kueue-v0.19.2");
+        Path samples = samples();
         String setup = samples.resolve("multikueue/multikueue-setup.yaml").toString();
         // The sample registers its worker under a name of its own, with the Secret worker1-secret.
         String registration = fleet.hub().kubectl("apply", "view-last-applied", "multikueuecluster/worker1");
@@ -46,6 +48,27 @@ class KueueManifestsIT extends Scenario {
         assertThat(sandbox.worker("worker1").controlPlane().audit().writes())
                 .filteredOn(write -> write.createdPod() && write.name().startsWith("sample-job-"))
                 .hasSize(3);
+    }
+
+    @Test
+    void eachOfKueuesAdminExamplesIsAccepted() throws IOException {
+        List<Path> files;
+        try (Stream<Path> listed = Files.list(samples().resolve("admin"))) {
+            files = listed.sorted().toList();
+        }
+        assertThat(files).isNotEmpty();
+
+        // One at a time, since they share names. One has a generateName, which only create takes.
+        for (Path file : files) {
+            List<String> created = fleet.hub()
+                    .kubectl("create", "--output=name", "--filename=" + file)
+                    .lines()
+                    .toList();
+            assertThat(created).as(file.toString()).hasSameSizeAs(Manifest.all(file));
+            fleet.hub()
+                    .kubectl(Stream.concat(Stream.of("delete", "--namespace=default"), created.stream())
+                            .toArray(String[]::new));
+        }
     }
 
     @Test
@@ -92,10 +115,16 @@ class KueueManifestsIT extends Scenario {
     void fieldsThatFairleadDoesNotActOnAreReported() {
         tenant.open();
 
-        tenant.kubectl(
-                "patch", "clusterqueue", tenant.name, "--type=merge", "-p", "{\"spec\":{\"cohortName\":\"research\"}}");
+        tenant.editQueue("{cohortName: NAME, admissionScope: {admissionMode: UsageBasedAdmissionFairSharing}}");
 
         eventually(() -> assertThat(Conditions.of(tenant.clusterQueueStatus()).message("FieldsIgnored"))
-                .contains("spec.cohortName"));
+                .contains("spec.admissionScope.admissionMode")
+                .doesNotContain("cohortName"));
+    }
+
+    private static Path samples() {
+        String upstream = System.getenv("FAIRLEAD_UPSTREAM");
+        Assumptions.assumeTrue(upstream != null, "FAIRLEAD_UPSTREAM does not name a folder with Kueue's samples");
+        return Path.of(upstream, "examples", "kueue-v0.19.2");
     }
 }

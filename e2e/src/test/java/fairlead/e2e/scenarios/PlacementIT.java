@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Names;
 import fairlead.e2e.Alone;
-import fairlead.e2e.Slow;
 import fairlead.e2e.cluster.Kubelet;
 import fairlead.e2e.cluster.SimulatedNode;
 import fairlead.e2e.sandbox.Sandbox;
@@ -136,16 +135,17 @@ class PlacementIT extends Scenario {
     }
 
     @Test
-    @Slow
     void aJobWhoseNamespaceNoWorkerHasSaysSoAndRunsOnceOneHas() {
         tenant.createQueue(10, "{}", "worker1", "worker2");
         Submitted job = tenant.submit(job("homeless").brief());
         job.awaitWaiting(
-                "WaitingForCapacity", "worker2 refused the copy: namespaces \"%s\" not found".formatted(tenant.name));
+                "WaitingForCapacity",
+                "worker1 has no namespace %1$s; worker2 has no namespace %1$s".formatted(tenant.name));
 
         tenant.createNamespace(worker2);
 
         assertThat(job.awaitEnd("Complete").cluster()).isEqualTo("worker2");
+        assertThat(job.evictions()).as("attempts spent on finding that out").isEmpty();
     }
 
     @Test
@@ -218,7 +218,7 @@ class PlacementIT extends Scenario {
                 job("tolerant").selecting("pool", "extra").brief().withPod(pod -> pod.setTolerations(List.of(spot))));
 
         assertThat(tolerant.awaitEnd("Complete").cluster()).isEqualTo("worker1");
-        careful.awaitWaiting("WaitingForCapacity", "nearest: worker1, spot=true:NoSchedule");
+        careful.awaitWaiting("FitsNoCluster", "nearest: worker1, spot=true:NoSchedule");
 
         nodes.add("worker2", SimulatedNode.named("steady").label("pool", "extra"));
         assertThat(careful.awaitEnd("Complete").cluster()).isEqualTo("worker2");

@@ -10,6 +10,7 @@ import fairlead.api.kube.Conditions;
 import fairlead.e2e.Fleet;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.util.Collections;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 
@@ -59,6 +60,22 @@ interface Queued {
             assertThat(conditions.reason("QuotaReserved")).isEqualTo(reason);
         });
         assertThat(cluster()).isEmpty();
+    }
+
+    /** The reason for each attempt that has been withdrawn and has stopped. */
+    default List<String> evictions() {
+        return workload()
+                .at("/status/schedulingStats/evictions")
+                .valueStream()
+                .flatMap(entry ->
+                        Collections.nCopies(entry.path("count").asInt(0), Json.text(entry.path("reason"))).stream())
+                .toList();
+    }
+
+    default void awaitEvent(String reason, String text) {
+        eventually(() -> assertThat(events())
+                .as("events of %s; Workload: %s", name(), workload().path("status"))
+                .anyMatch(event -> event.startsWith(reason + ":") && event.contains(text)));
     }
 
     default List<String> events() {

@@ -14,6 +14,13 @@ import java.util.concurrent.atomic.AtomicReference;
 
 /** A Job on the hub, and what can be seen of it across the fleet. */
 record Submitted(Fleet fleet, String namespace, String name, String uid) implements Queued {
+    /** One that a manifest has created. */
+    static Submitted find(Fleet fleet, String namespace, String name) {
+        Job job = new Submitted(fleet, namespace, name, "").onHub();
+        assertThat(job).as("Job %s/%s on the hub", namespace, name).isNotNull();
+        return new Submitted(fleet, namespace, name, job.getMetadata().getUid());
+    }
+
     Job onHub() {
         return on(fleet.hub());
     }
@@ -53,6 +60,22 @@ record Submitted(Fleet fleet, String namespace, String name, String uid) impleme
 
     Pod awaitRunning() {
         return awaitRunning(1);
+    }
+
+    /** Waits until the fleet runs exactly this many of its pods, and returns them. */
+    List<Pod> awaitPods(int count) {
+        eventually(() -> assertThat(runningPods())
+                .as("running pods of %s; Workload: %s", name, workload().path("status"))
+                .hasSize(count));
+        return runningPods();
+    }
+
+    /** On the workers. */
+    List<Pod> runningPods() {
+        return fleet.workers().stream()
+                .flatMap(worker -> podsOn(worker).stream())
+                .filter(pod -> "Running".equals(pod.getStatus().getPhase()))
+                .toList();
     }
 
     /** Lets the running pod succeed, and waits for the hub to show it. */

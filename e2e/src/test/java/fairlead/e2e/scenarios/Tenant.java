@@ -11,6 +11,8 @@ import io.fabric8.kubernetes.api.model.DeletionPropagation;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -119,6 +121,29 @@ final class Tenant {
     /** Applies manifests on the hub, with NAME standing for the tenant's. */
     void apply(String manifests) {
         fleet.hub().apply(manifests.replace("NAME", name));
+    }
+
+    /** Merges YAML into the spec of the tenant's ClusterQueue. */
+    void editQueue(String spec) {
+        patch("ClusterQueue", name, "{spec: %s}".formatted(spec.replace("NAME", name)));
+    }
+
+    /** Merges YAML into a cluster-scoped Kueue object. */
+    private void patch(String kind, String object, String yaml) {
+        fleet.hub()
+                .client()
+                .genericKubernetesResources("kueue.x-k8s.io/v1beta2", kind)
+                .withName(object)
+                .patch(
+                        PatchContext.of(PatchType.JSON_MERGE),
+                        Manifest.parse(yaml).toString());
+    }
+
+    /** Lets the queue's jobs preempt those of a lower priority, and makes a priority class of the tenant's name. */
+    void allowPreemption() {
+        createAll(
+                "{apiVersion: kueue.x-k8s.io/v1beta2, kind: WorkloadPriorityClass, metadata: {name: NAME}, value: 100}");
+        editQueue("{preemption: {withinClusterQueue: LowerPriority}}");
     }
 
     String kubectl(String... arguments) {

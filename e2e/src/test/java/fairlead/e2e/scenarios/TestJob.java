@@ -87,6 +87,10 @@ final class TestJob {
         return with(it -> it.getMetadata().getLabels().put(key, value));
     }
 
+    TestJob annotated(String key, String value) {
+        return with(it -> it.getMetadata().getAnnotations().put(key, value));
+    }
+
     TestJob withPod(Consumer<PodSpec> change) {
         return with(it -> change.accept(it.getSpec().getTemplate().getSpec()));
     }

@@ -46,12 +46,25 @@ class UpstreamConformanceIT {
     /** Kueue's own would replace Fairlead's, and the two releases of Trainer have the same names. */
     private static final List<String> CRDS_LEFT_OUT = List.of("kueue-", "trainer-v2.2");
 
-    /** It covers {@code pods}, so that pod sets which request nothing get the flavor too. */
+    /**
+     * It covers {@code pods}, so that pod sets which request nothing get a flavor too. The second flavor is for those
+     * that ask for a topology.
+     */
     private static final String QUEUE = """
             apiVersion: kueue.x-k8s.io/v1beta2
             kind: ResourceFlavor
             metadata: {name: all}
             spec: {nodeLabels: {pool: roomy}, tolerations: [{key: flavor, operator: Exists}]}
+            ---
+            apiVersion: kueue.x-k8s.io/v1beta2
+            kind: Topology
+            metadata: {name: hosts}
+            spec: {levels: [{nodeLabel: kubernetes.io/hostname}]}
+            ---
+            apiVersion: kueue.x-k8s.io/v1beta2
+            kind: ResourceFlavor
+            metadata: {name: by-host}
+            spec: {topologyName: hosts, nodeLabels: {pool: roomy}, tolerations: [{key: flavor, operator: Exists}]}
             ---
             apiVersion: kueue.x-k8s.io/v1beta2
             kind: MultiKueueConfig
@@ -75,13 +88,14 @@ class UpstreamConformanceIT {
               - coveredResources: [pods, cpu, memory, ephemeral-storage, nvidia.com/gpu, google.com/tpu]
                 flavors:
                 - name: all
-                  resources:
+                  resources: &quota
                   - {name: pods, nominalQuota: 1000}
                   - {name: cpu, nominalQuota: 1000}
                   - {name: memory, nominalQuota: 10Ti}
                   - {name: ephemeral-storage, nominalQuota: 10Ti}
                   - {name: nvidia.com/gpu, nominalQuota: 100}
                   - {name: google.com/tpu, nominalQuota: 100}
+                - {name: by-host, resources: *quota}
             """;
 
     private static final SimulatedNode NODE = SimulatedNode.named("vast")

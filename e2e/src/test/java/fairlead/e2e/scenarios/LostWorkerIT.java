@@ -1,29 +1,32 @@
 package fairlead.e2e.scenarios;
 
-import fairlead.api.kube.Conditions;
-import fairlead.e2e.cluster.Credentials;
-import java.util.Map;
-import fairlead.api.Names;
-import fairlead.e2e.OwnSandbox;
-import fairlead.e2e.sandbox.Sandbox;
-import fairlead.e2e.sandbox.SandboxWorker;
-import fairlead.e2e.cluster.SimulatedNode;
-import org.junit.jupiter.api.Test;
-import fairlead.e2e.sandbox.WorkerSpec;
-import static org.assertj.core.api.Assertions.assertThat;
 import static fairlead.e2e.scenarios.Eventually.eventually;
 import static fairlead.e2e.scenarios.TestJob.job;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import fairlead.api.Names;
+import fairlead.api.kube.Conditions;
+import fairlead.e2e.OwnSandbox;
+import fairlead.e2e.cluster.Credentials;
+import fairlead.e2e.cluster.SimulatedNode;
+import fairlead.e2e.sandbox.Sandbox;
+import fairlead.e2e.sandbox.SandboxWorker;
+import fairlead.e2e.sandbox.WorkerSpec;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 
 /** A worker that goes on running its jobs while the hub cannot reach it. */
 @OwnSandbox(configuration = "multiKueue: {workerLostTimeout: 5s}")
 class LostWorkerIT extends Scenario {
     @Test
     void eachJobFollowsItsPolicyAndTheOldCopiesStopWhenTheWorkerReturns(Sandbox sandbox) {
-        SandboxWorker far = addWorker(sandbox, WorkerSpec.of("far", SimulatedNode.named("node-1")).withoutAgent());
+        SandboxWorker far = addWorker(
+                sandbox, WorkerSpec.of("far", SimulatedNode.named("node-1")).withoutAgent());
         Credentials good = far.controlPlane().serviceAccount(Sandbox.NAMESPACE, "fairlead-hub");
         tenant.open(10, "far", "worker1");
         Submitted moving = tenant.submit(job("moving"));
-        Submitted staying = tenant.submit(job("staying").with(job -> job.getMetadata().setAnnotations(Map.of(Names.ON_WORKER_LOST_ANNOTATION, "Wait"))));
+        Submitted staying = tenant.submit(job("staying")
+                .with(job -> job.getMetadata().setAnnotations(Map.of(Names.ON_WORKER_LOST_ANNOTATION, "Wait"))));
         assertThat(moving.awaitRunning().getMetadata().getAnnotations()).containsEntry(Names.CLUSTER_ANNOTATION, "far");
         staying.awaitRunning();
 
@@ -32,7 +35,8 @@ class LostWorkerIT extends Scenario {
         var second = moving.awaitRunning(2).getMetadata();
         assertThat(second.getAnnotations()).containsEntry(Names.CLUSTER_ANNOTATION, "worker1");
         assertThat(second.getLabels()).containsEntry(Names.ATTEMPT_LABEL, "2");
-        assertThat(Conditions.of(moving.workload().path("status")).message("Evicted")).contains("CredentialsRejected");
+        assertThat(Conditions.of(moving.workload().path("status")).message("Evicted"))
+                .contains("CredentialsRejected");
         assertThat(staying.cluster()).isEqualTo("far");
 
         fleet.hub().kubectl("patch", "workercluster", "far", "--type=merge", "-p", "{\"spec\":{\"givenUp\":true}}");

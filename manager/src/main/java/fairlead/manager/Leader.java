@@ -110,6 +110,8 @@ final class Leader {
         vertx.cancelTimer(ticker);
         watches.forEach(Watch::stop);
         jobs.stop();
+        // At once: handing a distant worker over may take seconds, which the agents can spend finding the successor.
+        sessions.dismissAll(new Problem("ManagerStopping", "The manager is stopping."));
         return fleet.stop();
     }
 

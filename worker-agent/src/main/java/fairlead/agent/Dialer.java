@@ -30,6 +30,11 @@ import org.slf4j.LoggerFactory;
 final class Dialer {
     private static final Logger LOG = LoggerFactory.getLogger(Dialer.class);
     private static final Backoff REDIAL = new Backoff(Duration.ofMillis(200), Duration.ofSeconds(3));
+    /** While a standby answers, the leader is behind the same address or about to be, so it is sought more eagerly. */
+    private static final Backoff SEEK_LEADER = new Backoff(Duration.ofMillis(100), Duration.ofMillis(400));
+    /** Tries at that pace, which outlast a takeover. */
+    private static final int EAGER_TRIES = 100;
+
     private static final int CONNECT_TIMEOUT_MILLIS = 10_000;
     /** A session that lasted this long was a good one, so the backoff starts over. */
     private static final Duration STABLE = Duration.ofSeconds(10);
@@ -39,6 +44,7 @@ final class Dialer {
     private final Agent agent;
     private String obstacle = "Starting.";
     private boolean connected;
+    private boolean metStandby;
     private int failures;
     private boolean stopped;
 
@@ -53,6 +59,7 @@ final class Dialer {
             return;
         }
         long started = System.nanoTime();
+        metStandby = false;
         agent.introduce()
                 .compose(hello -> readSecret().compose(secret -> connect(secret, hello)))
                 .otherwise(Text::cause)
@@ -64,7 +71,9 @@ final class Dialer {
                     obstacle = why;
                     failures = System.nanoTime() - started > STABLE.toNanos() ? 1 : failures + 1;
                     // Jitter, so that a whole fleet does not return to a restarted manager in step.
-                    long millis = REDIAL.after(failures).toMillis();
+                    long millis = (metStandby && failures <= EAGER_TRIES ? SEEK_LEADER : REDIAL)
+                            .after(failures)
+                            .toMillis();
                     vertx.setTimer(ThreadLocalRandom.current().nextLong(millis / 2, millis), id -> dial());
                 });
     }
@@ -116,16 +125,23 @@ final class Dialer {
                             return agent.serve(new SocketPeer(vertx, socket), hello)
                                     .map(why -> "The session with the hub ended: " + why);
                         },
-                        failure -> Future.succeededFuture(explain(secret, failure)))
+                        failure -> {
+                            metStandby = isRejection(failure, 503);
+                            return Future.succeededFuture(explain(secret, failure));
+                        })
                 .onComplete(over -> client.close());
     }
 
+    private static boolean isRejection(Throwable failure, int status) {
+        return failure instanceof UpgradeRejectedException rejected && rejected.getStatus() == status;
+    }
+
     private static String explain(AgentSecret secret, Throwable failure) {
-        if (failure instanceof UpgradeRejectedException rejected && rejected.getStatus() == 401) {
+        if (isRejection(failure, 401)) {
             return "The hub at %s rejects the token in Secret %s. Check that WorkerCluster %s exists and holds its hash."
                     .formatted(secret.url(), AgentSecret.KEY, secret.cluster());
         }
-        if (failure instanceof UpgradeRejectedException rejected && rejected.getStatus() == 503) {
+        if (isRejection(failure, 503)) {
             return "The manager at %s is not leading yet.".formatted(secret.url());
         }
         return "Cannot reach the hub at %s: %s. Check the manager, and url and ca.crt in Secret %s."

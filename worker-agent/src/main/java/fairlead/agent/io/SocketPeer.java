@@ -24,6 +24,7 @@ public final class SocketPeer implements Peer {
 
     private final Vertx vertx;
     private final WebSocketBase socket;
+    private final Duration heartbeat;
     private Consumer<String> onClose = why -> {};
     private long timer = -1;
     private long backlog;
@@ -32,6 +33,11 @@ public final class SocketPeer implements Peer {
     private boolean closed;
 
     public SocketPeer(Vertx vertx, WebSocketBase socket) {
+        this(vertx, socket, HEARTBEAT);
+    }
+
+    SocketPeer(Vertx vertx, WebSocketBase socket, Duration heartbeat) {
+        this.heartbeat = heartbeat;
         this.vertx = vertx;
         this.socket = socket;
     }
@@ -53,7 +59,7 @@ public final class SocketPeer implements Peer {
         });
         socket.exceptionHandler(failure -> end(Text.cause(failure)));
         socket.closeHandler(unused -> end("the connection was closed"));
-        timer = vertx.setPeriodic(HEARTBEAT.toMillis(), id -> beat());
+        timer = vertx.setPeriodic(heartbeat.toMillis(), id -> beat());
     }
 
     @Override
@@ -85,7 +91,7 @@ public final class SocketPeer implements Peer {
     private void beat() {
         if (++silentBeats >= MAX_SILENT_BEATS) {
             end("nothing was heard for "
-                    + HEARTBEAT.multipliedBy(MAX_SILENT_BEATS - 1).toSeconds() + " s");
+                    + heartbeat.multipliedBy(MAX_SILENT_BEATS - 1).toSeconds() + " s");
         } else if (!spoke) {
             send(new Message.Heartbeat());
         }

@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help build test format generate demo up down clean e2e-kind
+.PHONY: help build test chaos chaos-simulation chaos-processes format generate demo up down clean e2e-kind
 .NOTPARALLEL:
 
 MVN ?= mvn
@@ -12,8 +12,12 @@ SANDBOX_JAR := e2e/target/fairlead-e2e.jar
 # A sandbox that is up runs from a copy, which can stop it whatever has become of the build.
 RUNNING_JAR := .sandbox/build/$(SANDBOX_JAR)
 
+SEEDS ?= 10000
+JOBS ?= 500
+SEED ?= 1
+
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build the programs into dist/bin
 	@echo "Building Fairlead"
@@ -21,6 +25,16 @@ build: ## Build the programs into dist/bin
 
 test: ## Check the format, lint, and run the unit and end-to-end tests
 	$(MAVEN) verify
+
+chaos: chaos-simulation chaos-processes ## Check the promises under faults, simulated and on real processes
+
+chaos-simulation: ## Its first half: the simulation, with SEEDS seeds
+	@echo "Simulating $(SEEDS) seeds"
+	@$(MAVEN) $(QUIET) --projects manager --also-make test -Dtest=SimulationTest \
+		-Dsurefire.failIfNoSpecifiedTests=false -Dfairlead.seeds=$(SEEDS)
+
+chaos-processes: build ## Its second half: JOBS jobs through a sandbox, under the faults that SEED picks
+	@$(JAVA) -Dfairlead.jobs=$(JOBS) -Dfairlead.seed=$(SEED) -jar $(SANDBOX_JAR) chaos
 
 format: ## Format the Java sources
 	@$(MAVEN) $(QUIET) spotless:apply

@@ -13,6 +13,9 @@ public @interface OwnSandbox {
     /** Top-level YAML keys to add to the manager's Configuration. */
     String configuration() default "";
 
+    /** Whether there are two managers, and a proxy on every link. */
+    boolean replicated() default false;
+
     /**
      * A folder in {@code $FAIRLEAD_UPSTREAM/crds} with the hub's Kueue CRDs. Without the variable the tests are skipped.
      */

@@ -115,7 +115,8 @@ public final class SharedSandbox
     }
 
     private static HubSpec hubOf(OwnSandbox own) {
-        HubSpec hub = HubSpec.DEFAULT.configured(own.configuration());
+        HubSpec hub =
+                (own.replicated() ? HubSpec.DEFAULT.replicated() : HubSpec.DEFAULT).configured(own.configuration());
         return own.upstreamCrds().isEmpty()
                 ? hub
                 : hub.withKueueCrds(Path.of(System.getenv(UPSTREAM), "crds", own.upstreamCrds()));

@@ -38,11 +38,13 @@ public final class AuditLog {
     /**
      * One request. What it lacks, such as a subresource, is the empty string.
      *
+     * @param token tells apart the tokens of one ServiceAccount
      * @param time when the server had answered
      * @param pod the pod as the request left it; a missing node for anything else
      */
     public record Write(
             String user,
+            String token,
             String verb,
             String resource,
             String subresource,
@@ -103,6 +105,7 @@ public final class AuditLog {
         boolean isPod = Json.text(response.path("kind")).equals("Pod");
         return new Write(
                 Json.text(event.at("/user/username")),
+                Json.text(event.at("/user/extra/authentication.kubernetes.io~1credential-id/0")),
                 Json.text(event.path("verb")),
                 Json.text(target.path("resource")),
                 Json.text(target.path("subresource")),

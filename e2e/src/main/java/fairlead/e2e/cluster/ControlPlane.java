@@ -38,6 +38,9 @@ public final class ControlPlane implements Fleet.Cluster, AutoCloseable {
     private final AuditLog audit;
     private final String caPem;
     private final KubernetesClient client;
+    private final Etcd etcd;
+    private final List<String> apiServerFlags;
+    private Server apiServer;
     private @Nullable Operators operators;
 
     /** Returns once the API server is ready. If that fails, what was started ends with the workspace. */
@@ -54,7 +57,9 @@ public final class ControlPlane implements Fleet.Cluster, AutoCloseable {
         Disk.delete(auditFile);
         audit = new AuditLog(auditFile);
 
-        Server apiServer = startApiServer(startEtcd(), auditFile);
+        etcd = new Etcd(startEtcd());
+        apiServerFlags = apiServerFlags(auditFile);
+        apiServer = run(Program.API_SERVER, apiServerFlags);
         // The server makes its own certificate, followed in the file by its authority's, and writes the key last.
         await(apiServer, "the certificate of " + name, () -> Files.exists(data.resolve("apiserver.key")));
         String chain = Disk.read(data.resolve("apiserver.crt"));
@@ -64,7 +69,7 @@ public final class ControlPlane implements Fleet.Cluster, AutoCloseable {
         Disk.write(kubeconfig(), admin.kubeconfig());
         client = admin.newClient();
         try {
-            await(apiServer, "the API server of " + name, this::isReady);
+            awaitReady();
         } catch (RuntimeException e) {
             close();
             throw e;
@@ -99,6 +104,34 @@ public final class ControlPlane implements Fleet.Cluster, AutoCloseable {
     public Credentials serviceAccount(String namespace, String account) {
         return credentials(kubectl("create", "token", account, "--namespace", namespace, "--duration=8760h")
                 .strip());
+    }
+
+    public void killApiServer() {
+        servers.remove(apiServer);
+        apiServer.kill();
+    }
+
+    public void pauseApiServer() {
+        workspace.processes().signal(apiServer, "STOP");
+    }
+
+    /** Starts or resumes it, without waiting. */
+    public void startApiServer() {
+        if (apiServer.process().isAlive()) {
+            workspace.processes().signal(apiServer, "CONT");
+        } else {
+            servers.remove(apiServer);
+            apiServer = run(Program.API_SERVER, apiServerFlags);
+        }
+    }
+
+    public void awaitReady() {
+        await(apiServer, "the API server of " + name, this::isReady);
+    }
+
+    /** Makes etcd forget all history, so that no list or watch can go on from an earlier version. */
+    public void compact() throws InterruptedException {
+        etcd.compact();
     }
 
     public AuditLog audit() {
@@ -167,34 +200,32 @@ public final class ControlPlane implements Fleet.Cluster, AutoCloseable {
         return clients;
     }
 
-    private Server startApiServer(String etcd, Path auditFile) {
+    private List<String> apiServerFlags(Path auditFile) {
         Path signingKey = Disk.write(data.resolve("service-accounts.key"), Identities.newSigningKey());
-        return run(
-                Program.API_SERVER,
-                List.of(
-                        "--etcd-servers=" + etcd,
-                        "--bind-address=" + Ports.LOOPBACK,
-                        "--advertise-address=" + Ports.LOOPBACK,
-                        "--secure-port=" + port,
-                        "--cert-dir=" + data,
-                        // A loopback address is not a valid endpoint.
-                        "--endpoint-reconciler-type=none",
-                        "--service-cluster-ip-range=10.96.0.0/16",
-                        "--authorization-mode=RBAC",
-                        "--token-auth-file=" + Disk.write(data.resolve("tokens.csv"), identities.tokenFile()),
-                        "--service-account-issuer=https://kubernetes.default.svc",
-                        "--service-account-key-file=" + signingKey,
-                        "--service-account-signing-key-file=" + signingKey,
-                        // It taints new nodes as not ready, and no node controller runs to lift that.
-                        "--disable-admission-plugins=TaintNodesByCondition",
-                        // With etcd 3.4 this feature ends every watch that names no resourceVersion.
-                        "--feature-gates=WatchList=false",
-                        "--enable-priority-and-fairness=false",
-                        "--profiling=false",
-                        "--audit-policy-file=" + Disk.write(data.resolve("audit.yaml"), AuditLog.POLICY),
-                        "--audit-log-path=" + auditFile,
-                        // In megabytes: never rotate under the reader.
-                        "--audit-log-maxsize=100000"));
+        return List.of(
+                "--etcd-servers=" + etcd.url(),
+                "--bind-address=" + Ports.LOOPBACK,
+                "--advertise-address=" + Ports.LOOPBACK,
+                "--secure-port=" + port,
+                "--cert-dir=" + data,
+                // A loopback address is not a valid endpoint.
+                "--endpoint-reconciler-type=none",
+                "--service-cluster-ip-range=10.96.0.0/16",
+                "--authorization-mode=RBAC",
+                "--token-auth-file=" + Disk.write(data.resolve("tokens.csv"), identities.tokenFile()),
+                "--service-account-issuer=https://kubernetes.default.svc",
+                "--service-account-key-file=" + signingKey,
+                "--service-account-signing-key-file=" + signingKey,
+                // It taints new nodes as not ready, and no node controller runs to lift that.
+                "--disable-admission-plugins=TaintNodesByCondition",
+                // With etcd 3.4 this feature ends every watch that names no resourceVersion.
+                "--feature-gates=WatchList=false",
+                "--enable-priority-and-fairness=false",
+                "--profiling=false",
+                "--audit-policy-file=" + Disk.write(data.resolve("audit.yaml"), AuditLog.POLICY),
+                "--audit-log-path=" + auditFile,
+                // In megabytes: never rotate under the reader.
+                "--audit-log-maxsize=100000");
     }
 
     private Server startClient(Program program, String user, String... flags) {

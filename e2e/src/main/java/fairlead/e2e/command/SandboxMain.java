@@ -1,12 +1,13 @@
 package fairlead.e2e.command;
 
+import fairlead.e2e.chaos.Chaos;
 import fairlead.e2e.host.Disk;
 import fairlead.e2e.host.SandboxException;
 import fairlead.e2e.sandbox.Build;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
-/** The entry point of {@code make demo}, {@code make up} and {@code make down}. */
+/** The entry point of {@code make demo}, {@code make up}, {@code make down} and {@code make chaos-processes}. */
 public final class SandboxMain {
     static final String WHAT_IS_SIMULATED = """
             etcd, the API servers, controllers and schedulers, and Fairlead's manager and agents are real processes.
@@ -33,14 +34,33 @@ public final class SandboxMain {
         var standing = new StandingSandbox(build.root().resolve(".sandbox"), System.out);
         switch (command) {
             case "demo" -> Demo.run(build, System.out);
+            case "chaos" -> {
+                return chaos(build);
+            }
             case "up" -> standing.up(build);
             case "down" -> standing.down();
             case StandingSandbox.SERVE -> new StandingSandbox(Disk.parent(build.root()), System.out).serve(build);
             default -> {
-                System.err.printf("Unknown command \"%s\". Use demo, up or down.%n", command);
+                System.err.printf("Unknown command \"%s\". Use demo, up, down or chaos.%n", command);
                 return 2;
             }
         }
         return 0;
+    }
+
+    private static int chaos(Build build) throws InterruptedException {
+        int jobs = number("fairlead.jobs", "JOBS");
+        int seed = number("fairlead.seed", "SEED");
+        System.out.println(WHAT_IS_SIMULATED);
+        return Chaos.run(build, jobs, seed, System.out) ? 0 : 1;
+    }
+
+    private static int number(String property, String variable) {
+        String text = System.getProperty(property, "");
+        if (!text.matches("[1-9][0-9]{0,8}")) {
+            throw new SandboxException(
+                    "%s (-D%s) is \"%s\". Use a whole number from 1 to 999999999.".formatted(variable, property, text));
+        }
+        return Integer.parseInt(text);
     }
 }

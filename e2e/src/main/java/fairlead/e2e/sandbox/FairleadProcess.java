@@ -14,6 +14,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +41,10 @@ public final class FairleadProcess implements Fleet.Component {
         this.name = name;
         command = Stream.concat(Stream.of(launcher.toString(), "--health-listen", health), flags.stream())
                 .toList();
+    }
+
+    public String name() {
+        return name;
     }
 
     /** Where {@code /healthz}, {@code /readyz} and {@code /metrics} are served. */
@@ -82,6 +88,24 @@ public final class FairleadProcess implements Fleet.Component {
         paused = true;
     }
 
+    /** Asks it to end, as a rolling update does, and returns what completes when it has. */
+    public synchronized CompletableFuture<?> stop() {
+        Process process = started().process();
+        process.destroy();
+        return process.onExit();
+    }
+
+    public synchronized boolean isRunning() {
+        return server != null && server.process().isAlive();
+    }
+
+    /** Whether this is a manager that says it leads. */
+    public boolean leads() {
+        return get("/metrics")
+                .filter(metrics -> metrics.contains("\nfairlead_leader 1"))
+                .isPresent();
+    }
+
     /** The process, which must have been started and must not have ended by itself. */
     synchronized Server started() {
         if (server == null) {
@@ -91,14 +115,22 @@ public final class FairleadProcess implements Fleet.Component {
         return server;
     }
 
-    private boolean isReady() throws InterruptedException {
-        HttpRequest request = HttpRequest.newBuilder(healthUrl().resolve("/readyz"))
+    private boolean isReady() {
+        return get("/readyz").isPresent();
+    }
+
+    private Optional<String> get(String path) {
+        HttpRequest request = HttpRequest.newBuilder(healthUrl().resolve(path))
                 .timeout(Duration.ofSeconds(5))
                 .build();
         try {
-            return HTTP.send(request, HttpResponse.BodyHandlers.discarding()).statusCode() == 200;
+            HttpResponse<String> response = HTTP.send(request, HttpResponse.BodyHandlers.ofString());
+            return response.statusCode() == 200 ? Optional.of(response.body()) : Optional.empty();
         } catch (IOException notListening) {
-            return false;
+            return Optional.empty();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new SandboxException("Asking %s was interrupted.".formatted(name), e);
         }
     }
 }

@@ -8,27 +8,30 @@ import fairlead.e2e.host.Disk;
 import fairlead.e2e.host.Ports;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Installs Fairlead from deploy/ and dist/, each program under its own ServiceAccount. */
 final class Installer {
-    /** Short, so that a restarted manager or agent soon takes over from its predecessor. */
+    /** Short, so that a restarted agent soon takes over from its predecessor. */
     private static final String LEASE_DURATION = "6s";
 
     private static final String MANAGER_CONFIGURATION = """
             apiVersion: config.kueue.x-k8s.io/v1beta2
             kind: Configuration
             leaderElection:
-              leaseDuration: %s
-            """.formatted(LEASE_DURATION);
+              leaseDuration: %ds
+            %s""";
 
     private final Path managerLauncher;
     private final Path agentLauncher;
     private final Path crds;
     private final Path managerRbac;
     private final Path agentRbac;
+    private final Network network;
 
     /** Checks that the build is complete, before any time is spent on clusters. */
-    Installer(Build build) {
+    Installer(Build build, Network network) {
+        this.network = network;
         managerLauncher = build.file("dist/bin/fairlead-manager");
         agentLauncher = build.file("dist/bin/fairlead-agent");
         crds = build.file("deploy/crds");
@@ -36,8 +39,12 @@ final class Installer {
         agentRbac = build.file("deploy/agent-rbac.yaml");
     }
 
-    /** Returns the manager, not yet started. */
-    FairleadProcess installManager(Workspace workspace, ControlPlane hub, HubSpec spec) {
+    Network network() {
+        return network;
+    }
+
+    /** Returns the managers, not yet started. */
+    List<FairleadProcess> installManagers(Workspace workspace, ControlPlane hub, HubSpec spec) {
         List<Path> sources = spec.kueueCrds()
                 .map(theirs -> List.of(theirs, crds.resolve("fairlead.dev_workerclusters.yaml")))
                 .orElse(List.of(crds));
@@ -45,47 +52,58 @@ final class Installer {
         hub.kubectl("apply", "--server-side", "-f", managerRbac.toString());
         hub.kubectl("wait", "--for=condition=Established", "--timeout=2m", "crds", "--all");
         Path configuration = Disk.write(
-                workspace.processes().scratch().resolve("manager.yaml"), MANAGER_CONFIGURATION + spec.configuration());
-        String webhooks = Ports.freeAddress();
-        String agents = Ports.freeAddress();
-        return new FairleadProcess(
-                workspace,
-                "fairlead-manager",
-                managerLauncher,
-                List.of(
-                        "--kubeconfig",
-                        kubeconfig(workspace, hub, "fairlead-manager"),
-                        "--namespace",
-                        NAMESPACE,
-                        "--webhook-listen",
-                        webhooks,
-                        "--webhook-url",
-                        "https://" + webhooks,
-                        "--agent-listen",
-                        agents,
-                        "--agent-url",
-                        "wss://" + agents,
-                        "--config",
-                        configuration.toString()));
+                workspace.processes().scratch().resolve("manager.yaml"),
+                MANAGER_CONFIGURATION.formatted(spec.lease().toSeconds(), spec.configuration()));
+        List<String> names =
+                spec.isReplicated() ? List.of("fairlead-manager", "fairlead-manager-2") : List.of("fairlead-manager");
+        List<Integer> webhookPorts = names.stream().map(name -> Ports.free()).toList();
+        List<Integer> agentPorts = names.stream().map(name -> Ports.free()).toList();
+        String webhooks = network.route("webhooks", webhookPorts);
+        String agents = network.route("ingress", agentPorts);
+        return IntStream.range(0, names.size())
+                .mapToObj(replica -> new FairleadProcess(
+                        workspace,
+                        names.get(replica),
+                        managerLauncher,
+                        List.of(
+                                "--kubeconfig",
+                                kubeconfig(workspace, hub, "fairlead-manager", names.get(replica)),
+                                "--namespace",
+                                NAMESPACE,
+                                "--webhook-listen",
+                                Ports.LOOPBACK + ":" + webhookPorts.get(replica),
+                                "--webhook-url",
+                                "https://" + webhooks,
+                                "--agent-listen",
+                                Ports.LOOPBACK + ":" + agentPorts.get(replica),
+                                "--agent-url",
+                                "wss://" + agents,
+                                "--config",
+                                configuration.toString())))
+                .toList();
     }
 
     /** Returns the agent, not yet started. */
     FairleadProcess installAgent(Workspace workspace, ControlPlane worker) {
         worker.kubectl("apply", "--server-side", "-f", agentRbac.toString());
+        String name = worker.name() + "-fairlead-agent";
         return new FairleadProcess(
                 workspace,
-                worker.name() + "-fairlead-agent",
+                name,
                 agentLauncher,
                 List.of(
                         "--kubeconfig",
-                        kubeconfig(workspace, worker, "fairlead-agent"),
+                        kubeconfig(workspace, worker, "fairlead-agent", name),
                         "--lease-duration",
                         LEASE_DURATION));
     }
 
-    private static String kubeconfig(Workspace workspace, ControlPlane cluster, String account) {
-        Path file = workspace.processes().scratch().resolve(cluster.name()).resolve(account + ".kubeconfig");
-        return Disk.write(file, cluster.serviceAccount(NAMESPACE, account).kubeconfig())
+    private String kubeconfig(Workspace workspace, ControlPlane cluster, String account, String process) {
+        Path file = workspace.processes().scratch().resolve(cluster.name()).resolve(process + ".kubeconfig");
+        return Disk.write(
+                        file,
+                        network.route(process, cluster.serviceAccount(NAMESPACE, account))
+                                .kubeconfig())
                 .toString();
     }
 }

@@ -11,9 +11,10 @@ import tools.jackson.databind.JsonNode;
 
 /** Makes a worker known to the hub as a MultiKueue administrator would: a kubeconfig Secret and a MultiKueueCluster. */
 record Registration(ControlPlane hub, FairleadProcess manager, SandboxWorker worker) {
-    void create() {
-        String kubeconfig =
-                worker.controlPlane().serviceAccount(NAMESPACE, "fairlead-hub").kubeconfig();
+    void create(Network network) {
+        String kubeconfig = network.route(
+                        worker.name(), worker.controlPlane().serviceAccount(NAMESPACE, "fairlead-hub"))
+                .kubeconfig();
         hub.client()
                 .resource(new SecretBuilder()
                         .withNewMetadata()

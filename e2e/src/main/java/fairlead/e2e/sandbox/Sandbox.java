@@ -25,9 +25,9 @@ public final class Sandbox implements Fleet, AutoCloseable {
     private static final String HUB = "hub";
 
     private record Hub(
-            ControlPlane controlPlane, FairleadProcess manager, Kubelet kubelet, Optional<Operators> operators) {
+            ControlPlane controlPlane, List<FairleadProcess> managers, Kubelet kubelet, Optional<Operators> operators) {
         void stop() {
-            manager.kill();
+            managers.forEach(FairleadProcess::kill);
             kubelet.close();
             controlPlane.close();
         }
@@ -52,7 +52,7 @@ public final class Sandbox implements Fleet, AutoCloseable {
 
     public static Sandbox start(
             Build build, Path directory, HubSpec hubSpec, List<WorkerSpec> specs, Consumer<String> progress) {
-        var installer = new Installer(build);
+        var installer = new Installer(build, new Network(hubSpec.isReplicated()));
         Workspace workspace = Workspace.open(directory, progress);
         List<CompletableFuture<SandboxWorker>> starting = new ArrayList<>();
         Hub hub = null;
@@ -68,7 +68,7 @@ public final class Sandbox implements Fleet, AutoCloseable {
 
             progress.accept("Registering the workers with the manager");
             var sandbox = new Sandbox(workspace, installer, hub, workers);
-            workers.forEach(worker -> sandbox.registration(worker).create());
+            workers.forEach(worker -> sandbox.registration(worker).create(installer.network()));
             sandbox.restore();
             return sandbox;
         } catch (RuntimeException e) {
@@ -79,6 +79,7 @@ public final class Sandbox implements Fleet, AutoCloseable {
             starting.forEach(future -> {
                 var unused = future.thenAccept(SandboxWorker::stop);
             });
+            installer.network().close();
             workspace.close();
             throw e;
         }
@@ -91,7 +92,15 @@ public final class Sandbox implements Fleet, AutoCloseable {
 
     @Override
     public FairleadProcess manager() {
-        return hub.manager();
+        return hub.managers().get(0);
+    }
+
+    public List<FairleadProcess> managers() {
+        return hub.managers();
+    }
+
+    public Network network() {
+        return installer.network();
     }
 
     @Override
@@ -127,7 +136,7 @@ public final class Sandbox implements Fleet, AutoCloseable {
         }
         SandboxWorker worker = startWorker(workspace, installer, spec);
         workers.add(worker);
-        registration(worker).create();
+        registration(worker).create(network());
         registration(worker).awaitReady();
         return worker;
     }
@@ -144,7 +153,7 @@ public final class Sandbox implements Fleet, AutoCloseable {
 
     /** Starts or resumes the manager and the agents as their specs have them, and waits until all is Ready. */
     public void restore() {
-        manager().start();
+        managers().forEach(FairleadProcess::start);
         for (SandboxWorker worker : workers) {
             if (worker.spec().hasAgent()) {
                 worker.agent().start();
@@ -152,7 +161,7 @@ public final class Sandbox implements Fleet, AutoCloseable {
                 worker.agent().kill();
             }
         }
-        manager().awaitReady();
+        managers().forEach(FairleadProcess::awaitReady);
         for (SandboxWorker worker : workers) {
             registration(worker).awaitReady();
             // The hub's status may date from before a restart.
@@ -167,6 +176,7 @@ public final class Sandbox implements Fleet, AutoCloseable {
         try (workspace) {
             hub.stop();
             workers.forEach(SandboxWorker::stop);
+            network().close();
         }
     }
 
@@ -179,13 +189,13 @@ public final class Sandbox implements Fleet, AutoCloseable {
         ControlPlane controlPlane = ControlPlane.start(workspace, HUB, Release.KUBERNETES);
         Optional<Operators> operators = hasOperators ? Optional.of(controlPlane.startOperators()) : Optional.empty();
         operators.ifPresent(running -> Operators.IGNORING_MANAGED_BY.forEach(running::switchOff));
-        FairleadProcess manager = installer.installManager(workspace, controlPlane, spec);
-        manager.start();
+        List<FairleadProcess> managers = installer.installManagers(workspace, controlPlane, spec);
+        managers.forEach(FairleadProcess::start);
         controlPlane.startControllers();
         Kubelet kubelet = controlPlane.startSchedulerAndKubelet();
         kubelet.addNode(SimulatedNode.named("hub-1").cpu("64").memory("256Gi"));
-        manager.awaitReady();
-        return new Hub(controlPlane, manager, kubelet, operators);
+        managers.forEach(FairleadProcess::awaitReady);
+        return new Hub(controlPlane, managers, kubelet, operators);
     }
 
     private static SandboxWorker startWorker(Workspace workspace, Installer installer, WorkerSpec spec) {

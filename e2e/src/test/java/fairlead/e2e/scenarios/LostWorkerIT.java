@@ -1,29 +1,123 @@
 package fairlead.e2e.scenarios;
 
-import fairlead.api.kube.Conditions;
-import fairlead.e2e.cluster.Credentials;
-import java.util.Map;
-import fairlead.api.Names;
-import fairlead.e2e.OwnSandbox;
-import fairlead.e2e.sandbox.Sandbox;
-import fairlead.e2e.sandbox.SandboxWorker;
-import fairlead.e2e.cluster.SimulatedNode;
-import org.junit.jupiter.api.Test;
-import fairlead.e2e.sandbox.WorkerSpec;
-import static org.assertj.core.api.Assertions.assertThat;
 import static fairlead.e2e.scenarios.Eventually.eventually;
 import static fairlead.e2e.scenarios.TestJob.job;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
-/** A worker that goes on running its jobs while the hub cannot reach it. */
-@OwnSandbox(configuration = "multiKueue: {workerLostTimeout: 5s}")
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.kube.Conditions;
+import fairlead.e2e.OwnSandbox;
+import fairlead.e2e.chaos.Writers;
+import fairlead.e2e.cluster.Credentials;
+import fairlead.e2e.cluster.SimulatedNode;
+import fairlead.e2e.host.Proxy;
+import fairlead.e2e.sandbox.FairleadProcess;
+import fairlead.e2e.sandbox.Sandbox;
+import fairlead.e2e.sandbox.SandboxWorker;
+import fairlead.e2e.sandbox.WorkerSpec;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Workers that go on running their jobs while the hub cannot reach them, or while its two managers change places. */
+@OwnSandbox(configuration = "multiKueue: {workerLostTimeout: 5s}", replicated = true)
 class LostWorkerIT extends Scenario {
     @Test
+    void eitherManagerAnswersTheWebhooks(Sandbox sandbox) {
+        tenant.open();
+        Proxy service = sandbox.network().webhooks();
+        List<Integer> replicas = service.backends();
+        afterwards(() -> service.routeTo(replicas));
+        assertThat(replicas).hasSize(2);
+
+        for (int replica : replicas) {
+            service.routeTo(List.of(replica));
+            // The API server may first try a connection that has just been closed.
+            eventually(() -> assertThatCode(() -> assertThat(fleet.hub()
+                                    .client()
+                                    .resource(job("probe").build())
+                                    .inNamespace(tenant.name)
+                                    .dryRun()
+                                    .create()
+                                    .getSpec()
+                                    .getSuspend())
+                            .isTrue())
+                    .doesNotThrowAnyException());
+        }
+    }
+
+    @Test
+    void theStandbyTakesOverFromALeaderThatIsCutOffAndKnowsWhatRuns(Sandbox sandbox) {
+        tenant.open(1, "worker1", "worker2");
+        Submitted steady = tenant.submit(job("steady").with(LostWorkerIT::waiting));
+        String pod = steady.awaitRunning().getMetadata().getUid();
+        FairleadProcess old = sandbox.managers().stream()
+                .filter(FairleadProcess::leads)
+                .findFirst()
+                .orElseThrow();
+        int terms = Writers.takeovers(sandbox.hub().audit().writes()).size();
+        Submitted next = tenant.submit(job("next").brief());
+        next.awaitWaiting("WaitingForQuota", "has 0 unused");
+        Proxy link = sandbox.network().toApiServer(old);
+        afterwards(sandbox::restore);
+        afterwards(link::restore);
+
+        link.blackHole();
+        eventually(() -> assertThat(sandbox.managers()).anyMatch(manager -> !manager.equals(old) && manager.leads()));
+        link.restore();
+        eventually(() -> assertThat(old.isRunning()).isFalse());
+        old.start();
+
+        assertThat(steady.awaitRunning().getMetadata().getUid()).isEqualTo(pod);
+        Instant quotaFreed = Instant.now();
+        steady.complete(1);
+        next.awaitEnd("Complete");
+        assertThat(Stream.of("worker1", "worker2")
+                        .flatMap(worker -> sandbox.worker(worker).controlPlane().audit().writes().stream()))
+                .filteredOn(write -> write.createdPod() && write.namespace().equals(tenant.name))
+                .map(write -> write.time().isAfter(quotaFreed))
+                .containsExactlyInAnyOrder(false, true);
+        assertThat(Writers.takeovers(sandbox.hub().audit().writes())).hasSize(terms + 1);
+        assertThat(Writers.outOfTurn(sandbox.hub().audit().writes())).isEmpty();
+    }
+
+    @Test
+    void aWorkerThatAcceptsConnectionsAndNeverAnswersHoldsUpNoOther(Sandbox sandbox) {
+        tenant.open(100, "worker1", "worker2");
+        sandbox.worker("worker2").agent().stop().join();
+        eventually(() -> {
+            assertThat(Json.text(workerStatus("worker2").path("link"))).isEqualTo("Kubeconfig");
+            assertThat(Conditions.of(workerStatus("worker2")).isTrue("Ready")).isTrue();
+        });
+        Proxy link = sandbox.network().kubeconfigOf("worker2");
+        afterwards(sandbox::restore);
+        afterwards(link::restore);
+
+        link.blackHole();
+        Submitted stuck = tenant.submit(job("stuck").gpus(8).brief().with(LostWorkerIT::waiting));
+        stuck.workloadName();
+
+        assertThat(tenant.submit(job("free").brief()).awaitEnd("Complete").cluster())
+                .isEqualTo("worker1");
+        assertThat(tenant.jobsOn(worker2)).isEmpty();
+        link.restore();
+        assertThat(stuck.awaitEnd("Complete").cluster()).isEqualTo("worker2");
+        assertThat(podsEverCreated(sandbox)).isEqualTo(2);
+    }
+
+    @Test
     void eachJobFollowsItsPolicyAndTheOldCopiesStopWhenTheWorkerReturns(Sandbox sandbox) {
-        SandboxWorker far = addWorker(sandbox, WorkerSpec.of("far", SimulatedNode.named("node-1")).withoutAgent());
+        SandboxWorker far = addWorker(
+                sandbox, WorkerSpec.of("far", SimulatedNode.named("node-1")).withoutAgent());
         Credentials good = far.controlPlane().serviceAccount(Sandbox.NAMESPACE, "fairlead-hub");
         tenant.open(10, "far", "worker1");
         Submitted moving = tenant.submit(job("moving"));
-        Submitted staying = tenant.submit(job("staying").with(job -> job.getMetadata().setAnnotations(Map.of(Names.ON_WORKER_LOST_ANNOTATION, "Wait"))));
+        Submitted staying = tenant.submit(job("staying").with(LostWorkerIT::waiting));
         assertThat(moving.awaitRunning().getMetadata().getAnnotations()).containsEntry(Names.CLUSTER_ANNOTATION, "far");
         staying.awaitRunning();
 
@@ -32,7 +126,8 @@ class LostWorkerIT extends Scenario {
         var second = moving.awaitRunning(2).getMetadata();
         assertThat(second.getAnnotations()).containsEntry(Names.CLUSTER_ANNOTATION, "worker1");
         assertThat(second.getLabels()).containsEntry(Names.ATTEMPT_LABEL, "2");
-        assertThat(Conditions.of(moving.workload().path("status")).message("Evicted")).contains("CredentialsRejected");
+        assertThat(Conditions.of(moving.workload().path("status")).message("Evicted"))
+                .contains("CredentialsRejected");
         assertThat(staying.cluster()).isEqualTo("far");
 
         fleet.hub().kubectl("patch", "workercluster", "far", "--type=merge", "-p", "{\"spec\":{\"givenUp\":true}}");
@@ -45,5 +140,9 @@ class LostWorkerIT extends Scenario {
         moving.complete(2);
         staying.complete(2);
         eventually(() -> assertThat(workerStatus("far").has("lostAttempts")).isFalse());
+    }
+
+    private static void waiting(Job job) {
+        job.getMetadata().setAnnotations(Map.of(Names.ON_WORKER_LOST_ANNOTATION, "Wait"));
     }
 }

@@ -92,7 +92,8 @@ public final class Sessions {
     }
 
     private static void dismiss(Session session, Problem why) {
-        session.farewell = why.message();
+        // The core makes it part of a longer sentence.
+        session.farewell = why.message().replaceAll("\\.$", "");
         session.peer.send(new Message.Goodbye(why));
         session.peer.close();
     }

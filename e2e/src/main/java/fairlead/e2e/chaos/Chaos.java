@@ -1,0 +1,185 @@
+package fairlead.e2e.chaos;
+
+import fairlead.e2e.cluster.SimulatedNode;
+import fairlead.e2e.host.SandboxException;
+import fairlead.e2e.host.Wait;
+import fairlead.e2e.sandbox.Build;
+import fairlead.e2e.sandbox.HubSpec;
+import fairlead.e2e.sandbox.Sandbox;
+import fairlead.e2e.sandbox.WorkerSpec;
+import java.io.PrintStream;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** One run of {@code make chaos-processes}. */
+public final class Chaos {
+    static final String BOTH_LINKS = "worker1";
+    static final String DIALS_IN = "worker2";
+    static final String KUBECONFIG_ONLY = "worker3";
+
+    private static final int JOBS_PER_ROUND = 500;
+    /** Less than the three workers have, and more than two have, so that both quota and room run out. */
+    private static final int CPU_QUOTA = 60;
+
+    private static final int CPUS_PER_WORKER = 24;
+    /** Once the faults have stopped, a run ends after this long without progress. */
+    private static final Duration PATIENCE = Duration.ofSeconds(75);
+
+    /** The default Lease, and a timeout that most faults outlast. */
+    private static final HubSpec HUB = HubSpec.DEFAULT
+            .replicated()
+            .withLease(Duration.ofSeconds(15))
+            .configured("multiKueue: {workerLostTimeout: 5s}");
+
+    private final Sandbox sandbox;
+    private final PrintStream out;
+    private final Users users;
+    private final Saboteur saboteur;
+
+    private Chaos(Sandbox sandbox, PrintStream out) {
+        this.sandbox = sandbox;
+        this.out = out;
+        users = new Users(sandbox);
+        saboteur = new Saboteur(sandbox);
+    }
+
+    /** Returns whether every promise held. */
+    public static boolean run(Build build, int jobs, long seed, PrintStream out) throws InterruptedException {
+        List<WorkerSpec> workers = List.of(
+                worker(BOTH_LINKS), worker(DIALS_IN), worker(KUBECONFIG_ONLY).withoutAgent());
+        try (Sandbox sandbox =
+                Sandbox.start(build, build.root().resolve("e2e/target/chaos"), HUB, workers, out::println)) {
+            return new Chaos(sandbox, out).run(build, jobs, seed);
+        }
+    }
+
+    private boolean run(Build build, int jobs, long seed) throws InterruptedException {
+        sandbox.hub().kubectl("delete", "multikueuecluster", DIALS_IN, "--cascade=orphan");
+        sandbox.hub().kubectl("delete", "secret", DIALS_IN + "-secret", "--namespace=" + Sandbox.NAMESPACE);
+        sandbox.network().ingress().closeIdleAfter(Duration.ofSeconds(12));
+        out.printf(
+                "%s has an agent and a kubeconfig, %s only dials in, and %s has only a kubeconfig.%n",
+                BOTH_LINKS, DIALS_IN, KUBECONFIG_ONLY);
+        users.arrive(build, CPU_QUOTA);
+
+        var takeover = new Takeover(sandbox, users);
+        out.println("Takeover after a clean stop: " + takeover.afterCleanStop());
+        out.println("Takeover after a kill:       " + takeover.afterKill());
+        sandbox.restore();
+
+        Duration length = Schedule.ROUND.multipliedBy(jobs).dividedBy(JOBS_PER_ROUND);
+        List<Schedule.Strike> schedule = Schedule.of(seed, length);
+        out.printf(
+                "Submitting %d jobs under %d faults, with seed %d, from %s%n",
+                jobs, schedule.size(), seed, Instant.now());
+        FutureTask<?> submitting = inBackground(() -> users.submitShortJobs(jobs, length, new Random(seed)));
+        FutureTask<?> evicting = inBackground(() -> users.evictRestlessJobs(length, new Random(seed)));
+        saboteur.run(schedule, out::println);
+        Instant calm = Instant.now();
+        Wait.until(
+                "the users to finish",
+                () -> {
+                    saboteur.restartWhatHasEnded();
+                    return submitting.isDone() && evicting.isDone();
+                },
+                () -> "See " + sandbox.logs());
+        rethrowFailure(submitting);
+        rethrowFailure(evicting);
+
+        out.println("The faults are over; waiting for the jobs to end");
+        Evidence evidence = awaitRest();
+        return report(evidence, calm, "make chaos-processes JOBS=%d SEED=%d".formatted(jobs, seed));
+    }
+
+    private Evidence awaitRest() throws InterruptedException {
+        sandbox.hub().awaitReady();
+        sandbox.workers()
+                .forEach(worker -> sandbox.worker(worker.name()).controlPlane().awaitReady());
+        long fewest = Long.MAX_VALUE;
+        long progressAt = System.nanoTime();
+        while (true) {
+            saboteur.restartWhatHasEnded();
+            users.finishLastingJobs();
+            Evidence evidence = Evidence.gather(sandbox, users);
+            Map<Judge.Charge, List<String>> verdict = Judge.verdict(evidence);
+            long open = Stream.of(Judge.Charge.LOST, Judge.Charge.ORPHAN, Judge.Charge.QUOTA)
+                    .mapToLong(charge -> verdict.getOrDefault(charge, List.of()).size())
+                    .sum();
+            if (open < fewest) {
+                fewest = open;
+                progressAt = System.nanoTime();
+            }
+            if (open == 0 || System.nanoTime() - progressAt > PATIENCE.toNanos()) {
+                return evidence;
+            }
+            TimeUnit.SECONDS.sleep(3);
+        }
+    }
+
+    private boolean report(Evidence evidence, Instant calm, String command) {
+        List<PodLife> successes =
+                evidence.pods().stream().filter(PodLife::succeeded).toList();
+        out.printf(
+                "%n%d jobs ran as %d copies under %d changes of leader. %d ended before the faults did, and all was over %d s after them.%n",
+                evidence.submitted().size(),
+                Judge.copies(evidence.pods()),
+                Writers.takeovers(evidence.hubWrites()).size() - 1,
+                successes.stream().filter(pod -> pod.end().isBefore(calm)).count(),
+                Duration.between(calm, Instant.now()).toSeconds());
+        out.println("Successes by worker: "
+                + successes.stream()
+                        .collect(Collectors.groupingBy(
+                                pod -> pod.copy().replaceAll("/.*", ""), TreeMap::new, Collectors.counting())));
+        Map<Judge.Charge, List<String>> verdict = Judge.verdict(evidence);
+        for (Judge.Charge charge : Judge.Charge.values()) {
+            List<String> cases = verdict.getOrDefault(charge, List.of());
+            out.printf("%5d %s%n", cases.size(), charge.label);
+            cases.stream().limit(10).forEach(each -> out.println("        " + each));
+        }
+        if (!verdict.isEmpty()) {
+            out.printf(
+                    "Promises were broken. The logs are in %s. To repeat the schedule: %s%n", sandbox.logs(), command);
+        }
+        return verdict.isEmpty();
+    }
+
+    private static WorkerSpec worker(String name) {
+        return WorkerSpec.of(
+                name,
+                SimulatedNode.named("node-1")
+                        .cpu(Integer.toString(CPUS_PER_WORKER))
+                        .label(Users.CLUSTER_LABEL, name));
+    }
+
+    private interface Work {
+        void run() throws InterruptedException;
+    }
+
+    private static FutureTask<?> inBackground(Work work) {
+        FutureTask<?> task = new FutureTask<>(() -> {
+            work.run();
+            return true;
+        });
+        Thread thread = new Thread(task, "chaos-users");
+        thread.setDaemon(true);
+        thread.start();
+        return task;
+    }
+
+    private static void rethrowFailure(FutureTask<?> task) throws InterruptedException {
+        try {
+            task.get();
+        } catch (ExecutionException e) {
+            throw new SandboxException("The users gave up: " + e.getCause(), e);
+        }
+    }
+}

@@ -1,0 +1,94 @@
+package fairlead.e2e.chaos;
+
+import fairlead.api.Json;
+import fairlead.api.kube.Conditions;
+import fairlead.e2e.Fleet;
+import fairlead.e2e.cluster.AuditLog.Write;
+import fairlead.e2e.host.Disk;
+import fairlead.e2e.sandbox.FairleadProcess;
+import fairlead.e2e.sandbox.Sandbox;
+import fairlead.e2e.sandbox.SandboxWorker;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * What a run left behind, as the API servers and the logs show it.
+ *
+ * @param steady the jobs that nobody disturbed
+ * @param complete the jobs that the hub shows as Complete
+ * @param leftovers the Jobs and pods that are still on a worker
+ * @param quota each figure of use on the hub, as a quantity
+ */
+record Evidence(
+        List<String> submitted,
+        Set<String> steady,
+        Set<String> complete,
+        List<PodLife> pods,
+        List<String> leftovers,
+        Map<String, String> quota,
+        List<Write> hubWrites,
+        List<String> logLines) {
+
+    static Evidence gather(Sandbox sandbox, Users users) {
+        List<PodLife> pods = new ArrayList<>();
+        List<String> leftovers = new ArrayList<>();
+        List<FairleadProcess> programs = new ArrayList<>(sandbox.managers());
+        Set<String> complete = Users.read(sandbox.hub(), Users.JOBS)
+                .path("items")
+                .valueStream()
+                .filter(job -> Conditions.of(job.path("status")).isTrue("Complete"))
+                .map(job -> Json.text(job.at("/metadata/name")))
+                .collect(Collectors.toSet());
+        for (Fleet.Worker each : sandbox.workers()) {
+            SandboxWorker worker = sandbox.worker(each.name());
+            for (String path : List.of("/apis/batch/v1/jobs", "/api/v1/pods")) {
+                Users.read(worker, path)
+                        .path("items")
+                        .forEach(item -> leftovers.add(
+                                "%s: %s/%s".formatted(worker.name(), path, Json.text(item.at("/metadata/name")))));
+            }
+            pods.addAll(PodLife.in(worker.name(), worker.controlPlane().audit().writes()));
+            if (worker.spec().hasAgent()) {
+                programs.add(worker.agent());
+            }
+        }
+        List<String> logLines = programs.stream()
+                .flatMap(program -> Disk.read(program.log()).lines())
+                .toList();
+        return new Evidence(
+                users.submitted(),
+                users.steady(),
+                complete,
+                pods,
+                leftovers,
+                quota(sandbox),
+                sandbox.hub().audit().writes(),
+                logLines);
+    }
+
+    private static Map<String, String> quota(Sandbox sandbox) {
+        JsonNode queue = Users.read(sandbox.hub(), Users.KUEUE + "/clusterqueues/" + Users.CLUSTER_QUEUE)
+                .path("status");
+        Map<String, String> figures = new TreeMap<>();
+        for (String field : List.of(
+                "/reservingWorkloads",
+                "/admittedWorkloads",
+                "/flavorsReservation/0/resources/0/total",
+                "/flavorsUsage/0/resources/0/total")) {
+            figures.put("the ClusterQueue's " + field, Json.text(queue.at(field)));
+        }
+        long open = Users.read(sandbox.hub(), Users.WORKLOADS)
+                .path("items")
+                .valueStream()
+                .filter(workload -> !Conditions.of(workload.path("status")).isTrue("Finished")
+                        || !workload.at("/metadata/finalizers").isEmpty())
+                .count();
+        figures.put("Workloads unfinished or with a finalizer", Long.toString(open));
+        return figures;
+    }
+}

@@ -1,0 +1,73 @@
+package fairlead.e2e.chaos;
+
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Says which promises a run broke. */
+final class Judge {
+    enum Charge {
+        LOST("jobs lost"),
+        COMPLETED_TWICE("jobs run twice to completion"),
+        OVERLAP("jobs with overlapping copies"),
+        ORPHAN("orphans"),
+        QUOTA("quota figures above 0"),
+        RESTARTED("undisturbed jobs restarted"),
+        SECOND_WRITER("writes by a manager without the Lease"),
+        CRASH("crashes of a manager or agent");
+
+        final String label;
+
+        Charge(String label) {
+            this.label = label;
+        }
+    }
+
+    private static final Pattern CRASH = Pattern.compile("Cannot go on|Unhandled exception|OutOfMemoryError");
+
+    private Judge() {}
+
+    /** The cases of each charge that has any, so a run is sound if this is empty. */
+    static Map<Charge, List<String>> verdict(Evidence evidence) {
+        Map<Charge, List<String>> verdict = new EnumMap<>(Charge.class);
+        Map<String, List<PodLife>> byJob = evidence.pods().stream().collect(Collectors.groupingBy(PodLife::job));
+        BiConsumer<Charge, Object> charge = (kind, which) ->
+                verdict.computeIfAbsent(kind, none -> new ArrayList<>()).add(which.toString());
+        for (String job : evidence.submitted()) {
+            List<PodLife> pods = byJob.getOrDefault(job, List.of());
+            // By copy: a worker's own Job controller may make a second pod when its API server loses an answer.
+            long successes = copies(pods.stream().filter(PodLife::succeeded).toList());
+            if (successes == 0 || !evidence.complete().contains(job)) {
+                charge.accept(Charge.LOST, job);
+            }
+            if (successes > 1) {
+                charge.accept(Charge.COMPLETED_TWICE, job);
+            }
+            if (pods.stream()
+                    .anyMatch(one ->
+                            pods.stream().anyMatch(other -> !one.copy().equals(other.copy()) && one.overlaps(other)))) {
+                charge.accept(Charge.OVERLAP, job);
+            }
+            if (evidence.steady().contains(job) && copies(pods) > 1) {
+                charge.accept(Charge.RESTARTED, job);
+            }
+        }
+        evidence.leftovers().forEach(leftover -> charge.accept(Charge.ORPHAN, leftover));
+        evidence.quota().forEach((figure, value) -> {
+            if (!value.equals("0")) {
+                charge.accept(Charge.QUOTA, "%s: \"%s\"".formatted(figure, value));
+            }
+        });
+        Writers.outOfTurn(evidence.hubWrites()).forEach(write -> charge.accept(Charge.SECOND_WRITER, write));
+        evidence.logLines().stream().filter(CRASH.asPredicate()).forEach(line -> charge.accept(Charge.CRASH, line));
+        return verdict;
+    }
+
+    static long copies(List<PodLife> pods) {
+        return pods.stream().map(PodLife::copy).distinct().count();
+    }
+}

@@ -1,0 +1,59 @@
+package fairlead.e2e.chaos;
+
+import fairlead.api.Json;
+import fairlead.e2e.cluster.AuditLog.Write;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * One pod, from its creation to its end.
+ *
+ * @param copy the cluster and the UID of the Job there that made it
+ * @param end {@link Instant#MAX} while it lives
+ */
+record PodLife(String job, String copy, Instant start, Instant end, boolean succeeded) {
+    /** Each entry shows the whole pod, so one that a killed API server did not log is made up for by the next. */
+    static List<PodLife> in(String cluster, List<Write> auditLog) {
+        Map<String, PodLife> byUid = new LinkedHashMap<>();
+        for (Write write : auditLog) {
+            if (write.succeeded() && !write.pod().isMissingNode()) {
+                byUid.merge(Json.text(write.pod().at("/metadata/uid")), seenIn(cluster, write), PodLife::with);
+            }
+        }
+        return List.copyOf(byUid.values());
+    }
+
+    boolean overlaps(PodLife other) {
+        return start.isBefore(other.end) && other.start.isBefore(end);
+    }
+
+    private static PodLife seenIn(String cluster, Write write) {
+        JsonNode pod = write.pod();
+        JsonNode labels = pod.at("/metadata/labels");
+        String phase = Json.text(pod.at("/status/phase"));
+        // A deleted pod runs on until its node has stopped it.
+        boolean over = phase.equals("Succeeded")
+                || phase.equals("Failed")
+                || (pod.path("metadata").has("deletionTimestamp")
+                        && !pod.path("spec").has("nodeName"));
+        return new PodLife(
+                Json.text(labels.path("batch.kubernetes.io/job-name")),
+                cluster + "/" + Json.text(labels.path("batch.kubernetes.io/controller-uid")),
+                write.time(),
+                over ? write.time() : Instant.MAX,
+                phase.equals("Succeeded"));
+    }
+
+    private PodLife with(PodLife other) {
+        return new PodLife(
+                job,
+                copy,
+                Collections.min(List.of(start, other.start)),
+                Collections.min(List.of(end, other.end)),
+                succeeded || other.succeeded);
+    }
+}

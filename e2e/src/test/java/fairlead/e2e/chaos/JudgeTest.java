@@ -1,0 +1,155 @@
+package fairlead.e2e.chaos;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import fairlead.api.Json;
+import fairlead.e2e.chaos.Judge.Charge;
+import fairlead.e2e.cluster.AuditLog.Write;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Each test spoils one thing in a sound run, in which the job was stopped on worker a and then succeeded on b. */
+class JudgeTest {
+    private final List<Write> onA = new ArrayList<>(
+            List.of(pod("first", 1, "Pending"), pod("first", 2, "Running"), pod("first", 10, "Failed")));
+    private final List<Write> onB =
+            new ArrayList<>(List.of(pod("second", 11, "Pending"), pod("second", 20, "Succeeded")));
+    private final List<Write> onHub = new ArrayList<>(List.of(
+            write("old", 0, "leases"),
+            write("old", 1, "workloads"),
+            write("new", 16, "leases"),
+            write("new", 17, "workloads")));
+    private final Set<String> complete = new HashSet<>(Set.of("train"));
+    private final Set<String> steady = new HashSet<>();
+    private final List<String> leftovers = new ArrayList<>();
+    private final Map<String, String> quota = new HashMap<>(Map.of("cpu", "0"));
+    private final List<String> log = new ArrayList<>(List.of("ERROR Another manager has taken over. Stopping."));
+
+    @Test
+    void aSoundRunBringsNoCharge() {
+        assertThat(verdict()).isEmpty();
+    }
+
+    @Test
+    void aJobThatTheHubDoesNotShowAsCompleteIsLost() {
+        complete.clear();
+        assertThat(verdict()).isEqualTo(Map.of(Charge.LOST, List.of("train")));
+    }
+
+    @Test
+    void aJobThatSucceededOnNoWorkerIsLostWhateverTheHubShows() {
+        onB.clear();
+        assertThat(verdict()).containsOnlyKeys(Charge.LOST);
+    }
+
+    @Test
+    void twoCopiesThatSucceedAreOneTooMany() {
+        onA.set(2, pod("first", 10, "Succeeded"));
+        assertThat(verdict()).containsOnlyKeys(Charge.COMPLETED_TWICE);
+    }
+
+    @Test
+    void aCopyThatStartsBeforeTheLastHasEndedOverlapsIt() {
+        onB.add(0, pod("second", 9, "Pending"));
+        assertThat(verdict()).containsOnlyKeys(Charge.OVERLAP);
+    }
+
+    @Test
+    void copiesCanOverlapOnOneWorkerToo() {
+        onA.addAll(List.of(pod("third", 3, "Running"), pod("third", 4, "Failed")));
+        assertThat(verdict()).containsOnlyKeys(Charge.OVERLAP);
+    }
+
+    @Test
+    void aDeletedPodLivesUntilItsNodeHasEndedItUnlessItHasNone() {
+        Write deletion = pod("first", 10, "Pending");
+        ((ObjectNode) deletion.pod()).withObject("/metadata").put("deletionTimestamp", "now");
+        onA.set(2, deletion);
+        assertThat(verdict()).isEmpty();
+
+        ((ObjectNode) deletion.pod()).withObject("/spec").put("nodeName", "node-1");
+        assertThat(verdict()).containsOnlyKeys(Charge.OVERLAP);
+    }
+
+    @Test
+    void whatStaysOnAWorkerIsAnOrphan() {
+        leftovers.add("a: pods/train-x");
+        assertThat(verdict()).containsOnlyKeys(Charge.ORPHAN);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"500m", ""})
+    void quotaMustBeShownToBeZero(String figure) {
+        quota.put("cpu", figure);
+        assertThat(verdict()).containsOnlyKeys(Charge.QUOTA);
+    }
+
+    @Test
+    void aJobThatNobodyDisturbedHasOneCopy() {
+        steady.add("train");
+        assertThat(verdict()).containsOnlyKeys(Charge.RESTARTED);
+    }
+
+    @Test
+    void aManagerMayNotWriteOnceAnotherHasTheLease() {
+        onHub.add(write("old", 18, "workloads"));
+        assertThat(verdict()).containsOnlyKeys(Charge.SECOND_WRITER);
+    }
+
+    @Test
+    void aCrashCountsEvenIfARestartMadeUpForIt() {
+        log.add("ERROR Cannot go on");
+        assertThat(verdict()).containsOnlyKeys(Charge.CRASH);
+    }
+
+    private Map<Charge, List<String>> verdict() {
+        List<PodLife> pods = Stream.concat(PodLife.in("a", onA).stream(), PodLife.in("b", onB).stream())
+                .toList();
+        return Judge.verdict(new Evidence(List.of("train"), steady, complete, pods, leftovers, quota, onHub, log));
+    }
+
+    private static Write pod(String copy, int second, String phase) {
+        ObjectNode pod = Json.object();
+        pod.withObject("/metadata")
+                .put("uid", copy + "-pod")
+                .withObject("/labels")
+                .put("batch.kubernetes.io/job-name", "train")
+                .put("batch.kubernetes.io/controller-uid", copy);
+        pod.withObject("/status").put("phase", phase);
+        return new Write(
+                "kubelet",
+                "",
+                "update",
+                "pods",
+                "status",
+                "default",
+                "train-x",
+                200,
+                Instant.ofEpochSecond(second),
+                pod);
+    }
+
+    private static Write write(String token, int second, String resource) {
+        return new Write(
+                "system:serviceaccount:fairlead-system:fairlead-manager",
+                token,
+                "patch",
+                resource,
+                "",
+                "",
+                "x",
+                200,
+                Instant.ofEpochSecond(second),
+                Json.MAPPER.missingNode());
+    }
+}

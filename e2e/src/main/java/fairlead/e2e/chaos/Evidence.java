@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 
@@ -23,6 +24,7 @@ import tools.jackson.databind.JsonNode;
  * @param complete the jobs that the hub shows as Complete
  * @param leftovers the Jobs and pods that are still on a worker
  * @param quota each figure of use on the hub, as a quantity
+ * @param logEntries of the managers and agents, each with its stack trace
  */
 record Evidence(
         List<String> submitted,
@@ -32,7 +34,8 @@ record Evidence(
         List<String> leftovers,
         Map<String, String> quota,
         List<Write> hubWrites,
-        List<String> logLines) {
+        List<String> logEntries) {
+    private static final Pattern BEFORE_TIMESTAMP = Pattern.compile("\n(?=\\d{4}-)");
 
     static Evidence gather(Sandbox sandbox, Users users) {
         List<PodLife> pods = new ArrayList<>();
@@ -57,8 +60,8 @@ record Evidence(
                 programs.add(worker.agent());
             }
         }
-        List<String> logLines = programs.stream()
-                .flatMap(program -> Disk.read(program.log()).lines())
+        List<String> logEntries = programs.stream()
+                .flatMap(program -> BEFORE_TIMESTAMP.splitAsStream(Disk.read(program.log())))
                 .toList();
         return new Evidence(
                 users.submitted(),
@@ -68,7 +71,7 @@ record Evidence(
                 leftovers,
                 quota(sandbox),
                 sandbox.hub().audit().writes(),
-                logLines);
+                logEntries);
     }
 
     private static Map<String, String> quota(Sandbox sandbox) {

@@ -27,7 +27,9 @@ final class Judge {
         }
     }
 
-    private static final Pattern CRASH = Pattern.compile("Cannot go on|Unhandled exception|OutOfMemoryError");
+    /** Only exceptions from Fairlead's code: Vert.x may log one of its own when a connection breaks. */
+    private static final Pattern CRASH =
+            Pattern.compile("(?s)Cannot go on|OutOfMemoryError|Unhandled exception.*\\sat fairlead\\.");
 
     private Judge() {}
 
@@ -63,7 +65,7 @@ final class Judge {
             }
         });
         Writers.outOfTurn(evidence.hubWrites()).forEach(write -> charge.accept(Charge.SECOND_WRITER, write));
-        evidence.logLines().stream().filter(CRASH.asPredicate()).forEach(line -> charge.accept(Charge.CRASH, line));
+        evidence.logEntries().stream().filter(CRASH.asPredicate()).forEach(entry -> charge.accept(Charge.CRASH, entry));
         return verdict;
     }
 

@@ -122,7 +122,12 @@ final class Users {
         long start = System.nanoTime();
         for (int i = 0; i < count; i++) {
             TimeUnit.NANOSECONDS.sleep(start + over.toNanos() / count * i - System.nanoTime());
-            submit("short-" + i, random.nextInt(3000) + "ms", Map.of());
+            // That worker is the last to be back after a change of leader, and would otherwise get next to nothing.
+            boolean pinned = random.nextInt(6) == 0;
+            submit(
+                    "short-" + i,
+                    random.nextInt(3000) + "ms",
+                    pinned ? Map.of(CLUSTER_LABEL, Chaos.KUBECONFIG_ONLY) : Map.of());
         }
     }
 

@@ -33,7 +33,9 @@ class JudgeTest {
     private final Set<String> steady = new HashSet<>();
     private final List<String> leftovers = new ArrayList<>();
     private final Map<String, String> quota = new HashMap<>(Map.of("cpu", "0"));
-    private final List<String> log = new ArrayList<>(List.of("ERROR Another manager has taken over. Stopping."));
+    private final List<String> log = new ArrayList<>(List.of(
+            "ERROR Another manager has taken over. Stopping.",
+            "ERROR Unhandled exception\n\tat io.vertx.core.Promise"));
 
     @Test
     void aSoundRunBringsNoCharge() {
@@ -106,9 +108,14 @@ class JudgeTest {
         assertThat(verdict()).containsOnlyKeys(Charge.SECOND_WRITER);
     }
 
-    @Test
-    void aCrashCountsEvenIfARestartMadeUpForIt() {
-        log.add("ERROR Cannot go on");
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ERROR Cannot go on",
+                "ERROR Unhandled exception\nBug\n\tat java.util.List\n\tat fairlead.agent.Tenure"
+            })
+    void aCrashCountsEvenIfARestartMadeUpForIt(String entry) {
+        log.add(entry);
         assertThat(verdict()).containsOnlyKeys(Charge.CRASH);
     }
 

@@ -118,7 +118,7 @@ public final class SharedSandbox
         HubSpec base = own.configurationFile().isEmpty()
                 ? HubSpec.DEFAULT
                 : HubSpec.DEFAULT.configuredBy(Build.current().file(own.configurationFile()));
-        HubSpec hub = base.configured(own.configuration());
+        HubSpec hub = (own.replicated() ? base.replicated() : base).configured(own.configuration());
         return own.upstreamCrds().isEmpty()
                 ? hub
                 : hub.withKueueCrds(Path.of(System.getenv(UPSTREAM), "crds", own.upstreamCrds()));

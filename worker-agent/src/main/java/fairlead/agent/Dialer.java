@@ -70,11 +70,8 @@ final class Dialer {
                     }
                     obstacle = why;
                     failures = System.nanoTime() - started > STABLE.toNanos() ? 1 : failures + 1;
-                    // Jitter, so that a whole fleet does not return to a restarted manager in step.
-                    long millis = (metStandby && failures <= EAGER_TRIES ? SEEK_LEADER : REDIAL)
-                            .after(failures)
-                            .toMillis();
-                    vertx.setTimer(ThreadLocalRandom.current().nextLong(millis / 2, millis), id -> dial());
+                    Backoff pace = metStandby && failures <= EAGER_TRIES ? SEEK_LEADER : REDIAL;
+                    vertx.setTimer(pace.after(failures, ThreadLocalRandom.current()).toMillis(), id -> dial());
                 });
     }
 

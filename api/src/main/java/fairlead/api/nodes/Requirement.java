@@ -1,5 +1,6 @@
 package fairlead.api.nodes;
 
+import java.util.Objects;
 import fairlead.api.Json;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,13 +10,19 @@ import tools.jackson.databind.JsonNode;
 
 /** One expression of a label selector or a node selector. */
 public record Requirement(String key, String operator, List<String> values) {
+    public Requirement {
+        Objects.requireNonNull(key, "key");
+        Objects.requireNonNull(operator, "operator");
+        values = Json.orEmpty(values);
+    }
+
     public static List<Requirement> parseAll(JsonNode expressions) {
         return expressions
                 .valueStream()
                 .map(expression -> new Requirement(
                         Json.text(expression.path("key")),
                         Json.text(expression.path("operator")),
-                        Json.readList(expression.path("values"), String.class)))
+                        expression.path("values").valueStream().map(Json::text).toList()))
                 .toList();
     }
 

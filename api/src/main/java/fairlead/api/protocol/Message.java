@@ -1,5 +1,6 @@
 package fairlead.api.protocol;
 
+import fairlead.api.Text;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import fairlead.api.Attempt;
 import fairlead.api.Json;
@@ -29,9 +30,10 @@ public sealed interface Message {
             implements Message {
         public Hello {
             Objects.requireNonNull(instance, "instance");
-            Objects.requireNonNull(clusterId, "clusterId");
-            kubernetesVersion = Objects.requireNonNullElse(kubernetesVersion, "");
-            agentVersion = Objects.requireNonNullElse(agentVersion, "");
+            // These go into a status, which the hub would refuse whole if one were huge.
+            clusterId = Text.oneLine(Objects.requireNonNull(clusterId, "clusterId"));
+            kubernetesVersion = Text.oneLine(Objects.requireNonNullElse(kubernetesVersion, ""));
+            agentVersion = Text.oneLine(Objects.requireNonNullElse(agentVersion, ""));
         }
     }
 
@@ -89,8 +91,10 @@ public sealed interface Message {
 
     /** Agent: it cannot vouch for the worker, which counts as out of reach until the next inventory. */
     record Trouble(Problem why) implements Message {
+        /** The reason goes into a condition, and the hub would refuse a status with a malformed one. */
         public Trouble {
             Objects.requireNonNull(why, "why");
+            why = why.reason().matches("[A-Za-z][A-Za-z0-9]{0,127}") ? why : new Problem("Trouble", why.message());
         }
     }
 

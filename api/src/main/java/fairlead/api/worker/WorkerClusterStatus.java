@@ -21,6 +21,9 @@ public record WorkerClusterStatus(
         @JsonPropertyDescription("While the worker is out of reach, the link over which it last reported.") @Nullable
         Link lastLink,
 
+        @JsonPropertyDescription("True while a worker whose agent has once dialled in has no such link.") @Nullable
+        Boolean agentMissing,
+
         @JsonPropertyDescription("The attempts that were on the worker when it was taken for lost, as UID/NUMBER."
                 + " Those that the hub has moved on from are stopped as soon as it returns.")
         List<String> lostAttempts,

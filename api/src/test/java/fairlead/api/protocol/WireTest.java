@@ -108,6 +108,13 @@ class WireTest {
     }
 
     @Test
+    void aSelectorWithoutAKeyIsRefusedBeforeItReachesTheScheduler() {
+        var delta = yaml("{type: Delta, nodes: [{name: n, allocatable: {}, free: {}, residents: [{namespace: x, aversions: [{selector: [{}]}]}]}]}");
+
+        assertThatThrownBy(() -> Wire.decode(delta.toString())).isInstanceOf(InvalidInputException.class);
+    }
+
+    @Test
     void fieldsOfALaterReleaseAreIgnored() {
         var later = yaml(
                 "{type: Remove, grace: 5, attempt: {workloadUid: workload-uid, number: 2, zone: a}, namespace: ml, keepResult: true}");

@@ -49,6 +49,8 @@ final class Losses {
     List<String> tick(Collection<Worker> workers, Instant now) {
         workers.forEach(worker -> worker.absence =
                 worker.isInReach() ? null : Objects.requireNonNullElseGet(worker.absence, () -> new Absence(now)));
+        workers.forEach(worker -> worker.agentAbsence =
+                worker.hasAgent() || !worker.hadAgent ? null : Objects.requireNonNullElseGet(worker.agentAbsence, () -> new Absence(now)));
         // With no worker in reach, a job that was given up would have nowhere to go.
         boolean anyInReach = workers.stream().anyMatch(Worker::isInReach);
         List<String> lost = new ArrayList<>();
@@ -83,6 +85,11 @@ final class Losses {
         if (hasOwnFault(worker)) {
             return false;
         }
+        if (worker.lastLink == Link.AGENT) {
+            // Agents that fell back on a kubeconfig count too: their workers are in reach, but not by the way that this one needs.
+            return workers.stream().noneMatch(Worker::hasAgent)
+                    && workers.stream().anyMatch(other -> !other.equals(worker) && other.agentAbsence != null && other.agentAbsence.beganWith(absence));
+        }
         List<Worker> peers = workers.stream()
                 .filter(other -> !other.equals(worker) && other.lastLink == worker.lastLink)
                 .toList();
@@ -95,7 +102,7 @@ final class Losses {
     /** An agent that has dialled in and cannot vouch for its worker shows that the way to the hub is open. */
     private static boolean hasOwnFault(Worker worker) {
         return worker.lastLink == Link.AGENT
-                ? worker.session != null && worker.session.link() == Link.AGENT
+                ? worker.hasAgent()
                 : OWN_FAULTS.contains(worker.whyOutOfReach().reason());
     }
 }

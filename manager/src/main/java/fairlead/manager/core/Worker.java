@@ -50,8 +50,14 @@ final class Worker {
 
     Link lastLink = Link.NONE;
 
+    boolean hadAgent;
+
     @Nullable
     Absence absence;
+
+    /** How long its agent has not dialled in, whether or not its kubeconfig stands in. */
+    @Nullable
+    Absence agentAbsence;
 
     /** The attempts that its WorkerCluster lists as lost, by their ids. */
     Set<String> lostAttempts = Set.of();
@@ -76,6 +82,10 @@ final class Worker {
 
     private boolean isExpected() {
         return !overdue && !profile.givenUp();
+    }
+
+    boolean hasAgent() {
+        return session != null && session.link() == Link.AGENT;
     }
 
     void lose(Problem why) {
@@ -104,7 +114,7 @@ final class Worker {
         if (!kinds.sees(kind)) {
             return new Sighting.OutOfReach(
                     new Problem(
-                            "KindNotWatched",
+                            Sighting.KIND_NOT_WATCHED,
                             "Its agent cannot see jobs of kind %s: %s."
                                     .formatted(kind, kinds.faults().getOrDefault(kind, "it has not listed them"))),
                     false,
@@ -127,8 +137,7 @@ final class Worker {
         String closed = !isInReach()
                 ? "is out of reach (%s; see its WorkerCluster)"
                         .formatted(whyOutOfReach().reason())
-                : profile.givenUp()
-                        ? "is given up"
+                : profile.givenUp() ? "is given up"
                         : profile.drainDeadline().isPresent()
                                 ? "is being drained"
                                 : profile.cordoned() ? "is cordoned" : "";

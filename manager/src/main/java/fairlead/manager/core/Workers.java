@@ -36,6 +36,11 @@ final class Workers {
     /** Gives someone who restored the hub from a backup the time to notice. */
     static final Duration STRAY_GRACE = Duration.ofMinutes(30);
 
+    /** Above any real cluster. Deltas add up, so a limit on each message would not bound the heap. */
+    private static final int MAX_NODES = 20_000;
+
+    private static final int MAX_ATTEMPTS = 200_000;
+
     private static final Duration SHORTEST_POOL_REST = Duration.ofMinutes(5);
 
     /** What the workloads' side of the core tells, and needs to hear. */
@@ -121,6 +126,7 @@ final class Workers {
             worker.clusterId = Objects.requireNonNullElse(status.clusterId(), "");
             worker.lastLink =
                     Objects.requireNonNullElse(status.lastLink(), Objects.requireNonNullElse(status.link(), Link.NONE));
+            worker.hadAgent = worker.lastLink == Link.AGENT || Boolean.TRUE.equals(status.agentMissing());
             losses.registered(name);
         }
         if (isNew || !noted.equals(worker.lostAttempts)) {
@@ -198,6 +204,7 @@ final class Workers {
         } else if (message instanceof Message.Inventory inventory) {
             worker.inventory = ++inventories;
             worker.lastLink = Objects.requireNonNull(worker.session).link();
+            worker.hadAgent |= worker.hasAgent();
             worker.absence = null;
             worker.kinds = inventory.kinds();
             worker.namespaces = Set.copyOf(inventory.namespaces());
@@ -219,6 +226,14 @@ final class Workers {
                 worker.record(report, now);
                 workloads.revisit(report.attempt());
             }
+        }
+        if (scheduler.nodes(worker.name).size() > MAX_NODES || worker.reports.size() > MAX_ATTEMPTS) {
+            Problem why = new Problem(
+                    "TooLarge",
+                    "The agent reports more than %d nodes or %d attempts. Split the cluster.".formatted(MAX_NODES, MAX_ATTEMPTS));
+            scheduler.replaceNodes(worker.name, List.of());
+            dismiss(worker, why);
+            lose(worker, why);
         }
     }
 

@@ -1,5 +1,6 @@
 package fairlead.manager.fleet;
 
+import java.util.concurrent.ThreadLocalRandom;
 import fairlead.agent.Agent;
 import fairlead.agent.io.Kube;
 import fairlead.api.Backoff;
@@ -112,7 +113,7 @@ final class KubeconfigLink {
                                     : "Failed",
                             Text.cause(failure));
                 })
-                .onComplete(over -> vertx.setTimer(RETRY.after(++failures).toMillis(), id -> step(client, inProcess)));
+                .onComplete(over -> vertx.setTimer(RETRY.after(++failures, ThreadLocalRandom.current()).toMillis(), id -> step(client, inProcess)));
     }
 
     private Future<Void> serve(Kube client, Agent inProcess, Message.Hello hello) {

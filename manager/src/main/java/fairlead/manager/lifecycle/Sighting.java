@@ -7,6 +7,9 @@ import java.util.Optional;
 
 /** What the assigned worker says about a workload's current attempt. */
 public sealed interface Sighting {
+    /** The reason for an agent that is there, but cannot see one kind of job. Its worker is never taken for lost. */
+    String KIND_NOT_WATCHED = "KindNotWatched";
+
     /** Nothing can be said: no agent vouches for the worker now. {@code briefly} is for as long as a reconnect takes. */
     record OutOfReach(Problem why, boolean briefly, Loss loss) implements Sighting {}
 

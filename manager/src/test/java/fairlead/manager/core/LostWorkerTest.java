@@ -1,5 +1,8 @@
 package fairlead.manager.core;
 
+import fairlead.api.kube.Conditions;
+import java.util.stream.IntStream;
+import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Attempt;
@@ -140,12 +143,57 @@ class LostWorkerTest extends Bench {
     }
 
     @Test
-    void givingUpAWorkerThatIsInReachRunsNothingTwice() {
+    void givingUpAWorkerThatIsInReachStopsItsJobsBeforeTheyMove() {
         editWorker("worker1", "spec: {givenUp: true}");
         pass(MARGIN);
-
-        assertThat(first.removals()).isEmpty();
+        assertThat(first.removals()).containsExactly(new Message.Remove(attempt, "ml", true));
         assertThat(second.assigned()).isEmpty();
+
+        first.say(report(attempt, Phase.GONE));
+
+        assertThat(second.assigned()).containsExactly(next());
+    }
+
+    @Test
+    void aJobWhoseQueueHasGoneIsNotWrittenOff() {
+        edit(HubTypes.CLUSTER_QUEUE, QUEUE, WAIT);
+        first.hangUp();
+        pass(TIMEOUT.plus(MARGIN));
+
+        delete(HubTypes.CLUSTER_QUEUE, QUEUE);
+        pass(MARGIN);
+
+        assertThat(workloadConditions().has("Evicted")).isFalse();
+    }
+
+    @Test
+    void aBrokenIngressRestartsNothingAlthoughTheOtherAgentsFallBackOnKubeconfigs() {
+        first.hangUp();
+        second.hangUp();
+        throughKubeconfig("worker2");
+        pass(TIMEOUT.plus(MARGIN));
+
+        restartManager();
+        throughKubeconfig("worker2");
+        pass(TIMEOUT.plus(MARGIN));
+
+        assertThat(workloadConditions().has("Evicted")).isFalse();
+    }
+
+    @Test
+    void anAgentsOddReasonCannotKeepTheStatusFromBeingStored() {
+        first.say(new Message.Trouble(new Problem("a b", "Something is wrong.")));
+
+        assertThat(Conditions.of(statusOf("worker1")).why("Ready")).isEqualTo(new Problem("Trouble", "Something is wrong."));
+    }
+
+    @Test
+    void anAgentThatReportsEverMoreNodesLosesItsSession() {
+        var nodes = IntStream.range(0, 20_000).mapToObj(i -> node("more" + i, 0, "")).toList();
+
+        second.say(new Message.Delta(nodes, List.of(), List.of()));
+
+        assertThat(second.goodbyes()).containsExactly("TooLarge");
     }
 
     @Test

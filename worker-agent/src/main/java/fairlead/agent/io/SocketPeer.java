@@ -92,7 +92,8 @@ public final class SocketPeer implements Peer {
         if (++silentBeats >= MAX_SILENT_BEATS) {
             end("nothing was heard for "
                     + heartbeat.multipliedBy(MAX_SILENT_BEATS - 1).toSeconds() + " s");
-        } else if (!spoke) {
+        } else if (!spoke && backlog == 0) {
+            // Not behind a large message on a slow link: its frames show life, and its size is no sign of trouble.
             send(new Message.Heartbeat());
         }
         spoke = false;

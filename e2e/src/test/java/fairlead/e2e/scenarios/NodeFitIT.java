@@ -40,8 +40,9 @@ class NodeFitIT extends Scenario {
         nodes.openQueue(100, "worker1");
         Submitted early = tenant.submit(job("early").gpus(4));
         early.awaitPods(1);
-        Submitted large = tenant.submit(job("large").gpus(8).annotated(Names.HOLD_ROOM_ANNOTATION, "0s"));
-        large.awaitWaiting("WaitingForCapacity", "nvidia.com/gpu");
+        fleet.hub().kubectl("annotate", "clusterqueue", tenant.name, Names.HOLD_ROOM_ANNOTATION + "=0s");
+        Submitted large = tenant.submit(job("large").gpus(8));
+        large.awaitWaiting("WaitingForCapacity", "is held for it");
 
         Submitted small = tenant.submit(job("small").gpus(4).brief());
 

@@ -20,6 +20,8 @@ final class Losses {
     private static final Set<String> OWN_FAULTS =
             Set.of("CredentialsRejected", "BadKubeConfig", "PermissionMissing", "ClusterChanged");
 
+    private static final Set<String> HANDOVER = Set.of("Connecting", "LeaseNotHeld");
+
     private final Duration timeout;
 
     /** Clusters that hold attempts and have no WorkerCluster. The first tick starts the clock. */
@@ -57,7 +59,7 @@ final class Losses {
         for (Worker worker : workers) {
             Absence absence = worker.absence;
             if (absence != null
-                    && runsOut(absence, anyInReach && !isLikelyTheHubsFault(worker, absence, workers), now)) {
+                    && runsOut(absence, anyInReach && !isChangingHands(worker, absence) && !isLikelyTheHubsFault(worker, absence, workers), now)) {
                 lost.add(worker.name);
             }
         }
@@ -78,6 +80,11 @@ final class Losses {
 
     private Sighting.Loss byClock(@Nullable Absence absence) {
         return absence != null && absence.exceeds(timeout) ? Sighting.Loss.TIMED_OUT : Sighting.Loss.NONE;
+    }
+
+    /** A new agent waits out its predecessor's Lease, which may take longer than a short timeout. */
+    private static boolean isChangingHands(Worker worker, Absence absence) {
+        return absence.isBrief() && worker.session != null && HANDOVER.contains(worker.whyOutOfReach().reason());
     }
 
     /** Whether every worker on its kind of link is out of reach, and another went when it did. */

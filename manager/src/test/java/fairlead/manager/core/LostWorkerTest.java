@@ -1,5 +1,7 @@
 package fairlead.manager.core;
 
+import java.util.Optional;
+import fairlead.manager.queues.Policy;
 import fairlead.api.kube.Conditions;
 import java.util.stream.IntStream;
 import java.util.List;
@@ -103,6 +105,20 @@ class LostWorkerTest extends Bench {
         assertThat(second.assigned()).isEmpty();
         pass(MARGIN.multipliedBy(2));
         assertThat(second.assigned()).containsExactly(next());
+    }
+
+    @Test
+    void waitingOutAPredecessorsLeaseDoesNotCountAgainstAShortTimeout() {
+        configure(new Policy(Policy.DEFAULT.rules(), Optional.empty(), Optional.empty(), MARGIN));
+        restartManager();
+        connect("worker2");
+        dial("worker1", Link.KUBECONFIG, hello("in-process", "worker1-uid"))
+                .say(new Message.Trouble(new Problem("LeaseNotHeld", "Waiting for another to let go.")));
+
+        pass(Duration.ofSeconds(50));
+        assertThat(workloadConditions().has("Evicted")).isFalse();
+        pass(Duration.ofSeconds(20));
+        assertThat(workloadConditions().has("Evicted")).isTrue();
     }
 
     @Test

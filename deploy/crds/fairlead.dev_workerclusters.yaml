@@ -183,6 +183,10 @@ spec:
           status:
             description: "The last observed state of this WorkerCluster."
             properties:
+              agentMissing:
+                description: "True while a worker whose agent has once dialled in\
+                  \ has no such link."
+                type: "boolean"
               agentVersion:
                 description: "The version of the agent that reports for the worker."
                 type: "string"

@@ -71,7 +71,8 @@ final class Dialer {
                     obstacle = why;
                     failures = System.nanoTime() - started > STABLE.toNanos() ? 1 : failures + 1;
                     Backoff pace = metStandby && failures <= EAGER_TRIES ? SEEK_LEADER : REDIAL;
-                    vertx.setTimer(pace.after(failures, ThreadLocalRandom.current()).toMillis(), id -> dial());
+                    vertx.setTimer(
+                            pace.after(failures, ThreadLocalRandom.current()).toMillis(), id -> dial());
                 });
     }
 

@@ -1,10 +1,10 @@
 package fairlead.api.nodes;
 
-import java.util.Objects;
 import fairlead.api.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 

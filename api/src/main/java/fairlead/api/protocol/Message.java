@@ -1,10 +1,10 @@
 package fairlead.api.protocol;
 
-import fairlead.api.Text;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import fairlead.api.Attempt;
 import fairlead.api.Json;
 import fairlead.api.Problem;
+import fairlead.api.Text;
 import fairlead.api.kinds.KindDescription;
 import fairlead.api.nodes.NodeRoom;
 import java.util.List;

@@ -29,7 +29,8 @@ public enum OnWorkerLost {
     /** The job's own word, or else its queue's. One that cannot be read, or has gone with its queue, counts as the policy that runs nothing twice. */
     public static OnWorkerLost of(Map<String, String> job, Optional<Map<String, String>> queue) {
         try {
-            return in(job).or(() -> queue.map(annotations -> in(annotations).orElse(REQUEUE))).orElse(WAIT);
+            return in(job).or(() -> queue.map(annotations -> in(annotations).orElse(REQUEUE)))
+                    .orElse(WAIT);
         } catch (InvalidInputException unreadable) {
             return WAIT;
         }

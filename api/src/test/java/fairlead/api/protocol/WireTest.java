@@ -109,7 +109,8 @@ class WireTest {
 
     @Test
     void aSelectorWithoutAKeyIsRefusedBeforeItReachesTheScheduler() {
-        var delta = yaml("{type: Delta, nodes: [{name: n, allocatable: {}, free: {}, residents: [{namespace: x, aversions: [{selector: [{}]}]}]}]}");
+        var delta = yaml(
+                "{type: Delta, nodes: [{name: n, allocatable: {}, free: {}, residents: [{namespace: x, aversions: [{selector: [{}]}]}]}]}");
 
         assertThatThrownBy(() -> Wire.decode(delta.toString())).isInstanceOf(InvalidInputException.class);
     }

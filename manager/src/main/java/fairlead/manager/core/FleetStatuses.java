@@ -92,14 +92,16 @@ record FleetStatuses(
             }
         }
         ObjectNode fields = status.fields().set("link", Json.MAPPER.valueToTree(link));
-        fields.remove(List.of("lastLink", "agentMissing", "lostAttempts", "clusterId", "nodes", "capacity", "free", "freeGpus"));
+        fields.remove(List.of(
+                "lastLink", "agentMissing", "lostAttempts", "clusterId", "nodes", "capacity", "free", "freeGpus"));
         if (!worker.isInReach() && worker.lastLink != Link.NONE) {
             fields.set("lastLink", Json.MAPPER.valueToTree(worker.lastLink));
         }
         if (worker.hadAgent && !worker.hasAgent()) {
             fields.put("agentMissing", true);
         }
-        workers.lostAttempts(worker).forEach(id -> fields.withArrayProperty("lostAttempts").add(id));
+        workers.lostAttempts(worker)
+                .forEach(id -> fields.withArrayProperty("lostAttempts").add(id));
         if (!worker.clusterId.isEmpty()) {
             fields.put("clusterId", worker.clusterId);
         }

@@ -51,15 +51,21 @@ final class Losses {
     List<String> tick(Collection<Worker> workers, Instant now) {
         workers.forEach(worker -> worker.absence =
                 worker.isInReach() ? null : Objects.requireNonNullElseGet(worker.absence, () -> new Absence(now)));
-        workers.forEach(worker -> worker.agentAbsence =
-                worker.hasAgent() || !worker.hadAgent ? null : Objects.requireNonNullElseGet(worker.agentAbsence, () -> new Absence(now)));
+        workers.forEach(worker -> worker.agentAbsence = worker.hasAgent() || !worker.hadAgent
+                ? null
+                : Objects.requireNonNullElseGet(worker.agentAbsence, () -> new Absence(now)));
         // With no worker in reach, a job that was given up would have nowhere to go.
         boolean anyInReach = workers.stream().anyMatch(Worker::isInReach);
         List<String> lost = new ArrayList<>();
         for (Worker worker : workers) {
             Absence absence = worker.absence;
             if (absence != null
-                    && runsOut(absence, anyInReach && !isChangingHands(worker, absence) && !isLikelyTheHubsFault(worker, absence, workers), now)) {
+                    && runsOut(
+                            absence,
+                            anyInReach
+                                    && !isChangingHands(worker, absence)
+                                    && !isLikelyTheHubsFault(worker, absence, workers),
+                            now)) {
                 lost.add(worker.name);
             }
         }
@@ -84,7 +90,9 @@ final class Losses {
 
     /** A new agent waits out its predecessor's Lease, which may take longer than a short timeout. */
     private static boolean isChangingHands(Worker worker, Absence absence) {
-        return absence.isBrief() && worker.session != null && HANDOVER.contains(worker.whyOutOfReach().reason());
+        return absence.isBrief()
+                && worker.session != null
+                && HANDOVER.contains(worker.whyOutOfReach().reason());
     }
 
     /** Whether every worker on its kind of link is out of reach, and another went when it did. */
@@ -93,9 +101,13 @@ final class Losses {
             return false;
         }
         if (worker.lastLink == Link.AGENT) {
-            // Agents that fell back on a kubeconfig count too: their workers are in reach, but not by the way that this one needs.
+            // Agents that fell back on a kubeconfig count too: their workers are in reach, but not by the way that this
+            // one needs.
             return workers.stream().noneMatch(Worker::hasAgent)
-                    && workers.stream().anyMatch(other -> !other.equals(worker) && other.agentAbsence != null && other.agentAbsence.beganWith(absence));
+                    && workers.stream()
+                            .anyMatch(other -> !other.equals(worker)
+                                    && other.agentAbsence != null
+                                    && other.agentAbsence.beganWith(absence));
         }
         List<Worker> peers = workers.stream()
                 .filter(other -> !other.equals(worker) && other.lastLink == worker.lastLink)

@@ -137,7 +137,8 @@ final class Worker {
         String closed = !isInReach()
                 ? "is out of reach (%s; see its WorkerCluster)"
                         .formatted(whyOutOfReach().reason())
-                : profile.givenUp() ? "is given up"
+                : profile.givenUp()
+                        ? "is given up"
                         : profile.drainDeadline().isPresent()
                                 ? "is being drained"
                                 : profile.cordoned() ? "is cordoned" : "";

@@ -230,7 +230,8 @@ final class Workers {
         if (scheduler.nodes(worker.name).size() > MAX_NODES || worker.reports.size() > MAX_ATTEMPTS) {
             Problem why = new Problem(
                     "TooLarge",
-                    "The agent reports more than %d nodes or %d attempts. Split the cluster.".formatted(MAX_NODES, MAX_ATTEMPTS));
+                    "The agent reports more than %d nodes or %d attempts. Split the cluster."
+                            .formatted(MAX_NODES, MAX_ATTEMPTS));
             scheduler.replaceNodes(worker.name, List.of());
             dismiss(worker, why);
             lose(worker, why);

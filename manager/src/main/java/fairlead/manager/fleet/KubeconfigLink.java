@@ -1,6 +1,5 @@
 package fairlead.manager.fleet;
 
-import java.util.concurrent.ThreadLocalRandom;
 import fairlead.agent.Agent;
 import fairlead.agent.io.Kube;
 import fairlead.api.Backoff;
@@ -16,6 +15,7 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
@@ -113,7 +113,9 @@ final class KubeconfigLink {
                                     : "Failed",
                             Text.cause(failure));
                 })
-                .onComplete(over -> vertx.setTimer(RETRY.after(++failures, ThreadLocalRandom.current()).toMillis(), id -> step(client, inProcess)));
+                .onComplete(over -> vertx.setTimer(
+                        RETRY.after(++failures, ThreadLocalRandom.current()).toMillis(),
+                        id -> step(client, inProcess)));
     }
 
     private Future<Void> serve(Kube client, Agent inProcess, Message.Hello hello) {

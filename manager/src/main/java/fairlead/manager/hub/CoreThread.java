@@ -45,7 +45,8 @@ public final class CoreThread {
     public CompletableFuture<Void> start(Core core, Consumer<List<Effect>> perform) {
         Thread thread = new Thread(() -> run(core, perform), "fairlead-core");
         thread.setDaemon(true);
-        thread.setUncaughtExceptionHandler((dead, bug) -> failure.completeExceptionally(new IllegalStateException("the core failed", bug)));
+        thread.setUncaughtExceptionHandler(
+                (dead, bug) -> failure.completeExceptionally(new IllegalStateException("the core failed", bug)));
         thread.start();
         return failure;
     }

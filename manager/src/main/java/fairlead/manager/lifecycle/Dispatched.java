@@ -50,7 +50,8 @@ final class Dispatched {
             return job.isAtRest() ? admitted.status().requeue(eviction.get()) : JobWrites.suspend(job);
         }
         return admitted.interruption(job)
-                .or(() -> loss().or(this::givenUpInReach).or(() -> Evictions.rival(job))
+                .or(() -> loss().or(this::givenUpInReach)
+                        .or(() -> Evictions.rival(job))
                         .or(() -> Evictions.onWorker(this, job.hasStarted(workload.attempt())))
                         .map(why -> admitted.evict(job, why)))
                 .orElseGet(() -> sighting instanceof Sighting.Absent ? assign(job) : follow(job));
@@ -170,7 +171,8 @@ final class Dispatched {
     /** Left there, the job would be written off at the next short drop of the link, and run twice. */
     private Optional<Problem> givenUpInReach() {
         return situation.catalog().worker(cluster).givenUp() && !(sighting instanceof Sighting.OutOfReach)
-                ? Optional.of(new Problem("ClusterDrained", "Cluster %s has spec.givenUp, although it is in reach.".formatted(cluster)))
+                ? Optional.of(new Problem(
+                        "ClusterDrained", "Cluster %s has spec.givenUp, although it is in reach.".formatted(cluster)))
                 : Optional.empty();
     }
 
@@ -194,7 +196,8 @@ final class Dispatched {
         if (sighting instanceof Sighting.OutOfReach lost) {
             return Optional.of(new Problem(
                     "WorkerOutOfReach",
-                    "Cluster %s is out of reach, and the job stays assigned to it until it returns%s. %s".formatted(cluster, otherWayOut(lost), lost.why().message())));
+                    "Cluster %s is out of reach, and the job stays assigned to it until it returns%s. %s"
+                            .formatted(cluster, otherWayOut(lost), lost.why().message())));
         }
         if (sighting instanceof Sighting.Reported reported
                 && !reported.report().note().isEmpty()) {

@@ -145,7 +145,8 @@ public final class Catalog {
 
     /** Whatever the state of the queue, since its jobs may run while it admits no more. Empty if it does not exist. */
     public Optional<Map<String, String>> annotationsOf(String clusterQueue) {
-        return shelf.get(HubTypes.CLUSTER_QUEUE, clusterQueue).map(queue -> Meta.of(queue).annotations());
+        return shelf.get(HubTypes.CLUSTER_QUEUE, clusterQueue)
+                .map(queue -> Meta.of(queue).annotations());
     }
 
     public Optional<Flavor> flavor(String name) {

@@ -1,21 +1,21 @@
 package fairlead.manager.core;
 
-import java.util.Optional;
-import fairlead.manager.queues.Policy;
-import fairlead.api.kube.Conditions;
-import java.util.stream.IntStream;
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Attempt;
 import fairlead.api.Json;
 import fairlead.api.Problem;
+import fairlead.api.kube.Conditions;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.Message;
 import fairlead.api.worker.Link;
 import fairlead.manager.queues.HubTypes;
+import fairlead.manager.queues.Policy;
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -200,12 +200,15 @@ class LostWorkerTest extends Bench {
     void anAgentsOddReasonCannotKeepTheStatusFromBeingStored() {
         first.say(new Message.Trouble(new Problem("a b", "Something is wrong.")));
 
-        assertThat(Conditions.of(statusOf("worker1")).why("Ready")).isEqualTo(new Problem("Trouble", "Something is wrong."));
+        assertThat(Conditions.of(statusOf("worker1")).why("Ready"))
+                .isEqualTo(new Problem("Trouble", "Something is wrong."));
     }
 
     @Test
     void anAgentThatReportsEverMoreNodesLosesItsSession() {
-        var nodes = IntStream.range(0, 20_000).mapToObj(i -> node("more" + i, 0, "")).toList();
+        var nodes = IntStream.range(0, 20_000)
+                .mapToObj(i -> node("more" + i, 0, ""))
+                .toList();
 
         second.say(new Message.Delta(nodes, List.of(), List.of()));
 

@@ -14,7 +14,11 @@ import java.util.Optional;
  */
 public record HubSpec(String configuration, Optional<Path> kueueCrds, boolean isReplicated, Duration lease) {
     /** The Lease is short, so that a restarted manager soon takes over from its predecessor. */
-    public static final HubSpec DEFAULT = new HubSpec("apiVersion: config.kueue.x-k8s.io/v1beta2\nkind: Configuration\n", Optional.empty(), false, Duration.ofSeconds(6));
+    public static final HubSpec DEFAULT = new HubSpec(
+            "apiVersion: config.kueue.x-k8s.io/v1beta2\nkind: Configuration\n",
+            Optional.empty(),
+            false,
+            Duration.ofSeconds(6));
 
     /** Adds top-level YAML keys to the Configuration. */
     public HubSpec configured(String yaml) {

@@ -44,9 +44,7 @@ final class Installer {
         sources.forEach(source -> hub.kubectl("apply", "--server-side", "-f", source.toString()));
         hub.kubectl("apply", "--server-side", "-f", managerRbac.toString());
         hub.kubectl("wait", "--for=condition=Established", "--timeout=2m", "crds", "--all");
-        Path configuration = Disk.write(
-                workspace.processes().scratch().resolve("manager.yaml"),
-                withLease(spec));
+        Path configuration = Disk.write(workspace.processes().scratch().resolve("manager.yaml"), withLease(spec));
         List<String> names =
                 spec.isReplicated() ? List.of("fairlead-manager", "fairlead-manager-2") : List.of("fairlead-manager");
         List<Integer> webhookPorts = names.stream().map(name -> Ports.free()).toList();
@@ -95,7 +93,8 @@ final class Installer {
         String configuration = spec.configuration();
         return configuration.lines().anyMatch(line -> line.startsWith("leaderElection:"))
                 ? configuration
-                : configuration + "\nleaderElection: {leaseDuration: " + spec.lease().toSeconds() + "s}\n";
+                : configuration + "\nleaderElection: {leaseDuration: "
+                        + spec.lease().toSeconds() + "s}\n";
     }
 
     private String kubeconfig(Workspace workspace, ControlPlane cluster, String account, String process) {

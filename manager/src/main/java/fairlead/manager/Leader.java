@@ -5,9 +5,11 @@ import fairlead.agent.io.LeaseLock;
 import fairlead.agent.io.Watch;
 import fairlead.api.Names;
 import fairlead.api.Problem;
+import fairlead.api.inspect.Route;
 import fairlead.api.kinds.JobKinds;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
+import fairlead.manager.apiserver.Call;
 import fairlead.manager.core.Core;
 import fairlead.manager.core.Effect;
 import fairlead.manager.core.Event;
@@ -24,9 +26,13 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.ToLongFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -47,6 +53,7 @@ final class Leader {
     private final Fleet fleet;
     private final JobWatches jobs;
     private final List<Watch> watches = new ArrayList<>();
+    private final Map<Route, Call.Handler> routes = new EnumMap<>(Route.class);
     private long ticker = -1;
     private boolean listed;
     private boolean synced;
@@ -98,6 +105,16 @@ final class Leader {
     /** Present while agents should be served. */
     Optional<Fleet> fleet() {
         return serving ? Optional.of(fleet) : Optional.empty();
+    }
+
+    /** Present while the core's answers can be trusted. */
+    Optional<Call.Handler> handler(Route route) {
+        return serving ? Optional.ofNullable(routes.get(route)) : Optional.empty();
+    }
+
+    /** Reads the core on its own thread. The answer arrives on this one's context. */
+    <T> Future<T> ask(BiFunction<Core, Instant, T> question) {
+        return Future.fromCompletionStage(coreThread.ask(question), context);
     }
 
     /** Safe from any thread. */

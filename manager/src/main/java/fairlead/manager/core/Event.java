@@ -15,6 +15,9 @@ public sealed interface Event {
     /** Every watch of the hub has delivered its first list. Nothing is decided before this. */
     record Synced() implements Event {}
 
+    /** Someone waits to read the core. It changes nothing, but ends the wait for events. */
+    record Asked() implements Event {}
+
     /** The kinds of job that are known, and the names of those whose jobs have been listed on the hub. */
     record Kinds(JobKinds known, Set<String> listed) implements Event {}
 

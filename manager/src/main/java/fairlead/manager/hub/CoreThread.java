@@ -15,14 +15,22 @@ import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 
 /** The one thread that owns the core. Events queue up while it works, and are decided on together. */
 public final class CoreThread {
     private static final Duration IDLE_POLL = Core.TICK.dividedBy(4);
 
+    /** Questions wait while more than this has been spent on them in one turn, so that they cannot hold up decisions. */
+    private static final Duration ANSWERING = Duration.ofMillis(50);
+
+    private static final int MAX_QUESTIONS = 256;
+
     private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
+    private final BlockingQueue<Question<?>> questions = new LinkedBlockingQueue<>(MAX_QUESTIONS);
     private final CompletableFuture<Void> failure = new CompletableFuture<>();
     private volatile Core.Figures figures = new Core.Figures(0, 0, 0, 0);
 
@@ -31,6 +39,20 @@ public final class CoreThread {
     /** Safe from any thread. */
     public void post(Event event) {
         events.add(event);
+    }
+
+    /**
+     * Reads the core between two decisions. The question must change nothing, and return nothing that the core will.
+     * Fails with {@link RejectedExecutionException} if too many are waiting. Safe from any thread.
+     */
+    public <T> CompletableFuture<T> ask(BiFunction<Core, Instant, T> question) {
+        CompletableFuture<T> answer = new CompletableFuture<>();
+        if (questions.offer(new Question<>(question, answer))) {
+            post(new Event.Asked());
+        } else {
+            answer.completeExceptionally(new RejectedExecutionException("too many questions are waiting"));
+        }
+        return answer;
     }
 
     public Map<ObjectKey, Boolean> hubLocalByQueue() {
@@ -65,9 +87,28 @@ public final class CoreThread {
                 perform.accept(core.decide(now));
                 figures = core.figures();
                 hubLocalByQueue = core.hubLocalByQueue();
+                answerQuestions(core, now);
             }
         } catch (InterruptedException e) {
             failure.completeExceptionally(e);
+        }
+    }
+
+    private void answerQuestions(Core core, Instant now) {
+        long start = System.nanoTime();
+        while (!questions.isEmpty() && System.nanoTime() - start < ANSWERING.toNanos()) {
+            questions.remove().putTo(core, now);
+        }
+    }
+
+    private record Question<T>(BiFunction<Core, Instant, T> reading, CompletableFuture<T> answer) {
+        /** It has changed nothing, so its failure is its asker's alone. */
+        void putTo(Core core, Instant now) {
+            try {
+                answer.complete(reading.apply(core, now));
+            } catch (RuntimeException failed) {
+                answer.completeExceptionally(failed);
+            }
         }
     }
 }

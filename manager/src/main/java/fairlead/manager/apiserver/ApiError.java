@@ -1,0 +1,54 @@
+package fairlead.manager.apiserver;
+
+import fairlead.api.Json;
+import fairlead.api.Text;
+import java.util.Objects;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A refusal that reaches the caller as a Kubernetes Status. The message is for them: object, cause, remedy. */
+public final class ApiError extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private final int code;
+    private final String reason;
+
+    /** {@code reason} is one of Kubernetes' StatusReasons. */
+    public ApiError(int code, String reason, String message) {
+        super(Text.oneLine(message), null, false, false);
+        this.code = code;
+        this.reason = reason;
+    }
+
+    public static ApiError badRequest(String message) {
+        return new ApiError(400, "BadRequest", message);
+    }
+
+    public static ApiError forbidden(String message) {
+        return new ApiError(403, "Forbidden", message);
+    }
+
+    public static ApiError notFound(String message) {
+        return new ApiError(404, "NotFound", message);
+    }
+
+    public static ApiError tooManyRequests(String message) {
+        return new ApiError(429, "TooManyRequests", message);
+    }
+
+    public static ApiError unavailable(String message) {
+        return new ApiError(503, "ServiceUnavailable", message);
+    }
+
+    public int code() {
+        return code;
+    }
+
+    ObjectNode toStatus() {
+        ObjectNode status = Json.object().put("kind", "Status").put("apiVersion", "v1");
+        status.putObject("metadata");
+        return status.put("status", "Failure")
+                .put("message", Objects.requireNonNull(getMessage()))
+                .put("reason", reason)
+                .put("code", code);
+    }
+}

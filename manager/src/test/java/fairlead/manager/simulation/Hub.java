@@ -28,6 +28,7 @@ final class Hub {
     private final Faults faults;
     private final ApiServer api;
     private final Client client;
+    private final LossClock lossClock;
     private ManagerProcess manager;
     private long epoch;
 
@@ -36,6 +37,7 @@ final class Hub {
         this.faults = faults;
         this.api = new ApiServer("hub", time, this::review);
         this.client = new Client(time, faults, api, Actor.MANAGER);
+        this.lossClock = new LossClock(time, api);
         GarbageCollector.start(time, api, HubTypes.WORKLOAD);
         api.onCommit(this::expire);
         setUp(workers);
@@ -44,6 +46,10 @@ final class Hub {
 
     ApiServer api() {
         return api;
+    }
+
+    LossClock lossClock() {
+        return lossClock;
     }
 
     ManagerProcess manager() {
@@ -61,7 +67,7 @@ final class Hub {
 
     private void startManager() {
         Runnable restart = () -> time.after(time.millis(100, 6000), this::startManager);
-        manager = new ManagerProcess(time, faults, client, ++epoch, restart);
+        manager = new ManagerProcess(time, faults, client, lossClock, ++epoch, restart);
     }
 
     /** As registered: only people's edits are reviewed; the webhook for jobs fails closed, the other one open. */

@@ -9,7 +9,6 @@ import fairlead.manager.core.Core;
 import fairlead.manager.core.Effect;
 import fairlead.manager.core.Event;
 import fairlead.manager.queues.Policy;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -22,26 +21,28 @@ import java.util.function.Consumer;
 /** One life of the manager: the production {@link Core}, driven as {@code Leader} and {@code Sessions} drive it. */
 final class ManagerProcess {
     private static final Policy POLICY =
-            new Policy(Policy.DEFAULT.rules(), Policy.DEFAULT.podsReady(), Optional.empty(), Duration.ofSeconds(12));
+            new Policy(Policy.DEFAULT.rules(), Policy.DEFAULT.podsReady(), Optional.empty(), LossClock.TIMEOUT);
 
     private final Timeline time;
     private final Faults faults;
     private final Client hub;
+    private final LossClock lossClock;
     private final Runnable onCrash;
     private final Lifetime life;
     private final Core core;
     private final Soon decide;
     private final List<Informer> informers = new ArrayList<>();
     private final Map<Long, Socket> sessions = new TreeMap<>();
-    private final Set<Long> greeted = new HashSet<>();
+    private final Map<Long, String> greeted = new TreeMap<>();
     private final Set<Long> welcomed = new HashSet<>();
     private long lastSession;
     private boolean synced;
 
-    ManagerProcess(Timeline time, Faults faults, Client hub, long epoch, Runnable onCrash) {
+    ManagerProcess(Timeline time, Faults faults, Client hub, LossClock lossClock, long epoch, Runnable onCrash) {
         this.time = time;
         this.faults = faults;
         this.hub = hub;
+        this.lossClock = lossClock;
         this.onCrash = onCrash;
         this.life = new Lifetime(time);
         this.core = new Core(JobKinds.BUILT_IN, POLICY, Hub.ORIGIN, epoch);
@@ -74,6 +75,7 @@ final class ManagerProcess {
         sessions.put(id, socket);
         socket.listen(message -> heard(id, cluster, message), () -> {
             sessions.remove(id);
+            lossClock.ended(cluster, id);
             post(new Event.Closed(id, "closed"));
         });
         return Optional.of(socket.connect(cluster + "'s link"));
@@ -81,6 +83,7 @@ final class ManagerProcess {
 
     private void lead() {
         time.note(() -> "a new manager leads");
+        lossClock.newLeader();
         Consumer<Change> observe = change -> post(new Event.Observed(change));
         Core.watchedTypes().forEach(type -> informers.add(hub.watch(life, type, any -> true, observe)));
         informers.add(hub.watch(
@@ -95,9 +98,10 @@ final class ManagerProcess {
     }
 
     private void heard(long session, String cluster, Message message) {
-        if (message instanceof Message.Hello hello && greeted.add(session)) {
+        if (message instanceof Message.Hello hello && greeted.putIfAbsent(session, cluster) == null) {
             post(new Event.Greeted(session, cluster, Link.AGENT, hello));
         } else if (welcomed.contains(session)) {
+            lossClock.heard(cluster, session, message);
             post(new Event.Heard(session, message));
         }
     }
@@ -110,6 +114,7 @@ final class ManagerProcess {
     private void decide() {
         for (Effect effect : core.decide(time.now())) {
             if (effect instanceof Effect.Write write) {
+                lossClock.judge(write.request());
                 hub.send(life, write.request(), reply -> post(new Event.Replied(write, reply)));
                 if (faults.strikes(Fault.MANAGER_CRASH_BETWEEN_WRITES, 0.04)) {
                     crash();
@@ -129,6 +134,7 @@ final class ManagerProcess {
             socket.close();
         } else if (send.message() instanceof Message.Welcome) {
             welcomed.add(send.session());
+            lossClock.welcomed(greeted.get(send.session()), send.session());
         }
     }
 }

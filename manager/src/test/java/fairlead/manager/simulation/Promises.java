@@ -25,23 +25,26 @@ final class Promises {
 
     private final WriteOffs writeOffs;
 
-    private Promises(ApiServer hub, List<ApiServer> workers, boolean onlyOutages) {
-        this.writeOffs = new WriteOffs(hub);
-        this.hub = hub;
+    private Promises(Hub hub, List<ApiServer> workers, boolean onlyOutages) {
+        this.writeOffs = new WriteOffs(hub.api(), hub.lossClock());
+        this.hub = hub.api();
         this.workers = workers;
         this.onlyOutages = onlyOutages;
     }
 
     /** With {@code onlyOutages}, nothing happens that could be a reason to stop a job. */
-    static void watch(ApiServer hub, List<ApiServer> workers, boolean onlyOutages) {
+    static void watch(Hub hub, List<ApiServer> workers, boolean onlyOutages) {
         Promises promises = new Promises(hub, workers, onlyOutages);
-        hub.onCommit(promises::changedOnHub);
+        hub.api().onCommit(promises::changedOnHub);
         workers.forEach(worker -> worker.onCommit(promises::changedOnWorker));
     }
 
     private void changedOnHub(Commit commit) {
-        if (writeOffs.follow(commit)) {
-            submissions.get(Submission.of(commit.after())).endedCopies.clear();
+        if (commit.type().equals(HubTypes.WORKLOAD)) {
+            Submission submission = submissions.get(Submission.of(commit.after()));
+            if (writeOffs.follow(commit, submission.hubJob)) {
+                submission.endedCopies.clear();
+            }
         }
         if (commit.type().equals(Kube.JOB)) {
             Submission submission = submissions.computeIfAbsent(Submission.of(commit.after()), id -> new Submission());

@@ -40,7 +40,7 @@ final class Simulation {
                 .toList();
         this.users = new Users(time, faults, hub.api());
         (onlyOutages ? List.of("strict", "shared") : List.of("strict")).forEach(hub::waitForLostWorkers);
-        Promises.watch(hub.api(), workerApis(), onlyOutages);
+        Promises.watch(hub, workerApis(), onlyOutages);
         hub.api().onCommit(commit -> {
             Stream.of("Evicted", "Preempted")
                     .filter(condition -> Kube.is(commit.after(), condition))

@@ -82,6 +82,8 @@ class SimulationTest {
             simulation.weatherStorm();
         } catch (AssertionError | RuntimeException cause) {
             String message = "Seed %d: %s%n  Replay it: %s%d".formatted(seed, cause, REPLAY, seed);
+            // At once, since a long run is worth stopping for it.
+            System.err.println(message);
             failure = Optional.of(new AssertionError(message, cause));
         }
         if (printHistory) {

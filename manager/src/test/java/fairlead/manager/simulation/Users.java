@@ -68,6 +68,7 @@ final class Users {
                                             "{'spec': {'preemption': {'withinClusterQueue': 'LowerPriority', 'reclaimWithinCohort': 'Any'}}}")));
         }
         faults.about(40, Fault.CLUSTER_DRAINED, this::drain);
+        faults.about(50, Fault.CLUSTER_GIVEN_UP, this::giveUp);
         faults.about(12, Fault.JOB_SUSPENDED, () -> hold(Kube.JOB, "suspend", true));
         faults.about(12, Fault.WORKLOAD_DEACTIVATED, () -> hold(HubTypes.WORKLOAD, "active", false));
         faults.about(5, Fault.JOB_EDITED, this::edit);
@@ -83,6 +84,9 @@ final class Users {
         job.withObjectProperty("spec").put("backoffLimit", time.between(0, 1));
         if (faults.strikes(Fault.JOB_WITH_TTL_ZERO, 0.4)) {
             job.withObjectProperty("spec").put("ttlSecondsAfterFinished", 0);
+        }
+        if (faults.strikes(Fault.JOB_WITH_ITS_OWN_LOSS_POLICY, 0.5)) {
+            job.withObject("/metadata/annotations").put(Names.ON_WORKER_LOST_ANNOTATION, time.oneOf("Wait", "Requeue"));
         }
         if (time.chance(0.35)) {
             job.withObject("/metadata/labels").put(Names.PRIORITY_CLASS_LABEL, Hub.URGENT);
@@ -102,6 +106,26 @@ final class Users {
                             .filter(Kube::isDrained)
                             .map(drained -> setDeadline(drained, null) instanceof Reply.Ok)
                             .orElse(false));
+        });
+        return target.isPresent();
+    }
+
+    /** As a rule a cluster that is away, but sometimes the wrong one. It is taken back later. */
+    private boolean giveUp() {
+        Optional<ObjectNode> target = time.pick(hub.all(HubTypes.WORKER_CLUSTER)
+                .filter(cluster -> !cluster.path("spec").has("givenUp"))
+                .filter(cluster -> !Kube.is(cluster, "Ready") || time.chance(0.2)));
+        target.ifPresent(cluster -> {
+            set(HubTypes.WORKER_CLUSTER, cluster, "givenUp", true);
+            insist(
+                    time.millis(1000, 15_000),
+                    () -> hub.patch(
+                                    Actor.PERSON,
+                                    HubTypes.WORKER_CLUSTER,
+                                    hub.find(HubTypes.WORKER_CLUSTER, Kube.uid(cluster))
+                                            .orElseThrow(),
+                                    Kube.json("{'spec': {'givenUp': null}}"))
+                            instanceof Reply.Ok);
         });
         return target.isPresent();
     }

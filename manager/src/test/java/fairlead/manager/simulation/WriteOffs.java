@@ -9,22 +9,22 @@ import tools.jackson.databind.JsonNode;
 
 /**
  * The one exception to the promises: attempts that the hub has let go of while their worker was lost. An attempt counts only if
- * its queue allows that, and it was noted on its WorkerCluster first.
+ * its policy or an operator allows that, and it was noted on its WorkerCluster first.
  */
 final class WriteOffs {
     private final ApiServer hub;
-    private final Set<String> noted = new HashSet<>();
+    private final LossClock clock;
     private final Set<String> attempts = new HashSet<>();
 
-    WriteOffs(ApiServer hub) {
+    WriteOffs(ApiServer hub, LossClock clock) {
         this.hub = hub;
+        this.clock = clock;
     }
 
-    /** Returns whether this change on the hub writes an attempt off. */
-    boolean follow(Commit commit) {
-        commit.after().at("/status/lostAttempts").forEach(id -> noted.add(id.asString()));
+    /** Returns whether this change to the Workload of this job writes an attempt off. */
+    boolean follow(Commit commit, JsonNode job) {
         JsonNode before = commit.before();
-        if (!commit.type().equals(HubTypes.WORKLOAD) || !before.path("status").has("admission")) {
+        if (!before.path("status").has("admission")) {
             return false;
         }
         int evictions = before.at("/status/schedulingStats").findValues("count").stream()
@@ -34,8 +34,9 @@ final class WriteOffs {
         boolean letGo = !commit.after().path("status").has("admission")
                 || Kube.finalizers(commit.after()).isEmpty();
         return letGo
-                && noted.contains(attempt)
-                && requeues(Json.text(before.at("/status/admission/clusterQueue")))
+                && clock.isNoted(attempt)
+                && (clock.isGivenUp(Json.text(before.at("/status/clusterName")))
+                        || requeues(job, Json.text(before.at("/status/admission/clusterQueue"))))
                 && attempts.add(attempt);
     }
 
@@ -43,6 +44,12 @@ final class WriteOffs {
         return !attempts.isEmpty()
                 && attempts.contains(Kube.label(copyOrPod, Names.WORKLOAD_UID_LABEL) + "/"
                         + Kube.label(copyOrPod, Names.ATTEMPT_LABEL));
+    }
+
+    /** A job's own word goes with it, so while it is being deleted either may have decided. */
+    private boolean requeues(JsonNode job, String queue) {
+        String own = Json.text(job.at("/metadata/annotations").path(Names.ON_WORKER_LOST_ANNOTATION));
+        return own.equals("Requeue") || ((own.isEmpty() || Kube.isDeleting(job)) && requeues(queue));
     }
 
     private boolean requeues(String queue) {

@@ -1,0 +1,97 @@
+package fairlead.manager.simulation;
+
+import fairlead.api.kube.Request;
+import fairlead.api.protocol.Message;
+import fairlead.manager.queues.HubTypes;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/** Checks that no worker is taken for lost early. It goes by what crosses the links, and not by the core's own clocks. */
+final class LossClock {
+    static final Duration TIMEOUT = Duration.ofSeconds(12);
+
+    /** No watch lags for longer. */
+    private static final Duration STALE_AT_MOST = Duration.ofSeconds(30);
+
+    private final Timeline time;
+    private final Set<String> noted = new HashSet<>();
+    private final Map<String, Instant> givenUpUntil = new HashMap<>();
+    private final Map<String, Long> sessions = new HashMap<>();
+    private final Set<String> vouchedFor = new HashSet<>();
+    private final Map<String, Instant> lastVouchedFor = new HashMap<>();
+    private Instant leadingSince;
+
+    LossClock(Timeline time, ApiServer hub) {
+        this.time = time;
+        hub.onCommit(this::follow);
+    }
+
+    boolean isNoted(String attempt) {
+        return noted.contains(attempt);
+    }
+
+    /** Whether a manager may still believe so. */
+    boolean isGivenUp(String cluster) {
+        return time.now().isBefore(givenUpUntil.getOrDefault(cluster, Instant.MIN));
+    }
+
+    void newLeader() {
+        leadingSince = time.now();
+        sessions.clear();
+        vouchedFor.clear();
+        lastVouchedFor.clear();
+    }
+
+    void welcomed(String cluster, long session) {
+        sessions.put(cluster, session);
+        ended(cluster, session);
+    }
+
+    void heard(String cluster, long session, Message message) {
+        if (message instanceof Message.Trouble) {
+            ended(cluster, session);
+        } else if (message instanceof Message.Inventory && isCurrent(cluster, session)) {
+            vouchedFor.add(cluster);
+        }
+    }
+
+    void ended(String cluster, long session) {
+        if (isCurrent(cluster, session) && vouchedFor.remove(cluster)) {
+            lastVouchedFor.put(cluster, time.now());
+        }
+    }
+
+    /** Judges a write as it leaves the manager: by the time it lands, the worker may be back. */
+    void judge(Request write) {
+        String cluster = write.key().name();
+        if (!write.type().equals(HubTypes.WORKER_CLUSTER)
+                || write.body().at("/status/lostAttempts").valueStream().allMatch(id -> isNoted(id.asString()))
+                || isGivenUp(cluster)) {
+            return;
+        }
+        Duration away = vouchedFor.contains(cluster)
+                ? Duration.ZERO
+                : Duration.between(lastVouchedFor.getOrDefault(cluster, leadingSince), time.now());
+        if (away.compareTo(TIMEOUT) < 0) {
+            throw new AssertionError(
+                    "Promise 3 is broken: %s is taken for lost after only %s".formatted(cluster, away));
+        }
+    }
+
+    private boolean isCurrent(String cluster, long session) {
+        return sessions.getOrDefault(cluster, 0L) == session;
+    }
+
+    private void follow(Commit commit) {
+        commit.after().at("/status/lostAttempts").forEach(id -> noted.add(id.asString()));
+        if (commit.after().path("spec").has("givenUp")) {
+            givenUpUntil.put(Kube.name(commit.after()), Instant.MAX);
+        } else if (commit.before().path("spec").has("givenUp")) {
+            givenUpUntil.put(Kube.name(commit.after()), time.now().plus(STALE_AT_MOST));
+        }
+    }
+}

@@ -4,67 +4,35 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import fairlead.api.Durations;
 import fairlead.api.InvalidInputException;
-import io.fabric8.kubernetes.client.Config;
 import java.io.PrintWriter;
-import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.IVersionProvider;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.TypeConversionException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** The entry point, and the options that every command shares. */
+/** The entry point. */
 @Command(
         name = "fairlead",
-        description = "Shows the jobs and the worker clusters of a Fairlead hub.",
+        description = "Shows and steers the jobs, queues and worker clusters of a Fairlead hub.",
         scope = ScopeType.INHERIT,
         mixinStandardHelpOptions = true,
         versionProvider = CliMain.Version.class,
-        exitCodeListHeading = "%nExit codes:%n",
-        exitCodeList = {"0:Done.", "1:The hub or the kubeconfig could not be read.", "2:The command line is wrong."})
+        exitCodeListHeading = "%nExit codes:%n")
 public final class CliMain {
-    @Option(
-            names = "--kubeconfig",
-            paramLabel = "FILE",
-            scope = ScopeType.INHERIT,
-            description = "The hub's kubeconfig. Default: the files in KUBECONFIG, or ~/.kube/config.")
-    private @Nullable Path kubeconfig;
+    @Mixin
+    private final HubOptions options = new HubOptions();
 
-    @Option(
-            names = "--context",
-            paramLabel = "NAME",
-            scope = ScopeType.INHERIT,
-            description = "The hub's context. Default: the current one.")
-    private String context = "";
-
-    @Option(
-            names = {"-n", "--namespace"},
-            paramLabel = "NAME",
-            scope = ScopeType.INHERIT,
-            description = "The namespace to look in. Default: that of the context.")
-    private String namespace = "";
-
-    @Option(
-            names = "--request-timeout",
-            paramLabel = "TIME",
-            scope = ScopeType.INHERIT,
-            description = "How long to wait for each answer of the hub; 0 waits for ever. Default: 10s.")
-    private Duration requestTimeout = Duration.ofSeconds(10);
-
-    private final Map<String, String> environment;
-
-    private CliMain(Map<String, String> environment) {
-        this.environment = environment;
-    }
+    private CliMain() {}
 
     public static void main(String[] args) {
         // Libraries log what the one-line errors already say. JAVA_OPTS can turn that back on.
@@ -75,26 +43,24 @@ public final class CliMain {
     }
 
     static int run(Map<String, String> environment, Clock clock, PrintWriter out, PrintWriter err, String... args) {
-        var main = new CliMain(environment);
-        return new CommandLine(main)
-                .addSubcommand(new ClustersCommand(main::connect, out, err))
-                .addSubcommand(new JobsCommand(main::connect, clock, out, err))
-                .registerConverter(Duration.class, CliMain::timeout)
-                .setExpandAtFiles(false)
-                .setOverwrittenOptionsAllowed(true)
-                .setOut(out)
-                .setErr(err)
-                .setParameterExceptionHandler((e, arguments) -> fail(err, explain(e), ExitCode.USAGE))
-                .setExecutionExceptionHandler((e, command, parsed) -> fail(err, explain(e), ExitCode.SOFTWARE))
-                .execute(args);
-    }
-
-    private Hub connect() {
-        Config config = Kubeconfig.find(kubeconfig, environment).select(context);
-        if (!namespace.isEmpty()) {
-            config.setNamespace(namespace);
+        var main = new CliMain();
+        try (var invocation = new Invocation(main.options, environment, clock, out, err)) {
+            var line = new CommandLine(main);
+            Map<String, String> exitCodes = new LinkedHashMap<>();
+            Stream.of(Exit.values()).forEach(exit -> exitCodes.put(String.valueOf(exit.code()), exit.meaning()));
+            line.getCommandSpec().usageMessage().exitCodeList(exitCodes);
+            Commands.all(invocation).forEach(line::addSubcommand);
+            return line.registerConverter(Duration.class, CliMain::timeout)
+                    .setCaseInsensitiveEnumValuesAllowed(true)
+                    .setExpandAtFiles(false)
+                    .setOverwrittenOptionsAllowed(true)
+                    .setOut(out)
+                    .setErr(err)
+                    .setParameterExceptionHandler((e, arguments) -> fail(err, explain(e), Exit.USAGE))
+                    .setExecutionExceptionHandler((e, command, parsed) ->
+                            fail(err, explain(e), e instanceof Failure failure ? failure.exit() : Exit.FAILED))
+                    .execute(args);
         }
-        return new Hub(config, requestTimeout);
     }
 
     private static Duration timeout(String text) {
@@ -121,14 +87,14 @@ public final class CliMain {
                             guess,
                             usage.getCommandLine().getCommandSpec().qualifiedName());
         }
-        return e instanceof InvalidInputException
+        return e instanceof Failure || e instanceof InvalidInputException
                 ? String.valueOf(e.getMessage())
                 : "fairlead failed unexpectedly (%s). Please report this.".formatted(e);
     }
 
-    private static int fail(PrintWriter err, String message, int exitCode) {
+    private static int fail(PrintWriter err, String message, Exit exit) {
         err.println("error: " + Terminal.safe(message));
-        return exitCode;
+        return exit.code();
     }
 
     static final class Version implements IVersionProvider {

@@ -7,11 +7,9 @@ import fairlead.api.Json;
 import fairlead.api.worker.WorkerCluster;
 import fairlead.api.worker.WorkerClusterStatus;
 import io.fabric8.kubernetes.api.model.Condition;
-import java.io.PrintWriter;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Supplier;
 import picocli.CommandLine.Command;
 
 @Command(name = "clusters", description = "Lists the worker clusters, with their link and free room.")
@@ -19,28 +17,23 @@ final class ClustersCommand implements Runnable {
     private static final List<String> HEADER =
             List.of("NAME", "LINK", "READY", "NODES", "FREE-CPU", "FREE-MEMORY", "FREE-GPUS", "MESSAGE");
 
-    private final Supplier<Hub> connect;
-    private final PrintWriter out;
-    private final PrintWriter err;
+    private final Invocation invocation;
 
-    ClustersCommand(Supplier<Hub> connect, PrintWriter out, PrintWriter err) {
-        this.connect = connect;
-        this.out = out;
-        this.err = err;
+    ClustersCommand(Invocation invocation) {
+        this.invocation = invocation;
     }
 
     @Override
     public void run() {
-        try (Hub hub = connect.get()) {
-            List<List<String>> rows = hub.workerClusters().stream()
-                    .sorted(comparing(cluster -> cluster.getMetadata().getName()))
-                    .map(ClustersCommand::row)
-                    .toList();
-            if (rows.isEmpty()) {
-                err.println("No worker clusters found. Register one with a MultiKueueCluster.");
-            } else {
-                Terminal.printTable(out, HEADER, rows);
-            }
+        List<List<String>> rows = invocation.hub().list(ApiPath.of(Types.WORKER_CLUSTER)).stream()
+                .map(item -> Json.read(item, WorkerCluster.class))
+                .sorted(comparing(cluster -> cluster.getMetadata().getName()))
+                .map(ClustersCommand::row)
+                .toList();
+        if (rows.isEmpty()) {
+            invocation.err().println("No worker clusters found. Register one with a MultiKueueCluster.");
+        } else {
+            Terminal.printTable(invocation.out(), HEADER, rows);
         }
     }
 

@@ -10,14 +10,11 @@ import fairlead.api.kueue.WorkloadStatus;
 import io.fabric8.kubernetes.api.model.Condition;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.OwnerReference;
-import java.io.PrintWriter;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Supplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -32,32 +29,32 @@ final class JobsCommand implements Runnable {
             description = "Look in every namespace.")
     private boolean allNamespaces;
 
-    private final Supplier<Hub> connect;
-    private final Clock clock;
-    private final PrintWriter out;
-    private final PrintWriter err;
+    private final Invocation invocation;
 
-    JobsCommand(Supplier<Hub> connect, Clock clock, PrintWriter out, PrintWriter err) {
-        this.connect = connect;
-        this.clock = clock;
-        this.out = out;
-        this.err = err;
+    JobsCommand(Invocation invocation) {
+        this.invocation = invocation;
     }
 
     @Override
     public void run() {
-        try (Hub hub = connect.get()) {
-            List<List<String>> rows = hub.workloads(allNamespaces).stream()
-                    .map(this::row)
-                    .sorted(comparing((List<String> row) -> row.get(0)).thenComparing(row -> row.get(1)))
-                    .toList();
-            if (!rows.isEmpty()) {
-                Terminal.printTable(out, HEADER, rows);
-            } else if (allNamespaces) {
-                err.println("No jobs found.");
-            } else {
-                err.println("No jobs found in namespace %s. Add -A to look in all of them.".formatted(hub.namespace()));
-            }
+        List<List<String>> rows =
+                invocation
+                        .hub()
+                        .list(ApiPath.of(Types.WORKLOAD).in(allNamespaces ? "" : invocation.namespace()))
+                        .stream()
+                        .map(item -> Json.read(item, Workload.class))
+                        .map(this::row)
+                        .sorted(comparing((List<String> row) -> row.get(0)).thenComparing(row -> row.get(1)))
+                        .toList();
+        if (!rows.isEmpty()) {
+            Terminal.printTable(invocation.out(), HEADER, rows);
+        } else if (allNamespaces) {
+            invocation.err().println("No jobs found.");
+        } else {
+            invocation
+                    .err()
+                    .println("No jobs found in namespace %s. Add -A to look in all of them."
+                            .formatted(invocation.namespace()));
         }
     }
 
@@ -78,7 +75,9 @@ final class JobsCommand implements Runnable {
                         .orElse(NONE),
                 state,
                 Objects.toString(status.clusterName(), NONE),
-                Terminal.age(Duration.between(Instant.parse(metadata.getCreationTimestamp()), clock.instant())),
+                Terminal.age(Duration.between(
+                        Instant.parse(metadata.getCreationTimestamp()),
+                        invocation.clock().instant())),
                 condition(status, "QuotaReserved", "False")
                         .or(() -> condition(status, "Admitted", "False"))
                         .filter(unreserved -> state.equals(WAITING))

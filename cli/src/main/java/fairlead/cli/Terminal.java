@@ -8,8 +8,8 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Text as kubectl lays it out. Whatever other people wrote passes through {@link #safe}. */
-final class Terminal {
-    static final String NONE = "<none>";
+public final class Terminal {
+    public static final String NONE = "<none>";
 
     private static final int GAP = 3;
     private static final Pattern BREAKS = Pattern.compile("(?:\\R|\\t)++");
@@ -18,11 +18,11 @@ final class Terminal {
     private Terminal() {}
 
     /** One line, with nothing that could move the cursor, recolour the screen or reverse the text. */
-    static String safe(String text) {
+    public static String safe(String text) {
         return CONTROLS.matcher(BREAKS.matcher(text).replaceAll(" ")).replaceAll("?");
     }
 
-    static void printTable(PrintWriter out, List<String> header, List<List<String>> rows) {
+    public static void printTable(PrintWriter out, List<String> header, List<List<String>> rows) {
         List<List<String>> lines = new ArrayList<>(List.of(header));
         rows.forEach(row -> lines.add(row.stream().map(Terminal::safe).toList()));
         int[] widths = IntStream.range(0, header.size())
@@ -42,7 +42,7 @@ final class Terminal {
     }
 
     /** In the largest unit that counts at least two. */
-    static String age(Duration age) {
+    public static String age(Duration age) {
         if (age.toDays() >= 2) {
             return age.toDays() + "d";
         }

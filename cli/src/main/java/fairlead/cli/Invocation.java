@@ -1,0 +1,90 @@
+package fairlead.cli;
+
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.utils.Utils;
+import java.io.PrintWriter;
+import java.time.Clock;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What one run of the program gives its command: the hub that the flags select, the terminal and the time. */
+public final class Invocation implements AutoCloseable {
+    private static final Pattern NAMESPACE = Pattern.compile("[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?");
+
+    private final HubOptions options;
+    private final Map<String, String> environment;
+    private final Clock clock;
+    private final PrintWriter out;
+    private final PrintWriter err;
+    private @Nullable Config config;
+    private @Nullable ApiServer hub;
+
+    Invocation(HubOptions options, Map<String, String> environment, Clock clock, PrintWriter out, PrintWriter err) {
+        this.options = options;
+        this.environment = environment;
+        this.clock = clock;
+        this.out = out;
+        this.err = err;
+    }
+
+    /** Connects at the first call, which must come after the flags are parsed. It is closed when the command ends. */
+    public synchronized ApiServer hub() {
+        if (hub == null) {
+            hub = new ApiServer("hub", "--context", config(), options.requestTimeout);
+        }
+        return hub;
+    }
+
+    /** From -n, or else the context. */
+    public String namespace() {
+        String chosen = options.namespace.isEmpty() ? config().getNamespace() : options.namespace;
+        return checkNamespace(Utils.isNullOrEmpty(chosen) ? "default" : chosen, "-n");
+    }
+
+    static String checkNamespace(String namespace, String flag) {
+        if (!NAMESPACE.matcher(namespace).matches()) {
+            throw new Failure("\"%s\" cannot be a namespace. Give %s lower-case letters, digits and '-'."
+                    .formatted(namespace, flag));
+        }
+        return namespace;
+    }
+
+    /** For the answer. It flushes at each println; {@code checkError()} tells that the reader has gone. */
+    public PrintWriter out() {
+        return out;
+    }
+
+    /** For progress, warnings and hints. */
+    public PrintWriter err() {
+        return err;
+    }
+
+    public Clock clock() {
+        return clock;
+    }
+
+    public Map<String, String> environment() {
+        return environment;
+    }
+
+    private synchronized Config config() {
+        if (config == null) {
+            config = Kubeconfig.find(options.kubeconfig, environment).select(options.context);
+            if (!options.user.isEmpty()) {
+                config.setImpersonateUsername(options.user);
+                config.setImpersonateGroups(options.groups.toArray(String[]::new));
+            } else if (!options.groups.isEmpty()) {
+                throw new Failure(Exit.USAGE, "--as-group needs a user. Add --as.");
+            }
+        }
+        return config;
+    }
+
+    @Override
+    public synchronized void close() {
+        if (hub != null) {
+            hub.close();
+        }
+    }
+}

@@ -39,8 +39,8 @@ chaos-processes: build ## Its second half: JOBS jobs through a sandbox, under th
 format: ## Format the Java sources
 	@$(MAVEN) $(QUIET) spotless:apply
 
-generate: ## Rewrite the files that are generated from the code
-	@$(MAVEN) $(QUIET) --projects manager --also-make test -Dtest=CrdsTest,DerivedFilesTest \
+generate: ## Rewrite the files that are generated from the code and the charts
+	@$(MAVEN) $(QUIET) test -Dtest=CrdsTest,DerivedFilesTest,PlainManifestsTest \
 		-Dsurefire.failIfNoSpecifiedTests=false -Dfairlead.generate
 
 demo: build ## Run example jobs through a sandbox, show where they landed, and clean up

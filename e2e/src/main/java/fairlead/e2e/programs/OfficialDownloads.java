@@ -24,10 +24,12 @@ import java.util.zip.GZIPInputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 
-/** The release downloads of Kubernetes and etcd, checked against the SHA-256 sums published beside them. */
-record OfficialDownloads(URI kubernetes, URI etcd) {
+/** The release downloads of Kubernetes, etcd and Helm, checked against the SHA-256 sums published beside them. */
+record OfficialDownloads(URI kubernetes, URI etcd, URI helm) {
     static final OfficialDownloads UPSTREAM = new OfficialDownloads(
-            URI.create("https://dl.k8s.io/release/"), URI.create("https://github.com/etcd-io/etcd/releases/download/"));
+            URI.create("https://dl.k8s.io/release/"),
+            URI.create("https://github.com/etcd-io/etcd/releases/download/"),
+            URI.create("https://get.helm.sh/"));
 
     private static final Set<String> ARCHITECTURES = Set.of("amd64", "arm64", "ppc64le");
     private static final int SILENCE_MILLIS = 60_000;
@@ -35,7 +37,7 @@ record OfficialDownloads(URI kubernetes, URI etcd) {
     /** Leaves the program in the directory, under its own name. */
     void fetch(Program program, Release release, Host host, Path directory, Consumer<String> progress)
             throws IOException {
-        if (!host.os().equals("linux") || !ARCHITECTURES.contains(host.arch())) {
+        if ((!host.os().equals("linux") && program != Program.HELM) || !ARCHITECTURES.contains(host.arch())) {
             throw host.unsupported("%s %s is not installed, and the control plane is not published for this platform"
                     .formatted(program.fileName(), release));
         }
@@ -46,6 +48,13 @@ record OfficialDownloads(URI kubernetes, URI etcd) {
             Path archive = directory.resolve(folder + ".tar.gz");
             download(source, source.resolve("SHA256SUMS"), archive, progress);
             extract(archive, folder + "/etcd", file);
+            Files.delete(archive);
+        } else if (program == Program.HELM) {
+            String folder = host.os() + "-" + host.arch();
+            Path archive = directory.resolve("helm-v%s-%s.tar.gz".formatted(release, folder));
+            URI source = helm.resolve(String.valueOf(archive.getFileName()));
+            download(source, URI.create(source + ".sha256sum"), archive, progress);
+            extract(archive, folder + "/helm", file);
             Files.delete(archive);
         } else {
             URI source = kubernetes.resolve("v%s/bin/linux/%s/%s".formatted(release, host.arch(), program.fileName()));
@@ -110,6 +119,7 @@ record OfficialDownloads(URI kubernetes, URI etcd) {
                 }
             }
         }
-        throw new SandboxException("%s holds no %s. Put etcd on the PATH.".formatted(archive.getFileName(), member));
+        throw new SandboxException(
+                "%s holds no %s. Put %s on the PATH.".formatted(archive.getFileName(), member, file.getFileName()));
     }
 }

@@ -1,12 +1,15 @@
 package fairlead.e2e.programs;
 
+import java.util.Optional;
+
 /** A program that the sandbox runs, and the conda-forge package that holds it. */
 public enum Program {
     ETCD("etcd", "etcd"),
     API_SERVER("kube-apiserver", "kubernetes-server"),
     CONTROLLER_MANAGER("kube-controller-manager", "kubernetes-server"),
     SCHEDULER("kube-scheduler", "kubernetes-server"),
-    KUBECTL("kubectl", "kubernetes-client");
+    KUBECTL("kubectl", "kubernetes-client"),
+    HELM("helm", "kubernetes-helm");
 
     private final String fileName;
     private final String condaPackage;
@@ -18,6 +21,15 @@ public enum Program {
 
     public String fileName() {
         return fileName;
+    }
+
+    /** The oldest release that will do, for a program that is not released with Kubernetes. */
+    Optional<Release> ownRelease() {
+        return switch (this) {
+            case ETCD -> Optional.of(Release.ETCD);
+            case HELM -> Optional.of(Release.HELM);
+            default -> Optional.empty();
+        };
     }
 
     String condaPackage() {

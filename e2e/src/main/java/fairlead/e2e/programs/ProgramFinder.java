@@ -48,7 +48,7 @@ public final class ProgramFinder {
     /** The program as a cluster of that Kubernetes release needs it. */
     public synchronized Path find(Program program, Release kubernetes) {
         return found.computeIfAbsent(
-                new Wanted(program, program == Program.ETCD ? Release.ETCD : kubernetes),
+                new Wanted(program, program.ownRelease().orElse(kubernetes)),
                 wanted -> present(wanted).orElseGet(() -> fetch(wanted)));
     }
 
@@ -63,11 +63,12 @@ public final class ProgramFinder {
                 .findFirst();
     }
 
-    /** Kubernetes programs must share a minor release to work together; etcd may be newer. */
+    /** Kubernetes programs must share a minor release to work together; others may be newer. */
     private boolean suits(Path file, Wanted wanted) {
         return releaseOf(file, wanted.program())
                 .map(release -> Release.BY_MINOR.compare(release, wanted.release()))
-                .filter(order -> order == 0 || (order > 0 && wanted.program() == Program.ETCD))
+                .filter(order -> order == 0
+                        || (order > 0 && wanted.program().ownRelease().isPresent()))
                 .isPresent();
     }
 
@@ -76,9 +77,11 @@ public final class ProgramFinder {
             return Optional.empty();
         }
         // Some vendors' kubectl asks a server which release to act as, even here. Leave it no default to try.
-        List<String> command = program == Program.KUBECTL
-                ? List.of(file.toString(), "version", "--client", "--server=https://" + Ports.freeAddress())
-                : List.of(file.toString(), "--version");
+        List<String> command = switch (program) {
+            case KUBECTL -> List.of(file.toString(), "version", "--client", "--server=https://" + Ports.freeAddress());
+            case HELM -> List.of(file.toString(), "version", "--short");
+            default -> List.of(file.toString(), "--version");
+        };
         try {
             Outcome outcome = processes.run(Duration.ofSeconds(20), command);
             return outcome.exitCode() == 0 ? Release.firstIn(outcome.out()) : Optional.empty();

@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A release of Kubernetes or etcd. */
+/** A release of Kubernetes, etcd or Helm. */
 public record Release(int major, int minor, int patch) {
     public static final Release KUBERNETES = new Release(1, 34, 3);
 
@@ -13,6 +13,8 @@ public record Release(int major, int minor, int patch) {
     public static final Release OLDER_KUBERNETES = new Release(1, 30, 3);
 
     static final Release ETCD = new Release(3, 4, 16);
+
+    static final Release HELM = new Release(4, 2, 0);
 
     static final Comparator<Release> BY_MINOR =
             Comparator.comparingInt(Release::major).thenComparingInt(Release::minor);

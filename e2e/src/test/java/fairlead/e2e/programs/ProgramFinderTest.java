@@ -3,6 +3,7 @@ package fairlead.e2e.programs;
 import static fairlead.e2e.programs.Program.API_SERVER;
 import static fairlead.e2e.programs.Program.CONTROLLER_MANAGER;
 import static fairlead.e2e.programs.Program.ETCD;
+import static fairlead.e2e.programs.Program.HELM;
 import static fairlead.e2e.programs.Program.KUBECTL;
 import static fairlead.e2e.programs.Release.KUBERNETES;
 import static fairlead.e2e.programs.Release.OLDER_KUBERNETES;
@@ -194,6 +195,18 @@ class ProgramFinderTest {
     }
 
     @Test
+    void downloadsHelmInPlaceOfAnOlderOneAlsoOnAMac() throws IOException, NoSuchAlgorithmException {
+        program("bin/helm", "echo v3.19.0+g3d8990f");
+        byte[] helm = script("echo v4.2.0+g0646808").getBytes(UTF_8);
+        byte[] archive = archive("darwin-arm64/helm", helm);
+        String name = "helm-v4.2.0-darwin-arm64.tar.gz";
+        published.put("/helm/" + name, archive);
+        published.put("/helm/" + name + ".sha256sum", (sha256(archive) + "  " + name).getBytes(UTF_8));
+
+        assertThat(finder("darwin", "arm64").find(HELM, KUBERNETES)).hasBinaryContent(helm);
+    }
+
+    @Test
     void pointsToKindWhereNoControlPlaneIsPublished() {
         assertThatThrownBy(() -> finder("darwin", "arm64").find(API_SERVER, KUBERNETES))
                 .hasMessageContainingAll("darwin/arm64", "kube-apiserver", "make e2e-kind");
@@ -215,7 +228,7 @@ class ProgramFinderTest {
                 new Host(os, arch, environment),
                 processes,
                 progress -> {},
-                new OfficialDownloads(base.resolve("kubernetes/"), base.resolve("etcd/")));
+                new OfficialDownloads(base.resolve("kubernetes/"), base.resolve("etcd/"), base.resolve("helm/")));
     }
 
     private Path cache() {

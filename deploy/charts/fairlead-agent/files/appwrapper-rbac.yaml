@@ -1,0 +1,1 @@
+../../../agent-appwrapper-rbac.yaml

@@ -1,0 +1,1 @@
+../../../manager-rbac.yaml

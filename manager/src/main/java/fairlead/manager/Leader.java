@@ -67,7 +67,8 @@ final class Leader {
         this.hub = hub;
         this.settings = settings;
         this.lease = enrolment.hub();
-        this.sessions = new Sessions(vertx, coreThread::post);
+        this.sessions =
+                new Sessions(vertx, coreThread::post, () -> Future.fromCompletionStage(coreThread.caughtUp(), context));
         this.writer = new HubWriter(lease, coreThread::post, metrics);
         this.jobs = new JobWatches(
                 vertx, hub, kinds, coreThread::post, event -> writer.submit(new Effect.Write(event, null)));

@@ -3,6 +3,7 @@ package fairlead.manager.fleet;
 import fairlead.agent.io.Peer;
 import fairlead.api.protocol.Message;
 import io.vertx.core.Context;
+import io.vertx.core.Future;
 import java.util.function.Consumer;
 
 /** One end of a link within the process. Messages cross on a later turn of the event loop, as over a socket. */
@@ -11,6 +12,7 @@ final class LocalPeer implements Peer {
     private final LocalPeer other;
     private Consumer<Message> onMessage = message -> {};
     private Consumer<String> onClose = why -> {};
+    private Future<?> ready = Future.succeededFuture();
     private boolean closed;
 
     LocalPeer(Context context) {
@@ -46,7 +48,12 @@ final class LocalPeer implements Peer {
 
     @Override
     public boolean isCongested() {
-        return false;
+        return !other.ready.isComplete();
+    }
+
+    @Override
+    public void pauseUntil(Future<?> ready) {
+        this.ready = ready;
     }
 
     @Override

@@ -6,6 +6,7 @@ import fairlead.api.protocol.Message;
 import fairlead.api.worker.Link;
 import fairlead.manager.core.Effect;
 import fairlead.manager.core.Event;
+import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Duration;
 import java.util.HashMap;
@@ -13,11 +14,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Connects peers to the core, which decides who gets a session. Use from one Vert.x context. */
 public final class Sessions {
     private static final Duration HELLO_PATIENCE = Duration.ofSeconds(10);
+
+    /** After so many, a peer is not read until the core has taken them. Its changes then merge at its own end. */
+    private static final int REPORTS_AT_A_TIME = 8;
 
     private static final class Session {
         final String cluster;
@@ -30,6 +35,7 @@ public final class Sessions {
 
         boolean greeted;
         boolean welcomed;
+        long reports;
 
         Session(String cluster, Link link, Peer peer, Runnable onWelcome) {
             this.cluster = cluster;
@@ -41,12 +47,14 @@ public final class Sessions {
 
     private final Vertx vertx;
     private final Consumer<Event> core;
+    private final Supplier<Future<?>> coreCaughtUp;
     private final Map<Long, Session> open = new HashMap<>();
     private long lastId;
 
-    public Sessions(Vertx vertx, Consumer<Event> core) {
+    public Sessions(Vertx vertx, Consumer<Event> core, Supplier<Future<?>> coreCaughtUp) {
         this.vertx = vertx;
         this.core = core;
+        this.coreCaughtUp = coreCaughtUp;
     }
 
     public void deliver(Effect.Send send) {
@@ -110,6 +118,9 @@ public final class Sessions {
             core.accept(new Event.Greeted(id, session.cluster, session.link, hello));
         } else if (session.welcomed && !(message instanceof Message.Heartbeat)) {
             core.accept(new Event.Heard(id, message));
+            if (++session.reports % REPORTS_AT_A_TIME == 0) {
+                session.peer.pauseUntil(coreCaughtUp.get());
+            }
         }
     }
 }

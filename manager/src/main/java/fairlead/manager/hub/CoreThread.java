@@ -8,15 +8,12 @@ import fairlead.manager.core.Event;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 
@@ -29,7 +26,7 @@ public final class CoreThread {
 
     private static final int MAX_QUESTIONS = 256;
 
-    private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
+    private final Inbox events = new Inbox();
     private final BlockingQueue<Question<?>> questions = new LinkedBlockingQueue<>(MAX_QUESTIONS);
     private final CompletableFuture<Void> failure = new CompletableFuture<>();
     private volatile Core.Figures figures = new Core.Figures(0, 0, 0, 0);
@@ -39,6 +36,11 @@ public final class CoreThread {
     /** Safe from any thread. */
     public void post(Event event) {
         events.add(event);
+    }
+
+    /** Completes once the core has taken up all that was posted. Safe from any thread. */
+    public CompletableFuture<Void> caughtUp() {
+        return events.emptied();
     }
 
     /**
@@ -75,15 +77,11 @@ public final class CoreThread {
 
     private void run(Core core, Consumer<List<Effect>> perform) {
         Clock clock = new SteadyClock();
-        List<Event> batch = new ArrayList<>();
         try {
             while (true) {
-                Optional.ofNullable(events.poll(IDLE_POLL.toMillis(), TimeUnit.MILLISECONDS))
-                        .ifPresent(batch::add);
-                events.drainTo(batch);
+                List<Event> batch = events.take(IDLE_POLL);
                 Instant now = clock.instant();
                 batch.forEach(event -> core.handle(event, now));
-                batch.clear();
                 perform.accept(core.decide(now));
                 figures = core.figures();
                 hubLocalByQueue = core.hubLocalByQueue();

@@ -43,6 +43,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -62,7 +63,8 @@ class AgentServerTest {
     private final Vertx vertx = Vertx.vertx();
     private final Context context = vertx.getOrCreateContext();
     private final BlockingQueue<Event> core = new LinkedBlockingQueue<>();
-    private final Sessions sessions = new Sessions(vertx, core::add);
+    private final Promise<Void> coreCatchesUp = Promise.promise();
+    private final Sessions sessions = new Sessions(vertx, core::add, coreCatchesUp::future);
     private final Fleet fleet = new Fleet(
             vertx, new Fleet.Parts(core::add, sessions, null, JobKinds.BUILT_IN, "fairlead-system", Duration.ZERO));
     private final PemTrustOptions trust = new PemTrustOptions().addCertValue(Buffer.buffer(authority.certificatePem()));
@@ -208,6 +210,31 @@ class AgentServerTest {
                         Event.Closed.class,
                         closed -> assertThat(closed.why()).contains("max", "" + Wire.MAX_MESSAGE_BYTES));
         assertIsHeard(b);
+    }
+
+    @Test
+    void anAgentIsNotReadWhileTheCoreIsBehindAndLosesNothingByIt() throws InterruptedException {
+        Caller chatty = join("a", "token-a");
+        Caller other = join("b", "token-b");
+        List<Message> sent = IntStream.range(0, 100)
+                .<Message>mapToObj(number -> new Message.Namespaces(List.of("ml-" + number)))
+                .toList();
+
+        Future.all(sent.stream()
+                        .map(message -> chatty.socket().writeTextMessage(Wire.encode(message)))
+                        .toList())
+                .await();
+
+        for (Message message : sent.subList(0, 8)) {
+            assertThat(core.take()).isEqualTo(new Event.Heard(chatty.session(), message));
+        }
+        assertIsHeard(other);
+        assertThat(core).isEmpty();
+
+        context.runOnContext(coreCatchesUp::complete);
+        for (Message message : sent.subList(8, 100)) {
+            assertThat(core.take()).isEqualTo(new Event.Heard(chatty.session(), message));
+        }
     }
 
     @Test

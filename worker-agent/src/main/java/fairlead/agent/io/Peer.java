@@ -1,6 +1,7 @@
 package fairlead.agent.io;
 
 import fairlead.api.protocol.Message;
+import io.vertx.core.Future;
 import java.util.function.Consumer;
 
 /** The other end of a session, across a socket or within the process. */
@@ -9,6 +10,9 @@ public interface Peer {
 
     /** Whether earlier messages are still waiting to leave. */
     boolean isCongested();
+
+    /** Reads no more for now, which the other end sees as congestion. */
+    void pauseUntil(Future<?> ready);
 
     void close();
 

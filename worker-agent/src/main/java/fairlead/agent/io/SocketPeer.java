@@ -4,6 +4,7 @@ import fairlead.api.InvalidInputException;
 import fairlead.api.Text;
 import fairlead.api.protocol.Message;
 import fairlead.api.protocol.Wire;
+import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.WebSocketBase;
 import io.vertx.core.internal.http.WebSocketInternal;
@@ -30,6 +31,7 @@ public final class SocketPeer implements Peer {
     private long backlog;
     private int silentBeats;
     private boolean spoke;
+    private boolean paused;
     private boolean closed;
 
     public SocketPeer(Vertx vertx, WebSocketBase socket) {
@@ -84,12 +86,22 @@ public final class SocketPeer implements Peer {
     }
 
     @Override
+    public void pauseUntil(Future<?> ready) {
+        paused = true;
+        socket.pause();
+        ready.onComplete(done -> {
+            paused = false;
+            socket.resume();
+        });
+    }
+
+    @Override
     public void close() {
         end("this side closed the connection");
     }
 
     private void beat() {
-        if (++silentBeats >= MAX_SILENT_BEATS) {
+        if (!paused && ++silentBeats >= MAX_SILENT_BEATS) {
             end("nothing was heard for "
                     + heartbeat.multipliedBy(MAX_SILENT_BEATS - 1).toSeconds() + " s");
         } else if (!spoke && backlog == 0) {

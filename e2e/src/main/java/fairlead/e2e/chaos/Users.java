@@ -49,7 +49,7 @@ final class Users {
             {"apiVersion": "batch/v1", "kind": "Job",
              "metadata": {"name": "%s", "labels": {"kueue.x-k8s.io/queue-name": "batch"}},
              "spec": {"template": {
-               "metadata": {"annotations": {"sandbox.fairlead.dev/run-for": "%s"}},
+               "metadata": {"annotations": {"sandbox.fairlead.dev/run-for": "%s", "sandbox.fairlead.dev/stops-after": "3s"}},
                "spec": {"restartPolicy": "Never", "nodeSelector": %s,
                  "containers": [{"name": "main", "image": "busybox", "resources": {"limits": {"cpu": "1"}}}]}}}}
             """;

@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Stands in for the kubelets of all nodes of one cluster. No container runs: a bound pod that passes the {@link StartChecks} is
- * reported Running, follows its {@link PodScript}, and is finished promptly when deleted.
+ * reported Running, follows its {@link PodScript}, and ends when deleted.
  */
 public final class Kubelet implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Kubelet.class);
@@ -41,7 +41,8 @@ public final class Kubelet implements AutoCloseable {
     private final ScheduledExecutorService thread =
             new ScheduledThreadPoolExecutor(1, new ThreadPoolExecutor.DiscardPolicy());
 
-    // Both by pod UID.
+    // All by pod UID.
+    private final Map<String, Instant> stoppingSince = new ConcurrentHashMap<>();
     private final Map<String, Instant> runningSince = new ConcurrentHashMap<>();
     private final Set<String> held = ConcurrentHashMap.newKeySet();
 
@@ -190,7 +191,16 @@ public final class Kubelet implements AutoCloseable {
     }
 
     private void terminate(Pod pod) {
-        if (!PodStatuses.hasEnded(pod)) {
+        Duration left = "Running".equals(pod.getStatus().getPhase())
+                ? Duration.between(
+                        Instant.now(),
+                        stoppingSince
+                                .computeIfAbsent(uid(pod), uid -> Instant.now())
+                                .plus(PodScript.of(pod).stopsAfter()))
+                : Duration.ZERO;
+        if (left.compareTo(Duration.ZERO) > 0) {
+            syncAfter(left, pod);
+        } else if (!PodStatuses.hasEnded(pod)) {
             report(PodStatuses.ended(pod, KILLED_BY_SIGTERM));
         } else if (!Long.valueOf(0).equals(pod.getMetadata().getDeletionGracePeriodSeconds())) {
             // The client's own delete cannot name a UID, and a new pod may have taken the name.
@@ -234,6 +244,7 @@ public final class Kubelet implements AutoCloseable {
         @Override
         public void onDelete(Pod pod, boolean finalStateUnknown) {
             runningSince.remove(uid(pod));
+            stoppingSince.remove(uid(pod));
             checks.forget(pod);
             held.remove(uid(pod));
         }

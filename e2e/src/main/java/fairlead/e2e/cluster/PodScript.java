@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -14,24 +15,34 @@ import java.util.regex.Pattern;
  * What a pod's annotations tell the simulated kubelet to pretend.
  *
  * @param runFor empty for a pod that runs until it is ended or deleted
+ * @param stopsAfter how long it runs on once it is deleted
  */
-public record PodScript(Optional<Duration> runFor, int exitCode) {
+public record PodScript(Optional<Duration> runFor, int exitCode, Duration stopsAfter) {
     public static final String RUN_FOR = "sandbox.fairlead.dev/run-for";
     public static final String EXIT_CODE = "sandbox.fairlead.dev/exit-code";
+    public static final String STOPS_AFTER = "sandbox.fairlead.dev/stops-after";
     public static final String FOREVER = "forever";
 
     private static final Pattern DURATION = Pattern.compile("(\\d{1,6})(ms|s|m|h)");
 
     static PodScript of(Pod pod) {
         Map<String, String> annotations = Json.orEmpty(pod.getMetadata().getAnnotations());
-        Optional<Duration> runFor = runFor(annotations.getOrDefault(RUN_FOR, "3s"));
+        Optional<Duration> runFor = duration(RUN_FOR, annotations.getOrDefault(RUN_FOR, "3s"));
         // A pod whose containers are always restarted never ends, whatever they do.
         return new PodScript(
                 "Always".equals(pod.getSpec().getRestartPolicy()) ? Optional.empty() : runFor,
-                exitCode(annotations.getOrDefault(EXIT_CODE, "0")));
+                exitCode(annotations.getOrDefault(EXIT_CODE, "0")),
+                stopsAfter(pod, duration(STOPS_AFTER, annotations.getOrDefault(STOPS_AFTER, "0s"))));
     }
 
-    private static Optional<Duration> runFor(String text) {
+    /** It is killed when its grace period is over. */
+    private static Duration stopsAfter(Pod pod, Optional<Duration> wanted) {
+        Duration grace =
+                Duration.ofSeconds(Objects.requireNonNullElse(pod.getMetadata().getDeletionGracePeriodSeconds(), 0L));
+        return wanted.filter(time -> time.compareTo(grace) < 0).orElse(grace);
+    }
+
+    private static Optional<Duration> duration(String annotation, String text) {
         if (text.equals(FOREVER)) {
             return Optional.empty();
         }
@@ -39,7 +50,7 @@ public record PodScript(Optional<Duration> runFor, int exitCode) {
         if (!duration.matches()) {
             throw new InvalidInputException(
                     "Annotation %s is \"%s\". Use a duration such as 0s, 500ms, 2m or 1h, or \"%s\"."
-                            .formatted(RUN_FOR, text, FOREVER));
+                            .formatted(annotation, text, FOREVER));
         }
         ChronoUnit unit = switch (duration.group(2)) {
             case "ms" -> ChronoUnit.MILLIS;

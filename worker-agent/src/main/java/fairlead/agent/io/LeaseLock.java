@@ -21,7 +21,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -48,7 +47,9 @@ public final class LeaseLock {
     private final ObjectKey key;
     private final Duration duration;
     private final LongUnaryOperator epochAfter;
-    private final String identity = Program.newInstanceName();
+    private final String identity;
+    private final Term term = new Term();
+    private final @Nullable Term under;
     private final Promise<Long> acquired = Promise.promise();
     private final Promise<Void> lost = Promise.promise();
     private final Set<Future<Reply>> writes = new HashSet<>();
@@ -66,13 +67,32 @@ public final class LeaseLock {
     private boolean heldByAnother;
     private boolean stopped;
 
-    /** {@code epochAfter} gives this holder's epoch from the stored one; with a lower one it never acquires */
-    public LeaseLock(Vertx vertx, Kube kube, ObjectKey key, Duration duration, LongUnaryOperator epochAfter) {
+    /**
+     * @param epochAfter gives this holder's epoch from the stored one; with a lower one it never acquires
+     * @param under the term of the hub's leader, if that is who takes a worker's Lease
+     */
+    public LeaseLock(
+            Vertx vertx,
+            Kube kube,
+            ObjectKey key,
+            Duration duration,
+            LongUnaryOperator epochAfter,
+            @Nullable Term under) {
+        this.under = under;
+        this.identity = Program.newInstanceName() + (under == null ? "" : under.mark());
         this.vertx = vertx;
         this.kube = kube;
         this.key = key;
         this.duration = duration;
         this.epochAfter = epochAfter;
+    }
+
+    public LeaseLock(Vertx vertx, Kube kube, ObjectKey key, Duration duration, LongUnaryOperator epochAfter) {
+        this(vertx, kube, key, duration, epochAfter, null);
+    }
+
+    public Term term() {
+        return term;
     }
 
     /** Completes with the holder's epoch. */
@@ -99,7 +119,11 @@ public final class LeaseLock {
     }
 
     public Duration requestTimeout() {
-        return duration.multipliedBy(2).dividedBy(5);
+        return requestTimeout(duration);
+    }
+
+    private static Duration requestTimeout(Duration lease) {
+        return lease.multipliedBy(2).dividedBy(5);
     }
 
     /**
@@ -119,6 +143,9 @@ public final class LeaseLock {
         Optional<String> trouble = trouble();
         if (trouble.isPresent()) {
             return Future.succeededFuture(new Reply.Refused(429, trouble.get()));
+        }
+        if (under != null && request.writes() && !under.allowsWrites()) {
+            return Future.succeededFuture(new Reply.Refused(429, "the renewal of the manager's Lease is late"));
         }
         Future<Reply> sent = kube.send(request, requestTimeout());
         if (!request.writes()) {
@@ -154,6 +181,7 @@ public final class LeaseLock {
 
     private void stop(String why) {
         stopped = true;
+        term.end();
         validUntil = System.nanoTime();
         obstacle = why;
     }
@@ -190,17 +218,26 @@ public final class LeaseLock {
             observedVersion = meta.resourceVersion();
             observedAt = System.nanoTime();
         }
-        long seconds = lease.at("/spec/leaseDurationSeconds").asLong(duration.toSeconds());
-        boolean expired = System.nanoTime() - observedAt > TimeUnit.SECONDS.toNanos(seconds);
+        Duration theirs =
+                Duration.ofSeconds(lease.at("/spec/leaseDurationSeconds").asLong(duration.toSeconds()));
         String stated = meta.annotations().getOrDefault(EPOCH, "");
         long stored = stated.matches("[0-9]{1,18}") ? Long.parseLong(stated) : 0;
         long next = epochAfter.applyAsLong(stored);
+        boolean expired = System.nanoTime() - observedAt > theirs.toNanos()
+                || (under != null
+                        && holder.endsWith(under.mark())
+                        && stored < next
+                        && under.hasOutlasted(requestTimeout(theirs)));
         heldByAnother = !holder.isEmpty() && !holder.equals(identity);
         if (next < stored) {
             obstacle = "a newer leader of the hub has used it";
         } else if (heldByAnother && !expired) {
             obstacle = "waiting for " + holder + " to let go";
         } else {
+            if (!holder.equals(identity)) {
+                // One who has let go had stopped before that.
+                term.follows(observedAt, heldByAnother ? theirs : Duration.ZERO);
+            }
             return write(meta.uid().isEmpty() ? null : meta, next);
         }
         return Future.succeededFuture();
@@ -227,6 +264,7 @@ public final class LeaseLock {
                 return seen == null && reply.isNotFound() ? createNamespace() : Future.succeededFuture();
             }
             epoch = nextEpoch;
+            term.renewed(held.uid(), sentAt, duration);
             validUntil = sentAt + duration.toNanos() / 2;
             obstacle = "its renewal is late";
             acquired.tryComplete(nextEpoch);

@@ -13,6 +13,8 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import org.awaitility.core.ConditionFactory;
@@ -26,7 +28,7 @@ class LeaseLockTest extends Loopback {
 
     private static final Request WRITE = Request.delete(ResourceType.POD, new ObjectKey("ml", "pod"), "uid-1");
 
-    private ObjectNode lease;
+    private final Map<String, ObjectNode> leases = new ConcurrentHashMap<>();
     private int version;
 
     @Test
@@ -89,6 +91,40 @@ class LeaseLockTest extends Loopback {
 
         var second = new Contender(LONG, 1);
         patiently().untilAsserted(() -> assertThat(second.trouble()).contains("waiting for "));
+    }
+
+    @Test
+    void aNewLeaderTakesAWorkerOnceItsPredecessorsWritesAreOver() {
+        var oldLeader = holder(SHORT, 1);
+        var old = oldLeader.onWorker(Duration.ofSeconds(10));
+        result(old.acquired);
+        patiently().until(() -> old.send() instanceof Reply.Ok);
+
+        // It goes on renewing the worker's Lease, which therefore never runs out.
+        oldLeader.cutOff = true;
+        patiently().until(() -> old.send().error().contains("the renewal of the manager's Lease is late"));
+        var successor = new Contender(SHORT, 2).onWorker(Duration.ofSeconds(10));
+
+        assertThat(result(successor.acquired)).isEqualTo(2);
+        assertThat(Duration.ofNanos(successor.lastRenewal - old.writeTimes.get(old.writeTimes.size() - 1)))
+                .isGreaterThan(old.lock.requestTimeout());
+    }
+
+    @Test
+    void aLeaderNeverTakesAWorkerEarlyFromAnAgentOrFromItself() {
+        var leader = holder(SHORT, 2);
+        var agent = new Contender("worker", SHORT, 1, null);
+        result(agent.acquired);
+
+        var first = leader.onWorker(SHORT);
+        patiently().until(() -> first.leaseRequests.size() >= 5);
+        assertThat(first.acquired.isComplete()).isFalse();
+
+        result(agent.release());
+        result(first.acquired);
+        var second = leader.onWorker(SHORT);
+        patiently().until(() -> second.leaseRequests.size() >= 2);
+        assertThat(second.acquired.isComplete()).isFalse();
     }
 
     @Test
@@ -164,11 +200,27 @@ class LeaseLockTest extends Loopback {
         volatile long lastRenewal;
         final List<Long> writeTimes = new CopyOnWriteArrayList<>();
 
+        private final String name;
         private final Context context = vertx.getOrCreateContext();
 
         Contender(Duration duration, long epoch) {
+            this("lock", duration, epoch, null);
+        }
+
+        /** Takes the Lease of a worker, in the process of a leader of the hub. */
+        Contender onWorker(Duration duration) {
+            return new Contender("worker", duration, result(acquired), lock.term());
+        }
+
+        Contender(String name, Duration duration, long epoch, Term under) {
+            this.name = name;
             lock = new LeaseLock(
-                    vertx, serve(this::handle), new ObjectKey("fairlead-system", "lock"), duration, stored -> epoch);
+                    vertx,
+                    serve(this::handle),
+                    new ObjectKey("fairlead-system", name),
+                    duration,
+                    stored -> epoch,
+                    under);
             acquired = onContext(lock::acquire);
             afterwards(this::release);
         }
@@ -200,24 +252,28 @@ class LeaseLockTest extends Loopback {
                 request.answer(503, "{}");
             } else {
                 leaseRequests.add(request.request().method().name());
-                readOrWriteLease(request, () -> lastRenewal = System.nanoTime());
+                readOrWriteLease(name, request, () -> lastRenewal = System.nanoTime());
             }
         }
     }
 
     /** As on a real server, a write must name the stored version. */
-    private synchronized void readOrWriteLease(Received request, Runnable onWrite) {
+    private synchronized void readOrWriteLease(String name, Received request, Runnable onWrite) {
+        ObjectNode lease = leases.get(name);
         if (request.line().startsWith("GET")) {
             request.answer(lease == null ? 404 : 200, String.valueOf(lease));
             return;
         }
         ObjectNode body = (ObjectNode) Json.MAPPER.readTree(request.body());
-        if (!Meta.of(body).resourceVersion().equals(lease == null ? "" : Integer.toString(version))) {
+        if (!Meta.of(body)
+                .resourceVersion()
+                .equals(lease == null ? "" : Meta.of(lease).resourceVersion())) {
             request.answer(409, "{}");
             return;
         }
         lease = lease == null ? body : Json.MAPPER.updateValue(lease, body);
         lease.withObject("/metadata").put("uid", "lease-uid").put("resourceVersion", Integer.toString(++version));
+        leases.put(name, lease);
         onWrite.run();
         request.answer(200, lease.toString());
     }

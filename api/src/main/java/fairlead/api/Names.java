@@ -71,6 +71,9 @@ public final class Names {
     /** On a job or a ClusterQueue: what becomes of a job whose worker stays out of reach. */
     public static final String ON_WORKER_LOST_ANNOTATION = PREFIX + "on-worker-lost";
 
+    /** On a job or a ClusterQueue: how long a copy that has ended stays on its worker. */
+    public static final String KEEP_FINISHED_ANNOTATION = PREFIX + "keep-finished";
+
     /** On a pod on a worker: the name by which the hub knows that cluster. */
     public static final String CLUSTER_ANNOTATION = PREFIX + "cluster";
 

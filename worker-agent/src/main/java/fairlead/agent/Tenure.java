@@ -61,6 +61,7 @@ final class Tenure {
     private @Nullable Problem forbidden;
     private @Nullable SideWatch namespaces;
     private @Nullable SideWatch limits;
+    private @Nullable Watch failedPods;
     private boolean listed;
     /** Whether nodes, pods and every kind have had their first list. A kind added later holds nothing up. */
     private boolean settled;
@@ -140,6 +141,9 @@ final class Tenure {
             namespaces.stop();
             limits.stop();
         }
+        if (failedPods != null) {
+            failedPods.stop();
+        }
         return lease.release();
     }
 
@@ -193,11 +197,24 @@ final class Tenure {
                     && (inView || namespaces.trouble().isPresent())
                     && (limitsInView || limits.trouble().isPresent());
         }
+        if (settled && failedPods == null) {
+            failedPods = watchFailedPods();
+        }
         if (core.setSupport(copies.support())) {
             vouched = false;
         }
         core.tick();
         flushSoon();
+    }
+
+    /** Starts once the copies are known, since only their pods count. Nothing waits for it: it only explains. */
+    private Watch watchFailedPods() {
+        return kube.watch(
+                Watch.Scope.failedPods().labelled(Names.ORIGIN_LABEL + "=" + origin),
+                change -> context.runOnContext(unused -> {
+                    core.observeFailedPod(change);
+                    flushSoon();
+                }));
     }
 
     /** Runs behind the events already queued, so a burst of them leaves as one message. */

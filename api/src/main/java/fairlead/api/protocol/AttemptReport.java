@@ -7,6 +7,7 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.resources.Resources;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -19,6 +20,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param stalled whether it has done no work yet, and cannot get all its pods on nodes
  * @param lacking whether it has done no work yet, and its pods need an object that the worker lacks; the note names it
  * @param note what stands in the attempt's way, if anything
+ * @param failure the pod that failed first or cannot start, also if the job has got over that
  */
 public record AttemptReport(
         Attempt attempt,
@@ -29,7 +31,8 @@ public record AttemptReport(
         Map<String, Resources> bound,
         boolean stalled,
         boolean lacking,
-        String note) {
+        String note,
+        @Nullable PodFailure failure) {
 
     public enum Phase {
         /** The create has not been answered yet. */
@@ -53,6 +56,20 @@ public record AttemptReport(
         unbound = Json.orEmpty(unbound);
         bound = Json.orEmpty(bound);
         note = Text.oneLine(Objects.requireNonNullElse(note, ""));
+    }
+
+    /** With no pod that has failed. */
+    public AttemptReport(
+            Attempt attempt,
+            ObjectKey job,
+            Phase phase,
+            ObjectNode status,
+            Map<String, Integer> unbound,
+            Map<String, Resources> bound,
+            boolean stalled,
+            boolean lacking,
+            String note) {
+        this(attempt, job, phase, status, unbound, bound, stalled, lacking, note, null);
     }
 
     public static AttemptReport of(Attempt attempt, ObjectKey job, Phase phase, String note) {

@@ -53,8 +53,8 @@ final class PodStatuses {
         return with(pod, exitCode == 0 ? "Succeeded" : "Failed", state, restarts(pod));
     }
 
-    /** Bound, with no container started. Those named in {@code configErrors} cannot be, and say why. */
-    static Pod waiting(Pod pod, Map<String, String> configErrors) {
+    /** Bound, with no container started. Those named in {@code errors} cannot be, for this reason. */
+    static Pod waiting(Pod pod, String reason, Map<String, String> errors) {
         boolean initializing = !pod.getSpec().getInitContainers().isEmpty();
         Function<Container, ContainerStatus> waiting = container -> new ContainerStatusBuilder()
                 .withName(container.getName())
@@ -65,9 +65,9 @@ final class PodStatuses {
                 .withRestartCount(0)
                 .withNewState()
                 .withNewWaiting(
-                        configErrors.get(container.getName()),
-                        configErrors.containsKey(container.getName())
-                                ? "CreateContainerConfigError"
+                        errors.get(container.getName()),
+                        errors.containsKey(container.getName())
+                                ? reason
                                 : initializing ? "PodInitializing" : "ContainerCreating")
                 .endState()
                 .build();

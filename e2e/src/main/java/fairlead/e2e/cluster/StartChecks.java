@@ -1,6 +1,7 @@
 package fairlead.e2e.cluster;
 
 import fairlead.e2e.cluster.PodInputs.Input;
+import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.EventBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -13,8 +14,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 
-/** Keeps a pod from starting while a Secret or ConfigMap that it needs is missing, in a real kubelet's words. */
+/** Keeps a pod from starting while an image, Secret or ConfigMap that it needs is missing, in a real kubelet's words. */
 final class StartChecks {
     private final KubernetesClient client;
 
@@ -33,13 +35,24 @@ final class StartChecks {
                     pod,
                     "FailedMount",
                     "MountVolume.SetUp failed for volume \"%s\" : %s".formatted(input.user(), input.notFound())));
-            return Optional.of(PodStatuses.waiting(pod, Map.of()));
+            return Optional.of(PodStatuses.waiting(pod, "", Map.of()));
+        }
+        Map<String, String> pulls = pod.getSpec().getContainers().stream()
+                .filter(container -> container.getImage().matches("[^/]+\\.invalid/.+"))
+                .collect(Collectors.toMap(
+                        Container::getName,
+                        container -> "failed to pull and unpack image \"%s\": no such host"
+                                .formatted(container.getImage())));
+        if (!pulls.isEmpty()) {
+            return Optional.of(PodStatuses.waiting(pod, "ErrImagePull", pulls));
         }
         Map<String, String> errors = new HashMap<>();
         missing(pod, PodInputs.ofEnvironments(pod))
                 .forEach(input -> errors.putIfAbsent(input.user(), input.notFound()));
         errors.values().forEach(error -> warnOnce(pod, "Failed", "Error: " + error));
-        return errors.isEmpty() ? Optional.empty() : Optional.of(PodStatuses.waiting(pod, errors));
+        return errors.isEmpty()
+                ? Optional.empty()
+                : Optional.of(PodStatuses.waiting(pod, "CreateContainerConfigError", errors));
     }
 
     void forget(Pod pod) {

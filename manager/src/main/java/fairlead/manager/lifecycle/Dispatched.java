@@ -47,7 +47,7 @@ final class Dispatched {
             return stop(true);
         }
         if (eviction.isPresent()) {
-            return job.isAtRest() ? admitted.status().requeue(eviction.get()) : JobWrites.suspend(job);
+            return job.isAtRest() ? causes().requeue(eviction.get()) : JobWrites.suspend(job);
         }
         return admitted.interruption(job)
                 .or(() -> loss().or(this::givenUpInReach)
@@ -57,9 +57,16 @@ final class Dispatched {
                 .orElseGet(() -> sighting instanceof Sighting.Absent ? assign(job) : follow(job));
     }
 
-    /** The result is stored on the hub, so the copy may go. The finalizer stays until it has. */
+    /** The result is stored on the hub, so the copy may go, unless it is to be kept. The finalizer stays until it has. */
     Step release() {
-        return isGone() || sighting instanceof Sighting.Absent ? WorkloadWrites.removeFinalizer(workload) : stop(false);
+        Optional<Step.Write> cause = causes().afterTheEnd();
+        if (cause.isPresent()) {
+            return cause.get();
+        }
+        if (isGone() || sighting instanceof Sighting.Absent) {
+            return WorkloadWrites.removeFinalizer(workload);
+        }
+        return new Keeping(situation, workload).until().isPresent() ? Step.REST : stop(false);
     }
 
     Admitted admitted() {
@@ -136,8 +143,16 @@ final class Dispatched {
                 .flatMap(report -> JobWrites.mirror(job, report, situation.now()))
                 .filter(situation::isWorthwhile)
                 .map(write -> write.after(Admitted.RUNNING_STATUS));
-        return Step.Several.of(
-                Stream.of(mirror, admitted.sayReadiness(job), admitted.sayReclaimable(job), admitted.say(holdUp())));
+        return Step.Several.of(Stream.of(
+                mirror,
+                admitted.sayReadiness(job),
+                admitted.sayReclaimable(job),
+                admitted.say(holdUp()),
+                causes().whileRunning()));
+    }
+
+    private Causes causes() {
+        return new Causes(situation, workload);
     }
 
     /** Absence proves nothing here, since an assignment may be on its way: only GONE ends a stop. */

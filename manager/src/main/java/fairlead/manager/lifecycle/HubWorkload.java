@@ -82,6 +82,11 @@ public record HubWorkload(
         return meta.annotations().getOrDefault(Names.JOB_KIND_ANNOTATION, "");
     }
 
+    /** The worker that it is assigned to, or the empty string. */
+    public String cluster() {
+        return admission == null ? "" : admission.cluster();
+    }
+
     public boolean isFinished() {
         return conditions().isTrue(FINISHED);
     }

@@ -48,8 +48,7 @@ public final class Lifecycle {
         }
         // Before all else, so that a job that has ended on the hub is never assigned.
         if (job != null && job.outcome().isPresent()) {
-            return new StatusWrites(workload, situation.now())
-                    .finish(job.outcome().get());
+            return new Causes(situation, workload).finish(job.outcome().get());
         }
         if (!workload.isOurs() && (job == null || workload.admission() != null)) {
             return foreign(situation, workload);
@@ -119,9 +118,14 @@ public final class Lifecycle {
         if (workload == null) {
             return Optional.empty();
         }
-        if (workload.isFinished() || workload.admission() == null) {
-            return (workload.isFinished() ? expiry(situation, workload) : Optional.of(workload.backoffEnd()))
+        if (workload.isFinished()) {
+            return new Keeping(situation, workload)
+                    .until()
+                    .or(() -> expiry(situation, workload))
                     .filter(situation.now()::isBefore);
+        }
+        if (workload.admission() == null) {
+            return Optional.of(workload.backoffEnd()).filter(situation.now()::isBefore);
         }
         return job == null
                 ? Optional.empty()
@@ -138,8 +142,9 @@ public final class Lifecycle {
         if (workload.admission().isOnHub() && workload.isOurs() && !workload.isFinished()) {
             return ignoredOnHub(job);
         }
-        if (!workload.isOnWorker() || !job.kind().canSuspend()) {
-            return Optional.empty();
+        Optional<Notice> notKept = new Keeping(situation, workload).whyNot();
+        if (notKept.isPresent() || !workload.isOnWorker() || !job.kind().canSuspend()) {
+            return notKept;
         }
         return job.hubController()
                 .map(controller -> new Notice(

@@ -17,6 +17,7 @@ import fairlead.api.kinds.JobKind;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.Request;
 import fairlead.api.kueue.WorkloadStatus;
+import fairlead.api.protocol.PodFailure;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.scheduler.Admission;
 import fairlead.manager.scheduler.QuotaQueue;
@@ -34,6 +35,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** One write to a Workload's status, with Kueue's conditions and reasons. Use each instance once. */
 final class StatusWrites {
+    static final String FAILED = "Failed";
+
     /** A check that answers Retry at once would otherwise be asked in a tight loop. */
     private static final Duration SHORTEST_RETRY = Duration.ofSeconds(2);
 
@@ -68,7 +71,7 @@ final class StatusWrites {
                 QUOTA_RESERVED,
                 true,
                 new Problem(QUOTA_RESERVED, "Quota reserved in ClusterQueue " + admission.clusterQueue()));
-        for (String past : List.of(EVICTED, PREEMPTED)) {
+        for (String past : List.of(EVICTED, PREEMPTED, PodFailure.CONDITION)) {
             if (conditions.isTrue(past)) {
                 condition(past, false, new Problem(QUOTA_RESERVED, "Previously: " + conditions.message(past)));
             }
@@ -156,9 +159,20 @@ final class StatusWrites {
     }
 
     Step.Write finish(JobKind.Outcome outcome) {
-        return condition(FINISHED, true, new Problem(outcome.succeeded() ? "Succeeded" : "Failed", outcome.message()))
+        return condition(FINISHED, true, new Problem(outcome.succeeded() ? "Succeeded" : FAILED, outcome.message()))
                 .without(WAITING_FOR_WORKER)
                 .write();
+    }
+
+    StatusWrites podFailed(Problem cause) {
+        return condition(PodFailure.CONDITION, true, cause);
+    }
+
+    StatusWrites podsRecovered() {
+        String past = "Previously: " + conditions.message(PodFailure.CONDITION);
+        return conditions.isTrue(PodFailure.CONDITION)
+                ? condition(PodFailure.CONDITION, false, new Problem("Recovered", past))
+                : this;
     }
 
     Step.Write waitingForWorker(Optional<Problem> why) {
@@ -219,7 +233,7 @@ final class StatusWrites {
         return this;
     }
 
-    private Step.Write write() {
+    Step.Write write() {
         return Step.Write.of(
                 Request.patchStatus(HubTypes.WORKLOAD, workload.meta(), patch.set("conditions", conditions.toJson())));
     }

@@ -6,6 +6,7 @@ import fairlead.api.Names;
 import fairlead.api.Text;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kube.Meta;
+import fairlead.api.worker.KeepFinished;
 import fairlead.api.worker.OnWorkerLost;
 import fairlead.api.worker.PlacementRules;
 import java.util.List;
@@ -24,7 +25,7 @@ final class JobSettings {
     private static final List<String> LABELS =
             List.of(Names.QUEUE_LABEL, Names.PRIORITY_CLASS_LABEL, Names.MAX_EXECUTION_LABEL);
     /** Annotations that may change while the job runs. */
-    private static final List<String> LIVE = List.of(Names.ON_WORKER_LOST_ANNOTATION);
+    private static final List<String> LIVE = List.of(Names.ON_WORKER_LOST_ANNOTATION, Names.KEEP_FINISHED_ANNOTATION);
 
     private static final List<String> PARTIAL_ADMISSION =
             List.of(Names.MIN_PARALLELISM_ANNOTATION, Names.EQUAL_COMPLETIONS_ANNOTATION);
@@ -43,6 +44,7 @@ final class JobSettings {
         }
         PlacementRules.DEFAULT.overriddenBy(meta.annotations());
         OnWorkerLost.in(meta.annotations());
+        KeepFinished.in(meta.annotations());
         if (isBatchJob(kind)) {
             validateMinimum(job.path("spec"), meta.annotations().get(Names.MIN_PARALLELISM_ANNOTATION));
             validateEqualCompletions(

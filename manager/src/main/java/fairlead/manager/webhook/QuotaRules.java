@@ -3,6 +3,7 @@ package fairlead.manager.webhook;
 import fairlead.api.Json;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.resources.Quantities;
+import fairlead.api.worker.KeepFinished;
 import fairlead.api.worker.OnWorkerLost;
 import fairlead.api.worker.PlacementRules;
 import java.math.BigDecimal;
@@ -43,6 +44,7 @@ final class QuotaRules {
         faults.checkSelector("spec.namespaceSelector", queue.at("/spec/namespaceSelector"));
         faults.checkAnnotations(queue, PlacementRules.DEFAULT::overriddenBy);
         faults.checkAnnotations(queue, OnWorkerLost::in);
+        faults.checkAnnotations(queue, KeepFinished::in);
     }
 
     static void checkCohort(JsonNode cohort, Faults faults) {

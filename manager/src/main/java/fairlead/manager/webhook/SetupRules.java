@@ -26,7 +26,9 @@ record SetupRules(ResourceType type, Set<String> annotations, BiConsumer<JsonNod
     static final List<SetupRules> ALL = List.of(
             new SetupRules(
                     HubTypes.CLUSTER_QUEUE,
-                    Stream.concat(PlacementRules.ANNOTATIONS.stream(), Stream.of(Names.ON_WORKER_LOST_ANNOTATION))
+                    Stream.concat(
+                                    PlacementRules.ANNOTATIONS.stream(),
+                                    Stream.of(Names.ON_WORKER_LOST_ANNOTATION, Names.KEEP_FINISHED_ANNOTATION))
                             .collect(Collectors.toSet()),
                     QuotaRules::checkClusterQueue),
             new SetupRules(HubTypes.COHORT, Set.of(), QuotaRules::checkCohort),

@@ -8,6 +8,7 @@ import fairlead.api.Names;
 import fairlead.api.kinds.JobKinds;
 import fairlead.manager.Manifests;
 import java.util.List;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -148,6 +149,17 @@ class JobSettingsTest {
         assertRefused(
                 update(running, with(running, "annotation", "fairlead.dev/on-worker-lost", "wait")),
                 "Use Requeue or Wait.");
+    }
+
+    @Test
+    void theTimeToKeepACopyMayChangeWhileTheJobRunsButMustBeInRange() {
+        ObjectNode running = patched(queued, RUNNING);
+        Function<String, ObjectNode> keeping = time -> with(running, "annotation", "fairlead.dev/keep-finished", time);
+
+        assertThat(update(running, keeping.apply("2h"))).isEqualTo(new Verdict.Allow(keeping.apply("2h"), List.of()));
+        assertRefused(update(running, keeping.apply("2d")), "keep-finished, \"2d\" is not a duration");
+        assertRefused(update(running, keeping.apply("-1s")), "Use 0s to 720h.");
+        assertRefused(update(running, keeping.apply("721h")), "Use 0s to 720h.");
     }
 
     private static ObjectNode with(ObjectNode job, String place, String key, String value) {

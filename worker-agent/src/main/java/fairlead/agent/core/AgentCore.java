@@ -102,6 +102,14 @@ public final class AgentCore {
         }
     }
 
+    /** Takes a change to one of this hub's failed pods, which the other watch sees only as deleted. */
+    public void observeFailedPod(Change change) {
+        if (change instanceof Change.Stored pod) {
+            existing(Attempt.of(Meta.of(pod.object()).labels(), origin).orElse(null))
+                    .ifPresent(run -> run.podFailed(pod.object()));
+        }
+    }
+
     public void obey(Message order) {
         if (order instanceof Message.Assign assign) {
             assign(assign);

@@ -19,6 +19,7 @@ import tools.jackson.databind.JsonNode;
  * @param account its ServiceAccount, if the pod is an attempt's
  * @param unschedulable the scheduler's explanation, if it has turned the pod down
  * @param resident present only for a bound pod that keeps others off its node
+ * @param mishap present only for an attempt's pod
  */
 record PodFacts(
         ObjectKey key,
@@ -33,7 +34,8 @@ record PodFacts(
         boolean ready,
         String unschedulable,
         Startup startup,
-        @Nullable Resident resident) {
+        @Nullable Resident resident,
+        @Nullable Mishap mishap) {
 
     static boolean isFinished(JsonNode pod) {
         String phase = Json.text(pod.at("/status/phase"));
@@ -48,6 +50,9 @@ record PodFacts(
         String unschedulable =
                 conditions.reason("PodScheduled").equals("Unschedulable") ? conditions.message("PodScheduled") : "";
         Resident resident = Resident.parse(meta.key().namespace(), pod);
+        Startup startup = attempt == null || meta.deleting()
+                ? Startup.CLEAR
+                : Startup.parse(pod, meta.key().namespace(), unschedulable);
         return new PodFacts(
                 meta.key(),
                 meta.uid(),
@@ -60,10 +65,12 @@ record PodFacts(
                 !pod.at("/spec/schedulingGates").isEmpty(),
                 conditions.isTrue("Ready"),
                 unschedulable,
-                attempt == null || meta.deleting()
-                        ? Startup.CLEAR
-                        : Startup.parse(pod, meta.key().namespace(), unschedulable),
-                node.isEmpty() || resident.aversions().isEmpty() ? null : resident);
+                startup,
+                node.isEmpty() || resident.aversions().isEmpty() ? null : resident,
+                // A missing object is reported as such, with its remedy.
+                attempt == null || startup instanceof Startup.Lacks
+                        ? null
+                        : Mishap.in(pod).orElse(null));
     }
 
     boolean isTurnedDown() {

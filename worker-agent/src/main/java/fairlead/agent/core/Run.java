@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,8 @@ final class Run {
     private static final int MAX_CREATES = 3;
     /** A copy that came and went during a gap in the watch raises no event, so it is looked up after this. */
     private static final Duration WATCH_PATIENCE = Duration.ofSeconds(30);
+    /** How long a create waits for the copy of an earlier job of the same name to be removed. */
+    private static final Duration NAME_PATIENCE = Duration.ofSeconds(30);
 
     private enum Order {
         NONE,
@@ -63,6 +66,10 @@ final class Run {
     private boolean pruned;
 
     private boolean podsConfirmedGone;
+    /** Whether the job has failed, and its pods have not been listed for the cause. */
+    private boolean inquestIsOpen;
+
+    private @Nullable Instant nameTakenSince;
 
     private boolean inFlight;
     private int creates;
@@ -111,6 +118,10 @@ final class Run {
         podsConfirmedGone = false;
     }
 
+    void podFailed(JsonNode pod) {
+        pods.failed(pod);
+    }
+
     void podGone(ObjectKey key) {
         pods.remove(key);
     }
@@ -130,6 +141,8 @@ final class Run {
         rejection = null;
         podsConfirmedGone = false;
         if (seen.hasResult()) {
+            inquestIsOpen |= result == null
+                    && !seen.kind().outcome(seen.object()).orElseThrow().succeeded();
             result = seen.status();
         }
         return true;
@@ -170,6 +183,10 @@ final class Run {
         if (!mustGo()) {
             return Optional.empty();
         }
+        // The watch of failed pods may lag behind, and the pods go with the copy.
+        if (inquestIsOpen && pods.failure() == null) {
+            return Optional.of(listPods());
+        }
         if (copy != null) {
             return deletion(copy);
         }
@@ -180,9 +197,11 @@ final class Run {
                     .map(pod -> Request.delete(ResourceType.POD, pod.key(), pod.uid()));
         }
         // The pod watch may lag behind, and another attempt starts on the strength of this answer.
-        return isGone()
-                ? Optional.empty()
-                : Optional.of(Request.list(ResourceType.POD, job.namespace(), attempt.labels(origin)));
+        return isGone() ? Optional.empty() : Optional.of(listPods());
+    }
+
+    private Request listPods() {
+        return Request.list(ResourceType.POD, job.namespace(), attempt.labels(origin));
     }
 
     /** A running copy is deleted only as last seen: if it has ended meanwhile, its result wins. */
@@ -245,11 +264,22 @@ final class Run {
         }
         if (copy != null) {
             copyDeleted(copy.meta().uid());
-        } else if (toCreate != null && kind != null && reply instanceof Reply.Ok) {
+        } else if (toCreate != null && kind != null && reply instanceof Reply.Ok taken) {
+            if (awaitsName(new Copy(kind, Meta.of(taken.body()), taken.body()), now)) {
+                return false;
+            }
             reject("it already has a %s named %s. Delete that one, or give this one another name."
                     .formatted(kind.type().kind(), job));
         }
         return true;
+    }
+
+    /** The hub job of such a copy is gone, since this one has its name, so the order to remove it is on its way. */
+    private boolean awaitsName(Copy holder, Instant now) {
+        nameTakenSince = Objects.requireNonNullElse(nameTakenSince, now);
+        return Copies.attemptOf(holder.kind(), holder.meta(), origin).isPresent()
+                && holder.kind().outcome(holder.object()).isPresent()
+                && now.isBefore(nameTakenSince.plus(NAME_PATIENCE));
     }
 
     private boolean deleted(Request request, Reply reply, Instant now) {
@@ -264,6 +294,14 @@ final class Run {
     }
 
     private boolean listed(Reply reply) {
+        if (inquestIsOpen) {
+            // Asked once: the cause is not worth holding a removal up for.
+            inquestIsOpen = false;
+            if (reply instanceof Reply.Ok ok) {
+                ok.body().path("items").forEach(pods::failed);
+            }
+            return true;
+        }
         podsConfirmedGone = reply instanceof Reply.Ok ok
                 && ok.body().path("items").valueStream().allMatch(PodFacts::isFinished);
         return podsConfirmedGone;
@@ -325,7 +363,8 @@ final class Run {
     }
 
     private AttemptReport report(Phase phase, ObjectNode status, String note) {
-        return new AttemptReport(attempt, job, phase, status, Map.of(), pods.bound(), false, false, note);
+        return new AttemptReport(
+                attempt, job, phase, status, Map.of(), pods.bound(), false, false, note, pods.failure());
     }
 
     private Optional<Copy> runningCopy() {

@@ -6,6 +6,7 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.protocol.AttemptReport;
+import fairlead.api.protocol.PodFailure;
 import fairlead.api.resources.Resources;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -18,6 +19,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /** The unfinished pods of one attempt, at whatever depth below its copy, and what they say about it. */
 final class RunPods {
@@ -29,15 +31,29 @@ final class RunPods {
 
     private final Gang gang = new Gang();
     private final EventSearch search = new EventSearch();
+    private final FirstFailure failure = new FirstFailure();
 
     void put(PodFacts pod) {
         PodFacts before = pods.put(pod.key(), pod);
         accounts.add(pod.account());
         gang.podChanged(before, pod);
+        failure.podChanged(pod);
     }
 
     void remove(ObjectKey key) {
-        Optional.ofNullable(pods.remove(key)).ifPresent(gang::podGone);
+        Optional.ofNullable(pods.remove(key)).ifPresent(pod -> {
+            gang.podGone(pod);
+            failure.podGone(pod);
+        });
+    }
+
+    void failed(JsonNode pod) {
+        Mishap.in(pod).ifPresent(failure::note);
+    }
+
+    @Nullable
+    PodFailure failure() {
+        return failure.get().orElse(null);
     }
 
     void copyChanged(Copy copy) {
@@ -84,7 +100,8 @@ final class RunPods {
                 bound(),
                 stalled,
                 lack.isPresent(),
-                lack.or(this::obstacle).orElse(lastError));
+                lack.or(this::obstacle).orElse(lastError),
+                failure());
     }
 
     /** The pods that keep the attempt from being gone. */

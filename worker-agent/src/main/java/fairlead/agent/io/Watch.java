@@ -52,6 +52,10 @@ public final class Watch {
         public static Scope unfinishedPods() {
             return new Scope(ResourceType.POD, "", "", List.of("Succeeded", "Failed"));
         }
+
+        public static Scope failedPods() {
+            return new Scope(ResourceType.POD, "", "", List.of("Pending", "Running", "Succeeded", "Unknown"));
+        }
     }
 
     private final ResourceType type;

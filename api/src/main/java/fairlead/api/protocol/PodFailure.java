@@ -1,0 +1,57 @@
+package fairlead.api.protocol;
+
+import fairlead.api.Text;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The pod of an attempt that failed first, or that cannot start. Anyone who may read the Workload gets to see this, so
+ * it holds nothing that a container has written.
+ *
+ * @param container empty if the pod failed as a whole, as when it was evicted
+ * @param exitCode present if the container has ended
+ * @param reason Kubernetes's word for it, such as OOMKilled, Evicted or ErrImagePull
+ * @param detail what the kubelet or the control plane said, if anything
+ */
+public record PodFailure(
+        String pod,
+        String node,
+        String container,
+        Stage stage,
+        @Nullable Integer exitCode,
+        String reason,
+        String detail) {
+
+    /** The type of the Workload's condition that states it. */
+    public static final String CONDITION = "PodFailed";
+
+    private static final Pattern REASON = Pattern.compile("[A-Za-z][A-Za-z0-9]{0,127}");
+
+    public enum Stage {
+        /** The container cannot start, so it has no log. */
+        WAITING,
+        /** It failed and is restarted in place, so its log is the previous one. */
+        RESTARTED,
+        ENDED
+    }
+
+    public PodFailure {
+        pod = Text.oneLine(Objects.requireNonNull(pod, "pod"));
+        node = Text.oneLine(Objects.requireNonNullElse(node, ""));
+        container = Text.oneLine(Objects.requireNonNullElse(container, ""));
+        Objects.requireNonNull(stage, "stage");
+        // It becomes a condition's reason, and the hub would refuse a status with a malformed one.
+        reason = reason != null && REASON.matcher(reason).matches() ? reason : "Error";
+        detail = Text.oneLine(Objects.requireNonNullElse(detail, ""));
+    }
+
+    /** Such as "container main of pod train-x7 on node gpu-3 exited with code 137 (OOMKilled)." */
+    public String describe() {
+        String subject = (container.isEmpty() ? "" : "container " + container + " of ") + "pod " + pod
+                + (node.isEmpty() ? "" : " on node " + node);
+        String verb =
+                stage == Stage.WAITING ? "cannot start" : exitCode == null ? "failed" : "exited with code " + exitCode;
+        return "%s %s (%s)%s".formatted(subject, verb, reason, detail.isEmpty() ? "." : ": " + detail);
+    }
+}

@@ -1,0 +1,96 @@
+package fairlead.manager.core;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import fairlead.api.Attempt;
+import fairlead.api.kube.Conditions;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.protocol.AttemptReport;
+import fairlead.api.protocol.AttemptReport.Phase;
+import fairlead.api.protocol.Message;
+import fairlead.manager.Manifests;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class KeepingTest extends Bench {
+    private Agent agent;
+    private Attempt attempt;
+
+    @BeforeEach
+    void finish() {
+        editQueue(keep("1h"));
+        setQuota(8);
+        agent = connect("worker1");
+        attempt = submit(gang("train", 1, 8));
+        agent.say(report(attempt, Phase.ENDED));
+    }
+
+    @Test
+    void quotaAndRoomReturnWhileTheCopyStays() {
+        Attempt next = submit(gang("next", 1, 8));
+
+        assertThat(workloadConditions().isTrue("Finished")).isTrue();
+        assertThat(agent.assigned()).contains(next);
+        assertThat(agent.removals()).isEmpty();
+    }
+
+    @Test
+    void itSurvivesARestartIsNoStrayAndGoesOnTime() {
+        restartManagerAfter(Duration.ofMinutes(20));
+        pass(Duration.ofSeconds(20));
+        agent = connect("worker1", report(attempt, Phase.ENDED));
+        pass(Duration.ofMinutes(39));
+        assertThat(Conditions.of(statusOf("worker1")).has("UnknownCopies")).isFalse();
+        assertThat(agent.removals()).isEmpty();
+
+        pass(Duration.ofSeconds(34));
+        assertThat(agent.removals()).containsExactly(new Message.Remove(attempt, "ml", false));
+        agent.say(report(attempt, Phase.GONE));
+
+        assertThat(Meta.of(workload()).finalizers()).isEmpty();
+        assertThat(eventReasons()).containsExactly("Dispatched");
+    }
+
+    @Test
+    void itGoesWithItsJob() {
+        delete(Manifests.JOB.type(), new ObjectKey("ml", "train"));
+
+        assertThat(agent.removals()).hasSize(1);
+    }
+
+    @Test
+    void theJobsOwnWordWinsEvenAfterItsEnd() {
+        editJob(keep("0s"));
+
+        assertThat(agent.removals()).hasSize(1);
+    }
+
+    @Test
+    void itDoesNotHoldUpADrain() {
+        editWorker("worker1", "spec: {drainDeadline: '2030-01-02T12:00:00Z'}");
+        pass(Duration.ofSeconds(1));
+
+        assertThat(agent.removals()).hasSize(1);
+    }
+
+    @Test
+    void aCopyWhosePodsRunOnIsNotKeptAndItsOwnerIsTold() {
+        AttemptReport ended = report(attempt, Phase.ENDED);
+        agent.say(new AttemptReport(
+                attempt, ended.job(), Phase.ENDED, ended.status(), Map.of(), Map.of("n1", gpus(8)), false, false, ""));
+        pass(Duration.ofSeconds(29));
+        assertThat(agent.removals()).isEmpty();
+
+        pass(Duration.ofSeconds(2));
+
+        assertThat(agent.removals()).hasSize(1);
+        assertThat(eventReasons()).containsOnlyOnce("CopyNotKept");
+    }
+
+    private static String keep(String time) {
+        return "metadata: {annotations: {fairlead.dev/keep-finished: %s}}".formatted(time);
+    }
+}

@@ -1,5 +1,6 @@
 .DEFAULT_GOAL := help
 .PHONY: help build test chaos chaos-simulation chaos-processes format generate demo up down clean e2e-kind
+.PHONY: images image-tars check-images dist
 .NOTPARALLEL:
 
 MVN ?= mvn
@@ -11,6 +12,19 @@ JAVA := "$(if $(JAVA_HOME),$(JAVA_HOME)/bin/)java" -XX:+UseSerialGC -XX:TieredSt
 SANDBOX_JAR := e2e/target/fairlead-e2e.jar
 # A sandbox that is up runs from a copy, which can stop it whatever has become of the build.
 RUNNING_JAR := .sandbox/build/$(SANDBOX_JAR)
+
+VERSION := $(shell sed -n 's/^appVersion: //p' deploy/charts/fairlead-manager/Chart.yaml)
+REGISTRY ?=
+TAG ?= $(VERSION)
+BASE_IMAGE ?= eclipse-temurin:17-jre
+PLATFORMS ?= linux/amd64,linux/arm64
+ARCH ?= $(shell uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')
+# Allows a registry without TLS.
+INSECURE ?= false
+JIB = $(MAVEN) $(QUIET) --projects manager --also-make package -Dmaven.test.skip=true \
+	-Dimage.prefix=$(if $(REGISTRY),$(REGISTRY)/) -Dimage.tag=$(TAG) \
+	-Djib.from.image=$(BASE_IMAGE) -Djib.allowInsecureRegistries=$(INSECURE)
+NEED_REGISTRY = $(if $(REGISTRY),,$(error Name a registry, as in: make $@ REGISTRY=registry.example.com/fairlead))
 
 SEEDS ?= 10000
 JOBS ?= 500
@@ -25,6 +39,24 @@ build: ## Build the programs into dist/bin
 
 test: ## Check the format, lint, and run the unit and end-to-end tests
 	$(MAVEN) verify
+
+images: ## Push both images to REGISTRY, each as one TAG for amd64 and arm64
+	@$(NEED_REGISTRY)
+	@$(JIB) -Djib.from.platforms=$(PLATFORMS) jib:build
+	@echo "Pushed $(REGISTRY)/fairlead-manager:$(TAG) and $(REGISTRY)/fairlead-agent:$(TAG) for $(PLATFORMS)"
+
+image-tars: ## Write both images for one ARCH to target/images, to load into a node
+	@mkdir -p target/images
+	@$(JIB) -Djib.from.platforms=linux/$(ARCH) jib:buildTar
+	@ls target/images/*.tar
+
+check-images: ## Pull the images from REGISTRY, and start each program on each platform
+	@$(NEED_REGISTRY)
+	@INSECURE=$(INSECURE) deploy/check-image.sh $(PLATFORMS) $(REGISTRY)/fairlead-manager:$(TAG)
+	@INSECURE=$(INSECURE) deploy/check-image.sh $(PLATFORMS) $(REGISTRY)/fairlead-agent:$(TAG)
+
+dist: build ## Pack the programs, charts, manifests, docs and demo into target/fairlead-VERSION.tar.gz
+	@deploy/archive.sh $(VERSION)
 
 chaos: chaos-simulation chaos-processes ## Check the promises under faults, simulated and on real processes
 

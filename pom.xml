@@ -31,6 +31,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <fairlead.root>${maven.multiModuleProjectDirectory}</fairlead.root>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
+    <image.skip>true</image.skip>
     <bouncycastle.version>1.87</bouncycastle.version>
     <fabric8.version>8.0.0</fabric8.version>
     <jqwik.version>1.9.3</jqwik.version>
@@ -212,10 +213,45 @@
                     </filterset>
                   </copy>
                   <chmod file="${fairlead.root}/dist/bin/${launcher.name}" perm="755"/>
+                  <!-- An image has no shell for the launcher, and reads the same flags from this file. -->
+                  <echo file="${project.build.directory}/image/app/jvm.flags" message="${launcher.flags}"/>
                 </target>
               </configuration>
             </execution>
           </executions>
+        </plugin>
+        <!-- The Makefile gives base, registry, tag and platforms. Jars suit any platform, so nothing is emulated. -->
+        <plugin>
+          <groupId>com.google.cloud.tools</groupId>
+          <artifactId>jib-maven-plugin</artifactId>
+          <version>3.5.2</version>
+          <configuration>
+            <skip>${image.skip}</skip>
+            <to>
+              <image>${image.prefix}${project.artifactId}:${image.tag}</image>
+            </to>
+            <containerizingMode>packaged</containerizingMode>
+            <extraDirectories>
+              <paths>${project.build.directory}/image</paths>
+            </extraDirectories>
+            <container>
+              <mainClass>${launcher.main}</mainClass>
+              <jvmFlags>
+                <jvmFlag>@/app/jvm.flags</jvmFlag>
+                <jvmFlag>-XX:+ExitOnOutOfMemoryError</jvmFlag>
+              </jvmFlags>
+              <user>65532:65532</user>
+              <labels>
+                <org.opencontainers.image.title>${project.artifactId}</org.opencontainers.image.title>
+                <org.opencontainers.image.description>${project.description}</org.opencontainers.image.description>
+                <org.opencontainers.image.version>${project.version}</org.opencontainers.image.version>
+                <org.opencontainers.image.licenses>Apache-2.0</org.opencontainers.image.licenses>
+              </labels>
+            </container>
+            <outputPaths>
+              <tar>${fairlead.root}/target/images/${project.artifactId}.tar</tar>
+            </outputPaths>
+          </configuration>
         </plugin>
       </plugins>
     </pluginManagement>

@@ -16,6 +16,7 @@
     <launcher.name>fairlead-manager</launcher.name>
     <launcher.main>fairlead.manager.ManagerMain</launcher.main>
     <launcher.flags>-XX:+UseSerialGC -Xms64m -XX:MaxRAMPercentage=70</launcher.flags>
+    <image.skip>false</image.skip>
   </properties>
 
   <dependencies>

@@ -16,6 +16,7 @@
     <launcher.name>fairlead-agent</launcher.name>
     <launcher.main>fairlead.agent.AgentMain</launcher.main>
     <launcher.flags>-XX:+UseSerialGC -Xms16m -XX:MaxRAMPercentage=60 -XX:TieredStopAtLevel=1 -Xss512k</launcher.flags>
+    <image.skip>false</image.skip>
   </properties>
 
   <dependencies>

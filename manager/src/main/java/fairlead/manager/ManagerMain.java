@@ -7,6 +7,7 @@ import fairlead.api.Names;
 import fairlead.api.Text;
 import fairlead.manager.config.Configuration;
 import fairlead.manager.tls.CertificateFiles;
+import fairlead.manager.uninstall.UninstallCommand;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
@@ -26,6 +27,7 @@ import picocli.CommandLine.Option;
         mixinStandardHelpOptions = true,
         showDefaultValues = true,
         sortOptions = false,
+        subcommands = UninstallCommand.class,
         description = "Queues the jobs of a hub cluster and dispatches each to a worker cluster that can start it.")
 public final class ManagerMain implements Callable<Integer> {
     private static final Pattern NAMESPACE = Pattern.compile("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?");

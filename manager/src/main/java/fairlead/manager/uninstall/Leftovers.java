@@ -1,0 +1,191 @@
+package fairlead.manager.uninstall;
+
+import static java.net.HttpURLConnection.HTTP_CONFLICT;
+import static java.net.HttpURLConnection.HTTP_NOT_FOUND;
+
+import fairlead.api.InvalidInputException;
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.ResourceType;
+import fairlead.manager.queues.HubTypes;
+import fairlead.manager.webhook.Registration;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
+import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.MixedOperation;
+import io.fabric8.kubernetes.client.dsl.Resource;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** All that a manager puts on its hub and that blocks something once no manager answers. */
+record Leftovers(KubernetesClient hub, String namespace) {
+    private static final Logger LOG = LoggerFactory.getLogger(Leftovers.class);
+    private static final ResourceType CRD =
+            new ResourceType("apiextensions.k8s.io", "v1", "customresourcedefinitions", "CustomResourceDefinition");
+    private static final ResourceType API_SERVICE =
+            new ResourceType("apiregistration.k8s.io", "v1", "apiservices", "APIService");
+    private static final List<String> API_SERVICES = List.of(
+            "v1alpha1.inspect.fairlead.dev", "v1beta1.visibility.kueue.x-k8s.io", "v1beta2.visibility.kueue.x-k8s.io");
+    private static final String FIELD_MANAGER = "fairlead-uninstall";
+    private static final long PAGE = 100;
+    private static final int TRIES = 10;
+
+    void refuseAnotherNamespace() {
+        JsonNode service = read(Registration.MUTATING, Registration.KEY).at("/webhooks/0/clientConfig/service");
+        String home = service.path("namespace").asString(namespace);
+        if (!home.equals(namespace)) {
+            throw new InvalidInputException("The manager of this hub is in namespace %s, not %s. Pass --namespace %s."
+                    .formatted(home, namespace, home));
+        }
+    }
+
+    void remove() {
+        delete(Registration.MUTATING, Registration.KEY);
+        API_SERVICES.stream()
+                .map(ObjectKey::cluster)
+                .filter(key -> !isForeign(read(API_SERVICE, key).at("/spec/service")))
+                .forEach(key -> delete(API_SERVICE, key));
+        // Before the finalizers: writing a Workload may call for a conversion.
+        HubTypes.CUSTOM.forEach(type -> stopConverting(crdOf(type)));
+        JsonNode workloads = read(CRD, crdOf(HubTypes.WORKLOAD));
+        // Kueue's finalizer has the same name, so where Kueue has taken over they are its own.
+        if (!workloads.isEmpty() && !isForeign(converter(workloads))) {
+            releaseWorkloads();
+        }
+    }
+
+    /** Kueue converts the same CRDs, and serves an API of the same name. */
+    private boolean isForeign(JsonNode service) {
+        return service.isObject()
+                && !(Json.text(service.path("namespace")).equals(namespace)
+                        && Json.text(service.path("name")).startsWith("fairlead"));
+    }
+
+    private static JsonNode converter(JsonNode crd) {
+        return crd.at("/spec/conversion/webhook/clientConfig/service");
+    }
+
+    private void stopConverting(ObjectKey key) {
+        edit(CRD, key, crd -> {
+            ObjectNode patch = Json.object();
+            if (crd.at("/spec/conversion").has("webhook") && !isForeign(converter(crd))) {
+                LOG.info("Removing the conversion webhook of {}", key);
+                patch.withObject("/spec/conversion").put("strategy", "None").putNull("webhook");
+            }
+            return patch;
+        });
+        // Whoever changes a field owns it, and the next installation's server-side apply would conflict with that.
+        edit(CRD, key, crd -> {
+            ObjectNode patch = Json.object();
+            JsonNode owners = crd.at("/metadata/managedFields");
+            List<JsonNode> others = owners.valueStream()
+                    .filter(owner -> !Json.text(owner.path("manager")).equals(FIELD_MANAGER))
+                    .toList();
+            if (others.size() < owners.size()) {
+                patch.withArray("/metadata/managedFields").addAll(others);
+            }
+            return patch;
+        });
+    }
+
+    private void releaseWorkloads() {
+        int released = 0;
+        String next = "";
+        do {
+            GenericKubernetesResourceList page = resources(HubTypes.WORKLOAD, true)
+                    .inAnyNamespace()
+                    .list(new ListOptionsBuilder()
+                            .withLimit(PAGE)
+                            .withContinue(next)
+                            .build());
+            List<ObjectKey> held = page.getItems().stream()
+                    .filter(workload -> workload.hasFinalizer(Names.FINALIZER))
+                    .map(GenericKubernetesResource::getMetadata)
+                    .map(metadata -> new ObjectKey(metadata.getNamespace(), metadata.getName()))
+                    .toList();
+            held.parallelStream().forEach(key -> edit(HubTypes.WORKLOAD, key, Leftovers::withoutFinalizer));
+            released += held.size();
+            next = Objects.toString(page.getMetadata().getContinue(), "");
+        } while (!next.isEmpty());
+        LOG.info("Removed the finalizer of {} Workloads. Copies that run on workers go on.", released);
+    }
+
+    private static ObjectNode withoutFinalizer(JsonNode workload) {
+        ObjectNode patch = Json.object();
+        ArrayNode others = patch.withArray("/metadata/finalizers");
+        Meta.of(workload).finalizers().stream()
+                .filter(name -> !name.equals(Names.FINALIZER))
+                .forEach(others::add);
+        return patch;
+    }
+
+    /** Applies the merge patch that is made from the stored object, unless either is empty. */
+    private void edit(ResourceType type, ObjectKey key, Function<JsonNode, ObjectNode> change) {
+        PatchContext merge = PatchContext.of(PatchType.JSON_MERGE);
+        merge.setFieldManager(FIELD_MANAGER);
+        for (int tries = 1; ; tries++) {
+            JsonNode stored = read(type, key);
+            ObjectNode patch = change.apply(stored);
+            if (stored.isEmpty() || patch.isEmpty()) {
+                return;
+            }
+            patch.withObject("/metadata").put("resourceVersion", Meta.of(stored).resourceVersion());
+            try {
+                resource(type, key).patch(merge, patch.toString());
+                return;
+            } catch (KubernetesClientException e) {
+                boolean raced = e.getCode() == HTTP_CONFLICT || e.getCode() == HTTP_NOT_FOUND;
+                if (!raced || tries == TRIES) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private void delete(ResourceType type, ObjectKey key) {
+        if (!resource(type, key).delete().isEmpty()) {
+            LOG.info("Deleted {} {}", type.kind(), key);
+        }
+    }
+
+    /** Empty if there is no such object. */
+    private JsonNode read(ResourceType type, ObjectKey key) {
+        GenericKubernetesResource stored = resource(type, key).get();
+        return stored == null ? Json.object() : hub.getKubernetesSerialization().convertValue(stored, JsonNode.class);
+    }
+
+    private Resource<GenericKubernetesResource> resource(ResourceType type, ObjectKey key) {
+        return key.namespace().isEmpty()
+                ? resources(type, false).withName(key.name())
+                : resources(type, true).inNamespace(key.namespace()).withName(key.name());
+    }
+
+    private MixedOperation<
+                    GenericKubernetesResource, GenericKubernetesResourceList, Resource<GenericKubernetesResource>>
+            resources(ResourceType type, boolean namespaced) {
+        return hub.genericKubernetesResources(new ResourceDefinitionContext.Builder()
+                .withGroup(type.group())
+                .withVersion(type.version())
+                .withPlural(type.plural())
+                .withKind(type.kind())
+                .withNamespaced(namespaced)
+                .build());
+    }
+
+    private static ObjectKey crdOf(ResourceType type) {
+        return ObjectKey.cluster(type.qualifiedPlural());
+    }
+}

@@ -46,6 +46,13 @@ public final class Lifecycle {
         if (workload.isFinished()) {
             return finished(situation, workload);
         }
+        // An uninstall takes it away, and without it the copy would outlive its job.
+        if (!workload.hasFinalizer()
+                && workload.admission() != null
+                && workload.isOurs()
+                && !workload.meta().deleting()) {
+            return WorkloadWrites.addFinalizer(workload);
+        }
         // Before all else, so that a job that has ended on the hub is never assigned.
         if (job != null && job.outcome().isPresent()) {
             return new Causes(situation, workload).finish(job.outcome().get());

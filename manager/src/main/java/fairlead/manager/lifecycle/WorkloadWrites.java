@@ -47,6 +47,12 @@ final class WorkloadWrites {
         return Step.Write.of(Request.patch(HubTypes.WORKLOAD, workload.meta(), patch));
     }
 
+    static Step.Write addFinalizer(HubWorkload workload) {
+        ObjectNode patch = Json.object();
+        setFinalizers(patch, workload).add(Names.FINALIZER);
+        return Step.Write.of(Request.patch(HubTypes.WORKLOAD, workload.meta(), patch));
+    }
+
     static Step.Write removeFinalizer(HubWorkload workload) {
         ObjectNode patch = Json.object();
         setFinalizers(patch, workload);

@@ -37,6 +37,7 @@ record Leftovers(KubernetesClient hub, String namespace) {
             new ResourceType("apiextensions.k8s.io", "v1", "customresourcedefinitions", "CustomResourceDefinition");
     private static final ResourceType API_SERVICE =
             new ResourceType("apiregistration.k8s.io", "v1", "apiservices", "APIService");
+    private static final ResourceType SERVICE = new ResourceType("", "v1", "services", "Service");
     private static final List<String> API_SERVICES = List.of(
             "v1alpha1.inspect.fairlead.dev", "v1beta1.visibility.kueue.x-k8s.io", "v1beta2.visibility.kueue.x-k8s.io");
     private static final String FIELD_MANAGER = "fairlead-uninstall";
@@ -56,8 +57,9 @@ record Leftovers(KubernetesClient hub, String namespace) {
         delete(Registration.MUTATING, Registration.KEY);
         API_SERVICES.stream()
                 .map(ObjectKey::cluster)
-                .filter(key -> !isForeign(read(API_SERVICE, key).at("/spec/service")))
+                .filter(key -> isOurs(read(API_SERVICE, key)))
                 .forEach(key -> delete(API_SERVICE, key));
+        delete(SERVICE, new ObjectKey(namespace, "fairlead-manager-external"));
         // Before the finalizers: writing a Workload may call for a conversion.
         HubTypes.CUSTOM.forEach(type -> stopConverting(crdOf(type)));
         JsonNode workloads = read(CRD, crdOf(HubTypes.WORKLOAD));
@@ -67,11 +69,14 @@ record Leftovers(KubernetesClient hub, String namespace) {
         }
     }
 
-    /** Kueue converts the same CRDs, and serves an API of the same name. */
-    private boolean isForeign(JsonNode service) {
-        return service.isObject()
-                && !(Json.text(service.path("namespace")).equals(namespace)
-                        && Json.text(service.path("name")).startsWith("fairlead"));
+    /** Kueue serves an API of the same name. */
+    private static boolean isOurs(JsonNode apiService) {
+        return Names.FIELD_MANAGER.equals(Meta.of(apiService).labels().get("app.kubernetes.io/managed-by"));
+    }
+
+    /** Kueue converts the same CRDs. */
+    private static boolean isForeign(JsonNode service) {
+        return service.isObject() && !Json.text(service.path("name")).startsWith("fairlead");
     }
 
     private static JsonNode converter(JsonNode crd) {

@@ -1,0 +1,26 @@
+package fairlead.manager.core;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import fairlead.api.Names;
+import fairlead.api.kube.Meta;
+import fairlead.api.protocol.AttemptReport.Phase;
+import fairlead.api.protocol.Message;
+import org.junit.jupiter.api.Test;
+
+class ReinstallTest extends Bench {
+    @Test
+    void aJobThatEndedAfterAnUninstallHasItsResultStoredAndItsCopyRemoved() {
+        connect("worker1");
+        var attempt = submit();
+
+        restartManager();
+        editWorkload("metadata: {finalizers: null}");
+        var worker = connect("worker1", report(attempt, Phase.ENDED));
+
+        assertThat(Meta.of(workload()).finalizers()).containsExactly(Names.FINALIZER);
+        assertThat(workloadConditions().isTrue("Finished")).isTrue();
+        assertThat(worker.assigned()).isEmpty();
+        assertThat(worker.removals()).containsExactly(new Message.Remove(attempt, "ml", false));
+    }
+}

@@ -1,5 +1,6 @@
 .DEFAULT_GOAL := help
-.PHONY: help build test chaos chaos-simulation chaos-processes format generate demo up down clean e2e-kind
+.PHONY: help build test chaos chaos-simulation chaos-processes format generate demo up down clean
+.PHONY: e2e-pods e2e-kind e2e-k3s e2e-fleet
 .PHONY: images image-tars check-images dist
 .NOTPARALLEL:
 
@@ -25,6 +26,15 @@ JIB = $(MAVEN) $(QUIET) --projects manager --also-make package -Dmaven.test.skip
 	-Dimage.prefix=$(if $(REGISTRY),$(REGISTRY)/) -Dimage.tag=$(TAG) \
 	-Djib.from.image=$(BASE_IMAGE) -Djib.allowInsecureRegistries=$(INSECURE)
 NEED_REGISTRY = $(if $(REGISTRY),,$(error Name a registry, as in: make $@ REGISTRY=registry.example.com/fairlead))
+
+KUBECONFIGS ?=
+JOB_IMAGE ?= busybox:1.37
+# A regular expression for the scenarios' class names.
+ONLY ?= .*
+ON_BACKEND = $(JAVA) -Dfairlead.backend=$(1) "-Dfairlead.kubeconfigs=$(KUBECONFIGS)" -Dfairlead.jobImage=$(JOB_IMAGE) \
+	-cp "e2e/target/test-classes:e2e/target/classes:$$(cat e2e/target/test.classpath)"
+SCENARIOS = $(ON_BACKEND) org.junit.platform.console.ConsoleLauncher @e2e/portable.args \
+	'--include-classname=.*\.($(ONLY))' --reports-dir=e2e/target/$(1)/reports
 
 SEEDS ?= 10000
 JOBS ?= 500
@@ -87,7 +97,22 @@ down: ## Stop that sandbox
 clean: down ## Stop the sandbox and remove everything that was built
 	rm -rf dist .sandbox target */target
 
-e2e-kind: ## Run the end-to-end tests on kind clusters (not built yet)
-	@echo "The kind back end is not built yet: kind-configs/ describes the clusters, but no test runs on them." >&2
-	@echo "On Linux, 'make test' runs the end-to-end tests in the sandbox." >&2
-	@exit 1
+e2e-pods: ## Install the charts on real nodes in Linux namespaces and run the portable scenarios (needs root)
+	@bash -c '. e2e/pods/machine.sh && require_a_suitable_machine'
+	@$(MAKE) --no-print-directory backend-pods image-tars
+	@e2e/pods/run.sh $(call SCENARIOS,pods)
+
+e2e-kind: backend-kind image-tars ## The same on kind clusters (needs Docker and kind)
+	@$(call SCENARIOS,kind)
+
+e2e-k3s: backend-k3s image-tars ## The same on k3s in Testcontainers (needs Docker)
+	@$(call SCENARIOS,k3s)
+
+e2e-fleet: backend-fleet ## Run the portable scenarios on the fleet whose kubeconfigs are in the directory KUBECONFIGS
+	@$(call SCENARIOS,fleet)
+
+# Builds the scenarios, and fails early with whatever the back end lacks.
+backend-%:
+	@echo "Building Fairlead and its scenarios"
+	@$(MAVEN) $(QUIET) package -DskipTests dependency:build-classpath -Dmdep.outputFile=target/test.classpath
+	@$(call ON_BACKEND,$*) fairlead.e2e.backend.Backend

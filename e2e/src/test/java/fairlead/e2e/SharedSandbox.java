@@ -1,5 +1,7 @@
 package fairlead.e2e;
 
+import fairlead.e2e.backend.Backend;
+import fairlead.e2e.backend.KubeconfigFleet;
 import fairlead.e2e.host.SandboxException;
 import fairlead.e2e.sandbox.Build;
 import fairlead.e2e.sandbox.HubSpec;
@@ -19,7 +21,8 @@ import org.junit.platform.commons.support.AnnotationSupport;
 
 /**
  * Gives a test the one sandbox of the whole run, or that of its {@link OwnSandbox} class. Ask for a {@link Fleet}
- * parameter, or for a {@link Sandbox} when the test needs what only the sandbox can do.
+ * parameter, or for a {@link Sandbox} when the test needs what only the sandbox can do. On another {@link Backend}, only
+ * {@link Portable} tests run, and they are given its fleet.
  *
  * <p>Tests use it at the same time unless they are {@link Alone}. After one of those, the manager and agents are put
  * back in order, and workers that the test added are removed.
@@ -30,6 +33,11 @@ public final class SharedSandbox
 
     @Override
     public ConditionEvaluationResult evaluateExecutionCondition(ExtensionContext context) {
+        if (Backend.current() != Backend.SANDBOX
+                && context.getTestMethod().isPresent()
+                && !context.getTags().contains(Portable.TAG)) {
+            return ConditionEvaluationResult.disabled("it runs only in the sandbox");
+        }
         OwnSandbox own = context.getRequiredTestClass().getAnnotation(OwnSandbox.class);
         return own != null
                         && !own.upstreamCrds().isEmpty()
@@ -41,12 +49,12 @@ public final class SharedSandbox
     @Override
     public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
         Class<?> type = parameter.getParameter().getType();
-        return type == Fleet.class || type == Sandbox.class;
+        return type == Fleet.class || (type == Sandbox.class && Backend.current() == Backend.SANDBOX);
     }
 
     @Override
-    public Sandbox resolveParameter(ParameterContext parameter, ExtensionContext context) {
-        return once(context).sandbox();
+    public Fleet resolveParameter(ParameterContext parameter, ExtensionContext context) {
+        return once(context).fleet();
     }
 
     @Override
@@ -55,15 +63,18 @@ public final class SharedSandbox
         Turns.Need need = need(context);
         if (!need.shares()) {
             // While it starts, the sharing tests get in line ahead of this one.
-            once.sandbox();
+            once.fleet();
         }
         once.turns.take(need, context);
     }
 
     @Override
     public void afterEach(ExtensionContext context) {
-        Sandbox sandbox = once(context).sandbox;
-        if (sandbox == null) {
+        Fleet fleet = once(context).fleet;
+        if (fleet instanceof KubeconfigFleet given && !need(context).shares()) {
+            given.restore();
+        }
+        if (!(fleet instanceof Sandbox sandbox)) {
             return;
         }
         if (context.getExecutionException().isPresent()) {
@@ -130,7 +141,7 @@ public final class SharedSandbox
         private final String directory;
         private final HubSpec hub;
         private final List<WorkerSpec> workers;
-        private volatile Sandbox sandbox;
+        private volatile Fleet fleet;
         private RuntimeException failure;
 
         Once(Turns turns, String directory, HubSpec hub, List<WorkerSpec> workers) {
@@ -140,26 +151,28 @@ public final class SharedSandbox
             this.workers = workers;
         }
 
-        synchronized Sandbox sandbox() {
-            if (sandbox == null && failure == null) {
+        synchronized Fleet fleet() {
+            if (fleet == null && failure == null) {
                 try {
                     Build build = Build.current();
-                    sandbox = Sandbox.start(
-                            build, build.root().resolve("e2e/target/" + directory), hub, workers, System.out::println);
+                    Path home = build.root().resolve("e2e/target/" + directory);
+                    fleet = Backend.current() == Backend.SANDBOX
+                            ? Sandbox.start(build, home, hub, workers, System.out::println)
+                            : Backend.current().open(build);
                 } catch (RuntimeException e) {
                     failure = e;
                 }
             }
             if (failure != null) {
-                throw new SandboxException("The sandbox did not start: " + failure.getMessage(), failure);
+                throw new SandboxException("The fleet did not start: " + failure.getMessage(), failure);
             }
-            return sandbox;
+            return fleet;
         }
 
         @Override
-        public void close() {
-            if (sandbox != null) {
-                sandbox.close();
+        public void close() throws Exception {
+            if (fleet instanceof AutoCloseable open) {
+                open.close();
             }
         }
     }

@@ -1,6 +1,7 @@
 package fairlead.e2e.programs;
 
 import java.util.Optional;
+import java.util.Set;
 
 /** A program that the sandbox runs, and the conda-forge package that holds it. */
 public enum Program {
@@ -8,8 +9,13 @@ public enum Program {
     API_SERVER("kube-apiserver", "kubernetes-server"),
     CONTROLLER_MANAGER("kube-controller-manager", "kubernetes-server"),
     SCHEDULER("kube-scheduler", "kubernetes-server"),
+    KUBELET("kubelet", "kubernetes-server"),
+    KUBE_PROXY("kube-proxy", "kubernetes-server"),
     KUBECTL("kubectl", "kubernetes-client"),
     HELM("helm", "kubernetes-helm");
+
+    /** All that a cluster with simulated nodes needs. */
+    public static final Set<Program> CONTROL_PLANE = Set.of(ETCD, API_SERVER, CONTROLLER_MANAGER, SCHEDULER, KUBECTL);
 
     private final String fileName;
     private final String condaPackage;

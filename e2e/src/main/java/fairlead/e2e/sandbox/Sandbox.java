@@ -59,7 +59,7 @@ public final class Sandbox implements Fleet, AutoCloseable {
         Hub hub = null;
         try {
             // Up front, so that a slow download does not count against a server's time to start.
-            for (Program program : Program.values()) {
+            for (Program program : Program.CONTROL_PLANE) {
                 workspace.programs().find(program, Release.KUBERNETES);
             }
             progress.accept("Starting a hub and %d workers; logs are in %s".formatted(specs.size(), workspace.logs()));

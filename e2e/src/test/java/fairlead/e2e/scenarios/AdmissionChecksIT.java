@@ -4,6 +4,7 @@ import static fairlead.e2e.scenarios.Eventually.eventually;
 import static fairlead.e2e.scenarios.TestJob.job;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.e2e.Portable;
 import fairlead.e2e.sandbox.Sandbox;
 import io.fabric8.kubernetes.api.model.Pod;
 import org.junit.jupiter.api.Test;
@@ -38,6 +39,7 @@ class AdmissionChecksIT extends Scenario {
     }
 
     @Test
+    @Portable
     void retryStopsARunningJobAndRejectedDeactivatesIt() {
         tenant.open();
         OtherCheck budget = OtherCheck.addTo(tenant);

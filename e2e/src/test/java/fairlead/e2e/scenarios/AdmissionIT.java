@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import fairlead.api.Json;
 import fairlead.api.Names;
+import fairlead.e2e.Portable;
 import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import java.util.List;
@@ -21,6 +22,7 @@ class AdmissionIT extends Scenario {
 
     @ParameterizedTest
     @CsvSource({"v1beta1, cohort", "v1beta2, cohortName"})
+    @Portable
     void anInvalidQueueIsRefusedAtApplyInEitherVersion(String version, String cohortField) {
         String queue = """
                 apiVersion: kueue.x-k8s.io/%s
@@ -41,6 +43,7 @@ class AdmissionIT extends Scenario {
     }
 
     @Test
+    @Portable
     void anObjectThatHadNoSpecIsJudgedAndWarnedAboutToo() {
         tenant.apply("{apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: NAME}}");
 

@@ -6,14 +6,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Json;
 import fairlead.api.Names;
+import fairlead.e2e.Portable;
+import fairlead.e2e.backend.Backend;
 import fairlead.e2e.host.Outcome;
-import fairlead.e2e.sandbox.Sandbox;
 import io.fabric8.kubernetes.api.model.LabelSelectorBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** From the hub to a worker and back. */
+@Portable
 class DispatchIT extends Scenario {
     @Test
     void aJobRunsOnAWorkerAndCompletesOnTheHub() {
@@ -25,7 +27,7 @@ class DispatchIT extends Scenario {
         assertThat(job.onHub().getSpec().getSuspend()).isFalse();
         assertThat(job.events()).contains("Dispatched: Dispatched to cluster worker1 (attempt 1)");
         assertThat(job.on(worker2)).isNull();
-        eventually(() -> assertThat(cpuInUse()).isEqualTo("2"));
+        eventually(() -> assertThat(cpuInUse()).isEqualTo(Backend.current().cpu(2)));
 
         job.podsOn(worker1).forEach(pod -> worker1.endPod(pod, 0));
         tenant.kubectl("wait", "--for=condition=complete", "--timeout=60s", "job/train");
@@ -75,7 +77,7 @@ class DispatchIT extends Scenario {
     }
 
     @Test
-    void aCronJobsJobIsCopiedOnceWithoutOwnerFinalizerOrGitOpsLabels(Sandbox sandbox) {
+    void aCronJobsJobIsCopiedOnceWithoutOwnerFinalizerOrGitOpsLabels() {
         tenant.open();
         tenant.kubectl("create", "cronjob", "nightly", "--image=busybox", "--schedule=0 0 29 2 *");
         String owner = tenant.kubectl("get", "cronjob", "nightly", "--output=jsonpath={.metadata.uid}");
@@ -106,11 +108,11 @@ class DispatchIT extends Scenario {
         assertThat(copy.getLabels())
                 .containsOnlyKeys("team", Names.ORIGIN_LABEL, Names.WORKLOAD_UID_LABEL, Names.ATTEMPT_LABEL);
         job.complete(1);
-        assertThat(podsEverCreated(sandbox)).isEqualTo(1);
+        assertThat(podsEverCreated()).isEqualTo(1);
     }
 
     @Test
-    void twoLongNamesThatDifferInTheLastCharacterBothRun(Sandbox sandbox) {
+    void twoLongNamesThatDifferInTheLastCharacterBothRun() {
         tenant.open();
         Submitted first = tenant.submit(job("x".repeat(62) + "a").brief());
         Submitted second = tenant.submit(job("x".repeat(62) + "b").brief());
@@ -119,7 +121,7 @@ class DispatchIT extends Scenario {
         second.awaitEnd("Complete");
 
         assertThat(first.workloadName()).isNotEqualTo(second.workloadName());
-        assertThat(podsEverCreated(sandbox)).isEqualTo(2);
+        assertThat(podsEverCreated()).isEqualTo(2);
     }
 
     @Test
@@ -128,7 +130,9 @@ class DispatchIT extends Scenario {
         Submitted running = tenant.submit(job("running"));
         Submitted waiting = tenant.submit(job("waiting").pods(3).brief());
         Pod pod = running.awaitRunning();
-        waiting.awaitWaiting("ExceedsMaxQuota", "the job needs 3 cpu");
+        waiting.awaitWaiting(
+                "ExceedsMaxQuota",
+                "the job needs %s cpu".formatted(Backend.current().cpu(3)));
 
         assertThat(refusal("label", "job", "running", Names.QUEUE_LABEL + "-"))
                 .contains("Job running cannot leave its queue");

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.kube.Conditions;
 import fairlead.e2e.Alone;
+import fairlead.e2e.Portable;
 import fairlead.e2e.sandbox.Sandbox;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -72,6 +73,7 @@ class KueueManifestsIT extends Scenario {
     }
 
     @Test
+    @Portable
     void aQueueAppliedAsV1beta1IsConvertedAndDispatches() {
         tenant.open();
         tenant.kubectl("delete", "clusterqueue", tenant.name);
@@ -97,6 +99,7 @@ class KueueManifestsIT extends Scenario {
     }
 
     @Test
+    @Portable
     void aMissingFlavorIsNamedOnTheQueueAndOnTheWorkload() {
         tenant.open();
         tenant.kubectl("delete", "resourceflavor", tenant.name);
@@ -112,6 +115,7 @@ class KueueManifestsIT extends Scenario {
     }
 
     @Test
+    @Portable
     void fieldsThatFairleadDoesNotActOnAreReported() {
         tenant.open();
 

@@ -3,6 +3,7 @@ package fairlead.e2e.scenarios;
 import static fairlead.e2e.scenarios.TestJob.job;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.e2e.Portable;
 import fairlead.e2e.Slow;
 import io.fabric8.kubernetes.api.model.EnvFromSource;
 import io.fabric8.kubernetes.api.model.SecretEnvSource;
@@ -10,6 +11,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** worker1, which is tried first, lacks something that the pods need. */
+@Portable
 class MissingOnWorkerIT extends Scenario {
     @Test
     @Slow

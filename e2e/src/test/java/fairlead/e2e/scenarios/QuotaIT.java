@@ -5,7 +5,7 @@ import static fairlead.e2e.scenarios.TestJob.job;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Names;
-import fairlead.e2e.sandbox.Sandbox;
+import fairlead.e2e.Portable;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -13,10 +13,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Jobs that hold less quota than they ask for, or hold it for a limited time. */
+@Portable
 class QuotaIT extends Scenario {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void aPartlyAdmittedJobRunsAsManyPodsAsFitAndCompletes(boolean fewerCompletions, Sandbox sandbox) {
+    void aPartlyAdmittedJobRunsAsManyPodsAsFitAndCompletes(boolean fewerCompletions) {
         tenant.open(3, "worker1");
         Submitted job = tenant.submit(twoToFivePods()
                 .annotated(Names.EQUAL_COMPLETIONS_ANNOTATION, Boolean.toString(fewerCompletions))
@@ -36,7 +37,7 @@ class QuotaIT extends Scenario {
         job.awaitEnd("Complete");
         int completions = fewerCompletions ? 3 : 5;
         assertThat(job.onHub().getStatus().getSucceeded()).isEqualTo(completions);
-        assertThat(podsEverCreated(sandbox)).isEqualTo(completions);
+        assertThat(podsEverCreated()).isEqualTo(completions);
     }
 
     @Test

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import fairlead.e2e.Alone;
 import fairlead.e2e.Fleet;
+import fairlead.e2e.Portable;
 import fairlead.e2e.sandbox.Build;
 import fairlead.e2e.sandbox.Sandbox;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -89,6 +90,7 @@ class RestartIT extends Scenario {
     }
 
     @Test
+    @Portable
     void whatHappensWhileFairleadIsDownIsCaughtUpWithAndNoJobSlipsPast() {
         tenant.open();
         Submitted ending = tenant.submit(job("ending"));

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import fairlead.api.kube.Secrets;
 import fairlead.e2e.Fleet;
 import fairlead.e2e.SharedSandbox;
+import fairlead.e2e.backend.PodHistory;
 import fairlead.e2e.sandbox.Sandbox;
 import fairlead.e2e.sandbox.SandboxWorker;
 import fairlead.e2e.sandbox.WorkerSpec;
@@ -14,6 +15,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.LongSupplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -28,6 +30,8 @@ abstract class Scenario {
     Tenant tenant;
     Fleet.Worker worker1;
     Fleet.Worker worker2;
+
+    /** Null outside the sandbox. */
     PrivateNodes nodes;
 
     /** The fleet without the workers that other tests add and remove. */
@@ -36,15 +40,23 @@ abstract class Scenario {
     private final List<Fleet.Worker> workers = new ArrayList<>();
     private final Deque<Runnable> removals = new ArrayDeque<>();
     private final Deque<Runnable> cleanUps = new ArrayDeque<>();
+    private LongSupplier podCount;
 
     @BeforeEach
-    void openTenant(Sandbox shared) {
+    void openTenant(Fleet shared) {
         worker1 = shared.worker("worker1");
         worker2 = shared.worker("worker2");
         workers.addAll(List.of(worker1, worker2));
         fleet = new OwnView(shared.hub(), shared.manager(), workers);
         tenant = new Tenant(fleet);
-        nodes = new PrivateNodes(shared, tenant);
+        if (shared instanceof Sandbox sandbox) {
+            nodes = new PrivateNodes(sandbox, tenant);
+            podCount = () -> podsEverCreated(sandbox);
+        } else {
+            var history = new PodHistory(workers, tenant.name);
+            removals.push(history::close);
+            podCount = history::count;
+        }
     }
 
     @AfterEach
@@ -57,7 +69,9 @@ abstract class Scenario {
             cleanUps.forEach(Runnable::run);
             tenant.close();
         } finally {
-            nodes.close();
+            if (nodes != null) {
+                nodes.close();
+            }
             removals.forEach(Runnable::run);
         }
     }
@@ -95,6 +109,11 @@ abstract class Scenario {
     }
 
     /** How many pods the workers' API servers have ever created for this tenant. */
+    long podsEverCreated() {
+        return podCount.getAsLong();
+    }
+
+    /** The same, from the audit logs. */
     long podsEverCreated(Sandbox sandbox) {
         return workers.stream()
                 .flatMap(worker -> sandbox.worker(worker.name()).controlPlane().audit().writes().stream())

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Json;
 import fairlead.e2e.Alone;
+import fairlead.e2e.Portable;
 import fairlead.e2e.cluster.SimulatedNode;
 import fairlead.e2e.programs.Release;
 import fairlead.e2e.sandbox.Sandbox;
@@ -76,6 +77,7 @@ class StatusIT extends Scenario {
     }
 
     @Test
+    @Portable
     void theHubCatchesUpWithAJobThatEndedBeforeItWasResumed() {
         tenant.open();
         Runnable lift = deny(fleet.hub(), "!object.spec.suspend", "not just yet");
@@ -97,6 +99,7 @@ class StatusIT extends Scenario {
     }
 
     @Test
+    @Portable
     void anIndexedJobEndsOnTheHubWithItsIndexes() {
         tenant.open();
         Submitted job = tenant.submit(

@@ -4,6 +4,7 @@ import static fairlead.e2e.scenarios.Eventually.eventually;
 import static fairlead.e2e.scenarios.TestJob.job;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.e2e.Portable;
 import fairlead.e2e.cluster.Kubelet;
 import fairlead.e2e.sandbox.Sandbox;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -14,6 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Stopping a job, from the hub or behind its back. */
 class StopIT extends Scenario {
     @Test
+    @Portable
     void aSuspendedJobGivesBackItsQuotaAndCanResumeOnAnotherCluster() {
         tenant.open(1, "worker1", "worker2");
         Submitted job = tenant.submit(job("paused"));
@@ -40,6 +42,7 @@ class StopIT extends Scenario {
     }
 
     @Test
+    @Portable
     void aDeactivatedWorkloadStopsItsJobUntilItIsActiveAgain() {
         tenant.open();
         Submitted job = tenant.submit(job("parked"));
@@ -56,6 +59,7 @@ class StopIT extends Scenario {
 
     @ParameterizedTest
     @ValueSource(strings = {"background", "foreground", "orphan"})
+    @Portable
     void deletingTheJobRemovesCopyPodsAndWorkloadAndReturnsTheQuota(String cascade) {
         tenant.open(1, "worker1");
         Submitted job = tenant.submit(job("doomed"));
@@ -70,6 +74,7 @@ class StopIT extends Scenario {
     }
 
     @Test
+    @Portable
     void aJobCreatedAgainUnderTheSameNameIsItsOwnWorkload() {
         tenant.open(1, "worker1");
         Submitted first = tenant.submit(job("again"));
@@ -87,6 +92,7 @@ class StopIT extends Scenario {
     }
 
     @Test
+    @Portable
     void deletingTheWorkloadStopsTheCopyAndQueuesTheJobAnew() {
         tenant.open();
         Submitted job = tenant.submit(job("requeued"));
@@ -128,6 +134,7 @@ class StopIT extends Scenario {
                 "delete job disturbed --cascade=orphan",
                 "patch job disturbed -p {\"spec\":{\"suspend\":true}}"
             })
+    @Portable
     void aCopyThatIsDeletedOrSuspendedOnTheWorkerIsRequeuedAndFreeToGoAnywhere(String command) {
         tenant.open();
         Submitted job = tenant.submit(job("disturbed"));

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.e2e.Fleet;
+import fairlead.e2e.backend.Backend;
 import fairlead.e2e.host.Outcome;
 import io.fabric8.kubernetes.api.model.DeletionPropagation;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -16,6 +17,7 @@ import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -27,7 +29,12 @@ final class Tenant {
 
     private static final AtomicInteger COUNT = new AtomicInteger();
 
-    final String name = "tenant-" + COUNT.incrementAndGet();
+    /** A fleet that is given outlives the run, and may still have the tenants of one that was cut short. */
+    private static final String PREFIX = Backend.current() == Backend.FLEET
+            ? "tenant-%s-".formatted(UUID.randomUUID().toString().substring(0, 6))
+            : "tenant-";
+
+    final String name = PREFIX + COUNT.incrementAndGet();
     private final Fleet fleet;
 
     Tenant(Fleet fleet) {
@@ -89,7 +96,7 @@ final class Tenant {
                     flavors:
                     - name: NAME
                       resources:
-                      - {name: cpu, nominalQuota: %d}
+                      - {name: cpu, nominalQuota: %s}
                       - {name: memory, nominalQuota: 10Ti}
                       - {name: nvidia.com/gpu, nominalQuota: 1000}
                 ---
@@ -97,7 +104,7 @@ final class Tenant {
                 kind: LocalQueue
                 metadata: {name: batch, namespace: NAME}
                 spec: {clusterQueue: NAME}
-                """.formatted(flavorSpec, checks, cpuQuota);
+                """.formatted(flavorSpec, checks, Backend.current().cpu(cpuQuota));
         createAll(clusters.length == 0 ? queue : dispatch + queue);
     }
 
@@ -212,6 +219,11 @@ final class Tenant {
         }
         for (String plural : List.of("clusterqueues", "admissionchecks", "multikueueconfigs", "resourceflavors")) {
             fleet.hub().client().raw(KUEUE + "/" + plural + "?fieldSelector=metadata.name%3D" + name, "DELETE", null);
+        }
+        if (Backend.current() == Backend.FLEET) {
+            Stream.concat(Stream.of(fleet.hub()), fleet.workers().stream())
+                    .forEach(cluster ->
+                            cluster.client().namespaces().withName(name).delete());
         }
     }
 }

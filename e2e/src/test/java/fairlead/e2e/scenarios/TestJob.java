@@ -1,10 +1,13 @@
 package fairlead.e2e.scenarios;
 
 import fairlead.api.Names;
+import fairlead.e2e.backend.Backend;
+import fairlead.e2e.backend.RealPods;
 import fairlead.e2e.cluster.PodScript;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
 import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.api.model.batch.v1.JobBuilder;
@@ -28,7 +31,7 @@ final class TestJob {
                 .endMetadata()
                 .withNewSpec()
                 .withRestartPolicy("Never")
-                .addToContainers(container("main", "cpu", "1"))
+                .addToContainers(container("main", "cpu", Backend.current().cpu(1)))
                 .endSpec()
                 .endTemplate()
                 .endSpec()
@@ -101,6 +104,13 @@ final class TestJob {
     }
 
     Job build() {
-        return job;
+        Backend backend = Backend.current();
+        if (backend == Backend.SANDBOX) {
+            return job;
+        }
+        Job real = job.edit().build();
+        PodTemplateSpec template = real.getSpec().getTemplate();
+        template.setSpec(RealPods.of(template.getSpec(), backend.jobImage()));
+        return real;
     }
 }

@@ -89,7 +89,7 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [list, watch]
-  # The webhook asks whether an AppWrapper's author may create its components.
+  # It asks whether an AppWrapper's author may create its components, and what callers of its API may read.
   - apiGroups: [authorization.k8s.io]
     resources: [subjectaccessreviews]
     verbs: [create]
@@ -143,6 +143,22 @@ rules:
     resources: [mutatingwebhookconfigurations]
     resourceNames: [fairlead]
     verbs: [get, patch]
+  # It registers its aggregated API, and withdraws it when that is switched off.
+  - apiGroups: [apiregistration.k8s.io]
+    resources: [apiservices]
+    verbs: [create]
+  - apiGroups: [apiregistration.k8s.io]
+    resources: [apiservices]
+    resourceNames:
+      - v1alpha1.inspect.fairlead.dev
+      - v1beta1.visibility.kueue.x-k8s.io
+      - v1beta2.visibility.kueue.x-k8s.io
+    verbs: [get, patch, delete]
+  # How to recognise the hub's API server when it passes a user's call on. It is in kube-system.
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [extension-apiserver-authentication]
+    verbs: [get]
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
     resourceNames:
@@ -184,6 +200,14 @@ rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [get, create, patch]
+  # Only for a manager outside the cluster, whose aggregated API needs a Service that stands for its host.
+  - apiGroups: [""]
+    resources: [services]
+    verbs: [create]
+  - apiGroups: [""]
+    resources: [services]
+    resourceNames: [fairlead-manager-external]
+    verbs: [get, patch, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

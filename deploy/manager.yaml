@@ -339,6 +339,32 @@ rules:
   - get
   - patch
 - apiGroups:
+  - apiregistration.k8s.io
+  resources:
+  - apiservices
+  verbs:
+  - create
+- apiGroups:
+  - apiregistration.k8s.io
+  resourceNames:
+  - v1alpha1.inspect.fairlead.dev
+  - v1beta1.visibility.kueue.x-k8s.io
+  - v1beta2.visibility.kueue.x-k8s.io
+  resources:
+  - apiservices
+  verbs:
+  - get
+  - patch
+  - delete
+- apiGroups:
+  - ""
+  resourceNames:
+  - extension-apiserver-authentication
+  resources:
+  - configmaps
+  verbs:
+  - get
+- apiGroups:
   - apiextensions.k8s.io
   resourceNames:
   - admissionchecks.kueue.x-k8s.io
@@ -501,6 +527,22 @@ rules:
   - get
   - create
   - patch
+- apiGroups:
+  - ""
+  resources:
+  - services
+  verbs:
+  - create
+- apiGroups:
+  - ""
+  resourceNames:
+  - fairlead-manager-external
+  resources:
+  - services
+  verbs:
+  - get
+  - patch
+  - delete
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

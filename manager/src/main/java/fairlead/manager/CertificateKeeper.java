@@ -1,13 +1,12 @@
 package fairlead.manager;
 
 import fairlead.api.Text;
+import fairlead.manager.tls.Listener;
 import fairlead.manager.tls.Serving;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.core.http.HttpServer;
-import io.vertx.core.net.ServerSSLOptions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -56,12 +55,12 @@ final class CertificateKeeper {
     }
 
     /** Looks for a new certificate now, and again after each interval. */
-    void keep(List<HttpServer> listeners, Duration interval) {
+    void keep(List<Listener> listeners, Duration interval) {
         refresh(listeners).onComplete(done -> vertx.setTimer(interval.toMillis(), id -> keep(listeners, interval)));
     }
 
     /** One that cannot be used, perhaps because its files are half replaced, leaves the last good one in place. */
-    Future<Void> refresh(List<HttpServer> listeners) {
+    Future<Void> refresh(List<Listener> listeners) {
         return vertx.executeBlocking(() -> source.at(clock.get()))
                 .compose(next -> next.equals(serving) ? Future.<Void>succeededFuture() : swap(listeners, next))
                 .onSuccess(current -> serving.warning(clock.get()).ifPresent(this::warn))
@@ -69,12 +68,9 @@ final class CertificateKeeper {
                         .formatted(serving.end(), Text.cause(failure))));
     }
 
-    private Future<Void> swap(List<HttpServer> listeners, Serving next) {
+    private Future<Void> swap(List<Listener> listeners, Serving next) {
         return Future.all(listeners.stream()
-                        .map(listener -> listener.updateSSLOptions(
-                                new ServerSSLOptions()
-                                        .setKeyCertOptions(next.identity().options()),
-                                true))
+                        .map(listener -> listener.present(next.identity()))
                         .toList())
                 .onSuccess(swapped -> {
                     serving = next;

@@ -7,15 +7,18 @@ import fairlead.agent.io.Program;
 import fairlead.agent.io.Watch;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Names;
+import fairlead.api.inspect.Route;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.JobKinds;
 import fairlead.api.kube.ObjectKey;
+import fairlead.manager.apiserver.Call;
 import fairlead.manager.fleet.AgentServer;
 import fairlead.manager.fleet.Enrolment;
 import fairlead.manager.fleet.Fleet;
 import fairlead.manager.hub.DefaultQueues;
 import fairlead.manager.hub.DescribedKinds;
 import fairlead.manager.hub.HubSetup;
+import fairlead.manager.tls.Listener;
 import fairlead.manager.tls.OwnCertificates;
 import fairlead.manager.tls.Serving;
 import fairlead.manager.webhook.Inquiry;
@@ -31,6 +34,7 @@ import io.vertx.core.Vertx;
 import io.vertx.core.net.PemKeyCertOptions;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -73,11 +77,13 @@ final class Manager implements Program.Service {
                             .compose(alone -> certificateSource(setup))
                             .compose(source -> CertificateKeeper.open(vertx, source, Instant::now))
                             .compose(certificates -> watchKinds(hub)
-                                    .compose(listed -> listen(hub, certificates))
-                                    .compose(listening -> lead(
-                                            hub,
-                                            setup,
-                                            () -> certificates.serving().caPem())));
+                                    .compose(listed -> AggregatedApi.open(vertx, settings, certificates::serving))
+                                    .compose(api -> listen(hub, certificates, api)
+                                            .compose(listening -> lead(
+                                                    hub,
+                                                    setup,
+                                                    api,
+                                                    () -> certificates.serving().caPem()))));
                 });
     }
 
@@ -113,23 +119,26 @@ final class Manager implements Program.Service {
         if (settings.certificateFiles().isPresent()) {
             return Future.succeededFuture(settings.certificateFiles().get());
         }
-        List<String> hosts = Settings.hosts(settings.webhookUrl(), settings.agentUrl());
+        List<String> hosts = new ArrayList<>(Settings.hosts(settings.webhookUrl(), settings.agentUrl()));
+        hosts.add(settings.apiServices().host());
         return setup.authority(settings.namespace()).map(authority -> new OwnCertificates(authority, hosts));
     }
 
-    private Future<?> listen(Kube hub, CertificateKeeper certificates) {
+    private Future<?> listen(Kube hub, CertificateKeeper certificates, AggregatedApi api) {
         Inquiry inquiry =
                 new Inquiry(hub, queue -> Optional.ofNullable(leader).flatMap(leading -> leading.isHubLocal(queue)));
         PemKeyCertOptions identity = certificates.serving().identity().options();
         certificates.measure(metrics);
         return Future.all(
-                        new WebhookServer(vertx, kinds::current, inquiry).start(settings.webhookListen(), identity),
-                        AgentServer.start(vertx, settings.agentListen(), identity, this::fleet))
+                        new WebhookServer(vertx, kinds::current, inquiry)
+                                .start(settings.webhookListen(), identity, api.server(this::handler)),
+                        AgentServer.start(vertx, settings.agentListen(), identity, this::fleet)
+                                .map(Listener::new))
                 .onSuccess(listeners -> certificates.keep(listeners.list(), CERTIFICATE_CHECK));
     }
 
     /** Only the holder of the Lease registers the webhooks, so that a second manager cannot point them at itself. */
-    private Future<?> lead(Kube hub, HubSetup setup, Supplier<String> ca) {
+    private Future<?> lead(Kube hub, HubSetup setup, AggregatedApi api, Supplier<String> ca) {
         LeaseLock lock = new LeaseLock(
                 vertx,
                 hub,
@@ -159,11 +168,16 @@ final class Manager implements Program.Service {
                         Enrolment enrolment = new Enrolment(
                                 lock, origin.result(), settings.agentUrl().toString(), ca);
                         leader = new Leader(vertx, hub, settings, kinds, enrolment, metrics);
+                        api.lead(lock, epoch);
                         return leader.lead(origin.result(), epoch, webhooks);
                     });
                 })
                 .onFailure(over::tryFail);
         return over.future();
+    }
+
+    private Optional<Call.Handler> handler(Route route) {
+        return Optional.ofNullable(leader).flatMap(leading -> leading.handler(route));
     }
 
     private Optional<Fleet> fleet() {

@@ -1,6 +1,7 @@
 package fairlead.manager;
 
 import fairlead.agent.io.Address;
+import fairlead.manager.apiserver.ApiServices;
 import fairlead.manager.config.Configuration;
 import fairlead.manager.tls.CertificateFiles;
 import io.fabric8.kubernetes.client.Config;
@@ -24,6 +25,15 @@ record Settings(
         Address healthListen,
         Optional<CertificateFiles> certificateFiles,
         Configuration configuration) {
+
+    /** Where other managers reach this one's. */
+    Optional<Address> aggregatedApi() {
+        return Optional.of(webhookListen);
+    }
+
+    ApiServices apiServices() {
+        return new ApiServices(webhookUrl, namespace);
+    }
 
     /** The names that a certificate needs for these URLs. */
     static List<String> hosts(URI... urls) {

@@ -10,6 +10,7 @@ import fairlead.manager.fleet.AgentServer;
 import fairlead.manager.tls.Authority;
 import fairlead.manager.tls.CertificateFiles;
 import fairlead.manager.tls.Identity;
+import fairlead.manager.tls.Listener;
 import fairlead.manager.tls.OwnCertificates;
 import fairlead.manager.tls.Serving;
 import fairlead.manager.webhook.WebhookServer;
@@ -34,6 +35,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -51,7 +53,7 @@ class CertificateKeeperTest {
     private final Authority authority = Authority.create(today.minus(Duration.ofDays(100)));
     private final List<NetClient> clients = new ArrayList<>();
     private CertificateKeeper keeper;
-    private List<HttpServer> listeners;
+    private List<Listener> listeners;
 
     @TempDir
     private Path directory;
@@ -68,7 +70,7 @@ class CertificateKeeperTest {
         start(new OwnCertificates(authority, HOSTS));
         MeterRegistry metrics = new SimpleMeterRegistry();
         keeper.measure(metrics);
-        NetSocket open = connect(listeners.get(0), authority);
+        NetSocket open = connect(listeners.get(0).server(), authority);
 
         now.set(today.minusSeconds(1));
         keeper.refresh(listeners).await();
@@ -127,17 +129,20 @@ class CertificateKeeperTest {
         keeper = CertificateKeeper.open(vertx, source, now::get).await();
         Address anyPort = new Address("127.0.0.1", 0);
         var identity = keeper.serving().identity().options();
-        listeners = List.of(
-                new WebhookServer(vertx, () -> JobKinds.BUILT_IN, null)
-                        .start(anyPort, identity)
-                        .await(),
-                AgentServer.start(vertx, anyPort, identity, Optional::empty).await());
+        listeners = Stream.of(
+                        new WebhookServer(vertx, () -> JobKinds.BUILT_IN, null)
+                                .start(anyPort, identity)
+                                .await(),
+                        AgentServer.start(vertx, anyPort, identity, Optional::empty)
+                                .await())
+                .map(Listener::new)
+                .toList();
     }
 
     private void assertBothServe(Authority trusted, Instant end) throws IOException {
-        for (HttpServer listener : listeners) {
+        for (Listener listener : listeners) {
             var served = (X509Certificate)
-                    connect(listener, trusted).peerCertificates().get(0);
+                    connect(listener.server(), trusted).peerCertificates().get(0);
             assertThat(served.getNotAfter().toInstant()).isEqualTo(end);
         }
     }

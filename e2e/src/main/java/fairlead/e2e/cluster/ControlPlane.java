@@ -34,6 +34,7 @@ public final class ControlPlane implements Fleet.Cluster, AutoCloseable {
     private final Path data;
     private final int port = Ports.free();
     private final Identities identities = new Identities();
+    private final FrontProxy frontProxy = FrontProxy.create();
     private final List<Server> servers = new CopyOnWriteArrayList<>();
     private final AuditLog audit;
     private final String caPem;
@@ -58,7 +59,8 @@ public final class ControlPlane implements Fleet.Cluster, AutoCloseable {
         audit = new AuditLog(auditFile);
 
         etcd = new Etcd(startEtcd());
-        apiServerFlags = apiServerFlags(auditFile);
+        apiServerFlags = new ArrayList<>(apiServerFlags(auditFile));
+        apiServerFlags.addAll(frontProxy.flags(data));
         apiServer = run(Program.API_SERVER, apiServerFlags);
         // The server makes its own certificate, followed in the file by its authority's, and writes the key last.
         await(apiServer, "the certificate of " + name, () -> Files.exists(data.resolve("apiserver.key")));

@@ -39,6 +39,14 @@ public final class ApiError extends RuntimeException {
         return new ApiError(503, "ServiceUnavailable", message);
     }
 
+    static ApiError busy() {
+        return tooManyRequests("The manager is busy. Try again.");
+    }
+
+    static ApiError noLeader() {
+        return unavailable("No manager is leading at the moment. Try again shortly.");
+    }
+
     public int code() {
         return code;
     }

@@ -4,25 +4,36 @@ import java.io.IOException;
 import java.io.StringReader;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.PrivateKey;
 import java.security.Signature;
 import java.security.cert.CertificateException;
+import java.security.cert.CertificateParsingException;
 import java.security.cert.X509Certificate;
 import java.security.interfaces.ECPrivateKey;
 import java.security.spec.PKCS8EncodedKeySpec;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.bouncycastle.asn1.ASN1String;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
+import org.bouncycastle.asn1.x500.RDN;
+import org.bouncycastle.asn1.x500.X500Name;
+import org.bouncycastle.asn1.x500.style.BCStyle;
+import org.bouncycastle.asn1.x509.GeneralName;
 import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
 import org.bouncycastle.cert.X509CertificateHolder;
 import org.bouncycastle.cert.jcajce.JcaX509CertificateConverter;
 import org.bouncycastle.openssl.PEMKeyPair;
 import org.bouncycastle.openssl.PEMParser;
 import org.bouncycastle.openssl.jcajce.JcaPEMWriter;
+import org.bouncycastle.util.IPAddress;
 import org.bouncycastle.util.io.pem.PemObject;
 
 /** PEM text to and from keys and certificates. Bad text reads as empty: the caller knows whose it is. */
@@ -74,6 +85,36 @@ public final class Pem {
         } catch (GeneralSecurityException e) {
             return false;
         }
+    }
+
+    /** By subjectAltName only, as an API server does. */
+    public static boolean names(X509Certificate leaf, String host) {
+        try {
+            boolean isAddress = IPAddress.isValid(host);
+            String name = host.replaceFirst("\\.$", "");
+            // A literal address is only respelled, not looked up.
+            List<String> spellings = isAddress
+                    ? List.of(InetAddress.getByName(host).getHostAddress())
+                    : List.of(name, name.replaceFirst("^[^.]+\\.", "*."));
+            Integer type = isAddress ? GeneralName.iPAddress : GeneralName.dNSName;
+            return Stream.ofNullable(leaf.getSubjectAlternativeNames())
+                    .flatMap(Collection::stream)
+                    .filter(entry -> type.equals(entry.get(0)))
+                    .anyMatch(entry -> spellings.stream().anyMatch(String.valueOf(entry.get(1))::equalsIgnoreCase));
+        } catch (CertificateParsingException | UnknownHostException e) {
+            return false;
+        }
+    }
+
+    /** The last one in its subject, as an API server reads it; empty if there is none. */
+    public static String commonName(X509Certificate certificate) {
+        RDN[] names = X500Name.getInstance(certificate.getSubjectX500Principal().getEncoded())
+                .getRDNs(BCStyle.CN);
+        return Stream.of(names)
+                .flatMap(name -> Stream.of(name.getTypesAndValues()))
+                .filter(part -> part.getType().equals(BCStyle.CN))
+                .map(part -> part.getValue() instanceof ASN1String text ? text.getString() : "")
+                .reduce("", (earlier, later) -> later);
     }
 
     static Instant end(X509Certificate certificate) {

@@ -8,6 +8,7 @@ import fairlead.api.kube.ResourceType;
 import fairlead.api.kube.Secrets;
 import fairlead.manager.queues.HubTypes;
 import java.net.URI;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
@@ -84,6 +85,12 @@ public record Registration(URI url, String caPem, String username, JobKinds kind
                 .collect(Collectors.toUnmodifiableSet());
     }
 
+    /** The Service that a URL names, if its host has the form NAME.NAMESPACE.svc. */
+    public static Optional<ObjectKey> serviceOf(URI url) {
+        Matcher host = SERVICE.matcher(url.getHost());
+        return host.matches() ? Optional.of(new ObjectKey(host.group(2), host.group(1))) : Optional.empty();
+    }
+
     public ObjectNode conversion() {
         return clientConfig(WebhookServer.CONVERT);
     }
@@ -115,13 +122,13 @@ public record Registration(URI url, String caPem, String username, JobKinds kind
     /** An API server cannot be relied on to resolve Service names, so such a URL becomes a reference. */
     private ObjectNode clientConfig(String path) {
         ObjectNode config = Json.object().put("caBundle", Secrets.encode(caPem));
-        Matcher service = SERVICE.matcher(url.getHost());
-        if (!service.matches()) {
+        Optional<ObjectKey> service = serviceOf(url);
+        if (service.isEmpty()) {
             return config.put("url", url.resolve(path).toString());
         }
         config.putObject("service")
-                .put("name", service.group(1))
-                .put("namespace", service.group(2))
+                .put("name", service.get().name())
+                .put("namespace", service.get().namespace())
                 .put("path", path)
                 .put("port", url.getPort() < 0 ? 443 : url.getPort());
         return config;

@@ -5,16 +5,23 @@ import fairlead.api.Json;
 import fairlead.api.Text;
 import fairlead.api.kinds.JobKinds;
 import fairlead.api.protocol.JsonLimits;
+import fairlead.manager.tls.ClientCertificates;
+import fairlead.manager.tls.Listener;
 import io.vertx.core.Future;
+import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.PemKeyCertOptions;
+import io.vertx.core.net.ServerSSLOptions;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import io.vertx.ext.web.handler.BodyHandler;
+import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -32,7 +39,10 @@ public final class WebhookServer {
     /** Anyone who can reach the port can post to it, so what is being read and parsed at once is bounded. */
     private static final long MAX_BYTES_IN_FLIGHT = 64 << 20;
 
-    private static final int IDLE_SECONDS = 120;
+    /** The API server names each of a user's groups in a header, and some have hundreds. */
+    private static final int MAX_HEADER_BYTES = 64 << 10;
+
+    private static final Duration IDLE = Duration.ofMinutes(2);
     private static final String BUSY = "Fairlead's webhook is busy. Try again.";
 
     private final Vertx vertx;
@@ -48,12 +58,33 @@ public final class WebhookServer {
     }
 
     public Future<HttpServer> start(Address address, PemKeyCertOptions identity) {
+        return start(address, identity, Optional.empty()).map(Listener::server);
+    }
+
+    /** {@code others} gets every request that is not for a webhook. */
+    public Future<Listener> start(
+            Address address, PemKeyCertOptions identity, Optional<Handler<HttpServerRequest>> others) {
         Router router = Router.router(vertx);
         route(router, ADMIT, MAX_ADMISSION_BYTES, this::admit);
         route(router, CONVERT, MAX_CONVERSION_BYTES, review -> offLoop(() -> new Reviews(kinds.get()).convert(review)));
-        HttpServerOptions options =
-                new HttpServerOptions().setSsl(true).setKeyCertOptions(identity).setIdleTimeout(IDLE_SECONDS);
-        return address.listen(vertx.createHttpServer(options).requestHandler(router), "--webhook-listen");
+        ServerSSLOptions tls = others.isPresent() ? ClientCertificates.requested() : new ServerSSLOptions();
+        HttpServerOptions options = new HttpServerOptions()
+                .setSsl(true)
+                .setKeyCertOptions(identity)
+                .setClientAuth(tls.getClientAuth())
+                .setTrustOptions(tls.getTrustOptions())
+                .setTcpKeepAlive(true)
+                .setMaxHeaderSize(MAX_HEADER_BYTES);
+        IdleConnections connections = new IdleConnections(vertx, IDLE);
+        HttpServer server = vertx.createHttpServer(options)
+                .connectionHandler(connections::opened)
+                .requestHandler(request -> {
+                    boolean isOther =
+                            others.isPresent() && !ADMIT.equals(request.path()) && !CONVERT.equals(request.path());
+                    connections.used(request, isOther);
+                    (isOther ? others.get() : router).handle(request);
+                });
+        return address.listen(server, "--webhook-listen").map(listening -> new Listener(listening, tls));
     }
 
     private Future<ObjectNode> admit(JsonNode review) {

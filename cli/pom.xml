@@ -53,12 +53,41 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <!-- What join installs on a worker. -->
+      <resource>
+        <directory>${project.basedir}/../deploy</directory>
+        <targetPath>fairlead/cli/fleet</targetPath>
+        <includes>
+          <include>agent.yaml</include>
+        </includes>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
       </plugin>
       <plugin>
         <artifactId>maven-antrun-plugin</artifactId>
+        <executions>
+          <!-- kubectl finds its plugins by their names. -->
+          <execution>
+            <id>kubectl-plugin</id>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <copy file="${fairlead.root}/dist/bin/fairlead" tofile="${fairlead.root}/dist/bin/kubectl-fairlead" overwrite="true"/>
+                <chmod file="${fairlead.root}/dist/bin/kubectl-fairlead" perm="755"/>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

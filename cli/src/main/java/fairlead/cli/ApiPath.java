@@ -49,7 +49,7 @@ public record ApiPath(ResourceType type, String namespace, String name, String s
         return (type.group().isEmpty() ? "api/" : "apis/")
                 + type.apiVersion()
                 + (namespace.isEmpty() ? "" : "/namespaces/" + escape(namespace))
-                + "/" + type.plural()
+                + (type.plural().isEmpty() ? "" : "/" + type.plural())
                 + (name.isEmpty() ? "" : "/" + escape(name))
                 + (subresource.isEmpty() ? "" : "/" + subresource)
                 + (query.isEmpty() ? "" : "?")

@@ -1,9 +1,12 @@
 package fairlead.cli;
 
+import static java.net.HttpURLConnection.HTTP_NOT_FOUND;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import fairlead.api.Json;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.ResourceType;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.http.HttpClient;
@@ -12,14 +15,18 @@ import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.fabric8.kubernetes.client.utils.HttpClientUtils;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * One cluster's API server, reached with the caller's credentials. Calls block, may come from any thread, and throw
@@ -35,13 +42,14 @@ public final class ApiServer implements AutoCloseable {
     private final Diagnosis diagnosis;
     private final HttpClient client;
 
-    ApiServer(String role, String contextFlag, Config config, Duration timeout) {
+    ApiServer(Role role, Config config, Duration timeout) {
         // Somebody is waiting, and can run the command again.
         config.setRequestRetryBackoffLimit(0);
         config.setConnectionTimeout(Math.toIntExact(timeout.toMillis()));
+        config.setUserAgent("fairlead-cli");
         this.config = config;
         this.timeout = timeout;
-        diagnosis = new Diagnosis("the %s at %s".formatted(role, address()), contextFlag);
+        diagnosis = new Diagnosis("the %s at %s".formatted(role, address()), role.chooser());
         try {
             client = HttpClientUtils.getHttpClientFactory().newBuilder(config).build();
         } catch (KubernetesClientException | IllegalArgumentException e) {
@@ -52,6 +60,41 @@ public final class ApiServer implements AutoCloseable {
     /** Its URL, without any password in it. */
     public String address() {
         return config.getMasterUrl().replaceFirst("//[^/]*@", "//");
+    }
+
+    /** The CAs that the kubeconfig names for it, in PEM form; empty if it names none. */
+    public String authorities() {
+        try {
+            if (config.getCaCertData() != null) {
+                return new String(Base64.getMimeDecoder().decode(config.getCaCertData()), UTF_8);
+            }
+            return config.getCaCertFile() == null ? "" : Files.readString(Path.of(config.getCaCertFile()));
+        } catch (IOException | IllegalArgumentException e) {
+            throw diagnosis.unusable(e);
+        }
+    }
+
+    /** Whether the kubeconfig has its certificate checked at all. */
+    public boolean isVerified() {
+        return !config.isTrustCerts();
+    }
+
+    /** The resources of one version of a group, without subresources. None if it is not served. */
+    public List<ResourceType> served(String group, String version) {
+        try {
+            return get(ApiPath.of(new ResourceType(group, version, "", "")))
+                    .path("resources")
+                    .valueStream()
+                    .map(found -> new ResourceType(
+                            group, version, Json.text(found.path("name")), Json.text(found.path("kind"))))
+                    .filter(type -> !type.plural().contains("/"))
+                    .toList();
+        } catch (Failure e) {
+            if (e.httpCode() == HTTP_NOT_FOUND) {
+                return List.of();
+            }
+            throw e;
+        }
     }
 
     public JsonNode get(ApiPath path) {
@@ -92,6 +135,24 @@ public final class ApiServer implements AutoCloseable {
 
     public JsonNode mergePatch(ApiPath path, JsonNode patch) {
         return exchange(path, request(path).patch("application/merge-patch+json", patch.toString()));
+    }
+
+    /** For built-in kinds: it merges lists such as a pod's containers by name. */
+    public JsonNode strategicPatch(ApiPath path, JsonNode patch) {
+        return exchange(path, request(path).patch("application/strategic-merge-patch+json", patch.toString()));
+    }
+
+    /** Deletes the object that was read, and no other that has since taken its name. */
+    public void delete(ApiPath path, JsonNode stored) {
+        ObjectNode options = Json.object().put("propagationPolicy", "Background");
+        options.putObject("preconditions").put("uid", Meta.of(stored).uid());
+        try {
+            exchange(path, request(path).delete(JSON, options.toString()));
+        } catch (Failure e) {
+            if (e.exit() != Exit.NOT_FOUND) {
+                throw e;
+            }
+        }
     }
 
     /**

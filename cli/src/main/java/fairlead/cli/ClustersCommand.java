@@ -1,21 +1,28 @@
 package fairlead.cli;
 
-import static fairlead.cli.Terminal.NONE;
+import static fairlead.cli.ListOptions.cell;
 import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.joining;
 
 import fairlead.api.Json;
-import fairlead.api.worker.WorkerCluster;
-import fairlead.api.worker.WorkerClusterStatus;
-import io.fabric8.kubernetes.api.model.Condition;
+import fairlead.api.Names;
+import fairlead.api.kube.Conditions;
+import fairlead.api.kube.ObjectKey;
+import fairlead.cli.ListOptions.Column;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+import tools.jackson.databind.JsonNode;
 
 @Command(name = "clusters", description = "Lists the worker clusters, with their link and free room.")
 final class ClustersCommand implements Runnable {
-    private static final List<String> HEADER =
-            List.of("NAME", "LINK", "READY", "NODES", "FREE-CPU", "FREE-MEMORY", "FREE-GPUS", "MESSAGE");
+    @Parameters(paramLabel = "NAME", description = "Only these clusters.")
+    private List<String> names = new ArrayList<>();
+
+    @Mixin
+    private final ListOptions options = new ListOptions();
 
     private final Invocation invocation;
 
@@ -25,34 +32,46 @@ final class ClustersCommand implements Runnable {
 
     @Override
     public void run() {
-        List<List<String>> rows = invocation.hub().list(ApiPath.of(Types.WORKER_CLUSTER)).stream()
-                .map(item -> Json.read(item, WorkerCluster.class))
-                .sorted(comparing(cluster -> cluster.getMetadata().getName()))
-                .map(ClustersCommand::row)
-                .toList();
-        if (rows.isEmpty()) {
-            invocation.err().println("No worker clusters found. Register one with a MultiKueueCluster.");
-        } else {
-            Terminal.printTable(invocation.out(), HEADER, rows);
-        }
+        List<JsonNode> clusters = new Workers(invocation.hub())
+                .select(names, options.selector).stream()
+                        .sorted(comparing(ObjectKey::of))
+                        .toList();
+        options.print(
+                invocation,
+                clusters,
+                columns(),
+                ListOptions::withoutManagedFields,
+                options.selector.isEmpty()
+                        ? "No worker clusters found. Add one with \"fairlead join\"."
+                        : "No worker cluster has those labels.");
     }
 
-    private static List<String> row(WorkerCluster cluster) {
-        WorkerClusterStatus status = Objects.requireNonNullElseGet(
-                cluster.getStatus(), () -> Json.read(Json.object(), WorkerClusterStatus.class));
-        Optional<Condition> ready = status.conditions().stream()
-                .filter(condition -> "Ready".equals(condition.getType()))
-                .findFirst();
+    private static List<Column<JsonNode>> columns() {
         return List.of(
-                cluster.getMetadata().getName(),
-                status.link() == null ? NONE : Json.MAPPER.convertValue(status.link(), String.class),
-                ready.map(Condition::getStatus).orElse("Unknown"),
-                Objects.toString(status.nodes(), NONE),
-                status.free().getOrDefault("cpu", NONE),
-                status.free().getOrDefault("memory", NONE),
-                Objects.toString(status.freeGpus(), NONE),
-                ready.filter(condition -> !"True".equals(condition.getStatus()))
-                        .map(Condition::getMessage)
-                        .orElse(""));
+                Column.of("NAME", cluster -> cell(cluster, "/metadata/name")),
+                Column.of("LINK", cluster -> cell(cluster, "/status/link")),
+                Column.of("READY", cluster -> Terminal.status(cluster, "Ready")),
+                Column.of("NODES", cluster -> cell(cluster, "/status/nodes")),
+                Column.of("FREE-CPU", cluster -> cell(cluster, "/status/free/cpu")),
+                Column.of("FREE-MEMORY", cluster -> cell(cluster, "/status/free/memory")),
+                Column.of("FREE-GPUS", cluster -> cell(cluster, "/status/freeGpus")),
+                Column.wide("COST", cluster -> cell(cluster, "/spec/cost")),
+                Column.wide("VERSION", cluster -> cell(cluster, "/status/kubernetesVersion")),
+                Column.wide("CAPACITY", cluster -> pairs(cluster.at("/status/capacity"))),
+                Column.wide("LABELS", cluster -> pairs(cluster.at("/metadata/labels"))),
+                Column.of("MESSAGE", ClustersCommand::whyClosed));
+    }
+
+    private static String pairs(JsonNode map) {
+        return Terminal.orNone(Json.strings(map).entrySet().stream()
+                .filter(entry -> !entry.getKey().startsWith(Names.PREFIX))
+                .map(entry -> entry.getKey() + "=" + entry.getValue())
+                .collect(joining(",")));
+    }
+
+    private static String whyClosed(JsonNode cluster) {
+        Conditions conditions = Conditions.of(cluster.path("status"));
+        String fault = conditions.isTrue("Ready") ? "" : conditions.message("Ready");
+        return (Workers.closure(cluster) + " " + fault).strip();
     }
 }

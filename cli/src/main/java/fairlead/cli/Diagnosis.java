@@ -9,6 +9,7 @@ import static java.net.HttpURLConnection.HTTP_UNAVAILABLE;
 
 import fairlead.api.Json;
 import fairlead.api.Text;
+import fairlead.api.kube.ResourceType;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeoutException;
@@ -21,7 +22,7 @@ import tools.jackson.databind.JsonNode;
  * Turns each way in which a request can fail into one sentence and a remedy.
  *
  * @param subject such as "the hub at https://…"
- * @param contextFlag the flag that chose this cluster
+ * @param contextFlag what chose this cluster
  */
 record Diagnosis(String subject, String contextFlag) {
     private static final int UNPROCESSABLE = 422;
@@ -68,14 +69,17 @@ record Diagnosis(String subject, String contextFlag) {
     }
 
     Failure unanswered(Throwable failure) {
+        if (failure.getCause() instanceof Failure login) {
+            return login;
+        }
         if (causes(failure).anyMatch(TimeoutException.class::isInstance)) {
-            return failure("did not answer in time. Check that it is up, or raise --request-timeout.");
+            return silence("did not answer in time. Check that it is up, or raise --request-timeout.");
         }
         if (causes(failure).anyMatch(SSLException.class::isInstance)) {
             return failure("failed the TLS handshake (%s). Check the server and the certificates in the kubeconfig."
                     .formatted(Text.cause(failure)));
         }
-        return failure("cannot be reached (%s). Check that it is up, and that %s names it."
+        return silence("cannot be reached (%s). Check that it is up, and that %s names it."
                 .formatted(Text.cause(failure), contextFlag));
     }
 
@@ -88,6 +92,10 @@ record Diagnosis(String subject, String contextFlag) {
         return new Failure(subject + " " + predicate);
     }
 
+    private Failure silence(String predicate) {
+        return new Failure(Exit.FAILED, Failure.UNANSWERED, subject + " " + predicate);
+    }
+
     private static JsonNode status(String body) {
         try {
             return Json.MAPPER.readTree(body);
@@ -97,7 +105,8 @@ record Diagnosis(String subject, String contextFlag) {
     }
 
     private static String resource(ApiPath path) {
-        return path.type().qualifiedPlural() + " " + path.type().version();
+        ResourceType type = path.type();
+        return type.plural().isEmpty() ? type.apiVersion() : type.qualifiedPlural() + " " + type.version();
     }
 
     private static Stream<Throwable> causes(Throwable failure) {

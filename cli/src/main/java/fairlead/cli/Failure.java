@@ -1,8 +1,15 @@
 package fairlead.cli;
 
+import static java.net.HttpURLConnection.HTTP_INTERNAL_ERROR;
+
 /** Ends a command. The message is for the user: object, cause, remedy. */
 public final class Failure extends RuntimeException {
     private static final long serialVersionUID = 1L;
+
+    /** In place of a status, for a request that got none. */
+    static final int UNANSWERED = -1;
+
+    private static final int TOO_MANY_REQUESTS = 429;
 
     private final Exit exit;
     private final int httpCode;
@@ -25,9 +32,14 @@ public final class Failure extends RuntimeException {
         return exit;
     }
 
-    /** The status of the answer behind this failure, or 0 if there was none. */
+    /** The status of the answer behind this failure, or less than 1 if there was none. */
     public int httpCode() {
         return httpCode;
+    }
+
+    /** Whether the same request may well succeed later. */
+    public boolean isPassing() {
+        return httpCode == UNANSWERED || httpCode == TOO_MANY_REQUESTS || httpCode >= HTTP_INTERNAL_ERROR;
     }
 
     @Override

@@ -2,10 +2,13 @@ package fairlead.cli;
 
 import fairlead.api.Json;
 import java.io.PrintWriter;
+import java.util.List;
+import java.util.Locale;
 import tools.jackson.core.util.DefaultIndenter;
 import tools.jackson.core.util.DefaultPrettyPrinter;
 import tools.jackson.core.util.Separators;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.dataformat.yaml.YAMLMapper;
 import tools.jackson.dataformat.yaml.YAMLWriteFeature;
 
@@ -16,6 +19,11 @@ public enum Format {
     JSON,
     YAML;
 
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
     /** Whether the output is for a program, and so goes through {@link #print}. */
     public boolean isData() {
         return this == JSON || this == YAML;
@@ -23,6 +31,24 @@ public enum Format {
 
     public void print(PrintWriter out, JsonNode data) {
         out.println(this == JSON ? json(data) : yaml(data).stripTrailing());
+    }
+
+    /** Manifests, in a form that kubectl applies. */
+    public void printAll(PrintWriter out, List<? extends JsonNode> objects) {
+        if (this == JSON) {
+            print(out, list(objects));
+            return;
+        }
+        for (JsonNode object : objects) {
+            out.println("---");
+            YAML.print(out, object);
+        }
+    }
+
+    public static JsonNode list(List<? extends JsonNode> items) {
+        ObjectNode list = Json.object().put("apiVersion", "v1").put("kind", "List");
+        list.putArray("items").addAll(items);
+        return list;
     }
 
     private static String json(JsonNode data) {

@@ -3,6 +3,7 @@ package fairlead.cli;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.utils.Utils;
 import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -31,21 +32,28 @@ public final class Invocation implements AutoCloseable {
     /** Connects at the first call, which must come after the flags are parsed. It is closed when the command ends. */
     public synchronized ApiServer hub() {
         if (hub == null) {
-            hub = new ApiServer("hub", "--context", config(), options.requestTimeout);
+            hub = new ApiServer(Role.HUB, config(), options.requestTimeout);
         }
         return hub;
+    }
+
+    /** Where workers' contexts are looked up: in this file, or else where the hub's is. */
+    public Kubeconfig workerKubeconfig(@Nullable Path file) {
+        return Kubeconfig.find(Role.WORKER, file != null ? file : options.kubeconfig, environment);
+    }
+
+    /** The caller closes it. */
+    public ApiServer worker(Kubeconfig kubeconfig, String context) {
+        return new ApiServer(Role.WORKER, kubeconfig.select(context), options.requestTimeout);
     }
 
     /** From -n, or else the context. */
     public String namespace() {
         String chosen = options.namespace.isEmpty() ? config().getNamespace() : options.namespace;
-        return checkNamespace(Utils.isNullOrEmpty(chosen) ? "default" : chosen, "-n");
-    }
-
-    static String checkNamespace(String namespace, String flag) {
+        String namespace = Utils.isNullOrEmpty(chosen) ? "default" : chosen;
         if (!NAMESPACE.matcher(namespace).matches()) {
-            throw new Failure("\"%s\" cannot be a namespace. Give %s lower-case letters, digits and '-'."
-                    .formatted(namespace, flag));
+            throw new Failure(
+                    "\"%s\" cannot be a namespace. Give -n lower-case letters, digits and '-'.".formatted(namespace));
         }
         return namespace;
     }
@@ -60,6 +68,15 @@ public final class Invocation implements AutoCloseable {
         return err;
     }
 
+    /** One line of the answer. */
+    public void say(String line) {
+        out.println(Terminal.safe(line));
+    }
+
+    public void warn(String line) {
+        err.println("warning: " + Terminal.safe(line));
+    }
+
     public Clock clock() {
         return clock;
     }
@@ -70,7 +87,7 @@ public final class Invocation implements AutoCloseable {
 
     private synchronized Config config() {
         if (config == null) {
-            config = Kubeconfig.find(options.kubeconfig, environment).select(options.context);
+            config = Kubeconfig.find(Role.HUB, options.kubeconfig, environment).select(options.context);
             if (!options.user.isEmpty()) {
                 config.setImpersonateUsername(options.user);
                 config.setImpersonateGroups(options.groups.toArray(String[]::new));

@@ -1,11 +1,13 @@
 package fairlead.cli;
 
+import fairlead.api.kube.Conditions;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import tools.jackson.databind.JsonNode;
 
 /** Text as kubectl lays it out. Whatever other people wrote passes through {@link #safe}. */
 public final class Terminal {
@@ -24,8 +26,15 @@ public final class Terminal {
 
     public static void printTable(PrintWriter out, List<String> header, List<List<String>> rows) {
         List<List<String>> lines = new ArrayList<>(List.of(header));
-        rows.forEach(row -> lines.add(row.stream().map(Terminal::safe).toList()));
-        int[] widths = IntStream.range(0, header.size())
+        lines.addAll(rows);
+        printRows(out, lines);
+    }
+
+    public static void printRows(PrintWriter out, List<List<String>> rows) {
+        List<List<String>> lines = rows.stream()
+                .map(row -> row.stream().map(Terminal::safe).toList())
+                .toList();
+        int[] widths = IntStream.range(0, lines.isEmpty() ? 0 : lines.get(0).size())
                 .map(column -> lines.stream()
                         .mapToInt(line -> line.get(column).length())
                         .max()
@@ -37,8 +46,21 @@ public final class Terminal {
                 String cell = line.get(column);
                 text.append(cell).append(" ".repeat(widths[column] - cell.length() + GAP));
             }
-            out.println(text.toString().stripTrailing());
+            out.append(text.toString().stripTrailing()).append('\n');
         }
+        out.flush();
+    }
+
+    public static String orNone(String text) {
+        return text.isEmpty() ? NONE : text;
+    }
+
+    /** True, False or Unknown. */
+    public static String status(JsonNode object, String condition) {
+        return Conditions.of(object.path("status"))
+                .find(condition)
+                .path("status")
+                .asString("Unknown");
     }
 
     /** In the largest unit that counts at least two. */

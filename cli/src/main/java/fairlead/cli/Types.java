@@ -2,6 +2,7 @@ package fairlead.cli;
 
 import fairlead.api.kube.ResourceType;
 import fairlead.api.kueue.Kueue;
+import java.util.List;
 
 /** The resources that commands read and write, besides those in {@link ResourceType}. */
 public final class Types {
@@ -15,6 +16,24 @@ public final class Types {
     public static final ResourceType MULTIKUEUE_CLUSTER = kueue("multikueueclusters", "MultiKueueCluster");
     public static final ResourceType WORKER_CLUSTER =
             new ResourceType("fairlead.dev", "v1alpha1", "workerclusters", "WorkerCluster");
+
+    /** All that deploy/crds defines. */
+    public static final List<ResourceType> CUSTOM = List.of(
+            WORKLOAD,
+            CLUSTER_QUEUE,
+            LOCAL_QUEUE,
+            COHORT,
+            FLAVOR,
+            ADMISSION_CHECK,
+            MULTIKUEUE_CONFIG,
+            MULTIKUEUE_CLUSTER,
+            kueue("topologies", "Topology"),
+            kueue("workloadpriorityclasses", "WorkloadPriorityClass"),
+            WORKER_CLUSTER);
+
+    public static final ResourceType DEPLOYMENT = new ResourceType("apps", "v1", "deployments", "Deployment");
+    public static final ResourceType MUTATING_WEBHOOKS = new ResourceType(
+            "admissionregistration.k8s.io", "v1", "mutatingwebhookconfigurations", "MutatingWebhookConfiguration");
 
     /** The groups that the manager itself serves, through the hub's API server. */
     public static final String INSPECT_GROUP = "inspect.fairlead.dev";

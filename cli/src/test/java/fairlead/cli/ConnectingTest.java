@@ -82,8 +82,7 @@ class ConnectingTest extends MockHub {
         answer(CLUSTERS, code, body);
 
         assertFails(fairlead("clusters"), 1, cause);
-        // After a 401 the client reads the kubeconfig again, and tries once more.
-        assertThat(server.getRequestCount()).isEqualTo(code == 401 ? 2 : 1);
+        assertThat(server.getRequestCount()).isOne();
     }
 
     @Test

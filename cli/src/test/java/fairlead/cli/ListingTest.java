@@ -85,6 +85,50 @@ class ListingTest extends MockHub {
     }
 
     @Test
+    void showsThePlaceInLineOrDoesWithout() {
+        String pending =
+                "/apis/visibility.kueue.x-k8s.io/v1beta2/namespaces/team/localqueues/main/pendingworkloads?limit=100000";
+        serve(ALL_JOBS, job("a", "", condition("QuotaReserved", "False", "Pending", "No free GPU.")));
+
+        Result without = fairlead("jobs", "-A", "-o", "wide");
+        assertThat(without.exitCode()).isZero();
+        assertThat(without.err()).contains("the aggregated API is off");
+
+        serve(pending, """
+                {"metadata": {"namespace": "team", "name": "job-1a2b3"}, "positionInClusterQueue": 4}""");
+        assertThat(fairlead("jobs", "-A", "--no-headers").out())
+                .isEqualTo("team   a   Job   main   Waiting   <none>   5m   #5 in line. No free GPU.\n");
+        assertThat(fairlead("jobs", "-A", "-o", "yaml").out()).contains("place: 5");
+    }
+
+    @Test
+    void showsQuotaAndBorrowingSummedOverFlavors() {
+        serve(KUEUE + "/clusterqueues?limit=500", """
+                {"metadata": {"name": "lab"},
+                 "spec": {"cohortName": "all", "resourceGroups": [{"flavors": [
+                   {"resources": [{"name": "cpu", "nominalQuota": 4}]},
+                   {"resources": [{"name": "cpu", "nominalQuota": "1500m"}]}]}]},
+                 "status": {"pendingWorkloads": 1, "admittedWorkloads": 2, "conditions": [%s],
+                   "flavorsReservation": [{"resources": [{"name": "cpu", "total": "6", "borrowed": "2"}]}]}}""".formatted(
+                        condition("Active", "False", "Stopped", "It is stopped.")));
+
+        assertThat(fairlead("queues", "-c").out()).isEqualTo("""
+                NAME   COHORT   ACTIVE   WAITING   ADMITTED   USED/QUOTA    BORROWED   MESSAGE
+                lab    all      False    1         2          cpu=6/5500m   cpu=2      It is stopped.
+                """);
+    }
+
+    @Test
+    void showsAQueueToWhoeverMayNotSeeItsQuota() {
+        answer(KUEUE + "/clusterqueues?limit=500", 403, "{}");
+        serve(KUEUE + "/namespaces/default/localqueues?limit=500", """
+                {"metadata": {"namespace": "default", "name": "main"}, "spec": {"clusterQueue": "lab"},
+                 "status": {"flavorsReservation": [{"resources": [{"name": "cpu", "total": "6"}]}]}}""");
+
+        assertThat(fairlead("queues").out()).endsWith("cpu=6\n");
+    }
+
+    @Test
     void readsEveryPage() {
         answer(ALL_JOBS, 200, "{\"metadata\": {\"continue\": \"more\"}, \"items\": [%s]}".formatted(job("first", "")));
         serve(KUEUE + "/workloads?continue=more&limit=500", job("second", ""));

@@ -6,6 +6,7 @@ import fairlead.agent.io.LeaseLock;
 import fairlead.agent.io.Program;
 import fairlead.agent.io.Watch;
 import fairlead.api.InvalidInputException;
+import fairlead.api.ManagerNotice;
 import fairlead.api.Names;
 import fairlead.api.inspect.Route;
 import fairlead.api.kinds.JobKind;
@@ -162,7 +163,11 @@ final class Manager implements Program.Service {
                             (served, namespaces) -> new Registration(
                                     settings.webhookUrl(), ca.get(), username.result(), served, namespaces),
                             kinds::current,
-                            defaults);
+                            defaults,
+                            new ManagerNotice(
+                                    settings.namespace(),
+                                    origin.result(),
+                                    settings.agentUrl().toString()));
                     return webhooks.register().compose(registered -> {
                         defaults.watch(hub, vertx.getOrCreateContext());
                         Enrolment enrolment = new Enrolment(

@@ -1,5 +1,6 @@
 package fairlead.manager;
 
+import fairlead.api.ManagerNotice;
 import fairlead.api.Text;
 import fairlead.api.kinds.JobKinds;
 import fairlead.api.kube.Meta;
@@ -26,6 +27,7 @@ final class WebhookKeeper {
     private final BiFunction<JobKinds, Set<String>, Registration> registration;
     private final Supplier<JobKinds> kinds;
     private final DefaultQueues defaults;
+    private final ManagerNotice notice;
     /** Stands until the LocalQueues are listed, so that no job slips past its default queue during a restart. */
     private Set<String> inherited = Set.of();
 
@@ -39,11 +41,13 @@ final class WebhookKeeper {
             HubSetup setup,
             BiFunction<JobKinds, Set<String>, Registration> registration,
             Supplier<JobKinds> kinds,
-            DefaultQueues defaults) {
+            DefaultQueues defaults,
+            ManagerNotice notice) {
         this.setup = setup;
         this.registration = registration;
         this.kinds = kinds;
         this.defaults = defaults;
+        this.notice = notice;
     }
 
     /** Does not wait for the LocalQueues: listing them may need conversion, which a Service passes on only once this is done. */
@@ -81,7 +85,9 @@ final class WebhookKeeper {
         busy = true;
         registered = wanted;
         version = "";
-        return setup.install(Registration.MUTATING, wanted.admission(), upToDate)
+        ObjectNode configuration = wanted.admission();
+        notice.annotations().forEach(configuration.withObject("/metadata/annotations")::put);
+        return setup.install(Registration.MUTATING, configuration, upToDate)
                 .onSuccess(stored -> version = Meta.of(stored).resourceVersion())
                 .compose(stored -> registerConversion(wanted))
                 .onComplete(done -> {

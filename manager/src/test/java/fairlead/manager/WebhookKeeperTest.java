@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import fairlead.agent.io.Kube;
+import fairlead.api.ManagerNotice;
 import fairlead.api.kinds.JobKinds;
 import fairlead.api.kube.Secrets;
 import fairlead.manager.hub.DefaultQueues;
@@ -45,7 +46,8 @@ class WebhookKeeperTest {
                 (kinds, queues) ->
                         new Registration(URI.create("https://127.0.0.1"), ca.get(), "manager", kinds, queues),
                 () -> JobKinds.BUILT_IN,
-                new DefaultQueues("fairlead-system"));
+                new DefaultQueues("fairlead-system"),
+                new ManagerNotice("fairlead-system", "hub", "wss://127.0.0.1"));
         Context context = vertx.getOrCreateContext();
         Promise<Object> registered = Promise.promise();
         context.runOnContext(unused -> keeper.register().onComplete(registered));

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class ControlPlane implements Fleet.Cluster, AutoCloseable {
     /** Those that jobs, deletion and RBAC depend on. The node controllers would give simulated nodes up for dead. */
     private static final String CONTROLLERS = "job,cronjob,garbagecollector,ttl-after-finished,namespace,"
-            + "deployment,replicaset,statefulset,serviceaccount,resourcequota,clusterrole-aggregation";
+            + "deployment,replicaset,statefulset,serviceaccount,serviceaccount-token,resourcequota,clusterrole-aggregation";
 
     private final Workspace workspace;
     private final String name;
@@ -80,8 +80,12 @@ public final class ControlPlane implements Fleet.Cluster, AutoCloseable {
 
     /** Install CRDs first: the garbage collector looks for new kinds only every 30 seconds. */
     public void startControllers() {
-        Server server =
-                startClient(Program.CONTROLLER_MANAGER, Identities.CONTROLLER_MANAGER, "--controllers=" + CONTROLLERS);
+        Server server = startClient(
+                Program.CONTROLLER_MANAGER,
+                Identities.CONTROLLER_MANAGER,
+                "--controllers=" + CONTROLLERS,
+                "--service-account-private-key-file=" + data.resolve("service-accounts.key"),
+                "--root-ca-file=" + Disk.write(data.resolve("ca.crt"), caPem));
         // No pod is admitted before its namespace has this account.
         await(
                 server,

@@ -10,6 +10,7 @@ import fairlead.e2e.host.Wait;
 import fairlead.e2e.sandbox.Build;
 import fairlead.e2e.sandbox.HubSpec;
 import fairlead.e2e.sandbox.Sandbox;
+import fairlead.e2e.sandbox.SpareCluster;
 import fairlead.e2e.sandbox.WorkerSpec;
 import java.io.IOException;
 import java.io.InputStream;
@@ -55,15 +56,23 @@ record StandingSandbox(Path directory, PrintStream out) {
                 out.println("The sandbox is up.");
             }
         }
-        out.printf("""
+        out.printf(
+                """
                 %s
 
                   export KUBECONFIG=%s
                   kubectl get workerclusters
                   kubectl apply -f examples/queues.yaml -f examples/job.yaml
 
-                The workers' kubeconfigs are beside the hub's. `make down` stops it all.
-                """, SandboxMain.WHAT_IS_SIMULATED, directory.resolve("hub.kubeconfig"));
+                The workers' kubeconfigs are beside the hub's. A spare cluster waits to be joined:
+
+                  fairlead join --worker-kubeconfig %s
+
+                `make down` stops it all.
+                """,
+                SandboxMain.WHAT_IS_SIMULATED,
+                directory.resolve("hub.kubeconfig"),
+                directory.resolve("worker3.kubeconfig"));
     }
 
     void down() throws IOException {
@@ -89,6 +98,8 @@ record StandingSandbox(Path directory, PrintStream out) {
             Disk.write(pid(), Long.toString(ProcessHandle.current().pid()));
             try (Sandbox sandbox = Sandbox.start(build, directory, hub(), WorkerSpec.DEFAULTS, out::println)) {
                 sandbox.startExamplePool();
+                out.println("Starting worker3, which is left for you to join");
+                sandbox.startSpare(SpareCluster.WORKER3.withOperators());
                 out.print(sandbox.hub().kubectl("get", "workerclusters"));
                 Disk.write(ready(), "");
                 new CountDownLatch(1).await();

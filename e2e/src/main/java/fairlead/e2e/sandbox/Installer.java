@@ -77,6 +77,11 @@ final class Installer {
     /** Returns the agent, not yet started. */
     FairleadProcess installAgent(Workspace workspace, ControlPlane worker) {
         worker.kubectl("apply", "--server-side", "-f", agentRbac.toString());
+        return agent(workspace, worker);
+    }
+
+    /** For a worker that has the agent's account already. */
+    FairleadProcess agent(Workspace workspace, ControlPlane worker) {
         String name = worker.name() + "-fairlead-agent";
         return new FairleadProcess(
                 workspace,

@@ -155,6 +155,11 @@ public final class Sandbox implements Fleet, AutoCloseable {
         return worker;
     }
 
+    /** Starts a cluster that is not part of the fleet. The caller closes it. */
+    public SpareCluster startSpare(WorkerSpec spec) {
+        return new SpareCluster(workspace, installer, spec);
+    }
+
     public void removeWorker(String name) {
         SandboxWorker worker = worker(name);
         workers.remove(worker);

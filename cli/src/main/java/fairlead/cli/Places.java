@@ -1,0 +1,55 @@
+package fairlead.cli;
+
+import fairlead.api.kube.ObjectKey;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import tools.jackson.databind.JsonNode;
+
+/** Each waiting job's place in its ClusterQueue, as far as Kueue's visibility API tells the caller. */
+final class Places {
+    private static final int ALL = 100_000;
+
+    private final Map<ObjectKey, Integer> byWorkload = new HashMap<>();
+    private String gap = "";
+
+    /** Asks by LocalQueue, which whoever may see a namespace's jobs may do. */
+    Places(ApiServer hub, Collection<JobSummary> jobs) {
+        List<ObjectKey> queues = jobs.stream()
+                .filter(job ->
+                        job.state() == JobSummary.State.WAITING && !job.queue().isEmpty())
+                .map(job -> new ObjectKey(job.workload().namespace(), job.queue()))
+                .distinct()
+                .toList();
+        for (ObjectKey queue : queues) {
+            try {
+                JsonNode pending = hub.get(ApiPath.of(Types.VISIBLE_LOCAL_QUEUE, queue)
+                        .sub("pendingworkloads")
+                        .with("limit", ALL));
+                pending.path("items")
+                        .forEach(item -> byWorkload.put(
+                                ObjectKey.of(item),
+                                item.path("positionInClusterQueue").asInt(0) + 1));
+            } catch (Failure e) {
+                // A queue that does not exist has no line. Any other failure would repeat for every queue.
+                if (e.exit() != Exit.NOT_FOUND) {
+                    gap = e.getMessage();
+                    break;
+                }
+            }
+        }
+    }
+
+    /** Counted from 1. */
+    OptionalInt of(JobSummary job) {
+        Integer place = job.state() == JobSummary.State.WAITING ? byWorkload.get(job.workload()) : null;
+        return place == null ? OptionalInt.empty() : OptionalInt.of(place);
+    }
+
+    /** Why places are missing, or nothing. */
+    String gap() {
+        return gap;
+    }
+}

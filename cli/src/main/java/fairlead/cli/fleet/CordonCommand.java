@@ -1,0 +1,73 @@
+package fairlead.cli.fleet;
+
+import fairlead.api.Json;
+import fairlead.api.kube.ObjectKey;
+import fairlead.cli.Exit;
+import fairlead.cli.Failure;
+import fairlead.cli.Invocation;
+import fairlead.cli.Workers;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Closes clusters to new jobs, or opens them again. */
+public abstract class CordonCommand implements Runnable {
+    @Parameters(paramLabel = "CLUSTER", description = "The clusters' names.")
+    private List<String> names = new ArrayList<>();
+
+    @Option(
+            names = {"-l", "--selector"},
+            paramLabel = "LABELS",
+            description = "The clusters with these labels, instead of names.")
+    private String selector = "";
+
+    private final Invocation invocation;
+    private final ObjectNode spec;
+    private final String done;
+
+    private CordonCommand(Invocation invocation, ObjectNode spec, String done) {
+        this.invocation = invocation;
+        this.spec = spec;
+        this.done = done;
+    }
+
+    @Override
+    public void run() {
+        if (names.isEmpty() && selector.isBlank()) {
+            throw new Failure(Exit.USAGE, "no cluster is named. Give a name, or -l.");
+        }
+        var workers = new Workers(invocation.hub());
+        List<JsonNode> clusters = workers.select(names, selector);
+        if (clusters.isEmpty()) {
+            throw new Failure(Exit.NOT_FOUND, "no cluster has those labels. See \"fairlead clusters -o wide\".");
+        }
+        for (JsonNode cluster : clusters) {
+            String name = ObjectKey.of(cluster).name();
+            boolean same = workers.edit(name, spec).path("spec").equals(cluster.path("spec"));
+            invocation.say("workercluster/%s %s%s".formatted(name, same ? "already " : "", done));
+        }
+    }
+
+    @Command(name = "cordon", description = "Keeps new jobs off clusters. Those that run there go on.")
+    public static final class Close extends CordonCommand {
+        public Close(Invocation invocation) {
+            super(invocation, Json.object().put("cordon", true), "cordoned");
+        }
+    }
+
+    @Command(
+            name = "uncordon",
+            description = "Lets clusters take jobs again, after a cordon, a drain or being given up.")
+    public static final class Open extends CordonCommand {
+        public Open(Invocation invocation) {
+            super(
+                    invocation,
+                    Json.object().put("cordon", false).put("givenUp", false).putNull("drainDeadline"),
+                    "uncordoned");
+        }
+    }
+}

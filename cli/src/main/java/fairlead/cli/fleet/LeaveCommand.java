@@ -1,0 +1,202 @@
+package fairlead.cli.fleet;
+
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.ResourceType;
+import fairlead.cli.ApiPath;
+import fairlead.cli.ApiServer;
+import fairlead.cli.Exit;
+import fairlead.cli.Failure;
+import fairlead.cli.Invocation;
+import fairlead.cli.Kubeconfig;
+import fairlead.cli.Types;
+import fairlead.cli.Workers;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import tools.jackson.databind.JsonNode;
+
+@Command(name = "leave", description = "Removes a worker from the hub, and from both what join made.")
+public final class LeaveCommand implements Runnable {
+    @Parameters(paramLabel = "CLUSTER", description = "The cluster's name.")
+    private String name = "";
+
+    @Option(
+            names = "--worker-context",
+            paramLabel = "NAME",
+            description = "The worker's context. Default: the one named as the cluster is.")
+    private String context = "";
+
+    @Option(
+            names = "--worker-kubeconfig",
+            paramLabel = "FILE",
+            description = "The worker's kubeconfig, if it is not the hub's.")
+    private @Nullable Path kubeconfig;
+
+    @Option(names = "--drain", description = "Move its jobs elsewhere first.")
+    private boolean drain;
+
+    @Option(names = "--grace-period", paramLabel = "TIME", description = "With --drain. " + Drain.GRACE_HELP)
+    private @Nullable Duration grace;
+
+    @Option(
+            names = "--give-up",
+            description = "The cluster is gone: queue its jobs again, with no proof that they have stopped.")
+    private boolean giveUp;
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "TIME",
+            description = "How long to wait. Default: for ever for a drain, otherwise 1m.")
+    private Duration timeout = Duration.ZERO;
+
+    @Option(names = "--dry-run", description = "Check, and list what would be deleted.")
+    private boolean dryRun;
+
+    private final Invocation invocation;
+
+    public LeaveCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public void run() {
+        if (drain && giveUp) {
+            throw new Failure(Exit.USAGE, "give --drain or --give-up, not both.");
+        }
+        if (grace != null && !drain) {
+            throw new Failure(Exit.USAGE, "--grace-period needs --drain.");
+        }
+        Optional<JsonNode> registration = invocation.hub().find(Workers.path(name));
+        var membership = new Membership(Hub.read(invocation.hub()), name);
+        if (registration.filter(cluster -> !membership.made(cluster)).isPresent()) {
+            throw new Failure(
+                    ("cluster %s was not registered by join, so leave cannot tell what is part of it. Run \"fairlead drain"
+                                    + " %s\", then \"kubectl delete --ignore-not-found multikueuecluster,workercluster %s\".")
+                            .formatted(name, name, name));
+        }
+        Optional<ApiServer> worker = reachWorker(registration.map(Conflicts::clusterIdOf));
+        try {
+            registration.ifPresent(cluster -> empty());
+            // The hub first: as long as it has the kubeconfig, it writes on the worker again.
+            var hub = new Site("hub", invocation.hub(), invocation);
+            int removed = clearHub(hub, membership)
+                    + worker.map(server -> clearWorker(server, membership)).orElse(0);
+            if (removed == 0) {
+                throw new Failure(
+                        Exit.NOT_FOUND,
+                        "the hub has no cluster \"%s\", and nothing that join made for it was found. See \"fairlead clusters\"."
+                                .formatted(name));
+            }
+        } finally {
+            worker.ifPresent(ApiServer::close);
+        }
+        conclude(registration, worker.isPresent());
+    }
+
+    /** Empty if it has no context or does not answer. One that answers must be the cluster that joined. */
+    private Optional<ApiServer> reachWorker(Optional<String> clusterId) {
+        Kubeconfig file = invocation.workerKubeconfig(kubeconfig);
+        if (context.isEmpty() && kubeconfig == null && !file.hasContext(name)) {
+            return Optional.empty();
+        }
+        String chosen = !context.isEmpty() ? context : file.hasContext(name) ? name : file.currentContext();
+        if (!file.hasContext(chosen)) {
+            throw new Failure(
+                    Exit.USAGE, "the kubeconfig has no context \"%s\". Correct --worker-context.".formatted(chosen));
+        }
+        ApiServer worker = null;
+        String found;
+        try {
+            worker = invocation.worker(file, chosen);
+            found = Hub.idOf(worker);
+        } catch (Failure dead) {
+            Optional.ofNullable(worker).ifPresent(ApiServer::close);
+            invocation.warn(dead.getMessage());
+            return Optional.empty();
+        }
+        if (!clusterId.orElse(found).equals(found)) {
+            worker.close();
+            throw new Failure(
+                    "context %s leads to another cluster than the one that joined as %s. Name the right one with --worker-context, or remove that context."
+                            .formatted(chosen, name));
+        }
+        return Optional.of(worker);
+    }
+
+    private void empty() {
+        var departure = new Departure(invocation, name, timeout);
+        if (dryRun) {
+            if (!drain && !giveUp) {
+                departure.refuseIfBusy();
+            }
+        } else if (giveUp) {
+            departure.givingUp();
+        } else if (drain) {
+            departure.afterDrain(grace);
+        } else {
+            departure.ofIdleCluster();
+        }
+    }
+
+    private int clearHub(Site hub, Membership membership) {
+        // While there is a MultiKueueCluster, the manager makes its WorkerCluster again.
+        for (Manifest manifest :
+                List.of(membership.multiKueueCluster(), membership.kubeconfigSecret(), membership.workerCluster())) {
+            hub.remove(manifest, membership::made, dryRun);
+        }
+        return hub.removed();
+    }
+
+    /** The namespace stays, since deleting it would take along whatever else has been put there. */
+    private int clearWorker(ApiServer server, Membership membership) {
+        var worker = new Site("worker", server, invocation);
+        List<Manifest> manifests = new ArrayList<>(AgentManifests.bundled().all());
+        manifests.removeIf(manifest -> manifest.is(ResourceType.NAMESPACE));
+        Collections.reverse(manifests);
+        Manifest account = manifests.stream()
+                .filter(manifest -> manifest.key().name().equals("fairlead-agent")
+                        && manifest.type().kind().equals("ServiceAccount"))
+                .findFirst()
+                .orElseThrow();
+        boolean agentIsOurs = worker.found(account).filter(membership::made).isPresent();
+        worker.remove(membership.agentSecret(), membership::owns, dryRun);
+        worker.remove(membership.tokenSecret(), membership::made, dryRun);
+        manifests.forEach(manifest -> worker.remove(manifest, membership::made, dryRun));
+        // Last, when nobody is left who could make it again.
+        worker.remove(membership.lease(), lease -> agentIsOurs, dryRun);
+        return worker.removed();
+    }
+
+    private void conclude(Optional<JsonNode> registration, boolean workerReached) {
+        if (!workerReached) {
+            invocation.warn(
+                    ("the worker itself was not cleaned up. Once it can be reached, run \"fairlead leave %s\" again with"
+                                    + " --worker-context or --worker-kubeconfig.")
+                            .formatted(name));
+        }
+        if (giveUp
+                && registration
+                        .filter(cluster -> Json.text(cluster.at("/status/link")).equals("None"))
+                        .isPresent()) {
+            invocation.warn("nobody stops its jobs if it comes back. Delete those with the label %s there."
+                    .formatted(Names.ORIGIN_LABEL));
+        }
+        invocation.hub().list(ApiPath.of(Types.MULTIKUEUE_CONFIG)).stream()
+                .filter(config -> Arrival.lists(config, name))
+                .forEach(config -> invocation.warn(
+                        "MultiKueueConfig %s still lists %s. Remove it there; if init made it, \"fairlead init --resize\" does."
+                                .formatted(ObjectKey.of(config), name)));
+        if (!dryRun) {
+            invocation.say("Cluster %s has left.".formatted(name));
+        }
+    }
+}

@@ -2,6 +2,7 @@ package fairlead.manager;
 
 import fairlead.agent.io.Address;
 import fairlead.agent.io.Program;
+import fairlead.agent.log.LogFormat;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Names;
 import fairlead.api.Text;
@@ -85,6 +86,7 @@ public final class ManagerMain implements Callable<Integer> {
     private @Nullable Path config;
 
     public static void main(String[] args) {
+        LogFormat.install();
         System.exit(Program.execute(new ManagerMain(), args));
     }
 

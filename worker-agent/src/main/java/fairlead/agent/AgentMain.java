@@ -4,6 +4,7 @@ import fairlead.agent.io.Address;
 import fairlead.agent.io.HealthServer;
 import fairlead.agent.io.Kube;
 import fairlead.agent.io.Program;
+import fairlead.agent.log.LogFormat;
 import fairlead.api.InvalidInputException;
 import fairlead.api.kinds.JobKinds;
 import io.fabric8.kubernetes.client.Config;
@@ -47,6 +48,7 @@ public final class AgentMain implements Callable<Integer> {
     private Duration leaseDuration = Agent.DEFAULT_LEASE;
 
     public static void main(String[] args) {
+        LogFormat.install();
         System.exit(Program.execute(new AgentMain(), args));
     }
 

@@ -24,12 +24,13 @@ import java.util.zip.GZIPInputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 
-/** The release downloads of Kubernetes, etcd and Helm, checked against the SHA-256 sums published beside them. */
-record OfficialDownloads(URI kubernetes, URI etcd, URI helm) {
+/** The release downloads of Kubernetes, etcd, Helm and Prometheus, checked against the SHA-256 sums published beside them. */
+record OfficialDownloads(URI kubernetes, URI etcd, URI helm, URI prometheus) {
     static final OfficialDownloads UPSTREAM = new OfficialDownloads(
             URI.create("https://dl.k8s.io/release/"),
             URI.create("https://github.com/etcd-io/etcd/releases/download/"),
-            URI.create("https://get.helm.sh/"));
+            URI.create("https://get.helm.sh/"),
+            URI.create("https://github.com/prometheus/prometheus/releases/download/"));
 
     private static final Set<String> ARCHITECTURES = Set.of("amd64", "arm64", "ppc64le");
     private static final int SILENCE_MILLIS = 60_000;
@@ -48,6 +49,13 @@ record OfficialDownloads(URI kubernetes, URI etcd, URI helm) {
             Path archive = directory.resolve(folder + ".tar.gz");
             download(source, source.resolve("SHA256SUMS"), archive, progress);
             extract(archive, folder + "/etcd", file);
+            Files.delete(archive);
+        } else if (program == Program.PROMETHEUS) {
+            String folder = "prometheus-%s.linux-%s".formatted(release, host.arch());
+            URI source = prometheus.resolve("v%s/%s.tar.gz".formatted(release, folder));
+            Path archive = directory.resolve(folder + ".tar.gz");
+            download(source, source.resolve("sha256sums.txt"), archive, progress);
+            extract(archive, folder + "/prometheus", file);
             Files.delete(archive);
         } else if (program == Program.HELM) {
             String folder = host.os() + "-" + host.arch();

@@ -12,7 +12,8 @@ public enum Program {
     KUBELET("kubelet", "kubernetes-server"),
     KUBE_PROXY("kube-proxy", "kubernetes-server"),
     KUBECTL("kubectl", "kubernetes-client"),
-    HELM("helm", "kubernetes-helm");
+    HELM("helm", "kubernetes-helm"),
+    PROMETHEUS("prometheus", "prometheus");
 
     /** All that a cluster with simulated nodes needs. */
     public static final Set<Program> CONTROL_PLANE = Set.of(ETCD, API_SERVER, CONTROLLER_MANAGER, SCHEDULER, KUBECTL);
@@ -34,6 +35,7 @@ public enum Program {
         return switch (this) {
             case ETCD -> Optional.of(Release.ETCD);
             case HELM -> Optional.of(Release.HELM);
+            case PROMETHEUS -> Optional.of(Release.PROMETHEUS);
             default -> Optional.empty();
         };
     }

@@ -84,6 +84,10 @@ public final class ProgramFinder {
         };
         try {
             Outcome outcome = processes.run(Duration.ofSeconds(20), command);
+            // conda-forge builds it without a version.
+            if ((outcome.out() + outcome.err()).startsWith("prometheus, version  (")) {
+                return program.ownRelease();
+            }
             return outcome.exitCode() == 0 ? Release.firstIn(outcome.out()) : Optional.empty();
         } catch (SandboxException hangs) {
             progress.accept("Passing over %s: %s".formatted(file, hangs.getMessage()));

@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A release of Kubernetes, etcd or Helm. */
+/** A release of Kubernetes, etcd, Helm or Prometheus. */
 public record Release(int major, int minor, int patch) {
     public static final Release KUBERNETES = new Release(1, 34, 3);
 
@@ -15,6 +15,8 @@ public record Release(int major, int minor, int patch) {
     static final Release ETCD = new Release(3, 4, 16);
 
     static final Release HELM = new Release(4, 2, 0);
+
+    static final Release PROMETHEUS = new Release(2, 34, 0);
 
     static final Comparator<Release> BY_MINOR =
             Comparator.comparingInt(Release::major).thenComparingInt(Release::minor);

@@ -207,6 +207,17 @@ class ProgramFinderTest {
     }
 
     @Test
+    void downloadsPrometheus() throws IOException, NoSuchAlgorithmException {
+        byte[] prometheus = script("echo prometheus, version 2.34.0").getBytes(UTF_8);
+        byte[] archive = archive("prometheus-2.34.0.linux-amd64/prometheus", prometheus);
+        String name = "prometheus-2.34.0.linux-amd64.tar.gz";
+        published.put("/prometheus/v2.34.0/" + name, archive);
+        published.put("/prometheus/v2.34.0/sha256sums.txt", (sha256(archive) + "  " + name).getBytes(UTF_8));
+
+        assertThat(finder().find(Program.PROMETHEUS, KUBERNETES)).hasBinaryContent(prometheus);
+    }
+
+    @Test
     void pointsToKindWhereNoControlPlaneIsPublished() {
         assertThatThrownBy(() -> finder("darwin", "arm64").find(API_SERVER, KUBERNETES))
                 .hasMessageContainingAll("darwin/arm64", "kube-apiserver", "make e2e-kind");
@@ -228,7 +239,11 @@ class ProgramFinderTest {
                 new Host(os, arch, environment),
                 processes,
                 progress -> {},
-                new OfficialDownloads(base.resolve("kubernetes/"), base.resolve("etcd/"), base.resolve("helm/")));
+                new OfficialDownloads(
+                        base.resolve("kubernetes/"),
+                        base.resolve("etcd/"),
+                        base.resolve("helm/"),
+                        base.resolve("prometheus/")));
     }
 
     private Path cache() {

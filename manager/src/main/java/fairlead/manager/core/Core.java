@@ -55,6 +55,8 @@ public final class Core {
     private final Alarms alarms = new Alarms();
     private final FailureStreaks streaks = new FailureStreaks();
     private final List<Effect> effects = new ArrayList<>();
+    private final Chronicle chronicle = new Chronicle(effects::add);
+    private final GpuTime gpuTime = new GpuTime();
 
     private Catalog catalog;
     private Tallies tallies = Tallies.NONE;
@@ -137,7 +139,9 @@ public final class Core {
             Entry entry = entries.get(key);
             scheduler.setClaim(key, entry.claim(situation(entry, Forecast.NONE, now)));
         }
-        for (Scheduler.Decision decision : scheduler.schedule(now)) {
+        List<Scheduler.Decision> decisions = scheduler.schedule(now);
+        chronicle.scheduled(decisions, entries);
+        for (Scheduler.Decision decision : decisions) {
             if (entries.get(decision.workload()).place(decision.placement())) {
                 due.add(decision.workload());
             }
@@ -147,6 +151,7 @@ public final class Core {
         talliesAreStale |= !due.isEmpty();
         if (ticked) {
             workers.sweep(now);
+            gpuTime.closeIdleAccountsGoneFrom(shelf);
             publishStatuses(now);
         }
         List<Effect> decided = List.copyOf(effects);
@@ -157,6 +162,10 @@ public final class Core {
     /** For each LocalQueue whose ClusterQueue is known, whether it runs jobs on the hub. Immutable. */
     public Map<ObjectKey, Boolean> hubLocalByQueue() {
         return hubLocalByQueue;
+    }
+
+    public Census census(Instant now) {
+        return new CensusTaker(shelf, catalog, tallies, now).take(entries, workers, scheduler, streaks, gpuTime);
     }
 
     public Figures figures() {
@@ -206,11 +215,12 @@ public final class Core {
             statusWriter.replied(write.request(), now);
             return;
         }
-        entries.touch(write.workload()).finish(reply, shelf, now).ifPresent(notice -> tell(notice, now));
+        Entry entry = entries.touch(write.workload());
+        entry.finish(reply, shelf, now).ifPresent(notice -> tell(entry, notice, now));
     }
 
-    private void tell(Notice notice, Instant now) {
-        effects.add(new Effect.Log(notice.job() + ": " + notice.what().message()));
+    private void tell(Entry entry, Notice notice, Instant now) {
+        chronicle.told(notice, entry.workload().get());
         effects.add(new Effect.Write(notice.toRequest(now), null));
     }
 
@@ -236,6 +246,8 @@ public final class Core {
         Entry entry = entries.get(key);
         Situation situation = situation(entry, scheduler.forecastOf(key), now);
         HubWorkload workload = situation.workload();
+        chronicle.follow(situation);
+        gpuTime.follow(key, workload, now);
         if (workload != null && workload.admission() != null) {
             String cluster = workload.admission().cluster();
             workers.avoid(cluster, Evictions.slowPools(situation), now);
@@ -245,7 +257,7 @@ public final class Core {
         }
         Lifecycle.warning(situation)
                 .filter(notice -> entry.isNews(notice.what()))
-                .ifPresent(notice -> tell(notice, now));
+                .ifPresent(notice -> tell(entry, notice, now));
         Step step = nextStep(entry, situation);
         if (step instanceof Step.Order order) {
             // An agent that cannot see the kind would take the pods for all there is.
@@ -273,7 +285,7 @@ public final class Core {
                     "Fairlead cannot go on with this job: %s. Delete it, and create it mended."
                             .formatted(Text.cause(malformed)));
             if (situation.job() != null && entry.isNews(why)) {
-                tell(new Notice(situation.job(), true, why), situation.now());
+                tell(entry, new Notice(situation.job(), true, why), situation.now());
             }
             return Step.REST;
         }

@@ -215,7 +215,7 @@ record FleetStatuses(
         return quantities;
     }
 
-    private static boolean isGpu(String resource) {
+    static boolean isGpu(String resource) {
         return resource.endsWith("/gpu")
                 || resource.equals("gpu.intel.com/i915")
                 || resource.equals("gpu.intel.com/xe");

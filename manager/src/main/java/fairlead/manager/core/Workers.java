@@ -163,8 +163,7 @@ final class Workers {
     void probed(Event.Probed probed) {
         named(probed.cluster()).ifPresent(worker -> {
             if (!probed.equals(worker.probes.put(probed.probe(), probed))) {
-                effects.accept(new Effect.Log(
-                        "Cluster %s: %s".formatted(worker.name, probed.detail().message())));
+                effects.accept(Effect.Log.ofCluster(worker.name, probed.detail().message()));
                 changed(worker);
             }
         });
@@ -211,11 +210,12 @@ final class Workers {
             worker.reports.clear();
             inventory.attempts().forEach(report -> worker.record(report, now));
             scheduler.replaceNodes(worker.name, inventory.nodes());
-            effects.accept(new Effect.Log("Cluster %s: in reach, with %d nodes and %d attempts"
-                    .formatted(
-                            worker.name,
-                            inventory.nodes().size(),
-                            inventory.attempts().size())));
+            effects.accept(Effect.Log.ofCluster(
+                    worker.name,
+                    "in reach, with %d nodes and %d attempts"
+                            .formatted(
+                                    inventory.nodes().size(),
+                                    inventory.attempts().size())));
             changed(worker);
         } else if (message instanceof Message.Namespaces namespaces) {
             worker.namespaces = Set.copyOf(namespaces.names());
@@ -252,7 +252,7 @@ final class Workers {
     /** Deals with reported attempts that no Workload is waiting on. Orders repeat until the attempt is gone. */
     void sweep(Instant now) {
         for (String cluster : losses.tick(byName.values(), now)) {
-            effects.accept(new Effect.Log("Cluster %s: taken for lost".formatted(cluster)));
+            effects.accept(Effect.Log.ofCluster(cluster, "taken for lost"));
             workloads.revisitAllOn(cluster);
         }
         for (Worker worker : byName.values()) {
@@ -351,7 +351,7 @@ final class Workers {
 
     private void lose(Worker worker, Problem why) {
         if (worker.isInReach() || !why.equals(worker.trouble)) {
-            effects.accept(new Effect.Log("Cluster %s: %s".formatted(worker.name, why.message())));
+            effects.accept(Effect.Log.ofCluster(worker.name, why.message()));
             worker.lose(why);
             changed(worker);
         }

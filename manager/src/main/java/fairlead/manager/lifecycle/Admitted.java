@@ -97,7 +97,7 @@ record Admitted(Situation situation, HubWorkload workload, Admission admission) 
 
     Step telling(Step.Write eviction, HubJob job, Problem why) {
         String text = "Attempt %d is withdrawn. %s".formatted(workload.attempt().number(), why.message());
-        return eviction.telling(new Notice(job, true, new Problem(why.reason(), text)));
+        return eviction.telling(new Notice(job, true, new Problem(why.reason(), text), true));
     }
 
     /** Stores what holds the workload up, or that nothing does any more. */

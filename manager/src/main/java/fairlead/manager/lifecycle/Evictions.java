@@ -66,6 +66,15 @@ public final class Evictions {
                 : List.of();
     }
 
+    /** Kueue counts every deactivation under one reason, and its cause apart. */
+    static String countedAs(String reason) {
+        return reason.startsWith(DEACTIVATED_DUE_TO) ? DEACTIVATED : reason;
+    }
+
+    static String causeIn(String reason) {
+        return reason.startsWith(DEACTIVATED_DUE_TO) ? reason.substring(DEACTIVATED_DUE_TO.length()) : "";
+    }
+
     /** Failed starts count only while the last attempt was one of them. */
     static Restraint restraintOn(HubWorkload workload) {
         boolean failing = FAILED_STARTS.contains(workload.conditions().reason(HubWorkload.EVICTED));

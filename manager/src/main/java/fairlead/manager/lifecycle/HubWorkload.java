@@ -13,6 +13,7 @@ import fairlead.api.kueue.WorkloadStatus;
 import fairlead.api.nodes.PodSet;
 import fairlead.manager.scheduler.Admission;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -35,6 +36,8 @@ public record HubWorkload(
         WorkloadStatus stored,
         List<PodSet> podSets,
         @Nullable Admission admission) {
+
+    public static final String PENDING_EVALUATION = "PendingEvaluation";
 
     static final String QUOTA_RESERVED = "QuotaReserved";
     static final String ADMITTED = "Admitted";
@@ -98,6 +101,20 @@ public record HubWorkload(
 
     public boolean isActive() {
         return !Boolean.FALSE.equals(spec.active());
+    }
+
+    /** The stored reason why it has no quota. */
+    public String whyPending() {
+        return conditions().has(QUOTA_RESERVED) ? conditions().reason(QUOTA_RESERVED) : PENDING_EVALUATION;
+    }
+
+    /** When it was created, or last came back to the queue. */
+    public Instant queuedAt() {
+        boolean isBack = admission == null && !evictions().isEmpty();
+        return Collections.max(List.of(
+                meta.created(),
+                conditions().since(REQUEUED),
+                isBack ? conditions().since(QUOTA_RESERVED) : Instant.EPOCH));
     }
 
     /** Why the current attempt is being stopped. */

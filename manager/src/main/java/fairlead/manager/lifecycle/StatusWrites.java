@@ -134,7 +134,7 @@ final class StatusWrites {
                 .putNull("reclaimablePods")
                 .put("accumulatedPastExecutionTimeSeconds", secondsSoFar(why))
                 .set("schedulingStats", Json.tree(new WorkloadStatus.SchedulingStats(counting(why.reason()))));
-        return condition(QUOTA_RESERVED, false, new Problem("PendingEvaluation", why.message()))
+        return condition(QUOTA_RESERVED, false, new Problem(HubWorkload.PENDING_EVALUATION, why.message()))
                 .condition(ADMITTED, false, new Problem("NoReservation", "The workload has no reservation"))
                 .condition(
                         REQUEUED, workload.isActive() && retryAt.isEmpty() && !now.isBefore(workload.backoffEnd()), why)
@@ -198,9 +198,8 @@ final class StatusWrites {
     }
 
     private List<WorkloadStatus.Eviction> counting(String evicted) {
-        boolean hasCause = evicted.startsWith(Evictions.DEACTIVATED_DUE_TO);
-        String reason = hasCause ? Evictions.DEACTIVATED : evicted;
-        String cause = hasCause ? evicted.substring(Evictions.DEACTIVATED_DUE_TO.length()) : "";
+        String reason = Evictions.countedAs(evicted);
+        String cause = Evictions.causeIn(evicted);
         List<WorkloadStatus.Eviction> all = new ArrayList<>();
         int before = 0;
         for (WorkloadStatus.Eviction eviction : workload.evictions()) {

@@ -11,5 +11,5 @@ public sealed interface Placement {
     }
 
     /** For one that holds quota: it must make way. The reason is that of Kueue's Preempted condition. */
-    record Preempted(Problem why) implements Placement {}
+    record Preempted(Problem why, String forQueue) implements Placement {}
 }

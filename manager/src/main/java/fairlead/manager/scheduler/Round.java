@@ -174,7 +174,7 @@ final class Round {
         plan.awaited().forEach(key -> awaited.add("Workload " + key));
         for (Victim victim : plan.victims()) {
             books.evict(victim.holder());
-            answer(victim.holder().key(), new Placement.Preempted(victim.why(job.key())));
+            answer(victim.holder().key(), new Placement.Preempted(victim.why(job.key()), job.queue()));
             awaited.add("Workload " + victim.holder().key());
         }
         setEarmark(job, Optional.of(Earmarks.Earmark.of(job, plan.choice(), plan.fit(), true)));

@@ -51,6 +51,7 @@ abstract class Bench {
     private final List<String> eventReasons = new ArrayList<>();
     private final List<Agent> agents = new ArrayList<>();
     private final List<Request> writes = new ArrayList<>();
+    private final List<Effect> performed = new ArrayList<>();
     private Policy policy = Policy.DEFAULT;
     private Function<Request, Optional<Reply>> failure = request -> Optional.empty();
     private Core core = new Core(JobKinds.BUILT_IN, policy, "hub-1", 7);
@@ -113,6 +114,14 @@ abstract class Bench {
     /** Every write that was sent, whatever came of it. */
     List<Request> writes() {
         return writes;
+    }
+
+    List<Effect> effects() {
+        return performed;
+    }
+
+    Census census() {
+        return core.census(now);
     }
 
     Instant now() {
@@ -404,6 +413,7 @@ abstract class Bench {
     }
 
     private void perform(Effect effect) {
+        performed.add(effect);
         if (effect instanceof Effect.Send send) {
             agents.get((int) send.session()).received.add(send.message());
         } else if (effect instanceof Effect.Write write) {

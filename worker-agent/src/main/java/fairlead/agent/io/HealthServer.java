@@ -1,7 +1,12 @@
 package fairlead.agent.io;
 
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
+import io.micrometer.core.instrument.binder.system.FileDescriptorMetrics;
 import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
+import io.micrometer.core.instrument.binder.system.UptimeMetrics;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -20,6 +25,14 @@ public final class HealthServer {
             Vertx vertx, Address address, PrometheusMeterRegistry metrics, Supplier<Optional<String>> notReady) {
         new JvmMemoryMetrics().bindTo(metrics);
         new ProcessorMetrics().bindTo(metrics);
+        new JvmGcMetrics().bindTo(metrics);
+        new JvmThreadMetrics().bindTo(metrics);
+        new FileDescriptorMetrics().bindTo(metrics);
+        new UptimeMetrics().bindTo(metrics);
+        Gauge.builder("fairlead.build.info", () -> 1)
+                .description("The release that runs")
+                .tag("version", Program.version())
+                .register(metrics);
         Router router = Router.router(vertx);
         router.get("/healthz").handler(request -> answer(request, 200, "ok"));
         router.get("/readyz").handler(request -> {

@@ -1,5 +1,6 @@
 package fairlead.agent.io;
 
+import fairlead.agent.log.LogFormat;
 import fairlead.api.Durations;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Text;
@@ -40,6 +41,17 @@ public final class Program {
         Future<?> stop();
     }
 
+    static final class SharedFlags {
+        @CommandLine.Option(
+                names = "--log-format",
+                paramLabel = "FORMAT",
+                defaultValue = "text",
+                description = "One record a line, as text or json.")
+        void setLogFormat(LogFormat format) {
+            format.use();
+        }
+    }
+
     private Program() {}
 
     public static String version() {
@@ -53,7 +65,10 @@ public final class Program {
 
     /** Parses the flags and calls the command. Bad input gives one message and exit status 2. */
     public static int execute(Callable<Integer> command, String... args) {
-        CommandLine line = new CommandLine(command).setExpandAtFiles(false);
+        CommandLine line =
+                new CommandLine(command).addMixin("shared", new SharedFlags()).setExpandAtFiles(false);
+        Thread.setDefaultUncaughtExceptionHandler(
+                (thread, bug) -> LOG.error("Thread {} has died", thread.getName(), bug));
         line.getCommandSpec().version(line.getCommandName() + " " + version());
         line.registerConverter(Address.class, converter(Address::parse));
         line.registerConverter(Duration.class, converter(Durations::parse));
@@ -65,9 +80,14 @@ public final class Program {
         });
         line.setExecutionExceptionHandler((failure, unusedLine, unusedResult) -> {
             if (!(failure instanceof InvalidInputException)) {
-                throw failure;
+                LOG.error("Cannot go on", failure);
+                return 1;
             }
-            line.getErr().println(line.getCommandName() + ": " + failure.getMessage());
+            if (LogFormat.current() == LogFormat.JSON) {
+                LOG.error("{}", failure.getMessage());
+            } else {
+                line.getErr().println(line.getCommandName() + ": " + failure.getMessage());
+            }
             return 2;
         });
         return line.execute(args);

@@ -1,0 +1,33 @@
+package fairlead.e2e.scenarios;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import fairlead.api.Json;
+import fairlead.e2e.host.Outcome;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class JsonLogsIT {
+    @ParameterizedTest
+    @ValueSource(strings = {"fairlead-manager", "fairlead-agent"})
+    void allThatAProgramWritesIsJson(String launcher) {
+        Outcome outcome = Programs.run(launcher, "--log-format", "json", "--kubeconfig", "no \"such\"\nfile");
+
+        assertThat(outcome.exitCode()).isEqualTo(2);
+        assertThat(outcome.err().lines().map(Json.MAPPER::readTree))
+                .singleElement()
+                .satisfies(record -> {
+                    assertThat(record.path("level").asString()).isEqualTo("error");
+                    assertThat(record.path("message").asString()).contains("no \"such\"\nfile is not a readable file");
+                });
+    }
+
+    @Test
+    void anUnknownFormatIsRefusedWithTheKnownOnes() {
+        Outcome outcome = Programs.run("fairlead-agent", "--log-format", "xml");
+
+        assertThat(outcome.exitCode()).isEqualTo(2);
+        assertThat(outcome.err()).contains("--log-format", "text", "json");
+    }
+}

@@ -1,0 +1,197 @@
+package fairlead.manager.core;
+
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.nodes.NodeRoom;
+import fairlead.api.nodes.PodSet;
+import fairlead.api.resources.Resources;
+import fairlead.api.worker.Link;
+import fairlead.manager.lifecycle.HubWorkload;
+import fairlead.manager.queues.Catalog;
+import fairlead.manager.queues.HubTypes;
+import fairlead.manager.queues.Shelf;
+import fairlead.manager.scheduler.FlavorResource;
+import fairlead.manager.scheduler.Ledger;
+import fairlead.manager.scheduler.Member;
+import fairlead.manager.scheduler.Scheduler;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+
+/** Takes one {@link Census}, in one pass over the workloads and one over the nodes. */
+final class CensusTaker {
+    private final Shelf shelf;
+    private final Catalog catalog;
+    private final Tallies tallies;
+    private final Instant now;
+    private final Ledger ledger;
+    private final Map<String, Member> members = new HashMap<>();
+    private final Map<String, String> parents = new TreeMap<>();
+    private final Set<String> shownResources =
+            new HashSet<>(List.of(Resources.CPU, "memory", Resources.PODS, "nvidia.com/gpu", "amd.com/gpu"));
+    /** By LocalQueue or, for a key without a namespace, by ClusterQueue. */
+    private final Map<ObjectKey, Count> counts = new HashMap<>();
+
+    private final Map<String, Integer> unfinishedByCluster = new HashMap<>();
+
+    private final class Count {
+        final Map<String, Integer> pending = new HashMap<>();
+        final Map<String, Long> asked = new HashMap<>();
+        Instant oldest = now;
+
+        void add(HubWorkload workload) {
+            pending.merge(workload.whyPending(), 1, Integer::sum);
+            Instant queuedAt = workload.queuedAt();
+            oldest = queuedAt.isBefore(oldest) ? queuedAt : oldest;
+            for (PodSet podSet : workload.podSets()) {
+                podSet.shape().requests().times(podSet.count()).amounts().forEach((resource, amount) -> {
+                    if (isShown(resource)) {
+                        asked.merge(resource, amount, CensusTaker::plus);
+                    }
+                });
+            }
+        }
+    }
+
+    CensusTaker(Shelf shelf, Catalog catalog, Tallies tallies, Instant now) {
+        this.shelf = shelf;
+        this.catalog = catalog;
+        this.tallies = tallies;
+        this.now = now;
+        this.ledger = catalog.trees().open();
+        catalog.trees().cohorts().forEach(cohort -> parents.put(cohort.name(), cohort.cohort()));
+        catalog.trees().cohorts().forEach(cohort -> parents.putIfAbsent(cohort.cohort(), ""));
+        for (Member queue : catalog.trees().queues()) {
+            members.put(queue.name(), queue);
+            parents.putIfAbsent(queue.cohort(), "");
+            queue.quotas().keySet().forEach(item -> shownResources.add(item.resource()));
+            ledger.add(queue.name(), tallies.of(ObjectKey.cluster(queue.name())).reserved());
+        }
+        parents.remove("");
+    }
+
+    Census take(Entries entries, Workers workers, Scheduler scheduler, FailureStreaks streaks, GpuTime gpuTime) {
+        entries.workloads().forEach(this::count);
+        return new Census(
+                each(shelf.list(HubTypes.CLUSTER_QUEUE), queue -> clusterQueue(ObjectKey.of(queue))),
+                each(shelf.list(HubTypes.LOCAL_QUEUE), queue -> localQueue(ObjectKey.of(queue))),
+                each(parents.keySet(), this::cohort),
+                each(workers.all(), worker -> cluster(worker, scheduler, streaks)),
+                gpuTime.seconds(now));
+    }
+
+    private void count(HubWorkload workload) {
+        if (workload.isFinished()) {
+            return;
+        }
+        if (workload.admission() != null) {
+            unfinishedByCluster.merge(workload.cluster(), 1, Integer::sum);
+        } else if (workload.isActive()) {
+            countOf(workload.localQueue()).add(workload);
+            countOf(ObjectKey.cluster(catalog.clusterQueueOf(workload.localQueue())))
+                    .add(workload);
+        }
+    }
+
+    private Census.ClusterQueue clusterQueue(ObjectKey key) {
+        Member member = member(key.name());
+        return new Census.ClusterQueue(
+                key.name(),
+                member.cohort(),
+                root(member.cohort()),
+                catalog.clusterQueue(key.name()).found().isPresent(),
+                member.quotas(),
+                share(() -> ledger.shareOfQueue(key.name())),
+                load(key));
+    }
+
+    private Census.LocalQueue localQueue(ObjectKey key) {
+        String clusterQueue = catalog.clusterQueueOf(key);
+        boolean active = catalog.stop(key).isEmpty()
+                && catalog.clusterQueue(clusterQueue).found().isPresent();
+        Set<FlavorResource> items = member(clusterQueue).quotas().keySet();
+        return new Census.LocalQueue(key, clusterQueue, active, items, load(key));
+    }
+
+    private Census.Cohort cohort(String name) {
+        return new Census.Cohort(
+                name, parents.getOrDefault(name, ""), root(name), share(() -> ledger.shareOfCohort(name)));
+    }
+
+    private Census.Cluster cluster(Worker worker, Scheduler scheduler, FailureStreaks streaks) {
+        Collection<NodeRoom> nodes = worker.isInReach() ? scheduler.nodes(worker.name) : List.of();
+        return new Census.Cluster(
+                worker.name,
+                worker.session == null ? Link.NONE : worker.session.link(),
+                worker.isInReach(),
+                worker.site().closed().isEmpty(),
+                streaks.on(worker.name).isPresent(),
+                nodes.size(),
+                sum(nodes, NodeRoom::allocatable),
+                sum(nodes, NodeRoom::free),
+                unfinishedByCluster.getOrDefault(worker.name, 0),
+                worker.strays.size());
+    }
+
+    private Resources sum(Collection<NodeRoom> nodes, Function<NodeRoom, Resources> part) {
+        Map<String, Long> total = new HashMap<>();
+        nodes.forEach(node -> part.apply(node).amounts().forEach((resource, amount) -> {
+            if (isShown(resource)) {
+                total.merge(resource, amount, CensusTaker::plus);
+            }
+        }));
+        return new Resources(total);
+    }
+
+    private static long plus(long a, long b) {
+        return a + b < 0 ? Long.MAX_VALUE : a + b;
+    }
+
+    /** Users and nodes can name any resource, and each would be a series. */
+    private boolean isShown(String resource) {
+        return shownResources.contains(resource);
+    }
+
+    private Census.Load load(ObjectKey queue) {
+        Tallies.Tally tally = tallies.of(queue);
+        Count count = countOf(queue);
+        return new Census.Load(
+                count.pending,
+                new Resources(count.asked),
+                Duration.between(count.oldest, now),
+                tally.reserving(),
+                tally.admitted(),
+                tally.reserved(),
+                tally.used());
+    }
+
+    private Count countOf(ObjectKey queue) {
+        return counts.computeIfAbsent(queue, first -> new Count());
+    }
+
+    /** A queue that cannot be read has no quota. */
+    private Member member(String queue) {
+        return members.getOrDefault(queue, new Member(queue, "", 1, Map.of()));
+    }
+
+    private String root(String cohort) {
+        String parent = parents.getOrDefault(cohort, "");
+        return parent.isEmpty() ? cohort : root(parent);
+    }
+
+    private OptionalLong share(LongSupplier share) {
+        return catalog.policy().rules().sharesFairly() ? OptionalLong.of(share.getAsLong()) : OptionalLong.empty();
+    }
+
+    private static <T, R> List<R> each(Collection<T> items, Function<T, R> read) {
+        return items.stream().map(read).toList();
+    }
+}

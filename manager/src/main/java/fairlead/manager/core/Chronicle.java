@@ -1,0 +1,118 @@
+package fairlead.manager.core;
+
+import fairlead.api.kube.ObjectKey;
+import fairlead.manager.lifecycle.HubWorkload;
+import fairlead.manager.lifecycle.Milestone;
+import fairlead.manager.lifecycle.Notice;
+import fairlead.manager.lifecycle.Situation;
+import fairlead.manager.lifecycle.Subject;
+import fairlead.manager.lifecycle.Trail;
+import fairlead.manager.scheduler.Placement;
+import fairlead.manager.scheduler.Scheduler;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Turns what happens to workloads into facts for the metrics, and one log line for each decision. */
+final class Chronicle {
+    private final Map<ObjectKey, Trail> trails = new HashMap<>();
+    private final Consumer<Effect> effects;
+
+    Chronicle(Consumer<Effect> effects) {
+        this.effects = effects;
+    }
+
+    void follow(Situation situation) {
+        for (Milestone milestone :
+                trails.computeIfAbsent(situation.key(), first -> new Trail()).follow(situation)) {
+            effects.accept(new Effect.Passed(milestone));
+            log(milestone);
+        }
+        if (situation.job() == null && situation.workload() == null) {
+            trails.remove(situation.key());
+        }
+    }
+
+    void scheduled(List<Scheduler.Decision> decisions, Entries entries) {
+        boolean admitted = false;
+        for (Scheduler.Decision decision : decisions) {
+            admitted |= decision.placement() instanceof Placement.Dispatch;
+            if (decision.placement() instanceof Placement.Preempted victim) {
+                preempted(entries.get(decision.workload()), victim);
+            }
+        }
+        if (!decisions.isEmpty()) {
+            effects.accept(new Effect.Scheduled(admitted));
+        }
+    }
+
+    /** An eviction has its line already, also where the answer to its write was lost. */
+    void told(Notice notice, @Nullable HubWorkload workload) {
+        if (!notice.isEviction()) {
+            effects.accept(new Effect.Log(
+                    notice.job() + ": " + notice.what().message(),
+                    workload == null
+                            ? Map.of()
+                            : Subject.of(notice.job(), workload)
+                                    .fields(notice.what().reason(), "")));
+        }
+    }
+
+    private void preempted(Entry entry, Placement.Preempted victim) {
+        HubWorkload workload = entry.workload().get();
+        if (workload != null) {
+            effects.accept(new Effect.Passed(new Milestone.Preempted(
+                    Subject.of(entry.job().get(), workload), victim.why().reason(), victim.forQueue())));
+        }
+    }
+
+    private void log(Milestone milestone) {
+        Subject subject = milestone.subject();
+        if (milestone instanceof Milestone.QuotaReserved reserved && reserved.awaitsChecks()) {
+            log(
+                    subject,
+                    "QuotaReserved",
+                    "",
+                    "Quota reserved in ClusterQueue %s, until its checks pass".formatted(subject.clusterQueue()));
+        } else if (milestone instanceof Milestone.Admitted admitted) {
+            String where = subject.cluster().isEmpty() ? "the hub" : "cluster " + subject.cluster();
+            log(
+                    subject,
+                    "Admitted",
+                    "",
+                    "Admitted by ClusterQueue %s to %s, after %d s"
+                            .formatted(
+                                    subject.clusterQueue(),
+                                    where,
+                                    admitted.waited().toSeconds()));
+        } else if (milestone instanceof Milestone.Evicted evicted) {
+            log(
+                    subject,
+                    "Evicted",
+                    evicted.why().reason(),
+                    "Attempt %d is withdrawn. %s"
+                            .formatted(subject.attempt(), evicted.why().message()));
+        } else if (milestone instanceof Milestone.Requeued requeued) {
+            log(
+                    subject,
+                    "Requeued",
+                    requeued.reason(),
+                    "Attempt %d has stopped, and its quota is free".formatted(subject.attempt()));
+        } else if (milestone instanceof Milestone.Finished finished) {
+            String result = finished.succeeded() ? "Succeeded" : "Failed";
+            log(
+                    subject,
+                    "Finished",
+                    result,
+                    finished.message().isEmpty() ? result : result + ": " + finished.message());
+        } else if (milestone instanceof Milestone.Deleted) {
+            log(subject, "Deleted", "", "The Workload was deleted before it had finished");
+        }
+    }
+
+    private void log(Subject subject, String decision, String reason, String text) {
+        effects.accept(new Effect.Log(subject.title() + ": " + text, subject.fields(decision, reason)));
+    }
+}

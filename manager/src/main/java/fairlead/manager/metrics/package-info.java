@@ -1,0 +1,5 @@
+/** Counts what the core reports, for Prometheus. */
+@NullMarked
+package fairlead.manager.metrics;
+
+import org.jspecify.annotations.NullMarked;

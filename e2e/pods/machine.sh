@@ -11,6 +11,8 @@ require_a_suitable_machine() {
   [ "$(id -u)" -eq 0 ] || refuse "Real nodes need root, to make namespaces and cgroups. Use sudo, or 'make e2e-kind'."
   [ "$(stat --file-system --format=%T /sys/fs/cgroup)" != cgroup2fs ] ||
     refuse "Real nodes need cgroup v1, and this machine has only v2. Use 'make e2e-kind' here."
+  [[ ! $PWD/ =~ ^/(dev/shm|run|var/lib|var/log)/ ]] ||
+    refuse "The nodes have a /${BASH_REMATCH[1]} of their own, and could not see $PWD. Use a checkout elsewhere."
   local program module missing=()
   for program in containerd ctr runc iptables ip openssl unshare nsenter setpriv findmnt; do
     command -v "$program" >/dev/null || missing+=("$program")

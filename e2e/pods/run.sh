@@ -32,6 +32,8 @@ trap 'exit 130' INT TERM HUP
 # shellcheck disable=SC2016
 setpriv --pdeathsig KILL "$here/confine.sh" "$name" bash -ec '
   exec 9<&-
+  # Scratch files then go with the namespace, however it ends.
+  mount -t tmpfs tmpfs /dev/shm
   ip link add fairlead-fleet type bridge
   ip address add 10.200.0.1/24 dev fairlead-fleet
   ip link set fairlead-fleet up

@@ -65,6 +65,10 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [list]
+  # Optional: for `fairlead logs`. It reads only the pods of the hub's own jobs, which RBAC cannot express.
+  - apiGroups: [""]
+    resources: [pods/log]
+    verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -189,10 +189,10 @@ metadata:
   name: fairlead-manager
   namespace: fairlead-system
 rules:
-  # The workers' kubeconfigs, and its own CA.
+  # The workers' kubeconfigs, its own CA, and the last log lines of failed jobs, which alone it deletes.
   - apiGroups: [""]
     resources: [secrets]
-    verbs: [get, list, watch, create]
+    verbs: [get, list, watch, create, delete]
   # Descriptions of further kinds of job.
   - apiGroups: [""]
     resources: [configmaps]

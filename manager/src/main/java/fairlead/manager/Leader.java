@@ -20,6 +20,8 @@ import fairlead.manager.hub.CoreThread;
 import fairlead.manager.hub.DescribedKinds;
 import fairlead.manager.hub.HubWriter;
 import fairlead.manager.hub.JobWatches;
+import fairlead.manager.logs.JobLogs;
+import fairlead.manager.queues.HubTypes;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Context;
@@ -52,6 +54,7 @@ final class Leader {
     private final HubWriter writer;
     private final Fleet fleet;
     private final JobWatches jobs;
+    private final JobLogs logs;
     private final List<Watch> watches = new ArrayList<>();
     private final Map<Route, Call.Handler> routes = new EnumMap<>(Route.class);
     private long ticker = -1;
@@ -69,7 +72,15 @@ final class Leader {
         this.lease = enrolment.hub();
         this.sessions =
                 new Sessions(vertx, coreThread::post, () -> Future.fromCompletionStage(coreThread.caughtUp(), context));
-        this.writer = new HubWriter(lease, coreThread::post, metrics);
+        this.logs = new JobLogs(vertx, sessions::logs, lease::send, settings.namespace());
+        routes.put(Route.LOG, logs);
+        this.writer = new HubWriter(
+                lease,
+                event -> {
+                    logs.observe(event);
+                    coreThread.post(event);
+                },
+                metrics);
         this.jobs = new JobWatches(
                 vertx, hub, kinds, coreThread::post, event -> writer.submit(new Effect.Write(event, null)));
         // Workers are further away than the hub, and their admission webhooks may be slow.
@@ -87,7 +98,8 @@ final class Leader {
     /** Starts leading. The result completes only if the core fails. */
     Future<Void> lead(String origin, long epoch, WebhookKeeper webhooks) {
         Core.watchedTypes().forEach(type -> watch(Watch.Scope.all(type)));
-        watch(Watch.Scope.all(ResourceType.SECRET).in(settings.namespace()));
+        watch(Watch.Scope.all(ResourceType.SECRET).in(settings.namespace()).labelled(JobLogs.OTHER_SECRETS));
+        watches.add(hub.watch(logs.secrets(), change -> context.runOnContext(unused -> logs.observe(change))));
         watch(Watch.Scope.unfinishedPods().labelled(Names.WORKLOAD_UID_LABEL + ",!" + Names.ORIGIN_LABEL));
         Future.all(watches.stream().map(Watch::listed).toList()).onSuccess(all -> listed = true);
         ticker = vertx.setPeriodic(1, TICK.toMillis(), id -> {
@@ -128,8 +140,10 @@ final class Leader {
         vertx.cancelTimer(ticker);
         watches.forEach(Watch::stop);
         jobs.stop();
+        Problem why = new Problem("ManagerStopping", "The manager is stopping.");
+        logs.stop(why);
         // At once: handing a distant worker over may take seconds, which the agents can spend finding the successor.
-        sessions.dismissAll(new Problem("ManagerStopping", "The manager is stopping."));
+        sessions.dismissAll(why);
         return fleet.stop();
     }
 
@@ -148,11 +162,13 @@ final class Leader {
         if (synced && !serving && trouble.isEmpty()) {
             serving = true;
             fleet.start();
+            logs.start();
         } else if (serving
                 && ticksCutOff > settings.configuration().leaseDuration().dividedBy(TICK)) {
             serving = false;
             Problem why = new Problem("HubOutOfReach", "The manager has lost sight of the hub: " + trouble.orElse(""));
             LOG.error("{}. Nothing is dispatched until that is mended.", why.message());
+            logs.stop(why);
             sessions.dismissAll(why);
             fleet.stop();
         }
@@ -161,6 +177,9 @@ final class Leader {
     /** The core hears of a change first, so it knows a cluster before the fleet reports on it. Secrets never reach it. */
     private void watch(Watch.Scope scope) {
         watches.add(hub.watch(scope, change -> {
+            if (scope.type().equals(HubTypes.WORKLOAD) && settings.aggregatedApi().isPresent()) {
+                context.runOnContext(unused -> logs.observe(change));
+            }
             if (!scope.type().equals(ResourceType.SECRET)) {
                 coreThread.post(new Event.Observed(change));
             }
@@ -177,7 +196,8 @@ final class Leader {
             } else if (effect instanceof Effect.Write write) {
                 context.runOnContext(unused -> writer.submit(write));
             } else if (effect instanceof Effect.Send send) {
-                context.runOnContext(unused -> sessions.deliver(send));
+                context.runOnContext(
+                        unused -> logs.clearance(send.message()).onComplete(cleared -> sessions.deliver(send)));
             }
         }
     }

@@ -3,6 +3,7 @@ package fairlead.agent;
 import fairlead.agent.io.Kube;
 import fairlead.agent.io.Peer;
 import fairlead.agent.io.Program;
+import fairlead.agent.logs.LogServer;
 import fairlead.api.Json;
 import fairlead.api.Problem;
 import fairlead.api.kinds.JobKinds;
@@ -16,6 +17,7 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -55,6 +57,7 @@ public final class Agent {
 
     private @Nullable Tenure tenure;
     private @Nullable Peer manager;
+    private @Nullable LogServer logs;
     private Future<Void> retiring = Future.succeededFuture();
     private long lingerTimer = -1;
 
@@ -92,7 +95,7 @@ public final class Agent {
                     } else if (message instanceof Message.Goodbye goodbye) {
                         over.tryComplete(goodbye.why().message());
                         peer.close();
-                    } else if (tenure != null) {
+                    } else if (tenure != null && (logs == null || !logs.obey(message))) {
                         tenure.obey(message);
                     }
                 },
@@ -127,13 +130,25 @@ public final class Agent {
             });
         }
         tenure.attach(peer, welcome);
+        closeLogs();
+        logs = new LogServer(vertx, kube, peer, welcome.origin());
+        // This is ahead of the inventory, which leaves on a later turn of the event loop.
+        peer.send(new Message.Offers(List.of(Message.Offers.LOGS)));
     }
 
     /** The tenure outlasts a short drop, which then costs no new lists, but not so long as to block a fall-back. */
     private void disconnected() {
         manager = null;
+        closeLogs();
         if (tenure != null && tenure.detach()) {
             lingerTimer = vertx.setTimer(leaseDuration.dividedBy(2).toMillis(), id -> retire());
+        }
+    }
+
+    private void closeLogs() {
+        if (logs != null) {
+            logs.close();
+            logs = null;
         }
     }
 

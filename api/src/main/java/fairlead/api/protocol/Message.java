@@ -6,6 +6,9 @@ import fairlead.api.Json;
 import fairlead.api.Problem;
 import fairlead.api.Text;
 import fairlead.api.kinds.KindDescription;
+import fairlead.api.logs.LogFocus;
+import fairlead.api.logs.LogFrame;
+import fairlead.api.logs.LogQuery;
 import fairlead.api.nodes.NodeRoom;
 import java.util.List;
 import java.util.Objects;
@@ -115,6 +118,50 @@ public sealed interface Message {
         public Remove {
             Objects.requireNonNull(attempt, "attempt");
             Objects.requireNonNull(namespace, "namespace");
+        }
+    }
+
+    /** Agent, straight after the Welcome: what it can do that the first agents could not. */
+    record Offers(List<String> features) implements Message {
+        public static final String LOGS = "logs";
+
+        public Offers {
+            features = Json.orEmpty(features);
+        }
+    }
+
+    /**
+     * Manager: send the log of this attempt's pods. A stream lasts no longer than its session.
+     *
+     * @param stream names it within the session
+     * @param credit as in a first {@link LogCredit}
+     */
+    record LogOpen(long stream, Attempt attempt, String namespace, LogQuery query, LogFocus focus, long credit)
+            implements Message {
+        /** In one session at a time. */
+        public static final int MAX_STREAMS = 80;
+
+        public LogOpen {
+            Objects.requireNonNull(attempt, "attempt");
+            Objects.requireNonNull(namespace, "namespace");
+            Objects.requireNonNull(query, "query");
+            focus = Objects.requireNonNullElse(focus, LogFocus.NONE);
+        }
+    }
+
+    /** Manager: a frame may be sent as long as the costs of all earlier ones add up to less than this. */
+    record LogCredit(long stream, long upTo) implements Message {}
+
+    /** Manager: the attempt is over, so the stream ends once the pods that are there have been read. */
+    record LogFinish(long stream) implements Message {}
+
+    /** Manager: nobody reads this stream any more. */
+    record LogCancel(long stream) implements Message {}
+
+    /** Agent: the next frame of a stream. Unlike every other message, it must not be repeated. */
+    record LogPart(long stream, LogFrame frame) implements Message {
+        public LogPart {
+            Objects.requireNonNull(frame, "frame");
         }
     }
 

@@ -10,6 +10,9 @@ import fairlead.api.Json;
 import fairlead.api.Problem;
 import fairlead.api.kinds.KindDescription;
 import fairlead.api.kube.ObjectKey;
+import fairlead.api.logs.LogFocus;
+import fairlead.api.logs.LogFrame;
+import fairlead.api.logs.LogQuery;
 import fairlead.api.nodes.NodeRoom;
 import fairlead.api.nodes.NodeTaint;
 import fairlead.api.protocol.AttemptReport.Phase;
@@ -64,6 +67,13 @@ class WireTest {
                 new Message.Trouble(WHY),
                 new Message.Assign(ATTEMPT, yaml("{kind: Job, spec: {emptyDir: {}, big: 9007199254740993}}")),
                 new Message.Remove(ATTEMPT, "ml", true),
+                new Message.Offers(List.of("logs")),
+                new Message.LogOpen(
+                        7, ATTEMPT, "ml", new LogQuery(Map.of("follow", "true")), new LogFocus("main", true, "p"), 64),
+                new Message.LogCredit(7, Long.MAX_VALUE),
+                new Message.LogFinish(7),
+                new Message.LogCancel(7),
+                new Message.LogPart(7, new LogFrame("pod/p/c", "/wAK", "a note", WHY)),
                 new Message.Heartbeat(),
                 new Message.Unknown());
     }

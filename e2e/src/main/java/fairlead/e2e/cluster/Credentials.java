@@ -16,7 +16,7 @@ import java.util.Base64;
 /** All that one user needs to reach one cluster. */
 public record Credentials(String cluster, String server, String caPem, String token) {
     /** One for all clients and never closed, so that closing a client cuts no watch off from its event loop. */
-    private static final Vertx VERTX = Vertx.vertx(new VertxOptions()
+    static final Vertx VERTX = Vertx.vertx(new VertxOptions()
             .setEventLoopPoolSize(2)
             .setUseDaemonThread(true)
             // In nanoseconds. While a dozen servers start, a thread that waits for a core is not blocked.

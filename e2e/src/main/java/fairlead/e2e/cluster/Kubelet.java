@@ -1,9 +1,14 @@
 package fairlead.e2e.cluster;
 
 import fairlead.api.InvalidInputException;
+import fairlead.e2e.host.Ports;
 import fairlead.e2e.host.SandboxException;
 import fairlead.e2e.programs.Release;
+import io.fabric8.kubernetes.api.model.DaemonEndpoint;
 import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.NodeAddress;
+import io.fabric8.kubernetes.api.model.NodeDaemonEndpoints;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -12,6 +17,7 @@ import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -38,6 +44,7 @@ public final class Kubelet implements AutoCloseable {
     private final Release release;
     private final StartChecks checks;
     private final SharedIndexInformer<Pod> pods;
+    private final KubeletLogs logs;
     private final ScheduledExecutorService thread =
             new ScheduledThreadPoolExecutor(1, new ThreadPoolExecutor.DiscardPolicy());
 
@@ -51,6 +58,10 @@ public final class Kubelet implements AutoCloseable {
         this.release = release;
         checks = new StartChecks(client);
         pods = client.pods().inAnyNamespace().withoutField("spec.nodeName", "").runnableInformer(0);
+        logs = new KubeletLogs(
+                client,
+                pod -> Optional.ofNullable(pods.getStore().get(pod))
+                        .filter(seen -> uid(seen).equals(uid(pod))));
     }
 
     /** Takes the client over. */
@@ -62,7 +73,10 @@ public final class Kubelet implements AutoCloseable {
     }
 
     public void addNode(SimulatedNode node) {
-        client.resource(node.toNode(release)).create();
+        Node object = node.toNode(release);
+        object.getStatus().setAddresses(List.of(new NodeAddress(Ports.LOOPBACK, "InternalIP")));
+        object.getStatus().setDaemonEndpoints(new NodeDaemonEndpoints(new DaemonEndpoint(logs.port())));
+        client.resource(object).create();
     }
 
     /** Removes a node and deletes its pods, as Kubernetes would a minute later. */
@@ -115,6 +129,7 @@ public final class Kubelet implements AutoCloseable {
     @Override
     public void close() {
         thread.shutdownNow();
+        logs.close();
         pods.close();
         client.close();
     }

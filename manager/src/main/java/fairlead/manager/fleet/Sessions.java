@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,7 @@ public final class Sessions {
         final Link link;
         final Peer peer;
         final Runnable onWelcome;
+        final LogLink logs;
 
         @Nullable
         String farewell;
@@ -42,6 +44,7 @@ public final class Sessions {
             this.link = link;
             this.peer = peer;
             this.onWelcome = onWelcome;
+            this.logs = new LogLink(cluster, peer::send);
         }
     }
 
@@ -71,6 +74,14 @@ public final class Sessions {
         }
     }
 
+    /** The log streams of the session that the core has welcomed for this cluster. */
+    public Optional<LogLink> logs(String cluster) {
+        return open.values().stream()
+                .filter(session -> session.welcomed && session.cluster.equals(cluster))
+                .map(session -> session.logs)
+                .findAny();
+    }
+
     /** Takes a peer that has proved that it speaks for this cluster. */
     void accept(String cluster, Link link, Peer peer, Runnable onWelcome) {
         long id = ++lastId;
@@ -83,6 +94,7 @@ public final class Sessions {
         });
         peer.listen(message -> heard(id, session, message), why -> {
             open.remove(id);
+            session.logs.closed(Objects.requireNonNullElse(session.farewell, why));
             core.accept(new Event.Closed(id, Objects.requireNonNullElse(session.farewell, why)));
         });
     }
@@ -116,7 +128,7 @@ public final class Sessions {
         if (!session.greeted && message instanceof Message.Hello hello) {
             session.greeted = true;
             core.accept(new Event.Greeted(id, session.cluster, session.link, hello));
-        } else if (session.welcomed && !(message instanceof Message.Heartbeat)) {
+        } else if (session.welcomed && !(message instanceof Message.Heartbeat) && !session.logs.heard(message)) {
             core.accept(new Event.Heard(id, message));
             if (++session.reports % REPORTS_AT_A_TIME == 0) {
                 session.peer.pauseUntil(coreCaughtUp.get());

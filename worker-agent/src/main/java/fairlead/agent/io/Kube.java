@@ -46,6 +46,11 @@ public final class Kube {
     /** Above what any caller keeps in flight, so that a request never waits for a connection past its lease. */
     private static final int CONNECTIONS = 64;
 
+    /** Each log holds one for as long as it is read. These are more than an agent's limits on logs let it take. */
+    private static final int LOG_CONNECTIONS = 640;
+
+    private static final Duration LOG_HEAD_TIMEOUT = Duration.ofSeconds(30);
+
     /** A server that asks for more is asked again after this. */
     private static final long LONGEST_PAUSE_SECONDS = 30;
 
@@ -76,7 +81,7 @@ public final class Kube {
         Vertx5HttpClientFactory factory = new Vertx5HttpClientFactory(vertx) {
             @Override
             protected void additionalConfig(WebClientOptions http, WebSocketClientOptions sockets, PoolOptions pool) {
-                pool.setHttp1MaxSize(CONNECTIONS);
+                pool.setHttp1MaxSize(CONNECTIONS + LOG_CONNECTIONS);
                 sockets.setReadIdleTimeout((int) watchSilence.toSeconds());
                 // fabric8 would trust the JVM's roots as well, and so anyone who can get a certificate for the host.
                 ownAuthority(config).ifPresent(authority -> {
@@ -133,6 +138,18 @@ public final class Kube {
     /** Reads a path that is no object, such as {@code /version} or {@code /apis}. */
     public Future<Reply> discover(String path) {
         return exchange(to(path), DEFAULT_TIMEOUT);
+    }
+
+    /** Opens a body that may never end, such as a pod's log. Unlike the other calls, it fails if no answer comes. */
+    public Future<Download> download(String path) {
+        HttpRequest request = to(path).setHeader("Accept", "application/json, */*")
+                .timeout(LOG_HEAD_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
+                .build();
+        try {
+            return Download.open(vertx.getOrCreateContext(), client.getHttpClient(), request);
+        } catch (IllegalStateException | KubernetesClientException closed) {
+            return Future.failedFuture(closed);
+        }
     }
 
     /** Starts a watch. The listener is called in order, on a thread that is not an event loop. */

@@ -8,6 +8,12 @@ import java.util.function.Consumer;
 public interface Peer {
     void send(Message message);
 
+    /** Sends, and completes once the message has left this process or never will. */
+    default Future<?> sendInBulk(Message message) {
+        send(message);
+        return Future.succeededFuture();
+    }
+
     /** Whether earlier messages are still waiting to leave. */
     boolean isCongested();
 

@@ -66,18 +66,24 @@ public final class SocketPeer implements Peer {
 
     @Override
     public void send(Message message) {
+        sendInBulk(message);
+    }
+
+    @Override
+    public Future<?> sendInBulk(Message message) {
         if (backlog > MAX_BACKLOG) {
             end("the peer does not keep up with what it is sent");
         }
-        if (!closed) {
-            spoke = true;
-            String text = Wire.encode(message);
-            int length = text.length();
-            backlog += length;
-            socket.writeTextMessage(text)
-                    .onComplete(done -> backlog -= length)
-                    .onFailure(failure -> end("the connection broke"));
+        if (closed) {
+            return Future.succeededFuture();
         }
+        spoke = true;
+        String text = Wire.encode(message);
+        int length = text.length();
+        backlog += length;
+        return socket.writeTextMessage(text)
+                .onComplete(done -> backlog -= length)
+                .onFailure(failure -> end("the connection broke"));
     }
 
     @Override

@@ -1,0 +1,213 @@
+package fairlead.manager.logs;
+
+import fairlead.agent.io.Watch;
+import fairlead.api.InvalidInputException;
+import fairlead.api.Problem;
+import fairlead.api.kube.Change;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.Request;
+import fairlead.api.kube.ResourceType;
+import fairlead.api.logs.LogFrame;
+import fairlead.api.logs.LogQuery;
+import fairlead.api.protocol.Message;
+import fairlead.manager.apiserver.ApiError;
+import fairlead.manager.apiserver.Call;
+import fairlead.manager.core.Event;
+import fairlead.manager.fleet.LogLink;
+import fairlead.manager.queues.HubTypes;
+import io.vertx.core.Future;
+import io.vertx.core.MultiMap;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * The leader's logs. It must hear of each change to a Workload before the core does, so that it knows of a job's end
+ * by the time the core orders the copy deleted. Use from one Vert.x context.
+ */
+public final class JobLogs implements Call.Handler {
+    /** Selects the Secrets that are not last lines. */
+    public static final String OTHER_SECRETS = "!" + LastLines.LABEL;
+
+    static final Duration TICK = Duration.ofMillis(500);
+    static final int MAX_READERS = 512;
+    static final int MAX_READERS_OF_A_NAMESPACE = 48;
+
+    /** How long the copy of a job that has ended may stay for the sake of its logs. */
+    static final Duration LONGEST_HOLD = Duration.ofSeconds(15);
+
+    private final Vertx vertx;
+    private final Function<String, Optional<LogLink>> links;
+    private final String namespace;
+    private final Archive archive;
+    private final Captures captures;
+    private final Map<ObjectKey, String> uids = new HashMap<>();
+    private final Map<String, Whereabouts> byUid = new HashMap<>();
+    private final List<Relay> relays = new ArrayList<>();
+    private long ticker = -1;
+
+    /** {@code links} gives the session of a cluster, and {@code namespace} is the manager's own. */
+    public JobLogs(
+            Vertx vertx,
+            Function<String, Optional<LogLink>> links,
+            Function<Request, Future<Reply>> hub,
+            String namespace) {
+        this.vertx = vertx;
+        this.links = links;
+        this.namespace = namespace;
+        this.archive = new Archive(hub, namespace);
+        this.captures = new Captures(vertx, links, archive);
+    }
+
+    /** The Secrets to {@link #observe}, besides all Workloads. */
+    public Watch.Scope secrets() {
+        return Watch.Scope.all(ResourceType.SECRET).in(namespace).labelled(LastLines.LABEL);
+    }
+
+    /** Call once every Workload has been observed. */
+    public void start() {
+        ticker = vertx.setPeriodic(TICK.toMillis(), id -> {
+            List.copyOf(relays).forEach(Relay::tick);
+            captures.startDue();
+            archive.sweep(byUid::containsKey);
+        });
+    }
+
+    public void stop(Problem why) {
+        vertx.cancelTimer(ticker);
+        Problem cut = new Problem(why.reason(), "The log is cut short. " + why.message());
+        List.copyOf(relays).forEach(relay -> relay.end(cut));
+    }
+
+    public void observe(Change change) {
+        if (change.type().equals(ResourceType.SECRET)) {
+            archive.observe(change);
+        } else if (change instanceof Change.Stored stored) {
+            parse(stored.object()).ifPresent(this::stored);
+        } else {
+            forget(change.key());
+        }
+    }
+
+    /** The answer to a write shows a change sooner than the watch does. */
+    public void observe(Event event) {
+        if (event instanceof Event.Replied replied
+                && replied.write().request().type().equals(HubTypes.WORKLOAD)
+                && replied.reply() instanceof Reply.Ok ok
+                && ok.body().has("spec")) {
+            parse(ok.body()).filter(job -> byUid.containsKey(job.uid())).ifPresent(this::stored);
+        }
+    }
+
+    /**
+     * Completes when this order may go to its agent. Only the deletion of a copy whose job has ended ever waits: for
+     * those who read its logs, and for its last lines if it failed.
+     */
+    public Future<?> clearance(Message order) {
+        Whereabouts job = order instanceof Message.Remove remove
+                ? byUid.get(remove.attempt().workloadUid())
+                : null;
+        if (job == null || job.stage() != Whereabouts.Stage.FINISHED) {
+            return Future.succeededFuture();
+        }
+        List<Future<?>> awaited = new ArrayList<>(List.of(captures.ensure(job)));
+        for (Relay relay : relaysOf(job.uid())) {
+            relay.step();
+            awaited.add(relay.drained());
+        }
+        return awaited.stream().allMatch(Future::isComplete)
+                ? Future.succeededFuture()
+                : Future.join(awaited).timeout(LONGEST_HOLD.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    @Override
+    public Future<?> answer(Call call) {
+        LogQuery query = query(call.query());
+        Whereabouts job = byUid.get(uids.get(call.key()));
+        if (job == null) {
+            throw ApiError.notFound("There is no Workload %s. See fairlead jobs.".formatted(call.key()));
+        }
+        requireRoom(call.key().namespace());
+        Reader reader = new Reader(call.response(), "true".equals(call.query().get(LogFrame.PARAMETER)));
+        Relay relay = new Relay(job, query, reader, links, archive);
+        relays.add(relay);
+        relay.step();
+        return reader.done().onComplete(done -> relays.remove(relay));
+    }
+
+    private void requireRoom(String tenant) {
+        long ofTenant = relays.stream()
+                .filter(relay -> relay.job().key().namespace().equals(tenant))
+                .count();
+        if (ofTenant >= MAX_READERS_OF_A_NAMESPACE) {
+            throw ApiError.tooManyRequests("%d logs of namespace %s are being read, which is the limit. Close one."
+                    .formatted(ofTenant, tenant));
+        }
+        if (relays.size() >= MAX_READERS) {
+            throw ApiError.tooManyRequests(
+                    "%d logs are being read, which is the manager's limit. Try again later.".formatted(MAX_READERS));
+        }
+    }
+
+    private void stored(Whereabouts job) {
+        Whereabouts known = byUid.get(job.uid());
+        if (known != null && !known.meta().isOlderThan(job.meta())) {
+            return;
+        }
+        if (known == null) {
+            forget(job.key());
+        }
+        uids.put(job.key(), job.uid());
+        byUid.put(job.uid(), job);
+        relaysOf(job.uid()).forEach(relay -> relay.moved(job));
+        if (job.released()) {
+            captures.forget(job.uid());
+        } else {
+            captures.ensure(job);
+        }
+    }
+
+    private void forget(ObjectKey key) {
+        String uid = uids.remove(key);
+        if (uid != null) {
+            byUid.remove(uid);
+            captures.forget(uid);
+            relaysOf(uid).forEach(Relay::deleted);
+        }
+    }
+
+    private List<Relay> relaysOf(String uid) {
+        return relays.stream().filter(relay -> relay.job().uid().equals(uid)).toList();
+    }
+
+    /** The core reports a Workload that cannot be read. */
+    private static Optional<Whereabouts> parse(ObjectNode workload) {
+        try {
+            return Optional.of(Whereabouts.of(workload));
+        } catch (InvalidInputException | JacksonException unreadable) {
+            return Optional.empty();
+        }
+    }
+
+    private static LogQuery query(MultiMap parameters) {
+        Map<String, String> given = new TreeMap<>();
+        parameters.forEach(parameter -> given.put(parameter.getKey(), parameter.getValue()));
+        // Kubernetes clients add the last two to any request.
+        given.keySet().removeAll(List.of(LogFrame.PARAMETER, "timeout", "pretty"));
+        try {
+            return LogQuery.parse(given);
+        } catch (InvalidInputException wrong) {
+            throw ApiError.badRequest(String.valueOf(wrong.getMessage()));
+        }
+    }
+}

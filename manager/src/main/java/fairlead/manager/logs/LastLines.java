@@ -1,0 +1,106 @@
+package fairlead.manager.logs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.ResourceType;
+import fairlead.api.logs.Lines;
+import fairlead.api.logs.LogFrame;
+import fairlead.api.logs.LogQuery;
+import io.vertx.core.buffer.Buffer;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * The end of the log of a failed job's container. It is stored as a Secret in the manager's namespace, where tenants
+ * cannot read, under the Workload's UID, which no tenant can choose.
+ *
+ * @param source as {@code pod/NAME/CONTAINER}
+ */
+record LastLines(String source, Buffer text) {
+    static final int MAX_LINES = 100;
+    static final int MAX_BYTES = 16 << 10;
+    static final LastLines NONE = new LastLines("", Buffer.buffer());
+
+    /** On the Secret: the namespace of the job. */
+    static final String LABEL = Names.PREFIX + "last-lines";
+
+    static ObjectKey key(String managerNamespace, String workloadUid) {
+        return new ObjectKey(managerNamespace, "last-lines-" + workloadUid);
+    }
+
+    static LastLines parse(JsonNode secret) {
+        return new LastLines(new String(decode(secret, "source"), UTF_8), Buffer.buffer(decode(secret, "log")));
+    }
+
+    /** Keeps the end of what has come so far. */
+    LastLines plus(LogFrame frame) {
+        Buffer all = text.copy().appendBytes(frame.bytes());
+        return new LastLines(
+                frame.source().isEmpty() ? source : frame.source(),
+                all.getBuffer(Math.max(0, all.length() - MAX_BYTES), all.length()));
+    }
+
+    ObjectNode toSecret(String managerNamespace, Whereabouts job) {
+        ObjectNode secret = ResourceType.SECRET.newObject(key(managerNamespace, job.uid()));
+        secret.withObject("/metadata/labels")
+                .put(LABEL, job.key().namespace())
+                .put(Names.WORKLOAD_UID_LABEL, job.uid());
+        secret.put("type", LABEL)
+                .put("immutable", true)
+                .putObject("data")
+                .put("source", Base64.getEncoder().encodeToString(source.getBytes(UTF_8)))
+                .put("log", Base64.getEncoder().encodeToString(text.getBytes()));
+        return secret;
+    }
+
+    /** Whether the caller named no other pod or container. */
+    boolean answers(LogQuery query) {
+        return query.get(LogQuery.POD).stream().allMatch(pod -> source.startsWith("pod/" + pod + "/"))
+                && query.get(LogQuery.CONTAINER).stream().allMatch(container -> source.endsWith("/" + container));
+    }
+
+    List<LogFrame> frames(LogQuery query) {
+        List<LogFrame> frames = new ArrayList<>();
+        frames.add(LogFrame.saying(
+                "The job has failed and its pods are out of reach or gone. These are the last lines of %s."
+                        .formatted(source)));
+        List<String> moot = Stream.of(
+                        LogQuery.TIMESTAMPS,
+                        LogQuery.SINCE_SECONDS,
+                        LogQuery.SINCE_TIME,
+                        LogQuery.PREVIOUS,
+                        LogQuery.LIMIT_BYTES)
+                .filter(name -> !query.get(name).orElse("false").equals("false"))
+                .toList();
+        if (!moot.isEmpty()) {
+            frames.add(LogFrame.saying(
+                    "They are given as they were kept, whatever %s says.".formatted(String.join(" or ", moot))));
+        }
+        byte[] tail = tail(query.get(LogQuery.TAIL_LINES).map(Long::parseLong).orElse(Long.MAX_VALUE));
+        Lines lines = new Lines(source, query.layout());
+        frames.addAll(LogFrame.of(lines.take(tail)));
+        frames.addAll(LogFrame.of(lines.rest()));
+        return frames;
+    }
+
+    private byte[] tail(long lines) {
+        int from = text.length();
+        for (long left = lines; left > 0 && from > 0; left--) {
+            do {
+                from--;
+            } while (from > 0 && text.getByte(from - 1) != '\n');
+        }
+        return text.getBytes(from, text.length());
+    }
+
+    private static byte[] decode(JsonNode secret, String key) {
+        return Base64.getDecoder().decode(Json.text(secret.path("data").path(key)));
+    }
+}

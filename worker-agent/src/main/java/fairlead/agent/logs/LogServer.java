@@ -1,0 +1,106 @@
+package fairlead.agent.logs;
+
+import fairlead.agent.io.Kube;
+import fairlead.agent.io.Peer;
+import fairlead.api.Problem;
+import fairlead.api.logs.LogFrame;
+import fairlead.api.protocol.Message;
+import io.vertx.core.Vertx;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The log streams of one session. They take turns, and only one frame is on its way into the socket at a time, so
+ * logs never make the link look congested and a report waits behind little. Use from one Vert.x context.
+ */
+public final class LogServer {
+    /** Containers read at a time, besides the one that each stream may always read. */
+    static final int MAX_SOURCES = 192;
+
+    private final Vertx vertx;
+    private final Kube kube;
+    private final Peer manager;
+    private final String origin;
+    /** The stream that has sent last is last. */
+    private final Map<Long, LogStream> streams = new LinkedHashMap<>();
+
+    private boolean sending;
+
+    public LogServer(Vertx vertx, Kube kube, Peer manager, String origin) {
+        this.vertx = vertx;
+        this.kube = kube;
+        this.manager = manager;
+        this.origin = origin;
+    }
+
+    /** Returns whether the message was about logs. */
+    public boolean obey(Message message) {
+        if (message instanceof Message.LogOpen open) {
+            open(open);
+        } else if (message instanceof Message.LogCredit credit) {
+            stream(credit.stream()).ifPresent(stream -> stream.grant(credit.upTo()));
+        } else if (message instanceof Message.LogFinish finish) {
+            stream(finish.stream()).ifPresent(LogStream::finish);
+        } else if (message instanceof Message.LogCancel cancel) {
+            Optional.ofNullable(streams.remove(cancel.stream())).ifPresent(LogStream::cancel);
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    public void close() {
+        streams.values().forEach(LogStream::cancel);
+        streams.clear();
+    }
+
+    private void open(Message.LogOpen open) {
+        if (streams.containsKey(open.stream())) {
+            return;
+        }
+        if (streams.size() >= Message.LogOpen.MAX_STREAMS) {
+            Problem why = new Problem("TooManyStreams", "The agent serves as many logs as it can. Try again later.");
+            manager.send(new Message.LogPart(open.stream(), LogFrame.ending(why)));
+            return;
+        }
+        AttemptPods pods = new AttemptPods(kube, open.namespace(), open.attempt(), origin);
+        LogStream stream = new LogStream(vertx, pods, open, this::room, this::pump);
+        streams.put(open.stream(), stream);
+        stream.look();
+    }
+
+    private int room() {
+        return MAX_SOURCES
+                - streams.values().stream().mapToInt(LogStream::sourceCount).sum();
+    }
+
+    private void pump() {
+        if (sending) {
+            return;
+        }
+        streams.entrySet().stream()
+                .filter(entry -> entry.getValue().canSend())
+                .findFirst()
+                .ifPresent(entry -> send(entry.getKey(), entry.getValue()));
+    }
+
+    private void send(long id, LogStream stream) {
+        sending = true;
+        streams.remove(id);
+        LogFrame frame = stream.take();
+        if (frame.end() == null) {
+            streams.put(id, stream);
+        }
+        // On a later turn of the event loop, which the reports share.
+        manager.sendInBulk(new Message.LogPart(id, frame))
+                .onComplete(sent -> vertx.runOnContext(turn -> {
+                    sending = false;
+                    pump();
+                }));
+    }
+
+    private Optional<LogStream> stream(long id) {
+        return Optional.ofNullable(streams.get(id));
+    }
+}

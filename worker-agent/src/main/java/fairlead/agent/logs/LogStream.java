@@ -1,0 +1,208 @@
+package fairlead.agent.logs;
+
+import fairlead.agent.io.Download;
+import fairlead.agent.io.SteadyClock;
+import fairlead.api.Problem;
+import fairlead.api.logs.Lines;
+import fairlead.api.logs.LogFrame;
+import fairlead.api.logs.LogPlan;
+import fairlead.api.logs.LogPod;
+import fairlead.api.logs.LogSource;
+import fairlead.api.protocol.Message;
+import io.vertx.core.Vertx;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.function.IntSupplier;
+
+/**
+ * Carries out a {@link LogPlan}. Nothing more is read or listed while frames wait to be sent, so a manager that
+ * grants no credit stops the worker's API server at its socket.
+ */
+final class LogStream {
+    /** A log that is followed for days outlives a restart of the API server, unless it was being read just then. */
+    private static final int MAX_FAILED_LISTS = 10;
+
+    private final Vertx vertx;
+    private final AttemptPods worker;
+    private final LogPlan plan;
+    private final IntSupplier room;
+    private final Runnable onSendable;
+    private final Clock clock = new SteadyClock();
+    private final Queue<LogFrame> outbox = new ArrayDeque<>();
+    private final Queue<Runnable> whenSent = new ArrayDeque<>();
+    private final Set<Download> downloads = new HashSet<>();
+
+    private List<LogPod> pods = List.of();
+    private Instant listedAt = Instant.EPOCH;
+    /** No pod will come that the next list does not show. */
+    private boolean finishing;
+
+    private boolean podsAreLast;
+    private boolean listing;
+    private int failedLists;
+    private long timer = -1;
+    private int sources;
+    private long granted;
+    private long spent;
+    private boolean over;
+
+    LogStream(Vertx vertx, AttemptPods worker, Message.LogOpen open, IntSupplier room, Runnable onSendable) {
+        this.vertx = vertx;
+        this.worker = worker;
+        this.plan = new LogPlan(open.query(), open.focus());
+        this.room = room;
+        this.onSendable = onSendable;
+        this.granted = open.credit();
+        this.finishing = !open.query().follows();
+    }
+
+    void grant(long upTo) {
+        granted = Math.max(granted, upTo);
+        onSendable.run();
+    }
+
+    void finish() {
+        finishing = true;
+        look();
+    }
+
+    void cancel() {
+        over = true;
+        vertx.cancelTimer(timer);
+        downloads.forEach(Download::cancel);
+        downloads.clear();
+        whenSent.clear();
+    }
+
+    int sourceCount() {
+        return sources;
+    }
+
+    boolean canSend() {
+        return !outbox.isEmpty() && spent < granted;
+    }
+
+    LogFrame take() {
+        LogFrame frame = outbox.remove();
+        spent += frame.cost();
+        if (outbox.isEmpty()) {
+            List<Runnable> resumed = List.copyOf(whenSent);
+            whenSent.clear();
+            resumed.forEach(step -> vertx.runOnContext(turn -> step.run()));
+        }
+        return frame;
+    }
+
+    /** Lists the pods afresh, and goes on with the plan. */
+    void look() {
+        if (over || listing || podsAreLast) {
+            return;
+        }
+        vertx.cancelTimer(timer);
+        listing = true;
+        boolean last = finishing;
+        worker.list().onComplete(listed -> {
+            listing = false;
+            if (listed.succeeded()) {
+                failedLists = 0;
+                pods = listed.result();
+                listedAt = clock.instant();
+                podsAreLast = last;
+                advance();
+            } else if (last || ++failedLists == MAX_FAILED_LISTS) {
+                end(AttemptPods.Fault.of(listed.cause(), "the job"));
+            }
+            if (finishing) {
+                look();
+            } else {
+                lookLater();
+            }
+        });
+    }
+
+    private void lookLater() {
+        if (!over) {
+            timer = vertx.setTimer(LogPlan.pause(pods.size()).toMillis(), id -> {
+                if (plan.wantsPods() && outbox.isEmpty()) {
+                    look();
+                } else {
+                    lookLater();
+                }
+            });
+        }
+    }
+
+    private void advance() {
+        if (over) {
+            return;
+        }
+        LogPlan.Step step = plan.next(pods, podsAreLast, room.getAsInt(), listedAt);
+        queue(step.notes().stream().map(LogFrame::saying).toList());
+        step.open().forEach(this::open);
+        step.end().ifPresent(this::end);
+    }
+
+    private void open(LogSource source) {
+        sources++;
+        worker.open(source)
+                .onComplete(
+                        download -> {
+                            if (over) {
+                                download.cancel();
+                            } else {
+                                downloads.add(download);
+                                queue(List.of(LogFrame.opening(source)));
+                                read(source, download, new Lines(source));
+                            }
+                        },
+                        failure -> closed(source, Optional.of(AttemptPods.Fault.of(failure, source))));
+    }
+
+    private void read(LogSource source, Download download, Lines lines) {
+        download.read().onComplete(read -> {
+            if (over) {
+                return;
+            }
+            if (read.succeeded() && read.result().isPresent()) {
+                queue(LogFrame.of(lines.take(read.result().get().getBytes())));
+                afterSending(() -> read(source, download, lines));
+            } else {
+                downloads.remove(download);
+                queue(LogFrame.of(lines.rest()));
+                closed(source, Optional.ofNullable(read.cause()).map(cause -> AttemptPods.Fault.of(cause, source)));
+            }
+        });
+    }
+
+    private void closed(LogSource source, Optional<Problem> fault) {
+        sources--;
+        plan.closed(source, fault, clock.instant());
+        afterSending(this::advance);
+    }
+
+    private void afterSending(Runnable step) {
+        if (outbox.isEmpty()) {
+            vertx.runOnContext(turn -> step.run());
+        } else {
+            whenSent.add(step);
+        }
+    }
+
+    private void end(Problem why) {
+        queue(List.of(LogFrame.ending(why)));
+        cancel();
+    }
+
+    private void queue(List<LogFrame> frames) {
+        if (!over) {
+            outbox.addAll(frames);
+            onSendable.run();
+        }
+    }
+}

@@ -1,5 +1,6 @@
 package fairlead.cli;
 
+import fairlead.cli.dashboard.DashboardCommand;
 import fairlead.cli.doctor.DoctorCommand;
 import fairlead.cli.fleet.CordonCommand;
 import fairlead.cli.fleet.DrainCommand;
@@ -18,6 +19,7 @@ final class Commands {
         commands.add(new JobsCommand(invocation));
         commands.add(new QueuesCommand(invocation));
         commands.add(new ClustersCommand(invocation));
+        commands.add(new DashboardCommand(invocation));
         commands.add(new InitCommand(invocation));
         commands.add(new JoinCommand(invocation));
         commands.add(new LeaveCommand(invocation));

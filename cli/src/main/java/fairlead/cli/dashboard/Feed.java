@@ -1,0 +1,53 @@
+package fairlead.cli.dashboard;
+
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpServerResponse;
+import java.time.Clock;
+import java.time.Duration;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Sends one tab its news as lines of JSON, no faster than it reads them. */
+final class Feed {
+    private static final Duration TICK = Duration.ofMillis(250);
+    /** A heartbeat every five seconds lets the page tell a quiet hub from a dead connection. */
+    private static final int TICKS_TO_HEARTBEAT = 20;
+
+    private final Board.Tab tab;
+    private final HttpServerResponse response;
+    private final Clock clock;
+    private final String hub;
+    private int quietTicks;
+
+    private Feed(Board.Tab tab, HttpServerResponse response, Clock clock, String hub) {
+        this.tab = tab;
+        this.response = response;
+        this.clock = clock;
+        this.hub = hub;
+    }
+
+    static void start(Vertx vertx, Board board, HttpServerResponse response, Clock clock, String hub) {
+        Feed feed = new Feed(board.open(), response, clock, hub);
+        long timer = vertx.setPeriodic(TICK.toMillis(), tick -> {
+            feed.quietTicks++;
+            feed.flush();
+        });
+        response.putHeader("Content-Type", "application/x-ndjson; charset=utf-8")
+                .setChunked(true)
+                .drainHandler(drained -> feed.flush())
+                .closeHandler(closed -> {
+                    vertx.cancelTimer(timer);
+                    feed.tab.close();
+                });
+        feed.flush();
+    }
+
+    private void flush() {
+        while (!response.closed()
+                && !response.writeQueueFull()
+                && (tab.hasNews() || quietTicks >= TICKS_TO_HEARTBEAT)) {
+            quietTicks = 0;
+            ObjectNode message = tab.next(clock.instant()).put("hub", hub);
+            var unused = response.write(message + "\n");
+        }
+    }
+}

@@ -11,7 +11,7 @@ class DashboardFlagsTest extends MockHub {
     @Test
     void namesAPortThatIsTaken() throws IOException {
         try (var taken = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
-            Result result = run("dashboard", "--port", Integer.toString(taken.getLocalPort()));
+            Result result = fairlead("dashboard", "--port", Integer.toString(taken.getLocalPort()));
 
             assertThat(result.exitCode()).isOne();
             assertThat(result.err()).contains("cannot listen on port " + taken.getLocalPort(), "--port");
@@ -21,7 +21,7 @@ class DashboardFlagsTest extends MockHub {
 
     @Test
     void refusesWhatIsNoPort() {
-        Result result = run("dashboard", "--port", "70000");
+        Result result = fairlead("dashboard", "--port", "70000");
 
         assertThat(result.exitCode()).isEqualTo(2);
         assertThat(result.err()).contains("70000 is not a port");

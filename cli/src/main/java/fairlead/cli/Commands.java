@@ -7,6 +7,7 @@ import fairlead.cli.fleet.DrainCommand;
 import fairlead.cli.fleet.InitCommand;
 import fairlead.cli.fleet.JoinCommand;
 import fairlead.cli.fleet.LeaveCommand;
+import fairlead.cli.logs.LogsCommand;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -17,6 +18,7 @@ final class Commands {
     static List<Object> all(Invocation invocation) {
         List<Object> commands = new ArrayList<>();
         commands.add(new JobsCommand(invocation));
+        commands.add(new LogsCommand(invocation));
         commands.add(new QueuesCommand(invocation));
         commands.add(new ClustersCommand(invocation));
         commands.add(new DashboardCommand(invocation));

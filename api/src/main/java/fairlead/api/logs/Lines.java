@@ -1,8 +1,6 @@
 package fairlead.api.logs;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.ByteArrayOutputStream;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 /** Lays out the bytes of one container so that they can be mixed with those of others. It never decodes them. */
 public final class Lines {
@@ -18,8 +16,9 @@ public final class Lines {
     }
 
     private final boolean raw;
-    private final byte[] prefix;
-    private final ByteArrayOutputStream unfinished = new ByteArrayOutputStream();
+    private final String prefix;
+    /** In Latin-1, which has one character for each byte. */
+    private final StringBuilder unfinished = new StringBuilder();
 
     public Lines(LogSource source) {
         this(source.toString(), source.layout());
@@ -27,7 +26,7 @@ public final class Lines {
 
     public Lines(String source, Layout layout) {
         raw = layout == Layout.RAW;
-        prefix = (layout == Layout.PREFIXED ? "[" + source + "] " : "").getBytes(UTF_8);
+        prefix = layout == Layout.PREFIXED ? "[" + source + "] " : "";
     }
 
     /** Returns what can be passed on now. */
@@ -35,31 +34,21 @@ public final class Lines {
         if (raw) {
             return bytes;
         }
-        ByteArrayOutputStream ready = new ByteArrayOutputStream();
+        StringBuilder ready = new StringBuilder();
         for (byte next : bytes) {
-            if (next == '\n' || unfinished.size() == MAX_LENGTH) {
-                endLine(ready);
+            if (next == '\n' || unfinished.length() == MAX_LENGTH) {
+                ready.append(prefix).append(unfinished).append('\n');
+                unfinished.setLength(0);
             }
             if (next != '\n') {
-                unfinished.write(next);
+                unfinished.append((char) Byte.toUnsignedInt(next));
             }
         }
-        return ready.toByteArray();
+        return ready.toString().getBytes(ISO_8859_1);
     }
 
     /** Returns a last line that had no newline. */
     public byte[] rest() {
-        ByteArrayOutputStream ready = new ByteArrayOutputStream();
-        if (unfinished.size() > 0) {
-            endLine(ready);
-        }
-        return ready.toByteArray();
-    }
-
-    private void endLine(ByteArrayOutputStream ready) {
-        ready.writeBytes(prefix);
-        ready.writeBytes(unfinished.toByteArray());
-        ready.write('\n');
-        unfinished.reset();
+        return take(unfinished.isEmpty() ? new byte[0] : new byte[] {'\n'});
     }
 }

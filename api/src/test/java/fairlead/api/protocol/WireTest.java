@@ -4,6 +4,7 @@ import static fairlead.api.Manifests.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import org.jspecify.annotations.Nullable;
 import fairlead.api.Attempt;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
@@ -205,7 +206,11 @@ class WireTest {
             parts.addAll(map.values());
         } else if (value instanceof Record) {
             for (RecordComponent component : value.getClass().getRecordComponents()) {
-                parts.add(component.getAccessor().invoke(value));
+                Object part = component.getAccessor().invoke(value);
+                // Where null is declared, NullAway makes every reader expect it.
+                if (part != null || !component.getAnnotatedType().isAnnotationPresent(Nullable.class)) {
+                    parts.add(part);
+                }
             }
         }
         for (Object part : parts) {

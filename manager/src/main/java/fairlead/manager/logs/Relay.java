@@ -169,6 +169,9 @@ final class Relay {
             gaveOutput = false;
             step();
         } else {
+            if (job.focus().failed() && !opened.focus().failed()) {
+                say("The job has failed. Ask again, naming no pod, for the log of the one that failed first.");
+            }
             conclude(why);
         }
     }

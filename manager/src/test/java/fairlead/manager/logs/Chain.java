@@ -123,7 +123,7 @@ abstract class Chain {
     HttpClientResponse get(String query) {
         return on(() -> client.request(HttpMethod.GET, port, HOST, "/log?" + query)
                 .compose(HttpClientRequest::send)
-                .map(HttpClientResponse::pause));
+                .map(response -> response.exceptionHandler(closed -> {}).pause()));
     }
 
     String text(HttpClientResponse response) {

@@ -1,5 +1,8 @@
 package fairlead.agent.logs;
 
+import java.util.stream.Collectors;
+import java.nio.charset.StandardCharsets;
+import java.net.URLEncoder;
 import fairlead.agent.io.Download;
 import fairlead.agent.io.Kube;
 import fairlead.api.Attempt;
@@ -44,7 +47,7 @@ record AttemptPods(Kube kube, String namespace, Attempt attempt, String origin) 
     }
 
     Future<Download> open(LogSource source) {
-        return kube.download(source.path(namespace))
+        return kube.download(path("/" + escape(source.pod()) + "/log", source.parameters()))
                 .compose(download -> (download.code() == 200 ? confirm(source) : refusal(source, download))
                         .onFailure(failure -> download.cancel())
                         .map(download));
@@ -52,12 +55,22 @@ record AttemptPods(Kube kube, String namespace, Attempt attempt, String origin) 
 
     /** A log is asked for by the pod's name alone, which another job's pod may have taken since the list. */
     private Future<Void> confirm(LogSource source) {
-        String byName = LogSource.query(Map.of("fieldSelector", "metadata.name=" + source.pod()));
-        return kube.discover("/api/v1/namespaces/" + namespace + "/pods?" + byName)
+        return kube.discover(path("", Map.of("fieldSelector", "metadata.name=" + source.pod())))
                 .map(this::ours)
                 .compose(pods -> pods.stream().anyMatch(pod -> pod.uid().equals(source.podUid()))
                         ? Future.succeededFuture()
                         : Future.failedFuture(gone(source)));
+    }
+
+    private String path(String belowPods, Map<String, String> parameters) {
+        String query = parameters.entrySet().stream()
+                .map(parameter -> parameter.getKey() + "=" + escape(parameter.getValue()))
+                .collect(Collectors.joining("&"));
+        return "/api/v1/namespaces/%s/pods%s?%s".formatted(escape(namespace), belowPods, query);
+    }
+
+    private static String escape(String text) {
+        return URLEncoder.encode(text, StandardCharsets.UTF_8);
     }
 
     private List<LogPod> ours(Reply reply) {

@@ -9,8 +9,10 @@ import fairlead.api.Text;
 import fairlead.manager.config.Configuration;
 import fairlead.manager.tls.CertificateFiles;
 import fairlead.manager.uninstall.UninstallCommand;
+import java.net.InetAddress;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -50,6 +52,21 @@ public final class ManagerMain implements Callable<Integer> {
             paramLabel = "URL",
             description = "How the hub's API server reaches them. Default: https://fairlead-manager.NAMESPACE.svc")
     private @Nullable String webhookUrl;
+
+    @Option(
+            names = "--aggregated-api",
+            arity = "0..1",
+            fallbackValue = "true",
+            paramLabel = "true|false",
+            description = "Whether to serve logs, explanations and pending workloads through the hub's API server.")
+    private boolean aggregatedApi = true;
+
+    @Option(
+            names = "--peer-address",
+            paramLabel = "HOST",
+            description = "How other replicas reach this one's webhook port. Default: the address that it listens"
+                    + " on, or else this host's.")
+    private @Nullable String peerAddress;
 
     @Option(names = "--agent-listen", paramLabel = "HOST:PORT", description = "Where agents dial in.")
     private Address agentListen = Address.parse(":8443");
@@ -111,8 +128,32 @@ public final class ManagerMain implements Callable<Integer> {
                 agents,
                 healthListen,
                 certificateFiles,
+                aggregatedApi ? Optional.of(peerAddress()) : Optional.empty(),
                 configuration);
         return Program.serve(2, vertx -> new Manager(vertx, settings));
+    }
+
+    private Address peerAddress() {
+        String host = peerAddress != null ? peerAddress : ownHost();
+        try {
+            return Address.parse(new Address(host, webhookListen.port()).toString());
+        } catch (InvalidInputException malformed) {
+            throw new InvalidInputException(
+                    "--peer-address \"%s\" is not usable. Give a host name or an IP address, with no port."
+                            .formatted(Text.oneLine(host)));
+        }
+    }
+
+    /** In a pod, the host's name resolves to the pod's address. */
+    private String ownHost() {
+        if (!List.of("0.0.0.0", "::").contains(webhookListen.host())) {
+            return webhookListen.host();
+        }
+        try {
+            return InetAddress.getLocalHost().getHostAddress().replaceFirst("%.*", "");
+        } catch (UnknownHostException unnamed) {
+            return InetAddress.getLoopbackAddress().getHostAddress();
+        }
     }
 
     private Optional<CertificateFiles> certificateFiles(List<String> hosts) {

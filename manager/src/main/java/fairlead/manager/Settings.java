@@ -14,6 +14,7 @@ import java.util.stream.Stream;
  * The manager's flags and configuration, checked and with defaults filled in.
  *
  * @param certificateFiles an operator's, in place of the manager's own CA
+ * @param aggregatedApi where other managers reach this one's; empty if it is switched off
  */
 record Settings(
         Config hub,
@@ -24,12 +25,8 @@ record Settings(
         URI agentUrl,
         Address healthListen,
         Optional<CertificateFiles> certificateFiles,
+        Optional<Address> aggregatedApi,
         Configuration configuration) {
-
-    /** Where other managers reach this one's. */
-    Optional<Address> aggregatedApi() {
-        return Optional.of(webhookListen);
-    }
 
     ApiServices apiServices() {
         return new ApiServices(webhookUrl, namespace);

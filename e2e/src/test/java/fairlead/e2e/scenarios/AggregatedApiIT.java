@@ -26,13 +26,14 @@ class AggregatedApiIT extends Scenario {
 
     @BeforeEach
     void awaitTheApi() {
-        eventually(() -> assertThat(fleet.hub().kubectl("api-resources", "--api-group=inspect.fairlead.dev"))
-                .contains("explanations"));
+        Served.await(fleet.hub());
     }
 
     @Test
     void kubectlDiscoversItAndStillTakesWorkloadsToMeanKueues() {
         tenant.open();
+        eventually(() -> assertThat(fleet.hub().tryKubectl("api-resources"))
+                .matches(found -> found.exitCode() == 0 && found.out().contains("explanations")));
 
         Outcome queues = tenant.tryKubectl(fleet.hub(), "get", "workloads,localqueues", "-o", "name");
 

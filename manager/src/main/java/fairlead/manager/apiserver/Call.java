@@ -5,6 +5,7 @@ import fairlead.api.inspect.Route;
 import fairlead.api.kube.ObjectKey;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
 import java.util.OptionalLong;
@@ -37,12 +38,19 @@ public record Call(
         Future<?> answer(Call call);
     }
 
-    /** Answers with a record, as an object of the route's kind. */
     public Future<Void> reply(Object value) {
+        return send(encode(value));
+    }
+
+    /** A record, as an object of the route's kind. Safe from any thread. */
+    public Buffer encode(Object value) {
         ObjectNode object = Json.object().put("kind", route.kind()).put("apiVersion", apiVersion);
         object.putObject("metadata");
-        return response.putHeader(HttpHeaders.CONTENT_TYPE, "application/json")
-                .end(object.setAll(Json.tree(value)).toString());
+        return Buffer.buffer(Json.MAPPER.writeValueAsBytes(object.setAll(Json.tree(value))));
+    }
+
+    public Future<Void> send(Buffer json) {
+        return response.putHeader(HttpHeaders.CONTENT_TYPE, "application/json").end(json);
     }
 
     /** A query parameter that must be a whole number, if it is there. */

@@ -3,6 +3,7 @@ package fairlead.manager.config;
 import fairlead.api.Durations;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
+import fairlead.api.Yaml;
 import fairlead.manager.queues.Policy;
 import java.io.IOException;
 import java.io.InputStream;

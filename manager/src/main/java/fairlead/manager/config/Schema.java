@@ -5,6 +5,7 @@ import static java.util.Comparator.comparingInt;
 import fairlead.api.Durations;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
+import fairlead.api.Yaml;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

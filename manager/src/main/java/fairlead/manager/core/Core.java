@@ -176,6 +176,10 @@ public final class Core {
                 workers.all().stream().filter(Worker::isInReach).count());
     }
 
+    public Inspection inspect(Instant now) {
+        return new Inspection(entries, shelf, catalog, scheduler, entry -> situation(entry, Forecast.NONE, now), now);
+    }
+
     private void observe(Change change) {
         Optional<JobKind> kind = kinds.of(change.type());
         try {

@@ -89,6 +89,10 @@ final class Entries implements Workers.Workloads {
         return get(key);
     }
 
+    Optional<Entry> find(ObjectKey key) {
+        return Optional.ofNullable(byKey.get(key));
+    }
+
     Entry get(ObjectKey key) {
         return byKey.computeIfAbsent(key, first -> new Entry(key, arrivals++));
     }

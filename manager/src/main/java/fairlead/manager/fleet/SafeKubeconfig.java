@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
-import fairlead.manager.config.Yaml;
+import fairlead.api.Yaml;
 import fairlead.manager.tls.Pem;
 import io.fabric8.kubernetes.client.Config;
 import java.net.URI;

@@ -34,6 +34,10 @@ public final class DefaultQueues {
         return listed ? Optional.of(Set.copyOf(namespaces)) : Optional.empty();
     }
 
+    public boolean isExempt(String namespace) {
+        return exempt.contains(namespace);
+    }
+
     void markListed() {
         listed = true;
     }

@@ -88,7 +88,7 @@ final class Queued {
     }
 
     /** What the job asks of the scheduler, or what keeps it out of the queue. */
-    private static Resolved<Claim.Need> need(Situation situation, HubJob job, HubWorkload workload) {
+    static Resolved<Claim.Need> need(Situation situation, HubJob job, HubWorkload workload) {
         return queue(situation, job, workload)
                 .then(queue -> workload.backoffEnd().isAfter(Instant.EPOCH)
                         ? Resolved.broken(

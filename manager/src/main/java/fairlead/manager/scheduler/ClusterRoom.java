@@ -25,7 +25,7 @@ final class ClusterRoom {
     private static final int MAX_STEERED_NODES = 64;
 
     private final String name;
-    private final Map<String, NodeRoom> reported = new TreeMap<>();
+    private final Map<String, NodeRoom> reported;
 
     /** The pods that were sent here and are not bound yet, in the order sent. */
     private final Map<ObjectKey, List<PodSet>> promised = new LinkedHashMap<>();
@@ -39,7 +39,24 @@ final class ClusterRoom {
     private @Nullable Room empty;
 
     ClusterRoom(String name) {
+        this(name, new TreeMap<>());
+    }
+
+    private ClusterRoom(String name, Map<String, NodeRoom> reported) {
         this.name = name;
+        this.reported = reported;
+    }
+
+    /** A copy to read from. Making a forecast settles where pods are expected, which a mere question must not do. */
+    ClusterRoom scratch() {
+        ClusterRoom copy = new ClusterRoom(name, Collections.unmodifiableMap(reported));
+        copy.promised.putAll(promised);
+        copy.expected.putAll(expected);
+        copy.pools = pools;
+        copy.avoidedPools = avoidedPools;
+        copy.forecast = forecast;
+        copy.empty = empty;
+        return copy;
     }
 
     String name() {

@@ -28,6 +28,14 @@ final class Clusters {
         return Optional.ofNullable(sites.get(name));
     }
 
+    /** For a question that must leave no trace. Good until this changes. */
+    Clusters scratch() {
+        Clusters copy = new Clusters();
+        copy.sites.putAll(sites);
+        rooms.forEach((name, room) -> copy.rooms.put(name, room.scratch()));
+        return copy;
+    }
+
     ClusterRoom room(String name) {
         return rooms.computeIfAbsent(name, ClusterRoom::new);
     }

@@ -12,24 +12,51 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 
 /** Says in one phrase why pods fit no cluster, from the cluster that comes nearest. */
 final class Misfit {
-    /** How far a cluster got: a later stage is nearer to fitting, and within a stage a higher score is. */
-    private record Miss(int stage, double score, String text) {}
+    /**
+     * How far a cluster got: a later stage is nearer to fitting, and within a stage a higher score is.
+     *
+     * @param lack what it does not have
+     * @param nearest what it has instead, if that can be said
+     */
+    private record Miss(int stage, double score, String lack, String nearest) {}
+
+    private static final Comparator<Miss> NEARNESS =
+            Comparator.comparingInt(Miss::stage).thenComparingDouble(Miss::score);
+
+    private static final int NOT_ALL_AT_ONCE = 6;
 
     private Misfit() {}
 
     /** Takes one room or more, none of which fits the gang. */
     static String explain(Gang gang, List<Room> rooms) {
-        return rooms.stream()
-                .map(room -> Packing.of(gang.podSets(), room.nodes())
-                        .shortfall()
-                        .map(shortfall -> miss(shortfall, room))
-                        .orElseGet(() -> scattered(gang, room)))
-                .max(Comparator.comparingInt(Miss::stage).thenComparingDouble(Miss::score))
-                .orElseThrow()
-                .text();
+        Map.Entry<String, Miss> best = rooms.stream()
+                .map(room -> Map.entry(room.cluster(), miss(gang, room)))
+                .max(Map.Entry.comparingByValue(NEARNESS))
+                .orElseThrow();
+        Miss miss = best.getValue();
+        String text = "no cluster has " + miss.lack();
+        if (miss.nearest().isEmpty()) {
+            return miss.stage() == NOT_ALL_AT_ONCE ? text + "; nearest: " + best.getKey() : text;
+        }
+        return text + "; nearest: " + best.getKey() + ", " + miss.nearest();
+    }
+
+    /** The same of one cluster, which none of the gangs fits. */
+    static String on(List<Gang> gangs, Room room) {
+        Miss miss = gangs.stream().map(gang -> miss(gang, room)).max(NEARNESS).orElseThrow();
+        return "No " + miss.lack().replaceFirst("^a ", "")
+                + (miss.nearest().isEmpty() ? "" : "; nearest: " + miss.nearest());
+    }
+
+    private static Miss miss(Gang gang, Room room) {
+        return Packing.of(gang.podSets(), room.nodes())
+                .shortfall()
+                .map(shortfall -> miss(shortfall, room))
+                .orElseGet(() -> scattered(gang, room));
     }
 
     /** There is room for all the pods, but not as close together as they must be. */
@@ -40,39 +67,31 @@ final class Misfit {
                 return new Miss(
                         5,
                         (double) most / podSet.count(),
-                        "no cluster has room for all %d pods of pod set %s within one %s; nearest: %s, %d"
+                        "room for all %d pods of pod set %s within one %s"
                                 .formatted(
                                         podSet.count(),
                                         podSet.name(),
-                                        podSet.closeness().level(),
-                                        room.cluster(),
-                                        most));
+                                        podSet.closeness().level()),
+                        Long.toString(most));
             }
         }
-        return new Miss(
-                6,
-                0,
-                "no cluster has room for all pod sets at once, each within its topology; nearest: " + room.cluster());
+        return new Miss(NOT_ALL_AT_ONCE, 0, "room for all pod sets at once, each within its topology", "");
     }
 
     private static Miss miss(Packing.Shortfall shortfall, Room room) {
         PodSet podSet = shortfall.podSet();
         PodShape shape = podSet.shape();
         if (room.nodes().isEmpty()) {
-            return new Miss(0, 0, "no cluster has a schedulable node");
+            return new Miss(0, 0, "a schedulable node", "");
         }
         List<NodeRoom> selected = room.nodes().stream().filter(shape::selects).toList();
         if (selected.isEmpty()) {
-            return new Miss(1, 0, "no cluster has a node that matches " + constraints(shape));
+            return new Miss(1, 0, "a node that matches " + constraints(shape), "");
         }
         List<NodeRoom> allowed = selected.stream().filter(shape::mayRunOn).toList();
         if (allowed.isEmpty()) {
             NodeTaint taint = shape.repelledBy(selected.get(0).taints()).orElseThrow();
-            return new Miss(
-                    2,
-                    0,
-                    "no cluster has a node whose taints the pods tolerate; nearest: %s, %s"
-                            .formatted(room.cluster(), taint));
+            return new Miss(2, 0, "a node whose taints the pods tolerate", taint.toString());
         }
         Resources need = shape.footprint();
         NodeRoom nearest =
@@ -82,23 +101,18 @@ final class Misfit {
             return new Miss(
                     3,
                     share(nearest, need, resource),
-                    "no cluster has a node with %s free %s; nearest: %s, %s"
-                            .formatted(
-                                    Quantities.format(resource, need.get(resource)),
-                                    resource,
-                                    room.cluster(),
-                                    Quantities.round(resource, nearest.free().get(resource))));
+                    "a node with %s free %s".formatted(Quantities.format(resource, need.get(resource)), resource),
+                    Quantities.round(resource, nearest.free().get(resource)));
         }
         return new Miss(
                 4,
                 (double) shortfall.placed() / podSet.count(),
-                "no cluster has room for all %d pods of pod set %s%s; nearest: %s, %d"
+                "room for all %d pods of pod set %s%s"
                         .formatted(
                                 podSet.count(),
                                 podSet.name(),
-                                podSet.resident().equals(Resident.ANYONE) ? "" : " with their anti-affinity",
-                                room.cluster(),
-                                shortfall.placed()));
+                                podSet.resident().equals(Resident.ANYONE) ? "" : " with their anti-affinity"),
+                String.valueOf(shortfall.placed()));
     }
 
     private static String scarcest(NodeRoom node, Resources need) {

@@ -4,6 +4,7 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.nodes.NodeRoom;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,6 +12,7 @@ import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,6 +87,40 @@ public final class Scheduler {
                 .orElse(Forecast.NONE);
     }
 
+    public boolean holdsQuota(ObjectKey workload) {
+        return holding(claims.get(workload)).isPresent();
+    }
+
+    /** The jobs that wait for a queue's quota, in the order in which a round takes them. */
+    public List<ObjectKey> line(String queue) {
+        return inLine(queue).sorted(turnOrder()).map(Applicant::key).toList();
+    }
+
+    /** How many are before a job in its queue's line, or would be. */
+    public int aheadOf(ObjectKey workload, Claim.Waiting claim) {
+        Applicant job = new Applicant(workload, claim, Optional.empty());
+        Comparator<Applicant> order = turnOrder();
+        return (int) inLine(job.queue())
+                .filter(other -> order.compare(other, job) < 0)
+                .count();
+    }
+
+    /** Empty unless the job wants an answer. It changes nothing. */
+    public Optional<Appraisal> appraise(ObjectKey workload) {
+        return appraise(workload, claims.get(workload));
+    }
+
+    /** The same for a claim that nobody has made. */
+    public Optional<Appraisal> appraise(ObjectKey workload, @Nullable Claim claim) {
+        return Applicant.of(workload, claim)
+                .flatMap(job -> Optional.ofNullable(queues.get(job.queue())).map(queue -> {
+                    Clusters fleet = clusters.scratch();
+                    return new Appraiser(
+                                    new View(job, queue, rules, holders, fleet, earmarks), fleet, earmarks.of(workload))
+                            .appraise(aheadOf(workload, job.claim()));
+                }));
+    }
+
     public void setClaim(ObjectKey workload, Claim claim) {
         Claim before = claim instanceof Claim.None ? claims.remove(workload) : claims.put(workload, claim);
         if (claim.equals(before)) {
@@ -144,6 +180,19 @@ public final class Scheduler {
             }
         }
         return due.isEmpty() ? List.of() : new Round(new Books(), earmarks, now).run(due, queues, holders, rules);
+    }
+
+    private Stream<Applicant> inLine(String queue) {
+        return waiting.stream()
+                .filter(job -> job.reservation().isEmpty() && job.queue().equals(queue));
+    }
+
+    /** Those for which others are making way go first. */
+    private Comparator<Applicant> turnOrder() {
+        return Comparator.comparing((Applicant job) -> earmarks.of(job.key())
+                        .filter(Earmarks.Earmark::preempts)
+                        .isEmpty())
+                .thenComparing(Comparator.naturalOrder());
     }
 
     private boolean isStrict(Applicant job) {

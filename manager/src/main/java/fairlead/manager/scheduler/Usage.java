@@ -1,10 +1,15 @@
 package fairlead.manager.scheduler;
 
+import fairlead.api.resources.Quantities;
 import fairlead.api.resources.Resources;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 
 /** Amounts of quota. Sums stop at the largest long. */
 public record Usage(Map<FlavorResource, Long> amounts) {
@@ -24,6 +29,21 @@ public record Usage(Map<FlavorResource, Long> amounts) {
         Map<FlavorResource, Long> total = new HashMap<>(amounts);
         other.amounts.forEach((item, amount) -> total.merge(item, amount, Usage::sum));
         return new Usage(total);
+    }
+
+    /** Such as "2 cpu, 8 nvidia.com/gpu of flavor a100". */
+    public String describe() {
+        Map<String, Set<String>> byFlavor = new TreeMap<>();
+        amounts.entrySet().stream()
+                .sorted(Map.Entry.comparingByKey(Comparator.comparing(FlavorResource::resource)))
+                .forEach(entry -> byFlavor.computeIfAbsent(entry.getKey().flavor(), first -> new LinkedHashSet<>())
+                        .add(Quantities.format(entry.getKey().resource(), entry.getValue()) + " "
+                                + entry.getKey().resource()));
+        return byFlavor.isEmpty()
+                ? "nothing that counts"
+                : byFlavor.entrySet().stream()
+                        .map(flavor -> String.join(", ", flavor.getValue()) + " of flavor " + flavor.getKey())
+                        .collect(Collectors.joining("; "));
     }
 
     Set<FlavorResource> items() {

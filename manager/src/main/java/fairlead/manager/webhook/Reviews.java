@@ -66,7 +66,7 @@ record Reviews(JobKinds kinds) {
                 .orElseThrow(() -> new InvalidInputException("This is not a kind of job that Fairlead serves."));
     }
 
-    private static Verdict onCreate(JobKind kind, ObjectNode job, Facts facts) {
+    static Verdict onCreate(JobKind kind, ObjectNode job, Facts facts) {
         if (Meta.of(job).labels().containsKey(Names.QUEUE_LABEL)) {
             return JobRules.onCreate(kind, job, facts);
         }

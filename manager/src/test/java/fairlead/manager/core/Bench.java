@@ -124,6 +124,10 @@ abstract class Bench {
         return core.census(now);
     }
 
+    Inspection inspect() {
+        return core.inspect(now);
+    }
+
     Instant now() {
         return now;
     }

@@ -184,7 +184,7 @@ class MakingWayTest extends Bench {
         return second;
     }
 
-    private static AttemptReport filling(Attempt attempt) {
+    static AttemptReport filling(Attempt attempt) {
         return new AttemptReport(
                 attempt,
                 new ObjectKey("ml", "train"),

@@ -24,8 +24,8 @@ import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 
 /** A self-signed certificate with its key in both PEM forms. */
-record Credential(String certificate, String traditionalKey, String pkcs8Key) {
-    static Credential generate(String algorithm, int bits) {
+public record Credential(String certificate, String traditionalKey, String pkcs8Key) {
+    public static Credential generate(String algorithm, int bits) {
         return generate(algorithm, bits, new GeneralName(GeneralName.iPAddress, "127.0.0.1"));
     }
 

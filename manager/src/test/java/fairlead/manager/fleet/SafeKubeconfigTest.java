@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import fairlead.api.InvalidInputException;
-import fairlead.manager.config.Yaml;
+import fairlead.api.Yaml;
 import io.fabric8.kubernetes.client.Config;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,12 +1,9 @@
-package fairlead.manager.config;
+package fairlead.api;
 
-import fairlead.api.InvalidInputException;
-import fairlead.api.Json;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.Reader;
-import java.io.StringWriter;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -14,7 +11,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.api.LoadSettings;
-import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
 import org.snakeyaml.engine.v2.api.lowlevel.Parse;
 import org.snakeyaml.engine.v2.common.Anchor;
@@ -32,19 +28,22 @@ import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
 import org.snakeyaml.engine.v2.nodes.Tag;
 import org.snakeyaml.engine.v2.schema.CoreSchema;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.StreamReadFeature;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Reads one YAML or JSON mapping the way Kubernetes does, in bounded time and memory. Jackson's YAML
+ * Reads YAML or JSON the way Kubernetes does, in bounded time and memory. Jackson's YAML
  * mapper would read an alias as its name, and quotes the input when it fails.
  */
 public final class Yaml {
     /** What a Secret or a ConfigMap can hold. */
-    static final int MAX_BYTES = 1 << 20;
+    public static final int MAX_BYTES = 1 << 20;
 
+    private static final List<Character> UTF_16_MARKS = List.of((char) 0xFEFF, (char) 0xFFFE);
     private static final int MAX_DEPTH = 50;
     private static final int MAX_NODES = 100_000;
     private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
@@ -70,7 +69,7 @@ public final class Yaml {
         this.secret = secret;
     }
 
-    /** Each refusal is a sentence that starts with {@code subject}. */
+    /** One mapping. Each refusal is a sentence that starts with {@code subject}. */
     public static ObjectNode read(byte[] bytes, String subject) {
         return new Yaml(subject, false).document(bytes);
     }
@@ -80,14 +79,15 @@ public final class Yaml {
         return new Yaml(subject, true).document(bytes);
     }
 
+    /** Every document that is not empty, whatever it holds. */
+    public static List<JsonNode> readAll(byte[] bytes, String subject) {
+        Yaml reader = new Yaml(subject, false);
+        String text = reader.decode(bytes);
+        return Optional.of(text).filter(Yaml::isJson).flatMap(Yaml::jsonValues).orElseGet(() -> reader.documents(text));
+    }
+
     private ObjectNode document(byte[] bytes) {
-        if (bytes.length > MAX_BYTES) {
-            throw refusal("is larger than 1 MiB. Check that it is the right file, and remove what is not needed.");
-        }
-        List<JsonNode> documents = compose(decode(bytes)).stream()
-                .map(node -> convert(node, "", 0))
-                .filter(document -> !document.isNull())
-                .toList();
+        List<JsonNode> documents = documents(decode(bytes));
         if (documents.isEmpty()) {
             throw refusal("is empty. Check that it is the right file.");
         }
@@ -101,15 +101,47 @@ public final class Yaml {
     }
 
     private String decode(byte[] bytes) {
-        try (Reader reader = new YamlUnicodeReader(new ByteArrayInputStream(bytes))) {
-            var writer = new StringWriter();
-            reader.transferTo(writer);
-            String text = writer.toString();
-            // JSON may be indented with tabs, which the YAML scanner rejects.
-            return text.stripLeading().startsWith("{") ? text.replace('\t', ' ') : text;
-        } catch (IOException e) {
+        if (bytes.length > MAX_BYTES) {
+            throw refusal("is larger than 1 MiB. Check that it is the right file, and remove what is not needed.");
+        }
+        // Windows PowerShell writes UTF-16, behind a byte order mark.
+        boolean wide =
+                bytes.length > 1 && UTF_16_MARKS.contains(ByteBuffer.wrap(bytes).getChar());
+        try {
+            String text = (wide ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8)
+                    .newDecoder()
+                    .decode(ByteBuffer.wrap(bytes))
+                    .toString();
+            // Each of several files that were joined may have brought its own mark.
+            return text.replaceAll("(?m)^\uFEFF", "");
+        } catch (CharacterCodingException e) {
             throw refusal("is not UTF-8 text. Save it as UTF-8.");
         }
+    }
+
+    /** One value after another, as jq prints them, is no YAML. */
+    private static Optional<List<JsonNode>> jsonValues(String text) {
+        try {
+            return Optional.of(Json.MAPPER
+                    .readerFor(JsonNode.class)
+                    .with(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                    .<JsonNode>readValues(text)
+                    .readAll());
+        } catch (JacksonException notJson) {
+            return Optional.empty();
+        }
+    }
+
+    private List<JsonNode> documents(String text) {
+        // JSON may be indented with tabs, which the YAML scanner rejects.
+        return compose(isJson(text) ? text.replace('\t', ' ') : text).stream()
+                .map(node -> convert(node, "", 0))
+                .filter(document -> !document.isNull())
+                .toList();
+    }
+
+    private static boolean isJson(String text) {
+        return text.stripLeading().startsWith("{") || text.stripLeading().startsWith("[");
     }
 
     private List<Node> compose(String text) {

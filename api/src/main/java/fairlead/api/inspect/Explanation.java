@@ -1,0 +1,119 @@
+package fairlead.api.inspect;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import fairlead.api.Json;
+import fairlead.api.Problem;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a job stands, and why. No text in it names a job in another namespace.
+ *
+ * @param summary the whole answer in a sentence or two
+ * @param queue absent for a job that no queue would take
+ * @param quota absent while the job is in no line, and once it has ended
+ * @param clusters each of its queue's while it waits, and then the one that it is on
+ * @param checks other controllers' admission checks, while it holds quota
+ * @param warnings what the webhook would tell the author of a job that is not submitted yet
+ */
+public record Explanation(
+        Job job,
+        State state,
+        Problem summary,
+        @Nullable Queue queue,
+        @Nullable Finding quota,
+        List<Finding> clusters,
+        List<Finding> checks,
+        Attempts attempts,
+        List<String> warnings) {
+
+    /** The reason for {@link State#NOT_QUEUED} when the object is no job at all. */
+    public static final String UNKNOWN_KIND = "UnknownKind";
+
+    public Explanation {
+        clusters = Json.orEmpty(clusters);
+        checks = Json.orEmpty(checks);
+        warnings = Json.orEmpty(warnings);
+    }
+
+    public static Explanation notQueued(Job job, Problem why) {
+        return new Explanation(job, State.NOT_QUEUED, why, null, null, List.of(), List.of(), Attempts.NONE, List.of());
+    }
+
+    public Explanation withWarnings(List<String> all) {
+        return new Explanation(job, state, summary, queue, quota, clusters, checks, attempts, all);
+    }
+
+    public enum State {
+        /** Fairlead would leave the object alone. */
+        @JsonProperty("NotQueued")
+        NOT_QUEUED,
+        /** Nothing stands in its way. */
+        @JsonProperty("Startable")
+        STARTABLE,
+        @JsonProperty("Waiting")
+        WAITING,
+        /** Waiting will not help: someone must change the job, its queue or the fleet. */
+        @JsonProperty("Blocked")
+        BLOCKED,
+        @JsonProperty("Admitted")
+        ADMITTED,
+        @JsonProperty("Stopping")
+        STOPPING,
+        @JsonProperty("Succeeded")
+        SUCCEEDED,
+        @JsonProperty("Failed")
+        FAILED
+    }
+
+    public enum Verdict {
+        @JsonProperty("Yes")
+        YES,
+        @JsonProperty("NotNow")
+        NOT_NOW,
+        /** No ending of another job can help. */
+        @JsonProperty("No")
+        NO
+    }
+
+    /** {@code workload} is empty for a job that is not submitted. */
+    public record Job(String apiVersion, String kind, String namespace, String name, String workload) {}
+
+    /**
+     * The job's queues.
+     *
+     * @param clusterQueue empty if the LocalQueue does not exist
+     * @param position how many are ahead of it in the ClusterQueue; absent unless it is pending
+     * @param pending how many are pending there, with this one
+     */
+    public record Queue(
+            String localQueue,
+            String clusterQueue,
+            int priority,
+            @Nullable Integer position,
+            int pending) {}
+
+    /** Whether one thing, which {@code name} names, lets the job run. */
+    public record Finding(String name, Verdict verdict, String reason, String message) {}
+
+    /**
+     * What has happened to the job so far.
+     *
+     * @param started how often it has been given quota
+     * @param podFailure the first pod to fail in the latest attempt that had one
+     */
+    public record Attempts(
+            int started,
+            List<Eviction> evictions,
+            @Nullable String lastEviction,
+            @Nullable String podFailure) {
+        public static final Attempts NONE = new Attempts(0, List.of(), null, null);
+
+        public Attempts {
+            evictions = Json.orEmpty(evictions);
+        }
+    }
+
+    /** How many attempts ended for one reason. */
+    public record Eviction(String reason, int count) {}
+}

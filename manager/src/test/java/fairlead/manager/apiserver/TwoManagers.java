@@ -1,0 +1,166 @@
+package fairlead.manager.apiserver;
+
+import fairlead.agent.io.Address;
+import fairlead.api.Json;
+import fairlead.api.inspect.Route;
+import fairlead.api.kinds.JobKinds;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.Request;
+import fairlead.manager.fleet.Credential;
+import fairlead.manager.tls.Authority;
+import fairlead.manager.tls.Identity;
+import fairlead.manager.tls.Listener;
+import fairlead.manager.tls.OwnCertificates;
+import fairlead.manager.tls.Serving;
+import fairlead.manager.webhook.WebhookServer;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpClient;
+import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.net.PemTrustOptions;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Timeout;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A leader and a standby on loopback sockets. The test plays the hub, on both sides of them. */
+@Timeout(60)
+abstract class TwoManagers {
+    static final String SERVICE = "fairlead-manager.fairlead-system.svc";
+    static final String EXPLANATION = Route.EXPLANATION.path(new ObjectKey("ml", "job-train-1a2b3"));
+    static final String PREVIEW = Route.PREVIEW.path(new ObjectKey("ml", ""));
+    static final Map<String, String> AS_ADA = Map.of("X-Remote-User", "ada");
+    static final Identity PROXY = selfSigned(256);
+
+    record Manager(Listener listener, Gate gate, Serving serving) {
+        Address address() {
+            return new Address("127.0.0.1", listener.server().actualPort());
+        }
+    }
+
+    record Answer(int code, JsonNode body) {
+        String message() {
+            return Json.text(body.path("message"));
+        }
+    }
+
+    final Vertx vertx = Vertx.vertx();
+    final Authority ca = Authority.create(Instant.now());
+    final List<JsonNode> reviews = new CopyOnWriteArrayList<>();
+    final List<Call> calls = new CopyOnWriteArrayList<>();
+    private final List<HttpClient> clients = new CopyOnWriteArrayList<>();
+
+    volatile Reply configMap = new Reply.Ok(configMap(PROXY, "[]"));
+    volatile Reply verdict = verdict(true);
+    volatile Call.Handler handler =
+            call -> call.reply(Map.of("body", call.body().toString()));
+    volatile Address signpost;
+    Manager leader;
+    Manager standby;
+    HttpClient hub;
+
+    @BeforeEach
+    void startBoth() {
+        leader = start(ca, SERVICE, true);
+        standby = start(ca, SERVICE, false);
+        signpost = leader.address();
+        hub = client(Optional.of(PROXY));
+    }
+
+    @AfterEach
+    void stop() {
+        vertx.close().await();
+    }
+
+    Manager start(Authority authority, String service, boolean leads) {
+        Serving serving = new OwnCertificates(authority, List.of("127.0.0.1", service)).at(Instant.now());
+        Gate gate = new Gate(this::serve);
+        gate.refresh().await();
+        Call.Handler recording = call -> {
+            calls.add(call);
+            return handler.answer(call);
+        };
+        var server = new ApiServer(
+                vertx,
+                gate,
+                new Relay(vertx, service, () -> serving, () -> Future.succeededFuture(signpost)),
+                route -> Optional.of(recording).filter(any -> leads));
+        Listener listener = new WebhookServer(vertx, () -> JobKinds.BUILT_IN, null)
+                .start(new Address("127.0.0.1", 0), serving.identity().options(), Optional.of(server))
+                .await();
+        return new Manager(listener, gate, serving);
+    }
+
+    /** Its common name is EC and the size. */
+    static Identity selfSigned(int bits) {
+        Credential credential = Credential.generate("EC", bits);
+        return new Identity(credential.certificate(), credential.pkcs8Key());
+    }
+
+    static ObjectNode configMap(Identity authority, String allowedNames) {
+        ObjectNode configMap = Json.object();
+        configMap
+                .putObject("data")
+                .put("requestheader-client-ca-file", authority.certificatePem())
+                .put("requestheader-allowed-names", allowedNames)
+                .put("requestheader-username-headers", "[\"X-Remote-User\"]")
+                .put("requestheader-uid-headers", "[\"X-Remote-Uid\"]")
+                .put("requestheader-group-headers", "[\"X-Remote-Group\"]")
+                .put("requestheader-extra-headers-prefix", "[\"X-Remote-Extra-\"]");
+        return configMap;
+    }
+
+    static Reply verdict(boolean allowed) {
+        return new Reply.Ok(Json.object().set("status", Json.object().put("allowed", allowed)));
+    }
+
+    HttpClient client(Optional<Identity> identity) {
+        var options = new HttpClientOptions()
+                .setSsl(true)
+                .setTrustOptions(new PemTrustOptions().addCertValue(Buffer.buffer(ca.certificatePem())));
+        identity.ifPresent(own -> options.setKeyCertOptions(own.options()));
+        HttpClient client = vertx.createHttpClient(options);
+        // Vert.x closes a client that nobody refers to.
+        clients.add(client);
+        return client;
+    }
+
+    Future<HttpClientRequest> request(
+            HttpClient from, Manager to, HttpMethod method, String uri, Map<String, String> headers) {
+        return from.request(method, to.address().port(), "127.0.0.1", uri)
+                .onSuccess(request -> request.headers().addAll(headers));
+    }
+
+    Answer get(HttpClient from, Manager to, String uri, Map<String, String> headers) {
+        return send(request(from, to, HttpMethod.GET, uri, headers), "");
+    }
+
+    Answer post(Manager to, String uri, String body) {
+        return send(request(hub, to, HttpMethod.POST, uri, AS_ADA), body);
+    }
+
+    private static Answer send(Future<HttpClientRequest> request, String body) {
+        return request.compose(open -> open.send(body)
+                        .compose(response -> response.body()
+                                .map(text -> new Answer(response.statusCode(), Json.MAPPER.readTree(text.toString())))))
+                .await();
+    }
+
+    private Future<Reply> serve(Request request) {
+        if (request.verb() == Request.Verb.GET) {
+            return Future.succeededFuture(configMap);
+        }
+        reviews.add(request.body().path("spec"));
+        return Future.succeededFuture(verdict);
+    }
+}

@@ -5,11 +5,13 @@ import fairlead.agent.io.LeaseLock;
 import fairlead.agent.io.Watch;
 import fairlead.api.Names;
 import fairlead.api.Problem;
+import fairlead.api.Text;
 import fairlead.api.inspect.Route;
 import fairlead.api.kinds.JobKinds;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.apiserver.Call;
+import fairlead.manager.core.Census;
 import fairlead.manager.core.Core;
 import fairlead.manager.core.Effect;
 import fairlead.manager.core.Event;
@@ -21,6 +23,7 @@ import fairlead.manager.hub.DescribedKinds;
 import fairlead.manager.hub.HubWriter;
 import fairlead.manager.hub.JobWatches;
 import fairlead.manager.logs.JobLogs;
+import fairlead.manager.metrics.LeaderMetrics;
 import fairlead.manager.queues.HubTypes;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -38,6 +41,7 @@ import java.util.function.BiFunction;
 import java.util.function.ToLongFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.spi.LoggingEventBuilder;
 
 /** One term of leadership: the core, and the watches, writer and fleet around it. Use from one Vert.x context. */
 final class Leader {
@@ -57,7 +61,9 @@ final class Leader {
     private final JobLogs logs;
     private final List<Watch> watches = new ArrayList<>();
     private final Map<Route, Call.Handler> routes = new EnumMap<>(Route.class);
+    private final LeaderMetrics figures;
     private long ticker = -1;
+    private long censusTimer = -1;
     private boolean listed;
     private boolean synced;
     private boolean serving;
@@ -74,6 +80,7 @@ final class Leader {
                 new Sessions(vertx, coreThread::post, () -> Future.fromCompletionStage(coreThread.caughtUp(), context));
         this.logs = new JobLogs(vertx, sessions::logs, lease::send, settings.namespace());
         routes.put(Route.LOG, logs);
+        this.figures = new LeaderMetrics(metrics);
         this.writer = new HubWriter(
                 lease,
                 event -> {
@@ -108,6 +115,7 @@ final class Leader {
                 webhooks.keep();
             }
         });
+        censusTimer = vertx.setPeriodic(LeaderMetrics.PERIOD.toMillis(), id -> takeCensus());
         LOG.info("Leading as origin {}, epoch {}", origin, epoch);
         return Future.fromCompletionStage(
                 coreThread.start(
@@ -138,6 +146,8 @@ final class Leader {
     Future<?> stop() {
         serving = false;
         vertx.cancelTimer(ticker);
+        vertx.cancelTimer(censusTimer);
+        takeCensus();
         watches.forEach(Watch::stop);
         jobs.stop();
         Problem why = new Problem("ManagerStopping", "The manager is stopping.");
@@ -162,6 +172,7 @@ final class Leader {
         if (synced && !serving && trouble.isEmpty()) {
             serving = true;
             fleet.start();
+            takeCensus();
             logs.start();
         } else if (serving
                 && ticksCutOff > settings.configuration().leaseDuration().dividedBy(TICK)) {
@@ -177,7 +188,8 @@ final class Leader {
     /** The core hears of a change first, so it knows a cluster before the fleet reports on it. Secrets never reach it. */
     private void watch(Watch.Scope scope) {
         watches.add(hub.watch(scope, change -> {
-            if (scope.type().equals(HubTypes.WORKLOAD) && settings.aggregatedApi().isPresent()) {
+            if (scope.type().equals(HubTypes.WORKLOAD)
+                    && settings.aggregatedApi().isPresent()) {
                 context.runOnContext(unused -> logs.observe(change));
             }
             if (!scope.type().equals(ResourceType.SECRET)) {
@@ -189,10 +201,26 @@ final class Leader {
         }));
     }
 
-    private void perform(List<Effect> effects) {
+    /** The figures of a leader that cannot see the hub would be stale. */
+    private void takeCensus() {
+        Future<Optional<Census>> census =
+                serving ? ask(Core::census).map(Optional::of) : Future.succeededFuture(Optional.empty());
+        census.compose(taken -> context.executeBlocking(() -> {
+                    taken.ifPresentOrElse(figures::show, figures::hide);
+                    return null;
+                }))
+                .onFailure(failure -> LOG.warn("Cannot update the metrics: {}", Text.cause(failure)));
+    }
+
+    private void perform(List<Effect> effects, Duration took) {
+        figures.count(effects, took);
         for (Effect effect : effects) {
             if (effect instanceof Effect.Log log) {
-                LOG.info("{}", log.line());
+                LoggingEventBuilder record = LOG.atInfo();
+                for (Map.Entry<String, Object> field : log.fields().entrySet()) {
+                    record = record.addKeyValue(field.getKey(), field.getValue());
+                }
+                record.log("{}", log.line());
             } else if (effect instanceof Effect.Write write) {
                 context.runOnContext(unused -> writer.submit(write));
             } else if (effect instanceof Effect.Send send) {

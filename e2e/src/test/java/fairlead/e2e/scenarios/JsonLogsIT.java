@@ -15,12 +15,10 @@ class JsonLogsIT {
         Outcome outcome = Programs.run(launcher, "--log-format", "json", "--kubeconfig", "no \"such\"\nfile");
 
         assertThat(outcome.exitCode()).isEqualTo(2);
-        assertThat(outcome.err().lines().map(Json.MAPPER::readTree))
-                .singleElement()
-                .satisfies(record -> {
-                    assertThat(record.path("level").asString()).isEqualTo("error");
-                    assertThat(record.path("message").asString()).contains("no \"such\"\nfile is not a readable file");
-                });
+        assertThat(outcome.err()).hasLineCount(1);
+        var record = Json.MAPPER.readTree(outcome.err());
+        assertThat(record.path("level").asString()).isEqualTo("error");
+        assertThat(record.path("message").asString()).contains("no \"such\"\nfile is not a readable file");
     }
 
     @Test

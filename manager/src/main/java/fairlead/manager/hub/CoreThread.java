@@ -14,8 +14,8 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
-import java.util.function.Consumer;
 
 /** The one thread that owns the core. Events queue up while it works, and are decided on together. */
 public final class CoreThread {
@@ -65,8 +65,11 @@ public final class CoreThread {
         return figures;
     }
 
-    /** Runs the core. The result only ever fails: after a bug its state is suspect, and a restart is always safe. */
-    public CompletableFuture<Void> start(Core core, Consumer<List<Effect>> perform) {
+    /**
+     * Runs the core, and hands on each decision with the time that it took. The result only ever fails: after a bug its
+     * state is suspect, and a restart is always safe.
+     */
+    public CompletableFuture<Void> start(Core core, BiConsumer<List<Effect>, Duration> perform) {
         Thread thread = new Thread(() -> run(core, perform), "fairlead-core");
         thread.setDaemon(true);
         thread.setUncaughtExceptionHandler(
@@ -75,14 +78,16 @@ public final class CoreThread {
         return failure;
     }
 
-    private void run(Core core, Consumer<List<Effect>> perform) {
+    private void run(Core core, BiConsumer<List<Effect>, Duration> perform) {
         Clock clock = new SteadyClock();
         try {
             while (true) {
                 List<Event> batch = events.take(IDLE_POLL);
                 Instant now = clock.instant();
                 batch.forEach(event -> core.handle(event, now));
-                perform.accept(core.decide(now));
+                long start = System.nanoTime();
+                List<Effect> effects = core.decide(now);
+                perform.accept(effects, Duration.ofNanos(System.nanoTime() - start));
                 figures = core.figures();
                 hubLocalByQueue = core.hubLocalByQueue();
                 answerQuestions(core, now);

@@ -18,6 +18,7 @@ final class Commands {
     static List<Object> all(Invocation invocation) {
         List<Object> commands = new ArrayList<>();
         commands.add(new JobsCommand(invocation));
+        commands.add(new ExplainCommand(invocation));
         commands.add(new LogsCommand(invocation));
         commands.add(new QueuesCommand(invocation));
         commands.add(new ClustersCommand(invocation));

@@ -102,7 +102,7 @@ public final class LeaveCommand implements Runnable {
         conclude(registration, worker.isPresent());
     }
 
-    /** Empty if it has no context or does not answer. One that answers must be the cluster that joined. */
+    /** Empty unless a context leads to the cluster that joined. */
     private Optional<ApiServer> reachWorker(Optional<String> clusterId) {
         Kubeconfig file = invocation.workerKubeconfig(kubeconfig);
         if (context.isEmpty() && kubeconfig == null && !file.hasContext(name)) {
@@ -123,13 +123,17 @@ public final class LeaveCommand implements Runnable {
             invocation.warn(dead.getMessage());
             return Optional.empty();
         }
-        if (!clusterId.orElse(found).equals(found)) {
-            worker.close();
-            throw new Failure(
-                    "context %s leads to another cluster than the one that joined as %s. Name the right one with --worker-context, or remove that context."
-                            .formatted(chosen, name));
+        if (clusterId.orElse(found).equals(found)) {
+            return Optional.of(worker);
         }
-        return Optional.of(worker);
+        worker.close();
+        String other = "context %s leads to another cluster than the one that joined as %s.".formatted(chosen, name);
+        if (!context.isEmpty() || kubeconfig != null) {
+            throw new Failure(other + " Name the right one, or none if it is gone.");
+        }
+        // A cluster that was made anew often takes over its predecessor's context.
+        invocation.warn(other);
+        return Optional.empty();
     }
 
     private void empty() {

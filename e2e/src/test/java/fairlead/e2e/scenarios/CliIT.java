@@ -33,6 +33,8 @@ class CliIT extends Scenario {
     @BeforeEach
     void useTheHub() {
         cli = Cli.on(fleet.hub()).in(tenant.name);
+        // It would outlive its ClusterQueue, which doctor rightly takes for a problem.
+        afterwards(() -> tenant.kubectl("delete", "localqueues", "--all"));
     }
 
     @Test
@@ -86,7 +88,6 @@ class CliIT extends Scenario {
                                             .path("status"))
                                     .reason("Active"))
                     .isEqualTo("Active"));
-            afterwards(() -> tenant.kubectl("delete", "localqueue", "batch"));
         }
     }
 

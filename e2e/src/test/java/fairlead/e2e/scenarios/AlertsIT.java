@@ -10,6 +10,7 @@ import fairlead.e2e.host.Disk;
 import fairlead.e2e.host.Ports;
 import fairlead.e2e.sandbox.Build;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -47,7 +48,7 @@ class AlertsIT {
 
     @Test
     void everyAlertIsQuietUntilItsFiguresGoWrong(@TempDir Path directory) throws IOException, InterruptedException {
-        HttpServer exporter = HttpServer.create(new InetSocketAddress(Ports.LOOPBACK, 0), 0);
+        HttpServer exporter = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         exporter.createContext("/metrics", this::serve);
         exporter.start();
         try (var prometheus = new Prometheus(

@@ -33,11 +33,6 @@ public enum Backend {
                         .formatted(PROPERTY, name, Stream.of(values()).toList())));
     }
 
-    /** Whether the run makes its own clusters of real nodes, and installs the charts on them. */
-    public boolean installsCharts() {
-        return this != SANDBOX && this != FLEET;
-    }
-
     /** So many units of CPU. Real nodes are small and shared by many tests, so a unit is a hundredth there. */
     public String cpu(int units) {
         return this == SANDBOX || units == 0 ? Integer.toString(units) : units * 10 + "m";

@@ -3,6 +3,7 @@ package fairlead.agent;
 import fairlead.agent.io.Kube;
 import fairlead.agent.io.Peer;
 import fairlead.agent.io.Program;
+import fairlead.agent.io.Term;
 import fairlead.agent.logs.LogServer;
 import fairlead.api.Json;
 import fairlead.api.Problem;
@@ -53,6 +54,7 @@ public final class Agent {
     private final Kube kube;
     private final JobKinds kinds;
     private final Duration leaseDuration;
+    private final @Nullable Term under;
     private final String instance = Program.newInstanceName();
 
     private @Nullable Tenure tenure;
@@ -61,7 +63,9 @@ public final class Agent {
     private Future<Void> retiring = Future.succeededFuture();
     private long lingerTimer = -1;
 
-    public Agent(Vertx vertx, Kube kube, JobKinds kinds, Duration leaseDuration) {
+    /** {@code under} is the term of the manager that this agent runs in, if it runs in one. */
+    public Agent(Vertx vertx, Kube kube, JobKinds kinds, Duration leaseDuration, @Nullable Term under) {
+        this.under = under;
         this.vertx = vertx;
         this.kube = kube;
         this.kinds = kinds;
@@ -123,7 +127,7 @@ public final class Agent {
         vertx.cancelTimer(lingerTimer);
         if (tenure == null || !tenure.canServe(welcome)) {
             retire();
-            tenure = new Tenure(vertx, kube, kinds, leaseDuration, welcome);
+            tenure = new Tenure(vertx, kube, kinds, leaseDuration, under, welcome);
             tenure.lost().onSuccess(unused -> {
                 LOG.warn("Another agent has taken over the worker at {}", kube.server());
                 stop();

@@ -80,7 +80,8 @@ public final class AgentMain implements Callable<Integer> {
             return HealthServer.start(vertx, healthListen, metrics, this::notReady)
                     .compose(listening -> Kube.connect(vertx, credentials))
                     .compose(kube -> {
-                        dialer = new Dialer(vertx, kube, new Agent(vertx, kube, JobKinds.BUILT_IN, leaseDuration));
+                        dialer =
+                                new Dialer(vertx, kube, new Agent(vertx, kube, JobKinds.BUILT_IN, leaseDuration, null));
                         dialer.dial();
                         return Promise.promise().future();
                     });

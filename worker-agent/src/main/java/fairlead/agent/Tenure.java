@@ -8,6 +8,7 @@ import fairlead.agent.io.LeaseLock;
 import fairlead.agent.io.OptionalWatches;
 import fairlead.agent.io.Peer;
 import fairlead.agent.io.SteadyClock;
+import fairlead.agent.io.Term;
 import fairlead.agent.io.Watch;
 import fairlead.api.Digests;
 import fairlead.api.InvalidInputException;
@@ -74,7 +75,13 @@ final class Tenure {
     private boolean flushPending;
     private boolean ended;
 
-    Tenure(Vertx vertx, Kube kube, JobKinds kinds, Duration leaseDuration, Message.Welcome welcome) {
+    Tenure(
+            Vertx vertx,
+            Kube kube,
+            JobKinds kinds,
+            Duration leaseDuration,
+            @Nullable Term under,
+            Message.Welcome welcome) {
         this.vertx = vertx;
         this.context = vertx.getOrCreateContext();
         this.kube = kube;
@@ -86,7 +93,7 @@ final class Tenure {
         ObjectKey key = new ObjectKey(
                 Names.SYSTEM_NAMESPACE,
                 "fairlead-agent-" + Digests.sha256(origin).substring(0, 10));
-        this.lease = new LeaseLock(vertx, kube, key, leaseDuration, stored -> epoch);
+        this.lease = new LeaseLock(vertx, kube, key, leaseDuration, stored -> epoch, under);
         this.core = new AgentCore(origin, kinds, lease.requestTimeout());
         this.ticker = vertx.setPeriodic(TICK.toMillis(), id -> tick());
         begin();

@@ -72,7 +72,12 @@ final class KubeconfigLink {
                 .onFailure(failure -> probed(false, "BadKubeConfig", Text.cause(failure)))
                 .onSuccess(connected -> {
                     kube = connected;
-                    agent = new Agent(vertx, connected, parts.kinds(), parts.leaseDuration());
+                    agent = new Agent(
+                            vertx,
+                            connected,
+                            parts.kinds(),
+                            parts.leaseDuration(),
+                            parts.enrolment().hub().term());
                     if (closed) {
                         connected.close();
                     }

@@ -4,6 +4,7 @@ import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.Text;
 import fairlead.api.kube.Change;
+import fairlead.api.kube.Oversized;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
@@ -96,6 +97,7 @@ public final class Kube {
                         new KubernetesClientBuilder()
                                 .withConfig(config)
                                 .withHttpClientFactory(factory)
+                                .withKubernetesSerialization(new TolerantSerialization())
                                 .build()),
                 false);
     }
@@ -228,7 +230,7 @@ public final class Kube {
 
     private static JsonNode parse(byte @Nullable [] body) {
         try {
-            return body == null ? MissingNode.getInstance() : Json.MAPPER.readTree(body);
+            return body == null ? MissingNode.getInstance() : Oversized.read(body, Json.MAPPER::readTree);
         } catch (JacksonException notFromAnApiServer) {
             return MissingNode.getInstance();
         }

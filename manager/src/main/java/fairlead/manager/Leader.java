@@ -15,6 +15,7 @@ import fairlead.manager.core.Census;
 import fairlead.manager.core.Core;
 import fairlead.manager.core.Effect;
 import fairlead.manager.core.Event;
+import fairlead.manager.core.Inspection;
 import fairlead.manager.fleet.Enrolment;
 import fairlead.manager.fleet.Fleet;
 import fairlead.manager.fleet.Sessions;
@@ -22,9 +23,11 @@ import fairlead.manager.hub.CoreThread;
 import fairlead.manager.hub.DescribedKinds;
 import fairlead.manager.hub.HubWriter;
 import fairlead.manager.hub.JobWatches;
+import fairlead.manager.inspect.Answers;
 import fairlead.manager.logs.JobLogs;
 import fairlead.manager.metrics.LeaderMetrics;
 import fairlead.manager.queues.HubTypes;
+import fairlead.manager.webhook.Rehearsal;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Context;
@@ -38,6 +41,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -121,6 +125,15 @@ final class Leader {
                 coreThread.start(
                         new Core(JobKinds.BUILT_IN, settings.configuration().policy(), origin, epoch), this::perform),
                 context);
+    }
+
+    /** Serves explanations and pending workloads. */
+    void explainWith(Rehearsal webhook) {
+        routes.putAll(new Answers(vertx, this::inspect, webhook).handlers());
+    }
+
+    private <T> Future<T> inspect(Function<Inspection, T> question) {
+        return ask((core, now) -> question.apply(core.inspect(now)));
     }
 
     /** Present while agents should be served. */

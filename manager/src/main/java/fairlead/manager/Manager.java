@@ -13,14 +13,12 @@ import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.JobKinds;
 import fairlead.api.kube.ObjectKey;
 import fairlead.manager.apiserver.Call;
-import fairlead.manager.core.Inspection;
 import fairlead.manager.fleet.AgentServer;
 import fairlead.manager.fleet.Enrolment;
 import fairlead.manager.fleet.Fleet;
 import fairlead.manager.hub.DefaultQueues;
 import fairlead.manager.hub.DescribedKinds;
 import fairlead.manager.hub.HubSetup;
-import fairlead.manager.inspect.Answers;
 import fairlead.manager.tls.Listener;
 import fairlead.manager.tls.OwnCertificates;
 import fairlead.manager.tls.Serving;
@@ -40,12 +38,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Function;
 import java.util.function.LongUnaryOperator;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -132,25 +127,11 @@ final class Manager implements Program.Service {
     }
 
     private Future<?> listen(Kube hub, CertificateKeeper certificates, AggregatedApi api) {
-        Inquiry inquiry =
-                new Inquiry(hub, queue -> Optional.ofNullable(leader).flatMap(leading -> leading.isHubLocal(queue)));
-        Map<Route, Call.Handler> answers = new Answers(
-                        vertx,
-                        this::inspect,
-                        new Rehearsal(
-                                vertx,
-                                kinds::current,
-                                new Inquiry(api.hub(), inquiry.knownQueues()),
-                                new DefaultQueues(settings.namespace())::isExempt))
-                .handlers();
         PemKeyCertOptions identity = certificates.serving().identity().options();
         certificates.measure(metrics);
         return Future.all(
-                        new WebhookServer(vertx, kinds::current, inquiry)
-                                .start(
-                                        settings.webhookListen(),
-                                        identity,
-                                        api.server(route -> handler(route, answers))),
+                        new WebhookServer(vertx, kinds::current, inquiry(hub))
+                                .start(settings.webhookListen(), identity, api.server(this::handler)),
                         AgentServer.start(vertx, settings.agentListen(), identity, this::fleet)
                                 .map(Listener::new))
                 .onSuccess(listeners -> certificates.keep(listeners.list(), CERTIFICATE_CHECK));
@@ -191,6 +172,8 @@ final class Manager implements Program.Service {
                         Enrolment enrolment = new Enrolment(
                                 lock, origin.result(), settings.agentUrl().toString(), ca);
                         leader = new Leader(vertx, hub, settings, kinds, enrolment, metrics);
+                        leader.explainWith(
+                                new Rehearsal(vertx, kinds::current, inquiry(api.hub()), defaults::isExempt));
                         api.lead(lock, epoch);
                         return leader.lead(origin.result(), epoch, webhooks);
                     });
@@ -199,14 +182,12 @@ final class Manager implements Program.Service {
         return over.future();
     }
 
-    private Optional<Call.Handler> handler(Route route, Map<Route, Call.Handler> answers) {
-        return Optional.ofNullable(leader)
-                .flatMap(leading -> leading.handler(route))
-                .or(() -> fleet().map(serving -> answers.get(route)));
+    private Optional<Call.Handler> handler(Route route) {
+        return Optional.ofNullable(leader).flatMap(leading -> leading.handler(route));
     }
 
-    private <T> Future<T> inspect(Function<Inspection, T> question) {
-        return Objects.requireNonNull(leader).ask((core, now) -> question.apply(core.inspect(now)));
+    private Inquiry inquiry(Kube hub) {
+        return new Inquiry(hub, queue -> Optional.ofNullable(leader).flatMap(leading -> leading.isHubLocal(queue)));
     }
 
     private Optional<Fleet> fleet() {

@@ -14,6 +14,7 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.Map;
 import java.util.function.Function;
+import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -44,7 +45,8 @@ public record Answers(Vertx vertx, Inspector core, Rehearsal webhook) {
 
     private Future<?> preview(Call call) {
         ObjectNode job = asSubmitted(call.body(), call.key().namespace());
-        return webhook.submit(job, userInfo(call.user()))
+        return Future.succeededFuture(job)
+                .compose(submitted -> webhook.submit(submitted, userInfo(call.user())))
                 .compose(outcome -> {
                     if (outcome instanceof Rehearsal.Outcome.Queued queued) {
                         return core.ask(state ->
@@ -58,6 +60,12 @@ public record Answers(Vertx vertx, Inspector core, Rehearsal webhook) {
                             "Invalid",
                             "The hub would refuse the job: " + ((Rehearsal.Outcome.Refused) outcome).why());
                 })
+                .recover(failure -> Future.failedFuture(
+                        failure instanceof JacksonException malformed
+                                ? ApiError.badRequest(
+                                        "The job cannot be read: %s. Check it with kubectl create --dry-run=server."
+                                                .formatted(malformed.getOriginalMessage()))
+                                : failure))
                 .compose(call::reply);
     }
 

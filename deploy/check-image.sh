@@ -29,7 +29,7 @@ unpack() {
     "docker://$image" "dir:$root.blobs"
   mkdir -p "$root/proc" "$root/dev"
   for layer in $(jq -r '.layers[].digest | ltrimstr("sha256:")' "$root.blobs/manifest.json"); do
-    tar -C "$root" --no-same-owner -xf "$root.blobs/$layer"
+    tar -C "$root" --no-same-owner --warning=no-unknown-keyword -xf "$root.blobs/$layer"
   done
   cp "$root.blobs/$(jq -r '.config.digest | ltrimstr("sha256:")' "$root.blobs/manifest.json")" "$root.json"
 }

@@ -17,6 +17,8 @@ limits:
 
 # The account fairlead-hub, for the kubeconfig that the hub holds. A worker that only dials in does without.
 hubAccount: true
+# The right to read pods' logs. Without it, no log leaves this cluster.
+podLogs: true
 # The right to create what AppWrappers wrap.
 appWrappers: false
 

@@ -12,6 +12,9 @@
 {{- if and $object.subjects (not $.Values.hubAccount) }}
 {{- $_ := set $object "subjects" (without $object.subjects (dict "kind" "ServiceAccount" "name" "fairlead-hub" "namespace" "fairlead-system")) }}
 {{- end }}
+{{- if and $object.rules (not $.Values.podLogs) }}
+{{- $_ := set $object "rules" (without $object.rules (dict "apiGroups" (list "") "resources" (list "pods/log") "verbs" (list "get"))) }}
+{{- end }}
 ---
 {{ toYaml (merge $object (dict "metadata" (dict "labels" (include "fairlead.labels" $ | fromYaml)))) }}
 {{- end }}

@@ -39,6 +39,7 @@ spec:
           args:
             - --namespace={{ .Release.Namespace }}
             - --config=/etc/fairlead/configuration/configuration.yaml
+            - --peer-address=$(POD_IP)
             {{- with .Values.agentUrl }}
             - {{ printf "--agent-url=%s" . | quote }}
             {{- end }}

@@ -11,8 +11,8 @@ import java.util.List;
 
 /** The helm program. It knows no cluster but the one that a call names with {@code --kubeconfig}. */
 record Helm(Workspace workspace) {
-    static final String MANAGER = chart("fairlead-manager");
-    static final String AGENT = chart("fairlead-agent");
+    static final String MANAGER = chart("manager");
+    static final String AGENT = chart("agent");
 
     Outcome run(String... arguments) {
         List<String> command = new ArrayList<>(List.of(arguments));
@@ -28,7 +28,12 @@ record Helm(Workspace workspace) {
         return run(arguments.toArray(String[]::new));
     }
 
-    private static String chart(String name) {
-        return Build.current().file("deploy/charts/" + name).toString();
+    static String chart(String program) {
+        return Build.current().file("deploy/charts/fairlead-" + program).toString();
+    }
+
+    /** The flag for one of the tests' sets of values. */
+    static String values(String name) {
+        return "--values=" + Build.current().file("e2e/src/test/resources/charts/" + name + ".yaml");
     }
 }

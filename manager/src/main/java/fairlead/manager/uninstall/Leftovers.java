@@ -60,6 +60,8 @@ record Leftovers(KubernetesClient hub, String namespace) {
                 .filter(key -> isOurs(read(API_SERVICE, key)))
                 .forEach(key -> delete(API_SERVICE, key));
         delete(SERVICE, new ObjectKey(namespace, "fairlead-manager-external"));
+        // They block nothing, but hold users' log lines, and nobody else would delete them.
+        hub.secrets().inNamespace(namespace).withLabel(Names.PREFIX + "last-lines").delete();
         // Before the finalizers: writing a Workload may call for a conversion.
         HubTypes.CUSTOM.forEach(type -> stopConverting(crdOf(type)));
         JsonNode workloads = read(CRD, crdOf(HubTypes.WORKLOAD));

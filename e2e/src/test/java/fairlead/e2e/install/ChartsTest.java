@@ -1,0 +1,81 @@
+package fairlead.e2e.install;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import fairlead.agent.AgentMain;
+import fairlead.e2e.cluster.Workspace;
+import fairlead.e2e.host.Disk;
+import fairlead.e2e.host.Outcome;
+import fairlead.e2e.sandbox.Build;
+import fairlead.manager.ManagerMain;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import picocli.CommandLine;
+
+/** What can be told of the charts without a cluster. */
+class ChartsTest {
+    @AutoClose
+    static final Workspace WORKSPACE =
+            Workspace.open(Build.current().root().resolve("e2e/target/charts"), System.out::println);
+
+    private final Helm helm = new Helm(WORKSPACE);
+
+    @ParameterizedTest
+    @CsvSource({"manager, load-balancer", "manager, node-port", "manager, passthrough", "agent, dial-in"})
+    void passesLint(String program, String values) {
+        Outcome lint = helm.run(
+                "lint", "--strict", "--namespace=fairlead-system", Helm.values(program + "-" + values), Helm.chart(program));
+
+        assertThat(lint.orThrow()).contains("0 chart(s) failed");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            manager | --set=replica=3                          | replica
+            manager | --set=agentUrl=fairlead.example.com      | agentUrl
+            manager | --set=agentService.type=ExternalName     | NodePort
+            manager | --set=agentService.nodePort=30443        | Set agentService.type to NodePort
+            manager | --set=agentService.loadBalancerClass=a   | Set agentService.type to LoadBalancer
+            manager | --set=agentIngress.enabled=true,agentUrl=wss://192.0.2.1 | route by host name
+            manager | --set=agentTlsRoute.enabled=true,agentUrl=wss://a.b      | attached to no Gateway
+            manager | --kube-version=1.31.0                    | 1.32
+            agent   | --namespace=elsewhere                    | Install with --namespace fairlead-system
+            agent   | --set=limits.kinds={Job}                 | kinds
+            agent   | --set=limits.namespace={ml}              | namespace
+            """)
+    void refusesWhatCannotWork(String program, String flag, String hint) {
+        Outcome outcome = helm.template(Helm.chart(program), flag);
+
+        assertThat(outcome.exitCode()).isNotZero();
+        assertThat(outcome.err().substring(outcome.err().indexOf("Error:"))).contains(hint);
+    }
+
+    @Test
+    void aHubWithKueuesCrdsGetsOnlyOurOwn() {
+        String crds = helm.template(Helm.MANAGER, "--set=crds.kueue=false", "--show-only=templates/crds.yaml")
+                .orThrow();
+
+        assertThat(crds).containsOnlyOnce("kind: CustomResourceDefinition").contains("workerclusters.fairlead.dev");
+    }
+
+    /** The default tag of the images follows from it. */
+    @Test
+    void theChartsHaveTheVersionOfThePrograms() {
+        String version = Pattern.compile("<version>(.*)</version>")
+                .matcher(Disk.read(Build.current().file("pom.xml")))
+                .results()
+                .findFirst()
+                .orElseThrow()
+                .group(1);
+
+        assertThat(List.of(Helm.MANAGER, Helm.AGENT))
+                .allSatisfy(chart -> assertThat(
+                                helm.run("show", "chart", chart).orThrow().lines())
+                        .contains("version: " + version, "appVersion: " + version));
+    }
+}

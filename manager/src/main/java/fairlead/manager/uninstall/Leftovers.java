@@ -5,7 +5,9 @@ import static java.net.HttpURLConnection.HTTP_NOT_FOUND;
 
 import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
+import fairlead.api.ManagerNotice;
 import fairlead.api.Names;
+import fairlead.api.inspect.ApiGroup;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
@@ -24,6 +26,7 @@ import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
@@ -38,16 +41,15 @@ record Leftovers(KubernetesClient hub, String namespace) {
     private static final ResourceType API_SERVICE =
             new ResourceType("apiregistration.k8s.io", "v1", "apiservices", "APIService");
     private static final ResourceType SERVICE = new ResourceType("", "v1", "services", "Service");
-    private static final List<String> API_SERVICES = List.of(
-            "v1alpha1.inspect.fairlead.dev", "v1beta1.visibility.kueue.x-k8s.io", "v1beta2.visibility.kueue.x-k8s.io");
     private static final String FIELD_MANAGER = "fairlead-uninstall";
     private static final long PAGE = 100;
     private static final int TRIES = 10;
 
     void refuseAnotherNamespace() {
-        JsonNode service = read(Registration.MUTATING, Registration.KEY).at("/webhooks/0/clientConfig/service");
-        String home = service.path("namespace").asString(namespace);
-        if (!home.equals(namespace)) {
+        ManagerNotice notice = ManagerNotice.of(Meta.of(read(Registration.MUTATING, Registration.KEY)).annotations());
+        String home = notice.namespace();
+        // Without an origin, no manager has said where it is.
+        if (!notice.origin().isEmpty() && !home.equals(namespace)) {
             throw new InvalidInputException("The manager of this hub is in namespace %s, not %s. Pass --namespace %s."
                     .formatted(home, namespace, home));
         }
@@ -55,8 +57,8 @@ record Leftovers(KubernetesClient hub, String namespace) {
 
     void remove() {
         delete(Registration.MUTATING, Registration.KEY);
-        API_SERVICES.stream()
-                .map(ObjectKey::cluster)
+        Stream.of(ApiGroup.values())
+                .flatMap(group -> group.versions().stream().map(version -> ObjectKey.cluster(version + "." + group.id())))
                 .filter(key -> isOurs(read(API_SERVICE, key)))
                 .forEach(key -> delete(API_SERVICE, key));
         delete(SERVICE, new ObjectKey(namespace, "fairlead-manager-external"));

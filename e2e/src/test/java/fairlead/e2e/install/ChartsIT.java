@@ -295,8 +295,14 @@ class ChartsIT {
     }
 
     private static String helpOf(String program) {
-        List<String> command = List.of(Build.current().file("dist/bin/" + program).toString(), "--help");
-        return HELP.computeIfAbsent(program, unused -> cluster.workspace.processes().run(Duration.ofMinutes(1), command).orThrow());
+        List<String> command =
+                List.of(Build.current().file("dist/bin/" + program).toString(), "--help");
+        return HELP.computeIfAbsent(
+                program,
+                unused -> cluster.workspace
+                        .processes()
+                        .run(Duration.ofMinutes(1), command)
+                        .orThrow());
     }
 
     /** In the namespace default. The resource is GROUP/PLURAL or GROUP/PLURAL/SUBRESOURCE. */

@@ -2,20 +2,16 @@ package fairlead.e2e.install;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import fairlead.agent.AgentMain;
 import fairlead.e2e.cluster.Workspace;
 import fairlead.e2e.host.Disk;
 import fairlead.e2e.host.Outcome;
 import fairlead.e2e.sandbox.Build;
-import fairlead.manager.ManagerMain;
 import java.util.List;
-import java.util.Set;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import picocli.CommandLine;
 
 /** What can be told of the charts without a cluster. */
 class ChartsTest {
@@ -29,7 +25,11 @@ class ChartsTest {
     @CsvSource({"manager, load-balancer", "manager, node-port", "manager, passthrough", "agent, dial-in"})
     void passesLint(String program, String values) {
         Outcome lint = helm.run(
-                "lint", "--strict", "--namespace=fairlead-system", Helm.values(program + "-" + values), Helm.chart(program));
+                "lint",
+                "--strict",
+                "--namespace=fairlead-system",
+                Helm.values(program + "-" + values),
+                Helm.chart(program));
 
         assertThat(lint.orThrow()).contains("0 chart(s) failed");
     }

@@ -46,7 +46,8 @@ record Leftovers(KubernetesClient hub, String namespace) {
     private static final int TRIES = 10;
 
     void refuseAnotherNamespace() {
-        ManagerNotice notice = ManagerNotice.of(Meta.of(read(Registration.MUTATING, Registration.KEY)).annotations());
+        ManagerNotice notice = ManagerNotice.of(
+                Meta.of(read(Registration.MUTATING, Registration.KEY)).annotations());
         String home = notice.namespace();
         // Without an origin, no manager has said where it is.
         if (!notice.origin().isEmpty() && !home.equals(namespace)) {
@@ -58,12 +59,16 @@ record Leftovers(KubernetesClient hub, String namespace) {
     void remove() {
         delete(Registration.MUTATING, Registration.KEY);
         Stream.of(ApiGroup.values())
-                .flatMap(group -> group.versions().stream().map(version -> ObjectKey.cluster(version + "." + group.id())))
+                .flatMap(group ->
+                        group.versions().stream().map(version -> ObjectKey.cluster(version + "." + group.id())))
                 .filter(key -> isOurs(read(API_SERVICE, key)))
                 .forEach(key -> delete(API_SERVICE, key));
         delete(SERVICE, new ObjectKey(namespace, "fairlead-manager-external"));
         // They block nothing, but hold users' log lines, and nobody else would delete them.
-        hub.secrets().inNamespace(namespace).withLabel(Names.PREFIX + "last-lines").delete();
+        hub.secrets()
+                .inNamespace(namespace)
+                .withLabel(Names.PREFIX + "last-lines")
+                .delete();
         // Before the finalizers: writing a Workload may call for a conversion.
         HubTypes.CUSTOM.forEach(type -> stopConverting(crdOf(type)));
         JsonNode workloads = read(CRD, crdOf(HubTypes.WORKLOAD));

@@ -15,7 +15,8 @@ import org.junit.jupiter.api.Test;
 
 /** What an uninstall must leave alone. ChartsIT shows on a real API server what it removes. */
 class LeftoversTest {
-    private static final String WEBHOOKS = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/fairlead";
+    private static final String WEBHOOKS =
+            "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/fairlead";
 
     private final KubernetesMockServer server = new KubernetesMockServer(false);
     private KubernetesClient hub;
@@ -65,7 +66,11 @@ class LeftoversTest {
     }
 
     private void serve(String path, String object) {
-        server.expect().get().withPath(path).andReturn(200, yaml(object).toString()).always();
+        server.expect()
+                .get()
+                .withPath(path)
+                .andReturn(200, yaml(object).toString())
+                .always();
     }
 
     private List<String> requests() throws InterruptedException {

@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.client.server.mock.KubernetesMockServer;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -25,6 +26,11 @@ class LeftoversTest {
     void start() {
         server.init(InetAddress.getLoopbackAddress(), 0);
         hub = server.createClient();
+        server.expect()
+                .delete()
+                .withPath("/api/v1/namespaces/fairlead-system/secrets?labelSelector=fairlead.dev%2Flast-lines")
+                .andReturn(200, Map.of("apiVersion", "v1", "kind", "SecretList"))
+                .always();
     }
 
     @AfterEach

@@ -512,6 +512,7 @@ rules:
   - list
   - watch
   - create
+  - delete
 - apiGroups:
   - ""
   resources:
@@ -663,6 +664,7 @@ spec:
           args:
             - --namespace=fairlead-system
             - --config=/etc/fairlead/configuration/configuration.yaml
+            - --peer-address=$(POD_IP)
           env:
             - name: POD_IP
               valueFrom:

@@ -101,7 +101,8 @@ final class ClusterRoom {
             expected.remove(workload);
         }
         if (before == null && forecast != null && !unbound.isEmpty()) {
-            forecast = new Room(name, pack(workload, unbound, forecast.nodes(), expected));
+            Packing packing = pack(workload, unbound, forecast.nodes(), expected);
+            forecast = packing.fits() ? new Room(name, packing.nodes()) : null;
         } else if (!unbound.equals(Objects.requireNonNullElse(before, List.of()))) {
             forecast = null;
         }
@@ -190,19 +191,28 @@ final class ClusterRoom {
 
     private Room withPromises(Collection<NodeRoom> real, Set<ObjectKey> except, Map<ObjectKey, Landings> landings) {
         List<NodeRoom> nodes = withPlanned(real, avoidedPools);
+        Map<ObjectKey, List<PodSet>> crowded = new LinkedHashMap<>();
         for (Map.Entry<ObjectKey, List<PodSet>> promise : promised.entrySet()) {
             if (!except.contains(promise.getKey())) {
-                nodes = pack(promise.getKey(), promise.getValue(), nodes, landings);
+                Packing packing = pack(promise.getKey(), promise.getValue(), nodes, landings);
+                nodes = packing.nodes();
+                if (!packing.fits()) {
+                    crowded.put(promise.getKey(), promise.getValue());
+                }
             }
+        }
+        // Last, so that pods which have a place keep it.
+        for (Map.Entry<ObjectKey, List<PodSet>> promise : crowded.entrySet()) {
+            nodes = Packing.crowd(promise.getValue(), landings.getOrDefault(promise.getKey(), Landings.NONE), nodes);
         }
         return new Room(name, nodes);
     }
 
-    private static List<NodeRoom> pack(
+    private static Packing pack(
             ObjectKey workload, List<PodSet> pods, List<NodeRoom> nodes, Map<ObjectKey, Landings> landings) {
         Packing packing = Packing.of(pods, nodes, landings.getOrDefault(workload, Landings.NONE));
         landings.put(workload, packing.landings());
-        return packing.nodes();
+        return packing;
     }
 
     private List<NodeRoom> withPlanned(Collection<NodeRoom> real, Set<String> except) {

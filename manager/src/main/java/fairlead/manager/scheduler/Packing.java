@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -69,6 +70,42 @@ record Packing(List<NodeRoom> nodes, Landings landings, Optional<Shortfall> shor
                 : Stream.concat(node.residents().stream(), Stream.of(podSet.resident()))
                         .toList();
         return node.with(node.free().minus(podSet.shape().footprint().times(pods)), residents);
+    }
+
+    /**
+     * The nodes, less what is free on those that come nearest to taking the pods that have no place. Otherwise later jobs
+     * would take those remains, and a wait for one small pod to end would last.
+     */
+    static List<NodeRoom> crowd(List<PodSet> podSets, Landings landings, List<NodeRoom> nodes) {
+        List<NodeRoom> left = new ArrayList<>(nodes);
+        for (PodSet podSet : podSets) {
+            Resources footprint = podSet.shape().footprint();
+            long homeless = podSet.count()
+                    - landings.of(podSet.name()).values().stream().mapToLong(pods -> pods).sum();
+            if (homeless <= 0) {
+                continue;
+            }
+            IntStream.range(0, left.size())
+                    .filter(i -> !Pool.isPlanned(left.get(i))
+                            && left.get(i).allocatable().holds(footprint) > 0
+                            && left.get(i).free().holds(footprint) == 0
+                            && podSet.shape().mayRunOn(left.get(i)))
+                    .boxed()
+                    .sorted(Comparator.comparingDouble(i -> shortage(left.get(i), footprint)))
+                    .limit(homeless)
+                    .toList()
+                    .forEach(i -> left.set(i, put(podSet, 1, left.get(i))));
+        }
+        return left;
+    }
+
+    /** The largest share of any resource of a pod that the node lacks. */
+    private static double shortage(NodeRoom node, Resources footprint) {
+        Resources lacking = footprint.minus(node.free());
+        return lacking.names().stream()
+                .mapToDouble(name -> (double) lacking.get(name) / footprint.get(name))
+                .max()
+                .orElse(0);
     }
 
     boolean fits() {

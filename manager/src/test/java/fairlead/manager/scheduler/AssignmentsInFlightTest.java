@@ -42,6 +42,16 @@ class AssignmentsInFlightTest extends Scene {
     }
 
     @Test
+    void aPodThatIsCrowdedOutForAMomentKeepsWhatIsLeftOfItsNode() {
+        worker("a", nodes(1).gpusEach(4));
+        assertThat(submit(pods(1).gpusEach(4)).cluster()).isEqualTo("a");
+
+        report("a", nodes(1).gpusEach(3));
+
+        assertThat(submit(pods(1).gpusEach(2)).cluster()).isEqualTo("waits");
+    }
+
+    @Test
     void aJobThatEndsBeforeItIsBoundGivesItsRoomBack() {
         worker("a", nodes(1).gpusEach(8));
         var first = submit(pods(1).gpusEach(8));

@@ -49,14 +49,16 @@ class LogInputTest {
     @ParameterizedTest
     @CsvSource({"'*', 4", "AAAA, 6000"})
     void aFrameThatIsMalformedOrTooLargeIsRefused(String data, int times) {
-        String message = "{\"type\":\"LogPart\",\"stream\":1,\"frame\":{\"data\":\"%s\"}}".formatted(data.repeat(times));
+        String message =
+                "{\"type\":\"LogPart\",\"stream\":1,\"frame\":{\"data\":\"%s\"}}".formatted(data.repeat(times));
 
         assertThatThrownBy(() -> Wire.decode(message)).isInstanceOf(InvalidInputException.class);
     }
 
     @Test
     void theFocusIsOnTheLeadingSetAndThePodOnRecord() {
-        PodFailure failure = new PodFailure("train-7", "n1", "pod", PodFailure.Stage.ENDED, 1, "Error", "see pod x now");
+        PodFailure failure =
+                new PodFailure("train-7", "n1", "pod", PodFailure.Stage.ENDED, 1, "Error", "see pod x now");
         Conditions conditions = Conditions.of(Json.object())
                 .with("Finished", true, new Problem("Failed", ""), Instant.EPOCH)
                 .with(

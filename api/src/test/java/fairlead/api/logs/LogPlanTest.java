@@ -23,7 +23,8 @@ class LogPlanTest {
         plan = new LogPlan(query("follow"), new LogFocus("launcher", false, ""));
         LogPod worker = pod("w-0", "worker", RUNNING);
 
-        assertThat(following(worker).notes()).containsExactly("Waiting for a pod of set launcher. So far the job has w-0.");
+        assertThat(following(worker).notes())
+                .containsExactly("Waiting for a pod of set launcher. So far the job has w-0.");
         assertThat(following(worker).notes()).isEmpty();
         assertThat(following(worker, pod("l-0", "launcher", PULLING)).notes())
                 .containsExactly("Waiting for pod/l-0/main (ImagePullBackOff).");
@@ -32,7 +33,9 @@ class LogPlanTest {
 
     @Test
     void aFailedJobShowsThePodThatFailedFirstUnlessOneIsOnRecord() {
-        LogPod[] pods = {pod("a", "master", failedAt(9)), pod("b", "worker", failedAt(3)), pod("c", "worker", failedAt(5))};
+        LogPod[] pods = {
+            pod("a", "master", failedAt(9)), pod("b", "worker", failedAt(3)), pod("c", "worker", failedAt(5))
+        };
 
         plan = new LogPlan(query(), new LogFocus("master", true, ""));
         assertThat(opened(last(pods))).containsExactly("pod/b/main");
@@ -126,7 +129,8 @@ class LogPlanTest {
     void whoeverDoesNotFollowIsToldWhyThereIsNothing() {
         plan = new LogPlan(query(), LogFocus.NONE);
         assertThat(last(pod("a", "main", PULLING)).end())
-                .contains(new Problem(LogPlan.NOT_STARTED, "No container has started in pod/a/main (ImagePullBackOff)."));
+                .contains(
+                        new Problem(LogPlan.NOT_STARTED, "No container has started in pod/a/main (ImagePullBackOff)."));
         plan = new LogPlan(query("pod=z"), LogFocus.NONE);
         assertThat(last(pod("a", "main", RUNNING)).end())
                 .contains(new Problem(LogPlan.NO_SUCH_POD, "The job has no pod z. Its pods are a."));
@@ -158,7 +162,8 @@ class LogPlanTest {
     }
 
     private static LogPod pod(String name, String podSet, String state) {
-        return LogPod.parse(yaml("""
+        return LogPod.parse(
+                yaml("""
                 metadata: {name: %1$s, uid: %1$s, labels: {fairlead.dev/pod-set: %2$s}}
                 spec: {nodeName: n1, containers: [{name: main}]}
                 status: {phase: %3$s, containerStatuses: [{name: main, %4$s}]}

@@ -92,7 +92,7 @@ public final class LogsCommand implements Runnable {
                 ? onHub.print(query)
                 : new WorkerLog(invocation.hub(), Meta.of(workload).key(), printer).print(query);
         if (end.reason().equals(LogPlan.ON_HUB)) {
-            end = onHub.print(query.withoutTail());
+            end = onHub.print(query.follows() ? query.withoutTail() : query);
         }
         if (!end.equals(LogFrame.COMPLETE)) {
             String hint = end.reason().equals(LogPlan.NOT_STARTED) && !follow ? " Add -f to wait for it." : "";

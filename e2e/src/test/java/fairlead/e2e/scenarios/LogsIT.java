@@ -43,7 +43,8 @@ class LogsIT extends Scenario {
         Submitted job = tenant.submit(job("steps").runningFor("2s").annotated(Names.KEEP_FINISHED_ANNOTATION, "1h"));
         Fleet.Worker worker = job.awaitAssigned();
 
-        eventually(() -> assertThat(tenant.tryKubectl(worker, "logs", "-f", "job/steps").out())
+        eventually(() -> assertThat(
+                        tenant.tryKubectl(worker, "logs", "-f", "job/steps").out())
                 .startsWith("simulated container main has started")
                 .contains("\nstep 1\nstep 2\n"));
     }

@@ -14,7 +14,8 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class LogLinkTest {
-    private static final LogFrame FULL = LogFrame.of(new byte[LogFrame.MAX_BYTES]).get(0);
+    private static final LogFrame FULL =
+            LogFrame.of(new byte[LogFrame.MAX_BYTES]).get(0);
 
     private final List<Message> sent = new ArrayList<>();
     private final List<Promise<Void>> writes = new ArrayList<>();

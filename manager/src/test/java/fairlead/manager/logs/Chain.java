@@ -71,7 +71,9 @@ abstract class Chain {
     void join() {
         Config config = Config.empty();
         config.setMasterUrl("http://" + HOST + ":"
-                + on(() -> vertx.createHttpServer().requestHandler(this::asWorker).listen(0, HOST))
+                + on(() -> vertx.createHttpServer()
+                                .requestHandler(this::asWorker)
+                                .listen(0, HOST))
                         .actualPort());
         kube = on(() -> Kube.connect(vertx, config));
         port = on(() -> vertx.createHttpServer()
@@ -132,7 +134,8 @@ abstract class Chain {
 
     <T> T on(Supplier<Future<T>> action) {
         Promise<T> result = Promise.promise();
-        context.runOnContext(turn -> Future.succeededFuture().compose(ready -> action.get()).onComplete(result));
+        context.runOnContext(
+                turn -> Future.succeededFuture().compose(ready -> action.get()).onComplete(result));
         return result.future().timeout(30, TimeUnit.SECONDS).await();
     }
 

@@ -63,8 +63,8 @@ class EndOfAJobTest extends Chain {
 
     @Test
     void aWorkerThatRefusesLogsHoldsNothingUp() {
-        kubelet = request ->
-                request.response().setStatusCode(403).end("{\"message\": \"cannot get resource pods/log\"}");
+        kubelet =
+                request -> request.response().setStatusCode(403).end("{\"message\": \"cannot get resource pods/log\"}");
         workloadIs(FAILED);
 
         until(clearance()::succeeded);

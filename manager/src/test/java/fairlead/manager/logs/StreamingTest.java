@@ -112,7 +112,9 @@ class StreamingTest extends Chain {
     void aPodThatTakesTheNameAfterTheListIsNotRead() {
         pod = () -> pod("hub-1", logRequests.isEmpty() ? "pod-uid" : "usurper");
 
-        assertThat(text(get("framed=true"))).contains("deleted before", "Incomplete").doesNotContain("data");
+        assertThat(text(get("framed=true")))
+                .contains("deleted before", "Incomplete")
+                .doesNotContain("data");
     }
 
     @Test

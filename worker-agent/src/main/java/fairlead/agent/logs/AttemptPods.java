@@ -1,8 +1,5 @@
 package fairlead.agent.logs;
 
-import java.util.stream.Collectors;
-import java.nio.charset.StandardCharsets;
-import java.net.URLEncoder;
 import fairlead.agent.io.Download;
 import fairlead.agent.io.Kube;
 import fairlead.api.Attempt;
@@ -17,9 +14,12 @@ import fairlead.api.logs.LogPod;
 import fairlead.api.logs.LogSource;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import tools.jackson.core.JacksonException;
 
 /** The only way from a log stream to the worker. It reaches no pod but those of one attempt of this hub. */

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 class DashboardFlagsTest extends MockHub {
     @Test
     void namesAPortThatIsTaken() throws IOException {
-        try (var taken = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+        try (var taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             Result result = fairlead("dashboard", "--port", Integer.toString(taken.getLocalPort()));
 
             assertThat(result.exitCode()).isOne();

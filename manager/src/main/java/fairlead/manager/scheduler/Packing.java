@@ -81,7 +81,9 @@ record Packing(List<NodeRoom> nodes, Landings landings, Optional<Shortfall> shor
         for (PodSet podSet : podSets) {
             Resources footprint = podSet.shape().footprint();
             long homeless = podSet.count()
-                    - landings.of(podSet.name()).values().stream().mapToLong(pods -> pods).sum();
+                    - landings.of(podSet.name()).values().stream()
+                            .mapToLong(pods -> pods)
+                            .sum();
             if (homeless <= 0) {
                 continue;
             }

@@ -14,17 +14,16 @@ import org.slf4j.LoggerFactory;
 
 @Isolated
 class FormattingLoggerTest {
-    private static final Consumer<Logger> DECISION =
-            log -> log.atInfo().addKeyValue("job", "train").log("Job {}", "a\nb {}");
-
     @Test
     void textIsOneLineWithoutTheFields() {
-        assertThat(written(LogFormat.TEXT, DECISION)).hasLineCount(1).endsWith(" INFO probe - Job a b {}\n");
+        assertThat(written(LogFormat.TEXT, FormattingLoggerTest::decision))
+                .hasLineCount(1)
+                .endsWith(" INFO probe - Job a b {}\n");
     }
 
     @Test
     void jsonHasTheFields() {
-        var record = Json.MAPPER.readTree(written(LogFormat.JSON, DECISION));
+        var record = Json.MAPPER.readTree(written(LogFormat.JSON, FormattingLoggerTest::decision));
 
         assertThat(record.path("job").asString()).isEqualTo("train");
         assertThat(record.path("message").asString()).isEqualTo("Job a\nb {}");
@@ -57,5 +56,9 @@ class FormattingLoggerTest {
             System.setErr(original);
         }
         return bytes.toString(UTF_8);
+    }
+
+    private static void decision(Logger log) {
+        log.atInfo().addKeyValue("job", "train").log("Job {}", "a\nb {}");
     }
 }

@@ -8,6 +8,7 @@ import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.core.json.JsonFactory;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Measures JSON from the network before anything is built from it: three bytes of text can become eighty of heap.
@@ -15,6 +16,9 @@ import tools.jackson.core.json.JsonFactory;
  */
 public final class JsonLimits {
     public static final int MAX_DEPTH = 128;
+
+    /** Below what a message may have, or the order to run the job would end its worker's session. */
+    public static final int MAX_JOB_DEPTH = 100;
 
     /** Every name, value and bracket is one. A node with 150 labels takes about 350. */
     public static final int MAX_TOKENS = 4_000_000;
@@ -53,6 +57,20 @@ public final class JsonLimits {
         } catch (JacksonException e) {
             throw new InvalidInputException("%s that is not JSON, after %d tokens.".formatted(subject, tokens));
         }
+    }
+
+    public static void checkJob(JsonNode job) {
+        if (depth(job) > MAX_JOB_DEPTH) {
+            throw new InvalidInputException("It nests more than %d levels deep. Flatten it.".formatted(MAX_JOB_DEPTH));
+        }
+    }
+
+    private static int depth(JsonNode node) {
+        int deepest = 0;
+        for (JsonNode child : node) {
+            deepest = Math.max(deepest, depth(child));
+        }
+        return node.isContainer() ? deepest + 1 : 0;
     }
 
     private static InvalidInputException tooLong(String subject) {

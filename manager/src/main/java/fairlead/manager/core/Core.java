@@ -11,6 +11,7 @@ import fairlead.api.kube.Reply;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.Message;
 import fairlead.manager.lifecycle.Evictions;
+import fairlead.manager.lifecycle.HubJob;
 import fairlead.manager.lifecycle.HubWorkload;
 import fairlead.manager.lifecycle.Lifecycle;
 import fairlead.manager.lifecycle.Notice;
@@ -122,7 +123,7 @@ public final class Core {
             alarms.due(now).forEach(entries::touch);
         }
         if (streaks.tick(now)) {
-            entries.touchAll();
+            entries.revisitAll();
         }
         if (catalogIsStale) {
             catalogIsStale = false;
@@ -130,9 +131,10 @@ public final class Core {
             scheduler.setQueues(catalog.activeQueues(), catalog.trees());
             hubLocalByQueue = catalog.hubLocalByQueue();
             entries.reread(kinds, shelf);
-            entries.touchAll();
+            entries.revisitAll();
         }
 
+        workers.findNewStrays(now);
         // All claims are brought up to date before the scheduler runs, so it never admits on a partial view.
         Set<ObjectKey> due = new LinkedHashSet<>(entries.takeDue());
         for (ObjectKey key : due) {
@@ -188,6 +190,9 @@ public final class Core {
             } else if (change.type().equals(ResourceType.POD)) {
                 hubPods.apply(change).ifPresent(entries::touchWorkload);
             } else if (change.type().equals(HubTypes.WORKLOAD)) {
+                if (change instanceof Change.Deleted) {
+                    entries.find(change.key()).flatMap(Entry::cluster).ifPresent(workers::suspect);
+                }
                 entries.workloadChanged(change);
             } else {
                 shelve(change);
@@ -235,10 +240,15 @@ public final class Core {
                         || workload.admission().cluster().isEmpty()
                 ? new Sighting.Absent()
                 : workers.sighting(workload.admission().cluster(), workload.attempt(), workload.kind());
+        HubJob job = entry.job().get();
         Entry.Surroundings around = new Entry.Surroundings(
-                entries.isChild(entry.job().get()),
+                entries.isChild(job),
                 workload != null && listedKinds.contains(workload.kind()),
                 sighting,
+                job == null || workload == null
+                        ? Optional.empty()
+                        : workers.strays()
+                                .inTheWayOf(job.meta().key(), workload.meta().uid()),
                 workload == null ? Set.of() : hubPods.of(workload.meta().uid()),
                 workload == null
                         ? Map.of()

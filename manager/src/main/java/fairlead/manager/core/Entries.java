@@ -97,7 +97,8 @@ final class Entries implements Workers.Workloads {
         return byKey.computeIfAbsent(key, first -> new Entry(key, arrivals++));
     }
 
-    void touchAll() {
+    @Override
+    public void revisitAll() {
         due.addAll(byKey.keySet());
     }
 

@@ -45,6 +45,7 @@ final class Entry {
             boolean isChild,
             boolean kindIsWatched,
             Sighting sighting,
+            Optional<Problem> stray,
             Set<String> hubPods,
             Map<String, String> failing) {}
 
@@ -161,6 +162,7 @@ final class Entry {
                 placement,
                 preemption == null ? null : preemption.why(),
                 around.sighting(),
+                around.stray().orElse(null),
                 Objects.requireNonNullElse(inSightSince, now),
                 forecast,
                 around.hubPods(),

@@ -194,9 +194,8 @@ record FleetStatuses(
     }
 
     private static Optional<Problem> strays(Worker worker) {
-        List<String> jobs = worker.strays.keySet().stream()
-                .flatMap(attempt -> Stream.ofNullable(worker.reports.get(attempt)))
-                .map(reported -> reported.report().job().toString())
+        List<String> jobs = worker.strays.values().stream()
+                .map(stray -> stray.job().toString())
                 .toList();
         return jobs.isEmpty()
                 ? Optional.empty()
@@ -204,7 +203,7 @@ record FleetStatuses(
                         "NoRecordOnHub",
                         ("The worker holds copies from this hub that no Workload accounts for: %s. Each is deleted %d"
                                         + " minutes after it was found. To keep one, stop the manager and restore its Workload.")
-                                .formatted(Text.few(jobs, ", "), Workers.STRAY_GRACE.toMinutes())));
+                                .formatted(Text.few(jobs, ", "), Strays.GRACE.toMinutes())));
     }
 
     /** A resource that has run out shows as 0, instead of vanishing. */

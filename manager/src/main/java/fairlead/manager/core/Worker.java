@@ -29,8 +29,8 @@ final class Worker {
     final String name;
     final Map<Attempt, Sighting.Reported> reports = new LinkedHashMap<>();
     final Map<Event.Probe, Event.Probed> probes = new EnumMap<>(Event.Probe.class);
-    /** Attempts on the worker that the hub has no record of, and since when. */
-    final Map<Attempt, Instant> strays = new LinkedHashMap<>();
+    /** Attempts on the worker that the hub has no record of. They outlast a session, and so does their grace. */
+    final Map<Attempt, Strays.Stray> strays = new LinkedHashMap<>();
 
     /** Pools that have failed to grow, and until when they are avoided. */
     final Map<String, Instant> slowPools = new TreeMap<>();
@@ -80,7 +80,7 @@ final class Worker {
         return overdue && !wasOverdue;
     }
 
-    private boolean isExpected() {
+    boolean isExpected() {
         return !overdue && !profile.givenUp();
     }
 
@@ -92,7 +92,6 @@ final class Worker {
         inventory = 0;
         trouble = why;
         reports.clear();
-        strays.clear();
     }
 
     void record(AttemptReport report, Instant now) {

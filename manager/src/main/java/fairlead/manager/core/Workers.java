@@ -16,10 +16,10 @@ import fairlead.manager.scheduler.Pool;
 import fairlead.manager.scheduler.Scheduler;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -33,9 +33,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The registered clusters: who may hold a session with each, and what they report. */
 final class Workers {
-    /** Gives someone who restored the hub from a backup the time to notice. */
-    static final Duration STRAY_GRACE = Duration.ofMinutes(30);
-
     /** Above any real cluster. Deltas add up, so a limit on each message would not bound the heap. */
     private static final int MAX_NODES = 20_000;
 
@@ -55,6 +52,8 @@ final class Workers {
         void revisit(Attempt attempt);
 
         void revisitAllOn(String cluster);
+
+        void revisitAll();
     }
 
     private final Message.Welcome welcome;
@@ -65,6 +64,8 @@ final class Workers {
     private final Map<String, Worker> byName = new TreeMap<>();
     private final Map<Long, Worker> bySession = new HashMap<>();
     private Message.Kinds described = new Message.Kinds(List.of());
+    private final Set<String> suspects = new TreeSet<>();
+    private Strays strays = Strays.NONE;
     private long inventories;
 
     Workers(
@@ -210,6 +211,7 @@ final class Workers {
             worker.reports.clear();
             inventory.attempts().forEach(report -> worker.record(report, now));
             scheduler.replaceNodes(worker.name, inventory.nodes());
+            suspect(worker.name);
             effects.accept(Effect.Log.ofCluster(
                     worker.name,
                     "in reach, with %d nodes and %d attempts"
@@ -260,37 +262,76 @@ final class Workers {
                 workloads.revisitAllOn(worker.name);
             }
             scheduler.setSite(worker.site());
-            Map<Attempt, Instant> strays = new LinkedHashMap<>();
-            for (Sighting.Reported reported : List.copyOf(worker.reports.values())) {
-                AttemptReport report = reported.report();
-                Attempt attempt = report.attempt();
-                Optional<HubWorkload> owner = workloads.owning(attempt);
-                if (owner.filter(workload -> isCurrent(workload, attempt, worker))
-                        .isPresent()) {
-                    continue;
-                }
-                Instant since = worker.strays.getOrDefault(attempt, now);
-                boolean superseded = worker.lostAttempts.contains(attempt.id())
-                        || owner.filter(workload -> workload.attempt().number() > attempt.number()
-                                        || (workload.isFinished()
-                                                && workload.attempt().equals(attempt)))
-                                .isPresent();
-                if (report.phase() == AttemptReport.Phase.GONE) {
-                    worker.reports.remove(attempt);
-                    continue;
-                }
-                if (!superseded) {
-                    strays.put(attempt, since);
-                }
-                if (worker.session != null && (superseded || !now.isBefore(since.plus(STRAY_GRACE)))) {
-                    effects.accept(new Effect.Send(
-                            worker.session.id(),
-                            new Message.Remove(attempt, report.job().namespace(), false)));
-                }
-            }
-            worker.strays.clear();
-            worker.strays.putAll(strays);
+            unaccounted(worker, now).forEach(effects);
         }
+        noteStrays();
+    }
+
+    /** Before anything is admitted: looks for strays where one may have appeared since the last sweep. */
+    void findNewStrays(Instant now) {
+        if (!suspects.isEmpty()) {
+            suspects.forEach(cluster -> named(cluster).ifPresent(worker -> unaccounted(worker, now)));
+            suspects.clear();
+            noteStrays();
+        }
+    }
+
+    /** The hub has lost its record of something that this cluster may hold. */
+    void suspect(String cluster) {
+        suspects.add(cluster);
+    }
+
+    Strays strays() {
+        return strays;
+    }
+
+    private void noteStrays() {
+        Strays found = Strays.on(byName.values());
+        if (!found.equals(strays)) {
+            strays = found;
+            workloads.revisitAll();
+        }
+    }
+
+    /** Brings a worker's strays up to date, and returns the removals that are due. Out of reach, it keeps those it had. */
+    private List<Effect> unaccounted(Worker worker, Instant now) {
+        Worker.Session session = worker.session;
+        if (session == null || !worker.isInReach()) {
+            return List.of();
+        }
+        List<Effect> removals = new ArrayList<>();
+        Map<Attempt, Strays.Stray> before = Map.copyOf(worker.strays);
+        worker.strays.clear();
+        for (Sighting.Reported reported : List.copyOf(worker.reports.values())) {
+            AttemptReport report = reported.report();
+            Attempt attempt = report.attempt();
+            Optional<HubWorkload> owner = workloads.owning(attempt);
+            if (owner.filter(workload -> isCurrent(workload, attempt, worker)).isPresent()) {
+                continue;
+            }
+            if (report.phase() == AttemptReport.Phase.GONE) {
+                worker.reports.remove(attempt);
+                continue;
+            }
+            boolean isDue = worker.lostAttempts.contains(attempt.id())
+                    || owner.filter(workload -> workload.attempt().number() > attempt.number()
+                                    || (workload.isFinished()
+                                            && workload.attempt().equals(attempt)))
+                            .isPresent();
+            if (!isDue) {
+                Instant since = Optional.ofNullable(before.get(attempt))
+                        .map(Strays.Stray::since)
+                        .orElse(now);
+                Strays.Stray stray = Strays.Stray.of(worker.name, report, since);
+                worker.strays.put(attempt, stray);
+                isDue = !now.isBefore(stray.deadline());
+            }
+            if (isDue) {
+                removals.add(new Effect.Send(
+                        session.id(), new Message.Remove(attempt, report.job().namespace(), false)));
+            }
+        }
+        return removals;
     }
 
     private static boolean isCurrent(HubWorkload workload, Attempt attempt, Worker worker) {

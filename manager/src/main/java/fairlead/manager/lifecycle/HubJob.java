@@ -19,6 +19,7 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.nodes.PodSet;
 import fairlead.api.nodes.Resident;
+import fairlead.api.protocol.JsonLimits;
 import fairlead.manager.queues.Catalog;
 import fairlead.manager.queues.Priority;
 import fairlead.manager.queues.Resolved;
@@ -74,6 +75,8 @@ public record HubJob(
     public static HubJob parse(JobKind kind, ObjectNode object, References references) {
         Meta meta = Meta.of(object);
         try {
+            // A job made before its kind was described has not met the webhook.
+            JsonLimits.checkJob(object);
             ObjectNode original = Injections.undo(kind, object);
             List<Template> templates = kind.templates(original, references);
             String digest = Digests.sha256(Copies.comparableSpec(kind, original).toString());

@@ -104,6 +104,7 @@ final class Queued {
         Catalog catalog = situation.catalog();
         return Optional.ofNullable(job.unreadable())
                 .or(() -> Evictions.hold(job, workload))
+                .or(() -> Optional.ofNullable(situation.stray()))
                 .<Resolved<String>>map(Resolved.Broken::new)
                 .orElseGet(() -> catalog.route(job.localQueue()))
                 .then(catalog::clusterQueue)

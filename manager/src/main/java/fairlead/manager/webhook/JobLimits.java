@@ -12,15 +12,10 @@ final class JobLimits {
     /** Also the most that Kubernetes lets an Indexed Job run at once. */
     static final int MAX_PODS = 100_000;
 
-    /** Below what the channel carries, or the order to run the job would end its worker's session. */
-    static final int MAX_DEPTH = JsonLimits.MAX_DEPTH - 28;
-
     private JobLimits() {}
 
     static void check(JobKind kind, JsonNode job) {
-        if (depth(job) > MAX_DEPTH) {
-            throw new InvalidInputException("It nests more than %d levels deep. Flatten it.".formatted(MAX_DEPTH));
-        }
+        JsonLimits.checkJob(job);
         // The others take their pod sets from objects that may not exist yet.
         if (kind.referencedTypes().isEmpty()) {
             long pods = kind.templates(job, References.NONE).stream()
@@ -32,13 +27,5 @@ final class JobLimits {
                                 .formatted(pods, MAX_PODS));
             }
         }
-    }
-
-    private static int depth(JsonNode node) {
-        int deepest = 0;
-        for (JsonNode child : node) {
-            deepest = Math.max(deepest, depth(child));
-        }
-        return node.isContainer() ? deepest + 1 : 0;
     }
 }

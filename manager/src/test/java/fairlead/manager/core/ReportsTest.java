@@ -6,8 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import fairlead.api.Attempt;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kube.Conditions;
+import fairlead.api.kube.ObjectKey;
 import fairlead.api.protocol.AttemptReport.Phase;
+import fairlead.api.protocol.JsonLimits;
 import fairlead.api.protocol.Message;
+import fairlead.manager.queues.HubTypes;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -55,6 +58,68 @@ class ReportsTest extends Bench {
 
         pass(Duration.ofMinutes(1));
         assertThat(agent.removals()).containsExactly(new Message.Remove(UNKNOWN, "ml", false));
+    }
+
+    @Test
+    void anUnknownCopysHalfHourOutlastsReconnects() {
+        var first = connect("worker1", report(UNKNOWN, Phase.RUNNING));
+        pass(Duration.ofMinutes(20));
+        first.hangUp();
+        pass(Duration.ofSeconds(5));
+
+        var second = connect("worker1", report(UNKNOWN, Phase.RUNNING));
+        pass(Duration.ofMinutes(10));
+
+        assertThat(second.removals()).contains(new Message.Remove(UNKNOWN, "ml", false));
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"ENDED", "GONE"})
+    void aJobWaitsForACopyOfItThatNoWorkloadAccountsFor(Phase end) {
+        var holder = connect("worker1", report(UNKNOWN, Phase.RUNNING));
+        connect("worker2");
+
+        submit();
+
+        assertThat(whyWaits("train").message()).contains("Cluster worker1 runs a copy of ml/train");
+        holder.say(report(UNKNOWN, end));
+        pass(Duration.ofSeconds(1));
+        assertThat(clusterOf("train")).isNotEmpty();
+    }
+
+    @Test
+    void aWorkloadThatIsDeletedByForceDoesNotStartItsJobASecondTime() {
+        var first = connect("worker1");
+        var second = connect("worker2");
+        var attempt = submit();
+        first.say(report(attempt, Phase.RUNNING));
+
+        delete(HubTypes.WORKLOAD, ObjectKey.of(workload()));
+
+        assertThat(whyWaits("train").reason()).isEqualTo("EarlierCopyRuns");
+        assertThat(first.assigned()).containsExactly(attempt);
+        assertThat(second.assigned()).isEmpty();
+    }
+
+    @Test
+    void anUnknownCopyHoldsNoOtherJobUp() {
+        connect("worker1", report(UNKNOWN, Phase.RUNNING));
+
+        submit(gang("other", 1, 1));
+
+        assertThat(clusterOf("other")).isEqualTo("worker1");
+    }
+
+    @Test
+    void aJobThatNestsTooDeeplyForTheChannelIsNeverSentDownIt() {
+        var agent = connect("worker1");
+        var job = gang("train", 1, 1);
+        job.withObject("/spec" + "/deeper".repeat(JsonLimits.MAX_DEPTH));
+
+        submit(job);
+
+        assertThat(whyWaits("train").message()).contains("nests more than 100 levels");
+        assertThat(agent.assigned()).isEmpty();
     }
 
     @Test

@@ -9,6 +9,7 @@ import fairlead.agent.io.Address;
 import fairlead.api.Attempt;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.JobKinds;
+import fairlead.api.protocol.JsonLimits;
 import fairlead.api.protocol.Message;
 import fairlead.api.protocol.Wire;
 import fairlead.manager.tls.Authority;
@@ -59,12 +60,12 @@ class LimitsTest {
 
     @Test
     void theDeepestJobThatIsQueuedCanBeSentToAWorker() {
-        ObjectNode deepest = nested(JobLimits.MAX_DEPTH);
+        ObjectNode deepest = nested(JsonLimits.MAX_JOB_DEPTH);
         Message order = new Message.Assign(new Attempt("uid", 1), deepest);
 
         assertThat(JobRules.onCreate(JOB, deepest, Facts.PLAIN)).isInstanceOf(Verdict.Allow.class);
         assertThat(Wire.decode(Wire.encode(order))).isEqualTo(order);
-        assertThat(JobRules.onCreate(JOB, nested(JobLimits.MAX_DEPTH + 1), Facts.PLAIN)
+        assertThat(JobRules.onCreate(JOB, nested(JsonLimits.MAX_JOB_DEPTH + 1), Facts.PLAIN)
                         .toString())
                 .contains("Deny", "more than 100 levels");
     }

@@ -62,6 +62,8 @@ public final class LeaseLock {
     private long epoch;
     private String observedVersion = "";
     private long observedAt;
+    private String holder = "";
+    private Duration theirs = Duration.ZERO;
     private volatile String obstacle = "it has not been read yet";
     private Future<?> round = Future.succeededFuture();
     private boolean heldByAnother;
@@ -208,9 +210,9 @@ public final class LeaseLock {
 
     private Future<Void> contend(JsonNode lease) {
         Meta meta = Meta.of(lease);
-        String holder = Json.text(lease.at("/spec/holderIdentity"));
-        if (acquired.future().isComplete() && !holder.equals(identity)) {
-            stop("it was taken over by " + (holder.isEmpty() ? "someone else" : holder));
+        String stated = Json.text(lease.at("/spec/holderIdentity"));
+        if (acquired.future().isComplete() && !stated.equals(identity)) {
+            stop("it was taken over by " + (stated.isEmpty() ? "someone else" : stated));
             lost.complete();
             return Future.succeededFuture();
         }
@@ -218,10 +220,13 @@ public final class LeaseLock {
             observedVersion = meta.resourceVersion();
             observedAt = System.nanoTime();
         }
-        Duration theirs =
-                Duration.ofSeconds(lease.at("/spec/leaseDurationSeconds").asLong(duration.toSeconds()));
-        String stated = meta.annotations().getOrDefault(EPOCH, "");
-        long stored = stated.matches("[0-9]{1,18}") ? Long.parseLong(stated) : 0;
+        // Deleting a Lease does not tell its holder, so it counts as held until it would have run out.
+        if (!meta.uid().isEmpty()) {
+            holder = stated;
+            theirs = Duration.ofSeconds(lease.at("/spec/leaseDurationSeconds").asLong(duration.toSeconds()));
+        }
+        String annotated = meta.annotations().getOrDefault(EPOCH, "");
+        long stored = annotated.matches("[0-9]{1,18}") ? Long.parseLong(annotated) : 0;
         long next = epochAfter.applyAsLong(stored);
         boolean expired = System.nanoTime() - observedAt > theirs.toNanos()
                 || (under != null

@@ -145,6 +145,19 @@ class LeaseLockTest extends Loopback {
     }
 
     @Test
+    void aLeaseThatIsDeletedUnderItsHolderMustStillRunOut() {
+        var first = holder(SHORT, 1);
+        var second = new Contender(SHORT, 1);
+        patiently().until(second.lock::isHeldByAnother);
+
+        first.cutOff = true;
+        leases.clear();
+
+        result(second.acquired);
+        assertThat(Duration.ofNanos(second.lastRenewal - first.lastRenewal)).isGreaterThanOrEqualTo(SHORT);
+    }
+
+    @Test
     void aLateRenewalPausesWritesAfterHalfTheLeaseUntilOneSucceeds() {
         var holder = holder(SHORT, 1);
         holder.cutOff = true;

@@ -72,8 +72,10 @@ public final class Chaos {
         users.arrive(build, CPU_QUOTA);
 
         var takeover = new Takeover(sandbox, users);
-        out.println("Takeover after a clean stop: " + takeover.afterCleanStop());
-        out.println("Takeover after a kill:       " + takeover.afterKill());
+        Takeover.Times stopped = takeover.afterCleanStop();
+        out.println("Takeover after a clean stop: " + stopped);
+        Takeover.Times killed = takeover.afterKill();
+        out.println("Takeover after a kill:       " + killed);
         sandbox.restore();
 
         Duration length = Schedule.ROUND.multipliedBy(jobs).dividedBy(JOBS_PER_ROUND);
@@ -97,7 +99,10 @@ public final class Chaos {
 
         out.println("The faults are over; waiting for the jobs to end");
         Evidence evidence = awaitRest();
-        return report(evidence, calm, "make chaos-processes JOBS=%d SEED=%d".formatted(jobs, seed));
+        boolean promisesHeld = report(evidence, calm, "make chaos-processes JOBS=%d SEED=%d".formatted(jobs, seed));
+        long late = Stream.of(stopped, killed).filter(Takeover.Times::isLate).count();
+        out.printf("%5d late takeovers%n", late);
+        return promisesHeld && late == 0;
     }
 
     private Evidence awaitRest() throws InterruptedException {

@@ -8,21 +8,44 @@ import fairlead.e2e.sandbox.Sandbox;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** Times a change of leader by the audit logs, with one job for each worker that is submitted once the leader has gone. */
 record Takeover(Sandbox sandbox, Users users) {
-    String afterCleanStop() {
-        return measure("stop", leader -> leader.stop().join());
+    private static final Duration AFTER_CLEAN_STOP = Duration.ofSeconds(3);
+    private static final Duration AFTER_KILL = Duration.ofSeconds(20);
+
+    /** How long it took until the standby led, and until each worker had its job. */
+    record Times(Duration limit, Duration lease, Map<String, Duration> firstCopies) {
+        boolean isLate() {
+            return firstCopies.values().stream().anyMatch(time -> time.compareTo(limit) > 0);
+        }
+
+        @Override
+        public String toString() {
+            return firstCopies.entrySet().stream()
+                    .map(copy -> copy.getKey() + " " + seconds(copy.getValue()))
+                    .collect(Collectors.joining(
+                            ", ",
+                            "Lease %s; first copy on ".formatted(seconds(lease)),
+                            isLate() ? "; LATE, the limit is " + seconds(limit) : ""));
+        }
     }
 
-    String afterKill() {
-        return measure("kill", FairleadProcess::kill);
+    Times afterCleanStop() {
+        return measure("stop", AFTER_CLEAN_STOP, leader -> leader.stop().join());
     }
 
-    private String measure(String name, Consumer<FairleadProcess> end) {
+    Times afterKill() {
+        return measure("kill", AFTER_KILL, FairleadProcess::kill);
+    }
+
+    private Times measure(String name, Duration limit, Consumer<FairleadProcess> end) {
         sandbox.restore();
         FairleadProcess leader = await(
                 "a leader",
@@ -37,7 +60,7 @@ record Takeover(Sandbox sandbox, Users users) {
                 () -> Writers.takeovers(sandbox.hub().audit().writes()).stream()
                         .skip(terms)
                         .findFirst());
-        StringBuilder figures = new StringBuilder("Lease " + since(start, lease) + "; first copy on");
+        Map<String, Duration> firstCopies = new TreeMap<>();
         for (Fleet.Worker worker : sandbox.workers()) {
             Write copy = await(
                     "a dispatch to " + worker.name(),
@@ -46,9 +69,9 @@ record Takeover(Sandbox sandbox, Users users) {
                                     && write.verb().equals("create")
                                     && write.name().equals(name + "-" + worker.name()))
                             .findFirst());
-            figures.append(" %s %s,".formatted(worker.name(), since(start, copy)));
+            firstCopies.put(worker.name(), Duration.between(start, copy.time()));
         }
-        return figures.substring(0, figures.length() - 1);
+        return new Times(limit, Duration.between(start, lease.time()), firstCopies);
     }
 
     private <T> T await(String what, Supplier<Optional<T>> search) {
@@ -56,8 +79,7 @@ record Takeover(Sandbox sandbox, Users users) {
         return search.get().orElseThrow();
     }
 
-    private static String since(Instant start, Write write) {
-        return String.format(
-                Locale.ROOT, "%.1f s", Duration.between(start, write.time()).toMillis() / 1e3);
+    private static String seconds(Duration time) {
+        return String.format(Locale.ROOT, "%.1f s", time.toMillis() / 1e3);
     }
 }

@@ -18,7 +18,7 @@ final class LossClock {
     private static final Duration STALE_AT_MOST = Duration.ofSeconds(30);
 
     private final Timeline time;
-    private final Set<String> noted = new HashSet<>();
+    private final Map<String, Instant> notedUntil = new HashMap<>();
     private final Map<String, Instant> givenUpUntil = new HashMap<>();
     private final Map<String, Long> sessions = new HashMap<>();
     private final Set<String> vouchedFor = new HashSet<>();
@@ -30,8 +30,9 @@ final class LossClock {
         hub.onCommit(this::follow);
     }
 
+    /** Whether a manager may still believe so. */
     boolean isNoted(String attempt) {
-        return noted.contains(attempt);
+        return time.now().isBefore(notedUntil.getOrDefault(attempt, Instant.MIN));
     }
 
     /** Whether a manager may still believe so. */
@@ -87,7 +88,10 @@ final class LossClock {
     }
 
     private void follow(Commit commit) {
-        commit.after().at("/status/lostAttempts").forEach(id -> noted.add(id.asString()));
+        commit.before()
+                .at("/status/lostAttempts")
+                .forEach(id -> notedUntil.put(id.asString(), time.now().plus(STALE_AT_MOST)));
+        commit.after().at("/status/lostAttempts").forEach(id -> notedUntil.put(id.asString(), Instant.MAX));
         if (commit.after().path("spec").has("givenUp")) {
             givenUpUntil.put(Kube.name(commit.after()), Instant.MAX);
         } else if (commit.before().path("spec").has("givenUp")) {

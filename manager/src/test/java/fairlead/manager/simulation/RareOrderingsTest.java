@@ -67,20 +67,27 @@ class RareOrderingsTest {
         job.withObject("/metadata/labels").put(Names.QUEUE_LABEL, "shared");
         manager.handle(new Event.Observed(new Change.Stored(Kube.JOB, job)), NOW);
         manager.handle(new Event.Synced(), NOW);
-        Effect.Write create = (Effect.Write) manager.decide(NOW).get(0);
+        Effect.Write create = writes(manager, NOW).get(0);
         ObjectNode workload = create.request().body().deepCopy();
         workload.withObjectProperty("metadata").put("uid", "workload-uid").put("resourceVersion", "2");
         job.withObjectProperty("spec").put("suspend", true);
         manager.handle(new Event.Observed(new Change.Stored(Kube.JOB, job)), NOW);
         manager.handle(new Event.Replied(create, new Reply.Ok(workload)), NOW);
-        assertThat(manager.decide(NOW)).isEmpty();
+        assertThat(writes(manager, NOW)).isEmpty();
 
         Instant later = NOW.plusSeconds(10);
-        Effect.Write whyItWaits = (Effect.Write) manager.decide(later).get(0);
+        Effect.Write whyItWaits = writes(manager, later).get(0);
         manager.handle(new Event.Replied(whyItWaits, new Reply.Refused(404, "not found")), later);
 
-        Effect.Write next = (Effect.Write) manager.decide(later.plusSeconds(10)).get(0);
+        Effect.Write next = writes(manager, later.plusSeconds(10)).get(0);
         assertThat(next.request()).hasToString(create.request().toString());
+    }
+
+    private static List<Effect.Write> writes(Core manager, Instant now) {
+        return manager.decide(now).stream()
+                .filter(Effect.Write.class::isInstance)
+                .map(Effect.Write.class::cast)
+                .toList();
     }
 
     private void answer(Request.Verb expected, Reply reply, Instant now) {

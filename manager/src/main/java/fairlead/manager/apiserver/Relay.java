@@ -22,6 +22,7 @@ import io.vertx.core.http.RequestOptions;
 import io.vertx.core.net.ClientSSLOptions;
 import io.vertx.core.net.PemTrustOptions;
 import io.vertx.core.net.SocketAddress;
+import java.security.PublicKey;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
@@ -45,7 +46,7 @@ public final class Relay {
     /** Each log that is being followed takes one. */
     private static final int CONNECTIONS = 1024;
 
-    private record Keys(Serving serving, Trust trust, ClientSSLOptions options) {}
+    private record Keys(Serving serving, PublicKey publicKey, Trust trust, ClientSSLOptions options) {}
 
     private final HttpClient client;
     private final String host;
@@ -65,9 +66,7 @@ public final class Relay {
 
     /** The user for whom another manager calls. Empty unless the chain is a manager's. */
     Optional<User> authenticate(List<X509Certificate> chain, MultiMap headers, Instant now) {
-        boolean isManager =
-                !chain.isEmpty() && keys().trust().acceptsServer(chain, now) && Pem.names(chain.get(0), host);
-        return Optional.ofNullable(isManager ? headers.get(USER_HEADER) : null)
+        return Optional.ofNullable(isManager(chain, now) ? headers.get(USER_HEADER) : null)
                 .map(user -> Json.MAPPER.readValue(Base64.getDecoder().decode(user), User.class));
     }
 
@@ -93,6 +92,16 @@ public final class Relay {
                                         .formatted(address, Text.cause(failure))))));
     }
 
+    /** Others may get a certificate of the same name from an operator's CA, so there it takes the managers' own key. */
+    private boolean isManager(List<X509Certificate> chain, Instant now) {
+        Keys own = keys();
+        return !chain.isEmpty()
+                && own.trust().acceptsServer(chain, now)
+                && Pem.names(chain.get(0), host)
+                && (!own.serving().isSupplied()
+                        || own.publicKey().equals(chain.get(0).getPublicKey()));
+    }
+
     private static Future<Void> send(HttpClientRequest call, Buffer body, HttpServerResponse response) {
         if (response.closed()) {
             return call.reset();
@@ -114,6 +123,7 @@ public final class Relay {
         if (keys == null || !keys.serving().equals(current)) {
             keys = new Keys(
                     current,
+                    Pem.certificates(current.identity().certificatePem()).get(0).getPublicKey(),
                     new Trust(Pem.certificates(current.caPem())),
                     new ClientSSLOptions()
                             .setHostnameVerificationAlgorithm("HTTPS")

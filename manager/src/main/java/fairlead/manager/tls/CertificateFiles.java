@@ -55,7 +55,8 @@ public record CertificateFiles(Path certificate, Path key, Path ca, List<String>
                                         + " usage, and that any intermediates follow it in the file.")
                                 .formatted(subject, ca)));
         // Written anew, so that a key in the CA's file is never handed out with it.
-        return new Serving(new Identity(Pem.of(chain), Pem.of(privateKey)), Pem.end(leaf), Pem.of(authorities), caEnd);
+        return new Serving(
+                new Identity(Pem.of(chain), Pem.of(privateKey)), Pem.end(leaf), Pem.of(authorities), caEnd, true);
     }
 
     private static List<X509Certificate> certificates(String subject, Path file) {

@@ -28,7 +28,7 @@ public final class OwnCertificates implements Serving.Source {
             Identity identity = authority.issue(hosts, now);
             List<X509Certificate> trusted = Pem.certificates(authority.certificatePem());
             Instant end = Pem.end(Pem.certificates(identity.certificatePem()).get(0));
-            issued = new Serving(identity, end, Pem.of(trusted), Pem.end(trusted.get(0)));
+            issued = new Serving(identity, end, Pem.of(trusted), Pem.end(trusted.get(0)), false);
             issuedAt = now;
         }
         return issued;

@@ -8,8 +8,9 @@ import java.util.Optional;
  * What both listeners present, and what their clients must trust.
  *
  * @param caPem certificates only, so it can be handed out
+ * @param isSupplied whether it is the operator's, in which case all managers have the same and the CA may serve others too
  */
-public record Serving(Identity identity, Instant end, String caPem, Instant caEnd) {
+public record Serving(Identity identity, Instant end, String caPem, Instant caEnd, boolean isSupplied) {
     /** A certificate that renews itself never gets this close. */
     private static final Duration NOTICE = Duration.ofDays(7);
 

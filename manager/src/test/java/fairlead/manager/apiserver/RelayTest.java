@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import fairlead.api.Json;
 import fairlead.manager.tls.Authority;
 import fairlead.manager.tls.Identity;
+import fairlead.manager.tls.Serving;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;
@@ -73,6 +74,21 @@ class RelayTest extends TwoManagers {
                             .code())
                     .isEqualTo(401);
         }
+    }
+
+    @Test
+    void underAnOperatorsCaItTakesTheManagersOwnKeyToRelay() {
+        Serving own = leader.serving();
+        Serving supplied = new Serving(own.identity(), own.end(), own.caPem(), own.caEnd(), true);
+        Manager first = start(supplied, SERVICE, true);
+        Manager second = start(supplied, SERVICE, false);
+        signpost = first.address();
+        var namesake = client(Optional.of(ca.issue(List.of(SERVICE), Instant.now())));
+
+        assertThat(get(hub, second, EXPLANATION, AS_ADA).code()).isEqualTo(200);
+        assertThat(get(namesake, first, EXPLANATION, Map.of(Relay.USER_HEADER, ROOT))
+                        .code())
+                .isEqualTo(401);
     }
 
     @Test

@@ -83,7 +83,10 @@ abstract class TwoManagers {
     }
 
     Manager start(Authority authority, String service, boolean leads) {
-        Serving serving = new OwnCertificates(authority, List.of("127.0.0.1", service)).at(Instant.now());
+        return start(new OwnCertificates(authority, List.of("127.0.0.1", service)).at(Instant.now()), service, leads);
+    }
+
+    Manager start(Serving serving, String service, boolean leads) {
         Gate gate = new Gate(this::serve);
         gate.refresh().await();
         Call.Handler recording = call -> {

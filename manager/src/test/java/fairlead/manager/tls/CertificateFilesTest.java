@@ -53,7 +53,8 @@ class CertificateFilesTest {
                         identity,
                         Instant.parse("2030-02-01T00:00:00Z"),
                         bundle,
-                        Instant.parse("2040-01-02T00:00:00Z")));
+                        Instant.parse("2040-01-02T00:00:00Z"),
+                        true));
     }
 
     @ParameterizedTest

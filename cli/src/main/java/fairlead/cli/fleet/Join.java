@@ -266,7 +266,12 @@ final class Join {
         given(options.image)
                 .or(() -> running.map(stored -> Json.text(stored.at(CONTAINER + "/image"))))
                 .or(this::managersSibling)
-                .ifPresent(image -> deployment.object().withObject(CONTAINER).put("image", image));
+                .ifPresentOrElse(
+                        image -> deployment.object().withObject(CONTAINER).put("image", image),
+                        () -> invocation.warn(
+                                ("the hub does not show where the agent's image is, so it is %s, in no registry. If the"
+                                                + " worker cannot pull that, join again with --agent-image, or use --no-agent.")
+                                        .formatted(Json.text(deployment.object().at(CONTAINER + "/image")))));
         return deployment;
     }
 

@@ -85,7 +85,7 @@ public final class LeaveCommand implements Runnable {
         }
         Optional<ApiServer> worker = reachWorker(registration.map(Conflicts::clusterIdOf));
         try {
-            registration.ifPresent(cluster -> empty());
+            registration.ifPresent(this::empty);
             // The hub first: as long as it has the kubeconfig, it writes on the worker again.
             var hub = new Site("hub", invocation.hub(), invocation);
             int removed = clearHub(hub, membership)
@@ -136,7 +136,15 @@ public final class LeaveCommand implements Runnable {
         return Optional.empty();
     }
 
-    private void empty() {
+    private void empty(JsonNode registration) {
+        // The WorkerCluster is the only record of these, and of the order to stop them.
+        int lost = registration.at("/status/lostAttempts").size();
+        if (lost > 0 && !giveUp) {
+            throw new Failure(
+                    ("cluster %s was lost with jobs on it, of which %d may still run there. Leave once it is back and"
+                                    + " they have been stopped, or add --give-up if it is gone.")
+                            .formatted(name, lost));
+        }
         var departure = new Departure(invocation, name, timeout);
         if (dryRun) {
             if (!drain && !giveUp) {

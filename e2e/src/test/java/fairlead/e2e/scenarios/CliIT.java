@@ -119,7 +119,9 @@ class CliIT extends Scenario {
             assertThat(onHub()).doesNotContain("worker3");
             third.kubectl("delete", "secret", "fairlead-agent", "-n", "fairlead-system");
 
-            assertThat(cli.run(onThird("join", "--dial-in"))).contains("is Ready: link Agent");
+            Outcome joined = cli.tryRun(onThird("join", "--dial-in"));
+            assertThat(joined.orThrow()).contains("is Ready: link Agent");
+            assertThat(joined.err()).contains("in no registry", "--agent-image");
             assertThat(onWorker()).contains("secret/fairlead-agent").noneMatch(name -> name.contains("fairlead-hub"));
             assertThat(onHub()).containsOnlyOnce("worker3");
 
@@ -141,6 +143,36 @@ class CliIT extends Scenario {
         }
         assertThat(onHub()).doesNotContain("worker3");
         train.awaitRunning(2);
+    }
+
+    @Test
+    void aWorkerLeavesWithADrainButNotWithJobsThatWereLostOnIt(Sandbox sandbox) {
+        try (SpareCluster spare = sandbox.startSpare(SpareCluster.WORKER3)) {
+            third = spare.controlPlane();
+            Stream.of(third, worker1).forEach(tenant::createNamespace);
+            cli.run(onThird("join", "--no-agent", "--label", "tier=new"));
+            tenant.createQueue(100, "{}", "worker3", "worker1");
+            Submitted train = tenant.submit(job("train").annotated(Names.PREFERRED_CLUSTERS_ANNOTATION, "tier=new"));
+            eventually(() -> assertThat(train.podsOn(third)).hasSize(1));
+
+            assertThat(cli.run(onThird("leave", "worker3", "--drain", "--dry-run")))
+                    .contains("worker3-kubeconfig");
+            assertThat(onHub()).contains("worker3-kubeconfig");
+            assertThat(train.evictions()).isEmpty();
+
+            // With no manager to take it back, the note stays.
+            fleet.manager().kill();
+            noteLost("[\"some-uid/1\"]");
+            assertFails(cli.tryRun(onThird("leave", "worker3", "--drain")), 1, "1 may still run there");
+            noteLost("[]");
+            fleet.manager().start();
+            fleet.manager().awaitReady();
+
+            assertThat(cli.run(onThird("leave", "worker3", "--drain"))).endsWith("Cluster worker3 has left.\n");
+            assertThat(tenant.jobsOn(third)).isEmpty();
+            assertThat(onWorker()).isEmpty();
+            train.awaitRunning(2);
+        }
     }
 
     @Test
@@ -191,6 +223,11 @@ class CliIT extends Scenario {
             assertThat(ill.exitCode()).isEqualTo(5);
             assertThat(ill.out()).containsPattern("webhooks +problem").containsPattern("leader +problem");
         });
+    }
+
+    private void noteLost(String attempts) {
+        String patch = "--patch={\"status\": {\"lostAttempts\": %s}}".formatted(attempts);
+        fleet.hub().kubectl("patch", "workercluster/worker3", "--subresource=status", "--type=merge", patch);
     }
 
     private String[] onThird(String... arguments) {

@@ -88,5 +88,16 @@ public final class Names {
 
     public static final String SYSTEM_NAMESPACE = "fairlead-system";
 
+    /** On a Secret on the hub: it holds a failed job's last log lines. */
+    public static final String LAST_LINES_LABEL = PREFIX + "last-lines";
+
+    /** The Service through which the hub reaches the aggregated API of a manager outside it. */
+    public static final String EXTERNAL_SERVICE = "fairlead-manager-external";
+
     private Names() {}
+
+    /** The Lease on a worker that whoever acts there for this hub must hold. */
+    public static String agentLease(String origin) {
+        return "fairlead-agent-" + Digests.sha256(origin).substring(0, 10);
+    }
 }

@@ -10,7 +10,6 @@ import fairlead.agent.io.Peer;
 import fairlead.agent.io.SteadyClock;
 import fairlead.agent.io.Term;
 import fairlead.agent.io.Watch;
-import fairlead.api.Digests;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Names;
 import fairlead.api.Problem;
@@ -90,9 +89,7 @@ final class Tenure {
         this.epoch = welcome.epoch();
         this.copies = new CopyWatches(new OptionalWatches(vertx, kube, this::observe), kinds, origin);
         // One Lease for each hub: two hubs may share a worker, and never touch each other's copies.
-        ObjectKey key = new ObjectKey(
-                Names.SYSTEM_NAMESPACE,
-                "fairlead-agent-" + Digests.sha256(origin).substring(0, 10));
+        ObjectKey key = new ObjectKey(Names.SYSTEM_NAMESPACE, Names.agentLease(origin));
         this.lease = new LeaseLock(vertx, kube, key, leaseDuration, stored -> epoch, under);
         this.core = new AgentCore(origin, kinds, lease.requestTimeout());
         this.ticker = vertx.setPeriodic(TICK.toMillis(), id -> tick());

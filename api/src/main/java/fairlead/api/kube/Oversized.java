@@ -1,6 +1,5 @@
 package fairlead.api.kube;
 
-import java.io.ByteArrayOutputStream;
 import java.util.function.Function;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
@@ -10,6 +9,7 @@ import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.core.json.JsonFactory;
+import tools.jackson.core.util.ByteArrayBuilder;
 
 /**
  * A field without a schema can hold deeper nesting and longer names than a parser takes, and one such object would fail
@@ -44,7 +44,7 @@ public final class Oversized {
     }
 
     private static byte[] trim(byte[] json) {
-        ByteArrayOutputStream kept = new ByteArrayOutputStream();
+        ByteArrayBuilder kept = new ByteArrayBuilder();
         try (JsonParser parser = LENIENT.createParser(ObjectReadContext.empty(), json);
                 JsonGenerator out = LENIENT.createGenerator(ObjectWriteContext.empty(), kept)) {
             for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {

@@ -1,6 +1,5 @@
 package fairlead.cli.fleet;
 
-import fairlead.api.Digests;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kube.Meta;
@@ -68,8 +67,7 @@ record Membership(Hub hub, String name) {
 
     /** Made by whichever agent acts for this hub. */
     Manifest lease() {
-        String lease = "fairlead-agent-" + Digests.sha256(hub.origin()).substring(0, 10);
-        return manifest(ResourceType.LEASE, new ObjectKey(Names.SYSTEM_NAMESPACE, lease));
+        return manifest(ResourceType.LEASE, new ObjectKey(Names.SYSTEM_NAMESPACE, Names.agentLease(hub.origin())));
     }
 
     /** With only what the manager accepts. Without CAs, the manager trusts those of its runtime. */

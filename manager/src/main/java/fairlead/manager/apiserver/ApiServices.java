@@ -81,7 +81,7 @@ public record ApiServices(URI url, String namespace) {
     }
 
     ObjectKey standInKey() {
-        return new ObjectKey(namespace, "fairlead-manager-external");
+        return new ObjectKey(namespace, Names.EXTERNAL_SERVICE);
     }
 
     static List<ObjectKey> keys() {

@@ -29,7 +29,7 @@ record LastLines(String source, Buffer text) {
     static final LastLines NONE = new LastLines("", Buffer.buffer());
 
     /** On the Secret: the namespace of the job. */
-    static final String LABEL = Names.PREFIX + "last-lines";
+    static final String LABEL = Names.LAST_LINES_LABEL;
 
     static ObjectKey key(String managerNamespace, String workloadUid) {
         return new ObjectKey(managerNamespace, "last-lines-" + workloadUid);

@@ -63,12 +63,9 @@ record Leftovers(KubernetesClient hub, String namespace) {
                         group.versions().stream().map(version -> ObjectKey.cluster(version + "." + group.id())))
                 .filter(key -> isOurs(read(API_SERVICE, key)))
                 .forEach(key -> delete(API_SERVICE, key));
-        delete(SERVICE, new ObjectKey(namespace, "fairlead-manager-external"));
+        delete(SERVICE, new ObjectKey(namespace, Names.EXTERNAL_SERVICE));
         // They block nothing, but hold users' log lines, and nobody else would delete them.
-        hub.secrets()
-                .inNamespace(namespace)
-                .withLabel(Names.PREFIX + "last-lines")
-                .delete();
+        hub.secrets().inNamespace(namespace).withLabel(Names.LAST_LINES_LABEL).delete();
         // Before the finalizers: writing a Workload may call for a conversion.
         HubTypes.CUSTOM.forEach(type -> stopConverting(crdOf(type)));
         JsonNode workloads = read(CRD, crdOf(HubTypes.WORKLOAD));

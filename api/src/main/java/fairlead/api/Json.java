@@ -2,10 +2,9 @@ package fairlead.api;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonPointer;
@@ -49,9 +48,9 @@ public final class Json {
     }
 
     public static Map<String, String> strings(JsonNode object) {
-        Map<String, String> strings = new TreeMap<>();
+        Map<String, String> strings = new HashMap<>();
         object.properties().forEach(field -> strings.put(field.getKey(), text(field.getValue())));
-        return Collections.unmodifiableMap(strings);
+        return FrozenMap.copyOf(strings);
     }
 
     public static boolean isAbsent(JsonNode node) {
@@ -82,7 +81,7 @@ public final class Json {
 
     /** For record constructors: Kubernetes leaves an empty map out. Sorted, so that output is stable; free of nulls. */
     public static <V> Map<String, V> orEmpty(@Nullable Map<String, V> map) {
-        return map == null ? Map.of() : Collections.unmodifiableMap(new TreeMap<>(Map.copyOf(map)));
+        return map == null ? Map.of() : FrozenMap.copyOf(map);
     }
 
     /**

@@ -1,6 +1,7 @@
 package fairlead.api.nodes;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import fairlead.api.FrozenMap;
 import fairlead.api.Json;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.ObjectKey;
@@ -28,7 +29,10 @@ public record NodeRoom(
         Objects.requireNonNull(name, "name");
         Objects.requireNonNull(allocatable, "allocatable");
         Objects.requireNonNull(free, "free");
-        labels = Json.orEmpty(labels);
+        // A fleet's nodes repeat a few values many times over.
+        labels = labels == null || labels instanceof FrozenMap<String>
+                ? Json.orEmpty(labels)
+                : FrozenMap.of(labels, String::intern);
         taints = Json.orEmpty(taints);
         residents = Json.orEmpty(residents);
     }

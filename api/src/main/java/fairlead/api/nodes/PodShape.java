@@ -1,9 +1,9 @@
 package fairlead.api.nodes;
 
+import fairlead.api.FrozenMap;
 import fairlead.api.Json;
 import fairlead.api.resources.PodRequests;
 import fairlead.api.resources.Resources;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,6 +22,8 @@ public record PodShape(
         List<Term> affinity,
         List<PodToleration> tolerations,
         String nodeName) {
+
+    private static final Resources ONE_SLOT = Resources.NONE.with(Resources.PODS, 1);
 
     public record Term(List<Requirement> labels, List<Requirement> fields) {
         boolean matches(NodeRoom node) {
@@ -58,7 +60,7 @@ public record PodShape(
 
     /** What one such pod takes from a node: its requests, and one of the node's pod slots. */
     public Resources footprint() {
-        return requests.with(Resources.PODS, 1);
+        return requests.get(Resources.PODS) == 0 ? requests.plus(ONE_SLOT) : requests.with(Resources.PODS, 1);
     }
 
     public boolean selects(NodeRoom node) {
@@ -95,7 +97,7 @@ public record PodShape(
         selector.putAll(moreLabels);
         return new PodShape(
                 requests,
-                Collections.unmodifiableMap(selector),
+                FrozenMap.copyOf(selector),
                 affinity,
                 Stream.concat(tolerations.stream(), moreTolerations.stream()).toList(),
                 nodeName);

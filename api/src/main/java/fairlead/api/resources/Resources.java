@@ -4,8 +4,8 @@ import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import fairlead.api.Json;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -23,9 +23,7 @@ public record Resources(@JsonValue Map<String, Long> amounts) {
 
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
     public Resources {
-        Map<String, Long> positive = new TreeMap<>(amounts);
-        positive.values().removeIf(amount -> amount <= 0);
-        amounts = Collections.unmodifiableMap(positive);
+        amounts = Amounts.of(amounts);
     }
 
     /** Reads a Kubernetes resource list, such as a container's requests. */
@@ -40,7 +38,7 @@ public record Resources(@JsonValue Map<String, Long> amounts) {
     }
 
     public long get(String resource) {
-        return amounts.getOrDefault(resource, 0L);
+        return sorted().of(resource);
     }
 
     public Set<String> names() {
@@ -48,12 +46,14 @@ public record Resources(@JsonValue Map<String, Long> amounts) {
     }
 
     public Resources with(String resource, long amount) {
-        Map<String, Long> next = new HashMap<>(amounts);
-        next.put(resource, amount);
-        return new Resources(next);
+        Resources only = new Resources(Map.of(resource, amount));
+        return (get(resource) == 0 ? this : minus(only(List.of(resource)))).max(only);
     }
 
     public Resources only(Collection<String> resources) {
+        if (resources.containsAll(names())) {
+            return this;
+        }
         Map<String, Long> kept = new HashMap<>(amounts);
         kept.keySet().retainAll(resources);
         return new Resources(kept);
@@ -82,11 +82,7 @@ public record Resources(@JsonValue Map<String, Long> amounts) {
 
     /** How many times {@code each} fits into this. */
     public long holds(Resources each) {
-        long times = Long.MAX_VALUE;
-        for (Map.Entry<String, Long> need : each.amounts.entrySet()) {
-            times = Math.min(times, get(need.getKey()) / need.getValue());
-        }
-        return times;
+        return sorted().holds(each.sorted());
     }
 
     public Map<String, String> toQuantities() {
@@ -96,9 +92,10 @@ public record Resources(@JsonValue Map<String, Long> amounts) {
     }
 
     private Resources combine(Resources other, LongBinaryOperator operator) {
-        Map<String, Long> result = new HashMap<>();
-        amounts.forEach((name, amount) -> result.put(name, operator.applyAsLong(amount, other.get(name))));
-        other.amounts.forEach((name, amount) -> result.putIfAbsent(name, operator.applyAsLong(0, amount)));
-        return new Resources(result);
+        return new Resources(sorted().combine(other.sorted(), operator));
+    }
+
+    private Amounts sorted() {
+        return (Amounts) amounts;
     }
 }

@@ -64,7 +64,7 @@ final class Browser implements AutoCloseable {
     }
 
     static Path logs() {
-        return Build.current().file("e2e/target/dashboard");
+        return Disk.directory(Build.current().root().resolve("e2e/target/dashboard"));
     }
 
     private static URL loopback(int port) {

@@ -1,5 +1,6 @@
 .DEFAULT_GOAL := help
 .PHONY: help build test chaos chaos-simulation chaos-processes format generate demo up down clean
+.PHONY: bench
 .PHONY: e2e-pods e2e-kind e2e-k3s e2e-fleet
 .PHONY: images image-tars check-images dist
 .NOTPARALLEL:
@@ -40,6 +41,11 @@ SEEDS ?= 10000
 JOBS ?= 500
 SEED ?= 1
 
+WORKERS ?= 3
+BURST ?= 300
+# In seconds.
+WARM_UP ?= 60
+
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
@@ -77,6 +83,10 @@ chaos-simulation: ## Its first half: the simulation, with SEEDS seeds
 
 chaos-processes: build ## Its second half: JOBS jobs through a sandbox, under the faults that SEED picks
 	@$(JAVA) -Dfairlead.jobs=$(JOBS) -Dfairlead.seed=$(SEED) -jar $(SANDBOX_JAR) chaos
+
+bench: build ## Measure throughput and placement, beside the Kueue that KUEUE and KUEUE_MANIFESTS name
+	@$(JAVA) $(foreach v,WORKERS BURST WARM_UP SEED ONLY KUEUE KUEUE_MANIFESTS,'-Dfairlead.bench.$(v)=$($(v))') \
+		-jar $(SANDBOX_JAR) bench
 
 format: ## Format the Java sources
 	@$(MAVEN) $(QUIET) spotless:apply

@@ -140,6 +140,10 @@ public final class ControlPlane implements Fleet.Cluster, AutoCloseable {
         etcd.compact();
     }
 
+    public List<Server> servers() {
+        return List.copyOf(servers);
+    }
+
     public AuditLog audit() {
         return audit;
     }

@@ -65,7 +65,7 @@ public record SimulatedNode(
         return new SimulatedNode(name, labels, taints, with(allocatable, resource, quantity));
     }
 
-    Node toNode(Release release) {
+    public Node toNode(Release release) {
         Map<String, Quantity> resources = new HashMap<>();
         allocatable.forEach((resource, quantity) -> resources.put(resource, new Quantity(quantity)));
         return new NodeBuilder()

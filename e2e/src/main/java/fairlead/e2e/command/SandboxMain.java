@@ -1,5 +1,7 @@
 package fairlead.e2e.command;
 
+import fairlead.api.InvalidInputException;
+import fairlead.e2e.bench.Bench;
 import fairlead.e2e.chaos.Chaos;
 import fairlead.e2e.host.Disk;
 import fairlead.e2e.host.SandboxException;
@@ -7,7 +9,7 @@ import fairlead.e2e.sandbox.Build;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
-/** The entry point of {@code make demo}, {@code make up}, {@code make down} and {@code make chaos-processes}. */
+/** The entry point of {@code make demo}, {@code make up}, {@code make down}, {@code make chaos-processes} and {@code make bench}. */
 public final class SandboxMain {
     static final String WHAT_IS_SIMULATED = """
             etcd, the API servers, controllers and schedulers, and Fairlead's manager and agents are real processes.
@@ -20,7 +22,7 @@ public final class SandboxMain {
         // An explicit exit, since the clients' threads would keep the JVM up.
         try {
             System.exit(run(String.join(" ", arguments), Build.current()));
-        } catch (SandboxException e) {
+        } catch (SandboxException | InvalidInputException e) {
             System.err.println(e.getMessage());
         } catch (IOException | UncheckedIOException e) {
             System.err.println("The sandbox cannot use one of its files: " + e);
@@ -37,11 +39,12 @@ public final class SandboxMain {
             case "chaos" -> {
                 return chaos(build);
             }
+            case "bench" -> Bench.run(build, System.out);
             case "up" -> standing.up(build);
             case "down" -> standing.down();
             case StandingSandbox.SERVE -> new StandingSandbox(Disk.parent(build.root()), System.out).serve(build);
             default -> {
-                System.err.printf("Unknown command \"%s\". Use demo, up, down or chaos.%n", command);
+                System.err.printf("Unknown command \"%s\". Use demo, up, down, chaos or bench.%n", command);
                 return 2;
             }
         }

@@ -1,6 +1,7 @@
 package fairlead.e2e.host;
 
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 
@@ -23,6 +24,14 @@ public record Server(String name, Process process, Path log) {
         if (!process.isAlive()) {
             throw new SandboxException("%s ended with code %d. %s".formatted(name, process.exitValue(), endOfLog()));
         }
+    }
+
+    public Duration cpuTime() {
+        requireAlive();
+        return process.info()
+                .totalCpuDuration()
+                .orElseThrow(
+                        () -> new SandboxException("This system does not tell the CPU time of %s.".formatted(name)));
     }
 
     public void kill() {

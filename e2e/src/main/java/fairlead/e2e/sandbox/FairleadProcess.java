@@ -35,6 +35,7 @@ public final class FairleadProcess implements Fleet.Component {
     private final List<String> command;
     private @Nullable Server server;
     private boolean paused;
+    private String javaOptions = JAVA_OPTS;
 
     FairleadProcess(Workspace workspace, String name, Path launcher, List<String> flags) {
         this.workspace = workspace;
@@ -45,6 +46,11 @@ public final class FairleadProcess implements Fleet.Component {
 
     public String name() {
         return name;
+    }
+
+    /** From its next start it has only the launcher's flags and these. */
+    public synchronized void useJavaOptions(String options) {
+        javaOptions = options;
     }
 
     /** Where {@code /healthz}, {@code /readyz} and {@code /metrics} are served. */
@@ -61,7 +67,7 @@ public final class FairleadProcess implements Fleet.Component {
         if (server == null || !server.process().isAlive()) {
             Map<String, String> environment = Map.of(
                     "JAVA_HOME", System.getProperty("java.home", ""),
-                    "JAVA_OPTS", System.getenv().getOrDefault("JAVA_OPTS", JAVA_OPTS));
+                    "JAVA_OPTS", System.getenv().getOrDefault("JAVA_OPTS", javaOptions));
             server = workspace.processes().start(name, workspace.logs(), command, environment);
         } else if (paused) {
             workspace.processes().signal(server, "CONT");
@@ -107,7 +113,7 @@ public final class FairleadProcess implements Fleet.Component {
     }
 
     /** The process, which must have been started and must not have ended by itself. */
-    synchronized Server started() {
+    public synchronized Server started() {
         if (server == null) {
             throw new SandboxException("%s is not running. Start it first.".formatted(name));
         }

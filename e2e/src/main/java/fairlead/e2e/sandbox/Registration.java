@@ -7,13 +7,13 @@ import fairlead.e2e.cluster.ControlPlane;
 import fairlead.e2e.host.Wait;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import java.util.Objects;
+import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
 /** Makes a worker known to the hub as a MultiKueue administrator would: a kubeconfig Secret and a MultiKueueCluster. */
-record Registration(ControlPlane hub, FairleadProcess manager, SandboxWorker worker) {
+record Registration(ControlPlane hub, FairleadProcess manager, ControlPlane worker, Optional<FairleadProcess> agent) {
     void create(Network network) {
-        String kubeconfig = network.route(
-                        worker.name(), worker.controlPlane().serviceAccount(NAMESPACE, "fairlead-hub"))
+        String kubeconfig = network.route(worker.name(), worker.serviceAccount(NAMESPACE, "fairlead-hub"))
                 .kubeconfig();
         hub.client()
                 .resource(new SecretBuilder()
@@ -37,16 +37,14 @@ record Registration(ControlPlane hub, FairleadProcess manager, SandboxWorker wor
                 """.formatted(worker.name(), secret()));
     }
 
-    /** Waits until the hub shows the worker Ready, on the link that its spec asks for. */
+    /** Waits until the hub shows the worker Ready, through its agent if it has one. */
     void awaitReady() {
-        String link = worker.spec().hasAgent() ? "Agent" : "Kubeconfig";
+        String link = agent.isPresent() ? "Agent" : "Kubeconfig";
         Wait.until(
                 "WorkerCluster %s to be Ready with link %s".formatted(worker.name(), link),
                 () -> {
                     manager.started();
-                    if (worker.spec().hasAgent()) {
-                        worker.agent().started();
-                    }
+                    agent.ifPresent(FairleadProcess::started);
                     JsonNode status = status();
                     return Json.text(status.path("link")).equals(link) && isReady(status);
                 },

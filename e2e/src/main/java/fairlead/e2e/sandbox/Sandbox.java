@@ -200,7 +200,11 @@ public final class Sandbox implements Fleet, AutoCloseable {
     }
 
     private Registration registration(SandboxWorker worker) {
-        return new Registration(hub(), manager(), worker);
+        return new Registration(
+                hub(),
+                manager(),
+                worker.controlPlane(),
+                Optional.of(worker.agent()).filter(agent -> worker.spec().hasAgent()));
     }
 
     /** The hub runs the job controller and operators too: their restraint is what shows that managedBy keeps pods off the hub. */

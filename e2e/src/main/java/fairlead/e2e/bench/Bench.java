@@ -1,0 +1,103 @@
+package fairlead.e2e.bench;
+
+import fairlead.e2e.sandbox.Build;
+import java.io.PrintStream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** One run of {@code make bench}. Each contender gets fresh clusters, and has the machine to itself. */
+public final class Bench {
+    /** Otherwise a gang that cannot get all its pods on nodes holds its quota for far longer than the jobs here run. */
+    private static final String GIVES_UP_SOON = """
+            waitForPodsReady:
+              timeout: 10s
+              blockAdmission: false
+              requeuingStrategy: {backoffBaseSeconds: 2, backoffMaxSeconds: 10}
+            """;
+
+    private Bench() {}
+
+    public static void run(Build build, PrintStream out) throws InterruptedException {
+        Settings settings = Settings.fromProperties();
+        if (settings.kueue().isEmpty()) {
+            out.println("To compare with Kueue, set KUEUE and KUEUE_MANIFESTS; see docs/performance.md.");
+        }
+        Map<String, Throughput.Result> results = new LinkedHashMap<>();
+        for (Contender contender : with(settings.kueue(), new Floor(), new Fairlead())) {
+            if (settings.includes("throughput", contender)) {
+                out.printf(
+                        "Throughput of %s: bursts of %d jobs on %d workers%n",
+                        contender.name(), settings.jobs(), settings.workers());
+                results.put(contender.name(), Throughput.measure(build, contender, settings));
+            }
+        }
+        if (!results.isEmpty()) {
+            print(new Comparison<>("Cold", results, out), Throughput.Result::cold);
+            print(new Comparison<>("Warm", results, out), Throughput.Result::warm);
+        }
+
+        Map<String, Timeline> timelines = new LinkedHashMap<>();
+        for (Contender contender :
+                with(settings.kueue().map(kueue -> kueue.configured(GIVES_UP_SOON)), new Fairlead())) {
+            if (settings.includes("placement", contender)) {
+                out.printf("%nPlacement by %s, with seed %d%n", contender.name(), settings.seed());
+                timelines.put(contender.name(), Placement.measure(build, contender, settings.seed()));
+            }
+        }
+        if (!timelines.isEmpty()) {
+            print(new Comparison<>("Placement", timelines, out));
+        }
+    }
+
+    private static List<Contender> with(Optional<Kueue> kueue, Contender... others) {
+        return Stream.concat(Stream.of(others), kueue.stream()).toList();
+    }
+
+    private static void print(
+            Comparison<Throughput.Result> table, Function<Throughput.Result, Throughput.Phase> phase) {
+        Function<Throughput.Result, Throughput.Burst> burst = phase.andThen(Throughput.Phase::burst);
+        table.row("Jobs a second", result -> burst.apply(result).jobsPerSecond())
+                .row(
+                        "Burst: submit to complete, median, ms",
+                        result -> burst.apply(result).untilComplete().millisAt(50))
+                .row(
+                        "Burst: submit to complete, p99, ms",
+                        result -> burst.apply(result).untilComplete().millisAt(99))
+                .row(
+                        "Idle: submit to runnable, median, ms",
+                        result -> phase.apply(result).idle().millisAt(50))
+                .row(
+                        "Idle: submit to runnable, p99, ms",
+                        result -> phase.apply(result).idle().millisAt(99))
+                .row("API writes per job", result -> burst.apply(result).writes())
+                .row("Dispatcher CPU per job, ms", result -> burst.apply(result).cpuMillis())
+                .row(
+                        "API servers' and etcd's CPU per job, ms",
+                        result -> burst.apply(result).serversCpuMillis());
+    }
+
+    private static void print(Comparison<Timeline> table) {
+        table.row("GPUs busy while jobs that fit wait, %", Timeline::percentBusyWhileJobsFit)
+                .row("GPUs busy from first to last, %", Timeline::percentBusy)
+                .row(
+                        "Until the last job that ran had ended, s",
+                        timeline -> timeline.end().toMillis() / 1e3)
+                .row("Jobs that never ran", Timeline::unfinished)
+                .row(
+                        "Wait of one-GPU jobs, median, s",
+                        timeline -> Sample.of(timeline.waits(job -> job.pods() == 1))
+                                        .millisAt(50)
+                                / 1e3)
+                .row(
+                        "Wait of gangs, median, s",
+                        timeline ->
+                                Sample.of(timeline.waits(job -> job.pods() > 1)).millisAt(50) / 1e3)
+                .row(
+                        "Wait of all, p99, s",
+                        timeline -> Sample.of(timeline.waits(job -> true)).millisAt(99) / 1e3);
+    }
+}

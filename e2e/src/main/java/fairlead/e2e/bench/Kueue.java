@@ -1,0 +1,102 @@
+package fairlead.e2e.bench;
+
+import fairlead.e2e.cluster.ControlPlane;
+import fairlead.e2e.host.Disk;
+import fairlead.e2e.host.Ports;
+import fairlead.e2e.host.Server;
+import fairlead.manager.tls.Authority;
+import fairlead.manager.tls.Identity;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * MultiKueue: a Kueue on every cluster, with the concurrency of its release and no rate limit. Each worker's quota is the
+ * GPUs that it really has free.
+ */
+record Kueue(Path binary, Path manifests, String moreConfiguration) implements Contender {
+    private static final String CONFIGURATION = """
+            apiVersion: config.kueue.x-k8s.io/v1beta2
+            kind: Configuration
+            namespace: default
+            health: {healthProbeBindAddress: "%s"}
+            metrics: {bindAddress: "0"}
+            webhook: {host: %s, port: %d, certDir: "%s"}
+            internalCertManagement: {enable: false}
+            leaderElection: {leaderElect: true, resourceName: kueue, resourceNamespace: default}
+            featureGates: {VisibilityOnDemand: false}
+            clientConnection: {qps: -1}
+            integrations: {frameworks: [batch/job]}
+            controller:
+              groupKindConcurrency:
+                Job.batch: 5
+                Workload.kueue.x-k8s.io: 10
+                LocalQueue.kueue.x-k8s.io: 5
+                ClusterQueue.kueue.x-k8s.io: 5
+            """;
+
+    private static final String CLUSTER = """
+            apiVersion: kueue.x-k8s.io/v1beta2
+            kind: MultiKueueCluster
+            metadata: {name: %1$s}
+            spec: {clusterSource: {kubeConfig: {locationType: Secret, location: %1$s}}}
+            """;
+
+    @Override
+    public String name() {
+        return "Kueue";
+    }
+
+    Kueue configured(String yaml) {
+        return new Kueue(binary, manifests, yaml);
+    }
+
+    @Override
+    public List<Server> start(Rig rig) {
+        KueueManifests release = KueueManifests.read(rig.hub(), manifests);
+        List<Server> servers = rig.clusters().stream()
+                .map(cluster -> start(rig, cluster, release))
+                .toList();
+        for (Rig.Member worker : rig.members()) {
+            String name = worker.cluster().name();
+            Queues.openOnWorker(worker);
+            Path kubeconfig = rig.newAccount(worker.cluster(), "multikueue");
+            rig.hub().kubectl("create", "secret", "generic", name, "--from-file=kubeconfig=" + kubeconfig);
+            rig.hub().apply(CLUSTER.formatted(name));
+        }
+        rig.hub().kubectl("wait", "--for=condition=Active", "--timeout=2m", "multikueueclusters", "--all");
+        Queues.openOnHub(rig);
+        return servers;
+    }
+
+    private Server start(Rig rig, ControlPlane cluster, KueueManifests release) {
+        Path directory = rig.scratch(cluster).resolve("kueue");
+        Authority ca = Authority.create(Instant.now());
+        Identity identity = ca.issue(List.of(Ports.LOOPBACK), Instant.now());
+        Disk.write(directory.resolve("tls.crt"), identity.certificatePem());
+        Disk.write(directory.resolve("tls.key"), identity.keyPem());
+        int port = Ports.free();
+        ObjectNode objects =
+                release.pointedAt(URI.create("https://" + Ports.LOOPBACK + ":" + port), ca.certificatePem());
+        cluster.kubectl("create", "--filename=" + Disk.write(directory.resolve("release.json"), objects.toString()));
+        cluster.kubectl("wait", "--for=condition=Established", "--timeout=2m", "crds", "--all");
+
+        String configuration = CONFIGURATION.formatted(Ports.freeAddress(), Ports.LOOPBACK, port, directory);
+        List<String> command = List.of(
+                binary.toString(),
+                "--kubeconfig=" + rig.newAccount(cluster, "kueue"),
+                "--config=" + Disk.write(directory.resolve("config.yaml"), configuration + moreConfiguration));
+        Server kueue = rig.workspace()
+                .processes()
+                .start(cluster.name() + "-kueue", rig.workspace().logs(), command, Map.of());
+        kueue.await(
+                "the webhooks of Kueue on " + cluster.name(),
+                () -> cluster.tryKubectl("create", "job", "probe", "--image=none", "--dry-run=server")
+                                .exitCode()
+                        == 0);
+        return kueue;
+    }
+}

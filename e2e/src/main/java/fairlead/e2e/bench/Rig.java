@@ -1,0 +1,103 @@
+package fairlead.e2e.bench;
+
+import fairlead.agent.io.Kube;
+import fairlead.api.kube.ResourceType;
+import fairlead.e2e.cluster.ControlPlane;
+import fairlead.e2e.cluster.Workspace;
+import fairlead.e2e.host.Disk;
+import fairlead.e2e.programs.Release;
+import fairlead.e2e.sandbox.Build;
+import io.fabric8.kubernetes.client.ConfigBuilder;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A hub and its workers with no dispatcher yet, and at first no controllers: each is an etcd and an API server. */
+final class Rig implements AutoCloseable {
+    static final String NAMESPACE = "default";
+    static final ResourceType JOB = new ResourceType("batch", "v1", "jobs", "Job");
+
+    /** A worker, and the GPUs of it that the queue may use. */
+    record Member(ControlPlane cluster, int gpus) {}
+
+    private final Vertx vertx =
+            Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1).setUseDaemonThread(true));
+    private final Build build;
+    private final Workspace workspace;
+    private final List<Kube> clients = new ArrayList<>();
+    private final List<Member> members = new ArrayList<>();
+    private final ControlPlane hub;
+
+    /** If it fails, what it has started ends with the JVM. */
+    Rig(Build build, String name, List<Integer> gpusByWorker) {
+        this.build = build;
+        workspace = Workspace.open(build.root().resolve("e2e/target/bench").resolve(name), System.out::println);
+        hub = ControlPlane.start(workspace, "hub", Release.KUBERNETES);
+        for (int gpus : gpusByWorker) {
+            String worker = "worker" + (members.size() + 1);
+            members.add(new Member(ControlPlane.start(workspace, worker, Release.KUBERNETES), gpus));
+        }
+    }
+
+    Build build() {
+        return build;
+    }
+
+    Workspace workspace() {
+        return workspace;
+    }
+
+    ControlPlane hub() {
+        return hub;
+    }
+
+    List<Member> members() {
+        return List.copyOf(members);
+    }
+
+    List<ControlPlane> workers() {
+        return members.stream().map(Member::cluster).toList();
+    }
+
+    List<ControlPlane> clusters() {
+        return Stream.concat(Stream.of(hub), workers().stream()).toList();
+    }
+
+    /** The harness's own way to a cluster. */
+    Kube connect(ControlPlane cluster) {
+        Kube kube = Kube.connect(vertx, new ConfigBuilder(cluster.client().getConfiguration()).build())
+                .await();
+        clients.add(kube);
+        return kube;
+    }
+
+    /** A kubeconfig for a ServiceAccount that may do anything. */
+    Path newAccount(ControlPlane cluster, String account) {
+        cluster.kubectl("create", "serviceaccount", account);
+        cluster.kubectl(
+                "create",
+                "clusterrolebinding",
+                account,
+                "--clusterrole=cluster-admin",
+                "--serviceaccount=" + NAMESPACE + ":" + account);
+        return Disk.write(
+                scratch(cluster).resolve(account + ".kubeconfig"),
+                cluster.serviceAccount(NAMESPACE, account).kubeconfig());
+    }
+
+    Path scratch(ControlPlane cluster) {
+        return workspace.processes().scratch().resolve(cluster.name());
+    }
+
+    @Override
+    public void close() {
+        try (workspace) {
+            clients.forEach(kube -> kube.close().await());
+            clusters().forEach(ControlPlane::close);
+            vertx.close().await();
+        }
+    }
+}

@@ -1,0 +1,136 @@
+package fairlead.e2e.bench;
+
+import fairlead.e2e.cluster.AuditLog;
+import fairlead.e2e.cluster.ControlPlane;
+import fairlead.e2e.cluster.SimulatedNode;
+import fairlead.e2e.host.Server;
+import fairlead.e2e.programs.Release;
+import fairlead.e2e.sandbox.Build;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.awaitility.Awaitility;
+
+/** Measures one contender under bursts of jobs, and with one job at a time. */
+final class Throughput {
+    private static final int SINGLES = 40;
+    private static final int WARM_BURSTS = 3;
+    private static final int NODES_PER_WORKER = 16;
+    private static final int GPUS_PER_NODE = 8;
+
+    /** Longer than a contender pauses between two writes for one job. */
+    private static final Duration QUIET = Duration.ofMillis(1500);
+
+    /** One burst. Writes and CPU are per job, and include the tidying up that follows the last completion. */
+    record Burst(
+            double jobsPerSecond, Sample untilComplete, double writes, double cpuMillis, double serversCpuMillis) {}
+
+    /** {@code idle} is from submit to runnable, for one job at a time. */
+    record Phase(Burst burst, Sample idle) {}
+
+    record Result(Phase cold, Phase warm) {}
+
+    private final Rig rig;
+    private final List<Server> processes;
+    private final Traffic traffic;
+    private final int jobs;
+
+    private Throughput(Rig rig, List<Server> processes, int jobs) {
+        this.rig = rig;
+        this.processes = processes;
+        this.traffic = new Traffic(rig);
+        this.jobs = jobs;
+    }
+
+    static Result measure(Build build, Contender contender, Settings settings) throws InterruptedException {
+        List<Integer> gpus = Collections.nCopies(settings.workers(), NODES_PER_WORKER * GPUS_PER_NODE);
+        try (var rig = new Rig(build, "throughput-" + contender.name().toLowerCase(Locale.ROOT), gpus)) {
+            for (ControlPlane worker : rig.workers()) {
+                IntStream.range(0, NODES_PER_WORKER)
+                        .mapToObj(i -> SimulatedNode.named("gpu-" + i)
+                                .cpu("64")
+                                .memory("512Gi")
+                                .gpus(GPUS_PER_NODE))
+                        .forEach(node -> worker.client()
+                                .resource(node.toNode(Release.KUBERNETES))
+                                .create());
+            }
+            return new Throughput(rig, contender.start(rig), settings.jobs()).run(settings.warmUp());
+        }
+    }
+
+    /** Each contender is warmed for the same time. A burst that alone takes that long is not repeated. */
+    private Result run(Duration warmUp) throws InterruptedException {
+        Instant warm = Instant.now().plus(warmUp);
+        Phase cold = new Phase(burst(), singles());
+        while (Instant.now().isBefore(warm)) {
+            traffic.run(jobs);
+        }
+        Instant end = Instant.now().plus(warmUp);
+        List<Burst> bursts = new ArrayList<>();
+        do {
+            bursts.add(burst());
+        } while (bursts.size() < WARM_BURSTS && Instant.now().isBefore(end));
+        bursts.sort(Comparator.comparingDouble(Burst::jobsPerSecond));
+        return new Result(cold, new Phase(bursts.get(bursts.size() / 2), singles()));
+    }
+
+    private Burst burst() throws InterruptedException {
+        List<Server> servers = rig.clusters().stream()
+                .flatMap(cluster -> cluster.servers().stream())
+                .toList();
+        long writes = writesAtRest();
+        Duration cpu = cpuTime(processes);
+        Duration serversCpu = cpuTime(servers);
+        List<Traffic.Trip> trips = traffic.run(jobs);
+        long last =
+                trips.stream().mapToLong(trip -> trip.complete().join()).max().orElseThrow();
+        return new Burst(
+                jobs * 1e9 / (last - trips.get(0).submitted()),
+                Sample.of(trips.stream().map(Traffic.Trip::untilComplete)),
+                (writesAtRest() - writes) / (double) jobs,
+                cpuTime(processes).minus(cpu).toMillis() / (double) jobs,
+                cpuTime(servers).minus(serversCpu).toMillis() / (double) jobs);
+    }
+
+    private Sample singles() throws InterruptedException {
+        List<Traffic.Trip> trips = new ArrayList<>();
+        for (int i = 0; i < SINGLES; i++) {
+            trips.addAll(traffic.run(1));
+            awaitQuiet(QUIET.dividedBy(10));
+        }
+        return Sample.of(trips.stream().map(Traffic.Trip::untilRunnable));
+    }
+
+    private long writesAtRest() {
+        awaitQuiet(QUIET);
+        return writes().count();
+    }
+
+    /** Lease renewals never stop, so they do not count here. */
+    private void awaitQuiet(Duration quiet) {
+        var seen = new AtomicLong(-1);
+        Awaitility.await().atMost(Duration.ofMinutes(5)).pollInterval(quiet).until(() -> {
+            long now =
+                    writes().filter(write -> !write.resource().equals("leases")).count();
+            return seen.getAndSet(now) == now;
+        });
+    }
+
+    private Stream<AuditLog.Write> writes() {
+        return rig.clusters().stream()
+                .flatMap(cluster -> cluster.audit().writes().stream())
+                .filter(write -> write.user().startsWith("system:serviceaccount:"));
+    }
+
+    private static Duration cpuTime(List<Server> servers) {
+        return servers.stream().map(Server::cpuTime).reduce(Duration.ZERO, Duration::plus);
+    }
+}

@@ -179,8 +179,8 @@ class CliIT extends Scenario {
     void cordonedClustersKeepJobsInLineUntilTheyAreOpened() {
         tenant.open(10, "worker1");
         assertThat(cli.run("cordon", "worker1")).isEqualTo("workercluster/worker1 cordoned\n");
-        assertThat(cli.run("clusters", "--no-headers"))
-                .matches("worker1 +Agent +True +4 .* Cordoned.\nworker2 .*\\d\n");
+        eventually(() -> assertThat(cli.run("clusters", "--no-headers"))
+                .matches("worker1 +Agent +True +4 .* Cordoned.\nworker2 .*\\d\n"));
         Submitted first = tenant.submit(job("first").needing("cpu", "2"));
         eventually(() -> assertThat(first.conditions().has("QuotaReserved")).isTrue());
         Submitted second = tenant.submit(job("second").needing("cpu", "2").labelled("team", "vision"));

@@ -38,7 +38,8 @@ class ExplainIT extends Scenario {
     @Test
     void saysWhyJobsWaitInWhatOrderAndWhyOneFailed() {
         tenant.open(1, "worker1", "worker2");
-        Submitted first = tenant.submit(job("first").needing("cpu", "1"));
+        Submitted first = tenant.submit(
+                job("first").needing("cpu", "1").with(it -> it.getSpec().setBackoffLimit(0)));
         var pod = first.awaitRunning();
         tenant.submit(job("second").needing("cpu", "1")).awaitWaiting("WaitingForQuota", "cpu");
         tenant.submit(job("third").needing("cpu", "1").selecting("kubernetes.io/arch", "arm64"))

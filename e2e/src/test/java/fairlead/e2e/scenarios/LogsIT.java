@@ -203,6 +203,7 @@ class LogsIT extends Scenario {
     @Test
     void aJobOnTheHubIsFollowedThroughItsOwnPods() {
         tenant.open(0);
+        afterwards(() -> tenant.kubectl("delete", "job", "local", "--cascade=foreground", "--timeout=1m"));
         tenant.submit(printing(job("local").runningFor("1s"), "first", 5_000));
         eventually(() -> assertThat(tenant.workloads()).hasSize(1));
         Server logs = follow("local");

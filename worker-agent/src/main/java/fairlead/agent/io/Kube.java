@@ -9,9 +9,8 @@ import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import io.fabric8.kubernetes.client.Config;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.fabric8.kubernetes.client.vertx5.Vertx5HttpClientFactory;
@@ -37,7 +36,6 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -59,15 +57,17 @@ public final class Kube {
     private static final Duration WATCH_SILENCE = Duration.ofSeconds(100);
 
     private final Vertx vertx;
-    private final KubernetesClient client;
+    private final HttpClient client;
+    private final Duration watchSilence;
     private final String server;
 
     private volatile long pausedUntil = System.nanoTime();
 
-    private Kube(Vertx vertx, KubernetesClient client) {
+    private Kube(Vertx vertx, HttpClient client, String server, Duration watchSilence) {
         this.vertx = vertx;
         this.client = client;
-        this.server = client.getMasterUrl().toString().replaceAll("/+$", "");
+        this.server = server.replaceAll("/+$", "");
+        this.watchSilence = watchSilence;
     }
 
     public static Future<Kube> connect(Vertx vertx, Config config) {
@@ -77,13 +77,11 @@ public final class Kube {
     static Future<Kube> connect(Vertx vertx, Config config, Duration watchSilence) {
         // fabric8 would resend a create after an unclear answer, unseen. Callers decide about retries.
         config.setRequestRetryBackoffLimit(0);
-        config.setWatchReconnectInterval(250);
         config.setUserAgent("fairlead/" + Program.version());
         Vertx5HttpClientFactory factory = new Vertx5HttpClientFactory(vertx) {
             @Override
             protected void additionalConfig(WebClientOptions http, WebSocketClientOptions sockets, PoolOptions pool) {
                 pool.setHttp1MaxSize(CONNECTIONS + LOG_CONNECTIONS);
-                sockets.setReadIdleTimeout((int) watchSilence.toSeconds());
                 // fabric8 would trust the JVM's roots as well, and so anyone who can get a certificate for the host.
                 ownAuthority(config).ifPresent(authority -> {
                     http.setTrustOptions(authority);
@@ -91,15 +89,9 @@ public final class Kube {
                 });
             }
         };
+        // Only its HTTP client: the typed one would load every model class of Kubernetes.
         return vertx.executeBlocking(
-                () -> new Kube(
-                        vertx,
-                        new KubernetesClientBuilder()
-                                .withConfig(config)
-                                .withHttpClientFactory(factory)
-                                .withKubernetesSerialization(new TolerantSerialization())
-                                .build()),
-                false);
+                () -> new Kube(vertx, factory.newBuilder(config).build(), config.getMasterUrl(), watchSilence), false);
     }
 
     public String server() {
@@ -148,15 +140,15 @@ public final class Kube {
                 .timeout(LOG_HEAD_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
                 .build();
         try {
-            return Download.open(vertx.getOrCreateContext(), client.getHttpClient(), request);
+            return Download.open(vertx.getOrCreateContext(), client, request);
         } catch (IllegalStateException | KubernetesClientException closed) {
             return Future.failedFuture(closed);
         }
     }
 
-    /** Starts a watch. The listener is called in order, on a thread that is not an event loop. */
+    /** Starts a watch. The listener is called in order, on the caller's context. */
     public Watch watch(Watch.Scope scope, Consumer<Change> listener) {
-        return new Watch(vertx, client, scope, listener);
+        return new Watch(vertx, new WatchSource(vertx, this, watchSilence), scope, listener);
     }
 
     public Future<Void> close() {
@@ -170,15 +162,15 @@ public final class Kube {
     }
 
     private HttpRequest.Builder to(String path) {
-        return client.getHttpClient().newHttpRequestBuilder().uri(server + path).header("Accept", "application/json");
+        return client.newHttpRequestBuilder().uri(server + path).header("Accept", "application/json");
     }
 
     private Future<Reply> exchange(HttpRequest.Builder request, Duration timeout) {
         // A little longer than the server's, so that its own answer to a timeout arrives first.
         long millis = timeout.toMillis() + 250;
         try {
-            CompletableFuture<HttpResponse<byte[]>> response = client.getHttpClient()
-                    .sendAsync(request.timeout(millis, TimeUnit.MILLISECONDS).build(), byte[].class);
+            CompletableFuture<HttpResponse<byte[]>> response = client.sendAsync(
+                    request.timeout(millis, TimeUnit.MILLISECONDS).build(), byte[].class);
             return Future.fromCompletionStage(response, vertx.getOrCreateContext())
                     // fabric8's timeout ends with the headers; a body may stall too.
                     .timeout(2 * millis, TimeUnit.MILLISECONDS)
@@ -216,11 +208,7 @@ public final class Kube {
         int code = response.code();
         JsonNode body = parse(response.body());
         if (code / 100 == 2 && body instanceof ObjectNode object) {
-            if (object.at("/metadata/managedFields") instanceof ArrayNode managers) {
-                // As in a watch: who has written the status is all that is kept of them.
-                managers.removeIf(entry -> !Json.text(entry.path("subresource")).equals("status"));
-                managers.forEach(entry -> ((ObjectNode) entry).retain("manager", "subresource"));
-            }
+            ManagedFields.keepStatusWriters(object);
             return new Reply.Ok(object);
         }
         String stated = Json.text(body.path("message"));

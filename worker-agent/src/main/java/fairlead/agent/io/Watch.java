@@ -1,38 +1,40 @@
 package fairlead.agent.io;
 
+import fairlead.api.Backoff;
 import fairlead.api.Json;
 import fairlead.api.Text;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
-import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
-import io.fabric8.kubernetes.api.model.ManagedFieldsEntryBuilder;
-import io.fabric8.kubernetes.api.model.ObjectMeta;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
-import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
-import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
-import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
-import io.fabric8.kubernetes.client.informers.cache.Cache;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * An informer that hands each change to a listener and keeps nothing but identities. It is generic because one
- * undecodable object stops a typed informer for good.
+ * Lists, then watches, and hands each change to a listener. Unlike fabric8's informer, it holds one object at a time,
+ * parses it once, and reads no faster than its context keeps up.
  */
 public final class Watch {
     private static final Logger LOG = LoggerFactory.getLogger(Watch.class);
-    /** A paged list is also a consistent one: fabric8 lets an unpaged one come from a stale cache. */
-    private static final long PAGE = 500;
+    private static final int PAGE = 500;
+    private static final Backoff RETRY = new Backoff(Duration.ofMillis(250), Duration.ofSeconds(4));
+    /** A watch lasts from this to twice as long. Opening it again has the credentials checked again. */
+    private static final int SHORTEST_SECONDS = 300;
+    /** A watch that lasted this long was a good one, so the backoff starts over. */
+    private static final Duration STABLE = Duration.ofSeconds(10);
 
     /** What to watch. Empty strings select everything. */
     public record Scope(ResourceType type, String namespace, String labelSelector, List<String> excludedPhases) {
@@ -56,54 +58,52 @@ public final class Watch {
         public static Scope failedPods() {
             return new Scope(ResourceType.POD, "", "", List.of("Pending", "Running", "Succeeded", "Unknown"));
         }
+
+        /** Ends in a separator, for more parameters to follow. */
+        private String url() {
+            String phases = excludedPhases.stream()
+                    .map(phase -> "status.phase!=" + phase)
+                    .collect(Collectors.joining(","));
+            return (type.group().isEmpty() ? "/api/" : "/apis/")
+                    + type.apiVersion()
+                    + (namespace.isEmpty() ? "" : "/namespaces/" + namespace)
+                    + "/" + type.plural() + "?"
+                    + parameter("labelSelector", labelSelector)
+                    + parameter("fieldSelector", phases);
+        }
     }
 
-    private final ResourceType type;
-    private final Consumer<Change> listener;
-    private final SharedIndexInformer<GenericKubernetesResource> informer;
-    private final Future<Void> listed;
-    private volatile String lastError = "";
-    private volatile boolean wasOpen;
+    private final Vertx vertx;
+    private final Context context;
+    private final Scope scope;
+    private final WatchSource source;
+    private final Sightings sightings;
+    private final Promise<Void> listed = Promise.promise();
+    /** Where the next watch starts. Empty if a list must come first. */
+    private String resourceVersion = "";
 
-    Watch(Vertx vertx, KubernetesClient client, Scope scope, Consumer<Change> listener) {
-        this.type = scope.type();
-        this.listener = listener;
-        var resources = client.genericKubernetesResources(new ResourceDefinitionContext.Builder()
-                .withGroup(type.group())
-                .withVersion(type.version())
-                .withPlural(type.plural())
-                .withKind(type.kind())
-                .withNamespaced(!scope.namespace().isEmpty())
-                .build());
-        var selected = (scope.namespace().isEmpty()
-                        ? resources.inAnyNamespace()
-                        : resources.inNamespace(scope.namespace()))
-                .withNewFilter();
-        if (!scope.labelSelector().isEmpty()) {
-            selected = selected.withLabelSelector(scope.labelSelector());
-        }
-        for (String excluded : scope.excludedPhases()) {
-            selected = selected.withoutField("status.phase", excluded);
-        }
-        CompletableFuture<Void> delivered = new CompletableFuture<>();
-        this.listed = Future.fromCompletionStage(delivered, vertx.getOrCreateContext());
-        this.informer = selected.endFilter()
-                .withLimit(PAGE)
-                .runnableInformer(0)
-                .removeNamespaceIndex()
-                .itemStore(new Identities())
-                .exceptionHandler((started, failure) -> retryAfter(failure))
-                .addEventHandler(new Handler(delivered));
-        var unused = informer.start().thenRun(() -> wasOpen = true);
+    private int failures;
+    private volatile String lastError = "";
+    private volatile boolean open;
+    private volatile boolean wasOpen;
+    private volatile boolean stopped;
+
+    Watch(Vertx vertx, WatchSource source, Scope scope, Consumer<Change> listener) {
+        this.vertx = vertx;
+        this.context = vertx.getOrCreateContext();
+        this.scope = scope;
+        this.source = source;
+        this.sightings = new Sightings(scope.type(), change -> tell(listener, change));
+        context.runOnContext(unused -> resume());
     }
 
     /** Completes once the listener has been given every object of the first list. */
     public Future<Void> listed() {
-        return listed;
+        return listed.future();
     }
 
     public boolean isOpen() {
-        return informer.isWatching();
+        return open && !stopped;
     }
 
     /** Why the listener may be missing changes right now. A first list that is going well is no trouble. */
@@ -111,96 +111,128 @@ public final class Watch {
         return isOpen() || (!wasOpen && lastError.isEmpty())
                 ? Optional.empty()
                 : Optional.of("the watch of %s is down%s"
-                        .formatted(type.qualifiedPlural(), lastError.isEmpty() ? "" : ": " + lastError));
+                        .formatted(scope.type().qualifiedPlural(), lastError.isEmpty() ? "" : ": " + lastError));
     }
 
     boolean isEmpty() {
-        return informer.getStore().listKeys().isEmpty();
+        return sightings.isEmpty();
     }
 
     public void stop() {
-        informer.stop();
+        stopped = true;
+        context.runOnContext(unused -> source.close());
     }
 
-    private boolean retryAfter(Throwable failure) {
+    private void resume() {
+        if (stopped) {
+            return;
+        }
+        if (resourceVersion.isEmpty()) {
+            sightings.beginList();
+            list("");
+        } else {
+            follow();
+        }
+    }
+
+    /** Without a resourceVersion, a list is a consistent one and never comes from a stale cache. */
+    private void list(String token) {
+        source.page(scope.url() + parameter("continue", token) + "limit=" + PAGE, sightings::stored)
+                .onComplete(this::paged, this::failed);
+    }
+
+    private void paged(JsonNode metadata) {
+        if (stopped) {
+            return;
+        }
+        String token = Json.text(metadata.path("continue"));
+        if (!token.isEmpty()) {
+            list(token);
+            return;
+        }
+        sightings.endList();
+        resourceVersion = Json.text(metadata.path("resourceVersion"));
+        // Behind whatever the listener has queued on this context.
+        context.runOnContext(unused -> listed.tryComplete());
+        follow();
+    }
+
+    private void follow() {
+        long began = System.nanoTime();
+        String url = scope.url()
+                + parameter("resourceVersion", resourceVersion)
+                + "watch=true&allowWatchBookmarks=true&timeoutSeconds="
+                + ThreadLocalRandom.current().nextInt(SHORTEST_SECONDS, 2 * SHORTEST_SECONDS);
+        source.events(url, this::opened, this::heard).onComplete(end -> {
+            if (open && System.nanoTime() - began > STABLE.toNanos()) {
+                failures = 0;
+            }
+            open = false;
+            if (end.succeeded()) {
+                retry();
+            } else {
+                failed(end.cause());
+            }
+        });
+    }
+
+    private void opened() {
+        open = true;
+        wasOpen = true;
+        lastError = "";
+    }
+
+    private void heard(ObjectNode event) {
+        if (!(event.path("object") instanceof ObjectNode object)) {
+            throw new WatchSource.Refusal(200, "the answer is not a watch");
+        }
+        switch (Json.text(event.path("type"))) {
+            case "ADDED", "MODIFIED" -> sightings.stored(object);
+            case "DELETED" -> sightings.gone(ObjectKey.of(object));
+            case "ERROR" ->
+                throw new WatchSource.Refusal(object.path("code").asInt(500), Json.text(object.path("message")));
+            default -> {
+                // A bookmark brings only its version.
+            }
+        }
+        resourceVersion = Json.text(object.path("metadata").path("resourceVersion"));
+    }
+
+    private void failed(Throwable failure) {
+        if (failure instanceof WatchSource.Refusal refusal && refusal.needsNewList()) {
+            resourceVersion = "";
+        }
         String error = Text.cause(failure);
-        if (!error.equals(lastError)) {
-            LOG.warn("Cannot watch {}, will retry: {}", type.qualifiedPlural(), error);
+        if (!error.equals(lastError) && !stopped) {
+            LOG.warn("Cannot watch {}, will retry: {}", scope.type().qualifiedPlural(), error);
         }
         lastError = error;
-        return true;
+        retry();
     }
 
-    private final class Handler implements ResourceEventHandler<GenericKubernetesResource> {
-        private final CompletableFuture<Void> delivered;
-
-        Handler(CompletableFuture<Void> delivered) {
-            this.delivered = delivered;
+    private void retry() {
+        if (stopped) {
+            return;
         }
+        long pause = failures == 0
+                ? 1
+                : RETRY.after(failures, ThreadLocalRandom.current()).toMillis();
+        failures++;
+        vertx.setTimer(pause, id -> resume());
+    }
 
-        @Override
-        public void onList(String resourceVersion, boolean remainedEmpty) {
-            lastError = "";
-            delivered.complete(null);
-        }
-
-        @Override
-        public void onAdd(GenericKubernetesResource resource) {
-            ObjectMeta meta = resource.getMetadata();
-            // Who has written the status shows whether a controller acts on a job. The rest is only bulk.
-            meta.setManagedFields(Json.orEmpty(meta.getManagedFields()).stream()
-                    .filter(entry -> "status".equals(entry.getSubresource()))
-                    .map(entry -> new ManagedFieldsEntryBuilder()
-                            .withManager(entry.getManager())
-                            .withSubresource("status")
-                            .build())
-                    .toList());
-            // Items of a list come without their type.
-            ObjectNode object =
-                    Json.tree(resource).put("apiVersion", type.apiVersion()).put("kind", type.kind());
-            listener.accept(new Change.Stored(type, object));
-        }
-
-        @Override
-        public void onUpdate(GenericKubernetesResource before, GenericKubernetesResource after) {
-            // A new list shows an object that was deleted and created again as one update.
-            if (!Objects.equals(
-                    before.getMetadata().getUid(), after.getMetadata().getUid())) {
-                onDelete(before, true);
+    /** One object that the listener cannot take must not cost it the others. */
+    private void tell(Consumer<Change> listener, Change change) {
+        try {
+            if (!stopped) {
+                listener.accept(change);
             }
-            onAdd(after);
-        }
-
-        @Override
-        public void onDelete(GenericKubernetesResource resource, boolean finalStateUnknown) {
-            ObjectMeta meta = resource.getMetadata();
-            ObjectKey key = new ObjectKey(Objects.requireNonNullElse(meta.getNamespace(), ""), meta.getName());
-            listener.accept(new Change.Deleted(type, key, meta.getUid()));
+        } catch (RuntimeException bug) {
+            LOG.error("Cannot take a change to {} {}", scope.type().kind(), change.key(), bug);
         }
     }
 
-    /** Enough for the informer to notice, in a new list, what changed or went away. */
-    private static final class Identities extends BasicItemStore<GenericKubernetesResource> {
-        Identities() {
-            super(Cache::metaNamespaceKeyFunc);
-        }
-
-        @Override
-        public GenericKubernetesResource put(String key, GenericKubernetesResource resource) {
-            ObjectMeta full = resource.getMetadata();
-            ObjectMeta identity = new ObjectMeta();
-            identity.setNamespace(full.getNamespace());
-            identity.setName(full.getName());
-            identity.setUid(full.getUid());
-            identity.setResourceVersion(full.getResourceVersion());
-            GenericKubernetesResource stub = new GenericKubernetesResource();
-            stub.setMetadata(identity);
-            return super.put(key, stub);
-        }
-
-        @Override
-        public boolean isFullState() {
-            return false;
-        }
+    private static String parameter(String name, String value) {
+        return value.isEmpty() ? "" : name + "=" + URLEncoder.encode(value, StandardCharsets.UTF_8) + "&";
     }
 }

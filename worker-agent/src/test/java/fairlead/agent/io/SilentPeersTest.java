@@ -21,9 +21,19 @@ class SilentPeersTest extends Loopback {
     @Test
     void aWatchThatHearsNothingIsOpenedAgain() {
         AtomicInteger watches = new AtomicInteger();
-        int port = listen(socket -> watches.incrementAndGet());
+        HttpServer server = result(vertx.createHttpServer()
+                .requestHandler(request -> {
+                    if (request.params().contains("watch")) {
+                        watches.incrementAndGet();
+                        request.response().setChunked(true).write("\n");
+                    } else {
+                        request.response().end("{\"metadata\":{\"resourceVersion\":\"1\"},\"items\":[]}");
+                    }
+                })
+                .listen(0, "127.0.0.1"));
+        afterwards(server::close);
         Config config = Config.empty();
-        config.setMasterUrl("http://127.0.0.1:" + port);
+        config.setMasterUrl("http://127.0.0.1:" + server.actualPort());
         Kube kube = result(Kube.connect(vertx, config, Duration.ofSeconds(1)));
         afterwards(kube::close);
 
@@ -55,13 +65,8 @@ class SilentPeersTest extends Loopback {
     }
 
     private int listen(Consumer<ServerWebSocket> onSocket) {
-        HttpServer server = result(vertx.createHttpServer()
-                .webSocketHandler(onSocket::accept)
-                .requestHandler(
-                        request -> request.response()
-                                .end(
-                                        "{\"kind\":\"NodeList\",\"apiVersion\":\"v1\",\"metadata\":{\"resourceVersion\":\"1\"},\"items\":[]}"))
-                .listen(0, "127.0.0.1"));
+        HttpServer server = result(
+                vertx.createHttpServer().webSocketHandler(onSocket::accept).listen(0, "127.0.0.1"));
         afterwards(server::close);
         return server.actualPort();
     }

@@ -15,7 +15,7 @@
   <properties>
     <launcher.name>fairlead</launcher.name>
     <launcher.main>fairlead.cli.CliMain</launcher.main>
-    <launcher.flags>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</launcher.flags>
+    <launcher.flags>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xlog:disable</launcher.flags>
   </properties>
 
   <dependencies>

@@ -39,13 +39,22 @@ public final class CliMain {
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "off");
         var out = new PrintWriter(System.out, true, UTF_8);
         var err = new PrintWriter(System.err, true, UTF_8);
-        System.exit(run(System.getenv(), Clock.systemUTC(), out, err, args));
+        var main = new CliMain();
+        var invocation = new Invocation(main.options, System.getenv(), Clock.systemUTC(), out, err);
+        int exit = main.execute(invocation, args);
+        ClassArchive.maintain(exit == 0 && invocation.hasUsedHub());
+        System.exit(exit);
     }
 
     static int run(Map<String, String> environment, Clock clock, PrintWriter out, PrintWriter err, String... args) {
         var main = new CliMain();
-        try (var invocation = new Invocation(main.options, environment, clock, out, err)) {
-            var line = new CommandLine(main);
+        return main.execute(new Invocation(main.options, environment, clock, out, err), args);
+    }
+
+    private int execute(Invocation invocation, String... args) {
+        PrintWriter err = invocation.err();
+        try (invocation) {
+            var line = new CommandLine(this);
             Map<String, String> exitCodes = new LinkedHashMap<>();
             Stream.of(Exit.values()).forEach(exit -> exitCodes.put(String.valueOf(exit.code()), exit.meaning()));
             line.getCommandSpec().usageMessage().exitCodeList(exitCodes);
@@ -54,7 +63,7 @@ public final class CliMain {
                     .setCaseInsensitiveEnumValuesAllowed(true)
                     .setExpandAtFiles(false)
                     .setOverwrittenOptionsAllowed(true)
-                    .setOut(out)
+                    .setOut(invocation.out())
                     .setErr(err)
                     .setParameterExceptionHandler((e, arguments) -> fail(err, explain(e), Exit.USAGE))
                     .setExecutionExceptionHandler((e, command, parsed) ->

@@ -37,6 +37,10 @@ public final class Invocation implements AutoCloseable {
         return hub;
     }
 
+    synchronized boolean hasUsedHub() {
+        return hub != null;
+    }
+
     /** Where workers' contexts are looked up: in this file, or else where the hub's is. */
     public Kubeconfig workerKubeconfig(@Nullable Path file) {
         return Kubeconfig.find(Role.WORKER, file != null ? file : options.kubeconfig, environment);

@@ -1,0 +1,118 @@
+package fairlead.cli;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.File;
+import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Keeps the archive of classes that halves the time of a command. The launcher names the file, and while there is none
+ * has the JVM list the classes that it loads. An empty file says that none could be made.
+ */
+final class ClassArchive {
+    private static final Duration RETRY_AFTER = Duration.ofDays(1);
+    /** Other installations' archives go after this. One that is still in use is simply made again. */
+    private static final Duration KEPT = Duration.ofDays(30);
+
+    private ClassArchive() {}
+
+    /** Call it last. Only a command that has talked to a hub has loaded the classes that matter. */
+    static void maintain(boolean representative) {
+        String archive = System.getProperty("fairlead.classArchive");
+        String list = System.getProperty("fairlead.classList");
+        if (archive == null) {
+            return;
+        }
+        try {
+            if (list == null) {
+                dropIfUseless(new File(archive));
+            } else if (representative) {
+                // Nobody waits for it: it takes longer than the command did.
+                java(ClassArchive.class.getName(), list, archive).start();
+            } else {
+                Files.deleteIfExists(Path.of(list));
+            }
+        } catch (IOException cacheUnusable) {
+            // The next command is as slow as this one, and that is all.
+        }
+    }
+
+    /** Makes the archive {@code arguments[1]} from the list {@code arguments[0]}. */
+    public static void main(String[] arguments) throws IOException, InterruptedException {
+        Path list = Path.of(arguments[0]);
+        Path archive = Path.of(arguments[1]);
+        // This returns when the command has ended, and with it the list.
+        System.in.readAllBytes();
+        try (FileChannel lock = FileChannel.open(archive.resolveSibling("lock"), CREATE, WRITE)) {
+            if (lock.tryLock() != null && !Files.exists(archive)) {
+                dump(list, archive);
+                prune(archive);
+            }
+        } finally {
+            Files.deleteIfExists(list);
+        }
+    }
+
+    /** The JVM refuses an archive of another JDK or of other jars, and then shares no classes at all. */
+    private static void dropIfUseless(File archive) throws IOException {
+        boolean refused =
+                archive.length() > 0 && !System.getProperty("java.vm.info", "").contains("sharing");
+        if (refused || (archive.length() == 0 && isOlder(archive, RETRY_AFTER))) {
+            Files.deleteIfExists(archive.toPath());
+        }
+    }
+
+    /** No command ever sees a part of an archive, even after a power cut. */
+    private static void dump(Path list, Path archive) throws IOException, InterruptedException {
+        Path partial = Path.of(list + ".partial");
+        String file = "-XX:SharedArchiveFile=" + partial;
+        if (succeeds(java("-Xshare:dump", "-XX:SharedClassListFile=" + list, file))
+                && succeeds(java("-Xshare:on", file, "-version"))) {
+            try (FileChannel written = FileChannel.open(partial)) {
+                written.force(true);
+            }
+        } else {
+            Files.deleteIfExists(partial);
+            Files.createFile(partial);
+        }
+        Files.move(partial, archive, ATOMIC_MOVE);
+    }
+
+    private static void prune(Path archive) throws IOException {
+        try (var files = Files.newDirectoryStream(archive.resolveSibling(""), "*.jsa*")) {
+            for (Path file : files) {
+                // The others are what killed commands have left.
+                if (isOlder(file.toFile(), file.toString().endsWith(".jsa") ? KEPT : RETRY_AFTER)) {
+                    Files.deleteIfExists(file);
+                }
+            }
+        }
+    }
+
+    private static boolean isOlder(File file, Duration age) {
+        return System.currentTimeMillis() - file.lastModified() > age.toMillis();
+    }
+
+    private static boolean succeeds(ProcessBuilder command) throws IOException, InterruptedException {
+        return command.start().waitFor() == 0;
+    }
+
+    private static ProcessBuilder java(String... arguments) {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:+UseSerialGC",
+                "-cp",
+                System.getProperty("java.class.path")));
+        command.addAll(List.of(arguments));
+        return new ProcessBuilder(command).redirectOutput(Redirect.DISCARD).redirectError(Redirect.DISCARD);
+    }
+}

@@ -2,7 +2,7 @@
 .PHONY: help build test chaos chaos-simulation chaos-processes format generate demo up down clean
 .PHONY: bench
 .PHONY: e2e-pods e2e-kind e2e-k3s e2e-fleet
-.PHONY: images image-tars check-images dist
+.PHONY: images image-tars check-images dist bench-agent
 .NOTPARALLEL:
 
 MVN ?= mvn
@@ -27,6 +27,8 @@ JIB = $(MAVEN) $(QUIET) --projects manager --also-make package -Dmaven.test.skip
 	-Dimage.prefix=$(if $(REGISTRY),$(REGISTRY)/) -Dimage.tag=$(TAG) \
 	-Djib.from.image=$(BASE_IMAGE) -Djib.allowInsecureRegistries=$(INSECURE)
 NEED_REGISTRY = $(if $(REGISTRY),,$(error Name a registry, as in: make $@ REGISTRY=registry.example.com/fairlead))
+
+SIZES ?= small large
 
 KUBECONFIGS ?=
 JOB_IMAGE ?= busybox:1.37
@@ -70,6 +72,9 @@ check-images: ## Pull the images from REGISTRY, and start each program on each p
 	@$(NEED_REGISTRY)
 	@INSECURE=$(INSECURE) deploy/check-image.sh $(PLATFORMS) $(REGISTRY)/fairlead-manager:$(TAG)
 	@INSECURE=$(INSECURE) deploy/check-image.sh $(PLATFORMS) $(REGISTRY)/fairlead-agent:$(TAG)
+
+bench-agent: build ## Measure the agent's memory and start on workers of the SIZES given, and the CLI's speed (Linux)
+	@$(JAVA) -cp $(SANDBOX_JAR) fairlead.e2e.bench.agent.AgentBench $(SIZES)
 
 dist: build ## Pack the programs, charts, manifests, docs and demo into target/fairlead-VERSION.tar.gz
 	@deploy/archive.sh $(VERSION)

@@ -7,8 +7,11 @@ import fairlead.agent.io.Program;
 import fairlead.agent.log.LogFormat;
 import fairlead.api.InvalidInputException;
 import fairlead.api.kinds.JobKinds;
+import fairlead.api.protocol.Message;
 import io.fabric8.kubernetes.client.Config;
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Meter;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.vertx.core.Future;
@@ -65,6 +68,9 @@ public final class AgentMain implements Callable<Integer> {
         private final Vertx vertx;
         private final Config credentials;
         private final PrometheusMeterRegistry metrics = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+        private final Meter.MeterProvider<Counter> messagesSent = Counter.builder("fairlead.agent.messages.sent")
+                .description("Messages sent to the hub")
+                .withRegistry(metrics);
         private @Nullable Dialer dialer;
 
         Service(Vertx vertx, Config credentials) {
@@ -80,8 +86,11 @@ public final class AgentMain implements Callable<Integer> {
             return HealthServer.start(vertx, healthListen, metrics, this::notReady)
                     .compose(listening -> Kube.connect(vertx, credentials))
                     .compose(kube -> {
-                        dialer =
-                                new Dialer(vertx, kube, new Agent(vertx, kube, JobKinds.BUILT_IN, leaseDuration, null));
+                        dialer = new Dialer(
+                                vertx,
+                                kube,
+                                new Agent(vertx, kube, JobKinds.BUILT_IN, leaseDuration, null),
+                                this::count);
                         dialer.dial();
                         return Promise.promise().future();
                     });
@@ -90,6 +99,10 @@ public final class AgentMain implements Callable<Integer> {
         @Override
         public Future<?> stop() {
             return dialer == null ? Future.succeededFuture() : dialer.stop();
+        }
+
+        private void count(Message sent) {
+            messagesSent.withTag("type", sent.getClass().getSimpleName()).increment();
         }
 
         private Optional<String> notReady() {

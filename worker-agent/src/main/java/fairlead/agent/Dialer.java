@@ -23,6 +23,7 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -42,16 +43,18 @@ final class Dialer {
     private final Vertx vertx;
     private final Kube kube;
     private final Agent agent;
+    private final Consumer<Message> onSend;
     private String obstacle = "Starting.";
     private boolean connected;
     private boolean metStandby;
     private int failures;
     private boolean stopped;
 
-    Dialer(Vertx vertx, Kube kube, Agent agent) {
+    Dialer(Vertx vertx, Kube kube, Agent agent, Consumer<Message> onSend) {
         this.vertx = vertx;
         this.kube = kube;
         this.agent = agent;
+        this.onSend = onSend;
     }
 
     void dial() {
@@ -120,7 +123,7 @@ final class Dialer {
                             }
                             connected = true;
                             LOG.info("Connected to the hub as {}", secret);
-                            return agent.serve(new SocketPeer(vertx, socket), hello)
+                            return agent.serve(new SocketPeer(vertx, socket).observed(onSend), hello)
                                     .map(why -> "The session with the hub ended: " + why);
                         },
                         failure -> {

@@ -112,6 +112,19 @@ public final class ControlPlane implements Fleet.Cluster, AutoCloseable {
                 .strip());
     }
 
+    /** Leaves only etcd and the API server, so that objects stay as they are written. */
+    public void stopControllersAndScheduler() {
+        List<Server> clients = servers.stream()
+                .filter(server -> !server.equals(apiServer) && !server.name().endsWith(Program.ETCD.fileName()))
+                .toList();
+        servers.removeAll(clients);
+        clients.forEach(Server::kill);
+    }
+
+    public Etcd etcd() {
+        return etcd;
+    }
+
     public void killApiServer() {
         servers.remove(apiServer);
         apiServer.kill();

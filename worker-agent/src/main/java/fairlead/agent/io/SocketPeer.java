@@ -27,6 +27,7 @@ public final class SocketPeer implements Peer {
     private final WebSocketBase socket;
     private final Duration heartbeat;
     private Consumer<String> onClose = why -> {};
+    private Consumer<Message> onSend = message -> {};
     private long timer = -1;
     private long backlog;
     private int silentBeats;
@@ -42,6 +43,12 @@ public final class SocketPeer implements Peer {
         this.heartbeat = heartbeat;
         this.vertx = vertx;
         this.socket = socket;
+    }
+
+    /** Shows the observer each message that is sent, heartbeats too. */
+    public SocketPeer observed(Consumer<Message> observer) {
+        onSend = observer;
+        return this;
     }
 
     @Override
@@ -78,6 +85,7 @@ public final class SocketPeer implements Peer {
             return Future.succeededFuture();
         }
         spoke = true;
+        onSend.accept(message);
         String text = Wire.encode(message);
         int length = text.length();
         backlog += length;

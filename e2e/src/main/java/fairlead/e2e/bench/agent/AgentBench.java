@@ -1,0 +1,56 @@
+package fairlead.e2e.bench.agent;
+
+import fairlead.e2e.bench.agent.WorkerTrial.Size;
+import fairlead.e2e.host.SandboxException;
+import fairlead.e2e.sandbox.Build;
+import fairlead.e2e.sandbox.Sandbox;
+import fairlead.e2e.sandbox.WorkerSpec;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** The entry point of {@code make bench-agent}. */
+public final class AgentBench {
+    private static final Size SMALL = new Size(50, 1_000, 5, 150);
+    private static final Map<String, Size> SIZES = Map.of("small", SMALL, "large", new Size(2_000, 50_000, 1, 256));
+
+    private AgentBench() {}
+
+    public static void main(String[] sizes) {
+        if (sizes.length == 0 || !SIZES.keySet().containsAll(List.of(sizes))) {
+            System.err.printf("SIZES is \"%s\". Use small, large or both.%n", String.join(" ", sizes));
+            System.exit(2);
+        }
+        System.out.println("""
+                etcd, the API servers, the manager, the agent and the CLI are real processes.
+                Nodes and pods are objects only, and the worker runs no controller or scheduler.""");
+        // An explicit exit, since the clients' threads would keep the JVM up.
+        try {
+            for (String name : sizes) {
+                measure(Build.current(), name, Objects.requireNonNull(SIZES.get(name)));
+            }
+            System.exit(0);
+        } catch (SandboxException e) {
+            System.err.println(e.getMessage());
+        } catch (IOException | InterruptedException | RuntimeException e) {
+            System.err.println("The benchmark failed: " + e);
+        }
+        System.exit(1);
+    }
+
+    private static void measure(Build build, String name, Size size) throws IOException, InterruptedException {
+        Report report = new Report(System.out);
+        try (Sandbox sandbox = Sandbox.start(
+                build,
+                build.root().resolve("e2e/target/bench-agent/" + name),
+                List.of(WorkerSpec.of(WorkerTrial.WORKER)),
+                report.out()::println)) {
+            new WorkerTrial(sandbox, size, report).run(build);
+            if (size.equals(SMALL)) {
+                report.heading("The CLI, on a hub with %d jobs".formatted(WorkerTrial.JOBS));
+                new CliTimes(build, sandbox.hub().kubeconfig()).measure(WorkerTrial.A_JOB, report);
+            }
+        }
+    }
+}

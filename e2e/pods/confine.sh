@@ -15,6 +15,8 @@ if [ $$ -ne 1 ]; then
         cat "$parent/$setting" >"$parent/$1/$setting"
       fi
     done
+    # By default, all that runs inside would weigh as much as one thread outside, and starve on a busy machine.
+    [ ! -f "$parent/$1/cpu.shares" ] || echo $((16 * 1024)) >"$parent/$1/cpu.shares"
     echo $$ >"$parent/$1/cgroup.procs"
   done
   exec unshare --net --mount --pid --uts --ipc --cgroup --propagation private --fork --kill-child --mount-proc \

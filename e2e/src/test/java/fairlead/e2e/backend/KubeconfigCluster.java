@@ -36,9 +36,10 @@ public final class KubeconfigCluster implements Fleet.Worker, AutoCloseable {
         this.workspace = workspace;
         this.name = name;
         kubeconfig = file(directory, name);
-        client = new KubernetesClientBuilder()
-                .withConfig(credentials(directory, name))
-                .build();
+        Config config = credentials(directory, name);
+        // As in the sandbox: the first scenarios all start at once, against a manager that is still cold.
+        config.setRequestTimeout(30_000);
+        client = new KubernetesClientBuilder().withConfig(config).build();
         agent = new Deployed(this, "fairlead-agent", workspace.logs());
     }
 

@@ -15,7 +15,8 @@
   <properties>
     <launcher.name>fairlead-agent</launcher.name>
     <launcher.main>fairlead.agent.AgentMain</launcher.main>
-    <launcher.flags>-XX:+UseSerialGC -Xms16m -XX:MaxRAMPercentage=60 -XX:TieredStopAtLevel=1 -Xss512k</launcher.flags>
+    <!-- The heap follows what is live: a small young generation, and little room to spare in the old one. -->
+    <launcher.flags>-XX:+UseSerialGC -Xms20m -Xmn6m -XX:MaxRAMPercentage=60 -XX:MinHeapFreeRatio=20 -XX:MaxHeapFreeRatio=40 -XX:TieredStopAtLevel=1 -Xss512k</launcher.flags>
     <image.skip>false</image.skip>
   </properties>
 

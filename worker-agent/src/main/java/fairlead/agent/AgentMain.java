@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -60,8 +61,10 @@ public final class AgentMain implements Callable<Integer> {
         if (leaseDuration.compareTo(SHORTEST_LEASE) < 0) {
             throw new InvalidInputException("--lease-duration is too short to be renewed in time. Use 3s or more.");
         }
+        // A start is mostly the loading of classes, which two cores share.
+        CompletableFuture<Vertx> starting = CompletableFuture.supplyAsync(() -> Program.newVertx(1));
         Config credentials = Program.credentials(kubeconfig);
-        return Program.serve(1, vertx -> new Service(vertx, credentials));
+        return Program.serve(starting.join(), vertx -> new Service(vertx, credentials));
     }
 
     private final class Service implements Program.Service {
@@ -80,11 +83,12 @@ public final class AgentMain implements Callable<Integer> {
 
         @Override
         public Future<?> run() {
+            Future<Kube> connecting = Kube.connect(vertx, credentials);
             Gauge.builder("fairlead.agent.ready", () -> notReady().isEmpty() ? 1 : 0)
                     .description("1 while the agent has a session with its hub and can vouch for its worker")
                     .register(metrics);
             return HealthServer.start(vertx, healthListen, metrics, this::notReady)
-                    .compose(listening -> Kube.connect(vertx, credentials))
+                    .compose(listening -> connecting)
                     .compose(kube -> {
                         dialer = new Dialer(
                                 vertx,

@@ -176,7 +176,9 @@ final class Tenure {
         limits = new SideWatch(kube, Watch.Scope.all(OwnerLimits.TYPE).in(OwnerLimits.KEY.namespace()), listener);
         Future.all(watches.stream().map(Watch::listed).toList()).onSuccess(all -> {
             listed = true;
-            flushSoon();
+            if (!ended) {
+                tick();
+            }
         });
     }
 

@@ -135,10 +135,16 @@ public final class Program {
         return config;
     }
 
+    public static Vertx newVertx(int eventLoops) {
+        return Vertx.vertx(new VertxOptions().setEventLoopPoolSize(eventLoops).setWorkerPoolSize(4));
+    }
+
     /** Runs a service until it ends or the process is told to stop, and returns the exit status. */
     public static int serve(int eventLoops, Function<Vertx, Service> factory) {
-        Vertx vertx =
-                Vertx.vertx(new VertxOptions().setEventLoopPoolSize(eventLoops).setWorkerPoolSize(4));
+        return serve(newVertx(eventLoops), factory);
+    }
+
+    public static int serve(Vertx vertx, Function<Vertx, Service> factory) {
         Context context = vertx.getOrCreateContext();
         Service service = factory.apply(vertx);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {

@@ -1,6 +1,5 @@
 package fairlead.agent.io;
 
-import java.util.concurrent.TimeoutException;
 import fairlead.api.Json;
 import fairlead.api.Text;
 import fairlead.api.kube.Oversized;
@@ -9,6 +8,7 @@ import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import java.time.Duration;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
@@ -67,7 +67,9 @@ final class WatchSource {
         return open(path).compose(body -> {
             onOpen.run();
             return read(body, events::feed)
-                    .recover(failure -> failure instanceof TimeoutException ? Future.succeededFuture() : Future.failedFuture(failure));
+                    .recover(failure -> failure instanceof TimeoutException
+                            ? Future.succeededFuture()
+                            : Future.failedFuture(failure));
         });
     }
 
@@ -104,7 +106,8 @@ final class WatchSource {
 
     private void readNext(Download body, Consumer<byte[]> onPiece, Promise<Void> done) {
         long timer = vertx.setTimer(
-                silence.toMillis(), id -> done.tryFail(new TimeoutException("nothing was heard for " + silence.toSeconds() + " s")));
+                silence.toMillis(),
+                id -> done.tryFail(new TimeoutException("nothing was heard for " + silence.toSeconds() + " s")));
         body.read()
                 .onComplete(
                         piece -> {
@@ -136,7 +139,7 @@ final class WatchSource {
 
     private static ObjectNode parse(byte[] json) {
         try {
-            if (Oversized.read(json, Json.MAPPER::readTree) instanceof ObjectNode object) {
+            if (Oversized.read(json, ManagedFields::readWithoutFieldSets) instanceof ObjectNode object) {
                 return object;
             }
         } catch (JacksonException malformed) {

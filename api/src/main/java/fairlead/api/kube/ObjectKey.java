@@ -1,15 +1,11 @@
 package fairlead.api.kube;
 
 import fairlead.api.Json;
-import java.util.Comparator;
 import java.util.Objects;
 import tools.jackson.databind.JsonNode;
 
 /** Names an object. The namespace is empty for a cluster-scoped one. */
 public record ObjectKey(String namespace, String name) implements Comparable<ObjectKey> {
-    private static final Comparator<ObjectKey> ORDER =
-            Comparator.comparing(ObjectKey::namespace).thenComparing(ObjectKey::name);
-
     public ObjectKey {
         Objects.requireNonNull(namespace, "namespace");
         Objects.requireNonNull(name, "name");
@@ -26,7 +22,8 @@ public record ObjectKey(String namespace, String name) implements Comparable<Obj
 
     @Override
     public int compareTo(ObjectKey other) {
-        return ORDER.compare(this, other);
+        int byNamespace = namespace.compareTo(other.namespace);
+        return byNamespace != 0 ? byNamespace : name.compareTo(other.name);
     }
 
     @Override

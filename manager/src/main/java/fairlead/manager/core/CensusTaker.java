@@ -1,11 +1,8 @@
 package fairlead.manager.core;
 
 import fairlead.api.kube.ObjectKey;
-import fairlead.api.nodes.NodeRoom;
-import fairlead.api.nodes.PodSet;
 import fairlead.api.resources.Resources;
 import fairlead.api.worker.Link;
-import fairlead.manager.lifecycle.HubWorkload;
 import fairlead.manager.queues.Catalog;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.Shelf;
@@ -13,7 +10,7 @@ import fairlead.manager.scheduler.FlavorResource;
 import fairlead.manager.scheduler.Ledger;
 import fairlead.manager.scheduler.Member;
 import fairlead.manager.scheduler.Scheduler;
-import java.time.Duration;
+import fairlead.manager.scheduler.Totals;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
@@ -26,7 +23,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 
-/** Takes one {@link Census}, in one pass over the workloads and one over the nodes. */
+/** Takes one {@link Census}. */
 final class CensusTaker {
     private final Shelf shelf;
     private final Catalog catalog;
@@ -37,29 +34,6 @@ final class CensusTaker {
     private final Map<String, String> parents = new TreeMap<>();
     private final Set<String> shownResources =
             new HashSet<>(List.of(Resources.CPU, "memory", Resources.PODS, "nvidia.com/gpu", "amd.com/gpu"));
-    /** By LocalQueue or, for a key without a namespace, by ClusterQueue. */
-    private final Map<ObjectKey, Count> counts = new HashMap<>();
-
-    private final Map<String, Integer> unfinishedByCluster = new HashMap<>();
-
-    private final class Count {
-        final Map<String, Integer> pending = new HashMap<>();
-        final Map<String, Long> asked = new HashMap<>();
-        Instant oldest = now;
-
-        void add(HubWorkload workload) {
-            pending.merge(workload.whyPending(), 1, Integer::sum);
-            Instant queuedAt = workload.queuedAt();
-            oldest = queuedAt.isBefore(oldest) ? queuedAt : oldest;
-            for (PodSet podSet : workload.podSets()) {
-                podSet.shape().requests().times(podSet.count()).amounts().forEach((resource, amount) -> {
-                    if (isShown(resource)) {
-                        asked.merge(resource, amount, CensusTaker::plus);
-                    }
-                });
-            }
-        }
-    }
 
     CensusTaker(Shelf shelf, Catalog catalog, Tallies tallies, Instant now) {
         this.shelf = shelf;
@@ -78,27 +52,13 @@ final class CensusTaker {
         parents.remove("");
     }
 
-    Census take(Entries entries, Workers workers, Scheduler scheduler, FailureStreaks streaks, GpuTime gpuTime) {
-        entries.workloads().forEach(this::count);
+    Census take(Workers workers, Scheduler scheduler, FailureStreaks streaks, GpuTime gpuTime) {
         return new Census(
                 each(shelf.list(HubTypes.CLUSTER_QUEUE), queue -> clusterQueue(ObjectKey.of(queue))),
                 each(shelf.list(HubTypes.LOCAL_QUEUE), queue -> localQueue(ObjectKey.of(queue))),
                 each(parents.keySet(), this::cohort),
                 each(workers.all(), worker -> cluster(worker, scheduler, streaks)),
                 gpuTime.seconds(now));
-    }
-
-    private void count(HubWorkload workload) {
-        if (workload.isFinished()) {
-            return;
-        }
-        if (workload.admission() != null) {
-            unfinishedByCluster.merge(workload.cluster(), 1, Integer::sum);
-        } else if (workload.isActive()) {
-            countOf(workload.localQueue()).add(workload);
-            countOf(ObjectKey.cluster(catalog.clusterQueueOf(workload.localQueue())))
-                    .add(workload);
-        }
     }
 
     private Census.ClusterQueue clusterQueue(ObjectKey key) {
@@ -127,54 +87,35 @@ final class CensusTaker {
     }
 
     private Census.Cluster cluster(Worker worker, Scheduler scheduler, FailureStreaks streaks) {
-        Collection<NodeRoom> nodes = worker.isInReach() ? scheduler.nodes(worker.name) : List.of();
+        Totals totals = worker.isInReach() ? scheduler.totals(worker.name) : Totals.NONE;
         return new Census.Cluster(
                 worker.name,
                 worker.session == null ? Link.NONE : worker.session.link(),
                 worker.isInReach(),
                 worker.site().closed().isEmpty(),
                 streaks.on(worker.name).isPresent(),
-                nodes.size(),
-                sum(nodes, NodeRoom::allocatable),
-                sum(nodes, NodeRoom::free),
-                unfinishedByCluster.getOrDefault(worker.name, 0),
+                totals.nodes(),
+                shown(totals.allocatable()),
+                shown(totals.free()),
+                tallies.unfinishedOn(worker.name),
                 worker.strays.size());
     }
 
-    private Resources sum(Collection<NodeRoom> nodes, Function<NodeRoom, Resources> part) {
-        Map<String, Long> total = new HashMap<>();
-        nodes.forEach(node -> part.apply(node).amounts().forEach((resource, amount) -> {
-            if (isShown(resource)) {
-                total.merge(resource, amount, CensusTaker::plus);
-            }
-        }));
-        return new Resources(total);
-    }
-
-    private static long plus(long a, long b) {
-        return a + b < 0 ? Long.MAX_VALUE : a + b;
-    }
-
     /** Users and nodes can name any resource, and each would be a series. */
-    private boolean isShown(String resource) {
-        return shownResources.contains(resource);
+    private Resources shown(Resources all) {
+        return all.only(shownResources);
     }
 
     private Census.Load load(ObjectKey queue) {
         Tallies.Tally tally = tallies.of(queue);
-        Count count = countOf(queue);
         return new Census.Load(
-                count.pending,
-                new Resources(count.asked),
-                Duration.between(count.oldest, now),
+                tally.pendingByReason(),
+                shown(tally.asked()),
+                tally.longestWait(now),
                 tally.reserving(),
                 tally.admitted(),
                 tally.reserved(),
                 tally.used());
-    }
-
-    private Count countOf(ObjectKey queue) {
-        return counts.computeIfAbsent(queue, first -> new Count());
     }
 
     /** A queue that cannot be read has no quota. */

@@ -35,7 +35,7 @@ final class Chronicle {
         }
     }
 
-    void scheduled(List<Scheduler.Decision> decisions, Entries entries) {
+    void scheduled(List<Scheduler.Decision> decisions, boolean anyJoined, Entries entries) {
         boolean admitted = false;
         for (Scheduler.Decision decision : decisions) {
             admitted |= decision.placement() instanceof Placement.Dispatch;
@@ -43,7 +43,7 @@ final class Chronicle {
                 preempted(entries.get(decision.workload()), victim);
             }
         }
-        if (!decisions.isEmpty()) {
+        if (anyJoined || !decisions.isEmpty()) {
             effects.accept(new Effect.Scheduled(admitted));
         }
     }

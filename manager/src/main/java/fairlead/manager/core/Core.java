@@ -22,11 +22,13 @@ import fairlead.manager.queues.Catalog;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.Policy;
 import fairlead.manager.queues.Shelf;
+import fairlead.manager.scheduler.Claim;
 import fairlead.manager.scheduler.Forecast;
 import fairlead.manager.scheduler.Scheduler;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -59,19 +61,20 @@ public final class Core {
     private final Chronicle chronicle = new Chronicle(effects::add);
     private final GpuTime gpuTime = new GpuTime();
 
+    private final Tallies tallies = new Tallies();
+    private final Reasons reasons;
     private Catalog catalog;
-    private Tallies tallies = Tallies.NONE;
     private JobKinds kinds;
     private Set<String> listedKinds;
     private Map<ObjectKey, Boolean> hubLocalByQueue = Map.of();
     private boolean catalogIsStale;
-    private boolean talliesAreStale;
     private boolean synced;
     private Instant nextTick = Instant.MIN;
 
     public Core(JobKinds kinds, Policy policy, String origin, long epoch) {
         this.policy = policy;
         this.scheduler = new Scheduler(policy.rules());
+        this.reasons = new Reasons(scheduler, entries);
         this.catalog = new Catalog(shelf, policy);
         this.kinds = kinds;
         this.listedKinds = Set.copyOf(kinds.names());
@@ -135,22 +138,29 @@ public final class Core {
         }
 
         workers.findNewStrays(now);
+        reasons.releaseHeldBack();
         // All claims are brought up to date before the scheduler runs, so it never admits on a partial view.
         Set<ObjectKey> due = new LinkedHashSet<>(entries.takeDue());
+        boolean anyJoined = false;
         for (ObjectKey key : due) {
             Entry entry = entries.get(key);
-            scheduler.setClaim(key, entry.claim(situation(entry, Forecast.NONE, now)));
+            Claim claim = entry.claim(situation(entry, Forecast.NONE, now));
+            if (scheduler.setClaim(key, claim)) {
+                reasons.claimChanged(key, claim);
+                anyJoined |= claim instanceof Claim.Waiting;
+            }
         }
         List<Scheduler.Decision> decisions = scheduler.schedule(now);
-        chronicle.scheduled(decisions, entries);
+        chronicle.scheduled(decisions, anyJoined, entries);
         for (Scheduler.Decision decision : decisions) {
+            reasons.answered(decision.workload(), decision.placement());
             if (entries.get(decision.workload()).place(decision.placement())) {
                 due.add(decision.workload());
             }
         }
+        reasons.update(due, ticked);
         due.forEach(key -> advance(key, now));
 
-        talliesAreStale |= !due.isEmpty();
         if (ticked) {
             workers.sweep(now);
             gpuTime.closeIdleAccountsGoneFrom(shelf);
@@ -167,13 +177,13 @@ public final class Core {
     }
 
     public Census census(Instant now) {
-        return new CensusTaker(shelf, catalog, tallies, now).take(entries, workers, scheduler, streaks, gpuTime);
+        return new CensusTaker(shelf, catalog, tallies, now).take(workers, scheduler, streaks, gpuTime);
     }
 
     public Figures figures() {
         return new Figures(
-                tallies.total().pending(),
-                tallies.total().reserving(),
+                tallies.pending(),
+                tallies.reserving(),
                 workers.all().size(),
                 workers.all().stream().filter(Worker::isInReach).count());
     }
@@ -224,6 +234,7 @@ public final class Core {
             statusWriter.replied(write.request(), now);
             return;
         }
+        reasons.replied(write.workload());
         Entry entry = entries.touch(write.workload());
         entry.finish(reply, shelf, now).ifPresent(notice -> tell(entry, notice, now));
     }
@@ -261,6 +272,7 @@ public final class Core {
         Situation situation = situation(entry, scheduler.forecastOf(key), now);
         HubWorkload workload = situation.workload();
         chronicle.follow(situation);
+        tallies.follow(key, workload, catalog);
         gpuTime.follow(key, workload, now);
         if (workload != null && workload.admission() != null) {
             String cluster = workload.admission().cluster();
@@ -284,8 +296,12 @@ public final class Core {
                     });
             step = order.meanwhile();
         }
-        entry.begin(step, now).ifPresent(request -> effects.add(new Effect.Write(request, key)));
-        alarms.set(key, entry.awaitsTime(situation.sighting()) ? Optional.of(now) : Lifecycle.alarm(situation));
+        entry.begin(step, now, () -> reasons.mayWrite(key))
+                .ifPresent(request -> effects.add(new Effect.Write(request, key)));
+        alarms.set(
+                key,
+                Stream.concat(entry.alarm(situation.sighting(), now).stream(), Lifecycle.alarm(situation).stream())
+                        .min(Comparator.naturalOrder()));
         entries.tidy(key);
     }
 
@@ -306,12 +322,8 @@ public final class Core {
     }
 
     private void publishStatuses(Instant now) {
-        if (talliesAreStale) {
-            talliesAreStale = false;
-            tallies = Tallies.of(entries, catalog);
-        }
         List<Status> wanted = new ArrayList<>(new QueueStatuses(shelf, catalog, tallies, now).all());
-        FleetStatuses fleet = new FleetStatuses(shelf, workers, scheduler, tallies, streaks, now);
+        FleetStatuses fleet = new FleetStatuses(shelf, workers, scheduler, entries, streaks, now);
         wanted.addAll(fleet.all());
         statusWriter
                 .due(wanted, fleet.missingWorkerClusters(), now)

@@ -3,6 +3,7 @@ package fairlead.manager.core;
 import fairlead.manager.lifecycle.Step;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,8 +43,11 @@ final class Debouncer {
         Optional.ofNullable(wantedSince.remove(wish)).ifPresent(since -> wantedSince.put(wish, since));
     }
 
-    boolean isWaiting() {
-        return !wantedSince.isEmpty();
+    /** When the first of the writes that are wanted will have waited long enough. */
+    Optional<Instant> next() {
+        return wantedSince.entrySet().stream()
+                .map(wish -> wish.getValue().plus(wish.getKey().delay()))
+                .min(Comparator.naturalOrder());
     }
 
     private static List<Step.Write> writesOf(Step step) {

@@ -12,26 +12,33 @@ import fairlead.manager.lifecycle.HubJob;
 import fairlead.manager.lifecycle.HubWorkload;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Every job and Workload, paired up, and which of them need another look. */
 final class Entries implements Workers.Workloads {
-    private final Map<ObjectKey, Entry> byKey = new TreeMap<>();
+    private final Map<ObjectKey, Entry> byKey = new LinkedHashMap<>();
     private final Map<String, ObjectKey> keyByWorkloadUid = new HashMap<>();
     private final Set<ObjectKey> due = new LinkedHashSet<>();
     private final Set<String> jobUids = new HashSet<>();
+    private final Compactor compactor = new Compactor();
+    /** The entries that had, or were about to get, a copy on each cluster when they were last looked at. */
+    private final Map<String, Set<ObjectKey>> byCluster = new HashMap<>();
+
+    private final Map<ObjectKey, String> clusterOf = new HashMap<>();
     private long arrivals;
 
     void jobChanged(JobKind kind, Change change, References references) {
         if (change instanceof Change.Stored stored) {
-            HubJob job = HubJob.parse(kind, stored.object(), references);
+            HubJob job = parse(kind, compactor.compact(stored.object()), references);
             touch(HubJob.workloadKey(kind.type(), job.meta().key(), job.meta().uid()))
                     .job()
                     .watched(job);
@@ -57,7 +64,7 @@ final class Entries implements Workers.Workloads {
                 jobUids.remove(job.meta().uid());
             } else if (!kind.get().equals(job.kind())
                     || !job.kind().referencedTypes().isEmpty()) {
-                entry.job().replace(HubJob.parse(kind.get(), job.object(), references));
+                entry.job().replace(parse(kind.get(), job.object(), references));
             }
         }
     }
@@ -74,7 +81,7 @@ final class Entries implements Workers.Workloads {
 
     void workloadChanged(Change change) {
         if (change instanceof Change.Stored stored) {
-            HubWorkload workload = HubWorkload.parse(stored.object());
+            HubWorkload workload = HubWorkload.parse(compactor.compact(stored.object()));
             touch(workload.meta().key()).workload().watched(workload);
             keyByWorkloadUid.put(workload.meta().uid(), workload.meta().key());
         } else if (change instanceof Change.Deleted deleted) {
@@ -112,6 +119,7 @@ final class Entries implements Workers.Workloads {
     void tidy(ObjectKey key) {
         Entry entry = get(key);
         HubWorkload workload = entry.workload().get();
+        file(key, entry.cluster().orElse(null));
         if (entry.isEmpty()) {
             byKey.remove(key);
         } else if (workload != null) {
@@ -119,9 +127,9 @@ final class Entries implements Workers.Workloads {
         }
     }
 
-    /** A cluster's name for each job that has, or may be about to get, a copy there. */
-    Stream<String> occupiedClusters() {
-        return byKey.values().stream().flatMap(entry -> entry.cluster().stream());
+    /** How many jobs have, or may be about to get, a copy there. */
+    int countOn(String cluster) {
+        return on(cluster).size();
     }
 
     Stream<HubWorkload> workloads() {
@@ -139,7 +147,9 @@ final class Entries implements Workers.Workloads {
 
     @Override
     public boolean anyAssignedTo(String cluster) {
-        return assignedTo(cluster).anyMatch(workload -> !workload.isFinished());
+        return Stream.concat(on(cluster).stream(), due.stream())
+                .flatMap(key -> assigned(key, cluster))
+                .anyMatch(workload -> !workload.isFinished());
     }
 
     @Override
@@ -157,10 +167,35 @@ final class Entries implements Workers.Workloads {
         assignedTo(cluster).forEach(workload -> due.add(workload.meta().key()));
     }
 
+    /** Those that have changed since they were last looked at may be missing, but are due anyway. */
     private Stream<HubWorkload> assignedTo(String cluster) {
-        return workloads()
+        return on(cluster).stream().flatMap(key -> assigned(key, cluster));
+    }
+
+    private Stream<HubWorkload> assigned(ObjectKey key, String cluster) {
+        return find(key)
+                .map(entry -> entry.workload().get())
                 .filter(workload -> workload.admission() != null
                         && workload.admission().cluster().equals(cluster)
-                        && !workload.isReleased());
+                        && !workload.isReleased())
+                .stream();
+    }
+
+    private Set<ObjectKey> on(String cluster) {
+        return byCluster.getOrDefault(cluster, Set.of());
+    }
+
+    private void file(ObjectKey key, @Nullable String cluster) {
+        String before = cluster == null ? clusterOf.remove(key) : clusterOf.put(key, cluster);
+        if (before != null && !before.equals(cluster)) {
+            byCluster.computeIfPresent(before, (name, keys) -> keys.remove(key) && keys.isEmpty() ? null : keys);
+        }
+        if (cluster != null && !cluster.equals(before)) {
+            byCluster.computeIfAbsent(cluster, first -> new TreeSet<>()).add(key);
+        }
+    }
+
+    private HubJob parse(JobKind kind, ObjectNode object, References references) {
+        return HubJob.parse(kind, object, references).withTemplates(compactor::compact);
     }
 }

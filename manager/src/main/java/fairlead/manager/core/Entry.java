@@ -29,6 +29,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -67,6 +68,7 @@ final class Entry {
     private @Nullable Preemption preemption;
     private boolean admissionInDoubt;
     private boolean benched;
+    private boolean isHeldBack;
 
     private Step.@Nullable Write inFlight;
     private @Nullable SentOrder sent;
@@ -119,6 +121,25 @@ final class Entry {
         dispatchedAt = version();
         admissionInDoubt = false;
         return isNews;
+    }
+
+    /** Takes why it waits for quota, and returns whether that is news. New figures count only if they are wanted. */
+    boolean explain(Problem why, boolean figuresToo) {
+        HubWorkload stored = workload.get();
+        Placement before = placement;
+        boolean isStored = stored != null
+                && (figuresToo
+                        ? stored.storedWait().equals(why)
+                        : stored.storedWait().reason().equals(why.reason()));
+        placement = isStored ? null : new Placement.Wait(why);
+        return !Objects.equals(before, placement);
+    }
+
+    boolean hasUnstoredReason() {
+        HubWorkload stored = workload.get();
+        return placement instanceof Placement.Wait wait
+                && stored != null
+                && !wait.why().equals(stored.storedWait());
     }
 
     Situation situation(Surroundings around, Forecast forecast, Catalog catalog, Instant now) {
@@ -201,11 +222,17 @@ final class Entry {
         return isNews;
     }
 
-    /** The write to make now, if it is due. Writes for one workload go one at a time. */
-    Optional<Request> begin(Step step, Instant now) {
+    /** The write to make now, if it is due. Writes for one workload go one at a time. One that only says why it waits needs leave. */
+    Optional<Request> begin(Step step, Instant now, BooleanSupplier leave) {
+        isHeldBack = false;
         Step.Write write = debouncer.due(step, now).orElse(null);
         boolean backingOff = now.isBefore(retryAt) && failedAt.equals(versions());
         if (write == null || inFlight != null || backingOff) {
+            return Optional.empty();
+        }
+        HubWorkload stored = workload.get();
+        isHeldBack = !write.delay().isZero() && stored != null && stored.admission() == null && !leave.getAsBoolean();
+        if (isHeldBack) {
             return Optional.empty();
         }
         inFlight = write;
@@ -256,13 +283,16 @@ final class Entry {
                 owner, true, new Problem("WriteRefused", text.formatted(write.request(), refused.message()))));
     }
 
-    /** Whether time alone may bring a next step. */
-    boolean awaitsTime(Sighting sighting) {
-        return (debouncer.isWaiting() && inFlight == null)
-                || benched
+    /** When time alone may next bring a step, by what is remembered here. */
+    Optional<Instant> alarm(Sighting sighting, Instant now) {
+        boolean atAnyTime = benched
                 || !avoided.isEmpty()
                 || (sighting instanceof Sighting.Reported reported
                         && (reported.report().stalled() || reported.report().lacking()));
+        if (atAnyTime) {
+            return Optional.of(now);
+        }
+        return inFlight != null || isHeldBack ? Optional.empty() : debouncer.next();
     }
 
     /** Returns false if the answer does not show the new state, which then only the watch can. */

@@ -7,7 +7,6 @@ import fairlead.api.kube.Conditions;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
-import fairlead.api.nodes.NodeRoom;
 import fairlead.api.resources.Quantities;
 import fairlead.api.resources.Resources;
 import fairlead.api.worker.Link;
@@ -17,6 +16,7 @@ import fairlead.manager.queues.Resolved;
 import fairlead.manager.queues.Shelf;
 import fairlead.manager.queues.Unhonoured;
 import fairlead.manager.scheduler.Scheduler;
+import fairlead.manager.scheduler.Totals;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -27,7 +27,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The statuses of WorkerClusters, MultiKueueClusters and MultiKueue admission checks. */
 record FleetStatuses(
-        Shelf shelf, Workers workers, Scheduler scheduler, Tallies tallies, FailureStreaks streaks, Instant now) {
+        Shelf shelf, Workers workers, Scheduler scheduler, Entries entries, FailureStreaks streaks, Instant now) {
     private static final String NO_MEMBERS =
             "Its MultiKueueConfig lists no cluster and selects none. Name one there, or label a WorkerCluster.";
     private static final List<String> ALWAYS_SHOWN = List.of(Resources.CPU, "memory");
@@ -106,14 +106,14 @@ record FleetStatuses(
             fields.put("clusterId", worker.clusterId);
         }
         if (session != null && worker.isInReach()) {
-            Collection<NodeRoom> nodes = scheduler.nodes(worker.name);
-            Resources capacity = nodes.stream().map(NodeRoom::allocatable).reduce(Resources.NONE, Resources::plus);
-            Resources free = nodes.stream().map(NodeRoom::free).reduce(Resources.NONE, Resources::plus);
+            Totals totals = scheduler.totals(worker.name);
+            Resources capacity = totals.allocatable();
+            Resources free = totals.free();
             long gpus = free.names().stream()
                     .filter(FleetStatuses::isGpu)
                     .mapToLong(free::get)
                     .sum();
-            fields.put("nodes", nodes.size())
+            fields.put("nodes", totals.nodes())
                     .put("kubernetesVersion", session.hello().kubernetesVersion())
                     .put("agentVersion", session.hello().agentVersion())
                     .set("capacity", quantities(capacity, capacity))
@@ -127,8 +127,7 @@ record FleetStatuses(
     /** Those that were moved while it was out of reach may still run there. */
     private int jobsOn(Worker worker) {
         return Math.max(
-                tallies.byCluster().getOrDefault(worker.name, 0),
-                workers.lostAttempts(worker).size());
+                entries.countOn(worker.name), workers.lostAttempts(worker).size());
     }
 
     private static void drained(Status status, int jobs, Instant deadline) {

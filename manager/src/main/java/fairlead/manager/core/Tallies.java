@@ -1,64 +1,167 @@
 package fairlead.manager.core;
 
 import fairlead.api.kube.ObjectKey;
+import fairlead.api.resources.Resources;
 import fairlead.manager.lifecycle.HubWorkload;
 import fairlead.manager.queues.Catalog;
 import fairlead.manager.scheduler.Admission;
+import fairlead.manager.scheduler.FlavorResource;
 import fairlead.manager.scheduler.Usage;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/**
- * How many workloads wait and run in each queue, and the quota they use.
- *
- * @param byCluster how many have a copy on each worker, or may be about to
- */
-record Tallies(Map<ObjectKey, Tally> byQueue, Map<String, Integer> byCluster, Tally total) {
-    static final Tallies NONE = new Tallies(Map.of(), Map.of(), Tally.ZERO);
+/** How many workloads wait and run in each queue, and the quota they use. It follows each workload's changes. */
+final class Tallies {
+    /** What one unfinished workload is counted as. */
+    private record Counted(HubWorkload workload, String clusterQueue) {}
 
     /** Those that reserve include the admitted. */
-    record Tally(int pending, int reserving, int admitted, Usage reserved, Usage used) {
-        static final Tally ZERO = new Tally(0, 0, 0, Usage.NONE, Usage.NONE);
+    static final class Tally {
+        private final Map<String, Integer> pendingByReason = new HashMap<>();
+        private final NavigableMap<Instant, Integer> pendingSince = new TreeMap<>();
+        private final Sums<String> asked = new Sums<>();
+        private final Sums<FlavorResource> reserved = new Sums<>();
+        private final Sums<FlavorResource> used = new Sums<>();
+        private int pending;
+        private int reserving;
+        private int admitted;
 
-        static Tally of(HubWorkload workload) {
-            Admission held = workload.held().orElse(null);
-            if (held == null) {
-                return new Tally(workload.isActive() ? 1 : 0, 0, 0, Usage.NONE, Usage.NONE);
-            }
-            Usage usage = held.usage();
-            return held.awaitsChecks() ? new Tally(0, 1, 0, usage, Usage.NONE) : new Tally(0, 1, 1, usage, usage);
+        int pending() {
+            return pending;
         }
 
-        Tally plus(Tally other) {
-            return new Tally(
-                    pending + other.pending,
-                    reserving + other.reserving,
-                    admitted + other.admitted,
-                    reserved.plus(other.reserved),
-                    used.plus(other.used));
+        int reserving() {
+            return reserving;
+        }
+
+        int admitted() {
+            return admitted;
+        }
+
+        Usage reserved() {
+            return new Usage(reserved.toMap());
+        }
+
+        Usage used() {
+            return new Usage(used.toMap());
+        }
+
+        /** What those that are pending request. */
+        Resources asked() {
+            return new Resources(asked.toMap());
+        }
+
+        Map<String, Integer> pendingByReason() {
+            return Map.copyOf(pendingByReason);
+        }
+
+        Duration longestWait(Instant now) {
+            return pendingSince.isEmpty() || now.isBefore(pendingSince.firstKey())
+                    ? Duration.ZERO
+                    : Duration.between(pendingSince.firstKey(), now);
         }
     }
 
-    static Tallies of(Entries entries, Catalog catalog) {
-        Map<ObjectKey, Tally> byQueue = new HashMap<>();
-        Map<String, Integer> byCluster = new HashMap<>();
-        entries.occupiedClusters().forEach(cluster -> byCluster.merge(cluster, 1, Integer::sum));
-        Tally total = Tally.ZERO;
-        for (HubWorkload workload :
-                entries.workloads().filter(each -> !each.isFinished()).toList()) {
-            Admission admission = workload.admission();
-            Tally one = Tally.of(workload);
-            String clusterQueue =
-                    admission == null ? catalog.clusterQueueOf(workload.localQueue()) : admission.clusterQueue();
-            byQueue.merge(workload.localQueue(), one, Tally::plus);
-            byQueue.merge(ObjectKey.cluster(clusterQueue), one, Tally::plus);
-            total = total.plus(one);
+    private final Map<ObjectKey, Counted> byWorkload = new HashMap<>();
+    private final Map<ObjectKey, Tally> byQueue = new HashMap<>();
+    private final Map<String, Integer> byCluster = new HashMap<>();
+    private int pending;
+    private int reserving;
+
+    void follow(ObjectKey key, @Nullable HubWorkload workload, Catalog catalog) {
+        Counted before = byWorkload.remove(key);
+        Counted after = workload == null || workload.isFinished()
+                ? null
+                : new Counted(
+                        workload,
+                        workload.admission() == null
+                                ? catalog.clusterQueueOf(workload.localQueue())
+                                : workload.admission().clusterQueue());
+        if (after != null) {
+            byWorkload.put(key, after);
         }
-        return new Tallies(byQueue, byCluster, total);
+        if (before != null
+                && after != null
+                && before.clusterQueue().equals(after.clusterQueue())
+                && before.workload()
+                        .meta()
+                        .resourceVersion()
+                        .equals(after.workload().meta().resourceVersion())) {
+            return;
+        }
+        if (before != null) {
+            count(before, -1);
+        }
+        if (after != null) {
+            count(after, 1);
+        }
     }
 
     /** Of a LocalQueue or, for a key without a namespace, of a ClusterQueue. */
     Tally of(ObjectKey queue) {
-        return byQueue.getOrDefault(queue, Tally.ZERO);
+        return Objects.requireNonNullElseGet(byQueue.get(queue), Tally::new);
+    }
+
+    int unfinishedOn(String cluster) {
+        return byCluster.getOrDefault(cluster, 0);
+    }
+
+    int pending() {
+        return pending;
+    }
+
+    int reserving() {
+        return reserving;
+    }
+
+    private void count(Counted counted, int sign) {
+        HubWorkload workload = counted.workload();
+        Admission held = workload.held().orElse(null);
+        if (held != null) {
+            reserving += sign;
+            change(byCluster, workload.cluster(), sign);
+            Map<FlavorResource, Long> usage = held.usage().amounts();
+            inItsQueues(counted, tally -> {
+                tally.reserving += sign;
+                tally.reserved.add(usage, sign);
+                if (!held.awaitsChecks()) {
+                    tally.admitted += sign;
+                    tally.used.add(usage, sign);
+                }
+            });
+        } else if (workload.isActive()) {
+            pending += sign;
+            Instant since = workload.queuedAt();
+            inItsQueues(counted, tally -> {
+                tally.pending += sign;
+                change(tally.pendingByReason, workload.whyPending(), sign);
+                change(tally.pendingSince, since, sign);
+                workload.podSets()
+                        .forEach(podSet ->
+                                tally.asked.add(podSet.shape().requests().amounts(), (long) sign * podSet.count()));
+            });
+        }
+    }
+
+    private void inItsQueues(Counted counted, Consumer<Tally> change) {
+        for (ObjectKey queue : List.of(counted.workload().localQueue(), ObjectKey.cluster(counted.clusterQueue()))) {
+            Tally tally = byQueue.computeIfAbsent(queue, first -> new Tally());
+            change.accept(tally);
+            if (tally.pending == 0 && tally.reserving == 0) {
+                byQueue.remove(queue);
+            }
+        }
+    }
+
+    private static <K> void change(Map<K, Integer> counts, K key, int sign) {
+        counts.merge(key, sign, (before, more) -> before + more == 0 ? null : before + more);
     }
 }

@@ -30,6 +30,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.node.ObjectNode;
@@ -101,6 +102,15 @@ public record HubJob(
                     "unreadable",
                     new Problem("Misconfigured", message));
         }
+    }
+
+    /** The same job, with its pod templates in whatever form this gives them. */
+    public HubJob withTemplates(UnaryOperator<ObjectNode> form) {
+        List<Template> formed = templates.stream()
+                .map(template ->
+                        new Template(template.name(), template.count(), form.apply(template.pod()), template.path()))
+                .toList();
+        return new HubJob(kind, meta, object, formed, podSets, asks, digest, unreadable);
     }
 
     /**

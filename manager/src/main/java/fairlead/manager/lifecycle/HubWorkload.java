@@ -54,6 +54,13 @@ public record HubWorkload(
 
     public static HubWorkload parse(ObjectNode object) {
         WorkloadSpec spec = Json.read(object.path("spec"), WorkloadSpec.class);
+        for (int i = 0; i < spec.podSets().size(); i++) {
+            // Reading has copied each template. Its parts are swapped for the object's own, which may be shared.
+            if (spec.podSets().get(i).template() instanceof ObjectNode copy
+                    && object.path("spec").path("podSets").path(i).path("template") instanceof ObjectNode own) {
+                copy.setAll(own);
+            }
+        }
         WorkloadStatus status = Json.read(object.path("status"), WorkloadStatus.class);
         return new HubWorkload(
                 Meta.of(object),
@@ -106,6 +113,11 @@ public record HubWorkload(
     /** The stored reason why it has no quota. */
     public String whyPending() {
         return conditions().has(QUOTA_RESERVED) ? conditions().reason(QUOTA_RESERVED) : PENDING_EVALUATION;
+    }
+
+    /** The same with its message. Both are empty if none is stored. */
+    public Problem storedWait() {
+        return conditions().why(QUOTA_RESERVED);
     }
 
     /** When it was created, or last came back to the queue. */

@@ -2,7 +2,6 @@ package fairlead.manager.scheduler;
 
 import fairlead.api.kube.ObjectKey;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -13,9 +12,6 @@ import org.jspecify.annotations.Nullable;
  */
 record Applicant(ObjectKey key, Claim.Waiting claim, Optional<Claim.Holding> reservation)
         implements Comparable<Applicant> {
-    private static final Comparator<Applicant> ORDER =
-            Comparator.comparing(Applicant::rank).thenComparing(Applicant::key);
-
     static Optional<Applicant> of(ObjectKey key, @Nullable Claim claim) {
         if (claim instanceof Claim.Cleared cleared) {
             return Optional.of(new Applicant(key, cleared.wish(), Optional.of(cleared.reservation())));
@@ -44,6 +40,7 @@ record Applicant(ObjectKey key, Claim.Waiting claim, Optional<Claim.Holding> res
 
     @Override
     public int compareTo(Applicant other) {
-        return ORDER.compare(this, other);
+        int byRank = rank().compareTo(other.rank());
+        return byRank != 0 ? byRank : key.compareTo(other.key);
     }
 }

@@ -168,7 +168,7 @@ final class Appraiser {
     /** {@code asides} name the pools that are being avoided. */
     private Finding room(ClusterRoom cluster, List<String> asides) {
         String name = cluster.name();
-        Room room = view.room(cluster, List.of());
+        Room room = view.left(cluster.forecast());
         Optional<Fit> fit = fit(room.existing()).or(() -> room.canGrow() ? fit(room) : Optional.empty());
         if (fit.isPresent()) {
             boolean onlyInOtherFlavors = reserved.isEmpty()

@@ -4,7 +4,6 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.nodes.NodeRoom;
 import fairlead.api.nodes.PodSet;
 import fairlead.api.resources.Resources;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -18,7 +17,6 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +30,7 @@ final class Clearing implements Predicate<List<Holder>> {
     private final Function<List<Holder>, Optional<Fit>> pack;
 
     /** The nodes, with nothing promised or set aside, so that they never offer less than a forecast does. */
-    private final Map<String, NodeRoom> nodes = new HashMap<>();
+    private final Draft nodes;
 
     private final long[] places;
     private final Map<ObjectKey, Holder> gone = new HashMap<>();
@@ -40,14 +38,22 @@ final class Clearing implements Predicate<List<Holder>> {
     /** The victims whose room the last packing uses. */
     private @Nullable Set<ObjectKey> enough;
 
-    Clearing(Gang gang, ClusterRoom cluster, Collection<Holder> leaving, Function<List<Holder>, Optional<Fit>> pack) {
+    Clearing(Gang gang, ClusterRoom cluster, Function<List<Holder>, Optional<Fit>> pack) {
         this.podSets = gang.podSets();
         this.cluster = cluster;
         this.pack = pack;
         this.places = new long[podSets.size()];
-        Stream.concat(cluster.empty().nodes().stream().filter(Pool::isPlanned), cluster.reported().stream())
-                .forEach(node -> put(node.with(node.free(), List.of())));
-        leaving.forEach(holder -> adjust(holder, Resources::plus));
+        Room room = cluster.asReported();
+        this.nodes = new Draft(room);
+        for (int i = 0; i < places.length; i++) {
+            int podSet = i;
+            long most = Packing.mostPerNode(podSets.get(i));
+            room.visit(podSets.get(i).shape(), (node, space) -> {
+                places[podSet] += Math.min(space, most);
+                return true;
+            });
+        }
+        cluster.leaving().forEach(holder -> adjust(holder, Resources::plus));
     }
 
     @Override
@@ -89,16 +95,18 @@ final class Clearing implements Predicate<List<Holder>> {
         if (holder.cluster().equals(cluster.name())) {
             holder.standing()
                     .bound()
-                    .forEach((name, taken) -> Optional.ofNullable(nodes.get(name))
-                            .ifPresent(node -> put(node.with(change.apply(node.free(), taken), List.of()))));
+                    .forEach((name, taken) -> nodes.change(name, before -> {
+                        NodeRoom after = before.with(change.apply(before.free(), taken), List.of());
+                        for (int i = 0; i < places.length; i++) {
+                            places[i] += placesOn(after, podSets.get(i)) - placesOn(before, podSets.get(i));
+                        }
+                        return after;
+                    }));
         }
     }
 
-    private void put(NodeRoom node) {
-        NodeRoom before = nodes.put(node.name(), node);
-        for (int i = 0; i < places.length; i++) {
-            places[i] += Packing.capacity(podSets.get(i), List.of(node))
-                    - (before == null ? 0 : Packing.capacity(podSets.get(i), List.of(before)));
-        }
+    private static long placesOn(NodeRoom node, PodSet podSet) {
+        long space = node.free().holds(podSet.shape().footprint());
+        return space > 0 && podSet.shape().mayRunOn(node) ? Math.min(space, Packing.mostPerNode(podSet)) : 0;
     }
 }

@@ -9,6 +9,7 @@ import fairlead.api.resources.Resources;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,27 +34,54 @@ final class ClusterRoom {
     /** Where those are expected to land. It is kept from one forecast to the next, since they were steered there. */
     private final Map<ObjectKey, Landings> expected = new HashMap<>();
 
+    /** Those that hold quota for this cluster, and the ones among them that are leaving. */
+    private final Map<ObjectKey, Holder> holders;
+
+    private final Map<ObjectKey, Holder> leaving;
+    private final Demands demands;
+
     private List<Pool> pools = List.of();
     private Set<String> avoidedPools = Set.of();
-    private @Nullable Room forecast;
-    private @Nullable Room empty;
+    private long loosenedAt;
 
-    ClusterRoom(String name) {
-        this(name, new TreeMap<>());
+    // Each of these is worked out when it is first asked for, and dropped when what it rests on changes.
+    private @Nullable Draft asReported;
+    private @Nullable Room forecast;
+    private @Nullable Room withoutLeavers;
+    private @Nullable Room drained;
+    private @Nullable Room empty;
+    private @Nullable Totals totals;
+
+    ClusterRoom(String name, Demands demands) {
+        this(name, demands, new TreeMap<>(), new HashMap<>(), new HashMap<>());
     }
 
-    private ClusterRoom(String name, Map<String, NodeRoom> reported) {
+    private ClusterRoom(
+            String name,
+            Demands demands,
+            Map<String, NodeRoom> reported,
+            Map<ObjectKey, Holder> holders,
+            Map<ObjectKey, Holder> leaving) {
         this.name = name;
+        this.demands = demands;
         this.reported = reported;
+        this.holders = holders;
+        this.leaving = leaving;
     }
 
     /** A copy to read from. Making a forecast settles where pods are expected, which a mere question must not do. */
     ClusterRoom scratch() {
-        ClusterRoom copy = new ClusterRoom(name, Collections.unmodifiableMap(reported));
+        ClusterRoom copy = new ClusterRoom(
+                name,
+                demands,
+                Collections.unmodifiableMap(reported),
+                Collections.unmodifiableMap(holders),
+                Collections.unmodifiableMap(leaving));
         copy.promised.putAll(promised);
         copy.expected.putAll(expected);
         copy.pools = pools;
         copy.avoidedPools = avoidedPools;
+        copy.asReported = new Draft(asReported());
         copy.forecast = forecast;
         copy.empty = empty;
         return copy;
@@ -63,17 +91,33 @@ final class ClusterRoom {
         return name;
     }
 
-    void update(Collection<NodeRoom> nodes, Collection<String> removed) {
+    /** When something last happened here that may have made room, by the count that {@link Clusters} keeps. */
+    long loosenedAt() {
+        return loosenedAt;
+    }
+
+    void loosen(long at) {
+        loosenedAt = at;
+    }
+
+    /** Returns whether more has changed than the pods on the nodes. */
+    boolean update(Collection<NodeRoom> nodes, Collection<String> removed) {
+        boolean reshaped = false;
         for (NodeRoom node : nodes) {
             NodeRoom before = reported.put(node.name(), node);
-            if (before == null || !emptied(before).equals(emptied(node))) {
-                empty = null;
+            reshaped |= before == null || !isSameMachine(before, node);
+            if (asReported != null) {
+                asReported.change(node.name(), same -> node);
             }
         }
-        if (reported.keySet().removeAll(Set.copyOf(removed))) {
+        reshaped |= reported.keySet().removeAll(Set.copyOf(removed));
+        if (reshaped) {
+            asReported = null;
             empty = null;
         }
-        forecast = null;
+        totals = null;
+        setForecast(null);
+        return reshaped;
     }
 
     void clear() {
@@ -83,8 +127,37 @@ final class ClusterRoom {
     void setPools(List<Pool> declared, Set<String> avoided) {
         pools = declared;
         avoidedPools = avoided;
-        forecast = null;
+        asReported = null;
         empty = null;
+        setForecast(null);
+    }
+
+    void add(Holder holder) {
+        holders.put(holder.key(), holder);
+        drained = null;
+        if (holder.isLeaving()) {
+            leaving.put(holder.key(), holder);
+            withoutLeavers = null;
+        }
+    }
+
+    void remove(ObjectKey holder) {
+        holders.remove(holder);
+        drained = null;
+        if (leaving.remove(holder) != null) {
+            withoutLeavers = null;
+        }
+    }
+
+    Collection<Holder> leaving() {
+        return leaving.values();
+    }
+
+    Totals totals() {
+        if (totals == null) {
+            totals = Totals.of(reported.values());
+        }
+        return totals;
     }
 
     Collection<NodeRoom> reported() {
@@ -101,37 +174,64 @@ final class ClusterRoom {
             expected.remove(workload);
         }
         if (before == null && forecast != null && !unbound.isEmpty()) {
-            Packing packing = pack(workload, unbound, forecast.nodes(), expected);
-            forecast = packing.fits() ? new Room(name, packing.nodes()) : null;
+            Draft draft = new Draft(forecast);
+            setForecast(pack(workload, unbound, draft, expected).fits() ? draft.room() : null);
         } else if (!unbound.equals(Objects.requireNonNullElse(before, List.of()))) {
-            forecast = null;
+            setForecast(null);
         }
+    }
+
+    /** The nodes with the pods that they have now, and those that the pools could add. */
+    Room asReported() {
+        if (asReported == null) {
+            asReported = new Draft(new Room(name, withPlanned(reported.values(), avoidedPools), demands));
+        }
+        return asReported.room();
     }
 
     /** The nodes as they will be once every pod that has been sent here is bound. */
     Room forecast() {
         if (forecast == null) {
-            forecast = withPromises(reported.values(), Set.of(), expected);
+            forecast = withPromises(new Draft(asReported()), Set.of(), expected);
         }
         return forecast;
     }
 
-    /** The same, had these workloads left. */
-    Room without(Collection<Holder> holders) {
-        List<Holder> gone =
-                holders.stream().filter(holder -> holder.cluster().equals(name)).toList();
+    /** The same, had those left that are leaving. */
+    Room withoutLeavers() {
+        if (withoutLeavers == null) {
+            withoutLeavers = without(leaving.values());
+        }
+        return withoutLeavers;
+    }
+
+    /** The same, had every job ended that is sure to. A job is promised the nodes that are nearest to that first. */
+    Room drained() {
+        if (drained == null) {
+            int[] turns = Starvation.emptiestFirst(forecast());
+            drained = without(holders.values().stream()
+                            .filter(holder -> holder.standing().state() != Standing.State.BEYOND_REACH)
+                            .toList())
+                    .inTurns(turns);
+        }
+        return drained;
+    }
+
+    /** The same, had these of its workloads left. */
+    Room without(Collection<Holder> gone) {
         if (gone.isEmpty()) {
             return forecast();
         }
-        Map<String, NodeRoom> nodes = new LinkedHashMap<>(reported);
+        Draft draft = new Draft(asReported());
+        Set<ObjectKey> unpromised = new HashSet<>();
         for (Holder holder : gone) {
             Standing standing = holder.standing();
-            standing.bound()
-                    .forEach((node, taken) ->
-                            nodes.computeIfPresent(node, (same, room) -> vacated(room, taken, standing.uid())));
+            standing.bound().forEach((node, taken) -> draft.change(node, room -> vacated(room, taken, standing.uid())));
+            if (awaits(holder.key())) {
+                unpromised.add(holder.key());
+            }
         }
-        return withPromises(
-                nodes.values(), gone.stream().map(Holder::key).collect(Collectors.toSet()), new HashMap<>(expected));
+        return withPromises(draft, unpromised, new HashMap<>(expected));
     }
 
     /** The most that it could ever offer: every node empty, and every pool at its largest. */
@@ -140,7 +240,8 @@ final class ClusterRoom {
             empty = new Room(
                     name,
                     withPlanned(
-                            reported.values().stream().map(ClusterRoom::emptied).toList(), Set.of()));
+                            reported.values().stream().map(ClusterRoom::emptied).toList(), Set.of()),
+                    demands);
         }
         return empty;
     }
@@ -189,28 +290,27 @@ final class ClusterRoom {
         return hosts;
     }
 
-    private Room withPromises(Collection<NodeRoom> real, Set<ObjectKey> except, Map<ObjectKey, Landings> landings) {
-        List<NodeRoom> nodes = withPlanned(real, avoidedPools);
-        Map<ObjectKey, List<PodSet>> crowded = new LinkedHashMap<>();
-        for (Map.Entry<ObjectKey, List<PodSet>> promise : promised.entrySet()) {
-            if (!except.contains(promise.getKey())) {
-                Packing packing = pack(promise.getKey(), promise.getValue(), nodes, landings);
-                nodes = packing.nodes();
-                if (!packing.fits()) {
-                    crowded.put(promise.getKey(), promise.getValue());
-                }
-            }
-        }
-        // Last, so that pods which have a place keep it.
-        for (Map.Entry<ObjectKey, List<PodSet>> promise : crowded.entrySet()) {
-            nodes = Packing.crowd(promise.getValue(), landings.getOrDefault(promise.getKey(), Landings.NONE), nodes);
-        }
-        return new Room(name, nodes);
+    private void setForecast(@Nullable Room latest) {
+        forecast = latest;
+        withoutLeavers = null;
+        drained = null;
     }
 
-    private static Packing pack(
-            ObjectKey workload, List<PodSet> pods, List<NodeRoom> nodes, Map<ObjectKey, Landings> landings) {
-        Packing packing = Packing.of(pods, nodes, landings.getOrDefault(workload, Landings.NONE));
+    private Room withPromises(Draft draft, Set<ObjectKey> except, Map<ObjectKey, Landings> landings) {
+        Map<ObjectKey, List<PodSet>> crowded = new LinkedHashMap<>();
+        promised.forEach((workload, pods) -> {
+            if (!except.contains(workload)
+                    && !pack(workload, pods, draft, landings).fits()) {
+                crowded.put(workload, pods);
+            }
+        });
+        // Last, so that pods which have a place keep it.
+        crowded.forEach((workload, pods) -> Packing.crowd(pods, landings.getOrDefault(workload, Landings.NONE), draft));
+        return draft.room();
+    }
+
+    private static Packing pack(ObjectKey workload, List<PodSet> pods, Draft draft, Map<ObjectKey, Landings> landings) {
+        Packing packing = Packing.onto(draft, pods, landings.getOrDefault(workload, Landings.NONE));
         landings.put(workload, packing.landings());
         return packing;
     }
@@ -224,6 +324,12 @@ final class ClusterRoom {
                 .toList();
     }
 
+    private static boolean isSameMachine(NodeRoom before, NodeRoom after) {
+        return before.labels().equals(after.labels())
+                && before.taints().equals(after.taints())
+                && before.allocatable().equals(after.allocatable());
+    }
+
     private static NodeRoom emptied(NodeRoom node) {
         return node.with(node.allocatable(), List.of());
     }
@@ -232,8 +338,10 @@ final class ClusterRoom {
         Resources used = node.allocatable().minus(node.free());
         return node.with(
                 node.allocatable().minus(used.minus(taken)),
-                node.residents().stream()
-                        .filter(pod -> !workloadUid.equals(pod.labels().get(Names.WORKLOAD_UID_LABEL)))
-                        .toList());
+                node.residents().isEmpty()
+                        ? List.of()
+                        : node.residents().stream()
+                                .filter(pod -> !workloadUid.equals(pod.labels().get(Names.WORKLOAD_UID_LABEL)))
+                                .toList());
     }
 }

@@ -1,9 +1,17 @@
 package fairlead.manager.scheduler;
 
 import fairlead.api.kube.ObjectKey;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
@@ -37,7 +45,7 @@ final class Earmarks {
         }
 
         /** A preemptor's is kept from everyone. A starving job's gives way to those ahead of it, which may starve too. */
-        private boolean binds(Applicant other) {
+        boolean binds(Applicant other) {
             return preempts || rank.compareTo(other.rank()) <= 0;
         }
 
@@ -51,31 +59,87 @@ final class Earmarks {
     }
 
     private final Map<ObjectKey, Earmark> byWorkload = new TreeMap<>();
+    private final Map<String, List<Earmark>> byCluster = new HashMap<>();
+    private final Set<ObjectKey> cameOrWent = new LinkedHashSet<>();
+    private final Consumer<String> onRoomReleased;
+
+    /** Tells of each cluster on which room is no longer set aside. */
+    Earmarks(Consumer<String> onRoomReleased) {
+        this.onRoomReleased = onRoomReleased;
+    }
 
     Optional<Earmark> of(ObjectKey workload) {
         return Optional.ofNullable(byWorkload.get(workload));
     }
 
+    Map<ObjectKey, Earmark> all() {
+        return Collections.unmodifiableMap(byWorkload);
+    }
+
+    /** Those that set room aside there. */
+    List<Earmark> on(String cluster) {
+        return byCluster.getOrDefault(cluster, List.of());
+    }
+
+    /** The jobs that may have got one or lost one since the last call. */
+    List<ObjectKey> takeNews() {
+        List<ObjectKey> keys = List.copyOf(cameOrWent);
+        cameOrWent.clear();
+        return keys;
+    }
+
     /** Returns whether anything changed. It takes the place of any that it competes with. */
     boolean set(ObjectKey workload, Optional<Earmark> earmark) {
-        Earmark before = byWorkload.remove(workload);
+        if (earmark.equals(of(workload))) {
+            return false;
+        }
+        drop(workload);
         earmark.ifPresent(mine -> {
-            byWorkload.values().removeIf(mine::competesWith);
+            dropAll(mine::competesWith);
             byWorkload.put(workload, mine);
+            mine.fit()
+                    .ifPresent(fit -> byCluster
+                            .computeIfAbsent(fit.cluster(), first -> new ArrayList<>())
+                            .add(mine));
+            cameOrWent.add(workload);
         });
-        return !earmark.equals(Optional.ofNullable(before));
+        return true;
     }
 
     /** Returns whether any was dropped. */
     boolean dropIf(Predicate<String> inQueue) {
-        return byWorkload.values().removeIf(earmark -> inQueue.test(earmark.queue()));
+        return dropAll(earmark -> inQueue.test(earmark.queue()));
     }
 
     /** Those of other jobs that this one must respect. */
     Map<ObjectKey, Earmark> against(Applicant applicant) {
-        Map<ObjectKey, Earmark> binding = new TreeMap<>(byWorkload);
-        binding.remove(applicant.key());
-        binding.values().removeIf(earmark -> !earmark.binds(applicant));
+        Map<ObjectKey, Earmark> binding = new LinkedHashMap<>();
+        byWorkload.forEach((workload, earmark) -> {
+            if (earmark.binds(applicant) && !workload.equals(applicant.key())) {
+                binding.put(workload, earmark);
+            }
+        });
         return binding;
+    }
+
+    private boolean dropAll(Predicate<Earmark> which) {
+        List<ObjectKey> keys = byWorkload.entrySet().stream()
+                .filter(entry -> which.test(entry.getValue()))
+                .map(Map.Entry::getKey)
+                .toList();
+        keys.forEach(this::drop);
+        return !keys.isEmpty();
+    }
+
+    private void drop(ObjectKey workload) {
+        Earmark earmark = byWorkload.remove(workload);
+        if (earmark != null) {
+            cameOrWent.add(workload);
+            earmark.fit().ifPresent(fit -> {
+                byCluster.computeIfPresent(
+                        fit.cluster(), (name, here) -> here.remove(earmark) && here.isEmpty() ? null : here);
+                onRoomReleased.accept(fit.cluster());
+            });
+        }
     }
 }

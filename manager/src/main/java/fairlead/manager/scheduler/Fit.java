@@ -1,7 +1,6 @@
 package fairlead.manager.scheduler;
 
 import fairlead.api.nodes.Closeness;
-import fairlead.api.nodes.NodeRoom;
 import fairlead.api.nodes.PodSet;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -34,19 +33,30 @@ record Fit(
     }
 
     static Optional<Fit> on(Gang gang, Room room) {
+        if (!gang.hasPlacesIn(room)) {
+            return Optional.empty();
+        }
+        if (gang.isPlain()) {
+            return Optional.of(new Fit(
+                    room.cluster(),
+                    gang.podSets(),
+                    Map.of(),
+                    Packing.of(gang.podSets(), room).landings(),
+                    0));
+        }
         boolean hasPreference =
                 gang.podSets().stream().anyMatch(podSet -> podSet.closeness().mode() == Closeness.Mode.PREFERRED);
         // A preferred domain may take the only room that another pod set has.
         return on(gang, room, true).or(() -> hasPreference ? on(gang, room, false) : Optional.empty());
     }
 
-    /** What is left of its cluster's room once its pods are there. */
-    Room occupy(Room room) {
-        return room.map(node -> landings.occupy(node, podSets));
+    /** The same answer, without the work of choosing nodes where a count settles it. */
+    static boolean exists(Gang gang, Room room) {
+        return gang.hasPlacesIn(room) && (gang.isPlain() || on(gang, room).isPresent());
     }
 
     private static Optional<Fit> on(Gang gang, Room room, boolean heedPreferences) {
-        List<NodeRoom> left = room.nodes();
+        Draft left = new Draft(room);
         Map<String, Map<String, String>> domains = new HashMap<>();
         Landings landings = Landings.NONE;
         int slack = 0;
@@ -54,15 +64,14 @@ record Fit(
             List<String> levels = gang.levelsFor(podSet);
             boolean required = podSet.closeness().mode() == Closeness.Mode.REQUIRED;
             Map<String, String> domain = required
-                    ? Domains.tightest(podSet, levels, left)
-                    : heedPreferences ? Domains.narrowest(podSet, levels, left) : Map.of();
+                    ? Domains.tightest(podSet, levels, left.room())
+                    : heedPreferences ? Domains.narrowest(podSet, levels, left.room()) : Map.of();
             if (required && domain.isEmpty()) {
                 return Optional.empty();
             }
             slack += levels.size() - domain.size();
             if (!domain.isEmpty()) {
-                Packing packed = Packing.of(List.of(podSet.within(domain)), left);
-                left = packed.nodes();
+                Packing packed = Packing.onto(left, List.of(podSet.within(domain)), Landings.NONE);
                 landings = landings.and(packed.landings());
                 domains.put(podSet.name(), domain);
             }
@@ -70,7 +79,7 @@ record Fit(
         List<PodSet> held = gang.podSets().stream()
                 .map(podSet -> domains.containsKey(podSet.name()) ? podSet.within(domains.get(podSet.name())) : podSet)
                 .toList();
-        Packing all = Packing.of(held, room.nodes(), landings);
+        Packing all = Packing.onto(new Draft(room), held, landings);
         return all.fits()
                 ? Optional.of(new Fit(room.cluster(), held, domains, all.landings(), slack))
                 : Optional.empty();

@@ -4,6 +4,7 @@ import fairlead.api.nodes.Closeness;
 import fairlead.api.nodes.PodSet;
 import fairlead.api.resources.Quantities;
 import fairlead.api.resources.Resources;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -11,7 +12,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
-import java.util.stream.Stream;
 
 /**
  * Finds the flavors that a job could have, in the queue's order. It walks the pod sets and their resource groups, and
@@ -20,6 +20,8 @@ import java.util.stream.Stream;
 final class FlavorSearch {
     /** Eighteen pod sets over many flavors have more combinations than are worth trying. */
     private static final int MAX_STEPS = 2_000;
+
+    private static final Choice NOTHING = new Choice(List.of(), List.of(), Gang.EMPTY, Usage.NONE);
 
     /**
      * The quota and the room to assume.
@@ -61,8 +63,18 @@ final class FlavorSearch {
     /** Offers each choice in turn, until one is enough. Returns whether one was. */
     static boolean run(
             View view, List<PodSet> podSets, Outlook outlook, Obstacles obstacles, Predicate<Found> isEnough) {
-        Choice nothing = new Choice(List.of(), List.of(), Gang.EMPTY, Usage.NONE);
-        return new FlavorSearch(view, podSets, outlook, obstacles, isEnough).nextPodSet(nothing, outlook.rooms());
+        return new FlavorSearch(view, podSets, outlook, obstacles, isEnough).nextPodSet(NOTHING, outlook.rooms());
+    }
+
+    /** Every choice for which the queue could ever have the quota. Empty if there are more than {@code limit}. */
+    static Optional<List<Choice>> all(View view, List<PodSet> podSets, int limit) {
+        List<Choice> choices = new ArrayList<>();
+        Outlook ever = new Outlook(view.account::potential, Optional.empty(), Obstacles.Kind.ROOM);
+        FlavorSearch search = new FlavorSearch(
+                view, podSets, ever, new Obstacles(), found -> choices.add(found.choice()) && choices.size() > limit);
+        return search.nextPodSet(NOTHING, ever.rooms()) || search.steps > MAX_STEPS
+                ? Optional.empty()
+                : Optional.of(choices);
     }
 
     /** What all of a set's pods are charged in this queue. */
@@ -86,7 +98,7 @@ final class FlavorSearch {
         Optional<List<Room>> left = rooms;
         if (done > 0 && rooms.isPresent()) {
             left = Optional.of(rooms.get().stream()
-                    .filter(room -> Fit.on(sofar.gang(), room).isPresent())
+                    .filter(room -> Fit.exists(sofar.gang(), room))
                     .toList());
             if (left.get().isEmpty()) {
                 return noRoom(sofar, rooms.get());
@@ -223,6 +235,8 @@ final class FlavorSearch {
     }
 
     private static <T> List<T> append(List<T> list, T item) {
-        return Stream.concat(list.stream(), Stream.of(item)).toList();
+        List<T> longer = new ArrayList<>(list);
+        longer.add(item);
+        return List.copyOf(longer);
     }
 }

@@ -27,4 +27,21 @@ record Gang(List<PodSet> podSets, Map<String, List<String>> levels) {
                 ? List.of()
                 : all.subList(0, all.indexOf(podSet.closeness().level()) + 1);
     }
+
+    /** Whether each pod set would fit if it were alone, and its pods minded nothing but resources. */
+    boolean hasPlacesIn(Room room) {
+        for (int i = 0; i < podSets.size(); i++) {
+            if (!room.hasPlacesFor(podSets.get(i))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Whether that is all there is to it: one pod set, without topology or anti-affinity. */
+    boolean isPlain() {
+        return podSets.size() == 1
+                && podSets.get(0).closeness().level().isEmpty()
+                && podSets.get(0).resident().namespace().isEmpty();
+    }
 }

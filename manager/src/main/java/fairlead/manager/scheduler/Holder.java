@@ -18,4 +18,8 @@ record Holder(ObjectKey key, String queue, String cluster, Usage usage, Standing
     boolean usesAnyOf(Set<FlavorResource> items) {
         return !Collections.disjoint(usage.items(), items);
     }
+
+    boolean isLeaving() {
+        return standing.state() == Standing.State.LEAVING;
+    }
 }

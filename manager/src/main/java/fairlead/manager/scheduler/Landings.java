@@ -1,9 +1,6 @@
 package fairlead.manager.scheduler;
 
-import fairlead.api.nodes.NodeRoom;
-import fairlead.api.nodes.PodSet;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -33,14 +30,5 @@ record Landings(Map<String, Map<String, Integer>> byPodSet) {
         Map<String, Map<String, Integer>> both = new HashMap<>(byPodSet);
         both.putAll(other.byPodSet);
         return new Landings(both);
-    }
-
-    /** The node with those of these pods on it that land there. */
-    NodeRoom occupy(NodeRoom node, List<PodSet> podSets) {
-        NodeRoom left = node;
-        for (PodSet podSet : podSets) {
-            left = Packing.put(podSet, of(podSet.name()).getOrDefault(node.name(), 0), left);
-        }
-        return left;
     }
 }

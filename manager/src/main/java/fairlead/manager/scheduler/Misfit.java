@@ -2,17 +2,19 @@ package fairlead.manager.scheduler;
 
 import fairlead.api.nodes.Closeness;
 import fairlead.api.nodes.NodeRoom;
-import fairlead.api.nodes.NodeTaint;
 import fairlead.api.nodes.PodSet;
 import fairlead.api.nodes.PodShape;
+import fairlead.api.nodes.PodToleration;
 import fairlead.api.nodes.Resident;
 import fairlead.api.resources.Quantities;
 import fairlead.api.resources.Resources;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /** Says in one phrase why pods fit no cluster, from the cluster that comes nearest. */
 final class Misfit {
@@ -22,12 +24,17 @@ final class Misfit {
      * @param lack what it does not have
      * @param nearest what it has instead, if that can be said
      */
-    private record Miss(int stage, double score, String lack, String nearest) {}
+    private record Miss(int stage, double score, Supplier<String> lack, Supplier<String> nearest) {
+        Miss(int stage, String lack, String nearest) {
+            this(stage, 0, () -> lack, () -> nearest);
+        }
+    }
 
     private static final Comparator<Miss> NEARNESS =
             Comparator.comparingInt(Miss::stage).thenComparingDouble(Miss::score);
 
     private static final int NOT_ALL_AT_ONCE = 6;
+    private static final PodToleration TOLERATES_ALL = new PodToleration("", true, "", "");
 
     private Misfit() {}
 
@@ -38,22 +45,24 @@ final class Misfit {
                 .max(Map.Entry.comparingByValue(NEARNESS))
                 .orElseThrow();
         Miss miss = best.getValue();
-        String text = "no cluster has " + miss.lack();
-        if (miss.nearest().isEmpty()) {
+        String text = "no cluster has " + miss.lack().get();
+        if (miss.nearest().get().isEmpty()) {
             return miss.stage() == NOT_ALL_AT_ONCE ? text + "; nearest: " + best.getKey() : text;
         }
-        return text + "; nearest: " + best.getKey() + ", " + miss.nearest();
+        return text + "; nearest: " + best.getKey() + ", " + miss.nearest().get();
     }
 
     /** The same of one cluster, which none of the gangs fits. */
     static String on(List<Gang> gangs, Room room) {
         Miss miss = gangs.stream().map(gang -> miss(gang, room)).max(NEARNESS).orElseThrow();
-        return "No " + miss.lack().replaceFirst("^a ", "")
-                + (miss.nearest().isEmpty() ? "" : "; nearest: " + miss.nearest());
+        return "No " + miss.lack().get().replaceFirst("^a ", "")
+                + (miss.nearest().get().isEmpty()
+                        ? ""
+                        : "; nearest: " + miss.nearest().get());
     }
 
     private static Miss miss(Gang gang, Room room) {
-        return Packing.of(gang.podSets(), room.nodes())
+        return Packing.of(gang.podSets(), room)
                 .shortfall()
                 .map(shortfall -> miss(shortfall, room))
                 .orElseGet(() -> scattered(gang, room));
@@ -62,57 +71,77 @@ final class Misfit {
     /** There is room for all the pods, but not as close together as they must be. */
     private static Miss scattered(Gang gang, Room room) {
         for (PodSet podSet : gang.podSets()) {
-            long most = Domains.largest(podSet, gang.levelsFor(podSet), room.nodes());
+            long most = Domains.largest(podSet, gang.levelsFor(podSet), room);
             if (podSet.closeness().mode() == Closeness.Mode.REQUIRED && most < podSet.count()) {
                 return new Miss(
                         5,
                         (double) most / podSet.count(),
-                        "room for all %d pods of pod set %s within one %s"
+                        () -> "room for all %d pods of pod set %s within one %s"
                                 .formatted(
                                         podSet.count(),
                                         podSet.name(),
                                         podSet.closeness().level()),
-                        Long.toString(most));
+                        () -> Long.toString(most));
             }
         }
-        return new Miss(NOT_ALL_AT_ONCE, 0, "room for all pod sets at once, each within its topology", "");
+        return new Miss(NOT_ALL_AT_ONCE, "room for all pod sets at once, each within its topology", "");
     }
 
     private static Miss miss(Packing.Shortfall shortfall, Room room) {
         PodSet podSet = shortfall.podSet();
         PodShape shape = podSet.shape();
         if (room.nodes().isEmpty()) {
-            return new Miss(0, 0, "a schedulable node", "");
+            return new Miss(0, "a schedulable node", "");
         }
-        List<NodeRoom> selected = room.nodes().stream().filter(shape::selects).toList();
-        if (selected.isEmpty()) {
-            return new Miss(1, 0, "a node that matches " + constraints(shape), "");
-        }
-        List<NodeRoom> allowed = selected.stream().filter(shape::mayRunOn).toList();
-        if (allowed.isEmpty()) {
-            NodeTaint taint = shape.repelledBy(selected.get(0).taints()).orElseThrow();
-            return new Miss(2, 0, "a node whose taints the pods tolerate", taint.toString());
+        int[] allowed = room.allowedFor(shape);
+        if (allowed.length == 0) {
+            int[] selected = room.allowedFor(shape.with(Map.of(), List.of(TOLERATES_ALL)));
+            return selected.length == 0
+                    ? new Miss(1, 0, () -> "a node that matches " + constraints(shape), () -> "")
+                    : new Miss(
+                            2,
+                            "a node whose taints the pods tolerate",
+                            shape.repelledBy(room.node(selected[0]).taints())
+                                    .orElseThrow()
+                                    .toString());
         }
         Resources need = shape.footprint();
-        NodeRoom nearest =
-                Collections.max(allowed, Comparator.comparingDouble(node -> share(node, need, scarcest(node, need))));
+        NodeRoom nearest = nearest(room, allowed, need);
         if (nearest.free().holds(need) == 0) {
             String resource = scarcest(nearest, need);
             return new Miss(
                     3,
                     share(nearest, need, resource),
-                    "a node with %s free %s".formatted(Quantities.format(resource, need.get(resource)), resource),
-                    Quantities.round(resource, nearest.free().get(resource)));
+                    () -> "a node with %s free %s".formatted(Quantities.format(resource, need.get(resource)), resource),
+                    () -> Quantities.round(resource, nearest.free().get(resource)));
         }
         return new Miss(
                 4,
                 (double) shortfall.placed() / podSet.count(),
-                "room for all %d pods of pod set %s%s"
+                () -> "room for all %d pods of pod set %s%s"
                         .formatted(
                                 podSet.count(),
                                 podSet.name(),
                                 podSet.resident().equals(Resident.ANYONE) ? "" : " with their anti-affinity"),
-                String.valueOf(shortfall.placed()));
+                () -> String.valueOf(shortfall.placed()));
+    }
+
+    /** The first of these nodes that has the largest share of what it is shortest of. */
+    private static NodeRoom nearest(Room room, int[] nodes, Resources need) {
+        double[] shares = new double[nodes.length];
+        Arrays.fill(shares, Double.MAX_VALUE);
+        need.amounts().forEach((resource, amount) -> {
+            long[] free = room.free(resource);
+            double needed = (double) amount;
+            for (int i = 0; i < nodes.length; i++) {
+                shares[i] = Math.min(shares[i], (double) free[nodes[i]] / needed);
+            }
+        });
+        int best = 0;
+        for (int i = 1; i < nodes.length; i++) {
+            best = shares[i] > shares[best] ? i : best;
+        }
+        return room.node(nodes[best]);
     }
 
     private static String scarcest(NodeRoom node, Resources need) {

@@ -11,53 +11,65 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.ToLongFunction;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * The result of putting pods on nodes: what is left of the nodes, and the first pod set that did not fit whole.
+ * The result of putting pods on nodes: where they land, and the first pod set that did not fit whole.
  * Exact for one pod set. For several it is a heuristic that can miss a packing, and never invents one.
  */
-record Packing(List<NodeRoom> nodes, Landings landings, Optional<Shortfall> shortfall) {
+record Packing(Landings landings, Optional<Shortfall> shortfall) {
     record Shortfall(PodSet podSet, long placed) {}
 
     /** {@code space} is how many pods the node's resources would take, and {@code pods} how many may go there. */
-    private record Slot(int node, boolean planned, long space, long pods) {}
-
-    /** The tightest nodes first, which keeps whole nodes for the pods that need them. */
-    private static final Comparator<Slot> ORDER =
-            Comparator.comparing(Slot::planned).thenComparingLong(Slot::space);
-
-    static Packing of(List<PodSet> podSets, List<NodeRoom> nodes) {
-        return of(podSets, nodes, Landings.NONE);
+    private record Slot(int node, boolean planned, long space, int turn, long pods) implements Comparable<Slot> {
+        /** The tightest nodes first, which keeps whole nodes for the pods that need them. */
+        @Override
+        public int compareTo(Slot other) {
+            if (planned != other.planned) {
+                return Boolean.compare(planned, other.planned);
+            }
+            return space != other.space ? Long.compare(space, other.space) : Integer.compare(turn, other.turn);
+        }
     }
 
-    /** Pods go where they were meant to, as far as that is a real node and has room. */
-    static Packing of(List<PodSet> podSets, List<NodeRoom> nodes, Landings intended) {
-        List<NodeRoom> left = new ArrayList<>(nodes);
+    static Packing of(List<PodSet> podSets, Room room) {
+        return onto(new Draft(room), podSets, Landings.NONE);
+    }
+
+    /** Puts the pods into the draft. They go where they were meant to, as far as that is a real node and has room. */
+    static Packing onto(Draft draft, List<PodSet> podSets, Landings intended) {
         Map<String, Map<String, Integer>> landed = new HashMap<>();
         for (PodSet podSet : podSets) {
             Map<String, Integer> meant = intended.of(podSet.name());
             if (!meant.isEmpty()) {
-                place(podSet, left, landed, node -> Pool.isPlanned(node) ? 0 : meant.getOrDefault(node.name(), 0));
+                place(podSet, draft, landed, () -> slotsAmong(meant, podSet, draft));
             }
         }
         Optional<Shortfall> shortfall = Optional.empty();
-        for (PodSet podSet : hardestFirst(podSets, left)) {
-            long placed = place(podSet, left, landed, node -> Integer.MAX_VALUE);
+        for (PodSet podSet : hardestFirst(podSets, draft)) {
+            long placed = place(podSet, draft, landed, () -> slots(podSet, draft.room()));
             if (placed < podSet.count() && shortfall.isEmpty()) {
                 shortfall = Optional.of(new Shortfall(podSet, placed));
             }
         }
-        return new Packing(left, new Landings(landed), shortfall);
+        return new Packing(new Landings(landed), shortfall);
     }
 
-    /** How many of these pods the nodes could take. */
-    static long capacity(PodSet podSet, List<NodeRoom> nodes) {
-        return slots(podSet, nodes, node -> Integer.MAX_VALUE).stream()
-                .mapToLong(Slot::pods)
-                .sum();
+    /** How many of these pods may go to a node whose resources would take {@code space} of them. */
+    static long welcome(PodSet podSet, NodeRoom node, long space) {
+        Resident resident = podSet.resident();
+        if (resident.namespace().isEmpty()) {
+            return Math.min(space, Integer.MAX_VALUE);
+        }
+        return node.residents().stream().anyMatch(resident::clashesWith) ? 0 : Math.min(space, mostPerNode(podSet));
+    }
+
+    static long mostPerNode(PodSet podSet) {
+        return podSet.resident().clashesWith(podSet.resident()) ? 1 : Integer.MAX_VALUE;
     }
 
     /** The node with so many of these pods on it. */
@@ -73,32 +85,26 @@ record Packing(List<NodeRoom> nodes, Landings landings, Optional<Shortfall> shor
     }
 
     /**
-     * The nodes, less what is free on those that come nearest to taking the pods that have no place. Otherwise later jobs
+     * Takes what is free on the nodes that come nearest to taking the pods that have no place. Otherwise later jobs
      * would take those remains, and a wait for one small pod to end would last.
      */
-    static List<NodeRoom> crowd(List<PodSet> podSets, Landings landings, List<NodeRoom> nodes) {
-        List<NodeRoom> left = new ArrayList<>(nodes);
+    static void crowd(List<PodSet> podSets, Landings landings, Draft draft) {
         for (PodSet podSet : podSets) {
             Resources footprint = podSet.shape().footprint();
-            long homeless = podSet.count()
-                    - landings.of(podSet.name()).values().stream()
-                            .mapToLong(pods -> pods)
-                            .sum();
+            long homeless = podSet.count() - sum(landings.of(podSet.name()));
             if (homeless <= 0) {
                 continue;
             }
-            IntStream.range(0, left.size())
-                    .filter(i -> !Pool.isPlanned(left.get(i))
-                            && left.get(i).allocatable().holds(footprint) > 0
-                            && left.get(i).free().holds(footprint) == 0
-                            && podSet.shape().mayRunOn(left.get(i)))
-                    .boxed()
-                    .sorted(Comparator.comparingDouble(i -> shortage(left.get(i), footprint)))
+            Room room = draft.room();
+            IntStream.of(room.allowedFor(podSet.shape()))
+                    .filter(i -> !room.isPlanned(i)
+                            && room.node(i).allocatable().holds(footprint) > 0
+                            && room.node(i).free().holds(footprint) == 0)
+                    .mapToObj(i -> Map.entry(i, shortage(room.node(i), footprint)))
+                    .sorted(Map.Entry.comparingByValue())
                     .limit(homeless)
-                    .toList()
-                    .forEach(i -> left.set(i, put(podSet, 1, left.get(i))));
+                    .forEach(near -> draft.set(near.getKey(), put(podSet, 1, room.node(near.getKey()))));
         }
-        return left;
     }
 
     /** The largest share of any resource of a pod that the node lacks. */
@@ -115,12 +121,14 @@ record Packing(List<NodeRoom> nodes, Landings landings, Optional<Shortfall> shor
     }
 
     /** The pod set with the fewest possible places goes first, before easier ones take them. */
-    private static List<PodSet> hardestFirst(List<PodSet> podSets, List<NodeRoom> nodes) {
+    private static List<PodSet> hardestFirst(List<PodSet> podSets, Draft draft) {
         if (podSets.size() < 2) {
             return podSets;
         }
         Map<String, Long> places = new HashMap<>();
-        podSets.forEach(podSet -> places.put(podSet.name(), capacity(podSet, nodes)));
+        podSets.forEach(podSet -> places.put(
+                podSet.name(),
+                slots(podSet, draft.room()).stream().mapToLong(Slot::pods).sum()));
         return podSets.stream()
                 .sorted(Comparator.comparing(podSet -> places.getOrDefault(podSet.name(), 0L)))
                 .toList();
@@ -128,43 +136,60 @@ record Packing(List<NodeRoom> nodes, Landings landings, Optional<Shortfall> shor
 
     /** Returns how many of the set's pods have a node now. */
     private static long place(
-            PodSet podSet,
-            List<NodeRoom> nodes,
-            Map<String, Map<String, Integer>> landed,
-            ToLongFunction<NodeRoom> limit) {
+            PodSet podSet, Draft draft, Map<String, Map<String, Integer>> landed, Supplier<List<Slot>> slots) {
         Map<String, Integer> byNode = landed.computeIfAbsent(podSet.name(), first -> new LinkedHashMap<>());
-        long placed = byNode.values().stream().mapToLong(pods -> pods).sum();
+        long placed = sum(byNode);
         if (placed == podSet.count()) {
             return placed;
         }
-        List<Slot> slots = slots(podSet, nodes, limit);
-        slots.sort(ORDER);
-        for (int i = 0; i < slots.size() && placed < podSet.count(); i++) {
-            Slot slot = slots.get(i);
-            NodeRoom node = nodes.get(slot.node());
+        Queue<Slot> best = new PriorityQueue<>(slots.get());
+        while (!best.isEmpty() && placed < podSet.count()) {
+            Slot slot = best.remove();
+            NodeRoom node = draft.node(slot.node());
             long pods = Math.min(slot.pods(), podSet.count() - placed);
-            nodes.set(slot.node(), put(podSet, pods, node));
+            draft.set(slot.node(), put(podSet, pods, node));
             byNode.merge(node.name(), (int) pods, Integer::sum);
             placed += pods;
         }
         return placed;
     }
 
-    private static List<Slot> slots(PodSet podSet, List<NodeRoom> nodes, ToLongFunction<NodeRoom> limit) {
-        Resources footprint = podSet.shape().footprint();
-        Resident resident = podSet.resident();
-        long perNode = resident.clashesWith(resident) ? 1 : Integer.MAX_VALUE;
+    private static List<Slot> slots(PodSet podSet, Room room) {
         List<Slot> slots = new ArrayList<>();
-        for (int i = 0; i < nodes.size(); i++) {
-            NodeRoom node = nodes.get(i);
-            long space = node.free().holds(footprint);
-            long pods = Math.min(Math.min(space, perNode), limit.applyAsLong(node));
-            if (pods > 0
-                    && podSet.shape().mayRunOn(node)
-                    && node.residents().stream().noneMatch(resident::clashesWith)) {
-                slots.add(new Slot(i, Pool.isPlanned(node), space, pods));
+        room.visit(podSet.shape(), (node, space) -> {
+            long pods = welcome(podSet, room.node(node), space);
+            if (pods > 0) {
+                slots.add(new Slot(node, room.isPlanned(node), space, room.turnOf(node), pods));
             }
-        }
+            return true;
+        });
         return slots;
+    }
+
+    /** On these nodes alone, and for no more pods than each is given with. */
+    private static List<Slot> slotsAmong(Map<String, Integer> limits, PodSet podSet, Draft draft) {
+        Room room = draft.outline();
+        Resources footprint = podSet.shape().footprint();
+        List<Slot> slots = new ArrayList<>();
+        limits.forEach((name, limit) -> {
+            int index = room.indexOf(name);
+            if (index >= 0 && !room.isPlanned(index)) {
+                NodeRoom node = draft.node(index);
+                long space = node.free().holds(footprint);
+                long pods = Math.min(welcome(podSet, node, space), limit);
+                if (pods > 0 && podSet.shape().mayRunOn(node)) {
+                    slots.add(new Slot(index, false, space, room.turnOf(index), pods));
+                }
+            }
+        });
+        return slots;
+    }
+
+    private static long sum(Map<String, Integer> byNode) {
+        long sum = 0;
+        for (int pods : byNode.values()) {
+            sum += pods;
+        }
+        return sum;
     }
 }

@@ -4,6 +4,7 @@ import fairlead.api.Problem;
 import fairlead.api.kube.ObjectKey;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** What could be done for one job, as things stand. */
 sealed interface Plan {
@@ -29,5 +30,14 @@ sealed interface Plan {
             implements Viable {}
 
     /** {@code hopeless} says that no ending of another job can help. */
-    record Wait(Problem why, boolean hopeless) implements Plan {}
+    record Wait(Supplier<Problem> wording, boolean hopeless) implements Plan {
+        Wait(Problem why, boolean hopeless) {
+            this(() -> why, hopeless);
+        }
+
+        /** It may take a pass over every node, and is seldom asked for. */
+        Problem why() {
+            return wording.get();
+        }
+    }
 }

@@ -1,7 +1,6 @@
 package fairlead.manager.scheduler;
 
 import fairlead.api.Problem;
-import fairlead.api.nodes.NodeRoom;
 import fairlead.api.nodes.PodSet;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -103,7 +102,7 @@ final class Planner {
 
     /** A preemptor stays on its nodes. If it chose anew in every round, it and others would keep displacing each other. */
     private Optional<Plan> asBefore(Choice choice, Optional<Fit> fit) {
-        if (hasQuota(choice) && fit.stream().allMatch(same -> view.hasRoomFor(same, List.of()))) {
+        if (hasQuota(choice) && fit.stream().allMatch(same -> view.hasRoomFor(same, ClusterRoom::forecast))) {
             return Optional.of(start(choice, fit));
         }
         return Preemption.awaiting(view, choice, fit).map(Plan.class::cast);
@@ -111,7 +110,7 @@ final class Planner {
 
     private Optional<Plan> withoutNewVictims(Choice choice) {
         if (startsUnaided(choice)) {
-            return Optional.of(start(choice, View.fit(choice.gang(), view.rooms(List.of()))));
+            return Optional.of(start(choice, View.fit(choice.gang(), view.rooms())));
         }
         return Preemption.plan(view, choice)
                 .filter(plan -> plan.victims().isEmpty())
@@ -120,7 +119,7 @@ final class Planner {
 
     private Plan findCluster() {
         Choice choice = reservedChoice(view).orElseThrow();
-        List<Room> rooms = view.rooms(List.of());
+        List<Room> rooms = view.rooms();
         Optional<Fit> fit = View.fit(choice.gang(), rooms);
         if (fit.isPresent() || view.queue.isHubLocal()) {
             return start(choice, fit);
@@ -129,12 +128,12 @@ final class Planner {
                 view.clusters.possible().stream().map(ClusterRoom::empty).toList();
         if (!ever.isEmpty() && Fit.best(choice.gang(), ever).isEmpty()) {
             obstacles.noteNoRoom(Obstacles.Kind.NEVER_ROOM, choice.gang(), ever);
-            return new Plan.Wait(obstacles.explain(view), true);
+            return new Plan.Wait(() -> obstacles.explain(view), true);
         }
         obstacles.noteNoRoom(Obstacles.Kind.ROOM, choice.gang(), rooms);
         return Preemption.plan(view, choice)
                 .map(Plan.class::cast)
-                .orElseGet(() -> new Plan.Wait(obstacles.explain(view), false));
+                .orElseGet(() -> new Plan.Wait(() -> obstacles.explain(view), false));
     }
 
     private Plan findAll() {
@@ -156,7 +155,7 @@ final class Planner {
                     possible.isEmpty() ? Optional.empty() : emptied(possible),
                     Obstacles.Kind.NEVER_ROOM);
             if (!FlavorSearch.run(view, podSets, ever, lasting, found -> true)) {
-                return new Plan.Wait(lasting.explain(view), true);
+                return new Plan.Wait(() -> lasting.explain(view), true);
             }
         }
         if (view.mayPreempt() && couldPreemptingBeBetter()) {
@@ -167,14 +166,14 @@ final class Planner {
                     new Obstacles(),
                     this::tryPreempting);
         }
-        return best != null ? best : new Plan.Wait(obstacles.explain(view), false);
+        return best != null ? best : new Plan.Wait(() -> obstacles.explain(view), false);
     }
 
     /** Room that exists comes before room that a cluster must grow for, whatever the flavor. */
     private void findUnused() {
-        List<Room> rooms = view.rooms(List.of());
+        List<Room> rooms = view.rooms();
         boolean canGrow = rooms.stream().anyMatch(Room::canGrow);
-        List<Room> existing = rooms.stream().map(Room::existing).toList();
+        List<Room> existing = canGrow ? rooms.stream().map(Room::existing).toList() : rooms;
         FlavorSearch.run(
                 view,
                 podSets,
@@ -232,7 +231,7 @@ final class Planner {
     private boolean startsUnaided(Choice choice) {
         return hasQuota(choice)
                 && (!view.needsRoom(choice)
-                        || View.fit(choice.gang(), view.rooms(List.of())).isPresent());
+                        || View.fit(choice.gang(), view.rooms()).isPresent());
     }
 
     /** Keeps the plan if it is the best so far, and returns whether the search may stop. */
@@ -274,9 +273,7 @@ final class Planner {
     private Optional<List<Room>> emptied(List<ClusterRoom> clusters) {
         return Optional.of(clusters.stream()
                 .map(ClusterRoom::empty)
-                .map(room -> hasOtherChecks()
-                        ? room.map(node -> NodeRoom.empty(node.name(), node.labels(), List.of(), node.allocatable()))
-                        : room)
+                .map(room -> hasOtherChecks() ? room.untainted() : room)
                 .toList());
     }
 

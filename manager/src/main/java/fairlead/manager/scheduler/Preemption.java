@@ -2,7 +2,6 @@ package fairlead.manager.scheduler;
 
 import fairlead.api.kube.ObjectKey;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -45,16 +44,13 @@ final class Preemption {
 
     private final View view;
     private final Choice choice;
-    private final Collection<Holder> leaving;
     private final Ledger ledger;
     private final Set<FlavorResource> lacking;
 
     private Preemption(View view, Choice choice) {
         this.view = view;
         this.choice = choice;
-        this.leaving = view.holders.leaving();
-        this.ledger = view.ledger.fork();
-        leaving.forEach(holder -> ledger.remove(holder.queue(), holder.usage()));
+        this.ledger = view.ledgerWithoutLeavers();
         this.lacking = choice.usage().items().stream()
                 .filter(item -> view.applicant.reservation().isEmpty()
                         && choice.usage().get(item) > ledger.available(view.account, item))
@@ -78,7 +74,8 @@ final class Preemption {
     /** The plan to take this very room, if those that are leaving free it, and the quota too. */
     static Optional<Plan.Preempt> awaiting(View view, Choice choice, Optional<Fit> fit) {
         Preemption preemption = new Preemption(view, choice);
-        return preemption.lacking.isEmpty() && fit.stream().allMatch(same -> view.hasRoomFor(same, preemption.leaving))
+        return preemption.lacking.isEmpty()
+                        && fit.stream().allMatch(same -> view.hasRoomFor(same, ClusterRoom::withoutLeavers))
                 ? Optional.of(preemption.toPlan(List.of(), fit))
                 : Optional.empty();
     }
@@ -96,14 +93,15 @@ final class Preemption {
         if (!lacking.stream().allMatch(this::mayEvictFor)) {
             return Optional.empty();
         }
-        List<Holder> candidates = candidates();
-        List<Holder> forQuota =
-                candidates.stream().filter(holder -> holder.usesAnyOf(lacking)).toList();
         boolean hasRoom = !view.needsRoom(choice)
-                || View.fit(choice.gang(), view.rooms(leaving)).isPresent();
+                || View.fit(choice.gang(), view.rooms(ClusterRoom::withoutLeavers))
+                        .isPresent();
         if (hasRoom && lacking.isEmpty()) {
             return Optional.of(List.of());
         }
+        List<Holder> candidates = view.seeksVictims ? candidates() : List.of();
+        List<Holder> forQuota =
+                candidates.stream().filter(holder -> holder.usesAnyOf(lacking)).toList();
         // A cluster that is about to report may have room, or victims that are leaving already.
         if (candidates.isEmpty() || !view.clusters.complete()) {
             return Optional.empty();
@@ -111,8 +109,10 @@ final class Preemption {
         if (hasRoom) {
             return freeingQuota(forQuota);
         }
+        Map<String, List<Holder>> byCluster = candidates.stream().collect(Collectors.groupingBy(Holder::cluster));
         return view.clusters.open().stream()
-                .map(cluster -> freeing(cluster, candidates, forQuota))
+                .filter(cluster -> choice.gang().hasPlacesIn(cluster.empty()))
+                .map(cluster -> freeing(cluster, byCluster.getOrDefault(cluster.name(), List.of()), forQuota))
                 .flatMap(Optional::stream)
                 .min(HARM);
     }
@@ -128,18 +128,14 @@ final class Preemption {
     }
 
     /** Victims on other clusters are taken only for quota that those on this one cannot free. */
-    private Optional<List<Victim>> freeing(ClusterRoom cluster, List<Holder> candidates, List<Holder> forQuota) {
+    private Optional<List<Victim>> freeing(ClusterRoom cluster, List<Holder> here, List<Holder> forQuota) {
         Predicate<Holder> isHere = holder -> holder.cluster().equals(cluster.name());
 
-        List<Holder> here = candidates.stream().filter(isHere).toList();
         if (here.isEmpty()) {
             return Optional.empty();
         }
         Clearing hasRoomWithout = new Clearing(
-                choice.gang(),
-                cluster,
-                leaving,
-                gone -> View.fit(choice.gang(), List.of(view.room(cluster, withLeavers(gone)))));
+                choice.gang(), cluster, gone -> View.fit(choice.gang(), List.of(view.left(without(cluster, gone)))));
         if (!hasRoomWithout.test(here)) {
             return Optional.empty();
         }
@@ -265,8 +261,10 @@ final class Preemption {
     }
 
     private Optional<Fit> fitWithout(List<Victim> victims) {
-        List<Holder> gone = withLeavers(victims.stream().map(Victim::holder).toList());
-        return view.needsRoom(choice) ? View.fit(choice.gang(), view.rooms(gone)) : Optional.empty();
+        List<Holder> gone = victims.stream().map(Victim::holder).toList();
+        return view.needsRoom(choice)
+                ? View.fit(choice.gang(), view.rooms(cluster -> without(cluster, gone)))
+                : Optional.empty();
     }
 
     private Plan.Preempt toPlan(List<Victim> victims, Optional<Fit> fit) {
@@ -274,7 +272,7 @@ final class Preemption {
         victims.forEach(
                 victim -> after.remove(victim.holder().queue(), victim.holder().usage()));
         Set<String> relatives = view.account.root().queues().map(Account::name).collect(Collectors.toSet());
-        List<ObjectKey> awaited = leaving.stream()
+        List<ObjectKey> awaited = view.holders.leaving().stream()
                 .filter(holder -> (relatives.contains(holder.queue())
                                 && holder.usesAnyOf(choice.usage().items()))
                         || fit.filter(found -> found.cluster().equals(holder.cluster()))
@@ -284,7 +282,13 @@ final class Preemption {
         return new Plan.Preempt(choice, fit, after.borrowingFor(view.account, choice.charges()), victims, awaited);
     }
 
-    private List<Holder> withLeavers(List<Holder> gone) {
-        return Stream.concat(leaving.stream(), gone.stream()).toList();
+    private static Room without(ClusterRoom cluster, List<Holder> victims) {
+        List<Holder> here = victims.stream()
+                .filter(victim -> victim.cluster().equals(cluster.name()))
+                .toList();
+        return here.isEmpty()
+                ? cluster.withoutLeavers()
+                : cluster.without(
+                        Stream.concat(cluster.leaving().stream(), here.stream()).toList());
     }
 }

@@ -16,6 +16,16 @@ public record PreemptionRules(Reach withinQueue, Reach withinCohort, OptionalInt
         LOWER_OR_NEWER,
         ANYBODY;
 
+        /** Whether it could allow any victim, where the lowest priority is this one. */
+        boolean mayReach(int preemptor, long lowest) {
+            return switch (this) {
+                case NOBODY -> false;
+                case LOWER_PRIORITY -> lowest < preemptor;
+                case LOWER_OR_NEWER -> lowest <= preemptor;
+                case ANYBODY -> lowest != Long.MAX_VALUE;
+            };
+        }
+
         boolean allows(Rank preemptor, Rank victim) {
             return switch (this) {
                 case NOBODY -> false;

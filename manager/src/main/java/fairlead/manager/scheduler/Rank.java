@@ -1,7 +1,6 @@
 package fairlead.manager.scheduler;
 
 import java.time.Instant;
-import java.util.Comparator;
 
 /**
  * A job's place in the order of admission: higher priority first, then the older job.
@@ -9,12 +8,12 @@ import java.util.Comparator;
  * @param arrival orders the jobs of one second, which is all that timestamps resolve
  */
 public record Rank(int priority, Instant queued, long arrival) implements Comparable<Rank> {
-    private static final Comparator<Rank> ORDER = Comparator.comparing(Rank::priority, Comparator.reverseOrder())
-            .thenComparing(Rank::queued)
-            .thenComparingLong(Rank::arrival);
-
     @Override
     public int compareTo(Rank other) {
-        return ORDER.compare(this, other);
+        if (priority != other.priority) {
+            return Integer.compare(other.priority, priority);
+        }
+        int byAge = queued.compareTo(other.queued);
+        return byAge != 0 ? byAge : Long.compare(arrival, other.arrival);
     }
 }

@@ -1,66 +1,232 @@
 package fairlead.manager.scheduler;
 
 import fairlead.api.nodes.NodeRoom;
+import fairlead.api.nodes.PodSet;
+import fairlead.api.nodes.PodShape;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A cluster's nodes as some forecast has them. Those that an elastic pool has yet to add come last. */
+/**
+ * A cluster's nodes as some forecast has them. Those that an elastic pool has yet to add come last. It never changes, so
+ * what is worked out from it is kept.
+ */
 final class Room {
-    private final String cluster;
-    private final List<NodeRoom> nodes;
+    private static final int MAX_REMEMBERED_SHAPES = 1024;
+    private static final int MAX_REMEMBERED_RESOURCES = 16;
+
+    /** Takes a node's number, and how many of some pod its free resources hold. Returns whether to go on. */
+    interface Visitor {
+        boolean visit(int node, long space);
+    }
+
+    private final Layout layout;
+    private final NodeRoom[] nodes;
+    /** By resource, what is free on each node: a search reads these instead of the nodes. */
+    private final Map<String, long[]> free;
+    /** By node, its turn among nodes that are otherwise equal. Without it, they go in their order. */
+    private final int @Nullable [] turns;
+
+    private final IdentityHashMap<Demands.Demand, Long> places = new IdentityHashMap<>(4);
     private final Map<String, Double> loads = new HashMap<>();
     private @Nullable Room existing;
+    private @Nullable Room untainted;
+    private Map.@Nullable Entry<Fit, Room> lastOccupied;
 
-    Room(String cluster, List<NodeRoom> nodes) {
-        this.cluster = cluster;
+    Room(String cluster, List<NodeRoom> nodes, Demands demands) {
+        this(new Layout(cluster, nodes, demands), nodes.toArray(NodeRoom[]::new), new HashMap<>(), null);
+    }
+
+    private Room(Layout layout, NodeRoom[] nodes, Map<String, long[]> free, int @Nullable [] turns) {
+        this.layout = layout;
         this.nodes = nodes;
+        this.free = free;
+        this.turns = turns;
     }
 
     String cluster() {
-        return cluster;
+        return layout.cluster;
+    }
+
+    Layout layout() {
+        return layout;
     }
 
     List<NodeRoom> nodes() {
-        return nodes;
+        return Collections.unmodifiableList(Arrays.asList(nodes));
+    }
+
+    NodeRoom node(int index) {
+        return nodes[index];
+    }
+
+    /** -1 if it has no such node. */
+    int indexOf(String node) {
+        int index = layout.indexOf(node);
+        return index < nodes.length ? index : -1;
+    }
+
+    boolean isPlanned(int node) {
+        return node >= layout.existing;
+    }
+
+    int turnOf(int node) {
+        return turns == null ? node : turns[node];
     }
 
     boolean canGrow() {
-        return !nodes.isEmpty() && Pool.isPlanned(nodes.get(nodes.size() - 1));
+        return nodes.length > layout.existing;
     }
 
     /** Without the nodes that are only planned. */
     Room existing() {
         if (existing == null) {
             existing = canGrow()
-                    ? new Room(
-                            cluster,
-                            nodes.stream().filter(node -> !Pool.isPlanned(node)).toList())
+                    ? new Room(layout, Arrays.copyOf(nodes, layout.existing), new HashMap<>(free), turns)
                     : this;
         }
         return existing;
     }
 
-    Room map(UnaryOperator<NodeRoom> change) {
-        return new Room(cluster, nodes.stream().map(change).toList());
+    /** With every node empty, and free of taints. */
+    Room untainted() {
+        if (untainted == null) {
+            untainted = new Room(
+                    cluster(),
+                    Stream.of(nodes)
+                            .map(node -> NodeRoom.empty(node.name(), node.labels(), List.of(), node.allocatable()))
+                            .toList(),
+                    layout.demands);
+        }
+        return untainted;
+    }
+
+    /** With other pods on some nodes, which are given by number. */
+    Room with(Map<Integer, NodeRoom> changed) {
+        if (changed.isEmpty()) {
+            return this;
+        }
+        NodeRoom[] next = nodes.clone();
+        changed.forEach((index, node) -> next[index] = node);
+        Map<String, long[]> nextFree = new HashMap<>();
+        free.forEach((resource, amounts) -> {
+            long[] column = amounts.clone();
+            changed.forEach((index, node) -> column[index] = node.free().get(resource));
+            nextFree.put(resource, column);
+        });
+        return new Room(layout, next, nextFree, turns);
+    }
+
+    /** The same nodes, of which a packing takes equal ones by these turns. */
+    Room inTurns(int[] byNode) {
+        return new Room(layout, nodes, free, byNode);
+    }
+
+    /** What is left once a job's pods are here. */
+    Room occupiedBy(Fit fit) {
+        if (lastOccupied == null || !lastOccupied.getKey().equals(fit)) {
+            Draft draft = new Draft(this);
+            for (PodSet podSet : fit.podSets()) {
+                fit.landings()
+                        .of(podSet.name())
+                        .forEach((node, pods) -> draft.change(node, before -> Packing.put(podSet, pods, before)));
+            }
+            lastOccupied = Map.entry(fit, draft.room());
+        }
+        return lastOccupied.getValue();
+    }
+
+    /** Whether there are resources for all these pods on nodes that they may run on. If not, no packing exists. */
+    boolean hasPlacesFor(PodSet podSet) {
+        Demands.Demand demand = layout.demands.of(podSet.shape());
+        Long known = places.get(demand);
+        if (known != null) {
+            return known >= podSet.count();
+        }
+        long[] found = {0};
+        visit(podSet.shape(), (node, space) -> (found[0] += Math.min(space, Integer.MAX_VALUE)) < podSet.count());
+        if (found[0] >= podSet.count()) {
+            return true;
+        }
+        if (places.size() >= MAX_REMEMBERED_SHAPES) {
+            places.clear();
+        }
+        places.put(demand, found[0]);
+        return false;
+    }
+
+    /** Visits, in their order, the nodes that such a pod may run on and that have the resources for one. */
+    void visit(PodShape shape, Visitor visitor) {
+        Demands.Demand demand = layout.demands.of(shape);
+        long[] amounts = demand.amounts;
+        long[][] columns = new long[amounts.length][];
+        Arrays.setAll(columns, i -> free(demand.resources[i]));
+        for (int node : layout.allowedFor(demand)) {
+            if (node < nodes.length
+                    && holdsOne(columns, amounts, node)
+                    && !visitor.visit(node, space(columns, amounts, node))) {
+                return;
+            }
+        }
+    }
+
+    /** The numbers of the nodes that such a pod may run on, whatever is free there. */
+    int[] allowedFor(PodShape shape) {
+        int[] allowed = layout.allowedFor(layout.demands.of(shape));
+        int end = Arrays.binarySearch(allowed, nodes.length);
+        return Arrays.copyOf(allowed, end < 0 ? -end - 1 : end);
+    }
+
+    /** By node. Read only. */
+    long[] free(String resource) {
+        long[] column = free.get(resource);
+        if (column == null) {
+            if (free.size() >= MAX_REMEMBERED_RESOURCES) {
+                free.clear();
+            }
+            column = Stream.of(nodes)
+                    .mapToLong(node -> node.free().get(resource))
+                    .toArray();
+            free.put(resource, column);
+        }
+        return column;
     }
 
     /** The part of a resource that is taken on the existing nodes, from 0 to 1. */
     double load(String resource) {
-        return loads.computeIfAbsent(resource, first -> {
-            List<NodeRoom> real = existing().nodes;
-            double all = real.stream()
-                    .mapToDouble(node -> node.allocatable().get(resource))
-                    .sum();
-            return all == 0
-                    ? 0
-                    : 1
-                            - real.stream()
-                                            .mapToDouble(node -> node.free().get(resource))
-                                            .sum()
-                                    / all;
-        });
+        Double known = loads.get(resource);
+        if (known == null) {
+            double all = layout.allocatable(resource);
+            long[] column = free(resource);
+            double left = 0;
+            for (int node = 0; node < layout.existing; node++) {
+                left += (double) column[node];
+            }
+            known = all == 0 ? 0 : 1 - left / all;
+            loads.put(resource, known);
+        }
+        return known;
+    }
+
+    private static boolean holdsOne(long[][] columns, long[] amounts, int node) {
+        for (int i = 0; i < amounts.length; i++) {
+            if (columns[i][node] < amounts[i]) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static long space(long[][] columns, long[] amounts, int node) {
+        long space = Long.MAX_VALUE;
+        for (int i = 0; i < amounts.length && space > 1; i++) {
+            space = Math.min(space, columns[i][node] / amounts[i]);
+        }
+        return space;
     }
 }

@@ -1,30 +1,31 @@
 package fairlead.manager.scheduler;
 
-import fairlead.api.Problem;
-import fairlead.api.Text;
 import fairlead.api.kube.ObjectKey;
+import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
-/** One pass over the jobs that want an answer, in the order in which they may take quota and room. */
+/** One pass over the waiting jobs, in the order in which they may take quota and room. Of each group of {@link Peers} it
+ * sees only the first, and plans only for those whose {@link Prospects} are open. */
 final class Round {
     /** What a round reads and changes. */
     interface Books {
         /** Whether the job still wants this answer: one with a reservation may have been evicted earlier in the round. */
         boolean isOpen(Applicant applicant);
 
-        View viewFor(Applicant applicant);
+        View viewFor(Applicant applicant, boolean seeksVictims);
+
+        Plan plan(View view);
 
         void admit(Applicant applicant, Claim.Holding holding, Optional<Fit> fit);
 
@@ -33,109 +34,207 @@ final class Round {
         void earmark(ObjectKey workload, Optional<Earmarks.Earmark> earmark);
     }
 
-    /** Within one round quota and room only shrink, so a job like one that failed fails too. */
-    private record Like(Claim.Need need, int priority) {}
+    /** Below so many running jobs in a tree of queues, a search for victims is too quick to be worth putting off. */
+    private static final int MANY_HOLDERS = 500;
+
+    /** A search that has found no victims is not repeated for this long, for each job that it had to look at. */
+    private static final Duration REST_PER_HOLDER = Duration.ofMillis(2);
+
+    /** Where the room is taken by other people's pods, nothing can be held. A long line finds that out only so often. */
+    private static final Duration REST_FROM_HOLDING = Duration.ofSeconds(10);
+
+    private static final int MANY_GROUPS = 32;
 
     private final Books books;
+    private final Lines lines;
     private final Earmarks earmarks;
+    private final Vacancies vacancies;
     private final Instant now;
     private final List<Scheduler.Decision> decisions = new ArrayList<>();
-    private final Map<Like, Plan.Wait> failed = new HashMap<>();
-    private final Set<Like> unholdable = new HashSet<>();
-    private final Map<String, Deque<Applicant>> lines = new TreeMap<>();
-    private final Map<String, Turns.Head> heads = new TreeMap<>();
+    /** By queue, the last job that has had its turn. */
+    private final Map<String, Applicant> passed = new HashMap<>();
 
+    private final Map<String, Turns.Head> heads = new TreeMap<>();
     /** The queues whose head was planned since the last change. */
     private final Set<String> fresh = new HashSet<>();
 
     private final Set<ObjectKey> stillWaiting = new HashSet<>();
+    private Instant nextLook = Instant.MAX;
 
-    Round(Books books, Earmarks earmarks, Instant now) {
+    Round(Books books, Lines lines, Earmarks earmarks, Vacancies vacancies, Instant now) {
         this.books = books;
+        this.lines = lines;
         this.earmarks = earmarks;
+        this.vacancies = vacancies;
         this.now = now;
     }
 
-    /** Takes jobs of queues that can admit, in their order. */
-    List<Scheduler.Decision> run(List<Applicant> due, Map<String, QuotaQueue> queues, Holders holders, Rules rules) {
-        for (Applicant job : due) {
-            // These have had their turn: one holds its quota, and others are making way for the other.
-            boolean goesFirst = job.reservation().isPresent()
-                    || earmarks.of(job.key()).filter(Earmarks.Earmark::preempts).isPresent();
-            if (goesFirst && books.isOpen(job) && !carryOut(job, plan(job))) {
-                stillWaiting.add(job.key());
-            }
-            if (job.reservation().isEmpty() && (!goesFirst || stillWaiting.contains(job.key()))) {
-                lines.computeIfAbsent(job.queue(), first -> new ArrayDeque<>()).add(job);
+    /** Those that go first have had their turn: one holds its quota, and others are making way for the other. */
+    List<Scheduler.Decision> run(List<Applicant> first, Map<String, QuotaQueue> queues, Holders holders, Rules rules) {
+        for (Applicant job : first) {
+            if (books.isOpen(job)) {
+                Plan plan = books.plan(books.viewFor(job, true));
+                if (!carryOut(job, plan)) {
+                    stillWaiting.add(job.key());
+                }
+                if (plan instanceof Plan.Wait wait) {
+                    answer(job.key(), new Placement.Wait(Waits.of(wait, earmarks.of(job.key()))));
+                }
             }
         }
-        lines.keySet().forEach(queue -> findHead(Objects.requireNonNull(queues.get(queue))));
+        lines.queues().stream()
+                .filter(queues::containsKey)
+                .forEach(queue -> findHead(Objects.requireNonNull(queues.get(queue))));
         while (!heads.isEmpty()) {
             Turns.Head head = Turns.next(heads, holders.ledger(), rules);
             QuotaQueue queue =
                     Objects.requireNonNull(queues.get(head.applicant().queue()));
-            if (fresh.contains(queue.name())) {
-                moveOn(queue, carryOut(head.applicant(), head.plan()));
+            heads.remove(queue.name());
+            if (!fresh.contains(queue.name())
+                    || moveOn(queue, head.applicant(), carryOut(head.applicant(), head.plan()))) {
+                findHead(queue);
             }
-            findHead(queue);
         }
         return decisions;
     }
 
-    /** Answers those at the front of a queue that must wait, up to the first that has a way to start. */
+    /** When a search that was put off is due. */
+    Instant nextLook() {
+        return nextLook;
+    }
+
+    /** Passes over those at the front of a queue that must wait, up to the first that has a way to start. */
     private void findHead(QuotaQueue queue) {
-        heads.remove(queue.name());
-        Deque<Applicant> line = lineOf(queue);
-        while (!line.isEmpty()) {
-            Applicant job = line.element();
-            if (!stillWaiting.contains(job.key())) {
-                Plan plan = plan(job);
-                if (plan instanceof Plan.Viable viable) {
-                    heads.put(queue.name(), new Turns.Head(job, viable));
-                    fresh.add(queue.name());
-                    return;
-                }
-                carryOut(job, plan);
+        lines.followEarmarks();
+        Applicant last = passed.get(queue.name());
+        NavigableMap<Applicant, Peers> line = lines.of(queue.name());
+        Search search = new Search(queue);
+        for (Map.Entry<Applicant, Peers> front : (last == null ? line : line.tailMap(last, false)).entrySet()) {
+            Applicant job = front.getKey();
+            Plan plan = !stillWaiting.isEmpty() && stillWaiting.contains(job.key())
+                    ? null
+                    : search.planFor(job, front.getValue());
+            if (plan instanceof Plan.Viable viable) {
+                heads.put(queue.name(), new Turns.Head(job, viable));
+                fresh.add(queue.name());
+                return;
             }
-            moveOn(queue, false);
+            if (plan instanceof Plan.Wait wait) {
+                keepWaiting(job, wait);
+                search.forget();
+                if (line.size() >= MANY_GROUPS && front.getValue().likeness.starving() && search.isUnheld(job)) {
+                    front.getValue().holdsAgainAt = now.plus(REST_FROM_HOLDING);
+                    lookAgainAt(front.getValue().holdsAgainAt);
+                }
+            }
+            if (!moveOn(queue, job, false)) {
+                return;
+            }
         }
     }
 
-    private void moveOn(QuotaQueue queue, boolean started) {
-        Deque<Applicant> line = lineOf(queue);
-        Applicant head = line.remove();
-        if (queue.strict() && !started) {
-            Problem why = new Problem(
-                    "PendingEvaluation",
-                    "ClusterQueue %s is StrictFIFO, and Workload %s is ahead. The job's turn comes when that one starts."
-                            .formatted(queue.name(), head.key()));
-            line.stream().filter(job -> !stillWaiting.contains(job.key())).forEach(job -> {
-                books.earmark(job.key(), Optional.empty());
-                answer(job.key(), new Placement.Wait(why));
-            });
-            line.clear();
+    /** Returns whether those behind the job have a turn. */
+    private boolean moveOn(QuotaQueue queue, Applicant job, boolean started) {
+        passed.put(queue.name(), job);
+        if (started || !queue.strict()) {
+            return true;
+        }
+        List.copyOf(earmarks.all().keySet()).stream()
+                .filter(key -> !stillWaiting.contains(key))
+                .flatMap(key -> lines.job(key).stream())
+                .filter(other -> other.queue().equals(queue.name()) && other.compareTo(job) > 0)
+                .forEach(behind -> books.earmark(behind.key(), Optional.empty()));
+        return false;
+    }
+
+    /** A walk along one queue, while nothing changes. */
+    private final class Search {
+        private final QuotaQueue queue;
+        private @Nullable Headroom headroom;
+        private @Nullable Boolean isHeld;
+
+        Search(QuotaQueue queue) {
+            this.queue = queue;
+        }
+
+        void forget() {
+            headroom = null;
+            isHeld = null;
+        }
+
+        /** Null if it is plain that the job must wait, and that nothing can be held for it. */
+        @Nullable
+        Plan planFor(Applicant job, Peers peers) {
+            boolean rests = now.isBefore(peers.restsUntil);
+            if (peers.likeness.loner().isPresent()) {
+                return plan(books.viewFor(job, !rests), peers);
+            }
+            View view = null;
+            if (peers.prospects == null || headroom == null) {
+                view = books.viewFor(job, !rests);
+                headroom = headroom == null ? new Headroom(view) : headroom;
+                peers.prospects = peers.prospects == null ? new Prospects(view, vacancies) : peers.prospects;
+            }
+            Prospects prospects = peers.prospects;
+            if (prospects.isHopeless()) {
+                return null;
+            }
+            boolean mayFindVictims = prospects.mayFindVictims(job, headroom);
+            if (mayFindVictims && rests) {
+                lookAgainAt(peers.restsUntil);
+            }
+            if (!(mayFindVictims && !rests) && !prospects.mayStart(job, headroom) && !mayHold(job, peers)) {
+                return null;
+            }
+            return plan(view != null ? view : books.viewFor(job, !rests), peers);
+        }
+
+        private Plan plan(View view, Peers peers) {
+            Plan plan = books.plan(view);
+            if (plan instanceof Plan.Wait wait && wait.hopeless() && peers.prospects != null) {
+                peers.prospects.giveUp();
+            } else if (plan instanceof Plan.Wait && view.mayPreempt() && !view.seeksVictims) {
+                lookAgainAt(peers.restsUntil);
+            } else if (plan instanceof Plan.Wait && view.mayPreempt()) {
+                int running = view.account
+                        .root()
+                        .queues()
+                        .mapToInt(relative -> view.holders.in(relative.name()).size())
+                        .sum();
+                boolean searchedLong = running >= MANY_HOLDERS
+                        && new Headroom(view)
+                                .hasVictimsFor(view.applicant.rank().priority());
+                peers.restsUntil = searchedLong ? now.plus(REST_PER_HOLDER.multipliedBy(running)) : Instant.MIN;
+            }
+            return plan;
+        }
+
+        private boolean mayHold(Applicant job, Peers peers) {
+            if (!peers.likeness.starving() || !isUnheld(job)) {
+                return false;
+            }
+            if (now.isBefore(peers.holdsAgainAt)) {
+                lookAgainAt(peers.holdsAgainAt);
+                return false;
+            }
+            return true;
+        }
+
+        /** One job holds in a queue, so none can behind one that does. */
+        boolean isUnheld(Applicant job) {
+            if (isHeld == null) {
+                isHeld = queue.isHubLocal()
+                        || earmarks.all().values().stream()
+                                .anyMatch(earmark -> !earmark.preempts()
+                                        && earmark.queue().equals(queue.name())
+                                        && earmark.binds(job));
+            }
+            return !isHeld;
         }
     }
 
-    private Plan plan(Applicant job) {
-        Optional<Earmarks.Earmark> own = earmarks.of(job.key());
-        boolean ordinary = own.isEmpty() && job.reservation().isEmpty();
-        Plan.Wait known = ordinary ? failed.get(like(job)) : null;
-        if (known != null) {
-            return known;
-        }
-        View view = books.viewFor(job);
-        Plan plan = Planner.plan(view, own.filter(Earmarks.Earmark::preempts));
-        Optional<ObjectKey> starting = view.blocker();
-        if (plan instanceof Plan.Start && starting.isPresent()) {
-            String text =
-                    "Jobs start one at a time, by waitForPodsReady.blockAdmission. The next starts when Workload %s is ready.";
-            plan = new Plan.Wait(new Problem("WaitingForPodsReady", text.formatted(starting.get())), false);
-        }
-        if (ordinary && plan instanceof Plan.Wait wait) {
-            failed.put(like(job), wait);
-        }
-        return plan;
+    private void lookAgainAt(Instant time) {
+        nextLook = time.isBefore(nextLook) ? time : nextLook;
     }
 
     /** Returns whether the job has got what it waited for. */
@@ -170,51 +269,33 @@ final class Round {
     }
 
     private void preempt(Applicant job, Plan.Preempt plan) {
-        Set<String> awaited = new TreeSet<>();
-        plan.awaited().forEach(key -> awaited.add("Workload " + key));
         for (Victim victim : plan.victims()) {
             books.evict(victim.holder());
             answer(victim.holder().key(), new Placement.Preempted(victim.why(job.key()), job.queue()));
-            awaited.add("Workload " + victim.holder().key());
         }
         setEarmark(job, Optional.of(Earmarks.Earmark.of(job, plan.choice(), plan.fit(), true)));
-        String where = plan.fit().map(fit -> " on cluster " + fit.cluster()).orElse("");
-        String text = "The job starts%s once these have stopped: %s. What they free is kept for it.";
-        answer(
-                job.key(),
-                new Placement.Wait(
-                        new Problem("WaitingForPreemptedWorkloads", text.formatted(where, Text.few(awaited, ", ")))));
+        answer(job.key(), new Placement.Wait(Waits.forVictims(plan)));
         fresh.clear();
     }
 
     private void keepWaiting(Applicant job, Plan.Wait plan) {
         Optional<Earmarks.Earmark> before = earmarks.of(job.key());
         if (before.filter(Earmarks.Earmark::preempts).isPresent() && isOnlyDelayed(job)) {
-            answer(job.key(), waitWith(plan, " What its victims have freed is kept for it."));
             return;
         }
-        Optional<Earmarks.Earmark> hold = Optional.empty();
-        if (!plan.hopeless() && !now.isBefore(job.starvesAt()) && (before.isPresent() || unholdable.add(like(job)))) {
-            hold = Starvation.hold(
-                    books.viewFor(job), before.map(Earmarks.Earmark::cluster).orElse(""));
-        }
-        setEarmark(job, hold);
-        String held = hold.map(earmark -> earmark.fit().isEmpty()
-                        ? " It has waited long, so quota that comes free is held for it."
-                        : " It has waited long, so room that comes free on cluster %s is held for it."
-                                .formatted(earmark.cluster()))
-                .orElse("");
-        answer(job.key(), waitWith(plan, held));
+        setEarmark(
+                job,
+                plan.hopeless() || now.isBefore(job.starvesAt())
+                        ? Optional.empty()
+                        : Starvation.hold(
+                                books.viewFor(job, false),
+                                before.map(Earmarks.Earmark::cluster).orElse("")));
     }
 
     /** Were a preemptor to lose what it has freed over a passing delay, it would have to evict again. */
     private boolean isOnlyDelayed(Applicant job) {
-        View view = books.viewFor(job);
+        View view = books.viewFor(job, false);
         return view.blocker().isPresent() || !view.clusters.complete();
-    }
-
-    private static Placement waitWith(Plan.Wait plan, String note) {
-        return new Placement.Wait(new Problem(plan.why().reason(), plan.why().message() + note));
     }
 
     private void setEarmark(Applicant job, Optional<Earmarks.Earmark> earmark) {
@@ -226,13 +307,5 @@ final class Round {
 
     private void answer(ObjectKey workload, Placement placement) {
         decisions.add(new Scheduler.Decision(workload, placement));
-    }
-
-    private Deque<Applicant> lineOf(QuotaQueue queue) {
-        return Objects.requireNonNull(lines.get(queue.name()));
-    }
-
-    private static Like like(Applicant job) {
-        return new Like(job.need(), job.rank().priority());
     }
 }

@@ -1,5 +1,6 @@
 package fairlead.manager.scheduler;
 
+import fairlead.api.Problem;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.nodes.NodeRoom;
 import java.time.Instant;
@@ -11,6 +12,7 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,19 +27,25 @@ public final class Scheduler {
     private final Rules rules;
     private final Clusters clusters = new Clusters();
     private final Holders holders = new Holders();
-    private final Earmarks earmarks = new Earmarks();
+    private final Earmarks earmarks = new Earmarks(clusters::loosen);
+    private final Vacancies vacancies = new Vacancies(clusters, earmarks);
     private final Map<ObjectKey, Claim> claims = new HashMap<>();
-    private final NavigableSet<Applicant> waiting = new TreeSet<>();
-
-    /** Jobs that have not had an answer yet. The others need a new one only if something has changed for them. */
-    private final NavigableSet<Applicant> arrivals = new TreeSet<>();
-
+    private final Lines lines = new Lines(earmarks);
+    /** The jobs that have their quota, and wait for a cluster. */
+    private final NavigableSet<Applicant> cleared = new TreeSet<>();
+    /** Why jobs wait, as far as that has been worked out since the last change. Peers share the entry of their first. */
+    private Map<ObjectKey, Problem> reasons = new HashMap<>();
     /** What was set aside for each job just dispatched. It gets that back if the admission is not stored after all. */
     private final Map<ObjectKey, Earmarks.Earmark> redeemed = new HashMap<>();
 
     private Map<String, QuotaQueue> queues = Map.of();
     private boolean changed;
-    private Instant nextStarvation = Instant.MAX;
+    /** Whether the queues or the fleet's machines have changed, so that every job has other prospects. */
+    private boolean reshaped;
+
+    private Instant nextLook = Instant.MAX;
+    private long rounds;
+    private long plans;
 
     public Scheduler(Rules rules) {
         this.rules = rules;
@@ -45,9 +53,9 @@ public final class Scheduler {
 
     /** Every active queue must be in the trees. */
     public void setQueues(Map<String, QuotaQueue> active, QuotaTrees trees) {
-        changed |= holders.setTrees(trees);
+        reshaped |= holders.setTrees(trees);
         // What is set aside rests on the flavors and checks of its queue.
-        changed |= earmarks.dropIf(queue -> !Objects.equals(active.get(queue), queues.get(queue)))
+        reshaped |= earmarks.dropIf(queue -> !Objects.equals(active.get(queue), queues.get(queue)))
                 || !active.equals(queues);
         redeemed.values()
                 .removeIf(earmark -> !Objects.equals(active.get(earmark.queue()), queues.get(earmark.queue())));
@@ -55,22 +63,22 @@ public final class Scheduler {
     }
 
     public void setSite(Site site) {
-        changed |= clusters.put(site);
+        reshaped |= clusters.put(site);
     }
 
     public void removeSite(String name) {
-        changed |= clusters.remove(name);
+        reshaped |= clusters.remove(name);
     }
 
     public void replaceNodes(String cluster, Collection<NodeRoom> nodes) {
-        clusters.room(cluster).clear();
-        clusters.room(cluster).update(nodes, List.of());
-        changed = true;
+        clusters.clear(cluster);
+        clusters.update(cluster, nodes, List.of());
+        reshaped = true;
     }
 
     public void updateNodes(String cluster, Collection<NodeRoom> nodes, Collection<String> removed) {
         if (!nodes.isEmpty() || !removed.isEmpty()) {
-            clusters.room(cluster).update(nodes, removed);
+            reshaped |= clusters.update(cluster, nodes, removed);
             changed = true;
         }
     }
@@ -78,6 +86,10 @@ public final class Scheduler {
     /** The cluster's nodes as last reported. */
     public Collection<NodeRoom> nodes(String cluster) {
         return clusters.room(cluster).reported();
+    }
+
+    public Totals totals(String cluster) {
+        return clusters.room(cluster).totals();
     }
 
     public Forecast forecastOf(ObjectKey workload) {
@@ -116,20 +128,23 @@ public final class Scheduler {
                 .flatMap(job -> Optional.ofNullable(queues.get(job.queue())).map(queue -> {
                     Clusters fleet = clusters.scratch();
                     return new Appraiser(
-                                    new View(job, queue, rules, holders, fleet, earmarks), fleet, earmarks.of(workload))
+                                    new View(job, queue, rules, holders, fleet, earmarks, true),
+                                    fleet,
+                                    earmarks.of(workload))
                             .appraise(aheadOf(workload, job.claim()));
                 }));
     }
 
-    public void setClaim(ObjectKey workload, Claim claim) {
+    /** Returns whether it is news. */
+    public boolean setClaim(ObjectKey workload, Claim claim) {
         Claim before = claim instanceof Claim.None ? claims.remove(workload) : claims.put(workload, claim);
-        if (claim.equals(before)) {
-            return;
+        if (claim.equals(before == null ? new Claim.None() : before)) {
+            return false;
         }
         Optional<Applicant> applicant = Applicant.of(workload, claim);
         Applicant.of(workload, before).ifPresent(left -> {
-            waiting.remove(left);
-            arrivals.remove(left);
+            lines.remove(workload);
+            cleared.remove(left);
             changed |= isStrict(left);
             if (applicant
                     .filter(again -> again.queue().equals(left.queue())
@@ -146,6 +161,8 @@ public final class Scheduler {
         holding(before).ifPresent(held -> {
             holders.remove(workload, held);
             String cluster = held.admission().cluster();
+            clusters.room(cluster).remove(workload);
+            clusters.loosen(cluster);
             if (holding.filter(again -> again.admission().cluster().equals(cluster))
                     .isEmpty()) {
                 clusters.room(cluster).promise(workload, List.of());
@@ -153,38 +170,108 @@ public final class Scheduler {
             changed = true;
         });
         holding.ifPresent(held -> {
-            holders.add(workload, held);
-            clusters.room(held.admission().cluster()).promise(workload, held.unbound());
+            Holder holder = holders.add(workload, held);
+            ClusterRoom cluster = clusters.room(holder.cluster());
+            cluster.add(holder);
+            cluster.promise(workload, held.unbound());
+            if (holder.isLeaving()) {
+                clusters.loosen(holder.cluster());
+            }
         });
         applicant.ifPresent(joined -> {
-            waiting.add(joined);
-            arrivals.add(joined);
-            changed |= isStrict(joined);
+            if (joined.reservation().isPresent()) {
+                cleared.add(joined);
+            } else {
+                lines.add(joined);
+            }
+            changed = true;
         });
+        return true;
     }
 
     /**
-     * Answers every job whose answer may have changed, and names the workloads that must make way. A dispatched job
-     * holds its quota and room from now on.
+     * Dispatches every job that can start, and names the workloads that must make way. A dispatched job holds its quota
+     * and room from now on. Of those that must wait it answers only preemptors and jobs that have their quota: the others
+     * may be many, so ask {@link #whyWaits}.
      */
     public List<Decision> schedule(Instant now) {
-        boolean all = changed || !now.isBefore(nextStarvation);
-        List<Applicant> due = (all ? waiting : arrivals)
-                .stream().filter(job -> queues.containsKey(job.queue())).toList();
-        arrivals.clear();
+        changed |= lines.passTo(now) || reshaped || !now.isBefore(nextLook);
+        if (!changed) {
+            return List.of();
+        }
+        if (reshaped) {
+            lines.forgetProspects();
+            vacancies.forget();
+        }
         changed = false;
-        nextStarvation = all ? Instant.MAX : nextStarvation;
-        for (Applicant job : due) {
-            if (job.starvesAt().isAfter(now) && job.starvesAt().isBefore(nextStarvation)) {
-                nextStarvation = job.starvesAt();
+        reshaped = false;
+        rounds++;
+        Stream<Applicant> preemptors = earmarks.all().entrySet().stream()
+                .filter(entry -> entry.getValue().preempts())
+                .flatMap(entry -> lines.job(entry.getKey()).stream());
+        List<Applicant> first = Stream.concat(cleared.stream(), preemptors)
+                .filter(job -> queues.containsKey(job.queue()))
+                .sorted()
+                .toList();
+        Round round = new Round(new Books(), lines, earmarks, vacancies, now);
+        List<Decision> decisions = round.run(first, queues, holders, rules);
+        nextLook = round.nextLook();
+        lines.followEarmarks();
+        reasons = new HashMap<>();
+        for (Decision decision : decisions) {
+            if (decision.placement() instanceof Placement.Wait wait) {
+                reasons.put(decision.workload(), wait.why());
             }
         }
-        return due.isEmpty() ? List.of() : new Round(new Books(), earmarks, now).run(due, queues, holders, rules);
+        return decisions;
+    }
+
+    /**
+     * Why a job waits for quota, as of the last round. Empty if it does not, or if that round has left it something that
+     * the next will give it.
+     */
+    public Optional<Problem> whyWaits(ObjectKey workload) {
+        Applicant job = lines.job(workload).orElse(null);
+        QuotaQueue queue = job == null ? null : queues.get(job.queue());
+        if (job == null || queue == null) {
+            return Optional.empty();
+        }
+        Applicant head = lines.of(queue.name()).firstKey();
+        if (queue.strict() && !head.key().equals(workload) && !reasons.containsKey(workload)) {
+            return Optional.of(Waits.behind(queue, head));
+        }
+        Applicant first = reasons.containsKey(workload)
+                ? job
+                : lines.peersOf(workload).orElseThrow().jobs.first();
+        return Optional.ofNullable(reasons.computeIfAbsent(first.key(), key -> {
+            Books books = new Books();
+            if (books.plan(books.viewFor(first, false)) instanceof Plan.Wait wait) {
+                return Waits.of(wait, earmarks.of(key));
+            }
+            // Packing several pod sets is a heuristic, which now and then succeeds with less room where it failed with
+            // more.
+            reshaped |= !changed;
+            return null;
+        }));
+    }
+
+    /** The waiting jobs for which quota or room is set aside. */
+    public Set<ObjectKey> earmarked() {
+        return new TreeSet<>(earmarks.all().keySet());
+    }
+
+    /** Grows whenever the reasons for waiting may have changed. */
+    public long rounds() {
+        return rounds;
+    }
+
+    /** How often it has searched flavors and clusters for a job, which is where its time goes. */
+    public long plans() {
+        return plans;
     }
 
     private Stream<Applicant> inLine(String queue) {
-        return waiting.stream()
-                .filter(job -> job.reservation().isEmpty() && job.queue().equals(queue));
+        return lines.jobsIn(queue);
     }
 
     /** Those for which others are making way go first. */
@@ -210,18 +297,26 @@ public final class Scheduler {
     private final class Books implements Round.Books {
         @Override
         public boolean isOpen(Applicant applicant) {
-            return waiting.contains(applicant);
+            return applicant.reservation().isEmpty() || cleared.contains(applicant);
         }
 
         @Override
-        public View viewFor(Applicant applicant) {
+        public View viewFor(Applicant applicant, boolean seeksVictims) {
             return new View(
                     applicant,
                     Objects.requireNonNull(queues.get(applicant.queue())),
                     rules,
                     holders,
                     clusters,
-                    earmarks);
+                    earmarks,
+                    seeksVictims);
+        }
+
+        @Override
+        public Plan plan(View view) {
+            plans++;
+            return Waits.unlessBlocked(
+                    Planner.plan(view, earmarks.of(view.applicant.key()).filter(Earmarks.Earmark::preempts)), view);
         }
 
         @Override

@@ -2,20 +2,24 @@ package fairlead.manager.scheduler;
 
 import fairlead.api.Names;
 import fairlead.api.nodes.Requirement;
+import fairlead.api.worker.PlacementRules;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.DoubleUnaryOperator;
 
 /**
  * The clusters of a queue, sorted out for one job.
  *
  * @param open those that could take it now, best first
+ * @param preferred how many of those come first because the job prefers them
  * @param passedOver the others, each with the reason
  * @param possible those that could take it some day; none if that cannot be told
  * @param complete false while a cluster that may have room is about to report
  */
-record Shortlist(List<ClusterRoom> open, List<String> passedOver, List<ClusterRoom> possible, boolean complete) {
+record Shortlist(
+        List<ClusterRoom> open, int preferred, List<String> passedOver, List<ClusterRoom> possible, boolean complete) {
     static Shortlist of(Claim.Need need, List<String> clusters, Clusters fleet) {
         List<Site> open = new ArrayList<>();
         List<String> passedOver = new ArrayList<>();
@@ -47,28 +51,52 @@ record Shortlist(List<ClusterRoom> open, List<String> passedOver, List<ClusterRo
         // The sort is stable, so ties keep the order of the MultiKueueConfig.
         open.sort(Comparator.comparing(
                         (Site site) -> !Requirement.allMatch(need.rules().preferred(), site.labels()))
-                .thenComparingDouble(site -> score(need, site, fleet)));
+                .thenComparingDouble(site -> need.rules().order() == PlacementRules.Order.CHEAPEST ? site.cost() : 0));
         boolean allKnown = selected.stream()
                 .allMatch(site -> site.contact() == Site.Contact.IN_REACH
                         || !fleet.room(site.name()).reported().isEmpty());
         return new Shortlist(
                 rooms(open, fleet),
+                (int) open.stream()
+                        .filter(site -> Requirement.allMatch(need.rules().preferred(), site.labels()))
+                        .count(),
                 passedOver,
                 allKnown ? rooms(selected, fleet) : List.of(),
                 selected.stream().noneMatch(site -> site.contact() == Site.Contact.EXPECTED));
     }
 
-    /** How busy a cluster is, in the scarcest thing that the job asks for. Devices such as GPUs count before all else. */
-    static double load(Claim.Need need, Room room) {
+    /** In the order of how busy they are now, if that is what the job goes by. */
+    Shortlist byLoad(Claim.Need need) {
+        PlacementRules.Order order = need.rules().order();
+        if (order != PlacementRules.Order.PACK && order != PlacementRules.Order.SPREAD) {
+            return this;
+        }
+        DoubleUnaryOperator score = load -> order == PlacementRules.Order.PACK ? 1 - load : load;
+        List<ClusterRoom> sorted = new ArrayList<>(byLoad(open.subList(0, preferred), need, score));
+        sorted.addAll(byLoad(open.subList(preferred, open.size()), need, score));
+        return new Shortlist(sorted, preferred, passedOver, possible, complete);
+    }
+
+    /**
+     * The lowest score first. A cluster's load is that of the scarcest thing that the job asks for. Devices such as GPUs
+     * count before all else.
+     */
+    static List<ClusterRoom> byLoad(List<ClusterRoom> clusters, Claim.Need need, DoubleUnaryOperator score) {
+        record Scored(ClusterRoom cluster, double score) {}
         List<String> asked = need.podSets().stream()
                 .flatMap(podSet -> podSet.shape().footprint().names().stream())
                 .toList();
-        boolean asksForDevices = asked.stream().anyMatch(Shortlist::isDevice);
-        return asked.stream()
-                .filter(resource -> !asksForDevices || isDevice(resource))
-                .mapToDouble(room::load)
-                .max()
-                .orElse(0);
+        List<String> devices = asked.stream().filter(Shortlist::isDevice).toList();
+        List<Scored> scored = new ArrayList<>(clusters.size());
+        for (ClusterRoom cluster : clusters) {
+            double load = asked.isEmpty() ? 0 : Double.NEGATIVE_INFINITY;
+            for (String resource : devices.isEmpty() ? asked : devices) {
+                load = Math.max(load, cluster.forecast().load(resource));
+            }
+            scored.add(new Scored(cluster, score.applyAsDouble(load)));
+        }
+        scored.sort((one, other) -> Double.compare(one.score(), other.score()));
+        return scored.stream().map(Scored::cluster).toList();
     }
 
     private static Optional<String> objection(Claim.Need need, Site site) {
@@ -81,16 +109,6 @@ record Shortlist(List<ClusterRoom> open, List<String> passedOver, List<ClusterRo
         return site.namespaces().isEmpty() || site.namespaces().contains(need.namespace())
                 ? Optional.empty()
                 : Optional.of("has no namespace " + need.namespace());
-    }
-
-    /** Lower is better. */
-    private static double score(Claim.Need need, Site site, Clusters fleet) {
-        return switch (need.rules().order()) {
-            case CHEAPEST -> site.cost();
-            case LIST_ORDER -> 0;
-            case PACK -> 1 - load(need, fleet.room(site.name()).forecast());
-            case SPREAD -> load(need, fleet.room(site.name()).forecast());
-        };
     }
 
     private static boolean isDevice(String resource) {

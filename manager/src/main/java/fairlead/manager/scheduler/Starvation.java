@@ -1,11 +1,16 @@
 package fairlead.manager.scheduler;
 
+import fairlead.api.nodes.NodeRoom;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Sets quota and room aside for a job that has waited too long, so that smaller ones stop taking each piece that comes
@@ -23,63 +28,84 @@ final class Starvation {
                 || others.stream().anyMatch(other -> other.queue().equals(view.queue.name()))) {
             return Optional.empty();
         }
-        List<Holder> ending = view.holders
-                .all()
-                .filter(holder -> holder.standing().state() != Standing.State.BEYOND_REACH)
+        Set<String> taken = others.stream().map(Earmarks.Earmark::cluster).collect(Collectors.toSet());
+        List<ClusterRoom> free = view.clusters.open().stream()
+                .filter(cluster -> !taken.contains(cluster.name()))
                 .toList();
-        List<Room> drained = view.clusters.open().stream()
-                .filter(cluster ->
-                        others.stream().noneMatch(other -> other.cluster().equals(cluster.name())))
-                .sorted(Comparator.comparing(
-                                (ClusterRoom cluster) -> !cluster.name().equals(heldOn))
-                        .thenComparingDouble(cluster -> Shortlist.load(view.applicant.need(), cluster.forecast())))
-                .map(cluster -> emptiestFirst(view.room(cluster, ending), cluster.forecast()))
-                .toList();
-        return Planner.reservedChoice(view).or(() -> choice(view, drained)).flatMap(choice -> {
-            if (!view.needsRoom(choice)
-                    || View.fit(choice.gang(), view.rooms(List.of())).isPresent()) {
-                return Optional.of(Earmarks.Earmark.of(view.applicant, choice, Optional.empty(), false));
-            }
-            return drained.stream()
-                    .flatMap(room -> Fit.on(choice.gang(), room).stream())
-                    .findFirst()
-                    .map(fit -> Earmarks.Earmark.of(view.applicant, choice, Optional.of(fit), false));
-        });
-    }
-
-    private static Optional<Choice> choice(View view, List<Room> drained) {
-        Ledger idle = view.ledger.fork();
-        view.holders.in(view.queue.name()).forEach(holder -> idle.remove(holder.queue(), holder.usage()));
-        FlavorSearch.Outlook outlook = new FlavorSearch.Outlook(
-                item -> Math.max(view.account.quota(item), idle.available(view.account, item)),
-                Optional.of(drained),
-                Obstacles.Kind.ROOM);
-        List<Choice> found = new ArrayList<>();
+        Optional<Choice> reserved = Planner.reservedChoice(view);
+        if (reserved.isPresent()) {
+            return startsOnQuota(view, reserved.get())
+                    ? Optional.of(earmark(view, reserved.get(), Optional.empty()))
+                    : onceDrained(view, reserved.get(), free, heldOn)
+                            .map(fit -> earmark(view, reserved.get(), Optional.of(fit)));
+        }
+        List<Earmarks.Earmark> found = new ArrayList<>();
         FlavorSearch.run(
-                view,
-                Planner.smallest(view.applicant.need()),
-                outlook,
-                new Obstacles(),
-                first -> found.add(first.choice()));
+                view, Planner.smallest(view.applicant.need()), withQueueIdle(view), new Obstacles(), candidate -> {
+                    Choice choice = candidate.choice();
+                    return onceDrained(view, choice, free, heldOn)
+                            .map(fit -> found.add(earmark(
+                                    view, choice, Optional.of(fit).filter(any -> !startsOnQuota(view, choice)))))
+                            .orElse(false);
+                });
         return found.stream().findFirst();
     }
 
-    /** Packing takes equal nodes in the order given, so the job is promised those that are nearest to being free. */
-    private static Room emptiestFirst(Room drained, Room now) {
-        Map<String, Double> freedom = new HashMap<>();
-        now.nodes()
-                .forEach(node -> freedom.put(
-                        node.name(),
-                        node.allocatable().names().stream()
-                                .mapToDouble(resource -> (double) node.free().get(resource)
-                                        / node.allocatable().get(resource))
-                                .min()
-                                .orElse(0)));
-        return new Room(
-                drained.cluster(),
-                drained.nodes().stream()
-                        .sorted(Comparator.comparing(Pool::isPlanned)
-                                .thenComparingDouble(node -> -freedom.getOrDefault(node.name(), 0.0)))
-                        .toList());
+    /** By node, its turn. Packing takes equal nodes by it, so a job is promised those that are nearest to being free. */
+    static int[] emptiestFirst(Room now) {
+        double[] freedom = now.nodes().stream().mapToDouble(Starvation::freedom).toArray();
+        Integer[] order = new Integer[freedom.length];
+        Arrays.setAll(order, node -> node);
+        Arrays.sort(
+                order,
+                (one, other) -> now.isPlanned(one) != now.isPlanned(other)
+                        ? Boolean.compare(now.isPlanned(one), now.isPlanned(other))
+                        : Double.compare(freedom[other], freedom[one]));
+        int[] turns = new int[order.length];
+        for (int turn = 0; turn < order.length; turn++) {
+            turns[order[turn]] = turn;
+        }
+        return turns;
+    }
+
+    private static double freedom(NodeRoom node) {
+        double least = node.allocatable().names().isEmpty() ? 0 : Double.MAX_VALUE;
+        for (String resource : node.allocatable().names()) {
+            least = Math.min(
+                    least,
+                    (double) node.free().get(resource) / node.allocatable().get(resource));
+        }
+        return least;
+    }
+
+    private static boolean startsOnQuota(View view, Choice choice) {
+        return !view.needsRoom(choice) || view.rooms().stream().anyMatch(room -> View.fits(choice.gang(), room));
+    }
+
+    /** Where it holds already, or else on the least busy cluster that would take it. */
+    private static Optional<Fit> onceDrained(View view, Choice choice, List<ClusterRoom> clusters, String heldOn) {
+        Function<Stream<ClusterRoom>, Optional<Fit>> first =
+                some -> some.filter(cluster -> choice.gang().hasPlacesIn(cluster.empty()))
+                        .flatMap(cluster -> Fit.on(choice.gang(), view.left(cluster.drained())).stream())
+                        .findFirst();
+        return first.apply(clusters.stream().filter(cluster -> cluster.name().equals(heldOn)))
+                .or(() -> first.apply(Shortlist.byLoad(clusters, view.applicant.need(), load -> load).stream()));
+    }
+
+    private static FlavorSearch.Outlook withQueueIdle(View view) {
+        Map<FlavorResource, Long> running = new HashMap<>();
+        view.account
+                .items()
+                .forEach(item -> running.put(item, view.holders.ledger().used(view.account, item)));
+        Ledger idle = view.ledger.fork();
+        idle.remove(view.queue.name(), new Usage(running));
+        return new FlavorSearch.Outlook(
+                item -> Math.max(view.account.quota(item), idle.available(view.account, item)),
+                Optional.empty(),
+                Obstacles.Kind.ROOM);
+    }
+
+    private static Earmarks.Earmark earmark(View view, Choice choice, Optional<Fit> fit) {
+        return Earmarks.Earmark.of(view.applicant, choice, fit, false);
     }
 }

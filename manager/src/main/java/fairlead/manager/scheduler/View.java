@@ -2,11 +2,12 @@ package fairlead.manager.scheduler;
 
 import fairlead.api.kube.ObjectKey;
 import java.util.ArrayList;
-import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
+import java.util.function.Function;
 
 /** The quota and the room as one job may use them: less what is set aside for others. Good until anything changes. */
 final class View {
@@ -21,16 +22,27 @@ final class View {
     final Ledger ledger;
 
     final Map<ObjectKey, Earmarks.Earmark> earmarks;
-    private final List<Fit> setAside = new ArrayList<>();
+    /** Whether running jobs may be searched for victims, which takes long where there are many. */
+    final boolean seeksVictims;
 
-    View(Applicant applicant, QuotaQueue queue, Rules rules, Holders holders, Clusters fleet, Earmarks all) {
+    private final Map<String, List<Fit>> setAside = new HashMap<>();
+
+    View(
+            Applicant applicant,
+            QuotaQueue queue,
+            Rules rules,
+            Holders holders,
+            Clusters fleet,
+            Earmarks all,
+            boolean seeksVictims) {
         this(
                 applicant,
                 queue,
                 rules,
                 holders,
-                Shortlist.of(applicant.need(), queue.checks().clusters(), fleet),
-                all.against(applicant));
+                fleet.shortlist(applicant.need(), queue.checks().clusters()).byLoad(applicant.need()),
+                all.against(applicant),
+                seeksVictims);
     }
 
     private View(
@@ -39,7 +51,9 @@ final class View {
             Rules rules,
             Holders holders,
             Shortlist clusters,
-            Map<ObjectKey, Earmarks.Earmark> earmarks) {
+            Map<ObjectKey, Earmarks.Earmark> earmarks,
+            boolean seeksVictims) {
+        this.seeksVictims = seeksVictims;
         this.applicant = applicant;
         this.queue = queue;
         this.rules = rules;
@@ -56,9 +70,9 @@ final class View {
 
     /** What a preemptor has freed is its own, even if a starving job has come to hold it since. */
     View withoutHolds() {
-        Map<ObjectKey, Earmarks.Earmark> ofPreemptors = new TreeMap<>(earmarks);
+        Map<ObjectKey, Earmarks.Earmark> ofPreemptors = new LinkedHashMap<>(earmarks);
         ofPreemptors.values().removeIf(earmark -> !earmark.preempts());
-        return new View(applicant, queue, rules, holders, clusters, ofPreemptors);
+        return new View(applicant, queue, rules, holders, clusters, ofPreemptors, seeksVictims);
     }
 
     /** Whether other controllers' checks come between the quota for this choice and a cluster. */
@@ -85,31 +99,56 @@ final class View {
         return Math.max(0, ledger.available(account, item));
     }
 
-    /** The open clusters, best first, had these workloads left. */
-    List<Room> rooms(Collection<Holder> gone) {
-        return clusters.open().stream().map(cluster -> room(cluster, gone)).toList();
+    /** The open clusters, best first. */
+    List<Room> rooms() {
+        return rooms(ClusterRoom::forecast);
     }
 
-    Room room(ClusterRoom cluster, Collection<Holder> gone) {
-        Room room = cluster.without(gone);
-        for (Fit fit : setAside) {
-            room = fit.cluster().equals(cluster.name()) ? fit.occupy(room) : room;
+    /** The same, as some other forecast has them. */
+    List<Room> rooms(Function<ClusterRoom, Room> forecast) {
+        List<Room> rooms = new ArrayList<>(clusters.open().size());
+        for (ClusterRoom cluster : clusters.open()) {
+            rooms.add(left(forecast.apply(cluster)));
         }
-        return room;
+        return rooms;
     }
 
-    /** Whether every pod could land where this fit has it, had these workloads left. */
-    boolean hasRoomFor(Fit fit, Collection<Holder> gone) {
+    /** What is left of a room for this job. */
+    Room left(Room room) {
+        Room left = room;
+        for (Fit fit : setAside.getOrDefault(room.cluster(), List.of())) {
+            left = left.occupiedBy(fit);
+        }
+        return left;
+    }
+
+    /** Whether every pod could land where this fit has it. */
+    boolean hasRoomFor(Fit fit, Function<ClusterRoom, Room> forecast) {
         return clusters.open().stream()
                 .filter(cluster -> cluster.name().equals(fit.cluster()))
-                .map(cluster -> Packing.of(fit.podSets(), room(cluster, gone).nodes(), fit.landings()))
+                .map(cluster -> Packing.onto(new Draft(left(forecast.apply(cluster))), fit.podSets(), fit.landings()))
                 .anyMatch(packing -> packing.landings().equals(fit.landings()));
+    }
+
+    /** The quota, had those left that are leaving. */
+    Ledger ledgerWithoutLeavers() {
+        Ledger after = ledger.fork();
+        account.root()
+                .queues()
+                .forEach(relative -> holders.leavingIn(relative.name())
+                        .forEach(holder -> after.remove(holder.queue(), holder.usage())));
+        return after;
     }
 
     /** On nodes that exist, or else on nodes that one cluster can add. */
     static Optional<Fit> fit(Gang gang, List<Room> rooms) {
         return Fit.best(gang, rooms.stream().map(Room::existing).toList())
                 .or(() -> Fit.best(gang, rooms.stream().filter(Room::canGrow).toList()));
+    }
+
+    /** Whether there is such a fit in one room. */
+    static boolean fits(Gang gang, Room room) {
+        return Fit.exists(gang, room) || (room.canGrow() && Fit.exists(gang, room.existing()));
     }
 
     /** The workloads for which something is set aside that this job could have used. */
@@ -125,15 +164,18 @@ final class View {
     }
 
     private void respect(Earmarks.Earmark earmark) {
+        earmark.fit()
+                .ifPresent(fit -> setAside.computeIfAbsent(fit.cluster(), first -> new ArrayList<>(1))
+                        .add(fit));
+        if (earmark.hasQuota() || !ledger.queue(earmark.queue()).root().equals(account.root())) {
+            return;
+        }
         Usage usage = earmark.choice().usage();
         if (!earmark.preempts() && !earmark.queue().equals(queue.name())) {
             // Having waited gives a job no right to what other queues lend.
             Account owner = ledger.queue(earmark.queue());
             usage = usage.atMost(item -> Math.max(0, owner.quota(item) - ledger.used(owner, item)));
         }
-        if (!earmark.hasQuota()) {
-            ledger.add(earmark.queue(), usage);
-        }
-        earmark.fit().ifPresent(setAside::add);
+        ledger.add(earmark.queue(), usage);
     }
 }

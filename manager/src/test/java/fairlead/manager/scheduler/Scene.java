@@ -175,7 +175,7 @@ abstract class Scene {
             scheduler
                     .schedule(Instant.EPOCH)
                     .forEach(decision -> answers.put(decision.workload(), decision.placement()));
-            return answers.get(key);
+            return scheduler.whyWaits(key).<Placement>map(Placement.Wait::new).orElse(answers.get(key));
         }
     }
 

@@ -182,20 +182,32 @@ class Simulation {
 
     /** Runs the scheduler until it has nothing more to say. */
     void settle() {
-        for (int round = 0; !schedule().isEmpty(); round++) {
+        for (int round = 0; schedule(); round++) {
             assertThat(round).as("rounds without any input").isLessThan(MAX_ROUNDS);
         }
+        assertThat(jobsThatAre(State.WAITING))
+                .filteredOn(job -> catalog().activeQueues().containsKey(job.ask.queue()))
+                .allMatch(job -> scheduler.whyWaits(job.key).isPresent(), "has a reason to wait");
+    }
+
+    /** Runs the scheduler once, and asks it for no reasons. */
+    long plansForOneRound() {
+        long before = scheduler.plans();
+        assertThat(schedule()).as("there is a round").isTrue();
+        return scheduler.plans() - before;
     }
 
     /** Called for each decision, before it takes effect. */
     void onDecision(Job job, Placement placement) {}
 
-    private List<Scheduler.Decision> schedule() {
+    /** Returns whether there was anything to look at. */
+    private boolean schedule() {
         Catalog current = catalog();
         clusters.forEach((name, cluster) -> scheduler.setSite(site(name, cluster, current.worker(name))));
         if (!reportsLag) {
             report();
         }
+        long rounds = scheduler.rounds();
         List<Scheduler.Decision> decisions = scheduler.schedule(now);
         for (Scheduler.Decision decision : decisions) {
             Job job = jobs.stream()
@@ -205,7 +217,12 @@ class Simulation {
             onDecision(job, decision.placement());
             job.take(decision.placement());
         }
-        return decisions;
+        if (scheduler.rounds() > rounds) {
+            return true;
+        }
+        jobsThatAre(State.WAITING)
+                .forEach(job -> scheduler.whyWaits(job.key).ifPresent(why -> job.take(new Placement.Wait(why))));
+        return false;
     }
 
     private void report() {

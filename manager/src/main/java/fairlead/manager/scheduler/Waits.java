@@ -1,0 +1,57 @@
+package fairlead.manager.scheduler;
+
+import fairlead.api.Problem;
+import fairlead.api.Text;
+import fairlead.api.kube.ObjectKey;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** The words for why a job waits, where they depend on more than its own plan. */
+final class Waits {
+    private Waits() {}
+
+    static Problem behind(QuotaQueue queue, Applicant head) {
+        return new Problem(
+                "PendingEvaluation",
+                "ClusterQueue %s is StrictFIFO, and Workload %s is ahead. The job's turn comes when that one starts."
+                        .formatted(queue.name(), head.key()));
+    }
+
+    /** The plan, unless it is to start while no job may. */
+    static Plan unlessBlocked(Plan plan, View view) {
+        Optional<ObjectKey> starting = plan instanceof Plan.Start ? view.blocker() : Optional.empty();
+        String text =
+                "Jobs start one at a time, by waitForPodsReady.blockAdmission. The next starts when Workload %s is ready.";
+        return starting.isEmpty()
+                ? plan
+                : new Plan.Wait(new Problem("WaitingForPodsReady", text.formatted(starting.get())), false);
+    }
+
+    static Problem forVictims(Plan.Preempt plan) {
+        Set<String> awaited = new TreeSet<>();
+        plan.awaited().forEach(key -> awaited.add("Workload " + key));
+        plan.victims()
+                .forEach(victim -> awaited.add("Workload " + victim.holder().key()));
+        String where = plan.fit().map(fit -> " on cluster " + fit.cluster()).orElse("");
+        String text = "The job starts%s once these have stopped: %s. What they free is kept for it.";
+        return new Problem("WaitingForPreemptedWorkloads", text.formatted(where, Text.few(awaited, ", ")));
+    }
+
+    /** With a note of what is set aside for the job. */
+    static Problem of(Plan.Wait plan, Optional<Earmarks.Earmark> own) {
+        Problem why = plan.why();
+        return own.map(earmark -> new Problem(why.reason(), why.message() + note(earmark)))
+                .orElse(why);
+    }
+
+    private static String note(Earmarks.Earmark earmark) {
+        if (earmark.preempts()) {
+            return " What its victims have freed is kept for it.";
+        }
+        return earmark.fit().isEmpty()
+                ? " It has waited long, so quota that comes free is held for it."
+                : " It has waited long, so room that comes free on cluster %s is held for it."
+                        .formatted(earmark.cluster());
+    }
+}

@@ -1,0 +1,63 @@
+package fairlead.manager.core;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import fairlead.agent.Agent;
+import fairlead.manager.queues.HubTypes;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class ManyWaitingTest extends Bench {
+    private static final int JOBS = 200;
+
+    private Agent agent;
+
+    @BeforeEach
+    void fillTheQueue() {
+        agent = connect("worker1");
+        agent.has(List.of(node("n1", 1, "")));
+        IntStream.range(0, JOBS).forEach(i -> submit(gang("job-" + i, 1, 8)));
+        pass(Duration.ofSeconds(2));
+    }
+
+    @Test
+    void everyJobIsToldAtOnceWhyItWaits() {
+        assertThat(messages()).allMatch(message -> message.contains("nearest: worker1, 1"));
+    }
+
+    @Test
+    void newFiguresReachAFewAtATimeAndAllInTheEnd() {
+        agent.has(List.of(node("n1", 2, "")));
+
+        pass(Duration.ofSeconds(7));
+        assertThat(messages())
+                .filteredOn(message -> message.contains("nearest: worker1, 2"))
+                .hasSizeBetween(1, JOBS / 4);
+        pass(Duration.ofSeconds(10));
+        assertThat(messages()).allMatch(message -> message.contains("nearest: worker1, 2"));
+    }
+
+    @Test
+    void aNewLeaderDoesNotRewriteThemAllWhileTheAgentsReturn() {
+        writes().clear();
+
+        restartManager();
+        pass(Duration.ofSeconds(7));
+        connect("worker1").has(List.of(node("n1", 1, "")));
+        pass(Duration.ofSeconds(30));
+
+        assertThat(writes())
+                .filteredOn(write -> write.type().equals(HubTypes.WORKLOAD))
+                .hasSizeLessThan(JOBS);
+        assertThat(messages()).allMatch(message -> message.contains("nearest: worker1, 1"));
+    }
+
+    private List<String> messages() {
+        return IntStream.range(0, JOBS)
+                .mapToObj(i -> conditionsOf("job-" + i).message("QuotaReserved"))
+                .toList();
+    }
+}

@@ -45,6 +45,9 @@ public final class Core {
     /** How often the things that depend on time alone are looked at. */
     public static final Duration TICK = Duration.ofMillis(500);
 
+    private static final int GROUPS_WITHOUT_REST = 200;
+    private static final Duration REST_PER_GROUP = Duration.ofNanos(20_000);
+
     /** Counts for the metrics. */
     public record Figures(long waiting, long admitted, long workers, long workersInReach) {}
 
@@ -70,6 +73,7 @@ public final class Core {
     private boolean catalogIsStale;
     private boolean synced;
     private Instant nextTick = Instant.MIN;
+    private Instant nextRound = Instant.MIN;
 
     public Core(JobKinds kinds, Policy policy, String origin, long epoch) {
         this.policy = policy;
@@ -150,7 +154,7 @@ public final class Core {
                 anyJoined |= claim instanceof Claim.Waiting;
             }
         }
-        List<Scheduler.Decision> decisions = scheduler.schedule(now);
+        List<Scheduler.Decision> decisions = schedule(ticked, now);
         chronicle.scheduled(decisions, anyJoined, entries);
         for (Scheduler.Decision decision : decisions) {
             reasons.answered(decision.workload(), decision.placement());
@@ -190,6 +194,19 @@ public final class Core {
 
     public Inspection inspect(Instant now) {
         return new Inspection(entries, shelf, catalog, scheduler, entry -> situation(entry, Forecast.NONE, now), now);
+    }
+
+    /** Under a very long queue, changes are gathered for a moment, since a large fleet reports one all the time. */
+    private List<Scheduler.Decision> schedule(boolean ticked, Instant now) {
+        if (!ticked && now.isBefore(nextRound)) {
+            return List.of();
+        }
+        long rounds = scheduler.rounds();
+        List<Scheduler.Decision> decisions = scheduler.schedule(now);
+        if (scheduler.rounds() != rounds) {
+            nextRound = now.plus(REST_PER_GROUP.multipliedBy(Math.max(0, scheduler.groups() - GROUPS_WITHOUT_REST)));
+        }
+        return decisions;
     }
 
     private void observe(Change change) {

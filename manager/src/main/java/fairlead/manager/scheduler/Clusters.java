@@ -80,7 +80,7 @@ final class Clusters {
         return Optional.ofNullable(sites.get(name));
     }
 
-    /** Not yet in the order of their load: see {@link Shortlist#byLoad}. */
+    /** Not yet in the order of their load: see {@link Shortlist#bestFirst}. */
     Shortlist shortlist(Claim.Need need, List<String> clusters) {
         if (shortlists.size() >= MAX_SHORTLISTS) {
             shortlists.clear();

@@ -19,11 +19,13 @@ final class Demands {
         /** Its shape without requests: the same object for all pods that may run on the same nodes. */
         final PodShape rules;
 
+        final Resources footprint;
         final String[] resources;
         final long[] amounts;
 
         private Demand(PodShape rules, Resources footprint) {
             this.rules = rules;
+            this.footprint = footprint;
             this.resources = footprint.names().toArray(String[]::new);
             this.amounts = Arrays.stream(resources).mapToLong(footprint::get).toArray();
         }

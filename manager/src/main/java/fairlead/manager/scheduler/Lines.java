@@ -103,6 +103,10 @@ final class Lines {
         byLikeness.values().forEach(peers -> peers.prospects = null);
     }
 
+    int groups() {
+        return byLikeness.size();
+    }
+
     List<String> queues() {
         return List.copyOf(byQueue.keySet());
     }

@@ -46,7 +46,7 @@ final class Obstacles {
     }
 
     Problem explain(View view) {
-        List<String> passedOver = view.clusters.passedOver();
+        List<String> passedOver = view.shortlist.passedOver();
         List<String> rivals =
                 view.rivals().stream().map(key -> "Workload " + key).toList();
         StringBuilder text = new StringBuilder(

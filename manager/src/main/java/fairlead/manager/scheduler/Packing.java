@@ -5,6 +5,7 @@ import fairlead.api.nodes.PodSet;
 import fairlead.api.nodes.Resident;
 import fairlead.api.resources.Resources;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -169,15 +170,16 @@ record Packing(Landings landings, Optional<Shortfall> shortfall) {
     /** On these nodes alone, and for no more pods than each is given with. */
     private static List<Slot> slotsAmong(Map<String, Integer> limits, PodSet podSet, Draft draft) {
         Room room = draft.outline();
-        Resources footprint = podSet.shape().footprint();
+        Demands.Demand demand = room.layout().demands.of(podSet.shape());
+        int[] allowed = room.layout().allowedFor(demand);
         List<Slot> slots = new ArrayList<>();
         limits.forEach((name, limit) -> {
             int index = room.indexOf(name);
             if (index >= 0 && !room.isPlanned(index)) {
                 NodeRoom node = draft.node(index);
-                long space = node.free().holds(footprint);
+                long space = node.free().holds(demand.footprint);
                 long pods = Math.min(welcome(podSet, node, space), limit);
-                if (pods > 0 && podSet.shape().mayRunOn(node)) {
+                if (pods > 0 && Arrays.binarySearch(allowed, index) >= 0) {
                     slots.add(new Slot(index, false, space, room.turnOf(index), pods));
                 }
             }

@@ -125,7 +125,7 @@ final class Planner {
             return start(choice, fit);
         }
         List<Room> ever =
-                view.clusters.possible().stream().map(ClusterRoom::empty).toList();
+                view.shortlist.possible().stream().map(ClusterRoom::empty).toList();
         if (!ever.isEmpty() && Fit.best(choice.gang(), ever).isEmpty()) {
             obstacles.noteNoRoom(Obstacles.Kind.NEVER_ROOM, choice.gang(), ever);
             return new Plan.Wait(() -> obstacles.explain(view), true);
@@ -149,7 +149,7 @@ final class Planner {
         findUnused();
         if (best == null) {
             Obstacles lasting = new Obstacles();
-            List<ClusterRoom> possible = view.clusters.possible();
+            List<ClusterRoom> possible = view.shortlist.possible();
             FlavorSearch.Outlook ever = new FlavorSearch.Outlook(
                     view.account::potential,
                     possible.isEmpty() ? Optional.empty() : emptied(possible),
@@ -162,7 +162,7 @@ final class Planner {
             FlavorSearch.run(
                     view,
                     podSets,
-                    outlook(view.account::potential, emptied(view.clusters.open())),
+                    outlook(view.account::potential, emptied(view.open())),
                     new Obstacles(),
                     this::tryPreempting);
         }
@@ -188,7 +188,7 @@ final class Planner {
             FlavorSearch.run(
                     view,
                     podSets,
-                    outlook(view::available, emptied(view.clusters.open())),
+                    outlook(view::available, emptied(view.open())),
                     new Obstacles(),
                     found -> view.awaitsChecks(found.choice()) && tryStarting(found));
         }

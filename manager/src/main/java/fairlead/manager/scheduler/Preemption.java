@@ -103,14 +103,14 @@ final class Preemption {
         List<Holder> forQuota =
                 candidates.stream().filter(holder -> holder.usesAnyOf(lacking)).toList();
         // A cluster that is about to report may have room, or victims that are leaving already.
-        if (candidates.isEmpty() || !view.clusters.complete()) {
+        if (candidates.isEmpty() || !view.shortlist.complete()) {
             return Optional.empty();
         }
         if (hasRoom) {
             return freeingQuota(forQuota);
         }
         Map<String, List<Holder>> byCluster = candidates.stream().collect(Collectors.groupingBy(Holder::cluster));
-        return view.clusters.open().stream()
+        return view.open().stream()
                 .filter(cluster -> choice.gang().hasPlacesIn(cluster.empty()))
                 .map(cluster -> freeing(cluster, byCluster.getOrDefault(cluster.name(), List.of()), forQuota))
                 .flatMap(Optional::stream)

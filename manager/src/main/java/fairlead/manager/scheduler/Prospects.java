@@ -52,8 +52,10 @@ final class Prospects {
             return true;
         }
         for (Option option : options) {
-            if (headroom.covers(option.quota())
-                    && (option.vacancy() == null || option.vacancy().existsFor(job))) {
+            Vacancies.Vacancy vacancy = option.vacancy();
+            if (vacancy == null
+                    ? headroom.covers(option.quota())
+                    : !vacancy.isRefusedTo(job) && headroom.covers(option.quota()) && vacancy.existsFor(job)) {
                 return true;
             }
         }

@@ -295,7 +295,7 @@ final class Round {
     /** Were a preemptor to lose what it has freed over a passing delay, it would have to evict again. */
     private boolean isOnlyDelayed(Applicant job) {
         View view = books.viewFor(job, false);
-        return view.blocker().isPresent() || !view.clusters.complete();
+        return view.blocker().isPresent() || !view.shortlist.complete();
     }
 
     private void setEarmark(Applicant job, Optional<Earmarks.Earmark> earmark) {

@@ -216,7 +216,6 @@ public final class Scheduler {
         Round round = new Round(new Books(), lines, earmarks, vacancies, now);
         List<Decision> decisions = round.run(first, queues, holders, rules);
         nextLook = round.nextLook();
-        lines.followEarmarks();
         reasons = new HashMap<>();
         for (Decision decision : decisions) {
             if (decision.placement() instanceof Placement.Wait wait) {
@@ -236,6 +235,7 @@ public final class Scheduler {
         if (job == null || queue == null) {
             return Optional.empty();
         }
+        lines.followEarmarks();
         Applicant head = lines.of(queue.name()).firstKey();
         if (queue.strict() && !head.key().equals(workload) && !reasons.containsKey(workload)) {
             return Optional.of(Waits.behind(queue, head));
@@ -258,6 +258,11 @@ public final class Scheduler {
     /** The waiting jobs for which quota or room is set aside. */
     public Set<ObjectKey> earmarked() {
         return new TreeSet<>(earmarks.all().keySet());
+    }
+
+    /** How many groups of alike jobs wait. A round takes a glance at each. */
+    public int groups() {
+        return lines.groups();
     }
 
     /** Grows whenever the reasons for waiting may have changed. */

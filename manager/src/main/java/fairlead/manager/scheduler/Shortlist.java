@@ -12,7 +12,7 @@ import java.util.function.DoubleUnaryOperator;
 /**
  * The clusters of a queue, sorted out for one job.
  *
- * @param open those that could take it now, best first
+ * @param open those that could take it now, best first as far as that does not depend on their load
  * @param preferred how many of those come first because the job prefers them
  * @param passedOver the others, each with the reason
  * @param possible those that could take it some day; none if that cannot be told
@@ -65,16 +65,16 @@ record Shortlist(
                 selected.stream().noneMatch(site -> site.contact() == Site.Contact.EXPECTED));
     }
 
-    /** In the order of how busy they are now, if that is what the job goes by. */
-    Shortlist byLoad(Claim.Need need) {
+    /** The open ones, in the order of how busy they are now if that is what the job goes by. */
+    List<ClusterRoom> bestFirst(Claim.Need need) {
         PlacementRules.Order order = need.rules().order();
         if (order != PlacementRules.Order.PACK && order != PlacementRules.Order.SPREAD) {
-            return this;
+            return open;
         }
         DoubleUnaryOperator score = load -> order == PlacementRules.Order.PACK ? 1 - load : load;
         List<ClusterRoom> sorted = new ArrayList<>(byLoad(open.subList(0, preferred), need, score));
         sorted.addAll(byLoad(open.subList(preferred, open.size()), need, score));
-        return new Shortlist(sorted, preferred, passedOver, possible, complete);
+        return sorted;
     }
 
     /**

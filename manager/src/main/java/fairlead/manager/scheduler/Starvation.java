@@ -29,7 +29,7 @@ final class Starvation {
             return Optional.empty();
         }
         Set<String> taken = others.stream().map(Earmarks.Earmark::cluster).collect(Collectors.toSet());
-        List<ClusterRoom> free = view.clusters.open().stream()
+        List<ClusterRoom> free = view.open().stream()
                 .filter(cluster -> !taken.contains(cluster.name()))
                 .toList();
         Optional<Choice> reserved = Planner.reservedChoice(view);

@@ -25,7 +25,7 @@ final class Vacancies {
         if (byWish.size() >= MAX_SHARED) {
             forget();
         }
-        List<ClusterRoom> open = view.clusters.open();
+        List<ClusterRoom> open = view.shortlist.open();
         return byWish.computeIfAbsent(
                 new Wish(gang, Set.copyOf(open), view.mayPreempt()),
                 wish -> new Vacancy(gang, open, wish.awaitsLeavers()));
@@ -52,12 +52,16 @@ final class Vacancies {
             this.awaitsLeavers = awaitsLeavers;
         }
 
+        /** Whether the answer is no, without a look at any cluster. */
+        boolean isRefusedTo(Applicant job) {
+            return refusedAt == fleet.loosenings()
+                    && refused != null
+                    && job.rank().compareTo(refused) >= 0;
+        }
+
         /** For a job that has no earmark of its own. */
         boolean existsFor(Applicant job) {
             boolean isAhead = refused == null || job.rank().compareTo(refused) < 0;
-            if (!isAhead && refusedAt == fleet.loosenings()) {
-                return false;
-            }
             for (ClusterRoom cluster : clusters) {
                 boolean isNews = cluster.loosenedAt() > refusedAt
                         || (isAhead && !earmarks.on(cluster.name()).isEmpty());

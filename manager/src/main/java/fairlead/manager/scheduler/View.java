@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The quota and the room as one job may use them: less what is set aside for others. Good until anything changes. */
 final class View {
@@ -15,7 +16,9 @@ final class View {
     final QuotaQueue queue;
     final Rules rules;
     final Holders holders;
-    final Shortlist clusters;
+    /** Not in the order of their load: for that, see {@link #open}. */
+    final Shortlist shortlist;
+
     final Account account;
 
     /** Without the job's own reservation, if it has one. */
@@ -26,6 +29,7 @@ final class View {
     final boolean seeksVictims;
 
     private final Map<String, List<Fit>> setAside = new HashMap<>();
+    private @Nullable List<ClusterRoom> open;
 
     View(
             Applicant applicant,
@@ -40,7 +44,7 @@ final class View {
                 queue,
                 rules,
                 holders,
-                fleet.shortlist(applicant.need(), queue.checks().clusters()).byLoad(applicant.need()),
+                fleet.shortlist(applicant.need(), queue.checks().clusters()),
                 all.against(applicant),
                 seeksVictims);
     }
@@ -50,7 +54,7 @@ final class View {
             QuotaQueue queue,
             Rules rules,
             Holders holders,
-            Shortlist clusters,
+            Shortlist shortlist,
             Map<ObjectKey, Earmarks.Earmark> earmarks,
             boolean seeksVictims) {
         this.seeksVictims = seeksVictims;
@@ -58,7 +62,7 @@ final class View {
         this.queue = queue;
         this.rules = rules;
         this.holders = holders;
-        this.clusters = clusters;
+        this.shortlist = shortlist;
         this.ledger = holders.ledger().fork();
         this.account = ledger.queue(queue.name());
         this.earmarks = earmarks;
@@ -72,7 +76,7 @@ final class View {
     View withoutHolds() {
         Map<ObjectKey, Earmarks.Earmark> ofPreemptors = new LinkedHashMap<>(earmarks);
         ofPreemptors.values().removeIf(earmark -> !earmark.preempts());
-        return new View(applicant, queue, rules, holders, clusters, ofPreemptors, seeksVictims);
+        return new View(applicant, queue, rules, holders, shortlist, ofPreemptors, seeksVictims);
     }
 
     /** Whether other controllers' checks come between the quota for this choice and a cluster. */
@@ -99,15 +103,23 @@ final class View {
         return Math.max(0, ledger.available(account, item));
     }
 
-    /** The open clusters, best first. */
+    /** The clusters that could take the job now, best first. */
+    List<ClusterRoom> open() {
+        if (open == null) {
+            open = shortlist.bestFirst(applicant.need());
+        }
+        return open;
+    }
+
+    /** The room on those. */
     List<Room> rooms() {
         return rooms(ClusterRoom::forecast);
     }
 
     /** The same, as some other forecast has them. */
     List<Room> rooms(Function<ClusterRoom, Room> forecast) {
-        List<Room> rooms = new ArrayList<>(clusters.open().size());
-        for (ClusterRoom cluster : clusters.open()) {
+        List<Room> rooms = new ArrayList<>(open().size());
+        for (ClusterRoom cluster : open()) {
             rooms.add(left(forecast.apply(cluster)));
         }
         return rooms;
@@ -124,7 +136,7 @@ final class View {
 
     /** Whether every pod could land where this fit has it. */
     boolean hasRoomFor(Fit fit, Function<ClusterRoom, Room> forecast) {
-        return clusters.open().stream()
+        return open().stream()
                 .filter(cluster -> cluster.name().equals(fit.cluster()))
                 .map(cluster -> Packing.onto(new Draft(left(forecast.apply(cluster))), fit.podSets(), fit.landings()))
                 .anyMatch(packing -> packing.landings().equals(fit.landings()));

@@ -3,6 +3,7 @@ package fairlead.manager.core;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.agent.Agent;
+import fairlead.api.worker.Link;
 import fairlead.manager.queues.HubTypes;
 import java.time.Duration;
 import java.util.List;
@@ -46,7 +47,7 @@ class ManyWaitingTest extends Bench {
 
         restartManager();
         pass(Duration.ofSeconds(7));
-        connect("worker1").has(List.of(node("n1", 1, "")));
+        dial("worker1", Link.AGENT, hello("agent-1", "worker1-uid")).has(List.of(node("n1", 1, "")));
         pass(Duration.ofSeconds(30));
 
         assertThat(writes())

@@ -1,6 +1,6 @@
 .DEFAULT_GOAL := help
 .PHONY: help build test chaos chaos-simulation chaos-processes format generate demo up down clean
-.PHONY: bench
+.PHONY: bench bench-scale bench-scheduler
 .PHONY: e2e-pods e2e-kind e2e-k3s e2e-fleet
 .PHONY: images image-tars check-images dist bench-agent
 .NOTPARALLEL:
@@ -47,6 +47,9 @@ WORKERS ?= 3
 BURST ?= 300
 # In seconds.
 WARM_UP ?= 60
+SIZES ?= small,tenth,full
+# Options for JMH, such as: -p policy=preemption -prof jfr
+JMH ?=
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -92,6 +95,12 @@ chaos-processes: build ## Its second half: JOBS jobs through a sandbox, under th
 bench: build ## Measure throughput and placement, beside the Kueue that KUEUE and KUEUE_MANIFESTS name
 	@$(JAVA) $(foreach v,WORKERS BURST WARM_UP SEED ONLY KUEUE KUEUE_MANIFESTS,'-Dfairlead.bench.$(v)=$($(v))') \
 		-jar $(SANDBOX_JAR) bench
+
+bench-scale: build ## Measure the manager with up to 100 simulated clusters and 50,000 queued jobs, at each of SIZES
+	@$(JAVA) -Dfairlead.bench.SEED=$(SEED) -Dfairlead.bench.SIZES=$(SIZES) -jar $(SANDBOX_JAR) bench-scale
+
+bench-scheduler: build ## Measure the scheduler alone on such a fleet, with JMH
+	@$(JAVA) -jar jmh/target/fairlead-jmh.jar -foe true $(JMH)
 
 format: ## Format the Java sources
 	@$(MAVEN) $(QUIET) spotless:apply

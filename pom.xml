@@ -24,6 +24,7 @@
     <module>manager</module>
     <module>cli</module>
     <module>e2e</module>
+    <module>jmh</module>
   </modules>
 
   <properties>

@@ -2,6 +2,7 @@ package fairlead.e2e.command;
 
 import fairlead.api.InvalidInputException;
 import fairlead.e2e.bench.Bench;
+import fairlead.e2e.bench.scale.ScaleBench;
 import fairlead.e2e.chaos.Chaos;
 import fairlead.e2e.host.Disk;
 import fairlead.e2e.host.SandboxException;
@@ -40,11 +41,13 @@ public final class SandboxMain {
                 return chaos(build);
             }
             case "bench" -> Bench.run(build, System.out);
+            case "bench-scale" -> ScaleBench.run(build, System.out);
             case "up" -> standing.up(build);
             case "down" -> standing.down();
             case StandingSandbox.SERVE -> new StandingSandbox(Disk.parent(build.root()), System.out).serve(build);
             default -> {
-                System.err.printf("Unknown command \"%s\". Use demo, up, down, chaos or bench.%n", command);
+                System.err.printf(
+                        "Unknown command \"%s\". Use demo, up, down, chaos, bench or bench-scale.%n", command);
                 return 2;
             }
         }

@@ -58,6 +58,11 @@ public final class FairleadProcess implements Fleet.Component {
         return URI.create("http://" + health);
     }
 
+    /** The value that it is started with for a flag. */
+    public String flag(String flag) {
+        return command.get(command.indexOf(flag) + 1);
+    }
+
     public Path log() {
         return workspace.logs().resolve(name + ".log");
     }
@@ -125,7 +130,8 @@ public final class FairleadProcess implements Fleet.Component {
         return get("/readyz").isPresent();
     }
 
-    private Optional<String> get(String path) {
+    /** From its health address. Empty unless it answers 200. */
+    public Optional<String> get(String path) {
         HttpRequest request = HttpRequest.newBuilder(healthUrl().resolve(path))
                 .timeout(Duration.ofSeconds(5))
                 .build();

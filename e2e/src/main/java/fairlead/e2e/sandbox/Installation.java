@@ -32,6 +32,17 @@ public record Installation(FairleadProcess manager, List<FairleadProcess> agents
         return installation;
     }
 
+    /** The manager alone, with these Java options after its launcher's. Returns once it is ready. */
+    public static FairleadProcess startManager(Build build, Workspace workspace, ControlPlane hub, String javaOptions) {
+        FairleadProcess manager = new Installer(build, new Network(false))
+                .installManagers(workspace, hub, HUB)
+                .get(0);
+        manager.useJavaOptions(javaOptions);
+        manager.start();
+        manager.awaitReady();
+        return manager;
+    }
+
     public List<FairleadProcess> processes() {
         return Stream.concat(Stream.of(manager), agents.stream()).toList();
     }

@@ -1,0 +1,71 @@
+package fairlead.e2e.bench.scale;
+
+import fairlead.api.Counts;
+import fairlead.e2e.host.SandboxException;
+import fairlead.e2e.sandbox.Build;
+import java.io.PrintStream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** One run of {@code make bench-scale}: the same trial at each size, and a table of them. */
+public final class ScaleBench {
+    private static final Map<String, Trial.Size> SIZES = Map.of(
+            "small", new Trial.Size(3, 300, 1_000),
+            "tenth", new Trial.Size(10, 5_000, 5_000),
+            "full", new Trial.Size(100, 50_000, 50_000));
+
+    private ScaleBench() {}
+
+    public static void run(Build build, PrintStream out) {
+        int seed = Counts.positive("SEED", System.getProperty("fairlead.bench.SEED", ""));
+        List<Trial.Size> sizes = Stream.of(
+                        System.getProperty("fairlead.bench.SIZES", "").split(",", -1))
+                .map(ScaleBench::size)
+                .toList();
+        out.println(
+                "The manager, the hub's API server and etcd are real. The agents and their nodes are simulated, on real WebSockets.");
+        Map<Trial.Size, Trial.Result> results = new LinkedHashMap<>();
+        for (Trial.Size size : sizes) {
+            out.printf("%d clusters, %d nodes, %d queued jobs%n", size.clusters(), size.nodes(), size.jobs());
+            try (Trial trial = new Trial(build, size, seed, out)) {
+                results.put(size, trial.run());
+            }
+        }
+        out.println();
+        print(out, "Clusters / nodes / queued jobs", results.keySet().stream());
+        BiConsumer<String, ToDoubleFunction<Trial.Result>> row = (name, figure) -> print(
+                out,
+                name,
+                results.values().stream()
+                        .map(result -> String.format(Locale.ROOT, "%.1f", figure.applyAsDouble(result))));
+        row.accept("Filling the queue, s", result -> (double) result.filling().toMillis() / 1e3);
+        row.accept("Live heap, MiB", Trial.Result::liveHeap);
+        row.accept("Peak resident memory, MiB", Trial.Result::peakResident);
+        row.accept(
+                "From kill -9 to dispatching, s",
+                result -> (double) result.recovery().toMillis() / 1e3);
+        row.accept("Jobs a second", result -> result.flow().jobsPerSecond());
+        row.accept("Manager's CPU per job, ms", result -> result.flow().managerCpuPerJob());
+        row.accept("Hub's CPU per job, ms", result -> result.flow().hubCpuPerJob());
+        row.accept("Manager's writes per job", result -> result.flow().writesPerJob());
+    }
+
+    private static Trial.Size size(String name) {
+        Trial.Size size = SIZES.get(name);
+        if (size == null) {
+            throw new SandboxException(
+                    "SIZES names \"%s\". Use small, tenth or full, with commas between.".formatted(name));
+        }
+        return size;
+    }
+
+    private static void print(PrintStream out, String name, Stream<?> cells) {
+        out.printf("%-34s%s%n", name, cells.map("%22s"::formatted).collect(Collectors.joining()));
+    }
+}

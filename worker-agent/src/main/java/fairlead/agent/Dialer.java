@@ -2,7 +2,6 @@ package fairlead.agent;
 
 import fairlead.agent.io.Kube;
 import fairlead.agent.io.SocketPeer;
-import fairlead.api.Backoff;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Text;
 import fairlead.api.kube.Reply;
@@ -30,24 +29,16 @@ import org.slf4j.LoggerFactory;
 /** Keeps an agent connected to the hub that its Secret names. The Secret is read anew for each try. */
 final class Dialer {
     private static final Logger LOG = LoggerFactory.getLogger(Dialer.class);
-    private static final Backoff REDIAL = new Backoff(Duration.ofMillis(200), Duration.ofSeconds(3));
-    /** While a standby answers, the leader is behind the same address or about to be, so it is sought more eagerly. */
-    private static final Backoff SEEK_LEADER = new Backoff(Duration.ofMillis(100), Duration.ofMillis(400));
-    /** Tries at that pace, which outlast a takeover. */
-    private static final int EAGER_TRIES = 100;
-
     private static final int CONNECT_TIMEOUT_MILLIS = 10_000;
-    /** A session that lasted this long was a good one, so the backoff starts over. */
-    private static final Duration STABLE = Duration.ofSeconds(10);
 
     private final Vertx vertx;
     private final Kube kube;
     private final Agent agent;
     private final Consumer<Message> onSend;
+    private final Redial redial = new Redial();
     private String obstacle = "Starting.";
     private boolean connected;
     private boolean metStandby;
-    private int failures;
     private boolean stopped;
 
     Dialer(Vertx vertx, Kube kube, Agent agent, Consumer<Message> onSend) {
@@ -72,10 +63,11 @@ final class Dialer {
                         LOG.warn("{}", why);
                     }
                     obstacle = why;
-                    failures = System.nanoTime() - started > STABLE.toNanos() ? 1 : failures + 1;
-                    Backoff pace = metStandby && failures <= EAGER_TRIES ? SEEK_LEADER : REDIAL;
+                    Duration lasted = Duration.ofNanos(System.nanoTime() - started);
                     vertx.setTimer(
-                            pace.after(failures, ThreadLocalRandom.current()).toMillis(), id -> dial());
+                            redial.after(lasted, metStandby, ThreadLocalRandom.current())
+                                    .toMillis(),
+                            id -> dial());
                 });
     }
 

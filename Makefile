@@ -28,7 +28,6 @@ JIB = $(MAVEN) $(QUIET) --projects manager --also-make package -Dmaven.test.skip
 	-Djib.from.image=$(BASE_IMAGE) -Djib.allowInsecureRegistries=$(INSECURE)
 NEED_REGISTRY = $(if $(REGISTRY),,$(error Name a registry, as in: make $@ REGISTRY=registry.example.com/fairlead))
 
-SIZES ?= small large
 
 KUBECONFIGS ?=
 JOB_IMAGE ?= busybox:1.37
@@ -47,7 +46,7 @@ WORKERS ?= 3
 BURST ?= 300
 # In seconds.
 WARM_UP ?= 60
-SIZES ?= small,tenth,full
+SCALE_SIZES := small,tenth,full
 # Options for JMH, such as: -p policy=preemption -prof jfr
 JMH ?=
 
@@ -77,7 +76,7 @@ check-images: ## Pull the images from REGISTRY, and start each program on each p
 	@INSECURE=$(INSECURE) deploy/check-image.sh $(PLATFORMS) $(REGISTRY)/fairlead-agent:$(TAG)
 
 bench-agent: build ## Measure the agent's memory and start on workers of the SIZES given, and the CLI's speed (Linux)
-	@$(JAVA) -cp $(SANDBOX_JAR) fairlead.e2e.bench.agent.AgentBench $(SIZES)
+	@$(JAVA) -cp $(SANDBOX_JAR) fairlead.e2e.bench.agent.AgentBench $(or $(SIZES),small large)
 
 dist: build ## Pack the programs, charts, manifests, docs and demo into target/fairlead-VERSION.tar.gz
 	@deploy/archive.sh $(VERSION)
@@ -97,7 +96,7 @@ bench: build ## Measure throughput and placement, beside the Kueue that KUEUE an
 		-jar $(SANDBOX_JAR) bench
 
 bench-scale: build ## Measure the manager with up to 100 simulated clusters and 50,000 queued jobs, at each of SIZES
-	@$(JAVA) -Dfairlead.bench.SEED=$(SEED) -Dfairlead.bench.SIZES=$(SIZES) -jar $(SANDBOX_JAR) bench-scale
+	@$(JAVA) -Dfairlead.bench.SEED=$(SEED) -Dfairlead.bench.SIZES=$(or $(SIZES),$(SCALE_SIZES)) -jar $(SANDBOX_JAR) bench-scale
 
 bench-scheduler: build ## Measure the scheduler alone on such a fleet, with JMH
 	@$(JAVA) -jar jmh/target/fairlead-jmh.jar -foe true $(JMH)

@@ -44,7 +44,10 @@ final class Reasons {
 
     void claimChanged(ObjectKey key, Claim claim) {
         if (claim instanceof Claim.Waiting) {
-            waiting.add(key);
+            // One that was waiting already has been edited, and its stored figures are those of another job.
+            if (!waiting.add(key)) {
+                inTurn.add(key);
+            }
             unanswered.add(key);
         } else {
             forget(key);
@@ -63,11 +66,9 @@ final class Reasons {
     /** Call after the scheduler. Adds to those that are due the ones that have got another reason. */
     void update(Set<ObjectKey> due, boolean ticked) {
         for (ObjectKey key : due) {
-            // A reason that has yet to be written is kept fresh until it is.
+            // Always asked again: a reason that is yet to be written is kept fresh, and a stored one may be outdated.
             if (waiting.contains(key) && !writing.contains(key)) {
-                if (entries.get(key).hasUnstoredReason()) {
-                    unanswered.add(key);
-                } else {
+                if (unanswered.add(key) && !entries.get(key).hasUnstoredReason()) {
                     inTurn.remove(key);
                 }
             }

@@ -76,6 +76,9 @@ final class Round {
                 Plan plan = books.plan(books.viewFor(job, true));
                 if (!carryOut(job, plan)) {
                     stillWaiting.add(job.key());
+                    if (now.isBefore(job.starvesAt())) {
+                        lookAgainAt(job.starvesAt());
+                    }
                 }
                 if (plan instanceof Plan.Wait wait) {
                     answer(job.key(), new Placement.Wait(Waits.of(wait, earmarks.of(job.key()))));
@@ -202,6 +205,7 @@ final class Round {
                         .mapToInt(relative -> view.holders.in(relative.name()).size())
                         .sum();
                 boolean searchedLong = running >= MANY_HOLDERS
+                        && view.shortlist.complete()
                         && new Headroom(view)
                                 .hasVictimsFor(view.applicant.rank().priority());
                 peers.restsUntil = searchedLong ? now.plus(REST_PER_HOLDER.multipliedBy(running)) : Instant.MIN;

@@ -1,0 +1,19 @@
+package fairlead.manager.core;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class StoredReasonsTest extends Bench {
+    @Test
+    void aReasonThatSomeoneHasOverwrittenIsPutRight() {
+        connect("worker1");
+        setQuota(1);
+        submit(gang("train", 1, 8));
+        String reason = whyWaits("train").reason();
+
+        editWorkload("status: {conditions: [{type: QuotaReserved, status: 'False', reason: Other, message: other}]}");
+
+        assertThat(whyWaits("train").reason()).isEqualTo(reason);
+    }
+}

@@ -42,11 +42,13 @@ public final class AgentBench {
     private static void measure(Build build, String name, Size size) throws IOException, InterruptedException {
         Report report = new Report(System.out);
         try (Sandbox sandbox = Sandbox.start(
-                build,
-                build.root().resolve("e2e/target/bench-agent/" + name),
-                List.of(WorkerSpec.of(WorkerTrial.WORKER)),
-                report.out()::println)) {
-            new WorkerTrial(sandbox, size, report).run(build);
+                        build,
+                        build.root().resolve("e2e/target/bench-agent/" + name),
+                        List.of(WorkerSpec.of(WorkerTrial.WORKER)),
+                        report.out()::println);
+                AgentProbe probe =
+                        new AgentProbe(build, sandbox.worker(WorkerTrial.WORKER).controlPlane(), sandbox.logs())) {
+            new WorkerTrial(sandbox, probe, size, report).run(build);
             if (size.equals(SMALL)) {
                 report.heading("The CLI, on a hub with %d jobs".formatted(WorkerTrial.JOBS));
                 new CliTimes(build, sandbox.hub().kubeconfig()).measure(WorkerTrial.A_JOB, report);

@@ -1,41 +1,84 @@
 package fairlead.e2e.bench.agent;
 
+import fairlead.e2e.cluster.ControlPlane;
+import fairlead.e2e.cluster.Credentials;
 import fairlead.e2e.host.Disk;
+import fairlead.e2e.host.Host;
+import fairlead.e2e.host.Ports;
+import fairlead.e2e.host.Processes;
 import fairlead.e2e.host.SandboxException;
-import fairlead.e2e.sandbox.FairleadProcess;
+import fairlead.e2e.host.Server;
+import fairlead.e2e.sandbox.Build;
+import fairlead.e2e.sandbox.Sandbox;
 import java.io.IOException;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.awaitility.Awaitility;
+import org.jspecify.annotations.Nullable;
 
-/** An agent's process, as Linux and its health port show it. */
-record AgentProbe(FairleadProcess agent) {
+/** Runs an agent with the credentials and flags of its pod, and reads what Linux and its health port show of it. */
+final class AgentProbe implements AutoCloseable {
     private static final HttpClient HTTP = HttpClient.newBuilder()
             .proxy(HttpClient.Builder.NO_PROXY)
             .version(HttpClient.Version.HTTP_1_1)
             .build();
     private static final Pattern SENT = Pattern.compile("fairlead_agent_messages_sent_total\\{type=\"(\\w+)\"} (\\S+)");
 
-    /** From the launch until the hub has been sent every node. The agent must have been stopped. */
+    private final Processes processes = new Processes(Host.current());
+    private final String health = Ports.freeAddress();
+    private final Path launcher;
+    private final Path logs;
+    private final Map<String, String> environment;
+    private @Nullable Server server;
+
+    AgentProbe(Build build, ControlPlane worker, Path logs) {
+        this.launcher = build.file("dist/bin/fairlead-agent");
+        this.logs = logs;
+        Credentials account = worker.serviceAccount(Sandbox.NAMESPACE, "fairlead-agent");
+        URI address = URI.create(account.server());
+        environment = Map.of(
+                "JAVA_HOME", System.getProperty("java.home", ""),
+                "KUBERNETES_SERVICE_HOST", address.getHost(),
+                "KUBERNETES_SERVICE_PORT", Integer.toString(address.getPort()),
+                "KUBERNETES_AUTH_SERVICEACCOUNT_TOKEN", scratchFile("token", account.token()),
+                "KUBERNETES_CERTS_CA_FILE", scratchFile("ca.crt", account.caPem()));
+    }
+
+    /** Starts it anew, and gives the time until it has sent every node to the hub. */
     Duration timeStart() {
+        if (server != null) {
+            // Asked to end, it gives its Lease back, as in a rolling update.
+            server.process().destroy();
+            server.process().onExit().join();
+        }
         long launched = System.nanoTime();
-        agent.start();
-        Awaitility.await("the agent to be ready; see " + agent.log())
+        Server started = processes.start(
+                "measured-agent", logs, List.of(launcher.toString(), "--health-listen", health), environment);
+        server = started;
+        Awaitility.await("the agent to be ready; see " + started.log())
                 .atMost(Duration.ofMinutes(5))
-                .pollInterval(Duration.ofMillis(25))
+                .pollInterval(Duration.ofMillis(50))
                 .pollInSameThread()
                 .ignoreExceptionsInstanceOf(IOException.class)
-                .until(() -> !agent.isRunning() || get("/readyz").statusCode() == 200);
-        Duration taken = Duration.ofNanos(System.nanoTime() - launched);
-        agent.awaitReady();
-        return taken;
+                .until(() -> {
+                    started.requireAlive();
+                    return get("/readyz").statusCode() == 200;
+                });
+        return Duration.ofNanos(System.nanoTime() - launched);
+    }
+
+    Path log() {
+        return running().log();
     }
 
     double residentMebibytes() {
@@ -47,7 +90,7 @@ record AgentProbe(FairleadProcess agent) {
     }
 
     Duration processorTime() {
-        return agent.started().process().info().totalCpuDuration().orElseThrow();
+        return running().process().info().totalCpuDuration().orElseThrow();
     }
 
     /** How many messages of each type it has sent to its hub. */
@@ -59,18 +102,31 @@ record AgentProbe(FairleadProcess agent) {
         return counts;
     }
 
+    @Override
+    public void close() {
+        processes.close();
+    }
+
+    private Server running() {
+        return Objects.requireNonNull(server, "the agent has not been started");
+    }
+
+    private String scratchFile(String name, String text) {
+        return Disk.write(processes.scratch().resolve(name), text).toString();
+    }
+
     private double status(String field) {
         Matcher line = Pattern.compile(field + ":\\s*(\\d+) kB")
                 .matcher(Disk.read(
-                        Path.of("/proc", Long.toString(agent.started().process().pid()), "status")));
+                        Path.of("/proc", Long.toString(running().process().pid()), "status")));
         if (!line.find()) {
-            throw new SandboxException("The agent has ended. See " + agent.log());
+            throw new SandboxException("The agent has ended. See " + log());
         }
         return Long.parseLong(line.group(1)) / 1024.0;
     }
 
     private HttpResponse<String> get(String path) throws IOException, InterruptedException {
-        HttpRequest request = HttpRequest.newBuilder(agent.healthUrl().resolve(path))
+        HttpRequest request = HttpRequest.newBuilder(URI.create("http://" + health + path))
                 .timeout(Duration.ofSeconds(30))
                 .build();
         return HTTP.send(request, HttpResponse.BodyHandlers.ofString());

@@ -34,10 +34,10 @@ final class WorkerTrial {
     private final Size size;
     private final Report report;
 
-    WorkerTrial(Sandbox sandbox, Size size, Report report) {
+    WorkerTrial(Sandbox sandbox, AgentProbe probe, Size size, Report report) {
         this.hub = sandbox.hub();
         this.worker = sandbox.worker(WORKER);
-        this.probe = new AgentProbe(worker.agent());
+        this.probe = probe;
         this.size = size;
         this.report = report;
     }
@@ -62,7 +62,6 @@ final class WorkerTrial {
         // Without the kubeconfig, the manager does not take the worker over between two starts of its agent.
         hub.kubectl("delete", "secret", WORKER + "-secret", "--namespace=" + Sandbox.NAMESPACE);
         worker.agent().stop().join();
-        worker.agent().useJavaOptions("");
         worker.kubelet().close();
         worker.controlPlane().stopControllersAndScheduler();
         Population population = new Population(worker.controlPlane(), size.nodes());
@@ -74,7 +73,6 @@ final class WorkerTrial {
     private void start() {
         List<Duration> starts = new ArrayList<>(List.of(probe.timeStart()));
         while (starts.size() < size.starts()) {
-            worker.agent().stop().join();
             starts.add(probe.timeStart());
         }
         report.times("From launch to ready", starts);
@@ -86,9 +84,7 @@ final class WorkerTrial {
         Map<String, Long> before = probe.sent();
         population.writeNodes();
         Wait.until(
-                "the agent's heartbeats",
-                () -> total(sentSince(before)) >= IDLE_MESSAGES,
-                () -> "See " + worker.agent().log());
+                "the agent's heartbeats", () -> total(sentSince(before)) >= IDLE_MESSAGES, () -> "See " + probe.log());
         report.row(
                 "Sent to the hub while only nodes' heartbeats change",
                 sentSince(before).toString());

@@ -256,6 +256,10 @@ public final class AgentCore {
     }
 
     private void podChanged(ObjectKey key, @Nullable PodFacts after) {
+        // Most changes to other people's pods alter nothing kept here, and a new copy would only grow the heap.
+        if (after != null && after.attempt() == null && after.equals(pods.get(key))) {
+            return;
+        }
         PodFacts before = after == null ? pods.remove(key) : pods.put(key, after);
         ledger.podChanged(before, after);
         if (before != null && (after == null || !Objects.equals(before.attempt(), after.attempt()))) {

@@ -45,7 +45,7 @@ record PodFacts(
     static PodFacts parse(JsonNode pod, String origin) {
         Meta meta = Meta.of(pod);
         Conditions conditions = Conditions.of(pod.path("status"));
-        String node = Json.text(pod.at("/spec/nodeName"));
+        String node = Json.text(pod.at("/spec/nodeName")).intern();
         Attempt attempt = Attempt.of(meta.labels(), origin).orElse(null);
         String unschedulable =
                 conditions.reason("PodScheduled").equals("Unschedulable") ? conditions.message("PodScheduled") : "";

@@ -38,6 +38,10 @@ public final class Download {
         return response == null ? 0 : response.code();
     }
 
+    boolean isGzipped() {
+        return response != null && "gzip".equalsIgnoreCase(response.header("Content-Encoding"));
+    }
+
     /** The next few kilobytes, or nothing at the end. It fails if the body is cut short. Ask once at a time. */
     public Future<Optional<Buffer>> read() {
         if (end != null) {

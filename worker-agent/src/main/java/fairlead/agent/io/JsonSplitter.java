@@ -8,6 +8,9 @@ import java.util.function.Consumer;
  * counts brackets: whether an object is well formed is for its parser to say.
  */
 final class JsonSplitter {
+    /** Far above what etcd stores, so only a broken server gets here. */
+    private static final int MOST_BYTES = 32 << 20;
+
     private final int itemDepth;
     private final Consumer<byte[]> onItem;
     private final ByteArrayOutputStream envelope = new ByteArrayOutputStream();
@@ -36,6 +39,9 @@ final class JsonSplitter {
     void feed(byte[] piece) {
         for (int at = 0; at < piece.length; ) {
             at = amongItems && depth > itemDepth ? readItem(piece, at) : readEnvelope(piece, at);
+        }
+        if (item.size() + envelope.size() > MOST_BYTES) {
+            throw new IllegalArgumentException("the answer holds an object of more than 32 MiB");
         }
     }
 

@@ -136,7 +136,16 @@ public final class Kube {
 
     /** Opens a body that may never end, such as a pod's log. Unlike the other calls, it fails if no answer comes. */
     public Future<Download> download(String path) {
-        HttpRequest request = to(path).setHeader("Accept", "application/json, */*")
+        return download(to(path));
+    }
+
+    /** As {@link #download}, and the server may compress the body. */
+    Future<Download> downloadGzipped(String path) {
+        return download(to(path).setHeader("Accept-Encoding", "gzip"));
+    }
+
+    private Future<Download> download(HttpRequest.Builder builder) {
+        HttpRequest request = builder.setHeader("Accept", "application/json, */*")
                 .timeout(LOG_HEAD_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
                 .build();
         try {

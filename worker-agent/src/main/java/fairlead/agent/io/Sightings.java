@@ -40,9 +40,14 @@ final class Sightings {
     void stored(ObjectNode object) {
         ObjectKey key = ObjectKey.of(object);
         JsonNode metadata = object.path("metadata");
-        Sighting now = new Sighting(Json.text(metadata.path("uid")), Json.text(metadata.path("resourceVersion")), list);
-        Sighting before = known.put(key, now);
-        if (before != null && !before.uid().equals(now.uid())) {
+        String uid = Json.text(metadata.path("uid"));
+        Sighting before = known.get(key);
+        boolean isSame = before != null && before.uid().equals(uid);
+        // The first copy of a UID is the one that the listener may be holding too.
+        Sighting now = new Sighting(
+                before != null && isSame ? before.uid() : uid, Json.text(metadata.path("resourceVersion")), list);
+        known.put(key, now);
+        if (before != null && !isSame) {
             // It was deleted and created again between two lists.
             listener.accept(new Change.Deleted(type, key, before.uid()));
         } else if (before != null && before.resourceVersion().equals(now.resourceVersion())) {

@@ -137,7 +137,10 @@ public final class Watch {
 
     /** Without a resourceVersion, a list is a consistent one and never comes from a stale cache. */
     private void list(String token) {
-        source.page(scope.url() + parameter("continue", token) + "limit=" + PAGE, sightings::stored)
+        // These are an agent's long lists. Without the optimising compiler, it inflates far faster than it decrypts.
+        boolean compressed =
+                scope.type().equals(ResourceType.POD) || scope.type().equals(ResourceType.NODE);
+        source.page(scope.url() + parameter("continue", token) + "limit=" + PAGE, compressed, sightings::stored)
                 .onComplete(this::paged, this::failed);
     }
 

@@ -48,23 +48,25 @@ final class WatchSource {
     }
 
     /** Hands over each item, and gives the page's metadata. */
-    Future<JsonNode> page(String path, Consumer<ObjectNode> onItem) {
+    Future<JsonNode> page(String path, boolean compressed, Consumer<ObjectNode> onItem) {
         JsonSplitter items = JsonSplitter.ofList(json -> onItem.accept(parse(json)));
-        return open(path).compose(body -> read(body, items::feed)).map(end -> {
-            ObjectNode page = parse(items.envelope());
-            // Anything else must not pass for a list from which every object has gone.
-            if (!page.has("items")
-                    || Json.text(page.at("/metadata/resourceVersion")).isEmpty()) {
-                throw new Refusal(200, "the answer is not a list");
-            }
-            return page.path("metadata");
-        });
+        return accepted(compressed ? kube.downloadGzipped(path) : kube.download(path))
+                .compose(body -> readInflated(body, items::feed))
+                .map(end -> {
+                    ObjectNode page = parse(items.envelope());
+                    // Anything else must not pass for a list from which every object has gone.
+                    if (!page.has("items")
+                            || Json.text(page.at("/metadata/resourceVersion")).isEmpty()) {
+                        throw new Refusal(200, "the answer is not a list");
+                    }
+                    return page.path("metadata");
+                });
     }
 
     /** Completes when the server ends the stream, or it falls silent: where nothing changes, even bookmarks may stop. */
     Future<Void> events(String path, Runnable onOpen, Consumer<ObjectNode> onEvent) {
         JsonSplitter events = JsonSplitter.ofSequence(json -> onEvent.accept(parse(json)));
-        return open(path).compose(body -> {
+        return accepted(kube.download(path)).compose(body -> {
             onOpen.run();
             return read(body, events::feed)
                     .recover(failure -> failure instanceof TimeoutException
@@ -78,19 +80,27 @@ final class WatchSource {
         reading.tryFail("closed");
     }
 
-    private Future<Download> open(String path) {
-        return kube.download(path).compose(body -> {
+    private Future<Download> accepted(Future<Download> answer) {
+        return answer.compose(body -> {
             if (body.code() == 200) {
                 return Future.succeededFuture(body);
             }
             Buffer status = Buffer.buffer();
-            return read(body, piece -> {
+            return readInflated(body, piece -> {
                         if (status.length() < LONGEST_STATUS) {
                             status.appendBytes(piece);
                         }
                     })
                     .transform(end -> Future.failedFuture(new Refusal(body.code(), messageOf(status))));
         });
+    }
+
+    private Future<Void> readInflated(Download body, Consumer<byte[]> onPiece) {
+        if (!body.isGzipped()) {
+            return read(body, onPiece);
+        }
+        Gunzip gunzip = new Gunzip(onPiece);
+        return read(body, gunzip).andThen(end -> gunzip.close());
     }
 
     private Future<Void> read(Download body, Consumer<byte[]> onPiece) {

@@ -2,6 +2,7 @@ package fairlead.agent.io;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -40,6 +41,14 @@ class JsonSplitterTest {
             assertThat(items).isEqualTo(ITEMS);
             assertThat(splitter.envelope()).isEmpty();
         }
+    }
+
+    @Test
+    void anObjectWithoutEndIsRefusedBeforeItFillsTheHeap() {
+        JsonSplitter splitter = JsonSplitter.ofSequence(item -> {});
+        byte[] endless = ("{\"text\":\"" + "x".repeat(33 << 20)).getBytes(UTF_8);
+
+        assertThatThrownBy(() -> feed(splitter, endless, 1 << 20)).hasMessageContaining("more than 32 MiB");
     }
 
     private static void feed(JsonSplitter splitter, byte[] json, int size) {

@@ -1,5 +1,6 @@
 package fairlead.agent.io;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -8,10 +9,14 @@ import fairlead.api.kube.Meta;
 import fairlead.api.kube.ResourceType;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerResponse;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Consumer;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -127,6 +132,28 @@ class WatchTest extends Loopback {
         expect(LIST).answer(200, page(2, "", deep, object("b", "u2", 2)));
 
         assertChanges("deep u1 1", "b u2 2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 7, 100_000})
+    void aCompressedListIsReadWhereverItIsCut(int size) throws InterruptedException, IOException {
+        Watch watch = watch();
+        var zipped = new ByteArrayOutputStream();
+        try (var gzip = new GZIPOutputStream(zipped)) {
+            gzip.write(page(2, "", object("a", "u1", 1) + " ".repeat(100_000), object("b", "u2", 2))
+                    .getBytes(UTF_8));
+        }
+        Buffer body = Buffer.buffer(zipped.toByteArray());
+        var request = expect(LIST).request();
+        assertThat(request.getHeader("Accept-Encoding")).isEqualTo("gzip");
+        request.response().setChunked(true).putHeader("Content-Encoding", "gzip");
+        for (int at = 0; at < body.length(); at += size) {
+            request.response().write(body.slice(at, Math.min(at + size, body.length())));
+        }
+        request.response().end();
+        result(watch.listed());
+
+        assertChanges("a u1 1", "b u2 2");
     }
 
     @Test

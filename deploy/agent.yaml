@@ -337,7 +337,7 @@ spec:
             failureThreshold: 5
           resources:
             limits:
-              memory: 1Gi
+              memory: 512Mi
             requests:
               cpu: 100m
               memory: 256Mi

@@ -15,9 +15,13 @@ public final class Wait {
 
     /** Waits for a condition. The detail is asked for only when the wait was in vain. */
     public static void until(String what, Callable<Boolean> condition, Supplier<String> detail) {
+        until(what, PATIENCE, condition, detail);
+    }
+
+    public static void until(String what, Duration patience, Callable<Boolean> condition, Supplier<String> detail) {
         try {
             Awaitility.await()
-                    .atMost(PATIENCE)
+                    .atMost(patience)
                     .pollDelay(Duration.ZERO)
                     .pollInterval(Duration.ofMillis(150))
                     .pollInSameThread()
@@ -25,7 +29,7 @@ public final class Wait {
                     .until(condition);
         } catch (ConditionTimeoutException e) {
             throw new SandboxException(
-                    "Waited %d s in vain for %s. %s".formatted(PATIENCE.toSeconds(), what, detail.get()), e);
+                    "Waited %d s in vain for %s. %s".formatted(patience.toSeconds(), what, detail.get()), e);
         }
     }
 }

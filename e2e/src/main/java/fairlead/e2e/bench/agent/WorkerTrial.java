@@ -105,6 +105,7 @@ final class WorkerTrial {
         int free = size.nodes() * Population.PODS_PER_NODE - pods;
         Wait.until(
                 "the hub to show %d nodes with room for %d pods".formatted(size.nodes(), free),
+                Duration.ofMinutes(10),
                 () -> {
                     JsonNode status = status();
                     return status.path("nodes").asInt(0) == size.nodes()

@@ -106,6 +106,17 @@ public final class Json {
         return sorted;
     }
 
+    /** Whether an object already is as a merge patch would make it. */
+    public static boolean isPatched(JsonNode object, JsonNode patch) {
+        if (patch.isObject()) {
+            return patch.properties().stream()
+                    .allMatch(field -> isPatched(object.path(field.getKey()), field.getValue()));
+        }
+        return isAbsent(object)
+                ? patch.isNull() || (patch.isArray() && patch.isEmpty())
+                : canonical(object).equals(canonical(patch));
+    }
+
     /** The JSON merge patch (RFC 7386) that turns one object into another. */
     public static ObjectNode mergePatch(JsonNode from, JsonNode to) {
         ObjectNode patch = object();

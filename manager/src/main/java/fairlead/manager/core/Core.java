@@ -298,6 +298,7 @@ public final class Core {
                     .ifPresent(end -> streaks.ended(
                             key.namespace(), cluster, workload.attempt(), end.succeeded(), end.ranFor(), now));
         }
+        entry.lateNotice().ifPresent(notice -> tell(entry, notice, now));
         Lifecycle.warning(situation)
                 .filter(notice -> entry.isNews(notice.what()))
                 .ifPresent(notice -> tell(entry, notice, now));

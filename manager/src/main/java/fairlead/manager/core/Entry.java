@@ -2,6 +2,7 @@ package fairlead.manager.core;
 
 import fairlead.api.Attempt;
 import fairlead.api.Backoff;
+import fairlead.api.Json;
 import fairlead.api.Problem;
 import fairlead.api.kinds.References;
 import fairlead.api.kube.ObjectKey;
@@ -31,6 +32,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** One job and its Workload, with the little that is remembered between steps. All of it can be lost safely. */
@@ -71,6 +73,7 @@ final class Entry {
     private boolean isHeldBack;
 
     private Step.@Nullable Write inFlight;
+    private Step.@Nullable Write unanswered;
     private @Nullable SentOrder sent;
     private @Nullable Request futile;
     private @Nullable Problem told;
@@ -246,7 +249,11 @@ final class Entry {
     Optional<Notice> finish(Reply reply, References references, Instant now) {
         Step.Write write = Objects.requireNonNull(inFlight, "no write is in flight");
         inFlight = null;
+        if (reply instanceof Reply.Unknown && write.notice() != null) {
+            unanswered = write;
+        }
         if (reply instanceof Reply.Ok ok && adopt(write.request(), ok.body(), references)) {
+            unanswered = write.notice() == null ? unanswered : null;
             failures = 0;
             retryAt = Instant.MIN;
             debouncer.succeeded(write);
@@ -293,6 +300,26 @@ final class Entry {
             return Optional.of(now);
         }
         return inFlight != null || isHeldBack ? Optional.empty() : debouncer.next();
+    }
+
+    /** What is yet to be told of a write that got no answer, once the watch shows that it has landed. */
+    Optional<Notice> lateNotice() {
+        Step.Write write = unanswered;
+        HubJob storedJob = job.get();
+        HubWorkload stored = workload.get();
+        if (write == null || inFlight != null || storedJob == null || stored == null) {
+            return Optional.empty();
+        }
+        ObjectNode patch = write.request().body().deepCopy();
+        patch.withObjectProperty("metadata").remove("resourceVersion");
+        JsonNode object = write.request().type().equals(HubTypes.WORKLOAD)
+                ? Json.object().set("status", stored.status())
+                : storedJob.object();
+        if (!Json.isPatched(object, patch)) {
+            return Optional.empty();
+        }
+        unanswered = null;
+        return Optional.ofNullable(write.notice());
     }
 
     /** Returns false if the answer does not show the new state, which then only the watch can. */

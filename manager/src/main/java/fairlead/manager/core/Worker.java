@@ -11,6 +11,7 @@ import fairlead.manager.queues.WorkerProfile;
 import fairlead.manager.scheduler.Site;
 import java.time.Instant;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
@@ -61,6 +62,9 @@ final class Worker {
 
     /** The attempts that its WorkerCluster lists as lost, by their ids. */
     Set<String> lostAttempts = Set.of();
+
+    /** Those that it has listed, and that are still reported. A lagging watch may have shown their Workloads as alive. */
+    final Set<String> onceLost = new HashSet<>();
 
     private boolean overdue;
 

@@ -121,6 +121,7 @@ final class Workers {
         Worker worker = byName.computeIfAbsent(name, Worker::new);
         worker.profile = WorkerProfile.parse(object);
         Set<String> noted = worker.lostAttempts;
+        worker.onceLost.addAll(noted);
         WorkerClusterStatus status = Json.read(object.path("status"), WorkerClusterStatus.class);
         worker.lostAttempts = Set.copyOf(status.lostAttempts());
         if (isNew) {
@@ -299,6 +300,10 @@ final class Workers {
         if (session == null || !worker.isInReach()) {
             return List.of();
         }
+        if (!worker.onceLost.isEmpty()) {
+            worker.onceLost.retainAll(
+                    worker.reports.keySet().stream().map(Attempt::id).collect(Collectors.toSet()));
+        }
         List<Effect> removals = new ArrayList<>();
         Map<Attempt, Strays.Stray> before = Map.copyOf(worker.strays);
         worker.strays.clear();
@@ -314,6 +319,7 @@ final class Workers {
                 continue;
             }
             boolean isDue = worker.lostAttempts.contains(attempt.id())
+                    || worker.onceLost.contains(attempt.id())
                     || owner.filter(workload -> workload.attempt().number() > attempt.number()
                                     || (workload.isFinished()
                                             && workload.attempt().equals(attempt)))

@@ -56,6 +56,23 @@ class WritesTest extends Bench {
     }
 
     @Test
+    void aWriteThatLandsWithoutAnAnswerStillGetsItsEvent() {
+        var worker = connect("worker1");
+        var attempt = submit();
+        fail(request -> request.type().kind().equals("Job"), new Reply.Unknown("timed out"));
+        worker.say(running(attempt, "{}"));
+        pass(Duration.ofSeconds(2));
+        assertThat(eventReasons()).doesNotContain("Dispatched");
+
+        editJob("{metadata: {annotations: {fairlead.dev/started: '%s'}}, spec: {suspend: false}}"
+                .formatted(attempt.id()));
+        stopFailing();
+        pass(Duration.ofSeconds(30));
+
+        assertThat(eventReasons()).containsOnlyOnce("Dispatched");
+    }
+
+    @Test
     void nothingIsWrittenWhileNothingChanges() {
         add(HubTypes.COHORT, "metadata: {name: lab}");
         editQueue("spec: {cohortName: lab}");

@@ -42,7 +42,37 @@ class RareOrderingsTest {
         assertThat(agent.takeCalls(timedOut.minusMillis(1))).isEmpty();
 
         answer(Request.Verb.GET, new Reply.Refused(404, "not found"), timedOut);
+        answer(Request.Verb.LIST, new Reply.Ok(Kube.json("{'items': []}")), timedOut);
         answer(Request.Verb.CREATE, new Reply.Unknown("no answer"), timedOut);
+    }
+
+    @Test
+    void aCopyThatCameAndWentUnseenIsNotMadeAgainBesideItsPods() {
+        agent.obey(new Message.Assign(ATTEMPT, job));
+        answer(Request.Verb.CREATE, new Reply.Unknown("no answer"), NOW);
+
+        Instant timedOut = NOW.plus(Client.TIMEOUT);
+        answer(Request.Verb.GET, new Reply.Refused(404, "not found"), timedOut);
+        answer(Request.Verb.LIST, new Reply.Unknown("no answer"), timedOut);
+        Instant later = timedOut.plusSeconds(1);
+        answer(Request.Verb.LIST, new Reply.Ok(Kube.json("{'items': [{'status': {'phase': 'Running'}}]}")), later);
+
+        agent.tick();
+        assertThat(agent.takeCalls(later)).isEmpty();
+        assertThat(reportedPhases()).containsExactly(AttemptReport.Phase.INTERRUPTED);
+    }
+
+    @Test
+    void norIsOneWhosePodsCameAndWentToo() {
+        agent.obey(new Message.Assign(ATTEMPT, job));
+        answer(Request.Verb.CREATE, new Reply.Unknown("no answer"), NOW);
+        showAPodComeAndGo();
+
+        Instant timedOut = NOW.plus(Client.TIMEOUT);
+        answer(Request.Verb.GET, new Reply.Refused(404, "not found"), timedOut);
+        answer(Request.Verb.LIST, new Reply.Ok(Kube.json("{'items': []}")), timedOut);
+
+        assertThat(reportedPhases()).containsExactly(AttemptReport.Phase.INTERRUPTED);
     }
 
     @Test
@@ -51,10 +81,7 @@ class RareOrderingsTest {
         answer(Request.Verb.LIST, new Reply.Ok(Kube.json("{'items': []}")), NOW);
         assertThat(reportedPhases()).containsExactly(AttemptReport.Phase.GONE);
 
-        ObjectNode pod = ResourceType.POD.newObject(new ObjectKey(Kube.NAMESPACE, "train-1"));
-        pod.withObjectProperty("metadata").put("uid", "pod-uid").set("labels", Json.tree(ATTEMPT.labels(Hub.ORIGIN)));
-        agent.observe(new Change.Stored(ResourceType.POD, pod));
-        agent.observe(new Change.Deleted(ResourceType.POD, ObjectKey.of(pod), "pod-uid"));
+        showAPodComeAndGo();
 
         answer(Request.Verb.LIST, new Reply.Ok(Kube.json("{'items': []}")), NOW);
         assertThat(reportedPhases()).containsExactly(AttemptReport.Phase.GONE);
@@ -88,6 +115,13 @@ class RareOrderingsTest {
                 .filter(Effect.Write.class::isInstance)
                 .map(Effect.Write.class::cast)
                 .toList();
+    }
+
+    private void showAPodComeAndGo() {
+        ObjectNode pod = ResourceType.POD.newObject(new ObjectKey(Kube.NAMESPACE, "train-1"));
+        pod.withObjectProperty("metadata").put("uid", "pod-uid").set("labels", Json.tree(ATTEMPT.labels(Hub.ORIGIN)));
+        agent.observe(new Change.Stored(ResourceType.POD, pod));
+        agent.observe(new Change.Deleted(ResourceType.POD, ObjectKey.of(pod), "pod-uid"));
     }
 
     private void answer(Request.Verb expected, Reply reply, Instant now) {

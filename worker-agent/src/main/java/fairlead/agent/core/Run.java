@@ -18,7 +18,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -28,12 +27,8 @@ import tools.jackson.databind.node.ObjectNode;
 /** One attempt on this worker: what is known of it, what the manager wants of it, and the next request to make. */
 final class Run {
     private static final Backoff RETRY = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(10));
-    /** Creates without a clear answer before the manager is told to try another cluster. */
-    private static final int MAX_CREATES = 3;
     /** A copy that came and went during a gap in the watch raises no event, so it is looked up after this. */
     private static final Duration WATCH_PATIENCE = Duration.ofSeconds(30);
-    /** How long a create waits for the copy of an earlier job of the same name to be removed. */
-    private static final Duration NAME_PATIENCE = Duration.ofSeconds(30);
 
     private enum Order {
         NONE,
@@ -43,23 +38,18 @@ final class Run {
 
     private final Attempt attempt;
     private final String origin;
+    private final Creation creation = new Creation();
     private final RunPods pods = new RunPods();
     private final Set<String> deletedUids = new HashSet<>();
 
     private ObjectKey job;
     private Order order = Order.NONE;
     private @Nullable JobKind kind;
-    /** The job still to be created. Cleared for good once a copy has been seen, so an attempt runs only once. */
-    private @Nullable ObjectNode toCreate;
 
     private @Nullable Copy copy;
     private boolean watched;
     /** Outlives the copy, in case someone deletes that before the hub has stored it. */
     private @Nullable ObjectNode result;
-
-    private @Nullable String rejection;
-    /** Until then a create that got no clear answer may still land. */
-    private @Nullable Instant doubtUntil;
 
     private @Nullable Instant lookUpAt;
     /** Whether the worker's CRD dropped what was injected, as one of an older release does without a word. */
@@ -69,10 +59,7 @@ final class Run {
     /** Whether the job has failed, and its pods have not been listed for the cause. */
     private boolean inquestIsOpen;
 
-    private @Nullable Instant nameTakenSince;
-
     private boolean inFlight;
-    private int creates;
     private int failures;
     private Instant retryAt = Instant.MIN;
     private String lastError = "";
@@ -86,17 +73,16 @@ final class Run {
     void assign(JobKind jobKind, ObjectNode prepared) {
         kind = jobKind;
         job = ObjectKey.of(prepared);
-        toCreate = Copies.stamp(jobKind, prepared, origin, attempt);
+        creation.begin(Copies.stamp(jobKind, prepared, origin, attempt));
     }
 
     void reject(String why) {
-        rejection = why;
-        toCreate = null;
+        creation.reject(why);
     }
 
     void remove(boolean keepResult) {
         order = keepResult && order != Order.REMOVE ? Order.REMOVE_UNLESS_ENDED : Order.REMOVE;
-        toCreate = null;
+        creation.cancel();
     }
 
     void copyStored(Copy seen) {
@@ -115,6 +101,7 @@ final class Run {
 
     void podStored(PodFacts pod) {
         pods.put(pod);
+        creation.podSeen();
         podsConfirmedGone = false;
     }
 
@@ -137,8 +124,7 @@ final class Run {
         }
         kind = seen.kind();
         job = seen.meta().key();
-        toCreate = null;
-        rejection = null;
+        creation.landed();
         podsConfirmedGone = false;
         if (seen.hasResult()) {
             inquestIsOpen |= result == null
@@ -170,15 +156,18 @@ final class Run {
     }
 
     private Optional<Request> decide(Instant now) {
-        if (kind != null && (isDue(lookUpAt, now) || isDue(doubtUntil, now))) {
+        if (kind != null && (isDue(lookUpAt, now) || isDue(creation.doubtUntil(), now))) {
             return Optional.of(Request.get(kind.type(), job));
         }
         // A create in doubt is waited out. Were it repeated, both could land, with someone's deletion in between.
-        if (doubtUntil != null) {
+        if (creation.doubtUntil() != null) {
             return Optional.empty();
         }
-        if (kind != null && toCreate != null) {
-            return Optional.of(Request.create(kind.type(), toCreate));
+        if (creation.awaitsPodList()) {
+            return Optional.of(listPods());
+        }
+        if (kind != null && creation.pending().isPresent()) {
+            return Optional.of(Request.create(kind.type(), creation.pending().get()));
         }
         if (!mustGo()) {
             return Optional.empty();
@@ -239,15 +228,7 @@ final class Run {
             lookUpAt = now;
             return true;
         }
-        if (reply instanceof Reply.Unknown) {
-            doubtUntil = now.plus(requestTimeout);
-            creates++;
-        }
-        boolean denied = reply instanceof Reply.Refused refused && refused.code() != 401 && refused.code() != 429;
-        if (toCreate != null && (denied || creates >= MAX_CREATES)) {
-            reject(reply.error());
-        }
-        return denied;
+        return creation.failed(reply, now.plus(requestTimeout));
     }
 
     private boolean lookedUp(Reply reply, Instant now) {
@@ -255,8 +236,8 @@ final class Run {
             return false;
         }
         // Only a look-up that set out after the doubt ended settles it.
-        if (lookUpAt == null && isDue(doubtUntil, now)) {
-            doubtUntil = null;
+        if (lookUpAt == null && isDue(creation.doubtUntil(), now)) {
+            creation.doubtSettled();
         }
         lookUpAt = null;
         if (reply instanceof Reply.Ok ok && learn(ok.body(), now)) {
@@ -264,7 +245,7 @@ final class Run {
         }
         if (copy != null) {
             copyDeleted(copy.meta().uid());
-        } else if (toCreate != null && kind != null && reply instanceof Reply.Ok taken) {
+        } else if (creation.pending().isPresent() && kind != null && reply instanceof Reply.Ok taken) {
             if (awaitsName(new Copy(kind, Meta.of(taken.body()), taken.body()), now)) {
                 return false;
             }
@@ -276,10 +257,9 @@ final class Run {
 
     /** The hub job of such a copy is gone, since this one has its name, so the order to remove it is on its way. */
     private boolean awaitsName(Copy holder, Instant now) {
-        nameTakenSince = Objects.requireNonNullElse(nameTakenSince, now);
         return Copies.attemptOf(holder.kind(), holder.meta(), origin).isPresent()
                 && holder.kind().outcome(holder.object()).isPresent()
-                && now.isBefore(nameTakenSince.plus(NAME_PATIENCE));
+                && creation.keepsWaitingForName(now);
     }
 
     private boolean deleted(Request request, Reply reply, Instant now) {
@@ -294,6 +274,12 @@ final class Run {
     }
 
     private boolean listed(Reply reply) {
+        if (creation.awaitsPodList()) {
+            if (reply instanceof Reply.Ok ok) {
+                creation.podsListed(!ok.body().path("items").isEmpty());
+            }
+            return reply instanceof Reply.Ok;
+        }
         if (inquestIsOpen) {
             // Asked once: the cause is not worth holding a removal up for.
             inquestIsOpen = false;
@@ -327,7 +313,7 @@ final class Run {
     boolean isGone() {
         return mustGo()
                 && !inFlight
-                && doubtUntil == null
+                && creation.doubtUntil() == null
                 && copy == null
                 && pods.isEmpty()
                 && (podsConfirmedGone || result != null);
@@ -354,12 +340,12 @@ final class Run {
         if (running.isPresent()) {
             return pods.running(attempt, running.get(), lastError);
         }
-        if (toCreate != null) {
+        if (creation.pending().isPresent()) {
             return report(Phase.CREATING, Json.object(), lastError);
         }
-        return rejection != null
-                ? report(Phase.REJECTED, Json.object(), rejection)
-                : report(Phase.INTERRUPTED, Json.object(), remains());
+        return creation.rejection()
+                .map(why -> report(Phase.REJECTED, Json.object(), why))
+                .orElseGet(() -> report(Phase.INTERRUPTED, Json.object(), remains()));
     }
 
     private AttemptReport report(Phase phase, ObjectNode status, String note) {

@@ -144,7 +144,10 @@ class CreatingTest extends Bench {
     void aWorkerThatNeverAnswersCreatesIsGivenUpOn() {
         assign();
         for (int second = 0; second < 60; second++) {
-            calls().forEach(call -> answer(call, call.request().writes() ? NO_ANSWER : NOT_FOUND));
+            for (var call : calls()) {
+                Reply nothingThere = call.request().verb() == Verb.LIST ? listOf() : NOT_FOUND;
+                answer(call, call.request().writes() ? NO_ANSWER : nothingThere);
+            }
             pass(Duration.ofSeconds(1));
         }
 

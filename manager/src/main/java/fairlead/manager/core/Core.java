@@ -141,7 +141,7 @@ public final class Core {
             entries.revisitAll();
         }
 
-        workers.findNewStrays(now);
+        workers.reckoning().findNewStrays(now);
         reasons.releaseHeldBack();
         // All claims are brought up to date before the scheduler runs, so it never admits on a partial view.
         Set<ObjectKey> due = new LinkedHashSet<>(entries.takeDue());
@@ -218,7 +218,7 @@ public final class Core {
                 hubPods.apply(change).ifPresent(entries::touchWorkload);
             } else if (change.type().equals(HubTypes.WORKLOAD)) {
                 if (change instanceof Change.Deleted) {
-                    entries.find(change.key()).flatMap(Entry::cluster).ifPresent(workers::suspect);
+                    entries.find(change.key()).flatMap(Entry::cluster).ifPresent(workers.reckoning()::suspect);
                 }
                 entries.workloadChanged(change);
             } else {
@@ -275,7 +275,8 @@ public final class Core {
                 sighting,
                 job == null || workload == null
                         ? Optional.empty()
-                        : workers.strays()
+                        : workers.reckoning()
+                                .strays()
                                 .inTheWayOf(job.meta().key(), workload.meta().uid()),
                 workload == null ? Set.of() : hubPods.of(workload.meta().uid()),
                 workload == null

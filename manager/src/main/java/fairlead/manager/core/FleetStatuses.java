@@ -100,7 +100,8 @@ record FleetStatuses(
         if (worker.hadAgent && !worker.hasAgent()) {
             fields.put("agentMissing", true);
         }
-        workers.lostAttempts(worker)
+        workers.reckoning()
+                .lostAttempts(worker)
                 .forEach(id -> fields.withArrayProperty("lostAttempts").add(id));
         if (!worker.clusterId.isEmpty()) {
             fields.put("clusterId", worker.clusterId);
@@ -127,7 +128,8 @@ record FleetStatuses(
     /** Those that were moved while it was out of reach may still run there. */
     private int jobsOn(Worker worker) {
         return Math.max(
-                entries.countOn(worker.name), workers.lostAttempts(worker).size());
+                entries.countOn(worker.name),
+                workers.reckoning().lostAttempts(worker).size());
     }
 
     private static void drained(Status status, int jobs, Instant deadline) {

@@ -63,8 +63,8 @@ final class Worker {
     /** The attempts that its WorkerCluster lists as lost, by their ids. */
     Set<String> lostAttempts = Set.of();
 
-    /** Those that it has listed, and that are still reported. A lagging watch may have shown their Workloads as alive. */
-    final Set<String> onceLost = new HashSet<>();
+    /** Those of them that are being taken off the list. They count as unlisted, since the watch may not show that yet. */
+    final Set<String> retracted = new HashSet<>();
 
     private boolean overdue;
 
@@ -111,8 +111,8 @@ final class Worker {
     /** A loss counts for an attempt only once it is noted on the hub, where it outlives the attempt's Workload. */
     Sighting sighting(Attempt attempt, String kind, Sighting.Loss loss) {
         if (!isInReach()) {
-            return new Sighting.OutOfReach(
-                    whyOutOfReach(), isExpected(), lostAttempts.contains(attempt.id()) ? loss : Sighting.Loss.NONE);
+            boolean isNoted = lostAttempts.contains(attempt.id()) && !retracted.contains(attempt.id());
+            return new Sighting.OutOfReach(whyOutOfReach(), isExpected(), isNoted ? loss : Sighting.Loss.NONE);
         }
         if (!kinds.sees(kind)) {
             return new Sighting.OutOfReach(

@@ -16,7 +16,6 @@ import fairlead.manager.scheduler.Pool;
 import fairlead.manager.scheduler.Scheduler;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -28,7 +27,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The registered clusters: who may hold a session with each, and what they report. */
@@ -62,10 +60,9 @@ final class Workers {
     private final Workloads workloads;
     private final Consumer<Effect> effects;
     private final Map<String, Worker> byName = new TreeMap<>();
+    private final Reckoning reckoning;
     private final Map<Long, Worker> bySession = new HashMap<>();
     private Message.Kinds described = new Message.Kinds(List.of());
-    private final Set<String> suspects = new TreeSet<>();
-    private Strays strays = Strays.NONE;
     private long inventories;
 
     Workers(
@@ -79,6 +76,7 @@ final class Workers {
         this.scheduler = scheduler;
         this.workloads = workloads;
         this.effects = effects;
+        this.reckoning = new Reckoning(byName, workloads, losses);
     }
 
     Optional<Worker> named(String name) {
@@ -87,6 +85,10 @@ final class Workers {
 
     Collection<Worker> all() {
         return byName.values();
+    }
+
+    Reckoning reckoning() {
+        return reckoning;
     }
 
     Sighting sighting(String cluster, Attempt attempt, String kind) {
@@ -98,32 +100,15 @@ final class Workers {
                         losses.ofUnregistered(cluster)));
     }
 
-    /** What a WorkerCluster should list: all that a lost worker holds, until it has returned and each is accounted for. */
-    Set<String> lostAttempts(Worker worker) {
-        Set<String> ids = new TreeSet<>(worker.lostAttempts);
-        if (worker.isInReach()) {
-            ids.retainAll(worker.reports.keySet().stream()
-                    .filter(attempt -> workloads
-                            .owning(attempt)
-                            .filter(workload -> isCurrent(workload, attempt, worker))
-                            .isEmpty())
-                    .map(Attempt::id)
-                    .collect(Collectors.toSet()));
-        } else if (losses.of(worker) != Sighting.Loss.NONE) {
-            workloads.attemptsOn(worker.name).forEach(attempt -> ids.add(attempt.id()));
-        }
-        return ids;
-    }
-
     void registered(ObjectNode object) {
         String name = ObjectKey.of(object).name();
         boolean isNew = !byName.containsKey(name);
         Worker worker = byName.computeIfAbsent(name, Worker::new);
         worker.profile = WorkerProfile.parse(object);
         Set<String> noted = worker.lostAttempts;
-        worker.onceLost.addAll(noted);
         WorkerClusterStatus status = Json.read(object.path("status"), WorkerClusterStatus.class);
         worker.lostAttempts = Set.copyOf(status.lostAttempts());
+        worker.retracted.retainAll(worker.lostAttempts);
         if (isNew) {
             worker.clusterId = Objects.requireNonNullElse(status.clusterId(), "");
             worker.lastLink =
@@ -212,7 +197,7 @@ final class Workers {
             worker.reports.clear();
             inventory.attempts().forEach(report -> worker.record(report, now));
             scheduler.replaceNodes(worker.name, inventory.nodes());
-            suspect(worker.name);
+            reckoning.suspect(worker.name);
             effects.accept(Effect.Log.ofCluster(
                     worker.name,
                     "in reach, with %d nodes and %d attempts"
@@ -252,7 +237,7 @@ final class Workers {
         }
     }
 
-    /** Deals with reported attempts that no Workload is waiting on. Orders repeat until the attempt is gone. */
+    /** Deals with what time alone brings about. */
     void sweep(Instant now) {
         for (String cluster : losses.tick(byName.values(), now)) {
             effects.accept(Effect.Log.ofCluster(cluster, "taken for lost"));
@@ -263,88 +248,8 @@ final class Workers {
                 workloads.revisitAllOn(worker.name);
             }
             scheduler.setSite(worker.site());
-            unaccounted(worker, now).forEach(effects);
         }
-        noteStrays();
-    }
-
-    /** Before anything is admitted: looks for strays where one may have appeared since the last sweep. */
-    void findNewStrays(Instant now) {
-        if (!suspects.isEmpty()) {
-            suspects.forEach(cluster -> named(cluster).ifPresent(worker -> unaccounted(worker, now)));
-            suspects.clear();
-            noteStrays();
-        }
-    }
-
-    /** The hub has lost its record of something that this cluster may hold. */
-    void suspect(String cluster) {
-        suspects.add(cluster);
-    }
-
-    Strays strays() {
-        return strays;
-    }
-
-    private void noteStrays() {
-        Strays found = Strays.on(byName.values());
-        if (!found.equals(strays)) {
-            strays = found;
-            workloads.revisitAll();
-        }
-    }
-
-    /** Brings a worker's strays up to date, and returns the removals that are due. Out of reach, it keeps those it had. */
-    private List<Effect> unaccounted(Worker worker, Instant now) {
-        Worker.Session session = worker.session;
-        if (session == null || !worker.isInReach()) {
-            return List.of();
-        }
-        if (!worker.onceLost.isEmpty()) {
-            worker.onceLost.retainAll(
-                    worker.reports.keySet().stream().map(Attempt::id).collect(Collectors.toSet()));
-        }
-        List<Effect> removals = new ArrayList<>();
-        Map<Attempt, Strays.Stray> before = Map.copyOf(worker.strays);
-        worker.strays.clear();
-        for (Sighting.Reported reported : List.copyOf(worker.reports.values())) {
-            AttemptReport report = reported.report();
-            Attempt attempt = report.attempt();
-            Optional<HubWorkload> owner = workloads.owning(attempt);
-            if (owner.filter(workload -> isCurrent(workload, attempt, worker)).isPresent()) {
-                continue;
-            }
-            if (report.phase() == AttemptReport.Phase.GONE) {
-                worker.reports.remove(attempt);
-                continue;
-            }
-            boolean isDue = worker.lostAttempts.contains(attempt.id())
-                    || worker.onceLost.contains(attempt.id())
-                    || owner.filter(workload -> workload.attempt().number() > attempt.number()
-                                    || (workload.isFinished()
-                                            && workload.attempt().equals(attempt)))
-                            .isPresent();
-            if (!isDue) {
-                Instant since = Optional.ofNullable(before.get(attempt))
-                        .map(Strays.Stray::since)
-                        .orElse(now);
-                Strays.Stray stray = Strays.Stray.of(worker.name, report, since);
-                worker.strays.put(attempt, stray);
-                isDue = !now.isBefore(stray.deadline());
-            }
-            if (isDue) {
-                removals.add(new Effect.Send(
-                        session.id(), new Message.Remove(attempt, report.job().namespace(), false)));
-            }
-        }
-        return removals;
-    }
-
-    private static boolean isCurrent(HubWorkload workload, Attempt attempt, Worker worker) {
-        return workload.attempt().equals(attempt)
-                && workload.admission() != null
-                && workload.admission().cluster().equals(worker.name)
-                && !workload.isReleased();
+        reckoning.sweep(now).forEach(effects);
     }
 
     private Optional<Problem> refusal(Worker worker, Event.Greeted greeting) {

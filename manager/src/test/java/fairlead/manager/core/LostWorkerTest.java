@@ -7,6 +7,7 @@ import fairlead.api.Json;
 import fairlead.api.Problem;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Reply;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.Message;
 import fairlead.api.worker.Link;
@@ -80,6 +81,37 @@ class LostWorkerTest extends Bench {
         pass(Core.TICK);
 
         assertThat(back.removals()).containsExactly(new Message.Remove(forgotten, "ml", false));
+    }
+
+    @Test
+    void aNoteStaysWhileItsWorkloadMayHaveBeenLetGo() {
+        first.hangUp();
+        fail(request -> request.type().equals(HubTypes.WORKLOAD), new Reply.Unknown("no answer"));
+        editWorkload("metadata: {deletionTimestamp: '2030-01-01T12:00:00Z'}");
+        pass(TIMEOUT.plus(MARGIN));
+
+        connect("worker1", report(attempt, Phase.RUNNING));
+
+        assertThat(statusOf("worker1").at("/lostAttempts/0").asString()).isEqualTo(attempt.id());
+    }
+
+    @Test
+    void aNoteThatMayHaveBeenTakenBackIsMadeAgainBeforeItCounts() {
+        editJob(WAIT);
+        first.hangUp();
+        pass(TIMEOUT.plus(MARGIN));
+        fail(request -> request.type().equals(HubTypes.WORKER_CLUSTER), new Reply.Unknown("no answer"));
+        Agent back = connect("worker1", report(attempt, Phase.RUNNING));
+        pass(MARGIN);
+        back.hangUp();
+
+        editWorker("worker1", "spec: {givenUp: true}");
+        pass(MARGIN);
+        assertThat(second.assigned()).isEmpty();
+
+        stopFailing();
+        pass(Duration.ofMinutes(1));
+        assertThat(second.assigned()).containsExactly(next());
     }
 
     @Test

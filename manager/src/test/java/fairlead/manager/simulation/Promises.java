@@ -45,11 +45,17 @@ final class Promises {
             if (writeOffs.follow(commit, submission.hubJob)) {
                 submission.endedCopies.clear();
             }
+            if (commit.after().path("status").has("admission")) {
+                submission.lastAdmitted = WriteOffs.attemptOfWorkload(commit.after());
+            }
         }
         if (commit.type().equals(Kube.JOB)) {
             Submission submission = submissions.computeIfAbsent(Submission.of(commit.after()), id -> new Submission());
             submission.hubJob = commit.after();
             String result = Kube.result(commit.after());
+            if (result.equals(submission.writtenOffResults.get(submission.lastAdmitted))) {
+                submission.results.add(result);
+            }
             keep(2, result.isEmpty() || submission.results.contains(result), "no copy had this result", commit);
             keep(5, commit.actor() != Actor.MANAGER || !commit.beginsDeletion(), "a user's job is deleted", commit);
         } else if (commit.type().equals(HubTypes.WORKLOAD)) {
@@ -89,6 +95,9 @@ final class Promises {
             return;
         }
         if (writeOffs.covers(commit.after())) {
+            if (commit.type().equals(Kube.JOB) && !Kube.isDeleting(commit.after())) {
+                submission.writtenOffResults.put(WriteOffs.attemptOf(commit.after()), Kube.result(commit.after()));
+            }
             return;
         }
         if (commit.type().equals(Kube.JOB)) {

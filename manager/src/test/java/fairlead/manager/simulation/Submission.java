@@ -1,6 +1,8 @@
 package fairlead.manager.simulation;
 
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -16,6 +18,11 @@ final class Submission {
     ObjectNode hubJob;
 
     int copies;
+
+    /** By attempt. The hub may still take one of these, as long as it has admitted no later attempt. */
+    final Map<String, String> writtenOffResults = new TreeMap<>();
+
+    String lastAdmitted = "";
 
     /** The submission that a job, a copy, a pod or a Workload comes from. Empty for other people's. */
     static String of(JsonNode object) {

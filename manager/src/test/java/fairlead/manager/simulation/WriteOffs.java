@@ -27,10 +27,7 @@ final class WriteOffs {
         if (!before.path("status").has("admission")) {
             return false;
         }
-        int evictions = before.at("/status/schedulingStats").findValues("count").stream()
-                .mapToInt(JsonNode::asInt)
-                .sum();
-        String attempt = Kube.uid(before) + "/" + (evictions + 1);
+        String attempt = attemptOfWorkload(before);
         boolean letGo = !commit.after().path("status").has("admission")
                 || Kube.finalizers(commit.after()).isEmpty();
         return letGo
@@ -41,9 +38,18 @@ final class WriteOffs {
     }
 
     boolean covers(JsonNode copyOrPod) {
-        return !attempts.isEmpty()
-                && attempts.contains(Kube.label(copyOrPod, Names.WORKLOAD_UID_LABEL) + "/"
-                        + Kube.label(copyOrPod, Names.ATTEMPT_LABEL));
+        return !attempts.isEmpty() && attempts.contains(attemptOf(copyOrPod));
+    }
+
+    static String attemptOf(JsonNode copyOrPod) {
+        return Kube.label(copyOrPod, Names.WORKLOAD_UID_LABEL) + "/" + Kube.label(copyOrPod, Names.ATTEMPT_LABEL);
+    }
+
+    static String attemptOfWorkload(JsonNode workload) {
+        int evictions = workload.at("/status/schedulingStats").findValues("count").stream()
+                .mapToInt(JsonNode::asInt)
+                .sum();
+        return Kube.uid(workload) + "/" + (evictions + 1);
     }
 
     /** A job's own word goes with it, so while it is being deleted either may have decided. */

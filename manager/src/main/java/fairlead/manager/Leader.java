@@ -42,6 +42,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -77,11 +78,12 @@ final class Leader {
     Leader(Vertx vertx, Kube hub, Settings settings, DescribedKinds kinds, Enrolment enrolment, MeterRegistry metrics) {
         this.vertx = vertx;
         this.context = vertx.getOrCreateContext();
-        this.hub = hub;
+        Supplier<Future<?>> caughtUp = () -> Future.fromCompletionStage(coreThread.caughtUp(), context);
+        // An object takes many times the memory until the core has compacted it, so no list may run far ahead.
+        this.hub = hub.pacedBy(caughtUp);
         this.settings = settings;
         this.lease = enrolment.hub();
-        this.sessions =
-                new Sessions(vertx, coreThread::post, () -> Future.fromCompletionStage(coreThread.caughtUp(), context));
+        this.sessions = new Sessions(vertx, coreThread::post, caughtUp);
         this.logs = new JobLogs(vertx, sessions::logs, lease::send, settings.namespace());
         routes.put(Route.LOG, logs);
         this.figures = new LeaderMetrics(metrics);
@@ -93,7 +95,7 @@ final class Leader {
                 },
                 metrics);
         this.jobs = new JobWatches(
-                vertx, hub, kinds, coreThread::post, event -> writer.submit(new Effect.Write(event, null)));
+                vertx, this.hub, kinds, coreThread::post, event -> writer.submit(new Effect.Write(event, null)));
         // Workers are further away than the hub, and their admission webhooks may be slow.
         Duration workerLease = settings.configuration().leaseDuration().multipliedBy(2);
         this.fleet = new Fleet(
@@ -139,6 +141,10 @@ final class Leader {
     /** Present while agents should be served. */
     Optional<Fleet> fleet() {
         return serving ? Optional.of(fleet) : Optional.empty();
+    }
+
+    boolean isStarting() {
+        return !synced;
     }
 
     /** Present while the core's answers can be trusted. */

@@ -132,7 +132,7 @@ final class Manager implements Program.Service {
         return Future.all(
                         new WebhookServer(vertx, kinds::current, inquiry(hub))
                                 .start(settings.webhookListen(), identity, api.server(this::handler)),
-                        AgentServer.start(vertx, settings.agentListen(), identity, this::fleet)
+                        AgentServer.start(vertx, settings.agentListen(), identity, this::fleet, this::isReadingHub)
                                 .map(Listener::new))
                 .onSuccess(listeners -> certificates.keep(listeners.list(), CERTIFICATE_CHECK));
     }
@@ -192,6 +192,10 @@ final class Manager implements Program.Service {
 
     private Optional<Fleet> fleet() {
         return Optional.ofNullable(leader).flatMap(Leader::fleet);
+    }
+
+    private boolean isReadingHub() {
+        return Optional.ofNullable(leader).filter(Leader::isStarting).isPresent();
     }
 
     /** Ready means that the webhooks answer. Behind a Service, the informers and a rolling update both wait for that. */

@@ -133,7 +133,7 @@ class CertificateKeeperTest {
                         new WebhookServer(vertx, () -> JobKinds.BUILT_IN, null)
                                 .start(anyPort, identity)
                                 .await(),
-                        AgentServer.start(vertx, anyPort, identity, Optional::empty)
+                        AgentServer.start(vertx, anyPort, identity, Optional::empty, () -> false)
                                 .await())
                 .map(Listener::new)
                 .toList();

@@ -3,6 +3,7 @@ package fairlead.manager.fleet;
 import fairlead.agent.io.Address;
 import fairlead.api.protocol.Wire;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
@@ -11,20 +12,30 @@ import io.vertx.core.net.PemKeyCertOptions;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** The TLS WebSocket that agents dial. The token is checked before the upgrade. */
 public final class AgentServer {
     private static final String BEARER = "Bearer ";
     private static final Duration TOKEN_PATIENCE = Duration.ofSeconds(10);
+    /** Within the time that an agent, and the lobby, give a connection. */
+    private static final Duration LONGEST_HOLD = Duration.ofSeconds(7);
+
+    private static final Duration HOLD_CHECK = Duration.ofMillis(50);
+
     /** Well above the heartbeat. */
     private static final int IDLE_SECONDS = 60;
 
     private AgentServer() {}
 
-    /** {@code fleet} is empty until this manager leads and has read the hub. */
+    /** {@code fleet} is empty until this manager leads and has read the hub. {@code isReadingHub} is true in between. */
     public static Future<HttpServer> start(
-            Vertx vertx, Address address, PemKeyCertOptions identity, Supplier<Optional<Fleet>> fleet) {
+            Vertx vertx,
+            Address address,
+            PemKeyCertOptions identity,
+            Supplier<Optional<Fleet>> fleet,
+            BooleanSupplier isReadingHub) {
         HttpServerOptions options = new HttpServerOptions()
                 .setSsl(true)
                 .setKeyCertOptions(identity)
@@ -36,11 +47,29 @@ public final class AgentServer {
         Lobby lobby = new Lobby(vertx, TOKEN_PATIENCE);
         HttpServer server = vertx.createHttpServer(options)
                 .connectionHandler(lobby::enter)
-                .requestHandler(request -> fleet.get()
-                        .ifPresentOrElse(
-                                leading -> handle(request, leading, lobby),
-                                () -> refuse(request, 503, "This manager is not leading.")));
+                .requestHandler(request -> held(vertx, request, isReadingHub)
+                        .onSuccess(over -> fleet.get()
+                                .ifPresentOrElse(
+                                        leading -> handle(request, leading, lobby),
+                                        () -> refuse(request, 503, "This manager is not leading."))));
         return address.listen(server, "--agent-listen");
+    }
+
+    /** An agent that is refused dials again at once, and a fleet's handshakes would keep a new leader from reading the hub. */
+    private static Future<Void> held(Vertx vertx, HttpServerRequest request, BooleanSupplier isReading) {
+        if (!isReading.getAsBoolean()) {
+            return Future.succeededFuture();
+        }
+        request.pause();
+        Promise<Void> over = Promise.promise();
+        long deadline = System.nanoTime() + LONGEST_HOLD.toNanos();
+        vertx.setPeriodic(HOLD_CHECK.toMillis(), timer -> {
+            if (!isReading.getAsBoolean() || System.nanoTime() - deadline > 0) {
+                vertx.cancelTimer(timer);
+                over.complete();
+            }
+        });
+        return over.future();
     }
 
     private static void handle(HttpServerRequest request, Fleet fleet, Lobby lobby) {

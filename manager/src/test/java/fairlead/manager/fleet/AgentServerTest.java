@@ -31,6 +31,7 @@ import io.vertx.core.http.WebSocketClientOptions;
 import io.vertx.core.http.WebSocketConnectOptions;
 import io.vertx.core.net.NetClient;
 import io.vertx.core.net.NetClientOptions;
+import io.vertx.core.net.NetSocket;
 import io.vertx.core.net.PemTrustOptions;
 import java.time.Duration;
 import java.time.Instant;
@@ -74,6 +75,7 @@ class AgentServerTest {
             .setSsl(true)
             .setHostnameVerificationAlgorithm("HTTPS")
             .setTrustOptions(trust));
+    private final AtomicInteger checksUntilServing = new AtomicInteger();
     private int port;
 
     private record Caller(WebSocket socket, long session, List<Message> heard) {}
@@ -81,7 +83,12 @@ class AgentServerTest {
     @BeforeEach
     void start() {
         var identity = authority.issue(List.of("127.0.0.1"), Instant.now()).options();
-        port = onLoop(() -> AgentServer.start(vertx, new Address("127.0.0.1", 0), identity, () -> Optional.of(fleet)))
+        port = onLoop(() -> AgentServer.start(
+                        vertx,
+                        new Address("127.0.0.1", 0),
+                        identity,
+                        () -> Optional.of(fleet).filter(any -> checksUntilServing.get() <= 0),
+                        () -> checksUntilServing.decrementAndGet() > 0))
                 .actualPort();
         accept("a", "token-a");
         accept("b", "token-b");
@@ -97,6 +104,44 @@ class AgentServerTest {
     void aTokenOpensOnlyItsOwnCluster(String cluster, String token) {
         assertRefused(cluster, token, 401, "not that of this cluster");
         assertThat(core).isEmpty();
+    }
+
+    @Test
+    void anAgentThatDialsWhileTheLeaderReadsTheHubIsKeptWaitingAndNotSentAway() throws InterruptedException {
+        checksUntilServing.set(5);
+
+        assertIsHeard(join("a", "token-a"));
+    }
+
+    @Test
+    void itsTokenIsCheckedAfterTheWait() {
+        checksUntilServing.set(5);
+
+        assertRefused("a", "token-b", 401, "not that of this cluster");
+    }
+
+    @Test
+    void callersThatHangUpWhileTheyWaitTakeNoneOfTheClustersConnections() throws InterruptedException {
+        checksUntilServing.set(Integer.MAX_VALUE);
+        for (int i = 0; i < Callers.MAX_PER_CLUSTER; i++) {
+            NetSocket socket = onLoop(() -> idle.connect(port, "127.0.0.1"));
+            socket.end(Buffer.buffer("""
+                    GET %sa HTTP/1.1\r
+                    Host: 127.0.0.1\r
+                    Authorization: Bearer token-a\r
+                    Connection: Upgrade\r
+                    Upgrade: websocket\r
+                    Sec-WebSocket-Version: 13\r
+                    Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r
+                    \r
+                    """.formatted(Wire.PATH))).await();
+        }
+
+        checksUntilServing.set(40);
+
+        for (int i = 0; i < Callers.MAX_PER_CLUSTER; i++) {
+            assertIsHeard(join("a", "token-a"));
+        }
     }
 
     @Test

@@ -31,6 +31,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -61,9 +62,12 @@ public final class Kube {
     private final Duration watchSilence;
     private final String server;
 
+    private final Supplier<Future<?>> readyForMore;
     private volatile long pausedUntil = System.nanoTime();
 
-    private Kube(Vertx vertx, HttpClient client, String server, Duration watchSilence) {
+    private Kube(
+            Vertx vertx, HttpClient client, String server, Duration watchSilence, Supplier<Future<?>> readyForMore) {
+        this.readyForMore = readyForMore;
         this.vertx = vertx;
         this.client = client;
         this.server = server.replaceAll("/+$", "");
@@ -91,7 +95,18 @@ public final class Kube {
         };
         // Only its HTTP client: the typed one would load every model class of Kubernetes.
         return vertx.executeBlocking(
-                () -> new Kube(vertx, factory.newBuilder(config).build(), config.getMasterUrl(), watchSilence), false);
+                () -> new Kube(
+                        vertx,
+                        factory.newBuilder(config).build(),
+                        config.getMasterUrl(),
+                        watchSilence,
+                        Future::succeededFuture),
+                false);
+    }
+
+    /** The same connection, for watches whose listeners hand their work on: a first list asks this before each further page. */
+    public Kube pacedBy(Supplier<Future<?>> caughtUp) {
+        return new Kube(vertx, client, server, watchSilence, caughtUp);
     }
 
     public String server() {
@@ -157,7 +172,7 @@ public final class Kube {
 
     /** Starts a watch. The listener is called in order, on the caller's context. */
     public Watch watch(Watch.Scope scope, Consumer<Change> listener) {
-        return new Watch(vertx, new WatchSource(vertx, this, watchSilence), scope, listener);
+        return new Watch(vertx, new WatchSource(vertx, this, watchSilence), scope, listener, readyForMore);
     }
 
     public Future<Void> close() {

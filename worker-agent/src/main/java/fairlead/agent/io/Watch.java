@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -78,6 +79,7 @@ public final class Watch {
     private final Scope scope;
     private final WatchSource source;
     private final Sightings sightings;
+    private final Supplier<Future<?>> readyForMore;
     private final Promise<Void> listed = Promise.promise();
     /** Where the next watch starts. Empty if a list must come first. */
     private String resourceVersion = "";
@@ -88,7 +90,8 @@ public final class Watch {
     private volatile boolean wasOpen;
     private volatile boolean stopped;
 
-    Watch(Vertx vertx, WatchSource source, Scope scope, Consumer<Change> listener) {
+    Watch(Vertx vertx, WatchSource source, Scope scope, Consumer<Change> listener, Supplier<Future<?>> readyForMore) {
+        this.readyForMore = readyForMore;
         this.vertx = vertx;
         this.context = vertx.getOrCreateContext();
         this.scope = scope;
@@ -150,7 +153,9 @@ public final class Watch {
         }
         String token = Json.text(metadata.path("continue"));
         if (!token.isEmpty()) {
-            list(token);
+            // A later list passes on only what has changed, and the watch counts as down while it lasts.
+            Future<?> ready = wasOpen ? Future.succeededFuture() : readyForMore.get();
+            ready.onComplete(unused -> list(token));
             return;
         }
         sightings.endList();

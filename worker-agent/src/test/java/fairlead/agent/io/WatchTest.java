@@ -45,6 +45,25 @@ class WatchTest extends Loopback {
     }
 
     @Test
+    void aPacedListAsksForItsNextPageOnlyWhenItsListenerHasCaughtUp() throws InterruptedException {
+        BlockingQueue<Promise<Void>> asked = new LinkedBlockingQueue<>();
+        Kube kube = serve(requests::add).pacedBy(() -> {
+            Promise<Void> caughtUp = Promise.promise();
+            asked.add(caughtUp);
+            return caughtUp.future();
+        });
+        Watch watch = kube.watch(Watch.Scope.all(ResourceType.NODE), changes::add);
+        expect(LIST).answer(200, page(7, "more", object("a", "u1", 1)));
+
+        Promise<Void> caughtUp = asked.take();
+        assertThat(requests).isEmpty();
+        caughtUp.complete();
+
+        expect("GET /api/v1/nodes?continue=more");
+        watch.stop();
+    }
+
+    @Test
     void anObjectGetsItsTypeAndKeepsOfItsManagedFieldsOnlyWhoWroteTheStatus() throws InterruptedException {
         watch();
         expect(LIST).answer(200, page(1, "", """

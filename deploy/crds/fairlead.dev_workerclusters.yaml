@@ -243,6 +243,7 @@ spec:
                   - "status"
                   - "type"
                   type: "object"
+                  x-kubernetes-map-type: "atomic"
                 maxItems: 16
                 type: "array"
                 x-kubernetes-list-map-keys:

@@ -119,6 +119,7 @@ spec:
                   - "status"
                   - "type"
                   type: "object"
+                  x-kubernetes-map-type: "atomic"
                 maxItems: 16
                 type: "array"
                 x-kubernetes-list-map-keys:
@@ -231,6 +232,7 @@ spec:
                   - "status"
                   - "type"
                   type: "object"
+                  x-kubernetes-map-type: "atomic"
                 maxItems: 16
                 type: "array"
                 x-kubernetes-list-map-keys:

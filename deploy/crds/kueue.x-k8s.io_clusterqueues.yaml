@@ -427,6 +427,7 @@ spec:
                   - "status"
                   - "type"
                   type: "object"
+                  x-kubernetes-map-type: "atomic"
                 maxItems: 16
                 type: "array"
                 x-kubernetes-list-map-keys:
@@ -943,6 +944,7 @@ spec:
                   - "status"
                   - "type"
                   type: "object"
+                  x-kubernetes-map-type: "atomic"
                 maxItems: 16
                 type: "array"
                 x-kubernetes-list-map-keys:

@@ -130,6 +130,7 @@ spec:
                   - "status"
                   - "type"
                   type: "object"
+                  x-kubernetes-map-type: "atomic"
                 maxItems: 16
                 type: "array"
                 x-kubernetes-list-map-keys:
@@ -239,6 +240,7 @@ spec:
                   - "status"
                   - "type"
                   type: "object"
+                  x-kubernetes-map-type: "atomic"
                 maxItems: 16
                 type: "array"
                 x-kubernetes-list-map-keys:

@@ -92,6 +92,7 @@ spec:
                     template:
                       description: "The pod template, as the job has it."
                       type: "object"
+                      x-kubernetes-map-type: "atomic"
                       x-kubernetes-preserve-unknown-fields: true
                     topologyRequest:
                       description: "How close together the pods must run."
@@ -417,6 +418,7 @@ spec:
                     - "name"
                     x-kubernetes-list-type: "map"
                 type: "object"
+                x-kubernetes-map-type: "atomic"
               admissionChecks:
                 description: "The answer of each check that the ClusterQueue asks\
                   \ for."
@@ -595,6 +597,7 @@ spec:
                   - "status"
                   - "type"
                   type: "object"
+                  x-kubernetes-map-type: "atomic"
                 maxItems: 16
                 type: "array"
                 x-kubernetes-list-map-keys:
@@ -765,46 +768,46 @@ spec:
         x-kubernetes-validations:
         - message: "a workload that holds quota needs one podSetAssignment for each\
             \ pod set"
-          rule: "(has(self.status) && has(self.status.conditions) && self.status.conditions.exists(c,\
-            \ c.type == 'QuotaReserved' && c.status == 'True')) && has(self.status.admission)\
-            \ ? size(self.spec.podSets) == size(self.status.admission.podSetAssignments)\
-            \ : true"
+          rule: "!has(self.status) || !has(self.status.admission) || size(self.spec.podSets)\
+            \ == size(self.status.admission.podSetAssignments) || !(has(self.status)\
+            \ && has(self.status.conditions) && self.status.conditions.exists(c, c.type\
+            \ == 'QuotaReserved' && c.status == 'True'))"
         - message: "priorityClassRef cannot be added or removed while the workload\
             \ holds quota; deactivate it first"
-          rule: "(has(oldSelf.status) && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c,\
-            \ c.type == 'QuotaReserved' && c.status == 'True')) ? has(oldSelf.spec.priorityClassRef)\
-            \ == has(self.spec.priorityClassRef) : true"
+          rule: "has(oldSelf.spec.priorityClassRef) == has(self.spec.priorityClassRef)\
+            \ || !(has(oldSelf.status) && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c,\
+            \ c.type == 'QuotaReserved' && c.status == 'True'))"
         - message: "priorityClassRef cannot change group or kind while the workload\
             \ holds quota; deactivate it first"
-          rule: "(has(oldSelf.status) && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c,\
-            \ c.type == 'QuotaReserved' && c.status == 'True')) && has(oldSelf.spec.priorityClassRef)\
-            \ && has(self.spec.priorityClassRef) ? oldSelf.spec.priorityClassRef.group\
-            \ == self.spec.priorityClassRef.group && oldSelf.spec.priorityClassRef.kind\
-            \ == self.spec.priorityClassRef.kind : true"
+          rule: "!has(oldSelf.spec.priorityClassRef) || !has(self.spec.priorityClassRef)\
+            \ || (oldSelf.spec.priorityClassRef.group == self.spec.priorityClassRef.group\
+            \ && oldSelf.spec.priorityClassRef.kind == self.spec.priorityClassRef.kind)\
+            \ || !(has(oldSelf.status) && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c,\
+            \ c.type == 'QuotaReserved' && c.status == 'True'))"
         - message: "a PriorityClass cannot be swapped while the workload holds quota;\
             \ deactivate it first"
-          rule: "(has(oldSelf.status) && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c,\
-            \ c.type == 'QuotaReserved' && c.status == 'True')) && has(oldSelf.spec.priorityClassRef)\
-            \ && has(self.spec.priorityClassRef) && self.spec.priorityClassRef.group\
-            \ == 'scheduling.k8s.io' && self.spec.priorityClassRef.kind == 'PriorityClass'\
-            \ ? oldSelf.spec.priorityClassRef.name == self.spec.priorityClassRef.name\
-            \ : true"
+          rule: "!has(oldSelf.spec.priorityClassRef) || !has(self.spec.priorityClassRef)\
+            \ || oldSelf.spec.priorityClassRef.name == self.spec.priorityClassRef.name\
+            \ || self.spec.priorityClassRef.group != 'scheduling.k8s.io' || self.spec.priorityClassRef.kind\
+            \ != 'PriorityClass' || !(has(oldSelf.status) && has(oldSelf.status.conditions)\
+            \ && oldSelf.status.conditions.exists(c, c.type == 'QuotaReserved' &&\
+            \ c.status == 'True'))"
         - message: "queueName cannot change while the workload holds quota; deactivate\
             \ it first"
-          rule: "(has(oldSelf.status) && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c,\
-            \ c.type == 'QuotaReserved' && c.status == 'True')) && (has(self.status)\
+          rule: "(has(oldSelf.spec.queueName) == has(self.spec.queueName) && (!has(oldSelf.spec.queueName)\
+            \ || oldSelf.spec.queueName == self.spec.queueName)) || !(has(oldSelf.status)\
+            \ && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c,\
+            \ c.type == 'QuotaReserved' && c.status == 'True')) || !(has(self.status)\
             \ && has(self.status.conditions) && self.status.conditions.exists(c, c.type\
-            \ == 'QuotaReserved' && c.status == 'True')) ? has(oldSelf.spec.queueName)\
-            \ == has(self.spec.queueName) && (!has(oldSelf.spec.queueName) || oldSelf.spec.queueName\
-            \ == self.spec.queueName) : true"
+            \ == 'QuotaReserved' && c.status == 'True'))"
         - message: "maximumExecutionTimeSeconds cannot change while the workload is\
             \ admitted; deactivate it first"
-          rule: "(has(oldSelf.status) && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c,\
-            \ c.type == 'Admitted' && c.status == 'True')) && (has(self.status) &&\
+          rule: "(has(oldSelf.spec.maximumExecutionTimeSeconds) ? oldSelf.spec.maximumExecutionTimeSeconds\
+            \ : 0) == (has(self.spec.maximumExecutionTimeSeconds) ? self.spec.maximumExecutionTimeSeconds\
+            \ : 0) || !(has(oldSelf.status) && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c,\
+            \ c.type == 'Admitted' && c.status == 'True')) || !(has(self.status) &&\
             \ has(self.status.conditions) && self.status.conditions.exists(c, c.type\
-            \ == 'Admitted' && c.status == 'True')) ? (has(oldSelf.spec.maximumExecutionTimeSeconds)\
-            \ ? oldSelf.spec.maximumExecutionTimeSeconds : 0) == (has(self.spec.maximumExecutionTimeSeconds)\
-            \ ? self.spec.maximumExecutionTimeSeconds : 0) : true"
+            \ == 'Admitted' && c.status == 'True'))"
     selectableFields:
     - jsonPath: ".status.admission.clusterQueue"
     served: true
@@ -877,6 +880,7 @@ spec:
                     template:
                       description: "The pod template, as the job has it."
                       type: "object"
+                      x-kubernetes-map-type: "atomic"
                       x-kubernetes-preserve-unknown-fields: true
                     topologyRequest:
                       description: "How close together the pods must run."
@@ -1076,6 +1080,7 @@ spec:
                 - "clusterQueue"
                 - "podSetAssignments"
                 type: "object"
+                x-kubernetes-map-type: "atomic"
               admissionChecks:
                 description: "The answer of each check that the ClusterQueue asks\
                   \ for."
@@ -1254,6 +1259,7 @@ spec:
                   - "status"
                   - "type"
                   type: "object"
+                  x-kubernetes-map-type: "atomic"
                 maxItems: 16
                 type: "array"
                 x-kubernetes-list-map-keys:
@@ -1395,10 +1401,10 @@ spec:
         x-kubernetes-validations:
         - message: "a workload that holds quota needs one podSetAssignment for each\
             \ pod set"
-          rule: "(has(self.status) && has(self.status.conditions) && self.status.conditions.exists(c,\
-            \ c.type == 'QuotaReserved' && c.status == 'True')) && has(self.status.admission)\
-            \ ? size(self.spec.podSets) == size(self.status.admission.podSetAssignments)\
-            \ : true"
+          rule: "!has(self.status) || !has(self.status.admission) || size(self.spec.podSets)\
+            \ == size(self.status.admission.podSetAssignments) || !(has(self.status)\
+            \ && has(self.status.conditions) && self.status.conditions.exists(c, c.type\
+            \ == 'QuotaReserved' && c.status == 'True'))"
         - message: "priorityClassSource cannot change while the workload holds quota;\
             \ deactivate it first"
           rule: "(has(oldSelf.status) && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c,\
@@ -1415,20 +1421,20 @@ spec:
             \ == self.spec.priorityClassName : true"
         - message: "queueName cannot change while the workload holds quota; deactivate\
             \ it first"
-          rule: "(has(oldSelf.status) && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c,\
-            \ c.type == 'QuotaReserved' && c.status == 'True')) && (has(self.status)\
+          rule: "(has(oldSelf.spec.queueName) == has(self.spec.queueName) && (!has(oldSelf.spec.queueName)\
+            \ || oldSelf.spec.queueName == self.spec.queueName)) || !(has(oldSelf.status)\
+            \ && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c,\
+            \ c.type == 'QuotaReserved' && c.status == 'True')) || !(has(self.status)\
             \ && has(self.status.conditions) && self.status.conditions.exists(c, c.type\
-            \ == 'QuotaReserved' && c.status == 'True')) ? has(oldSelf.spec.queueName)\
-            \ == has(self.spec.queueName) && (!has(oldSelf.spec.queueName) || oldSelf.spec.queueName\
-            \ == self.spec.queueName) : true"
+            \ == 'QuotaReserved' && c.status == 'True'))"
         - message: "maximumExecutionTimeSeconds cannot change while the workload is\
             \ admitted; deactivate it first"
-          rule: "(has(oldSelf.status) && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c,\
-            \ c.type == 'Admitted' && c.status == 'True')) && (has(self.status) &&\
+          rule: "(has(oldSelf.spec.maximumExecutionTimeSeconds) ? oldSelf.spec.maximumExecutionTimeSeconds\
+            \ : 0) == (has(self.spec.maximumExecutionTimeSeconds) ? self.spec.maximumExecutionTimeSeconds\
+            \ : 0) || !(has(oldSelf.status) && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c,\
+            \ c.type == 'Admitted' && c.status == 'True')) || !(has(self.status) &&\
             \ has(self.status.conditions) && self.status.conditions.exists(c, c.type\
-            \ == 'Admitted' && c.status == 'True')) ? (has(oldSelf.spec.maximumExecutionTimeSeconds)\
-            \ ? oldSelf.spec.maximumExecutionTimeSeconds : 0) == (has(self.spec.maximumExecutionTimeSeconds)\
-            \ ? self.spec.maximumExecutionTimeSeconds : 0) : true"
+            \ == 'Admitted' && c.status == 'True'))"
     served: true
     storage: false
     subresources:

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import fairlead.api.Json;
 import fairlead.api.kueue.schema.ApiType;
+import fairlead.api.kueue.schema.Atomic;
 import fairlead.api.kueue.schema.DnsLabel;
 import fairlead.api.kueue.schema.KeyedBy;
 import fairlead.api.kueue.schema.ObjectName;
@@ -35,7 +36,7 @@ public record WorkloadStatus(
         @Size(max = 16)
         List<Condition> conditions,
 
-        @JsonPropertyDescription("The quota that the workload holds. Absent while it waits.") @Nullable
+        @JsonPropertyDescription("The quota that the workload holds. Absent while it waits.") @Atomic @Nullable
         Admission admission,
 
         @JsonPropertyDescription("The back-off after an eviction.") @Nullable

@@ -5,7 +5,10 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** A map that server-side apply replaces whole. Lists are so unless marked otherwise. */
+/**
+ * A map or an object that server-side apply replaces whole. Lists are so unless marked otherwise. It takes one entry in
+ * managedFields, which the API server decodes several times for each write.
+ */
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.RECORD_COMPONENT)
 public @interface Atomic {}

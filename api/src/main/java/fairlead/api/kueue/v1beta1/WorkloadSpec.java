@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import fairlead.api.Json;
 import fairlead.api.kueue.schema.ApiType;
+import fairlead.api.kueue.schema.Atomic;
 import fairlead.api.kueue.schema.DnsLabel;
 import fairlead.api.kueue.schema.KeyedBy;
 import fairlead.api.kueue.schema.ObjectName;
@@ -71,6 +72,7 @@ public record WorkloadSpec(
             @JsonPropertyDescription("The pod template, as the job has it.")
             @Required
             @JsonInclude(JsonInclude.Include.NON_NULL)
+            @Atomic
             JsonNode template,
 
             @JsonPropertyDescription("How many pods the set has.") @Required @Default("1") @Min(0)

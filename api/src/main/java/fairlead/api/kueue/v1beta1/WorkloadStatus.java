@@ -12,6 +12,7 @@ import fairlead.api.kueue.WorkloadStatus.RequeueState;
 import fairlead.api.kueue.WorkloadStatus.SchedulingStats;
 import fairlead.api.kueue.WorkloadStatus.UnhealthyNode;
 import fairlead.api.kueue.schema.ApiType;
+import fairlead.api.kueue.schema.Atomic;
 import fairlead.api.kueue.schema.DnsLabel;
 import fairlead.api.kueue.schema.KeyedBy;
 import fairlead.api.kueue.schema.ObjectName;
@@ -41,7 +42,7 @@ public record WorkloadStatus(
         @Size(max = 16)
         List<Condition> conditions,
 
-        @JsonPropertyDescription("The quota that the workload holds. Absent while it waits.") @Nullable
+        @JsonPropertyDescription("The quota that the workload holds. Absent while it waits.") @Atomic @Nullable
         Admission admission,
 
         @JsonPropertyDescription("The back-off after an eviction.") @Nullable

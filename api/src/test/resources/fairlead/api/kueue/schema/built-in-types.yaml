@@ -13,6 +13,7 @@ Quantity:
 
 Condition:
   type: object
+  x-kubernetes-map-type: atomic
   required: [lastTransitionTime, message, reason, status, type]
   properties:
     type:

@@ -5,12 +5,31 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A ClusterQueue or a Cohort in its tree, with all that follows from quota alone, whatever is in use. */
 final class Account {
+    /**
+     * The account's terms for one item, worked out once.
+     *
+     * @param cell where a {@link Ledger} keeps what is used of it
+     * @param kept the part of the quota that it never lends
+     * @param ceiling the most that it may use, were the parent's quota endless
+     * @param potential the most that it could use, were the whole tree idle
+     */
+    record Terms(
+            int cell,
+            long quota,
+            long kept,
+            long ceiling,
+            long potential,
+            @Nullable Terms above) {}
+
     private final Member member;
+    private final IntSupplier newCell;
+    private final Map<FlavorResource, Terms> terms = new HashMap<>();
     private final boolean isQueue;
     private final @Nullable Account parent;
     private final List<Account> children = new ArrayList<>();
@@ -21,8 +40,9 @@ final class Account {
     private final Map<String, Double> lendable = new HashMap<>();
     private int height;
 
-    Account(Member member, boolean isQueue, @Nullable Account parent) {
+    Account(Member member, boolean isQueue, @Nullable Account parent, IntSupplier newCell) {
         this.member = member;
+        this.newCell = newCell;
         this.isQueue = isQueue;
         this.parent = parent;
         if (parent != null) {
@@ -97,19 +117,25 @@ final class Account {
         return total.getOrDefault(item, 0L);
     }
 
-    /** The part of its quota that it never lends. */
-    long kept(FlavorResource item) {
+    private long kept(FlavorResource item) {
         return Math.max(0, quota(item) - allowance(item).lendingLimit());
     }
 
-    /** The most that it may use, were the parent's quota endless. */
-    long ceiling(FlavorResource item) {
-        return Usage.sum(quota(item), allowance(item).borrowingLimit());
+    long potential(FlavorResource item) {
+        return terms(item).potential();
     }
 
-    /** The most that it could use, were the whole tree idle. */
-    long potential(FlavorResource item) {
-        return parent == null ? quota(item) : Math.min(ceiling(item), Usage.sum(kept(item), parent.potential(item)));
+    /** Call only once the tree is summed up. */
+    Terms terms(FlavorResource item) {
+        Terms known = terms.get(item);
+        if (known == null) {
+            Terms above = parent == null ? null : parent.terms(item);
+            long ceiling = Usage.sum(quota(item), allowance(item).borrowingLimit());
+            long potential = above == null ? quota(item) : Math.min(ceiling, Usage.sum(kept(item), above.potential()));
+            known = new Terms(newCell.getAsInt(), quota(item), kept(item), ceiling, potential, above);
+            terms.put(item, known);
+        }
+        return known;
     }
 
     /** What its children could borrow of a resource, over all flavors. */

@@ -1,11 +1,13 @@
 package fairlead.manager.scheduler;
 
 import fairlead.api.resources.Resources;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 
 /**
  * The scheduler's one decision for a workload: quota, flavors and cluster.
@@ -28,11 +30,17 @@ public record Admission(String clusterQueue, String cluster, List<Charge> charge
         }
 
         Usage usageOf(String flavor) {
-            return Usage.of(
-                    flavor,
-                    total.only(total.names().stream()
-                            .filter(name -> flavor.equals(flavors.get(name)))
-                            .toList()));
+            Map<FlavorResource, Long> amounts = new HashMap<>(8);
+            addTo(amounts, flavor::equals);
+            return new Usage(amounts);
+        }
+
+        private void addTo(Map<FlavorResource, Long> amounts, Predicate<String> ofFlavor) {
+            flavors.forEach((resource, flavor) -> {
+                if (total.get(resource) > 0 && ofFlavor.test(flavor)) {
+                    amounts.merge(new FlavorResource(flavor, resource), total.get(resource), Usage::sum);
+                }
+            });
         }
 
         Charge within(Map<String, String> labels) {
@@ -69,13 +77,11 @@ public record Admission(String clusterQueue, String cluster, List<Charge> charge
     }
 
     public Usage usage() {
-        Usage usage = Usage.NONE;
+        Map<FlavorResource, Long> amounts = new HashMap<>(8);
         for (Charge charge : charges) {
-            for (String flavor : charge.flavorNames()) {
-                usage = usage.plus(charge.usageOf(flavor));
-            }
+            charge.addTo(amounts, flavor -> true);
         }
-        return usage;
+        return new Usage(amounts);
     }
 
     /** What is still held once these pods, by pod set, need no quota any more. */

@@ -1,11 +1,9 @@
 package fairlead.manager.scheduler;
 
-import fairlead.api.Names;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.nodes.NodeRoom;
 import fairlead.api.nodes.PodSet;
 import fairlead.api.nodes.Resident;
-import fairlead.api.resources.Resources;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -48,6 +46,7 @@ final class ClusterRoom {
     private @Nullable Draft asReported;
     private @Nullable Room forecast;
     private @Nullable Room withoutLeavers;
+    private @Nullable Drain drain;
     private @Nullable Room drained;
     private @Nullable Room empty;
     private @Nullable Totals totals;
@@ -103,19 +102,30 @@ final class ClusterRoom {
     /** Returns whether more has changed than the pods on the nodes. */
     boolean update(Collection<NodeRoom> nodes, Collection<String> removed) {
         boolean reshaped = false;
+        Map<String, NodeRoom> replaced = new HashMap<>();
         for (NodeRoom node : nodes) {
             NodeRoom before = reported.put(node.name(), node);
+            if (before != null) {
+                replaced.putIfAbsent(node.name(), before);
+            }
             reshaped |= before == null || !isSameMachine(before, node);
             if (asReported != null) {
                 asReported.change(node.name(), same -> node);
             }
+            if (drain != null) {
+                drain.changed(node.name());
+            }
         }
         reshaped |= reported.keySet().removeAll(Set.copyOf(removed));
         if (reshaped) {
-            asReported = null;
-            empty = null;
+            forgetMachines();
         }
-        totals = null;
+        totals = totals == null || reshaped
+                ? null
+                : totals.replacing(
+                                replaced.values(),
+                                replaced.keySet().stream().map(reported::get).toList())
+                        .orElse(null);
         setForecast(null);
         return reshaped;
     }
@@ -127,13 +137,15 @@ final class ClusterRoom {
     void setPools(List<Pool> declared, Set<String> avoided) {
         pools = declared;
         avoidedPools = avoided;
-        asReported = null;
-        empty = null;
+        forgetMachines();
         setForecast(null);
     }
 
     void add(Holder holder) {
         holders.put(holder.key(), holder);
+        if (drain != null) {
+            drain.add(holder);
+        }
         drained = null;
         if (holder.isLeaving()) {
             leaving.put(holder.key(), holder);
@@ -142,7 +154,10 @@ final class ClusterRoom {
     }
 
     void remove(ObjectKey holder) {
-        holders.remove(holder);
+        Holder left = holders.remove(holder);
+        if (drain != null && left != null) {
+            drain.remove(left);
+        }
         drained = null;
         if (leaving.remove(holder) != null) {
             withoutLeavers = null;
@@ -209,9 +224,13 @@ final class ClusterRoom {
     Room drained() {
         if (drained == null) {
             int[] turns = Starvation.emptiestFirst(forecast());
-            drained = without(holders.values().stream()
-                            .filter(holder -> holder.standing().state() != Standing.State.BEYOND_REACH)
-                            .toList())
+            drain = drain == null ? new Drain(asReported(), holders.values()) : drain;
+            Set<ObjectKey> unpromised = promised.keySet().stream()
+                    .flatMap(workload -> Stream.ofNullable(holders.get(workload)))
+                    .filter(Drain::takes)
+                    .map(Holder::key)
+                    .collect(Collectors.toSet());
+            drained = withPromises(new Draft(drain.of(asReported())), unpromised, new HashMap<>(expected))
                     .inTurns(turns);
         }
         return drained;
@@ -225,8 +244,7 @@ final class ClusterRoom {
         Draft draft = new Draft(asReported());
         Set<ObjectKey> unpromised = new HashSet<>();
         for (Holder holder : gone) {
-            Standing standing = holder.standing();
-            standing.bound().forEach((node, taken) -> draft.change(node, room -> vacated(room, taken, standing.uid())));
+            holder.standing().bound().keySet().forEach(node -> draft.change(node, holder::goneFrom));
             if (awaits(holder.key())) {
                 unpromised.add(holder.key());
             }
@@ -290,6 +308,12 @@ final class ClusterRoom {
         return hosts;
     }
 
+    private void forgetMachines() {
+        asReported = null;
+        drain = null;
+        empty = null;
+    }
+
     private void setForecast(@Nullable Room latest) {
         forecast = latest;
         withoutLeavers = null;
@@ -332,16 +356,5 @@ final class ClusterRoom {
 
     private static NodeRoom emptied(NodeRoom node) {
         return node.with(node.allocatable(), List.of());
-    }
-
-    private static NodeRoom vacated(NodeRoom node, Resources taken, String workloadUid) {
-        Resources used = node.allocatable().minus(node.free());
-        return node.with(
-                node.allocatable().minus(used.minus(taken)),
-                node.residents().isEmpty()
-                        ? List.of()
-                        : node.residents().stream()
-                                .filter(pod -> !workloadUid.equals(pod.labels().get(Names.WORKLOAD_UID_LABEL)))
-                                .toList());
     }
 }

@@ -63,6 +63,9 @@ final class FlavorSearch {
     /** Offers each choice in turn, until one is enough. Returns whether one was. */
     static boolean run(
             View view, List<PodSet> podSets, Outlook outlook, Obstacles obstacles, Predicate<Found> isEnough) {
+        if (view.choices != null && podSets.equals(view.applicant.need().podSets())) {
+            return among(view.choices, outlook, isEnough);
+        }
         return new FlavorSearch(view, podSets, outlook, obstacles, isEnough).nextPodSet(NOTHING, outlook.rooms());
     }
 
@@ -85,6 +88,18 @@ final class FlavorSearch {
             each = each.only(each.names().stream().filter(view.queue::covers).toList());
         }
         return (view.queue.covers(Resources.PODS) ? each.with(Resources.PODS, 1) : each).times(podSet.count());
+    }
+
+    private static boolean among(List<Choice> choices, Outlook outlook, Predicate<Found> isEnough) {
+        for (Choice choice : choices) {
+            if (choice.usage().isWithin(outlook.quota())) {
+                Optional<Fit> fit = outlook.rooms().flatMap(rooms -> Fit.best(choice.gang(), rooms));
+                if ((fit.isPresent() || outlook.rooms().isEmpty()) && isEnough.test(new Found(choice, fit))) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     private boolean nextPodSet(Choice sofar, Optional<List<Room>> rooms) {

@@ -1,8 +1,5 @@
 package fairlead.manager.scheduler;
 
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 final class Headroom {
     private final View view;
     private final Ledger ledger;
-    private final Map<FlavorResource, Long> available = new HashMap<>();
     private @Nullable Long lowestBorrowing;
 
     Headroom(View view) {
@@ -24,14 +20,12 @@ final class Headroom {
         return view.rules.oneAtATime() && view.blocker().isPresent();
     }
 
-    boolean covers(List<Map.Entry<FlavorResource, Long>> quota) {
-        for (Map.Entry<FlavorResource, Long> need : quota) {
-            if (need.getValue()
-                    > available.computeIfAbsent(need.getKey(), item -> ledger.available(view.account, item))) {
-                return false;
-            }
-        }
-        return true;
+    boolean covers(Usage quota) {
+        return quota.isWithin(item -> ledger.available(view.account, item));
+    }
+
+    int borrowingFor(Choice choice) {
+        return ledger.borrowingFor(view.account, choice.charges());
     }
 
     /** Whether any running job is one that the queue's rules might let a job of this priority evict. */

@@ -1,7 +1,11 @@
 package fairlead.manager.scheduler;
 
+import fairlead.api.Names;
 import fairlead.api.kube.ObjectKey;
+import fairlead.api.nodes.NodeRoom;
+import fairlead.api.resources.Resources;
 import java.util.Collections;
+import java.util.List;
 import java.util.Set;
 
 /** A workload that holds quota. */
@@ -17,6 +21,19 @@ record Holder(ObjectKey key, String queue, String cluster, Usage usage, Standing
 
     boolean usesAnyOf(Set<FlavorResource> items) {
         return !Collections.disjoint(usage.items(), items);
+    }
+
+    /** The node without this workload's pods. */
+    NodeRoom goneFrom(NodeRoom node) {
+        Resources used = node.allocatable().minus(node.free());
+        return node.with(
+                node.allocatable().minus(used.minus(standing.bound().getOrDefault(node.name(), Resources.NONE))),
+                node.residents().isEmpty()
+                        ? List.of()
+                        : node.residents().stream()
+                                .filter(pod ->
+                                        !standing.uid().equals(pod.labels().get(Names.WORKLOAD_UID_LABEL)))
+                                .toList());
     }
 
     boolean isLeaving() {

@@ -1,5 +1,6 @@
 package fairlead.manager.scheduler;
 
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -12,23 +13,25 @@ import org.jspecify.annotations.Nullable;
  * they keep to themselves.
  */
 public final class Ledger {
-    private record Cell(Account account, FlavorResource item) {}
 
     private final Map<String, Account> queues;
     private final Map<String, Account> cohorts;
-    private final @Nullable Ledger base;
-    private final Map<Cell, Long> used = new HashMap<>();
+
+    /** By {@link Account.Terms#cell}. A fork shares its origin's until it changes. */
+    private long[] used;
+
+    private boolean ownsUsed;
     private boolean capped;
 
-    Ledger(Map<String, Account> queues, Map<String, Account> cohorts, @Nullable Ledger base) {
+    Ledger(Map<String, Account> queues, Map<String, Account> cohorts, long[] used) {
         this.queues = queues;
         this.cohorts = cohorts;
-        this.base = base;
+        this.used = used;
     }
 
     /** Does nothing for a queue that does not exist. */
     public void add(String queue, Usage usage) {
-        usage.amounts().forEach((item, amount) -> change(queues.get(queue), item, amount));
+        change(queue, usage, 1);
     }
 
     /** The figure in a ClusterQueue's status: in thousandths, rounded up. */
@@ -47,12 +50,20 @@ public final class Ledger {
     }
 
     void remove(String queue, Usage usage) {
-        usage.amounts().forEach((item, amount) -> change(queues.get(queue), item, -amount));
+        change(queue, usage, -1);
+    }
+
+    /** Adds as much of this as the queue's own quota has left. */
+    void addWithinQuota(Account queue, Usage usage) {
+        usage.amounts().forEach((item, amount) -> {
+            Account.Terms terms = queue.terms(item);
+            change(terms, Math.min(amount, Math.max(0, terms.quota() - used(terms))));
+        });
     }
 
     /** A scratch copy, which is good until this one changes. */
     Ledger fork() {
-        return new Ledger(queues, cohorts, this);
+        return new Ledger(queues, cohorts, used);
     }
 
     /** Whether a sum has stopped at the largest long, so that removing from it would leave too little. */
@@ -65,26 +76,22 @@ public final class Ledger {
     }
 
     long used(Account account, FlavorResource item) {
-        Long amount = used.get(new Cell(account, item));
-        return amount != null ? amount : base == null ? 0 : base.used(account, item);
+        return used(account.terms(item));
     }
 
     /** How much more it can use, borrowing included. Negative where more is in use than there is. */
     long available(Account account, FlavorResource item) {
-        Account parent = account.parent();
-        long inUse = used(account, item);
-        if (parent == null) {
-            return account.quota(item) - inUse;
-        }
-        long keptUnused = account.kept(item) - inUse;
-        long above = available(parent, item);
-        // What it never lends is its own, however far the cohort is overdrawn.
-        return Math.min(
-                account.ceiling(item) - inUse, keptUnused < 0 ? above : Usage.sum(keptUnused, Math.max(0, above)));
+        return available(account.terms(item));
     }
 
     boolean borrows(Account account, Collection<FlavorResource> items) {
-        return items.stream().anyMatch(item -> used(account, item) > account.quota(item));
+        for (FlavorResource item : items) {
+            Account.Terms terms = account.terms(item);
+            if (used(terms) > terms.quota()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /**
@@ -101,11 +108,11 @@ public final class Ledger {
             for (String flavor : charge.flavorNames()) {
                 Usage usage = charge.usageOf(flavor);
                 after.add(queue.name(), usage);
-                sum += queue.path().stream()
-                        .filter(step -> !after.borrows(step, usage.items()))
-                        .findFirst()
-                        .orElse(queue.root())
-                        .height();
+                Account lender = queue;
+                while (lender.parent() != null && after.borrows(lender, usage.items())) {
+                    lender = lender.parent();
+                }
+                sum += lender.height();
             }
         }
         return sum;
@@ -131,15 +138,40 @@ public final class Ledger {
         return account == null ? 0 : (long) Math.ceil(share(account).weighted());
     }
 
-    private void change(@Nullable Account account, FlavorResource item, long delta) {
-        if (account == null || delta == 0) {
+    private long used(Account.Terms terms) {
+        return terms.cell() < used.length ? used[terms.cell()] : 0;
+    }
+
+    private long available(Account.Terms terms) {
+        long inUse = used(terms);
+        if (terms.above() == null) {
+            return terms.quota() - inUse;
+        }
+        long keptUnused = terms.kept() - inUse;
+        long above = available(terms.above());
+        // What it never lends is its own, however far the cohort is overdrawn.
+        return Math.min(terms.ceiling() - inUse, keptUnused < 0 ? above : Usage.sum(keptUnused, Math.max(0, above)));
+    }
+
+    private void change(String queue, Usage usage, int sign) {
+        Account account = queues.get(queue);
+        if (account != null) {
+            usage.amounts().forEach((item, amount) -> change(account.terms(item), sign * amount));
+        }
+    }
+
+    private void change(Account.@Nullable Terms terms, long delta) {
+        if (terms == null || delta == 0) {
             return;
         }
-        long before = used(account, item);
+        if (!ownsUsed || terms.cell() >= used.length) {
+            used = Arrays.copyOf(used, Math.max(used.length, terms.cell() + 1));
+            ownsUsed = true;
+        }
+        long before = used(terms);
         long after = Math.max(0, Usage.sum(before, delta));
-        used.put(new Cell(account, item), after);
+        used[terms.cell()] = after;
         capped |= after == Long.MAX_VALUE;
-        long kept = account.kept(item);
-        change(account.parent(), item, Math.max(0, after - kept) - Math.max(0, before - kept));
+        change(terms.above(), Math.max(0, after - terms.kept()) - Math.max(0, before - terms.kept()));
     }
 }

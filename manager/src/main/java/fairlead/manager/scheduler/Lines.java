@@ -103,6 +103,14 @@ final class Lines {
         byLikeness.values().forEach(peers -> peers.prospects = null);
     }
 
+    /** Whoever edits a queue expects to see the effect, however lately a search has failed. */
+    void endRests() {
+        for (Peers peers : byLikeness.values()) {
+            peers.restsUntil = Instant.MIN;
+            peers.holdsAgainAt = Instant.MIN;
+        }
+    }
+
     int groups() {
         return byLikeness.size();
     }

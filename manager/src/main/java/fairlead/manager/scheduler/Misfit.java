@@ -9,12 +9,12 @@ import fairlead.api.nodes.Resident;
 import fairlead.api.resources.Quantities;
 import fairlead.api.resources.Resources;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 
 /** Says in one phrase why pods fit no cluster, from the cluster that comes nearest. */
 final class Misfit {
@@ -128,20 +128,34 @@ final class Misfit {
 
     /** The first of these nodes that has the largest share of what it is shortest of. */
     private static NodeRoom nearest(Room room, int[] nodes, Resources need) {
-        double[] shares = new double[nodes.length];
-        Arrays.fill(shares, Double.MAX_VALUE);
-        need.amounts().forEach((resource, amount) -> {
-            long[] free = room.free(resource);
-            double needed = (double) amount;
-            for (int i = 0; i < nodes.length; i++) {
-                shares[i] = Math.min(shares[i], (double) free[nodes[i]] / needed);
+        Column[] free = need.names().stream().map(room::free).toArray(Column[]::new);
+        double[] needed = need.names().stream().mapToDouble(need::get).toArray();
+        int best = nodes[0];
+        double bestShare = -1;
+        int block = -1;
+        double mostInBlock = 0;
+        for (int node : nodes) {
+            if (node / Column.BLOCK != block) {
+                block = node / Column.BLOCK;
+                mostInBlock = leastShare(free, needed, column -> column.largestIn(node / Column.BLOCK));
             }
-        });
-        int best = 0;
-        for (int i = 1; i < nodes.length; i++) {
-            best = shares[i] > shares[best] ? i : best;
+            if (mostInBlock > bestShare) {
+                double share = leastShare(free, needed, column -> column.on(node));
+                if (share > bestShare) {
+                    best = node;
+                    bestShare = share;
+                }
+            }
         }
-        return room.node(nodes[best]);
+        return room.node(best);
+    }
+
+    private static double leastShare(Column[] free, double[] needed, ToLongFunction<Column> amount) {
+        double least = Double.MAX_VALUE;
+        for (int i = 0; i < free.length; i++) {
+            least = Math.min(least, (double) amount.applyAsLong(free[i]) / needed[i]);
+        }
+        return least;
     }
 
     private static String scarcest(NodeRoom node, Resources need) {

@@ -1,7 +1,8 @@
 package fairlead.manager.scheduler;
 
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,21 +14,39 @@ final class Prospects {
     private static final int MAX_CHOICES = 64;
 
     /** {@code vacancy} is null where the choice needs no room. */
-    private record Option(List<Map.Entry<FlavorResource, Long>> quota, Vacancies.@Nullable Vacancy vacancy) {}
+    private record Option(Choice choice, Vacancies.@Nullable Vacancy vacancy) {}
 
     private final @Nullable List<Option> options;
+
+    /** For {@link View#choices}. */
+    final @Nullable List<Choice> choices;
+
     private final boolean mayPreempt;
+    private final boolean takesFirstChoice;
     private boolean hopeless;
 
     Prospects(View view, Vacancies vacancies) {
         mayPreempt = view.mayPreempt();
-        options = FlavorSearch.all(view, Planner.smallest(view.applicant.need()), MAX_CHOICES)
-                .map(choices -> choices.stream()
-                        .map(choice -> new Option(
-                                List.copyOf(choice.usage().amounts().entrySet()),
-                                view.needsRoom(choice) ? vacancies.of(choice.gang(), view) : null))
+        Claim.Need need = view.applicant.need();
+        Optional<List<Choice>> all = FlavorSearch.all(view, Planner.smallest(need), MAX_CHOICES);
+        options = all.map(found -> found.stream()
+                        .map(choice ->
+                                new Option(choice, view.needsRoom(choice) ? vacancies.of(choice.gang(), view) : null))
                         .toList())
                 .orElse(null);
+        // With several pod sets, a search that backs up early tries far fewer packings.
+        choices = need.podSets().size() == 1 && need.minCount().isEmpty() ? all.orElse(null) : null;
+        takesFirstChoice = choices != null
+                && !mayPreempt
+                && view.queue.fungibility().settlesForBorrowing()
+                && (choices.size() == 1 || !mayPreferALaterChoice(view));
+    }
+
+    /** A plan takes nodes that exist before those that a pool or an admission check may bring. */
+    private static boolean mayPreferALaterChoice(View view) {
+        return !view.queue.checks().others().isEmpty()
+                || view.shortlist.open().stream()
+                        .anyMatch(cluster -> cluster.asReported().canGrow());
     }
 
     /** Notes that a plan has shown that no ending of another job can help. */
@@ -45,20 +64,25 @@ final class Prospects {
 
     /** Whether the job could start now or, if it may preempt, once those have gone that are leaving anyway. */
     boolean mayStart(Applicant job, Headroom headroom) {
-        if (!mayPreempt && headroom.isBlocked()) {
-            return false;
-        }
-        if (options == null) {
-            return true;
-        }
-        for (Option option : options) {
+        return (mayPreempt || !headroom.isBlocked())
+                && (options == null || firstOpen(job, headroom).isPresent());
+    }
+
+    /** The choice that a plan is likely to make, where that is simply the first with quota and room. */
+    Optional<Choice> likelyChoice(Applicant job, Headroom headroom) {
+        return takesFirstChoice && !headroom.isBlocked() ? firstOpen(job, headroom) : Optional.empty();
+    }
+
+    private Optional<Choice> firstOpen(Applicant job, Headroom headroom) {
+        for (Option option : Objects.requireNonNull(options)) {
             Vacancies.Vacancy vacancy = option.vacancy();
+            Usage quota = option.choice().usage();
             if (vacancy == null
-                    ? headroom.covers(option.quota())
-                    : !vacancy.isRefusedTo(job) && headroom.covers(option.quota()) && vacancy.existsFor(job)) {
-                return true;
+                    ? headroom.covers(quota)
+                    : !vacancy.isRefusedTo(job) && headroom.covers(quota) && vacancy.existsFor(job)) {
+                return Optional.of(option.choice());
             }
         }
-        return false;
+        return Optional.empty();
     }
 }

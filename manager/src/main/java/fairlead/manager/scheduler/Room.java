@@ -27,8 +27,9 @@ final class Room {
 
     private final Layout layout;
     private final NodeRoom[] nodes;
+    private final boolean canGrow;
     /** By resource, what is free on each node: a search reads these instead of the nodes. */
-    private final Map<String, long[]> free;
+    private final Map<String, Column> free;
     /** By node, its turn among nodes that are otherwise equal. Without it, they go in their order. */
     private final int @Nullable [] turns;
 
@@ -42,9 +43,10 @@ final class Room {
         this(new Layout(cluster, nodes, demands), nodes.toArray(NodeRoom[]::new), new HashMap<>(), null);
     }
 
-    private Room(Layout layout, NodeRoom[] nodes, Map<String, long[]> free, int @Nullable [] turns) {
+    private Room(Layout layout, NodeRoom[] nodes, Map<String, Column> free, int @Nullable [] turns) {
         this.layout = layout;
         this.nodes = nodes;
+        this.canGrow = nodes.length > layout.existing;
         this.free = free;
         this.turns = turns;
     }
@@ -80,7 +82,7 @@ final class Room {
     }
 
     boolean canGrow() {
-        return nodes.length > layout.existing;
+        return canGrow;
     }
 
     /** Without the nodes that are only planned. */
@@ -113,12 +115,8 @@ final class Room {
         }
         NodeRoom[] next = nodes.clone();
         changed.forEach((index, node) -> next[index] = node);
-        Map<String, long[]> nextFree = new HashMap<>();
-        free.forEach((resource, amounts) -> {
-            long[] column = amounts.clone();
-            changed.forEach((index, node) -> column[index] = node.free().get(resource));
-            nextFree.put(resource, column);
-        });
+        Map<String, Column> nextFree = new HashMap<>(free);
+        nextFree.replaceAll((resource, column) -> column.with(changed));
         return new Room(layout, next, nextFree, turns);
     }
 
@@ -164,10 +162,19 @@ final class Room {
     void visit(PodShape shape, Visitor visitor) {
         Demands.Demand demand = layout.demands.of(shape);
         long[] amounts = demand.amounts;
-        long[][] columns = new long[amounts.length][];
+        Column[] columns = new Column[amounts.length];
         Arrays.setAll(columns, i -> free(demand.resources[i]));
+        int block = -1;
+        boolean blockMayHold = false;
         for (int node : layout.allowedFor(demand)) {
-            if (node < nodes.length
+            if (node >= nodes.length) {
+                return;
+            }
+            if (node / Column.BLOCK != block) {
+                block = node / Column.BLOCK;
+                blockMayHold = mayHoldOne(columns, amounts, block);
+            }
+            if (blockMayHold
                     && holdsOne(columns, amounts, node)
                     && !visitor.visit(node, space(columns, amounts, node))) {
                 return;
@@ -182,16 +189,13 @@ final class Room {
         return Arrays.copyOf(allowed, end < 0 ? -end - 1 : end);
     }
 
-    /** By node. Read only. */
-    long[] free(String resource) {
-        long[] column = free.get(resource);
+    Column free(String resource) {
+        Column column = free.get(resource);
         if (column == null) {
             if (free.size() >= MAX_REMEMBERED_RESOURCES) {
                 free.clear();
             }
-            column = Stream.of(nodes)
-                    .mapToLong(node -> node.free().get(resource))
-                    .toArray();
+            column = new Column(resource, nodes);
             free.put(resource, column);
         }
         return column;
@@ -202,30 +206,34 @@ final class Room {
         Double known = loads.get(resource);
         if (known == null) {
             double all = layout.allocatable(resource);
-            long[] column = free(resource);
-            double left = 0;
-            for (int node = 0; node < layout.existing; node++) {
-                left += (double) column[node];
-            }
-            known = all == 0 ? 0 : 1 - left / all;
+            known = all == 0 ? 0 : 1 - free(resource).sumOfFirst(layout.existing) / all;
             loads.put(resource, known);
         }
         return known;
     }
 
-    private static boolean holdsOne(long[][] columns, long[] amounts, int node) {
+    private static boolean mayHoldOne(Column[] columns, long[] amounts, int block) {
         for (int i = 0; i < amounts.length; i++) {
-            if (columns[i][node] < amounts[i]) {
+            if (columns[i].largestIn(block) < amounts[i]) {
                 return false;
             }
         }
         return true;
     }
 
-    private static long space(long[][] columns, long[] amounts, int node) {
+    private static boolean holdsOne(Column[] columns, long[] amounts, int node) {
+        for (int i = 0; i < amounts.length; i++) {
+            if (columns[i].on(node) < amounts[i]) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static long space(Column[] columns, long[] amounts, int node) {
         long space = Long.MAX_VALUE;
         for (int i = 0; i < amounts.length && space > 1; i++) {
-            space = Math.min(space, columns[i][node] / amounts[i]);
+            space = Math.min(space, columns[i].on(node) / amounts[i]);
         }
         return space;
     }

@@ -45,6 +45,12 @@ final class Round {
 
     private static final int MANY_GROUPS = 32;
 
+    /**
+     * The manager hears nothing during a round, and on a large fleet each search for victims takes long. Evicting is a
+     * change, so another round follows and goes on in the same order.
+     */
+    static final int MAX_PREEMPTORS = 16;
+
     private final Books books;
     private final Lines lines;
     private final Earmarks earmarks;
@@ -60,6 +66,7 @@ final class Round {
 
     private final Set<ObjectKey> stillWaiting = new HashSet<>();
     private Instant nextLook = Instant.MAX;
+    private int preemptors;
 
     Round(Books books, Lines lines, Earmarks earmarks, Vacancies vacancies, Instant now) {
         this.books = books;
@@ -87,15 +94,20 @@ final class Round {
         }
         lines.queues().stream()
                 .filter(queues::containsKey)
-                .forEach(queue -> findHead(Objects.requireNonNull(queues.get(queue))));
+                .forEach(queue -> findHead(Objects.requireNonNull(queues.get(queue)), false));
         while (!heads.isEmpty()) {
             Turns.Head head = Turns.next(heads, holders.ledger(), rules);
             QuotaQueue queue =
                     Objects.requireNonNull(queues.get(head.applicant().queue()));
             heads.remove(queue.name());
-            if (!fresh.contains(queue.name())
-                    || moveOn(queue, head.applicant(), carryOut(head.applicant(), head.plan()))) {
-                findHead(queue);
+            if (!fresh.contains(queue.name())) {
+                findHead(queue, false);
+            } else if (preemptors >= MAX_PREEMPTORS && evicts(head.plan())) {
+                // Its relatives wait with it, or they would take the quota that it counts on, only to be evicted.
+                holders.ledger().queue(queue.name()).root().queues().forEach(relative -> heads.remove(relative.name()));
+            } else if (moveOn(queue, head.applicant(), carryOut(head.applicant(), head.plan()))) {
+                // Others are likely to go first and outdate a plan, so a guess is enough to give the queue its turn.
+                findHead(queue, !heads.isEmpty());
             }
         }
         return decisions;
@@ -107,11 +119,11 @@ final class Round {
     }
 
     /** Passes over those at the front of a queue that must wait, up to the first that has a way to start. */
-    private void findHead(QuotaQueue queue) {
+    private void findHead(QuotaQueue queue, boolean mayGuess) {
         lines.followEarmarks();
         Applicant last = passed.get(queue.name());
         NavigableMap<Applicant, Peers> line = lines.of(queue.name());
-        Search search = new Search(queue);
+        Search search = new Search(queue, mayGuess);
         for (Map.Entry<Applicant, Peers> front : (last == null ? line : line.tailMap(last, false)).entrySet()) {
             Applicant job = front.getKey();
             Plan plan = !stillWaiting.isEmpty() && stillWaiting.contains(job.key())
@@ -119,7 +131,9 @@ final class Round {
                     : search.planFor(job, front.getValue());
             if (plan instanceof Plan.Viable viable) {
                 heads.put(queue.name(), new Turns.Head(job, viable));
-                fresh.add(queue.name());
+                if (!search.hasGuessed) {
+                    fresh.add(queue.name());
+                }
                 return;
             }
             if (plan instanceof Plan.Wait wait) {
@@ -153,10 +167,13 @@ final class Round {
     /** A walk along one queue, while nothing changes. */
     private final class Search {
         private final QuotaQueue queue;
+        private final boolean mayGuess;
+        private boolean hasGuessed;
         private @Nullable Headroom headroom;
         private @Nullable Boolean isHeld;
 
-        Search(QuotaQueue queue) {
+        Search(QuotaQueue queue, boolean mayGuess) {
+            this.mayGuess = mayGuess;
             this.queue = queue;
         }
 
@@ -189,7 +206,14 @@ final class Round {
             if (!(mayFindVictims && !rests) && !prospects.mayStart(job, headroom) && !mayHold(job, peers)) {
                 return null;
             }
-            return plan(view != null ? view : books.viewFor(job, !rests), peers);
+            Optional<Choice> guess = mayGuess ? prospects.likelyChoice(job, headroom) : Optional.empty();
+            if (guess.isPresent()) {
+                hasGuessed = true;
+                return new Plan.Start(guess.get(), Optional.empty(), headroom.borrowingFor(guess.get()), false);
+            }
+            view = view != null ? view : books.viewFor(job, !rests);
+            view.choices = prospects.choices;
+            return plan(view, peers);
         }
 
         private Plan plan(View view, Peers peers) {
@@ -273,6 +297,7 @@ final class Round {
     }
 
     private void preempt(Applicant job, Plan.Preempt plan) {
+        preemptors += evicts(plan) ? 1 : 0;
         for (Victim victim : plan.victims()) {
             books.evict(victim.holder());
             answer(victim.holder().key(), new Placement.Preempted(victim.why(job.key()), job.queue()));
@@ -280,6 +305,10 @@ final class Round {
         setEarmark(job, Optional.of(Earmarks.Earmark.of(job, plan.choice(), plan.fit(), true)));
         answer(job.key(), new Placement.Wait(Waits.forVictims(plan)));
         fresh.clear();
+    }
+
+    private static boolean evicts(Plan plan) {
+        return plan instanceof Plan.Preempt preempt && !preempt.victims().isEmpty();
     }
 
     private void keepWaiting(Applicant job, Plan.Wait plan) {

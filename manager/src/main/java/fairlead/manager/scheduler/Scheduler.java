@@ -34,7 +34,7 @@ public final class Scheduler {
     /** The jobs that have their quota, and wait for a cluster. */
     private final NavigableSet<Applicant> cleared = new TreeSet<>();
     /** Why jobs wait, as far as that has been worked out since the last change. Peers share the entry of their first. */
-    private Map<ObjectKey, Problem> reasons = new HashMap<>();
+    private Map<ObjectKey, Optional<Problem>> reasons = new HashMap<>();
     /** What was set aside for each job just dispatched. It gets that back if the admission is not stored after all. */
     private final Map<ObjectKey, Earmarks.Earmark> redeemed = new HashMap<>();
 
@@ -53,10 +53,13 @@ public final class Scheduler {
 
     /** Every active queue must be in the trees. */
     public void setQueues(Map<String, QuotaQueue> active, QuotaTrees trees) {
-        reshaped |= holders.setTrees(trees);
+        boolean hasOtherTrees = holders.setTrees(trees);
+        if (hasOtherTrees || !active.equals(queues)) {
+            reshaped = true;
+            lines.endRests();
+        }
         // What is set aside rests on the flavors and checks of its queue.
-        reshaped |= earmarks.dropIf(queue -> !Objects.equals(active.get(queue), queues.get(queue)))
-                || !active.equals(queues);
+        reshaped |= earmarks.dropIf(queue -> !Objects.equals(active.get(queue), queues.get(queue)));
         redeemed.values()
                 .removeIf(earmark -> !Objects.equals(active.get(earmark.queue()), queues.get(earmark.queue())));
         queues = Map.copyOf(active);
@@ -219,7 +222,7 @@ public final class Scheduler {
         reasons = new HashMap<>();
         for (Decision decision : decisions) {
             if (decision.placement() instanceof Placement.Wait wait) {
-                reasons.put(decision.workload(), wait.why());
+                reasons.put(decision.workload(), Optional.of(wait.why()));
             }
         }
         return decisions;
@@ -243,16 +246,16 @@ public final class Scheduler {
         Applicant first = reasons.containsKey(workload)
                 ? job
                 : lines.peersOf(workload).orElseThrow().jobs.first();
-        return Optional.ofNullable(reasons.computeIfAbsent(first.key(), key -> {
+        return reasons.computeIfAbsent(first.key(), key -> {
             Books books = new Books();
             if (books.plan(books.viewFor(first, false)) instanceof Plan.Wait wait) {
-                return Waits.of(wait, earmarks.of(key));
+                return Optional.of(Waits.of(wait, earmarks.of(key)));
             }
             // Packing several pod sets is a heuristic, which now and then succeeds with less room where it failed with
             // more.
             reshaped |= !changed;
-            return null;
-        }));
+            return Optional.empty();
+        });
     }
 
     /** The waiting jobs for which quota or room is set aside. */

@@ -5,6 +5,7 @@ import fairlead.api.resources.Resources;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 
 /** A cluster's reported nodes, added up. */
@@ -13,6 +14,16 @@ public record Totals(int nodes, Resources allocatable, Resources free) {
 
     static Totals of(Collection<NodeRoom> nodes) {
         return new Totals(nodes.size(), sum(nodes, NodeRoom::allocatable), sum(nodes, NodeRoom::free));
+    }
+
+    /** Once the same machines have other pods. Empty if a sum has stopped at its largest, since what it lost is not known. */
+    Optional<Totals> replacing(Collection<NodeRoom> before, Collection<NodeRoom> after) {
+        return free.amounts().containsValue(Long.MAX_VALUE)
+                ? Optional.empty()
+                : Optional.of(new Totals(
+                        nodes,
+                        allocatable,
+                        free.minus(sum(before, NodeRoom::free)).plus(sum(after, NodeRoom::free))));
     }
 
     /** By name, since adding the whole each time takes quadratic time if every node names other resources. */

@@ -50,10 +50,13 @@ public record Usage(Map<FlavorResource, Long> amounts) {
         return amounts.keySet();
     }
 
-    Usage atMost(ToLongFunction<FlavorResource> limit) {
-        Map<FlavorResource, Long> capped = new HashMap<>(amounts);
-        capped.replaceAll((item, amount) -> Math.min(amount, limit.applyAsLong(item)));
-        return new Usage(capped);
+    boolean isWithin(ToLongFunction<FlavorResource> limit) {
+        for (Map.Entry<FlavorResource, Long> amount : amounts.entrySet()) {
+            if (amount.getValue() > limit.applyAsLong(amount.getKey())) {
+                return false;
+            }
+        }
+        return true;
     }
 
     static long sum(long a, long b) {

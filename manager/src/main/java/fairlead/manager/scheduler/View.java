@@ -31,6 +31,10 @@ final class View {
     private final Map<String, List<Fit>> setAside = new HashMap<>();
     private @Nullable List<ClusterRoom> open;
 
+    /** Every choice of flavors for the whole job, if known. A search among these notes no obstacles. */
+    @Nullable
+    List<Choice> choices;
+
     View(
             Applicant applicant,
             QuotaQueue queue,
@@ -182,12 +186,12 @@ final class View {
         if (earmark.hasQuota() || !ledger.queue(earmark.queue()).root().equals(account.root())) {
             return;
         }
-        Usage usage = earmark.choice().usage();
-        if (!earmark.preempts() && !earmark.queue().equals(queue.name())) {
+        if (earmark.preempts() || earmark.queue().equals(queue.name())) {
+            ledger.add(earmark.queue(), earmark.choice().usage());
+        } else {
             // Having waited gives a job no right to what other queues lend.
-            Account owner = ledger.queue(earmark.queue());
-            usage = usage.atMost(item -> Math.max(0, owner.quota(item) - ledger.used(owner, item)));
+            ledger.addWithinQuota(
+                    ledger.queue(earmark.queue()), earmark.choice().usage());
         }
-        ledger.add(earmark.queue(), usage);
     }
 }

@@ -56,6 +56,26 @@ class ManyWaitingTest extends Bench {
         assertThat(messages()).allMatch(message -> message.contains("nearest: worker1, 1"));
     }
 
+    @Test
+    void amongVeryManyKindsOfJobChangesAreGatheredUntilTheNextTick() {
+        setQuota(10_000);
+        IntStream.rangeClosed(2, 250).forEach(pods -> submit(gang("wide-" + pods, pods, 8)));
+        pass(Core.TICK);
+
+        agent.has(List.of(node("n1", 8, "")));
+
+        assertThat(agent.assigned()).isEmpty();
+        pass(Core.TICK);
+        assertThat(agent.assigned()).hasSize(1);
+    }
+
+    @Test
+    void amongFewKindsRoomIsUsedAtOnce() {
+        agent.has(List.of(node("n1", 8, "")));
+
+        assertThat(agent.assigned()).hasSize(1);
+    }
+
     private List<String> messages() {
         return IntStream.range(0, JOBS)
                 .mapToObj(i -> conditionsOf("job-" + i).message("QuotaReserved"))

@@ -2,6 +2,7 @@ package fairlead.manager.scheduler;
 
 import static fairlead.manager.scheduler.Ask.in;
 import static fairlead.manager.scheduler.Specs.EVICTS_LOWER;
+import static fairlead.manager.scheduler.Specs.IN_COHORT;
 import static fairlead.manager.scheduler.Specs.gpus;
 import static fairlead.manager.scheduler.Specs.gpusOfXThenY;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -50,6 +51,20 @@ class ElasticPoolsTest extends Simulation {
 
         assertThat(run(NODE).admission().flavorNames()).containsExactly("y");
         assertThat(run(NODE).admission().flavorNames()).containsExactly("x");
+    }
+
+    @Test
+    void soAQueueKeepsItsOwnQuotaInThatFlavorFromAnOlderBorrower() {
+        queue("a", IN_COHORT, gpusOfXThenY(0, 8));
+        queue("b", IN_COHORT, gpusOfXThenY(0, 0));
+        queue("lender", IN_COHORT, gpusOfXThenY(100, 0));
+        worker("fixed").nodes(1, 8, "model: 'y'");
+
+        submit(in("a").gpus(4));
+        submit(in("b").gpus(4));
+        Job second = submit(in("a").gpus(4));
+
+        assertThat(second.outcome()).isEqualTo("fixed");
     }
 
     @Test

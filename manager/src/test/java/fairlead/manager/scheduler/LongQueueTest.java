@@ -2,12 +2,15 @@ package fairlead.manager.scheduler;
 
 import static fairlead.manager.scheduler.Ask.in;
 import static fairlead.manager.scheduler.Specs.EVICTS_LOWER;
+import static fairlead.manager.scheduler.Specs.IN_COHORT;
+import static fairlead.manager.scheduler.Specs.cpus;
 import static fairlead.manager.scheduler.Specs.gpus;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fabric8.kubernetes.api.model.batch.v1.Job;
+import fairlead.api.resources.Resources;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -60,18 +63,82 @@ class LongQueueTest extends Simulation {
     }
 
     @Test
+    void aLongLineThatFoundNothingToHoldLooksAgainAfterARest() {
+        queue("q", gpus(10_000));
+        worker("a").nodes(1, 100).takenByOthers = new Resources(Map.of("nvidia.com/gpu", 50L));
+        Job small = run(in("q").gpus(1));
+        IntStream.rangeClosed(60, 100).forEach(each -> submit(in("q").gpus(each)));
+        pass(Duration.ofHours(1));
+        settle();
+
+        small.end();
+
+        assertThat(plansForOneRound()).isZero();
+        pass(Duration.ofSeconds(11));
+        assertThat(plansForOneRound()).isEqualTo(41);
+    }
+
+    @Test
     void aLongSearchThatFoundNoVictimsIsRepeatedAfterARest() {
+        Job urgent = restingAfterALongSearch();
+
+        assertThat(plansForOneRound()).isZero();
+        pass(Duration.ofSeconds(2));
+        assertThat(urgent.outcome()).isEqualTo("WaitingForPreemptedWorkloads");
+    }
+
+    @Test
+    void orAsSoonAsAQueueIsEdited() {
+        Job urgent = restingAfterALongSearch();
+
+        queue("q", gpus(20_000), EVICTS_LOWER);
+
+        assertThat(urgent.outcome()).isEqualTo("WaitingForPreemptedWorkloads");
+    }
+
+    @Test
+    void manyPreemptorsFindTheirVictimsOverSeveralRoundsAndInTheirOrder() {
+        queue("q", gpus(10_000), EVICTS_LOWER);
+        worker("a").nodes(5, 8);
+        run(40, in("q").gpus(1));
+        List<Job> urgent = submit(50, in("q").gpus(1).priority(5));
+
+        assertThat(plansForOneRound()).isPositive();
+
+        assertThat(jobsThatAre(State.LEAVING)).hasSize(Round.MAX_PREEMPTORS);
+        assertThat(victims()).hasSize(40);
+        letVictimsLeave();
+        assertThat(jobsThatAre(State.DISPATCHED)).isEqualTo(urgent.subList(0, 40));
+    }
+
+    @Test
+    void andHoldUpOnlyTheQueuesThatShareTheirQuota() {
+        queue("q", gpus(40), EVICTS_LOWER, IN_COHORT);
+        queue("relative", cpus(1), IN_COHORT);
+        queue("stranger", gpus(1));
+        worker("a").nodes(6, 8);
+        run(40, in("q").gpus(1));
+        submit(20, in("q").gpus(2).priority(5));
+        Job relative = submit(in("relative").cpus(1));
+        Job stranger = submit(in("stranger").gpus(1));
+
+        assertThat(plansForOneRound()).isPositive();
+
+        assertThat(jobsThatAre(State.LEAVING)).hasSize(2 * Round.MAX_PREEMPTORS);
+        assertThat(stranger.state).isEqualTo(State.DISPATCHED);
+        assertThat(relative.state).isEqualTo(State.WAITING);
+        assertThat(relative.outcome()).isEqualTo("a");
+    }
+
+    /** A job that could now find its victims. */
+    private Job restingAfterALongSearch() {
         queue("q", gpus(10_000), EVICTS_LOWER);
         worker("a").nodes(6, 100);
         Job peer = run(in("q").gpus(1).priority(5));
         run(599, in("q").gpus(1));
         Job urgent = submit(in("q").gpus(100).pods(6).priority(5));
         assertThat(urgent.outcome()).isEqualTo("WaitingForCapacity");
-
         peer.end();
-
-        assertThat(plansForOneRound()).isZero();
-        pass(Duration.ofSeconds(2));
-        assertThat(urgent.outcome()).isEqualTo("WaitingForPreemptedWorkloads");
+        return urgent;
     }
 }

@@ -26,6 +26,8 @@ final class SimulatedCluster {
     Site.Contact contact = Site.Contact.IN_REACH;
     Set<String> namespaces = Set.of();
     Set<String> avoidedPools = Set.of();
+    /** On each node. */
+    Resources takenByOthers = Resources.NONE;
 
     /** They are named n0, n1 and so on. */
     SimulatedCluster nodes(int count, int gpus, String... labels) {
@@ -83,7 +85,9 @@ final class SimulatedCluster {
                 .toList();
         NodeRoom node = nodes.get(name);
         return node.with(
-                here.stream().map(pod -> pod.shape().footprint()).reduce(node.allocatable(), Resources::minus),
+                here.stream()
+                        .map(pod -> pod.shape().footprint())
+                        .reduce(node.allocatable().minus(takenByOthers), Resources::minus),
                 here.stream()
                         .map(PodSet::resident)
                         .filter(pod -> !pod.aversions().isEmpty())

@@ -21,6 +21,19 @@ class WaitingReasonsTest extends Scene {
     }
 
     @Test
+    void findsTheNearestNodeAmongMany() {
+        worker(
+                "worker1",
+                nodes(100).gpusEach(2),
+                nodes(1).gpusEach(6),
+                nodes(100).gpusEach(5));
+
+        assertWaitsForRoom(
+                submit(pods(1).each("{cpu: 1, nvidia.com/gpu: 8}")),
+                "no cluster has a node with 8 free nvidia.com/gpu; nearest: worker1, 6.");
+    }
+
+    @Test
     void showsMemoryInUnitsThatPeopleRead() {
         worker("worker1", nodes(1).with("memory", "16000000Ki"));
 

@@ -45,7 +45,7 @@ SEED ?= 1
 WORKERS ?= 3
 BURST ?= 300
 # In seconds.
-WARM_UP ?= 60
+WARM_UP ?= 120
 SCALE_SIZES := small,tenth,full
 # Options for JMH, such as: -p policy=preemption -prof jfr
 JMH ?=

@@ -74,10 +74,18 @@ public final class Bench {
                         "Idle: submit to runnable, p99, ms",
                         result -> phase.apply(result).idle().millisAt(99))
                 .row("API writes per job", result -> burst.apply(result).writes())
-                .row("Dispatcher CPU per job, ms", result -> burst.apply(result).cpuMillis())
                 .row(
-                        "API servers' and etcd's CPU per job, ms",
-                        result -> burst.apply(result).serversCpuMillis());
+                        "Dispatcher CPU per job, ms",
+                        result -> burst.apply(result).cpu().dispatcher())
+                .row(
+                        "The hub's CPU per job, ms",
+                        result -> burst.apply(result).cpu().hub())
+                .row(
+                        "The workers' CPU per job, ms",
+                        result -> burst.apply(result).cpu().workers())
+                .row(
+                        "The harness's CPU per job, ms",
+                        result -> burst.apply(result).cpu().harness());
     }
 
     private static void print(Comparison<Timeline> table) {

@@ -21,12 +21,12 @@ record Kueue(Path binary, Path manifests, String moreConfiguration) implements C
     private static final String CONFIGURATION = """
             apiVersion: config.kueue.x-k8s.io/v1beta2
             kind: Configuration
-            namespace: default
+            namespace: kube-system
             health: {healthProbeBindAddress: "%s"}
             metrics: {bindAddress: "0"}
             webhook: {host: %s, port: %d, certDir: "%s"}
             internalCertManagement: {enable: false}
-            leaderElection: {leaderElect: true, resourceName: kueue, resourceNamespace: default}
+            leaderElection: {leaderElect: true, resourceName: kueue, resourceNamespace: kube-system}
             featureGates: {VisibilityOnDemand: false}
             clientConnection: {qps: -1}
             integrations: {frameworks: [batch/job]}
@@ -64,7 +64,14 @@ record Kueue(Path binary, Path manifests, String moreConfiguration) implements C
             String name = worker.cluster().name();
             Queues.openOnWorker(worker);
             Path kubeconfig = rig.newAccount(worker.cluster(), "multikueue");
-            rig.hub().kubectl("create", "secret", "generic", name, "--from-file=kubeconfig=" + kubeconfig);
+            rig.hub()
+                    .kubectl(
+                            "create",
+                            "secret",
+                            "generic",
+                            name,
+                            "--namespace=kube-system",
+                            "--from-file=kubeconfig=" + kubeconfig);
             rig.hub().apply(CLUSTER.formatted(name));
         }
         rig.hub().kubectl("wait", "--for=condition=Active", "--timeout=2m", "multikueueclusters", "--all");
@@ -76,16 +83,25 @@ record Kueue(Path binary, Path manifests, String moreConfiguration) implements C
         Path directory = rig.scratch(cluster).resolve("kueue");
         Authority ca = Authority.create(Instant.now());
         Identity identity = ca.issue(List.of(Ports.LOOPBACK), Instant.now());
-        Disk.write(directory.resolve("tls.crt"), identity.certificatePem());
-        Disk.write(directory.resolve("tls.key"), identity.keyPem());
+        Path certificates = directory.resolve("etc/kueue/metrics/certs");
+        Disk.write(certificates.resolve("tls.crt"), identity.certificatePem());
+        Disk.write(certificates.resolve("tls.key"), identity.keyPem());
         int port = Ports.free();
         ObjectNode objects =
                 release.pointedAt(URI.create("https://" + Ports.LOOPBACK + ":" + port), ca.certificatePem());
         cluster.kubectl("create", "--filename=" + Disk.write(directory.resolve("release.json"), objects.toString()));
         cluster.kubectl("wait", "--for=condition=Established", "--timeout=2m", "crds", "--all");
 
-        String configuration = CONFIGURATION.formatted(Ports.freeAddress(), Ports.LOOPBACK, port, directory);
+        String configuration = CONFIGURATION.formatted(Ports.freeAddress(), Ports.LOOPBACK, port, certificates);
+        // Kueue reads a certificate from a fixed path under /etc, so it gets an /etc of its own.
         List<String> command = List.of(
+                "unshare",
+                "--map-root-user",
+                "--mount",
+                "sh",
+                "-c",
+                "mount --bind \"$0\" /etc && exec \"$@\"",
+                directory.resolve("etc").toString(),
                 binary.toString(),
                 "--kubeconfig=" + rig.newAccount(cluster, "kueue"),
                 "--config=" + Disk.write(directory.resolve("config.yaml"), configuration + moreConfiguration));

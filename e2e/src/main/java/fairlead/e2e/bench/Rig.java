@@ -1,6 +1,8 @@
 package fairlead.e2e.bench;
 
 import fairlead.agent.io.Kube;
+import fairlead.agent.io.Watch;
+import fairlead.api.kube.Change;
 import fairlead.api.kube.ResourceType;
 import fairlead.e2e.cluster.ControlPlane;
 import fairlead.e2e.cluster.Workspace;
@@ -13,6 +15,7 @@ import io.vertx.core.VertxOptions;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** A hub and its workers with no dispatcher yet, and at first no controllers: each is an etcd and an API server. */
@@ -28,6 +31,7 @@ final class Rig implements AutoCloseable {
     private final Build build;
     private final Workspace workspace;
     private final List<Kube> clients = new ArrayList<>();
+    private final List<Watch> watches = new ArrayList<>();
     private final List<Member> members = new ArrayList<>();
     private final ControlPlane hub;
 
@@ -74,6 +78,13 @@ final class Rig implements AutoCloseable {
         return kube;
     }
 
+    /** Returns once the jobs that exist have been shown. */
+    void watchJobs(Kube cluster, Consumer<Change> listener) {
+        Watch watch = cluster.watch(Watch.Scope.all(JOB), listener);
+        watches.add(watch);
+        watch.listed().await();
+    }
+
     /** A kubeconfig for a ServiceAccount that may do anything. */
     Path newAccount(ControlPlane cluster, String account) {
         cluster.kubectl("create", "serviceaccount", account);
@@ -95,6 +106,7 @@ final class Rig implements AutoCloseable {
     @Override
     public void close() {
         try (workspace) {
+            watches.forEach(Watch::stop);
             clients.forEach(kube -> kube.close().await());
             clusters().forEach(ControlPlane::close);
             vertx.close().await();

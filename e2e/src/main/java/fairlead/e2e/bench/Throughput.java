@@ -29,8 +29,7 @@ final class Throughput {
     private static final Duration QUIET = Duration.ofMillis(1500);
 
     /** One burst. Writes and CPU are per job, and include the tidying up that follows the last completion. */
-    record Burst(
-            double jobsPerSecond, Sample untilComplete, double writes, double cpuMillis, double serversCpuMillis) {}
+    record Burst(double jobsPerSecond, Sample untilComplete, double writes, CpuTimes cpu) {}
 
     /** {@code idle} is from submit to runnable, for one job at a time. */
     record Phase(Burst burst, Sample idle) {}
@@ -83,12 +82,8 @@ final class Throughput {
     }
 
     private Burst burst() throws InterruptedException {
-        List<Server> servers = rig.clusters().stream()
-                .flatMap(cluster -> cluster.servers().stream())
-                .toList();
         long writes = writesAtRest();
-        Duration cpu = cpuTime(processes);
-        Duration serversCpu = cpuTime(servers);
+        CpuTimes cpu = CpuTimes.soFar(rig, processes);
         List<Traffic.Trip> trips = traffic.run(jobs);
         long last =
                 trips.stream().mapToLong(trip -> trip.complete().join()).max().orElseThrow();
@@ -96,8 +91,7 @@ final class Throughput {
                 jobs * 1e9 / (last - trips.get(0).submitted()),
                 Sample.of(trips.stream().map(Traffic.Trip::untilComplete)),
                 (writesAtRest() - writes) / (double) jobs,
-                cpuTime(processes).minus(cpu).toMillis() / (double) jobs,
-                cpuTime(servers).minus(serversCpu).toMillis() / (double) jobs);
+                CpuTimes.soFar(rig, processes).perJobSince(cpu, jobs));
     }
 
     private Sample singles() throws InterruptedException {
@@ -128,9 +122,5 @@ final class Throughput {
         return rig.clusters().stream()
                 .flatMap(cluster -> cluster.audit().writes().stream())
                 .filter(write -> write.user().startsWith("system:serviceaccount:"));
-    }
-
-    private static Duration cpuTime(List<Server> servers) {
-        return servers.stream().map(Server::cpuTime).reduce(Duration.ZERO, Duration::plus);
     }
 }

@@ -1,7 +1,6 @@
 package fairlead.e2e.bench;
 
 import fairlead.agent.io.Kube;
-import fairlead.agent.io.Watch;
 import fairlead.api.Json;
 import fairlead.api.Text;
 import fairlead.api.kube.Change;
@@ -64,12 +63,10 @@ final class Traffic {
     Traffic(Rig rig) {
         logs = rig.workspace().logs();
         hub = rig.connect(rig.hub());
-        hub.watch(Watch.Scope.all(Rig.JOB), this::onHub).listed().await();
+        rig.watchJobs(hub, this::onHub);
         for (ControlPlane cluster : rig.workers()) {
             Kube worker = rig.connect(cluster);
-            worker.watch(Watch.Scope.all(Rig.JOB), change -> onWorker(worker, change))
-                    .listed()
-                    .await();
+            rig.watchJobs(worker, change -> onWorker(worker, change));
         }
     }
 

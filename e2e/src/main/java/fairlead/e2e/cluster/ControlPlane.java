@@ -28,6 +28,12 @@ public final class ControlPlane implements Fleet.Cluster, AutoCloseable {
     private static final String CONTROLLERS = "job,cronjob,garbagecollector,ttl-after-finished,namespace,"
             + "deployment,replicaset,statefulset,serviceaccount,serviceaccount-token,resourcequota,clusterrole-aggregation";
 
+    /**
+     * A dozen Go servers share a few cores, so they spend memory to collect garbage less often. The limit is soft, and
+     * keeps the API server of the scale benchmark from filling the machine.
+     */
+    private static final Map<String, String> GO_GC = Map.of("GOGC", "200", "GOMEMLIMIT", "8GiB");
+
     private final Workspace workspace;
     private final String name;
     private final Release release;
@@ -267,10 +273,7 @@ public final class ControlPlane implements Fleet.Cluster, AutoCloseable {
     private Server run(Program program, List<String> flags) {
         List<String> command = new ArrayList<>(flags);
         command.add(0, workspace.programs().find(program, release).toString());
-        // A dozen Go servers share a few cores: spend memory to collect garbage less often.
-        Server server = workspace
-                .processes()
-                .start(name + "-" + program.fileName(), workspace.logs(), command, Map.of("GOGC", "200"));
+        Server server = workspace.processes().start(name + "-" + program.fileName(), workspace.logs(), command, GO_GC);
         servers.add(server);
         return server;
     }

@@ -22,7 +22,7 @@ public final class ScaleBench {
 
     private ScaleBench() {}
 
-    public static void run(Build build, PrintStream out) {
+    public static void run(Build build, PrintStream out) throws InterruptedException {
         int seed = Counts.positive("SEED", System.getProperty("fairlead.bench.SEED", ""));
         List<Trial.Size> sizes = Stream.of(
                         System.getProperty("fairlead.bench.SIZES", "").split(",", -1))
@@ -44,7 +44,6 @@ public final class ScaleBench {
                 name,
                 results.values().stream()
                         .map(result -> String.format(Locale.ROOT, "%.1f", figure.applyAsDouble(result))));
-        row.accept("Filling the queue, s", result -> (double) result.filling().toMillis() / 1e3);
         row.accept("Live heap, MiB", Trial.Result::liveHeap);
         row.accept("Peak resident memory, MiB", Trial.Result::peakResident);
         row.accept(

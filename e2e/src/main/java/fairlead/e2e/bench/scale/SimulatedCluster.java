@@ -8,11 +8,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
+import java.util.stream.Stream;
 
 /** A worker's nodes, and the least that binds pods to them. Each has nodes without GPUs, and two kinds with. */
 public final class SimulatedCluster {
@@ -22,18 +24,20 @@ public final class SimulatedCluster {
     static final int REGIONS = 3;
 
     private final int number;
+    private final String name;
     private final Map<String, NodeRoom> nodes = new LinkedHashMap<>();
 
     private SimulatedCluster(int number, int size) {
         this.number = number;
+        this.name = "worker-%03d".formatted(number);
         Machine[] withGpus = {Machine.A100, Machine.H100, Machine.L4};
         Machine[] byRack = {Machine.CPU, withGpus[number / REGIONS % 3], withGpus[(number / REGIONS + 1) % 3]};
         for (int i = 0; i < size; i++) {
             Machine machine = byRack[i / RACK_SIZE % byRack.length];
-            String name = "%s-node-%04d".formatted(name(), i);
+            String host = "%s-node-%04d".formatted(name, i);
             Map<String, String> labels = Map.of(
                     Resident.HOSTNAME,
-                    name,
+                    host,
                     "kubernetes.io/arch",
                     "amd64",
                     "kubernetes.io/os",
@@ -52,7 +56,7 @@ public final class SimulatedCluster {
                     "rack-" + i / RACK_SIZE,
                     Machine.LABEL,
                     machine.flavor());
-            nodes.put(name, NodeRoom.empty(name, labels, machine.taints(), machine.allocatable));
+            nodes.put(host, NodeRoom.empty(host, labels, machine.taints(), machine.allocatable));
         }
     }
 
@@ -72,7 +76,7 @@ public final class SimulatedCluster {
     }
 
     public String name() {
-        return "worker-%03d".formatted(number);
+        return name;
     }
 
     String region() {
@@ -95,13 +99,20 @@ public final class SimulatedCluster {
         return Collections.unmodifiableSet(nodes.keySet());
     }
 
-    /** Binds all the pods, filling these nodes in turn, and returns what they take on each. Throws if they do not fit. */
-    public Map<String, Resources> bind(PodSet pods, Collection<String> hosts) {
+    /**
+     * Binds all the pods, and returns what they take on each node. As under a preferred affinity, it fills these nodes
+     * in turn, and then any others. Throws if the pods do not fit.
+     */
+    public Map<String, Resources> bind(PodSet pods, Collection<String> preferred) {
         Resources footprint = pods.shape().footprint();
         long mostPerNode = pods.resident().clashesWith(pods.resident()) ? 1 : pods.count();
         Map<String, Resources> bound = new LinkedHashMap<>();
         long left = pods.count();
-        for (String host : hosts) {
+        Iterator<String> hosts = Stream.concat(preferred.stream(), nodes.keySet().stream())
+                .distinct()
+                .iterator();
+        while (left > 0 && hosts.hasNext()) {
+            String host = hosts.next();
             NodeRoom node = node(host);
             long here = Math.min(Math.min(left, mostPerNode), node.free().holds(footprint));
             if (here > 0 && pods.shape().mayRunOn(node)) {

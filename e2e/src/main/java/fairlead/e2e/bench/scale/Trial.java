@@ -33,12 +33,14 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.awaitility.Awaitility;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** One size of fleet and queue on a fresh hub: fills the queue, restarts the manager, and lets jobs flow. */
@@ -48,6 +50,9 @@ final class Trial implements SimulatedAgent.Observer, AutoCloseable {
     private static final Duration WARM_UP = Duration.ofSeconds(30);
     private static final Duration MEASURED = Duration.ofSeconds(30);
 
+    /** A longer queue is made of copies of these. */
+    private static final int MOST_SUBMITTED = 5_000;
+
     record Size(int clusters, int nodes, int jobs) {
         @Override
         public String toString() {
@@ -56,7 +61,7 @@ final class Trial implements SimulatedAgent.Observer, AutoCloseable {
     }
 
     /** Memory is in MiB. */
-    record Result(Duration filling, double liveHeap, double peakResident, Duration recovery, Flow flow) {}
+    record Result(double liveHeap, double peakResident, Duration recovery, Flow flow) {}
 
     /** CPU time is in milliseconds. Writes are the manager's to the hub. */
     record Flow(double jobsPerSecond, double managerCpuPerJob, double hubCpuPerJob, double writesPerJob) {}
@@ -96,17 +101,16 @@ final class Trial implements SimulatedAgent.Observer, AutoCloseable {
         submitter = new Submitter(kube, new JobMix(seed), why -> failure = why);
     }
 
-    Result run() {
+    Result run() throws InterruptedException {
         connectAgents();
-        Duration filling = fillQueue();
+        fillQueue();
         double heap = probe.liveHeapMebibytes();
         double resident = probe.peakResidentMebibytes();
-        out.printf("  Queued in %d s, in %.0f MiB of heap. Killing the manager.%n", filling.toSeconds(), heap);
+        out.printf("  All wait, in %.0f MiB of heap. Killing the manager.%n", heap);
         Duration recovery = restart();
         out.printf("  Dispatching again after %d s.%n", recovery.toSeconds());
         Flow flow = flow();
         return new Result(
-                filling,
                 Math.max(heap, probe.liveHeapMebibytes()),
                 Math.max(resident, probe.peakResidentMebibytes()),
                 recovery,
@@ -165,18 +169,28 @@ final class Trial implements SimulatedAgent.Observer, AutoCloseable {
     }
 
     /** Until every job has a Workload that says why it waits. */
-    private Duration fillQueue() {
+    private void fillQueue() throws InterruptedException {
         long start = System.nanoTime();
-        context.runOnContext(unused -> submitter.submit(size.jobs()));
-        for (int fifth = 1; fifth <= 5; fifth++) {
-            int jobs = size.jobs() * fifth / 5;
-            await(
-                    jobs + " jobs to wait",
-                    Duration.ofSeconds(1),
-                    () -> probe.metric("kueue_pending_workloads", "status=\"inadmissible\"") >= jobs);
-            out.printf("  %d jobs wait after %d s%n", jobs, since(start).toSeconds());
+        int submitted = Math.min(size.jobs(), MOST_SUBMITTED);
+        context.runOnContext(unused -> submitter.submit(submitted));
+        awaitWaiting(submitted, start);
+        if (submitted < size.jobs()) {
+            manager.stop().join();
+            JsonNode jobs = expect(Request.list(JobMix.KIND.type(), "", Map.of(Names.QUEUE_LABEL, Tenants.LOCAL_QUEUE)))
+                    .path("items");
+            Multiplier.multiply(hub.etcd(), jobs, size.jobs() / submitted);
+            manager.start();
+            awaitWaiting(size.jobs(), start);
+            await("every agent to be in reach", this::isFleetInReach);
         }
-        return since(start);
+    }
+
+    private void awaitWaiting(int jobs, long start) {
+        await(
+                jobs + " jobs to wait",
+                Duration.ofSeconds(2),
+                () -> probe.metric("kueue_pending_workloads", "status=\"inadmissible\"") == jobs);
+        out.printf("  %d jobs wait after %d s%n", jobs, since(start).toSeconds());
     }
 
     /** From kill -9 until it knows every job and cluster again, and has used the room that came free meanwhile. */

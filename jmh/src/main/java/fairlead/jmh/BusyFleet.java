@@ -1,27 +1,13 @@
 package fairlead.jmh;
 
-import fairlead.api.Names;
-import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.nodes.PodSet;
 import fairlead.api.resources.Resources;
-import fairlead.api.worker.PlacementRules;
-import fairlead.e2e.bench.scale.JobMix;
 import fairlead.e2e.bench.scale.SimulatedCluster;
-import fairlead.e2e.bench.scale.Tenants;
-import fairlead.manager.queues.Catalog;
-import fairlead.manager.queues.Policy;
-import fairlead.manager.queues.Priority;
-import fairlead.manager.queues.Shelf;
-import fairlead.manager.queues.WorkerProfile;
 import fairlead.manager.scheduler.Claim;
 import fairlead.manager.scheduler.Forecast;
 import fairlead.manager.scheduler.Placement;
-import fairlead.manager.scheduler.Rank;
-import fairlead.manager.scheduler.Restraint;
-import fairlead.manager.scheduler.Rules;
 import fairlead.manager.scheduler.Scheduler;
-import fairlead.manager.scheduler.Site;
 import fairlead.manager.scheduler.Standing;
 import java.time.Duration;
 import java.time.Instant;
@@ -32,64 +18,33 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.Random;
-import java.util.Set;
-import java.util.stream.Stream;
-import tools.jackson.databind.node.ObjectNode;
 
 /** A scheduler whose nodes are full of running jobs, with a queue behind them. It plays the hub and the agents. */
 final class BusyFleet {
     private static final Instant START = Instant.parse("2030-01-01T12:00:00Z");
     private static final int MOST_AT_ONCE_WHILE_FILLING = 2_000;
 
-    /** A job of the mix, read ahead of time. */
-    private record Order(Claim.Need need, int priority) {}
-
     private record Running(Claim.Waiting wish, SimulatedCluster cluster, Map<String, Resources> bound) {}
 
     private final Scheduler scheduler;
-    private final Random random;
+    private final Random random = new Random(Estate.SEED);
     private final Map<String, SimulatedCluster> clusters = new HashMap<>();
-    private final List<Order> orders;
+    private final Estate estate;
     private final Map<ObjectKey, Claim.Waiting> waiting = new HashMap<>();
     private final Map<ObjectKey, Running> running = new HashMap<>();
     /** To pick from. Victims stay in it until they are picked. */
     private final List<ObjectKey> started = new ArrayList<>();
 
-    private final int queueLength;
     private Instant now = START;
     private int arrivals;
 
-    BusyFleet(List<SimulatedCluster> fleet, int queueLength, Rules rules, boolean preempting, long seed) {
-        this.queueLength = queueLength;
-        random = new Random(seed);
-        scheduler = new Scheduler(rules);
-        Shelf shelf = new Shelf();
-        Tenants.of(fleet, preempting).forEach(shelf::apply);
-        Catalog catalog = new Catalog(shelf, Policy.DEFAULT);
-        scheduler.setQueues(catalog.activeQueues(), catalog.trees());
-        for (SimulatedCluster cluster : fleet) {
-            WorkerProfile profile = catalog.worker(cluster.name());
-            clusters.put(cluster.name(), cluster);
-            scheduler.setSite(new Site(
-                    cluster.name(),
-                    profile.cost(),
-                    profile.labels(),
-                    List.of(JobMix.KIND.name()),
-                    Set.of(),
-                    List.of(),
-                    Set.of(),
-                    Site.Contact.IN_REACH,
-                    ""));
-            scheduler.replaceNodes(cluster.name(), cluster.nodes());
-        }
-        JobMix mix = new JobMix(seed);
-        orders = Stream.generate(() -> order(mix.next(), catalog))
-                .limit(queueLength)
-                .toList();
-        while (waiting.size() < queueLength) {
-            submit(Math.min(MOST_AT_ONCE_WHILE_FILLING, queueLength - waiting.size()));
+    BusyFleet(Estate estate) {
+        this.estate = estate;
+        scheduler = estate.newScheduler();
+        estate.clusters.forEach(cluster -> clusters.put(cluster.name(), cluster));
+        while (waiting.size() < Estate.JOBS) {
+            submit(Math.min(MOST_AT_ONCE_WHILE_FILLING, Estate.JOBS - waiting.size()), estate.preempts);
             decide();
         }
         // Long enough for room to be held in every queue, as it would be with such a backlog.
@@ -103,28 +58,19 @@ final class BusyFleet {
             Collections.swap(started, random.nextInt(started.size()), started.size() - 1);
             ended += end(started.remove(started.size() - 1)).isPresent() ? 1 : 0;
         }
-        submit(queueLength - waiting.size());
+        submit(Estate.JOBS - waiting.size(), false);
         return decide();
     }
 
     String describe() {
-        return "%d jobs run, and %d wait in %d different ways"
-                .formatted(
-                        running.size(),
-                        waiting.size(),
-                        waiting.values().stream()
-                                .map(wish -> new Order(wish.need(), wish.rank().priority()))
-                                .distinct()
-                                .count());
+        return "%d jobs run, and %d wait in %d groups".formatted(running.size(), waiting.size(), scheduler.groups());
     }
 
-    private void submit(int jobs) {
+    /** Jobs that are all of the lowest priority evict nobody, which keeps the filling short. */
+    private void submit(int jobs, boolean allLowest) {
         for (int i = 0; i < jobs; i++) {
-            Order order = orders.get(arrivals % orders.size());
-            enqueue(
-                    new ObjectKey(order.need().namespace(), "job-" + arrivals),
-                    new Claim.Waiting(new Rank(order.priority(), now, arrivals), now, order.need()));
-            arrivals++;
+            Map.Entry<ObjectKey, Claim.Waiting> job = estate.job(arrivals++, now, allLowest);
+            enqueue(job.getKey(), job.getValue());
         }
     }
 
@@ -145,7 +91,12 @@ final class BusyFleet {
             if (decision.placement() instanceof Placement.Dispatch dispatch) {
                 start(key, dispatch.holding(), forecasts.getOrDefault(key, Forecast.NONE));
                 dispatched++;
-            } else if (decision.placement() instanceof Placement.Preempted) {
+            }
+        }
+        // Only now, or the pods above would spread into the victims' room and away from their forecast.
+        for (Scheduler.Decision decision : decisions) {
+            ObjectKey key = decision.workload();
+            if (decision.placement() instanceof Placement.Preempted) {
                 end(key).ifPresent(victim -> enqueue(key, victim.wish()));
             }
         }
@@ -178,26 +129,5 @@ final class BusyFleet {
             scheduler.setClaim(key, new Claim.None());
         }
         return Optional.ofNullable(job);
-    }
-
-    private static Order order(ObjectNode job, Catalog catalog) {
-        Meta meta = Meta.of(job);
-        String team = meta.key().namespace();
-        PlacementRules rules =
-                catalog.clusterQueue(team).found().orElseThrow().placement().forJob(meta.annotations());
-        Priority priority = catalog.priority(meta.labels().getOrDefault(Names.PRIORITY_CLASS_LABEL, ""), "")
-                .found()
-                .orElseThrow();
-        return new Order(
-                new Claim.Need(
-                        team,
-                        JobMix.KIND.name(),
-                        team,
-                        List.of(JobMix.podsOf(job)),
-                        OptionalInt.empty(),
-                        rules,
-                        Restraint.NONE,
-                        Map.of()),
-                priority.value());
     }
 }

@@ -1,10 +1,12 @@
 package fairlead.jmh;
 
-import fairlead.e2e.bench.scale.SimulatedCluster;
-import fairlead.manager.scheduler.Pricing;
-import fairlead.manager.scheduler.Rules;
+import fairlead.api.kube.ObjectKey;
+import fairlead.manager.scheduler.Claim;
+import fairlead.manager.scheduler.Placement;
+import fairlead.manager.scheduler.Scheduler;
 import java.time.Duration;
-import java.util.List;
+import java.time.Instant;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.AuxCounters;
@@ -19,28 +21,17 @@ import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.Warmup;
 
 /**
- * The scheduler on 100 clusters with 50,000 nodes and 50,000 waiting jobs. An operation is one round; the figure to read
- * is {@code dispatches}, which counts only decisions that start a job.
+ * The scheduler on an {@link Estate}. An operation is one round; the figure to read is {@code dispatches}, which counts
+ * only decisions that start a job.
  */
-@State(Scope.Thread)
 @Fork(
         value = 1,
         jvmArgs = {"-XX:+UseSerialGC", "-Xms1g", "-Xmx1g"})
-@Warmup(iterations = 4, time = 3)
-@Measurement(iterations = 5, time = 3)
+@Warmup(iterations = 5, time = 3)
+@Measurement(iterations = 5, time = 2)
 public class SchedulerBenchmark {
-    private static final long SEED = 1;
     /** The scheduler's clock moves as if jobs ended at the rate aimed for. */
     private static final Duration PER_END = Duration.ofNanos(100_000);
-
-    @Param({"cohorts", "fairSharing", "preemption"})
-    public String policy = "";
-
-    /** A round takes up all that has happened since the last, so this grows with the load. */
-    @Param({"1", "100", "1000"})
-    public int endsPerRound;
-
-    private @Nullable BusyFleet fleet;
 
     @State(Scope.Thread)
     @AuxCounters
@@ -48,23 +39,55 @@ public class SchedulerBenchmark {
         public long dispatches;
     }
 
-    @Setup(Level.Trial)
-    public void fill() {
-        Rules rules = switch (policy) {
-            case "cohorts", "preemption" -> Rules.DEFAULT;
-            case "fairSharing" -> new Rules(List.of(Rules.Strategy.values()), Pricing.PLAIN, false);
-            default ->
-                throw new IllegalArgumentException(
-                        "policy is %s. Use cohorts, fairSharing or preemption.".formatted(policy));
-        };
-        fleet = new BusyFleet(
-                SimulatedCluster.fleet(100, 50_000, SEED), 50_000, rules, policy.equals("preemption"), SEED);
-        System.out.println(fleet.describe());
+    @State(Scope.Thread)
+    public static class Setting {
+        @Param({"cohorts", "fairSharing", "preemption"})
+        public String policy = "";
     }
 
+    @State(Scope.Thread)
+    public static class Idle {
+        private @Nullable Estate estate;
+        private @Nullable Scheduler scheduler;
+
+        @Setup(Level.Invocation)
+        public void queueEveryJob(Setting setting) {
+            estate = estate == null ? new Estate(setting.policy) : estate;
+            scheduler = estate.newScheduler();
+            for (int number = 0; number < Estate.JOBS; number++) {
+                Map.Entry<ObjectKey, Claim.Waiting> job = estate.job(number, Instant.EPOCH, false);
+                scheduler.setClaim(job.getKey(), job.getValue());
+            }
+        }
+    }
+
+    @State(Scope.Thread)
+    public static class Busy {
+        /** A round takes up all that has happened since the last, so this grows with the load. */
+        @Param({"1", "1000"})
+        public int endsPerRound;
+
+        private @Nullable BusyFleet fleet;
+
+        @Setup(Level.Trial)
+        public void fill(Setting setting) {
+            fleet = new BusyFleet(new Estate(setting.policy));
+            System.out.println(fleet.describe());
+        }
+    }
+
+    /** The whole queue meets empty nodes. */
     @Benchmark
-    public void rounds(Decisions decisions) {
+    public void backlog(Idle idle, Decisions decisions) {
+        decisions.dispatches += Objects.requireNonNull(idle.scheduler).schedule(Instant.EPOCH).stream()
+                .filter(decision -> decision.placement() instanceof Placement.Dispatch)
+                .count();
+    }
+
+    /** On full nodes, jobs end and others take their place. Ends, arrivals and bound pods are part of the time. */
+    @Benchmark
+    public void turnover(Busy busy, Decisions decisions) {
         decisions.dispatches +=
-                Objects.requireNonNull(fleet).turnOver(endsPerRound, PER_END.multipliedBy(endsPerRound));
+                Objects.requireNonNull(busy.fleet).turnOver(busy.endsPerRound, PER_END.multipliedBy(busy.endsPerRound));
     }
 }

@@ -223,9 +223,7 @@ final class Planner {
     }
 
     private boolean hasQuota(Choice choice) {
-        return view.applicant.reservation().isPresent()
-                || choice.usage().items().stream()
-                        .allMatch(item -> choice.usage().get(item) <= view.available(item));
+        return view.applicant.reservation().isPresent() || choice.usage().isWithin(view::available);
     }
 
     private boolean startsUnaided(Choice choice) {

@@ -22,7 +22,7 @@ public record QuotaTrees(List<Member> queues, List<Member> cohorts) {
         Map<String, Member> declared = new HashMap<>();
         cohorts.forEach(cohort -> declared.put(cohort.name(), cohort));
         Map<String, Account> cohortAccounts = new TreeMap<>();
-        Map<String, Account> queueAccounts = new TreeMap<>();
+        Map<String, Account> queueAccounts = new HashMap<>();
         IntSupplier cells = new AtomicInteger()::getAndIncrement;
         cohorts.forEach(cohort -> cohort(cohort.name(), declared, cohortAccounts, cells));
         for (Member queue : queues) {
@@ -33,7 +33,7 @@ public record QuotaTrees(List<Member> queues, List<Member> cohorts) {
         Stream.concat(cohortAccounts.values().stream(), queueAccounts.values().stream())
                 .filter(account -> account.parent() == null)
                 .forEach(Account::sumUp);
-        return new Ledger(new HashMap<>(queueAccounts), cohortAccounts, new long[0]);
+        return new Ledger(queueAccounts, cohortAccounts, new long[0]);
     }
 
     private static @Nullable Account cohort(

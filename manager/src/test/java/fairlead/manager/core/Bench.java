@@ -3,6 +3,8 @@ package fairlead.manager.core;
 import static fairlead.manager.Manifests.JOB;
 import static fairlead.manager.Manifests.patched;
 import static fairlead.manager.Manifests.yaml;
+import static fairlead.manager.core.Samples.gpuQuota;
+import static fairlead.manager.core.Samples.hello;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Attempt;
@@ -16,13 +18,8 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
-import fairlead.api.nodes.NodeRoom;
-import fairlead.api.nodes.Resident;
 import fairlead.api.protocol.AttemptReport;
-import fairlead.api.protocol.AttemptReport.Phase;
-import fairlead.api.protocol.KindSupport;
 import fairlead.api.protocol.Message;
-import fairlead.api.resources.Resources;
 import fairlead.api.worker.Link;
 import fairlead.manager.Manifests;
 import fairlead.manager.lifecycle.HubJob;
@@ -31,14 +28,12 @@ import fairlead.manager.queues.Policy;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -152,43 +147,6 @@ abstract class Bench {
                 "{metadata: {name: %s, namespace: ml}, spec: {clusterQueue: %s}}".formatted(name, name));
     }
 
-    static String gpuQuota(int gpus) {
-        return "[{coveredResources: [nvidia.com/gpu], flavors: [{name: any, resources: [{name: nvidia.com/gpu, nominalQuota: %d}]}]}]"
-                .formatted(gpus);
-    }
-
-    /** A Job as the webhook lets it into a queue that dispatches. */
-    static ObjectNode gang(String name, int pods, int gpusEach, String... patches) {
-        ObjectNode job = patched(
-                Manifests.job(name),
-                "spec: {suspend: true, managedBy: kueue.x-k8s.io/multikueue, parallelism: %d}".formatted(pods));
-        job.withObject("/spec/template/spec/containers/0/resources/limits").put("nvidia.com/gpu", gpusEach);
-        for (String patch : patches) {
-            job = patched(job, patch);
-        }
-        return job;
-    }
-
-    static String inQueue(String name) {
-        return "metadata: {labels: {kueue.x-k8s.io/queue-name: %s}}".formatted(name);
-    }
-
-    /** A node with 8 GPUs, and these labels besides its host name. */
-    static NodeRoom node(String name, int freeGpus, String labels) {
-        Map<String, String> all = new HashMap<>(Json.strings(yaml("{" + labels + "}")));
-        all.put(Resident.HOSTNAME, name);
-        return NodeRoom.empty(name, all, List.of(), Resources.parse(yaml("{nvidia.com/gpu: 8, pods: 110}")))
-                .less(gpus(8 - freeGpus));
-    }
-
-    static Resources gpus(int count) {
-        return Resources.parse(yaml("nvidia.com/gpu: " + count));
-    }
-
-    static Attempt next(Attempt attempt) {
-        return new Attempt(attempt.workloadUid(), attempt.number() + 1);
-    }
-
     void editWorker(String cluster, String patch) {
         store(HubTypes.WORKER_CLUSTER, patched(get(HubTypes.WORKER_CLUSTER, ObjectKey.cluster(cluster)), patch));
     }
@@ -289,115 +247,10 @@ abstract class Bench {
     }
 
     Agent dial(String cluster, Link link, Message.Hello hello) {
-        Agent agent = new Agent(agents.size());
+        Agent agent = new Agent(agents.size(), this::tell);
         agents.add(agent);
         tell(new Event.Greeted(agent.session, cluster, link, hello));
         return agent;
-    }
-
-    static Message.Hello hello(String instance, String clusterId) {
-        return new Message.Hello(Message.VERSION, instance, clusterId, "v1.34.3", "0.1.0");
-    }
-
-    static AttemptReport report(Attempt attempt, Phase phase) {
-        var status = yaml(phase == Phase.ENDED ? "conditions: [{type: Complete, status: 'True'}]" : "{}");
-        return new AttemptReport(
-                attempt, new ObjectKey("ml", "train"), phase, status, Map.of(), Map.of(), false, false, "");
-    }
-
-    /** A copy whose pods are all bound, with this status. */
-    static AttemptReport running(Attempt attempt, String status) {
-        return new AttemptReport(
-                attempt,
-                new ObjectKey("ml", "train"),
-                Phase.RUNNING,
-                yaml(status),
-                Map.of(),
-                Map.of(),
-                false,
-                false,
-                "");
-    }
-
-    /** A copy that cannot get this many of its pods on nodes. */
-    static AttemptReport stalled(Attempt attempt, int unbound) {
-        return new AttemptReport(
-                attempt,
-                new ObjectKey("ml", "train"),
-                Phase.RUNNING,
-                Json.object(),
-                Map.of("main", unbound),
-                Map.of(),
-                true,
-                false,
-                "a pod is unschedulable");
-    }
-
-    final class Agent {
-        final List<Message> received = new ArrayList<>();
-
-        private final long session;
-
-        private Agent(long session) {
-            this.session = session;
-        }
-
-        void inventory(AttemptReport... attempts) {
-            inventory(KindSupport.serving(List.of("batch/job")), attempts);
-        }
-
-        void inventory(KindSupport kinds, AttemptReport... attempts) {
-            Resources free = Resources.parse(yaml("{nvidia.com/gpu: 8, pods: 110}"));
-            NodeRoom node = NodeRoom.empty("n1", Map.of(), List.of(), free);
-            say(new Message.Inventory(kinds, List.of(node), List.of(attempts), List.of()));
-        }
-
-        /** A new inventory of these nodes. */
-        void has(List<NodeRoom> nodes, AttemptReport... attempts) {
-            say(new Message.Inventory(KindSupport.serving(List.of("batch/job")), nodes, List.of(attempts), List.of()));
-        }
-
-        void say(NodeRoom node, AttemptReport report) {
-            say(new Message.Delta(List.of(node), List.of(), List.of(report)));
-        }
-
-        /** The copy in the latest assignment. */
-        ObjectNode copy() {
-            return all(Message.Assign.class)
-                    .reduce((earlier, later) -> later)
-                    .orElseThrow()
-                    .job();
-        }
-
-        void say(AttemptReport report) {
-            say(new Message.Delta(List.of(), List.of(), List.of(report)));
-        }
-
-        void say(Message message) {
-            tell(new Event.Heard(session, message));
-        }
-
-        void hangUp() {
-            tell(new Event.Closed(session, "connection reset"));
-        }
-
-        List<Attempt> assigned() {
-            return all(Message.Assign.class).map(Message.Assign::attempt).toList();
-        }
-
-        List<Message.Remove> removals() {
-            return all(Message.Remove.class).distinct().toList();
-        }
-
-        List<String> goodbyes() {
-            return all(Message.Goodbye.class)
-                    .map(goodbye -> goodbye.why().reason())
-                    .toList();
-        }
-
-        private <T extends Message> Stream<T> all(Class<T> type) {
-            return received.stream().filter(type::isInstance).map(type::cast);
-        }
     }
 
     void tell(Event event) {

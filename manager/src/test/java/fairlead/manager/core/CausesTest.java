@@ -1,6 +1,7 @@
 package fairlead.manager.core;
 
 import static fairlead.manager.Manifests.yaml;
+import static fairlead.manager.core.Samples.next;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Attempt;

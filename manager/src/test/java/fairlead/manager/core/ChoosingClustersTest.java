@@ -1,5 +1,6 @@
 package fairlead.manager.core;
 
+import static fairlead.manager.core.Samples.gang;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.kube.Conditions;

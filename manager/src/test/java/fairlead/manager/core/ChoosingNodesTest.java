@@ -1,6 +1,9 @@
 package fairlead.manager.core;
 
 import static fairlead.manager.Manifests.yaml;
+import static fairlead.manager.core.Samples.gang;
+import static fairlead.manager.core.Samples.hello;
+import static fairlead.manager.core.Samples.node;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.kube.ObjectKey;

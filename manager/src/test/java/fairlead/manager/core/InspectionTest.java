@@ -4,6 +4,11 @@ import static fairlead.api.inspect.Explanation.Verdict.NO;
 import static fairlead.api.inspect.Explanation.Verdict.NOT_NOW;
 import static fairlead.api.inspect.Explanation.Verdict.YES;
 import static fairlead.manager.Manifests.JOB;
+import static fairlead.manager.core.Samples.gang;
+import static fairlead.manager.core.Samples.inQueue;
+import static fairlead.manager.core.Samples.node;
+import static fairlead.manager.core.Samples.report;
+import static fairlead.manager.core.Samples.stalled;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 

@@ -1,5 +1,8 @@
 package fairlead.manager.core;
 
+import static fairlead.manager.core.Samples.hello;
+import static fairlead.manager.core.Samples.node;
+import static fairlead.manager.core.Samples.report;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Attempt;

@@ -1,6 +1,13 @@
 package fairlead.manager.core;
 
 import static fairlead.manager.Manifests.yaml;
+import static fairlead.manager.core.Samples.gang;
+import static fairlead.manager.core.Samples.gpus;
+import static fairlead.manager.core.Samples.hello;
+import static fairlead.manager.core.Samples.inQueue;
+import static fairlead.manager.core.Samples.next;
+import static fairlead.manager.core.Samples.node;
+import static fairlead.manager.core.Samples.report;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Attempt;

@@ -1,8 +1,10 @@
 package fairlead.manager.core;
 
+import static fairlead.manager.core.Samples.gang;
+import static fairlead.manager.core.Samples.hello;
+import static fairlead.manager.core.Samples.node;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import fairlead.agent.Agent;
 import fairlead.api.worker.Link;
 import fairlead.manager.queues.HubTypes;
 import java.time.Duration;

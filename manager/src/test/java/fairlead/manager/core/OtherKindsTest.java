@@ -2,6 +2,7 @@ package fairlead.manager.core;
 
 import static fairlead.manager.Manifests.patched;
 import static fairlead.manager.Manifests.yaml;
+import static fairlead.manager.core.Samples.report;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Attempt;

@@ -1,5 +1,9 @@
 package fairlead.manager.core;
 
+import static fairlead.manager.core.Samples.gang;
+import static fairlead.manager.core.Samples.node;
+import static fairlead.manager.core.Samples.report;
+import static fairlead.manager.core.Samples.running;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Json;

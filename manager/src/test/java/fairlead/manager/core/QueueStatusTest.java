@@ -1,6 +1,10 @@
 package fairlead.manager.core;
 
 import static fairlead.manager.Manifests.yaml;
+import static fairlead.manager.core.Samples.gang;
+import static fairlead.manager.core.Samples.gpuQuota;
+import static fairlead.manager.core.Samples.inQueue;
+import static fairlead.manager.core.Samples.report;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.kube.Conditions;

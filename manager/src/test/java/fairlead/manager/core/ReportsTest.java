@@ -1,6 +1,8 @@
 package fairlead.manager.core;
 
 import static fairlead.manager.Manifests.JOB;
+import static fairlead.manager.core.Samples.gang;
+import static fairlead.manager.core.Samples.report;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Attempt;

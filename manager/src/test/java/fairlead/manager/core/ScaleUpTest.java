@@ -1,5 +1,10 @@
 package fairlead.manager.core;
 
+import static fairlead.manager.core.Samples.gang;
+import static fairlead.manager.core.Samples.next;
+import static fairlead.manager.core.Samples.node;
+import static fairlead.manager.core.Samples.report;
+import static fairlead.manager.core.Samples.stalled;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Attempt;

@@ -1,8 +1,8 @@
 package fairlead.manager.core;
 
+import static fairlead.manager.core.Samples.report;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import fairlead.agent.Agent;
 import fairlead.api.Attempt;
 import fairlead.api.Json;
 import fairlead.api.Problem;

@@ -1,0 +1,83 @@
+package fairlead.manager.core;
+
+import static fairlead.manager.Manifests.yaml;
+
+import fairlead.api.Attempt;
+import fairlead.api.nodes.NodeRoom;
+import fairlead.api.protocol.AttemptReport;
+import fairlead.api.protocol.KindSupport;
+import fairlead.api.protocol.Message;
+import fairlead.api.resources.Resources;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
+
+/** An agent that a test plays: it says what the test tells it to, and keeps what the core sends it. */
+final class Agent {
+    final List<Message> received = new ArrayList<>();
+    final long session;
+    private final Consumer<Event> core;
+
+    Agent(long session, Consumer<Event> core) {
+        this.session = session;
+        this.core = core;
+    }
+
+    void inventory(AttemptReport... attempts) {
+        inventory(KindSupport.serving(List.of("batch/job")), attempts);
+    }
+
+    void inventory(KindSupport kinds, AttemptReport... attempts) {
+        Resources free = Resources.parse(yaml("{nvidia.com/gpu: 8, pods: 110}"));
+        NodeRoom node = NodeRoom.empty("n1", Map.of(), List.of(), free);
+        say(new Message.Inventory(kinds, List.of(node), List.of(attempts), List.of()));
+    }
+
+    /** A new inventory of these nodes. */
+    void has(List<NodeRoom> nodes, AttemptReport... attempts) {
+        say(new Message.Inventory(KindSupport.serving(List.of("batch/job")), nodes, List.of(attempts), List.of()));
+    }
+
+    void say(NodeRoom node, AttemptReport report) {
+        say(new Message.Delta(List.of(node), List.of(), List.of(report)));
+    }
+
+    /** The copy in the latest assignment. */
+    ObjectNode copy() {
+        return all(Message.Assign.class)
+                .reduce((earlier, later) -> later)
+                .orElseThrow()
+                .job();
+    }
+
+    void say(AttemptReport report) {
+        say(new Message.Delta(List.of(), List.of(), List.of(report)));
+    }
+
+    void say(Message message) {
+        core.accept(new Event.Heard(session, message));
+    }
+
+    void hangUp() {
+        core.accept(new Event.Closed(session, "connection reset"));
+    }
+
+    List<Attempt> assigned() {
+        return all(Message.Assign.class).map(Message.Assign::attempt).toList();
+    }
+
+    List<Message.Remove> removals() {
+        return all(Message.Remove.class).distinct().toList();
+    }
+
+    List<String> goodbyes() {
+        return all(Message.Goodbye.class).map(goodbye -> goodbye.why().reason()).toList();
+    }
+
+    private <T extends Message> Stream<T> all(Class<T> type) {
+        return received.stream().filter(type::isInstance).map(type::cast);
+    }
+}

@@ -21,7 +21,7 @@ class AntiAffinityTest extends Simulation {
 
     @Test
     void podsThatShunEachOtherNeedANodeEach() {
-        Job job = submit(LONER.pods(3));
+        SimulatedJob job = submit(LONER.pods(3));
         assertThat(job.why().message()).contains("with their anti-affinity; nearest: w, 2");
 
         worker("wide").nodes(3, 1);
@@ -49,7 +49,7 @@ class AntiAffinityTest extends Simulation {
 
     @Test
     void preemptionEvictsThePodThatIsShunnedAndNotItsNeighbours() {
-        Job shunned = run(LONER.pods(2));
+        SimulatedJob shunned = run(LONER.pods(2));
         run(2, in("a").gpus(1));
 
         submit(LONER.priority(1));

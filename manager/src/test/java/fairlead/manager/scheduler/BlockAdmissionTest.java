@@ -20,21 +20,23 @@ class BlockAdmissionTest extends Simulation {
 
     @Test
     void nothingStartsInAnyQueueUntilTheLastJobIsReady() {
-        Job first = submit(in("a").gpus(1)).ready(false);
-        Job second = submit(in("b").gpus(1)).ready(false);
-        Job third = submit(in("a").gpus(1));
+        SimulatedJob first = submit(in("a").gpus(1)).ready(false);
+        SimulatedJob second = submit(in("b").gpus(1)).ready(false);
+        SimulatedJob third = submit(in("a").gpus(1));
         assertThat(second.outcome()).isEqualTo("WaitingForPodsReady");
         assertThat(second.why().message()).contains(first.key.toString());
 
         first.ready(true);
 
-        assertThat(List.of(second, third)).extracting(Job::outcome).containsExactly("w", "WaitingForPodsReady");
+        assertThat(List.of(second, third))
+                .extracting(SimulatedJob::outcome)
+                .containsExactly("w", "WaitingForPodsReady");
     }
 
     @Test
     void aJobThatEndsWithoutEverBeingReadyLetsTheNextStart() {
-        Job first = submit(in("a").gpus(1)).ready(false);
-        Job second = submit(in("a").gpus(1));
+        SimulatedJob first = submit(in("a").gpus(1)).ready(false);
+        SimulatedJob second = submit(in("a").gpus(1));
         settle();
 
         first.end();
@@ -45,9 +47,9 @@ class BlockAdmissionTest extends Simulation {
     @Test
     void aPreemptorKeepsWhatItFreedWhileItWaitsItsTurn() {
         run(in("a").gpus(8));
-        Job slow = submit(in("b").gpus(2)).ready(false);
+        SimulatedJob slow = submit(in("b").gpus(2)).ready(false);
         settle();
-        Job urgent = submit(in("a").gpus(8).priority(1));
+        SimulatedJob urgent = submit(in("a").gpus(8).priority(1));
         letVictimsLeave();
         submit(in("b").gpus(8).priority(2));
         assertThat(urgent.outcome()).isEqualTo("WaitingForPodsReady");

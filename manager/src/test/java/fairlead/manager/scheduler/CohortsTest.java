@@ -35,8 +35,8 @@ class CohortsTest extends Simulation {
         queue("b", IN_COHORT, cpus(12));
         run(in("a").cpus(9));
 
-        Job borrower = submit(in("a").cpus(12).priority(9));
-        Job owner = submit(in("b").cpus(12));
+        SimulatedJob borrower = submit(in("a").cpus(12).priority(9));
+        SimulatedJob owner = submit(in("b").cpus(12));
 
         assertThat(owner.outcome()).isEqualTo("w");
         assertThat(borrower.outcome()).isEqualTo("WaitingForQuota");
@@ -59,7 +59,7 @@ class CohortsTest extends Simulation {
         queue("b", IN_COHORT, cpus(12));
 
         assertThat(startedOf(25, in("a").cpus(1))).isEqualTo(10);
-        jobs.forEach(Job::end);
+        jobs.forEach(SimulatedJob::end);
         assertThat(startedOf(25, in("b").cpus(1))).isEqualTo(21);
     }
 
@@ -126,7 +126,7 @@ class CohortsTest extends Simulation {
     void aStoppedQueueAdmitsNothingButStillLends() {
         queue("a", IN_COHORT, cpus(9));
         queue("b", IN_COHORT, cpus(12));
-        Job stopped = submit(in("b").cpus(1));
+        SimulatedJob stopped = submit(in("b").cpus(1));
         queue("b", "stopPolicy: Hold");
 
         assertThat(startedOf(25, in("a").cpus(1))).isEqualTo(21);

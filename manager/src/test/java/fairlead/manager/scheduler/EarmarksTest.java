@@ -12,8 +12,8 @@ import org.junit.jupiter.api.Test;
 
 /** What victims free is kept for the preemptor. Here it needs a node that two victims hold, and one has left. */
 class EarmarksTest extends Simulation {
-    private List<Job> low;
-    private Job urgent;
+    private List<SimulatedJob> low;
+    private SimulatedJob urgent;
 
     @BeforeEach
     void halfway() {
@@ -29,7 +29,7 @@ class EarmarksTest extends Simulation {
     @Test
     void noArrivalTakesTheRoomWhateverItsPriority() {
         for (int priority = 0; priority < 10; priority++) {
-            Job arrival = submit(in("other").gpus(1).priority(priority));
+            SimulatedJob arrival = submit(in("other").gpus(1).priority(priority));
             assertThat(arrival.why().message()).contains("set aside for Workload " + urgent.key);
         }
         low.get(1).leave();
@@ -56,9 +56,9 @@ class EarmarksTest extends Simulation {
     void aNewLeaderKeepsItTooAndEvictsNobodyElse() {
         worker("small").nodes(1, 2);
         queue("a", gpus(100));
-        Job bystander = run(in("a").gpus(2));
+        SimulatedJob bystander = run(in("a").gpus(2));
         queue("a", gpus(10));
-        Job arrival = submit(in("other").gpus(4));
+        SimulatedJob arrival = submit(in("other").gpus(4));
 
         restart();
 
@@ -83,7 +83,7 @@ class EarmarksTest extends Simulation {
     void nobodyElseIsEvictedForQuotaWhileTheVictimsClusterIsAboutToReport() {
         queue("a", gpus(100));
         worker("spare").nodes(1, 4);
-        Job bystander = low.get(0);
+        SimulatedJob bystander = low.get(0);
         assertThat(bystander.outcome()).isEqualTo("spare");
         queue("a", gpus(12));
         worker("spare").nodes(1, 8);
@@ -96,11 +96,13 @@ class EarmarksTest extends Simulation {
 
     @Test
     void aStarvingJobDoesNotTakeItEither() {
-        Job starving = submit(in("other").gpus(8).priority(9).annotated(Names.HOLD_ROOM_ANNOTATION, "0s"));
+        SimulatedJob starving = submit(in("other").gpus(8).priority(9).annotated(Names.HOLD_ROOM_ANNOTATION, "0s"));
 
         letVictimsLeave();
 
-        assertThat(List.of(urgent, starving)).extracting(Job::outcome).containsExactly("w", "WaitingForCapacity");
+        assertThat(List.of(urgent, starving))
+                .extracting(SimulatedJob::outcome)
+                .containsExactly("w", "WaitingForCapacity");
     }
 
     @Test
@@ -134,13 +136,15 @@ class EarmarksTest extends Simulation {
     void aSecondPreemptorDoesNotCountOnTheSameVictims() {
         queue("a", gpus(100));
         worker("second").nodes(2, 4);
-        Job next = run(in("a").gpus(4));
+        SimulatedJob next = run(in("a").gpus(4));
         assertThat(low.get(0).outcome()).isEqualTo("second");
 
-        Job alsoUrgent = submit(in("a").pods(2).gpus(4).priority(5));
+        SimulatedJob alsoUrgent = submit(in("a").pods(2).gpus(4).priority(5));
 
         assertThat(victims()).containsExactly(low.get(0), low.get(1), next);
         letVictimsLeave();
-        assertThat(List.of(urgent, alsoUrgent)).extracting(Job::outcome).containsExactly("w", "second");
+        assertThat(List.of(urgent, alsoUrgent))
+                .extracting(SimulatedJob::outcome)
+                .containsExactly("w", "second");
     }
 }

@@ -25,12 +25,14 @@ class ElasticPoolsTest extends Simulation {
 
     @Test
     void aClusterWithNoNodesGetsAsManyJobsAsItsPoolCanGrowFor() {
-        assertThat(submit(3, NODE)).extracting(Job::outcome).containsExactly("cloud", "cloud", "WaitingForCapacity");
+        assertThat(submit(3, NODE))
+                .extracting(SimulatedJob::outcome)
+                .containsExactly("cloud", "cloud", "WaitingForCapacity");
     }
 
     @Test
     void nodesThatHaveComeAreNotCountedTwice() {
-        Job first = run(NODE);
+        SimulatedJob first = run(NODE);
         worker("cloud").nodes(1, 8, "model: x");
 
         assertThat(first.nodes()).containsExactly("n0");
@@ -41,7 +43,7 @@ class ElasticPoolsTest extends Simulation {
     void roomThatExistsComesBeforeGrowthEvenOnADearerCluster() {
         worker("dear", "cost: 9").nodes(1, 8);
 
-        assertThat(submit(2, NODE)).extracting(Job::outcome).containsExactly("dear", "cloud");
+        assertThat(submit(2, NODE)).extracting(SimulatedJob::outcome).containsExactly("dear", "cloud");
     }
 
     @Test
@@ -62,7 +64,7 @@ class ElasticPoolsTest extends Simulation {
 
         submit(in("a").gpus(4));
         submit(in("b").gpus(4));
-        Job second = submit(in("a").gpus(4));
+        SimulatedJob second = submit(in("a").gpus(4));
 
         assertThat(second.outcome()).isEqualTo("fixed");
     }
@@ -108,7 +110,7 @@ class ElasticPoolsTest extends Simulation {
         worker("cloud").avoidedPools = Set.of("gpu");
         worker("second", POOL);
         assertThat(submit(NODE.pods(2)).outcome()).isEqualTo("second");
-        Job next = submit(NODE);
+        SimulatedJob next = submit(NODE);
         assertThat(next.why().message()).contains("pool gpu of cloud did not grow in time");
 
         worker("cloud").avoidedPools = Set.of();

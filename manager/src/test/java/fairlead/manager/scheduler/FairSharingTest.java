@@ -43,8 +43,8 @@ class FairSharingTest extends Simulation {
 
     @Test
     void theQueueWithTheLowerShareIsAdmittedFirstWhateverThePriority() {
-        List<Job> ofA = submit(12, in("a").gpus(1).priority(9));
-        List<Job> ofB = submit(12, in("b").gpus(1));
+        List<SimulatedJob> ofA = submit(12, in("a").gpus(1).priority(9));
+        List<SimulatedJob> ofB = submit(12, in("b").gpus(1));
 
         assertThat(List.of(started(ofA), started(ofB))).containsExactly(6L, 6L);
         assertThat(victims()).isEmpty();
@@ -57,9 +57,9 @@ class FairSharingTest extends Simulation {
         cohort("regular", "parentName: all", weight("0.25"));
         queue("a", "cohortName: important");
         queue("b", "cohortName: regular");
-        List<Job> ofB = run(12, in("b").gpus(1));
+        List<SimulatedJob> ofB = run(12, in("b").gpus(1));
 
-        List<Job> ofA = submit(12, in("a").gpus(1));
+        List<SimulatedJob> ofA = submit(12, in("a").gpus(1));
         letVictimsLeave();
 
         assertThat(List.of(started(ofA), started(ofB))).containsExactly(9L, 3L);
@@ -69,7 +69,7 @@ class FairSharingTest extends Simulation {
     void aLatecomerEvictsUntilTheSharesAreEqualAndNoFurther() {
         run(12, in("b").gpus(1));
 
-        List<Job> ofA = submit(12, in("a").gpus(1));
+        List<SimulatedJob> ofA = submit(12, in("a").gpus(1));
 
         assertThat(victims()).hasSize(6).allMatch(job -> job.outcome().equals("InCohortFairSharing"));
         letVictimsLeave();
@@ -82,7 +82,7 @@ class FairSharingTest extends Simulation {
         cohort("all", gpus(1000));
         run(10, in("b").gpus(10));
 
-        List<Job> ofA = submit(10, in("a").gpus(10));
+        List<SimulatedJob> ofA = submit(10, in("a").gpus(10));
         letVictimsLeave();
 
         assertThat(started(ofA)).isEqualTo(5);
@@ -92,7 +92,7 @@ class FairSharingTest extends Simulation {
     @Test
     void theVictimIsFromTheQueueWithTheHighestShare() {
         queue("c", IN_COHORT, gpus(0));
-        List<Job> ofB = run(4, in("b").gpus(2).priority(5));
+        List<SimulatedJob> ofB = run(4, in("b").gpus(2).priority(5));
         run(2, in("c").gpus(2));
 
         submit(in("a").gpus(2));
@@ -103,7 +103,7 @@ class FairSharingTest extends Simulation {
     @Test
     void onlyTheSecondStrategyEvictsAJobThatIsItsQueuesWholeShare() {
         strategies(LESS_THAN_OR_EQUAL_TO_FINAL_SHARE);
-        Job large = run(in("b").gpus(12));
+        SimulatedJob large = run(in("b").gpus(12));
         submit(in("a").gpus(4));
         assertThat(victims()).isEmpty();
 
@@ -116,7 +116,7 @@ class FairSharingTest extends Simulation {
     void aQueueWithinItsNominalQuotaReclaimsWhateverTheWeights() {
         cohort("all", gpus(0));
         queue("a", gpus(12), weight("0"));
-        Job borrower = run(in("b").gpus(12));
+        SimulatedJob borrower = run(in("b").gpus(12));
 
         submit(in("a").gpus(12));
 
@@ -128,7 +128,7 @@ class FairSharingTest extends Simulation {
         queue("b", weight("0"));
         run(12, in("b").gpus(1));
 
-        List<Job> ofA = submit(12, in("a").gpus(1));
+        List<SimulatedJob> ofA = submit(12, in("a").gpus(1));
         letVictimsLeave();
 
         assertThat(started(ofA)).isEqualTo(12);

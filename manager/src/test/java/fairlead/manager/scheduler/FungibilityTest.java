@@ -52,7 +52,7 @@ class FungibilityTest extends Simulation {
         });
         queue("a", "flavorFungibility: {%s}".formatted(settings == null ? "" : settings));
 
-        Job job = submit(JOB);
+        SimulatedJob job = submit(JOB);
 
         assertThat(victims()).hasSize(takes.get(expected).equals("preempt") ? 1 : 0);
         letVictimsLeave();
@@ -64,7 +64,7 @@ class FungibilityTest extends Simulation {
         queue("a", IN_COHORT, EVICTS_LOWER, RECLAIMS, gpusOfXThenY(8, 8));
         queue("b", IN_COHORT, gpusOfXThenY(0, 0));
         run(in("a").gpus(8));
-        Job borrower = run(in("b").gpus(8));
+        SimulatedJob borrower = run(in("b").gpus(8));
 
         submit(JOB);
 

@@ -42,8 +42,8 @@ class HopelessJobsTest extends Simulation {
 
     @Test
     void itStartsUnpromptedWhenANodeOrAClusterAppears() {
-        Job wide = submit(in("a").pods(3).gpus(8));
-        Job tall = submit(in("a").gpus(16));
+        SimulatedJob wide = submit(in("a").pods(3).gpus(8));
+        SimulatedJob tall = submit(in("a").gpus(16));
         settle();
 
         worker("w").nodes(1, 8);

@@ -3,7 +3,6 @@ package fairlead.manager.scheduler;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.manager.scheduler.Auditor.Load;
-import fairlead.manager.scheduler.Simulation.Job;
 import fairlead.manager.scheduler.Simulation.State;
 import java.util.List;
 import java.util.stream.Stream;
@@ -66,7 +65,7 @@ class InvariantsTest {
     void everyVictimIsAllowedByThePreemptorsPolicy(@ForAll("scenarios") Scenario scenario) {
         Replay replay = new Replay(scenario);
         replay.onEviction = eviction -> {
-            for (Job victim : eviction.victims()) {
+            for (SimulatedJob victim : eviction.victims()) {
                 String ours = eviction.preemptor().ask.queue();
                 boolean own = victim.ask.queue().equals(ours);
                 Statistics.collect(own);
@@ -91,7 +90,7 @@ class InvariantsTest {
     void everyWaitingJobHasAReasonAndNoneThatFitsIsLeftWaiting(@ForAll("scenarios") Scenario scenario) {
         new Replay(scenario).play(now -> {
             List<Load> loads = now.loads(State.DISPATCHED, State.LEAVING);
-            for (Job job : now.jobsThatAre(State.WAITING)) {
+            for (SimulatedJob job : now.jobsThatAre(State.WAITING)) {
                 assertThat(job.answer).as("the answer for %s", job).isInstanceOf(Placement.Wait.class);
                 boolean isBehindAnother =
                         now.auditor.tenants.get(job.ask.queue()).strict()
@@ -118,7 +117,7 @@ class InvariantsTest {
         replay.letVictimsLeave();
 
         assertThat(replay.jobsThatAre(State.WAITING))
-                .extracting(Job::outcome)
+                .extracting(SimulatedJob::outcome)
                 .doesNotContain("WaitingForPreemptedWorkloads");
     }
 
@@ -145,7 +144,7 @@ class InvariantsTest {
     }
 
     /** The victim's queue must borrow. Without fair sharing, the job's side must not, or must outrank the victim. */
-    private static boolean mayTakeFrom(Job victim, Load job, Replay.Eviction eviction, Scenario scenario) {
+    private static boolean mayTakeFrom(SimulatedJob victim, Load job, Replay.Eviction eviction, Scenario scenario) {
         Auditor auditor = eviction.auditor();
         List<Load> before = Stream.concat(eviction.staying().stream(), eviction.evicted().stream())
                 .toList();

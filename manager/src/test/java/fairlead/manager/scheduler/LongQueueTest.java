@@ -20,8 +20,8 @@ class LongQueueTest extends Simulation {
     void aFreedNodeIsPlannedForTheJobThatTakesItAndNotForThoseThatAreAlike() {
         queue("q", gpus(10_000));
         worker("a").nodes(2, 8);
-        List<Job> running = run(2, in("q").gpus(8));
-        List<Job> waiting = submit(900, in("q").gpus(8));
+        List<SimulatedJob> running = run(2, in("q").gpus(8));
+        List<SimulatedJob> waiting = submit(900, in("q").gpus(8));
         settle();
 
         running.get(0).end();
@@ -35,9 +35,9 @@ class LongQueueTest extends Simulation {
     void norForJobsThatAllDifferAndDoNotFitIt() {
         queue("q", gpus(100_000));
         worker("a").nodes(200, 8);
-        List<Job> running = run(200, in("q").gpus(8));
+        List<SimulatedJob> running = run(200, in("q").gpus(8));
         IntStream.rangeClosed(2, 200).forEach(pods -> submit(in("q").gpus(8).pods(pods)));
-        Job last = submit(in("q").gpus(8));
+        SimulatedJob last = submit(in("q").gpus(8));
         settle();
 
         running.get(0).end();
@@ -50,8 +50,8 @@ class LongQueueTest extends Simulation {
     void roomThatIsHeldIsPlannedOnlyForTheJobThatHoldsIt() {
         queue("q", gpus(10_000));
         worker("a").nodes(1, 100);
-        List<Job> running = run(2, in("q").gpus(50));
-        Job large = submit(in("q").gpus(100));
+        List<SimulatedJob> running = run(2, in("q").gpus(50));
+        SimulatedJob large = submit(in("q").gpus(100));
         IntStream.rangeClosed(1, 50).forEach(each -> submit(in("q").gpus(each)));
         pass(Duration.ofHours(1));
         assertThat(large.why().message()).contains("is held for it");
@@ -66,7 +66,7 @@ class LongQueueTest extends Simulation {
     void aLongLineThatFoundNothingToHoldLooksAgainAfterARest() {
         queue("q", gpus(10_000));
         worker("a").nodes(1, 100).takenByOthers = new Resources(Map.of("nvidia.com/gpu", 50L));
-        Job small = run(in("q").gpus(1));
+        SimulatedJob small = run(in("q").gpus(1));
         IntStream.rangeClosed(60, 100).forEach(each -> submit(in("q").gpus(each)));
         pass(Duration.ofHours(1));
         settle();
@@ -80,7 +80,7 @@ class LongQueueTest extends Simulation {
 
     @Test
     void aLongSearchThatFoundNoVictimsIsRepeatedAfterARest() {
-        Job urgent = restingAfterALongSearch();
+        SimulatedJob urgent = restingAfterALongSearch();
 
         assertThat(plansForOneRound()).isZero();
         pass(Duration.ofSeconds(2));
@@ -89,7 +89,7 @@ class LongQueueTest extends Simulation {
 
     @Test
     void orAsSoonAsAQueueIsEdited() {
-        Job urgent = restingAfterALongSearch();
+        SimulatedJob urgent = restingAfterALongSearch();
 
         queue("q", gpus(20_000), EVICTS_LOWER);
 
@@ -101,7 +101,7 @@ class LongQueueTest extends Simulation {
         queue("q", gpus(10_000), EVICTS_LOWER);
         worker("a").nodes(5, 8);
         run(40, in("q").gpus(1));
-        List<Job> urgent = submit(50, in("q").gpus(1).priority(5));
+        List<SimulatedJob> urgent = submit(50, in("q").gpus(1).priority(5));
 
         assertThat(plansForOneRound()).isPositive();
 
@@ -119,8 +119,8 @@ class LongQueueTest extends Simulation {
         worker("a").nodes(6, 8);
         run(40, in("q").gpus(1));
         submit(20, in("q").gpus(2).priority(5));
-        Job relative = submit(in("relative").cpus(1));
-        Job stranger = submit(in("stranger").gpus(1));
+        SimulatedJob relative = submit(in("relative").cpus(1));
+        SimulatedJob stranger = submit(in("stranger").gpus(1));
 
         assertThat(plansForOneRound()).isPositive();
 
@@ -131,12 +131,12 @@ class LongQueueTest extends Simulation {
     }
 
     /** A job that could now find its victims. */
-    private Job restingAfterALongSearch() {
+    private SimulatedJob restingAfterALongSearch() {
         queue("q", gpus(10_000), EVICTS_LOWER);
         worker("a").nodes(6, 100);
-        Job peer = run(in("q").gpus(1).priority(5));
+        SimulatedJob peer = run(in("q").gpus(1).priority(5));
         run(599, in("q").gpus(1));
-        Job urgent = submit(in("q").gpus(100).pods(6).priority(5));
+        SimulatedJob urgent = submit(in("q").gpus(100).pods(6).priority(5));
         assertThat(urgent.outcome()).isEqualTo("WaitingForCapacity");
         peer.end();
         return urgent;

@@ -54,8 +54,8 @@ class PartialAdmissionTest extends Simulation {
     @Test
     void havingEvictedForASizeItDoesNotStartSmallerWhenTheFirstVictimLeaves() {
         run(in("a").gpus(8).priority(9));
-        List<Job> low = run(2, in("a").gpus(8));
-        Job job = submit(ELASTIC.priority(1));
+        List<SimulatedJob> low = run(2, in("a").gpus(8));
+        SimulatedJob job = submit(ELASTIC.priority(1));
         assertThat(victims()).isEqualTo(low);
 
         low.get(0).leave();
@@ -65,7 +65,7 @@ class PartialAdmissionTest extends Simulation {
         assertThat(podsOf(job)).isEqualTo(16);
     }
 
-    private static int podsOf(Job job) {
+    private static int podsOf(SimulatedJob job) {
         return job.admission().charges().get(0).count();
     }
 }

@@ -32,7 +32,7 @@ class PlacementRulesTest extends Simulation {
     void theQueueSaysInWhichOrderClustersFill(String placement, String expected) {
         annotateQueue("a", Names.PLACEMENT_ANNOTATION, placement);
 
-        assertThat(submit(4, NODE)).extracting(Job::outcome).containsExactly(expected.split(" "));
+        assertThat(submit(4, NODE)).extracting(SimulatedJob::outcome).containsExactly(expected.split(" "));
     }
 
     @Test
@@ -40,21 +40,21 @@ class PlacementRulesTest extends Simulation {
         annotateQueue("a", Names.PLACEMENT_ANNOTATION, "Pack");
         run(NODE.annotated(Names.REQUIRED_CLUSTERS_ANNOTATION, "region=eu"));
 
-        assertThat(submit(2, NODE)).extracting(Job::outcome).containsExactly("eu", "us");
+        assertThat(submit(2, NODE)).extracting(SimulatedJob::outcome).containsExactly("eu", "us");
     }
 
     @Test
     void aJobWaitsForTheClustersThatItRequires() {
-        List<Job> three = submit(3, NODE.annotated(Names.REQUIRED_CLUSTERS_ANNOTATION, "region=us"));
+        List<SimulatedJob> three = submit(3, NODE.annotated(Names.REQUIRED_CLUSTERS_ANNOTATION, "region=us"));
 
-        assertThat(three).extracting(Job::outcome).containsExactly("us", "us", "WaitingForCapacity");
+        assertThat(three).extracting(SimulatedJob::outcome).containsExactly("us", "us", "WaitingForCapacity");
         assertThat(three.get(2).why().message()).contains("eu does not match fairlead.dev/required-clusters");
     }
 
     @Test
     void aJobSpillsOverFromTheClustersThatItPrefers() {
         assertThat(submit(3, NODE.annotated(Names.PREFERRED_CLUSTERS_ANNOTATION, "region=us")))
-                .extracting(Job::outcome)
+                .extracting(SimulatedJob::outcome)
                 .containsExactly("us", "us", "eu");
     }
 
@@ -71,7 +71,7 @@ class PlacementRulesTest extends Simulation {
     @Test
     void aSelectorOnTheConfigAddsClustersThatItDoesNotList() {
         apply(HubTypes.CONFIG, "all", "spec: {clusters: [us]}");
-        List<Job> three = submit(3, NODE);
+        List<SimulatedJob> three = submit(3, NODE);
         assertThat(started(three)).isEqualTo(2);
 
         apply(HubTypes.CONFIG, "all", "metadata: {annotations: {fairlead.dev/cluster-selector: region}}");
@@ -84,7 +84,7 @@ class PlacementRulesTest extends Simulation {
         queue("a", EVICTS_LOWER);
         run(in("a").pods(2).gpus(8));
         worker("eu", "cordon: true");
-        List<Job> elsewhere = run(2, NODE.priority(1));
+        List<SimulatedJob> elsewhere = run(2, NODE.priority(1));
 
         submit(NODE.pods(2).priority(2));
 
@@ -95,7 +95,7 @@ class PlacementRulesTest extends Simulation {
     void aClusterThatLacksTheNamespaceIsPassedOverUntilItHasIt() {
         worker("eu").namespaces = Set.of("default");
         run(2, NODE);
-        Job third = submit(NODE);
+        SimulatedJob third = submit(NODE);
         assertThat(third.why().message()).contains("eu has no namespace ml");
 
         worker("eu").namespaces = Set.of("default", "ml");

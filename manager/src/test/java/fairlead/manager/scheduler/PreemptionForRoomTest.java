@@ -53,7 +53,7 @@ class PreemptionForRoomTest extends Simulation {
     @Test
     void theVictimsAreThoseOfOneNodeAndNotTheNewestOfAll() {
         worker("w").nodes(2, 8);
-        List<Job> four =
+        List<SimulatedJob> four =
                 Stream.of("n0", "n1", "n0", "n1").map(node -> runOn(node, 4)).toList();
 
         submit(URGENT);
@@ -66,9 +66,9 @@ class PreemptionForRoomTest extends Simulation {
         queue("b", gpus(100));
         worker("w").nodes(1, 8);
         run(in("a").gpus(8));
-        Job urgent = submit(URGENT);
+        SimulatedJob urgent = submit(URGENT);
         settle();
-        Job rival = submit(in("b").gpus(8).priority(99));
+        SimulatedJob rival = submit(in("b").gpus(8).priority(99));
         reportsLag = true;
         letVictimsLeave();
 
@@ -80,7 +80,7 @@ class PreemptionForRoomTest extends Simulation {
     @Test
     void oneLargeVictimIsTakenInsteadOfManySmallOnes() {
         worker("w").nodes(2, 8);
-        Job large = run(in("a").gpus(8));
+        SimulatedJob large = run(in("a").gpus(8));
         run(8, in("a").gpus(1));
 
         submit(URGENT);
@@ -91,7 +91,7 @@ class PreemptionForRoomTest extends Simulation {
     @Test
     void theNodeWithTheFewestJobsIsClearedWhateverTheirSizes() {
         worker("w").nodes(2, 8);
-        List<Job> two = List.of(runOn("n0", 7), runOn("n0", 1));
+        List<SimulatedJob> two = List.of(runOn("n0", 7), runOn("n0", 1));
         Stream.of(3, 3, 2).forEach(gpus -> runOn("n1", gpus));
 
         submit(URGENT);
@@ -103,7 +103,7 @@ class PreemptionForRoomTest extends Simulation {
     void manyOfALowPriorityGoBeforeOneOfAHigher() {
         worker("w").nodes(2, 8);
         run(in("a").gpus(8).priority(1));
-        List<Job> low = run(4, in("a").gpus(2));
+        List<SimulatedJob> low = run(4, in("a").gpus(2));
 
         submit(URGENT);
 
@@ -115,9 +115,9 @@ class PreemptionForRoomTest extends Simulation {
         worker("many").nodes(2, 8);
         worker("few").nodes(2, 8);
         run(4, in("a").gpus(4));
-        List<Job> onFew = run(2, in("a").gpus(8));
+        List<SimulatedJob> onFew = run(2, in("a").gpus(8));
 
-        Job urgent = submit(URGENT.pods(2));
+        SimulatedJob urgent = submit(URGENT.pods(2));
 
         assertThat(victims()).isEqualTo(onFew);
         letVictimsLeave();
@@ -128,7 +128,7 @@ class PreemptionForRoomTest extends Simulation {
     void oneVictimFreesBothTheQuotaAndTheRoom() {
         queue("a", gpus(16));
         worker("w").nodes(1, 8, "model: x").nodes(1, 8);
-        Job inTheWay = run(in("a").gpus(8).selecting("model: x"));
+        SimulatedJob inTheWay = run(in("a").gpus(8).selecting("model: x"));
         run(in("a").gpus(8));
 
         submit(URGENT.selecting("model: x"));
@@ -142,7 +142,9 @@ class PreemptionForRoomTest extends Simulation {
         annotateQueue("a", Names.PLACEMENT_ANNOTATION, "Spread");
         worker("one").nodes(4, 8);
         worker("two").nodes(4, 8);
-        assertThat(run(4, in("a").gpus(4))).extracting(Job::outcome).containsExactly("one", "two", "one", "two");
+        assertThat(run(4, in("a").gpus(4)))
+                .extracting(SimulatedJob::outcome)
+                .containsExactly("one", "two", "one", "two");
 
         submit(URGENT);
 
@@ -169,7 +171,7 @@ class PreemptionForRoomTest extends Simulation {
         queue("borrower", IN_COHORT, gpus(0));
         queue("owner", IN_COHORT, gpus(8));
         worker("w").nodes(2, 8);
-        Job borrower = run(in("borrower").gpus(8));
+        SimulatedJob borrower = run(in("borrower").gpus(8));
         run(in("owner").gpus(8));
 
         submit(2, URGENT);
@@ -195,9 +197,9 @@ class PreemptionForRoomTest extends Simulation {
     void aVictimMayLaterRunOnAnotherCluster() {
         worker("large").nodes(1, 8);
         worker("small").nodes(1, 4);
-        Job victim = run(in("a").gpus(4));
+        SimulatedJob victim = run(in("a").gpus(4));
 
-        Job urgent = submit(URGENT);
+        SimulatedJob urgent = submit(URGENT);
         letVictimsLeave();
 
         assertThat(urgent.outcome()).isEqualTo("large");
@@ -209,14 +211,14 @@ class PreemptionForRoomTest extends Simulation {
         worker("w").nodes(1, 8);
         settle();
         reportsLag = true;
-        Job promised = run(in("a").gpus(8));
+        SimulatedJob promised = run(in("a").gpus(8));
 
         submit(URGENT);
 
         assertThat(victims()).containsExactly(promised);
     }
 
-    private Job runOn(String node, int gpus) {
+    private SimulatedJob runOn(String node, int gpus) {
         return run(in("a").gpus(gpus).selecting("kubernetes.io/hostname: " + node));
     }
 }

@@ -36,10 +36,10 @@ class PreemptionPolicyTest extends Simulation {
     @Test
     void withinAQueueOnlyAHigherPriorityEvicts() {
         queue("a", gpus(8), EVICTS_LOWER);
-        Job running = run(in("a").gpus(8));
+        SimulatedJob running = run(in("a").gpus(8));
         assertThat(submit(in("a").gpus(8)).outcome()).isEqualTo("WaitingForQuota");
 
-        Job urgent = submit(in("a").gpus(8).priority(1));
+        SimulatedJob urgent = submit(in("a").gpus(8).priority(1));
 
         assertThat(running.outcome()).isEqualTo("InClusterQueue");
         assertThat(running.why().message()).contains(urgent.key.toString());
@@ -52,9 +52,9 @@ class PreemptionPolicyTest extends Simulation {
     @Test
     void anOlderJobMayEvictANewerOneOfItsPriorityThatPassedIt() {
         queue("a", gpus(8), "preemption: {withinClusterQueue: LowerOrNewerEqualPriority}");
-        Job oldest = run(in("a").gpus(4));
+        SimulatedJob oldest = run(in("a").gpus(4));
         submit(in("a").gpus(8));
-        Job newer = run(in("a").gpus(4));
+        SimulatedJob newer = run(in("a").gpus(4));
         assertThat(victims()).isEmpty();
 
         oldest.end();
@@ -66,7 +66,7 @@ class PreemptionPolicyTest extends Simulation {
     void theLowestPriorityGoesFirstAndThenTheLastToStart() {
         queue("a", gpus(12), EVICTS_LOWER);
         run(in("a").gpus(4));
-        Job lastOfTheLowest = run(in("a").gpus(4));
+        SimulatedJob lastOfTheLowest = run(in("a").gpus(4));
         run(in("a").gpus(4).priority(1));
 
         submit(in("a").gpus(4).priority(2));
@@ -103,7 +103,7 @@ class PreemptionPolicyTest extends Simulation {
         queue("c", IN_COHORT, gpus(4));
         run(in("a").gpus(4));
         run(in("c").gpus(4));
-        Job borrower = run(in("b").gpus(4).priority(3));
+        SimulatedJob borrower = run(in("b").gpus(4).priority(3));
 
         submit(in("a").gpus(4).priority(5));
 
@@ -163,7 +163,7 @@ class PreemptionPolicyTest extends Simulation {
         cohort("left", "parentName: root", gpus(8));
         queue("a", "cohortName: left", gpus(0), RECLAIMS);
         queue("b", "cohortName: root", gpus(0));
-        Job outsider = run(in("b").gpus(8).priority(9));
+        SimulatedJob outsider = run(in("b").gpus(8).priority(9));
 
         submit(in("a").gpus(8));
 
@@ -179,7 +179,7 @@ class PreemptionPolicyTest extends Simulation {
         queue("a", "cohortName: root", gpus(16), RECLAIMS);
         queue("b", "cohortName: right", gpus(0));
         queue("c", "cohortName: right", gpus(8));
-        Job borrower = run(in("b").gpus(8).selecting("size: small"));
+        SimulatedJob borrower = run(in("b").gpus(8).selecting("size: small"));
         assertThat(submit(in("a").gpus(8).selecting("size: small")).outcome()).isEqualTo("WaitingForCapacity");
         reportsLag = true;
 

@@ -54,7 +54,7 @@ class PricingTest extends Simulation {
         price(new Pricing(List.of(), Map.of("cpu", perGpu), false));
         queue("a", quota(resource(GPU, 8), resource("example.com/credits", 1000)));
 
-        Job job = run(in("a").pods(2).requesting("{cpu: 500m, nvidia.com/gpu: 3}"));
+        SimulatedJob job = run(in("a").pods(2).requesting("{cpu: 500m, nvidia.com/gpu: 3}"));
 
         assertThat(chargeOf(job)).isEqualTo(Resources.parse(Map.of(GPU, "6", "example.com/credits", "30")));
     }
@@ -72,7 +72,7 @@ class PricingTest extends Simulation {
     @Test
     void aResourceThatTheQueueDoesNotCoverIsFreeOnlyIfSoConfigured() {
         queue("a", cpus(8));
-        Job job = submit(in("a").requesting("{cpu: 1, nvidia.com/gpu: 8}"));
+        SimulatedJob job = submit(in("a").requesting("{cpu: 1, nvidia.com/gpu: 8}"));
         assertThat(job.outcome()).isEqualTo("NoMatchingFlavor");
 
         price(new Pricing(List.of(), Map.of(), true));
@@ -93,7 +93,7 @@ class PricingTest extends Simulation {
         configure(new Rules(List.of(), pricing, false));
     }
 
-    private static Resources chargeOf(Job job) {
+    private static Resources chargeOf(SimulatedJob job) {
         return job.admission().charges().get(0).total();
     }
 

@@ -27,15 +27,20 @@ final class Replay extends Simulation {
      * @param alone whether nothing was set aside for any other job, which the auditor could not know of
      */
     record Eviction(
-            Job preemptor, List<Job> victims, List<Load> evicted, List<Load> staying, boolean alone, Auditor auditor) {}
+            SimulatedJob preemptor,
+            List<SimulatedJob> victims,
+            List<Load> evicted,
+            List<Load> staying,
+            boolean alone,
+            Auditor auditor) {}
 
     final Auditor auditor;
     final List<String> log = new ArrayList<>();
     Consumer<Eviction> onEviction = eviction -> {};
 
     private final Scenario scenario;
-    private final Map<Job, Scenario.Submit> submitted = new HashMap<>();
-    private final List<Job> latestVictims = new ArrayList<>();
+    private final Map<SimulatedJob, Scenario.Submit> submitted = new HashMap<>();
+    private final List<SimulatedJob> latestVictims = new ArrayList<>();
 
     Replay(Scenario scenario) {
         this.scenario = scenario;
@@ -68,14 +73,14 @@ final class Replay extends Simulation {
     }
 
     /** The job as it would be in each flavor. */
-    List<Load> options(Job job) {
+    List<Load> options(SimulatedJob job) {
         return Scenario.FLAVORS.stream()
                 .map(flavor -> new Load(job.ask.queue(), submitted.get(job), flavor, List.of()))
                 .toList();
     }
 
     /** The jobs that have been told that something is set aside for them. */
-    List<Job> earmarked() {
+    List<SimulatedJob> earmarked() {
         return jobs.stream()
                 .filter(job -> job.answer instanceof Placement.Wait wait
                         && wait.why().message().matches(".* is (kept|held) for it\\..*"))
@@ -83,7 +88,7 @@ final class Replay extends Simulation {
     }
 
     @Override
-    void onDecision(Job job, Placement placement) {
+    void onDecision(SimulatedJob job, Placement placement) {
         log.add(job + ": " + placement);
         if (placement instanceof Placement.Preempted) {
             latestVictims.add(job);
@@ -100,7 +105,7 @@ final class Replay extends Simulation {
         }
     }
 
-    private Load load(Job job) {
+    private Load load(SimulatedJob job) {
         Admission admission = job.held.admission();
         List<List<String>> nodes = clusters.get(admission.cluster()).pods.stream()
                 .filter(pod -> pod.workload().equals(job.key))
@@ -123,9 +128,9 @@ final class Replay extends Simulation {
             submitted.put(submit(ask), job);
         } else if (event instanceof Scenario.End end) {
             pick(jobsThatAre(end.job() % 4 == 3 ? State.WAITING : State.DISPATCHED), end.job())
-                    .ifPresent(Job::end);
+                    .ifPresent(SimulatedJob::end);
         } else if (event instanceof Scenario.Leave leave) {
-            pick(victims(), leave.victim()).ifPresent(Job::leave);
+            pick(victims(), leave.victim()).ifPresent(SimulatedJob::leave);
         } else if (event instanceof Scenario.AddNode add) {
             // The report of the node also shows the pods that were bound before it.
             reportsLag = false;
@@ -135,7 +140,7 @@ final class Replay extends Simulation {
                 case HALF_AN_HOUR -> pass(Duration.ofMinutes(30));
                 case RESTART -> restart();
                 case TOGGLE_LAG -> reportsLag = !reportsLag;
-                case ALL_VICTIMS_LEAVE -> victims().forEach(Job::leave);
+                case ALL_VICTIMS_LEAVE -> victims().forEach(SimulatedJob::leave);
             }
         }
     }
@@ -187,7 +192,7 @@ final class Replay extends Simulation {
                 "lendingLimit: " + limit.apply(limits.lending()));
     }
 
-    private static Optional<Job> pick(List<Job> some, int index) {
+    private static Optional<SimulatedJob> pick(List<SimulatedJob> some, int index) {
         return some.isEmpty() ? Optional.empty() : Optional.of(some.get(index % some.size()));
     }
 }

@@ -29,7 +29,7 @@ class ReservationsTest extends Simulation {
 
     @Test
     void whileTheCheckIsPendingAJobHasQuotaButNoClusterAndNoRoom() {
-        Job job = submit(NODE);
+        SimulatedJob job = submit(NODE);
 
         assertThat(job.state()).isEqualTo(State.RESERVED);
         assertThat(job.admission().cluster()).isEmpty();
@@ -40,7 +40,7 @@ class ReservationsTest extends Simulation {
     @Test
     void quotaIsReservedOnAFullFleetAndTheJobGoesWhereRoomComesFirst() {
         run(in("other").gpus(8));
-        Job job = submit(NODE);
+        SimulatedJob job = submit(NODE);
         job.clear();
         assertThat(job.outcome()).isEqualTo("WaitingForCapacity");
 
@@ -60,7 +60,7 @@ class ReservationsTest extends Simulation {
     void aClearedJobIsChargedOnceAndKeepsItsFlavor() {
         queue("a", CHECKED, gpusOfXThenY(16, 16));
         worker("has-y").nodes(2, 8, "model: 'y'");
-        Job job = submit(NODE);
+        SimulatedJob job = submit(NODE);
         settle();
         worker("has-x", "cost: 0").nodes(2, 8, "model: x");
 
@@ -75,15 +75,15 @@ class ReservationsTest extends Simulation {
         queue("a", gpusOfXThenY(8, 8), CHECKED.replace("budget", "budget, onFlavors: ['y']"));
         worker("w").nodes(1, 8, "model: x").nodes(1, 8, "model: 'y'");
 
-        assertThat(submit(2, NODE)).extracting(Job::state).containsExactly(State.DISPATCHED, State.RESERVED);
+        assertThat(submit(2, NODE)).extracting(SimulatedJob::state).containsExactly(State.DISPATCHED, State.RESERVED);
     }
 
     @Test
     void aReservationCanBePreempted() {
-        Job reserved = submit(NODE);
+        SimulatedJob reserved = submit(NODE);
         settle();
 
-        Job urgent = submit(NODE.priority(1));
+        SimulatedJob urgent = submit(NODE.priority(1));
 
         assertThat(victims()).containsExactly(reserved);
         letVictimsLeave();
@@ -93,10 +93,10 @@ class ReservationsTest extends Simulation {
     @Test
     void roomIsTakenFromOthersOnlyOnceTheCheckHasPassed() {
         queue("a", CHECKED, gpus(16));
-        Job low = submit(NODE);
+        SimulatedJob low = submit(NODE);
         low.clear();
         assertThat(low.outcome()).isEqualTo("w");
-        Job urgent = submit(NODE.priority(1));
+        SimulatedJob urgent = submit(NODE.priority(1));
         assertThat(victims()).isEmpty();
 
         urgent.clear();

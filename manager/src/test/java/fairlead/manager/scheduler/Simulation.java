@@ -4,20 +4,13 @@ import static fairlead.manager.Manifests.patched;
 import static fairlead.manager.Manifests.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import fairlead.api.Problem;
 import fairlead.api.kube.Change;
-import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.nodes.NodeRoom;
-import fairlead.api.nodes.PodSet;
-import fairlead.api.nodes.PodShape;
-import fairlead.api.resources.Resources;
-import fairlead.api.worker.PlacementRules;
 import fairlead.manager.Manifests;
 import fairlead.manager.queues.Catalog;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.Policy;
-import fairlead.manager.queues.Resolved;
 import fairlead.manager.queues.Shelf;
 import fairlead.manager.queues.WorkerProfile;
 import java.time.Duration;
@@ -26,7 +19,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -45,7 +37,7 @@ class Simulation {
 
     private static final int MAX_ROUNDS = 30;
 
-    final List<Job> jobs = new ArrayList<>();
+    final List<SimulatedJob> jobs = new ArrayList<>();
     final Map<String, SimulatedCluster> clusters = new LinkedHashMap<>();
 
     /** While set, the clusters bind pods but the scheduler does not hear of it. */
@@ -108,11 +100,16 @@ class Simulation {
     void restart() {
         scheduler = new Scheduler(rules);
         catalog = null;
-        for (Job job : jobs) {
-            job.answer = null;
-            scheduler.setClaim(job.key, job.claim);
-        }
+        jobs.forEach(SimulatedJob::claimAgain);
         report();
+    }
+
+    Instant now() {
+        return now;
+    }
+
+    Scheduler scheduler() {
+        return scheduler;
     }
 
     void pass(Duration time) {
@@ -121,26 +118,26 @@ class Simulation {
     }
 
     /** Queues a job. The scheduler runs when the test asks about any. */
-    Job submit(Ask ask) {
+    SimulatedJob submit(Ask ask) {
         now = now.plusSeconds(1);
-        Job job = new Job(ask);
+        SimulatedJob job = new SimulatedJob(this, ask, jobs.size());
         jobs.add(job);
         job.enqueue();
         return job;
     }
 
-    List<Job> submit(int times, Ask ask) {
+    List<SimulatedJob> submit(int times, Ask ask) {
         return Stream.generate(() -> submit(ask)).limit(times).toList();
     }
 
     /** Queues a job that must start at once. */
-    Job run(Ask ask) {
-        Job job = submit(ask);
+    SimulatedJob run(Ask ask) {
+        SimulatedJob job = submit(ask);
         assertThat(job.state()).as(() -> job + ": " + job.answer).isEqualTo(State.DISPATCHED);
         return job;
     }
 
-    List<Job> run(int times, Ask ask) {
+    List<SimulatedJob> run(int times, Ask ask) {
         return Stream.generate(() -> run(ask)).limit(times).toList();
     }
 
@@ -149,16 +146,16 @@ class Simulation {
         return started(submit(times, ask));
     }
 
-    long started(List<Job> some) {
+    long started(List<SimulatedJob> some) {
         return some.stream().filter(job -> job.state() == State.DISPATCHED).count();
     }
 
-    List<Job> victims() {
+    List<SimulatedJob> victims() {
         settle();
         return jobsThatAre(State.LEAVING);
     }
 
-    List<Job> jobsThatAre(State state) {
+    List<SimulatedJob> jobsThatAre(State state) {
         return jobs.stream().filter(job -> job.state == state).toList();
     }
 
@@ -168,7 +165,7 @@ class Simulation {
             assertThat(wave)
                     .as("waves of preemption, the last of %s", victims())
                     .isLessThan(MAX_ROUNDS);
-            victims().forEach(Job::leave);
+            victims().forEach(SimulatedJob::leave);
         }
     }
 
@@ -198,7 +195,7 @@ class Simulation {
     }
 
     /** Called for each decision, before it takes effect. */
-    void onDecision(Job job, Placement placement) {}
+    void onDecision(SimulatedJob job, Placement placement) {}
 
     /** Returns whether there was anything to look at. */
     private boolean schedule() {
@@ -210,7 +207,7 @@ class Simulation {
         long rounds = scheduler.rounds();
         List<Scheduler.Decision> decisions = scheduler.schedule(now);
         for (Scheduler.Decision decision : decisions) {
-            Job job = jobs.stream()
+            SimulatedJob job = jobs.stream()
                     .filter(any -> any.key.equals(decision.workload()))
                     .findFirst()
                     .orElseThrow();
@@ -225,8 +222,8 @@ class Simulation {
         return false;
     }
 
-    private void report() {
-        jobs.forEach(Job::report);
+    void report() {
+        jobs.forEach(SimulatedJob::report);
         clusters.forEach((name, cluster) -> {
             List<NodeRoom> nodes = cluster.report();
             if (!nodes.equals(List.copyOf(scheduler.nodes(name)))) {
@@ -248,7 +245,7 @@ class Simulation {
                 cluster.contact != Site.Contact.IN_REACH ? "is out of reach" : profile.cordoned() ? "is cordoned" : "");
     }
 
-    private Catalog catalog() {
+    Catalog catalog() {
         if (catalog == null) {
             catalog = new Catalog(shelf, Policy.DEFAULT);
             scheduler.setQueues(catalog.activeQueues(), catalog.trees());
@@ -259,170 +256,5 @@ class Simulation {
     private void spec(ResourceType type, String name, String... parts) {
         apply(type, name, "spec: {}");
         Stream.of(parts).forEach(part -> apply(type, name, "spec: " + yaml(part)));
-    }
-
-    /** Its methods that answer a question let the scheduler settle first. Its fields do not. */
-    final class Job {
-        // Names sort against arrival, so that no test passes on the order of names.
-        final ObjectKey key = new ObjectKey("ml", "job-" + (999 - jobs.size()));
-        final Ask ask;
-        final Rank rank;
-        State state;
-        Placement answer;
-        Claim.Holding held;
-        boolean isBound;
-        int evictions;
-
-        private Claim claim;
-        private Claim.Waiting wish;
-        private boolean ready = true;
-
-        private Job(Ask ask) {
-            this.ask = ask;
-            this.rank = new Rank(ask.priority(), now, jobs.size());
-        }
-
-        State state() {
-            settle();
-            return state;
-        }
-
-        /** Where it was dispatched, or else the reason for which it waits or leaves. */
-        String outcome() {
-            return state() == State.DISPATCHED ? held.admission().cluster() : why().reason();
-        }
-
-        Problem why() {
-            assertThat(state()).isNotEqualTo(State.DISPATCHED);
-            return answer instanceof Placement.Preempted evicted ? evicted.why() : ((Placement.Wait) answer).why();
-        }
-
-        Admission admission() {
-            assertThat(state()).as(() -> this + ": " + answer).isIn(State.DISPATCHED, State.RESERVED);
-            return held.admission();
-        }
-
-        Set<String> nodes() {
-            return clusters.get(admission().cluster()).bound(key).keySet();
-        }
-
-        /** Call before it starts, to keep its pods from becoming ready. */
-        Job ready(boolean isReady) {
-            ready = isReady;
-            return this;
-        }
-
-        /** Other controllers' checks have passed. */
-        void clear() {
-            Admission reserved = admission();
-            List<PodSet> flavored = new ArrayList<>();
-            for (PodSet podSet : ask.parse(key.name())) {
-                PodShape shape = podSet.shape();
-                for (String flavor : reserved.charges().get(flavored.size()).flavorNames()) {
-                    shape = catalog().flavor(flavor).orElseThrow().applyTo(shape);
-                }
-                flavored.add(podSet.withShape(shape));
-            }
-            claim(new Claim.Cleared(held, new Claim.Waiting(rank, wish.since(), need(flavored))));
-        }
-
-        /** Its pods have gone after an eviction. */
-        void leave() {
-            assertThat(state).isEqualTo(State.LEAVING);
-            end();
-            enqueue();
-        }
-
-        void end() {
-            clusters.values().forEach(cluster -> cluster.unbind(key));
-            state = State.ENDED;
-            held = null;
-            answer = null;
-            claim(new Claim.None());
-            Simulation.this.report();
-        }
-
-        @Override
-        public String toString() {
-            return "%s of %s".formatted(key.name(), ask.queue());
-        }
-
-        /** The write of its admission has lost to another. */
-        void loseItsAdmission() {
-            clusters.values().forEach(cluster -> cluster.unbind(key));
-            held = null;
-            enqueue();
-        }
-
-        private void enqueue() {
-            state = State.WAITING;
-            wish = new Claim.Waiting(rank, now, need(ask.parse(key.name())));
-            claim(wish);
-        }
-
-        private Claim.Need need(List<PodSet> podSets) {
-            Resolved<QuotaQueue> queue = catalog().clusterQueue(ask.queue());
-            assertThat(queue.fault()).isEmpty();
-            PlacementRules placement = queue.found().orElseThrow().placement().forJob(ask.annotations());
-            return new Claim.Need(
-                    ask.queue(),
-                    "batch/job",
-                    "ml",
-                    podSets,
-                    ask.minCount(),
-                    placement,
-                    Restraint.after(evictions, 0),
-                    Map.of());
-        }
-
-        private void take(Placement placement) {
-            answer = placement;
-            if (placement instanceof Placement.Dispatch dispatch) {
-                held = dispatch.holding();
-                claim = held;
-                state = held.admission().awaitsChecks() ? State.RESERVED : State.DISPATCHED;
-                isBound = false;
-                bind();
-            } else if (placement instanceof Placement.Preempted) {
-                held = held.leaving();
-                claim = held;
-                state = State.LEAVING;
-                evictions++;
-            }
-        }
-
-        private void bind() {
-            SimulatedCluster cluster = clusters.get(held.admission().cluster());
-            isBound = isBound
-                    || (cluster != null
-                            && cluster.bind(
-                                    key,
-                                    held.unbound(),
-                                    scheduler.forecastOf(key).hosts()));
-        }
-
-        private void report() {
-            if (held == null || state == State.RESERVED) {
-                return;
-            }
-            bind();
-            SimulatedCluster cluster = clusters.get(held.admission().cluster());
-            Standing.State standing = cluster != null && cluster.contact != Site.Contact.IN_REACH
-                    ? Standing.State.BEYOND_REACH
-                    : state == State.LEAVING
-                            ? Standing.State.LEAVING
-                            : ready ? Standing.State.RUNNING : Standing.State.STARTING;
-            Map<String, Resources> bound = cluster == null ? Map.of() : cluster.bound(key);
-            held = new Claim.Holding(
-                    held.admission(),
-                    isBound ? List.of() : held.unbound(),
-                    new Standing(key.name(), rank, held.standing().since(), standing, bound));
-            claim(held);
-        }
-
-        private void claim(Claim latest) {
-            claim = latest;
-            scheduler.setClaim(key, latest);
-        }
     }
 }

@@ -59,11 +59,11 @@ class StarvationTest extends Simulation {
         assertThat(minutesUntilItStarts(GANG.annotated(Names.HOLD_ROOM_ANNOTATION, "0s"), small, 1))
                 .isBetween(5, 5 + 8);
 
-        jobs.forEach(Job::end);
+        jobs.forEach(SimulatedJob::end);
         assertThat(minutesUntilItStarts(GANG.annotated(Names.HOLD_ROOM_ANNOTATION, "20m"), small, 1))
                 .isBetween(20, 20 + 8);
 
-        jobs.forEach(Job::end);
+        jobs.forEach(SimulatedJob::end);
         annotateQueue("gangs", Names.HOLD_ROOM_ANNOTATION, "Never");
         assertThat(minutesUntilItStarts(GANG.annotated(Names.HOLD_ROOM_ANNOTATION, "5m"), small, 1))
                 .isEqualTo(Integer.MAX_VALUE);
@@ -86,8 +86,8 @@ class StarvationTest extends Simulation {
     @Test
     void roomIsHeldOnOneClusterOnlyAndAcrossARestart() {
         worker("second").nodes(2, 8);
-        List<Job> running = run(4, in("crumbs").gpus(8));
-        Job gang = starve(GANG);
+        List<SimulatedJob> running = run(4, in("crumbs").gpus(8));
+        SimulatedJob gang = starve(GANG);
         running.get(0).end();
         running.get(2).end();
 
@@ -95,7 +95,7 @@ class StarvationTest extends Simulation {
 
         assertThat(gang.why().message()).contains("room that comes free on cluster w is held for it");
         assertThat(submit(2, in("crumbs").gpus(8)))
-                .extracting(Job::outcome)
+                .extracting(SimulatedJob::outcome)
                 .containsExactly("second", "WaitingForCapacity");
     }
 
@@ -119,9 +119,9 @@ class StarvationTest extends Simulation {
 
     @Test
     void twoStarvingGangsDoNotWaitForEachOther() {
-        Job running = run(in("crumbs").gpus(8));
-        Job first = submit(GANG);
-        Job second = starve(in("crumbs").pods(2).gpus(8));
+        SimulatedJob running = run(in("crumbs").gpus(8));
+        SimulatedJob first = submit(GANG);
+        SimulatedJob second = starve(in("crumbs").pods(2).gpus(8));
 
         running.end();
         assertThat(first.outcome()).isEqualTo("w");
@@ -129,8 +129,8 @@ class StarvationTest extends Simulation {
         assertThat(second.outcome()).isEqualTo("w");
     }
 
-    private Job starve(Ask ask) {
-        Job job = submit(ask);
+    private SimulatedJob starve(Ask ask) {
+        SimulatedJob job = submit(ask);
         pass(Duration.ofMinutes(PATIENCE));
         settle();
         return job;
@@ -138,7 +138,7 @@ class StarvationTest extends Simulation {
 
     private int minutesUntilItStarts(Ask large, Ask small, int arrivalsEachMinute) {
         run(8, small);
-        Job gang = submit(large);
+        SimulatedJob gang = submit(large);
         for (int minute = 1; minute <= 2 * PATIENCE; minute++) {
             submit(arrivalsEachMinute, small);
             pass(Duration.ofSeconds(60 - arrivalsEachMinute));

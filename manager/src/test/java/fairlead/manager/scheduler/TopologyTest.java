@@ -36,7 +36,7 @@ class TopologyTest extends Simulation {
 
     @Test
     void racksOfOneNameInDifferentBlocksAreDifferentRacks() {
-        Job job = submit(HALVES.pods(4).topology("required", "rack"));
+        SimulatedJob job = submit(HALVES.pods(4).topology("required", "rack"));
 
         assertThat(job.outcome()).isEqualTo("FitsNoCluster");
         assertThat(job.why().message()).contains("within one rack; nearest: w, 2");
@@ -46,7 +46,7 @@ class TopologyTest extends Simulation {
     void podsAreHeldToTheDomainThatHasRoomForAll() {
         occupy("n0");
 
-        Job job = run(HALVES.pods(4).topology("required", "block"));
+        SimulatedJob job = run(HALVES.pods(4).topology("required", "block"));
 
         assertThat(domainOf(job)).isEqualTo(Map.of("block", "b2"));
         assertThat(job.nodes()).containsExactly("n2", "n3");
@@ -54,9 +54,9 @@ class TopologyTest extends Simulation {
 
     @Test
     void aRequiredLevelWaitsThoughTheClusterHasRoom() {
-        Job inTheWay = occupy("n0");
+        SimulatedJob inTheWay = occupy("n0");
         occupy("n2");
-        Job job = submit(HALVES.pods(4).topology("required", "block"));
+        SimulatedJob job = submit(HALVES.pods(4).topology("required", "block"));
         assertThat(job.outcome()).isEqualTo("WaitingForCapacity");
 
         inTheWay.end();
@@ -74,7 +74,7 @@ class TopologyTest extends Simulation {
     @ParameterizedTest
     @CsvSource({"2, block rack", "4, block", "6, ''"})
     void aPreferredLevelWidensUntilThePodsFit(int pods, String levels) {
-        Job job = run(HALVES.pods(pods).topology("preferred", "rack"));
+        SimulatedJob job = run(HALVES.pods(pods).topology("preferred", "rack"));
 
         assertThat(String.join(" ", domainOf(job).keySet())).isEqualTo(levels);
     }
@@ -89,7 +89,7 @@ class TopologyTest extends Simulation {
 
     @Test
     void eachPodSetGetsADomainOfItsOwn() {
-        Job job = run(
+        SimulatedJob job = run(
                 HALVES.pods(2).topology("required", "rack").andPods(4).gpus(4).topology("required", "block"));
 
         assertThat(job.admission().charges())
@@ -99,7 +99,8 @@ class TopologyTest extends Simulation {
 
     @Test
     void preemptionClearsOneDomain() {
-        List<Job> four = Stream.of("n0", "n2", "n3", "n1").map(this::occupy).toList();
+        List<SimulatedJob> four =
+                Stream.of("n0", "n2", "n3", "n1").map(this::occupy).toList();
 
         submit(HALVES.pods(4).topology("required", "block").priority(1));
 
@@ -108,7 +109,7 @@ class TopologyTest extends Simulation {
 
     @Test
     void aLevelThatNoFlavorHasIsNamed() {
-        Job job = submit(HALVES.topology("required", "row"));
+        SimulatedJob job = submit(HALVES.topology("required", "row"));
 
         assertThat(job.outcome()).isEqualTo("NoMatchingFlavor");
         assertThat(job.why().message()).contains("topology level row");
@@ -124,11 +125,11 @@ class TopologyTest extends Simulation {
                 .containsExactly("default");
     }
 
-    private Job occupy(String node) {
+    private SimulatedJob occupy(String node) {
         return run(HALVES.selecting("kubernetes.io/hostname: " + node));
     }
 
-    private static Map<String, String> domainOf(Job job) {
+    private static Map<String, String> domainOf(SimulatedJob job) {
         return job.admission().charges().get(0).domain();
     }
 }

@@ -22,7 +22,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Cluster {{ $labels.cluster }} is out of reach.
-          description: After workerLostTimeout its jobs may run again elsewhere. See kubectl describe workercluster {{ $labels.cluster }}.
+          description: It gets no new jobs, and the hub hears nothing of those that it has. See kubectl describe workercluster {{ $labels.cluster }}.
+      - alert: FairleadJobsWaitForCluster
+        expr: max by (cluster) (fairlead_cluster_workloads) > 0 and on (cluster) max by (cluster) (fairlead_cluster_ready) == 0
+        for: 15m
+        labels: {severity: critical}
+        annotations:
+          summary: Jobs wait for cluster {{ $labels.cluster }}, which is out of reach.
+          description: They keep their quota until it returns. If it is gone and they have stopped, run fairlead give-up {{ $labels.cluster }}.
       - alert: FairleadClusterFailsJobs
         expr: max by (cluster) (fairlead_cluster_failing_jobs) == 1
         for: 1m

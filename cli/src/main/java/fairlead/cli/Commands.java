@@ -4,6 +4,7 @@ import fairlead.cli.dashboard.DashboardCommand;
 import fairlead.cli.doctor.DoctorCommand;
 import fairlead.cli.fleet.CordonCommand;
 import fairlead.cli.fleet.DrainCommand;
+import fairlead.cli.fleet.GiveUpCommand;
 import fairlead.cli.fleet.InitCommand;
 import fairlead.cli.fleet.JoinCommand;
 import fairlead.cli.fleet.LeaveCommand;
@@ -29,6 +30,7 @@ final class Commands {
         commands.add(new CordonCommand.Close(invocation));
         commands.add(new CordonCommand.Open(invocation));
         commands.add(new DrainCommand(invocation));
+        commands.add(new GiveUpCommand(invocation));
         commands.add(new DoctorCommand(invocation));
         commands.add(new CompletionCommand(invocation));
         return commands;

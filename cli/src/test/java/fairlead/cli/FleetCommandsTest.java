@@ -25,6 +25,7 @@ class FleetCommandsTest extends MockHub {
             leave west --drain --give-up               | not both
             leave ../secrets                           | cannot be the name
             drain west --grace-period=-1h              | is not between
+            give-up west --undo --dry-run              | not both
             cordon                                     | no cluster is named
             """)
     void aWrongCommandLineIsRefusedBeforeAnyRequest(String line, String cause) {
@@ -88,6 +89,17 @@ class FleetCommandsTest extends MockHub {
 
         assertThat(result.err()).contains("answered 503");
         assertThat(result.out()).endsWith("workercluster/west drained\n");
+    }
+
+    @Test
+    void giveUpRegistersNothingForANameThatHoldsNoJob() {
+        answer(WEST, 404, "{\"message\": \"workerclusters.fairlead.dev \\\"west\\\" not found\"}");
+        serve("/apis/kueue.x-k8s.io/v1beta2/workloads?limit=500");
+
+        Result result = fairlead("give-up", "west");
+
+        assertThat(result.err()).contains("no job is assigned");
+        assertThat(result.exitCode()).isEqualTo(3);
     }
 
     @Test

@@ -10,7 +10,7 @@ import java.util.Optional;
 public enum OnWorkerLost {
     /** It runs again elsewhere, although its first copy may still be running. */
     REQUEUE,
-    /** It stays until the worker returns, or an operator gives the worker up. */
+    /** The default. It stays until the worker returns, or an operator gives the worker up. */
     WAIT;
 
     /** What the annotations say, if anything. Throws {@link InvalidInputException}, naming the annotation. */
@@ -26,11 +26,10 @@ public enum OnWorkerLost {
                 });
     }
 
-    /** The job's own word, or else its queue's. One that cannot be read, or has gone with its queue, counts as the policy that runs nothing twice. */
+    /** The job's own word, or else its queue's. Where neither has one that can be read, the job waits. */
     public static OnWorkerLost of(Map<String, String> job, Optional<Map<String, String>> queue) {
         try {
-            return in(job).or(() -> queue.map(annotations -> in(annotations).orElse(REQUEUE)))
-                    .orElse(WAIT);
+            return in(job).or(() -> queue.flatMap(OnWorkerLost::in)).orElse(WAIT);
         } catch (InvalidInputException unreadable) {
             return WAIT;
         }

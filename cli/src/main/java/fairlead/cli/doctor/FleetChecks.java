@@ -38,7 +38,7 @@ record FleetChecks(ApiServer hub) {
             return List.of(Finding.problem(
                     "%s is not Ready. %s"
                             .formatted(name, conditions.has("Ready") ? conditions.message("Ready") : UNSEEN),
-                    "If it is gone for good, run \"fairlead leave %s --give-up\".".formatted(name)));
+                    "If it is gone for good, run \"fairlead give-up %s\".".formatted(name)));
         }
         List<Finding> findings = new ArrayList<>();
         Stream.concat(

@@ -76,15 +76,19 @@ final class Departure {
     }
 
     private void awaitRelease() {
-        await(() -> {
-            boolean seen = Workers.isCurrent(workers.get(name), "Ready");
-            List<JobSummary> held = workers.jobsOn(name);
-            progress.note(
-                    seen
-                            ? "Waiting for the hub to let go of %s.".formatted(Drain.describe(held))
-                            : Progress.NO_MANAGER);
-            return seen && held.isEmpty();
-        });
+        await(() -> isReleased(workers, name, progress));
+    }
+
+    /** Whether the manager has seen the cluster's spec and has let go of all its jobs. If not, progress says why. */
+    static boolean isReleased(Workers workers, String name, Progress progress) {
+        boolean seen = Workers.isCurrent(workers.get(name), "Ready");
+        List<JobSummary> held = workers.jobsOn(name);
+        if (seen && held.isEmpty()) {
+            return true;
+        }
+        progress.note(
+                seen ? "Waiting for the hub to let go of %s.".formatted(Drain.describe(held)) : Progress.NO_MANAGER);
+        return false;
     }
 
     private void await(BooleanSupplier condition) {

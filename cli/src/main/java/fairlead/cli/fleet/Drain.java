@@ -77,7 +77,7 @@ final class Drain {
         return conditions.isTrue("Ready")
                 ? left
                 : left
-                        + " The cluster is out of reach; if it is gone for good, run \"fairlead leave %s --give-up\"."
+                        + " The cluster is out of reach; if it is gone for good, run \"fairlead give-up %s\"."
                                 .formatted(name);
     }
 

@@ -25,6 +25,7 @@ class AlertsIT {
     private static final String FIGURES = """
             fairlead_leader                                                                  1     0
             fairlead_cluster_ready{cluster="w1"}                                             1     0
+            fairlead_cluster_workloads{cluster="w1"}                                         3     3
             fairlead_cluster_failing_jobs{cluster="w1"}                                      0     1
             fairlead_cluster_unknown_copies{cluster="w1"}                                    0     2
             kueue_evicted_workloads_total{cluster_queue="q",reason="Preempted"}              +9    +0

@@ -17,10 +17,8 @@ import fairlead.e2e.sandbox.FairleadProcess;
 import fairlead.e2e.sandbox.Sandbox;
 import fairlead.e2e.sandbox.SandboxWorker;
 import fairlead.e2e.sandbox.WorkerSpec;
-import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -54,7 +52,7 @@ class LostWorkerIT extends Scenario {
     @Test
     void theStandbyTakesOverFromALeaderThatIsCutOffAndKnowsWhatRuns(Sandbox sandbox) {
         tenant.open(1, "worker1", "worker2");
-        Submitted steady = tenant.submit(job("steady").with(LostWorkerIT::waiting));
+        Submitted steady = tenant.submit(job("steady"));
         String pod = steady.awaitRunning().getMetadata().getUid();
         FairleadProcess old = sandbox.managers().stream()
                 .filter(FairleadProcess::leads)
@@ -99,7 +97,7 @@ class LostWorkerIT extends Scenario {
         afterwards(link::restore);
 
         link.blackHole();
-        Submitted stuck = tenant.submit(job("stuck").gpus(8).brief().with(LostWorkerIT::waiting));
+        Submitted stuck = tenant.submit(job("stuck").gpus(8).brief());
         stuck.workloadName();
 
         assertThat(tenant.submit(job("free").brief()).awaitEnd("Complete").cluster())
@@ -116,21 +114,28 @@ class LostWorkerIT extends Scenario {
                 sandbox, WorkerSpec.of("far", SimulatedNode.named("node-1")).withoutAgent());
         Credentials good = far.controlPlane().serviceAccount(Sandbox.NAMESPACE, "fairlead-hub");
         tenant.open(10, "far", "worker1");
-        Submitted moving = tenant.submit(job("moving"));
-        Submitted staying = tenant.submit(job("staying").with(LostWorkerIT::waiting));
+        Submitted moving = tenant.submit(job("moving").annotated(Names.ON_WORKER_LOST_ANNOTATION, "Requeue"));
+        Submitted staying = tenant.submit(job("staying"));
         assertThat(moving.awaitRunning().getMetadata().getAnnotations()).containsEntry(Names.CLUSTER_ANNOTATION, "far");
         staying.awaitRunning();
 
-        putSecret("far-secret", new Credentials(good.cluster(), good.server(), good.caPem(), "expired").kubeconfig());
+        // The worker's certificate is not from this authority, so no request gets through.
+        String otherCa = sandbox.hub()
+                .serviceAccount(Sandbox.NAMESPACE, "fairlead-manager")
+                .caPem();
+        putSecret("far-secret", new Credentials(good.cluster(), good.server(), otherCa, good.token()).kubeconfig());
 
         var second = moving.awaitRunning(2).getMetadata();
         assertThat(second.getAnnotations()).containsEntry(Names.CLUSTER_ANNOTATION, "worker1");
         assertThat(second.getLabels()).containsEntry(Names.ATTEMPT_LABEL, "2");
         assertThat(Conditions.of(moving.workload().path("status")).message("Evicted"))
-                .contains("CredentialsRejected");
-        assertThat(staying.cluster()).isEqualTo("far");
+                .contains("Unreachable");
+        awaitTheWayOut(staying, "far");
 
-        fleet.hub().kubectl("patch", "workercluster", "far", "--type=merge", "-p", "{\"spec\":{\"givenUp\":true}}");
+        Cli cli = Cli.on(fleet.hub());
+        assertThat(cli.run("give-up", "far", "--dry-run")).contains("staying would move");
+        assertThat(staying.cluster()).isEqualTo("far");
+        assertThat(cli.run("give-up", "far")).contains("staying moves", "workercluster/far given up");
         staying.awaitRunning(2);
         assertThat(tenant.jobsOn(far)).hasSize(2);
 
@@ -142,7 +147,60 @@ class LostWorkerIT extends Scenario {
         eventually(() -> assertThat(workerStatus("far").has("lostAttempts")).isFalse());
     }
 
-    private static void waiting(Job job) {
-        job.getMetadata().setAnnotations(Map.of(Names.ON_WORKER_LOST_ANNOTATION, "Wait"));
+    @Test
+    void aTokenThatEndsDuringASessionMovesNoJobWhateverItsPolicyAlsoUnderNewManagers(Sandbox sandbox) {
+        SandboxWorker expiring = addWorker(
+                sandbox,
+                WorkerSpec.of("expiring", SimulatedNode.named("node-1")).withoutAgent());
+        tenant.open(10, "expiring", "worker1");
+        Submitted job = tenant.submit(job("steady").annotated(Names.ON_WORKER_LOST_ANNOTATION, "Requeue"));
+        job.awaitRunning();
+
+        // A token ends with its ServiceAccount.
+        expiring.kubectl("delete", "serviceaccount", "fairlead-hub", "--namespace=" + Sandbox.NAMESPACE);
+        awaitTheWayOut(job, "expiring");
+        assertThat(Conditions.of(workerStatus("expiring")).message("AccessDenied"))
+                .contains("Unauthorized");
+
+        sandbox.managers().forEach(manager -> manager.stop().join());
+        sandbox.managers().forEach(FairleadProcess::start);
+        eventually(() -> assertThat(Conditions.of(job.workload().path("status")).message("WaitingForWorker"))
+                .contains("rejects the credentials"));
+
+        expiring.kubectl("create", "serviceaccount", "fairlead-hub", "--namespace=" + Sandbox.NAMESPACE);
+        putSecret(
+                "expiring-secret",
+                expiring.controlPlane()
+                        .serviceAccount(Sandbox.NAMESPACE, "fairlead-hub")
+                        .kubeconfig());
+        job.complete(1);
+        assertThat(podsEverCreated(sandbox)).isEqualTo(1);
+    }
+
+    @Test
+    void aDeletedClusterKeepsItsJobsUntilItIsGivenUp(Sandbox sandbox) {
+        addWorker(
+                sandbox, WorkerSpec.of("deleted", SimulatedNode.named("node-1")).withoutAgent());
+        tenant.open(10, "deleted", "worker1");
+        Submitted job = tenant.submit(job("steady").annotated(Names.ON_WORKER_LOST_ANNOTATION, "Requeue"));
+        job.awaitRunning();
+        String registration = fleet.hub().kubectl("apply", "view-last-applied", "multikueuecluster/deleted");
+
+        fleet.hub().kubectl("delete", "multikueuecluster/deleted", "workercluster/deleted", "--ignore-not-found");
+        awaitTheWayOut(job, "deleted");
+        Cli cli = Cli.on(fleet.hub());
+        cli.run("give-up", "deleted");
+        job.complete(2);
+
+        assertThat(cli.run("give-up", "deleted", "--undo")).contains("no longer given up");
+        fleet.hub().apply(registration);
+        eventually(() -> assertThat(tenant.jobsOn(fleet.worker("deleted"))).isEmpty());
+    }
+
+    /** The manager writes this only once it has held for 8 seconds, which is longer than the timeout here. */
+    private static void awaitTheWayOut(Submitted job, String cluster) {
+        eventually(() -> assertThat(Conditions.of(job.workload().path("status")).message("WaitingForWorker"))
+                .contains("fairlead give-up " + cluster));
+        assertThat(Conditions.of(job.workload().path("status")).has("Evicted")).isFalse();
     }
 }

@@ -22,6 +22,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 
 /** Takes one {@link Census}. */
 final class CensusTaker {
@@ -57,7 +58,7 @@ final class CensusTaker {
                 each(shelf.list(HubTypes.CLUSTER_QUEUE), queue -> clusterQueue(ObjectKey.of(queue))),
                 each(shelf.list(HubTypes.LOCAL_QUEUE), queue -> localQueue(ObjectKey.of(queue))),
                 each(parents.keySet(), this::cohort),
-                each(workers.all(), worker -> cluster(worker, scheduler, streaks)),
+                each(clusters(workers), worker -> cluster(worker, scheduler, streaks)),
                 gpuTime.seconds(now));
     }
 
@@ -84,6 +85,15 @@ final class CensusTaker {
     private Census.Cohort cohort(String name) {
         return new Census.Cohort(
                 name, parents.getOrDefault(name, ""), root(name), share(() -> ledger.shareOfCohort(name)));
+    }
+
+    /** A cluster whose WorkerCluster was deleted under its jobs counts as out of reach, so that the alerts name it. */
+    private List<Worker> clusters(Workers workers) {
+        Stream<Worker> deleted = tallies.clustersInUse().stream()
+                .filter(name -> !name.isEmpty() && workers.named(name).isEmpty())
+                .sorted()
+                .map(Worker::new);
+        return Stream.concat(workers.all().stream(), deleted).toList();
     }
 
     private Census.Cluster cluster(Worker worker, Scheduler scheduler, FailureStreaks streaks) {

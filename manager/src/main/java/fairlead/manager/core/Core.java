@@ -114,6 +114,8 @@ public final class Core {
             workers.heard(heard.session(), heard.message(), now);
         } else if (event instanceof Event.Closed closed) {
             workers.closed(closed.session(), closed.why());
+        } else if (event instanceof Event.TurnedAway turnedAway) {
+            workers.turnedAway(turnedAway.cluster());
         } else if (event instanceof Event.Probed probed) {
             workers.probed(probed);
         }

@@ -30,6 +30,9 @@ public sealed interface Event {
 
     record Closed(long session, String why) implements Event {}
 
+    /** An agent for this cluster was turned away, because the hub does not accept its token. */
+    record TurnedAway(String cluster) implements Event {}
+
     /** The outcome of using a cluster's kubeconfig, as a condition for its WorkerCluster. */
     record Probed(String cluster, Probe probe, boolean passed, Problem detail) implements Event {}
 

@@ -71,6 +71,7 @@ record FleetStatuses(
         Status status = new Status(HubTypes.WORKER_CLUSTER, object, now)
                 .condition("Ready", fault(worker), new Problem("Connected", how))
                 .warning("UnknownCopies", strays(worker))
+                .warning(Denials.CONDITION, Optional.ofNullable(worker.denial))
                 .warning("KindsNotWatched", blindSpots(worker))
                 .warning("JobsFailing", streaks.on(worker.name))
                 .warning("PoolsUnavailable", worker.profile.poolFault().or(() -> slowPools(worker)));

@@ -7,25 +7,17 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
 /** Runs the clocks of the workers that are out of reach, and says when each is taken for lost. */
 final class Losses {
-    /** Faults that no outage on the hub's side can explain. */
-    private static final Set<String> OWN_FAULTS =
-            Set.of("CredentialsRejected", "BadKubeConfig", "PermissionMissing", "ClusterChanged");
+    /** A fault that no outage on the hub's side can explain. */
+    private static final String CLUSTER_CHANGED = "ClusterChanged";
 
     private static final Set<String> HANDOVER = Set.of("Connecting", "LeaseNotHeld");
 
     private final Duration timeout;
-
-    /** Clusters that hold attempts and have no WorkerCluster. The first tick starts the clock. */
-    private final Map<String, Optional<Absence>> unregistered = new TreeMap<>();
 
     Losses(Duration timeout) {
         this.timeout = timeout;
@@ -35,16 +27,12 @@ final class Losses {
         if (worker.isInReach()) {
             return Sighting.Loss.NONE;
         }
-        return worker.profile.givenUp() ? Sighting.Loss.GIVEN_UP : byClock(worker.absence);
-    }
-
-    Sighting.Loss ofUnregistered(String cluster) {
-        return byClock(
-                unregistered.computeIfAbsent(cluster, first -> Optional.empty()).orElse(null));
-    }
-
-    void registered(String cluster) {
-        unregistered.remove(cluster);
+        if (worker.profile.givenUp()) {
+            return Sighting.Loss.GIVEN_UP;
+        }
+        return !worker.isDenied() && worker.absence != null && worker.absence.exceeds(timeout)
+                ? Sighting.Loss.TIMED_OUT
+                : Sighting.Loss.NONE;
     }
 
     /** Returns the clusters whose time has run out just now. */
@@ -63,18 +51,13 @@ final class Losses {
                     && runsOut(
                             absence,
                             anyInReach
+                                    && !worker.isDenied()
                                     && !isChangingHands(worker, absence)
                                     && !isLikelyTheHubsFault(worker, absence, workers),
                             now)) {
                 lost.add(worker.name);
             }
         }
-        unregistered.replaceAll((cluster, absence) -> absence.or(() -> Optional.of(new Absence(now))));
-        unregistered.forEach((cluster, absence) -> {
-            if (runsOut(absence.orElseThrow(), anyInReach, now)) {
-                lost.add(cluster);
-            }
-        });
         return lost;
     }
 
@@ -82,10 +65,6 @@ final class Losses {
         boolean before = absence.exceeds(timeout);
         absence.tick(counts, now);
         return !before && absence.exceeds(timeout);
-    }
-
-    private Sighting.Loss byClock(@Nullable Absence absence) {
-        return absence != null && absence.exceeds(timeout) ? Sighting.Loss.TIMED_OUT : Sighting.Loss.NONE;
     }
 
     /** A new agent waits out its predecessor's Lease, which may take longer than a short timeout. */
@@ -122,6 +101,6 @@ final class Losses {
     private static boolean hasOwnFault(Worker worker) {
         return worker.lastLink == Link.AGENT
                 ? worker.hasAgent()
-                : OWN_FAULTS.contains(worker.whyOutOfReach().reason());
+                : worker.isDenied() || worker.whyOutOfReach().reason().equals(CLUSTER_CHANGED);
     }
 }

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -108,6 +109,11 @@ final class Tallies {
     /** Of a LocalQueue or, for a key without a namespace, of a ClusterQueue. */
     Tally of(ObjectKey queue) {
         return Objects.requireNonNullElseGet(byQueue.get(queue), Tally::new);
+    }
+
+    /** The clusters that unfinished workloads are assigned to. The hub is the empty name. */
+    Set<String> clustersInUse() {
+        return byCluster.keySet();
     }
 
     int unfinishedOn(String cluster) {

@@ -49,6 +49,10 @@ final class Worker {
     @Nullable
     Problem trouble;
 
+    /** A refusal of credentials or rights since the worker went out of reach. Only its return clears this. */
+    @Nullable
+    Problem denial;
+
     Link lastLink = Link.NONE;
 
     boolean hadAgent;
@@ -92,10 +96,24 @@ final class Worker {
         return session != null && session.link() == Link.AGENT;
     }
 
+    /** While the worker is in reach over one link, a refusal on the other link keeps nobody from it. */
+    void noteFault(Problem fault) {
+        if (!isInReach() && Denials.isDenial(fault)) {
+            denial = fault;
+        }
+    }
+
+    /** A kubeconfig that was refused at its last use counts too, since an agent may have hidden that until now. */
+    boolean isDenied() {
+        Event.Probed kubeconfig = probes.get(Event.Probe.KUBECONFIG);
+        return denial != null || (kubeconfig != null && !kubeconfig.passed() && Denials.isDenial(kubeconfig.detail()));
+    }
+
     void lose(Problem why) {
         inventory = 0;
         trouble = why;
         reports.clear();
+        noteFault(why);
     }
 
     void record(AttemptReport report, Instant now) {

@@ -4,6 +4,7 @@ import fairlead.api.Attempt;
 import fairlead.api.Json;
 import fairlead.api.Problem;
 import fairlead.api.kinds.KindDescription;
+import fairlead.api.kube.Conditions;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.Message;
@@ -38,6 +39,11 @@ final class Workers {
 
     private static final Duration SHORTEST_POOL_REST = Duration.ofMinutes(5);
 
+    private static final Problem TOKEN_REJECTED = new Problem(
+            "CredentialsRejected",
+            "Its agent dials with a token that the hub rejects. Store the token's hash on the WorkerCluster, or give the"
+                    + " agent a new token.");
+
     /** What the workloads' side of the core tells, and needs to hear. */
     interface Workloads {
         /** The Workload that an attempt belongs to. */
@@ -62,6 +68,9 @@ final class Workers {
     private final Map<String, Worker> byName = new TreeMap<>();
     private final Reckoning reckoning;
     private final Map<Long, Worker> bySession = new HashMap<>();
+    /** Which cluster each deleted WorkerCluster stood for, in case another is registered under its name. */
+    private final Map<String, String> formerClusterIds = new HashMap<>();
+
     private Message.Kinds described = new Message.Kinds(List.of());
     private long inventories;
 
@@ -97,7 +106,7 @@ final class Workers {
                 .orElseGet(() -> new Sighting.OutOfReach(
                         new Problem("NotRegistered", "It is no longer registered. Register it again under that name."),
                         false,
-                        losses.ofUnregistered(cluster)));
+                        Sighting.Loss.NONE));
     }
 
     void registered(ObjectNode object) {
@@ -110,11 +119,13 @@ final class Workers {
         worker.lostAttempts = Set.copyOf(status.lostAttempts());
         worker.retracted.retainAll(worker.lostAttempts);
         if (isNew) {
-            worker.clusterId = Objects.requireNonNullElse(status.clusterId(), "");
+            String former = Objects.requireNonNullElse(formerClusterIds.remove(name), "");
+            worker.clusterId = Objects.requireNonNullElse(status.clusterId(), former);
             worker.lastLink =
                     Objects.requireNonNullElse(status.lastLink(), Objects.requireNonNullElse(status.link(), Link.NONE));
             worker.hadAgent = worker.lastLink == Link.AGENT || Boolean.TRUE.equals(status.agentMissing());
-            losses.registered(name);
+            Conditions conditions = Conditions.of(object.path("status"));
+            worker.denial = conditions.isTrue(Denials.CONDITION) ? conditions.why(Denials.CONDITION) : null;
         }
         if (isNew || !noted.equals(worker.lostAttempts)) {
             workloads.revisitAllOn(name);
@@ -123,9 +134,12 @@ final class Workers {
     }
 
     void unregistered(String name) {
-        named(name)
-                .ifPresent(worker ->
-                        dismiss(worker, new Problem("NotRegistered", "WorkerCluster " + name + " was deleted.")));
+        named(name).ifPresent(worker -> {
+            dismiss(worker, new Problem("NotRegistered", "WorkerCluster " + name + " was deleted."));
+            if (workloads.anyAssignedTo(name)) {
+                formerClusterIds.put(name, worker.clusterId);
+            }
+        });
         byName.remove(name);
         scheduler.removeSite(name);
         workloads.revisitAllOn(name);
@@ -149,11 +163,19 @@ final class Workers {
 
     void probed(Event.Probed probed) {
         named(probed.cluster()).ifPresent(worker -> {
+            if (probed.probe() == Event.Probe.KUBECONFIG && !probed.passed()) {
+                worker.noteFault(probed.detail());
+            }
             if (!probed.equals(worker.probes.put(probed.probe(), probed))) {
                 effects.accept(Effect.Log.ofCluster(worker.name, probed.detail().message()));
                 changed(worker);
             }
         });
+    }
+
+    /** Anyone can dial with a wrong token, so that must not disturb a session. */
+    void turnedAway(String cluster) {
+        named(cluster).filter(worker -> worker.session == null).ifPresent(worker -> lose(worker, TOKEN_REJECTED));
     }
 
     void greeted(Event.Greeted greeting) {
@@ -192,6 +214,7 @@ final class Workers {
             worker.lastLink = Objects.requireNonNull(worker.session).link();
             worker.hadAgent |= worker.hasAgent();
             worker.absence = null;
+            worker.denial = null;
             worker.kinds = inventory.kinds();
             worker.namespaces = Set.copyOf(inventory.namespaces());
             worker.reports.clear();
@@ -266,7 +289,7 @@ final class Workers {
                 return refuse(
                         "ClusterChanged",
                         ("%s now leads to another cluster than the one that holds its jobs. Point it"
-                                        + " back, or delete WorkerCluster %s to give those jobs up and run them again.")
+                                        + " back, or run \"fairlead give-up %s\" if those jobs have stopped.")
                                 .formatted(worker.name, worker.name));
             }
             worker.clusterId = "";

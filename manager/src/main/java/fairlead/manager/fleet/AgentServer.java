@@ -82,6 +82,9 @@ public final class AgentServer {
         String header = Objects.requireNonNullElse(request.getHeader("Authorization"), "");
         String token = header.startsWith(BEARER) ? header.substring(BEARER.length()) : "";
         if (!fleet.isToken(cluster, token)) {
+            if (!token.isEmpty()) {
+                fleet.turnedAway(cluster);
+            }
             refuse(request, 401, "The token is not that of this cluster.");
             return;
         }

@@ -95,6 +95,12 @@ public final class Fleet {
         return accepted(cluster).accepts(token);
     }
 
+    void turnedAway(String cluster) {
+        if (workerCluster(cluster).isPresent()) {
+            parts.core().accept(new Event.TurnedAway(cluster));
+        }
+    }
+
     Optional<String> whyFull(String cluster) {
         return callers.whyFull(cluster);
     }

@@ -195,24 +195,30 @@ final class Dispatched {
         if (away.why().reason().equals(Sighting.KIND_NOT_WATCHED)) {
             return "";
         }
+        String giveUp = " If its jobs have stopped for good, an administrator can run \"fairlead give-up %s\"."
+                .formatted(cluster);
         return policy() == OnWorkerLost.WAIT
-                ? ", or its WorkerCluster has spec.givenUp"
-                : ", its WorkerCluster has spec.givenUp, or workerLostTimeout passes while the fault does not look like the hub's";
+                ? giveUp
+                : giveUp
+                        + " The job also moves after workerLostTimeout, unless the fault is in credentials or on the hub.";
     }
 
+    /** A job that has gone may have said Wait, and may be created again, so its queue cannot answer for it. */
     private OnWorkerLost policy() {
         HubJob job = situation.job();
-        return OnWorkerLost.of(
-                job == null ? Map.of() : job.meta().annotations(),
-                situation.catalog().annotationsOf(admitted.admission().clusterQueue()));
+        return job == null
+                ? OnWorkerLost.WAIT
+                : OnWorkerLost.of(
+                        job.meta().annotations(),
+                        situation.catalog().annotationsOf(admitted.admission().clusterQueue()));
     }
 
     private Optional<Problem> holdUp() {
         if (sighting instanceof Sighting.OutOfReach lost) {
             return Optional.of(new Problem(
                     "WorkerOutOfReach",
-                    "Cluster %s is out of reach, and the job stays assigned to it until it returns%s. %s"
-                            .formatted(cluster, otherWayOut(lost), lost.why().message())));
+                    "Cluster %s is out of reach, and the job stays assigned to it until it returns. %s%s"
+                            .formatted(cluster, lost.why().message(), otherWayOut(lost))));
         }
         if (sighting instanceof Sighting.Reported reported
                 && !reported.report().note().isEmpty()) {

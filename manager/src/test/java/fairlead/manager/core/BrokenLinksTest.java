@@ -10,8 +10,6 @@ import fairlead.api.protocol.Message;
 import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** worker1 runs the job while its link, or the manager, comes and goes. */
 class BrokenLinksTest extends Bench {
@@ -24,6 +22,8 @@ class BrokenLinksTest extends Bench {
 
     @BeforeEach
     void aJobRunsOnTheFirstWorker() {
+        // Under the default policy no timer could move the job, whatever the clock said.
+        editQueue("metadata: {annotations: {fairlead.dev/on-worker-lost: Requeue}}");
         first = connect("worker1");
         second = connect("worker2");
         attempt = submit();
@@ -54,17 +54,16 @@ class BrokenLinksTest extends Bench {
         assertThatTheJobGoesOn();
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"CredentialsRejected", "Unreachable"})
-    void aNewLeaderFailsOverFromAWorkerThatItNeverReachedAndSaysWhy(String reason) {
+    @Test
+    void aNewLeaderFailsOverFromAWorkerThatItNeverReachedAndSaysWhy() {
         restartManager();
         second = connect("worker2");
-        tell(new Event.Probed("worker1", Event.Probe.KUBECONFIG, false, new Problem(reason, "No way in.")));
+        tell(new Event.Probed("worker1", Event.Probe.KUBECONFIG, false, new Problem("Unreachable", "No way in.")));
 
         pass(PAST_THE_TIMEOUT);
 
         assertThat(second.assigned()).containsExactly(new Attempt(attempt.workloadUid(), 2));
-        assertThat(workloadConditions().message("Evicted")).contains("(" + reason + ")");
+        assertThat(workloadConditions().message("Evicted")).contains("(Unreachable)");
     }
 
     @Test

@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** worker1 runs the job, and worker2 stands by. */
+/** worker1 runs the job, and worker2 stands by. Their queue has chosen Requeue. */
 class LostWorkerTest extends Bench {
     private static final Duration TIMEOUT = Duration.ofMinutes(15);
     private static final Duration MARGIN = Duration.ofSeconds(5);
@@ -38,6 +38,7 @@ class LostWorkerTest extends Bench {
 
     @BeforeEach
     void aJobRunsOnTheFirstWorker() {
+        editQueue(WAIT.replace("Wait", "Requeue"));
         first = connect("worker1");
         second = connect("worker2");
         attempt = submit();
@@ -161,7 +162,7 @@ class LostWorkerTest extends Bench {
         edit(HubTypes.CLUSTER_QUEUE, QUEUE, WAIT);
         first.hangUp();
         pass(TIMEOUT.multipliedBy(2));
-        assertThat(workloadConditions().message("WaitingForWorker")).contains("spec.givenUp");
+        assertThat(workloadConditions().message("WaitingForWorker")).contains("fairlead give-up worker1");
 
         Agent back = connect("worker1", report(attempt, Phase.RUNNING));
 
@@ -248,17 +249,6 @@ class LostWorkerTest extends Bench {
         second.say(new Message.Delta(nodes, List.of(), List.of()));
 
         assertThat(second.goodbyes()).containsExactly("TooLarge");
-    }
-
-    @Test
-    void aWorkerWhoseRegistrationIsDeletedIsLostAfterTheTimeout() {
-        unregister("worker1");
-        pass(TIMEOUT.minus(MARGIN));
-        assertThat(second.assigned()).isEmpty();
-
-        pass(MARGIN.multipliedBy(2));
-
-        assertThat(second.assigned()).containsExactly(next());
     }
 
     @Test

@@ -141,18 +141,18 @@ class SessionsTest extends Bench {
     }
 
     @Test
-    void deletingTheWorkerClusterGivesItsJobsUpAsTheRefusalPromises() {
+    void givingAClusterUpFreesItsNameForAnotherAsTheRefusalPromises() {
         var agent = connect("worker1");
         var attempt = submit();
         agent.say(report(attempt, Phase.RUNNING));
 
-        unregister("worker1");
-        register("worker1");
+        agent.hangUp();
+        editWorker("worker1", "spec: {givenUp: true}");
+        pass(Duration.ofSeconds(5));
+        editWorker("worker1", "spec: {givenUp: false}");
         var other = dial("worker1", Link.AGENT, hello("agent-2", "other-uid"));
         other.inventory();
-        other.say(report(attempt, Phase.GONE));
 
-        assertThat(agent.goodbyes()).containsExactly("NotRegistered");
         assertThat(other.assigned()).containsExactly(new Attempt(attempt.workloadUid(), 2));
     }
 

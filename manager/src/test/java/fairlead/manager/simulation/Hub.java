@@ -56,10 +56,10 @@ final class Hub {
         return manager;
     }
 
-    /** Makes a queue's jobs stay on a worker that is lost. */
-    void waitForLostWorkers(String queue) {
+    /** Makes a queue's jobs move on from a worker that is lost. */
+    void chooseRequeue(String queue) {
         ObjectNode patch = Json.object();
-        patch.withObject("/metadata/annotations").put(Names.ON_WORKER_LOST_ANNOTATION, "Wait");
+        patch.withObject("/metadata/annotations").put(Names.ON_WORKER_LOST_ANNOTATION, "Requeue");
         api.all(HubTypes.CLUSTER_QUEUE)
                 .filter(object -> Kube.name(object).equals(queue))
                 .forEach(object -> api.patch(Actor.PERSON, HubTypes.CLUSTER_QUEUE, object, patch));

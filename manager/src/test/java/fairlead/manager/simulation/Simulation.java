@@ -39,7 +39,6 @@ final class Simulation {
                 .map(name -> new Worker(name, time, faults, hub))
                 .toList();
         this.users = new Users(time, faults, hub.api());
-        (onlyOutages ? List.of("strict", "shared") : List.of("strict")).forEach(hub::waitForLostWorkers);
         Promises.watch(hub, workerApis(), onlyOutages);
         hub.api().onCommit(commit -> {
             Stream.of("Evicted", "Preempted")
@@ -53,6 +52,9 @@ final class Simulation {
     void weatherStorm() {
         faults.start();
         users.start();
+        if (faults.strikes(Fault.QUEUE_CHOOSES_REQUEUE, 0.5)) {
+            hub.chooseRequeue("shared");
+        }
         faults.about(30, Fault.MANAGER_CRASH, () -> hub.manager().crash());
         for (Worker worker : workers) {
             faults.about(30, Fault.AGENT_CRASH, () -> worker.agent().crash());

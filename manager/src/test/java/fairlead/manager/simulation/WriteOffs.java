@@ -52,15 +52,14 @@ final class WriteOffs {
         return Kube.uid(workload) + "/" + (evictions + 1);
     }
 
-    /** A job's own word goes with it, so while it is being deleted either may have decided. */
     private boolean requeues(JsonNode job, String queue) {
         String own = Json.text(job.at("/metadata/annotations").path(Names.ON_WORKER_LOST_ANNOTATION));
-        return own.equals("Requeue") || ((own.isEmpty() || Kube.isDeleting(job)) && requeues(queue));
+        return own.equals("Requeue") || (own.isEmpty() && requeues(queue));
     }
 
     private boolean requeues(String queue) {
         return hub.all(HubTypes.CLUSTER_QUEUE)
                 .anyMatch(object -> Kube.name(object).equals(queue)
-                        && !object.at("/metadata/annotations").has(Names.ON_WORKER_LOST_ANNOTATION));
+                        && object.at("/metadata/annotations").has(Names.ON_WORKER_LOST_ANNOTATION));
     }
 }

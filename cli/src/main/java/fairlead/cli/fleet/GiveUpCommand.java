@@ -1,0 +1,101 @@
+package fairlead.cli.fleet;
+
+import fairlead.api.Json;
+import fairlead.api.kube.ObjectKey;
+import fairlead.cli.ApiPath;
+import fairlead.cli.Exit;
+import fairlead.cli.Failure;
+import fairlead.cli.Invocation;
+import fairlead.cli.JobSummary;
+import fairlead.cli.Poll;
+import fairlead.cli.Types;
+import fairlead.cli.Workers;
+import java.time.Duration;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import tools.jackson.databind.node.ObjectNode;
+
+@Command(
+        name = "give-up",
+        description = "Says that a cluster is gone, so that its jobs run again elsewhere."
+                + " Any that still run there then run twice.")
+public final class GiveUpCommand implements Runnable {
+    @Parameters(paramLabel = "CLUSTER", description = "The cluster's name.")
+    private String name = "";
+
+    @Option(names = "--undo", description = "Take it back. Jobs that have moved stay where they are.")
+    private boolean undo;
+
+    @Option(names = "--dry-run", description = "Only list the jobs that would move.")
+    private boolean dryRun;
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "TIME",
+            description = "How long to wait for the hub to let go of the jobs. Default: 1m.")
+    private Duration timeout = Duration.ofMinutes(1);
+
+    private final Invocation invocation;
+
+    public GiveUpCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public void run() {
+        if (undo && dryRun) {
+            throw new Failure(Exit.USAGE, "give --undo or --dry-run, not both.");
+        }
+        var workers = new Workers(invocation.hub());
+        if (undo) {
+            takeBack(workers);
+        } else {
+            giveUp(workers);
+        }
+    }
+
+    private void takeBack(Workers workers) {
+        if (!workers.get(name).at("/spec/givenUp").asBoolean(false)) {
+            invocation.say("workercluster/%s was not given up".formatted(name));
+            return;
+        }
+        workers.edit(name, Json.object().put("givenUp", false));
+        invocation.say("workercluster/%s no longer given up".formatted(name));
+    }
+
+    private void giveUp(Workers workers) {
+        boolean registered = workers.hub().find(Workers.path(name)).isPresent();
+        List<JobSummary> jobs = workers.jobsOn(name);
+        if (!registered && jobs.isEmpty()) {
+            throw new Failure(
+                    Exit.NOT_FOUND,
+                    "the hub has no cluster \"%s\", and no job is assigned to one. See \"fairlead clusters\"."
+                            .formatted(name));
+        }
+        jobs.stream()
+                .filter(job -> !job.state().hasEnded())
+                .forEach(job -> invocation.say("%s %s".formatted(job.fullName(), dryRun ? "would move" : "moves")));
+        if (dryRun) {
+            invocation.say("workercluster/%s given up (dry run)".formatted(name));
+            return;
+        }
+        ObjectNode spec = Json.object().put("givenUp", true);
+        if (registered) {
+            workers.edit(name, spec);
+        } else {
+            // The WorkerCluster is where the hub notes which copies to stop, should the cluster return.
+            ObjectNode cluster = Types.WORKER_CLUSTER.newObject(ObjectKey.cluster(name));
+            workers.hub().post(ApiPath.of(Types.WORKER_CLUSTER), cluster.set("spec", spec));
+        }
+        invocation.say("workercluster/%s given up".formatted(name));
+        var progress = new Progress(invocation);
+        if (!Poll.until(timeout, () -> progress.tolerating(() -> Departure.isReleased(workers, name, progress)))) {
+            throw new Failure(
+                    Exit.TIMED_OUT,
+                    "cluster %s still holds jobs. %s It stays given up; \"fairlead give-up %s --undo\" takes that back."
+                            .formatted(name, progress.last(), name));
+        }
+    }
+}

@@ -127,7 +127,7 @@ public final class AgentCore {
             return;
         }
         inFlight--;
-        run(call.attempt(), call.request().key().namespace()).replied(call.request(), reply, now, requestTimeout);
+        run(call.attempt(), call.request().key().namespace()).replied(reply, now);
     }
 
     /** Call about once a second: retries and look-ups fall due with time alone. */
@@ -278,7 +278,7 @@ public final class AgentCore {
     private Run run(Attempt attempt, String namespace) {
         toDecide.add(attempt);
         toReport.add(attempt);
-        Run run = runs.computeIfAbsent(attempt, first -> new Run(attempt, origin, namespace));
+        Run run = runs.computeIfAbsent(attempt, first -> new Run(attempt, origin, namespace, requestTimeout));
         // GONE is final. The manager does not repeat its order for whatever a lagging watch shows afterwards.
         if (tombstones.containsKey(attempt)) {
             run.remove(false);

@@ -15,4 +15,8 @@ record Copy(JobKind kind, Meta meta, ObjectNode object) {
     boolean hasResult() {
         return !meta.deleting() && kind.outcome(object).isPresent();
     }
+
+    boolean hasFailed() {
+        return kind.outcome(object).filter(outcome -> !outcome.succeeded()).isPresent();
+    }
 }

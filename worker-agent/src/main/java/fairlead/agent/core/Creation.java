@@ -1,11 +1,15 @@
 package fairlead.agent.core;
 
+import fairlead.api.Names;
+import fairlead.api.kinds.Copies;
 import fairlead.api.kube.Reply;
+import fairlead.api.kube.Request;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The making of an attempt's copy, which must happen only once, whatever answers are lost. */
@@ -16,13 +20,22 @@ final class Creation {
     /** How long a create waits for the copy of an earlier job of the same name to be removed. */
     private static final Duration NAME_PATIENCE = Duration.ofSeconds(30);
 
+    private final KnownCopy copy;
+    private final Duration requestTimeout;
+
     private @Nullable ObjectNode job;
+    private @Nullable String flaw;
     private @Nullable String rejection;
     private @Nullable Instant doubtUntil;
     private @Nullable Instant nameTakenSince;
     private boolean mayHaveLeftPods;
     private boolean hasHadPods;
     private int unanswered;
+
+    Creation(KnownCopy copy, Duration requestTimeout) {
+        this.copy = copy;
+        this.requestTimeout = requestTimeout;
+    }
 
     void begin(ObjectNode stamped) {
         job = stamped;
@@ -52,19 +65,18 @@ final class Creation {
         return Optional.ofNullable(rejection);
     }
 
+    /** Why the copy that the worker made must not run. */
+    Optional<String> flaw() {
+        return Optional.ofNullable(flaw);
+    }
+
     /** Until then a create that got no clear answer may still land. */
-    @Nullable
-    Instant doubtUntil() {
-        return doubtUntil;
+    Optional<Instant> doubtUntil() {
+        return Optional.ofNullable(doubtUntil);
     }
 
     void doubtSettled() {
         doubtUntil = null;
-    }
-
-    /** A copy may have landed unanswered and been deleted unseen. Then only its pods tell, and are listed first. */
-    boolean awaitsPodList() {
-        return job != null && mayHaveLeftPods;
     }
 
     /** Proof that a create has landed, although its answer may still be on its way. */
@@ -72,17 +84,59 @@ final class Creation {
         hasHadPods = true;
     }
 
-    void podsListed(boolean foundAny) {
-        mayHaveLeftPods = false;
-        if (foundAny || hasHadPods) {
-            landed();
+    Optional<Exchange> next() {
+        ObjectNode sent = job;
+        if (sent == null) {
+            return Optional.empty();
         }
+        // A copy may have landed unanswered and been deleted unseen. Then only its pods tell, and are listed first.
+        if (mayHaveLeftPods) {
+            return Optional.of(new Exchange(copy.listPods(), (reply, now) -> podsListed(reply)));
+        }
+        return copy.kind()
+                .map(kind ->
+                        new Exchange(Request.create(kind.type(), sent), (reply, now) -> created(sent, reply, now)));
     }
 
-    /** Takes an answer that is neither a copy nor a conflict, and returns whether it is final. */
-    boolean failed(Reply reply, Instant timesOutAt) {
+    /** Another object has the copy's name. Returns whether that is final, as opposed to worth waiting out. */
+    boolean nameTakenBy(Copy holder, String origin, Instant now) {
+        // The hub job of such a copy is gone, since this one has its name, so the order to remove it is on its way.
+        boolean isLeaving =
+                Copies.attemptOf(holder.kind(), holder.meta(), origin).isPresent()
+                        && holder.kind().outcome(holder.object()).isPresent();
+        nameTakenSince = Objects.requireNonNullElse(nameTakenSince, now);
+        if (isLeaving && now.isBefore(nameTakenSince.plus(NAME_PATIENCE))) {
+            return false;
+        }
+        reject("it already has a %s named %s. Delete that one, or give this one another name."
+                .formatted(holder.kind().type().kind(), copy.key()));
+        return true;
+    }
+
+    private boolean podsListed(Reply reply) {
+        if (reply instanceof Reply.Ok ok) {
+            mayHaveLeftPods = false;
+            if (job != null && (hasHadPods || !ok.body().path("items").isEmpty())) {
+                landed();
+            }
+        }
+        return reply instanceof Reply.Ok;
+    }
+
+    private boolean created(ObjectNode sent, Reply reply, Instant now) {
+        if (reply instanceof Reply.Ok ok) {
+            // The CRD of an older release drops what was injected without a word.
+            if (labelledPodSets(ok.body()) < labelledPodSets(sent)) {
+                flaw = "its CRD drops the fields that Fairlead injects through. Upgrade the operator there.";
+            }
+            return copy.learn(ok.body(), now);
+        }
+        if (reply.isConflict()) {
+            copy.lookUpAt(now);
+            return true;
+        }
         if (reply instanceof Reply.Unknown) {
-            doubtUntil = timesOutAt;
+            doubtUntil = now.plus(requestTimeout);
             mayHaveLeftPods = true;
             unanswered++;
         }
@@ -93,9 +147,7 @@ final class Creation {
         return denied;
     }
 
-    /** Notes that the name is taken, and returns whether it is too early to give up on it. */
-    boolean keepsWaitingForName(Instant now) {
-        nameTakenSince = Objects.requireNonNullElse(nameTakenSince, now);
-        return now.isBefore(nameTakenSince.plus(NAME_PATIENCE));
+    private static int labelledPodSets(JsonNode job) {
+        return job.path("spec").findValues(Names.WORKLOAD_UID_LABEL).size();
     }
 }

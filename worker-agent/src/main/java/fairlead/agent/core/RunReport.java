@@ -1,0 +1,44 @@
+package fairlead.agent.core;
+
+import fairlead.api.Attempt;
+import fairlead.api.Json;
+import fairlead.api.protocol.AttemptReport;
+import fairlead.api.protocol.AttemptReport.Phase;
+import java.util.Map;
+import java.util.Optional;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Turns what is known of an attempt into the report for the manager. It changes nothing. */
+record RunReport(Attempt attempt, KnownCopy copy, Creation creation, Removal removal, RunPods pods, String lastError) {
+    AttemptReport gone() {
+        return report(Phase.GONE, Json.object(), "");
+    }
+
+    AttemptReport present() {
+        if (copy.ended().isPresent()) {
+            return report(Phase.ENDED, copy.ended().get().status(), removal.isOrdered() ? remains() : "");
+        }
+        if (creation.flaw().isPresent() && !removal.isOrdered()) {
+            return report(Phase.REJECTED, Json.object(), creation.flaw().get());
+        }
+        Optional<Copy> running = copy.running();
+        if (running.isPresent()) {
+            return pods.running(attempt, running.get(), lastError);
+        }
+        if (creation.pending().isPresent()) {
+            return report(Phase.CREATING, Json.object(), lastError);
+        }
+        return creation.rejection()
+                .map(why -> report(Phase.REJECTED, Json.object(), why))
+                .orElseGet(() -> report(Phase.INTERRUPTED, Json.object(), remains()));
+    }
+
+    private AttemptReport report(Phase phase, ObjectNode status, String note) {
+        return new AttemptReport(
+                attempt, copy.key(), phase, status, Map.of(), pods.bound(), false, false, note, pods.failure());
+    }
+
+    private String remains() {
+        return lastError.isEmpty() ? removal.remains() : lastError;
+    }
+}

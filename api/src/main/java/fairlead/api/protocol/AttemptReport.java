@@ -1,5 +1,6 @@
 package fairlead.api.protocol;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import fairlead.api.Attempt;
 import fairlead.api.Json;
 import fairlead.api.Text;
@@ -21,6 +22,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param lacking whether it has done no work yet, and its pods need an object that the worker lacks; the note names it
  * @param note what stands in the attempt's way, if anything
  * @param failure the pod that failed first or cannot start, also if the job has got over that
+ * @param lastPods by pod set, the pods that are still terminating, once no controller can make another; empty until then
  */
 public record AttemptReport(
         Attempt attempt,
@@ -32,7 +34,8 @@ public record AttemptReport(
         boolean stalled,
         boolean lacking,
         String note,
-        @Nullable PodFailure failure) {
+        @Nullable PodFailure failure,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Integer> lastPods) {
 
     public enum Phase {
         /** The create has not been answered yet. */
@@ -56,6 +59,13 @@ public record AttemptReport(
         unbound = Json.orEmpty(unbound);
         bound = Json.orEmpty(bound);
         note = Text.oneLine(Objects.requireNonNullElse(note, ""));
+        lastPods = Json.orEmpty(lastPods);
+    }
+
+    /** Of an attempt that may still get new pods. */
+    public AttemptReport(Attempt attempt, ObjectKey job, Phase phase, ObjectNode status, Map<String, Integer> unbound,
+            Map<String, Resources> bound, boolean stalled, boolean lacking, String note, @Nullable PodFailure failure) {
+        this(attempt, job, phase, status, unbound, bound, stalled, lacking, note, failure, Map.of());
     }
 
     /** With no pod that has failed. */
@@ -74,5 +84,9 @@ public record AttemptReport(
 
     public static AttemptReport of(Attempt attempt, ObjectKey job, Phase phase, String note) {
         return new AttemptReport(attempt, job, phase, Json.object(), Map.of(), Map.of(), false, false, note);
+    }
+
+    public AttemptReport withLastPods(Map<String, Integer> pods) {
+        return new AttemptReport(attempt, job, phase, status, unbound, bound, stalled, lacking, note, failure, pods);
     }
 }

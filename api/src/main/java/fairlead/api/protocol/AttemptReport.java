@@ -63,8 +63,17 @@ public record AttemptReport(
     }
 
     /** Of an attempt that may still get new pods. */
-    public AttemptReport(Attempt attempt, ObjectKey job, Phase phase, ObjectNode status, Map<String, Integer> unbound,
-            Map<String, Resources> bound, boolean stalled, boolean lacking, String note, @Nullable PodFailure failure) {
+    public AttemptReport(
+            Attempt attempt,
+            ObjectKey job,
+            Phase phase,
+            ObjectNode status,
+            Map<String, Integer> unbound,
+            Map<String, Resources> bound,
+            boolean stalled,
+            boolean lacking,
+            String note,
+            @Nullable PodFailure failure) {
         this(attempt, job, phase, status, unbound, bound, stalled, lacking, note, failure, Map.of());
     }
 

@@ -21,7 +21,7 @@ final class Drain {
     }
 
     static boolean takes(Holder holder) {
-        return holder.standing().state() != Standing.State.BEYOND_REACH;
+        return holder.isLeaving() || holder.standing().canBeEvicted();
     }
 
     void add(Holder holder) {

@@ -24,11 +24,33 @@ final class Earmarks {
      *
      * @param hasQuota whether it has reserved its quota already, so that only room is set aside
      * @param preempts whether victims are freeing this, as opposed to its being held against starvation
+     * @param awaited the workloads that are making way for this job
+     * @param hasEvicted whether any workload was evicted for it, as opposed to leaving anyway
      */
-    record Earmark(Claim.Need need, Rank rank, Choice choice, Optional<Fit> fit, boolean hasQuota, boolean preempts) {
-        static Earmark of(Applicant job, Choice choice, Optional<Fit> fit, boolean preempts) {
+    record Earmark(
+            Claim.Need need,
+            Rank rank,
+            Choice choice,
+            Optional<Fit> fit,
+            boolean hasQuota,
+            boolean preempts,
+            List<ObjectKey> awaited,
+            boolean hasEvicted) {
+        static Earmark forStarving(Applicant job, Choice choice, Optional<Fit> fit) {
             return new Earmark(
-                    job.need(), job.rank(), choice, fit, job.reservation().isPresent(), preempts);
+                    job.need(), job.rank(), choice, fit, job.reservation().isPresent(), false, List.of(), false);
+        }
+
+        static Earmark forPreemptor(Applicant job, Plan.Preempt plan, boolean hasEvicted) {
+            return new Earmark(
+                    job.need(),
+                    job.rank(),
+                    plan.choice(),
+                    plan.fit(),
+                    job.reservation().isPresent(),
+                    true,
+                    plan.makingWay(),
+                    hasEvicted);
         }
 
         String queue() {

@@ -50,6 +50,14 @@ record Fit(
         return on(gang, room, true).or(() -> hasPreference ? on(gang, room, false) : Optional.empty());
     }
 
+    /** Puts the pods on their nodes. */
+    void occupy(Draft draft) {
+        for (PodSet podSet : podSets) {
+            landings.of(podSet.name())
+                    .forEach((node, pods) -> draft.change(node, before -> Packing.put(podSet, pods, before)));
+        }
+    }
+
     /** The same answer, without the work of choosing nodes where a count settles it. */
     static boolean exists(Gang gang, Room room) {
         return gang.hasPlacesIn(room) && (gang.isPlain() || on(gang, room).isPresent());

@@ -3,6 +3,7 @@ package fairlead.manager.scheduler;
 import fairlead.api.kube.ObjectKey;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
@@ -17,6 +18,7 @@ final class Holders {
     private final Map<String, Map<ObjectKey, Holder>> byQueue = new TreeMap<>();
     private final Map<ObjectKey, Holder> leaving = new TreeMap<>();
     private final Map<String, Map<ObjectKey, Holder>> leavingByQueue = new HashMap<>();
+    private final Map<String, Map<ObjectKey, Holder>> stuckByQueue = new HashMap<>();
     /** By queue, how many there are of each priority that could be evicted. */
     private final Map<String, NavigableMap<Integer, Integer>> priorities = new HashMap<>();
 
@@ -48,6 +50,10 @@ final class Holders {
             leavingByQueue
                     .computeIfAbsent(holder.queue(), first -> new HashMap<>())
                     .put(key, holder);
+        } else if (holder.standing().state() == Standing.State.STUCK) {
+            stuckByQueue
+                    .computeIfAbsent(holder.queue(), first -> new HashMap<>())
+                    .put(key, holder);
         } else if (holder.standing().state() == Standing.State.STARTING
                 && !holding.admission().awaitsChecks()) {
             starting.add(key);
@@ -61,6 +67,7 @@ final class Holders {
                         .get(key));
         remove(byQueue, holder);
         remove(leavingByQueue, holder);
+        remove(stuckByQueue, holder);
         count(holder, -1);
         leaving.remove(key);
         starting.remove(key);
@@ -81,6 +88,15 @@ final class Holders {
 
     Collection<Holder> leaving() {
         return leaving.values();
+    }
+
+    /** Those of these workloads that are leaving. */
+    List<Holder> leavingAmong(Collection<ObjectKey> workloads) {
+        return workloads.stream().map(leaving::get).filter(Objects::nonNull).toList();
+    }
+
+    Collection<Holder> stuckIn(String queue) {
+        return stuckByQueue.getOrDefault(queue, Map.of()).values();
     }
 
     Collection<Holder> leavingIn(String queue) {

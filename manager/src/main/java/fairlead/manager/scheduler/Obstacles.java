@@ -2,6 +2,7 @@ package fairlead.manager.scheduler;
 
 import fairlead.api.Problem;
 import fairlead.api.Text;
+import fairlead.api.kube.ObjectKey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -47,8 +48,7 @@ final class Obstacles {
 
     Problem explain(View view) {
         List<String> passedOver = view.shortlist.passedOver();
-        List<String> rivals =
-                view.rivals().stream().map(key -> "Workload " + key).toList();
+        List<ObjectKey> rivals = view.rivals();
         StringBuilder text = new StringBuilder(
                         Text.few(findings.stream().map(Supplier::get).distinct().toList(), "; "))
                 .append('.');
@@ -57,8 +57,16 @@ final class Obstacles {
         }
         if (worst.compareTo(Kind.QUOTA) >= 0 && !rivals.isEmpty()) {
             text.append(" Some is set aside for ")
-                    .append(Text.few(rivals, ", "))
+                    .append(WorkloadNames.of(rivals, view.applicant.key()))
                     .append('.');
+        }
+        List<ObjectKey> stuck = view.holders.stuckIn(view.queue.name()).stream()
+                .map(Holder::key)
+                .toList();
+        if (worst.compareTo(Kind.QUOTA) >= 0 && !stuck.isEmpty()) {
+            text.append(" Some is held by ")
+                    .append(WorkloadNames.of(stuck, view.applicant.key()))
+                    .append(", whose pods do not stop.");
         }
         if (worst.compareTo(Kind.QUOTA) >= 0 && view.queue.preemption().evictsAnyone() && !view.mayPreempt()) {
             text.append(" It evicts nobody, since its last attempts could not start.");

@@ -5,6 +5,7 @@ import fairlead.api.kube.ObjectKey;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** What could be done for one job, as things stand. */
 sealed interface Plan {
@@ -24,10 +25,18 @@ sealed interface Plan {
     /**
      * It starts once others have left.
      *
-     * @param awaited those that are leaving already
+     * @param awaited the workloads that are leaving already, and whose quota or room it needs
      */
     record Preempt(Choice choice, Optional<Fit> fit, int borrowing, List<Victim> victims, List<ObjectKey> awaited)
-            implements Viable {}
+            implements Viable {
+        /** Its new victims, and the workloads that it awaits. */
+        List<ObjectKey> makingWay() {
+            return Stream.concat(
+                            awaited.stream(),
+                            victims.stream().map(victim -> victim.holder().key()))
+                    .toList();
+        }
+    }
 
     /** {@code hopeless} says that no ending of another job can help. */
     record Wait(Supplier<Problem> wording, boolean hopeless) implements Plan {

@@ -31,17 +31,24 @@ final class Planner {
 
     /** {@code freed} is what the job has evicted others for already, if anything. */
     static Plan plan(View view, Optional<Earmarks.Earmark> freed) {
-        Plan plan = afresh(view);
-        if (plan instanceof Plan.Start || freed.isEmpty()) {
+        if (freed.isEmpty()) {
+            return afresh(view);
+        }
+        View now = view.forStartingNow();
+        Plan plan = afresh(now);
+        if (plan instanceof Plan.Start) {
             return plan;
         }
         // While what its victims are freeing is still enough, nobody else is evicted.
         Choice choice = freed.get().choice();
         List<PodSet> podSets = choice.gang().podSets();
-        return new Planner(view.withoutHolds(), podSets)
-                .asBefore(choice, freed.get().fit())
+        // A preemptor stays on its nodes. If it chose anew in every round, it and others would keep displacing each
+        // other.
+        return new Planner(now.withoutHolds(), podSets)
+                .startAsPlanned(choice, freed.get().fit())
+                .or(() -> Preemption.awaiting(view.withoutHolds(), freed.get()))
                 .or(() -> new Planner(view, podSets).withoutNewVictims(choice))
-                .orElse(plan);
+                .orElseGet(() -> now.handover.isEmpty() ? plan : afresh(view));
     }
 
     private static Plan afresh(View view) {
@@ -100,12 +107,10 @@ final class Planner {
         return podSets;
     }
 
-    /** A preemptor stays on its nodes. If it chose anew in every round, it and others would keep displacing each other. */
-    private Optional<Plan> asBefore(Choice choice, Optional<Fit> fit) {
-        if (hasQuota(choice) && fit.stream().allMatch(same -> view.hasRoomFor(same, ClusterRoom::forecast))) {
-            return Optional.of(start(choice, fit));
-        }
-        return Preemption.awaiting(view, choice, fit).map(Plan.class::cast);
+    private Optional<Plan> startAsPlanned(Choice choice, Optional<Fit> fit) {
+        return hasQuota(choice) && fit.stream().allMatch(same -> view.hasRoomFor(same, ClusterRoom::forecast))
+                ? Optional.of(start(choice, fit))
+                : Optional.empty();
     }
 
     private Optional<Plan> withoutNewVictims(Choice choice) {

@@ -72,12 +72,18 @@ final class Preemption {
     }
 
     /** The plan to take this very room, if those that are leaving free it, and the quota too. */
-    static Optional<Plan.Preempt> awaiting(View view, Choice choice, Optional<Fit> fit) {
-        Preemption preemption = new Preemption(view, choice);
-        return preemption.lacking.isEmpty()
-                        && fit.stream().allMatch(same -> view.hasRoomFor(same, ClusterRoom::withoutLeavers))
-                ? Optional.of(preemption.toPlan(List.of(), fit))
-                : Optional.empty();
+    static Optional<Plan.Preempt> awaiting(View view, Earmarks.Earmark earmark) {
+        Preemption preemption = new Preemption(view, earmark.choice());
+        Optional<Fit> fit = earmark.fit();
+        if (!preemption.lacking.isEmpty()
+                || !fit.stream().allMatch(same -> view.hasRoomFor(same, ClusterRoom::withoutLeavers))) {
+            return Optional.empty();
+        }
+        List<ObjectKey> own = view.holders.leavingAmong(earmark.awaited()).stream()
+                .map(Holder::key)
+                .toList();
+        return Optional.of(preemption.toPlan(
+                List.of(), fit, own.isEmpty() ? AwaitedLeavers.of(view, earmark.choice(), fit, List.of()) : own));
     }
 
     private Optional<Plan.Preempt> withoutVictims() {
@@ -86,7 +92,9 @@ final class Preemption {
 
     private Optional<Plan.Preempt> planFor(List<Victim> victims) {
         Optional<Fit> fit = fitWithout(victims);
-        return fit.isEmpty() && view.needsRoom(choice) ? Optional.empty() : Optional.of(toPlan(victims, fit));
+        return fit.isEmpty() && view.needsRoom(choice)
+                ? Optional.empty()
+                : Optional.of(toPlan(victims, fit, AwaitedLeavers.of(view, choice, fit, victims)));
     }
 
     private Optional<List<Victim>> victims() {
@@ -267,18 +275,10 @@ final class Preemption {
                 : Optional.empty();
     }
 
-    private Plan.Preempt toPlan(List<Victim> victims, Optional<Fit> fit) {
+    private Plan.Preempt toPlan(List<Victim> victims, Optional<Fit> fit, List<ObjectKey> awaited) {
         Ledger after = ledger.fork();
         victims.forEach(
                 victim -> after.remove(victim.holder().queue(), victim.holder().usage()));
-        Set<String> relatives = view.account.root().queues().map(Account::name).collect(Collectors.toSet());
-        List<ObjectKey> awaited = view.holders.leaving().stream()
-                .filter(holder -> (relatives.contains(holder.queue())
-                                && holder.usesAnyOf(choice.usage().items()))
-                        || fit.filter(found -> found.cluster().equals(holder.cluster()))
-                                .isPresent())
-                .map(Holder::key)
-                .toList();
         return new Plan.Preempt(choice, fit, after.borrowingFor(view.account, choice.charges()), victims, awaited);
     }
 

@@ -125,15 +125,19 @@ final class Room {
         return new Room(layout, nodes, free, byNode);
     }
 
+    Room occupiedBy(List<Fit> fits) {
+        Room left = this;
+        for (Fit fit : fits) {
+            left = left.occupiedBy(fit);
+        }
+        return left;
+    }
+
     /** What is left once a job's pods are here. */
     Room occupiedBy(Fit fit) {
         if (lastOccupied == null || !lastOccupied.getKey().equals(fit)) {
             Draft draft = new Draft(this);
-            for (PodSet podSet : fit.podSets()) {
-                fit.landings()
-                        .of(podSet.name())
-                        .forEach((node, pods) -> draft.change(node, before -> Packing.put(podSet, pods, before)));
-            }
+            fit.occupy(draft);
             lastOccupied = Map.entry(fit, draft.room());
         }
         return lastOccupied.getValue();

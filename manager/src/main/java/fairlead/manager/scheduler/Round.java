@@ -291,8 +291,8 @@ final class Round {
                 .orElseGet(() -> new Standing("", job.rank(), now, Standing.State.STARTING, Map.of()));
         Claim.Holding holding =
                 new Claim.Holding(admission, plan.fit().map(Fit::podSets).orElse(List.of()), standing);
+        answer(job.key(), new Placement.Dispatch(holding, hasEvicted(job)));
         books.admit(job, holding, plan.fit());
-        answer(job.key(), new Placement.Dispatch(holding));
         fresh.clear();
     }
 
@@ -300,11 +300,15 @@ final class Round {
         preemptors += evicts(plan) ? 1 : 0;
         for (Victim victim : plan.victims()) {
             books.evict(victim.holder());
-            answer(victim.holder().key(), new Placement.Preempted(victim.why(job.key()), job.queue()));
+            answer(victim.holder().key(), new Placement.Preempted(victim.why(job.key()), job.key(), job.queue()));
         }
-        setEarmark(job, Optional.of(Earmarks.Earmark.of(job, plan.choice(), plan.fit(), true)));
-        answer(job.key(), new Placement.Wait(Waits.forVictims(plan)));
+        setEarmark(job, Optional.of(Earmarks.Earmark.forPreemptor(job, plan, evicts(plan) || hasEvicted(job))));
+        answer(job.key(), new Placement.Wait(Waits.forVictims(plan, job.key())));
         fresh.clear();
+    }
+
+    private boolean hasEvicted(Applicant job) {
+        return earmarks.of(job.key()).filter(Earmarks.Earmark::hasEvicted).isPresent();
     }
 
     private static boolean evicts(Plan plan) {

@@ -241,7 +241,7 @@ public final class Scheduler {
         lines.followEarmarks();
         Applicant head = lines.of(queue.name()).firstKey();
         if (queue.strict() && !head.key().equals(workload) && !reasons.containsKey(workload)) {
-            return Optional.of(Waits.behind(queue, head));
+            return Optional.of(Waits.behind(queue, head, workload));
         }
         Applicant first = reasons.containsKey(workload)
                 ? job

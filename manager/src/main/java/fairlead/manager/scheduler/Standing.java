@@ -18,12 +18,14 @@ public record Standing(String uid, Rank rank, Instant since, State state, Map<St
         RUNNING,
         /** It is ending or being stopped, so what it holds will come free. */
         LEAVING,
+        /** It should have stopped by now, as when its node has died, so nobody counts on what it still holds. */
+        STUCK,
         /** Fairlead cannot stop it: its cluster is out of reach, or another controller runs it. */
         BEYOND_REACH
     }
 
     public Standing leaving() {
-        return state == State.BEYOND_REACH ? this : new Standing(uid, rank, since, State.LEAVING, bound);
+        return canBeEvicted() ? new Standing(uid, rank, since, State.LEAVING, bound) : this;
     }
 
     boolean canBeEvicted() {

@@ -99,13 +99,16 @@ final class Starvation {
                 .forEach(item -> running.put(item, view.holders.ledger().used(view.account, item)));
         Ledger idle = view.ledger.fork();
         idle.remove(view.queue.name(), new Usage(running));
+        Usage stuck = view.holders.stuckIn(view.queue.name()).stream()
+                .map(Holder::usage)
+                .reduce(Usage.NONE, Usage::plus);
         return new FlavorSearch.Outlook(
-                item -> Math.max(view.account.quota(item), idle.available(view.account, item)),
+                item -> Math.max(view.account.quota(item), idle.available(view.account, item)) - stuck.get(item),
                 Optional.empty(),
                 Obstacles.Kind.ROOM);
     }
 
     private static Earmarks.Earmark earmark(View view, Choice choice, Optional<Fit> fit) {
-        return Earmarks.Earmark.of(view.applicant, choice, fit, false);
+        return Earmarks.Earmark.forStarving(view.applicant, choice, fit);
     }
 }

@@ -23,7 +23,7 @@ record Victim(Holder holder, Ground ground) {
     Problem why(ObjectKey preemptor) {
         return new Problem(
                 ground.reason,
-                "Preempted to make way for Workload %s, %s. The job is queued again."
-                        .formatted(preemptor, ground.clause));
+                "Preempted to make way for %s, %s. The job is queued again."
+                        .formatted(WorkloadNames.of(preemptor, holder.key()), ground.clause));
     }
 }

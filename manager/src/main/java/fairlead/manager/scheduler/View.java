@@ -28,6 +28,9 @@ final class View {
     /** Whether running jobs may be searched for victims, which takes long where there are many. */
     final boolean seeksVictims;
 
+    /** Empty but in the view that {@link #forStartingNow} gives. */
+    final Handover handover;
+
     private final Map<String, List<Fit>> setAside = new HashMap<>();
     private @Nullable List<ClusterRoom> open;
 
@@ -50,7 +53,8 @@ final class View {
                 holders,
                 fleet.shortlist(applicant.need(), queue.checks().clusters()),
                 all.against(applicant),
-                seeksVictims);
+                seeksVictims,
+                Handover.NONE);
     }
 
     private View(
@@ -60,7 +64,9 @@ final class View {
             Holders holders,
             Shortlist shortlist,
             Map<ObjectKey, Earmarks.Earmark> earmarks,
-            boolean seeksVictims) {
+            boolean seeksVictims,
+            Handover handover) {
+        this.handover = handover;
         this.seeksVictims = seeksVictims;
         this.applicant = applicant;
         this.queue = queue;
@@ -74,13 +80,25 @@ final class View {
                 .reservation()
                 .ifPresent(held -> ledger.remove(queue.name(), held.admission().usage()));
         earmarks.values().forEach(this::respect);
+        handover.removeFrom(ledger);
+    }
+
+    /**
+     * Keeps for other preemptors only what their victims have freed so far. It tells whether the job can start, and is no
+     * ground for choosing victims.
+     */
+    View forStartingNow() {
+        Handover toOthers = Handover.to(earmarks.values(), holders);
+        return toOthers.isEmpty()
+                ? this
+                : new View(applicant, queue, rules, holders, shortlist, earmarks, false, toOthers);
     }
 
     /** What a preemptor has freed is its own, even if a starving job has come to hold it since. */
     View withoutHolds() {
         Map<ObjectKey, Earmarks.Earmark> ofPreemptors = new LinkedHashMap<>(earmarks);
         ofPreemptors.values().removeIf(earmark -> !earmark.preempts());
-        return new View(applicant, queue, rules, holders, shortlist, ofPreemptors, seeksVictims);
+        return new View(applicant, queue, rules, holders, shortlist, ofPreemptors, seeksVictims, handover);
     }
 
     /** Whether other controllers' checks come between the quota for this choice and a cluster. */
@@ -104,7 +122,16 @@ final class View {
     }
 
     long available(FlavorResource item) {
-        return Math.max(0, ledger.available(account, item));
+        return Math.max(0, balance(item));
+    }
+
+    /** Negative where more is in use or set aside than there is. */
+    long balance(FlavorResource item) {
+        long available = ledger.available(account, item);
+        // A victim may free more than its preemptor takes, but the surplus is in use until that victim has gone.
+        return handover.isEmpty()
+                ? available
+                : Math.min(available, holders.ledger().available(account, item));
     }
 
     /** The clusters that could take the job now, best first. */
@@ -131,11 +158,8 @@ final class View {
 
     /** What is left of a room for this job. */
     Room left(Room room) {
-        Room left = room;
-        for (Fit fit : setAside.getOrDefault(room.cluster(), List.of())) {
-            left = left.occupiedBy(fit);
-        }
-        return left;
+        List<Fit> fits = setAside.get(room.cluster());
+        return fits == null ? room : handover.left(room, fits);
     }
 
     /** Whether every pod could land where this fit has it. */

@@ -1,41 +1,38 @@
 package fairlead.manager.scheduler;
 
 import fairlead.api.Problem;
-import fairlead.api.Text;
 import fairlead.api.kube.ObjectKey;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 
 /** The words for why a job waits, where they depend on more than its own plan. */
 final class Waits {
     private Waits() {}
 
-    static Problem behind(QuotaQueue queue, Applicant head) {
+    static Problem behind(QuotaQueue queue, Applicant head, ObjectKey waiting) {
         return new Problem(
                 "PendingEvaluation",
-                "ClusterQueue %s is StrictFIFO, and Workload %s is ahead. The job's turn comes when that one starts."
-                        .formatted(queue.name(), head.key()));
+                "ClusterQueue %s is StrictFIFO, and %s is ahead. The job's turn comes when that one starts."
+                        .formatted(queue.name(), WorkloadNames.of(head.key(), waiting)));
     }
 
     /** The plan, unless it is to start while no job may. */
     static Plan unlessBlocked(Plan plan, View view) {
         Optional<ObjectKey> starting = plan instanceof Plan.Start ? view.blocker() : Optional.empty();
-        String text =
-                "Jobs start one at a time, by waitForPodsReady.blockAdmission. The next starts when Workload %s is ready.";
+        String text = "Jobs start one at a time, by waitForPodsReady.blockAdmission. The next starts when %s is ready.";
         return starting.isEmpty()
                 ? plan
-                : new Plan.Wait(new Problem("WaitingForPodsReady", text.formatted(starting.get())), false);
+                : new Plan.Wait(
+                        new Problem(
+                                "WaitingForPodsReady",
+                                text.formatted(WorkloadNames.of(starting.get(), view.applicant.key()))),
+                        false);
     }
 
-    static Problem forVictims(Plan.Preempt plan) {
-        Set<String> awaited = new TreeSet<>();
-        plan.awaited().forEach(key -> awaited.add("Workload " + key));
-        plan.victims()
-                .forEach(victim -> awaited.add("Workload " + victim.holder().key()));
+    static Problem forVictims(Plan.Preempt plan, ObjectKey preemptor) {
         String where = plan.fit().map(fit -> " on cluster " + fit.cluster()).orElse("");
         String text = "The job starts%s once these have stopped: %s. What they free is kept for it.";
-        return new Problem("WaitingForPreemptedWorkloads", text.formatted(where, Text.few(awaited, ", ")));
+        return new Problem(
+                "WaitingForPreemptedWorkloads", text.formatted(where, WorkloadNames.of(plan.makingWay(), preemptor)));
     }
 
     /** With a note of what is set aside for the job. */

@@ -2,9 +2,11 @@ package fairlead.manager.scheduler;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.api.Problem;
 import fairlead.manager.scheduler.Auditor.Load;
 import fairlead.manager.scheduler.Simulation.State;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -119,6 +121,28 @@ class InvariantsTest {
         assertThat(replay.jobsThatAre(State.WAITING))
                 .extracting(SimulatedJob::outcome)
                 .doesNotContain("WaitingForPreemptedWorkloads");
+    }
+
+    @Property(seed = "8", tries = 300)
+    void nothingThatAJobIsToldNamesAnotherNamespace(@ForAll("scenarios") Scenario scenario) {
+        Replay replay = new Replay(scenario);
+        replay.namespaces = List.of("team-red", "team-blue", "team-green");
+        replay.play(now -> {
+            for (SimulatedJob job : now.jobs) {
+                Optional<String> told = job.answer instanceof Placement.Preempted evicted
+                        ? Optional.of(evicted.why().message())
+                        : now.scheduler().whyWaits(job.key).map(Problem::message);
+                String text = told + " " + now.scheduler().appraise(job.key);
+                Statistics.collect(text.contains("another namespace"));
+                assertThat(now.jobs.stream()
+                                .filter(other -> !other.key.namespace().equals(job.key.namespace()))
+                                .flatMap(other -> Stream.of(other.key.namespace(), other.key.name())))
+                        .as(text)
+                        .noneMatch(text::contains);
+            }
+        });
+
+        Statistics.coverage(cases -> cases.check(true).count(concealed -> concealed >= 50));
     }
 
     /** Without fair sharing, a queue's own may also have to go so that it stops borrowing, and so may reclaim. */

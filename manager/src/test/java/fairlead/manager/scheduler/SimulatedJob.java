@@ -30,12 +30,13 @@ final class SimulatedJob {
     private Claim claim;
     private Claim.Waiting wish;
     private boolean ready = true;
+    private boolean stuck;
 
     SimulatedJob(Simulation world, Ask ask, int arrival) {
         this.world = world;
         this.ask = ask;
         // Names sort against arrival, so that no test passes on the order of names.
-        this.key = new ObjectKey("ml", "job-" + (999 - arrival));
+        this.key = new ObjectKey(world.namespaces.get(arrival % world.namespaces.size()), "job-" + (999 - arrival));
         this.rank = new Rank(ask.priority(), world.now(), arrival);
     }
 
@@ -81,6 +82,12 @@ final class SimulatedJob {
             flavored.add(podSet.withShape(shape));
         }
         claim(new Claim.Cleared(held, new Claim.Waiting(rank, wish.since(), need(flavored))));
+    }
+
+    /** Its pods have outlasted their grace period after an eviction. */
+    void getStuck() {
+        assertThat(state()).isEqualTo(State.LEAVING);
+        stuck = true;
     }
 
     /** Its pods have gone after an eviction. */
@@ -130,7 +137,7 @@ final class SimulatedJob {
         return new Claim.Need(
                 ask.queue(),
                 "batch/job",
-                "ml",
+                key.namespace(),
                 podSets,
                 ask.minCount(),
                 placement,
@@ -173,7 +180,7 @@ final class SimulatedJob {
         Standing.State standing = cluster != null && cluster.contact != Site.Contact.IN_REACH
                 ? Standing.State.BEYOND_REACH
                 : state == State.LEAVING
-                        ? Standing.State.LEAVING
+                        ? stuck ? Standing.State.STUCK : Standing.State.LEAVING
                         : ready ? Standing.State.RUNNING : Standing.State.STARTING;
         Map<String, Resources> bound = cluster == null ? Map.of() : cluster.bound(key);
         held = new Claim.Holding(

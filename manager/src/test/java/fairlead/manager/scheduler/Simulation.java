@@ -43,6 +43,9 @@ class Simulation {
     /** While set, the clusters bind pods but the scheduler does not hear of it. */
     boolean reportsLag;
 
+    /** New jobs take these in turn. */
+    List<String> namespaces = List.of("ml");
+
     private final Shelf shelf = new Shelf();
     private Rules rules = Rules.DEFAULT;
     private Scheduler scheduler = new Scheduler(rules);

@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help build test chaos chaos-simulation chaos-processes format generate demo up down clean
+.PHONY: help build test chaos chaos-simulation chaos-processes upgrade-test format generate demo up down clean
 .PHONY: bench bench-scale bench-scheduler
 .PHONY: e2e-pods e2e-kind e2e-k3s e2e-fleet
 .PHONY: images image-tars check-images dist bench-agent
@@ -41,6 +41,10 @@ SCENARIOS = $(ON_BACKEND) org.junit.platform.console.ConsoleLauncher @e2e/portab
 SEEDS ?= 10000
 JOBS ?= 500
 SEED ?= 1
+
+# The commit of the last release, and a built checkout of it.
+RELEASE ?= e2c754d
+RELEASED ?= target/released-$(RELEASE)
 
 WORKERS ?= 3
 BURST ?= 300
@@ -90,6 +94,15 @@ chaos-simulation: ## Its first half: the simulation, with SEEDS seeds
 
 chaos-processes: build ## Its second half: JOBS jobs through a sandbox, under the faults that SEED picks
 	@$(JAVA) -Dfairlead.jobs=$(JOBS) -Dfairlead.seed=$(SEED) -jar $(SANDBOX_JAR) chaos
+
+upgrade-test: build $(RELEASED)/dist/bin/fairlead-manager ## Upgrade a sandbox from the last release to this build, under running jobs
+	@$(JAVA) "-Dfairlead.released=$(RELEASED)" -jar $(SANDBOX_JAR) upgrade
+
+target/released-%/dist/bin/fairlead-manager:
+	@git cat-file -e '$*^{commit}' || { echo "This clone lacks commit $*. Run git fetch --unshallow, or set RELEASED to a built checkout of it."; exit 1; }
+	@rm -rf target/released-$* && mkdir -p target/released-$*
+	@git archive $* | tar -x -C target/released-$*
+	@$(MAKE) --no-print-directory -C target/released-$* build
 
 bench: build ## Measure throughput and placement, beside the Kueue that KUEUE and KUEUE_MANIFESTS name
 	@$(JAVA) $(foreach v,WORKERS BURST WARM_UP SEED ONLY KUEUE KUEUE_MANIFESTS,'-Dfairlead.bench.$(v)=$($(v))') \

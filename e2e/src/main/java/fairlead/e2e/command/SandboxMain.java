@@ -7,10 +7,12 @@ import fairlead.e2e.chaos.Chaos;
 import fairlead.e2e.host.Disk;
 import fairlead.e2e.host.SandboxException;
 import fairlead.e2e.sandbox.Build;
+import fairlead.e2e.upgrade.Upgrade;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 
-/** The entry point of {@code make demo}, {@code make up}, {@code make down}, {@code make chaos-processes} and {@code make bench}. */
+/** The entry point of {@code make demo}, {@code make up}, {@code make down}, {@code make bench} and the other targets that start a sandbox. */
 public final class SandboxMain {
     static final String WHAT_IS_SIMULATED = """
             etcd, the API servers, controllers and schedulers, and Fairlead's manager and agents are real processes.
@@ -40,6 +42,7 @@ public final class SandboxMain {
             case "chaos" -> {
                 return chaos(build);
             }
+            case "upgrade" -> Upgrade.run(released(), build, System.out);
             case "bench" -> Bench.run(build, System.out);
             case "bench-scale" -> ScaleBench.run(build, System.out);
             case "up" -> standing.up(build);
@@ -47,7 +50,7 @@ public final class SandboxMain {
             case StandingSandbox.SERVE -> new StandingSandbox(Disk.parent(build.root()), System.out).serve(build);
             default -> {
                 System.err.printf(
-                        "Unknown command \"%s\". Use demo, up, down, chaos, bench or bench-scale.%n", command);
+                        "Unknown command \"%s\". Use demo, up, down, chaos, upgrade, bench or bench-scale.%n", command);
                 return 2;
             }
         }
@@ -59,6 +62,15 @@ public final class SandboxMain {
         int seed = number("fairlead.seed", "SEED");
         System.out.println(WHAT_IS_SIMULATED);
         return Chaos.run(build, jobs, seed, System.out) ? 0 : 1;
+    }
+
+    private static Build released() {
+        String root = System.getProperty("fairlead.released", "");
+        if (root.isBlank()) {
+            throw new SandboxException(
+                    "RELEASED (-Dfairlead.released) is empty. Name a built checkout of the release.");
+        }
+        return new Build(Path.of(root).toAbsolutePath());
     }
 
     private static int number(String property, String variable) {

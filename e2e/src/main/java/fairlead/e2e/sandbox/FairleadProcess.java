@@ -32,7 +32,8 @@ public final class FairleadProcess implements Fleet.Component {
     private final Workspace workspace;
     private final String name;
     private final String health = Ports.freeAddress();
-    private final List<String> command;
+    private final List<String> flags;
+    private Path launcher;
     private @Nullable Server server;
     private boolean paused;
     private String javaOptions = JAVA_OPTS;
@@ -40,7 +41,8 @@ public final class FairleadProcess implements Fleet.Component {
     FairleadProcess(Workspace workspace, String name, Path launcher, List<String> flags) {
         this.workspace = workspace;
         this.name = name;
-        command = Stream.concat(Stream.of(launcher.toString(), "--health-listen", health), flags.stream())
+        this.launcher = launcher;
+        this.flags = Stream.concat(Stream.of("--health-listen", health), flags.stream())
                 .toList();
     }
 
@@ -53,6 +55,11 @@ public final class FairleadProcess implements Fleet.Component {
         javaOptions = options;
     }
 
+    /** From its next start it is this program, as after an upgrade. */
+    public synchronized void useLauncher(Path other) {
+        launcher = other;
+    }
+
     /** Where {@code /healthz}, {@code /readyz} and {@code /metrics} are served. */
     public URI healthUrl() {
         return URI.create("http://" + health);
@@ -60,7 +67,7 @@ public final class FairleadProcess implements Fleet.Component {
 
     /** The value that it is started with for a flag. */
     public String flag(String flag) {
-        return command.get(command.indexOf(flag) + 1);
+        return flags.get(flags.indexOf(flag) + 1);
     }
 
     public Path log() {
@@ -73,6 +80,8 @@ public final class FairleadProcess implements Fleet.Component {
             Map<String, String> environment = Map.of(
                     "JAVA_HOME", System.getProperty("java.home", ""),
                     "JAVA_OPTS", System.getenv().getOrDefault("JAVA_OPTS", javaOptions));
+            List<String> command = Stream.concat(Stream.of(launcher.toString()), flags.stream())
+                    .toList();
             server = workspace.processes().start(name, workspace.logs(), command, environment);
         } else if (paused) {
             workspace.processes().signal(server, "CONT");

@@ -50,6 +50,12 @@ public final class Names {
     /** On a copy: the number of pods that each pod set was admitted with, as a JSON object. */
     public static final String POD_SETS_ANNOTATION = PREFIX + "pod-sets";
 
+    /** On a hub job and its copy: how much of the job's work was done before the current attempt. */
+    public static final String CARRIED_OVER_ANNOTATION = PREFIX + "carried-over";
+
+    /** On a copy: it was created suspended, and is resumed once its status holds the progress of earlier attempts. */
+    public static final String AWAITS_PROGRESS_ANNOTATION = PREFIX + "awaits-progress";
+
     /** On a pod: the name of its Workload on the hub. */
     public static final String WORKLOAD_ANNOTATION = PREFIX + "workload";
 

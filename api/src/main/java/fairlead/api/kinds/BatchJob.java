@@ -23,12 +23,14 @@ final class BatchJob extends JobKind {
 
     @Override
     public boolean isReady(JsonNode job) {
-        int up = job.at("/status/ready").asInt(0) + succeeded(job);
-        return up > 0
-                && up
-                        >= Math.min(
-                                job.at("/spec/parallelism").asInt(1),
-                                job.at("/spec/completions").asInt(Integer.MAX_VALUE));
+        int ready = job.at("/status/ready").asInt(0);
+        if (isDraining(job)) {
+            return ready >= job.at("/status/active").asInt(0);
+        }
+        // As in Kueue, a pod that has finished stands in for a ready one, so a stream of short pods counts as ready.
+        int before = CarriedOver.of(job).finished();
+        int up = ready + Math.max(0, progressIn(job.path("status")).finished() - before);
+        return up > 0 && up >= Math.min(parallelism(job), completions(job) - before);
     }
 
     @Override
@@ -39,9 +41,7 @@ final class BatchJob extends JobKind {
     @Override
     public OptionalInt minCount(JsonNode job) {
         String text = annotation(job, Names.MIN_PARALLELISM_ANNOTATION);
-        int count = Math.min(
-                job.at("/spec/parallelism").asInt(1),
-                job.at("/spec/completions").asInt(Integer.MAX_VALUE));
+        int count = Math.min(parallelism(job), completions(job));
         int fewest =
                 text.isEmpty() ? count : Counts.positive("The annotation " + Names.MIN_PARALLELISM_ANNOTATION, text);
         return fewest < count ? OptionalInt.of(fewest) : OptionalInt.empty();
@@ -51,7 +51,7 @@ final class BatchJob extends JobKind {
     public ObjectNode resized(ObjectNode job, int count) {
         ObjectNode resized = job.deepCopy();
         ObjectNode spec = resized.withObjectProperty("spec").put("parallelism", count);
-        if (Boolean.parseBoolean(annotation(job, Names.EQUAL_COMPLETIONS_ANNOTATION))) {
+        if (completionsFollowSize(job)) {
             spec.put("completions", count);
         }
         return resized;
@@ -60,29 +60,70 @@ final class BatchJob extends JobKind {
     @Override
     public Map<String, Integer> reclaimable(JsonNode job, Map<String, Integer> admitted) {
         int pods = admitted.getOrDefault(POD_SET, 0);
-        int left = Math.max(0, job.at("/spec/completions").asInt(pods) - succeeded(job));
+        int left = isDraining(job)
+                ? job.at("/status/active").asInt(0)
+                        + job.at("/status/terminating").asInt(0)
+                : unfinished(job, progressIn(job.path("status")));
         return left < pods ? Map.of(POD_SET, pods - left) : Map.of();
     }
 
     @Override
     public boolean hasProgress(JsonNode job) {
-        return succeeded(job) > 0 || job.at("/status/failed").asInt(0) > 0;
+        Progress now = progressIn(job.path("status"));
+        CarriedOver before = CarriedOver.of(job);
+        return now.finished() > before.finished() || now.failed() > before.failed();
     }
 
     @Override
     public Map<String, Integer> podsNeeded(JsonNode job, Map<String, Integer> admitted) {
-        int parallelism = job.at("/spec/parallelism").asInt(1);
-        JsonNode completions = job.at("/spec/completions");
-        if (Json.isAbsent(completions)) {
-            // A work queue: after the first success no new pod starts.
-            return Map.of(POD_SET, succeeded(job) > 0 ? 0 : parallelism);
+        return Map.of(POD_SET, Math.min(parallelism(job), unfinished(job, progressIn(job.path("status")))));
+    }
+
+    @Override
+    public boolean carriesProgress() {
+        return true;
+    }
+
+    @Override
+    public Progress progress(JsonNode job) {
+        Progress stored = progressIn(job.path("status"));
+        if (stored.isEmpty() || !Json.text(job.at("/spec/completionMode")).equals("Indexed")) {
+            return stored;
         }
-        return Map.of(POD_SET, Math.max(0, Math.min(parallelism, completions.asInt() - succeeded(job))));
+        // The counter may never fall, so after a scale-down only the list of indexes is right.
+        return new Progress(0, stored.failed(), stored.completedIndexes(), stored.failedIndexes())
+                .below(completions(job))
+                .union(Progress.NONE);
+    }
+
+    @Override
+    public Progress progressIn(JsonNode status) {
+        return Progress.of(status);
+    }
+
+    @Override
+    public ObjectNode statusWith(JsonNode job, Progress progress) {
+        return BatchJobStatus.with(job.path("status"), progress, completions(job));
+    }
+
+    @Override
+    public boolean hasStopped(JsonNode job) {
+        return BatchJobStatus.hasStopped(job);
+    }
+
+    @Override
+    public OptionalInt podsLeft(JsonNode job) {
+        Progress done = progress(job);
+        // Such a job divides its work by the size that it is admitted with, so it must not be admitted smaller for
+        // this.
+        return done.isEmpty() || completionsFollowSize(job)
+                ? OptionalInt.empty()
+                : OptionalInt.of(unfinished(job, done));
     }
 
     @Override
     public ObjectNode mirroredStatus(JsonNode hubJob, ObjectNode copyStatus, Instant now) {
-        return BatchJobStatus.mirrored(hubJob.path("status"), copyStatus, now);
+        return BatchJobStatus.mirrored(statusWith(hubJob, progressIn(copyStatus)), copyStatus, now);
     }
 
     @Override
@@ -111,8 +152,31 @@ final class BatchJob extends JobKind {
         return Json.text(job.at("/metadata/annotations").path(key));
     }
 
-    private static int succeeded(JsonNode job) {
-        return job.at("/status/succeeded").asInt(0)
-                + job.at("/status/uncountedTerminatedPods/succeeded").size();
+    private static boolean completionsFollowSize(JsonNode job) {
+        return Boolean.parseBoolean(annotation(job, Names.EQUAL_COMPLETIONS_ANNOTATION));
+    }
+
+    private static int parallelism(JsonNode job) {
+        return job.at("/spec/parallelism").asInt(1);
+    }
+
+    private static int completions(JsonNode job) {
+        return isWorkQueue(job)
+                ? Integer.MAX_VALUE
+                : job.at("/spec/completions").asInt();
+    }
+
+    /** The completions for which the controller may still start a pod. */
+    private static int unfinished(JsonNode job, Progress done) {
+        return isWorkQueue(job) && done.succeeded() > 0 ? 0 : Math.max(0, completions(job) - done.finished());
+    }
+
+    /** After a work queue's first success, its pods run to their end and none is replaced. */
+    private static boolean isDraining(JsonNode job) {
+        return isWorkQueue(job) && Progress.of(job.path("status")).succeeded() > 0;
+    }
+
+    private static boolean isWorkQueue(JsonNode job) {
+        return Json.isAbsent(job.at("/spec/completions"));
     }
 }

@@ -24,15 +24,32 @@ final class BatchJobStatus {
 
     private BatchJobStatus() {}
 
+    /** Progress only grows. The API server refuses an index past the completions, and one that is in both lists. */
+    static ObjectNode with(JsonNode status, Progress progress, int completions) {
+        ObjectNode next = status instanceof ObjectNode object ? object.deepCopy() : Json.object();
+        Progress stored = Progress.of(status);
+        if (!stored.includes(progress.below(completions))) {
+            next.remove(List.of("completedIndexes", "failedIndexes"));
+            next.setAll(
+                    stored.below(completions).union(progress.below(completions)).toStatus());
+        }
+        return next;
+    }
+
+    /**
+     * The controller sets Suspended in the pass in which it counts the pods that have ended and deletes the others. A Job
+     * whose outcome is decided never gets the condition, and ends instead. One without a start time has run no pod since.
+     */
+    static boolean hasStopped(JsonNode job) {
+        JsonNode status = job.path("status");
+        boolean suspended = job.at("/spec/suspend").asBoolean(false)
+                && Conditions.of(status).isTrue(SUSPENDED);
+        return status.path("active").asInt(0) == 0 && (suspended || !status.hasNonNull("startTime"));
+    }
+
+    /** Everything but the progress, which {@code hub} has already. */
     static ObjectNode mirrored(JsonNode hub, JsonNode copy, Instant now) {
         ObjectNode next = withoutLivePods(hub);
-        // A later attempt counts from zero again, and these two may never fall.
-        for (String counter : List.of("succeeded", "failed")) {
-            if (copy.path(counter).asInt(0) > hub.path(counter).asInt(0)) {
-                next.set(counter, copy.get(counter));
-            }
-        }
-        copyFields(copy, next, List.of("completedIndexes", "failedIndexes"));
         if (!next.hasNonNull("startTime")) {
             next.put("startTime", time(copy.path("startTime"), now).toString());
         }

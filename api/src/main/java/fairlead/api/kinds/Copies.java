@@ -100,6 +100,16 @@ public final class Copies {
         return copy;
     }
 
+    /** Holds a prepared copy back, since a status cannot be given at creation. Changes the copy in place. */
+    public static void awaitProgress(JobKind kind, ObjectNode copy, Progress progress) {
+        CarriedOver.annotation(progress).ifPresent(carried -> {
+            kind.setSuspended(copy, true);
+            copy.withObject("/metadata/annotations")
+                    .put(Names.CARRIED_OVER_ANNOTATION, carried)
+                    .put(Names.AWAITS_PROGRESS_ANNOTATION, "true");
+        });
+    }
+
     /** The agent's half: it labels the copy and its pods itself, so it never creates what it would not recognise. */
     public static ObjectNode stamp(JobKind kind, ObjectNode prepared, String origin, Attempt attempt) {
         ObjectNode copy = prepared.deepCopy();

@@ -149,7 +149,7 @@ public class JobKind {
         return Map.of();
     }
 
-    /** Whether it is known to have done work, which moving it would throw away. */
+    /** Whether its current attempt is known to have done work. */
     public boolean hasProgress(JsonNode job) {
         return isReady(job);
     }
@@ -157,6 +157,36 @@ public class JobKind {
     /** Of the pods that each pod set was admitted with, how many it still needs room for. */
     public Map<String, Integer> podsNeeded(JsonNode job, Map<String, Integer> admitted) {
         return isReady(job) ? Map.of() : admitted;
+    }
+
+    /** Whether its controller continues from a status that it did not write, so that a new copy can go on from the last. */
+    public boolean carriesProgress() {
+        return false;
+    }
+
+    /** What the next attempt starts from. */
+    public Progress progress(JsonNode job) {
+        return Progress.NONE;
+    }
+
+    /** The same by a copy's status alone. */
+    public Progress progressIn(JsonNode status) {
+        return Progress.NONE;
+    }
+
+    /** The job's status with this progress added, and nothing else changed. */
+    public ObjectNode statusWith(JsonNode job, Progress progress) {
+        return job.path("status") instanceof ObjectNode status ? status : Json.object();
+    }
+
+    /** Whether its controller runs no pod for it, and has counted those that have ended. */
+    public boolean hasStopped(JsonNode job) {
+        return true;
+    }
+
+    /** The most pods that a new attempt would run in its first pod set, if the work that is done limits that. */
+    public OptionalInt podsLeft(JsonNode job) {
+        return OptionalInt.empty();
     }
 
     /** The hub job's next status, given its copy's, in a form that the hub's API server accepts. */

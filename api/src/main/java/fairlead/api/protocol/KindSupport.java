@@ -10,14 +10,26 @@ import java.util.Map;
  *
  * @param absent kinds whose CRD the worker does not have
  * @param faults why a kind that is installed cannot be watched
+ * @param resumable kinds whose copies it is able and allowed to start from the progress of an earlier attempt
  */
-public record KindSupport(List<String> served, List<String> absent, Map<String, String> faults) {
+public record KindSupport(
+        List<String> served, List<String> absent, Map<String, String> faults, List<String> resumable) {
     public static final KindSupport NONE = serving(List.of());
 
     public KindSupport {
         served = Json.orEmpty(served);
         absent = Json.orEmpty(absent);
         faults = Json.orEmpty(faults);
+        resumable = Json.orEmpty(resumable);
+    }
+
+    /** With no kind that it can resume. */
+    public KindSupport(List<String> served, List<String> absent, Map<String, String> faults) {
+        this(served, absent, faults, List.of());
+    }
+
+    public KindSupport resuming(List<String> kinds) {
+        return new KindSupport(served, absent, faults, kinds);
     }
 
     public static KindSupport serving(List<String> kinds) {

@@ -6,12 +6,14 @@ import fairlead.api.Json;
 import fairlead.api.Problem;
 import fairlead.api.Text;
 import fairlead.api.kinds.KindDescription;
+import fairlead.api.kinds.Progress;
 import fairlead.api.logs.LogFocus;
 import fairlead.api.logs.LogFrame;
 import fairlead.api.logs.LogQuery;
 import fairlead.api.nodes.NodeRoom;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -101,11 +103,22 @@ public sealed interface Message {
         }
     }
 
-    /** Manager: this attempt should run, as this job. */
-    record Assign(Attempt attempt, ObjectNode job) implements Message {
+    /**
+     * Manager: this attempt should run, as this job.
+     *
+     * @param progress what the copy starts from. If there is any, the job is suspended, so an agent that does not know this
+     *     field never runs it from the start.
+     */
+    record Assign(Attempt attempt, ObjectNode job, Progress progress) implements Message {
         public Assign {
             Objects.requireNonNull(attempt, "attempt");
             Objects.requireNonNull(job, "job");
+            progress = Objects.requireNonNullElse(progress, Progress.NONE);
+        }
+
+        /** From the start. */
+        public Assign(Attempt attempt, ObjectNode job) {
+            this(attempt, job, Progress.NONE);
         }
     }
 
@@ -113,11 +126,22 @@ public sealed interface Message {
      * Manager: this attempt should be gone, pods included. The agent answers with a report in phase GONE.
      *
      * @param keepResult whether a copy that has already ended must stay, because the hub has not stored its result
+     * @param storedProgress the copy's progress as far as the hub has stored it. A copy that has more is suspended, and stays
+     *     until this includes it. Null if the hub has no use for the progress.
      */
-    record Remove(Attempt attempt, String namespace, boolean keepResult) implements Message {
+    record Remove(
+            Attempt attempt,
+            String namespace,
+            boolean keepResult,
+            @Nullable Progress storedProgress) implements Message {
         public Remove {
             Objects.requireNonNull(attempt, "attempt");
             Objects.requireNonNull(namespace, "namespace");
+        }
+
+        /** While the hub has stored no progress. A job whose result is wanted may run again, so its progress is too. */
+        public Remove(Attempt attempt, String namespace, boolean keepResult) {
+            this(attempt, namespace, keepResult, keepResult ? Progress.NONE : null);
         }
     }
 

@@ -55,6 +55,7 @@ class BatchJobTest {
             {parallelism: 4, completions: 10} | {succeeded: 8}                                            | 2
             {parallelism: 4, completions: 10} | {succeeded: 8, uncountedTerminatedPods: {succeeded: [a]}} | 1
             {parallelism: 4, completions: 10} | {succeeded: 11}                                           | 0
+            {parallelism: 4, completions: 10} | {succeeded: 6, failedIndexes: '1,7'}                      | 2
             {parallelism: 4}                  | {}                                                        | 4
             {parallelism: 4}                  | {succeeded: 1}                                            | 0
             """)

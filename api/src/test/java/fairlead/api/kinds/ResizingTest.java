@@ -64,7 +64,10 @@ class ResizingTest {
             completions: 10,   '{succeeded: 7, uncountedTerminatedPods: {succeeded: [a]}}', 2
             completions: 10,   '{succeeded: 11}',                                          4
             completions: null, '{failed: 2}',                                              0
-            completions: null, '{succeeded: 1}',                                           1
+            completions: null, '{succeeded: 1, active: 3}',                                1
+            completions: null, '{succeeded: 1, failed: 1, active: 1, terminating: 1}',     2
+            completions: 4,    '{failed: 1, failedIndexes: "2"}',                          1
+            completions: 10,   '{succeeded: 5, failed: 9, failedIndexes: "5-7"}',          2
             """)
     void aJobOfFourPodsGivesBackThoseThatItsRemainingWorkDoesNotNeed(String spec, String status, int pods) {
         var job = Samples.job("batch/job", "parallelism: 4, " + spec).set("status", yaml(status));

@@ -25,7 +25,7 @@ class StatusMirroringTest {
     @Test
     void aRunningCopyShowsAsItIs() {
         var running =
-                "{startTime: '2030-01-01T11:00:00Z', active: 3, ready: 2, terminating: 1, succeeded: 2, completedIndexes: 0-1}";
+                "{startTime: '2030-01-01T11:00:00Z', active: 3, ready: 2, terminating: 1, succeeded: 3, completedIndexes: 0-2}";
 
         assertThat(mirror("{}", running)).isEqualTo(yaml(running));
     }
@@ -47,10 +47,17 @@ class StatusMirroringTest {
     }
 
     @Test
-    void indexesAreThoseOfTheCurrentAttemptSoTheyCannotOverlap() {
+    void indexesAddUpOverAttemptsAndOneThatHasCompletedIsNoLongerFailed() {
         var status = mirror("{completedIndexes: '0', failedIndexes: '1'}", "{completedIndexes: '1'}");
 
-        assertThat(status.retain("completedIndexes", "failedIndexes")).isEqualTo(yaml("{completedIndexes: '1'}"));
+        assertThat(status.retain("completedIndexes", "failedIndexes")).isEqualTo(yaml("{completedIndexes: '0,1'}"));
+    }
+
+    @Test
+    void aCopyThatShowsNoIndexesYetTakesNoneAway() {
+        var stored = "{succeeded: 83, failed: 2, completedIndexes: 0-82, failedIndexes: '90'}";
+
+        assertThat(mirror(stored, "{}").without("startTime")).isEqualTo(yaml(stored));
     }
 
     @Test

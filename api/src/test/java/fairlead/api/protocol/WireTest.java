@@ -9,6 +9,7 @@ import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.Problem;
 import fairlead.api.kinds.KindDescription;
+import fairlead.api.kinds.Progress;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.logs.LogFocus;
 import fairlead.api.logs.LogFrame;
@@ -67,7 +68,7 @@ class WireTest {
                 new Message.Delta(List.of(NODE), List.of("n2"), List.of(REPORT)),
                 new Message.Trouble(WHY),
                 new Message.Assign(ATTEMPT, yaml("{kind: Job, spec: {emptyDir: {}, big: 9007199254740993}}")),
-                new Message.Remove(ATTEMPT, "ml", true),
+                new Message.Remove(ATTEMPT, "ml", true, new Progress(3, 1, "0-2", "5")),
                 new Message.Offers(List.of("logs")),
                 new Message.LogOpen(
                         7, ATTEMPT, "ml", new LogQuery(Map.of("follow", "true")), new LogFocus("main", true, "p"), 64),
@@ -131,7 +132,7 @@ class WireTest {
         var later = yaml(
                 "{type: Remove, grace: 5, attempt: {workloadUid: workload-uid, number: 2, zone: a}, namespace: ml, keepResult: true}");
 
-        assertThat(Wire.decode(later.toString())).isEqualTo(new Message.Remove(ATTEMPT, "ml", true));
+        assertThat(Wire.decode(later.toString())).isEqualTo(new Message.Remove(ATTEMPT, "ml", true, null));
     }
 
     @Test

@@ -1,0 +1,68 @@
+package fairlead.api.protocol;
+
+import fairlead.api.Json;
+import fairlead.api.kube.Conditions;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * How the pods of one attempt are doing, apart from those that have ended or are being deleted. A job's own status cannot
+ * tell a pod that is stuck from one whose stage has not come yet.
+ *
+ * @param well how many are well
+ * @param unwell the names of the first few that are not
+ */
+public record PodHealth(int well, List<String> unwell) {
+    private static final int MAX_NAMES = 20;
+
+    public PodHealth {
+        unwell = Json.orEmpty(unwell).stream().sorted().limit(MAX_NAMES).toList();
+    }
+
+    /** From whether each pod is well, by its name. */
+    public static PodHealth of(Map<String, Boolean> pods) {
+        List<String> unwell = pods.entrySet().stream()
+                .filter(pod -> !pod.getValue())
+                .map(Map.Entry::getKey)
+                .toList();
+        return new PodHealth(pods.size() - unwell.size(), unwell);
+    }
+
+    /**
+     * Whether a pod does what its author meant it to. That includes waiting for a scheduling gate, running a long init
+     * container, and running on after one of its containers has ended, although in none of these is the pod Ready.
+     */
+    public static boolean isWell(JsonNode pod) {
+        if (Conditions.of(pod.path("status")).isTrue("Ready")
+                || !pod.at("/spec/schedulingGates").isEmpty()) {
+            return true;
+        }
+        JsonNode init = pod.at("/status/initContainerStatuses");
+        JsonNode main = pod.at("/status/containerStatuses");
+        boolean initializing = init.valueStream()
+                .anyMatch(container -> isIn(container, "running")
+                        && !isReady(container)
+                        && container.path("restartCount").asInt(0) == 0);
+        return initializing
+                || (main.valueStream().anyMatch(PodHealth::isReady)
+                        && main.valueStream()
+                                .allMatch(container -> isReady(container) || isIn(container, "terminated")));
+    }
+
+    public boolean hasPods() {
+        return well > 0 || !unwell.isEmpty();
+    }
+
+    public boolean allAreWell() {
+        return well > 0 && unwell.isEmpty();
+    }
+
+    private static boolean isIn(JsonNode container, String state) {
+        return container.path("state").has(state);
+    }
+
+    private static boolean isReady(JsonNode container) {
+        return container.path("ready").asBoolean(false);
+    }
+}

@@ -98,7 +98,11 @@ rules:
     verbs: [get]
   - apiGroups: [kueue.x-k8s.io]
     resources: [workloads]
-    verbs: [list, watch, create, patch, delete]
+    verbs: [get, list, watch, create, patch, delete]
+  # For the finalizer that delays their deletion while they are in use.
+  - apiGroups: [kueue.x-k8s.io]
+    resources: [admissionchecks, clusterqueues, resourceflavors, topologies]
+    verbs: [patch]
   - apiGroups: [kueue.x-k8s.io]
     resources:
       - admissionchecks
@@ -128,6 +132,13 @@ rules:
     verbs: [patch]
   - apiGroups: [scheduling.k8s.io]
     resources: [priorityclasses]
+    verbs: [list, watch]
+  # Jobs are charged for the defaults and the overhead that these give their pods.
+  - apiGroups: [""]
+    resources: [limitranges]
+    verbs: [list, watch]
+  - apiGroups: [node.k8s.io]
+    resources: [runtimeclasses]
     verbs: [list, watch]
   - apiGroups: [""]
     resources: [namespaces]

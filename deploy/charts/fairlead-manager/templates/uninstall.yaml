@@ -36,7 +36,7 @@ rules:
       {{- end }}
     verbs: [get, patch]
   - apiGroups: [kueue.x-k8s.io]
-    resources: [workloads]
+    resources: [admissionchecks, clusterqueues, resourceflavors, topologies, workloads]
     verbs: [get, list, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -15,8 +15,11 @@ public final class Events {
     public static Request about(ResourceType type, Meta object, boolean warning, Problem what, Instant now) {
         String prefix = object.name().length() <= MAX_NAME_PREFIX ? object.name() : object.uid();
         String id = Digests.sha256(object.uid() + what).substring(0, 16);
+        // Kubernetes keeps the events of an object that has no namespace in "default".
+        String namespace =
+                object.key().namespace().isEmpty() ? "default" : object.key().namespace();
         ObjectNode event = ResourceType.EVENT
-                .newObject(new ObjectKey(object.key().namespace(), prefix + "." + id))
+                .newObject(new ObjectKey(namespace, prefix + "." + id))
                 .put("type", warning ? "Warning" : "Normal")
                 .put("reason", what.reason())
                 .put("message", what.message())

@@ -102,15 +102,17 @@ class KueueManifestsIT extends Scenario {
     @Portable
     void aMissingFlavorIsNamedOnTheQueueAndOnTheWorkload() {
         tenant.open();
-        tenant.kubectl("delete", "resourceflavor", tenant.name);
-        String fault = "names ResourceFlavor %s, which does not exist. Create it.".formatted(tenant.name);
+        tenant.editQueue(
+                "{resourceGroups: [{coveredResources: [cpu], flavors: [{name: NAME-new, resources: [{name: cpu, nominalQuota: 4}]}]}]}");
+        afterwards(() -> tenant.kubectl("delete", "resourceflavor", tenant.name + "-new", "--wait=false"));
+        String fault = "names ResourceFlavor %s-new, which does not exist. Create it.".formatted(tenant.name);
         eventually(() -> assertThat(Conditions.of(tenant.clusterQueueStatus()).message("Active"))
                 .contains(fault));
 
         Submitted job = tenant.submit(job("flavorless").brief());
         job.awaitWaiting("Misconfigured", fault);
 
-        tenant.apply("{apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: NAME}}");
+        tenant.apply("{apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: NAME-new}}");
         job.awaitEnd("Complete");
     }
 

@@ -8,6 +8,7 @@ import fairlead.api.kinds.JobKinds;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
+import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.Message;
 import fairlead.manager.lifecycle.Evictions;
@@ -56,6 +57,7 @@ public final class Core {
     private final Scheduler scheduler;
     private final Entries entries = new Entries();
     private final StatusWriter statusWriter = new StatusWriter();
+    private final InUseFinalizers finalizers = new InUseFinalizers(shelf, entries);
     private final HubPods hubPods = new HubPods();
     private final Workers workers;
     private final Alarms alarms = new Alarms();
@@ -133,6 +135,11 @@ public final class Core {
         }
         if (streaks.tick(now)) {
             entries.revisitAll();
+        }
+        // A new queue gets its finalizer at once, ahead of its first admission.
+        if (catalogIsStale || ticked) {
+            write(statusWriter.begin(finalizers.patches(), now));
+            write(finalizers.takeEvents(now));
         }
         if (catalogIsStale) {
             catalogIsStale = false;
@@ -260,7 +267,10 @@ public final class Core {
 
     private void tell(Entry entry, Notice notice, Instant now) {
         chronicle.told(notice, entry.workload().get());
-        effects.add(new Effect.Write(notice.toRequest(now), null));
+        // The hub refuses to create anything in a namespace that is being deleted.
+        if (!catalog.isTerminating(notice.job().meta().key().namespace())) {
+            effects.add(new Effect.Write(notice.toRequest(now), null));
+        }
     }
 
     private Situation situation(Entry entry, Forecast forecast, Instant now) {
@@ -346,8 +356,10 @@ public final class Core {
         List<Status> wanted = new ArrayList<>(new QueueStatuses(shelf, catalog, tallies, now).all());
         FleetStatuses fleet = new FleetStatuses(shelf, workers, scheduler, entries, streaks, now);
         wanted.addAll(fleet.all());
-        statusWriter
-                .due(wanted, fleet.missingWorkerClusters(), now)
-                .forEach(request -> effects.add(new Effect.Write(request, null)));
+        write(statusWriter.due(wanted, fleet.missingWorkerClusters(), now));
+    }
+
+    private void write(List<Request> requests) {
+        requests.forEach(request -> effects.add(new Effect.Write(request, null)));
     }
 }

@@ -10,6 +10,7 @@ import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.manager.lifecycle.HubJob;
 import fairlead.manager.lifecycle.HubWorkload;
+import fairlead.manager.scheduler.Admission;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -130,6 +131,11 @@ final class Entries implements Workers.Workloads {
     /** How many jobs have, or may be about to get, a copy there. */
     int countOn(String cluster) {
         return on(cluster).size();
+    }
+
+    /** Every admission that holds quota, or may be about to. */
+    Stream<Admission> admissions() {
+        return byKey.values().stream().flatMap(entry -> entry.admission().stream());
     }
 
     Stream<HubWorkload> workloads() {

@@ -112,6 +112,16 @@ final class Entry {
                 .map(Admission::cluster);
     }
 
+    /** The quota that it holds, or may be about to. On the hub, pods hold it even after their job has ended. */
+    Optional<Admission> admission() {
+        if (placement instanceof Placement.Dispatch dispatch) {
+            return Optional.of(dispatch.holding().admission());
+        }
+        return Optional.ofNullable(workload.get())
+                .filter(stored -> stored.cluster().isEmpty() ? !stored.isReleased() : !stored.isFinished())
+                .map(HubWorkload::admission);
+    }
+
     /** Takes the scheduler's answer, and returns whether it is news. */
     boolean place(Placement answer) {
         HubWorkload stored = workload.get();

@@ -25,7 +25,7 @@ final class StatusWriter {
     }
 
     List<Request> due(List<Status> statuses, List<Request> creations, Instant now) {
-        busyUntil.values().removeIf(until -> !now.isBefore(until));
+        forgetSettled(now);
         List<Request> wanted = new ArrayList<>(creations);
         Map<String, Instant> stale = new HashMap<>();
         for (Status status : statuses) {
@@ -40,11 +40,22 @@ final class StatusWriter {
         }
         staleSince.clear();
         staleSince.putAll(stale);
-        wanted.removeIf(request -> busyUntil.putIfAbsent(id(request.type(), request.key()), Instant.MAX) != null);
-        return wanted;
+        return begin(wanted, now);
+    }
+
+    /** The requests whose objects have no other write under way. */
+    List<Request> begin(List<Request> wanted, Instant now) {
+        forgetSettled(now);
+        List<Request> begun = new ArrayList<>(wanted);
+        begun.removeIf(request -> busyUntil.putIfAbsent(id(request.type(), request.key()), Instant.MAX) != null);
+        return begun;
     }
 
     void replied(Request request, Instant now) {
         busyUntil.replace(id(request.type(), request.key()), now.plus(SETTLE));
+    }
+
+    private void forgetSettled(Instant now) {
+        busyUntil.values().removeIf(until -> !now.isBefore(until));
     }
 }

@@ -5,8 +5,6 @@ import fairlead.api.kube.Reply;
 import fairlead.manager.core.Effect;
 import fairlead.manager.core.Event;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.util.ArrayDeque;
-import java.util.Queue;
 import java.util.function.Consumer;
 
 /** Sends the core's writes to the hub, a bounded number at a time, under the leader's Lease. Use from one context. */
@@ -17,7 +15,7 @@ public final class HubWriter {
     private final Consumer<Event> core;
     private final MeterRegistry metrics;
     /** Never longer than the number of objects, since the core has one write open for each. */
-    private final Queue<Effect.Write> queue = new ArrayDeque<>();
+    private final FairQueue queue = new FairQueue();
 
     private int inFlight;
 

@@ -35,6 +35,12 @@ public final class Lifecycle {
     public static Step next(Situation situation) {
         HubJob job = situation.job();
         HubWorkload workload = situation.workload();
+        if (situation.catalog().isTerminating(situation.key().namespace())) {
+            Optional<Step> step = inTerminatingNamespace(situation);
+            if (step.isPresent()) {
+                return step.get();
+            }
+        }
         if (workload == null) {
             return job != null && !job.meta().deleting() && job.outcome().isEmpty()
                     ? WorkloadWrites.create(situation.key(), job, Queued.priority(situation, job))
@@ -173,6 +179,23 @@ public final class Lifecycle {
             return WorkloadWrites.delete(workload);
         }
         return workload.hasFinalizer() ? WorkloadWrites.removeFinalizer(workload) : Step.REST;
+    }
+
+    /**
+     * Kubernetes deletes the jobs and Workloads itself, so a waiting Workload only gives up its finalizer. An admitted
+     * one is deleted now, which keeps it from starting, and is then stopped as any other.
+     */
+    private static Optional<Step> inTerminatingNamespace(Situation situation) {
+        HubWorkload workload = situation.workload();
+        if (workload == null) {
+            return Optional.of(Step.REST);
+        }
+        if (workload.admission() == null) {
+            return Optional.of(workload.hasFinalizer() ? WorkloadWrites.removeFinalizer(workload) : Step.REST);
+        }
+        return workload.meta().deleting() || workload.isFinished()
+                ? Optional.empty()
+                : Optional.of(WorkloadWrites.delete(workload));
     }
 
     /** If its queue has stopped, an admission that got no answer is settled by another write against the same version. */

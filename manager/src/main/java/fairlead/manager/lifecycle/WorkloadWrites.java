@@ -3,6 +3,7 @@ package fairlead.manager.lifecycle;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kinds.Template;
+import fairlead.api.kube.Finalizers;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
 import fairlead.api.nodes.Closeness;
@@ -35,7 +36,7 @@ final class WorkloadWrites {
 
     /** Brings a waiting Workload in line with its job. A priority set by hand stays until the class changes. */
     static Step.Write update(HubWorkload workload, HubJob job, Priority priority) {
-        ObjectNode patch = describe(Json.object(), job);
+        ObjectNode patch = describe(Finalizers.adding(workload.meta()), job);
         if (job.asks().maxSeconds().isEmpty()) {
             patch.withObjectProperty("spec").putNull(MAX_SECONDS);
         }
@@ -43,20 +44,15 @@ final class WorkloadWrites {
             patch.withObjectProperty("spec").putNull("priorityClassRef");
             setPriority(patch, priority);
         }
-        setFinalizers(patch, workload).add(Names.FINALIZER);
-        return Step.Write.of(Request.patch(HubTypes.WORKLOAD, workload.meta(), patch));
+        return patch(workload, patch);
     }
 
     static Step.Write addFinalizer(HubWorkload workload) {
-        ObjectNode patch = Json.object();
-        setFinalizers(patch, workload).add(Names.FINALIZER);
-        return Step.Write.of(Request.patch(HubTypes.WORKLOAD, workload.meta(), patch));
+        return patch(workload, Finalizers.adding(workload.meta()));
     }
 
     static Step.Write removeFinalizer(HubWorkload workload) {
-        ObjectNode patch = Json.object();
-        setFinalizers(patch, workload);
-        return Step.Write.of(Request.patch(HubTypes.WORKLOAD, workload.meta(), patch));
+        return patch(workload, Finalizers.removing(workload.meta()));
     }
 
     static Step.Write delete(HubWorkload workload) {
@@ -67,7 +63,7 @@ final class WorkloadWrites {
     static Step.Write deactivate(HubWorkload workload) {
         ObjectNode patch = Json.object();
         patch.putObject("spec").put("active", false);
-        return Step.Write.of(Request.patch(HubTypes.WORKLOAD, workload.meta(), patch));
+        return patch(workload, patch);
     }
 
     private static ObjectNode describe(ObjectNode workload, HubJob job) {
@@ -119,12 +115,7 @@ final class WorkloadWrites {
         }
     }
 
-    /** Sets the finalizers to those of others. */
-    private static ArrayNode setFinalizers(ObjectNode patch, HubWorkload workload) {
-        ArrayNode finalizers = patch.withObjectProperty("metadata").putArray("finalizers");
-        workload.meta().finalizers().stream()
-                .filter(name -> !name.equals(Names.FINALIZER))
-                .forEach(finalizers::add);
-        return finalizers;
+    private static Step.Write patch(HubWorkload workload, ObjectNode patch) {
+        return Step.Write.of(Request.patch(HubTypes.WORKLOAD, workload.meta(), patch));
     }
 }

@@ -129,6 +129,12 @@ public final class Catalog {
         return routes.computeIfAbsent(localQueue, this::resolveRoute);
     }
 
+    public boolean isTerminating(String namespace) {
+        return shelf.get(ResourceType.NAMESPACE, namespace)
+                .filter(object -> object.path("metadata").hasNonNull("deletionTimestamp"))
+                .isPresent();
+    }
+
     /** Why a LocalQueue admits nothing, if it was stopped. */
     public Optional<Problem> stop(ObjectKey localQueue) {
         return shelf.spec(HubTypes.LOCAL_QUEUE, localQueue, LocalQueueSpec.class)
@@ -200,6 +206,11 @@ public final class Catalog {
     }
 
     private Resolved<String> resolveRoute(ObjectKey localQueue) {
+        if (isTerminating(localQueue.namespace())) {
+            return Resolved.broken(
+                    "NamespaceTerminating",
+                    "Namespace %s is being deleted. Submit the job in another.".formatted(localQueue.namespace()));
+        }
         if (shelf.get(HubTypes.LOCAL_QUEUE, localQueue).isEmpty()) {
             return Resolved.broken(
                     MISCONFIGURED,

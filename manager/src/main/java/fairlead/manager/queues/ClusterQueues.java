@@ -24,6 +24,12 @@ final class ClusterQueues {
 
     static Resolved<QuotaQueue> resolve(Meta queue, ClusterQueueSpec spec, Shelf shelf) {
         String name = queue.name();
+        if (queue.deleting()) {
+            return Resolved.broken(
+                    "Terminating",
+                    "ClusterQueue %s is being deleted, and goes once no job holds its quota. Use another queue."
+                            .formatted(name));
+        }
         if (Catalog.isStopped(spec.stopPolicy())) {
             return Resolved.broken(
                     "Stopped", "ClusterQueue %s is stopped. Set its stopPolicy to None.".formatted(name));

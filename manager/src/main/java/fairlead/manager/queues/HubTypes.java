@@ -34,6 +34,9 @@ public final class HubTypes {
             TOPOLOGY,
             WORKER_CLUSTER);
 
+    /** The kinds whose deletion a finalizer delays while they are in use. */
+    public static final List<ResourceType> KEPT_WHILE_IN_USE = List.of(CLUSTER_QUEUE, FLAVOR, CHECK, TOPOLOGY);
+
     private HubTypes() {}
 
     private static ResourceType kueue(String plural, String kind) {

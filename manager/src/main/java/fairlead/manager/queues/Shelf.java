@@ -53,7 +53,13 @@ public final class Shelf implements References {
 
     private static List<?> intent(JsonNode object) {
         return List.of(
-                Stream.of("/spec", "/value", "/globalDefault", "/metadata/labels", "/metadata/annotations")
+                Stream.of(
+                                "/spec",
+                                "/value",
+                                "/globalDefault",
+                                "/metadata/labels",
+                                "/metadata/annotations",
+                                "/metadata/deletionTimestamp")
                         .map(object::at)
                         .toList(),
                 AdmissionChecks.isAnsweredByOthers(object));

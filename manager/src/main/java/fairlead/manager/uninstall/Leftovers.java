@@ -8,6 +8,7 @@ import fairlead.api.Json;
 import fairlead.api.ManagerNotice;
 import fairlead.api.Names;
 import fairlead.api.inspect.ApiGroup;
+import fairlead.api.kube.Finalizers;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
@@ -30,7 +31,6 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** All that a manager puts on its hub and that blocks something once no manager answers. */
@@ -71,7 +71,9 @@ record Leftovers(KubernetesClient hub, String namespace) {
         JsonNode workloads = read(CRD, crdOf(HubTypes.WORKLOAD));
         // Kueue's finalizer has the same name, so where Kueue has taken over they are its own.
         if (!workloads.isEmpty() && !isForeign(converter(workloads))) {
-            releaseWorkloads();
+            release(HubTypes.WORKLOAD);
+            HubTypes.KEPT_WHILE_IN_USE.forEach(this::release);
+            LOG.info("Copies that run on workers go on");
         }
     }
 
@@ -112,35 +114,26 @@ record Leftovers(KubernetesClient hub, String namespace) {
         });
     }
 
-    private void releaseWorkloads() {
+    private void release(ResourceType type) {
         int released = 0;
         String next = "";
         do {
-            GenericKubernetesResourceList page = resources(HubTypes.WORKLOAD, true)
+            GenericKubernetesResourceList page = resources(type, type.equals(HubTypes.WORKLOAD))
                     .inAnyNamespace()
                     .list(new ListOptionsBuilder()
                             .withLimit(PAGE)
                             .withContinue(next)
                             .build());
             List<ObjectKey> held = page.getItems().stream()
-                    .filter(workload -> workload.hasFinalizer(Names.FINALIZER))
+                    .filter(object -> object.hasFinalizer(Names.FINALIZER))
                     .map(GenericKubernetesResource::getMetadata)
-                    .map(metadata -> new ObjectKey(metadata.getNamespace(), metadata.getName()))
+                    .map(metadata -> new ObjectKey(Objects.toString(metadata.getNamespace(), ""), metadata.getName()))
                     .toList();
-            held.parallelStream().forEach(key -> edit(HubTypes.WORKLOAD, key, Leftovers::withoutFinalizer));
+            held.parallelStream().forEach(key -> edit(type, key, stored -> Finalizers.removing(Meta.of(stored))));
             released += held.size();
             next = Objects.toString(page.getMetadata().getContinue(), "");
         } while (!next.isEmpty());
-        LOG.info("Removed the finalizer of {} Workloads. Copies that run on workers go on.", released);
-    }
-
-    private static ObjectNode withoutFinalizer(JsonNode workload) {
-        ObjectNode patch = Json.object();
-        ArrayNode others = patch.withArray("/metadata/finalizers");
-        Meta.of(workload).finalizers().stream()
-                .filter(name -> !name.equals(Names.FINALIZER))
-                .forEach(others::add);
-        return patch;
+        LOG.info("Removed the finalizer of {} {}", released, type.plural());
     }
 
     /** Applies the merge patch that is made from the stored object, unless either is empty. */

@@ -1,0 +1,116 @@
+package fairlead.manager.core;
+
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.Problem;
+import fairlead.api.kube.Events;
+import fairlead.api.kube.Finalizers;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Request;
+import fairlead.api.kube.ResourceType;
+import fairlead.manager.queues.AdmissionChecks;
+import fairlead.manager.queues.HubTypes;
+import fairlead.manager.queues.Shelf;
+import fairlead.manager.scheduler.Admission;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Kueue's finalizer on ClusterQueues, flavors, admission checks and Topologies, which delays their deletion while they
+ * are in use. Each has it from its creation on, so it costs a job no write.
+ */
+final class InUseFinalizers {
+    private final Shelf shelf;
+    private final Entries entries;
+    /** The UIDs of the objects that have had the event which says why their deletion waits. */
+    private final Set<String> told = new HashSet<>();
+
+    InUseFinalizers(Shelf shelf, Entries entries) {
+        this.shelf = shelf;
+        this.entries = entries;
+    }
+
+    /** The finalizers to add and to remove now. */
+    List<Request> patches() {
+        List<Request> patches = new ArrayList<>();
+        forEachObject((type, meta) -> {
+            boolean has = meta.finalizers().contains(Names.FINALIZER);
+            if (!has && !meta.deleting()) {
+                patches.add(Request.patch(type, meta, Finalizers.adding(meta)));
+            } else if (has && meta.deleting() && use(type, meta.name()).isEmpty()) {
+                patches.add(Request.patch(type, meta, Finalizers.removing(meta)));
+            }
+        });
+        return patches;
+    }
+
+    /** One event for each deletion that has begun to wait. Flavors and Topologies have no status to say it in. */
+    List<Request> takeEvents(Instant now) {
+        List<Request> events = new ArrayList<>();
+        Set<String> deleting = new HashSet<>();
+        forEachObject((type, meta) -> {
+            if (meta.deleting() && deleting.add(meta.uid()) && !told.contains(meta.uid())) {
+                use(type, meta.name()).ifPresent(use -> {
+                    told.add(meta.uid());
+                    String text = "The deletion of %s %s waits, because %s".formatted(type.kind(), meta.name(), use);
+                    events.add(Events.about(type, meta, true, new Problem("InUse", text), now));
+                });
+            }
+        });
+        told.retainAll(deleting);
+        return events;
+    }
+
+    private void forEachObject(BiConsumer<ResourceType, Meta> action) {
+        HubTypes.KEPT_WHILE_IN_USE.forEach(
+                type -> shelf.list(type).forEach(object -> action.accept(type, Meta.of(object))));
+    }
+
+    /** What uses an object, and how to end that. */
+    private Optional<String> use(ResourceType type, String name) {
+        if (type.equals(HubTypes.CLUSTER_QUEUE)) {
+            return admittedWith(admission -> admission.clusterQueue().equals(name));
+        }
+        if (type.equals(HubTypes.FLAVOR)) {
+            return namedBy(HubTypes.CLUSTER_QUEUE, queue -> flavorsOf(queue).anyMatch(name::equals))
+                    .or(() -> admittedWith(admission -> admission.flavorNames().contains(name)));
+        }
+        return type.equals(HubTypes.CHECK)
+                ? namedBy(
+                        HubTypes.CLUSTER_QUEUE,
+                        queue -> AdmissionChecks.namedBy(queue).contains(name))
+                : namedBy(
+                        HubTypes.FLAVOR,
+                        flavor -> Json.text(flavor.at("/spec/topologyName")).equals(name));
+    }
+
+    private Optional<String> admittedWith(Predicate<Admission> uses) {
+        return entries.admissions().anyMatch(uses)
+                ? Optional.of(
+                        "jobs hold its quota. Let them end, or set stopPolicy: HoldAndDrain on their ClusterQueue.")
+                : Optional.empty();
+    }
+
+    private Optional<String> namedBy(ResourceType type, Predicate<JsonNode> namesIt) {
+        return shelf.list(type).stream()
+                .filter(namesIt)
+                .findFirst()
+                .map(user -> "%s %s names it. Change or delete that.".formatted(type.kind(), ObjectKey.of(user)));
+    }
+
+    private static Stream<String> flavorsOf(JsonNode queue) {
+        return queue.at("/spec/resourceGroups")
+                .valueStream()
+                .flatMap(group -> group.path("flavors").valueStream())
+                .map(flavor -> Json.text(flavor.path("name")));
+    }
+}

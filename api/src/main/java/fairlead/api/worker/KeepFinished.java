@@ -9,6 +9,8 @@ import java.util.Optional;
 
 /** How long a copy that has ended stays on its worker, with its pods and their logs. */
 public final class KeepFinished {
+    public static final Duration DEFAULT = Duration.ofHours(24);
+
     private static final Duration LONGEST = Duration.ofDays(30);
 
     private KeepFinished() {}
@@ -24,12 +26,12 @@ public final class KeepFinished {
         }
     }
 
-    /** The job's own word, or else its queue's. One that got past the webhook and cannot be read keeps nothing. */
-    public static Duration of(Map<String, String> job, Optional<Map<String, String>> queue) {
+    /** The job's own word, or else its queue's. A word that got past the webhook and cannot be read says nothing. */
+    public static Optional<Duration> of(Map<String, String> job, Optional<Map<String, String>> queue) {
         try {
-            return in(job).or(() -> queue.flatMap(KeepFinished::in)).orElse(Duration.ZERO);
+            return in(job).or(() -> queue.flatMap(KeepFinished::in));
         } catch (InvalidInputException unreadable) {
-            return Duration.ZERO;
+            return Optional.empty();
         }
     }
 

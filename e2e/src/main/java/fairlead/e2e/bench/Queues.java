@@ -70,6 +70,8 @@ final class Queues {
     static ObjectNode job(String name, int pods, int gpusEach) {
         ObjectNode job = Rig.JOB.newObject(new ObjectKey(Rig.NAMESPACE, name));
         job.withObject("/metadata/labels").put(Names.QUEUE_LABEL, LOCAL);
+        // The other contenders delete a copy at its end, and the figures include that work.
+        job.withObject("/metadata/annotations").put(Names.KEEP_FINISHED_ANNOTATION, "0s");
         job.withObject("/spec").put("parallelism", pods).put("completions", pods);
         job.withObject("/spec/template/metadata/annotations").put(PodScript.RUN_FOR, PodScript.FOREVER);
         job.withObject("/spec/template").set("spec", podSpec(gpusEach));

@@ -20,8 +20,8 @@ class AftermathIT extends Scenario {
     @Test
     void theFirstFailedPodIsNamedAfterItsCopyHasGone(Sandbox unused) {
         tenant.open();
-        Submitted job =
-                tenant.submit(job("train").pods(2).with(it -> it.getSpec().setBackoffLimit(0)));
+        Submitted job = tenant.submit(
+                job("train").notKept().pods(2).with(it -> it.getSpec().setBackoffLimit(0)));
         Pod pod = job.awaitPods(2).get(1);
 
         worker1.endPod(pod, 42);
@@ -52,12 +52,11 @@ class AftermathIT extends Scenario {
     }
 
     @Test
-    void aKeptCopyHoldsNoQuotaAndMakesWayForAJobOfItsName() {
+    void aCopyIsKeptByDefaultHoldsNoQuotaAndMakesWayForAJobOfItsName() {
         tenant.open(1, "worker1");
         assertThat(tenant.tryKubectl(fleet.hub(), "annotate", "clusterqueue", tenant.name, KEEP + "=forever")
                         .err())
                 .contains(KEEP, "is not a duration");
-        tenant.kubectl("annotate", "clusterqueue", tenant.name, KEEP + "=1h");
         Submitted first = tenant.submit(job("train").brief()).awaitEnd("Complete");
         tenant.submit(job("next").brief()).awaitEnd("Complete");
         assertThat(first.podsOn(worker1)).hasSize(1);
@@ -74,8 +73,7 @@ class AftermathIT extends Scenario {
     @Alone
     void aKeptCopyOutlivesRestartsAndGoesOnTime() {
         tenant.open(10, "worker1");
-        Submitted job =
-                tenant.submit(job("train").brief().annotated(KEEP, "1h")).awaitEnd("Complete");
+        Submitted job = tenant.submit(job("train").brief()).awaitEnd("Complete");
         eventually(() -> assertThat(job.conditions().isTrue("Finished")).isTrue());
 
         fleet.manager().kill();

@@ -27,8 +27,9 @@ class ContainersIT extends Scenario {
     void theCauseOfAFailureAndItsLastLinesOutliveTheCopy() {
         tenant.open();
 
-        Submitted job = tenant.submit(
-                running("diverges", "echo loss is $((1 << 10)) >&2; exit 7").failing());
+        Submitted job = tenant.submit(running("diverges", "echo loss is $((1 << 10)) >&2; exit 7")
+                .failing()
+                .notKept());
 
         job.awaitEnd("Failed");
         eventually(job::assertNowhere);

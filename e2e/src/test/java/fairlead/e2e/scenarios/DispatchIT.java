@@ -35,10 +35,12 @@ class DispatchIT extends Scenario {
         assertThat(job.onHub().getStatus().getSucceeded()).isEqualTo(2);
         eventually(() -> {
             assertThat(job.conditions().reason("Finished")).isEqualTo("Succeeded");
-            assertThat(job.workload().at("/metadata/finalizers")).isEmpty();
-            job.assertNowhere();
             assertThat(cpuInUse()).isEqualTo("0");
         });
+        assertThat(job.podsOn(worker1)).as("the pods that are kept").hasSize(2);
+
+        tenant.kubectl("delete", "job", "train");
+        eventually(job::assertNowhere);
     }
 
     @Test

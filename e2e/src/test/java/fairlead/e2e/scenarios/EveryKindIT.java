@@ -52,8 +52,11 @@ class EveryKindIT extends KindScenario {
         jobs.forEach((example, job) -> {
             job.awaitFinished("Succeeded");
             assertThat(job.state()).as("the state of " + job.name()).isEqualTo(example.success);
-            eventually(() ->
-                    assertThat(job.on(worker2)).as("the copy of " + job.name()).isEmpty());
+            eventually(() -> assertThat(job.podsOn(worker2))
+                    .as("the pods of " + job.name())
+                    .allMatch(pod -> pod.getStatus().getPhase().equals("Succeeded")));
+            assertThat(job.on(worker2)).as("the kept copy of " + job.name()).isNotEmpty();
+            job.delete();
         });
 
         eventually(() -> assertThat(rayCluster.state()).isEqualTo("ready"));

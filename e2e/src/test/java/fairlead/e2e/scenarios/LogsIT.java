@@ -40,7 +40,7 @@ class LogsIT extends Scenario {
     @Test
     void aSimulatedPodStepsOnForAsLongAsItRuns() {
         tenant.open();
-        Submitted job = tenant.submit(job("steps").runningFor("2s").annotated(Names.KEEP_FINISHED_ANNOTATION, "1h"));
+        Submitted job = tenant.submit(job("steps").runningFor("2s"));
         Fleet.Worker worker = job.awaitAssigned();
 
         eventually(() -> assertThat(
@@ -74,7 +74,7 @@ class LogsIT extends Scenario {
     @Test
     void followingAWaitingJobGivesAllThatItPrintsThoughItEndsAtOnce() {
         tenant.open(0, "worker1");
-        Submitted job = tenant.submit(printing(job("quick").brief(), "first", 200_000));
+        Submitted job = tenant.submit(printing(job("quick").brief().notKept(), "first", 200_000));
         eventually(() -> assertThat(tenant.workloads()).hasSize(1));
         assertThat(raw(job, "").err()).contains("BadRequest", "waits in its queue");
 
@@ -114,7 +114,7 @@ class LogsIT extends Scenario {
     @Test
     void theLastLinesOfAFailedJobOutliveItsCopyAndGoWithItsWorkload(Sandbox sandbox) {
         tenant.open();
-        Submitted job = tenant.submit(printing(job("doomed").failing(), "password=hunter2", 2))
+        Submitted job = tenant.submit(printing(job("doomed").failing().notKept(), "password=hunter2", 2))
                 .awaitEnd("Failed");
         eventually(job::assertNowhere);
 
@@ -138,8 +138,8 @@ class LogsIT extends Scenario {
     @Alone
     void theLastLinesOutliveTheManagerAndAFollowerIsToldOfItsDeath() {
         tenant.open();
-        Submitted failed =
-                tenant.submit(printing(job("doomed").failing(), "first", 150)).awaitEnd("Failed");
+        Submitted failed = tenant.submit(printing(job("doomed").failing().notKept(), "first", 150))
+                .awaitEnd("Failed");
         tenant.submit(printing(job("steady"), "hello from a pod", 0)).awaitRunning();
         Server logs = follow("steady");
         awaitOutput(logs, "hello from a pod");
@@ -156,9 +156,8 @@ class LogsIT extends Scenario {
     @Test
     void aKeptCopyIsReadInFull() {
         tenant.open();
-        Submitted job = tenant.submit(
-                        printing(job("kept").brief(), "first", 500).annotated(Names.KEEP_FINISHED_ANNOTATION, "1h"))
-                .awaitEnd("Complete");
+        Submitted job =
+                tenant.submit(printing(job("kept").brief(), "first", 500)).awaitEnd("Complete");
 
         assertThat(raw(job, "follow=true").orThrow()).endsWith("first\n" + numbered(1, 500));
     }

@@ -5,6 +5,7 @@ import static fairlead.e2e.scenarios.TestJob.job;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import fairlead.api.Names;
 import fairlead.e2e.Alone;
 import fairlead.e2e.Fleet;
 import fairlead.e2e.Portable;
@@ -55,6 +56,11 @@ class RestartIT extends Scenario {
                 .isEqualTo(steadyPod.getMetadata().getUid());
         steady.complete(1);
         assertThat(podsEverCreated(sandbox)).isEqualTo(jobs.size() + 1);
+        assertThat(tenant.jobsOn(worker1).size() + tenant.jobsOn(worker2).size())
+                .as("the copies that are kept")
+                .isEqualTo(jobs.size() + 1);
+
+        tenant.kubectl("annotate", "clusterqueue", tenant.name, Names.KEEP_FINISHED_ANNOTATION + "=0s");
         eventually(() -> {
             assertThat(tenant.jobsOn(worker1)).isEmpty();
             assertThat(tenant.jobsOn(worker2)).isEmpty();

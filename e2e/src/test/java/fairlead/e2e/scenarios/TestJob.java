@@ -94,6 +94,11 @@ final class TestJob {
         return with(it -> it.getMetadata().getAnnotations().put(key, value));
     }
 
+    /** Its copy goes as soon as the hub has its result. */
+    TestJob notKept() {
+        return annotated(Names.KEEP_FINISHED_ANNOTATION, "0s");
+    }
+
     TestJob withPod(Consumer<PodSpec> change) {
         return with(it -> change.accept(it.getSpec().getTemplate().getSpec()));
     }

@@ -26,16 +26,26 @@ class WriteBudgetIT extends Scenario {
         // The first job also pays for cold JVMs, which is not what is counted.
         tenant.submit(job("warm-up").brief()).awaitEnd("Complete");
         awaitQuiet(sandbox);
-        Instant start = Instant.now();
 
-        Submitted job = tenant.submit(job("short").brief()).awaitEnd("Complete");
+        Instant start = Instant.now();
+        Submitted kept = tenant.submit(job("kept").brief()).awaitEnd("Complete");
+        awaitQuiet(sandbox);
+        assertThat(kept.on(worker1)).isNotNull();
+        tenant.kubectl("delete", "job", "kept");
+        assertWithinBudget(sandbox, kept, start);
+
+        start = Instant.now();
+        Submitted notKept = tenant.submit(job("not-kept").brief().notKept()).awaitEnd("Complete");
+        assertWithinBudget(sandbox, notKept, start);
+    }
+
+    private static void assertWithinBudget(Sandbox sandbox, Submitted job, Instant start) {
         eventually(job::assertNowhere);
         awaitQuiet(sandbox);
-
         List<String> writes = writesSince(sandbox, start).stream()
                 .map(write -> (write.verb() + " " + write.resource() + " " + write.subresource()).strip())
                 .toList();
-        System.out.printf("Fairlead made %d writes for a short Job: %s%n", writes.size(), writes);
+        System.out.printf("Fairlead made %d writes for the short Job %s: %s%n", writes.size(), job.name(), writes);
         assertThat(writes)
                 .hasSizeLessThanOrEqualTo(10)
                 .contains("create events")

@@ -271,6 +271,11 @@ final class Workers {
                 workloads.revisitAllOn(worker.name);
             }
             scheduler.setSite(worker.site());
+            Worker.Session session = worker.session;
+            if (session != null) {
+                KeptCopies.surplus(worker, workloads::owning)
+                        .forEach(removal -> effects.accept(new Effect.Send(session.id(), removal)));
+            }
         }
         reckoning.sweep(now).forEach(effects);
     }

@@ -1,6 +1,5 @@
 package fairlead.manager.lifecycle;
 
-import fairlead.api.Names;
 import fairlead.api.Problem;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.worker.KeepFinished;
@@ -28,12 +27,10 @@ record Keeping(Situation situation, HubWorkload workload) {
         if (job == null || wished().isEmpty() || until().isPresent()) {
             return Optional.empty();
         }
-        String text = "The copy on cluster %s is deleted in spite of %s, because its pods still run and hold room."
-                + " Have the job stop its pods when it ends.";
-        return Optional.of(new Notice(
-                job,
-                true,
-                new Problem("CopyNotKept", text.formatted(workload.cluster(), Names.KEEP_FINISHED_ANNOTATION))));
+        String text =
+                "The finished copy on cluster %s is deleted with its logs, because its pods still run and hold room."
+                        + " Have the job stop its pods when it ends.";
+        return Optional.of(new Notice(job, true, new Problem("CopyNotKept", text.formatted(workload.cluster()))));
     }
 
     private Optional<Instant> wished() {
@@ -54,11 +51,22 @@ record Keeping(Situation situation, HubWorkload workload) {
             return Optional.empty();
         }
         Duration time = KeepFinished.of(
-                job.meta().annotations(),
-                situation.catalog().annotationsOf(workload.admission().clusterQueue()));
+                        job.meta().annotations(),
+                        situation.catalog().annotationsOf(workload.admission().clusterQueue()))
+                .orElseGet(this::defaultTime);
         // The stored time may be ahead of this manager's clock.
         return Optional.of(finishedAt().plus(time))
                 .filter(end -> !time.isZero() && situation.now().isBefore(end));
+    }
+
+    /** A kept copy holds its Workload, which an administrator may have asked to be rid of sooner. */
+    private Duration defaultTime() {
+        return situation
+                .catalog()
+                .policy()
+                .retention()
+                .filter(retention -> retention.compareTo(KeepFinished.DEFAULT) < 0)
+                .orElse(KeepFinished.DEFAULT);
     }
 
     private boolean holdsRoom() {

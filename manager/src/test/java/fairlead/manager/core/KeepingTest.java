@@ -13,8 +13,11 @@ import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.Message;
 import fairlead.manager.Manifests;
+import fairlead.manager.queues.Policy;
+import fairlead.manager.scheduler.Rules;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -24,7 +27,6 @@ class KeepingTest extends Bench {
 
     @BeforeEach
     void finish() {
-        editQueue(keep("1h"));
         setQuota(8);
         agent = connect("worker1");
         attempt = submit(gang("train", 1, 8));
@@ -41,7 +43,32 @@ class KeepingTest extends Bench {
     }
 
     @Test
+    void byDefaultItStaysForADay() {
+        restartManagerAfter(Duration.ofHours(24).minusMinutes(1));
+        agent = connect("worker1", report(attempt, Phase.ENDED));
+        pass(Duration.ofSeconds(59));
+        assertThat(agent.removals()).isEmpty();
+
+        pass(Duration.ofSeconds(2));
+
+        assertThat(agent.removals()).containsExactly(new Message.Remove(attempt, "ml", false));
+    }
+
+    @Test
+    void byDefaultItDoesNotOutlastTheRetentionOfItsWorkload() {
+        configure(new Policy(Rules.DEFAULT, Optional.empty(), Optional.of(Duration.ofMinutes(1))));
+        agent = connect("worker1", report(attempt, Phase.ENDED));
+        pass(Duration.ofSeconds(59));
+        assertThat(agent.removals()).isEmpty();
+
+        pass(Duration.ofSeconds(2));
+
+        assertThat(agent.removals()).hasSize(1);
+    }
+
+    @Test
     void itSurvivesARestartIsNoStrayAndGoesOnTime() {
+        editQueue(keep("1h"));
         restartManagerAfter(Duration.ofMinutes(20));
         pass(Duration.ofSeconds(20));
         agent = connect("worker1", report(attempt, Phase.ENDED));
@@ -66,6 +93,7 @@ class KeepingTest extends Bench {
 
     @Test
     void theJobsOwnWordWinsEvenAfterItsEnd() {
+        editQueue(keep("1h"));
         editJob(keep("0s"));
 
         assertThat(agent.removals()).hasSize(1);

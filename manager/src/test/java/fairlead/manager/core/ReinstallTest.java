@@ -22,6 +22,7 @@ class ReinstallTest extends Bench {
         assertThat(Meta.of(workload()).finalizers()).containsExactly(Names.FINALIZER);
         assertThat(workloadConditions().isTrue("Finished")).isTrue();
         assertThat(worker.assigned()).isEmpty();
+        editJob("metadata: {annotations: {fairlead.dev/keep-finished: 0s}}");
         assertThat(worker.removals()).containsExactly(new Message.Remove(attempt, "ml", false));
     }
 }

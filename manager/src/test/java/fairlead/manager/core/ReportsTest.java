@@ -30,6 +30,7 @@ class ReportsTest extends Bench {
 
         assertThat(JOB.outcome(job()).map(JobKind.Outcome::succeeded)).contains(true);
         assertThat(workloadConditions().reason("Finished")).isEqualTo("Succeeded");
+        editJob("metadata: {annotations: {fairlead.dev/keep-finished: 0s}}");
         assertThat(agent.removals()).containsExactly(new Message.Remove(attempt, "ml", false));
     }
 

@@ -81,6 +81,9 @@ public final class Upgrade {
         List<Batch> lasting = start("lasting", INDEXED, PYTORCH);
 
         out.println("Upgrading the CRDs, the manager's role and the standby; the old leader goes on");
+        // As docs/operating.md says for a manager outside the hub, whose URL would clash with the Service in the CRDs.
+        String crds = release.file("deploy/crds").toString();
+        sandbox.hub().kubectl("patch", "-f", crds, "--type=merge", "--patch={\"spec\":{\"conversion\":null}}");
         apply(sandbox.hub(), "deploy/crds");
         apply(sandbox.hub(), "deploy/manager-rbac.yaml");
         FairleadProcess leader = leader();

@@ -28,17 +28,14 @@ public final class Chaos {
 
     private static final int JOBS_PER_ROUND = 500;
     /** Less than the three workers have, and more than two have, so that both quota and room run out. */
-    private static final int CPU_QUOTA = 60;
+    private static final int CPU_QUOTA = 30;
 
-    private static final int CPUS_PER_WORKER = 24;
+    private static final int CPUS_PER_WORKER = 14;
     /** Once the faults have stopped, a run ends after this long without progress. */
     private static final Duration PATIENCE = Duration.ofSeconds(75);
 
-    /** The default Lease, and a timeout that most faults outlast. */
-    private static final HubSpec HUB = HubSpec.DEFAULT
-            .replicated()
-            .withLease(Duration.ofSeconds(15))
-            .configured("multiKueue: {workerLostTimeout: 5s}");
+    /** Fairlead's defaults. The sandbox would otherwise shorten the Lease. */
+    private static final HubSpec HUB = HubSpec.DEFAULT.replicated().withLease(Duration.ofSeconds(15));
 
     private final Sandbox sandbox;
     private final PrintStream out;
@@ -83,8 +80,9 @@ public final class Chaos {
         out.printf(
                 "Submitting %d jobs under %d faults, with seed %d, from %s%n",
                 jobs, schedule.size(), seed, Instant.now());
+        List<String> restless = users.startSweeps(length);
         FutureTask<?> submitting = inBackground(() -> users.submitShortJobs(jobs, length, new Random(seed)));
-        FutureTask<?> evicting = inBackground(() -> users.evictRestlessJobs(length, new Random(seed)));
+        FutureTask<?> evicting = inBackground(() -> users.evictRestlessJobs(restless, length, new Random(seed)));
         saboteur.run(schedule, out::println);
         Instant calm = Instant.now();
         Wait.until(
@@ -102,7 +100,14 @@ public final class Chaos {
         boolean promisesHeld = report(evidence, calm, "make chaos-processes JOBS=%d SEED=%d".formatted(jobs, seed));
         long late = Stream.of(stopped, killed).filter(Takeover.Times::isLate).count();
         out.printf("%5d late takeovers%n", late);
-        return promisesHeld && late == 0;
+        long full = Admissions.levels(evidence.hubWrites()).stream()
+                .filter(level -> level.cpus() == CPU_QUOTA)
+                .count();
+        out.printf("The quota of %d CPUs ran out %d times.%n", CPU_QUOTA, full);
+        if (full == 0) {
+            out.println("So this run says nothing about quota. Run it with more JOBS.");
+        }
+        return promisesHeld && late == 0 && full > 0;
     }
 
     private Evidence awaitRest() throws InterruptedException {
@@ -114,13 +119,17 @@ public final class Chaos {
         while (true) {
             saboteur.restartWhatHasEnded();
             users.finishLastingJobs();
-            Evidence evidence = Evidence.gather(sandbox, users);
+            users.deleteCompleteJobs();
+            Evidence evidence = Evidence.gather(sandbox, users, CPU_QUOTA);
             Map<Judge.Charge, List<String>> verdict = Judge.verdict(evidence);
             long open = Stream.of(Judge.Charge.LOST, Judge.Charge.ORPHAN, Judge.Charge.QUOTA)
                     .mapToLong(charge -> verdict.getOrDefault(charge, List.of()).size())
                     .sum();
-            if (open < fewest) {
-                fewest = open;
+            // A sweep is one job, but takes a while.
+            long toDo =
+                    open - evidence.pods().stream().filter(PodLife::succeeded).count();
+            if (toDo < fewest) {
+                fewest = toDo;
                 progressAt = System.nanoTime();
             }
             if (open == 0 || System.nanoTime() - progressAt > PATIENCE.toNanos()) {
@@ -134,7 +143,7 @@ public final class Chaos {
         List<PodLife> successes =
                 evidence.pods().stream().filter(PodLife::succeeded).toList();
         out.printf(
-                "%n%d jobs ran as %d copies under %d changes of leader. %d ended before the faults did, and all was over %d s after them.%n",
+                "%n%d jobs ran as %d copies under %d changes of leader. %d pods succeeded before the faults ended, and all was over %d s after them.%n",
                 evidence.submitted().size(),
                 Judge.copies(evidence.pods()),
                 Writers.takeovers(evidence.hubWrites()).size() - 1,

@@ -14,15 +14,16 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 
 /**
  * What a run left behind, as the API servers and the logs show it.
  *
  * @param steady the jobs that nobody disturbed
- * @param complete the jobs that the hub shows as Complete
+ * @param complete the jobs that the hub has shown as Complete
+ * @param progress what the Indexed Jobs on the workers have shown
  * @param leftovers the Jobs and pods that are still on a worker
+ * @param cpuQuota what the ClusterQueue allows
  * @param quota each figure of use on the hub, as a quantity
  * @param logEntries of the managers and agents, each with its stack trace
  */
@@ -31,22 +32,19 @@ record Evidence(
         Set<String> steady,
         Set<String> complete,
         List<PodLife> pods,
+        List<Progress> progress,
         List<String> leftovers,
+        int cpuQuota,
         Map<String, String> quota,
         List<Write> hubWrites,
         List<String> logEntries) {
     private static final Pattern BEFORE_TIMESTAMP = Pattern.compile("\n(?=\\d{4}-)");
 
-    static Evidence gather(Sandbox sandbox, Users users) {
+    static Evidence gather(Sandbox sandbox, Users users, int cpuQuota) {
         List<PodLife> pods = new ArrayList<>();
+        List<Progress> progress = new ArrayList<>();
         List<String> leftovers = new ArrayList<>();
         List<FairleadProcess> programs = new ArrayList<>(sandbox.managers());
-        Set<String> complete = Users.read(sandbox.hub(), Users.JOBS)
-                .path("items")
-                .valueStream()
-                .filter(job -> Conditions.of(job.path("status")).isTrue("Complete"))
-                .map(job -> Json.text(job.at("/metadata/name")))
-                .collect(Collectors.toSet());
         for (Fleet.Worker each : sandbox.workers()) {
             SandboxWorker worker = sandbox.worker(each.name());
             for (String path : List.of("/apis/batch/v1/jobs", "/api/v1/pods")) {
@@ -55,7 +53,9 @@ record Evidence(
                         .forEach(item -> leftovers.add(
                                 "%s: %s/%s".formatted(worker.name(), path, Json.text(item.at("/metadata/name")))));
             }
-            pods.addAll(PodLife.in(worker.name(), worker.controlPlane().audit().writes()));
+            List<Write> writes = worker.controlPlane().audit().writes();
+            pods.addAll(PodLife.in(worker.name(), writes));
+            progress.addAll(Progress.in(writes));
             if (worker.spec().hasAgent()) {
                 programs.add(worker.agent());
             }
@@ -66,9 +66,11 @@ record Evidence(
         return new Evidence(
                 users.submitted(),
                 users.steady(),
-                complete,
+                users.complete(),
                 pods,
+                progress,
                 leftovers,
+                cpuQuota,
                 quota(sandbox),
                 sandbox.hub().audit().writes(),
                 logEntries);

@@ -5,8 +5,10 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Says which promises a run broke. */
 final class Judge {
@@ -14,6 +16,10 @@ final class Judge {
         LOST("jobs lost"),
         COMPLETED_TWICE("jobs run twice to completion"),
         OVERLAP("jobs with overlapping copies"),
+        INDEX_REDONE("completed indexes run again"),
+        FALSE_PROGRESS("indexes that the hub showed as completed before they were"),
+        OVER_ADMITTED("admissions past the quota"),
+        OVER_RUN("pods started past the quota"),
         ORPHAN("orphans"),
         QUOTA("quota figures above 0"),
         RESTARTED("undisturbed jobs restarted"),
@@ -46,7 +52,7 @@ final class Judge {
             if (successes == 0 || !evidence.complete().contains(job)) {
                 charge.accept(Charge.LOST, job);
             }
-            if (successes > 1) {
+            if (successes > 1 && pods.stream().allMatch(pod -> pod.index().isEmpty())) {
                 charge.accept(Charge.COMPLETED_TWICE, job);
             }
             if (pods.stream()
@@ -58,6 +64,15 @@ final class Judge {
                 charge.accept(Charge.RESTARTED, job);
             }
         }
+        redoneIndexes(evidence, byJob).forEach(index -> charge.accept(Charge.INDEX_REDONE, index));
+        falseProgress(evidence, byJob).forEach(index -> charge.accept(Charge.FALSE_PROGRESS, index));
+        Predicate<Level> pastQuota = level -> level.cpus() > evidence.cpuQuota();
+        Admissions.levels(evidence.hubWrites()).stream()
+                .filter(pastQuota)
+                .forEach(level -> charge.accept(Charge.OVER_ADMITTED, level));
+        PodLife.levels(evidence.pods()).stream()
+                .filter(pastQuota)
+                .forEach(level -> charge.accept(Charge.OVER_RUN, level));
         evidence.leftovers().forEach(leftover -> charge.accept(Charge.ORPHAN, leftover));
         evidence.quota().forEach((figure, value) -> {
             if (!value.equals("0")) {
@@ -67,6 +82,27 @@ final class Judge {
         Writers.outOfTurn(evidence.hubWrites()).forEach(write -> charge.accept(Charge.SECOND_WRITER, write));
         evidence.logEntries().stream().filter(CRASH.asPredicate()).forEach(entry -> charge.accept(Charge.CRASH, entry));
         return verdict;
+    }
+
+    /** It goes by the copies' statuses, since Kubernetes does not count a pod that succeeds just as it is stopped. */
+    private static Stream<String> redoneIndexes(Evidence evidence, Map<String, List<PodLife>> byJob) {
+        return evidence.progress().stream()
+                .flatMap(shown -> byJob.getOrDefault(shown.job(), List.of()).stream()
+                        .filter(pod -> shown.indexes().contains(pod.index())
+                                && pod.start().isAfter(shown.time())))
+                .map(pod -> pod.job() + "/" + pod.index())
+                .distinct();
+    }
+
+    private static Stream<String> falseProgress(Evidence evidence, Map<String, List<PodLife>> byJob) {
+        return Progress.in(evidence.hubWrites()).stream()
+                .flatMap(shown -> shown.indexes().stream()
+                        .filter(index -> byJob.getOrDefault(shown.job(), List.of()).stream()
+                                .noneMatch(pod -> pod.index().equals(index)
+                                        && pod.succeeded()
+                                        && !pod.end().isAfter(shown.time())))
+                        .map(index -> shown.job() + "/" + index))
+                .distinct();
     }
 
     static long copies(List<PodLife> pods) {

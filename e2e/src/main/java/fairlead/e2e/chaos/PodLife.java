@@ -13,9 +13,10 @@ import tools.jackson.databind.JsonNode;
  * One pod, from its creation to its end.
  *
  * @param copy the cluster and the UID of the Job there that made it
+ * @param index empty unless its Job is Indexed
  * @param end {@link Instant#MAX} while it lives
  */
-record PodLife(String job, String copy, Instant start, Instant end, boolean succeeded) {
+record PodLife(String job, String copy, String index, Instant start, Instant end, boolean succeeded) {
     /** Each entry shows the whole pod, so one that a killed API server did not log is made up for by the next. */
     static List<PodLife> in(String cluster, List<Write> auditLog) {
         Map<String, PodLife> byUid = new LinkedHashMap<>();
@@ -25,6 +26,24 @@ record PodLife(String job, String copy, Instant start, Instant end, boolean succ
             }
         }
         return List.copyOf(byUid.values());
+    }
+
+    /**
+     * How many pods lived just after each began, at one CPU a pod. Two pods of one copy for the same index count once: a
+     * worker's own Job controller may make a second when its API server loses an answer.
+     */
+    static List<Level> levels(List<PodLife> pods) {
+        return pods.stream()
+                .map(pod -> new Level(pod.start, livingAt(pod.start, pods), pod.job))
+                .toList();
+    }
+
+    private static int livingAt(Instant time, List<PodLife> pods) {
+        return (int) pods.stream()
+                .filter(pod -> !pod.start.isAfter(time) && pod.end.isAfter(time))
+                .map(pod -> List.of(pod.copy, pod.index))
+                .distinct()
+                .count();
     }
 
     boolean overlaps(PodLife other) {
@@ -43,6 +62,7 @@ record PodLife(String job, String copy, Instant start, Instant end, boolean succ
         return new PodLife(
                 Json.text(labels.path("batch.kubernetes.io/job-name")),
                 cluster + "/" + Json.text(labels.path("batch.kubernetes.io/controller-uid")),
+                Json.text(labels.path("batch.kubernetes.io/job-completion-index")),
                 write.time(),
                 over ? write.time() : Instant.MAX,
                 phase.equals("Succeeded"));
@@ -52,6 +72,7 @@ record PodLife(String job, String copy, Instant start, Instant end, boolean succ
         return new PodLife(
                 job,
                 copy,
+                index,
                 Collections.min(List.of(start, other.start)),
                 Collections.min(List.of(end, other.end)),
                 succeeded || other.succeeded);

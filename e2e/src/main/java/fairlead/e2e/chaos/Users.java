@@ -4,6 +4,7 @@ import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kube.Conditions;
 import fairlead.e2e.Fleet;
+import fairlead.e2e.cluster.AuditLog;
 import fairlead.e2e.cluster.ControlPlane;
 import fairlead.e2e.cluster.PodScript;
 import fairlead.e2e.host.Wait;
@@ -15,7 +16,6 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -28,13 +28,15 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * The queue, and the people who use it. Most of their jobs are short. A steady job runs through all faults untouched,
- * and a restless one is evicted again and again, which is what gives copies the chance to overlap.
+ * and a restless one is evicted again and again, which is what gives copies the chance to overlap. A sweep is a restless
+ * Indexed Job, which has to carry its completed indexes from each attempt to the next.
  */
 final class Users {
-    static final String NAMESPACE = "default";
+    static final String NAMESPACE = AuditLog.DETAILED_NAMESPACE;
     static final String KUEUE = "/apis/kueue.x-k8s.io/v1beta2";
     static final String CLUSTER_QUEUE = "fleet";
     static final String JOBS = "/apis/batch/v1/namespaces/" + NAMESPACE + "/jobs";
@@ -42,7 +44,11 @@ final class Users {
     /** On each node: the name of its cluster. */
     static final String CLUSTER_LABEL = "sandbox.fairlead.dev/cluster";
 
-    private static final int RESTLESS = 9;
+    private static final int RESTLESS = 6;
+    private static final int SWEEPS = 3;
+    /** More than the quota has room for, so that it runs out again and again. */
+    private static final int BURST = 25;
+
     private static final Duration BETWEEN_EVICTIONS = Duration.ofSeconds(2);
 
     private static final String JOB = """
@@ -57,7 +63,7 @@ final class Users {
     private final Sandbox sandbox;
     private final List<String> submitted = new CopyOnWriteArrayList<>();
     private final Set<String> steady = new TreeSet<>();
-    private final List<String> restlessWorkloads = new ArrayList<>();
+    private final Set<String> complete = new TreeSet<>();
 
     Users(Sandbox sandbox) {
         this.sandbox = sandbox;
@@ -71,13 +77,24 @@ final class Users {
         return Set.copyOf(steady);
     }
 
-    /** Opens the queue of the examples, for all workers and under Wait, and starts the jobs that last. */
+    Set<String> complete() {
+        return Set.copyOf(complete);
+    }
+
+    /** Opens the queue of the examples for all workers, and starts the jobs that last. */
     void arrive(Build build, int cpuQuota) {
         List<String> workers =
                 sandbox.workers().stream().map(Fleet.Worker::name).toList();
         ControlPlane hub = sandbox.hub();
         hub.kubectl("apply", "-f", build.file("examples/queues.yaml").toString());
-        hub.kubectl("annotate", "clusterqueue", CLUSTER_QUEUE, Names.ON_WORKER_LOST_ANNOTATION + "=Wait");
+        hub.kubectl("create", "namespace", NAMESPACE);
+        sandbox.workers().forEach(worker -> worker.kubectl("create", "namespace", NAMESPACE));
+        hub.apply("""
+                apiVersion: kueue.x-k8s.io/v1beta2
+                kind: LocalQueue
+                metadata: {name: batch, namespace: %s}
+                spec: {clusterQueue: %s}
+                """.formatted(NAMESPACE, CLUSTER_QUEUE));
         hub.kubectl(
                 "patch",
                 "clusterqueue",
@@ -97,7 +114,7 @@ final class Users {
             steady.add("steady-" + worker);
             submitTo(worker, "steady-" + worker, PodScript.FOREVER);
         }
-        IntStream.range(0, RESTLESS).forEach(i -> submit("restless-" + i, PodScript.FOREVER, Map.of()));
+        IntStream.range(0, RESTLESS).forEach(i -> submit(job("restless-" + i, PodScript.FOREVER, Map.of())));
         Wait.until(
                 "the lasting jobs to run",
                 () -> sandbox.workers().stream()
@@ -105,36 +122,42 @@ final class Users {
                                 .sum()
                         == submitted.size(),
                 () -> "See " + sandbox.logs());
-        read(hub, WORKLOADS)
-                .path("items")
-                .valueStream()
-                .filter(workload -> Json.text(workload.at("/metadata/ownerReferences/0/name"))
-                        .startsWith("restless-"))
-                .forEach(workload -> restlessWorkloads.add(Json.text(workload.at("/metadata/name"))));
+    }
+
+    /** Submits sweeps that take about this long, and returns the Workloads of all jobs that are to be evicted. */
+    List<String> startSweeps(Duration length) {
+        int completions = Math.max(12, (int) length.toSeconds() / 3);
+        IntStream.range(0, SWEEPS).forEach(i -> submit(indexed(job("sweep-" + i, "2s", Map.of()), completions)));
+        Wait.until(
+                "the sweeps to be queued",
+                () -> restlessWorkloads().size() == RESTLESS + SWEEPS,
+                () -> "See " + sandbox.logs());
+        return restlessWorkloads();
     }
 
     void submitTo(String worker, String name, String runFor) {
-        submit(name, runFor, Map.of(CLUSTER_LABEL, worker));
+        submit(job(name, runFor, Map.of(CLUSTER_LABEL, worker)));
     }
 
-    /** Spreads short jobs evenly over this time. After an outage those that are overdue come at once. */
+    /** Spreads bursts of short jobs evenly over this time. After an outage those that are overdue come at once. */
     void submitShortJobs(int count, Duration over, Random random) throws InterruptedException {
         long start = System.nanoTime();
         for (int i = 0; i < count; i++) {
-            TimeUnit.NANOSECONDS.sleep(start + over.toNanos() / count * i - System.nanoTime());
+            TimeUnit.NANOSECONDS.sleep(start + over.toNanos() / count * (i - i % BURST) - System.nanoTime());
             // That worker is the last to be back after a change of leader, and would otherwise get next to nothing.
             boolean pinned = random.nextInt(6) == 0;
-            submit(
+            ObjectNode job = job(
                     "short-" + i,
                     random.nextInt(3000) + "ms",
                     pinned ? Map.of(CLUSTER_LABEL, Chaos.KUBECONFIG_ONLY) : Map.of());
+            submit(random.nextInt(8) == 0 ? indexed(job, 3) : job);
         }
     }
 
-    void evictRestlessJobs(Duration over, Random random) throws InterruptedException {
+    void evictRestlessJobs(List<String> workloads, Duration over, Random random) throws InterruptedException {
         long start = System.nanoTime();
         while (System.nanoTime() - start < over.toNanos()) {
-            String workload = restlessWorkloads.get(random.nextInt(restlessWorkloads.size()));
+            String workload = workloads.get(random.nextInt(workloads.size()));
             setActive(workload, false);
             Thread.sleep(BETWEEN_EVICTIONS.toMillis());
             setActive(workload, true);
@@ -161,6 +184,17 @@ final class Users {
         }
     }
 
+    /** Notes the jobs that the hub shows as Complete, and deletes them, since their copies are kept until then. */
+    void deleteCompleteJobs() {
+        for (JsonNode job : read(sandbox.hub(), JOBS).path("items")) {
+            String name = Json.text(job.at("/metadata/name"));
+            if (Conditions.of(job.path("status")).isTrue("Complete")) {
+                complete.add(name);
+                sandbox.hub().client().raw(JOBS + "/" + name, "DELETE", "{\"propagationPolicy\": \"Background\"}");
+            }
+        }
+    }
+
     static JsonNode read(Fleet.Cluster cluster, String path) {
         return Json.MAPPER.readTree(Objects.requireNonNull(cluster.client().raw(path), path));
     }
@@ -178,11 +212,34 @@ final class Users {
                 .toList();
     }
 
-    private void submit(String name, String runFor, Map<String, String> nodeSelector) {
-        String job = JOB.formatted(name, runFor, Json.MAPPER.writeValueAsString(nodeSelector));
+    private List<String> restlessWorkloads() {
+        return read(sandbox.hub(), WORKLOADS)
+                .path("items")
+                .valueStream()
+                .filter(workload -> Json.text(workload.at("/metadata/ownerReferences/0/name"))
+                        .matches("(restless|sweep)-.*"))
+                .map(workload -> Json.text(workload.at("/metadata/name")))
+                .toList();
+    }
+
+    private static ObjectNode job(String name, String runFor, Map<String, String> nodeSelector) {
+        return (ObjectNode)
+                Json.MAPPER.readTree(JOB.formatted(name, runFor, Json.MAPPER.writeValueAsString(nodeSelector)));
+    }
+
+    private static ObjectNode indexed(ObjectNode job, int completions) {
+        job.withObject("/spec")
+                .put("completionMode", "Indexed")
+                .put("completions", completions)
+                .put("parallelism", 2);
+        return job;
+    }
+
+    private void submit(ObjectNode job) {
+        String name = Json.text(job.at("/metadata/name"));
         insist("take job " + name, () -> {
             try {
-                return sandbox.hub().client().raw(JOBS, "POST", job) != null;
+                return sandbox.hub().client().raw(JOBS, "POST", job.toString()) != null;
             } catch (KubernetesClientException e) {
                 if (e.getCode() != 409) {
                     throw e;

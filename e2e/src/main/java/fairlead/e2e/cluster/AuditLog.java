@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -18,6 +19,9 @@ import tools.jackson.databind.JsonNode;
  * just after it answers, so wait for the last entry you expect before you count.
  */
 public final class AuditLog {
+    /** In this namespace the log also holds each status of a Job or a Workload. Elsewhere that would slow the benchmarks. */
+    public static final String DETAILED_NAMESPACE = "audited";
+
     /** Pods are logged whole: their names are generated, and their history is what shows how often a job ran. */
     static final String POLICY = """
             apiVersion: audit.k8s.io/v1
@@ -32,15 +36,20 @@ public final class AuditLog {
             - level: RequestResponse
               resources:
               - resources: [pods, pods/status]
+            - level: RequestResponse
+              namespaces: [%s]
+              resources:
+              - {group: batch, resources: [jobs/status]}
+              - {group: kueue.x-k8s.io, resources: [workloads/status]}
             - level: Metadata
-            """;
+            """.formatted(DETAILED_NAMESPACE);
 
     /**
      * One request. What it lacks, such as a subresource, is the empty string.
      *
      * @param token tells apart the tokens of one ServiceAccount
      * @param time when the server had answered
-     * @param pod the pod as the request left it; a missing node for anything else
+     * @param object the object as the request left it; a missing node unless the policy logs it
      */
     public record Write(
             String user,
@@ -52,7 +61,13 @@ public final class AuditLog {
             String name,
             int code,
             Instant time,
-            JsonNode pod) {
+            JsonNode object) {
+
+        /** A missing node for anything but a pod. */
+        public JsonNode pod() {
+            return resource.equals("pods") ? object : Json.MAPPER.missingNode();
+        }
+
         public boolean succeeded() {
             return code / 100 == 2;
         }
@@ -102,7 +117,7 @@ public final class AuditLog {
         JsonNode event = Json.MAPPER.readTree(line);
         JsonNode target = event.path("objectRef");
         JsonNode response = event.path("responseObject");
-        boolean isPod = Json.text(response.path("kind")).equals("Pod");
+        boolean isObject = Set.of("Pod", "Job", "Workload").contains(Json.text(response.path("kind")));
         return new Write(
                 Json.text(event.at("/user/username")),
                 Json.text(event.at("/user/extra/authentication.kubernetes.io~1credential-id/0")),
@@ -110,9 +125,9 @@ public final class AuditLog {
                 Json.text(target.path("resource")),
                 Json.text(target.path("subresource")),
                 Json.text(target.path("namespace")),
-                Json.text(isPod ? response.at("/metadata/name") : target.path("name")),
+                Json.text(isObject ? response.at("/metadata/name") : target.path("name")),
                 event.at("/responseStatus/code").asInt(0),
                 Instant.parse(Json.text(event.path("stageTimestamp"))),
-                isPod ? response : Json.MAPPER.missingNode());
+                isObject ? response : Json.MAPPER.missingNode());
     }
 }

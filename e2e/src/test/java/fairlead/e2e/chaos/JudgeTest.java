@@ -1,8 +1,10 @@
 package fairlead.e2e.chaos;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Json;
+import fairlead.api.Yaml;
 import fairlead.e2e.chaos.Judge.Charge;
 import fairlead.e2e.cluster.AuditLog.Write;
 import java.time.Instant;
@@ -16,10 +18,13 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Each test spoils one thing in a sound run, in which the job was stopped on worker a and then succeeded on b. */
 class JudgeTest {
+    private static final String TWO_PODS = "admission: {podSetAssignments: [{count: 2}]}";
+
     private final List<Write> onA = new ArrayList<>(
             List.of(pod("first", 1, "Pending"), pod("first", 2, "Running"), pod("first", 10, "Failed")));
     private final List<Write> onB =
@@ -29,6 +34,7 @@ class JudgeTest {
             write("old", 1, "workloads"),
             write("new", 16, "leases"),
             write("new", 17, "workloads")));
+    private int cpuQuota = 2;
     private final Set<String> complete = new HashSet<>(Set.of("train"));
     private final Set<String> steady = new HashSet<>();
     private final List<String> leftovers = new ArrayList<>();
@@ -84,6 +90,51 @@ class JudgeTest {
     }
 
     @Test
+    void anIndexedJobMaySpreadItsIndexesOverCopies() {
+        makeItIndexed(1);
+        onHub.add(status("jobs", "train", 21, "{status: {completedIndexes: 0-1}}"));
+        assertThat(verdict()).isEmpty();
+    }
+
+    @Test
+    void anIndexThatACopyHasCompletedGetsNoOtherPod() {
+        makeItIndexed(0);
+        assertThat(verdict()).isEqualTo(Map.of(Charge.INDEX_REDONE, List.of("train/0")));
+    }
+
+    @Test
+    void theHubMayNotShowAnIndexBeforeItHasSucceeded() {
+        makeItIndexed(1);
+        onHub.add(status("jobs", "train", 19, "{status: {completedIndexes: '0-1,5'}}"));
+        assertThat(verdict()).isEqualTo(Map.of(Charge.FALSE_PROGRESS, List.of("train/1", "train/5")));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "conditions: []",
+                TWO_PODS + ", conditions: [{type: Finished, status: 'True'}]",
+                TWO_PODS + ", reclaimablePods: [{count: 2}]"
+            })
+    void quotaMayGoToTheNextWorkloadOnlyOnceItIsBack(String released) {
+        onHub.addAll(List.of(workload("one", 1, TWO_PODS), workload("two", 3, TWO_PODS), workload("one", 2, released)));
+        assertThat(verdict()).isEmpty();
+
+        onHub.set(onHub.size() - 1, workload("one", 4, released));
+        assertThat(verdict()).containsOnlyKeys(Charge.OVER_ADMITTED);
+    }
+
+    @Test
+    void podsCountAgainstTheQuotaOverAllWorkersWhateverTheHubShows() {
+        Stream.of(pod("other", 5, "Running"), pod("other", 6, "Succeeded"))
+                .forEach(write -> onB.add(label(write, "batch.kubernetes.io/job-name", "other")));
+        assertThat(verdict()).isEmpty();
+
+        cpuQuota = 1;
+        assertThat(verdict()).containsOnlyKeys(Charge.OVER_RUN);
+    }
+
+    @Test
     void whatStaysOnAWorkerIsAnOrphan() {
         leftovers.add("a: pods/train-x");
         assertThat(verdict()).containsOnlyKeys(Charge.ORPHAN);
@@ -122,7 +173,45 @@ class JudgeTest {
     private Map<Charge, List<String>> verdict() {
         List<PodLife> pods = Stream.concat(PodLife.in("a", onA).stream(), PodLife.in("b", onB).stream())
                 .toList();
-        return Judge.verdict(new Evidence(List.of("train"), steady, complete, pods, leftovers, quota, onHub, log));
+        return Judge.verdict(new Evidence(
+                List.of("train"), steady, complete, pods, Progress.in(onA), leftovers, cpuQuota, quota, onHub, log));
+    }
+
+    /** The first copy completes index 0, and the second copy runs the index that is given. */
+    private void makeItIndexed(int laterIndex) {
+        onA.set(2, pod("first", 10, "Succeeded"));
+        onA.forEach(write -> label(write, "batch.kubernetes.io/job-completion-index", "0"));
+        onB.forEach(write -> label(write, "batch.kubernetes.io/job-completion-index", "" + laterIndex));
+        onA.add(status("jobs", "train", 10, "{status: {completedIndexes: '0'}}"));
+    }
+
+    private static Write label(Write write, String key, String value) {
+        write.pod().withObject("/metadata/labels").put(key, value);
+        return write;
+    }
+
+    /** The time in the log falls as the version rises, which a judge of the hub must not go by. */
+    private static Write workload(String name, int version, String status) {
+        return status(
+                "workloads",
+                name,
+                100 - version,
+                "{metadata: {resourceVersion: '%d'}, status: {%s}}".formatted(version, status));
+    }
+
+    private static Write status(String resource, String name, int second, String yaml) {
+        JsonNode object = Yaml.read(yaml.getBytes(UTF_8), name);
+        return new Write(
+                "someone",
+                "",
+                "patch",
+                resource,
+                "status",
+                "default",
+                name,
+                200,
+                Instant.ofEpochSecond(second),
+                object);
     }
 
     private static Write pod(String copy, int second, String phase) {

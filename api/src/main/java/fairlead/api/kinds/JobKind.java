@@ -200,6 +200,14 @@ public class JobKind {
         return idle.removeIf(value -> !value.isInt() || value.intValue() != 0);
     }
 
+    /** The {@code resources} of each container of a pod set that the job can set, made if need be. */
+    public List<ObjectNode> resourceLists(ObjectNode job, Template template) {
+        return Stream.of("/spec/initContainers", "/spec/containers")
+                .flatMap(list -> job.at(template.path() + list).valueStream())
+                .map(container -> container.withObjectProperty("resources"))
+                .toList();
+    }
+
     /** A status patch that a suspended job needs before its pod templates may change, if any. */
     public Optional<ObjectNode> statusPatchBeforeEdit(JsonNode job) {
         return Optional.empty();

@@ -96,6 +96,27 @@ final class TrainJob extends JobKind {
         return templates;
     }
 
+    /**
+     * A TrainJob can set only the resources of its trainer. They start as the template's, since a release before 2.3
+     * replaces the runtime's with them.
+     */
+    @Override
+    public List<ObjectNode> resourceLists(ObjectNode job, Template template) {
+        return template.pod()
+                .at("/spec/containers")
+                .valueStream()
+                .filter(container -> template.name().equals(NODE)
+                        && Json.text(container.path("name")).equals(NODE))
+                .map(container -> {
+                    ObjectNode resources = job.withObject("/spec/trainer/resourcesPerNode");
+                    container
+                            .path("resources")
+                            .forEachEntry((list, amounts) -> resources.set(list, amounts.deepCopy()));
+                    return resources;
+                })
+                .toList();
+    }
+
     @Override
     Optional<Injection.Site> site(ObjectNode job, String podSet) {
         ArrayNode patches = job.withArray("/spec/runtimePatches");

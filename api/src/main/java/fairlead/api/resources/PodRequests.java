@@ -29,7 +29,7 @@ public final class PodRequests {
     }
 
     /** A limit stands in for a missing request, but not for a request of zero. */
-    private static Resources ofContainer(JsonNode container) {
+    public static Resources ofContainer(JsonNode container) {
         JsonNode resources = container.path("resources");
         Map<String, String> requests = new HashMap<>(Json.strings(resources.path("limits")));
         requests.putAll(Json.strings(resources.path("requests")));

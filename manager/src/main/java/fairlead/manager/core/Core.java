@@ -94,7 +94,13 @@ public final class Core {
 
     /** The hub resources to watch in all namespaces, besides the labelled jobs of each kind. */
     public static List<ResourceType> watchedTypes() {
-        return Stream.concat(HubTypes.CUSTOM.stream(), Stream.of(HubTypes.POD_PRIORITY, ResourceType.NAMESPACE))
+        return Stream.concat(
+                        HubTypes.CUSTOM.stream(),
+                        Stream.of(
+                                HubTypes.POD_PRIORITY,
+                                HubTypes.LIMIT_RANGE,
+                                HubTypes.RUNTIME_CLASS,
+                                ResourceType.NAMESPACE))
                 .toList();
     }
 

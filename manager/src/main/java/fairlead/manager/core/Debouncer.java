@@ -5,7 +5,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -24,7 +23,7 @@ final class Debouncer {
     /** Takes all that is wanted now, and returns the next write that has waited long enough. */
     Optional<Step.Write> due(Step step, Instant now) {
         Map<Wish, Step.Write> wanted = new LinkedHashMap<>();
-        writesOf(step).forEach(write -> wanted.put(Wish.of(write), write));
+        Step.writesOf(step).forEach(write -> wanted.put(Wish.of(write), write));
         wantedSince.keySet().retainAll(wanted.keySet());
         wanted.keySet().forEach(wish -> wantedSince.putIfAbsent(wish, now));
         return wantedSince.entrySet().stream()
@@ -48,12 +47,5 @@ final class Debouncer {
         return wantedSince.entrySet().stream()
                 .map(wish -> wish.getValue().plus(wish.getKey().delay()))
                 .min(Comparator.naturalOrder());
-    }
-
-    private static List<Step.Write> writesOf(Step step) {
-        if (step instanceof Step.Several several) {
-            return several.writes();
-        }
-        return step instanceof Step.Write write ? List.of(write) : List.of();
     }
 }

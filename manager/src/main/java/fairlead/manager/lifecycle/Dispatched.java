@@ -125,6 +125,7 @@ final class Dispatched {
                     ? job.kind().templates(sized, References.NONE)
                     : job.templates();
             ObjectNode copy = Copies.prepare(job.kind(), sized, templates, injections);
+            workload.defaults().writeInto(job.kind(), copy, templates);
             Steering.apply(copy, templates, situation.forecast().hosts());
             return new Step.Order(cluster, new Message.Assign(workload.attempt(), copy), Step.REST);
         });

@@ -8,19 +8,24 @@ import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.Problem;
 import fairlead.api.Text;
+import fairlead.api.kinds.AdmissionGates;
 import fairlead.api.kinds.Copies;
 import fairlead.api.kinds.Injections;
 import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.JobSize;
 import fairlead.api.kinds.References;
 import fairlead.api.kinds.Residents;
 import fairlead.api.kinds.Template;
+import fairlead.api.kinds.Unsupported;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
+import fairlead.api.nodes.Closeness;
 import fairlead.api.nodes.PodSet;
 import fairlead.api.nodes.Resident;
 import fairlead.api.protocol.JsonLimits;
 import fairlead.manager.queues.Catalog;
+import fairlead.manager.queues.PodDefaults;
 import fairlead.manager.queues.Priority;
 import fairlead.manager.queues.Resolved;
 import fairlead.manager.scheduler.Claim;
@@ -55,9 +60,14 @@ public record HubJob(
      *
      * @param minCount the fewest pods that its first pod set can do with
      * @param residents by pod set, what keeps its pods apart
+     * @param unsupported why it must not be admitted as it is
      */
-    record Asks(OptionalInt minCount, OptionalInt maxSeconds, Map<String, Resident> residents) {
-        static final Asks NOTHING = new Asks(OptionalInt.empty(), OptionalInt.empty(), Map.of());
+    record Asks(
+            OptionalInt minCount,
+            OptionalInt maxSeconds,
+            Map<String, Resident> residents,
+            Optional<String> unsupported) {
+        static final Asks NOTHING = new Asks(OptionalInt.empty(), OptionalInt.empty(), Map.of(), Optional.empty());
 
         static Asks of(JobKind kind, Meta meta, ObjectNode job, List<Template> templates) {
             String seconds = meta.labels().get(Names.MAX_EXECUTION_LABEL);
@@ -66,7 +76,8 @@ public record HubJob(
                     seconds == null
                             ? OptionalInt.empty()
                             : OptionalInt.of(Counts.positive("The label " + Names.MAX_EXECUTION_LABEL, seconds)),
-                    Residents.of(kind, meta.key(), templates));
+                    Residents.of(kind, meta.key(), templates),
+                    Unsupported.setting(job, templates).or(() -> Unsupported.devices(job, templates)));
         }
     }
 
@@ -80,6 +91,7 @@ public record HubJob(
             JsonLimits.checkJob(object);
             ObjectNode original = Injections.undo(kind, object);
             List<Template> templates = kind.templates(original, references);
+            JobSize.checkStored(original, templates);
             String digest = Digests.sha256(Copies.comparableSpec(kind, original).toString());
             return new HubJob(
                     kind,
@@ -149,6 +161,33 @@ public record HubJob(
         } catch (InvalidInputException malformed) {
             return Resolved.broken("Misconfigured", "%s cannot be queued. %s".formatted(this, malformed.getMessage()));
         }
+    }
+
+    /** While its class is missing a job has the default priority, and waits for the class. */
+    Priority priorityOrDefault(Catalog catalog) {
+        return priority(catalog).found().orElse(Priority.DEFAULT);
+    }
+
+    PodDefaults podDefaults(Catalog catalog) {
+        return catalog.podDefaults(meta.key().namespace(), templates);
+    }
+
+    /** What keeps it out of every queue. None of this stops a job that runs. */
+    Optional<Problem> obstacle(Catalog catalog) {
+        return asks.unsupported()
+                .map(cause -> new Problem("Misconfigured", "%s cannot be admitted. %s".formatted(this, cause)))
+                .or(() -> AdmissionGates.hold(meta))
+                .or(() -> catalog.limitRangeBreach(meta.key().namespace(), templates));
+    }
+
+    /** What it requires of its place, and would not get on the hub. */
+    Optional<String> requiredPlacement() {
+        if (meta.annotations().containsKey(Names.REQUIRED_CLUSTERS_ANNOTATION)) {
+            return Optional.of(Names.REQUIRED_CLUSTERS_ANNOTATION);
+        }
+        return Optional.of(Names.REQUIRED_TOPOLOGY_ANNOTATION)
+                .filter(key ->
+                        podSets.stream().anyMatch(podSet -> podSet.closeness().mode() == Closeness.Mode.REQUIRED));
     }
 
     Resolved<Priority> priority(Catalog catalog) {

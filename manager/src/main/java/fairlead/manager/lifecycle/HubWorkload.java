@@ -11,6 +11,7 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kueue.WorkloadSpec;
 import fairlead.api.kueue.WorkloadStatus;
 import fairlead.api.nodes.PodSet;
+import fairlead.manager.queues.PodDefaults;
 import fairlead.manager.scheduler.Admission;
 import java.time.Instant;
 import java.util.Collections;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -27,7 +29,8 @@ import tools.jackson.databind.node.ObjectNode;
  * A Workload as stored: the durable record of a job's place in the queue, its admission and its attempts.
  *
  * @param stored its status, read into the model
- * @param podSets empty if someone has made them unreadable
+ * @param podSets as they are charged, with its defaults; empty if someone has made them unreadable
+ * @param written the same without the defaults, as its job has them
  */
 public record HubWorkload(
         Meta meta,
@@ -35,6 +38,8 @@ public record HubWorkload(
         JsonNode status,
         WorkloadStatus stored,
         List<PodSet> podSets,
+        List<PodSet> written,
+        PodDefaults defaults,
         @Nullable Admission admission) {
 
     public static final String PENDING_EVALUATION = "PendingEvaluation";
@@ -62,12 +67,17 @@ public record HubWorkload(
             }
         }
         WorkloadStatus status = Json.read(object.path("status"), WorkloadStatus.class);
+        Meta meta = Meta.of(object);
+        PodDefaults defaults = PodDefaults.recordedOn(meta);
+        List<PodSet> written = podSets(spec, template -> template);
         return new HubWorkload(
-                Meta.of(object),
+                meta,
                 spec,
                 object.path("status"),
                 status,
-                podSets(spec),
+                defaults.equals(PodDefaults.NONE) ? written : podSets(spec, defaults::appliedTo),
+                written,
+                defaults,
                 StoredAdmission.read(
                                 status, Conditions.of(object.path("status")).isTrue(ADMITTED))
                         .orElse(null));
@@ -196,7 +206,7 @@ public record HubWorkload(
     /** Whether this still says what the job asks for. */
     boolean describes(HubJob job) {
         return job.digest().equals(meta.annotations().get(Names.JOB_DIGEST_ANNOTATION))
-                && (job.unreadable() != null || (podSets.equals(job.podSets()) && asksAs(job.asks())))
+                && (job.unreadable() != null || (written.equals(job.podSets()) && asksAs(job.asks())))
                 && localQueue().equals(job.localQueue());
     }
 
@@ -217,13 +227,13 @@ public record HubWorkload(
                         == asks.maxSeconds().orElse(0);
     }
 
-    private static List<PodSet> podSets(WorkloadSpec spec) {
+    private static List<PodSet> podSets(WorkloadSpec spec, UnaryOperator<JsonNode> completed) {
         try {
             return spec.podSets().stream()
                     .map(podSet -> PodSet.parse(
                             podSet.name(),
                             Objects.requireNonNullElse(podSet.count(), 1),
-                            Objects.requireNonNullElseGet(podSet.template(), Json::object)))
+                            completed.apply(Objects.requireNonNullElseGet(podSet.template(), Json::object))))
                     .toList();
         } catch (InvalidInputException unreadable) {
             return List.of();

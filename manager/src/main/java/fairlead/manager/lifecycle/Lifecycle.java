@@ -33,6 +33,13 @@ public final class Lifecycle {
     private Lifecycle() {}
 
     public static Step next(Situation situation) {
+        Step step = progress(situation);
+        return ClassPriority.follow(situation)
+                .map(write -> Step.both(step, write))
+                .orElse(step);
+    }
+
+    private static Step progress(Situation situation) {
         HubJob job = situation.job();
         HubWorkload workload = situation.workload();
         if (situation.catalog().isTerminating(situation.key().namespace())) {
@@ -43,7 +50,7 @@ public final class Lifecycle {
         }
         if (workload == null) {
             return job != null && !job.meta().deleting() && job.outcome().isEmpty()
-                    ? WorkloadWrites.create(situation.key(), job, Queued.priority(situation, job))
+                    ? WorkloadWrites.create(situation.key(), job, situation.catalog())
                     : Step.REST;
         }
         if (situation.placement() instanceof Placement.Dispatch dispatch) {

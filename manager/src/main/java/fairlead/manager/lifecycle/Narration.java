@@ -10,7 +10,6 @@ import fairlead.api.kube.Conditions;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.protocol.PodFailure;
 import fairlead.manager.queues.Catalog;
-import fairlead.manager.queues.Priority;
 import fairlead.manager.scheduler.Admission;
 import fairlead.manager.scheduler.Appraisal;
 import java.time.Instant;
@@ -35,10 +34,7 @@ public record Narration(Situation situation, HubWorkload workload, Optional<Appr
 
     /** The Workload that a job would get, were it submitted at the time of its creation. */
     public static HubWorkload workloadFor(ObjectKey key, HubJob job, Catalog catalog) {
-        ObjectNode workload = WorkloadWrites.create(
-                        key, job, job.priority(catalog).found().orElse(Priority.DEFAULT))
-                .request()
-                .body();
+        ObjectNode workload = WorkloadWrites.create(key, job, catalog).request().body();
         workload.withObjectProperty("metadata")
                 .put("creationTimestamp", job.meta().created().toString());
         return HubWorkload.parse(workload);

@@ -31,7 +31,7 @@ final class Queued {
             return JobWrites.edit(job, Injections.undo(job.kind(), job.object()));
         }
         if (!isUpToDate(situation, job, workload)) {
-            return WorkloadWrites.update(workload, job, priority(situation, job));
+            return WorkloadWrites.update(workload, job, situation.catalog());
         }
         Instant backoffEnd = workload.backoffEnd();
         if (backoffEnd.isAfter(Instant.EPOCH) && !situation.now().isBefore(backoffEnd) && workload.isActive()) {
@@ -60,11 +60,6 @@ final class Queued {
                 .found()
                 .<Claim>map(need -> situation.waitingWith(workload, need))
                 .orElse(new Claim.None());
-    }
-
-    /** While its class is missing a job has the default priority, and waits for the class. */
-    static Priority priority(Situation situation, HubJob job) {
-        return job.priority(situation.catalog()).found().orElse(Priority.DEFAULT);
     }
 
     static Optional<Step.Write> explain(Situation situation, @Nullable HubJob job, HubWorkload workload, Problem why) {
@@ -97,13 +92,14 @@ final class Queued {
                                         .formatted(
                                                 workload.conditions().message(HubWorkload.EVICTED),
                                                 workload.backoffEnd()))
-                        : job.need(queue, workload, job.podSets(), situation.avoidedIn(queue)));
+                        : job.need(queue, workload, workload.podSets(), situation.avoidedIn(queue)));
     }
 
     static Resolved<QuotaQueue> queue(Situation situation, HubJob job, HubWorkload workload) {
         Catalog catalog = situation.catalog();
         return Optional.ofNullable(job.unreadable())
                 .or(() -> Evictions.hold(job, workload))
+                .or(() -> job.obstacle(catalog))
                 .or(() -> Optional.ofNullable(situation.stray()))
                 .<Resolved<String>>map(Resolved.Broken::new)
                 .orElseGet(() -> catalog.route(job.localQueue()))
@@ -129,6 +125,9 @@ final class Queued {
         } else if (job.isManaged()) {
             cause =
                     "has managedBy, which cannot be removed, but ClusterQueue %s runs jobs on the hub. Create it again without.";
+        } else if (job.requiredPlacement().isPresent()) {
+            cause = "has " + job.requiredPlacement().get()
+                    + ", which cannot be met in ClusterQueue %s, since that runs jobs on the hub. Use a queue that dispatches.";
         } else {
             return Optional.empty();
         }
@@ -138,8 +137,9 @@ final class Queued {
     private static boolean isUpToDate(Situation situation, HubJob job, HubWorkload workload) {
         return workload.describes(job)
                 && workload.hasFinalizer()
+                && workload.defaults().equals(job.podDefaults(situation.catalog()))
                 && Objects.equals(
                         workload.spec().priorityClassRef(),
-                        priority(situation, job).source());
+                        job.priorityOrDefault(situation.catalog()).source());
     }
 }

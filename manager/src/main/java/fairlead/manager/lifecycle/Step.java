@@ -16,6 +16,26 @@ public sealed interface Step {
         return write.isPresent() ? write.get() : REST;
     }
 
+    /** A step and one more write, which takes its turn after those of the step. */
+    static Step both(Step step, Write extra) {
+        if (step instanceof Order order) {
+            return new Order(order.cluster(), order.message(), both(order.meanwhile(), extra));
+        }
+        return new Several(
+                Stream.concat(writesOf(step).stream(), Stream.of(extra)).toList());
+    }
+
+    /** The writes to the hub that a step wants. */
+    static List<Write> writesOf(Step step) {
+        if (step instanceof Order order) {
+            return writesOf(order.meanwhile());
+        }
+        if (step instanceof Several several) {
+            return several.writes();
+        }
+        return step instanceof Write write ? List.of(write) : List.of();
+    }
+
     /** Nothing, until something changes. */
     record Rest() implements Step {}
 

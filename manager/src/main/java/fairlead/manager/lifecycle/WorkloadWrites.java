@@ -7,7 +7,9 @@ import fairlead.api.kube.Finalizers;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
 import fairlead.api.nodes.Closeness;
+import fairlead.manager.queues.Catalog;
 import fairlead.manager.queues.HubTypes;
+import fairlead.manager.queues.PodDefaults;
 import fairlead.manager.queues.Priority;
 import java.util.Objects;
 import tools.jackson.databind.node.ArrayNode;
@@ -19,9 +21,12 @@ final class WorkloadWrites {
 
     private WorkloadWrites() {}
 
-    static Step.Write create(ObjectKey key, HubJob job, Priority priority) {
+    static Step.Write create(ObjectKey key, HubJob job, Catalog catalog) {
         ObjectNode workload = describe(HubTypes.WORKLOAD.newObject(key), job);
-        setPriority(workload, priority);
+        ClassPriority.set(workload, job.priorityOrDefault(catalog));
+        job.podDefaults(catalog)
+                .toAnnotation()
+                .ifPresent(text -> workload.withObject("/metadata/annotations").put(PodDefaults.ANNOTATION, text));
         ObjectNode metadata = workload.withObjectProperty("metadata");
         metadata.putObject("labels").put(Names.JOB_UID_LABEL, job.meta().uid());
         metadata.putArray("finalizers").add(Names.FINALIZER);
@@ -35,14 +40,19 @@ final class WorkloadWrites {
     }
 
     /** Brings a waiting Workload in line with its job. A priority set by hand stays until the class changes. */
-    static Step.Write update(HubWorkload workload, HubJob job, Priority priority) {
+    static Step.Write update(HubWorkload workload, HubJob job, Catalog catalog) {
         ObjectNode patch = describe(Finalizers.adding(workload.meta()), job);
         if (job.asks().maxSeconds().isEmpty()) {
             patch.withObjectProperty("spec").putNull(MAX_SECONDS);
         }
+        patch.withObject("/metadata/annotations")
+                .put(
+                        PodDefaults.ANNOTATION,
+                        job.podDefaults(catalog).toAnnotation().orElse(null));
+        Priority priority = job.priorityOrDefault(catalog);
         if (!Objects.equals(workload.spec().priorityClassRef(), priority.source())) {
             patch.withObjectProperty("spec").putNull("priorityClassRef");
-            setPriority(patch, priority);
+            ClassPriority.set(patch, priority);
         }
         return patch(workload, patch);
     }
@@ -108,14 +118,7 @@ final class WorkloadWrites {
         }
     }
 
-    private static void setPriority(ObjectNode workload, Priority priority) {
-        ObjectNode spec = workload.withObjectProperty("spec").put("priority", priority.value());
-        if (priority.source() != null) {
-            spec.set("priorityClassRef", Json.tree(priority.source()));
-        }
-    }
-
-    private static Step.Write patch(HubWorkload workload, ObjectNode patch) {
+    static Step.Write patch(HubWorkload workload, ObjectNode patch) {
         return Step.Write.of(Request.patch(HubTypes.WORKLOAD, workload.meta(), patch));
     }
 }

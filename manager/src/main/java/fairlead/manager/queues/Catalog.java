@@ -5,6 +5,7 @@ import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.Problem;
 import fairlead.api.Text;
+import fairlead.api.kinds.Template;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
@@ -179,6 +180,29 @@ public final class Catalog {
                         HubTypes.POD_PRIORITY,
                         new PriorityClassRef(PriorityClassGroup.SCHEDULING, PriorityClassKind.PRIORITY_CLASS, name)))
                 .orElseGet(() -> new Resolved.Found<>(Priority.DEFAULT));
+    }
+
+    /** The value that a Workload's class has now. */
+    public Resolved<Priority> priorityOf(PriorityClassRef source) {
+        return priority(
+                source.kind() == PriorityClassKind.PRIORITY_CLASS ? HubTypes.POD_PRIORITY : HubTypes.WORKLOAD_PRIORITY,
+                source);
+    }
+
+    public PodDefaults podDefaults(String namespace, List<Template> templates) {
+        return PodDefaults.of(namespace, templates, shelf);
+    }
+
+    /** Why the namespace's LimitRanges would refuse these pods. */
+    public Optional<Problem> limitRangeBreach(String namespace, List<Template> templates) {
+        try {
+            return LimitRanges.breach(namespace, templates, shelf).map(breach -> new Problem(MISCONFIGURED, breach));
+        } catch (InvalidInputException unreadable) {
+            return Optional.of(new Problem(
+                    MISCONFIGURED,
+                    "In a LimitRange of namespace %s or in the job's RuntimeClass, %s"
+                            .formatted(namespace, unreadable.getMessage())));
+        }
     }
 
     static boolean isStopped(@Nullable StopPolicy policy) {

@@ -1,6 +1,7 @@
 package fairlead.manager.queues;
 
 import fairlead.api.Json;
+import fairlead.api.Names;
 import fairlead.api.kinds.Injection;
 import fairlead.api.kube.Meta;
 import fairlead.api.kueue.ClusterQueueSpec;
@@ -36,14 +37,20 @@ final class ClusterQueues {
         }
         return groups(name, spec, shelf)
                 .then(groups -> AdmissionChecks.resolve(name, spec, shelf)
-                        .then(checks -> new Resolved.Found<>(new QuotaQueue(
-                                name,
-                                spec.queueingStrategy() == ClusterQueueSpec.QueueingStrategy.STRICT_FIFO,
-                                groups,
-                                checks,
-                                fungibility(spec.flavorFungibility()),
-                                preemption(spec.preemption()),
-                                PlacementRules.DEFAULT.overriddenBy(queue.annotations())))));
+                        .then(checks -> checks.dispatcher().isEmpty()
+                                        && queue.annotations().containsKey(Names.REQUIRED_CLUSTERS_ANNOTATION)
+                                ? invalid(
+                                        name,
+                                        "it has %s, but runs its jobs on the hub. Give it a MultiKueue admission check, or remove the annotation."
+                                                .formatted(Names.REQUIRED_CLUSTERS_ANNOTATION))
+                                : new Resolved.Found<>(new QuotaQueue(
+                                        name,
+                                        spec.queueingStrategy() == ClusterQueueSpec.QueueingStrategy.STRICT_FIFO,
+                                        groups,
+                                        checks,
+                                        fungibility(spec.flavorFungibility()),
+                                        preemption(spec.preemption()),
+                                        PlacementRules.DEFAULT.overriddenBy(queue.annotations())))));
     }
 
     static Optional<Flavor> flavor(String name, Shelf shelf) {

@@ -47,6 +47,13 @@ public final class Shelf implements References {
         return Collections.unmodifiableCollection(all(type).values());
     }
 
+    public Collection<ObjectNode> list(ResourceType type, String namespace) {
+        // Keys are sorted by namespace first, and no other namespace lies between these two.
+        return Collections.unmodifiableCollection(all(type)
+                .subMap(new ObjectKey(namespace, ""), new ObjectKey(namespace + " ", ""))
+                .values());
+    }
+
     private SortedMap<ObjectKey, ObjectNode> all(ResourceType type) {
         return objects.computeIfAbsent(type, first -> new TreeMap<>());
     }
@@ -57,6 +64,7 @@ public final class Shelf implements References {
                                 "/spec",
                                 "/value",
                                 "/globalDefault",
+                                "/overhead",
                                 "/metadata/labels",
                                 "/metadata/annotations",
                                 "/metadata/deletionTimestamp")

@@ -2,9 +2,11 @@ package fairlead.manager.webhook;
 
 import fairlead.api.InvalidInputException;
 import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.JobSize;
 import fairlead.api.kinds.References;
 import fairlead.api.kinds.Template;
 import fairlead.api.protocol.JsonLimits;
+import java.util.List;
 import tools.jackson.databind.JsonNode;
 
 /** How large a queued job may be. Its number of pod sets is checked where they are read. Pure. */
@@ -16,16 +18,18 @@ final class JobLimits {
 
     static void check(JobKind kind, JsonNode job) {
         JsonLimits.checkJob(job);
-        // The others take their pod sets from objects that may not exist yet.
-        if (kind.referencedTypes().isEmpty()) {
-            long pods = kind.templates(job, References.NONE).stream()
-                    .mapToLong(Template::count)
-                    .sum();
-            if (pods > MAX_PODS) {
-                throw new InvalidInputException(
-                        "It would run %d pods at once, and the limit is %d. Run fewer at a time, or split it."
-                                .formatted(pods, MAX_PODS));
-            }
+        List<Template> templates = ownTemplates(kind, job);
+        JobSize.checkSubmitted(job, templates);
+        long pods = templates.stream().mapToLong(Template::count).sum();
+        if (pods > MAX_PODS) {
+            throw new InvalidInputException(
+                    "It would run %d pods at once, and the limit is %d. Run fewer at a time, or split it."
+                            .formatted(pods, MAX_PODS));
         }
+    }
+
+    /** None for a kind that takes its pod sets from objects which may not exist yet. */
+    static List<Template> ownTemplates(JobKind kind, JsonNode job) {
+        return kind.referencedTypes().isEmpty() ? kind.templates(job, References.NONE) : List.of();
     }
 }

@@ -4,7 +4,9 @@ import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.Text;
+import fairlead.api.kinds.AdmissionGates;
 import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.Unsupported;
 import fairlead.api.kube.Meta;
 import fairlead.api.worker.KeepFinished;
 import fairlead.api.worker.OnWorkerLost;
@@ -25,7 +27,8 @@ final class JobSettings {
     private static final List<String> LABELS =
             List.of(Names.QUEUE_LABEL, Names.PRIORITY_CLASS_LABEL, Names.MAX_EXECUTION_LABEL);
     /** Annotations that may change while the job runs. */
-    private static final List<String> LIVE = List.of(Names.ON_WORKER_LOST_ANNOTATION, Names.KEEP_FINISHED_ANNOTATION);
+    private static final List<String> LIVE =
+            List.of(Names.ON_WORKER_LOST_ANNOTATION, Names.KEEP_FINISHED_ANNOTATION, AdmissionGates.ANNOTATION);
 
     private static final List<String> PARTIAL_ADMISSION =
             List.of(Names.MIN_PARALLELISM_ANNOTATION, Names.EQUAL_COMPLETIONS_ANNOTATION);
@@ -45,6 +48,10 @@ final class JobSettings {
         PlacementRules.DEFAULT.overriddenBy(meta.annotations());
         OnWorkerLost.in(meta.annotations());
         KeepFinished.in(meta.annotations());
+        AdmissionGates.validate(meta);
+        Unsupported.setting(job, JobLimits.ownTemplates(kind, job)).ifPresent(cause -> {
+            throw new InvalidInputException(cause);
+        });
         if (isBatchJob(kind)) {
             validateMinimum(job.path("spec"), meta.annotations().get(Names.MIN_PARALLELISM_ANNOTATION));
             validateEqualCompletions(
@@ -89,9 +96,8 @@ final class JobSettings {
                             ignored(part.at("/metadata/labels"), QUEUEING),
                             ignored(part.at("/metadata/annotations"), podTemplate ? TOPOLOGY : List.of()));
                 });
-        Stream<String> claims = job.path("spec").findValues("resourceClaims").stream()
-                .filter(list -> !list.isEmpty())
-                .map(list -> "Fairlead does not count resourceClaims, in quota or in choosing a cluster.");
+        Stream<String> claims =
+                Unsupported.devices(job, List.of()).map(cause -> "The job will not be admitted. " + cause).stream();
         return Stream.of(own, nested, claims)
                 .flatMap(warnings -> warnings)
                 .distinct()

@@ -99,7 +99,7 @@ class ChoosingClustersTest extends Bench {
         editQueue("spec: {admissionChecksStrategy: null}");
 
         submit(gang("plain", 1, 1, "spec: {managedBy: null}"));
-        submit(gang("train", 1, 1, "spec: {managedBy: null}", annotated("required-clusters", "region=eu")));
+        submit(gang("train", 1, 1, "spec: {managedBy: null}", annotated("preferred-clusters", "region=eu")));
         pass(Duration.ofSeconds(20));
 
         assertThat(eventReasons()).containsOnlyOnce("FieldsIgnored");

@@ -68,16 +68,16 @@ class JobRulesTest {
     @Test
     void settingsWithoutEffectAreWarnedAboutOnce() {
         var settings = """
-                metadata: {labels: {kueue.x-k8s.io/prebuilt-workload-name: mine, kueue.x-k8s.io/priority-class: high}}
-                spec: {template: {metadata: {annotations: {kueue.x-k8s.io/podset-group-name: ranks}}}}
+                metadata: {labels: {kueue.x-k8s.io/team: mine, kueue.x-k8s.io/priority-class: high}}
+                spec: {template: {metadata: {annotations: {kueue.x-k8s.io/pod-index-offset: ranks}}}}
                 """;
         var stored = patched(queued, settings);
 
         assertThat(create(settings))
                 .isEqualTo(allow(
                         stored,
-                        "Fairlead does not act on kueue.x-k8s.io/prebuilt-workload-name.",
-                        "Fairlead does not act on kueue.x-k8s.io/podset-group-name."));
+                        "Fairlead does not act on kueue.x-k8s.io/team.",
+                        "Fairlead does not act on kueue.x-k8s.io/pod-index-offset."));
         assertThat(update(stored, "{}")).isEqualTo(allow(stored));
     }
 

@@ -5,6 +5,7 @@ import static fairlead.manager.Manifests.patched;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Names;
+import fairlead.api.kinds.AdmissionGates;
 import fairlead.api.kinds.JobKinds;
 import fairlead.manager.Manifests;
 import java.util.List;
@@ -54,6 +55,8 @@ class JobSettingsTest {
             annotation | fairlead.dev/required-clusters                   | a b        | not part of a label selector
             annotation | fairlead.dev/placement                           | Nearest    | Use Cheapest
             annotation | fairlead.dev/hold-room-after                     | 5          | not a duration
+            annotation | kueue.x-k8s.io/admission-gated-by                | budget     | like example.com/budget
+            annotation | kueue.x-k8s.io/admission-gated-by                | a.io/x,a.io/x | distinct names
             """)
     void aBadValueIsRefusedOnCreateAndOnUpdate(String place, String key, String value, String cause) {
         ObjectNode bad = with(queued, place, key, value);
@@ -92,12 +95,7 @@ class JobSettingsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(
-            strings = {
-                Names.REQUIRED_TOPOLOGY_ANNOTATION,
-                Names.PREFERRED_TOPOLOGY_ANNOTATION,
-                Names.ANY_TOPOLOGY_ANNOTATION
-            })
+    @ValueSource(strings = {Names.PREFERRED_TOPOLOGY_ANNOTATION, Names.ANY_TOPOLOGY_ANNOTATION})
     void topologyIsHonouredOnPodTemplatesOnly(String key) {
         String metadata = "{metadata: {annotations: {%s: 'true'}}".formatted(key);
         String misplaced = "Fairlead does not act on %s here, only as an annotation of a pod template.".formatted(key);
@@ -117,10 +115,32 @@ class JobSettingsTest {
                 spec:
                   template:
                     metadata: {labels: {kueue.x-k8s.io/max-exec-time-seconds: "5"}, annotations: {fairlead.dev/placement: Pack}}
+                metadata: {labels: {kueue.x-k8s.io/max-exec-time-seconds: "5"}}
                 """)))
                 .containsExactly(
                         "Fairlead does not act on kueue.x-k8s.io/max-exec-time-seconds here, only as a label of the job.",
                         "Fairlead does not act on fairlead.dev/placement here, only as an annotation of the job.");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            label      | kueue.x-k8s.io/prebuilt-workload-name  | makes each job's Workload itself
+            annotation | kueue.x-k8s.io/podset-slice-size       | cannot place slices
+            annotation | kueue.x-k8s.io/podset-required-topology | only as an annotation of a pod template
+            label      | fairlead.dev/required-clusters         | only as an annotation of the job
+            label      | kueue.x-k8s.io/admission-gated-by      | only as an annotation of the job
+            """)
+    void aSettingWithoutWhichTheJobWouldRunWronglyIsRefused(String place, String key, String cause) {
+        assertRefused(create(with(queued, place, key, "x")), key, cause);
+    }
+
+    @Test
+    void aRequiredTopologyOnAPodTemplateAndAGateDrawNoWarning() {
+        ObjectNode job = patched(
+                queued, "spec: {template: {metadata: {annotations: {kueue.x-k8s.io/podset-required-topology: rack}}}}");
+
+        assertThat(warnings(with(job, "annotation", AdmissionGates.ANNOTATION, "example.com/a, example.com/b")))
+                .isEmpty();
     }
 
     @Test
@@ -136,7 +156,7 @@ class JobSettingsTest {
         assertThat(warnings(patched(queued, claims.formatted("{name: gpu}"))))
                 .singleElement()
                 .asString()
-                .contains("does not count resourceClaims");
+                .contains("will not be admitted", "resourceClaims");
         assertThat(warnings(patched(queued, claims.formatted("")))).isEmpty();
     }
 

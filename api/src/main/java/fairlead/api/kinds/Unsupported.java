@@ -1,0 +1,81 @@
+package fairlead.api.kinds;
+
+import fairlead.api.Names;
+import fairlead.api.kube.Meta;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** What a job asks for that Fairlead cannot honour, and without which it would run wrongly or past its quota. */
+public final class Unsupported {
+    private static final String SLICES =
+            "Fairlead cannot place slices of a pod set. Remove it, or hold the whole pod set together with "
+                    + Names.REQUIRED_TOPOLOGY_ANNOTATION + ".";
+    private static final Map<String, String> NEVER_HONOURED = Map.of(
+            Names.KUEUE_PREFIX + "prebuilt-workload-name", "Fairlead makes each job's Workload itself. Remove it.",
+            Names.KUEUE_PREFIX + "podset-group-name", "Fairlead cannot hold two pod sets to one domain. Remove it.",
+            Names.KUEUE_PREFIX + "podset-slice-required-topology", SLICES,
+            Names.KUEUE_PREFIX + "podset-slice-required-topology-constraints", SLICES,
+            Names.KUEUE_PREFIX + "podset-slice-size", SLICES);
+
+    private Unsupported() {}
+
+    /**
+     * A label or an annotation that the job must not have, with the remedy. Besides those that are never honoured, these
+     * are the restrictions on where, when and how long it runs, if they stand only where they have no effect.
+     */
+    public static Optional<String> setting(JsonNode job, List<Template> templates) {
+        Meta meta = Meta.of(job);
+        Set<String> keys = new TreeSet<>();
+        Stream.of(
+                        Stream.of(job.path("metadata")),
+                        job.path("spec").findValues("metadata").stream(),
+                        templates.stream().map(template -> template.pod().path("metadata")))
+                .flatMap(parts -> parts)
+                .forEach(metadata -> Stream.of("labels", "annotations")
+                        .forEach(field -> keys.addAll(metadata.path(field).propertyNames())));
+        for (String key : keys) {
+            Optional<String> cause = Optional.ofNullable(NEVER_HONOURED.get(key))
+                    .or(() ->
+                            missingPlace(key, meta, templates).map("it counts only as %s. Move it there."::formatted));
+            if (cause.isPresent()) {
+                return Optional.of("It has %s, but %s".formatted(key, cause.get()));
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Why the devices of a job's pods cannot be counted. */
+    public static Optional<String> devices(JsonNode job, List<Template> templates) {
+        boolean claims = Stream.concat(
+                        job.path("spec").findValues("resourceClaims").stream(),
+                        templates.stream().map(template -> template.pod().at("/spec/resourceClaims")))
+                .anyMatch(list -> !list.isEmpty());
+        return claims
+                ? Optional.of("Its pods have resourceClaims, whose devices Fairlead cannot count against quota."
+                        + " Request them as an extended resource, such as nvidia.com/gpu.")
+                : Optional.empty();
+    }
+
+    /** The place in which a restriction counts, unless it stands there. */
+    private static Optional<String> missingPlace(String key, Meta job, List<Template> templates) {
+        return switch (key) {
+            case Names.MAX_EXECUTION_LABEL ->
+                Optional.of("a label of the job").filter(place -> !job.labels().containsKey(key));
+            case Names.REQUIRED_CLUSTERS_ANNOTATION, AdmissionGates.ANNOTATION ->
+                Optional.of("an annotation of the job")
+                        .filter(place -> !job.annotations().containsKey(key));
+            case Names.REQUIRED_TOPOLOGY_ANNOTATION ->
+                Optional.of("an annotation of a pod template, which a TrainJob has in its runtime")
+                        .filter(place -> templates.stream()
+                                .noneMatch(template -> template.pod()
+                                        .at("/metadata/annotations")
+                                        .has(key)));
+            default -> Optional.empty();
+        };
+    }
+}

@@ -1,0 +1,128 @@
+package fairlead.manager.queues;
+
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.Template;
+import fairlead.api.kube.Meta;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * What the hub's LimitRanges and RuntimeClasses add to one job's pods. Its Workload records them, so that a later
+ * change to those objects alters neither the charge nor the copy of a job that has been admitted.
+ *
+ * @param limits for a container that names no limit of the resource
+ * @param requests for a container that names neither a request nor a limit of the resource
+ * @param overhead by the name of the RuntimeClass
+ */
+public record PodDefaults(
+        Map<String, String> limits, Map<String, String> requests, Map<String, Map<String, String>> overhead) {
+    public static final PodDefaults NONE = new PodDefaults(Map.of(), Map.of(), Map.of());
+    public static final String ANNOTATION = Names.PREFIX + "pod-defaults";
+
+    public PodDefaults {
+        limits = Json.orEmpty(limits);
+        requests = Json.orEmpty(requests);
+        overhead = Json.orEmpty(overhead);
+    }
+
+    /** As in Kueue, the first LimitRange to name a resource wins, and a RuntimeClass that the hub lacks adds nothing. */
+    static PodDefaults of(String namespace, List<Template> templates, Shelf shelf) {
+        Map<String, String> limits = new HashMap<>();
+        Map<String, String> requests = new HashMap<>();
+        for (ObjectNode range : shelf.list(HubTypes.LIMIT_RANGE, namespace)) {
+            for (JsonNode item : range.at("/spec/limits")) {
+                if (Json.text(item.path("type")).equals("Container")) {
+                    Json.strings(item.path("default")).forEach(limits::putIfAbsent);
+                    Json.strings(item.path("defaultRequest")).forEach(requests::putIfAbsent);
+                }
+            }
+        }
+        Map<String, Map<String, String>> overhead = new HashMap<>();
+        for (Template template : templates) {
+            String name = runtimeClass(template.pod().path("spec"));
+            shelf.get(HubTypes.RUNTIME_CLASS, name)
+                    .map(runtimeClass -> Json.strings(runtimeClass.at("/overhead/podFixed")))
+                    .filter(amounts -> !amounts.isEmpty())
+                    .ifPresent(amounts -> overhead.put(name, amounts));
+        }
+        return new PodDefaults(limits, requests, overhead);
+    }
+
+    /** A record that cannot be read counts as none, and is written anew if its Workload still waits. */
+    public static PodDefaults recordedOn(Meta workload) {
+        String text = workload.annotations().get(ANNOTATION);
+        try {
+            return text == null ? NONE : Json.read(Json.MAPPER.readTree(text), PodDefaults.class);
+        } catch (JacksonException garbled) {
+            return NONE;
+        }
+    }
+
+    /** The value of the annotation. A job that gets no defaults has none. */
+    public Optional<String> toAnnotation() {
+        return equals(NONE)
+                ? Optional.empty()
+                : Optional.of(Json.canonical(Json.tree(this)).toString());
+    }
+
+    /** The template as its pods will be once the API server has admitted them. */
+    public JsonNode appliedTo(JsonNode template) {
+        JsonNode pod = template.deepCopy();
+        if (pod.path("spec") instanceof ObjectNode spec) {
+            containers(spec).forEach(this::fillIn);
+            Map<String, String> extra = overhead.get(runtimeClass(spec));
+            if (extra != null && spec.path("overhead").isEmpty()) {
+                spec.set("overhead", Json.tree(extra));
+            }
+        }
+        return pod;
+    }
+
+    /**
+     * Spells the containers' defaults out in a copy, so that its pods request what was charged whatever LimitRange the
+     * worker has. Overhead is left to the worker, which refuses a pod that states any but its own RuntimeClass's.
+     */
+    public void writeInto(JobKind kind, ObjectNode copy, List<Template> templates) {
+        if (!limits.isEmpty() || !requests.isEmpty()) {
+            templates.forEach(template -> kind.resourceLists(copy, template).forEach(this::fillInResources));
+        }
+    }
+
+    static Stream<JsonNode> containers(JsonNode podSpec) {
+        return Stream.of("initContainers", "containers")
+                .flatMap(list -> podSpec.path(list).valueStream());
+    }
+
+    private void fillIn(JsonNode container) {
+        if (container instanceof ObjectNode fields) {
+            fillInResources(fields.withObjectProperty("resources"));
+        }
+    }
+
+    /** Kubernetes takes a container's own limit for its missing request before it looks at a LimitRange. */
+    private void fillInResources(ObjectNode resources) {
+        requests.forEach((name, amount) -> {
+            if (!resources.path("requests").has(name)
+                    && !resources.path("limits").has(name)) {
+                resources.withObjectProperty("requests").put(name, amount);
+            }
+        });
+        limits.forEach((name, amount) -> {
+            if (!resources.path("limits").has(name)) {
+                resources.withObjectProperty("limits").put(name, amount);
+            }
+        });
+    }
+
+    private static String runtimeClass(JsonNode podSpec) {
+        return Json.text(podSpec.path("runtimeClassName"));
+    }
+}

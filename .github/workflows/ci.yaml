@@ -39,6 +39,27 @@ jobs:
             */target/*-reports
             e2e/target/*/logs
 
+  upgrade:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+          # The last release is built from the history.
+          fetch-depth: 0
+      - uses: actions/setup-java@v5
+        with:
+          distribution: temurin
+          java-version: 17
+          cache: maven
+      - run: make upgrade-test
+      - if: failure()
+        uses: actions/upload-artifact@v4
+        with:
+          name: upgrade-logs
+          path: e2e/target/upgrade/logs
+
   kind:
     runs-on: ubuntu-24.04
     timeout-minutes: 45

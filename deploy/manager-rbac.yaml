@@ -204,10 +204,14 @@ rules:
   - apiGroups: [""]
     resources: [secrets]
     verbs: [get, list, watch, create, delete]
-  # Descriptions of further kinds of job.
+  # Descriptions of further kinds of job, and the hub's identity.
   - apiGroups: [""]
     resources: [configmaps]
-    verbs: [list, watch]
+    verbs: [list, watch, create]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [fairlead-identity]
+    verbs: [patch]
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [get, create, patch]

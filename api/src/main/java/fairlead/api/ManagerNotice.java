@@ -10,7 +10,7 @@ import java.util.Map;
  */
 public record ManagerNotice(String namespace, String origin, String agentUrl) {
     private static final String NAMESPACE = Names.PREFIX + "namespace";
-    private static final String ORIGIN = Names.PREFIX + "origin";
+    private static final String ORIGIN = Names.ORIGIN_ANNOTATION;
     private static final String AGENT_URL = Names.PREFIX + "agent-url";
 
     public static ManagerNotice of(Map<String, String> annotations) {

@@ -86,6 +86,21 @@ public final class Names {
     /** On a MultiKueueConfig: a label selector for WorkerClusters to use besides those that it lists. */
     public static final String CLUSTER_SELECTOR_ANNOTATION = PREFIX + "cluster-selector";
 
+    /** On a hub job: the attempt that was started and has not been stopped. Unlike a status, it is in every backup. */
+    public static final String LAST_ATTEMPT_ANNOTATION = PREFIX + "last-attempt";
+
+    /** On a hub job whose Workload is deactivated: the hub that saw this. A restored job gets a new Workload. */
+    public static final String DEACTIVATED_ANNOTATION = PREFIX + "deactivated";
+
+    /** On a copy: its job, and what it was charged, by which a restored hub adopts it. */
+    public static final String PROVENANCE_ANNOTATION = PREFIX + "provenance";
+
+    /** On a WorkerCluster: the origin that the copies on that worker bear. */
+    public static final String ORIGIN_ANNOTATION = PREFIX + "origin";
+
+    /** On a WorkerCluster: the unknown copies that a person wants deleted. */
+    public static final String DISCARD_ANNOTATION = PREFIX + "discard";
+
     /** The field manager of everything that Fairlead writes. */
     public static final String FIELD_MANAGER = "fairlead";
 

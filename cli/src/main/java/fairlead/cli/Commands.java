@@ -3,6 +3,7 @@ package fairlead.cli;
 import fairlead.cli.dashboard.DashboardCommand;
 import fairlead.cli.doctor.DoctorCommand;
 import fairlead.cli.fleet.CordonCommand;
+import fairlead.cli.fleet.DiscardCommand;
 import fairlead.cli.fleet.DrainCommand;
 import fairlead.cli.fleet.GiveUpCommand;
 import fairlead.cli.fleet.InitCommand;
@@ -31,6 +32,7 @@ final class Commands {
         commands.add(new CordonCommand.Open(invocation));
         commands.add(new DrainCommand(invocation));
         commands.add(new GiveUpCommand(invocation));
+        commands.add(new DiscardCommand(invocation));
         commands.add(new DoctorCommand(invocation));
         commands.add(new CompletionCommand(invocation));
         return commands;

@@ -15,6 +15,7 @@ import fairlead.manager.core.Census;
 import fairlead.manager.core.Core;
 import fairlead.manager.core.Effect;
 import fairlead.manager.core.Event;
+import fairlead.manager.core.HubIdentity;
 import fairlead.manager.core.Inspection;
 import fairlead.manager.fleet.Enrolment;
 import fairlead.manager.fleet.Fleet;
@@ -109,8 +110,9 @@ final class Leader {
     }
 
     /** Starts leading. The result completes only if the core fails. */
-    Future<Void> lead(String origin, long epoch, WebhookKeeper webhooks) {
+    Future<Void> lead(HubIdentity identity, long epoch, WebhookKeeper webhooks) {
         Core.watchedTypes().forEach(type -> watch(Watch.Scope.all(type)));
+        watch(Watch.Scope.all(HubIdentity.TYPE).in(settings.namespace()));
         watch(Watch.Scope.all(ResourceType.SECRET).in(settings.namespace()).labelled(JobLogs.OTHER_SECRETS));
         watches.add(hub.watch(logs.secrets(), change -> context.runOnContext(unused -> logs.observe(change))));
         watch(Watch.Scope.unfinishedPods().labelled(Names.WORKLOAD_UID_LABEL + ",!" + Names.ORIGIN_LABEL));
@@ -122,10 +124,11 @@ final class Leader {
             }
         });
         censusTimer = vertx.setPeriodic(LeaderMetrics.PERIOD.toMillis(), id -> takeCensus());
-        LOG.info("Leading as origin {}, epoch {}", origin, epoch);
+        LOG.info("Leading as origin {}, epoch {}", identity.origin(), epoch);
         return Future.fromCompletionStage(
                 coreThread.start(
-                        new Core(JobKinds.BUILT_IN, settings.configuration().policy(), origin, epoch), this::perform),
+                        new Core(JobKinds.BUILT_IN, settings.configuration().policy(), identity.unread(), epoch),
+                        this::perform),
                 context);
     }
 

@@ -13,6 +13,7 @@ import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.JobKinds;
 import fairlead.api.kube.ObjectKey;
 import fairlead.manager.apiserver.Call;
+import fairlead.manager.core.HubIdentity;
 import fairlead.manager.fleet.AgentServer;
 import fairlead.manager.fleet.Enrolment;
 import fairlead.manager.fleet.Fleet;
@@ -38,9 +39,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongUnaryOperator;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -147,13 +150,14 @@ final class Manager implements Program.Service {
                 new NextEpoch());
         lease = lock;
         Future<String> username = setup.username();
-        Future<String> origin =
-                settings.configuration().origin().map(Future::succeededFuture).orElseGet(setup::clusterId);
+        Future<AtomicReference<HubIdentity>> identity = followIdentity(hub, setup);
+        Supplier<HubIdentity> current =
+                () -> Objects.requireNonNull(identity.result().get());
         Promise<Void> over = Promise.promise();
         lock.lost()
                 .onSuccess(
                         lost -> over.tryFail(new InvalidInputException("Another manager has taken over. Stopping.")));
-        Future.all(username, origin)
+        Future.all(username, identity)
                 .compose(known -> lock.acquire())
                 .compose(epoch -> {
                     DefaultQueues defaults = new DefaultQueues(settings.namespace());
@@ -163,23 +167,39 @@ final class Manager implements Program.Service {
                                     settings.webhookUrl(), ca.get(), username.result(), served, namespaces),
                             kinds::current,
                             defaults,
-                            new ManagerNotice(
+                            () -> new ManagerNotice(
                                     settings.namespace(),
-                                    origin.result(),
+                                    current.get().origin(),
                                     settings.agentUrl().toString()));
                     return webhooks.register().compose(registered -> {
                         defaults.watch(hub, vertx.getOrCreateContext());
                         Enrolment enrolment = new Enrolment(
-                                lock, origin.result(), settings.agentUrl().toString(), ca);
+                                lock,
+                                () -> current.get().origin(),
+                                settings.agentUrl().toString(),
+                                ca);
                         leader = new Leader(vertx, hub, settings, kinds, enrolment, metrics);
                         leader.explainWith(
                                 new Rehearsal(vertx, kinds::current, inquiry(api.hub()), defaults::isExempt));
                         api.lead(lock, epoch);
-                        return leader.lead(origin.result(), epoch, webhooks);
+                        return leader.lead(current.get(), epoch, webhooks);
                     });
                 })
                 .onFailure(over::tryFail);
         return over.future();
+    }
+
+    /** The origin can change under a running manager, when a backup is restored into its hub. */
+    private Future<AtomicReference<HubIdentity>> followIdentity(Kube hub, HubSetup setup) {
+        return setup.clusterId().compose(clusterId -> {
+            AtomicReference<HubIdentity> identity = new AtomicReference<>(new HubIdentity(
+                    settings.namespace(), clusterId, settings.configuration().origin()));
+            return hub.watch(
+                            Watch.Scope.all(HubIdentity.TYPE).in(settings.namespace()),
+                            change -> identity.updateAndGet(known -> known.after(change)))
+                    .listed()
+                    .map(identity);
+        });
     }
 
     private Optional<Call.Handler> handler(Route route) {

@@ -27,11 +27,12 @@ final class WebhookKeeper {
     private final BiFunction<JobKinds, Set<String>, Registration> registration;
     private final Supplier<JobKinds> kinds;
     private final DefaultQueues defaults;
-    private final ManagerNotice notice;
+    private final Supplier<ManagerNotice> notice;
     /** Stands until the LocalQueues are listed, so that no job slips past its default queue during a restart. */
     private Set<String> inherited = Set.of();
 
     private @Nullable Registration registered;
+    private @Nullable ManagerNotice noticed;
     private @Nullable ObjectNode conversion;
     private String version = "";
     private long checkedAt = System.nanoTime();
@@ -42,7 +43,7 @@ final class WebhookKeeper {
             BiFunction<JobKinds, Set<String>, Registration> registration,
             Supplier<JobKinds> kinds,
             DefaultQueues defaults,
-            ManagerNotice notice) {
+            Supplier<ManagerNotice> notice) {
         this.setup = setup;
         this.registration = registration;
         this.kinds = kinds;
@@ -62,9 +63,13 @@ final class WebhookKeeper {
 
     /** Call regularly. */
     void keep() {
-        if (!busy && (!wanted().equals(registered) || System.nanoTime() - checkedAt > RECHECK.toNanos())) {
+        if (!busy && (!isRegistered(wanted()) || System.nanoTime() - checkedAt > RECHECK.toNanos())) {
             install().onFailure(failure -> LOG.error("The webhooks are out of date. {}", Text.cause(failure)));
         }
+    }
+
+    private boolean isRegistered(Registration wanted) {
+        return wanted.equals(registered) && notice.get().equals(noticed);
     }
 
     private Registration wanted() {
@@ -81,12 +86,13 @@ final class WebhookKeeper {
 
     private Future<?> install() {
         Registration wanted = wanted();
-        String upToDate = wanted.equals(registered) ? version : "";
+        String upToDate = isRegistered(wanted) ? version : "";
         busy = true;
         registered = wanted;
         version = "";
         ObjectNode configuration = wanted.admission();
-        notice.annotations().forEach(configuration.withObject("/metadata/annotations")::put);
+        noticed = notice.get();
+        noticed.annotations().forEach(configuration.withObject("/metadata/annotations")::put);
         return setup.install(Registration.MUTATING, configuration, upToDate)
                 .onSuccess(stored -> version = Meta.of(stored).resourceVersion())
                 .compose(stored -> registerConversion(wanted))

@@ -47,7 +47,7 @@ class WebhookKeeperTest {
                         new Registration(URI.create("https://127.0.0.1"), ca.get(), "manager", kinds, queues),
                 () -> JobKinds.BUILT_IN,
                 new DefaultQueues("fairlead-system"),
-                new ManagerNotice("fairlead-system", "hub", "wss://127.0.0.1"));
+                () -> new ManagerNotice("fairlead-system", "hub", "wss://127.0.0.1"));
         Context context = vertx.getOrCreateContext();
         Promise<Object> registered = Promise.promise();
         context.runOnContext(unused -> keeper.register().onComplete(registered));

@@ -1,6 +1,7 @@
 package fairlead.api.kinds;
 
 import fairlead.api.Attempt;
+import fairlead.api.Digests;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kube.Meta;
@@ -50,6 +51,13 @@ public final class Copies {
         JsonNode spec = portableSpec(kind, job);
         respell(spec);
         return Json.canonical(spec);
+    }
+
+    /** A digest of a job's kind and spec that stays the same when the job is restored under a new UID. */
+    public static String fingerprint(JobKind kind, JsonNode job) {
+        ObjectNode bare = Json.object().set("spec", portableSpec(kind, job));
+        kind.stripGenerated(bare);
+        return Digests.sha256(kind.name() + comparableSpec(kind, bare)).substring(0, 32);
     }
 
     private static void respell(JsonNode node) {

@@ -23,6 +23,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param note what stands in the attempt's way, if anything
  * @param failure the pod that failed first or cannot start, also if the job has got over that
  * @param lastPods by pod set, the pods that are still terminating, once no controller can make another; empty until then
+ * @param provenance the annotation of that name on the copy; empty once the copy is being deleted before its end
  */
 public record AttemptReport(
         Attempt attempt,
@@ -35,7 +36,8 @@ public record AttemptReport(
         boolean lacking,
         String note,
         @Nullable PodFailure failure,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Integer> lastPods) {
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Integer> lastPods,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) String provenance) {
 
     public enum Phase {
         /** The create has not been answered yet. */
@@ -60,6 +62,7 @@ public record AttemptReport(
         bound = Json.orEmpty(bound);
         note = Text.oneLine(Objects.requireNonNullElse(note, ""));
         lastPods = Json.orEmpty(lastPods);
+        provenance = Objects.requireNonNullElse(provenance, "");
     }
 
     /** Of an attempt that may still get new pods. */
@@ -74,7 +77,7 @@ public record AttemptReport(
             boolean lacking,
             String note,
             @Nullable PodFailure failure) {
-        this(attempt, job, phase, status, unbound, bound, stalled, lacking, note, failure, Map.of());
+        this(attempt, job, phase, status, unbound, bound, stalled, lacking, note, failure, Map.of(), "");
     }
 
     /** With no pod that has failed. */
@@ -96,6 +99,12 @@ public record AttemptReport(
     }
 
     public AttemptReport withLastPods(Map<String, Integer> pods) {
-        return new AttemptReport(attempt, job, phase, status, unbound, bound, stalled, lacking, note, failure, pods);
+        return new AttemptReport(
+                attempt, job, phase, status, unbound, bound, stalled, lacking, note, failure, pods, provenance);
+    }
+
+    public AttemptReport withProvenance(String annotation) {
+        return new AttemptReport(
+                attempt, job, phase, status, unbound, bound, stalled, lacking, note, failure, lastPods, annotation);
     }
 }

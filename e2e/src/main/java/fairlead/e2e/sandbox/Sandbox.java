@@ -36,7 +36,7 @@ public final class Sandbox implements Fleet, AutoCloseable {
 
     private final Workspace workspace;
     private final Installer installer;
-    private final Hub hub;
+    private volatile Hub hub;
     private final List<SandboxWorker> workers;
 
     private Sandbox(Workspace workspace, Installer installer, Hub hub, List<SandboxWorker> workers) {
@@ -64,7 +64,7 @@ public final class Sandbox implements Fleet, AutoCloseable {
             }
             progress.accept("Starting a hub and %d workers; logs are in %s".formatted(specs.size(), workspace.logs()));
             specs.forEach(spec -> starting.add(inBackground(() -> startWorker(workspace, installer, spec))));
-            hub = startHub(workspace, installer, hubSpec, specs.stream().anyMatch(WorkerSpec::hasOperators));
+            hub = startHub(workspace, installer, HUB, hubSpec, specs.stream().anyMatch(WorkerSpec::hasOperators));
             List<SandboxWorker> workers = starting.stream().map(Sandbox::join).toList();
 
             progress.accept("Registering the workers with the manager");
@@ -155,6 +155,17 @@ public final class Sandbox implements Fleet, AutoCloseable {
         return worker;
     }
 
+    /** Loses the hub with all its objects, and starts a new cluster with a manager. The workers run on, unregistered. */
+    public void replaceHub(HubSpec spec) {
+        hub.stop();
+        hub = startHub(
+                workspace,
+                installer,
+                "new-" + hub().name(),
+                spec,
+                hub.operators().isPresent());
+    }
+
     /** Starts a cluster that is not part of the fleet. The caller closes it. */
     public SpareCluster startSpare(WorkerSpec spec) {
         return new SpareCluster(workspace, installer, spec);
@@ -208,8 +219,9 @@ public final class Sandbox implements Fleet, AutoCloseable {
     }
 
     /** The hub runs the job controller and operators too: their restraint is what shows that managedBy keeps pods off the hub. */
-    private static Hub startHub(Workspace workspace, Installer installer, HubSpec spec, boolean hasOperators) {
-        ControlPlane controlPlane = ControlPlane.start(workspace, HUB, Release.KUBERNETES);
+    private static Hub startHub(
+            Workspace workspace, Installer installer, String name, HubSpec spec, boolean hasOperators) {
+        ControlPlane controlPlane = ControlPlane.start(workspace, name, Release.KUBERNETES);
         Optional<Operators> operators = hasOperators ? Optional.of(controlPlane.startOperators()) : Optional.empty();
         operators.ifPresent(running -> Operators.IGNORING_MANAGED_BY.forEach(running::switchOff));
         List<FairleadProcess> managers = installer.installManagers(workspace, controlPlane, spec);

@@ -10,7 +10,6 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
-import fairlead.api.protocol.Message;
 import fairlead.manager.lifecycle.Evictions;
 import fairlead.manager.lifecycle.HubJob;
 import fairlead.manager.lifecycle.HubWorkload;
@@ -77,19 +76,15 @@ public final class Core {
     private Instant nextTick = Instant.MIN;
     private Instant nextRound = Instant.MIN;
 
-    public Core(JobKinds kinds, Policy policy, String origin, long epoch) {
+    public Core(JobKinds kinds, Policy policy, HubIdentity identity, long epoch) {
         this.policy = policy;
         this.scheduler = new Scheduler(policy.rules());
         this.reasons = new Reasons(scheduler, entries);
         this.catalog = new Catalog(shelf, policy);
         this.kinds = kinds;
         this.listedKinds = Set.copyOf(kinds.names());
-        this.workers = new Workers(
-                new Message.Welcome(origin, epoch),
-                new Losses(policy.workerLostTimeout()),
-                scheduler,
-                entries,
-                effects::add);
+        this.workers =
+                new Workers(identity, epoch, new Losses(policy.workerLostTimeout()), scheduler, entries, effects::add);
     }
 
     /** The hub resources to watch in all namespaces, besides the labelled jobs of each kind. */
@@ -156,7 +151,8 @@ public final class Core {
             entries.revisitAll();
         }
 
-        workers.reckoning().findNewStrays(now);
+        workers.reckoning().findNewStrays();
+        workers.reckoning().chargeStrays(catalog);
         reasons.releaseHeldBack();
         // All claims are brought up to date before the scheduler runs, so it never admits on a partial view.
         Set<ObjectKey> due = new LinkedHashSet<>(entries.takeDue());
@@ -229,6 +225,8 @@ public final class Core {
         try {
             if (kind.isPresent()) {
                 entries.jobChanged(kind.get(), change, shelf);
+            } else if (change.type().equals(HubIdentity.TYPE)) {
+                workers.identityChanged(change);
             } else if (change.type().equals(ResourceType.POD)) {
                 hubPods.apply(change).ifPresent(entries::touchWorkload);
             } else if (change.type().equals(HubTypes.WORKLOAD)) {
@@ -291,11 +289,7 @@ public final class Core {
                 entries.isChild(job),
                 workload != null && listedKinds.contains(workload.kind()),
                 sighting,
-                job == null || workload == null
-                        ? Optional.empty()
-                        : workers.reckoning()
-                                .strays()
-                                .inTheWayOf(job.meta().key(), workload.meta().uid()),
+                workers.reckoning().earlierRunsOf(job),
                 workload == null ? Set.of() : hubPods.of(workload.meta().uid()),
                 workload == null
                         ? Map.of()
@@ -362,7 +356,9 @@ public final class Core {
         List<Status> wanted = new ArrayList<>(new QueueStatuses(shelf, catalog, tallies, now).all());
         FleetStatuses fleet = new FleetStatuses(shelf, workers, scheduler, entries, streaks, now);
         wanted.addAll(fleet.all());
-        write(statusWriter.due(wanted, fleet.missingWorkerClusters(), now));
+        List<Request> others = new ArrayList<>(fleet.missingWorkerClusters());
+        others.addAll(workers.reckoning().writes());
+        write(statusWriter.due(wanted, others, now));
     }
 
     private void write(List<Request> requests) {

@@ -84,9 +84,13 @@ final class Entries implements Workers.Workloads {
         if (change instanceof Change.Stored stored) {
             HubWorkload workload = HubWorkload.parse(compactor.compact(stored.object()));
             touch(workload.meta().key()).workload().watched(workload);
-            keyByWorkloadUid.put(workload.meta().uid(), workload.meta().key());
+            index(workload);
         } else if (change instanceof Change.Deleted deleted) {
-            touch(deleted.key()).workload().deleted(deleted.uid());
+            Latest<HubWorkload> latest = touch(deleted.key()).workload();
+            Optional.ofNullable(latest.get())
+                    .filter(known -> known.meta().uid().equals(deleted.uid()))
+                    .ifPresent(known -> keyByWorkloadUid.remove(known.attempt().workloadUid(), deleted.key()));
+            latest.deleted(deleted.uid());
             keyByWorkloadUid.remove(deleted.uid());
         }
     }
@@ -124,7 +128,7 @@ final class Entries implements Workers.Workloads {
         if (entry.isEmpty()) {
             byKey.remove(key);
         } else if (workload != null) {
-            keyByWorkloadUid.put(workload.meta().uid(), key);
+            index(workload);
         }
     }
 
@@ -148,7 +152,7 @@ final class Entries implements Workers.Workloads {
         return Optional.ofNullable(keyByWorkloadUid.get(attempt.workloadUid()))
                 .map(byKey::get)
                 .map(entry -> entry.workload().get())
-                .filter(workload -> workload.meta().uid().equals(attempt.workloadUid()));
+                .filter(workload -> workload.attempt().workloadUid().equals(attempt.workloadUid()));
     }
 
     @Override
@@ -185,6 +189,11 @@ final class Entries implements Workers.Workloads {
                         && workload.admission().cluster().equals(cluster)
                         && !workload.isReleased())
                 .stream();
+    }
+
+    /** By the UID in its attempts, which after an adoption is not its own. */
+    private void index(HubWorkload workload) {
+        keyByWorkloadUid.put(workload.attempt().workloadUid(), workload.meta().key());
     }
 
     private Set<ObjectKey> on(String cluster) {

@@ -9,6 +9,7 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.protocol.Message;
+import fairlead.manager.lifecycle.EarlierRuns;
 import fairlead.manager.lifecycle.Evictions;
 import fairlead.manager.lifecycle.HubJob;
 import fairlead.manager.lifecycle.HubWorkload;
@@ -48,7 +49,7 @@ final class Entry {
             boolean isChild,
             boolean kindIsWatched,
             Sighting sighting,
-            Optional<Problem> stray,
+            EarlierRuns earlier,
             Set<String> hubPods,
             Map<String, String> failing) {}
 
@@ -196,7 +197,7 @@ final class Entry {
                 placement,
                 preemption == null ? null : preemption.why(),
                 around.sighting(),
-                around.stray().orElse(null),
+                around.earlier(),
                 Objects.requireNonNullElse(inSightSince, now),
                 forecast,
                 around.hubPods(),

@@ -10,6 +10,7 @@ import fairlead.api.kube.Request;
 import fairlead.api.resources.Quantities;
 import fairlead.api.resources.Resources;
 import fairlead.api.worker.Link;
+import fairlead.manager.lifecycle.UnknownCopy;
 import fairlead.manager.queues.AdmissionChecks;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.Resolved;
@@ -195,17 +196,18 @@ record FleetStatuses(
                                 + ". Check the agent's role and the CRDs."));
     }
 
+    /** It names no job, since whoever may see the fleet may not see every namespace. */
     private static Optional<Problem> strays(Worker worker) {
-        List<String> jobs = worker.strays.values().stream()
-                .map(stray -> stray.job().toString())
-                .toList();
-        return jobs.isEmpty()
+        long running =
+                worker.strays.values().stream().filter(UnknownCopy::mayRun).count();
+        return worker.strays.isEmpty()
                 ? Optional.empty()
                 : Optional.of(new Problem(
                         "NoRecordOnHub",
-                        ("The worker holds copies from this hub that no Workload accounts for: %s. Each is deleted %d"
-                                        + " minutes after it was found. To keep one, stop the manager and restore its Workload.")
-                                .formatted(Text.few(jobs, ", "), Strays.GRACE.toMinutes())));
+                        ("The worker holds copies from this hub that no Workload accounts for: %d running and %d finished."
+                                        + " The manager's log names them. Each is adopted when its job is restored, or"
+                                        + " deleted with \"fairlead discard %s\".")
+                                .formatted(running, worker.strays.size() - running, worker.name)));
     }
 
     /** A resource that has run out shows as 0, instead of vanishing. */

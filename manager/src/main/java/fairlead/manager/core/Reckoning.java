@@ -1,17 +1,27 @@
 package fairlead.manager.core;
 
 import fairlead.api.Attempt;
+import fairlead.api.Names;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Request;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.Message;
+import fairlead.api.worker.Discard;
+import fairlead.manager.lifecycle.EarlierRuns;
+import fairlead.manager.lifecycle.HubJob;
 import fairlead.manager.lifecycle.HubWorkload;
 import fairlead.manager.lifecycle.Sighting;
-import java.time.Instant;
+import fairlead.manager.lifecycle.UnknownCopy;
+import fairlead.manager.queues.Catalog;
+import fairlead.manager.scheduler.Claim;
+import fairlead.manager.scheduler.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Holds what the workers report against the hub's Workloads, and deals with the attempts that none of them accounts for. */
 final class Reckoning {
@@ -19,16 +29,33 @@ final class Reckoning {
     private final Workers.Workloads workloads;
     private final Losses losses;
     private final Set<String> suspects = new TreeSet<>();
+    private final IdentityKeeper keeper;
+    private final Scheduler scheduler;
+    private final Consumer<Effect> effects;
     private Strays strays = Strays.NONE;
+    private Set<ObjectKey> charged = Set.of();
 
-    Reckoning(Map<String, Worker> workers, Workers.Workloads workloads, Losses losses) {
+    Reckoning(
+            Map<String, Worker> workers,
+            Workers.Workloads workloads,
+            Losses losses,
+            IdentityKeeper keeper,
+            Scheduler scheduler,
+            Consumer<Effect> effects) {
         this.workers = workers;
         this.workloads = workloads;
         this.losses = losses;
+        this.effects = effects;
+        this.keeper = keeper;
+        this.scheduler = scheduler;
     }
 
-    Strays strays() {
-        return strays;
+    EarlierRuns earlierRunsOf(@Nullable HubJob job) {
+        return new EarlierRuns(
+                keeper.identity().clusterId(),
+                job == null ? List.of() : strays.of(job.meta().key()),
+                strays.awaited(),
+                keeper::isAccountedFor);
     }
 
     /** The hub has lost its record of something that this cluster may hold. */
@@ -37,32 +64,55 @@ final class Reckoning {
     }
 
     /** Before anything is admitted: looks for strays where one may have appeared since the last sweep. */
-    void findNewStrays(Instant now) {
-        if (!suspects.isEmpty()) {
+    void findNewStrays() {
+        if (!suspects.isEmpty() || !keeper.unaccountedFor().equals(strays.awaited())) {
             workers.values().stream()
                     .filter(worker -> suspects.contains(worker.name) && worker.isInReach())
-                    .forEach(worker -> noteStrays(worker, unaccounted(worker), now));
+                    .forEach(worker -> noteStrays(worker, unaccounted(worker)));
             suspects.clear();
             gatherStrays();
         }
     }
 
-    /** The removals that are due. They repeat until the attempt is gone. A worker out of reach keeps the strays that it had. */
-    List<Effect> sweep(Instant now) {
-        List<Effect> removals = new ArrayList<>();
+    /** Tells the scheduler what the strays hold. */
+    void chargeStrays(Catalog catalog) {
+
+        Map<ObjectKey, Claim> claims = strays.claims(catalog);
+        charged.stream()
+                .filter(key -> !claims.containsKey(key))
+                .forEach(key -> scheduler.setClaim(key, new Claim.None()));
+        claims.forEach(scheduler::setClaim);
+        charged = claims.keySet();
+    }
+
+    /** The writes that keep the hub's identity stored, and that take back the orders to discard which are done. */
+    List<Request> writes() {
+        List<Request> writes = new ArrayList<>(keeper.writes());
+        for (Worker worker : workers.values()) {
+            if (worker.isInReach()
+                    && worker.registration.annotations().containsKey(Names.DISCARD_ANNOTATION)
+                    && worker.strays.values().stream().noneMatch(copy -> isDiscarded(copy, worker))) {
+                writes.add(IdentityKeeper.annotate(worker.registration, Names.DISCARD_ANNOTATION, null));
+            }
+        }
+        return writes;
+    }
+
+    /** Orders the removals that are due. They repeat until the attempt is gone. A worker out of reach keeps the strays that it had. */
+    void sweep() {
         for (Worker worker : workers.values()) {
             Worker.Session session = worker.session;
             if (session == null || !worker.isInReach()) {
                 continue;
             }
             List<AttemptReport> unaccounted = unaccounted(worker);
-            noteStrays(worker, unaccounted, now);
+            noteStrays(worker, unaccounted);
             for (AttemptReport report : unaccounted) {
-                Strays.Stray stray = worker.strays.get(report.attempt());
+                UnknownCopy stray = worker.strays.get(report.attempt());
                 if (report.phase() == AttemptReport.Phase.GONE) {
                     worker.reports.remove(report.attempt());
-                } else if (stray == null || !now.isBefore(stray.deadline())) {
-                    removals.add(new Effect.Send(
+                } else if (stray == null || isDiscarded(stray, worker)) {
+                    effects.accept(new Effect.Send(
                             session.id(),
                             new Message.Remove(report.attempt(), report.job().namespace(), false)));
                 }
@@ -70,7 +120,6 @@ final class Reckoning {
             retractNotes(worker);
         }
         gatherStrays();
-        return removals;
     }
 
     /** What a WorkerCluster should list: all that a lost worker holds, until it has returned and each is accounted for. */
@@ -108,21 +157,35 @@ final class Reckoning {
                 .toList();
     }
 
-    private void noteStrays(Worker worker, List<AttemptReport> unaccounted, Instant now) {
-        Map<Attempt, Strays.Stray> before = Map.copyOf(worker.strays);
+    private void noteStrays(Worker worker, List<AttemptReport> unaccounted) {
+        Set<Attempt> known = Set.copyOf(worker.strays.keySet());
         worker.strays.clear();
         for (AttemptReport report : unaccounted) {
-            if (report.phase() != AttemptReport.Phase.GONE && !isLeftBehind(report.attempt(), worker)) {
-                Instant since = Optional.ofNullable(before.get(report.attempt()))
-                        .map(Strays.Stray::since)
-                        .orElse(now);
-                worker.strays.put(report.attempt(), Strays.Stray.of(worker.name, report, since));
+            if (!isOver(report) && !isLeftBehind(report.attempt(), worker)) {
+                worker.strays.put(report.attempt(), UnknownCopy.of(worker.name, report));
+                if (!known.contains(report.attempt())) {
+                    effects.accept(
+                            Effect.Log.ofCluster(worker.name, "no Workload accounts for its copy of " + report.job()));
+                }
             }
         }
     }
 
+    /** Whether there is no work to lose: the worker never took the copy, or someone there has deleted it and no pod is left. */
+    private static boolean isOver(AttemptReport report) {
+        return switch (report.phase()) {
+            case GONE, REJECTED -> true;
+            case INTERRUPTED -> report.provenance().isEmpty() && report.bound().isEmpty();
+            case CREATING, RUNNING, ENDED -> false;
+        };
+    }
+
+    private static boolean isDiscarded(UnknownCopy copy, Worker worker) {
+        return Discard.of(worker.registration).covers(copy.job(), !copy.mayRun());
+    }
+
     private void gatherStrays() {
-        Strays found = Strays.on(workers.values());
+        Strays found = Strays.on(workers.values(), keeper.unaccountedFor());
         if (!found.equals(strays)) {
             strays = found;
             workloads.revisitAll();

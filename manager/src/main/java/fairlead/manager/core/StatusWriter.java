@@ -24,9 +24,9 @@ final class StatusWriter {
         return type.kind() + " " + key;
     }
 
-    List<Request> due(List<Status> statuses, List<Request> creations, Instant now) {
+    List<Request> due(List<Status> statuses, List<Request> others, Instant now) {
         forgetSettled(now);
-        List<Request> wanted = new ArrayList<>(creations);
+        List<Request> wanted = new ArrayList<>(others);
         Map<String, Instant> stale = new HashMap<>();
         for (Status status : statuses) {
             if (status.differs() && !busyUntil.containsKey(status.id())) {

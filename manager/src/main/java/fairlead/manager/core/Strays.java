@@ -1,58 +1,46 @@
 package fairlead.manager.core;
 
-import fairlead.api.Attempt;
-import fairlead.api.Problem;
 import fairlead.api.kube.ObjectKey;
-import fairlead.api.protocol.AttemptReport;
-import fairlead.api.protocol.AttemptReport.Phase;
-import java.time.Duration;
-import java.time.Instant;
+import fairlead.manager.lifecycle.UnknownCopy;
+import fairlead.manager.queues.Catalog;
+import fairlead.manager.scheduler.Claim;
 import java.util.Collection;
-import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
- * The copies that the hub has no record of and that may still run, as after a restore from a backup or the forced
- * deletion of a Workload. Their jobs must not start beside them.
+ * The copies that the hub has no record of, as after a restore from a backup or the forced deletion of a Workload.
+ *
+ * @param running those that have not ended, which are few even where a day's finished copies were kept
+ * @param awaited the workers that may hold more of them, and have not said
  */
-record Strays(Map<ObjectKey, Stray> byJob, Map<String, Stray> byWorkloadUid) {
-    static final Strays NONE = new Strays(Map.of(), Map.of());
+record Strays(Map<ObjectKey, List<UnknownCopy>> byJob, List<UnknownCopy> running, Set<String> awaited) {
+    static final Strays NONE = new Strays(Map.of(), List.of(), Set.of());
 
-    /** Gives someone who restored the hub from a backup the time to notice. */
-    static final Duration GRACE = Duration.ofMinutes(30);
-
-    record Stray(String cluster, Attempt attempt, ObjectKey job, boolean mayRun, Instant since) {
-        static Stray of(String cluster, AttemptReport report, Instant since) {
-            boolean mayRun = report.phase() != Phase.ENDED && report.phase() != Phase.REJECTED;
-            return new Stray(cluster, report.attempt(), report.job(), mayRun, since);
-        }
-
-        Instant deadline() {
-            return since.plus(GRACE);
-        }
-    }
-
-    /** A worker that is not expected back holds nothing up, since nobody could end its strays. */
-    static Strays on(Collection<Worker> workers) {
-        Strays found = new Strays(new HashMap<>(), new HashMap<>());
-        workers.stream()
-                .filter(worker -> worker.isInReach() || worker.isExpected())
+    /** The copies of a worker that is out of reach still count, until a person gives it up. */
+    static Strays on(Collection<Worker> workers, Set<String> awaited) {
+        List<UnknownCopy> all = workers.stream()
+                .filter(worker -> worker.isInReach() || !worker.profile.givenUp())
                 .flatMap(worker -> worker.strays.values().stream())
-                .filter(Stray::mayRun)
-                .forEach(stray -> {
-                    found.byJob.put(stray.job(), stray);
-                    found.byWorkloadUid.put(stray.attempt().workloadUid(), stray);
-                });
-        return found;
+                .toList();
+        return new Strays(
+                all.stream().collect(Collectors.groupingBy(UnknownCopy::job)),
+                all.stream().filter(UnknownCopy::mayRun).toList(),
+                awaited);
     }
 
-    Optional<Problem> inTheWayOf(ObjectKey job, String workloadUid) {
-        return Optional.ofNullable(byWorkloadUid.getOrDefault(workloadUid, byJob.get(job)))
-                .map(stray -> new Problem(
-                        "EarlierCopyRuns",
-                        ("Cluster %s runs a copy of %s that no Workload accounts for. The job waits until that has"
-                                        + " ended or is deleted there, which Fairlead does %d minutes after finding it.")
-                                .formatted(stray.cluster(), job, GRACE.toMinutes())));
+    List<UnknownCopy> of(ObjectKey job) {
+        return byJob.getOrDefault(job, List.of());
+    }
+
+    /** Under keys that no Workload can have, since an attempt's id holds a slash. */
+    Map<ObjectKey, Claim> claims(Catalog catalog) {
+        Map<ObjectKey, Claim> claims = new TreeMap<>();
+        running.forEach(copy ->
+                claims.put(new ObjectKey(copy.job().namespace(), copy.attempt().id()), copy.claim(catalog)));
+        return claims;
     }
 }

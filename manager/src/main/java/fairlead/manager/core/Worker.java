@@ -1,12 +1,16 @@
 package fairlead.manager.core;
 
 import fairlead.api.Attempt;
+import fairlead.api.Json;
+import fairlead.api.Names;
 import fairlead.api.Problem;
+import fairlead.api.kube.Meta;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.KindSupport;
 import fairlead.api.protocol.Message;
 import fairlead.api.worker.Link;
 import fairlead.manager.lifecycle.Sighting;
+import fairlead.manager.lifecycle.UnknownCopy;
 import fairlead.manager.queues.WorkerProfile;
 import fairlead.manager.scheduler.Site;
 import java.time.Instant;
@@ -30,11 +34,14 @@ final class Worker {
     final String name;
     final Map<Attempt, Sighting.Reported> reports = new LinkedHashMap<>();
     final Map<Event.Probe, Event.Probed> probes = new EnumMap<>(Event.Probe.class);
-    /** Attempts on the worker that the hub has no record of. They outlast a session, and so does their grace. */
-    final Map<Attempt, Strays.Stray> strays = new LinkedHashMap<>();
+    /** Attempts on the worker that the hub has no record of. They outlast a session. */
+    final Map<Attempt, UnknownCopy> strays = new LinkedHashMap<>();
 
     /** Pools that have failed to grow, and until when they are avoided. */
     final Map<String, Instant> slowPools = new TreeMap<>();
+
+    /** The metadata of its WorkerCluster. */
+    Meta registration = Meta.of(Json.object());
 
     WorkerProfile profile = WorkerProfile.PLAIN;
     Set<String> namespaces = Set.of();
@@ -74,6 +81,11 @@ final class Worker {
 
     Worker(String name) {
         this.name = name;
+    }
+
+    /** The origin that its WorkerCluster says its copies bear, or the empty string. */
+    String origin() {
+        return registration.annotations().getOrDefault(Names.ORIGIN_ANNOTATION, "");
     }
 
     boolean isInReach() {

@@ -4,7 +4,9 @@ import fairlead.api.Attempt;
 import fairlead.api.Json;
 import fairlead.api.Problem;
 import fairlead.api.kinds.KindDescription;
+import fairlead.api.kube.Change;
 import fairlead.api.kube.Conditions;
+import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.Message;
@@ -60,12 +62,13 @@ final class Workers {
         void revisitAll();
     }
 
-    private final Message.Welcome welcome;
+    private final long epoch;
     private final Losses losses;
     private final Scheduler scheduler;
     private final Workloads workloads;
     private final Consumer<Effect> effects;
     private final Map<String, Worker> byName = new TreeMap<>();
+    private final IdentityKeeper keeper;
     private final Reckoning reckoning;
     private final Map<Long, Worker> bySession = new HashMap<>();
     /** Which cluster each deleted WorkerCluster stood for, in case another is registered under its name. */
@@ -75,17 +78,19 @@ final class Workers {
     private long inventories;
 
     Workers(
-            Message.Welcome welcome,
+            HubIdentity identity,
+            long epoch,
             Losses losses,
             Scheduler scheduler,
             Workloads workloads,
             Consumer<Effect> effects) {
         this.losses = losses;
-        this.welcome = welcome;
+        this.epoch = epoch;
         this.scheduler = scheduler;
         this.workloads = workloads;
         this.effects = effects;
-        this.reckoning = new Reckoning(byName, workloads, losses);
+        this.keeper = new IdentityKeeper(identity, byName);
+        this.reckoning = new Reckoning(byName, workloads, losses, keeper, scheduler, effects);
     }
 
     Optional<Worker> named(String name) {
@@ -109,10 +114,24 @@ final class Workers {
                         Sighting.Loss.NONE));
     }
 
+    /** An agent sees only the copies of the origin that it was welcomed with, so a new origin ends every session. */
+    void identityChanged(Change change) {
+        String before = keeper.identity().origin();
+        keeper.observe(change);
+        if (!before.equals(keeper.identity().origin())) {
+            Problem why = new Problem("OriginChanged", "The hub's origin has changed, so the agent connects again.");
+            for (Worker worker : byName.values()) {
+                dismiss(worker, why);
+                lose(worker, why);
+            }
+        }
+    }
+
     void registered(ObjectNode object) {
         String name = ObjectKey.of(object).name();
         boolean isNew = !byName.containsKey(name);
         Worker worker = byName.computeIfAbsent(name, Worker::new);
+        worker.registration = Meta.of(object);
         worker.profile = WorkerProfile.parse(object);
         Set<String> noted = worker.lostAttempts;
         WorkerClusterStatus status = Json.read(object.path("status"), WorkerClusterStatus.class);
@@ -195,7 +214,8 @@ final class Workers {
         worker.session = new Worker.Session(greeting.session(), greeting.link(), greeting.hello());
         worker.clusterId = greeting.hello().clusterId();
         bySession.put(greeting.session(), worker);
-        effects.accept(new Effect.Send(greeting.session(), welcome));
+        effects.accept(new Effect.Send(
+                greeting.session(), new Message.Welcome(keeper.identity().origin(), epoch)));
         if (!described.custom().isEmpty()) {
             effects.accept(new Effect.Send(greeting.session(), described));
         }
@@ -277,7 +297,7 @@ final class Workers {
                         .forEach(removal -> effects.accept(new Effect.Send(session.id(), removal)));
             }
         }
-        reckoning.sweep(now).forEach(effects);
+        reckoning.sweep();
     }
 
     private Optional<Problem> refusal(Worker worker, Event.Greeted greeting) {
@@ -287,6 +307,21 @@ final class Workers {
                     "Incompatible",
                     "The agent speaks protocol %d and the manager %d. Upgrade the older one."
                             .formatted(hello.version(), Message.VERSION));
+        }
+        String origin = keeper.identity().origin();
+        // Without a clusterId its status was lost in a restore, and the hub cannot know which jobs are there.
+        if (!worker.origin().isEmpty()
+                && !worker.origin().equals(origin)
+                && (worker.clusterId.isEmpty() || workloads.anyAssignedTo(worker.name))) {
+            return refuse(
+                    "OriginChanged",
+                    ("The copies on %s bear the origin %s, but this hub's is %s, so their jobs would run again."
+                                    + " Restore ConfigMap %s, or set multiKueue.origin to the first.")
+                            .formatted(
+                                    worker.name,
+                                    worker.origin(),
+                                    origin,
+                                    keeper.identity().key()));
         }
         if (!worker.clusterId.isEmpty() && !worker.clusterId.equals(hello.clusterId())) {
             // Its inventory would show none of the attempts, and they would all be started a second time.

@@ -27,7 +27,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param url where agents dial
  * @param caPem what they must trust, which changes with an operator's CA file
  */
-public record Enrolment(LeaseLock hub, String origin, String url, Supplier<String> caPem) {
+public record Enrolment(LeaseLock hub, Supplier<String> origin, String url, Supplier<String> caPem) {
     /** Nothing if all is in place. {@code token} is used unless the worker has a valid one. Fails if it lost a race on the hub. */
     Future<Optional<Problem>> ensure(Kube worker, ObjectNode workerCluster, String token) {
         return worker.send(Request.get(ResourceType.SECRET, AgentSecret.KEY)).compose(found -> {
@@ -64,7 +64,7 @@ public record Enrolment(LeaseLock hub, String origin, String url, Supplier<Strin
     }
 
     private boolean isOurs(JsonNode secret) {
-        return origin.equals(Meta.of(secret).labels().get(Names.ORIGIN_LABEL));
+        return origin.get().equals(Meta.of(secret).labels().get(Names.ORIGIN_LABEL));
     }
 
     private Future<Optional<Problem>> store(
@@ -74,7 +74,7 @@ public record Enrolment(LeaseLock hub, String origin, String url, Supplier<Strin
             return Future.succeededFuture(Optional.empty());
         }
         ObjectNode secret = ResourceType.SECRET.newObject(AgentSecret.KEY).set("data", data);
-        secret.withObject("/metadata/labels").put(Names.ORIGIN_LABEL, origin);
+        secret.withObject("/metadata/labels").put(Names.ORIGIN_LABEL, origin.get());
         return worker.send(
                         stored == null
                                 ? Request.create(ResourceType.SECRET, secret)

@@ -141,7 +141,7 @@ record Admitted(Situation situation, HubWorkload workload, Admission admission) 
                 ? reported.report().bound()
                 : Map.of();
         Standing standing = new Standing(
-                workload.meta().uid(),
+                workload.attempt().workloadUid(),
                 situation.rankOf(workload),
                 workload.conditions().since(HubWorkload.QUOTA_RESERVED),
                 state(unbound),

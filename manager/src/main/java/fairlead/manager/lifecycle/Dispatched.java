@@ -111,7 +111,8 @@ final class Dispatched {
     /** A result wins over whatever stop was under way. */
     private Step storeResult(HubJob job, AttemptReport report) {
         if (!job.hasStarted(workload.attempt()) && !job.meta().deleting()) {
-            return JobWrites.dispatched(job, workload.attempt(), cluster);
+            return JobWrites.dispatched(
+                    job, workload.attempt(), cluster, situation.earlier().hub());
         }
         return JobWrites.mirror(job, report, situation.now())
                 .<Step>map(write -> write)
@@ -119,6 +120,11 @@ final class Dispatched {
     }
 
     private Step assign(HubJob job) {
+        // An admission that comes from a snapshot of the hub may have been overtaken by a later attempt.
+        Optional<Problem> earlier = new Adoption(situation, job, workload).hold();
+        if (earlier.isPresent()) {
+            return admitted.evict(job, earlier.get());
+        }
         return admitted.withInjections(job, Map.of(), injections -> {
             ObjectNode sized = admitted.asAdmitted(job);
             List<Template> templates = admitted.partialCount().isPresent()
@@ -127,6 +133,7 @@ final class Dispatched {
             ObjectNode copy = Copies.prepare(job.kind(), sized, templates, injections);
             workload.defaults().writeInto(job.kind(), copy, templates);
             Steering.apply(copy, templates, situation.forecast().hosts());
+            Provenance.stamp(copy, situation.earlier().hub(), job, admitted.admission());
             return new Step.Order(cluster, new Message.Assign(workload.attempt(), copy), Step.REST);
         });
     }
@@ -136,7 +143,8 @@ final class Dispatched {
         Optional<AttemptReport> running = sighting.in(Phase.RUNNING);
         boolean letLoose = job.kind().staysHeld() && !job.isStill();
         if (running.isPresent() && (!job.hasStarted(workload.attempt()) || letLoose)) {
-            return JobWrites.dispatched(job, workload.attempt(), cluster);
+            return JobWrites.dispatched(
+                    job, workload.attempt(), cluster, situation.earlier().hub());
         }
         // A controller on the hub would undo each write, so there only the final status is worth one.
         Optional<Step.Write> mirror = running.filter(

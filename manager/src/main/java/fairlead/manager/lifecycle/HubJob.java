@@ -218,6 +218,13 @@ public record HubJob(
         return attempt.id().equals(meta.annotations().get(Names.STARTED_ANNOTATION));
     }
 
+    /** Whether it comes from the backup of another hub, on which its Workload was deactivated. */
+    boolean wasRestoredInactive(String hub) {
+        return !meta.annotations()
+                .getOrDefault(Names.DEACTIVATED_ANNOTATION, hub)
+                .equals(hub);
+    }
+
     boolean isInjected() {
         return has(Names.INJECTED_ANNOTATION);
     }

@@ -57,6 +57,12 @@ public record HubWorkload(
     /** Fairlead's own: the workload is admitted, and something on its worker keeps it from going on. */
     static final String WAITING_FOR_WORKER = "WaitingForWorker";
 
+    /**
+     * Fairlead's own: it has taken over the copy of a Workload that the hub had lost, and its attempts go on under that
+     * one's UID. This is in the status, which a job's owner cannot write, so nobody can claim another team's copy.
+     */
+    static final String ADOPTED = "Adopted";
+
     public static HubWorkload parse(ObjectNode object) {
         WorkloadSpec spec = Json.read(object.path("spec"), WorkloadSpec.class);
         for (int i = 0; i < spec.podSets().size(); i++) {
@@ -86,11 +92,23 @@ public record HubWorkload(
     /** Evictions are counted in the write that ends an attempt, so the number holds while it is being stopped. */
     public Attempt attempt() {
         return new Attempt(
-                meta.uid(),
+                attemptUid(),
                 1
                         + evictions().stream()
                                 .mapToInt(WorkloadStatus.Eviction::count)
                                 .sum());
+    }
+
+    /** The condition names the Workload that it is about, so a status that is restored onto another means nothing. */
+    String adoptionPrefix() {
+        return "Workload " + meta.uid() + " continues Workload ";
+    }
+
+    private String attemptUid() {
+        String adopted = conditions().message(ADOPTED);
+        return !adopted.isEmpty() && adopted.startsWith(adoptionPrefix())
+                ? adopted.substring(adoptionPrefix().length())
+                : meta.uid();
     }
 
     public ObjectKey localQueue() {

@@ -8,6 +8,7 @@ import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.AttemptReport;
 import java.time.Instant;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -21,19 +22,37 @@ final class JobWrites {
      * Notes that the job's copy exists. The job is resumed only where {@code managedBy} keeps the hub's own
      * controller from running it too.
      */
-    static Step.Write dispatched(HubJob job, Attempt attempt, String cluster) {
+    static Step.Write dispatched(HubJob job, Attempt attempt, String cluster, String hub) {
         boolean held = job.kind().staysHeld();
         String news = "Dispatched to cluster %s (attempt %d)".formatted(cluster, attempt.number());
-        return mark(job, held, attempt, held).telling(new Notice(job, false, new Problem("Dispatched", news)));
+        return mark(job, held, attempt, held, new LastAttempt(hub, job.meta().uid(), cluster, attempt.id()))
+                .telling(new Notice(job, false, new Problem("Dispatched", news)));
     }
 
-    static Step.Write startOnHub(HubJob job, Attempt attempt) {
+    static Step.Write startOnHub(HubJob job, Attempt attempt, String hub) {
         String news = "Started on the hub (attempt %d)".formatted(attempt.number());
-        return mark(job, false, attempt, false).telling(new Notice(job, false, new Problem("Started", news)));
+        return mark(job, false, attempt, false, new LastAttempt(hub, job.meta().uid(), "", attempt.id()))
+                .telling(new Notice(job, false, new Problem("Started", news)));
     }
 
     static Step.Write suspend(HubJob job) {
-        return mark(job, true, null, false);
+        return mark(job, true, null, false, null);
+    }
+
+    /** The note of its last attempt stays, since nothing says that this attempt has stopped. */
+    static Step.Write suspendUnadmitted(HubJob job) {
+        return mark(job, true, null, false, LastAttempt.of(job.meta()).orElse(null));
+    }
+
+    /** Notes on the job whether its Workload is deactivated, so that it still is after a restore. */
+    static Optional<Step.Write> noteActivity(HubJob job, boolean active, String hub) {
+        String wanted = active ? null : hub;
+        if (Objects.equals(wanted, job.meta().annotations().get(Names.DEACTIVATED_ANNOTATION))) {
+            return Optional.empty();
+        }
+        ObjectNode patch = Json.object();
+        patch.withObject("/metadata/annotations").put(Names.DEACTIVATED_ANNOTATION, wanted);
+        return Optional.of(Step.Write.of(Request.patch(job.kind().type(), job.meta(), patch)));
     }
 
     /** The next write towards a suspended job with these pod templates. */
@@ -62,11 +81,13 @@ final class JobWrites {
                 Step.Write.of(Request.patchStatus(job.kind().type(), job.meta(), Json.mergePatch(stored, wanted))));
     }
 
-    private static Step.Write mark(HubJob job, boolean suspended, @Nullable Attempt started, boolean held) {
+    private static Step.Write mark(
+            HubJob job, boolean suspended, @Nullable Attempt started, boolean held, @Nullable LastAttempt last) {
         ObjectNode patch = Json.object();
         job.kind().setSuspended(patch, suspended);
         patch.withObject("/metadata/annotations")
                 .put(Names.STARTED_ANNOTATION, started == null ? null : started.id())
+                .put(Names.LAST_ATTEMPT_ANNOTATION, last == null ? null : last.toAnnotation())
                 .put(Names.HELD_ANNOTATION, held ? "true" : null);
         return Step.Write.of(Request.patch(job.kind().type(), job.meta(), patch));
     }

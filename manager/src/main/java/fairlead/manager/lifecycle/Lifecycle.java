@@ -50,7 +50,11 @@ public final class Lifecycle {
         }
         if (workload == null) {
             return job != null && !job.meta().deleting() && job.outcome().isEmpty()
-                    ? WorkloadWrites.create(situation.key(), job, situation.catalog())
+                    ? WorkloadWrites.create(
+                            situation.key(),
+                            job,
+                            situation.catalog(),
+                            !job.wasRestoredInactive(situation.earlier().hub()))
                     : Step.REST;
         }
         if (situation.placement() instanceof Placement.Dispatch dispatch) {
@@ -85,7 +89,7 @@ public final class Lifecycle {
         }
         return job == null || job.meta().deleting() || workload.meta().deleting()
                 ? discard(job, workload)
-                : Queued.next(situation, job, workload);
+                : new Adoption(situation, job, workload).step().orElseGet(() -> Queued.next(situation, job, workload));
     }
 
     /** What the workload wants from the scheduler, or holds. */
@@ -145,7 +149,9 @@ public final class Lifecycle {
                     .filter(situation.now()::isBefore);
         }
         if (workload.admission() == null) {
-            return Optional.of(workload.backoffEnd()).filter(situation.now()::isBefore);
+            return Optional.of(workload.backoffEnd())
+                    .filter(situation.now()::isBefore)
+                    .or(() -> job == null ? Optional.empty() : new Adoption(situation, job, workload).alarm());
         }
         return job == null
                 ? Optional.empty()

@@ -34,7 +34,8 @@ public record Narration(Situation situation, HubWorkload workload, Optional<Appr
 
     /** The Workload that a job would get, were it submitted at the time of its creation. */
     public static HubWorkload workloadFor(ObjectKey key, HubJob job, Catalog catalog) {
-        ObjectNode workload = WorkloadWrites.create(key, job, catalog).request().body();
+        ObjectNode workload =
+                WorkloadWrites.create(key, job, catalog, true).request().body();
         workload.withObjectProperty("metadata")
                 .put("creationTimestamp", job.meta().created().toString());
         return HubWorkload.parse(workload);

@@ -54,7 +54,8 @@ record OnHub(Admitted admitted) {
                     admitted.sayReclaimable(job)));
         }
         if (job.isInjected()) {
-            return JobWrites.startOnHub(job, attempt);
+            return JobWrites.startOnHub(
+                    job, attempt, admitted.situation().earlier().hub());
         }
         // Without the origin label, so that an agent on the same cluster does not take these pods for a copy's.
         return admitted.withInjections(

@@ -33,6 +33,11 @@ final class Queued {
         if (!isUpToDate(situation, job, workload)) {
             return WorkloadWrites.update(workload, job, situation.catalog());
         }
+        Optional<Step.Write> note = JobWrites.noteActivity(
+                job, workload.isActive(), situation.earlier().hub());
+        if (note.isPresent()) {
+            return note.get();
+        }
         Instant backoffEnd = workload.backoffEnd();
         if (backoffEnd.isAfter(Instant.EPOCH) && !situation.now().isBefore(backoffEnd) && workload.isActive()) {
             return new StatusWrites(workload, situation.now()).requeued();
@@ -49,7 +54,7 @@ final class Queued {
 
     static Step stopUnadmitted(HubJob job) {
         Problem why = new Problem("NotAdmitted", job + " was running without admission, and has been suspended.");
-        return JobWrites.suspend(job).telling(job.isStill() ? null : new Notice(job, true, why));
+        return JobWrites.suspendUnadmitted(job).telling(job.isStill() ? null : new Notice(job, true, why));
     }
 
     static Claim claim(Situation situation, HubJob job, HubWorkload workload) {
@@ -100,7 +105,7 @@ final class Queued {
         return Optional.ofNullable(job.unreadable())
                 .or(() -> Evictions.hold(job, workload))
                 .or(() -> job.obstacle(catalog))
-                .or(() -> Optional.ofNullable(situation.stray()))
+                .or(() -> new Adoption(situation, job, workload).hold())
                 .<Resolved<String>>map(Resolved.Broken::new)
                 .orElseGet(() -> catalog.route(job.localQueue()))
                 .then(catalog::clusterQueue)

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param kindIsWatched whether a missing job is known to be missing
  * @param placement the scheduler's latest answer; a dispatch here is not stored yet
  * @param preempted why the current attempt must make way; not stored yet either
- * @param stray a copy of the job that may run although no Workload accounts for it
+ * @param earlier what may have run, or may still run, that its Workload knows nothing of
  * @param inSightSince since when this manager could see, without a break, the job and the cluster that it is on
  *
  * @param hubPods the names of its unfinished pods on the hub itself
@@ -42,7 +42,7 @@ public record Situation(
         @Nullable Placement placement,
         @Nullable Problem preempted,
         Sighting sighting,
-        @Nullable Problem stray,
+        EarlierRuns earlier,
         Instant inSightSince,
         Forecast forecast,
         Set<String> hubPods,

@@ -10,6 +10,7 @@ import static fairlead.manager.lifecycle.HubWorkload.QUOTA_RESERVED;
 import static fairlead.manager.lifecycle.HubWorkload.REQUEUED;
 import static fairlead.manager.lifecycle.HubWorkload.WAITING_FOR_WORKER;
 
+import fairlead.api.Attempt;
 import fairlead.api.Backoff;
 import fairlead.api.Json;
 import fairlead.api.Problem;
@@ -67,21 +68,7 @@ final class StatusWrites {
 
     /** Quota, flavors and cluster in one write, so that no crash can leave one without the others. */
     Step.Write admit(Admission admission, QuotaQueue queue) {
-        condition(
-                QUOTA_RESERVED,
-                true,
-                new Problem(QUOTA_RESERVED, "Quota reserved in ClusterQueue " + admission.clusterQueue()));
-        for (String past : List.of(EVICTED, PREEMPTED, PodFailure.CONDITION)) {
-            if (conditions.isTrue(past)) {
-                condition(past, false, new Problem(QUOTA_RESERVED, "Previously: " + conditions.message(past)));
-            }
-        }
-        if (conditions.has(REQUEUED) && !conditions.isTrue(REQUEUED)) {
-            condition(REQUEUED, true, new Problem("Reactivated", "The workload was reactivated"));
-        }
-        patch.put("clusterName", admission.cluster().isEmpty() ? null : admission.cluster())
-                .putNull("nominatedClusterNames")
-                .set("admission", StoredAdmission.write(admission));
+        reserve(admission);
         if (admission.awaitsChecks()) {
             return reserved(admission, queue, Reserved.awaiting(queue.checks().othersFor(admission.flavorNames())));
         }
@@ -89,6 +76,30 @@ final class StatusWrites {
                 admission.isOnHub() ? "Admitted to run on the hub" : "Assigned to cluster " + admission.cluster();
         return condition(ADMITTED, true, new Problem(ADMITTED, assigned))
                 .checks(due(admission, queue).with(queue.checks().dispatcher(), CheckStates.READY, assigned, now))
+                .write();
+    }
+
+    /** Admits it to where a copy of its job already is, and makes that copy's attempt its own. */
+    Step.Write adopt(Attempt attempt, Admission admission, List<String> checks) {
+        String assigned = "Adopted its copy on cluster " + admission.cluster();
+        CheckStates passed = CheckStates.of(workload).only(checks, now);
+        for (String check : checks) {
+            passed = passed.with(check, CheckStates.READY, assigned, now);
+        }
+        int unrecorded = attempt.number() - workload.attempt().number();
+        if (unrecorded > 0) {
+            patch.set(
+                    "schedulingStats",
+                    Json.tree(new WorkloadStatus.SchedulingStats(counting("BeforeAdoption", unrecorded))));
+        }
+        patch.putNull("requeueState");
+        return reserve(admission)
+                .condition(ADMITTED, true, new Problem(ADMITTED, assigned))
+                .condition(
+                        HubWorkload.ADOPTED,
+                        true,
+                        new Problem("CopyFound", workload.adoptionPrefix() + attempt.workloadUid()))
+                .checks(passed)
                 .write();
     }
 
@@ -133,7 +144,7 @@ final class StatusWrites {
                 .putNull("clusterName")
                 .putNull("reclaimablePods")
                 .put("accumulatedPastExecutionTimeSeconds", secondsSoFar(why))
-                .set("schedulingStats", Json.tree(new WorkloadStatus.SchedulingStats(counting(why.reason()))));
+                .set("schedulingStats", Json.tree(new WorkloadStatus.SchedulingStats(counting(why.reason(), 1))));
         return condition(QUOTA_RESERVED, false, new Problem(HubWorkload.PENDING_EVALUATION, why.message()))
                 .condition(ADMITTED, false, new Problem("NoReservation", "The workload has no reservation"))
                 .condition(
@@ -181,6 +192,25 @@ final class StatusWrites {
                 .write();
     }
 
+    private StatusWrites reserve(Admission admission) {
+        condition(
+                QUOTA_RESERVED,
+                true,
+                new Problem(QUOTA_RESERVED, "Quota reserved in ClusterQueue " + admission.clusterQueue()));
+        for (String past : List.of(EVICTED, PREEMPTED, PodFailure.CONDITION)) {
+            if (conditions.isTrue(past)) {
+                condition(past, false, new Problem(QUOTA_RESERVED, "Previously: " + conditions.message(past)));
+            }
+        }
+        if (conditions.has(REQUEUED) && !conditions.isTrue(REQUEUED)) {
+            condition(REQUEUED, true, new Problem("Reactivated", "The workload was reactivated"));
+        }
+        patch.put("clusterName", admission.cluster().isEmpty() ? null : admission.cluster())
+                .putNull("nominatedClusterNames")
+                .set("admission", StoredAdmission.write(admission));
+        return this;
+    }
+
     private CheckStates due(Admission admission, QuotaQueue queue) {
         return CheckStates.of(workload).only(CheckStates.dueFor(queue, admission), now);
     }
@@ -197,7 +227,7 @@ final class StatusWrites {
         return (int) Math.min(Integer.MAX_VALUE, workload.pastSeconds() + Math.max(0, ran));
     }
 
-    private List<WorkloadStatus.Eviction> counting(String evicted) {
+    private List<WorkloadStatus.Eviction> counting(String evicted, int times) {
         String reason = Evictions.countedAs(evicted);
         String cause = Evictions.causeIn(evicted);
         List<WorkloadStatus.Eviction> all = new ArrayList<>();
@@ -211,7 +241,7 @@ final class StatusWrites {
                 all.add(eviction);
             }
         }
-        all.add(new WorkloadStatus.Eviction(reason, cause, before + 1));
+        all.add(new WorkloadStatus.Eviction(reason, cause, before + times));
         return all;
     }
 

@@ -21,8 +21,11 @@ final class WorkloadWrites {
 
     private WorkloadWrites() {}
 
-    static Step.Write create(ObjectKey key, HubJob job, Catalog catalog) {
+    static Step.Write create(ObjectKey key, HubJob job, Catalog catalog, boolean active) {
         ObjectNode workload = describe(HubTypes.WORKLOAD.newObject(key), job);
+        if (!active) {
+            workload.withObjectProperty("spec").put("active", false);
+        }
         ClassPriority.set(workload, job.priorityOrDefault(catalog));
         job.podDefaults(catalog)
                 .toAnnotation()

@@ -53,6 +53,9 @@ public final class JobLogs implements Call.Handler {
     private final Captures captures;
     private final Map<ObjectKey, String> uids = new HashMap<>();
     private final Map<String, Whereabouts> byUid = new HashMap<>();
+    /** The UID of the Workload that has adopted the attempts of another, by the UID of that other. */
+    private final Map<String, String> adopters = new HashMap<>();
+
     private final List<Relay> relays = new ArrayList<>();
     private long ticker = -1;
 
@@ -115,7 +118,8 @@ public final class JobLogs implements Call.Handler {
      */
     public Future<?> clearance(Message order) {
         Whereabouts job = order instanceof Message.Remove remove
-                ? byUid.get(remove.attempt().workloadUid())
+                ? byUid.get(adopters.getOrDefault(
+                        remove.attempt().workloadUid(), remove.attempt().workloadUid()))
                 : null;
         if (job == null || job.stage() != Whereabouts.Stage.FINISHED) {
             return Future.succeededFuture();
@@ -169,6 +173,9 @@ public final class JobLogs implements Call.Handler {
         }
         uids.put(job.key(), job.uid());
         byUid.put(job.uid(), job);
+        if (!job.uid().equals(job.attempt().workloadUid())) {
+            adopters.put(job.attempt().workloadUid(), job.uid());
+        }
         relaysOf(job.uid()).forEach(relay -> relay.moved(job));
         if (job.released()) {
             captures.forget(job.uid());
@@ -180,7 +187,8 @@ public final class JobLogs implements Call.Handler {
     private void forget(ObjectKey key) {
         String uid = uids.remove(key);
         if (uid != null) {
-            byUid.remove(uid);
+            Optional.ofNullable(byUid.remove(uid))
+                    .ifPresent(job -> adopters.remove(job.attempt().workloadUid(), uid));
             captures.forget(uid);
             relaysOf(uid).forEach(Relay::deleted);
         }

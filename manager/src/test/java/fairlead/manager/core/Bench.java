@@ -49,7 +49,8 @@ abstract class Bench {
     private final List<Effect> performed = new ArrayList<>();
     private Policy policy = Policy.DEFAULT;
     private Function<Request, Optional<Reply>> failure = request -> Optional.empty();
-    private Core core = new Core(JobKinds.BUILT_IN, policy, "hub-1", 7);
+    private HubIdentity identity = new HubIdentity("fairlead-system", "hub-1", Optional.empty());
+    private Core core = new Core(JobKinds.BUILT_IN, policy, identity, 7);
     private Instant now = Instant.parse("2030-01-01T12:00:00Z");
     private ResourceType jobType = JOB.type();
     private int version;
@@ -74,9 +75,27 @@ abstract class Bench {
     /** Agents have to connect again. */
     void restartManagerAfter(Duration outage) {
         now = now.plus(outage);
-        core = new Core(JobKinds.BUILT_IN, policy, "hub-1", 7);
+        core = new Core(JobKinds.BUILT_IN, policy, identity, 7);
         hub.values().forEach(stored -> core.handle(new Event.Observed(stored), now));
         tell(new Event.Synced());
+    }
+
+    /** Every object of the hub, as it is now. */
+    List<Change.Stored> backup() {
+        return List.copyOf(hub.values());
+    }
+
+    /** A manager starts on another cluster, whose hub is empty. */
+    void replaceHub(String clusterId, Optional<String> origin) {
+        hub.clear();
+        identity = new HubIdentity("fairlead-system", clusterId, origin);
+        restartManager();
+    }
+
+    /** Stores objects just as they are given. */
+    void storeAll(List<Change.Stored> objects) {
+        objects.forEach(stored -> store(stored.type(), stored.object()));
+        settle();
     }
 
     void register(String cluster) {
@@ -313,7 +332,7 @@ abstract class Bench {
         return object;
     }
 
-    private ObjectNode get(ResourceType type, ObjectKey key) {
+    ObjectNode get(ResourceType type, ObjectKey key) {
         return hub.get(List.of(type, key)).object();
     }
 }

@@ -6,14 +6,18 @@ import static fairlead.manager.core.Samples.report;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Attempt;
+import fairlead.api.Names;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kube.Conditions;
+import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.JsonLimits;
 import fairlead.api.protocol.Message;
+import fairlead.api.worker.Discard;
 import fairlead.manager.queues.HubTypes;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -52,28 +56,55 @@ class ReportsTest extends Bench {
     }
 
     @Test
-    void anUnknownCopyIsReportedAndRemovedOnlyAfterHalfAnHour() {
+    void anUnknownCopyIsReportedAndRemovedOnlyWhenAPersonSaysSo() {
         var agent = connect("worker1", report(UNKNOWN, Phase.RUNNING));
 
-        assertThat(Conditions.of(statusOf("worker1")).message("UnknownCopies")).contains("ml/train", "30 minutes");
-        pass(Duration.ofMinutes(29));
+        assertThat(Conditions.of(statusOf("worker1")).message("UnknownCopies"))
+                .contains("1 running", "fairlead discard worker1")
+                .doesNotContain("ml/train");
+        assertThat(effects())
+                .contains(Effect.Log.ofCluster("worker1", "no Workload accounts for its copy of ml/train"));
+        pass(Duration.ofHours(2));
+        discard("ml/other", Discard.FINISHED);
         assertThat(agent.removals()).isEmpty();
 
-        pass(Duration.ofMinutes(1));
-        assertThat(agent.removals()).containsExactly(new Message.Remove(UNKNOWN, "ml", false));
+        discard("ml/train");
+        assertThat(agent.removals()).extracting(Message.Remove::attempt).containsExactly(UNKNOWN);
+
+        agent.say(report(UNKNOWN, Phase.GONE));
+        pass(Duration.ofSeconds(3));
+        assertThat(registration().annotations()).doesNotContainKey(Names.DISCARD_ANNOTATION);
     }
 
     @Test
-    void anUnknownCopysHalfHourOutlastsReconnects() {
-        var first = connect("worker1", report(UNKNOWN, Phase.RUNNING));
-        pass(Duration.ofMinutes(20));
-        first.hangUp();
+    void anOrderToDiscardThatComesFromABackupDeletesNothing() {
+        editWorker("worker1", "metadata: {annotations: {%s: 'former-uid,all'}}".formatted(Names.DISCARD_ANNOTATION));
+        var agent = connect("worker1", report(UNKNOWN, Phase.RUNNING));
+
         pass(Duration.ofSeconds(5));
 
-        var second = connect("worker1", report(UNKNOWN, Phase.RUNNING));
-        pass(Duration.ofMinutes(10));
+        assertThat(agent.removals()).isEmpty();
+    }
 
-        assertThat(second.removals()).contains(new Message.Remove(UNKNOWN, "ml", false));
+    @Test
+    void anUnknownCopyHoldsItsJobUpForAsLongAsItsWorkerIsAway() {
+        connect("worker1", report(UNKNOWN, Phase.RUNNING)).hangUp();
+        connect("worker2");
+        submit();
+
+        pass(Duration.ofMinutes(20));
+
+        assertThat(whyWaits("train").reason()).isEqualTo("EarlierCopyRuns");
+    }
+
+    private void discard(String... targets) {
+        String order = new Discard(List.of(targets)).toAnnotation(registration());
+        editWorker("worker1", "metadata: {annotations: {%s: '%s'}}".formatted(Names.DISCARD_ANNOTATION, order));
+        pass(Duration.ofSeconds(1));
+    }
+
+    private Meta registration() {
+        return Meta.of(get(HubTypes.WORKER_CLUSTER, ObjectKey.cluster("worker1")));
     }
 
     @ParameterizedTest
@@ -84,7 +115,7 @@ class ReportsTest extends Bench {
 
         submit();
 
-        assertThat(whyWaits("train").message()).contains("Cluster worker1 runs a copy of ml/train");
+        assertThat(whyWaits("train").message()).contains("Cluster worker1 holds a copy of ml/train");
         holder.say(report(UNKNOWN, end));
         pass(Duration.ofSeconds(1));
         assertThat(clusterOf("train")).isNotEmpty();
@@ -138,12 +169,13 @@ class ReportsTest extends Bench {
     @Test
     void anAttemptLaterThanARestoredHubKnowsIsUnknownRatherThanSuperseded() {
         var agent = connect("worker1");
-        var later = new Attempt(submit().workloadUid(), 3);
+        var stale = submit();
+        var later = new Attempt(stale.workloadUid(), 3);
 
         agent.say(report(later, Phase.RUNNING));
 
         assertThat(Conditions.of(statusOf("worker1")).isTrue("UnknownCopies")).isTrue();
-        assertThat(agent.removals()).isEmpty();
+        assertThat(agent.removals()).extracting(Message.Remove::attempt).containsExactly(stale);
     }
 
     @ParameterizedTest

@@ -68,8 +68,12 @@ class WritesTest extends Bench {
         pass(Duration.ofSeconds(2));
         assertThat(eventReasons()).doesNotContain("Dispatched");
 
-        editJob("{metadata: {annotations: {fairlead.dev/started: '%s'}}, spec: {suspend: false}}"
-                .formatted(attempt.id()));
+        editJob(writes().stream()
+                .filter(request -> request.type().kind().equals("Job"))
+                .findFirst()
+                .orElseThrow()
+                .body()
+                .toString());
         stopFailing();
         pass(Duration.ofSeconds(30));
 

@@ -5,16 +5,19 @@ import fairlead.api.Names;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.ResourceType;
+import fairlead.manager.core.HubIdentity;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.webhook.Webhooks;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The hub cluster: its API server, its queues, and a manager that is started again whenever it dies. */
 final class Hub {
     static final String ORIGIN = "this-hub";
+    static final HubIdentity IDENTITY = new HubIdentity("fairlead-system", ORIGIN, Optional.empty());
     /**
      * The most CPUs in use: by ClusterQueue and flavor, and by flavor in their cohort. They follow from the quotas that are
      * set up here. There is less quota than room, so that both are contended.

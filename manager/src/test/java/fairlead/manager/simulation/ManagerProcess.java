@@ -8,6 +8,7 @@ import fairlead.api.worker.Link;
 import fairlead.manager.core.Core;
 import fairlead.manager.core.Effect;
 import fairlead.manager.core.Event;
+import fairlead.manager.core.HubIdentity;
 import fairlead.manager.queues.Policy;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -45,7 +46,7 @@ final class ManagerProcess {
         this.lossClock = lossClock;
         this.onCrash = onCrash;
         this.life = new Lifetime(time);
-        this.core = new Core(JobKinds.BUILT_IN, POLICY, Hub.ORIGIN, epoch);
+        this.core = new Core(JobKinds.BUILT_IN, POLICY, Hub.IDENTITY, epoch);
         this.decide = new Soon(time, 5, life.whileAlive(this::decide));
         hub.acquireLease(life, this::lead);
     }
@@ -85,6 +86,7 @@ final class ManagerProcess {
         time.note(() -> "a new manager leads");
         lossClock.newLeader();
         Consumer<Change> observe = change -> post(new Event.Observed(change));
+        informers.add(hub.watch(life, HubIdentity.TYPE, any -> true, observe));
         Core.watchedTypes().forEach(type -> informers.add(hub.watch(life, type, any -> true, observe)));
         informers.add(hub.watch(
                 life, Kube.JOB, job -> !Kube.label(job, Names.QUEUE_LABEL).isEmpty(), observe));

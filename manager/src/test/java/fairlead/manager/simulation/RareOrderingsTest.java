@@ -89,7 +89,7 @@ class RareOrderingsTest {
 
     @Test
     void aWorkloadThatCameAndWentUnwatchedIsMadeAgain() {
-        Core manager = new Core(JobKinds.BUILT_IN, Policy.DEFAULT, Hub.ORIGIN, 1);
+        Core manager = new Core(JobKinds.BUILT_IN, Policy.DEFAULT, Hub.IDENTITY, 1);
         job.withObject("/metadata").put("uid", "job-uid");
         job.withObject("/metadata/labels").put(Names.QUEUE_LABEL, "shared");
         manager.handle(new Event.Observed(new Change.Stored(Kube.JOB, job)), NOW);

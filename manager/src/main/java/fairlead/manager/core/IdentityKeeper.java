@@ -1,0 +1,83 @@
+package fairlead.manager.core;
+
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.kube.Change;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.Request;
+import fairlead.manager.lifecycle.UnknownCopy;
+import fairlead.manager.queues.HubTypes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Keeps on the hub what a restore needs to find the copies again: the origin, and the workers that may hold some. */
+final class IdentityKeeper {
+    private final Map<String, Worker> workers;
+    private HubIdentity identity;
+    private Set<String> awaited = Set.of();
+
+    IdentityKeeper(HubIdentity identity, Map<String, Worker> workers) {
+        this.identity = identity;
+        this.workers = workers;
+    }
+
+    HubIdentity identity() {
+        return identity;
+    }
+
+    void observe(Change change) {
+        identity = identity.after(change);
+        awaited = identity.awaited();
+    }
+
+    /** Whether a worker is in reach or given up, so that no copy can be running there unseen. */
+    boolean isAccountedFor(String cluster) {
+        Worker worker = workers.get(cluster);
+        return worker != null && (worker.isInReach() || worker.profile.givenUp());
+    }
+
+    /** The workers for which every job waits, since the hub was restored and cannot see what they run. */
+    Set<String> unaccountedFor() {
+        Set<String> names = new TreeSet<>(awaited);
+        names.removeIf(this::isAccountedFor);
+        return names;
+    }
+
+    List<Request> writes() {
+        List<Request> writes = new ArrayList<>();
+        Set<String> known = identity.workers();
+        known.retainAll(workers.keySet());
+        for (Worker worker : workers.values()) {
+            if (worker.isInReach()) {
+                known.add(worker.name);
+                if (!worker.origin().equals(identity.origin())) {
+                    writes.add(annotate(worker.registration, Names.ORIGIN_ANNOTATION, identity.origin()));
+                }
+            }
+        }
+        Set<String> stillAwaited = new TreeSet<>(awaited);
+        stillAwaited.removeIf(this::isSettled);
+        identity.write(known, stillAwaited).ifPresent(writes::add);
+        return writes;
+    }
+
+    /** A worker stays on the list until its running copies are adopted, since a new leader would not know of them. */
+    private boolean isSettled(String cluster) {
+        Worker worker = workers.get(cluster);
+        return worker != null
+                && (worker.profile.givenUp()
+                        || (worker.isInReach()
+                                && worker.strays.values().stream().noneMatch(UnknownCopy::mayRun)));
+    }
+
+    static Request annotate(Meta workerCluster, String key, @Nullable String value) {
+        ObjectNode patch = Json.object();
+        patch.withObject("/metadata/annotations").put(key, value);
+        return Request.patch(HubTypes.WORKER_CLUSTER, workerCluster, patch);
+    }
+}

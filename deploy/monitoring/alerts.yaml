@@ -43,7 +43,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Cluster {{ $labels.cluster }} holds copies that the hub has no record of.
-          description: Each is deleted 30 minutes after it was found. See the UnknownCopies condition of its WorkerCluster.
+          description: They stay until their jobs are restored, or you run fairlead discard {{ $labels.cluster }}.
       - alert: FairleadAttemptsWithdrawn
         expr: >-
           sum by (cluster_queue, reason) (increase(kueue_evicted_workloads_total{

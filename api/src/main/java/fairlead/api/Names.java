@@ -47,6 +47,9 @@ public final class Names {
     /** On a copy: its own kind and name. Children inherit labels and annotations, but this fits none of them. */
     public static final String COPY_ANNOTATION = PREFIX + "copy";
 
+    /** On a copy, until the hub has stored its result. */
+    public static final String RESULT_FINALIZER = PREFIX + "result";
+
     /** On a copy: the number of pods that each pod set was admitted with, as a JSON object. */
     public static final String POD_SETS_ANNOTATION = PREFIX + "pod-sets";
 

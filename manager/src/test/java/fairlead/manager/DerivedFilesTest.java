@@ -41,7 +41,7 @@ class DerivedFilesTest {
 
     @Test
     void theAgentsRoleCoversEveryKind() throws IOException {
-        assertCurrent("deploy/agent-rbac.yaml", rules(TYPES, "", "get, list, watch, create, delete"));
+        assertCurrent("deploy/agent-rbac.yaml", rules(TYPES, "", "get, list, watch, create, patch, delete"));
     }
 
     @Test

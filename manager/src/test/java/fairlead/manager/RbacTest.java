@@ -47,7 +47,8 @@ class RbacTest {
     @ParameterizedTest
     @MethodSource("jobTypes")
     void theAgentMayCreateWatchAndDeleteCopies(ResourceType type) throws IOException {
-        assertThat(verbs(AGENT, type.group(), type.plural())).contains("get", "list", "watch", "create", "delete");
+        assertThat(verbs(AGENT, type.group(), type.plural()))
+                .contains("get", "list", "watch", "create", "patch", "delete");
     }
 
     @Test

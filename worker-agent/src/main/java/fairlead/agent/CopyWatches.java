@@ -9,6 +9,7 @@ import fairlead.api.Text;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.JobKinds;
 import fairlead.api.kinds.KindDescription;
+import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.KindSupport;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -64,6 +65,13 @@ final class CopyWatches {
 
     boolean isSettled() {
         return started && watches.isSettled();
+    }
+
+    List<ResourceType> servedTypes() {
+        return kinds.all().stream()
+                .map(JobKind::type)
+                .filter(type -> watches.state(type) instanceof State.Live)
+                .toList();
     }
 
     KindSupport support() {

@@ -70,6 +70,11 @@ final class Permissions {
         Stream.of(verbs).forEach(verb -> needed.add(new Permission(verb, type, on)));
     }
 
+    /** Asks whether the agent may do this in every namespace. */
+    static Request review(String verb, ResourceType type) {
+        return review(new Permission(verb, type, ObjectKey.cluster("")));
+    }
+
     private static Request review(Permission permission) {
         ObjectNode review = REVIEW.newObject(ObjectKey.cluster(""));
         review.withObject("/spec/resourceAttributes")

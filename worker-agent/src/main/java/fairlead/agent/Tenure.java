@@ -18,6 +18,7 @@ import fairlead.api.kinds.JobKinds;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
+import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.Message;
 import io.vertx.core.Context;
@@ -49,6 +50,7 @@ final class Tenure {
     private final Context context;
     private final Kube kube;
     private final CopyWatches copies;
+    private final PatchRights rights;
     private final String origin;
     private final LeaseLock lease;
     private final AgentCore core;
@@ -84,7 +86,7 @@ final class Tenure {
         this.vertx = vertx;
         this.context = vertx.getOrCreateContext();
         this.kube = kube;
-
+        this.rights = new PatchRights(kube);
         this.origin = welcome.origin();
         this.epoch = welcome.epoch();
         this.copies = new CopyWatches(new OptionalWatches(vertx, kube, this::observe), kinds, origin);
@@ -192,6 +194,8 @@ final class Tenure {
     }
 
     private void tick() {
+        rights.review(copies.servedTypes(), clock.instant());
+        core.setPatchable(rights.granted());
         if (namespaces != null && limits != null) {
             boolean inView = namespaces.isInView(clock.instant());
             boolean limitsInView = limits.isInView(clock.instant());
@@ -200,6 +204,7 @@ final class Tenure {
                     limitsInView ? Optional.empty() : limits.trouble().or(() -> Optional.of("they are being listed")));
             settled |= listed
                     && copies.isSettled()
+                    && rights.isSettled()
                     && (inView || namespaces.trouble().isPresent())
                     && (limitsInView || limits.trouble().isPresent());
         }
@@ -246,6 +251,11 @@ final class Tenure {
                 if (call.request().writes()) {
                     String outcome = reply instanceof Reply.Ok ? "done" : reply.error();
                     LOG.info("Attempt {}: {}: {}", call.attempt().id(), call.request(), outcome);
+                }
+                if (call.request().verb() == Request.Verb.PATCH
+                        && reply instanceof Reply.Refused refused
+                        && refused.code() == 403) {
+                    rights.doubt(call.request().type());
                 }
                 core.replied(call, reply, clock.instant());
                 flushSoon();

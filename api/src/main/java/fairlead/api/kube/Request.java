@@ -3,10 +3,11 @@ package fairlead.api.kube;
 import fairlead.api.Json;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A request to an API server. Deciding code returns these; the edges send them. */
-public record Request(Verb verb, ResourceType type, ObjectKey key, ObjectNode body) {
+public record Request(Verb verb, ResourceType type, ObjectKey key, ObjectNode body, Map<String, String> parameters) {
     public enum Verb {
         GET,
         /** The body holds the labels to select or, for events, the parameters of the query. */
@@ -15,6 +16,11 @@ public record Request(Verb verb, ResourceType type, ObjectKey key, ObjectNode bo
         PATCH,
         PATCH_STATUS,
         DELETE
+    }
+
+    /** With no parameters in its query. */
+    public Request(Verb verb, ResourceType type, ObjectKey key, ObjectNode body) {
+        this(verb, type, key, body, Map.of());
     }
 
     public static Request get(ResourceType type, ObjectKey key) {
@@ -47,9 +53,12 @@ public record Request(Verb verb, ResourceType type, ObjectKey key, ObjectNode bo
         return new Request(Verb.DELETE, type, key, options);
     }
 
-    /** Deletes the object only if it has not changed, and keeps it visible until its dependents are gone. */
+    /**
+     * Deletes the object only if it has not changed. Its dependents go after it: in the foreground they would go first,
+     * and a controller that ignores the deletionTimestamp would make them again.
+     */
     public static Request deleteUnchanged(ResourceType type, Meta seen) {
-        ObjectNode options = Json.object().put("propagationPolicy", "Foreground");
+        ObjectNode options = Json.object().put("propagationPolicy", "Background");
         options.putObject("preconditions").put("uid", seen.uid()).put("resourceVersion", seen.resourceVersion());
         return new Request(Verb.DELETE, type, seen.key(), options);
     }
@@ -60,6 +69,17 @@ public record Request(Verb verb, ResourceType type, ObjectKey key, ObjectNode bo
         return body;
     }
 
+    /** The same request with a parameter in its query, such as {@code dryRun}. */
+    public Request with(String parameter, String value) {
+        Map<String, String> more = new TreeMap<>(parameters);
+        more.put(parameter, value);
+        return new Request(verb, type, key, body, more);
+    }
+
+    public boolean isDryRun() {
+        return parameters.containsKey("dryRun");
+    }
+
     public boolean writes() {
         return verb != Verb.GET && verb != Verb.LIST;
     }
@@ -67,6 +87,7 @@ public record Request(Verb verb, ResourceType type, ObjectKey key, ObjectNode bo
     /** Leaves out the body, which may hold a Secret or a user's environment. */
     @Override
     public String toString() {
-        return verb.name().toLowerCase(Locale.ROOT).replace('_', ' ') + " " + type.kind() + " " + key;
+        return verb.name().toLowerCase(Locale.ROOT).replace('_', ' ') + " " + type.kind() + " " + key
+                + (isDryRun() ? " as a dry run" : "");
     }
 }

@@ -145,6 +145,16 @@ public sealed interface Message {
         }
     }
 
+    /**
+     * Manager: the hub has stored this attempt's result, and its copy is kept only for its logs. Anyone may delete the
+     * copy from now on, and pods that still run are to be stopped.
+     */
+    record Release(Attempt attempt) implements Message {
+        public Release {
+            Objects.requireNonNull(attempt, "attempt");
+        }
+    }
+
     /** Agent, straight after the Welcome: what it can do that the first agents could not. */
     record Offers(List<String> features) implements Message {
         public static final String LOGS = "logs";

@@ -4,6 +4,7 @@ import fairlead.api.Attempt;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Text;
 import fairlead.api.kinds.Copies;
+import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.JobKinds;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.Meta;
@@ -44,7 +45,7 @@ public final class AgentCore {
 
     private final String origin;
 
-    private final Duration requestTimeout;
+    private final Facilities facilities;
 
     private final NodeLedger ledger = new NodeLedger();
     private final NamespaceLedger namespaces = new NamespaceLedger();
@@ -60,6 +61,7 @@ public final class AgentCore {
     private final Map<Attempt, AttemptReport> reported = new HashMap<>();
     private JobKinds kinds;
     private KindSupport support;
+    private Set<ResourceType> patchable = Set.of();
     private int inFlight;
     private int searches;
 
@@ -68,7 +70,13 @@ public final class AgentCore {
         this.origin = origin;
         this.kinds = kinds;
         this.support = KindSupport.serving(kinds.names());
-        this.requestTimeout = requestTimeout;
+        this.facilities = new Facilities(
+                origin, requestTimeout, this::servedKinds, type -> patchable.contains(type), new FieldSupport());
+    }
+
+    /** The kinds that the agent's account may patch. Only their copies get the {@link ResultFinalizer}. */
+    public void setPatchable(Set<ResourceType> types) {
+        patchable = types;
     }
 
     public void setKinds(JobKinds known) {
@@ -117,6 +125,8 @@ public final class AgentCore {
         } else if (order instanceof Message.Remove remove) {
             run(remove.attempt(), remove.namespace()).remove(remove.keepResult());
             reported.remove(remove.attempt());
+        } else if (order instanceof Message.Release release) {
+            existing(release.attempt()).ifPresent(Run::release);
         }
     }
 
@@ -132,7 +142,11 @@ public final class AgentCore {
 
     /** Call about once a second: retries and look-ups fall due with time alone. */
     public void tick() {
-        toDecide.addAll(runs.keySet());
+        runs.forEach((attempt, run) -> {
+            if (!run.isAtRest()) {
+                toDecide.add(attempt);
+            }
+        });
     }
 
     /** The requests to send now. Each must be answered through {@link #replied}. */
@@ -142,6 +156,8 @@ public final class AgentCore {
             Attempt attempt = due.next();
             due.remove();
             Optional<Run> run = Optional.ofNullable(runs.get(attempt));
+            // What another attempt's dry run has shown may refuse this one's copy, with no request of its own.
+            run.filter(Run::isCreating).ifPresent(each -> toReport.add(attempt));
             run.flatMap(each -> each.next(now)).ifPresent(request -> {
                 calls.add(new Call(attempt, request));
                 inFlight++;
@@ -266,8 +282,15 @@ public final class AgentCore {
             existing(before.attempt()).ifPresent(run -> run.podGone(key));
         }
         if (after != null && after.attempt() != null) {
-            run(after.attempt(), key.namespace()).podStored(after);
+            run(after.attempt(), key.namespace())
+                    .podStored(after, before == null || !before.uid().equals(after.uid()));
         }
+    }
+
+    private List<JobKind> servedKinds() {
+        return kinds.all().stream()
+                .filter(kind -> support.served().contains(kind.name()))
+                .toList();
     }
 
     private Optional<Run> existing(@Nullable Attempt attempt) {
@@ -278,7 +301,7 @@ public final class AgentCore {
     private Run run(Attempt attempt, String namespace) {
         toDecide.add(attempt);
         toReport.add(attempt);
-        Run run = runs.computeIfAbsent(attempt, first -> new Run(attempt, origin, namespace, requestTimeout));
+        Run run = runs.computeIfAbsent(attempt, first -> new Run(attempt, namespace, facilities));
         // GONE is final. The manager does not repeat its order for whatever a lagging watch shows afterwards.
         if (tombstones.containsKey(attempt)) {
             run.remove(false);

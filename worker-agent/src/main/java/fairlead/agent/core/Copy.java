@@ -1,8 +1,11 @@
 package fairlead.agent.core;
 
 import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.kinds.Endings;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kube.Meta;
+import java.util.Optional;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A job on the worker that carries this hub's origin. */
@@ -11,9 +14,18 @@ record Copy(JobKind kind, Meta meta, ObjectNode object) {
         return object.path("status") instanceof ObjectNode status ? status : Json.object();
     }
 
-    /** A job whose pods are killed by its deletion may well report Failed, but that is not its result. */
-    boolean hasResult() {
-        return !meta.deleting() && kind.outcome(object).isPresent();
+    /** This copy as it ended, unless it has not, or was deleted first. */
+    Optional<Copy> result() {
+        return Endings.result(kind, object).map(ended -> new Copy(kind, meta, ended));
+    }
+
+    /** A finished copy is remembered for a day, and its spec is most of its size. */
+    Copy withOnlyItsStatus() {
+        return new Copy(kind, meta, Json.object().set("status", status()));
+    }
+
+    boolean isHeld() {
+        return meta.finalizers().contains(Names.RESULT_FINALIZER);
     }
 
     boolean hasFailed() {

@@ -2,6 +2,7 @@ package fairlead.agent.core;
 
 import fairlead.api.Names;
 import fairlead.api.kinds.Copies;
+import fairlead.api.kinds.JobKind;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import java.time.Duration;
@@ -22,8 +23,10 @@ final class Creation {
 
     private final KnownCopy copy;
     private final Duration requestTimeout;
+    private final FieldSupport fields;
 
     private @Nullable ObjectNode job;
+    private @Nullable FieldCheck check;
     private @Nullable String flaw;
     private @Nullable String rejection;
     private @Nullable Instant doubtUntil;
@@ -32,12 +35,14 @@ final class Creation {
     private boolean hasHadPods;
     private int unanswered;
 
-    Creation(KnownCopy copy, Duration requestTimeout) {
+    Creation(KnownCopy copy, Duration requestTimeout, FieldSupport fields) {
         this.copy = copy;
         this.requestTimeout = requestTimeout;
+        this.fields = fields;
     }
 
-    void begin(ObjectNode stamped) {
+    void begin(JobKind kind, ObjectNode stamped) {
+        check = new FieldCheck(fields, kind, stamped);
         job = stamped;
     }
 
@@ -53,6 +58,7 @@ final class Creation {
     /** A copy exists, or did. */
     void landed() {
         job = null;
+        check = null;
         rejection = null;
     }
 
@@ -84,18 +90,27 @@ final class Creation {
         hasHadPods = true;
     }
 
-    Optional<Exchange> next() {
+    Optional<Exchange> next(Instant now) {
         ObjectNode sent = job;
-        if (sent == null) {
+        FieldCheck fieldCheck = check;
+        if (sent == null || fieldCheck == null) {
             return Optional.empty();
         }
         // A copy may have landed unanswered and been deleted unseen. Then only its pods tell, and are listed first.
         if (mayHaveLeftPods) {
-            return Optional.of(new Exchange(copy.listPods(), (reply, now) -> podsListed(reply)));
+            return Optional.of(new Exchange(copy.listPods(), (reply, at) -> podsListed(reply)));
         }
-        return copy.kind()
-                .map(kind ->
-                        new Exchange(Request.create(kind.type(), sent), (reply, now) -> created(sent, reply, now)));
+        FieldCheck.Verdict verdict = fieldCheck.next(sent, now);
+        if (verdict instanceof FieldCheck.Verdict.Open open) {
+            return open.dryRun();
+        }
+        if (verdict instanceof FieldCheck.Verdict.Failed failed) {
+            reject(failed.why());
+            return Optional.empty();
+        }
+        // Otherwise the worker would prune the fields that it does not know, and run the rest.
+        Request create = Request.create(copy.kind().orElseThrow().type(), sent).with("fieldValidation", "Strict");
+        return Optional.of(new Exchange(create, (reply, at) -> created(sent, fieldCheck, reply, at)));
     }
 
     /** Another object has the copy's name. Returns whether that is final, as opposed to worth waiting out. */
@@ -123,11 +138,12 @@ final class Creation {
         return reply instanceof Reply.Ok;
     }
 
-    private boolean created(ObjectNode sent, Reply reply, Instant now) {
+    private boolean created(ObjectNode sent, FieldCheck fieldCheck, Reply reply, Instant now) {
         if (reply instanceof Reply.Ok ok) {
-            // The CRD of an older release drops what was injected without a word.
+            flaw = fieldCheck.flawIn(ok.body()).orElse(null);
+            // The webhook of an older release drops what was injected without a word.
             if (labelledPodSets(ok.body()) < labelledPodSets(sent)) {
-                flaw = "its CRD drops the fields that Fairlead injects through. Upgrade the operator there.";
+                flaw = "its operator drops the fields that Fairlead injects through. Upgrade the operator there.";
             }
             return copy.learn(ok.body(), now);
         }
@@ -140,11 +156,18 @@ final class Creation {
             mayHaveLeftPods = true;
             unanswered++;
         }
-        boolean denied = reply instanceof Reply.Refused refused && refused.code() != 401 && refused.code() != 429;
-        if (job != null && (denied || unanswered >= MAX_UNANSWERED)) {
-            reject(reply.error());
+        if (job != null && (isDenial(reply) || unanswered >= MAX_UNANSWERED)) {
+            reject(
+                    reply.error().contains("strict decoding error")
+                            ? reply.error() + ". Upgrade that cluster or its operator, or do without the field."
+                            : reply.error());
         }
-        return denied;
+        return isDenial(reply);
+    }
+
+    /** Whether the worker would say the same again. */
+    static boolean isDenial(Reply reply) {
+        return reply instanceof Reply.Refused refused && refused.code() != 401 && refused.code() != 429;
     }
 
     private static int labelledPodSets(JsonNode job) {

@@ -5,11 +5,13 @@ import fairlead.api.kinds.Copies;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -34,6 +36,9 @@ final class KnownCopy {
 
     /** Outlives the copy, in case someone deletes that before the hub has stored it. */
     private @Nullable Copy ended;
+
+    /** Whether the copy was seen deleted before its end, so that no later status is its result. */
+    private boolean wasCutShort;
 
     /** {@code onSeen} is given the latest version each time the copy is seen to exist. */
     KnownCopy(Attempt attempt, String origin, String namespace, Consumer<Copy> onSeen) {
@@ -70,8 +75,13 @@ final class KnownCopy {
         return deletedUids;
     }
 
+    /** Those of the copy and of all its pods. */
+    Map<String, String> labels() {
+        return attempt.labels(origin);
+    }
+
     Request listPods() {
-        return Request.list(ResourceType.POD, key.namespace(), attempt.labels(origin));
+        return Request.list(ResourceType.POD, key.namespace(), labels());
     }
 
     void expect(JobKind jobKind, ObjectKey job) {
@@ -96,6 +106,21 @@ final class KnownCopy {
             lookUpAt = now.plus(WATCH_PATIENCE);
         }
         return true;
+    }
+
+    /** Takes in the reply to a change of this version of the copy, and returns whether it settles anything. */
+    boolean changed(Copy version, Reply reply, Instant now) {
+        if (reply.isNotFound()) {
+            deleted(version.meta().uid());
+        } else if (isAnswer(reply) && !(reply instanceof Reply.Ok ok && learn(ok.body(), now))) {
+            lookUpAt = now;
+        }
+        return isAnswer(reply);
+    }
+
+    /** Whether a write was applied, or found its object changed or gone. */
+    static boolean isAnswer(Reply reply) {
+        return reply instanceof Reply.Ok || reply.isNotFound() || reply.isConflict();
     }
 
     void deleted(String uid) {
@@ -127,10 +152,14 @@ final class KnownCopy {
             latest = seen;
         }
         expect(seen.kind(), seen.meta().key());
-        if (seen.hasResult()) {
-            ended = seen;
-        }
         onSeen.accept(latest);
+        if (!wasCutShort) {
+            ended = seen.result().map(Copy::withOnlyItsStatus).orElse(ended);
+            wasCutShort = ended == null && seen.meta().deleting();
+        }
+        if (ended != null) {
+            latest = latest.withOnlyItsStatus();
+        }
         return true;
     }
 }

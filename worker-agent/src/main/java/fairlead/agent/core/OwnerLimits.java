@@ -67,10 +67,21 @@ public final class OwnerLimits {
         if (mistake.isPresent()) {
             return Optional.of("its ConfigMap %s %s.".formatted(KEY, mistake.get()));
         }
+        if (isSystem(namespace) && !allowed.getOrDefault(NAMESPACES, List.of()).contains(namespace)) {
+            return Optional.of(("namespace %s belongs to the system, and a job there could run as any of its"
+                            + " ServiceAccounts. Use another namespace, or ask the cluster's owner to list it by its"
+                            + " full name under %s in ConfigMap %s.")
+                    .formatted(namespace, NAMESPACES, KEY));
+        }
         if (!allows(NAMESPACES, namespace)) {
             return notAllowed("namespace " + namespace, NAMESPACES);
         }
         return allows(KINDS, type.qualifiedPlural()) ? Optional.empty() : notAllowed(type.qualifiedPlural(), KINDS);
+    }
+
+    /** Kubernetes reserves the prefix. No wildcard covers these, since whoever wrote one may not have thought of them. */
+    private static boolean isSystem(String namespace) {
+        return namespace.startsWith("kube-") || namespace.equals(Names.SYSTEM_NAMESPACE);
     }
 
     private boolean allows(String key, String name) {

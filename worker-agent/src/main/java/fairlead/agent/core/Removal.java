@@ -1,15 +1,26 @@
 package fairlead.agent.core;
 
 import fairlead.api.Text;
-import fairlead.api.kube.ObjectKey;
+import fairlead.api.kinds.JobKind;
+import fairlead.api.kube.Meta;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** The removal of an attempt on the manager's order: its copy, then its pods, then the proof that none is left. */
+/** The removal of an attempt on the manager's order: its copy, its child jobs, its pods, and the proof that none is left. */
 final class Removal {
+    /**
+     * The garbage collector deletes a pod only once its owner has gone. A pod that the agent deletes may be replaced by
+     * an owner that the agent cannot see, so the collector is given time first.
+     */
+    private static final Duration COLLECTOR_PATIENCE = Duration.ofSeconds(15);
+
     private enum Order {
         NONE,
         REMOVE_UNLESS_ENDED,
@@ -19,13 +30,23 @@ final class Removal {
     private final KnownCopy copy;
     private final RunPods pods;
 
+    private final ResultFinalizer finalizer;
+    private final Supplier<List<JobKind>> served;
+    private final LeftoverPods leftovers;
+
     private Order order = Order.NONE;
+    /** Null until the copy has gone. */
+    private @Nullable ChildSweep children;
+
     private boolean podsConfirmedGone;
     private boolean askedWhyItFailed;
 
-    Removal(KnownCopy copy, RunPods pods) {
+    Removal(KnownCopy copy, RunPods pods, ResultFinalizer finalizer, Supplier<List<JobKind>> served) {
         this.copy = copy;
         this.pods = pods;
+        this.finalizer = finalizer;
+        this.served = served;
+        this.leftovers = new LeftoverPods(copy, pods, COLLECTOR_PATIENCE);
     }
 
     void order(boolean keepResult) {
@@ -37,20 +58,27 @@ final class Removal {
                 || (order == Order.REMOVE_UNLESS_ENDED && copy.ended().isEmpty());
     }
 
-    /** The copy or a pod has been seen, so an earlier list that showed no pod proves nothing. */
+    /** The copy or a new pod has been seen, so earlier lists that showed nothing prove nothing. */
     void somethingSeen() {
+        children = null;
         podsConfirmedGone = false;
     }
 
-    /** A job that ended by itself makes no more pods, so there the cache is proof enough. */
-    boolean isComplete() {
+    /** Whether nothing is left that could make another pod. A job that has ended by itself makes none. */
+    boolean noPodCanCome() {
         return isOrdered()
                 && copy.latest().isEmpty()
+                && (copy.ended().isPresent() || (children != null && children.isDone()));
+    }
+
+    /** After a job's own end no other attempt starts, so there the cache is proof enough. */
+    boolean isComplete() {
+        return noPodCanCome()
                 && pods.isEmpty()
                 && (podsConfirmedGone || copy.ended().isPresent());
     }
 
-    Optional<Exchange> next() {
+    Optional<Exchange> next(Instant now) {
         if (!isOrdered()) {
             return Optional.empty();
         }
@@ -58,59 +86,62 @@ final class Removal {
         if (!askedWhyItFailed
                 && pods.failure() == null
                 && copy.ended().filter(Copy::hasFailed).isPresent()) {
-            return Optional.of(new Exchange(copy.listPods(), (reply, now) -> failedPodsListed(reply)));
+            return Optional.of(new Exchange(copy.listPods(), (reply, at) -> failedPodsListed(reply)));
         }
         if (copy.latest().isPresent()) {
-            return copy.latest().filter(seen -> !seen.meta().deleting()).map(this::deleteCopy);
+            return removeCopy(copy.latest().get(), now);
+        }
+        if (children == null) {
+            children = new ChildSweep(
+                    ChildJobs.searches(copy.kind(), copy.key(), copy.labels(), served.get()), copy.labels());
+        }
+        if (!noPodCanCome()) {
+            return children.next();
         }
         if (!pods.isEmpty()) {
-            return pods.stream()
-                    .filter(pod -> !pod.deleting() && !copy.deletedUids().contains(pod.uid()))
-                    .findFirst()
-                    .map(pod -> delete(ResourceType.POD, pod.key(), pod.uid()));
+            return leftovers.next(now);
         }
         // The pod watch may lag behind, and another attempt starts on the strength of this answer.
         return isComplete()
                 ? Optional.empty()
-                : Optional.of(new Exchange(copy.listPods(), (reply, now) -> lastPodsListed(reply)));
+                : Optional.of(new Exchange(copy.listPods(), (reply, at) -> lastPodsListed(reply)));
     }
 
     /** What is left of an attempt that has stopped, or is being removed. */
     String remains() {
-        if (!pods.isEmpty()) {
-            return pods.lingering();
+        Optional<Meta> held = copy.latest().map(Copy::meta).filter(Meta::deleting);
+        if (held.isPresent()) {
+            return "the copy is held by finalizers: " + Text.few(held.get().finalizers(), ", ");
         }
-        return copy.latest()
-                .filter(seen -> seen.meta().deleting())
-                .map(seen -> "the copy is held by finalizers: "
-                        + Text.few(seen.meta().finalizers(), ", "))
-                .orElse("");
+        if (children != null && !children.found().isEmpty()) {
+            return "%s can still start pods. See what holds up its deletion there.".formatted(children.found());
+        }
+        return pods.isEmpty() ? "" : pods.lingering();
+    }
+
+    private Optional<Exchange> removeCopy(Copy target, Instant now) {
+        if (!target.meta().deleting()) {
+            return Optional.of(deleteCopy(target));
+        }
+        // Someone else's finalizer keeps the collector from the pods. Only a Job is known not to replace them
+        // meanwhile.
+        return finalizer
+                .removeFrom(target)
+                .or(() -> target.kind().name().equals("batch/job") ? leftovers.next(now) : Optional.empty());
     }
 
     /** A running copy is deleted only as last seen: if it has ended meanwhile, its result wins. */
     private Exchange deleteCopy(Copy target) {
         ResourceType type = target.kind().type();
-        return copy.ended().isPresent()
-                ? delete(type, copy.key(), target.meta().uid())
-                : new Exchange(
-                        Request.deleteUnchanged(type, target.meta()), (reply, now) -> copyDeleted(target, reply, now));
-    }
-
-    private boolean copyDeleted(Copy target, Reply reply, Instant now) {
-        if (reply.isNotFound()) {
-            copy.deleted(target.meta().uid());
-        } else if (isAnswer(reply) && !(reply instanceof Reply.Ok ok && copy.learn(ok.body(), now))) {
-            copy.lookUpAt(now);
-        }
-        return isAnswer(reply);
-    }
-
-    private Exchange delete(ResourceType type, ObjectKey key, String uid) {
-        return new Exchange(Request.delete(type, key, uid), (reply, now) -> {
-            if (isAnswer(reply)) {
-                copy.deleted(uid);
+        Request request = copy.ended().isPresent()
+                ? Request.delete(type, copy.key(), target.meta().uid())
+                : Request.deleteUnchanged(type, target.meta());
+        return new Exchange(request, (reply, now) -> {
+            if (reply instanceof Reply.Ok ok && !Meta.of(ok.body()).deleting()) {
+                copy.deleted(target.meta().uid());
+                return true;
             }
-            return isAnswer(reply);
+            return copy.changed(target, reply, now);
         });
     }
 
@@ -127,9 +158,5 @@ final class Removal {
         podsConfirmedGone = reply instanceof Reply.Ok ok
                 && ok.body().path("items").valueStream().allMatch(PodFacts::isFinished);
         return podsConfirmedGone;
-    }
-
-    private static boolean isAnswer(Reply reply) {
-        return reply instanceof Reply.Ok || reply.isNotFound() || reply.isConflict();
     }
 }

@@ -22,29 +22,44 @@ import tools.jackson.databind.node.ObjectNode;
 final class Run {
     private static final Backoff RETRY = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(10));
 
+    /** For the pods that end a little after their job, and so keep their logs. */
+    private static final Duration LAST_PODS_PATIENCE = Duration.ofSeconds(5);
+
     private final Attempt attempt;
     private final String origin;
     private final RunPods pods = new RunPods();
     private final KnownCopy copy;
     private final Creation creation;
+    private final ResultFinalizer finalizer;
     private final Removal removal;
+    /** Those that outlast a kept copy's end, such as an MPIJob's workers, and would hold room. */
+    private final LeftoverPods lastPods;
 
+    private boolean resultIsStored;
     private @Nullable Exchange inFlight;
     private int failures;
     private Instant retryAt = Instant.MIN;
     private String lastError = "";
 
-    Run(Attempt attempt, String origin, String namespace, Duration requestTimeout) {
+    Run(Attempt attempt, String namespace, Facilities worker) {
         this.attempt = attempt;
-        this.origin = origin;
+        this.origin = worker.origin();
         this.copy = new KnownCopy(attempt, origin, namespace, this::copySeen);
-        this.creation = new Creation(copy, requestTimeout);
-        this.removal = new Removal(copy, pods);
+        this.creation = new Creation(copy, worker.requestTimeout(), worker.fields());
+        this.finalizer = new ResultFinalizer(copy, worker.mayPatch());
+        this.removal = new Removal(copy, pods, finalizer, worker.served());
+        this.lastPods = new LeftoverPods(copy, pods, LAST_PODS_PATIENCE);
     }
 
     void assign(JobKind kind, ObjectNode prepared) {
         copy.expect(kind, ObjectKey.of(prepared));
-        creation.begin(Copies.stamp(kind, prepared, origin, attempt));
+        ObjectNode stamped = Copies.stamp(kind, prepared, origin, attempt);
+        finalizer.addTo(kind.type(), stamped);
+        creation.begin(kind, stamped);
+    }
+
+    void release() {
+        resultIsStored = copy.ended().isPresent();
     }
 
     void reject(String why) {
@@ -64,10 +79,12 @@ final class Run {
         copy.deleted(uid);
     }
 
-    void podStored(PodFacts pod) {
+    void podStored(PodFacts pod, boolean isNew) {
         pods.put(pod);
         creation.podSeen();
-        removal.somethingSeen();
+        if (isNew) {
+            removal.somethingSeen();
+        }
     }
 
     void podFailed(JsonNode pod) {
@@ -121,7 +138,12 @@ final class Run {
         if (creation.doubtUntil().isPresent()) {
             return Optional.empty();
         }
-        return creation.next().or(removal::next);
+        if (removal.isOrdered()) {
+            return removal.next(now);
+        }
+        return creation.next(now)
+                .or(() -> finalizer.next(resultIsStored, now))
+                .or(() -> resultIsStored ? lastPods.next(now) : Optional.empty());
     }
 
     private boolean lookedUp(Reply reply, Instant now) {
@@ -143,6 +165,20 @@ final class Run {
             return creation.nameTakenBy(holder, origin, now);
         }
         return true;
+    }
+
+    boolean isCreating() {
+        return creation.pending().isPresent();
+    }
+
+    /** Whether time alone brings no request, as for the many finished copies that are only kept. */
+    boolean isAtRest() {
+        return resultIsStored
+                && failures == 0
+                && pods.isEmpty()
+                && !removal.isOrdered()
+                && copy.lookUpAt().isEmpty()
+                && creation.doubtUntil().isEmpty();
     }
 
     boolean isGone() {

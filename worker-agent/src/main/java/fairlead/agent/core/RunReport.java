@@ -16,7 +16,7 @@ record RunReport(Attempt attempt, KnownCopy copy, Creation creation, Removal rem
 
     AttemptReport present() {
         if (copy.ended().isPresent()) {
-            return report(Phase.ENDED, copy.ended().get().status(), removal.isOrdered() ? remains() : "");
+            return report(Phase.ENDED, copy.ended().get().status(), noteOfEnded());
         }
         if (creation.flaw().isPresent() && !removal.isOrdered()) {
             return report(Phase.REJECTED, Json.object(), creation.flaw().get());
@@ -36,6 +36,14 @@ record RunReport(Attempt attempt, KnownCopy copy, Creation creation, Removal rem
     private AttemptReport report(Phase phase, ObjectNode status, String note) {
         return new AttemptReport(
                 attempt, copy.key(), phase, status, Map.of(), pods.bound(), false, false, note, pods.failure());
+    }
+
+    /** A finished copy that someone has deleted is held until its result is stored, which may need a person. */
+    private String noteOfEnded() {
+        return removal.isOrdered()
+                        || copy.latest().filter(seen -> seen.meta().deleting()).isPresent()
+                ? remains()
+                : "";
     }
 
     private String remains() {

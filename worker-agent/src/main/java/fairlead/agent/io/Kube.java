@@ -33,7 +33,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
@@ -126,7 +125,7 @@ public final class Kube {
     public Future<Reply> send(Request request, Duration timeout) {
         String collection = collection(request);
         String object = collection + "/" + escape(request.key().name());
-        String query = "?timeout=" + timeout.toMillis() + "ms";
+        String query = "?timeout=" + timeout.toMillis() + "ms" + parameters(request.parameters());
         String body = request.body().toString();
         String json = "application/json";
         String mergePatch = "application/merge-patch+json";
@@ -259,14 +258,20 @@ public final class Kube {
 
     /** Events have no labels, so the body of a list of them holds the query's parameters instead. */
     private static String selection(Request request) {
-        Stream<Map.Entry<String, String>> terms = Json.strings(request.body()).entrySet().stream();
+        Map<String, String> terms = Json.strings(request.body());
         if (request.type().equals(ResourceType.EVENT)) {
-            return terms.map(term -> "&" + term.getKey() + "=" + escape(term.getValue()))
-                    .collect(Collectors.joining());
+            return parameters(terms);
         }
         return "&labelSelector="
-                + escape(terms.map(label -> label.getKey() + "=" + label.getValue())
+                + escape(terms.entrySet().stream()
+                        .map(label -> label.getKey() + "=" + label.getValue())
                         .collect(Collectors.joining(",")));
+    }
+
+    private static String parameters(Map<String, String> parameters) {
+        return parameters.entrySet().stream()
+                .map(parameter -> "&" + parameter.getKey() + "=" + escape(parameter.getValue()))
+                .collect(Collectors.joining());
     }
 
     private static String escape(String text) {

@@ -10,7 +10,10 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Who has written the status shows whether a controller acts on a job. The rest of managedFields is only bulk. */
+/**
+ * Who has written the status shows whether a controller acts on a job, and the time shows whether the job ended before
+ * it was deleted. The rest of managedFields is only bulk.
+ */
 final class ManagedFields {
     private static final Pattern FIELD_SET = Pattern.compile("(/object)?/metadata/managedFields/[0-9]+/fieldsV1");
 
@@ -40,7 +43,7 @@ final class ManagedFields {
     static void keepStatusWriters(JsonNode object) {
         if (object.path("metadata").path("managedFields") instanceof ArrayNode managers) {
             managers.removeIf(entry -> !Json.text(entry.path("subresource")).equals("status"));
-            managers.forEach(entry -> ((ObjectNode) entry).retain("manager", "subresource"));
+            managers.forEach(entry -> ((ObjectNode) entry).retain("manager", "subresource", "time"));
         }
     }
 }

@@ -103,6 +103,16 @@ abstract class Bench {
         return calls.get(0);
     }
 
+    /** For an attempt of an unknown kind: answers the lists of child jobs, and leaves that of its pods in flight. */
+    Call findNoChildJobs() {
+        Call list = expect(Verb.LIST);
+        while (!list.request().type().equals(ResourceType.POD)) {
+            answer(list, listOf());
+            list = expect(Verb.LIST);
+        }
+        return list;
+    }
+
     Request answer(Verb verb, Reply reply) {
         return answer(expect(verb), reply);
     }

@@ -38,7 +38,7 @@ class CreatingTest extends Bench {
         answer(Verb.CREATE, new Reply.Ok(changed(copy(), "spec: {template: {metadata: null}}")));
 
         assertThat(phase()).isEqualTo(Phase.REJECTED);
-        assertThat(report().note()).contains("its CRD drops the fields");
+        assertThat(report().note()).contains("its operator drops the fields");
     }
 
     @Test

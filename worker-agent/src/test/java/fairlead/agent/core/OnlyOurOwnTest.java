@@ -20,7 +20,7 @@ class OnlyOurOwnTest extends Bench {
         assertThat(core.takeInventory().attempts()).isEmpty();
 
         remove(false);
-        answer(Verb.LIST, listOf());
+        answer(findNoChildJobs(), listOf());
 
         assertThat(phase()).isEqualTo(Phase.GONE);
         assertThat(calls()).isEmpty();
@@ -65,7 +65,7 @@ class OnlyOurOwnTest extends Bench {
         see(JOB.type(), changed(Copies.stamp(JOB, prepared(), "hub-1", later), "metadata: {uid: later-uid}"));
 
         remove(false);
-        answer(Verb.LIST, listOf());
+        answer(findNoChildJobs(), listOf());
 
         assertThat(core.takeInventory().attempts())
                 .extracting(AttemptReport::attempt, AttemptReport::phase)

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.kube.Request.Verb;
 import fairlead.api.protocol.AttemptReport.Phase;
+import fairlead.api.protocol.Message;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -42,6 +43,28 @@ class OwnerLimitsTest extends Bench {
         see(OwnerLimits.TYPE, limits(fields));
 
         assertRefused(reason);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            kube-system     |                  | REJECTED
+            fairlead-system |                  | REJECTED
+            kube-public     |                  | REJECTED
+            kube-system     | *                | REJECTED
+            kube-system     | kube-*           | REJECTED
+            kube-system     | *, kube-system   | CREATING
+            fairlead-system | fairlead-system  | CREATING
+            kubeflow        |                  | CREATING
+            """)
+    void aSystemNamespaceMustBeAllowedByItsFullName(String namespace, String allowed, Phase phase) {
+        if (allowed != null) {
+            see(OwnerLimits.TYPE, limits("data: {namespaces: '%s'}".formatted(allowed)));
+        }
+
+        core.obey(new Message.Assign(ATTEMPT, changed(prepared(), "metadata: {namespace: %s}".formatted(namespace))));
+
+        assertThat(phase()).isEqualTo(phase);
+        assertThat(calls()).hasSize(phase == Phase.CREATING ? 1 : 0);
     }
 
     @Test

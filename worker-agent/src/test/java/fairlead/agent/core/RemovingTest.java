@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import fairlead.api.Json;
+import fairlead.api.kinds.JobKinds;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
@@ -65,7 +66,7 @@ class RemovingTest extends Bench {
     void aPodThatOnlyTheLiveListShowsOrAFailedListHoldsItUp() {
         remove(true);
         for (Reply reply : List.of(listOf(ownPod("unseen", "n1")), NO_ANSWER, new Reply.Refused(403, "no"))) {
-            answer(Verb.LIST, reply);
+            answer(findNoChildJobs(), reply);
             assertThat(phase()).isEqualTo(Phase.INTERRUPTED);
             pass(Duration.ofSeconds(10));
         }
@@ -84,9 +85,25 @@ class RemovingTest extends Bench {
         assertThat(calls()).isEmpty();
 
         remove(true);
+        JobKinds.BUILT_IN.all().forEach(kind -> answer(Verb.LIST, listOf()));
+        assertThat(calls()).as("while the garbage collector has its turn").isEmpty();
+        pass(Duration.ofSeconds(15));
 
         assertThat(expect(Verb.DELETE).request())
                 .isEqualTo(Request.delete(POD, new ObjectKey("ml", "orphan"), "orphan-uid"));
+    }
+
+    @Test
+    void thePodsOfAJobThatAnotherFinalizerHoldsAreStillStopped() {
+        var held = changed(terminating(running()), "metadata: {finalizers: [example.com/audit]}");
+        see(POD, ownPod("a", "n1"));
+        remove(true);
+        answer(Verb.DELETE, new Reply.Ok(held));
+        assertThat(calls()).isEmpty();
+
+        pass(Duration.ofSeconds(15));
+
+        assertThat(expect(Verb.DELETE).request().type()).isEqualTo(POD);
     }
 
     @Test
@@ -186,12 +203,12 @@ class RemovingTest extends Bench {
     @Test
     void anAssignmentThatArrivesAfterGoneStartsNothing() {
         remove(true);
-        answer(Verb.LIST, listOf());
+        answer(findNoChildJobs(), listOf());
         assertThat(phase()).isEqualTo(Phase.GONE);
 
         assign();
 
-        answer(Verb.LIST, listOf());
+        answer(findNoChildJobs(), listOf());
         assertThat(core.takeDelta().orElseThrow().attempts())
                 .extracting(AttemptReport::phase)
                 .containsExactly(Phase.GONE);

@@ -1,0 +1,88 @@
+package fairlead.agent.core;
+
+import fairlead.api.Json;
+import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.JobKinds;
+import fairlead.api.kinds.References;
+import fairlead.api.kinds.Template;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Request;
+import fairlead.api.kube.ResourceType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * A part of a copy that becomes a Job or pods on the worker, as the spec of a Job. A CRD may keep a field that the API
+ * server drops from those pods later; it drops the same from a Job's template, which the agent may ask about.
+ *
+ * @param path the part's JSON pointer in the copy
+ * @param isJob whether the part is a Job's whole spec, as opposed to a pod template
+ */
+record TrialJob(String path, boolean isJob, JsonNode spec) {
+    private static final ResourceType JOB =
+            JobKinds.BUILT_IN.named("batch/job").orElseThrow().type();
+
+    static List<TrialJob> in(JobKind kind, ObjectNode copy) {
+        List<TrialJob> parts = new ArrayList<>();
+        findJobs(copy, "", parts);
+        // A TrainJob has no pod templates of its own, only patches for its JobSet.
+        List<Template> templates = kind.referencedTypes().isEmpty() ? kind.templates(copy, References.NONE) : List.of();
+        for (Template template : templates) {
+            if (parts.stream().noneMatch(part -> template.path().startsWith(part.path() + "/"))) {
+                parts.add(
+                        new TrialJob(template.path(), false, Json.object().set("template", copy.at(template.path()))));
+            }
+        }
+        return parts;
+    }
+
+    /** The JSON pointer in the copy of a field of this spec. */
+    String pathInCopy(NewerFields.Use use) {
+        return path + (isJob ? use.path() : use.path().substring("/template".length()));
+    }
+
+    /** Fills in what an operator would, so that the worker finds the Job valid. */
+    Request dryRun(ObjectNode copy) {
+        ObjectNode job = JOB.newObject(new ObjectKey(ObjectKey.of(copy).namespace(), "fairlead-dry-run"));
+        job.withObject("/metadata").set("labels", copy.at("/metadata/labels"));
+        job.set("spec", spec.deepCopy());
+        ObjectNode whole = job.withObjectProperty("spec");
+        if (whole.has("successPolicy") || whole.has("backoffLimitPerIndex")) {
+            whole.put("completionMode", "Indexed");
+        }
+        whole.putIfAbsent(
+                "completions", whole.numberNode(whole.path("parallelism").asInt(1)));
+        ObjectNode pod = whole.withObject("/template/spec").put("restartPolicy", "Never");
+        if (pod.path("containers").isEmpty()) {
+            pod.putArray("containers").addObject().put("name", "main");
+        }
+        for (String list : List.of("containers", "initContainers")) {
+            for (JsonNode each : pod.path(list)) {
+                if (each instanceof ObjectNode container && !container.has("image")) {
+                    container.put("image", "none.invalid/none");
+                }
+            }
+        }
+        return Request.create(JOB, job).with("dryRun", "All");
+    }
+
+    private static void findJobs(JsonNode node, String path, List<TrialJob> parts) {
+        boolean isJob = Json.text(node.path("apiVersion")).equals(JOB.apiVersion())
+                && Json.text(node.path("kind")).equals(JOB.kind());
+        if (isJob || path.matches(".*/replicatedJobs/[0-9]+/template")) {
+            parts.add(new TrialJob(path + "/spec", true, node.path("spec")));
+            return;
+        }
+        for (int i = 0; node.isArray() && i < node.size(); i++) {
+            findJobs(node.path(i), path + "/" + i, parts);
+        }
+        for (Map.Entry<String, JsonNode> field : node.properties()) {
+            if (field.getValue().isContainer()) {
+                findJobs(field.getValue(), path + "/" + field.getKey(), parts);
+            }
+        }
+    }
+}

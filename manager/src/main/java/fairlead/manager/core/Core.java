@@ -339,7 +339,7 @@ public final class Core {
     /** A CRD need not check what it stores, and one malformed job must not stop all the others. */
     private Step nextStep(Entry entry, Situation situation) {
         try {
-            return Lifecycle.next(situation);
+            return entry.inViewOfFailures(Lifecycle.next(situation), situation);
         } catch (InvalidInputException | JacksonException malformed) {
             Problem why = new Problem(
                     "Unreadable",

@@ -11,6 +11,7 @@ import fairlead.api.kube.Request;
 import fairlead.api.protocol.Message;
 import fairlead.manager.lifecycle.EarlierRuns;
 import fairlead.manager.lifecycle.Evictions;
+import fairlead.manager.lifecycle.FailingWrites;
 import fairlead.manager.lifecycle.HubJob;
 import fairlead.manager.lifecycle.HubWorkload;
 import fairlead.manager.lifecycle.Lifecycle;
@@ -40,8 +41,6 @@ import tools.jackson.databind.node.ObjectNode;
 final class Entry {
     private static final Backoff RETRY = new Backoff(Duration.ofMillis(200), Duration.ofSeconds(30));
 
-    private static final int LASTING_FAILURES = 6;
-
     private record Avoidance(String why, Instant until) {}
 
     /** What the rest of the core knows about an entry. {@code isChild} says that its job is part of another. */
@@ -63,6 +62,7 @@ final class Entry {
     private final Latest<HubWorkload> workload = new Latest<>(HubWorkload::meta);
     private final Map<String, Avoidance> avoided = new TreeMap<>();
     private final Debouncer debouncer = new Debouncer();
+    private final WriteFailures writeFailures = new WriteFailures();
 
     private @Nullable Placement placement;
     /** The version of the Workload that a dispatch was decided for, and is written against. */
@@ -70,7 +70,7 @@ final class Entry {
 
     private @Nullable Preemption preemption;
     private boolean admissionInDoubt;
-    private boolean benched;
+
     private boolean isHeldBack;
 
     private Step.@Nullable Write inFlight;
@@ -82,8 +82,6 @@ final class Entry {
     private int failures;
     private Instant retryAt = Instant.MIN;
     private String failedAt = "";
-    /** By request, what its owner was last told of the hub's refusing it. */
-    private final Map<String, String> refusals = new TreeMap<>();
 
     Entry(ObjectKey key, long arrival) {
         this.key = key;
@@ -209,10 +207,12 @@ final class Entry {
                 now);
     }
 
-    /** A workload whose admission the hub refuses sits out its backoff, so that others can use the quota. */
+    /** A workload whose admission cannot be stored sits out its backoff, so that others can use the quota. */
     Claim claim(Situation situation) {
-        benched &= situation.now().isBefore(retryAt);
-        Claim claim = Lifecycle.claim(situation);
+        boolean benched = writeFailures.isBenched(situation.now());
+        Claim claim = writeFailures.anyLasts()
+                ? FailingWrites.claimOnceStopped(situation).orElseGet(() -> Lifecycle.claim(situation))
+                : Lifecycle.claim(situation);
         if (claim instanceof Claim.Cleared cleared && benched) {
             claim = cleared.reservation();
         }
@@ -220,6 +220,15 @@ final class Entry {
             return holding.leaving();
         }
         return benched && claim instanceof Claim.Waiting ? new Claim.None() : claim;
+    }
+
+    /** The step to take instead, if one of its writes keeps failing. */
+    Step inViewOfFailures(Step step, Situation situation) {
+
+        return writeFailures
+                .lastingIn(step, situation.now())
+                .map(why -> FailingWrites.next(situation, step, why, admissionInDoubt))
+                .orElse(step);
     }
 
     /** Whether an order is new to the agent, who forgets nothing until its next inventory. */
@@ -239,6 +248,10 @@ final class Entry {
     /** The write to make now, if it is due. Writes for one workload go one at a time. One that only says why it waits needs leave. */
     Optional<Request> begin(Step step, Instant now, BooleanSupplier leave) {
         isHeldBack = false;
+        writeFailures.keepOnly(
+                step,
+                placement instanceof Placement.Dispatch
+                        || admission().filter(held -> !held.awaitsChecks()).isEmpty());
         Step.Write write = debouncer.due(step, now).orElse(null);
         boolean backingOff = now.isBefore(retryAt) && failedAt.equals(versions());
         if (write == null || inFlight != null || backingOff) {
@@ -250,6 +263,7 @@ final class Entry {
             return Optional.empty();
         }
         inFlight = write;
+
         failedAt = versions();
         job.writing();
         workload.writing();
@@ -268,42 +282,47 @@ final class Entry {
             failures = 0;
             retryAt = Instant.MIN;
             debouncer.succeeded(write);
-            refusals.remove(write.request().toString());
+            writeFailures.succeeded(write.request());
+
             return Optional.ofNullable(write.notice());
         }
         debouncer.failed(write);
+        if (reply instanceof Reply.Ok && write.request().verb() == Request.Verb.GET) {
+            bench(now);
+            return Optional.empty();
+        }
         if (reply.isNotFound() && write.request().type().equals(HubTypes.WORKLOAD)) {
             workload.notFound();
         }
         if (reply instanceof Reply.Ok || (reply instanceof Reply.Refused invalid && invalid.code() == 422)) {
             futile = write.request();
         }
+        boolean lasted = writeFailures.anyLasts();
+        Optional<Problem> news = writeFailures.failed(write.request(), reply);
+        // A failure that begins to last brings another step, which need not wait out this one's backoff.
+        failures = lasted == writeFailures.anyLasts() ? failures : 0;
         // The same step would only fail again, so wait for the watch to bring news, or for the backoff.
         retryAt = now.plus(RETRY.after(++failures));
         admissionInDoubt |= reply instanceof Reply.Unknown;
-        // A 404 is as a rule a deletion that the watch has yet to show. One that lasts is a missing status subresource.
-        if (!(reply instanceof Reply.Refused refused)
-                || Set.of(409, 429).contains(refused.code())
-                || (reply.isNotFound() && failures < LASTING_FAILURES)) {
-            return Optional.empty();
+
+        if (!admissionInDoubt
+                && (WriteFailures.isRefusal(reply)
+                        || writeFailures.lastingIn(write, now).isPresent())) {
+            bench(now);
         }
-        if (placement instanceof Placement.Dispatch && !admissionInDoubt) {
-            placement = null;
-            benched = true;
+        return Optional.ofNullable(job.get()).flatMap(owner -> news.map(why -> new Notice(owner, true, why)));
+    }
+
+    /** Takes back a dispatch that is known not to be stored. */
+    private void bench(Instant now) {
+        if (placement instanceof Placement.Dispatch) {
+            placement = writeFailures.bench(now).map(Placement.Wait::new).orElse(null);
         }
-        HubJob owner = job.get();
-        if (owner == null
-                || refused.message().equals(refusals.put(write.request().toString(), refused.message()))) {
-            return Optional.empty();
-        }
-        String text = "The hub refuses Fairlead's request to %s, which it will retry: %s";
-        return Optional.of(new Notice(
-                owner, true, new Problem("WriteRefused", text.formatted(write.request(), refused.message()))));
     }
 
     /** When time alone may next bring a step, by what is remembered here. */
     Optional<Instant> alarm(Sighting sighting, Instant now) {
-        boolean atAnyTime = benched
+        boolean atAnyTime = writeFailures.isBenched(now)
                 || !avoided.isEmpty()
                 || (sighting instanceof Sighting.Reported reported
                         && (reported.report().stalled() || reported.report().lacking()));

@@ -59,6 +59,18 @@ final class Dispatched {
 
     /** The result is stored on the hub, so the copy may go, unless it is to be kept. The finalizer stays until it has. */
     Step release() {
+        HubJob job = situation.job();
+        if (job != null
+                && !job.meta().deleting()
+                && !workload.meta().deleting()
+                && workload.conditions().has(FailingWrites.RESULT_PENDING)) {
+            Optional<AttemptReport> ended = sighting.in(Phase.ENDED);
+            if (job.outcome().isPresent()) {
+                return admitted.status().resultStored();
+            } else if (ended.isPresent()) {
+                return storeResult(job, ended.get());
+            }
+        }
         Optional<Step.Write> cause = causes().afterTheEnd();
         if (cause.isPresent()) {
             return cause.get();

@@ -168,9 +168,10 @@ public final class Lifecycle {
         if (workload.admission().isOnHub() && workload.isOurs() && !workload.isFinished()) {
             return ignoredOnHub(job);
         }
-        Optional<Notice> notKept = new Keeping(situation, workload).whyNot();
-        if (notKept.isPresent() || !workload.isOnWorker() || !job.kind().canSuspend()) {
-            return notKept;
+        Optional<Notice> ofCopy =
+                new Keeping(situation, workload).whyNot().or(() -> Undercharge.of(situation, job, workload));
+        if (ofCopy.isPresent() || !workload.isOnWorker() || !job.kind().canSuspend()) {
+            return ofCopy;
         }
         return job.hubController()
                 .map(controller -> new Notice(

@@ -175,6 +175,14 @@ final class StatusWrites {
                 .write();
     }
 
+    StatusWrites resultPending(Problem why) {
+        return condition(FailingWrites.RESULT_PENDING, true, why);
+    }
+
+    Step.Write resultStored() {
+        return without(FailingWrites.RESULT_PENDING).write();
+    }
+
     StatusWrites podFailed(Problem cause) {
         return condition(PodFailure.CONDITION, true, cause);
     }

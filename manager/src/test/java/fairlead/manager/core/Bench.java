@@ -305,6 +305,7 @@ abstract class Bench {
                     case CREATE -> store(request.type(), request.body());
                     case PATCH, PATCH_STATUS ->
                         store(request.type(), patched(get(request.type(), request.key()), request.body()));
+                    case GET -> get(request.type(), request.key());
                     case DELETE -> remove(request.type(), request.key());
                     default -> throw new AssertionError("Unexpected: " + request);
                 });

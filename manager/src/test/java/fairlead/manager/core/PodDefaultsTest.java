@@ -8,13 +8,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import fairlead.api.Json;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.JobKinds;
+import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
+import fairlead.api.protocol.AttemptReport;
+import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.KindSupport;
+import fairlead.api.resources.Resources;
 import fairlead.manager.Manifests;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.webhook.Webhooks;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -135,6 +140,20 @@ class PodDefaultsTest extends Bench {
         submit(job);
 
         assertThat(whyWaits("train").message()).startsWith("In pod set main, " + cause + " of LimitRange ml/a.");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2, 1, 0", "3, 1, 1", "4, 2, 0"})
+    void podsThatRequestMoreOnTheWorkerAreReportedUnlessOneIsBeingReplaced(int gpus, int pods, int events) {
+        var worker = connect("worker1");
+        var attempt = submit(gang("train", 1, 2));
+        var bound = Map.of("n1", Samples.gpus(gpus).with(Resources.PODS, pods));
+
+        worker.say(new AttemptReport(
+                attempt, ObjectKey.of(job()), Phase.RUNNING, Json.object(), Map.of(), bound, false, false, ""));
+        pass(Duration.ofSeconds(10));
+
+        assertThat(eventReasons()).filteredOn("RequestsNotCharged"::equals).hasSize(events);
     }
 
     private void defaultTo(int gpus) {

@@ -196,8 +196,10 @@ public class JobKind {
 
     /** The hub job's status while no copy runs: nothing, but for the zeros that a CRD may fill in by default. */
     public ObjectNode idleStatus(JsonNode hubJob, Instant now) {
-        ObjectNode idle = hubJob.path("status") instanceof ObjectNode status ? status.deepCopy() : Json.object();
-        return idle.removeIf(value -> !value.isInt() || value.intValue() != 0);
+        return hubJob.path("status") instanceof ObjectNode status
+                        && status.valueStream().allMatch(value -> value.isInt() && value.intValue() == 0)
+                ? status
+                : Json.object();
     }
 
     /** The {@code resources} of each container of a pod set that the job can set, made if need be. */

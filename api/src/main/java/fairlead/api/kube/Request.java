@@ -4,6 +4,7 @@ import fairlead.api.Json;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A request to an API server. Deciding code returns these; the edges send them. */
@@ -40,8 +41,8 @@ public record Request(Verb verb, ResourceType type, ObjectKey key, ObjectNode bo
         return new Request(Verb.PATCH, type, seen.key(), guarded(seen, patch));
     }
 
-    /** A merge patch of the status that applies only to the version it was decided on. */
-    public static Request patchStatus(ResourceType type, Meta seen, ObjectNode statusPatch) {
+    /** A merge patch of the status that applies only to the version it was decided on. A JSON null removes it. */
+    public static Request patchStatus(ResourceType type, Meta seen, JsonNode statusPatch) {
         return new Request(
                 Verb.PATCH_STATUS, type, seen.key(), guarded(seen, Json.object().set("status", statusPatch)));
     }

@@ -185,7 +185,17 @@ public final class LeaveCommand implements Runnable {
         manifests.forEach(manifest -> worker.remove(manifest, membership::made, dryRun));
         // Last, when nobody is left who could make it again.
         worker.remove(membership.lease(), lease -> agentIsOurs, dryRun);
-        return worker.removed();
+        return worker.removed() + releaseCopies(server, membership);
+    }
+
+    /** A worker that is still registered under another name has an agent, which needs the finalizers. */
+    private int releaseCopies(ApiServer server, Membership membership) {
+        String clusterId = Hub.idOf(server);
+        boolean isStillServed = new Workers(invocation.hub())
+                .all().stream()
+                        .anyMatch(cluster -> !ObjectKey.of(cluster).name().equals(name)
+                                && Conflicts.clusterIdOf(cluster).equals(clusterId));
+        return isStillServed ? 0 : new HeldCopies(server, invocation).release(membership.hub().origin(), dryRun);
     }
 
     private void conclude(Optional<JsonNode> registration, boolean workerReached) {

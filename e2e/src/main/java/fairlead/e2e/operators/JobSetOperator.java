@@ -52,6 +52,7 @@ final class JobSetOperator implements Operator {
         for (int i = 0; i < replicated.path("replicas").asInt(1); i++) {
             String name = "%s-%s-%d".formatted(jobSet, Json.text(replicated.path("name")), i);
             ObjectNode job = Kind.JOB.from(replicated.path("template"), name);
+            job.withObject("/metadata/labels").put("jobset.sigs.k8s.io/jobset-name", jobSet);
             ObjectNode pod = job.withObject("/spec/template/spec");
             pod.put("restartPolicy", pod.path("restartPolicy").asString("OnFailure"));
             jobs.add(job);

@@ -117,6 +117,8 @@ public record Kind(String apiVersion, String name, String state) {
 
     /** A CRD that checks nothing: it takes any spec and any status. */
     public String crd() {
+        // As in Trainer's own CRD.
+        int leastStatusFields = equals(TRAIN_JOB) ? 1 : 0;
         return """
                 apiVersion: apiextensions.k8s.io/v1
                 kind: CustomResourceDefinition
@@ -138,7 +140,7 @@ public record Kind(String apiVersion, String name, String state) {
                         type: object
                         properties:
                           spec: {type: object, x-kubernetes-preserve-unknown-fields: true}
-                          status: {type: object, x-kubernetes-preserve-unknown-fields: true}
-                """.formatted(plural(), group(), isNamespaced() ? "Namespaced" : "Cluster", name, version(), state);
+                          status: {type: object, x-kubernetes-preserve-unknown-fields: true, minProperties: %7$d}
+                """.formatted(plural(), group(), isNamespaced() ? "Namespaced" : "Cluster", name, version(), state, leastStatusFields);
     }
 }

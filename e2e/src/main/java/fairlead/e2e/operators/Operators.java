@@ -143,11 +143,17 @@ public final class Operators implements AutoCloseable {
                         && (!switchedOff.contains(operator.kind())
                                 || switchedOnIn.contains(Map.entry(namespace, operator.kind())))
                         && operator.manages(object)
-                        && !object.path("metadata").has("deletionTimestamp")) {
+                        && !isDeletedChild(object)) {
                     syncOrRetry(operator, namespace, object);
                 }
             }
         }
+    }
+
+    /** A job that is being deleted is operated as before, as Trainer 2.3 does, and gets back any child that it loses. */
+    private static boolean isDeletedChild(JsonNode object) {
+        return object.path("metadata").has("deletionTimestamp")
+                && !object.at("/metadata/ownerReferences").isEmpty();
     }
 
     private void syncOrRetry(Operator operator, String namespace, ObjectNode object) {

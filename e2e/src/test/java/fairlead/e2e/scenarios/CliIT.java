@@ -15,6 +15,7 @@ import fairlead.e2e.host.Outcome;
 import fairlead.e2e.sandbox.Sandbox;
 import fairlead.e2e.sandbox.SpareCluster;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -168,9 +169,20 @@ class CliIT extends Scenario {
             fleet.manager().start();
             fleet.manager().awaitReady();
 
+            Map<String, String> copyLabels = train.on(third).getMetadata().getLabels();
             assertThat(cli.run(onThird("leave", "worker3", "--drain"))).endsWith("Cluster worker3 has left.\n");
             assertThat(tenant.jobsOn(third)).isEmpty();
             assertThat(onWorker()).isEmpty();
+
+            // As is left on a worker that was given up while it was out of reach.
+            tenant.create(third, job("forgotten")
+                    .with(it -> {
+                        it.getMetadata().setLabels(copyLabels);
+                        it.getMetadata().setFinalizers(List.of(Names.RESULT_FINALIZER));
+                    })
+                    .build());
+            assertThat(cli.run(onThird("leave", "worker3"))).contains("Job %s/forgotten released".formatted(tenant.name));
+            assertThat(tenant.jobsOn(third).get(0).getMetadata().getFinalizers()).isEmpty();
             train.awaitRunning(2);
         }
     }

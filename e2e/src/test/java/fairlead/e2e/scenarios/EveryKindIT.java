@@ -7,9 +7,11 @@ import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.e2e.Fleet;
 import fairlead.e2e.Slow;
+import fairlead.e2e.cluster.Kubelet;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSchedulingGate;
 import io.fabric8.kubernetes.api.model.Toleration;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -32,18 +34,31 @@ class EveryKindIT extends KindScenario {
                                 .isEqualTo(Json.canonical(job.on(worker1).path("status")))));
         assertThat(tenant.workloads()).hasSize(jobs.size());
 
+        // One pod of each is slow to stop, which gives its operator the time to replace the others.
+        long pods = podsEverCreated(sandbox);
+        Kubelet kubelet = sandbox.worker("worker1").kubelet();
+        List<Pod> slow = jobs.values().stream().map(job -> job.podsOn(worker1).get(0)).toList();
+        slow.forEach(kubelet::hold);
+        afterwards(() -> slow.forEach(kubelet::release));
         jobs.values().forEach(job -> job.setActive(false));
         redirectQueueTo("worker2");
+        jobs.values().forEach(job -> job.awaitCondition("WaitingForWorker"));
+        slow.forEach(kubelet::release);
         jobs.forEach((example, job) -> {
             job.awaitWaiting("Deactivated", "spec.active");
             assertThat(job.on(worker1)).as("the copy of " + job.name()).isEmpty();
             assertThat(job.podsOn(worker1)).isEmpty();
+            eventually(() -> assertThat(job.onHub().path("status"))
+                    .as("the idle status of " + job.name())
+                    .isEmpty());
             if (example != KindExample.VOLCANO) {
                 assertThat(job.control("suspend"))
                         .as("suspend of " + job.name())
                         .isEqualTo("true");
             }
         });
+
+        assertThat(podsEverCreated(sandbox)).isEqualTo(pods);
 
         jobs.values().forEach(job -> job.setActive(true));
         jobs.forEach((example, job) -> assertRuns(example, job, worker2, 2));

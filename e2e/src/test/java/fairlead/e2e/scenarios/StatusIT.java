@@ -110,25 +110,6 @@ class StatusIT extends Scenario {
         assertThat(job.onHub().getStatus().getCompletedIndexes()).isEqualTo("0-2");
     }
 
-    @Test
-    void jobsOnAWorkerOfAnOlderReleaseEndOnTheHub(Sandbox sandbox) {
-        addWorker(
-                sandbox,
-                WorkerSpec.of("old", SimulatedNode.named("node-1"))
-                        .running(Release.OLDER_KUBERNETES)
-                        .withoutAgent());
-        eventually(() -> assertThat(Json.text(workerStatus("old").path("kubernetesVersion")))
-                .startsWith("v1.30"));
-        tenant.open(10, "old");
-
-        Submitted good = tenant.submit(job("good").brief());
-        Submitted bad = tenant.submit(job("bad").failing());
-
-        good.awaitEnd("Complete");
-        bad.awaitEnd("Failed");
-        eventually(() -> assertThat(bad.conditions().reason("Finished")).isEqualTo("Failed"));
-    }
-
     /** Every status that the hub Job has from now on. */
     private List<JobStatus> statusHistory(Submitted job) {
         List<JobStatus> history = new CopyOnWriteArrayList<>();

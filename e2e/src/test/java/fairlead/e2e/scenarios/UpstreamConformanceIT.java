@@ -148,6 +148,10 @@ class UpstreamConformanceIT {
         for (KindExample own : KindExample.values()) {
             tests.add(check("Fairlead's example " + own.file, own.manifest(), own.podSets));
         }
+        for (KindExample own : KindExample.values()) {
+            CustomJob job = CustomJob.submit(sandbox, newNamespace(), own.manifest());
+            tests.add(DynamicTest.dynamicTest("a stopped " + own.file + " is idle", () -> assertIdleOnceStopped(job)));
+        }
         // No upstream job uses this runtime, whose launcher is one of the nodes.
         Manifest mpi = KindExample.TRAIN_JOB.manifest().with("/spec/runtimeRef/name", "deepspeed-distributed");
         tests.add(check("a TrainJob on DeepSpeed", mpi.with("/spec/trainer/numNodes", "4"), "node=3 launcher=1"));
@@ -233,6 +237,23 @@ class UpstreamConformanceIT {
                 .filteredOn("flavor"::equals)
                 .hasSameSizeAs(names);
         assertThat(spec.findValuesAsString("managedBy")).as(title).doesNotContain(Names.MANAGED_BY);
+    }
+
+    /** No operator runs, so the test gives the copy a status that its CRD takes. */
+    private void assertIdleOnceStopped(CustomJob job) {
+        eventually(() -> assertThat(job.on(sandbox.worker(WORKER))).isNotEmpty());
+        String status = job.kind().equals(Kind.RAY_JOB)
+                ? "{jobDeploymentStatus: Running, failed: 1}"
+                : job.kind().equals(Kind.VOLCANO_JOB) ? "{running: 1}" : """
+                        {conditions: [{type: Created, status: 'True', reason: Created, message: '',
+                                       lastTransitionTime: '2030-01-01T12:00:00Z'}]}""";
+        Manifest copy = new Manifest((ObjectNode) job.on(sandbox.worker(WORKER))).with("/status", status);
+        sandbox.worker(WORKER).client().raw(job.path() + "/status", "PUT", copy.json().toString());
+        eventually(() -> assertThat(job.onHub().path("status")).isNotEmpty());
+
+        job.setActive(false);
+
+        eventually(() -> assertThat(job.onHub().path("status")).as("events: %s", job.events()).isEmpty());
     }
 
     /** One for each job, since several have the same name. */

@@ -12,6 +12,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.NullNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The writes that Fairlead makes to a hub job. */
@@ -77,8 +78,11 @@ final class JobWrites {
         if (Json.canonical(stored).equals(Json.canonical(wanted))) {
             return Optional.empty();
         }
-        return Optional.of(
-                Step.Write.of(Request.patchStatus(job.kind().type(), job.meta(), Json.mergePatch(stored, wanted))));
+        // A CRD may refuse an empty status, as TrainJob's does, but none can refuse to have no status.
+        return Optional.of(Step.Write.of(Request.patchStatus(
+                job.kind().type(),
+                job.meta(),
+                wanted.isEmpty() ? NullNode.getInstance() : Json.mergePatch(stored, wanted))));
     }
 
     private static Step.Write mark(

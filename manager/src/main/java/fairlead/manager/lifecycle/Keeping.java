@@ -13,8 +13,8 @@ import java.util.Optional;
  * keeps the finalizer, so the copy stays accounted for, and any manager can work the time out again.
  */
 record Keeping(Situation situation, HubWorkload workload) {
-    /** For the pods that end a little after their job. Those that run on, such as a Ray cluster's, would hold room. */
-    private static final Duration LAST_PODS = Duration.ofSeconds(30);
+    /** The agent stops the pods that outlast their job. If that has not freed their room by now, the copy goes. */
+    private static final Duration LAST_PODS = Duration.ofMinutes(1);
 
     /** When to look again, if the copy is to stay until then. */
     Optional<Instant> until() {

@@ -112,7 +112,7 @@ class KeepingTest extends Bench {
         AttemptReport ended = report(attempt, Phase.ENDED);
         agent.say(new AttemptReport(
                 attempt, ended.job(), Phase.ENDED, ended.status(), Map.of(), Map.of("n1", gpus(8)), false, false, ""));
-        pass(Duration.ofSeconds(29));
+        pass(Duration.ofSeconds(59));
         assertThat(agent.removals()).isEmpty();
 
         pass(Duration.ofSeconds(2));

@@ -1,0 +1,98 @@
+package fairlead.e2e.scenarios;
+
+import static fairlead.e2e.scenarios.Eventually.eventually;
+import static fairlead.e2e.scenarios.TestJob.job;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import fairlead.api.Json;
+import fairlead.api.kinds.JobKinds;
+import fairlead.api.kube.Conditions;
+import fairlead.api.kube.Meta;
+import fairlead.e2e.Alone;
+import java.time.Instant;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Someone other than Fairlead deletes copies on the worker. */
+class CleanerIT extends KindScenario {
+    @Test
+    @Alone
+    void aCopyOfAnyKindThatEndsAndIsDeletedWhileFairleadIsDownKeepsItsResult() {
+        openQueueTo("worker1");
+        Map<KindExample, CustomJob> jobs = submitAll(
+                Stream.of(KindExample.values()).filter(example -> !example.success.isEmpty()),
+                Manifest::runningForever);
+        Submitted failing = tenant.submit(job("failing").with(it -> it.getSpec().setBackoffLimit(0)));
+        jobs.forEach((example, job) -> job.awaitRunning(worker1, 1, example.podSets));
+        var doomed = failing.awaitRunning();
+        long pods = podsEverCreated(sandbox);
+
+        stopFairlead();
+        worker1.endPod(doomed, 1);
+        endPodsOn(worker1, 0);
+        for (CustomJob job : jobs.values()) {
+            eventually(() -> assertThat(hasEnded(job.on(worker1))).as(job.name()).isTrue());
+            worker1.client().raw(job.path() + "?propagationPolicy=Background", "DELETE", null);
+        }
+        eventually(() -> assertThat(hasEnded(Json.tree(failing.on(worker1)))).isTrue());
+        deleteOnWorker("failing");
+        sandbox.restore();
+
+        failing.awaitEnd("Failed");
+        eventually(failing::assertNowhere);
+        for (CustomJob job : jobs.values()) {
+            job.awaitFinished("Succeeded");
+            eventually(() -> assertThat(job.on(worker1)).as(job.name()).isEmpty());
+        }
+        assertThat(podsEverCreated(sandbox)).isEqualTo(pods);
+    }
+
+    @Test
+    @Alone
+    void aKeptCopyCanBeDeletedWithoutFairleadAndOneThatItsDeletionFailedRunsAgain() {
+        openQueueTo("worker1");
+        Submitted kept = tenant.submit(job("kept").brief()).awaitEnd("Complete");
+        Submitted killed = tenant.submit(job("killed").with(it -> it.getSpec().setBackoffLimit(0)));
+        var pod = killed.awaitRunning();
+        eventually(() -> assertThat(kept.on(worker1).getMetadata().getFinalizers()).isEmpty());
+
+        stopFairlead();
+        deleteOnWorker("kept");
+        eventually(kept::assertNowhere);
+        sandbox.worker("worker1").kubelet().hold(pod);
+        deleteOnWorker("killed");
+        Instant deleted = Instant.parse(killed.on(worker1).getMetadata().getDeletionTimestamp());
+        eventually(() -> assertThat(Instant.now()).isAfter(deleted.plusSeconds(1)));
+        sandbox.worker("worker1").kubelet().release(pod);
+        eventually(() -> assertThat(Conditions.of(Json.tree(killed.on(worker1)).path("status"))
+                        .isTrue("Failed"))
+                .isTrue());
+        sandbox.restore();
+
+        killed.complete(2);
+        assertThat(killed.evictions()).containsExactly("CopyLost");
+        eventually(() -> assertThat(Meta.of(kept.workload()).finalizers()).isEmpty());
+        assertThat(kept.evictions()).isEmpty();
+    }
+
+    private void stopFairlead() {
+        fleet.manager().kill();
+        worker1.agent().kill();
+    }
+
+    /** In the foreground, as Kubernetes's own TTL controller does. */
+    private void deleteOnWorker(String job) {
+        tenant.tryKubectl(worker1, "delete", "job.batch", job, "--cascade=foreground", "--wait=false")
+                .orThrow();
+    }
+
+    private static boolean hasEnded(JsonNode copy) {
+        return JobKinds.BUILT_IN
+                .ofObject((ObjectNode) copy)
+                .flatMap(kind -> kind.outcome(copy))
+                .isPresent();
+    }
+}

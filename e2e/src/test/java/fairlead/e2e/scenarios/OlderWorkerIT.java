@@ -1,0 +1,104 @@
+package fairlead.e2e.scenarios;
+
+import static fairlead.e2e.scenarios.Eventually.eventually;
+import static fairlead.e2e.scenarios.TestJob.job;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import fairlead.api.Json;
+import fairlead.e2e.Slow;
+import fairlead.e2e.cluster.SimulatedNode;
+import fairlead.e2e.operators.Kind;
+import fairlead.e2e.programs.Release;
+import fairlead.e2e.sandbox.SandboxWorker;
+import fairlead.e2e.sandbox.WorkerSpec;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** A worker with Kubernetes 1.30, an older CRD, and at last the role of an earlier Fairlead. */
+class OlderWorkerIT extends KindScenario {
+    private SandboxWorker old;
+
+    @Test
+    @Slow
+    void itRunsWhatItCanAndIsPassedOverForWhatItWouldDrop() {
+        old = addWorker(
+                sandbox,
+                WorkerSpec.of("old", SimulatedNode.named("node-1"))
+                        .running(Release.OLDER_KUBERNETES)
+                        .withoutAgent());
+        old.apply(Kind.PADDLE_JOB
+                .crd()
+                .replace(
+                        "spec: {type: object, x-kubernetes-preserve-unknown-fields: true}",
+                        "spec: {type: object, properties: {paddleReplicaSpecs: KEPT, runPolicy: KEPT}}"
+                                .replace("KEPT", "{type: object, x-kubernetes-preserve-unknown-fields: true}")));
+        eventually(() -> assertThat(Json.text(workerStatus("old").path("kubernetesVersion")))
+                .startsWith("v1.30"));
+        tenant.createNamespace(old);
+        openQueueTo("old");
+
+        plainJobsEndOnTheHub();
+        jobsWithNewerFieldsGoElsewhere();
+        anAgentThatMayNotPatchLeavesNoFinalizer();
+    }
+
+    private void plainJobsEndOnTheHub() {
+        Submitted good = tenant.submit(job("good").brief());
+        Submitted bad = tenant.submit(job("bad").failing());
+
+        good.awaitEnd("Complete");
+        bad.awaitEnd("Failed");
+        eventually(() -> assertThat(bad.conditions().reason("Finished")).isEqualTo("Failed"));
+    }
+
+    private void jobsWithNewerFieldsGoElsewhere() {
+        long pods = podsEverCreated(sandbox);
+        Map<String, Queued> byField = Map.of(
+                "spec.template.spec.resources",
+                submit(plainJob("pod-level").withInPods("/spec/resources", "{requests: {cpu: 2}}")),
+                "spec.template.spec.hostUsers",
+                submit(plainJob("own-users").withInPods("/spec/hostUsers", "false")),
+                "spec.successPolicy",
+                submit(plainJob("leader")
+                        .with("/spec/completions", "1")
+                        .with("/spec/completionMode", "Indexed")
+                        .with("/spec/successPolicy", "{rules: [{succeededIndexes: '0'}]}")),
+                "spec.pytorchReplicaSpecs.Worker.template.spec.hostUsers",
+                submit(KindExample.PYTORCH.manifest().withInPods("/spec/hostUsers", "false")),
+                "spec.elasticPolicy",
+                submit(KindExample.PADDLE.manifest().with("/spec/elasticPolicy", "{maxRestarts: 3}")));
+
+        byField.forEach((field, job) -> job.awaitEvent("RejectedByWorker", field));
+        assertThat(podsEverCreated(sandbox)).isEqualTo(pods);
+
+        redirectQueueTo("worker1");
+        byField.values().forEach(job -> {
+            job.awaitCondition("Finished");
+            assertThat(job.conditions().reason("Finished")).isEqualTo("Succeeded");
+            assertThat(job.cluster()).isEqualTo("worker1");
+        });
+        assertThat(podsOn(old)).hasSize((int) pods);
+        redirectQueueTo("old");
+    }
+
+    private void anAgentThatMayNotPatchLeavesNoFinalizer() {
+        old.client().rbac().clusterRoles().withName("fairlead-agent").edit(role -> {
+            role.getRules().forEach(rule -> rule.getVerbs().removeIf("patch"::equals));
+            role.getRules().removeIf(rule -> rule.getVerbs().isEmpty());
+            return role;
+        });
+        old.agent().start();
+        old.agent().awaitReady();
+
+        Submitted job = tenant.submit(job("unguarded").notKept());
+        job.awaitRunning();
+        assertThat(job.on(old).getMetadata().getFinalizers()).isEmpty();
+        job.complete(1);
+
+        eventually(job::assertNowhere);
+    }
+
+    private static Manifest plainJob(String name) {
+        return new Manifest(Json.tree(job(name).brief().build()));
+    }
+}

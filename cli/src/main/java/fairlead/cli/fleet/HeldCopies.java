@@ -25,7 +25,8 @@ record HeldCopies(ApiServer worker, Invocation invocation) {
                 if (!dryRun) {
                     worker.mergePatch(ApiPath.of(type, copy.key()), withoutTheFinalizer(copy));
                 }
-                invocation.say("worker: %s %s released%s".formatted(type.kind(), copy.key(), dryRun ? " (dry run)" : ""));
+                invocation.say(
+                        "worker: %s %s released%s".formatted(type.kind(), copy.key(), dryRun ? " (dry run)" : ""));
                 released++;
             }
         }

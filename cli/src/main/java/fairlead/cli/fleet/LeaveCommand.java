@@ -195,7 +195,9 @@ public final class LeaveCommand implements Runnable {
                 .all().stream()
                         .anyMatch(cluster -> !ObjectKey.of(cluster).name().equals(name)
                                 && Conflicts.clusterIdOf(cluster).equals(clusterId));
-        return isStillServed ? 0 : new HeldCopies(server, invocation).release(membership.hub().origin(), dryRun);
+        return isStillServed
+                ? 0
+                : new HeldCopies(server, invocation).release(membership.hub().origin(), dryRun);
     }
 
     private void conclude(Optional<JsonNode> registration, boolean workerReached) {

@@ -141,6 +141,13 @@ public record Kind(String apiVersion, String name, String state) {
                         properties:
                           spec: {type: object, x-kubernetes-preserve-unknown-fields: true}
                           status: {type: object, x-kubernetes-preserve-unknown-fields: true, minProperties: %7$d}
-                """.formatted(plural(), group(), isNamespaced() ? "Namespaced" : "Cluster", name, version(), state, leastStatusFields);
+                """.formatted(
+                        plural(),
+                        group(),
+                        isNamespaced() ? "Namespaced" : "Cluster",
+                        name,
+                        version(),
+                        state,
+                        leastStatusFields);
     }
 }

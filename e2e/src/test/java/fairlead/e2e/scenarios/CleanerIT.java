@@ -34,7 +34,8 @@ class CleanerIT extends KindScenario {
         worker1.endPod(doomed, 1);
         endPodsOn(worker1, 0);
         for (CustomJob job : jobs.values()) {
-            eventually(() -> assertThat(hasEnded(job.on(worker1))).as(job.name()).isTrue());
+            eventually(
+                    () -> assertThat(hasEnded(job.on(worker1))).as(job.name()).isTrue());
             worker1.client().raw(job.path() + "?propagationPolicy=Background", "DELETE", null);
         }
         eventually(() -> assertThat(hasEnded(Json.tree(failing.on(worker1)))).isTrue());
@@ -57,7 +58,8 @@ class CleanerIT extends KindScenario {
         Submitted kept = tenant.submit(job("kept").brief()).awaitEnd("Complete");
         Submitted killed = tenant.submit(job("killed").with(it -> it.getSpec().setBackoffLimit(0)));
         var pod = killed.awaitRunning();
-        eventually(() -> assertThat(kept.on(worker1).getMetadata().getFinalizers()).isEmpty());
+        eventually(
+                () -> assertThat(kept.on(worker1).getMetadata().getFinalizers()).isEmpty());
 
         stopFairlead();
         deleteOnWorker("kept");

@@ -175,14 +175,18 @@ class CliIT extends Scenario {
             assertThat(onWorker()).isEmpty();
 
             // As is left on a worker that was given up while it was out of reach.
-            tenant.create(third, job("forgotten")
-                    .with(it -> {
-                        it.getMetadata().setLabels(copyLabels);
-                        it.getMetadata().setFinalizers(List.of(Names.RESULT_FINALIZER));
-                    })
-                    .build());
-            assertThat(cli.run(onThird("leave", "worker3"))).contains("Job %s/forgotten released".formatted(tenant.name));
-            assertThat(tenant.jobsOn(third).get(0).getMetadata().getFinalizers()).isEmpty();
+            tenant.create(
+                    third,
+                    job("forgotten")
+                            .with(it -> {
+                                it.getMetadata().setLabels(copyLabels);
+                                it.getMetadata().setFinalizers(List.of(Names.RESULT_FINALIZER));
+                            })
+                            .build());
+            assertThat(cli.run(onThird("leave", "worker3")))
+                    .contains("Job %s/forgotten released".formatted(tenant.name));
+            assertThat(tenant.jobsOn(third).get(0).getMetadata().getFinalizers())
+                    .isEmpty();
             train.awaitRunning(2);
         }
     }

@@ -37,7 +37,8 @@ class EveryKindIT extends KindScenario {
         // One pod of each is slow to stop, which gives its operator the time to replace the others.
         long pods = podsEverCreated(sandbox);
         Kubelet kubelet = sandbox.worker("worker1").kubelet();
-        List<Pod> slow = jobs.values().stream().map(job -> job.podsOn(worker1).get(0)).toList();
+        List<Pod> slow =
+                jobs.values().stream().map(job -> job.podsOn(worker1).get(0)).toList();
         slow.forEach(kubelet::hold);
         afterwards(() -> slow.forEach(kubelet::release));
         jobs.values().forEach(job -> job.setActive(false));

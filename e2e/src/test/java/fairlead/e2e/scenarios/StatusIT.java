@@ -4,13 +4,9 @@ import static fairlead.e2e.scenarios.Eventually.eventually;
 import static fairlead.e2e.scenarios.TestJob.job;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import fairlead.api.Json;
 import fairlead.e2e.Alone;
 import fairlead.e2e.Portable;
-import fairlead.e2e.cluster.SimulatedNode;
-import fairlead.e2e.programs.Release;
 import fairlead.e2e.sandbox.Sandbox;
-import fairlead.e2e.sandbox.WorkerSpec;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.api.model.batch.v1.JobStatus;

@@ -35,6 +35,7 @@ class SystemNamespaceIT extends Scenario {
         job.awaitEvent("RejectedByWorker", "namespace %s belongs to the system".formatted(namespace));
 
         assertThat(sandbox.worker("worker1").controlPlane().audit().writes())
-                .noneMatch(write -> write.namespace().equals(namespace) && write.name().equals(tenant.name));
+                .noneMatch(write ->
+                        write.namespace().equals(namespace) && write.name().equals(tenant.name));
     }
 }

@@ -248,12 +248,16 @@ class UpstreamConformanceIT {
                         {conditions: [{type: Created, status: 'True', reason: Created, message: '',
                                        lastTransitionTime: '2030-01-01T12:00:00Z'}]}""";
         Manifest copy = new Manifest((ObjectNode) job.on(sandbox.worker(WORKER))).with("/status", status);
-        sandbox.worker(WORKER).client().raw(job.path() + "/status", "PUT", copy.json().toString());
+        sandbox.worker(WORKER)
+                .client()
+                .raw(job.path() + "/status", "PUT", copy.json().toString());
         eventually(() -> assertThat(job.onHub().path("status")).isNotEmpty());
 
         job.setActive(false);
 
-        eventually(() -> assertThat(job.onHub().path("status")).as("events: %s", job.events()).isEmpty());
+        eventually(() -> assertThat(job.onHub().path("status"))
+                .as("events: %s", job.events())
+                .isEmpty());
     }
 
     /** One for each job, since several have the same name. */

@@ -78,7 +78,9 @@ final class Dispatched {
         if (isGone() || sighting instanceof Sighting.Absent) {
             return WorkloadWrites.removeFinalizer(workload);
         }
-        return new Keeping(situation, workload).until().isPresent() ? Step.REST : stop(false);
+        return new Keeping(situation, workload).until().isPresent()
+                ? new Step.Order(cluster, new Message.Release(workload.attempt()), Step.REST)
+                : stop(false);
     }
 
     Admitted admitted() {

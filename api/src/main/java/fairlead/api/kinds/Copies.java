@@ -6,7 +6,6 @@ import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
-import fairlead.api.resources.Quantities;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,14 +42,9 @@ public final class Copies {
 
     private Copies() {}
 
-    /**
-     * The part of a job's spec that reaches the worker, in a form to compare. An operator that writes a job back
-     * respells its quantities and leaves out its empty values, and that is no edit.
-     */
+    /** The part of a job's spec that reaches the worker, in a form that an operator's round trip does not change. */
     public static JsonNode comparableSpec(JobKind kind, JsonNode job) {
-        JsonNode spec = portableSpec(kind, job);
-        respell(spec);
-        return Json.canonical(spec);
+        return GoRoundTrip.normalized(portableSpec(kind, job));
     }
 
     /** A digest of a job's kind and spec that stays the same when the job is restored under a new UID. */
@@ -60,24 +54,8 @@ public final class Copies {
         return Digests.sha256(kind.name() + comparableSpec(kind, bare)).substring(0, 32);
     }
 
-    private static void respell(JsonNode node) {
-        if (node instanceof ObjectNode object) {
-            object.removeIf(value -> (value.isString() && value.stringValue().isEmpty())
-                    || (value.isBoolean() && !value.booleanValue()));
-            for (String list : List.of("requests", "limits")) {
-                if (object.get(list) instanceof ObjectNode amounts) {
-                    Json.strings(amounts)
-                            .forEach((name, amount) -> amounts.put(name, Quantities.respell(name, amount)));
-                }
-            }
-            if (object.has("sizeLimit")) {
-                object.put("sizeLimit", Quantities.respell("memory", Json.text(object.path("sizeLimit"))));
-            }
-        }
-        node.forEach(Copies::respell);
-    }
-
-    private static JsonNode portableSpec(JobKind kind, JsonNode job) {
+    /** A copy of the job's spec without the fields that only the hub acts on. */
+    public static JsonNode portableSpec(JobKind kind, JsonNode job) {
         ObjectNode portable =
                 Json.object().set("spec", job.has("spec") ? job.path("spec").deepCopy() : Json.object());
         KindDescription description = kind.description();

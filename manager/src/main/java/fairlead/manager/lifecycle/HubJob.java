@@ -9,7 +9,6 @@ import fairlead.api.Names;
 import fairlead.api.Problem;
 import fairlead.api.Text;
 import fairlead.api.kinds.AdmissionGates;
-import fairlead.api.kinds.Copies;
 import fairlead.api.kinds.Injections;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.JobSize;
@@ -92,7 +91,6 @@ public record HubJob(
             ObjectNode original = Injections.undo(kind, object);
             List<Template> templates = kind.templates(original, references);
             JobSize.checkStored(original, templates);
-            String digest = Digests.sha256(Copies.comparableSpec(kind, original).toString());
             return new HubJob(
                     kind,
                     meta,
@@ -100,7 +98,7 @@ public record HubJob(
                     templates,
                     templates.stream().map(Template::podSet).toList(),
                     Asks.of(kind, meta, original, templates),
-                    digest.substring(0, 16),
+                    JobDigest.of(kind, original),
                     null);
         } catch (InvalidInputException | JacksonException e) {
             String message = "%s %s cannot be queued: %s".formatted(kind.type().kind(), meta.key(), Text.cause(e));

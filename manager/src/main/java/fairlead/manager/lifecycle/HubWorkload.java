@@ -223,7 +223,7 @@ public record HubWorkload(
 
     /** Whether this still says what the job asks for. */
     boolean describes(HubJob job) {
-        return job.digest().equals(meta.annotations().get(Names.JOB_DIGEST_ANNOTATION))
+        return hasDigestOf(job)
                 && (job.unreadable() != null || (written.equals(job.podSets()) && asksAs(job.asks())))
                 && localQueue().equals(job.localQueue());
     }
@@ -231,11 +231,15 @@ public record HubWorkload(
     /** Whether the job was scaled. The scale subresource gets past the webhook. */
     boolean isOutgrownBy(HubJob job) {
         return job.unreadable() == null
-                && !job.digest().equals(meta.annotations().get(Names.JOB_DIGEST_ANNOTATION))
+                && !hasDigestOf(job)
                 && !podSets.stream()
                         .map(PodSet::count)
                         .toList()
                         .equals(job.podSets().stream().map(PodSet::count).toList());
+    }
+
+    private boolean hasDigestOf(HubJob job) {
+        return JobDigest.matches(job, meta.annotations().getOrDefault(Names.JOB_DIGEST_ANNOTATION, ""));
     }
 
     private boolean asksAs(HubJob.Asks asks) {

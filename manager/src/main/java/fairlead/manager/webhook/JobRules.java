@@ -4,7 +4,7 @@ import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.Text;
-import fairlead.api.kinds.Copies;
+import fairlead.api.kinds.GoRoundTrip;
 import fairlead.api.kinds.Injections;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kube.Meta;
@@ -150,9 +150,8 @@ final class JobRules {
     }
 
     private static List<String> edits(JobKind kind, ObjectNode before, ObjectNode after) {
-        ObjectNode patch = Json.mergePatch(Copies.comparableSpec(kind, before), Copies.comparableSpec(kind, after));
         return Stream.concat(
-                        patch.propertyNames().stream().map(field -> "spec." + field),
+                        GoRoundTrip.editedFields(kind, before, after).stream().map(field -> "spec." + field),
                         JobSettings.changed(kind, before, after))
                 .toList();
     }

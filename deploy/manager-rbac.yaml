@@ -146,12 +146,19 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create]
-  # It registers its own webhooks, and lists the others to notice Kueue's. RBAC cannot narrow create by name.
+  # It registers its own webhooks and policy, and lists other webhooks to notice Kueue's. RBAC cannot narrow create by name.
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations]
     verbs: [list, create]
   - apiGroups: [admissionregistration.k8s.io]
-    resources: [mutatingwebhookconfigurations]
+    resources: [validatingadmissionpolicies, validatingadmissionpolicybindings, validatingwebhookconfigurations]
+    verbs: [create]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources:
+      - mutatingwebhookconfigurations
+      - validatingadmissionpolicies
+      - validatingadmissionpolicybindings
+      - validatingwebhookconfigurations
     resourceNames: [fairlead]
     verbs: [get, patch]
   # It registers its aggregated API, and withdraws it when that is switched off.

@@ -255,11 +255,21 @@ rules:
   resources:
   - workloads
   verbs:
+  - get
   - list
   - watch
   - create
   - patch
   - delete
+- apiGroups:
+  - kueue.x-k8s.io
+  resources:
+  - admissionchecks
+  - clusterqueues
+  - resourceflavors
+  - topologies
+  verbs:
+  - patch
 - apiGroups:
   - kueue.x-k8s.io
   resources:
@@ -311,6 +321,20 @@ rules:
 - apiGroups:
   - ""
   resources:
+  - limitranges
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - node.k8s.io
+  resources:
+  - runtimeclasses
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resources:
   - namespaces
   verbs:
   - get
@@ -331,10 +355,21 @@ rules:
   - create
 - apiGroups:
   - admissionregistration.k8s.io
+  resources:
+  - validatingadmissionpolicies
+  - validatingadmissionpolicybindings
+  - validatingwebhookconfigurations
+  verbs:
+  - create
+- apiGroups:
+  - admissionregistration.k8s.io
   resourceNames:
   - fairlead
   resources:
   - mutatingwebhookconfigurations
+  - validatingadmissionpolicies
+  - validatingadmissionpolicybindings
+  - validatingwebhookconfigurations
   verbs:
   - get
   - patch
@@ -520,6 +555,15 @@ rules:
   verbs:
   - list
   - watch
+  - create
+- apiGroups:
+  - ""
+  resourceNames:
+  - fairlead-identity
+  resources:
+  - configmaps
+  verbs:
+  - patch
 - apiGroups:
   - coordination.k8s.io
   resources:

@@ -24,7 +24,11 @@ metadata:
     helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
 rules:
   - apiGroups: [admissionregistration.k8s.io]
-    resources: [mutatingwebhookconfigurations]
+    resources:
+      - mutatingwebhookconfigurations
+      - validatingadmissionpolicies
+      - validatingadmissionpolicybindings
+      - validatingwebhookconfigurations
     resourceNames: [fairlead]
     verbs: [get, delete]
   - apiGroups: [apiregistration.k8s.io]
@@ -47,7 +51,7 @@ rules:
       - workloads.kueue.x-k8s.io
     verbs: [get, patch]
   - apiGroups: [kueue.x-k8s.io]
-    resources: [workloads]
+    resources: [admissionchecks, clusterqueues, resourceflavors, topologies, workloads]
     verbs: [get, list, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -21,7 +21,11 @@ metadata:
   {{- include "fairlead.uninstallMetadata" . | nindent 2 }}
 rules:
   - apiGroups: [admissionregistration.k8s.io]
-    resources: [mutatingwebhookconfigurations]
+    resources:
+      - mutatingwebhookconfigurations
+      - validatingadmissionpolicies
+      - validatingadmissionpolicybindings
+      - validatingwebhookconfigurations
     resourceNames: [fairlead]
     verbs: [get, delete]
   - apiGroups: [apiregistration.k8s.io]

@@ -44,6 +44,12 @@ public final class Names {
     /** On a hub job that stays suspended while its copy runs, so that this is not taken for its owner's wish. */
     public static final String HELD_ANNOTATION = PREFIX + "held";
 
+    /** On a hub job: whether its manifest last said {@code suspend: true}, so that saying it again stops nothing. */
+    public static final String MANIFEST_SUSPEND_ANNOTATION = PREFIX + "manifest-suspend";
+
+    /** On a custom resource or an AppWrapper's component: its author's word that it makes no pods. */
+    public static final String NO_PODS_ANNOTATION = PREFIX + "no-pods";
+
     /** On a copy: its own kind and name. Children inherit labels and annotations, but this fits none of them. */
     public static final String COPY_ANNOTATION = PREFIX + "copy";
 

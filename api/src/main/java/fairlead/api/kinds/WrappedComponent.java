@@ -18,8 +18,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** One component of an AppWrapper, and its pod sets, declared or inferred. */
 record WrappedComponent(JsonNode wrapper, String path) {
-    /** On a component of a kind that Fairlead does not know: its author's word that it makes no pods. */
-    static final String NO_PODS = Names.PREFIX + "no-pods";
 
     private static final Set<String> PODLESS = Set.of(
             "/ConfigMap",
@@ -168,7 +166,8 @@ record WrappedComponent(JsonNode wrapper, String path) {
 
     private List<Template> noneOrUnknown(boolean makesPods) {
         boolean vouchedFor = !makesPods
-                && Json.text(wrapper.at(path + "/annotations").path(NO_PODS)).equals("true")
+                && Json.text(wrapper.at(path + "/annotations").path(Names.NO_PODS_ANNOTATION))
+                        .equals("true")
                 && object().findValue("containers") == null;
         if (PODLESS.contains(groupKind()) || vouchedFor) {
             return List.of();
@@ -177,7 +176,7 @@ record WrappedComponent(JsonNode wrapper, String path) {
                 "",
                 ("is a %s, whose pods cannot be inferred. Declare them in its podSets or, if it makes none,"
                                 + " give the component the annotation %s: \"true\".")
-                        .formatted(Json.text(object().path("kind")), NO_PODS));
+                        .formatted(Json.text(object().path("kind")), Names.NO_PODS_ANNOTATION));
     }
 
     private static boolean isSubmitter(Template template) {

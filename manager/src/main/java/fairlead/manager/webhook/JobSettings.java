@@ -113,6 +113,7 @@ final class JobSettings {
                 .filter(key -> PREFIXES.stream().anyMatch(key::startsWith))
                 .filter(key ->
                         !honoured.contains(key) && !JobRules.RECORD.contains(key) && !FOR_A_RESTORE.contains(key))
+                .filter(key -> !key.equals(Names.MANIFEST_SUSPEND_ANNOTATION))
                 .map(key -> Text.oneLine("Fairlead does not act on " + key
                         + placeOf(key).map(place -> " here, only as " + place).orElse("") + "."));
     }

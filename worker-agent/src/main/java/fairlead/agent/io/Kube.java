@@ -126,6 +126,8 @@ public final class Kube {
         String collection = collection(request);
         String object = collection + "/" + escape(request.key().name());
         String query = "?timeout=" + timeout.toMillis() + "ms" + parameters(request.parameters());
+        // The manager's webhooks know its own patches by this.
+        String patchQuery = query + "&fieldManager=" + Names.FIELD_MANAGER;
         String body = request.body().toString();
         String json = "application/json";
         String mergePatch = "application/merge-patch+json";
@@ -134,10 +136,8 @@ public final class Kube {
                     case GET -> to(object + query);
                     case LIST -> to(collection + query + selection(request));
                     case CREATE -> to(collection + query).post(json, body);
-                    case PATCH -> to(object + query).patch(mergePatch, body);
-                    case PATCH_STATUS ->
-                        to(object + "/status" + query + "&fieldManager=" + Names.FIELD_MANAGER)
-                                .patch(mergePatch, body);
+                    case PATCH -> to(object + patchQuery).patch(mergePatch, body);
+                    case PATCH_STATUS -> to(object + "/status" + patchQuery).patch(mergePatch, body);
                     case DELETE -> to(object + query).delete(json, body);
                 },
                 timeout);

@@ -47,7 +47,7 @@ class KubeTest extends Loopback {
                         tuple("GET /api/v1/namespaces/ml/pods?timeout=9000ms&labelSelector=a%2Fb%3Dc%2Cd%3De", null),
                         tuple("POST /apis/batch/v1/namespaces/ml/jobs?timeout=9000ms", "application/json"),
                         tuple(
-                                "PATCH /apis/batch/v1/namespaces/ml/jobs/train?timeout=9000ms",
+                                "PATCH /apis/batch/v1/namespaces/ml/jobs/train?timeout=9000ms&fieldManager=fairlead",
                                 "application/merge-patch+json"),
                         tuple(
                                 "PATCH /apis/batch/v1/namespaces/ml/jobs/train/status?timeout=9000ms&fieldManager=fairlead",

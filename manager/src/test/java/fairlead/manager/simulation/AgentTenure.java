@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import tools.jackson.databind.JsonNode;
 
@@ -37,6 +38,7 @@ final class AgentTenure {
         this.onRequest = onRequest;
         this.life = new Lifetime(time);
         this.core = new AgentCore(origin, JobKinds.BUILT_IN, Client.TIMEOUT);
+        core.setPatchable(Set.of(Kube.JOB));
         this.flush = new Soon(time, 5, life.whileAlive(this::flush));
         this.lastSound = time.now();
         worker.acquireLease(life, () -> {

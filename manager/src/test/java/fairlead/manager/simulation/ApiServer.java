@@ -6,6 +6,8 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -32,13 +34,16 @@ final class ApiServer {
 
     private final String name;
     private final Timeline time;
+    private final Duration skew;
     private final Gate gate;
     private final Map<ResourceType, SortedMap<ObjectKey, ObjectNode>> store = new HashMap<>();
     private final List<Consumer<Commit>> listeners = new ArrayList<>();
     private final List<Request> fromFairlead = new ArrayList<>();
     private long version;
 
-    ApiServer(String name, Timeline time, Gate gate) {
+    /** {@code skew} is how far the cluster's clock is from the hub's. */
+    ApiServer(String name, Timeline time, Duration skew, Gate gate) {
+        this.skew = skew;
         this.name = name;
         this.time = time;
         this.gate = gate;
@@ -46,6 +51,10 @@ final class ApiServer {
 
     String name() {
         return name;
+    }
+
+    Instant now() {
+        return time.now().plus(skew);
     }
 
     /** The listener is called within the write, so it must not write itself. */
@@ -121,7 +130,10 @@ final class ApiServer {
         object.withObjectProperty("metadata")
                 .put("uid", name + "-uid-" + (version + 1))
                 .put("generation", 1)
-                .put("creationTimestamp", Conditions.timestamp(time.now()));
+                .put("creationTimestamp", Conditions.timestamp(now()));
+        if (request.isDryRun()) {
+            return new Reply.Ok(object);
+        }
         if (request.type().equals(Kube.JOB)) {
             if (object.path("spec").has("selector")) {
                 return new Reply.Refused(422, "spec.selector is generated, and must not be set");
@@ -163,7 +175,7 @@ final class ApiServer {
         ObjectNode next = stored.deepCopy();
         ObjectNode metadata = next.withObjectProperty("metadata");
         if (!Kube.isDeleting(stored)) {
-            metadata.put("deletionTimestamp", Conditions.timestamp(time.now()));
+            metadata.put("deletionTimestamp", Conditions.timestamp(now()));
         }
         List<String> finalizers = new ArrayList<>(Kube.finalizers(stored));
         finalizers.removeAll(List.of(FOREGROUND, ORPHAN));

@@ -73,7 +73,9 @@ final class Client {
         }
         time.at(
                 landing,
-                () -> then.accept(api.serve(actor, new Request(request.verb(), request.type(), request.key(), body))));
+                () -> then.accept(api.serve(
+                        actor,
+                        new Request(request.verb(), request.type(), request.key(), body, request.parameters()))));
     }
 
     private Duration latency() {

@@ -1,8 +1,10 @@
 package fairlead.manager.simulation;
 
+import fairlead.api.Json;
 import fairlead.api.kube.ResourceType;
 import java.util.List;
 import java.util.Optional;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Deletes or orphans what Jobs own: pods on a worker, Workloads on the hub. */
@@ -30,8 +32,17 @@ final class GarbageCollector {
                 .filter(Kube::isDeleting)
                 .filter(job -> api.all(dependents)
                         .noneMatch(object -> Kube.owner(object).equals(Kube.uid(job))))
-                .forEach(job ->
-                        api.patch(Actor.KUBERNETES, Kube.JOB, job, Kube.json("{'metadata': {'finalizers': null}}")));
+                .forEach(this::letGo);
+    }
+
+    /** Takes only its own finalizers off. */
+    private void letGo(ObjectNode job) {
+        ObjectNode patch = Json.object();
+        ArrayNode others = patch.withArray("/metadata/finalizers");
+        Kube.finalizers(job).stream()
+                .filter(name -> !name.equals(ApiServer.FOREGROUND) && !name.equals(ApiServer.ORPHAN))
+                .forEach(others::add);
+        api.patch(Actor.KUBERNETES, Kube.JOB, job, patch);
     }
 
     private void collect(ObjectNode dependent) {

@@ -7,7 +7,9 @@ import fairlead.api.kube.Reply;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.core.HubIdentity;
 import fairlead.manager.queues.HubTypes;
+import fairlead.manager.queues.Policy;
 import fairlead.manager.webhook.Webhooks;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,18 +31,20 @@ final class Hub {
 
     private final Timeline time;
     private final Faults faults;
+    private final Policy policy;
     private final ApiServer api;
     private final Client client;
     private final LossClock lossClock;
     private ManagerProcess manager;
     private long epoch;
 
-    Hub(Timeline time, Faults faults, List<String> workers) {
+    Hub(Timeline time, Faults faults, Policy policy, List<String> workers) {
         this.time = time;
+        this.policy = policy;
         this.faults = faults;
-        this.api = new ApiServer("hub", time, this::review);
+        this.api = new ApiServer("hub", time, Duration.ZERO, this::review);
         this.client = new Client(time, faults, api, Actor.MANAGER);
-        this.lossClock = new LossClock(time, api);
+        this.lossClock = new LossClock(time, api, policy.workerLostTimeout());
         GarbageCollector.start(time, api, HubTypes.WORKLOAD);
         api.onCommit(this::expire);
         setUp(workers);
@@ -70,7 +74,7 @@ final class Hub {
 
     private void startManager() {
         Runnable restart = () -> time.after(time.millis(100, 6000), this::startManager);
-        manager = new ManagerProcess(time, faults, client, lossClock, ++epoch, restart);
+        manager = new ManagerProcess(time, faults, client, lossClock, policy, ++epoch, restart);
     }
 
     /** As registered: only people's edits are reviewed; the webhook for jobs fails closed, the other one open. */

@@ -3,12 +3,14 @@ package fairlead.manager.simulation;
 import fairlead.api.Json;
 import fairlead.api.kube.Conditions;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.SortedSet;
 import tools.jackson.databind.JsonNode;
 
 /**
- * What Kubernetes 1.34 demands of a write to the status of a Job that is not Indexed. A server would refuse a
+ * What Kubernetes 1.34 demands of a write to the status of a Job. A server would refuse a
  * write that breaks a rule; here it fails the run, because the writer could never get past it.
  */
 final class JobStatusRules {
@@ -28,6 +30,7 @@ final class JobStatusRules {
         JobStatusRules rules = new JobStatusRules(before, after);
         if (!rules.was.equals(rules.status)) {
             rules.counters();
+            rules.indexes();
             rules.conditions();
             rules.times();
         }
@@ -52,7 +55,21 @@ final class JobStatusRules {
         require(
                 !Kube.hasEnded(after) || count("active") + count("terminating") + uncounted.size() == 0,
                 "it has ended, with pods left");
-        require(!status.has("completedIndexes") && !status.has("failedIndexes"), "it has indexes");
+    }
+
+    private void indexes() {
+        SortedSet<Integer> finished = Indexes.finished(after);
+        require(Indexes.isIndexed(after) || finished.isEmpty(), "it has indexes");
+        require(
+                !status.has(Indexes.FAILED) || after.path("spec").has("backoffLimitPerIndex"),
+                "it has failed indexes without backoffLimitPerIndex");
+        require(
+                finished.isEmpty()
+                        || finished.last() < after.at("/spec/completions").asInt(),
+                "an index is out of range");
+        require(
+                Collections.disjoint(Indexes.in(after, Indexes.COMPLETED), Indexes.in(after, Indexes.FAILED)),
+                "an index has both completed and failed");
     }
 
     private void conditions() {

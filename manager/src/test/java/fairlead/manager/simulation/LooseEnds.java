@@ -25,7 +25,7 @@ final class LooseEnds {
                 hub,
                 HubTypes.WORKLOAD,
                 "has a finalizer",
-                workload -> !Kube.finalizers(workload).isEmpty());
+                workload -> !Kube.finalizers(workload).isEmpty() && !mayBeKept(workload, hub));
         note(ends, hub, HubTypes.WORKLOAD, "has outlived its job", hasJob.negate());
         note(ends, hub, HubTypes.CLUSTER_QUEUE, "is not empty", LooseEnds::isInUse);
         note(ends, hub, HubTypes.LOCAL_QUEUE, "is not empty", LooseEnds::isInUse);
@@ -37,10 +37,22 @@ final class LooseEnds {
                 "is not all free",
                 cluster -> !cluster.at("/status/free").equals(cluster.at("/status/capacity")));
         for (ApiServer worker : workers) {
-            note(ends, worker, Kube.JOB, "is left", job -> true);
+            note(
+                    ends,
+                    worker,
+                    Kube.JOB,
+                    "is left",
+                    copy -> !Kube.hasEnded(copy) || Kube.isDeleting(copy) || !mayBeKept(copy, hub));
             note(ends, worker, ResourceType.POD, "has not ended", Kube::isUnfinished);
         }
         return ends;
+    }
+
+    /** A finished copy stays for as long as its job does, unless the job says otherwise. So does its Workload's finalizer. */
+    private static boolean mayBeKept(ObjectNode copyOrWorkload, ApiServer hub) {
+        return hub.all(Kube.JOB)
+                .anyMatch(job -> Submission.of(job).equals(Submission.of(copyOrWorkload))
+                        && !job.at("/metadata/annotations").has(Names.KEEP_FINISHED_ANNOTATION));
     }
 
     private static boolean isInUse(ObjectNode queue) {

@@ -12,12 +12,11 @@ import java.util.Set;
 
 /** Checks that no worker is taken for lost early. It goes by what crosses the links, and not by the core's own clocks. */
 final class LossClock {
-    static final Duration TIMEOUT = Duration.ofSeconds(12);
-
     /** No watch lags for longer. */
     private static final Duration STALE_AT_MOST = Duration.ofSeconds(30);
 
     private final Timeline time;
+    private final Duration timeout;
     private final Map<String, Instant> notedUntil = new HashMap<>();
     private final Map<String, Instant> givenUpUntil = new HashMap<>();
     private final Map<String, Long> sessions = new HashMap<>();
@@ -25,8 +24,9 @@ final class LossClock {
     private final Map<String, Instant> lastVouchedFor = new HashMap<>();
     private Instant leadingSince;
 
-    LossClock(Timeline time, ApiServer hub) {
+    LossClock(Timeline time, ApiServer hub, Duration timeout) {
         this.time = time;
+        this.timeout = timeout;
         hub.onCommit(this::follow);
     }
 
@@ -77,7 +77,7 @@ final class LossClock {
         Duration away = vouchedFor.contains(cluster)
                 ? Duration.ZERO
                 : Duration.between(lastVouchedFor.getOrDefault(cluster, leadingSince), time.now());
-        if (away.compareTo(TIMEOUT) < 0) {
+        if (away.compareTo(timeout) < 0) {
             throw new AssertionError(
                     "Promise 3 is broken: %s is taken for lost after only %s".formatted(cluster, away));
         }

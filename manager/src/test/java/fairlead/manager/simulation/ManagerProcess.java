@@ -21,9 +21,6 @@ import java.util.function.Consumer;
 
 /** One life of the manager: the production {@link Core}, driven as {@code Leader} and {@code Sessions} drive it. */
 final class ManagerProcess {
-    private static final Policy POLICY =
-            new Policy(Policy.DEFAULT.rules(), Policy.DEFAULT.podsReady(), Optional.empty(), LossClock.TIMEOUT);
-
     private final Timeline time;
     private final Faults faults;
     private final Client hub;
@@ -39,14 +36,21 @@ final class ManagerProcess {
     private long lastSession;
     private boolean synced;
 
-    ManagerProcess(Timeline time, Faults faults, Client hub, LossClock lossClock, long epoch, Runnable onCrash) {
+    ManagerProcess(
+            Timeline time,
+            Faults faults,
+            Client hub,
+            LossClock lossClock,
+            Policy policy,
+            long epoch,
+            Runnable onCrash) {
         this.time = time;
         this.faults = faults;
         this.hub = hub;
         this.lossClock = lossClock;
         this.onCrash = onCrash;
         this.life = new Lifetime(time);
-        this.core = new Core(JobKinds.BUILT_IN, POLICY, Hub.IDENTITY, epoch);
+        this.core = new Core(JobKinds.BUILT_IN, policy, Hub.IDENTITY, epoch);
         this.decide = new Soon(time, 5, life.whileAlive(this::decide));
         hub.acquireLease(life, this::lead);
     }

@@ -26,6 +26,21 @@ final class Neighbours {
         faults.about(20, Fault.COPY_SUSPENDED, neighbours::suspendCopy);
         faults.about(20, Fault.FOREIGN_POD, neighbours::runPod);
         faults.about(20, Fault.FOREIGN_JOB, neighbours::runJob);
+        worker.onCommit(commit -> {
+            if (Kube.hasEnded(commit.after())
+                    && !Kube.hasEnded(commit.before())
+                    && faults.strikes(Fault.FINISHED_COPY_CLEANED, 0.6)) {
+                neighbours.cleanUp(commit.after());
+            }
+        });
+    }
+
+    /** A cleaner of finished Jobs, which often gets there before the agent has seen the end. */
+    private void cleanUp(ObjectNode job) {
+        String propagation = time.oneOf("Background", "Foreground");
+        time.after(
+                time.millis(0, time.chance(0.6) ? 20 : 10_000),
+                () -> worker.delete(Actor.PERSON, Kube.JOB, job, propagation));
     }
 
     private boolean deleteCopy() {

@@ -33,10 +33,15 @@ final class Promises {
     }
 
     /** With {@code onlyOutages}, nothing happens that could be a reason to stop a job. */
-    static void watch(Hub hub, List<ApiServer> workers, boolean onlyOutages) {
+    static Promises watch(Hub hub, List<ApiServer> workers, boolean onlyOutages) {
         Promises promises = new Promises(hub, workers, onlyOutages);
         hub.api().onCommit(promises::changedOnHub);
         workers.forEach(worker -> worker.onCommit(promises::changedOnWorker));
+        return promises;
+    }
+
+    boolean anyWorkWasCarriedOver() {
+        return submissions.values().stream().anyMatch(submission -> submission.work.wasCarriedOver());
     }
 
     private void changedOnHub(Commit commit) {
@@ -52,6 +57,7 @@ final class Promises {
         if (commit.type().equals(Kube.JOB)) {
             Submission submission = submissions.computeIfAbsent(Submission.of(commit.after()), id -> new Submission());
             submission.hubJob = commit.after();
+            submission.work.changedOnHub(commit);
             String result = Kube.result(commit.after());
             if (result.equals(submission.writtenOffResults.get(submission.lastAdmitted))) {
                 submission.results.add(result);
@@ -94,6 +100,7 @@ final class Promises {
             keep(5, !commit.actor().isFairlead(), "someone else's object is touched", commit);
             return;
         }
+        submission.work.changedOnWorker(commit, submission.hubJob, writeOffs);
         if (writeOffs.covers(commit.after())) {
             if (commit.type().equals(Kube.JOB) && !Kube.isDeleting(commit.after())) {
                 submission.writtenOffResults.put(WriteOffs.attemptOf(commit.after()), Kube.result(commit.after()));
@@ -135,9 +142,7 @@ final class Promises {
         } else if (Kube.hasEnded(copy) && !Kube.isDeleting(copy)) {
             submission.results.add(Kube.result(copy));
             submission.endedCopies.add(Kube.uid(copy));
-        } else if (commit.beginsDeletion() && commit.actor() == Actor.PERSON) {
-            submission.endedCopies.remove(Kube.uid(copy));
-        } else if (commit.beginsDeletion() && Kube.hasEnded(copy)) {
+        } else if (commit.removed() && submission.endedCopies.contains(Kube.uid(copy))) {
             boolean safe = Kube.hasEnded(submission.hubJob) || Kube.isDeleting(submission.hubJob);
             keep(2, safe, "a result is deleted that the hub does not have", commit);
         }
@@ -196,7 +201,7 @@ final class Promises {
                 - givenBack;
     }
 
-    private static void keep(int promise, boolean kept, String breach, Commit commit) {
+    static void keep(int promise, boolean kept, String breach, Commit commit) {
         if (!kept) {
             throw new AssertionError("Promise %d is broken: %s, when %s".formatted(promise, breach, commit));
         }

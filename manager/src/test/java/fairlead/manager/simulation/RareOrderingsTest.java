@@ -78,12 +78,12 @@ class RareOrderingsTest {
     @Test
     void anAttemptStaysGoneWhenALaggingWatchShowsItsPod() {
         agent.obey(new Message.Remove(ATTEMPT, Kube.NAMESPACE, false));
-        answer(Request.Verb.LIST, new Reply.Ok(Kube.json("{'items': []}")), NOW);
+        answerEveryListWithNothing();
         assertThat(reportedPhases()).containsExactly(AttemptReport.Phase.GONE);
 
         showAPodComeAndGo();
 
-        answer(Request.Verb.LIST, new Reply.Ok(Kube.json("{'items': []}")), NOW);
+        answerEveryListWithNothing();
         assertThat(reportedPhases()).containsExactly(AttemptReport.Phase.GONE);
     }
 
@@ -129,6 +129,15 @@ class RareOrderingsTest {
         List<Call> calls = agent.takeCalls(now);
         assertThat(calls).map(call -> call.request().verb()).containsExactly(expected);
         agent.replied(calls.get(0), reply, now);
+    }
+
+    /** An attempt of unknown kind is looked for among the jobs of every kind, and then among the pods. */
+    private void answerEveryListWithNothing() {
+        agent.tick();
+        for (List<Call> calls = agent.takeCalls(NOW); !calls.isEmpty(); calls = agent.takeCalls(NOW)) {
+            assertThat(calls).map(call -> call.request().verb()).containsExactly(Request.Verb.LIST);
+            agent.replied(calls.get(0), new Reply.Ok(Kube.json("{'items': []}")), NOW);
+        }
     }
 
     private List<AttemptReport.Phase> reportedPhases() {

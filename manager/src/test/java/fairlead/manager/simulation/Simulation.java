@@ -2,6 +2,7 @@ package fairlead.manager.simulation;
 
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.Request;
+import fairlead.manager.queues.Policy;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumSet;
@@ -15,16 +16,21 @@ import tools.jackson.databind.node.ObjectNode;
 final class Simulation {
     private static final List<String> WORKERS = List.of("east", "west");
     private static final Duration STORM = Duration.ofSeconds(75);
-    /** Longer than any backoff, and shorter than the grace after which a forgotten copy would be swept up. */
-    private static final Duration TIME_TO_SETTLE = Duration.ofMinutes(20);
+    /** Longer than the longest partition and then any backoff. */
+    private static final Duration TIME_TO_SETTLE = Duration.ofMinutes(28);
     /** Longer than any debounce or retry. */
     private static final Duration SILENCE = Duration.ofSeconds(35);
+
+    /** The one setting that some runs change, so that a worker can be lost and found again within the storm. */
+    private static final Policy IMPATIENT = new Policy(
+            Policy.DEFAULT.rules(), Policy.DEFAULT.podsReady(), Policy.DEFAULT.retention(), Duration.ofSeconds(12));
 
     private final Timeline time;
     private final Faults faults;
     private final Hub hub;
     private final List<Worker> workers;
     private final Users users;
+    private final Promises promises;
     private final Set<String> evictions = new TreeSet<>();
 
     Simulation(long seed) {
@@ -34,12 +40,12 @@ final class Simulation {
         Set<Fault> enabled = onlyOutages ? Fault.outages() : EnumSet.allOf(Fault.class);
         enabled.removeIf(fault -> time.chance(0.4));
         this.faults = new Faults(time, enabled);
-        this.hub = new Hub(time, faults, WORKERS);
+        this.hub = new Hub(time, faults, seed % 3 == 0 ? IMPATIENT : Policy.DEFAULT, WORKERS);
         this.workers = WORKERS.stream()
                 .map(name -> new Worker(name, time, faults, hub))
                 .toList();
         this.users = new Users(time, faults, hub.api());
-        Promises.watch(hub, workerApis(), onlyOutages);
+        this.promises = Promises.watch(hub, workerApis(), onlyOutages);
         hub.api().onCommit(commit -> {
             Stream.of("Evicted", "Preempted")
                     .filter(condition -> Kube.is(commit.after(), condition))
@@ -48,7 +54,7 @@ final class Simulation {
         });
     }
 
-    /** Submits jobs while faults rage, and then lets the fleet recover. */
+    /** Submits jobs while faults rage, lets the fleet recover, and then deletes the jobs. */
     void weatherStorm() {
         faults.start();
         users.start();
@@ -65,6 +71,8 @@ final class Simulation {
         time.run(STORM);
         faults.stop();
         settle();
+        users.leave();
+        settle();
     }
 
     /** Runs one job on an idle fleet, without faults, and returns the writes that Fairlead made for it. */
@@ -72,6 +80,8 @@ final class Simulation {
         settle();
         requests().forEach(List::clear);
         users.submit(job, "shared", Duration.ZERO);
+        settle();
+        users.leave();
         settle();
         return requests().flatMap(List::stream).filter(Request::writes).toList();
     }
@@ -82,6 +92,10 @@ final class Simulation {
 
     Set<Fault> faultsThatStruck() {
         return faults.struck();
+    }
+
+    boolean carriedWorkOver() {
+        return promises.anyWorkWasCarriedOver();
     }
 
     Set<String> evictionReasons() {

@@ -15,7 +15,8 @@ class SimulationTest {
     private static final String REPLAY =
             "mvn -q test -pl manager -am -Dtest=SimulationTest -Dsurefire.failIfNoSpecifiedTests=false -Dfairlead.seed=";
 
-    private record Outcome(Set<Fault> faults, Set<String> evictions, Optional<AssertionError> failure) {}
+    private record Outcome(
+            Set<Fault> faults, Set<String> evictions, boolean carriedWorkOver, Optional<AssertionError> failure) {}
 
     @Test
     void keepsItsPromisesUnderFaultsAndThenComesToRest() {
@@ -36,6 +37,7 @@ class SimulationTest {
                     failures.get(0).getCause());
         }
         if (outcomes.size() >= DEFAULT_SEEDS) {
+            assertThat(outcomes).anyMatch(Outcome::carriedWorkOver);
             assertThat(outcomes.stream()
                             .flatMap(outcome -> outcome.faults().stream())
                             .distinct())
@@ -89,7 +91,8 @@ class SimulationTest {
         if (printHistory) {
             simulation.history().forEach(System.out::println);
         }
-        return new Outcome(simulation.faultsThatStruck(), simulation.evictionReasons(), failure);
+        return new Outcome(
+                simulation.faultsThatStruck(), simulation.evictionReasons(), simulation.carriedWorkOver(), failure);
     }
 
     private static List<String> history(long seed) {

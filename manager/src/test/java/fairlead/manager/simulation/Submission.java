@@ -11,13 +11,15 @@ import tools.jackson.databind.node.ObjectNode;
 final class Submission {
     /** The results of its copies. A copy that fails because it is being deleted has none. */
     final Set<String> results = new TreeSet<>();
-    /** The copies whose result counts: all that have one, less those that a person deleted. */
+    /** The copies that have a result. It counts whoever deletes them. */
     final Set<String> endedCopies = new TreeSet<>();
 
     /** Its latest state on the hub, which has a deletion timestamp if it is gone. */
     ObjectNode hubJob;
 
     int copies;
+
+    final FinishedWork work = new FinishedWork();
 
     /** By attempt. The hub may still take one of these, as long as it has admitted no later attempt. */
     final Map<String, String> writtenOffResults = new TreeMap<>();

@@ -53,6 +53,11 @@ final class Users {
         insist(delay, () -> hub.create(Actor.PERSON, Kube.JOB, job) instanceof Reply.Ok);
     }
 
+    /** Deletes every job, and with it the reason to keep its copy. */
+    void leave() {
+        hub.all(Kube.JOB).forEach(job -> hub.delete(Actor.PERSON, Kube.JOB, job, "Background"));
+    }
+
     void start() {
         for (int number = 1; number <= JOBS; number++) {
             submitAny("job" + number, time.millis(0, 45_000));
@@ -80,8 +85,17 @@ final class Users {
 
     private void submitAny(String name, Duration delay) {
         int millis = time.between(100, time.chance(0.5) ? 2000 : 15_000);
-        ObjectNode job = job(name, time.between(1, 2), time.between(1, 3), time.between(1, 2), millis);
-        job.withObjectProperty("spec").put("backoffLimit", time.between(0, 1));
+        ObjectNode job = job(name, time.between(1, 2), time.between(1, 4), time.between(1, 2), millis);
+        ObjectNode spec = job.withObjectProperty("spec").put("backoffLimit", time.between(0, 2));
+        if (time.chance(0.5)) {
+            spec.put("completionMode", "Indexed");
+            if (time.chance(0.4)) {
+                spec.put("backoffLimitPerIndex", 0).put("backoffLimit", Integer.MAX_VALUE);
+            }
+        }
+        if (faults.strikes(Fault.JOB_KEEPS_NO_COPY, 0.4)) {
+            job.withObject("/metadata/annotations").put(Names.KEEP_FINISHED_ANNOTATION, "0s");
+        }
         if (faults.strikes(Fault.JOB_WITH_TTL_ZERO, 0.4)) {
             job.withObjectProperty("spec").put("ttlSecondsAfterFinished", 0);
         }

@@ -3,6 +3,8 @@ package fairlead.manager.simulation;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.Message;
+import fairlead.manager.queues.Policy;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
@@ -23,7 +25,7 @@ final class Worker {
         this.time = time;
         this.faults = faults;
         this.hub = hub;
-        this.api = new ApiServer(name, time, this::review);
+        this.api = new ApiServer(name, time, time.millis(-60_000, 60_000), this::review);
         this.client = new Client(time, faults, api, Actor.AGENT);
         GarbageCollector.start(time, api, ResourceType.POD);
         JobController.start(time, api);
@@ -39,14 +41,17 @@ final class Worker {
         return agent;
     }
 
-    /** Cuts the worker off from the hub, as a rule for longer than the hub waits. Returns false if it is cut off already. */
+    /** Cuts the worker off from the hub, at times for longer than the hub waits by default. Returns false if it is cut off already. */
     boolean partition() {
         if (partitioned) {
             return false;
         }
         partitioned = true;
         agent.cutLink();
-        time.after(time.millis(15_000, 60_000), () -> partitioned = false);
+        Duration longer = faults.strikes(Fault.PARTITION_OUTLASTS_THE_TIMEOUT, 0.15)
+                ? Policy.DEFAULT_WORKER_LOST_TIMEOUT
+                : Duration.ZERO;
+        time.after(time.millis(15_000, 60_000).plus(longer), () -> partitioned = false);
         return true;
     }
 

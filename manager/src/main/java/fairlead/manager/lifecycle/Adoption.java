@@ -4,6 +4,7 @@ import fairlead.api.Names;
 import fairlead.api.Problem;
 import fairlead.api.Text;
 import fairlead.api.kinds.Copies;
+import fairlead.api.nodes.PodSet;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.resources.Resources;
 import fairlead.manager.scheduler.Admission;
@@ -13,6 +14,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Deals with a job that may have run under a Workload which the hub has lost. A copy that is proved to be the job's is
@@ -78,10 +80,8 @@ record Adoption(Situation situation, HubJob job, HubWorkload workload) {
     /** Empty while the queue is missing, or if the copy runs and does not say what it was charged. */
     private Optional<Admission> admissionOf(UnknownCopy copy) {
         String queue = situation.catalog().clusterQueueOf(workload.localQueue());
-        List<String> podSets = workload.podSets().stream()
-                .map(podSet -> podSet.name())
-                .sorted()
-                .toList();
+        List<String> podSets =
+                workload.podSets().stream().map(PodSet::name).sorted().toList();
         return Provenance.parse(copy.provenance())
                 .map(Provenance::charges)
                 .filter(charges -> charges.stream()
@@ -89,7 +89,9 @@ record Adoption(Situation situation, HubJob job, HubWorkload workload) {
                         .sorted()
                         .toList()
                         .equals(podSets))
-                .or(() -> copy.phase() == Phase.RUNNING ? Optional.empty() : Optional.of(noCharges()))
+                .or(() -> Set.of(Phase.ENDED, Phase.INTERRUPTED).contains(copy.phase())
+                        ? Optional.of(noCharges())
+                        : Optional.empty())
                 .filter(charges -> !queue.isEmpty()
                         && copy.attempt().number() >= workload.attempt().number())
                 .map(charges -> new Admission(queue, copy.cluster(), charges, false));

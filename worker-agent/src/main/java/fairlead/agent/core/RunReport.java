@@ -2,6 +2,7 @@ package fairlead.agent.core;
 
 import fairlead.api.Attempt;
 import fairlead.api.Json;
+import fairlead.api.Names;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
 import java.util.Map;
@@ -15,6 +16,14 @@ record RunReport(Attempt attempt, KnownCopy copy, Creation creation, Removal rem
     }
 
     AttemptReport present() {
+        String provenance = copy.ended()
+                .or(() -> copy.latest().filter(seen -> !seen.meta().deleting()))
+                .map(seen -> seen.meta().annotations().get(Names.PROVENANCE_ANNOTATION))
+                .orElse("");
+        return inItsPhase().withProvenance(provenance);
+    }
+
+    private AttemptReport inItsPhase() {
         if (copy.ended().isPresent()) {
             return report(Phase.ENDED, copy.ended().get().status(), noteOfEnded());
         }

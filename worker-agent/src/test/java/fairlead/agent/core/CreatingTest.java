@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import fairlead.api.Attempt;
+import fairlead.api.kinds.JobKinds;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request.Verb;
@@ -39,6 +40,18 @@ class CreatingTest extends Bench {
 
         assertThat(phase()).isEqualTo(Phase.REJECTED);
         assertThat(report().note()).contains("its operator drops the fields");
+    }
+
+    @Test
+    void aCopyThatIsFoundSaysWhereItCameFromWhileItRunsAndOnceItHasEnded() {
+        var found = changed(copy(), "metadata: {annotations: {fairlead.dev/provenance: stated}}");
+
+        see(JobKinds.BUILT_IN.ofObject(found).orElseThrow().type(), found);
+        assertThat(report().provenance()).isEqualTo("stated");
+
+        see(JobKinds.BUILT_IN.ofObject(found).orElseThrow().type(), completed(found));
+        assertThat(phase()).isEqualTo(Phase.ENDED);
+        assertThat(report().provenance()).isEqualTo("stated");
     }
 
     @Test

@@ -8,14 +8,12 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The kinds of job that the agent's account may patch. The role of an earlier release, or of a custom kind, may not. */
 final class PatchRights {
-    private static final Logger LOG = LoggerFactory.getLogger(PatchRights.class);
     private static final Duration ASK_AGAIN = Duration.ofSeconds(30);
 
     private final Kube kube;
@@ -53,6 +51,10 @@ final class PatchRights {
         return Set.copyOf(granted);
     }
 
+    List<String> deniedAmong(List<ResourceType> types) {
+        return types.stream().filter(denied::contains).map(ResourceType::qualifiedPlural).toList();
+    }
+
     private void answered(ResourceType type, Reply reply) {
         unanswered--;
         if (!(reply instanceof Reply.Ok ok)) {
@@ -61,10 +63,8 @@ final class PatchRights {
         if (ok.body().at("/status/allowed").asBoolean(false)) {
             granted.add(type);
             denied.remove(type);
-        } else if (denied.add(type)) {
-            LOG.warn(
-                    "The agent may not patch {}, so no finalizer guards their results. Add that verb to its role.",
-                    type.qualifiedPlural());
+        } else {
+            denied.add(type);
         }
     }
 }

@@ -211,7 +211,7 @@ final class Tenure {
         if (settled && failedPods == null) {
             failedPods = watchFailedPods();
         }
-        if (core.setSupport(copies.support())) {
+        if (core.setSupport(copies.support().withUnguarded(rights.deniedAmong(copies.servedTypes())))) {
             vouched = false;
         }
         core.tick();

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Json;
 import fairlead.api.kinds.JobKinds;
-import fairlead.api.kube.Conditions;
 import fairlead.api.kube.Meta;
 import fairlead.e2e.Alone;
 import java.time.Instant;
@@ -36,7 +35,7 @@ class CleanerIT extends KindScenario {
         for (CustomJob job : jobs.values()) {
             eventually(
                     () -> assertThat(hasEnded(job.on(worker1))).as(job.name()).isTrue());
-            worker1.client().raw(job.path() + "?propagationPolicy=Background", "DELETE", null);
+            deleteOnWorker(job);
         }
         eventually(() -> assertThat(hasEnded(Json.tree(failing.on(worker1)))).isTrue());
         deleteOnWorker("failing");
@@ -53,29 +52,26 @@ class CleanerIT extends KindScenario {
 
     @Test
     @Alone
-    void aKeptCopyCanBeDeletedWithoutFairleadAndOneThatItsDeletionFailedRunsAgain() {
+    void aKeptCopyCanBeDeletedWithoutFairleadAndAnEndAfterADeletionIsNoResult() {
         openQueueTo("worker1");
         Submitted kept = tenant.submit(job("kept").brief()).awaitEnd("Complete");
-        Submitted killed = tenant.submit(job("killed").with(it -> it.getSpec().setBackoffLimit(0)));
-        var pod = killed.awaitRunning();
-        eventually(
-                () -> assertThat(kept.on(worker1).getMetadata().getFinalizers()).isEmpty());
+        CustomJob cutShort = submit(KindExample.PYTORCH.manifest().runningForever());
+        cutShort.awaitRunning(worker1, 1, KindExample.PYTORCH.podSets);
+        eventually(() -> assertThat(kept.on(worker1).getMetadata().getFinalizers()).isEmpty());
 
         stopFairlead();
         deleteOnWorker("kept");
         eventually(kept::assertNowhere);
-        sandbox.worker("worker1").kubelet().hold(pod);
-        deleteOnWorker("killed");
-        Instant deleted = Instant.parse(killed.on(worker1).getMetadata().getDeletionTimestamp());
+        deleteOnWorker(cutShort);
+        Instant deleted = Instant.parse(Json.text(cutShort.on(worker1).at("/metadata/deletionTimestamp")));
         eventually(() -> assertThat(Instant.now()).isAfter(deleted.plusSeconds(1)));
-        sandbox.worker("worker1").kubelet().release(pod);
-        eventually(() -> assertThat(Conditions.of(Json.tree(killed.on(worker1)).path("status"))
-                        .isTrue("Failed"))
-                .isTrue());
+        // As pods do that exit cleanly when they are told to stop.
+        endPodsOn(worker1, 0);
+        eventually(() -> assertThat(hasEnded(cutShort.on(worker1))).isTrue());
         sandbox.restore();
 
-        killed.complete(2);
-        assertThat(killed.evictions()).containsExactly("CopyLost");
+        cutShort.awaitRunning(worker1, 2, KindExample.PYTORCH.podSets);
+        assertThat(cutShort.evictions()).containsExactly("CopyLost");
         eventually(() -> assertThat(Meta.of(kept.workload()).finalizers()).isEmpty());
         assertThat(kept.evictions()).isEmpty();
     }
@@ -83,6 +79,10 @@ class CleanerIT extends KindScenario {
     private void stopFairlead() {
         fleet.manager().kill();
         worker1.agent().kill();
+    }
+
+    private void deleteOnWorker(CustomJob job) {
+        worker1.client().raw(job.path() + "?propagationPolicy=Background", "DELETE", null);
     }
 
     /** In the foreground, as Kubernetes's own TTL controller does. */

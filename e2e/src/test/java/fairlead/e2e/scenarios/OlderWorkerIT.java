@@ -5,6 +5,7 @@ import static fairlead.e2e.scenarios.TestJob.job;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Json;
+import fairlead.api.kube.Conditions;
 import fairlead.e2e.Slow;
 import fairlead.e2e.cluster.SimulatedNode;
 import fairlead.e2e.operators.Kind;
@@ -26,6 +27,7 @@ class OlderWorkerIT extends KindScenario {
                 WorkerSpec.of("old", SimulatedNode.named("node-1"))
                         .running(Release.OLDER_KUBERNETES)
                         .withoutAgent());
+        old.apply(Kind.PYTORCH_JOB.crd());
         old.apply(Kind.PADDLE_JOB
                 .crd()
                 .replace(
@@ -96,6 +98,8 @@ class OlderWorkerIT extends KindScenario {
         job.complete(1);
 
         eventually(job::assertNowhere);
+        eventually(() -> assertThat(Conditions.of(workerStatus("old")).message("ResultsUnguarded"))
+                .contains("may not patch jobs.batch"));
     }
 
     private static Manifest plainJob(String name) {

@@ -74,6 +74,7 @@ record FleetStatuses(
                 .warning("UnknownCopies", strays(worker))
                 .warning(Denials.CONDITION, Optional.ofNullable(worker.denial))
                 .warning("KindsNotWatched", blindSpots(worker))
+                .warning("ResultsUnguarded", unguarded(worker))
                 .warning("JobsFailing", streaks.on(worker.name))
                 .warning("PoolsUnavailable", worker.profile.poolFault().or(() -> slowPools(worker)));
         worker.profile
@@ -184,6 +185,16 @@ record FleetStatuses(
 
     private static Optional<Problem> fault(Worker worker) {
         return worker.isInReach() ? Optional.empty() : Optional.of(worker.whyOutOfReach());
+    }
+
+    private static Optional<Problem> unguarded(Worker worker) {
+        return worker.kinds.unguarded().isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Problem(
+                        "PermissionMissing",
+                        ("The agent may not patch %s, so a job whose finished copy is deleted while Fairlead is down runs"
+                                        + " again. Add that verb to its role, as in deploy/agent-rbac.yaml.")
+                                .formatted(Text.few(worker.kinds.unguarded(), ", "))));
     }
 
     private static Optional<Problem> blindSpots(Worker worker) {

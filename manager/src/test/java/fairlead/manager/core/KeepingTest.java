@@ -9,6 +9,7 @@ import fairlead.api.Attempt;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Reply;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.Message;
@@ -40,6 +41,21 @@ class KeepingTest extends Bench {
         assertThat(workloadConditions().isTrue("Finished")).isTrue();
         assertThat(agent.assigned()).contains(next);
         assertThat(agent.removals()).isEmpty();
+    }
+
+    @Test
+    void theAgentMayTakeItsFinalizerOffOnlyOnceTheResultIsStored() {
+        assertThat(agent.received).contains(new Message.Release(attempt));
+        Attempt next = submit(gang("next", 1, 8));
+        fail(request -> request.type().equals(Manifests.JOB.type()), new Reply.Unknown("timed out"));
+
+        agent.say(report(next, Phase.ENDED));
+        pass(Duration.ofSeconds(2));
+        assertThat(agent.received).doesNotContain(new Message.Release(next));
+
+        stopFailing();
+        pass(Duration.ofSeconds(10));
+        assertThat(agent.received).contains(new Message.Release(next));
     }
 
     @Test

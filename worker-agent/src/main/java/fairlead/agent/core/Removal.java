@@ -61,7 +61,6 @@ final class Removal {
     /** The copy or a new pod has been seen, so earlier lists that showed nothing prove nothing. */
     void somethingSeen() {
         children = null;
-        podsConfirmedGone = false;
     }
 
     /** Whether nothing is left that could make another pod. A job that has ended by itself makes none. */
@@ -92,6 +91,7 @@ final class Removal {
             return removeCopy(copy.latest().get(), now);
         }
         if (children == null) {
+            podsConfirmedGone = false;
             children = new ChildSweep(
                     ChildJobs.searches(copy.kind(), copy.key(), copy.labels(), served.get()), copy.labels());
         }

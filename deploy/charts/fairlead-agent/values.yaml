@@ -10,7 +10,7 @@ imagePullSecrets: []
 
 # What any hub may run here. null sets no limit, and an empty list allows nothing.
 limits:
-  # Names or prefixes, such as [ml, team-*].
+  # Names or prefixes, such as [ml, team-*]. fairlead-system and kube-… are refused unless listed by their full names.
   namespaces: null
   # Such as [jobs.batch, rayjobs.ray.io].
   kinds: null

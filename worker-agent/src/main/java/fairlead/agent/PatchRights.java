@@ -52,7 +52,10 @@ final class PatchRights {
     }
 
     List<String> deniedAmong(List<ResourceType> types) {
-        return types.stream().filter(denied::contains).map(ResourceType::qualifiedPlural).toList();
+        return types.stream()
+                .filter(denied::contains)
+                .map(ResourceType::qualifiedPlural)
+                .toList();
     }
 
     private void answered(ResourceType type, Reply reply) {

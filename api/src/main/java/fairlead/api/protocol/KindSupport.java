@@ -15,7 +15,11 @@ import java.util.Map;
  * @param unguarded the resources that it may not patch, whose copies therefore get no finalizer
  */
 public record KindSupport(
-        List<String> served, List<String> absent, Map<String, String> faults, List<String> resumable, @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> unguarded) {
+        List<String> served,
+        List<String> absent,
+        Map<String, String> faults,
+        List<String> resumable,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> unguarded) {
     public static final KindSupport NONE = serving(List.of());
 
     public KindSupport {

@@ -57,7 +57,8 @@ class CleanerIT extends KindScenario {
         Submitted kept = tenant.submit(job("kept").brief()).awaitEnd("Complete");
         CustomJob cutShort = submit(KindExample.PYTORCH.manifest().runningForever());
         cutShort.awaitRunning(worker1, 1, KindExample.PYTORCH.podSets);
-        eventually(() -> assertThat(kept.on(worker1).getMetadata().getFinalizers()).isEmpty());
+        eventually(
+                () -> assertThat(kept.on(worker1).getMetadata().getFinalizers()).isEmpty());
 
         stopFairlead();
         deleteOnWorker("kept");

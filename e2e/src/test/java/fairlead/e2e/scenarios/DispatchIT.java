@@ -106,7 +106,8 @@ class DispatchIT extends Scenario {
         var copy = job.on(worker1).getMetadata();
         assertThat(copy.getOwnerReferences()).isEmpty();
         assertThat(copy.getFinalizers()).containsExactly(Names.RESULT_FINALIZER);
-        assertThat(copy.getAnnotations()).containsOnlyKeys(Names.COPY_ANNOTATION, Names.POD_SETS_ANNOTATION, Names.PROVENANCE_ANNOTATION);
+        assertThat(copy.getAnnotations())
+                .containsOnlyKeys(Names.COPY_ANNOTATION, Names.POD_SETS_ANNOTATION, Names.PROVENANCE_ANNOTATION);
         assertThat(copy.getLabels())
                 .containsOnlyKeys("team", Names.ORIGIN_LABEL, Names.WORKLOAD_UID_LABEL, Names.ATTEMPT_LABEL);
         job.complete(1);

@@ -24,6 +24,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param failure the pod that failed first or cannot start, also if the job has got over that
  * @param lastPods by pod set, the pods that are still terminating, once no controller can make another; empty until then
  * @param provenance the annotation of that name on the copy; empty once the copy is being deleted before its end
+ * @param health of a running attempt's pods; null if the agent does not say
  */
 public record AttemptReport(
         Attempt attempt,
@@ -37,7 +38,8 @@ public record AttemptReport(
         String note,
         @Nullable PodFailure failure,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Integer> lastPods,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) String provenance) {
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) String provenance,
+        @Nullable PodHealth health) {
 
     public enum Phase {
         /** The create has not been answered yet. */
@@ -77,7 +79,7 @@ public record AttemptReport(
             boolean lacking,
             String note,
             @Nullable PodFailure failure) {
-        this(attempt, job, phase, status, unbound, bound, stalled, lacking, note, failure, Map.of(), "");
+        this(attempt, job, phase, status, unbound, bound, stalled, lacking, note, failure, Map.of(), "", null);
     }
 
     /** With no pod that has failed. */
@@ -100,11 +102,16 @@ public record AttemptReport(
 
     public AttemptReport withLastPods(Map<String, Integer> pods) {
         return new AttemptReport(
-                attempt, job, phase, status, unbound, bound, stalled, lacking, note, failure, pods, provenance);
+                attempt, job, phase, status, unbound, bound, stalled, lacking, note, failure, pods, provenance, health);
     }
 
     public AttemptReport withProvenance(String annotation) {
         return new AttemptReport(
-                attempt, job, phase, status, unbound, bound, stalled, lacking, note, failure, lastPods, annotation);
+                attempt, job, phase, status, unbound, bound, stalled, lacking, note, failure, lastPods, annotation, health);
+    }
+
+    public AttemptReport withHealth(PodHealth pods) {
+        return new AttemptReport(
+                attempt, job, phase, status, unbound, bound, stalled, lacking, note, failure, lastPods, provenance, pods);
     }
 }

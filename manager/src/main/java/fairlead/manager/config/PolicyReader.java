@@ -90,7 +90,9 @@ final class PolicyReader {
                         seconds(
                                 requeuing + "backoffBaseSeconds",
                                 usual.backoff().first()),
-                        seconds(requeuing + "backoffMaxSeconds", usual.backoff().limit())));
+                        seconds(requeuing + "backoffMaxSeconds", usual.backoff().limit())),
+                // Whoever writes the section asks for Kueue's rule: every pod must be ready in time.
+                !at("waitForPodsReady").isObject());
     }
 
     private Pricing pricing() {

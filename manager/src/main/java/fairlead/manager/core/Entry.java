@@ -1,5 +1,7 @@
 package fairlead.manager.core;
 
+import fairlead.manager.lifecycle.UnwellPods;
+import fairlead.api.protocol.PodHealth;
 import fairlead.api.Attempt;
 import fairlead.api.Backoff;
 import fairlead.api.Json;
@@ -50,6 +52,7 @@ final class Entry {
             Sighting sighting,
             EarlierRuns earlier,
             Set<String> hubPods,
+            @Nullable PodHealth health,
             Map<String, String> failing) {}
 
     private record Preemption(Attempt attempt, Problem why) {}
@@ -79,6 +82,7 @@ final class Entry {
     private @Nullable Request futile;
     private @Nullable Problem told;
     private @Nullable Instant inSightSince;
+    private UnwellPods unwell = UnwellPods.NONE;
     private int failures;
     private Instant retryAt = Instant.MIN;
     private String failedAt = "";
@@ -187,6 +191,7 @@ final class Entry {
         avoided.forEach((cluster, avoidance) -> reasons.put(cluster, avoidance.why()));
         boolean inSight = job.get() != null && !(around.sighting() instanceof Sighting.OutOfReach);
         inSightSince = inSight ? Objects.requireNonNullElse(inSightSince, now) : null;
+        unwell = unwell.after(around.health(), now);
         return new Situation(
                 key,
                 around.isChild() ? null : job.get(),
@@ -199,6 +204,7 @@ final class Entry {
                 Objects.requireNonNullElse(inSightSince, now),
                 forecast,
                 around.hubPods(),
+                unwell,
                 reasons,
                 around.failing(),
                 futile,

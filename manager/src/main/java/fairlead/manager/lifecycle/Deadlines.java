@@ -1,5 +1,6 @@
 package fairlead.manager.lifecycle;
 
+import java.time.Duration;
 import fairlead.api.Problem;
 import fairlead.api.kube.Conditions;
 import fairlead.manager.queues.Policy;
@@ -70,8 +71,13 @@ record Deadlines(Admitted admitted, HubJob job) {
         Instant since = Collections.max(List.of(
                 conditions.since(recovering ? HubWorkload.PODS_READY : HubWorkload.ADMITTED),
                 admitted.situation().inSightSince()));
-        return policy().flatMap(policy -> recovering ? policy.recoveryTimeout() : Optional.of(policy.timeout()))
-                .map(since::plus);
+        return policy().flatMap(policy -> {
+            Optional<Instant> start = policy.onlyIfStuck()
+                    ? stuck().map(stuck -> Collections.max(List.of(since, stuck.since())))
+                    : Optional.of(since);
+            Optional<Duration> timeout = recovering ? policy.recoveryTimeout() : Optional.of(policy.timeout());
+            return start.flatMap(time -> timeout.map(time::plus));
+        });
     }
 
     private Step timeOut(Policy.PodsReady policy) {
@@ -82,8 +88,16 @@ record Deadlines(Admitted admitted, HubJob job) {
                     "The job's pods did not all become ready in time, in %d attempts.".formatted(timeouts + 1)));
         }
         Problem why = new Problem(
-                NOT_READY, "The job's pods did not all become ready within the timeout of waitForPodsReady.");
+                NOT_READY,
+                stuck().filter(stuck -> policy.onlyIfStuck())
+                        .map(stuck -> "%s for %d minutes. See the job's events and its PodFailed condition for the cause."
+                                .formatted(stuck.what(), policy.timeout().toMinutes()))
+                        .orElse("The job's pods did not all become ready within the timeout of waitForPodsReady."));
         return admitted.telling(admitted.status().timeOut(why, policy.backoff()), job, why);
+    }
+
+    private Optional<UnwellPods.Stuck> stuck() {
+        return admitted.situation().unwell().longest();
     }
 
     private Optional<Instant> passed(Optional<Instant> deadline) {

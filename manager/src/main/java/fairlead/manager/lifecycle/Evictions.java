@@ -159,7 +159,8 @@ public final class Evictions {
         if (report.lacking()) {
             return waited.compareTo(LACK_LIMIT) < 0 ? Optional.empty() : problem(LACKING, cause);
         }
-        if (!report.stalled()) {
+        // The agent remembers a pod that was turned down, also when the job no longer wants that pod.
+        if (!report.stalled() || (report.health() != null && report.health().allAreWell())) {
             return Optional.empty();
         }
         // Also once the nodes are there, or the job would be withdrawn in the moment before its pods are bound.

@@ -46,6 +46,7 @@ public record Situation(
         Instant inSightSince,
         Forecast forecast,
         Set<String> hubPods,
+        UnwellPods unwell,
         Map<String, String> avoided,
         Map<String, String> failing,
         @Nullable Request futile,

@@ -28,18 +28,21 @@ public record Policy(
      * @param recoveryTimeout empty if a job that was ready once may take any time to be so again
      * @param keepsPlace whether a job that timed out queues by its creation, instead of by its eviction
      * @param retries how often it is queued again before it is deactivated; empty for ever
+     * @param onlyIfStuck whether the time runs only while one pod stays unwell, or the job has no pod
      */
     public record PodsReady(
             Duration timeout,
             Optional<Duration> recoveryTimeout,
             boolean keepsPlace,
             OptionalInt retries,
-            Backoff backoff) {
+            Backoff backoff,
+            boolean onlyIfStuck) {
         public static final PodsReady DEFAULT = new PodsReady(
                 Duration.ofMinutes(30),
                 Optional.of(Duration.ofMinutes(30)),
                 false,
                 OptionalInt.empty(),
-                new Backoff(Duration.ofMinutes(1), Duration.ofHours(1)));
+                new Backoff(Duration.ofMinutes(1), Duration.ofHours(1)),
+                true);
     }
 }

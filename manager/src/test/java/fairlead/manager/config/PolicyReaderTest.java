@@ -53,7 +53,8 @@ class PolicyReaderTest {
                         Optional.of(Duration.ofMinutes(3)),
                         true,
                         OptionalInt.of(0),
-                        new Backoff(Duration.ofSeconds(2), Duration.ofSeconds(9))));
+                        new Backoff(Duration.ofSeconds(2), Duration.ofSeconds(9)),
+                        false));
     }
 
     @ParameterizedTest

@@ -220,7 +220,7 @@ class PodsReadyTest extends Bench {
         var backoff = new Backoff(Duration.ofSeconds(10), Duration.ofSeconds(15));
         configure(new Policy(
                 rules,
-                Optional.of(new Policy.PodsReady(TIMEOUT, recovery, keepsPlace, OptionalInt.of(2), backoff)),
+                Optional.of(new Policy.PodsReady(TIMEOUT, recovery, keepsPlace, OptionalInt.of(2), backoff, false)),
                 Optional.empty()));
         worker = connect("worker1");
     }

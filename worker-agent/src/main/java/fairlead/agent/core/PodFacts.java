@@ -1,5 +1,6 @@
 package fairlead.agent.core;
 
+import fairlead.api.protocol.PodHealth;
 import fairlead.api.Attempt;
 import fairlead.api.Json;
 import fairlead.api.Names;
@@ -17,6 +18,7 @@ import tools.jackson.databind.JsonNode;
  *
  * @param node empty until the pod is bound
  * @param account its ServiceAccount, if the pod is an attempt's
+ * @param well true only for an attempt's pod
  * @param unschedulable the scheduler's explanation, if it has turned the pod down
  * @param resident present only for a bound pod that keeps others off its node
  * @param mishap present only for an attempt's pod
@@ -32,6 +34,7 @@ record PodFacts(
         boolean deleting,
         boolean gated,
         boolean ready,
+        boolean well,
         String unschedulable,
         Startup startup,
         @Nullable Resident resident,
@@ -64,6 +67,7 @@ record PodFacts(
                 meta.deleting(),
                 !pod.at("/spec/schedulingGates").isEmpty(),
                 conditions.isTrue("Ready"),
+                attempt != null && PodHealth.isWell(pod),
                 unschedulable,
                 startup,
                 node.isEmpty() || resident.aversions().isEmpty() ? null : resident,

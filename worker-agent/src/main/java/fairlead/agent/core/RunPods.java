@@ -1,5 +1,6 @@
 package fairlead.agent.core;
 
+import fairlead.api.protocol.PodHealth;
 import fairlead.api.Attempt;
 import fairlead.api.Text;
 import fairlead.api.kube.ObjectKey;
@@ -101,7 +102,10 @@ final class RunPods {
                 stalled,
                 lack.isPresent(),
                 lack.or(this::obstacle).orElse(lastError),
-                failure());
+                failure())
+                .withHealth(PodHealth.of(stream()
+                        .filter(pod -> !pod.deleting())
+                        .collect(Collectors.toMap(pod -> pod.key().name(), PodFacts::well, Boolean::logicalAnd))));
     }
 
     /** The pods that keep the attempt from being gone. */

@@ -46,6 +46,10 @@ rules:
     resources: [appwrappers]
     verbs: [get, list, watch, create, patch, delete]
   # END generated
+  # To start a Job's copy from the work that earlier attempts have done.
+  - apiGroups: [batch]
+    resources: [jobs/status]
+    verbs: [patch]
   - apiGroups: [""]
     resources: [nodes]
     verbs: [list, watch]

@@ -107,11 +107,35 @@ public record AttemptReport(
 
     public AttemptReport withProvenance(String annotation) {
         return new AttemptReport(
-                attempt, job, phase, status, unbound, bound, stalled, lacking, note, failure, lastPods, annotation, health);
+                attempt,
+                job,
+                phase,
+                status,
+                unbound,
+                bound,
+                stalled,
+                lacking,
+                note,
+                failure,
+                lastPods,
+                annotation,
+                health);
     }
 
     public AttemptReport withHealth(PodHealth pods) {
         return new AttemptReport(
-                attempt, job, phase, status, unbound, bound, stalled, lacking, note, failure, lastPods, provenance, pods);
+                attempt,
+                job,
+                phase,
+                status,
+                unbound,
+                bound,
+                stalled,
+                lacking,
+                note,
+                failure,
+                lastPods,
+                provenance,
+                pods);
     }
 }

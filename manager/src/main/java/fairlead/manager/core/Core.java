@@ -291,7 +291,9 @@ public final class Core {
                 sighting,
                 workers.reckoning().earlierRunsOf(job),
                 workload == null ? Set.of() : hubPods.of(workload.meta().uid()),
-                sighting instanceof Sighting.Reported reported ? reported.report().health() : hubPods.healthOf(workload),
+                sighting instanceof Sighting.Reported reported
+                        ? reported.report().health()
+                        : hubPods.healthOf(workload),
                 workload == null
                         ? Map.of()
                         : streaks.avoidedBy(workload.meta().key().namespace()));

@@ -1,7 +1,5 @@
 package fairlead.manager.core;
 
-import fairlead.manager.lifecycle.UnwellPods;
-import fairlead.api.protocol.PodHealth;
 import fairlead.api.Attempt;
 import fairlead.api.Backoff;
 import fairlead.api.Json;
@@ -11,6 +9,7 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.protocol.Message;
+import fairlead.api.protocol.PodHealth;
 import fairlead.manager.lifecycle.EarlierRuns;
 import fairlead.manager.lifecycle.Evictions;
 import fairlead.manager.lifecycle.FailingWrites;
@@ -21,6 +20,7 @@ import fairlead.manager.lifecycle.Notice;
 import fairlead.manager.lifecycle.Sighting;
 import fairlead.manager.lifecycle.Situation;
 import fairlead.manager.lifecycle.Step;
+import fairlead.manager.lifecycle.UnwellPods;
 import fairlead.manager.queues.Catalog;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.scheduler.Admission;

@@ -35,7 +35,9 @@ final class HubPods {
         Pod after = change instanceof Change.Stored stored ? parse(stored.object()) : null;
         if (after != null) {
             pods.put(change.key(), after);
-            byWorkload.computeIfAbsent(after.workloadUid(), uid -> new TreeMap<>()).put(name, after);
+            byWorkload
+                    .computeIfAbsent(after.workloadUid(), uid -> new TreeMap<>())
+                    .put(name, after);
         }
         return Objects.equals(before, after)
                 ? Optional.empty()
@@ -43,18 +45,22 @@ final class HubPods {
     }
 
     Set<String> of(String workloadUid) {
-        return Collections.unmodifiableSet(byWorkload.getOrDefault(workloadUid, Map.of()).keySet());
+        return Collections.unmodifiableSet(
+                byWorkload.getOrDefault(workloadUid, Map.of()).keySet());
     }
 
     /** Null unless the workload is admitted to run on the hub. */
     @Nullable
     PodHealth healthOf(@Nullable HubWorkload workload) {
-        if (workload == null || workload.admission() == null || !workload.admission().isOnHub()) {
+        if (workload == null
+                || workload.admission() == null
+                || !workload.admission().isOnHub()) {
             return null;
         }
         return PodHealth.of(byWorkload.getOrDefault(workload.meta().uid(), Map.of()).entrySet().stream()
                 .filter(pod -> !pod.getValue().deleting())
-                .collect(Collectors.toMap(Map.Entry::getKey, pod -> pod.getValue().well())));
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey, pod -> pod.getValue().well())));
     }
 
     private static @Nullable Pod parse(JsonNode pod) {

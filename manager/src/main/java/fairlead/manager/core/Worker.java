@@ -183,6 +183,7 @@ final class Worker {
                 profile.cost(),
                 profile.labels(),
                 kinds.served(),
+                kinds.resumable(),
                 namespaces,
                 profile.pools(),
                 new TreeSet<>(slowPools.keySet()),

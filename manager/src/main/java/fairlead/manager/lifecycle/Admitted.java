@@ -43,12 +43,12 @@ record Admitted(Situation situation, HubWorkload workload, Admission admission) 
                         job, new Problem("FlavorNotFound", "A ResourceFlavor was deleted before the job started.")));
     }
 
-    /** The size of its first pod set, if it was admitted with fewer pods than it asks for. */
-    OptionalInt partialCount() {
+    /** The size of its first pod set, if it was admitted with fewer pods than it would run. */
+    OptionalInt partialCount(HubJob job) {
         return admission.charges().isEmpty()
                         || workload.podSets().isEmpty()
                         || admission.charges().get(0).count()
-                                >= workload.podSets().get(0).count()
+                                >= job.leftOf(workload.podSets()).get(0).count()
                 ? OptionalInt.empty()
                 : OptionalInt.of(admission.charges().get(0).count());
     }
@@ -65,7 +65,7 @@ record Admitted(Situation situation, HubWorkload workload, Admission admission) 
     }
 
     ObjectNode asAdmitted(HubJob job) {
-        OptionalInt count = partialCount();
+        OptionalInt count = partialCount(job);
         return count.isPresent() ? job.kind().resized(job.object(), count.getAsInt()) : job.object();
     }
 
@@ -181,7 +181,9 @@ record Admitted(Situation situation, HubWorkload workload, Admission admission) 
         if (job == null || leaving) {
             return Standing.State.LEAVING;
         }
+        // Until it is marked as started, a job does not say which part of its status is from earlier attempts.
         boolean ready = live(job)
+                .filter(live -> job.hasStarted(workload.attempt()))
                 .filter(live -> job.kind().tellsReadiness() ? job.kind().isReady(live) : unbound.isEmpty())
                 .isPresent();
         return ready || !hasPods() ? Standing.State.RUNNING : Standing.State.STARTING;

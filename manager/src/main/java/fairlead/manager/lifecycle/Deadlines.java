@@ -1,9 +1,9 @@
 package fairlead.manager.lifecycle;
 
-import java.time.Duration;
 import fairlead.api.Problem;
 import fairlead.api.kube.Conditions;
 import fairlead.manager.queues.Policy;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
@@ -90,8 +90,10 @@ record Deadlines(Admitted admitted, HubJob job) {
         Problem why = new Problem(
                 NOT_READY,
                 stuck().filter(stuck -> policy.onlyIfStuck())
-                        .map(stuck -> "%s for %d minutes. See the job's events and its PodFailed condition for the cause."
-                                .formatted(stuck.what(), policy.timeout().toMinutes()))
+                        .map(stuck ->
+                                "%s for %d minutes. See the job's events and its PodFailed condition for the cause."
+                                        .formatted(
+                                                stuck.what(), policy.timeout().toMinutes()))
                         .orElse("The job's pods did not all become ready within the timeout of waitForPodsReady."));
         return admitted.telling(admitted.status().timeOut(why, policy.backoff()), job, why);
     }

@@ -2,6 +2,7 @@ package fairlead.manager.lifecycle;
 
 import fairlead.api.Problem;
 import fairlead.api.kinds.Copies;
+import fairlead.api.kinds.Progress;
 import fairlead.api.kinds.References;
 import fairlead.api.kinds.Steering;
 import fairlead.api.kinds.Template;
@@ -54,7 +55,7 @@ final class Dispatched {
                         .or(() -> Evictions.rival(job))
                         .or(() -> Evictions.onWorker(this, job.hasStarted(workload.attempt())))
                         .map(why -> admitted.evict(job, why)))
-                .orElseGet(() -> sighting instanceof Sighting.Absent ? assign(job) : follow(job));
+                .orElseGet(() -> needsAssignment() ? assign(job) : follow(job));
     }
 
     /** The result is stored on the hub, so the copy may go, unless it is to be kept. The finalizer stays until it has. */
@@ -133,6 +134,14 @@ final class Dispatched {
                 .orElse(Step.REST);
     }
 
+    /** A creation that is held up gets its order again, since an agent that has restarted needs the progress in it. */
+    private boolean needsAssignment() {
+        return sighting instanceof Sighting.Absent
+                || sighting.in(Phase.CREATING)
+                        .filter(report -> !report.note().isEmpty())
+                        .isPresent();
+    }
+
     private Step assign(HubJob job) {
         // An admission that comes from a snapshot of the hub may have been overtaken by a later attempt.
         Optional<Problem> earlier = new Adoption(situation, job, workload).hold();
@@ -141,14 +150,19 @@ final class Dispatched {
         }
         return admitted.withInjections(job, Map.of(), injections -> {
             ObjectNode sized = admitted.asAdmitted(job);
-            List<Template> templates = admitted.partialCount().isPresent()
+            List<Template> templates = admitted.partialCount(job).isPresent()
                     ? job.kind().templates(sized, References.NONE)
                     : job.templates();
             ObjectNode copy = Copies.prepare(job.kind(), sized, templates, injections);
             workload.defaults().writeInto(job.kind(), copy, templates);
             Steering.apply(copy, templates, situation.forecast().hosts());
             Provenance.stamp(copy, situation.earlier().hub(), job, admitted.admission());
-            return new Step.Order(cluster, new Message.Assign(workload.attempt(), copy), Step.REST);
+            Progress progress = job.kind().progress(sized);
+            Copies.awaitProgress(job.kind(), copy, progress);
+            return new Step.Order(
+                    cluster,
+                    new Message.Assign(workload.attempt(), copy, progress),
+                    Step.orRest(admitted.say(holdUp())));
         });
     }
 
@@ -180,9 +194,18 @@ final class Dispatched {
 
     /** Absence proves nothing here, since an assignment may be on its way: only GONE ends a stop. */
     private Step stop(boolean keepResult) {
-        Message remove =
-                new Message.Remove(workload.attempt(), workload.meta().key().namespace(), keepResult);
-        return new Step.Order(cluster, remove, Step.orRest(admitted.say(holdUp())));
+        Optional<ReportedProgress> progress = Optional.ofNullable(situation.job())
+                .filter(job -> keepResult)
+                .map(job -> new ReportedProgress(situation, job));
+        Message remove = new Message.Remove(
+                workload.attempt(),
+                workload.meta().key().namespace(),
+                keepResult,
+                progress.map(ReportedProgress::stored).orElse(null));
+        return new Step.Order(
+                cluster,
+                remove,
+                Step.Several.of(Stream.of(progress.flatMap(ReportedProgress::write), admitted.say(holdUp()))));
     }
 
     private boolean isGone() {

@@ -35,6 +35,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.node.ObjectNode;
@@ -144,6 +145,17 @@ public record HubJob(
         return podSet.withResident(asks.residents().getOrDefault(podSet.name(), Resident.ANYONE));
     }
 
+    /** These pod sets of the job, less the pods whose work is done. */
+    List<PodSet> leftOf(List<PodSet> whole) {
+        int pods = kind.podsLeft(object).orElse(Integer.MAX_VALUE);
+        return whole.isEmpty() || whole.get(0).count() <= pods
+                ? whole
+                : Stream.concat(
+                                Stream.of(whole.get(0).withCount(pods)),
+                                whole.stream().skip(1))
+                        .toList();
+    }
+
     /** What the job asks of the scheduler, with its own annotations over its queue's. */
     Resolved<Claim.Need> need(QuotaQueue queue, HubWorkload workload, List<PodSet> pods, Map<String, String> avoided) {
         try {
@@ -152,7 +164,11 @@ public record HubJob(
                     kind.name(),
                     meta.key().namespace(),
                     pods.stream().map(this::withAntiAffinity).toList(),
-                    asks.minCount(),
+                    asks.minCount().stream()
+                            .filter(fewest ->
+                                    !pods.isEmpty() && fewest < pods.get(0).count())
+                            .findFirst(),
+                    !kind.progress(object).isEmpty(),
                     queue.placement().forJob(meta.annotations()),
                     Evictions.restraintOn(workload),
                     avoided));

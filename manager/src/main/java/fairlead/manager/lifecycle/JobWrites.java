@@ -4,6 +4,8 @@ import fairlead.api.Attempt;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.Problem;
+import fairlead.api.kinds.CarriedOver;
+import fairlead.api.kinds.Progress;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.AttemptReport;
@@ -69,6 +71,10 @@ final class JobWrites {
         return status(job, job.kind().mirroredStatus(job.object(), report.status(), now));
     }
 
+    static Optional<Step.Write> progress(HubJob job, Progress progress) {
+        return status(job, job.kind().statusWith(job.object(), progress));
+    }
+
     static Optional<Step.Write> idle(HubJob job, Instant now) {
         return status(job, job.kind().idleStatus(job.object(), now));
     }
@@ -92,6 +98,11 @@ final class JobWrites {
         patch.withObject("/metadata/annotations")
                 .put(Names.STARTED_ANNOTATION, started == null ? null : started.id())
                 .put(Names.LAST_ATTEMPT_ANNOTATION, last == null ? null : last.toAnnotation())
+                .put(
+                        Names.CARRIED_OVER_ANNOTATION,
+                        CarriedOver.annotation(job.kind().progress(job.object()))
+                                .filter(carried -> started != null)
+                                .orElse(null))
                 .put(Names.HELD_ANNOTATION, held ? "true" : null);
         return Step.Write.of(Request.patch(job.kind().type(), job.meta(), patch));
     }

@@ -63,7 +63,7 @@ record OnHub(Admitted admitted) {
     }
 
     private ObjectNode injected(HubJob job, Map<String, Injection> injections) {
-        OptionalInt count = admitted.partialCount();
+        OptionalInt count = admitted.partialCount(job);
         return count.isPresent()
                 ? Injections.applyResized(job.kind(), job.object(), job.templates(), injections, count.getAsInt())
                 : Injections.apply(job.kind(), job.object(), job.templates(), injections);

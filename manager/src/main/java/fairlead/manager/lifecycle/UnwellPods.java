@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param podlessSince null while the attempt has a pod
  */
-public record UnwellPods(Map<String, Spell> spells, @Nullable Instant podlessSince) {
+public record UnwellPods(
+        Map<String, Spell> spells, @Nullable Instant podlessSince) {
     public static final UnwellPods NONE = new UnwellPods(Map.of(), null);
 
     /** A container that keeps crashing is ready for a moment after each restart, which is no recovery. */

@@ -36,6 +36,7 @@ public sealed interface Claim {
      * All that decides whether a job fits, so that equal needs get equal answers.
      *
      * @param minCount the fewest pods that its first pod set can do with, if that is fewer than it asks for
+     * @param resumes whether it must continue from the progress of an earlier attempt
      *
      * @param avoided clusters to pass over for now, with the reason
      */
@@ -45,6 +46,7 @@ public sealed interface Claim {
             String namespace,
             List<PodSet> podSets,
             OptionalInt minCount,
+            boolean resumes,
             PlacementRules rules,
             Restraint restraint,
             Map<String, String> avoided) {}

@@ -106,6 +106,10 @@ record Shortlist(
         if (!site.kinds().contains(need.kind())) {
             return Optional.of("does not serve " + need.kind());
         }
+        if (need.resumes() && !site.resumable().contains(need.kind())) {
+            return Optional.of(
+                    "cannot continue a job that has done work (upgrade its agent, and apply deploy/agent-rbac.yaml there)");
+        }
         return site.namespaces().isEmpty() || site.namespaces().contains(need.namespace())
                 ? Optional.empty()
                 : Optional.of("has no namespace " + need.namespace());

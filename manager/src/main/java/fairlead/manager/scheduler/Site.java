@@ -7,6 +7,7 @@ import java.util.Set;
 /**
  * A worker cluster, apart from its nodes.
  *
+ * @param resumable the kinds whose jobs can continue there from an earlier attempt
  * @param namespaces none if its agent cannot tell
  * @param avoidedPools those that have lately failed to grow
  * @param closed why it takes no jobs now, as a phrase that follows its name; empty if it does
@@ -16,6 +17,7 @@ public record Site(
         int cost,
         Map<String, String> labels,
         List<String> kinds,
+        List<String> resumable,
         Set<String> namespaces,
         List<Pool> pools,
         Set<String> avoidedPools,

@@ -26,8 +26,8 @@ final class JobRules {
     private static final Pattern QUEUE_NAME =
             Pattern.compile("[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*");
     /** The manager's own record. A manifest that lacks it, or was cloned with it, changes nothing. */
-    static final List<String> RECORD =
-            List.of(Names.STARTED_ANNOTATION, Names.HELD_ANNOTATION, Names.INJECTED_ANNOTATION);
+    static final List<String> RECORD = List.of(
+            Names.STARTED_ANNOTATION, Names.HELD_ANNOTATION, Names.INJECTED_ANNOTATION, Names.CARRIED_OVER_ANNOTATION);
 
     private JobRules() {}
 
@@ -109,8 +109,11 @@ final class JobRules {
             return deny(
                     kind,
                     job,
-                    "is running, so a change of %s cannot be applied. %s; it then starts over."
-                            .formatted(String.join(", ", edits), how));
+                    "is running, so a change of %s cannot be applied. %s; it then %s."
+                            .formatted(
+                                    String.join(", ", edits),
+                                    how,
+                                    kind.carriesProgress() ? "does the work that is left" : "starts over"));
         }
         if (running
                 && !record.containsKey(Names.INJECTED_ANNOTATION)

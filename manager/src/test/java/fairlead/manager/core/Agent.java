@@ -17,6 +17,9 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** An agent that a test plays: it says what the test tells it to, and keeps what the core sends it. */
 final class Agent {
+    private static final KindSupport JOBS =
+            KindSupport.serving(List.of("batch/job")).resuming(List.of("batch/job"));
+
     final List<Message> received = new ArrayList<>();
     final long session;
     private final Consumer<Event> core;
@@ -27,7 +30,7 @@ final class Agent {
     }
 
     void inventory(AttemptReport... attempts) {
-        inventory(KindSupport.serving(List.of("batch/job")), attempts);
+        inventory(JOBS, attempts);
     }
 
     void inventory(KindSupport kinds, AttemptReport... attempts) {
@@ -38,7 +41,7 @@ final class Agent {
 
     /** A new inventory of these nodes. */
     void has(List<NodeRoom> nodes, AttemptReport... attempts) {
-        say(new Message.Inventory(KindSupport.serving(List.of("batch/job")), nodes, List.of(attempts), List.of()));
+        say(new Message.Inventory(JOBS, nodes, List.of(attempts), List.of()));
     }
 
     void say(NodeRoom node, AttemptReport report) {
@@ -47,10 +50,11 @@ final class Agent {
 
     /** The copy in the latest assignment. */
     ObjectNode copy() {
-        return all(Message.Assign.class)
-                .reduce((earlier, later) -> later)
-                .orElseThrow()
-                .job();
+        return last(Message.Assign.class).job();
+    }
+
+    <T extends Message> T last(Class<T> type) {
+        return all(type).reduce((earlier, later) -> later).orElseThrow();
     }
 
     void say(AttemptReport report) {

@@ -44,17 +44,19 @@ class ReclaimablePodsTest extends Bench {
     }
 
     @Test
-    void theNextAttemptStartsOverAndIsChargedInFull() {
+    void theNextAttemptIsChargedForThePodsThatAreLeft() {
         var attempt = submit(gang("train", 4, 2, "spec: {completions: 4}"));
         worker.say(running(attempt, "{active: 1, ready: 1, succeeded: 3}"));
         pass(Duration.ofSeconds(3));
         assertThat(workload().at("/status/reclaimablePods")).hasSize(1);
 
         worker.say(report(attempt, Phase.GONE));
-        worker.say(running(next(attempt), "{active: 4}"));
-        submit(gang("second", 1, 2));
+        worker.say(running(next(attempt), "{active: 1, succeeded: 3}"));
+        submit(gang("second", 1, 6));
+        submit(gang("third", 1, 1));
 
-        assertThat(whyWaits("second").reason()).isEqualTo("WaitingForQuota");
+        assertThat(whyWaits("third").reason()).isEqualTo("WaitingForQuota");
+        assertThat(clusterOf("second")).isEqualTo("worker1");
         assertThat(workload().at("/status/reclaimablePods")).isEmpty();
     }
 

@@ -66,7 +66,8 @@ abstract class Scene {
     }
 
     static Site site(String name, int cost, List<String> kinds, String closed) {
-        return new Site(name, cost, Map.of(), kinds, Set.of(), List.of(), Set.of(), Site.Contact.IN_REACH, closed);
+        return new Site(
+                name, cost, Map.of(), kinds, kinds, Set.of(), List.of(), Set.of(), Site.Contact.IN_REACH, closed);
     }
 
     /** An admission that was there before the scheduler. */
@@ -104,6 +105,7 @@ abstract class Scene {
                 "ml",
                 Stream.of(podSets).map(Pods::build).toList(),
                 OptionalInt.empty(),
+                false,
                 PlacementRules.DEFAULT,
                 Restraint.NONE,
                 avoided);

@@ -140,6 +140,7 @@ final class SimulatedJob {
                 key.namespace(),
                 podSets,
                 ask.minCount(),
+                false,
                 placement,
                 Restraint.after(evictions, 0),
                 Map.of());

@@ -241,6 +241,7 @@ class Simulation {
                 profile.cost(),
                 profile.labels(),
                 List.of("batch/job"),
+                List.of(),
                 cluster.namespaces,
                 profile.pools(),
                 cluster.avoidedPools,

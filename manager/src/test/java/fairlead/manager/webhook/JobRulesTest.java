@@ -107,8 +107,10 @@ class JobRulesTest {
             """)
     void anEditThatCannotReachTheRunningCopyIsRefused(String edit, String what) {
         assertThat(update(running, edit))
-                .isEqualTo(new Verdict.Deny("Job train is running, so a change of " + what
-                        + " cannot be applied. Suspend it, change it and resume it; it then starts over."));
+                .isEqualTo(
+                        new Verdict.Deny(
+                                "Job train is running, so a change of " + what
+                                        + " cannot be applied. Suspend it, change it and resume it; it then does the work that is left."));
     }
 
     @Test

@@ -61,6 +61,7 @@ public final class AgentCore {
     private final Map<Attempt, AttemptReport> reported = new HashMap<>();
     private JobKinds kinds;
     private KindSupport support;
+    private KindSupport offered;
     private Set<ResourceType> patchable = Set.of();
     private int inFlight;
     private int searches;
@@ -70,6 +71,7 @@ public final class AgentCore {
         this.origin = origin;
         this.kinds = kinds;
         this.support = KindSupport.serving(kinds.names());
+        this.offered = support;
         this.facilities = new Facilities(
                 origin, requestTimeout, this::servedKinds, type -> patchable.contains(type), new FieldSupport());
     }
@@ -85,8 +87,9 @@ public final class AgentCore {
 
     /** Returns whether this is news, which only a new inventory can tell. */
     public boolean setSupport(KindSupport latest) {
-        boolean isNews = !latest.equals(support);
         support = latest;
+        boolean isNews = !offer().equals(offered);
+        offered = offer();
         return isNews;
     }
 
@@ -123,7 +126,9 @@ public final class AgentCore {
             assign(assign);
             reported.remove(assign.attempt());
         } else if (order instanceof Message.Remove remove) {
-            run(remove.attempt(), remove.namespace()).remove(remove.keepResult());
+            Run run = run(remove.attempt(), remove.namespace());
+            run.remove(remove.keepResult());
+            run.handOver(remove.storedProgress());
             reported.remove(remove.attempt());
         } else if (order instanceof Message.Release release) {
             existing(release.attempt()).ifPresent(Run::release);
@@ -175,7 +180,7 @@ public final class AgentCore {
     public Message.Inventory takeInventory() {
         reported.clear();
         toReport.addAll(runs.keySet());
-        return new Message.Inventory(support, ledger.takeAll(), takeReports(), namespaces.takeAll());
+        return new Message.Inventory(offer(), ledger.takeAll(), takeReports(), namespaces.takeAll());
     }
 
     /** The namespaces, if they differ from those last taken here or in an inventory. */
@@ -221,6 +226,7 @@ public final class AgentCore {
         boolean isNew = !runs.containsKey(assign.attempt()) && !tombstones.containsKey(assign.attempt());
         String namespace = ObjectKey.of(assign.job()).namespace();
         Run run = run(assign.attempt(), namespace);
+        run.startFrom(assign.progress());
         if (!isNew) {
             return;
         }
@@ -285,6 +291,14 @@ public final class AgentCore {
             run(after.attempt(), key.namespace())
                     .podStored(after, before == null || !before.uid().equals(after.uid()));
         }
+    }
+
+    /** What the manager is told of each kind. */
+    private KindSupport offer() {
+        return support.resuming(servedKinds().stream()
+                .filter(kind -> kind.carriesProgress() && patchable.contains(kind.type()))
+                .map(JobKind::name)
+                .toList());
     }
 
     private List<JobKind> servedKinds() {

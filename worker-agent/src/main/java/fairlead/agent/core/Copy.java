@@ -4,6 +4,7 @@ import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kinds.Endings;
 import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.Progress;
 import fairlead.api.kube.Meta;
 import java.util.Optional;
 import tools.jackson.databind.node.ObjectNode;
@@ -22,6 +23,10 @@ record Copy(JobKind kind, Meta meta, ObjectNode object) {
     /** A finished copy is remembered for a day, and its spec is most of its size. */
     Copy withOnlyItsStatus() {
         return new Copy(kind, meta, Json.object().set("status", status()));
+    }
+
+    Progress progress() {
+        return kind.progressIn(status());
     }
 
     boolean isHeld() {

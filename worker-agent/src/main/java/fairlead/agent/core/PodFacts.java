@@ -1,6 +1,5 @@
 package fairlead.agent.core;
 
-import fairlead.api.protocol.PodHealth;
 import fairlead.api.Attempt;
 import fairlead.api.Json;
 import fairlead.api.Names;
@@ -8,6 +7,7 @@ import fairlead.api.kube.Conditions;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.nodes.Resident;
+import fairlead.api.protocol.PodHealth;
 import fairlead.api.resources.PodRequests;
 import fairlead.api.resources.Resources;
 import org.jspecify.annotations.Nullable;

@@ -4,6 +4,7 @@ import fairlead.api.Attempt;
 import fairlead.api.Backoff;
 import fairlead.api.kinds.Copies;
 import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.Progress;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
@@ -31,6 +32,8 @@ final class Run {
     private final KnownCopy copy;
     private final Creation creation;
     private final ResultFinalizer finalizer;
+    private final Seeding seeding;
+    private final Handover handover;
     private final Removal removal;
     /** Those that outlast a kept copy's end, such as an MPIJob's workers, and would hold room. */
     private final LeftoverPods lastPods;
@@ -47,6 +50,8 @@ final class Run {
         this.copy = new KnownCopy(attempt, origin, namespace, this::copySeen);
         this.creation = new Creation(copy, worker.requestTimeout(), worker.fields());
         this.finalizer = new ResultFinalizer(copy, worker.mayPatch());
+        this.seeding = new Seeding(copy);
+        this.handover = new Handover(copy, pods);
         this.removal = new Removal(copy, pods, finalizer, worker.served());
         this.lastPods = new LeftoverPods(copy, pods, LAST_PODS_PATIENCE);
     }
@@ -60,6 +65,14 @@ final class Run {
 
     void release() {
         resultIsStored = copy.ended().isPresent();
+    }
+
+    void startFrom(Progress progress) {
+        seeding.startFrom(progress);
+    }
+
+    void handOver(@Nullable Progress storedOnHub) {
+        handover.order(storedOnHub);
     }
 
     void reject(String why) {
@@ -98,6 +111,7 @@ final class Run {
     private void copySeen(Copy latest) {
         pods.copyChanged(latest);
         creation.landed();
+        handover.copySeen(latest);
         removal.somethingSeen();
     }
 
@@ -139,9 +153,10 @@ final class Run {
             return Optional.empty();
         }
         if (removal.isOrdered()) {
-            return removal.next(now);
+            return handover.isUnderWay() ? handover.next() : removal.next(now);
         }
         return creation.next(now)
+                .or(() -> creation.flaw().isEmpty() ? seeding.next() : Optional.empty())
                 .or(() -> finalizer.next(resultIsStored, now))
                 .or(() -> resultIsStored ? lastPods.next(now) : Optional.empty());
     }
@@ -182,7 +197,7 @@ final class Run {
     }
 
     boolean isGone() {
-        return inFlight == null && creation.doubtUntil().isEmpty() && removal.isComplete();
+        return inFlight == null && creation.doubtUntil().isEmpty() && !handover.isUnderWay() && removal.isComplete();
     }
 
     Set<String> deletedUids() {
@@ -190,7 +205,7 @@ final class Run {
     }
 
     AttemptReport report() {
-        RunReport report = new RunReport(attempt, copy, creation, removal, pods, lastError);
+        RunReport report = new RunReport(attempt, copy, creation, seeding, handover, removal, pods, lastError);
         return isGone() ? report.gone() : report.present();
     }
 

@@ -1,6 +1,5 @@
 package fairlead.agent.core;
 
-import fairlead.api.protocol.PodHealth;
 import fairlead.api.Attempt;
 import fairlead.api.Text;
 import fairlead.api.kube.ObjectKey;
@@ -8,6 +7,7 @@ import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.PodFailure;
+import fairlead.api.protocol.PodHealth;
 import fairlead.api.resources.Resources;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -93,16 +93,16 @@ final class RunPods {
                 (gang.neverRan() || gang.refusal().isPresent()) && stream().noneMatch(PodFacts::gated);
         Optional<String> lack = statedLack().or(() -> search.lack(suspects(copy)));
         return new AttemptReport(
-                attempt,
-                copy.meta().key(),
-                AttemptReport.Phase.RUNNING,
-                copy.status(),
-                gang.unbound(),
-                bound(),
-                stalled,
-                lack.isPresent(),
-                lack.or(this::obstacle).orElse(lastError),
-                failure())
+                        attempt,
+                        copy.meta().key(),
+                        AttemptReport.Phase.RUNNING,
+                        copy.status(),
+                        gang.unbound(),
+                        bound(),
+                        stalled,
+                        lack.isPresent(),
+                        lack.or(this::obstacle).orElse(lastError),
+                        failure())
                 .withHealth(PodHealth.of(stream()
                         .filter(pod -> !pod.deleting())
                         .collect(Collectors.toMap(pod -> pod.key().name(), PodFacts::well, Boolean::logicalAnd))));

@@ -10,7 +10,15 @@ import java.util.Optional;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Turns what is known of an attempt into the report for the manager. It changes nothing. */
-record RunReport(Attempt attempt, KnownCopy copy, Creation creation, Removal removal, RunPods pods, String lastError) {
+record RunReport(
+        Attempt attempt,
+        KnownCopy copy,
+        Creation creation,
+        Seeding seeding,
+        Handover handover,
+        Removal removal,
+        RunPods pods,
+        String lastError) {
     AttemptReport gone() {
         return report(Phase.GONE, Json.object(), "");
     }
@@ -30,6 +38,12 @@ record RunReport(Attempt attempt, KnownCopy copy, Creation creation, Removal rem
         if (creation.flaw().isPresent() && !removal.isOrdered()) {
             return report(Phase.REJECTED, Json.object(), creation.flaw().get());
         }
+        if (seeding.isUnderWay() && !removal.isOrdered()) {
+            return seeding.refusal()
+                    .map(why -> report(Phase.REJECTED, Json.object(), why))
+                    .orElseGet(() -> report(
+                            Phase.CREATING, Json.object(), seeding.holdUp().orElse(lastError)));
+        }
         Optional<Copy> running = copy.running();
         if (running.isPresent()) {
             return pods.running(attempt, running.get(), lastError);
@@ -39,7 +53,7 @@ record RunReport(Attempt attempt, KnownCopy copy, Creation creation, Removal rem
         }
         return creation.rejection()
                 .map(why -> report(Phase.REJECTED, Json.object(), why))
-                .orElseGet(() -> report(Phase.INTERRUPTED, Json.object(), remains()));
+                .orElseGet(() -> report(Phase.INTERRUPTED, handover.progress().toStatus(), remains()));
     }
 
     private AttemptReport report(Phase phase, ObjectNode status, String note) {
@@ -56,6 +70,9 @@ record RunReport(Attempt attempt, KnownCopy copy, Creation creation, Removal rem
     }
 
     private String remains() {
-        return lastError.isEmpty() ? removal.remains() : lastError;
+        if (!lastError.isEmpty()) {
+            return lastError;
+        }
+        return handover.isUnderWay() ? handover.holdUp() : removal.remains();
     }
 }

@@ -97,7 +97,7 @@ class RemovingTest extends Bench {
     void thePodsOfAJobThatAnotherFinalizerHoldsAreStillStopped() {
         var held = changed(terminating(running()), "metadata: {finalizers: [example.com/audit]}");
         see(POD, ownPod("a", "n1"));
-        remove(true);
+        remove(false);
         answer(Verb.DELETE, new Reply.Ok(held));
         assertThat(calls()).isEmpty();
 

@@ -3,6 +3,8 @@ package fairlead.agent.core;
 import static fairlead.api.kube.ResourceType.POD;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.api.protocol.PodHealth;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -57,10 +59,10 @@ class StallingTest extends Bench {
 
         seeDeleted(POD, ownPod("c", ""));
         see(POD, changed(ownPod("a", "n1"), "status: {phase: Running}"));
-        assertThat(report()).isEqualTo(stalled);
+        assertThat(report()).isEqualTo(stalled.withHealth(new PodHealth(0, List.of("a", "b"))));
 
         see(POD, ownPod("d", ""));
-        assertThat(report()).isEqualTo(stalled);
+        assertThat(report()).isEqualTo(stalled.withHealth(new PodHealth(0, List.of("a", "b", "d"))));
     }
 
     @Test

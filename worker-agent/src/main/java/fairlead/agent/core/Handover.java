@@ -1,0 +1,83 @@
+package fairlead.agent.core;
+
+import fairlead.api.Json;
+import fairlead.api.kinds.Progress;
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.Request;
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Gets a copy's last progress to the hub before the copy is removed. The copy is suspended first: its controller then counts
+ * the pods that have ended, starts no more, and does not count as failed the pods that it deletes.
+ */
+final class Handover {
+    private final KnownCopy copy;
+    private final RunPods pods;
+
+    /** Outlives the copy, in case someone else deletes that. */
+    private Progress progress = Progress.NONE;
+    /** Null while the manager has not asked for the progress. */
+    private @Nullable Progress stored;
+
+    private boolean mayNotSuspend;
+
+    Handover(KnownCopy copy, RunPods pods) {
+        this.copy = copy;
+        this.pods = pods;
+    }
+
+    void order(@Nullable Progress storedOnHub) {
+        stored = storedOnHub;
+    }
+
+    /** A controller may count the pods that a deletion kills as failed, and those are not the job's failures. */
+    void copySeen(Copy latest) {
+        progress = latest.meta().deleting() ? progress.union(latest.progress().withoutFailures()) : latest.progress();
+    }
+
+    Progress progress() {
+        return progress;
+    }
+
+    /** Whether the removal has to wait. */
+    boolean isUnderWay() {
+        return stored != null && (stillCounting().isPresent() || !stored.includes(progress));
+    }
+
+    Optional<Exchange> next() {
+        return stillCounting()
+                .filter(seen -> stored != null && !seen.kind().isSuspended(seen.object()))
+                .map(seen -> {
+                    ObjectNode patch = Json.object();
+                    seen.kind().setSuspended(patch, true);
+                    return new Exchange(
+                            Request.patch(seen.kind().type(), seen.meta(), patch),
+                            (reply, now) -> suspended(seen, reply, now));
+                });
+    }
+
+    String holdUp() {
+        return stillCounting().isPresent()
+                ? "the copy's controller has not suspended it yet. Check that the controller runs."
+                : "the copy waits for the hub to store its progress.";
+    }
+
+    /** The copy, while its progress may still grow and waiting would help. */
+    private Optional<Copy> stillCounting() {
+        return copy.latest()
+                .filter(seen -> seen.kind().carriesProgress()
+                        && !mayNotSuspend
+                        && !seen.meta().deleting()
+                        && !(pods.stream().allMatch(PodFacts::deleting)
+                                && seen.kind().hasStopped(seen.object())));
+    }
+
+    /** A copy that cannot be suspended must stop all the same. It is then deleted in the version that the hub has stored. */
+    private boolean suspended(Copy version, Reply reply, Instant now) {
+        mayNotSuspend = !KnownCopy.isAnswer(reply) && Creation.isDenial(reply);
+        return mayNotSuspend || copy.changed(version, reply, now);
+    }
+}

@@ -17,12 +17,12 @@ import fairlead.manager.core.HubIdentity;
 import fairlead.manager.fleet.AgentServer;
 import fairlead.manager.fleet.Enrolment;
 import fairlead.manager.fleet.Fleet;
-import fairlead.manager.hub.DefaultQueues;
 import fairlead.manager.hub.DescribedKinds;
 import fairlead.manager.hub.HubSetup;
 import fairlead.manager.tls.Listener;
 import fairlead.manager.tls.OwnCertificates;
 import fairlead.manager.tls.Serving;
+import fairlead.manager.webhook.DefaultQueue;
 import fairlead.manager.webhook.Inquiry;
 import fairlead.manager.webhook.Registration;
 import fairlead.manager.webhook.Rehearsal;
@@ -160,27 +160,23 @@ final class Manager implements Program.Service {
         Future.all(username, identity)
                 .compose(known -> lock.acquire())
                 .compose(epoch -> {
-                    DefaultQueues defaults = new DefaultQueues(settings.namespace());
+                    Set<String> exempt = DefaultQueue.exemptNamespaces(settings.namespace());
                     WebhookKeeper webhooks = new WebhookKeeper(
                             setup,
-                            (served, namespaces) -> new Registration(
-                                    settings.webhookUrl(), ca.get(), username.result(), served, namespaces),
-                            kinds::current,
-                            defaults,
+                            () -> new Registration(
+                                    settings.webhookUrl(), ca.get(), username.result(), kinds.current(), exempt),
                             () -> new ManagerNotice(
                                     settings.namespace(),
                                     current.get().origin(),
                                     settings.agentUrl().toString()));
                     return webhooks.register().compose(registered -> {
-                        defaults.watch(hub, vertx.getOrCreateContext());
                         Enrolment enrolment = new Enrolment(
                                 lock,
                                 () -> current.get().origin(),
                                 settings.agentUrl().toString(),
                                 ca);
                         leader = new Leader(vertx, hub, settings, kinds, enrolment, metrics);
-                        leader.explainWith(
-                                new Rehearsal(vertx, kinds::current, inquiry(api.hub()), defaults::isExempt));
+                        leader.explainWith(new Rehearsal(vertx, kinds::current, inquiry(api.hub()), exempt::contains));
                         api.lead(lock, epoch);
                         return leader.lead(current.get(), epoch, webhooks);
                     });

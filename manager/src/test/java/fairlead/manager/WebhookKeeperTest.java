@@ -7,17 +7,16 @@ import fairlead.agent.io.Kube;
 import fairlead.api.ManagerNotice;
 import fairlead.api.kinds.JobKinds;
 import fairlead.api.kube.Secrets;
-import fairlead.manager.hub.DefaultQueues;
 import fairlead.manager.hub.HubSetup;
 import fairlead.manager.webhook.Registration;
 import io.fabric8.kubernetes.client.Config;
 import io.vertx.core.Context;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
-import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServer;
 import java.net.URI;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterEach;
@@ -43,10 +42,8 @@ class WebhookKeeperTest {
         Kube hub = stubHub();
         WebhookKeeper keeper = new WebhookKeeper(
                 new HubSetup(vertx, hub),
-                (kinds, queues) ->
-                        new Registration(URI.create("https://127.0.0.1"), ca.get(), "manager", kinds, queues),
-                () -> JobKinds.BUILT_IN,
-                new DefaultQueues("fairlead-system"),
+                () -> new Registration(
+                        URI.create("https://127.0.0.1"), ca.get(), "manager", JobKinds.BUILT_IN, Set.of()),
                 () -> new ManagerNotice("fairlead-system", "hub", "wss://127.0.0.1"));
         Context context = vertx.getOrCreateContext();
         Promise<Object> registered = Promise.promise();
@@ -57,18 +54,21 @@ class WebhookKeeperTest {
         context.runOnContext(unused -> keeper.keep());
 
         await().untilAsserted(() -> assertThat(lastWrites)
-                .containsKeys("fairlead", "workloads.kueue.x-k8s.io")
+                .containsKeys(
+                        "mutatingwebhookconfigurations/fairlead",
+                        "validatingwebhookconfigurations/fairlead",
+                        "customresourcedefinitions/workloads.kueue.x-k8s.io")
                 .allSatisfy((name, body) -> assertThat(body).contains(Secrets.encode("the new CA"))));
         hub.close().await();
     }
 
-    /** Has an object of every name, and notes what is written to it. */
+    /** Has an object of every name, and notes the writes that hold a CA. */
     private Kube stubHub() {
         HttpServer server = vertx.createHttpServer()
                 .requestHandler(request -> request.body().onSuccess(body -> {
                     String name = request.path().substring(request.path().lastIndexOf('/') + 1);
-                    if (!request.method().equals(HttpMethod.GET)) {
-                        lastWrites.put(name, body.toString());
+                    if (body.toString().contains("caBundle")) {
+                        lastWrites.put(request.path().replaceFirst(".*/v1/", ""), body.toString());
                     }
                     request.response()
                             .end(Manifests.yaml(STORED.replace("NAME", name)).toString());

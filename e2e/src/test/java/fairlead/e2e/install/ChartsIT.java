@@ -209,6 +209,11 @@ class ChartsIT {
         helm.join().orThrow();
 
         assertThat(registered()).doesNotContain("/fairlead\n", "inspect", "visibility");
+        assertThat(kubectl(
+                        "get",
+                        "validatingwebhookconfigurations,validatingadmissionpolicies,validatingadmissionpolicybindings",
+                        "--output=name"))
+                .isEmpty();
         assertThat(kubectl("get", "crds", "--output=jsonpath={.items[*].spec.conversion}"))
                 .doesNotContain("Webhook");
         assertThat(kubectl("get", "clusterroles,roles,deployments,services", "--namespace=ops", "--output=name"))

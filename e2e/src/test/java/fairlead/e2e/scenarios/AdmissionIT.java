@@ -3,6 +3,7 @@ package fairlead.e2e.scenarios;
 import static fairlead.e2e.scenarios.Eventually.eventually;
 import static fairlead.e2e.scenarios.TestJob.job;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import fairlead.api.Json;
@@ -17,9 +18,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What the hub's API server makes of the webhooks for queues and for unlabelled jobs. */
 class AdmissionIT extends Scenario {
-    private static final String WEBHOOKS =
-            "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/fairlead";
-
     @ParameterizedTest
     @CsvSource({"v1beta1, cohort", "v1beta2, cohortName"})
     @Portable
@@ -70,23 +68,21 @@ class AdmissionIT extends Scenario {
                 metadata: {name: default, namespace: NAME}
                 spec: {clusterQueue: NAME}
                 """);
-        eventually(() -> assertThat(queueGivenTo(unlabelled())).isEqualTo("default"));
+        assertThat(queueGivenTo(unlabelled())).isEqualTo("default");
 
         Submitted submitted = tenant.submit(unlabelled().brief()).awaitEnd("Complete");
         assertThat(Json.text(submitted.workload().at("/spec/queueName"))).isEqualTo("default");
         assertThat(queueGivenTo(ownedBy("batch/v1", "CronJob"))).isEqualTo("default");
 
-        // A manager that cannot answer shows that the API server does not even ask about these.
-        fleet.manager().pause();
         assertThat(queueGivenTo(ownedBy("jobset.x-k8s.io/v1alpha2", "JobSet"))).isNull();
         assertThat(queueGivenTo(unlabelled().labelled(Names.ORIGIN_LABEL, "some-hub")))
                 .isNull();
-        fleet.manager().start();
 
-        assertThat(namespacesInWebhooks()).contains(tenant.name);
         tenant.kubectl("delete", "localqueue", "default");
-        eventually(() -> assertThat(namespacesInWebhooks()).doesNotContain(tenant.name));
-        assertThat(queueGivenTo(unlabelled())).isNull();
+        // The API server's own cache of the queue may be the last to hear of that.
+        eventually(() -> assertThatCode(
+                        () -> assertThat(queueGivenTo(unlabelled())).isNull())
+                .doesNotThrowAnyException());
     }
 
     private static TestJob unlabelled() {
@@ -117,15 +113,5 @@ class AdmissionIT extends Scenario {
                 .getMetadata()
                 .getLabels()
                 .get(Names.QUEUE_LABEL);
-    }
-
-    private List<String> namespacesInWebhooks() {
-        return Tenant.read(fleet.hub(), WEBHOOKS)
-                .path("webhooks")
-                .valueStream()
-                .flatMap(webhook -> webhook.at("/namespaceSelector/matchExpressions/0/values")
-                        .valueStream())
-                .map(Json::text)
-                .toList();
     }
 }

@@ -77,13 +77,17 @@ class HubLocalIT extends KindScenario {
     void aJobFoundRunningWithoutAdmissionIsSuspendedWithAWarning() {
         tenant.createQueue(1, "{}");
         String exemption = """
-                {"webhooks": [{"name": "jobs.fairlead.dev", "namespaceSelector": {"matchExpressions":
-                  [{"key": "kubernetes.io/metadata.name", "operator": "NotIn", "values": ["%s"]}]}}]}""".formatted(tenant.name);
+                {"name": "%%s.fairlead.dev", "namespaceSelector": {"matchExpressions":
+                  [{"key": "kubernetes.io/metadata.name", "operator": "NotIn", "values": ["%s"]}]}}""".formatted(tenant.name);
+        String mutating =
+                "{\"webhooks\": [%s, %s]}".formatted(exemption.formatted("jobs"), exemption.formatted("unlabelled"));
+        String validating = "{\"webhooks\": [%s]}".formatted(exemption.formatted("held-jobs"));
         Manifest manifest = KindExample.PYTORCH.manifest().runningForever();
         List<CustomJob> tries = new ArrayList<>();
         // The exemption takes a moment to apply, and the manager may undo it at any time.
         eventually(() -> {
-            fleet.hub().kubectl("patch", "mutatingwebhookconfiguration", "fairlead", "-p", exemption);
+            fleet.hub().kubectl("patch", "validatingwebhookconfiguration", "fairlead", "-p", validating);
+            fleet.hub().kubectl("patch", "mutatingwebhookconfiguration", "fairlead", "-p", mutating);
             CustomJob tried = submit(manifest.named("stowaway-" + tries.size()));
             tries.add(tried);
             assertThat(tried.created().at("/spec/runPolicy")).isEmpty();

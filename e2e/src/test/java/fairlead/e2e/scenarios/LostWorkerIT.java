@@ -46,6 +46,7 @@ class LostWorkerIT extends Scenario {
                                     .getSuspend())
                             .isTrue())
                     .doesNotThrowAnyException());
+            assertADefaultQueueActsAtOnce(tenant.name + "-" + replica);
         }
     }
 
@@ -202,5 +203,27 @@ class LostWorkerIT extends Scenario {
         eventually(() -> assertThat(Conditions.of(job.workload().path("status")).message("WaitingForWorker"))
                 .contains("fairlead give-up " + cluster));
         assertThat(Conditions.of(job.workload().path("status")).has("Evicted")).isFalse();
+    }
+
+    private void assertADefaultQueueActsAtOnce(String namespace) {
+        tenant.apply("""
+                apiVersion: v1
+                kind: Namespace
+                metadata: {name: %1$s}
+                ---
+                apiVersion: kueue.x-k8s.io/v1beta2
+                kind: LocalQueue
+                metadata: {name: default, namespace: %1$s}
+                spec: {clusterQueue: missing}
+                ---
+                apiVersion: batch/v1
+                kind: Job
+                metadata: {name: plain, namespace: %1$s}
+                spec: {template: {spec: {restartPolicy: Never, containers: [{name: main, image: busybox}]}}}
+                """.formatted(namespace));
+        afterwards(() -> fleet.hub().kubectl("delete", "job", "plain", "--namespace=" + namespace));
+
+        assertThat(Submitted.find(fleet, namespace, "plain").onHub().getSpec().getSuspend())
+                .isTrue();
     }
 }

@@ -96,13 +96,6 @@ public final class HubSetup {
                 .toList());
     }
 
-    /** The admission webhooks as they are registered now, or an empty object. */
-    public Future<ObjectNode> registeredWebhooks() {
-        Request get = Request.get(Registration.MUTATING, Registration.KEY);
-        return patiently(get)
-                .compose(found -> found.isNotFound() ? Future.succeededFuture(Json.object()) : body(get, found));
-    }
-
     /** Creates the object, or makes the stored one say the same unless it is still at the version known to. */
     public Future<ObjectNode> install(ResourceType type, ObjectNode wanted, String upToDateVersion) {
         return patiently(Request.get(type, ObjectKey.of(wanted))).compose(found -> {

@@ -57,7 +57,7 @@ record Leftovers(KubernetesClient hub, String namespace) {
     }
 
     void remove() {
-        delete(Registration.MUTATING, Registration.KEY);
+        Registration.types().forEach(type -> delete(type, Registration.KEY));
         Stream.of(ApiGroup.values())
                 .flatMap(group ->
                         group.versions().stream().map(version -> ObjectKey.cluster(version + "." + group.id())))

@@ -42,14 +42,23 @@ public record Inquiry(Kube hub, Function<ObjectKey, Optional<Boolean>> knownQueu
                 && !request.hasNonNull("oldObject")
                 && kinds.ofObject(job).isPresent()
                 && DefaultQueue.takes(kinds, job)) {
-            // The webhook's list of namespaces may be older than the queue's deletion, by as long as the manager was
-            // down.
+            // A queue applied in the same file as its job has not reached any cache yet.
             return exists(new ObjectKey(Json.text(request.path("namespace")), DefaultQueue.NAME))
                     .compose(found -> found
                             ? gather(kinds, request, DefaultQueue.labelled(job)).map(Facts::inDefaultQueue)
                             : Future.succeededFuture(Facts.PLAIN));
         }
         return gather(kinds, request, request.path("object"));
+    }
+
+    /** For {@link LabelRules}, which also judge objects that are no jobs. */
+    Future<Facts> gatherForValidation(JobKinds kinds, JsonNode request) {
+        JsonNode object = request.path("object");
+        if (kinds.ofObject(object).isPresent() && Meta.of(object).labels().containsKey(Names.QUEUE_LABEL)) {
+            return gather(kinds, request, object);
+        }
+        return hasQueuedAncestor(kinds, Json.text(request.path("namespace")), object, MAX_DEPTH)
+                .map(child -> new Facts(false, child, Optional.empty(), false));
     }
 
     private Future<Facts> gather(JobKinds kinds, JsonNode request, JsonNode job) {
@@ -113,7 +122,9 @@ public record Inquiry(Kube hub, Function<ObjectKey, Optional<Boolean>> knownQueu
                     if (!meta.uid().equals(Json.text(owner.path("uid")))) {
                         return Future.succeededFuture(false);
                     }
+                    // A copy was admitted by the hub that sent it.
                     return meta.labels().containsKey(Names.QUEUE_LABEL)
+                                    || meta.labels().containsKey(Names.ORIGIN_LABEL)
                             ? Future.succeededFuture(true)
                             : hasQueuedAncestor(kinds, namespace, parent, depth - 1);
                 });

@@ -2,87 +2,125 @@ package fairlead.manager.webhook;
 
 import fairlead.api.Json;
 import fairlead.api.Names;
+import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.JobKinds;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.kube.Secrets;
 import fairlead.manager.queues.HubTypes;
 import java.net.URI;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ArrayNode;
+import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
  * The objects that point the hub's API server at the webhooks.
  *
- * @param username the manager's own, whose writes skip the webhooks
- * @param defaultQueues the namespaces whose unlabelled jobs are queued
+ * @param username the manager's own, by which its patches are known
+ * @param exemptNamespaces those whose unlabelled jobs no default queue takes
  */
-public record Registration(URI url, String caPem, String username, JobKinds kinds, Set<String> defaultQueues) {
-    public static final ResourceType MUTATING = new ResourceType(
-            "admissionregistration.k8s.io", "v1", "mutatingwebhookconfigurations", "MutatingWebhookConfiguration");
+public record Registration(URI url, String caPem, String username, JobKinds kinds, Set<String> exemptNamespaces) {
+    public static final ResourceType MUTATING = type("MutatingWebhookConfiguration", "mutatingwebhookconfigurations");
+    private static final ResourceType VALIDATING =
+            type("ValidatingWebhookConfiguration", "validatingwebhookconfigurations");
 
+    /** The name of each of the objects. */
     public static final ObjectKey KEY = ObjectKey.cluster("fairlead");
 
-    private static final String DEFAULT_QUEUE = "default-queue.fairlead.dev";
     private static final Pattern SERVICE = Pattern.compile("([^.]+)\\.([^.]+)\\.svc");
+    private static final ResourceType ANY = new ResourceType("*", "*", "*", "");
 
-    /** Edits of finalizers and owners skip the webhooks, so that deletion goes on while the manager is down. */
-    private static final String USER_EDIT = "request.operation == 'CREATE' || object.?spec != oldObject.?spec"
-            + " || object.metadata.?labels != oldObject.metadata.?labels"
-            + " || object.metadata.?annotations != oldObject.metadata.?annotations";
+    /** The longest that a manager which hangs can delay a request that does not need it. */
+    private static final int BRIEF_TIMEOUT_SECONDS = 2;
 
-    public ObjectNode admission() {
+    /** The types of {@link #objects}. */
+    public static List<ResourceType> types() {
+        return List.of(DefaultQueuePolicy.POLICY, DefaultQueuePolicy.BINDING, VALIDATING, MUTATING);
+    }
+
+    /** In the order to install them: what refuses comes first, so that no job slips through meanwhile. */
+    public Map<ResourceType, ObjectNode> objects() {
+        DefaultQueuePolicy defaultQueue = new DefaultQueuePolicy(kinds, exemptNamespaces);
+        Map<ResourceType, ObjectNode> objects = new LinkedHashMap<>();
+        objects.put(DefaultQueuePolicy.POLICY, defaultQueue.policy());
+        objects.put(DefaultQueuePolicy.BINDING, defaultQueue.binding());
+        objects.put(VALIDATING, validation());
+        objects.put(MUTATING, admission());
+        return objects;
+    }
+
+    ObjectNode admission() {
         ObjectNode configuration = MUTATING.newObject(KEY);
-        ArrayNode webhooks = configuration.putArray("webhooks");
+        String byManager = MatchConditions.byManager(username);
+        String notByManager = "!(%s)".formatted(byManager);
 
         // Fails closed: a job that slipped past would run on the hub.
-        ObjectNode jobs = webhook(webhooks, "jobs.fairlead.dev", "Fail");
-        kinds.all().forEach(kind -> rule(jobs, kind.type()).add("CREATE").add("UPDATE"));
-        jobs.withArray("/objectSelector/matchExpressions")
-                .addObject()
-                .put("key", Names.QUEUE_LABEL)
-                .put("operator", "Exists");
-
+        webhook(configuration, "jobs", WebhookServer.ADMIT, "Fail")
+                .on(jobTypes(), "CREATE", "UPDATE")
+                .withLabel(Names.QUEUE_LABEL)
+                .when("not-the-manager", notByManager)
+                .when("user-edit", "%s || (%s)".formatted(MatchConditions.USER_EDIT, MatchConditions.NEWS_OF_SUSPEND));
         // Fails open: it only spares people an edit that would have no effect.
-        rule(webhook(webhooks, "workloads.fairlead.dev", "Ignore"), HubTypes.WORKLOAD)
-                .add("UPDATE");
+        webhook(configuration, "workloads", WebhookServer.ADMIT, "Ignore")
+                .on(Stream.of(HubTypes.WORKLOAD), "UPDATE")
+                .when("not-the-manager", notByManager)
+                .when("user-edit", MatchConditions.USER_EDIT);
         // Fails open, so that queues can be installed before the manager and mended without it. A queue that
         // cannot be used says so in its Active condition. The API server converts v1beta1 before it asks.
-        ObjectNode setup = webhook(webhooks, "queues.fairlead.dev", "Ignore").put("matchPolicy", "Equivalent");
-        SetupRules.ALL.forEach(rules -> rule(setup, rules.type()).add("CREATE").add("UPDATE"));
-
-        // A selector cannot list nothing. Coming after the job webhook, this one has no job judged twice.
-        if (!defaultQueues.isEmpty()) {
-            ObjectNode unlabelled = webhook(webhooks, DEFAULT_QUEUE, "Fail");
-            kinds.all().forEach(kind -> rule(unlabelled, kind.type()).add("CREATE"));
-            DefaultQueue.select(unlabelled, kinds);
-            unlabelled
-                    .withArray("/namespaceSelector/matchExpressions")
-                    .addObject()
-                    .put("key", "kubernetes.io/metadata.name")
-                    .put("operator", "In")
-                    .set("values", Json.MAPPER.valueToTree(new TreeSet<>(defaultQueues)));
-        }
+        webhook(configuration, "queues", WebhookServer.ADMIT, "Ignore")
+                .on(SetupRules.ALL.stream().map(SetupRules::type), "CREATE", "UPDATE")
+                .when("not-the-manager", notByManager)
+                .when("user-edit", MatchConditions.USER_EDIT)
+                .target()
+                .put("matchPolicy", "Equivalent");
+        // For a default queue, and for a label that a later webhook adds: the API server calls again only the webhooks
+        // that it has called once. It fails open, and the policy and the validating webhooks refuse what it misses.
+        webhook(configuration, "unlabelled", WebhookServer.ADMIT_UNLABELLED, "Ignore")
+                .on(jobTypes(), "CREATE")
+                .outside(exemptNamespaces)
+                .when("not-held", MatchConditions.NOT_A_HELD_JOB)
+                .target()
+                .put("reinvocationPolicy", "IfNeeded")
+                .put("timeoutSeconds", BRIEF_TIMEOUT_SECONDS);
+        // Only a webhook can keep a write from taking ownership. It fails open, so that jobs start without it.
+        webhook(configuration, "field-owners", WebhookServer.KEEP_OWNERS, "Ignore")
+                .on(jobTypes(), "UPDATE")
+                .withLabel(Names.QUEUE_LABEL)
+                .when("the-manager", byManager)
+                .when("spec-of-an-applied-job", MatchConditions.SPEC_OF_APPLIED_JOB)
+                .target()
+                .put("timeoutSeconds", BRIEF_TIMEOUT_SECONDS);
         return configuration;
     }
 
-    /** The {@code defaultQueues} that a stored configuration was made with. */
-    public static Set<String> defaultQueuesIn(JsonNode configuration) {
-        return configuration
-                .path("webhooks")
-                .valueStream()
-                .filter(webhook -> Json.text(webhook.path("name")).equals(DEFAULT_QUEUE))
-                .flatMap(webhook -> webhook.at("/namespaceSelector/matchExpressions/0/values")
-                        .valueStream())
-                .map(Json::text)
-                .collect(Collectors.toUnmodifiableSet());
+    /** These see the object as it is to be stored, and are called only for one that gains the queue label. */
+    ObjectNode validation() {
+        ObjectNode configuration = VALIDATING.newObject(KEY);
+        webhook(configuration, "held-jobs", WebhookServer.VALIDATE, "Fail")
+                .on(jobTypes(), "CREATE", "UPDATE")
+                .withLabel(Names.QUEUE_LABEL)
+                .when("gains-the-label", MatchConditions.GAINS_LABEL)
+                .when("not-held", MatchConditions.NOT_A_HELD_JOB);
+        webhook(configuration, "other-kinds", WebhookServer.VALIDATE, "Fail")
+                .on(Stream.of(ANY), "CREATE", "UPDATE")
+                .withLabel(Names.QUEUE_LABEL)
+                .when("gains-the-label", MatchConditions.GAINS_LABEL)
+                .when("may-run-pods", MatchConditions.mayRunUnadmittedPods(kinds));
+        // Their pods would be refused too, but only events would tell of that.
+        webhook(configuration, "pod-templates", WebhookServer.VALIDATE, "Fail")
+                .on(MatchConditions.WITH_POD_TEMPLATE.stream(), "CREATE", "UPDATE")
+                .when("template-gains-the-label", MatchConditions.TEMPLATE_GAINS_LABEL);
+        return configuration;
+    }
+
+    static ResourceType type(String kind, String plural) {
+        return new ResourceType("admissionregistration.k8s.io", "v1", plural, kind);
     }
 
     /** The Service that a URL names, if its host has the form NAME.NAMESPACE.svc. */
@@ -95,28 +133,20 @@ public record Registration(URI url, String caPem, String username, JobKinds kind
         return clientConfig(WebhookServer.CONVERT);
     }
 
-    private ObjectNode webhook(ArrayNode webhooks, String name, String failurePolicy) {
-        ObjectNode webhook = webhooks.addObject()
-                .put("name", name)
-                .put("failurePolicy", failurePolicy)
-                .put("sideEffects", "None")
-                .set("clientConfig", clientConfig(WebhookServer.ADMIT));
-        webhook.putArray("admissionReviewVersions").add("v1");
-        ArrayNode conditions = webhook.putArray("matchConditions");
-        // A JSON string is also a CEL string.
-        String notManager = "request.userInfo.username != " + Json.MAPPER.writeValueAsString(username);
-        conditions.addObject().put("name", "not-the-manager").put("expression", notManager);
-        conditions.addObject().put("name", "user-edit").put("expression", USER_EDIT);
-        return webhook;
+    private Stream<ResourceType> jobTypes() {
+        return kinds.all().stream().map(JobKind::type);
     }
 
-    /** Adds a rule, and returns its operations. */
-    private static ArrayNode rule(ObjectNode webhook, ResourceType type) {
-        ObjectNode rule = webhook.withArrayProperty("rules").addObject();
-        rule.putArray("apiGroups").add(type.group());
-        rule.putArray("apiVersions").add(type.version());
-        rule.putArray("resources").add(type.plural());
-        return rule.putArray("operations");
+    private RequestFilter webhook(ObjectNode configuration, String name, String path, String failurePolicy) {
+        ObjectNode webhook = configuration
+                .withArrayProperty("webhooks")
+                .addObject()
+                .put("name", name + ".fairlead.dev")
+                .put("failurePolicy", failurePolicy)
+                .put("sideEffects", "None")
+                .set("clientConfig", clientConfig(path));
+        webhook.putArray("admissionReviewVersions").add("v1");
+        return new RequestFilter(webhook, "rules");
     }
 
     /** An API server cannot be relied on to resolve Service names, so such a URL becomes a reference. */

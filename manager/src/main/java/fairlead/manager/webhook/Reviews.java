@@ -11,19 +11,43 @@ import io.fabric8.zjsonpatch.JsonDiff;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Answers the API server's AdmissionReviews and ConversionReviews. Pure. */
 record Reviews(JobKinds kinds) {
     ObjectNode admit(JsonNode review, Facts facts) {
+        return respond(review, (old, object) -> judge(old, object, writer(review), facts));
+    }
+
+    /** For a new job that had no queue label, or that other webhooks have changed since it was first seen. */
+    ObjectNode admitUnlabelled(JsonNode review, Facts facts) {
+        return respond(review, (old, job) -> {
+            JobKind kind = kindOf(job);
+            // An earlier call may have suspended it, so it no longer shows what its manifest says.
+            return Meta.of(job).labels().containsKey(Names.QUEUE_LABEL) && kind.isSuspended(job)
+                    ? onCreate(kind, job, facts)
+                    : judge(old, job, writer(review), facts);
+        });
+    }
+
+    ObjectNode validate(JsonNode review, Facts facts) {
+        return respond(review, (old, object) -> LabelRules.judge(kinds, old, object, facts));
+    }
+
+    ObjectNode keepOwners(JsonNode review) {
+        return respond(review, (old, job) -> new Verdict.Allow(FieldOwners.afterManagersWrite(old, job), List.of()));
+    }
+
+    private static ObjectNode respond(JsonNode review, BiFunction<JsonNode, ObjectNode, Verdict> rules) {
         JsonNode request = review.path("request");
         ObjectNode answer = answer(review);
         ObjectNode response = answer.withObjectProperty("response");
         if (!(request.path("object") instanceof ObjectNode object)) {
             throw new InvalidInputException("This is not an AdmissionReview of a create or an update.");
         }
-        Verdict verdict = judge(request.path("oldObject"), object, facts);
+        Verdict verdict = rules.apply(request.path("oldObject"), object);
         if (verdict instanceof Verdict.Deny deny) {
             response.put("allowed", false).putObject("status").put("code", 403).put("message", deny.message());
         } else if (verdict instanceof Verdict.Allow allow) {
@@ -52,18 +76,27 @@ record Reviews(JobKinds kinds) {
         return answer;
     }
 
-    private Verdict judge(JsonNode old, ObjectNode object, Facts facts) {
+    private Verdict judge(JsonNode old, ObjectNode object, String writer, Facts facts) {
         Optional<SetupRules> setup = SetupRules.of(object);
         if (setup.isPresent()) {
             return setup.get().judge(old, object);
         }
-        Optional<JobKind> kind = kinds.ofObject(object);
         if (old instanceof ObjectNode before) {
-            return kind.map(known -> JobRules.onUpdate(known, before, object, facts))
+            return kinds.ofObject(object)
+                    .map(kind -> ApplyRules.onUpdate(kind, before, object, writer, facts))
                     .orElseGet(() -> WorkloadRules.onUpdate(before, object));
         }
-        return kind.map(known -> onCreate(known, object, facts))
+        JobKind kind = kindOf(object);
+        return ApplyRules.onCreate(kind, object, writer, onCreate(kind, object, facts));
+    }
+
+    private JobKind kindOf(JsonNode job) {
+        return kinds.ofObject(job)
                 .orElseThrow(() -> new InvalidInputException("This is not a kind of job that Fairlead serves."));
+    }
+
+    private static String writer(JsonNode review) {
+        return Json.text(review.at("/request/options/fieldManager"));
     }
 
     static Verdict onCreate(JobKind kind, ObjectNode job, Facts facts) {

@@ -20,9 +20,11 @@ import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import io.vertx.ext.web.handler.BodyHandler;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import tools.jackson.databind.JsonNode;
@@ -31,7 +33,11 @@ import tools.jackson.databind.node.ObjectNode;
 /** Serves the webhooks. They need no leadership, so they answer from the first moment. */
 public final class WebhookServer {
     static final String ADMIT = "/admit";
+    static final String ADMIT_UNLABELLED = "/admit-unlabelled";
+    static final String KEEP_OWNERS = "/keep-owners";
+    static final String VALIDATE = "/validate";
     static final String CONVERT = "/convert";
+    private static final List<String> PATHS = List.of(ADMIT, ADMIT_UNLABELLED, KEEP_OWNERS, VALIDATE, CONVERT);
     /** Two versions of the largest object that an API server takes. */
     private static final long MAX_ADMISSION_BYTES = 7 << 20;
     /** A conversion carries a whole list of objects. */
@@ -44,6 +50,10 @@ public final class WebhookServer {
 
     private static final Duration IDLE = Duration.ofMinutes(2);
     private static final String BUSY = "Fairlead's webhook is busy. Try again.";
+
+    private interface Answer {
+        ObjectNode of(Reviews reviews, JsonNode review, Facts facts);
+    }
 
     private final Vertx vertx;
     private final Supplier<JobKinds> kinds;
@@ -65,7 +75,14 @@ public final class WebhookServer {
     public Future<Listener> start(
             Address address, PemKeyCertOptions identity, Optional<Handler<HttpServerRequest>> others) {
         Router router = Router.router(vertx);
-        route(router, ADMIT, MAX_ADMISSION_BYTES, this::admit);
+        route(router, ADMIT, MAX_ADMISSION_BYTES, reviewer(inquiry::gather, Reviews::admit));
+        route(router, ADMIT_UNLABELLED, MAX_ADMISSION_BYTES, reviewer(inquiry::gather, Reviews::admitUnlabelled));
+        route(router, VALIDATE, MAX_ADMISSION_BYTES, reviewer(inquiry::gatherForValidation, Reviews::validate));
+        route(
+                router,
+                KEEP_OWNERS,
+                MAX_ADMISSION_BYTES,
+                review -> offLoop(() -> new Reviews(kinds.get()).keepOwners(review)));
         route(router, CONVERT, MAX_CONVERSION_BYTES, review -> offLoop(() -> new Reviews(kinds.get()).convert(review)));
         ServerSSLOptions tls = others.isPresent() ? ClientCertificates.requested() : new ServerSSLOptions();
         HttpServerOptions options = new HttpServerOptions()
@@ -80,17 +97,20 @@ public final class WebhookServer {
                 .connectionHandler(connections::opened)
                 .requestHandler(request -> {
                     boolean isOther =
-                            others.isPresent() && !ADMIT.equals(request.path()) && !CONVERT.equals(request.path());
+                            others.isPresent() && PATHS.stream().noneMatch(path -> path.equals(request.path()));
                     connections.used(request, isOther);
                     (isOther ? others.get() : router).handle(request);
                 });
         return address.listen(server, "--webhook-listen").map(listening -> new Listener(listening, tls));
     }
 
-    private Future<ObjectNode> admit(JsonNode review) {
-        JobKinds known = kinds.get();
-        return inquiry.gather(known, review.path("request"))
-                .compose(facts -> offLoop(() -> new Reviews(known).admit(review, facts)));
+    private Function<JsonNode, Future<ObjectNode>> reviewer(
+            BiFunction<JobKinds, JsonNode, Future<Facts>> gather, Answer answer) {
+        return review -> {
+            JobKinds known = kinds.get();
+            return gather.apply(known, review.path("request"))
+                    .compose(facts -> offLoop(() -> answer.of(new Reviews(known), review, facts)));
+        };
     }
 
     private void route(Router router, String path, long limit, Function<JsonNode, Future<ObjectNode>> reviewer) {

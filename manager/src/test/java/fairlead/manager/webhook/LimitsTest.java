@@ -21,6 +21,7 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.net.PemTrustOptions;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -76,7 +77,7 @@ class LimitsTest {
         Vertx vertx = Vertx.vertx();
         try {
             Authority authority = Authority.create(Instant.now());
-            int port = new WebhookServer(vertx, () -> JobKinds.BUILT_IN, null)
+            int port = new WebhookServer(vertx, () -> JobKinds.BUILT_IN, new Inquiry(null, queue -> Optional.empty()))
                     .start(
                             new Address("127.0.0.1", 0),
                             authority.issue(List.of("127.0.0.1"), Instant.now()).options())

@@ -77,35 +77,34 @@ class RegistrationTest {
     }
 
     @Test
-    void unlabelledJobsAreSeenOnlyInNamespacesWithADefaultQueue() {
-        ObjectNode stored = at("https://127.0.0.1:9443", "vision", "ml").admission();
+    void unlabelledJobsAreSeenButNeverDependOnTheManager() {
+        ObjectNode unlabelled =
+                at("https://127.0.0.1:9443", "ops", "kube-system").admission().withObject("/webhooks/3");
 
-        assertThat(registration.admission().path("webhooks")).hasSize(3);
-        assertThat(stored.withObject("/webhooks/3").retain("failurePolicy", "namespaceSelector", "objectSelector"))
+        assertThat(unlabelled.retain("failurePolicy", "timeoutSeconds", "reinvocationPolicy", "namespaceSelector"))
                 .isEqualTo(yaml("""
-                failurePolicy: Fail
-                namespaceSelector: {matchExpressions: [{key: kubernetes.io/metadata.name, operator: In, values: [ml, vision]}]}
-                objectSelector:
-                  matchExpressions:
-                  - {key: kueue.x-k8s.io/queue-name, operator: DoesNotExist}
-                  - {key: kueue.x-k8s.io/multikueue-origin, operator: DoesNotExist}
+                failurePolicy: Ignore
+                timeoutSeconds: 2
+                reinvocationPolicy: IfNeeded
+                namespaceSelector: {matchExpressions: [{key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system, ops]}]}
                 """));
     }
 
     @Test
-    void aNewLeaderCanReadThoseNamespacesBack() {
-        assertThat(Registration.defaultQueuesIn(
-                        at("https://127.0.0.1:9443", "vision", "ml").admission()))
-                .containsOnly("ml", "vision");
-        assertThat(Registration.defaultQueuesIn(registration.admission())).isEmpty();
+    void anUninstallKnowsOfEveryObject() {
+        assertThat(registration.objects().keySet()).containsExactlyElementsOf(Registration.types());
     }
 
     @Test
-    void bothSkipTheManagersOwnWritesWhateverItsName() {
+    void bothSkipOnlyTheManagersOwnPatchesWhateverItsName() {
         assertThat(List.of(jobs, workloads))
                 .extracting(
                         webhook -> webhook.at("/matchConditions/0/expression").asString())
-                .containsOnly("request.userInfo.username != \"corp\\\\the \\\"manager\\\"\"");
+                .allSatisfy(expression -> assertThat(expression)
+                        .contains(
+                                "request.operation == 'UPDATE'",
+                                "request.userInfo.username == \"corp\\\\the \\\"manager\\\"\"",
+                                "fieldManager.orValue('') == \"fairlead\""));
     }
 
     @Test
@@ -124,8 +123,7 @@ class RegistrationTest {
                                 .formatted(port)));
     }
 
-    private static Registration at(String url, String... defaultQueues) {
-        return new Registration(
-                URI.create(url), "PEM", "corp\\the \"manager\"", JobKinds.BUILT_IN, Set.of(defaultQueues));
+    private static Registration at(String url, String... exempt) {
+        return new Registration(URI.create(url), "PEM", "corp\\the \"manager\"", JobKinds.BUILT_IN, Set.of(exempt));
     }
 }

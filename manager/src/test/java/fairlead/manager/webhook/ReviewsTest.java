@@ -20,11 +20,13 @@ import tools.jackson.databind.JsonNode;
 class ReviewsTest {
     private static final String HELD = "spec: {suspend: true, managedBy: kueue.x-k8s.io/multikueue}";
 
+    private static final String NOTED = "metadata: {annotations: {fairlead.dev/manifest-suspend: 'true'}}";
+
     private final Reviews reviews = new Reviews(JobKinds.BUILT_IN);
 
     @Test
     void aJobThatNeedsNoChangeIsAllowedWithoutAPatch() {
-        assertThat(admit(null, patched(job("train"), HELD))).isEqualTo(yaml("""
+        assertThat(admit(null, patched(patched(job("train"), HELD), NOTED))).isEqualTo(yaml("""
                 apiVersion: admission.k8s.io/v1
                 kind: AdmissionReview
                 response: {uid: request-1, allowed: true, warnings: []}
@@ -52,7 +54,7 @@ class ReviewsTest {
     void aSlashInAKeyIsEscapedAsRfc6901Demands() {
         var clone = patched(patched(job("train"), HELD), "metadata: {annotations: {fairlead.dev/started: uid/1}}");
 
-        assertThat(patchIn(admit(null, clone)))
+        assertThat(patchIn(admit(null, patched(clone, NOTED))))
                 .extracting(
                         step -> step.path("op").asString(),
                         step -> step.path("path").asString())
@@ -65,6 +67,15 @@ class ReviewsTest {
         var running = patched(replaced, "metadata: {annotations: {fairlead.dev/started: uid/1}}");
 
         assertThat(JsonPatch.apply(patchIn(admit(running, replaced)), replaced)).isEqualTo(running);
+    }
+
+    @Test
+    void aSecondCallDoesNotTakeFairleadsOwnSuspendForTheManifests() {
+        var review = yaml("request: {uid: request-1}");
+        review.withObject("/request").set("object", patched(job("train"), HELD));
+
+        assertThat(reviews.admitUnlabelled(review, Facts.PLAIN).path("response"))
+                .isEqualTo(yaml("{uid: request-1, allowed: true, warnings: []}"));
     }
 
     @Test

@@ -37,6 +37,15 @@ public final class AdmissionGates {
         }
     }
 
+    /** A gate that came later might be too late for an admission that is under way. */
+    public static void checkEdit(Meta before, Meta after) {
+        if (!of(before).containsAll(of(after))) {
+            throw new InvalidInputException(
+                    "It cannot gain a gate in %s once it exists. To hold it, deactivate its Workload."
+                            .formatted(ANNOTATION));
+        }
+    }
+
     /** Why the job waits, while it has a gate. */
     public static Optional<Problem> hold(Meta job) {
         List<String> gates = of(job);

@@ -29,8 +29,15 @@ public final class JobSize {
         check(job, templates, ADDED_LATER);
     }
 
+    /** A job that is past a limit already may still be edited, if it does not grow. */
+    public static void checkEdit(JsonNode before, JsonNode after) {
+        if (of(after) > of(before)) {
+            checkStored(after, List.of());
+        }
+    }
+
     /** The size of a job's spec, labels and annotations as JSON. */
-    public static long of(JsonNode job) {
+    private static long of(JsonNode job) {
         JsonNode metadata = job.path("metadata");
         return jsonBytes(job.path("spec")) + jsonBytes(metadata.path("labels")) + annotationBytes(metadata);
     }

@@ -4,9 +4,11 @@ import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.Text;
+import fairlead.api.kinds.AdmissionGates;
 import fairlead.api.kinds.GoRoundTrip;
 import fairlead.api.kinds.Injections;
 import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.JobSize;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import java.util.ArrayList;
@@ -83,6 +85,12 @@ final class JobRules {
                             job,
                             "cannot join a queue, because managedBy cannot be added. Create it again with the label.")
                     : onCreate(kind, job, facts);
+        }
+        try {
+            AdmissionGates.checkEdit(was, Meta.of(job));
+            JobSize.checkEdit(before, job);
+        } catch (InvalidInputException refused) {
+            return deny(kind, job, "cannot take this edit. " + refused.getMessage());
         }
         // Only what has changed is judged, so that a job which has become unreadable can still be suspended.
         List<String> edits = edits(kind, before, job);

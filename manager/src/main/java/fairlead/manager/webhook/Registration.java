@@ -99,7 +99,7 @@ public record Registration(URI url, String caPem, String username, JobKinds kind
         return configuration;
     }
 
-    /** These see the object as it is to be stored, and are called only for one that gains the queue label. */
+    /** These see the object as it is to be stored. Those for jobs are called only for one that gains the queue label. */
     ObjectNode validation() {
         ObjectNode configuration = VALIDATING.newObject(KEY);
         webhook(configuration, "held-jobs", WebhookServer.VALIDATE, "Fail")
@@ -116,6 +116,10 @@ public record Registration(URI url, String caPem, String username, JobKinds kind
         webhook(configuration, "pod-templates", WebhookServer.VALIDATE, "Fail")
                 .on(MatchConditions.WITH_POD_TEMPLATE.stream(), "CREATE", "UPDATE")
                 .when("template-gains-the-label", MatchConditions.TEMPLATE_GAINS_LABEL);
+        // Fails closed, or an editor would only have to wait for an outage to raise a priority.
+        webhook(configuration, "workload-rights", WebhookServer.GUARD_WORKLOAD, "Fail")
+                .on(Stream.of(HubTypes.WORKLOAD), "CREATE", "UPDATE")
+                .when("guarded-edit-by-no-administrator", WorkloadGuard.MATCH);
         return configuration;
     }
 

@@ -40,6 +40,10 @@ record Reviews(JobKinds kinds) {
         return respond(review, (old, job) -> new Verdict.Allow(FieldOwners.afterManagersWrite(old, job), List.of()));
     }
 
+    static ObjectNode guardWorkload(JsonNode review) {
+        return respond(review, WorkloadGuard::judge);
+    }
+
     private static ObjectNode respond(JsonNode review, BiFunction<JsonNode, ObjectNode, Verdict> rules) {
         JsonNode request = review.path("request");
         ObjectNode answer = answer(review);

@@ -36,8 +36,10 @@ public final class WebhookServer {
     static final String ADMIT_UNLABELLED = "/admit-unlabelled";
     static final String KEEP_OWNERS = "/keep-owners";
     static final String VALIDATE = "/validate";
+    static final String GUARD_WORKLOAD = "/guard-workload";
     static final String CONVERT = "/convert";
-    private static final List<String> PATHS = List.of(ADMIT, ADMIT_UNLABELLED, KEEP_OWNERS, VALIDATE, CONVERT);
+    private static final List<String> PATHS =
+            List.of(ADMIT, ADMIT_UNLABELLED, KEEP_OWNERS, VALIDATE, GUARD_WORKLOAD, CONVERT);
     /** Two versions of the largest object that an API server takes. */
     private static final long MAX_ADMISSION_BYTES = 7 << 20;
     /** A conversion carries a whole list of objects. */
@@ -83,6 +85,7 @@ public final class WebhookServer {
                 KEEP_OWNERS,
                 MAX_ADMISSION_BYTES,
                 review -> offLoop(() -> new Reviews(kinds.get()).keepOwners(review)));
+        route(router, GUARD_WORKLOAD, MAX_ADMISSION_BYTES, review -> offLoop(() -> Reviews.guardWorkload(review)));
         route(router, CONVERT, MAX_CONVERSION_BYTES, review -> offLoop(() -> new Reviews(kinds.get()).convert(review)));
         ServerSSLOptions tls = others.isPresent() ? ClientCertificates.requested() : new ServerSSLOptions();
         HttpServerOptions options = new HttpServerOptions()

@@ -16,12 +16,20 @@ import tools.jackson.databind.node.ObjectNode;
 final class WorkloadRules {
     private static final Set<String> EDITABLE = Set.of("active", "priority");
 
+    private static final String BOOST = Names.KUEUE_PREFIX + "priority-boost";
+
     private WorkloadRules() {}
 
     static Verdict onUpdate(ObjectNode before, ObjectNode workload) {
         String digest = Meta.of(before).annotations().get(Names.JOB_DIGEST_ANNOTATION);
         if (digest == null) {
             return new Verdict.Allow(workload, List.of());
+        }
+        if (Meta.of(workload).annotations().containsKey(BOOST)
+                && !Meta.of(before).annotations().containsKey(BOOST)) {
+            return new Verdict.Deny(Text.oneLine(
+                    "Workload %s cannot have the annotation %s, which Fairlead does not act on. Change spec.priority instead."
+                            .formatted(ObjectKey.of(workload), BOOST)));
         }
         List<String> edits = new ArrayList<>();
         Json.mergePatch(Json.canonical(before.path("spec")), Json.canonical(workload.path("spec")))

@@ -55,8 +55,6 @@ class JobSettingsTest {
             annotation | fairlead.dev/required-clusters                   | a b        | not part of a label selector
             annotation | fairlead.dev/placement                           | Nearest    | Use Cheapest
             annotation | fairlead.dev/hold-room-after                     | 5          | not a duration
-            annotation | kueue.x-k8s.io/admission-gated-by                | budget     | like example.com/budget
-            annotation | kueue.x-k8s.io/admission-gated-by                | a.io/x,a.io/x | distinct names
             """)
     void aBadValueIsRefusedOnCreateAndOnUpdate(String place, String key, String value, String cause) {
         ObjectNode bad = with(queued, place, key, value);
@@ -141,6 +139,35 @@ class JobSettingsTest {
 
         assertThat(warnings(with(job, "annotation", AdmissionGates.ANNOTATION, "example.com/a, example.com/b")))
                 .isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"budget", "a.io/x,a.io/x", "a.io/x,"})
+    void aMalformedListOfGatesIsRefused(String gates) {
+        assertRefused(create(with(queued, "annotation", AdmissionGates.ANNOTATION, gates)), "List distinct names");
+    }
+
+    @Test
+    void gatesCanOnlyBeRemoved() {
+        ObjectNode one = with(queued, "annotation", AdmissionGates.ANNOTATION, "a.io/x");
+        ObjectNode two = with(queued, "annotation", AdmissionGates.ANNOTATION, "a.io/x,a.io/y");
+
+        assertThat(List.of(update(two, one), update(one, queued))).allMatch(Verdict.Allow.class::isInstance);
+        assertRefused(update(one, two), "cannot gain a gate");
+        assertRefused(update(queued, one), "cannot gain a gate");
+    }
+
+    @Test
+    void aJobCanNeitherStartNorGrowPastTheSizeLimitsButMayShrinkTowardsThem() {
+        Function<Integer, ObjectNode> noted = kib -> with(queued, "annotation", "notes", "x".repeat(kib << 10));
+        ObjectNode escaped = queued.deepCopy();
+        escaped.withArray("/spec/template/spec/containers/0/args").add("&".repeat(200_000));
+
+        assertThat(List.of(create(noted.apply(223)), update(noted.apply(250), noted.apply(240))))
+                .allMatch(Verdict.Allow.class::isInstance);
+        assertRefused(create(noted.apply(225)), "Its annotations take 226 KiB, and the limit is 224 KiB.");
+        assertRefused(update(queued, noted.apply(250)), "the limit is 224 KiB");
+        assertRefused(create(escaped), "the limit is 768 KiB");
     }
 
     @Test

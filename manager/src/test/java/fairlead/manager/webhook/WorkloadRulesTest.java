@@ -53,4 +53,14 @@ class WorkloadRulesTest {
 
         assertThat(WorkloadRules.onUpdate(foreign, edited)).isEqualTo(new Verdict.Allow(edited, List.of()));
     }
+
+    @Test
+    void refusesAPriorityBoost() {
+        var boosted = patched(workload, "metadata: {annotations: {kueue.x-k8s.io/priority-boost: '10'}}");
+
+        assertThat(WorkloadRules.onUpdate(workload, boosted))
+                .isInstanceOfSatisfying(
+                        Verdict.Deny.class,
+                        deny -> assertThat(deny.message()).contains("Change spec.priority instead"));
+    }
 }

@@ -168,7 +168,12 @@ public final class Upgrade {
     }
 
     private void apply(Fleet.Cluster cluster, String manifests) {
-        cluster.kubectl("apply", "--server-side", "-f", current.file(manifests).toString());
+        cluster.kubectl(
+                "apply",
+                "--server-side",
+                "--force-conflicts",
+                "-f",
+                current.file(manifests).toString());
     }
 
     private static WorkerSpec worker(String name) {

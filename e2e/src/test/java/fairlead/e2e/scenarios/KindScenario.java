@@ -39,6 +39,7 @@ abstract class KindScenario extends Scenario {
     @AfterEach
     void deleteTheJobs() {
         submitted.forEach(CustomJob::delete);
+        tenant.deleteJobs();
         eventually(() -> assertThat(tenant.workloads()).isEmpty());
         for (Fleet.Cluster cluster : List.of(fleet.hub(), worker1, worker2)) {
             eventually(() -> assertThat(podsOn(cluster))

@@ -38,6 +38,7 @@ record Submitted(Fleet fleet, String namespace, String name, String uid) impleme
 
     List<Pod> podsOn(Fleet.Cluster cluster) {
         return cluster.client().pods().inNamespace(namespace).withLabel(Names.ATTEMPT_LABEL).list().getItems().stream()
+                .filter(pod -> pod.getMetadata().getGenerateName() != null)
                 .filter(pod ->
                         pod.getMetadata().getGenerateName().startsWith(name.substring(0, Math.min(name.length(), 50))))
                 .toList();

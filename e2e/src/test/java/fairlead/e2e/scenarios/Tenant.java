@@ -198,11 +198,7 @@ final class Tenant {
         return Json.MAPPER.readTree(Objects.requireNonNullElse(cluster.client().raw(path), "{}"));
     }
 
-    /** Gives the fleet its room back. Every test thereby also shows that deletion leaves nothing behind. */
-    void close() {
-        assertThat(fleet.hub().client().pods().inNamespace(name).list().getItems())
-                .as("pods on the hub")
-                .isEmpty();
+    void deleteJobs() {
         fleet.hub()
                 .client()
                 .batch()
@@ -211,6 +207,14 @@ final class Tenant {
                 .inNamespace(name)
                 .withPropagationPolicy(DeletionPropagation.BACKGROUND)
                 .delete();
+    }
+
+    /** Gives the fleet its room back. Every test thereby also shows that deletion leaves nothing behind. */
+    void close() {
+        assertThat(fleet.hub().client().pods().inNamespace(name).list().getItems())
+                .as("pods on the hub")
+                .isEmpty();
+        deleteJobs();
         eventually(() -> assertThat(workloads()).isEmpty());
         for (Fleet.Worker worker : fleet.workers()) {
             eventually(() -> assertThat(jobsOn(worker))

@@ -148,10 +148,7 @@ class UpstreamConformanceIT {
         for (KindExample own : KindExample.values()) {
             tests.add(check("Fairlead's example " + own.file, own.manifest(), own.podSets));
         }
-        for (KindExample own : KindExample.values()) {
-            CustomJob job = CustomJob.submit(sandbox, newNamespace(), own.manifest());
-            tests.add(DynamicTest.dynamicTest("a stopped " + own.file + " is idle", () -> assertIdleOnceStopped(job)));
-        }
+        tests.add(DynamicTest.dynamicTest("a stopped job of every kind is idle", this::assertIdleOnceStopped));
         // No upstream job uses this runtime, whose launcher is one of the nodes.
         Manifest mpi = KindExample.TRAIN_JOB.manifest().with("/spec/runtimeRef/name", "deepspeed-distributed");
         tests.add(check("a TrainJob on DeepSpeed", mpi.with("/spec/trainer/numNodes", "4"), "node=3 launcher=1"));
@@ -239,25 +236,35 @@ class UpstreamConformanceIT {
         assertThat(spec.findValuesAsString("managedBy")).as(title).doesNotContain(Names.MANAGED_BY);
     }
 
-    /** No operator runs, so the test gives the copy a status that its CRD takes. */
-    private void assertIdleOnceStopped(CustomJob job) {
-        eventually(() -> assertThat(job.on(sandbox.worker(WORKER))).isNotEmpty());
-        String status = job.kind().equals(Kind.RAY_JOB)
-                ? "{jobDeploymentStatus: Running, failed: 1}"
-                : job.kind().equals(Kind.VOLCANO_JOB) ? "{running: 1}" : """
+    private void assertIdleOnceStopped() {
+        List<CustomJob> jobs = Stream.of(KindExample.values())
+                .map(own -> CustomJob.submit(sandbox, newNamespace(), own.manifest()))
+                .toList();
+        jobs.forEach(this::giveItsCopyAStatus);
+        for (CustomJob job : jobs) {
+            eventually(
+                    () -> assertThat(job.onHub().path("status")).as(job.name()).isNotEmpty());
+            job.setActive(false);
+        }
+
+        for (CustomJob job : jobs) {
+            eventually(() -> assertThat(job.onHub().path("status"))
+                    .as("the status of %s; events: %s", job.name(), job.events())
+                    .isEmpty());
+        }
+    }
+
+    /** No operator runs here to do it. */
+    private void giveItsCopyAStatus(CustomJob job) {
+        Fleet.Worker worker = sandbox.worker(WORKER);
+        eventually(() -> assertThat(job.on(worker)).as(job.name()).isNotEmpty());
+        String status = Map.of(
+                        Kind.RAY_JOB, "{jobDeploymentStatus: Running, failed: 1}", Kind.VOLCANO_JOB, "{running: 1}")
+                .getOrDefault(job.kind(), """
                         {conditions: [{type: Created, status: 'True', reason: Created, message: '',
-                                       lastTransitionTime: '2030-01-01T12:00:00Z'}]}""";
-        Manifest copy = new Manifest((ObjectNode) job.on(sandbox.worker(WORKER))).with("/status", status);
-        sandbox.worker(WORKER)
-                .client()
-                .raw(job.path() + "/status", "PUT", copy.json().toString());
-        eventually(() -> assertThat(job.onHub().path("status")).isNotEmpty());
-
-        job.setActive(false);
-
-        eventually(() -> assertThat(job.onHub().path("status"))
-                .as("events: %s", job.events())
-                .isEmpty());
+                                       lastTransitionTime: '2030-01-01T12:00:00Z'}]}""");
+        Manifest copy = new Manifest((ObjectNode) job.on(worker)).with("/status", status);
+        worker.client().raw(job.path() + "/status", "PUT", copy.json().toString());
     }
 
     /** One for each job, since several have the same name. */

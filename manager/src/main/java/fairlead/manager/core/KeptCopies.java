@@ -33,14 +33,13 @@ final class KeptCopies {
         if (worker.reports.size() <= MOST) {
             return List.of();
         }
-        // Only a finished Workload shows that the result is stored.
         List<HubWorkload> kept = worker.reports.values().stream()
                 .filter(seen -> seen.report().phase() == Phase.ENDED)
                 .map(seen -> seen.report().attempt())
                 .flatMap(attempt -> owning
                         .apply(attempt)
                         .filter(workload ->
-                                workload.isFinished() && workload.attempt().equals(attempt))
+                                hasItsResult(workload) && workload.attempt().equals(attempt))
                         .stream())
                 .toList();
         if (kept.size() <= MOST) {
@@ -61,5 +60,9 @@ final class KeptCopies {
                     new Message.Remove(oldest.attempt(), oldest.meta().key().namespace(), false));
         }
         return removals;
+    }
+
+    private static boolean hasItsResult(HubWorkload workload) {
+        return workload.isFinished() && !Conditions.of(workload.status()).has("ResultPending");
     }
 }

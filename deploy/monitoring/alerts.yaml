@@ -36,7 +36,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Job after job fails on cluster {{ $labels.cluster }}.
-          description: Its JobsFailing condition names the namespaces, and their Workloads' PodFailed conditions name the nodes.
+          description: The manager's log names the failed jobs, and their Workloads' PodFailed conditions name the nodes.
       - alert: FairleadUnknownCopies
         expr: max by (cluster) (fairlead_cluster_unknown_copies) > 0
         for: 5m
@@ -44,6 +44,13 @@ groups:
         annotations:
           summary: Cluster {{ $labels.cluster }} holds copies that the hub has no record of.
           description: They stay until their jobs are restored, or you run fairlead discard {{ $labels.cluster }}.
+      - alert: FairleadStopsOverdue
+        expr: max by (cluster) (fairlead_cluster_overdue_stops) > 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: Jobs do not stop on cluster {{ $labels.cluster }}.
+          description: A node may be dead. The StopOverdue condition of their Workloads names the pods and the way out. See kubectl get events -A --field-selector reason=StopOverdue.
       - alert: FairleadAttemptsWithdrawn
         expr: >-
           sum by (cluster_queue, reason) (increase(kueue_evicted_workloads_total{

@@ -28,6 +28,7 @@ class AlertsIT {
             fairlead_cluster_workloads{cluster="w1"}                                         3     3
             fairlead_cluster_failing_jobs{cluster="w1"}                                      0     1
             fairlead_cluster_unknown_copies{cluster="w1"}                                    0     2
+            fairlead_cluster_overdue_stops{cluster="w1"}                                     0     1
             kueue_evicted_workloads_total{cluster_queue="q",reason="Preempted"}              +9    +0
             kueue_evicted_workloads_total{cluster_queue="q",reason="RejectedByWorker"}       +0    +9
             kueue_pending_workloads{cluster_queue="q",status="inadmissible"}                 4     4

@@ -18,7 +18,8 @@ public record Census(
         List<LocalQueue> localQueues,
         List<Cohort> cohorts,
         List<Cluster> clusters,
-        Map<GpuAccount, Double> gpuSeconds) {
+        Map<GpuAccount, Double> gpuSeconds,
+        Map<String, Integer> overdueStops) {
 
     /**
      * A queue's workloads.

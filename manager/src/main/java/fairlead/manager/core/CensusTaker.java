@@ -59,7 +59,8 @@ final class CensusTaker {
                 each(shelf.list(HubTypes.LOCAL_QUEUE), queue -> localQueue(ObjectKey.of(queue))),
                 each(parents.keySet(), this::cohort),
                 each(clusters(workers), worker -> cluster(worker, scheduler, streaks)),
-                gpuTime.seconds(now));
+                gpuTime.seconds(now),
+                tallies.overdueStops());
     }
 
     private Census.ClusterQueue clusterQueue(ObjectKey key) {

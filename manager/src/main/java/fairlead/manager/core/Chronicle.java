@@ -52,7 +52,11 @@ final class Chronicle {
     void told(Notice notice, @Nullable HubWorkload workload) {
         if (!notice.isEviction()) {
             effects.accept(new Effect.Log(
-                    notice.job() + ": " + notice.what().message(),
+                    "%s %s: %s"
+                            .formatted(
+                                    notice.type().kind(),
+                                    notice.object().key(),
+                                    notice.what().message()),
                     workload == null
                             ? Map.of()
                             : Subject.of(notice.job(), workload)
@@ -63,8 +67,13 @@ final class Chronicle {
     private void preempted(Entry entry, Placement.Preempted victim) {
         HubWorkload workload = entry.workload().get();
         if (workload != null) {
-            effects.accept(new Effect.Passed(new Milestone.Preempted(
-                    Subject.of(entry.job().get(), workload), victim.why().reason(), victim.forQueue())));
+            Subject subject = Subject.of(entry.job().get(), workload);
+            effects.accept(new Effect.Passed(
+                    new Milestone.Preempted(subject, victim.why().reason(), victim.forQueue())));
+            // The victim's own condition names a preemptor only within its namespace.
+            if (!victim.forWorkload().namespace().equals(subject.workload().namespace())) {
+                log(subject, "Preempted", victim.why().reason(), "Makes way for Workload " + victim.forWorkload());
+            }
         }
     }
 

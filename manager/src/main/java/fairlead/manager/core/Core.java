@@ -272,7 +272,7 @@ public final class Core {
     private void tell(Entry entry, Notice notice, Instant now) {
         chronicle.told(notice, entry.workload().get());
         // The hub refuses to create anything in a namespace that is being deleted.
-        if (!catalog.isTerminating(notice.job().meta().key().namespace())) {
+        if (!catalog.isTerminating(notice.object().key().namespace())) {
             effects.add(new Effect.Write(notice.toRequest(now), null));
         }
     }
@@ -290,7 +290,7 @@ public final class Core {
                 workload != null && listedKinds.contains(workload.kind()),
                 sighting,
                 workers.reckoning().earlierRunsOf(job),
-                workload == null ? Set.of() : hubPods.of(workload.meta().uid()),
+                workload == null ? List.of() : hubPods.of(workload.meta().uid()),
                 sighting instanceof Sighting.Reported reported
                         ? reported.report().health()
                         : hubPods.healthOf(workload),

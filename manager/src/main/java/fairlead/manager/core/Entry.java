@@ -11,9 +11,9 @@ import fairlead.api.kube.Request;
 import fairlead.api.protocol.Message;
 import fairlead.api.protocol.PodHealth;
 import fairlead.manager.lifecycle.EarlierRuns;
-import fairlead.manager.lifecycle.Evictions;
 import fairlead.manager.lifecycle.FailingWrites;
 import fairlead.manager.lifecycle.HubJob;
+import fairlead.manager.lifecycle.HubPod;
 import fairlead.manager.lifecycle.HubWorkload;
 import fairlead.manager.lifecycle.Lifecycle;
 import fairlead.manager.lifecycle.Notice;
@@ -29,11 +29,10 @@ import fairlead.manager.scheduler.Forecast;
 import fairlead.manager.scheduler.Placement;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -43,15 +42,13 @@ import tools.jackson.databind.node.ObjectNode;
 final class Entry {
     private static final Backoff RETRY = new Backoff(Duration.ofMillis(200), Duration.ofSeconds(30));
 
-    private record Avoidance(String why, Instant until) {}
-
     /** What the rest of the core knows about an entry. {@code isChild} says that its job is part of another. */
     record Surroundings(
             boolean isChild,
             boolean kindIsWatched,
             Sighting sighting,
             EarlierRuns earlier,
-            Set<String> hubPods,
+            List<HubPod> hubPods,
             @Nullable PodHealth health,
             Map<String, String> failing) {}
 
@@ -63,7 +60,7 @@ final class Entry {
     private final long arrival;
     private final Latest<HubJob> job = new Latest<>(HubJob::meta);
     private final Latest<HubWorkload> workload = new Latest<>(HubWorkload::meta);
-    private final Map<String, Avoidance> avoided = new TreeMap<>();
+    private final AvoidedClusters avoided = new AvoidedClusters();
     private final Debouncer debouncer = new Debouncer();
     private final WriteFailures writeFailures = new WriteFailures();
 
@@ -179,16 +176,7 @@ final class Entry {
                 && (stored == null || !holdsQuota || !preemption.attempt().equals(stored.attempt()))) {
             preemption = null;
         }
-        if (stored != null && stored.admission() != null) {
-            String cluster = stored.admission().cluster();
-            Evictions.avoidance(stored)
-                    .ifPresent(time -> avoided.put(
-                            cluster,
-                            new Avoidance(stored.eviction().orElseThrow().message(), now.plus(time))));
-        }
-        avoided.values().removeIf(avoidance -> !now.isBefore(avoidance.until()));
-        Map<String, String> reasons = new TreeMap<>();
-        avoided.forEach((cluster, avoidance) -> reasons.put(cluster, avoidance.why()));
+        avoided.follow(job.get(), stored, now);
         boolean inSight = job.get() != null && !(around.sighting() instanceof Sighting.OutOfReach);
         inSightSince = inSight ? Objects.requireNonNullElse(inSightSince, now) : null;
         unwell = unwell.after(around.health(), now);
@@ -205,7 +193,7 @@ final class Entry {
                 forecast,
                 around.hubPods(),
                 unwell,
-                reasons,
+                avoided.at(now),
                 around.failing(),
                 futile,
                 arrival,
@@ -254,10 +242,12 @@ final class Entry {
     /** The write to make now, if it is due. Writes for one workload go one at a time. One that only says why it waits needs leave. */
     Optional<Request> begin(Step step, Instant now, BooleanSupplier leave) {
         isHeldBack = false;
-        writeFailures.keepOnly(
-                step,
-                placement instanceof Placement.Dispatch
-                        || admission().filter(held -> !held.awaitsChecks()).isEmpty());
+        boolean awaitsAdmission = placement instanceof Placement.Dispatch
+                || admission().filter(held -> !held.awaitsChecks()).isEmpty();
+        // A new write does not inherit the long backoff of one that is no longer wanted.
+        if (writeFailures.keepOnly(step, awaitsAdmission)) {
+            failures = 0;
+        }
         Step.Write write = debouncer.due(step, now).orElse(null);
         boolean backingOff = now.isBefore(retryAt) && failedAt.equals(versions());
         if (write == null || inFlight != null || backingOff) {

@@ -2,13 +2,11 @@ package fairlead.manager.core;
 
 import fairlead.api.Attempt;
 import fairlead.api.Problem;
-import fairlead.api.Text;
 import fairlead.api.kube.Conditions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -74,16 +72,21 @@ final class FailureStreaks {
         return reasons;
     }
 
+    /** For the WorkerCluster, whose readers may not see the namespaces. */
     Optional<Problem> on(String cluster) {
-        List<String> namespaces = restingUntil.keySet().stream()
+        long namespaces = restingUntil.keySet().stream()
                 .filter(place -> place.cluster().equals(cluster))
-                .map(Place::namespace)
-                .toList();
-        return namespaces.isEmpty()
+                .count();
+        String text =
+                "Job after job has failed here within %d seconds. For %d minutes, the jobs of %s go elsewhere if another"
+                        + " cluster could run them. Check its nodes, or the jobs that the manager's log shows as Failed here.";
+        return namespaces == 0
                 ? Optional.empty()
                 : Optional.of(new Problem(
                         "QuickFailures",
-                        "Job after job has failed here within %d seconds, so these namespaces avoid the cluster for %d minutes: %s. Check its nodes, or those jobs."
-                                .formatted(QUICK.toSeconds(), REST.toMinutes(), Text.few(namespaces, ", "))));
+                        text.formatted(
+                                QUICK.toSeconds(),
+                                REST.toMinutes(),
+                                namespaces == 1 ? "one namespace" : namespaces + " namespaces")));
     }
 }

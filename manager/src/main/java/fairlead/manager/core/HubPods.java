@@ -5,13 +5,13 @@ import fairlead.api.kube.Change;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.protocol.PodHealth;
+import fairlead.manager.lifecycle.HubPod;
 import fairlead.manager.lifecycle.HubWorkload;
-import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +19,7 @@ import tools.jackson.databind.JsonNode;
 
 /** The unfinished pods of jobs that run on the hub itself. */
 final class HubPods {
-    private record Pod(String workloadUid, boolean deleting, boolean well) {}
+    private record Pod(String workloadUid, HubPod facts) {}
 
     private final Map<ObjectKey, Pod> pods = new HashMap<>();
     private final Map<String, Map<String, Pod>> byWorkload = new HashMap<>();
@@ -44,9 +44,10 @@ final class HubPods {
                 : Optional.ofNullable(before == null ? after : before).map(Pod::workloadUid);
     }
 
-    Set<String> of(String workloadUid) {
-        return Collections.unmodifiableSet(
-                byWorkload.getOrDefault(workloadUid, Map.of()).keySet());
+    List<HubPod> of(String workloadUid) {
+        return byWorkload.getOrDefault(workloadUid, Map.of()).values().stream()
+                .map(Pod::facts)
+                .toList();
     }
 
     /** Null unless the workload is admitted to run on the hub. */
@@ -57,15 +58,14 @@ final class HubPods {
                 || !workload.admission().isOnHub()) {
             return null;
         }
-        return PodHealth.of(byWorkload.getOrDefault(workload.meta().uid(), Map.of()).entrySet().stream()
-                .filter(pod -> !pod.getValue().deleting())
-                .collect(Collectors.toMap(
-                        Map.Entry::getKey, pod -> pod.getValue().well())));
+        return PodHealth.of(of(workload.meta().uid()).stream()
+                .filter(pod -> !pod.deleting())
+                .collect(Collectors.toMap(HubPod::name, HubPod::well)));
     }
 
     private static @Nullable Pod parse(JsonNode pod) {
         Meta meta = Meta.of(pod);
         String workloadUid = meta.labels().get(Names.WORKLOAD_UID_LABEL);
-        return workloadUid == null ? null : new Pod(workloadUid, meta.deleting(), PodHealth.isWell(pod));
+        return workloadUid == null ? null : new Pod(workloadUid, HubPod.of(pod));
     }
 }

@@ -74,10 +74,16 @@ final class Tallies {
     private final Map<ObjectKey, Counted> byWorkload = new HashMap<>();
     private final Map<ObjectKey, Tally> byQueue = new HashMap<>();
     private final Map<String, Integer> byCluster = new HashMap<>();
+    private final Map<ObjectKey, String> clusterByOverdueStop = new HashMap<>();
     private int pending;
     private int reserving;
 
     void follow(ObjectKey key, @Nullable HubWorkload workload, Catalog catalog) {
+        if (workload != null && workload.isStopOverdue()) {
+            clusterByOverdueStop.put(key, workload.cluster());
+        } else {
+            clusterByOverdueStop.remove(key);
+        }
         Counted before = byWorkload.remove(key);
         Counted after = workload == null || workload.isFinished()
                 ? null
@@ -114,6 +120,13 @@ final class Tallies {
     /** The clusters that unfinished workloads are assigned to. The hub is the empty name. */
     Set<String> clustersInUse() {
         return byCluster.keySet();
+    }
+
+    /** By cluster, and of finished workloads too. The hub is the empty name. */
+    Map<String, Integer> overdueStops() {
+        Map<String, Integer> counts = new HashMap<>();
+        clusterByOverdueStop.values().forEach(cluster -> change(counts, cluster, 1));
+        return counts;
     }
 
     int unfinishedOn(String cluster) {

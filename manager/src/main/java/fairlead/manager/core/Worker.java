@@ -142,7 +142,11 @@ final class Worker {
     Sighting sighting(Attempt attempt, String kind, Sighting.Loss loss) {
         if (!isInReach()) {
             boolean isNoted = lostAttempts.contains(attempt.id()) && !retracted.contains(attempt.id());
-            return new Sighting.OutOfReach(whyOutOfReach(), isExpected(), isNoted ? loss : Sighting.Loss.NONE);
+            // The full message may name a Secret or other objects in namespaces that the job's readers may not see.
+            String reason = whyOutOfReach().reason();
+            Problem why =
+                    new Problem(reason, "Its WorkerCluster gives the reason %s, and the details.".formatted(reason));
+            return new Sighting.OutOfReach(why, isExpected(), isNoted ? loss : Sighting.Loss.NONE);
         }
         if (!kinds.sees(kind)) {
             return new Sighting.OutOfReach(

@@ -59,10 +59,13 @@ final class WriteFailures {
         failures.remove(Id.of(request));
     }
 
-    /** Forgets the failures of writes that are no longer wanted. Those of an admission count until one is stored. */
-    void keepOnly(Step step, boolean awaitsAdmission) {
-        failures.keySet()
-                .removeIf(id -> id.admits() ? !awaitsAdmission : idsOf(step).noneMatch(id::equals));
+    /** Forgets the failures of writes that are no longer wanted. Those of an admission count until one is stored.
+     * Returns whether the last failure has just been forgotten. */
+    boolean keepOnly(Step step, boolean awaitsAdmission) {
+        return failures.keySet()
+                        .removeIf(id ->
+                                id.admits() ? !awaitsAdmission : idsOf(step).noneMatch(id::equals))
+                && failures.isEmpty();
     }
 
     /** Starts the time for which the job leaves its quota to others. Returns why, if its admission keeps failing. */

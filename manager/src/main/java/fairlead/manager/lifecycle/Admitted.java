@@ -166,6 +166,9 @@ record Admitted(Situation situation, HubWorkload workload, Admission admission) 
         if (!workload.isOurs() || unwatched) {
             return Standing.State.BEYOND_REACH;
         }
+        if (workload.isStopOverdue()) {
+            return Standing.State.STUCK;
+        }
         boolean leaving = job == null
                 || job.meta().deleting()
                 || job.outcome().isPresent()

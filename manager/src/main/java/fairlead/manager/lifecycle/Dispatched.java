@@ -77,7 +77,7 @@ final class Dispatched {
             return cause.get();
         }
         if (isGone() || sighting instanceof Sighting.Absent) {
-            return WorkloadWrites.removeFinalizer(workload);
+            return new Stopping(admitted).release();
         }
         return new Keeping(situation, workload).until().isPresent()
                 ? new Step.Order(cluster, new Message.Release(workload.attempt()), Step.REST)
@@ -205,7 +205,22 @@ final class Dispatched {
         return new Step.Order(
                 cluster,
                 remove,
-                Step.Several.of(Stream.of(progress.flatMap(ReportedProgress::write), admitted.say(holdUp()))));
+                Step.Several.of(Stream.concat(
+                        Stream.of(progress.flatMap(ReportedProgress::write), admitted.say(holdUp())),
+                        whileStopping())));
+    }
+
+    private Stream<Optional<Step.Write>> whileStopping() {
+        if (!(sighting instanceof Sighting.Reported reported)) {
+            return Stream.empty();
+        }
+        Stopping stopping = new Stopping(admitted);
+        AttemptReport report = reported.report();
+        return Stream.of(
+                stopping.returnQuota(workload.isFinished() ? Map.of() : report.lastPods()),
+                stopping.reportOverdue(
+                        holdUp().map(Problem::message).orElse("Its copy is still on cluster " + cluster),
+                        !report.bound().isEmpty()));
     }
 
     private boolean isGone() {

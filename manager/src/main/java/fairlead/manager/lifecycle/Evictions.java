@@ -6,12 +6,10 @@ import fairlead.api.kube.Conditions;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.manager.scheduler.Pool;
-import fairlead.manager.scheduler.Restraint;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /** Why an attempt has to stop, and how long its cluster is avoided afterwards. */
 public final class Evictions {
@@ -32,8 +30,6 @@ public final class Evictions {
 
     /** Long enough for an object that is made together with the job, by its own controller or a neighbour. */
     private static final Duration LACK_LIMIT = Duration.ofSeconds(20);
-
-    private static final Set<String> FAILED_STARTS = Set.of(REJECTED, UNSCHEDULABLE, LACKING, NO_NEW_NODES);
 
     private static final Backoff AVOID = new Backoff(Duration.ofSeconds(10), Duration.ofMinutes(5));
     /** A copy lost once or twice is someone's tidying; more often, and something there is deleting them. */
@@ -73,18 +69,6 @@ public final class Evictions {
 
     static String causeIn(String reason) {
         return reason.startsWith(DEACTIVATED_DUE_TO) ? reason.substring(DEACTIVATED_DUE_TO.length()) : "";
-    }
-
-    /** Failed starts count only while the last attempt was one of them. */
-    static Restraint restraintOn(HubWorkload workload) {
-        boolean failing = FAILED_STARTS.contains(workload.conditions().reason(HubWorkload.EVICTED));
-        return Restraint.after(
-                workload.evictionsFor(HubWorkload.PREEMPTED),
-                failing
-                        ? FAILED_STARTS.stream()
-                                .mapToInt(workload::evictionsFor)
-                                .sum()
-                        : 0);
     }
 
     /** Why a job must neither run nor queue, by its owner's wish. */

@@ -157,7 +157,7 @@ public record HubJob(
     }
 
     /** What the job asks of the scheduler, with its own annotations over its queue's. */
-    Resolved<Claim.Need> need(QuotaQueue queue, HubWorkload workload, List<PodSet> pods, Map<String, String> avoided) {
+    Resolved<Claim.Need> need(QuotaQueue queue, HubWorkload workload, List<PodSet> pods, Situation situation) {
         try {
             return new Resolved.Found<>(new Claim.Need(
                     queue.name(),
@@ -170,8 +170,8 @@ public record HubJob(
                             .findFirst(),
                     !kind.progress(object).isEmpty(),
                     queue.placement().forJob(meta.annotations()),
-                    Evictions.restraintOn(workload),
-                    avoided));
+                    Restraints.on(workload, situation.now()),
+                    situation.allAvoided()));
         } catch (InvalidInputException malformed) {
             return Resolved.broken("Misconfigured", "%s cannot be queued. %s".formatted(this, malformed.getMessage()));
         }

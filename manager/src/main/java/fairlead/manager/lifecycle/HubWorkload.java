@@ -57,6 +57,12 @@ public record HubWorkload(
     /** Fairlead's own: the workload is admitted, and something on its worker keeps it from going on. */
     static final String WAITING_FOR_WORKER = "WaitingForWorker";
 
+    /** Fairlead's own: the attempt should have stopped by now, and something of it remains. */
+    static final String STOP_OVERDUE = "StopOverdue";
+
+    /** Fairlead's own: other workloads were evicted for the current attempt. */
+    static final String PREEMPTED_OTHERS = "PreemptedOthers";
+
     /**
      * Fairlead's own: it has taken over the copy of a Workload that the hub had lost, and its attempts go on under that
      * one's UID. This is in the status, which a job's owner cannot write, so nobody can claim another team's copy.
@@ -132,6 +138,10 @@ public record HubWorkload(
     /** Finished, and its copy is confirmed gone: nothing more is expected of its cluster. */
     public boolean isReleased() {
         return isFinished() && !hasFinalizer();
+    }
+
+    public boolean isStopOverdue() {
+        return admission != null && conditions().isTrue(STOP_OVERDUE);
     }
 
     public boolean isActive() {

@@ -10,6 +10,7 @@ import fairlead.manager.scheduler.Placement;
 import fairlead.manager.scheduler.QuotaQueue;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -58,7 +59,7 @@ public final class Lifecycle {
                     : Step.REST;
         }
         if (situation.placement() instanceof Placement.Dispatch dispatch) {
-            return admit(situation, workload, dispatch.holding().admission());
+            return admit(situation, workload, dispatch);
         }
         if (workload.isFinished()) {
             return finished(situation, workload);
@@ -137,6 +138,14 @@ public final class Lifecycle {
 
     /** The next moment at which time alone brings a step. */
     public static Optional<Instant> alarm(Situation situation) {
+        Optional<Instant> pauseEnd = Optional.ofNullable(situation.workload())
+                .flatMap(Restraints::pauseEnd)
+                .filter(situation.now()::isBefore);
+        return Stream.concat(nextDeadline(situation).stream(), pauseEnd.stream())
+                .min(Comparator.naturalOrder());
+    }
+
+    private static Optional<Instant> nextDeadline(Situation situation) {
         HubJob job = situation.job();
         HubWorkload workload = situation.workload();
         if (workload == null) {
@@ -213,13 +222,16 @@ public final class Lifecycle {
     }
 
     /** If its queue has stopped, an admission that got no answer is settled by another write against the same version. */
-    private static Step admit(Situation situation, HubWorkload workload, Admission admission) {
+    private static Step admit(Situation situation, HubWorkload workload, Placement.Dispatch dispatch) {
+        Admission admission = dispatch.holding().admission();
         StatusWrites status = new StatusWrites(workload, situation.now());
         Resolved<QuotaQueue> queue = situation.catalog().clusterQueue(admission.clusterQueue());
-        return queue.found().map(active -> status.admit(admission, active)).orElseGet(() -> {
-            Problem why = Reserved.cancellation(queue.fault().orElseThrow());
-            return workload.admission() == null ? status.waiting(why) : status.evict(why);
-        });
+        return queue.found()
+                .map(active -> (dispatch.hasEvicted() ? status.preemptedOthers() : status).admit(admission, active))
+                .orElseGet(() -> {
+                    Problem why = Reserved.cancellation(queue.fault().orElseThrow());
+                    return workload.admission() == null ? status.waiting(why) : status.evict(why);
+                });
     }
 
     private static Optional<Notice> ignoredOnHub(HubJob job) {

@@ -48,14 +48,8 @@ public record Narration(Situation situation, HubWorkload workload, Optional<Appr
                 status.state(),
                 new Problem(status.why().reason(), discreet(status.why().message())),
                 queue,
-                appraisal
-                        .map(Appraisal::quota)
-                        .or(this::heldQuota)
-                        .map(this::discreet)
-                        .orElse(null),
-                appraisal.map(Appraisal::clusters).orElseGet(this::assignedCluster).stream()
-                        .map(this::discreet)
-                        .toList(),
+                appraisal.map(Appraisal::quota).or(this::heldQuota).orElse(null),
+                appraisal.map(Appraisal::clusters).orElseGet(this::assignedCluster),
                 checks(),
                 attempts(),
                 List.of());
@@ -66,6 +60,9 @@ public record Narration(Situation situation, HubWorkload workload, Optional<Appr
         if (workload.isFinished()) {
             Problem end = conditions.why(HubWorkload.FINISHED);
             return new Status(end.reason().equals(StatusWrites.FAILED) ? State.FAILED : State.SUCCEEDED, end);
+        }
+        if (workload.isStopOverdue()) {
+            return new Status(State.STOPPING, conditions.why(HubWorkload.STOP_OVERDUE));
         }
         if (workload.eviction().isPresent()) {
             return new Status(State.STOPPING, workload.eviction().get());
@@ -206,7 +203,7 @@ public record Narration(Situation situation, HubWorkload workload, Optional<Appr
         return new Finding(finding.name(), finding.verdict(), finding.reason(), discreet(finding.message()));
     }
 
-    /** The right to ask is for one namespace. Some texts were stored long ago, so names are taken out here. */
+    /** The first release stored texts that name Workloads of other namespaces, which the asker may not see. */
     private String discreet(String text) {
         String own = workload.meta().key().namespace();
         return NAMED_WORKLOAD

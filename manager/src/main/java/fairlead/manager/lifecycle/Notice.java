@@ -2,16 +2,31 @@ package fairlead.manager.lifecycle;
 
 import fairlead.api.Problem;
 import fairlead.api.kube.Events;
+import fairlead.api.kube.Meta;
 import fairlead.api.kube.Request;
+import fairlead.api.kube.ResourceType;
+import fairlead.manager.queues.HubTypes;
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
-/** A Kubernetes event on a job. */
-public record Notice(HubJob job, boolean warning, Problem what, boolean isEviction) {
+/** A Kubernetes event on a job, or on its Workload once the job has been deleted. */
+public record Notice(
+        @Nullable HubJob job, ResourceType type, Meta object, boolean warning, Problem what, boolean isEviction) {
+    public Notice(HubJob job, boolean warning, Problem what, boolean isEviction) {
+        this(job, job.kind().type(), job.meta(), warning, what, isEviction);
+    }
+
     public Notice(HubJob job, boolean warning, Problem what) {
         this(job, warning, what, false);
     }
 
+    static Notice warning(@Nullable HubJob job, HubWorkload workload, Problem what) {
+        return job == null
+                ? new Notice(null, HubTypes.WORKLOAD, workload.meta(), true, what, false)
+                : new Notice(job, true, what);
+    }
+
     public Request toRequest(Instant now) {
-        return Events.about(job.kind().type(), job.meta(), warning, what, now);
+        return Events.about(type, object, warning, what, now);
     }
 }

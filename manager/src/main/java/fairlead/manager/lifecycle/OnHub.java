@@ -6,10 +6,11 @@ import fairlead.api.Text;
 import fairlead.api.kinds.Injection;
 import fairlead.api.kinds.Injections;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -71,9 +72,7 @@ record OnHub(Admitted admitted) {
 
     /** Some kinds leave pods running after their end, and here no copy is deleted to take those along. */
     Step release() {
-        return admitted.situation().hubPods().isEmpty()
-                ? WorkloadWrites.removeFinalizer(admitted.workload())
-                : awaitPods();
+        return admitted.situation().hubPods().isEmpty() ? new Stopping(admitted).release() : awaitPods();
     }
 
     private Step oncePodsAreGone(Step last) {
@@ -84,8 +83,24 @@ record OnHub(Admitted admitted) {
     }
 
     private Step awaitPods() {
-        Set<String> pods = admitted.situation().hubPods();
-        Problem why = new Problem("Stopping", "On the hub, pods have not ended: " + Text.few(pods, ", "));
-        return Step.orRest(admitted.say(Optional.of(why)));
+        HubJob job = admitted.situation().job();
+        List<HubPod> pods = admitted.situation().hubPods();
+        Problem why = new Problem(
+                "Stopping",
+                "On the hub, pods have not ended: "
+                        + Text.few(pods.stream().map(HubPod::describe).toList(), ", "));
+        boolean mayGetPods = job != null && !job.isStill() && job.outcome().isEmpty();
+        Map<String, Integer> lastPods = mayGetPods || !pods.stream().allMatch(HubPod::deleting)
+                ? Map.of()
+                : pods.stream().collect(Collectors.toMap(HubPod::podSet, pod -> 1, Integer::sum));
+        Stopping stopping = new Stopping(admitted);
+        return Step.Several.of(Stream.of(
+                // A job that is deleted in the foreground waits for its pods, and its operator may go on making them.
+                Optional.ofNullable(job)
+                        .filter(deleted -> mayGetPods && deleted.meta().deleting())
+                        .map(deleted -> JobWrites.suspend(deleted).after(Admitted.PATIENCE)),
+                stopping.returnQuota(lastPods),
+                admitted.say(Optional.of(why)),
+                stopping.reportOverdue(why.message(), true)));
     }
 }

@@ -97,7 +97,7 @@ final class Queued {
                                         .formatted(
                                                 workload.conditions().message(HubWorkload.EVICTED),
                                                 workload.backoffEnd()))
-                        : job.need(queue, workload, job.leftOf(workload.podSets()), situation.avoidedIn(queue)));
+                        : job.need(queue, workload, job.leftOf(workload.podSets()), situation));
     }
 
     static Resolved<QuotaQueue> queue(Situation situation, HubJob job, HubWorkload workload) {

@@ -9,7 +9,6 @@ import fairlead.manager.scheduler.QuotaQueue;
 import fairlead.manager.scheduler.Standing;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -64,10 +63,7 @@ record Reserved(Admitted admitted) {
                 .found()
                 .filter(queue -> listsTheChecksOf(queue) && pending(queue).isEmpty())
                 .flatMap(queue -> job.need(
-                                queue,
-                                admitted.workload(),
-                                admitted.grants().podSets(),
-                                admitted.situation().avoidedIn(queue))
+                                queue, admitted.workload(), admitted.grants().podSets(), admitted.situation())
                         .found())
                 .<Claim>map(need ->
                         new Claim.Cleared(reservation, admitted.situation().waitingWith(admitted.workload(), need)))
@@ -114,7 +110,7 @@ record Reserved(Admitted admitted) {
     private Resolved<QuotaQueue> queue(HubJob job) {
         return Queued.queue(admitted.situation(), job, admitted.workload())
                 .then(queue -> queue.name().equals(admitted.admission().clusterQueue())
-                        ? job.need(queue, admitted.workload(), job.podSets(), Map.of())
+                        ? job.need(queue, admitted.workload(), job.podSets(), admitted.situation())
                                 .then(need -> new Resolved.Found<>(queue))
                         : Resolved.broken("Misconfigured", "The job's LocalQueue leads to another ClusterQueue now."));
     }

@@ -6,17 +6,16 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
 import fairlead.manager.queues.Catalog;
 import fairlead.manager.queues.Policy;
+import fairlead.manager.scheduler.Avoidance;
 import fairlead.manager.scheduler.Claim;
 import fairlead.manager.scheduler.Forecast;
 import fairlead.manager.scheduler.Placement;
-import fairlead.manager.scheduler.QuotaQueue;
 import fairlead.manager.scheduler.Rank;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -29,8 +28,8 @@ import org.jspecify.annotations.Nullable;
  * @param earlier what may have run, or may still run, that its Workload knows nothing of
  * @param inSightSince since when this manager could see, without a break, the job and the cluster that it is on
  *
- * @param hubPods the names of its unfinished pods on the hub itself
- * @param avoided clusters that this workload stays away from for now, with the reason
+ * @param hubPods its unfinished pods on the hub itself
+ * @param avoided clusters that this workload stays away from for now
  * @param failing clusters on which its namespace's jobs keep failing, with the reason
  * @param futile a write that the hub has shown to have no effect, as when its CRD prunes what a worker's keeps
  */
@@ -45,9 +44,9 @@ public record Situation(
         EarlierRuns earlier,
         Instant inSightSince,
         Forecast forecast,
-        Set<String> hubPods,
+        List<HubPod> hubPods,
         UnwellPods unwell,
-        Map<String, String> avoided,
+        Map<String, Avoidance> avoided,
         Map<String, String> failing,
         @Nullable Request futile,
         long arrival,
@@ -71,11 +70,10 @@ public record Situation(
                 arrival);
     }
 
-    /** Jobs that fail on every cluster do so by their own fault, and then no cluster is avoided for that. */
-    Map<String, String> avoidedIn(QuotaQueue queue) {
-        Map<String, String> all =
-                new TreeMap<>(failing.keySet().containsAll(queue.checks().clusters()) ? Map.of() : failing);
-        all.putAll(avoided);
+    /** For the workload's own sake, or its namespace's. */
+    Map<String, Avoidance> allAvoided() {
+        Map<String, Avoidance> all = new TreeMap<>(avoided);
+        failing.forEach((cluster, why) -> all.putIfAbsent(cluster, new Avoidance(why, false)));
         return all;
     }
 

@@ -6,8 +6,10 @@ import static fairlead.manager.lifecycle.HubWorkload.EVICTED;
 import static fairlead.manager.lifecycle.HubWorkload.FINISHED;
 import static fairlead.manager.lifecycle.HubWorkload.PODS_READY;
 import static fairlead.manager.lifecycle.HubWorkload.PREEMPTED;
+import static fairlead.manager.lifecycle.HubWorkload.PREEMPTED_OTHERS;
 import static fairlead.manager.lifecycle.HubWorkload.QUOTA_RESERVED;
 import static fairlead.manager.lifecycle.HubWorkload.REQUEUED;
+import static fairlead.manager.lifecycle.HubWorkload.STOP_OVERDUE;
 import static fairlead.manager.lifecycle.HubWorkload.WAITING_FOR_WORKER;
 
 import fairlead.api.Attempt;
@@ -150,7 +152,9 @@ final class StatusWrites {
                 .condition(
                         REQUEUED, workload.isActive() && retryAt.isEmpty() && !now.isBefore(workload.backoffEnd()), why)
                 .without(PODS_READY)
+                .without(PREEMPTED_OTHERS)
                 .without(WAITING_FOR_WORKER)
+                .without(STOP_OVERDUE)
                 .checks(checks.reset(why.message(), now))
                 .write();
     }
@@ -171,8 +175,16 @@ final class StatusWrites {
 
     Step.Write finish(JobKind.Outcome outcome) {
         return condition(FINISHED, true, new Problem(outcome.succeeded() ? "Succeeded" : FAILED, outcome.message()))
-                .without(WAITING_FOR_WORKER)
-                .write();
+                .stopped();
+    }
+
+    Step.Write stopOverdue(Problem why) {
+        return condition(STOP_OVERDUE, true, why).write();
+    }
+
+    /** Takes back what was said of the wait for the attempt. */
+    Step.Write stopped() {
+        return without(WAITING_FOR_WORKER).without(STOP_OVERDUE).write();
     }
 
     StatusWrites resultPending(Problem why) {
@@ -181,6 +193,10 @@ final class StatusWrites {
 
     Step.Write resultStored() {
         return without(FailingWrites.RESULT_PENDING).write();
+    }
+
+    StatusWrites preemptedOthers() {
+        return condition(PREEMPTED_OTHERS, true, new Problem("MadeWay", "Other jobs were evicted for this attempt"));
     }
 
     StatusWrites podFailed(Problem cause) {
@@ -237,7 +253,7 @@ final class StatusWrites {
 
     private List<WorkloadStatus.Eviction> counting(String evicted, int times) {
         String reason = Evictions.countedAs(evicted);
-        String cause = Evictions.causeIn(evicted);
+        String cause = Restraints.causeOf(evicted, workload);
         List<WorkloadStatus.Eviction> all = new ArrayList<>();
         int before = 0;
         for (WorkloadStatus.Eviction eviction : workload.evictions()) {

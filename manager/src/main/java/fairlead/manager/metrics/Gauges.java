@@ -12,6 +12,7 @@ import fairlead.manager.scheduler.Member;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.ObjDoubleConsumer;
+import java.util.stream.Stream;
 
 /** The series that a census sets: how things stand. */
 record Gauges(Series series) {
@@ -84,6 +85,8 @@ record Gauges(Series series) {
             gauge("fairlead_cluster_workloads", "Unfinished workloads that are assigned to it", CLUSTER);
     private static final Metric STRAYS =
             gauge("fairlead_cluster_unknown_copies", "Copies that no Workload accounts for", CLUSTER);
+    private static final Metric OVERDUE = gauge(
+            "fairlead_cluster_overdue_stops", "Attempts that have not stopped within their grace period", CLUSTER);
     private static final Metric NODES = gauge("fairlead_cluster_nodes", "Nodes that can take pods", CLUSTER);
     private static final Metric CAPACITY =
             gauge("fairlead_cluster_capacity", "What those nodes can allocate", CLUSTER, RESOURCE);
@@ -99,6 +102,11 @@ record Gauges(Series series) {
         census.clusterQueues().forEach(this::clusterQueue);
         census.localQueues().forEach(this::localQueue);
         census.clusters().forEach(this::cluster);
+        Stream.concat(Stream.of(""), census.clusters().stream().map(Census.Cluster::name))
+                .forEach(cluster -> series.set(
+                        OVERDUE,
+                        census.overdueStops().getOrDefault(cluster, 0),
+                        cluster.isEmpty() ? Counts.HUB : cluster));
         for (Census.Cohort cohort : census.cohorts()) {
             series.set(COHORT_INFO, 1, cohort.name(), cohort.parent(), cohort.root());
             cohort.share().ifPresent(share -> series.set(COHORT_SHARE, share(share), cohort.name()));

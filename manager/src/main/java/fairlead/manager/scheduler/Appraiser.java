@@ -141,7 +141,7 @@ final class Appraiser {
 
     private Finding cluster(String name) {
         Claim.Need need = view.applicant.need();
-        Shortlist alone = Shortlist.of(need, List.of(name), fleet);
+        Shortlist alone = Shortlist.of(need, List.of(name), fleet, view.shortlist.lastResort());
         if (alone.open().isEmpty()) {
             boolean selected = fleet.site(name)
                     .filter(site -> Requirement.allMatch(need.rules().required(), site.labels()))
@@ -184,7 +184,7 @@ final class Appraiser {
                             "Has room only in a flavor whose quota is in use.")
                     : new Finding(name, Verdict.YES, "HasRoom", "Has room%s.".formatted(growth(fit.get())));
         }
-        if (fit(cluster.forecast()).isPresent()) {
+        if (fit(view.shortlist.usable(cluster.forecast())).isPresent()) {
             return new Finding(name, Verdict.NOT_NOW, "SetAside", "Its room is set aside for a job that goes first.");
         }
         // A check may add tolerations, so until it has spoken nothing is ruled out.

@@ -38,7 +38,7 @@ public sealed interface Claim {
      * @param minCount the fewest pods that its first pod set can do with, if that is fewer than it asks for
      * @param resumes whether it must continue from the progress of an earlier attempt
      *
-     * @param avoided clusters to pass over for now, with the reason
+     * @param avoided clusters to pass over for now
      */
     record Need(
             String clusterQueue,
@@ -49,5 +49,5 @@ public sealed interface Claim {
             boolean resumes,
             PlacementRules rules,
             Restraint restraint,
-            Map<String, String> avoided) {}
+            Map<String, Avoidance> avoided) {}
 }

@@ -4,6 +4,7 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.nodes.NodeRoom;
 import fairlead.api.nodes.PodSet;
 import fairlead.api.nodes.Resident;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -199,7 +200,7 @@ final class ClusterRoom {
     /** The nodes with the pods that they have now, and those that the pools could add. */
     Room asReported() {
         if (asReported == null) {
-            asReported = new Draft(new Room(name, withPlanned(reported.values(), avoidedPools), demands));
+            asReported = new Draft(withPlanned(reported.values()));
         }
         return asReported.room();
     }
@@ -255,11 +256,8 @@ final class ClusterRoom {
     /** The most that it could ever offer: every node empty, and every pool at its largest. */
     Room empty() {
         if (empty == null) {
-            empty = new Room(
-                    name,
-                    withPlanned(
-                            reported.values().stream().map(ClusterRoom::emptied).toList(), Set.of()),
-                    demands);
+            empty = withPlanned(
+                    reported.values().stream().map(ClusterRoom::emptied).toList());
         }
         return empty;
     }
@@ -339,13 +337,13 @@ final class ClusterRoom {
         return packing;
     }
 
-    private List<NodeRoom> withPlanned(Collection<NodeRoom> real, Set<String> except) {
-        return Stream.concat(
-                        real.stream(),
-                        pools.stream()
-                                .filter(pool -> !except.contains(pool.name()))
-                                .flatMap(pool -> pool.planned(real)))
-                .toList();
+    private Room withPlanned(Collection<NodeRoom> real) {
+        List<NodeRoom> nodes = new ArrayList<>(real);
+        List<NodeRoom> avoided = new ArrayList<>();
+        pools.forEach(pool -> pool.planned(real).forEach((avoidedPools.contains(pool.name()) ? avoided : nodes)::add));
+        int trusted = nodes.size();
+        nodes.addAll(avoided);
+        return new Room(name, nodes, trusted, demands);
     }
 
     private static boolean isSameMachine(NodeRoom before, NodeRoom after) {

@@ -14,7 +14,12 @@ final class Clusters {
 
     /** All that a shortlist depends on, apart from the clusters themselves and how busy they are. */
     private record Question(
-            List<String> clusters, String kind, String namespace, PlacementRules rules, Map<String, String> avoided) {}
+            List<String> clusters,
+            String kind,
+            String namespace,
+            PlacementRules rules,
+            Map<String, Avoidance> avoided,
+            boolean lastResort) {}
 
     private final Demands demands;
     private final Map<String, Site> sites = new HashMap<>();
@@ -81,13 +86,13 @@ final class Clusters {
     }
 
     /** Not yet in the order of their load: see {@link Shortlist#bestFirst}. */
-    Shortlist shortlist(Claim.Need need, List<String> clusters) {
+    Shortlist shortlist(Claim.Need need, List<String> clusters, boolean lastResort) {
         if (shortlists.size() >= MAX_SHORTLISTS) {
             shortlists.clear();
         }
         return shortlists.computeIfAbsent(
-                new Question(clusters, need.kind(), need.namespace(), need.rules(), need.avoided()),
-                first -> Shortlist.of(need, clusters, this));
+                new Question(clusters, need.kind(), need.namespace(), need.rules(), need.avoided(), lastResort),
+                first -> Shortlist.of(need, clusters, this, lastResort));
     }
 
     /** For a question that must leave no trace. Good until this changes. */

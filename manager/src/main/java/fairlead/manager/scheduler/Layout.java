@@ -45,13 +45,17 @@ final class Layout {
     /** How many nodes exist. Those that an elastic pool has yet to add come after them. */
     final int existing;
 
+    /** How many nodes come before those of the pools that have lately failed to grow, which are the last. */
+    final int trusted;
+
     private final List<NodeRoom> nodes;
     private final Map<String, Integer> indexes = new HashMap<>();
     private final IdentityHashMap<PodShape, int[]> allowed = new IdentityHashMap<>();
     private final Map<List<String>, Partition> partitions = new HashMap<>();
     private final Map<String, Double> allocatable = new HashMap<>();
 
-    Layout(String cluster, List<NodeRoom> nodes, Demands demands) {
+    Layout(String cluster, List<NodeRoom> nodes, int trusted, Demands demands) {
+        this.trusted = trusted;
         this.cluster = cluster;
         this.nodes = nodes;
         this.demands = demands;

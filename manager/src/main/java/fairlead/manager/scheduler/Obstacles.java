@@ -69,7 +69,8 @@ final class Obstacles {
                     .append(", whose pods do not stop.");
         }
         if (worst.compareTo(Kind.QUOTA) >= 0 && view.queue.preemption().evictsAnyone() && !view.mayPreempt()) {
-            text.append(" It evicts nobody, since its last attempts could not start.");
+            text.append(
+                    " Its last attempts could not start, so it evicts nobody for a time: 30 seconds at first, and an hour at most.");
         }
         return new Problem(worst.reason, text + " " + worst.remedy);
     }

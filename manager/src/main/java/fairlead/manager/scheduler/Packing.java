@@ -26,12 +26,12 @@ record Packing(Landings landings, Optional<Shortfall> shortfall) {
     record Shortfall(PodSet podSet, long placed) {}
 
     /** {@code space} is how many pods the node's resources would take, and {@code pods} how many may go there. */
-    private record Slot(int node, boolean planned, long space, int turn, long pods) implements Comparable<Slot> {
+    private record Slot(int node, int tier, long space, int turn, long pods) implements Comparable<Slot> {
         /** The tightest nodes first, which keeps whole nodes for the pods that need them. */
         @Override
         public int compareTo(Slot other) {
-            if (planned != other.planned) {
-                return Boolean.compare(planned, other.planned);
+            if (tier != other.tier) {
+                return Integer.compare(tier, other.tier);
             }
             return space != other.space ? Long.compare(space, other.space) : Integer.compare(turn, other.turn);
         }
@@ -160,7 +160,7 @@ record Packing(Landings landings, Optional<Shortfall> shortfall) {
         room.visit(podSet.shape(), (node, space) -> {
             long pods = welcome(podSet, room.node(node), space);
             if (pods > 0) {
-                slots.add(new Slot(node, room.isPlanned(node), space, room.turnOf(node), pods));
+                slots.add(new Slot(node, room.tierOf(node), space, room.turnOf(node), pods));
             }
             return true;
         });
@@ -180,7 +180,7 @@ record Packing(Landings landings, Optional<Shortfall> shortfall) {
                 long space = node.free().holds(demand.footprint);
                 long pods = Math.min(welcome(podSet, node, space), limit);
                 if (pods > 0 && Arrays.binarySearch(allowed, index) >= 0) {
-                    slots.add(new Slot(index, false, space, room.turnOf(index), pods));
+                    slots.add(new Slot(index, room.tierOf(index), space, room.turnOf(index), pods));
                 }
             }
         });

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -75,6 +76,22 @@ final class Planner {
                     new Gang(view.applicant.need().podSets(), levels),
                     admission.usage());
         });
+    }
+
+    /** Whether the job would fit one of these clusters with every node empty, in a flavor that its queue can give it. */
+    static boolean couldRunOn(View view, List<ClusterRoom> clusters) {
+        List<Room> rooms = clusters.stream()
+                .map(cluster -> view.shortlist.usable(cluster.empty()))
+                .toList();
+        Predicate<Choice> fits = choice -> rooms.stream().anyMatch(room -> Fit.exists(choice.gang(), room));
+        return reservedChoice(view)
+                .map(fits::test)
+                .orElseGet(() -> FlavorSearch.run(
+                        view,
+                        smallest(view.applicant.need()),
+                        new FlavorSearch.Outlook(view.account::potential, Optional.empty(), Obstacles.Kind.ROOM),
+                        new Obstacles(),
+                        found -> fits.test(found.choice())));
     }
 
     /** The job at the smallest size that it accepts. */

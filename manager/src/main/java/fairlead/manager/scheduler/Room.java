@@ -36,11 +36,13 @@ final class Room {
     private final IdentityHashMap<Demands.Demand, Long> places = new IdentityHashMap<>(4);
     private final Map<String, Double> loads = new HashMap<>();
     private @Nullable Room existing;
+    private @Nullable Room withoutAvoidedPools;
     private @Nullable Room untainted;
     private Map.@Nullable Entry<Fit, Room> lastOccupied;
 
-    Room(String cluster, List<NodeRoom> nodes, Demands demands) {
-        this(new Layout(cluster, nodes, demands), nodes.toArray(NodeRoom[]::new), new HashMap<>(), null);
+    /** {@code trusted} is how many of the nodes are not of an avoided pool. */
+    Room(String cluster, List<NodeRoom> nodes, int trusted, Demands demands) {
+        this(new Layout(cluster, nodes, trusted, demands), nodes.toArray(NodeRoom[]::new), new HashMap<>(), null);
     }
 
     private Room(Layout layout, NodeRoom[] nodes, Map<String, Column> free, int @Nullable [] turns) {
@@ -77,6 +79,11 @@ final class Room {
         return node >= layout.existing;
     }
 
+    /** Pods go to a lower tier first: nodes that exist, then planned nodes, and then those of an avoided pool. */
+    int tierOf(int node) {
+        return node < layout.existing ? 0 : node < layout.trusted ? 1 : 2;
+    }
+
     int turnOf(int node) {
         return turns == null ? node : turns[node];
     }
@@ -88,11 +95,20 @@ final class Room {
     /** Without the nodes that are only planned. */
     Room existing() {
         if (existing == null) {
-            existing = canGrow()
-                    ? new Room(layout, Arrays.copyOf(nodes, layout.existing), new HashMap<>(free), turns)
-                    : this;
+            existing = first(layout.existing);
         }
         return existing;
+    }
+
+    Room withoutAvoidedPools() {
+        if (withoutAvoidedPools == null) {
+            withoutAvoidedPools = first(layout.trusted);
+        }
+        return withoutAvoidedPools;
+    }
+
+    private Room first(int count) {
+        return nodes.length > count ? new Room(layout, Arrays.copyOf(nodes, count), new HashMap<>(free), turns) : this;
     }
 
     /** With every node empty, and free of taints. */
@@ -103,6 +119,7 @@ final class Room {
                     Stream.of(nodes)
                             .map(node -> NodeRoom.empty(node.name(), node.labels(), List.of(), node.allocatable()))
                             .toList(),
+                    layout.trusted,
                     layout.demands);
         }
         return untainted;

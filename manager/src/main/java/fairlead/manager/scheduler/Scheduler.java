@@ -131,7 +131,7 @@ public final class Scheduler {
                 .flatMap(job -> Optional.ofNullable(queues.get(job.queue())).map(queue -> {
                     Clusters fleet = clusters.scratch();
                     return new Appraiser(
-                                    new View(job, queue, rules, holders, fleet, earmarks, true),
+                                    View.of(job, queue, rules, holders, fleet, earmarks, true),
                                     fleet,
                                     earmarks.of(workload))
                             .appraise(aheadOf(workload, job.claim()));
@@ -310,7 +310,7 @@ public final class Scheduler {
 
         @Override
         public View viewFor(Applicant applicant, boolean seeksVictims) {
-            return new View(
+            return View.of(
                     applicant,
                     Objects.requireNonNull(queues.get(applicant.queue())),
                     rules,

@@ -7,7 +7,9 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.DoubleUnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * The clusters of a queue, sorted out for one job.
@@ -17,10 +19,20 @@ import java.util.function.DoubleUnaryOperator;
  * @param passedOver the others, each with the reason
  * @param possible those that could take it some day; none if that cannot be told
  * @param complete false while a cluster that may have room is about to report
+ * @param lastResort whether avoided clusters and pools are open too
+ * @param alternatives present if a cluster or a pool is avoided: the clusters that it is avoided in favour of
  */
 record Shortlist(
-        List<ClusterRoom> open, int preferred, List<String> passedOver, List<ClusterRoom> possible, boolean complete) {
-    static Shortlist of(Claim.Need need, List<String> clusters, Clusters fleet) {
+        List<ClusterRoom> open,
+        int preferred,
+        List<String> passedOver,
+        List<ClusterRoom> possible,
+        boolean complete,
+        boolean lastResort,
+        Optional<List<ClusterRoom>> alternatives) {
+    static Shortlist of(Claim.Need need, List<String> clusters, Clusters fleet, boolean lastResort) {
+        boolean avoidsAny = false;
+        List<Site> returning = new ArrayList<>();
         List<Site> open = new ArrayList<>();
         List<String> passedOver = new ArrayList<>();
         List<Site> selected = new ArrayList<>();
@@ -34,16 +46,23 @@ record Shortlist(
             } else {
                 selected.add(site);
                 Optional<String> objection = objection(need, site);
+                Avoidance avoidance = need.avoided().get(name);
                 if (objection.isPresent()) {
                     passedOver.add(name + " " + objection.get());
-                } else if (need.avoided().containsKey(name)) {
+                    // Otherwise a moment without the healthy cluster would send every waiting job to the failing one.
+                    if (avoidance == null && site.contact() == Site.Contact.EXPECTED) {
+                        returning.add(site);
+                    }
+                } else if (avoidance != null && (avoidance.backingOff() || !lastResort)) {
+                    avoidsAny |= !avoidance.backingOff();
                     // First, since these are the ones that the user can act on.
-                    passedOver.add(0, need.avoided().get(name));
+                    passedOver.add(0, avoidance.why());
                 } else {
                     open.add(site);
-                    site.avoidedPools()
-                            .forEach(
-                                    pool -> passedOver.add("pool %s of %s did not grow in time".formatted(pool, name)));
+                    for (String pool : lastResort ? Set.<String>of() : site.avoidedPools()) {
+                        avoidsAny = true;
+                        passedOver.add("pool %s of %s did not grow in time".formatted(pool, name));
+                    }
                 }
             }
         }
@@ -62,7 +81,17 @@ record Shortlist(
                         .count(),
                 passedOver,
                 allKnown ? rooms(selected, fleet) : List.of(),
-                selected.stream().noneMatch(site -> site.contact() == Site.Contact.EXPECTED));
+                selected.stream().noneMatch(site -> site.contact() == Site.Contact.EXPECTED),
+                lastResort,
+                avoidsAny
+                        ? Optional.of(rooms(
+                                Stream.concat(open.stream(), returning.stream()).toList(), fleet))
+                        : Optional.empty());
+    }
+
+    /** The part of a room that the job may use. */
+    Room usable(Room room) {
+        return lastResort ? room : room.withoutAvoidedPools();
     }
 
     /** The open ones, in the order of how busy they are now if that is what the job goes by. */

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 final class Vacancies {
     private static final int MAX_SHARED = 16_384;
 
-    private record Wish(Gang gang, Set<ClusterRoom> clusters, boolean awaitsLeavers) {}
+    private record Wish(Gang gang, Set<ClusterRoom> clusters, boolean awaitsLeavers, boolean lastResort) {}
 
     private final Clusters fleet;
     private final Earmarks earmarks;
@@ -27,8 +27,8 @@ final class Vacancies {
         }
         List<ClusterRoom> open = view.shortlist.open();
         return byWish.computeIfAbsent(
-                new Wish(gang, Set.copyOf(open), view.mayPreempt()),
-                wish -> new Vacancy(gang, open, wish.awaitsLeavers()));
+                new Wish(gang, Set.copyOf(open), view.mayPreempt(), view.shortlist.lastResort()),
+                wish -> new Vacancy(gang, view.shortlist, wish.awaitsLeavers()));
     }
 
     void forget() {
@@ -38,7 +38,7 @@ final class Vacancies {
     /** Room for one gang on any of some clusters. */
     final class Vacancy {
         private final Gang gang;
-        private final List<ClusterRoom> clusters;
+        private final Shortlist shortlist;
         private final boolean awaitsLeavers;
 
         /** The last job that found none. Those behind it have no fewer earmarks to respect. */
@@ -46,9 +46,9 @@ final class Vacancies {
 
         private long refusedAt = -1;
 
-        private Vacancy(Gang gang, List<ClusterRoom> clusters, boolean awaitsLeavers) {
+        private Vacancy(Gang gang, Shortlist shortlist, boolean awaitsLeavers) {
             this.gang = gang;
-            this.clusters = clusters;
+            this.shortlist = shortlist;
             this.awaitsLeavers = awaitsLeavers;
         }
 
@@ -62,7 +62,7 @@ final class Vacancies {
         /** For a job that has no earmark of its own. */
         boolean existsFor(Applicant job) {
             boolean isAhead = refused == null || job.rank().compareTo(refused) < 0;
-            for (ClusterRoom cluster : clusters) {
+            for (ClusterRoom cluster : shortlist.open()) {
                 boolean isNews = cluster.loosenedAt() > refusedAt
                         || (isAhead && !earmarks.on(cluster.name()).isEmpty());
                 if (isNews && fits(cluster, job)) {
@@ -81,14 +81,14 @@ final class Vacancies {
         }
 
         private boolean fits(Room room, Applicant job) {
-            if (!gang.hasPlacesIn(room)) {
+            if (!gang.hasPlacesIn(shortlist.usable(room))) {
                 return false;
             }
             Room left = room;
             for (Earmarks.Earmark earmark : earmarks.on(room.cluster())) {
                 left = earmark.binds(job) ? left.occupiedBy(earmark.fit().orElseThrow()) : left;
             }
-            return View.fits(gang, left);
+            return View.fits(gang, shortlist.usable(left));
         }
     }
 }

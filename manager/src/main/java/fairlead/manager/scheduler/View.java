@@ -38,7 +38,8 @@ final class View {
     @Nullable
     List<Choice> choices;
 
-    View(
+    /** A cluster or a pool is avoided only in favour of one that could run the job, now or once it has room. */
+    static View of(
             Applicant applicant,
             QuotaQueue queue,
             Rules rules,
@@ -46,15 +47,16 @@ final class View {
             Clusters fleet,
             Earmarks all,
             boolean seeksVictims) {
-        this(
-                applicant,
-                queue,
-                rules,
-                holders,
-                fleet.shortlist(applicant.need(), queue.checks().clusters()),
-                all.against(applicant),
-                seeksVictims,
-                Handover.NONE);
+        List<String> clusters = queue.checks().clusters();
+        Map<ObjectKey, Earmarks.Earmark> earmarks = all.against(applicant);
+        Shortlist choosy = fleet.shortlist(applicant.need(), clusters, false);
+        View view = new View(applicant, queue, rules, holders, choosy, earmarks, seeksVictims, Handover.NONE);
+        if (choosy.alternatives().isEmpty()
+                || Planner.couldRunOn(view, choosy.alternatives().get())) {
+            return view;
+        }
+        Shortlist lastResort = fleet.shortlist(applicant.need(), clusters, true);
+        return new View(applicant, queue, rules, holders, lastResort, earmarks, seeksVictims, Handover.NONE);
     }
 
     private View(
@@ -159,7 +161,7 @@ final class View {
     /** What is left of a room for this job. */
     Room left(Room room) {
         List<Fit> fits = setAside.get(room.cluster());
-        return fits == null ? room : handover.left(room, fits);
+        return shortlist.usable(fits == null ? room : handover.left(room, fits));
     }
 
     /** Whether every pod could land where this fit has it. */

@@ -162,18 +162,23 @@ class MakingWayTest extends Bench {
     }
 
     @Test
-    void aJobThatKeepsFailingToStartStopsEvictingOthers() {
+    void aJobThatKeepsFailingToStartPausesBeforeItEvictsOthers() {
         editWorker("worker1", "spec: {cordon: true}");
         submit(gang("urgent", 1, 8, URGENT));
         edit(HubTypes.WORKLOAD, ObjectKey.of(workload("urgent")), """
                 status:
-                  conditions: [{type: Evicted, status: 'True', reason: MissingOnWorker, message: ''}]
+                  conditions: [{type: Evicted, status: 'True', reason: MissingOnWorker, message: '', lastTransitionTime: '2030-01-01T12:00:00Z'}]
                   schedulingStats: {evictions: [{reason: MissingOnWorker, underlyingCause: '', count: 3}]}""");
 
         editWorker("worker1", "spec: {cordon: false}");
 
-        assertThat(whyWaits("urgent").message()).contains("It evicts nobody, since its last attempts could not start.");
+        assertThat(whyWaits("urgent").message())
+                .contains("Its last attempts could not start, so it evicts nobody for a time");
         assertThat(first.removals()).isEmpty();
+
+        pass(Duration.ofSeconds(25));
+
+        assertThat(first.removals()).hasSize(1);
     }
 
     private Agent restartWhileTheVictimStops(int spareGpus) {

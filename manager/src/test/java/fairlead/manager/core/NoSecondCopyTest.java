@@ -99,7 +99,8 @@ class NoSecondCopyTest extends Bench {
         first.hangUp();
         tell(new Event.TurnedAway("worker1"));
         assertThatTheJobStays();
-        assertThat(workloadConditions().message("WaitingForWorker")).contains("a token that the hub rejects");
+        assertThat(workloadConditions().message("WaitingForWorker")).contains("CredentialsRejected");
+        assertThat(statusOf("worker1").toString()).contains("a token that the hub rejects");
 
         connect("worker1", report(attempt, Phase.RUNNING)).hangUp();
         pass(PAST_THE_TIMEOUT);

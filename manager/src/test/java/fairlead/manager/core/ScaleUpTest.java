@@ -14,6 +14,7 @@ import fairlead.api.protocol.AttemptReport.Phase;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -87,6 +88,18 @@ class ScaleUpTest extends Bench {
 
         assertThat(Conditions.of(statusOf("worker1")).has("PoolsUnavailable")).isFalse();
         assertThat(elastic.assigned()).hasSize(3);
+    }
+
+    @Test
+    void theOnlyPoolThatCouldRunAJobIsNotAvoidedAndIsNotAskedForMoreThanItsNodes() {
+        other.has(List.of());
+        pass(Duration.ofSeconds(200));
+        elastic.say(report(attempt, Phase.GONE));
+
+        Stream.of("second", "third", "fourth").forEach(name -> submit(gang(name, 1, 8)));
+
+        assertThat(Stream.of("second", "third", "fourth").map(this::clusterOf))
+                .containsExactly("worker1", "worker1", "");
     }
 
     @Test

@@ -62,7 +62,7 @@ class UnfitWorkerTest extends Bench {
     @Test
     void theOnlyClusterIsTriedAgainEverLessOften() {
         var attempt = submit();
-        for (int backoff : List.of(10, 20, 40)) {
+        for (int backoff : List.of(10, 20, 40, 60, 60)) {
             first.say(lacking(attempt));
             pass(Duration.ofSeconds(20));
             first.say(report(attempt, Phase.GONE));
@@ -109,6 +109,41 @@ class UnfitWorkerTest extends Bench {
         first.say(new Message.Namespaces(List.of("default", "ml")));
 
         assertThat(first.assigned()).containsExactly(attempt);
+    }
+
+    @Test
+    void itIsAvoidedForLongerInFavourOfAClusterThatCouldRunTheJob() {
+        var attempt = failFourTimes();
+        connect("worker2").has(List.of(node("n1", 0, "")));
+        editWorker("worker2", "spec: {cordon: false}");
+
+        pass(Duration.ofSeconds(79));
+        assertThat(first.assigned()).doesNotContain(attempt);
+        pass(Duration.ofSeconds(1));
+        assertThat(first.assigned()).endsWith(attempt);
+    }
+
+    @Test
+    void anEditedJobIsTriedThereAtOnce() {
+        var attempt = failFourTimes();
+
+        editJob("spec: {template: {spec: {serviceAccountName: mended}}}");
+
+        assertThat(first.assigned()).endsWith(attempt);
+    }
+
+    /** Returns the attempt that comes next. The other worker has nothing that the job could use meanwhile. */
+    private Attempt failFourTimes() {
+        editWorker("worker2", "spec: {cordon: true}");
+        var attempt = submit();
+        for (int backoff : List.of(0, 10, 20, 40)) {
+            pass(Duration.ofSeconds(backoff));
+            first.say(lacking(attempt));
+            pass(Duration.ofSeconds(20));
+            first.say(report(attempt, Phase.GONE));
+            attempt = next(attempt);
+        }
+        return attempt;
     }
 
     private static AttemptReport lacking(Attempt attempt) {

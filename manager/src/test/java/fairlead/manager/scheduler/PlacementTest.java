@@ -114,7 +114,7 @@ class PlacementTest extends Scene {
         worker("open", nodes(1));
         cordon("cordoned");
 
-        assertThat(submit(0, Instant.EPOCH, Map.of("avoided", "it refused"), pods(1))
+        assertThat(submit(0, Instant.EPOCH, Map.of("avoided", new Avoidance("it refused", false)), pods(1))
                         .cluster())
                 .isEqualTo("open");
     }

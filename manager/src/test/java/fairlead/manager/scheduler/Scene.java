@@ -96,7 +96,7 @@ abstract class Scene {
         return submit(0, Instant.EPOCH, Map.of(), podSets);
     }
 
-    Job submit(int priority, Instant created, Map<String, String> avoided, Pods... podSets) {
+    Job submit(int priority, Instant created, Map<String, Avoidance> avoided, Pods... podSets) {
         // Names sort against arrival, so that no test passes on the order of names.
         ObjectKey key = new ObjectKey("ml", "job-" + (99 - arrivals));
         Claim.Need need = new Claim.Need(

@@ -142,7 +142,7 @@ final class SimulatedJob {
                 ask.minCount(),
                 false,
                 placement,
-                Restraint.after(evictions, 0),
+                Restraint.afterBeingPreempted(evictions),
                 Map.of());
     }
 

@@ -96,7 +96,11 @@ class WaitingReasonsTest extends Scene {
         worker("e", nodes(1));
 
         assertWaitsForRoom(
-                submit(0, Instant.EPOCH, Map.of("e", "e refused the copy: no namespace ml"), pods(1)),
+                submit(
+                        0,
+                        Instant.EPOCH,
+                        Map.of("e", new Avoidance("e refused the copy: no namespace ml", true)),
+                        pods(1)),
                 "no cluster can take the job. Passed over: e refused the copy: no namespace ml; a is not registered; b is not registered; and 2 more.");
     }
 

@@ -162,7 +162,8 @@ public final class AgentCore {
             due.remove();
             Optional<Run> run = Optional.ofNullable(runs.get(attempt));
             // What another attempt's dry run has shown may refuse this one's copy, with no request of its own.
-            run.filter(Run::isCreating).ifPresent(each -> toReport.add(attempt));
+            // Likewise a removal may find without a request that no pod can come.
+            run.filter(each -> each.isCreating() || each.isBeingRemoved()).ifPresent(each -> toReport.add(attempt));
             run.flatMap(each -> each.next(now)).ifPresent(request -> {
                 calls.add(new Call(attempt, request));
                 inFlight++;

@@ -196,6 +196,10 @@ final class Run {
                 && creation.doubtUntil().isEmpty();
     }
 
+    boolean isBeingRemoved() {
+        return removal.isOrdered();
+    }
+
     boolean isGone() {
         return inFlight == null && creation.doubtUntil().isEmpty() && !handover.isUnderWay() && removal.isComplete();
     }

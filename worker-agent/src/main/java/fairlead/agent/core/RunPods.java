@@ -108,6 +108,13 @@ final class RunPods {
                         .collect(Collectors.toMap(pod -> pod.key().name(), PodFacts::well, Boolean::logicalAnd))));
     }
 
+    /** By pod set, how many pods are terminating. Empty if any pod has not been deleted yet. */
+    Map<String, Integer> allTerminating() {
+        return stream().allMatch(PodFacts::deleting)
+                ? stream().collect(Collectors.toMap(PodFacts::podSet, pod -> 1, Integer::sum))
+                : Map.of();
+    }
+
     /** The pods that keep the attempt from being gone. */
     String lingering() {
         List<String> names = stream()

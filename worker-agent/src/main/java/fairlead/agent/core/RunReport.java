@@ -28,7 +28,8 @@ record RunReport(
                 .or(() -> copy.latest().filter(seen -> !seen.meta().deleting()))
                 .map(seen -> seen.meta().annotations().get(Names.PROVENANCE_ANNOTATION))
                 .orElse("");
-        return inItsPhase().withProvenance(provenance);
+        boolean noPodCanCome = removal.noPodCanCome() && creation.doubtUntil().isEmpty();
+        return inItsPhase().withProvenance(provenance).withLastPods(noPodCanCome ? pods.allTerminating() : Map.of());
     }
 
     private AttemptReport inItsPhase() {

@@ -43,15 +43,16 @@ class RemovingTest extends Bench {
         assertThat(calls()).isEmpty();
         assertThat(report())
                 .isEqualTo(new AttemptReport(
-                        ATTEMPT,
-                        TRAIN,
-                        Phase.INTERRUPTED,
-                        Json.object(),
-                        Map.of(),
-                        Map.of("n1", Resources.parse(yaml("{nvidia.com/gpu: 2, pods: 1}"))),
-                        false,
-                        false,
-                        "pods have not ended: a on node n1"));
+                                ATTEMPT,
+                                TRAIN,
+                                Phase.INTERRUPTED,
+                                Json.object(),
+                                Map.of(),
+                                Map.of("n1", Resources.parse(yaml("{nvidia.com/gpu: 2, pods: 1}"))),
+                                false,
+                                false,
+                                "pods have not ended: a on node n1")
+                        .withLastPods(Map.of("main", 1)));
 
         seeDeleted(POD, pod);
         var list = expect(Verb.LIST);

@@ -1,0 +1,64 @@
+package fairlead.agent.core;
+
+import static fairlead.api.kube.ResourceType.POD;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The manager gives quota back on the strength of an attempt's last pods, so no controller may be able to add one. */
+class LastPodsTest extends Bench {
+    private ObjectNode copy;
+
+    @BeforeEach
+    void onePodIsTerminating() {
+        copy = running();
+        see(POD, terminating(ownPod("stuck", "n1")));
+    }
+
+    @Test
+    void theyAreKnownOnceTheCopyIsGoneAndEveryPodIsTerminating() {
+        see(POD, ownPod("healthy", "n2"));
+        remove(true);
+        seeDeleted(JOB.type(), copy);
+        assertThat(calls()).isEmpty();
+        assertThat(report().lastPods()).isEmpty();
+
+        see(POD, terminating(ownPod("healthy", "n2")));
+        assertThat(report().lastPods()).isEqualTo(Map.of("main", 2));
+
+        seeDeleted(POD, ownPod("healthy", "n2"));
+        assertThat(report().lastPods()).isEqualTo(Map.of("main", 1));
+    }
+
+    @Test
+    void theyAreNotKnownWhileTheCopyIsOnlyBeingDeleted() {
+        remove(true);
+
+        see(JOB.type(), terminating(copy));
+        calls();
+
+        assertThat(report().lastPods()).isEmpty();
+    }
+
+    @Test
+    void theyAreReportedEvenIfNothingElseChanges() {
+        remove(true);
+        seeDeleted(JOB.type(), copy);
+        report();
+
+        assertThat(calls()).isEmpty();
+
+        assertThat(report().lastPods()).isEqualTo(Map.of("main", 1));
+    }
+
+    @Test
+    void theyAreNotKnownBeforeTheManagerHasOrderedTheRemoval() {
+        seeDeleted(JOB.type(), copy);
+        calls();
+
+        assertThat(report().lastPods()).isEmpty();
+    }
+}

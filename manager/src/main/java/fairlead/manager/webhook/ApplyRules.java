@@ -32,10 +32,13 @@ final class ApplyRules {
         if (!(verdict instanceof Verdict.Allow allow) || !isQueued(allow.object())) {
             return verdict;
         }
+        // A running job that is restored from a backup is not suspended, whatever its manifest says.
+        boolean suspends = kind.isSuspended(written)
+                || Boolean.parseBoolean(Meta.of(written).annotations().get(Names.MANIFEST_SUSPEND_ANNOTATION));
         boolean serverSide = AppliedManifest.isServerSide(writer, MissingNode.getInstance(), written);
         return new Verdict.Allow(
                 annotated(
-                        allow.object(), Names.MANIFEST_SUSPEND_ANNOTATION, note(kind.isSuspended(written), serverSide)),
+                        allow.object(), Names.MANIFEST_SUSPEND_ANNOTATION, note(suspends, serverSide)),
                 allow.warnings());
     }
 

@@ -75,6 +75,15 @@ class ApplyRulesTest {
     }
 
     @Test
+    void aRunningJobThatIsRestoredFromABackupKeepsItsNote() {
+        var backup = noted(running, true);
+
+        var restored = (Verdict.Allow) ApplyRules.onCreate(JOB, backup, "velero", JobRules.onCreate(JOB, backup, Facts.PLAIN));
+
+        assertThat(noteOn(restored.object())).isEqualTo("true");
+    }
+
+    @Test
     void aJobFromBeforeTheUpgradeRunsOnToo() {
         var clientSide = lastApplied(running, manifest);
         var serverSide = owned(running, FLUX_WITHOUT, owner("fairlead", "Update", "'f:suspend': {}"));

@@ -109,6 +109,11 @@ final class Promises {
         }
         if (commit.type().equals(Kube.JOB)) {
             noResultIsLost(submission, commit);
+        } else if (commit.beginsDeletion() && Kube.isUnfinished(commit.before())) {
+            workers.stream()
+                    .flatMap(worker -> worker.find(Kube.JOB, Kube.owner(commit.after())).stream())
+                    .filter(copy -> Kube.isDeleting(copy) && !Kube.is(copy, "FailureTarget"))
+                    .forEach(copy -> submission.cutShort.add(Kube.uid(copy)));
         }
         if (onlyOutages) {
             keep(3, submission.copies == 1, "the job runs a second time", commit);
@@ -145,12 +150,14 @@ final class Promises {
         } else if (commit.removed() && submission.endedCopies.contains(Kube.uid(copy))) {
             boolean safe = Kube.hasEnded(submission.hubJob) || Kube.isDeleting(submission.hubJob);
             keep(2, safe, "a result is deleted that the hub does not have", commit);
+        } else if (Kube.hasEnded(copy) && !submission.cutShort.contains(Kube.uid(copy))) {
+            submission.results.add(Kube.result(copy));
         }
     }
 
     private void quotaHolds(Commit commit) {
         Map<String, Integer> used = new TreeMap<>();
-        admitted().forEach(workload -> {
+        admitted().filter(workload -> chargedCpus(workload) > 0).forEach(workload -> {
             String queue = Json.text(workload.at("/status/admission/clusterQueue"));
             used.merge(queue + "/" + flavor(workload), chargedCpus(workload), Integer::sum);
             used.merge(flavor(workload), chargedCpus(workload), Integer::sum);

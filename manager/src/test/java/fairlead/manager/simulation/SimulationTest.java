@@ -1,5 +1,9 @@
 package fairlead.manager.simulation;
 
+import java.nio.file.Path;
+import java.nio.file.Files;
+import java.io.UncheckedIOException;
+import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.kube.Request;
@@ -83,7 +87,7 @@ class SimulationTest {
         try {
             simulation.weatherStorm();
         } catch (AssertionError | RuntimeException cause) {
-            String message = "Seed %d: %s%n  Replay it: %s%d".formatted(seed, cause, REPLAY, seed);
+            String message = "Seed %d: %s%n  Its history is in %s. Replay it: %s%d".formatted(seed, cause, save(seed, simulation), REPLAY, seed);
             // At once, since a long run is worth stopping for it.
             System.err.println(message);
             failure = Optional.of(new AssertionError(message, cause));
@@ -93,6 +97,16 @@ class SimulationTest {
         }
         return new Outcome(
                 simulation.faultsThatStruck(), simulation.evictionReasons(), simulation.carriedWorkOver(), failure);
+    }
+
+    private static Path save(long seed, Simulation simulation) {
+        try {
+            Path directory = Files.createDirectories(Path.of("target", "simulation"));
+            return Files.write(directory.resolve("seed-" + seed + ".log"), simulation.history())
+                    .toAbsolutePath();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private static List<String> history(long seed) {

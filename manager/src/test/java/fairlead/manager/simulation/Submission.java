@@ -11,8 +11,11 @@ import tools.jackson.databind.node.ObjectNode;
 final class Submission {
     /** The results of its copies. A copy that fails because it is being deleted has none. */
     final Set<String> results = new TreeSet<>();
-    /** The copies that have a result. It counts whoever deletes them. */
+    /** The copies that ended before anyone deleted them. Their result must reach the hub. */
     final Set<String> endedCopies = new TreeSet<>();
+
+    /** The copies that have lost a pod to their own deletion, before they were bound to fail anyway. */
+    final Set<String> cutShort = new TreeSet<>();
 
     /** Its latest state on the hub, which has a deletion timestamp if it is gone. */
     ObjectNode hubJob;

@@ -44,7 +44,8 @@ class CreatingTest extends Bench {
 
     @Test
     void aCopyThatIsFoundSaysWhereItCameFromWhileItRunsAndOnceItHasEnded() {
-        var found = changed(copy(), "metadata: {annotations: {fairlead.dev/provenance: stated}}");
+        var found = copy();
+        found.withObject("/metadata/annotations").put("fairlead.dev/provenance", "stated");
 
         see(JobKinds.BUILT_IN.ofObject(found).orElseThrow().type(), found);
         assertThat(report().provenance()).isEqualTo("stated");

@@ -166,7 +166,7 @@ class LostWorkerIT extends Scenario {
         sandbox.managers().forEach(manager -> manager.stop().join());
         sandbox.managers().forEach(FairleadProcess::start);
         eventually(() -> assertThat(Conditions.of(job.workload().path("status")).message("WaitingForWorker"))
-                .contains("rejects the credentials"));
+                .contains("CredentialsRejected"));
 
         expiring.kubectl("create", "serviceaccount", "fairlead-hub", "--namespace=" + Sandbox.NAMESPACE);
         putSecret(

@@ -79,10 +79,11 @@ record Stopping(Admitted admitted) {
     }
 
     private String wayOut(boolean podsRemain) {
+        String clear = "An administrator of that cluster has to clear this.";
         if (!podsRemain) {
-            return "An administrator of that cluster has to clear this.";
+            return clear;
         }
-        return ("If their node is dead, an administrator makes sure that it is off, and then runs there:"
+        return (clear + " If a pod's node is dead, they make sure that it is off, and then run there:"
                         + " kubectl delete pods --force -n %s -l %s=%s")
                 .formatted(
                         workload().meta().key().namespace(),

@@ -31,14 +31,15 @@ class CleanerIT extends KindScenario {
 
         stopFairlead();
         worker1.endPod(doomed, 1);
+        eventually(() -> assertThat(hasEnded(Json.tree(failing.on(worker1)))).isTrue());
+        deleteOnWorker("failing");
+        eventually(() -> assertThat(failing.podsOn(worker1)).isEmpty());
         endPodsOn(worker1, 0);
         for (CustomJob job : jobs.values()) {
             eventually(
                     () -> assertThat(hasEnded(job.on(worker1))).as(job.name()).isTrue());
             deleteOnWorker(job);
         }
-        eventually(() -> assertThat(hasEnded(Json.tree(failing.on(worker1)))).isTrue());
-        deleteOnWorker("failing");
         sandbox.restore();
 
         failing.awaitEnd("Failed");

@@ -1,5 +1,6 @@
 package fairlead.e2e.scenarios;
 
+import static fairlead.e2e.scenarios.Eventually.eventually;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -97,6 +98,23 @@ class ReapplyIT extends KindScenario {
 
         apply(true, SERVER_SIDE);
         apply(true, CLIENT_SIDE);
+
+        assertThat(job.control("suspend")).isEqualTo("false");
+    }
+
+    @Test
+    void aManifestThatCameToSaySuspendWhileItsJobWaitedDoesNotStopItLater() {
+        openQueue("worker1");
+        tenant.editQueue("{stopPolicy: Hold}");
+        eventually(() -> assertThat(tenant.clusterQueueStatus().toString()).contains("Stopped"));
+        add("job");
+        apply(false, SERVER_SIDE);
+        apply(true, SERVER_SIDE);
+        tenant.editQueue("{stopPolicy: None}");
+        CustomJob job = onHub(manifests.get(0));
+        job.awaitRunning(worker1, 1, "main=1");
+
+        apply(true, SERVER_SIDE);
 
         assertThat(job.control("suspend")).isEqualTo("false");
     }

@@ -26,7 +26,10 @@ record AppliedManifest(boolean serverSide, boolean suspends, boolean suspendedBe
     private static final Set<String> CLIENT_SIDE = Set.of("kubectl-client-side-apply", "argocd-controller");
     private static final Set<String> HELM = Set.of("helm", "helm-controller");
 
-    /** Empty if the update is a patch or an edit. {@code writer} is the request's field manager. */
+    /**
+     * Empty if the update is a patch or an edit. {@code writer} is the request's field manager. A manifest with the
+     * mark of a held job was exported from the hub, so its {@code suspend} is Fairlead's and says nothing.
+     */
     static Optional<AppliedManifest> behind(JobKind kind, String writer, JsonNode before, JsonNode job) {
         if (isServerSide(writer, before, job)) {
             return serverSide(kind, writer, before, job);
@@ -38,7 +41,9 @@ record AppliedManifest(boolean serverSide, boolean suspends, boolean suspendedBe
                     .filter(previous ->
                             previous.path("spec").equals(manifest.get().path("spec")))
                     .isPresent();
-            return Optional.of(new AppliedManifest(false, kind.isSuspended(manifest.get()), said, sameSpec));
+            boolean exported = manifest.get().at("/metadata/annotations").has(Names.HELD_ANNOTATION);
+            boolean suspends = exported ? said : kind.isSuspended(manifest.get());
+            return Optional.of(new AppliedManifest(false, suspends, said, sameSpec));
         }
         // Helm 3 leaves no manifest on the object, and sends only what differs from it.
         boolean differs = kind.isSuspended(job) != kind.isSuspended(before);
@@ -59,6 +64,9 @@ record AppliedManifest(boolean serverSide, boolean suspends, boolean suspendedBe
         JsonNode owned = FieldOwners.fieldsOf(job, writer, APPLY);
         JsonNode ownedBefore = FieldOwners.fieldsOf(before, writer, APPLY);
         boolean names = kind.canSuspend() && FieldOwners.include(owned, suspend);
+        if (owned.at("/f:metadata/f:annotations").has("f:" + Names.HELD_ANNOTATION)) {
+            return Optional.empty();
+        }
         // Controllers and dashboards apply the one field that they mean to change.
         if (FieldOwners.countInSpec(owned) <= (names ? 1 : 0)) {
             return Optional.empty();

@@ -32,8 +32,12 @@ final class MatchConditions {
             + " || object.metadata.?labels != oldObject.metadata.?labels"
             + " || object.metadata.?annotations != oldObject.metadata.?annotations";
 
-    /** A server-side apply that changes nothing in a started job may still say something new about {@code suspend}. */
-    static final String NEWS_OF_SUSPEND = "%s.hasValue() && (%s.hasValue() || %s.orValue('') != 'false') && %s"
+    /**
+     * A server-side apply that changes nothing may still say something new about {@code suspend}. It cannot where the
+     * job has been resumed and its manifest did not say true, which is how most running jobs are.
+     */
+    static final String NEWS_OF_SUSPEND = ("!has(object.metadata.deletionTimestamp)"
+                    + " && (!%s.hasValue() || %s.hasValue() || %s.orValue('') != 'false') && %s")
             .formatted(
                     annotation("object", Names.STARTED_ANNOTATION),
                     annotation("object", Names.HELD_ANNOTATION),

@@ -171,6 +171,9 @@ class ApplyRulesTest {
         var sent = lastApplied(held, suspending);
 
         assertThat(Meta.of(update(sent, sent, KUBECTL)).annotations()).containsKey(Names.HELD_ANNOTATION);
+        assertThat(Meta.of(update(held, lastApplied(held, held), KUBECTL)).annotations())
+                .as("after its exported YAML is applied")
+                .containsKey(Names.HELD_ANNOTATION);
         assertThat(Meta.of(update(lastApplied(held, jax), sent, KUBECTL)).annotations())
                 .containsKey(Names.STARTED_ANNOTATION)
                 .doesNotContainKey(Names.HELD_ANNOTATION);

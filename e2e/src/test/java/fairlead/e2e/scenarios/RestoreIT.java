@@ -49,7 +49,7 @@ class RestoreIT {
                 .formatted(Tenant.read(sandbox.hub(), Tenant.KUEUE + "/clusterqueues/" + tenant.name)
                         .at("/spec/resourceGroups")
                         .toString()
-                        .replace("\"3\"", "\"4\"")));
+                        .replace("\"nominalQuota\":3", "\"nominalQuota\":4")));
         Submitted unknown = tenant.submit(job("unknown"));
         unknown.awaitRunning();
         var endingOn = ending.awaitAssigned();

@@ -37,8 +37,7 @@ final class ApplyRules {
                 || Boolean.parseBoolean(Meta.of(written).annotations().get(Names.MANIFEST_SUSPEND_ANNOTATION));
         boolean serverSide = AppliedManifest.isServerSide(writer, MissingNode.getInstance(), written);
         return new Verdict.Allow(
-                annotated(
-                        allow.object(), Names.MANIFEST_SUSPEND_ANNOTATION, note(suspends, serverSide)),
+                annotated(allow.object(), Names.MANIFEST_SUSPEND_ANNOTATION, note(suspends, serverSide)),
                 allow.warnings());
     }
 

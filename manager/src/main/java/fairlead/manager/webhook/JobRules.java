@@ -11,6 +11,7 @@ import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.JobSize;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
+import fairlead.manager.lifecycle.LastAttempt;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -49,6 +50,10 @@ final class JobRules {
         return invalid(kind, job, facts).orElseGet(() -> {
             // A clone of a job that ran on the hub would otherwise keep that run's flavor and labels.
             ObjectNode queued = withRecord(Injections.undo(kind, job), Map.of());
+            // The job may come from a backup, and its attempt may still run or have ended.
+            LastAttempt.of(Meta.of(job))
+                    .ifPresent(last -> queued.withObject("/metadata/annotations")
+                            .put(Names.LAST_ATTEMPT_ANNOTATION, last.toAnnotation()));
             kind.setSuspended(queued, true);
             // Also when its queue does not exist yet: the field cannot be added later.
             if (kind.hasManagedBy() && !facts.hubLocal()) {

@@ -1,12 +1,12 @@
 package fairlead.manager.simulation;
 
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.io.UncheckedIOException;
-import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.kube.Request;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -87,7 +87,8 @@ class SimulationTest {
         try {
             simulation.weatherStorm();
         } catch (AssertionError | RuntimeException cause) {
-            String message = "Seed %d: %s%n  Its history is in %s. Replay it: %s%d".formatted(seed, cause, save(seed, simulation), REPLAY, seed);
+            String message = "Seed %d: %s%n  Its history is in %s. Replay it: %s%d"
+                    .formatted(seed, cause, save(seed, simulation), REPLAY, seed);
             // At once, since a long run is worth stopping for it.
             System.err.println(message);
             failure = Optional.of(new AssertionError(message, cause));

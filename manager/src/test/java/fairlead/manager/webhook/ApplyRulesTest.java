@@ -78,7 +78,8 @@ class ApplyRulesTest {
     void aRunningJobThatIsRestoredFromABackupKeepsItsNote() {
         var backup = noted(running, true);
 
-        var restored = (Verdict.Allow) ApplyRules.onCreate(JOB, backup, "velero", JobRules.onCreate(JOB, backup, Facts.PLAIN));
+        var restored =
+                (Verdict.Allow) ApplyRules.onCreate(JOB, backup, "velero", JobRules.onCreate(JOB, backup, Facts.PLAIN));
 
         assertThat(noteOn(restored.object())).isEqualTo("true");
     }

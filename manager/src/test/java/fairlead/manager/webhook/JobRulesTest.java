@@ -5,6 +5,7 @@ import static fairlead.manager.Manifests.job;
 import static fairlead.manager.Manifests.patched;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.manager.lifecycle.LastAttempt;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,8 +35,13 @@ class JobRulesTest {
     }
 
     @Test
-    void aCloneOfARunningJobStartsInTheQueue() {
-        assertThat(JobRules.onCreate(JOB, running, Facts.PLAIN)).isEqualTo(allow(queued));
+    void aCloneOfARunningJobStartsInTheQueueWithANoteOfThatRun() {
+        var noted = queued.deepCopy();
+        noted.withObject("/metadata/annotations")
+                .put("fairlead.dev/last-attempt", new LastAttempt("", "", "", "uid/1").toAnnotation());
+
+        assertThat(JobRules.onCreate(JOB, running, Facts.PLAIN)).isEqualTo(allow(noted));
+        assertThat(JobRules.onCreate(JOB, noted, Facts.PLAIN)).isEqualTo(allow(noted));
     }
 
     @Test

@@ -52,13 +52,13 @@ class ReviewsTest {
 
     @Test
     void aSlashInAKeyIsEscapedAsRfc6901Demands() {
-        var clone = patched(patched(job("train"), HELD), "metadata: {annotations: {fairlead.dev/started: uid/1}}");
+        var clone = patched(patched(job("train"), HELD), "metadata: {annotations: {fairlead.dev/held: 'true'}}");
 
         assertThat(patchIn(admit(null, patched(clone, NOTED))))
                 .extracting(
                         step -> step.path("op").asString(),
                         step -> step.path("path").asString())
-                .containsExactly(tuple("remove", "/metadata/annotations/fairlead.dev~1started"));
+                .containsExactly(tuple("remove", "/metadata/annotations/fairlead.dev~1held"));
     }
 
     @Test

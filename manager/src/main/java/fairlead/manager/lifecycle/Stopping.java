@@ -88,7 +88,7 @@ record Stopping(Admitted admitted) {
                 .formatted(
                         workload().meta().key().namespace(),
                         Names.WORKLOAD_UID_LABEL,
-                        workload().meta().uid());
+                        workload().attempt().workloadUid());
     }
 
     private Duration timeAllowed() {

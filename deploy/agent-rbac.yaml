@@ -53,7 +53,7 @@ rules:
   - apiGroups: [""]
     resources: [nodes]
     verbs: [list, watch]
-  # It deletes a pod only when that has outlived its copy.
+  # It deletes only the pods that outlast their own copy, or its end.
   - apiGroups: [""]
     resources: [pods]
     verbs: [list, watch, delete]

@@ -118,6 +118,12 @@ rules:
   - patch
   - delete
 - apiGroups:
+  - batch
+  resources:
+  - jobs/status
+  verbs:
+  - patch
+- apiGroups:
   - ""
   resources:
   - nodes

@@ -47,6 +47,12 @@ public final class Names {
     /** On a hub job: whether its manifest last said {@code suspend: true}, so that saying it again stops nothing. */
     public static final String MANIFEST_SUSPEND_ANNOTATION = PREFIX + "manifest-suspend";
 
+    /** On a hub job: the admission gates that it was created with. */
+    public static final String MANIFEST_GATES_ANNOTATION = PREFIX + "manifest-gates";
+
+    /** On a hub job that divides its work by its size: the pods that it was last admitted with, if fewer than it asks for. */
+    public static final String ADMITTED_SIZE_ANNOTATION = PREFIX + "admitted-size";
+
     /** On a custom resource or an AppWrapper's component: its author's word that it makes no pods. */
     public static final String NO_PODS_ANNOTATION = PREFIX + "no-pods";
 

@@ -95,7 +95,7 @@ public final class Agent {
         peer.listen(
                 message -> {
                     if (message instanceof Message.Welcome welcome) {
-                        welcomed(peer, welcome);
+                        welcomed(peer, hello, welcome);
                     } else if (message instanceof Message.Goodbye goodbye) {
                         over.tryComplete(goodbye.why().message());
                         peer.close();
@@ -123,7 +123,7 @@ public final class Agent {
         return retire();
     }
 
-    private void welcomed(Peer peer, Message.Welcome welcome) {
+    private void welcomed(Peer peer, Message.Hello hello, Message.Welcome welcome) {
         vertx.cancelTimer(lingerTimer);
         if (tenure == null || !tenure.canServe(welcome)) {
             retire();
@@ -133,7 +133,7 @@ public final class Agent {
                 stop();
             });
         }
-        tenure.attach(peer, welcome);
+        tenure.attach(peer, hello, welcome);
         closeLogs();
         logs = new LogServer(vertx, kube, peer, welcome.origin());
         // This is ahead of the inventory, which leaves on a later turn of the event loop.

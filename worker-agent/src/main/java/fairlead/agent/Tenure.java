@@ -103,7 +103,8 @@ final class Tenure {
         return !ended && origin.equals(welcome.origin()) && welcome.epoch() >= epoch;
     }
 
-    void attach(Peer peer, Message.Welcome welcome) {
+    void attach(Peer peer, Message.Hello hello, Message.Welcome welcome) {
+        core.setKubernetesVersion(hello.kubernetesVersion());
         manager = peer;
         epoch = welcome.epoch();
         vouched = false;

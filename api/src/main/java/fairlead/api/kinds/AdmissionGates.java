@@ -21,7 +21,17 @@ public final class AdmissionGates {
     private AdmissionGates() {}
 
     public static List<String> of(Meta job) {
-        String names = job.annotations().getOrDefault(ANNOTATION, "");
+        return parse(job.annotations().getOrDefault(ANNOTATION, ""));
+    }
+
+    /** Whether an update brings back gates that the job was created with and that have been lifted, and no others. */
+    public static boolean areRepeated(Meta before, Meta after) {
+        return !of(before).containsAll(of(after))
+                && parse(before.annotations().getOrDefault(Names.MANIFEST_GATES_ANNOTATION, ""))
+                        .containsAll(of(after));
+    }
+
+    private static List<String> parse(String names) {
         return names.isEmpty()
                 ? List.of()
                 : Stream.of(names.split(",", -1)).map(String::strip).toList();

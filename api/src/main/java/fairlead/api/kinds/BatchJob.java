@@ -51,7 +51,7 @@ final class BatchJob extends JobKind {
     public ObjectNode resized(ObjectNode job, int count) {
         ObjectNode resized = job.deepCopy();
         ObjectNode spec = resized.withObjectProperty("spec").put("parallelism", count);
-        if (completionsFollowSize(job)) {
+        if (dividesWorkBySize(job)) {
             spec.put("completions", count);
         }
         return resized;
@@ -76,7 +76,9 @@ final class BatchJob extends JobKind {
 
     @Override
     public Map<String, Integer> podsNeeded(JsonNode job, Map<String, Integer> admitted) {
-        return Map.of(POD_SET, Math.min(parallelism(job), unfinished(job, progressIn(job.path("status")))));
+        return Map.of(
+                POD_SET,
+                isDecided(job) ? 0 : Math.min(parallelism(job), unfinished(job, progressIn(job.path("status")))));
     }
 
     @Override
@@ -112,13 +114,14 @@ final class BatchJob extends JobKind {
     }
 
     @Override
+    public boolean isDecided(JsonNode job) {
+        return BatchJobStatus.isDecided(job.path("status"));
+    }
+
+    @Override
     public OptionalInt podsLeft(JsonNode job) {
         Progress done = progress(job);
-        // Such a job divides its work by the size that it is admitted with, so it must not be admitted smaller for
-        // this.
-        return done.isEmpty() || completionsFollowSize(job)
-                ? OptionalInt.empty()
-                : OptionalInt.of(unfinished(job, done));
+        return done.isEmpty() || dividesWorkBySize(job) ? OptionalInt.empty() : OptionalInt.of(unfinished(job, done));
     }
 
     @Override
@@ -152,7 +155,8 @@ final class BatchJob extends JobKind {
         return Json.text(job.at("/metadata/annotations").path(key));
     }
 
-    private static boolean completionsFollowSize(JsonNode job) {
+    @Override
+    public boolean dividesWorkBySize(JsonNode job) {
         return Boolean.parseBoolean(annotation(job, Names.EQUAL_COMPLETIONS_ANNOTATION));
     }
 
@@ -171,9 +175,10 @@ final class BatchJob extends JobKind {
         return isWorkQueue(job) && done.succeeded() > 0 ? 0 : Math.max(0, completions(job) - done.finished());
     }
 
-    /** After a work queue's first success, its pods run to their end and none is replaced. */
-    private static boolean isDraining(JsonNode job) {
-        return isWorkQueue(job) && Progress.of(job.path("status")).succeeded() > 0;
+    /** Whether no pod is replaced any more, as after a work queue's first success. */
+    private boolean isDraining(JsonNode job) {
+        return isDecided(job)
+                || (isWorkQueue(job) && Progress.of(job.path("status")).succeeded() > 0);
     }
 
     private static boolean isWorkQueue(JsonNode job) {

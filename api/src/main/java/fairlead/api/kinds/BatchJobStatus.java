@@ -47,6 +47,11 @@ final class BatchJobStatus {
         return status.path("active").asInt(0) == 0 && (suspended || !status.hasNonNull("startTime"));
     }
 
+    static boolean isDecided(JsonNode status) {
+        Conditions conditions = Conditions.of(status);
+        return conditions.isTrue(SUCCESS_DECIDED) || conditions.isTrue(FAILURE_DECIDED);
+    }
+
     /** Everything but the progress, which {@code hub} has already. */
     static ObjectNode mirrored(JsonNode hub, JsonNode copy, Instant now) {
         ObjectNode next = withoutLivePods(hub);

@@ -184,6 +184,16 @@ public class JobKind {
         return true;
     }
 
+    /** Whether its controller has settled how it ends, and only waits for its last pods to go. */
+    public boolean isDecided(JsonNode job) {
+        return false;
+    }
+
+    /** Whether it divides its work by the size that it is admitted with, so that its progress holds only for that size. */
+    public boolean dividesWorkBySize(JsonNode job) {
+        return false;
+    }
+
     /** The most pods that a new attempt would run in its first pod set, if the work that is done limits that. */
     public OptionalInt podsLeft(JsonNode job) {
         return OptionalInt.empty();
@@ -203,9 +213,11 @@ public class JobKind {
     }
 
     /** The {@code resources} of each container of a pod set that the job can set, made if need be. */
-    public List<ObjectNode> resourceLists(ObjectNode job, Template template) {
-        return Stream.of("/spec/initContainers", "/spec/containers")
-                .flatMap(list -> job.at(template.path() + list).valueStream())
+    public List<ObjectNode> resourceLists(ObjectNode job, List<Template> templates) {
+        return templates.stream()
+                .flatMap(template ->
+                        Stream.of("/spec/initContainers", "/spec/containers").map(template.path()::concat))
+                .flatMap(list -> job.at(list).valueStream())
                 .map(container -> container.withObjectProperty("resources"))
                 .toList();
     }

@@ -97,24 +97,23 @@ final class TrainJob extends JobKind {
     }
 
     /**
-     * A TrainJob can set only the resources of its trainer. They start as the template's, since a release before 2.3
-     * replaces the runtime's with them.
+     * A TrainJob has one setting for the resources of its trainer's containers, which may be in several pod sets. So it is
+     * used only if they all have the same. It starts as theirs, since a release before 2.3 replaces the runtime's with it.
      */
     @Override
-    public List<ObjectNode> resourceLists(ObjectNode job, Template template) {
-        return template.pod()
-                .at("/spec/containers")
-                .valueStream()
-                .filter(container -> template.name().equals(NODE)
-                        && Json.text(container.path("name")).equals(NODE))
-                .map(container -> {
-                    ObjectNode resources = job.withObject("/spec/trainer/resourcesPerNode");
-                    container
-                            .path("resources")
-                            .forEachEntry((list, amounts) -> resources.set(list, amounts.deepCopy()));
-                    return resources;
-                })
+    public List<ObjectNode> resourceLists(ObjectNode job, List<Template> templates) {
+        List<JsonNode> stated = templates.stream()
+                .flatMap(template -> template.pod().at("/spec/containers").valueStream())
+                .filter(container -> Json.text(container.path("name")).equals(NODE))
+                .map(container -> container.path("resources"))
+                .distinct()
                 .toList();
+        if (stated.size() != 1) {
+            return List.of();
+        }
+        ObjectNode resources = job.withObject("/spec/trainer/resourcesPerNode");
+        stated.get(0).forEachEntry((list, amounts) -> resources.set(list, amounts.deepCopy()));
+        return List.of(resources);
     }
 
     @Override

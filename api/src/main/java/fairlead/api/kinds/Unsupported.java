@@ -29,7 +29,7 @@ public final class Unsupported {
      * are the restrictions on where, when and how long it runs, if they stand only where they have no effect.
      */
     public static Optional<String> setting(JsonNode job, List<Template> templates) {
-        Meta meta = Meta.of(job);
+
         Set<String> keys = new TreeSet<>();
         Stream.of(
                         Stream.of(job.path("metadata")),
@@ -40,8 +40,7 @@ public final class Unsupported {
                         .forEach(field -> keys.addAll(metadata.path(field).propertyNames())));
         for (String key : keys) {
             Optional<String> cause = Optional.ofNullable(NEVER_HONOURED.get(key))
-                    .or(() ->
-                            missingPlace(key, meta, templates).map("it counts only as %s. Move it there."::formatted));
+                    .or(() -> missingPlace(key, job, templates).map("it counts only as %s. Move it there."::formatted));
             if (cause.isPresent()) {
                 return Optional.of("It has %s, but %s".formatted(key, cause.get()));
             }
@@ -62,20 +61,36 @@ public final class Unsupported {
     }
 
     /** The place in which a restriction counts, unless it stands there. */
-    private static Optional<String> missingPlace(String key, Meta job, List<Template> templates) {
+    private static Optional<String> missingPlace(String key, JsonNode object, List<Template> templates) {
+        Meta job = Meta.of(object);
         return switch (key) {
             case Names.MAX_EXECUTION_LABEL ->
                 Optional.of("a label of the job").filter(place -> !job.labels().containsKey(key));
-            case Names.REQUIRED_CLUSTERS_ANNOTATION, AdmissionGates.ANNOTATION ->
+            // A chart may put a gate on the pod template too, where it stays when the job's own is lifted.
+            case AdmissionGates.ANNOTATION ->
+                Optional.of("an annotation of the job")
+                        .filter(place -> !job.annotations().containsKey(key)
+                                && !job.annotations().containsKey(Names.MANIFEST_GATES_ANNOTATION));
+            case Names.REQUIRED_CLUSTERS_ANNOTATION, Names.ON_WORKER_LOST_ANNOTATION ->
                 Optional.of("an annotation of the job")
                         .filter(place -> !job.annotations().containsKey(key));
             case Names.REQUIRED_TOPOLOGY_ANNOTATION ->
                 Optional.of("an annotation of a pod template, which a TrainJob has in its runtime")
-                        .filter(place -> templates.stream()
-                                .noneMatch(template -> template.pod()
-                                        .at("/metadata/annotations")
-                                        .has(key)));
+                        .filter(place -> templates.stream().noneMatch(template -> isAnnotated(template.pod(), key))
+                                || standsAboveNoPodTemplate(key, object));
             default -> Optional.empty();
         };
+    }
+
+    /** Whether a part of the job, such as one Job of a JobSet, has the annotation while none of its pod templates has. */
+    private static boolean standsAboveNoPodTemplate(String key, JsonNode job) {
+        return job.path("spec").findParents("metadata").stream()
+                .filter(part -> isAnnotated(part, key))
+                .anyMatch(part -> part.findParents("metadata").stream()
+                        .noneMatch(inner -> inner.path("spec").has("containers") && isAnnotated(inner, key)));
+    }
+
+    private static boolean isAnnotated(JsonNode part, String key) {
+        return part.at("/metadata/annotations").has(key);
     }
 }

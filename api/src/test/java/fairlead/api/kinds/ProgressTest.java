@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Names;
 import java.util.BitSet;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.node.ObjectNode;
 
 /** What a Job has done, and what that leaves for its next attempt. */
@@ -130,5 +132,17 @@ class ProgressTest {
 
     private static Indexes indexes(BitSet members) {
         return Indexes.parse(members.stream().mapToObj(Integer::toString).collect(Collectors.joining(",")));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"FailureTarget", "SuccessCriteriaMet"})
+    void aJobWhoseEndIsDecidedHoldsQuotaAndRoomOnlyForThePodsThatRemain(String condition) {
+        JobKind kind = JobKinds.BUILT_IN.named("batch/job").orElseThrow();
+        var job = Samples.parse(
+                "{spec: {parallelism: 8, completions: 8}, status: {terminating: 1, conditions: [{type: %s, status: 'True'}]}}"
+                        .formatted(condition));
+
+        assertThat(kind.reclaimable(job, Map.of("main", 8))).isEqualTo(Map.of("main", 7));
+        assertThat(kind.podsNeeded(job, Map.of("main", 8))).isEqualTo(Map.of("main", 0));
     }
 }

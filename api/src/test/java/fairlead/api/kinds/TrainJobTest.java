@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import fairlead.api.nodes.PodShape;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -85,5 +86,19 @@ class TrainJobTest {
         kind(NAME).validate(job);
 
         assertRefused(job, "spec.runtimeRef names " + named + ", which does not exist");
+    }
+
+    @Test
+    void defaultsAreNotWrittenWhereTheyWouldGiveALauncherTheResourcesOfANode() {
+        var job = job(NAME, "runtimeRef: {name: mpi}");
+        var launcher = Samples.parse("spec: {containers: [{name: node}]}");
+        var node = Samples.parse("spec: {containers: [{name: node, resources: {limits: {nvidia.com/gpu: 8}}}]}");
+
+        var lists = kind(NAME)
+                .resourceLists(
+                        job, List.of(new Template("launcher", 1, launcher, ""), new Template("node", 2, node, "")));
+
+        assertThat(lists).isEmpty();
+        assertThat(job.at("/spec/trainer").isMissingNode()).isTrue();
     }
 }

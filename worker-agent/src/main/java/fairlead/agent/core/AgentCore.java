@@ -81,6 +81,10 @@ public final class AgentCore {
         patchable = types;
     }
 
+    public void setKubernetesVersion(String gitVersion) {
+        facilities.fields().setVersion(gitVersion);
+    }
+
     public void setKinds(JobKinds known) {
         kinds = known;
     }

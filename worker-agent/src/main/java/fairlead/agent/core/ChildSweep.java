@@ -75,7 +75,7 @@ final class ChildSweep {
             return !nextPage.isEmpty() || searches.remove(search);
         }
         found = search.kind().type().kind() + " " + children.get(0).key();
-        children.stream().filter(child -> !child.deleting()).forEach(toDelete::add);
+        children.stream().filter(Removal::needsDeleting).forEach(toDelete::add);
         return !toDelete.isEmpty();
     }
 }

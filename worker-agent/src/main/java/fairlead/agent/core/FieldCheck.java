@@ -7,7 +7,9 @@ import fairlead.api.kinds.JobKind;
 import fairlead.api.kube.Reply;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiPredicate;
 import tools.jackson.databind.JsonNode;
@@ -35,7 +37,7 @@ final class FieldCheck {
 
     private final FieldSupport support;
     private final List<Part> parts;
-    private final List<Part> untestable = new ArrayList<>();
+    private final Map<Part, String> refusedRuns = new HashMap<>();
     private final List<String> unanswered = new ArrayList<>();
 
     FieldCheck(FieldSupport support, JobKind kind, ObjectNode copy) {
@@ -61,7 +63,15 @@ final class FieldCheck {
             if (states.contains(State.BEING_TRIED)) {
                 return new Verdict.Open(Optional.empty());
             }
-            if (states.contains(State.UNKNOWN) && !untestable.contains(part)) {
+            if (states.contains(State.UNKNOWN)
+                    && refusedRuns.containsKey(part)
+                    && !part.job().isTheCopy()) {
+                return new Verdict.Failed(
+                        ("it would not say whether it keeps %s, since it refuses the dry run of a Job named %s: %s."
+                                        + " Ask its owner to let that through, or do without the field.")
+                                .formatted(Text.few(part.names(), ", "), TrialJob.NAME, refusedRuns.get(part)));
+            }
+            if (states.contains(State.UNKNOWN) && !refusedRuns.containsKey(part)) {
                 support.trying(part.names());
                 return new Verdict.Open(
                         Optional.of(new Exchange(part.job().dryRun(copy), (reply, at) -> tried(part, reply, at))));
@@ -86,8 +96,8 @@ final class FieldCheck {
         if (reply instanceof Reply.Unknown) {
             unanswered.add(reply.error());
         }
-        // A worker may refuse such a Job and take the copy, so then the real create decides.
-        return Creation.isDenial(reply) && untestable.add(part);
+        // If the copy is a Job itself, the answer to its create shows what was dropped.
+        return Creation.isDenial(reply) && refusedRuns.put(part, reply.error()) == null;
     }
 
     private Optional<String> refusal(BiPredicate<Part, Use> isDropped) {

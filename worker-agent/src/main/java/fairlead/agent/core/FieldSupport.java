@@ -7,11 +7,25 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** What dry runs have shown of the fields that the worker keeps, so that a burst of like jobs needs only one. */
 final class FieldSupport {
     /** An upgrade of the worker, or a change of its feature gates, is noticed within this time. */
     private static final Duration MEMORY = Duration.ofMinutes(10);
+
+    /** The minor release of Kubernetes 1 from which a field is stable, so that no feature gate can drop it. */
+    private static final Map<String, Integer> STABLE_SINCE = Map.of(
+            "job.podFailurePolicy", 31,
+            "securityContext.appArmorProfile", 31,
+            "job.backoffLimitPerIndex", 33,
+            "job.maxFailedIndexes", 33,
+            "job.successPolicy", 33,
+            "initContainers.restartPolicy", 33,
+            "job.podReplacementPolicy", 34);
+
+    private static final Pattern VERSION = Pattern.compile("v1\\.([0-9]{1,4})\\.");
 
     enum State {
         UNKNOWN,
@@ -25,7 +39,18 @@ final class FieldSupport {
     private final Map<String, Finding> findings = new HashMap<>();
     private final Set<String> beingTried = new HashSet<>();
 
+    private int minorRelease;
+
+    /** Takes the worker's version, as in v1.34.3-gke.1. */
+    void setVersion(String gitVersion) {
+        Matcher version = VERSION.matcher(gitVersion);
+        minorRelease = version.lookingAt() ? Integer.parseInt(version.group(1)) : 0;
+    }
+
     State of(String field, Instant now) {
+        if (minorRelease >= STABLE_SINCE.getOrDefault(field, Integer.MAX_VALUE)) {
+            return State.KEPT;
+        }
         Finding finding = findings.get(field);
         if (finding != null && now.isBefore(finding.until())) {
             return finding.state();

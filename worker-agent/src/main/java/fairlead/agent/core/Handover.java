@@ -5,6 +5,7 @@ import fairlead.api.kinds.Progress;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import java.time.Instant;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
@@ -22,6 +23,7 @@ final class Handover {
     /** Null while the manager has not asked for the progress. */
     private @Nullable Progress stored;
 
+    private boolean isUnwanted;
     private boolean mayNotSuspend;
 
     Handover(KnownCopy copy, RunPods pods) {
@@ -29,8 +31,12 @@ final class Handover {
         this.pods = pods;
     }
 
+    /** An earlier order may be repeated after a later one, so none takes back what another has said. */
     void order(@Nullable Progress storedOnHub) {
-        stored = storedOnHub;
+        isUnwanted |= storedOnHub == null;
+        stored = storedOnHub == null || isUnwanted
+                ? null
+                : storedOnHub.union(Objects.requireNonNullElse(stored, Progress.NONE));
     }
 
     /** A controller may count the pods that a deletion kills as failed, and those are not the job's failures. */
@@ -59,7 +65,18 @@ final class Handover {
                 });
     }
 
+    /** Whether the copy starts no more pods and only waits for those that it has deleted, which may be on a dead node. */
+    boolean awaitsLastPods() {
+        return stored != null
+                && stillCounting()
+                        .filter(seen -> seen.kind().isDecided(seen.object()))
+                        .isPresent();
+    }
+
     String holdUp() {
+        if (awaitsLastPods() && !pods.isEmpty()) {
+            return pods.lingering();
+        }
         return stillCounting().isPresent()
                 ? "the copy's controller has not suspended it yet. Check that the controller runs."
                 : "the copy waits for the hub to store its progress.";

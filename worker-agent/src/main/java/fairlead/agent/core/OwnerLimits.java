@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -100,11 +101,13 @@ public final class OwnerLimits {
                 .or(() -> misfit(KINDS, RESOURCE, "resources, as in: jobs.batch, rayjobs.ray.io"));
     }
 
+    /** The item is not quoted, since every tenant reads this and it may name another's namespace. */
     private Optional<String> misfit(String key, Pattern form, String remedy) {
-        return allowed.getOrDefault(key, List.of()).stream()
-                .filter(item -> !form.matcher(item).matches())
-                .findFirst()
-                .map(item -> "has \"%s\" under %s. List %s".formatted(item, key, remedy));
+        List<String> items = allowed.getOrDefault(key, List.of());
+        return IntStream.range(0, items.size())
+                .filter(index -> !form.matcher(items.get(index)).matches())
+                .mapToObj(index -> "has a malformed item %d under %s. List %s".formatted(index + 1, key, remedy))
+                .findFirst();
     }
 
     private static Optional<String> notAllowed(String what, String key) {

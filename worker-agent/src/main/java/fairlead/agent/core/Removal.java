@@ -107,6 +107,14 @@ final class Removal {
                 : Optional.of(new Exchange(copy.listPods(), (reply, at) -> lastPodsListed(reply)));
     }
 
+    /**
+     * An object that someone deletes in the foreground stays until its last pod has gone, which on a dead node is never.
+     * Deleting it again in the background lets it go.
+     */
+    static boolean needsDeleting(Meta object) {
+        return !object.deleting() || object.finalizers().contains("foregroundDeletion");
+    }
+
     /** What is left of an attempt that has stopped, or is being removed. */
     String remains() {
         Optional<Meta> held = copy.latest().map(Copy::meta).filter(Meta::deleting);
@@ -120,7 +128,7 @@ final class Removal {
     }
 
     private Optional<Exchange> removeCopy(Copy target, Instant now) {
-        if (!target.meta().deleting()) {
+        if (needsDeleting(target.meta())) {
             return Optional.of(deleteCopy(target));
         }
         // Someone else's finalizer keeps the collector from the pods. Only a Job is known not to replace them

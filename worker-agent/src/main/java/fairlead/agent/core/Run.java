@@ -23,7 +23,7 @@ import tools.jackson.databind.node.ObjectNode;
 final class Run {
     private static final Backoff RETRY = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(10));
 
-    /** For the pods that end a little after their job, and so keep their logs. */
+    /** A pod that ends by itself within this time after its job is not deleted, and so keeps its log. */
     private static final Duration LAST_PODS_PATIENCE = Duration.ofSeconds(5);
 
     private final Attempt attempt;
@@ -35,7 +35,7 @@ final class Run {
     private final Seeding seeding;
     private final Handover handover;
     private final Removal removal;
-    /** Those that outlast a kept copy's end, such as an MPIJob's workers, and would hold room. */
+    /** Stops the pods that still run after the job has ended, such as an MPIJob's workers. */
     private final LeftoverPods lastPods;
 
     private boolean resultIsStored;

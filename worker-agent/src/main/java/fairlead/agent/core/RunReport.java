@@ -28,7 +28,8 @@ record RunReport(
                 .or(() -> copy.latest().filter(seen -> !seen.meta().deleting()))
                 .map(seen -> seen.meta().annotations().get(Names.PROVENANCE_ANNOTATION))
                 .orElse("");
-        boolean noPodCanCome = removal.noPodCanCome() && creation.doubtUntil().isEmpty();
+        boolean noPodCanCome = (removal.noPodCanCome() || handover.awaitsLastPods())
+                && creation.doubtUntil().isEmpty();
         return inItsPhase().withProvenance(provenance).withLastPods(noPodCanCome ? pods.allTerminating() : Map.of());
     }
 

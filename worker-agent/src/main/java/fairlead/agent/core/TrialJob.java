@@ -11,6 +11,8 @@ import fairlead.api.kube.ResourceType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -22,6 +24,8 @@ import tools.jackson.databind.node.ObjectNode;
  * @param isJob whether the part is a Job's whole spec, as opposed to a pod template
  */
 record TrialJob(String path, boolean isJob, JsonNode spec) {
+    static final String NAME = "fairlead-dry-run";
+
     private static final ResourceType JOB =
             JobKinds.BUILT_IN.named("batch/job").orElseThrow().type();
 
@@ -39,6 +43,10 @@ record TrialJob(String path, boolean isJob, JsonNode spec) {
         return parts;
     }
 
+    boolean isTheCopy() {
+        return path.equals("/spec");
+    }
+
     /** The JSON pointer in the copy of a field of this spec. */
     String pathInCopy(NewerFields.Use use) {
         return path + (isJob ? use.path() : use.path().substring("/template".length()));
@@ -46,7 +54,7 @@ record TrialJob(String path, boolean isJob, JsonNode spec) {
 
     /** Fills in what an operator would, so that the worker finds the Job valid. */
     Request dryRun(ObjectNode copy) {
-        ObjectNode job = JOB.newObject(new ObjectKey(ObjectKey.of(copy).namespace(), "fairlead-dry-run"));
+        ObjectNode job = JOB.newObject(new ObjectKey(ObjectKey.of(copy).namespace(), NAME));
         job.withObject("/metadata").set("labels", copy.at("/metadata/labels"));
         job.set("spec", spec.deepCopy());
         ObjectNode whole = job.withObjectProperty("spec");
@@ -66,7 +74,18 @@ record TrialJob(String path, boolean isJob, JsonNode spec) {
                 }
             }
         }
+        addMissingVolumes(pod);
         return Request.create(JOB, job).with("dryRun", "All");
+    }
+
+    /** A container may mount a volume that only the operator or a runtime adds. */
+    private static void addMissingVolumes(ObjectNode pod) {
+        Set<String> missing = new TreeSet<>();
+        pod.findValues("volumeMounts")
+                .forEach(mounts -> mounts.forEach(mount -> missing.add(Json.text(mount.path("name")))));
+        pod.path("volumes").forEach(volume -> missing.remove(Json.text(volume.path("name"))));
+        missing.forEach(name ->
+                pod.withArrayProperty("volumes").addObject().put("name", name).putObject("emptyDir"));
     }
 
     private static void findJobs(JsonNode node, String path, List<TrialJob> parts) {

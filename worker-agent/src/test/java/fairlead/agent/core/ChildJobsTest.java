@@ -42,6 +42,20 @@ class ChildJobsTest extends Bench {
     }
 
     @Test
+    void aChildThatItsOperatorDeletesInTheForegroundIsDeletedAgain() {
+        deleteJobSet();
+
+        answer(Verb.LIST, listOf(changed(terminating(child(ATTEMPT)), "metadata: {finalizers: [foregroundDeletion]}")));
+
+        assertThat(expect(Verb.DELETE)
+                        .request()
+                        .body()
+                        .path("propagationPolicy")
+                        .asString())
+                .isEqualTo("Background");
+    }
+
+    @Test
     void jobsOfOtherAttemptsFinishedChildrenAndClonesAreLeftAlone() {
         remove(false);
         var clone = changed(copy(), "metadata: {name: mine}");

@@ -45,6 +45,16 @@ class ContinuingTest extends Bench {
     }
 
     @Test
+    void anEarlierOrderThatIsRepeatedDoesNotMakeTheCopyWaitForTheHubAgain() {
+        see(JOB.type(), changed(running(), "{spec: {suspend: true}, status: {%s}}".formatted(DONE_STATUS)));
+
+        core.obey(new Message.Remove(ATTEMPT, "ml", true, DONE));
+        core.obey(new Message.Remove(ATTEMPT, "ml", true, Progress.NONE));
+
+        expect(Verb.DELETE);
+    }
+
+    @Test
     void aStatusThatTheControllerHasWrittenMeanwhileIsReadAgain() {
         var created = createWaiting();
 

@@ -23,6 +23,8 @@ import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.node.ObjectNode;
 
 class DroppedFieldsTest extends Bench {
+    private static final JobKind PYTORCH =
+            JobKinds.BUILT_IN.named("kubeflow.org/pytorchjob").orElseThrow();
     private static final String HOST_USERS = "/spec/template/spec/hostUsers";
     private static final String OWN_USERS = "{template: {spec: {hostUsers: false, containers: [{name: main}]}}}";
 
@@ -97,6 +99,38 @@ class DroppedFieldsTest extends Bench {
 
         assertThat(phase()).isEqualTo(Phase.REJECTED);
         assertThat(report().note()).contains("hostUsers");
+    }
+
+    @Test
+    void aRefusedDryRunKeepsAJobOfAnotherKindOffTheWorkerSinceItsCopyWouldNotShowTheLoss() {
+        assign(1, PYTORCH, "pytorchReplicaSpecs: {Worker: %s}".formatted(OWN_USERS));
+
+        answer(Verb.CREATE, new Reply.Refused(403, "no dry runs here"));
+
+        assertThat(calls()).isEmpty();
+        assertThat(phase()).isEqualTo(Phase.REJECTED);
+        assertThat(report().note()).contains("hostUsers", "fairlead-dry-run", "no dry runs here");
+    }
+
+    @Test
+    void aDryRunHasTheVolumesThatAnOperatorWouldAdd() {
+        assign(
+                1,
+                PYTORCH,
+                "pytorchReplicaSpecs: {Worker: {template: {spec: {hostUsers: false, containers: [{name: a, volumeMounts: [{name: ssh}]}]}}}}");
+
+        assertThat(expect(Verb.CREATE).request().body().at("/spec/template/spec/volumes"))
+                .containsExactly(yaml("{name: ssh, emptyDir: {}}"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"v1.32.9, true", "v1.33.0-gke.1, false", "'', true"})
+    void aFieldThatIsStableOnTheWorkerCostsNoDryRun(String version, boolean dryRun) {
+        core.setKubernetesVersion(version);
+
+        assign(1, JOB, "{backoffLimitPerIndex: 1, template: {spec: {containers: [{name: main}]}}}");
+
+        assertThat(expect(Verb.CREATE).request().isDryRun()).isEqualTo(dryRun);
     }
 
     @Test

@@ -3,6 +3,9 @@ package fairlead.agent.core;
 import static fairlead.api.kube.ResourceType.POD;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.api.Json;
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.Request.Verb;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -60,5 +63,30 @@ class LastPodsTest extends Bench {
         calls();
 
         assertThat(report().lastPods()).isEmpty();
+    }
+
+    @Test
+    void theyAreKnownOfAJobThatHasFailedAndOnlyWaitsForThem() {
+        see(
+                JOB.type(),
+                changed(
+                        copy,
+                        "{spec: {suspend: true}, status: {startTime: '2030-01-01T12:00:00Z', conditions: [{type: FailureTarget, status: 'True'}]}}"));
+        remove(true);
+
+        assertThat(calls()).isEmpty();
+        assertThat(report().lastPods()).isEqualTo(Map.of("main", 1));
+        assertThat(report().note()).contains("stuck on node n1");
+    }
+
+    @Test
+    void aCopyThatWaitsForThemInTheForegroundIsDeletedAgainInTheBackground() {
+        see(JOB.type(), changed(terminating(copy), "metadata: {finalizers: [foregroundDeletion]}"));
+        remove(true);
+
+        answer(Verb.DELETE, new Reply.Ok(Json.object()));
+
+        assertThat(calls()).isEmpty();
+        assertThat(report().lastPods()).isEqualTo(Map.of("main", 1));
     }
 }

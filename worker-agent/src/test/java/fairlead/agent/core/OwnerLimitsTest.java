@@ -35,8 +35,8 @@ class OwnerLimitsTest extends Bench {
             data: {namespaces: ''}                    | does not allow namespace ml
             data: {kinds: jobs.batch.volcano.sh}      | does not allow jobs.batch
             data: {namespace: ml}                     | has the key "namespace"
-            data: {namespaces: '[ml]'}                | has "[ml]" under namespaces
-            data: {kinds: 'jobs.batch, batch/job'}    | has "batch/job" under kinds
+            data: {namespaces: '[ml]'}                | has a malformed item 1 under namespaces
+            data: {kinds: 'jobs.batch, batch/job'}    | has a malformed item 2 under kinds
             binaryData: {namespaces: bWw=}            | has binaryData
             """)
     void anythingElseIsRefusedWithTheReason(String fields, String reason) {

@@ -31,6 +31,7 @@ public final class Types {
             kueue("workloadpriorityclasses", "WorkloadPriorityClass"),
             WORKER_CLUSTER);
 
+    public static final ResourceType CONFIG_MAP = new ResourceType("", "v1", "configmaps", "ConfigMap");
     public static final ResourceType DEPLOYMENT = new ResourceType("apps", "v1", "deployments", "Deployment");
     public static final ResourceType MUTATING_WEBHOOKS = new ResourceType(
             "admissionregistration.k8s.io", "v1", "mutatingwebhookconfigurations", "MutatingWebhookConfiguration");

@@ -26,6 +26,8 @@ class FleetCommandsTest extends MockHub {
             leave ../secrets                           | cannot be the name
             drain west --grace-period=-1h              | is not between
             give-up west --undo --dry-run              | not both
+            discard west                               | no copy is named
+            discard west train                         | as NAMESPACE/NAME
             cordon                                     | no cluster is named
             """)
     void aWrongCommandLineIsRefusedBeforeAnyRequest(String line, String cause) {
@@ -96,10 +98,29 @@ class FleetCommandsTest extends MockHub {
         answer(WEST, 404, "{\"message\": \"workerclusters.fairlead.dev \\\"west\\\" not found\"}");
         serve("/apis/kueue.x-k8s.io/v1beta2/workloads?limit=500");
 
+        answer(
+                "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/fairlead",
+                404,
+                "{\"message\": \"\\\"fairlead\\\" not found\"}");
+
         Result result = fairlead("give-up", "west");
 
         assertThat(result.err()).contains("no job is assigned");
         assertThat(result.exitCode()).isEqualTo(3);
+    }
+
+    @Test
+    void giveUpKnowsAWorkerThatOnlyARestoredHubStillWaitsFor() {
+        answer(WEST, 404, "{\"message\": \"workerclusters.fairlead.dev \\\"west\\\" not found\"}");
+        serve("/apis/kueue.x-k8s.io/v1beta2/workloads?limit=500");
+        answer("/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/fairlead", 200, """
+                {"metadata": {"annotations": {"fairlead.dev/namespace": "hub"}}, "webhooks": [{"clientConfig": {"caBundle": "Y2E="}}]}""");
+        answer(
+                "/api/v1/namespaces/hub/configmaps/fairlead-identity",
+                200,
+                "{\"data\": {\"awaitedWorkers\": \"east,west\"}}");
+
+        assertThat(fairlead("give-up", "west", "--dry-run").out()).contains("workercluster/west given up");
     }
 
     @Test

@@ -13,6 +13,7 @@ import fairlead.manager.tls.Identity;
 import fairlead.manager.tls.Listener;
 import fairlead.manager.tls.OwnCertificates;
 import fairlead.manager.tls.Serving;
+import fairlead.manager.webhook.Inquiry;
 import fairlead.manager.webhook.WebhookServer;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -130,7 +131,7 @@ class CertificateKeeperTest {
         Address anyPort = new Address("127.0.0.1", 0);
         var identity = keeper.serving().identity().options();
         listeners = Stream.of(
-                        new WebhookServer(vertx, () -> JobKinds.BUILT_IN, null)
+                        new WebhookServer(vertx, () -> JobKinds.BUILT_IN, new Inquiry(null, queue -> Optional.empty()))
                                 .start(anyPort, identity)
                                 .await(),
                         AgentServer.start(vertx, anyPort, identity, Optional::empty, () -> false)

@@ -5,6 +5,7 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.cli.ApiPath;
 import fairlead.cli.Exit;
 import fairlead.cli.Failure;
+import fairlead.cli.Installation;
 import fairlead.cli.Invocation;
 import fairlead.cli.JobSummary;
 import fairlead.cli.Poll;
@@ -65,10 +66,23 @@ public final class GiveUpCommand implements Runnable {
         invocation.say("workercluster/%s no longer given up".formatted(name));
     }
 
+    /** A restored hub waits for every worker that it had, also for one whose WorkerCluster was not restored. */
+    private boolean isAwaited(Workers workers) {
+        return Installation.on(workers.hub())
+                .flatMap(manager -> workers.hub()
+                        .find(ApiPath.of(Types.CONFIG_MAP)
+                                .in(manager.notice().namespace())
+                                .named("fairlead-identity")))
+                .filter(identity -> List.of(
+                                Json.text(identity.at("/data/awaitedWorkers")).split(",", -1))
+                        .contains(name))
+                .isPresent();
+    }
+
     private void giveUp(Workers workers) {
         boolean registered = workers.hub().find(Workers.path(name)).isPresent();
         List<JobSummary> jobs = workers.jobsOn(name);
-        if (!registered && jobs.isEmpty()) {
+        if (!registered && jobs.isEmpty() && !isAwaited(workers)) {
             throw new Failure(
                     Exit.NOT_FOUND,
                     "the hub has no cluster \"%s\", and no job is assigned to one. See \"fairlead clusters\"."

@@ -16,6 +16,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.dataformat.yaml.YAMLMapper;
 
 /** Nothing that has a queue label runs without admission, and nothing else depends on the manager. */
 class QueueLabelIT extends KindScenario {
@@ -69,7 +70,9 @@ class QueueLabelIT extends KindScenario {
     @Test
     void aJobThatALaterWebhookLabelsIsQueued() {
         openQueueTo("worker1");
-        afterwards(new LabellingWebhook(tenant)::close);
+        String label = """
+                [{"op": "add", "path": "/metadata/labels", "value": {"%s": "%s"}}]""".formatted(Names.QUEUE_LABEL, Tenant.QUEUE);
+        afterwards(new LaterWebhook(tenant, "CREATE", label)::close);
         eventually(() -> assertThatCode(
                         () -> assertThat(queueOf(tryOut(manifest(JOB)))).isEqualTo(Tenant.QUEUE))
                 .doesNotThrowAnyException());
@@ -130,6 +133,19 @@ class QueueLabelIT extends KindScenario {
         tenant.kubectl("annotate", "widgets." + widget.kind().group(), "w", Names.NO_PODS_ANNOTATION + "-");
         tenant.kubectl("label", "widgets." + widget.kind().group(), "w", "team=vision");
         tenant.kubectl("delete", "widgets." + widget.kind().group(), "w");
+    }
+
+    @Test
+    void aKindIsRefusedAlsoIfItsGroupLooksLikeOneOfKubernetesOwn() {
+        Manifest spark =
+                manifest("{apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication, metadata: {name: pi}}");
+        ObjectNode crd = (ObjectNode) new YAMLMapper().readTree(spark.kind().crd());
+        crd.withObject("/metadata/annotations").put("api-approved.kubernetes.io", "unapproved");
+        fleet.hub().apply(crd.toString());
+        afterwards(() -> fleet.hub().kubectl("delete", "crd", Meta.of(crd).name()));
+        eventually(() -> assertThatCode(() -> tryOut(spark)).doesNotThrowAnyException());
+
+        assertRefused(spark.queued(), "Fairlead queues no SparkApplication");
     }
 
     @Test

@@ -3,6 +3,7 @@ package fairlead.e2e.scenarios;
 import static fairlead.e2e.scenarios.Eventually.eventually;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import fairlead.api.Json;
 import fairlead.api.kinds.JobKind;
@@ -42,7 +43,7 @@ class ReapplyIT extends KindScenario {
     @Slow
     void everyKindRunsOnThroughAnUnchangedManifestAndStopsForAChangedOne(String where, String mode) {
         Fleet.Cluster cluster = openQueue(where);
-        installRuntime(Manifest.example("training-runtime").runningForever());
+        installRuntime(small(Manifest.example("training-runtime")).runningForever());
         Map<String, String> podSets = new LinkedHashMap<>(Map.of("job", "main=1"));
         Stream.of(KindExample.values())
                 .filter(example -> example != KindExample.VOLCANO)
@@ -120,6 +121,28 @@ class ReapplyIT extends KindScenario {
     }
 
     @Test
+    void whatALaterWebhookChangesInEveryApplyIsNoEditButAChangedManifestIs() {
+        openQueue("worker1");
+        String mirror = """
+                [{"op": "add", "path": "/spec/template/spec/containers/0/image", "value": "mirror.example.com/train"}]""";
+        afterwards(new LaterWebhook(tenant, "CREATE, UPDATE", mirror)::close);
+        add("job");
+        eventually(() -> assertThat(apply(false, SERVER_SIDE, "--dry-run=server", "-o=json"))
+                .contains("mirror.example.com"));
+        apply(false, SERVER_SIDE);
+        CustomJob job = onHub(manifests.get(0));
+        job.awaitRunning(worker1, 1, "main=1");
+        List<JsonNode> running = asStored(List.of(job));
+
+        apply(false, SERVER_SIDE);
+        assertThat(asStored(List.of(job))).isEqualTo(running);
+
+        manifests.get(0).json().withObject("/spec").put("parallelism", 2);
+        assertThatThrownBy(() -> apply(false, SERVER_SIDE))
+                .hasMessageContaining("is running, so a change of spec.parallelism");
+    }
+
+    @Test
     void aFalseThatMeansSomethingIsRefusedOnARunningJob() {
         openQueue("worker1");
         CustomJob job = submit(KindExample.PYTORCH.manifest().runningForever());
@@ -163,13 +186,19 @@ class ReapplyIT extends KindScenario {
 
     /** With tolerations of its own, since an apply replaces that list whole and a flavor adds to it. */
     private void add(String example) {
-        manifests.add(withOwnRuntime(Manifest.example(example))
+        manifests.add(withOwnRuntime(small(Manifest.example(example)))
                 .with("/metadata/namespace", tenant.name)
                 .withInPods("/spec/tolerations", "[{key: own, operator: Exists}]")
                 .runningForever());
     }
 
-    private void apply(boolean suspend, String... flags) {
+    /** As they are, the examples of every kind would take all of a worker's CPUs from the tests that run beside this one. */
+    private static Manifest small(Manifest example) {
+        example.json().findValues("requests").forEach(amounts -> ((ObjectNode) amounts).put("cpu", "10m"));
+        return example;
+    }
+
+    private String apply(boolean suspend, String... flags) {
         for (Manifest manifest : manifests) {
             JobKind kind = JobKinds.BUILT_IN.ofObject(manifest.json()).orElseThrow();
             kind.setSuspended(manifest.json(), suspend);
@@ -179,7 +208,7 @@ class ReapplyIT extends KindScenario {
                 manifests.stream()
                         .map(manifest -> "---\n" + manifest.json() + "\n")
                         .collect(joining()));
-        tenant.kubectl(Stream.concat(Stream.of("apply", "-f", file.toString()), Stream.of(flags))
+        return tenant.kubectl(Stream.concat(Stream.of("apply", "-f", file.toString()), Stream.of(flags))
                 .toArray(String[]::new));
     }
 

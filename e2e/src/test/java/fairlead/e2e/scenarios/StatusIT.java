@@ -41,7 +41,7 @@ class StatusIT extends Scenario {
     }
 
     @Test
-    void countersNeverFallWhenAJobStartsOverAfterAPodFailed() {
+    void countersNeverFallWhenAJobMovesAfterAPodFailed() {
         tenant.open();
         Submitted job = tenant.submit(job("retried"));
         worker1.endPod(job.awaitRunning(), 1);
@@ -62,7 +62,7 @@ class StatusIT extends Scenario {
         job.awaitRunning(2);
         assertThat(job.on(worker2).getStatus().getFailed())
                 .as("the new copy's counter")
-                .isNull();
+                .isEqualTo(1);
         job.complete(2);
 
         assertThat(job.onHub().getStatus().getSucceeded()).isEqualTo(1);

@@ -6,6 +6,8 @@ import fairlead.api.Text;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.JobKinds;
 import fairlead.api.kube.Change;
+import fairlead.api.kube.Events;
+import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
@@ -22,6 +24,7 @@ import fairlead.manager.queues.Catalog;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.Policy;
 import fairlead.manager.queues.Shelf;
+import fairlead.manager.scheduler.Admission;
 import fairlead.manager.scheduler.Claim;
 import fairlead.manager.scheduler.Forecast;
 import fairlead.manager.scheduler.Scheduler;
@@ -56,7 +59,7 @@ public final class Core {
     private final Scheduler scheduler;
     private final Entries entries = new Entries();
     private final StatusWriter statusWriter = new StatusWriter();
-    private final InUseFinalizers finalizers = new InUseFinalizers(shelf, entries);
+    private final InUseFinalizers finalizers = new InUseFinalizers(shelf, this::admissions);
     private final HubPods hubPods = new HubPods();
     private final Workers workers;
     private final Alarms alarms = new Alarms();
@@ -220,6 +223,10 @@ public final class Core {
         return decisions;
     }
 
+    private Stream<Admission> admissions() {
+        return Stream.concat(entries.admissions(), workers.reckoning().strayAdmissions());
+    }
+
     private void observe(Change change) {
         Optional<JobKind> kind = kinds.of(change.type());
         try {
@@ -261,7 +268,12 @@ public final class Core {
             effects.add(new Effect.Log("Could not %s: %s".formatted(write.request(), reply.error())));
         }
         if (write.workload() == null) {
-            statusWriter.replied(write.request(), now);
+            Request request = write.request();
+            statusWriter
+                    .replied(request, reply, now)
+                    .flatMap(why -> shelf.get(request.type(), request.key())
+                            .map(object -> Events.about(request.type(), Meta.of(object), true, why, now)))
+                    .ifPresent(event -> write(List.of(event)));
             return;
         }
         reasons.replied(write.workload());
@@ -290,7 +302,7 @@ public final class Core {
                 workload != null && listedKinds.contains(workload.kind()),
                 sighting,
                 workers.reckoning().earlierRunsOf(job),
-                workload == null ? List.of() : hubPods.of(workload.meta().uid()),
+                workload == null ? List.of() : hubPods.of(workload.attempt().workloadUid()),
                 sighting instanceof Sighting.Reported reported
                         ? reported.report().health()
                         : hubPods.healthOf(workload),
@@ -357,7 +369,7 @@ public final class Core {
 
     private void publishStatuses(Instant now) {
         List<Status> wanted = new ArrayList<>(new QueueStatuses(shelf, catalog, tallies, now).all());
-        FleetStatuses fleet = new FleetStatuses(shelf, workers, scheduler, entries, streaks, now);
+        FleetStatuses fleet = new FleetStatuses(shelf, catalog, workers, scheduler, entries, streaks, now);
         wanted.addAll(fleet.all());
         List<Request> others = new ArrayList<>(fleet.missingWorkerClusters());
         others.addAll(workers.reckoning().writes());

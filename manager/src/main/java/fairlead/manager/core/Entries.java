@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
@@ -163,8 +164,11 @@ final class Entries implements Workers.Workloads {
     }
 
     @Override
-    public List<Attempt> attemptsOn(String cluster) {
-        return assignedTo(cluster).map(HubWorkload::attempt).toList();
+    public List<Attempt> attemptsOn(String cluster, BiPredicate<@Nullable HubJob, HubWorkload> which) {
+        return assignedTo(cluster)
+                .filter(workload -> which.test(get(workload.meta().key()).job().get(), workload))
+                .map(HubWorkload::attempt)
+                .toList();
     }
 
     @Override

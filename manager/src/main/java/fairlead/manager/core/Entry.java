@@ -213,6 +213,9 @@ final class Entry {
         if (claim instanceof Claim.Holding holding && preemption != null) {
             return holding.leaving();
         }
+        if (claim instanceof Claim.Waiting waiting && writeFailures.isRestrained(situation.now())) {
+            claim = waiting.evictingNobody();
+        }
         return benched && claim instanceof Claim.Waiting ? new Claim.None() : claim;
     }
 
@@ -306,19 +309,27 @@ final class Entry {
                         || writeFailures.lastingIn(write, now).isPresent())) {
             bench(now);
         }
-        return Optional.ofNullable(job.get()).flatMap(owner -> news.map(why -> new Notice(owner, true, why)));
+        HubJob owner = job.get();
+        return owner == null
+                ? Optional.ofNullable(workload.get())
+                        .flatMap(stored -> news.map(why -> Notice.warning(null, stored, why)))
+                : news.map(why -> new Notice(owner, true, why));
     }
 
     /** Takes back a dispatch that is known not to be stored. */
     private void bench(Instant now) {
-        if (placement instanceof Placement.Dispatch) {
-            placement = writeFailures.bench(now).map(Placement.Wait::new).orElse(null);
+        if (placement instanceof Placement.Dispatch dispatch) {
+            placement = writeFailures
+                    .bench(dispatch.hasEvicted(), now)
+                    .map(Placement.Wait::new)
+                    .orElse(null);
         }
     }
 
     /** When time alone may next bring a step, by what is remembered here. */
     Optional<Instant> alarm(Sighting sighting, Instant now) {
         boolean atAnyTime = writeFailures.isBenched(now)
+                || writeFailures.isRestrained(now)
                 || !avoided.isEmpty()
                 || (sighting instanceof Sighting.Reported reported
                         && (reported.report().stalled() || reported.report().lacking()));

@@ -12,6 +12,7 @@ import fairlead.api.resources.Resources;
 import fairlead.api.worker.Link;
 import fairlead.manager.lifecycle.UnknownCopy;
 import fairlead.manager.queues.AdmissionChecks;
+import fairlead.manager.queues.Catalog;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.Resolved;
 import fairlead.manager.queues.Shelf;
@@ -28,7 +29,13 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The statuses of WorkerClusters, MultiKueueClusters and MultiKueue admission checks. */
 record FleetStatuses(
-        Shelf shelf, Workers workers, Scheduler scheduler, Entries entries, FailureStreaks streaks, Instant now) {
+        Shelf shelf,
+        Catalog catalog,
+        Workers workers,
+        Scheduler scheduler,
+        Entries entries,
+        FailureStreaks streaks,
+        Instant now) {
     private static final String NO_MEMBERS =
             "Its MultiKueueConfig lists no cluster and selects none. Name one there, or label a WorkerCluster.";
     private static final List<String> ALWAYS_SHOWN = List.of(Resources.CPU, "memory");
@@ -104,7 +111,7 @@ record FleetStatuses(
             fields.put("agentMissing", true);
         }
         workers.reckoning()
-                .lostAttempts(worker)
+                .lostAttempts(worker, catalog, now)
                 .forEach(id -> fields.withArrayProperty("lostAttempts").add(id));
         if (!worker.clusterId.isEmpty()) {
             fields.put("clusterId", worker.clusterId);
@@ -132,7 +139,7 @@ record FleetStatuses(
     private int jobsOn(Worker worker) {
         return Math.max(
                 entries.countOn(worker.name),
-                workers.reckoning().lostAttempts(worker).size());
+                workers.reckoning().lostAttempts(worker, catalog, now).size());
     }
 
     private static void drained(Status status, int jobs, Instant deadline) {

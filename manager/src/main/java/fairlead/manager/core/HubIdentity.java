@@ -9,6 +9,7 @@ import fairlead.api.kube.ResourceType;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -33,7 +34,9 @@ public record HubIdentity(
 
     private static final String ORIGIN = "origin";
     private static final String CLUSTER_ID = "clusterId";
+    private static final String SNAPSHOT = "snapshot";
     private static final String WORKERS = "workers";
+    private static final String WORKER_IDS = "workerIds";
     private static final String AWAITED = "awaitedWorkers";
     private static final Pattern SEPARATOR = Pattern.compile("[,\\s]+");
 
@@ -67,10 +70,18 @@ public record HubIdentity(
                 .orElse(clusterId);
     }
 
+    /**
+     * Differs after each restore. A snapshot of etcd keeps the cluster's UID, so an administrator marks that restore with
+     * any new text under the key {@code snapshot}.
+     */
+    String hub() {
+        return value(SNAPSHOT).isEmpty() ? clusterId : clusterId + "/" + value(SNAPSHOT);
+    }
+
     /** The workers that may hold copies which the hub's objects do not show, since those come from a backup. */
     Set<String> awaited() {
         Set<String> awaited = names(AWAITED);
-        if (!value(CLUSTER_ID).equals(clusterId)) {
+        if (!value(CLUSTER_ID).equals(hub())) {
             awaited.addAll(names(WORKERS));
         }
         return awaited;
@@ -81,10 +92,32 @@ public record HubIdentity(
         return names(WORKERS);
     }
 
+    /** Which cluster each worker's name stands for. It outlasts a WorkerCluster that is deleted under its jobs. */
+    Map<String, String> workerIds() {
+        Map<String, String> ids = new TreeMap<>();
+        names(WORKER_IDS).stream()
+                .map(pair -> pair.split("=", 2))
+                .filter(pair -> pair.length == 2)
+                .forEach(pair -> ids.put(pair[0], pair[1]));
+        return ids;
+    }
+
     /** The write that stores these lists, unless they are stored. */
-    Optional<Request> write(Set<String> workers, Set<String> awaited) {
-        Map<String, String> wanted =
-                Map.of(ORIGIN, origin(), CLUSTER_ID, clusterId, WORKERS, list(workers), AWAITED, list(awaited));
+    Optional<Request> write(Set<String> workers, Map<String, String> workerIds, Set<String> awaited) {
+        Set<String> pairs = workerIds.entrySet().stream()
+                .map(id -> id.getKey() + "=" + id.getValue())
+                .collect(Collectors.toSet());
+        Map<String, String> wanted = Map.of(
+                ORIGIN,
+                origin(),
+                CLUSTER_ID,
+                hub(),
+                WORKERS,
+                list(workers),
+                WORKER_IDS,
+                list(pairs),
+                AWAITED,
+                list(awaited));
         if (stored.isEmpty()) {
             return workers.isEmpty() && data.isEmpty()
                     ? Optional.empty()

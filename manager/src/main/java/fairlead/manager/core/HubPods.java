@@ -58,7 +58,7 @@ final class HubPods {
                 || !workload.admission().isOnHub()) {
             return null;
         }
-        return PodHealth.of(of(workload.meta().uid()).stream()
+        return PodHealth.of(of(workload.attempt().workloadUid()).stream()
                 .filter(pod -> !pod.deleting())
                 .collect(Collectors.toMap(HubPod::name, HubPod::well)));
     }

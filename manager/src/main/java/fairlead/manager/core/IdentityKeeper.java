@@ -5,13 +5,13 @@ import fairlead.api.Names;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.Request;
-import fairlead.manager.lifecycle.UnknownCopy;
 import fairlead.manager.queues.HubTypes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -44,17 +44,25 @@ final class IdentityKeeper {
     /** The workers for which every job waits, since the hub was restored and cannot see what they run. */
     Set<String> unaccountedFor() {
         Set<String> names = new TreeSet<>(awaited);
-        names.removeIf(this::isAccountedFor);
+        names.removeIf(name -> isAccountedFor(name) || (workers.containsKey(name) && workers.get(name).straysAreKnown));
         return names;
     }
 
-    List<Request> writes() {
+    /** The identity of the cluster that last reported under this name, or the empty string. */
+    String clusterIdOf(String worker) {
+        return identity.workerIds().getOrDefault(worker, "");
+    }
+
+    List<Request> writes(Predicate<String> holdsJobs) {
+        Map<String, String> ids = identity.workerIds();
+        ids.keySet().removeIf(name -> !workers.containsKey(name) && !holdsJobs.test(name));
         List<Request> writes = new ArrayList<>();
         Set<String> known = identity.workers();
         known.retainAll(workers.keySet());
         for (Worker worker : workers.values()) {
             if (worker.isInReach()) {
                 known.add(worker.name);
+                ids.put(worker.name, worker.clusterId);
                 if (!worker.origin().equals(identity.origin())) {
                     writes.add(annotate(worker.registration, Names.ORIGIN_ANNOTATION, identity.origin()));
                 }
@@ -62,17 +70,14 @@ final class IdentityKeeper {
         }
         Set<String> stillAwaited = new TreeSet<>(awaited);
         stillAwaited.removeIf(this::isSettled);
-        identity.write(known, stillAwaited).ifPresent(writes::add);
+        identity.write(known, ids, stillAwaited).ifPresent(writes::add);
         return writes;
     }
 
-    /** A worker stays on the list until its running copies are adopted, since a new leader would not know of them. */
+    /** A worker stays on the list until all its copies are adopted or discarded, since a new leader would not know of them. */
     private boolean isSettled(String cluster) {
         Worker worker = workers.get(cluster);
-        return worker != null
-                && (worker.profile.givenUp()
-                        || (worker.isInReach()
-                                && worker.strays.values().stream().noneMatch(UnknownCopy::mayRun)));
+        return worker != null && (worker.profile.givenUp() || (worker.isInReach() && worker.strays.isEmpty()));
     }
 
     static Request annotate(Meta workerCluster, String key, @Nullable String value) {

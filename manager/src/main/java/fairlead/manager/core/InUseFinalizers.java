@@ -21,22 +21,23 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
  * Kueue's finalizer on ClusterQueues, flavors, admission checks and Topologies, which delays their deletion while they
- * are in use. Each has it from its creation on, so it costs a job no write.
+ * are in use. Each gets it as soon as it is seen, so it costs a job no write.
  */
 final class InUseFinalizers {
     private final Shelf shelf;
-    private final Entries entries;
+    private final Supplier<Stream<Admission>> admissions;
     /** The UIDs of the objects that have had the event which says why their deletion waits. */
     private final Set<String> told = new HashSet<>();
 
-    InUseFinalizers(Shelf shelf, Entries entries) {
+    InUseFinalizers(Shelf shelf, Supplier<Stream<Admission>> admissions) {
         this.shelf = shelf;
-        this.entries = entries;
+        this.admissions = admissions;
     }
 
     /** The finalizers to add and to remove now. */
@@ -94,7 +95,7 @@ final class InUseFinalizers {
     }
 
     private Optional<String> admittedWith(Predicate<Admission> uses) {
-        return entries.admissions().anyMatch(uses)
+        return admissions.get().anyMatch(uses)
                 ? Optional.of(
                         "jobs hold its quota. Let them end, or set stopPolicy: HoldAndDrain on their ClusterQueue.")
                 : Optional.empty();

@@ -10,17 +10,21 @@ import fairlead.api.worker.Discard;
 import fairlead.manager.lifecycle.EarlierRuns;
 import fairlead.manager.lifecycle.HubJob;
 import fairlead.manager.lifecycle.HubWorkload;
+import fairlead.manager.lifecycle.Lifecycle;
 import fairlead.manager.lifecycle.Sighting;
 import fairlead.manager.lifecycle.UnknownCopy;
 import fairlead.manager.queues.Catalog;
+import fairlead.manager.scheduler.Admission;
 import fairlead.manager.scheduler.Claim;
 import fairlead.manager.scheduler.Scheduler;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Holds what the workers report against the hub's Workloads, and deals with the attempts that none of them accounts for. */
@@ -33,7 +37,7 @@ final class Reckoning {
     private final Scheduler scheduler;
     private final Consumer<Effect> effects;
     private Strays strays = Strays.NONE;
-    private Set<ObjectKey> charged = Set.of();
+    private Map<ObjectKey, Claim> charged = Map.of();
 
     Reckoning(
             Map<String, Worker> workers,
@@ -52,7 +56,7 @@ final class Reckoning {
 
     EarlierRuns earlierRunsOf(@Nullable HubJob job) {
         return new EarlierRuns(
-                keeper.identity().clusterId(),
+                keeper.identity().hub(),
                 job == null ? List.of() : strays.of(job.meta().key()),
                 strays.awaited(),
                 keeper::isAccountedFor);
@@ -78,16 +82,22 @@ final class Reckoning {
     void chargeStrays(Catalog catalog) {
 
         Map<ObjectKey, Claim> claims = strays.claims(catalog);
-        charged.stream()
+        charged.keySet().stream()
                 .filter(key -> !claims.containsKey(key))
                 .forEach(key -> scheduler.setClaim(key, new Claim.None()));
         claims.forEach(scheduler::setClaim);
-        charged = claims.keySet();
+        charged = claims;
+    }
+
+    Stream<Admission> strayAdmissions() {
+        return charged.values().stream()
+                .flatMap(claim ->
+                        claim instanceof Claim.Holding holding ? Stream.of(holding.admission()) : Stream.empty());
     }
 
     /** The writes that keep the hub's identity stored, and that take back the orders to discard which are done. */
     List<Request> writes() {
-        List<Request> writes = new ArrayList<>(keeper.writes());
+        List<Request> writes = new ArrayList<>(keeper.writes(workloads::anyAssignedTo));
         for (Worker worker : workers.values()) {
             if (worker.isInReach()
                     && worker.registration.annotations().containsKey(Names.DISCARD_ANNOTATION)
@@ -122,11 +132,17 @@ final class Reckoning {
         gatherStrays();
     }
 
-    /** What a WorkerCluster should list: all that a lost worker holds, until it has returned and each is accounted for. */
-    Set<String> lostAttempts(Worker worker) {
+    /** What a WorkerCluster should list: the attempts that may be written off there, until it has returned and each is accounted for. */
+    Set<String> lostAttempts(Worker worker, Catalog catalog, Instant now) {
         Set<String> ids = new TreeSet<>(worker.lostAttempts);
-        if (!worker.isInReach() && losses.of(worker) != Sighting.Loss.NONE) {
-            workloads.attemptsOn(worker.name).forEach(attempt -> ids.add(attempt.id()));
+        Sighting.Loss loss = losses.of(worker);
+        if (loss != Sighting.Loss.NONE) {
+            workloads
+                    .attemptsOn(
+                            worker.name,
+                            (job, workload) -> loss == Sighting.Loss.GIVEN_UP
+                                    || Lifecycle.endsOnATimeout(job, workload, catalog, now))
+                    .forEach(attempt -> ids.add(attempt.id()));
         }
         ids.removeAll(worker.retracted);
         return ids;
@@ -160,6 +176,7 @@ final class Reckoning {
     private void noteStrays(Worker worker, List<AttemptReport> unaccounted) {
         Set<Attempt> known = Set.copyOf(worker.strays.keySet());
         worker.strays.clear();
+        worker.straysAreKnown = true;
         for (AttemptReport report : unaccounted) {
             if (!isOver(report) && !isLeftBehind(report.attempt(), worker)) {
                 worker.strays.put(report.attempt(), UnknownCopy.of(worker.name, report));

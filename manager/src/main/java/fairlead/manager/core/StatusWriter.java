@@ -1,6 +1,8 @@
 package fairlead.manager.core;
 
+import fairlead.api.Problem;
 import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import java.time.Duration;
@@ -9,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Decides when the statuses of queues and clusters are written. */
 final class StatusWriter {
@@ -17,6 +20,10 @@ final class StatusWriter {
     /** Time for the watch to show a write, or for a fault to pass, before the same object is written again. */
     private static final Duration SETTLE = Duration.ofSeconds(1);
 
+    /** An event expires, so it is repeated after this many failures, which take some minutes. */
+    private static final int REMINDER = 300;
+
+    private final Map<String, Integer> failures = new HashMap<>();
     private final Map<String, Instant> staleSince = new HashMap<>();
     private final Map<String, Instant> busyUntil = new HashMap<>();
 
@@ -51,8 +58,20 @@ final class StatusWriter {
         return begun;
     }
 
-    void replied(Request request, Instant now) {
-        busyUntil.replace(id(request.type(), request.key()), now.plus(SETTLE));
+    /** Returns what to say about the object, if its writes have now failed for long. */
+    Optional<Problem> replied(Request request, Reply reply, Instant now) {
+        String id = id(request.type(), request.key());
+        if (!busyUntil.containsKey(id)) {
+            return Optional.empty();
+        }
+        busyUntil.put(id, now.plus(SETTLE));
+        if (reply instanceof Reply.Ok || reply.isNotFound() || reply.isConflict()) {
+            failures.remove(request.toString());
+            return Optional.empty();
+        }
+        return failures.merge(request.toString(), 1, Integer::sum) % REMINDER == WriteFailures.LASTING
+                ? Optional.of(WriteFailures.keepsFailing(request.toString(), reply.error()))
+                : Optional.empty();
     }
 
     private void forgetSettled(Instant now) {

@@ -43,6 +43,9 @@ final class Worker {
     /** The metadata of its WorkerCluster. */
     Meta registration = Meta.of(Json.object());
 
+    /** Whether this manager has seen all that it holds from this hub, at some time. */
+    boolean straysAreKnown;
+
     WorkerProfile profile = WorkerProfile.PLAIN;
     Set<String> namespaces = Set.of();
     String clusterId = "";

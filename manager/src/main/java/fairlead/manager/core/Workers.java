@@ -12,6 +12,7 @@ import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.Message;
 import fairlead.api.worker.Link;
 import fairlead.api.worker.WorkerClusterStatus;
+import fairlead.manager.lifecycle.HubJob;
 import fairlead.manager.lifecycle.HubWorkload;
 import fairlead.manager.lifecycle.Sighting;
 import fairlead.manager.queues.WorkerProfile;
@@ -29,7 +30,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The registered clusters: who may hold a session with each, and what they report. */
@@ -53,7 +56,7 @@ final class Workers {
 
         boolean anyAssignedTo(String cluster);
 
-        List<Attempt> attemptsOn(String cluster);
+        List<Attempt> attemptsOn(String cluster, BiPredicate<@Nullable HubJob, HubWorkload> which);
 
         void revisit(Attempt attempt);
 
@@ -71,8 +74,6 @@ final class Workers {
     private final IdentityKeeper keeper;
     private final Reckoning reckoning;
     private final Map<Long, Worker> bySession = new HashMap<>();
-    /** Which cluster each deleted WorkerCluster stood for, in case another is registered under its name. */
-    private final Map<String, String> formerClusterIds = new HashMap<>();
 
     private Message.Kinds described = new Message.Kinds(List.of());
     private long inventories;
@@ -109,7 +110,9 @@ final class Workers {
         return named(cluster)
                 .map(worker -> worker.sighting(attempt, kind, losses.of(worker)))
                 .orElseGet(() -> new Sighting.OutOfReach(
-                        new Problem("NotRegistered", "It is no longer registered. Register it again under that name."),
+                        new Problem(
+                                Sighting.NOT_REGISTERED,
+                                "It is no longer registered. Register it again under that name."),
                         false,
                         Sighting.Loss.NONE));
     }
@@ -123,6 +126,7 @@ final class Workers {
             for (Worker worker : byName.values()) {
                 dismiss(worker, why);
                 lose(worker, why);
+                worker.straysAreKnown = false;
             }
         }
     }
@@ -138,8 +142,8 @@ final class Workers {
         worker.lostAttempts = Set.copyOf(status.lostAttempts());
         worker.retracted.retainAll(worker.lostAttempts);
         if (isNew) {
-            String former = Objects.requireNonNullElse(formerClusterIds.remove(name), "");
-            worker.clusterId = Objects.requireNonNullElse(status.clusterId(), former);
+
+            worker.clusterId = Objects.requireNonNullElse(status.clusterId(), "");
             worker.lastLink =
                     Objects.requireNonNullElse(status.lastLink(), Objects.requireNonNullElse(status.link(), Link.NONE));
             worker.hadAgent = worker.lastLink == Link.AGENT || Boolean.TRUE.equals(status.agentMissing());
@@ -153,12 +157,9 @@ final class Workers {
     }
 
     void unregistered(String name) {
-        named(name).ifPresent(worker -> {
-            dismiss(worker, new Problem("NotRegistered", "WorkerCluster " + name + " was deleted."));
-            if (workloads.anyAssignedTo(name)) {
-                formerClusterIds.put(name, worker.clusterId);
-            }
-        });
+        named(name)
+                .ifPresent(worker ->
+                        dismiss(worker, new Problem("NotRegistered", "WorkerCluster " + name + " was deleted.")));
         byName.remove(name);
         scheduler.removeSite(name);
         workloads.revisitAllOn(name);
@@ -323,7 +324,8 @@ final class Workers {
                                     origin,
                                     keeper.identity().key()));
         }
-        if (!worker.clusterId.isEmpty() && !worker.clusterId.equals(hello.clusterId())) {
+        String before = worker.clusterId.isEmpty() ? keeper.clusterIdOf(worker.name) : worker.clusterId;
+        if (!before.isEmpty() && !before.equals(hello.clusterId())) {
             // Its inventory would show none of the attempts, and they would all be started a second time.
             if (worker.session != null || workloads.anyAssignedTo(worker.name)) {
                 return refuse(

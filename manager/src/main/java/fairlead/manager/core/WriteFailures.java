@@ -4,6 +4,7 @@ import fairlead.api.Backoff;
 import fairlead.api.Problem;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
+import fairlead.manager.lifecycle.FailingWrites;
 import fairlead.manager.lifecycle.Step;
 import java.time.Duration;
 import java.time.Instant;
@@ -16,11 +17,13 @@ import java.util.stream.Stream;
 /** The writes for one job that have failed since they last succeeded. */
 final class WriteFailures {
     /** With the backoff between them, this many take about half a minute. */
-    private static final int LASTING = 8;
+    static final int LASTING = 8;
     /** The event is a write too and may have been lost, so it is repeated after this many more failures. */
     private static final int REMINDER = 10;
 
     private static final Backoff BENCH = new Backoff(Duration.ofMillis(200), Duration.ofMinutes(2));
+    private static final Backoff RESTRAINT = new Backoff(Duration.ofMinutes(1), Duration.ofHours(1));
+
     private static final String FAILING =
             "Fairlead's request to %s keeps failing, and is retried: %s. Check the hub's admission webhooks and policies, and the object's size.";
 
@@ -36,6 +39,8 @@ final class WriteFailures {
 
     private final Map<Id, Failure> failures = new HashMap<>();
     private Instant benchedUntil = Instant.MIN;
+    private Instant restrainedUntil = Instant.MIN;
+    private int evictionsInVain;
 
     /** Returns what the job's owner should be told now: of a refusal at once, and of anything else once it lasts. */
     Optional<Problem> failed(Request request, Reply reply) {
@@ -59,8 +64,10 @@ final class WriteFailures {
         failures.remove(Id.of(request));
     }
 
-    /** Forgets the failures of writes that are no longer wanted. Those of an admission count until one is stored.
-     * Returns whether the last failure has just been forgotten. */
+    /**
+     * Forgets the failures of writes that are no longer wanted. Those of an admission count until one is stored. Returns
+     * whether the last failure has just been forgotten.
+     */
     boolean keepOnly(Step step, boolean awaitsAdmission) {
         return failures.keySet()
                         .removeIf(id ->
@@ -69,7 +76,10 @@ final class WriteFailures {
     }
 
     /** Starts the time for which the job leaves its quota to others. Returns why, if its admission keeps failing. */
-    Optional<Problem> bench(Instant now) {
+    Optional<Problem> bench(boolean hasEvicted, Instant now) {
+        if (hasEvicted) {
+            restrainedUntil = now.plus(RESTRAINT.after(++evictionsInVain));
+        }
         benchedUntil = now.plus(BENCH.after(
                 admissions().map(failures::get).mapToInt(Failure::count).sum()));
         return lasting(admissions());
@@ -77,6 +87,11 @@ final class WriteFailures {
 
     boolean isBenched(Instant now) {
         return now.isBefore(benchedUntil);
+    }
+
+    /** Whether the job evicts nobody for now, since it could not be admitted after the last time that it did. */
+    boolean isRestrained(Instant now) {
+        return now.isBefore(restrainedUntil);
     }
 
     boolean anyLasts() {
@@ -93,8 +108,12 @@ final class WriteFailures {
     private Optional<Problem> lasting(Stream<Id> among) {
         return among.flatMap(id -> Stream.ofNullable(failures.get(id))
                         .filter(failure -> failure.count() >= LASTING)
-                        .map(failure -> new Problem("WriteFailing", FAILING.formatted(id.request(), failure.error()))))
+                        .map(failure -> keepsFailing(id.request(), failure.error())))
                 .findFirst();
+    }
+
+    static Problem keepsFailing(String request, String error) {
+        return new Problem(FailingWrites.REASON, FAILING.formatted(request, error));
     }
 
     private Stream<Id> admissions() {

@@ -1,6 +1,7 @@
 package fairlead.manager.lifecycle;
 
 import fairlead.api.Json;
+import fairlead.api.Names;
 import fairlead.api.Problem;
 import fairlead.api.kinds.Injection;
 import fairlead.api.kube.Conditions;
@@ -51,6 +52,17 @@ record Admitted(Situation situation, HubWorkload workload, Admission admission) 
                                 >= job.leftOf(workload.podSets()).get(0).count()
                 ? OptionalInt.empty()
                 : OptionalInt.of(admission.charges().get(0).count());
+    }
+
+    /** The write that must come before the start of a job whose progress holds only for the size that it runs with. */
+    Optional<Step.Write> noteSize(HubJob job) {
+        OptionalInt count = partialCount(job);
+        return job.kind().dividesWorkBySize(job.object())
+                ? JobWrites.annotate(
+                        job,
+                        Names.ADMITTED_SIZE_ANNOTATION,
+                        count.isPresent() ? Integer.toString(count.getAsInt()) : null)
+                : Optional.empty();
     }
 
     /** The job as it runs now, with the status that its controller gives it there. Empty while that is not known. */

@@ -5,16 +5,13 @@ import fairlead.api.Problem;
 import fairlead.api.Text;
 import fairlead.api.kinds.Copies;
 import fairlead.api.nodes.PodSet;
-import fairlead.api.protocol.AttemptReport.Phase;
-import fairlead.api.resources.Resources;
 import fairlead.manager.scheduler.Admission;
+import fairlead.manager.scheduler.Pricing;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * Deals with a job that may have run under a Workload which the hub has lost. A copy that is proved to be the job's is
@@ -23,6 +20,8 @@ import java.util.Set;
 record Adoption(Situation situation, HubJob job, HubWorkload workload) {
     /** A worker's return revisits only the jobs that are assigned to it, so the few that wait for one look again. */
     private static final Duration LOOK_AGAIN = Duration.ofSeconds(2);
+
+    private static final String UNKNOWN_OUTCOME = "EarlierAttemptUnknown";
 
     /** The write that admits the Workload to where its copy already is. */
     Optional<Step> step() {
@@ -36,10 +35,33 @@ record Adoption(Situation situation, HubJob job, HubWorkload workload) {
     /** Why no new attempt may start. */
     Optional<Problem> hold() {
         return ownCopy()
-                .or(() -> runs().copies().stream().filter(UnknownCopy::mayRun).findFirst())
+                .or(() -> runs().copies().stream()
+                        .filter(copy -> copy.mayRun() || !isOfANamesake(copy))
+                        .findFirst())
                 .map(this::inTheWay)
                 .or(this::awaitedWorkers)
                 .or(this::unknownOutcome);
+    }
+
+    /**
+     * For an admitted job whose copy is not on its worker. A hub that has gone back in time may have missed the job's
+     * end, so the job does not simply start again. If another worker has a later attempt, that is adopted instead.
+     */
+    Optional<Step> afterASnapshot(Admitted admitted) {
+        boolean missed = situation.sighting() instanceof Sighting.Absent
+                && job.hasStarted(workload.attempt())
+                && runs().copies().isEmpty()
+                && LastAttempt.of(job.meta())
+                        .filter(last -> !last.hub().isEmpty() && !last.hub().equals(runs().hub()))
+                        .isPresent();
+        if (!missed) {
+            return Optional.empty();
+        }
+        Problem why = new Problem(
+                UNKNOWN_OUTCOME,
+                "The job ran before the hub was restored, and no worker has its copy, so it may have ended.");
+        Optional<Problem> awaited = awaitedWorkers();
+        return Optional.of(awaited.isPresent() ? Step.orRest(admitted.say(awaited)) : admitted.deactivate(why));
     }
 
     Optional<Instant> alarm() {
@@ -68,6 +90,14 @@ record Adoption(Situation situation, HubJob job, HubWorkload workload) {
                 .isPresent();
     }
 
+    /** Whether the copy is known to be that of another job, which had this one's name on the same hub. */
+    private boolean isOfANamesake(UnknownCopy copy) {
+        return Provenance.parse(copy.provenance())
+                .filter(stated -> stated.hub().equals(runs().hub())
+                        && !stated.jobUid().equals(job.meta().uid()))
+                .isPresent();
+    }
+
     /** The earlier attempts of the same Workload are no rivals, since the hub had moved on from them. */
     private Optional<UnknownCopy> rivalOf(UnknownCopy own) {
         return runs().copies().stream()
@@ -77,7 +107,7 @@ record Adoption(Situation situation, HubJob job, HubWorkload workload) {
                 .findFirst();
     }
 
-    /** Empty while the queue is missing, or if the copy runs and does not say what it was charged. */
+    /** Empty while the queue is missing or cannot be read, or if the hub has moved on from the copy's attempt. */
     private Optional<Admission> admissionOf(UnknownCopy copy) {
         String queue = situation.catalog().clusterQueueOf(workload.localQueue());
         List<String> podSets =
@@ -89,18 +119,22 @@ record Adoption(Situation situation, HubJob job, HubWorkload workload) {
                         .sorted()
                         .toList()
                         .equals(podSets))
-                .or(() -> Set.of(Phase.ENDED, Phase.INTERRUPTED).contains(copy.phase())
-                        ? Optional.of(noCharges())
-                        : Optional.empty())
+                .or(() -> likelyCharges(queue))
                 .filter(charges -> !queue.isEmpty()
                         && copy.attempt().number() >= workload.attempt().number())
                 .map(charges -> new Admission(queue, copy.cluster(), charges, false));
     }
 
-    private List<Admission.Charge> noCharges() {
-        return workload.podSets().stream()
-                .map(podSet -> new Admission.Charge(podSet.name(), podSet.count(), Map.of(), Resources.NONE, Map.of()))
-                .toList();
+    /** For a copy that does not say what it was charged, as those of the first release do not. */
+    private Optional<List<Admission.Charge>> likelyCharges(String clusterQueue) {
+        Pricing pricing = situation.catalog().policy().rules().pricing();
+        return situation
+                .catalog()
+                .clusterQueue(clusterQueue)
+                .found()
+                .map(queue -> workload.podSets().stream()
+                        .map(podSet -> queue.likelyCharge(podSet, pricing))
+                        .toList());
     }
 
     private Step adopt(UnknownCopy copy, Admission admission) {
@@ -116,7 +150,9 @@ record Adoption(Situation situation, HubJob job, HubWorkload workload) {
                 ? "cannot be proved to be this job's"
                 : rivalOf(copy).isPresent()
                         ? "is not the only one of that name"
-                        : "is adopted once the job's LocalQueue exists or, if it does not say what it was charged, once it has ended";
+                        : copy.attempt().number() < workload.attempt().number()
+                                ? "is of an earlier attempt"
+                                : "is adopted once the job's queue is active";
         return new Problem(
                 "EarlierCopyRuns",
                 ("Cluster %s holds a copy of %s that no Workload accounts for, and that %s. The job waits meanwhile."
@@ -129,8 +165,8 @@ record Adoption(Situation situation, HubJob job, HubWorkload workload) {
                 ? Optional.empty()
                 : Optional.of(new Problem(
                         "HubRestored",
-                        ("The hub was restored, and these clusters may already run this job but have not reported"
-                                        + " since: %s. An administrator can bring each back, or run: fairlead give-up CLUSTER")
+                        ("The hub was restored, and these clusters may already run this job but have not reported:"
+                                        + " %s. An administrator can bring each back, or run: fairlead give-up CLUSTER")
                                 .formatted(Text.few(runs().awaited(), ", "))));
     }
 
@@ -146,7 +182,7 @@ record Adoption(Situation situation, HubJob job, HubWorkload workload) {
                         .map(last ->
                                 "%s had been started before it was restored, and no worker has its copy, so it may have ended. %s If it is done, delete it."
                                         .formatted(job, remedy)))
-                .map(text -> new Problem("EarlierAttemptUnknown", text));
+                .map(text -> new Problem(UNKNOWN_OUTCOME, text));
     }
 
     private Optional<String> silentWorker() {

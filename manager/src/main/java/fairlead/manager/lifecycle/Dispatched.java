@@ -10,7 +10,6 @@ import fairlead.api.nodes.PodSet;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.Message;
-import fairlead.api.worker.OnWorkerLost;
 import fairlead.manager.scheduler.Pool;
 import java.util.List;
 import java.util.Map;
@@ -51,6 +50,7 @@ final class Dispatched {
             return job.isAtRest() ? causes().requeue(eviction.get()) : JobWrites.suspend(job);
         }
         return admitted.interruption(job)
+                .or(() -> new Adoption(situation, job, workload).afterASnapshot(admitted))
                 .or(() -> loss().or(this::givenUpInReach)
                         .or(() -> Evictions.rival(job))
                         .or(() -> Evictions.onWorker(this, job.hasStarted(workload.attempt())))
@@ -76,11 +76,15 @@ final class Dispatched {
         if (cause.isPresent()) {
             return cause.get();
         }
-        if (isGone() || sighting instanceof Sighting.Absent) {
-            return new Stopping(admitted).release();
+        if (new Keeping(situation, workload).until().isPresent()) {
+            return new Step.Order(cluster, new Message.Release(workload.attempt()), Step.REST);
         }
-        return new Keeping(situation, workload).until().isPresent()
-                ? new Step.Order(cluster, new Message.Release(workload.attempt()), Step.REST)
+        // A job that has ended cannot run twice, so its Workload need not wait for a cluster that nobody has
+        // registered.
+        boolean unregistered = sighting instanceof Sighting.OutOfReach away
+                && away.why().reason().equals(Sighting.NOT_REGISTERED);
+        return isGone() || unregistered || sighting instanceof Sighting.Absent
+                ? new Stopping(admitted).release()
                 : stop(false);
     }
 
@@ -147,6 +151,10 @@ final class Dispatched {
         Optional<Problem> earlier = new Adoption(situation, job, workload).hold();
         if (earlier.isPresent()) {
             return admitted.evict(job, earlier.get());
+        }
+        Optional<Step.Write> size = admitted.noteSize(job);
+        if (size.isPresent()) {
+            return size.get();
         }
         return admitted.withInjections(job, Map.of(), injections -> {
             ObjectNode sized = admitted.asAdmitted(job);
@@ -235,7 +243,7 @@ final class Dispatched {
         if (away.loss() == Sighting.Loss.GIVEN_UP) {
             return Optional.of(new Problem("WorkerLost", "Cluster %s was given up by an operator.".formatted(cluster)));
         }
-        return workload.isFinished() || policy() == OnWorkerLost.REQUEUE
+        return endsOnATimeout()
                 ? Optional.of(new Problem(
                         "WorkerLost",
                         "Cluster %s has been out of reach for longer than workerLostTimeout (%s). %s"
@@ -258,20 +266,14 @@ final class Dispatched {
         }
         String giveUp = " If its jobs have stopped for good, an administrator can run \"fairlead give-up %s\"."
                 .formatted(cluster);
-        return policy() == OnWorkerLost.WAIT
+        return !endsOnATimeout()
                 ? giveUp
                 : giveUp
                         + " The job also moves after workerLostTimeout, unless the fault is in credentials or on the hub.";
     }
 
-    /** A job that has gone may have said Wait, and may be created again, so its queue cannot answer for it. */
-    private OnWorkerLost policy() {
-        HubJob job = situation.job();
-        return job == null
-                ? OnWorkerLost.WAIT
-                : OnWorkerLost.of(
-                        job.meta().annotations(),
-                        situation.catalog().annotationsOf(admitted.admission().clusterQueue()));
+    private boolean endsOnATimeout() {
+        return Lifecycle.endsOnATimeout(situation.job(), workload, situation.catalog(), situation.now());
     }
 
     private Optional<Problem> holdUp() {

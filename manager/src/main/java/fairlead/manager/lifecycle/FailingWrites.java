@@ -16,6 +16,8 @@ import java.util.Optional;
  * start. No attempt is cut short here: the next one still waits until the end of the last one is stored.
  */
 public final class FailingWrites {
+    public static final String REASON = "WriteFailing";
+
     /** On a finished Workload: its job does not show the result yet, so the copy that has it must stay. */
     static final String RESULT_PENDING = "ResultPending";
 

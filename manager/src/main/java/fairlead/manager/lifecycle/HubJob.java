@@ -147,7 +147,11 @@ public record HubJob(
 
     /** These pod sets of the job, less the pods whose work is done. */
     List<PodSet> leftOf(List<PodSet> whole) {
-        int pods = kind.podsLeft(object).orElse(Integer.MAX_VALUE);
+        return capped(whole, kind.podsLeft(object));
+    }
+
+    private static List<PodSet> capped(List<PodSet> whole, OptionalInt most) {
+        int pods = most.orElse(Integer.MAX_VALUE);
         return whole.isEmpty() || whole.get(0).count() <= pods
                 ? whole
                 : Stream.concat(
@@ -156,17 +160,34 @@ public record HubJob(
                         .toList();
     }
 
+    /** The size by which the work that it has done was divided. With any other, its finished indexes would be other work. */
+    private OptionalInt fixedSize() {
+        if (!kind.dividesWorkBySize(object)
+                || podSets.isEmpty()
+                || kind.progress(object).isEmpty()) {
+            return OptionalInt.empty();
+        }
+        String noted = meta.annotations().get(Names.ADMITTED_SIZE_ANNOTATION);
+        int whole = podSets.get(0).count();
+        return OptionalInt.of(
+                noted == null
+                        ? whole
+                        : Math.min(whole, Counts.positive("The annotation " + Names.ADMITTED_SIZE_ANNOTATION, noted)));
+    }
+
     /** What the job asks of the scheduler, with its own annotations over its queue's. */
     Resolved<Claim.Need> need(QuotaQueue queue, HubWorkload workload, List<PodSet> pods, Situation situation) {
         try {
+            OptionalInt fixed = fixedSize();
             return new Resolved.Found<>(new Claim.Need(
                     queue.name(),
                     kind.name(),
                     meta.key().namespace(),
-                    pods.stream().map(this::withAntiAffinity).toList(),
+                    capped(pods, fixed).stream().map(this::withAntiAffinity).toList(),
                     asks.minCount().stream()
-                            .filter(fewest ->
-                                    !pods.isEmpty() && fewest < pods.get(0).count())
+                            .filter(fewest -> fixed.isEmpty()
+                                    && !pods.isEmpty()
+                                    && fewest < pods.get(0).count())
                             .findFirst(),
                     !kind.progress(object).isEmpty(),
                     queue.placement().forJob(meta.annotations()),

@@ -49,12 +49,16 @@ final class JobWrites {
 
     /** Notes on the job whether its Workload is deactivated, so that it still is after a restore. */
     static Optional<Step.Write> noteActivity(HubJob job, boolean active, String hub) {
-        String wanted = active ? null : hub;
-        if (Objects.equals(wanted, job.meta().annotations().get(Names.DEACTIVATED_ANNOTATION))) {
+        return annotate(job, Names.DEACTIVATED_ANNOTATION, active ? null : hub);
+    }
+
+    /** Empty if the job has that value already. Null removes the annotation. */
+    static Optional<Step.Write> annotate(HubJob job, String key, @Nullable String wanted) {
+        if (Objects.equals(wanted, job.meta().annotations().get(key))) {
             return Optional.empty();
         }
         ObjectNode patch = Json.object();
-        patch.withObject("/metadata/annotations").put(Names.DEACTIVATED_ANNOTATION, wanted);
+        patch.withObject("/metadata/annotations").put(key, wanted);
         return Optional.of(Step.Write.of(Request.patch(job.kind().type(), job.meta(), patch)));
     }
 

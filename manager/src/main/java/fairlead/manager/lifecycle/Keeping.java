@@ -3,10 +3,12 @@ package fairlead.manager.lifecycle;
 import fairlead.api.Problem;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.worker.KeepFinished;
+import fairlead.manager.queues.Catalog;
 import fairlead.manager.queues.WorkerProfile;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Whether a finished job's copy stays on its worker for now. The order to remove it is simply held back. Its Workload
@@ -34,11 +36,14 @@ record Keeping(Situation situation, HubWorkload workload) {
     }
 
     private Optional<Instant> wished() {
-        HubJob job = situation.job();
         boolean mayBeThere =
                 situation.sighting().in(Phase.ENDED).isPresent() || situation.sighting() instanceof Sighting.OutOfReach;
-        if (!mayBeThere
-                || job == null
+        return mayBeThere ? end(situation.job(), workload, situation.catalog(), situation.now()) : Optional.empty();
+    }
+
+    /** Until when the hub's objects ask for the copy to be kept, if that is still to come. */
+    static Optional<Instant> end(@Nullable HubJob job, HubWorkload workload, Catalog catalog, Instant now) {
+        if (job == null
                 || job.meta().deleting()
                 || workload.meta().deleting()
                 || workload.admission() == null
@@ -46,24 +51,21 @@ record Keeping(Situation situation, HubWorkload workload) {
                 || !workload.hasFinalizer()) {
             return Optional.empty();
         }
-        WorkerProfile worker = situation.catalog().worker(workload.cluster());
+        WorkerProfile worker = catalog.worker(workload.cluster());
         if (worker.givenUp() || worker.drainDeadline().isPresent()) {
             return Optional.empty();
         }
         Duration time = KeepFinished.of(
                         job.meta().annotations(),
-                        situation.catalog().annotationsOf(workload.admission().clusterQueue()))
-                .orElseGet(this::defaultTime);
+                        catalog.annotationsOf(workload.admission().clusterQueue()))
+                .orElseGet(() -> defaultTime(catalog));
         // The stored time may be ahead of this manager's clock.
-        return Optional.of(finishedAt().plus(time))
-                .filter(end -> !time.isZero() && situation.now().isBefore(end));
+        return Optional.of(finishedAt(workload).plus(time)).filter(end -> !time.isZero() && now.isBefore(end));
     }
 
     /** A kept copy holds its Workload, which an administrator may have asked to be rid of sooner. */
-    private Duration defaultTime() {
-        return situation
-                .catalog()
-                .policy()
+    private static Duration defaultTime(Catalog catalog) {
+        return catalog.policy()
                 .retention()
                 .filter(retention -> retention.compareTo(KeepFinished.DEFAULT) < 0)
                 .orElse(KeepFinished.DEFAULT);
@@ -78,10 +80,10 @@ record Keeping(Situation situation, HubWorkload workload) {
     }
 
     private Instant lastPodsEnd() {
-        return finishedAt().plus(LAST_PODS);
+        return finishedAt(workload).plus(LAST_PODS);
     }
 
-    private Instant finishedAt() {
+    private static Instant finishedAt(HubWorkload workload) {
         return workload.conditions().since(HubWorkload.FINISHED);
     }
 }

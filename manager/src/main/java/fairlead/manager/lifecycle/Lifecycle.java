@@ -2,7 +2,9 @@ package fairlead.manager.lifecycle;
 
 import fairlead.api.Problem;
 import fairlead.api.nodes.Closeness;
+import fairlead.api.worker.OnWorkerLost;
 import fairlead.api.worker.PlacementRules;
+import fairlead.manager.queues.Catalog;
 import fairlead.manager.queues.Resolved;
 import fairlead.manager.scheduler.Admission;
 import fairlead.manager.scheduler.Claim;
@@ -120,6 +122,23 @@ public final class Lifecycle {
                         || job.outcome().isPresent()
                 ? new Claim.None()
                 : Queued.claim(situation, job, workload);
+    }
+
+    /**
+     * Whether an attempt is written off once its worker has been away for the timeout. A job that has gone may have said
+     * Wait, and may be created again, so its queue cannot answer for it.
+     */
+    public static boolean endsOnATimeout(@Nullable HubJob job, HubWorkload workload, Catalog catalog, Instant now) {
+        if (workload.isFinished()) {
+            return Keeping.end(job, workload, catalog, now).isEmpty()
+                    && (job == null || !workload.conditions().has(FailingWrites.RESULT_PENDING));
+        }
+        return job != null
+                && workload.admission() != null
+                && OnWorkerLost.of(
+                                job.meta().annotations(),
+                                catalog.annotationsOf(workload.admission().clusterQueue()))
+                        == OnWorkerLost.REQUEUE;
     }
 
     /** How a job has ended on its worker, between the hub storing that and the Workload being marked as finished. */

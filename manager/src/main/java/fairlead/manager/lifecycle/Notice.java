@@ -20,7 +20,7 @@ public record Notice(
         this(job, warning, what, false);
     }
 
-    static Notice warning(@Nullable HubJob job, HubWorkload workload, Problem what) {
+    public static Notice warning(@Nullable HubJob job, HubWorkload workload, Problem what) {
         return job == null
                 ? new Notice(null, HubTypes.WORKLOAD, workload.meta(), true, what, false)
                 : new Notice(job, true, what);

@@ -58,6 +58,10 @@ record OnHub(Admitted admitted) {
             return JobWrites.startOnHub(
                     job, attempt, admitted.situation().earlier().hub());
         }
+        Optional<Step.Write> size = admitted.noteSize(job);
+        if (size.isPresent()) {
+            return size.get();
+        }
         // Without the origin label, so that an agent on the same cluster does not take these pods for a copy's.
         return admitted.withInjections(
                 job, attempt.labels(), injections -> JobWrites.edit(job, injected(job, injections)));

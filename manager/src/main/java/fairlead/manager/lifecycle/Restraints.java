@@ -22,7 +22,8 @@ final class Restraints {
             Evictions.UNSCHEDULABLE,
             Evictions.LACKING,
             Evictions.NO_NEW_NODES,
-            Evictions.COPY_LOST);
+            Evictions.COPY_LOST,
+            FailingWrites.REASON);
     private static final int FORGIVEN = 2;
     private static final Backoff PAUSE = new Backoff(Duration.ofSeconds(30), Duration.ofHours(1));
 

@@ -10,6 +10,9 @@ public sealed interface Sighting {
     /** The reason for an agent that is there, but cannot see one kind of job. Its worker is never taken for lost. */
     String KIND_NOT_WATCHED = "KindNotWatched";
 
+    /** The reason for a cluster whose WorkerCluster has been deleted. */
+    String NOT_REGISTERED = "NotRegistered";
+
     /** Nothing can be said: no agent vouches for the worker now. {@code briefly} is for as long as a reconnect takes. */
     record OutOfReach(Problem why, boolean briefly, Loss loss) implements Sighting {}
 

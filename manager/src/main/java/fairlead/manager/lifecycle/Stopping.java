@@ -20,6 +20,9 @@ record Stopping(Admitted admitted) {
     /** For the order to reach the pods, and for their kubelet to report that they have ended. */
     private static final Duration MARGIN = Duration.ofSeconds(15);
 
+    /** The garbage collector deletes a Workload just after its job, and a patch that crosses that has to be repeated. */
+    private static final Duration COLLECTOR = Duration.ofSeconds(2);
+
     /** By default, Kubernetes' controllers delete 20 pods a second. */
     private static final Duration MARGIN_PER_POD = Duration.ofMillis(50);
 
@@ -75,7 +78,14 @@ record Stopping(Admitted admitted) {
 
     /** The last step for a finished workload, which stays on the hub and must not go on saying that its pods remain. */
     Step.Write release() {
-        return workload().isStopOverdue() ? admitted.status().stopped() : WorkloadWrites.removeFinalizer(workload());
+        if (workload().isStopOverdue()) {
+            return admitted.status().stopped();
+        }
+        HubJob job = admitted.situation().job();
+        boolean isAboutToBeDeleted = (job == null || job.meta().deleting())
+                && workload().meta().owned()
+                && !workload().meta().deleting();
+        return WorkloadWrites.removeFinalizer(workload()).after(isAboutToBeDeleted ? COLLECTOR : Duration.ZERO);
     }
 
     private String wayOut(boolean podsRemain) {

@@ -168,8 +168,9 @@ public final class Catalog {
                     new PriorityClassRef(
                             PriorityClassGroup.KUEUE, PriorityClassKind.WORKLOAD_PRIORITY_CLASS, workloadClass));
         }
+        // Every cluster has Kubernetes' own classes, so no administrator has offered them to jobs.
         return Optional.of(podClass)
-                .filter(name -> !name.isEmpty())
+                .filter(name -> !name.isEmpty() && !name.startsWith("system-"))
                 .or(() -> shelf.list(HubTypes.POD_PRIORITY).stream()
                         .filter(candidate -> candidate.path("globalDefault").asBoolean(false))
                         // A race can leave several defaults, and Kubernetes then takes the lowest.

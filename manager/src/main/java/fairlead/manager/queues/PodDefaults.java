@@ -92,7 +92,7 @@ public record PodDefaults(
      */
     public void writeInto(JobKind kind, ObjectNode copy, List<Template> templates) {
         if (!limits.isEmpty() || !requests.isEmpty()) {
-            templates.forEach(template -> kind.resourceLists(copy, template).forEach(this::fillInResources));
+            kind.resourceLists(copy, templates).forEach(this::fillInResources);
         }
     }
 

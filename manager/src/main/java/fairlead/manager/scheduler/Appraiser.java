@@ -135,7 +135,7 @@ final class Appraiser {
 
     private boolean isCovered() {
         return podSets.stream()
-                .flatMap(podSet -> FlavorSearch.charge(view, podSet).names().stream())
+                .flatMap(podSet -> view.queue.charge(podSet, view.rules.pricing()).names().stream())
                 .allMatch(view.queue::covers);
     }
 

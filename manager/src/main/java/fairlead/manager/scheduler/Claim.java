@@ -16,7 +16,23 @@ public sealed interface Claim {
      *
      * @param since when it last joined the queue
      */
-    record Waiting(Rank rank, Instant since, Need need) implements Claim {}
+    record Waiting(Rank rank, Instant since, Need need) implements Claim {
+        public Waiting evictingNobody() {
+            return new Waiting(
+                    rank,
+                    since,
+                    new Need(
+                            need.clusterQueue(),
+                            need.kind(),
+                            need.namespace(),
+                            need.podSets(),
+                            need.minCount(),
+                            need.resumes(),
+                            need.rules(),
+                            Restraint.NOT_AT_ALL,
+                            need.avoided()));
+        }
+    }
 
     /**
      * Quota, and room on a cluster.

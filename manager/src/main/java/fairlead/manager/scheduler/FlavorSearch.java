@@ -80,16 +80,6 @@ final class FlavorSearch {
                 : Optional.of(choices);
     }
 
-    /** What all of a set's pods are charged in this queue. */
-    static Resources charge(View view, PodSet podSet) {
-        Pricing pricing = view.rules.pricing();
-        Resources each = pricing.of(podSet.shape().requests());
-        if (pricing.ignoreUndeclared()) {
-            each = each.only(each.names().stream().filter(view.queue::covers).toList());
-        }
-        return (view.queue.covers(Resources.PODS) ? each.with(Resources.PODS, 1) : each).times(podSet.count());
-    }
-
     private static boolean among(List<Choice> choices, Outlook outlook, Predicate<Found> isEnough) {
         for (Choice choice : choices) {
             if (choice.usage().isWithin(outlook.quota())) {
@@ -121,7 +111,15 @@ final class FlavorSearch {
         }
         PodSet podSet = podSets.get(done);
         return nextGroup(
-                sofar, left, new Partial(podSet, charge(view, podSet), 0, Map.of(), sofar.positions(), sofar.usage()));
+                sofar,
+                left,
+                new Partial(
+                        podSet,
+                        queue.charge(podSet, view.rules.pricing()),
+                        0,
+                        Map.of(),
+                        sofar.positions(),
+                        sofar.usage()));
     }
 
     private boolean nextGroup(Choice sofar, Optional<List<Room>> rooms, Partial partial) {

@@ -53,7 +53,13 @@ final class Obstacles {
                         Text.few(findings.stream().map(Supplier::get).distinct().toList(), "; "))
                 .append('.');
         if (worst == Kind.ROOM && !passedOver.isEmpty()) {
-            text.append(" Passed over: ").append(Text.few(passedOver, "; ")).append('.');
+            text.append(" Passed over: ")
+                    .append(Text.few(
+                            passedOver.stream()
+                                    .map(why -> why.replaceFirst("\\.$", ""))
+                                    .toList(),
+                            "; "))
+                    .append('.');
         }
         if (worst.compareTo(Kind.QUOTA) >= 0 && !rivals.isEmpty()) {
             text.append(" Some is set aside for ")

@@ -160,7 +160,7 @@ final class Planner {
 
     private Plan findAll() {
         Optional<String> uncovered = podSets.stream()
-                .flatMap(podSet -> FlavorSearch.charge(view, podSet).names().stream())
+                .flatMap(podSet -> view.queue.charge(podSet, view.rules.pricing()).names().stream())
                 .filter(resource -> !view.queue.covers(resource))
                 .findFirst();
         if (uncovered.isPresent()) {

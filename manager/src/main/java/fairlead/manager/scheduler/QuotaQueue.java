@@ -1,10 +1,13 @@
 package fairlead.manager.scheduler;
 
+import fairlead.api.nodes.PodSet;
+import fairlead.api.resources.Resources;
 import fairlead.api.worker.PlacementRules;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 
 /**
  * A ClusterQueue that can admit, with every reference resolved. Its amounts are in {@link QuotaTrees}.
@@ -50,6 +53,30 @@ public record QuotaQueue(
 
     boolean covers(String resource) {
         return groups.stream().anyMatch(group -> group.resources().contains(resource));
+    }
+
+    /** What all of a set's pods are charged in this queue. */
+    Resources charge(PodSet podSet, Pricing pricing) {
+        Resources each = pricing.of(podSet.shape().requests());
+        if (pricing.ignoreUndeclared()) {
+            each = each.only(each.names().stream().filter(this::covers).toList());
+        }
+        return (covers(Resources.PODS) ? each.with(Resources.PODS, 1) : each).times(podSet.count());
+    }
+
+    /** For pods that run already, with flavors that nobody has noted: the first of each group that suits them. */
+    public Admission.Charge likelyCharge(PodSet podSet, Pricing pricing) {
+        Resources total = charge(podSet, pricing);
+        Map<String, String> flavors = new TreeMap<>();
+        for (Group group : groups) {
+            group.flavors().stream()
+                    .filter(flavor -> flavor.objectionTo(podSet.shape()).isEmpty())
+                    .findFirst()
+                    .ifPresent(flavor -> total.only(group.resources())
+                            .names()
+                            .forEach(resource -> flavors.put(resource, flavor.name())));
+        }
+        return new Admission.Charge(podSet.name(), podSet.count(), flavors, total, Map.of());
     }
 
     /** The levels of the first of these flavors that has a Topology. */

@@ -45,15 +45,26 @@ record AppliedManifest(boolean serverSide, boolean suspends, boolean suspendedBe
             boolean suspends = exported ? said : kind.isSuspended(manifest.get());
             return Optional.of(new AppliedManifest(false, suspends, said, sameSpec));
         }
-        // Helm 3 leaves no manifest on the object, and sends only what differs from it.
-        boolean differs = kind.isSuspended(job) != kind.isSuspended(before);
-        return HELM.contains(writer)
-                ? Optional.of(new AppliedManifest(false, differs ? kind.isSuspended(job) : said, said, false))
+        // Helm 3 leaves no manifest on the object, and sends only what differs from it. Without a note, the job runs
+        // on.
+        return HELM.contains(writer) && kind.isSuspended(job) != kind.isSuspended(before)
+                ? Optional.of(new AppliedManifest(
+                        false, kind.isSuspended(job), lastWord(kind, before).orElse(true), false))
                 : Optional.empty();
     }
 
+    /** Whether the writer keeps no copy of its manifest on the job, so that only a note can tell what that said. */
+    static boolean leavesNoCopy(String writer, JsonNode before, JsonNode job) {
+        return HELM.contains(writer) || isServerSide(writer, before, job);
+    }
+
+    /** Whether the update is a whole manifest, which lacks the notes that Fairlead has put on the job. */
+    static boolean isWhole(String writer, JsonNode before, JsonNode job) {
+        return writer.equals("kubectl-replace") || isClientSide(writer, before) || leavesNoCopy(writer, before, job);
+    }
+
     /** A tool may apply and patch under one name. A patch shows in the fields that it owns by updates. */
-    static boolean isServerSide(String writer, JsonNode before, JsonNode job) {
+    private static boolean isServerSide(String writer, JsonNode before, JsonNode job) {
         JsonNode patched = FieldOwners.fieldsOf(job, writer, UPDATE);
         return !FieldOwners.fieldsOf(job, writer, APPLY).isMissingNode()
                 && patched.equals(FieldOwners.fieldsOf(before, writer, UPDATE));

@@ -3,6 +3,7 @@ package fairlead.manager.webhook;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.Names;
+import fairlead.api.kinds.AdmissionGates;
 import fairlead.api.kinds.GoRoundTrip;
 import fairlead.api.kinds.Injections;
 import fairlead.api.kinds.JobKind;
@@ -25,6 +26,10 @@ final class ApplyRules {
     private static final String RUNS_ON = "The manifest said suspend: true before, so the job runs on."
             + " To stop it, set suspend with kubectl patch.";
 
+    private static final String STILL_QUEUED =
+            "A job that waits is suspended anyway, so this one still starts once it is admitted."
+                    + " To hold it, set its Workload's spec.active to false.";
+
     private ApplyRules() {}
 
     /** Notes on a new job what its manifest says. {@code written} is the job before Fairlead suspended it. */
@@ -35,10 +40,13 @@ final class ApplyRules {
         // A running job that is restored from a backup is not suspended, whatever its manifest says.
         boolean suspends = kind.isSuspended(written)
                 || Boolean.parseBoolean(Meta.of(written).annotations().get(Names.MANIFEST_SUSPEND_ANNOTATION));
-        boolean serverSide = AppliedManifest.isServerSide(writer, MissingNode.getInstance(), written);
-        return new Verdict.Allow(
-                annotated(allow.object(), Names.MANIFEST_SUSPEND_ANNOTATION, note(suspends, serverSide)),
-                allow.warnings());
+        boolean leavesNoCopy = AppliedManifest.leavesNoCopy(writer, MissingNode.getInstance(), written);
+        ObjectNode noted = annotated(allow.object(), Names.MANIFEST_SUSPEND_ANNOTATION, note(suspends, leavesNoCopy));
+        String gates = Meta.of(written).annotations().get(AdmissionGates.ANNOTATION);
+        if (gates != null) {
+            noted.withObject("/metadata/annotations").put(Names.MANIFEST_GATES_ANNOTATION, gates);
+        }
+        return new Verdict.Allow(noted, allow.warnings());
     }
 
     static Verdict onUpdate(JobKind kind, ObjectNode before, ObjectNode job, String writer, Facts facts) {
@@ -63,12 +71,18 @@ final class ApplyRules {
             copy(before, meant, kind.description().suspend());
         }
 
-        Verdict verdict = JobRules.onUpdate(kind, before, meant, facts);
+        if (AppliedManifest.isWhole(writer, before, job)) {
+            meant = withNotesOf(before, meant);
+        }
+        boolean serverSide = manifest.filter(AppliedManifest::serverSide).isPresent();
+        Verdict verdict = serverSide && (held || (resumed && !kind.isSuspended(meant)))
+                ? exceptForTheSpec(kind, before, meant, facts)
+                : JobRules.onUpdate(kind, before, meant, facts);
         if (!(verdict instanceof Verdict.Allow allow)) {
             return verdict;
         }
         Optional<String> note = manifest.isPresent()
-                ? note(manifest.get().suspends(), manifest.get().serverSide())
+                ? note(manifest.get().suspends(), AppliedManifest.leavesNoCopy(writer, before, job))
                 : Optional.ofNullable(marks.get(Names.MANIFEST_SUSPEND_ANNOTATION));
         ObjectNode result = annotated(allow.object(), Names.MANIFEST_SUSPEND_ANNOTATION, note);
         if (held && suspends && !repeats) {
@@ -78,14 +92,48 @@ final class ApplyRules {
         List<String> warnings = new ArrayList<>(allow.warnings());
         if (resumed && repeats && kind.outcome(before).isEmpty()) {
             warnings.add(RUNS_ON);
+        } else if (suspends && !repeats && !marks.containsKey(Names.STARTED_ANNOTATION)) {
+            warnings.add(STILL_QUEUED);
         }
-        boolean clientSide = manifest.filter(applied -> !applied.serverSide()).isPresent();
+        boolean clientSide = manifest.isPresent() && !serverSide;
         return new Verdict.Allow(clientSide ? unlessOnlyOwnersDiffer(before, result) : result, warnings);
     }
 
-    /** A server-side apply leaves no copy of the manifest, so there a missing note means that nothing is known. */
-    private static Optional<String> note(boolean suspends, boolean serverSide) {
-        return suspends || serverSide ? Optional.of(Boolean.toString(suspends)) : Optional.empty();
+    /**
+     * A later webhook may change the applied spec just as it did when the job was created, and then nothing is edited. So
+     * the spec is left to the validating webhook, which sees the outcome.
+     */
+    private static Verdict exceptForTheSpec(JobKind kind, ObjectNode before, ObjectNode job, Facts facts) {
+        Verdict verdict = JobRules.onUpdate(kind, before, withSpecOf(kind, before, job), facts);
+        if (!(verdict instanceof Verdict.Allow allow)) {
+            return verdict;
+        }
+        ObjectNode result = allow.object().deepCopy();
+        copy(job, result, "/spec");
+        if (kind.canSuspend()) {
+            copy(allow.object(), result, kind.description().suspend());
+        }
+        return new Verdict.Allow(result, allow.warnings());
+    }
+
+    /** With the stored notes, and without the gates that have been lifted since the manifest was first applied. */
+    private static ObjectNode withNotesOf(ObjectNode before, ObjectNode job) {
+        Meta was = Meta.of(before);
+        List<String> kept = new ArrayList<>(JobRules.NOTES);
+        if (AdmissionGates.areRepeated(was, Meta.of(job))) {
+            kept.add(AdmissionGates.ANNOTATION);
+        }
+        ObjectNode result = job;
+        for (String key : kept) {
+            result =
+                    annotated(result, key, Optional.ofNullable(was.annotations().get(key)));
+        }
+        return result;
+    }
+
+    /** Where the job has no copy of its manifest, a missing note means that nothing is known. */
+    private static Optional<String> note(boolean suspends, boolean leavesNoCopy) {
+        return suspends || leavesNoCopy ? Optional.of(Boolean.toString(suspends)) : Optional.empty();
     }
 
     /** An apply replaces most lists whole, and with them what was injected into their items. */

@@ -32,6 +32,13 @@ final class JobRules {
     static final List<String> RECORD = List.of(
             Names.STARTED_ANNOTATION, Names.HELD_ANNOTATION, Names.INJECTED_ANNOTATION, Names.CARRIED_OVER_ANNOTATION);
 
+    /** Notes that must come back with a backup. A person may remove one, but no manifest does so by lacking it. */
+    static final List<String> NOTES = List.of(
+            Names.LAST_ATTEMPT_ANNOTATION,
+            Names.DEACTIVATED_ANNOTATION,
+            Names.MANIFEST_GATES_ANNOTATION,
+            Names.ADMITTED_SIZE_ANNOTATION);
+
     private JobRules() {}
 
     static Verdict onCreate(JobKind kind, ObjectNode job, Facts facts) {

@@ -35,10 +35,6 @@ final class JobSettings {
     private static final List<String> TOPOLOGY = List.of(
             Names.REQUIRED_TOPOLOGY_ANNOTATION, Names.PREFERRED_TOPOLOGY_ANNOTATION, Names.ANY_TOPOLOGY_ANNOTATION);
 
-    /** The manager's notes that must come back with a backup, and that the job's owner may remove. */
-    private static final List<String> FOR_A_RESTORE =
-            List.of(Names.LAST_ATTEMPT_ANNOTATION, Names.DEACTIVATED_ANNOTATION);
-
     private JobSettings() {}
 
     /** Throws {@link InvalidInputException}, naming the one that is wrong. The job's spec must be readable. */
@@ -112,7 +108,7 @@ final class JobSettings {
         return settings.propertyNames().stream()
                 .filter(key -> PREFIXES.stream().anyMatch(key::startsWith))
                 .filter(key ->
-                        !honoured.contains(key) && !JobRules.RECORD.contains(key) && !FOR_A_RESTORE.contains(key))
+                        !honoured.contains(key) && !JobRules.RECORD.contains(key) && !JobRules.NOTES.contains(key))
                 .filter(key -> !key.equals(Names.MANIFEST_SUSPEND_ANNOTATION))
                 .map(key -> Text.oneLine("Fairlead does not act on " + key
                         + placeOf(key).map(place -> " here, only as " + place).orElse("") + "."));

@@ -24,6 +24,32 @@ final class MatchConditions {
             new ResourceType("apps", "v1", "statefulsets", "StatefulSet"),
             new ResourceType("batch", "v1", "jobs", "Job"));
 
+    /** Kubernetes' own groups with a dot in their name. Their suffix says nothing, since Spark's operator has it too. */
+    private static final List<String> GROUPS_WITHOUT_PODS = Stream.of(
+                    "admissionregistration",
+                    "apiextensions",
+                    "apiregistration",
+                    "authentication",
+                    "authorization",
+                    "autoscaling",
+                    "certificates",
+                    "coordination",
+                    "discovery",
+                    "events",
+                    "flowcontrol.apiserver",
+                    "gateway.networking",
+                    "internal.apiserver",
+                    "networking",
+                    "node",
+                    "rbac.authorization",
+                    "resource",
+                    "scheduling",
+                    "snapshot.storage",
+                    "storage",
+                    "storagemigration")
+            .map(group -> group + ".k8s.io")
+            .toList();
+
     private static final String WRITER = "request.options.?fieldManager.orValue('')";
     private static final String QUEUE_LABEL = label("object", Names.QUEUE_LABEL);
 
@@ -51,6 +77,12 @@ final class MatchConditions {
                             annotation("object", Names.MANIFEST_SUSPEND_ANNOTATION),
                             annotation("object", AppliedManifest.LAST_APPLIED),
                             appliedServerSide(""));
+
+    /** A server-side apply that still changes the spec of a started job after every mutating webhook. */
+    static final String APPLIED_EDIT = "%s.hasValue() && object.?spec != oldObject.?spec && %s"
+            .formatted(
+                    annotation("oldObject", Names.STARTED_ANNOTATION),
+                    appliedServerSide(" && entry.?manager.orValue('') == " + WRITER));
 
     /** Most jobs are dispatched Jobs, and one that is held already needs no second look. */
     static final String NOT_A_HELD_JOB = ("!(request.kind.group == 'batch' && request.kind.kind == 'Job' && %s"
@@ -98,7 +130,7 @@ final class MatchConditions {
         String custom = String.join(
                 " && ",
                 "request.resource.group.contains('.')",
-                "!request.resource.group.endsWith('.k8s.io')",
+                "!(request.resource.group in %s)".formatted(literal(GROUPS_WITHOUT_PODS)),
                 "!(request.resource.group in %s)"
                         .formatted(literal(HubTypes.CUSTOM.stream()
                                 .map(ResourceType::group)

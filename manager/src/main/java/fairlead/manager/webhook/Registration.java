@@ -99,7 +99,7 @@ public record Registration(URI url, String caPem, String username, JobKinds kind
         return configuration;
     }
 
-    /** These see the object as it is to be stored. Those for jobs are called only for one that gains the queue label. */
+    /** These see the object as it is to be stored.  */
     ObjectNode validation() {
         ObjectNode configuration = VALIDATING.newObject(KEY);
         webhook(configuration, "held-jobs", WebhookServer.VALIDATE, "Fail")
@@ -107,6 +107,10 @@ public record Registration(URI url, String caPem, String username, JobKinds kind
                 .withLabel(Names.QUEUE_LABEL)
                 .when("gains-the-label", MatchConditions.GAINS_LABEL)
                 .when("not-held", MatchConditions.NOT_A_HELD_JOB);
+        webhook(configuration, "applied-edits", WebhookServer.VALIDATE, "Fail")
+                .on(jobTypes(), "UPDATE")
+                .withLabel(Names.QUEUE_LABEL)
+                .when("applied-edit", MatchConditions.APPLIED_EDIT);
         webhook(configuration, "other-kinds", WebhookServer.VALIDATE, "Fail")
                 .on(Stream.of(ANY), "CREATE", "UPDATE")
                 .withLabel(Names.QUEUE_LABEL)

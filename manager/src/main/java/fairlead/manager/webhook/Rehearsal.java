@@ -24,7 +24,7 @@ import tools.jackson.databind.node.ObjectNode;
 public record Rehearsal(Vertx vertx, Supplier<JobKinds> kinds, Inquiry inquiry, Predicate<String> isExempt) {
     private static final Problem NO_QUEUE = new Problem(
             "NoQueue",
-            "The job names no queue, so it would run on the hub itself, outside all quota. Add the label %s."
+            "The job names no queue, so it would run on the hub itself, outside all quota, or be refused if only its pods name one. Add the label %s to the job."
                     .formatted(Names.QUEUE_LABEL));
 
     public sealed interface Outcome {
@@ -43,7 +43,7 @@ public record Rehearsal(Vertx vertx, Supplier<JobKinds> kinds, Inquiry inquiry, 
         if (kind.isEmpty()) {
             return Future.succeededFuture(new Outcome.LeftAlone(new Problem(
                     Explanation.UNKNOWN_KIND,
-                    "Fairlead queues no %s of %s. See docs/job-kinds.md."
+                    "Fairlead queues no %s of %s, and refuses the queue label on one that may run pods. See docs/job-kinds.md."
                             .formatted(Json.text(job.path("kind")), Json.text(job.path("apiVersion"))))));
         }
         String namespace = Meta.of(job).key().namespace();

@@ -28,7 +28,7 @@ final class WorkloadRules {
         if (Meta.of(workload).annotations().containsKey(BOOST)
                 && !Meta.of(before).annotations().containsKey(BOOST)) {
             return new Verdict.Deny(Text.oneLine(
-                    "Workload %s cannot have the annotation %s, which Fairlead does not act on. Change spec.priority instead."
+                    "Workload %s cannot have the annotation %s, which Fairlead does not act on. Give the job a WorkloadPriorityClass, or have an administrator set spec.priority."
                             .formatted(ObjectKey.of(workload), BOOST)));
         }
         List<String> edits = new ArrayList<>();

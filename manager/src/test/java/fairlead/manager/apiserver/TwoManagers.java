@@ -13,6 +13,7 @@ import fairlead.manager.tls.Identity;
 import fairlead.manager.tls.Listener;
 import fairlead.manager.tls.OwnCertificates;
 import fairlead.manager.tls.Serving;
+import fairlead.manager.webhook.Inquiry;
 import fairlead.manager.webhook.WebhookServer;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -98,7 +99,8 @@ abstract class TwoManagers {
                 gate,
                 new Relay(vertx, service, () -> serving, () -> Future.succeededFuture(signpost)),
                 route -> Optional.of(recording).filter(any -> leads));
-        Listener listener = new WebhookServer(vertx, () -> JobKinds.BUILT_IN, null)
+        Listener listener = new WebhookServer(
+                        vertx, () -> JobKinds.BUILT_IN, new Inquiry(null, queue -> Optional.empty()))
                 .start(new Address("127.0.0.1", 0), serving.identity().options(), Optional.of(server))
                 .await();
         return new Manager(listener, gate, serving);

@@ -48,6 +48,15 @@ class ClassPriorityTest extends Bench {
         assertThat(priorityOf("train")).isEqualTo(200);
     }
 
+    @Test
+    void aClassThatEveryClusterHasGetsNoJobAheadOfOthers() {
+        add(HubTypes.POD_PRIORITY, "{metadata: {name: system-cluster-critical}, value: 2000000000}");
+
+        submit(gang("third", 1, 8, "spec: {template: {spec: {priorityClassName: system-cluster-critical}}}"));
+
+        assertThat(priorityOf("third")).isZero();
+    }
+
     private void setValue(int value) {
         add(HubTypes.WORKLOAD_PRIORITY, "{metadata: {name: urgent}, value: %d}".formatted(value));
     }

@@ -6,6 +6,7 @@ import static fairlead.manager.core.Samples.running;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.kube.Conditions;
+import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
@@ -155,6 +156,57 @@ class FailingWritesTest extends Bench {
         assertThat(workloadConditions().reason("Evicted")).isEqualTo("WriteFailing");
         assertThat(workload().at("/status/admission").isMissingNode()).isTrue();
         assertThat(conditionsOf("second").isTrue("Admitted")).isTrue();
+    }
+
+    @Test
+    void aJobWhoseAdmissionIsRefusedDoesNotEvictOthersAgainAndAgain() {
+        add(HubTypes.WORKLOAD_PRIORITY, "{metadata: {name: urgent}, value: 100}");
+        editQueue("spec: {preemption: {withinClusterQueue: LowerPriority}}");
+        submit(gang("victim", 1, 8));
+        fail(
+                request -> isOfTrain(request)
+                        && request.body().at("/status/admission").isObject(),
+                new Reply.Refused(403, "denied"));
+        submit(gang("train", 1, 8, "metadata: {labels: {kueue.x-k8s.io/priority-class: urgent}}"));
+
+        letVictimsGoFor(Duration.ofMinutes(30));
+        assertThat(worker.removals()).hasSizeBetween(2, 5);
+
+        stopFailing();
+        letVictimsGoFor(Duration.ofMinutes(5));
+        assertThat(clusterOf("train")).isEqualTo("worker1");
+    }
+
+    @Test
+    void aQueueWhoseFinalizerCannotBeRemovedSaysSo() {
+        fail(
+                request -> request.type().equals(HubTypes.CLUSTER_QUEUE) && request.verb() == Request.Verb.PATCH,
+                new Reply.Refused(403, "denied"));
+        pass(Duration.ofSeconds(3));
+
+        editQueue("metadata: {deletionTimestamp: '2030-01-01T12:00:00Z'}");
+        pass(LONG_ENOUGH);
+
+        assertThat(eventReasons()).containsOnlyOnce("WriteFailing");
+    }
+
+    @Test
+    void aDeletedJobsWorkloadThatCannotBeRemovedSaysSo() {
+        submit(gang("train", 9, 8));
+        fail(FailingWritesTest::isOfTrain, new Reply.Refused(403, "denied"));
+
+        delete(Manifests.JOB.type(), new ObjectKey("ml", "train"));
+
+        assertThat(eventReasons()).contains("WriteRefused");
+    }
+
+    private void letVictimsGoFor(Duration time) {
+        for (long second = 0; second < time.toSeconds(); second++) {
+            worker.removals().stream()
+                    .reduce((earlier, later) -> later)
+                    .ifPresent(last -> worker.say(report(last.attempt(), Phase.GONE)));
+            pass(Duration.ofSeconds(1));
+        }
     }
 
     private static boolean isOfTrain(Request request) {

@@ -14,6 +14,7 @@ import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.Message;
 import fairlead.manager.Manifests;
+import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.Policy;
 import fairlead.manager.scheduler.Rules;
 import java.time.Duration;
@@ -108,6 +109,20 @@ class KeepingTest extends Bench {
     }
 
     @Test
+    void itsWorkloadIsPatchedOnlyOnceTheGarbageCollectorHasDeletedIt() {
+        ObjectKey workload = ObjectKey.of(workload());
+        delete(Manifests.JOB.type(), new ObjectKey("ml", "train"));
+        agent.say(report(attempt, Phase.GONE));
+        assertThat(Meta.of(get(HubTypes.WORKLOAD, workload)).finalizers()).isNotEmpty();
+
+        writes().clear();
+        edit(HubTypes.WORKLOAD, workload, "metadata: {deletionTimestamp: '2030-01-01T12:00:00Z'}");
+
+        assertThat(writes()).hasSize(1);
+        assertThat(Meta.of(get(HubTypes.WORKLOAD, workload)).finalizers()).isEmpty();
+    }
+
+    @Test
     void theJobsOwnWordWinsEvenAfterItsEnd() {
         editQueue(keep("1h"));
         editJob(keep("0s"));
@@ -135,6 +150,29 @@ class KeepingTest extends Bench {
 
         assertThat(agent.removals()).hasSize(1);
         assertThat(eventReasons()).containsOnlyOnce("CopyNotKept");
+    }
+
+    @Test
+    void itOutlastsAnOutageOfItsWorker() {
+        connect("worker2");
+        agent.hangUp();
+        pass(Duration.ofMinutes(20));
+        assertThat(statusOf("worker1").path("lostAttempts")).isEmpty();
+
+        agent = connect("worker1", report(attempt, Phase.ENDED));
+        pass(Duration.ofSeconds(5));
+
+        assertThat(agent.removals()).isEmpty();
+    }
+
+    @Test
+    void onceItIsDueItsWorkloadDoesNotWaitForAClusterThatHasBeenUnregistered() {
+        unregister("worker1");
+        assertThat(Meta.of(workload()).finalizers()).isNotEmpty();
+
+        editJob(keep("0s"));
+
+        assertThat(Meta.of(workload()).finalizers()).isEmpty();
     }
 
     private static String keep(String time) {

@@ -141,8 +141,10 @@ class NoSecondCopyTest extends Bench {
     @Test
     void anotherClusterCannotTakeOverTheNameOfADeletedOneThatHoldsJobs() {
         unregister("worker1");
+        pass(Duration.ofSeconds(5));
+        restartManager();
+        second = connect("worker2");
         register("worker1");
-
         Agent other = dial("worker1", Link.AGENT, hello("agent-2", "another-uid"));
 
         assertThat(first.goodbyes()).containsExactly("NotRegistered");
@@ -161,6 +163,20 @@ class NoSecondCopyTest extends Bench {
         pass(PAST_THE_TIMEOUT);
 
         assertThat(exists(HubTypes.WORKLOAD, workload)).isTrue();
+    }
+
+    @Test
+    void theCopyOfAJobThatWaitsIsAdoptedIfItsWorkloadIsDeletedByForceMeanwhile() {
+        first.hangUp();
+        assertThatTheJobStays();
+        delete(HubTypes.WORKLOAD, ObjectKey.of(workload()));
+
+        Agent returned = connect("worker1", report(attempt, Phase.RUNNING));
+        pass(Duration.ofSeconds(5));
+
+        assertThat(returned.removals()).isEmpty();
+        assertThat(returned.assigned()).isEmpty();
+        assertThat(clusterOf("train")).isEqualTo("worker1");
     }
 
     private void probe(String reason, String message) {

@@ -15,6 +15,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 
 /** Kueue's example: 20 pods are asked for, 5 will do, and there is quota for 9. */
@@ -70,6 +72,24 @@ class PartialAdmissionTest extends Bench {
         worker.say(report(attempt, Phase.GONE));
 
         assertThat(size(worker.copy())).containsExactly(16, 20);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"9, 32", "20, 9"})
+    void aJobWhoseCompletionsFollowItsSizeKeepsThatSizeOnceSomeAreDone(int first, int later) {
+        worker.has(List.of(node("n1", 8, ""), node("n2", 8, ""), node("n3", 8, "")));
+        setQuota(first);
+        var attempt = submit(gang("train", 20, 1, FLEXIBLE, EQUAL));
+        worker.say(running(attempt, "{succeeded: 4, completedIndexes: 0-3}"));
+        pass(Duration.ofSeconds(4));
+
+        setQuota(later);
+        worker.say(report(attempt, Phase.GONE));
+        assertThat(worker.assigned()).hasSize(later < first ? 1 : 2);
+        setQuota(32);
+
+        assertThat(worker.assigned()).hasSize(2);
+        assertThat(size(worker.copy())).containsExactly(first, first);
     }
 
     @Test

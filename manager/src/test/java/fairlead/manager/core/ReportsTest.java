@@ -107,16 +107,18 @@ class ReportsTest extends Bench {
         return Meta.of(get(HubTypes.WORKER_CLUSTER, ObjectKey.cluster("worker1")));
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"ENDED", "GONE"})
-    void aJobWaitsForACopyOfItThatNoWorkloadAccountsFor(Phase end) {
+    @Test
+    void aJobWaitsForACopyOfItThatNoWorkloadAccountsForAlsoOnceThatHasEnded() {
         var holder = connect("worker1", report(UNKNOWN, Phase.RUNNING));
         connect("worker2");
 
         submit();
 
         assertThat(whyWaits("train").message()).contains("Cluster worker1 holds a copy of ml/train");
-        holder.say(report(UNKNOWN, end));
+        holder.say(report(UNKNOWN, Phase.ENDED));
+        assertThat(whyWaits("train").reason()).isEqualTo("EarlierCopyRuns");
+
+        holder.say(report(UNKNOWN, Phase.GONE));
         pass(Duration.ofSeconds(1));
         assertThat(clusterOf("train")).isNotEmpty();
     }
@@ -129,8 +131,9 @@ class ReportsTest extends Bench {
         first.say(report(attempt, Phase.RUNNING));
 
         delete(HubTypes.WORKLOAD, ObjectKey.of(workload()));
+        pass(Duration.ofSeconds(10));
 
-        assertThat(whyWaits("train").reason()).isEqualTo("EarlierCopyRuns");
+        assertThat(workloadConditions().isTrue("Adopted")).isTrue();
         assertThat(first.assigned()).containsExactly(attempt);
         assertThat(second.assigned()).isEmpty();
     }

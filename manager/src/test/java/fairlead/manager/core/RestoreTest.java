@@ -182,13 +182,13 @@ class RestoreTest extends Bench {
     }
 
     @Test
-    void aCopyThatDoesNotSayWhatItWasChargedIsAdoptedOnceItHasEnded() {
+    void aCopyThatDoesNotSayWhatItWasChargedIsAdoptedWithTheChargeOfItsJob() {
+        var admission = workload().at("/status/admission");
         restore(backup());
         var other = connect("worker2");
         var holder = connect("worker1", report(attempt, Phase.RUNNING));
 
-        assertThat(whyWaits("train").reason()).isEqualTo("EarlierCopyRuns");
-
+        assertThat(workload().at("/status/admission")).isEqualTo(admission);
         holder.say(report(attempt, Phase.ENDED));
         pass(Duration.ofSeconds(1));
 
@@ -278,6 +278,85 @@ class RestoreTest extends Bench {
 
         assertThat(workloadConditions().isTrue("Finished")).isFalse();
         assertThat(HubWorkload.parse(workload()).attempt().workloadUid()).isNotEqualTo(attempt.workloadUid());
+    }
+
+    @Test
+    void aFinishedCopyThatCannotBeProvedToBeItsOwnHoldsTheJob() {
+        restore(whileQueued);
+        editQueue("spec: {stopPolicy: None}");
+        connect("worker2");
+        connect("worker1", report(attempt, Phase.ENDED));
+
+        assertThat(whyWaits("train").message()).contains("cannot be proved");
+    }
+
+    @Test
+    void aWorkerWithUnknownCopiesIsAwaitedByEachNewManagerUntilItHasReportedOnce() {
+        restore(whileQueued.stream()
+                .filter(stored -> !stored.type().kind().equals("Job"))
+                .toList());
+        editQueue("spec: {stopPolicy: None}");
+        connect("worker2");
+        var holder = connect("worker1", copy(attempt, Phase.ENDED));
+        pass(Duration.ofSeconds(5));
+        holder.hangUp();
+        submit(gang("other", 1, 0));
+        assertThat(clusterOf("other")).isEqualTo("worker2");
+
+        restartManager();
+        connect("worker2");
+        submit(gang("train", 1, 8));
+        assertThat(whyWaits("train").reason()).isEqualTo("HubRestored");
+
+        connect("worker1", copy(attempt, Phase.ENDED));
+        assertThat(workloadConditions().reason("Finished")).isEqualTo("Succeeded");
+    }
+
+    @Test
+    void anUnknownCopyKeepsItsClusterQueueFromBeingDeleted() {
+        restore(backup().stream()
+                .filter(stored -> !stored.type().kind().equals("Job"))
+                .toList());
+        connect("worker1", copy(attempt, Phase.RUNNING));
+
+        editQueue("metadata: {deletionTimestamp: '2030-01-01T12:00:00Z'}");
+        pass(Duration.ofSeconds(5));
+
+        assertThat(Meta.of(get(HubTypes.CLUSTER_QUEUE, ObjectKey.cluster("fleet")))
+                        .finalizers())
+                .contains(Names.FINALIZER);
+    }
+
+    @Test
+    void afterASnapshotOfEtcdAJobWhoseCopyHasGoneIsHeldUntilAPersonSaysToRunIt() {
+        restoreSnapshot();
+        var other = connect("worker2");
+        connect("worker1").say(report(attempt, Phase.GONE));
+
+        assertThat(whyWaits("train").message()).contains("it may have ended", "spec.active");
+        assertThat(other.assigned()).isEmpty();
+
+        editWorkload("spec: {active: true}");
+        assertThat(clusterOf("train")).isNotEmpty();
+    }
+
+    @Test
+    void afterASnapshotOfEtcdALaterAttemptOnAWorkerThatReportsLateIsAdopted() {
+        restoreSnapshot();
+        var former = connect("worker1");
+        pass(Duration.ofMinutes(1));
+        var holder = connect("worker2", copy(next(attempt), Phase.RUNNING));
+        former.say(report(attempt, Phase.GONE));
+        pass(Duration.ofSeconds(2));
+
+        assertThat(clusterOf("train")).isEqualTo("worker2");
+        assertThat(holder.removals()).isEmpty();
+        assertThat(former.assigned()).isEmpty();
+    }
+
+    private void restoreSnapshot() {
+        restartManager();
+        edit(HubIdentity.TYPE, new ObjectKey("fairlead-system", HubIdentity.NAME), "data: {snapshot: monday}");
     }
 
     private AttemptReport copy(Attempt which, Phase phase) {

@@ -103,7 +103,7 @@ class AgentServerTest {
     @CsvSource({"b, token-a", "a, token-", "stranger, token-a"})
     void aTokenOpensOnlyItsOwnCluster(String cluster, String token) {
         assertRefused(cluster, token, 401, "not that of this cluster");
-        assertThat(core).isEmpty();
+        assertThat(core).isSubsetOf(new Event.TurnedAway(cluster));
     }
 
     @Test
@@ -155,6 +155,7 @@ class AgentServerTest {
                 .isEqualTo(new Event.Closed(old.session(), "the cluster's token was changed or removed"));
         await().until(() -> old.heard().stream().anyMatch(Message.Goodbye.class::isInstance));
         assertRefused("a", "token-a", 401, "not that of this cluster");
+        assertThat(core.take()).isEqualTo(new Event.TurnedAway("a"));
         assertIsHeard(join("a", "next"));
     }
 

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -61,7 +62,8 @@ class ApplyRulesTest {
                 .isTrue();
         assertThat(stops(serverSide, owned(patched(serverSide, SUSPEND), FLUX_WITH_SUSPEND), "flux"))
                 .isTrue();
-        assertThat(stops(running, patched(running, SUSPEND), "helm")).isTrue();
+        assertThat(stops(noted(running, false), patched(noted(running, false), SUSPEND), "helm"))
+                .isTrue();
     }
 
     @ParameterizedTest
@@ -90,6 +92,7 @@ class ApplyRulesTest {
         var serverSide = owned(running, FLUX_WITHOUT, owner("fairlead", "Update", "'f:suspend': {}"));
 
         assertThat(stops(clientSide, patched(clientSide, SUSPEND), KUBECTL)).isFalse();
+        assertThat(stops(running, patched(running, SUSPEND), "helm")).isFalse();
         assertThat(stops(serverSide, owned(patched(running, SUSPEND), FLUX_WITH_SUSPEND), "flux"))
                 .isFalse();
     }
@@ -187,6 +190,50 @@ class ApplyRulesTest {
         var sent = owned(running, FLUX_WITHOUT, owner("fairlead", "Update", "'f:suspend': {}"), status);
 
         assertThat(FieldOwners.afterManagersWrite(before, sent)).isEqualTo(owned(running, FLUX_WITH_SUSPEND, status));
+    }
+
+    @Test
+    void aJobThatHelmCreatesIsNotedEitherWay() {
+        var plain = job("train");
+        var created =
+                (Verdict.Allow) ApplyRules.onCreate(JOB, plain, "helm", JobRules.onCreate(JOB, plain, Facts.PLAIN));
+
+        assertThat(noteOn(created.object())).isEqualTo("false");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"flux, true", "kubectl-replace, true", "kubectl-annotate, false"})
+    void onlyAPersonRemovesTheNoteThatHoldsARestoredJob(String writer, boolean stays) {
+        var sent = owned(patched(manifest, "spec: {managedBy: kueue.x-k8s.io/multikueue}"), FLUX_WITH_SUSPEND);
+        var stored = patched(sent, "metadata: {annotations: {fairlead.dev/last-attempt: noted}}");
+
+        assertThat(Meta.of(update(stored, sent, writer)).annotations().containsKey(Names.LAST_ATTEMPT_ANNOTATION))
+                .isEqualTo(stays);
+    }
+
+    @Test
+    void aManifestDoesNotBringALiftedGateBackAndCannotAddAnother() {
+        var gate = "metadata: {annotations: {kueue.x-k8s.io/admission-gated-by: example.com/budget}}";
+        var gated = patched(patched(manifest, gate), "spec: {template: {%s}}".formatted(gate));
+        var created = ((Verdict.Allow)
+                        ApplyRules.onCreate(JOB, gated, "helm", JobRules.onCreate(JOB, gated, Facts.PLAIN)))
+                .object();
+        var lifted = update(created, patched(created, gate.replace("example.com/budget", "null")), "budget-controller");
+
+        assertThat(update(lifted, created, "helm")).isEqualTo(lifted);
+        assertThat(ApplyRules.onUpdate(
+                        JOB, lifted, patched(lifted, gate.replace("budget", "data")), "helm", Facts.PLAIN))
+                .isInstanceOf(Verdict.Deny.class);
+    }
+
+    @Test
+    void aManifestThatComesToSaySuspendWhileItsJobWaitsDrawsAWarning() {
+        var stored = lastApplied(manifest, job("train"));
+
+        var allowed =
+                (Verdict.Allow) ApplyRules.onUpdate(JOB, stored, lastApplied(manifest, manifest), KUBECTL, Facts.PLAIN);
+
+        assertThat(allowed.warnings()).singleElement().asString().contains("spec.active");
     }
 
     private static boolean stops(ObjectNode stored, ObjectNode sent, String writer) {

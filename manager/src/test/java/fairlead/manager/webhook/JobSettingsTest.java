@@ -64,6 +64,26 @@ class JobSettingsTest {
     }
 
     @Test
+    void aPolicyAgainstASecondRunIsRefusedWhereItWouldBeIgnored() {
+        assertRefused(
+                create(with(queued, "label", Names.ON_WORKER_LOST_ANNOTATION, "Wait")), "an annotation of the job");
+    }
+
+    @Test
+    void aRequiredTopologyIsRefusedOnAPartOfAJobWhosePodsLackIt() {
+        String rack = "metadata: {annotations: {kueue.x-k8s.io/podset-required-topology: rack}}";
+        String pod = "spec: {containers: [{name: main}]}";
+        ObjectNode set = job(
+                "jobset.x-k8s.io/jobset",
+                "replicatedJobs: [{name: a, template: {spec: {template: {%s, %s}}}}, {name: b, template: {%s, spec: {template: {%s}}}}]"
+                        .formatted(rack, pod, rack, pod));
+
+        assertRefused(
+                JobRules.onCreate(JobKinds.BUILT_IN.ofObject(set).orElseThrow(), set, Facts.PLAIN),
+                "an annotation of a pod template");
+    }
+
+    @Test
     void theMinimumIsBelowThePodsThatRunAtOnce() {
         ObjectNode job = with(queued, "annotation", Names.MIN_PARALLELISM_ANNOTATION, "2");
 

@@ -38,7 +38,7 @@ class ReviewsTest {
             strings = {
                 "{}",
                 "spec: {suspend: false, managedBy: kubernetes.io/job-controller}",
-                "metadata: {annotations: {fairlead.dev/started: uid/1}}"
+                "metadata: {annotations: {fairlead.dev/held: 'true'}}"
             })
     void thePatchTurnsTheRequestsJobIntoAQueuedOne(String variant) {
         var plain = patched(job("train"), "{metadata: {annotations: {note: 'true'}}, spec: {novelty: {emptyDir: {}}}}");

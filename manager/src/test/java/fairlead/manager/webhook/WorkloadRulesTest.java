@@ -61,6 +61,6 @@ class WorkloadRulesTest {
         assertThat(WorkloadRules.onUpdate(workload, boosted))
                 .isInstanceOfSatisfying(
                         Verdict.Deny.class,
-                        deny -> assertThat(deny.message()).contains("Change spec.priority instead"));
+                        deny -> assertThat(deny.message()).contains("Give the job a WorkloadPriorityClass"));
     }
 }

@@ -3,7 +3,6 @@ package fairlead.e2e.scenarios;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import fairlead.api.Json;
-import fairlead.api.Names;
 import fairlead.api.kube.Secrets;
 import fairlead.e2e.host.Ports;
 import fairlead.manager.tls.Authority;
@@ -14,12 +13,12 @@ import java.util.List;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Someone else's webhook on the hub, which is called after Fairlead's and gives a tenant's new jobs the queue label. */
-final class LabellingWebhook implements AutoCloseable {
+/** Someone else's webhook on the hub, which is called after Fairlead's and applies a JSON patch to a tenant's jobs. */
+final class LaterWebhook implements AutoCloseable {
     private final Vertx vertx = Vertx.vertx();
     private final Tenant tenant;
 
-    LabellingWebhook(Tenant tenant) {
+    LaterWebhook(Tenant tenant, String operations, String patch) {
         this.tenant = tenant;
         Authority authority = Authority.create(Instant.now());
         HttpServerOptions tls = new HttpServerOptions()
@@ -30,7 +29,7 @@ final class LabellingWebhook implements AutoCloseable {
                 .requestHandler(request -> request.body()
                         .onSuccess(body -> request.response()
                                 .putHeader("Content-Type", "application/json")
-                                .end(answer(Json.MAPPER.readTree(body.toString())))))
+                                .end(answer(Json.MAPPER.readTree(body.toString()), patch))))
                 .listen(0, Ports.LOOPBACK)
                 .await()
                 .actualPort();
@@ -45,13 +44,11 @@ final class LabellingWebhook implements AutoCloseable {
                   sideEffects: None
                   clientConfig: {url: "https://%s:%d", caBundle: %s}
                   namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: NAME}}
-                  rules: [{apiGroups: [batch, kubeflow.org], apiVersions: [v1], resources: [jobs, pytorchjobs], operations: [CREATE]}]
-                """.formatted(Ports.LOOPBACK, port, Secrets.encode(authority.certificatePem())));
+                  rules: [{apiGroups: [batch, kubeflow.org], apiVersions: [v1], resources: [jobs, pytorchjobs], operations: [%s]}]
+                """.formatted(Ports.LOOPBACK, port, Secrets.encode(authority.certificatePem()), operations));
     }
 
-    private static String answer(JsonNode review) {
-        String patch = """
-                [{"op": "add", "path": "/metadata/labels", "value": {"%s": "%s"}}]""".formatted(Names.QUEUE_LABEL, Tenant.QUEUE);
+    private static String answer(JsonNode review, String patch) {
         ObjectNode answer =
                 Json.object().put("apiVersion", "admission.k8s.io/v1").put("kind", "AdmissionReview");
         answer.putObject("response")

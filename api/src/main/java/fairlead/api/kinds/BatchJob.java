@@ -60,7 +60,7 @@ final class BatchJob extends JobKind {
     @Override
     public Map<String, Integer> reclaimable(JsonNode job, Map<String, Integer> admitted) {
         int pods = admitted.getOrDefault(POD_SET, 0);
-        int left = isDraining(job)
+        int left = isDraining(job) || isDecided(job)
                 ? job.at("/status/active").asInt(0)
                         + job.at("/status/terminating").asInt(0)
                 : unfinished(job, progressIn(job.path("status")));
@@ -175,10 +175,9 @@ final class BatchJob extends JobKind {
         return isWorkQueue(job) && done.succeeded() > 0 ? 0 : Math.max(0, completions(job) - done.finished());
     }
 
-    /** Whether no pod is replaced any more, as after a work queue's first success. */
-    private boolean isDraining(JsonNode job) {
-        return isDecided(job)
-                || (isWorkQueue(job) && Progress.of(job.path("status")).succeeded() > 0);
+    /** After a work queue's first success, its pods run to their end and none is replaced. */
+    private static boolean isDraining(JsonNode job) {
+        return isWorkQueue(job) && Progress.of(job.path("status")).succeeded() > 0;
     }
 
     private static boolean isWorkQueue(JsonNode job) {

@@ -36,6 +36,19 @@ public final class Injections {
         return injected;
     }
 
+    /** The job with all that its note says was injected, some of which an apply may have replaced. */
+    public static ObjectNode redo(JobKind kind, ObjectNode job) {
+        ObjectNode whole = job.deepCopy();
+        String note = Json.text(job.at("/metadata/annotations").path(Names.INJECTED_ANNOTATION));
+        Json.MAPPER.readTree(note).forEachEntry((podSet, entry) -> {
+            if (!podSet.equals(RESIZED)) {
+                Injection added = Json.read(entry, Injection.class);
+                kind.site(whole, podSet).ifPresent(added::addTo);
+            }
+        });
+        return whole;
+    }
+
     /** The job as its author wrote it, later edits included. */
     public static ObjectNode undo(JobKind kind, ObjectNode job) {
         String note = Json.text(job.at("/metadata/annotations").path(Names.INJECTED_ANNOTATION));

@@ -65,7 +65,7 @@ public record Progress(int succeeded, int failed, String completedIndexes, Strin
     }
 
     /** The completions that need no pod any more. */
-    int finished() {
+    public int finished() {
         return succeeded
                 + (failedIndexes.isEmpty() ? 0 : Indexes.parse(failedIndexes).size());
     }

@@ -90,8 +90,20 @@ final class Judge {
                 .flatMap(shown -> byJob.getOrDefault(shown.job(), List.of()).stream()
                         .filter(pod -> shown.indexes().contains(pod.index())
                                 && pod.start().isAfter(shown.time())))
-                .map(pod -> pod.job() + "/" + pod.index())
+                .map(pod -> pod.job() + "/" + pod.index()
+                        + (repeatsItsOwnCopy(pod, evidence.pods())
+                                ? ", by the Job controller of the copy that had completed it"
+                                : ""))
                 .distinct();
+    }
+
+    /** A Job controller can do that from a stale cache after its API server is killed. It is charged all the same. */
+    private static boolean repeatsItsOwnCopy(PodLife pod, List<PodLife> pods) {
+        return pods.stream()
+                .anyMatch(earlier -> earlier.copy().equals(pod.copy())
+                        && earlier.index().equals(pod.index())
+                        && earlier.succeeded()
+                        && earlier.end().isBefore(pod.start()));
     }
 
     private static Stream<String> falseProgress(Evidence evidence, Map<String, List<PodLife>> byJob) {

@@ -120,9 +120,10 @@ class ReapplyIT extends KindScenario {
         assertThat(job.control("suspend")).isEqualTo("false");
     }
 
-    @Test
-    void whatALaterWebhookChangesInEveryApplyIsNoEditButAChangedManifestIs() {
-        openQueue("worker1");
+    @ParameterizedTest
+    @ValueSource(strings = {"worker1", "hub"})
+    void whatALaterWebhookChangesInEveryApplyIsNoEditButAChangedManifestIs(String where) {
+        Fleet.Cluster cluster = openQueue(where);
         String mirror = """
                 [{"op": "add", "path": "/spec/template/spec/containers/0/image", "value": "mirror.example.com/train"}]""";
         afterwards(new LaterWebhook(tenant, "CREATE, UPDATE", mirror)::close);
@@ -131,7 +132,7 @@ class ReapplyIT extends KindScenario {
                 .contains("mirror.example.com"));
         apply(false, SERVER_SIDE);
         CustomJob job = onHub(manifests.get(0));
-        job.awaitRunning(worker1, 1, "main=1");
+        job.awaitRunning(cluster, 1, "main=1");
         List<JsonNode> running = asStored(List.of(job));
 
         apply(false, SERVER_SIDE);

@@ -24,7 +24,6 @@ import fairlead.manager.queues.Catalog;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.Policy;
 import fairlead.manager.queues.Shelf;
-import fairlead.manager.scheduler.Admission;
 import fairlead.manager.scheduler.Claim;
 import fairlead.manager.scheduler.Forecast;
 import fairlead.manager.scheduler.Scheduler;
@@ -59,7 +58,7 @@ public final class Core {
     private final Scheduler scheduler;
     private final Entries entries = new Entries();
     private final StatusWriter statusWriter = new StatusWriter();
-    private final InUseFinalizers finalizers = new InUseFinalizers(shelf, this::admissions);
+    private final InUseFinalizers finalizers;
     private final HubPods hubPods = new HubPods();
     private final Workers workers;
     private final Alarms alarms = new Alarms();
@@ -88,6 +87,7 @@ public final class Core {
         this.listedKinds = Set.copyOf(kinds.names());
         this.workers =
                 new Workers(identity, epoch, new Losses(policy.workerLostTimeout()), scheduler, entries, effects::add);
+        this.finalizers = new InUseFinalizers(shelf, entries, workers.reckoning());
     }
 
     /** The hub resources to watch in all namespaces, besides the labelled jobs of each kind. */
@@ -221,10 +221,6 @@ public final class Core {
             nextRound = now.plus(REST_PER_GROUP.multipliedBy(Math.max(0, scheduler.groups() - GROUPS_WITHOUT_REST)));
         }
         return decisions;
-    }
-
-    private Stream<Admission> admissions() {
-        return Stream.concat(entries.admissions(), workers.reckoning().strayAdmissions());
     }
 
     private void observe(Change change) {

@@ -213,8 +213,8 @@ final class Entry {
         if (claim instanceof Claim.Holding holding && preemption != null) {
             return holding.leaving();
         }
-        if (claim instanceof Claim.Waiting waiting && writeFailures.isRestrained(situation.now())) {
-            claim = waiting.evictingNobody();
+        if (writeFailures.isRestrained(situation.now())) {
+            claim = claim.evictingNobody();
         }
         return benched && claim instanceof Claim.Waiting ? new Claim.None() : claim;
     }

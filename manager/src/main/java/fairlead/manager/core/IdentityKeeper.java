@@ -5,8 +5,10 @@ import fairlead.api.Names;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.Request;
+import fairlead.manager.lifecycle.UnknownCopy;
 import fairlead.manager.queues.HubTypes;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,6 +23,9 @@ final class IdentityKeeper {
     private HubIdentity identity;
     private Set<String> awaited = Set.of();
 
+    /** Awaited workers that were unregistered with nothing running there. */
+    private final Set<String> departed = new HashSet<>();
+
     IdentityKeeper(HubIdentity identity, Map<String, Worker> workers) {
         this.identity = identity;
         this.workers = workers;
@@ -33,6 +38,21 @@ final class IdentityKeeper {
     void observe(Change change) {
         identity = identity.after(change);
         awaited = identity.awaited();
+        departed.retainAll(awaited);
+    }
+
+    /** A worker that leaves with nothing running is not waited for any more. */
+    void unregistered(Worker worker) {
+        if (worker.straysAreKnown && worker.strays.values().stream().noneMatch(UnknownCopy::mayRun)) {
+            departed.add(worker.name);
+        }
+    }
+
+    /** Whether a worker that has reported to this hub may still tell this manager of copies that no Workload accounts for. */
+    boolean expectsStrays() {
+        Set<String> known = identity.workers();
+        return workers.values().stream()
+                .anyMatch(worker -> known.contains(worker.name) && !worker.straysAreKnown && worker.isExpected());
     }
 
     /** Whether a worker is in reach or given up, so that no copy can be running there unseen. */
@@ -44,7 +64,9 @@ final class IdentityKeeper {
     /** The workers for which every job waits, since the hub was restored and cannot see what they run. */
     Set<String> unaccountedFor() {
         Set<String> names = new TreeSet<>(awaited);
-        names.removeIf(name -> isAccountedFor(name) || (workers.containsKey(name) && workers.get(name).straysAreKnown));
+        names.removeIf(name -> workers.containsKey(name)
+                ? isAccountedFor(name) || workers.get(name).straysAreKnown
+                : departed.contains(name));
         return names;
     }
 
@@ -60,9 +82,12 @@ final class IdentityKeeper {
         Set<String> known = identity.workers();
         known.retainAll(workers.keySet());
         for (Worker worker : workers.values()) {
+            if (!worker.clusterId.isEmpty()) {
+                ids.put(worker.name, worker.clusterId);
+            }
             if (worker.isInReach()) {
                 known.add(worker.name);
-                ids.put(worker.name, worker.clusterId);
+
                 if (!worker.origin().equals(identity.origin())) {
                     writes.add(annotate(worker.registration, Names.ORIGIN_ANNOTATION, identity.origin()));
                 }
@@ -77,7 +102,9 @@ final class IdentityKeeper {
     /** A worker stays on the list until all its copies are adopted or discarded, since a new leader would not know of them. */
     private boolean isSettled(String cluster) {
         Worker worker = workers.get(cluster);
-        return worker != null && (worker.profile.givenUp() || (worker.isInReach() && worker.strays.isEmpty()));
+        return worker == null
+                ? departed.contains(cluster)
+                : worker.profile.givenUp() || (worker.isInReach() && worker.strays.isEmpty());
     }
 
     static Request annotate(Meta workerCluster, String key, @Nullable String value) {

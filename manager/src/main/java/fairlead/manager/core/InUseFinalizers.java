@@ -21,7 +21,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
@@ -31,13 +30,15 @@ import tools.jackson.databind.JsonNode;
  */
 final class InUseFinalizers {
     private final Shelf shelf;
-    private final Supplier<Stream<Admission>> admissions;
+    private final Entries entries;
+    private final Reckoning reckoning;
     /** The UIDs of the objects that have had the event which says why their deletion waits. */
     private final Set<String> told = new HashSet<>();
 
-    InUseFinalizers(Shelf shelf, Supplier<Stream<Admission>> admissions) {
+    InUseFinalizers(Shelf shelf, Entries entries, Reckoning reckoning) {
         this.shelf = shelf;
-        this.admissions = admissions;
+        this.entries = entries;
+        this.reckoning = reckoning;
     }
 
     /** The finalizers to add and to remove now. */
@@ -95,10 +96,16 @@ final class InUseFinalizers {
     }
 
     private Optional<String> admittedWith(Predicate<Admission> uses) {
-        return admissions.get().anyMatch(uses)
-                ? Optional.of(
-                        "jobs hold its quota. Let them end, or set stopPolicy: HoldAndDrain on their ClusterQueue.")
-                : Optional.empty();
+        if (entries.admissions().anyMatch(uses)) {
+            return Optional.of(
+                    "jobs hold its quota. Let them end, or set stopPolicy: HoldAndDrain on their ClusterQueue.");
+        }
+        if (reckoning.strayAdmissions().anyMatch(uses)) {
+            return Optional.of(
+                    "copies that no Workload accounts for hold its quota. Let them end, or run fairlead discard.");
+        }
+        return Optional.of("a worker has yet to report what it runs, which takes a minute at most.")
+                .filter(why -> reckoning.expectsStrays());
     }
 
     private Optional<String> namedBy(ResourceType type, Predicate<JsonNode> namesIt) {

@@ -89,6 +89,11 @@ final class Reckoning {
         charged = claims;
     }
 
+    /** Whether some may be missing from {@link #strayAdmissions} yet. */
+    boolean expectsStrays() {
+        return keeper.expectsStrays();
+    }
+
     Stream<Admission> strayAdmissions() {
         return charged.values().stream()
                 .flatMap(claim ->

@@ -160,6 +160,7 @@ final class Workers {
         named(name)
                 .ifPresent(worker ->
                         dismiss(worker, new Problem("NotRegistered", "WorkerCluster " + name + " was deleted.")));
+        named(name).ifPresent(keeper::unregistered);
         byName.remove(name);
         scheduler.removeSite(name);
         workloads.revisitAllOn(name);

@@ -59,9 +59,10 @@ record Admitted(Situation situation, HubWorkload workload, Admission admission) 
         OptionalInt count = partialCount(job);
         return job.kind().dividesWorkBySize(job.object())
                 ? JobWrites.annotate(
-                        job,
-                        Names.ADMITTED_SIZE_ANNOTATION,
-                        count.isPresent() ? Integer.toString(count.getAsInt()) : null)
+                                job,
+                                Names.ADMITTED_SIZE_ANNOTATION,
+                                count.isPresent() ? Integer.toString(count.getAsInt()) : null)
+                        .map(write -> write.about(Names.ADMITTED_SIZE_ANNOTATION))
                 : Optional.empty();
     }
 

@@ -81,7 +81,8 @@ final class Dispatched {
         }
         // A job that has ended cannot run twice, so its Workload need not wait for a cluster that nobody has
         // registered.
-        boolean unregistered = sighting instanceof Sighting.OutOfReach away
+        boolean unregistered = endsOnATimeout()
+                && sighting instanceof Sighting.OutOfReach away
                 && away.why().reason().equals(Sighting.NOT_REGISTERED);
         return isGone() || unregistered || sighting instanceof Sighting.Absent
                 ? new Stopping(admitted).release()
@@ -189,6 +190,7 @@ final class Dispatched {
                 .filter(situation::isWorthwhile)
                 .map(write -> write.after(Admitted.RUNNING_STATUS));
         return Step.Several.of(Stream.of(
+                admitted.noteSize(job),
                 mirror,
                 admitted.sayReadiness(job),
                 admitted.sayReclaimable(job),
@@ -266,7 +268,7 @@ final class Dispatched {
         }
         String giveUp = " If its jobs have stopped for good, an administrator can run \"fairlead give-up %s\"."
                 .formatted(cluster);
-        return !endsOnATimeout()
+        return workload.isFinished() || !endsOnATimeout()
                 ? giveUp
                 : giveUp
                         + " The job also moves after workerLostTimeout, unless the fault is in credentials or on the hub.";

@@ -164,7 +164,7 @@ public record HubJob(
     private OptionalInt fixedSize() {
         if (!kind.dividesWorkBySize(object)
                 || podSets.isEmpty()
-                || kind.progress(object).isEmpty()) {
+                || kind.progress(object).finished() == 0) {
             return OptionalInt.empty();
         }
         String noted = meta.annotations().get(Names.ADMITTED_SIZE_ANNOTATION);

@@ -50,6 +50,7 @@ record OnHub(Admitted admitted) {
                     "Starting",
                     "On the hub, no pod has been created. See the job's events, and check that its controller runs there.");
             return Step.Several.of(Stream.of(
+                    admitted.noteSize(job),
                     admitted.say(Optional.of(why).filter(problem -> idle)),
                     admitted.sayReadiness(job),
                     admitted.sayReclaimable(job)));

@@ -9,6 +9,10 @@ import java.util.OptionalInt;
 
 /** What a workload wants from the scheduler, or has from it. */
 public sealed interface Claim {
+    default Claim evictingNobody() {
+        return this;
+    }
+
     record None() implements Claim {}
 
     /**
@@ -17,6 +21,7 @@ public sealed interface Claim {
      * @param since when it last joined the queue
      */
     record Waiting(Rank rank, Instant since, Need need) implements Claim {
+        @Override
         public Waiting evictingNobody() {
             return new Waiting(
                     rank,
@@ -46,7 +51,12 @@ public sealed interface Claim {
     }
 
     /** Quota whose checks have passed, in want of a cluster. The pod sets of the need have their flavors applied. */
-    record Cleared(Holding reservation, Waiting wish) implements Claim {}
+    record Cleared(Holding reservation, Waiting wish) implements Claim {
+        @Override
+        public Cleared evictingNobody() {
+            return new Cleared(reservation, wish.evictingNobody());
+        }
+    }
 
     /**
      * All that decides whether a job fits, so that equal needs get equal answers.

@@ -23,8 +23,9 @@ import tools.jackson.databind.node.ObjectNode;
  * controller, injected into it and resumed it. What is left of the update goes to {@link JobRules}. Pure.
  */
 final class ApplyRules {
-    private static final String RUNS_ON = "The manifest said suspend: true before, so the job runs on."
-            + " To stop it, set suspend with kubectl patch.";
+    private static final String RUNS_ON =
+            "The manifest is not known to have changed to suspend: true, so the job runs on."
+                    + " To stop it, set suspend with kubectl patch.";
 
     private static final String STILL_QUEUED =
             "A job that waits is suspended anyway, so this one still starts once it is admitted."
@@ -113,22 +114,26 @@ final class ApplyRules {
         if (kind.canSuspend()) {
             copy(allow.object(), result, kind.description().suspend());
         }
-        return new Verdict.Allow(result, allow.warnings());
+        return new Verdict.Allow(Injections.redo(kind, result), allow.warnings());
     }
 
     /** With the stored notes, and without the gates that have been lifted since the manifest was first applied. */
     private static ObjectNode withNotesOf(ObjectNode before, ObjectNode job) {
         Meta was = Meta.of(before);
-        List<String> kept = new ArrayList<>(JobRules.NOTES);
-        if (AdmissionGates.areRepeated(was, Meta.of(job))) {
-            kept.add(AdmissionGates.ANNOTATION);
-        }
         ObjectNode result = job;
-        for (String key : kept) {
+        for (String key : JobRules.NOTES) {
             result =
                     annotated(result, key, Optional.ofNullable(was.annotations().get(key)));
         }
-        return result;
+        if (!AdmissionGates.areRepeated(was, Meta.of(job))) {
+            return result;
+        }
+        List<String> gates = new ArrayList<>(AdmissionGates.of(was));
+        gates.retainAll(AdmissionGates.of(Meta.of(job)));
+        return annotated(
+                result,
+                AdmissionGates.ANNOTATION,
+                gates.isEmpty() ? Optional.empty() : Optional.of(String.join(",", gates)));
     }
 
     /** Where the job has no copy of its manifest, a missing note means that nothing is known. */

@@ -93,6 +93,27 @@ class PartialAdmissionTest extends Bench {
     }
 
     @Test
+    void aJobThatRunsWithoutANoteOfItsSizeGetsOne() {
+        worker.say(running(submit(gang("train", 20, 1, FLEXIBLE, EQUAL)), "{}"));
+
+        editJob("metadata: {annotations: {fairlead.dev/admitted-size: null}}");
+
+        assertThat(Meta.of(job()).annotations()).containsEntry("fairlead.dev/admitted-size", "9");
+    }
+
+    @Test
+    void aPodThatHasOnlyFailedFixesNoSize() {
+        var attempt = submit(gang("train", 20, 1, FLEXIBLE, EQUAL));
+        worker.say(running(attempt, "{failed: 1}"));
+        pass(Duration.ofSeconds(4));
+
+        setQuota(6);
+        worker.say(report(attempt, Phase.GONE));
+
+        assertThat(size(worker.copy())).containsExactly(6, 6);
+    }
+
+    @Test
     void belowItsMinimumItWaits() {
         setQuota(4);
         submit(gang("train", 20, 1, FLEXIBLE));

@@ -321,6 +321,11 @@ class RestoreTest extends Bench {
 
         editQueue("metadata: {deletionTimestamp: '2030-01-01T12:00:00Z'}");
         pass(Duration.ofSeconds(5));
+        restartManager();
+        pass(Duration.ofSeconds(5));
+        connect("worker2");
+        connect("worker1", copy(attempt, Phase.RUNNING));
+        pass(Duration.ofSeconds(5));
 
         assertThat(Meta.of(get(HubTypes.CLUSTER_QUEUE, ObjectKey.cluster("fleet")))
                         .finalizers())
@@ -352,6 +357,24 @@ class RestoreTest extends Bench {
         assertThat(clusterOf("train")).isEqualTo("worker2");
         assertThat(holder.removals()).isEmpty();
         assertThat(former.assigned()).isEmpty();
+    }
+
+    @Test
+    void aWorkerThatLeavesWithOnlyFinishedUnknownCopiesHoldsNobodyUp() {
+        restore(backup().stream()
+                .filter(stored -> !stored.type().kind().equals("Job"))
+                .toList());
+        connect("worker2");
+        connect("worker1", copy(attempt, Phase.ENDED));
+        pass(Duration.ofSeconds(5));
+
+        unregister("worker1");
+        pass(Duration.ofSeconds(5));
+        restartManager();
+        connect("worker2");
+        submit(gang("other", 1, 1));
+
+        assertThat(clusterOf("other")).isEqualTo("worker2");
     }
 
     private void restoreSnapshot() {

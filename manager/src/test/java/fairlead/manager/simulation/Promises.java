@@ -62,7 +62,13 @@ final class Promises {
             if (result.equals(submission.writtenOffResults.get(submission.lastAdmitted))) {
                 submission.results.add(result);
             }
-            keep(2, result.isEmpty() || submission.results.contains(result), "no copy had this result", commit);
+            keep(
+                    2,
+                    result.isEmpty() || submission.results.contains(result),
+                    submission.cutShort.isEmpty()
+                            ? "no copy had this result"
+                            : "no copy had this result, but one was killed by its deletion",
+                    commit);
             keep(5, commit.actor() != Actor.MANAGER || !commit.beginsDeletion(), "a user's job is deleted", commit);
         } else if (commit.type().equals(HubTypes.WORKLOAD)) {
             quotaHolds(commit);

@@ -21,6 +21,8 @@ import tools.jackson.dataformat.yaml.YAMLMapper;
 /** Nothing that has a queue label runs without admission, and nothing else depends on the manager. */
 class QueueLabelIT extends KindScenario {
     private static final String LABEL = "{kueue.x-k8s.io/queue-name: batch}";
+    private static final String ADD_THE_LABEL = """
+            [{"op": "add", "path": "/metadata/labels", "value": {"%s": "%s"}}]""".formatted(Names.QUEUE_LABEL, Tenant.QUEUE);
     private static final String POD_SPEC = "{restartPolicy: Never, containers: [{name: main, image: busybox}]}";
     private static final String POD =
             "{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: %s}".formatted(POD_SPEC);
@@ -70,9 +72,7 @@ class QueueLabelIT extends KindScenario {
     @Test
     void aJobThatALaterWebhookLabelsIsQueued() {
         openQueueTo("worker1");
-        String label = """
-                [{"op": "add", "path": "/metadata/labels", "value": {"%s": "%s"}}]""".formatted(Names.QUEUE_LABEL, Tenant.QUEUE);
-        afterwards(new LaterWebhook(tenant, "CREATE", label)::close);
+        afterwards(new LaterWebhook(tenant, "CREATE", ADD_THE_LABEL)::close);
         eventually(() -> assertThatCode(
                         () -> assertThat(queueOf(tryOut(manifest(JOB)))).isEqualTo(Tenant.QUEUE))
                 .doesNotThrowAnyException());
@@ -192,7 +192,7 @@ class QueueLabelIT extends KindScenario {
                 .allSatisfy(object -> assertThat(tryOut(object).has("metadata")).isTrue());
         assertRefused(manifest(POD).queued(), "failed calling webhook");
 
-        try (var labeller = new LabellingWebhook(tenant)) {
+        try (var labeller = new LaterWebhook(tenant, "CREATE", ADD_THE_LABEL)) {
             eventually(() -> assertRefused(manifest(JOB), "held-jobs.fairlead.dev"));
         }
 

@@ -80,7 +80,7 @@ check-images: ## Pull the images from REGISTRY, and start each program on each p
 	@INSECURE=$(INSECURE) deploy/check-image.sh $(PLATFORMS) $(REGISTRY)/fairlead-agent:$(TAG)
 
 bench-agent: build ## Measure the agent's memory and start on workers of the SIZES given, and the CLI's speed (Linux)
-	@$(JAVA) -cp $(SANDBOX_JAR) fairlead.e2e.bench.agent.AgentBench $(or $(SIZES),small large)
+	@$(JAVA) -cp $(SANDBOX_JAR) fairlead.bench.agent.AgentBench $(or $(SIZES),small large)
 
 dist: build ## Pack the programs, charts, manifests, docs and demo into target/fairlead-VERSION.tar.gz
 	@deploy/archive.sh $(VERSION)

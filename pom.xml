@@ -20,11 +20,13 @@
 
   <modules>
     <module>api</module>
+    <module>runtime</module>
     <module>worker-agent</module>
     <module>manager</module>
     <module>cli</module>
+    <module>sandbox</module>
     <module>e2e</module>
-    <module>jmh</module>
+    <module>bench</module>
   </modules>
 
   <properties>
@@ -76,6 +78,11 @@
       </dependency>
       <dependency>
         <groupId>dev.fairlead</groupId>
+        <artifactId>fairlead-runtime</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.fairlead</groupId>
         <artifactId>fairlead-agent</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -87,6 +94,11 @@
       <dependency>
         <groupId>dev.fairlead</groupId>
         <artifactId>fairlead-cli</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.fairlead</groupId>
+        <artifactId>fairlead-sandbox</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -10,35 +10,16 @@
   </parent>
 
   <artifactId>fairlead-e2e</artifactId>
-  <description>The sandbox of real control planes, the demo and the end-to-end tests.</description>
+  <description>The end-to-end tests, the chaos run and the upgrade test.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.fairlead</groupId>
-      <artifactId>fairlead-manager</artifactId>
+      <artifactId>fairlead-sandbox</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.fairlead</groupId>
       <artifactId>fairlead-cli</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-compress</artifactId>
-      <version>1.28.0</version>
-    </dependency>
-    <dependency>
-      <groupId>org.awaitility</groupId>
-      <artifactId>awaitility</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-api</artifactId>
-      <scope>compile</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-simple</artifactId>
-      <scope>runtime</scope>
     </dependency>
     <!-- Runs the portable scenarios without Maven, which has no network under `make e2e-pods`. -->
     <dependency>
@@ -76,7 +57,6 @@
         <configuration>
           <archive>
             <manifest>
-              <mainClass>fairlead.e2e.command.SandboxMain</mainClass>
               <classpathPrefix>lib/</classpathPrefix>
             </manifest>
           </archive>

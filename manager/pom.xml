@@ -22,7 +22,17 @@
   <dependencies>
     <dependency>
       <groupId>dev.fairlead</groupId>
+      <artifactId>fairlead-runtime</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.fairlead</groupId>
       <artifactId>fairlead-agent</artifactId>
+    </dependency>
+    <!-- Persistent maps, so that a new snapshot of the scheduler shares all that has not changed. -->
+    <dependency>
+      <groupId>org.pcollections</groupId>
+      <artifactId>pcollections</artifactId>
+      <version>5.0.0</version>
     </dependency>
     <dependency>
       <groupId>org.bouncycastle</groupId>

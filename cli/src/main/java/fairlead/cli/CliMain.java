@@ -4,6 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import fairlead.api.Durations;
 import fairlead.api.InvalidInputException;
+import fairlead.cli.client.CommandException;
+import fairlead.cli.client.ExitCode;
+import fairlead.cli.command.HubOptions;
+import fairlead.cli.command.Invocation;
+import fairlead.cli.output.Terminal;
 import java.io.PrintWriter;
 import java.time.Clock;
 import java.time.Duration;
@@ -56,7 +61,7 @@ public final class CliMain {
         try (invocation) {
             var line = new CommandLine(this);
             Map<String, String> exitCodes = new LinkedHashMap<>();
-            Stream.of(Exit.values()).forEach(exit -> exitCodes.put(String.valueOf(exit.code()), exit.meaning()));
+            Stream.of(ExitCode.values()).forEach(exit -> exitCodes.put(String.valueOf(exit.code()), exit.meaning()));
             line.getCommandSpec().usageMessage().exitCodeList(exitCodes);
             Commands.all(invocation).forEach(line::addSubcommand);
             return line.registerConverter(Duration.class, CliMain::timeout)
@@ -65,9 +70,9 @@ public final class CliMain {
                     .setOverwrittenOptionsAllowed(true)
                     .setOut(invocation.out())
                     .setErr(err)
-                    .setParameterExceptionHandler((e, arguments) -> fail(err, explain(e), Exit.USAGE))
-                    .setExecutionExceptionHandler((e, command, parsed) ->
-                            fail(err, explain(e), e instanceof Failure failure ? failure.exit() : Exit.FAILED))
+                    .setParameterExceptionHandler((e, arguments) -> fail(err, explain(e), ExitCode.USAGE))
+                    .setExecutionExceptionHandler((e, command, parsed) -> fail(
+                            err, explain(e), e instanceof CommandException failure ? failure.exit() : ExitCode.FAILED))
                     .execute(args);
         }
     }
@@ -96,12 +101,12 @@ public final class CliMain {
                             guess,
                             usage.getCommandLine().getCommandSpec().qualifiedName());
         }
-        return e instanceof Failure || e instanceof InvalidInputException
+        return e instanceof CommandException || e instanceof InvalidInputException
                 ? String.valueOf(e.getMessage())
                 : "fairlead failed unexpectedly (%s). Please report this.".formatted(e);
     }
 
-    private static int fail(PrintWriter err, String message, Exit exit) {
+    private static int fail(PrintWriter err, String message, ExitCode exit) {
         err.println("error: " + Terminal.safe(message));
         return exit.code();
     }

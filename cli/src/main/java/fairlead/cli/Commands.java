@@ -1,15 +1,21 @@
 package fairlead.cli;
 
+import fairlead.cli.command.CompletionCommand;
+import fairlead.cli.command.Invocation;
+import fairlead.cli.command.clusters.ClustersCommand;
+import fairlead.cli.command.clusters.CordonCommand;
+import fairlead.cli.command.clusters.DiscardCommand;
+import fairlead.cli.command.clusters.DrainCommand;
+import fairlead.cli.command.clusters.GiveUpCommand;
+import fairlead.cli.command.doctor.DoctorCommand;
+import fairlead.cli.command.jobs.ExplainCommand;
+import fairlead.cli.command.jobs.JobsCommand;
+import fairlead.cli.command.logs.LogsCommand;
+import fairlead.cli.command.membership.JoinCommand;
+import fairlead.cli.command.membership.LeaveCommand;
+import fairlead.cli.command.queues.InitCommand;
+import fairlead.cli.command.queues.QueuesCommand;
 import fairlead.cli.dashboard.DashboardCommand;
-import fairlead.cli.doctor.DoctorCommand;
-import fairlead.cli.fleet.CordonCommand;
-import fairlead.cli.fleet.DiscardCommand;
-import fairlead.cli.fleet.DrainCommand;
-import fairlead.cli.fleet.GiveUpCommand;
-import fairlead.cli.fleet.InitCommand;
-import fairlead.cli.fleet.JoinCommand;
-import fairlead.cli.fleet.LeaveCommand;
-import fairlead.cli.logs.LogsCommand;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -28,8 +34,8 @@ final class Commands {
         commands.add(new InitCommand(invocation));
         commands.add(new JoinCommand(invocation));
         commands.add(new LeaveCommand(invocation));
-        commands.add(new CordonCommand.Close(invocation));
-        commands.add(new CordonCommand.Open(invocation));
+        commands.add(new CordonCommand.Cordon(invocation));
+        commands.add(new CordonCommand.Uncordon(invocation));
         commands.add(new DrainCommand(invocation));
         commands.add(new GiveUpCommand(invocation));
         commands.add(new DiscardCommand(invocation));

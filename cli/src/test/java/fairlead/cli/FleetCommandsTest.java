@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Json;
+import fairlead.cli.client.Documents;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.cli.client.Documents;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

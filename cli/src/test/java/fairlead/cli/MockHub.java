@@ -21,7 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A mock API server, and a home directory whose kubeconfig points at it. */
 @Timeout(60)
-abstract class MockHub {
+public abstract class MockHub {
     static final String CLUSTERS = "/apis/fairlead.dev/v1alpha1/workerclusters?limit=500";
 
     private static final Clock CLOCK = Clock.fixed(Instant.parse("2030-01-01T12:00:00Z"), ZoneOffset.UTC);
@@ -30,7 +30,7 @@ abstract class MockHub {
     private static final Logger REQUEST_LOG = Logger.getLogger("io.fabric8.mockwebserver");
 
     final KubernetesMockServer server = new KubernetesMockServer(false);
-    final Map<String, String> environment = new HashMap<>();
+    public final Map<String, String> environment = new HashMap<>();
 
     @TempDir
     Path home;
@@ -68,11 +68,11 @@ abstract class MockHub {
                 """.formatted(port);
     }
 
-    void serve(String path, String... items) {
+    public void serve(String path, String... items) {
         answer(path, 200, "{\"metadata\": {}, \"items\": [%s]}".formatted(String.join(",", items)));
     }
 
-    void answer(String path, int code, String body) {
+    public void answer(String path, int code, String body) {
         server.expect().get().withPath(path).andReturn(code, body).always();
     }
 

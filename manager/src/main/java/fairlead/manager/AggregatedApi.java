@@ -1,18 +1,18 @@
 package fairlead.manager;
 
-import fairlead.agent.io.Address;
-import fairlead.agent.io.Kube;
-import fairlead.agent.io.LeaseLock;
 import fairlead.api.Text;
 import fairlead.api.inspect.Route;
-import fairlead.manager.apiserver.ApiServer;
+import fairlead.manager.apiserver.AggregatedApiServer;
+import fairlead.manager.apiserver.ApiCall;
+import fairlead.manager.apiserver.ApiServiceRegistrar;
+import fairlead.manager.apiserver.ApiServiceRegistrar.Outcome;
 import fairlead.manager.apiserver.ApiServices;
-import fairlead.manager.apiserver.Call;
-import fairlead.manager.apiserver.Gate;
-import fairlead.manager.apiserver.Registrar;
-import fairlead.manager.apiserver.Registrar.Outcome;
-import fairlead.manager.apiserver.Relay;
-import fairlead.manager.tls.Serving;
+import fairlead.manager.apiserver.DelegatedAuth;
+import fairlead.manager.apiserver.LeaderProxy;
+import fairlead.manager.tls.ServingCertificate;
+import fairlead.runtime.kube.KubeClient;
+import fairlead.runtime.lease.LeaseLock;
+import fairlead.runtime.socket.Address;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
@@ -32,26 +32,26 @@ final class AggregatedApi {
     private static final Duration RETRY = Duration.ofSeconds(1);
 
     private final Vertx vertx;
-    private final Kube hub;
+    private final KubeClient hub;
     private final ApiServices objects;
     private final Optional<Address> ownAddress;
-    private final Supplier<Serving> serving;
-    private final Gate gate;
+    private final Supplier<ServingCertificate> serving;
+    private final DelegatedAuth gate;
     private boolean wasUnavailable;
     private String said = "";
 
-    private AggregatedApi(Vertx vertx, Kube hub, Settings settings, Supplier<Serving> serving) {
+    private AggregatedApi(Vertx vertx, KubeClient hub, ManagerSettings settings, Supplier<ServingCertificate> serving) {
         this.vertx = vertx;
         this.hub = hub;
         this.objects = settings.apiServices();
         this.ownAddress = settings.aggregatedApi();
         this.serving = serving;
-        this.gate = new Gate(hub::send);
+        this.gate = new DelegatedAuth(hub::send);
     }
 
     /** With a client of its own, so that users' calls never take the connection that a renewal of the Lease needs. */
-    static Future<AggregatedApi> open(Vertx vertx, Settings settings, Supplier<Serving> serving) {
-        return Kube.connect(vertx, settings.hub()).compose(hub -> {
+    static Future<AggregatedApi> open(Vertx vertx, ManagerSettings settings, Supplier<ServingCertificate> serving) {
+        return KubeClient.connect(vertx, settings.hub()).compose(hub -> {
             AggregatedApi api = new AggregatedApi(vertx, hub, settings, serving);
             return api.ownAddress.isEmpty()
                     ? Future.succeededFuture(api)
@@ -60,19 +60,19 @@ final class AggregatedApi {
     }
 
     /** For what a call needs to ask the hub. */
-    Kube hub() {
+    KubeClient hub() {
         return hub;
     }
 
     /** Empty if the API is switched off. */
-    Optional<Handler<HttpServerRequest>> server(Function<Route, Optional<Call.Handler>> handlers) {
-        Registrar registered = new Registrar(objects, hub::send);
-        return ownAddress.map(on ->
-                new ApiServer(vertx, gate, new Relay(vertx, objects.host(), serving, registered::leader), handlers));
+    Optional<Handler<HttpServerRequest>> server(Function<Route, Optional<ApiCall.Handler>> handlers) {
+        ApiServiceRegistrar registered = new ApiServiceRegistrar(objects, hub::send);
+        return ownAddress.map(on -> new AggregatedApiServer(
+                vertx, gate, new LeaderProxy(vertx, objects.host(), serving, registered::leader), handlers));
     }
 
     void lead(LeaseLock lease, long epoch) {
-        Registrar registrar = new Registrar(objects, lease::send);
+        ApiServiceRegistrar registrar = new ApiServiceRegistrar(objects, lease::send);
         ownAddress.ifPresentOrElse(address -> keep(registrar, address, epoch), () -> withdraw(registrar));
     }
 
@@ -81,7 +81,7 @@ final class AggregatedApi {
                 .onComplete(done -> vertx.setTimer(FRONT_PROXY_CHECK.toMillis(), id -> followFrontProxy()));
     }
 
-    private void keep(Registrar registrar, Address address, long epoch) {
+    private void keep(ApiServiceRegistrar registrar, Address address, long epoch) {
         registrar
                 .register(gate, serving.get(), address, epoch)
                 .onSuccess(this::report)
@@ -90,7 +90,7 @@ final class AggregatedApi {
                         (done.succeeded() ? RECHECK : RETRY).toMillis(), id -> keep(registrar, address, epoch)));
     }
 
-    private void withdraw(Registrar registrar) {
+    private void withdraw(ApiServiceRegistrar registrar) {
         registrar
                 .withdraw()
                 .onSuccess(gone -> LOG.info("The aggregated API is switched off"))

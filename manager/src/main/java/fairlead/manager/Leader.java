@@ -1,34 +1,34 @@
 package fairlead.manager;
 
-import fairlead.agent.io.Kube;
-import fairlead.agent.io.LeaseLock;
-import fairlead.agent.io.Watch;
 import fairlead.api.Names;
 import fairlead.api.Problem;
 import fairlead.api.Text;
 import fairlead.api.inspect.Route;
-import fairlead.api.kinds.JobKinds;
+import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
-import fairlead.manager.apiserver.Call;
-import fairlead.manager.core.Census;
+import fairlead.manager.apiserver.ApiCall;
 import fairlead.manager.core.Core;
-import fairlead.manager.core.Effect;
 import fairlead.manager.core.Event;
-import fairlead.manager.core.HubIdentity;
-import fairlead.manager.core.Inspection;
+import fairlead.manager.core.effects.Effect;
+import fairlead.manager.core.explain.Inspection;
+import fairlead.manager.core.status.MetricsSnapshot;
+import fairlead.manager.core.workers.HubIdentity;
 import fairlead.manager.fleet.Enrolment;
 import fairlead.manager.fleet.Fleet;
-import fairlead.manager.fleet.Sessions;
+import fairlead.manager.fleet.SessionRouter;
 import fairlead.manager.hub.CoreThread;
-import fairlead.manager.hub.DescribedKinds;
 import fairlead.manager.hub.HubWriter;
 import fairlead.manager.hub.JobWatches;
-import fairlead.manager.inspect.Answers;
+import fairlead.manager.hub.KindRegistry;
+import fairlead.manager.inspect.InspectionHandlers;
 import fairlead.manager.logs.JobLogs;
 import fairlead.manager.metrics.LeaderMetrics;
 import fairlead.manager.queues.HubTypes;
-import fairlead.manager.webhook.Rehearsal;
+import fairlead.manager.webhook.server.DryRunWebhook;
+import fairlead.runtime.kube.KubeClient;
+import fairlead.runtime.kube.Watch;
+import fairlead.runtime.lease.LeaseLock;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Context;
@@ -56,17 +56,17 @@ final class Leader {
 
     private final Vertx vertx;
     private final Context context;
-    private final Kube hub;
-    private final Settings settings;
+    private final KubeClient hub;
+    private final ManagerSettings settings;
     private final LeaseLock lease;
     private final CoreThread coreThread = new CoreThread();
-    private final Sessions sessions;
+    private final SessionRouter sessions;
     private final HubWriter writer;
     private final Fleet fleet;
     private final JobWatches jobs;
     private final JobLogs logs;
     private final List<Watch> watches = new ArrayList<>();
-    private final Map<Route, Call.Handler> routes = new EnumMap<>(Route.class);
+    private final Map<Route, ApiCall.Handler> routes = new EnumMap<>(Route.class);
     private final LeaderMetrics figures;
     private long ticker = -1;
     private long censusTimer = -1;
@@ -76,7 +76,13 @@ final class Leader {
     /** Counted in ticks, not by the clock, so that a process waking from a pause first gets to renew its Lease. */
     private long ticksCutOff;
 
-    Leader(Vertx vertx, Kube hub, Settings settings, DescribedKinds kinds, Enrolment enrolment, MeterRegistry metrics) {
+    Leader(
+            Vertx vertx,
+            KubeClient hub,
+            ManagerSettings settings,
+            KindRegistry kinds,
+            Enrolment enrolment,
+            MeterRegistry metrics) {
         this.vertx = vertx;
         this.context = vertx.getOrCreateContext();
         Supplier<Future<?>> caughtUp = () -> Future.fromCompletionStage(coreThread.caughtUp(), context);
@@ -84,7 +90,7 @@ final class Leader {
         this.hub = hub.pacedBy(caughtUp);
         this.settings = settings;
         this.lease = enrolment.hub();
-        this.sessions = new Sessions(vertx, coreThread::post, caughtUp);
+        this.sessions = new SessionRouter(vertx, coreThread::post, caughtUp);
         this.logs = new JobLogs(vertx, sessions::logs, lease::send, settings.namespace());
         routes.put(Route.LOG, logs);
         this.figures = new LeaderMetrics(metrics);
@@ -101,7 +107,7 @@ final class Leader {
         Duration workerLease = settings.configuration().leaseDuration().multipliedBy(2);
         this.fleet = new Fleet(
                 vertx,
-                new Fleet.Parts(
+                new Fleet.Dependencies(
                         coreThread::post, sessions, enrolment, JobKinds.BUILT_IN, settings.namespace(), workerLease));
         gauge(metrics, "fairlead.workloads.waiting", "Active workloads without admission", Core.Figures::waiting);
         gauge(metrics, "fairlead.workloads.admitted", "Unfinished workloads that hold quota", Core.Figures::admitted);
@@ -110,7 +116,7 @@ final class Leader {
     }
 
     /** Starts leading. The result completes only if the core fails. */
-    Future<Void> lead(HubIdentity identity, long epoch, WebhookKeeper webhooks) {
+    Future<Void> lead(HubIdentity identity, long epoch, WebhookReconciler webhooks) {
         Core.watchedTypes().forEach(type -> watch(Watch.Scope.all(type)));
         watch(Watch.Scope.all(HubIdentity.TYPE).in(settings.namespace()));
         watch(Watch.Scope.all(ResourceType.SECRET).in(settings.namespace()).labelled(JobLogs.OTHER_SECRETS));
@@ -120,7 +126,7 @@ final class Leader {
         ticker = vertx.setPeriodic(1, TICK.toMillis(), id -> {
             tick();
             if (lease.trouble().isEmpty()) {
-                webhooks.keep();
+                webhooks.reconcile();
             }
         });
         censusTimer = vertx.setPeriodic(LeaderMetrics.PERIOD.toMillis(), id -> takeCensus());
@@ -133,8 +139,8 @@ final class Leader {
     }
 
     /** Serves explanations and pending workloads. */
-    void explainWith(Rehearsal webhook) {
-        routes.putAll(new Answers(vertx, this::inspect, webhook).handlers());
+    void explainWith(DryRunWebhook webhook) {
+        routes.putAll(new InspectionHandlers(vertx, this::inspect, webhook).handlers());
     }
 
     private <T> Future<T> inspect(Function<Inspection, T> question) {
@@ -151,7 +157,7 @@ final class Leader {
     }
 
     /** Present while the core's answers can be trusted. */
-    Optional<Call.Handler> handler(Route route) {
+    Optional<ApiCall.Handler> handler(Route route) {
         return serving ? Optional.ofNullable(routes.get(route)) : Optional.empty();
     }
 
@@ -225,10 +231,10 @@ final class Leader {
 
     /** The figures of a leader that cannot see the hub would be stale. */
     private void takeCensus() {
-        Future<Optional<Census>> census =
+        Future<Optional<MetricsSnapshot>> census =
                 serving ? ask(Core::census).map(Optional::of) : Future.succeededFuture(Optional.empty());
         census.compose(taken -> context.executeBlocking(() -> {
-                    taken.ifPresentOrElse(figures::show, figures::hide);
+                    taken.ifPresentOrElse(figures::publish, figures::dropGauges);
                     return null;
                 }))
                 .onFailure(failure -> LOG.warn("Cannot update the metrics: {}", Text.cause(failure)));
@@ -247,7 +253,7 @@ final class Leader {
                 context.runOnContext(unused -> writer.submit(write));
             } else if (effect instanceof Effect.Send send) {
                 context.runOnContext(
-                        unused -> logs.clearance(send.message()).onComplete(cleared -> sessions.deliver(send)));
+                        unused -> logs.whenSafeToSend(send.message()).onComplete(cleared -> sessions.deliver(send)));
             }
         }
     }

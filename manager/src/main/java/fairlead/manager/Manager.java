@@ -1,32 +1,33 @@
 package fairlead.manager;
 
-import fairlead.agent.io.HealthServer;
-import fairlead.agent.io.Kube;
-import fairlead.agent.io.LeaseLock;
-import fairlead.agent.io.Program;
-import fairlead.agent.io.Watch;
 import fairlead.api.InvalidInputException;
-import fairlead.api.ManagerNotice;
+import fairlead.api.ManagerInfo;
 import fairlead.api.Names;
 import fairlead.api.inspect.Route;
 import fairlead.api.kinds.JobKind;
-import fairlead.api.kinds.JobKinds;
+import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.ObjectKey;
-import fairlead.manager.apiserver.Call;
-import fairlead.manager.core.HubIdentity;
+import fairlead.manager.apiserver.ApiCall;
+import fairlead.manager.core.workers.HubIdentity;
 import fairlead.manager.fleet.AgentServer;
 import fairlead.manager.fleet.Enrolment;
 import fairlead.manager.fleet.Fleet;
-import fairlead.manager.hub.DescribedKinds;
 import fairlead.manager.hub.HubSetup;
-import fairlead.manager.tls.Listener;
-import fairlead.manager.tls.OwnCertificates;
-import fairlead.manager.tls.Serving;
-import fairlead.manager.webhook.DefaultQueue;
-import fairlead.manager.webhook.Inquiry;
-import fairlead.manager.webhook.Registration;
-import fairlead.manager.webhook.Rehearsal;
-import fairlead.manager.webhook.WebhookServer;
+import fairlead.manager.hub.KindRegistry;
+import fairlead.manager.tls.CertificateRotator;
+import fairlead.manager.tls.SelfIssuedCertificates;
+import fairlead.manager.tls.ServingCertificate;
+import fairlead.manager.tls.TlsListener;
+import fairlead.manager.webhook.jobs.DefaultQueue;
+import fairlead.manager.webhook.registration.WebhookRegistration;
+import fairlead.manager.webhook.server.DryRunWebhook;
+import fairlead.manager.webhook.server.JobContextLoader;
+import fairlead.manager.webhook.server.WebhookServer;
+import fairlead.runtime.kube.KubeClient;
+import fairlead.runtime.kube.Watch;
+import fairlead.runtime.lease.LeaseLock;
+import fairlead.runtime.process.HealthServer;
+import fairlead.runtime.process.Program;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -57,30 +58,30 @@ final class Manager implements Program.Service {
     private static final Duration CERTIFICATE_CHECK = Duration.ofSeconds(10);
 
     private final Vertx vertx;
-    private final Settings settings;
-    private final DescribedKinds kinds = new DescribedKinds(JobKinds.BUILT_IN);
+    private final ManagerSettings settings;
+    private final KindRegistry kinds = new KindRegistry(JobKinds.BUILT_IN);
     private final PrometheusMeterRegistry metrics = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private @Nullable LeaseLock lease;
     private volatile @Nullable Leader leader;
 
-    Manager(Vertx vertx, Settings settings) {
+    Manager(Vertx vertx, ManagerSettings settings) {
         this.vertx = vertx;
         this.settings = settings;
     }
 
     @Override
     public Future<?> run() {
-        settings.configuration().notices().forEach(notice -> LOG.warn("{}", notice));
+        settings.configuration().warnings().forEach(notice -> LOG.warn("{}", notice));
         Gauge.builder("fairlead.leader", () -> fleet().isPresent() ? 1 : 0)
                 .description("1 while this manager leads, and can see the hub")
                 .register(metrics);
         return HealthServer.start(vertx, settings.healthListen(), metrics, this::notReady)
-                .compose(listening -> Kube.connect(vertx, settings.hub()))
+                .compose(listening -> KubeClient.connect(vertx, settings.hub()))
                 .compose(hub -> {
                     HubSetup setup = new HubSetup(vertx, hub);
                     return setup.refuseKueue()
                             .compose(alone -> certificateSource(setup))
-                            .compose(source -> CertificateKeeper.open(vertx, source, Instant::now))
+                            .compose(source -> CertificateRotator.open(vertx, source, Instant::now))
                             .compose(certificates -> watchKinds(hub)
                                     .compose(listed -> AggregatedApi.open(vertx, settings, certificates::serving))
                                     .compose(api -> listen(hub, certificates, api)
@@ -99,9 +100,9 @@ final class Manager implements Program.Service {
         return held == null ? stopped : Future.join(stopped, held.release());
     }
 
-    private Future<Void> watchKinds(Kube hub) {
+    private Future<Void> watchKinds(KubeClient hub) {
         Context context = vertx.getOrCreateContext();
-        Watch.Scope scope = Watch.Scope.all(DescribedKinds.CONFIG_MAP)
+        Watch.Scope scope = Watch.Scope.all(KindRegistry.CONFIG_MAP)
                 .in(settings.namespace())
                 .labelled(Names.KIND_LABEL);
         return hub.watch(scope, change -> context.runOnContext(unused -> kinds.apply(change)))
@@ -120,28 +121,28 @@ final class Manager implements Program.Service {
                 kind));
     }
 
-    private Future<Serving.Source> certificateSource(HubSetup setup) {
+    private Future<ServingCertificate.Source> certificateSource(HubSetup setup) {
         if (settings.certificateFiles().isPresent()) {
             return Future.succeededFuture(settings.certificateFiles().get());
         }
-        List<String> hosts = new ArrayList<>(Settings.hosts(settings.webhookUrl(), settings.agentUrl()));
+        List<String> hosts = new ArrayList<>(ManagerSettings.hosts(settings.webhookUrl(), settings.agentUrl()));
         hosts.add(settings.apiServices().host());
-        return setup.authority(settings.namespace()).map(authority -> new OwnCertificates(authority, hosts));
+        return setup.authority(settings.namespace()).map(authority -> new SelfIssuedCertificates(authority, hosts));
     }
 
-    private Future<?> listen(Kube hub, CertificateKeeper certificates, AggregatedApi api) {
+    private Future<?> listen(KubeClient hub, CertificateRotator certificates, AggregatedApi api) {
         PemKeyCertOptions identity = certificates.serving().identity().options();
         certificates.measure(metrics);
         return Future.all(
                         new WebhookServer(vertx, kinds::current, inquiry(hub))
                                 .start(settings.webhookListen(), identity, api.server(this::handler)),
                         AgentServer.start(vertx, settings.agentListen(), identity, this::fleet, this::isReadingHub)
-                                .map(Listener::new))
+                                .map(TlsListener::new))
                 .onSuccess(listeners -> certificates.keep(listeners.list(), CERTIFICATE_CHECK));
     }
 
     /** Only the holder of the Lease registers the webhooks, so that a second manager cannot point them at itself. */
-    private Future<?> lead(Kube hub, HubSetup setup, AggregatedApi api, Supplier<String> ca) {
+    private Future<?> lead(KubeClient hub, HubSetup setup, AggregatedApi api, Supplier<String> ca) {
         LeaseLock lock = new LeaseLock(
                 vertx,
                 hub,
@@ -161,11 +162,11 @@ final class Manager implements Program.Service {
                 .compose(known -> lock.acquire())
                 .compose(epoch -> {
                     Set<String> exempt = DefaultQueue.exemptNamespaces(settings.namespace());
-                    WebhookKeeper webhooks = new WebhookKeeper(
+                    WebhookReconciler webhooks = new WebhookReconciler(
                             setup,
-                            () -> new Registration(
+                            () -> new WebhookRegistration(
                                     settings.webhookUrl(), ca.get(), username.result(), kinds.current(), exempt),
-                            () -> new ManagerNotice(
+                            () -> new ManagerInfo(
                                     settings.namespace(),
                                     current.get().origin(),
                                     settings.agentUrl().toString()));
@@ -176,7 +177,8 @@ final class Manager implements Program.Service {
                                 settings.agentUrl().toString(),
                                 ca);
                         leader = new Leader(vertx, hub, settings, kinds, enrolment, metrics);
-                        leader.explainWith(new Rehearsal(vertx, kinds::current, inquiry(api.hub()), exempt::contains));
+                        leader.explainWith(
+                                new DryRunWebhook(vertx, kinds::current, inquiry(api.hub()), exempt::contains));
                         api.lead(lock, epoch);
                         return leader.lead(current.get(), epoch, webhooks);
                     });
@@ -186,7 +188,7 @@ final class Manager implements Program.Service {
     }
 
     /** The origin can change under a running manager, when a backup is restored into its hub. */
-    private Future<AtomicReference<HubIdentity>> followIdentity(Kube hub, HubSetup setup) {
+    private Future<AtomicReference<HubIdentity>> followIdentity(KubeClient hub, HubSetup setup) {
         return setup.clusterId().compose(clusterId -> {
             AtomicReference<HubIdentity> identity = new AtomicReference<>(new HubIdentity(
                     settings.namespace(), clusterId, settings.configuration().origin()));
@@ -198,12 +200,13 @@ final class Manager implements Program.Service {
         });
     }
 
-    private Optional<Call.Handler> handler(Route route) {
+    private Optional<ApiCall.Handler> handler(Route route) {
         return Optional.ofNullable(leader).flatMap(leading -> leading.handler(route));
     }
 
-    private Inquiry inquiry(Kube hub) {
-        return new Inquiry(hub, queue -> Optional.ofNullable(leader).flatMap(leading -> leading.isHubLocal(queue)));
+    private JobContextLoader inquiry(KubeClient hub) {
+        return new JobContextLoader(
+                hub, queue -> Optional.ofNullable(leader).flatMap(leading -> leading.isHubLocal(queue)));
     }
 
     private Optional<Fleet> fleet() {

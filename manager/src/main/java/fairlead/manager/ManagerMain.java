@@ -1,14 +1,14 @@
 package fairlead.manager;
 
-import fairlead.agent.io.Address;
-import fairlead.agent.io.Program;
-import fairlead.agent.log.LogFormat;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Names;
 import fairlead.api.Text;
 import fairlead.manager.config.Configuration;
 import fairlead.manager.tls.CertificateFiles;
 import fairlead.manager.uninstall.UninstallCommand;
+import fairlead.runtime.logging.LogFormat;
+import fairlead.runtime.process.Program;
+import fairlead.runtime.socket.Address;
 import java.net.InetAddress;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -118,8 +118,8 @@ public final class ManagerMain implements Callable<Integer> {
         URI webhooks = url("--webhook-url", Objects.requireNonNullElse(webhookUrl, "https://" + service), "https");
         URI agents = url("--agent-url", Objects.requireNonNullElse(agentUrl, "wss://" + service + ":8443"), "wss");
         Configuration configuration = config == null ? Configuration.defaults() : Configuration.read(config);
-        Optional<CertificateFiles> certificateFiles = certificateFiles(Settings.hosts(webhooks, agents));
-        Settings settings = new Settings(
+        Optional<CertificateFiles> certificateFiles = certificateFiles(ManagerSettings.hosts(webhooks, agents));
+        ManagerSettings settings = new ManagerSettings(
                 Program.credentials(kubeconfig),
                 namespace,
                 webhookListen,

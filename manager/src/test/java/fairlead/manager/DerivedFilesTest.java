@@ -2,9 +2,9 @@ package fairlead.manager;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import fairlead.api.kinds.FieldTest;
+import fairlead.api.kinds.FieldPredicate;
 import fairlead.api.kinds.JobKind;
-import fairlead.api.kinds.JobKinds;
+import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.ResourceType;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -67,7 +67,7 @@ class DerivedFilesTest {
     private static String row(JobKind kind) {
         String onHub = !kind.canSuspend()
                 ? "Held: it cannot be suspended"
-                : kind.staysHeld() ? "Held: suspended" : "Resumed, with `managedBy`";
+                : kind.staysSuspendedOnHub() ? "Held: suspended" : "Resumed, with `managedBy`";
         return "| %s | `%s` | %s | %s | %s | %s |\n"
                 .formatted(
                         kind.type().kind(),
@@ -78,13 +78,13 @@ class DerivedFilesTest {
                         tests(kind.description().failed()));
     }
 
-    private static String tests(List<FieldTest> tests) {
+    private static String tests(List<FieldPredicate> tests) {
         return tests.isEmpty()
                 ? "Never"
                 : tests.stream().map(DerivedFilesTest::test).collect(Collectors.joining(" and "));
     }
 
-    private static String test(FieldTest test) {
+    private static String test(FieldPredicate test) {
         String field = test.path().substring(test.path().lastIndexOf('/') + 1);
         return (test.not() ? "not " : "")
                 + (test.condition().isEmpty() ? "`" + field + "` " + String.join(" or ", test.in()) : test.condition());

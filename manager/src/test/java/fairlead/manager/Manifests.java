@@ -2,7 +2,7 @@ package fairlead.manager;
 
 import fairlead.api.Json;
 import fairlead.api.kinds.JobKind;
-import fairlead.api.kinds.JobKinds;
+import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.queues.HubTypes;

@@ -1,19 +1,19 @@
 package fairlead.agent;
 
-import fairlead.agent.io.Kube;
-import fairlead.agent.io.Peer;
-import fairlead.agent.io.Program;
-import fairlead.agent.io.Term;
 import fairlead.agent.logs.LogServer;
 import fairlead.api.Json;
 import fairlead.api.Problem;
-import fairlead.api.kinds.JobKinds;
+import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.Message;
+import fairlead.runtime.kube.KubeClient;
+import fairlead.runtime.lease.LeaderFence;
+import fairlead.runtime.process.Program;
+import fairlead.runtime.socket.Peer;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
@@ -36,11 +36,11 @@ public final class Agent {
     private static final Logger LOG = LoggerFactory.getLogger(Agent.class);
 
     /** A session that could not be opened. */
-    public static final class Unfit extends RuntimeException {
+    public static final class HandshakeFailure extends RuntimeException {
         private static final long serialVersionUID = 1L;
         private final String reason;
 
-        Unfit(Problem problem) {
+        HandshakeFailure(Problem problem) {
             super(problem.message());
             this.reason = problem.reason();
         }
@@ -51,20 +51,20 @@ public final class Agent {
     }
 
     private final Vertx vertx;
-    private final Kube kube;
+    private final KubeClient kube;
     private final JobKinds kinds;
     private final Duration leaseDuration;
-    private final @Nullable Term under;
+    private final @Nullable LeaderFence under;
     private final String instance = Program.newInstanceName();
 
-    private @Nullable Tenure tenure;
+    private @Nullable SessionDriver tenure;
     private @Nullable Peer manager;
     private @Nullable LogServer logs;
     private Future<Void> retiring = Future.succeededFuture();
     private long lingerTimer = -1;
 
     /** {@code under} is the term of the manager that this agent runs in, if it runs in one. */
-    public Agent(Vertx vertx, Kube kube, JobKinds kinds, Duration leaseDuration, @Nullable Term under) {
+    public Agent(Vertx vertx, KubeClient kube, JobKinds kinds, Duration leaseDuration, @Nullable LeaderFence under) {
         this.under = under;
         this.vertx = vertx;
         this.kube = kube;
@@ -73,10 +73,10 @@ public final class Agent {
     }
 
     /** Asks the worker who it is. Fails with {@link Unfit}. */
-    public Future<Message.Hello> introduce() {
+    public Future<Message.Hello> hello() {
         return kube.send(Request.get(ResourceType.NAMESPACE, CLUSTER_IDENTITY)).compose(reply -> {
             if (!(reply instanceof Reply.Ok namespace)) {
-                return diagnose(reply).compose(problem -> Future.failedFuture(new Unfit(problem)));
+                return diagnose(reply).compose(problem -> Future.failedFuture(new HandshakeFailure(problem)));
             }
             return kube.discover("/version")
                     .map(version -> new Message.Hello(
@@ -127,7 +127,7 @@ public final class Agent {
         vertx.cancelTimer(lingerTimer);
         if (tenure == null || !tenure.canServe(welcome)) {
             retire();
-            tenure = new Tenure(vertx, kube, kinds, leaseDuration, under, welcome);
+            tenure = new SessionDriver(vertx, kube, kinds, leaseDuration, under, welcome);
             tenure.lost().onSuccess(unused -> {
                 LOG.warn("Another agent has taken over the worker at {}", kube.server());
                 stop();

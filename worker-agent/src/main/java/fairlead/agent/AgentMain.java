@@ -1,13 +1,13 @@
 package fairlead.agent;
 
-import fairlead.agent.io.Address;
-import fairlead.agent.io.HealthServer;
-import fairlead.agent.io.Kube;
-import fairlead.agent.io.Program;
-import fairlead.agent.log.LogFormat;
 import fairlead.api.InvalidInputException;
-import fairlead.api.kinds.JobKinds;
+import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.protocol.Message;
+import fairlead.runtime.kube.KubeClient;
+import fairlead.runtime.logging.LogFormat;
+import fairlead.runtime.process.HealthServer;
+import fairlead.runtime.process.Program;
+import fairlead.runtime.socket.Address;
 import io.fabric8.kubernetes.client.Config;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
@@ -83,7 +83,7 @@ public final class AgentMain implements Callable<Integer> {
 
         @Override
         public Future<?> run() {
-            Future<Kube> connecting = Kube.connect(vertx, credentials);
+            Future<KubeClient> connecting = KubeClient.connect(vertx, credentials);
             Gauge.builder("fairlead.agent.ready", () -> notReady().isEmpty() ? 1 : 0)
                     .description("1 while the agent has a session with its hub and can vouch for its worker")
                     .register(metrics);

@@ -1,16 +1,16 @@
 package fairlead.agent;
 
-import fairlead.agent.io.OptionalWatches;
-import fairlead.agent.io.OptionalWatches.State;
-import fairlead.agent.io.Watch;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Names;
 import fairlead.api.Text;
 import fairlead.api.kinds.JobKind;
-import fairlead.api.kinds.JobKinds;
 import fairlead.api.kinds.KindDescription;
+import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.KindSupport;
+import fairlead.runtime.kube.OptionalWatches;
+import fairlead.runtime.kube.OptionalWatches.State;
+import fairlead.runtime.kube.Watch;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

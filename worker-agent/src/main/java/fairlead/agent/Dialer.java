@@ -1,7 +1,5 @@
 package fairlead.agent;
 
-import fairlead.agent.io.Kube;
-import fairlead.agent.io.SocketPeer;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Text;
 import fairlead.api.kube.Reply;
@@ -10,6 +8,8 @@ import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.AgentSecret;
 import fairlead.api.protocol.Message;
 import fairlead.api.protocol.Wire;
+import fairlead.runtime.kube.KubeClient;
+import fairlead.runtime.socket.SocketPeer;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -32,16 +32,16 @@ final class Dialer {
     private static final int CONNECT_TIMEOUT_MILLIS = 10_000;
 
     private final Vertx vertx;
-    private final Kube kube;
+    private final KubeClient kube;
     private final Agent agent;
     private final Consumer<Message> onSend;
-    private final Redial redial = new Redial();
+    private final RedialBackoff redial = new RedialBackoff();
     private String obstacle = "Starting.";
     private boolean connected;
     private boolean metStandby;
     private boolean stopped;
 
-    Dialer(Vertx vertx, Kube kube, Agent agent, Consumer<Message> onSend) {
+    Dialer(Vertx vertx, KubeClient kube, Agent agent, Consumer<Message> onSend) {
         this.vertx = vertx;
         this.kube = kube;
         this.agent = agent;
@@ -54,7 +54,7 @@ final class Dialer {
         }
         long started = System.nanoTime();
         metStandby = false;
-        agent.introduce()
+        agent.hello()
                 .compose(hello -> readSecret().compose(secret -> connect(secret, hello)))
                 .otherwise(Text::cause)
                 .onSuccess(why -> {

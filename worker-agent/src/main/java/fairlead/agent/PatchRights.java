@@ -1,8 +1,8 @@
 package fairlead.agent;
 
-import fairlead.agent.io.Kube;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.ResourceType;
+import fairlead.runtime.kube.KubeClient;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -16,13 +16,13 @@ import java.util.Set;
 final class PatchRights {
     private static final Duration ASK_AGAIN = Duration.ofSeconds(30);
 
-    private final Kube kube;
+    private final KubeClient kube;
     private final Set<ResourceType> granted = new HashSet<>();
     private final Set<ResourceType> denied = new HashSet<>();
     private final Map<ResourceType, Instant> askedAt = new HashMap<>();
     private int unanswered;
 
-    PatchRights(Kube kube) {
+    PatchRights(KubeClient kube) {
         this.kube = kube;
     }
 

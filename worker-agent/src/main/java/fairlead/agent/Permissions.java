@@ -1,13 +1,13 @@
 package fairlead.agent;
 
-import fairlead.agent.io.Kube;
 import fairlead.api.Names;
 import fairlead.api.Problem;
-import fairlead.api.kinds.JobKinds;
+import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
+import fairlead.runtime.kube.KubeClient;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -28,7 +28,7 @@ final class Permissions {
     private Permissions() {}
 
     /** What is missing. A review that gets no answer counts as granted: the request itself will then tell. */
-    static Future<Optional<Problem>> check(Kube kube) {
+    static Future<Optional<Problem>> check(KubeClient kube) {
         List<Permission> needed = needed();
         List<Future<Reply>> reviews =
                 needed.stream().map(permission -> kube.send(review(permission))).toList();

@@ -1,8 +1,8 @@
 package fairlead.agent;
 
-import fairlead.agent.io.Kube;
-import fairlead.agent.io.Watch;
 import fairlead.api.kube.Change;
+import fairlead.runtime.kube.KubeClient;
+import fairlead.runtime.kube.Watch;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -17,7 +17,7 @@ final class SideWatch {
     private boolean listed;
     private Instant trustedUntil = Instant.MIN;
 
-    SideWatch(Kube kube, Watch.Scope scope, Consumer<Change> listener) {
+    SideWatch(KubeClient kube, Watch.Scope scope, Consumer<Change> listener) {
         watch = kube.watch(scope, listener);
         watch.listed().onSuccess(all -> listed = true);
     }

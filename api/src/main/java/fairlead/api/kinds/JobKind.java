@@ -2,6 +2,7 @@ package fairlead.api.kinds;
 
 import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
+import fairlead.api.kinds.progress.Progress;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.ResourceType;
 import java.time.Instant;
@@ -54,7 +55,7 @@ public class JobKind {
     }
 
     /** Whether the hub job must not be resumed while its copy runs, because a controller there would run it too. */
-    public final boolean staysHeld() {
+    public final boolean staysSuspendedOnHub() {
         return !canSuspend() || !hasManagedBy() || description.staysSuspended();
     }
 
@@ -74,21 +75,21 @@ public class JobKind {
     }
 
     /** The pod sets, in a stable order. Throws {@link InvalidInputException}, naming the field, if they are unclear. */
-    public final List<Template> templates(JsonNode job, References references) {
+    public final List<PodSetTemplate> templates(JsonNode job, ReferencedObjects references) {
         checkSupported(job);
-        return Template.checked(findTemplates(job, references));
+        return PodSetTemplate.checked(findTemplates(job, references));
     }
 
     /** Throws as {@link #templates} does, but for nothing that depends on other objects, which may come later. */
     public final void validate(JsonNode job) {
         checkSupported(job);
         if (referencedTypes().isEmpty()) {
-            templates(job, References.NONE);
+            templates(job, ReferencedObjects.NONE);
         }
     }
 
     /** The PriorityClass of the job, or else the first that one of its pod sets has. */
-    public final String priorityClass(JsonNode job, List<Template> templates) {
+    public final String priorityClass(JsonNode job, List<PodSetTemplate> templates) {
         return Stream.concat(
                         Stream.of(description.priorityClass())
                                 .filter(path -> !path.isEmpty())
@@ -102,8 +103,8 @@ public class JobKind {
 
     /** Present once the job has ended for good. */
     public final Optional<Outcome> outcome(JsonNode job) {
-        boolean succeeded = FieldTest.allHold(description.succeeded(), job);
-        if (!succeeded && !FieldTest.allHold(description.failed(), job)) {
+        boolean succeeded = FieldPredicate.allHold(description.succeeded(), job);
+        if (!succeeded && !FieldPredicate.allHold(description.failed(), job)) {
             return Optional.empty();
         }
         String condition = (succeeded ? description.succeeded() : description.failed())
@@ -126,11 +127,11 @@ public class JobKind {
 
     /** Whether the job's pods are up, by its own controller's account. */
     public boolean isReady(JsonNode job) {
-        return FieldTest.allHold(description.ready(), job);
+        return FieldPredicate.allHold(description.ready(), job);
     }
 
     /** Whether {@link #isReady} can ever be true. */
-    public boolean tellsReadiness() {
+    public boolean reportsReadiness() {
         return !description.ready().isEmpty();
     }
 
@@ -145,7 +146,7 @@ public class JobKind {
     }
 
     /** Of the pods that each pod set was admitted with, how many have ended and will not be replaced. */
-    public Map<String, Integer> reclaimable(JsonNode job, Map<String, Integer> admitted) {
+    public Map<String, Integer> reclaimablePods(JsonNode job, Map<String, Integer> admitted) {
         return Map.of();
     }
 
@@ -185,7 +186,7 @@ public class JobKind {
     }
 
     /** Whether its controller has settled how it ends, and only waits for its last pods to go. */
-    public boolean isDecided(JsonNode job) {
+    public boolean isOutcomeDecided(JsonNode job) {
         return false;
     }
 
@@ -213,7 +214,7 @@ public class JobKind {
     }
 
     /** The {@code resources} of each container of a pod set that the job can set, made if need be. */
-    public List<ObjectNode> resourceLists(ObjectNode job, List<Template> templates) {
+    public List<ObjectNode> resourceLists(ObjectNode job, List<PodSetTemplate> templates) {
         return templates.stream()
                 .flatMap(template ->
                         Stream.of("/spec/initContainers", "/spec/containers").map(template.path()::concat))
@@ -227,36 +228,36 @@ public class JobKind {
         return Optional.empty();
     }
 
-    List<Template> findTemplates(JsonNode job, References references) {
+    public List<PodSetTemplate> findTemplates(JsonNode job, ReferencedObjects references) {
         return PodSetRules.apply(description.podSets(), job);
     }
 
     /** Where to inject into this pod set, made if need be. Empty if the kind offers no way. */
-    Optional<Injection.Site> site(ObjectNode job, String podSet) {
-        return findTemplates(job, References.NONE).stream()
+    public Optional<PodSetInfo.Target> injectionTarget(ObjectNode job, String podSet) {
+        return findTemplates(job, ReferencedObjects.NONE).stream()
                 .filter(template -> template.name().equals(podSet))
                 .findFirst()
-                .map(template -> Injection.Site.ofTemplate(job.withObject(template.path())));
+                .map(template -> PodSetInfo.Target.ofTemplate(job.withObject(template.path())));
     }
 
     /** What must be written at the site for the pods to gain this injection and lose nothing. */
-    Injection complete(Injection injection, Template template) {
+    public PodSetInfo infoToWrite(PodSetInfo injection, PodSetTemplate template) {
         return injection;
     }
 
     /** Removes what {@link #site} made, once nothing is injected there any more. */
-    void dropEmptySites(ObjectNode job) {}
+    public void dropEmptyTargets(ObjectNode job) {}
 
     /** Removes what the hub's API server generated, and the worker's would refuse. */
-    void stripGenerated(ObjectNode copy) {}
+    public void stripGenerated(ObjectNode copy) {}
 
     private void checkSupported(JsonNode job) {
         if (canSuspend()) {
-            Fields.checkMaps(
+            CheckedFields.checkMaps(
                     job, JsonPointer.compile(description.suspend()).head().toString(), "");
         }
         for (KindDescription.Refusal refusal : description.refuse()) {
-            if (FieldTest.allHold(refusal.when(), job)) {
+            if (FieldPredicate.allHold(refusal.when(), job)) {
                 throw new InvalidInputException(refusal.message());
             }
         }

@@ -39,9 +39,9 @@ public record KindDescription(
         String priorityClass,
         List<String> hubOnly,
         List<PodSetRule> podSets,
-        List<FieldTest> ready,
-        List<FieldTest> succeeded,
-        List<FieldTest> failed,
+        List<FieldPredicate> ready,
+        List<FieldPredicate> succeeded,
+        List<FieldPredicate> failed,
         String message,
         List<Refusal> refuse) {
 
@@ -63,7 +63,7 @@ public record KindDescription(
             List<String> roles,
             String template,
             List<Factor> count,
-            List<FieldTest> when) {
+            List<FieldPredicate> when) {
         public PodSetRule {
             each = path("each", each);
             name = each.isEmpty() ? required("name", name) : Objects.requireNonNullElse(name, "");
@@ -89,7 +89,7 @@ public record KindDescription(
     }
 
     /** Jobs for which the tests hold are not queued. The message names the field, the cause and the remedy. */
-    public record Refusal(List<FieldTest> when, String message) {
+    public record Refusal(List<FieldPredicate> when, String message) {
         public Refusal {
             when = Json.orEmpty(when);
             message = required("message", message);

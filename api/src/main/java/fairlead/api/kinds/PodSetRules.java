@@ -17,13 +17,13 @@ import tools.jackson.databind.JsonNode;
 final class PodSetRules {
     private PodSetRules() {}
 
-    static List<Template> apply(List<PodSetRule> rules, JsonNode job) {
-        List<Template> templates = new ArrayList<>();
+    static List<PodSetTemplate> apply(List<PodSetRule> rules, JsonNode job) {
+        List<PodSetTemplate> templates = new ArrayList<>();
         for (PodSetRule rule : rules) {
-            if (rule.when().isEmpty() || FieldTest.allHold(rule.when(), job)) {
+            if (rule.when().isEmpty() || FieldPredicate.allHold(rule.when(), job)) {
                 items(rule, job)
                         .forEach((item, name) -> templates.add(
-                                Template.at(job, item + rule.template(), name, count(rule.count(), job, item))));
+                                PodSetTemplate.at(job, item + rule.template(), name, count(rule.count(), job, item))));
             }
         }
         return templates;
@@ -50,7 +50,8 @@ final class PodSetRules {
                     .forEach(key -> items.put(
                             JsonPointer.compile(rule.each()).appendProperty(key).toString(), key));
         } else if (!Json.isAbsent(all)) {
-            throw new InvalidInputException(Fields.name(rule.each()) + " is neither a list nor a map. Make it one.");
+            throw new InvalidInputException(
+                    CheckedFields.name(rule.each()) + " is neither a list nor a map. Make it one.");
         }
         return items;
     }
@@ -66,15 +67,15 @@ final class PodSetRules {
             return 0;
         }
         throw new InvalidInputException("%s.%s is not a role of this kind. Use one of: %s."
-                .formatted(Fields.name(rule.each()), key, String.join(", ", rule.roles())));
+                .formatted(CheckedFields.name(rule.each()), key, String.join(", ", rule.roles())));
     }
 
     private static long count(List<Factor> factors, JsonNode job, String item) {
         long product = 1;
         for (Factor factor : factors) {
-            long value = Fields.count(job, item + factor.path(), Objects.requireNonNullElse(factor.orElse(), 1));
+            long value = CheckedFields.count(job, item + factor.path(), Objects.requireNonNullElse(factor.orElse(), 1));
             if (!factor.atMost().isEmpty()) {
-                value = Math.min(value, Fields.count(job, item + factor.atMost(), Integer.MAX_VALUE));
+                value = Math.min(value, CheckedFields.count(job, item + factor.atMost(), Integer.MAX_VALUE));
             }
             // Capped just past what a pod set may have, so that the next factor cannot overflow.
             product = Math.min(product * Math.min(Math.max(0, value - factor.minus()), 1L << 31), 1L << 31);

@@ -55,7 +55,7 @@ public record LogFrame(
         return new LogFrame(source.toString(), "", "", null);
     }
 
-    public static LogFrame saying(String note) {
+    public static LogFrame ofNote(String note) {
         return new LogFrame("", "", note, null);
     }
 

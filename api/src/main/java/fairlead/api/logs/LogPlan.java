@@ -53,7 +53,7 @@ public final class LogPlan {
 
     private final LogQuery query;
     private final LogFocus focus;
-    private final PodChoice choice;
+    private final DefaultPodChooser choice;
     private final Set<Run> opened = new HashSet<>();
     private final Map<LogSource, Run> reading = new HashMap<>();
     private final Map<Run, Instant> endedAt = new HashMap<>();
@@ -70,7 +70,7 @@ public final class LogPlan {
     public LogPlan(LogQuery query, LogFocus focus) {
         this.query = query;
         this.focus = focus;
-        this.choice = new PodChoice(focus);
+        this.choice = new DefaultPodChooser(focus);
     }
 
     /** How long to leave the API server alone after a list of this many pods. */

@@ -62,11 +62,11 @@ public record LogQuery(Map<String, String> parameters) {
         return is(ALL_PODS) || is(ALL_CONTAINERS);
     }
 
-    public Lines.Layout layout() {
+    public LineBuffer.Layout layout() {
         if (is(PREFIX) || is(ALL_PODS)) {
-            return Lines.Layout.PREFIXED;
+            return LineBuffer.Layout.PREFIXED;
         }
-        return is(ALL_CONTAINERS) ? Lines.Layout.WHOLE : Lines.Layout.RAW;
+        return is(ALL_CONTAINERS) ? LineBuffer.Layout.WHOLE : LineBuffer.Layout.RAW;
     }
 
     /** For a container that starts after the caller asked: all that it prints is new to them. */

@@ -10,7 +10,8 @@ import tools.jackson.databind.JsonNode;
  *
  * @param resident what keeps its pods apart from each other, or from others
  */
-public record PodSet(String name, int count, PodShape shape, Closeness closeness, Resident resident) {
+public record PodSet(
+        String name, int count, PodShape shape, PodSetTopologyRequest topologyRequest, AntiAffinityInfo antiAffinity) {
     public PodSet {
         if (count < 0) {
             throw new InvalidInputException("Pod set %s has count %d. Use 0 or more.".formatted(name, count));
@@ -20,23 +21,27 @@ public record PodSet(String name, int count, PodShape shape, Closeness closeness
     /** Anti-affinity depends on the whole job, so it is not read here: see {@link #withResident}. */
     public static PodSet parse(String name, int count, JsonNode template) {
         return new PodSet(
-                name, count, PodShape.parse(template.path("spec")), Closeness.parse(template), Resident.ANYONE);
+                name,
+                count,
+                PodShape.parse(template.path("spec")),
+                PodSetTopologyRequest.parse(template),
+                AntiAffinityInfo.NONE);
     }
 
     public PodSet withCount(int pods) {
-        return new PodSet(name, pods, shape, closeness, resident);
+        return new PodSet(name, pods, shape, topologyRequest, antiAffinity);
     }
 
     public PodSet withShape(PodShape other) {
-        return new PodSet(name, count, other, closeness, resident);
+        return new PodSet(name, count, other, topologyRequest, antiAffinity);
     }
 
-    public PodSet withResident(Resident other) {
-        return new PodSet(name, count, shape, closeness, other);
+    public PodSet withAntiAffinity(AntiAffinityInfo other) {
+        return new PodSet(name, count, shape, topologyRequest, other);
     }
 
     /** The same pods, held to nodes with these labels. */
     public PodSet within(Map<String, String> domain) {
-        return new PodSet(name, count, shape.with(domain, List.of()), Closeness.NONE, resident);
+        return new PodSet(name, count, shape.with(domain, List.of()), PodSetTopologyRequest.NONE, antiAffinity);
     }
 }

@@ -26,7 +26,7 @@ public record PodShape(
     private static final Resources ONE_SLOT = Resources.NONE.with(Resources.PODS, 1);
 
     public record Term(List<Requirement> labels, List<Requirement> fields) {
-        boolean matches(NodeRoom node) {
+        boolean matches(NodeInfo node) {
             // As in Kubernetes, an empty term matches no node.
             return !(labels.isEmpty() && fields.isEmpty())
                     && Requirement.allMatch(labels, node.labels())
@@ -63,18 +63,18 @@ public record PodShape(
         return requests.get(Resources.PODS) == 0 ? requests.plus(ONE_SLOT) : requests.with(Resources.PODS, 1);
     }
 
-    public boolean selects(NodeRoom node) {
+    public boolean selects(NodeInfo node) {
         return node.labels().entrySet().containsAll(nodeSelector.entrySet())
                 && (nodeName.isEmpty() || nodeName.equals(node.name()))
                 && (affinity.isEmpty() || affinity.stream().anyMatch(term -> term.matches(node)));
     }
 
-    public Optional<NodeTaint> repelledBy(List<NodeTaint> taints) {
+    public Optional<NodeTaint> untoleratedTaint(List<NodeTaint> taints) {
         return taints.stream().filter(taint -> taint.repels(tolerations)).findFirst();
     }
 
-    public boolean mayRunOn(NodeRoom node) {
-        return selects(node) && repelledBy(node.taints()).isEmpty();
+    public boolean mayRunOn(NodeInfo node) {
+        return selects(node) && untoleratedTaint(node.taints()).isEmpty();
     }
 
     /** A label that this pod selects with another value. */

@@ -6,11 +6,11 @@ import fairlead.api.Json;
 import fairlead.api.Problem;
 import fairlead.api.Text;
 import fairlead.api.kinds.KindDescription;
-import fairlead.api.kinds.Progress;
+import fairlead.api.kinds.progress.Progress;
 import fairlead.api.logs.LogFocus;
 import fairlead.api.logs.LogFrame;
 import fairlead.api.logs.LogQuery;
-import fairlead.api.nodes.NodeRoom;
+import fairlead.api.nodes.NodeInfo;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -68,7 +68,7 @@ public sealed interface Message {
     }
 
     /** Agent: everything it knows. It replaces all earlier reports; only after it does the manager give orders. */
-    record Inventory(KindSupport kinds, List<NodeRoom> nodes, List<AttemptReport> attempts, List<String> namespaces)
+    record Inventory(KindSupport kinds, List<NodeInfo> nodes, List<AttemptReport> attempts, List<String> namespaces)
             implements Message {
         public Inventory {
             kinds = Objects.requireNonNullElse(kinds, KindSupport.NONE);
@@ -79,7 +79,7 @@ public sealed interface Message {
     }
 
     /** Agent: what changed. Nodes and attempts travel together, so a bound pod is counted exactly once. */
-    record Delta(List<NodeRoom> nodes, List<String> removedNodes, List<AttemptReport> attempts) implements Message {
+    record Delta(List<NodeInfo> nodes, List<String> removedNodes, List<AttemptReport> attempts) implements Message {
         public Delta {
             nodes = Json.orEmpty(nodes);
             removedNodes = Json.orEmpty(removedNodes);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import fairlead.api.InvalidInputException;
+import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.protocol.Message;
 import fairlead.api.protocol.Wire;
 import org.junit.jupiter.api.Test;
@@ -53,7 +54,7 @@ class KindDescriptionTest {
     void aFactorHasADefaultAndNeverFallsBelowZero(String size, String expected) {
         var job = Samples.parse("spec: {pod: POD, size: " + size + "}");
 
-        assertThat(podSets(new JobKind(KindDescription.read(document)).templates(job, References.NONE)))
+        assertThat(podSets(new JobKind(KindDescription.read(document)).templates(job, ReferencedObjects.NONE)))
                 .isEqualTo(expected);
     }
 

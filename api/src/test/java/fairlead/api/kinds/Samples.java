@@ -4,6 +4,7 @@ import static fairlead.api.Manifests.yaml;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import fairlead.api.InvalidInputException;
+import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.ObjectKey;
 import java.util.List;
 import java.util.Optional;
@@ -12,7 +13,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A job of each built-in kind. In a spec, POD stands for a pod template that asks for one CPU. */
-final class Samples {
+public final class Samples {
     static final String POD = """
             {metadata: {labels: {app: train}, annotations: {note: keep}}, spec: {
               containers: [{name: node, image: trainer, resources: {requests: {cpu: 1}}}],
@@ -24,7 +25,7 @@ final class Samples {
             + " workerGroupSpecs: [{groupName: gpu, replicas: 2, numOfHosts: 2, template: POD}]";
 
     /** The only runtime is the ClusterTrainingRuntime torch. */
-    private static final References RUNTIMES = (type, key) -> Optional.of(parse("""
+    private static final ReferencedObjects RUNTIMES = (type, key) -> Optional.of(parse("""
             spec:
               mlPolicy: {numNodes: 2}
               template:
@@ -40,11 +41,11 @@ final class Samples {
 
     private Samples() {}
 
-    static List<String> names() {
+    public static List<String> names() {
         return JobKinds.BUILT_IN.names();
     }
 
-    static ObjectNode of(String name) {
+    public static ObjectNode of(String name) {
         return job(
                 name,
                 switch (name) {
@@ -79,33 +80,33 @@ final class Samples {
                 });
     }
 
-    static JobKind kind(String name) {
+    public static JobKind kind(String name) {
         return JobKinds.BUILT_IN.named(name).orElseThrow();
     }
 
     /** The job ml/train with these fields in its spec. */
-    static ObjectNode job(String kind, String fields) {
+    public static ObjectNode job(String kind, String fields) {
         return kind(kind).type().newObject(new ObjectKey("ml", "train")).set("spec", parse("{" + fields + "}"));
     }
 
-    static ObjectNode parse(String text) {
+    public static ObjectNode parse(String text) {
         return yaml(text.replace("POD", POD));
     }
 
-    static List<Template> templates(JsonNode job) {
+    public static List<PodSetTemplate> templates(JsonNode job) {
         return JobKinds.BUILT_IN.ofObject(job).orElseThrow().templates(job, RUNTIMES);
     }
 
     /** Each pod set and its count, as in {@code master=1 worker=4}. */
-    static String podSets(List<Template> templates) {
+    public static String podSets(List<PodSetTemplate> templates) {
         return templates.stream().map(set -> set.name() + "=" + set.count()).collect(Collectors.joining(" "));
     }
 
-    static String podSets(JsonNode job) {
+    public static String podSets(JsonNode job) {
         return podSets(templates(job));
     }
 
-    static void assertRefused(JsonNode job, String message) {
+    public static void assertRefused(JsonNode job, String message) {
         assertThatThrownBy(() -> templates(job))
                 .isInstanceOf(InvalidInputException.class)
                 .hasMessageContaining(message);

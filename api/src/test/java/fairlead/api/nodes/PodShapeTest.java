@@ -11,7 +11,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class PodShapeTest {
-    private static final NodeRoom NODE = node("[]");
+    private static final NodeInfo NODE = node("[]");
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
@@ -140,7 +140,7 @@ class PodShapeTest {
         var node = node("[{key: gpu, effect: NoSchedule}, {key: spot, effect: NoSchedule}]");
         var pod = PodShape.parse(yaml("tolerations: [{key: gpu, operator: Exists}]"));
 
-        assertThat(pod.repelledBy(node.taints())).contains(new NodeTaint("spot", "", "NoSchedule"));
+        assertThat(pod.untoleratedTaint(node.taints())).contains(new NodeTaint("spot", "", "NoSchedule"));
     }
 
     @Test
@@ -154,8 +154,8 @@ class PodShapeTest {
                         .formatted(terms)));
     }
 
-    private static NodeRoom node(String taints) {
-        return NodeRoom.parse(yaml("""
+    private static NodeInfo node(String taints) {
+        return NodeInfo.parse(yaml("""
                 metadata: {name: n1, labels: {arch: arm64, cores: "16"}}
                 spec: {taints: %s}
                 status: {conditions: [{type: Ready, status: "True"}]}

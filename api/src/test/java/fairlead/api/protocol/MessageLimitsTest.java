@@ -7,7 +7,7 @@ import fairlead.api.Attempt;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.kube.ObjectKey;
-import fairlead.api.nodes.NodeRoom;
+import fairlead.api.nodes.NodeInfo;
 import fairlead.api.nodes.NodeTaint;
 import fairlead.api.resources.Resources;
 import java.nio.charset.StandardCharsets;
@@ -122,12 +122,12 @@ class MessageLimitsTest {
                     "pods",
                     110L));
             Resources taken = new Resources(Map.of("cpu", 64_000L, "nvidia.com/gpu", 8L, "pods", 2L));
-            List<NodeRoom> nodes = new ArrayList<>();
+            List<NodeInfo> nodes = new ArrayList<>();
             Map<String, Resources> bound = new HashMap<>();
             for (int i = 0; i < 5000; i++) {
                 String name = "ip-10-0-%d-%d.eu-central-1.compute.internal".formatted(i / 250, i % 250);
                 labels.put("kubernetes.io/hostname", name);
-                nodes.add(NodeRoom.empty(name, labels, List.of(new NodeTaint("nvidia.com/gpu", "", "NoSchedule")), room)
+                nodes.add(NodeInfo.empty(name, labels, List.of(new NodeTaint("nvidia.com/gpu", "", "NoSchedule")), room)
                         .less(taken));
                 bound.put(name, taken);
             }

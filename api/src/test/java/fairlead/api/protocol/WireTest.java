@@ -9,12 +9,12 @@ import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.Problem;
 import fairlead.api.kinds.KindDescription;
-import fairlead.api.kinds.Progress;
+import fairlead.api.kinds.progress.Progress;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.logs.LogFocus;
 import fairlead.api.logs.LogFrame;
 import fairlead.api.logs.LogQuery;
-import fairlead.api.nodes.NodeRoom;
+import fairlead.api.nodes.NodeInfo;
 import fairlead.api.nodes.NodeTaint;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.resources.Resources;
@@ -38,7 +38,7 @@ import tools.jackson.databind.node.ObjectNode;
 class WireTest {
     private static final Attempt ATTEMPT = new Attempt("workload-uid", 2);
     private static final Problem WHY = new Problem("Reason", "Some words.");
-    private static final NodeRoom NODE = new NodeRoom(
+    private static final NodeInfo NODE = new NodeInfo(
             "n1",
             Map.of("arch", "arm64"),
             List.of(new NodeTaint("gpu", "", "NoSchedule")),

@@ -1,6 +1,8 @@
 package fairlead.cli.dashboard;
 
 import fairlead.api.Json;
+import fairlead.cli.dashboard.rows.Row;
+import fairlead.cli.dashboard.rows.Source;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.EnumMap;
@@ -26,11 +28,11 @@ final class Board {
     private record Key(Source source, String name) {}
 
     private final Map<Key, Row> rows = new HashMap<>();
-    private final Map<Source, Standing> standings = new EnumMap<>(Source.class);
+    private final Map<Source, SourceStatus> standings = new EnumMap<>(Source.class);
     private final Set<Tab> tabs = new HashSet<>();
 
     Board() {
-        List.of(Source.values()).forEach(source -> standings.put(source, Standing.LOADING));
+        List.of(Source.values()).forEach(source -> standings.put(source, SourceStatus.LOADING));
     }
 
     synchronized void put(Source source, Row row) {
@@ -57,7 +59,7 @@ final class Board {
         listed.forEach(row -> put(source, row));
     }
 
-    synchronized void mark(Source source, Standing standing) {
+    synchronized void mark(Source source, SourceStatus standing) {
         if (!standing.equals(standings.put(source, standing))) {
             tabs.forEach(tab -> tab.standingsChanged = true);
         }

@@ -1,7 +1,8 @@
 package fairlead.cli.dashboard;
 
 import fairlead.api.Text;
-import fairlead.cli.Failure;
+import fairlead.cli.client.CommandException;
+import fairlead.cli.dashboard.rows.Source;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
@@ -23,12 +24,12 @@ final class Dashboard implements AutoCloseable {
     private final ExecutorService followers = Executors.newCachedThreadPool();
     private final String url;
 
-    Dashboard(InetSocketAddress address, HubReader reader, Scope scope, Clock clock) {
+    Dashboard(InetSocketAddress address, HubReader reader, NamespaceScope scope, Clock clock) {
         Board board = new Board();
-        Gate gate = new Gate(address.getHostString());
+        AccessControl gate = new AccessControl(address.getHostString());
         int port = listen(address, new PageServer(vertx, gate, board, reader, clock));
         for (Source source : Source.values()) {
-            followers.execute(new Follower(source, scope, reader, board, clock));
+            followers.execute(new SourceWatcher(source, scope, reader, board, clock));
         }
         String host = address.getAddress().isAnyLocalAddress()
                 ? InetAddress.getLoopbackAddress().getHostAddress()
@@ -52,7 +53,7 @@ final class Dashboard implements AutoCloseable {
                     .actualPort();
         } catch (CompletionException e) {
             close();
-            throw new Failure("cannot listen on port %d of %s (%s). Give another --port or --address."
+            throw new CommandException("cannot listen on port %d of %s (%s). Give another --port or --address."
                     .formatted(address.getPort(), address.getHostString(), Text.cause(e)));
         }
     }

@@ -1,8 +1,8 @@
 package fairlead.cli.dashboard;
 
-import fairlead.cli.Exit;
-import fairlead.cli.Failure;
-import fairlead.cli.Invocation;
+import fairlead.cli.client.CommandException;
+import fairlead.cli.client.ExitCode;
+import fairlead.cli.command.Invocation;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
@@ -42,7 +42,7 @@ public final class DashboardCommand implements Runnable {
     @Override
     public void run() {
         InetSocketAddress address = address();
-        Scope scope = new Scope(
+        NamespaceScope scope = new NamespaceScope(
                 invocation.namespace(),
                 !spec.findOption("--namespace").<String>getValue().isEmpty());
         HubReader reader = new HubReader(invocation.hub(), WATCH_LENGTH, GRACE);
@@ -61,12 +61,13 @@ public final class DashboardCommand implements Runnable {
 
     private InetSocketAddress address() {
         if (port < 0 || port > 65_535) {
-            throw new Failure(Exit.USAGE, "%d is not a port. Give --port one from 1 to 65535.".formatted(port));
+            throw new CommandException(
+                    ExitCode.USAGE, "%d is not a port. Give --port one from 1 to 65535.".formatted(port));
         }
         InetSocketAddress address = new InetSocketAddress(host, port);
         if (address.isUnresolved()) {
-            throw new Failure(
-                    Exit.USAGE,
+            throw new CommandException(
+                    ExitCode.USAGE,
                     "\"%s\" is not an address. Give --address one of this machine's, without a port.".formatted(host));
         }
         return address;

@@ -5,9 +5,9 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import fairlead.api.Json;
 import fairlead.api.Text;
-import fairlead.cli.ApiPath;
-import fairlead.cli.ApiServer;
-import fairlead.cli.Failure;
+import fairlead.cli.client.ApiPath;
+import fairlead.cli.client.ClusterClient;
+import fairlead.cli.client.CommandException;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,12 +24,12 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.MissingNode;
 
 /**
- * The only way from the dashboard to the hub, and it can only read. Its calls block, and throw {@link Failure}.
+ * The only way from the dashboard to the hub, and it can only read. Its calls block, and throw {@link CommandException}.
  *
  * @param watchLength after which the hub is asked to end a watch. That is the only proof that a quiet one was alive.
  * @param grace how much longer an answer may take before its connection counts as dead, as after a laptop's sleep
  */
-record HubReader(ApiServer hub, Duration watchLength, Duration grace) {
+record HubReader(ClusterClient hub, Duration watchLength, Duration grace) {
     private static final int PAGE = 500;
 
     /** Takes all that an API server stores. With Jackson's limits, one odd pod template would spoil a whole list. */
@@ -110,8 +110,8 @@ record HubReader(ApiServer hub, Duration watchLength, Duration grace) {
         }
     }
 
-    private Failure failure(String predicate) {
-        return new Failure("the hub at %s %s".formatted(hub.address(), predicate));
+    private CommandException failure(String predicate) {
+        return new CommandException("the hub at %s %s".formatted(hub.address(), predicate));
     }
 
     private static JsonNode parse(String json) {

@@ -2,8 +2,9 @@ package fairlead.cli.dashboard;
 
 import fairlead.api.Json;
 import fairlead.api.Text;
-import fairlead.cli.ApiPath;
-import fairlead.cli.Types;
+import fairlead.cli.client.ApiPath;
+import fairlead.cli.client.Types;
+import fairlead.cli.dashboard.rows.Row;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpMethod;
@@ -15,7 +16,7 @@ import java.util.Objects;
 import java.util.Optional;
 
 /** The page and its three routes. A request can only pick a job that is on the board; none of it reaches the hub. */
-record PageServer(Vertx vertx, Gate gate, Board board, HubReader reader, Clock clock)
+record PageServer(Vertx vertx, AccessControl gate, Board board, HubReader reader, Clock clock)
         implements Handler<HttpServerRequest> {
     static final int MAX_TABS = 32;
 

@@ -3,6 +3,8 @@ package fairlead.cli.dashboard;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Json;
+import fairlead.cli.dashboard.rows.Row;
+import fairlead.cli.dashboard.rows.Source;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Json;
+import fairlead.cli.dashboard.rows.Row;
+import fairlead.cli.dashboard.rows.Source;
 import io.vertx.core.Vertx;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -29,7 +31,7 @@ class PageServerTest {
 
     private final Vertx vertx = Vertx.vertx();
     private final Board board = new Board();
-    private final Gate gate = new Gate("wall.example");
+    private final AccessControl gate = new AccessControl("wall.example");
     private final List<Socket> sockets = new ArrayList<>();
     private int port;
 
@@ -68,7 +70,7 @@ class PageServerTest {
     void givesNoDataWithoutTheToken() throws IOException {
         for (String route : List.of("/api/feed", "/api/jobs/team/train", "/api/explanations/team/train")) {
             assertThat(status("GET " + route, "localhost", "")).isEqualTo(401);
-            assertThat(status("GET " + route, "localhost", new Gate("").token()))
+            assertThat(status("GET " + route, "localhost", new AccessControl("").token()))
                     .isEqualTo(401);
             assertThat(hub.requests).isEmpty();
             assertThat(status("GET " + route, "localhost", gate.token())).isEqualTo(200);

@@ -1,7 +1,7 @@
 package fairlead.cli.dashboard;
 
-import fairlead.cli.ApiServer;
-import fairlead.cli.LoopbackApi;
+import fairlead.cli.client.ClusterClient;
+import fairlead.cli.client.LoopbackApi;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerRequest;
 import java.time.Duration;
@@ -17,7 +17,7 @@ final class ScriptedHub implements AutoCloseable {
     volatile Consumer<HttpServerRequest> watches = answer(200, "");
 
     private final Vertx vertx = Vertx.vertx();
-    private final ApiServer api = LoopbackApi.at(vertx.createHttpServer()
+    private final ClusterClient api = LoopbackApi.at(vertx.createHttpServer()
             .requestHandler(request -> {
                 requests.add(request.method() + " " + request.uri());
                 (request.getParam("watch") == null ? lists : watches).accept(request);

@@ -1,12 +1,13 @@
 package fairlead.e2e.chaos;
 
-import fairlead.e2e.cluster.SimulatedNode;
-import fairlead.e2e.host.SandboxException;
-import fairlead.e2e.host.Wait;
-import fairlead.e2e.sandbox.Build;
-import fairlead.e2e.sandbox.HubSpec;
-import fairlead.e2e.sandbox.Sandbox;
-import fairlead.e2e.sandbox.WorkerSpec;
+import fairlead.sandbox.cluster.SimulatedNode;
+import fairlead.sandbox.command.EntryPoint;
+import fairlead.sandbox.fleet.Build;
+import fairlead.sandbox.fleet.HubSpec;
+import fairlead.sandbox.fleet.Sandbox;
+import fairlead.sandbox.fleet.WorkerSpec;
+import fairlead.sandbox.host.SandboxException;
+import fairlead.sandbox.host.Wait;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.time.Instant;
@@ -40,17 +41,35 @@ public final class Chaos {
     private final Sandbox sandbox;
     private final PrintStream out;
     private final Users users;
-    private final Saboteur saboteur;
+    private final FaultInjector saboteur;
 
     private Chaos(Sandbox sandbox, PrintStream out) {
         this.sandbox = sandbox;
         this.out = out;
         users = new Users(sandbox);
-        saboteur = new Saboteur(sandbox);
+        saboteur = new FaultInjector(sandbox);
+    }
+
+    public static void main(String[] arguments) throws InterruptedException {
+        EntryPoint.runAndExit(build -> {
+            int jobs = number("fairlead.jobs", "JOBS");
+            int seed = number("fairlead.seed", "SEED");
+            System.out.println(EntryPoint.WHAT_IS_SIMULATED);
+            return run(build, jobs, seed, System.out) ? 0 : 1;
+        });
+    }
+
+    private static int number(String property, String variable) {
+        String text = System.getProperty(property, "");
+        if (!text.matches("[1-9][0-9]{0,8}")) {
+            throw new SandboxException(
+                    "%s (-D%s) is \"%s\". Use a whole number from 1 to 999999999.".formatted(variable, property, text));
+        }
+        return Integer.parseInt(text);
     }
 
     /** Returns whether every promise held. */
-    public static boolean run(Build build, int jobs, long seed, PrintStream out) throws InterruptedException {
+    private static boolean run(Build build, int jobs, long seed, PrintStream out) throws InterruptedException {
         List<WorkerSpec> workers = List.of(
                 worker(BOTH_LINKS), worker(DIALS_IN), worker(KUBECONFIG_ONLY).withoutAgent());
         try (Sandbox sandbox =
@@ -68,15 +87,15 @@ public final class Chaos {
                 BOTH_LINKS, DIALS_IN, KUBECONFIG_ONLY);
         users.arrive(build, CPU_QUOTA);
 
-        var takeover = new Takeover(sandbox, users);
-        Takeover.Times stopped = takeover.afterCleanStop();
+        var takeover = new LeaderFailover(sandbox, users);
+        LeaderFailover.Times stopped = takeover.afterCleanStop();
         out.println("Takeover after a clean stop: " + stopped);
-        Takeover.Times killed = takeover.afterKill();
+        LeaderFailover.Times killed = takeover.afterKill();
         out.println("Takeover after a kill:       " + killed);
         sandbox.restore();
 
-        Duration length = Schedule.ROUND.multipliedBy(jobs).dividedBy(JOBS_PER_ROUND);
-        List<Schedule.Strike> schedule = Schedule.of(seed, length);
+        Duration length = FaultSchedule.ROUND.multipliedBy(jobs).dividedBy(JOBS_PER_ROUND);
+        List<FaultSchedule.Strike> schedule = FaultSchedule.of(seed, length);
         out.printf(
                 "Submitting %d jobs under %d faults, with seed %d, from %s%n",
                 jobs, schedule.size(), seed, Instant.now());
@@ -98,9 +117,10 @@ public final class Chaos {
         out.println("The faults are over; waiting for the jobs to end");
         Evidence evidence = awaitRest();
         boolean promisesHeld = report(evidence, calm, "make chaos-processes JOBS=%d SEED=%d".formatted(jobs, seed));
-        long late = Stream.of(stopped, killed).filter(Takeover.Times::isLate).count();
+        long late =
+                Stream.of(stopped, killed).filter(LeaderFailover.Times::isLate).count();
         out.printf("%5d late takeovers%n", late);
-        long full = Admissions.levels(evidence.hubWrites()).stream()
+        long full = AdmissionHistory.levels(evidence.hubWrites()).stream()
                 .filter(level -> level.cpus() == CPU_QUOTA)
                 .count();
         out.printf("The quota of %d CPUs ran out %d times.%n", CPU_QUOTA, full);
@@ -126,8 +146,8 @@ public final class Chaos {
                     .mapToLong(charge -> verdict.getOrDefault(charge, List.of()).size())
                     .sum();
             // A sweep is one job, but takes a while.
-            long toDo =
-                    open - evidence.pods().stream().filter(PodLife::succeeded).count();
+            long toDo = open
+                    - evidence.pods().stream().filter(PodLifetime::succeeded).count();
             if (toDo < fewest) {
                 fewest = toDo;
                 progressAt = System.nanoTime();
@@ -140,13 +160,13 @@ public final class Chaos {
     }
 
     private boolean report(Evidence evidence, Instant calm, String command) {
-        List<PodLife> successes =
-                evidence.pods().stream().filter(PodLife::succeeded).toList();
+        List<PodLifetime> successes =
+                evidence.pods().stream().filter(PodLifetime::succeeded).toList();
         out.printf(
                 "%n%d jobs ran as %d copies under %d changes of leader. %d pods succeeded before the faults ended, and all was over %d s after them.%n",
                 evidence.submitted().size(),
                 Judge.copies(evidence.pods()),
-                Writers.takeovers(evidence.hubWrites()).size() - 1,
+                ManagerWrites.takeovers(evidence.hubWrites()).size() - 1,
                 successes.stream().filter(pod -> pod.end().isBefore(calm)).count(),
                 Duration.between(calm, Instant.now()).toSeconds());
         out.println("Successes by worker: "

@@ -2,12 +2,12 @@ package fairlead.e2e.chaos;
 
 import fairlead.api.Json;
 import fairlead.api.kube.Conditions;
-import fairlead.e2e.Fleet;
-import fairlead.e2e.cluster.AuditLog.Write;
-import fairlead.e2e.host.Disk;
-import fairlead.e2e.sandbox.FairleadProcess;
-import fairlead.e2e.sandbox.Sandbox;
-import fairlead.e2e.sandbox.SandboxWorker;
+import fairlead.sandbox.Fleet;
+import fairlead.sandbox.cluster.AuditLog.Write;
+import fairlead.sandbox.fleet.FairleadProcess;
+import fairlead.sandbox.fleet.Sandbox;
+import fairlead.sandbox.fleet.SandboxWorker;
+import fairlead.sandbox.host.Disk;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -31,8 +31,8 @@ record Evidence(
         List<String> submitted,
         Set<String> steady,
         Set<String> complete,
-        List<PodLife> pods,
-        List<Progress> progress,
+        List<PodLifetime> pods,
+        List<ProgressWrite> progress,
         List<String> leftovers,
         int cpuQuota,
         Map<String, String> quota,
@@ -41,8 +41,8 @@ record Evidence(
     private static final Pattern BEFORE_TIMESTAMP = Pattern.compile("\n(?=\\d{4}-)");
 
     static Evidence gather(Sandbox sandbox, Users users, int cpuQuota) {
-        List<PodLife> pods = new ArrayList<>();
-        List<Progress> progress = new ArrayList<>();
+        List<PodLifetime> pods = new ArrayList<>();
+        List<ProgressWrite> progress = new ArrayList<>();
         List<String> leftovers = new ArrayList<>();
         List<FairleadProcess> programs = new ArrayList<>(sandbox.managers());
         for (Fleet.Worker each : sandbox.workers()) {
@@ -54,8 +54,8 @@ record Evidence(
                                 "%s: %s/%s".formatted(worker.name(), path, Json.text(item.at("/metadata/name")))));
             }
             List<Write> writes = worker.controlPlane().audit().writes();
-            pods.addAll(PodLife.in(worker.name(), writes));
-            progress.addAll(Progress.in(writes));
+            pods.addAll(PodLifetime.in(worker.name(), writes));
+            progress.addAll(ProgressWrite.in(writes));
             if (worker.spec().hasAgent()) {
                 programs.add(worker.agent());
             }

@@ -42,13 +42,14 @@ final class Judge {
     /** The cases of each charge that has any, so a run is sound if this is empty. */
     static Map<Charge, List<String>> verdict(Evidence evidence) {
         Map<Charge, List<String>> verdict = new EnumMap<>(Charge.class);
-        Map<String, List<PodLife>> byJob = evidence.pods().stream().collect(Collectors.groupingBy(PodLife::job));
+        Map<String, List<PodLifetime>> byJob =
+                evidence.pods().stream().collect(Collectors.groupingBy(PodLifetime::job));
         BiConsumer<Charge, Object> charge = (kind, which) ->
                 verdict.computeIfAbsent(kind, none -> new ArrayList<>()).add(which.toString());
         for (String job : evidence.submitted()) {
-            List<PodLife> pods = byJob.getOrDefault(job, List.of());
+            List<PodLifetime> pods = byJob.getOrDefault(job, List.of());
             // By copy: a worker's own Job controller may make a second pod when its API server loses an answer.
-            long successes = copies(pods.stream().filter(PodLife::succeeded).toList());
+            long successes = copies(pods.stream().filter(PodLifetime::succeeded).toList());
             if (successes == 0 || !evidence.complete().contains(job)) {
                 charge.accept(Charge.LOST, job);
             }
@@ -66,11 +67,11 @@ final class Judge {
         }
         redoneIndexes(evidence, byJob).forEach(index -> charge.accept(Charge.INDEX_REDONE, index));
         falseProgress(evidence, byJob).forEach(index -> charge.accept(Charge.FALSE_PROGRESS, index));
-        Predicate<Level> pastQuota = level -> level.cpus() > evidence.cpuQuota();
-        Admissions.levels(evidence.hubWrites()).stream()
+        Predicate<UsageSample> pastQuota = level -> level.cpus() > evidence.cpuQuota();
+        AdmissionHistory.levels(evidence.hubWrites()).stream()
                 .filter(pastQuota)
                 .forEach(level -> charge.accept(Charge.OVER_ADMITTED, level));
-        PodLife.levels(evidence.pods()).stream()
+        PodLifetime.levels(evidence.pods()).stream()
                 .filter(pastQuota)
                 .forEach(level -> charge.accept(Charge.OVER_RUN, level));
         evidence.leftovers().forEach(leftover -> charge.accept(Charge.ORPHAN, leftover));
@@ -79,13 +80,13 @@ final class Judge {
                 charge.accept(Charge.QUOTA, "%s: \"%s\"".formatted(figure, value));
             }
         });
-        Writers.outOfTurn(evidence.hubWrites()).forEach(write -> charge.accept(Charge.SECOND_WRITER, write));
+        ManagerWrites.outOfTurn(evidence.hubWrites()).forEach(write -> charge.accept(Charge.SECOND_WRITER, write));
         evidence.logEntries().stream().filter(CRASH.asPredicate()).forEach(entry -> charge.accept(Charge.CRASH, entry));
         return verdict;
     }
 
     /** It goes by the copies' statuses, since Kubernetes does not count a pod that succeeds just as it is stopped. */
-    private static Stream<String> redoneIndexes(Evidence evidence, Map<String, List<PodLife>> byJob) {
+    private static Stream<String> redoneIndexes(Evidence evidence, Map<String, List<PodLifetime>> byJob) {
         return evidence.progress().stream()
                 .flatMap(shown -> byJob.getOrDefault(shown.job(), List.of()).stream()
                         .filter(pod -> shown.indexes().contains(pod.index())
@@ -98,7 +99,7 @@ final class Judge {
     }
 
     /** A Job controller can do that from a stale cache after its API server is killed. It is charged all the same. */
-    private static boolean repeatsItsOwnCopy(PodLife pod, List<PodLife> pods) {
+    private static boolean repeatsItsOwnCopy(PodLifetime pod, List<PodLifetime> pods) {
         return pods.stream()
                 .anyMatch(earlier -> earlier.copy().equals(pod.copy())
                         && earlier.index().equals(pod.index())
@@ -106,8 +107,8 @@ final class Judge {
                         && earlier.end().isBefore(pod.start()));
     }
 
-    private static Stream<String> falseProgress(Evidence evidence, Map<String, List<PodLife>> byJob) {
-        return Progress.in(evidence.hubWrites()).stream()
+    private static Stream<String> falseProgress(Evidence evidence, Map<String, List<PodLifetime>> byJob) {
+        return ProgressWrite.in(evidence.hubWrites()).stream()
                 .flatMap(shown -> shown.indexes().stream()
                         .filter(index -> byJob.getOrDefault(shown.job(), List.of()).stream()
                                 .noneMatch(pod -> pod.index().equals(index)
@@ -117,7 +118,7 @@ final class Judge {
                 .distinct();
     }
 
-    static long copies(List<PodLife> pods) {
-        return pods.stream().map(PodLife::copy).distinct().count();
+    static long copies(List<PodLifetime> pods) {
+        return pods.stream().map(PodLifetime::copy).distinct().count();
     }
 }

@@ -1,29 +1,31 @@
 package fairlead.e2e.upgrade;
 
-import static fairlead.e2e.upgrade.Sample.BLOCKER;
-import static fairlead.e2e.upgrade.Sample.ENDED;
-import static fairlead.e2e.upgrade.Sample.INDEXED;
-import static fairlead.e2e.upgrade.Sample.JAX;
-import static fairlead.e2e.upgrade.Sample.JOBSET;
-import static fairlead.e2e.upgrade.Sample.MPI;
-import static fairlead.e2e.upgrade.Sample.PLAIN;
-import static fairlead.e2e.upgrade.Sample.PYTORCH;
-import static fairlead.e2e.upgrade.Sample.RAY;
-import static fairlead.e2e.upgrade.Sample.SUSPENDED;
-import static fairlead.e2e.upgrade.Sample.TRAIN;
-import static fairlead.e2e.upgrade.Sample.VOLCANO;
-import static fairlead.e2e.upgrade.Sample.WRAPPER;
+import static fairlead.e2e.upgrade.SampleJob.BLOCKER;
+import static fairlead.e2e.upgrade.SampleJob.ENDED;
+import static fairlead.e2e.upgrade.SampleJob.INDEXED;
+import static fairlead.e2e.upgrade.SampleJob.JAX;
+import static fairlead.e2e.upgrade.SampleJob.JOBSET;
+import static fairlead.e2e.upgrade.SampleJob.MPI;
+import static fairlead.e2e.upgrade.SampleJob.PLAIN;
+import static fairlead.e2e.upgrade.SampleJob.PYTORCH;
+import static fairlead.e2e.upgrade.SampleJob.RAY;
+import static fairlead.e2e.upgrade.SampleJob.SUSPENDED;
+import static fairlead.e2e.upgrade.SampleJob.TRAIN;
+import static fairlead.e2e.upgrade.SampleJob.VOLCANO;
+import static fairlead.e2e.upgrade.SampleJob.WRAPPER;
 
-import fairlead.e2e.Fleet;
-import fairlead.e2e.cluster.SimulatedNode;
-import fairlead.e2e.host.Proxy;
-import fairlead.e2e.host.Wait;
-import fairlead.e2e.sandbox.Build;
-import fairlead.e2e.sandbox.FairleadProcess;
-import fairlead.e2e.sandbox.HubSpec;
-import fairlead.e2e.sandbox.Sandbox;
-import fairlead.e2e.sandbox.SandboxWorker;
-import fairlead.e2e.sandbox.WorkerSpec;
+import fairlead.sandbox.Fleet;
+import fairlead.sandbox.cluster.SimulatedNode;
+import fairlead.sandbox.command.EntryPoint;
+import fairlead.sandbox.fleet.Build;
+import fairlead.sandbox.fleet.FairleadProcess;
+import fairlead.sandbox.fleet.HubSpec;
+import fairlead.sandbox.fleet.Sandbox;
+import fairlead.sandbox.fleet.SandboxWorker;
+import fairlead.sandbox.fleet.WorkerSpec;
+import fairlead.sandbox.host.Proxy;
+import fairlead.sandbox.host.SandboxException;
+import fairlead.sandbox.host.Wait;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -39,15 +41,15 @@ public final class Upgrade {
     private static final HubSpec HUB = HubSpec.DEFAULT.replicated().withLease(Duration.ofSeconds(15));
 
     /** The sandbox's hub runs no operator for these, since they ignore managedBy. */
-    private static final Set<Sample> ONLY_ON_WORKERS = Set.of(JAX, VOLCANO);
+    private static final Set<SampleJob> ONLY_ON_WORKERS = Set.of(JAX, VOLCANO);
 
     private final Build release;
     private final Build current;
     private final Sandbox sandbox;
     private final PrintStream out;
     private final List<SandboxWorker> workers;
-    private final List<Place> places = new ArrayList<>();
-    private final List<Batch> all = new ArrayList<>();
+    private final List<TargetCluster> places = new ArrayList<>();
+    private final List<JobBatch> all = new ArrayList<>();
 
     private Upgrade(Build release, Build current, Sandbox sandbox, PrintStream out) {
         this.release = release;
@@ -55,11 +57,28 @@ public final class Upgrade {
         this.sandbox = sandbox;
         this.out = out;
         workers = List.of(sandbox.worker(DIALS_IN), sandbox.worker(KUBECONFIG_ONLY));
-        workers.forEach(worker -> places.add(new Place(sandbox.hub(), worker.controlPlane(), worker.kubelet())));
-        places.add(new Place(sandbox.hub(), sandbox.hub(), sandbox.hubKubelet()));
+        workers.forEach(
+                worker -> places.add(new TargetCluster(sandbox.hub(), worker.controlPlane(), worker.kubelet())));
+        places.add(new TargetCluster(sandbox.hub(), sandbox.hub(), sandbox.hubKubelet()));
     }
 
-    public static void run(Build release, Build current, PrintStream out) {
+    public static void main(String[] arguments) throws InterruptedException {
+        EntryPoint.runAndExit(build -> {
+            run(released(), build, System.out);
+            return 0;
+        });
+    }
+
+    private static Build released() {
+        String root = System.getProperty("fairlead.released", "");
+        if (root.isBlank()) {
+            throw new SandboxException(
+                    "RELEASED (-Dfairlead.released) is empty. Name a built checkout of the release.");
+        }
+        return new Build(Path.of(root).toAbsolutePath());
+    }
+
+    private static void run(Build release, Build current, PrintStream out) {
         List<WorkerSpec> workers =
                 List.of(worker(DIALS_IN), worker(KUBECONFIG_ONLY).withoutAgent());
         Path directory = current.root().resolve("e2e/target/upgrade");
@@ -70,15 +89,15 @@ public final class Upgrade {
 
     private void run() {
         out.printf("Starting jobs with the release in %s%n", release.root());
-        for (Place place : places) {
+        for (TargetCluster place : places) {
             place.cluster()
-                    .apply(Sample.runningForever(release, "training-runtime").toString());
+                    .apply(SampleJob.runningForever(release, "training-runtime").toString());
             place.openQueues();
         }
-        List<Batch> old = start(
+        List<JobBatch> old = start(
                 "old", PLAIN, INDEXED, SUSPENDED, ENDED, BLOCKER, JOBSET, PYTORCH, JAX, MPI, TRAIN, RAY, WRAPPER,
                 VOLCANO);
-        List<Batch> lasting = start("lasting", INDEXED, PYTORCH);
+        List<JobBatch> lasting = start("lasting", INDEXED, PYTORCH);
 
         out.println("Upgrading the CRDs, the manager's role and the standby; the old leader goes on");
         // As docs/operating.md says for a manager outside the hub, whose URL would clash with the Service in the CRDs.
@@ -89,54 +108,54 @@ public final class Upgrade {
         FairleadProcess leader = leader();
         FairleadProcess standby = sandbox.managers().get(1 - sandbox.managers().indexOf(leader));
         replace(standby, "dist/bin/fairlead-manager");
-        List<Batch> mixed = startThroughWebhooksOf(standby);
+        List<JobBatch> mixed = startThroughWebhooksOf(standby);
 
         out.println("Upgrading the leader; the agent and the workers' roles stay old");
         replace(leader, "dist/bin/fairlead-manager");
         sandbox.restore();
-        List<Batch> fresh = start("new", INDEXED, SUSPENDED, JOBSET, RAY);
-        List<Batch> later = start("later", INDEXED, SUSPENDED);
+        List<JobBatch> fresh = start("new", INDEXED, SUSPENDED, JOBSET, RAY);
+        List<JobBatch> later = start("later", INDEXED, SUSPENDED);
         out.println("Finishing old and new jobs on the old agent");
-        Stream.of(old, mixed, fresh).flatMap(List::stream).forEach(Batch::finish);
+        Stream.of(old, mixed, fresh).flatMap(List::stream).forEach(JobBatch::finish);
 
         out.println("Upgrading the workers' roles and the agent under running jobs");
         workers.forEach(worker -> apply(worker, "deploy/agent-rbac.yaml"));
         replace(sandbox.worker(DIALS_IN).agent(), "dist/bin/fairlead-agent");
         sandbox.restore();
-        List<Batch> last = start("last", PLAIN);
-        Stream.of(lasting, later, last).flatMap(List::stream).forEach(Batch::finish);
+        List<JobBatch> last = start("last", PLAIN);
+        Stream.of(lasting, later, last).flatMap(List::stream).forEach(JobBatch::finish);
 
-        all.forEach(Batch::delete);
-        all.forEach(Batch::awaitGone);
-        all.forEach(Batch::requireNoExtraPod);
+        all.forEach(JobBatch::delete);
+        all.forEach(JobBatch::awaitGone);
+        all.forEach(JobBatch::requireNoExtraPod);
         out.printf(
                 "All %d jobs succeeded and were tidied up, and none restarted.%n",
-                all.stream().mapToInt(Batch::jobs).sum());
+                all.stream().mapToInt(JobBatch::jobs).sum());
     }
 
     /** Starts these jobs in every place, and leaves each in the state that it is named for. */
-    private List<Batch> start(String name, Sample... samples) {
-        List<Batch> batches = new ArrayList<>();
-        for (Place place : places) {
-            var batch = new Batch(release, place, name);
+    private List<JobBatch> start(String name, SampleJob... samples) {
+        List<JobBatch> batches = new ArrayList<>();
+        for (TargetCluster place : places) {
+            var batch = new JobBatch(release, place, name);
             batch.submit(Stream.of(samples)
                     .filter(sample -> !place.isHub() || !ONLY_ON_WORKERS.contains(sample))
                     .toList());
             batches.add(batch);
         }
-        batches.forEach(Batch::awaitStart);
-        batches.forEach(Batch::stage);
+        batches.forEach(JobBatch::awaitStart);
+        batches.forEach(JobBatch::stage);
         all.addAll(batches);
         return batches;
     }
 
     /** In the middle of a rolling update, the new replica's webhooks may be the ones to review the old leader's writes. */
-    private List<Batch> startThroughWebhooksOf(FairleadProcess manager) {
+    private List<JobBatch> startThroughWebhooksOf(FairleadProcess manager) {
         Proxy service = sandbox.network().webhooks();
         List<Integer> replicas = service.backends();
         service.routeTo(List.of(replicas.get(sandbox.managers().indexOf(manager))));
         awaitWebhooks();
-        List<Batch> batches = start("mixed", PLAIN, SUSPENDED, JOBSET);
+        List<JobBatch> batches = start("mixed", PLAIN, SUSPENDED, JOBSET);
         service.routeTo(replicas);
         return batches;
     }

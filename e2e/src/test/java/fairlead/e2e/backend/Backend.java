@@ -1,11 +1,11 @@
 package fairlead.e2e.backend;
 
-import fairlead.e2e.cluster.Workspace;
-import fairlead.e2e.host.Host;
-import fairlead.e2e.host.SandboxException;
-import fairlead.e2e.programs.Program;
-import fairlead.e2e.programs.Release;
-import fairlead.e2e.sandbox.Build;
+import fairlead.sandbox.cluster.Workspace;
+import fairlead.sandbox.fleet.Build;
+import fairlead.sandbox.host.Host;
+import fairlead.sandbox.host.SandboxException;
+import fairlead.sandbox.programs.Program;
+import fairlead.sandbox.programs.Release;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.stream.Stream;

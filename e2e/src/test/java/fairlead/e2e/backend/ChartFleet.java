@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import fairlead.api.Json;
 import fairlead.api.kube.Secrets;
-import fairlead.e2e.cluster.Credentials;
-import fairlead.e2e.cluster.Workspace;
-import fairlead.e2e.host.Disk;
-import fairlead.e2e.host.Wait;
-import fairlead.e2e.sandbox.Build;
+import fairlead.sandbox.cluster.Credentials;
+import fairlead.sandbox.cluster.Workspace;
+import fairlead.sandbox.fleet.Build;
+import fairlead.sandbox.host.Disk;
+import fairlead.sandbox.host.Wait;
 import io.fabric8.kubernetes.api.model.Node;
 import java.nio.file.Path;
 import java.util.Base64;

@@ -3,10 +3,10 @@ package fairlead.e2e.backend;
 import static org.junit.jupiter.api.Assumptions.abort;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import fairlead.e2e.Fleet;
-import fairlead.e2e.host.Disk;
-import fairlead.e2e.host.Wait;
-import fairlead.e2e.sandbox.Sandbox;
+import fairlead.sandbox.Fleet;
+import fairlead.sandbox.fleet.Sandbox;
+import fairlead.sandbox.host.Disk;
+import fairlead.sandbox.host.Wait;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import java.nio.file.Path;

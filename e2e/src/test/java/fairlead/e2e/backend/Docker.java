@@ -1,9 +1,9 @@
 package fairlead.e2e.backend;
 
-import fairlead.e2e.host.Host;
-import fairlead.e2e.host.Outcome;
-import fairlead.e2e.host.Processes;
-import fairlead.e2e.host.SandboxException;
+import fairlead.sandbox.host.CommandResult;
+import fairlead.sandbox.host.Host;
+import fairlead.sandbox.host.Processes;
+import fairlead.sandbox.host.SandboxException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -17,7 +17,7 @@ final class Docker {
     static void require(Host host, Processes processes) {
         Path docker = host.onPath("docker")
                 .orElseThrow(() -> new SandboxException("There is no docker on the PATH. Install Docker. " + WITHOUT));
-        Outcome version = processes.run(
+        CommandResult version = processes.run(
                 Duration.ofMinutes(1), List.of(docker.toString(), "version", "--format={{.Server.Version}}"));
         if (version.exitCode() != 0) {
             throw new SandboxException("No Docker engine answers: %s%nStart one, or set DOCKER_HOST. %s"

@@ -1,7 +1,7 @@
 package fairlead.e2e.backend;
 
 import fairlead.api.Json;
-import fairlead.e2e.host.SandboxException;
+import fairlead.sandbox.host.SandboxException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

@@ -1,11 +1,11 @@
 package fairlead.e2e.backend;
 
-import fairlead.e2e.cluster.Workspace;
-import fairlead.e2e.host.Disk;
-import fairlead.e2e.host.Host;
-import fairlead.e2e.host.Outcome;
-import fairlead.e2e.host.SandboxException;
-import fairlead.e2e.programs.Release;
+import fairlead.sandbox.cluster.Workspace;
+import fairlead.sandbox.host.CommandResult;
+import fairlead.sandbox.host.Disk;
+import fairlead.sandbox.host.Host;
+import fairlead.sandbox.host.SandboxException;
+import fairlead.sandbox.programs.Release;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -68,7 +68,8 @@ final class K3sClusters implements Clusters {
         try {
             ExecResult result = k3s.execInContainer(
                     "ctr", "--address=/run/k3s/containerd/containerd.sock", "-n=k8s.io", "images", "import", inside);
-            new Outcome("ctr images import " + inside, result.getExitCode(), result.getStdout(), result.getStderr())
+            new CommandResult(
+                            "ctr images import " + inside, result.getExitCode(), result.getStdout(), result.getStderr())
                     .orThrow();
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -1,10 +1,10 @@
 package fairlead.e2e.backend;
 
-import fairlead.e2e.cluster.Workspace;
-import fairlead.e2e.host.Host;
-import fairlead.e2e.host.Outcome;
-import fairlead.e2e.host.SandboxException;
-import fairlead.e2e.sandbox.Build;
+import fairlead.sandbox.cluster.Workspace;
+import fairlead.sandbox.fleet.Build;
+import fairlead.sandbox.host.CommandResult;
+import fairlead.sandbox.host.Host;
+import fairlead.sandbox.host.SandboxException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -81,7 +81,7 @@ final class KindClusters implements Clusters {
         });
     }
 
-    private Outcome kind(String cluster, String... arguments) {
+    private CommandResult kind(String cluster, String... arguments) {
         return workspace.processes().run(Duration.ofMinutes(15), command(cluster, arguments));
     }
 

@@ -3,10 +3,10 @@ package fairlead.e2e.backend;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import fairlead.e2e.cluster.Workspace;
-import fairlead.e2e.host.Disk;
-import fairlead.e2e.host.Host;
-import fairlead.e2e.sandbox.Build;
+import fairlead.sandbox.cluster.Workspace;
+import fairlead.sandbox.fleet.Build;
+import fairlead.sandbox.host.Disk;
+import fairlead.sandbox.host.Host;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -1,15 +1,15 @@
 package fairlead.e2e.backend;
 
 import fairlead.api.InvalidInputException;
-import fairlead.e2e.Fleet;
-import fairlead.e2e.cluster.PodScript;
-import fairlead.e2e.cluster.Workspace;
-import fairlead.e2e.host.Disk;
-import fairlead.e2e.host.Outcome;
-import fairlead.e2e.host.SandboxException;
-import fairlead.e2e.host.Wait;
-import fairlead.e2e.programs.Program;
-import fairlead.e2e.programs.Release;
+import fairlead.sandbox.Fleet;
+import fairlead.sandbox.cluster.PodScript;
+import fairlead.sandbox.cluster.Workspace;
+import fairlead.sandbox.host.CommandResult;
+import fairlead.sandbox.host.Disk;
+import fairlead.sandbox.host.SandboxException;
+import fairlead.sandbox.host.Wait;
+import fairlead.sandbox.programs.Program;
+import fairlead.sandbox.programs.Release;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -50,7 +50,7 @@ public final class KubeconfigCluster implements Fleet.Worker, AutoCloseable {
     /** From that file alone, never from the environment. */
     static Config credentials(Path directory, String name) {
         try {
-            return fairlead.agent.io.Program.credentials(file(directory, name));
+            return fairlead.runtime.process.Program.credentials(file(directory, name));
         } catch (InvalidInputException e) {
             throw new SandboxException("Cluster %s: %s".formatted(name, e.getMessage()), e);
         }
@@ -72,7 +72,7 @@ public final class KubeconfigCluster implements Fleet.Worker, AutoCloseable {
     }
 
     @Override
-    public Outcome tryKubectl(String... arguments) {
+    public CommandResult tryKubectl(String... arguments) {
         return run(Program.KUBECTL, "--cache-dir=" + scratch("kubectl"), arguments);
     }
 
@@ -115,7 +115,7 @@ public final class KubeconfigCluster implements Fleet.Worker, AutoCloseable {
                 || Set.of("Succeeded", "Failed").contains(pod.getStatus().getPhase());
     }
 
-    private Outcome run(Program program, String flag, String... arguments) {
+    private CommandResult run(Program program, String flag, String... arguments) {
         List<String> command = new ArrayList<>(List.of(
                 workspace.programs().find(program, Release.KUBERNETES).toString(), "--kubeconfig=" + kubeconfig, flag));
         command.addAll(List.of(arguments));

@@ -2,12 +2,12 @@ package fairlead.e2e.backend;
 
 import fairlead.api.Json;
 import fairlead.api.kube.Conditions;
-import fairlead.e2e.Fleet;
-import fairlead.e2e.cluster.Workspace;
-import fairlead.e2e.host.Disk;
-import fairlead.e2e.host.Outcome;
-import fairlead.e2e.host.SandboxException;
-import fairlead.e2e.host.Wait;
+import fairlead.sandbox.Fleet;
+import fairlead.sandbox.cluster.Workspace;
+import fairlead.sandbox.host.CommandResult;
+import fairlead.sandbox.host.Disk;
+import fairlead.sandbox.host.SandboxException;
+import fairlead.sandbox.host.Wait;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -33,7 +33,8 @@ public sealed class KubeconfigFleet implements Fleet, AutoCloseable permits Char
     static KubeconfigFleet given(Workspace workspace, Path directory) {
         var fleet = new KubeconfigFleet(workspace, directory);
         for (KubeconfigCluster worker : fleet.workerClusters()) {
-            Outcome known = fleet.hub().tryKubectl("get", "workercluster", worker.name(), "--request-timeout=20s");
+            CommandResult known =
+                    fleet.hub().tryKubectl("get", "workercluster", worker.name(), "--request-timeout=20s");
             if (known.exitCode() != 0) {
                 throw new SandboxException("The hub of %s shows no worker %s: %s%nInstall Fairlead and join it first."
                         .formatted(directory, worker.name(), known.err().strip()));

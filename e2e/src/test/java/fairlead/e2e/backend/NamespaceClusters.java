@@ -1,11 +1,11 @@
 package fairlead.e2e.backend;
 
-import fairlead.e2e.cluster.Workspace;
-import fairlead.e2e.host.Disk;
-import fairlead.e2e.host.Server;
-import fairlead.e2e.programs.Program;
-import fairlead.e2e.programs.Release;
-import fairlead.e2e.sandbox.Build;
+import fairlead.sandbox.cluster.Workspace;
+import fairlead.sandbox.fleet.Build;
+import fairlead.sandbox.host.Disk;
+import fairlead.sandbox.host.ServerProcess;
+import fairlead.sandbox.programs.Program;
+import fairlead.sandbox.programs.Release;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -27,7 +27,7 @@ final class NamespaceClusters implements Clusters {
 
     private final Build build;
     private final Workspace workspace;
-    private final List<Server> nodes = new CopyOnWriteArrayList<>();
+    private final List<ServerProcess> nodes = new CopyOnWriteArrayList<>();
 
     NamespaceClusters(Build build, Workspace workspace) {
         this.build = build;
@@ -64,14 +64,15 @@ final class NamespaceClusters implements Clusters {
                 shellImage()));
         images.forEach(image -> command.add(image.toString()));
         String path = bin() + ":" + System.getenv("PATH");
-        Server node = workspace.processes().start(name, workspace.logs(), command, Map.of("PATH", path, "GOGC", "200"));
+        ServerProcess node =
+                workspace.processes().start(name, workspace.logs(), command, Map.of("PATH", path, "GOGC", "200"));
         nodes.add(node);
         node.await("the node of " + name, () -> Files.exists(kubeconfig));
     }
 
     @Override
     public void close() {
-        nodes.forEach(Server::kill);
+        nodes.forEach(ServerProcess::kill);
     }
 
     private Path bin() {

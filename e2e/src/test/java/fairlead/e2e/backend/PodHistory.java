@@ -1,6 +1,6 @@
 package fairlead.e2e.backend;
 
-import fairlead.e2e.Fleet;
+import fairlead.sandbox.Fleet;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;

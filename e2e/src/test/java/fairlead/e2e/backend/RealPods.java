@@ -1,6 +1,6 @@
 package fairlead.e2e.backend;
 
-import fairlead.e2e.cluster.PodScript;
+import fairlead.sandbox.cluster.PodScript;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.DownwardAPIVolumeFile;
 import io.fabric8.kubernetes.api.model.DownwardAPIVolumeFileBuilder;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import fairlead.api.Json;
 import fairlead.api.Yaml;
 import fairlead.e2e.chaos.Judge.Charge;
-import fairlead.e2e.cluster.AuditLog.Write;
+import fairlead.sandbox.cluster.AuditLog.Write;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -171,10 +171,19 @@ class JudgeTest {
     }
 
     private Map<Charge, List<String>> verdict() {
-        List<PodLife> pods = Stream.concat(PodLife.in("a", onA).stream(), PodLife.in("b", onB).stream())
+        List<PodLifetime> pods = Stream.concat(PodLifetime.in("a", onA).stream(), PodLifetime.in("b", onB).stream())
                 .toList();
         return Judge.verdict(new Evidence(
-                List.of("train"), steady, complete, pods, Progress.in(onA), leftovers, cpuQuota, quota, onHub, log));
+                List.of("train"),
+                steady,
+                complete,
+                pods,
+                ProgressWrite.in(onA),
+                leftovers,
+                cpuQuota,
+                quota,
+                onHub,
+                log));
     }
 
     /** The first copy completes index 0, and the second copy runs the index that is given. */

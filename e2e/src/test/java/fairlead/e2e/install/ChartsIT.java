@@ -4,13 +4,13 @@ import static fairlead.e2e.install.EmptyCluster.OPS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import fairlead.e2e.OwnClusters;
-import fairlead.e2e.host.Disk;
-import fairlead.e2e.host.Outcome;
-import fairlead.e2e.host.Ports;
-import fairlead.e2e.host.Server;
-import fairlead.e2e.host.Wait;
-import fairlead.e2e.sandbox.Build;
+import fairlead.e2e.harness.OwnClusters;
+import fairlead.sandbox.fleet.Build;
+import fairlead.sandbox.host.CommandResult;
+import fairlead.sandbox.host.Disk;
+import fairlead.sandbox.host.Ports;
+import fairlead.sandbox.host.ServerProcess;
+import fairlead.sandbox.host.Wait;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.authorization.v1.SubjectAccessReviewBuilder;
@@ -177,7 +177,7 @@ class ChartsIT {
     @Test
     void uninstallingLeavesNothingThatBlocksAndInstallingAgainWorks() {
         cluster.installManager("--set=configuration.leaderElection.leaseDuration=6s");
-        Server manager = startManager();
+        ServerProcess manager = startManager();
         manager.await(
                 "the webhooks",
                 () -> registered().contains("/fairlead\n") && registered().contains("inspect"));
@@ -188,10 +188,10 @@ class ChartsIT {
         kubectl("create", "secret", "generic", "last-lines-1", "--namespace=ops");
         kubectl("label", "secret", "last-lines-1", "fairlead.dev/last-lines=true", "--namespace=ops");
 
-        CompletableFuture<Outcome> helm = CompletableFuture.supplyAsync(
+        CompletableFuture<CommandResult> helm = CompletableFuture.supplyAsync(
                 () -> cluster.helm(OPS, "uninstall", "fairlead"), work -> new Thread(work).start());
         Pod hook = awaitHook();
-        Outcome tooEarly = run(hook, "--timeout=3s");
+        CommandResult tooEarly = run(hook, "--timeout=3s");
         assertThat(tooEarly.exitCode()).isEqualTo(2);
         assertThat(tooEarly.err()).contains("would put the webhooks back");
         assertThat(finalizers()).isNotEmpty();
@@ -230,7 +230,7 @@ class ChartsIT {
                 .isEqualTo(OPS);
     }
 
-    private static Server startManager() {
+    private static ServerProcess startManager() {
         Path configuration = Disk.write(
                 cluster.workspace.processes().scratch().resolve("configuration.yaml"),
                 field("configmap/fairlead-manager", ".data.configuration\\.yaml"));
@@ -256,7 +256,7 @@ class ChartsIT {
         return pods.list().getItems().get(0);
     }
 
-    private static Outcome run(Pod pod, String... flags) {
+    private static CommandResult run(Pod pod, String... flags) {
         List<String> command = new ArrayList<>(List.of(LAUNCHER));
         command.addAll(pod.getSpec().getContainers().get(0).getArgs());
         command.add("--kubeconfig=" + cluster.kubeconfigOf(pod.getSpec().getServiceAccountName()));

@@ -2,10 +2,10 @@ package fairlead.e2e.install;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import fairlead.e2e.cluster.Workspace;
-import fairlead.e2e.host.Disk;
-import fairlead.e2e.host.Outcome;
-import fairlead.e2e.sandbox.Build;
+import fairlead.sandbox.cluster.Workspace;
+import fairlead.sandbox.fleet.Build;
+import fairlead.sandbox.host.CommandResult;
+import fairlead.sandbox.host.Disk;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AutoClose;
@@ -24,7 +24,7 @@ class ChartsTest {
     @ParameterizedTest
     @CsvSource({"manager, load-balancer", "manager, node-port", "manager, passthrough", "agent, dial-in"})
     void passesLint(String program, String values) {
-        Outcome lint = helm.run(
+        CommandResult lint = helm.run(
                 "lint",
                 "--strict",
                 "--namespace=fairlead-system",
@@ -49,7 +49,7 @@ class ChartsTest {
             agent   | --set=limits.namespace={ml}              | namespace
             """)
     void refusesWhatCannotWork(String program, String flag, String hint) {
-        Outcome outcome = helm.template(Helm.chart(program), flag);
+        CommandResult outcome = helm.template(Helm.chart(program), flag);
 
         assertThat(outcome.exitCode()).isNotZero();
         assertThat(outcome.err().substring(outcome.err().indexOf("Error:"))).contains(hint);

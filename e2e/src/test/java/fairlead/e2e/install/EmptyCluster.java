@@ -1,11 +1,11 @@
 package fairlead.e2e.install;
 
-import fairlead.e2e.cluster.ControlPlane;
-import fairlead.e2e.cluster.Workspace;
-import fairlead.e2e.host.Disk;
-import fairlead.e2e.host.Outcome;
-import fairlead.e2e.programs.Release;
-import fairlead.e2e.sandbox.Build;
+import fairlead.sandbox.cluster.ControlPlane;
+import fairlead.sandbox.cluster.Workspace;
+import fairlead.sandbox.fleet.Build;
+import fairlead.sandbox.host.CommandResult;
+import fairlead.sandbox.host.Disk;
+import fairlead.sandbox.programs.Release;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,7 +46,7 @@ final class EmptyCluster implements AutoCloseable {
         return install("fairlead-system", Helm.AGENT, flags);
     }
 
-    Outcome helm(String namespace, String... arguments) {
+    CommandResult helm(String namespace, String... arguments) {
         List<String> all = new ArrayList<>(List.of(arguments));
         all.addAll(List.of("--namespace=" + namespace, "--kubeconfig=" + api.kubeconfig()));
         return new Helm(workspace).run(all.toArray(String[]::new));

@@ -1,10 +1,10 @@
 package fairlead.e2e.install;
 
-import fairlead.e2e.cluster.Workspace;
-import fairlead.e2e.host.Outcome;
-import fairlead.e2e.programs.Program;
-import fairlead.e2e.programs.Release;
-import fairlead.e2e.sandbox.Build;
+import fairlead.sandbox.cluster.Workspace;
+import fairlead.sandbox.fleet.Build;
+import fairlead.sandbox.host.CommandResult;
+import fairlead.sandbox.programs.Program;
+import fairlead.sandbox.programs.Release;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +14,7 @@ record Helm(Workspace workspace) {
     static final String MANAGER = chart("manager");
     static final String AGENT = chart("agent");
 
-    Outcome run(String... arguments) {
+    CommandResult run(String... arguments) {
         List<String> command = new ArrayList<>(List.of(arguments));
         command.add(
                 0, workspace.programs().find(Program.HELM, Release.KUBERNETES).toString());
@@ -22,7 +22,7 @@ record Helm(Workspace workspace) {
     }
 
     /** Renders a chart for fairlead-system, without a cluster. */
-    Outcome template(String chart, String... flags) {
+    CommandResult template(String chart, String... flags) {
         List<String> arguments = new ArrayList<>(List.of("template", "fairlead", chart, "--namespace=fairlead-system"));
         arguments.addAll(List.of(flags));
         return run(arguments.toArray(String[]::new));

@@ -2,8 +2,8 @@ package fairlead.e2e.install;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import fairlead.e2e.cluster.Workspace;
-import fairlead.e2e.sandbox.Build;
+import fairlead.sandbox.cluster.Workspace;
+import fairlead.sandbox.fleet.Build;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,16 +3,20 @@ package fairlead.e2e.sandbox;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import fairlead.e2e.Alone;
-import fairlead.e2e.Fleet;
-import fairlead.e2e.SharedSandbox;
-import fairlead.e2e.cluster.AuditLog.Write;
-import fairlead.e2e.cluster.SimulatedNode;
+import fairlead.e2e.harness.Exclusive;
+import fairlead.e2e.harness.SandboxExtension;
+import fairlead.sandbox.Fleet;
+import fairlead.sandbox.cluster.AuditLog.Write;
+import fairlead.sandbox.cluster.SimulatedNode;
+import fairlead.sandbox.fleet.FairleadProcess;
+import fairlead.sandbox.fleet.Sandbox;
+import fairlead.sandbox.fleet.SandboxWorker;
+import fairlead.sandbox.fleet.WorkerSpec;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
-@ExtendWith(SharedSandbox.class)
-@Alone
+@ExtendWith(SandboxExtension.class)
+@Exclusive
 class SandboxIT {
     @Test
     void everyDefaultWorkerIsLinkedByItsAgent(Fleet fleet) {

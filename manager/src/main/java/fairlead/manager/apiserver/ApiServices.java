@@ -1,6 +1,5 @@
 package fairlead.manager.apiserver;
 
-import fairlead.agent.io.Address;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.inspect.ApiGroup;
@@ -8,7 +7,8 @@ import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.kube.Secrets;
-import fairlead.manager.webhook.Registration;
+import fairlead.manager.webhook.registration.WebhookRegistration;
+import fairlead.runtime.socket.Address;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,7 +72,7 @@ public record ApiServices(URI url, String namespace) {
 
     /** Empty if the managers are behind a Service already. */
     Optional<ObjectNode> standIn() {
-        if (Registration.serviceOf(url).isPresent()) {
+        if (WebhookRegistration.serviceOf(url).isPresent()) {
             return Optional.empty();
         }
         ObjectNode service = marked(SERVICE, standInKey());
@@ -109,7 +109,7 @@ public record ApiServices(URI url, String namespace) {
     }
 
     private ObjectKey service() {
-        return Registration.serviceOf(url).orElseGet(this::standInKey);
+        return WebhookRegistration.serviceOf(url).orElseGet(this::standInKey);
     }
 
     private static ObjectKey key(ApiGroup group, String version) {

@@ -1,9 +1,9 @@
 package fairlead.manager.apiserver;
 
-import fairlead.agent.io.Program;
 import fairlead.api.Json;
 import fairlead.api.inspect.ApiGroup;
 import fairlead.api.inspect.Route;
+import fairlead.runtime.process.Program;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Locale;

@@ -7,7 +7,7 @@ import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.kube.ObjectKey;
 import fairlead.manager.tls.Pem;
-import fairlead.manager.tls.Trust;
+import fairlead.manager.tls.TrustedCas;
 import io.vertx.core.MultiMap;
 import java.net.URLDecoder;
 import java.security.cert.X509Certificate;
@@ -27,7 +27,7 @@ import tools.jackson.databind.JsonNode;
  * @param allowedNames the common names that its certificate may have; any, if there are none
  */
 record FrontProxy(
-        Trust trust,
+        TrustedCas trust,
         List<String> allowedNames,
         List<String> nameHeaders,
         List<String> uidHeaders,
@@ -40,7 +40,7 @@ record FrontProxy(
     static FrontProxy read(JsonNode configMap) {
         JsonNode data = configMap.path("data");
         var proxy = new FrontProxy(
-                new Trust(Pem.certificates(Json.text(data.path("requestheader-client-ca-file")))),
+                new TrustedCas(Pem.certificates(Json.text(data.path("requestheader-client-ca-file")))),
                 strings(data, "requestheader-allowed-names"),
                 strings(data, "requestheader-username-headers"),
                 strings(data, "requestheader-uid-headers"),
@@ -56,7 +56,7 @@ record FrontProxy(
     }
 
     /** Empty unless the chain is the proxy's. Anyone else's headers are not even read. */
-    Optional<User> authenticate(List<X509Certificate> chain, MultiMap headers, Instant now) {
+    Optional<UserInfo> authenticate(List<X509Certificate> chain, MultiMap headers, Instant now) {
         if (chain.isEmpty()
                 || !trust.acceptsClient(chain, now)
                 || !(allowedNames.isEmpty() || allowedNames.contains(Pem.commonName(chain.get(0))))) {
@@ -65,7 +65,7 @@ record FrontProxy(
         String uid = values(headers, uidHeaders).stream().findFirst().orElse("");
         return values(headers, nameHeaders).stream()
                 .findFirst()
-                .map(name -> new User(name, uid, values(headers, groupHeaders), extra(headers)));
+                .map(name -> new UserInfo(name, uid, values(headers, groupHeaders), extra(headers)));
     }
 
     private Map<String, List<String>> extra(MultiMap headers) {

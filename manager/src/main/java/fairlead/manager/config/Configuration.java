@@ -4,7 +4,7 @@ import fairlead.api.Durations;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.Yaml;
-import fairlead.manager.queues.Policy;
+import fairlead.manager.queues.QueueingPolicy;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
@@ -33,8 +33,8 @@ public record Configuration(
         Optional<String> origin,
         Duration leaseDuration,
         Set<String> externalKinds,
-        Policy policy,
-        List<String> notices) {
+        QueueingPolicy policy,
+        List<String> warnings) {
     private static final Duration DEFAULT_LEASE = Duration.ofSeconds(15);
     private static final Duration SHORTEST_LEASE = Duration.ofSeconds(3);
     private static final Pattern LABEL_VALUE = Pattern.compile("[A-Za-z0-9]([A-Za-z0-9._-]{0,61}[A-Za-z0-9])?");
@@ -43,18 +43,18 @@ public record Configuration(
             Pattern.compile("[A-Za-z][A-Za-z0-9]*\\.[a-z0-9]+\\.[a-z0-9][-a-z0-9.]*");
 
     public Configuration {
-        notices = List.copyOf(notices);
+        warnings = List.copyOf(warnings);
     }
 
     public static Configuration defaults() {
-        return new Configuration(Optional.empty(), DEFAULT_LEASE, Set.of(), Policy.DEFAULT, List.of());
+        return new Configuration(Optional.empty(), DEFAULT_LEASE, Set.of(), QueueingPolicy.DEFAULT, List.of());
     }
 
     /** Refuses a file that cannot be used, naming the file, the key and a remedy. */
     public static Configuration read(Path file) {
         String subject = "Configuration file " + file;
         JsonNode document = Yaml.read(bytes(file, subject), subject);
-        Schema.check(document, subject);
+        ConfigurationSchema.check(document, subject);
         if (document.path("manageJobsWithoutQueueName").booleanValue(false)) {
             throw new InvalidInputException(subject
                     + " sets manageJobsWithoutQueueName to true, which Fairlead does not honour: jobs without a queue"
@@ -65,7 +65,7 @@ public record Configuration(
                 leaseDuration(document, subject),
                 externalKinds(document, subject),
                 PolicyReader.read(document, subject),
-                Notices.of(document, subject));
+                IgnoredSettings.of(document, subject));
     }
 
     private static Set<String> externalKinds(JsonNode document, String subject) {

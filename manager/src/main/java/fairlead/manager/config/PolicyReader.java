@@ -5,12 +5,12 @@ import fairlead.api.Durations;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.resources.Quantities;
-import fairlead.manager.queues.Policy;
-import fairlead.manager.queues.Policy.PodsReady;
-import fairlead.manager.scheduler.Pricing;
-import fairlead.manager.scheduler.Pricing.Transformation;
-import fairlead.manager.scheduler.Rules;
-import fairlead.manager.scheduler.Rules.Strategy;
+import fairlead.manager.queues.QueueingPolicy;
+import fairlead.manager.queues.QueueingPolicy.PodsReady;
+import fairlead.manager.scheduler.queue.SchedulerConfig;
+import fairlead.manager.scheduler.queue.SchedulerConfig.Strategy;
+import fairlead.manager.scheduler.quota.Pricing;
+import fairlead.manager.scheduler.quota.Pricing.Transformation;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.HashMap;
@@ -20,7 +20,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import tools.jackson.databind.JsonNode;
 
-/** Reads what a Configuration that has passed {@link Schema} says about queueing, with Kueue's defaults. */
+/** Reads what a Configuration that has passed {@link ConfigurationSchema} says about queueing, with Kueue's defaults. */
 final class PolicyReader {
     private static final String FINAL_SHARE = "LessThanOrEqualToFinalShare";
     private static final String INITIAL_SHARE = "LessThanInitialShare";
@@ -44,18 +44,19 @@ final class PolicyReader {
     }
 
     /** Refuses the first mistake, in a sentence that starts with {@code subject}. */
-    static Policy read(JsonNode document, String subject) {
+    static QueueingPolicy read(JsonNode document, String subject) {
         return new PolicyReader(document, subject).policy();
     }
 
-    private Policy policy() {
+    private QueueingPolicy policy() {
         boolean waits =
                 !flag("featureGates.DisableWaitForPodsReady", false) && flag("waitForPodsReady.enable", !v1beta1);
-        return new Policy(
-                new Rules(fairSharing(), pricing(), waits && flag("waitForPodsReady.blockAdmission", v1beta1)),
+        return new QueueingPolicy(
+                new SchedulerConfig(
+                        fairSharing(), pricing(), waits && flag("waitForPodsReady.blockAdmission", v1beta1)),
                 waits ? Optional.of(podsReady()) : Optional.empty(),
                 duration("objectRetentionPolicies.workloads.afterFinished"),
-                duration("multiKueue.workerLostTimeout").orElse(Policy.DEFAULT_WORKER_LOST_TIMEOUT));
+                duration("multiKueue.workerLostTimeout").orElse(QueueingPolicy.DEFAULT_WORKER_LOST_TIMEOUT));
     }
 
     private List<Strategy> fairSharing() {

@@ -4,7 +4,7 @@ import fairlead.api.InvalidInputException;
 import fairlead.api.Problem;
 import fairlead.api.Text;
 import fairlead.api.kinds.JobKind;
-import fairlead.api.kinds.JobKinds;
+import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.Events;
 import fairlead.api.kube.Meta;
@@ -12,21 +12,43 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
-import fairlead.manager.lifecycle.Evictions;
-import fairlead.manager.lifecycle.HubJob;
-import fairlead.manager.lifecycle.HubWorkload;
+import fairlead.manager.core.effects.Effect;
+import fairlead.manager.core.explain.Inspection;
+import fairlead.manager.core.explain.ReasonUpdates;
+import fairlead.manager.core.status.DesiredStatus;
+import fairlead.manager.core.status.FleetStatuses;
+import fairlead.manager.core.status.GpuSecondsMeter;
+import fairlead.manager.core.status.InUseFinalizers;
+import fairlead.manager.core.status.MetricsCollector;
+import fairlead.manager.core.status.MetricsSnapshot;
+import fairlead.manager.core.status.QueueStatuses;
+import fairlead.manager.core.status.StatusWriteLimiter;
+import fairlead.manager.core.status.WorkloadCounts;
+import fairlead.manager.core.workers.ClusterCircuitBreaker;
+import fairlead.manager.core.workers.HubIdentity;
+import fairlead.manager.core.workers.Worker;
+import fairlead.manager.core.workers.WorkerLossDetector;
+import fairlead.manager.core.workers.WorkerRegistry;
+import fairlead.manager.core.workloads.Alarms;
+import fairlead.manager.core.workloads.DecisionLog;
+import fairlead.manager.core.workloads.HubPods;
+import fairlead.manager.core.workloads.WorkloadCache;
+import fairlead.manager.core.workloads.WorkloadEntry;
 import fairlead.manager.lifecycle.Lifecycle;
-import fairlead.manager.lifecycle.Notice;
-import fairlead.manager.lifecycle.Sighting;
-import fairlead.manager.lifecycle.Situation;
-import fairlead.manager.lifecycle.Step;
-import fairlead.manager.queues.Catalog;
+import fairlead.manager.lifecycle.input.CopyState;
+import fairlead.manager.lifecycle.input.ReconcileInput;
+import fairlead.manager.lifecycle.model.HubJob;
+import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.lifecycle.rules.Evictions;
+import fairlead.manager.lifecycle.step.JobEvent;
+import fairlead.manager.lifecycle.step.Step;
 import fairlead.manager.queues.HubTypes;
-import fairlead.manager.queues.Policy;
-import fairlead.manager.queues.Shelf;
-import fairlead.manager.scheduler.Claim;
-import fairlead.manager.scheduler.Forecast;
+import fairlead.manager.queues.ObjectCache;
+import fairlead.manager.queues.QueueCatalog;
+import fairlead.manager.queues.QueueingPolicy;
 import fairlead.manager.scheduler.Scheduler;
+import fairlead.manager.scheduler.snapshot.ExpectedNodes;
+import fairlead.manager.scheduler.workload.Claim;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -53,23 +75,23 @@ public final class Core {
     /** Counts for the metrics. */
     public record Figures(long waiting, long admitted, long workers, long workersInReach) {}
 
-    private final Shelf shelf = new Shelf();
-    private final Policy policy;
+    private final ObjectCache shelf = new ObjectCache();
+    private final QueueingPolicy policy;
     private final Scheduler scheduler;
-    private final Entries entries = new Entries();
-    private final StatusWriter statusWriter = new StatusWriter();
+    private final WorkloadCache entries = new WorkloadCache();
+    private final StatusWriteLimiter statusWriter = new StatusWriteLimiter();
     private final InUseFinalizers finalizers;
     private final HubPods hubPods = new HubPods();
-    private final Workers workers;
+    private final WorkerRegistry workers;
     private final Alarms alarms = new Alarms();
-    private final FailureStreaks streaks = new FailureStreaks();
+    private final ClusterCircuitBreaker streaks = new ClusterCircuitBreaker();
     private final List<Effect> effects = new ArrayList<>();
-    private final Chronicle chronicle = new Chronicle(effects::add);
-    private final GpuTime gpuTime = new GpuTime();
+    private final DecisionLog chronicle = new DecisionLog(effects::add);
+    private final GpuSecondsMeter gpuTime = new GpuSecondsMeter();
 
-    private final Tallies tallies = new Tallies();
-    private final Reasons reasons;
-    private Catalog catalog;
+    private final WorkloadCounts tallies = new WorkloadCounts();
+    private final ReasonUpdates reasons;
+    private QueueCatalog catalog;
     private JobKinds kinds;
     private Set<String> listedKinds;
     private Map<ObjectKey, Boolean> hubLocalByQueue = Map.of();
@@ -78,16 +100,16 @@ public final class Core {
     private Instant nextTick = Instant.MIN;
     private Instant nextRound = Instant.MIN;
 
-    public Core(JobKinds kinds, Policy policy, HubIdentity identity, long epoch) {
+    public Core(JobKinds kinds, QueueingPolicy policy, HubIdentity identity, long epoch) {
         this.policy = policy;
         this.scheduler = new Scheduler(policy.rules());
-        this.reasons = new Reasons(scheduler, entries);
-        this.catalog = new Catalog(shelf, policy);
+        this.reasons = new ReasonUpdates(scheduler, entries);
+        this.catalog = new QueueCatalog(shelf, policy);
         this.kinds = kinds;
         this.listedKinds = Set.copyOf(kinds.names());
-        this.workers =
-                new Workers(identity, epoch, new Losses(policy.workerLostTimeout()), scheduler, entries, effects::add);
-        this.finalizers = new InUseFinalizers(shelf, entries, workers.reckoning());
+        this.workers = new WorkerRegistry(
+                identity, epoch, new WorkerLossDetector(policy.workerLostTimeout()), scheduler, entries, effects::add);
+        this.finalizers = new InUseFinalizers(shelf, entries, workers.orphans());
     }
 
     /** The hub resources to watch in all namespaces, besides the labelled jobs of each kind. */
@@ -110,7 +132,7 @@ public final class Core {
         } else if (event instanceof Event.Kinds changed) {
             kinds = changed.known();
             listedKinds = changed.listed();
-            workers.describe(kinds.custom());
+            workers.setCustomKinds(kinds.custom());
             catalogIsStale = true;
         } else if (event instanceof Event.Replied replied) {
             replied(replied.write(), replied.reply(), now);
@@ -121,7 +143,7 @@ public final class Core {
         } else if (event instanceof Event.Closed closed) {
             workers.closed(closed.session(), closed.why());
         } else if (event instanceof Event.TurnedAway turnedAway) {
-            workers.turnedAway(turnedAway.cluster());
+            workers.tokenRejected(turnedAway.cluster());
         } else if (event instanceof Event.Probed probed) {
             workers.probed(probed);
         }
@@ -147,25 +169,25 @@ public final class Core {
         }
         if (catalogIsStale) {
             catalogIsStale = false;
-            catalog = new Catalog(shelf, policy);
+            catalog = new QueueCatalog(shelf, policy);
             scheduler.setQueues(catalog.activeQueues(), catalog.trees());
             hubLocalByQueue = catalog.hubLocalByQueue();
             entries.reread(kinds, shelf);
             entries.revisitAll();
         }
 
-        workers.reckoning().findNewStrays();
-        workers.reckoning().chargeStrays(catalog);
+        workers.orphans().findNewOrphans();
+        workers.orphans().chargeQuota(catalog);
         reasons.releaseHeldBack();
         // All claims are brought up to date before the scheduler runs, so it never admits on a partial view.
         Set<ObjectKey> due = new LinkedHashSet<>(entries.takeDue());
         boolean anyJoined = false;
         for (ObjectKey key : due) {
-            Entry entry = entries.get(key);
-            Claim claim = entry.claim(situation(entry, Forecast.NONE, now));
+            WorkloadEntry entry = entries.get(key);
+            Claim claim = entry.claim(situation(entry, ExpectedNodes.NONE, now));
             if (scheduler.setClaim(key, claim)) {
                 reasons.claimChanged(key, claim);
-                anyJoined |= claim instanceof Claim.Waiting;
+                anyJoined |= claim instanceof Claim.Pending;
             }
         }
         List<Scheduler.Decision> decisions = schedule(ticked, now);
@@ -180,7 +202,7 @@ public final class Core {
         due.forEach(key -> advance(key, now));
 
         if (ticked) {
-            workers.sweep(now);
+            workers.tick(now);
             gpuTime.closeIdleAccountsGoneFrom(shelf);
             publishStatuses(now);
         }
@@ -194,8 +216,8 @@ public final class Core {
         return hubLocalByQueue;
     }
 
-    public Census census(Instant now) {
-        return new CensusTaker(shelf, catalog, tallies, now).take(workers, scheduler, streaks, gpuTime);
+    public MetricsSnapshot census(Instant now) {
+        return new MetricsCollector(shelf, catalog, tallies, now).take(workers, scheduler, streaks, gpuTime);
     }
 
     public Figures figures() {
@@ -203,11 +225,12 @@ public final class Core {
                 tallies.pending(),
                 tallies.reserving(),
                 workers.all().size(),
-                workers.all().stream().filter(Worker::isInReach).count());
+                workers.all().stream().filter(Worker::isReachable).count());
     }
 
     public Inspection inspect(Instant now) {
-        return new Inspection(entries, shelf, catalog, scheduler, entry -> situation(entry, Forecast.NONE, now), now);
+        return new Inspection(
+                entries, shelf, catalog, scheduler, entry -> situation(entry, ExpectedNodes.NONE, now), now);
     }
 
     /** Under a very long queue, changes are gathered for a moment, since a large fleet reports one all the time. */
@@ -215,10 +238,11 @@ public final class Core {
         if (!ticked && now.isBefore(nextRound)) {
             return List.of();
         }
-        long rounds = scheduler.rounds();
+        long rounds = scheduler.cycles();
         List<Scheduler.Decision> decisions = scheduler.schedule(now);
-        if (scheduler.rounds() != rounds) {
-            nextRound = now.plus(REST_PER_GROUP.multipliedBy(Math.max(0, scheduler.groups() - GROUPS_WITHOUT_REST)));
+        if (scheduler.cycles() != rounds) {
+            nextRound = now.plus(
+                    REST_PER_GROUP.multipliedBy(Math.max(0, scheduler.equivalenceClasses() - GROUPS_WITHOUT_REST)));
         }
         return decisions;
     }
@@ -234,7 +258,7 @@ public final class Core {
                 hubPods.apply(change).ifPresent(entries::touchWorkload);
             } else if (change.type().equals(HubTypes.WORKLOAD)) {
                 if (change instanceof Change.Deleted) {
-                    entries.find(change.key()).flatMap(Entry::cluster).ifPresent(workers.reckoning()::suspect);
+                    entries.find(change.key()).flatMap(WorkloadEntry::cluster).ifPresent(workers.orphans()::recheck);
                 }
                 entries.workloadChanged(change);
             } else {
@@ -273,11 +297,11 @@ public final class Core {
             return;
         }
         reasons.replied(write.workload());
-        Entry entry = entries.touch(write.workload());
+        WorkloadEntry entry = entries.touch(write.workload());
         entry.finish(reply, shelf, now).ifPresent(notice -> tell(entry, notice, now));
     }
 
-    private void tell(Entry entry, Notice notice, Instant now) {
+    private void tell(WorkloadEntry entry, JobEvent notice, Instant now) {
         chronicle.told(notice, entry.workload().get());
         // The hub refuses to create anything in a namespace that is being deleted.
         if (!catalog.isTerminating(notice.object().key().namespace())) {
@@ -285,21 +309,21 @@ public final class Core {
         }
     }
 
-    private Situation situation(Entry entry, Forecast forecast, Instant now) {
+    private ReconcileInput situation(WorkloadEntry entry, ExpectedNodes forecast, Instant now) {
         HubWorkload workload = entry.workload().get();
-        Sighting sighting = workload == null
+        CopyState sighting = workload == null
                         || workload.admission() == null
                         || workload.admission().cluster().isEmpty()
-                ? new Sighting.Absent()
+                ? new CopyState.Absent()
                 : workers.sighting(workload.admission().cluster(), workload.attempt(), workload.kind());
         HubJob job = entry.job().get();
-        Entry.Surroundings around = new Entry.Surroundings(
+        WorkloadEntry.Surroundings around = new WorkloadEntry.Surroundings(
                 entries.isChild(job),
                 workload != null && listedKinds.contains(workload.kind()),
                 sighting,
-                workers.reckoning().earlierRunsOf(job),
+                workers.orphans().earlierRunsOf(job),
                 workload == null ? List.of() : hubPods.of(workload.attempt().workloadUid()),
-                sighting instanceof Sighting.Reported reported
+                sighting instanceof CopyState.Reported reported
                         ? reported.report().health()
                         : hubPods.healthOf(workload),
                 workload == null
@@ -309,17 +333,17 @@ public final class Core {
     }
 
     private void advance(ObjectKey key, Instant now) {
-        Entry entry = entries.get(key);
-        Situation situation = situation(entry, scheduler.forecastOf(key), now);
+        WorkloadEntry entry = entries.get(key);
+        ReconcileInput situation = situation(entry, scheduler.expectedNodesOf(key), now);
         HubWorkload workload = situation.workload();
         chronicle.follow(situation);
-        tallies.follow(key, workload, catalog);
-        gpuTime.follow(key, workload, now);
+        tallies.update(key, workload, catalog);
+        gpuTime.update(key, workload, now);
         if (workload != null && workload.admission() != null) {
             String cluster = workload.admission().cluster();
-            workers.avoid(cluster, Evictions.slowPools(situation), now);
+            workers.avoidPools(cluster, Evictions.slowPools(situation), now);
             Lifecycle.ending(situation)
-                    .ifPresent(end -> streaks.ended(
+                    .ifPresent(end -> streaks.recordEnd(
                             key.namespace(), cluster, workload.attempt(), end.succeeded(), end.ranFor(), now));
         }
         entry.lateNotice().ifPresent(notice -> tell(entry, notice, now));
@@ -329,8 +353,8 @@ public final class Core {
         Step step = nextStep(entry, situation);
         if (step instanceof Step.Order order) {
             // An agent that cannot see the kind would take the pods for all there is.
-            workers.named(order.cluster())
-                    .filter(worker -> !(situation.sighting() instanceof Sighting.OutOfReach))
+            workers.find(order.cluster())
+                    .filter(worker -> !(situation.copy() instanceof CopyState.OutOfReach))
                     .ifPresent(worker -> {
                         if (worker.session != null && entry.isNews(order.message(), worker.inventory)) {
                             effects.add(new Effect.Send(worker.session.id(), order.message()));
@@ -342,13 +366,13 @@ public final class Core {
                 .ifPresent(request -> effects.add(new Effect.Write(request, key)));
         alarms.set(
                 key,
-                Stream.concat(entry.alarm(situation.sighting(), now).stream(), Lifecycle.alarm(situation).stream())
+                Stream.concat(entry.alarm(situation.copy(), now).stream(), Lifecycle.alarm(situation).stream())
                         .min(Comparator.naturalOrder()));
         entries.tidy(key);
     }
 
     /** A CRD need not check what it stores, and one malformed job must not stop all the others. */
-    private Step nextStep(Entry entry, Situation situation) {
+    private Step nextStep(WorkloadEntry entry, ReconcileInput situation) {
         try {
             return entry.inViewOfFailures(Lifecycle.next(situation), situation);
         } catch (InvalidInputException | JacksonException malformed) {
@@ -357,18 +381,18 @@ public final class Core {
                     "Fairlead cannot go on with this job: %s. Delete it, and create it mended."
                             .formatted(Text.cause(malformed)));
             if (situation.job() != null && entry.isNews(why)) {
-                tell(entry, new Notice(situation.job(), true, why), situation.now());
+                tell(entry, new JobEvent(situation.job(), true, why), situation.now());
             }
             return Step.REST;
         }
     }
 
     private void publishStatuses(Instant now) {
-        List<Status> wanted = new ArrayList<>(new QueueStatuses(shelf, catalog, tallies, now).all());
+        List<DesiredStatus> wanted = new ArrayList<>(new QueueStatuses(shelf, catalog, tallies, now).all());
         FleetStatuses fleet = new FleetStatuses(shelf, catalog, workers, scheduler, entries, streaks, now);
         wanted.addAll(fleet.all());
         List<Request> others = new ArrayList<>(fleet.missingWorkerClusters());
-        others.addAll(workers.reckoning().writes());
+        others.addAll(workers.orphans().writes());
         write(statusWriter.due(wanted, others, now));
     }
 

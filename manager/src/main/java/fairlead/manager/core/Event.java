@@ -1,11 +1,12 @@
 package fairlead.manager.core;
 
 import fairlead.api.Problem;
-import fairlead.api.kinds.JobKinds;
+import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.Reply;
 import fairlead.api.protocol.Message;
 import fairlead.api.worker.Link;
+import fairlead.manager.core.effects.Effect;
 import java.util.Set;
 
 /** Something that happened outside the core. */
@@ -40,7 +41,7 @@ public sealed interface Event {
         KUBECONFIG("KubeconfigValid"),
         ENROLMENT("AgentSecretWritten");
 
-        final String condition;
+        public final String condition;
 
         Probe(String condition) {
             this.condition = condition;

@@ -1,7 +1,7 @@
 package fairlead.manager.fleet;
 
-import fairlead.agent.io.Address;
 import fairlead.api.protocol.Wire;
+import fairlead.runtime.socket.Address;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
@@ -44,7 +44,7 @@ public final class AgentServer {
                 .setPerFrameWebSocketCompressionSupported(false)
                 .setPerMessageWebSocketCompressionSupported(false)
                 .setMaxWebSocketMessageSize(Wire.MAX_MESSAGE_BYTES);
-        Lobby lobby = new Lobby(vertx, TOKEN_PATIENCE);
+        UnauthenticatedConnections lobby = new UnauthenticatedConnections(vertx, TOKEN_PATIENCE);
         HttpServer server = vertx.createHttpServer(options)
                 .connectionHandler(lobby::enter)
                 .requestHandler(request -> held(vertx, request, isReadingHub)
@@ -72,7 +72,7 @@ public final class AgentServer {
         return over.future();
     }
 
-    private static void handle(HttpServerRequest request, Fleet fleet, Lobby lobby) {
+    private static void handle(HttpServerRequest request, Fleet fleet, UnauthenticatedConnections lobby) {
         String path = Objects.requireNonNullElse(request.path(), "");
         if (!path.startsWith(Wire.PATH)) {
             refuse(request, 404, "Agents dial " + Wire.PATH + "CLUSTER.");
@@ -83,7 +83,7 @@ public final class AgentServer {
         String token = header.startsWith(BEARER) ? header.substring(BEARER.length()) : "";
         if (!fleet.isToken(cluster, token)) {
             if (!token.isEmpty()) {
-                fleet.turnedAway(cluster);
+                fleet.tokenRejected(cluster);
             }
             refuse(request, 401, "The token is not that of this cluster.");
             return;

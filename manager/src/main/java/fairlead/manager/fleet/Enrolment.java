@@ -1,7 +1,5 @@
 package fairlead.manager.fleet;
 
-import fairlead.agent.io.Kube;
-import fairlead.agent.io.LeaseLock;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.Problem;
@@ -14,6 +12,8 @@ import fairlead.api.kube.Secrets;
 import fairlead.api.protocol.AgentSecret;
 import fairlead.api.protocol.TokenHashes;
 import fairlead.manager.queues.HubTypes;
+import fairlead.runtime.kube.KubeClient;
+import fairlead.runtime.lease.LeaseLock;
 import io.vertx.core.Future;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -29,7 +29,7 @@ import tools.jackson.databind.node.ObjectNode;
  */
 public record Enrolment(LeaseLock hub, Supplier<String> origin, String url, Supplier<String> caPem) {
     /** Nothing if all is in place. {@code token} is used unless the worker has a valid one. Fails if it lost a race on the hub. */
-    Future<Optional<Problem>> ensure(Kube worker, ObjectNode workerCluster, String token) {
+    Future<Optional<Problem>> ensure(KubeClient worker, ObjectNode workerCluster, String token) {
         return worker.send(Request.get(ResourceType.SECRET, AgentSecret.KEY)).compose(found -> {
             if (!(found instanceof Reply.Ok) && !found.isNotFound()) {
                 return Future.succeededFuture(outcome(found));
@@ -42,7 +42,7 @@ public record Enrolment(LeaseLock hub, Supplier<String> origin, String url, Supp
                                 .formatted(AgentSecret.KEY))));
             }
             String known = stored == null ? "" : Secrets.text(stored, "token").strip();
-            TokenHashes accepted = Tokens.acceptedBy(workerCluster);
+            TokenHashes accepted = AgentTokens.acceptedBy(workerCluster);
             if (accepted.accepts(known)) {
                 return store(worker, stored, workerCluster, known);
             }
@@ -68,7 +68,7 @@ public record Enrolment(LeaseLock hub, Supplier<String> origin, String url, Supp
     }
 
     private Future<Optional<Problem>> store(
-            Kube worker, @Nullable ObjectNode stored, JsonNode workerCluster, String token) {
+            KubeClient worker, @Nullable ObjectNode stored, JsonNode workerCluster, String token) {
         ObjectNode data = new AgentSecret(url, ObjectKey.of(workerCluster).name(), caPem.get(), token).toData();
         if (stored != null && data.equals(stored.path("data"))) {
             return Future.succeededFuture(Optional.empty());

@@ -1,8 +1,7 @@
 package fairlead.manager.fleet;
 
-import fairlead.agent.io.SocketPeer;
 import fairlead.api.Problem;
-import fairlead.api.kinds.JobKinds;
+import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
@@ -10,8 +9,9 @@ import fairlead.api.protocol.TokenHashes;
 import fairlead.api.worker.Link;
 import fairlead.manager.core.Event;
 import fairlead.manager.queues.HubTypes;
+import fairlead.manager.queues.ObjectCache;
 import fairlead.manager.queues.Resolved;
-import fairlead.manager.queues.Shelf;
+import fairlead.runtime.socket.SocketPeer;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.ServerWebSocket;
@@ -33,9 +33,9 @@ public final class Fleet {
      * @param namespace where kubeconfig Secrets are read from
      * @param leaseDuration for the in-process agent's Lease on its worker
      */
-    public record Parts(
+    public record Dependencies(
             Consumer<Event> core,
-            Sessions sessions,
+            SessionRouter sessions,
             Enrolment enrolment,
             JobKinds kinds,
             String namespace,
@@ -48,14 +48,14 @@ public final class Fleet {
     private static final Problem REVOKED = new Problem("TokenRevoked", "the cluster's token was changed or removed");
 
     private final Vertx vertx;
-    private final Parts parts;
-    private final Shelf shelf = new Shelf();
+    private final Dependencies parts;
+    private final ObjectCache shelf = new ObjectCache();
     private final Map<String, Resolved<KubeconfigSource>> sources = new HashMap<>();
     private final Map<String, KubeconfigLink> links = new HashMap<>();
-    private final Callers callers = new Callers();
+    private final AgentConnections callers = new AgentConnections();
     private boolean running;
 
-    public Fleet(Vertx vertx, Parts parts) {
+    public Fleet(Vertx vertx, Dependencies parts) {
         this.vertx = vertx;
         this.parts = parts;
     }
@@ -95,7 +95,7 @@ public final class Fleet {
         return accepted(cluster).accepts(token);
     }
 
-    void turnedAway(String cluster) {
+    void tokenRejected(String cluster) {
         if (workerCluster(cluster).isPresent()) {
             parts.core().accept(new Event.TurnedAway(cluster));
         }
@@ -116,7 +116,7 @@ public final class Fleet {
     }
 
     private TokenHashes accepted(String cluster) {
-        return workerCluster(cluster).map(Tokens::acceptedBy).orElse(TokenHashes.NONE);
+        return workerCluster(cluster).map(AgentTokens::acceptedBy).orElse(TokenHashes.NONE);
     }
 
     private void reconcile(String cluster) {

@@ -1,7 +1,6 @@
 package fairlead.manager.fleet;
 
 import fairlead.agent.Agent;
-import fairlead.agent.io.Kube;
 import fairlead.api.Backoff;
 import fairlead.api.Json;
 import fairlead.api.Problem;
@@ -11,6 +10,7 @@ import fairlead.api.protocol.Message;
 import fairlead.api.worker.Link;
 import fairlead.api.worker.WorkerClusterStatus;
 import fairlead.manager.core.Event;
+import fairlead.runtime.kube.KubeClient;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Duration;
@@ -33,16 +33,16 @@ final class KubeconfigLink {
     private static final Duration RE_ENROL = Duration.ofSeconds(30);
 
     private final Vertx vertx;
-    private final Fleet.Parts parts;
+    private final Fleet.Dependencies parts;
     private final String cluster;
     private final String secret;
     private final Supplier<Optional<ObjectNode>> workerCluster;
 
-    private @Nullable Kube kube;
+    private @Nullable KubeClient kube;
     private @Nullable Agent agent;
     private long agentExpectedUntil = System.nanoTime();
     /** Kept across failed tries, so that each does not rewrite the hash, and never used twice, so that a revocation holds. */
-    private String token = Tokens.generate();
+    private String token = AgentTokens.generate();
 
     private long enrolTimer = -1;
     private boolean proven;
@@ -52,7 +52,7 @@ final class KubeconfigLink {
 
     KubeconfigLink(
             Vertx vertx,
-            Fleet.Parts parts,
+            Fleet.Dependencies parts,
             String cluster,
             String secret,
             Supplier<Optional<ObjectNode>> workerCluster) {
@@ -68,7 +68,7 @@ final class KubeconfigLink {
             expectAgent();
         }
         vertx.executeBlocking(() -> SafeKubeconfig.read(kubeconfig), false)
-                .compose(config -> Kube.connect(vertx, config))
+                .compose(config -> KubeClient.connect(vertx, config))
                 .onFailure(failure -> probed(false, "BadKubeConfig", Text.cause(failure)))
                 .onSuccess(connected -> {
                     kube = connected;
@@ -77,7 +77,7 @@ final class KubeconfigLink {
                             connected,
                             parts.kinds(),
                             parts.leaseDuration(),
-                            parts.enrolment().hub().term());
+                            parts.enrolment().hub().fence());
                     if (closed) {
                         connected.close();
                     }
@@ -88,13 +88,13 @@ final class KubeconfigLink {
     Future<Void> close() {
         closed = true;
         vertx.cancelTimer(enrolTimer);
-        Kube client = kube;
+        KubeClient client = kube;
         return agent == null || client == null
                 ? Future.succeededFuture()
                 : agent.stop().eventually(client::close);
     }
 
-    private void step(Kube client, Agent inProcess) {
+    private void step(KubeClient client, Agent inProcess) {
         if (closed) {
             return;
         }
@@ -103,7 +103,7 @@ final class KubeconfigLink {
             return;
         }
         inProcess
-                .introduce()
+                .hello()
                 .compose(hello -> {
                     proven = true;
                     probed(true, "Valid", "The worker accepts the kubeconfig.");
@@ -113,7 +113,7 @@ final class KubeconfigLink {
                     proven = false;
                     probed(
                             false,
-                            failure instanceof Agent.Unfit unfit
+                            failure instanceof Agent.HandshakeFailure unfit
                                     ? unfit.problem().reason()
                                     : "Failed",
                             Text.cause(failure));
@@ -123,14 +123,14 @@ final class KubeconfigLink {
                         id -> step(client, inProcess)));
     }
 
-    private Future<Void> serve(Kube client, Agent inProcess, Message.Hello hello) {
-        LocalPeer peer = new LocalPeer(vertx.getOrCreateContext());
+    private Future<Void> serve(KubeClient client, Agent inProcess, Message.Hello hello) {
+        InProcessPeer peer = new InProcessPeer(vertx.getOrCreateContext());
         // Only once welcomed: a second registration of the same cluster must not rewrite its agent's Secret.
         parts.sessions().accept(cluster, Link.KUBECONFIG, peer, () -> {
             failures = 0;
             serving = true;
             // A write that seemed to fail may have delivered the last one, which may be what was just revoked.
-            token = Tokens.generate();
+            token = AgentTokens.generate();
             enrol(client);
         });
         return inProcess.serve(peer.otherEnd(), hello).compose(why -> {
@@ -140,7 +140,7 @@ final class KubeconfigLink {
         });
     }
 
-    private void enrol(Kube client) {
+    private void enrol(KubeClient client) {
         Optional<ObjectNode> stored = workerCluster.get();
         if (closed || !serving || stored.isEmpty()) {
             return;
@@ -149,7 +149,7 @@ final class KubeconfigLink {
             if (result.succeeded() && !closed) {
                 Optional<Problem> fault = result.result();
                 if (fault.isEmpty()) {
-                    token = Tokens.generate();
+                    token = AgentTokens.generate();
                 }
                 Problem done = new Problem(
                         "Written", "Secret %s on the worker lets its agent dial in.".formatted(AgentSecret.KEY));

@@ -3,8 +3,8 @@ package fairlead.manager.fleet;
 import fairlead.api.Json;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
+import fairlead.manager.queues.ObjectCache;
 import fairlead.manager.queues.Resolved;
-import fairlead.manager.queues.Shelf;
 import java.util.Base64;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
@@ -12,7 +12,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Where a MultiKueueCluster's kubeconfig comes from, and what it holds now. Equal sources need no reconnect. */
 record KubeconfigSource(ObjectKey secret, String base64) {
-    static Resolved<KubeconfigSource> of(ObjectNode cluster, String namespace, Shelf shelf) {
+    static Resolved<KubeconfigSource> of(ObjectNode cluster, String namespace, ObjectCache shelf) {
         String subject = "MultiKueueCluster " + ObjectKey.of(cluster);
         JsonNode reference = cluster.at("/spec/clusterSource/kubeConfig");
         if (!reference.isObject() || Json.text(reference.path("locationType")).equals("Path")) {

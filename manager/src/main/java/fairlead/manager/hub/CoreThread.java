@@ -1,10 +1,10 @@
 package fairlead.manager.hub;
 
-import fairlead.agent.io.SteadyClock;
 import fairlead.api.kube.ObjectKey;
 import fairlead.manager.core.Core;
-import fairlead.manager.core.Effect;
 import fairlead.manager.core.Event;
+import fairlead.manager.core.effects.Effect;
+import fairlead.runtime.process.SteadyClock;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,7 +1,6 @@
 package fairlead.manager.hub;
 
 import fairlead.agent.Agent;
-import fairlead.agent.io.Kube;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.kube.Meta;
@@ -11,8 +10,9 @@ import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.kube.Secrets;
 import fairlead.manager.queues.HubTypes;
-import fairlead.manager.tls.Authority;
-import fairlead.manager.webhook.Registration;
+import fairlead.manager.tls.CertificateAuthority;
+import fairlead.manager.webhook.registration.WebhookRegistration;
+import fairlead.runtime.kube.KubeClient;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Duration;
@@ -36,16 +36,16 @@ public final class HubSetup {
             new ResourceType("authentication.k8s.io", "v1", "selfsubjectreviews", "SelfSubjectReview");
 
     private final Vertx vertx;
-    private final Kube kube;
+    private final KubeClient kube;
 
-    public HubSetup(Vertx vertx, Kube kube) {
+    public HubSetup(Vertx vertx, KubeClient kube) {
         this.vertx = vertx;
         this.kube = kube;
     }
 
     /** Two controllers would each suspend and resume the same jobs. */
     public Future<Void> refuseKueue() {
-        return expect(Request.list(Registration.MUTATING, "", Map.of())).map(list -> {
+        return expect(Request.list(WebhookRegistration.MUTATING, "", Map.of())).map(list -> {
             for (JsonNode configuration : list.path("items")) {
                 if (configuration.path("webhooks").valueStream().anyMatch(HubSetup::isKueues)) {
                     throw new InvalidInputException(
@@ -69,23 +69,24 @@ public final class HubSetup {
     }
 
     /** The CA behind both of the manager's listeners. It is kept, since agents hold its certificate. */
-    public Future<Authority> authority(String namespace) {
+    public Future<CertificateAuthority> authority(String namespace) {
         ObjectKey key = new ObjectKey(namespace, AUTHORITY_SECRET);
         return patiently(Request.get(ResourceType.SECRET, key)).compose(found -> {
             if (found instanceof Reply.Ok secret) {
                 return vertx.executeBlocking(() -> parse(key, secret.body()));
             }
-            return vertx.executeBlocking(() -> Authority.create(Instant.now())).compose(created -> {
-                ObjectNode secret = ResourceType.SECRET.newObject(key).put("type", "kubernetes.io/tls");
-                secret.putObject("data")
-                        .put("tls.crt", Secrets.encode(created.certificatePem()))
-                        .put("tls.key", Secrets.encode(created.keyPem()));
-                Request create = Request.create(ResourceType.SECRET, secret);
-                return patiently(create)
-                        .compose(reply -> reply.isConflict()
-                                ? authority(namespace)
-                                : body(create, reply).map(created));
-            });
+            return vertx.executeBlocking(() -> CertificateAuthority.create(Instant.now()))
+                    .compose(created -> {
+                        ObjectNode secret = ResourceType.SECRET.newObject(key).put("type", "kubernetes.io/tls");
+                        secret.putObject("data")
+                                .put("tls.crt", Secrets.encode(created.certificatePem()))
+                                .put("tls.key", Secrets.encode(created.keyPem()));
+                        Request create = Request.create(ResourceType.SECRET, secret);
+                        return patiently(create)
+                                .compose(reply -> reply.isConflict()
+                                        ? authority(namespace)
+                                        : body(create, reply).map(created));
+                    });
         });
     }
 
@@ -151,9 +152,10 @@ public final class HubSetup {
         return Set.of("mworkload.kb.io", "mclusterqueue.kb.io").contains(Json.text(webhook.path("name")));
     }
 
-    private static Authority parse(ObjectKey key, JsonNode secret) {
+    private static CertificateAuthority parse(ObjectKey key, JsonNode secret) {
         try {
-            return Authority.parse(Secrets.text(secret, "tls.crt"), Secrets.text(secret, "tls.key"), Instant.now());
+            return CertificateAuthority.parse(
+                    Secrets.text(secret, "tls.crt"), Secrets.text(secret, "tls.key"), Instant.now());
         } catch (InvalidInputException e) {
             throw new InvalidInputException("Secret %s cannot be used. %s".formatted(key, e.getMessage()));
         }

@@ -1,9 +1,9 @@
 package fairlead.manager.hub;
 
-import fairlead.agent.io.LeaseLock;
 import fairlead.api.kube.Reply;
-import fairlead.manager.core.Effect;
 import fairlead.manager.core.Event;
+import fairlead.manager.core.effects.Effect;
+import fairlead.runtime.lease.LeaseLock;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.function.Consumer;
 
@@ -15,7 +15,7 @@ public final class HubWriter {
     private final Consumer<Event> core;
     private final MeterRegistry metrics;
     /** Never longer than the number of objects, since the core has one write open for each. */
-    private final FairQueue queue = new FairQueue();
+    private final NamespaceFairQueue queue = new NamespaceFairQueue();
 
     private int inFlight;
 

@@ -1,17 +1,17 @@
 package fairlead.manager.hub;
 
-import fairlead.agent.io.Kube;
-import fairlead.agent.io.OptionalWatches;
-import fairlead.agent.io.OptionalWatches.State;
-import fairlead.agent.io.Watch;
 import fairlead.api.Names;
 import fairlead.api.Problem;
 import fairlead.api.kinds.JobKind;
-import fairlead.api.kinds.JobKinds;
+import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Events;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.core.Event;
+import fairlead.runtime.kube.KubeClient;
+import fairlead.runtime.kube.OptionalWatches;
+import fairlead.runtime.kube.OptionalWatches.State;
+import fairlead.runtime.kube.Watch;
 import io.vertx.core.Vertx;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -31,14 +31,15 @@ public final class JobWatches {
     private static final Logger LOG = LoggerFactory.getLogger(JobWatches.class);
 
     private final OptionalWatches watches;
-    private final DescribedKinds registry;
+    private final KindRegistry registry;
     private final Consumer<Event> core;
     private final Consumer<Request> events;
     private Event.@Nullable Kinds told;
     private Set<String> said = Set.of();
 
     /** {@code events} takes the Kubernetes events that tell how each description has fared. */
-    public JobWatches(Vertx vertx, Kube hub, DescribedKinds registry, Consumer<Event> core, Consumer<Request> events) {
+    public JobWatches(
+            Vertx vertx, KubeClient hub, KindRegistry registry, Consumer<Event> core, Consumer<Request> events) {
         this.watches = new OptionalWatches(vertx, hub, change -> core.accept(new Event.Observed(change)));
         this.registry = registry;
         this.core = core;
@@ -75,7 +76,7 @@ public final class JobWatches {
 
     private void report() {
         Set<String> saying = new HashSet<>();
-        for (DescribedKinds.Verdict verdict : registry.verdicts()) {
+        for (KindRegistry.ParsedKey verdict : registry.parsedKeys()) {
             outcome(verdict).ifPresent(outcome -> {
                 String id = verdict.configMap().uid() + outcome;
                 saying.add(id);
@@ -83,14 +84,14 @@ public final class JobWatches {
                     LOG.info("ConfigMap {}: {}", verdict.configMap().key(), outcome.message());
                     boolean warning = !outcome.reason().equals("KindServed");
                     events.accept(Events.about(
-                            DescribedKinds.CONFIG_MAP, verdict.configMap(), warning, outcome, Instant.now()));
+                            KindRegistry.CONFIG_MAP, verdict.configMap(), warning, outcome, Instant.now()));
                 }
             });
         }
         said = saying;
     }
 
-    private Optional<Problem> outcome(DescribedKinds.Verdict verdict) {
+    private Optional<Problem> outcome(KindRegistry.ParsedKey verdict) {
         if (verdict.kind().isEmpty()) {
             return Optional.of(
                     new Problem("InvalidKind", "Key %s cannot be used. %s".formatted(verdict.key(), verdict.error())));

@@ -5,9 +5,14 @@ import fairlead.api.Json;
 import fairlead.api.Problem;
 import fairlead.api.kube.Request;
 import fairlead.api.protocol.AttemptReport.Phase;
+import fairlead.manager.lifecycle.input.ReconcileInput;
+import fairlead.manager.lifecycle.model.HubJob;
+import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.lifecycle.rules.CurrentAttempt;
+import fairlead.manager.lifecycle.step.Step;
 import fairlead.manager.queues.HubTypes;
-import fairlead.manager.scheduler.Claim;
-import fairlead.manager.scheduler.Placement;
+import fairlead.manager.scheduler.workload.Claim;
+import fairlead.manager.scheduler.workload.Placement;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -19,7 +24,7 @@ public final class FailingWrites {
     public static final String REASON = "WriteFailing";
 
     /** On a finished Workload: its job does not show the result yet, so the copy that has it must stay. */
-    static final String RESULT_PENDING = "ResultPending";
+    public static final String RESULT_PENDING = "ResultPending";
 
     private static final Backoff REQUEUE = new Backoff(Duration.ofMinutes(1), Duration.ofMinutes(10));
 
@@ -29,7 +34,7 @@ public final class FailingWrites {
     private FailingWrites() {}
 
     /** The step to take in place of the planned one. {@code inDoubt} says that an admission got no clear answer. */
-    public static Step next(Situation situation, Step planned, Problem failure, boolean inDoubt) {
+    public static Step next(ReconcileInput situation, Step planned, Problem failure, boolean inDoubt) {
         if (situation.placement() instanceof Placement.Dispatch) {
             // No more is sent, so a later read can prove that none of the writes has landed.
             return inDoubt
@@ -43,7 +48,7 @@ public final class FailingWrites {
     }
 
     /** A write to the Workload that gives its quota back, to be tried in turn with the write that fails. */
-    private static Optional<Step.Write> wayOut(Situation situation, Problem failure) {
+    private static Optional<Step.Write> wayOut(ReconcileInput situation, Problem failure) {
         HubJob job = situation.job();
         HubWorkload workload = situation.workload();
         if (job == null
@@ -53,10 +58,10 @@ public final class FailingWrites {
                 || !workload.isOurs()) {
             return Optional.empty();
         }
-        Admitted admitted = new Admitted(situation, workload, workload.admission());
+        CurrentAttempt admitted = new CurrentAttempt(situation, workload, workload.admission());
         if (workload.isOnWorker()) {
             return situation
-                    .sighting()
+                    .copy()
                     .in(Phase.ENDED)
                     .filter(report -> job.outcome().isEmpty())
                     .flatMap(report -> job.kind().outcome(Json.object().set("status", report.status())))
@@ -71,15 +76,15 @@ public final class FailingWrites {
     }
 
     /** The claim of an attempt that has stopped for good, although the hub has not stored that. */
-    public static Optional<Claim> claimOnceStopped(Situation situation) {
+    public static Optional<Claim> claimOnceStopped(ReconcileInput situation) {
         HubWorkload workload = situation.workload();
         return workload != null && workload.admission() != null && workload.isOurs() && hasStopped(situation, workload)
-                ? Optional.of(new Admitted(situation, workload, workload.admission()).afterItsEnd())
+                ? Optional.of(new CurrentAttempt(situation, workload, workload.admission()).afterItsEnd())
                 : Optional.empty();
     }
 
     /** Only what nothing can undo counts, since the attempt must never start on quota that it has given back. */
-    private static boolean hasStopped(Situation situation, HubWorkload workload) {
+    private static boolean hasStopped(ReconcileInput situation, HubWorkload workload) {
         HubJob job = situation.job();
         boolean withdrawn = workload.eviction().isPresent() || workload.meta().deleting();
         boolean over = job == null
@@ -88,8 +93,8 @@ public final class FailingWrites {
         if (!workload.isOnWorker()) {
             return situation.hubPods().isEmpty() && (over || (withdrawn && job != null && job.isAtRest()));
         }
-        return situation.sighting().in(Phase.ENDED).isPresent()
-                || (situation.sighting().in(Phase.GONE).isPresent()
+        return situation.copy().in(Phase.ENDED).isPresent()
+                || (situation.copy().in(Phase.GONE).isPresent()
                         && (withdrawn || over || (job != null && job.hasStarted(workload.attempt()))));
     }
 }

@@ -1,15 +1,33 @@
 package fairlead.manager.lifecycle;
 
 import fairlead.api.Problem;
-import fairlead.api.nodes.Closeness;
+import fairlead.api.nodes.PodSetTopologyRequest;
 import fairlead.api.worker.OnWorkerLost;
 import fairlead.api.worker.PlacementRules;
-import fairlead.manager.queues.Catalog;
+import fairlead.manager.lifecycle.input.CopyState;
+import fairlead.manager.lifecycle.input.ReconcileInput;
+import fairlead.manager.lifecycle.model.HubJob;
+import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.lifecycle.rules.Adoption;
+import fairlead.manager.lifecycle.rules.CopyRetention;
+import fairlead.manager.lifecycle.rules.CurrentAttempt;
+import fairlead.manager.lifecycle.rules.Deadlines;
+import fairlead.manager.lifecycle.rules.Evictions;
+import fairlead.manager.lifecycle.rules.PodFailures;
+import fairlead.manager.lifecycle.rules.PreemptionBackoff;
+import fairlead.manager.lifecycle.rules.Undercharge;
+import fairlead.manager.lifecycle.step.ClassPriority;
+import fairlead.manager.lifecycle.step.JobEvent;
+import fairlead.manager.lifecycle.step.JobWrites;
+import fairlead.manager.lifecycle.step.StatusPatch;
+import fairlead.manager.lifecycle.step.Step;
+import fairlead.manager.lifecycle.step.WorkloadWrites;
+import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.queues.Resolved;
-import fairlead.manager.scheduler.Admission;
-import fairlead.manager.scheduler.Claim;
-import fairlead.manager.scheduler.Placement;
-import fairlead.manager.scheduler.QuotaQueue;
+import fairlead.manager.scheduler.queue.ClusterQueueInfo;
+import fairlead.manager.scheduler.quota.Admission;
+import fairlead.manager.scheduler.workload.Claim;
+import fairlead.manager.scheduler.workload.Placement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -35,14 +53,14 @@ public final class Lifecycle {
 
     private Lifecycle() {}
 
-    public static Step next(Situation situation) {
+    public static Step next(ReconcileInput situation) {
         Step step = progress(situation);
         return ClassPriority.follow(situation)
                 .map(write -> Step.both(step, write))
                 .orElse(step);
     }
 
-    private static Step progress(Situation situation) {
+    private static Step progress(ReconcileInput situation) {
         HubJob job = situation.job();
         HubWorkload workload = situation.workload();
         if (situation.catalog().isTerminating(situation.key().namespace())) {
@@ -75,7 +93,7 @@ public final class Lifecycle {
         }
         // Before all else, so that a job that has ended on the hub is never assigned.
         if (job != null && job.outcome().isPresent()) {
-            return new Causes(situation, workload).finish(job.outcome().get());
+            return new PodFailures(situation, workload).finish(job.outcome().get());
         }
         if (!workload.isOurs() && (job == null || workload.admission() != null)) {
             return foreign(situation, workload);
@@ -84,19 +102,21 @@ public final class Lifecycle {
             return unwatched(situation, workload);
         }
         if (workload.admission() != null) {
-            Admitted admitted = new Admitted(situation, workload, workload.admission());
+            CurrentAttempt admitted = new CurrentAttempt(situation, workload, workload.admission());
             if (workload.admission().awaitsChecks()) {
-                return new Reserved(admitted).next();
+                return new AwaitingChecks(admitted).next();
             }
-            return workload.admission().isOnHub() ? new OnHub(admitted).next() : new Dispatched(admitted).next();
+            return workload.admission().isOnHub()
+                    ? new RunningOnHub(admitted).next()
+                    : new RunningOnWorker(admitted).next();
         }
         return job == null || job.meta().deleting() || workload.meta().deleting()
                 ? discard(job, workload)
-                : new Adoption(situation, job, workload).step().orElseGet(() -> Queued.next(situation, job, workload));
+                : new Adoption(situation, job, workload).step().orElseGet(() -> Pending.next(situation, job, workload));
     }
 
     /** What the workload wants from the scheduler, or holds. */
-    public static Claim claim(Situation situation) {
+    public static Claim claim(ReconcileInput situation) {
         HubJob job = situation.job();
         HubWorkload workload = situation.workload();
         if (workload == null) {
@@ -105,32 +125,33 @@ public final class Lifecycle {
         if (workload.isFinished() && situation.hubPods().isEmpty()) {
             return workload.admission() == null
                     ? new Claim.None()
-                    : new Admitted(situation, workload, workload.admission()).afterItsEnd();
+                    : new CurrentAttempt(situation, workload, workload.admission()).afterItsEnd();
         }
         if (situation.placement() instanceof Placement.Dispatch dispatch) {
-            return dispatch.holding();
+            return dispatch.reservation();
         }
         if (workload.admission() != null) {
-            Admitted admitted = new Admitted(situation, workload, workload.admission());
+            CurrentAttempt admitted = new CurrentAttempt(situation, workload, workload.admission());
             return workload.isOurs() && workload.admission().awaitsChecks()
-                    ? new Reserved(admitted).claim()
-                    : admitted.holding(workload.isOnWorker() ? new Dispatched(admitted).unbound() : List.of());
+                    ? new AwaitingChecks(admitted).claim()
+                    : admitted.holding(workload.isOnWorker() ? new RunningOnWorker(admitted).unbound() : List.of());
         }
         return job == null
                         || job.meta().deleting()
                         || workload.meta().deleting()
                         || job.outcome().isPresent()
                 ? new Claim.None()
-                : Queued.claim(situation, job, workload);
+                : Pending.claim(situation, job, workload);
     }
 
     /**
      * Whether an attempt is written off once its worker has been away for the timeout. A job that has gone may have said
      * Wait, and may be created again, so its queue cannot answer for it.
      */
-    public static boolean endsOnATimeout(@Nullable HubJob job, HubWorkload workload, Catalog catalog, Instant now) {
+    public static boolean endsOnATimeout(
+            @Nullable HubJob job, HubWorkload workload, QueueCatalog catalog, Instant now) {
         if (workload.isFinished()) {
-            return Keeping.end(job, workload, catalog, now).isEmpty()
+            return CopyRetention.end(job, workload, catalog, now).isEmpty()
                     && (job == null || !workload.conditions().has(FailingWrites.RESULT_PENDING));
         }
         return job != null
@@ -142,13 +163,13 @@ public final class Lifecycle {
     }
 
     /** How a job has ended on its worker, between the hub storing that and the Workload being marked as finished. */
-    public static Optional<Ending> ending(Situation situation) {
+    public static Optional<Ending> ending(ReconcileInput situation) {
         HubJob job = situation.job();
         HubWorkload workload = situation.workload();
         if (job == null
                 || workload == null
                 || workload.isFinished()
-                || !(situation.sighting() instanceof Sighting.Reported reported)) {
+                || !(situation.copy() instanceof CopyState.Reported reported)) {
             return Optional.empty();
         }
         Duration ranFor = Duration.between(workload.conditions().since(HubWorkload.ADMITTED), reported.since());
@@ -156,22 +177,22 @@ public final class Lifecycle {
     }
 
     /** The next moment at which time alone brings a step. */
-    public static Optional<Instant> alarm(Situation situation) {
+    public static Optional<Instant> alarm(ReconcileInput situation) {
         Optional<Instant> pauseEnd = Optional.ofNullable(situation.workload())
-                .flatMap(Restraints::pauseEnd)
+                .flatMap(PreemptionBackoff::pauseEnd)
                 .filter(situation.now()::isBefore);
         return Stream.concat(nextDeadline(situation).stream(), pauseEnd.stream())
                 .min(Comparator.naturalOrder());
     }
 
-    private static Optional<Instant> nextDeadline(Situation situation) {
+    private static Optional<Instant> nextDeadline(ReconcileInput situation) {
         HubJob job = situation.job();
         HubWorkload workload = situation.workload();
         if (workload == null) {
             return Optional.empty();
         }
         if (workload.isFinished()) {
-            return new Keeping(situation, workload)
+            return new CopyRetention(situation, workload)
                     .until()
                     .or(() -> expiry(situation, workload))
                     .filter(situation.now()::isBefore);
@@ -183,11 +204,11 @@ public final class Lifecycle {
         }
         return job == null
                 ? Optional.empty()
-                : new Deadlines(new Admitted(situation, workload, workload.admission()), job).next();
+                : new Deadlines(new CurrentAttempt(situation, workload, workload.admission()), job).next();
     }
 
     /** What the job's owner should know, although it stops nothing. */
-    public static Optional<Notice> warning(Situation situation) {
+    public static Optional<JobEvent> warning(ReconcileInput situation) {
         HubJob job = situation.job();
         HubWorkload workload = situation.workload();
         if (job == null || workload == null || workload.admission() == null) {
@@ -196,13 +217,13 @@ public final class Lifecycle {
         if (workload.admission().isOnHub() && workload.isOurs() && !workload.isFinished()) {
             return ignoredOnHub(job);
         }
-        Optional<Notice> ofCopy =
-                new Keeping(situation, workload).whyNot().or(() -> Undercharge.of(situation, job, workload));
+        Optional<JobEvent> ofCopy =
+                new CopyRetention(situation, workload).whyNot().or(() -> Undercharge.of(situation, job, workload));
         if (ofCopy.isPresent() || !workload.isOnWorker() || !job.kind().canSuspend()) {
             return ofCopy;
         }
         return job.hubController()
-                .map(controller -> new Notice(
+                .map(controller -> new JobEvent(
                         job,
                         true,
                         new Problem(
@@ -227,7 +248,7 @@ public final class Lifecycle {
      * Kubernetes deletes the jobs and Workloads itself, so a waiting Workload only gives up its finalizer. An admitted
      * one is deleted now, which keeps it from starting, and is then stopped as any other.
      */
-    private static Optional<Step> inTerminatingNamespace(Situation situation) {
+    private static Optional<Step> inTerminatingNamespace(ReconcileInput situation) {
         HubWorkload workload = situation.workload();
         if (workload == null) {
             return Optional.of(Step.REST);
@@ -241,37 +262,39 @@ public final class Lifecycle {
     }
 
     /** If its queue has stopped, an admission that got no answer is settled by another write against the same version. */
-    private static Step admit(Situation situation, HubWorkload workload, Placement.Dispatch dispatch) {
-        Admission admission = dispatch.holding().admission();
-        StatusWrites status = new StatusWrites(workload, situation.now());
-        Resolved<QuotaQueue> queue = situation.catalog().clusterQueue(admission.clusterQueue());
+    private static Step admit(ReconcileInput situation, HubWorkload workload, Placement.Dispatch dispatch) {
+        Admission admission = dispatch.reservation().admission();
+        StatusPatch status = new StatusPatch(workload, situation.now());
+        Resolved<ClusterQueueInfo> queue = situation.catalog().clusterQueue(admission.clusterQueue());
         return queue.found()
                 .map(active -> (dispatch.hasEvicted() ? status.preemptedOthers() : status).admit(admission, active))
                 .orElseGet(() -> {
-                    Problem why = Reserved.cancellation(queue.fault().orElseThrow());
+                    Problem why = AwaitingChecks.cancellation(queue.fault().orElseThrow());
                     return workload.admission() == null ? status.waiting(why) : status.evict(why);
                 });
     }
 
-    private static Optional<Notice> ignoredOnHub(HubJob job) {
+    private static Optional<JobEvent> ignoredOnHub(HubJob job) {
         List<String> ignored = Stream.concat(
                         job.meta().annotations().keySet().stream().filter(PlacementRules.ANNOTATIONS::contains),
                         job.podSets().stream()
-                                .filter(podSet -> !podSet.closeness().equals(Closeness.NONE))
+                                .filter(podSet -> !podSet.topologyRequest().equals(PodSetTopologyRequest.NONE))
                                 .map(podSet -> "the topology of pod set " + podSet.name()))
                 .toList();
         String text =
                 "The job runs on the hub, where Fairlead does not act on %s. Use a queue that dispatches, or expect no effect.";
         return ignored.isEmpty()
                 ? Optional.empty()
-                : Optional.of(new Notice(
+                : Optional.of(new JobEvent(
                         job, true, new Problem("FieldsIgnored", text.formatted(String.join(", ", ignored)))));
     }
 
-    private static Step finished(Situation situation, HubWorkload workload) {
+    private static Step finished(ReconcileInput situation, HubWorkload workload) {
         if (workload.hasFinalizer() && workload.admission() != null && workload.isOurs()) {
-            Admitted admitted = new Admitted(situation, workload, workload.admission());
-            return workload.isOnWorker() ? new Dispatched(admitted).release() : new OnHub(admitted).release();
+            CurrentAttempt admitted = new CurrentAttempt(situation, workload, workload.admission());
+            return workload.isOnWorker()
+                    ? new RunningOnWorker(admitted).release()
+                    : new RunningOnHub(admitted).release();
         }
         if (workload.hasFinalizer()) {
             return WorkloadWrites.removeFinalizer(workload);
@@ -286,7 +309,7 @@ public final class Lifecycle {
     }
 
     /** A job that does not show its end would be queued again, were its Workload to go. */
-    private static Optional<Instant> expiry(Situation situation, HubWorkload workload) {
+    private static Optional<Instant> expiry(ReconcileInput situation, HubWorkload workload) {
         return situation
                 .catalog()
                 .policy()
@@ -297,7 +320,7 @@ public final class Lifecycle {
     }
 
     /** The job may well exist, so nothing is stopped on the strength of its not being seen. */
-    private static Step unwatched(Situation situation, HubWorkload workload) {
+    private static Step unwatched(ReconcileInput situation, HubWorkload workload) {
         Problem why = new Problem(
                 "KindUnavailable",
                 ("Jobs of kind %s cannot be watched on the hub, so this one is left as it is."
@@ -305,19 +328,20 @@ public final class Lifecycle {
                         .formatted(workload.kind()));
         return Step.orRest(
                 workload.admission() == null
-                        ? Queued.explain(situation, null, workload, why).map(write -> write.after(Admitted.PATIENCE))
-                        : new Admitted(situation, workload, workload.admission()).say(Optional.of(why)));
+                        ? Pending.explain(situation, null, workload, why)
+                                .map(write -> write.after(CurrentAttempt.PATIENCE))
+                        : new CurrentAttempt(situation, workload, workload.admission()).say(Optional.of(why)));
     }
 
-    private static Step foreign(Situation situation, HubWorkload workload) {
+    private static Step foreign(ReconcileInput situation, HubWorkload workload) {
         if (workload.meta().deleting()) {
             return discard(null, workload);
         }
         if (workload.admission() == null) {
-            return Step.orRest(Queued.explain(situation, null, workload, NO_JOB));
+            return Step.orRest(Pending.explain(situation, null, workload, NO_JOB));
         }
         return workload.conditions().has(HubWorkload.WAITING_FOR_WORKER)
                 ? Step.REST
-                : new StatusWrites(workload, situation.now()).waitingForWorker(Optional.of(NOT_OURS));
+                : new StatusPatch(workload, situation.now()).waitingForWorker(Optional.of(NOT_OURS));
     }
 }

@@ -1,6 +1,5 @@
 package fairlead.manager.logs;
 
-import fairlead.agent.io.Watch;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Problem;
 import fairlead.api.kube.Change;
@@ -11,11 +10,12 @@ import fairlead.api.kube.ResourceType;
 import fairlead.api.logs.LogFrame;
 import fairlead.api.logs.LogQuery;
 import fairlead.api.protocol.Message;
+import fairlead.manager.apiserver.ApiCall;
 import fairlead.manager.apiserver.ApiError;
-import fairlead.manager.apiserver.Call;
 import fairlead.manager.core.Event;
-import fairlead.manager.fleet.LogLink;
+import fairlead.manager.fleet.LogChannel;
 import fairlead.manager.queues.HubTypes;
+import fairlead.runtime.kube.Watch;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
 import io.vertx.core.Vertx;
@@ -35,7 +35,7 @@ import tools.jackson.databind.node.ObjectNode;
  * The leader's logs. It must hear of each change to a Workload before the core does, so that it knows of a job's end
  * by the time the core orders the copy deleted. Use from one Vert.x context.
  */
-public final class JobLogs implements Call.Handler {
+public final class JobLogs implements ApiCall.Handler {
     /** Selects the Secrets that are not last lines. */
     public static final String OTHER_SECRETS = "!" + LastLines.LABEL;
 
@@ -47,29 +47,29 @@ public final class JobLogs implements Call.Handler {
     static final Duration LONGEST_HOLD = Duration.ofSeconds(15);
 
     private final Vertx vertx;
-    private final Function<String, Optional<LogLink>> links;
+    private final Function<String, Optional<LogChannel>> links;
     private final String namespace;
-    private final Archive archive;
-    private final Captures captures;
+    private final LastLinesStore archive;
+    private final LastLinesCollector captures;
     private final Map<ObjectKey, String> uids = new HashMap<>();
-    private final Map<String, Whereabouts> byUid = new HashMap<>();
+    private final Map<String, LogLocation> byUid = new HashMap<>();
     /** The UID of the Workload that has adopted the attempts of another, by the UID of that other. */
     private final Map<String, String> adopters = new HashMap<>();
 
-    private final List<Relay> relays = new ArrayList<>();
+    private final List<JobLogStream> relays = new ArrayList<>();
     private long ticker = -1;
 
     /** {@code links} gives the session of a cluster, and {@code namespace} is the manager's own. */
     public JobLogs(
             Vertx vertx,
-            Function<String, Optional<LogLink>> links,
+            Function<String, Optional<LogChannel>> links,
             Function<Request, Future<Reply>> hub,
             String namespace) {
         this.vertx = vertx;
         this.links = links;
         this.namespace = namespace;
-        this.archive = new Archive(hub, namespace);
-        this.captures = new Captures(vertx, links, archive);
+        this.archive = new LastLinesStore(hub, namespace);
+        this.captures = new LastLinesCollector(vertx, links, archive);
     }
 
     /** The Secrets to {@link #observe}, besides all Workloads. */
@@ -80,7 +80,7 @@ public final class JobLogs implements Call.Handler {
     /** Call once every Workload has been observed. */
     public void start() {
         ticker = vertx.setPeriodic(TICK.toMillis(), id -> {
-            List.copyOf(relays).forEach(Relay::tick);
+            List.copyOf(relays).forEach(JobLogStream::tick);
             captures.startDue();
             archive.sweep(byUid::containsKey);
         });
@@ -116,16 +116,16 @@ public final class JobLogs implements Call.Handler {
      * Completes when this order may go to its agent. Only the deletion of a copy whose job has ended ever waits: for
      * those who read its logs, and for its last lines if it failed.
      */
-    public Future<?> clearance(Message order) {
-        Whereabouts job = order instanceof Message.Remove remove
+    public Future<?> whenSafeToSend(Message order) {
+        LogLocation job = order instanceof Message.Remove remove
                 ? byUid.get(adopters.getOrDefault(
                         remove.attempt().workloadUid(), remove.attempt().workloadUid()))
                 : null;
-        if (job == null || job.stage() != Whereabouts.Stage.FINISHED) {
+        if (job == null || job.stage() != LogLocation.Stage.FINISHED) {
             return Future.succeededFuture();
         }
         List<Future<?>> awaited = new ArrayList<>(List.of(captures.ensure(job)));
-        for (Relay relay : relaysOf(job.uid())) {
+        for (JobLogStream relay : relaysOf(job.uid())) {
             relay.step();
             awaited.add(relay.drained());
         }
@@ -135,15 +135,16 @@ public final class JobLogs implements Call.Handler {
     }
 
     @Override
-    public Future<?> answer(Call call) {
+    public Future<?> answer(ApiCall call) {
         LogQuery query = query(call.query());
-        Whereabouts job = byUid.get(uids.get(call.key()));
+        LogLocation job = byUid.get(uids.get(call.key()));
         if (job == null) {
             throw ApiError.notFound("There is no Workload %s. See fairlead jobs.".formatted(call.key()));
         }
         requireRoom(call.key().namespace());
-        Reader reader = new Reader(call.response(), "true".equals(call.query().get(LogFrame.PARAMETER)));
-        Relay relay = new Relay(job, query, reader, links, archive);
+        LogResponse reader =
+                new LogResponse(call.response(), "true".equals(call.query().get(LogFrame.PARAMETER)));
+        JobLogStream relay = new JobLogStream(job, query, reader, links, archive);
         relays.add(relay);
         relay.step();
         return reader.done().onComplete(done -> relays.remove(relay));
@@ -163,8 +164,8 @@ public final class JobLogs implements Call.Handler {
         }
     }
 
-    private void stored(Whereabouts job) {
-        Whereabouts known = byUid.get(job.uid());
+    private void stored(LogLocation job) {
+        LogLocation known = byUid.get(job.uid());
         if (known != null && !known.meta().isOlderThan(job.meta())) {
             return;
         }
@@ -190,18 +191,18 @@ public final class JobLogs implements Call.Handler {
             Optional.ofNullable(byUid.remove(uid))
                     .ifPresent(job -> adopters.remove(job.attempt().workloadUid(), uid));
             captures.forget(uid);
-            relaysOf(uid).forEach(Relay::deleted);
+            relaysOf(uid).forEach(JobLogStream::deleted);
         }
     }
 
-    private List<Relay> relaysOf(String uid) {
+    private List<JobLogStream> relaysOf(String uid) {
         return relays.stream().filter(relay -> relay.job().uid().equals(uid)).toList();
     }
 
     /** The core reports a Workload that cannot be read. */
-    private static Optional<Whereabouts> parse(ObjectNode workload) {
+    private static Optional<LogLocation> parse(ObjectNode workload) {
         try {
-            return Optional.of(Whereabouts.of(workload));
+            return Optional.of(LogLocation.of(workload));
         } catch (InvalidInputException | JacksonException unreadable) {
             return Optional.empty();
         }

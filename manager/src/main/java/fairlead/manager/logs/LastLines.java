@@ -6,7 +6,7 @@ import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
-import fairlead.api.logs.Lines;
+import fairlead.api.logs.LineBuffer;
 import fairlead.api.logs.LogFrame;
 import fairlead.api.logs.LogQuery;
 import io.vertx.core.buffer.Buffer;
@@ -47,7 +47,7 @@ record LastLines(String source, Buffer text) {
                 all.getBuffer(Math.max(0, all.length() - MAX_BYTES), all.length()));
     }
 
-    ObjectNode toSecret(String managerNamespace, Whereabouts job) {
+    ObjectNode toSecret(String managerNamespace, LogLocation job) {
         ObjectNode secret = ResourceType.SECRET.newObject(key(managerNamespace, job.uid()));
         secret.withObject("/metadata/labels")
                 .put(LABEL, job.key().namespace())
@@ -68,7 +68,7 @@ record LastLines(String source, Buffer text) {
 
     List<LogFrame> frames(LogQuery query) {
         List<LogFrame> frames = new ArrayList<>();
-        frames.add(LogFrame.saying(
+        frames.add(LogFrame.ofNote(
                 "The job has failed and its pods are out of reach or gone. These are the last lines of %s."
                         .formatted(source)));
         List<String> moot = Stream.of(
@@ -80,11 +80,11 @@ record LastLines(String source, Buffer text) {
                 .filter(name -> !query.get(name).orElse("false").equals("false"))
                 .toList();
         if (!moot.isEmpty()) {
-            frames.add(LogFrame.saying(
+            frames.add(LogFrame.ofNote(
                     "They are given as they were kept, whatever %s says.".formatted(String.join(" or ", moot))));
         }
         byte[] tail = tail(query.get(LogQuery.TAIL_LINES).map(Long::parseLong).orElse(Long.MAX_VALUE));
-        Lines lines = new Lines(source, query.layout());
+        LineBuffer lines = new LineBuffer(source, query.layout());
         frames.addAll(LogFrame.of(lines.take(tail)));
         frames.addAll(LogFrame.of(lines.rest()));
         return frames;

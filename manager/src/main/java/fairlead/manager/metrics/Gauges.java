@@ -5,17 +5,17 @@ import static fairlead.manager.metrics.Metric.gauge;
 
 import fairlead.api.resources.Quantities;
 import fairlead.api.worker.Link;
-import fairlead.manager.core.Census;
-import fairlead.manager.lifecycle.HubWorkload;
-import fairlead.manager.scheduler.FlavorResource;
-import fairlead.manager.scheduler.Member;
+import fairlead.manager.core.status.MetricsSnapshot;
+import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.scheduler.quota.FlavorResource;
+import fairlead.manager.scheduler.quota.QuotaSpec;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.ObjDoubleConsumer;
 import java.util.stream.Stream;
 
 /** The series that a census sets: how things stand. */
-record Gauges(Series series) {
+record Gauges(SeriesRegistry series) {
     private static final String QUEUE = "cluster_queue";
     private static final String CLUSTER = "cluster";
     private static final String RESOURCE = "resource";
@@ -98,16 +98,16 @@ record Gauges(Series series) {
             CLUSTER,
             RESOURCE);
 
-    void show(Census census) {
+    void show(MetricsSnapshot census) {
         census.clusterQueues().forEach(this::clusterQueue);
         census.localQueues().forEach(this::localQueue);
         census.clusters().forEach(this::cluster);
-        Stream.concat(Stream.of(""), census.clusters().stream().map(Census.Cluster::name))
+        Stream.concat(Stream.of(""), census.clusters().stream().map(MetricsSnapshot.Cluster::name))
                 .forEach(cluster -> series.set(
                         OVERDUE,
                         census.overdueStops().getOrDefault(cluster, 0),
-                        cluster.isEmpty() ? Counts.HUB : cluster));
-        for (Census.Cohort cohort : census.cohorts()) {
+                        cluster.isEmpty() ? Counters.HUB : cluster));
+        for (MetricsSnapshot.Cohort cohort : census.cohorts()) {
             series.set(COHORT_INFO, 1, cohort.name(), cohort.parent(), cohort.root());
             cohort.share().ifPresent(share -> series.set(COHORT_SHARE, share(share), cohort.name()));
         }
@@ -116,13 +116,13 @@ record Gauges(Series series) {
                         GPU_TIME,
                         seconds,
                         account.clusterQueue(),
-                        account.cluster().isEmpty() ? Counts.HUB : account.cluster(),
+                        account.cluster().isEmpty() ? Counters.HUB : account.cluster(),
                         account.resource()));
     }
 
-    private void clusterQueue(Census.ClusterQueue queue) {
+    private void clusterQueue(MetricsSnapshot.ClusterQueue queue) {
         String name = queue.name();
-        Census.Load load = queue.load();
+        MetricsSnapshot.Load load = queue.load();
         pending(load, (status, count) -> series.set(PENDING, count, name, status));
         load.pending().forEach((why, count) -> series.set(UNADMITTED, count, name, "NoReservation", why));
         series.set(UNADMITTED, load.reserving() - load.admitted(), name, "UnsatisfiedAdmissionChecks", "");
@@ -133,7 +133,7 @@ record Gauges(Series series) {
         series.set(STATUS, flag(!queue.active()), name, "pending");
         series.set(INFO, 1, name, queue.cohort(), queue.rootCohort());
         queue.share().ifPresent(share -> series.set(SHARE, share(share), name, queue.cohort()));
-        for (Map.Entry<FlavorResource, Member.Allowance> quota : queue.quotas().entrySet()) {
+        for (Map.Entry<FlavorResource, QuotaSpec.Limits> quota : queue.quotas().entrySet()) {
             FlavorResource item = quota.getKey();
             String resource = item.resource();
             String[] labels = {queue.cohort(), name, item.flavor(), resource};
@@ -146,10 +146,10 @@ record Gauges(Series series) {
         }
     }
 
-    private void localQueue(Census.LocalQueue queue) {
+    private void localQueue(MetricsSnapshot.LocalQueue queue) {
         String name = queue.key().name();
         String namespace = queue.key().namespace();
-        Census.Load load = queue.load();
+        MetricsSnapshot.Load load = queue.load();
         pending(load, (status, count) -> series.set(LOCAL_PENDING, count, name, namespace, status));
         series.set(LOCAL_RESERVING, load.reserving(), name, namespace);
         series.set(LOCAL_ADMITTED, load.admitted(), name, namespace);
@@ -162,7 +162,7 @@ record Gauges(Series series) {
         }
     }
 
-    private void cluster(Census.Cluster cluster) {
+    private void cluster(MetricsSnapshot.Cluster cluster) {
         String name = cluster.name();
         for (Link link : Link.values()) {
             series.set(LINK, flag(link == cluster.link()), name, link.name().toLowerCase(Locale.ROOT));
@@ -183,7 +183,7 @@ record Gauges(Series series) {
     }
 
     /** Kueue calls a workload inadmissible once it has been tried, and waits for something to change. */
-    private static void pending(Census.Load load, ObjDoubleConsumer<String> set) {
+    private static void pending(MetricsSnapshot.Load load, ObjDoubleConsumer<String> set) {
         int untried = load.pending().getOrDefault(HubWorkload.PENDING_EVALUATION, 0);
         set.accept("active", untried);
         set.accept(
@@ -192,7 +192,7 @@ record Gauges(Series series) {
     }
 
     private static double units(String resource, long amount) {
-        return amount == Member.Allowance.UNLIMITED
+        return amount == QuotaSpec.Limits.UNLIMITED
                 ? Double.POSITIVE_INFINITY
                 : Quantities.units(resource, amount).doubleValue();
     }

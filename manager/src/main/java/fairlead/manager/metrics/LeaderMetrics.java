@@ -1,8 +1,8 @@
 package fairlead.manager.metrics;
 
 import fairlead.api.kube.ObjectKey;
-import fairlead.manager.core.Census;
-import fairlead.manager.core.Effect;
+import fairlead.manager.core.effects.Effect;
+import fairlead.manager.core.status.MetricsSnapshot;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
@@ -17,31 +17,33 @@ public final class LeaderMetrics {
     /** The core takes a census this often, whether nobody scrapes or many do. */
     public static final Duration PERIOD = Duration.ofSeconds(5);
 
-    private final Series series;
+    private final SeriesRegistry series;
 
     public LeaderMetrics(MeterRegistry registry) {
-        series = new Series(registry);
+        series = new SeriesRegistry(registry);
     }
 
     /** Takes what the core decided in one go, and how long that took. */
     public void count(List<Effect> effects, Duration took) {
         for (Effect effect : effects) {
             if (effect instanceof Effect.Passed passed) {
-                new Counts(series).passed(passed.milestone());
+                new Counters(series).passed(passed.milestone());
             } else if (effect instanceof Effect.Scheduled scheduled) {
-                new Counts(series).scheduled(scheduled.admitted(), took);
+                new Counters(series).scheduled(scheduled.admitted(), took);
             }
         }
     }
 
     /** Sets the gauges, and drops the series of queues and clusters that are gone. One call at a time. */
-    public void show(Census census) {
+    public void publish(MetricsSnapshot census) {
         new Gauges(series).show(census);
-        Set<String> queues =
-                census.clusterQueues().stream().map(Census.ClusterQueue::name).collect(Collectors.toSet());
-        Set<ObjectKey> localQueues =
-                census.localQueues().stream().map(Census.LocalQueue::key).collect(Collectors.toSet());
-        Set<String> clusters = new HashSet<>(Set.of(Counts.HUB));
+        Set<String> queues = census.clusterQueues().stream()
+                .map(MetricsSnapshot.ClusterQueue::name)
+                .collect(Collectors.toSet());
+        Set<ObjectKey> localQueues = census.localQueues().stream()
+                .map(MetricsSnapshot.LocalQueue::key)
+                .collect(Collectors.toSet());
+        Set<String> clusters = new HashSet<>(Set.of(Counters.HUB));
         census.clusters().forEach(cluster -> clusters.add(cluster.name()));
         series.sweep(id -> isMissing(id.getTag("cluster_queue"), queues)
                 || isMissing(id.getTag("preempting_cluster_queue"), queues)
@@ -50,7 +52,7 @@ public final class LeaderMetrics {
     }
 
     /** Drops the gauges, for a leader that cannot see the hub. What it has counted stays true. */
-    public void hide() {
+    public void dropGauges() {
         series.sweep(id -> false);
     }
 

@@ -7,13 +7,13 @@ import fairlead.api.Problem;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
-import fairlead.api.kueue.AdmissionCheckSpec;
-import fairlead.api.kueue.ClusterQueueSpec;
-import fairlead.api.kueue.MultiKueueConfigSpec;
-import fairlead.api.kueue.ResourceGroup;
+import fairlead.api.kueue.admissioncheck.AdmissionCheckSpec;
+import fairlead.api.kueue.admissioncheck.MultiKueueConfigSpec;
+import fairlead.api.kueue.queue.ClusterQueueSpec;
+import fairlead.api.kueue.queue.ResourceGroup;
 import fairlead.api.nodes.Requirement;
 import fairlead.api.worker.PlacementRules;
-import fairlead.manager.scheduler.QuotaQueue;
+import fairlead.manager.scheduler.queue.ClusterQueueInfo;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -57,7 +57,7 @@ public final class AdmissionChecks {
     }
 
     /** The clusters behind a MultiKueue admission check: those listed, then those selected, by name. */
-    public static Resolved<List<String>> clusters(String check, Shelf shelf) {
+    public static Resolved<List<String>> clusters(String check, ObjectCache shelf) {
         AdmissionCheckSpec.Parameters parameters = shelf.spec(
                         HubTypes.CHECK, ObjectKey.cluster(check), AdmissionCheckSpec.class)
                 .map(AdmissionCheckSpec::parameters)
@@ -84,12 +84,12 @@ public final class AdmissionChecks {
                 && Conditions.of(check.path("status")).isTrue("Active");
     }
 
-    static Resolved<QuotaQueue.Checks> resolve(String queue, ClusterQueueSpec spec, Shelf shelf) {
+    static Resolved<ClusterQueueInfo.Checks> resolve(String queue, ClusterQueueSpec spec, ObjectCache shelf) {
         List<ClusterQueueSpec.AdmissionCheckRule> rules = spec.admissionChecksStrategy() == null
                 ? List.of()
                 : spec.admissionChecksStrategy().admissionChecks();
         if (rules.size() > MAX_CHECKS) {
-            return ClusterQueues.invalid(
+            return ClusterQueueResolver.invalid(
                     queue, "a Workload can record %d admission checks. Name fewer.".formatted(MAX_CHECKS));
         }
         List<String> dispatchers = new ArrayList<>();
@@ -124,14 +124,14 @@ public final class AdmissionChecks {
                     "ClusterQueue %s has several MultiKueue admission checks. Keep one.".formatted(queue));
         }
         return dispatchers.isEmpty()
-                ? new Resolved.Found<>(new QuotaQueue.Checks("", List.of(), others))
+                ? new Resolved.Found<>(new ClusterQueueInfo.Checks(Optional.empty(), List.of(), others))
                 : clusters(dispatchers.get(0), shelf)
-                        .orBlame("AdmissionCheckInactive")
-                        .then(clusters ->
-                                new Resolved.Found<>(new QuotaQueue.Checks(dispatchers.get(0), clusters, others)));
+                        .withReason("AdmissionCheckInactive")
+                        .flatMap(clusters -> new Resolved.Found<>(
+                                new ClusterQueueInfo.Checks(Optional.of(dispatchers.get(0)), clusters, others)));
     }
 
-    private static Resolved<List<String>> members(ObjectNode config, Shelf shelf) {
+    private static Resolved<List<String>> members(ObjectNode config, ObjectCache shelf) {
         Meta meta = Meta.of(config);
         Set<String> names = new LinkedHashSet<>(
                 Json.read(config.path("spec"), MultiKueueConfigSpec.class).clusters());

@@ -1,7 +1,7 @@
 package fairlead.manager.queues;
 
 import fairlead.api.Json;
-import fairlead.api.kinds.Template;
+import fairlead.api.kinds.PodSetTemplate;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.resources.PodRequests;
 import fairlead.api.resources.Resources;
@@ -17,13 +17,13 @@ final class LimitRanges {
     private LimitRanges() {}
 
     /** The first breach, as a sentence with its remedy. Throws {@link InvalidInputException} for an unreadable amount. */
-    static Optional<String> breach(String namespace, List<Template> templates, Shelf shelf) {
+    static Optional<String> breach(String namespace, List<PodSetTemplate> templates, ObjectCache shelf) {
         Collection<ObjectNode> ranges = shelf.list(HubTypes.LIMIT_RANGE, namespace);
         PodDefaults defaults = PodDefaults.of(namespace, templates, shelf);
         if (ranges.isEmpty() && defaults.equals(PodDefaults.NONE)) {
             return Optional.empty();
         }
-        for (Template template : templates) {
+        for (PodSetTemplate template : templates) {
             JsonNode pod = defaults.appliedTo(template.pod()).path("spec");
             Resources total = PodRequests.of(pod);
             for (ObjectNode range : ranges) {

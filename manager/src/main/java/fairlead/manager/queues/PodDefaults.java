@@ -3,7 +3,7 @@ package fairlead.manager.queues;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kinds.JobKind;
-import fairlead.api.kinds.Template;
+import fairlead.api.kinds.PodSetTemplate;
 import fairlead.api.kube.Meta;
 import java.util.HashMap;
 import java.util.List;
@@ -34,7 +34,7 @@ public record PodDefaults(
     }
 
     /** As in Kueue, the first LimitRange to name a resource wins, and a RuntimeClass that the hub lacks adds nothing. */
-    static PodDefaults of(String namespace, List<Template> templates, Shelf shelf) {
+    static PodDefaults of(String namespace, List<PodSetTemplate> templates, ObjectCache shelf) {
         Map<String, String> limits = new HashMap<>();
         Map<String, String> requests = new HashMap<>();
         for (ObjectNode range : shelf.list(HubTypes.LIMIT_RANGE, namespace)) {
@@ -46,7 +46,7 @@ public record PodDefaults(
             }
         }
         Map<String, Map<String, String>> overhead = new HashMap<>();
-        for (Template template : templates) {
+        for (PodSetTemplate template : templates) {
             String name = runtimeClass(template.pod().path("spec"));
             shelf.get(HubTypes.RUNTIME_CLASS, name)
                     .map(runtimeClass -> Json.strings(runtimeClass.at("/overhead/podFixed")))
@@ -90,7 +90,7 @@ public record PodDefaults(
      * Spells the containers' defaults out in a copy, so that its pods request what was charged whatever LimitRange the
      * worker has. Overhead is left to the worker, which refuses a pod that states any but its own RuntimeClass's.
      */
-    public void writeInto(JobKind kind, ObjectNode copy, List<Template> templates) {
+    public void writeInto(JobKind kind, ObjectNode copy, List<PodSetTemplate> templates) {
         if (!limits.isEmpty() || !requests.isEmpty()) {
             kind.resourceLists(copy, templates).forEach(this::fillInResources);
         }

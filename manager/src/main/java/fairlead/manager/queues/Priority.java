@@ -1,6 +1,6 @@
 package fairlead.manager.queues;
 
-import fairlead.api.kueue.WorkloadSpec.PriorityClassRef;
+import fairlead.api.kueue.workload.WorkloadSpec.PriorityClassRef;
 import org.jspecify.annotations.Nullable;
 
 /** A job's priority, and the class that it comes from, if any. */

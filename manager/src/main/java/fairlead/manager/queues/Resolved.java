@@ -23,13 +23,13 @@ public sealed interface Resolved<T> {
     }
 
     /** The same, with another reason if it is broken: each object on the chain has its own word for the fault. */
-    default Resolved<T> orBlame(String reason) {
+    default Resolved<T> withReason(String reason) {
         return this instanceof Broken<T> broken
                 ? broken(reason, broken.problem().message())
                 : this;
     }
 
-    default <U> Resolved<U> then(Function<T, Resolved<U>> next) {
+    default <U> Resolved<U> flatMap(Function<T, Resolved<U>> next) {
         return found().map(next).orElseGet(() -> new Broken<>(fault().orElseThrow()));
     }
 }

@@ -7,7 +7,7 @@ import fairlead.api.Text;
 import fairlead.api.kube.Meta;
 import fairlead.api.nodes.NodeTaint;
 import fairlead.api.resources.Resources;
-import fairlead.manager.scheduler.Pool;
+import fairlead.manager.scheduler.nodes.NodePool;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
@@ -30,7 +30,7 @@ public record WorkerProfile(
         boolean givenUp,
         Optional<Instant> drainDeadline,
         Optional<Problem> drainFault,
-        List<Pool> pools,
+        List<NodePool> pools,
         Optional<Problem> poolFault) {
     public static final WorkerProfile PLAIN = new WorkerProfile(
             Map.of(), 0, false, false, Optional.empty(), Optional.empty(), List.of(), Optional.empty());
@@ -40,7 +40,7 @@ public record WorkerProfile(
 
     public static WorkerProfile parse(JsonNode object) {
         JsonNode spec = object.path("spec");
-        List<Pool> pools = new ArrayList<>();
+        List<NodePool> pools = new ArrayList<>();
         Optional<Problem> fault = Optional.empty();
         for (JsonNode pool : spec.path("elasticPools")) {
             try {
@@ -80,9 +80,9 @@ public record WorkerProfile(
         }
     }
 
-    private static Pool pool(JsonNode pool) {
+    private static NodePool pool(JsonNode pool) {
         Resources allocatable = Resources.parse(pool.path("allocatable"));
-        return new Pool(
+        return new NodePool(
                 Json.text(pool.path("name")),
                 Json.strings(pool.path("labels")),
                 NodeTaint.parseAll(pool.path("taints")),

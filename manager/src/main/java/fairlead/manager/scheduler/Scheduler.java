@@ -2,7 +2,32 @@ package fairlead.manager.scheduler;
 
 import fairlead.api.Problem;
 import fairlead.api.kube.ObjectKey;
-import fairlead.api.nodes.NodeRoom;
+import fairlead.api.nodes.NodeInfo;
+import fairlead.manager.scheduler.explain.Explainer;
+import fairlead.manager.scheduler.explain.FitReport;
+import fairlead.manager.scheduler.explain.WaitReasons;
+import fairlead.manager.scheduler.nodes.Fit;
+import fairlead.manager.scheduler.nodes.NodeTotals;
+import fairlead.manager.scheduler.placement.NoFitCache;
+import fairlead.manager.scheduler.placement.Plan;
+import fairlead.manager.scheduler.placement.Planner;
+import fairlead.manager.scheduler.queue.ClusterQueueInfo;
+import fairlead.manager.scheduler.queue.PendingQueues;
+import fairlead.manager.scheduler.queue.SchedulerConfig;
+import fairlead.manager.scheduler.quota.QuotaTrees;
+import fairlead.manager.scheduler.quota.QuotaUsage;
+import fairlead.manager.scheduler.quota.Usage;
+import fairlead.manager.scheduler.snapshot.ClusterInfo;
+import fairlead.manager.scheduler.snapshot.ClusterSnapshot;
+import fairlead.manager.scheduler.snapshot.ExpectedNodes;
+import fairlead.manager.scheduler.snapshot.FleetSnapshot;
+import fairlead.manager.scheduler.snapshot.Nominations;
+import fairlead.manager.scheduler.snapshot.WorkloadView;
+import fairlead.manager.scheduler.workload.AdmittedWorkload;
+import fairlead.manager.scheduler.workload.AdmittedWorkloads;
+import fairlead.manager.scheduler.workload.Claim;
+import fairlead.manager.scheduler.workload.PendingWorkload;
+import fairlead.manager.scheduler.workload.Placement;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
@@ -24,35 +49,35 @@ import org.jspecify.annotations.Nullable;
 public final class Scheduler {
     public record Decision(ObjectKey workload, Placement placement) {}
 
-    private final Rules rules;
-    private final Clusters clusters = new Clusters();
-    private final Holders holders = new Holders();
-    private final Earmarks earmarks = new Earmarks(clusters::loosen);
-    private final Vacancies vacancies = new Vacancies(clusters, earmarks);
+    private final SchedulerConfig rules;
+    private final FleetSnapshot clusters = new FleetSnapshot();
+    private final AdmittedWorkloads holders = new AdmittedWorkloads();
+    private final Nominations earmarks = new Nominations(clusters::loosen);
+    private final NoFitCache vacancies = new NoFitCache(clusters, earmarks);
     private final Map<ObjectKey, Claim> claims = new HashMap<>();
-    private final Lines lines = new Lines(earmarks);
+    private final PendingQueues lines = new PendingQueues(earmarks);
     /** The jobs that have their quota, and wait for a cluster. */
-    private final NavigableSet<Applicant> cleared = new TreeSet<>();
+    private final NavigableSet<PendingWorkload> cleared = new TreeSet<>();
     /** Why jobs wait, as far as that has been worked out since the last change. Peers share the entry of their first. */
     private Map<ObjectKey, Optional<Problem>> reasons = new HashMap<>();
     /** What was set aside for each job just dispatched. It gets that back if the admission is not stored after all. */
-    private final Map<ObjectKey, Earmarks.Earmark> redeemed = new HashMap<>();
+    private final Map<ObjectKey, Nominations.Nomination> redeemed = new HashMap<>();
 
-    private Map<String, QuotaQueue> queues = Map.of();
+    private Map<String, ClusterQueueInfo> queues = Map.of();
     private boolean changed;
     /** Whether the queues or the fleet's machines have changed, so that every job has other prospects. */
     private boolean reshaped;
 
     private Instant nextLook = Instant.MAX;
-    private long rounds;
+    private long cycles;
     private long plans;
 
-    public Scheduler(Rules rules) {
+    public Scheduler(SchedulerConfig rules) {
         this.rules = rules;
     }
 
     /** Every active queue must be in the trees. */
-    public void setQueues(Map<String, QuotaQueue> active, QuotaTrees trees) {
+    public void setQueues(Map<String, ClusterQueueInfo> active, QuotaTrees trees) {
         boolean hasOtherTrees = holders.setTrees(trees);
         if (hasOtherTrees || !active.equals(queues)) {
             reshaped = true;
@@ -65,21 +90,21 @@ public final class Scheduler {
         queues = Map.copyOf(active);
     }
 
-    public void setSite(Site site) {
+    public void setCluster(ClusterInfo site) {
         reshaped |= clusters.put(site);
     }
 
-    public void removeSite(String name) {
+    public void removeCluster(String name) {
         reshaped |= clusters.remove(name);
     }
 
-    public void replaceNodes(String cluster, Collection<NodeRoom> nodes) {
+    public void replaceNodes(String cluster, Collection<NodeInfo> nodes) {
         clusters.clear(cluster);
         clusters.update(cluster, nodes, List.of());
         reshaped = true;
     }
 
-    public void updateNodes(String cluster, Collection<NodeRoom> nodes, Collection<String> removed) {
+    public void updateNodes(String cluster, Collection<NodeInfo> nodes, Collection<String> removed) {
         if (!nodes.isEmpty() || !removed.isEmpty()) {
             reshaped |= clusters.update(cluster, nodes, removed);
             changed = true;
@@ -87,19 +112,19 @@ public final class Scheduler {
     }
 
     /** The cluster's nodes as last reported. */
-    public Collection<NodeRoom> nodes(String cluster) {
+    public Collection<NodeInfo> nodes(String cluster) {
         return clusters.room(cluster).reported();
     }
 
-    public Totals totals(String cluster) {
+    public NodeTotals totals(String cluster) {
         return clusters.room(cluster).totals();
     }
 
-    public Forecast forecastOf(ObjectKey workload) {
+    public ExpectedNodes expectedNodesOf(ObjectKey workload) {
         return holding(claims.get(workload))
                 .map(held -> clusters.room(held.admission().cluster()))
-                .map(room -> new Forecast(room.hostsOf(workload), room.poolsOf(workload)))
-                .orElse(Forecast.NONE);
+                .map(room -> new ExpectedNodes(room.hostsOf(workload), room.poolsOf(workload)))
+                .orElse(ExpectedNodes.NONE);
     }
 
     public boolean holdsQuota(ObjectKey workload) {
@@ -108,30 +133,30 @@ public final class Scheduler {
 
     /** The jobs that wait for a queue's quota, in the order in which a round takes them. */
     public List<ObjectKey> line(String queue) {
-        return inLine(queue).sorted(turnOrder()).map(Applicant::key).toList();
+        return inLine(queue).sorted(turnOrder()).map(PendingWorkload::key).toList();
     }
 
     /** How many are before a job in its queue's line, or would be. */
-    public int aheadOf(ObjectKey workload, Claim.Waiting claim) {
-        Applicant job = new Applicant(workload, claim, Optional.empty());
-        Comparator<Applicant> order = turnOrder();
+    public int aheadOf(ObjectKey workload, Claim.Pending claim) {
+        PendingWorkload job = new PendingWorkload(workload, claim, Optional.empty());
+        Comparator<PendingWorkload> order = turnOrder();
         return (int) inLine(job.queue())
                 .filter(other -> order.compare(other, job) < 0)
                 .count();
     }
 
     /** Empty unless the job wants an answer. It changes nothing. */
-    public Optional<Appraisal> appraise(ObjectKey workload) {
+    public Optional<FitReport> appraise(ObjectKey workload) {
         return appraise(workload, claims.get(workload));
     }
 
     /** The same for a claim that nobody has made. */
-    public Optional<Appraisal> appraise(ObjectKey workload, @Nullable Claim claim) {
-        return Applicant.of(workload, claim)
+    public Optional<FitReport> appraise(ObjectKey workload, @Nullable Claim claim) {
+        return PendingWorkload.of(workload, claim)
                 .flatMap(job -> Optional.ofNullable(queues.get(job.queue())).map(queue -> {
-                    Clusters fleet = clusters.scratch();
-                    return new Appraiser(
-                                    View.of(job, queue, rules, holders, fleet, earmarks, true),
+                    FleetSnapshot fleet = clusters.scratch();
+                    return new Explainer(
+                                    WorkloadView.of(job, queue, rules, holders, fleet, earmarks, true),
                                     fleet,
                                     earmarks.of(workload))
                             .appraise(aheadOf(workload, job.claim()));
@@ -144,23 +169,25 @@ public final class Scheduler {
         if (claim.equals(before == null ? new Claim.None() : before)) {
             return false;
         }
-        Optional<Applicant> applicant = Applicant.of(workload, claim);
-        Applicant.of(workload, before).ifPresent(left -> {
+        Optional<PendingWorkload> applicant = PendingWorkload.of(workload, claim);
+        PendingWorkload.of(workload, before).ifPresent(left -> {
             lines.remove(workload);
             cleared.remove(left);
             changed |= isStrict(left);
             if (applicant
                     .filter(again -> again.queue().equals(left.queue())
-                            && again.need().podSets().equals(left.need().podSets()))
+                            && again.requirements()
+                                    .podSets()
+                                    .equals(left.requirements().podSets()))
                     .isEmpty()) {
                 changed |= earmarks.set(workload, Optional.empty());
             }
         });
-        Optional<Earmarks.Earmark> unspent = Optional.ofNullable(redeemed.remove(workload));
+        Optional<Nominations.Nomination> unspent = Optional.ofNullable(redeemed.remove(workload));
         if (unspent.isPresent() && applicant.filter(unspent.get()::isFor).isPresent()) {
             earmarks.set(workload, unspent);
         }
-        Optional<Claim.Holding> holding = holding(claim);
+        Optional<Claim.Reserved> holding = holding(claim);
         holding(before).ifPresent(held -> {
             holders.remove(workload, held);
             String cluster = held.admission().cluster();
@@ -173,8 +200,8 @@ public final class Scheduler {
             changed = true;
         });
         holding.ifPresent(held -> {
-            Holder holder = holders.add(workload, held);
-            ClusterRoom cluster = clusters.room(holder.cluster());
+            AdmittedWorkload holder = holders.add(workload, held);
+            ClusterSnapshot cluster = clusters.room(holder.cluster());
             cluster.add(holder);
             cluster.promise(workload, held.unbound());
             if (holder.isLeaving()) {
@@ -208,15 +235,15 @@ public final class Scheduler {
         }
         changed = false;
         reshaped = false;
-        rounds++;
-        Stream<Applicant> preemptors = earmarks.all().entrySet().stream()
+        cycles++;
+        Stream<PendingWorkload> preemptors = earmarks.all().entrySet().stream()
                 .filter(entry -> entry.getValue().preempts())
                 .flatMap(entry -> lines.job(entry.getKey()).stream());
-        List<Applicant> first = Stream.concat(cleared.stream(), preemptors)
+        List<PendingWorkload> first = Stream.concat(cleared.stream(), preemptors)
                 .filter(job -> queues.containsKey(job.queue()))
                 .sorted()
                 .toList();
-        Round round = new Round(new Books(), lines, earmarks, vacancies, now);
+        SchedulingCycle round = new SchedulingCycle(new Books(), lines, earmarks, vacancies, now);
         List<Decision> decisions = round.run(first, queues, holders, rules);
         nextLook = round.nextLook();
         reasons = new HashMap<>();
@@ -233,23 +260,23 @@ public final class Scheduler {
      * the next will give it.
      */
     public Optional<Problem> whyWaits(ObjectKey workload) {
-        Applicant job = lines.job(workload).orElse(null);
-        QuotaQueue queue = job == null ? null : queues.get(job.queue());
+        PendingWorkload job = lines.job(workload).orElse(null);
+        ClusterQueueInfo queue = job == null ? null : queues.get(job.queue());
         if (job == null || queue == null) {
             return Optional.empty();
         }
         lines.followEarmarks();
-        Applicant head = lines.of(queue.name()).firstKey();
-        if (queue.strict() && !head.key().equals(workload) && !reasons.containsKey(workload)) {
-            return Optional.of(Waits.behind(queue, head, workload));
+        PendingWorkload head = lines.of(queue.name()).firstKey();
+        if (queue.strictFifo() && !head.key().equals(workload) && !reasons.containsKey(workload)) {
+            return Optional.of(WaitReasons.behind(queue, head, workload));
         }
-        Applicant first = reasons.containsKey(workload)
+        PendingWorkload first = reasons.containsKey(workload)
                 ? job
                 : lines.peersOf(workload).orElseThrow().jobs.first();
         return reasons.computeIfAbsent(first.key(), key -> {
             Books books = new Books();
             if (books.plan(books.viewFor(first, false)) instanceof Plan.Wait wait) {
-                return Optional.of(Waits.of(wait, earmarks.of(key)));
+                return Optional.of(WaitReasons.of(wait, earmarks.of(key)));
             }
             // Packing several pod sets is a heuristic, which now and then succeeds with less room where it failed with
             // more.
@@ -259,18 +286,18 @@ public final class Scheduler {
     }
 
     /** The waiting jobs for which quota or room is set aside. */
-    public Set<ObjectKey> earmarked() {
+    public Set<ObjectKey> nominated() {
         return new TreeSet<>(earmarks.all().keySet());
     }
 
     /** How many groups of alike jobs wait. A round takes a glance at each. */
-    public int groups() {
+    public int equivalenceClasses() {
         return lines.groups();
     }
 
     /** Grows whenever the reasons for waiting may have changed. */
-    public long rounds() {
-        return rounds;
+    public long cycles() {
+        return cycles;
     }
 
     /** How often it has searched flavors and clusters for a job, which is where its time goes. */
@@ -278,39 +305,39 @@ public final class Scheduler {
         return plans;
     }
 
-    private Stream<Applicant> inLine(String queue) {
+    private Stream<PendingWorkload> inLine(String queue) {
         return lines.jobsIn(queue);
     }
 
     /** Those for which others are making way go first. */
-    private Comparator<Applicant> turnOrder() {
-        return Comparator.comparing((Applicant job) -> earmarks.of(job.key())
-                        .filter(Earmarks.Earmark::preempts)
+    private Comparator<PendingWorkload> turnOrder() {
+        return Comparator.comparing((PendingWorkload job) -> earmarks.of(job.key())
+                        .filter(Nominations.Nomination::preempts)
                         .isEmpty())
                 .thenComparing(Comparator.naturalOrder());
     }
 
-    private boolean isStrict(Applicant job) {
-        QuotaQueue queue = queues.get(job.queue());
-        return queue != null && queue.strict();
+    private boolean isStrict(PendingWorkload job) {
+        ClusterQueueInfo queue = queues.get(job.queue());
+        return queue != null && queue.strictFifo();
     }
 
-    private static Optional<Claim.Holding> holding(@Nullable Claim claim) {
-        if (claim instanceof Claim.Cleared cleared) {
+    private static Optional<Claim.Reserved> holding(@Nullable Claim claim) {
+        if (claim instanceof Claim.ChecksPassed cleared) {
             return Optional.of(cleared.reservation());
         }
-        return claim instanceof Claim.Holding held ? Optional.of(held) : Optional.empty();
+        return claim instanceof Claim.Reserved held ? Optional.of(held) : Optional.empty();
     }
 
-    private final class Books implements Round.Books {
+    private final class Books implements SchedulingCycle.Books {
         @Override
-        public boolean isOpen(Applicant applicant) {
+        public boolean isOpen(PendingWorkload applicant) {
             return applicant.reservation().isEmpty() || cleared.contains(applicant);
         }
 
         @Override
-        public View viewFor(Applicant applicant, boolean seeksVictims) {
-            return View.of(
+        public WorkloadView viewFor(PendingWorkload applicant, boolean seeksVictims) {
+            return WorkloadView.of(
                     applicant,
                     Objects.requireNonNull(queues.get(applicant.queue())),
                     rules,
@@ -321,33 +348,35 @@ public final class Scheduler {
         }
 
         @Override
-        public Plan plan(View view) {
+        public Plan plan(WorkloadView view) {
             plans++;
-            return Waits.unlessBlocked(
-                    Planner.plan(view, earmarks.of(view.applicant.key()).filter(Earmarks.Earmark::preempts)), view);
+            return WaitReasons.unlessBlocked(
+                    Planner.plan(view, earmarks.of(view.applicant.key()).filter(Nominations.Nomination::preempts)),
+                    view);
         }
 
         @Override
-        public void admit(Applicant applicant, Claim.Holding holding, Optional<Fit> fit) {
-            fit.ifPresent(found -> clusters.room(found.cluster()).expect(applicant.key(), found.landings()));
-            Optional<Earmarks.Earmark> freed = earmarks.of(applicant.key()).filter(Earmarks.Earmark::preempts);
+        public void admit(PendingWorkload applicant, Claim.Reserved holding, Optional<Fit> fit) {
+            fit.ifPresent(found -> clusters.room(found.cluster()).expect(applicant.key(), found.nodes()));
+            Optional<Nominations.Nomination> freed =
+                    earmarks.of(applicant.key()).filter(Nominations.Nomination::preempts);
             setClaim(applicant.key(), holding);
             freed.ifPresent(earmark -> redeemed.put(applicant.key(), earmark));
             // A queue or a cohort that has begun to borrow has opened its jobs to being reclaimed.
-            Ledger ledger = holders.ledger();
+            QuotaUsage ledger = holders.ledger();
             Usage usage = holding.admission().usage();
             changed |= ledger.queue(applicant.queue()).path().stream()
                     .anyMatch(step -> ledger.borrows(step, usage.items()));
         }
 
         @Override
-        public void evict(Holder victim) {
-            Claim.Holding held = holding(claims.get(victim.key())).orElseThrow();
+        public void evict(AdmittedWorkload victim) {
+            Claim.Reserved held = holding(claims.get(victim.key())).orElseThrow();
             setClaim(victim.key(), held.leaving());
         }
 
         @Override
-        public void earmark(ObjectKey workload, Optional<Earmarks.Earmark> earmark) {
+        public void earmark(ObjectKey workload, Optional<Nominations.Nomination> earmark) {
             changed |= earmarks.set(workload, earmark);
         }
     }

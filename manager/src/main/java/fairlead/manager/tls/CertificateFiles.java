@@ -13,11 +13,12 @@ import java.util.Comparator;
 import java.util.List;
 
 /** An operator's certificate, key and CA. They are judged as clients will judge them, and no refusal quotes them. */
-public record CertificateFiles(Path certificate, Path key, Path ca, List<String> hosts) implements Serving.Source {
+public record CertificateFiles(Path certificate, Path key, Path ca, List<String> hosts)
+        implements ServingCertificate.Source {
     private static final int MAX_BYTES = 1 << 20;
 
     @Override
-    public Serving at(Instant now) {
+    public ServingCertificate at(Instant now) {
         String subject = "--tls-cert-file " + certificate;
         List<X509Certificate> chain = certificates(subject, certificate);
         List<X509Certificate> authorities = certificates("--tls-ca-file " + ca, ca);
@@ -47,7 +48,7 @@ public record CertificateFiles(Path certificate, Path key, Path ca, List<String>
             }
         }
         Instant caEnd = authorities.stream()
-                .filter(authority -> new Trust(List.of(authority)).acceptsServer(chain, now))
+                .filter(authority -> new TrustedCas(List.of(authority)).acceptsServer(chain, now))
                 .map(Pem::end)
                 .max(Comparator.naturalOrder())
                 .orElseThrow(() -> new InvalidInputException(
@@ -55,8 +56,8 @@ public record CertificateFiles(Path certificate, Path key, Path ca, List<String>
                                         + " usage, and that any intermediates follow it in the file.")
                                 .formatted(subject, ca)));
         // Written anew, so that a key in the CA's file is never handed out with it.
-        return new Serving(
-                new Identity(Pem.of(chain), Pem.of(privateKey)), Pem.end(leaf), Pem.of(authorities), caEnd, true);
+        return new ServingCertificate(
+                new TlsIdentity(Pem.of(chain), Pem.of(privateKey)), Pem.end(leaf), Pem.of(authorities), caEnd, true);
     }
 
     private static List<X509Certificate> certificates(String subject, Path file) {

@@ -1,8 +1,8 @@
 package fairlead.manager.uninstall;
 
-import fairlead.agent.io.Program;
 import fairlead.api.Names;
 import fairlead.api.Text;
+import fairlead.runtime.process.Program;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -46,10 +46,10 @@ public final class UninstallCommand implements Callable<Integer> {
         Config credentials = Program.credentials(kubeconfig);
         try (KubernetesClient hub =
                 new KubernetesClientBuilder().withConfig(credentials).build()) {
-            Leftovers leftovers = new Leftovers(hub, namespace);
+            HubCleanup leftovers = new HubCleanup(hub, namespace);
             leftovers.refuseAnotherNamespace();
             // First, since a leader puts back whatever is removed.
-            new Managers(hub, namespace).stop(timeout);
+            new ManagerShutdown(hub, namespace).stop(timeout);
             leftovers.remove();
             LOG.info("Nothing on the hub depends on the manager any more");
             return 0;

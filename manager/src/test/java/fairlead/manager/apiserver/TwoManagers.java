@@ -1,20 +1,20 @@
 package fairlead.manager.apiserver;
 
-import fairlead.agent.io.Address;
 import fairlead.api.Json;
 import fairlead.api.inspect.Route;
-import fairlead.api.kinds.JobKinds;
+import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.manager.fleet.Credential;
-import fairlead.manager.tls.Authority;
-import fairlead.manager.tls.Identity;
-import fairlead.manager.tls.Listener;
-import fairlead.manager.tls.OwnCertificates;
-import fairlead.manager.tls.Serving;
-import fairlead.manager.webhook.Inquiry;
-import fairlead.manager.webhook.WebhookServer;
+import fairlead.manager.tls.CertificateAuthority;
+import fairlead.manager.tls.SelfIssuedCertificates;
+import fairlead.manager.tls.ServingCertificate;
+import fairlead.manager.tls.TlsIdentity;
+import fairlead.manager.tls.TlsListener;
+import fairlead.manager.webhook.server.JobContextLoader;
+import fairlead.manager.webhook.server.WebhookServer;
+import fairlead.runtime.socket.Address;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -41,9 +41,9 @@ abstract class TwoManagers {
     static final String EXPLANATION = Route.EXPLANATION.path(new ObjectKey("ml", "job-train-1a2b3"));
     static final String PREVIEW = Route.PREVIEW.path(new ObjectKey("ml", ""));
     static final Map<String, String> AS_ADA = Map.of("X-Remote-User", "ada");
-    static final Identity PROXY = selfSigned(256);
+    static final TlsIdentity PROXY = selfSigned(256);
 
-    record Manager(Listener listener, Gate gate, Serving serving) {
+    record Manager(TlsListener listener, DelegatedAuth gate, ServingCertificate serving) {
         Address address() {
             return new Address("127.0.0.1", listener.server().actualPort());
         }
@@ -56,14 +56,14 @@ abstract class TwoManagers {
     }
 
     final Vertx vertx = Vertx.vertx();
-    final Authority ca = Authority.create(Instant.now());
+    final CertificateAuthority ca = CertificateAuthority.create(Instant.now());
     final List<JsonNode> reviews = new CopyOnWriteArrayList<>();
-    final List<Call> calls = new CopyOnWriteArrayList<>();
+    final List<ApiCall> calls = new CopyOnWriteArrayList<>();
     private final List<HttpClient> clients = new CopyOnWriteArrayList<>();
 
     volatile Reply configMap = new Reply.Ok(configMap(PROXY, "[]"));
     volatile Reply verdict = verdict(true);
-    volatile Call.Handler handler =
+    volatile ApiCall.Handler handler =
             call -> call.reply(Map.of("body", call.body().toString()));
     volatile Address signpost;
     Manager leader;
@@ -83,36 +83,37 @@ abstract class TwoManagers {
         vertx.close().await();
     }
 
-    Manager start(Authority authority, String service, boolean leads) {
-        return start(new OwnCertificates(authority, List.of("127.0.0.1", service)).at(Instant.now()), service, leads);
+    Manager start(CertificateAuthority authority, String service, boolean leads) {
+        return start(
+                new SelfIssuedCertificates(authority, List.of("127.0.0.1", service)).at(Instant.now()), service, leads);
     }
 
-    Manager start(Serving serving, String service, boolean leads) {
-        Gate gate = new Gate(this::serve);
+    Manager start(ServingCertificate serving, String service, boolean leads) {
+        DelegatedAuth gate = new DelegatedAuth(this::serve);
         gate.refresh().await();
-        Call.Handler recording = call -> {
+        ApiCall.Handler recording = call -> {
             calls.add(call);
             return handler.answer(call);
         };
-        var server = new ApiServer(
+        var server = new AggregatedApiServer(
                 vertx,
                 gate,
-                new Relay(vertx, service, () -> serving, () -> Future.succeededFuture(signpost)),
+                new LeaderProxy(vertx, service, () -> serving, () -> Future.succeededFuture(signpost)),
                 route -> Optional.of(recording).filter(any -> leads));
-        Listener listener = new WebhookServer(
-                        vertx, () -> JobKinds.BUILT_IN, new Inquiry(null, queue -> Optional.empty()))
+        TlsListener listener = new WebhookServer(
+                        vertx, () -> JobKinds.BUILT_IN, new JobContextLoader(null, queue -> Optional.empty()))
                 .start(new Address("127.0.0.1", 0), serving.identity().options(), Optional.of(server))
                 .await();
         return new Manager(listener, gate, serving);
     }
 
     /** Its common name is EC and the size. */
-    static Identity selfSigned(int bits) {
+    static TlsIdentity selfSigned(int bits) {
         Credential credential = Credential.generate("EC", bits);
-        return new Identity(credential.certificate(), credential.pkcs8Key());
+        return new TlsIdentity(credential.certificate(), credential.pkcs8Key());
     }
 
-    static ObjectNode configMap(Identity authority, String allowedNames) {
+    static ObjectNode configMap(TlsIdentity authority, String allowedNames) {
         ObjectNode configMap = Json.object();
         configMap
                 .putObject("data")
@@ -129,7 +130,7 @@ abstract class TwoManagers {
         return new Reply.Ok(Json.object().set("status", Json.object().put("allowed", allowed)));
     }
 
-    HttpClient client(Optional<Identity> identity) {
+    HttpClient client(Optional<TlsIdentity> identity) {
         var options = new HttpClientOptions()
                 .setSsl(true)
                 .setTrustOptions(new PemTrustOptions().addCertValue(Buffer.buffer(ca.certificatePem())));

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import fairlead.api.InvalidInputException;
-import fairlead.api.kinds.JobKinds;
-import fairlead.manager.queues.Policy;
+import fairlead.api.kinds.integrations.JobKinds;
+import fairlead.manager.queues.QueueingPolicy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -52,7 +52,7 @@ class ConfigurationTest {
         assertThat(configuration)
                 .isEqualTo(Configuration.defaults())
                 .isEqualTo(new Configuration(
-                        Optional.empty(), Duration.ofSeconds(15), Set.of(), Policy.DEFAULT, List.of()));
+                        Optional.empty(), Duration.ofSeconds(15), Set.of(), QueueingPolicy.DEFAULT, List.of()));
     }
 
     @Test
@@ -77,7 +77,7 @@ class ConfigurationTest {
             integrations: {frameworks: []}            | leaves batch/job, jobset.x-k8s.io   | queues every kind
             """)
     void reportsWhatItDoesNotHonour(String body, String cause, String remedy) throws IOException {
-        assertThat(read(V1BETA2 + body).notices())
+        assertThat(read(V1BETA2 + body).warnings())
                 .singleElement()
                 .asString()
                 .contains(file().toString(), cause, remedy);
@@ -113,7 +113,7 @@ class ConfigurationTest {
         var frameworks = "[pod, deployment, " + String.join(", ", JobKinds.BUILT_IN.names()) + "]";
 
         assertThat(read(V1BETA2 + "integrations: {frameworks: " + frameworks + "}")
-                        .notices())
+                        .warnings())
                 .singleElement()
                 .asString()
                 .contains("lists pod, deployment in", "describe them");
@@ -128,7 +128,7 @@ class ConfigurationTest {
 
         assertThat(configuration.externalKinds())
                 .containsExactly("Flow.v1.example.com", "Run.v1.tekton.dev", "Spark.v1beta2.example.com");
-        assertThat(configuration.notices()).isEmpty();
+        assertThat(configuration.warnings()).isEmpty();
     }
 
     @ParameterizedTest
@@ -147,7 +147,7 @@ class ConfigurationTest {
         String recent = "metrics: {customLabels: [{name: team, sourceKind: Workload}]}";
 
         assertThat(read(V1BETA1 + old).policy().podsReady()).isPresent();
-        assertThat(read(V1BETA2 + recent).notices()).hasSize(1);
+        assertThat(read(V1BETA2 + recent).warnings()).hasSize(1);
         assertRefused(V1BETA2 + old, "unknown key waitForPodsReady.enable");
         assertRefused(V1BETA1 + recent, "unknown key metrics.customLabels[0].sourceKind");
     }

@@ -1,17 +1,17 @@
 package fairlead.manager.config;
 
-import static fairlead.manager.scheduler.Rules.Strategy.LESS_THAN_INITIAL_SHARE;
-import static fairlead.manager.scheduler.Rules.Strategy.LESS_THAN_OR_EQUAL_TO_FINAL_SHARE;
+import static fairlead.manager.scheduler.queue.SchedulerConfig.Strategy.LESS_THAN_INITIAL_SHARE;
+import static fairlead.manager.scheduler.queue.SchedulerConfig.Strategy.LESS_THAN_OR_EQUAL_TO_FINAL_SHARE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import fairlead.api.Backoff;
 import fairlead.api.InvalidInputException;
-import fairlead.manager.queues.Policy;
-import fairlead.manager.queues.Policy.PodsReady;
-import fairlead.manager.scheduler.Pricing;
-import fairlead.manager.scheduler.Pricing.Transformation;
-import fairlead.manager.scheduler.Rules;
+import fairlead.manager.queues.QueueingPolicy;
+import fairlead.manager.queues.QueueingPolicy.PodsReady;
+import fairlead.manager.scheduler.queue.SchedulerConfig;
+import fairlead.manager.scheduler.quota.Pricing;
+import fairlead.manager.scheduler.quota.Pricing.Transformation;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -32,13 +32,14 @@ class PolicyReaderTest {
 
     @Test
     void byDefaultV1beta2WaitsForPodsAndV1beta1DoesNot() throws IOException {
-        assertThat(policy("v1beta2", "")).isEqualTo(Policy.DEFAULT);
-        assertThat(policy("v1beta1", "")).isEqualTo(new Policy(Rules.DEFAULT, Optional.empty(), Optional.empty()));
+        assertThat(policy("v1beta2", "")).isEqualTo(QueueingPolicy.DEFAULT);
+        assertThat(policy("v1beta1", ""))
+                .isEqualTo(new QueueingPolicy(SchedulerConfig.DEFAULT, Optional.empty(), Optional.empty()));
     }
 
     @Test
     void readsEveryFieldOfWaitForPodsReady() throws IOException {
-        Policy policy = policy("v1beta2", """
+        QueueingPolicy policy = policy("v1beta2", """
                 waitForPodsReady:
                   timeout: 10m
                   recoveryTimeout: 3m
@@ -46,7 +47,7 @@ class PolicyReaderTest {
                   requeuingStrategy: {timestamp: Creation, backoffLimitCount: 0, backoffBaseSeconds: 2, backoffMaxSeconds: 9}
                 """);
 
-        assertThat(policy.rules().oneAtATime()).isTrue();
+        assertThat(policy.rules().blockAdmission()).isTrue();
         assertThat(policy.podsReady())
                 .contains(new PodsReady(
                         Duration.ofMinutes(10),
@@ -67,11 +68,11 @@ class PolicyReaderTest {
             """)
     void whatIsLeftOutHasTheDefaultOfItsVersion(
             String version, String section, Duration timeout, Duration recovery, boolean blocks) throws IOException {
-        Policy policy = policy(version, "waitForPodsReady: " + section);
+        QueueingPolicy policy = policy(version, "waitForPodsReady: " + section);
 
         assertThat(policy.podsReady().map(PodsReady::timeout)).contains(timeout);
         assertThat(policy.podsReady().flatMap(PodsReady::recoveryTimeout)).isEqualTo(Optional.ofNullable(recovery));
-        assertThat(policy.rules().oneAtATime()).isEqualTo(blocks);
+        assertThat(policy.rules().blockAdmission()).isEqualTo(blocks);
     }
 
     @Test
@@ -81,7 +82,7 @@ class PolicyReaderTest {
         assertThat(List.of(
                         policy("v1beta1", blocking),
                         policy("v1beta2", blocking + "featureGates: {DisableWaitForPodsReady: true}")))
-                .containsOnly(new Policy(Rules.DEFAULT, Optional.empty(), Optional.empty()));
+                .containsOnly(new QueueingPolicy(SchedulerConfig.DEFAULT, Optional.empty(), Optional.empty()));
     }
 
     @Test
@@ -96,7 +97,7 @@ class PolicyReaderTest {
 
     @Test
     void readsExclusionsAndTransformations() throws IOException {
-        Policy policy = policy("v1beta2", """
+        QueueingPolicy policy = policy("v1beta2", """
                 resources:
                   excludeResourcePrefixes: [example.com]
                   transformations:
@@ -157,10 +158,10 @@ class PolicyReaderTest {
                 .hasMessageContaining(message);
     }
 
-    private Policy policy(String version, String body) throws IOException {
+    private QueueingPolicy policy(String version, String body) throws IOException {
         String text = "apiVersion: config.kueue.x-k8s.io/%s\nkind: Configuration\n%s".formatted(version, body);
         Configuration configuration = Configuration.read(Files.writeString(directory.resolve("config.yaml"), text));
-        assertThat(configuration.notices()).isEmpty();
+        assertThat(configuration.warnings()).isEmpty();
         return configuration.policy();
     }
 }

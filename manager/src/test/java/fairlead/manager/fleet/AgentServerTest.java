@@ -4,18 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import fairlead.agent.io.Address;
 import fairlead.api.Names;
-import fairlead.api.kinds.JobKinds;
+import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.protocol.Message;
 import fairlead.api.protocol.TokenHashes;
 import fairlead.api.protocol.Wire;
-import fairlead.manager.core.Effect;
 import fairlead.manager.core.Event;
+import fairlead.manager.core.effects.Effect;
 import fairlead.manager.queues.HubTypes;
-import fairlead.manager.tls.Authority;
+import fairlead.manager.tls.CertificateAuthority;
+import fairlead.runtime.socket.Address;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
@@ -60,14 +60,15 @@ class AgentServerTest {
 
     private static final Message.Hello HELLO = new Message.Hello(Message.VERSION, "agent-1", "uid", "", "");
 
-    private final Authority authority = Authority.create(Instant.now());
+    private final CertificateAuthority authority = CertificateAuthority.create(Instant.now());
     private final Vertx vertx = Vertx.vertx();
     private final Context context = vertx.getOrCreateContext();
     private final BlockingQueue<Event> core = new LinkedBlockingQueue<>();
     private final Promise<Void> coreCatchesUp = Promise.promise();
-    private final Sessions sessions = new Sessions(vertx, core::add, coreCatchesUp::future);
+    private final SessionRouter sessions = new SessionRouter(vertx, core::add, coreCatchesUp::future);
     private final Fleet fleet = new Fleet(
-            vertx, new Fleet.Parts(core::add, sessions, null, JobKinds.BUILT_IN, "fairlead-system", Duration.ZERO));
+            vertx,
+            new Fleet.Dependencies(core::add, sessions, null, JobKinds.BUILT_IN, "fairlead-system", Duration.ZERO));
     private final PemTrustOptions trust = new PemTrustOptions().addCertValue(Buffer.buffer(authority.certificatePem()));
     private final WebSocketClient client = vertx.createWebSocketClient(
             new WebSocketClientOptions().setSsl(true).setTrustOptions(trust).setTryUsePerMessageCompression(true));
@@ -123,7 +124,7 @@ class AgentServerTest {
     @Test
     void callersThatHangUpWhileTheyWaitTakeNoneOfTheClustersConnections() throws InterruptedException {
         checksUntilServing.set(Integer.MAX_VALUE);
-        for (int i = 0; i < Callers.MAX_PER_CLUSTER; i++) {
+        for (int i = 0; i < AgentConnections.MAX_PER_CLUSTER; i++) {
             NetSocket socket = onLoop(() -> idle.connect(port, "127.0.0.1"));
             socket.end(Buffer.buffer("""
                     GET %sa HTTP/1.1\r
@@ -139,7 +140,7 @@ class AgentServerTest {
 
         checksUntilServing.set(40);
 
-        for (int i = 0; i < Callers.MAX_PER_CLUSTER; i++) {
+        for (int i = 0; i < AgentConnections.MAX_PER_CLUSTER; i++) {
             assertIsHeard(join("a", "token-a"));
         }
     }
@@ -189,7 +190,7 @@ class AgentServerTest {
     @Test
     void aClusterHasOnlySoManyConnections() throws InterruptedException {
         List<Caller> callers = new ArrayList<>();
-        while (callers.size() < Callers.MAX_PER_CLUSTER) {
+        while (callers.size() < AgentConnections.MAX_PER_CLUSTER) {
             callers.add(join("a", "token-a"));
         }
 
@@ -202,8 +203,8 @@ class AgentServerTest {
 
     @Test
     void theFleetHasOnlySoManyConnections() {
-        Callers callers = new Callers();
-        for (int i = 0; i < Callers.MAX_IN_ALL; i++) {
+        AgentConnections callers = new AgentConnections();
+        for (int i = 0; i < AgentConnections.MAX_IN_ALL; i++) {
             assertThat(callers.whyFull("worker" + i)).isEmpty();
             callers.add("worker" + i, "token", () -> false);
         }
@@ -216,7 +217,7 @@ class AgentServerTest {
         Caller before = join("a", "token-a");
 
         AtomicInteger closed = new AtomicInteger();
-        for (int i = 0; i < Lobby.CAPACITY + 3; i++) {
+        for (int i = 0; i < UnauthenticatedConnections.CAPACITY + 3; i++) {
             stayIdle(port, closed);
         }
 
@@ -228,7 +229,7 @@ class AgentServerTest {
 
     @Test
     void aConnectionThatShowsNoTokenIsClosed() {
-        Lobby lobby = new Lobby(vertx, Duration.ofMillis(100));
+        UnauthenticatedConnections lobby = new UnauthenticatedConnections(vertx, Duration.ofMillis(100));
         HttpServer server = onLoop(() -> vertx.createHttpServer(new HttpServerOptions()
                         .setSsl(true)
                         .setKeyCertOptions(authority

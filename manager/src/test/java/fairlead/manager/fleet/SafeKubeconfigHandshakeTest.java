@@ -6,9 +6,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import fairlead.agent.io.Kube;
 import fairlead.api.kube.Reply;
 import fairlead.manager.tls.Pem;
+import fairlead.runtime.kube.KubeClient;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -105,7 +105,7 @@ class SafeKubeconfigHandshakeTest {
     }
 
     private Reply ask(List<String> cluster) {
-        return Kube.connect(
+        return KubeClient.connect(
                         vertx, SafeKubeconfig.read(kubeconfig(cluster, TOKEN).getBytes(UTF_8)))
                 .compose(kube -> kube.discover("/").eventually(kube::close))
                 .await();

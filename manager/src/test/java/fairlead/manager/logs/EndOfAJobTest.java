@@ -13,7 +13,7 @@ import io.vertx.core.http.HttpClientResponse;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class EndOfAJobTest extends Chain {
+class EndOfAJobTest extends LogsFixture {
     private static final Message REMOVE = new Message.Remove(new Attempt("uid", 1), "ml", false);
 
     @Test
@@ -92,13 +92,13 @@ class EndOfAJobTest extends Chain {
                 secret("quiet", "orphan", 3),
                 secret("noisy", "newest", 5));
 
-        assertThat(Archive.surplus(secrets, uid -> !uid.equals("orphan"), 3))
+        assertThat(LastLinesStore.surplus(secrets, uid -> !uid.equals("orphan"), 3))
                 .extracting(Meta::name)
                 .containsExactly("orphan", "older");
     }
 
     private Future<?> clearance() {
-        return on(() -> Future.succeededFuture(logs.clearance(REMOVE)));
+        return on(() -> Future.succeededFuture(logs.whenSafeToSend(REMOVE)));
     }
 
     private static Meta secret(String tenant, String uid, int day) {

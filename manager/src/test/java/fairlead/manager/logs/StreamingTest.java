@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import fairlead.api.protocol.Message;
-import fairlead.manager.fleet.LogLink;
+import fairlead.manager.fleet.LogChannel;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientResponse;
@@ -16,7 +16,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class StreamingTest extends Chain {
+class StreamingTest extends LogsFixture {
     private static final long FLOOD = 1L << 30;
     /** Most of it is for the kernel's buffers of two loopback connections. */
     private static final long BUFFERED = 32 << 20;
@@ -120,7 +120,7 @@ class StreamingTest extends Chain {
     @Test
     void anOldAgentIsNamedAtOnce() {
         run(() -> {
-            link = new LogLink("w1", message -> {});
+            link = new LogChannel("w1", message -> {});
             link.heard(new Message.Inventory(null, null, null, null));
         });
 

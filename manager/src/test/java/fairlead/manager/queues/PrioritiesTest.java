@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class PrioritiesTest extends Stocked {
+class PrioritiesTest extends QueueFixture {
     @BeforeEach
     void twoClassesOfOneName() {
         add(HubTypes.WORKLOAD_PRIORITY, "{metadata: {name: high}, value: 1000}");

@@ -11,7 +11,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class RoutingTest extends Stocked {
+class RoutingTest extends QueueFixture {
     @Test
     void aLocalQueueLeadsToItsClusterQueue() {
         assertThat(catalog().route(BATCH).found()).contains("fleet");
@@ -83,7 +83,7 @@ class RoutingTest extends Stocked {
         patch(HubTypes.CLUSTER_QUEUE, "spec: {stopPolicy: %s}".formatted(clusterPolicy));
         patch(HubTypes.LOCAL_QUEUE, "spec: {stopPolicy: %s}".formatted(localPolicy));
 
-        assertThat(catalog().drain(BATCH, "fleet").map(Problem::reason)).isEqualTo(Optional.ofNullable(reason));
+        assertThat(catalog().whyDrained(BATCH, "fleet").map(Problem::reason)).isEqualTo(Optional.ofNullable(reason));
     }
 
     private void selector(String selector) {

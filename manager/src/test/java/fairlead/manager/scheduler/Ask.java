@@ -4,8 +4,8 @@ import static fairlead.manager.Manifests.patched;
 
 import fairlead.api.Json;
 import fairlead.api.Names;
+import fairlead.api.nodes.AntiAffinityInfo;
 import fairlead.api.nodes.PodSet;
-import fairlead.api.nodes.Resident;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -13,15 +13,16 @@ import java.util.OptionalInt;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A job as a test asks for it. What it says of pods applies to the pod set added last. */
-record Ask(String queue, int priority, List<Pods> podSets, OptionalInt minCount, Map<String, String> annotations) {
+public record Ask(
+        String queue, int priority, List<Pods> podSets, OptionalInt minCount, Map<String, String> annotations) {
     record Pods(int count, ObjectNode template) {}
 
     /** One pod that requests nothing. */
-    static Ask in(String queue) {
+    public static Ask in(String queue) {
         return new Ask(queue, 0, List.of(), OptionalInt.empty(), Map.of()).andPods(1);
     }
 
-    Ask priority(int value) {
+    public Ask priority(int value) {
         return new Ask(queue, value, podSets, minCount, annotations);
     }
 
@@ -29,7 +30,7 @@ record Ask(String queue, int priority, List<Pods> podSets, OptionalInt minCount,
         return new Ask(queue, priority, podSets, OptionalInt.of(pods), annotations);
     }
 
-    Ask annotated(String key, String value) {
+    public Ask annotated(String key, String value) {
         return new Ask(queue, priority, podSets, minCount, Map.of(key, value));
     }
 
@@ -37,11 +38,11 @@ record Ask(String queue, int priority, List<Pods> podSets, OptionalInt minCount,
         return withPods(podSets.size(), new Pods(count, Json.object()));
     }
 
-    Ask pods(int count) {
+    public Ask pods(int count) {
         return withPods(podSets.size() - 1, new Pods(count, last().template()));
     }
 
-    Ask gpus(int each) {
+    public Ask gpus(int each) {
         return requesting("{nvidia.com/gpu: %d}".formatted(each));
     }
 
@@ -49,7 +50,7 @@ record Ask(String queue, int priority, List<Pods> podSets, OptionalInt minCount,
         return requesting("{cpu: %d}".formatted(each));
     }
 
-    Ask requesting(String each) {
+    public Ask requesting(String each) {
         return template("spec: {containers: [{resources: {requests: %s}}]}".formatted(each));
     }
 
@@ -63,7 +64,7 @@ record Ask(String queue, int priority, List<Pods> podSets, OptionalInt minCount,
     }
 
     /** Its pods have the one label, and share no node with pods that have the other. */
-    Ask shunning(String own, String other) {
+    public Ask shunning(String own, String other) {
         return template("""
                 metadata: {labels: {app: %s}}
                 spec:
@@ -83,9 +84,9 @@ record Ask(String queue, int priority, List<Pods> podSets, OptionalInt minCount,
         for (Pods pods : podSets) {
             ObjectNode template = pods.template().deepCopy();
             template.withObject("/metadata/labels").put(Names.WORKLOAD_UID_LABEL, uid);
-            Resident resident = Resident.parse("ml", template);
+            AntiAffinityInfo resident = AntiAffinityInfo.parse("ml", template);
             parsed.add(PodSet.parse("set" + parsed.size(), pods.count(), template)
-                    .withResident(resident.aversions().isEmpty() ? Resident.ANYONE : resident));
+                    .withAntiAffinity(resident.aversions().isEmpty() ? AntiAffinityInfo.NONE : resident));
         }
         return parsed;
     }

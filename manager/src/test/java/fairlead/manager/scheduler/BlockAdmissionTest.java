@@ -5,6 +5,8 @@ import static fairlead.manager.scheduler.Specs.EVICTS_LOWER;
 import static fairlead.manager.scheduler.Specs.gpus;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.manager.scheduler.queue.SchedulerConfig;
+import fairlead.manager.scheduler.quota.Pricing;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -12,7 +14,7 @@ import org.junit.jupiter.api.Test;
 class BlockAdmissionTest extends Simulation {
     @BeforeEach
     void oneAtATime() {
-        configure(new Rules(List.of(), Pricing.PLAIN, true));
+        configure(new SchedulerConfig(List.of(), Pricing.PLAIN, true));
         queue("a", gpus(100), EVICTS_LOWER);
         queue("b", gpus(100));
         worker("w").nodes(1, 8).nodes(1, 2);

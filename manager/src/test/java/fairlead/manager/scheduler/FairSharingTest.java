@@ -1,8 +1,6 @@
 package fairlead.manager.scheduler;
 
 import static fairlead.manager.scheduler.Ask.in;
-import static fairlead.manager.scheduler.Rules.Strategy.LESS_THAN_INITIAL_SHARE;
-import static fairlead.manager.scheduler.Rules.Strategy.LESS_THAN_OR_EQUAL_TO_FINAL_SHARE;
 import static fairlead.manager.scheduler.Specs.GPU;
 import static fairlead.manager.scheduler.Specs.IN_COHORT;
 import static fairlead.manager.scheduler.Specs.RECLAIMS;
@@ -10,8 +8,12 @@ import static fairlead.manager.scheduler.Specs.gpus;
 import static fairlead.manager.scheduler.Specs.quota;
 import static fairlead.manager.scheduler.Specs.resource;
 import static fairlead.manager.scheduler.Specs.weight;
+import static fairlead.manager.scheduler.queue.SchedulerConfig.Strategy.LESS_THAN_INITIAL_SHARE;
+import static fairlead.manager.scheduler.queue.SchedulerConfig.Strategy.LESS_THAN_OR_EQUAL_TO_FINAL_SHARE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.manager.scheduler.queue.SchedulerConfig;
+import fairlead.manager.scheduler.quota.Pricing;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -171,7 +173,7 @@ class FairSharingTest extends Simulation {
         return jobs.stream().mapToInt(job -> job.evictions).sum();
     }
 
-    private void strategies(Rules.Strategy... inOrder) {
-        configure(new Rules(List.of(inOrder), Pricing.PLAIN, false));
+    private void strategies(SchedulerConfig.Strategy... inOrder) {
+        configure(new SchedulerConfig(List.of(inOrder), Pricing.PLAIN, false));
     }
 }

@@ -7,6 +7,7 @@ import static fairlead.manager.scheduler.Specs.STRICT;
 import static fairlead.manager.scheduler.Specs.gpus;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.manager.scheduler.snapshot.ClusterInfo;
 import java.time.Duration;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -57,7 +58,7 @@ class HopelessJobsTest extends Simulation {
         worker("cordoned", "cordon: true").nodes(1, 16);
         assertThat(submit(in("a").gpus(16)).outcome()).isEqualTo("WaitingForCapacity");
 
-        worker("silent").contact = Site.Contact.EXPECTED;
+        worker("silent").contact = ClusterInfo.Contact.EXPECTED;
         assertThat(submit(in("a").gpus(32)).outcome()).isEqualTo("WaitingForCapacity");
     }
 

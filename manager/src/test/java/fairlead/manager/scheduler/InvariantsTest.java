@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import fairlead.api.Problem;
 import fairlead.manager.scheduler.Auditor.Load;
 import fairlead.manager.scheduler.Simulation.State;
+import fairlead.manager.scheduler.workload.Placement;
+import fairlead.manager.scheduler.workload.Rank;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;

@@ -105,7 +105,7 @@ class LongQueueTest extends Simulation {
 
         assertThat(plansForOneRound()).isPositive();
 
-        assertThat(jobsThatAre(State.LEAVING)).hasSize(Round.MAX_PREEMPTORS);
+        assertThat(jobsThatAre(State.LEAVING)).hasSize(SchedulingCycle.MAX_PREEMPTORS);
         assertThat(victims()).hasSize(40);
         letVictimsLeave();
         assertThat(jobsThatAre(State.DISPATCHED)).isEqualTo(urgent.subList(0, 40));
@@ -124,7 +124,7 @@ class LongQueueTest extends Simulation {
 
         assertThat(plansForOneRound()).isPositive();
 
-        assertThat(jobsThatAre(State.LEAVING)).hasSize(2 * Round.MAX_PREEMPTORS);
+        assertThat(jobsThatAre(State.LEAVING)).hasSize(2 * SchedulingCycle.MAX_PREEMPTORS);
         assertThat(stranger.state).isEqualTo(State.DISPATCHED);
         assertThat(relative.state).isEqualTo(State.WAITING);
         assertThat(relative.outcome()).isEqualTo("a");

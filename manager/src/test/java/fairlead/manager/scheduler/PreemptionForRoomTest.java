@@ -11,6 +11,9 @@ import static fairlead.manager.scheduler.Specs.resource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Names;
+import fairlead.manager.scheduler.queue.SchedulerConfig;
+import fairlead.manager.scheduler.quota.Pricing;
+import fairlead.manager.scheduler.snapshot.ClusterInfo;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -41,11 +44,11 @@ class PreemptionForRoomTest extends Simulation {
     void nobodyIsEvictedUntilAClusterThatIsAboutToReportHasDoneSo() {
         worker("full").nodes(1, 8);
         run(in("a").gpus(8));
-        worker("silent").contact = Site.Contact.EXPECTED;
+        worker("silent").contact = ClusterInfo.Contact.EXPECTED;
         submit(URGENT);
         assertThat(victims()).isEmpty();
 
-        worker("silent").contact = Site.Contact.LOST;
+        worker("silent").contact = ClusterInfo.Contact.LOST;
 
         assertThat(victims()).hasSize(1);
     }
@@ -182,7 +185,8 @@ class PreemptionForRoomTest extends Simulation {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aJobIsSafeIfItsQueueBorrowsOnlyWhatTheJobDoesNotUse(boolean fair) {
-        configure(new Rules(fair ? List.of(Rules.Strategy.values()) : List.of(), Pricing.PLAIN, false));
+        configure(new SchedulerConfig(
+                fair ? List.of(SchedulerConfig.Strategy.values()) : List.of(), Pricing.PLAIN, false));
         queue("a", IN_COHORT, RECLAIMS, quota(resource(GPU, 8), resource("cpu", 8)));
         queue("b", IN_COHORT, quota(resource(GPU, 8), resource("cpu", 0)));
         worker("w").nodes(1, 8);

@@ -3,6 +3,8 @@ package fairlead.manager.scheduler;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.kube.ObjectKey;
+import fairlead.manager.scheduler.quota.Usage;
+import fairlead.manager.scheduler.workload.Claim;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

@@ -8,6 +8,10 @@ import static fairlead.manager.scheduler.Specs.resource;
 import static fairlead.manager.scheduler.Specs.weight;
 
 import fairlead.manager.scheduler.Auditor.Load;
+import fairlead.manager.scheduler.queue.SchedulerConfig;
+import fairlead.manager.scheduler.quota.Admission;
+import fairlead.manager.scheduler.quota.Pricing;
+import fairlead.manager.scheduler.workload.Placement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -45,7 +49,8 @@ final class Replay extends Simulation {
     Replay(Scenario scenario) {
         this.scenario = scenario;
         this.auditor = new Auditor(scenario);
-        configure(new Rules(scenario.fair() ? List.of(Rules.Strategy.values()) : List.of(), Pricing.PLAIN, false));
+        configure(new SchedulerConfig(
+                scenario.fair() ? List.of(SchedulerConfig.Strategy.values()) : List.of(), Pricing.PLAIN, false));
         auditor.tenants.forEach(this::declare);
         for (int i = 0; i < scenario.fleet().size(); i++) {
             for (Scenario.Machine machine : scenario.fleet().get(i)) {

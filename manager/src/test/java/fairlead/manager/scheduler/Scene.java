@@ -6,28 +6,44 @@ import static org.assertj.core.api.Assertions.assertThat;
 import fairlead.api.Json;
 import fairlead.api.Problem;
 import fairlead.api.kube.ObjectKey;
-import fairlead.api.nodes.NodeRoom;
+import fairlead.api.nodes.NodeInfo;
 import fairlead.api.nodes.NodeTaint;
 import fairlead.api.nodes.PodSet;
 import fairlead.api.resources.Quantities;
 import fairlead.api.resources.Resources;
 import fairlead.api.worker.PlacementRules;
 import fairlead.manager.Manifests;
+import fairlead.manager.scheduler.queue.ClusterQueueInfo;
+import fairlead.manager.scheduler.queue.Flavor;
+import fairlead.manager.scheduler.queue.PreemptionPolicy;
+import fairlead.manager.scheduler.queue.SchedulerConfig;
+import fairlead.manager.scheduler.quota.Admission;
+import fairlead.manager.scheduler.quota.FlavorResource;
+import fairlead.manager.scheduler.quota.QuotaSpec;
+import fairlead.manager.scheduler.quota.QuotaTrees;
+import fairlead.manager.scheduler.snapshot.ClusterInfo;
+import fairlead.manager.scheduler.workload.Avoidance;
+import fairlead.manager.scheduler.workload.Claim;
+import fairlead.manager.scheduler.workload.Occupancy;
+import fairlead.manager.scheduler.workload.Placement;
+import fairlead.manager.scheduler.workload.PreemptionLimit;
+import fairlead.manager.scheduler.workload.Rank;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A scheduler with one ClusterQueue, fleet, whose clusters are listed in the order in which a test adds them. */
-abstract class Scene {
+public abstract class Scene {
     static final String GPU = "nvidia.com/gpu";
 
-    final Scheduler scheduler = new Scheduler(Rules.DEFAULT);
+    public final Scheduler scheduler = new Scheduler(SchedulerConfig.DEFAULT);
 
     private final List<String> clusters = new ArrayList<>();
     private final Map<ObjectKey, Placement> answers = new HashMap<>();
@@ -47,7 +63,7 @@ abstract class Scene {
         strict = true;
     }
 
-    void worker(String name, Nodes... nodes) {
+    public void worker(String name, Nodes... nodes) {
         listed(name);
         cost(name, 0);
         report(name, nodes);
@@ -57,49 +73,58 @@ abstract class Scene {
         clusters.add(cluster);
     }
 
-    void cost(String cluster, int cost) {
-        scheduler.setSite(site(cluster, cost, List.of("batch/job"), ""));
+    public void cost(String cluster, int cost) {
+        scheduler.setCluster(site(cluster, cost, List.of("batch/job"), ""));
     }
 
-    void cordon(String cluster) {
-        scheduler.setSite(site(cluster, 0, List.of("batch/job"), "is cordoned"));
+    public void cordon(String cluster) {
+        scheduler.setCluster(site(cluster, 0, List.of("batch/job"), "is cordoned"));
     }
 
-    static Site site(String name, int cost, List<String> kinds, String closed) {
-        return new Site(
-                name, cost, Map.of(), kinds, kinds, Set.of(), List.of(), Set.of(), Site.Contact.IN_REACH, closed);
+    static ClusterInfo site(String name, int cost, List<String> kinds, String closed) {
+        return new ClusterInfo(
+                name,
+                cost,
+                Map.of(),
+                kinds,
+                kinds,
+                Set.of(),
+                List.of(),
+                Set.of(),
+                ClusterInfo.Contact.IN_REACH,
+                Optional.of(closed).filter(why -> !why.isEmpty()));
     }
 
     /** An admission that was there before the scheduler. */
-    static Claim.Holding held(String cluster, String gpus, PodSet... unbound) {
+    static Claim.Reserved held(String cluster, String gpus, PodSet... unbound) {
         var charge = new Admission.Charge(
                 "main", 1, Map.of(GPU, "any"), resources("{nvidia.com/gpu: %s}".formatted(gpus)), Map.of());
         var standing =
-                new Standing("uid", new Rank(0, Instant.EPOCH, 0), Instant.EPOCH, Standing.State.RUNNING, Map.of());
-        return new Claim.Holding(new Admission("fleet", cluster, List.of(charge), false), List.of(unbound), standing);
+                new Occupancy("uid", new Rank(0, Instant.EPOCH, 0), Instant.EPOCH, Occupancy.State.RUNNING, Map.of());
+        return new Claim.Reserved(new Admission("fleet", cluster, List.of(charge), false), List.of(unbound), standing);
     }
 
     /** Each node has 8 GPUs or more, of which other people's pods leave what the test gives. */
-    void report(String cluster, Nodes... nodes) {
-        List<NodeRoom> rooms = new ArrayList<>();
+    public void report(String cluster, Nodes... nodes) {
+        List<NodeInfo> rooms = new ArrayList<>();
         for (Nodes alike : nodes) {
             for (int i = 0; i < alike.count(); i++) {
                 Resources all = alike.free().max(resources("{cpu: 64, memory: 256Gi, nvidia.com/gpu: 8}"));
                 rooms.add(
-                        new NodeRoom("n" + rooms.size(), alike.labels(), alike.taints(), all, alike.free(), List.of()));
+                        new NodeInfo("n" + rooms.size(), alike.labels(), alike.taints(), all, alike.free(), List.of()));
             }
         }
         scheduler.replaceNodes(cluster, rooms);
     }
 
-    Job submit(Pods... podSets) {
+    public Job submit(Pods... podSets) {
         return submit(0, Instant.EPOCH, Map.of(), podSets);
     }
 
-    Job submit(int priority, Instant created, Map<String, Avoidance> avoided, Pods... podSets) {
+    public Job submit(int priority, Instant created, Map<String, Avoidance> avoided, Pods... podSets) {
         // Names sort against arrival, so that no test passes on the order of names.
         ObjectKey key = new ObjectKey("ml", "job-" + (99 - arrivals));
-        Claim.Need need = new Claim.Need(
+        Claim.Requirements need = new Claim.Requirements(
                 "fleet",
                 "batch/job",
                 "ml",
@@ -107,14 +132,14 @@ abstract class Scene {
                 OptionalInt.empty(),
                 false,
                 PlacementRules.DEFAULT,
-                Restraint.NONE,
+                PreemptionLimit.NONE,
                 avoided);
-        scheduler.setClaim(key, new Claim.Waiting(new Rank(priority, created, arrivals++), Instant.EPOCH, need));
+        scheduler.setClaim(key, new Claim.Pending(new Rank(priority, created, arrivals++), Instant.EPOCH, need));
         return new Job(key);
     }
 
     /** Asking a job anything first lets the scheduler run. */
-    final class Job {
+    public final class Job {
         final ObjectKey key;
 
         private Job(ObjectKey key) {
@@ -122,15 +147,15 @@ abstract class Scene {
         }
 
         /** Where it went, or "waits". */
-        String cluster() {
+        public String cluster() {
             return answer() instanceof Placement.Dispatch
                     ? holding().admission().cluster()
                     : "waits";
         }
 
-        Claim.Holding holding() {
+        Claim.Reserved holding() {
             assertThat(answer()).isInstanceOf(Placement.Dispatch.class);
-            return ((Placement.Dispatch) answer()).holding();
+            return ((Placement.Dispatch) answer()).reservation();
         }
 
         Problem why() {
@@ -145,10 +170,10 @@ abstract class Scene {
         }
 
         void stillUnbound(int pods) {
-            Claim.Holding held = holding();
+            Claim.Reserved held = holding();
             List<PodSet> unbound =
                     pods == 0 ? List.of() : List.of(held.unbound().get(0).withCount(pods));
-            scheduler.setClaim(key, new Claim.Holding(held.admission(), unbound, held.standing()));
+            scheduler.setClaim(key, new Claim.Reserved(held.admission(), unbound, held.occupancy()));
         }
 
         void end() {
@@ -156,24 +181,24 @@ abstract class Scene {
         }
 
         private Placement answer() {
-            var queue = new QuotaQueue(
+            var queue = new ClusterQueueInfo(
                     "fleet",
                     strict,
                     groups.stream().map(Group::withoutAmounts).toList(),
-                    new QuotaQueue.Checks("dispatch", List.copyOf(clusters), Map.of()),
-                    QuotaQueue.Fungibility.DEFAULT,
-                    PreemptionRules.NEVER,
+                    new ClusterQueueInfo.Checks(Optional.of("dispatch"), List.copyOf(clusters), Map.of()),
+                    ClusterQueueInfo.Fungibility.DEFAULT,
+                    PreemptionPolicy.NEVER,
                     PlacementRules.DEFAULT);
-            Map<FlavorResource, Member.Allowance> amounts = new HashMap<>();
+            Map<FlavorResource, QuotaSpec.Limits> amounts = new HashMap<>();
             groups.stream()
                     .flatMap(group -> group.quotas().stream())
                     .forEach(quota -> quota.nominal()
                             .amounts()
                             .forEach((resource, amount) -> amounts.put(
                                     new FlavorResource(quota.flavor().name(), resource),
-                                    new Member.Allowance(amount, 0, 0))));
+                                    new QuotaSpec.Limits(amount, 0, 0))));
             scheduler.setQueues(
-                    Map.of("fleet", queue), new QuotaTrees(List.of(new Member("fleet", "", 1, amounts)), List.of()));
+                    Map.of("fleet", queue), new QuotaTrees(List.of(new QuotaSpec("fleet", "", 1, amounts)), List.of()));
             scheduler
                     .schedule(Instant.EPOCH)
                     .forEach(decision -> answers.put(decision.workload(), decision.placement()));
@@ -181,46 +206,46 @@ abstract class Scene {
         }
     }
 
-    static Nodes nodes(int count) {
+    public static Nodes nodes(int count) {
         return new Nodes(count, Map.of(), List.of(), resources("{cpu: 64, memory: 256Gi, pods: 110}"));
     }
 
-    record Nodes(int count, Map<String, String> labels, List<NodeTaint> taints, Resources free) {
-        Nodes gpusEach(int gpus) {
+    public record Nodes(int count, Map<String, String> labels, List<NodeTaint> taints, Resources free) {
+        public Nodes gpusEach(int gpus) {
             return with(GPU, Integer.toString(gpus));
         }
 
-        Nodes with(String resource, String amount) {
+        public Nodes with(String resource, String amount) {
             return new Nodes(count, labels, taints, free.with(resource, Quantities.parse(resource, amount)));
         }
 
-        Nodes labelled(String key, String value) {
+        public Nodes labelled(String key, String value) {
             return new Nodes(count, Map.of(key, value), taints, free);
         }
 
-        Nodes tainted(String key) {
+        public Nodes tainted(String key) {
             return new Nodes(count, labels, List.of(new NodeTaint(key, "", "NoSchedule")), free);
         }
     }
 
-    static Pods pods(int count) {
+    public static Pods pods(int count) {
         return new Pods("main", count, Json.object());
     }
 
-    record Pods(String name, int count, ObjectNode spec) {
-        Pods named(String podSet) {
+    public record Pods(String name, int count, ObjectNode spec) {
+        public Pods named(String podSet) {
             return new Pods(podSet, count, spec);
         }
 
-        Pods gpusEach(int gpus) {
+        public Pods gpusEach(int gpus) {
             return each("{nvidia.com/gpu: %d}".formatted(gpus));
         }
 
-        Pods each(String requests) {
+        public Pods each(String requests) {
             return with("containers: [{resources: {requests: %s}}]".formatted(requests));
         }
 
-        Pods requiring(String key, String value) {
+        public Pods requiring(String key, String value) {
             return with("""
                     affinity:
                       nodeAffinity:
@@ -229,7 +254,7 @@ abstract class Scene {
                     """.formatted(key, value));
         }
 
-        Pods with(String fields) {
+        public Pods with(String fields) {
             return new Pods(name, count, Manifests.patched(spec, fields));
         }
 
@@ -270,8 +295,8 @@ abstract class Scene {
     record Quota(Flavor flavor, Resources nominal) {}
 
     record Group(List<Quota> quotas) {
-        QuotaQueue.Group withoutAmounts() {
-            return new QuotaQueue.Group(
+        ClusterQueueInfo.ResourceGroup withoutAmounts() {
+            return new ClusterQueueInfo.ResourceGroup(
                     List.copyOf(quotas.get(0).nominal().names()),
                     quotas.stream().map(Quota::flavor).toList());
         }
@@ -281,7 +306,7 @@ abstract class Scene {
         return new Group(List.of(quotas));
     }
 
-    static Resources resources(String list) {
+    public static Resources resources(String list) {
         return Resources.parse(yaml(list));
     }
 }

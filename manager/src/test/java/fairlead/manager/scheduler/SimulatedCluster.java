@@ -4,10 +4,11 @@ import static fairlead.manager.Manifests.yaml;
 
 import fairlead.api.Json;
 import fairlead.api.kube.ObjectKey;
-import fairlead.api.nodes.NodeRoom;
+import fairlead.api.nodes.AntiAffinityInfo;
+import fairlead.api.nodes.NodeInfo;
 import fairlead.api.nodes.PodSet;
-import fairlead.api.nodes.Resident;
 import fairlead.api.resources.Resources;
+import fairlead.manager.scheduler.snapshot.ClusterInfo;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -18,29 +19,29 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A worker's nodes, and a scheduler of its own that binds pods to them. */
-final class SimulatedCluster {
+public final class SimulatedCluster {
     record Pod(ObjectKey workload, PodSet podSet, String node) {}
 
     final List<Pod> pods = new ArrayList<>();
-    final Map<String, NodeRoom> nodes = new TreeMap<>();
-    Site.Contact contact = Site.Contact.IN_REACH;
+    final Map<String, NodeInfo> nodes = new TreeMap<>();
+    public ClusterInfo.Contact contact = ClusterInfo.Contact.IN_REACH;
     Set<String> namespaces = Set.of();
     Set<String> avoidedPools = Set.of();
     /** On each node. */
     Resources takenByOthers = Resources.NONE;
 
     /** They are named n0, n1 and so on. */
-    SimulatedCluster nodes(int count, int gpus, String... labels) {
+    public SimulatedCluster nodes(int count, int gpus, String... labels) {
         return nodes(count, "{nvidia.com/gpu: %d, cpu: 64, memory: 1Ti}".formatted(gpus), labels);
     }
 
-    SimulatedCluster nodes(int count, String allocatable, String... labels) {
+    public SimulatedCluster nodes(int count, String allocatable, String... labels) {
         for (int i = 0; i < count; i++) {
             String name = "n" + nodes.size();
             Map<String, String> all = new TreeMap<>(Json.strings(yaml("{" + String.join(", ", labels) + "}")));
-            all.put(Resident.HOSTNAME, name);
+            all.put(AntiAffinityInfo.HOSTNAME, name);
             Resources room = Resources.parse(yaml(allocatable)).with(Resources.PODS, 110);
-            nodes.put(name, NodeRoom.empty(name, all, List.of(), room));
+            nodes.put(name, NodeInfo.empty(name, all, List.of(), room));
         }
         return this;
     }
@@ -74,29 +75,29 @@ final class SimulatedCluster {
                         Pod::node, pod -> pod.podSet().shape().footprint(), Resources::plus, TreeMap::new));
     }
 
-    List<NodeRoom> report() {
+    List<NodeInfo> report() {
         return nodes.keySet().stream().map(this::now).toList();
     }
 
-    private NodeRoom now(String name) {
+    private NodeInfo now(String name) {
         List<PodSet> here = pods.stream()
                 .filter(pod -> pod.node().equals(name))
                 .map(Pod::podSet)
                 .toList();
-        NodeRoom node = nodes.get(name);
+        NodeInfo node = nodes.get(name);
         return node.with(
                 here.stream()
                         .map(pod -> pod.shape().footprint())
                         .reduce(node.allocatable().minus(takenByOthers), Resources::minus),
                 here.stream()
-                        .map(PodSet::resident)
+                        .map(PodSet::antiAffinity)
                         .filter(pod -> !pod.aversions().isEmpty())
                         .toList());
     }
 
-    private static boolean takes(NodeRoom node, PodSet pod) {
+    private static boolean takes(NodeInfo node, PodSet pod) {
         return pod.shape().mayRunOn(node)
                 && node.free().holds(pod.shape().footprint()) > 0
-                && node.residents().stream().noneMatch(pod.resident()::clashesWith);
+                && node.residents().stream().noneMatch(pod.antiAffinity()::conflictsWith);
     }
 }

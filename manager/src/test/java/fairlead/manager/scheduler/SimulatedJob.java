@@ -10,25 +10,33 @@ import fairlead.api.resources.Resources;
 import fairlead.api.worker.PlacementRules;
 import fairlead.manager.queues.Resolved;
 import fairlead.manager.scheduler.Simulation.State;
+import fairlead.manager.scheduler.queue.ClusterQueueInfo;
+import fairlead.manager.scheduler.quota.Admission;
+import fairlead.manager.scheduler.snapshot.ClusterInfo;
+import fairlead.manager.scheduler.workload.Claim;
+import fairlead.manager.scheduler.workload.Occupancy;
+import fairlead.manager.scheduler.workload.Placement;
+import fairlead.manager.scheduler.workload.PreemptionLimit;
+import fairlead.manager.scheduler.workload.Rank;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
 /** A job in a {@link Simulation}. Its methods that answer a question let the scheduler settle first. Its fields do not. */
-final class SimulatedJob {
-    final ObjectKey key;
+public final class SimulatedJob {
+    public final ObjectKey key;
     final Ask ask;
     final Rank rank;
     State state;
     Placement answer;
-    Claim.Holding held;
+    Claim.Reserved held;
     boolean isBound;
-    int evictions;
+    public int evictions;
 
     private final Simulation world;
     private Claim claim;
-    private Claim.Waiting wish;
+    private Claim.Pending wish;
     private boolean ready = true;
     private boolean stuck;
 
@@ -40,22 +48,22 @@ final class SimulatedJob {
         this.rank = new Rank(ask.priority(), world.now(), arrival);
     }
 
-    State state() {
+    public State state() {
         world.settle();
         return state;
     }
 
     /** Where it was dispatched, or else the reason for which it waits or leaves. */
-    String outcome() {
+    public String outcome() {
         return state() == State.DISPATCHED ? held.admission().cluster() : why().reason();
     }
 
-    Problem why() {
+    public Problem why() {
         assertThat(state()).isNotEqualTo(State.DISPATCHED);
         return answer instanceof Placement.Preempted evicted ? evicted.why() : ((Placement.Wait) answer).why();
     }
 
-    Admission admission() {
+    public Admission admission() {
         assertThat(state()).as(() -> this + ": " + answer).isIn(State.DISPATCHED, State.RESERVED);
         return held.admission();
     }
@@ -81,7 +89,7 @@ final class SimulatedJob {
             }
             flavored.add(podSet.withShape(shape));
         }
-        claim(new Claim.Cleared(held, new Claim.Waiting(rank, wish.since(), need(flavored))));
+        claim(new Claim.ChecksPassed(held, new Claim.Pending(rank, wish.since(), need(flavored))));
     }
 
     /** Its pods have outlasted their grace period after an eviction. */
@@ -91,13 +99,13 @@ final class SimulatedJob {
     }
 
     /** Its pods have gone after an eviction. */
-    void leave() {
+    public void leave() {
         assertThat(state).isEqualTo(State.LEAVING);
         end();
         enqueue();
     }
 
-    void end() {
+    public void end() {
         world.clusters.values().forEach(cluster -> cluster.unbind(key));
         state = State.ENDED;
         held = null;
@@ -126,15 +134,15 @@ final class SimulatedJob {
 
     void enqueue() {
         state = State.WAITING;
-        wish = new Claim.Waiting(rank, world.now(), need(ask.parse(key.name())));
+        wish = new Claim.Pending(rank, world.now(), need(ask.parse(key.name())));
         claim(wish);
     }
 
-    private Claim.Need need(List<PodSet> podSets) {
-        Resolved<QuotaQueue> queue = world.catalog().clusterQueue(ask.queue());
+    private Claim.Requirements need(List<PodSet> podSets) {
+        Resolved<ClusterQueueInfo> queue = world.catalog().clusterQueue(ask.queue());
         assertThat(queue.fault()).isEmpty();
         PlacementRules placement = queue.found().orElseThrow().placement().forJob(ask.annotations());
-        return new Claim.Need(
+        return new Claim.Requirements(
                 ask.queue(),
                 "batch/job",
                 key.namespace(),
@@ -142,14 +150,14 @@ final class SimulatedJob {
                 ask.minCount(),
                 false,
                 placement,
-                Restraint.afterBeingPreempted(evictions),
+                PreemptionLimit.afterBeingPreempted(evictions),
                 Map.of());
     }
 
     void take(Placement placement) {
         answer = placement;
         if (placement instanceof Placement.Dispatch dispatch) {
-            held = dispatch.holding();
+            held = dispatch.reservation();
             claim = held;
             state = held.admission().awaitsChecks() ? State.RESERVED : State.DISPATCHED;
             isBound = false;
@@ -169,7 +177,7 @@ final class SimulatedJob {
                         && cluster.bind(
                                 key,
                                 held.unbound(),
-                                world.scheduler().forecastOf(key).hosts()));
+                                world.scheduler().expectedNodesOf(key).hosts()));
     }
 
     void report() {
@@ -178,16 +186,16 @@ final class SimulatedJob {
         }
         bind();
         SimulatedCluster cluster = world.clusters.get(held.admission().cluster());
-        Standing.State standing = cluster != null && cluster.contact != Site.Contact.IN_REACH
-                ? Standing.State.BEYOND_REACH
+        Occupancy.State standing = cluster != null && cluster.contact != ClusterInfo.Contact.IN_REACH
+                ? Occupancy.State.BEYOND_REACH
                 : state == State.LEAVING
-                        ? stuck ? Standing.State.STUCK : Standing.State.LEAVING
-                        : ready ? Standing.State.RUNNING : Standing.State.STARTING;
+                        ? stuck ? Occupancy.State.STUCK : Occupancy.State.LEAVING
+                        : ready ? Occupancy.State.RUNNING : Occupancy.State.STARTING;
         Map<String, Resources> bound = cluster == null ? Map.of() : cluster.bound(key);
-        held = new Claim.Holding(
+        held = new Claim.Reserved(
                 held.admission(),
                 isBound ? List.of() : held.unbound(),
-                new Standing(key.name(), rank, held.standing().since(), standing, bound));
+                new Occupancy(key.name(), rank, held.occupancy().since(), standing, bound));
         claim(held);
     }
 

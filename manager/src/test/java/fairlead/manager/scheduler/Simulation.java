@@ -6,19 +6,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.kube.Change;
 import fairlead.api.kube.ResourceType;
-import fairlead.api.nodes.NodeRoom;
+import fairlead.api.nodes.NodeInfo;
 import fairlead.manager.Manifests;
-import fairlead.manager.queues.Catalog;
 import fairlead.manager.queues.HubTypes;
-import fairlead.manager.queues.Policy;
-import fairlead.manager.queues.Shelf;
+import fairlead.manager.queues.ObjectCache;
+import fairlead.manager.queues.QueueCatalog;
+import fairlead.manager.queues.QueueingPolicy;
 import fairlead.manager.queues.WorkerProfile;
+import fairlead.manager.scheduler.queue.SchedulerConfig;
+import fairlead.manager.scheduler.quota.QuotaUsage;
+import fairlead.manager.scheduler.snapshot.ClusterInfo;
+import fairlead.manager.scheduler.workload.Placement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -26,8 +31,8 @@ import tools.jackson.databind.node.ObjectNode;
  * A scheduler between a hub that holds Kueue's objects, and clusters that bind what it dispatches. A victim keeps its
  * pods and its quota until the test lets it leave, and then queues again.
  */
-class Simulation {
-    enum State {
+public class Simulation {
+    public enum State {
         WAITING,
         RESERVED,
         DISPATCHED,
@@ -37,7 +42,7 @@ class Simulation {
 
     private static final int MAX_ROUNDS = 30;
 
-    final List<SimulatedJob> jobs = new ArrayList<>();
+    public final List<SimulatedJob> jobs = new ArrayList<>();
     final Map<String, SimulatedCluster> clusters = new LinkedHashMap<>();
 
     /** While set, the clusters bind pods but the scheduler does not hear of it. */
@@ -46,13 +51,13 @@ class Simulation {
     /** New jobs take these in turn. */
     List<String> namespaces = List.of("ml");
 
-    private final Shelf shelf = new Shelf();
-    private Rules rules = Rules.DEFAULT;
+    private final ObjectCache shelf = new ObjectCache();
+    private SchedulerConfig rules = SchedulerConfig.DEFAULT;
     private Scheduler scheduler = new Scheduler(rules);
-    private Catalog catalog;
+    private QueueCatalog catalog;
     private Instant now = Instant.EPOCH;
 
-    Simulation() {
+    public Simulation() {
         Manifests.queues().stream()
                 .filter(object -> !object.type().equals(HubTypes.CLUSTER_QUEUE))
                 .forEach(shelf::apply);
@@ -73,12 +78,12 @@ class Simulation {
     }
 
     /** It dispatches to every worker, unless a part says otherwise. */
-    void queue(String name, String... parts) {
+    public void queue(String name, String... parts) {
         spec(HubTypes.CLUSTER_QUEUE, name, "admissionChecksStrategy: {admissionChecks: [{name: dispatch}]}");
         spec(HubTypes.CLUSTER_QUEUE, name, parts);
     }
 
-    void annotateQueue(String name, String key, String value) {
+    public void annotateQueue(String name, String key, String value) {
         apply(HubTypes.CLUSTER_QUEUE, name, "metadata: {annotations: {%s: '%s'}}".formatted(key, value));
     }
 
@@ -87,20 +92,20 @@ class Simulation {
     }
 
     /** Workers are listed in the order in which they are first named. */
-    SimulatedCluster worker(String name, String... parts) {
+    public SimulatedCluster worker(String name, String... parts) {
         clusters.putIfAbsent(name, new SimulatedCluster());
         spec(HubTypes.WORKER_CLUSTER, name, parts);
         spec(HubTypes.CONFIG, "all", "clusters: " + clusters.keySet());
         return clusters.get(name);
     }
 
-    void configure(Rules others) {
+    public void configure(SchedulerConfig others) {
         rules = others;
         restart();
     }
 
     /** The new scheduler knows only what the hub and the clusters hold. */
-    void restart() {
+    public void restart() {
         scheduler = new Scheduler(rules);
         catalog = null;
         jobs.forEach(SimulatedJob::claimAgain);
@@ -115,13 +120,13 @@ class Simulation {
         return scheduler;
     }
 
-    void pass(Duration time) {
+    public void pass(Duration time) {
         settle();
         now = now.plus(time);
     }
 
     /** Queues a job. The scheduler runs when the test asks about any. */
-    SimulatedJob submit(Ask ask) {
+    public SimulatedJob submit(Ask ask) {
         now = now.plusSeconds(1);
         SimulatedJob job = new SimulatedJob(this, ask, jobs.size());
         jobs.add(job);
@@ -129,23 +134,23 @@ class Simulation {
         return job;
     }
 
-    List<SimulatedJob> submit(int times, Ask ask) {
+    public List<SimulatedJob> submit(int times, Ask ask) {
         return Stream.generate(() -> submit(ask)).limit(times).toList();
     }
 
     /** Queues a job that must start at once. */
-    SimulatedJob run(Ask ask) {
+    public SimulatedJob run(Ask ask) {
         SimulatedJob job = submit(ask);
         assertThat(job.state()).as(() -> job + ": " + job.answer).isEqualTo(State.DISPATCHED);
         return job;
     }
 
-    List<SimulatedJob> run(int times, Ask ask) {
+    public List<SimulatedJob> run(int times, Ask ask) {
         return Stream.generate(() -> run(ask)).limit(times).toList();
     }
 
     /** How many of these jobs start, when there are too many. */
-    long startedOf(int times, Ask ask) {
+    public long startedOf(int times, Ask ask) {
         return started(submit(times, ask));
     }
 
@@ -153,17 +158,17 @@ class Simulation {
         return some.stream().filter(job -> job.state() == State.DISPATCHED).count();
     }
 
-    List<SimulatedJob> victims() {
+    public List<SimulatedJob> victims() {
         settle();
         return jobsThatAre(State.LEAVING);
     }
 
-    List<SimulatedJob> jobsThatAre(State state) {
+    public List<SimulatedJob> jobsThatAre(State state) {
         return jobs.stream().filter(job -> job.state == state).toList();
     }
 
     /** Until nobody is evicted any more. */
-    void letVictimsLeave() {
+    public void letVictimsLeave() {
         for (int wave = 0; !victims().isEmpty(); wave++) {
             assertThat(wave)
                     .as("waves of preemption, the last of %s", victims())
@@ -174,14 +179,14 @@ class Simulation {
 
     long shareOf(String queue) {
         settle();
-        Ledger ledger = catalog().trees().open();
+        QuotaUsage ledger = catalog().trees().open();
         jobsThatAre(State.DISPATCHED)
                 .forEach(job -> ledger.add(job.ask.queue(), job.held.admission().usage()));
         return ledger.shareOfQueue(queue);
     }
 
     /** Runs the scheduler until it has nothing more to say. */
-    void settle() {
+    public void settle() {
         for (int round = 0; schedule(); round++) {
             assertThat(round).as("rounds without any input").isLessThan(MAX_ROUNDS);
         }
@@ -202,12 +207,12 @@ class Simulation {
 
     /** Returns whether there was anything to look at. */
     private boolean schedule() {
-        Catalog current = catalog();
-        clusters.forEach((name, cluster) -> scheduler.setSite(site(name, cluster, current.worker(name))));
+        QueueCatalog current = catalog();
+        clusters.forEach((name, cluster) -> scheduler.setCluster(site(name, cluster, current.worker(name))));
         if (!reportsLag) {
             report();
         }
-        long rounds = scheduler.rounds();
+        long rounds = scheduler.cycles();
         List<Scheduler.Decision> decisions = scheduler.schedule(now);
         for (Scheduler.Decision decision : decisions) {
             SimulatedJob job = jobs.stream()
@@ -217,7 +222,7 @@ class Simulation {
             onDecision(job, decision.placement());
             job.take(decision.placement());
         }
-        if (scheduler.rounds() > rounds) {
+        if (scheduler.cycles() > rounds) {
             return true;
         }
         jobsThatAre(State.WAITING)
@@ -228,15 +233,15 @@ class Simulation {
     void report() {
         jobs.forEach(SimulatedJob::report);
         clusters.forEach((name, cluster) -> {
-            List<NodeRoom> nodes = cluster.report();
+            List<NodeInfo> nodes = cluster.report();
             if (!nodes.equals(List.copyOf(scheduler.nodes(name)))) {
                 scheduler.replaceNodes(name, nodes);
             }
         });
     }
 
-    private static Site site(String name, SimulatedCluster cluster, WorkerProfile profile) {
-        return new Site(
+    private static ClusterInfo site(String name, SimulatedCluster cluster, WorkerProfile profile) {
+        return new ClusterInfo(
                 name,
                 profile.cost(),
                 profile.labels(),
@@ -246,12 +251,14 @@ class Simulation {
                 profile.pools(),
                 cluster.avoidedPools,
                 cluster.contact,
-                cluster.contact != Site.Contact.IN_REACH ? "is out of reach" : profile.cordoned() ? "is cordoned" : "");
+                cluster.contact != ClusterInfo.Contact.IN_REACH
+                        ? Optional.of("is out of reach")
+                        : Optional.of("is cordoned").filter(why -> profile.cordoned()));
     }
 
-    Catalog catalog() {
+    QueueCatalog catalog() {
         if (catalog == null) {
-            catalog = new Catalog(shelf, Policy.DEFAULT);
+            catalog = new QueueCatalog(shelf, QueueingPolicy.DEFAULT);
             scheduler.setQueues(catalog.activeQueues(), catalog.trees());
         }
         return catalog;

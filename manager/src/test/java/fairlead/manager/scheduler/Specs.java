@@ -7,25 +7,25 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Parts of a ClusterQueue's or a Cohort's spec, in Kueue's YAML. */
-final class Specs {
-    static final String GPU = "nvidia.com/gpu";
-    static final String IN_COHORT = "cohortName: all";
+public final class Specs {
+    public static final String GPU = "nvidia.com/gpu";
+    public static final String IN_COHORT = "cohortName: all";
     static final String STRICT = "queueingStrategy: StrictFIFO";
-    static final String EVICTS_LOWER = "preemption: {withinClusterQueue: LowerPriority}";
-    static final String RECLAIMS = "preemption: {reclaimWithinCohort: Any}";
+    public static final String EVICTS_LOWER = "preemption: {withinClusterQueue: LowerPriority}";
+    public static final String RECLAIMS = "preemption: {reclaimWithinCohort: Any}";
 
     private Specs() {}
 
-    static String gpus(int nominal, String... limits) {
+    public static String gpus(int nominal, String... limits) {
         return quota(resource(GPU, nominal, limits));
     }
 
-    static String cpus(int nominal, String... limits) {
+    public static String cpus(int nominal, String... limits) {
         return quota(resource("cpu", nominal, limits));
     }
 
     /** In the flavor that has no labels. */
-    static String quota(String... resources) {
+    public static String quota(String... resources) {
         return group(flavorQuota("default", resources));
     }
 
@@ -47,7 +47,7 @@ final class Specs {
         return "{name: '%s', resources: %s}".formatted(flavor, List.of(resources));
     }
 
-    static String resource(String name, Object nominal, String... limits) {
+    public static String resource(String name, Object nominal, String... limits) {
         return Stream.concat(Stream.of("name: " + name, "nominalQuota: " + nominal), Stream.of(limits))
                 .collect(Collectors.joining(", ", "{", "}"));
     }

@@ -10,6 +10,7 @@ import static fairlead.manager.scheduler.Specs.resource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.manager.queues.HubTypes;
+import fairlead.manager.scheduler.quota.Admission;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;

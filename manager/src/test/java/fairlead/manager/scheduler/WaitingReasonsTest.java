@@ -3,6 +3,7 @@ package fairlead.manager.scheduler;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Problem;
+import fairlead.manager.scheduler.workload.Avoidance;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -83,7 +84,7 @@ class WaitingReasonsTest extends Scene {
         worker("worker2", nodes(1));
         cordon("worker2");
         listed("worker3");
-        scheduler.setSite(site("worker3", 0, List.of(), ""));
+        scheduler.setCluster(site("worker3", 0, List.of(), ""));
 
         assertWaitsForRoom(
                 submit(pods(1)),

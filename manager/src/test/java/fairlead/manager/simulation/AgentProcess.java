@@ -1,6 +1,11 @@
 package fairlead.manager.simulation;
 
 import fairlead.api.protocol.Message;
+import fairlead.manager.simulation.engine.Fault;
+import fairlead.manager.simulation.engine.Faults;
+import fairlead.manager.simulation.engine.Lifetime;
+import fairlead.manager.simulation.engine.Timeline;
+import fairlead.manager.simulation.kubernetes.Client;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -19,7 +24,7 @@ final class AgentProcess {
     private final Lifetime life;
     private Lifetime lingering;
     private Socket socket;
-    private AgentTenure tenure;
+    private SimulatedSessionDriver tenure;
 
     AgentProcess(
             Timeline time,
@@ -74,7 +79,7 @@ final class AgentProcess {
         if (message instanceof Message.Welcome welcome) {
             lingering.end();
             if (tenure == null) {
-                tenure = new AgentTenure(time, worker, welcome.origin(), this::requestSent);
+                tenure = new SimulatedSessionDriver(time, worker, welcome.origin(), this::requestSent);
             }
             tenure.attach(socket);
         } else if (message instanceof Message.Goodbye) {

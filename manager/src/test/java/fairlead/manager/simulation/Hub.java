@@ -5,10 +5,20 @@ import fairlead.api.Names;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.ResourceType;
-import fairlead.manager.core.HubIdentity;
+import fairlead.manager.core.workers.HubIdentity;
 import fairlead.manager.queues.HubTypes;
-import fairlead.manager.queues.Policy;
-import fairlead.manager.webhook.Webhooks;
+import fairlead.manager.queues.QueueingPolicy;
+import fairlead.manager.simulation.checks.WorkerLossCheck;
+import fairlead.manager.simulation.engine.Faults;
+import fairlead.manager.simulation.engine.Timeline;
+import fairlead.manager.simulation.kubernetes.Actor;
+import fairlead.manager.simulation.kubernetes.ApiServer;
+import fairlead.manager.simulation.kubernetes.Client;
+import fairlead.manager.simulation.kubernetes.Commit;
+import fairlead.manager.simulation.kubernetes.GarbageCollector;
+import fairlead.manager.simulation.kubernetes.Kube;
+import fairlead.manager.simulation.kubernetes.Nodes;
+import fairlead.manager.webhook.server.Webhooks;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -17,45 +27,45 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The hub cluster: its API server, its queues, and a manager that is started again whenever it dies. */
-final class Hub {
+public final class Hub {
     static final String ORIGIN = "this-hub";
     static final HubIdentity IDENTITY = new HubIdentity("fairlead-system", ORIGIN, Optional.empty());
     /**
      * The most CPUs in use: by ClusterQueue and flavor, and by flavor in their cohort. They follow from the quotas that are
      * set up here. There is less quota than room, so that both are contended.
      */
-    static final Map<String, Integer> LIMITS =
+    public static final Map<String, Integer> LIMITS =
             Map.of("shared/spot", 4, "shared/fixed", 5, "strict/fixed", 5, "spot", 4, "fixed", 6);
 
     static final String URGENT = "urgent";
 
     private final Timeline time;
     private final Faults faults;
-    private final Policy policy;
+    private final QueueingPolicy policy;
     private final ApiServer api;
     private final Client client;
-    private final LossClock lossClock;
+    private final WorkerLossCheck lossClock;
     private ManagerProcess manager;
     private long epoch;
 
-    Hub(Timeline time, Faults faults, Policy policy, List<String> workers) {
+    Hub(Timeline time, Faults faults, QueueingPolicy policy, List<String> workers) {
         this.time = time;
         this.policy = policy;
         this.faults = faults;
         this.api = new ApiServer("hub", time, Duration.ZERO, this::review);
         this.client = new Client(time, faults, api, Actor.MANAGER);
-        this.lossClock = new LossClock(time, api, policy.workerLostTimeout());
+        this.lossClock = new WorkerLossCheck(time, api, policy.workerLostTimeout());
         GarbageCollector.start(time, api, HubTypes.WORKLOAD);
         api.onCommit(this::expire);
         setUp(workers);
         startManager();
     }
 
-    ApiServer api() {
+    public ApiServer api() {
         return api;
     }
 
-    LossClock lossClock() {
+    public WorkerLossCheck lossClock() {
         return lossClock;
     }
 

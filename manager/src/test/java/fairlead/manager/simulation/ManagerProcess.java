@@ -1,15 +1,24 @@
 package fairlead.manager.simulation;
 
 import fairlead.api.Names;
-import fairlead.api.kinds.JobKinds;
+import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Change;
 import fairlead.api.protocol.Message;
 import fairlead.api.worker.Link;
 import fairlead.manager.core.Core;
-import fairlead.manager.core.Effect;
 import fairlead.manager.core.Event;
-import fairlead.manager.core.HubIdentity;
-import fairlead.manager.queues.Policy;
+import fairlead.manager.core.effects.Effect;
+import fairlead.manager.core.workers.HubIdentity;
+import fairlead.manager.queues.QueueingPolicy;
+import fairlead.manager.simulation.checks.WorkerLossCheck;
+import fairlead.manager.simulation.engine.Debouncer;
+import fairlead.manager.simulation.engine.Fault;
+import fairlead.manager.simulation.engine.Faults;
+import fairlead.manager.simulation.engine.Lifetime;
+import fairlead.manager.simulation.engine.Timeline;
+import fairlead.manager.simulation.kubernetes.Client;
+import fairlead.manager.simulation.kubernetes.Informer;
+import fairlead.manager.simulation.kubernetes.Kube;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -24,11 +33,11 @@ final class ManagerProcess {
     private final Timeline time;
     private final Faults faults;
     private final Client hub;
-    private final LossClock lossClock;
+    private final WorkerLossCheck lossClock;
     private final Runnable onCrash;
     private final Lifetime life;
     private final Core core;
-    private final Soon decide;
+    private final Debouncer decide;
     private final List<Informer> informers = new ArrayList<>();
     private final Map<Long, Socket> sessions = new TreeMap<>();
     private final Map<Long, String> greeted = new TreeMap<>();
@@ -40,8 +49,8 @@ final class ManagerProcess {
             Timeline time,
             Faults faults,
             Client hub,
-            LossClock lossClock,
-            Policy policy,
+            WorkerLossCheck lossClock,
+            QueueingPolicy policy,
             long epoch,
             Runnable onCrash) {
         this.time = time;
@@ -51,7 +60,7 @@ final class ManagerProcess {
         this.onCrash = onCrash;
         this.life = new Lifetime(time);
         this.core = new Core(JobKinds.BUILT_IN, policy, Hub.IDENTITY, epoch);
-        this.decide = new Soon(time, 5, life.whileAlive(this::decide));
+        this.decide = new Debouncer(time, 5, life.whileAlive(this::decide));
         hub.acquireLease(life, this::lead);
     }
 

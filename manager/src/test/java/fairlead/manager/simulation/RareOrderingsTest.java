@@ -7,7 +7,7 @@ import fairlead.agent.core.Call;
 import fairlead.api.Attempt;
 import fairlead.api.Json;
 import fairlead.api.Names;
-import fairlead.api.kinds.JobKinds;
+import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
@@ -16,9 +16,11 @@ import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.Message;
 import fairlead.manager.core.Core;
-import fairlead.manager.core.Effect;
 import fairlead.manager.core.Event;
-import fairlead.manager.queues.Policy;
+import fairlead.manager.core.effects.Effect;
+import fairlead.manager.queues.QueueingPolicy;
+import fairlead.manager.simulation.kubernetes.Client;
+import fairlead.manager.simulation.kubernetes.Kube;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -30,7 +32,7 @@ class RareOrderingsTest {
     private static final Attempt ATTEMPT = new Attempt("workload-uid", 1);
 
     private final AgentCore agent = new AgentCore(Hub.ORIGIN, JobKinds.BUILT_IN, Client.TIMEOUT);
-    private final ObjectNode job = Users.job("train", 1, 1, 1, 500);
+    private final ObjectNode job = HubUsers.job("train", 1, 1, 1, 500);
 
     @Test
     void aCreateIsRepeatedOnlyOnceTheLastOneCanNoLongerLand() {
@@ -89,7 +91,7 @@ class RareOrderingsTest {
 
     @Test
     void aWorkloadThatCameAndWentUnwatchedIsMadeAgain() {
-        Core manager = new Core(JobKinds.BUILT_IN, Policy.DEFAULT, Hub.IDENTITY, 1);
+        Core manager = new Core(JobKinds.BUILT_IN, QueueingPolicy.DEFAULT, Hub.IDENTITY, 1);
         job.withObject("/metadata").put("uid", "job-uid");
         job.withObject("/metadata/labels").put(Names.QUEUE_LABEL, "shared");
         manager.handle(new Event.Observed(new Change.Stored(Kube.JOB, job)), NOW);

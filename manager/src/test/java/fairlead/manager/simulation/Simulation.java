@@ -2,7 +2,14 @@ package fairlead.manager.simulation;
 
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.Request;
-import fairlead.manager.queues.Policy;
+import fairlead.manager.queues.QueueingPolicy;
+import fairlead.manager.simulation.checks.Promises;
+import fairlead.manager.simulation.checks.Quiescence;
+import fairlead.manager.simulation.engine.Fault;
+import fairlead.manager.simulation.engine.Faults;
+import fairlead.manager.simulation.engine.Timeline;
+import fairlead.manager.simulation.kubernetes.ApiServer;
+import fairlead.manager.simulation.kubernetes.Kube;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumSet;
@@ -22,14 +29,17 @@ final class Simulation {
     private static final Duration SILENCE = Duration.ofSeconds(35);
 
     /** The one setting that some runs change, so that a worker can be lost and found again within the storm. */
-    private static final Policy IMPATIENT = new Policy(
-            Policy.DEFAULT.rules(), Policy.DEFAULT.podsReady(), Policy.DEFAULT.retention(), Duration.ofSeconds(12));
+    private static final QueueingPolicy IMPATIENT = new QueueingPolicy(
+            QueueingPolicy.DEFAULT.rules(),
+            QueueingPolicy.DEFAULT.podsReady(),
+            QueueingPolicy.DEFAULT.retention(),
+            Duration.ofSeconds(12));
 
     private final Timeline time;
     private final Faults faults;
     private final Hub hub;
     private final List<Worker> workers;
-    private final Users users;
+    private final HubUsers users;
     private final Promises promises;
     private final Set<String> evictions = new TreeSet<>();
 
@@ -40,11 +50,11 @@ final class Simulation {
         Set<Fault> enabled = onlyOutages ? Fault.outages() : EnumSet.allOf(Fault.class);
         enabled.removeIf(fault -> time.chance(0.4));
         this.faults = new Faults(time, enabled);
-        this.hub = new Hub(time, faults, seed % 3 == 0 ? IMPATIENT : Policy.DEFAULT, WORKERS);
+        this.hub = new Hub(time, faults, seed % 3 == 0 ? IMPATIENT : QueueingPolicy.DEFAULT, WORKERS);
         this.workers = WORKERS.stream()
                 .map(name -> new Worker(name, time, faults, hub))
                 .toList();
-        this.users = new Users(time, faults, hub.api());
+        this.users = new HubUsers(time, faults, hub.api());
         this.promises = Promises.watch(hub, workerApis(), onlyOutages);
         hub.api().onCommit(commit -> {
             Stream.of("Evicted", "Preempted")
@@ -66,7 +76,7 @@ final class Simulation {
             faults.about(30, Fault.AGENT_CRASH, () -> worker.agent().crash());
             faults.about(20, Fault.LINK_DROP, () -> worker.agent().cutLink());
             faults.about(70, Fault.PARTITION, worker::partition);
-            Neighbours.start(time, faults, worker.api());
+            WorkerUsers.start(time, faults, worker.api());
         }
         time.run(STORM);
         faults.stop();
@@ -109,7 +119,7 @@ final class Simulation {
         while (time.now().isBefore(busyAt.plus(SILENCE))) {
             int before = requests().mapToInt(List::size).sum();
             time.run(Duration.ofSeconds(5));
-            List<String> looseEnds = LooseEnds.in(hub.api(), workerApis());
+            List<String> looseEnds = Quiescence.in(hub.api(), workerApis());
             if (!looseEnds.isEmpty()
                     || !users.areDone()
                     || requests().mapToInt(List::size).sum() > before) {

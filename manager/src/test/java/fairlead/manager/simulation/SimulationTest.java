@@ -3,6 +3,7 @@ package fairlead.manager.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.kube.Request;
+import fairlead.manager.simulation.engine.Fault;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -74,7 +75,7 @@ class SimulationTest {
     @Test
     void aShortJobCostsAtMostTenWrites() {
         for (long seed = 1; seed <= 10; seed++) {
-            List<Request> writes = new Simulation(seed).writesFor(Users.job("short", 1, 1, 1, 500));
+            List<Request> writes = new Simulation(seed).writesFor(HubUsers.job("short", 1, 1, 1, 500));
 
             assertThat(writes).as("seed %d", seed).hasSizeLessThanOrEqualTo(10);
             assertThat(writes).map(Request::toString).contains("create Job ml/short", "delete Job ml/short");

@@ -2,6 +2,10 @@ package fairlead.manager.simulation;
 
 import fairlead.api.protocol.Message;
 import fairlead.api.protocol.Wire;
+import fairlead.manager.simulation.engine.Fault;
+import fairlead.manager.simulation.engine.Faults;
+import fairlead.manager.simulation.engine.OrderedChannel;
+import fairlead.manager.simulation.engine.Timeline;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,7 +16,7 @@ final class Socket {
     private final Timeline time;
     private final Faults faults;
     private final String name;
-    private final Lane outbound;
+    private final OrderedChannel outbound;
     private final List<String> orders = new ArrayList<>();
     private Socket other;
     private Consumer<Message> onMessage;
@@ -24,7 +28,7 @@ final class Socket {
         this.time = time;
         this.faults = faults;
         this.name = name;
-        this.outbound = new Lane(time);
+        this.outbound = new OrderedChannel(time);
     }
 
     /** Makes the far end. */

@@ -3,7 +3,17 @@ package fairlead.manager.simulation;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.Message;
-import fairlead.manager.queues.Policy;
+import fairlead.manager.queues.QueueingPolicy;
+import fairlead.manager.simulation.engine.Fault;
+import fairlead.manager.simulation.engine.Faults;
+import fairlead.manager.simulation.engine.Timeline;
+import fairlead.manager.simulation.kubernetes.Actor;
+import fairlead.manager.simulation.kubernetes.ApiServer;
+import fairlead.manager.simulation.kubernetes.Client;
+import fairlead.manager.simulation.kubernetes.GarbageCollector;
+import fairlead.manager.simulation.kubernetes.JobController;
+import fairlead.manager.simulation.kubernetes.Kube;
+import fairlead.manager.simulation.kubernetes.Nodes;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -49,7 +59,7 @@ final class Worker {
         partitioned = true;
         agent.cutLink();
         Duration longer = faults.strikes(Fault.PARTITION_OUTLASTS_THE_TIMEOUT, 0.15)
-                ? Policy.DEFAULT_WORKER_LOST_TIMEOUT
+                ? QueueingPolicy.DEFAULT_WORKER_LOST_TIMEOUT
                 : Duration.ZERO;
         time.after(time.millis(15_000, 60_000).plus(longer), () -> partitioned = false);
         return true;

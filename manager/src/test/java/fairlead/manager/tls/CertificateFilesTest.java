@@ -30,8 +30,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CertificateFilesTest {
     private static final Instant NOW = Instant.parse("2030-01-02T00:00:00Z");
 
-    private final Authority authority = Authority.create(NOW);
-    private final Identity identity = authority.issue(List.of("manager.localhost", "::1"), NOW);
+    private final CertificateAuthority authority = CertificateAuthority.create(NOW);
+    private final TlsIdentity identity = authority.issue(List.of("manager.localhost", "::1"), NOW);
 
     @TempDir
     private Path directory;
@@ -45,11 +45,12 @@ class CertificateFilesTest {
 
     @Test
     void goodFilesAreServedAndOnlyTheCertificatesOfTheCaFileAreHandedOut() throws IOException {
-        String bundle = Authority.create(NOW.plus(Duration.ofDays(1))).certificatePem() + authority.certificatePem();
+        String bundle =
+                CertificateAuthority.create(NOW.plus(Duration.ofDays(1))).certificatePem() + authority.certificatePem();
         write("ca.crt", bundle + authority.keyPem());
 
         assertThat(files("Manager.localhost", "::1").at(NOW))
-                .isEqualTo(new Serving(
+                .isEqualTo(new ServingCertificate(
                         identity,
                         Instant.parse("2030-02-01T00:00:00Z"),
                         bundle,
@@ -99,7 +100,7 @@ class CertificateFilesTest {
 
     @Test
     void filesThatDoNotBelongTogetherAreRefused() throws IOException {
-        write("ca.crt", Authority.create(NOW).certificatePem());
+        write("ca.crt", CertificateAuthority.create(NOW).certificatePem());
         assertRefused(NOW, "is not a server certificate from an unexpired CA in --tls-ca-file");
 
         write("tls.key", authority.keyPem());
@@ -118,7 +119,7 @@ class CertificateFilesTest {
 
     @Test
     void anEndThatComesNearIsWarnedOf() {
-        Serving serving = files("::1").at(NOW);
+        ServingCertificate serving = files("::1").at(NOW);
 
         assertThat(serving.warning(NOW.plus(Duration.ofDays(22)))).isEmpty();
         assertThat(serving.warning(NOW.plus(Duration.ofDays(24))).orElseThrow()).contains("Renew --tls-cert-file");

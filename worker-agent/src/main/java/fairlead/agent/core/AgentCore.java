@@ -1,17 +1,25 @@
 package fairlead.agent.core;
 
+import fairlead.agent.core.attempt.AttemptReconciler;
+import fairlead.agent.core.attempt.WorkerContext;
+import fairlead.agent.core.cluster.ActiveNamespaces;
+import fairlead.agent.core.cluster.NodeUsage;
+import fairlead.agent.core.cluster.OwnerLimits;
+import fairlead.agent.core.copy.Copy;
+import fairlead.agent.core.fields.FieldSupport;
+import fairlead.agent.core.pods.PodInfo;
 import fairlead.api.Attempt;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Text;
-import fairlead.api.kinds.Copies;
 import fairlead.api.kinds.JobKind;
-import fairlead.api.kinds.JobKinds;
+import fairlead.api.kinds.copy.Copies;
+import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.ResourceType;
-import fairlead.api.nodes.NodeRoom;
+import fairlead.api.nodes.NodeInfo;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.KindSupport;
 import fairlead.api.protocol.Message;
@@ -45,13 +53,13 @@ public final class AgentCore {
 
     private final String origin;
 
-    private final Facilities facilities;
+    private final WorkerContext facilities;
 
-    private final NodeLedger ledger = new NodeLedger();
-    private final NamespaceLedger namespaces = new NamespaceLedger();
+    private final NodeUsage ledger = new NodeUsage();
+    private final ActiveNamespaces namespaces = new ActiveNamespaces();
     private final OwnerLimits limits = new OwnerLimits();
-    private final Map<ObjectKey, PodFacts> pods = new HashMap<>();
-    private final Map<Attempt, Run> runs = new LinkedHashMap<>();
+    private final Map<ObjectKey, PodInfo> pods = new HashMap<>();
+    private final Map<Attempt, AttemptReconciler> runs = new LinkedHashMap<>();
     private final Map<String, Attempt> attemptByCopyUid = new HashMap<>();
     /** Attempts confirmed gone, with what they deleted, so that neither a repeated order nor a late event revives one. */
     private final Map<Attempt, Set<String>> tombstones = new LinkedHashMap<>();
@@ -72,7 +80,7 @@ public final class AgentCore {
         this.kinds = kinds;
         this.support = KindSupport.serving(kinds.names());
         this.offered = support;
-        this.facilities = new Facilities(
+        this.facilities = new WorkerContext(
                 origin, requestTimeout, this::servedKinds, type -> patchable.contains(type), new FieldSupport());
     }
 
@@ -130,12 +138,12 @@ public final class AgentCore {
             assign(assign);
             reported.remove(assign.attempt());
         } else if (order instanceof Message.Remove remove) {
-            Run run = run(remove.attempt(), remove.namespace());
+            AttemptReconciler run = run(remove.attempt(), remove.namespace());
             run.remove(remove.keepResult());
             run.handOver(remove.storedProgress());
             reported.remove(remove.attempt());
         } else if (order instanceof Message.Release release) {
-            existing(release.attempt()).ifPresent(Run::release);
+            existing(release.attempt()).ifPresent(AttemptReconciler::release);
         }
     }
 
@@ -164,7 +172,7 @@ public final class AgentCore {
         for (Iterator<Attempt> due = toDecide.iterator(); due.hasNext() && inFlight < MAX_IN_FLIGHT; ) {
             Attempt attempt = due.next();
             due.remove();
-            Optional<Run> run = Optional.ofNullable(runs.get(attempt));
+            Optional<AttemptReconciler> run = Optional.ofNullable(runs.get(attempt));
             // What another attempt's dry run has shown may refuse this one's copy, with no request of its own.
             // Likewise a removal may find without a request that no pod can come.
             run.filter(each -> each.isCreating() || each.isBeingRemoved()).ifPresent(each -> toReport.add(attempt));
@@ -195,7 +203,7 @@ public final class AgentCore {
 
     /** What changed since the last delta or inventory. Changes merge until they are taken. */
     public Optional<Message.Delta> takeDelta() {
-        NodeLedger.Changes changes = ledger.takeChanges();
+        NodeUsage.Changes changes = ledger.takeChanges();
         List<AttemptReport> reports = takeReports();
         return changes.nodes().isEmpty() && changes.removed().isEmpty() && reports.isEmpty()
                 ? Optional.empty()
@@ -205,7 +213,7 @@ public final class AgentCore {
     private List<AttemptReport> takeReports() {
         List<AttemptReport> reports = new ArrayList<>();
         for (Attempt attempt : toReport) {
-            Run run = Objects.requireNonNull(runs.get(attempt));
+            AttemptReconciler run = Objects.requireNonNull(runs.get(attempt));
             AttemptReport report = run.report();
             if (!report.equals(reported.put(attempt, report))) {
                 reports.add(report);
@@ -218,7 +226,7 @@ public final class AgentCore {
         return reports;
     }
 
-    private void bury(Attempt attempt, Run run) {
+    private void bury(Attempt attempt, AttemptReconciler run) {
         runs.remove(attempt);
         reported.remove(attempt);
         tombstones.computeIfAbsent(attempt, first -> new HashSet<>()).addAll(run.deletedUids());
@@ -230,7 +238,7 @@ public final class AgentCore {
     private void assign(Message.Assign assign) {
         boolean isNew = !runs.containsKey(assign.attempt()) && !tombstones.containsKey(assign.attempt());
         String namespace = ObjectKey.of(assign.job()).namespace();
-        Run run = run(assign.attempt(), namespace);
+        AttemptReconciler run = run(assign.attempt(), namespace);
         run.startFrom(assign.progress());
         if (!isNew) {
             return;
@@ -250,11 +258,11 @@ public final class AgentCore {
     private void stored(ResourceType type, ObjectNode object) {
         ObjectKey key = ObjectKey.of(object);
         if (type.equals(ResourceType.NODE)) {
-            NodeRoom.parse(object).ifPresentOrElse(ledger::put, () -> ledger.remove(key.name()));
+            NodeInfo.parse(object).ifPresentOrElse(ledger::put, () -> ledger.remove(key.name()));
         } else if (type.equals(ResourceType.NAMESPACE)) {
             namespaces.stored(object);
         } else if (type.equals(ResourceType.POD)) {
-            podChanged(key, PodFacts.isFinished(object) ? null : PodFacts.parse(object, origin));
+            podChanged(key, PodInfo.isFinished(object) ? null : PodInfo.parse(object, origin));
         } else {
             kinds.of(type).ifPresent(kind -> copyStored(new Copy(kind, Meta.of(object), object)));
         }
@@ -282,12 +290,12 @@ public final class AgentCore {
                 });
     }
 
-    private void podChanged(ObjectKey key, @Nullable PodFacts after) {
+    private void podChanged(ObjectKey key, @Nullable PodInfo after) {
         // Most changes to other people's pods alter nothing kept here, and a new copy would only grow the heap.
         if (after != null && after.attempt() == null && after.equals(pods.get(key))) {
             return;
         }
-        PodFacts before = after == null ? pods.remove(key) : pods.put(key, after);
+        PodInfo before = after == null ? pods.remove(key) : pods.put(key, after);
         ledger.podChanged(before, after);
         if (before != null && (after == null || !Objects.equals(before.attempt(), after.attempt()))) {
             existing(before.attempt()).ifPresent(run -> run.podGone(key));
@@ -312,15 +320,16 @@ public final class AgentCore {
                 .toList();
     }
 
-    private Optional<Run> existing(@Nullable Attempt attempt) {
+    private Optional<AttemptReconciler> existing(@Nullable Attempt attempt) {
         return attempt != null && runs.containsKey(attempt) ? Optional.of(run(attempt, "")) : Optional.empty();
     }
 
     /** The attempt's run, which the caller is about to change. */
-    private Run run(Attempt attempt, String namespace) {
+    private AttemptReconciler run(Attempt attempt, String namespace) {
         toDecide.add(attempt);
         toReport.add(attempt);
-        Run run = runs.computeIfAbsent(attempt, first -> new Run(attempt, namespace, facilities));
+        AttemptReconciler run =
+                runs.computeIfAbsent(attempt, first -> new AttemptReconciler(attempt, namespace, facilities));
         // GONE is final. The manager does not repeat its order for whatever a lagging watch shows afterwards.
         if (tombstones.containsKey(attempt)) {
             run.remove(false);

@@ -1,10 +1,10 @@
 package fairlead.agent.logs;
 
-import fairlead.agent.io.Kube;
-import fairlead.agent.io.Peer;
 import fairlead.api.Problem;
 import fairlead.api.logs.LogFrame;
 import fairlead.api.protocol.Message;
+import fairlead.runtime.kube.KubeClient;
+import fairlead.runtime.socket.Peer;
 import io.vertx.core.Vertx;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -19,7 +19,7 @@ public final class LogServer {
     static final int MAX_SOURCES = 192;
 
     private final Vertx vertx;
-    private final Kube kube;
+    private final KubeClient kube;
     private final Peer manager;
     private final String origin;
     /** The stream that has sent last is last. */
@@ -27,7 +27,7 @@ public final class LogServer {
 
     private boolean sending;
 
-    public LogServer(Vertx vertx, Kube kube, Peer manager, String origin) {
+    public LogServer(Vertx vertx, KubeClient kube, Peer manager, String origin) {
         this.vertx = vertx;
         this.kube = kube;
         this.manager = manager;
@@ -64,7 +64,7 @@ public final class LogServer {
             manager.send(new Message.LogPart(open.stream(), LogFrame.ending(why)));
             return;
         }
-        AttemptPods pods = new AttemptPods(kube, open.namespace(), open.attempt(), origin);
+        PodLogClient pods = new PodLogClient(kube, open.namespace(), open.attempt(), origin);
         LogStream stream = new LogStream(vertx, pods, open, this::room, this::pump);
         streams.put(open.stream(), stream);
         stream.look();

@@ -1,14 +1,14 @@
 package fairlead.agent.logs;
 
-import fairlead.agent.io.Download;
-import fairlead.agent.io.SteadyClock;
 import fairlead.api.Problem;
-import fairlead.api.logs.Lines;
+import fairlead.api.logs.LineBuffer;
 import fairlead.api.logs.LogFrame;
 import fairlead.api.logs.LogPlan;
 import fairlead.api.logs.LogPod;
 import fairlead.api.logs.LogSource;
 import fairlead.api.protocol.Message;
+import fairlead.runtime.kube.StreamedResponse;
+import fairlead.runtime.process.SteadyClock;
 import io.vertx.core.Vertx;
 import java.time.Clock;
 import java.time.Instant;
@@ -29,14 +29,14 @@ final class LogStream {
     private static final int MAX_FAILED_LISTS = 10;
 
     private final Vertx vertx;
-    private final AttemptPods worker;
+    private final PodLogClient worker;
     private final LogPlan plan;
     private final IntSupplier room;
     private final Runnable onSendable;
     private final Clock clock = new SteadyClock();
     private final Queue<LogFrame> outbox = new ArrayDeque<>();
     private final Queue<Runnable> whenSent = new ArrayDeque<>();
-    private final Set<Download> downloads = new HashSet<>();
+    private final Set<StreamedResponse> downloads = new HashSet<>();
 
     private List<LogPod> pods = List.of();
     private Instant listedAt = Instant.EPOCH;
@@ -52,7 +52,7 @@ final class LogStream {
     private long spent;
     private boolean over;
 
-    LogStream(Vertx vertx, AttemptPods worker, Message.LogOpen open, IntSupplier room, Runnable onSendable) {
+    LogStream(Vertx vertx, PodLogClient worker, Message.LogOpen open, IntSupplier room, Runnable onSendable) {
         this.vertx = vertx;
         this.worker = worker;
         this.plan = new LogPlan(open.query(), open.focus());
@@ -75,7 +75,7 @@ final class LogStream {
     void cancel() {
         over = true;
         vertx.cancelTimer(timer);
-        downloads.forEach(Download::cancel);
+        downloads.forEach(StreamedResponse::cancel);
         downloads.clear();
         whenSent.clear();
     }
@@ -116,7 +116,7 @@ final class LogStream {
                 podsAreLast = last;
                 advance();
             } else if (last || ++failedLists == MAX_FAILED_LISTS) {
-                end(AttemptPods.Fault.of(listed.cause(), "the job"));
+                end(PodLogClient.Fault.of(listed.cause(), "the job"));
             }
             if (finishing) {
                 look();
@@ -143,7 +143,7 @@ final class LogStream {
             return;
         }
         LogPlan.Step step = plan.next(pods, podsAreLast, room.getAsInt(), listedAt);
-        queue(step.notes().stream().map(LogFrame::saying).toList());
+        queue(step.notes().stream().map(LogFrame::ofNote).toList());
         step.open().forEach(this::open);
         step.end().ifPresent(this::end);
     }
@@ -158,13 +158,13 @@ final class LogStream {
                             } else {
                                 downloads.add(download);
                                 queue(List.of(LogFrame.opening(source)));
-                                read(source, download, new Lines(source));
+                                read(source, download, new LineBuffer(source));
                             }
                         },
-                        failure -> closed(source, Optional.of(AttemptPods.Fault.of(failure, source))));
+                        failure -> closed(source, Optional.of(PodLogClient.Fault.of(failure, source))));
     }
 
-    private void read(LogSource source, Download download, Lines lines) {
+    private void read(LogSource source, StreamedResponse download, LineBuffer lines) {
         download.read().onComplete(read -> {
             if (over) {
                 return;
@@ -175,7 +175,7 @@ final class LogStream {
             } else {
                 downloads.remove(download);
                 queue(LogFrame.of(lines.rest()));
-                closed(source, Optional.ofNullable(read.cause()).map(cause -> AttemptPods.Fault.of(cause, source)));
+                closed(source, Optional.ofNullable(read.cause()).map(cause -> PodLogClient.Fault.of(cause, source)));
             }
         });
     }

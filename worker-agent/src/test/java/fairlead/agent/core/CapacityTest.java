@@ -5,7 +5,7 @@ import static fairlead.api.kube.ResourceType.POD;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
-import fairlead.api.nodes.NodeRoom;
+import fairlead.api.nodes.NodeInfo;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.Message;
 import fairlead.api.resources.Resources;
@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.node.ObjectNode;
 
-class CapacityTest extends Bench {
+class CapacityTest extends AgentHarness {
     @BeforeEach
     void oneNodeWithEightGpus() {
         see(NODE, node("n1"));
@@ -31,7 +31,7 @@ class CapacityTest extends Bench {
         see(POD, pod("elsewhere", "n2"));
 
         assertThat(core.takeInventory().nodes())
-                .extracting(NodeRoom::free)
+                .extracting(NodeInfo::free)
                 .containsExactly(Resources.parse(yaml("{nvidia.com/gpu: 4, pods: 108}")));
     }
 
@@ -130,7 +130,7 @@ class CapacityTest extends Bench {
         var after = core.takeDelta().orElseThrow();
 
         assertThat(List.of(before, after)).allSatisfy(delta -> {
-            NodeRoom node = delta.nodes().get(0);
+            NodeInfo node = delta.nodes().get(0);
             assertThat(node.free().plus(delta.attempts().get(0).bound().get("n1")))
                     .isEqualTo(node.allocatable());
         });
@@ -199,7 +199,7 @@ class CapacityTest extends Bench {
         return averse;
     }
 
-    private static List<String> residents(List<NodeRoom> nodes) {
+    private static List<String> residents(List<NodeInfo> nodes) {
         return nodes.get(0).residents().stream()
                 .map(resident -> resident.labels().get("app"))
                 .toList();

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Attempt;
 import fairlead.api.Json;
-import fairlead.api.kinds.Copies;
 import fairlead.api.kinds.JobKind;
-import fairlead.api.kinds.JobKinds;
+import fairlead.api.kinds.copy.Copies;
+import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A copy is deleted in the background, so its child jobs outlive it for a moment. */
-class ChildJobsTest extends Bench {
+class ChildJobsTest extends AgentHarness {
     @Test
     void anAttemptIsNotGoneWhileAChildCanStartPodsThoughItHasNone() {
         deleteJobSet();
@@ -120,7 +120,9 @@ class ChildJobsTest extends Bench {
         JobKind kind = JobKinds.BUILT_IN.named(name).orElseThrow();
         see(
                 kind.type(),
-                changed(Copies.stamp(kind, kind.type().newObject(TRAIN), "hub-1", ATTEMPT), "metadata: {uid: u}"));
+                changed(
+                        Copies.withAttemptLabels(kind, kind.type().newObject(TRAIN), "hub-1", ATTEMPT),
+                        "metadata: {uid: u}"));
         remove(false);
         Request delete = answer(Verb.DELETE, new Reply.Ok(Json.object()));
         assertThat(delete.body().path("propagationPolicy").asString()).isEqualTo("Background");

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Attempt;
 import fairlead.api.Json;
-import fairlead.api.kinds.Copies;
 import fairlead.api.kinds.JobKind;
-import fairlead.api.kinds.JobKinds;
-import fairlead.api.kinds.References;
+import fairlead.api.kinds.ReferencedObjects;
+import fairlead.api.kinds.copy.Copies;
+import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request.Verb;
 import fairlead.api.protocol.AttemptReport;
@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.node.ObjectNode;
 
-class DroppedFieldsTest extends Bench {
+class DroppedFieldsTest extends AgentHarness {
     private static final JobKind PYTORCH =
             JobKinds.BUILT_IN.named("kubeflow.org/pytorchjob").orElseThrow();
     private static final String HOST_USERS = "/spec/template/spec/hostUsers";
@@ -151,7 +151,7 @@ class DroppedFieldsTest extends Bench {
                 .set("spec", yaml(spec));
         core.obey(new Message.Assign(
                 new Attempt("workload-" + number, 1),
-                Copies.prepare(kind, job, kind.templates(job, References.NONE), Map.of())));
+                Copies.prepare(kind, job, kind.templates(job, ReferencedObjects.NONE), Map.of())));
     }
 
     private void answerDryRunWithout(String field) {

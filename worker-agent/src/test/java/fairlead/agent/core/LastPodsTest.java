@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The manager gives quota back on the strength of an attempt's last pods, so no controller may be able to add one. */
-class LastPodsTest extends Bench {
+class LastPodsTest extends AgentHarness {
     private ObjectNode copy;
 
     @BeforeEach

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
-class NamespacesTest extends Bench {
+class NamespacesTest extends AgentHarness {
     @BeforeEach
     void twoNamespaces() {
         see(NAMESPACE, namespace("ml"));

@@ -5,14 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import fairlead.api.Attempt;
-import fairlead.api.kinds.Copies;
+import fairlead.api.kinds.copy.Copies;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request.Verb;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
 import org.junit.jupiter.api.Test;
 
-class OnlyOurOwnTest extends Bench {
+class OnlyOurOwnTest extends AgentHarness {
     @Test
     void anotherHubsCopyIsNeitherReportedNorDeletedEvenUnderTheSameAttempt() {
         see(JOB.type(), copyOf("hub-2"));
@@ -62,7 +62,9 @@ class OnlyOurOwnTest extends Bench {
     @Test
     void anOrderForAnEarlierAttemptLeavesTheLaterOneRunning() {
         var later = new Attempt(ATTEMPT.workloadUid(), 2);
-        see(JOB.type(), changed(Copies.stamp(JOB, prepared(), "hub-1", later), "metadata: {uid: later-uid}"));
+        see(
+                JOB.type(),
+                changed(Copies.withAttemptLabels(JOB, prepared(), "hub-1", later), "metadata: {uid: later-uid}"));
 
         remove(false);
         answer(findNoChildJobs(), listOf());

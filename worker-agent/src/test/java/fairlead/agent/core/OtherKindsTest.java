@@ -11,7 +11,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
-class OtherKindsTest extends Bench {
+class OtherKindsTest extends AgentHarness {
 
     @Test
     void aCloneWithTheCopysLabelsAndAnnotationsIsNotTheCopy() {

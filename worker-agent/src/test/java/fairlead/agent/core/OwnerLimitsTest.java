@@ -2,6 +2,7 @@ package fairlead.agent.core;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.agent.core.cluster.OwnerLimits;
 import fairlead.api.kube.Request.Verb;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.Message;
@@ -12,7 +13,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.node.ObjectNode;
 
-class OwnerLimitsTest extends Bench {
+class OwnerLimitsTest extends AgentHarness {
     @ParameterizedTest
     @ValueSource(
             strings = {

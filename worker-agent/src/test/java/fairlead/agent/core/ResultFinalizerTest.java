@@ -4,9 +4,9 @@ import static fairlead.api.kube.ResourceType.POD;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Names;
-import fairlead.api.kinds.Copies;
 import fairlead.api.kinds.JobKind;
-import fairlead.api.kinds.JobKinds;
+import fairlead.api.kinds.copy.Copies;
+import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Every deletion here is stamped 12:00:00. */
-class ResultFinalizerTest extends Bench {
+class ResultFinalizerTest extends AgentHarness {
     private static final String HELD = "metadata: {finalizers: [fairlead.dev/result]}";
 
     @BeforeEach
@@ -91,7 +91,7 @@ class ResultFinalizerTest extends Bench {
     void aSucceededAppWrapperKeepsItsResultThoughItsControllerOverwritesThePhase() {
         JobKind kind =
                 JobKinds.BUILT_IN.named("workload.codeflare.dev/appwrapper").orElseThrow();
-        var wrapper = Copies.stamp(kind, kind.type().newObject(TRAIN), "hub-1", ATTEMPT);
+        var wrapper = Copies.withAttemptLabels(kind, kind.type().newObject(TRAIN), "hub-1", ATTEMPT);
 
         see(kind.type(), terminating(changed(wrapper, """
                 status: {phase: Terminating, conditions: [{type: QuotaReserved, status: 'False', reason: Succeeded}]}""")));

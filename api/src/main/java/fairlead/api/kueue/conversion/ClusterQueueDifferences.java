@@ -8,20 +8,20 @@ import tools.jackson.databind.node.ObjectNode;
 final class ClusterQueueDifferences implements Differences {
     @Override
     public void upgrade(ObjectNode queue) {
-        Fields.move(queue, "/spec/cohort", "/spec/cohortName");
+        JsonEdits.move(queue, "/spec/cohort", "/spec/cohortName");
         upgradeChecks(queue);
         if (queue.at("/spec/flavorFungibility") instanceof ObjectNode fungibility) {
             renameToMayStopSearch(fungibility, "whenCanBorrow", "Borrow");
             renameToMayStopSearch(fungibility, "whenCanPreempt", "Preempt");
         }
-        Fields.take(queue, "/status/pendingWorkloadsStatus");
-        Fields.take(queue, "/status/fairSharing/admissionFairSharingStatus");
+        JsonEdits.take(queue, "/status/pendingWorkloadsStatus");
+        JsonEdits.take(queue, "/status/fairSharing/admissionFairSharingStatus");
     }
 
     @Override
     public void downgrade(ObjectNode queue) {
-        Fields.move(queue, "/spec/cohortName", "/spec/cohort");
-        Fields.take(queue, "/spec/concurrentAdmissionPolicy");
+        JsonEdits.move(queue, "/spec/cohortName", "/spec/cohort");
+        JsonEdits.take(queue, "/spec/concurrentAdmissionPolicy");
     }
 
     /**
@@ -29,7 +29,7 @@ final class ClusterQueueDifferences implements Differences {
      * merged into the strategy that the first time made of it.
      */
     private static void upgradeChecks(ObjectNode queue) {
-        JsonNode names = Fields.take(queue, "/spec/admissionChecks");
+        JsonNode names = JsonEdits.take(queue, "/spec/admissionChecks");
         if (!names.isEmpty()) {
             ArrayNode rules = queue.withObject("/spec/admissionChecksStrategy").putArray("admissionChecks");
             names.forEach(name -> rules.addObject().set("name", name));

@@ -75,12 +75,12 @@ public final class Conversion {
     private record Dropped(List<String> onlyInOld, List<String> onlyInNew) implements Differences {
         @Override
         public void upgrade(ObjectNode object) {
-            onlyInOld.forEach(pointer -> Fields.take(object, pointer));
+            onlyInOld.forEach(pointer -> JsonEdits.take(object, pointer));
         }
 
         @Override
         public void downgrade(ObjectNode object) {
-            onlyInNew.forEach(pointer -> Fields.take(object, pointer));
+            onlyInNew.forEach(pointer -> JsonEdits.take(object, pointer));
         }
     }
 }

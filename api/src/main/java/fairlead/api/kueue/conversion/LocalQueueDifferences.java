@@ -5,12 +5,12 @@ import tools.jackson.databind.node.ObjectNode;
 final class LocalQueueDifferences implements Differences {
     @Override
     public void upgrade(ObjectNode queue) {
-        Fields.move(queue, "/status/flavorUsage", "/status/flavorsUsage");
-        Fields.take(queue, "/status/flavors");
+        JsonEdits.move(queue, "/status/flavorUsage", "/status/flavorsUsage");
+        JsonEdits.take(queue, "/status/flavors");
     }
 
     @Override
     public void downgrade(ObjectNode queue) {
-        Fields.move(queue, "/status/flavorsUsage", "/status/flavorUsage");
+        JsonEdits.move(queue, "/status/flavorsUsage", "/status/flavorUsage");
     }
 }

@@ -8,18 +8,18 @@ import tools.jackson.databind.node.ObjectNode;
 final class MultiKueueClusterDifferences implements Differences {
     @Override
     public void upgrade(ObjectNode cluster) {
-        JsonNode kubeConfig = Fields.take(cluster, "/spec/kubeConfig");
+        JsonNode kubeConfig = JsonEdits.take(cluster, "/spec/kubeConfig");
         if (!Json.text(kubeConfig.path("location")).isEmpty()) {
-            Fields.put(cluster, "/spec/clusterSource/kubeConfig", kubeConfig);
+            JsonEdits.put(cluster, "/spec/clusterSource/kubeConfig", kubeConfig);
         }
-        Fields.move(cluster, "/spec/clusterProfileRef", "/spec/clusterSource/clusterProfileRef");
+        JsonEdits.move(cluster, "/spec/clusterProfileRef", "/spec/clusterSource/clusterProfileRef");
     }
 
     @Override
     public void downgrade(ObjectNode cluster) {
-        JsonNode source = Fields.take(cluster, "/spec/clusterSource");
-        Fields.put(cluster, "/spec/kubeConfig", source.path("kubeConfig"));
-        Fields.put(cluster, "/spec/clusterProfileRef", source.path("clusterProfileRef"));
+        JsonNode source = JsonEdits.take(cluster, "/spec/clusterSource");
+        JsonEdits.put(cluster, "/spec/kubeConfig", source.path("kubeConfig"));
+        JsonEdits.put(cluster, "/spec/clusterProfileRef", source.path("clusterProfileRef"));
         if (source.has("clusterProfileRef") && !source.has("kubeConfig")) {
             cluster.withObject("/spec/kubeConfig").put("location", "").put("locationType", "Secret");
         }

@@ -19,8 +19,8 @@ final class WorkloadDifferences implements Differences {
 
     @Override
     public void upgrade(ObjectNode workload) {
-        String source = Json.text(Fields.take(workload, "/spec/priorityClassSource"));
-        String name = Json.text(Fields.take(workload, "/spec/priorityClassName"));
+        String source = Json.text(JsonEdits.take(workload, "/spec/priorityClassSource"));
+        String name = Json.text(JsonEdits.take(workload, "/spec/priorityClassName"));
         for (ClassKind known : CLASS_KINDS) {
             if (known.source().equals(source) && !name.isEmpty()) {
                 workload.withObject("/spec/priorityClassRef")
@@ -29,25 +29,25 @@ final class WorkloadDifferences implements Differences {
                         .put("name", name);
             }
         }
-        Fields.move(workload, MISSPELT_TIME, TIME);
+        JsonEdits.move(workload, MISSPELT_TIME, TIME);
         forEachTopologyAssignment(workload, TopologyEncoding::domainsToSlices);
     }
 
     @Override
     public void downgrade(ObjectNode workload) {
-        JsonNode reference = Fields.take(workload, "/spec/priorityClassRef");
+        JsonNode reference = JsonEdits.take(workload, "/spec/priorityClassRef");
         for (ClassKind known : CLASS_KINDS) {
             if (known.kind().equals(Json.text(reference.path("kind")))) {
                 workload.withObject("/spec").put("priorityClassSource", known.source());
-                Fields.put(workload, "/spec/priorityClassName", reference.path("name"));
+                JsonEdits.put(workload, "/spec/priorityClassName", reference.path("name"));
             }
         }
-        Fields.move(workload, TIME, MISSPELT_TIME);
+        JsonEdits.move(workload, TIME, MISSPELT_TIME);
         forEachTopologyAssignment(workload, TopologyEncoding::slicesToDomains);
-        Fields.take(workload, "/spec/preemptionGates");
-        Fields.take(workload, "/status/preemptionGates");
+        JsonEdits.take(workload, "/spec/preemptionGates");
+        JsonEdits.take(workload, "/status/preemptionGates");
         for (JsonNode podSet : workload.at("/spec/podSets")) {
-            Fields.take(podSet, "/topologyRequest/podsetSliceRequiredTopologyConstraints");
+            JsonEdits.take(podSet, "/topologyRequest/podsetSliceRequiredTopologyConstraints");
         }
     }
 

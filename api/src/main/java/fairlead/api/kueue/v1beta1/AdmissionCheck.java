@@ -1,8 +1,8 @@
 package fairlead.api.kueue.v1beta1;
 
 import com.fasterxml.jackson.annotation.JsonClassDescription;
-import fairlead.api.kueue.AdmissionCheckStatus;
 import fairlead.api.kueue.Kueue;
+import fairlead.api.kueue.admissioncheck.AdmissionCheckStatus;
 import fairlead.api.kueue.schema.ApiType;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Group;

@@ -1,7 +1,7 @@
 package fairlead.api.kueue.v1beta1;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.kueue.AdmissionCheckSpec.Parameters;
+import fairlead.api.kueue.admissioncheck.AdmissionCheckSpec.Parameters;
 import fairlead.api.kueue.schema.ApiType;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Required;

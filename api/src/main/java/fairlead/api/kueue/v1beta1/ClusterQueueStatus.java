@@ -2,8 +2,8 @@ package fairlead.api.kueue.v1beta1;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import fairlead.api.Json;
-import fairlead.api.kueue.ClusterQueueStatus.FlavorUsage;
-import fairlead.api.kueue.LocalQueueStatus.FairSharingUsage;
+import fairlead.api.kueue.queue.ClusterQueueStatus.FlavorUsage;
+import fairlead.api.kueue.queue.LocalQueueStatus.FairSharingUsage;
 import fairlead.api.kueue.schema.ApiType;
 import fairlead.api.kueue.schema.KeyedBy;
 import fairlead.api.kueue.schema.Timestamp;

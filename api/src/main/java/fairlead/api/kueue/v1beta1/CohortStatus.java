@@ -1,7 +1,7 @@
 package fairlead.api.kueue.v1beta1;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.kueue.LocalQueueStatus.FairSharingUsage;
+import fairlead.api.kueue.queue.LocalQueueStatus.FairSharingUsage;
 import fairlead.api.kueue.schema.ApiType;
 import org.jspecify.annotations.Nullable;
 

@@ -4,7 +4,7 @@ import static io.fabric8.crd.generator.annotation.AdditionalPrinterColumn.Type.I
 
 import com.fasterxml.jackson.annotation.JsonClassDescription;
 import fairlead.api.kueue.Kueue;
-import fairlead.api.kueue.LocalQueueSpec;
+import fairlead.api.kueue.queue.LocalQueueSpec;
 import fairlead.api.kueue.schema.ApiType;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
 import io.fabric8.kubernetes.api.model.Namespaced;

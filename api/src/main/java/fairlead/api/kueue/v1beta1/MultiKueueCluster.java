@@ -4,7 +4,7 @@ import static io.fabric8.crd.generator.annotation.AdditionalPrinterColumn.Type.D
 
 import com.fasterxml.jackson.annotation.JsonClassDescription;
 import fairlead.api.kueue.Kueue;
-import fairlead.api.kueue.MultiKueueClusterStatus;
+import fairlead.api.kueue.admissioncheck.MultiKueueClusterStatus;
 import fairlead.api.kueue.schema.ApiType;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
 import io.fabric8.kubernetes.client.CustomResource;

@@ -2,8 +2,8 @@ package fairlead.api.kueue.v1beta1;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.kueue.MultiKueueClusterSpec.ClusterProfileRef;
-import fairlead.api.kueue.MultiKueueClusterSpec.LocationType;
+import fairlead.api.kueue.admissioncheck.MultiKueueClusterSpec.ClusterProfileRef;
+import fairlead.api.kueue.admissioncheck.MultiKueueClusterSpec.LocationType;
 import fairlead.api.kueue.schema.ApiType;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Required;

@@ -3,19 +3,19 @@ package fairlead.api.kueue.v1beta1;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import fairlead.api.Json;
-import fairlead.api.kueue.AdmissionCheckState;
-import fairlead.api.kueue.WorkloadRules;
-import fairlead.api.kueue.WorkloadStatus.DelayedTopologyRequest;
-import fairlead.api.kueue.WorkloadStatus.PodSetRequest;
-import fairlead.api.kueue.WorkloadStatus.ReclaimablePod;
-import fairlead.api.kueue.WorkloadStatus.RequeueState;
-import fairlead.api.kueue.WorkloadStatus.SchedulingStats;
-import fairlead.api.kueue.WorkloadStatus.UnhealthyNode;
 import fairlead.api.kueue.schema.ApiType;
 import fairlead.api.kueue.schema.Atomic;
 import fairlead.api.kueue.schema.DnsLabel;
 import fairlead.api.kueue.schema.KeyedBy;
 import fairlead.api.kueue.schema.ObjectName;
+import fairlead.api.kueue.workload.AdmissionCheckState;
+import fairlead.api.kueue.workload.WorkloadStatus.DelayedTopologyRequest;
+import fairlead.api.kueue.workload.WorkloadStatus.PodSetRequest;
+import fairlead.api.kueue.workload.WorkloadStatus.ReclaimablePod;
+import fairlead.api.kueue.workload.WorkloadStatus.RequeueState;
+import fairlead.api.kueue.workload.WorkloadStatus.SchedulingStats;
+import fairlead.api.kueue.workload.WorkloadStatus.UnhealthyNode;
+import fairlead.api.kueue.workload.WorkloadValidation;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Min;
 import io.fabric8.generator.annotation.Required;
@@ -30,10 +30,10 @@ import org.jspecify.annotations.Nullable;
 /** Lists topology domains one by one. The misspelt field is part of the API. */
 @ApiType
 @ValidationRule(
-        value = WorkloadRules.CLUSTER_IS_FIXED,
+        value = WorkloadValidation.CLUSTER_IS_FIXED,
         message = "clusterName cannot go from one cluster to another; clear it first")
 @ValidationRule(
-        value = WorkloadRules.CHOSEN_OR_NOMINATED,
+        value = WorkloadValidation.CHOSEN_OR_NOMINATED,
         message = "clusterName and nominatedClusterNames cannot both be set; clear one")
 public record WorkloadStatus(
         @JsonPropertyDescription("Where the workload stands: QuotaReserved, Admitted,"

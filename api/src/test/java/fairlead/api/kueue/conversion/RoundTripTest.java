@@ -50,7 +50,7 @@ class RoundTripTest {
             ObjectNode back = kind.stored().convert(kind.served().convert(stored));
 
             ONLY_IN_V1BETA2.forEach(
-                    field -> stored.findParents(field).forEach(parent -> Fields.take(parent, "/" + field)));
+                    field -> stored.findParents(field).forEach(parent -> JsonEdits.take(parent, "/" + field)));
             assertThat(back).as("seed %d", seed).isEqualTo(stored);
         }
     }

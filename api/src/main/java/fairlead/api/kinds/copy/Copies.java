@@ -1,0 +1,142 @@
+package fairlead.api.kinds.copy;
+
+import fairlead.api.Attempt;
+import fairlead.api.Digests;
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.KindDescription;
+import fairlead.api.kinds.PodSetInfo;
+import fairlead.api.kinds.PodSetTemplate;
+import fairlead.api.kinds.progress.CarriedOver;
+import fairlead.api.kinds.progress.Progress;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.ObjectKey;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonPointer;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Turns a hub job into the copy that runs on a worker. */
+public final class Copies {
+    /**
+     * Prefixes of labels and annotations that mean something only on the hub. A GitOps tool or a Kueue on the
+     * worker would take a copy that bore them for its own, and prune or suspend it.
+     */
+    private static final List<String> HUB_METADATA = List.of(
+            Names.KUEUE_PREFIX,
+            Names.PREFIX,
+            "kubectl.kubernetes.io/last-applied-configuration",
+            "applyset.kubernetes.io/",
+            "app.kubernetes.io/instance",
+            "app.kubernetes.io/managed-by",
+            "argocd.argoproj.io/",
+            "kustomize.toolkit.fluxcd.io/",
+            "helm.toolkit.fluxcd.io/",
+            "meta.helm.sh/",
+            "helm.sh/hook",
+            "kapp.k14s.io/",
+            "config.k8s.io/owning-inventory",
+            "configmanagement.gke.io/",
+            "configsync.gke.io/",
+            "objectset.rio.cattle.io/");
+
+    private Copies() {}
+
+    /** The part of a job's spec that reaches the worker, in a form that an operator's round trip does not change. */
+    public static JsonNode comparableSpec(JobKind kind, JsonNode job) {
+        return GoRoundTrip.normalized(portableSpec(kind, job));
+    }
+
+    /** A digest of a job's kind and spec that stays the same when the job is restored under a new UID. */
+    public static String fingerprint(JobKind kind, JsonNode job) {
+        ObjectNode bare = Json.object().set("spec", portableSpec(kind, job));
+        kind.stripGenerated(bare);
+        return Digests.sha256(kind.name() + comparableSpec(kind, bare)).substring(0, 32);
+    }
+
+    /** A copy of the job's spec without the fields that only the hub acts on. */
+    public static JsonNode portableSpec(JobKind kind, JsonNode job) {
+        ObjectNode portable =
+                Json.object().set("spec", job.has("spec") ? job.path("spec").deepCopy() : Json.object());
+        KindDescription description = kind.description();
+        Stream.concat(Stream.of(description.suspend(), description.managedBy()), description.hubOnly().stream())
+                .filter(path -> !path.isEmpty())
+                .forEach(path -> Json.remove(portable, JsonPointer.compile(path)));
+        return portable.path("spec");
+    }
+
+    /** The manager's half: a running job with nothing of the hub in it, bound to the flavors it was charged. */
+    public static ObjectNode prepare(
+            JobKind kind, JsonNode job, List<PodSetTemplate> templates, Map<String, PodSetInfo> byPodSet) {
+        ObjectNode copy = kind.type().newObject(ObjectKey.of(job));
+        for (String field : List.of("labels", "annotations")) {
+            ObjectNode kept = copy.withObject("/metadata/" + field);
+            Json.strings(job.path("metadata").path(field)).forEach((key, value) -> {
+                if (HUB_METADATA.stream().noneMatch(key::startsWith)) {
+                    kept.put(key, value);
+                }
+            });
+        }
+        ObjectNode counts = Json.object();
+        templates.forEach(template -> counts.put(template.name(), template.count()));
+        copy.withObject("/metadata/annotations").put(Names.POD_SETS_ANNOTATION, counts.toString());
+        copy.set("spec", portableSpec(kind, job));
+        kind.stripGenerated(copy);
+        PodSetInjection.inject(kind, copy, templates, byPodSet);
+        return copy;
+    }
+
+    /** Holds a prepared copy back, since a status cannot be given at creation. Changes the copy in place. */
+    public static void awaitProgress(JobKind kind, ObjectNode copy, Progress progress) {
+        CarriedOver.annotation(progress).ifPresent(carried -> {
+            kind.setSuspended(copy, true);
+            copy.withObject("/metadata/annotations")
+                    .put(Names.CARRIED_OVER_ANNOTATION, carried)
+                    .put(Names.AWAITS_PROGRESS_ANNOTATION, "true");
+        });
+    }
+
+    /** The agent's half: it labels the copy and its pods itself, so it never creates what it would not recognise. */
+    public static ObjectNode withAttemptLabels(JobKind kind, ObjectNode prepared, String origin, Attempt attempt) {
+        ObjectNode copy = prepared.deepCopy();
+        copy.withObject("/metadata/labels").setAll(Json.tree(attempt.labels(origin)));
+        copy.withObject("/metadata/annotations").put(Names.COPY_ANNOTATION, identity(kind, ObjectKey.of(copy)));
+        PodSetInfo labels = new PodSetInfo(attempt.labels(origin), Map.of(), Map.of(), List.of());
+        for (String podSet : admittedPods(Meta.of(copy)).keySet()) {
+            kind.injectionTarget(copy, podSet).ifPresent(labels.withLabels(Map.of(Names.POD_SET_LABEL, podSet))::addTo);
+        }
+        return copy;
+    }
+
+    /** The attempt of which this very object is the copy, as opposed to a child or a clone with the same labels. */
+    public static Optional<Attempt> attemptOf(JobKind kind, Meta object, String origin) {
+        return Attempt.of(object.labels(), origin)
+                .filter(attempt ->
+                        identity(kind, object.key()).equals(object.annotations().get(Names.COPY_ANNOTATION)));
+    }
+
+    /** The pods of each pod set. Empty if someone has made the annotation unreadable. */
+    public static Map<String, Integer> admittedPods(Meta copy) {
+        Map<String, Integer> counts = new TreeMap<>();
+        try {
+            Json.MAPPER
+                    .readTree(copy.annotations().getOrDefault(Names.POD_SETS_ANNOTATION, "{}"))
+                    .properties()
+                    .forEach(podSet ->
+                            counts.put(podSet.getKey(), podSet.getValue().asInt(0)));
+            return counts;
+        } catch (JacksonException unreadable) {
+            return Map.of();
+        }
+    }
+
+    private static String identity(JobKind kind, ObjectKey key) {
+        return kind.type().qualifiedPlural() + "/" + key;
+    }
+}

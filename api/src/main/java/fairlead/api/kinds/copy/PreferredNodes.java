@@ -1,0 +1,63 @@
+package fairlead.api.kinds.copy;
+
+import fairlead.api.Json;
+import fairlead.api.kinds.PodSetTemplate;
+import fairlead.api.nodes.AntiAffinityInfo;
+import fairlead.api.nodes.Requirement;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Tells the worker's scheduler where a copy's pods were counted. Left alone it spreads pods, and small ones would take
+ * the whole nodes that a large job was promised. A preference never keeps a pod from running.
+ */
+public final class PreferredNodes {
+    private static final String PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution";
+
+    /** Where a pod says how it likes to be placed. Steering would outweigh that, so such a pod is not steered. */
+    private static final List<String> OWN_WISHES = List.of(
+            "/spec/affinity/nodeAffinity/" + PREFERRED,
+            "/spec/affinity/podAffinity/" + PREFERRED,
+            "/spec/affinity/podAntiAffinity/" + PREFERRED,
+            "/spec/topologySpreadConstraints");
+
+    private PreferredNodes() {}
+
+    /** Changes the copy in place. Each pod set's last host takes what the others leave, so it is liked less. */
+    public static void apply(ObjectNode copy, List<PodSetTemplate> templates, Map<String, List<String>> hosts) {
+        for (PodSetTemplate template : templates) {
+            List<String> names = hosts.getOrDefault(template.name(), List.of());
+            if (!names.isEmpty()
+                    && copy.at(template.path() + "/spec") instanceof ObjectNode spec
+                    && spec.has("containers")
+                    && isIndifferent(template.pod())) {
+                ArrayNode terms = spec.withArray("/affinity/nodeAffinity/" + PREFERRED);
+                int filled = Math.max(1, names.size() - 1);
+                prefer(terms, 100, names.subList(0, filled));
+                prefer(terms, 60, names.subList(filled, names.size()));
+            }
+        }
+    }
+
+    private static boolean isIndifferent(JsonNode pod) {
+        return Stream.of("/spec/affinity", "/spec/affinity/nodeAffinity")
+                        .map(pod::at)
+                        .allMatch(node -> Json.isAbsent(node) || node.isObject())
+                && OWN_WISHES.stream()
+                        .map(pod::at)
+                        .allMatch(node -> Json.isAbsent(node) || (node.isArray() && node.isEmpty()));
+    }
+
+    private static void prefer(ArrayNode terms, int weight, List<String> hosts) {
+        if (!hosts.isEmpty()) {
+            terms.addObject()
+                    .put("weight", weight)
+                    .withArray("/preference/matchExpressions")
+                    .add(Json.tree(new Requirement(AntiAffinityInfo.HOSTNAME, "In", hosts)));
+        }
+    }
+}

@@ -1,0 +1,96 @@
+package fairlead.api.kinds.integrations;
+
+import fairlead.api.Json;
+import fairlead.api.kinds.CheckedFields;
+import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.KindDescription;
+import fairlead.api.kinds.PodSetInfo;
+import fairlead.api.kinds.PodSetTemplate;
+import fairlead.api.kinds.ReferencedObjects;
+import fairlead.api.kube.ObjectKey;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The AppWrapper: several objects as one workload. Its controller injects what {@code podSetInfos} holds. */
+public final class AppWrapper extends JobKind {
+    AppWrapper(KindDescription description) {
+        super(description);
+    }
+
+    @Override
+    public List<Component> components(JsonNode job) {
+        return wrapped(job).stream().map(WrappedComponent::toComponent).toList();
+    }
+
+    @Override
+    public List<PodSetTemplate> findTemplates(JsonNode job, ReferencedObjects references) {
+        List<PodSetTemplate> templates = new ArrayList<>();
+        for (WrappedComponent component : wrapped(job)) {
+            Iterator<String> infos =
+                    CheckedFields.items(job, component.path() + "/podSetInfos").iterator();
+            for (PodSetTemplate found : component.podSets()) {
+                // What the author put in podSetInfos reaches the pods too.
+                if (infos.hasNext()) {
+                    info(job, infos.next()).addTo(PodSetInfo.Target.ofTemplate(found.pod()));
+                }
+                String name = PodSetTemplate.label(ObjectKey.of(job).name() + "-" + templates.size());
+                templates.add(new PodSetTemplate(name, found.count(), found.pod(), found.path()));
+            }
+        }
+        return templates;
+    }
+
+    @Override
+    public Optional<PodSetInfo.Target> injectionTarget(ObjectNode job, String podSet) {
+        List<String> names = findTemplates(job, ReferencedObjects.NONE).stream()
+                .map(PodSetTemplate::name)
+                .toList();
+        int position = names.indexOf(podSet);
+        for (WrappedComponent component : wrapped(job)) {
+            int injectable = component.injectable();
+            if (position >= 0 && position < injectable) {
+                // The controller wants one entry for each of the component's pod sets, or none.
+                ArrayNode infos = job.withArray(component.path() + "/podSetInfos");
+                while (infos.size() < injectable) {
+                    infos.addObject();
+                }
+                ObjectNode info = job.withObject(component.path() + "/podSetInfos/" + position);
+                return Optional.of(new PodSetInfo.Target(info, info));
+            }
+            position -= component.podSets().size();
+        }
+        return Optional.empty();
+    }
+
+    @Override
+    public void dropEmptyTargets(ObjectNode job) {
+        for (JsonNode component : job.at("/spec/components")) {
+            if (component instanceof ObjectNode object
+                    && object.path("podSetInfos").valueStream().allMatch(JsonNode::isEmpty)) {
+                object.remove("podSetInfos");
+            }
+        }
+    }
+
+    private static PodSetInfo info(JsonNode job, String path) {
+        CheckedFields.checkMaps(job, path, "/labels", "/annotations", "/nodeSelector");
+        return new PodSetInfo(
+                Json.strings(job.at(path + "/labels")),
+                Json.strings(job.at(path + "/annotations")),
+                Json.strings(job.at(path + "/nodeSelector")),
+                CheckedFields.items(job, path + "/tolerations").stream()
+                        .map(job::at)
+                        .toList());
+    }
+
+    private static List<WrappedComponent> wrapped(JsonNode job) {
+        return CheckedFields.items(job, "/spec/components").stream()
+                .map(path -> new WrappedComponent(job, path))
+                .toList();
+    }
+}

@@ -1,0 +1,184 @@
+package fairlead.api.kinds.integrations;
+
+import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.KindDescription;
+import java.util.List;
+import java.util.Locale;
+import tools.jackson.dataformat.yaml.YAMLMapper;
+
+/** The descriptions of the kinds that Fairlead ships. */
+public final class BuiltInKinds {
+    private static final YAMLMapper YAML = new YAMLMapper();
+
+    private static final String KUBEFLOW_MANAGED_BY = """
+            managedBy: /spec/runPolicy/managedBy
+            ownController: kubeflow.org/training-operator
+            """;
+
+    public static final JobKind JOB = new BatchJob(read("""
+            apiVersion: batch/v1
+            kind: Job
+            plural: jobs
+            suspend: /spec/suspend
+            managedBy: /spec/managedBy
+            ownController: kubernetes.io/job-controller
+            hubOnly: [/spec/ttlSecondsAfterFinished]
+            podSets:
+            - name: main
+              template: /spec/template
+              count: [{path: /spec/parallelism, atMost: /spec/completions}]
+            succeeded: [{condition: Complete}]
+            failed: [{condition: Failed}]
+            """));
+
+    public static final JobKind JOB_SET = new JobSet(read("""
+            apiVersion: jobset.x-k8s.io/v1alpha2
+            kind: JobSet
+            plural: jobsets
+            suspend: /spec/suspend
+            managedBy: /spec/managedBy
+            ownController: jobset.sigs.k8s.io/jobset-controller
+            hubOnly: [/spec/ttlSecondsAfterFinished]
+            podSets:
+            - each: /spec/replicatedJobs
+              nameFrom: /name
+              template: /template/spec/template
+              count:
+              - {path: /replicas}
+              - {path: /template/spec/parallelism, atMost: /template/spec/completions}
+            succeeded: [{condition: Completed}]
+            failed: [{condition: Failed}]
+            """));
+
+    public static final JobKind PYTORCH =
+            kubeflow("v1", "PyTorchJob", "pytorch", "Master, Worker", KUBEFLOW_MANAGED_BY + """
+            refuse:
+            - when: [{path: /spec/elasticPolicy/metrics}]
+              message: spec.elasticPolicy.metrics would scale the job past its quota. Remove it.
+            """);
+
+    static final JobKind RAY_CLUSTER = new Ray("/spec", read("""
+            apiVersion: ray.io/v1
+            kind: RayCluster
+            plural: rayclusters
+            suspend: /spec/suspend
+            managedBy: /spec/managedBy
+            ownController: ray.io/kuberay-operator
+            ready: [{path: /status/state, in: [ready]}]
+            refuse:
+            - when: [{path: /spec/enableInTreeAutoscaling, in: ["true"]}]
+              message: spec.enableInTreeAutoscaling would scale the cluster past its quota. Turn it off.
+            """));
+
+    static final JobKind RAY_JOB = new Ray("/spec/rayClusterSpec", read("""
+            apiVersion: ray.io/v1
+            kind: RayJob
+            plural: rayjobs
+            suspend: /spec/suspend
+            managedBy: /spec/managedBy
+            ownController: ray.io/kuberay-operator
+            hubOnly: [/spec/ttlSecondsAfterFinished, /spec/deletionStrategy]
+            ready: [{path: /status/rayClusterStatus/state, in: [ready]}]
+            succeeded:
+            - {path: /status/jobDeploymentStatus, in: [Complete]}
+            - {path: /status/jobStatus, in: [SUCCEEDED]}
+            failed: [{path: /status/jobDeploymentStatus, in: [Complete, Failed, ValidationFailed]}]
+            message: /status/message
+            refuse:
+            - when: [{path: /spec/clusterSelector}]
+              message: spec.clusterSelector runs the job on an existing Ray cluster. Queue that cluster instead.
+            - when: [{path: /spec/submissionMode, in: [InteractiveMode]}]
+              message: spec.submissionMode InteractiveMode needs an edit while the job runs. Use another mode.
+            - when: [{path: /spec/rayClusterSpec/enableInTreeAutoscaling, in: ["true"]}]
+              message: spec.rayClusterSpec.enableInTreeAutoscaling would scale the job past its quota. Turn it off.
+            - when: [{path: /spec/shutdownAfterJobFinishes, in: ["true"], not: true}]
+              message: spec.shutdownAfterJobFinishes is off, and KubeRay cannot suspend such a job. Set it to true.
+            """));
+
+    private static final JobKind TRAIN_JOB = new TrainJob(read("""
+            apiVersion: trainer.kubeflow.org/v1alpha1
+            kind: TrainJob
+            plural: trainjobs
+            suspend: /spec/suspend
+            managedBy: /spec/managedBy
+            ownController: trainer.kubeflow.org/trainjob-controller
+            staysSuspended: true  # The controller ignores managedBy before release 2.3.
+            succeeded: [{condition: Complete}]
+            failed: [{condition: Failed}]
+            """));
+
+    private static final JobKind APP_WRAPPER = new AppWrapper(read("""
+            apiVersion: workload.codeflare.dev/v1beta2
+            kind: AppWrapper
+            plural: appwrappers
+            suspend: /spec/suspend
+            managedBy: /spec/managedBy
+            ownController: workload.codeflare.dev/appwrapper-controller
+            ready: [{condition: PodsReady}]
+            succeeded: [{path: /status/phase, in: [Succeeded]}]
+            failed:
+            - {path: /status/phase, in: [Failed]}
+            - {condition: ResourcesDeployed, not: true}
+            """));
+
+    private static final JobKind VOLCANO = new JobKind(read("""
+            apiVersion: batch.volcano.sh/v1alpha1
+            kind: Job
+            plural: jobs
+            priorityClass: /spec/priorityClassName
+            hubOnly: [/spec/ttlSecondsAfterFinished]
+            podSets:
+            - each: /spec/tasks
+              name: default
+              nameFrom: /name
+              template: /template
+              count: [{path: /replicas, orElse: 0}]
+            ready: [{path: /status/state/phase, in: [Running]}]
+            succeeded: [{path: /status/state/phase, in: [Completed]}]
+            # Nobody on the hub could resume an aborted copy, which would hold its quota for ever.
+            failed: [{path: /status/state/phase, in: [Failed, Terminated, Aborted]}]
+            message: /status/state/message
+            """));
+
+    static final List<JobKind> ALL = List.of(
+            JOB,
+            JOB_SET,
+            PYTORCH,
+            kubeflow("v1", "TFJob", "tf", "Chief, Master, PS, Worker, Evaluator", KUBEFLOW_MANAGED_BY),
+            kubeflow("v1", "XGBoostJob", "xgb", "Master, Worker", KUBEFLOW_MANAGED_BY),
+            kubeflow("v1", "PaddleJob", "paddle", "Master, Worker", KUBEFLOW_MANAGED_BY),
+            // MXJob has no managedBy, and JAXJob's controller ignores it.
+            kubeflow("v1", "MXJob", "mx", "Scheduler, Server, Worker, TunerTracker, TunerServer, Tuner", ""),
+            kubeflow("v1", "JAXJob", "jax", "Worker", ""),
+            kubeflow("v2beta1", "MPIJob", "mpi", "Launcher, Worker", KUBEFLOW_MANAGED_BY.replace("training-", "mpi-")),
+            TRAIN_JOB,
+            RAY_JOB,
+            RAY_CLUSTER,
+            APP_WRAPPER,
+            VOLCANO);
+
+    private BuiltInKinds() {}
+
+    private static JobKind kubeflow(String version, String kind, String prefix, String roles, String more) {
+        return new JobKind(read("""
+                apiVersion: kubeflow.org/%s
+                kind: %s
+                plural: %ss
+                suspend: /spec/runPolicy/suspend
+                priorityClass: /spec/runPolicy/schedulingPolicy/priorityClass
+                hubOnly: [/spec/runPolicy/ttlSecondsAfterFinished]
+                podSets:
+                - each: /spec/%sReplicaSpecs
+                  roles: [%s]
+                  template: /template
+                  count: [{path: /replicas}]
+                ready: [{condition: Running}]
+                succeeded: [{condition: Succeeded}]
+                failed: [{condition: Failed}]
+                """.formatted(version, kind, kind.toLowerCase(Locale.ROOT), prefix, roles) + more));
+    }
+
+    private static KindDescription read(String yaml) {
+        return KindDescription.read(YAML.readTree(yaml));
+    }
+}

@@ -1,0 +1,122 @@
+package fairlead.api.kinds.integrations;
+
+import fairlead.api.Json;
+import fairlead.api.kinds.CheckedFields;
+import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.KindDescription;
+import fairlead.api.kinds.PodSetInfo;
+import fairlead.api.kinds.PodSetTemplate;
+import fairlead.api.kinds.ReferencedObjects;
+import fairlead.api.resources.PodRequests;
+import fairlead.api.resources.Resources;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import tools.jackson.core.JsonPointer;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** RayCluster and RayJob. KubeRay clamps their replicas, and adds containers and pods that the spec does not show. */
+final class Ray extends JobKind {
+    private static final String SUBMITTER = "/spec/submitterPodTemplate";
+
+    /** Where the RayCluster's spec is. */
+    private final String cluster;
+
+    Ray(String cluster, KindDescription description) {
+        super(description);
+        this.cluster = cluster;
+    }
+
+    @Override
+    public List<PodSetTemplate> findTemplates(JsonNode job, ReferencedObjects references) {
+        PodSetTemplate head = PodSetTemplate.at(job, cluster + "/headGroupSpec/template", "head", 1);
+        if (isFaultTolerant(job)) {
+            // First, so that a bad quantity is reported with its field.
+            head.podSet();
+            makeRoomForCleanUp(head.pod());
+        }
+        List<PodSetTemplate> templates = new ArrayList<>(List.of(head));
+        for (String group : CheckedFields.items(job, cluster + "/workerGroupSpecs")) {
+            templates.add(PodSetTemplate.at(
+                    job, group + "/template", Json.text(job.at(group + "/groupName")), pods(job, group)));
+        }
+        String mode = Json.text(job.at("/spec/submissionMode"));
+        if (mode.equals("SidecarMode")) {
+            head.pod().withArray("/spec/containers").add(submitter(job));
+        } else if (type().kind().equals("RayJob") && (mode.isEmpty() || mode.equals("K8sJobMode"))) {
+            templates.add(
+                    Json.isAbsent(job.at(SUBMITTER))
+                            ? new PodSetTemplate("submitter", 1, defaultSubmitter(job), SUBMITTER)
+                            : PodSetTemplate.at(job, SUBMITTER, "submitter", 1));
+        }
+        return templates;
+    }
+
+    /** The default submitter has no template to inject into, so it is written out. */
+    @Override
+    public Optional<PodSetInfo.Target> injectionTarget(ObjectNode job, String podSet) {
+        boolean isSubmitter = findTemplates(job, ReferencedObjects.NONE).stream()
+                .anyMatch(template ->
+                        template.name().equals(podSet) && template.path().equals(SUBMITTER));
+        if (isSubmitter && Json.isAbsent(job.at(SUBMITTER))) {
+            Json.put(job, JsonPointer.compile(SUBMITTER), defaultSubmitter(job));
+        }
+        return super.injectionTarget(job, podSet);
+    }
+
+    @Override
+    public void dropEmptyTargets(ObjectNode job) {
+        if (Json.canonical(job.at(SUBMITTER)).equals(Json.canonical(defaultSubmitter(job)))) {
+            Json.remove(job, JsonPointer.compile(SUBMITTER));
+        }
+    }
+
+    private static long pods(JsonNode job, String group) {
+        if (job.at(group + "/suspend").asBoolean(false)) {
+            return 0;
+        }
+        long replicas = Math.min(
+                Math.max(
+                        CheckedFields.count(job, group + "/replicas", 0),
+                        CheckedFields.count(job, group + "/minReplicas", 0)),
+                CheckedFields.count(job, group + "/maxReplicas", Integer.MAX_VALUE));
+        return replicas * Math.max(1, CheckedFields.count(job, group + "/numOfHosts", 1));
+    }
+
+    private boolean isFaultTolerant(JsonNode job) {
+        return !Json.isAbsent(job.at(cluster + "/gcsFaultToleranceOptions"))
+                || Json.text(job.at("/metadata/annotations").path("ray.io/ft-enabled"))
+                        .equalsIgnoreCase("true");
+    }
+
+    /** The pod that cleans up Redis takes the head's place at the end. */
+    private static void makeRoomForCleanUp(ObjectNode head) {
+        if (head.at("/spec/containers/0") instanceof ObjectNode ray) {
+            ObjectNode alone = Json.object();
+            alone.putArray("containers").add(ray);
+            Resources floor = Resources.parse(Map.of("cpu", "200m", "memory", "256Mi"));
+            ray.withObjectProperty("resources")
+                    .set("requests", Json.tree(PodRequests.of(alone).max(floor).toQuantities()));
+        }
+    }
+
+    private ObjectNode defaultSubmitter(JsonNode job) {
+        ObjectNode template = Json.object();
+        template.putObject("spec")
+                .put("restartPolicy", "Never")
+                .putArray("containers")
+                .add(submitter(job));
+        return template;
+    }
+
+    private ObjectNode submitter(JsonNode job) {
+        ObjectNode container = Json.object()
+                .put("name", "ray-job-submitter")
+                .put("image", Json.text(job.at(cluster + "/headGroupSpec/template/spec/containers/0/image")));
+        container.withObject("/resources/requests").put("cpu", "500m").put("memory", "200Mi");
+        container.withObject("/resources/limits").put("cpu", "1").put("memory", "1Gi");
+        return container;
+    }
+}

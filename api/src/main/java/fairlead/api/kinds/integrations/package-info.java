@@ -1,0 +1,5 @@
+/** TODO */
+@NullMarked
+package fairlead.api.kinds.integrations;
+
+import org.jspecify.annotations.NullMarked;

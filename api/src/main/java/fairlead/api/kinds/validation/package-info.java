@@ -1,0 +1,5 @@
+/** TODO */
+@NullMarked
+package fairlead.api.kinds.validation;
+
+import org.jspecify.annotations.NullMarked;

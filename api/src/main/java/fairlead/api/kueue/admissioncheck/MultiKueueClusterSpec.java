@@ -1,0 +1,53 @@
+package fairlead.api.kueue.admissioncheck;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import fairlead.api.kueue.schema.ApiType;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
+import org.jspecify.annotations.Nullable;
+
+/** Where the credentials for a worker cluster are. */
+@ApiType
+public record MultiKueueClusterSpec(
+        @JsonPropertyDescription("Where the address and credentials of the worker come from.") @Required
+        ClusterSource clusterSource) {
+
+    @ApiType
+    @ValidationRule(
+            value = "has(self.kubeConfig) != has(self.clusterProfileRef)",
+            message = "set either kubeConfig or clusterProfileRef, and not both")
+    public record ClusterSource(
+            @JsonPropertyDescription("A kubeconfig for the worker.") @Nullable
+            KubeConfig kubeConfig,
+
+            @JsonPropertyDescription("A ClusterProfile that describes the worker.") @Nullable
+            ClusterProfileRef clusterProfileRef) {}
+
+    @ApiType
+    public record KubeConfig(
+            @JsonPropertyDescription(
+                    "The name of a Secret in the manager's namespace, with the key kubeconfig; or a file path.")
+            @Required
+            @Size(min = 1, max = 256)
+            String location,
+
+            @JsonPropertyDescription("Whether location names a Secret or a file.") @Default("Secret") @Nullable
+            LocationType locationType) {}
+
+    public enum LocationType {
+        @JsonProperty("Secret")
+        SECRET,
+        @JsonProperty("Path")
+        PATH
+    }
+
+    @ApiType
+    public record ClusterProfileRef(
+            @JsonPropertyDescription("The ClusterProfile, in the manager's namespace.")
+            @Required
+            @Size(min = 1, max = 256)
+            String name) {}
+}

@@ -1,0 +1,5 @@
+/** TODO */
+@NullMarked
+package fairlead.api.kueue.flavor;
+
+import org.jspecify.annotations.NullMarked;

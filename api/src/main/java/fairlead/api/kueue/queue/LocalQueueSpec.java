@@ -1,0 +1,26 @@
+package fairlead.api.kueue.queue;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import fairlead.api.kueue.schema.ApiType;
+import fairlead.api.kueue.schema.ObjectName;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.ValidationRule;
+import org.jspecify.annotations.Nullable;
+
+/** The ClusterQueue that a LocalQueue feeds. */
+@ApiType
+public record LocalQueueSpec(
+        @JsonPropertyDescription("The ClusterQueue whose quota these workloads use. Cannot be changed.")
+        @ValidationRule(value = "self == oldSelf", message = "cannot be changed; delete the object and create it again")
+        @Nullable
+        @ObjectName
+        String clusterQueue,
+
+        @JsonPropertyDescription(
+                "Hold admits nothing new, HoldAndDrain also evicts what runs, None lets the queue work.")
+        @Default("None")
+        @Nullable
+        StopPolicy stopPolicy,
+
+        @JsonPropertyDescription("This queue's weight among those that feed the same ClusterQueue.") @Nullable
+        FairSharing fairSharing) {}

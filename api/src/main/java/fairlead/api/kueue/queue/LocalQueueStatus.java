@@ -1,0 +1,99 @@
+package fairlead.api.kueue.queue;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import fairlead.api.Json;
+import fairlead.api.kueue.schema.ApiType;
+import fairlead.api.kueue.schema.KeyedBy;
+import fairlead.api.kueue.schema.ObjectName;
+import fairlead.api.kueue.schema.Timestamp;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.kubernetes.api.model.Condition;
+import io.fabric8.kubernetes.api.model.Quantity;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A LocalQueue's part of its ClusterQueue. */
+@ApiType
+public record LocalQueueStatus(
+        @JsonPropertyDescription("Active tells whether the queue can admit workloads, and if not, why.")
+        @KeyedBy("type")
+        @Size(max = 16)
+        List<Condition> conditions,
+
+        @JsonPropertyDescription("The quota that workloads hold, by flavor.") @KeyedBy("name") @Size(max = 64)
+        List<FlavorUsage> flavorsReservation,
+
+        @JsonPropertyDescription("The part of the held quota that belongs to admitted workloads, by flavor.")
+        @KeyedBy("name")
+        @Size(max = 64)
+        List<FlavorUsage> flavorsUsage,
+
+        @JsonPropertyDescription("How many workloads wait for quota.") @Nullable
+        Integer pendingWorkloads,
+
+        @JsonPropertyDescription("How many unfinished workloads hold quota, admitted or not.") @Nullable
+        Integer reservingWorkloads,
+
+        @JsonPropertyDescription("How many unfinished workloads are admitted.") @Nullable
+        Integer admittedWorkloads,
+
+        @JsonPropertyDescription("The usage that fair sharing ranks this queue by.") @Nullable
+        FairSharingUsage fairSharing) {
+
+    public LocalQueueStatus {
+        conditions = Json.orEmpty(conditions);
+        flavorsReservation = Json.orEmpty(flavorsReservation);
+        flavorsUsage = Json.orEmpty(flavorsUsage);
+    }
+
+    @ApiType
+    public record FlavorUsage(
+            @JsonPropertyDescription("The ResourceFlavor.") @Required @ObjectName
+            String name,
+
+            @JsonPropertyDescription("The amounts, by resource.")
+            @Required
+            @JsonInclude(JsonInclude.Include.NON_NULL)
+            @KeyedBy("name")
+            @Size(max = 64)
+            List<ResourceUsage> resources) {
+
+        public FlavorUsage {
+            resources = Json.orEmpty(resources);
+        }
+    }
+
+    @ApiType
+    public record ResourceUsage(
+            @JsonPropertyDescription("The resource.") @Required
+            String name,
+
+            @JsonPropertyDescription("The amount in use.") @Nullable
+            Quantity total) {}
+
+    @ApiType
+    public record FairSharingUsage(
+            @JsonPropertyDescription("The largest fraction borrowed of any resource, divided by the weight.") @Required
+            long weightedShare,
+
+            @JsonPropertyDescription("Past usage, for usage-based admission.") @Nullable
+            AdmissionFairSharingStatus admissionFairSharingStatus) {}
+
+    @ApiType
+    public record AdmissionFairSharingStatus(
+            @JsonPropertyDescription("Usage by resource, averaged so that the recent past counts most.")
+            @Required
+            @JsonInclude(JsonInclude.Include.NON_NULL)
+            Map<String, Quantity> consumedResources,
+
+            @JsonPropertyDescription("When consumedResources was computed.") @Required @Timestamp
+            String lastUpdate) {
+
+        public AdmissionFairSharingStatus {
+            consumedResources = Json.orEmpty(consumedResources);
+        }
+    }
+}

@@ -1,0 +1,68 @@
+package fairlead.api.kueue.queue;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import fairlead.api.Json;
+import fairlead.api.kueue.schema.ApiType;
+import fairlead.api.kueue.schema.KeyedBy;
+import fairlead.api.kueue.schema.ObjectName;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
+import io.fabric8.kubernetes.api.model.Quantity;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Quota for resources that a pod must get from one flavor, as ClusterQueues and Cohorts declare it. */
+@ApiType
+@ValidationRule(
+        value = "self.flavors.all(x, size(x.resources) == size(self.coveredResources))",
+        message = "each flavor must list exactly the resources in coveredResources")
+public record ResourceGroup(
+        @JsonPropertyDescription("The resources that are given out together, such as cpu and memory.")
+        @Required
+        @Size(min = 1, max = 64)
+        List<String> coveredResources,
+
+        @JsonPropertyDescription("The flavors that offer these resources, in the order in which they are tried.")
+        @Required
+        @KeyedBy("name")
+        @Size(min = 1, max = 64)
+        List<FlavorQuotas> flavors) {
+
+    public ResourceGroup {
+        coveredResources = Json.orEmpty(coveredResources);
+        flavors = Json.orEmpty(flavors);
+    }
+
+    @ApiType
+    public record FlavorQuotas(
+            @JsonPropertyDescription("The ResourceFlavor.") @Required @ObjectName
+            String name,
+
+            @JsonPropertyDescription("The quota in this flavor for each covered resource.")
+            @Required
+            @KeyedBy("name")
+            @Size(min = 1, max = 64)
+            List<ResourceQuota> resources) {
+
+        public FlavorQuotas {
+            resources = Json.orEmpty(resources);
+        }
+    }
+
+    @ApiType
+    public record ResourceQuota(
+            @JsonPropertyDescription("The resource, such as cpu or nvidia.com/gpu.") @Required
+            String name,
+
+            @JsonPropertyDescription("The amount that can be used without borrowing.") @Required
+            Quantity nominalQuota,
+
+            @JsonPropertyDescription("The most that may be borrowed on top of nominalQuota. No limit if absent.")
+            @Nullable
+            Quantity borrowingLimit,
+
+            @JsonPropertyDescription("The most of nominalQuota that others in the cohort may use. All of it if absent.")
+            @Nullable
+            Quantity lendingLimit) {}
+}

@@ -1,0 +1,5 @@
+/** TODO */
+@NullMarked
+package fairlead.api.kueue.queue;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,46 @@
+package fairlead.api.kueue.workload;
+
+/**
+ * The CEL rules that keep a Workload still while it holds quota. Both served versions draw on them. They run on every
+ * write, so each tests first whether anything has changed, and only then searches the conditions.
+ */
+public final class WorkloadValidation {
+    public static final String HELD_QUOTA = "(has(oldSelf.status) && has(oldSelf.status.conditions)"
+            + " && oldSelf.status.conditions.exists(c, c.type == 'QuotaReserved' && c.status == 'True'))";
+    private static final String HOLDS_QUOTA = "(has(self.status) && has(self.status.conditions)"
+            + " && self.status.conditions.exists(c, c.type == 'QuotaReserved' && c.status == 'True'))";
+    private static final String WAS_ADMITTED = "(has(oldSelf.status) && has(oldSelf.status.conditions)"
+            + " && oldSelf.status.conditions.exists(c, c.type == 'Admitted' && c.status == 'True'))";
+    private static final String IS_ADMITTED = "(has(self.status) && has(self.status.conditions)"
+            + " && self.status.conditions.exists(c, c.type == 'Admitted' && c.status == 'True'))";
+    private static final String LACKS_A_CLASS =
+            "!has(oldSelf.spec.priorityClassRef) || !has(self.spec.priorityClassRef)";
+
+    public static final String EVERY_POD_SET_IS_ASSIGNED = "!has(self.status) || !has(self.status.admission)"
+            + " || size(self.spec.podSets) == size(self.status.admission.podSetAssignments) || !" + HOLDS_QUOTA;
+    public static final String QUEUE_IS_FIXED = "(has(oldSelf.spec.queueName) == has(self.spec.queueName)"
+            + " && (!has(oldSelf.spec.queueName) || oldSelf.spec.queueName == self.spec.queueName))"
+            + " || !" + HELD_QUOTA + " || !" + HOLDS_QUOTA;
+    public static final String TIME_LIMIT_IS_FIXED =
+            "(has(oldSelf.spec.maximumExecutionTimeSeconds) ? oldSelf.spec.maximumExecutionTimeSeconds : 0)"
+                    + " == (has(self.spec.maximumExecutionTimeSeconds) ? self.spec.maximumExecutionTimeSeconds : 0)"
+                    + " || !" + WAS_ADMITTED + " || !" + IS_ADMITTED;
+
+    public static final String CLUSTER_IS_FIXED =
+            "!has(oldSelf.clusterName) || !has(self.clusterName) || oldSelf.clusterName == self.clusterName";
+
+    public static final String CHOSEN_OR_NOMINATED =
+            "!has(self.clusterName) || !has(self.nominatedClusterNames) || size(self.nominatedClusterNames) == 0";
+
+    static final String CLASS_STAYS_SET_OR_UNSET =
+            "has(oldSelf.spec.priorityClassRef) == has(self.spec.priorityClassRef) || !" + HELD_QUOTA;
+    static final String CLASS_KIND_IS_FIXED =
+            LACKS_A_CLASS + " || (oldSelf.spec.priorityClassRef.group == self.spec.priorityClassRef.group"
+                    + " && oldSelf.spec.priorityClassRef.kind == self.spec.priorityClassRef.kind) || !" + HELD_QUOTA;
+    static final String POD_CLASS_IS_FIXED =
+            LACKS_A_CLASS + " || oldSelf.spec.priorityClassRef.name == self.spec.priorityClassRef.name"
+                    + " || self.spec.priorityClassRef.group != 'scheduling.k8s.io'"
+                    + " || self.spec.priorityClassRef.kind != 'PriorityClass' || !" + HELD_QUOTA;
+
+    private WorkloadValidation() {}
+}

@@ -1,0 +1,33 @@
+package fairlead.bench.dispatch;
+
+import fairlead.sandbox.host.Disk;
+import fairlead.sandbox.host.ServerProcess;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** What any dispatcher must cost: a {@link BaselineMain}, in a process of its own. */
+final class BaselineDispatcher implements Dispatcher {
+    @Override
+    public String name() {
+        return "Floor";
+    }
+
+    @Override
+    public List<ServerProcess> start(Testbed rig) {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                System.getProperty("java.class.path"),
+                BaselineMain.class.getName()));
+        rig.clusters()
+                .forEach(cluster -> command.add(rig.newAccount(cluster, "relay").toString()));
+        ServerProcess relay =
+                rig.workspace().processes().start("relay", rig.workspace().logs(), command, Map.of());
+        relay.await("the relay to be ready", () -> Disk.read(relay.log()).contains(BaselineMain.READY));
+        return List.of(relay);
+    }
+}

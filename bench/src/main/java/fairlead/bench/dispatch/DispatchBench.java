@@ -1,0 +1,121 @@
+package fairlead.bench.dispatch;
+
+import fairlead.sandbox.command.EntryPoint;
+import fairlead.sandbox.fleet.Build;
+import java.io.PrintStream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** One run of {@code make bench}. Each contender gets fresh clusters, and has the machine to itself. */
+public final class DispatchBench {
+    /** Otherwise a gang that cannot get all its pods on nodes holds its quota for far longer than the jobs here run. */
+    private static final String GIVES_UP_SOON = """
+            waitForPodsReady:
+              timeout: 10s
+              blockAdmission: false
+              requeuingStrategy: {backoffBaseSeconds: 2, backoffMaxSeconds: 10}
+            """;
+
+    private DispatchBench() {}
+
+    public static void main(String[] arguments) throws InterruptedException {
+        EntryPoint.runAndExit(build -> {
+            run(build, System.out);
+            return 0;
+        });
+    }
+
+    private static void run(Build build, PrintStream out) throws InterruptedException {
+        Settings settings = Settings.fromProperties();
+        if (settings.kueue().isEmpty()) {
+            out.println("To compare with Kueue, set KUEUE and KUEUE_MANIFESTS; see docs/performance.md.");
+        }
+        Map<String, ThroughputTrial.Result> results = new LinkedHashMap<>();
+        for (Dispatcher contender : with(settings.kueue(), new BaselineDispatcher(), new FairleadDispatcher())) {
+            if (settings.includes("throughput", contender)) {
+                out.printf(
+                        "Throughput of %s: bursts of %d jobs on %d workers%n",
+                        contender.name(), settings.jobs(), settings.workers());
+                results.put(contender.name(), ThroughputTrial.measure(build, contender, settings));
+            }
+        }
+        if (!results.isEmpty()) {
+            print(new ComparisonTable<>("Cold", results, out), ThroughputTrial.Result::cold);
+            print(new ComparisonTable<>("Warm", results, out), ThroughputTrial.Result::warm);
+        }
+
+        Map<String, Timeline> timelines = new LinkedHashMap<>();
+        for (Dispatcher contender :
+                with(settings.kueue().map(kueue -> kueue.configured(GIVES_UP_SOON)), new FairleadDispatcher())) {
+            if (settings.includes("placement", contender)) {
+                out.printf("%nPlacement by %s, with seed %d%n", contender.name(), settings.seed());
+                timelines.put(contender.name(), PlacementTrial.measure(build, contender, settings.seed()));
+            }
+        }
+        if (!timelines.isEmpty()) {
+            print(new ComparisonTable<>("Placement", timelines, out));
+        }
+    }
+
+    private static List<Dispatcher> with(Optional<KueueDispatcher> kueue, Dispatcher... others) {
+        return Stream.concat(Stream.of(others), kueue.stream()).toList();
+    }
+
+    private static void print(
+            ComparisonTable<ThroughputTrial.Result> table,
+            Function<ThroughputTrial.Result, ThroughputTrial.Phase> phase) {
+        Function<ThroughputTrial.Result, ThroughputTrial.Burst> burst = phase.andThen(ThroughputTrial.Phase::burst);
+        table.row("Jobs a second", result -> burst.apply(result).jobsPerSecond())
+                .row(
+                        "Burst: submit to complete, median, ms",
+                        result -> burst.apply(result).untilComplete().millisAt(50))
+                .row(
+                        "Burst: submit to complete, p99, ms",
+                        result -> burst.apply(result).untilComplete().millisAt(99))
+                .row(
+                        "Idle: submit to runnable, median, ms",
+                        result -> phase.apply(result).idle().millisAt(50))
+                .row(
+                        "Idle: submit to runnable, p99, ms",
+                        result -> phase.apply(result).idle().millisAt(99))
+                .row("API writes per job", result -> burst.apply(result).writes())
+                .row(
+                        "Dispatcher CPU per job, ms",
+                        result -> burst.apply(result).cpu().dispatcher())
+                .row(
+                        "The hub's CPU per job, ms",
+                        result -> burst.apply(result).cpu().hub())
+                .row(
+                        "The workers' CPU per job, ms",
+                        result -> burst.apply(result).cpu().workers())
+                .row(
+                        "The harness's CPU per job, ms",
+                        result -> burst.apply(result).cpu().harness());
+    }
+
+    private static void print(ComparisonTable<Timeline> table) {
+        table.row("GPUs busy while jobs that fit wait, %", Timeline::percentBusyWhileJobsFit)
+                .row("GPUs busy from first to last, %", Timeline::percentBusy)
+                .row(
+                        "Until the last job that ran had ended, s",
+                        timeline -> timeline.end().toMillis() / 1e3)
+                .row("Jobs that never ran", Timeline::unfinished)
+                .row(
+                        "Wait of one-GPU jobs, median, s",
+                        timeline -> Percentiles.of(timeline.waits(job -> job.pods() == 1))
+                                        .millisAt(50)
+                                / 1e3)
+                .row(
+                        "Wait of gangs, median, s",
+                        timeline -> Percentiles.of(timeline.waits(job -> job.pods() > 1))
+                                        .millisAt(50)
+                                / 1e3)
+                .row(
+                        "Wait of all, p99, s",
+                        timeline -> Percentiles.of(timeline.waits(job -> true)).millisAt(99) / 1e3);
+    }
+}

@@ -1,0 +1,21 @@
+package fairlead.bench.dispatch;
+
+import fairlead.sandbox.fleet.FairleadProcess;
+import fairlead.sandbox.fleet.Installation;
+import fairlead.sandbox.host.ServerProcess;
+import java.util.List;
+
+/** The manager and an agent for each worker, from their launchers. */
+final class FairleadDispatcher implements Dispatcher {
+    @Override
+    public String name() {
+        return "Fairlead";
+    }
+
+    @Override
+    public List<ServerProcess> start(Testbed rig) {
+        var installation = Installation.start(rig.build(), rig.workspace(), rig.hub(), rig.workers());
+        QueueManifests.openOnHub(rig);
+        return installation.processes().stream().map(FairleadProcess::started).toList();
+    }
+}

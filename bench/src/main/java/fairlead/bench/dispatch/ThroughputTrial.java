@@ -1,0 +1,126 @@
+package fairlead.bench.dispatch;
+
+import fairlead.sandbox.cluster.AuditLog;
+import fairlead.sandbox.cluster.ControlPlane;
+import fairlead.sandbox.cluster.SimulatedNode;
+import fairlead.sandbox.fleet.Build;
+import fairlead.sandbox.host.ServerProcess;
+import fairlead.sandbox.programs.Release;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.awaitility.Awaitility;
+
+/** Measures one contender under bursts of jobs, and with one job at a time. */
+final class ThroughputTrial {
+    private static final int SINGLES = 40;
+    private static final int WARM_BURSTS = 3;
+    private static final int NODES_PER_WORKER = 16;
+    private static final int GPUS_PER_NODE = 8;
+
+    /** Longer than a contender pauses between two writes for one job. */
+    private static final Duration QUIET = Duration.ofMillis(1500);
+
+    /** One burst. Writes and CPU are per job, and include the tidying up that follows the last completion. */
+    record Burst(double jobsPerSecond, Percentiles untilComplete, double writes, CpuTimes cpu) {}
+
+    /** {@code idle} is from submit to runnable, for one job at a time. */
+    record Phase(Burst burst, Percentiles idle) {}
+
+    record Result(Phase cold, Phase warm) {}
+
+    private final Testbed rig;
+    private final List<ServerProcess> processes;
+    private final LoadGenerator traffic;
+    private final int jobs;
+
+    private ThroughputTrial(Testbed rig, List<ServerProcess> processes, int jobs) {
+        this.rig = rig;
+        this.processes = processes;
+        this.traffic = new LoadGenerator(rig);
+        this.jobs = jobs;
+    }
+
+    static Result measure(Build build, Dispatcher contender, Settings settings) throws InterruptedException {
+        List<Integer> gpus = Collections.nCopies(settings.workers(), NODES_PER_WORKER * GPUS_PER_NODE);
+        try (var rig = new Testbed(build, "throughput-" + contender.name().toLowerCase(Locale.ROOT), gpus)) {
+            for (ControlPlane worker : rig.workers()) {
+                IntStream.range(0, NODES_PER_WORKER)
+                        .mapToObj(i -> SimulatedNode.named("gpu-" + i)
+                                .cpu("64")
+                                .memory("512Gi")
+                                .gpus(GPUS_PER_NODE))
+                        .forEach(node -> worker.client()
+                                .resource(node.toNode(Release.KUBERNETES))
+                                .create());
+            }
+            return new ThroughputTrial(rig, contender.start(rig), settings.jobs()).run(settings.warmUp());
+        }
+    }
+
+    /** Each contender is warmed for the same time. A burst that alone takes that long is not repeated. */
+    private Result run(Duration warmUp) throws InterruptedException {
+        Instant warm = Instant.now().plus(warmUp);
+        Phase cold = new Phase(burst(), singles());
+        while (Instant.now().isBefore(warm)) {
+            traffic.run(jobs);
+        }
+        Instant end = Instant.now().plus(warmUp);
+        List<Burst> bursts = new ArrayList<>();
+        do {
+            bursts.add(burst());
+        } while (bursts.size() < WARM_BURSTS && Instant.now().isBefore(end));
+        bursts.sort(Comparator.comparingDouble(Burst::jobsPerSecond));
+        return new Result(cold, new Phase(bursts.get(bursts.size() / 2), singles()));
+    }
+
+    private Burst burst() throws InterruptedException {
+        long writes = writesAtRest();
+        CpuTimes cpu = CpuTimes.soFar(rig, processes);
+        List<LoadGenerator.Trip> trips = traffic.run(jobs);
+        long last =
+                trips.stream().mapToLong(trip -> trip.complete().join()).max().orElseThrow();
+        return new Burst(
+                jobs * 1e9 / (last - trips.get(0).submitted()),
+                Percentiles.of(trips.stream().map(LoadGenerator.Trip::untilComplete)),
+                (writesAtRest() - writes) / (double) jobs,
+                CpuTimes.soFar(rig, processes).perJobSince(cpu, jobs));
+    }
+
+    private Percentiles singles() throws InterruptedException {
+        List<LoadGenerator.Trip> trips = new ArrayList<>();
+        for (int i = 0; i < SINGLES; i++) {
+            trips.addAll(traffic.run(1));
+            awaitQuiet(QUIET.dividedBy(10));
+        }
+        return Percentiles.of(trips.stream().map(LoadGenerator.Trip::untilRunnable));
+    }
+
+    private long writesAtRest() {
+        awaitQuiet(QUIET);
+        return writes().count();
+    }
+
+    /** Lease renewals never stop, so they do not count here. */
+    private void awaitQuiet(Duration quiet) {
+        var seen = new AtomicLong(-1);
+        Awaitility.await().atMost(Duration.ofMinutes(5)).pollInterval(quiet).until(() -> {
+            long now =
+                    writes().filter(write -> !write.resource().equals("leases")).count();
+            return seen.getAndSet(now) == now;
+        });
+    }
+
+    private Stream<AuditLog.Write> writes() {
+        return rig.clusters().stream()
+                .flatMap(cluster -> cluster.audit().writes().stream())
+                .filter(write -> write.user().startsWith("system:serviceaccount:"));
+    }
+}

@@ -1,0 +1,93 @@
+package fairlead.cli.client;
+
+import static java.util.Comparator.comparing;
+
+import fairlead.api.Json;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.ResourceType;
+import fairlead.cli.command.Invocation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.TreeSet;
+import tools.jackson.databind.JsonNode;
+
+/** What users call a Workload: the kind and name of its job, or its own if it has none. */
+public record JobName(String group, String kind, String name) {
+    public static final String HELP = "A job's NAME or KIND/NAME, or the name of its Workload.";
+
+    public static JobName of(JsonNode workload) {
+        JsonNode owner = Meta.controllerOf(workload);
+        return owner.isMissingNode()
+                ? own(workload)
+                : new JobName(
+                        ResourceType.groupOf(Json.text(owner.path("apiVersion"))),
+                        Json.text(owner.path("kind")),
+                        Json.text(owner.path("name")));
+    }
+
+    /** The Workload that a user means by a JOB argument, in the namespace of the command. */
+    public static JsonNode resolve(Invocation invocation, String argument) {
+        String namespace = invocation.namespace();
+        ApiPath workloads = ApiPath.of(Types.WORKLOAD).in(namespace);
+        List<JsonNode> matches = new ArrayList<>();
+        invocation.hub().forEachMetadata(workloads, workload -> {
+            if (of(workload).matches(argument) || own(workload).matches(argument)) {
+                matches.add(workload);
+            }
+        });
+        var choices = new TreeSet<String>();
+        matches.forEach(workload -> choices.add(of(workload).toString()));
+        if (choices.size() > 1) {
+            throw new CommandException(
+                    ExitCode.USAGE,
+                    "\"%s\" names several jobs in namespace %s. Give one of: %s."
+                            .formatted(argument, namespace, String.join(", ", choices)));
+        }
+        // A job that was made again has two Workloads until the first one's pods have gone.
+        Meta newest = matches.stream()
+                .map(Meta::of)
+                .max(comparing((Meta meta) -> !meta.deleting()).thenComparing(Meta::created))
+                .orElseThrow(() -> new CommandException(
+                        ExitCode.NOT_FOUND,
+                        "namespace %s has no queued job \"%s\". See \"fairlead jobs -A\", or give -n."
+                                .formatted(namespace, argument)));
+        return invocation.hub().get(workloads.named(newest.name()));
+    }
+
+    private static JobName own(JsonNode workload) {
+        return new JobName(
+                Types.WORKLOAD.group(),
+                Types.WORKLOAD.kind(),
+                ObjectKey.of(workload).name());
+    }
+
+    private boolean matches(String argument) {
+        int slash = argument.indexOf('/');
+        if (!argument.substring(slash + 1).equals(name)) {
+            return false;
+        }
+        if (slash < 0) {
+            return true;
+        }
+        String[] type = argument.substring(0, slash).toLowerCase(Locale.ROOT).split("\\.", 2);
+        String singular = kind.toLowerCase(Locale.ROOT);
+        return (type[0].equals(singular) || type[0].equals(singular + "s") || type[0].equals(shortName()))
+                && (type.length == 1 || type[1].equals(group));
+    }
+
+    private String shortName() {
+        return switch (kind + "." + group) {
+            case "Job.batch.volcano.sh" -> "vcjob";
+            case "Workload.kueue.x-k8s.io" -> "wl";
+            default -> kind;
+        };
+    }
+
+    /** As kubectl prints it: {@code job.batch/train}. */
+    @Override
+    public String toString() {
+        return kind.toLowerCase(Locale.ROOT) + (group.isEmpty() ? "" : "." + group) + "/" + name;
+    }
+}

@@ -1,0 +1,5 @@
+/** TODO */
+@NullMarked
+package fairlead.cli.client;
+
+import org.jspecify.annotations.NullMarked;

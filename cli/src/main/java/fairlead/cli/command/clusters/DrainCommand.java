@@ -1,0 +1,38 @@
+package fairlead.cli.command.clusters;
+
+import fairlead.cli.command.Invocation;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "drain", description = "Closes a cluster to new jobs, moves those on it, and waits until it is empty.")
+public final class DrainCommand implements Runnable {
+    @Parameters(paramLabel = "CLUSTER", description = "The cluster's name.")
+    private String name = "";
+
+    @Option(names = "--grace-period", paramLabel = "TIME", description = ClusterDrain.GRACE_HELP)
+    private @Nullable Duration grace;
+
+    @Option(names = "--timeout", paramLabel = "TIME", description = "How long to wait. Default: for ever.")
+    private Duration timeout = Duration.ZERO;
+
+    @Option(names = "--no-wait", description = "Only start the drain.")
+    private boolean noWait;
+
+    private final Invocation invocation;
+
+    public DrainCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public void run() {
+        var drain = new ClusterDrain(invocation, name);
+        drain.start(grace);
+        if (!noWait) {
+            drain.await(timeout);
+        }
+    }
+}

@@ -1,0 +1,115 @@
+package fairlead.cli.command.clusters;
+
+import fairlead.api.Json;
+import fairlead.api.kube.ObjectKey;
+import fairlead.cli.client.ApiPath;
+import fairlead.cli.client.CommandException;
+import fairlead.cli.client.ExitCode;
+import fairlead.cli.client.Installation;
+import fairlead.cli.client.JobSummary;
+import fairlead.cli.client.Poll;
+import fairlead.cli.client.Types;
+import fairlead.cli.client.WorkerClusters;
+import fairlead.cli.command.Invocation;
+import java.time.Duration;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import tools.jackson.databind.node.ObjectNode;
+
+@Command(
+        name = "give-up",
+        description = "Says that a cluster is gone, so that its jobs run again elsewhere."
+                + " Any that still run there then run twice.")
+public final class GiveUpCommand implements Runnable {
+    @Parameters(paramLabel = "CLUSTER", description = "The cluster's name.")
+    private String name = "";
+
+    @Option(names = "--undo", description = "Take it back. Jobs that have moved stay where they are.")
+    private boolean undo;
+
+    @Option(names = "--dry-run", description = "Only list the jobs that would move.")
+    private boolean dryRun;
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "TIME",
+            description = "How long to wait for the hub to let go of the jobs. Default: 1m.")
+    private Duration timeout = Duration.ofMinutes(1);
+
+    private final Invocation invocation;
+
+    public GiveUpCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public void run() {
+        if (undo && dryRun) {
+            throw new CommandException(ExitCode.USAGE, "give --undo or --dry-run, not both.");
+        }
+        var workers = new WorkerClusters(invocation.hub());
+        if (undo) {
+            takeBack(workers);
+        } else {
+            giveUp(workers);
+        }
+    }
+
+    private void takeBack(WorkerClusters workers) {
+        if (!workers.get(name).at("/spec/givenUp").asBoolean(false)) {
+            invocation.say("workercluster/%s was not given up".formatted(name));
+            return;
+        }
+        workers.edit(name, Json.object().put("givenUp", false));
+        invocation.say("workercluster/%s no longer given up".formatted(name));
+    }
+
+    /** A restored hub waits for every worker that it had, also for one whose WorkerCluster was not restored. */
+    private boolean isAwaited(WorkerClusters workers) {
+        return Installation.on(workers.hub())
+                .flatMap(manager -> workers.hub()
+                        .find(ApiPath.of(Types.CONFIG_MAP)
+                                .in(manager.notice().namespace())
+                                .named("fairlead-identity")))
+                .filter(identity -> List.of(
+                                Json.text(identity.at("/data/awaitedWorkers")).split(",", -1))
+                        .contains(name))
+                .isPresent();
+    }
+
+    private void giveUp(WorkerClusters workers) {
+        boolean registered = workers.hub().find(WorkerClusters.path(name)).isPresent();
+        List<JobSummary> jobs = workers.jobsOn(name);
+        if (!registered && jobs.isEmpty() && !isAwaited(workers)) {
+            throw new CommandException(
+                    ExitCode.NOT_FOUND,
+                    "the hub has no cluster \"%s\", and no job is assigned to one. See \"fairlead clusters\"."
+                            .formatted(name));
+        }
+        jobs.stream()
+                .filter(job -> !job.state().hasEnded())
+                .forEach(job -> invocation.say("%s %s".formatted(job.fullName(), dryRun ? "would move" : "moves")));
+        if (dryRun) {
+            invocation.say("workercluster/%s given up (dry run)".formatted(name));
+            return;
+        }
+        ObjectNode spec = Json.object().put("givenUp", true);
+        if (registered) {
+            workers.edit(name, spec);
+        } else {
+            // The WorkerCluster is where the hub notes which copies to stop, should the cluster return.
+            ObjectNode cluster = Types.WORKER_CLUSTER.newObject(ObjectKey.cluster(name));
+            workers.hub().post(ApiPath.of(Types.WORKER_CLUSTER), cluster.set("spec", spec));
+        }
+        invocation.say("workercluster/%s given up".formatted(name));
+        var progress = new WaitProgress(invocation);
+        if (!Poll.until(timeout, () -> progress.tolerating(() -> Decommission.isReleased(workers, name, progress)))) {
+            throw new CommandException(
+                    ExitCode.TIMED_OUT,
+                    "cluster %s still holds jobs. %s It stays given up; \"fairlead give-up %s --undo\" takes that back."
+                            .formatted(name, progress.last(), name));
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package fairlead.cli.command.doctor;
+
+import static java.net.HttpURLConnection.HTTP_FORBIDDEN;
+
+import fairlead.api.Json;
+import fairlead.cli.client.CommandException;
+import fairlead.cli.client.ExitCode;
+import fairlead.cli.command.Invocation;
+import fairlead.cli.output.Format;
+import fairlead.cli.output.OutputOption;
+import fairlead.cli.output.Terminal;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import tools.jackson.databind.JsonNode;
+
+@Command(name = "doctor", description = "Checks the hub, its workers and queues, and your rights. It changes nothing.")
+public final class DoctorCommand implements Callable<Integer> {
+    @Mixin
+    private final OutputOption output = new OutputOption();
+
+    private final Invocation invocation;
+
+    public DoctorCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public Integer call() {
+        var hub = new HubChecks(invocation.hub(), invocation.namespace(), invocation.clock());
+        var fleet = new FleetChecks(invocation.hub());
+        // Outside any check: a hub that does not answer is one error, and not nine findings.
+        List<Finding> crds = hub.crds();
+        Map<String, CompletableFuture<List<Finding>>> checks = new LinkedHashMap<>();
+        checks.put("crds", CompletableFuture.completedFuture(crds));
+        checks.put("kueue", start(hub::kueue));
+        if (crds.stream().noneMatch(DoctorCommand::isProblem)) {
+            checks.put("leader", start(hub::leader));
+            checks.put("webhooks", start(hub::webhooks));
+            checks.put("certificate", start(hub::certificate));
+            checks.put("api", start(hub::aggregatedApi));
+            checks.put("workers", start(fleet::workers));
+            checks.put("queues", start(fleet::queues));
+            checks.put("rights", start(new AccessChecks(invocation.hub(), invocation.namespace())::check));
+        }
+        Map<String, List<Finding>> findings = new LinkedHashMap<>();
+        checks.forEach((check, running) -> findings.put(check, running.join()));
+        print(findings);
+        boolean ill = findings.values().stream().flatMap(List::stream).anyMatch(DoctorCommand::isProblem);
+        return (ill ? ExitCode.UNHEALTHY : ExitCode.DONE).code();
+    }
+
+    /** All at once, since a webhook that does not answer takes its whole timeout. */
+    private static CompletableFuture<List<Finding>> start(Supplier<List<Finding>> check) {
+        return CompletableFuture.supplyAsync(
+                () -> {
+                    try {
+                        return check.get();
+                    } catch (CommandException e) {
+                        Finding.Level level =
+                                e.httpCode() == HTTP_FORBIDDEN ? Finding.Level.SKIPPED : Finding.Level.PROBLEM;
+                        return List.of(new Finding(level, e.getMessage(), ""));
+                    }
+                },
+                task -> new Thread(task, "doctor").start());
+    }
+
+    private static boolean isProblem(Finding finding) {
+        return finding.level() == Finding.Level.PROBLEM;
+    }
+
+    private void print(Map<String, List<Finding>> findings) {
+        List<List<String>> rows = new ArrayList<>();
+        List<JsonNode> items = new ArrayList<>();
+        findings.forEach((check, found) -> found.forEach(finding -> {
+            rows.add(List.of(check, finding.level().toString(), finding.message()));
+            if (!finding.remedy().isEmpty()) {
+                rows.add(List.of("", "", "-> " + finding.remedy()));
+            }
+            items.add(Json.object()
+                    .put("check", check)
+                    .put("result", finding.level().toString())
+                    .put("message", finding.message())
+                    .put("remedy", finding.remedy()));
+        }));
+        if (output.format().isData()) {
+            output.format().print(invocation.out(), Format.list(items));
+        } else {
+            Terminal.printTable(invocation.out(), List.of("CHECK", "RESULT", "MESSAGE"), rows);
+        }
+    }
+}

@@ -1,0 +1,165 @@
+package fairlead.cli.command.jobs;
+
+import fairlead.api.Json;
+import fairlead.api.inspect.Explanation;
+import fairlead.api.inspect.Explanation.State;
+import fairlead.api.inspect.Route;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.ResourceType;
+import fairlead.cli.client.ApiPath;
+import fairlead.cli.client.CommandException;
+import fairlead.cli.client.ExitCode;
+import fairlead.cli.client.JobName;
+import fairlead.cli.client.Types;
+import fairlead.cli.command.Invocation;
+import fairlead.cli.output.Format;
+import fairlead.cli.output.OutputOption;
+import fairlead.cli.output.Terminal;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+@Command(
+        name = "explain",
+        description = {
+            "Says why a job waits, or what would become of one.",
+            "It exits with 5 if a job has failed, or cannot start until someone changes something."
+        })
+public final class ExplainCommand implements Callable<Integer> {
+    private static final ResourceType PREVIEW = new ResourceType(
+            Types.INSPECT_GROUP, Types.INSPECTED_WORKLOAD.version(), Route.PREVIEW.resource(), Route.PREVIEW.kind());
+    private static final Set<State> BAD_NEWS = EnumSet.of(State.NOT_QUEUED, State.BLOCKED, State.FAILED);
+    /** The manager's answers about one job, as opposed to those that every job would get. */
+    private static final Set<Integer> ABOUT_THE_JOB = Set.of(400, 413, 422);
+
+    private final Invocation invocation;
+
+    @Parameters(arity = "0..1", paramLabel = "JOB", description = JobName.HELP)
+    private String job = "";
+
+    @Option(
+            names = {"-f", "--filename"},
+            paramLabel = "FILE",
+            description = "Jobs that are not submitted yet, in YAML or JSON; - for standard input. Nothing is created.")
+    private List<String> files = new ArrayList<>();
+
+    @Mixin
+    private final OutputOption output = new OutputOption();
+
+    @Spec
+    private CommandSpec command = CommandSpec.create();
+
+    private boolean anyRefused;
+
+    public ExplainCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public Integer call() {
+        if (job.isEmpty() == files.isEmpty()) {
+            throw new CommandException(ExitCode.USAGE, "explain takes either a JOB or -f FILE. Give one of the two.");
+        }
+        List<JsonNode> answers = files.isEmpty() ? List.of(explain()) : preview();
+        print(answers);
+        boolean bad = answers.stream()
+                .anyMatch(answer -> BAD_NEWS.contains(read(answer).state()));
+        return (anyRefused ? ExitCode.FAILED : bad ? ExitCode.UNHEALTHY : ExitCode.DONE).code();
+    }
+
+    private JsonNode explain() {
+        ObjectKey workload = ObjectKey.of(JobName.resolve(invocation, job));
+        return invocation
+                .hub()
+                .get(ApiPath.of(Types.INSPECTED_WORKLOAD, workload).sub(Route.EXPLANATION.subresource()));
+    }
+
+    private List<JsonNode> preview() {
+        List<ObjectNode> objects = files.stream()
+                .flatMap(file -> ManifestFiles.read(file).stream())
+                .toList();
+        List<JsonNode> answers = new ArrayList<>();
+        List<String> skipped = new ArrayList<>();
+        for (ObjectNode object : objects) {
+            // The core group has no job, but it has Secrets, which should travel no further than they must.
+            if (ResourceType.groupOf(Json.text(object.path("apiVersion"))).isEmpty()) {
+                skipped.add(describe(object));
+                continue;
+            }
+            try {
+                JsonNode answer = invocation.hub().post(ApiPath.of(PREVIEW).in(namespaceOf(object)), object);
+                if (read(answer).summary().reason().equals(Explanation.UNKNOWN_KIND)) {
+                    skipped.add(describe(object));
+                } else {
+                    answers.add(answer);
+                }
+            } catch (CommandException failure) {
+                if (!ABOUT_THE_JOB.contains(failure.httpCode())) {
+                    throw failure;
+                }
+                anyRefused = true;
+                invocation.err().println(Terminal.safe("error: " + describe(object) + ": " + failure.getMessage()));
+            }
+        }
+        if (answers.isEmpty() && !anyRefused) {
+            throw new CommandException("found no job of a kind that Fairlead queues, only: %s. See docs/job-kinds.md."
+                    .formatted(String.join(", ", skipped)));
+        }
+        skipped.forEach(other ->
+                invocation.err().println(Terminal.safe("Skipped %s: Fairlead does not queue it.".formatted(other))));
+        return answers;
+    }
+
+    /** As with kubectl, a manifest's own namespace counts, and one that contradicts -n is an error. */
+    private String namespaceOf(ObjectNode object) {
+        String own = ObjectKey.of(object).namespace();
+        String flag = command.findOption("-n").getValue();
+        if (own.isEmpty() || !flag.isEmpty()) {
+            return invocation.namespace();
+        }
+        if (!own.matches("[a-z0-9][-a-z0-9]*")) {
+            throw new CommandException("%s has the namespace \"%s\". Use lower-case letters, digits and '-'."
+                    .formatted(describe(object), own));
+        }
+        return own;
+    }
+
+    private void print(List<JsonNode> answers) {
+        if (!output.format().isData()) {
+            for (int i = 0; i < answers.size(); i++) {
+                if (i > 0) {
+                    invocation.out().println();
+                }
+                new ExplanationText(read(answers.get(i)), output.format() == Format.WIDE).print(invocation.out());
+            }
+        } else if (answers.size() == 1) {
+            output.format().print(invocation.out(), answers.get(0));
+        } else if (!answers.isEmpty()) {
+            ObjectNode list = Json.object().put("apiVersion", "v1").put("kind", "List");
+            list.putArray("items").addAll(answers);
+            output.format().print(invocation.out(), list);
+        }
+    }
+
+    private static Explanation read(JsonNode answer) {
+        return Json.read(answer, Explanation.class);
+    }
+
+    private static String describe(ObjectNode object) {
+        return "%s %s (%s)"
+                .formatted(
+                        Json.text(object.path("kind")),
+                        ObjectKey.of(object).name(),
+                        Json.text(object.path("apiVersion")));
+    }
+}

@@ -1,0 +1,305 @@
+package fairlead.cli.command.membership;
+
+import static fairlead.cli.command.membership.AgentManifests.CONTAINER;
+import static java.net.HttpURLConnection.HTTP_FORBIDDEN;
+
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.Secrets;
+import fairlead.api.protocol.AgentSecret;
+import fairlead.api.protocol.TokenHashes;
+import fairlead.cli.client.ApiPath;
+import fairlead.cli.client.ClusterClient;
+import fairlead.cli.client.CommandException;
+import fairlead.cli.client.Documents;
+import fairlead.cli.client.ExitCode;
+import fairlead.cli.client.Installation;
+import fairlead.cli.client.Manifest;
+import fairlead.cli.client.Poll;
+import fairlead.cli.client.Types;
+import fairlead.cli.client.WorkerClusters;
+import fairlead.cli.command.Invocation;
+import fairlead.cli.output.Format;
+import java.io.IOException;
+import java.net.URI;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * One run of join. It reads and judges both clusters before it changes either. The WorkerCluster is written first,
+ * so that whatever a run that breaks off has made is found again by the next, and by leave.
+ */
+final class Join {
+    private static final int TOKEN_BYTES = 32;
+    private static final String HIDDEN = "(hidden)";
+
+    private final Invocation invocation;
+    private final JoinOptions options;
+    private final Membership membership;
+    private final Map<String, String> identity;
+    private final ManifestApplier hub;
+    private final ManifestApplier worker;
+    private final List<Manifest> access;
+    private final Optional<Manifest> agent;
+
+    /** Where one side calls the other: the manager's address with --dial-in, and otherwise the worker's. */
+    private final String address;
+
+    Join(
+            Invocation invocation,
+            JoinOptions options,
+            Membership membership,
+            ClusterClient workerServer,
+            String clusterId) {
+        this.invocation = invocation;
+        this.options = options;
+        this.membership = membership;
+        identity = Map.of(Membership.CLUSTER_ID, clusterId);
+        hub = new ManifestApplier("hub", invocation.hub(), invocation);
+        worker = new ManifestApplier("worker", workerServer, invocation);
+        AgentManifests bundled = AgentManifests.bundled();
+        access = Stream.concat(
+                        bundled.access(!options.dialIn).stream().map(manifest -> manifest.labelled(membership.marks())),
+                        options.dialIn ? Stream.empty() : Stream.of(membership.tokenSecret()))
+                .toList();
+        agent = options.noAgent ? Optional.empty() : Optional.of(withImage(bundled.deployment()));
+        check(new JoinConflicts(membership, clusterId));
+        address = options.dialIn ? agentUrl() : server();
+    }
+
+    private void check(JoinConflicts conflicts) {
+        conflicts.checkFleet(new WorkerClusters(hub.server()).all());
+        for (Manifest manifest : List.of(membership.multiKueueCluster(), membership.kubeconfigSecret())) {
+            hub.found(manifest).ifPresent(stored -> conflicts.checkOnHub(manifest, stored));
+        }
+        if (options.dialIn && hub.found(membership.multiKueueCluster()).isPresent()) {
+            throw new CommandException(
+                    "the hub holds a kubeconfig for %s. To take that away, let the cluster leave, and join it again."
+                            .formatted(membership.name()));
+        }
+        worker.found(membership.agentSecret()).ifPresent(conflicts::checkAgentSecret);
+        Stream.concat(access.stream(), agent.stream())
+                .forEach(manifest ->
+                        worker.found(manifest).ifPresent(stored -> conflicts.checkOnWorker(manifest, stored)));
+    }
+
+    void print(Format format) {
+        List<Manifest> onHub = new ArrayList<>(List.of(workerCluster()));
+        List<Manifest> onWorker =
+                new ArrayList<>(access.stream().filter(this::isOursToWrite).toList());
+        if (options.dialIn) {
+            onWorker.add(hidden(
+                    membership.agentSecret(),
+                    Map.of(
+                            "url",
+                            address,
+                            "cluster",
+                            membership.name(),
+                            "ca.crt",
+                            membership.hub().caPem(),
+                            "token",
+                            HIDDEN)));
+        } else {
+            onHub.add(hidden(kubeconfigSecret(), Map.of("kubeconfig", membership.kubeconfig(address, "", HIDDEN))));
+            onHub.add(membership.multiKueueCluster().labelled(identity));
+        }
+        agent.filter(this::isOursToWrite).ifPresent(onWorker::add);
+        ObjectNode plan = Json.object();
+        plan.set("hub", Format.list(onHub.stream().map(Manifest::object).toList()));
+        plan.set("worker", Format.list(onWorker.stream().map(Manifest::object).toList()));
+        format.print(invocation.out(), plan);
+    }
+
+    void perform() {
+        if (options.dialIn) {
+            String token = dialInToken();
+            Manifest cluster = workerCluster();
+            if (!accepted().accepts(token)) {
+                cluster.object()
+                        .withObject("/metadata/annotations")
+                        .put(Names.TOKEN_HASH_ANNOTATION, TokenHashes.hash(token));
+            }
+            hub.merge(cluster);
+            access.forEach(this::install);
+            Manifest secret = membership.agentSecret();
+            secret.object()
+                    .set(
+                            "data",
+                            new AgentSecret(
+                                            address,
+                                            membership.name(),
+                                            membership.hub().caPem(),
+                                            token)
+                                    .toData());
+            worker.merge(secret);
+        } else {
+            hub.merge(workerCluster());
+            access.forEach(this::install);
+            Manifest secret = kubeconfigSecret();
+            secret.object().putObject("data").put("kubeconfig", Secrets.encode(kubeconfig()));
+            hub.merge(secret);
+            hub.merge(membership.multiKueueCluster().labelled(identity));
+        }
+        agent.ifPresent(this::install);
+        new JoinReadiness(invocation, options, membership, worker.server(), address).await();
+    }
+
+    private void install(Manifest manifest) {
+        if (isOursToWrite(manifest)) {
+            worker.merge(manifest);
+        } else {
+            worker.tell(manifest, "exists, and is left as it is");
+        }
+    }
+
+    private boolean isOursToWrite(Manifest manifest) {
+        return worker.found(manifest).map(membership::made).orElse(true);
+    }
+
+    private Manifest workerCluster() {
+        return membership.workerCluster().labelled(options.labels).labelled(identity);
+    }
+
+    private Manifest kubeconfigSecret() {
+        return membership.kubeconfigSecret().labelled(identity);
+    }
+
+    private static Manifest hidden(Manifest secret, Map<String, String> content) {
+        secret.object().set("stringData", Json.tree(Json.orEmpty(content)));
+        return secret;
+    }
+
+    private TokenHashes accepted() {
+        return hub.found(membership.workerCluster())
+                .map(cluster -> TokenHashes.of(Meta.of(cluster).annotations()))
+                .orElse(TokenHashes.NONE);
+    }
+
+    /** One that works is kept, since a new one would end the agent's session. */
+    private String dialInToken() {
+        return worker.found(membership.agentSecret())
+                .map(secret -> Secrets.text(secret, "token").strip())
+                .filter(accepted()::accepts)
+                .orElseGet(() -> {
+                    byte[] random = new byte[TOKEN_BYTES];
+                    new SecureRandom().nextBytes(random);
+                    return HexFormat.of().formatHex(random);
+                });
+    }
+
+    private String kubeconfig() {
+        ApiPath path = membership.tokenSecret().path();
+        if (!Poll.until(
+                options.timeout, () -> worker.server().get(path).path("data").has("token"))) {
+            throw new CommandException(
+                    ExitCode.TIMED_OUT,
+                    "the worker has put no token in %s. Check its controller serviceaccount-token, or leave and join with --dial-in."
+                            .formatted(membership.tokenSecret()));
+        }
+        JsonNode secret = worker.server().get(path);
+        // The caller's own way in may have a public certificate, and another way the cluster's own.
+        String known = worker.server().authorities();
+        boolean sameWay = worker.server().isVerified() && address.equals(ownAddress());
+        String ca = sameWay ? known : (known.strip() + "\n" + Secrets.text(secret, "ca.crt")).strip();
+        return membership.kubeconfig(address, ca, Secrets.text(secret, "token"));
+    }
+
+    private String ownAddress() {
+        return worker.server().address().replaceFirst("/$", "");
+    }
+
+    private String server() {
+        String server = given(options.server)
+                .or(() -> hub.found(membership.kubeconfigSecret()).flatMap(Join::serverIn))
+                .orElseGet(this::ownAddress);
+        if (!JoinOptions.isUrl(server, "https")) {
+            throw new CommandException(
+                    "the hub calls workers only over https, and this one is at %s. Give --server, or --dial-in."
+                            .formatted(server));
+        }
+        return server.replaceFirst("/$", "");
+    }
+
+    private static Optional<String> serverIn(JsonNode secret) {
+        try {
+            return Documents.read(Secrets.bytes(secret, "kubeconfig")).stream()
+                    .findFirst()
+                    .flatMap(config -> given(Json.text(config.at("/clusters/0/cluster/server"))));
+        } catch (IOException | RuntimeException spoilt) {
+            return Optional.empty();
+        }
+    }
+
+    private String agentUrl() {
+        String url = given(options.agentUrl)
+                .or(() -> worker.found(membership.agentSecret())
+                        .filter(membership::owns)
+                        .flatMap(secret -> given(Secrets.text(secret, "url").strip())))
+                .orElse(membership.hub().agentUrl());
+        if (url.isEmpty()) {
+            throw new CommandException(
+                    "the manager does not say where agents reach it. Give --agent-url, or upgrade it.");
+        }
+        if (options.agentUrl.isEmpty() && isInsideHub(url)) {
+            throw new CommandException(
+                    ("agents are told to dial %s, which exists only inside the hub. Expose that port and set the"
+                                    + " manager's --agent-url (in the chart: agentUrl).")
+                            .formatted(url));
+        }
+        return url;
+    }
+
+    static boolean isInsideHub(String url) {
+        return JoinOptions.isUrl(url, "wss") && URI.create(url).getHost().matches(".*\\.svc(\\.cluster\\.local)?");
+    }
+
+    /** The image that is asked for; or else the one that runs; or else the sibling of the manager's. */
+    private Manifest withImage(Manifest bundled) {
+        Manifest deployment = bundled.labelled(membership.marks());
+        Optional<JsonNode> running = worker.found(deployment);
+        if (!options.image.isEmpty()
+                && running.filter(stored -> !membership.made(stored)).isPresent()) {
+            throw new CommandException(
+                    "the worker's agent was not installed by join, so --agent-image cannot change it. Leave the flag out.");
+        }
+        given(options.image)
+                .or(() -> running.map(stored -> Json.text(stored.at(CONTAINER + "/image"))))
+                .or(this::managersSibling)
+                .ifPresentOrElse(
+                        image -> deployment.object().withObject(CONTAINER).put("image", image),
+                        () -> invocation.warn(
+                                ("the hub does not show where the agent's image is, so it is %s, in no registry. If the"
+                                                + " worker cannot pull that, join again with --agent-image, or use --no-agent.")
+                                        .formatted(Json.text(deployment.object().at(CONTAINER + "/image")))));
+        return deployment;
+    }
+
+    private Optional<String> managersSibling() {
+        try {
+            return hub.server()
+                    .find(ApiPath.of(Types.DEPLOYMENT)
+                            .in(membership.hub().namespace())
+                            .named(Installation.MANAGER))
+                    .map(manager -> Json.text(manager.at(CONTAINER + "/image")).replaceFirst("@.*", ""))
+                    .filter(image -> image.matches("(.*/)?fairlead-manager:[^/]+"))
+                    .map(image -> image.replaceFirst("fairlead-manager(?=:[^/]+$)", "fairlead-agent"));
+        } catch (CommandException e) {
+            if (e.httpCode() != HTTP_FORBIDDEN) {
+                throw e;
+            }
+            return Optional.empty();
+        }
+    }
+
+    private static Optional<String> given(String text) {
+        return Optional.of(text).filter(value -> !value.isEmpty());
+    }
+}

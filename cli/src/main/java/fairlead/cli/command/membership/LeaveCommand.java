@@ -1,0 +1,231 @@
+package fairlead.cli.command.membership;
+
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.ResourceType;
+import fairlead.cli.client.ApiPath;
+import fairlead.cli.client.ClusterClient;
+import fairlead.cli.client.CommandException;
+import fairlead.cli.client.ExitCode;
+import fairlead.cli.client.Kubeconfig;
+import fairlead.cli.client.Manifest;
+import fairlead.cli.client.Types;
+import fairlead.cli.client.WorkerClusters;
+import fairlead.cli.command.Invocation;
+import fairlead.cli.command.clusters.ClusterDrain;
+import fairlead.cli.command.clusters.Decommission;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import tools.jackson.databind.JsonNode;
+
+@Command(name = "leave", description = "Removes a worker from the hub, and from both what join made.")
+public final class LeaveCommand implements Runnable {
+    @Parameters(paramLabel = "CLUSTER", description = "The cluster's name.")
+    private String name = "";
+
+    @Option(
+            names = "--worker-context",
+            paramLabel = "NAME",
+            description = "The worker's context. Default: the one named as the cluster is.")
+    private String context = "";
+
+    @Option(
+            names = "--worker-kubeconfig",
+            paramLabel = "FILE",
+            description = "The worker's kubeconfig, if it is not the hub's.")
+    private @Nullable Path kubeconfig;
+
+    @Option(names = "--drain", description = "Move its jobs elsewhere first.")
+    private boolean drain;
+
+    @Option(names = "--grace-period", paramLabel = "TIME", description = "With --drain. " + ClusterDrain.GRACE_HELP)
+    private @Nullable Duration grace;
+
+    @Option(
+            names = "--give-up",
+            description = "The cluster is gone: queue its jobs again, with no proof that they have stopped.")
+    private boolean giveUp;
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "TIME",
+            description = "How long to wait. Default: for ever for a drain, otherwise 1m.")
+    private Duration timeout = Duration.ZERO;
+
+    @Option(names = "--dry-run", description = "Check, and list what would be deleted.")
+    private boolean dryRun;
+
+    private final Invocation invocation;
+
+    public LeaveCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public void run() {
+        if (drain && giveUp) {
+            throw new CommandException(ExitCode.USAGE, "give --drain or --give-up, not both.");
+        }
+        if (grace != null && !drain) {
+            throw new CommandException(ExitCode.USAGE, "--grace-period needs --drain.");
+        }
+        Optional<JsonNode> registration = invocation.hub().find(WorkerClusters.path(name));
+        var membership = new Membership(HubInfo.read(invocation.hub()), name);
+        if (registration.filter(cluster -> !membership.made(cluster)).isPresent()) {
+            throw new CommandException(
+                    ("cluster %s was not registered by join, so leave cannot tell what is part of it. Run \"fairlead drain"
+                                    + " %s\", then \"kubectl delete --ignore-not-found multikueuecluster,workercluster %s\".")
+                            .formatted(name, name, name));
+        }
+        Optional<ClusterClient> worker = reachWorker(registration.map(JoinConflicts::clusterIdOf));
+        try {
+            registration.ifPresent(this::empty);
+            // The hub first: as long as it has the kubeconfig, it writes on the worker again.
+            var hub = new ManifestApplier("hub", invocation.hub(), invocation);
+            int removed = clearHub(hub, membership)
+                    + worker.map(server -> clearWorker(server, membership)).orElse(0);
+            if (removed == 0) {
+                throw new CommandException(
+                        ExitCode.NOT_FOUND,
+                        "the hub has no cluster \"%s\", and nothing that join made for it was found. See \"fairlead clusters\"."
+                                .formatted(name));
+            }
+        } finally {
+            worker.ifPresent(ClusterClient::close);
+        }
+        conclude(registration, worker.isPresent());
+    }
+
+    /** Empty unless a context leads to the cluster that joined. */
+    private Optional<ClusterClient> reachWorker(Optional<String> clusterId) {
+        Kubeconfig file = invocation.workerKubeconfig(kubeconfig);
+        if (context.isEmpty() && kubeconfig == null && !file.hasContext(name)) {
+            return Optional.empty();
+        }
+        String chosen = !context.isEmpty() ? context : file.hasContext(name) ? name : file.currentContext();
+        if (!file.hasContext(chosen)) {
+            throw new CommandException(
+                    ExitCode.USAGE,
+                    "the kubeconfig has no context \"%s\". Correct --worker-context.".formatted(chosen));
+        }
+        ClusterClient worker = null;
+        String found;
+        try {
+            worker = invocation.worker(file, chosen);
+            found = HubInfo.idOf(worker);
+        } catch (CommandException dead) {
+            Optional.ofNullable(worker).ifPresent(ClusterClient::close);
+            invocation.warn(dead.getMessage());
+            return Optional.empty();
+        }
+        if (clusterId.orElse(found).equals(found)) {
+            return Optional.of(worker);
+        }
+        worker.close();
+        String other = "context %s leads to another cluster than the one that joined as %s.".formatted(chosen, name);
+        if (!context.isEmpty() || kubeconfig != null) {
+            throw new CommandException(other + " Name the right one, or none if it is gone.");
+        }
+        // A cluster that was made anew often takes over its predecessor's context.
+        invocation.warn(other);
+        return Optional.empty();
+    }
+
+    private void empty(JsonNode registration) {
+        // The WorkerCluster is the only record of these, and of the order to stop them.
+        int lost = registration.at("/status/lostAttempts").size();
+        if (lost > 0 && !giveUp) {
+            throw new CommandException(
+                    ("cluster %s was lost with jobs on it, of which %d may still run there. Leave once it is back and"
+                                    + " they have been stopped, or add --give-up if it is gone.")
+                            .formatted(name, lost));
+        }
+        var departure = new Decommission(invocation, name, timeout);
+        if (dryRun) {
+            if (!drain && !giveUp) {
+                departure.refuseIfBusy();
+            }
+        } else if (giveUp) {
+            departure.givingUp();
+        } else if (drain) {
+            departure.afterDrain(grace);
+        } else {
+            departure.ofIdleCluster();
+        }
+    }
+
+    private int clearHub(ManifestApplier hub, Membership membership) {
+        // While there is a MultiKueueCluster, the manager makes its WorkerCluster again.
+        for (Manifest manifest :
+                List.of(membership.multiKueueCluster(), membership.kubeconfigSecret(), membership.workerCluster())) {
+            hub.remove(manifest, membership::made, dryRun);
+        }
+        return hub.removed();
+    }
+
+    /** The namespace stays, since deleting it would take along whatever else has been put there. */
+    private int clearWorker(ClusterClient server, Membership membership) {
+        var worker = new ManifestApplier("worker", server, invocation);
+        List<Manifest> manifests = new ArrayList<>(AgentManifests.bundled().all());
+        manifests.removeIf(manifest -> manifest.is(ResourceType.NAMESPACE));
+        Collections.reverse(manifests);
+        Manifest account = manifests.stream()
+                .filter(manifest -> manifest.key().name().equals("fairlead-agent")
+                        && manifest.type().kind().equals("ServiceAccount"))
+                .findFirst()
+                .orElseThrow();
+        boolean agentIsOurs = worker.found(account).filter(membership::made).isPresent();
+        worker.remove(membership.agentSecret(), membership::owns, dryRun);
+        worker.remove(membership.tokenSecret(), membership::made, dryRun);
+        manifests.forEach(manifest -> worker.remove(manifest, membership::made, dryRun));
+        // Last, when nobody is left who could make it again.
+        worker.remove(membership.lease(), lease -> agentIsOurs, dryRun);
+        return worker.removed() + releaseCopies(server, membership);
+    }
+
+    /** A worker that is still registered under another name has an agent, which needs the finalizers. */
+    private int releaseCopies(ClusterClient server, Membership membership) {
+        String clusterId = HubInfo.idOf(server);
+        boolean isStillServed = new WorkerClusters(invocation.hub())
+                .all().stream()
+                        .anyMatch(cluster -> !ObjectKey.of(cluster).name().equals(name)
+                                && JoinConflicts.clusterIdOf(cluster).equals(clusterId));
+        return isStillServed
+                ? 0
+                : new CopyFinalizers(server, invocation)
+                        .release(membership.hub().origin(), dryRun);
+    }
+
+    private void conclude(Optional<JsonNode> registration, boolean workerReached) {
+        if (!workerReached) {
+            invocation.warn(
+                    ("the worker itself was not cleaned up. Once it can be reached, run \"fairlead leave %s\" again with"
+                                    + " --worker-context or --worker-kubeconfig.")
+                            .formatted(name));
+        }
+        if (giveUp
+                && registration
+                        .filter(cluster -> Json.text(cluster.at("/status/link")).equals("None"))
+                        .isPresent()) {
+            invocation.warn("nobody stops its jobs if it comes back. Delete those with the label %s there."
+                    .formatted(Names.ORIGIN_LABEL));
+        }
+        invocation.hub().list(ApiPath.of(Types.MULTIKUEUE_CONFIG)).stream()
+                .filter(config -> JoinReadiness.lists(config, name))
+                .forEach(config -> invocation.warn(
+                        "MultiKueueConfig %s still lists %s. Remove it there; if init made it, \"fairlead init --resize\" does."
+                                .formatted(ObjectKey.of(config), name)));
+        if (!dryRun) {
+            invocation.say("Cluster %s has left.".formatted(name));
+        }
+    }
+}

@@ -1,0 +1,103 @@
+package fairlead.cli.command.membership;
+
+import fairlead.api.Json;
+import fairlead.api.kube.Meta;
+import fairlead.cli.client.ClusterClient;
+import fairlead.cli.client.Manifest;
+import fairlead.cli.client.Types;
+import fairlead.cli.command.Invocation;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** One of the two clusters that join and leave change. It says what it does to each object. */
+final class ManifestApplier {
+    private final String role;
+    private final ClusterClient server;
+    private final Invocation invocation;
+    private final Map<String, Optional<JsonNode>> found = new HashMap<>();
+    private int removed;
+
+    ManifestApplier(String role, ClusterClient server, Invocation invocation) {
+        this.role = role;
+        this.server = server;
+        this.invocation = invocation;
+    }
+
+    ClusterClient server() {
+        return server;
+    }
+
+    /** The object as it was when first asked for, which is what the checks judged. */
+    Optional<JsonNode> found(Manifest manifest) {
+        return found.computeIfAbsent(manifest.path().toString(), path -> server.find(manifest.path()));
+    }
+
+    /** Fails if someone else has made an object of that name since it was judged. What others added to it stays. */
+    void merge(Manifest manifest) {
+        Optional<JsonNode> before = found(manifest);
+        if (before.isEmpty()) {
+            server.post(manifest.collection(), manifest.object());
+            tell(manifest, "created");
+            return;
+        }
+        JsonNode after = manifest.is(Types.DEPLOYMENT)
+                ? server.strategicPatch(manifest.path(), pinned(imageOf(manifest), before.get()))
+                : server.mergePatch(manifest.path(), pinned(manifest, before.get()));
+        tell(manifest, content(after).equals(content(before.get())) ? "unchanged" : "configured");
+    }
+
+    void remove(Manifest manifest, Predicate<JsonNode> isOurs, boolean dryRun) {
+        server.find(manifest.path()).ifPresent(stored -> {
+            if (!isOurs.test(stored)) {
+                tell(manifest, "is left, since join did not make it");
+                return;
+            }
+            if (!dryRun) {
+                server.delete(manifest.path(), stored);
+            }
+            removed++;
+            tell(manifest, dryRun ? "deleted (dry run)" : "deleted");
+        });
+    }
+
+    int removed() {
+        return removed;
+    }
+
+    void tell(Manifest manifest, String outcome) {
+        invocation.say("%s: %s %s".formatted(role, manifest, outcome));
+    }
+
+    /** All that a repeat changes of the agent, so that resources and tolerations set since then stay. */
+    private static Manifest imageOf(Manifest deployment) {
+        JsonNode container = deployment.object().at(AgentManifests.CONTAINER);
+        ObjectNode patch = Json.object();
+        patch.withArray("/spec/template/spec/containers")
+                .addObject()
+                .set("name", container.path("name"))
+                .set("image", container.path("image"));
+        return new Manifest(deployment.type(), patch);
+    }
+
+    /** The uid keeps the write off a successor of the same name. */
+    private static JsonNode pinned(Manifest manifest, JsonNode stored) {
+        var patch = manifest.object().deepCopy();
+        patch.withObject("/metadata").put("uid", Meta.of(stored).uid());
+        return patch;
+    }
+
+    /** Without what changes by itself. */
+    private static JsonNode content(JsonNode object) {
+        var content = Json.object().setAll((ObjectNode) object);
+        content.remove("status");
+        return content.set(
+                "metadata",
+                Json.object()
+                        .set("labels", object.at("/metadata/labels"))
+                        .set("annotations", object.at("/metadata/annotations")));
+    }
+}

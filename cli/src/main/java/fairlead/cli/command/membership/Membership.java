@@ -1,0 +1,94 @@
+package fairlead.cli.command.membership;
+
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.ResourceType;
+import fairlead.api.kube.Secrets;
+import fairlead.api.protocol.AgentSecret;
+import fairlead.cli.client.Manifest;
+import fairlead.cli.client.Types;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The objects that tie one worker to one hub, besides the agent's own, and how to tell that join made one. Pure. */
+record Membership(HubInfo hub, String name) {
+    static final String JOINED_BY = Names.PREFIX + "joined-by";
+    static final String JOINED_AS = Names.PREFIX + "joined-as";
+    static final String CLUSTER_ID = Names.PREFIX + "cluster-id";
+
+    /** Of the account that the hub's kubeconfig is for, and of its roles. */
+    static final String HUB_ACCOUNT = "fairlead-hub";
+
+    Map<String, String> marks() {
+        return Map.of(JOINED_BY, hub.origin(), JOINED_AS, name);
+    }
+
+    boolean made(JsonNode object) {
+        return Meta.of(object).labels().entrySet().containsAll(marks().entrySet());
+    }
+
+    /** Whether join or this hub's manager wrote that Secret for this cluster. */
+    boolean owns(JsonNode agentSecret) {
+        return hub.origin().equals(Meta.of(agentSecret).labels().get(Names.ORIGIN_LABEL))
+                && Secrets.text(agentSecret, "cluster").strip().equals(name);
+    }
+
+    Manifest workerCluster() {
+        return manifest(Types.WORKER_CLUSTER, ObjectKey.cluster(name));
+    }
+
+    Manifest multiKueueCluster() {
+        Manifest cluster = manifest(Types.MULTIKUEUE_CLUSTER, ObjectKey.cluster(name));
+        cluster.object()
+                .withObject("/spec/clusterSource/kubeConfig")
+                .put("locationType", "Secret")
+                .put("location", kubeconfigSecret().key().name());
+        return cluster;
+    }
+
+    /** On the hub. Its content is added later. */
+    Manifest kubeconfigSecret() {
+        return manifest(ResourceType.SECRET, new ObjectKey(hub.namespace(), name + "-kubeconfig"));
+    }
+
+    /** On the worker, which fills in a token that lasts until this is deleted. */
+    Manifest tokenSecret() {
+        Manifest secret = manifest(ResourceType.SECRET, new ObjectKey(Names.SYSTEM_NAMESPACE, HUB_ACCOUNT + "-token"));
+        secret.object().put("type", "kubernetes.io/service-account-token");
+        secret.object().withObject("/metadata/annotations").put("kubernetes.io/service-account.name", HUB_ACCOUNT);
+        return secret;
+    }
+
+    Manifest agentSecret() {
+        return manifest(ResourceType.SECRET, AgentSecret.KEY).labelled(Map.of(Names.ORIGIN_LABEL, hub.origin()));
+    }
+
+    /** Made by whichever agent acts for this hub. */
+    Manifest lease() {
+        return manifest(ResourceType.LEASE, new ObjectKey(Names.SYSTEM_NAMESPACE, Names.agentLease(hub.origin())));
+    }
+
+    /** With only what the manager accepts. Without CAs, the manager trusts those of its runtime. */
+    String kubeconfig(String server, String caPem, String token) {
+        ObjectNode config =
+                Json.object().put("apiVersion", "v1").put("kind", "Config").put("current-context", name);
+        ObjectNode cluster = entry(config, "cluster").put("server", server);
+        if (!caPem.isBlank()) {
+            cluster.put("certificate-authority-data", Secrets.encode(caPem));
+        }
+        entry(config, "user").put("token", token);
+        entry(config, "context").put("cluster", name).put("user", name);
+        return config.toString();
+    }
+
+    private ObjectNode entry(ObjectNode config, String kind) {
+        return config.putArray(kind + "s").addObject().put("name", name).putObject(kind);
+    }
+
+    private Manifest manifest(ResourceType type, ObjectKey key) {
+        return new Manifest(type, type.newObject(key)).labelled(marks());
+    }
+}

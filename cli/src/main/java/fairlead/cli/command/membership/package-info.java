@@ -1,0 +1,5 @@
+/** TODO */
+@NullMarked
+package fairlead.cli.command.membership;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** TODO */
+@NullMarked
+package fairlead.cli.command;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** TODO */
+@NullMarked
+package fairlead.cli.command.queues;
+
+import org.jspecify.annotations.NullMarked;

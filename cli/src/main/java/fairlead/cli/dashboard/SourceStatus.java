@@ -1,0 +1,28 @@
+package fairlead.cli.dashboard;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+
+/**
+ * How far the rows of one source can be trusted.
+ *
+ * @param namespace the only one that they come from, or empty
+ * @param asOf when stale rows were last known to be right, in epoch milliseconds; 0 if never
+ */
+record SourceStatus(State state, String namespace, String message, long asOf) {
+    static final SourceStatus LOADING = new SourceStatus(State.LOADING, "", "", 0);
+
+    enum State {
+        @JsonProperty("loading")
+        LOADING,
+        @JsonProperty("live")
+        LIVE,
+        @JsonProperty("stale")
+        STALE,
+        /** The caller may not list them. */
+        @JsonProperty("hidden")
+        HIDDEN,
+        /** The hub does not have the CRD. */
+        @JsonProperty("missing")
+        MISSING
+    }
+}

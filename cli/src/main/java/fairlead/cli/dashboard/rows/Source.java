@@ -1,0 +1,43 @@
+package fairlead.cli.dashboard.rows;
+
+import fairlead.api.Names;
+import fairlead.api.kube.ResourceType;
+import fairlead.cli.client.ApiPath;
+import fairlead.cli.client.Types;
+
+/** All that the dashboard watches. */
+public enum Source {
+    CLUSTERS("clusters"),
+    COHORTS("cohorts"),
+    QUEUES("queues"),
+    LOCAL_QUEUES("localQueues"),
+    JOBS("jobs"),
+    /** The manager's Lease. Without a manager the hub still answers, with statuses that nobody keeps up. */
+    MANAGER("manager");
+
+    /** What the page calls it. */
+    public final String id;
+
+    Source(String id) {
+        this.id = id;
+    }
+
+    public boolean followsScope() {
+        return this == LOCAL_QUEUES || this == JOBS;
+    }
+
+    /** The empty string stands for all namespaces. */
+    public ApiPath collection(String namespace) {
+        return switch (this) {
+            case CLUSTERS -> ApiPath.of(Types.WORKER_CLUSTER);
+            case COHORTS -> ApiPath.of(Types.COHORT);
+            case QUEUES -> ApiPath.of(Types.CLUSTER_QUEUE);
+            case LOCAL_QUEUES -> ApiPath.of(Types.LOCAL_QUEUE).in(namespace);
+            case JOBS -> ApiPath.of(Types.WORKLOAD).in(namespace);
+            case MANAGER ->
+                ApiPath.of(ResourceType.LEASE)
+                        .in(Names.SYSTEM_NAMESPACE)
+                        .with("fieldSelector", "metadata.name=fairlead-manager");
+        };
+    }
+}

@@ -1,0 +1,5 @@
+/** TODO */
+@NullMarked
+package fairlead.cli.dashboard.rows;
+
+import org.jspecify.annotations.NullMarked;

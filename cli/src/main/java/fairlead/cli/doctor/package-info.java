@@ -1,5 +1,0 @@
-/** Looks a hub over for what keeps jobs from running. */
-@NullMarked
-package fairlead.cli.doctor;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** TODO */
+@NullMarked
+package fairlead.cli.output;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** {@code make bench}: the same jobs on the same kind of fleet, through Fairlead, a bare relay and Kueue. */
-@NullMarked
-package fairlead.e2e.bench;
-
-import org.jspecify.annotations.NullMarked;

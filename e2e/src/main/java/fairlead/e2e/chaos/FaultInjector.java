@@ -1,0 +1,131 @@
+package fairlead.e2e.chaos;
+
+import fairlead.e2e.chaos.FaultSchedule.Strike;
+import fairlead.sandbox.cluster.ControlPlane;
+import fairlead.sandbox.fleet.FairleadProcess;
+import fairlead.sandbox.fleet.Network;
+import fairlead.sandbox.fleet.Sandbox;
+import fairlead.sandbox.host.Proxy;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Carries a schedule out on a sandbox. */
+final class FaultInjector {
+    private static final long STEP_MILLIS = 100;
+
+    private record Repair(Duration at, Runnable action) {}
+
+    private final Sandbox sandbox;
+    private final Set<FairleadProcess> keptDown = new HashSet<>();
+    private FairleadProcess lastLeader;
+
+    FaultInjector(Sandbox sandbox) {
+        this.sandbox = sandbox;
+        lastLeader = sandbox.manager();
+    }
+
+    /** Returns once the last fault has been undone. */
+    void run(List<Strike> schedule, Consumer<String> progress) throws InterruptedException {
+        Deque<Strike> coming = new ArrayDeque<>(schedule);
+        Queue<Repair> repairs = new PriorityQueue<>(Comparator.comparing(Repair::at));
+        long start = System.nanoTime();
+        while (!coming.isEmpty() || !repairs.isEmpty()) {
+            Duration now = Duration.ofNanos(System.nanoTime() - start);
+            restartWhatHasEnded();
+            Optional<Strike> next = Optional.ofNullable(coming.peek())
+                    .filter(strike -> strike.at().compareTo(now) <= 0);
+            // In the order of the schedule even when late, so that the faults of a lane never overlap.
+            if (!repairs.isEmpty()
+                    && repairs.element().at().compareTo(next.map(Strike::at).orElse(now)) <= 0) {
+                repairs.remove().action().run();
+            } else if (next.isPresent()) {
+                Strike strike = coming.remove();
+                progress.accept(strike.toString());
+                repairs.add(new Repair(strike.end(), inflict(strike)));
+            } else {
+                Thread.sleep(STEP_MILLIS);
+            }
+        }
+    }
+
+    /** As Kubernetes would. A leader that finds a successor ends by itself. */
+    void restartWhatHasEnded() {
+        sandbox.managers().stream()
+                .filter(manager -> !keptDown.contains(manager) && !manager.isRunning())
+                .forEach(FairleadProcess::start);
+    }
+
+    /** Returns what undoes it. */
+    private Runnable inflict(Strike strike) throws InterruptedException {
+        Network network = sandbox.network();
+        String cluster = strike.cluster();
+        ControlPlane plane = cluster.equals(sandbox.hub().name())
+                ? sandbox.hub()
+                : sandbox.worker(cluster).controlPlane();
+        return switch (strike.fault()) {
+            case KILL_LEADER -> down(leader(), FairleadProcess::kill);
+            case STOP_LEADER ->
+                down(leader(), leader -> {
+                    var unused = leader.stop();
+                });
+            case PAUSE_LEADER -> down(leader(), FairleadProcess::pause);
+            case BLACK_HOLE_LEADER -> broken(network.toApiServer(leader()), Proxy::blackHole);
+            case KILL_STANDBY ->
+                down(sandbox.managers().get(1 - sandbox.managers().indexOf(leader())), FairleadProcess::kill);
+            case CUT_WEBHOOKS -> broken(network.webhooks(), Proxy::cut);
+            case CUT_INGRESS -> broken(network.ingress(), Proxy::cut);
+            case BLACK_HOLE_INGRESS -> broken(network.ingress(), Proxy::blackHole);
+            case KILL_AGENT -> down(sandbox.worker(cluster).agent(), FairleadProcess::kill);
+            case PAUSE_AGENT -> down(sandbox.worker(cluster).agent(), FairleadProcess::pause);
+            case BLACK_HOLE_AGENT ->
+                broken(network.toApiServer(sandbox.worker(cluster).agent()), Proxy::blackHole);
+            case CUT_KUBECONFIG -> broken(network.kubeconfigOf(cluster), Proxy::cut);
+            case BLACK_HOLE_KUBECONFIG -> broken(network.kubeconfigOf(cluster), Proxy::blackHole);
+            case KILL_API_SERVER -> {
+                plane.killApiServer();
+                yield plane::startApiServer;
+            }
+            case PAUSE_API_SERVER -> {
+                plane.pauseApiServer();
+                yield plane::startApiServer;
+            }
+            case COMPACT_ETCD -> {
+                plane.compact();
+                yield () -> {};
+            }
+        };
+    }
+
+    /** Between two terms, the one that last led. */
+    private FairleadProcess leader() {
+        lastLeader = sandbox.managers().stream()
+                .filter(FairleadProcess::leads)
+                .findFirst()
+                .orElse(lastLeader);
+        lastLeader.start();
+        return lastLeader;
+    }
+
+    private Runnable down(FairleadProcess process, Consumer<FairleadProcess> how) {
+        keptDown.add(process);
+        how.accept(process);
+        return () -> {
+            keptDown.remove(process);
+            process.start();
+        };
+    }
+
+    private static Runnable broken(Proxy link, Consumer<Proxy> how) {
+        how.accept(link);
+        return link::restore;
+    }
+}

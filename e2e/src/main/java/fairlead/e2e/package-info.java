@@ -1,5 +1,0 @@
-/** What a scenario sees of a fleet, whether it runs in the sandbox or on kind. */
-@NullMarked
-package fairlead.e2e;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,88 @@
+package fairlead.e2e.scenarios.dashboard;
+
+import fairlead.sandbox.host.Ports;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/** Serves lists of made-up objects, by plural, in numbers that would take a real API server minutes to store. */
+final class GeneratedHub implements AutoCloseable {
+    private final Vertx vertx = Vertx.vertx();
+    private final Map<String, List<String>> objects;
+    private final int port;
+    private final Queue<String> changes = new ConcurrentLinkedQueue<>();
+
+    GeneratedHub(Map<String, List<String>> objects) {
+        this.objects = objects;
+        port = vertx.createHttpServer()
+                .requestHandler(this::answer)
+                .listen(0, Ports.LOOPBACK)
+                .await()
+                .actualPort();
+    }
+
+    String kubeconfig() {
+        return """
+                apiVersion: v1
+                kind: Config
+                current-context: hub
+                contexts: [{name: hub, context: {cluster: hub, user: me}}]
+                clusters: [{name: hub, cluster: {server: "http://%s:%d"}}]
+                users: [{name: me, user: {token: unchecked}}]
+                """.formatted(Ports.LOOPBACK, port);
+    }
+
+    /** Every fourth runs, and the last is the oldest. */
+    static String workload(int number, String gpus) {
+        String status = number % 4 == 0 ? """
+                "clusterName": "cluster-%d", "conditions": [{"type": "Admitted", "status": "True"}]\
+                """.formatted(number / 4 % 100) : """
+                "conditions": [{"type": "QuotaReserved", "status": "False", "reason": "Pending",\
+                 "message": "The ClusterQueue has too little unused quota for this job, and can borrow no more."}]\
+                """;
+        return """
+                {"metadata": {"namespace": "team-%d", "name": "job-%05d", "resourceVersion": "1",\
+                 "creationTimestamp": "%s"}, "spec": {"queueName": "batch", "podSets": [{"name": "main", "count": 1,\
+                 "template": {"spec": {"containers": [{"resources": {"limits": {"nvidia.com/gpu": "%s"}}}]}}}]},\
+                 "status": {%s}}\
+                """.formatted(
+                number % 50, number, Instant.parse("2025-01-01T00:00:00Z").minusSeconds(number), gpus, status);
+    }
+
+    void change(String workload) {
+        changes.add("{\"type\": \"MODIFIED\", \"object\": %s}\n".formatted(workload));
+    }
+
+    private void answer(HttpServerRequest request) {
+        String plural = request.path().substring(request.path().lastIndexOf('/') + 1);
+        HttpServerResponse response = request.response();
+        if (request.getParam("watch") != null) {
+            response.setChunked(true).writeHead();
+            long sending = vertx.setPeriodic(20, tick -> {
+                while (plural.equals("workloads") && !changes.isEmpty()) {
+                    response.write(changes.remove());
+                }
+            });
+            vertx.setTimer(1000 * Long.parseLong(request.getParam("timeoutSeconds")), over -> {
+                vertx.cancelTimer(sending);
+                response.end();
+            });
+            return;
+        }
+        List<String> all = objects.getOrDefault(plural, List.of());
+        int from = Integer.parseInt(request.getParam("continue", "0"));
+        int to = Math.min(all.size(), from + Integer.parseInt(request.getParam("limit", "500")));
+        response.end("{\"metadata\": {\"resourceVersion\": \"1\", \"continue\": \"%s\"}, \"items\": [%s]}"
+                .formatted(to < all.size() ? to : "", String.join(",", all.subList(from, to))));
+    }
+
+    @Override
+    public void close() {
+        vertx.close().await();
+    }
+}

@@ -1,0 +1,42 @@
+package fairlead.manager;
+
+import fairlead.manager.apiserver.ApiServices;
+import fairlead.manager.config.Configuration;
+import fairlead.manager.tls.CertificateFiles;
+import fairlead.runtime.socket.Address;
+import io.fabric8.kubernetes.client.Config;
+import java.net.URI;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The manager's flags and configuration, checked and with defaults filled in.
+ *
+ * @param certificateFiles an operator's, in place of the manager's own CA
+ * @param aggregatedApi where other managers reach this one's; empty if it is switched off
+ */
+record ManagerSettings(
+        Config hub,
+        String namespace,
+        Address webhookListen,
+        URI webhookUrl,
+        Address agentListen,
+        URI agentUrl,
+        Address healthListen,
+        Optional<CertificateFiles> certificateFiles,
+        Optional<Address> aggregatedApi,
+        Configuration configuration) {
+
+    ApiServices apiServices() {
+        return new ApiServices(webhookUrl, namespace);
+    }
+
+    /** The names that a certificate needs for these URLs. */
+    static List<String> hosts(URI... urls) {
+        return Stream.of(urls)
+                .map(url -> url.getHost().replaceAll("[\\[\\]]", ""))
+                .distinct()
+                .toList();
+    }
+}

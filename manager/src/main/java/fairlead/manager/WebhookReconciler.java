@@ -1,0 +1,91 @@
+package fairlead.manager;
+
+import fairlead.api.ManagerInfo;
+import fairlead.api.Text;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.ResourceType;
+import fairlead.manager.hub.HubSetup;
+import fairlead.manager.webhook.registration.WebhookRegistration;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Keeps the hub's webhooks pointed at the leader, for every kind of job. Use from one Vert.x context. */
+final class WebhookReconciler {
+    private static final Logger LOG = LoggerFactory.getLogger(WebhookReconciler.class);
+    /** How soon a configuration that someone has changed or deleted is put right. */
+    private static final Duration RECHECK = Duration.ofSeconds(30);
+
+    private final HubSetup setup;
+    private final Supplier<WebhookRegistration> registration;
+    private final Supplier<ManagerInfo> notice;
+    /** The version of each object at which it was known to say what {@link #registered} does. */
+    private final Map<ResourceType, String> versions = new HashMap<>();
+
+    private @Nullable WebhookRegistration registered;
+    private @Nullable ManagerInfo noticed;
+    private @Nullable ObjectNode conversion;
+    private long checkedAt = System.nanoTime();
+    private boolean busy;
+
+    WebhookReconciler(HubSetup setup, Supplier<WebhookRegistration> registration, Supplier<ManagerInfo> notice) {
+        this.setup = setup;
+        this.registration = registration;
+        this.notice = notice;
+    }
+
+    Future<?> register() {
+        return registerConversion(registration.get()).compose(converting -> install());
+    }
+
+    /** Call regularly. */
+    void reconcile() {
+        if (!busy && (!isRegistered(registration.get()) || System.nanoTime() - checkedAt > RECHECK.toNanos())) {
+            install().onFailure(failure -> LOG.error("The webhooks are out of date. {}", Text.cause(failure)));
+        }
+    }
+
+    private boolean isRegistered(WebhookRegistration wanted) {
+        return wanted.equals(registered) && notice.get().equals(noticed);
+    }
+
+    /** Again only when the CA has changed. */
+    private Future<?> registerConversion(WebhookRegistration wanted) {
+        ObjectNode clientConfig = wanted.conversion();
+        return clientConfig.equals(conversion)
+                ? Future.succeededFuture()
+                : setup.registerConversion(clientConfig).onSuccess(done -> conversion = clientConfig);
+    }
+
+    private Future<?> install() {
+        WebhookRegistration wanted = registration.get();
+        if (!isRegistered(wanted)) {
+            versions.clear();
+        }
+        busy = true;
+        registered = wanted;
+        noticed = notice.get();
+        Future<?> installed = Future.succeededFuture();
+        for (Map.Entry<ResourceType, ObjectNode> object : wanted.objects().entrySet()) {
+            installed = installed.compose(previous -> install(object.getKey(), object.getValue()));
+        }
+        return installed.compose(all -> registerConversion(wanted)).onComplete(done -> {
+            busy = false;
+            checkedAt = System.nanoTime();
+        });
+    }
+
+    private Future<?> install(ResourceType type, ObjectNode object) {
+        if (type.equals(WebhookRegistration.MUTATING)) {
+            notice.get().annotations().forEach(object.withObject("/metadata/annotations")::put);
+        }
+        return setup.install(type, object, versions.getOrDefault(type, ""))
+                .onSuccess(stored -> versions.put(type, Meta.of(stored).resourceVersion()));
+    }
+}

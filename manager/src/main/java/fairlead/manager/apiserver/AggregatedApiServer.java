@@ -1,0 +1,185 @@
+package fairlead.manager.apiserver;
+
+import fairlead.api.InvalidInputException;
+import fairlead.api.Json;
+import fairlead.api.Text;
+import fairlead.api.inspect.Route;
+import fairlead.api.protocol.JsonLimits;
+import fairlead.manager.tls.ClientCertificates;
+import io.vertx.core.Future;
+import io.vertx.core.Handler;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
+import java.security.cert.X509Certificate;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.MissingNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Takes a request through authentication and authorization to its handler, here or on the leader. */
+public final class AggregatedApiServer implements Handler<HttpServerRequest> {
+    private static final Logger LOG = LoggerFactory.getLogger(AggregatedApiServer.class);
+
+    /** The largest object that etcd stores by default. */
+    private static final int MAX_BODY_BYTES = 1536 << 10;
+    /** The heap that a tree takes goes by its tokens. */
+    private static final int MAX_BODY_TOKENS = 100_000;
+
+    private static final int MAX_POSTS_IN_FLIGHT = 8;
+
+    private final Vertx vertx;
+    private final DelegatedAuth gate;
+    private final LeaderProxy relay;
+    private final Function<Route, Optional<ApiCall.Handler>> handlers;
+    private int postsInFlight;
+
+    /** {@code handlers} has none while this manager does not lead. */
+    public AggregatedApiServer(
+            Vertx vertx, DelegatedAuth gate, LeaderProxy relay, Function<Route, Optional<ApiCall.Handler>> handlers) {
+        this.vertx = vertx;
+        this.gate = gate;
+        this.relay = relay;
+        this.handlers = handlers;
+    }
+
+    @Override
+    public void handle(HttpServerRequest request) {
+        Future.succeededFuture(request).compose(this::serve).onFailure(failure -> fail(request, failure));
+    }
+
+    private Future<?> serve(HttpServerRequest request) {
+        List<X509Certificate> chain = ClientCertificates.presentedOn(request.connection());
+        Instant now = Instant.now();
+        Optional<UserInfo> proxied = gate.authenticate(chain, request.headers(), now);
+        UserInfo user = proxied.or(() -> relay.authenticate(chain, request.headers(), now))
+                .orElseThrow(() -> new ApiError(
+                        401, "Unauthorized", "Only the hub's API server may call here. Send the request to it."));
+        RequestTarget target = RequestTarget.of(request.method().name(), request.path());
+        if (target instanceof RequestTarget.Document document) {
+            return send(request.response(), document.content());
+        }
+        RequestTarget.Resource resource = (RequestTarget.Resource) target;
+        Optional<ApiCall.Handler> handler = handlers.apply(resource.route());
+        if (handler.isPresent()) {
+            return withBody(request, body -> answer(request, user, resource, body, handler.get()));
+        }
+        // What has been relayed once is not passed on, so two managers cannot send it in circles.
+        if (proxied.isEmpty()) {
+            throw ApiError.noLeader();
+        }
+        return withBody(request, body -> relay.forward(request, user, body));
+    }
+
+    private Future<?> answer(
+            HttpServerRequest request,
+            UserInfo user,
+            RequestTarget.Resource target,
+            Buffer body,
+            ApiCall.Handler handler) {
+        HttpServerResponse response = request.response();
+        return gate.authorize(user, target)
+                .compose(allowed -> request.method().equals(HttpMethod.POST)
+                        ? vertx.executeBlocking(() -> parse(body), false)
+                        : Future.<JsonNode>succeededFuture(MissingNode.getInstance()))
+                // A handler learns of a close only if it comes later.
+                .compose(json -> response.closed()
+                        ? Future.succeededFuture()
+                        : handler.answer(new ApiCall(
+                                        target.route(),
+                                        target.apiVersion(),
+                                        user,
+                                        target.key(),
+                                        request.params(),
+                                        json,
+                                        response))
+                                .mapEmpty());
+    }
+
+    private Future<?> withBody(HttpServerRequest request, Function<Buffer, Future<?>> next) {
+        if (!request.method().equals(HttpMethod.POST)) {
+            return next.apply(Buffer.buffer());
+        }
+        if (postsInFlight >= MAX_POSTS_IN_FLIGHT) {
+            throw ApiError.busy();
+        }
+        postsInFlight++;
+        return read(request).compose(next::apply).onComplete(done -> postsInFlight--);
+    }
+
+    private static Future<Buffer> read(HttpServerRequest request) {
+        Promise<Buffer> whole = Promise.promise();
+        Buffer body = Buffer.buffer();
+        request.exceptionHandler(whole::tryFail)
+                .endHandler(end -> whole.tryComplete(body))
+                .handler(chunk -> {
+                    if (body.length() + chunk.length() > MAX_BODY_BYTES) {
+                        whole.tryFail(tooLarge());
+                    } else {
+                        body.appendBuffer(chunk);
+                    }
+                });
+        return whole.future();
+    }
+
+    private static JsonNode parse(Buffer body) {
+        String text = body.toString();
+        if (JsonLimits.check(text, "The request has a body") > MAX_BODY_TOKENS) {
+            throw tooLarge();
+        }
+        return Json.MAPPER.readTree(text);
+    }
+
+    private static ApiError tooLarge() {
+        return new ApiError(
+                413,
+                "RequestEntityTooLarge",
+                "The request is past the limit of %d KiB or %d JSON tokens."
+                        .formatted(MAX_BODY_BYTES >> 10, MAX_BODY_TOKENS));
+    }
+
+    private static void fail(HttpServerRequest request, Throwable failure) {
+        HttpServerResponse response = request.response();
+        if (response.ended() || response.closed()) {
+            return;
+        }
+        if (response.headWritten()) {
+            request.connection().close();
+            return;
+        }
+        ApiError error = toError(request, failure);
+        response.headers().clear();
+        if (error.code() == 429) {
+            response.putHeader("Retry-After", "1");
+        }
+        send(response.setStatusCode(error.code()), error.toStatus());
+    }
+
+    private static ApiError toError(HttpServerRequest request, Throwable failure) {
+        if (failure instanceof ApiError error) {
+            return error;
+        }
+        if (failure instanceof InvalidInputException) {
+            return ApiError.badRequest(Text.cause(failure));
+        }
+        if (failure instanceof RejectedExecutionException) {
+            return ApiError.busy();
+        }
+        LOG.error("Could not answer {}", Text.oneLine(request.path()), failure);
+        return new ApiError(500, "InternalError", "The manager failed to answer. Its log has the cause.");
+    }
+
+    private static Future<Void> send(HttpServerResponse response, ObjectNode content) {
+        return response.putHeader(HttpHeaders.CONTENT_TYPE, "application/json").end(content.toString());
+    }
+}

@@ -1,0 +1,130 @@
+package fairlead.manager.apiserver;
+
+import fairlead.api.InvalidInputException;
+import fairlead.api.Json;
+import fairlead.api.inspect.Route;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.Request;
+import fairlead.api.kube.ResourceType;
+import fairlead.runtime.kube.KubeClient;
+import io.vertx.core.Future;
+import io.vertx.core.MultiMap;
+import java.security.cert.X509Certificate;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Leaves it to the hub who a caller is, and what they may do. Use from one event loop. */
+public final class DelegatedAuth {
+    private static final ResourceType CONFIG_MAP = new ResourceType("", "v1", "configmaps", "ConfigMap");
+    private static final ResourceType ACCESS_REVIEW =
+            new ResourceType("authorization.k8s.io", "v1", "subjectaccessreviews", "SubjectAccessReview");
+    private static final int MAX_REVIEWS_IN_FLIGHT = 256;
+
+    private final Function<Request, Future<Reply>> hub;
+    private @Nullable FrontProxy proxy;
+    private Optional<String> obstacle = Optional.empty();
+    private int reviewsInFlight;
+
+    /** {@code hub} is as {@link KubeClient#send}. */
+    public DelegatedAuth(Function<Request, Future<Reply>> hub) {
+        this.hub = hub;
+    }
+
+    /** Reads the front proxy's settings again. A hub that does not answer leaves the last ones in place. */
+    public Future<Void> refresh() {
+        return hub.apply(Request.get(CONFIG_MAP, FrontProxy.CONFIG_MAP))
+                .onSuccess(reply -> {
+                    if (reply instanceof Reply.Ok found) {
+                        adopt(found.body());
+                    } else if (reply.isNotFound()) {
+                        adopt(Json.object());
+                    } else if (reply instanceof Reply.Refused refused && refused.code() == 403) {
+                        close("The manager may not read ConfigMap %s. Apply deploy/manager-rbac.yaml."
+                                .formatted(FrontProxy.CONFIG_MAP));
+                    }
+                })
+                .mapEmpty();
+    }
+
+    boolean isOpen() {
+        return proxy != null;
+    }
+
+    /** Why no caller can be authenticated, once that is certain. */
+    Optional<String> obstacle() {
+        return obstacle;
+    }
+
+    Optional<UserInfo> authenticate(List<X509Certificate> chain, MultiMap headers, Instant now) {
+        return Optional.ofNullable(proxy).flatMap(known -> known.authenticate(chain, headers, now));
+    }
+
+    /** Fails with an {@link ApiError} unless the hub says yes. No answer is kept, so a revocation counts at once. */
+    Future<Void> authorize(UserInfo user, RequestTarget.Resource target) {
+        if (reviewsInFlight >= MAX_REVIEWS_IN_FLIGHT) {
+            return Future.failedFuture(ApiError.busy());
+        }
+        reviewsInFlight++;
+        return hub.apply(Request.create(ACCESS_REVIEW, review(user, target)))
+                .onComplete(done -> reviewsInFlight--)
+                .compose(reply -> {
+                    if (!(reply instanceof Reply.Ok verdict)) {
+                        throw ApiError.unavailable("The manager could not check your rights: " + reply.error());
+                    }
+                    return verdict.body().at("/status/allowed").asBoolean(false)
+                            ? Future.succeededFuture()
+                            : Future.failedFuture(denial(user, target));
+                });
+    }
+
+    private void adopt(ObjectNode configMap) {
+        try {
+            proxy = FrontProxy.read(configMap);
+            obstacle = Optional.empty();
+        } catch (InvalidInputException unusable) {
+            close(String.valueOf(unusable.getMessage()));
+        }
+    }
+
+    private void close(String why) {
+        proxy = null;
+        obstacle = Optional.of(why);
+    }
+
+    private static ObjectNode review(UserInfo user, RequestTarget.Resource target) {
+        Route route = target.route();
+        ObjectNode review = ACCESS_REVIEW.newObject(ObjectKey.cluster(""));
+        review.putObject("spec")
+                .put("user", user.name())
+                .put("uid", user.uid())
+                .set("groups", Json.MAPPER.valueToTree(user.groups()))
+                .set("extra", Json.tree(user.extra()))
+                .putObject("resourceAttributes")
+                .put("verb", route.verb())
+                .put("group", route.group().id())
+                .put("version", target.version())
+                .put("resource", route.resource())
+                .put("subresource", route.subresource())
+                .put("namespace", target.key().namespace())
+                .put("name", target.key().name());
+        return review;
+    }
+
+    private static ApiError denial(UserInfo user, RequestTarget.Resource target) {
+        Route route = target.route();
+        return ApiError.forbidden("User \"%s\" cannot %s resource \"%s\" in API group \"%s\" %s."
+                .formatted(
+                        user.name(),
+                        route.verb(),
+                        route.qualifiedResource(),
+                        route.group().id(),
+                        route.isNamespaced()
+                                ? "in the namespace \"" + target.key().namespace() + "\""
+                                : "at the cluster scope"));
+    }
+}

@@ -1,0 +1,136 @@
+package fairlead.manager.apiserver;
+
+import fairlead.api.Json;
+import fairlead.api.Text;
+import fairlead.manager.tls.Pem;
+import fairlead.manager.tls.ServingCertificate;
+import fairlead.manager.tls.TrustedCas;
+import fairlead.runtime.socket.Address;
+import io.vertx.core.Future;
+import io.vertx.core.MultiMap;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpClient;
+import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpClientResponse;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.http.PoolOptions;
+import io.vertx.core.http.RequestOptions;
+import io.vertx.core.net.ClientSSLOptions;
+import io.vertx.core.net.PemTrustOptions;
+import io.vertx.core.net.SocketAddress;
+import java.security.PublicKey;
+import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries a call from a standby to the leader, which alone knows the answers. Each believes the other on the proof that
+ * the hub asks of a manager: a certificate from the serving CA that names the Service. So the leader's address need
+ * not come from a trusted source. Use from one event loop.
+ */
+public final class LeaderProxy {
+    static final String USER_HEADER = "Fairlead-User";
+
+    private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(5);
+    /** As long as the hub itself waits for the start of an answer. */
+    private static final Duration ANSWER_TIMEOUT = Duration.ofSeconds(60);
+    /** Each log that is being followed takes one. */
+    private static final int CONNECTIONS = 1024;
+
+    private record Keys(ServingCertificate serving, PublicKey publicKey, TrustedCas trust, ClientSSLOptions options) {}
+
+    private final HttpClient client;
+    private final String host;
+    private final Supplier<ServingCertificate> serving;
+    private final Supplier<Future<Address>> leader;
+    private @Nullable Keys keys;
+
+    /** {@code host} is the Service's name in the managers' certificates. */
+    public LeaderProxy(
+            Vertx vertx, String host, Supplier<ServingCertificate> serving, Supplier<Future<Address>> leader) {
+        this.client = vertx.createHttpClient(
+                new HttpClientOptions().setTcpKeepAlive(true).setConnectTimeout((int) CONNECT_TIMEOUT.toMillis()),
+                new PoolOptions().setHttp1MaxSize(CONNECTIONS));
+        this.host = host;
+        this.serving = serving;
+        this.leader = leader;
+    }
+
+    /** The user for whom another manager calls. Empty unless the chain is a manager's. */
+    Optional<UserInfo> authenticate(List<X509Certificate> chain, MultiMap headers, Instant now) {
+        return Optional.ofNullable(isManager(chain, now) ? headers.get(USER_HEADER) : null)
+                .map(user -> Json.MAPPER.readValue(Base64.getDecoder().decode(user), UserInfo.class));
+    }
+
+    /** None of the caller's headers go along. */
+    Future<Void> forward(HttpServerRequest request, UserInfo user, Buffer body) {
+        return leader.get()
+                .compose(address -> client.request(new RequestOptions()
+                                .setServer(SocketAddress.inetSocketAddress(address.port(), address.host()))
+                                .setHost(host)
+                                .setPort(address.port())
+                                .setSsl(true)
+                                .setSslOptions(keys().options())
+                                .setConnectTimeout(CONNECT_TIMEOUT.toMillis())
+                                .setIdleTimeout(ANSWER_TIMEOUT.toMillis())
+                                .setMethod(request.method())
+                                .setURI(request.uri())
+                                .putHeader(
+                                        USER_HEADER,
+                                        Base64.getEncoder().encodeToString(Json.MAPPER.writeValueAsBytes(user))))
+                        .compose(call -> send(call, body, request.response()))
+                        .recover(failure -> Future.failedFuture(ApiError.unavailable(
+                                "This manager is a standby, and cannot reach the leader at %s: %s. Try again shortly."
+                                        .formatted(address, Text.cause(failure))))));
+    }
+
+    /** Others may get a certificate of the same name from an operator's CA, so there it takes the managers' own key. */
+    private boolean isManager(List<X509Certificate> chain, Instant now) {
+        Keys own = keys();
+        return !chain.isEmpty()
+                && own.trust().acceptsServer(chain, now)
+                && Pem.names(chain.get(0), host)
+                && (!own.serving().isSupplied()
+                        || own.publicKey().equals(chain.get(0).getPublicKey()));
+    }
+
+    private static Future<Void> send(HttpClientRequest call, Buffer body, HttpServerResponse response) {
+        if (response.closed()) {
+            return call.reset();
+        }
+        response.closeHandler(gone -> call.reset());
+        return call.send(body).compose(answer -> pass(answer, response));
+    }
+
+    /** The pipe stops reading from the leader while the caller is behind. */
+    private static Future<Void> pass(HttpClientResponse answer, HttpServerResponse response) {
+        response.setStatusCode(answer.statusCode());
+        response.headers().addAll(answer.headers()).remove(HttpHeaders.CONTENT_LENGTH);
+        response.setChunked(true).writeHead();
+        return answer.pipe().endOnFailure(false).to(response);
+    }
+
+    private Keys keys() {
+        ServingCertificate current = serving.get();
+        if (keys == null || !keys.serving().equals(current)) {
+            keys = new Keys(
+                    current,
+                    Pem.certificates(current.identity().certificatePem()).get(0).getPublicKey(),
+                    new TrustedCas(Pem.certificates(current.caPem())),
+                    new ClientSSLOptions()
+                            .setHostnameVerificationAlgorithm("HTTPS")
+                            .setKeyCertOptions(current.identity().options())
+                            .setTrustOptions(new PemTrustOptions().addCertValue(Buffer.buffer(current.caPem()))));
+        }
+        return keys;
+    }
+}

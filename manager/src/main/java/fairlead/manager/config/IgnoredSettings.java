@@ -1,0 +1,108 @@
+package fairlead.manager.config;
+
+import fairlead.api.Json;
+import fairlead.api.Text;
+import fairlead.api.kinds.integrations.JobKinds;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** Says which settings of a valid Configuration have no effect. A key is reported unless it is listed as honoured. */
+final class IgnoredSettings {
+    private static final String FRAMEWORKS = "integrations.frameworks";
+
+    private static final Set<String> HONOURED = Set.of(
+            "apiVersion",
+            "kind",
+            "multiKueue.origin",
+            "multiKueue.workerLostTimeout",
+            "leaderElection.leaseDuration",
+            "integrations.externalFrameworks",
+            "multiKueue.externalFrameworks",
+            "fairSharing",
+            "waitForPodsReady",
+            "featureGates.DisableWaitForPodsReady",
+            "resources.excludeResourcePrefixes",
+            "resources.transformations",
+            "resources.quotaCheckStrategy",
+            "objectRetentionPolicies.workloads.afterFinished");
+
+    /** Switches that Fairlead lacks, in the position that it behaves as. */
+    private static final Map<String, Boolean> FIXED = Map.of(
+            "manageJobsWithoutQueueName", false,
+            "leaderElection.leaderElect", true,
+            "internalCertManagement.enable", true);
+
+    private static final Map<String, String> ADVICE = Map.ofEntries(
+            Map.entry("namespace", "Use --namespace instead."),
+            Map.entry("webhook.host", "Use --webhook-listen instead."),
+            Map.entry("webhook.port", "Use --webhook-listen instead."),
+            Map.entry("webhook.certDir", "The manager makes its own certificates; remove it."),
+            Map.entry("internalCertManagement.enable", "The manager always makes its own certificates; remove it."),
+            Map.entry("internalCertManagement.webhookServiceName", "Use --webhook-url instead."),
+            Map.entry("health.healthProbeBindAddress", "Use --health-listen instead."),
+            Map.entry("metrics.bindAddress", "Use --health-listen instead, which also serves /metrics."),
+            Map.entry("leaderElection.leaderElect", "The manager always elects a leader; remove it."),
+            Map.entry("leaderElection.resourceNamespace", "Use --namespace instead."),
+            Map.entry("multiKueue.dispatcherName", "Fairlead picks one worker by the room on its nodes; remove it."));
+
+    private final String subject;
+    private final List<String> notices = new ArrayList<>();
+
+    private IgnoredSettings(String subject) {
+        this.subject = subject;
+    }
+
+    static List<String> of(JsonNode document, String subject) {
+        var collector = new IgnoredSettings(subject);
+        document.properties().forEach(field -> collector.visit(field.getKey(), field.getValue()));
+        return collector.notices;
+    }
+
+    private void visit(String path, JsonNode value) {
+        if (value.isNull() || isHonoured(path, value)) {
+            return;
+        }
+        if (path.equals(FRAMEWORKS)) {
+            visitFrameworks(value);
+        } else if (hasSpecialKeys(path)) {
+            value.properties().forEach(field -> visit(path + "." + field.getKey(), field.getValue()));
+        } else {
+            notices.add("%s sets %s, which Fairlead does not honour. %s"
+                    .formatted(subject, path, ADVICE.getOrDefault(path, "Remove it.")));
+        }
+    }
+
+    private static boolean isHonoured(String path, JsonNode value) {
+        return HONOURED.contains(path)
+                || (value.isBoolean() && Boolean.valueOf(value.booleanValue()).equals(FIXED.get(path)));
+    }
+
+    /** Any other section gets one notice as a whole. */
+    private static boolean hasSpecialKeys(String section) {
+        return Stream.of(HONOURED, FIXED.keySet(), ADVICE.keySet(), Set.of(FRAMEWORKS))
+                .flatMap(Set::stream)
+                .anyMatch(path -> path.startsWith(section + "."));
+    }
+
+    private void visitFrameworks(JsonNode frameworks) {
+        List<String> listed = frameworks.valueStream().map(Json::text).toList();
+        List<String> served = JobKinds.BUILT_IN.names();
+        List<String> unserved =
+                listed.stream().filter(name -> !served.contains(name)).toList();
+        if (!unserved.isEmpty()) {
+            notices.add(
+                    "%s lists %s in %s, which Fairlead has no built-in kind for. Remove them, or describe them as docs/job-kinds.md shows."
+                            .formatted(subject, String.join(", ", unserved), FRAMEWORKS));
+        }
+        List<String> leftOut =
+                served.stream().filter(name -> !listed.contains(name)).toList();
+        if (!leftOut.isEmpty()) {
+            notices.add("%s leaves %s out of %s, but Fairlead queues every kind that it knows. Remove the list."
+                    .formatted(subject, Text.few(leftOut, ", "), FRAMEWORKS));
+        }
+    }
+}

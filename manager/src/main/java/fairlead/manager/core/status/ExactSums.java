@@ -1,0 +1,30 @@
+package fairlead.manager.core.status;
+
+import java.math.BigInteger;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Amounts that are added and taken away again. They are exact, so one absurd request leaves no trace once it has gone. */
+final class ExactSums<K> {
+    private static final BigInteger LARGEST = BigInteger.valueOf(Long.MAX_VALUE);
+
+    private final Map<K, BigInteger> sums = new HashMap<>();
+
+    /** {@code times} is negative to take away. */
+    void add(Map<K, Long> amounts, long times) {
+        amounts.forEach((key, amount) -> {
+            if (sums.merge(key, BigInteger.valueOf(amount).multiply(BigInteger.valueOf(times)), BigInteger::add)
+                            .signum()
+                    == 0) {
+                sums.remove(key);
+            }
+        });
+    }
+
+    /** Each stops at the largest long. */
+    Map<K, Long> toMap() {
+        Map<K, Long> capped = new HashMap<>();
+        sums.forEach((key, sum) -> capped.put(key, sum.min(LARGEST).longValue()));
+        return capped;
+    }
+}

@@ -1,0 +1,81 @@
+package fairlead.manager.core.status;
+
+import fairlead.api.Problem;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.Request;
+import fairlead.api.kube.ResourceType;
+import fairlead.manager.core.workloads.WriteFailures;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Decides when the statuses of queues and clusters are written. */
+public final class StatusWriteLimiter {
+    /** Figures are written once they have been out of date for this long, so a short job costs no write here. */
+    private static final Duration DEBOUNCE = Duration.ofSeconds(5);
+    /** Time for the watch to show a write, or for a fault to pass, before the same object is written again. */
+    private static final Duration SETTLE = Duration.ofSeconds(1);
+
+    /** An event expires, so it is repeated after this many failures, which take some minutes. */
+    private static final int REMINDER = 300;
+
+    private final Map<String, Integer> failures = new HashMap<>();
+    private final Map<String, Instant> staleSince = new HashMap<>();
+    private final Map<String, Instant> busyUntil = new HashMap<>();
+
+    static String id(ResourceType type, ObjectKey key) {
+        return type.kind() + " " + key;
+    }
+
+    public List<Request> due(List<DesiredStatus> statuses, List<Request> others, Instant now) {
+        forgetSettled(now);
+        List<Request> wanted = new ArrayList<>(others);
+        Map<String, Instant> stale = new HashMap<>();
+        for (DesiredStatus status : statuses) {
+            if (status.differs() && !busyUntil.containsKey(status.id())) {
+                Instant since = staleSince.getOrDefault(status.id(), now);
+                if (status.isUrgent() || !now.isBefore(since.plus(DEBOUNCE))) {
+                    wanted.add(status.write());
+                } else {
+                    stale.put(status.id(), since);
+                }
+            }
+        }
+        staleSince.clear();
+        staleSince.putAll(stale);
+        return begin(wanted, now);
+    }
+
+    /** The requests whose objects have no other write under way. */
+    public List<Request> begin(List<Request> wanted, Instant now) {
+        forgetSettled(now);
+        List<Request> begun = new ArrayList<>(wanted);
+        begun.removeIf(request -> busyUntil.putIfAbsent(id(request.type(), request.key()), Instant.MAX) != null);
+        return begun;
+    }
+
+    /** Returns what to say about the object, if its writes have now failed for long. */
+    public Optional<Problem> replied(Request request, Reply reply, Instant now) {
+        String id = id(request.type(), request.key());
+        if (!busyUntil.containsKey(id)) {
+            return Optional.empty();
+        }
+        busyUntil.put(id, now.plus(SETTLE));
+        if (reply instanceof Reply.Ok || reply.isNotFound() || reply.isConflict()) {
+            failures.remove(request.toString());
+            return Optional.empty();
+        }
+        return failures.merge(request.toString(), 1, Integer::sum) % REMINDER == WriteFailures.LASTING
+                ? Optional.of(WriteFailures.keepsFailing(request.toString(), reply.error()))
+                : Optional.empty();
+    }
+
+    private void forgetSettled(Instant now) {
+        busyUntil.values().removeIf(until -> !now.isBefore(until));
+    }
+}

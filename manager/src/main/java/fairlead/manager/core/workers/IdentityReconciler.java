@@ -1,0 +1,115 @@
+package fairlead.manager.core.workers;
+
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.kube.Change;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.Request;
+import fairlead.manager.lifecycle.input.OrphanedCopy;
+import fairlead.manager.queues.HubTypes;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Keeps on the hub what a restore needs to find the copies again: the origin, and the workers that may hold some. */
+final class IdentityReconciler {
+    private final Map<String, Worker> workers;
+    private HubIdentity identity;
+    private Set<String> awaited = Set.of();
+
+    /** Awaited workers that were unregistered with nothing running there. */
+    private final Set<String> departed = new HashSet<>();
+
+    IdentityReconciler(HubIdentity identity, Map<String, Worker> workers) {
+        this.identity = identity;
+        this.workers = workers;
+    }
+
+    HubIdentity identity() {
+        return identity;
+    }
+
+    void observe(Change change) {
+        identity = identity.after(change);
+        awaited = identity.awaited();
+        departed.retainAll(awaited);
+    }
+
+    /** A worker that leaves with nothing running is not waited for any more. */
+    void unregistered(Worker worker) {
+        if (worker.straysAreKnown && worker.strays.values().stream().noneMatch(OrphanedCopy::mayRun)) {
+            departed.add(worker.name);
+        }
+    }
+
+    /** Whether a worker that has reported to this hub may still tell this manager of copies that no Workload accounts for. */
+    boolean expectsStrays() {
+        Set<String> known = identity.workers();
+        return workers.values().stream()
+                .anyMatch(worker -> known.contains(worker.name) && !worker.straysAreKnown && worker.isExpected());
+    }
+
+    /** Whether a worker is in reach or given up, so that no copy can be running there unseen. */
+    boolean isAccountedFor(String cluster) {
+        Worker worker = workers.get(cluster);
+        return worker != null && (worker.isReachable() || worker.profile.givenUp());
+    }
+
+    /** The workers for which every job waits, since the hub was restored and cannot see what they run. */
+    Set<String> unaccountedFor() {
+        Set<String> names = new TreeSet<>(awaited);
+        names.removeIf(name -> workers.containsKey(name)
+                ? isAccountedFor(name) || workers.get(name).straysAreKnown
+                : departed.contains(name));
+        return names;
+    }
+
+    /** The identity of the cluster that last reported under this name, or the empty string. */
+    String clusterIdOf(String worker) {
+        return identity.workerIds().getOrDefault(worker, "");
+    }
+
+    List<Request> writes(Predicate<String> holdsJobs) {
+        Map<String, String> ids = identity.workerIds();
+        ids.keySet().removeIf(name -> !workers.containsKey(name) && !holdsJobs.test(name));
+        List<Request> writes = new ArrayList<>();
+        Set<String> known = identity.workers();
+        known.retainAll(workers.keySet());
+        for (Worker worker : workers.values()) {
+            if (!worker.clusterId.isEmpty()) {
+                ids.put(worker.name, worker.clusterId);
+            }
+            if (worker.isReachable()) {
+                known.add(worker.name);
+
+                if (!worker.origin().equals(identity.origin())) {
+                    writes.add(annotate(worker.registration, Names.ORIGIN_ANNOTATION, identity.origin()));
+                }
+            }
+        }
+        Set<String> stillAwaited = new TreeSet<>(awaited);
+        stillAwaited.removeIf(this::isSettled);
+        identity.write(known, ids, stillAwaited).ifPresent(writes::add);
+        return writes;
+    }
+
+    /** A worker stays on the list until all its copies are adopted or discarded, since a new leader would not know of them. */
+    private boolean isSettled(String cluster) {
+        Worker worker = workers.get(cluster);
+        return worker == null
+                ? departed.contains(cluster)
+                : worker.profile.givenUp() || (worker.isReachable() && worker.strays.isEmpty());
+    }
+
+    static Request annotate(Meta workerCluster, String key, @Nullable String value) {
+        ObjectNode patch = Json.object();
+        patch.withObject("/metadata/annotations").put(key, value);
+        return Request.patch(HubTypes.WORKER_CLUSTER, workerCluster, patch);
+    }
+}

@@ -1,0 +1,108 @@
+package fairlead.manager.core.workloads;
+
+import fairlead.api.ArrayMap;
+import fairlead.api.Json;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Makes a JSON tree small enough to keep for every job: immutable, in arrays, and sharing each part that equals one seen
+ * lately. Jobs of one team differ in little but their names and arguments.
+ */
+final class JsonCompactor {
+    private static final int SLOTS = 1 << 15;
+    private static final int MAX_FIELDS_TO_SCAN = 32;
+
+    private record Part(JsonNode node, int hash) {}
+
+    private static final class Fields extends ArrayMap<JsonNode> {
+        private final JsonNode[] values;
+
+        Fields(String[] names, JsonNode[] values) {
+            super(names);
+            this.values = values;
+        }
+
+        @Override
+        protected JsonNode valueAt(int index) {
+            return values[index];
+        }
+
+        /** They keep the order in which they were written. */
+        @Override
+        protected int indexOf(String name) {
+            for (int i = 0; i < keys.length; i++) {
+                if (keys[i].equals(name)) {
+                    return i;
+                }
+            }
+            return -1;
+        }
+    }
+
+    // By hash. A newcomer takes the slot, so these never grow, and what is common soon returns.
+    private final @Nullable JsonNode[] nodes = new JsonNode[SLOTS];
+    private final String[][] names = new String[SLOTS / 16][];
+
+    ObjectNode compact(ObjectNode object) {
+        return (ObjectNode) part(object).node();
+    }
+
+    private Part part(JsonNode node) {
+        if (node.isValueNode()) {
+            return shared(node, node.hashCode());
+        }
+        JsonNode[] children = new JsonNode[node.size()];
+        int hash = node.isArray() ? 1 : 2;
+        int count = 0;
+        for (JsonNode child : node) {
+            Part part = part(child);
+            children[count++] = part.node();
+            hash = 31 * hash + part.hash();
+        }
+        if (node.isArray()) {
+            return shared(new ArrayNode(Json.MAPPER.getNodeFactory(), List.of(children)), hash);
+        }
+        String[] keys = node.propertyNames().toArray(String[]::new);
+        int ofKeys = Arrays.hashCode(keys);
+        Map<String, JsonNode> fields = new Fields(shared(keys, ofKeys), children);
+        return shared(
+                new ObjectNode(
+                        Json.MAPPER.getNodeFactory(),
+                        keys.length > MAX_FIELDS_TO_SCAN
+                                ? Collections.unmodifiableMap(new LinkedHashMap<>(fields))
+                                : fields),
+                31 * hash + ofKeys);
+    }
+
+    private Part shared(JsonNode node, int hash) {
+        int slot = slot(hash, nodes.length);
+        JsonNode known = nodes[slot];
+        if (known == null || !known.equals(node)) {
+            nodes[slot] = node;
+            known = node;
+        }
+        return new Part(known, hash);
+    }
+
+    private String[] shared(String[] keys, int hash) {
+        int slot = slot(hash, names.length);
+        String[] known = names[slot];
+        if (!Arrays.equals(known, keys)) {
+            names[slot] = keys;
+            known = keys;
+        }
+        return known;
+    }
+
+    private static int slot(int hash, int slots) {
+        return ((hash * 0x9E3779B9) >>> 16) & (slots - 1);
+    }
+}

@@ -1,0 +1,67 @@
+package fairlead.manager.core.workloads;
+
+import fairlead.api.kube.Meta;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The newest known version of one object, from its watch or from the answer to a write, whichever is ahead. */
+public final class LatestVersion<T> {
+    private final Function<T, Meta> metaOf;
+    private @Nullable T value;
+    /** A version known from an answer, which the watch has not reached yet. */
+    private @Nullable Meta ahead;
+
+    private boolean watchedSinceWrite;
+    private String watchedUid = "";
+
+    LatestVersion(Function<T, Meta> metaOf) {
+        this.metaOf = metaOf;
+    }
+
+    public @Nullable T get() {
+        return value;
+    }
+
+    void watched(T seen) {
+        watchedUid = metaOf.apply(seen).uid();
+        if (ahead == null || !metaOf.apply(seen).isOlderThan(ahead)) {
+            ahead = null;
+            watchedSinceWrite = true;
+            value = seen;
+        }
+    }
+
+    void deleted(String uid) {
+        if (value != null && metaOf.apply(value).uid().equals(uid)) {
+            value = null;
+        }
+    }
+
+    /** A watch reports the deletion of whatever it has shown, but not of what came and went during a gap in it. */
+    void notFound() {
+        if (value != null && !metaOf.apply(value).uid().equals(watchedUid)) {
+            value = null;
+        }
+    }
+
+    /** Reads the same version anew, or forgets it. */
+    public void replace(@Nullable T same) {
+        value = same;
+    }
+
+    void writing() {
+        watchedSinceWrite = false;
+    }
+
+    /** An answer can arrive after the news that the object is gone, and must not bring it back. */
+    void written(T answer, boolean created) {
+        Meta meta = metaOf.apply(answer);
+        boolean isNews = value == null
+                ? created && !watchedSinceWrite
+                : metaOf.apply(value).isOlderThan(meta);
+        if (isNews) {
+            value = answer;
+            ahead = meta;
+        }
+    }
+}

@@ -1,0 +1,221 @@
+package fairlead.manager.core.workloads;
+
+import fairlead.api.Attempt;
+import fairlead.api.Json;
+import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.ReferencedObjects;
+import fairlead.api.kinds.integrations.JobKinds;
+import fairlead.api.kube.Change;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.ObjectKey;
+import fairlead.manager.core.workers.WorkerRegistry;
+import fairlead.manager.lifecycle.model.HubJob;
+import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.scheduler.quota.Admission;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiPredicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Every job and Workload, paired up, and which of them need another look. */
+public final class WorkloadCache implements WorkerRegistry.WorkloadIndex {
+    private final Map<ObjectKey, WorkloadEntry> byKey = new LinkedHashMap<>();
+    private final Map<String, ObjectKey> keyByWorkloadUid = new HashMap<>();
+    private final Set<ObjectKey> due = new LinkedHashSet<>();
+    private final Set<String> jobUids = new HashSet<>();
+    private final JsonCompactor compactor = new JsonCompactor();
+    /** The entries that had, or were about to get, a copy on each cluster when they were last looked at. */
+    private final Map<String, Set<ObjectKey>> byCluster = new HashMap<>();
+
+    private final Map<ObjectKey, String> clusterOf = new HashMap<>();
+    private long arrivals;
+
+    public void jobChanged(JobKind kind, Change change, ReferencedObjects references) {
+        if (change instanceof Change.Stored stored) {
+            HubJob job = parse(kind, compactor.compact(stored.object()), references);
+            touch(HubJob.workloadKey(kind.type(), job.meta().key(), job.meta().uid()))
+                    .job()
+                    .watched(job);
+            jobUids.add(job.meta().uid());
+        } else if (change instanceof Change.Deleted deleted) {
+            touch(HubJob.workloadKey(kind.type(), deleted.key(), deleted.uid()))
+                    .job()
+                    .deleted(deleted.uid());
+            jobUids.remove(deleted.uid());
+        }
+    }
+
+    /** Reads anew the jobs whose kind has changed or looks up other objects, and forgets those of a kind that has gone. */
+    public void reread(JobKinds kinds, ReferencedObjects references) {
+        for (WorkloadEntry entry : byKey.values()) {
+            HubJob job = entry.job().get();
+            if (job == null) {
+                continue;
+            }
+            Optional<JobKind> kind = kinds.of(job.kind().type());
+            if (kind.isEmpty()) {
+                entry.job().replace(null);
+                jobUids.remove(job.meta().uid());
+            } else if (!kind.get().equals(job.kind())
+                    || !job.kind().referencedTypes().isEmpty()) {
+                entry.job().replace(parse(kind.get(), job.object(), references));
+            }
+        }
+    }
+
+    /** The webhook takes the queue label off children. This catches those that were made without it. */
+    public boolean isChild(@Nullable HubJob job) {
+        return job != null
+                && jobUids.contains(Json.text(Meta.controllerOf(job.object()).path("uid")));
+    }
+
+    public void touchWorkload(String uid) {
+        Optional.ofNullable(keyByWorkloadUid.get(uid)).ifPresent(due::add);
+    }
+
+    public void workloadChanged(Change change) {
+        if (change instanceof Change.Stored stored) {
+            HubWorkload workload = HubWorkload.parse(compactor.compact(stored.object()));
+            touch(workload.meta().key()).workload().watched(workload);
+            index(workload);
+        } else if (change instanceof Change.Deleted deleted) {
+            LatestVersion<HubWorkload> latest = touch(deleted.key()).workload();
+            Optional.ofNullable(latest.get())
+                    .filter(known -> known.meta().uid().equals(deleted.uid()))
+                    .ifPresent(known -> keyByWorkloadUid.remove(known.attempt().workloadUid(), deleted.key()));
+            latest.deleted(deleted.uid());
+            keyByWorkloadUid.remove(deleted.uid());
+        }
+    }
+
+    /** The entry, which is then due for another look. */
+    public WorkloadEntry touch(ObjectKey key) {
+        due.add(key);
+        return get(key);
+    }
+
+    public Optional<WorkloadEntry> find(ObjectKey key) {
+        return Optional.ofNullable(byKey.get(key));
+    }
+
+    public WorkloadEntry get(ObjectKey key) {
+        return byKey.computeIfAbsent(key, first -> new WorkloadEntry(key, arrivals++));
+    }
+
+    @Override
+    public void revisitAll() {
+        due.addAll(byKey.keySet());
+    }
+
+    public List<ObjectKey> takeDue() {
+        List<ObjectKey> keys = List.copyOf(due);
+        due.clear();
+        return keys;
+    }
+
+    /** Drops an entry with nothing in it, and otherwise makes sure that reports will find it. */
+    public void tidy(ObjectKey key) {
+        WorkloadEntry entry = get(key);
+        HubWorkload workload = entry.workload().get();
+        file(key, entry.cluster().orElse(null));
+        if (entry.isEmpty()) {
+            byKey.remove(key);
+        } else if (workload != null) {
+            index(workload);
+        }
+    }
+
+    /** How many jobs have, or may be about to get, a copy there. */
+    public int countOn(String cluster) {
+        return on(cluster).size();
+    }
+
+    /** Every admission that holds quota, or may be about to. */
+    public Stream<Admission> admissions() {
+        return byKey.values().stream().flatMap(entry -> entry.admission().stream());
+    }
+
+    public Stream<HubWorkload> workloads() {
+        return byKey.values().stream()
+                .flatMap(entry -> Stream.ofNullable(entry.workload().get()));
+    }
+
+    @Override
+    public Optional<HubWorkload> owning(Attempt attempt) {
+        return Optional.ofNullable(keyByWorkloadUid.get(attempt.workloadUid()))
+                .map(byKey::get)
+                .map(entry -> entry.workload().get())
+                .filter(workload -> workload.attempt().workloadUid().equals(attempt.workloadUid()));
+    }
+
+    @Override
+    public boolean anyAssignedTo(String cluster) {
+        return Stream.concat(on(cluster).stream(), due.stream())
+                .flatMap(key -> assigned(key, cluster))
+                .anyMatch(workload -> !workload.isFinished());
+    }
+
+    @Override
+    public List<Attempt> attemptsOn(String cluster, BiPredicate<@Nullable HubJob, HubWorkload> which) {
+        return assignedTo(cluster)
+                .filter(workload -> which.test(get(workload.meta().key()).job().get(), workload))
+                .map(HubWorkload::attempt)
+                .toList();
+    }
+
+    @Override
+    public void revisit(Attempt attempt) {
+        touchWorkload(attempt.workloadUid());
+    }
+
+    @Override
+    public void revisitAllOn(String cluster) {
+        assignedTo(cluster).forEach(workload -> due.add(workload.meta().key()));
+    }
+
+    /** Those that have changed since they were last looked at may be missing, but are due anyway. */
+    private Stream<HubWorkload> assignedTo(String cluster) {
+        return on(cluster).stream().flatMap(key -> assigned(key, cluster));
+    }
+
+    private Stream<HubWorkload> assigned(ObjectKey key, String cluster) {
+        return find(key)
+                .map(entry -> entry.workload().get())
+                .filter(workload -> workload.admission() != null
+                        && workload.admission().cluster().equals(cluster)
+                        && !workload.isReleased())
+                .stream();
+    }
+
+    /** By the UID in its attempts, which after an adoption is not its own. */
+    private void index(HubWorkload workload) {
+        keyByWorkloadUid.put(workload.attempt().workloadUid(), workload.meta().key());
+    }
+
+    private Set<ObjectKey> on(String cluster) {
+        return byCluster.getOrDefault(cluster, Set.of());
+    }
+
+    private void file(ObjectKey key, @Nullable String cluster) {
+        String before = cluster == null ? clusterOf.remove(key) : clusterOf.put(key, cluster);
+        if (before != null && !before.equals(cluster)) {
+            byCluster.computeIfPresent(before, (name, keys) -> keys.remove(key) && keys.isEmpty() ? null : keys);
+        }
+        if (cluster != null && !cluster.equals(before)) {
+            byCluster.computeIfAbsent(cluster, first -> new TreeSet<>()).add(key);
+        }
+    }
+
+    private HubJob parse(JobKind kind, ObjectNode object, ReferencedObjects references) {
+        return HubJob.parse(kind, object, references).withTemplates(compactor::compact);
+    }
+}

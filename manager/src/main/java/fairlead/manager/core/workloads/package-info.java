@@ -1,0 +1,5 @@
+/** TODO */
+@NullMarked
+package fairlead.manager.core.workloads;
+
+import org.jspecify.annotations.NullMarked;

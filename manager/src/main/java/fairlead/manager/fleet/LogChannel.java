@@ -1,0 +1,153 @@
+package fairlead.manager.fleet;
+
+import fairlead.api.Attempt;
+import fairlead.api.Problem;
+import fairlead.api.logs.LogFocus;
+import fairlead.api.logs.LogFrame;
+import fairlead.api.logs.LogQuery;
+import fairlead.api.protocol.Message;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/**
+ * The log streams of one session. Their numbers mean nothing in another, so no worker can feed another's stream. An
+ * agent gets credit for a frame only once its sink has taken it. Use from one Vert.x context.
+ */
+public final class LogChannel {
+    public static final String BROKEN = "LinkBroken";
+
+    /** The most that the manager holds of one stream, give or take a frame. */
+    public static final int WINDOW = 128 << 10;
+
+    /** Takes every frame but the last. The result completes once the frame takes up no more memory here. */
+    public interface Sink {
+        Future<?> write(LogFrame frame);
+    }
+
+    /** Whether the agent serves logs. One that does says so first of all. */
+    public enum Support {
+        UNKNOWN,
+        OFFERED,
+        LACKING
+    }
+
+    private final String cluster;
+    private final Consumer<Message> agent;
+    private final Map<Long, Stream> streams = new HashMap<>();
+    private Support support = Support.UNKNOWN;
+    private long lastId;
+
+    public LogChannel(String cluster, Consumer<Message> agent) {
+        this.cluster = cluster;
+        this.agent = agent;
+    }
+
+    public Support support() {
+        return support;
+    }
+
+    public int streamCount() {
+        return streams.size();
+    }
+
+    public Stream open(Attempt attempt, String namespace, LogQuery query, LogFocus focus, Sink sink) {
+        Stream stream = new Stream(++lastId, sink);
+        streams.put(stream.id, stream);
+        agent.accept(new Message.LogOpen(stream.id, attempt, namespace, query, focus, WINDOW));
+        return stream;
+    }
+
+    /** Returns whether the message was for this alone. */
+    public boolean heard(Message message) {
+        if (message instanceof Message.LogPart part) {
+            Stream stream = streams.get(part.stream());
+            if (stream != null) {
+                stream.heard(part.frame());
+            }
+            return true;
+        }
+        if (message instanceof Message.Offers offers) {
+            support = offers.features().contains(Message.Offers.LOGS) ? Support.OFFERED : Support.LACKING;
+            return true;
+        }
+        if (support == Support.UNKNOWN
+                && (message instanceof Message.Inventory || message instanceof Message.Trouble)) {
+            support = Support.LACKING;
+        }
+        return false;
+    }
+
+    public void closed(String why) {
+        support = Support.UNKNOWN;
+        Problem broken = new Problem(BROKEN, "The link to cluster %s broke: %s.".formatted(cluster, why));
+        List.copyOf(streams.values()).forEach(stream -> stream.end(broken));
+    }
+
+    public final class Stream {
+        private final long id;
+        private final Sink sink;
+        private final Promise<Problem> end = Promise.promise();
+        private long granted = WINDOW;
+        private long received;
+        private long passedOn;
+        private boolean finishing;
+
+        private Stream(long id, Sink sink) {
+            this.id = id;
+            this.sink = sink;
+        }
+
+        /** Why it ended. It never fails. */
+        public Future<Problem> ended() {
+            return end.future();
+        }
+
+        /** Says that the attempt is over. */
+        public void finish() {
+            if (!finishing && isOpen()) {
+                finishing = true;
+                agent.accept(new Message.LogFinish(id));
+            }
+        }
+
+        public void cancel(Problem why) {
+            if (isOpen()) {
+                agent.accept(new Message.LogCancel(id));
+                end(why);
+            }
+        }
+
+        private void heard(LogFrame frame) {
+            if (frame.end() != null) {
+                end(frame.end());
+            } else if (received >= granted) {
+                cancel(new Problem(
+                        "Overrun", "The agent of cluster %s sent more than it was asked for.".formatted(cluster)));
+            } else {
+                received += frame.cost();
+                sink.write(frame).onSuccess(taken -> passedOn(frame.cost()));
+            }
+        }
+
+        private void passedOn(int cost) {
+            passedOn += cost;
+            if (isOpen() && passedOn + WINDOW - granted >= WINDOW / 4) {
+                granted = passedOn + WINDOW;
+                agent.accept(new Message.LogCredit(id, granted));
+            }
+        }
+
+        private boolean isOpen() {
+            return streams.containsKey(id);
+        }
+
+        private void end(Problem why) {
+            streams.remove(id);
+            end.tryComplete(why);
+        }
+    }
+}

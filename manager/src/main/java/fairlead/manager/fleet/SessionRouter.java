@@ -1,0 +1,138 @@
+package fairlead.manager.fleet;
+
+import fairlead.api.Problem;
+import fairlead.api.protocol.Message;
+import fairlead.api.worker.Link;
+import fairlead.manager.core.Event;
+import fairlead.manager.core.effects.Effect;
+import fairlead.runtime.socket.Peer;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Connects peers to the core, which decides who gets a session. Use from one Vert.x context. */
+public final class SessionRouter {
+    private static final Duration HELLO_PATIENCE = Duration.ofSeconds(10);
+
+    /** After so many, a peer is not read until the core has taken them. Its changes then merge at its own end. */
+    private static final int REPORTS_AT_A_TIME = 8;
+
+    private static final class Session {
+        final String cluster;
+        final Link link;
+        final Peer peer;
+        final Runnable onWelcome;
+        final LogChannel logs;
+
+        @Nullable
+        String farewell;
+
+        boolean greeted;
+        boolean welcomed;
+        long reports;
+
+        Session(String cluster, Link link, Peer peer, Runnable onWelcome) {
+            this.cluster = cluster;
+            this.link = link;
+            this.peer = peer;
+            this.onWelcome = onWelcome;
+            this.logs = new LogChannel(cluster, peer::send);
+        }
+    }
+
+    private final Vertx vertx;
+    private final Consumer<Event> core;
+    private final Supplier<Future<?>> coreCaughtUp;
+    private final Map<Long, Session> open = new HashMap<>();
+    private long lastId;
+
+    public SessionRouter(Vertx vertx, Consumer<Event> core, Supplier<Future<?>> coreCaughtUp) {
+        this.vertx = vertx;
+        this.core = core;
+        this.coreCaughtUp = coreCaughtUp;
+    }
+
+    public void deliver(Effect.Send send) {
+        Session session = open.get(send.session());
+        if (session == null) {
+            return;
+        }
+        session.peer.send(send.message());
+        if (send.message() instanceof Message.Goodbye) {
+            session.peer.close();
+        } else if (send.message() instanceof Message.Welcome) {
+            session.welcomed = true;
+            session.onWelcome.run();
+        }
+    }
+
+    /** The log streams of the session that the core has welcomed for this cluster. */
+    public Optional<LogChannel> logs(String cluster) {
+        return open.values().stream()
+                .filter(session -> session.welcomed && session.cluster.equals(cluster))
+                .map(session -> session.logs)
+                .findAny();
+    }
+
+    /** Takes a peer that has proved that it speaks for this cluster. */
+    void accept(String cluster, Link link, Peer peer, Runnable onWelcome) {
+        long id = ++lastId;
+        Session session = new Session(cluster, link, peer, onWelcome);
+        open.put(id, session);
+        vertx.setTimer(HELLO_PATIENCE.toMillis(), timer -> {
+            if (!session.greeted) {
+                peer.close();
+            }
+        });
+        peer.listen(message -> heard(id, session, message), why -> {
+            open.remove(id);
+            session.logs.closed(Objects.requireNonNullElse(session.farewell, why));
+            core.accept(new Event.Closed(id, Objects.requireNonNullElse(session.farewell, why)));
+        });
+    }
+
+    boolean hasAgent(String cluster) {
+        return agents(cluster).stream().anyMatch(session -> session.welcomed);
+    }
+
+    void dismissAgents(String cluster, Problem why) {
+        agents(cluster).forEach(session -> dismiss(session, why));
+    }
+
+    public void dismissAll(Problem why) {
+        List.copyOf(open.values()).forEach(session -> dismiss(session, why));
+    }
+
+    private static void dismiss(Session session, Problem why) {
+        // The core makes it part of a longer sentence.
+        session.farewell = why.message().replaceAll("\\.$", "");
+        session.peer.send(new Message.Goodbye(why));
+        session.peer.close();
+    }
+
+    private List<Session> agents(String cluster) {
+        return open.values().stream()
+                .filter(session -> session.link == Link.AGENT && session.cluster.equals(cluster))
+                .toList();
+    }
+
+    private void heard(long id, Session session, Message message) {
+        if (!session.greeted && message instanceof Message.Hello hello) {
+            session.greeted = true;
+            core.accept(new Event.Greeted(id, session.cluster, session.link, hello));
+        } else if (session.welcomed && !(message instanceof Message.Heartbeat) && !session.logs.heard(message)) {
+            core.accept(new Event.Heard(id, message));
+            if (++session.reports % REPORTS_AT_A_TIME == 0) {
+                session.peer.pauseUntil(coreCaughtUp.get());
+            }
+        }
+    }
+}

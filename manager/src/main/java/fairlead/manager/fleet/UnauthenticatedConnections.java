@@ -1,0 +1,42 @@
+package fairlead.manager.fleet;
+
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpConnection;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** Connections that have not shown a token yet. Use from one Vert.x context. */
+final class UnauthenticatedConnections {
+    static final int CAPACITY = 256;
+
+    private final Vertx vertx;
+    private final Duration patience;
+
+    /** With the timer that ends each one's stay, oldest first. */
+    private final Map<HttpConnection, Long> waiting = new LinkedHashMap<>();
+
+    UnauthenticatedConnections(Vertx vertx, Duration patience) {
+        this.vertx = vertx;
+        this.patience = patience;
+    }
+
+    /** When full, the oldest goes. An agent sends its token at once, so idle connections cannot keep it out. */
+    void enter(HttpConnection connection) {
+        if (waiting.size() >= CAPACITY) {
+            expel(waiting.keySet().iterator().next());
+        }
+        waiting.put(connection, vertx.setTimer(patience.toMillis(), id -> expel(connection)));
+        connection.closeHandler(unused -> leave(connection));
+    }
+
+    void leave(HttpConnection connection) {
+        Optional.ofNullable(waiting.remove(connection)).ifPresent(vertx::cancelTimer);
+    }
+
+    private void expel(HttpConnection connection) {
+        leave(connection);
+        connection.close();
+    }
+}

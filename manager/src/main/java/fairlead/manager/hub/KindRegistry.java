@@ -1,0 +1,90 @@
+package fairlead.manager.hub;
+
+import fairlead.api.InvalidInputException;
+import fairlead.api.Json;
+import fairlead.api.Text;
+import fairlead.api.Yaml;
+import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.KindDescription;
+import fairlead.api.kinds.integrations.JobKinds;
+import fairlead.api.kube.Change;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.ResourceType;
+import fairlead.manager.queues.ObjectCache;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The registry of kinds: the built-in ones, and those that ConfigMaps in the manager's namespace describe. */
+public final class KindRegistry {
+    public static final ResourceType CONFIG_MAP = new ResourceType("", "v1", "configmaps", "ConfigMap");
+
+    /** What came of one key of one ConfigMap. */
+    public record ParsedKey(Meta configMap, String key, Optional<JobKind> kind, String error) {}
+
+    private final JobKinds builtIn;
+    private final ObjectCache shelf = new ObjectCache();
+    /** A description that is edited into a broken one stays in force, so that a slip strands no running job. */
+    private Map<String, KindDescription> lastGood = Map.of();
+
+    private volatile JobKinds current;
+    private List<ParsedKey> parsedKeys = List.of();
+
+    public KindRegistry(JobKinds builtIn) {
+        this.builtIn = builtIn;
+        this.current = builtIn;
+    }
+
+    /** Safe from any thread. */
+    public JobKinds current() {
+        return current;
+    }
+
+    public List<ParsedKey> parsedKeys() {
+        return parsedKeys;
+    }
+
+    public void apply(Change change) {
+        shelf.apply(change);
+        JobKinds kinds = builtIn;
+        Map<String, KindDescription> good = new HashMap<>();
+        List<ParsedKey> found = new ArrayList<>();
+        // The oldest first, so that a second description of a kind is the one refused.
+        for (ObjectNode configMap : shelf.list(CONFIG_MAP).stream()
+                .sorted(Comparator.comparing(each -> Meta.of(each).created()))
+                .toList()) {
+            Meta meta = Meta.of(configMap);
+            for (Map.Entry<String, String> entry :
+                    Json.strings(configMap.path("data")).entrySet()) {
+                String id = meta.uid() + "/" + entry.getKey();
+                try {
+                    KindDescription description = read(entry.getValue());
+                    kinds = kinds.with(description);
+                    good.put(id, description);
+                    found.add(new ParsedKey(meta, entry.getKey(), kinds.named(description.name()), ""));
+                } catch (InvalidInputException e) {
+                    found.add(new ParsedKey(meta, entry.getKey(), Optional.empty(), Text.cause(e)));
+                    KindDescription kept = lastGood.get(id);
+                    if (kept != null && kinds.isNew(kept)) {
+                        kinds = kinds.with(kept);
+                        good.put(id, kept);
+                    }
+                }
+            }
+        }
+        lastGood = good;
+        parsedKeys = List.copyOf(found);
+        if (!kinds.custom().equals(current.custom())) {
+            current = kinds;
+        }
+    }
+
+    private static KindDescription read(String yaml) {
+        return KindDescription.read(Yaml.read(yaml.getBytes(StandardCharsets.UTF_8), "The description"));
+    }
+}

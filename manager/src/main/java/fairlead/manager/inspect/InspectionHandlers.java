@@ -1,0 +1,120 @@
+package fairlead.manager.inspect;
+
+import fairlead.api.Json;
+import fairlead.api.inspect.Explanation;
+import fairlead.api.inspect.PendingWorkloadsSummary;
+import fairlead.api.inspect.Route;
+import fairlead.api.kube.ObjectKey;
+import fairlead.manager.apiserver.ApiCall;
+import fairlead.manager.apiserver.ApiError;
+import fairlead.manager.apiserver.UserInfo;
+import fairlead.manager.core.explain.Inspection;
+import fairlead.manager.webhook.server.DryRunWebhook;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.util.Map;
+import java.util.function.Function;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The handlers for explanations and for Kueue's visibility API. */
+public record InspectionHandlers(Vertx vertx, Inspector core, DryRunWebhook webhook) {
+    /** As in Kueue. */
+    private static final int MAX_LIMIT = 100_000;
+
+    /** Runs a question on the core's thread. */
+    public interface Inspector {
+        <T> Future<T> ask(Function<Inspection, T> question);
+    }
+
+    public Map<Route, ApiCall.Handler> handlers() {
+        return Map.of(
+                Route.EXPLANATION, this::explain,
+                Route.PREVIEW, this::preview,
+                Route.CLUSTER_QUEUE_PENDING, this::pending,
+                Route.LOCAL_QUEUE_PENDING, this::pending);
+    }
+
+    private Future<?> explain(ApiCall call) {
+        return core.ask(state -> state.explain(call.key()))
+                .compose(found -> call.reply(found.orElseThrow(
+                        () -> ApiError.notFound("Workload %s does not exist. See \"fairlead jobs\" for those that do."
+                                .formatted(call.key())))));
+    }
+
+    private Future<?> preview(ApiCall call) {
+        ObjectNode job = asSubmitted(call.body(), call.key().namespace());
+        return Future.succeededFuture(job)
+                .compose(submitted -> webhook.submit(submitted, userInfo(call.user())))
+                .compose(outcome -> {
+                    if (outcome instanceof DryRunWebhook.Outcome.Queued queued) {
+                        return core.ask(state ->
+                                state.preview(queued.kind(), queued.job()).withWarnings(queued.warnings()));
+                    }
+                    if (outcome instanceof DryRunWebhook.Outcome.LeftAlone alone) {
+                        return Future.succeededFuture(Explanation.notQueued(subject(job), alone.why()));
+                    }
+                    throw new ApiError(
+                            422,
+                            "Invalid",
+                            "The hub would refuse the job: " + ((DryRunWebhook.Outcome.Refused) outcome).why());
+                })
+                .recover(failure -> Future.failedFuture(
+                        failure instanceof JacksonException malformed
+                                ? ApiError.badRequest(
+                                        "The job cannot be read: %s. Check it with kubectl create --dry-run=server."
+                                                .formatted(malformed.getOriginalMessage()))
+                                : failure))
+                .compose(call::reply);
+    }
+
+    /** As in Kueue, a limit of zero is the default one, and a negative number counts as nothing. */
+    private Future<?> pending(ApiCall call) {
+        long asked = call.number("limit").orElse(0);
+        long limit = asked == 0 ? PendingWorkloadsSummary.DEFAULT_LIMIT : Math.min(asked, MAX_LIMIT);
+        long offset = call.number("offset").orElse(0);
+        String kind = call.route().isNamespaced() ? "LocalQueue" : "ClusterQueue";
+        return core.ask(state -> state.pending(call.key(), offset, limit))
+                .map(found ->
+                        found.orElseThrow(() -> ApiError.notFound("%s %s does not exist.".formatted(kind, call.key()))))
+                // A long queue takes too long to write out on an event loop.
+                .compose(summary -> vertx.executeBlocking(() -> call.encode(summary), false))
+                .compose(call::send);
+    }
+
+    /** What an API server would keep of a manifest, which may well have been exported from one. */
+    static ObjectNode asSubmitted(JsonNode body, String namespace) {
+        if (!(body instanceof ObjectNode manifest)
+                || Json.text(body.path("apiVersion")).isEmpty()
+                || Json.text(body.path("kind")).isEmpty()) {
+            throw ApiError.badRequest(
+                    "The request holds no object with an apiVersion and a kind. Post one job, as JSON.");
+        }
+        ObjectKey stated = ObjectKey.of(manifest);
+        String prefix = Json.text(manifest.at("/metadata/generateName"));
+        if (stated.name().isEmpty() && prefix.isEmpty()) {
+            throw ApiError.badRequest("The job has no name. Set metadata.name, or metadata.generateName.");
+        }
+        if (!stated.namespace().isEmpty() && !stated.namespace().equals(namespace)) {
+            throw ApiError.badRequest("The job is for namespace %s, but the request is for %s. Make them the same."
+                    .formatted(stated.namespace(), namespace));
+        }
+        ObjectNode job = manifest.deepCopy().without("status");
+        job.withObjectProperty("metadata")
+                .retain("labels", "annotations", "ownerReferences")
+                .put("namespace", namespace)
+                .put("name", stated.name().isEmpty() ? prefix + "xxxxx" : stated.name());
+        return job;
+    }
+
+    private static ObjectNode userInfo(UserInfo user) {
+        return Json.tree(user).put("username", user.name());
+    }
+
+    private static Explanation.Job subject(ObjectNode job) {
+        ObjectKey key = ObjectKey.of(job);
+        return new Explanation.Job(
+                Json.text(job.path("apiVersion")), Json.text(job.path("kind")), key.namespace(), key.name(), "");
+    }
+}

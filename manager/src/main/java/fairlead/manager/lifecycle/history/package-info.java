@@ -1,0 +1,5 @@
+/** TODO */
+@NullMarked
+package fairlead.manager.lifecycle.history;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** TODO */
+@NullMarked
+package fairlead.manager.lifecycle.input;
+
+import org.jspecify.annotations.NullMarked;

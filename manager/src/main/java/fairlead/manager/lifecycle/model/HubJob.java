@@ -1,0 +1,293 @@
+package fairlead.manager.lifecycle.model;
+
+import fairlead.api.Attempt;
+import fairlead.api.Counts;
+import fairlead.api.Digests;
+import fairlead.api.InvalidInputException;
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.Problem;
+import fairlead.api.Text;
+import fairlead.api.kinds.JobAntiAffinity;
+import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.PodSetTemplate;
+import fairlead.api.kinds.ReferencedObjects;
+import fairlead.api.kinds.copy.PodSetInjection;
+import fairlead.api.kinds.validation.AdmissionGates;
+import fairlead.api.kinds.validation.JobSize;
+import fairlead.api.kinds.validation.UnsupportedSettings;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.ResourceType;
+import fairlead.api.nodes.AntiAffinityInfo;
+import fairlead.api.nodes.PodSet;
+import fairlead.api.nodes.PodSetTopologyRequest;
+import fairlead.api.protocol.JsonLimits;
+import fairlead.manager.lifecycle.input.ReconcileInput;
+import fairlead.manager.lifecycle.rules.PreemptionBackoff;
+import fairlead.manager.queues.PodDefaults;
+import fairlead.manager.queues.Priority;
+import fairlead.manager.queues.QueueCatalog;
+import fairlead.manager.queues.Resolved;
+import fairlead.manager.scheduler.queue.ClusterQueueInfo;
+import fairlead.manager.scheduler.workload.Claim;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * A job on the hub that has a queue label. Its pod sets and digest are those of the job as its author wrote it.
+ *
+ * @param asks what it wants besides its pods
+ * @param unreadable why its pod sets cannot be told, in which case there are none
+ */
+public record HubJob(
+        JobKind kind,
+        Meta meta,
+        ObjectNode object,
+        List<PodSetTemplate> templates,
+        List<PodSet> podSets,
+        Asks asks,
+        String digest,
+        @Nullable Problem unreadable) {
+    /**
+     * The settings that a job has beside its pod sets.
+     *
+     * @param minCount the fewest pods that its first pod set can do with
+     * @param residents by pod set, what keeps its pods apart
+     * @param unsupported why it must not be admitted as it is
+     */
+    public record Asks(
+            OptionalInt minCount,
+            OptionalInt maxSeconds,
+            Map<String, AntiAffinityInfo> residents,
+            Optional<String> unsupported) {
+        static final Asks NOTHING = new Asks(OptionalInt.empty(), OptionalInt.empty(), Map.of(), Optional.empty());
+
+        static Asks of(JobKind kind, Meta meta, ObjectNode job, List<PodSetTemplate> templates) {
+            String seconds = meta.labels().get(Names.MAX_EXECUTION_LABEL);
+            return new Asks(
+                    kind.minCount(job),
+                    seconds == null
+                            ? OptionalInt.empty()
+                            : OptionalInt.of(Counts.positive("The label " + Names.MAX_EXECUTION_LABEL, seconds)),
+                    JobAntiAffinity.of(kind, meta.key(), templates),
+                    UnsupportedSettings.setting(job, templates).or(() -> UnsupportedSettings.devices(job, templates)));
+        }
+    }
+
+    private static final int NAME_HASH_LENGTH = 5;
+    private static final int MAX_NAME_LENGTH = 253;
+
+    public static HubJob parse(JobKind kind, ObjectNode object, ReferencedObjects references) {
+        Meta meta = Meta.of(object);
+        try {
+            // A job made before its kind was described has not met the webhook.
+            JsonLimits.checkJob(object);
+            ObjectNode original = PodSetInjection.restore(kind, object);
+            List<PodSetTemplate> templates = kind.templates(original, references);
+            JobSize.checkStored(original, templates);
+            return new HubJob(
+                    kind,
+                    meta,
+                    object,
+                    templates,
+                    templates.stream().map(PodSetTemplate::podSet).toList(),
+                    Asks.of(kind, meta, original, templates),
+                    JobDigest.of(kind, original),
+                    null);
+        } catch (InvalidInputException | JacksonException e) {
+            String message = "%s %s cannot be queued: %s".formatted(kind.type().kind(), meta.key(), Text.cause(e));
+            return new HubJob(
+                    kind,
+                    meta,
+                    object,
+                    List.of(),
+                    List.of(),
+                    Asks.NOTHING,
+                    "unreadable",
+                    new Problem("Misconfigured", message));
+        }
+    }
+
+    /** The same job, with its pod templates in whatever form this gives them. */
+    public HubJob withTemplates(UnaryOperator<ObjectNode> form) {
+        List<PodSetTemplate> formed = templates.stream()
+                .map(template -> new PodSetTemplate(
+                        template.name(), template.count(), form.apply(template.pod()), template.path()))
+                .toList();
+        return new HubJob(kind, meta, object, formed, podSets, asks, digest, unreadable);
+    }
+
+    /**
+     * The name that Kueue gives the job's Workload. It is the only link between the two: a name cannot be edited,
+     * so no Workload can be pointed at someone else's job.
+     */
+    public static ObjectKey workloadKey(ResourceType type, ObjectKey job, String uid) {
+        String hash = Digests.sha1(String.join("\n", type.kind(), type.group(), job.name(), uid));
+        String prefix = type.kind().toLowerCase(Locale.ROOT) + "-" + job.name();
+        int room = MAX_NAME_LENGTH - 1 - NAME_HASH_LENGTH;
+        return new ObjectKey(
+                job.namespace(),
+                prefix.substring(0, Math.min(prefix.length(), room)) + "-" + hash.substring(0, NAME_HASH_LENGTH));
+    }
+
+    public ObjectKey localQueue() {
+        return new ObjectKey(meta.key().namespace(), meta.labels().getOrDefault(Names.QUEUE_LABEL, ""));
+    }
+
+    public PodSet withAntiAffinity(PodSet podSet) {
+        return podSet.withAntiAffinity(asks.residents().getOrDefault(podSet.name(), AntiAffinityInfo.NONE));
+    }
+
+    /** These pod sets of the job, less the pods whose work is done. */
+    public List<PodSet> leftOf(List<PodSet> whole) {
+        return capped(whole, kind.podsLeft(object));
+    }
+
+    private static List<PodSet> capped(List<PodSet> whole, OptionalInt most) {
+        int pods = most.orElse(Integer.MAX_VALUE);
+        return whole.isEmpty() || whole.get(0).count() <= pods
+                ? whole
+                : Stream.concat(
+                                Stream.of(whole.get(0).withCount(pods)),
+                                whole.stream().skip(1))
+                        .toList();
+    }
+
+    /** The size by which the work that it has done was divided. With any other, its finished indexes would be other work. */
+    private OptionalInt fixedSize() {
+        if (!kind.dividesWorkBySize(object)
+                || podSets.isEmpty()
+                || kind.progress(object).finished() == 0) {
+            return OptionalInt.empty();
+        }
+        String noted = meta.annotations().get(Names.ADMITTED_SIZE_ANNOTATION);
+        int whole = podSets.get(0).count();
+        return OptionalInt.of(
+                noted == null
+                        ? whole
+                        : Math.min(whole, Counts.positive("The annotation " + Names.ADMITTED_SIZE_ANNOTATION, noted)));
+    }
+
+    /** What the job asks of the scheduler, with its own annotations over its queue's. */
+    public Resolved<Claim.Requirements> need(
+            ClusterQueueInfo queue, HubWorkload workload, List<PodSet> pods, ReconcileInput situation) {
+        try {
+            OptionalInt fixed = fixedSize();
+            return new Resolved.Found<>(new Claim.Requirements(
+                    queue.name(),
+                    kind.name(),
+                    meta.key().namespace(),
+                    capped(pods, fixed).stream().map(this::withAntiAffinity).toList(),
+                    asks.minCount().stream()
+                            .filter(fewest -> fixed.isEmpty()
+                                    && !pods.isEmpty()
+                                    && fewest < pods.get(0).count())
+                            .findFirst(),
+                    !kind.progress(object).isEmpty(),
+                    queue.placement().forJob(meta.annotations()),
+                    PreemptionBackoff.on(workload, situation.now()),
+                    situation.allAvoided()));
+        } catch (InvalidInputException malformed) {
+            return Resolved.broken("Misconfigured", "%s cannot be queued. %s".formatted(this, malformed.getMessage()));
+        }
+    }
+
+    /** While its class is missing a job has the default priority, and waits for the class. */
+    public Priority priorityOrDefault(QueueCatalog catalog) {
+        return priority(catalog).found().orElse(Priority.DEFAULT);
+    }
+
+    public PodDefaults podDefaults(QueueCatalog catalog) {
+        return catalog.podDefaults(meta.key().namespace(), templates);
+    }
+
+    /** What keeps it out of every queue. None of this stops a job that runs. */
+    public Optional<Problem> obstacle(QueueCatalog catalog) {
+        return asks.unsupported()
+                .map(cause -> new Problem("Misconfigured", "%s cannot be admitted. %s".formatted(this, cause)))
+                .or(() -> AdmissionGates.waitReason(meta))
+                .or(() -> catalog.limitRangeBreach(meta.key().namespace(), templates));
+    }
+
+    /** What it requires of its place, and would not get on the hub. */
+    public Optional<String> requiredPlacement() {
+        if (meta.annotations().containsKey(Names.REQUIRED_CLUSTERS_ANNOTATION)) {
+            return Optional.of(Names.REQUIRED_CLUSTERS_ANNOTATION);
+        }
+        return Optional.of(Names.REQUIRED_TOPOLOGY_ANNOTATION)
+                .filter(key -> podSets.stream()
+                        .anyMatch(podSet -> podSet.topologyRequest().mode() == PodSetTopologyRequest.Mode.REQUIRED));
+    }
+
+    public Resolved<Priority> priority(QueueCatalog catalog) {
+        return catalog.priority(
+                meta.labels().getOrDefault(Names.PRIORITY_CLASS_LABEL, ""), kind.priorityClass(object, templates));
+    }
+
+    /** Whether the hub's own controller has been told to leave it alone. */
+    public boolean isManaged() {
+        return kind.managedBy(object).equals(Names.MANAGED_BY);
+    }
+
+    /** Whether it is suspended, or of a kind that knows no such thing. */
+    public boolean isStill() {
+        return !kind.canSuspend() || kind.isSuspended(object);
+    }
+
+    /** Whether it is as a waiting job should be: still, and not marked as running somewhere else. */
+    public boolean isAtRest() {
+        return isStill() && !has(Names.HELD_ANNOTATION);
+    }
+
+    public boolean isHeldByOwner() {
+        return isAtRest() && has(Names.STARTED_ANNOTATION);
+    }
+
+    public boolean hasStarted(Attempt attempt) {
+        return attempt.id().equals(meta.annotations().get(Names.STARTED_ANNOTATION));
+    }
+
+    /** Whether it comes from the backup of another hub, on which its Workload was deactivated. */
+    public boolean wasRestoredInactive(String hub) {
+        return !meta.annotations()
+                .getOrDefault(Names.DEACTIVATED_ANNOTATION, hub)
+                .equals(hub);
+    }
+
+    public boolean isInjected() {
+        return has(Names.INJECTED_ANNOTATION);
+    }
+
+    /** The controller on the hub, if any, that acts on a job which nothing tells it to ignore. */
+    public Optional<String> hubController() {
+        return object.at("/metadata/managedFields")
+                .valueStream()
+                .filter(entry -> kind.staysSuspendedOnHub()
+                        && Json.text(entry.path("subresource")).equals("status"))
+                .map(entry -> Json.text(entry.path("manager")))
+                .filter(manager -> !manager.equals(Names.FIELD_MANAGER) && !manager.startsWith("kubectl"))
+                .findFirst();
+    }
+
+    public Optional<JobKind.Outcome> outcome() {
+        return kind.outcome(object);
+    }
+
+    private boolean has(String annotation) {
+        return meta.annotations().containsKey(annotation);
+    }
+
+    @Override
+    public String toString() {
+        return kind.type().kind() + " " + meta.key();
+    }
+}

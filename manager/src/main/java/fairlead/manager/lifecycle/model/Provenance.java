@@ -1,0 +1,50 @@
+package fairlead.manager.lifecycle.model;
+
+import fairlead.api.InvalidInputException;
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.kinds.copy.Copies;
+import fairlead.api.kueue.workload.WorkloadStatus;
+import fairlead.manager.scheduler.quota.Admission;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * What a copy says of where it came from, so that a hub which has lost the Workload can adopt the copy.
+ *
+ * @param hub the identity of the cluster that dispatched it; a hub that is restored into a new cluster has another
+ * @param fingerprint of the job's kind and spec
+ * @param queue the job's LocalQueue
+ */
+public record Provenance(String hub, String jobUid, String fingerprint, String queue, List<Admission.Charge> charges) {
+    public static void stamp(ObjectNode copy, String hub, HubJob job, Admission admission) {
+        ObjectNode fields = Json.object()
+                .put("hub", hub)
+                .put("jobUid", job.meta().uid())
+                .put("fingerprint", Copies.fingerprint(job.kind(), job.object()))
+                .put("queue", job.localQueue().name())
+                .set("admission", StoredAdmission.write(admission));
+        copy.withObject("/metadata/annotations").put(Names.PROVENANCE_ANNOTATION, fields.toString());
+    }
+
+    /** Empty if the copy has none, or someone on the worker has made it unreadable. */
+    public static Optional<Provenance> parse(String annotation) {
+        try {
+            JsonNode fields = Json.MAPPER.readTree(annotation);
+            WorkloadStatus status =
+                    Json.read(Json.object().set("admission", fields.get("admission")), WorkloadStatus.class);
+            return StoredAdmission.read(status, true)
+                    .map(admission -> new Provenance(
+                            Json.text(fields.path("hub")),
+                            Json.text(fields.path("jobUid")),
+                            Json.text(fields.path("fingerprint")),
+                            Json.text(fields.path("queue")),
+                            admission.charges()));
+        } catch (InvalidInputException | JacksonException unreadable) {
+            return Optional.empty();
+        }
+    }
+}

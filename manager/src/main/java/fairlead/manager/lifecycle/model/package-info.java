@@ -1,0 +1,5 @@
+/** TODO */
+@NullMarked
+package fairlead.manager.lifecycle.model;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,217 @@
+package fairlead.manager.lifecycle.rules;
+
+import fairlead.api.Names;
+import fairlead.api.Problem;
+import fairlead.api.Text;
+import fairlead.api.kinds.copy.Copies;
+import fairlead.api.nodes.PodSet;
+import fairlead.manager.lifecycle.input.CopyState;
+import fairlead.manager.lifecycle.input.EarlierRuns;
+import fairlead.manager.lifecycle.input.OrphanedCopy;
+import fairlead.manager.lifecycle.input.ReconcileInput;
+import fairlead.manager.lifecycle.model.HubJob;
+import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.lifecycle.model.LastAttempt;
+import fairlead.manager.lifecycle.model.Provenance;
+import fairlead.manager.lifecycle.step.JobEvent;
+import fairlead.manager.lifecycle.step.StatusPatch;
+import fairlead.manager.lifecycle.step.Step;
+import fairlead.manager.scheduler.quota.Admission;
+import fairlead.manager.scheduler.quota.Pricing;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Deals with a job that may have run under a Workload which the hub has lost. A copy that is proved to be the job's is
+ * adopted, result included. In every other case of doubt the job is held.
+ */
+public record Adoption(ReconcileInput situation, HubJob job, HubWorkload workload) {
+    /** A worker's return revisits only the jobs that are assigned to it, so the few that wait for one look again. */
+    private static final Duration LOOK_AGAIN = Duration.ofSeconds(2);
+
+    private static final String UNKNOWN_OUTCOME = "EarlierAttemptUnknown";
+
+    /** The write that admits the Workload to where its copy already is. */
+    public Optional<Step> step() {
+        return ownCopy()
+                .filter(copy -> workload.describes(job)
+                        && workload.hasFinalizer()
+                        && rivalOf(copy).isEmpty())
+                .flatMap(copy -> admissionOf(copy).map(admission -> adopt(copy, admission)));
+    }
+
+    /** Why no new attempt may start. */
+    public Optional<Problem> hold() {
+        return ownCopy()
+                .or(() -> runs().copies().stream()
+                        .filter(copy -> copy.mayRun() || !isOfANamesake(copy))
+                        .findFirst())
+                .map(this::inTheWay)
+                .or(this::awaitedWorkers)
+                .or(this::unknownOutcome);
+    }
+
+    /**
+     * For an admitted job whose copy is not on its worker. A hub that has gone back in time may have missed the job's
+     * end, so the job does not simply start again. If another worker has a later attempt, that is adopted instead.
+     */
+    public Optional<Step> afterASnapshot(CurrentAttempt admitted) {
+        boolean missed = situation.copy() instanceof CopyState.Absent
+                && job.hasStarted(workload.attempt())
+                && runs().copies().isEmpty()
+                && LastAttempt.of(job.meta())
+                        .filter(last -> !last.hub().isEmpty() && !last.hub().equals(runs().hub()))
+                        .isPresent();
+        if (!missed) {
+            return Optional.empty();
+        }
+        Problem why = new Problem(
+                UNKNOWN_OUTCOME,
+                "The job ran before the hub was restored, and no worker has its copy, so it may have ended.");
+        Optional<Problem> awaited = awaitedWorkers();
+        return Optional.of(awaited.isPresent() ? Step.orRest(admitted.say(awaited)) : admitted.deactivate(why));
+    }
+
+    public Optional<Instant> alarm() {
+        return silentWorker().map(cluster -> situation.now().plus(LOOK_AGAIN));
+    }
+
+    /** The latest attempt among the copies that are the job's own. */
+    private Optional<OrphanedCopy> ownCopy() {
+        return runs().copies().stream()
+                .filter(this::isOwn)
+                .max(Comparator.comparing(copy -> copy.attempt().number()));
+    }
+
+    /** A name is no proof: a job that was created again on the same hub is another job, with a run of its own. */
+    private boolean isOwn(OrphanedCopy copy) {
+        // A job cannot be edited while it runs, so this needs no look at a spec that a newer hub may have defaulted.
+        if (lostAttempt()
+                .filter(last -> last.attempt().equals(copy.attempt().id()))
+                .isPresent()) {
+            return true;
+        }
+        return Provenance.parse(copy.provenance())
+                .filter(stated -> stated.jobUid().equals(job.meta().uid())
+                        || !stated.hub().equals(runs().hub()))
+                .filter(stated -> stated.fingerprint().equals(Copies.fingerprint(job.kind(), job.object())))
+                .isPresent();
+    }
+
+    /** Whether the copy is known to be that of another job, which had this one's name on the same hub. */
+    private boolean isOfANamesake(OrphanedCopy copy) {
+        return Provenance.parse(copy.provenance())
+                .filter(stated -> stated.hub().equals(runs().hub())
+                        && !stated.jobUid().equals(job.meta().uid()))
+                .isPresent();
+    }
+
+    /** The earlier attempts of the same Workload are no rivals, since the hub had moved on from them. */
+    private Optional<OrphanedCopy> rivalOf(OrphanedCopy own) {
+        return runs().copies().stream()
+                .filter(other ->
+                        !other.attempt().workloadUid().equals(own.attempt().workloadUid()))
+                .filter(OrphanedCopy::mayRun)
+                .findFirst();
+    }
+
+    /** Empty while the queue is missing or cannot be read, or if the hub has moved on from the copy's attempt. */
+    private Optional<Admission> admissionOf(OrphanedCopy copy) {
+        String queue = situation.catalog().clusterQueueOf(workload.localQueue());
+        List<String> podSets =
+                workload.podSets().stream().map(PodSet::name).sorted().toList();
+        return Provenance.parse(copy.provenance())
+                .map(Provenance::charges)
+                .filter(charges -> charges.stream()
+                        .map(Admission.Charge::podSet)
+                        .sorted()
+                        .toList()
+                        .equals(podSets))
+                .or(() -> likelyCharges(queue))
+                .filter(charges -> !queue.isEmpty()
+                        && copy.attempt().number() >= workload.attempt().number())
+                .map(charges -> new Admission(queue, copy.cluster(), charges, false));
+    }
+
+    /** For a copy that does not say what it was charged, as those of the first release do not. */
+    private Optional<List<Admission.Charge>> likelyCharges(String clusterQueue) {
+        Pricing pricing = situation.catalog().policy().rules().pricing();
+        return situation
+                .catalog()
+                .clusterQueue(clusterQueue)
+                .found()
+                .map(queue -> workload.podSets().stream()
+                        .map(podSet -> queue.likelyCharge(podSet, pricing))
+                        .toList());
+    }
+
+    private Step adopt(OrphanedCopy copy, Admission admission) {
+        String news = "Adopted the copy on cluster %s (attempt %d)"
+                .formatted(copy.cluster(), copy.attempt().number());
+        return new StatusPatch(workload, situation.now())
+                .adopt(copy.attempt(), admission, situation.catalog().checksOf(admission.clusterQueue()))
+                .telling(new JobEvent(job, false, new Problem(HubWorkload.ADOPTED, news)));
+    }
+
+    private Problem inTheWay(OrphanedCopy copy) {
+        String cause = !isOwn(copy)
+                ? "cannot be proved to be this job's"
+                : rivalOf(copy).isPresent()
+                        ? "is not the only one of that name"
+                        : copy.attempt().number() < workload.attempt().number()
+                                ? "is of an earlier attempt"
+                                : "is adopted once the job's queue is active";
+        return new Problem(
+                "EarlierCopyRuns",
+                ("Cluster %s holds a copy of %s that no Workload accounts for, and that %s. The job waits meanwhile."
+                                + " An administrator can delete the copy with: fairlead discard %s %s")
+                        .formatted(copy.cluster(), job.meta().key(), cause, copy.cluster(), copy.job()));
+    }
+
+    private Optional<Problem> awaitedWorkers() {
+        return runs().awaited().isEmpty() || (job.kind().hasManagedBy() && !job.isManaged())
+                ? Optional.empty()
+                : Optional.of(new Problem(
+                        "HubRestored",
+                        ("The hub was restored, and these clusters may already run this job but have not reported:"
+                                        + " %s. An administrator can bring each back, or run: fairlead give-up CLUSTER")
+                                .formatted(Text.few(runs().awaited(), ", "))));
+    }
+
+    /** On the same hub a result cannot be lost, so there it is enough to see that the copy has gone. */
+    private Optional<Problem> unknownOutcome() {
+        String remedy = "To run it again anyway, remove its annotation %s.".formatted(Names.LAST_ATTEMPT_ANNOTATION);
+        return silentWorker()
+                .map(cluster ->
+                        "%s was started on cluster %s under a Workload that has gone, and waits for that cluster to report. %s"
+                                .formatted(job, cluster, remedy))
+                .or(() -> lostAttempt()
+                        .filter(last -> !last.hub().equals(runs().hub()))
+                        .map(last ->
+                                "%s had been started before it was restored, and no worker has its copy, so it may have ended. %s If it is done, delete it."
+                                        .formatted(job, remedy)))
+                .map(text -> new Problem(UNKNOWN_OUTCOME, text));
+    }
+
+    private Optional<String> silentWorker() {
+        return lostAttempt()
+                .map(LastAttempt::cluster)
+                .filter(cluster ->
+                        !cluster.isEmpty() && !runs().isAccountedFor().test(cluster));
+    }
+
+    /** The attempt that the job has a note of, unless it is this Workload's own or the job is a clone. */
+    private Optional<LastAttempt> lostAttempt() {
+        return LastAttempt.of(job.meta())
+                .filter(last -> !last.isOfWorkload(workload.attempt().workloadUid()))
+                .filter(last -> !last.hub().equals(runs().hub())
+                        || last.jobUid().equals(job.meta().uid()));
+    }
+
+    private EarlierRuns runs() {
+        return situation.earlier();
+    }
+}

@@ -1,0 +1,121 @@
+package fairlead.manager.lifecycle.rules;
+
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.kinds.PodSetInfo;
+import fairlead.api.kueue.workload.WorkloadSpec;
+import fairlead.api.nodes.PodSet;
+import fairlead.api.nodes.PodToleration;
+import fairlead.manager.lifecycle.model.AdmissionCheckStates;
+import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.queues.QueueCatalog;
+import fairlead.manager.scheduler.quota.Admission;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** What an admission adds to each pod set: its flavors, its rack or block, and what the admission checks ask for. */
+public record PodSetUpdates(HubWorkload workload, Admission admission, QueueCatalog catalog) {
+    /** By pod set. Empty if a flavor has gone. The labels are Fairlead's own, which nothing overrides. */
+    Optional<Map<String, PodSetInfo>> injections(Map<String, String> labels) {
+        if (admission.flavorNames().stream().map(catalog::flavor).anyMatch(Optional::isEmpty)) {
+            return Optional.empty();
+        }
+        Map<String, String> annotations =
+                new HashMap<>(Map.of(Names.WORKLOAD_ANNOTATION, workload.meta().name()));
+        if (!admission.cluster().isEmpty()) {
+            annotations.put(Names.CLUSTER_ANNOTATION, admission.cluster());
+        }
+        PodSetInfo own = new PodSetInfo(labels, annotations, Map.of(), List.of());
+        Map<String, PodSetInfo> injections = new HashMap<>();
+        admission
+                .charges()
+                .forEach(charge ->
+                        injections.put(charge.podSet(), merged(Stream.concat(parts(charge), Stream.of(own)))));
+        return Optional.of(injections);
+    }
+
+    /** The pod sets as they will run. */
+    public List<PodSet> podSets() {
+        return workload.podSets().stream()
+                .flatMap(podSet -> chargeOf(podSet.name()).map(charge -> {
+                    PodSetInfo all = merged(parts(charge));
+                    List<PodToleration> tolerations =
+                            PodToleration.parseAll(Json.MAPPER.valueToTree(all.tolerations()));
+                    return podSet.withCount(charge.count())
+                            .withShape(podSet.shape().with(all.nodeSelector(), tolerations));
+                }))
+                .toList();
+    }
+
+    /** A key for which a check asks another value than the pods, their flavors or another check have. */
+    public Optional<String> conflict() {
+        return workload.spec().podSets().stream()
+                .flatMap(podSet -> Stream.of(
+                                clash(podSet, "/metadata/labels", PodSetInfo::labels),
+                                clash(podSet, "/metadata/annotations", PodSetInfo::annotations),
+                                clash(podSet, "/spec/nodeSelector", PodSetInfo::nodeSelector))
+                        .flatMap(Optional::stream)
+                        .map(key -> "An admission check wants another value for %s than pod set %s has."
+                                .formatted(key, podSet.name())))
+                .findFirst();
+    }
+
+    private Optional<String> clash(
+            WorkloadSpec.PodSet podSet, String path, Function<PodSetInfo, Map<String, String>> field) {
+        Map<String, String> entries = new HashMap<>(Json.strings(
+                Objects.requireNonNullElseGet(podSet.template(), Json::object).at(path)));
+        chargeOf(podSet.name()).flatMap(this::ofFlavors).map(field).forEach(entries::putAll);
+        for (PodSetInfo update : AdmissionCheckStates.of(workload).updatesFor(podSet.name())) {
+            for (Map.Entry<String, String> wanted : field.apply(update).entrySet()) {
+                if (!entries.computeIfAbsent(wanted.getKey(), key -> wanted.getValue())
+                        .equals(wanted.getValue())) {
+                    return Optional.of(wanted.getKey());
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    private Stream<Admission.Charge> chargeOf(String podSet) {
+        return admission.charges().stream().filter(charge -> charge.podSet().equals(podSet));
+    }
+
+    private Stream<PodSetInfo> parts(Admission.Charge charge) {
+        return Stream.of(
+                        ofFlavors(charge),
+                        AdmissionCheckStates.of(workload).updatesFor(charge.podSet()).stream(),
+                        Stream.of(new PodSetInfo(Map.of(), Map.of(), charge.domain(), List.of())))
+                .flatMap(parts -> parts);
+    }
+
+    private Stream<PodSetInfo> ofFlavors(Admission.Charge charge) {
+        return charge.flavorNames().stream()
+                .flatMap(name -> catalog.flavor(name).stream())
+                .map(flavor -> new PodSetInfo(
+                        Map.of(),
+                        Map.of(),
+                        flavor.nodeLabels(),
+                        flavor.tolerations().valueStream().toList()));
+    }
+
+    private static PodSetInfo merged(Stream<PodSetInfo> parts) {
+        Map<String, String> labels = new HashMap<>();
+        Map<String, String> annotations = new HashMap<>();
+        Map<String, String> selector = new HashMap<>();
+        List<JsonNode> tolerations = new ArrayList<>();
+        parts.forEach(part -> {
+            labels.putAll(part.labels());
+            annotations.putAll(part.annotations());
+            selector.putAll(part.nodeSelector());
+            tolerations.addAll(part.tolerations());
+        });
+        return new PodSetInfo(labels, annotations, selector, tolerations);
+    }
+}

@@ -1,0 +1,303 @@
+package fairlead.manager.lifecycle.step;
+
+import static fairlead.manager.lifecycle.model.HubWorkload.ADMITTED;
+import static fairlead.manager.lifecycle.model.HubWorkload.DEACTIVATION_TARGET;
+import static fairlead.manager.lifecycle.model.HubWorkload.EVICTED;
+import static fairlead.manager.lifecycle.model.HubWorkload.FINISHED;
+import static fairlead.manager.lifecycle.model.HubWorkload.PODS_READY;
+import static fairlead.manager.lifecycle.model.HubWorkload.PREEMPTED;
+import static fairlead.manager.lifecycle.model.HubWorkload.PREEMPTED_OTHERS;
+import static fairlead.manager.lifecycle.model.HubWorkload.QUOTA_RESERVED;
+import static fairlead.manager.lifecycle.model.HubWorkload.REQUEUED;
+import static fairlead.manager.lifecycle.model.HubWorkload.STOP_OVERDUE;
+import static fairlead.manager.lifecycle.model.HubWorkload.WAITING_FOR_WORKER;
+
+import fairlead.api.Attempt;
+import fairlead.api.Backoff;
+import fairlead.api.Json;
+import fairlead.api.Problem;
+import fairlead.api.kinds.JobKind;
+import fairlead.api.kube.Conditions;
+import fairlead.api.kube.Request;
+import fairlead.api.kueue.workload.WorkloadStatus;
+import fairlead.api.protocol.PodFailure;
+import fairlead.manager.lifecycle.AwaitingChecks;
+import fairlead.manager.lifecycle.FailingWrites;
+import fairlead.manager.lifecycle.model.AdmissionCheckStates;
+import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.lifecycle.model.StoredAdmission;
+import fairlead.manager.lifecycle.rules.Deadlines;
+import fairlead.manager.lifecycle.rules.Evictions;
+import fairlead.manager.lifecycle.rules.PreemptionBackoff;
+import fairlead.manager.queues.HubTypes;
+import fairlead.manager.scheduler.queue.ClusterQueueInfo;
+import fairlead.manager.scheduler.quota.Admission;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** One write to a Workload's status, with Kueue's conditions and reasons. Use each instance once. */
+public final class StatusPatch {
+    public static final String FAILED = "Failed";
+
+    /** A check that answers Retry at once would otherwise be asked in a tight loop. */
+    private static final Duration SHORTEST_RETRY = Duration.ofSeconds(2);
+
+    private final HubWorkload workload;
+    private final Instant now;
+    private final ObjectNode patch = Json.object();
+    private Conditions conditions;
+
+    public StatusPatch(HubWorkload workload, Instant now) {
+        this.workload = workload;
+        this.now = now;
+        this.conditions = workload.conditions();
+    }
+
+    public Step.Write waiting(Problem why) {
+        if (!workload.isActive()) {
+            patch.putNull("requeueState");
+        }
+        return condition(QUOTA_RESERVED, false, why).write();
+    }
+
+    /** Its backoff is over. */
+    public Step.Write requeued() {
+        patch.putObject("requeueState").putNull("requeueAt");
+        return condition(REQUEUED, true, new Problem("BackoffFinished", "The workload's backoff has ended"))
+                .write();
+    }
+
+    /** Quota, flavors and cluster in one write, so that no crash can leave one without the others. */
+    public Step.Write admit(Admission admission, ClusterQueueInfo queue) {
+        reserve(admission);
+        if (admission.awaitsChecks()) {
+            return reserved(
+                    admission, queue, AwaitingChecks.awaiting(queue.checks().othersFor(admission.flavorNames())));
+        }
+        String assigned =
+                admission.isOnHub() ? "Admitted to run on the hub" : "Assigned to cluster " + admission.cluster();
+        return condition(ADMITTED, true, new Problem(ADMITTED, assigned))
+                .checks(due(admission, queue)
+                        .with(queue.checks().dispatcher().orElse(""), AdmissionCheckStates.READY, assigned, now))
+                .write();
+    }
+
+    /** Admits it to where a copy of its job already is, and makes that copy's attempt its own. */
+    public Step.Write adopt(Attempt attempt, Admission admission, List<String> checks) {
+        String assigned = "Adopted its copy on cluster " + admission.cluster();
+        AdmissionCheckStates passed = AdmissionCheckStates.of(workload).only(checks, now);
+        for (String check : checks) {
+            passed = passed.with(check, AdmissionCheckStates.READY, assigned, now);
+        }
+        int unrecorded = attempt.number() - workload.attempt().number();
+        if (unrecorded > 0) {
+            patch.set(
+                    "schedulingStats",
+                    Json.tree(new WorkloadStatus.SchedulingStats(counting("BeforeAdoption", unrecorded))));
+        }
+        patch.putNull("requeueState");
+        return reserve(admission)
+                .condition(ADMITTED, true, new Problem(ADMITTED, assigned))
+                .condition(
+                        HubWorkload.ADOPTED,
+                        true,
+                        new Problem("CopyFound", workload.adoptionPrefix() + attempt.workloadUid()))
+                .checks(passed)
+                .write();
+    }
+
+    /** Says why quota is all that it has, and lists the checks that are due. */
+    public Step.Write reserved(Admission admission, ClusterQueueInfo queue, Problem why) {
+        return condition(ADMITTED, false, why).checks(due(admission, queue)).write();
+    }
+
+    /** Begins the stop. Admission and cluster stay until the worker confirms it. */
+    public Step.Write evict(Problem why) {
+        return condition(EVICTED, true, why).without(DEACTIVATION_TARGET).write();
+    }
+
+    public Step.Write preempt(Problem why) {
+        return condition(PREEMPTED, true, why).evict(new Problem(PREEMPTED, why.message()));
+    }
+
+    /** Evicts it, and sets the time before which it is not queued again. */
+    public Step.Write timeOut(Problem why, Backoff backoff) {
+        int count = workload.timeouts() + 1;
+        patch.putObject("requeueState")
+                .put("count", count)
+                .put("requeueAt", Conditions.timestamp(now.plus(backoff.after(count))));
+        return evict(why);
+    }
+
+    public Step.Write markForDeactivation(Problem cause) {
+        return condition(DEACTIVATION_TARGET, true, cause).write();
+    }
+
+    /** Ends the attempt: gives back quota and cluster, and moves the attempt number on. */
+    public Step.Write requeue(Problem why) {
+        AdmissionCheckStates checks = AdmissionCheckStates.of(workload);
+        Optional<Instant> retryAt =
+                checks.retryAt().map(asked -> Collections.max(List.of(asked, now.plus(SHORTEST_RETRY))));
+        if (!workload.isActive()) {
+            patch.putNull("requeueState");
+        } else {
+            retryAt.ifPresent(time -> patch.putObject("requeueState").put("requeueAt", Conditions.timestamp(time)));
+        }
+        patch.putNull("admission")
+                .putNull("clusterName")
+                .putNull("reclaimablePods")
+                .put("accumulatedPastExecutionTimeSeconds", secondsSoFar(why))
+                .set("schedulingStats", Json.tree(new WorkloadStatus.SchedulingStats(counting(why.reason(), 1))));
+        return condition(QUOTA_RESERVED, false, new Problem(HubWorkload.PENDING_EVALUATION, why.message()))
+                .condition(ADMITTED, false, new Problem("NoReservation", "The workload has no reservation"))
+                .condition(
+                        REQUEUED, workload.isActive() && retryAt.isEmpty() && !now.isBefore(workload.backoffEnd()), why)
+                .without(PODS_READY)
+                .without(PREEMPTED_OTHERS)
+                .without(WAITING_FOR_WORKER)
+                .without(STOP_OVERDUE)
+                .checks(checks.reset(why.message(), now))
+                .write();
+    }
+
+    public Step.Write podsReady(boolean ready) {
+        Problem how = !ready
+                ? new Problem("WaitForRecovery", "Not all pods are ready any more")
+                : new Problem(conditions.has(PODS_READY) ? "Recovered" : "Started", "All pods are ready");
+        return condition(PODS_READY, ready, how).write();
+    }
+
+    public Step.Write reclaim(Map<String, Integer> pods) {
+        ArrayNode list = patch.putArray("reclaimablePods");
+        new TreeMap<>(pods)
+                .forEach((podSet, count) -> list.addObject().put("name", podSet).put("count", count));
+        return write();
+    }
+
+    public Step.Write finish(JobKind.Outcome outcome) {
+        return condition(FINISHED, true, new Problem(outcome.succeeded() ? "Succeeded" : FAILED, outcome.message()))
+                .stopped();
+    }
+
+    public Step.Write stopOverdue(Problem why) {
+        return condition(STOP_OVERDUE, true, why).write();
+    }
+
+    /** Takes back what was said of the wait for the attempt. */
+    public Step.Write stopped() {
+        return without(WAITING_FOR_WORKER).without(STOP_OVERDUE).write();
+    }
+
+    public StatusPatch resultPending(Problem why) {
+        return condition(FailingWrites.RESULT_PENDING, true, why);
+    }
+
+    public Step.Write resultStored() {
+        return without(FailingWrites.RESULT_PENDING).write();
+    }
+
+    public StatusPatch preemptedOthers() {
+        return condition(PREEMPTED_OTHERS, true, new Problem("MadeWay", "Other jobs were evicted for this attempt"));
+    }
+
+    public StatusPatch podFailed(Problem cause) {
+        return condition(PodFailure.CONDITION, true, cause);
+    }
+
+    public StatusPatch podsRecovered() {
+        String past = "Previously: " + conditions.message(PodFailure.CONDITION);
+        return conditions.isTrue(PodFailure.CONDITION)
+                ? condition(PodFailure.CONDITION, false, new Problem("Recovered", past))
+                : this;
+    }
+
+    public Step.Write waitingForWorker(Optional<Problem> why) {
+        return why.map(problem -> condition(WAITING_FOR_WORKER, true, problem))
+                .orElseGet(() -> without(WAITING_FOR_WORKER))
+                .write();
+    }
+
+    private StatusPatch reserve(Admission admission) {
+        condition(
+                QUOTA_RESERVED,
+                true,
+                new Problem(QUOTA_RESERVED, "Quota reserved in ClusterQueue " + admission.clusterQueue()));
+        for (String past : List.of(EVICTED, PREEMPTED, PodFailure.CONDITION)) {
+            if (conditions.isTrue(past)) {
+                condition(past, false, new Problem(QUOTA_RESERVED, "Previously: " + conditions.message(past)));
+            }
+        }
+        if (conditions.has(REQUEUED) && !conditions.isTrue(REQUEUED)) {
+            condition(REQUEUED, true, new Problem("Reactivated", "The workload was reactivated"));
+        }
+        patch.put("clusterName", admission.cluster().isEmpty() ? null : admission.cluster())
+                .putNull("nominatedClusterNames")
+                .set("admission", StoredAdmission.write(admission));
+        return this;
+    }
+
+    private AdmissionCheckStates due(Admission admission, ClusterQueueInfo queue) {
+        return AdmissionCheckStates.of(workload).only(AdmissionCheckStates.dueFor(queue, admission), now);
+    }
+
+    /** A job that has used its time up gets all of it again, should someone activate it. */
+    private int secondsSoFar(Problem why) {
+        if (why.reason().equals(Evictions.DEACTIVATED_DUE_TO + Deadlines.TIME_IS_UP)) {
+            return 0;
+        }
+        long ran = conditions.isTrue(ADMITTED)
+                ? Duration.between(conditions.since(ADMITTED), conditions.since(EVICTED))
+                        .toSeconds()
+                : 0;
+        return (int) Math.min(Integer.MAX_VALUE, workload.pastSeconds() + Math.max(0, ran));
+    }
+
+    private List<WorkloadStatus.Eviction> counting(String evicted, int times) {
+        String reason = Evictions.countedAs(evicted);
+        String cause = PreemptionBackoff.causeOf(evicted, workload);
+        List<WorkloadStatus.Eviction> all = new ArrayList<>();
+        int before = 0;
+        for (WorkloadStatus.Eviction eviction : workload.evictions()) {
+            if (eviction.reason().equals(reason)
+                    && Objects.requireNonNullElse(eviction.underlyingCause(), "")
+                            .equals(cause)) {
+                before += eviction.count();
+            } else {
+                all.add(eviction);
+            }
+        }
+        all.add(new WorkloadStatus.Eviction(reason, cause, before + times));
+        return all;
+    }
+
+    private StatusPatch condition(String type, boolean status, Problem why) {
+        conditions = conditions.with(type, status, why, workload.meta(), now);
+        return this;
+    }
+
+    private StatusPatch without(String type) {
+        conditions = conditions.without(type);
+        return this;
+    }
+
+    private StatusPatch checks(AdmissionCheckStates states) {
+        patch.set(
+                "admissionChecks",
+                states.items().isEmpty() ? patch.nullNode() : patch.arrayNode().addAll(states.items()));
+        return this;
+    }
+
+    public Step.Write write() {
+        return Step.Write.of(
+                Request.patchStatus(HubTypes.WORKLOAD, workload.meta(), patch.set("conditions", conditions.toJson())));
+    }
+}

@@ -1,0 +1,5 @@
+/** TODO */
+@NullMarked
+package fairlead.manager.lifecycle.step;
+
+import org.jspecify.annotations.NullMarked;

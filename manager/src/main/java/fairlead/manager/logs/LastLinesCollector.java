@@ -1,0 +1,120 @@
+package fairlead.manager.logs;
+
+import fairlead.api.Problem;
+import fairlead.api.logs.LogFrame;
+import fairlead.api.logs.LogPlan;
+import fairlead.api.logs.LogQuery;
+import fairlead.api.protocol.Message;
+import fairlead.manager.fleet.LogChannel;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Fetches the last lines of failed jobs while their copies are still there. Use from one Vert.x context. */
+final class LastLinesCollector {
+    private static final LogQuery QUERY =
+            new LogQuery(Map.of(LogQuery.TAIL_LINES, Integer.toString(LastLines.MAX_LINES)));
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final int MAX_TRIES = 3;
+    /** On one link: those of its streams that readers cannot take. */
+    private static final int AT_ONCE = Message.LogOpen.MAX_STREAMS - JobLogStream.MAX_ON_A_LINK;
+
+    private static final class Capture {
+        final LogLocation job;
+        final Promise<Void> settled = Promise.promise();
+        LastLines lines = LastLines.NONE;
+        int tries;
+
+        Capture(LogLocation job) {
+            this.job = job;
+        }
+    }
+
+    private final Vertx vertx;
+    private final Function<String, Optional<LogChannel>> links;
+    private final LastLinesStore archive;
+    private final Map<String, Capture> byWorkloadUid = new HashMap<>();
+    private final List<Capture> due = new ArrayList<>();
+    private final Map<String, Integer> runningByCluster = new HashMap<>();
+
+    LastLinesCollector(Vertx vertx, Function<String, Optional<LogChannel>> links, LastLinesStore archive) {
+        this.vertx = vertx;
+        this.links = links;
+        this.archive = archive;
+    }
+
+    /** Completes once the job's last lines are stored, or cannot be had. At once for a job that has not failed. */
+    Future<Void> ensure(LogLocation job) {
+        if (!job.focus().failed() || job.cluster().isEmpty() || job.released() || archive.has(job)) {
+            return Future.succeededFuture();
+        }
+        Capture capture = byWorkloadUid.get(job.uid());
+        if (capture == null) {
+            capture = new Capture(job);
+            byWorkloadUid.put(job.uid(), capture);
+            due.add(capture);
+            startDue();
+        }
+        return capture.settled.future();
+    }
+
+    void forget(String workloadUid) {
+        Optional.ofNullable(byWorkloadUid.remove(workloadUid)).ifPresent(capture -> {
+            due.remove(capture);
+            capture.settled.tryComplete();
+        });
+    }
+
+    /** Call now and then, for those that wait for a link or another try. */
+    void startDue() {
+        for (Capture capture : List.copyOf(due)) {
+            String cluster = capture.job.cluster();
+            LogChannel link = links.apply(cluster).orElse(null);
+            if (link == null || link.support() == LogChannel.Support.UNKNOWN) {
+                continue;
+            }
+            if (link.support() == LogChannel.Support.LACKING || archive.has(capture.job)) {
+                due.remove(capture);
+                capture.settled.tryComplete();
+            } else if (runningByCluster.getOrDefault(cluster, 0) < AT_ONCE && due.remove(capture)) {
+                start(capture, link);
+            }
+        }
+    }
+
+    private void start(Capture capture, LogChannel link) {
+        LogLocation job = capture.job;
+        runningByCluster.merge(job.cluster(), 1, Integer::sum);
+        capture.lines = LastLines.NONE;
+        LogChannel.Stream stream = link.open(job.attempt(), job.key().namespace(), QUERY, job.focus(), frame -> {
+            capture.lines = capture.lines.plus(frame);
+            return Future.succeededFuture();
+        });
+        long timer = vertx.setTimer(PATIENCE.toMillis(), id -> stream.cancel(new Problem("TimedOut", "")));
+        stream.ended()
+                .compose(end -> {
+                    vertx.cancelTimer(timer);
+                    return end.equals(LogFrame.COMPLETE)
+                            ? archive.store(job, capture.lines)
+                            : Future.succeededFuture(
+                                    !List.of(LogChannel.BROKEN, LogPlan.BROKEN).contains(end.reason()));
+                })
+                .onComplete(settled -> {
+                    runningByCluster.computeIfPresent(job.cluster(), (name, count) -> count == 1 ? null : count - 1);
+                    capture.lines = LastLines.NONE;
+                    if (Boolean.TRUE.equals(settled.result()) || ++capture.tries == MAX_TRIES) {
+                        capture.settled.tryComplete();
+                        startDue();
+                    } else if (!capture.settled.future().isComplete()) {
+                        due.add(capture);
+                    }
+                });
+    }
+}

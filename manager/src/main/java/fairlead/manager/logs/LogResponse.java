@@ -1,0 +1,102 @@
+package fairlead.manager.logs;
+
+import fairlead.api.Json;
+import fairlead.api.Problem;
+import fairlead.api.logs.LogFrame;
+import fairlead.api.logs.LogPlan;
+import fairlead.manager.apiserver.ApiError;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerResponse;
+import java.time.Duration;
+
+/** A caller's end of a log: frames for the CLI, or else plain bytes with Fairlead's notes on lines of their own. */
+final class LogResponse {
+    /** Below the idle timeouts of common load balancers. */
+    private static final long KEEP_ALIVE_TICKS = Duration.ofSeconds(20).dividedBy(JobLogs.TICK);
+    /** A reader that takes nothing for this long gives its place up. */
+    private static final long STALL_TICKS = Duration.ofMinutes(10).dividedBy(JobLogs.TICK);
+
+    private final HttpServerResponse response;
+    private final boolean framed;
+    private final Promise<Void> done = Promise.promise();
+    private boolean atLineStart = true;
+    private int writesInFlight;
+    private long idleTicks;
+
+    LogResponse(HttpServerResponse response, boolean framed) {
+        this.response = response;
+        this.framed = framed;
+        response.closeHandler(closed -> done.tryComplete());
+        if (response.closed()) {
+            done.tryComplete();
+        }
+    }
+
+    /** Completes when the caller has gone or has been answered. It fails with what the API server must tell them. */
+    Future<Void> done() {
+        return done.future();
+    }
+
+    Future<Void> write(LogFrame frame) {
+        if (done.future().isComplete()) {
+            return Future.succeededFuture();
+        }
+        if (!response.headWritten()) {
+            response.setChunked(true)
+                    .putHeader(HttpHeaders.CONTENT_TYPE, framed ? "application/x-ndjson" : "text/plain")
+                    .putHeader("X-Content-Type-Options", "nosniff");
+        }
+        writesInFlight++;
+        return response.write(framed ? Buffer.buffer(Json.MAPPER.writeValueAsString(frame) + "\n") : plain(frame))
+                .onComplete(written -> {
+                    writesInFlight--;
+                    idleTicks = 0;
+                });
+    }
+
+    void end(Problem why) {
+        if (done.future().isComplete()) {
+            return;
+        }
+        if (framed || why.equals(LogFrame.COMPLETE)) {
+            write(LogFrame.ending(why)).compose(written -> response.end()).onComplete(ended -> done.tryComplete());
+        } else if (response.headWritten()) {
+            write(LogFrame.ofNote(why.message())).onComplete(written -> done.tryFail(toError(why)));
+        } else {
+            done.tryFail(toError(why));
+        }
+    }
+
+    /** {@code mayIdle} is false once the end has been written. */
+    void tick(boolean mayIdle) {
+        idleTicks++;
+        if (writesInFlight > 0 && idleTicks > STALL_TICKS) {
+            done.tryFail(ApiError.unavailable("The reader has stalled."));
+        } else if (writesInFlight == 0 && framed && mayIdle && idleTicks > KEEP_ALIVE_TICKS) {
+            write(LogFrame.KEEP_ALIVE);
+        }
+    }
+
+    private Buffer plain(LogFrame frame) {
+        Buffer bytes = Buffer.buffer(frame.bytes());
+        if (!frame.note().isEmpty()) {
+            bytes.appendString((atLineStart ? "" : "\n") + "[fairlead] " + frame.note() + "\n");
+        }
+        if (bytes.length() > 0) {
+            atLineStart = bytes.getByte(bytes.length() - 1) == '\n';
+        }
+        return bytes;
+    }
+
+    private static ApiError toError(Problem why) {
+        return switch (why.reason()) {
+            case LogPlan.NO_PODS, LogPlan.NO_SUCH_POD, LogPlan.GONE -> ApiError.notFound(why.message());
+            case LogPlan.NOT_STARTED, LogPlan.NO_SUCH_CONTAINER, LogPlan.ON_HUB -> ApiError.badRequest(why.message());
+            case JobLogStream.CROWDED -> ApiError.tooManyRequests(why.message());
+            default -> ApiError.unavailable(why.message());
+        };
+    }
+}

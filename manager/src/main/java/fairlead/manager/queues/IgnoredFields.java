@@ -1,0 +1,86 @@
+package fairlead.manager.queues;
+
+import fairlead.api.Json;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.ResourceType;
+import fairlead.api.worker.PlacementRules;
+import fairlead.manager.scheduler.queue.ClusterQueueInfo;
+import fairlead.manager.scheduler.quota.QuotaTrees;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** Kueue's settings that Fairlead accepts but does not act on. Each is reported on the object that has it. */
+public final class IgnoredFields {
+    /** A field, and the value at which it asks for nothing. */
+    private record Field(String path, String idle) {
+        boolean isSetIn(JsonNode object) {
+            String value = Json.text(object.at(path));
+            return !value.isEmpty() && !value.equals(idle);
+        }
+    }
+
+    private static final Field WEIGHT = new Field("/spec/fairSharing/weight", "1");
+
+    private static final Map<ResourceType, List<Field>> FIELDS = Map.of(
+            HubTypes.CLUSTER_QUEUE,
+            List.of(
+                    new Field("/spec/admissionScope/admissionMode", "NoAdmissionFairSharing"),
+                    new Field("/spec/concurrentAdmissionPolicy/migration/mode", "")),
+            HubTypes.LOCAL_QUEUE,
+            List.of(WEIGHT),
+            HubTypes.CONFIG,
+            List.of(new Field("/spec/quotaManagement", "Manual")));
+
+    private IgnoredFields() {}
+
+    /** The object's own such fields. */
+    public static List<String> in(ResourceType type, JsonNode object) {
+        return FIELDS.getOrDefault(type, List.of()).stream()
+                .filter(field -> field.isSetIn(object))
+                .map(field -> field.path().substring(1).replace('/', '.'))
+                .toList();
+    }
+
+    /** A ClusterQueue's own such fields, and the settings that have no effect in it as things are configured. */
+    public static List<String> inQueue(JsonNode object, QueueCatalog catalog) {
+        List<String> fields = new ArrayList<>(in(HubTypes.CLUSTER_QUEUE, object));
+        if (!catalog.policy().rules().sharesFairly()) {
+            Stream.concat(
+                            Stream.of("spec.fairSharing.weight").filter(field -> WEIGHT.isSetIn(object)),
+                            weightedCohorts(Json.text(object.at("/spec/cohortName")), catalog.trees())
+                                    .map(cohort -> "spec.fairSharing.weight of Cohort " + cohort))
+                    .forEach(field -> fields.add(field + " while fairSharing is off in the Configuration"));
+        }
+        Meta meta = Meta.of(object);
+        catalog.clusterQueue(meta.name())
+                .found()
+                .filter(ClusterQueueInfo::isHubLocal)
+                .ifPresent(queue -> Stream.concat(
+                                meta.annotations().keySet().stream().filter(PlacementRules.ANNOTATIONS::contains),
+                                queue.resourceGroups().stream()
+                                        .flatMap(group -> group.flavors().stream())
+                                        .filter(flavor -> !flavor.levels().isEmpty())
+                                        .map(flavor -> "spec.topologyName of ResourceFlavor " + flavor.name()))
+                        .forEach(setting -> fields.add(setting + " in a queue that runs jobs on the hub")));
+        return fields;
+    }
+
+    /** Those of an object that has no status of its own, for the object that refers to it to report. */
+    public static List<String> inReferenced(ResourceType type, String name, ObjectCache shelf) {
+        return shelf.get(type, name).stream()
+                .flatMap(object -> in(type, object).stream())
+                .map(field -> "%s of %s %s".formatted(field, type.kind(), name))
+                .toList();
+    }
+
+    /** This cohort and those above it, if they have a weight. A Cohort has no conditions to report it in. */
+    private static Stream<String> weightedCohorts(String name, QuotaTrees trees) {
+        return trees.cohorts().stream()
+                .filter(cohort -> cohort.name().equals(name))
+                .flatMap(cohort -> Stream.concat(
+                        Stream.of(name).filter(any -> cohort.weight() != 1), weightedCohorts(cohort.cohort(), trees)));
+    }
+}

@@ -1,0 +1,185 @@
+package fairlead.manager.scheduler.flavors;
+
+import fairlead.api.nodes.AntiAffinityInfo;
+import fairlead.api.nodes.NodeInfo;
+import fairlead.api.nodes.PodSet;
+import fairlead.api.nodes.PodSetTopologyRequest;
+import fairlead.api.nodes.PodShape;
+import fairlead.api.nodes.PodToleration;
+import fairlead.api.resources.Quantities;
+import fairlead.api.resources.Resources;
+import fairlead.manager.scheduler.nodes.FreeColumn;
+import fairlead.manager.scheduler.nodes.Gang;
+import fairlead.manager.scheduler.nodes.NodeSnapshot;
+import fairlead.manager.scheduler.nodes.Packing;
+import fairlead.manager.scheduler.nodes.TopologyDomains;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+
+/** Says in one phrase why pods fit no cluster, from the cluster that comes nearest. */
+public final class NearestMiss {
+    /**
+     * How far a cluster got: a later stage is nearer to fitting, and within a stage a higher score is.
+     *
+     * @param lack what it does not have
+     * @param nearest what it has instead, if that can be said
+     */
+    private record Miss(int stage, double score, Supplier<String> lack, Supplier<String> nearest) {
+        Miss(int stage, String lack, String nearest) {
+            this(stage, 0, () -> lack, () -> nearest);
+        }
+    }
+
+    private static final Comparator<Miss> NEARNESS =
+            Comparator.comparingInt(Miss::stage).thenComparingDouble(Miss::score);
+
+    private static final int NOT_ALL_AT_ONCE = 6;
+    private static final PodToleration TOLERATES_ALL = new PodToleration("", true, "", "");
+
+    private NearestMiss() {}
+
+    /** Takes one room or more, none of which fits the gang. */
+    static String explain(Gang gang, List<NodeSnapshot> rooms) {
+        Map.Entry<String, Miss> best = rooms.stream()
+                .map(room -> Map.entry(room.cluster(), miss(gang, room)))
+                .max(Map.Entry.comparingByValue(NEARNESS))
+                .orElseThrow();
+        Miss miss = best.getValue();
+        String text = "no cluster has " + miss.lack().get();
+        if (miss.nearest().get().isEmpty()) {
+            return miss.stage() == NOT_ALL_AT_ONCE ? text + "; nearest: " + best.getKey() : text;
+        }
+        return text + "; nearest: " + best.getKey() + ", " + miss.nearest().get();
+    }
+
+    /** The same of one cluster, which none of the gangs fits. */
+    public static String on(List<Gang> gangs, NodeSnapshot room) {
+        Miss miss = gangs.stream().map(gang -> miss(gang, room)).max(NEARNESS).orElseThrow();
+        return "No " + miss.lack().get().replaceFirst("^a ", "")
+                + (miss.nearest().get().isEmpty()
+                        ? ""
+                        : "; nearest: " + miss.nearest().get());
+    }
+
+    private static Miss miss(Gang gang, NodeSnapshot room) {
+        return Packing.of(gang.podSets(), room)
+                .shortfall()
+                .map(shortfall -> miss(shortfall, room))
+                .orElseGet(() -> scattered(gang, room));
+    }
+
+    /** There is room for all the pods, but not as close together as they must be. */
+    private static Miss scattered(Gang gang, NodeSnapshot room) {
+        for (PodSet podSet : gang.podSets()) {
+            long most = TopologyDomains.largest(podSet, gang.levelsFor(podSet), room);
+            if (podSet.topologyRequest().mode() == PodSetTopologyRequest.Mode.REQUIRED && most < podSet.count()) {
+                return new Miss(
+                        5,
+                        (double) most / podSet.count(),
+                        () -> "room for all %d pods of pod set %s within one %s"
+                                .formatted(
+                                        podSet.count(),
+                                        podSet.name(),
+                                        podSet.topologyRequest().level()),
+                        () -> Long.toString(most));
+            }
+        }
+        return new Miss(NOT_ALL_AT_ONCE, "room for all pod sets at once, each within its topology", "");
+    }
+
+    private static Miss miss(Packing.Shortfall shortfall, NodeSnapshot room) {
+        PodSet podSet = shortfall.podSet();
+        PodShape shape = podSet.shape();
+        if (room.nodes().isEmpty()) {
+            return new Miss(0, "a schedulable node", "");
+        }
+        int[] allowed = room.allowedFor(shape);
+        if (allowed.length == 0) {
+            int[] selected = room.allowedFor(shape.with(Map.of(), List.of(TOLERATES_ALL)));
+            return selected.length == 0
+                    ? new Miss(1, 0, () -> "a node that matches " + constraints(shape), () -> "")
+                    : new Miss(
+                            2,
+                            "a node whose taints the pods tolerate",
+                            shape.untoleratedTaint(room.node(selected[0]).taints())
+                                    .orElseThrow()
+                                    .toString());
+        }
+        Resources need = shape.footprint();
+        NodeInfo nearest = nearest(room, allowed, need);
+        if (nearest.free().holds(need) == 0) {
+            String resource = scarcest(nearest, need);
+            return new Miss(
+                    3,
+                    share(nearest, need, resource),
+                    () -> "a node with %s free %s".formatted(Quantities.format(resource, need.get(resource)), resource),
+                    () -> Quantities.round(resource, nearest.free().get(resource)));
+        }
+        return new Miss(
+                4,
+                (double) shortfall.placed() / podSet.count(),
+                () -> "room for all %d pods of pod set %s%s"
+                        .formatted(
+                                podSet.count(),
+                                podSet.name(),
+                                podSet.antiAffinity().equals(AntiAffinityInfo.NONE) ? "" : " with their anti-affinity"),
+                () -> String.valueOf(shortfall.placed()));
+    }
+
+    /** The first of these nodes that has the largest share of what it is shortest of. */
+    private static NodeInfo nearest(NodeSnapshot room, int[] nodes, Resources need) {
+        FreeColumn[] free = need.names().stream().map(room::free).toArray(FreeColumn[]::new);
+        double[] needed = need.names().stream().mapToDouble(need::get).toArray();
+        int best = nodes[0];
+        double bestShare = -1;
+        int block = -1;
+        double mostInBlock = 0;
+        for (int node : nodes) {
+            if (node / FreeColumn.BLOCK != block) {
+                block = node / FreeColumn.BLOCK;
+                mostInBlock = leastShare(free, needed, column -> column.largestIn(node / FreeColumn.BLOCK));
+            }
+            if (mostInBlock > bestShare) {
+                double share = leastShare(free, needed, column -> column.on(node));
+                if (share > bestShare) {
+                    best = node;
+                    bestShare = share;
+                }
+            }
+        }
+        return room.node(best);
+    }
+
+    private static double leastShare(FreeColumn[] free, double[] needed, ToLongFunction<FreeColumn> amount) {
+        double least = Double.MAX_VALUE;
+        for (int i = 0; i < free.length; i++) {
+            least = Math.min(least, (double) amount.applyAsLong(free[i]) / needed[i]);
+        }
+        return least;
+    }
+
+    private static String scarcest(NodeInfo node, Resources need) {
+        return Collections.min(need.names(), Comparator.comparingDouble(resource -> share(node, need, resource)));
+    }
+
+    private static double share(NodeInfo node, Resources need, String resource) {
+        return (double) node.free().get(resource) / need.get(resource);
+    }
+
+    private static String constraints(PodShape shape) {
+        List<String> parts = new ArrayList<>();
+        shape.nodeSelector().forEach((key, value) -> parts.add(key + "=" + value));
+        if (!shape.nodeName().isEmpty()) {
+            parts.add("nodeName " + shape.nodeName());
+        }
+        if (!shape.affinity().isEmpty()) {
+            parts.add("the required node affinity");
+        }
+        return String.join(" and ", parts);
+    }
+}

@@ -1,0 +1,37 @@
+package fairlead.manager.scheduler.nodes;
+
+import fairlead.api.nodes.NodeInfo;
+import fairlead.api.resources.Resources;
+import fairlead.manager.scheduler.quota.Usage;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** A cluster's reported nodes, added up. */
+public record NodeTotals(int nodes, Resources allocatable, Resources free) {
+    public static final NodeTotals NONE = new NodeTotals(0, Resources.NONE, Resources.NONE);
+
+    public static NodeTotals of(Collection<NodeInfo> nodes) {
+        return new NodeTotals(nodes.size(), sum(nodes, NodeInfo::allocatable), sum(nodes, NodeInfo::free));
+    }
+
+    /** Once the same machines have other pods. Empty if a sum has stopped at its largest, since what it lost is not known. */
+    public Optional<NodeTotals> replacing(Collection<NodeInfo> before, Collection<NodeInfo> after) {
+        return free.amounts().containsValue(Long.MAX_VALUE)
+                ? Optional.empty()
+                : Optional.of(new NodeTotals(
+                        nodes,
+                        allocatable,
+                        free.minus(sum(before, NodeInfo::free)).plus(sum(after, NodeInfo::free))));
+    }
+
+    /** By name, since adding the whole each time takes quadratic time if every node names other resources. */
+    private static Resources sum(Collection<NodeInfo> nodes, Function<NodeInfo, Resources> part) {
+        Map<String, Long> total = new HashMap<>();
+        nodes.forEach(node ->
+                part.apply(node).amounts().forEach((resource, amount) -> total.merge(resource, amount, Usage::sum)));
+        return new Resources(total);
+    }
+}

@@ -1,0 +1,197 @@
+package fairlead.manager.scheduler.nodes;
+
+import fairlead.api.nodes.AntiAffinityInfo;
+import fairlead.api.nodes.NodeInfo;
+import fairlead.api.nodes.PodSet;
+import fairlead.api.resources.Resources;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * The result of putting pods on nodes: where they land, and the first pod set that did not fit whole.
+ * Exact for one pod set. For several it is a heuristic that can miss a packing, and never invents one.
+ */
+public record Packing(NodeAssignment nodes, Optional<Shortfall> shortfall) {
+    public record Shortfall(PodSet podSet, long placed) {}
+
+    /** {@code space} is how many pods the node's resources would take, and {@code pods} how many may go there. */
+    private record Slot(int node, int tier, long space, int turn, long pods) implements Comparable<Slot> {
+        /** The tightest nodes first, which keeps whole nodes for the pods that need them. */
+        @Override
+        public int compareTo(Slot other) {
+            if (tier != other.tier) {
+                return Integer.compare(tier, other.tier);
+            }
+            return space != other.space ? Long.compare(space, other.space) : Integer.compare(turn, other.turn);
+        }
+    }
+
+    public static Packing of(List<PodSet> podSets, NodeSnapshot room) {
+        return onto(new NodeDraft(room), podSets, NodeAssignment.NONE);
+    }
+
+    /** Puts the pods into the draft. They go where they were meant to, as far as that is a real node and has room. */
+    public static Packing onto(NodeDraft draft, List<PodSet> podSets, NodeAssignment intended) {
+        Map<String, Map<String, Integer>> landed = new HashMap<>();
+        for (PodSet podSet : podSets) {
+            Map<String, Integer> meant = intended.of(podSet.name());
+            if (!meant.isEmpty()) {
+                place(podSet, draft, landed, () -> slotsAmong(meant, podSet, draft));
+            }
+        }
+        Optional<Shortfall> shortfall = Optional.empty();
+        for (PodSet podSet : hardestFirst(podSets, draft)) {
+            long placed = place(podSet, draft, landed, () -> slots(podSet, draft.room()));
+            if (placed < podSet.count() && shortfall.isEmpty()) {
+                shortfall = Optional.of(new Shortfall(podSet, placed));
+            }
+        }
+        return new Packing(new NodeAssignment(landed), shortfall);
+    }
+
+    /** How many of these pods may go to a node whose resources would take {@code space} of them. */
+    static long welcome(PodSet podSet, NodeInfo node, long space) {
+        AntiAffinityInfo resident = podSet.antiAffinity();
+        if (resident.namespace().isEmpty()) {
+            return Math.min(space, Integer.MAX_VALUE);
+        }
+        return node.residents().stream().anyMatch(resident::conflictsWith) ? 0 : Math.min(space, mostPerNode(podSet));
+    }
+
+    public static long mostPerNode(PodSet podSet) {
+        return podSet.antiAffinity().conflictsWith(podSet.antiAffinity()) ? 1 : Integer.MAX_VALUE;
+    }
+
+    /** The node with so many of these pods on it. */
+    static NodeInfo put(PodSet podSet, long pods, NodeInfo node) {
+        if (pods == 0) {
+            return node;
+        }
+        List<AntiAffinityInfo> residents = podSet.antiAffinity().equals(AntiAffinityInfo.NONE)
+                ? node.residents()
+                : Stream.concat(node.residents().stream(), Stream.of(podSet.antiAffinity()))
+                        .toList();
+        return node.with(node.free().minus(podSet.shape().footprint().times(pods)), residents);
+    }
+
+    /**
+     * Takes what is free on the nodes that come nearest to taking the pods that have no place. Otherwise later jobs
+     * would take those remains, and a wait for one small pod to end would last.
+     */
+    public static void crowd(List<PodSet> podSets, NodeAssignment landings, NodeDraft draft) {
+        for (PodSet podSet : podSets) {
+            Resources footprint = podSet.shape().footprint();
+            long homeless = podSet.count() - sum(landings.of(podSet.name()));
+            if (homeless <= 0) {
+                continue;
+            }
+            NodeSnapshot room = draft.room();
+            IntStream.of(room.allowedFor(podSet.shape()))
+                    .filter(i -> !room.isPlanned(i)
+                            && room.node(i).allocatable().holds(footprint) > 0
+                            && room.node(i).free().holds(footprint) == 0)
+                    .mapToObj(i -> Map.entry(i, shortage(room.node(i), footprint)))
+                    .sorted(Map.Entry.comparingByValue())
+                    .limit(homeless)
+                    .forEach(near -> draft.set(near.getKey(), put(podSet, 1, room.node(near.getKey()))));
+        }
+    }
+
+    /** The largest share of any resource of a pod that the node lacks. */
+    private static double shortage(NodeInfo node, Resources footprint) {
+        Resources lacking = footprint.minus(node.free());
+        return lacking.names().stream()
+                .mapToDouble(name -> (double) lacking.get(name) / footprint.get(name))
+                .max()
+                .orElse(0);
+    }
+
+    public boolean fits() {
+        return shortfall.isEmpty();
+    }
+
+    /** The pod set with the fewest possible places goes first, before easier ones take them. */
+    private static List<PodSet> hardestFirst(List<PodSet> podSets, NodeDraft draft) {
+        if (podSets.size() < 2) {
+            return podSets;
+        }
+        Map<String, Long> places = new HashMap<>();
+        podSets.forEach(podSet -> places.put(
+                podSet.name(),
+                slots(podSet, draft.room()).stream().mapToLong(Slot::pods).sum()));
+        return podSets.stream()
+                .sorted(Comparator.comparing(podSet -> places.getOrDefault(podSet.name(), 0L)))
+                .toList();
+    }
+
+    /** Returns how many of the set's pods have a node now. */
+    private static long place(
+            PodSet podSet, NodeDraft draft, Map<String, Map<String, Integer>> landed, Supplier<List<Slot>> slots) {
+        Map<String, Integer> byNode = landed.computeIfAbsent(podSet.name(), first -> new LinkedHashMap<>());
+        long placed = sum(byNode);
+        if (placed == podSet.count()) {
+            return placed;
+        }
+        Queue<Slot> best = new PriorityQueue<>(slots.get());
+        while (!best.isEmpty() && placed < podSet.count()) {
+            Slot slot = best.remove();
+            NodeInfo node = draft.node(slot.node());
+            long pods = Math.min(slot.pods(), podSet.count() - placed);
+            draft.set(slot.node(), put(podSet, pods, node));
+            byNode.merge(node.name(), (int) pods, Integer::sum);
+            placed += pods;
+        }
+        return placed;
+    }
+
+    private static List<Slot> slots(PodSet podSet, NodeSnapshot room) {
+        List<Slot> slots = new ArrayList<>();
+        room.visit(podSet.shape(), (node, space) -> {
+            long pods = welcome(podSet, room.node(node), space);
+            if (pods > 0) {
+                slots.add(new Slot(node, room.tierOf(node), space, room.turnOf(node), pods));
+            }
+            return true;
+        });
+        return slots;
+    }
+
+    /** On these nodes alone, and for no more pods than each is given with. */
+    private static List<Slot> slotsAmong(Map<String, Integer> limits, PodSet podSet, NodeDraft draft) {
+        NodeSnapshot room = draft.outline();
+        Demands.Demand demand = room.layout().demands.of(podSet.shape());
+        int[] allowed = room.layout().allowedFor(demand);
+        List<Slot> slots = new ArrayList<>();
+        limits.forEach((name, limit) -> {
+            int index = room.indexOf(name);
+            if (index >= 0 && !room.isPlanned(index)) {
+                NodeInfo node = draft.node(index);
+                long space = node.free().holds(demand.footprint);
+                long pods = Math.min(welcome(podSet, node, space), limit);
+                if (pods > 0 && Arrays.binarySearch(allowed, index) >= 0) {
+                    slots.add(new Slot(index, room.tierOf(index), space, room.turnOf(index), pods));
+                }
+            }
+        });
+        return slots;
+    }
+
+    private static long sum(Map<String, Integer> byNode) {
+        long sum = 0;
+        for (int pods : byNode.values()) {
+            sum += pods;
+        }
+        return sum;
+    }
+}

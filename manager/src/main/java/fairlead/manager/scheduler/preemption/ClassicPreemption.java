@@ -1,0 +1,107 @@
+package fairlead.manager.scheduler.preemption;
+
+import fairlead.manager.scheduler.snapshot.WorkloadView;
+import fairlead.manager.scheduler.workload.AdmittedWorkload;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/** Chooses victims without fair sharing: borrowers in the cohort first, then the queue's own. */
+final class ClassicPreemption {
+    /** By what right a candidate can be evicted, in the order tried. */
+    private enum Right {
+        /** The job's side of the tree stays within its quota with the job running. */
+        LENDER,
+        /** Only if the job's queue does not end up borrowing, unless {@code borrowWithinCohort} covers the candidate. */
+        COHORT,
+        OWN_QUEUE
+    }
+
+    private ClassicPreemption() {}
+
+    static Optional<List<Victim>> choose(
+            WorkloadView view, List<AdmittedWorkload> candidates, Supplier<EvictionTrial> trials) {
+        EvictionTrial start = trials.get();
+        Map<String, Right> rights = new HashMap<>();
+        Function<AdmittedWorkload, Right> rightOver =
+                holder -> rights.computeIfAbsent(holder.queue(), queue -> right(start, queue));
+        List<AdmittedWorkload> ordered = candidates.stream()
+                .filter(holder -> rightOver.apply(holder) == Right.OWN_QUEUE || borrows(start, holder))
+                .sorted(Comparator.comparing(rightOver))
+                .toList();
+        for (boolean mayBorrow :
+                borrowingOrder(view, start, ordered.stream().map(rightOver).collect(Collectors.toSet()))) {
+            EvictionTrial trial = trials.get();
+            for (AdmittedWorkload holder : ordered) {
+                Right right = rightOver.apply(holder);
+                boolean outranked = right == Right.COHORT && isOutrankedByBorrower(view, holder);
+                if (right == Right.OWN_QUEUE) {
+                    trial.evict(holder, Victim.Reason.IN_QUEUE);
+                } else if (borrows(trial, holder) && (right == Right.LENDER || outranked || !mayBorrow)) {
+                    trial.evict(holder, outranked ? Victim.Reason.WHILE_BORROWING : Victim.Reason.RECLAIM);
+                } else {
+                    continue;
+                }
+                if ((mayBorrow || !trial.borrows()) && trial.fits()) {
+                    return Optional.of(trial.neededVictims(victim -> victim.reason() == Victim.Reason.RECLAIM
+                            && rightOver.apply(victim.holder()) == Right.COHORT));
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Whether to let the job's queue end up borrowing, for each try. */
+    private static List<Boolean> borrowingOrder(WorkloadView view, EvictionTrial start, Set<Right> rights) {
+        boolean mayEvictToBorrow = view.queue.preemption().borrowWithinCohort().isPresent();
+        boolean belowNominal = start.contested.stream()
+                .allMatch(
+                        item -> start.ledger.used(start.queue, item) - start.usage.get(item) < start.queue.quota(item));
+        if (!rights.contains(Right.LENDER) && !rights.contains(Right.COHORT)) {
+            return List.of(true);
+        }
+        if (mayEvictToBorrow) {
+            return List.of(true, false);
+        }
+        if (!belowNominal) {
+            return List.of(true);
+        }
+        return rights.contains(Right.LENDER) ? List.of(true, false) : List.of(false, true);
+    }
+
+    private static Right right(EvictionTrial start, String queue) {
+        if (queue.equals(start.queue.name())) {
+            return Right.OWN_QUEUE;
+        }
+        boolean withinQuota = start.queue.branchFrom(start.ledger.queue(queue)).stream()
+                .anyMatch(step -> !start.ledger.borrows(step, start.usage.items()));
+        return withinQuota ? Right.LENDER : Right.COHORT;
+    }
+
+    /** Whether a victim, queued again, could reclaim its quota from a job that borrows it. */
+    static boolean couldStrikeBack(EvictionTrial withVictimBack, Victim victim) {
+        return victim.reason() == Victim.Reason.WHILE_BORROWING
+                && withVictimBack.borrows()
+                && !borrows(withVictimBack, victim.holder());
+    }
+
+    /** A queue is safe as soon as it, or a cohort between it and the job's, is back within its quota. */
+    private static boolean borrows(EvictionTrial trial, AdmittedWorkload holder) {
+        return trial.ledger.queue(holder.queue()).branchFrom(trial.queue).stream()
+                .allMatch(step -> trial.borrowsFor(step, holder));
+    }
+
+    private static boolean isOutrankedByBorrower(WorkloadView view, AdmittedWorkload holder) {
+        OptionalInt threshold = view.queue.preemption().borrowWithinCohort();
+        return threshold.isPresent()
+                && holder.priority() <= threshold.getAsInt()
+                && holder.priority() < view.applicant.rank().priority();
+    }
+}

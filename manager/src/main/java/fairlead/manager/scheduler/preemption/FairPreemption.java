@@ -1,0 +1,137 @@
+package fairlead.manager.scheduler.preemption;
+
+import fairlead.api.kube.ObjectKey;
+import fairlead.manager.scheduler.queue.SchedulerConfig;
+import fairlead.manager.scheduler.quota.QuotaNode;
+import fairlead.manager.scheduler.quota.QuotaUsage;
+import fairlead.manager.scheduler.quota.Share;
+import fairlead.manager.scheduler.snapshot.WorkloadView;
+import fairlead.manager.scheduler.workload.AdmittedWorkload;
+import fairlead.manager.scheduler.workload.PreemptionLimit;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** Chooses victims under fair sharing: always from the queue that borrows most for its weight. */
+final class FairPreemption {
+    private final EvictionTrial trial;
+    private final List<AdmittedWorkload> candidates;
+    private final Map<String, Deque<AdmittedWorkload>> untried = new HashMap<>();
+    private final Set<ObjectKey> evicted = new HashSet<>();
+
+    /** A queue that stays within its nominal quota reclaims whatever the shares are. */
+    private final boolean reclaims;
+
+    private final boolean mayEvictForShare;
+
+    private FairPreemption(EvictionTrial trial, List<AdmittedWorkload> candidates, boolean mayEvictForShare) {
+        this.mayEvictForShare = mayEvictForShare;
+        this.trial = trial;
+        this.candidates = candidates;
+        this.reclaims = !trial.ledger.borrows(trial.queue, trial.contested);
+    }
+
+    static Optional<List<Victim>> choose(
+            WorkloadView view, List<AdmittedWorkload> candidates, Supplier<EvictionTrial> trials) {
+        EvictionTrial trial = trials.get();
+        FairPreemption search = new FairPreemption(
+                trial, candidates, view.applicant.requirements().restraint() == PreemptionLimit.NONE);
+        List<SchedulerConfig.Strategy> strategies = view.rules.fairSharing();
+        // The second strategy takes one victim from a queue at most, or it would turn the imbalance round.
+        boolean fits = search.evictBy(strategies.get(0), false)
+                || (strategies.size() > 1 && search.evictBy(strategies.get(1), true));
+        return fits ? Optional.of(trial.neededVictims(victim -> false)) : Optional.empty();
+    }
+
+    /** Whether a victim, queued again, would have no larger a share than the job that evicts it for its share. */
+    static boolean couldStrikeBack(EvictionTrial withVictimBack, Victim victim) {
+        if (victim.reason() != Victim.Reason.FAIR_SHARE) {
+            return false;
+        }
+        QuotaUsage ledger = withVictimBack.ledger;
+        QuotaNode queue = ledger.queue(victim.holder().queue());
+        Share ours = ledger.share(last(withVictimBack.queue.branchFrom(queue)));
+        return !withVictimBack.borrowsFor(queue, victim.holder())
+                || ours.compareTo(ledger.share(last(queue.branchFrom(withVictimBack.queue)))) >= 0;
+    }
+
+    /** Returns whether the job fits now. */
+    private boolean evictBy(SchedulerConfig.Strategy strategy, boolean oncePerQueue) {
+        untried.clear();
+        candidates.stream()
+                .filter(holder -> !evicted.contains(holder.key()))
+                .forEach(holder -> untried.computeIfAbsent(holder.queue(), first -> new ArrayDeque<>())
+                        .add(holder));
+        for (Optional<QuotaNode> next = greediest(trial.queue.root());
+                next.isPresent();
+                next = greediest(trial.queue.root())) {
+            Deque<AdmittedWorkload> line =
+                    Objects.requireNonNull(untried.get(next.get().name()));
+            AdmittedWorkload holder = line.remove();
+            Optional<Victim.Reason> ground = ground(next.get(), holder, strategy);
+            if (oncePerQueue) {
+                line.clear();
+            }
+            if (ground.isPresent()) {
+                trial.evict(holder, ground.get());
+                evicted.add(holder.key());
+                if (trial.fits()) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private Optional<Victim.Reason> ground(
+            QuotaNode queue, AdmittedWorkload holder, SchedulerConfig.Strategy strategy) {
+        if (queue.equals(trial.queue)) {
+            return Optional.of(Victim.Reason.IN_QUEUE);
+        }
+        if (!trial.borrowsFor(queue, holder)) {
+            return Optional.empty();
+        }
+        if (reclaims) {
+            return Optional.of(Victim.Reason.RECLAIM);
+        }
+        // The two are compared where their branches part.
+        Share ours = trial.ledger.share(last(trial.queue.branchFrom(queue)));
+        QuotaNode theirs = last(queue.branchFrom(trial.queue));
+        QuotaUsage after = trial.ledger.fork();
+        after.remove(holder.queue(), holder.usage());
+        boolean fairer = switch (strategy) {
+            case LESS_THAN_OR_EQUAL_TO_FINAL_SHARE -> ours.compareTo(after.share(theirs)) <= 0;
+            case LESS_THAN_INITIAL_SHARE -> ours.compareTo(trial.ledger.share(theirs)) < 0;
+        };
+        return fairer && mayEvictForShare ? Optional.of(Victim.Reason.FAIR_SHARE) : Optional.empty();
+    }
+
+    /** Descends by the highest share to a queue that has a candidate left. Between equals, other queues go first. */
+    private Optional<QuotaNode> greediest(QuotaNode account) {
+        if (account.isQueue()) {
+            return Optional.of(account)
+                    .filter(queue -> !untried.getOrDefault(queue.name(), new ArrayDeque<>())
+                            .isEmpty());
+        }
+        List<QuotaNode> ours = trial.queue.path();
+        return account.children().stream()
+                .filter(child -> ours.contains(child)
+                        || trial.ledger.borrows(child, child.isQueue() ? trial.contested : child.items()))
+                .sorted(Comparator.comparing(trial.ledger::share).reversed().thenComparing(ours::contains))
+                .map(this::greediest)
+                .flatMap(Optional::stream)
+                .findFirst();
+    }
+
+    private static QuotaNode last(List<QuotaNode> branch) {
+        return branch.get(branch.size() - 1);
+    }
+}

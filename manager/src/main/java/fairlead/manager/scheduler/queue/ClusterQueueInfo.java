@@ -1,0 +1,95 @@
+package fairlead.manager.scheduler.queue;
+
+import fairlead.api.nodes.PodSet;
+import fairlead.api.resources.Resources;
+import fairlead.api.worker.PlacementRules;
+import fairlead.manager.scheduler.quota.Admission;
+import fairlead.manager.scheduler.quota.Pricing;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * A ClusterQueue that can admit, with every reference resolved. Its amounts are in {@link QuotaTrees}.
+ *
+ * @param strict whether a job that does not fit holds up those behind it
+ */
+public record ClusterQueueInfo(
+        String name,
+        boolean strictFifo,
+        List<ResourceGroup> resourceGroups,
+        Checks checks,
+        Fungibility fungibility,
+        PreemptionPolicy preemption,
+        PlacementRules placement) {
+    /** Resources that a pod set takes from one and the same flavor. */
+    public record ResourceGroup(List<String> resources, List<Flavor> flavors) {}
+
+    /**
+     * The queue's admission checks.
+     *
+     * @param dispatcher its MultiKueue check; empty if its jobs run on the hub
+     * @param clusters where its jobs may go, in order of preference
+     * @param others other controllers' checks, each with the flavors that it applies to, or none for all
+     */
+    public record Checks(Optional<String> dispatcher, List<String> clusters, Map<String, List<String>> others) {
+        public List<String> othersFor(Set<String> flavors) {
+            return others.entrySet().stream()
+                    .filter(check -> check.getValue().isEmpty() || !Collections.disjoint(check.getValue(), flavors))
+                    .map(Map.Entry::getKey)
+                    .sorted()
+                    .toList();
+        }
+    }
+
+    /** When to settle for a flavor, and what to prefer if none is free of both borrowing and preempting. */
+    public record Fungibility(boolean settlesForBorrowing, boolean settlesForPreempting, boolean prefersPreempting) {
+        public static final Fungibility DEFAULT = new Fungibility(true, false, false);
+    }
+
+    public boolean isHubLocal() {
+        return checks.dispatcher().isEmpty();
+    }
+
+    public boolean covers(String resource) {
+        return resourceGroups.stream().anyMatch(group -> group.resources().contains(resource));
+    }
+
+    /** What all of a set's pods are charged in this queue. */
+    public Resources charge(PodSet podSet, Pricing pricing) {
+        Resources each = pricing.of(podSet.shape().requests());
+        if (pricing.ignoreUndeclared()) {
+            each = each.only(each.names().stream().filter(this::covers).toList());
+        }
+        return (covers(Resources.PODS) ? each.with(Resources.PODS, 1) : each).times(podSet.count());
+    }
+
+    /** For pods that run already, with flavors that nobody has noted: the first of each group that suits them. */
+    public Admission.Charge likelyCharge(PodSet podSet, Pricing pricing) {
+        Resources total = charge(podSet, pricing);
+        Map<String, String> flavors = new TreeMap<>();
+        for (ResourceGroup group : resourceGroups) {
+            group.flavors().stream()
+                    .filter(flavor -> flavor.objectionTo(podSet.shape()).isEmpty())
+                    .findFirst()
+                    .ifPresent(flavor -> total.only(group.resources())
+                            .names()
+                            .forEach(resource -> flavors.put(resource, flavor.name())));
+        }
+        return new Admission.Charge(podSet.name(), podSet.count(), flavors, total, Map.of());
+    }
+
+    /** The levels of the first of these flavors that has a Topology. */
+    public List<String> levelsOf(Set<String> flavors) {
+        return resourceGroups.stream()
+                .flatMap(group -> group.flavors().stream())
+                .filter(flavor ->
+                        flavors.contains(flavor.name()) && !flavor.levels().isEmpty())
+                .findFirst()
+                .map(Flavor::levels)
+                .orElse(List.of());
+    }
+}

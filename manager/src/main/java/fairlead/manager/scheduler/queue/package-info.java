@@ -1,0 +1,5 @@
+/** TODO */
+@NullMarked
+package fairlead.manager.scheduler.queue;
+
+import org.jspecify.annotations.NullMarked;

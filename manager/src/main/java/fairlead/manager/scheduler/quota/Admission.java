@@ -1,0 +1,115 @@
+package fairlead.manager.scheduler.quota;
+
+import fairlead.api.resources.Resources;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+
+/**
+ * The scheduler's one decision for a workload: quota, flavors and cluster.
+ */
+public record Admission(String clusterQueue, Destination destination, List<Charge> charges) {
+    // TO BE DELETED once its callers use Destination.
+    public Admission(String clusterQueue, String cluster, List<Charge> charges, boolean awaitsChecks) {
+        this(
+                clusterQueue,
+                awaitsChecks
+                        ? Destination.UNDECIDED
+                        : cluster.isEmpty() ? Destination.HUB : new Destination.Worker(cluster),
+                charges);
+    }
+
+    // TO BE DELETED once its callers use Destination.
+    public String cluster() {
+        return worker().orElse("");
+    }
+
+    public Optional<String> worker() {
+        return destination.worker();
+    }
+
+    public boolean awaitsChecks() {
+        return destination instanceof Destination.Undecided;
+    }
+
+    /**
+     * What one pod set is charged.
+     *
+     * @param flavors the flavor of each resource
+     * @param total for all its pods together
+     * @param domain the labels of the rack or block that its pods are held to, widest first
+     */
+    public record Charge(
+            String podSet, int count, Map<String, String> flavors, Resources total, Map<String, String> domain) {
+        public Set<String> flavorNames() {
+            return new TreeSet<>(flavors.values());
+        }
+
+        Usage usageOf(String flavor) {
+            Map<FlavorResource, Long> amounts = new HashMap<>(8);
+            addTo(amounts, flavor::equals);
+            return new Usage(amounts);
+        }
+
+        private void addTo(Map<FlavorResource, Long> amounts, Predicate<String> ofFlavor) {
+            flavors.forEach((resource, flavor) -> {
+                if (total.get(resource) > 0 && ofFlavor.test(flavor)) {
+                    amounts.merge(new FlavorResource(flavor, resource), total.get(resource), Usage::sum);
+                }
+            });
+        }
+
+        public Charge within(Map<String, String> labels) {
+            return new Charge(podSet, count, flavors, total, labels);
+        }
+
+        private Charge less(int pods) {
+            int gone = Math.min(pods, count);
+            return gone <= 0
+                    ? this
+                    : new Charge(
+                            podSet,
+                            count - gone,
+                            flavors,
+                            total.minus(total.per(count).times(gone)),
+                            domain);
+        }
+    }
+
+    public boolean isOnHub() {
+        return destination instanceof Destination.Hub;
+    }
+
+    public Set<String> flavorNames() {
+        Set<String> names = new TreeSet<>();
+        charges.forEach(charge -> names.addAll(charge.flavors().values()));
+        return names;
+    }
+
+    public Map<String, Integer> counts() {
+        Map<String, Integer> counts = new TreeMap<>();
+        charges.forEach(charge -> counts.put(charge.podSet(), charge.count()));
+        return counts;
+    }
+
+    public Usage usage() {
+        Map<FlavorResource, Long> amounts = new HashMap<>(8);
+        for (Charge charge : charges) {
+            charge.addTo(amounts, flavor -> true);
+        }
+        return new Usage(amounts);
+    }
+
+    /** What is still held once these pods, by pod set, need no quota any more. */
+    public Admission less(Map<String, Integer> reclaimable) {
+        List<Charge> left = charges.stream()
+                .map(charge -> charge.less(reclaimable.getOrDefault(charge.podSet(), 0)))
+                .toList();
+        return new Admission(clusterQueue, destination, left);
+    }
+}

@@ -1,0 +1,34 @@
+package fairlead.manager.scheduler.snapshot;
+
+import fairlead.manager.scheduler.nodes.NodePool;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * A worker cluster, apart from its nodes.
+ *
+ * @param resumable the kinds whose jobs can continue there from an earlier attempt
+ * @param namespaces none if its agent cannot tell
+ * @param avoidedPools those that have lately failed to grow
+ * @param whyClosed present while it takes no jobs, as a phrase that follows its name
+ */
+public record ClusterInfo(
+        String name,
+        int cost,
+        Map<String, String> labels,
+        List<String> kinds,
+        List<String> resumable,
+        Set<String> namespaces,
+        List<NodePool> pools,
+        Set<String> avoidedPools,
+        Contact contact,
+        Optional<String> whyClosed) {
+    public enum Contact {
+        IN_REACH,
+        /** Out of reach so briefly that nobody is evicted for want of its room. */
+        EXPECTED,
+        LOST
+    }
+}

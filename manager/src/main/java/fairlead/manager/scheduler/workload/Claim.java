@@ -1,0 +1,80 @@
+package fairlead.manager.scheduler.workload;
+
+import fairlead.api.nodes.PodSet;
+import fairlead.api.worker.PlacementRules;
+import fairlead.manager.scheduler.quota.Admission;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+
+/** What a workload wants from the scheduler, or has from it. */
+public sealed interface Claim {
+    default Claim evictingNobody() {
+        return this;
+    }
+
+    record None() implements Claim {}
+
+    /**
+     * A place in the queue.
+     *
+     * @param since when it last joined the queue
+     */
+    record Pending(Rank rank, Instant since, Requirements requirements) implements Claim {
+        @Override
+        public Pending evictingNobody() {
+            return new Pending(
+                    rank,
+                    since,
+                    new Requirements(
+                            requirements.clusterQueue(),
+                            requirements.kind(),
+                            requirements.namespace(),
+                            requirements.podSets(),
+                            requirements.minCount(),
+                            requirements.resumes(),
+                            requirements.rules(),
+                            PreemptionLimit.NOT_AT_ALL,
+                            requirements.avoided()));
+        }
+    }
+
+    /**
+     * Quota, and room on a cluster.
+     *
+     * @param unbound its pods that no node holds yet, and that the cluster's reports therefore do not show
+     */
+    record Reserved(Admission admission, List<PodSet> unbound, Occupancy occupancy) implements Claim {
+        public Reserved leaving() {
+            return new Reserved(admission, unbound, occupancy.leaving());
+        }
+    }
+
+    /** Quota whose checks have passed, in want of a cluster. The pod sets of the need have their flavors applied. */
+    record ChecksPassed(Reserved reservation, Pending pending) implements Claim {
+        @Override
+        public ChecksPassed evictingNobody() {
+            return new ChecksPassed(reservation, pending.evictingNobody());
+        }
+    }
+
+    /**
+     * All that decides whether a job fits, so that equal needs get equal answers.
+     *
+     * @param minCount the fewest pods that its first pod set can do with, if that is fewer than it asks for
+     * @param resumes whether it must continue from the progress of an earlier attempt
+     *
+     * @param avoided clusters to pass over for now
+     */
+    record Requirements(
+            String clusterQueue,
+            String kind,
+            String namespace,
+            List<PodSet> podSets,
+            OptionalInt minCount,
+            boolean resumes,
+            PlacementRules rules,
+            PreemptionLimit restraint,
+            Map<String, Avoidance> avoided) {}
+}

@@ -1,0 +1,34 @@
+package fairlead.manager.scheduler.workload;
+
+import fairlead.api.resources.Resources;
+import java.time.Instant;
+import java.util.Map;
+
+/**
+ * What preemption needs to know of a workload that holds quota.
+ *
+ * @param uid of its Workload, with which its pods are labelled
+ * @param since when it got its quota
+ * @param bound by node, the room that its pods take
+ */
+public record Occupancy(String uid, Rank rank, Instant since, State state, Map<String, Resources> bound) {
+    public enum State {
+        /** Its pods are not all ready. */
+        STARTING,
+        RUNNING,
+        /** It is ending or being stopped, so what it holds will come free. */
+        LEAVING,
+        /** It should have stopped by now, as when its node has died, so nobody counts on what it still holds. */
+        STUCK,
+        /** Fairlead cannot stop it: its cluster is out of reach, or another controller runs it. */
+        BEYOND_REACH
+    }
+
+    public Occupancy leaving() {
+        return canBeEvicted() ? new Occupancy(uid, rank, since, State.LEAVING, bound) : this;
+    }
+
+    public boolean canBeEvicted() {
+        return state == State.STARTING || state == State.RUNNING;
+    }
+}

@@ -1,0 +1,36 @@
+package fairlead.manager.tls;
+
+import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Certificates from the manager's own CA. Ask from one thread at a time. */
+public final class SelfIssuedCertificates implements ServingCertificate.Source {
+    /** A third of the lifetime, which leaves weeks to notice a renewal that fails. */
+    private static final Duration RENEW_AFTER = Duration.ofDays(10);
+
+    private final CertificateAuthority authority;
+    private final List<String> hosts;
+    private @Nullable ServingCertificate issued;
+    private Instant issuedAt = Instant.EPOCH;
+
+    public SelfIssuedCertificates(CertificateAuthority authority, List<String> hosts) {
+        this.authority = authority;
+        this.hosts = hosts;
+    }
+
+    @Override
+    public ServingCertificate at(Instant now) {
+        // Also if the clock was set back, which leaves the certificate not valid yet.
+        if (issued == null || now.isBefore(issuedAt) || !now.isBefore(issuedAt.plus(RENEW_AFTER))) {
+            TlsIdentity identity = authority.issue(hosts, now);
+            List<X509Certificate> trusted = Pem.certificates(authority.certificatePem());
+            Instant end = Pem.end(Pem.certificates(identity.certificatePem()).get(0));
+            issued = new ServingCertificate(identity, end, Pem.of(trusted), Pem.end(trusted.get(0)), false);
+            issuedAt = now;
+        }
+        return issued;
+    }
+}

@@ -1,0 +1,20 @@
+package fairlead.manager.webhook.jobs;
+
+import fairlead.api.kinds.JobKind;
+import java.util.Optional;
+
+/**
+ * What a review depends on besides the object itself.
+ *
+ * @param hubLocal whether the job's queue is known to run its jobs on the hub
+ * @param child whether the job is part of another, which is queued in its stead
+ * @param forbidden a component that the job's author may not create
+ * @param defaulted whether the job names no queue, and its namespace's default one takes it
+ */
+public record JobContext(boolean hubLocal, boolean child, Optional<JobKind.Component> forbidden, boolean defaulted) {
+    public static final JobContext PLAIN = new JobContext(false, false, Optional.empty(), false);
+
+    public JobContext inDefaultQueue() {
+        return new JobContext(hubLocal, child, forbidden, true);
+    }
+}

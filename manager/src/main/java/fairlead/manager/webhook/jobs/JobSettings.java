@@ -1,0 +1,174 @@
+package fairlead.manager.webhook.jobs;
+
+import fairlead.api.InvalidInputException;
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.Text;
+import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.validation.AdmissionGates;
+import fairlead.api.kinds.validation.UnsupportedSettings;
+import fairlead.api.kube.Meta;
+import fairlead.api.worker.KeepFinished;
+import fairlead.api.worker.OnWorkerLost;
+import fairlead.api.worker.PlacementRules;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** The labels and annotations by which a job says how it is to be queued and placed. Pure. */
+final class JobSettings {
+    private static final List<String> PREFIXES =
+            List.of(Names.KUEUE_PREFIX, "provreq." + Names.KUEUE_PREFIX, Names.PREFIX);
+    private static final List<String> QUEUEING = List.of(Names.QUEUE_LABEL, Names.PRIORITY_CLASS_LABEL);
+    private static final List<String> LABELS =
+            List.of(Names.QUEUE_LABEL, Names.PRIORITY_CLASS_LABEL, Names.MAX_EXECUTION_LABEL);
+    /** Annotations that may change while the job runs. */
+    private static final List<String> LIVE =
+            List.of(Names.ON_WORKER_LOST_ANNOTATION, Names.KEEP_FINISHED_ANNOTATION, AdmissionGates.ANNOTATION);
+
+    private static final List<String> PARTIAL_ADMISSION =
+            List.of(Names.MIN_PARALLELISM_ANNOTATION, Names.EQUAL_COMPLETIONS_ANNOTATION);
+    private static final List<String> TOPOLOGY = List.of(
+            Names.REQUIRED_TOPOLOGY_ANNOTATION, Names.PREFERRED_TOPOLOGY_ANNOTATION, Names.ANY_TOPOLOGY_ANNOTATION);
+
+    private JobSettings() {}
+
+    /** Throws {@link InvalidInputException}, naming the one that is wrong. The job's spec must be readable. */
+    static void validate(JobKind kind, JsonNode job) {
+        Meta meta = Meta.of(job);
+        String seconds = meta.labels().get(Names.MAX_EXECUTION_LABEL);
+        if (seconds != null && !isBetweenOneAnd(Integer.MAX_VALUE, seconds)) {
+            throw new InvalidInputException("The label %s is \"%s\". Use a whole number from 1 to %d."
+                    .formatted(Names.MAX_EXECUTION_LABEL, seconds, Integer.MAX_VALUE));
+        }
+        PlacementRules.DEFAULT.overriddenBy(meta.annotations());
+        OnWorkerLost.in(meta.annotations());
+        KeepFinished.in(meta.annotations());
+        AdmissionGates.validate(meta);
+        UnsupportedSettings.setting(job, JobLimits.ownTemplates(kind, job)).ifPresent(cause -> {
+            throw new InvalidInputException(cause);
+        });
+        if (isBatchJob(kind)) {
+            validateMinimum(job.path("spec"), meta.annotations().get(Names.MIN_PARALLELISM_ANNOTATION));
+            validateEqualCompletions(
+                    job.path("spec"), meta.annotations().getOrDefault(Names.EQUAL_COMPLETIONS_ANNOTATION, "false"));
+        }
+    }
+
+    /** Those on the job's own metadata that an update changes. */
+    static Stream<String> changed(JobKind kind, JsonNode before, JsonNode after) {
+        Meta was = Meta.of(before);
+        Meta is = Meta.of(after);
+        return Stream.concat(
+                LABELS.stream()
+                        .filter(key -> !Objects.equals(
+                                was.labels().get(key), is.labels().get(key)))
+                        .map(key -> "the label " + key),
+                annotations(kind).stream()
+                        .filter(key -> !Objects.equals(
+                                was.annotations().get(key), is.annotations().get(key)))
+                        .map(key -> "the annotation " + key));
+    }
+
+    static boolean hasLiveEdit(Meta was, Meta is) {
+        return LIVE.stream()
+                .anyMatch(key -> !Objects.equals(
+                        was.annotations().get(key), is.annotations().get(key)));
+    }
+
+    /** A warning for each setting of Kueue's or Fairlead's that has no effect where it is, and for DRA. */
+    static List<String> ignored(JobKind kind, JsonNode job) {
+        Stream<String> own = Stream.concat(
+                ignored(job.at("/metadata/labels"), LABELS),
+                ignored(
+                        job.at("/metadata/annotations"),
+                        Stream.concat(annotations(kind).stream(), LIVE.stream()).toList()));
+        Stream<String> nested = job.path("spec").findParents("metadata").stream()
+                .flatMap(part -> {
+                    // A kind that takes its templates from other objects holds only patches itself.
+                    boolean podTemplate = part.path("spec").has("containers")
+                            && kind.referencedTypes().isEmpty();
+                    return Stream.concat(
+                            ignored(part.at("/metadata/labels"), QUEUEING),
+                            ignored(part.at("/metadata/annotations"), podTemplate ? TOPOLOGY : List.of()));
+                });
+        Stream<String> claims =
+                UnsupportedSettings.devices(job, List.of())
+                        .map(cause -> "The job will not be admitted. " + cause)
+                        .stream();
+        return Stream.of(own, nested, claims)
+                .flatMap(warnings -> warnings)
+                .distinct()
+                .toList();
+    }
+
+    private static Stream<String> ignored(JsonNode settings, List<String> honoured) {
+        return settings.propertyNames().stream()
+                .filter(key -> PREFIXES.stream().anyMatch(key::startsWith))
+                .filter(key ->
+                        !honoured.contains(key) && !JobRules.RECORD.contains(key) && !JobRules.NOTES.contains(key))
+                .filter(key -> !key.equals(Names.MANIFEST_SUSPEND_ANNOTATION))
+                .map(key -> Text.oneLine("Fairlead does not act on " + key
+                        + placeOf(key).map(place -> " here, only as " + place).orElse("") + "."));
+    }
+
+    private static Optional<String> placeOf(String key) {
+        return Map.of(
+                        LABELS,
+                        "a label of the job",
+                        PlacementRules.ANNOTATIONS,
+                        "an annotation of the job",
+                        PARTIAL_ADMISSION,
+                        "an annotation of a batch/v1 Job that is queued itself",
+                        TOPOLOGY,
+                        "an annotation of a pod template")
+                .entrySet()
+                .stream()
+                .filter(place -> place.getKey().contains(key))
+                .map(Map.Entry::getValue)
+                .findAny();
+    }
+
+    private static List<String> annotations(JobKind kind) {
+        return Stream.concat(
+                        PlacementRules.ANNOTATIONS.stream().sorted(),
+                        isBatchJob(kind) ? PARTIAL_ADMISSION.stream() : Stream.empty())
+                .toList();
+    }
+
+    private static void validateMinimum(JsonNode spec, @Nullable String minimum) {
+        int pods = Math.min(
+                spec.path("parallelism").asInt(1), spec.path("completions").asInt(Integer.MAX_VALUE));
+        if (minimum != null && !isBetweenOneAnd(pods - 1, minimum)) {
+            throw new InvalidInputException(
+                    "The annotation %s is \"%s\". Use a whole number above 0 and below %d, the pods that it runs at once."
+                            .formatted(Names.MIN_PARALLELISM_ANNOTATION, minimum, pods));
+        }
+    }
+
+    private static void validateEqualCompletions(JsonNode spec, String value) {
+        String annotation = "The annotation " + Names.EQUAL_COMPLETIONS_ANNOTATION;
+        if (!value.matches("true|True|TRUE|false|False|FALSE")) {
+            throw new InvalidInputException("%s is \"%s\". Use true or false.".formatted(annotation, value));
+        }
+        boolean suited = Json.text(spec.path("completionMode")).equals("Indexed")
+                && spec.path("parallelism").asInt(1) == spec.path("completions").asInt(1);
+        if (Boolean.parseBoolean(value) && !suited) {
+            throw new InvalidInputException(
+                    annotation
+                            + " needs completionMode Indexed, and as many completions as parallelism. Set those, or remove it.");
+        }
+    }
+
+    private static boolean isBetweenOneAnd(int most, String text) {
+        return text.matches("[0-9]{1,18}") && Long.parseLong(text) >= 1 && Long.parseLong(text) <= most;
+    }
+
+    private static boolean isBatchJob(JobKind kind) {
+        return kind.type().qualifiedPlural().equals("jobs.batch");
+    }
+}

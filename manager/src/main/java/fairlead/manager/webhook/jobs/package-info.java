@@ -1,0 +1,5 @@
+/** TODO */
+@NullMarked
+package fairlead.manager.webhook.jobs;
+
+import org.jspecify.annotations.NullMarked;

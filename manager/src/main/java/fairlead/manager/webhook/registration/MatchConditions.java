@@ -1,0 +1,177 @@
+package fairlead.manager.webhook.registration;
+
+import static java.util.stream.Collectors.joining;
+
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.kinds.integrations.JobKinds;
+import fairlead.api.kube.ResourceType;
+import fairlead.manager.queues.HubTypes;
+import fairlead.manager.webhook.jobs.AppliedManifest;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The CEL expressions by which the API server decides whether to call a webhook. A request that they rule out never
+ * waits for the manager.
+ */
+final class MatchConditions {
+    /** Kubernetes' own resources that keep a pod template at {@code spec.template}. */
+    static final List<ResourceType> WITH_POD_TEMPLATE = List.of(
+            new ResourceType("", "v1", "replicationcontrollers", "ReplicationController"),
+            new ResourceType("apps", "v1", "daemonsets", "DaemonSet"),
+            new ResourceType("apps", "v1", "deployments", "Deployment"),
+            new ResourceType("apps", "v1", "replicasets", "ReplicaSet"),
+            new ResourceType("apps", "v1", "statefulsets", "StatefulSet"),
+            new ResourceType("batch", "v1", "jobs", "Job"));
+
+    /** Kubernetes' own groups with a dot in their name. Their suffix says nothing, since Spark's operator has it too. */
+    private static final List<String> GROUPS_WITHOUT_PODS = Stream.of(
+                    "admissionregistration",
+                    "apiextensions",
+                    "apiregistration",
+                    "authentication",
+                    "authorization",
+                    "autoscaling",
+                    "certificates",
+                    "coordination",
+                    "discovery",
+                    "events",
+                    "flowcontrol.apiserver",
+                    "gateway.networking",
+                    "internal.apiserver",
+                    "networking",
+                    "node",
+                    "rbac.authorization",
+                    "resource",
+                    "scheduling",
+                    "snapshot.storage",
+                    "storage",
+                    "storagemigration")
+            .map(group -> group + ".k8s.io")
+            .toList();
+
+    private static final String WRITER = "request.options.?fieldManager.orValue('')";
+    private static final String QUEUE_LABEL = label("object", Names.QUEUE_LABEL);
+
+    /** Edits of finalizers and owners skip the webhooks, so that deletion goes on while the manager is down. */
+    static final String USER_EDIT = "request.operation == 'CREATE' || object.?spec != oldObject.?spec"
+            + " || object.metadata.?labels != oldObject.metadata.?labels"
+            + " || object.metadata.?annotations != oldObject.metadata.?annotations";
+
+    /**
+     * A server-side apply that changes nothing may still say something new about {@code suspend}. It cannot where the
+     * job has been resumed and its manifest did not say true, which is how most running jobs are.
+     */
+    static final String NEWS_OF_SUSPEND = ("!has(object.metadata.deletionTimestamp)"
+                    + " && (!%s.hasValue() || %s.hasValue() || %s.orValue('') != 'false') && %s")
+            .formatted(
+                    annotation("object", Names.STARTED_ANNOTATION),
+                    annotation("object", Names.HELD_ANNOTATION),
+                    annotation("object", Names.MANIFEST_SUSPEND_ANNOTATION),
+                    appliedServerSide(" && entry.?manager.orValue('') == " + WRITER));
+
+    /** A change to the spec of a job whose manifest may be applied again. */
+    static final String SPEC_OF_APPLIED_JOB =
+            "(%s.hasValue() || %s.hasValue() || %s) && object.?spec != oldObject.?spec"
+                    .formatted(
+                            annotation("object", Names.MANIFEST_SUSPEND_ANNOTATION),
+                            annotation("object", AppliedManifest.LAST_APPLIED),
+                            appliedServerSide(""));
+
+    /** A server-side apply that still changes the spec of a started job after every mutating webhook. */
+    static final String APPLIED_EDIT = "%s.hasValue() && object.?spec != oldObject.?spec && %s"
+            .formatted(
+                    annotation("oldObject", Names.STARTED_ANNOTATION),
+                    appliedServerSide(" && entry.?manager.orValue('') == " + WRITER));
+
+    /** Most jobs are dispatched Jobs, and one that is held already needs no second look. */
+    static final String NOT_A_HELD_JOB = ("!(request.kind.group == 'batch' && request.kind.kind == 'Job' && %s"
+                    + " && object.spec.?suspend.orValue(false) && object.spec.?managedBy.orValue('') == %s)")
+            .formatted(QUEUE_LABEL, literal(Names.MANAGED_BY));
+
+    /** What already had the label can be changed and deleted as before. */
+    static final String GAINS_LABEL = gains("");
+
+    /** The same for a label that an object's pods would get, unless the object is queued itself or has been admitted. */
+    static final String TEMPLATE_GAINS_LABEL = "%s && !%s && !%s"
+            .formatted(
+                    gains(".?spec.?template"), QUEUE_LABEL, label("object.?spec.?template", Names.WORKLOAD_UID_LABEL));
+
+    private MatchConditions() {}
+
+    /** The field manager tells the manager from a person who shares its credentials. It creates no jobs. */
+    static String byManager(String username) {
+        return "request.operation == 'UPDATE' && request.userInfo.username == %s && %s == %s"
+                .formatted(literal(username), WRITER, literal(Names.FIELD_MANAGER));
+    }
+
+    static String notPartOfAJob(JobKinds kinds) {
+        return "!object.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false)"
+                + " && (owner.apiVersion + ' ' + owner.kind) in "
+                + literal(kinds.all().stream()
+                        .map(kind ->
+                                kind.type().apiVersion() + " " + kind.type().kind())
+                        .toList())
+                + ")";
+    }
+
+    /**
+     * Whether a labelled object that is no job may run pods that nobody has admitted. Tools put common labels on
+     * everything, so Kubernetes' kinds that run nothing pass. What a custom resource does is not known.
+     */
+    static String mayRunUnadmittedPods(JobKinds kinds) {
+        String resource = "(request.resource.group + '/' + request.resource.version + '/' + request.resource.resource)";
+        String builtIn = "%s in %s || (%s == 'batch/v1/cronjobs' && !%s)"
+                .formatted(
+                        resource,
+                        names(Stream.concat(Stream.of(ResourceType.POD), WITH_POD_TEMPLATE.stream())),
+                        resource,
+                        label("object.?spec.?jobTemplate", Names.QUEUE_LABEL));
+        String custom = String.join(
+                " && ",
+                "request.resource.group.contains('.')",
+                "!(request.resource.group in %s)".formatted(literal(GROUPS_WITHOUT_PODS)),
+                "!(request.resource.group in %s)"
+                        .formatted(literal(HubTypes.CUSTOM.stream()
+                                .map(ResourceType::group)
+                                .distinct()
+                                .toList())),
+                annotation("object", Names.NO_PODS_ANNOTATION) + ".orValue('') != 'true'");
+        Stream<ResourceType> ours = kinds.all().stream()
+                .flatMap(kind -> Stream.concat(Stream.of(kind.type()), kind.referencedTypes().stream()));
+        return Stream.of(
+                        "!(%s in %s)".formatted(resource, names(ours)),
+                        "!" + label("object", Names.WORKLOAD_UID_LABEL),
+                        "(%s || (%s))".formatted(builtIn, custom))
+                .collect(joining(" && "));
+    }
+
+    private static String gains(String part) {
+        return "%s && !has(object.metadata.deletionTimestamp) && (request.operation == 'CREATE' || !%s)"
+                .formatted(label("object" + part, Names.QUEUE_LABEL), label("oldObject" + part, Names.QUEUE_LABEL));
+    }
+
+    private static String appliedServerSide(String andAlso) {
+        return "object.metadata.?managedFields.orValue([]).exists(entry, entry.?operation.orValue('') == 'Apply'%s)"
+                .formatted(andAlso);
+    }
+
+    private static String label(String object, String key) {
+        return "%s.?metadata.?labels[?%s].hasValue()".formatted(object, literal(key));
+    }
+
+    private static String annotation(String object, String key) {
+        return "%s.metadata.?annotations[?%s]".formatted(object, literal(key));
+    }
+
+    private static String names(Stream<ResourceType> types) {
+        return literal(types.map(type -> String.join("/", type.group(), type.version(), type.plural()))
+                .toList());
+    }
+
+    /** A JSON string, or a list of them, is also a CEL literal. */
+    private static String literal(Object value) {
+        return Json.MAPPER.writeValueAsString(value);
+    }
+}

@@ -1,0 +1,59 @@
+package fairlead.manager.webhook.registration;
+
+import fairlead.api.kube.ResourceType;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Writes the fields by which a webhook or an admission policy selects its requests.
+ *
+ * @param rulesField a policy has another name for its rules
+ */
+record RequestFilter(ObjectNode target, String rulesField) {
+    RequestFilter on(Stream<ResourceType> types, String... operations) {
+        types.forEach(type -> {
+            ObjectNode rule = target.withArrayProperty(rulesField).addObject();
+            rule.putArray("apiGroups").add(type.group());
+            rule.putArray("apiVersions").add(type.version());
+            rule.putArray("resources").add(type.plural());
+            List.of(operations).forEach(rule.putArray("operations")::add);
+        });
+        return this;
+    }
+
+    RequestFilter withLabel(String key) {
+        expression("objectSelector", key, "Exists");
+        return this;
+    }
+
+    RequestFilter withoutLabel(String key) {
+        expression("objectSelector", key, "DoesNotExist");
+        return this;
+    }
+
+    RequestFilter outside(Set<String> namespaces) {
+        new TreeSet<>(namespaces)
+                .forEach(expression("namespaceSelector", "kubernetes.io/metadata.name", "NotIn")
+                        .putArray("values")::add);
+        return this;
+    }
+
+    RequestFilter when(String name, String expression) {
+        target.withArrayProperty("matchConditions")
+                .addObject()
+                .put("name", name)
+                .put("expression", expression);
+        return this;
+    }
+
+    private ObjectNode expression(String selector, String key, String operator) {
+        return target.withObjectProperty(selector)
+                .withArrayProperty("matchExpressions")
+                .addObject()
+                .put("key", key)
+                .put("operator", operator);
+    }
+}

@@ -1,0 +1,59 @@
+package fairlead.manager.webhook.server;
+
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpConnection;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Closes connections that have carried no request for a while. Vert.x's own timeout would also cut off a log that is
+ * being followed, and is quiet. Use from the listener's event loop.
+ */
+final class IdleConnections {
+    private static final int CHECKS = 4;
+
+    private static final class Use {
+        int idleChecks;
+
+        @Nullable
+        HttpServerResponse stream;
+    }
+
+    private final Vertx vertx;
+    private final Duration limit;
+    private final Map<HttpConnection, Use> open = new HashMap<>();
+
+    IdleConnections(Vertx vertx, Duration limit) {
+        this.vertx = vertx;
+        this.limit = limit;
+    }
+
+    void opened(HttpConnection connection) {
+        Use use = new Use();
+        open.put(connection, use);
+        long timer = vertx.setPeriodic(limit.dividedBy(CHECKS).toMillis(), id -> {
+            if (use.stream != null && !use.stream.ended()) {
+                use.idleChecks = 0;
+            } else if (++use.idleChecks > CHECKS) {
+                connection.close();
+            }
+        });
+        connection.closeHandler(closed -> {
+            vertx.cancelTimer(timer);
+            open.remove(connection);
+        });
+    }
+
+    /** A request that {@code mayStream} keeps its connection until it has been answered. */
+    void used(HttpServerRequest request, boolean mayStream) {
+        Use use = open.get(request.connection());
+        if (use != null) {
+            use.idleChecks = 0;
+            use.stream = mayStream ? request.response() : null;
+        }
+    }
+}

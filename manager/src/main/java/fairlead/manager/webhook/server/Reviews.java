@@ -1,0 +1,130 @@
+package fairlead.manager.webhook.server;
+
+import fairlead.api.InvalidInputException;
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.integrations.JobKinds;
+import fairlead.api.kube.Meta;
+import fairlead.api.kueue.conversion.Conversion;
+import fairlead.manager.webhook.Verdict;
+import fairlead.manager.webhook.jobs.ApplyRules;
+import fairlead.manager.webhook.jobs.DefaultQueue;
+import fairlead.manager.webhook.jobs.JobContext;
+import fairlead.manager.webhook.jobs.JobRules;
+import fairlead.manager.webhook.jobs.ManagedFields;
+import fairlead.manager.webhook.jobs.QueueLabelRules;
+import fairlead.manager.webhook.queues.QueueSetupRules;
+import fairlead.manager.webhook.workloads.WorkloadGuard;
+import fairlead.manager.webhook.workloads.WorkloadRules;
+import io.fabric8.zjsonpatch.JsonDiff;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Answers the API server's AdmissionReviews and ConversionReviews. Pure. */
+record Reviews(JobKinds kinds) {
+    ObjectNode admit(JsonNode review, JobContext facts) {
+        return respond(review, (old, object) -> judge(old, object, writer(review), facts));
+    }
+
+    /** For a new job that had no queue label, or that other webhooks have changed since it was first seen. */
+    ObjectNode admitUnlabelled(JsonNode review, JobContext facts) {
+        return respond(review, (old, job) -> {
+            JobKind kind = kindOf(job);
+            // An earlier call may have suspended it, so it no longer shows what its manifest says.
+            return Meta.of(job).labels().containsKey(Names.QUEUE_LABEL) && kind.isSuspended(job)
+                    ? onCreate(kind, job, facts)
+                    : judge(old, job, writer(review), facts);
+        });
+    }
+
+    ObjectNode validate(JsonNode review, JobContext facts) {
+        return respond(review, (old, object) -> QueueLabelRules.judge(kinds, old, object, facts));
+    }
+
+    ObjectNode keepOwners(JsonNode review) {
+        return respond(review, (old, job) -> new Verdict.Allow(ManagedFields.afterManagersWrite(old, job), List.of()));
+    }
+
+    static ObjectNode guardWorkload(JsonNode review) {
+        return respond(review, WorkloadGuard::judge);
+    }
+
+    private static ObjectNode respond(JsonNode review, BiFunction<JsonNode, ObjectNode, Verdict> rules) {
+        JsonNode request = review.path("request");
+        ObjectNode answer = answer(review);
+        ObjectNode response = answer.withObjectProperty("response");
+        if (!(request.path("object") instanceof ObjectNode object)) {
+            throw new InvalidInputException("This is not an AdmissionReview of a create or an update.");
+        }
+        Verdict verdict = rules.apply(request.path("oldObject"), object);
+        if (verdict instanceof Verdict.Deny deny) {
+            response.put("allowed", false).putObject("status").put("code", 403).put("message", deny.message());
+        } else if (verdict instanceof Verdict.Allow allow) {
+            response.put("allowed", true).set("warnings", Json.MAPPER.valueToTree(allow.warnings()));
+            if (!allow.object().equals(object)) {
+                String patch = JsonDiff.asJson(object, allow.object()).toString();
+                response.put("patchType", "JSONPatch").put("patch", patch.getBytes(StandardCharsets.UTF_8));
+            }
+        }
+        return answer;
+    }
+
+    ObjectNode convert(JsonNode review) {
+        String version = Json.text(review.at("/request/desiredAPIVersion"));
+        ObjectNode answer = answer(review);
+        ObjectNode response = answer.withObjectProperty("response");
+        try {
+            List<ObjectNode> converted = Json.readList(review.at("/request/objects"), ObjectNode.class).stream()
+                    .map(object -> Conversion.convert(object, version))
+                    .toList();
+            response.putArray("convertedObjects").addAll(converted);
+            response.putObject("result").put("status", "Success");
+        } catch (InvalidInputException e) {
+            response.putObject("result").put("status", "Failure").put("message", e.getMessage());
+        }
+        return answer;
+    }
+
+    private Verdict judge(JsonNode old, ObjectNode object, String writer, JobContext facts) {
+        Optional<QueueSetupRules> setup = QueueSetupRules.of(object);
+        if (setup.isPresent()) {
+            return setup.get().judge(old, object);
+        }
+        if (old instanceof ObjectNode before) {
+            return kinds.ofObject(object)
+                    .map(kind -> ApplyRules.onUpdate(kind, before, object, writer, facts))
+                    .orElseGet(() -> WorkloadRules.onUpdate(before, object));
+        }
+        JobKind kind = kindOf(object);
+        return ApplyRules.onCreate(kind, object, writer, onCreate(kind, object, facts));
+    }
+
+    private JobKind kindOf(JsonNode job) {
+        return kinds.ofObject(job)
+                .orElseThrow(() -> new InvalidInputException("This is not a kind of job that Fairlead serves."));
+    }
+
+    private static String writer(JsonNode review) {
+        return Json.text(review.at("/request/options/fieldManager"));
+    }
+
+    static Verdict onCreate(JobKind kind, ObjectNode job, JobContext facts) {
+        if (Meta.of(job).labels().containsKey(Names.QUEUE_LABEL)) {
+            return JobRules.onCreate(kind, job, facts);
+        }
+        return facts.defaulted() ? DefaultQueue.onCreate(kind, job, facts) : new Verdict.Allow(job, List.of());
+    }
+
+    private static ObjectNode answer(JsonNode review) {
+        ObjectNode answer = Json.object()
+                .put("apiVersion", Json.text(review.path("apiVersion")))
+                .put("kind", Json.text(review.path("kind")));
+        answer.putObject("response").put("uid", Json.text(review.at("/request/uid")));
+        return answer;
+    }
+}

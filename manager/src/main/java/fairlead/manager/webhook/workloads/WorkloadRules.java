@@ -1,0 +1,52 @@
+package fairlead.manager.webhook.workloads;
+
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.Text;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.ObjectKey;
+import fairlead.manager.webhook.Verdict;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Which edits of a Workload made by Fairlead it would act on. Pure. */
+public final class WorkloadRules {
+    private static final Set<String> EDITABLE = Set.of("active", "priority");
+
+    private static final String BOOST = Names.KUEUE_PREFIX + "priority-boost";
+
+    private WorkloadRules() {}
+
+    public static Verdict onUpdate(ObjectNode before, ObjectNode workload) {
+        String digest = Meta.of(before).annotations().get(Names.JOB_DIGEST_ANNOTATION);
+        if (digest == null) {
+            return new Verdict.Allow(workload, List.of());
+        }
+        if (Meta.of(workload).annotations().containsKey(BOOST)
+                && !Meta.of(before).annotations().containsKey(BOOST)) {
+            return new Verdict.Deny(Text.oneLine(
+                    "Workload %s cannot have the annotation %s, which Fairlead does not act on. Give the job a WorkloadPriorityClass, or have an administrator set spec.priority."
+                            .formatted(ObjectKey.of(workload), BOOST)));
+        }
+        List<String> edits = new ArrayList<>();
+        Json.mergePatch(Json.canonical(before.path("spec")), Json.canonical(workload.path("spec")))
+                .propertyNames()
+                .stream()
+                .filter(field -> !EDITABLE.contains(field))
+                .forEach(field -> edits.add("spec." + field));
+        Stream.of(Names.JOB_DIGEST_ANNOTATION, Names.JOB_KIND_ANNOTATION)
+                .filter(key -> !Objects.equals(
+                        Meta.of(before).annotations().get(key),
+                        Meta.of(workload).annotations().get(key)))
+                .forEach(key -> edits.add("the annotation " + key));
+        return edits.isEmpty()
+                ? new Verdict.Allow(workload, List.of())
+                : new Verdict.Deny(Text.oneLine(("Workload %s is made from its job, so %s cannot be changed here."
+                                + " Change the job; on the Workload, only spec.active and spec.priority.")
+                        .formatted(ObjectKey.of(workload), String.join(", ", edits))));
+    }
+}

@@ -1,0 +1,345 @@
+package fairlead.manager.core.harness;
+
+import static fairlead.manager.Manifests.JOB;
+import static fairlead.manager.Manifests.patched;
+import static fairlead.manager.Manifests.yaml;
+import static fairlead.manager.core.harness.Samples.gpuQuota;
+import static fairlead.manager.core.harness.Samples.hello;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import fairlead.api.Attempt;
+import fairlead.api.Json;
+import fairlead.api.Problem;
+import fairlead.api.kinds.integrations.JobKinds;
+import fairlead.api.kube.Change;
+import fairlead.api.kube.Conditions;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.Request;
+import fairlead.api.kube.ResourceType;
+import fairlead.api.protocol.AttemptReport;
+import fairlead.api.protocol.Message;
+import fairlead.api.worker.Link;
+import fairlead.manager.Manifests;
+import fairlead.manager.core.Core;
+import fairlead.manager.core.Event;
+import fairlead.manager.core.effects.Effect;
+import fairlead.manager.core.explain.Inspection;
+import fairlead.manager.core.status.MetricsSnapshot;
+import fairlead.manager.core.workers.HubIdentity;
+import fairlead.manager.lifecycle.model.HubJob;
+import fairlead.manager.queues.HubTypes;
+import fairlead.manager.queues.QueueingPolicy;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.junit.jupiter.api.BeforeEach;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A core on a hub that takes every write at once, with worker1 and worker2 registered. The test plays the agents. */
+public abstract class CoreFixture {
+    public static final Message.Welcome WELCOME = new Message.Welcome("hub-1", 7);
+
+    private final Map<List<Object>, Change.Stored> hub = new LinkedHashMap<>();
+    private final List<String> eventReasons = new ArrayList<>();
+    private final List<FakeAgent> agents = new ArrayList<>();
+    private final List<Request> writes = new ArrayList<>();
+    private final List<Effect> performed = new ArrayList<>();
+    private QueueingPolicy policy = QueueingPolicy.DEFAULT;
+    private Function<Request, Optional<Reply>> failure = request -> Optional.empty();
+    private HubIdentity identity = new HubIdentity("fairlead-system", "hub-1", Optional.empty());
+    private Core core = new Core(JobKinds.BUILT_IN, policy, identity, 7);
+    private Instant now = Instant.parse("2030-01-01T12:00:00Z");
+    private ResourceType jobType = JOB.type();
+    private int version;
+
+    @BeforeEach
+    public void start() {
+        Manifests.queues().forEach(stored -> store(stored.type(), stored.object()));
+        register("worker1");
+        register("worker2");
+        tell(new Event.Synced());
+    }
+
+    public void configure(QueueingPolicy configured) {
+        policy = configured;
+        restartManager();
+    }
+
+    public void restartManager() {
+        restartManagerAfter(Duration.ZERO);
+    }
+
+    /** Agents have to connect again. */
+    public void restartManagerAfter(Duration outage) {
+        now = now.plus(outage);
+        core = new Core(JobKinds.BUILT_IN, policy, identity, 7);
+        hub.values().forEach(stored -> core.handle(new Event.Observed(stored), now));
+        tell(new Event.Synced());
+    }
+
+    /** Every object of the hub, as it is now. */
+    public List<Change.Stored> backup() {
+        return List.copyOf(hub.values());
+    }
+
+    /** A manager starts on another cluster, whose hub is empty. */
+    public void replaceHub(String clusterId, Optional<String> origin) {
+        hub.clear();
+        identity = new HubIdentity("fairlead-system", clusterId, origin);
+        restartManager();
+    }
+
+    /** Stores objects just as they are given. */
+    public void storeAll(List<Change.Stored> objects) {
+        objects.forEach(stored -> store(stored.type(), stored.object()));
+        settle();
+    }
+
+    public void register(String cluster) {
+        store(HubTypes.WORKER_CLUSTER, yaml("{metadata: {name: %s}, spec: {}}".formatted(cluster)));
+    }
+
+    public void unregister(String cluster) {
+        delete(HubTypes.WORKER_CLUSTER, ObjectKey.cluster(cluster));
+    }
+
+    public void add(ResourceType type, String manifest) {
+        store(type, yaml(manifest));
+        settle();
+    }
+
+    public void delete(ResourceType type, ObjectKey key) {
+        remove(type, key);
+        settle();
+    }
+
+    /** From now on these writes get this answer, and change nothing. */
+    public void fail(Predicate<Request> which, Reply reply) {
+        failure = request -> Optional.of(reply).filter(any -> which.test(request));
+    }
+
+    public void stopFailing() {
+        failure = request -> Optional.empty();
+    }
+
+    /** Every write that was sent, whatever came of it. */
+    public List<Request> writes() {
+        return writes;
+    }
+
+    public List<Effect> effects() {
+        return performed;
+    }
+
+    public MetricsSnapshot census() {
+        return core.census(now);
+    }
+
+    public Inspection inspect() {
+        return core.inspect(now);
+    }
+
+    public Instant now() {
+        return now;
+    }
+
+    public void editQueue(String patch) {
+        edit(HubTypes.CLUSTER_QUEUE, ObjectKey.cluster("fleet"), patch);
+    }
+
+    public void setQuota(int gpus) {
+        editQueue("spec: {resourceGroups: %s}".formatted(gpuQuota(gpus)));
+    }
+
+    /** Adds a ClusterQueue that dispatches, and a LocalQueue of the same name. */
+    public void addQueue(String name, int gpus, String patch) {
+        ObjectNode queue = yaml("""
+            metadata: {name: %s}
+            spec: {namespaceSelector: {}, admissionChecksStrategy: {admissionChecks: [{name: dispatch}]}, resourceGroups: %s}
+            """.formatted(name, gpuQuota(gpus)));
+        store(HubTypes.CLUSTER_QUEUE, patched(queue, patch));
+        add(
+                HubTypes.LOCAL_QUEUE,
+                "{metadata: {name: %s, namespace: ml}, spec: {clusterQueue: %s}}".formatted(name, name));
+    }
+
+    public void editWorker(String cluster, String patch) {
+        store(HubTypes.WORKER_CLUSTER, patched(get(HubTypes.WORKER_CLUSTER, ObjectKey.cluster(cluster)), patch));
+    }
+
+    /** Submits the one job of a test, and returns its first attempt. */
+    public Attempt submit() {
+        return submit(patched(Manifests.job("train"), "spec: {suspend: true, managedBy: kueue.x-k8s.io/multikueue}"));
+    }
+
+    /** The same for any job, as the webhook lets it in. The methods that take no name are for ml/train. */
+    public Attempt submit(ObjectNode job) {
+        jobType = JobKinds.BUILT_IN.ofObject(job).orElseThrow().type();
+        store(jobType, job);
+        settle();
+        return new Attempt(Meta.of(workload(ObjectKey.of(job).name())).uid(), 1);
+    }
+
+    public void editJob(String patch) {
+        edit(jobType, ObjectKey.of(job()), patch);
+    }
+
+    public void editWorkload(String patch) {
+        edit(HubTypes.WORKLOAD, ObjectKey.of(workload()), patch);
+    }
+
+    public void edit(ResourceType type, ObjectKey key, String patch) {
+        store(type, patched(get(type, key), patch));
+        settle();
+    }
+
+    public List<String> eventReasons() {
+        return eventReasons;
+    }
+
+    public ObjectNode job() {
+        return get(jobType, new ObjectKey("ml", "train"));
+    }
+
+    public ObjectNode workload() {
+        return workload("train");
+    }
+
+    public ObjectNode workload(String jobName) {
+        Meta job = Meta.of(get(jobType, new ObjectKey("ml", jobName)));
+        return get(HubTypes.WORKLOAD, HubJob.workloadKey(jobType, job.key(), job.uid()));
+    }
+
+    public Conditions workloadConditions() {
+        return conditionsOf("train");
+    }
+
+    public Conditions conditionsOf(String jobName) {
+        return Conditions.of(workload(jobName).path("status"));
+    }
+
+    /** The cluster that a job is assigned to, or the empty string. */
+    public String clusterOf(String jobName) {
+        return Json.text(workload(jobName).at("/status/clusterName"));
+    }
+
+    /** Waits until the reason is written. */
+    public Problem whyWaits(String jobName) {
+        pass(Duration.ofSeconds(6));
+        assertThat(conditionsOf(jobName).isTrue("QuotaReserved"))
+                .as(jobName + " has quota")
+                .isFalse();
+        return conditionsOf(jobName).why("QuotaReserved");
+    }
+
+    public boolean exists(ResourceType type, ObjectKey key) {
+        return hub.containsKey(List.of(type, key));
+    }
+
+    /** Waits until the cluster's status is written, which takes the core a few ticks. */
+    public JsonNode statusOf(String cluster) {
+        return statusOf(HubTypes.WORKER_CLUSTER, cluster);
+    }
+
+    public JsonNode statusOf(ResourceType type, String name) {
+        pass(Duration.ofSeconds(7));
+        return get(type, new ObjectKey(type.equals(HubTypes.LOCAL_QUEUE) ? "ml" : "", name))
+                .path("status");
+    }
+
+    public void pass(Duration time) {
+        Instant end = now.plus(time);
+        while (now.isBefore(end)) {
+            now = now.plus(Core.TICK);
+            settle();
+        }
+    }
+
+    /** An agent that has dialled in and reported one free 8-GPU node. */
+    public FakeAgent connect(String cluster, AttemptReport... attempts) {
+        FakeAgent agent = dial(cluster, Link.AGENT, hello("agent-1", cluster + "-uid"));
+        agent.inventory(attempts);
+        return agent;
+    }
+
+    public FakeAgent dial(String cluster, Link link, Message.Hello hello) {
+        FakeAgent agent = new FakeAgent(agents.size(), this::tell);
+        agents.add(agent);
+        tell(new Event.Greeted(agent.session, cluster, link, hello));
+        return agent;
+    }
+
+    public void tell(Event event) {
+        core.handle(event, now);
+        settle();
+    }
+
+    private void settle() {
+        for (int round = 0; round < 50; round++) {
+            List<Effect> effects = core.decide(now);
+            if (effects.isEmpty()) {
+                return;
+            }
+            effects.forEach(this::perform);
+        }
+        throw new AssertionError("The core does not come to rest.");
+    }
+
+    private void perform(Effect effect) {
+        performed.add(effect);
+        if (effect instanceof Effect.Send send) {
+            agents.get((int) send.session()).received.add(send.message());
+        } else if (effect instanceof Effect.Write write) {
+            writes.add(write.request());
+            Reply reply = failure.apply(write.request()).orElseGet(() -> serve(write.request()));
+            core.handle(new Event.Replied(write, reply), now);
+        }
+    }
+
+    private Reply serve(Request request) {
+        return new Reply.Ok(
+                switch (request.verb()) {
+                    case CREATE -> store(request.type(), request.body());
+                    case PATCH, PATCH_STATUS ->
+                        store(request.type(), patched(get(request.type(), request.key()), request.body()));
+                    case GET -> get(request.type(), request.key());
+                    case DELETE -> remove(request.type(), request.key());
+                    default -> throw new AssertionError("Unexpected: " + request);
+                });
+    }
+
+    private ObjectNode remove(ResourceType type, ObjectKey key) {
+        ObjectNode object = hub.remove(List.of(type, key)).object();
+        core.handle(
+                new Event.Observed(new Change.Deleted(type, key, Meta.of(object).uid())), now);
+        return object;
+    }
+
+    private ObjectNode store(ResourceType type, ObjectNode written) {
+        ObjectNode object = written.deepCopy();
+        ObjectNode metadata = object.withObject("/metadata").put("resourceVersion", Integer.toString(++version));
+        metadata.put("uid", metadata.path("uid").asString("uid-" + version));
+        metadata.putIfAbsent("creationTimestamp", metadata.stringNode(Conditions.timestamp(now)));
+        Change.Stored stored = new Change.Stored(type, object);
+        if (type.equals(ResourceType.EVENT)) {
+            eventReasons.add(object.path("reason").asString());
+        } else {
+            hub.put(List.of(type, stored.key()), stored);
+            core.handle(new Event.Observed(stored), now);
+        }
+        return object;
+    }
+
+    public ObjectNode get(ResourceType type, ObjectKey key) {
+        return hub.get(List.of(type, key)).object();
+    }
+}

@@ -1,0 +1,77 @@
+package fairlead.manager.core.workers;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import fairlead.api.Attempt;
+import fairlead.api.Json;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.protocol.AttemptReport;
+import fairlead.api.protocol.AttemptReport.Phase;
+import fairlead.api.protocol.Message;
+import fairlead.manager.lifecycle.model.HubWorkload;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.node.ObjectNode;
+
+class FinishedCopyLimitTest {
+    private static final Instant START = Instant.parse("2030-01-01T12:00:00Z");
+
+    private final Worker worker = new Worker("worker1");
+    private final Map<Attempt, HubWorkload> workloads = new HashMap<>();
+
+    @Test
+    void pastTheLimitTheOldestCopiesOfTheNamespaceWithMostGo() {
+        end("quiet", 10, true);
+        List<Attempt> sweep = end("busy", FinishedCopyLimit.MOST - 10, true);
+        assertThat(surplus()).isEmpty();
+
+        end("quiet", 1, true);
+
+        assertThat(surplus())
+                .containsExactlyElementsOf(sweep.stream()
+                        .limit(FinishedCopyLimit.MOST + 1 - FinishedCopyLimit.AFTER_A_TRIM)
+                        .map(attempt -> new Message.Remove(attempt, "busy", false))
+                        .toList());
+    }
+
+    @Test
+    void aCopyWhoseResultIsNotStoredNeverGoes() {
+        end("busy", FinishedCopyLimit.MOST + 1, false);
+
+        assertThat(surplus()).isEmpty();
+    }
+
+    private List<Message.Remove> surplus() {
+        return FinishedCopyLimit.surplus(worker, attempt -> Optional.ofNullable(workloads.get(attempt)));
+    }
+
+    /** Each ends a second after the one before. */
+    private List<Attempt> end(String namespace, int copies, boolean stored) {
+        List<Attempt> attempts = new ArrayList<>();
+        for (int i = 0; i < copies; i++) {
+            String name = "job-" + workloads.size();
+            ObjectNode workload = Json.object();
+            workload.putObject("metadata")
+                    .put("namespace", namespace)
+                    .put("name", name)
+                    .put("uid", name);
+            workload.withArray("/status/conditions")
+                    .addObject()
+                    .put("type", "Finished")
+                    .put("status", stored ? "True" : "False")
+                    .put(
+                            "lastTransitionTime",
+                            START.plusSeconds(workloads.size()).toString());
+            Attempt attempt = new Attempt(name, 1);
+            workloads.put(attempt, HubWorkload.parse(workload));
+            worker.record(AttemptReport.of(attempt, new ObjectKey(namespace, name), Phase.ENDED, ""), START);
+            attempts.add(attempt);
+        }
+        return attempts;
+    }
+}

@@ -1,0 +1,218 @@
+package fairlead.manager.simulation;
+
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.kube.Conditions;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.ResourceType;
+import fairlead.manager.queues.HubTypes;
+import fairlead.manager.simulation.engine.Fault;
+import fairlead.manager.simulation.engine.Faults;
+import fairlead.manager.simulation.engine.Timeline;
+import fairlead.manager.simulation.kubernetes.Actor;
+import fairlead.manager.simulation.kubernetes.ApiServer;
+import fairlead.manager.simulation.kubernetes.Kube;
+import fairlead.manager.simulation.kubernetes.Nodes;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The people who submit jobs to the hub, and then will not leave them alone. */
+public final class HubUsers {
+    /** On a job's pod template, and so on its copies and their pods: which submission they come from. */
+    public static final String SUBMISSION = "sim/submission";
+
+    static final int JOBS = 7;
+
+    private final Timeline time;
+    private final Faults faults;
+    private final ApiServer hub;
+    private int submissions;
+    private int unfinishedErrands;
+
+    HubUsers(Timeline time, Faults faults, ApiServer hub) {
+        this.time = time;
+        this.faults = faults;
+        this.hub = hub;
+    }
+
+    static ObjectNode job(String name, int parallelism, int completions, int cpus, int millis) {
+        ObjectNode job = Kube.JOB.newObject(new ObjectKey(Kube.NAMESPACE, name));
+        return job.set("spec", Kube.json("""
+                {'parallelism': %d, 'completions': %d, 'backoffLimit': 0,
+                 'template': {
+                   'metadata': {'labels': {'%s': '%d'}},
+                   'spec': {'containers': [{'name': 'main', 'resources': {'requests': {'cpu': '%d'}}}]}}}
+                """.formatted(parallelism, completions, Nodes.MILLIS, millis, cpus)));
+    }
+
+    /** Whether everything is submitted, and nothing is held back any more. */
+    boolean areDone() {
+        return unfinishedErrands == 0;
+    }
+
+    void submit(ObjectNode job, String queue, Duration delay) {
+        job.withObject("/metadata/labels").put(Names.QUEUE_LABEL, queue);
+        job.withObject("/spec/template/metadata/labels").put(SUBMISSION, Kube.name(job) + "." + ++submissions);
+        insist(delay, () -> hub.create(Actor.PERSON, Kube.JOB, job) instanceof Reply.Ok);
+    }
+
+    /** Deletes every job, and with it the reason to keep its copy. */
+    void leave() {
+        hub.all(Kube.JOB).forEach(job -> hub.delete(Actor.PERSON, Kube.JOB, job, "Background"));
+    }
+
+    void start() {
+        for (int number = 1; number <= JOBS; number++) {
+            submitAny("job" + number, time.millis(0, 45_000));
+        }
+        if (faults.strikes(Fault.QUEUES_PREEMPT, 1)) {
+            hub.all(HubTypes.CLUSTER_QUEUE)
+                    .forEach(
+                            queue -> hub.patch(
+                                    Actor.PERSON,
+                                    HubTypes.CLUSTER_QUEUE,
+                                    queue,
+                                    Kube.json(
+                                            "{'spec': {'preemption': {'withinClusterQueue': 'LowerPriority', 'reclaimWithinCohort': 'Any'}}}")));
+        }
+        faults.about(40, Fault.CLUSTER_DRAINED, this::drain);
+        faults.about(50, Fault.CLUSTER_GIVEN_UP, this::giveUp);
+        faults.about(12, Fault.JOB_SUSPENDED, () -> hold(Kube.JOB, "suspend", true));
+        faults.about(12, Fault.WORKLOAD_DEACTIVATED, () -> hold(HubTypes.WORKLOAD, "active", false));
+        faults.about(5, Fault.JOB_EDITED, this::edit);
+        faults.about(20, Fault.WORKLOAD_DELETED, () -> delete(HubTypes.WORKLOAD, "Background"));
+        faults.about(40, Fault.JOB_DELETED, () -> delete(Kube.JOB, "Background"));
+        faults.about(40, Fault.JOB_DELETED_IN_FOREGROUND, () -> delete(Kube.JOB, "Foreground"));
+        faults.about(40, Fault.JOB_ORPHANS_ITS_WORKLOAD, () -> delete(Kube.JOB, "Orphan"));
+    }
+
+    private void submitAny(String name, Duration delay) {
+        int millis = time.between(100, time.chance(0.5) ? 2000 : 15_000);
+        ObjectNode job = job(name, time.between(1, 2), time.between(1, 4), time.between(1, 2), millis);
+        ObjectNode spec = job.withObjectProperty("spec").put("backoffLimit", time.between(0, 2));
+        if (time.chance(0.5)) {
+            spec.put("completionMode", "Indexed");
+            if (time.chance(0.4)) {
+                spec.put("backoffLimitPerIndex", 0).put("backoffLimit", Integer.MAX_VALUE);
+            }
+        }
+        if (faults.strikes(Fault.JOB_KEEPS_NO_COPY, 0.4)) {
+            job.withObject("/metadata/annotations").put(Names.KEEP_FINISHED_ANNOTATION, "0s");
+        }
+        if (faults.strikes(Fault.JOB_WITH_TTL_ZERO, 0.4)) {
+            job.withObjectProperty("spec").put("ttlSecondsAfterFinished", 0);
+        }
+        if (faults.strikes(Fault.JOB_WITH_ITS_OWN_LOSS_POLICY, 0.5)) {
+            job.withObject("/metadata/annotations").put(Names.ON_WORKER_LOST_ANNOTATION, time.oneOf("Wait", "Requeue"));
+        }
+        if (time.chance(0.35)) {
+            job.withObject("/metadata/labels").put(Names.PRIORITY_CLASS_LABEL, Hub.URGENT);
+        }
+        submit(job, time.oneOf("shared", "shared", "strict"), delay);
+    }
+
+    /** The cluster is opened again only once it is said to be drained, so a drain that never ends fails the run. */
+    private boolean drain() {
+        Optional<ObjectNode> target = time.pick(hub.all(HubTypes.WORKER_CLUSTER)
+                .filter(cluster -> !cluster.path("spec").has("drainDeadline")));
+        target.ifPresent(cluster -> {
+            setDeadline(cluster, Conditions.timestamp(time.now().plus(time.millis(0, 8000))));
+            insist(
+                    time.millis(1000, 10_000),
+                    () -> hub.find(HubTypes.WORKER_CLUSTER, Kube.uid(cluster))
+                            .filter(Kube::isDrained)
+                            .map(drained -> setDeadline(drained, null) instanceof Reply.Ok)
+                            .orElse(false));
+        });
+        return target.isPresent();
+    }
+
+    /** As a rule a cluster that is away, but sometimes the wrong one. It is taken back later. */
+    private boolean giveUp() {
+        Optional<ObjectNode> target = time.pick(hub.all(HubTypes.WORKER_CLUSTER)
+                .filter(cluster -> !cluster.path("spec").has("givenUp"))
+                .filter(cluster -> !Kube.is(cluster, "Ready") || time.chance(0.2)));
+        target.ifPresent(cluster -> {
+            set(HubTypes.WORKER_CLUSTER, cluster, "givenUp", true);
+            insist(
+                    time.millis(1000, 15_000),
+                    () -> hub.patch(
+                                    Actor.PERSON,
+                                    HubTypes.WORKER_CLUSTER,
+                                    hub.find(HubTypes.WORKER_CLUSTER, Kube.uid(cluster))
+                                            .orElseThrow(),
+                                    Kube.json("{'spec': {'givenUp': null}}"))
+                            instanceof Reply.Ok);
+        });
+        return target.isPresent();
+    }
+
+    private Reply setDeadline(ObjectNode cluster, String deadline) {
+        ObjectNode patch = Json.object();
+        patch.putObject("spec").put("drainDeadline", deadline);
+        return hub.patch(Actor.PERSON, HubTypes.WORKER_CLUSTER, cluster, patch);
+    }
+
+    /** Sets a switch in the spec, and sets it back: at once, or after everything has stopped. */
+    private boolean hold(ResourceType type, String field, boolean held) {
+        Optional<ObjectNode> target = time.pick(live(type).filter(object -> !Kube.isSuspended(object)));
+        if (target.isEmpty() || !(set(type, target.get(), field, held) instanceof Reply.Ok)) {
+            return false;
+        }
+        insist(
+                time.millis(1, time.chance(0.4) ? 200 : 20_000),
+                () -> hub.find(type, Kube.uid(target.get()))
+                        .map(object -> set(type, object, field, !held) instanceof Reply.Ok)
+                        .orElse(true));
+        return true;
+    }
+
+    private Reply set(ResourceType type, ObjectNode object, String field, boolean value) {
+        return hub.patch(Actor.PERSON, type, object, Kube.json("{'spec': {'%s': %b}}".formatted(field, value)));
+    }
+
+    /** Any job is tried, and the webhook decides which can be edited. */
+    private boolean edit() {
+        ObjectNode patch = Json.object();
+        if (time.chance(0.7)) {
+            patch.putObject("spec").put("parallelism", time.between(1, 2));
+        } else {
+            patch.withObject("/metadata/labels").put(Names.QUEUE_LABEL, time.oneOf("shared", "strict"));
+        }
+        return time.pick(live(Kube.JOB))
+                .filter(job -> hub.patch(Actor.PERSON, Kube.JOB, job, patch) instanceof Reply.Ok edited
+                        && !edited.body().equals(job))
+                .isPresent();
+    }
+
+    private boolean delete(ResourceType type, String propagation) {
+        Optional<ObjectNode> target = time.pick(time.chance(0.7) ? live(type) : hub.all(type));
+        target.ifPresent(object -> {
+            boolean first = !Kube.isDeleting(object);
+            hub.delete(Actor.PERSON, type, object, propagation);
+            if (first && type.equals(Kube.JOB) && faults.strikes(Fault.JOB_CREATED_AGAIN, 0.7)) {
+                submitAny(Kube.name(object), time.millis(0, 500));
+            }
+        });
+        return target.isPresent();
+    }
+
+    private Stream<ObjectNode> live(ResourceType type) {
+        return hub.all(type).filter(object -> !Kube.hasEnded(object) && !Kube.is(object, "Finished"));
+    }
+
+    /** Tries until it works: the webhook may be down, or the name still taken. */
+    private void insist(Duration delay, BooleanSupplier errand) {
+        unfinishedErrands++;
+        time.after(delay, () -> {
+            unfinishedErrands--;
+            if (!errand.getAsBoolean()) {
+                insist(Duration.ofSeconds(1), errand);
+            }
+        });
+    }
+}

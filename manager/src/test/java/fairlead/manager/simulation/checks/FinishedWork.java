@@ -1,0 +1,107 @@
+package fairlead.manager.simulation.checks;
+
+import static fairlead.manager.simulation.checks.Promises.keep;
+
+import fairlead.api.kube.ResourceType;
+import fairlead.manager.simulation.kubernetes.Actor;
+import fairlead.manager.simulation.kubernetes.Commit;
+import fairlead.manager.simulation.kubernetes.Indexes;
+import fairlead.manager.simulation.kubernetes.Kube;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Promise 2 for the parts of one job: what a copy has finished is not done again, and the hub shows only what is true. */
+final class FinishedWork {
+    /** By UID, each copy as it last was. */
+    private final Map<String, ObjectNode> copies = new TreeMap<>();
+
+    /** The copies that a person took away before their end, so that Fairlead may never have seen their progress. */
+    private final Set<String> takenAway = new HashSet<>();
+
+    private final Set<Integer> succeededIndexes = new HashSet<>();
+    private int succeededPods;
+    private boolean anyPodFailed;
+    private boolean carriedOver;
+
+    /** Whether an attempt has gone on from the work of an earlier one. */
+    boolean wasCarriedOver() {
+        return carriedOver;
+    }
+
+    void changedOnWorker(Commit commit, JsonNode hubJob, LostAttempts writeOffs) {
+        ObjectNode object = commit.after();
+        if (commit.type().equals(Kube.JOB)) {
+            copies.put(Kube.uid(object), object);
+            if (commit.beginsDeletion() && commit.actor() == Actor.PERSON && !Kube.hasEnded(object)) {
+                takenAway.add(Kube.uid(object));
+            }
+        } else if (commit.isCreate() && !writeOffs.covers(object)) {
+            ObjectNode owner = copies.get(Kube.owner(object));
+            goesOnFrom(hubJob, owner, commit);
+            copies.values().stream()
+                    .filter(copy -> !copy.equals(owner))
+                    .filter(copy -> !takenAway.contains(Kube.uid(copy)) && !writeOffs.covers(copy))
+                    .forEach(copy -> {
+                        goesOnFrom(copy, owner, commit);
+                        carriedOver |= count(copy, "succeeded") > 0;
+                    });
+        } else if (endsByItself(commit)) {
+            if (Kube.phase(object).equals("Succeeded")) {
+                succeededPods++;
+                succeededIndexes.add(Indexes.of(object));
+            } else {
+                anyPodFailed = true;
+            }
+        }
+    }
+
+    void changedOnHub(Commit commit) {
+        ObjectNode job = commit.after();
+        keep(2, count(job, "succeeded") <= succeededPods, "the hub counts a success that never was", commit);
+        keep(
+                2,
+                succeededIndexes.containsAll(Indexes.in(job, Indexes.COMPLETED)),
+                "the hub shows an index as completed that never was",
+                commit);
+        keep(
+                2,
+                count(job, "failed") == 0 || anyPodFailed || !takenAway.isEmpty(),
+                "a pod that Fairlead stopped counts as failed",
+                commit);
+        keep(
+                2,
+                !Kube.is(job, "Complete")
+                        || count(job, "succeeded")
+                                == job.at("/spec/completions").asInt(),
+                "the job is complete with another count than its completions",
+                commit);
+    }
+
+    private static void goesOnFrom(JsonNode earlier, JsonNode owner, Commit podCreation) {
+        int index = Indexes.of(podCreation.after());
+        keep(2, !Indexes.finished(earlier).contains(index), "index " + index + " runs again", podCreation);
+        for (String counter : List.of("succeeded", "failed")) {
+            keep(
+                    2,
+                    count(owner, counter) >= count(earlier, counter),
+                    "the copy has forgotten pods that %s for %s".formatted(counter, Kube.uid(earlier)),
+                    podCreation);
+        }
+    }
+
+    private static boolean endsByItself(Commit commit) {
+        return commit.type().equals(ResourceType.POD)
+                && Kube.isUnfinished(commit.before())
+                && !Kube.isUnfinished(commit.after())
+                && !Kube.isDeleting(commit.after());
+    }
+
+    private static int count(JsonNode job, String counter) {
+        return job.path("status").path(counter).asInt(0);
+    }
+}

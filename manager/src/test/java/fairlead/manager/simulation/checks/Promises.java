@@ -1,0 +1,227 @@
+package fairlead.manager.simulation.checks;
+
+import fairlead.api.Json;
+import fairlead.api.kube.Conditions;
+import fairlead.api.kube.ResourceType;
+import fairlead.manager.queues.HubTypes;
+import fairlead.manager.simulation.Hub;
+import fairlead.manager.simulation.kubernetes.Actor;
+import fairlead.manager.simulation.kubernetes.ApiServer;
+import fairlead.manager.simulation.kubernetes.Commit;
+import fairlead.manager.simulation.kubernetes.Kube;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Checks promises 1 to 5 after every change in any cluster. It judges by what the API servers hold, and tells jobs
+ * and attempts apart by marks that Fairlead neither sets nor reads.
+ */
+public final class Promises {
+    private final ApiServer hub;
+    private final List<ApiServer> workers;
+    private final boolean onlyOutages;
+    private final Map<String, Submission> submissions = new TreeMap<>();
+
+    private final LostAttempts writeOffs;
+
+    private Promises(Hub hub, List<ApiServer> workers, boolean onlyOutages) {
+        this.writeOffs = new LostAttempts(hub.api(), hub.lossClock());
+        this.hub = hub.api();
+        this.workers = workers;
+        this.onlyOutages = onlyOutages;
+    }
+
+    /** With {@code onlyOutages}, nothing happens that could be a reason to stop a job. */
+    public static Promises watch(Hub hub, List<ApiServer> workers, boolean onlyOutages) {
+        Promises promises = new Promises(hub, workers, onlyOutages);
+        hub.api().onCommit(promises::changedOnHub);
+        workers.forEach(worker -> worker.onCommit(promises::changedOnWorker));
+        return promises;
+    }
+
+    public boolean anyWorkWasCarriedOver() {
+        return submissions.values().stream().anyMatch(submission -> submission.work.wasCarriedOver());
+    }
+
+    private void changedOnHub(Commit commit) {
+        if (commit.type().equals(HubTypes.WORKLOAD)) {
+            Submission submission = submissions.get(Submission.of(commit.after()));
+            if (writeOffs.follow(commit, submission.hubJob)) {
+                submission.endedCopies.clear();
+            }
+            if (commit.after().path("status").has("admission")) {
+                submission.lastAdmitted = LostAttempts.attemptOfWorkload(commit.after());
+            }
+        }
+        if (commit.type().equals(Kube.JOB)) {
+            Submission submission = submissions.computeIfAbsent(Submission.of(commit.after()), id -> new Submission());
+            submission.hubJob = commit.after();
+            submission.work.changedOnHub(commit);
+            String result = Kube.result(commit.after());
+            if (result.equals(submission.writtenOffResults.get(submission.lastAdmitted))) {
+                submission.results.add(result);
+            }
+            keep(
+                    2,
+                    result.isEmpty() || submission.results.contains(result),
+                    submission.cutShort.isEmpty()
+                            ? "no copy had this result"
+                            : "no copy had this result, but one was killed by its deletion",
+                    commit);
+            keep(5, commit.actor() != Actor.MANAGER || !commit.beginsDeletion(), "a user's job is deleted", commit);
+        } else if (commit.type().equals(HubTypes.WORKLOAD)) {
+            quotaHolds(commit);
+            everyPodIsAdmitted(commit);
+            boolean outranked = Conditions.of(commit.after().path("status"))
+                    .reason("Preempted")
+                    .equals("InClusterQueue");
+            keep(
+                    3,
+                    !outranked || commit.after().at("/spec/priority").asInt() == 0,
+                    "a job of the highest priority is preempted in its own queue",
+                    commit);
+        } else if (commit.type().equals(HubTypes.WORKER_CLUSTER)) {
+            drainedClustersAreEmpty(commit);
+        }
+    }
+
+    private void drainedClustersAreEmpty(Commit commit) {
+        hub.all(HubTypes.WORKER_CLUSTER)
+                .filter(Kube::isDrained)
+                .forEach(cluster -> keep(
+                        4,
+                        workers.stream()
+                                .filter(worker -> worker.name().equals(Kube.name(cluster)))
+                                .flatMap(this::ourPods)
+                                .findAny()
+                                .isEmpty(),
+                        "pods run on " + Kube.name(cluster) + ", which is said to be drained",
+                        commit));
+    }
+
+    private void changedOnWorker(Commit commit) {
+        Submission submission = submissions.get(Submission.of(commit.after()));
+        if (submission == null) {
+            keep(5, !commit.actor().isFairlead(), "someone else's object is touched", commit);
+            return;
+        }
+        submission.work.changedOnWorker(commit, submission.hubJob, writeOffs);
+        if (writeOffs.covers(commit.after())) {
+            if (commit.type().equals(Kube.JOB) && !Kube.isDeleting(commit.after())) {
+                submission.writtenOffResults.put(LostAttempts.attemptOf(commit.after()), Kube.result(commit.after()));
+            }
+            return;
+        }
+        if (commit.type().equals(Kube.JOB)) {
+            noResultIsLost(submission, commit);
+        } else if (commit.beginsDeletion() && Kube.isUnfinished(commit.before())) {
+            workers.stream()
+                    .flatMap(worker -> worker.find(Kube.JOB, Kube.owner(commit.after())).stream())
+                    .filter(copy -> Kube.isDeleting(copy) && !Kube.is(copy, "FailureTarget"))
+                    .forEach(copy -> submission.cutShort.add(Kube.uid(copy)));
+        }
+        if (onlyOutages) {
+            keep(3, submission.copies == 1, "the job runs a second time", commit);
+            boolean kills = commit.type().equals(ResourceType.POD) && Kube.isUnfinished(commit.before());
+            keep(3, !kills || !commit.beginsDeletion(), "a pod is killed", commit);
+        }
+        oneAttemptIsLive(commit);
+        drainedClustersAreEmpty(commit);
+        everyPodIsAdmitted(commit);
+    }
+
+    private void oneAttemptIsLive(Commit commit) {
+        Stream<ObjectNode> copies = workers.stream()
+                .flatMap(worker -> worker.all(Kube.JOB))
+                .filter(copy -> !Kube.hasEnded(copy) && !Kube.isDeleting(copy) && !writeOffs.covers(copy));
+        Set<String> live = Stream.concat(copies, workers.stream().flatMap(this::ourPods))
+                .filter(object -> Submission.of(object).equals(Submission.of(commit.after())))
+                .map(object -> object.at("/spec/template").isObject()
+                        ? Kube.uid(object)
+                        : Kube.label(object, Kube.CONTROLLER_UID))
+                .collect(Collectors.toCollection(TreeSet::new));
+        keep(1, live.size() <= 1, "these copies, or their pods, are live at once: " + live, commit);
+    }
+
+    private void noResultIsLost(Submission submission, Commit commit) {
+        ObjectNode copy = commit.after();
+        if (commit.isCreate()) {
+            submission.copies++;
+            boolean ended = Kube.hasEnded(submission.hubJob) || !submission.endedCopies.isEmpty();
+            keep(2, !ended, "a job that has ended runs again", commit);
+        } else if (Kube.hasEnded(copy) && !Kube.isDeleting(copy)) {
+            submission.results.add(Kube.result(copy));
+            submission.endedCopies.add(Kube.uid(copy));
+        } else if (commit.removed() && submission.endedCopies.contains(Kube.uid(copy))) {
+            boolean safe = Kube.hasEnded(submission.hubJob) || Kube.isDeleting(submission.hubJob);
+            keep(2, safe, "a result is deleted that the hub does not have", commit);
+        } else if (Kube.hasEnded(copy) && !submission.cutShort.contains(Kube.uid(copy))) {
+            submission.results.add(Kube.result(copy));
+        }
+    }
+
+    private void quotaHolds(Commit commit) {
+        Map<String, Integer> used = new TreeMap<>();
+        admitted().filter(workload -> chargedCpus(workload) > 0).forEach(workload -> {
+            String queue = Json.text(workload.at("/status/admission/clusterQueue"));
+            used.merge(queue + "/" + flavor(workload), chargedCpus(workload), Integer::sum);
+            used.merge(flavor(workload), chargedCpus(workload), Integer::sum);
+        });
+        used.forEach((quota, cpus) -> keep(4, cpus <= Hub.LIMITS.get(quota), quota + " is overdrawn", commit));
+    }
+
+    private void everyPodIsAdmitted(Commit commit) {
+        for (ApiServer worker : workers) {
+            ourPods(worker)
+                    .collect(Collectors.groupingBy(Submission::of, TreeMap::new, Collectors.toList()))
+                    .forEach((id, pods) -> keep(
+                            4,
+                            admitted().anyMatch(workload -> covers(workload, worker, id, pods)),
+                            "no admission covers the pods of " + id + " on " + worker.name(),
+                            commit));
+        }
+    }
+
+    private static boolean covers(ObjectNode workload, ApiServer worker, String submission, List<ObjectNode> pods) {
+        return Submission.of(workload).equals(submission)
+                && Json.text(workload.at("/status/clusterName")).equals(worker.name())
+                && pods.stream().mapToInt(Kube::cpus).sum() <= chargedCpus(workload)
+                // Each node is named for its pool, and each pool for its flavor.
+                && pods.stream().map(Kube::node).allMatch(node -> node.isEmpty() || node.equals(flavor(workload)));
+    }
+
+    private Stream<ObjectNode> admitted() {
+        return hub.all(HubTypes.WORKLOAD)
+                .filter(workload -> workload.path("status").has("admission") && !Kube.is(workload, "Finished"));
+    }
+
+    private Stream<ObjectNode> ourPods(ApiServer worker) {
+        return worker.all(ResourceType.POD)
+                .filter(pod -> Kube.isUnfinished(pod) && !Submission.of(pod).isEmpty() && !writeOffs.covers(pod));
+    }
+
+    private static String flavor(ObjectNode workload) {
+        return Json.text(workload.at("/status/admission/podSetAssignments/0/flavors/cpu"));
+    }
+
+    /** Less those of the pods that it has given back, which is why its pods must fit in this too. */
+    private static int chargedCpus(ObjectNode workload) {
+        int givenBack = workload.at("/status/reclaimablePods/0/count").asInt(0)
+                * Kube.cpus(workload.at("/spec/podSets/0/template"));
+        return workload.at("/status/admission/podSetAssignments/0/resourceUsage/cpu")
+                        .asInt()
+                - givenBack;
+    }
+
+    static void keep(int promise, boolean kept, String breach, Commit commit) {
+        if (!kept) {
+            throw new AssertionError("Promise %d is broken: %s, when %s".formatted(promise, breach, commit));
+        }
+    }
+}

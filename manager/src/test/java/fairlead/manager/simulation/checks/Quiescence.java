@@ -1,0 +1,74 @@
+package fairlead.manager.simulation.checks;
+
+import fairlead.api.Names;
+import fairlead.api.kube.ResourceType;
+import fairlead.manager.queues.HubTypes;
+import fairlead.manager.simulation.kubernetes.ApiServer;
+import fairlead.manager.simulation.kubernetes.Kube;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What is left to do before a fleet is at rest: jobs to end, quota to return, copies and finalizers to remove. */
+public final class Quiescence {
+    private Quiescence() {}
+
+    public static List<String> in(ApiServer hub, List<ApiServer> workers) {
+        List<String> ends = new ArrayList<>();
+        Predicate<ObjectNode> hasJob = workload ->
+                hub.find(Kube.JOB, Kube.label(workload, Names.JOB_UID_LABEL)).isPresent();
+        note(ends, hub, Kube.JOB, "has not ended", job -> !Kube.hasEnded(job));
+        note(ends, hub, Kube.JOB, "is still being deleted", Kube::isDeleting);
+        note(ends, hub, HubTypes.WORKLOAD, "is not finished", workload -> !Kube.is(workload, "Finished"));
+        note(
+                ends,
+                hub,
+                HubTypes.WORKLOAD,
+                "has a finalizer",
+                workload -> !Kube.finalizers(workload).isEmpty() && !mayBeKept(workload, hub));
+        note(ends, hub, HubTypes.WORKLOAD, "has outlived its job", hasJob.negate());
+        note(ends, hub, HubTypes.CLUSTER_QUEUE, "is not empty", Quiescence::isInUse);
+        note(ends, hub, HubTypes.LOCAL_QUEUE, "is not empty", Quiescence::isInUse);
+        note(ends, hub, HubTypes.WORKER_CLUSTER, "is not ready", cluster -> !Kube.is(cluster, "Ready"));
+        note(
+                ends,
+                hub,
+                HubTypes.WORKER_CLUSTER,
+                "is not all free",
+                cluster -> !cluster.at("/status/free").equals(cluster.at("/status/capacity")));
+        for (ApiServer worker : workers) {
+            note(
+                    ends,
+                    worker,
+                    Kube.JOB,
+                    "is left",
+                    copy -> !Kube.hasEnded(copy) || Kube.isDeleting(copy) || !mayBeKept(copy, hub));
+            note(ends, worker, ResourceType.POD, "has not ended", Kube::isUnfinished);
+        }
+        return ends;
+    }
+
+    /** A finished copy stays for as long as its job does, unless the job says otherwise. So does its Workload's finalizer. */
+    private static boolean mayBeKept(ObjectNode copyOrWorkload, ApiServer hub) {
+        return hub.all(Kube.JOB)
+                .anyMatch(job -> Submission.of(job).equals(Submission.of(copyOrWorkload))
+                        && !job.at("/metadata/annotations").has(Names.KEEP_FINISHED_ANNOTATION));
+    }
+
+    private static boolean isInUse(ObjectNode queue) {
+        JsonNode status = queue.path("status");
+        return status.path("pendingWorkloads").asInt(-1) != 0
+                || status.path("admittedWorkloads").asInt(-1) != 0
+                || status.findValues("total").stream().anyMatch(total -> total.asInt() != 0);
+    }
+
+    private static void note(
+            List<String> ends, ApiServer api, ResourceType type, String what, Predicate<ObjectNode> isLoose) {
+        api.all(type)
+                .filter(isLoose)
+                .forEach(object ->
+                        ends.add("%s %s on %s %s".formatted(type.kind(), Kube.name(object), api.name(), what)));
+    }
+}

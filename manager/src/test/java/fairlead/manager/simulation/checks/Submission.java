@@ -1,0 +1,40 @@
+package fairlead.manager.simulation.checks;
+
+import fairlead.manager.simulation.HubUsers;
+import fairlead.manager.simulation.kubernetes.Kube;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What is known to have happened to one job that a user submitted, wherever it happened. */
+public final class Submission {
+    /** The results of its copies. A copy that fails because it is being deleted has none. */
+    final Set<String> results = new TreeSet<>();
+    /** The copies that ended before anyone deleted them. Their result must reach the hub. */
+    final Set<String> endedCopies = new TreeSet<>();
+
+    /** The copies that have lost a pod to their own deletion, before they were bound to fail anyway. */
+    final Set<String> cutShort = new TreeSet<>();
+
+    /** Its latest state on the hub, which has a deletion timestamp if it is gone. */
+    ObjectNode hubJob;
+
+    int copies;
+
+    final FinishedWork work = new FinishedWork();
+
+    /** By attempt. The hub may still take one of these, as long as it has admitted no later attempt. */
+    final Map<String, String> writtenOffResults = new TreeMap<>();
+
+    String lastAdmitted = "";
+
+    /** The submission that a job, a copy, a pod or a Workload comes from. Empty for other people's. */
+    public static String of(JsonNode object) {
+        JsonNode spec = object.path("spec");
+        JsonNode template = spec.has("podSets") ? spec.path("podSets").path(0).path("template") : spec.path("template");
+        return Kube.label(template.isMissingNode() ? object : template, HubUsers.SUBMISSION);
+    }
+}

@@ -1,0 +1,55 @@
+package fairlead.manager.simulation.engine;
+
+import java.util.EnumSet;
+import java.util.Set;
+
+/** Everything that can go wrong in a run, and everything that people do to jobs besides submitting them. */
+public enum Fault {
+    MANAGER_CRASH,
+    MANAGER_CRASH_BETWEEN_WRITES,
+    AGENT_CRASH,
+    AGENT_CRASH_AFTER_REQUEST,
+    LINK_DROP,
+    PARTITION,
+    PARTITION_OUTLASTS_THE_TIMEOUT,
+    MESSAGE_DELAYED,
+    MESSAGE_REPEATED,
+    FINISHED_COPY_CLEANED,
+    OLD_ORDER_REPEATED,
+
+    REQUEST_SLOW,
+    REQUEST_THROTTLED,
+    REQUEST_LOST,
+    REPLY_LOST,
+    WRITE_LANDS_AFTER_ITS_ERROR,
+    WATCH_LAGS,
+    WATCH_BREAKS,
+
+    JOB_SUSPENDED,
+    JOB_EDITED,
+    JOB_DELETED,
+    JOB_DELETED_IN_FOREGROUND,
+    JOB_ORPHANS_ITS_WORKLOAD,
+    JOB_CREATED_AGAIN,
+    JOB_WITH_TTL_ZERO,
+    JOB_KEEPS_NO_COPY,
+    JOB_WITH_ITS_OWN_LOSS_POLICY,
+    WORKLOAD_DEACTIVATED,
+    WORKLOAD_DELETED,
+
+    QUEUES_PREEMPT,
+    QUEUE_CHOOSES_REQUEUE,
+    CLUSTER_DRAINED,
+    CLUSTER_GIVEN_UP,
+    COPY_DELETED,
+    COPY_SUSPENDED,
+    COPY_REJECTED,
+    POD_FAILS,
+    FOREIGN_POD,
+    FOREIGN_JOB;
+
+    /** The faults of promise 3, which no job may notice. */
+    public static Set<Fault> outages() {
+        return EnumSet.range(MANAGER_CRASH, OLD_ORDER_REPEATED);
+    }
+}

@@ -1,0 +1,250 @@
+package fairlead.manager.simulation.kubernetes;
+
+import fairlead.api.Json;
+import fairlead.api.kube.Conditions;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.Request;
+import fairlead.api.kube.ResourceType;
+import fairlead.manager.simulation.engine.Timeline;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.MissingNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** An API server in memory. Stored objects are never changed in place, so they can be shared. */
+public final class ApiServer {
+    static final String FOREGROUND = "foregroundDeletion";
+    static final String ORPHAN = "orphan";
+
+    /** Admission control: answers a create or an update with the object to store, or with a refusal. */
+    public interface Gate {
+        Reply review(Actor actor, ResourceType type, JsonNode before, ObjectNode after);
+    }
+
+    private final String name;
+    private final Timeline time;
+    private final Duration skew;
+    private final Gate gate;
+    private final Map<ResourceType, SortedMap<ObjectKey, ObjectNode>> store = new HashMap<>();
+    private final List<Consumer<Commit>> listeners = new ArrayList<>();
+    private final List<Request> fromFairlead = new ArrayList<>();
+    private long version;
+
+    /** {@code skew} is how far the cluster's clock is from the hub's. */
+    public ApiServer(String name, Timeline time, Duration skew, Gate gate) {
+        this.skew = skew;
+        this.name = name;
+        this.time = time;
+        this.gate = gate;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    Instant now() {
+        return time.now().plus(skew);
+    }
+
+    /** The listener is called within the write, so it must not write itself. */
+    public void onCommit(Consumer<Commit> listener) {
+        listeners.add(listener);
+    }
+
+    /** Every request of Fairlead's that arrived, whether or not it changed anything. */
+    public List<Request> fromFairlead() {
+        return fromFairlead;
+    }
+
+    public Stream<ObjectNode> all(ResourceType type) {
+        return List.copyOf(shelf(type).values()).stream();
+    }
+
+    public Optional<ObjectNode> find(ResourceType type, String uid) {
+        return all(type).filter(object -> Kube.uid(object).equals(uid)).findFirst();
+    }
+
+    public Reply create(Actor actor, ResourceType type, ObjectNode object) {
+        return serve(actor, Request.create(type, object));
+    }
+
+    public Reply patch(Actor actor, ResourceType type, JsonNode object, ObjectNode patch) {
+        Request.Verb verb = patch.has("status") ? Request.Verb.PATCH_STATUS : Request.Verb.PATCH;
+        return serve(actor, new Request(verb, type, ObjectKey.of(object), patch));
+    }
+
+    public Reply delete(Actor actor, ResourceType type, JsonNode object, String propagation) {
+        ObjectNode options = Json.object().put("propagationPolicy", propagation);
+        options.putObject("preconditions").put("uid", Kube.uid(object));
+        return serve(actor, new Request(Request.Verb.DELETE, type, ObjectKey.of(object), options));
+    }
+
+    Reply serve(Actor actor, Request request) {
+        if (actor.isFairlead()) {
+            fromFairlead.add(request);
+        }
+        ObjectNode stored = shelf(request.type()).get(request.key());
+        return switch (request.verb()) {
+            case LIST -> list(request);
+            case CREATE -> insert(actor, request);
+            case GET -> stored == null ? notFound() : new Reply.Ok(stored);
+            case PATCH, PATCH_STATUS -> stored == null ? notFound() : update(actor, request, stored);
+            case DELETE -> stored == null ? notFound() : remove(actor, request, stored);
+        };
+    }
+
+    private Reply list(Request request) {
+        ObjectNode list = Json.object();
+        ArrayNode items = list.putArray("items");
+        all(request.type())
+                .filter(object ->
+                        ObjectKey.of(object).namespace().equals(request.key().namespace()))
+                .filter(object -> Json.strings(request.body()).entrySet().stream()
+                        .allMatch(label -> Kube.label(object, label.getKey()).equals(label.getValue())))
+                .forEach(items::add);
+        return new Reply.Ok(list);
+    }
+
+    private Reply insert(Actor actor, Request request) {
+        // Admission comes first, so a refusal does not prove that the object is not there.
+        Reply review = gate.review(actor, request.type(), MissingNode.getInstance(), request.body());
+        if (!(review instanceof Reply.Ok admitted)) {
+            return review;
+        }
+        if (shelf(request.type()).containsKey(request.key())) {
+            return new Reply.Refused(409, "already exists");
+        }
+        ObjectNode object = admitted.body().deepCopy();
+        object.remove("status");
+        object.withObjectProperty("metadata")
+                .put("uid", name + "-uid-" + (version + 1))
+                .put("generation", 1)
+                .put("creationTimestamp", Conditions.timestamp(now()));
+        if (request.isDryRun()) {
+            return new Reply.Ok(object);
+        }
+        if (request.type().equals(Kube.JOB)) {
+            if (object.path("spec").has("selector")) {
+                return new Reply.Refused(422, "spec.selector is generated, and must not be set");
+            }
+            object.withObject("/spec/selector/matchLabels").put(Kube.CONTROLLER_UID, Kube.uid(object));
+            object.withObject("/spec/template/metadata/labels").put(Kube.CONTROLLER_UID, Kube.uid(object));
+        }
+        return commit(actor, request.type(), MissingNode.getInstance(), object);
+    }
+
+    private Reply update(Actor actor, Request request, ObjectNode stored) {
+        if (!holds(request.body().path("metadata"), stored)) {
+            return conflict();
+        }
+        ObjectNode patch = request.body().deepCopy();
+        if (request.verb() == Request.Verb.PATCH_STATUS) {
+            return commit(actor, request.type(), stored, merge(stored.deepCopy(), patch.retain("status")));
+        }
+        patch.remove("status");
+        Reply review = gate.review(actor, request.type(), stored, merge(stored.deepCopy(), patch));
+        if (!(review instanceof Reply.Ok admitted)) {
+            return review;
+        }
+        ObjectNode next = admitted.body();
+        if (Kube.isDeleting(stored) && !Kube.finalizers(stored).containsAll(Kube.finalizers(next))) {
+            return new Reply.Refused(422, "no new finalizers can be added if the object is being deleted");
+        }
+        if (!next.path("spec").equals(stored.path("spec"))) {
+            next.withObjectProperty("metadata")
+                    .put("generation", stored.at("/metadata/generation").asInt() + 1);
+        }
+        return commit(actor, request.type(), stored, next);
+    }
+
+    private Reply remove(Actor actor, Request request, ObjectNode stored) {
+        if (!holds(request.body().path("preconditions"), stored)) {
+            return conflict();
+        }
+        ObjectNode next = stored.deepCopy();
+        ObjectNode metadata = next.withObjectProperty("metadata");
+        if (!Kube.isDeleting(stored)) {
+            metadata.put("deletionTimestamp", Conditions.timestamp(now()));
+        }
+        List<String> finalizers = new ArrayList<>(Kube.finalizers(stored));
+        finalizers.removeAll(List.of(FOREGROUND, ORPHAN));
+        String propagation = Json.text(request.body().path("propagationPolicy"));
+        if (!propagation.equals("Background")) {
+            finalizers.add(propagation.equals("Foreground") ? FOREGROUND : ORPHAN);
+        }
+        finalizers.forEach(metadata.putArray("finalizers")::add);
+        Reply reply = commit(actor, request.type(), stored, next);
+        return shelf(request.type()).containsKey(request.key())
+                ? reply
+                : new Reply.Ok(Kube.json("{'kind': 'Status', 'metadata': {}, 'status': 'Success'}"));
+    }
+
+    private Reply commit(Actor actor, ResourceType type, JsonNode before, ObjectNode after) {
+        if (after.equals(before)) {
+            return new Reply.Ok(after);
+        }
+        if (type.equals(Kube.JOB)) {
+            JobStatusRules.enforce(before, after);
+        }
+        // A pod stays until its kubelet has stopped it.
+        boolean running = type.equals(ResourceType.POD) && !Kube.node(after).isEmpty() && Kube.isUnfinished(after);
+        boolean removed = Kube.isDeleting(after) && Kube.finalizers(after).isEmpty() && !running;
+        version++;
+        if (removed) {
+            shelf(type).remove(ObjectKey.of(after));
+        } else {
+            after.withObjectProperty("metadata").put("resourceVersion", Long.toString(version));
+            shelf(type).put(ObjectKey.of(after), after);
+        }
+        Commit commit = new Commit(actor, type, before, after, removed);
+        time.note(() -> name + ": " + commit);
+        listeners.forEach(listener -> listener.accept(commit));
+        return new Reply.Ok(after);
+    }
+
+    private SortedMap<ObjectKey, ObjectNode> shelf(ResourceType type) {
+        return store.computeIfAbsent(type, first -> new TreeMap<>());
+    }
+
+    private static boolean holds(JsonNode preconditions, JsonNode stored) {
+        return Stream.of("uid", "resourceVersion")
+                .filter(preconditions::has)
+                .allMatch(field ->
+                        preconditions.get(field).equals(stored.path("metadata").get(field)));
+    }
+
+    /** RFC 7386. */
+    private static ObjectNode merge(ObjectNode target, JsonNode patch) {
+        for (Map.Entry<String, JsonNode> field : patch.properties()) {
+            if (field.getValue().isNull()) {
+                target.remove(field.getKey());
+            } else if (field.getValue().isObject()) {
+                ObjectNode old = target.get(field.getKey()) instanceof ObjectNode object ? object : Json.object();
+                target.set(field.getKey(), merge(old, field.getValue()));
+            } else {
+                target.set(field.getKey(), field.getValue());
+            }
+        }
+        return target;
+    }
+
+    private static Reply notFound() {
+        return new Reply.Refused(404, "not found");
+    }
+
+    private static Reply conflict() {
+        return new Reply.Refused(409, "the object has been modified");
+    }
+}

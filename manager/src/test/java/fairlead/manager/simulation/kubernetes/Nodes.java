@@ -1,0 +1,99 @@
+package fairlead.manager.simulation.kubernetes;
+
+import fairlead.api.Json;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.ResourceType;
+import fairlead.manager.simulation.engine.Debouncer;
+import fairlead.manager.simulation.engine.Fault;
+import fairlead.manager.simulation.engine.Faults;
+import fairlead.manager.simulation.engine.Timeline;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A worker's nodes, with their scheduler and kubelets. Pods take time to start, to end and to terminate. */
+public final class Nodes {
+    public static final int CPUS = 4;
+    public static final String POOL = "sim/pool";
+    /** On a pod: for how long it runs. */
+    public static final String MILLIS = "sim/millis";
+
+    private final Timeline time;
+    private final Faults faults;
+    private final ApiServer api;
+
+    private Nodes(Timeline time, Faults faults, ApiServer api) {
+        this.time = time;
+        this.faults = faults;
+        this.api = api;
+    }
+
+    /** Starts one node in each pool. */
+    public static void start(Timeline time, Faults faults, ApiServer api, List<String> pools) {
+        Nodes nodes = new Nodes(time, faults, api);
+        pools.forEach(nodes::join);
+        Debouncer schedule = new Debouncer(time, 300, nodes::schedule);
+        api.onCommit(commit -> {
+            if (commit.type().equals(ResourceType.POD)) {
+                schedule.ask();
+                if (commit.beginsDeletion()) {
+                    time.after(time.millis(50, 12_000), () -> nodes.enter(commit.after(), "Failed"));
+                }
+            }
+        });
+    }
+
+    private void join(String pool) {
+        ObjectNode node = ResourceType.NODE.newObject(ObjectKey.cluster(pool));
+        node.withObject("/metadata/labels").put(POOL, pool);
+        api.create(Actor.KUBERNETES, ResourceType.NODE, node);
+        ObjectNode ready = Kube.json("{'status': {'conditions': [{'type': 'Ready', 'status': 'True'}]}}");
+        ready.withObject("/status/allocatable").put("cpu", "" + CPUS).put("pods", "110");
+        api.patch(Actor.KUBERNETES, ResourceType.NODE, node, ready);
+    }
+
+    private void schedule() {
+        api.all(ResourceType.POD)
+                .filter(pod -> Kube.node(pod).isEmpty())
+                .sorted(Comparator.comparing(pod -> Meta.of(pod).created()))
+                .forEach(pod -> time.pick(api.all(ResourceType.NODE).filter(node -> fits(pod, node)))
+                        .ifPresentOrElse(node -> bind(pod, node), () -> turnDown(pod)));
+    }
+
+    private boolean fits(ObjectNode pod, ObjectNode node) {
+        int taken = api.all(ResourceType.POD)
+                .filter(other -> Kube.node(other).equals(Kube.name(node)) && Kube.isUnfinished(other))
+                .mapToInt(Kube::cpus)
+                .sum();
+        String pool = Json.text(pod.at("/spec/nodeSelector").path(POOL));
+        return taken + Kube.cpus(pod) <= CPUS && (pool.isEmpty() || pool.equals(Kube.label(node, POOL)));
+    }
+
+    private void turnDown(ObjectNode pod) {
+        api.patch(Actor.KUBERNETES, ResourceType.POD, pod, Kube.json("""
+                {'status': {'conditions': [
+                  {'type': 'PodScheduled', 'status': 'False', 'reason': 'Unschedulable', 'message': 'Insufficient cpu'}
+                ]}}"""));
+    }
+
+    private void bind(ObjectNode pod, ObjectNode node) {
+        ObjectNode binding = Json.object();
+        binding.putObject("spec").put("nodeName", Kube.name(node));
+        api.patch(Actor.KUBERNETES, ResourceType.POD, pod, binding);
+        Duration runs = Duration.ofMillis(Long.parseLong(Kube.label(pod, MILLIS)));
+        time.after(time.millis(10, 500), () -> {
+            enter(pod, "Running");
+            time.after(runs, () -> enter(pod, faults.strikes(Fault.POD_FAILS, 0.3) ? "Failed" : "Succeeded"));
+        });
+    }
+
+    private void enter(ObjectNode pod, String phase) {
+        ObjectNode patch = Json.object();
+        patch.putObject("status").put("phase", phase).putNull("conditions");
+        api.find(ResourceType.POD, Kube.uid(pod))
+                .filter(Kube::isUnfinished)
+                .ifPresent(live -> api.patch(Actor.KUBERNETES, ResourceType.POD, live, patch));
+    }
+}

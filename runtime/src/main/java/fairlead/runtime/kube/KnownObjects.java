@@ -1,0 +1,72 @@
+package fairlead.runtime.kube;
+
+import fairlead.api.Json;
+import fairlead.api.kube.Change;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.ResourceType;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Turns what lists and watches show into changes. It keeps only enough to notice what a new list has changed or lost. */
+final class KnownObjects {
+    private record LastSeen(String uid, String resourceVersion, int list) {}
+
+    private final ResourceType type;
+    private final Consumer<Change> listener;
+    private final Map<ObjectKey, LastSeen> known = new HashMap<>();
+    private int list;
+
+    KnownObjects(ResourceType type, Consumer<Change> listener) {
+        this.type = type;
+        this.listener = listener;
+    }
+
+    void beginList() {
+        list++;
+    }
+
+    /** Only for a list that was read to its end: whatever it did not show is gone. */
+    void endList() {
+        known.entrySet().stream()
+                .filter(entry -> entry.getValue().list() != list)
+                .map(Map.Entry::getKey)
+                .toList()
+                .forEach(this::gone);
+    }
+
+    void stored(ObjectNode object) {
+        ObjectKey key = ObjectKey.of(object);
+        JsonNode metadata = object.path("metadata");
+        String uid = Json.text(metadata.path("uid"));
+        LastSeen before = known.get(key);
+        boolean isSame = before != null && before.uid().equals(uid);
+        // The first copy of a UID is the one that the listener may be holding too.
+        LastSeen now = new LastSeen(
+                before != null && isSame ? before.uid() : uid, Json.text(metadata.path("resourceVersion")), list);
+        known.put(key, now);
+        if (before != null && !isSame) {
+            // It was deleted and created again between two lists.
+            listener.accept(new Change.Deleted(type, key, before.uid()));
+        } else if (before != null && before.resourceVersion().equals(now.resourceVersion())) {
+            return;
+        }
+        ManagedFields.keepStatusWriters(object);
+        // Items of a list come without their type.
+        listener.accept(new Change.Stored(
+                type, object.put("apiVersion", type.apiVersion()).put("kind", type.kind())));
+    }
+
+    void gone(ObjectKey key) {
+        LastSeen last = known.remove(key);
+        if (last != null) {
+            listener.accept(new Change.Deleted(type, key, last.uid()));
+        }
+    }
+
+    boolean isEmpty() {
+        return known.isEmpty();
+    }
+}

@@ -1,0 +1,163 @@
+package fairlead.runtime.kube;
+
+import fairlead.api.kube.Change;
+import fairlead.api.kube.ResourceType;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Watches of resources whose CRDs may be installed at any time, or never. Discovery is polled, since CRDs
+ * themselves are far too large to watch. Use from one Vert.x context, on which the listeners are called too.
+ */
+public final class OptionalWatches {
+    private static final Duration DISCOVERY = Duration.ofSeconds(4);
+    /** Watches are reopened every few minutes, which is no fault. */
+    private static final Duration PATIENCE = Duration.ofSeconds(3);
+
+    public sealed interface State {
+        /** Not known yet, or being listed. */
+        record Pending() implements State {}
+
+        record Absent() implements State {}
+
+        record Live() implements State {}
+
+        record Faulty(String why) implements State {}
+    }
+
+    private static final class Slot {
+        final Watch.Scope scope;
+        State discovered = new State.Pending();
+        long lastOpen = System.nanoTime();
+
+        @Nullable
+        Watch watch;
+
+        boolean listed;
+
+        Slot(Watch.Scope scope) {
+            this.scope = scope;
+        }
+    }
+
+    private final Vertx vertx;
+    private final Context context;
+    private final KubeClient kube;
+    private final Consumer<Change> listener;
+    private final Map<ResourceType, Slot> slots = new LinkedHashMap<>();
+    private long timer = -1;
+
+    public OptionalWatches(Vertx vertx, KubeClient kube, Consumer<Change> listener) {
+        this.vertx = vertx;
+        this.context = vertx.getOrCreateContext();
+        this.kube = kube;
+        this.listener = listener;
+    }
+
+    /** Sets what to watch. The objects of a type that is left out are not reported as deleted. */
+    public void want(List<Watch.Scope> scopes) {
+        Map<ResourceType, Slot> before = new HashMap<>(slots);
+        slots.clear();
+        for (Watch.Scope scope : scopes) {
+            slots.put(scope.type(), Objects.requireNonNullElseGet(before.remove(scope.type()), () -> new Slot(scope)));
+        }
+        before.values().forEach(OptionalWatches::close);
+        discover();
+    }
+
+    public void stop() {
+        want(List.of());
+    }
+
+    /** Whether the listener has been given every object of this type. */
+    public boolean hasListed(ResourceType type) {
+        Slot slot = slots.get(type);
+        return slot != null && slot.listed;
+    }
+
+    public boolean isSettled() {
+        return slots.keySet().stream().noneMatch(type -> state(type) instanceof State.Pending);
+    }
+
+    /** Ask often: how long a watch has been down is measured between calls. */
+    public State state(ResourceType type) {
+        Slot slot = slots.get(type);
+        if (slot == null || slot.watch == null) {
+            return slot == null ? new State.Pending() : slot.discovered;
+        }
+        Optional<String> trouble = slot.watch.trouble();
+        if (trouble.isEmpty()) {
+            slot.lastOpen = System.nanoTime();
+        } else if (!slot.listed || System.nanoTime() - slot.lastOpen > PATIENCE.toNanos()) {
+            return new State.Faulty(trouble.get());
+        }
+        return slot.listed ? new State.Live() : new State.Pending();
+    }
+
+    private void discover() {
+        vertx.cancelTimer(timer);
+        List<Slot> asked = slots.values().stream()
+                .filter(slot -> slot.watch == null || !slot.watch.isOpen())
+                .toList();
+        Future<?> round = asked.isEmpty()
+                ? Future.succeededFuture()
+                : kube.discover("/apis").compose(groups -> {
+                    Discovery discovery = new Discovery(kube, groups);
+                    return Future.all(asked.stream()
+                            .map(slot -> discovery.find(slot.scope.type()).onSuccess(state -> discovered(slot, state)))
+                            .toList());
+                });
+        round.onComplete(done -> {
+            vertx.cancelTimer(timer);
+            if (!slots.isEmpty()) {
+                timer = vertx.setTimer(DISCOVERY.toMillis(), id -> discover());
+            }
+        });
+    }
+
+    private void discovered(Slot slot, State found) {
+        if (!slot.equals(slots.get(slot.scope.type()))) {
+            return;
+        }
+        if (found instanceof State.Live) {
+            open(slot);
+        } else if (slot.watch == null || (found instanceof State.Absent && slot.watch.isEmpty())) {
+            // Deleting a CRD deletes its objects first. While any are known, its absence is the doubtful part.
+            close(slot);
+            slot.discovered = found;
+        }
+    }
+
+    private void open(Slot slot) {
+        if (slot.watch != null) {
+            return;
+        }
+        Watch watch = kube.watch(
+                slot.scope,
+                change -> context.runOnContext(unused -> {
+                    if (slot.equals(slots.get(change.type()))) {
+                        listener.accept(change);
+                    }
+                }));
+        slot.watch = watch;
+        watch.listed().onSuccess(listed -> slot.listed |= watch.equals(slot.watch));
+    }
+
+    private static void close(Slot slot) {
+        if (slot.watch != null) {
+            slot.watch.stop();
+        }
+        slot.watch = null;
+        slot.listed = false;
+    }
+}

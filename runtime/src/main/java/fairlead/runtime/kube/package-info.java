@@ -1,0 +1,5 @@
+/** TODO */
+@NullMarked
+package fairlead.runtime.kube;
+
+import org.jspecify.annotations.NullMarked;

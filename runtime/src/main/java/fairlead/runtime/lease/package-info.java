@@ -1,0 +1,5 @@
+/** TODO */
+@NullMarked
+package fairlead.runtime.lease;
+
+import org.jspecify.annotations.NullMarked;

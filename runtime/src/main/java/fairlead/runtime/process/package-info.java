@@ -1,0 +1,5 @@
+/** TODO */
+@NullMarked
+package fairlead.runtime.process;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** TODO */
+@NullMarked
+package fairlead.runtime.socket;
+
+import org.jspecify.annotations.NullMarked;

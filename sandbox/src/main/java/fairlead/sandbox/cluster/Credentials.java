@@ -1,0 +1,71 @@
+package fairlead.sandbox.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.ConfigBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.vertx5.Vertx5HttpClientFactory;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
+import java.time.Duration;
+import java.util.Base64;
+
+/** All that one user needs to reach one cluster. */
+public record Credentials(String cluster, String server, String caPem, String token) {
+    /** One for all clients and never closed, so that closing a client cuts no watch off from its event loop. */
+    static final Vertx VERTX = Vertx.vertx(new VertxOptions()
+            .setEventLoopPoolSize(2)
+            .setUseDaemonThread(true)
+            // In nanoseconds. While a dozen servers start, a thread that waits for a core is not blocked.
+            .setMaxEventLoopExecuteTime(Duration.ofSeconds(30).toNanos())
+            // Otherwise it makes a temporary directory, which a killed JVM would leave behind.
+            .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false)));
+
+    /** Self-contained, as a kubeconfig Secret must be. */
+    public String kubeconfig() {
+        return """
+                apiVersion: v1
+                kind: Config
+                current-context: "%1$s"
+                contexts:
+                - name: "%1$s"
+                  context: {cluster: "%1$s", user: "%1$s"}
+                clusters:
+                - name: "%1$s"
+                  cluster:
+                    server: %2$s
+                    certificate-authority-data: %3$s
+                users:
+                - name: "%1$s"
+                  user:
+                    token: "%4$s"
+                """.formatted(cluster, server, caData(), token);
+    }
+
+    /** A client that takes nothing from the environment. The caller closes it. */
+    public KubernetesClient newClient() {
+        return new KubernetesClientBuilder()
+                .withHttpClientFactory(new Vertx5HttpClientFactory(VERTX))
+                .withConfig(new ConfigBuilder(Config.empty())
+                        .withMasterUrl(server)
+                        .withCaCertData(caData())
+                        .withOauthToken(token)
+                        .withNamespace("default")
+                        .withRequestRetryBackoffLimit(0)
+                        .withRequestTimeout(30_000)
+                        .build())
+                .build();
+    }
+
+    private String caData() {
+        return Base64.getEncoder().encodeToString(caPem.getBytes(UTF_8));
+    }
+
+    @Override
+    public String toString() {
+        return "credentials for " + cluster;
+    }
+}

@@ -1,0 +1,35 @@
+package fairlead.sandbox.host;
+
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionTimeoutException;
+
+/** Waits that end in a message a person can act on. */
+public final class Wait {
+    /** Generous, because a small machine starts a dozen servers at once. */
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    private Wait() {}
+
+    /** Waits for a condition. The detail is asked for only when the wait was in vain. */
+    public static void until(String what, Callable<Boolean> condition, Supplier<String> detail) {
+        until(what, PATIENCE, condition, detail);
+    }
+
+    public static void until(String what, Duration patience, Callable<Boolean> condition, Supplier<String> detail) {
+        try {
+            Awaitility.await()
+                    .atMost(patience)
+                    .pollDelay(Duration.ZERO)
+                    .pollInterval(Duration.ofMillis(150))
+                    .pollInSameThread()
+                    .dontCatchUncaughtExceptions()
+                    .until(condition);
+        } catch (ConditionTimeoutException e) {
+            throw new SandboxException(
+                    "Waited %d s in vain for %s. %s".formatted(patience.toSeconds(), what, detail.get()), e);
+        }
+    }
+}

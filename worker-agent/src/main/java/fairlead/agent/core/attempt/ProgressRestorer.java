@@ -1,0 +1,98 @@
+package fairlead.agent.core.attempt;
+
+import fairlead.agent.core.copy.Copy;
+import fairlead.agent.core.copy.CopyTracker;
+import fairlead.agent.core.copy.Exchange;
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.kinds.progress.Progress;
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.Request;
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Starts a copy from the progress of earlier attempts. The copy was created suspended; its status is written, and then it is
+ * resumed. The copy itself shows which step is next, and the manager repeats the progress to an agent that has restarted.
+ */
+final class ProgressRestorer {
+    private final CopyTracker copy;
+
+    private @Nullable Progress seed;
+    private @Nullable String refusal;
+
+    ProgressRestorer(CopyTracker copy) {
+        this.copy = copy;
+    }
+
+    void startFrom(Progress progress) {
+        seed = progress;
+    }
+
+    boolean isUnderWay() {
+        return waitingCopy().isPresent();
+    }
+
+    /** Why the copy cannot be started here. */
+    Optional<String> refusal() {
+        return Optional.ofNullable(refusal);
+    }
+
+    /** The note of a report, on which the manager repeats its order. */
+    Optional<String> holdUp() {
+        return seed == null ? Optional.of("the copy waits for the job's progress from the hub.") : Optional.empty();
+    }
+
+    Optional<Exchange> next() {
+        Progress progress = seed;
+        if (progress == null || refusal != null) {
+            return Optional.empty();
+        }
+        return waitingCopy()
+                .map(waiting -> waiting.progress().includes(progress)
+                        ? new Exchange(resume(waiting), (reply, now) -> patched(waiting, reply, now))
+                        : new Exchange(
+                                writeStatus(waiting, progress), (reply, now) -> seeded(waiting, progress, reply, now)));
+    }
+
+    private Optional<Copy> waitingCopy() {
+        return copy.latest()
+                .filter(seen -> seen.meta().annotations().containsKey(Names.AWAITS_PROGRESS_ANNOTATION)
+                        && seen.kind().isSuspended(seen.object())
+                        && !seen.meta().deleting());
+    }
+
+    private static Request writeStatus(Copy waiting, Progress progress) {
+        ObjectNode wanted = waiting.kind().statusWith(waiting.object(), progress);
+        return Request.patchStatus(waiting.kind().type(), waiting.meta(), Json.mergePatch(waiting.status(), wanted));
+    }
+
+    /** The mark goes in the same write, so that a later suspension is not taken for this one. */
+    private static Request resume(Copy waiting) {
+        ObjectNode patch = Json.object();
+        waiting.kind().setSuspended(patch, false);
+        patch.withObject("/metadata/annotations").putNull(Names.AWAITS_PROGRESS_ANNOTATION);
+        return Request.patch(waiting.kind().type(), waiting.meta(), patch);
+    }
+
+    private boolean seeded(Copy version, Progress progress, Reply reply, Instant now) {
+        boolean answered = patched(version, reply, now);
+        if (reply instanceof Reply.Ok
+                && waitingCopy()
+                        .filter(waiting -> !waiting.progress().includes(progress))
+                        .isPresent()) {
+            refusal = "its API server drops part of the job's progress from the status. Upgrade Kubernetes there.";
+        }
+        return answered;
+    }
+
+    private boolean patched(Copy version, Reply reply, Instant now) {
+        if (!CopyTracker.isAnswer(reply) && CopyCreation.isDenial(reply)) {
+            refusal = "the copy cannot continue from the job's progress: " + reply.error();
+            return true;
+        }
+        return copy.changed(version, reply, now);
+    }
+}

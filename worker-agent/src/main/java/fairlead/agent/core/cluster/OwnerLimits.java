@@ -1,0 +1,117 @@
+package fairlead.agent.core.cluster;
+
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.kube.Change;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.ResourceType;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * What the worker's owner lets a hub run, as a ConfigMap on the worker says. It is asked only about new copies, and
+ * refuses them all while it cannot tell.
+ */
+public final class OwnerLimits {
+    public static final ResourceType TYPE = new ResourceType("", "v1", "configmaps", "ConfigMap");
+    public static final ObjectKey KEY = new ObjectKey(Names.SYSTEM_NAMESPACE, "fairlead-limits");
+
+    private static final String NAMESPACES = "namespaces";
+    private static final String KINDS = "kinds";
+    private static final Pattern SEPARATOR = Pattern.compile("[,\\s]+");
+    private static final Pattern NAMESPACE = Pattern.compile("[a-z0-9][-a-z0-9]*\\*?|\\*");
+
+    /** By resource, since the hub chooses the names of the kinds that it describes. */
+    private static final Pattern RESOURCE = Pattern.compile("[a-z][-a-z0-9]*\\.[-a-z0-9.]+");
+
+    private Map<String, List<String>> allowed = Map.of();
+    private Optional<String> mistake = Optional.empty();
+    private Optional<String> outOfView = Optional.empty();
+
+    public OwnerLimits() {}
+
+    public void observe(Change change) {
+        if (!change.key().equals(KEY)) {
+            return;
+        }
+        JsonNode configMap = change instanceof Change.Stored stored ? stored.object() : Json.object();
+        Map<String, List<String>> lists = new TreeMap<>();
+        Json.strings(configMap.path("data"))
+                .forEach((key, text) -> lists.put(
+                        key,
+                        SEPARATOR
+                                .splitAsStream(text)
+                                .filter(item -> !item.isEmpty())
+                                .toList()));
+        allowed = lists;
+        mistake = configMap.path("binaryData").isEmpty()
+                ? findMistake()
+                : Optional.of("has binaryData. Put the lists under data, as UTF-8");
+    }
+
+    public void setOutOfView(Optional<String> why) {
+        outOfView = why;
+    }
+
+    /** Completes the sentence "the worker refused the copy:". */
+    public Optional<String> refusal(ResourceType type, String namespace) {
+        if (outOfView.isPresent()) {
+            return Optional.of(
+                    "its agent cannot read the owner's limits in ConfigMap %s. Check deploy/agent-rbac.yaml there; %s"
+                            .formatted(KEY, outOfView.get()));
+        }
+        if (mistake.isPresent()) {
+            return Optional.of("its ConfigMap %s %s.".formatted(KEY, mistake.get()));
+        }
+        if (isSystem(namespace) && !allowed.getOrDefault(NAMESPACES, List.of()).contains(namespace)) {
+            return Optional.of(("namespace %s belongs to the system, and a job there could run as any of its"
+                            + " ServiceAccounts. Use another namespace, or ask the cluster's owner to list it by its"
+                            + " full name under %s in ConfigMap %s.")
+                    .formatted(namespace, NAMESPACES, KEY));
+        }
+        if (!allows(NAMESPACES, namespace)) {
+            return notAllowed("namespace " + namespace, NAMESPACES);
+        }
+        return allows(KINDS, type.qualifiedPlural()) ? Optional.empty() : notAllowed(type.qualifiedPlural(), KINDS);
+    }
+
+    /** Kubernetes reserves the prefix. No wildcard covers these, since whoever wrote one may not have thought of them. */
+    private static boolean isSystem(String namespace) {
+        return namespace.startsWith("kube-") || namespace.equals(Names.SYSTEM_NAMESPACE);
+    }
+
+    private boolean allows(String key, String name) {
+        return allowed.getOrDefault(key, List.of("*")).stream()
+                .anyMatch(item ->
+                        item.endsWith("*") ? name.startsWith(item.substring(0, item.length() - 1)) : name.equals(item));
+    }
+
+    /** A misspelt key would otherwise lift its limit. */
+    private Optional<String> findMistake() {
+        return allowed.keySet().stream()
+                .filter(key -> !List.of(NAMESPACES, KINDS).contains(key))
+                .findFirst()
+                .map(key -> "has the key \"%s\". Use only %s and %s".formatted(key, NAMESPACES, KINDS))
+                .or(() -> misfit(NAMESPACES, NAMESPACE, "names or prefixes, as in: ml, team-*"))
+                .or(() -> misfit(KINDS, RESOURCE, "resources, as in: jobs.batch, rayjobs.ray.io"));
+    }
+
+    /** The item is not quoted, since every tenant reads this and it may name another's namespace. */
+    private Optional<String> misfit(String key, Pattern form, String remedy) {
+        List<String> items = allowed.getOrDefault(key, List.of());
+        return IntStream.range(0, items.size())
+                .filter(index -> !form.matcher(items.get(index)).matches())
+                .mapToObj(index -> "has a malformed item %d under %s. List %s".formatted(index + 1, key, remedy))
+                .findFirst();
+    }
+
+    private static Optional<String> notAllowed(String what, String key) {
+        return Optional.of(
+                "its owner does not allow %s. Ask them to add it to %s in ConfigMap %s.".formatted(what, key, KEY));
+    }
+}

@@ -1,0 +1,5 @@
+/** TODO */
+@NullMarked
+package fairlead.agent.core.cluster;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,165 @@
+package fairlead.agent.core.copy;
+
+import fairlead.api.Attempt;
+import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.copy.Copies;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.Request;
+import fairlead.api.kube.ResourceType;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What the watch and the replies to requests have shown of one attempt's copy. */
+public final class CopyTracker {
+    /** A copy that came and went during a gap in the watch raises no event, so it is looked up after this. */
+    private static final Duration WATCH_PATIENCE = Duration.ofSeconds(30);
+
+    private final Attempt attempt;
+    private final String origin;
+    private final Consumer<Copy> onSeen;
+    private final Set<String> deletedUids = new HashSet<>();
+
+    private ObjectKey key;
+    private @Nullable JobKind kind;
+    private @Nullable Copy latest;
+    private boolean watched;
+    private @Nullable Instant lookUpAt;
+
+    /** Outlives the copy, in case someone deletes that before the hub has stored it. */
+    private @Nullable Copy ended;
+
+    /** Whether the copy was seen deleted before its end, so that no later status is its result. */
+    private boolean wasCutShort;
+
+    /** {@code onSeen} is given the latest version each time the copy is seen to exist. */
+    public CopyTracker(Attempt attempt, String origin, String namespace, Consumer<Copy> onSeen) {
+        this.attempt = attempt;
+        this.origin = origin;
+        this.onSeen = onSeen;
+        this.key = new ObjectKey(namespace, "");
+    }
+
+    /** The name is empty if the attempt is known only by its pods or by an order to remove it. */
+    public ObjectKey key() {
+        return key;
+    }
+
+    public Optional<JobKind> kind() {
+        return Optional.ofNullable(kind);
+    }
+
+    public Optional<Copy> latest() {
+        return Optional.ofNullable(latest);
+    }
+
+    public Optional<Copy> running() {
+        return latest().filter(seen -> !seen.meta().deleting() && !seen.kind().isSuspended(seen.object()));
+    }
+
+    /** The version of the copy whose status is the job's result. */
+    public Optional<Copy> ended() {
+        return Optional.ofNullable(ended);
+    }
+
+    /** The UIDs of the attempt's copy and pods that are known to be deleted. */
+    public Set<String> deletedUids() {
+        return deletedUids;
+    }
+
+    /** Those of the copy and of all its pods. */
+    public Map<String, String> labels() {
+        return attempt.labels(origin);
+    }
+
+    public Request listPods() {
+        return Request.list(ResourceType.POD, key.namespace(), labels());
+    }
+
+    public void expect(JobKind jobKind, ObjectKey job) {
+        kind = jobKind;
+        key = job;
+    }
+
+    public void watched(Copy seen) {
+        if (observe(seen)) {
+            watched = true;
+            lookUpAt = null;
+        }
+    }
+
+    /** Takes in an object from a reply, and returns whether it is this attempt's copy. */
+    public boolean learn(ObjectNode object, Instant now) {
+        Meta meta = Meta.of(object);
+        if (kind == null || !Copies.attemptOf(kind, meta, origin).equals(Optional.of(attempt))) {
+            return false;
+        }
+        if (observe(new Copy(kind, meta, object)) && !watched) {
+            lookUpAt = now.plus(WATCH_PATIENCE);
+        }
+        return true;
+    }
+
+    /** Takes in the reply to a change of this version of the copy, and returns whether it settles anything. */
+    public boolean changed(Copy version, Reply reply, Instant now) {
+        if (reply.isNotFound()) {
+            deleted(version.meta().uid());
+        } else if (isAnswer(reply) && !(reply instanceof Reply.Ok ok && learn(ok.body(), now))) {
+            lookUpAt = now;
+        }
+        return isAnswer(reply);
+    }
+
+    /** Whether a write was applied, or found its object changed or gone. */
+    public static boolean isAnswer(Reply reply) {
+        return reply instanceof Reply.Ok || reply.isNotFound() || reply.isConflict();
+    }
+
+    public void deleted(String uid) {
+        deletedUids.add(uid);
+        if (latest != null && latest.meta().uid().equals(uid)) {
+            latest = null;
+        }
+    }
+
+    /** When the API server should be asked for the copy, because what is known here may be out of date. */
+    public Optional<Instant> lookUpAt() {
+        return Optional.ofNullable(lookUpAt);
+    }
+
+    public void lookUpAt(Instant time) {
+        lookUpAt = time;
+    }
+
+    public void lookedUp() {
+        lookUpAt = null;
+    }
+
+    /** Replies and the watch overtake each other, so an older version never replaces a newer one. */
+    private boolean observe(Copy seen) {
+        if (deletedUids.contains(seen.meta().uid())) {
+            return false;
+        }
+        if (latest == null || !seen.meta().isOlderThan(latest.meta())) {
+            latest = seen;
+        }
+        expect(seen.kind(), seen.meta().key());
+        onSeen.accept(latest);
+        if (!wasCutShort) {
+            ended = seen.result().map(Copy::withOnlyItsStatus).orElse(ended);
+            wasCutShort = ended == null && seen.meta().deleting();
+        }
+        if (ended != null) {
+            latest = latest.withOnlyItsStatus();
+        }
+        return true;
+    }
+}

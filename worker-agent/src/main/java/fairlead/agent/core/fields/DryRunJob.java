@@ -1,0 +1,108 @@
+package fairlead.agent.core.fields;
+
+import fairlead.api.Json;
+import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.PodSetTemplate;
+import fairlead.api.kinds.ReferencedObjects;
+import fairlead.api.kinds.integrations.JobKinds;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Request;
+import fairlead.api.kube.ResourceType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * A part of a copy that becomes a Job or pods on the worker, as the spec of a Job. A CRD may keep a field that the API
+ * server drops from those pods later; it drops the same from a Job's template, which the agent may ask about.
+ *
+ * @param path the part's JSON pointer in the copy
+ * @param isJob whether the part is a Job's whole spec, as opposed to a pod template
+ */
+record DryRunJob(String path, boolean isJob, JsonNode spec) {
+    static final String NAME = "fairlead-dry-run";
+
+    private static final ResourceType JOB =
+            JobKinds.BUILT_IN.named("batch/job").orElseThrow().type();
+
+    static List<DryRunJob> in(JobKind kind, ObjectNode copy) {
+        List<DryRunJob> parts = new ArrayList<>();
+        findJobs(copy, "", parts);
+        // A TrainJob has no pod templates of its own, only patches for its JobSet.
+        List<PodSetTemplate> templates =
+                kind.referencedTypes().isEmpty() ? kind.templates(copy, ReferencedObjects.NONE) : List.of();
+        for (PodSetTemplate template : templates) {
+            if (parts.stream().noneMatch(part -> template.path().startsWith(part.path() + "/"))) {
+                parts.add(
+                        new DryRunJob(template.path(), false, Json.object().set("template", copy.at(template.path()))));
+            }
+        }
+        return parts;
+    }
+
+    boolean isTheCopy() {
+        return path.equals("/spec");
+    }
+
+    /** The JSON pointer in the copy of a field of this spec. */
+    String pathInCopy(NewerFields.Use use) {
+        return path + (isJob ? use.path() : use.path().substring("/template".length()));
+    }
+
+    /** Fills in what an operator would, so that the worker finds the Job valid. */
+    Request dryRun(ObjectNode copy) {
+        ObjectNode job = JOB.newObject(new ObjectKey(ObjectKey.of(copy).namespace(), NAME));
+        job.withObject("/metadata").set("labels", copy.at("/metadata/labels"));
+        job.set("spec", spec.deepCopy());
+        ObjectNode whole = job.withObjectProperty("spec");
+        if (whole.has("successPolicy") || whole.has("backoffLimitPerIndex")) {
+            whole.put("completionMode", "Indexed");
+        }
+        whole.putIfAbsent(
+                "completions", whole.numberNode(whole.path("parallelism").asInt(1)));
+        ObjectNode pod = whole.withObject("/template/spec").put("restartPolicy", "Never");
+        if (pod.path("containers").isEmpty()) {
+            pod.putArray("containers").addObject().put("name", "main");
+        }
+        for (String list : List.of("containers", "initContainers")) {
+            for (JsonNode each : pod.path(list)) {
+                if (each instanceof ObjectNode container && !container.has("image")) {
+                    container.put("image", "none.invalid/none");
+                }
+            }
+        }
+        addMissingVolumes(pod);
+        return Request.create(JOB, job).with("dryRun", "All");
+    }
+
+    /** A container may mount a volume that only the operator or a runtime adds. */
+    private static void addMissingVolumes(ObjectNode pod) {
+        Set<String> missing = new TreeSet<>();
+        pod.findValues("volumeMounts")
+                .forEach(mounts -> mounts.forEach(mount -> missing.add(Json.text(mount.path("name")))));
+        pod.path("volumes").forEach(volume -> missing.remove(Json.text(volume.path("name"))));
+        missing.forEach(name ->
+                pod.withArrayProperty("volumes").addObject().put("name", name).putObject("emptyDir"));
+    }
+
+    private static void findJobs(JsonNode node, String path, List<DryRunJob> parts) {
+        boolean isJob = Json.text(node.path("apiVersion")).equals(JOB.apiVersion())
+                && Json.text(node.path("kind")).equals(JOB.kind());
+        if (isJob || path.matches(".*/replicatedJobs/[0-9]+/template")) {
+            parts.add(new DryRunJob(path + "/spec", true, node.path("spec")));
+            return;
+        }
+        for (int i = 0; node.isArray() && i < node.size(); i++) {
+            findJobs(node.path(i), path + "/" + i, parts);
+        }
+        for (Map.Entry<String, JsonNode> field : node.properties()) {
+            if (field.getValue().isContainer()) {
+                findJobs(field.getValue(), path + "/" + field.getKey(), parts);
+            }
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** TODO */
+@NullMarked
+package fairlead.agent.core.fields;
+
+import org.jspecify.annotations.NullMarked;

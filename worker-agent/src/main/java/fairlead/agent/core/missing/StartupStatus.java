@@ -1,0 +1,69 @@
+package fairlead.agent.core.missing;
+
+import fairlead.api.Json;
+import fairlead.api.kube.Conditions;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** Whether a pod may be held up by an object that the worker lacks, as far as its own status tells. */
+public sealed interface StartupStatus {
+    StartupStatus CLEAR = new Clear();
+
+    record Clear() implements StartupStatus {}
+
+    record Lacks(String note) implements StartupStatus {}
+
+    /** Only its events can tell. */
+    enum Unclear implements StartupStatus {
+        MOUNTING("FailedMount"),
+        FAILING_TO_PULL("FailedToRetrieveImagePullSecret");
+
+        final String eventReason;
+
+        Unclear(String eventReason) {
+            this.eventReason = eventReason;
+        }
+    }
+
+    static StartupStatus parse(JsonNode pod, String namespace, String unschedulable) {
+        if (Json.text(pod.at("/spec/nodeName")).isEmpty()) {
+            return MissingObjects.namedIn(unschedulable, namespace)
+                    .<StartupStatus>map(Lacks::new)
+                    .orElse(CLEAR);
+        }
+        List<JsonNode> waits = Stream.of("/status/initContainerStatuses", "/status/containerStatuses")
+                .flatMap(path -> pod.at(path).valueStream())
+                .map(container -> container.at("/state/waiting"))
+                .toList();
+        Optional<String> lack = waits.stream()
+                .filter(wait -> hasReason(wait, "CreateContainerConfigError"))
+                .flatMap(wait -> MissingObjects.namedIn(Json.text(wait.path("message")), namespace).stream())
+                .findFirst();
+        if (lack.isPresent()) {
+            return new Lacks(lack.get());
+        }
+        if (!pod.at("/spec/imagePullSecrets").isEmpty()
+                && waits.stream().anyMatch(wait -> hasReason(wait, "ErrImagePull", "ImagePullBackOff"))) {
+            return Unclear.FAILING_TO_PULL;
+        }
+        boolean mounted = Json.text(pod.at("/status/phase")).equals("Running")
+                || Conditions.of(pod.path("status")).isTrue("PodReadyToStartContainers")
+                || !waits.stream().allMatch(wait -> hasReason(wait, "ContainerCreating", "PodInitializing"));
+        return !mounted && pod.at("/spec/volumes").valueStream().anyMatch(StartupStatus::needsAnObject)
+                ? Unclear.MOUNTING
+                : CLEAR;
+    }
+
+    private static boolean hasReason(JsonNode wait, String... reasons) {
+        return List.of(reasons).contains(Json.text(wait.path("reason")));
+    }
+
+    /** Every pod gets a kube-api-access volume, whose contents Kubernetes provides itself. */
+    private static boolean needsAnObject(JsonNode volume) {
+        return !Json.text(volume.path("name")).startsWith("kube-api-access-")
+                && Stream.of("secret", "configMap", "projected", "persistentVolumeClaim", "csi")
+                        .anyMatch(volume::has);
+    }
+}

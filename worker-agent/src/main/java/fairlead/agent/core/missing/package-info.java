@@ -1,0 +1,5 @@
+/** TODO */
+@NullMarked
+package fairlead.agent.core.missing;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** TODO */
+@NullMarked
+package fairlead.agent.core.pods;
+
+import org.jspecify.annotations.NullMarked;

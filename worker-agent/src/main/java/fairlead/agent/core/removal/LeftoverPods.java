@@ -1,0 +1,49 @@
+package fairlead.agent.core.removal;
+
+import fairlead.agent.core.copy.CopyTracker;
+import fairlead.agent.core.copy.Exchange;
+import fairlead.agent.core.pods.AttemptPods;
+import fairlead.agent.core.pods.PodInfo;
+import fairlead.api.kube.Request;
+import fairlead.api.kube.ResourceType;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Deletes the pods of an attempt that should have ended by other means, and have not after a while. */
+public final class LeftoverPods {
+    private final CopyTracker copy;
+    private final AttemptPods pods;
+    private final Duration patience;
+
+    private @Nullable Instant since;
+
+    public LeftoverPods(CopyTracker copy, AttemptPods pods, Duration patience) {
+        this.copy = copy;
+        this.pods = pods;
+        this.patience = patience;
+    }
+
+    /** The patience counts from the first call. */
+    public Optional<Exchange> next(Instant now) {
+        since = Objects.requireNonNullElse(since, now);
+        if (now.isBefore(since.plus(patience))) {
+            return Optional.empty();
+        }
+        return pods.stream()
+                .filter(pod -> !pod.deleting() && !copy.deletedUids().contains(pod.uid()))
+                .findFirst()
+                .map(this::delete);
+    }
+
+    private Exchange delete(PodInfo pod) {
+        return new Exchange(Request.delete(ResourceType.POD, pod.key(), pod.uid()), (reply, now) -> {
+            if (CopyTracker.isAnswer(reply)) {
+                copy.deleted(pod.uid());
+            }
+            return CopyTracker.isAnswer(reply);
+        });
+    }
+}

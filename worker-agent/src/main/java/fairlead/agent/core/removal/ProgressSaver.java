@@ -1,0 +1,106 @@
+package fairlead.agent.core.removal;
+
+import fairlead.agent.core.attempt.CopyCreation;
+import fairlead.agent.core.copy.Copy;
+import fairlead.agent.core.copy.CopyTracker;
+import fairlead.agent.core.copy.Exchange;
+import fairlead.agent.core.pods.AttemptPods;
+import fairlead.agent.core.pods.PodInfo;
+import fairlead.api.Json;
+import fairlead.api.kinds.progress.Progress;
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.Request;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Gets a copy's last progress to the hub before the copy is removed. The copy is suspended first: its controller then counts
+ * the pods that have ended, starts no more, and does not count as failed the pods that it deletes.
+ */
+public final class ProgressSaver {
+    private final CopyTracker copy;
+    private final AttemptPods pods;
+
+    /** Outlives the copy, in case someone else deletes that. */
+    private Progress progress = Progress.NONE;
+    /** Null while the manager has not asked for the progress. */
+    private @Nullable Progress stored;
+
+    private boolean isUnwanted;
+    private boolean mayNotSuspend;
+
+    public ProgressSaver(CopyTracker copy, AttemptPods pods) {
+        this.copy = copy;
+        this.pods = pods;
+    }
+
+    /** An earlier order may be repeated after a later one, so none takes back what another has said. */
+    public void order(@Nullable Progress storedOnHub) {
+        isUnwanted |= storedOnHub == null;
+        stored = storedOnHub == null || isUnwanted
+                ? null
+                : storedOnHub.union(Objects.requireNonNullElse(stored, Progress.NONE));
+    }
+
+    /** A controller may count the pods that a deletion kills as failed, and those are not the job's failures. */
+    public void copySeen(Copy latest) {
+        progress = latest.meta().deleting() ? progress.union(latest.progress().withoutFailures()) : latest.progress();
+    }
+
+    public Progress progress() {
+        return progress;
+    }
+
+    /** Whether the removal has to wait. */
+    public boolean isUnderWay() {
+        return stored != null && (stillCounting().isPresent() || !stored.includes(progress));
+    }
+
+    public Optional<Exchange> next() {
+        return stillCounting()
+                .filter(seen -> stored != null && !seen.kind().isSuspended(seen.object()))
+                .map(seen -> {
+                    ObjectNode patch = Json.object();
+                    seen.kind().setSuspended(patch, true);
+                    return new Exchange(
+                            Request.patch(seen.kind().type(), seen.meta(), patch),
+                            (reply, now) -> suspended(seen, reply, now));
+                });
+    }
+
+    /** Whether the copy starts no more pods and only waits for those that it has deleted, which may be on a dead node. */
+    public boolean awaitsLastPods() {
+        return stored != null
+                && stillCounting()
+                        .filter(seen -> seen.kind().isOutcomeDecided(seen.object()))
+                        .isPresent();
+    }
+
+    public String holdUp() {
+        if (awaitsLastPods() && !pods.isEmpty()) {
+            return pods.lingering();
+        }
+        return stillCounting().isPresent()
+                ? "the copy's controller has not suspended it yet. Check that the controller runs."
+                : "the copy waits for the hub to store its progress.";
+    }
+
+    /** The copy, while its progress may still grow and waiting would help. */
+    private Optional<Copy> stillCounting() {
+        return copy.latest()
+                .filter(seen -> seen.kind().carriesProgress()
+                        && !mayNotSuspend
+                        && !seen.meta().deleting()
+                        && !(pods.stream().allMatch(PodInfo::deleting)
+                                && seen.kind().hasStopped(seen.object())));
+    }
+
+    /** A copy that cannot be suspended must stop all the same. It is then deleted in the version that the hub has stored. */
+    private boolean suspended(Copy version, Reply reply, Instant now) {
+        mayNotSuspend = !CopyTracker.isAnswer(reply) && CopyCreation.isDenial(reply);
+        return mayNotSuspend || copy.changed(version, reply, now);
+    }
+}

@@ -1,0 +1,176 @@
+package fairlead.agent.core.removal;
+
+import fairlead.agent.core.copy.Copy;
+import fairlead.agent.core.copy.CopyTracker;
+import fairlead.agent.core.copy.Exchange;
+import fairlead.agent.core.copy.ResultFinalizer;
+import fairlead.agent.core.pods.AttemptPods;
+import fairlead.agent.core.pods.PodInfo;
+import fairlead.api.Text;
+import fairlead.api.kinds.JobKind;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.Request;
+import fairlead.api.kube.ResourceType;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The removal of an attempt on the manager's order: its copy, its child jobs, its pods, and the proof that none is left. */
+public final class Removal {
+    /**
+     * The garbage collector deletes a pod only once its owner has gone. A pod that the agent deletes may be replaced by
+     * an owner that the agent cannot see, so the collector is given time first.
+     */
+    private static final Duration COLLECTOR_PATIENCE = Duration.ofSeconds(15);
+
+    private enum Order {
+        NONE,
+        REMOVE_UNLESS_ENDED,
+        REMOVE
+    }
+
+    private final CopyTracker copy;
+    private final AttemptPods pods;
+
+    private final ResultFinalizer finalizer;
+    private final Supplier<List<JobKind>> served;
+    private final LeftoverPods leftovers;
+
+    private Order order = Order.NONE;
+    /** Null until the copy has gone. */
+    private @Nullable ChildJobSweep children;
+
+    private boolean podsConfirmedGone;
+    private boolean askedWhyItFailed;
+
+    public Removal(CopyTracker copy, AttemptPods pods, ResultFinalizer finalizer, Supplier<List<JobKind>> served) {
+        this.copy = copy;
+        this.pods = pods;
+        this.finalizer = finalizer;
+        this.served = served;
+        this.leftovers = new LeftoverPods(copy, pods, COLLECTOR_PATIENCE);
+    }
+
+    public void order(boolean keepResult) {
+        order = keepResult && order != Order.REMOVE ? Order.REMOVE_UNLESS_ENDED : Order.REMOVE;
+    }
+
+    public boolean isOrdered() {
+        return order == Order.REMOVE
+                || (order == Order.REMOVE_UNLESS_ENDED && copy.ended().isEmpty());
+    }
+
+    /** The copy or a new pod has been seen, so earlier lists that showed nothing prove nothing. */
+    public void somethingSeen() {
+        children = null;
+    }
+
+    /** Whether nothing is left that could make another pod. A job that has ended by itself makes none. */
+    public boolean noPodCanCome() {
+        return isOrdered()
+                && copy.latest().isEmpty()
+                && (copy.ended().isPresent() || (children != null && children.isDone()));
+    }
+
+    /** After a job's own end no other attempt starts, so there the cache is proof enough. */
+    public boolean isComplete() {
+        return noPodCanCome()
+                && pods.isEmpty()
+                && (podsConfirmedGone || copy.ended().isPresent());
+    }
+
+    public Optional<Exchange> next(Instant now) {
+        if (!isOrdered()) {
+            return Optional.empty();
+        }
+        // The watch of failed pods may lag behind, and the pods go with the copy.
+        if (!askedWhyItFailed
+                && pods.failure() == null
+                && copy.ended().filter(Copy::hasFailed).isPresent()) {
+            return Optional.of(new Exchange(copy.listPods(), (reply, at) -> failedPodsListed(reply)));
+        }
+        if (copy.latest().isPresent()) {
+            return removeCopy(copy.latest().get(), now);
+        }
+        if (children == null) {
+            podsConfirmedGone = false;
+            children = new ChildJobSweep(
+                    ChildJobs.searches(copy.kind(), copy.key(), copy.labels(), served.get()), copy.labels());
+        }
+        if (!noPodCanCome()) {
+            return children.next();
+        }
+        if (!pods.isEmpty()) {
+            return leftovers.next(now);
+        }
+        // The pod watch may lag behind, and another attempt starts on the strength of this answer.
+        return isComplete()
+                ? Optional.empty()
+                : Optional.of(new Exchange(copy.listPods(), (reply, at) -> lastPodsListed(reply)));
+    }
+
+    /**
+     * An object that someone deletes in the foreground stays until its last pod has gone, which on a dead node is never.
+     * Deleting it again in the background lets it go.
+     */
+    static boolean needsDeleting(Meta object) {
+        return !object.deleting() || object.finalizers().contains("foregroundDeletion");
+    }
+
+    /** What is left of an attempt that has stopped, or is being removed. */
+    public String remains() {
+        Optional<Meta> held = copy.latest().map(Copy::meta).filter(Meta::deleting);
+        if (held.isPresent()) {
+            return "the copy is held by finalizers: " + Text.few(held.get().finalizers(), ", ");
+        }
+        if (children != null && !children.found().isEmpty()) {
+            return "%s can still start pods. See what holds up its deletion there.".formatted(children.found());
+        }
+        return pods.isEmpty() ? "" : pods.lingering();
+    }
+
+    private Optional<Exchange> removeCopy(Copy target, Instant now) {
+        if (needsDeleting(target.meta())) {
+            return Optional.of(deleteCopy(target));
+        }
+        // Someone else's finalizer keeps the collector from the pods. Only a Job is known not to replace them
+        // meanwhile.
+        return finalizer
+                .removeFrom(target)
+                .or(() -> target.kind().name().equals("batch/job") ? leftovers.next(now) : Optional.empty());
+    }
+
+    /** A running copy is deleted only as last seen: if it has ended meanwhile, its result wins. */
+    private Exchange deleteCopy(Copy target) {
+        ResourceType type = target.kind().type();
+        Request request = copy.ended().isPresent()
+                ? Request.delete(type, copy.key(), target.meta().uid())
+                : Request.deleteUnchanged(type, target.meta());
+        return new Exchange(request, (reply, now) -> {
+            if (reply instanceof Reply.Ok ok && !Meta.of(ok.body()).deleting()) {
+                copy.deleted(target.meta().uid());
+                return true;
+            }
+            return copy.changed(target, reply, now);
+        });
+    }
+
+    /** Asked once: the cause is not worth holding a removal up for. */
+    private boolean failedPodsListed(Reply reply) {
+        askedWhyItFailed = true;
+        if (reply instanceof Reply.Ok ok) {
+            ok.body().path("items").forEach(pods::failed);
+        }
+        return true;
+    }
+
+    private boolean lastPodsListed(Reply reply) {
+        podsConfirmedGone = reply instanceof Reply.Ok ok
+                && ok.body().path("items").valueStream().allMatch(PodInfo::isFinished);
+        return podsConfirmedGone;
+    }
+}

@@ -1,0 +1,5 @@
+/** TODO */
+@NullMarked
+package fairlead.agent.core.removal;
+
+import org.jspecify.annotations.NullMarked;

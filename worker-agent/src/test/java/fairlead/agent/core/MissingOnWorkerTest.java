@@ -1,0 +1,392 @@
+package fairlead.agent.core;
+
+import static fairlead.api.kube.ResourceType.POD;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import fairlead.api.Attempt;
+import fairlead.api.Names;
+import fairlead.api.kinds.copy.Copies;
+import fairlead.api.kinds.integrations.JobKinds;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.Request.Verb;
+import fairlead.api.protocol.AttemptReport;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.node.ObjectNode;
+
+class MissingOnWorkerTest extends AgentHarness {
+    private static final String NO_SECRET = "Secret \"hf-token\" does not exist in namespace ml. Create it there.";
+    private static final String NO_ACCOUNT =
+            "ServiceAccount \"trainer\" does not exist in namespace ml. Create it there.";
+    private static final String MOUNT_FAILED =
+            "MountVolume.SetUp failed for volume \"v\" : secret \"hf-token\" not found";
+    private static final String CREATE_FAILED = "Error creating: pods \"train-\" is forbidden: error looking up service"
+            + " account ml/trainer: serviceaccount \"trainer\" not found";
+
+    /** The worker's events, of which it serves those that a request selects. */
+    private final List<ObjectNode> events = new ArrayList<>();
+
+    @Test
+    void aMissingClaimIsNamedUntilThePodIsBound() {
+        running();
+
+        see(POD, turnedDown("a", "0/2 nodes are available: persistentvolumeclaim \"data\" not found. preemption: no."));
+        assertLacks("PersistentVolumeClaim \"data\" does not exist in namespace ml. Create it there.");
+
+        see(POD, ownPod("a", "n1"));
+        assertLacksNothing();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            containerStatuses     | secret "hf-token" not found             | Secret "hf-token" does not exist in namespace ml. Create it there.
+            initContainerStatuses | configmaps "a.b" not found              | ConfigMap "a.b" does not exist in namespace ml. Create it there.
+            containerStatuses     | couldn't find key A_B in Secret ml/keys | Secret "keys" in namespace ml has no key "A_B". Add it there.
+            """)
+    void whatAnEnvironmentLacksIsNamedWithoutARequestUntilThePodStarts(String list, String message, String note) {
+        running();
+
+        see(POD, waiting(list, "CreateContainerConfigError", message));
+        assertLacks(note);
+        assertThat(serveFor(60)).isEmpty();
+
+        see(POD, started());
+        assertLacksNothing();
+    }
+
+    @Test
+    void anotherFaultInAContainersConfigurationIsNoLack() {
+        running();
+
+        see(
+                POD,
+                waiting(
+                        "containerStatuses",
+                        "CreateContainerConfigError",
+                        "container has runAsNonRoot and image will run as root"));
+
+        assertLacksNothing();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            secret "hf-token" not found                           | Secret "hf-token" does not exist in namespace ml. Create it there.
+            [configmap "a" not found, secret "b" not found]       | ConfigMap "a" does not exist in namespace ml. Create it there.
+            references non-existent secret key: ca.crt            | The Secret of volume "v" in namespace ml has no key "ca.crt". Add it there.
+            configmap references non-existent config key: app.ini | The ConfigMap of volume "v" in namespace ml has no key "app.ini". Add it there.
+            """)
+    void whatAVolumeLacksIsNamedUntilThePodStarts(String cause, String note) {
+        running();
+        see(POD, mounting());
+        event("Pod", "a", "a-uid", "FailedMount", "MountVolume.SetUp failed for volume \"v\" : " + cause);
+
+        serveFor(6);
+        assertLacks(note);
+
+        see(POD, started());
+        assertLacksNothing();
+        assertThat(serveFor(60)).isEmpty();
+    }
+
+    @Test
+    void aLackEndsWhenTheImageIsBeingPulledThoughThePodLooksTheSame() {
+        lackingAVolume();
+        serveFor(600);
+        assertLacks(NO_SECRET);
+
+        event("Pod", "a", "a-uid", "Pulling", "Pulling image").put("type", "Normal");
+        serveFor(31);
+
+        assertLacksNothing();
+    }
+
+    @Test
+    void aLackEndsWhenThePodsSandboxIsReady() {
+        lackingAVolume();
+
+        see(POD, changed(mounting(), "status: {conditions: [{type: PodReadyToStartContainers, status: 'True'}]}"));
+
+        assertLacksNothing();
+    }
+
+    @Test
+    void theLatestComplaintIsTheOneNamed() {
+        lackingAVolume();
+
+        event("Pod", "a", "a-uid", "FailedMount", "configmap \"second\" not found")
+                .put("lastTimestamp", "2030-01-01T12:00:09Z");
+        serveFor(31);
+
+        assertLacks("ConfigMap \"second\" does not exist in namespace ml. Create it there.");
+    }
+
+    @Test
+    void aFailedSearchDoesNotUndoAFinding() {
+        lackingAVolume();
+
+        pass(Duration.ofMinutes(1));
+        answer(Verb.LIST, NO_ANSWER);
+
+        assertLacks(NO_SECRET);
+    }
+
+    @Test
+    void anAttemptThatHasDoneWorkLacksNothing() {
+        lackingAVolume();
+        see(POD, turnedDown("b", "persistentvolumeclaim \"data\" not found"));
+
+        see(JOB.type(), changed(copy(), "status: {succeeded: 1}"));
+
+        assertLacksNothing();
+        assertThat(serveFor(60)).isEmpty();
+    }
+
+    @Test
+    void aMissingPullSecretCountsOnlyOnceThePullFails() {
+        running();
+        String spec = "spec: {imagePullSecrets: [{name: hf-token}]}";
+        event(
+                "Pod",
+                "a",
+                "a-uid",
+                "FailedToRetrieveImagePullSecret",
+                "Unable to retrieve some image pull secrets (hf-token); attempting to pull the image may not succeed.");
+        see(POD, changed(mounting(), spec));
+        serveFor(6);
+        assertLacksNothing();
+
+        see(POD, changed(waiting("containerStatuses", "ImagePullBackOff", ""), spec));
+        serveFor(6);
+
+        assertLacks(NO_SECRET);
+    }
+
+    @Test
+    void aMissingAccountIsNamedUntilAPodIsCreated() {
+        running();
+        event("Job", "train", "copy-uid", "FailedCreate", CREATE_FAILED);
+
+        serveFor(6);
+        assertLacks(NO_ACCOUNT);
+
+        see(POD, ownPod("a", ""));
+        assertLacksNothing();
+    }
+
+    @Test
+    void eventsOfEarlierObjectsOfTheSameNamesAreIgnored() {
+        runningJobSet();
+        see(POD, inPodSet("driver", mounting()));
+        event("Pod", "a", "old-uid", "FailedMount", MOUNT_FAILED);
+        event("JobSet", "train", "old-uid", "FailedCreate", CREATE_FAILED).put("lastTimestamp", "2030-01-01T11:59:59Z");
+        event("Job", "train-workers-0", "old-uid", "FailedCreate", CREATE_FAILED)
+                .put("lastTimestamp", "2030-01-01T11:59:59Z");
+
+        assertThat(serveFor(6)).hasSize(3);
+
+        assertLacksNothing();
+    }
+
+    @Test
+    void aChildsMissingAccountIsNamedUntilAPodHasItThoughAStageIsStillToCome() {
+        runningJobSet();
+        event("Job", "train-workers-0", "child-uid", "FailedCreate", CREATE_FAILED);
+        serveFor(6);
+        assertLacks(NO_ACCOUNT);
+
+        see(POD, inPodSet("workers", changed(started(), "spec: {serviceAccountName: trainer}")));
+        assertLacksNothing();
+        assertThat(serveFor(60)).isNotEmpty();
+        assertLacksNothing();
+    }
+
+    @Test
+    void anAccountThatOnlyANeighbourUsesIsNoLack() {
+        runningJobSet();
+        event("Job", "train-2", "other-uid", "FailedCreate", CREATE_FAILED.replace("trainer", "theirs"));
+
+        assertThat(serveFor(6)).hasSize(2);
+
+        assertLacksNothing();
+    }
+
+    @Test
+    void anAccountThatARuntimeNamesIsTiedToItsTrainJobByTheChildsName() {
+        var kind = JobKinds.BUILT_IN.named("trainer.kubeflow.org/trainjob").orElseThrow();
+        var job = kind.type().newObject(TRAIN);
+        job.withObject("/metadata/annotations").put(Names.POD_SETS_ANNOTATION, "{\"node\": 2}");
+        running(kind, job);
+        event("Job", "train-2-node-0", "other-uid", "FailedCreate", CREATE_FAILED);
+        serveFor(6);
+        assertLacksNothing();
+
+        event("Job", "train-node-0", "child-uid", "FailedCreate", CREATE_FAILED);
+        serveFor(31);
+
+        assertLacks(NO_ACCOUNT);
+    }
+
+    @Test
+    void aJobThatStartsPromptlyCostsNoRequest() {
+        running();
+        assertThat(serveFor(2)).isEmpty();
+        see(POD, mounting());
+        assertThat(serveFor(2)).isEmpty();
+
+        see(POD, started());
+
+        assertThat(serveFor(600)).isEmpty();
+    }
+
+    @Test
+    void aSlowPodThatMountsNothingOfItsOwnCostsNoRequest() {
+        running();
+
+        see(
+                POD,
+                changed(
+                        mounting(),
+                        "spec: {volumes: [{name: kube-api-access-x, projected: {}}, {name: tmp, emptyDir: {}}]}"));
+
+        assertThat(serveFor(600)).isEmpty();
+    }
+
+    @Test
+    void searchesThatFindNothingThinOutAndEndUntilSomethingChanges() {
+        running();
+        assertThat(serveFor(600)).containsExactly(5, 15, 35, 65, 95, 125);
+
+        see(POD, mounting());
+
+        assertThat(serveFor(6)).containsExactly(5);
+    }
+
+    @Test
+    void anAccountThatMayNotListEventsChangesNoReport() {
+        running();
+        var before = report();
+        serveFor(4);
+        pass(Duration.ofSeconds(1));
+
+        answer(Verb.LIST, new Reply.Refused(403, "events is forbidden"));
+
+        assertThat(report()).isEqualTo(before);
+        assertThat(calls()).isEmpty();
+    }
+
+    @Test
+    void aSearchNeitherDelaysARemovalNorRevivesTheAttempt() {
+        var copy = running();
+        serveFor(4);
+        pass(Duration.ofSeconds(1));
+        Call search = expect(Verb.LIST);
+
+        remove(false);
+        answer(Verb.DELETE, NOT_FOUND);
+        seeDeleted(JOB.type(), copy);
+        answer(Verb.LIST, listOf());
+        assertThat(phase()).isEqualTo(AttemptReport.Phase.GONE);
+
+        answer(search, listOf());
+        assertThat(calls()).isEmpty();
+        assertThat(core.takeDelta()).isEmpty();
+    }
+
+    @Test
+    void manyWaitingAttemptsAreSearchedAFewAtATime() {
+        for (int i = 0; i < 10; i++) {
+            var copy = Copies.withAttemptLabels(JOB, prepared(), "hub-1", new Attempt("uid-" + i, 1));
+            see(JOB.type(), changed(copy, "metadata: {uid: copy-%d}".formatted(i)));
+        }
+        serveFor(4);
+        pass(Duration.ofSeconds(1));
+
+        var first = calls();
+        assertThat(first).hasSize(4);
+        first.forEach(call -> answer(call, listOf()));
+
+        assertThat(serveFor(3)).hasSize(6);
+    }
+
+    private void lackingAVolume() {
+        running();
+        see(POD, mounting());
+        event("Pod", "a", "a-uid", "FailedMount", MOUNT_FAILED);
+        serveFor(6);
+        assertLacks(NO_SECRET);
+    }
+
+    /** Plays the API server from now until this many seconds have passed. Returns the second of each request. */
+    private List<Integer> serveFor(int seconds) {
+        List<Integer> asked = new ArrayList<>();
+        for (int second = 0; second <= seconds; second++) {
+            pass(Duration.ofSeconds(second == 0 ? 0 : 1));
+            for (List<Call> calls = calls(); !calls.isEmpty(); calls = calls()) {
+                for (Call call : calls) {
+                    assertThat(call.request()).hasToString("list Event " + new ObjectKey("ml", ""));
+                    String selector =
+                            call.request().body().path("fieldSelector").asString();
+                    answer(
+                            call,
+                            listOf(events.stream()
+                                    .filter(event -> selects(selector, event))
+                                    .toArray(ObjectNode[]::new)));
+                    asked.add(second);
+                }
+            }
+        }
+        return asked;
+    }
+
+    private static boolean selects(String selector, ObjectNode event) {
+        return Stream.of(selector.split(",")).allMatch(term -> {
+            String[] sides = term.split("!?=", 2);
+            return event.at("/" + sides[0].replace('.', '/')).asString().equals(sides[1]) != term.contains("!=");
+        });
+    }
+
+    private ObjectNode event(String kind, String name, String uid, String reason, String message) {
+        var event = yaml("{type: Warning, lastTimestamp: '2030-01-01T12:00:01Z'}")
+                .put("reason", reason)
+                .put("message", message);
+        event.putObject("involvedObject").put("kind", kind).put("name", name).put("uid", uid);
+        events.add(event);
+        return event;
+    }
+
+    private ObjectNode mounting() {
+        return waiting("containerStatuses", "ContainerCreating", "");
+    }
+
+    private ObjectNode waiting(String list, String reason, String message) {
+        var pod = changed(
+                ownPod("a", "n1"),
+                "{spec: {volumes: [{name: v, secret: {secretName: hf-token}}]}, status: {phase: Pending}}");
+        pod.withArray("/status/" + list)
+                .addObject()
+                .withObject("/state/waiting")
+                .put("reason", reason)
+                .put("message", message);
+        return pod;
+    }
+
+    private ObjectNode started() {
+        return changed(mounting(), "status: {phase: Running, containerStatuses: [{state: {running: {}}}]}");
+    }
+
+    private void assertLacks(String note) {
+        assertThat(report().lacking()).isTrue();
+        assertThat(report().note()).isEqualTo(note);
+    }
+
+    private void assertLacksNothing() {
+        assertThat(report().lacking()).isFalse();
+        assertThat(report().note()).doesNotContain("does not exist");
+    }
+}

@@ -1,5 +1,7 @@
 package fairlead.api.kueue.schema;
 
+import fairlead.api.kueue.Kueue;
+
 import com.fasterxml.jackson.annotation.JsonClassDescription;
 import fairlead.api.Json;
 import fairlead.api.kueue.admissioncheck.AdmissionCheck;
@@ -34,19 +36,7 @@ import tools.jackson.databind.node.ObjectNode;
 public final class Crds {
     private static final String HEADER = "# Generated from the model in api/. Change that, then run `make generate`.\n";
 
-    /** Each kind's stored version, then the one that is only served. */
-    private static final List<List<Class<? extends HasMetadata>>> KINDS = List.of(
-            List.of(AdmissionCheck.class, fairlead.api.kueue.v1beta1.AdmissionCheck.class),
-            List.of(ClusterQueue.class, fairlead.api.kueue.v1beta1.ClusterQueue.class),
-            List.of(Cohort.class, fairlead.api.kueue.v1beta1.Cohort.class),
-            List.of(LocalQueue.class, fairlead.api.kueue.v1beta1.LocalQueue.class),
-            List.of(MultiKueueCluster.class, fairlead.api.kueue.v1beta1.MultiKueueCluster.class),
-            List.of(MultiKueueConfig.class, fairlead.api.kueue.v1beta1.MultiKueueConfig.class),
-            List.of(ResourceFlavor.class, fairlead.api.kueue.v1beta1.ResourceFlavor.class),
-            List.of(Topology.class, fairlead.api.kueue.v1beta1.Topology.class),
-            List.of(Workload.class, fairlead.api.kueue.v1beta1.Workload.class),
-            List.of(WorkloadPriorityClass.class, fairlead.api.kueue.v1beta1.WorkloadPriorityClass.class),
-            List.of(WorkerCluster.class));
+    private static final List<Class<? extends HasMetadata>> KINDS = List.of(AdmissionCheck.class, ClusterQueue.class, Cohort.class, LocalQueue.class, MultiKueueCluster.class, MultiKueueConfig.class, ResourceFlavor.class, Topology.class, Workload.class, WorkloadPriorityClass.class, WorkerCluster.class);
 
     private Crds() {}
 
@@ -65,10 +55,10 @@ public final class Crds {
         return files;
     }
 
-    private static ObjectNode crd(List<Class<? extends HasMetadata>> versions) {
-        ObjectNode crd = singleVersionCrd(versions.get(0));
-        for (Class<? extends HasMetadata> served : versions.subList(1, versions.size())) {
-            crd.withArray("/spec/versions").add(singleVersionCrd(served).at("/spec/versions/0"));
+    private static ObjectNode crd(Class<? extends HasMetadata> kind) {
+        ObjectNode crd = singleVersionCrd(kind);
+        if (HasMetadata.getGroup(kind).equals(Kueue.GROUP)) {
+            crd.withArray("/spec/versions").add(V1beta1.derive(kind.getSimpleName(), crd.withObject("/spec/versions/0")));
             convertByWebhook(crd);
         }
         return crd;

@@ -41,6 +41,10 @@ final class Schemas {
         dropRepeatedRules(schema);
     }
 
+    static ObjectNode builtIn(String type) {
+        return (ObjectNode) BUILT_IN_TYPES.required(type).deepCopy();
+    }
+
     /** An annotation on a record component lands on both field and accessor, and fabric8 reads both. */
     static void dropRepeatedRules(ObjectNode schema) {
         if (schema.path(RULES) instanceof ArrayNode rules) {

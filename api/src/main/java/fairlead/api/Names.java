@@ -124,6 +124,12 @@ public final class Names {
 
     public static final String SYSTEM_NAMESPACE = "fairlead-system";
 
+    /** The name of the manager's Deployment, Service and Lease. */
+    public static final String MANAGER = "fairlead-manager";
+
+    /** The ConfigMap in the manager's namespace that stores the hub's identity. */
+    public static final String IDENTITY_CONFIG_MAP = "fairlead-identity";
+
     /** On a Secret on the hub: it holds a failed job's last log lines. */
     public static final String LAST_LINES_LABEL = PREFIX + "last-lines";
 

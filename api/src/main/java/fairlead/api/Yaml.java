@@ -1,16 +1,16 @@
 package fairlead.api;
 
-import java.math.BigInteger;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
-import java.nio.charset.StandardCharsets;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.Reader;
+import java.io.StringWriter;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
 import org.snakeyaml.engine.v2.api.lowlevel.Parse;
 import org.snakeyaml.engine.v2.common.Anchor;
@@ -26,68 +26,64 @@ import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
-import org.snakeyaml.engine.v2.nodes.Tag;
-import org.snakeyaml.engine.v2.schema.CoreSchema;
-import tools.jackson.core.JacksonException;
-import tools.jackson.core.StreamReadFeature;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
-import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Reads YAML or JSON the way Kubernetes does, in bounded time and memory. Jackson's YAML
- * mapper would read an alias as its name, and quotes the input when it fails.
+ * Reads YAML, and therefore JSON, as kubectl does, in bounded time and memory. Every error message starts with the
+ * caller's {@code subject}. Jackson's YAML mapper is not used, because it reads an alias as the anchor's name and quotes
+ * the input in its errors.
  */
 public final class Yaml {
     /** What a Secret or a ConfigMap can hold. */
     public static final int MAX_BYTES = 1 << 20;
 
-    private static final List<Character> UTF_16_MARKS = List.of((char) 0xFEFF, (char) 0xFFFE);
-    private static final int MAX_DEPTH = 50;
-    private static final int MAX_NODES = 100_000;
-    private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
+    /** How many values aliases may add to those that the text spells out. */
+    private static final int MAX_EXPANSION = 100_000;
 
-    // Keys that are not text are let through, to be refused later with their position.
-    private static final LoadSettings SETTINGS = LoadSettings.builder()
-            .setSchema(new CoreSchema())
-            .setAllowNonScalarKeys(true)
-            .build();
+    private record Limits(int bytes, int depth, boolean mayQuoteInput) {
+        static final Limits SETTINGS = new Limits(MAX_BYTES, 50, true);
+        static final Limits SECRET = new Limits(MAX_BYTES, 50, false);
 
-    // Kubernetes reads YAML 1.1, where these words are booleans.
-    private static final Pattern TRUE = Pattern.compile("true|True|TRUE|yes|Yes|YES|on|On|ON");
-    private static final Pattern FALSE = Pattern.compile("false|False|FALSE|no|No|NO|off|Off|OFF");
-    private static final Pattern INTEGER = Pattern.compile("[-+]?[0-9]{1,30}");
-    private static final Pattern DECIMAL = Pattern.compile("[-+]?([0-9]++\\.?[0-9]*+|\\.[0-9]++)([eE][-+]?[0-9]++)?");
+        /** Deep enough for any job that the webhook accepts, inside a List. */
+        static final Limits MANIFESTS = new Limits(MAX_BYTES, 128, true);
+
+        /** A user's kubeconfig may hold the certificates of hundreds of clusters. */
+        static final Limits LOCAL_SECRET = new Limits(64 << 20, 50, false);
+    }
 
     private final String subject;
-    private final boolean secret;
-    private int nodes;
+    private final Limits limits;
+    private int valuesLeft = MAX_EXPANSION;
 
-    private Yaml(String subject, boolean secret) {
+    private Yaml(String subject, Limits limits) {
         this.subject = subject;
-        this.secret = secret;
+        this.limits = limits;
     }
 
-    /** One mapping. Each refusal is a sentence that starts with {@code subject}. */
+    /** Reads a file that must hold exactly one mapping. */
     public static ObjectNode read(byte[] bytes, String subject) {
-        return new Yaml(subject, false).document(bytes);
+        return new Yaml(subject, Limits.SETTINGS).onlyMapping(bytes);
     }
 
-    /** Like {@link #read}, but refusals repeat nothing from the input, not even a key. */
+    /** Like {@link #read}, but an error quotes nothing from the input, not even a key. */
     public static ObjectNode readSecret(byte[] bytes, String subject) {
-        return new Yaml(subject, true).document(bytes);
+        return new Yaml(subject, Limits.SECRET).onlyMapping(bytes);
     }
 
-    /** Every document that is not empty, whatever it holds. */
+    /** Reads every document that is not empty. */
     public static List<JsonNode> readAll(byte[] bytes, String subject) {
-        Yaml reader = new Yaml(subject, false);
-        String text = reader.decode(bytes);
-        return Optional.of(text).filter(Yaml::isJson).flatMap(Yaml::jsonValues).orElseGet(() -> reader.documents(text));
+        return new Yaml(subject, Limits.MANIFESTS).documents(bytes);
     }
 
-    private ObjectNode document(byte[] bytes) {
-        List<JsonNode> documents = documents(decode(bytes));
+    /** Like {@link #readAll}, for a user's own kubeconfig: it may take 64 MiB, and an error quotes nothing from it. */
+    public static List<JsonNode> readAllSecret(byte[] bytes, String subject) {
+        return new Yaml(subject, Limits.LOCAL_SECRET).documents(bytes);
+    }
+
+    private ObjectNode onlyMapping(byte[] bytes) {
+        List<JsonNode> documents = documents(bytes);
         if (documents.isEmpty()) {
             throw refusal("is empty. Check that it is the right file.");
         }
@@ -100,96 +96,75 @@ public final class Yaml {
         return root;
     }
 
-    private String decode(byte[] bytes) {
-        if (bytes.length > MAX_BYTES) {
-            throw refusal("is larger than 1 MiB. Check that it is the right file, and remove what is not needed.");
+    private List<JsonNode> documents(byte[] bytes) {
+        if (bytes.length > limits.bytes()) {
+            throw refusal("is larger than %d MiB. Check that it is the right file, and remove what is not needed."
+                    .formatted(limits.bytes() >> 20));
         }
-        // Windows PowerShell writes UTF-16, behind a byte order mark.
-        boolean wide =
-                bytes.length > 1 && UTF_16_MARKS.contains(ByteBuffer.wrap(bytes).getChar());
-        try {
-            String text = (wide ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8)
-                    .newDecoder()
-                    .decode(ByteBuffer.wrap(bytes))
-                    .toString();
-            // Each of several files that were joined may have brought its own mark.
-            return text.replaceAll("(?m)^\uFEFF", "");
-        } catch (CharacterCodingException e) {
-            throw refusal("is not UTF-8 text. Save it as UTF-8.");
-        }
-    }
-
-    /** One value after another, as jq prints them, is no YAML. */
-    private static Optional<List<JsonNode>> jsonValues(String text) {
-        try {
-            return Optional.of(Json.MAPPER
-                    .readerFor(JsonNode.class)
-                    .with(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-                    .<JsonNode>readValues(text)
-                    .readAll());
-        } catch (JacksonException notJson) {
-            return Optional.empty();
-        }
-    }
-
-    private List<JsonNode> documents(String text) {
-        // JSON may be indented with tabs, which the YAML scanner rejects.
-        return compose(isJson(text) ? text.replace('\t', ' ') : text).stream()
-                .map(node -> convert(node, "", 0))
-                .filter(document -> !document.isNull())
-                .toList();
-    }
-
-    private static boolean isJson(String text) {
-        return text.stripLeading().startsWith("{") || text.stripLeading().startsWith("[");
-    }
-
-    private List<Node> compose(String text) {
-        try {
-            requireShallow(text);
-            List<Node> documents = new ArrayList<>();
-            new Compose(SETTINGS).composeAllFromString(text).forEach(documents::add);
+        // Keys that are not text are let through, so that the error for them can name their position.
+        LoadSettings settings = LoadSettings.builder()
+                .setSchema(new KubectlScalars())
+                .setAllowNonScalarKeys(true)
+                .setCodePointLimit(Integer.MAX_VALUE)
+                .build();
+        try (Reader reader = new YamlUnicodeReader(new ByteArrayInputStream(bytes))) {
+            StringWriter decoded = new StringWriter();
+            reader.transferTo(decoded);
+            String text = separateJoinedFiles(decoded.toString());
+            checkNesting(new Parse(settings).parseString(text));
+            List<JsonNode> documents = new ArrayList<>();
+            new Compose(settings).composeAllFromString(text).forEach(root -> documents.add(convert(root, "", 0)));
+            documents.removeIf(JsonNode::isNull);
             return documents;
+        } catch (IOException e) {
+            throw refusal("is not UTF-8 text. Save it as UTF-8.");
         } catch (MarkedYamlEngineException e) {
             throw refusal(
                     "is not valid YAML%s%s. Look there for bad indentation or quotes, tabs and non-breaking spaces."
-                            .formatted(at(e.getProblemMark()), secret ? "" : ": " + e.getProblem()));
+                            .formatted(at(e.getProblemMark()), limits.mayQuoteInput() ? ": " + e.getProblem() : ""));
         } catch (YamlEngineException | IllegalArgumentException e) {
             throw refusal("has control characters, a bad escape or too many YAML aliases. Write it out as plain YAML.");
         }
     }
 
-    /** The composer overflows the stack on deep nesting, and spins for ever on a mapping that merges itself. */
-    private void requireShallow(String text) {
+    /**
+     * kubectl accepts the output of cat and jq, in which each file keeps its byte order mark and JSON objects follow each
+     * other without "---". Line numbers are preserved.
+     */
+    private static String separateJoinedFiles(String text) {
+        return text.replaceAll("(?m)^\uFEFF", "").replaceAll("(?m)(\\}\\s*+)^\\{", "$1--- {");
+    }
+
+    /** SnakeYAML's composer overflows the stack on deep nesting, and loops forever on a mapping that merges itself. */
+    private void checkNesting(Iterable<Event> events) {
         Deque<Optional<Anchor>> enclosing = new ArrayDeque<>();
-        for (Event event : new Parse(SETTINGS).parseString(text)) {
+        for (Event event : events) {
+            valuesLeft++;
             if (event instanceof CollectionStartEvent start) {
                 enclosing.push(start.getAnchor());
             } else if (event instanceof CollectionEndEvent) {
                 enclosing.pop();
             }
             boolean cycle = event instanceof AliasEvent alias && enclosing.contains(alias.getAnchor());
-            if (cycle || enclosing.size() > MAX_DEPTH) {
+            if (cycle || enclosing.size() > limits.depth()) {
                 throw tooComplex();
             }
         }
     }
 
     private JsonNode convert(Node node, String path, int depth) {
-        if (++nodes > MAX_NODES || depth > MAX_DEPTH) {
+        if (--valuesLeft < 0 || depth > limits.depth()) {
             throw tooComplex();
         }
         if (node instanceof MappingNode mapping) {
             return mapping(mapping, path, depth);
         }
         if (node instanceof SequenceNode sequence) {
-            ArrayNode array = NODES.arrayNode();
-            for (Node item : sequence.getValue()) {
-                array.add(convert(item, path + "[" + array.size() + "]", depth + 1));
-            }
+            ArrayNode array = Json.MAPPER.createArrayNode();
+            sequence.getValue().forEach(item -> array.add(convert(item, path + "[" + array.size() + "]", depth + 1)));
             return array;
         }
-        return scalar((ScalarNode) node);
+        return KubectlScalars.toJson((ScalarNode) node);
     }
 
     private ObjectNode mapping(MappingNode mapping, String path, int depth) {
@@ -199,32 +174,13 @@ public final class Yaml {
             if (!(entry.getKeyNode() instanceof ScalarNode key)) {
                 throw refusal("has a key that is not text%s. Fill in or quote the braces there.".formatted(at(place)));
             }
-            String keyPath = secret ? "a key" : path.isEmpty() ? key.getValue() : path + "." + key.getValue();
+            String keyPath = limits.mayQuoteInput() ? (path.isEmpty() ? "" : path + ".") + key.getValue() : "a key";
             if (object.has(key.getValue())) {
                 throw refusal("sets %s a second time%s. Keep one of the two.".formatted(keyPath, at(place)));
             }
             object.set(key.getValue(), convert(entry.getValueNode(), keyPath, depth + 1));
         }
         return object;
-    }
-
-    private static JsonNode scalar(ScalarNode scalar) {
-        String text = scalar.getValue();
-        if (scalar.getTag().equals(Tag.NULL)) {
-            return NODES.nullNode();
-        }
-        if (!scalar.isPlain()) {
-            return NODES.stringNode(text);
-        }
-        if (TRUE.matcher(text).matches() || FALSE.matcher(text).matches()) {
-            return NODES.booleanNode(TRUE.matcher(text).matches());
-        }
-        if (INTEGER.matcher(text).matches()) {
-            return NODES.numberNode(new BigInteger(text));
-        }
-        return scalar.getTag().equals(Tag.FLOAT) && DECIMAL.matcher(text).matches()
-                ? NODES.numberNode(Double.parseDouble(text))
-                : NODES.stringNode(text);
     }
 
     private static String at(Optional<Mark> mark) {

@@ -29,11 +29,14 @@ class LayeringTest {
 
     @Test
     void nothingDoesIo() {
+        // SnakeYAML decodes bytes only through streams, and these four reach nothing but memory.
+        String inMemory = "java\\.io\\.(ByteArrayInputStream|StringWriter|Reader|IOException)$";
         noClasses()
                 .should()
                 .dependOnClassesThat()
                 .haveNameMatching(
-                        "(io\\.vertx|org\\.slf4j|java\\.(io|nio\\.file|nio\\.channels|net(?!\\.URI))|javax\\.net)\\..*")
+                        "(?!" + inMemory
+                                + ")(io\\.vertx|org\\.slf4j|java\\.(io|nio\\.file|nio\\.channels|net(?!\\.URI))|javax\\.net)\\..*")
                 .check(CLASSES);
     }
 

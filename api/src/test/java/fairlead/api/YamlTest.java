@@ -44,6 +44,46 @@ class YamlTest {
     }
 
     @Test
+    void readsNumbersAsKubectlDoes() {
+        assertThat(read("a: [0644, 0o17, 0x1F, -0b11, 1_000, 08, 2.0, 1e3, 0, 9007199254740993, 1e999, 1.2.3, _1]"))
+                .isEqualTo("{\"a\":[420,15,31,-3,1000,8,2,1000,0,9007199254740993,\"1e999\",\"1.2.3\",\"_1\"]}");
+    }
+
+    @Test
+    void aStringTagKeepsAValueAsText() {
+        assertThat(read("a: [!!str 7, !!str yes, y, N]")).isEqualTo("{\"a\":[\"7\",\"yes\",true,false]}");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "a: 1\n---\nb: 2",
+                "\uFEFFa: 1\r\n\uFEFF---\r\nb: 2",
+                "{\"a\":1}\n{\"b\":2}\n",
+                "{\r\n\t\"a\": 1\r\n}\r\n\r\n\uFEFF{\r\n\t\"b\": 2\r\n}"
+            })
+    void readsFilesThatWereJoined(String text) {
+        assertThat(Yaml.readAll(text.getBytes(UTF_8), "it")).hasToString("[{\"a\":1}, {\"b\":2}]");
+    }
+
+    @Test
+    void onlyAliasesCountAgainstTheLimitOnValues() {
+        byte[] dense = ("[" + "0,".repeat(150_000) + "]").getBytes(UTF_8);
+
+        assertThat(Yaml.readAll(dense, "it").get(0).size()).isEqualTo(150_000);
+    }
+
+    @Test
+    void aUsersOwnKubeconfigMayBeLargerThanASecret() {
+        byte[] large = ("- " + "b".repeat(1000) + "\n").repeat(2000).getBytes(UTF_8);
+
+        assertThat(Yaml.readAllSecret(large, "it").get(0).size()).isEqualTo(2000);
+        assertThatThrownBy(() -> Yaml.readAllSecret("token: *hunter2".getBytes(UTF_8), "it"))
+                .hasMessageContaining("line 1")
+                .hasMessageNotContaining("hunter2");
+    }
+
+    @Test
     void followsAliases() {
         assertThat(read("a: &x [1]\nb: *x")).isEqualTo("{\"a\":[1],\"b\":[1]}");
     }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Json;
-import fairlead.cli.client.Documents;
+import fairlead.api.Yaml;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -47,7 +47,7 @@ class FleetCommandsTest extends MockHub {
                 {"metadata": {"name": "1e3"}, "status": {"capacity": {"cpu": "1", "memory": "4Gi"}}}""");
 
         List<JsonNode> manifests =
-                Documents.read(fairlead("init", "--dry-run").out().getBytes(UTF_8));
+                Yaml.readAll(fairlead("init", "--dry-run").out().getBytes(UTF_8), "it");
 
         assertThat(manifests.get(1).at("/spec/clusters").toString()).isEqualTo("[\"1e3\",\"west\"]");
         assertThat(manifests

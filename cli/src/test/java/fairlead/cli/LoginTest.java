@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import fairlead.cli.client.Documents;
+import fairlead.api.Yaml;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +20,7 @@ class LoginTest extends MockHub {
     void readsAKubeconfigHoweverItWasSaved() throws Exception {
         serve(CLUSTERS);
         String yaml = Files.readString(kubeconfig);
-        String json = Documents.read(yaml.getBytes(UTF_8)).get(0).toPrettyString();
+        String json = Yaml.readAll(yaml.getBytes(UTF_8), "it").get(0).toPrettyString();
         Map<String, byte[]> forms = Map.of(
                 "CRLF", yaml.replace("\n", "\r\n").getBytes(UTF_8),
                 "a BOM", ("\uFEFF" + yaml).getBytes(UTF_8),

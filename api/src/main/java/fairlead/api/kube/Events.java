@@ -11,8 +11,16 @@ public final class Events {
 
     private Events() {}
 
-    /** Named by its content, so that saying the same thing again adds nothing. */
-    public static Request about(ResourceType type, Meta object, boolean warning, Problem what, Instant now) {
+    public static Request normal(ResourceType type, Meta object, Problem what, Instant now) {
+        return create("Normal", type, object, what, now);
+    }
+
+    public static Request warning(ResourceType type, Meta object, Problem what, Instant now) {
+        return create("Warning", type, object, what, now);
+    }
+
+    /** Named by its content. */
+    private static Request create(String eventType, ResourceType type, Meta object, Problem what, Instant now) {
         String prefix = object.name().length() <= MAX_NAME_PREFIX ? object.name() : object.uid();
         String id = Digests.sha256(object.uid() + what).substring(0, 16);
         // Kubernetes keeps the events of an object that has no namespace in "default".
@@ -20,7 +28,7 @@ public final class Events {
                 object.key().namespace().isEmpty() ? "default" : object.key().namespace();
         ObjectNode event = ResourceType.EVENT
                 .newObject(new ObjectKey(namespace, prefix + "." + id))
-                .put("type", warning ? "Warning" : "Normal")
+                .put("type", eventType)
                 .put("reason", what.reason())
                 .put("message", what.message())
                 .put("count", 1)

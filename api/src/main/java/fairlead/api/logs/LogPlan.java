@@ -24,21 +24,6 @@ public final class LogPlan {
     /** Containers that one log follows at a time. */
     public static final int MAX_SOURCES = 64;
 
-    public static final String NO_PODS = "NoPods";
-    public static final String NOT_STARTED = "NotStarted";
-    public static final String NO_SUCH_POD = "NoSuchPod";
-    public static final String NO_SUCH_CONTAINER = "NoSuchContainer";
-    public static final String INCOMPLETE = "Incomplete";
-    public static final String FORBIDDEN = "LogsForbidden";
-    /** The job's pods are no more, or the job is. */
-    public static final String GONE = "Gone";
-    /** The job is in a hub-local queue, so no agent has its logs. */
-    public static final String ON_HUB = "RunsOnHub";
-
-    public static final String BROKEN = "Broken";
-
-    private static final String POD_GONE = "PodGone";
-
     /** A log ends before the pod's status says so. One that is ahead by more than this was cut off. */
     private static final Duration STATUS_LAG = Duration.ofSeconds(30);
 
@@ -80,11 +65,11 @@ public final class LogPlan {
 
     /** The fault of a source whose pod is no more. The log goes on without it. */
     public static Problem gone(LogSource source) {
-        return new Problem(POD_GONE, "%s was deleted before its log could be read.".formatted(source));
+        return LogEnd.POD_GONE.problem("%s was deleted before its log could be read.".formatted(source));
     }
 
     public static Problem brokeOff(Object subject, Throwable cause) {
-        return new Problem(BROKEN, "The log of %s broke off: %s.".formatted(subject, Text.cause(cause)));
+        return LogEnd.BROKEN.problem("The log of %s broke off: %s.".formatted(subject, Text.cause(cause)));
     }
 
     /** Whether a newer list of pods could change anything before a source closes. */
@@ -160,8 +145,7 @@ public final class LogPlan {
     /** One dead node should not end the logs of all the others. */
     private void fail(LogSource source, Problem fault) {
         owed.add(source.toString());
-        if (fault.reason().equals(POD_GONE)
-                || (query.hasManySources() && !fault.reason().equals(FORBIDDEN))) {
+        if (LogEnd.POD_GONE.is(fault) || (query.hasManySources() && !LogEnd.FORBIDDEN.is(fault))) {
             notes.add(fault.message());
         } else {
             failure = fault;
@@ -245,7 +229,7 @@ public final class LogPlan {
         Instant ended = endedAt.get(run);
         if (ended != null && stillRuns && listedAt.isAfter(ended.plus(STATUS_LAG))) {
             endedAt.remove(run);
-            fail(source, new Problem(BROKEN, "The log of %s was closed while the container runs.".formatted(source)));
+            fail(source, LogEnd.BROKEN.problem("The log of %s was closed while the container runs.".formatted(source)));
         }
     }
 
@@ -256,15 +240,13 @@ public final class LogPlan {
                 .filter(name -> !mayCome
                         && !chosen.isEmpty()
                         && chosen.stream().allMatch(pod -> pod.container(name).isEmpty()))
-                .map(name -> new Problem(
-                        NO_SUCH_CONTAINER,
-                        "Pod %s has no container %s. Choose from %s."
-                                .formatted(chosen.get(0).name(), name, containerNames(chosen))));
+                .map(name -> LogEnd.NO_SUCH_CONTAINER.problem("Pod %s has no container %s. Choose from %s."
+                        .formatted(chosen.get(0).name(), name, containerNames(chosen))));
     }
 
     private Problem conclude(List<LogPod> pods, List<String> unstarted) {
         if (!owed.isEmpty()) {
-            return new Problem(INCOMPLETE, "Output is missing from %s.".formatted(Text.few(owed, ", ")));
+            return LogEnd.INCOMPLETE.problem("Output is missing from %s.".formatted(Text.few(owed, ", ")));
         }
         String noLog = "No container has started in %s.".formatted(Text.few(unstarted, ", "));
         if (!opened.isEmpty()) {
@@ -274,16 +256,15 @@ public final class LogPlan {
             return LogFrame.COMPLETE;
         }
         if (!unstarted.isEmpty()) {
-            return new Problem(NOT_STARTED, noLog);
+            return LogEnd.NOT_STARTED.problem(noLog);
         }
         if (pods.isEmpty()) {
-            return new Problem(NO_PODS, "The job has no pods.");
+            return LogEnd.NO_PODS.problem("The job has no pods.");
         }
         return query.get(LogQuery.POD)
-                .map(name -> new Problem(
-                        NO_SUCH_POD, "The job has no pod %s. Its pods are %s.".formatted(name, podNames(pods))))
-                .orElseGet(() -> new Problem(
-                        NO_SUCH_CONTAINER,
+                .map(name -> LogEnd.NO_SUCH_POD.problem(
+                        "The job has no pod %s. Its pods are %s.".formatted(name, podNames(pods))))
+                .orElseGet(() -> LogEnd.NO_SUCH_CONTAINER.problem(
                         "No pod has that container. Choose from %s.".formatted(containerNames(pods))));
     }
 

@@ -81,7 +81,7 @@ class LogPlanTest {
 
         assertThat(plan.next(List.of(pod), false, 9, NOW.plusSeconds(5)).end()).isEmpty();
         assertThat(plan.next(List.of(pod), false, 9, NOW.plusSeconds(31)).end().map(Problem::reason))
-                .contains(LogPlan.BROKEN);
+                .contains(LogEnd.BROKEN.reason());
     }
 
     @Test
@@ -96,7 +96,7 @@ class LogPlanTest {
         assertThat(second.notes()).containsExactly("Its node is down.");
         plan.closed(second.open().get(0), Optional.empty(), NOW);
 
-        assertThat(last(pods).end()).contains(new Problem(LogPlan.INCOMPLETE, "Output is missing from pod/a/main."));
+        assertThat(last(pods).end()).contains(LogEnd.INCOMPLETE.problem("Output is missing from pod/a/main."));
     }
 
     @Test
@@ -129,11 +129,10 @@ class LogPlanTest {
     void whoeverDoesNotFollowIsToldWhyThereIsNothing() {
         plan = new LogPlan(query(), LogFocus.NONE);
         assertThat(last(pod("a", "main", PULLING)).end())
-                .contains(
-                        new Problem(LogPlan.NOT_STARTED, "No container has started in pod/a/main (ImagePullBackOff)."));
+                .contains(LogEnd.NOT_STARTED.problem("No container has started in pod/a/main (ImagePullBackOff)."));
         plan = new LogPlan(query("pod=z"), LogFocus.NONE);
         assertThat(last(pod("a", "main", RUNNING)).end())
-                .contains(new Problem(LogPlan.NO_SUCH_POD, "The job has no pod z. Its pods are a."));
+                .contains(LogEnd.NO_SUCH_POD.problem("The job has no pod z. Its pods are a."));
     }
 
     private LogPlan.Step following(LogPod... pods) {

@@ -3,6 +3,7 @@ package fairlead.cli.client;
 import static java.util.stream.Collectors.joining;
 
 import fairlead.api.Json;
+import fairlead.api.Yaml;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.internal.KubeConfigUtils;
 import java.io.File;
@@ -73,12 +74,12 @@ public final class Kubeconfig {
     /** Blank files are common in KUBECONFIG. As for kubectl, they count for nothing, and nor does a second document. */
     private static Stream<Section> parse(Path file) {
         try {
-            List<JsonNode> documents = Documents.read(Files.readAllBytes(file));
+            List<JsonNode> documents = Yaml.readAllSecret(Files.readAllBytes(file), "kubeconfig " + file);
             if (documents.isEmpty() || documents.get(0).isObject()) {
                 return documents.stream().limit(1).map(first -> new Section(file.toAbsolutePath(), first));
             }
         } catch (IOException | RuntimeException e) {
-            // The parser's message would quote the file, credentials included.
+            // Reported below, like a file that holds no mapping.
         }
         throw new CommandException(
                 "kubeconfig %s is unreadable or malformed. Check it with \"kubectl config view\".".formatted(file));

@@ -292,7 +292,7 @@ public final class Core {
             statusWriter
                     .replied(request, reply, now)
                     .flatMap(why -> shelf.get(request.type(), request.key())
-                            .map(object -> Events.about(request.type(), Meta.of(object), true, why, now)))
+                            .map(object -> Events.warning(request.type(), Meta.of(object), why, now)))
                     .ifPresent(event -> write(List.of(event)));
             return;
         }

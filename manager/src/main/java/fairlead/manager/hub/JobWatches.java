@@ -83,8 +83,12 @@ public final class JobWatches {
                 if (!said.contains(id)) {
                     LOG.info("ConfigMap {}: {}", verdict.configMap().key(), outcome.message());
                     boolean warning = !outcome.reason().equals("KindServed");
-                    events.accept(Events.about(
-                            KindRegistry.CONFIG_MAP, verdict.configMap(), warning, outcome, Instant.now()));
+                    events.accept(
+                            warning
+                                    ? Events.warning(
+                                            KindRegistry.CONFIG_MAP, verdict.configMap(), outcome, Instant.now())
+                                    : Events.normal(
+                                            KindRegistry.CONFIG_MAP, verdict.configMap(), outcome, Instant.now()));
                 }
             });
         }

@@ -3,8 +3,8 @@ package fairlead.manager.logs;
 import fairlead.api.Attempt;
 import fairlead.api.Problem;
 import fairlead.api.Text;
+import fairlead.api.logs.LogEnd;
 import fairlead.api.logs.LogFrame;
-import fairlead.api.logs.LogPlan;
 import fairlead.api.logs.LogQuery;
 import fairlead.manager.fleet.LogChannel;
 import fairlead.manager.logs.LogLocation.Stage;
@@ -17,13 +17,17 @@ import org.jspecify.annotations.Nullable;
 /** One caller's log of one job, from its queue through each of its attempts. Use from one Vert.x context. */
 final class JobLogStream {
     static final int MAX_ON_A_LINK = 64;
-    static final String CROWDED = "TooManyStreams";
+    static final String CROWDED = LogEnd.TOO_MANY_STREAMS.reason();
 
     private static final String OUT_OF_REACH = "WorkerOutOfReach";
-    private static final Problem DELETED = new Problem(LogPlan.GONE, "The job has been deleted.");
+    private static final Problem DELETED = LogEnd.GONE.problem("The job has been deleted.");
     /** How a stream ends that has shown all there was to show, or has said what was missing. */
     private static final Set<String> EXHAUSTED = Set.of(
-            LogFrame.COMPLETE.reason(), LogPlan.NO_PODS, LogPlan.NO_SUCH_POD, LogPlan.NOT_STARTED, LogPlan.INCOMPLETE);
+            LogFrame.COMPLETE.reason(),
+            LogEnd.NO_PODS.reason(),
+            LogEnd.NO_SUCH_POD.reason(),
+            LogEnd.NOT_STARTED.reason(),
+            LogEnd.INCOMPLETE.reason());
 
     private final LogResponse reader;
     private final Function<String, Optional<LogChannel>> links;
@@ -105,11 +109,11 @@ final class JobLogStream {
         } else if (deleted) {
             end(DELETED);
         } else if (job.stage() == Stage.ON_HUB) {
-            end(new Problem(LogPlan.ON_HUB, "The job runs on the hub itself. Read its pods' logs there."));
+            end(LogEnd.ON_HUB.problem("The job runs on the hub itself. Read its pods' logs there."));
         } else if (job.stage() == Stage.QUEUED) {
-            await(new Problem(LogPlan.NOT_STARTED, ("The job waits in its queue. " + job.remark()).strip()));
+            await(LogEnd.NOT_STARTED.problem(("The job waits in its queue. " + job.remark()).strip()));
         } else if (job.cluster().isEmpty()) {
-            end(new Problem(LogPlan.GONE, "The job ended while it was on no cluster, so it has no logs."));
+            end(LogEnd.GONE.problem("The job ended while it was on no cluster, so it has no logs."));
         } else {
             connect(links.apply(job.cluster()).filter(link -> link.support() != LogChannel.Support.UNKNOWN));
         }
@@ -167,7 +171,7 @@ final class JobLogStream {
         } else if (query.follows() && (deleted || job.meta().deleting()) && job.stage() != Stage.FINISHED) {
             end(DELETED);
         } else if (query.follows() && movedOn) {
-            earlierGap = why.reason().equals(LogPlan.INCOMPLETE) ? why : earlierGap;
+            earlierGap = LogEnd.INCOMPLETE.is(why) ? why : earlierGap;
             say("Attempt %d on cluster %s is over, and the job goes back to its queue."
                     .formatted(opened.attempt().number(), opened.cluster()));
             query = query.withoutTail();
@@ -217,11 +221,10 @@ final class JobLogStream {
     }
 
     private Problem explainAbsence(Problem why, String more) {
-        if (!why.reason().equals(LogPlan.NO_PODS)) {
+        if (!LogEnd.NO_PODS.is(why)) {
             return new Problem(why.reason(), why.message() + more);
         }
-        return new Problem(
-                LogPlan.GONE,
+        return LogEnd.GONE.problem(
                 "The job has ended, and its pods on cluster %s are gone with their logs.%s See docs/logs.md on keeping them."
                         .formatted(job.cluster(), more));
     }

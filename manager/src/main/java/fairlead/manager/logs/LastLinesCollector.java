@@ -1,8 +1,8 @@
 package fairlead.manager.logs;
 
 import fairlead.api.Problem;
+import fairlead.api.logs.LogEnd;
 import fairlead.api.logs.LogFrame;
-import fairlead.api.logs.LogPlan;
 import fairlead.api.logs.LogQuery;
 import fairlead.api.protocol.Message;
 import fairlead.manager.fleet.LogChannel;
@@ -103,8 +103,8 @@ final class LastLinesCollector {
                     vertx.cancelTimer(timer);
                     return end.equals(LogFrame.COMPLETE)
                             ? archive.store(job, capture.lines)
-                            : Future.succeededFuture(
-                                    !List.of(LogChannel.BROKEN, LogPlan.BROKEN).contains(end.reason()));
+                            : Future.succeededFuture(!List.of(LogChannel.BROKEN, LogEnd.BROKEN.reason())
+                                    .contains(end.reason()));
                 })
                 .onComplete(settled -> {
                     runningByCluster.computeIfPresent(job.cluster(), (name, count) -> count == 1 ? null : count - 1);

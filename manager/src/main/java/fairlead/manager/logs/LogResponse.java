@@ -2,8 +2,8 @@ package fairlead.manager.logs;
 
 import fairlead.api.Json;
 import fairlead.api.Problem;
+import fairlead.api.logs.LogEnd;
 import fairlead.api.logs.LogFrame;
-import fairlead.api.logs.LogPlan;
 import fairlead.manager.apiserver.ApiError;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -92,10 +92,10 @@ final class LogResponse {
     }
 
     private static ApiError toError(Problem why) {
-        return switch (why.reason()) {
-            case LogPlan.NO_PODS, LogPlan.NO_SUCH_POD, LogPlan.GONE -> ApiError.notFound(why.message());
-            case LogPlan.NOT_STARTED, LogPlan.NO_SUCH_CONTAINER, LogPlan.ON_HUB -> ApiError.badRequest(why.message());
-            case JobLogStream.CROWDED -> ApiError.tooManyRequests(why.message());
+        return switch (LogEnd.of(why)) {
+            case NO_PODS, NO_SUCH_POD, GONE -> ApiError.notFound(why.message());
+            case NOT_STARTED, NO_SUCH_CONTAINER, ON_HUB -> ApiError.badRequest(why.message());
+            case TOO_MANY_STREAMS -> ApiError.tooManyRequests(why.message());
             default -> ApiError.unavailable(why.message());
         };
     }

@@ -129,7 +129,8 @@ record HubCleanup(KubernetesClient hub, String namespace) {
                     .map(GenericKubernetesResource::getMetadata)
                     .map(metadata -> new ObjectKey(Objects.toString(metadata.getNamespace(), ""), metadata.getName()))
                     .toList();
-            held.parallelStream().forEach(key -> edit(type, key, stored -> Finalizers.removing(Meta.of(stored))));
+            held.parallelStream()
+                    .forEach(key -> edit(type, key, stored -> Finalizers.removing(Meta.of(stored), Names.FINALIZER)));
             released += held.size();
             next = Objects.toString(page.getMetadata().getContinue(), "");
         } while (!next.isEmpty());

@@ -7,6 +7,7 @@ import fairlead.api.kube.Meta;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
+import fairlead.api.logs.LogEnd;
 import fairlead.api.logs.LogPlan;
 import fairlead.api.logs.LogPod;
 import fairlead.api.logs.LogSource;
@@ -75,7 +76,7 @@ record PodLogClient(KubeClient kube, String namespace, Attempt attempt, String o
 
     private List<LogPod> ours(Reply reply) {
         if (!(reply instanceof Reply.Ok ok)) {
-            throw new Fault(LogPlan.BROKEN, "The agent cannot list the job's pods: " + reply.error());
+            throw new Fault(LogEnd.BROKEN.reason(), "The agent cannot list the job's pods: " + reply.error());
         }
         return ok.body()
                 .path("items")
@@ -91,7 +92,7 @@ record PodLogClient(KubeClient kube, String namespace, Attempt attempt, String o
             // The API server passes on a kubelet's own 403, which no role of the agent's would mend.
             if (download.code() == 403 && said.contains("pods/log")) {
                 throw new Fault(
-                        LogPlan.FORBIDDEN,
+                        LogEnd.FORBIDDEN.reason(),
                         "Fairlead's account on the worker may not get pods/log. The worker's owner can grant that,"
                                 + " as in deploy/agent-rbac.yaml.");
             }

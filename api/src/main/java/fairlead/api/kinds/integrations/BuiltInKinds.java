@@ -1,14 +1,14 @@
 package fairlead.api.kinds.integrations;
 
+import fairlead.api.Yaml;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.KindDescription;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Locale;
-import tools.jackson.dataformat.yaml.YAMLMapper;
 
 /** The descriptions of the kinds that Fairlead ships. */
 public final class BuiltInKinds {
-    private static final YAMLMapper YAML = new YAMLMapper();
 
     private static final String KUBEFLOW_MANAGED_BY = """
             managedBy: /spec/runPolicy/managedBy
@@ -179,6 +179,6 @@ public final class BuiltInKinds {
     }
 
     private static KindDescription read(String yaml) {
-        return KindDescription.read(YAML.readTree(yaml));
+        return KindDescription.read(Yaml.read(yaml.getBytes(StandardCharsets.UTF_8), "A built-in description"));
     }
 }

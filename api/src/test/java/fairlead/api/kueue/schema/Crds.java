@@ -1,9 +1,8 @@
 package fairlead.api.kueue.schema;
 
-import fairlead.api.kueue.Kueue;
-
 import com.fasterxml.jackson.annotation.JsonClassDescription;
 import fairlead.api.Json;
+import fairlead.api.kueue.Kueue;
 import fairlead.api.kueue.admissioncheck.AdmissionCheck;
 import fairlead.api.kueue.admissioncheck.MultiKueueCluster;
 import fairlead.api.kueue.admissioncheck.MultiKueueConfig;
@@ -36,7 +35,18 @@ import tools.jackson.databind.node.ObjectNode;
 public final class Crds {
     private static final String HEADER = "# Generated from the model in api/. Change that, then run `make generate`.\n";
 
-    private static final List<Class<? extends HasMetadata>> KINDS = List.of(AdmissionCheck.class, ClusterQueue.class, Cohort.class, LocalQueue.class, MultiKueueCluster.class, MultiKueueConfig.class, ResourceFlavor.class, Topology.class, Workload.class, WorkloadPriorityClass.class, WorkerCluster.class);
+    private static final List<Class<? extends HasMetadata>> KINDS = List.of(
+            AdmissionCheck.class,
+            ClusterQueue.class,
+            Cohort.class,
+            LocalQueue.class,
+            MultiKueueCluster.class,
+            MultiKueueConfig.class,
+            ResourceFlavor.class,
+            Topology.class,
+            Workload.class,
+            WorkloadPriorityClass.class,
+            WorkerCluster.class);
 
     private Crds() {}
 
@@ -58,7 +68,8 @@ public final class Crds {
     private static ObjectNode crd(Class<? extends HasMetadata> kind) {
         ObjectNode crd = singleVersionCrd(kind);
         if (HasMetadata.getGroup(kind).equals(Kueue.GROUP)) {
-            crd.withArray("/spec/versions").add(V1beta1.derive(kind.getSimpleName(), crd.withObject("/spec/versions/0")));
+            crd.withArray("/spec/versions")
+                    .add(V1beta1.derive(kind.getSimpleName(), crd.withObject("/spec/versions/0")));
             convertByWebhook(crd);
         }
         return crd;

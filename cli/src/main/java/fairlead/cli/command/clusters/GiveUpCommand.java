@@ -1,6 +1,7 @@
 package fairlead.cli.command.clusters;
 
 import fairlead.api.Json;
+import fairlead.api.Names;
 import fairlead.api.kube.ObjectKey;
 import fairlead.cli.client.ApiPath;
 import fairlead.cli.client.CommandException;
@@ -72,7 +73,7 @@ public final class GiveUpCommand implements Runnable {
                 .flatMap(manager -> workers.hub()
                         .find(ApiPath.of(Types.CONFIG_MAP)
                                 .in(manager.notice().namespace())
-                                .named("fairlead-identity")))
+                                .named(Names.IDENTITY_CONFIG_MAP)))
                 .filter(identity -> List.of(
                                 Json.text(identity.at("/data/awaitedWorkers")).split(",", -1))
                         .contains(name))

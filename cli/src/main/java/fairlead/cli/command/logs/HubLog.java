@@ -7,6 +7,7 @@ import fairlead.api.kube.Conditions;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.logs.LineBuffer;
+import fairlead.api.logs.LogEnd;
 import fairlead.api.logs.LogFocus;
 import fairlead.api.logs.LogFrame;
 import fairlead.api.logs.LogPlan;
@@ -132,7 +133,7 @@ final class HubLog {
                 return Optional.of(LogPlan.gone(source));
             }
             boolean forbidden = refusal.httpCode() == HttpURLConnection.HTTP_FORBIDDEN;
-            return Optional.of(new Problem(forbidden ? LogPlan.FORBIDDEN : LogPlan.BROKEN, refusal.getMessage()));
+            return Optional.of((forbidden ? LogEnd.FORBIDDEN : LogEnd.BROKEN).problem(refusal.getMessage()));
         } catch (IOException brokenOff) {
             return Optional.of(LogPlan.brokeOff(source, brokenOff));
         } finally {

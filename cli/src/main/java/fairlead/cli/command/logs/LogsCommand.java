@@ -4,8 +4,8 @@ import fairlead.api.Durations;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Problem;
 import fairlead.api.kube.Meta;
+import fairlead.api.logs.LogEnd;
 import fairlead.api.logs.LogFrame;
-import fairlead.api.logs.LogPlan;
 import fairlead.api.logs.LogQuery;
 import fairlead.cli.client.CommandException;
 import fairlead.cli.client.ExitCode;
@@ -27,8 +27,8 @@ import tools.jackson.databind.JsonNode;
             "Of a job with many pods it shows the leading one, and of a failed job the one that failed first."
         })
 public final class LogsCommand implements Runnable {
-    private static final Set<String> NOT_FOUND =
-            Set.of(LogPlan.GONE, LogPlan.NO_PODS, LogPlan.NO_SUCH_POD, LogPlan.NO_SUCH_CONTAINER);
+    private static final Set<LogEnd> NOT_FOUND =
+            Set.of(LogEnd.GONE, LogEnd.NO_PODS, LogEnd.NO_SUCH_POD, LogEnd.NO_SUCH_CONTAINER);
 
     private final Invocation invocation;
 
@@ -91,13 +91,13 @@ public final class LogsCommand implements Runnable {
         Problem end = HubLog.runsOnHub(workload)
                 ? onHub.print(query)
                 : new WorkerLog(invocation.hub(), Meta.of(workload).key(), printer).print(query);
-        if (end.reason().equals(LogPlan.ON_HUB)) {
+        if (LogEnd.ON_HUB.is(end)) {
             end = onHub.print(query.follows() ? query.withoutTail() : query);
         }
         if (!end.equals(LogFrame.COMPLETE)) {
-            String hint = end.reason().equals(LogPlan.NOT_STARTED) && !follow ? " Add -f to wait for it." : "";
+            String hint = LogEnd.NOT_STARTED.is(end) && !follow ? " Add -f to wait for it." : "";
             throw new CommandException(
-                    NOT_FOUND.contains(end.reason()) ? ExitCode.NOT_FOUND : ExitCode.FAILED,
+                    NOT_FOUND.contains(LogEnd.of(end)) ? ExitCode.NOT_FOUND : ExitCode.FAILED,
                     "%s: %s%s".formatted(JobName.of(workload), end.message(), hint));
         }
     }

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import fairlead.api.Json;
 import fairlead.api.Problem;
 import fairlead.api.kube.ObjectKey;
+import fairlead.api.logs.LogEnd;
 import fairlead.api.logs.LogFrame;
-import fairlead.api.logs.LogPlan;
 import fairlead.api.logs.LogQuery;
 import fairlead.cli.client.ApiPath;
 import fairlead.cli.client.ClusterClient;
@@ -19,8 +19,7 @@ import tools.jackson.core.JacksonException;
 
 /** The log of a job that a worker runs, or will, by way of the manager. */
 record WorkerLog(ClusterClient hub, ObjectKey workload, LogPrinter printer) {
-    private static final Problem CUT = new Problem(
-            LogPlan.BROKEN,
+    private static final Problem CUT = LogEnd.BROKEN.problem(
             "The connection to the hub broke, so the log is cut short. Run the command again, with --since or --tail.");
 
     /** Returns why the log ended. */

@@ -1,9 +1,9 @@
 package fairlead.cli.command.membership;
 
 import fairlead.api.Json;
+import fairlead.api.Yaml;
 import fairlead.api.kube.ResourceType;
 import fairlead.cli.client.CommandException;
-import fairlead.cli.client.Documents;
 import fairlead.cli.client.Manifest;
 import fairlead.cli.client.Types;
 import java.io.IOException;
@@ -25,7 +25,7 @@ record AgentManifests(List<Manifest> all) {
                 throw new CommandException(
                         "this build of fairlead lacks deploy/agent.yaml. Build it again with \"make build\".");
             }
-            return new AgentManifests(Documents.read(file.readAllBytes()).stream()
+            return new AgentManifests(Yaml.readAll(file.readAllBytes(), "agent.yaml").stream()
                     .map(object -> new Manifest(typeOf(object), (ObjectNode) object))
                     .toList());
         } catch (IOException e) {

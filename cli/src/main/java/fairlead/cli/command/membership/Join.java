@@ -5,6 +5,7 @@ import static java.net.HttpURLConnection.HTTP_FORBIDDEN;
 
 import fairlead.api.Json;
 import fairlead.api.Names;
+import fairlead.api.Yaml;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.Secrets;
 import fairlead.api.protocol.AgentSecret;
@@ -12,7 +13,6 @@ import fairlead.api.protocol.TokenHashes;
 import fairlead.cli.client.ApiPath;
 import fairlead.cli.client.ClusterClient;
 import fairlead.cli.client.CommandException;
-import fairlead.cli.client.Documents;
 import fairlead.cli.client.ExitCode;
 import fairlead.cli.client.Installation;
 import fairlead.cli.client.Manifest;
@@ -21,7 +21,6 @@ import fairlead.cli.client.Types;
 import fairlead.cli.client.WorkerClusters;
 import fairlead.cli.command.Invocation;
 import fairlead.cli.output.Format;
-import java.io.IOException;
 import java.net.URI;
 import java.security.SecureRandom;
 import java.util.ArrayList;
@@ -230,10 +229,10 @@ final class Join {
 
     private static Optional<String> serverIn(JsonNode secret) {
         try {
-            return Documents.read(Secrets.bytes(secret, "kubeconfig")).stream()
+            return Yaml.readAllSecret(Secrets.bytes(secret, "kubeconfig"), "the kubeconfig").stream()
                     .findFirst()
                     .flatMap(config -> given(Json.text(config.at("/clusters/0/cluster/server"))));
-        } catch (IOException | RuntimeException spoilt) {
+        } catch (RuntimeException spoilt) {
             return Optional.empty();
         }
     }

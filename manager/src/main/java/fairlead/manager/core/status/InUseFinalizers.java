@@ -49,9 +49,9 @@ public final class InUseFinalizers {
         forEachObject((type, meta) -> {
             boolean has = meta.finalizers().contains(Names.FINALIZER);
             if (!has && !meta.deleting()) {
-                patches.add(Request.patch(type, meta, Finalizers.adding(meta)));
+                patches.add(Request.patch(type, meta, Finalizers.adding(meta, Names.FINALIZER)));
             } else if (has && meta.deleting() && use(type, meta.name()).isEmpty()) {
-                patches.add(Request.patch(type, meta, Finalizers.removing(meta)));
+                patches.add(Request.patch(type, meta, Finalizers.removing(meta, Names.FINALIZER)));
             }
         });
         return patches;
@@ -66,7 +66,7 @@ public final class InUseFinalizers {
                 use(type, meta.name()).ifPresent(use -> {
                     told.add(meta.uid());
                     String text = "The deletion of %s %s waits, because %s".formatted(type.kind(), meta.name(), use);
-                    events.add(Events.about(type, meta, true, new Problem("InUse", text), now));
+                    events.add(Events.warning(type, meta, new Problem("InUse", text), now));
                 });
             }
         });

@@ -1,6 +1,7 @@
 package fairlead.manager.core.workers;
 
 import fairlead.api.Json;
+import fairlead.api.Names;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
@@ -30,7 +31,7 @@ public record HubIdentity(
         Optional<Meta> stored,
         Map<String, String> data) {
     public static final ResourceType TYPE = new ResourceType("", "v1", "configmaps", "ConfigMap");
-    public static final String NAME = "fairlead-identity";
+    public static final String NAME = Names.IDENTITY_CONFIG_MAP;
 
     private static final String ORIGIN = "origin";
     private static final String CLUSTER_ID = "clusterId";

@@ -29,6 +29,6 @@ public record JobEvent(
     }
 
     public Request toRequest(Instant now) {
-        return Events.about(type, object, warning, what, now);
+        return warning ? Events.warning(type, object, what, now) : Events.normal(type, object, what, now);
     }
 }

@@ -46,7 +46,7 @@ public final class WorkloadWrites {
 
     /** Brings a waiting Workload in line with its job. A priority set by hand stays until the class changes. */
     public static Step.Write update(HubWorkload workload, HubJob job, QueueCatalog catalog) {
-        ObjectNode patch = describe(Finalizers.adding(workload.meta()), job);
+        ObjectNode patch = describe(Finalizers.adding(workload.meta(), Names.FINALIZER), job);
         if (job.asks().maxSeconds().isEmpty()) {
             patch.withObjectProperty("spec").putNull(MAX_SECONDS);
         }
@@ -63,11 +63,11 @@ public final class WorkloadWrites {
     }
 
     public static Step.Write addFinalizer(HubWorkload workload) {
-        return patch(workload, Finalizers.adding(workload.meta()));
+        return patch(workload, Finalizers.adding(workload.meta(), Names.FINALIZER));
     }
 
     public static Step.Write removeFinalizer(HubWorkload workload) {
-        return patch(workload, Finalizers.removing(workload.meta()));
+        return patch(workload, Finalizers.removing(workload.meta(), Names.FINALIZER));
     }
 
     public static Step.Write delete(HubWorkload workload) {

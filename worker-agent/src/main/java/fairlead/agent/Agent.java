@@ -18,7 +18,6 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -136,8 +135,6 @@ public final class Agent {
         tenure.attach(peer, hello, welcome);
         closeLogs();
         logs = new LogServer(vertx, kube, peer, welcome.origin());
-        // This is ahead of the inventory, which leaves on a later turn of the event loop.
-        peer.send(new Message.Offers(List.of(Message.Offers.LOGS)));
     }
 
     /** The tenure outlasts a short drop, which then costs no new lists, but not so long as to block a fall-back. */

@@ -14,6 +14,7 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.UpgradeRejectedException;
+import io.vertx.core.http.WebSocket;
 import io.vertx.core.http.WebSocketClient;
 import io.vertx.core.http.WebSocketClientOptions;
 import io.vertx.core.http.WebSocketConnectOptions;
@@ -115,7 +116,7 @@ final class Dialer {
                             }
                             connected = true;
                             LOG.info("Connected to the hub as {}", secret);
-                            return agent.serve(new SocketPeer(vertx, socket).observed(onSend), hello)
+                            return agent.serve(peerOn(socket), hello)
                                     .map(why -> "The session with the hub ended: " + why);
                         },
                         failure -> {
@@ -123,6 +124,15 @@ final class Dialer {
                             return Future.succeededFuture(explain(secret, failure));
                         })
                 .onComplete(over -> client.close());
+    }
+
+    private SocketPeer peerOn(WebSocket socket) {
+        return new SocketPeer(vertx, socket).observed(message -> {
+            onSend.accept(message);
+            if (message instanceof Message.Inventory || message instanceof Message.Trouble) {
+                socket.writeTextMessage(Wire.LOGS_OFFER);
+            }
+        });
     }
 
     private static boolean isRejection(Throwable failure, int status) {

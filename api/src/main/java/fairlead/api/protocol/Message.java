@@ -155,15 +155,6 @@ public sealed interface Message {
         }
     }
 
-    /** Agent, straight after the Welcome: what it can do that the first agents could not. */
-    record Offers(List<String> features) implements Message {
-        public static final String LOGS = "logs";
-
-        public Offers {
-            features = Json.orEmpty(features);
-        }
-    }
-
     /**
      * Manager: send the log of this attempt's pods. A stream lasts no longer than its session.
      *
@@ -202,6 +193,6 @@ public sealed interface Message {
     /** Either side, when it has had nothing else to say. */
     record Heartbeat() implements Message {}
 
-    /** A message from a later release. It is ignored. */
+    /** A message that this release has no use for. It is ignored. */
     record Unknown() implements Message {}
 }

@@ -13,6 +13,12 @@ public final class Wire {
 
     public static final int MAX_MESSAGE_BYTES = 64 << 20;
 
+    /**
+     * A manager of release e2c754d asks an agent for logs only if this text precedes the agent's reports. Later managers
+     * ignore it.
+     */
+    public static final String LOGS_OFFER = "{\"type\":\"Offers\",\"features\":[\"logs\"]}";
+
     /** The two fields that no version may change, so that any two releases can tell that they differ. */
     record Envelope(String type, int version) {}
 

@@ -19,6 +19,7 @@ import tools.jackson.databind.JsonNode;
 class RecordedMessagesTest {
     private static final Path RECORDINGS =
             Path.of(System.getProperty("fairlead.root"), "api/src/test/resources/recorded/messages-v1");
+    private static final Path LOGS_OFFER = RECORDINGS.resolve("Offers.json");
 
     static Stream<String> types() {
         return Stream.of(Message.class.getPermittedSubclasses())
@@ -28,7 +29,7 @@ class RecordedMessagesTest {
 
     static List<Path> recordings() throws IOException {
         try (Stream<Path> files = Files.list(RECORDINGS)) {
-            return files.sorted().toList();
+            return files.filter(file -> !file.equals(LOGS_OFFER)).sorted().toList();
         }
     }
 
@@ -58,6 +59,12 @@ class RecordedMessagesTest {
                 .isInstanceOfSatisfying(
                         Message.Hello.class,
                         hello -> assertThat(hello.version()).isEqualTo(2));
+    }
+
+    @Test
+    void theOfferOfLogsIsSentAsRecordedAndIgnoredWhenRead() throws IOException {
+        assertThat(Wire.LOGS_OFFER).isEqualTo(Files.readString(LOGS_OFFER).strip());
+        assertThat(Wire.decode(Wire.LOGS_OFFER)).isEqualTo(new Message.Unknown());
     }
 
     @Test

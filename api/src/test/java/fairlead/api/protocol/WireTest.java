@@ -70,7 +70,6 @@ class WireTest {
                 new Message.Assign(ATTEMPT, yaml("{kind: Job, spec: {emptyDir: {}, big: 9007199254740993}}")),
                 new Message.Remove(ATTEMPT, "ml", true, new Progress(3, 1, "0-2", "5")),
                 new Message.Release(ATTEMPT),
-                new Message.Offers(List.of("logs")),
                 new Message.LogOpen(
                         7, ATTEMPT, "ml", new LogQuery(Map.of("follow", "true")), new LogFocus("main", true, "p"), 64),
                 new Message.LogCredit(7, Long.MAX_VALUE),

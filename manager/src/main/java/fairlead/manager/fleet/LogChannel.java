@@ -11,6 +11,7 @@ import io.vertx.core.Promise;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
@@ -28,26 +29,15 @@ public final class LogChannel {
         Future<?> write(LogFrame frame);
     }
 
-    /** Whether the agent serves logs. One that does says so first of all. */
-    public enum Support {
-        UNKNOWN,
-        OFFERED,
-        LACKING
-    }
-
     private final String cluster;
     private final Consumer<Message> agent;
     private final Map<Long, Stream> streams = new HashMap<>();
-    private Support support = Support.UNKNOWN;
+
     private long lastId;
 
     public LogChannel(String cluster, Consumer<Message> agent) {
         this.cluster = cluster;
         this.agent = agent;
-    }
-
-    public Support support() {
-        return support;
     }
 
     public int streamCount() {
@@ -61,28 +51,12 @@ public final class LogChannel {
         return stream;
     }
 
-    /** Returns whether the message was for this alone. */
-    public boolean heard(Message message) {
-        if (message instanceof Message.LogPart part) {
-            Stream stream = streams.get(part.stream());
-            if (stream != null) {
-                stream.heard(part.frame());
-            }
-            return true;
-        }
-        if (message instanceof Message.Offers offers) {
-            support = offers.features().contains(Message.Offers.LOGS) ? Support.OFFERED : Support.LACKING;
-            return true;
-        }
-        if (support == Support.UNKNOWN
-                && (message instanceof Message.Inventory || message instanceof Message.Trouble)) {
-            support = Support.LACKING;
-        }
-        return false;
+    public void heard(Message.LogPart part) {
+        Optional.ofNullable(streams.get(part.stream())).ifPresent(stream -> stream.heard(part.frame()));
     }
 
     public void closed(String why) {
-        support = Support.UNKNOWN;
+
         Problem broken = new Problem(BROKEN, "The link to cluster %s broke: %s.".formatted(cluster, why));
         List.copyOf(streams.values()).forEach(stream -> stream.end(broken));
     }

@@ -128,7 +128,9 @@ public final class SessionRouter {
         if (!session.greeted && message instanceof Message.Hello hello) {
             session.greeted = true;
             core.accept(new Event.Greeted(id, session.cluster, session.link, hello));
-        } else if (session.welcomed && !(message instanceof Message.Heartbeat) && !session.logs.heard(message)) {
+        } else if (message instanceof Message.LogPart part) {
+            session.logs.heard(part);
+        } else if (session.welcomed && !(message instanceof Message.Heartbeat || message instanceof Message.Unknown)) {
             core.accept(new Event.Heard(id, message));
             if (++session.reports % REPORTS_AT_A_TIME == 0) {
                 session.peer.pauseUntil(coreCaughtUp.get());

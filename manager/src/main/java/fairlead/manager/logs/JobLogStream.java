@@ -115,7 +115,7 @@ final class JobLogStream {
         } else if (job.cluster().isEmpty()) {
             end(LogEnd.GONE.problem("The job ended while it was on no cluster, so it has no logs."));
         } else {
-            connect(links.apply(job.cluster()).filter(link -> link.support() != LogChannel.Support.UNKNOWN));
+            connect(links.apply(job.cluster()));
         }
     }
 
@@ -129,9 +129,7 @@ final class JobLogStream {
             } else {
                 await(why);
             }
-        } else if (link.get().support() == LogChannel.Support.LACKING) {
-            conclude(new Problem(
-                    "AgentTooOld", "The agent on cluster %s is too old to send logs. Upgrade it.".formatted(cluster)));
+
         } else if (link.get().streamCount() >= MAX_ON_A_LINK) {
             end(new Problem(
                     CROWDED,

@@ -77,10 +77,10 @@ final class LastLinesCollector {
         for (Capture capture : List.copyOf(due)) {
             String cluster = capture.job.cluster();
             LogChannel link = links.apply(cluster).orElse(null);
-            if (link == null || link.support() == LogChannel.Support.UNKNOWN) {
+            if (link == null) {
                 continue;
             }
-            if (link.support() == LogChannel.Support.LACKING || archive.has(capture.job)) {
+            if (archive.has(capture.job)) {
                 due.remove(capture);
                 capture.settled.tryComplete();
             } else if (runningByCluster.getOrDefault(cluster, 0) < AT_ONCE && due.remove(capture)) {

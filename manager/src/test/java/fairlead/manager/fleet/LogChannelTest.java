@@ -56,16 +56,9 @@ class LogChannelTest {
         assertThat(stream.ended().isComplete()).isFalse();
     }
 
-    @Test
-    void anAgentThatReportsWithoutAnOfferIsAnOldOne() {
-        assertThat(link.heard(new Message.Inventory(null, null, null, null))).isFalse();
-
-        assertThat(link.support()).isEqualTo(LogChannel.Support.LACKING);
-    }
-
     private static void feed(LogChannel link, LogFrame frame, int times) {
         for (int i = 0; i < times; i++) {
-            assertThat(link.heard(new Message.LogPart(1, frame))).isTrue();
+            link.heard(new Message.LogPart(1, frame));
         }
     }
 }

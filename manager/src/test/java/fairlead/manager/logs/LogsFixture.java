@@ -81,7 +81,13 @@ abstract class LogsFixture {
                         .webSocketHandler(socket -> {
                             SocketPeer peer = new SocketPeer(vertx, socket);
                             link = new LogChannel("w1", peer::send);
-                            peer.listen(link::heard, link::closed);
+                            peer.listen(
+                                    message -> {
+                                        if (message instanceof Message.LogPart part) {
+                                            link.heard(part);
+                                        }
+                                    },
+                                    link::closed);
                         })
                         .listen(0, HOST))
                 .actualPort();
@@ -89,9 +95,8 @@ abstract class LogsFixture {
             agentEnd = new SocketPeer(vertx, socket);
             LogServer server = new LogServer(vertx, kube, agentEnd, "hub-1");
             agentEnd.listen(server::obey, why -> server.close());
-            agentEnd.send(new Message.Offers(List.of(Message.Offers.LOGS)));
         }));
-        until(() -> link != null && link.support() == LogChannel.Support.OFFERED);
+        until(() -> link != null);
         logs = new JobLogs(vertx, cluster -> Optional.of(link), this::asHub, "fairlead-system");
         workloadIs(RUNNING);
     }

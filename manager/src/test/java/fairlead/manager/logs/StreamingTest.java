@@ -3,8 +3,6 @@ package fairlead.manager.logs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import fairlead.api.protocol.Message;
-import fairlead.manager.fleet.LogChannel;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientResponse;
@@ -115,16 +113,6 @@ class StreamingTest extends LogsFixture {
         assertThat(text(get("framed=true")))
                 .contains("deleted before", "Incomplete")
                 .doesNotContain("data");
-    }
-
-    @Test
-    void anOldAgentIsNamedAtOnce() {
-        run(() -> {
-            link = new LogChannel("w1", message -> {});
-            link.heard(new Message.Inventory(null, null, null, null));
-        });
-
-        assertThat(text(get("follow=true"))).isEqualTo("The agent on cluster w1 is too old to send logs. Upgrade it.");
     }
 
     @Test

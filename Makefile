@@ -1,5 +1,6 @@
 .DEFAULT_GOAL := help
-.PHONY: help build test chaos chaos-simulation chaos-processes upgrade-test format generate demo up down clean
+.PHONY: help build build-all test test-unit test-e2e test-all
+.PHONY: chaos chaos-simulation chaos-processes upgrade-test format generate demo up down clean
 .PHONY: bench bench-scale bench-scheduler
 .PHONY: e2e-pods e2e-kind e2e-k3s e2e-fleet
 .PHONY: images image-tars check-images dist bench-agent
@@ -7,11 +8,15 @@
 
 MVN ?= mvn
 MAVEN := $(MVN) --batch-mode --no-transfer-progress
+# Builds modules that do not depend on each other at the same time.
+PARALLEL := --threads 2
 # Unlike --quiet, this still shows the compiler warnings that fail a build.
 QUIET := -Dorg.slf4j.simpleLogger.defaultLogLevel=warn
 
 JAVA := "$(if $(JAVA_HOME),$(JAVA_HOME)/bin/)java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1
-SANDBOX_JAR := e2e/target/fairlead-e2e.jar
+SANDBOX_JAR := target/sandbox/fairlead-sandbox.jar
+E2E := -cp e2e/target/fairlead-e2e.jar
+BENCH := -cp bench/target/fairlead-bench.jar
 # A sandbox that is up runs from a copy, which can stop it whatever has become of the build.
 RUNNING_JAR := .sandbox/build/$(SANDBOX_JAR)
 
@@ -28,6 +33,13 @@ JIB = $(MAVEN) $(QUIET) --projects manager --also-make package -Dmaven.test.skip
 	-Djib.from.image=$(BASE_IMAGE) -Djib.allowInsecureRegistries=$(INSECURE)
 NEED_REGISTRY = $(if $(REGISTRY),,$(error Name a registry, as in: make $@ REGISTRY=registry.example.com/fairlead))
 
+# Tests to run in place of all, in Surefire's syntax: PlannerTest, 'Quota*Test' or 'StopIT#deleting*'.
+TEST ?=
+# The tags of the tests that are left to test-all.
+FAST_ONLY := -DexcludedGroups=slow,harness
+NO_MATCH_IS_FINE := -Dsurefire.failIfNoSpecifiedTests=false
+# For long runs, which do repay the optimizing compiler.
+FULL_JIT := -DargLine=-XX:+UseSerialGC
 
 KUBECONFIGS ?=
 JOB_IMAGE ?= busybox:1.37
@@ -59,10 +71,26 @@ help: ## List the targets
 
 build: ## Build the programs into dist/bin
 	@echo "Building Fairlead"
-	@$(MAVEN) $(QUIET) package -Dmaven.test.skip=true
+	@$(MAVEN) $(QUIET) $(PARALLEL) --projects cli,sandbox --also-make package -Dmaven.test.skip=true
 
-test: ## Check the format, lint, and run the unit and end-to-end tests
-	$(MAVEN) verify
+# Also builds the chaos run, the upgrade test and the benchmarks.
+build-all:
+	@echo "Building Fairlead and its tools"
+	@$(MAVEN) $(QUIET) $(PARALLEL) package -Dmaven.test.skip=true
+
+test-unit: ## Run the product's fast unit tests, or those that TEST names, without lint
+	$(MAVEN) $(PARALLEL) --projects manager,cli --also-make test -Dnolint -Dfairlead.seeds=4 \
+		$(if $(TEST),'-Dtest=$(TEST)' $(NO_MATCH_IS_FINE),$(FAST_ONLY))
+
+test-e2e: ## Run the end-to-end tests that TEST names, or all of them
+	$(MAVEN) $(PARALLEL) --projects e2e --also-make verify -Dspotless.check.skip -Dtest=none $(NO_MATCH_IS_FINE) \
+		$(if $(TEST),'-Dit.test=$(TEST)')
+
+test: ## Check format, lint and layers, and run the unit and end-to-end tests that are not slow
+	$(MAVEN) $(PARALLEL) verify $(FAST_ONLY) -Dfairlead.seeds=36
+
+test-all: ## The same with the slow tests, the tests of the harness, and longer searches
+	$(MAVEN) $(PARALLEL) verify -Dfairlead.seeds=300 -Djqwik.tries.default=500
 
 images: ## Push both images to REGISTRY, each as one TAG for amd64 and arm64
 	@$(NEED_REGISTRY)
@@ -79,8 +107,8 @@ check-images: ## Pull the images from REGISTRY, and start each program on each p
 	@INSECURE=$(INSECURE) deploy/check-image.sh $(PLATFORMS) $(REGISTRY)/fairlead-manager:$(TAG)
 	@INSECURE=$(INSECURE) deploy/check-image.sh $(PLATFORMS) $(REGISTRY)/fairlead-agent:$(TAG)
 
-bench-agent: build ## Measure the agent's memory and start on workers of the SIZES given, and the CLI's speed (Linux)
-	@$(JAVA) -cp $(SANDBOX_JAR) fairlead.bench.agent.AgentBench $(or $(SIZES),small large)
+bench-agent: build-all ## Measure the agent's memory and start on workers of the SIZES given, and the CLI's speed (Linux)
+	@$(JAVA) $(BENCH) fairlead.bench.agent.AgentBench $(or $(SIZES),small large)
 
 dist: build ## Pack the programs, charts, manifests, docs and demo into target/fairlead-VERSION.tar.gz
 	@deploy/archive.sh $(VERSION)
@@ -90,13 +118,13 @@ chaos: chaos-simulation chaos-processes ## Check the promises under faults, simu
 chaos-simulation: ## Its first half: the simulation, with SEEDS seeds
 	@echo "Simulating $(SEEDS) seeds"
 	@$(MAVEN) $(QUIET) --projects manager --also-make test -Dtest=SimulationTest \
-		-Dsurefire.failIfNoSpecifiedTests=false -Dfairlead.seeds=$(SEEDS)
+		$(NO_MATCH_IS_FINE) $(FULL_JIT) -Dfairlead.seeds=$(SEEDS)
 
-chaos-processes: build ## Its second half: JOBS jobs through a sandbox, under the faults that SEED picks
-	@$(JAVA) -Dfairlead.jobs=$(JOBS) -Dfairlead.seed=$(SEED) -jar $(SANDBOX_JAR) chaos
+chaos-processes: build-all ## Its second half: JOBS jobs through a sandbox, under the faults that SEED picks
+	@$(JAVA) -Dfairlead.jobs=$(JOBS) -Dfairlead.seed=$(SEED) $(E2E) fairlead.e2e.chaos.Chaos
 
-upgrade-test: build $(RELEASED)/dist/bin/fairlead-manager ## Upgrade a sandbox from the last release to this build, under running jobs
-	@$(JAVA) "-Dfairlead.released=$(RELEASED)" -jar $(SANDBOX_JAR) upgrade
+upgrade-test: build-all $(RELEASED)/dist/bin/fairlead-manager ## Upgrade a sandbox from the last release to this build, under running jobs
+	@$(JAVA) "-Dfairlead.released=$(RELEASED)" $(E2E) fairlead.e2e.upgrade.Upgrade
 
 target/released-%/dist/bin/fairlead-manager:
 	@git cat-file -e '$*^{commit}' || { echo "This clone lacks commit $*. Run git fetch --unshallow, or set RELEASED to a built checkout of it."; exit 1; }
@@ -104,22 +132,23 @@ target/released-%/dist/bin/fairlead-manager:
 	@git archive $* | tar -x -C target/released-$*
 	@$(MAKE) --no-print-directory -C target/released-$* build
 
-bench: build ## Measure throughput and placement, beside the Kueue that KUEUE and KUEUE_MANIFESTS name
+bench: build-all ## Measure throughput and placement, beside the Kueue that KUEUE and KUEUE_MANIFESTS name
 	@$(JAVA) $(foreach v,WORKERS BURST WARM_UP SEED ONLY KUEUE KUEUE_MANIFESTS,'-Dfairlead.bench.$(v)=$($(v))') \
-		-jar $(SANDBOX_JAR) bench
+		$(BENCH) fairlead.bench.dispatch.DispatchBench
 
-bench-scale: build ## Measure the manager with up to 100 simulated clusters and 50,000 queued jobs, at each of SIZES
-	@$(JAVA) -Dfairlead.bench.SEED=$(SEED) -Dfairlead.bench.SIZES=$(or $(SIZES),$(SCALE_SIZES)) -jar $(SANDBOX_JAR) bench-scale
+bench-scale: build-all ## Measure the manager with up to 100 simulated clusters and 50,000 queued jobs, at each of SIZES
+	@$(JAVA) -Dfairlead.bench.SEED=$(SEED) -Dfairlead.bench.SIZES=$(or $(SIZES),$(SCALE_SIZES)) \
+		$(BENCH) fairlead.bench.scale.ScaleBench
 
-bench-scheduler: build ## Measure the scheduler alone on such a fleet, with JMH
-	@$(JAVA) -jar jmh/target/fairlead-jmh.jar -foe true $(JMH)
+bench-scheduler: build-all ## Measure the scheduler alone on such a fleet, with JMH
+	@$(JAVA) $(BENCH) org.openjdk.jmh.Main -foe true $(JMH)
 
 format: ## Format the Java sources
 	@$(MAVEN) $(QUIET) spotless:apply
 
 generate: ## Rewrite the files that are generated from the code and the charts
 	@$(MAVEN) $(QUIET) test -Dtest=CrdsTest,DerivedFilesTest,PlainManifestsTest \
-		-Dsurefire.failIfNoSpecifiedTests=false -Dfairlead.generate
+		$(NO_MATCH_IS_FINE) -Dfairlead.generate
 
 demo: build ## Run example jobs through a sandbox, show where they landed, and clean up
 	@$(JAVA) -jar $(SANDBOX_JAR) demo

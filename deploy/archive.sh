@@ -6,15 +6,15 @@ cd "$(dirname "$0")/.."
 name=fairlead-$1
 stage=target/$name
 rm -rf "$stage"
-mkdir -p "$stage/e2e/target/lib"
+mkdir -p "$stage/target/sandbox/lib"
 
 # -L, since the charts link to the CRDs and roles, and should work wherever they are copied.
 cp -RL LICENSE README.md deploy dist docs examples "$stage"
 mv "$stage/deploy/sandbox.sh" "$stage/sandbox"
 rm "$stage"/deploy/*.sh
 
-cp e2e/target/fairlead-e2e.jar "$stage/e2e/target"
-for jar in e2e/target/lib/*.jar; do
+cp target/sandbox/fairlead-sandbox.jar "$stage/target/sandbox"
+for jar in target/sandbox/lib/*.jar; do
   if cmp -s "$jar" "dist/lib/${jar##*/}"; then
     ln -s "../../../dist/lib/${jar##*/}" "$stage/$jar"
   else

@@ -4,4 +4,4 @@
 set -eu
 root=$(cd "$(dirname "$0")" && pwd)
 exec "${JAVA_HOME:+$JAVA_HOME/bin/}java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dfairlead.root="$root" \
-  -jar "$root/e2e/target/fairlead-e2e.jar" "$@"
+  -jar "$root/target/sandbox/fairlead-sandbox.jar" "$@"

@@ -21,6 +21,11 @@
       <groupId>dev.fairlead</groupId>
       <artifactId>fairlead-cli</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- Runs the portable scenarios without Maven, which has no network under `make e2e-pods`. -->
     <dependency>
       <groupId>org.junit.platform</groupId>
@@ -77,10 +82,9 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
-          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
           <failIfNoTests>true</failIfNoTests>
           <properties>
-            <!-- A thread for every test: the class Turns decides which of them go on. -->
+            <!-- A thread for every test: the class FleetLock decides which of them go on. -->
             <configurationParameters>
               junit.jupiter.execution.parallel.enabled = true
               junit.jupiter.execution.parallel.mode.default = concurrent

@@ -29,12 +29,13 @@
   </dependencies>
 
   <build>
-    <!-- The Makefile runs target/fairlead-sandbox.jar, with its libraries beside it and not in dist/. -->
+    <!-- The jar and its libraries go to the root's target/sandbox, which has the same path in the archive of make dist. -->
     <finalName>fairlead-sandbox</finalName>
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
+          <outputDirectory>${fairlead.root}/target/sandbox</outputDirectory>
           <archive>
             <manifest>
               <mainClass>fairlead.sandbox.command.SandboxMain</mainClass>
@@ -49,7 +50,7 @@
           <execution>
             <id>dist-libraries</id>
             <configuration>
-              <outputDirectory>${project.build.directory}/lib</outputDirectory>
+              <outputDirectory>${fairlead.root}/target/sandbox/lib</outputDirectory>
             </configuration>
           </execution>
         </executions>

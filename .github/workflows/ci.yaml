@@ -15,7 +15,7 @@ concurrency:
 jobs:
   test:
     runs-on: ubuntu-24.04
-    timeout-minutes: 45
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
         with:
@@ -29,8 +29,11 @@ jobs:
         uses: actions/cache@v4
         with:
           path: ~/.cache/fairlead
-          key: programs-${{ hashFiles('e2e/src/main/java/fairlead/e2e/programs/Release.java') }}
+          key: programs-${{ hashFiles('sandbox/src/main/java/fairlead/sandbox/programs/Release.java') }}
       - run: make test
+        if: github.event_name == 'pull_request'
+      - run: make test-all
+        if: github.event_name != 'pull_request'
       - if: failure()
         uses: actions/upload-artifact@v4
         with:

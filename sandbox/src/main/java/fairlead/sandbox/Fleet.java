@@ -26,12 +26,12 @@ public interface Fleet {
     interface Cluster {
         String name();
 
-        /** Shared and closed by the fleet. */
+        /** The fleet owns this client, so callers must not close it. */
         KubernetesClient client();
 
         Path kubeconfig();
 
-        /** Runs kubectl and returns whatever came of it. */
+        /** Runs kubectl and returns its exit code and output, also if it failed. */
         CommandResult tryKubectl(String... arguments);
 
         /** Runs kubectl and returns what it printed. A failure is thrown, with kubectl's message. */
@@ -52,15 +52,17 @@ public interface Fleet {
 
     /** The manager or an agent. Every operation is safe to repeat. */
     interface Component {
-        /** Starts or resumes it, without waiting: an agent cannot get ready while the manager is away. */
+        /**
+         * Starts or resumes the program and returns at once, since an agent cannot get ready while the manager is down.
+         */
         void start();
 
         void awaitReady();
 
-        /** Ends it with no chance to tidy up. */
+        /** Kills the program, which gets no chance to clean up. */
         void kill();
 
-        /** Freezes it with its connections open, until {@link #start}. */
+        /** Freezes the program with its connections open, until {@link #start}. */
         void pause();
     }
 }

@@ -37,7 +37,7 @@ public final class AgentBench {
         Report report = new Report(System.out);
         try (Sandbox sandbox = Sandbox.start(
                         build,
-                        build.root().resolve("e2e/target/bench-agent/" + name),
+                        build.root().resolve("bench/target/agent/" + name),
                         List.of(WorkerSpec.of(WorkerTrial.WORKER)),
                         report.out()::println);
                 AgentProbe probe =

@@ -54,10 +54,10 @@ final class AgentProbe implements AutoCloseable {
                 "KUBERNETES_CERTS_CA_FILE", scratchFile("ca.crt", account.caPem()));
     }
 
-    /** Starts it anew, and gives the time until it has sent every node to the hub. */
+    /** Restarts the agent, and returns the time until it has sent every node to the hub. */
     Duration timeStart() {
         if (server != null) {
-            // Asked to end, it gives its Lease back, as in a rolling update.
+            // On SIGTERM the agent releases its Lease, as in a rolling update.
             server.process().destroy();
             server.process().onExit().join();
         }
@@ -93,7 +93,7 @@ final class AgentProbe implements AutoCloseable {
         return running().process().info().totalCpuDuration().orElseThrow();
     }
 
-    /** How many messages of each type it has sent to its hub. */
+    /** How many messages of each type the agent has sent to its hub. */
     Map<String, Long> sent() throws IOException, InterruptedException {
         Map<String, Long> counts = new TreeMap<>();
         SENT.matcher(get("/metrics").body())

@@ -29,7 +29,10 @@ final class Population {
     /** etcd takes 128 operations in a transaction. */
     private static final int BATCH = 100;
 
-    /** What etcd holds. Protobuf states each length, so a mark is replaced only by digits of the same length. */
+    /**
+     * An object as etcd stores it. Protobuf encodes each length, so a placeholder is replaced only by digits of the
+     * same length.
+     */
     private record Template(String key, String value, String uid, int jsonBytes) {
         Map.Entry<String, byte[]> copy(int pod, int node, int revision) {
             String copyKey = number(key, pod, node);
@@ -76,14 +79,14 @@ final class Population {
         return pod.jsonBytes();
     }
 
-    /** Creates them, or changes in each what matters to no scheduler, as a kubelet's heartbeat does. */
+    /** Creates the nodes, or changes a field of each that scheduling ignores, as a kubelet's heartbeat does. */
     void writeNodes() throws InterruptedException {
         write(nodes, index -> node.copy(0, index, revision));
     }
 
-    /** Creates or changes the first so many. */
+    /** Creates or changes the first {@code count} pods. */
     void writePods(int count) throws InterruptedException {
-        // By round, so that averse pods are spread over the nodes.
+        // Pods are numbered by round, so that pods with anti-affinity are spread over the nodes.
         write(
                 count,
                 index -> (index / nodes % ONE_AVERSE_POD_IN == 0 ? aversePod : pod)

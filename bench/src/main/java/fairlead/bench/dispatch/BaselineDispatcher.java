@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** What any dispatcher must cost: a {@link BaselineMain}, in a process of its own. */
+/** The least that any dispatcher can cost: {@link BaselineMain}, in a process of its own. */
 final class BaselineDispatcher implements Dispatcher {
     @Override
     public String name() {

@@ -12,7 +12,10 @@ import java.util.stream.Stream;
 
 /** One run of {@code make bench}. Each contender gets fresh clusters, and has the machine to itself. */
 public final class DispatchBench {
-    /** Otherwise a gang that cannot get all its pods on nodes holds its quota for far longer than the jobs here run. */
+    /**
+     * A short timeout for ready pods. By default, a gang that cannot get all its pods on nodes holds its quota far
+     * longer than these jobs run.
+     */
     private static final String GIVES_UP_SOON = """
             waitForPodsReady:
               timeout: 10s

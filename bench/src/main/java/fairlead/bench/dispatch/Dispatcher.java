@@ -7,6 +7,6 @@ import java.util.List;
 interface Dispatcher {
     String name();
 
-    /** Installs it on a fresh fleet with the queue of {@link QueueManifests}, and returns its processes. */
+    /** Installs the dispatcher on a fresh fleet with the queue of {@link QueueManifests}, and returns its processes. */
     List<ServerProcess> start(Testbed rig);
 }

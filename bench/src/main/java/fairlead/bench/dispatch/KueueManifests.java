@@ -32,7 +32,7 @@ record KueueManifests(List<ObjectNode> objects) {
         return manifests;
     }
 
-    /** As one List, with every webhook at this address. */
+    /** The manifests as one List, with every webhook pointed at this address. */
     ObjectNode pointedAt(URI webhooks, String caPem) {
         ObjectNode list = Json.object().put("apiVersion", "v1").put("kind", "List");
         ArrayNode items = list.putArray("items").addAll(ofKind("CustomResourceDefinition"));

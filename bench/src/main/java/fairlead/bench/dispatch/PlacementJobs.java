@@ -7,10 +7,10 @@ import java.util.Random;
 
 /** The seeded jobs of the placement benchmark, and the uneven, partly occupied fleet that they meet. */
 final class PlacementJobs {
-    /** {@code taken} of its GPUs belong to a pod that no queue knows of. */
+    /** A node. {@code taken} of its GPUs belong to a pod that no queue knows of. */
     record Machine(int gpus, int taken) {}
 
-    /** It runs for {@code length} from when all its pods run. */
+    /** A job that runs for {@code length}, counted from when all its pods run. */
     record Gang(String name, int pods, int gpusEach, Duration length) {
         int gpus() {
             return pods * gpusEach;
@@ -40,7 +40,7 @@ final class PlacementJobs {
         return worker.stream().mapToInt(node -> node.gpus() - node.taken()).sum();
     }
 
-    /** Four in five take one GPU. The others are gangs of two or three whole nodes. */
+    /** Four jobs in five take one GPU. The others are gangs of two or three whole nodes. */
     static List<Gang> jobs(int seed) {
         Random random = new Random(seed);
         List<Gang> jobs = new ArrayList<>();

@@ -32,7 +32,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Runs the {@link PlacementJobs} on workers with real job controllers and schedulers. A gang ends only once all of it has run. */
 final class PlacementTrial {
-    /** With nothing running for this long, what is left is stuck. */
+    /** When nothing has run for this long, the remaining jobs count as stuck. */
     private static final Duration PATIENCE = Duration.ofSeconds(45);
 
     private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor();
@@ -40,7 +40,7 @@ final class PlacementTrial {
     private final Map<String, PlacementJobs.Gang> byName;
     private final Map<String, Duration> starts = new ConcurrentHashMap<>();
 
-    /** By the UID of their copy. Only for {@link #thread}. */
+    /** The running pods, by the UID of their copy. Used only on {@link #thread}. */
     private final Map<String, Map<String, Pod>> running = new HashMap<>();
 
     private volatile Instant began = Instant.now();

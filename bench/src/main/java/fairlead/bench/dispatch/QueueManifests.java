@@ -70,7 +70,7 @@ final class QueueManifests {
     static ObjectNode job(String name, int pods, int gpusEach) {
         ObjectNode job = Testbed.JOB.newObject(new ObjectKey(Testbed.NAMESPACE, name));
         job.withObject("/metadata/labels").put(Names.QUEUE_LABEL, LOCAL);
-        // The other contenders delete a copy at its end, and the figures include that work.
+        // The other dispatchers delete a copy when it ends, so Fairlead does too, and the figures include that work.
         job.withObject("/metadata/annotations").put(Names.KEEP_FINISHED_ANNOTATION, "0s");
         job.withObject("/spec").put("parallelism", pods).put("completions", pods);
         job.withObject("/spec/template/metadata/annotations").put(PodScript.RUN_FOR, PodScript.FOREVER);

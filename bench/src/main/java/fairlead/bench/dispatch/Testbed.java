@@ -35,10 +35,10 @@ final class Testbed implements AutoCloseable {
     private final List<Member> members = new ArrayList<>();
     private final ControlPlane hub;
 
-    /** If it fails, what it has started ends with the JVM. */
+    /** If the constructor fails, the processes that it has started end with the JVM. */
     Testbed(Build build, String name, List<Integer> gpusByWorker) {
         this.build = build;
-        workspace = Workspace.open(build.root().resolve("e2e/target/bench").resolve(name), System.out::println);
+        workspace = Workspace.open(build.root().resolve("bench/target/dispatch").resolve(name), System.out::println);
         hub = ControlPlane.start(workspace, "hub", Release.KUBERNETES);
         for (int gpus : gpusByWorker) {
             String worker = "worker" + (members.size() + 1);
@@ -70,7 +70,7 @@ final class Testbed implements AutoCloseable {
         return Stream.concat(Stream.of(hub), workers().stream()).toList();
     }
 
-    /** The harness's own way to a cluster. */
+    /** The benchmark's own client for a cluster. */
     KubeClient connect(ControlPlane cluster) {
         KubeClient kube = KubeClient.connect(
                         vertx, new ConfigBuilder(cluster.client().getConfiguration()).build())
@@ -79,7 +79,7 @@ final class Testbed implements AutoCloseable {
         return kube;
     }
 
-    /** Returns once the jobs that exist have been shown. */
+    /** Returns once the existing jobs have been passed to the consumer. */
     void watchJobs(KubeClient cluster, Consumer<Change> listener) {
         Watch watch = cluster.watch(Watch.Scope.all(JOB), listener);
         watches.add(watch);

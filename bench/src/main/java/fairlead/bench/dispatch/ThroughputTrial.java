@@ -25,7 +25,7 @@ final class ThroughputTrial {
     private static final int NODES_PER_WORKER = 16;
     private static final int GPUS_PER_NODE = 8;
 
-    /** Longer than a contender pauses between two writes for one job. */
+    /** Longer than any dispatcher pauses between two writes for one job. */
     private static final Duration QUIET = Duration.ofMillis(1500);
 
     /** One burst. Writes and CPU are per job, and include the tidying up that follows the last completion. */
@@ -65,7 +65,7 @@ final class ThroughputTrial {
         }
     }
 
-    /** Each contender is warmed for the same time. A burst that alone takes that long is not repeated. */
+    /** Each dispatcher is warmed up for the same time. A burst that alone takes that long is not repeated. */
     private Result run(Duration warmUp) throws InterruptedException {
         Instant warm = Instant.now().plus(warmUp);
         Phase cold = new Phase(burst(), singles());

@@ -23,7 +23,10 @@ record Timeline(int gpus, List<PlacementJobs.Gang> jobs, Map<String, Duration> s
         return percentBusy(Duration.ZERO, end);
     }
 
-    /** From the first start to the last of a one-GPU job, which would have fitted any idle GPU all that time. */
+    /**
+     * GPU utilization from the first start to the last start of a one-GPU job. Until then, a waiting job would have
+     * fitted any idle GPU.
+     */
     double percentBusyWhileJobsFit() {
         Duration first = starts.values().stream().min(Comparator.naturalOrder()).orElse(Duration.ZERO);
         return percentBusy(
@@ -31,7 +34,7 @@ record Timeline(int gpus, List<PlacementJobs.Gang> jobs, Map<String, Duration> s
                 waits(job -> job.gpus() == 1).max(Comparator.naturalOrder()).orElse(end));
     }
 
-    /** A job that never finished has waited to the end. */
+    /** A job that never finished counts as waiting until the end of the run. */
     Stream<Duration> waits(Predicate<PlacementJobs.Gang> which) {
         return jobs.stream().filter(which).map(job -> starts.getOrDefault(job.name(), end));
     }

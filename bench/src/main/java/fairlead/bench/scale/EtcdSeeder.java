@@ -22,7 +22,10 @@ import tools.jackson.databind.node.ObjectNode;
 final class EtcdSeeder {
     private static final int KEYS_PER_WRITE = 100;
 
-    /** Ends with the digit that a copy changes. No length changes, so the API server's encoding stays valid. */
+    /**
+     * Matches each unique name or UID, up to the digit that a copy changes. No length changes, so the API server's
+     * encoding stays valid.
+     */
     private static final Pattern UNIQUE =
             Pattern.compile("run-0|--(?:seed|learning-rate)=..\\d|-\\p{XDigit}{4}-\\p{XDigit}{12}");
 

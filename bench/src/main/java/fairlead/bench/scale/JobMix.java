@@ -78,7 +78,7 @@ public final class JobMix {
         return job;
     }
 
-    /** The pods of such a Job, or of its copy. */
+    /** The pod set of a Job from this mix, or of its copy. */
     public static PodSet podsOf(ObjectNode job) {
         JsonNode template = job.at("/spec/template");
         AntiAffinityInfo resident = AntiAffinityInfo.parse(ObjectKey.of(job).namespace(), template);

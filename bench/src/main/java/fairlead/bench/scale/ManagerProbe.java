@@ -26,7 +26,7 @@ record ManagerProbe(FairleadProcess manager, Workspace workspace) {
                 .sum());
     }
 
-    /** What is left after a full collection. */
+    /** The heap in use after a full garbage collection. */
     double liveHeapMebibytes() {
         String jcmd =
                 Path.of(System.getProperty("java.home", ""), "bin", "jcmd").toString();

@@ -50,7 +50,7 @@ final class ScaleTrial implements SimulatedAgent.Observer, AutoCloseable {
     private static final Duration WARM_UP = Duration.ofSeconds(30);
     private static final Duration MEASURED = Duration.ofSeconds(30);
 
-    /** A longer queue is made of copies of these. */
+    /** At most this many jobs go through the API server. A longer queue is filled with copies of them. */
     private static final int MOST_SUBMITTED = 5_000;
 
     record Size(int clusters, int nodes, int jobs) {
@@ -87,12 +87,12 @@ final class ScaleTrial implements SimulatedAgent.Observer, AutoCloseable {
     private final Submitter submitter;
     private volatile @Nullable RuntimeException failure;
 
-    /** If it fails, what it has started ends with the JVM. */
+    /** If the constructor fails, the processes that it has started end with the JVM. */
     ScaleTrial(Build build, Size size, long seed, PrintStream out) {
         this.size = size;
         this.out = out;
         fleet = SimulatedCluster.fleet(size.clusters(), size.nodes(), seed);
-        workspace = Workspace.open(build.root().resolve("e2e/target/bench/scale-" + size.jobs()), out::println);
+        workspace = Workspace.open(build.root().resolve("bench/target/scale-" + size.jobs()), out::println);
         hub = ControlPlane.start(workspace, "hub", Release.KUBERNETES);
         manager = Installation.startManager(build, workspace, hub, HEAP_LIMIT);
         probe = new ManagerProbe(manager, workspace);
@@ -122,7 +122,7 @@ final class ScaleTrial implements SimulatedAgent.Observer, AutoCloseable {
         assigned.incrementAndGet();
     }
 
-    /** A new job takes its place, so the queue stays as long. */
+    /** A new job replaces the released job, so the queue keeps its length. */
     @Override
     public void released() {
         released.incrementAndGet();
@@ -168,7 +168,7 @@ final class ScaleTrial implements SimulatedAgent.Observer, AutoCloseable {
         await("every agent to be in reach", this::isFleetInReach);
     }
 
-    /** Until every job has a Workload that says why it waits. */
+    /** Fills the queue, and returns once every job has a Workload that says why it waits. */
     private void fillQueue() throws InterruptedException {
         long start = System.nanoTime();
         int submitted = Math.min(size.jobs(), MOST_SUBMITTED);
@@ -193,7 +193,10 @@ final class ScaleTrial implements SimulatedAgent.Observer, AutoCloseable {
         out.printf("  %d jobs wait after %d s%n", jobs, since(start).toSeconds());
     }
 
-    /** From kill -9 until it knows every job and cluster again, and has used the room that came free meanwhile. */
+    /**
+     * The time from kill -9 until the manager knows every job and cluster again, and has used the room that came free
+     * meanwhile.
+     */
     private Duration restart() {
         long start = System.nanoTime();
         manager.kill();

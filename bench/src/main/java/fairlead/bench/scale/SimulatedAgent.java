@@ -38,7 +38,7 @@ final class SimulatedAgent {
     private static final Duration CHURN = Duration.ofSeconds(1);
     private static final Resources SMALL_POD = Resources.parse(Map.of("memory", "512Mi", "pods", "1"));
 
-    /** What the benchmark follows. */
+    /** Receives the events that the benchmark counts. */
     interface Observer {
         void assigned();
 
@@ -82,7 +82,7 @@ final class SimulatedAgent {
         return session != null;
     }
 
-    /** The other people's pods leave one rack. */
+    /** Removes the pods that Fairlead did not create from one rack. */
     void vacate(int rack) {
         List<NodeInfo> nodes = cluster.nodes();
         vacated = fill(nodes.subList(
@@ -174,7 +174,7 @@ final class SimulatedAgent {
         }
     }
 
-    /** By node, pods that leave it no CPU or GPU. */
+    /** For each node, the requests of pods that would leave it no CPU or GPU. */
     private static Map<String, Resources> fill(List<NodeInfo> nodes) {
         Map<String, Resources> byNode = new LinkedHashMap<>();
         nodes.forEach(node -> byNode.put(node.name(), node.allocatable().only(List.of("cpu", NodeType.GPU))));

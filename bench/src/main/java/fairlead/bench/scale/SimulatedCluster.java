@@ -60,7 +60,7 @@ public final class SimulatedCluster {
         }
     }
 
-    /** Clusters with so many nodes in all, of sizes between half and one and a half times the mean. */
+    /** Clusters with this many nodes in total, each between half and one and a half times the mean size. */
     public static List<SimulatedCluster> fleet(int clusters, int nodes, long seed) {
         Random random = new Random(seed);
         double[] weights = random.doubles(clusters, 0.5, 1.5).toArray();

@@ -28,7 +28,7 @@ public final class Tenants {
 
     private Tenants() {}
 
-    /** The name of its namespace, and of its ClusterQueue. */
+    /** The name of a team's namespace and of its ClusterQueue. */
     static String team(int number) {
         return "team-" + number;
     }

@@ -11,13 +11,16 @@ import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
 
-/** Replays the hub's audit log, to tell how many pods held quota after each write. Every pod of a run takes one CPU. */
+/** Replays the hub's audit log to find how many pods held quota after each write. Every pod of a run takes one CPU. */
 final class AdmissionHistory {
     private record Change(long version, Instant time, String workload, int pods) {}
 
     private AdmissionHistory() {}
 
-    /** In the order in which the hub stored the writes, which their resource versions give and the log's times do not. */
+    /**
+     * The quota in use after each write. Writes are ordered by resourceVersion, since the audit log's times can differ
+     * from the order of storing.
+     */
     static List<UsageSample> levels(List<Write> hubWrites) {
         Map<String, Integer> held = new HashMap<>();
         List<UsageSample> levels = new ArrayList<>();

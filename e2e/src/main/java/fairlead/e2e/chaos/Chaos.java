@@ -28,7 +28,7 @@ public final class Chaos {
     static final String KUBECONFIG_ONLY = "worker3";
 
     private static final int JOBS_PER_ROUND = 500;
-    /** Less than the three workers have, and more than two have, so that both quota and room run out. */
+    /** Below the capacity of three workers and above that of two, so that both quota and room run out during a run. */
     private static final int CPU_QUOTA = 30;
 
     private static final int CPUS_PER_WORKER = 14;
@@ -145,7 +145,7 @@ public final class Chaos {
             long open = Stream.of(Judge.Charge.LOST, Judge.Charge.ORPHAN, Judge.Charge.QUOTA)
                     .mapToLong(charge -> verdict.getOrDefault(charge, List.of()).size())
                     .sum();
-            // A sweep is one job, but takes a while.
+            // A sweep is one job with many indexes, so each finished index counts as progress.
             long toDo = open
                     - evidence.pods().stream().filter(PodLifetime::succeeded).count();
             if (toDo < fewest) {

@@ -2,11 +2,11 @@ package fairlead.e2e.chaos;
 
 import java.util.Random;
 
-/** Something that goes wrong, and for how many seconds at least and at most. */
+/** A fault, with its shortest and longest duration in seconds. */
 enum Fault {
     KILL_LEADER(1, 4),
     STOP_LEADER(1, 4),
-    /** These two outlast the Lease, so that the old leader comes back to a successor. */
+    /** These two faults outlast the Lease, so the old leader returns to find a successor. */
     PAUSE_LEADER(17, 21),
     BLACK_HOLE_LEADER(17, 21),
     KILL_STANDBY(1, 4),

@@ -18,7 +18,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** Carries a schedule out on a sandbox. */
+/** Injects the faults of a schedule into a sandbox, and repairs them. */
 final class FaultInjector {
     private static final long STEP_MILLIS = 100;
 
@@ -43,7 +43,8 @@ final class FaultInjector {
             restartWhatHasEnded();
             Optional<Strike> next = Optional.ofNullable(coming.peek())
                     .filter(strike -> strike.at().compareTo(now) <= 0);
-            // In the order of the schedule even when late, so that the faults of a lane never overlap.
+            // Faults and repairs keep the schedule's order even when they are late, so the faults of one lane never
+            // overlap.
             if (!repairs.isEmpty()
                     && repairs.element().at().compareTo(next.map(Strike::at).orElse(now)) <= 0) {
                 repairs.remove().action().run();
@@ -57,14 +58,14 @@ final class FaultInjector {
         }
     }
 
-    /** As Kubernetes would. A leader that finds a successor ends by itself. */
+    /** Restarts managers that have exited, as Kubernetes would. A leader exits when it finds a successor. */
     void restartWhatHasEnded() {
         sandbox.managers().stream()
                 .filter(manager -> !keptDown.contains(manager) && !manager.isRunning())
                 .forEach(FairleadProcess::start);
     }
 
-    /** Returns what undoes it. */
+    /** Injects the fault, and returns its repair. */
     private Runnable inflict(Strike strike) throws InterruptedException {
         Network network = sandbox.network();
         String cluster = strike.cluster();
@@ -105,7 +106,7 @@ final class FaultInjector {
         };
     }
 
-    /** Between two terms, the one that last led. */
+    /** The leading manager or, while there is none, the manager that led last. */
     private FairleadProcess leader() {
         lastLeader = sandbox.managers().stream()
                 .filter(FairleadProcess::leads)

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Says which promises a run broke. */
+/** Checks the evidence of a run against Fairlead's promises. */
 final class Judge {
     enum Charge {
         LOST("jobs lost"),
@@ -39,7 +39,7 @@ final class Judge {
 
     private Judge() {}
 
-    /** The cases of each charge that has any, so a run is sound if this is empty. */
+    /** The violations of each kind that has any. A run passes if this is empty. */
     static Map<Charge, List<String>> verdict(Evidence evidence) {
         Map<Charge, List<String>> verdict = new EnumMap<>(Charge.class);
         Map<String, List<PodLifetime>> byJob =
@@ -48,7 +48,8 @@ final class Judge {
                 verdict.computeIfAbsent(kind, none -> new ArrayList<>()).add(which.toString());
         for (String job : evidence.submitted()) {
             List<PodLifetime> pods = byJob.getOrDefault(job, List.of());
-            // By copy: a worker's own Job controller may make a second pod when its API server loses an answer.
+            // Counted by copy, since a worker's Job controller may create a second pod when its API server loses an
+            // answer.
             long successes = copies(pods.stream().filter(PodLifetime::succeeded).toList());
             if (successes == 0 || !evidence.complete().contains(job)) {
                 charge.accept(Charge.LOST, job);
@@ -85,7 +86,10 @@ final class Judge {
         return verdict;
     }
 
-    /** It goes by the copies' statuses, since Kubernetes does not count a pod that succeeds just as it is stopped. */
+    /**
+     * Reads the copies' statuses and not their pods, since Kubernetes does not count a pod that succeeds just as it is
+     * stopped.
+     */
     private static Stream<String> redoneIndexes(Evidence evidence, Map<String, List<PodLifetime>> byJob) {
         return evidence.progress().stream()
                 .flatMap(shown -> byJob.getOrDefault(shown.job(), List.of()).stream()
@@ -98,7 +102,10 @@ final class Judge {
                 .distinct();
     }
 
-    /** A Job controller can do that from a stale cache after its API server is killed. It is charged all the same. */
+    /**
+     * A Job controller with a stale cache can repeat an index within one copy after its API server is killed. That is
+     * still reported.
+     */
     private static boolean repeatsItsOwnCopy(PodLifetime pod, List<PodLifetime> pods) {
         return pods.stream()
                 .anyMatch(earlier -> earlier.copy().equals(pod.copy())

@@ -21,8 +21,8 @@ record LeaderFailover(Sandbox sandbox, Users users) {
     private static final Duration AFTER_KILL = Duration.ofSeconds(20);
 
     /**
-     * How long it took until the standby led, and until each worker had its job. The second also depends on how fast a cold
-     * JVM gets going, so it is only held to a limit that waiting out a worker's Lease would break.
+     * How long it took until the standby led, and until each worker had its job. The time to dispatch also depends on a
+     * cold JVM's speed, so its limit only rules out that the new leader waited for a worker's Lease to expire.
      */
     record Times(Duration limit, Duration lease, Map<String, Duration> firstCopies) {
         boolean isLate() {

@@ -9,7 +9,10 @@ import java.util.Set;
 /** Which manager wrote when, by the hub's audit log. The replicas share an account, but each has its own token. */
 public final class ManagerWrites {
     private static final String MANAGER = "system:serviceaccount:fairlead-system:fairlead-manager";
-    /** Reviews store nothing, and the replicas race to create the CA's Secret before any leads. */
+    /**
+     * What a standby may write: access reviews store nothing, and the replicas race to create the CA's Secret before
+     * either leads.
+     */
     private static final Set<String> OPEN_TO_ALL = Set.of("selfsubjectreviews", "subjectaccessreviews", "secrets");
 
     private ManagerWrites() {}

@@ -17,7 +17,9 @@ import tools.jackson.databind.JsonNode;
  * @param end {@link Instant#MAX} while it lives
  */
 record PodLifetime(String job, String copy, String index, Instant start, Instant end, boolean succeeded) {
-    /** Each entry shows the whole pod, so one that a killed API server did not log is made up for by the next. */
+    /**
+     * Each audit entry holds the whole pod, so the next entry makes up for any that a killed API server did not log.
+     */
     static List<PodLifetime> in(String cluster, List<Write> auditLog) {
         Map<String, PodLifetime> byUid = new LinkedHashMap<>();
         for (Write write : auditLog) {

@@ -2,7 +2,7 @@ package fairlead.e2e.chaos;
 
 import java.time.Instant;
 
-/** How many CPUs were in use just after something raised that figure. */
+/** How many CPUs were in use just after an increase. */
 record UsageSample(Instant time, int cpus, String raisedBy) {
     @Override
     public String toString() {

@@ -41,12 +41,12 @@ final class Users {
     static final String CLUSTER_QUEUE = "fleet";
     static final String JOBS = "/apis/batch/v1/namespaces/" + NAMESPACE + "/jobs";
     static final String WORKLOADS = KUEUE + "/namespaces/" + NAMESPACE + "/workloads";
-    /** On each node: the name of its cluster. */
+    /** A node label that holds the name of the node's cluster. */
     static final String CLUSTER_LABEL = "sandbox.fairlead.dev/cluster";
 
     private static final int RESTLESS = 6;
     private static final int SWEEPS = 3;
-    /** More than the quota has room for, so that it runs out again and again. */
+    /** More jobs than the quota admits, so that each burst exhausts it. */
     private static final int BURST = 25;
 
     private static final Duration BETWEEN_EVICTIONS = Duration.ofSeconds(2);
@@ -139,12 +139,13 @@ final class Users {
         submit(job(name, runFor, Map.of(CLUSTER_LABEL, worker)));
     }
 
-    /** Spreads bursts of short jobs evenly over this time. After an outage those that are overdue come at once. */
+    /** Spreads bursts of short jobs evenly over this time. After an outage, overdue bursts are submitted at once. */
     void submitShortJobs(int count, Duration over, Random random) throws InterruptedException {
         long start = System.nanoTime();
         for (int i = 0; i < count; i++) {
             TimeUnit.NANOSECONDS.sleep(start + over.toNanos() / count * (i - i % BURST) - System.nanoTime());
-            // That worker is the last to be back after a change of leader, and would otherwise get next to nothing.
+            // Some jobs are pinned to one worker, which reconnects last after a change of leader and would otherwise
+            // get almost no jobs.
             boolean pinned = random.nextInt(6) == 0;
             ObjectNode job = job(
                     "short-" + i,
@@ -164,7 +165,7 @@ final class Users {
         }
     }
 
-    /** Lets those lasting jobs succeed that run and are not being evicted. */
+    /** Lets each long-running job succeed, if it runs and is not being evicted. */
     void finishLastingJobs() {
         for (Fleet.Worker worker : sandbox.workers()) {
             for (Pod pod : runningPods(worker)) {
@@ -173,7 +174,7 @@ final class Users {
                     Conditions state = Conditions.of(
                             read(sandbox.hub(), WORKLOADS + "/" + annotations.get(Names.WORKLOAD_ANNOTATION))
                                     .path("status"));
-                    // Looked at again, since an eviction may have come and gone in between.
+                    // The Workload is read again, since an eviction may have begun and ended after the first read.
                     if (state.isTrue("Admitted")
                             && !state.isTrue("Evicted")
                             && runningPods(worker).contains(pod)) {

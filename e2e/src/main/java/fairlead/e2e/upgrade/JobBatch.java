@@ -54,7 +54,7 @@ final class JobBatch {
         requireNoExtraPod();
     }
 
-    /** Brings the jobs that are not simply to run into the states that they are named for. */
+    /** Brings each job into the state that it is named for, such as suspended or ended. */
     void stage() {
         if (podsDue.containsKey(SampleJob.INDEXED)) {
             running(SampleJob.INDEXED).forEach(pod -> place.kubelet().endPod(pod, 0));

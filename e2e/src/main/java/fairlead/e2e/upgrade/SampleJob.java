@@ -30,7 +30,7 @@ enum SampleJob {
     WRAPPER("appwrapper", 2),
     VOLCANO("volcano-job", 3);
 
-    /** How many pods it gets once it is submitted. */
+    /** How many pods the job gets once it is submitted. */
     final int firstPods;
 
     private final String example;
@@ -40,12 +40,12 @@ enum SampleJob {
         this.firstPods = firstPods;
     }
 
-    /** The names of its pods begin with this too. */
+    /** The job's name, which is also the prefix of its pods' names. */
     String jobName() {
         return name().toLowerCase(Locale.ROOT);
     }
 
-    /** How many pods it still lacks after its first ones. */
+    /** How many more pods the job needs after its first pods. */
     int laterPods() {
         return switch (this) {
             case INDEXED -> 2;

@@ -40,7 +40,7 @@ public final class Upgrade {
     private static final String KUBECONFIG_ONLY = "worker2";
     private static final HubSpec HUB = HubSpec.DEFAULT.replicated().withLease(Duration.ofSeconds(15));
 
-    /** The sandbox's hub runs no operator for these, since they ignore managedBy. */
+    /** The sandbox's hub runs no operator for these kinds, since their operators ignore managedBy. */
     private static final Set<SampleJob> ONLY_ON_WORKERS = Set.of(JAX, VOLCANO);
 
     private final Build release;
@@ -133,7 +133,7 @@ public final class Upgrade {
                 all.stream().mapToInt(JobBatch::jobs).sum());
     }
 
-    /** Starts these jobs in every place, and leaves each in the state that it is named for. */
+    /** Starts these jobs on every cluster, and leaves each in the state that it is named for. */
     private List<JobBatch> start(String name, SampleJob... samples) {
         List<JobBatch> batches = new ArrayList<>();
         for (TargetCluster place : places) {

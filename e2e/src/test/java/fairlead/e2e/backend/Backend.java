@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 /** Where the scenarios run, as {@code -Dfairlead.backend} says. */
 public enum Backend {
     SANDBOX,
-    /** One that is there already, given by {@code -Dfairlead.kubeconfigs}. */
+    /** An existing fleet, given by {@code -Dfairlead.kubeconfigs}. */
     FLEET,
     PODS,
     KIND,
@@ -33,7 +33,7 @@ public enum Backend {
                         .formatted(PROPERTY, name, Stream.of(values()).toList())));
     }
 
-    /** So many units of CPU. Real nodes are small and shared by many tests, so a unit is a hundredth there. */
+    /** A CPU quantity. Real nodes are small and shared by many tests, so a unit is a hundredth of a CPU there. */
     public String cpu(int units) {
         return this == SANDBOX || units == 0 ? Integer.toString(units) : units * 10 + "m";
     }

@@ -87,7 +87,10 @@ public final class ChartFleet extends KubeconfigFleet {
         together(workerClusters(), worker -> worker.helm("uninstall", AGENT, "--wait"));
     }
 
-    /** The kubeconfig alone would make it Ready, and leave the agent's chart untried. */
+    /**
+     * Waits for the agent's link: the kubeconfig alone would make the worker Ready, and leave the agent's chart
+     * untested.
+     */
     @Override
     boolean isInOrder(JsonNode workerStatus) {
         return super.isInOrder(workerStatus)
@@ -132,7 +135,9 @@ public final class ChartFleet extends KubeconfigFleet {
                 """.formatted(worker.name(), Deployed.NAMESPACE, Secrets.encode(credentials.kubeconfig())));
     }
 
-    /** That of the control plane's node, which the other clusters reach and the API server's certificate names. */
+    /**
+     * The address of the control plane's node, which the other clusters reach and the API server's certificate names.
+     */
     private static String address(KubeconfigCluster cluster) {
         Wait.until(
                 "the nodes of " + cluster.name(),
@@ -157,7 +162,10 @@ public final class ChartFleet extends KubeconfigFleet {
         return ImageArchive.read(build.file("target/images/" + name + ".tar"));
     }
 
-    /** Returns when all have ended, so that a failure leaves nothing starting behind the clean-up. */
+    /**
+     * Runs the tasks in parallel and waits for all, so that nothing is still starting when a failure triggers the
+     * clean-up.
+     */
     private static <T> void together(List<T> items, Consumer<T> task) {
         try {
             CompletableFuture.allOf(items.stream()

@@ -51,7 +51,7 @@ public final class Deployed implements Fleet.Component {
                         .out());
     }
 
-    /** As near as the API allows: the pods get a second or two to end. */
+    /** The nearest to a kill that the API allows: the pods get a second or two to end. */
     @Override
     public synchronized void kill() {
         Deployment found = deployment();

@@ -36,7 +36,9 @@ final class KindClusters implements Clusters {
         Runtime.getRuntime().addShutdownHook(new Thread(this::deleteAll, "kind-shutdown"));
     }
 
-    /** One at a time: the first makes the Docker network and pulls the image that the others need too. */
+    /**
+     * Clusters are created one at a time: the first makes the Docker network and pulls the image that the others need.
+     */
     @Override
     public synchronized void create(String name, List<Path> images, Path kubeconfig) {
         kubeconfigs.put(name, kubeconfig);
@@ -65,7 +67,7 @@ final class KindClusters implements Clusters {
 
     private void deleteAll() {
         kubeconfigs.forEach((name, kubeconfig) -> {
-            // Not among the workspace's processes, which are all ended by Ctrl-C.
+            // This command runs outside the workspace, whose processes are all ended by Ctrl-C.
             try {
                 Process delete = new ProcessBuilder(command(name, "delete", "cluster", "--kubeconfig=" + kubeconfig))
                         .redirectOutput(ProcessBuilder.Redirect.DISCARD)

@@ -12,10 +12,12 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The commands that kind is given. Scripts stand in for kind and docker. */
+@Tag("harness")
 class KindClustersTest {
     private final Build build = new Build(Path.of("..").toAbsolutePath().normalize());
 

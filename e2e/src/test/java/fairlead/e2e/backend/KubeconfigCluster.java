@@ -47,7 +47,7 @@ public final class KubeconfigCluster implements Fleet.Worker, AutoCloseable {
         return directory.resolve(name + ".kubeconfig");
     }
 
-    /** From that file alone, never from the environment. */
+    /** Reads the credentials from the kubeconfig file alone, never from the environment. */
     static Config credentials(Path directory, String name) {
         try {
             return fairlead.runtime.process.Program.credentials(file(directory, name));
@@ -76,7 +76,7 @@ public final class KubeconfigCluster implements Fleet.Worker, AutoCloseable {
         return run(Program.KUBECTL, "--cache-dir=" + scratch("kubectl"), arguments);
     }
 
-    /** In Fairlead's namespace. A failure is thrown. */
+    /** Runs helm in Fairlead's namespace, and throws if it fails. */
     void helm(String... arguments) {
         run(Program.HELM, "--namespace=" + Deployed.NAMESPACE, arguments).orThrow();
     }

@@ -36,7 +36,7 @@ final class NamespaceClusters implements Clusters {
 
     @Override
     public void prepare() {
-        // Links, since the directory of one program may hold the wrong release of another.
+        // Each program is linked separately, since its directory may hold the wrong release of another program.
         for (Program program : PROGRAMS) {
             try {
                 Files.createSymbolicLink(

@@ -66,7 +66,7 @@ public final class RealPods {
             builder.withCommand("sh", "-c", SCRIPT);
         }
         Container container = builder.build();
-        // As a limit, so little CPU would starve even a shell.
+        // The CPU limit becomes a request, since so low a limit would starve even a shell.
         Quantity cpu = container.getResources().getLimits().remove("cpu");
         if (cpu != null) {
             container.getResources().getRequests().put("cpu", cpu);

@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.e2e.chaos.FaultSchedule.Strike;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("harness")
 class FaultScheduleTest {
     @Test
     void theSeedFixesTheSchedule() {

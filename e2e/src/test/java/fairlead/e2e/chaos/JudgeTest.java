@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -22,6 +23,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Each test spoils one thing in a sound run, in which the job was stopped on worker a and then succeeded on b. */
+@Tag("harness")
 class JudgeTest {
     private static final String TWO_PODS = "admission: {podSetAssignments: [{count: 2}]}";
 
@@ -199,7 +201,9 @@ class JudgeTest {
         return write;
     }
 
-    /** The time in the log falls as the version rises, which a judge of the hub must not go by. */
+    /**
+     * The logged time falls as the resourceVersion rises, to check that the judge orders the hub's writes by version.
+     */
     private static Write workload(String name, int version, String status) {
         return status(
                 "workloads",

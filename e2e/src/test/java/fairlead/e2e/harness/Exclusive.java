@@ -9,6 +9,6 @@ import java.lang.annotation.Target;
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ElementType.TYPE, ElementType.METHOD})
 public @interface Exclusive {
-    /** Whether other clusters on the machine must rest too, because the test depends on how fast a job goes. */
+    /** Whether no other cluster may run on the machine either, because the test depends on how fast a job goes. */
     boolean onTheMachine() default false;
 }

@@ -6,8 +6,8 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Marks a test that shares the fleet and spends long waiting, for a timeout or for a lock. It starts at once, however
- * many others run, so that its wait is over by the time they are.
+ * Marks a test that shares the fleet and mostly waits for one of Fairlead's timeouts. It starts before the other
+ * shared tests, so that its wait overlaps with their work.
  */
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.METHOD)

@@ -17,12 +17,12 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.TYPE)
 @Execution(ExecutionMode.SAME_THREAD)
-@ExtendWith(OwnClusters.TakingTurns.class)
+@ExtendWith(OwnClusters.AcquireLock.class)
 public @interface OwnClusters {
-    final class TakingTurns implements BeforeAllCallback {
+    final class AcquireLock implements BeforeAllCallback {
         @Override
         public void beforeAll(ExtensionContext context) throws InterruptedException {
-            FleetLock.ON_THE_MACHINE.take(FleetLock.Need.OWN_CLUSTERS, context);
+            FleetLock.ON_THE_MACHINE.acquire(FleetLock.Mode.OWN_CLUSTERS, context, () -> {});
         }
     }
 }

@@ -10,6 +10,7 @@ import fairlead.sandbox.fleet.WorkerSpec;
 import fairlead.sandbox.host.SandboxException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ConditionEvaluationResult;
@@ -25,7 +26,7 @@ import org.junit.platform.commons.support.AnnotationSupport;
  * parameter, or for a {@link Sandbox} when the test needs what only the sandbox can do. On another {@link Backend}, only
  * {@link Portable} tests run, and they are given its fleet.
  *
- * <p>Tests use it at the same time unless they are {@link Exclusive}. After one of those, the manager and agents are put
+ * <p>Tests use it at the same time unless they are {@link Exclusive}. After an exclusive test, the manager and agents are put
  * back in order, and workers that the test added are removed.
  */
 public final class SandboxExtension
@@ -55,24 +56,19 @@ public final class SandboxExtension
 
     @Override
     public Fleet resolveParameter(ParameterContext parameter, ExtensionContext context) {
-        return once(context).fleet();
+        return lazyFleet(context).fleet();
     }
 
     @Override
     public void beforeEach(ExtensionContext context) throws InterruptedException {
-        Once once = once(context);
-        FleetLock.Need need = need(context);
-        if (!need.shares()) {
-            // While it starts, the sharing tests get in line ahead of this one.
-            once.fleet();
-        }
-        once.turns.take(need, context);
+        LazyFleet lazy = lazyFleet(context);
+        lazy.lock.acquire(mode(context), context, lazy::fleet);
     }
 
     @Override
     public void afterEach(ExtensionContext context) {
-        Fleet fleet = once(context).fleet;
-        if (fleet instanceof KubeconfigFleet given && !need(context).shares()) {
+        Fleet fleet = lazyFleet(context).fleet;
+        if (fleet instanceof KubeconfigFleet given && !mode(context).isShared()) {
             given.restore();
         }
         if (!(fleet instanceof Sandbox sandbox)) {
@@ -81,7 +77,7 @@ public final class SandboxExtension
         if (context.getExecutionException().isPresent()) {
             System.err.printf("%s failed; the sandbox's logs are in %s%n", context.getDisplayName(), sandbox.logs());
         }
-        if (need(context).shares()) {
+        if (mode(context).isShared()) {
             return;
         }
         sandbox.manager().start();
@@ -94,25 +90,30 @@ public final class SandboxExtension
         sandbox.restore();
     }
 
-    private static FleetLock.Need need(ExtensionContext context) {
-        return AnnotationSupport.findAnnotation(context.getTestMethod(), Exclusive.class)
-                .or(() -> AnnotationSupport.findAnnotation(context.getTestClass(), Exclusive.class))
-                .map(alone -> alone.onTheMachine() ? FleetLock.Need.WHOLE_MACHINE : FleetLock.Need.WHOLE_FLEET)
-                .orElse(
-                        AnnotationSupport.isAnnotated(context.getTestMethod(), LongWait.class)
-                                ? FleetLock.Need.PART_FOR_LONG
-                                : FleetLock.Need.PART_OF_THE_FLEET);
+    private static FleetLock.Mode mode(ExtensionContext context) {
+        Optional<Exclusive> exclusive = AnnotationSupport.findAnnotation(context.getTestMethod(), Exclusive.class)
+                .or(() -> AnnotationSupport.findAnnotation(context.getTestClass(), Exclusive.class));
+        if (exclusive.isPresent()) {
+            return exclusive.get().onTheMachine() ? FleetLock.Mode.WHOLE_MACHINE : FleetLock.Mode.WHOLE_FLEET;
+        }
+        if (AnnotationSupport.isAnnotated(context.getTestMethod(), Heavy.class)) {
+            return FleetLock.Mode.HEAVY;
+        }
+        return AnnotationSupport.isAnnotated(context.getTestMethod(), LongWait.class)
+                ? FleetLock.Mode.LONG_WAIT
+                : FleetLock.Mode.SHARED;
     }
 
-    private static Once once(ExtensionContext context) {
+    private static LazyFleet lazyFleet(ExtensionContext context) {
         OwnSandbox own = context.getRequiredTestClass().getAnnotation(OwnSandbox.class);
         if (own == null) {
             return context.getRoot()
                     .getStore(Namespace.GLOBAL)
                     .computeIfAbsent(
-                            Once.class,
-                            key -> new Once(FleetLock.ON_THE_MACHINE, "sandbox", HubSpec.DEFAULT, WorkerSpec.DEFAULTS),
-                            Once.class);
+                            LazyFleet.class,
+                            key -> new LazyFleet(
+                                    FleetLock.ON_THE_MACHINE, "sandbox", HubSpec.DEFAULT, WorkerSpec.DEFAULTS),
+                            LazyFleet.class);
         }
         ExtensionContext ofClass = context;
         while (ofClass.getTestMethod().isPresent()) {
@@ -124,7 +125,9 @@ public final class SandboxExtension
                 WorkerSpec.DEFAULTS.stream().map(WorkerSpec::withoutOperators).toList();
         return ofClass.getStore(Namespace.GLOBAL)
                 .computeIfAbsent(
-                        owner, key -> new Once(new FleetLock(), owner.getSimpleName(), hub, workers), Once.class);
+                        owner,
+                        key -> new LazyFleet(new FleetLock(), owner.getSimpleName(), hub, workers),
+                        LazyFleet.class);
     }
 
     private static HubSpec hubOf(OwnSandbox own) {
@@ -137,17 +140,19 @@ public final class SandboxExtension
                 : hub.withKueueCrds(Path.of(System.getenv(UPSTREAM), "crds", own.upstreamCrds()));
     }
 
-    /** A start that failed fails every test, and is not tried again for each. */
-    private static final class Once implements AutoCloseable {
-        private final FleetLock turns;
+    /**
+     * A fleet that is started on first use. If the start fails, every test fails with that error, and none tries again.
+     */
+    private static final class LazyFleet implements AutoCloseable {
+        private final FleetLock lock;
         private final String directory;
         private final HubSpec hub;
         private final List<WorkerSpec> workers;
         private volatile Fleet fleet;
         private RuntimeException failure;
 
-        Once(FleetLock turns, String directory, HubSpec hub, List<WorkerSpec> workers) {
-            this.turns = turns;
+        LazyFleet(FleetLock lock, String directory, HubSpec hub, List<WorkerSpec> workers) {
+            this.lock = lock;
             this.directory = directory;
             this.hub = hub;
             this.workers = workers;

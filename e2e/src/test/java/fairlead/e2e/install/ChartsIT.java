@@ -25,10 +25,12 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The charts on a real API server that enforces Pod Security "restricted". Each test upgrades what the last has left. */
 @OwnClusters
+@Tag("slow")
 class ChartsIT {
     private static final String AGENTS = "service/fairlead-manager-agents";
     private static final String WORKLOADS = "crd/workloads.kueue.x-k8s.io";
@@ -278,7 +280,10 @@ class ChartsIT {
         return cluster.field("team", "workloads", ".items[*].metadata.finalizers");
     }
 
-    /** Has Pod Security judge its pod, since of a Deployment that only warns, and checks that the flags exist. */
+    /**
+     * Submits the Deployment's pod to Pod Security, which only warns about a Deployment, and checks that its flags
+     * exist.
+     */
     private static Pod admit(String namespace, String deployment) {
         var template = client.apps()
                 .deployments()

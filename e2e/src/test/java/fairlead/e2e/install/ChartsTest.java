@@ -63,7 +63,7 @@ class ChartsTest {
         assertThat(crds).containsOnlyOnce("kind: CustomResourceDefinition").contains("workerclusters.fairlead.dev");
     }
 
-    /** The default tag of the images follows from it. */
+    /** The images' default tag is the charts' appVersion. */
     @Test
     void theChartsHaveTheVersionOfThePrograms() {
         String version = Pattern.compile("<version>(.*)</version>")

@@ -13,7 +13,7 @@ import java.util.Locale;
 
 /** A control plane to install into. It has controllers but no node, so pods are admitted and never run. */
 final class EmptyCluster implements AutoCloseable {
-    /** The manager's namespace: not the default one, since it has to work in any. */
+    /** The manager's namespace. It differs from the default, since the chart has to work in any namespace. */
     static final String OPS = "ops";
 
     final Workspace workspace =

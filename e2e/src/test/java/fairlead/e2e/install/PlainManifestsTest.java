@@ -42,7 +42,7 @@ class PlainManifestsTest {
         assertCurrent("deploy/uninstall/job.yaml", render(Helm.MANAGER, "--show-only=templates/uninstall.yaml"));
     }
 
-    /** Without blank lines, in which Helm's releases differ. */
+    /** Renders a chart without blank lines, in which Helm's releases differ. */
     private static String render(String chart, String... flags) {
         return new Helm(WORKSPACE)
                 .template(chart, flags)

@@ -13,9 +13,11 @@ import fairlead.sandbox.cluster.SimulatedNode;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Toleration;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** What scenarios that bring their own nodes take for granted. */
+/** Checks the {@link PrivateNodes} fixture itself. */
+@Tag("harness")
 class PrivateNodesIT extends Scenario {
     @Test
     void aTenantsJobsHaveItsOwnNodesAsTheyComeAndGoAndNoOthers() {

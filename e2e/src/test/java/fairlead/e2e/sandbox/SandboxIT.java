@@ -12,11 +12,13 @@ import fairlead.sandbox.fleet.FairleadProcess;
 import fairlead.sandbox.fleet.Sandbox;
 import fairlead.sandbox.fleet.SandboxWorker;
 import fairlead.sandbox.fleet.WorkerSpec;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 @ExtendWith(SandboxExtension.class)
 @Exclusive
+@Tag("harness")
 class SandboxIT {
     @Test
     void everyDefaultWorkerIsLinkedByItsAgent(Fleet fleet) {

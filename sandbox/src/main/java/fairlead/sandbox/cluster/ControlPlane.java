@@ -24,7 +24,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A real etcd and API server on loopback, with the controller manager and scheduler on request. */
 public final class ControlPlane implements Fleet.Cluster, AutoCloseable {
-    /** Those that jobs, deletion and RBAC depend on. The node controllers would give simulated nodes up for dead. */
+    /**
+     * The controllers that jobs, deletion and RBAC depend on. The node controllers are left out, since they would mark
+     * simulated nodes as dead.
+     */
     private static final String CONTROLLERS = "job,cronjob,garbagecollector,ttl-after-finished,namespace,"
             + "deployment,replicaset,statefulset,serviceaccount,serviceaccount-token,resourcequota,clusterrole-aggregation";
 
@@ -140,7 +143,7 @@ public final class ControlPlane implements Fleet.Cluster, AutoCloseable {
         workspace.processes().signal(apiServer, "STOP");
     }
 
-    /** Starts or resumes it, without waiting. */
+    /** Starts or resumes the API server, and returns before it is ready. */
     public void startApiServer() {
         if (apiServer.process().isAlive()) {
             workspace.processes().signal(apiServer, "CONT");
@@ -245,7 +248,7 @@ public final class ControlPlane implements Fleet.Cluster, AutoCloseable {
                 "--service-account-issuer=https://kubernetes.default.svc",
                 "--service-account-key-file=" + signingKey,
                 "--service-account-signing-key-file=" + signingKey,
-                // It taints new nodes as not ready, and no node controller runs to lift that.
+                // This plugin taints new nodes as not ready, and no node controller runs to remove the taint.
                 "--disable-admission-plugins=TaintNodesByCondition",
                 // With etcd 3.4 this feature ends every watch that names no resourceVersion.
                 "--feature-gates=WatchList=false",

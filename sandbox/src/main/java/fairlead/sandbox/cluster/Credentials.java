@@ -13,15 +13,18 @@ import io.vertx.core.file.FileSystemOptions;
 import java.time.Duration;
 import java.util.Base64;
 
-/** All that one user needs to reach one cluster. */
+/** The address, CA and token with which one user reaches one cluster. */
 public record Credentials(String cluster, String server, String caPem, String token) {
-    /** One for all clients and never closed, so that closing a client cuts no watch off from its event loop. */
+    /**
+     * All clients share this instance, which is never closed, so closing one client does not stop another client's
+     * watches.
+     */
     static final Vertx VERTX = Vertx.vertx(new VertxOptions()
             .setEventLoopPoolSize(2)
             .setUseDaemonThread(true)
             // In nanoseconds. While a dozen servers start, a thread that waits for a core is not blocked.
             .setMaxEventLoopExecuteTime(Duration.ofSeconds(30).toNanos())
-            // Otherwise it makes a temporary directory, which a killed JVM would leave behind.
+            // Vert.x would otherwise create a temporary directory, which a killed JVM leaves behind.
             .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false)));
 
     /** Self-contained, as a kubeconfig Secret must be. */

@@ -51,7 +51,7 @@ record FrontProxy(String caPem, TlsIdentity client) {
         }
     }
 
-    /** Writes the files that they name. */
+    /** The API server's flags for the aggregation layer. Also writes the files that the flags name. */
     List<String> flags(Path directory) {
         return List.of(
                 "--requestheader-client-ca-file=" + Disk.write(directory.resolve("front-proxy-ca.crt"), caPem),

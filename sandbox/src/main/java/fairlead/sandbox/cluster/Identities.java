@@ -27,7 +27,7 @@ final class Identities {
         return Objects.requireNonNull(tokens.get(user), user);
     }
 
-    /** The API server's token file. RBAC is there to test Fairlead's roles, so all of these users pass it. */
+    /** The API server's token file. These users bypass RBAC, which is on only to test Fairlead's own roles. */
     String tokenFile() {
         return tokens.keySet().stream()
                 .map(user -> "%s,%s,%s,system:masters\n".formatted(token(user), user, user))

@@ -48,7 +48,7 @@ public final class Kubelet implements AutoCloseable {
     private final ScheduledExecutorService thread =
             new ScheduledThreadPoolExecutor(1, new ThreadPoolExecutor.DiscardPolicy());
 
-    // All by pod UID.
+    // These collections are keyed by pod UID.
     private final Map<String, Instant> stoppingSince = new ConcurrentHashMap<>();
     private final Map<String, Instant> runningSince = new ConcurrentHashMap<>();
     private final Set<String> held = ConcurrentHashMap.newKeySet();
@@ -64,7 +64,7 @@ public final class Kubelet implements AutoCloseable {
                         .filter(seen -> uid(seen).equals(uid(pod))));
     }
 
-    /** Takes the client over. */
+    /** Starts a kubelet, which closes the client when it is closed. */
     static Kubelet start(KubernetesClient client, Release release) {
         var kubelet = new Kubelet(client, release);
         kubelet.pods.addEventHandler(kubelet.new Events());
@@ -146,7 +146,7 @@ public final class Kubelet implements AutoCloseable {
         try {
             sync(pod);
         } catch (RuntimeException e) {
-            // A pod that has changed or gone brings an event of its own.
+            // A conflict or a missing pod needs no retry: the change behind it arrives as a watch event.
             boolean stale = e instanceof KubernetesClientException refusal
                     && (refusal.getCode() == HttpURLConnection.HTTP_CONFLICT
                             || refusal.getCode() == HttpURLConnection.HTTP_NOT_FOUND);
@@ -157,7 +157,7 @@ public final class Kubelet implements AutoCloseable {
         }
     }
 
-    /** Takes the one next step. Every write carries the pod's resourceVersion, so a stale cache does no harm. */
+    /** Moves the pod one step on. Every write carries the pod's resourceVersion, so a stale cache does no harm. */
     private void sync(Pod pod) {
         if (held.contains(uid(pod))) {
             return;

@@ -118,7 +118,9 @@ final class KubeletLogs implements AutoCloseable {
             request.response().setChunked(true).writeHead();
         }
 
-        /** Each batch waits for the one before, as a kubelet waits for a slow API server. */
+        /**
+         * Each batch of lines waits until the previous batch is written, as a real kubelet waits for a slow API server.
+         */
         void next() {
             if (request.response().closed()) {
                 return;

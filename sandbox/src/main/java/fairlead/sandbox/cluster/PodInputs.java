@@ -43,7 +43,7 @@ final class PodInputs {
                 .toList();
     }
 
-    /** In the order in which a kubelet comes to them. */
+    /** The inputs of the containers' environments, in the order in which a kubelet resolves them. */
     static List<Input> ofEnvironments(Pod pod) {
         return containers(Json.tree(pod.getSpec()))
                 .flatMap(container -> Stream.concat(

@@ -31,7 +31,7 @@ public record PodOutput(List<String> text, long numbered, Optional<Duration> ste
                 start);
     }
 
-    /** How many lines it has printed by then. */
+    /** How many lines the container has printed by that time. */
     long countAt(Instant time) {
         long steps = stepEvery
                 .map(every -> Math.max(0, Duration.between(start, time).dividedBy(every)))

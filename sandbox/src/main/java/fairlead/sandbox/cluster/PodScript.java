@@ -35,7 +35,7 @@ public record PodScript(Optional<Duration> runFor, int exitCode, Duration stopsA
                 stopsAfter(pod, duration(STOPS_AFTER, annotations.getOrDefault(STOPS_AFTER, "0s"))));
     }
 
-    /** It is killed when its grace period is over. */
+    /** How long a deleted pod runs on, which is at most its grace period. */
     private static Duration stopsAfter(Pod pod, Optional<Duration> wanted) {
         Duration grace =
                 Duration.ofSeconds(Objects.requireNonNullElse(pod.getMetadata().getDeletionGracePeriodSeconds(), 0L));

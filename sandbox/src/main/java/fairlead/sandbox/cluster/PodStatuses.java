@@ -53,7 +53,10 @@ final class PodStatuses {
         return with(pod, exitCode == 0 ? "Succeeded" : "Failed", state, restarts(pod));
     }
 
-    /** Bound, with no container started. Those named in {@code errors} cannot be, for this reason. */
+    /**
+     * The status of a bound pod with no container started. The containers named in {@code errors} wait with this
+     * reason.
+     */
     static Pod waiting(Pod pod, String reason, Map<String, String> errors) {
         boolean initializing = !pod.getSpec().getInitContainers().isEmpty();
         Function<Container, ContainerStatus> waiting = container -> new ContainerStatusBuilder()

@@ -9,7 +9,7 @@ import java.util.function.Consumer;
 
 /** What the clusters of one sandbox share. Closing it ends every process; the directory stays, for its logs. */
 public record Workspace(Path directory, Processes processes, ProgramFinder programs) implements AutoCloseable {
-    /** Opens a workspace, and drops the logs of the one that last used the directory. */
+    /** Opens a workspace, and deletes the logs that an earlier workspace left in the directory. */
     public static Workspace open(Path directory, Consumer<String> progress) {
         Disk.delete(directory.resolve("logs"));
         Host host = Host.current();

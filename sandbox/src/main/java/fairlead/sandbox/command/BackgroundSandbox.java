@@ -33,10 +33,10 @@ import java.util.concurrent.TimeUnit;
 record BackgroundSandbox(Path directory, PrintStream out) {
     static final String SERVE = "serve";
 
-    private static final String JAR = "e2e/target/fairlead-e2e.jar";
+    private static final String JAR = "target/sandbox/fairlead-sandbox.jar";
 
-    /** The owner runs from copies of these, so that a rebuild does not change jars under running JVMs. */
-    private static final List<String> COPIED = List.of("dist", "deploy", JAR, "e2e/target/lib");
+    /** The owner runs from copies of these directories, so that a rebuild does not change jars under running JVMs. */
+    private static final List<String> COPIED = List.of("dist", "deploy", "target/sandbox");
 
     void up(Build build) throws IOException, InterruptedException {
         try (FileChannel commands = open("command.lock")) {
@@ -91,7 +91,7 @@ record BackgroundSandbox(Path directory, PrintStream out) {
         }
     }
 
-    /** The owner's whole life. It ends by a signal, upon which the sandbox's processes end too. */
+    /** The main loop of the background JVM. A signal ends it, and the sandbox's processes end with it. */
     void serve(Build build) throws IOException, InterruptedException {
         try (FileChannel ownership = open("owner.lock")) {
             ownership.lock();
@@ -121,7 +121,7 @@ record BackgroundSandbox(Path directory, PrintStream out) {
 
     private Process startOwner() throws IOException {
         List<String> command = new ArrayList<>();
-        // Away from this terminal, whose later Ctrl-C or hang-up is not meant for the sandbox.
+        // Detach from the terminal, so that a later Ctrl-C or hang-up there does not stop the sandbox.
         command.add(Host.current().onPath("setsid").map(Path::toString).orElse("nohup"));
         command.addAll(List.of(
                 Path.of(System.getProperty("java.home", ""), "bin", "java").toString(),

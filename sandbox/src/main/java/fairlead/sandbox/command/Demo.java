@@ -56,7 +56,7 @@ public record Demo(Build build, Sandbox sandbox, PrintStream out) {
     static void run(Build build, PrintStream out) {
         out.println(EntryPoint.WHAT_IS_SIMULATED + "\n");
         try (Sandbox sandbox =
-                Sandbox.start(build, build.root().resolve("e2e/target/demo"), WorkerSpec.DEFAULTS, out::println)) {
+                Sandbox.start(build, build.root().resolve("target/demo"), WorkerSpec.DEFAULTS, out::println)) {
             new Demo(build, sandbox, out).show();
         }
         out.println("The sandbox has been removed. `make up` starts one that stays.");

@@ -50,12 +50,12 @@ public final class FairleadProcess implements Fleet.Component {
         return name;
     }
 
-    /** From its next start it has only the launcher's flags and these. */
+    /** From its next start, the program runs with these JVM options after the launcher's. */
     public synchronized void useJavaOptions(String options) {
         javaOptions = options;
     }
 
-    /** From its next start it is this program, as after an upgrade. */
+    /** From its next start, the process runs this launcher, as after an upgrade. */
     public synchronized void useLauncher(Path other) {
         launcher = other;
     }
@@ -65,7 +65,7 @@ public final class FairleadProcess implements Fleet.Component {
         return URI.create("http://" + health);
     }
 
-    /** The value that it is started with for a flag. */
+    /** The value of one of the program's command-line flags. */
     public String flag(String flag) {
         return flags.get(flags.indexOf(flag) + 1);
     }
@@ -108,7 +108,7 @@ public final class FairleadProcess implements Fleet.Component {
         paused = true;
     }
 
-    /** Asks it to end, as a rolling update does, and returns what completes when it has. */
+    /** Sends SIGTERM, as a rolling update does. The future completes when the process has exited. */
     public synchronized CompletableFuture<?> stop() {
         Process process = started().process();
         process.destroy();
@@ -139,7 +139,7 @@ public final class FairleadProcess implements Fleet.Component {
         return get("/readyz").isPresent();
     }
 
-    /** From its health address. Empty unless it answers 200. */
+    /** Reads a path from the health port. Empty unless the answer is 200. */
     public Optional<String> get(String path) {
         HttpRequest request = HttpRequest.newBuilder(healthUrl().resolve(path))
                 .timeout(Duration.ofSeconds(5))

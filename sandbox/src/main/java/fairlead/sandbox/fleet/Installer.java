@@ -80,7 +80,7 @@ final class Installer {
         return agent(workspace, worker);
     }
 
-    /** For a worker that has the agent's account already. */
+    /** Returns the agent, not yet started, for a worker that already has the agent's ServiceAccount. */
     FairleadProcess agent(Workspace workspace, ControlPlane worker) {
         String name = worker.name() + "-fairlead-agent";
         return new FairleadProcess(

@@ -19,22 +19,22 @@ public final class Network {
         this.proxied = proxied;
     }
 
-    /** From the hub's API server to the managers, in the order of {@link Sandbox#managers}. */
+    /** The link from the hub's API server to the managers, in the order of {@link Sandbox#managers}. */
     public Proxy webhooks() {
         return link("webhooks");
     }
 
-    /** From the agents to the managers. */
+    /** The link from the agents to the managers. */
     public Proxy ingress() {
         return link("ingress");
     }
 
-    /** From a manager or an agent to the API server of its own cluster. */
+    /** The link from a manager or an agent to the API server of its own cluster. */
     public Proxy toApiServer(FairleadProcess from) {
         return link(from.name());
     }
 
-    /** From the managers to a worker's API server. */
+    /** The link from the managers to a worker's API server. */
     public Proxy kubeconfigOf(String worker) {
         return link(worker);
     }

@@ -58,7 +58,7 @@ public final class Sandbox implements Fleet, AutoCloseable {
         List<CompletableFuture<SandboxWorker>> starting = new ArrayList<>();
         Hub hub = null;
         try {
-            // Up front, so that a slow download does not count against a server's time to start.
+            // Find the programs first, so that a slow download does not count against a server's start timeout.
             for (Program program : Program.CONTROL_PLANE) {
                 workspace.programs().find(program, Release.KUBERNETES);
             }
@@ -73,7 +73,7 @@ public final class Sandbox implements Fleet, AutoCloseable {
             sandbox.restore();
             return sandbox;
         } catch (RuntimeException e) {
-            // Kubelets and operators are no processes, and would go on calling their dead API servers.
+            // Kubelets and operators are threads of this JVM, and would go on calling their dead API servers.
             if (hub != null) {
                 hub.stop();
             }
@@ -118,7 +118,7 @@ public final class Sandbox implements Fleet, AutoCloseable {
         return hub.kubelet();
     }
 
-    /** Those that ignore managedBy are switched off at the start. */
+    /** The hub's operators. Those of {@link Operators#IGNORING_MANAGED_BY} start switched off. */
     public Operators hubOperators() {
         return hub.operators()
                 .orElseThrow(() -> new IllegalStateException("the hub has no operators; start a worker with them"));
@@ -218,7 +218,10 @@ public final class Sandbox implements Fleet, AutoCloseable {
                 Optional.of(worker.agent()).filter(agent -> worker.spec().hasAgent()));
     }
 
-    /** The hub runs the job controller and operators too: their restraint is what shows that managedBy keeps pods off the hub. */
+    /**
+     * The hub also runs the Job controller and the operators, so that tests can show that managedBy keeps pods off the
+     * hub.
+     */
     private static Hub startHub(
             Workspace workspace, Installer installer, String name, HubSpec spec, boolean hasOperators) {
         ControlPlane controlPlane = ControlPlane.start(workspace, name, Release.KUBERNETES);

@@ -73,7 +73,7 @@ public final class SpareCluster implements AutoCloseable {
         }
     }
 
-    /** To the hub, the cluster has then died. It is safe to repeat. */
+    /** Stops the cluster, which looks to the hub like its death. Safe to repeat. */
     @Override
     public void close() {
         deployments.close();

@@ -26,7 +26,7 @@ public final class Disk {
         }
     }
 
-    /** Writes a file at once, and for its owner alone: most of the sandbox's files hold a token. */
+    /** Writes a file atomically and readable only by its owner, since most of the sandbox's files hold a token. */
     public static Path write(Path file, String text) {
         try {
             Path partial = Files.createTempFile(

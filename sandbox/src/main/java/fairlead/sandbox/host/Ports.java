@@ -16,7 +16,8 @@ public final class Ports {
     private static final int FIRST = 12_000;
     private static final int COUNT = 20_000;
 
-    // Spread by process id, so that sandboxes starting together search different stretches.
+    // The search starts at an offset taken from the process id, so that sandboxes starting together try different
+    // ports.
     private static final AtomicLong NEXT =
             new AtomicLong(ProcessHandle.current().pid() * 211);
 

@@ -115,7 +115,7 @@ public final class Processes implements AutoCloseable {
         try {
             Runtime.getRuntime().removeShutdownHook(shutdownHook);
         } catch (IllegalStateException alreadyShuttingDown) {
-            // The hook runs, and finds nothing left to do.
+            // The JVM is shutting down. The hook still runs, and finds nothing left to do.
         }
     }
 
@@ -144,7 +144,7 @@ public final class Processes implements AutoCloseable {
                 tellReaper();
                 gate.write('\n');
             }
-            // An id that is free again may be given to a stranger, whom the reaper must not kill.
+            // The kernel may reuse the id of an ended process, so the reaper must forget that id.
             var unused = process.onExit().thenRunAsync(() -> forget(process));
             return process;
         } catch (IOException e) {
@@ -185,7 +185,10 @@ public final class Processes implements AutoCloseable {
         awaitExit(reaper);
     }
 
-    /** Not {@code onExit().join()}, which needs a pool thread; those may be waiting for this object's lock. */
+    /**
+     * Avoids {@code onExit().join()}, which needs a pool thread: the pool's threads may be waiting for this object's
+     * lock.
+     */
     private static void awaitExit(Process process) {
         try {
             process.waitFor();

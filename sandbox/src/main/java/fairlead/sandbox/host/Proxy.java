@@ -117,7 +117,7 @@ public final class Proxy implements AutoCloseable {
                 return Optional.of(new Socket(
                         InetAddress.getLoopbackAddress(), ports.get(Math.floorMod(first + i, ports.size()))));
             } catch (IOException refused) {
-                // The next one may be up.
+                // This backend is down; the next backend may be up.
             }
         }
         return Optional.empty();
@@ -133,7 +133,7 @@ public final class Proxy implements AutoCloseable {
         try {
             socket.close();
         } catch (IOException alreadyBroken) {
-            // Closed either way.
+            // The socket is closed even if closing it failed.
         }
     }
 
@@ -174,7 +174,7 @@ public final class Proxy implements AutoCloseable {
                     }
                 }
             } catch (IOException ended) {
-                // The same as the end of the stream.
+                // A broken connection is treated as the end of the stream.
             }
             awaitEndOfBlackHole();
             closeQuietly(from);

@@ -6,14 +6,14 @@ import java.util.function.Supplier;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionTimeoutException;
 
-/** Waits that end in a message a person can act on. */
+/** Waits for conditions, with timeout messages that say where to look. */
 public final class Wait {
     /** Generous, because a small machine starts a dozen servers at once. */
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     private Wait() {}
 
-    /** Waits for a condition. The detail is asked for only when the wait was in vain. */
+    /** Waits for a condition. The detail is computed only if the wait times out. */
     public static void until(String what, Callable<Boolean> condition, Supplier<String> detail) {
         until(what, PATIENCE, condition, detail);
     }

@@ -60,7 +60,7 @@ final class JobSetOperator implements Operator {
         return jobs;
     }
 
-    /** These count Jobs, not pods. */
+    /** The status of one replicated job. Its figures count Jobs, not pods. */
     private static ObjectNode count(JsonNode replicated, List<ObjectNode> jobs) {
         return Json.object()
                 .put("name", Json.text(replicated.path("name")))

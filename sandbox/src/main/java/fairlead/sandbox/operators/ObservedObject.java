@@ -64,7 +64,7 @@ record ObservedObject(ObjectNode object, List<ObjectNode> neighbours, Instant no
                 .toList();
     }
 
-    /** Those of the wanted children that exist and are not being deleted, as they are now. */
+    /** The current state of each wanted child that exists and is not being deleted. */
     List<ObjectNode> existing(List<ObjectNode> wanted) {
         return children().stream()
                 .filter(child -> !child.path("metadata").has("deletionTimestamp"))
@@ -93,7 +93,7 @@ record ObservedObject(ObjectNode object, List<ObjectNode> neighbours, Instant no
         return new Operator.Plan(children(), status());
     }
 
-    /** A status in which just these conditions are True. Those that were True before stay, as False. */
+    /** A status in which exactly these conditions are True. Conditions that were True before are kept as False. */
     ObjectNode statusWith(List<String> holding) {
         Conditions conditions = Conditions.of(status());
         var why = new Problem("Simulated", "Written by the sandbox's simulated operator.");

@@ -32,7 +32,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Runs the simulated operators of one cluster. Any change in a namespace has all of its objects looked at again. */
 public final class Operators implements AutoCloseable {
-    /** Their operators take every object, whatever its {@code managedBy}, so a hub should not run them. */
+    /** The operators of these kinds take every object, whatever its {@code managedBy}, so a hub should not run them. */
     public static final List<SimulatedKind> IGNORING_MANAGED_BY =
             List.of(SimulatedKind.JAX_JOB, SimulatedKind.MX_JOB, SimulatedKind.VOLCANO_JOB);
 
@@ -72,7 +72,7 @@ public final class Operators implements AutoCloseable {
     /** Returns once the kinds can be watched. */
     public static void installCrds(Fleet.Cluster cluster) {
         cluster.apply(SimulatedKind.CUSTOM.stream().map(SimulatedKind::crd).collect(joining("---\n")));
-        // The first request for a kind starts its cache, so every round asks for all that are left.
+        // The first request for a kind starts the API server's cache of it, so every poll asks for all pending kinds.
         List<SimulatedKind> pending = new ArrayList<>(SimulatedKind.CUSTOM);
         Wait.until(
                 "the job CRDs of " + cluster.name(),
@@ -92,7 +92,7 @@ public final class Operators implements AutoCloseable {
         }
     }
 
-    /** Takes the client over. The CRDs must be installed. */
+    /** Starts the operators, which close the client when they are closed. The CRDs must be installed. */
     public static Operators start(KubernetesClient client) {
         var operators = new Operators(client);
         SimulatedKind.WATCHED.forEach(operators::watch);
@@ -103,7 +103,7 @@ public final class Operators implements AutoCloseable {
         switchedOff.add(kind);
     }
 
-    /** In one namespace only, so that tests in others are not disturbed. */
+    /** Switches a kind's operator on in one namespace only, so that tests in other namespaces are not disturbed. */
     public void switchOn(SimulatedKind kind, String namespace) {
         switchedOnIn.add(Map.entry(namespace, kind));
         syncAll();
@@ -179,7 +179,8 @@ public final class Operators implements AutoCloseable {
     }
 
     private void carryOut(Operator.Plan plan, String namespace, ObservedObject owner) {
-        // First, and with the resourceVersion, so that little is done on a stale view.
+        // The status is written first, with the resourceVersion, so that a stale view fails before any child is
+        // changed.
         if (!Json.canonical(plan.status()).equals(Json.canonical(owner.status()))) {
             ObjectNode next = owner.object().deepCopy().set("status", plan.status());
             if (!write("PUT", path(namespace, next) + "/status" + AS_OPERATOR, next.toString())) {

@@ -66,7 +66,7 @@ final class RayJobOperator implements Operator {
                     .put("name", "ray-job-submitter")
                     .put("image", Json.text(head.at("/spec/containers/0/image")));
         }
-        // The head is where the job would run, so its script says how long the submitter waits, and for what.
+        // The job would run on the head pod, so the head's annotations decide the submitter's run time and exit code.
         for (String key : List.of(PodScript.RUN_FOR, PodScript.EXIT_CODE)) {
             if (head.at("/metadata/annotations").has(key)) {
                 pod.withObject("/metadata/annotations")

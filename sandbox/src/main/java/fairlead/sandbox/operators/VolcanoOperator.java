@@ -50,7 +50,7 @@ final class VolcanoOperator implements Operator {
                 .put("running", (int) ObservedObject.countIn(pods, "Running"))
                 .put("succeeded", succeeded);
         status.putObject("state").put("phase", phase);
-        // Its conditions are a history of phases, and have no type.
+        // A Volcano Job's conditions are a history of phases, and have no type.
         ArrayNode history = status.putArray("conditions");
         job.status().path("conditions").forEach(history::add);
         if (!phase.equals(Json.text(job.status().at("/state/phase")))) {

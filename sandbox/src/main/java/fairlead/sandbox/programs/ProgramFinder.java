@@ -76,7 +76,7 @@ public final class ProgramFinder {
         if (!Files.isRegularFile(file) || !Files.isExecutable(file)) {
             return Optional.empty();
         }
-        // Some vendors' kubectl asks a server which release to act as, even here. Leave it no default to try.
+        // Some vendors' kubectl contacts a server even to print its version, so it is given no default server to try.
         List<String> command = switch (program) {
             case KUBECTL -> List.of(file.toString(), "version", "--client", "--server=https://" + Ports.freeAddress());
             case HELM -> List.of(file.toString(), "version", "--short");
@@ -84,7 +84,7 @@ public final class ProgramFinder {
         };
         try {
             CommandResult outcome = processes.run(Duration.ofSeconds(20), command);
-            // conda-forge builds it without a version.
+            // conda-forge builds this program without a version.
             if ((outcome.out() + outcome.err()).startsWith("prometheus, version  (")) {
                 return program.ownRelease();
             }
@@ -112,7 +112,7 @@ public final class ProgramFinder {
         }
     }
 
-    /** Fills a directory on the side and then renames it, so that the cache never holds half a program. */
+    /** Installs into a temporary directory and then renames it, so that the cache never holds a partial program. */
     private Path install(Wanted wanted) throws IOException {
         String name = wanted.program().fileName();
         Path partial = host.cache().resolve("partial");

@@ -35,12 +35,14 @@ import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The programs here are scripts that print a version, and the release sites are a server on loopback. */
+@Tag("harness")
 class ProgramFinderTest {
     private static final String CURRENT = "echo Kubernetes v1.34.3";
     private static final String API_SERVER_URL = "/kubernetes/v1.34.3/bin/linux/amd64/kube-apiserver";

@@ -12,7 +12,7 @@ import fairlead.sandbox.fleet.Sandbox;
 import io.fabric8.kubernetes.api.model.Pod;
 import org.junit.jupiter.api.Test;
 
-/** Another controller has a say between the quota and the cluster. */
+/** Admission checks of another controller, which come between reserving quota and choosing the cluster. */
 class AdmissionChecksIT extends Scenario {
     @Test
     void noPodStartsWhileACheckIsPendingAndItsUpdatesDecideTheCluster(Sandbox sandbox) {

@@ -20,6 +20,7 @@ import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.batch.v1.JobBuilder;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -141,6 +142,7 @@ class ChargingIT extends Scenario {
     }
 
     @Test
+    @Tag("slow")
     void aJobAtTheSizeLimitsRunsToItsEndAndOnePastThemIsRefused() {
         tenant.open();
         int annotations = JobSize.MAX_ANNOTATION_BYTES - 100;

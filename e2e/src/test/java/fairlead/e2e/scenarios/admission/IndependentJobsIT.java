@@ -14,6 +14,7 @@ import fairlead.sandbox.fleet.Sandbox;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A job is not held up by what has gone wrong with other jobs, or with its own earlier attempts. */
@@ -72,6 +73,7 @@ class IndependentJobsIT extends Scenario {
 
     @Test
     @LongWait
+    @Tag("slow")
     void aJobThatFailedToStartThreeTimesEvictsOthersOnceItsCauseIsMended() {
         tenant.open(1, "worker1");
         tenant.allowPreemption();

@@ -20,7 +20,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Who makes way for whom, without fair sharing. */
+/** Preemption by priority and by reclaiming quota, without fair sharing. */
 class PreemptionIT extends Scenario {
     @Test
     void aTeamBorrowsWithinTheLimitsAndTheLenderReclaims() {
@@ -119,7 +119,7 @@ class PreemptionIT extends Scenario {
         return job(name).gpus(8).labelled(Names.PRIORITY_CLASS_LABEL, tenant.name);
     }
 
-    /** More than the example's quota, so that only quota decides. */
+    /** The nodes have more GPUs than the example's quota, so that only quota decides. */
     private void openOnSixteenGpus(String... exampleQueues) {
         nodes.add("worker1", SimulatedNode.named("a").gpus(16));
         nodes.openQueue(100, "worker1");

@@ -136,7 +136,7 @@ class QueueLabelIT extends KindScenario {
         assertRefused(widget.queued(), "Fairlead queues no Widget", "have the kind described");
         widget.with("/metadata/annotations", "{fairlead.dev/no-pods: 'true'}").createOn(fleet.hub(), tenant.name);
 
-        // It is now as one from before an upgrade, whose label was never judged.
+        // The object then looks like one from before an upgrade, whose label no webhook has checked.
         tenant.kubectl("annotate", "widgets." + widget.kind().group(), "w", Names.NO_PODS_ANNOTATION + "-");
         tenant.kubectl("label", "widgets." + widget.kind().group(), "w", "team=vision");
         tenant.kubectl("delete", "widgets." + widget.kind().group(), "w");

@@ -82,7 +82,7 @@ class WebhooksIT extends Scenario {
                 .isNull();
 
         tenant.kubectl("delete", "localqueue", "default");
-        // The API server's own cache of the queue may be the last to hear of that.
+        // The API server's cache may see the change to the queue later than this test does.
         eventually(() -> assertThatCode(
                         () -> assertThat(queueGivenTo(unlabelled())).isNull())
                 .doesNotThrowAnyException());
@@ -103,7 +103,7 @@ class WebhooksIT extends Scenario {
         return unlabelled().with(job -> job.getMetadata().setOwnerReferences(List.of(owner)));
     }
 
-    /** By a dry run. Null if it gets none. */
+    /** The queue that a dry run gives the job, or null. */
     private String queueGivenTo(TestJob job) {
         Job probe = job.build();
         probe.getMetadata().setName("probe");

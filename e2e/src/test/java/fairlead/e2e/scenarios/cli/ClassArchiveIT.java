@@ -23,10 +23,12 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The launcher's archive of the CLI's classes, which must never show in a command's output. */
 @OwnClusters
+@Tag("slow")
 class ClassArchiveIT {
     private final Processes processes = new Processes(Host.current());
     private final Path classes = processes.scratch().resolve("fairlead/classes");

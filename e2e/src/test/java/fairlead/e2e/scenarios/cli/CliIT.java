@@ -22,11 +22,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
-/** The commands that change or judge the whole fleet, which therefore is their own. */
+/** The commands that change or check the whole fleet. They get a sandbox of their own for that reason. */
 @OwnSandbox
+@Tag("slow")
 class CliIT extends Scenario {
     private static final String SECRETS = "/api/v1/namespaces/fairlead-system/secrets/";
     private static final String KINDS =
@@ -38,7 +40,7 @@ class CliIT extends Scenario {
     @BeforeEach
     void useTheHub() {
         cli = Cli.on(fleet.hub()).in(tenant.name);
-        // It would outlive its ClusterQueue, which doctor rightly takes for a problem.
+        // Otherwise the LocalQueue would outlive its ClusterQueue, which doctor reports as a problem.
         afterwards(() -> tenant.kubectl("delete", "localqueues", "--all"));
     }
 
@@ -166,7 +168,7 @@ class CliIT extends Scenario {
             assertThat(onHub()).contains("worker3-kubeconfig");
             assertThat(train.evictions()).isEmpty();
 
-            // With no manager to take it back, the note stays.
+            // The manager is killed first, since it would remove the note.
             fleet.manager().kill();
             noteLost("[\"some-uid/1\"]");
             assertFails(cli.tryRun(onThird("leave", "worker3", "--drain")), 1, "1 may still run there");
@@ -179,7 +181,7 @@ class CliIT extends Scenario {
             assertThat(tenant.jobsOn(third)).isEmpty();
             assertThat(onWorker()).isEmpty();
 
-            // As is left on a worker that was given up while it was out of reach.
+            // A copy such as stays behind on a worker that was given up while it was unreachable.
             tenant.create(
                     third,
                     job("forgotten")

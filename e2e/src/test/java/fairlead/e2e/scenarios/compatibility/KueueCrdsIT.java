@@ -12,12 +12,14 @@ import fairlead.e2e.harness.OwnSandbox;
 import fairlead.sandbox.fleet.WorkerSpec;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** A hub as a MultiKueue installation leaves it: with Kueue's own CRDs, and an origin in its Configuration. */
 @OwnSandbox(upstreamCrds = "kueue-v0.19.2", configuration = "multiKueue: {origin: former-hub}")
+@Tag("slow")
 class KueueCrdsIT extends Scenario {
     @Test
     @Execution(ExecutionMode.CONCURRENT)

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 
-/** Kueue's objects mean here what they mean there, or say that they do not. */
+/** Kueue's objects behave as they do under Kueue, or Fairlead reports the difference. */
 class KueueManifestsIT extends Scenario {
     @Test
     @Exclusive

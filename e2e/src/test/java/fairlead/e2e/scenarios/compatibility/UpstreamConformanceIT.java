@@ -30,6 +30,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import tools.jackson.databind.JsonNode;
@@ -41,6 +42,7 @@ import tools.jackson.databind.node.ObjectNode;
  * become of each job.
  */
 @OwnClusters
+@Tag("slow")
 class UpstreamConformanceIT {
     private static final String REFUSED = "refused for ";
     private static final String INVALID = "invalid at ";
@@ -258,7 +260,7 @@ class UpstreamConformanceIT {
         }
     }
 
-    /** No operator runs here to do it. */
+    /** Writes the copy's status, since no operator runs here. */
     private void giveItsCopyAStatus(CustomJob job) {
         Fleet.Worker worker = sandbox.worker(WORKER);
         eventually(() -> assertThat(job.on(worker)).as(job.name()).isNotEmpty());
@@ -274,7 +276,7 @@ class UpstreamConformanceIT {
         worker.client().raw(job.path() + "/status", "PUT", copy.json().toString());
     }
 
-    /** One for each job, since several have the same name. */
+    /** Each job gets its own namespace, since several have the same name. */
     private String newNamespace() {
         String name = "upstream-" + ++namespaces;
         for (Fleet.Cluster cluster : List.of(sandbox.hub(), sandbox.worker(WORKER))) {

@@ -124,7 +124,7 @@ final class Browser implements AutoCloseable {
         new Actions(driver).sendKeys(keys).perform();
     }
 
-    /** The visible text of all that matches, on one line. */
+    /** The visible text of all matching elements, on one line. */
     String text(String selector) {
         return run("return [...document.querySelectorAll(arguments[0])].map(e => e.innerText).join(' ')", selector)
                 .toString()

@@ -7,11 +7,13 @@ import fairlead.e2e.harness.OwnClusters;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
 /** The real program and a real browser on generated data. The times are printed, not judged: machines differ. */
 @OwnClusters
+@Tag("slow")
 class DashboardAtScaleIT {
     private static final int JOBS = 10_000;
 
@@ -28,7 +30,7 @@ class DashboardAtScaleIT {
     private static final String LAPSED_LEASE =
             "{\"metadata\": {\"name\": \"fairlead-manager\"}, \"spec\": {\"leaseDurationSeconds\": 1}}";
 
-    /** From an action until the frame after it has been drawn. */
+    /** Measures the time from an action until the frame after its result is drawn. */
     private static final String TIMED = """
             const start = performance.now();
             %s;

@@ -7,12 +7,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import fairlead.api.Json;
 import fairlead.e2e.fixtures.Scenario;
 import fairlead.e2e.fixtures.SubmittedJob;
+import fairlead.e2e.harness.Heavy;
 import fairlead.sandbox.cluster.Credentials;
 import fairlead.sandbox.fleet.Sandbox;
 import fairlead.sandbox.host.Disk;
 import fairlead.sandbox.host.Proxy;
 import java.net.URI;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
@@ -21,6 +23,7 @@ class DashboardIT extends Scenario {
     private static final String MARKUP = "<img src=markup.png onerror=\"document.title='ran'\"><b id=markup>";
 
     @Test
+    @Heavy
     void followsJobsFromTheQueueToTheirEnd() {
         try (var browser = new Browser("admin");
                 var dashboard =
@@ -95,6 +98,8 @@ class DashboardIT extends Scenario {
     }
 
     @Test
+    @Heavy
+    @Tag("slow")
     void showsAResearcherTheirNamespaceAndSaysWhatIsHiddenOrStale(Sandbox sandbox) {
         tenant.open();
         tenant.apply("""

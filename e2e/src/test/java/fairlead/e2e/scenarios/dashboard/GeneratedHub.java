@@ -37,7 +37,7 @@ final class GeneratedHub implements AutoCloseable {
                 """.formatted(Ports.LOOPBACK, port);
     }
 
-    /** Every fourth runs, and the last is the oldest. */
+    /** Every fourth Workload runs, and the last Workload is the oldest. */
     static String workload(int number, String gpus) {
         String status = number % 4 == 0 ? """
                 "clusterName": "cluster-%d", "conditions": [{"type": "Admitted", "status": "True"}]\

@@ -36,7 +36,7 @@ final class RunningDashboard implements AutoCloseable {
         return printed.group(1);
     }
 
-    /** With the token. */
+    /** The dashboard's address, including its token. */
     String url(String query) {
         return origin() + query + printed.group(2);
     }

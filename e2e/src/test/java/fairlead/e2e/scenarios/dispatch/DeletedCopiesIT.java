@@ -16,11 +16,13 @@ import fairlead.e2e.harness.Exclusive;
 import java.time.Instant;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Someone other than Fairlead deletes copies on the worker. */
+@Tag("slow")
 class DeletedCopiesIT extends KindScenario {
     @Test
     @Exclusive

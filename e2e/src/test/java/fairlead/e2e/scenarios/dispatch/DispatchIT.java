@@ -16,7 +16,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-/** From the hub to a worker and back. */
+/** A Job is sent from the hub to a worker, and its status comes back. */
 @Portable
 class DispatchIT extends Scenario {
     @Test

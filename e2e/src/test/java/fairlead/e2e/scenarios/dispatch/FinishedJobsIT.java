@@ -13,9 +13,10 @@ import fairlead.e2e.harness.LongWait;
 import fairlead.sandbox.fleet.Sandbox;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.time.Instant;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** What is left of a job: the cause of its failure, and its copy if that is to be kept. */
+/** What remains of a finished job: the cause of its failure, and its copy if that is kept. */
 class FinishedJobsIT extends Scenario {
     private static final String KEEP = Names.KEEP_FINISHED_ANNOTATION;
 
@@ -73,6 +74,7 @@ class FinishedJobsIT extends Scenario {
 
     @Test
     @Exclusive
+    @Tag("slow")
     void aKeptCopyOutlivesRestartsAndGoesOnTime() {
         tenant.open(10, "worker1");
         SubmittedJob job = tenant.submit(job("train").brief()).awaitEnd("Complete");

@@ -10,7 +10,7 @@ import fairlead.e2e.fixtures.KindExample;
 import fairlead.e2e.fixtures.KindScenario;
 import fairlead.e2e.fixtures.Manifest;
 import fairlead.e2e.harness.Exclusive;
-import fairlead.e2e.harness.LongWait;
+import fairlead.e2e.harness.Heavy;
 import fairlead.sandbox.fleet.Build;
 import fairlead.sandbox.operators.SimulatedKind;
 import java.util.ArrayList;
@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -25,7 +26,8 @@ import tools.jackson.databind.node.ObjectNode;
 /** Queues with no admission check, whose jobs run on the hub itself. */
 class HubLocalIT extends KindScenario {
     @Test
-    @LongWait
+    @Heavy
+    @Tag("slow")
     void eachKindRunsOnTheHubIsStoppedAndRestoredAndRunsAgain() {
         switchOnAtTheHub(SimulatedKind.JAX_JOB);
         switchOnAtTheHub(SimulatedKind.MX_JOB);

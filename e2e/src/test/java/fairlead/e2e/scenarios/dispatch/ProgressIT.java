@@ -9,6 +9,7 @@ import fairlead.api.Names;
 import fairlead.e2e.fixtures.Scenario;
 import fairlead.e2e.fixtures.SubmittedJob;
 import fairlead.e2e.fixtures.TestJob;
+import fairlead.e2e.harness.Heavy;
 import fairlead.sandbox.Fleet;
 import fairlead.sandbox.cluster.SimulatedNode;
 import fairlead.sandbox.fleet.Sandbox;
@@ -19,6 +20,7 @@ import io.fabric8.kubernetes.api.model.batch.v1.JobStatus;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.ObjIntConsumer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -57,6 +59,8 @@ class ProgressIT extends Scenario {
     }
 
     @Test
+    @Heavy
+    @Tag("slow")
     void progressMovesToAWorkerOfAnOlderReleaseAndBack(Sandbox sandbox) {
         Fleet.Worker old = addWorker(
                 sandbox,

@@ -14,7 +14,7 @@ import fairlead.e2e.fixtures.KindScenario;
 import fairlead.e2e.fixtures.LaterWebhook;
 import fairlead.e2e.fixtures.Manifest;
 import fairlead.e2e.fixtures.Tenant;
-import fairlead.e2e.harness.LongWait;
+import fairlead.e2e.harness.Heavy;
 import fairlead.sandbox.Fleet;
 import fairlead.sandbox.host.Disk;
 import fairlead.sandbox.operators.SimulatedKind;
@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -46,7 +47,8 @@ class ReapplyIT extends KindScenario {
 
     @ParameterizedTest
     @CsvSource({"worker1," + CLIENT_SIDE, "worker1," + SERVER_SIDE, "hub," + CLIENT_SIDE, "hub," + SERVER_SIDE})
-    @LongWait
+    @Heavy
+    @Tag("slow")
     void everyKindRunsOnThroughAnUnchangedManifestAndStopsForAChangedOne(String where, String mode) {
         Fleet.Cluster cluster = openQueue(where);
         installRuntime(small(Manifest.example("training-runtime")).runningForever());
@@ -191,7 +193,7 @@ class ReapplyIT extends KindScenario {
         return fleet.worker(where);
     }
 
-    /** With tolerations of its own, since an apply replaces that list whole and a flavor adds to it. */
+    /** The job has tolerations of its own, since an apply replaces that list whole and a flavor adds to it. */
     private void add(String example) {
         manifests.add(withOwnRuntime(small(Manifest.example(example)))
                 .with("/metadata/namespace", tenant.name)
@@ -199,7 +201,9 @@ class ReapplyIT extends KindScenario {
                 .runningForever());
     }
 
-    /** As they are, the examples of every kind would take all of a worker's CPUs from the tests that run beside this one. */
+    /**
+     * Unchanged, the examples of every kind would take all of a worker's CPUs from the tests that run at the same time.
+     */
     private static Manifest small(Manifest example) {
         example.json().findValues("requests").forEach(amounts -> ((ObjectNode) amounts).put("cpu", "10m"));
         return example;

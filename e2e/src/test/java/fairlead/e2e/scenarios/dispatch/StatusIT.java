@@ -17,7 +17,10 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 
-/** The hub's API server validates a Job's status strictly. These are the histories that it tends to refuse. */
+/**
+ * The hub's API server validates a Job's status strictly. These tests mirror the status histories that it is most
+ * likely to refuse.
+ */
 class StatusIT extends Scenario {
     @Test
     @Exclusive

@@ -16,7 +16,10 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Counted in the API servers' own audit logs. Lease renewals are left out: they go by time, with or without jobs. */
+/**
+ * Counts a short job's API writes in the audit logs. Lease renewals are left out, since they happen with or without
+ * jobs.
+ */
 @Exclusive(onTheMachine = true)
 class WriteBudgetIT extends Scenario {
     /** Longer than any debounce, so that a write put off is still counted. */

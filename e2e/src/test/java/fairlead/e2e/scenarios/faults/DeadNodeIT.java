@@ -14,6 +14,7 @@ import fairlead.e2e.fixtures.Manifest;
 import fairlead.e2e.fixtures.QueuedJob;
 import fairlead.e2e.fixtures.SubmittedJob;
 import fairlead.e2e.fixtures.TestJob;
+import fairlead.e2e.harness.Heavy;
 import fairlead.e2e.harness.LongWait;
 import fairlead.sandbox.Fleet;
 import fairlead.sandbox.cluster.Kubelet;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -40,6 +42,7 @@ class DeadNodeIT extends KindScenario {
     @ParameterizedTest
     @ValueSource(strings = {"worker1", "hub"})
     @LongWait
+    @Tag("slow")
     void aDeletedJobGivesBackTheQuotaOfItsOtherPodsAndNamesTheWayOut(String where) {
         Fleet.Cluster cluster = where.equals("hub") ? fleet.hub() : worker1;
         if (cluster.equals(worker1)) {
@@ -100,7 +103,8 @@ class DeadNodeIT extends KindScenario {
 
     @ParameterizedTest
     @ValueSource(strings = {"worker1", "hub"})
-    @LongWait
+    @Heavy
+    @Tag("slow")
     void everyKindKeepsTheQuotaOfOnlyItsLastPod(String where) {
         boolean onHub = where.equals("hub");
         Fleet.Cluster cluster = onHub ? fleet.hub() : worker1;
@@ -146,7 +150,7 @@ class DeadNodeIT extends KindScenario {
         revivals.add(() -> kubelet.release(pod));
     }
 
-    /** Runs the very command that the Workload gives. */
+    /** Runs the kubectl command that the Workload's message gives as the remedy. */
     private static void takeTheWayOut(Fleet.Cluster cluster, QueuedJob job) {
         String command = job.conditions().message("StopOverdue").split("kubectl ", -1)[1];
         cluster.kubectl(command.split(" ", -1));

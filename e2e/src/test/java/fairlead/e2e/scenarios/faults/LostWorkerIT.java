@@ -23,10 +23,12 @@ import fairlead.sandbox.host.Proxy;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Workers that go on running their jobs while the hub cannot reach them, or while its two managers change places. */
 @OwnSandbox(configuration = "multiKueue: {workerLostTimeout: 5s}", replicated = true)
+@Tag("slow")
 class LostWorkerIT extends Scenario {
     @Test
     void eitherManagerAnswersTheWebhooks(Sandbox sandbox) {
@@ -201,7 +203,7 @@ class LostWorkerIT extends Scenario {
         eventually(() -> assertThat(tenant.jobsOn(fleet.worker("deleted"))).isEmpty());
     }
 
-    /** The manager writes this only once it has held for 8 seconds, which is longer than the timeout here. */
+    /** The manager writes this message only after 8 seconds, which is longer than the timeout here. */
     private static void awaitTheWayOut(SubmittedJob job, String cluster) {
         eventually(() -> assertThat(Conditions.of(job.workload().path("status")).message("WaitingForWorker"))
                 .contains("fairlead give-up " + cluster));

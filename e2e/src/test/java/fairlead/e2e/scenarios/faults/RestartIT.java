@@ -20,6 +20,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The manager and the agents are killed without warning. The workers' own pod history is the judge. */
@@ -28,6 +29,7 @@ class RestartIT extends Scenario {
     private static final long SEED = 20_261_225;
 
     @Test
+    @Tag("slow")
     void killsInTheMiddleOfABurstLoseNothingAndRunNothingTwice(Sandbox sandbox) {
         tenant.open(8, "worker1", "worker2");
         SubmittedJob steady = tenant.submit(job("steady"));

@@ -17,6 +17,7 @@ import fairlead.sandbox.fleet.Sandbox;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import tools.jackson.databind.JsonNode;
@@ -25,6 +26,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** The hub is lost, and its objects are restored into a new cluster on which a new manager already runs. */
 @OwnSandbox
 @ExtendWith(SandboxExtension.class)
+@Tag("slow")
 class RestoreIT {
     private static final String CLUSTER_WIDE =
             "resourceflavors,admissionchecks,multikueueconfigs,clusterqueues,workerclusters,multikueueclusters";
@@ -106,7 +108,7 @@ class RestoreIT {
                 .reason("QuotaReserved");
     }
 
-    /** As docs/backup.md has it, in the order of a restore. */
+    /** The objects that docs/backup.md lists, in the order in which they are restored. */
     private static List<JsonNode> backUp(Sandbox sandbox, Tenant tenant) {
         String system = "--namespace=" + Sandbox.NAMESPACE;
         return Stream.of(

@@ -8,11 +8,13 @@ import fairlead.e2e.harness.Exclusive;
 import fairlead.sandbox.host.Disk;
 import java.nio.file.Path;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** An API server stores more than a JSON parser takes by default, and one such object would fail every list that holds it. */
 @Exclusive
+@Tag("slow")
 class UndecodableIT extends Scenario {
     private static final Map<String, String> POD_SPECS = Map.of(
             "wrong-types", "{\"containers\": 7, \"nodeSelector\": [], \"tolerations\": \"all\"}",

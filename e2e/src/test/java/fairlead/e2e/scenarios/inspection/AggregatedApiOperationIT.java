@@ -22,11 +22,13 @@ import fairlead.sandbox.host.Processes;
 import fairlead.sandbox.host.Proxy;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The aggregated API through a change of leader, an upgrade without new rights, and being switched off. */
 @OwnSandbox(replicated = true)
 @Exclusive
+@Tag("slow")
 class AggregatedApiOperationIT extends Scenario {
     @Test
     void theStandbyAnswersForTheLeaderAndThenInItsPlace(Sandbox sandbox) {

@@ -14,7 +14,7 @@ import fairlead.e2e.fixtures.Scenario;
 import fairlead.e2e.fixtures.SubmittedJob;
 import fairlead.e2e.fixtures.TestJob;
 import fairlead.e2e.harness.Exclusive;
-import fairlead.e2e.harness.LongWait;
+import fairlead.e2e.harness.Heavy;
 import fairlead.sandbox.Fleet;
 import fairlead.sandbox.cluster.PodOutput;
 import fairlead.sandbox.cluster.SimulatedNode;
@@ -33,6 +33,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -42,6 +43,7 @@ class LogsIT extends Scenario {
     Path scratch;
 
     @Test
+    @Tag("harness")
     void aSimulatedPodStepsOnForAsLongAsItRuns() {
         tenant.open();
         SubmittedJob job = tenant.submit(job("steps").runningFor("2s"));
@@ -76,6 +78,7 @@ class LogsIT extends Scenario {
     }
 
     @Test
+    @Tag("slow")
     void followingAWaitingJobGivesAllThatItPrintsThoughItEndsAtOnce() {
         tenant.open(0, "worker1");
         SubmittedJob job = tenant.submit(printing(job("quick").brief().notKept(), "first", 200_000));
@@ -98,6 +101,7 @@ class LogsIT extends Scenario {
     }
 
     @Test
+    @Tag("slow")
     void aFollowerIsToldWhenTheJobMovesAndGoesWithIt() {
         tenant.open();
         SubmittedJob job = tenant.submit(printing(job("mover"), "hello from a pod", 0));
@@ -140,6 +144,7 @@ class LogsIT extends Scenario {
 
     @Test
     @Exclusive
+    @Tag("slow")
     void theLastLinesOutliveTheManagerAndAFollowerIsToldOfItsDeath() {
         tenant.open();
         SubmittedJob failed = tenant.submit(printing(job("doomed").failing().notKept(), "first", 150))
@@ -204,6 +209,7 @@ class LogsIT extends Scenario {
     }
 
     @Test
+    @Tag("slow")
     void aJobOnTheHubIsFollowedThroughItsOwnPods() {
         tenant.open(0);
         afterwards(() -> tenant.kubectl("delete", "job", "local", "--cascade=foreground", "--timeout=1m"));
@@ -219,7 +225,8 @@ class LogsIT extends Scenario {
     }
 
     @Test
-    @LongWait
+    @Heavy
+    @Tag("slow")
     void aKubeconfigAloneCarriesLogsIfTheWorkerAllowsIt(Sandbox sandbox) {
         SandboxWorker worker = addWorker(
                 sandbox,

@@ -14,12 +14,14 @@ import fairlead.sandbox.fleet.Build;
 import fairlead.sandbox.fleet.Sandbox;
 import fairlead.sandbox.operators.SimulatedKind;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A kind that Fairlead does not ship, added to a running fleet. The test plays its operator's status write. */
 @Exclusive
+@Tag("slow")
 class CustomKindIT extends KindScenario {
     private static final SimulatedKind KIND =
             new SimulatedKind("leaderworkerset.x-k8s.io/v1", "LeaderWorkerSet", ".status.readyReplicas");

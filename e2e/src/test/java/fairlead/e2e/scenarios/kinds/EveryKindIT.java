@@ -9,7 +9,7 @@ import fairlead.e2e.fixtures.CustomJob;
 import fairlead.e2e.fixtures.KindExample;
 import fairlead.e2e.fixtures.KindScenario;
 import fairlead.e2e.fixtures.Manifest;
-import fairlead.e2e.harness.LongWait;
+import fairlead.e2e.harness.Heavy;
 import fairlead.sandbox.Fleet;
 import fairlead.sandbox.cluster.Kubelet;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -24,7 +24,7 @@ import tools.jackson.databind.JsonNode;
 /** Every custom kind at once, from the hub to a worker and back. */
 class EveryKindIT extends KindScenario {
     @Test
-    @LongWait
+    @Heavy
     void eachRunsOnOneWorkerIsEvictedRestartsOnTheOtherAndEndsOnTheHub() {
         openQueueTo("worker1");
         Map<KindExample, CustomJob> jobs = submitAll(Stream.of(KindExample.values()), Manifest::runningForever);
@@ -38,7 +38,7 @@ class EveryKindIT extends KindScenario {
                                 .isEqualTo(Json.canonical(job.on(worker1).path("status")))));
         assertThat(tenant.workloads()).hasSize(jobs.size());
 
-        // One pod of each is slow to stop, which gives its operator the time to replace the others.
+        // One pod of each job is slow to stop, which gives its operator the time to replace the others.
         long pods = podsEverCreated(sandbox);
         Kubelet kubelet = sandbox.worker("worker1").kubelet();
         List<Pod> slow =
@@ -86,6 +86,7 @@ class EveryKindIT extends KindScenario {
     }
 
     @Test
+    @Heavy
     void whatTheUserWroteReachesTheWorker() {
         openQueueTo("worker1");
         Map<KindExample, CustomJob> jobs = submitAll(

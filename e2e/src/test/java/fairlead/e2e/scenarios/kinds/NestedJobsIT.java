@@ -16,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Jobs that make other jobs. Only the topmost is queued. */
+/** Jobs that create other jobs. Only the top-level job is queued. */
 class NestedJobsIT extends KindScenario {
     @ParameterizedTest
     @ValueSource(strings = {"hub", "worker1"})

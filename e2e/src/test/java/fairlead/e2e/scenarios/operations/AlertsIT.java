@@ -16,10 +16,12 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The alert rules in a real Prometheus, on made-up figures. {@link MonitoringIT} ties their names to the real ones. */
+@Tag("slow")
 class AlertsIT {
     /** Each series, with its value when all is well and when nothing is. A plus adds that much at each scrape. */
     private static final String FIGURES = """

@@ -50,7 +50,8 @@ class InstalledIT extends Scenario {
                     .doesNotContain("fairlead");
             assertThat(fleet.hub().kubectl("get", "apiservices", "-o=jsonpath={..service.name}"))
                     .doesNotContain("fairlead");
-            // Each of these would meet a webhook, a conversion, a finalizer or an API that nothing serves.
+            // Each of these requests would fail on a webhook, a conversion, a finalizer or an API that the uninstall
+            // left behind.
             tenant.submit(job("unqueued").with(it -> it.getSpec().setSuspend(true)));
             tenant.kubectl("delete", "job", "unqueued");
             tenant.kubectl("get", "workloads.v1beta1.kueue.x-k8s.io");

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import fairlead.api.Json;
 import fairlead.e2e.fixtures.Scenario;
 import fairlead.e2e.fixtures.SubmittedJob;
-import fairlead.e2e.harness.LongWait;
+import fairlead.e2e.harness.Heavy;
 import fairlead.sandbox.cluster.SimulatedNode;
 import fairlead.sandbox.fleet.Build;
 import fairlead.sandbox.fleet.Sandbox;
@@ -20,11 +20,13 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 
 /** The dashboard and the alert rules, against what a real Prometheus scrapes from a manager and an agent. */
+@Tag("slow")
 class MonitoringIT extends Scenario {
     private static final Pattern METRIC = Pattern.compile("\\b((?:kueue|multikueue|fairlead|jvm|process)_\\w+)");
     private static final List<Pattern> LABELS = Stream.of(
@@ -33,7 +35,7 @@ class MonitoringIT extends Scenario {
             .toList();
 
     @Test
-    @LongWait
+    @Heavy
     void everyQueryFindsItsMetricsAndLabels(Sandbox sandbox, @TempDir Path directory) throws Exception {
         JsonNode dashboard = Json.MAPPER.readTree(Disk.read(Build.current().file("deploy/monitoring/dashboard.json")));
         try (var prometheus = new Prometheus(

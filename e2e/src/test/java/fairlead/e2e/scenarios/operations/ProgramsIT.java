@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import fairlead.e2e.fixtures.Launchers;
 import fairlead.e2e.fixtures.Scenario;
 import fairlead.e2e.harness.Exclusive;
+import fairlead.e2e.harness.Heavy;
 import fairlead.sandbox.Fleet;
 import fairlead.sandbox.fleet.Sandbox;
 import fairlead.sandbox.host.CommandResult;
@@ -15,11 +16,14 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The programs on a cluster: their refusals and their health endpoints. */
 class ProgramsIT extends Scenario {
     @Test
+    @Heavy
+    @Tag("slow")
     void theManagerRefusesAHubWithoutItsCrdsAndOneWithKueue() {
         assertThat(runManagerOn(worker1).err())
                 .contains("is not installed on the hub. Run: kubectl apply --server-side -f deploy/crds");

@@ -28,10 +28,14 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** What edits the WorkerClusters, fills the default nodes or needs fair sharing. The examples are applied unchanged. */
+/**
+ * Tests that edit the WorkerClusters, fill the default nodes or need fair sharing. The examples are applied unchanged.
+ */
 @OwnSandbox(configurationFile = "examples/queueing/configuration.yaml")
+@Tag("slow")
 class FleetPolicyIT extends Scenario {
     private static final String WORKER_AS_NEW =
             "{metadata: {labels: null}, spec: {cost: 0, drainDeadline: null, elasticPools: null}}";

@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
-/** What the manager counts on, the worker's scheduler does. */
+/** The worker's scheduler can bind the pods that the manager found room for. */
 class NodeFitIT extends Scenario {
     @Test
     void smallPodsLeaveAWholeNodeForALargeJob() {

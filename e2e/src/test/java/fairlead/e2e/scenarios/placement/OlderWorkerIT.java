@@ -11,21 +11,23 @@ import fairlead.e2e.fixtures.KindScenario;
 import fairlead.e2e.fixtures.Manifest;
 import fairlead.e2e.fixtures.QueuedJob;
 import fairlead.e2e.fixtures.SubmittedJob;
-import fairlead.e2e.harness.LongWait;
+import fairlead.e2e.harness.Heavy;
 import fairlead.sandbox.cluster.SimulatedNode;
 import fairlead.sandbox.fleet.SandboxWorker;
 import fairlead.sandbox.fleet.WorkerSpec;
 import fairlead.sandbox.operators.SimulatedKind;
 import fairlead.sandbox.programs.Release;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A worker with Kubernetes 1.30, an older CRD, and at last the role of an earlier Fairlead. */
+@Tag("slow")
 class OlderWorkerIT extends KindScenario {
     private SandboxWorker old;
 
     @Test
-    @LongWait
+    @Heavy
     void itRunsWhatItCanAndIsPassedOverForWhatItWouldDrop() {
         old = addWorker(
                 sandbox,

@@ -12,7 +12,7 @@ import fairlead.e2e.fixtures.Scenario;
 import fairlead.e2e.fixtures.SubmittedJob;
 import fairlead.e2e.fixtures.Tenant;
 import fairlead.e2e.harness.Exclusive;
-import fairlead.e2e.harness.LongWait;
+import fairlead.e2e.harness.Heavy;
 import fairlead.sandbox.Fleet;
 import fairlead.sandbox.cluster.Credentials;
 import fairlead.sandbox.cluster.SimulatedNode;
@@ -21,6 +21,7 @@ import fairlead.sandbox.fleet.SandboxWorker;
 import fairlead.sandbox.fleet.WorkerSpec;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
@@ -45,7 +46,7 @@ class LinkIT extends Scenario {
     }
 
     @Test
-    @LongWait
+    @Heavy
     void aKubeconfigAloneIsEnoughAChangeOfItReconnectsAndAnAgentTakesOver(Sandbox sandbox) {
         SandboxWorker worker = addWorker(
                 sandbox, WorkerSpec.of("plain", SimulatedNode.named("node-1")).withoutAgent());
@@ -59,7 +60,7 @@ class LinkIT extends Scenario {
         awaitNotReady("plain", "CredentialsRejected", "Secret fairlead-system/plain-secret");
         assertThat(link("plain")).isEqualTo("None");
 
-        // Following this one would find no trace of the job, and start it a second time.
+        // A manager that followed this kubeconfig would find no trace of the job, and start it a second time.
         putSecret("plain-secret", hubAccount(sandbox, "worker2").kubeconfig());
         awaitNotReady("plain", "ClusterChanged", "another cluster than the one that holds its jobs");
 
@@ -76,6 +77,8 @@ class LinkIT extends Scenario {
     }
 
     @Test
+    @Heavy
+    @Tag("slow")
     void anAgentAloneIsEnoughAndItsTokenWorksForNoOtherCluster(Sandbox sandbox) {
         SandboxWorker worker = addWorker(
                 sandbox, WorkerSpec.of("remote", SimulatedNode.named("node-1")).withoutAgent());

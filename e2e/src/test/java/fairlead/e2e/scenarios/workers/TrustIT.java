@@ -13,7 +13,7 @@ import fairlead.e2e.fixtures.Scenario;
 import fairlead.e2e.fixtures.SubmittedJob;
 import fairlead.e2e.fixtures.Tenant;
 import fairlead.e2e.harness.Exclusive;
-import fairlead.e2e.harness.LongWait;
+import fairlead.e2e.harness.Heavy;
 import fairlead.sandbox.Fleet;
 import fairlead.sandbox.cluster.SimulatedNode;
 import fairlead.sandbox.fleet.Sandbox;
@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What a worker's owner, a tenant and the holder of a token can and cannot do. */
@@ -35,7 +36,8 @@ class TrustIT extends Scenario {
     private static final String SYSTEM = "--namespace=" + Sandbox.NAMESPACE;
 
     @Test
-    @LongWait
+    @Heavy
+    @Tag("slow")
     void aRunningJobOutlastsNewLimitsOnEitherLinkAndANewToken(Sandbox sandbox) throws IOException {
         SandboxWorker worker = addWorker(
                 sandbox, WorkerSpec.of("guarded", SimulatedNode.named("node-1")).withoutAgent());
@@ -95,7 +97,7 @@ class TrustIT extends Scenario {
         other.complete(1);
     }
 
-    /** Alone, so that it comes after the tests that share the fleet and reads what they have left. */
+    /** Exclusive, so that it runs after the tests that share the fleet and reads what they have logged. */
     @Test
     @Exclusive
     void noTokenOrKeyIsInALogAnEventOrAStatus(Sandbox sandbox) throws IOException {
@@ -114,7 +116,7 @@ class TrustIT extends Scenario {
         tenant.kubectl("delete", "job", name);
     }
 
-    /** Besides these, any private key, and any ServiceAccount's token by how it begins. */
+    /** Looks for these secrets, for any private key, and for the prefix of any ServiceAccount token. */
     private void assertNotShown(Sandbox sandbox, List<String> secrets) throws IOException {
         Map<String, String> shown = new TreeMap<>();
         try (Stream<Path> logs = Files.list(sandbox.logs())) {

@@ -1,5 +1,6 @@
 package fairlead.agent;
 
+import fairlead.agent.limits.Timeouts;
 import fairlead.agent.logs.LogServer;
 import fairlead.api.Json;
 import fairlead.api.Problem;
@@ -28,13 +29,12 @@ import org.slf4j.LoggerFactory;
  * inside the manager. Use from one Vert.x context.
  */
 public final class Agent {
-    public static final Duration DEFAULT_LEASE = Duration.ofSeconds(30);
     /** The namespace whose UID identifies a cluster, hub or worker. */
     public static final ObjectKey CLUSTER_IDENTITY = ObjectKey.cluster("kube-system");
 
     private static final Logger LOG = LoggerFactory.getLogger(Agent.class);
 
-    /** A session that could not be opened. */
+    /** The worker could not be identified, so there is nothing to greet the manager with. */
     public static final class HandshakeFailure extends RuntimeException {
         private static final long serialVersionUID = 1L;
         private final String reason;
@@ -53,25 +53,26 @@ public final class Agent {
     private final KubeClient kube;
     private final JobKinds kinds;
     private final Duration leaseDuration;
-    private final @Nullable LeaderFence under;
+    private final @Nullable LeaderFence hubLeader;
     private final String instance = Program.newInstanceName();
 
-    private @Nullable SessionDriver tenure;
+    private @Nullable SessionDriver driver;
     private @Nullable Peer manager;
     private @Nullable LogServer logs;
-    private Future<Void> retiring = Future.succeededFuture();
+    private Future<Void> ending = Future.succeededFuture();
     private long lingerTimer = -1;
 
-    /** {@code under} is the term of the manager that this agent runs in, if it runs in one. */
-    public Agent(Vertx vertx, KubeClient kube, JobKinds kinds, Duration leaseDuration, @Nullable LeaderFence under) {
-        this.under = under;
+    /** {@code hubLeader} fences the writes of an agent that runs inside the manager, and is null otherwise. */
+    public Agent(
+            Vertx vertx, KubeClient kube, JobKinds kinds, Duration leaseDuration, @Nullable LeaderFence hubLeader) {
+        this.hubLeader = hubLeader;
         this.vertx = vertx;
         this.kube = kube;
         this.kinds = kinds;
         this.leaseDuration = leaseDuration;
     }
 
-    /** Asks the worker who it is. Fails with {@link Unfit}. */
+    /** Reads the identity and version of the worker. Fails with {@link HandshakeFailure}. */
     public Future<Message.Hello> hello() {
         return kube.send(Request.get(ResourceType.NAMESPACE, CLUSTER_IDENTITY)).compose(reply -> {
             if (!(reply instanceof Reply.Ok namespace)) {
@@ -87,7 +88,7 @@ public final class Agent {
         });
     }
 
-    /** Holds a session with this peer. Completes, with the reason, when it is over. */
+    /** Serves the manager on this connection. Completes with the reason when the connection ends. */
     public Future<String> serve(Peer peer, Message.Hello hello) {
         Promise<String> over = Promise.promise();
         manager = peer;
@@ -98,8 +99,8 @@ public final class Agent {
                     } else if (message instanceof Message.Goodbye goodbye) {
                         over.tryComplete(goodbye.why().message());
                         peer.close();
-                    } else if (tenure != null && (logs == null || !logs.obey(message))) {
-                        tenure.obey(message);
+                    } else if (driver != null && (logs == null || !logs.obey(message))) {
+                        driver.obey(message);
                     }
                 },
                 why -> {
@@ -111,38 +112,39 @@ public final class Agent {
     }
 
     public Optional<String> notReady() {
-        return manager == null || tenure == null ? Optional.of("No session with the hub.") : tenure.notReady();
+        return manager == null || driver == null
+                ? Optional.of("No session with the hub.")
+                : driver.session().notReady();
     }
 
-    /** Ends the session and hands the worker over. Copies keep running. */
+    /** Ends the session and releases the worker's Lease. Copies keep running. */
     public Future<Void> stop() {
         if (manager != null) {
             manager.close();
         }
-        return retire();
+        return endSession();
     }
 
     private void welcomed(Peer peer, Message.Hello hello, Message.Welcome welcome) {
         vertx.cancelTimer(lingerTimer);
-        if (tenure == null || !tenure.canServe(welcome)) {
-            retire();
-            tenure = new SessionDriver(vertx, kube, kinds, leaseDuration, under, welcome);
-            tenure.lost().onSuccess(unused -> {
+        if (driver == null || !driver.session().canResume(welcome)) {
+            endSession();
+            driver = new SessionDriver(vertx, kube, kinds, leaseDuration, hubLeader, welcome);
+            driver.leaseLost().onSuccess(unused -> {
                 LOG.warn("Another agent has taken over the worker at {}", kube.server());
                 stop();
             });
         }
-        tenure.attach(peer, hello, welcome);
+        driver.attach(peer, hello, welcome);
         closeLogs();
         logs = new LogServer(vertx, kube, peer, welcome.origin());
     }
 
-    /** The tenure outlasts a short drop, which then costs no new lists, but not so long as to block a fall-back. */
     private void disconnected() {
         manager = null;
         closeLogs();
-        if (tenure != null && tenure.detach()) {
-            lingerTimer = vertx.setTimer(leaseDuration.dividedBy(2).toMillis(), id -> retire());
+        if (driver != null && driver.detach()) {
+            lingerTimer = vertx.setTimer(Timeouts.sessionLinger(leaseDuration).toMillis(), id -> endSession());
         }
     }
 
@@ -153,13 +155,13 @@ public final class Agent {
         }
     }
 
-    private Future<Void> retire() {
+    private Future<Void> endSession() {
         vertx.cancelTimer(lingerTimer);
-        if (tenure != null) {
-            retiring = tenure.end();
-            tenure = null;
+        if (driver != null) {
+            ending = driver.end();
+            driver = null;
         }
-        return retiring;
+        return ending;
     }
 
     private Future<Problem> diagnose(Reply reply) {

@@ -1,5 +1,6 @@
 package fairlead.agent;
 
+import fairlead.agent.limits.Timeouts;
 import fairlead.api.InvalidInputException;
 import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.protocol.Message;
@@ -33,7 +34,6 @@ import picocli.CommandLine.Option;
         showDefaultValues = true,
         description = "Reports a worker cluster's capacity to its Fairlead hub, and runs the jobs sent from there.")
 public final class AgentMain implements Callable<Integer> {
-    private static final Duration SHORTEST_LEASE = Duration.ofSeconds(3);
 
     @Option(names = "--kubeconfig", paramLabel = "FILE", description = "The worker cluster. Default: the pod's own.")
     private @Nullable Path kubeconfig;
@@ -49,7 +49,7 @@ public final class AgentMain implements Callable<Integer> {
             paramLabel = "DURATION",
             defaultValue = "30s",
             description = "How long a successor waits after this agent dies. Each write gets 40%% of it.")
-    private Duration leaseDuration = Agent.DEFAULT_LEASE;
+    private Duration leaseDuration = Timeouts.DEFAULT_LEASE;
 
     public static void main(String[] args) {
         LogFormat.install();
@@ -58,10 +58,10 @@ public final class AgentMain implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        if (leaseDuration.compareTo(SHORTEST_LEASE) < 0) {
+        if (leaseDuration.compareTo(Timeouts.SHORTEST_LEASE) < 0) {
             throw new InvalidInputException("--lease-duration is too short to be renewed in time. Use 3s or more.");
         }
-        // A start is mostly the loading of classes, which two cores share.
+        // Starting is mostly class loading, so Vert.x and the credentials are loaded in parallel.
         CompletableFuture<Vertx> starting = CompletableFuture.supplyAsync(() -> Program.newVertx(1));
         Config credentials = Program.credentials(kubeconfig);
         return Program.serve(starting.join(), vertx -> new Service(vertx, credentials));

@@ -6,7 +6,6 @@ import fairlead.api.Text;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.KindDescription;
 import fairlead.api.kinds.integrations.JobKinds;
-import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.KindSupport;
 import fairlead.runtime.kube.OptionalWatches;
 import fairlead.runtime.kube.OptionalWatches.State;
@@ -54,24 +53,13 @@ final class CopyWatches {
             try {
                 kinds = kinds.with(description);
             } catch (InvalidInputException unusable) {
-                LOG.warn("Passing over the hub's description of a kind: {}", Text.cause(unusable));
+                LOG.warn("Ignoring the hub's description of a kind: {}", Text.cause(unusable));
             }
         }
         if (started) {
             start();
         }
         return kinds;
-    }
-
-    boolean isSettled() {
-        return started && watches.isSettled();
-    }
-
-    List<ResourceType> servedTypes() {
-        return kinds.all().stream()
-                .map(JobKind::type)
-                .filter(type -> watches.state(type) instanceof State.Live)
-                .toList();
     }
 
     KindSupport support() {

@@ -1,5 +1,6 @@
 package fairlead.agent;
 
+import fairlead.agent.limits.Timeouts;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Text;
 import fairlead.api.kube.Reply;
@@ -30,14 +31,13 @@ import org.slf4j.LoggerFactory;
 /** Keeps an agent connected to the hub that its Secret names. The Secret is read anew for each try. */
 final class Dialer {
     private static final Logger LOG = LoggerFactory.getLogger(Dialer.class);
-    private static final int CONNECT_TIMEOUT_MILLIS = 10_000;
 
     private final Vertx vertx;
     private final KubeClient kube;
     private final Agent agent;
     private final Consumer<Message> onSend;
     private final RedialBackoff redial = new RedialBackoff();
-    private String obstacle = "Starting.";
+    private String whyDisconnected = "Starting.";
     private boolean connected;
     private boolean metStandby;
     private boolean stopped;
@@ -60,10 +60,10 @@ final class Dialer {
                 .otherwise(Text::cause)
                 .onSuccess(why -> {
                     connected = false;
-                    if (!why.equals(obstacle) && !stopped) {
+                    if (!why.equals(whyDisconnected) && !stopped) {
                         LOG.warn("{}", why);
                     }
-                    obstacle = why;
+                    whyDisconnected = why;
                     Duration lasted = Duration.ofNanos(System.nanoTime() - started);
                     vertx.setTimer(
                             redial.after(lasted, metStandby, ThreadLocalRandom.current())
@@ -73,7 +73,7 @@ final class Dialer {
     }
 
     Optional<String> notReady() {
-        return connected ? agent.notReady() : Optional.of(obstacle);
+        return connected ? agent.notReady() : Optional.of(whyDisconnected);
     }
 
     Future<Void> stop() {
@@ -100,13 +100,13 @@ final class Dialer {
                 .setSsl(true)
                 .setVerifyHost(true)
                 .setTrustOptions(new PemTrustOptions().addCertValue(Buffer.buffer(secret.ca())))
-                .setConnectTimeout(CONNECT_TIMEOUT_MILLIS)
+                .setConnectTimeout((int) Timeouts.CONNECT.toMillis())
                 .setMaxMessageSize(Wire.MAX_MESSAGE_BYTES));
         WebSocketConnectOptions options = new WebSocketConnectOptions()
                 .setHost(url.getHost().replaceAll("[\\[\\]]", ""))
                 .setPort(url.getPort() < 0 ? 443 : url.getPort())
                 .setURI(url.getRawPath().replaceAll("/+$", "") + Wire.PATH + secret.cluster())
-                .setTimeout(CONNECT_TIMEOUT_MILLIS)
+                .setTimeout(Timeouts.CONNECT.toMillis())
                 .addHeader("Authorization", "Bearer " + secret.token());
         return client.connect(options)
                 .compose(

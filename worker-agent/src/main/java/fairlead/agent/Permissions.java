@@ -1,105 +1,67 @@
 package fairlead.agent;
 
+import static fairlead.agent.core.cluster.AccessReview.ANYWHERE;
+
+import fairlead.agent.core.cluster.AccessReview;
 import fairlead.api.Names;
 import fairlead.api.Problem;
-import fairlead.api.kinds.integrations.JobKinds;
+import fairlead.api.kinds.integrations.BuiltInKinds;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
-import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import fairlead.runtime.kube.KubeClient;
 import io.vertx.core.Future;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import tools.jackson.databind.node.ObjectNode;
 
-/** What an agent must be allowed on its worker. Asking first lets a condition name all that is missing at once. */
+/** The permissions that an agent needs on its worker. Checking them first lets one condition name all that are missing. */
 final class Permissions {
-    private static final ResourceType REVIEW =
-            new ResourceType("authorization.k8s.io", "v1", "selfsubjectaccessreviews", "SelfSubjectAccessReview");
-
-    private record Permission(String verb, ResourceType type, ObjectKey on) {}
+    /** A worker can do without any kind but Job, so a missing permission on another kind is reported for that kind alone. */
+    private static final List<AccessReview> REQUIRED = Stream.of(
+                    reviews(ResourceType.NAMESPACE, Agent.CLUSTER_IDENTITY, "get"),
+                    reviews(ResourceType.NODE, ANYWHERE, "list", "watch"),
+                    reviews(ResourceType.POD, ANYWHERE, "list", "watch", "delete"),
+                    reviews(ResourceType.LEASE, new ObjectKey(Names.SYSTEM_NAMESPACE, ""), "get", "create", "patch"),
+                    reviews(BuiltInKinds.JOB.type(), ANYWHERE, "get", "list", "watch", "create", "delete"))
+            .flatMap(reviews -> reviews)
+            .toList();
 
     private Permissions() {}
 
-    /** What is missing. A review that gets no answer counts as granted: the request itself will then tell. */
+    /** What is missing. A review that gets no answer counts as granted, since the request itself will show a refusal. */
     static Future<Optional<Problem>> check(KubeClient kube) {
-        List<Permission> needed = needed();
-        List<Future<Reply>> reviews =
-                needed.stream().map(permission -> kube.send(review(permission))).toList();
-        return Future.all(reviews).map(all -> {
-            Map<String, List<String>> missing = new LinkedHashMap<>();
-            for (int i = 0; i < needed.size(); i++) {
-                if (reviews.get(i).result() instanceof Reply.Ok ok
-                        && !ok.body().at("/status/allowed").asBoolean(false)) {
-                    Permission permission = needed.get(i);
-                    missing.computeIfAbsent(describe(permission), target -> new ArrayList<>())
-                            .add(permission.verb());
-                }
-            }
-            return missing.isEmpty() ? Optional.empty() : Optional.of(problem(missing));
-        });
+        List<Future<Reply>> replies =
+                REQUIRED.stream().map(review -> kube.send(review.request())).toList();
+        return Future.all(replies)
+                .map(all -> describe(IntStream.range(0, REQUIRED.size())
+                        .filter(index ->
+                                AccessReview.isDenied(replies.get(index).result()))
+                        .mapToObj(REQUIRED::get)
+                        .toList()));
     }
 
-    private static List<Permission> needed() {
-        ObjectKey anywhere = ObjectKey.cluster("");
-        List<Permission> needed = new ArrayList<>();
-        add(needed, ResourceType.NAMESPACE, Agent.CLUSTER_IDENTITY, "get");
-        add(needed, ResourceType.NODE, anywhere, "list", "watch");
-        add(needed, ResourceType.POD, anywhere, "list", "watch", "delete");
-        add(needed, ResourceType.LEASE, new ObjectKey(Names.SYSTEM_NAMESPACE, ""), "get", "create", "patch");
-        // A worker may do without any other kind, so what is missing for one of those is reported for it alone.
-        add(
-                needed,
-                JobKinds.BUILT_IN.named("batch/job").orElseThrow().type(),
-                anywhere,
-                "get",
-                "list",
-                "watch",
-                "create",
-                "delete");
-        return needed;
+    private static Stream<AccessReview> reviews(ResourceType type, ObjectKey target, String... verbs) {
+        return Stream.of(verbs).map(verb -> new AccessReview(verb, type, target));
     }
 
-    private static void add(List<Permission> needed, ResourceType type, ObjectKey on, String... verbs) {
-        Stream.of(verbs).forEach(verb -> needed.add(new Permission(verb, type, on)));
-    }
-
-    /** Asks whether the agent may do this in every namespace. */
-    static Request review(String verb, ResourceType type) {
-        return review(new Permission(verb, type, ObjectKey.cluster("")));
-    }
-
-    private static Request review(Permission permission) {
-        ObjectNode review = REVIEW.newObject(ObjectKey.cluster(""));
-        review.withObject("/spec/resourceAttributes")
-                .put("verb", permission.verb())
-                .put("group", permission.type().group())
-                .put("resource", permission.type().plural())
-                .put("namespace", permission.on().namespace())
-                .put("name", permission.on().name());
-        return Request.create(REVIEW, review);
-    }
-
-    private static String describe(Permission permission) {
-        ObjectKey on = permission.on();
-        return permission.type().qualifiedPlural()
-                + (on.name().isEmpty() ? "" : "/" + on.name())
-                + (on.namespace().isEmpty() ? "" : " in " + on.namespace());
-    }
-
-    private static Problem problem(Map<String, List<String>> missing) {
-        String list = missing.entrySet().stream()
-                .map(target -> String.join(", ", target.getValue()) + " " + target.getKey())
+    private static Optional<Problem> describe(List<AccessReview> denied) {
+        if (denied.isEmpty()) {
+            return Optional.empty();
+        }
+        Map<String, String> verbsByTarget = new LinkedHashMap<>();
+        denied.forEach(review ->
+                verbsByTarget.merge(review.describeTarget(), review.verb(), (verbs, verb) -> verbs + ", " + verb));
+        String list = verbsByTarget.entrySet().stream()
+                .map(target -> target.getValue() + " " + target.getKey())
                 .collect(Collectors.joining("; "));
-        return new Problem(
+        return Optional.of(new Problem(
                 "PermissionMissing",
                 "Fairlead's account on the worker may not: " + list
-                        + ". Grant it the roles of deploy/agent-rbac.yaml.");
+                        + ". Grant it the roles of deploy/agent-rbac.yaml."));
     }
 }

@@ -1,35 +1,28 @@
 package fairlead.agent;
 
-import fairlead.api.Backoff;
+import fairlead.agent.limits.Timeouts;
 import java.time.Duration;
 import java.util.Random;
 
 /** How long an agent waits before it dials again. */
 final class RedialBackoff {
-    private static final Backoff UNREACHABLE = new Backoff(Duration.ofMillis(200), Duration.ofSeconds(3));
-
-    /** While a standby answers, the leader is behind the same address or about to be, so it is sought more eagerly. */
-    private static final Backoff SEEK_LEADER = new Backoff(Duration.ofMillis(100), Duration.ofMillis(400));
-
-    /** Tries at that pace, which outlast a takeover. */
-    private static final int EAGER_TRIES = 100;
-
-    /** A session that lasted this long was a good one, so the backoff starts over. */
-    private static final Duration STABLE = Duration.ofSeconds(10);
 
     private int tries;
     private int failuresSinceStandby;
 
-    /** In a takeover the address leads now to the standby and now to the manager that has gone. That is no outage. */
+    /**
+     * During a change of leader, dials reach the standby and the dead manager in turn, so a standby resets the
+     * failures.
+     */
     Duration after(Duration lasted, boolean metStandby, Random random) {
-        if (lasted.compareTo(STABLE) > 0) {
+        if (lasted.compareTo(Timeouts.STABLE_CONNECTION) > 0) {
             tries = 0;
             failuresSinceStandby = 0;
         }
-        if (++tries <= EAGER_TRIES && metStandby) {
+        if (++tries <= Timeouts.MAX_FAST_REDIALS && metStandby) {
             failuresSinceStandby = 0;
-            return SEEK_LEADER.after(tries, random);
+            return Timeouts.REDIAL_AFTER_STANDBY.after(tries, random);
         }
-        return UNREACHABLE.after(++failuresSinceStandby, random);
+        return Timeouts.REDIAL.after(++failuresSinceStandby, random);
     }
 }

@@ -1,8 +1,12 @@
 package fairlead.agent;
 
-import fairlead.agent.core.AgentCore;
+import fairlead.agent.core.AgentSession;
 import fairlead.agent.core.Call;
+import fairlead.agent.core.Connectivity;
+import fairlead.agent.core.Connectivity.WatchStatus;
+import fairlead.agent.core.cluster.AccessReview;
 import fairlead.agent.core.cluster.OwnerLimits;
+import fairlead.agent.limits.Timeouts;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Names;
 import fairlead.api.Problem;
@@ -11,7 +15,6 @@ import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
-import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.Message;
 import fairlead.runtime.kube.KubeClient;
@@ -26,9 +29,8 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -36,44 +38,34 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One unbroken hold on a worker: take the Lease, list the cluster afresh, then act. The lists start only after
- * the Lease is held, so they show everything that any predecessor did.
+ * Does the I/O of an {@link AgentSession}: it checks the permissions, takes the Lease, starts the watches, and carries out
+ * the session's decisions.
  */
 final class SessionDriver {
     private static final Logger LOG = LoggerFactory.getLogger(SessionDriver.class);
-    private static final Duration TICK = Duration.ofMillis(250);
-    private static final Duration RECHECK_PERMISSIONS = Duration.ofSeconds(5);
-    /** Watches are reopened every few minutes, and a start takes a moment; neither is trouble. */
-    private static final Duration PATIENCE = Duration.ofSeconds(3);
+
+    private enum Watched {
+        NODES,
+        PODS,
+        NAMESPACES,
+        OWNER_LIMITS,
+        FAILED_PODS
+    }
 
     private final Vertx vertx;
     private final Context context;
     private final KubeClient kube;
-    private final CopyWatches copies;
-    private final PatchRights rights;
     private final String origin;
     private final LeaseLock lease;
-    private final AgentCore core;
-    private final List<Watch> watches = new ArrayList<>();
+    private final AgentSession session;
+    private final CopyWatches copies;
+    private final Map<Watched, Watch> watches = new EnumMap<>(Watched.class);
     private final Clock clock = new SteadyClock();
     private final long ticker;
 
-    private long epoch;
+    private Optional<Problem> missingPermissions = Optional.empty();
     private @Nullable Peer manager;
-    private @Nullable Problem forbidden;
-    private @Nullable SideWatch namespaces;
-    private @Nullable SideWatch limits;
-    private @Nullable Watch failedPods;
-    private boolean listed;
-    /** Whether nodes, pods and every kind have had their first list. A kind added later holds nothing up. */
-    private boolean settled;
-
-    private Instant lastSound = clock.instant();
-    /** What the manager of this session has been told: an inventory, or else perhaps a trouble. */
-    private boolean vouched;
-
-    private @Nullable Problem confessed;
-    private boolean flushPending;
+    private boolean decisionPending;
     private boolean ended;
 
     SessionDriver(
@@ -81,228 +73,168 @@ final class SessionDriver {
             KubeClient kube,
             JobKinds kinds,
             Duration leaseDuration,
-            @Nullable LeaderFence under,
+            @Nullable LeaderFence hubLeader,
             Message.Welcome welcome) {
         this.vertx = vertx;
         this.context = vertx.getOrCreateContext();
         this.kube = kube;
-        this.rights = new PatchRights(kube);
         this.origin = welcome.origin();
-        this.epoch = welcome.epoch();
         this.copies = new CopyWatches(new OptionalWatches(vertx, kube, this::observe), kinds, origin);
-        // One Lease for each hub: two hubs may share a worker, and never touch each other's copies.
+        // Each hub has its own Lease, since two hubs may share a worker and never touch each other's copies.
         ObjectKey key = new ObjectKey(Names.SYSTEM_NAMESPACE, Names.agentLease(origin));
-        this.lease = new LeaseLock(vertx, kube, key, leaseDuration, stored -> epoch, under);
-        this.core = new AgentCore(origin, kinds, lease.requestTimeout());
-        this.ticker = vertx.setPeriodic(TICK.toMillis(), id -> tick());
-        begin();
+        this.lease = new LeaseLock(
+                vertx, kube, key, leaseDuration, stored -> session().epoch(), hubLeader);
+        this.session = new AgentSession(welcome, kinds, lease.requestTimeout(), clock.instant());
+        this.ticker = vertx.setPeriodic(Timeouts.TICK.toMillis(), id -> tick());
+        checkPermissionsThenAcquire();
     }
 
-    /** Whether a new session can carry on with this tenure, and so skip the lists. */
-    boolean canServe(Message.Welcome welcome) {
-        return !ended && origin.equals(welcome.origin()) && welcome.epoch() >= epoch;
+    AgentSession session() {
+        return session;
     }
 
     void attach(Peer peer, Message.Hello hello, Message.Welcome welcome) {
-        core.setKubernetesVersion(hello.kubernetesVersion());
         manager = peer;
-        epoch = welcome.epoch();
-        vouched = false;
-        confessed = null;
-        flushSoon();
+        session.attach(hello, welcome);
+        decideSoon();
     }
 
-    /** Returns whether there was a session to detach. */
+    /** Returns whether a manager was attached. */
     boolean detach() {
-        boolean attached = manager != null;
         manager = null;
-        vouched = false;
-        return attached;
+        return session.detach();
     }
 
     void obey(Message order) {
         if (order instanceof Message.Kinds described) {
-            core.setKinds(copies.learn(described.custom()));
-        } else if (settled) {
-            core.obey(order);
-            flushSoon();
+            session.setKinds(copies.learn(described.custom()));
+        } else {
+            session.obey(order);
+            decideSoon();
         }
     }
 
-    Future<Void> lost() {
+    Future<Void> leaseLost() {
         return lease.lost();
-    }
-
-    /** Why the manager cannot use this worker now. */
-    Optional<String> notReady() {
-        return vouched ? Optional.empty() : Optional.of(confessed == null ? "Starting." : confessed.message());
     }
 
     Future<Void> end() {
         ended = true;
         detach();
         vertx.cancelTimer(ticker);
-        watches.forEach(Watch::stop);
+        watches.values().forEach(Watch::stop);
         copies.stop();
-        if (namespaces != null && limits != null) {
-            namespaces.stop();
-            limits.stop();
-        }
-        if (failedPods != null) {
-            failedPods.stop();
-        }
         return lease.release();
     }
 
-    private void begin() {
+    private void checkPermissionsThenAcquire() {
         Permissions.check(kube).onSuccess(missing -> {
-            forbidden = missing.orElse(null);
+            missingPermissions = missing;
             if (ended) {
                 return;
             }
             if (missing.isPresent()) {
-                vertx.setTimer(RECHECK_PERMISSIONS.toMillis(), id -> begin());
+                vertx.setTimer(Timeouts.RECHECK_PERMISSIONS.toMillis(), id -> checkPermissionsThenAcquire());
             } else {
-                lease.acquire().onSuccess(held -> list());
+                lease.acquire().onSuccess(held -> startWatches());
             }
         });
     }
 
-    private void list() {
-        List<Watch.Scope> scopes = new ArrayList<>();
-        scopes.add(Watch.Scope.all(ResourceType.NODE));
-        scopes.add(Watch.Scope.unfinishedPods());
+    private void startWatches() {
         copies.start();
-        Consumer<Change> listener = change -> context.runOnContext(unused -> observe(change));
-        scopes.forEach(scope -> watches.add(kube.watch(scope, listener)));
-        namespaces = new SideWatch(kube, Watch.Scope.all(ResourceType.NAMESPACE), listener);
-        limits = new SideWatch(kube, Watch.Scope.all(OwnerLimits.TYPE).in(OwnerLimits.KEY.namespace()), listener);
-        Future.all(watches.stream().map(Watch::listed).toList()).onSuccess(all -> {
-            listed = true;
-            if (!ended) {
-                tick();
-            }
-        });
+        Watch nodes = watch(Watched.NODES, Watch.Scope.all(ResourceType.NODE), this::observe);
+        Watch pods = watch(Watched.PODS, Watch.Scope.unfinishedPods(), this::observe);
+        watch(Watched.NAMESPACES, Watch.Scope.all(ResourceType.NAMESPACE), this::observe);
+        watch(Watched.OWNER_LIMITS, Watch.Scope.all(OwnerLimits.TYPE).in(OwnerLimits.KEY.namespace()), this::observe);
+        Future.all(nodes.listed(), pods.listed()).onSuccess(all -> tick());
+    }
+
+    private Watch watch(Watched watched, Watch.Scope scope, Consumer<Change> listener) {
+        Watch watch = kube.watch(scope, change -> context.runOnContext(unused -> listener.accept(change)));
+        watches.put(watched, watch);
+        return watch;
     }
 
     private void observe(Change change) {
         try {
-            core.observe(change);
+            session.observe(change);
         } catch (InvalidInputException unreadable) {
             LOG.warn("Ignoring a change to a {}: {}", change.type().kind(), Text.cause(unreadable));
         }
-        flushSoon();
+        decideSoon();
     }
 
     private void tick() {
-        rights.review(copies.servedTypes(), clock.instant());
-        core.setPatchable(rights.granted());
-        if (namespaces != null && limits != null) {
-            boolean inView = namespaces.isInView(clock.instant());
-            boolean limitsInView = limits.isInView(clock.instant());
-            core.setNamespacesInView(inView);
-            core.setLimitsOutOfView(
-                    limitsInView ? Optional.empty() : limits.trouble().or(() -> Optional.of("they are being listed")));
-            settled |= listed
-                    && copies.isSettled()
-                    && rights.isSettled()
-                    && (inView || namespaces.trouble().isPresent())
-                    && (limitsInView || limits.trouble().isPresent());
+        if (ended) {
+            return;
         }
-        if (settled && failedPods == null) {
-            failedPods = watchFailedPods();
+        session.tick(connectivity(), copies.support(), clock.instant());
+        // A failed pod counts only if its copy is known, so this watch starts last. It only explains, so nothing waits
+        // for it.
+        if (session.isSynced() && !watches.containsKey(Watched.FAILED_PODS)) {
+            watch(Watched.FAILED_PODS, Watch.Scope.failedPods().labelled(Names.ORIGIN_LABEL + "=" + origin), change -> {
+                session.observeFailedPod(change);
+                decideSoon();
+            });
         }
-        if (core.setSupport(copies.support().withUnguarded(rights.deniedAmong(copies.servedTypes())))) {
-            vouched = false;
-        }
-        core.tick();
-        flushSoon();
+        decideSoon();
     }
 
-    /** Starts once the copies are known, since only their pods count. Nothing waits for it: it only explains. */
-    private Watch watchFailedPods() {
-        return kube.watch(
-                Watch.Scope.failedPods().labelled(Names.ORIGIN_LABEL + "=" + origin),
-                change -> context.runOnContext(unused -> {
-                    core.observeFailedPod(change);
-                    flushSoon();
-                }));
-    }
-
-    /** Runs behind the events already queued, so a burst of them leaves as one message. */
-    private void flushSoon() {
-        if (!flushPending) {
-            flushPending = true;
+    /** Runs behind the events that are already queued, so that a burst of them leaves as one message. */
+    private void decideSoon() {
+        if (!decisionPending) {
+            decisionPending = true;
             context.runOnContext(unused -> {
-                flushPending = false;
+                decisionPending = false;
                 if (!ended) {
-                    act();
-                    report();
+                    carryOut(session.decide(connectivity(), clock.instant()));
                 }
             });
         }
     }
 
-    private void act() {
-        if (!settled || lease.trouble().isPresent()) {
-            return;
+    private void carryOut(AgentSession.Decisions decisions) {
+        decisions.calls().forEach(this::send);
+        for (AccessReview review : decisions.reviews()) {
+            kube.send(review.request()).onSuccess(reply -> session.reviewed(review, reply, clock.instant()));
         }
-        for (Call call : core.takeCalls(clock.instant())) {
-            lease.send(call.request()).onSuccess(reply -> {
-                if (call.request().writes()) {
-                    String outcome = reply instanceof Reply.Ok ? "done" : reply.error();
-                    LOG.info("Attempt {}: {}: {}", call.attempt().id(), call.request(), outcome);
-                }
-                if (call.request().verb() == Request.Verb.PATCH
-                        && reply instanceof Reply.Refused refused
-                        && refused.code() == 403) {
-                    rights.doubt(call.request().type());
-                }
-                core.replied(call, reply, clock.instant());
-                flushSoon();
-            });
+        for (Message message : decisions.messages()) {
+            if (message instanceof Message.Trouble trouble) {
+                LOG.warn("{}", trouble.why().message());
+            }
+            if (manager != null) {
+                manager.send(message);
+            }
         }
     }
 
-    private void report() {
-        Optional<Problem> trouble = trouble();
-        if (trouble.isEmpty()) {
-            lastSound = clock.instant();
-        }
-        // While the link is congested, changes merge in the core instead of piling up in a buffer.
-        Peer peer = manager;
-        if (peer == null || peer.isCongested()) {
-            return;
-        }
-        if (trouble.isEmpty() && !vouched) {
-            vouched = true;
-            confessed = null;
-            peer.send(core.takeInventory());
-        } else if (trouble.isEmpty()) {
-            core.takeNamespaces().ifPresent(peer::send);
-            core.takeDelta().ifPresent(peer::send);
-        } else if (!trouble.get().equals(confessed)
-                && (forbidden != null || clock.instant().isAfter(lastSound.plus(PATIENCE)))) {
-            vouched = false;
-            confessed = trouble.get();
-            LOG.warn("{}", confessed.message());
-            peer.send(new Message.Trouble(confessed));
-        }
+    private void send(Call call) {
+        lease.send(call.request()).onSuccess(reply -> {
+            if (call.request().writes()) {
+                String outcome = reply instanceof Reply.Ok ? "done" : reply.error();
+                LOG.info("Attempt {}: {}: {}", call.attempt().id(), call.request(), outcome);
+            }
+            session.replied(call, reply, clock.instant());
+            decideSoon();
+        });
     }
 
-    private Optional<Problem> trouble() {
-        if (forbidden != null) {
-            return Optional.of(forbidden);
-        }
-        return lease.trouble()
-                .map(why -> new Problem("LeaseNotHeld", "The agent may not act on the worker. " + why + "."))
-                .or(() -> watches.stream()
-                        .flatMap(watch -> watch.trouble().stream())
-                        .findFirst()
-                        .map(why -> new Problem(
-                                "WatchBroken", "The agent cannot see the worker: " + why + ". Check its API server.")))
-                .or(() -> settled && watches.stream().allMatch(Watch::isOpen)
-                        ? Optional.empty()
-                        : Optional.of(new Problem("Connecting", "The agent is reading the worker.")));
+    private Connectivity connectivity() {
+        return new Connectivity(
+                missingPermissions,
+                lease.trouble(),
+                status(Watched.NODES),
+                status(Watched.PODS),
+                status(Watched.NAMESPACES),
+                status(Watched.OWNER_LIMITS),
+                manager != null && manager.isCongested());
+    }
+
+    private WatchStatus status(Watched watched) {
+        Watch watch = watches.get(watched);
+        return watch == null
+                ? WatchStatus.NOT_STARTED
+                : new WatchStatus(watch.listed().succeeded(), watch.isOpen(), watch.trouble());
     }
 }

@@ -1,4 +1,4 @@
-/** The agent: one worker cluster's side of a session, and the program that dials in. */
+/** The agent's program and its I/O: dialling the hub, and driving a session on the worker. */
 @NullMarked
 package fairlead.agent;
 

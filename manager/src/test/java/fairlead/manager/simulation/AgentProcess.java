@@ -1,19 +1,20 @@
 package fairlead.manager.simulation;
 
+import fairlead.agent.limits.Timeouts;
 import fairlead.api.protocol.Message;
 import fairlead.manager.simulation.engine.Fault;
 import fairlead.manager.simulation.engine.Faults;
 import fairlead.manager.simulation.engine.Lifetime;
 import fairlead.manager.simulation.engine.Timeline;
 import fairlead.manager.simulation.kubernetes.Client;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** One life of an agent. It dials the manager and keeps a tenure, as {@code Dialer} and {@code Agent} do. */
+/**
+ * One life of an agent's process. It dials the manager and starts and ends sessions, as {@code Dialer} and {@code
+ * Agent} do.
+ */
 final class AgentProcess {
-    /** How long a tenure outlasts its session. */
-    private static final Duration LINGER = Duration.ofSeconds(15);
 
     private final Timeline time;
     private final Faults faults;
@@ -24,7 +25,7 @@ final class AgentProcess {
     private final Lifetime life;
     private Lifetime lingering;
     private Socket socket;
-    private SimulatedSessionDriver tenure;
+    private SimulatedSessionDriver driver;
 
     AgentProcess(
             Timeline time,
@@ -51,7 +52,7 @@ final class AgentProcess {
         }
         time.note(() -> hello.instance() + " dies");
         life.end();
-        retire();
+        endSession();
         if (socket != null) {
             socket.abandon();
             socket = null;
@@ -60,7 +61,7 @@ final class AgentProcess {
         return true;
     }
 
-    /** Returns false if there was none. */
+    /** Returns false if there was no link to cut. */
     boolean cutLink() {
         return socket != null && socket.cut();
     }
@@ -78,14 +79,15 @@ final class AgentProcess {
     private void heard(Message message) {
         if (message instanceof Message.Welcome welcome) {
             lingering.end();
-            if (tenure == null) {
-                tenure = new SimulatedSessionDriver(time, worker, welcome.origin(), this::requestSent);
+            if (driver == null || !driver.session().canResume(welcome)) {
+                endSession();
+                driver = new SimulatedSessionDriver(time, worker, welcome, this::requestSent);
             }
-            tenure.attach(socket);
+            driver.attach(socket, hello, welcome);
         } else if (message instanceof Message.Goodbye) {
             socket.close();
-        } else if (tenure != null) {
-            tenure.obey(message);
+        } else if (driver != null) {
+            driver.obey(message);
         }
     }
 
@@ -97,17 +99,17 @@ final class AgentProcess {
 
     private void disconnected() {
         socket = null;
-        if (tenure != null && tenure.detach()) {
+        if (driver != null && driver.session().detach()) {
             lingering = new Lifetime(time);
-            lingering.after(LINGER, this::retire);
+            lingering.after(Timeouts.sessionLinger(Timeouts.DEFAULT_LEASE), this::endSession);
         }
         dialSoon();
     }
 
-    private void retire() {
-        if (tenure != null) {
-            tenure.end();
-            tenure = null;
+    private void endSession() {
+        if (driver != null) {
+            driver.end();
+            driver = null;
         }
     }
 }

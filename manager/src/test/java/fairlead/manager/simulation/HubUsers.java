@@ -7,6 +7,7 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.queues.HubTypes;
+import fairlead.manager.simulation.checks.Submission;
 import fairlead.manager.simulation.engine.Fault;
 import fairlead.manager.simulation.engine.Faults;
 import fairlead.manager.simulation.engine.Timeline;
@@ -22,8 +23,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The people who submit jobs to the hub, and then will not leave them alone. */
 public final class HubUsers {
-    /** On a job's pod template, and so on its copies and their pods: which submission they come from. */
-    public static final String SUBMISSION = "sim/submission";
 
     static final int JOBS = 7;
 
@@ -56,7 +55,7 @@ public final class HubUsers {
 
     void submit(ObjectNode job, String queue, Duration delay) {
         job.withObject("/metadata/labels").put(Names.QUEUE_LABEL, queue);
-        job.withObject("/spec/template/metadata/labels").put(SUBMISSION, Kube.name(job) + "." + ++submissions);
+        job.withObject("/spec/template/metadata/labels").put(Submission.LABEL, Kube.name(job) + "." + ++submissions);
         insist(delay, () -> hub.create(Actor.PERSON, Kube.JOB, job) instanceof Reply.Ok);
     }
 

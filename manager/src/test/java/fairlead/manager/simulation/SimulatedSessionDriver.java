@@ -1,11 +1,17 @@
 package fairlead.manager.simulation;
 
-import fairlead.agent.core.AgentCore;
+import fairlead.agent.core.AgentSession;
 import fairlead.agent.core.Call;
+import fairlead.agent.core.Connectivity;
+import fairlead.agent.core.Connectivity.WatchStatus;
+import fairlead.agent.core.cluster.AccessReview;
+import fairlead.agent.core.cluster.OwnerLimits;
+import fairlead.agent.limits.Timeouts;
 import fairlead.api.Names;
-import fairlead.api.Problem;
+import fairlead.api.kinds.integrations.BuiltInKinds;
 import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.ResourceType;
+import fairlead.api.protocol.KindSupport;
 import fairlead.api.protocol.Message;
 import fairlead.manager.simulation.engine.Debouncer;
 import fairlead.manager.simulation.engine.Lifetime;
@@ -15,68 +21,67 @@ import fairlead.manager.simulation.kubernetes.Informer;
 import fairlead.manager.simulation.kubernetes.Kube;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import tools.jackson.databind.JsonNode;
 
-/** One hold on a worker: the production {@link AgentCore}, driven as {@code Tenure} drives it. */
+/** Does the I/O of the production {@link AgentSession} on a simulated worker, which serves batch Jobs and no other kind. */
 final class SimulatedSessionDriver {
-    private static final Duration TICK = Duration.ofMillis(500);
-    private static final Duration PATIENCE = Duration.ofSeconds(3);
+    private static final Duration TICK = Timeouts.TICK.multipliedBy(2);
+    private static final String JOB = BuiltInKinds.JOB.name();
+    private static final List<String> OTHER_KINDS =
+            JobKinds.BUILT_IN.names().stream().filter(kind -> !kind.equals(JOB)).toList();
+    private static final KindSupport LISTING = new KindSupport(List.of(), OTHER_KINDS, Map.of());
+    private static final KindSupport SERVING = new KindSupport(List.of(JOB), OTHER_KINDS, Map.of());
+    private static final KindSupport BROKEN =
+            new KindSupport(List.of(), OTHER_KINDS, Map.of(JOB, "its watch is broken"));
 
     private final Timeline time;
     private final Client worker;
     private final Runnable onRequest;
     private final Lifetime life;
-    private final AgentCore core;
-    private final Debouncer flush;
-    private final List<Informer> informers = new ArrayList<>();
-    private Socket manager;
-    private Instant lastSound;
-    private boolean vouched;
-    private boolean confessed;
+    private final AgentSession session;
+    private final Debouncer decide;
+    /** Empty until the Lease is held. */
+    private final Map<ResourceType, Informer> informers = new HashMap<>();
 
-    SimulatedSessionDriver(Timeline time, Client worker, String origin, Runnable onRequest) {
+    private Instant copiesLastWatched;
+    private Socket manager;
+
+    SimulatedSessionDriver(Timeline time, Client worker, Message.Welcome welcome, Runnable onRequest) {
         this.time = time;
         this.worker = worker;
         this.onRequest = onRequest;
         this.life = new Lifetime(time);
-        this.core = new AgentCore(origin, JobKinds.BUILT_IN, Client.TIMEOUT);
-        core.setPatchable(Set.of(Kube.JOB));
-        this.flush = new Debouncer(time, 5, life.whileAlive(this::flush));
-        this.lastSound = time.now();
+        this.session = new AgentSession(welcome, JobKinds.BUILT_IN, Client.TIMEOUT, time.now());
+        this.decide = new Debouncer(time, 5, life.whileAlive(this::decide));
+        this.copiesLastWatched = time.now();
         worker.acquireLease(life, () -> {
             watch(ResourceType.NODE, any -> true);
             watch(ResourceType.POD, Kube::isUnfinished);
-            watch(Kube.JOB, job -> Kube.label(job, Names.ORIGIN_LABEL).equals(origin));
+            watch(ResourceType.NAMESPACE, any -> true);
+            watch(OwnerLimits.TYPE, any -> true);
+            watch(Kube.JOB, job -> Kube.label(job, Names.ORIGIN_LABEL).equals(welcome.origin()));
         });
-        life.every(TICK, () -> {
-            core.tick();
-            flush.ask();
-        });
+        life.every(TICK, this::tick);
     }
 
-    void attach(Socket socket) {
+    AgentSession session() {
+        return session;
+    }
+
+    void attach(Socket socket, Message.Hello hello, Message.Welcome welcome) {
         manager = socket;
-        vouched = false;
-        confessed = false;
-        flush.ask();
-    }
-
-    /** Returns whether there was a session to detach. */
-    boolean detach() {
-        boolean attached = manager != null;
-        manager = null;
-        return attached;
+        session.attach(hello, welcome);
+        decide.ask();
     }
 
     void obey(Message order) {
-        if (allInformers(Informer::hasListed)) {
-            core.obey(order);
-            flush.ask();
-        }
+        session.obey(order);
+        decide.ask();
     }
 
     void end() {
@@ -84,48 +89,59 @@ final class SimulatedSessionDriver {
     }
 
     private void watch(ResourceType type, Predicate<JsonNode> selector) {
-        informers.add(worker.watch(life, type, selector, change -> {
-            core.observe(change);
-            flush.ask();
+        informers.put(type, worker.watch(life, type, selector, change -> {
+            session.observe(change);
+            decide.ask();
         }));
     }
 
-    private void flush() {
-        for (Call call : core.takeCalls(time.now())) {
+    private void tick() {
+        WatchStatus copies = status(Kube.JOB);
+        if (copies.open()) {
+            copiesLastWatched = time.now();
+        }
+        boolean isBroken = time.now().isAfter(copiesLastWatched.plus(Timeouts.WATCH_GAP));
+        session.tick(connectivity(), !copies.listed() ? LISTING : isBroken ? BROKEN : SERVING, time.now());
+        decide.ask();
+    }
+
+    private void decide() {
+        AgentSession.Decisions decisions = session.decide(connectivity(), time.now());
+        for (Call call : decisions.calls()) {
             worker.send(life, call.request(), reply -> {
-                core.replied(call, reply, time.now());
-                flush.ask();
+                session.replied(call, reply, time.now());
+                decide.ask();
             });
             onRequest.run();
             if (life.isOver()) {
                 return;
             }
         }
-        report();
+        for (AccessReview review : decisions.reviews()) {
+            worker.send(life, review.request(), reply -> session.reviewed(review, reply, time.now()));
+        }
+        decisions.messages().forEach(message -> manager.send(message));
     }
 
-    private void report() {
-        boolean sound = allInformers(Informer::isWatching);
-        if (sound) {
-            lastSound = time.now();
-        }
-        if (manager == null) {
-            return;
-        }
-        if (sound && !vouched) {
-            vouched = true;
-            confessed = false;
-            manager.send(core.takeInventory());
-        } else if (sound) {
-            core.takeDelta().ifPresent(manager::send);
-        } else if (!confessed && time.now().isAfter(lastSound.plus(PATIENCE))) {
-            vouched = false;
-            confessed = true;
-            manager.send(new Message.Trouble(new Problem("WatchBroken", "The agent cannot see the worker.")));
-        }
+    private Connectivity connectivity() {
+        return new Connectivity(
+                Optional.empty(),
+                informers.isEmpty() ? Optional.of("Its predecessor holds the Lease") : Optional.empty(),
+                status(ResourceType.NODE),
+                status(ResourceType.POD),
+                status(ResourceType.NAMESPACE),
+                status(OwnerLimits.TYPE),
+                false);
     }
 
-    private boolean allInformers(Predicate<Informer> state) {
-        return !informers.isEmpty() && informers.stream().allMatch(state);
+    private WatchStatus status(ResourceType type) {
+        Informer informer = informers.get(type);
+        if (informer == null || !informer.hasListed()) {
+            return WatchStatus.NOT_STARTED;
+        }
+        return new WatchStatus(
+                true,
+                informer.isWatching(),
+                informer.isWatching() ? Optional.empty() : Optional.of("a watch is broken"));
     }
 }

@@ -55,7 +55,7 @@ final class Simulation {
                 .map(name -> new Worker(name, time, faults, hub))
                 .toList();
         this.users = new HubUsers(time, faults, hub.api());
-        this.promises = Promises.watch(hub, workerApis(), onlyOutages);
+        this.promises = Promises.watch(hub.api(), workerApis(), hub.lossClock(), Hub.LIMITS, onlyOutages);
         hub.api().onCommit(commit -> {
             Stream.of("Evicted", "Preempted")
                     .filter(condition -> Kube.is(commit.after(), condition))

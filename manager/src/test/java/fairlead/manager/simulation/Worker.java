@@ -1,5 +1,6 @@
 package fairlead.manager.simulation;
 
+import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.Message;
@@ -37,6 +38,10 @@ final class Worker {
         this.hub = hub;
         this.api = new ApiServer(name, time, time.millis(-60_000, 60_000), this::review);
         this.client = new Client(time, faults, api, Actor.AGENT);
+        api.create(
+                Actor.PERSON,
+                ResourceType.NAMESPACE,
+                ResourceType.NAMESPACE.newObject(ObjectKey.cluster(Kube.NAMESPACE)));
         GarbageCollector.start(time, api, ResourceType.POD);
         JobController.start(time, api);
         Nodes.start(time, faults, api, List.of("spot", "fixed"));

@@ -8,6 +8,7 @@ import fairlead.agent.core.cluster.OwnerLimits;
 import fairlead.agent.core.copy.Copy;
 import fairlead.agent.core.fields.FieldSupport;
 import fairlead.agent.core.pods.PodInfo;
+import fairlead.agent.limits.Timeouts;
 import fairlead.api.Attempt;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Text;
@@ -41,27 +42,25 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * All that the agent knows of its worker. It starts empty under each hold of the Lease and is filled by the
- * watches; nothing in it must survive a crash. Not thread-safe.
+ * Everything that the agent knows of its worker. It starts empty in each {@link AgentSession} and is filled by the
+ * watches, so nothing in it has to survive a crash. Not thread-safe.
  */
 public final class AgentCore {
-    private static final int MAX_IN_FLIGHT = 16;
-    /** Counted apart, so that reading events never delays a create or a delete. */
-    private static final int MAX_SEARCHES = 4;
-
-    private static final int MAX_TOMBSTONES = 10_000;
 
     private final String origin;
 
-    private final WorkerContext facilities;
+    private final WorkerContext worker;
 
-    private final NodeUsage ledger = new NodeUsage();
+    private final NodeUsage nodes = new NodeUsage();
     private final ActiveNamespaces namespaces = new ActiveNamespaces();
     private final OwnerLimits limits = new OwnerLimits();
     private final Map<ObjectKey, PodInfo> pods = new HashMap<>();
-    private final Map<Attempt, AttemptReconciler> runs = new LinkedHashMap<>();
+    private final Map<Attempt, AttemptReconciler> attempts = new LinkedHashMap<>();
     private final Map<String, Attempt> attemptByCopyUid = new HashMap<>();
-    /** Attempts confirmed gone, with what they deleted, so that neither a repeated order nor a late event revives one. */
+    /**
+     * The attempts reported gone, with the UIDs that they deleted, so that no repeated order or late event revives
+     * them.
+     */
     private final Map<Attempt, Set<String>> tombstones = new LinkedHashMap<>();
 
     private final Set<Attempt> toDecide = new LinkedHashSet<>();
@@ -72,15 +71,15 @@ public final class AgentCore {
     private KindSupport offered;
     private Set<ResourceType> patchable = Set.of();
     private int inFlight;
-    private int searches;
+    private int eventLists;
 
-    /** {@code requestTimeout} is how long after it was sent a write can still take effect */
+    /** {@code requestTimeout} is how long after it was sent a write can still take effect. */
     public AgentCore(String origin, JobKinds kinds, Duration requestTimeout) {
         this.origin = origin;
         this.kinds = kinds;
         this.support = KindSupport.serving(kinds.names());
         this.offered = support;
-        this.facilities = new WorkerContext(
+        this.worker = new WorkerContext(
                 origin, requestTimeout, this::servedKinds, type -> patchable.contains(type), new FieldSupport());
     }
 
@@ -90,14 +89,14 @@ public final class AgentCore {
     }
 
     public void setKubernetesVersion(String gitVersion) {
-        facilities.fields().setVersion(gitVersion);
+        worker.fields().setVersion(gitVersion);
     }
 
     public void setKinds(JobKinds known) {
         kinds = known;
     }
 
-    /** Returns whether this is news, which only a new inventory can tell. */
+    /** Returns whether the manager must be told, which takes a new inventory. */
     public boolean setSupport(KindSupport latest) {
         support = latest;
         boolean isNews = !offer().equals(offered);
@@ -125,11 +124,11 @@ public final class AgentCore {
         }
     }
 
-    /** Takes a change to one of this hub's failed pods, which the other watch sees only as deleted. */
+    /** Takes a change to a failed pod of this hub. The watch of unfinished pods shows such a pod only as deleted. */
     public void observeFailedPod(Change change) {
         if (change instanceof Change.Stored pod) {
-            existing(Attempt.of(Meta.of(pod.object()).labels(), origin).orElse(null))
-                    .ifPresent(run -> run.podFailed(pod.object()));
+            touchIfKnown(Attempt.of(Meta.of(pod.object()).labels(), origin).orElse(null))
+                    .ifPresent(reconciler -> reconciler.podFailed(pod.object()));
         }
     }
 
@@ -138,29 +137,27 @@ public final class AgentCore {
             assign(assign);
             reported.remove(assign.attempt());
         } else if (order instanceof Message.Remove remove) {
-            AttemptReconciler run = run(remove.attempt(), remove.namespace());
-            run.remove(remove.keepResult());
-            run.handOver(remove.storedProgress());
+            touch(remove.attempt(), remove.namespace()).remove(remove.keepResult(), remove.storedProgress());
             reported.remove(remove.attempt());
         } else if (order instanceof Message.Release release) {
-            existing(release.attempt()).ifPresent(AttemptReconciler::release);
+            touchIfKnown(release.attempt()).ifPresent(AttemptReconciler::release);
         }
     }
 
     public void replied(Call call, Reply reply, Instant now) {
-        if (call.isSearch()) {
-            searches--;
-            existing(call.attempt()).ifPresent(run -> run.searched(reply));
+        if (call.isEventList()) {
+            eventLists--;
+            touchIfKnown(call.attempt()).ifPresent(reconciler -> reconciler.eventsListed(reply));
             return;
         }
         inFlight--;
-        run(call.attempt(), call.request().key().namespace()).replied(reply, now);
+        touch(call.attempt(), call.request().key().namespace()).replied(reply, now);
     }
 
-    /** Call about once a second: retries and look-ups fall due with time alone. */
+    /** Call regularly, since retries and look-ups fall due with time alone. */
     public void tick() {
-        runs.forEach((attempt, run) -> {
-            if (!run.isAtRest()) {
+        attempts.forEach((attempt, reconciler) -> {
+            if (!reconciler.isIdle()) {
                 toDecide.add(attempt);
             }
         });
@@ -169,41 +166,50 @@ public final class AgentCore {
     /** The requests to send now. Each must be answered through {@link #replied}. */
     public List<Call> takeCalls(Instant now) {
         List<Call> calls = new ArrayList<>();
-        for (Iterator<Attempt> due = toDecide.iterator(); due.hasNext() && inFlight < MAX_IN_FLIGHT; ) {
+        for (Iterator<Attempt> due = toDecide.iterator();
+                due.hasNext() && inFlight < Timeouts.MAX_REQUESTS_IN_FLIGHT; ) {
             Attempt attempt = due.next();
             due.remove();
-            Optional<AttemptReconciler> run = Optional.ofNullable(runs.get(attempt));
-            // What another attempt's dry run has shown may refuse this one's copy, with no request of its own.
-            // Likewise a removal may find without a request that no pod can come.
-            run.filter(each -> each.isCreating() || each.isBeingRemoved()).ifPresent(each -> toReport.add(attempt));
-            run.flatMap(each -> each.next(now)).ifPresent(request -> {
+            AttemptReconciler reconciler = attempts.get(attempt);
+            if (reconciler == null) {
+                continue;
+            }
+            if (reconciler.mayChangeWithoutRequest()) {
+                toReport.add(attempt);
+            }
+            reconciler.takeRequest(now).ifPresent(request -> {
                 calls.add(new Call(attempt, request));
                 inFlight++;
             });
-            run.filter(each -> searches < MAX_SEARCHES)
-                    .flatMap(each -> each.nextSearch(now))
-                    .ifPresent(request -> {
-                        calls.add(new Call(attempt, request));
-                        searches++;
-                    });
+            if (eventLists < Timeouts.MAX_EVENT_LISTS_IN_FLIGHT) {
+                reconciler.takeEventList(now).ifPresent(request -> {
+                    calls.add(new Call(attempt, request));
+                    eventLists++;
+                });
+            }
         }
         return calls;
     }
 
-    public Message.Inventory takeInventory() {
-        reported.clear();
-        toReport.addAll(runs.keySet());
-        return new Message.Inventory(offer(), ledger.takeAll(), takeReports(), namespaces.takeAll());
+    /** Whether some attempt cannot be reported yet, so that an inventory would be incomplete. */
+    boolean hasResultInDoubt() {
+        return attempts.values().stream().anyMatch(AttemptReconciler::isResultInDoubt);
     }
 
-    /** The namespaces, if they differ from those last taken here or in an inventory. */
+    public Message.Inventory takeInventory() {
+        reported.clear();
+        toReport.addAll(attempts.keySet());
+        return new Message.Inventory(offer(), nodes.takeAll(), takeReports(), namespaces.takeAll());
+    }
+
+    /** The namespaces, if they have changed since they were last reported. */
     public Optional<Message.Namespaces> takeNamespaces() {
         return namespaces.takeChange().map(Message.Namespaces::new);
     }
 
     /** What changed since the last delta or inventory. Changes merge until they are taken. */
     public Optional<Message.Delta> takeDelta() {
-        NodeUsage.Changes changes = ledger.takeChanges();
+        NodeUsage.Changes changes = nodes.takeChanges();
         List<AttemptReport> reports = takeReports();
         return changes.nodes().isEmpty() && changes.removed().isEmpty() && reports.isEmpty()
                 ? Optional.empty()
@@ -213,33 +219,34 @@ public final class AgentCore {
     private List<AttemptReport> takeReports() {
         List<AttemptReport> reports = new ArrayList<>();
         for (Attempt attempt : toReport) {
-            AttemptReconciler run = Objects.requireNonNull(runs.get(attempt));
-            AttemptReport report = run.report();
-            if (!report.equals(reported.put(attempt, report))) {
-                reports.add(report);
-            }
-            if (run.isGone()) {
-                bury(attempt, run);
-            }
+            AttemptReconciler reconciler = Objects.requireNonNull(attempts.get(attempt));
+            reconciler.report().ifPresent(report -> {
+                if (!report.equals(reported.put(attempt, report))) {
+                    reports.add(report);
+                }
+                if (report.phase() == AttemptReport.Phase.GONE) {
+                    addTombstone(attempt, reconciler);
+                }
+            });
         }
         toReport.clear();
         return reports;
     }
 
-    private void bury(Attempt attempt, AttemptReconciler run) {
-        runs.remove(attempt);
+    private void addTombstone(Attempt attempt, AttemptReconciler reconciler) {
+        attempts.remove(attempt);
         reported.remove(attempt);
-        tombstones.computeIfAbsent(attempt, first -> new HashSet<>()).addAll(run.deletedUids());
-        if (tombstones.size() > MAX_TOMBSTONES) {
+        tombstones.computeIfAbsent(attempt, first -> new HashSet<>()).addAll(reconciler.deletedUids());
+        if (tombstones.size() > Timeouts.MAX_TOMBSTONES) {
             tombstones.remove(tombstones.keySet().iterator().next());
         }
     }
 
     private void assign(Message.Assign assign) {
-        boolean isNew = !runs.containsKey(assign.attempt()) && !tombstones.containsKey(assign.attempt());
+        boolean isNew = !attempts.containsKey(assign.attempt()) && !tombstones.containsKey(assign.attempt());
         String namespace = ObjectKey.of(assign.job()).namespace();
-        AttemptReconciler run = run(assign.attempt(), namespace);
-        run.startFrom(assign.progress());
+        AttemptReconciler reconciler = touch(assign.attempt(), namespace);
+        reconciler.startFrom(assign.progress());
         if (!isNew) {
             return;
         }
@@ -248,17 +255,17 @@ public final class AgentCore {
                     .filter(kind -> support.served().contains(kind.name()))
                     .ifPresentOrElse(
                             kind -> limits.refusal(kind.type(), namespace)
-                                    .ifPresentOrElse(run::reject, () -> run.assign(kind, assign.job())),
-                            () -> run.reject("it does not serve this kind of job. Install its CRD there."));
+                                    .ifPresentOrElse(reconciler::reject, () -> reconciler.assign(kind, assign.job())),
+                            () -> reconciler.reject("it does not serve this kind of job. Install its CRD there."));
         } catch (InvalidInputException | JacksonException unreadable) {
-            run.reject("its agent cannot read the job: " + Text.cause(unreadable));
+            reconciler.reject("its agent cannot read the job: " + Text.cause(unreadable));
         }
     }
 
     private void stored(ResourceType type, ObjectNode object) {
         ObjectKey key = ObjectKey.of(object);
         if (type.equals(ResourceType.NODE)) {
-            NodeInfo.parse(object).ifPresentOrElse(ledger::put, () -> ledger.remove(key.name()));
+            NodeInfo.parse(object).ifPresentOrElse(nodes::put, () -> nodes.remove(key.name()));
         } else if (type.equals(ResourceType.NAMESPACE)) {
             namespaces.stored(object);
         } else if (type.equals(ResourceType.POD)) {
@@ -270,13 +277,14 @@ public final class AgentCore {
 
     private void deleted(Change.Deleted deleted) {
         if (deleted.type().equals(ResourceType.NODE)) {
-            ledger.remove(deleted.key().name());
+            nodes.remove(deleted.key().name());
         } else if (deleted.type().equals(ResourceType.NAMESPACE)) {
             namespaces.deleted(deleted.key().name());
         } else if (deleted.type().equals(ResourceType.POD)) {
             podChanged(deleted.key(), null);
         } else {
-            existing(attemptByCopyUid.remove(deleted.uid())).ifPresent(run -> run.copyDeleted(deleted.uid()));
+            touchIfKnown(attemptByCopyUid.remove(deleted.uid()))
+                    .ifPresent(reconciler -> reconciler.copyDeleted(deleted.uid()));
         }
     }
 
@@ -286,7 +294,7 @@ public final class AgentCore {
                 .filter(attempt -> !tombstones.getOrDefault(attempt, Set.of()).contains(meta.uid()))
                 .ifPresent(attempt -> {
                     attemptByCopyUid.put(meta.uid(), attempt);
-                    run(attempt, meta.key().namespace()).copyStored(copy);
+                    touch(attempt, meta.key().namespace()).copyStored(copy);
                 });
     }
 
@@ -296,12 +304,12 @@ public final class AgentCore {
             return;
         }
         PodInfo before = after == null ? pods.remove(key) : pods.put(key, after);
-        ledger.podChanged(before, after);
+        nodes.podChanged(before, after);
         if (before != null && (after == null || !Objects.equals(before.attempt(), after.attempt()))) {
-            existing(before.attempt()).ifPresent(run -> run.podGone(key));
+            touchIfKnown(before.attempt()).ifPresent(reconciler -> reconciler.podGone(key));
         }
         if (after != null && after.attempt() != null) {
-            run(after.attempt(), key.namespace())
+            touch(after.attempt(), key.namespace())
                     .podStored(after, before == null || !before.uid().equals(after.uid()));
         }
     }
@@ -320,20 +328,20 @@ public final class AgentCore {
                 .toList();
     }
 
-    private Optional<AttemptReconciler> existing(@Nullable Attempt attempt) {
-        return attempt != null && runs.containsKey(attempt) ? Optional.of(run(attempt, "")) : Optional.empty();
+    private Optional<AttemptReconciler> touchIfKnown(@Nullable Attempt attempt) {
+        return attempt != null && attempts.containsKey(attempt) ? Optional.of(touch(attempt, "")) : Optional.empty();
     }
 
-    /** The attempt's run, which the caller is about to change. */
-    private AttemptReconciler run(Attempt attempt, String namespace) {
+    /** The attempt's reconciler, marked for a new decision and report because the caller is about to change it. */
+    private AttemptReconciler touch(Attempt attempt, String namespace) {
         toDecide.add(attempt);
         toReport.add(attempt);
-        AttemptReconciler run =
-                runs.computeIfAbsent(attempt, first -> new AttemptReconciler(attempt, namespace, facilities));
-        // GONE is final. The manager does not repeat its order for whatever a lagging watch shows afterwards.
+        AttemptReconciler reconciler =
+                attempts.computeIfAbsent(attempt, first -> new AttemptReconciler(attempt, namespace, worker));
+        // GONE is final, and the manager will not repeat its order, so whatever a lagging watch shows later is removed.
         if (tombstones.containsKey(attempt)) {
-            run.remove(false);
+            reconciler.remove(false, null);
         }
-        return run;
+        return reconciler;
     }
 }

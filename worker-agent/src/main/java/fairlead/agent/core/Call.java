@@ -4,9 +4,9 @@ import fairlead.api.Attempt;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 
-/** A request made for an attempt. An attempt has at most one in flight, and one search of its events besides. */
+/** A request made for an attempt. An attempt has at most one in flight, besides one list of events. */
 public record Call(Attempt attempt, Request request) {
-    boolean isSearch() {
+    boolean isEventList() {
         return request.type().equals(ResourceType.EVENT);
     }
 }

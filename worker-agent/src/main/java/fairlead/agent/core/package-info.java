@@ -1,4 +1,6 @@
-/** The agent's decisions. Events and a time go in; requests and reports come out. */
+/**
+ * The agent's decisions: events and a time go in, and requests and messages come out. Start at {@code AgentSession}.
+ */
 @NullMarked
 package fairlead.agent.core;
 

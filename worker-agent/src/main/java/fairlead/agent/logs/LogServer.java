@@ -1,5 +1,6 @@
 package fairlead.agent.logs;
 
+import fairlead.agent.limits.Timeouts;
 import fairlead.api.Problem;
 import fairlead.api.logs.LogFrame;
 import fairlead.api.protocol.Message;
@@ -11,18 +12,16 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * The log streams of one session. They take turns, and only one frame is on its way into the socket at a time, so
- * logs never make the link look congested and a report waits behind little. Use from one Vert.x context.
+ * The log streams of one connection. They take turns, and only one frame is written to the socket at a time, so logs
+ * never make the link look congested and never hold a report up for long. Use from one Vert.x context.
  */
 public final class LogServer {
-    /** Containers read at a time, besides the one that each stream may always read. */
-    static final int MAX_SOURCES = 192;
 
     private final Vertx vertx;
     private final KubeClient kube;
     private final Peer manager;
     private final String origin;
-    /** The stream that has sent last is last. */
+    /** In the order of their turns: a stream moves to the end when it sends a frame. */
     private final Map<Long, LogStream> streams = new LinkedHashMap<>();
 
     private boolean sending;
@@ -65,17 +64,17 @@ public final class LogServer {
             return;
         }
         PodLogClient pods = new PodLogClient(kube, open.namespace(), open.attempt(), origin);
-        LogStream stream = new LogStream(vertx, pods, open, this::room, this::pump);
+        LogStream stream = new LogStream(vertx, pods, open, this::freeSources, this::sendNext);
         streams.put(open.stream(), stream);
-        stream.look();
+        stream.listPods();
     }
 
-    private int room() {
-        return MAX_SOURCES
+    private int freeSources() {
+        return Timeouts.MAX_LOG_SOURCES
                 - streams.values().stream().mapToInt(LogStream::sourceCount).sum();
     }
 
-    private void pump() {
+    private void sendNext() {
         if (sending) {
             return;
         }
@@ -92,11 +91,11 @@ public final class LogServer {
         if (frame.end() == null) {
             streams.put(id, stream);
         }
-        // On a later turn of the event loop, which the reports share.
+        // The next frame waits for a later turn of the event loop, so that reports get their turn too.
         manager.sendInBulk(new Message.LogPart(id, frame))
                 .onComplete(sent -> vertx.runOnContext(turn -> {
                     sending = false;
-                    pump();
+                    sendNext();
                 }));
     }
 

@@ -1,5 +1,6 @@
 package fairlead.agent.logs;
 
+import fairlead.agent.limits.Timeouts;
 import fairlead.api.Problem;
 import fairlead.api.logs.LineBuffer;
 import fairlead.api.logs.LogFrame;
@@ -21,17 +22,15 @@ import java.util.Set;
 import java.util.function.IntSupplier;
 
 /**
- * Carries out a {@link LogPlan}. Nothing more is read or listed while frames wait to be sent, so a manager that
- * grants no credit stops the worker's API server at its socket.
+ * Carries out a {@link LogPlan}. Nothing more is read or listed while frames wait to be sent, so a manager that grants
+ * no credit slows the worker's API server down through TCP backpressure.
  */
 final class LogStream {
-    /** A log that is followed for days outlives a restart of the API server, unless it was being read just then. */
-    private static final int MAX_FAILED_LISTS = 10;
 
     private final Vertx vertx;
     private final PodLogClient worker;
     private final LogPlan plan;
-    private final IntSupplier room;
+    private final IntSupplier freeSources;
     private final Runnable onSendable;
     private final Clock clock = new SteadyClock();
     private final Queue<LogFrame> outbox = new ArrayDeque<>();
@@ -40,10 +39,10 @@ final class LogStream {
 
     private List<LogPod> pods = List.of();
     private Instant listedAt = Instant.EPOCH;
-    /** No pod will come that the next list does not show. */
+    /** Whether the job makes no more pods, so that the next list of pods is the last. */
     private boolean finishing;
 
-    private boolean podsAreLast;
+    private boolean podListIsFinal;
     private boolean listing;
     private int failedLists;
     private long timer = -1;
@@ -52,11 +51,11 @@ final class LogStream {
     private long spent;
     private boolean over;
 
-    LogStream(Vertx vertx, PodLogClient worker, Message.LogOpen open, IntSupplier room, Runnable onSendable) {
+    LogStream(Vertx vertx, PodLogClient worker, Message.LogOpen open, IntSupplier freeSources, Runnable onSendable) {
         this.vertx = vertx;
         this.worker = worker;
         this.plan = new LogPlan(open.query(), open.focus());
-        this.room = room;
+        this.freeSources = freeSources;
         this.onSendable = onSendable;
         this.granted = open.credit();
         this.finishing = !open.query().follows();
@@ -69,7 +68,7 @@ final class LogStream {
 
     void finish() {
         finishing = true;
-        look();
+        listPods();
     }
 
     void cancel() {
@@ -100,8 +99,8 @@ final class LogStream {
     }
 
     /** Lists the pods afresh, and goes on with the plan. */
-    void look() {
-        if (over || listing || podsAreLast) {
+    void listPods() {
+        if (over || listing || podListIsFinal) {
             return;
         }
         vertx.cancelTimer(timer);
@@ -113,26 +112,26 @@ final class LogStream {
                 failedLists = 0;
                 pods = listed.result();
                 listedAt = clock.instant();
-                podsAreLast = last;
+                podListIsFinal = last;
                 advance();
-            } else if (last || ++failedLists == MAX_FAILED_LISTS) {
+            } else if (last || ++failedLists == Timeouts.MAX_FAILED_POD_LISTS) {
                 end(PodLogClient.Fault.of(listed.cause(), "the job"));
             }
             if (finishing) {
-                look();
+                listPods();
             } else {
-                lookLater();
+                listPodsLater();
             }
         });
     }
 
-    private void lookLater() {
+    private void listPodsLater() {
         if (!over) {
             timer = vertx.setTimer(LogPlan.pause(pods.size()).toMillis(), id -> {
                 if (plan.wantsPods() && outbox.isEmpty()) {
-                    look();
+                    listPods();
                 } else {
-                    lookLater();
+                    listPodsLater();
                 }
             });
         }
@@ -142,7 +141,7 @@ final class LogStream {
         if (over) {
             return;
         }
-        LogPlan.Step step = plan.next(pods, podsAreLast, room.getAsInt(), listedAt);
+        LogPlan.Step step = plan.next(pods, podListIsFinal, freeSources.getAsInt(), listedAt);
         queue(step.notes().stream().map(LogFrame::ofNote).toList());
         step.open().forEach(this::open);
         step.end().ifPresent(this::end);

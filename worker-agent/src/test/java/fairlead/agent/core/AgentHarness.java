@@ -36,6 +36,7 @@ abstract class AgentHarness {
     static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(12);
     static final Reply NOT_FOUND = new Reply.Refused(404, "not found");
     static final Reply CONFLICT = new Reply.Refused(409, "conflict");
+    static final Reply COMPACTED = new Reply.Refused(410, "too old resource version");
     static final Reply NO_ANSWER = new Reply.Unknown("timed out");
 
     private static final YAMLMapper YAML = new YAMLMapper();

@@ -77,12 +77,14 @@ class ResultFinalizerTest extends AgentHarness {
             Failed,   12:00:01, 12:00:01, INTERRUPTED
             Complete, 12:00:01, 12:00:01, INTERRUPTED
             """)
-    void aRestartedAgentTakesTheResultOfADeletedCopyIfThatEndedFirst(
+    void withoutEarlierVersionsTheTimestampsSayWhetherADeletedCopyEndedFirst(
             String condition, String stated, String written, Phase phase) {
         see(JOB.type(), terminating(changed(changed(copy(), HELD), """
                 metadata: {managedFields: [{subresource: status, time: '2030-01-01T%sZ'}]}
                 status: {conditions: [{type: %s, status: 'True', lastTransitionTime: '2030-01-01T%sZ'}]}
                 """.formatted(written, condition, stated))));
+
+        calls().forEach(history -> answer(history, COMPACTED));
 
         assertThat(phase()).isEqualTo(phase);
     }
@@ -95,6 +97,7 @@ class ResultFinalizerTest extends AgentHarness {
 
         see(kind.type(), terminating(changed(wrapper, """
                 status: {phase: Terminating, conditions: [{type: QuotaReserved, status: 'False', reason: Succeeded}]}""")));
+        answer(Verb.LIST, COMPACTED);
 
         assertThat(phase()).isEqualTo(Phase.ENDED);
         assertThat(report().status().path("phase").asString()).isEqualTo("Succeeded");
@@ -102,8 +105,10 @@ class ResultFinalizerTest extends AgentHarness {
 
     @Test
     void aFinishedCopyThatSomeoneDeletedIsHeldHoweverLongTheHubTakes() {
-        var deleted = terminating(endedAtNoon(running(JOB, prepared())));
+        var ended = endedAtNoon(running(JOB, prepared()));
+        var deleted = terminating(ended);
         see(JOB.type(), deleted);
+        answer(Verb.LIST, listOf(ended));
         assertThat(calls()).isEmpty();
         pass(Duration.ofDays(1));
         assertThat(calls()).isEmpty();

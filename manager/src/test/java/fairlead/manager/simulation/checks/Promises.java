@@ -4,7 +4,6 @@ import fairlead.api.Json;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.queues.HubTypes;
-import fairlead.manager.simulation.Hub;
 import fairlead.manager.simulation.kubernetes.Actor;
 import fairlead.manager.simulation.kubernetes.ApiServer;
 import fairlead.manager.simulation.kubernetes.Commit;
@@ -25,22 +24,34 @@ import tools.jackson.databind.node.ObjectNode;
 public final class Promises {
     private final ApiServer hub;
     private final List<ApiServer> workers;
+    private final Map<String, Integer> cpuLimits;
     private final boolean onlyOutages;
     private final Map<String, Submission> submissions = new TreeMap<>();
 
     private final LostAttempts writeOffs;
 
-    private Promises(Hub hub, List<ApiServer> workers, boolean onlyOutages) {
-        this.writeOffs = new LostAttempts(hub.api(), hub.lossClock());
-        this.hub = hub.api();
+    private Promises(
+            ApiServer hub,
+            List<ApiServer> workers,
+            WorkerLossCheck losses,
+            Map<String, Integer> cpuLimits,
+            boolean onlyOutages) {
+        this.writeOffs = new LostAttempts(hub, losses);
+        this.cpuLimits = cpuLimits;
+        this.hub = hub;
         this.workers = workers;
         this.onlyOutages = onlyOutages;
     }
 
     /** With {@code onlyOutages}, nothing happens that could be a reason to stop a job. */
-    public static Promises watch(Hub hub, List<ApiServer> workers, boolean onlyOutages) {
-        Promises promises = new Promises(hub, workers, onlyOutages);
-        hub.api().onCommit(promises::changedOnHub);
+    public static Promises watch(
+            ApiServer hub,
+            List<ApiServer> workers,
+            WorkerLossCheck losses,
+            Map<String, Integer> cpuLimits,
+            boolean onlyOutages) {
+        Promises promises = new Promises(hub, workers, losses, cpuLimits, onlyOutages);
+        hub.onCommit(promises::changedOnHub);
         workers.forEach(worker -> worker.onCommit(promises::changedOnWorker));
         return promises;
     }
@@ -137,11 +148,13 @@ public final class Promises {
     }
 
     private void oneAttemptIsLive(Commit commit) {
+        String id = Submission.of(commit.after());
         Stream<ObjectNode> copies = workers.stream()
                 .flatMap(worker -> worker.all(Kube.JOB))
+                .filter(copy -> Submission.of(copy).equals(id))
                 .filter(copy -> !Kube.hasEnded(copy) && !Kube.isDeleting(copy) && !writeOffs.covers(copy));
         Set<String> live = Stream.concat(copies, workers.stream().flatMap(this::ourPods))
-                .filter(object -> Submission.of(object).equals(Submission.of(commit.after())))
+                .filter(object -> Submission.of(object).equals(id))
                 .map(object -> object.at("/spec/template").isObject()
                         ? Kube.uid(object)
                         : Kube.label(object, Kube.CONTROLLER_UID))
@@ -173,18 +186,20 @@ public final class Promises {
             used.merge(queue + "/" + flavor(workload), chargedCpus(workload), Integer::sum);
             used.merge(flavor(workload), chargedCpus(workload), Integer::sum);
         });
-        used.forEach((quota, cpus) -> keep(4, cpus <= Hub.LIMITS.get(quota), quota + " is overdrawn", commit));
+        used.forEach((quota, cpus) -> keep(4, cpus <= cpuLimits.get(quota), quota + " is overdrawn", commit));
     }
 
+    /** A commit changes the pods or the admission of only its own submission, so no other needs checking again. */
     private void everyPodIsAdmitted(Commit commit) {
+        String id = Submission.of(commit.after());
         for (ApiServer worker : workers) {
-            ourPods(worker)
-                    .collect(Collectors.groupingBy(Submission::of, TreeMap::new, Collectors.toList()))
-                    .forEach((id, pods) -> keep(
-                            4,
-                            admitted().anyMatch(workload -> covers(workload, worker, id, pods)),
-                            "no admission covers the pods of " + id + " on " + worker.name(),
-                            commit));
+            List<ObjectNode> pods =
+                    ourPods(worker).filter(pod -> Submission.of(pod).equals(id)).toList();
+            keep(
+                    4,
+                    pods.isEmpty() || admitted().anyMatch(workload -> covers(workload, worker, id, pods)),
+                    "no admission covers the pods of " + id + " on " + worker.name(),
+                    commit);
         }
     }
 

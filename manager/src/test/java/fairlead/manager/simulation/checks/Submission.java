@@ -1,6 +1,5 @@
 package fairlead.manager.simulation.checks;
 
-import fairlead.manager.simulation.HubUsers;
 import fairlead.manager.simulation.kubernetes.Kube;
 import java.util.Map;
 import java.util.Set;
@@ -11,6 +10,9 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** What is known to have happened to one job that a user submitted, wherever it happened. */
 public final class Submission {
+    /** A label on a job's pod template, and so on its copies and their pods, that names their submission. */
+    public static final String LABEL = "sim/submission";
+
     /** The results of its copies. A copy that fails because it is being deleted has none. */
     final Set<String> results = new TreeSet<>();
     /** The copies that ended before anyone deleted them. Their result must reach the hub. */
@@ -35,6 +37,6 @@ public final class Submission {
     public static String of(JsonNode object) {
         JsonNode spec = object.path("spec");
         JsonNode template = spec.has("podSets") ? spec.path("podSets").path(0).path("template") : spec.path("template");
-        return Kube.label(template.isMissingNode() ? object : template, HubUsers.SUBMISSION);
+        return Kube.label(template.isMissingNode() ? object : template, LABEL);
     }
 }

@@ -1,5 +1,6 @@
 package fairlead.manager.simulation.kubernetes;
 
+import fairlead.agent.core.cluster.AccessReview;
 import fairlead.api.Json;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.ObjectKey;
@@ -19,7 +20,6 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -29,25 +29,31 @@ public final class ApiServer {
     static final String ORPHAN = "orphan";
 
     /** Admission control: answers a create or an update with the object to store, or with a refusal. */
-    public interface Gate {
+    public interface Admission {
         Reply review(Actor actor, ResourceType type, JsonNode before, ObjectNode after);
     }
+
+    /** etcd is compacted every five minutes, to where it was five minutes before. That is the least history it keeps. */
+    private static final Duration HISTORY = Duration.ofMinutes(5);
+
+    private record Revision(Instant at, Commit commit) {}
 
     private final String name;
     private final Timeline time;
     private final Duration skew;
-    private final Gate gate;
+    private final Admission admission;
     private final Map<ResourceType, SortedMap<ObjectKey, ObjectNode>> store = new HashMap<>();
     private final List<Consumer<Commit>> listeners = new ArrayList<>();
     private final List<Request> fromFairlead = new ArrayList<>();
-    private long version;
+    /** The revision with resourceVersion n is at index n - 1. */
+    private final List<Revision> revisions = new ArrayList<>();
 
     /** {@code skew} is how far the cluster's clock is from the hub's. */
-    public ApiServer(String name, Timeline time, Duration skew, Gate gate) {
+    public ApiServer(String name, Timeline time, Duration skew, Admission admission) {
         this.skew = skew;
         this.name = name;
         this.time = time;
-        this.gate = gate;
+        this.admission = admission;
     }
 
     public String name() {
@@ -69,11 +75,13 @@ public final class ApiServer {
     }
 
     public Stream<ObjectNode> all(ResourceType type) {
-        return List.copyOf(shelf(type).values()).stream();
+        return List.copyOf(objectsOf(type).values()).stream();
     }
 
     public Optional<ObjectNode> find(ResourceType type, String uid) {
-        return all(type).filter(object -> Kube.uid(object).equals(uid)).findFirst();
+        return objectsOf(type).values().stream()
+                .filter(object -> Kube.uid(object).equals(uid))
+                .findFirst();
     }
 
     public Reply create(Actor actor, ResourceType type, ObjectNode object) {
@@ -92,10 +100,13 @@ public final class ApiServer {
     }
 
     Reply serve(Actor actor, Request request) {
+        if (request.type().equals(AccessReview.TYPE)) {
+            return new Reply.Ok(Kube.json("{'status': {'allowed': true}}"));
+        }
         if (actor.isFairlead()) {
             fromFairlead.add(request);
         }
-        ObjectNode stored = shelf(request.type()).get(request.key());
+        ObjectNode stored = objectsOf(request.type()).get(request.key());
         return switch (request.verb()) {
             case LIST -> list(request);
             case CREATE -> insert(actor, request);
@@ -106,30 +117,52 @@ public final class ApiServer {
     }
 
     private Reply list(Request request) {
+        SortedMap<ObjectKey, ObjectNode> objects = new TreeMap<>(objectsOf(request.type()));
+        if (request.parameters().getOrDefault("resourceVersionMatch", "").equals("Exact")) {
+            List<Revision> later =
+                    revisions.subList(Integer.parseInt(request.parameters().get("resourceVersion")), revisions.size());
+            if (!later.isEmpty() && later.get(0).at().plus(HISTORY).isBefore(time.now())) {
+                return new Reply.Refused(410, "the resourceVersion is too old");
+            }
+            undo(later, request.type(), objects);
+        }
+        String selector = request.parameters().getOrDefault("fieldSelector", "");
+        Map<String, String> labels = Json.strings(request.body());
         ObjectNode list = Json.object();
-        ArrayNode items = list.putArray("items");
-        all(request.type())
+        objects.values().stream()
                 .filter(object ->
                         ObjectKey.of(object).namespace().equals(request.key().namespace()))
-                .filter(object -> Json.strings(request.body()).entrySet().stream()
+                .filter(object -> selector.isEmpty() || selector.equals("metadata.name=" + Kube.name(object)))
+                .filter(object -> labels.entrySet().stream()
                         .allMatch(label -> Kube.label(object, label.getKey()).equals(label.getValue())))
-                .forEach(items::add);
+                .forEach(list.putArray("items")::add);
         return new Reply.Ok(list);
+    }
+
+    private static void undo(List<Revision> later, ResourceType type, Map<ObjectKey, ObjectNode> objects) {
+        for (int i = later.size() - 1; i >= 0; i--) {
+            Commit commit = later.get(i).commit();
+            if (commit.type().equals(type)) {
+                objects.compute(
+                        ObjectKey.of(commit.after()),
+                        (key, after) -> commit.isCreate() ? null : (ObjectNode) commit.before());
+            }
+        }
     }
 
     private Reply insert(Actor actor, Request request) {
         // Admission comes first, so a refusal does not prove that the object is not there.
-        Reply review = gate.review(actor, request.type(), MissingNode.getInstance(), request.body());
+        Reply review = admission.review(actor, request.type(), MissingNode.getInstance(), request.body());
         if (!(review instanceof Reply.Ok admitted)) {
             return review;
         }
-        if (shelf(request.type()).containsKey(request.key())) {
+        if (objectsOf(request.type()).containsKey(request.key())) {
             return new Reply.Refused(409, "already exists");
         }
         ObjectNode object = admitted.body().deepCopy();
         object.remove("status");
         object.withObjectProperty("metadata")
-                .put("uid", name + "-uid-" + (version + 1))
+                .put("uid", name + "-uid-" + (revisions.size() + 1))
                 .put("generation", 1)
                 .put("creationTimestamp", Conditions.timestamp(now()));
         if (request.isDryRun()) {
@@ -146,15 +179,15 @@ public final class ApiServer {
     }
 
     private Reply update(Actor actor, Request request, ObjectNode stored) {
-        if (!holds(request.body().path("metadata"), stored)) {
+        if (!meetsPreconditions(request.body().path("metadata"), stored)) {
             return conflict();
         }
-        ObjectNode patch = request.body().deepCopy();
+        ObjectNode patch = Json.object().setAll(request.body());
         if (request.verb() == Request.Verb.PATCH_STATUS) {
-            return commit(actor, request.type(), stored, merge(stored.deepCopy(), patch.retain("status")));
+            return commit(actor, request.type(), stored, merge(editable(stored), patch.retain("status")));
         }
         patch.remove("status");
-        Reply review = gate.review(actor, request.type(), stored, merge(stored.deepCopy(), patch));
+        Reply review = admission.review(actor, request.type(), stored, merge(editable(stored), patch));
         if (!(review instanceof Reply.Ok admitted)) {
             return review;
         }
@@ -170,10 +203,10 @@ public final class ApiServer {
     }
 
     private Reply remove(Actor actor, Request request, ObjectNode stored) {
-        if (!holds(request.body().path("preconditions"), stored)) {
+        if (!meetsPreconditions(request.body().path("preconditions"), stored)) {
             return conflict();
         }
-        ObjectNode next = stored.deepCopy();
+        ObjectNode next = editable(stored);
         ObjectNode metadata = next.withObjectProperty("metadata");
         if (!Kube.isDeleting(stored)) {
             metadata.put("deletionTimestamp", Conditions.timestamp(now()));
@@ -186,7 +219,7 @@ public final class ApiServer {
         }
         finalizers.forEach(metadata.putArray("finalizers")::add);
         Reply reply = commit(actor, request.type(), stored, next);
-        return shelf(request.type()).containsKey(request.key())
+        return objectsOf(request.type()).containsKey(request.key())
                 ? reply
                 : new Reply.Ok(Kube.json("{'kind': 'Status', 'metadata': {}, 'status': 'Success'}"));
     }
@@ -201,38 +234,47 @@ public final class ApiServer {
         // A pod stays until its kubelet has stopped it.
         boolean running = type.equals(ResourceType.POD) && !Kube.node(after).isEmpty() && Kube.isUnfinished(after);
         boolean removed = Kube.isDeleting(after) && Kube.finalizers(after).isEmpty() && !running;
-        version++;
+
         if (removed) {
-            shelf(type).remove(ObjectKey.of(after));
+            objectsOf(type).remove(ObjectKey.of(after));
         } else {
-            after.withObjectProperty("metadata").put("resourceVersion", Long.toString(version));
-            shelf(type).put(ObjectKey.of(after), after);
+            after.withObjectProperty("metadata").put("resourceVersion", Integer.toString(revisions.size() + 1));
+            objectsOf(type).put(ObjectKey.of(after), after);
         }
         Commit commit = new Commit(actor, type, before, after, removed);
+        revisions.add(new Revision(time.now(), commit));
         time.note(() -> name + ": " + commit);
         listeners.forEach(listener -> listener.accept(commit));
         return new Reply.Ok(after);
     }
 
-    private SortedMap<ObjectKey, ObjectNode> shelf(ResourceType type) {
+    private SortedMap<ObjectKey, ObjectNode> objectsOf(ResourceType type) {
         return store.computeIfAbsent(type, first -> new TreeMap<>());
     }
 
-    private static boolean holds(JsonNode preconditions, JsonNode stored) {
+    private static boolean meetsPreconditions(JsonNode preconditions, JsonNode stored) {
         return Stream.of("uid", "resourceVersion")
                 .filter(preconditions::has)
                 .allMatch(field ->
                         preconditions.get(field).equals(stored.path("metadata").get(field)));
     }
 
-    /** RFC 7386. */
+    /** A copy in which only the top level and the metadata may be changed. It shares the rest with the stored object. */
+    private static ObjectNode editable(ObjectNode stored) {
+        return shallowCopy(stored).set("metadata", shallowCopy(stored.path("metadata")));
+    }
+
+    private static ObjectNode shallowCopy(JsonNode node) {
+        return node instanceof ObjectNode object ? Json.object().setAll(object) : Json.object();
+    }
+
+    /** Applies an RFC 7386 merge patch. Nested objects of the target are copied before they are changed. */
     private static ObjectNode merge(ObjectNode target, JsonNode patch) {
         for (Map.Entry<String, JsonNode> field : patch.properties()) {
             if (field.getValue().isNull()) {
                 target.remove(field.getKey());
             } else if (field.getValue().isObject()) {
-                ObjectNode old = target.get(field.getKey()) instanceof ObjectNode object ? object : Json.object();
-                target.set(field.getKey(), merge(old, field.getValue()));
+                target.set(field.getKey(), merge(shallowCopy(target.path(field.getKey())), field.getValue()));
             } else {
                 target.set(field.getKey(), field.getValue());
             }

@@ -46,6 +46,9 @@ public final class JobController {
     /** By Job, the endings that its status does not show yet. */
     private final Map<String, List<Ending>> uncounted = new HashMap<>();
 
+    /** The UIDs of the Jobs that have changed, or whose pods have, since their last sync. */
+    private final Set<String> changed = new HashSet<>();
+
     private int pods;
 
     private JobController(ApiServer api) {
@@ -54,9 +57,12 @@ public final class JobController {
 
     public static void start(Timeline time, ApiServer api) {
         JobController controller = new JobController(api);
-        Debouncer sync = new Debouncer(time, 400, () -> api.all(Kube.JOB).forEach(controller::sync));
+        Debouncer sync = new Debouncer(time, 400, controller::syncChanged);
         api.onCommit(commit -> {
             controller.track(commit);
+            controller.changed.add(
+                    commit.type().equals(Kube.JOB) ? Kube.uid(commit.after()) : Kube.owner(commit.after()));
+            controller.changed.add(Kube.owner(commit.before()));
             sync.ask();
         });
     }
@@ -69,6 +75,10 @@ public final class JobController {
                     .computeIfAbsent(Kube.owner(pod), first -> new ArrayList<>())
                     .add(new Ending(Indexes.of(pod), Kube.phase(pod).equals("Succeeded")));
         }
+    }
+
+    private void syncChanged() {
+        api.all(Kube.JOB).filter(job -> changed.remove(Kube.uid(job))).forEach(this::sync);
     }
 
     private void sync(ObjectNode job) {

@@ -1,5 +1,15 @@
 package fairlead.agent.core.attempt;
 
+import fairlead.agent.core.attempt.AttemptState.Creating;
+import fairlead.agent.core.attempt.AttemptState.Ended;
+import fairlead.agent.core.attempt.AttemptState.Gone;
+import fairlead.agent.core.attempt.AttemptState.Interrupted;
+import fairlead.agent.core.attempt.AttemptState.Rejected;
+import fairlead.agent.core.attempt.AttemptState.Removing;
+import fairlead.agent.core.attempt.AttemptState.RestoringProgress;
+import fairlead.agent.core.attempt.AttemptState.ResultInDoubt;
+import fairlead.agent.core.attempt.AttemptState.Retained;
+import fairlead.agent.core.attempt.AttemptState.Running;
 import fairlead.agent.core.copy.Copy;
 import fairlead.agent.core.copy.CopyTracker;
 import fairlead.agent.core.copy.Exchange;
@@ -9,8 +19,10 @@ import fairlead.agent.core.pods.PodInfo;
 import fairlead.agent.core.removal.LeftoverPods;
 import fairlead.agent.core.removal.ProgressSaver;
 import fairlead.agent.core.removal.Removal;
+import fairlead.agent.limits.Timeouts;
 import fairlead.api.Attempt;
-import fairlead.api.Backoff;
+import fairlead.api.Json;
+import fairlead.api.Names;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.copy.Copies;
 import fairlead.api.kinds.progress.Progress;
@@ -19,8 +31,9 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.protocol.AttemptReport;
-import java.time.Duration;
+import fairlead.api.protocol.AttemptReport.Phase;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -28,26 +41,23 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** One attempt on this worker. It passes news and orders to its parts, and makes their requests one at a time. */
+/**
+ * Drives one attempt on the worker. It records events and orders, classifies the attempt as an {@link AttemptState}, and
+ * derives from that state the report and the next request. At most one request is in flight.
+ */
 public final class AttemptReconciler {
-    private static final Backoff RETRY = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(10));
-
-    /** A pod that ends by itself within this time after its job is not deleted, and so keeps its log. */
-    private static final Duration LAST_PODS_PATIENCE = Duration.ofSeconds(5);
-
     private final Attempt attempt;
     private final String origin;
     private final AttemptPods pods = new AttemptPods();
     private final CopyTracker copy;
     private final CopyCreation creation;
     private final ResultFinalizer finalizer;
-    private final ProgressRestorer seeding;
-    private final ProgressSaver handover;
+    private final ProgressRestorer restorer;
+    private final ProgressSaver saver;
     private final Removal removal;
     /** Stops the pods that still run after the job has ended, such as an MPIJob's workers. */
     private final LeftoverPods lastPods;
 
-    private boolean resultIsStored;
     private @Nullable Exchange inFlight;
     private int failures;
     private Instant retryAt = Instant.MIN;
@@ -59,10 +69,10 @@ public final class AttemptReconciler {
         this.copy = new CopyTracker(attempt, origin, namespace, this::copySeen);
         this.creation = new CopyCreation(copy, worker.requestTimeout(), worker.fields());
         this.finalizer = new ResultFinalizer(copy, worker.mayPatch());
-        this.seeding = new ProgressRestorer(copy);
-        this.handover = new ProgressSaver(copy, pods);
+        this.restorer = new ProgressRestorer(copy);
+        this.saver = new ProgressSaver(copy, pods);
         this.removal = new Removal(copy, pods, finalizer, worker.served());
-        this.lastPods = new LeftoverPods(copy, pods, LAST_PODS_PATIENCE);
+        this.lastPods = new LeftoverPods(copy, pods, Timeouts.LAST_PODS_GRACE);
     }
 
     public void assign(JobKind kind, ObjectNode prepared) {
@@ -72,24 +82,22 @@ public final class AttemptReconciler {
         creation.begin(kind, stamped);
     }
 
-    public void release() {
-        resultIsStored = copy.ended().isPresent();
-    }
-
-    public void startFrom(Progress progress) {
-        seeding.startFrom(progress);
-    }
-
-    public void handOver(@Nullable Progress storedOnHub) {
-        handover.order(storedOnHub);
-    }
-
     public void reject(String why) {
         creation.reject(why);
     }
 
-    public void remove(boolean keepResult) {
+    public void startFrom(Progress progress) {
+        restorer.startFrom(progress);
+    }
+
+    public void release() {
+        copy.result().markStoredOnHub();
+    }
+
+    /** {@code storedOnHub} is null if the hub does not want the copy's progress. */
+    public void remove(boolean keepResult, @Nullable Progress storedOnHub) {
         removal.order(keepResult);
+        saver.order(storedOnHub);
         creation.cancel();
     }
 
@@ -105,7 +113,7 @@ public final class AttemptReconciler {
         pods.put(pod);
         creation.podSeen();
         if (isNew) {
-            removal.somethingSeen();
+            removal.restartProof();
         }
     }
 
@@ -120,16 +128,42 @@ public final class AttemptReconciler {
     private void copySeen(Copy latest) {
         pods.copyChanged(latest);
         creation.landed();
-        handover.copySeen(latest);
-        removal.somethingSeen();
+        saver.copySeen(latest);
+        removal.restartProof();
+    }
+
+    private AttemptState state() {
+        if (copy.result().isInDoubt()) {
+            return new ResultInDoubt();
+        }
+        if (removal.isOrdered()) {
+            boolean mayChange = inFlight != null || creation.inDoubtUntil().isPresent() || saver.isUnderWay();
+            return !mayChange && removal.isComplete() ? new Gone() : new Removing(observedState());
+        }
+        if (!copy.result().hasEnded() && creation.flaw().isPresent()) {
+            return new Rejected(creation.flaw().get());
+        }
+        if (restorer.isUnderWay()) {
+            return restorer.refusal().<AttemptState>map(Rejected::new).orElseGet(RestoringProgress::new);
+        }
+        return observedState();
+    }
+
+    private AttemptState observedState() {
+        return copy.result()
+                .get()
+                .<AttemptState>map(result -> copy.result().isStoredOnHub() ? new Retained(result) : new Ended(result))
+                .or(() -> copy.running().map(Running::new))
+                .or(() -> creation.rejection().map(Rejected::new))
+                .orElseGet(() -> creation.isPending() ? new Creating() : new Interrupted());
     }
 
     /** The next request, which the caller must send and answer through {@link #replied}. */
-    public Optional<Request> next(Instant now) {
+    public Optional<Request> takeRequest(Instant now) {
         if (inFlight != null || now.isBefore(retryAt)) {
             return Optional.empty();
         }
-        inFlight = decide(now).orElse(null);
+        inFlight = nextExchange(now).orElse(null);
         return Optional.ofNullable(inFlight).map(Exchange::request);
     }
 
@@ -138,45 +172,44 @@ public final class AttemptReconciler {
         inFlight = null;
         boolean progressed = answered.handler().replied(reply, now);
         failures = progressed ? 0 : failures + 1;
-        retryAt = progressed ? now : now.plus(RETRY.after(failures));
+        retryAt = progressed ? now : now.plus(Timeouts.RETRY.after(failures));
         lastError = progressed ? "" : reply.error();
     }
 
-    /** A list of events, which the caller must send and answer through {@link #searched}. */
-    public Optional<Request> nextSearch(Instant now) {
-        return copy.running()
-                .filter(running -> copy.ended().isEmpty() && !removal.isOrdered())
-                .flatMap(running -> pods.nextSearch(running, now));
-    }
-
-    public void searched(Reply reply) {
-        pods.searched(reply, copy.latest().orElse(null));
-    }
-
-    private Optional<Exchange> decide(Instant now) {
-        if (isDue(copy.lookUpAt(), now) || isDue(creation.doubtUntil(), now)) {
+    private Optional<Exchange> nextExchange(Instant now) {
+        AttemptState state = state();
+        if (state instanceof ResultInDoubt) {
+            return Optional.of(copy.result().readEarlierVersion());
+        }
+        if (isDue(copy.lookUpAt(), now) || isDue(creation.inDoubtUntil(), now)) {
             return copy.kind().map(kind -> new Exchange(Request.get(kind.type(), copy.key()), this::lookedUp));
         }
-        // A create in doubt is waited out. Were it repeated, both could land, with someone's deletion in between.
-        if (creation.doubtUntil().isPresent()) {
+        // An unanswered create is waited out. If it were repeated both could land, with someone's deletion in between.
+        if (creation.inDoubtUntil().isPresent()) {
             return Optional.empty();
         }
-        if (removal.isOrdered()) {
-            return handover.isUnderWay() ? handover.next() : removal.next(now);
+        if (state instanceof Creating) {
+            return creation.next(now);
         }
-        return creation.next(now)
-                .or(() -> creation.flaw().isEmpty() ? seeding.next() : Optional.empty())
-                .or(() -> finalizer.next(resultIsStored, now))
-                .or(() -> resultIsStored ? lastPods.next(now) : Optional.empty());
+        if (state instanceof RestoringProgress) {
+            return restorer.next().or(() -> finalizer.guard(now));
+        }
+        if (state instanceof Retained) {
+            return copy.latest().flatMap(finalizer::removeFrom).or(() -> lastPods.next(now));
+        }
+        if (state instanceof Removing || state instanceof Gone) {
+            return saver.isUnderWay() ? saver.next() : removal.next(now);
+        }
+        return state instanceof Ended ? Optional.empty() : finalizer.guard(now);
     }
 
     private boolean lookedUp(Reply reply, Instant now) {
         if (!(reply instanceof Reply.Ok) && !reply.isNotFound()) {
             return false;
         }
-        // Only a look-up that set out after the doubt ended settles it.
-        if (copy.lookUpAt().isEmpty() && isDue(creation.doubtUntil(), now)) {
-            creation.doubtSettled();
+        // A look-up that was sent for another reason may have been read before the unanswered create timed out.
+        if (copy.lookUpAt().isEmpty() && isDue(creation.inDoubtUntil(), now)) {
+            creation.resolveDoubt();
         }
         copy.lookedUp();
         if (reply instanceof Reply.Ok ok && copy.learn(ok.body(), now)) {
@@ -184,43 +217,107 @@ public final class AttemptReconciler {
         }
         if (copy.latest().isPresent()) {
             copy.deleted(copy.latest().get().meta().uid());
-        } else if (creation.pending().isPresent() && reply instanceof Reply.Ok taken) {
+        } else if (creation.isPending() && reply instanceof Reply.Ok taken) {
             Copy holder = new Copy(copy.kind().orElseThrow(), Meta.of(taken.body()), taken.body());
             return creation.nameTakenBy(holder, origin, now);
         }
         return true;
     }
 
-    public boolean isCreating() {
-        return creation.pending().isPresent();
+    /** A list of events, which the caller must send and answer through {@link #eventsListed}. */
+    public Optional<Request> takeEventList(Instant now) {
+        return state() instanceof Running running ? pods.takeEventList(running.copy(), now) : Optional.empty();
     }
 
-    /** Whether time alone brings no request, as for the many finished copies that are only kept. */
-    public boolean isAtRest() {
-        return resultIsStored
+    public void eventsListed(Reply reply) {
+        pods.eventsListed(reply, copy.latest().orElse(null));
+    }
+
+    /** Whether time alone can bring no request, as for the many finished copies that are only retained. */
+    public boolean isIdle() {
+        return state() instanceof Retained
                 && failures == 0
                 && pods.isEmpty()
-                && !removal.isOrdered()
                 && copy.lookUpAt().isEmpty()
-                && creation.doubtUntil().isEmpty();
+                && creation.inDoubtUntil().isEmpty();
     }
 
-    public boolean isBeingRemoved() {
-        return removal.isOrdered();
+    /**
+     * Whether {@link #takeRequest} can change the report without making a request. Another attempt's dry run may rule
+     * this copy out, and a removal may find that there are no child jobs to look for.
+     */
+    public boolean mayChangeWithoutRequest() {
+        return creation.isPending() || removal.isOrdered();
     }
 
-    public boolean isGone() {
-        return inFlight == null && creation.doubtUntil().isEmpty() && !handover.isUnderWay() && removal.isComplete();
+    public boolean isResultInDoubt() {
+        return copy.result().isInDoubt();
     }
 
     public Set<String> deletedUids() {
         return copy.deletedUids();
     }
 
-    public AttemptReport report() {
-        AttemptReporter report =
-                new AttemptReporter(attempt, copy, creation, seeding, handover, removal, pods, lastError);
-        return isGone() ? report.gone() : report.present();
+    /** Empty while the result is in doubt, since the manager would act on either answer. */
+    public Optional<AttemptReport> report() {
+        AttemptState state = state();
+        if (state instanceof ResultInDoubt) {
+            return Optional.empty();
+        }
+        if (state instanceof Gone) {
+            return Optional.of(report(Phase.GONE, Json.object(), ""));
+        }
+        String provenance = copy.result()
+                .get()
+                .or(() -> copy.latest().filter(seen -> !seen.meta().deleting()))
+                .map(seen -> seen.meta().annotations().get(Names.PROVENANCE_ANNOTATION))
+                .orElse("");
+        boolean noPodCanCome = (removal.noPodCanCome() || saver.awaitsLastPods())
+                && creation.inDoubtUntil().isEmpty();
+        return Optional.of(reportOf(state instanceof Removing removing ? removing.observed() : state)
+                .withProvenance(provenance)
+                .withLastPods(noPodCanCome ? pods.allTerminating() : Map.of()));
+    }
+
+    private AttemptReport reportOf(AttemptState state) {
+        if (state instanceof Creating) {
+            return report(Phase.CREATING, Json.object(), lastError);
+        }
+        if (state instanceof RestoringProgress) {
+            return report(Phase.CREATING, Json.object(), restorer.whyWaiting().orElse(lastError));
+        }
+        if (state instanceof Rejected rejected) {
+            return report(Phase.REJECTED, Json.object(), rejected.reason());
+        }
+        if (state instanceof Running running) {
+            return pods.runningReport(attempt, running.copy(), lastError);
+        }
+        if (state instanceof Ended ended) {
+            return endedReport(ended.result());
+        }
+        if (state instanceof Retained retained) {
+            return endedReport(retained.result());
+        }
+        return report(Phase.INTERRUPTED, saver.progress().toStatus(), whatIsLeft());
+    }
+
+    /** A finished copy that someone has deleted stays Terminating, so the note says what holds it. */
+    private AttemptReport endedReport(Copy result) {
+        boolean isLeaving = removal.isOrdered()
+                || copy.latest().filter(seen -> seen.meta().deleting()).isPresent();
+        return report(Phase.ENDED, result.status(), isLeaving ? whatIsLeft() : "");
+    }
+
+    private AttemptReport report(Phase phase, ObjectNode status, String note) {
+        return new AttemptReport(
+                attempt, copy.key(), phase, status, Map.of(), pods.bound(), false, false, note, pods.failure());
+    }
+
+    private String whatIsLeft() {
+        if (!lastError.isEmpty()) {
+            return lastError;
+        }
+        return saver.isUnderWay() ? saver.whyWaiting() : removal.whatIsLeft();
     }
 
     private static boolean isDue(Optional<Instant> time, Instant now) {

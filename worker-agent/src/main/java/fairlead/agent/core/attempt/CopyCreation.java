@@ -3,8 +3,10 @@ package fairlead.agent.core.attempt;
 import fairlead.agent.core.copy.Copy;
 import fairlead.agent.core.copy.CopyTracker;
 import fairlead.agent.core.copy.Exchange;
+import fairlead.agent.core.copy.Replies;
 import fairlead.agent.core.fields.FieldCheck;
 import fairlead.agent.core.fields.FieldSupport;
+import fairlead.agent.limits.Timeouts;
 import fairlead.api.Names;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.copy.Copies;
@@ -18,13 +20,8 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The making of an attempt's copy, which must happen only once, whatever answers are lost. */
+/** Creates an attempt's copy at most once, whichever replies are lost. */
 public final class CopyCreation {
-    /** Creates without a clear answer before the manager is told to try another cluster. */
-    private static final int MAX_UNANSWERED = 3;
-
-    /** How long a create waits for the copy of an earlier job of the same name to be removed. */
-    private static final Duration NAME_PATIENCE = Duration.ofSeconds(30);
 
     private final CopyTracker copy;
     private final Duration requestTimeout;
@@ -34,7 +31,7 @@ public final class CopyCreation {
     private @Nullable FieldCheck check;
     private @Nullable String flaw;
     private @Nullable String rejection;
-    private @Nullable Instant doubtUntil;
+    private @Nullable Instant inDoubtUntil;
     private @Nullable Instant nameTakenSince;
     private boolean mayHaveLeftPods;
     private boolean hasHadPods;
@@ -60,16 +57,16 @@ public final class CopyCreation {
         rejection = why;
     }
 
-    /** A copy exists, or did. */
+    /** Records that a copy exists, or has existed. */
     void landed() {
         job = null;
         check = null;
         rejection = null;
     }
 
-    /** The job that is still to be created. */
-    Optional<ObjectNode> pending() {
-        return Optional.ofNullable(job);
+    /** Whether the copy is still to be created. */
+    boolean isPending() {
+        return job != null;
     }
 
     Optional<String> rejection() {
@@ -81,16 +78,16 @@ public final class CopyCreation {
         return Optional.ofNullable(flaw);
     }
 
-    /** Until then a create that got no clear answer may still land. */
-    Optional<Instant> doubtUntil() {
-        return Optional.ofNullable(doubtUntil);
+    /** Until this time, a create that got no clear answer may still be applied. */
+    Optional<Instant> inDoubtUntil() {
+        return Optional.ofNullable(inDoubtUntil);
     }
 
-    void doubtSettled() {
-        doubtUntil = null;
+    void resolveDoubt() {
+        inDoubtUntil = null;
     }
 
-    /** Proof that a create has landed, although its answer may still be on its way. */
+    /** A pod proves that a create was applied, even if the reply to the create is lost. */
     void podSeen() {
         hasHadPods = true;
     }
@@ -101,7 +98,7 @@ public final class CopyCreation {
         if (sent == null || fieldCheck == null) {
             return Optional.empty();
         }
-        // A copy may have landed unanswered and been deleted unseen. Then only its pods tell, and are listed first.
+        // An unanswered create may have made a copy that was deleted unseen. Only its pods would show that.
         if (mayHaveLeftPods) {
             return Optional.of(new Exchange(copy.listPods(), (reply, at) -> podsListed(reply)));
         }
@@ -113,19 +110,22 @@ public final class CopyCreation {
             reject(failed.why());
             return Optional.empty();
         }
-        // Otherwise the worker would prune the fields that it does not know, and run the rest.
+        // Without strict validation, the worker would prune the fields that it does not know and run the rest.
         Request create = Request.create(copy.kind().orElseThrow().type(), sent).with("fieldValidation", "Strict");
         return Optional.of(new Exchange(create, (reply, at) -> created(sent, fieldCheck, reply, at)));
     }
 
-    /** Another object has the copy's name. Returns whether that is final, as opposed to worth waiting out. */
+    /**
+     * Another object has the copy's name. Returns true if the attempt is rejected, and false if the name will soon be
+     * free.
+     */
     boolean nameTakenBy(Copy holder, String origin, Instant now) {
-        // The hub job of such a copy is gone, since this one has its name, so the order to remove it is on its way.
+        // A finished copy of this hub belongs to a deleted hub job of the same name, so its removal is on its way.
         boolean isLeaving =
                 Copies.attemptOf(holder.kind(), holder.meta(), origin).isPresent()
                         && holder.kind().outcome(holder.object()).isPresent();
         nameTakenSince = Objects.requireNonNullElse(nameTakenSince, now);
-        if (isLeaving && now.isBefore(nameTakenSince.plus(NAME_PATIENCE))) {
+        if (isLeaving && now.isBefore(nameTakenSince.plus(Timeouts.NAME_RELEASE))) {
             return false;
         }
         reject("it already has a %s named %s. Delete that one, or give this one another name."
@@ -146,7 +146,7 @@ public final class CopyCreation {
     private boolean created(ObjectNode sent, FieldCheck fieldCheck, Reply reply, Instant now) {
         if (reply instanceof Reply.Ok ok) {
             flaw = fieldCheck.flawIn(ok.body()).orElse(null);
-            // The webhook of an older release drops what was injected without a word.
+            // The webhook of an older operator silently drops the fields that were injected.
             if (labelledPodSets(ok.body()) < labelledPodSets(sent)) {
                 flaw = "its operator drops the fields that Fairlead injects through. Upgrade the operator there.";
             }
@@ -157,22 +157,17 @@ public final class CopyCreation {
             return true;
         }
         if (reply instanceof Reply.Unknown) {
-            doubtUntil = now.plus(requestTimeout);
+            inDoubtUntil = now.plus(requestTimeout);
             mayHaveLeftPods = true;
             unanswered++;
         }
-        if (job != null && (isDenial(reply) || unanswered >= MAX_UNANSWERED)) {
+        if (job != null && (Replies.isDenial(reply) || unanswered >= Timeouts.MAX_UNANSWERED_CREATES)) {
             reject(
                     reply.error().contains("strict decoding error")
                             ? reply.error() + ". Upgrade that cluster or its operator, or do without the field."
                             : reply.error());
         }
-        return isDenial(reply);
-    }
-
-    /** Whether the worker would say the same again. */
-    public static boolean isDenial(Reply reply) {
-        return reply instanceof Reply.Refused refused && refused.code() != 401 && refused.code() != 429;
+        return Replies.isDenial(reply);
     }
 
     private static int labelledPodSets(JsonNode job) {

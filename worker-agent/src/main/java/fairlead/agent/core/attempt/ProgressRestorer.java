@@ -3,6 +3,7 @@ package fairlead.agent.core.attempt;
 import fairlead.agent.core.copy.Copy;
 import fairlead.agent.core.copy.CopyTracker;
 import fairlead.agent.core.copy.Exchange;
+import fairlead.agent.core.copy.Replies;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kinds.progress.Progress;
@@ -14,13 +15,13 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Starts a copy from the progress of earlier attempts. The copy was created suspended; its status is written, and then it is
- * resumed. The copy itself shows which step is next, and the manager repeats the progress to an agent that has restarted.
+ * Starts a copy from the progress of earlier attempts. The copy is created suspended, its status is written, and then
+ * it is resumed. The copy itself shows which step is next, and the manager repeats the progress to a restarted agent.
  */
 final class ProgressRestorer {
     private final CopyTracker copy;
 
-    private @Nullable Progress seed;
+    private @Nullable Progress progressToRestore;
     private @Nullable String refusal;
 
     ProgressRestorer(CopyTracker copy) {
@@ -28,7 +29,7 @@ final class ProgressRestorer {
     }
 
     void startFrom(Progress progress) {
-        seed = progress;
+        progressToRestore = progress;
     }
 
     boolean isUnderWay() {
@@ -40,13 +41,15 @@ final class ProgressRestorer {
         return Optional.ofNullable(refusal);
     }
 
-    /** The note of a report, on which the manager repeats its order. */
-    Optional<String> holdUp() {
-        return seed == null ? Optional.of("the copy waits for the job's progress from the hub.") : Optional.empty();
+    /** A note for the report, on which the manager repeats its order with the progress. */
+    Optional<String> whyWaiting() {
+        return progressToRestore == null
+                ? Optional.of("the copy waits for the job's progress from the hub.")
+                : Optional.empty();
     }
 
     Optional<Exchange> next() {
-        Progress progress = seed;
+        Progress progress = progressToRestore;
         if (progress == null || refusal != null) {
             return Optional.empty();
         }
@@ -54,7 +57,8 @@ final class ProgressRestorer {
                 .map(waiting -> waiting.progress().includes(progress)
                         ? new Exchange(resume(waiting), (reply, now) -> patched(waiting, reply, now))
                         : new Exchange(
-                                writeStatus(waiting, progress), (reply, now) -> seeded(waiting, progress, reply, now)));
+                                writeStatus(waiting, progress),
+                                (reply, now) -> statusWritten(waiting, progress, reply, now)));
     }
 
     private Optional<Copy> waitingCopy() {
@@ -69,7 +73,7 @@ final class ProgressRestorer {
         return Request.patchStatus(waiting.kind().type(), waiting.meta(), Json.mergePatch(waiting.status(), wanted));
     }
 
-    /** The mark goes in the same write, so that a later suspension is not taken for this one. */
+    /** The same write removes the annotation, so that a later suspension is not mistaken for this wait. */
     private static Request resume(Copy waiting) {
         ObjectNode patch = Json.object();
         waiting.kind().setSuspended(patch, false);
@@ -77,7 +81,7 @@ final class ProgressRestorer {
         return Request.patch(waiting.kind().type(), waiting.meta(), patch);
     }
 
-    private boolean seeded(Copy version, Progress progress, Reply reply, Instant now) {
+    private boolean statusWritten(Copy version, Progress progress, Reply reply, Instant now) {
         boolean answered = patched(version, reply, now);
         if (reply instanceof Reply.Ok
                 && waitingCopy()
@@ -89,7 +93,7 @@ final class ProgressRestorer {
     }
 
     private boolean patched(Copy version, Reply reply, Instant now) {
-        if (!CopyTracker.isAnswer(reply) && CopyCreation.isDenial(reply)) {
+        if (Replies.forbidsChange(reply)) {
             refusal = "the copy cannot continue from the job's progress: " + reply.error();
             return true;
         }

@@ -1,4 +1,4 @@
-/** TODO */
+/** The life of one attempt on the worker: its state, its next request and its report. */
 @NullMarked
 package fairlead.agent.core.attempt;
 

@@ -9,34 +9,34 @@ import tools.jackson.databind.JsonNode;
 
 /** The namespaces that can take a copy, and what the manager was last told of them. */
 public final class ActiveNamespaces {
-    private final Set<String> open = new TreeSet<>();
-    private List<String> told = List.of();
+    private final Set<String> active = new TreeSet<>();
+    private List<String> reported = List.of();
     private boolean inView;
     private boolean changed;
 
     public void stored(JsonNode namespace) {
         Meta meta = Meta.of(namespace);
-        changed |= meta.deleting() ? open.remove(meta.name()) : open.add(meta.name());
+        changed |= meta.deleting() ? active.remove(meta.name()) : active.add(meta.name());
     }
 
     public void deleted(String name) {
-        changed |= open.remove(name);
+        changed |= active.remove(name);
     }
 
-    public void setInView(boolean now) {
-        changed |= now != inView;
-        inView = now;
+    public void setInView(boolean isWatched) {
+        changed |= isWatched != inView;
+        inView = isWatched;
     }
 
-    /** None while they are out of view: a partial or stale list would turn jobs away for no reason. */
+    /** Empty while the watch is down, since a partial or stale list would turn jobs away for no reason. */
     public List<String> takeAll() {
         changed = false;
-        told = inView ? List.copyOf(open) : List.of();
-        return told;
+        reported = inView ? List.copyOf(active) : List.of();
+        return reported;
     }
 
     public Optional<List<String>> takeChange() {
-        List<String> before = told;
-        return changed && !takeAll().equals(before) ? Optional.of(told) : Optional.empty();
+        List<String> before = reported;
+        return changed && !takeAll().equals(before) ? Optional.of(reported) : Optional.empty();
     }
 }

@@ -20,10 +20,10 @@ import org.jspecify.annotations.Nullable;
 public final class NodeUsage {
     public record Changes(List<NodeInfo> nodes, List<String> removed) {}
 
-    private record Occupant(Resources footprint, @Nullable AntiAffinityInfo resident) {}
+    private record BoundPod(Resources footprint, @Nullable AntiAffinityInfo resident) {}
 
     private final Map<String, NodeInfo> emptyNodes = new TreeMap<>();
-    private final Map<String, Map<ObjectKey, Occupant>> podsByNode = new HashMap<>();
+    private final Map<String, Map<ObjectKey, BoundPod>> podsByNode = new HashMap<>();
     private final Set<String> changed = new TreeSet<>();
 
     public void put(NodeInfo node) {
@@ -57,7 +57,7 @@ public final class NodeUsage {
         if (after != null && after.isBound()) {
             podsByNode
                     .computeIfAbsent(after.node(), node -> new TreeMap<>())
-                    .put(after.key(), new Occupant(after.footprint(), after.resident()));
+                    .put(after.key(), new BoundPod(after.footprint(), after.resident()));
             changed.add(after.node());
         }
     }
@@ -83,10 +83,10 @@ public final class NodeUsage {
     }
 
     private NodeInfo occupied(NodeInfo node) {
-        Collection<Occupant> pods =
+        Collection<BoundPod> pods =
                 podsByNode.getOrDefault(node.name(), Map.of()).values();
         return node.with(
-                node.free().minus(pods.stream().map(Occupant::footprint).reduce(Resources.NONE, Resources::plus)),
-                pods.stream().map(Occupant::resident).filter(Objects::nonNull).toList());
+                node.free().minus(pods.stream().map(BoundPod::footprint).reduce(Resources.NONE, Resources::plus)),
+                pods.stream().map(BoundPod::resident).filter(Objects::nonNull).toList());
     }
 }

@@ -14,8 +14,8 @@ import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
 
 /**
- * What the worker's owner lets a hub run, as a ConfigMap on the worker says. It is asked only about new copies, and
- * refuses them all while it cannot tell.
+ * What the worker's owner lets a hub run, as set in a ConfigMap on the worker. The limits apply only to new copies.
+ * While they cannot be read, every new copy is refused.
  */
 public final class OwnerLimits {
     public static final ResourceType TYPE = new ResourceType("", "v1", "configmaps", "ConfigMap");
@@ -26,7 +26,7 @@ public final class OwnerLimits {
     private static final Pattern SEPARATOR = Pattern.compile("[,\\s]+");
     private static final Pattern NAMESPACE = Pattern.compile("[a-z0-9][-a-z0-9]*\\*?|\\*");
 
-    /** By resource, since the hub chooses the names of the kinds that it describes. */
+    /** Kinds are listed by resource, since the names of custom kinds are chosen on the hub. */
     private static final Pattern RESOURCE = Pattern.compile("[a-z][-a-z0-9]*\\.[-a-z0-9.]+");
 
     private Map<String, List<String>> allowed = Map.of();
@@ -58,7 +58,7 @@ public final class OwnerLimits {
         outOfView = why;
     }
 
-    /** Completes the sentence "the worker refused the copy:". */
+    /** Why a copy is not allowed. The text completes the sentence "the worker refused the copy:". */
     public Optional<String> refusal(ResourceType type, String namespace) {
         if (outOfView.isPresent()) {
             return Optional.of(
@@ -80,7 +80,7 @@ public final class OwnerLimits {
         return allows(KINDS, type.qualifiedPlural()) ? Optional.empty() : notAllowed(type.qualifiedPlural(), KINDS);
     }
 
-    /** Kubernetes reserves the prefix. No wildcard covers these, since whoever wrote one may not have thought of them. */
+    /** No wildcard covers a system namespace, since the author of the wildcard may not have thought of them. */
     private static boolean isSystem(String namespace) {
         return namespace.startsWith("kube-") || namespace.equals(Names.SYSTEM_NAMESPACE);
     }
@@ -91,18 +91,21 @@ public final class OwnerLimits {
                         item.endsWith("*") ? name.startsWith(item.substring(0, item.length() - 1)) : name.equals(item));
     }
 
-    /** A misspelt key would otherwise lift its limit. */
+    /** An unknown key is a mistake, since a misspelt key would otherwise lift its limit. */
     private Optional<String> findMistake() {
         return allowed.keySet().stream()
                 .filter(key -> !List.of(NAMESPACES, KINDS).contains(key))
                 .findFirst()
                 .map(key -> "has the key \"%s\". Use only %s and %s".formatted(key, NAMESPACES, KINDS))
-                .or(() -> misfit(NAMESPACES, NAMESPACE, "names or prefixes, as in: ml, team-*"))
-                .or(() -> misfit(KINDS, RESOURCE, "resources, as in: jobs.batch, rayjobs.ray.io"));
+                .or(() -> findMalformedItem(NAMESPACES, NAMESPACE, "names or prefixes, as in: ml, team-*"))
+                .or(() -> findMalformedItem(KINDS, RESOURCE, "resources, as in: jobs.batch, rayjobs.ray.io"));
     }
 
-    /** The item is not quoted, since every tenant reads this and it may name another's namespace. */
-    private Optional<String> misfit(String key, Pattern form, String remedy) {
+    /**
+     * The message does not quote the item, since every tenant reads it and the item may name another tenant's
+     * namespace.
+     */
+    private Optional<String> findMalformedItem(String key, Pattern form, String remedy) {
         List<String> items = allowed.getOrDefault(key, List.of());
         return IntStream.range(0, items.size())
                 .filter(index -> !form.matcher(items.get(index)).matches())

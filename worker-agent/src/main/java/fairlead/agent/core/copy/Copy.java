@@ -4,6 +4,7 @@ import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.copy.JobResults;
+import fairlead.api.kinds.integrations.BuiltInKinds;
 import fairlead.api.kinds.progress.Progress;
 import fairlead.api.kube.Meta;
 import java.util.Optional;
@@ -15,12 +16,12 @@ public record Copy(JobKind kind, Meta meta, ObjectNode object) {
         return object.path("status") instanceof ObjectNode status ? status : Json.object();
     }
 
-    /** This copy as it ended, unless it has not, or was deleted first. */
+    /** The copy as it ended, unless it has not ended or its timestamps show that it was deleted first. */
     Optional<Copy> result() {
         return JobResults.result(kind, object).map(ended -> new Copy(kind, meta, ended));
     }
 
-    /** A finished copy is remembered for a day, and its spec is most of its size. */
+    /** Drops the spec, which is most of a copy's size, since a finished copy may be remembered for a day. */
     Copy withOnlyItsStatus() {
         return new Copy(kind, meta, Json.object().set("status", status()));
     }
@@ -29,11 +30,16 @@ public record Copy(JobKind kind, Meta meta, ObjectNode object) {
         return kind.progressIn(status());
     }
 
-    boolean isHeld() {
+    boolean hasResultFinalizer() {
         return meta.finalizers().contains(Names.RESULT_FINALIZER);
     }
 
     public boolean hasFailed() {
         return kind.outcome(object).filter(outcome -> !outcome.succeeded()).isPresent();
+    }
+
+    /** A batch Job makes its pods itself, and makes no more once it is being deleted. Other kinds promise neither. */
+    public boolean isBatchJob() {
+        return kind.name().equals(BuiltInKinds.JOB.name());
     }
 }

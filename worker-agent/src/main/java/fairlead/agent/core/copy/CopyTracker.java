@@ -1,5 +1,6 @@
 package fairlead.agent.core.copy;
 
+import fairlead.agent.limits.Timeouts;
 import fairlead.api.Attempt;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.copy.Copies;
@@ -8,7 +9,6 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.Map;
@@ -20,25 +20,18 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** What the watch and the replies to requests have shown of one attempt's copy. */
 public final class CopyTracker {
-    /** A copy that came and went during a gap in the watch raises no event, so it is looked up after this. */
-    private static final Duration WATCH_PATIENCE = Duration.ofSeconds(30);
 
     private final Attempt attempt;
     private final String origin;
     private final Consumer<Copy> onSeen;
     private final Set<String> deletedUids = new HashSet<>();
+    private final CopyResult result = new CopyResult();
 
     private ObjectKey key;
     private @Nullable JobKind kind;
     private @Nullable Copy latest;
     private boolean watched;
     private @Nullable Instant lookUpAt;
-
-    /** Outlives the copy, in case someone deletes that before the hub has stored it. */
-    private @Nullable Copy ended;
-
-    /** Whether the copy was seen deleted before its end, so that no later status is its result. */
-    private boolean wasCutShort;
 
     /** {@code onSeen} is given the latest version each time the copy is seen to exist. */
     public CopyTracker(Attempt attempt, String origin, String namespace, Consumer<Copy> onSeen) {
@@ -65,9 +58,8 @@ public final class CopyTracker {
         return latest().filter(seen -> !seen.meta().deleting() && !seen.kind().isSuspended(seen.object()));
     }
 
-    /** The version of the copy whose status is the job's result. */
-    public Optional<Copy> ended() {
-        return Optional.ofNullable(ended);
+    public CopyResult result() {
+        return result;
     }
 
     /** The UIDs of the attempt's copy and pods that are known to be deleted. */
@@ -75,7 +67,7 @@ public final class CopyTracker {
         return deletedUids;
     }
 
-    /** Those of the copy and of all its pods. */
+    /** The labels that the copy and all its pods carry. */
     public Map<String, String> labels() {
         return attempt.labels(origin);
     }
@@ -103,24 +95,19 @@ public final class CopyTracker {
             return false;
         }
         if (observe(new Copy(kind, meta, object)) && !watched) {
-            lookUpAt = now.plus(WATCH_PATIENCE);
+            lookUpAt = now.plus(Timeouts.COPY_WATCH_LAG);
         }
         return true;
     }
 
-    /** Takes in the reply to a change of this version of the copy, and returns whether it settles anything. */
+    /** Takes in the reply to a write to this version of the copy, and returns whether the reply was conclusive. */
     public boolean changed(Copy version, Reply reply, Instant now) {
         if (reply.isNotFound()) {
             deleted(version.meta().uid());
-        } else if (isAnswer(reply) && !(reply instanceof Reply.Ok ok && learn(ok.body(), now))) {
+        } else if (Replies.isAppliedOrStale(reply) && !(reply instanceof Reply.Ok ok && learn(ok.body(), now))) {
             lookUpAt = now;
         }
-        return isAnswer(reply);
-    }
-
-    /** Whether a write was applied, or found its object changed or gone. */
-    public static boolean isAnswer(Reply reply) {
-        return reply instanceof Reply.Ok || reply.isNotFound() || reply.isConflict();
+        return Replies.isAppliedOrStale(reply);
     }
 
     public void deleted(String uid) {
@@ -153,11 +140,8 @@ public final class CopyTracker {
         }
         expect(seen.kind(), seen.meta().key());
         onSeen.accept(latest);
-        if (!wasCutShort) {
-            ended = seen.result().map(Copy::withOnlyItsStatus).orElse(ended);
-            wasCutShort = ended == null && seen.meta().deleting();
-        }
-        if (ended != null) {
+        result.observe(seen);
+        if (result.hasEnded()) {
             latest = latest.withOnlyItsStatus();
         }
         return true;

@@ -1,12 +1,11 @@
 package fairlead.agent.core.copy;
 
-import fairlead.agent.core.attempt.CopyCreation;
+import fairlead.agent.limits.Timeouts;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -18,11 +17,9 @@ import tools.jackson.databind.node.ObjectNode;
 
 /**
  * The finalizer that keeps a copy, and so its result, from being deleted before the hub has stored that result. It is
- * only ever put on a kind that the agent may patch, since nobody else would take it off.
+ * added only to kinds that the agent may patch, since nobody else would remove it.
  */
 public final class ResultFinalizer {
-    /** How long a copy that was deleted before its end waits for the manager, which may want its last status. */
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
 
     private final CopyTracker copy;
     private final Predicate<ResourceType> mayPatch;
@@ -35,7 +32,7 @@ public final class ResultFinalizer {
         this.mayPatch = mayPatch;
     }
 
-    /** Puts it on a copy that is about to be created, which costs no write. */
+    /** Adds the finalizer to a copy that is about to be created, which costs no write. */
     public void addTo(ResourceType type, ObjectNode stamped) {
         if (mayPatch.test(type)) {
             stamped.withArray("/metadata/finalizers").add(Names.RESULT_FINALIZER);
@@ -43,27 +40,27 @@ public final class ResultFinalizer {
         }
     }
 
-    /** For an attempt that is not being removed. */
-    public Optional<Exchange> next(boolean resultIsStored, Instant now) {
+    /** For a copy without a result: adds a missing finalizer, or removes it from a copy that someone has deleted. */
+    public Optional<Exchange> guard(Instant now) {
         Copy seen = copy.latest().orElse(null);
         if (seen == null) {
             return Optional.empty();
         }
-        if (copy.ended().isPresent()) {
-            return resultIsStored ? removeFrom(seen) : Optional.empty();
-        }
+
         if (seen.meta().deleting()) {
-            // While the finalizer holds the copy, its pods run on.
+            // The pods run on while the finalizer holds the copy, so the wait is limited.
             deletedSince = Objects.requireNonNullElse(deletedSince, now);
-            return now.isBefore(deletedSince.plus(PATIENCE)) ? Optional.empty() : removeFrom(seen);
+            return now.isBefore(deletedSince.plus(Timeouts.HOLD_DELETED_COPY)) ? Optional.empty() : removeFrom(seen);
         }
-        return seen.isHeld() || wasAdded || !mayPatch.test(seen.kind().type())
+        return seen.hasResultFinalizer()
+                        || wasAdded
+                        || !mayPatch.test(seen.kind().type())
                 ? Optional.empty()
                 : Optional.of(addLate(seen));
     }
 
     public Optional<Exchange> removeFrom(Copy seen) {
-        if (!seen.isHeld()) {
+        if (!seen.hasResultFinalizer()) {
             return Optional.empty();
         }
         List<String> others = seen.meta().finalizers().stream()
@@ -78,12 +75,14 @@ public final class ResultFinalizer {
         }));
     }
 
-    /** For a copy that an earlier release made. It is added once, so that a policy which strips it starts no fight. */
+    /**
+     * For a copy that was created without the finalizer. It is added only once, in case a policy keeps stripping it.
+     */
     private Exchange addLate(Copy seen) {
         List<String> finalizers = Stream.concat(seen.meta().finalizers().stream(), Stream.of(Names.RESULT_FINALIZER))
                 .toList();
         return new Exchange(patch(seen, finalizers), (reply, now) -> {
-            wasAdded = reply instanceof Reply.Ok || (CopyCreation.isDenial(reply) && !reply.isConflict());
+            wasAdded = reply instanceof Reply.Ok || (Replies.isDenial(reply) && !reply.isConflict());
             return copy.changed(seen, reply, now) || wasAdded;
         });
     }

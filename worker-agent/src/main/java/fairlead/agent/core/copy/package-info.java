@@ -1,4 +1,4 @@
-/** TODO */
+/** The copy of a job on the worker: its latest version, its result, and the finalizer that guards the result. */
 @NullMarked
 package fairlead.agent.core.copy;
 

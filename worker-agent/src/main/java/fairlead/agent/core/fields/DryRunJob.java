@@ -4,7 +4,7 @@ import fairlead.api.Json;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.PodSetTemplate;
 import fairlead.api.kinds.ReferencedObjects;
-import fairlead.api.kinds.integrations.JobKinds;
+import fairlead.api.kinds.integrations.BuiltInKinds;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
@@ -17,8 +17,9 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * A part of a copy that becomes a Job or pods on the worker, as the spec of a Job. A CRD may keep a field that the API
- * server drops from those pods later; it drops the same from a Job's template, which the agent may ask about.
+ * A part of a copy that becomes a Job or pods on the worker, as the spec of a Job. A CRD may accept a field that the
+ * API server later drops from the pods. It drops the same field from a Job's template, so a dry run of a Job shows the
+ * loss.
  *
  * @param path the part's JSON pointer in the copy
  * @param isJob whether the part is a Job's whole spec, as opposed to a pod template
@@ -26,8 +27,7 @@ import tools.jackson.databind.node.ObjectNode;
 record DryRunJob(String path, boolean isJob, JsonNode spec) {
     static final String NAME = "fairlead-dry-run";
 
-    private static final ResourceType JOB =
-            JobKinds.BUILT_IN.named("batch/job").orElseThrow().type();
+    private static final ResourceType JOB = BuiltInKinds.JOB.type();
 
     static List<DryRunJob> in(JobKind kind, ObjectNode copy) {
         List<DryRunJob> parts = new ArrayList<>();

@@ -1,9 +1,10 @@
 package fairlead.agent.core.fields;
 
-import fairlead.agent.core.attempt.CopyCreation;
 import fairlead.agent.core.copy.Exchange;
+import fairlead.agent.core.copy.Replies;
 import fairlead.agent.core.fields.FieldSupport.State;
 import fairlead.agent.core.fields.NewerFields.Use;
+import fairlead.agent.limits.Timeouts;
 import fairlead.api.Text;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kube.Reply;
@@ -25,11 +26,9 @@ public final class FieldCheck {
         /** {@code why} completes the sentence "the worker refused the copy:". */
         record Failed(String why) implements Verdict {}
 
-        /** There is no dry run to make while another attempt's is under way for the same field. */
+        /** Not decided yet. {@code dryRun} is empty while another attempt's dry run is under way for the same field. */
         record Open(Optional<Exchange> dryRun) implements Verdict {}
     }
-
-    private static final int MAX_UNANSWERED = 3;
 
     private record Part(DryRunJob job, List<Use> uses) {
         List<String> names() {
@@ -56,7 +55,7 @@ public final class FieldCheck {
         if (dropped.isPresent()) {
             return new Verdict.Failed(dropped.get());
         }
-        if (unanswered.size() >= MAX_UNANSWERED) {
+        if (unanswered.size() >= Timeouts.MAX_UNANSWERED_CREATES) {
             return new Verdict.Failed("it does not answer a dry run of the job: " + unanswered.get(0));
         }
         for (Part part : parts) {
@@ -98,8 +97,9 @@ public final class FieldCheck {
         if (reply instanceof Reply.Unknown) {
             unanswered.add(reply.error());
         }
-        // If the copy is a Job itself, the answer to its create shows what was dropped.
-        return CopyCreation.isDenial(reply) && refusedRuns.put(part, reply.error()) == null;
+        // A refusal is recorded and not retried. If the copy is itself a Job, the reply to its create shows what was
+        // dropped.
+        return Replies.isDenial(reply) && refusedRuns.put(part, reply.error()) == null;
     }
 
     private Optional<String> refusal(BiPredicate<Part, Use> isDropped) {

@@ -1,6 +1,6 @@
 package fairlead.agent.core.fields;
 
-import java.time.Duration;
+import fairlead.agent.limits.Timeouts;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
@@ -10,10 +10,8 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** What dry runs have shown of the fields that the worker keeps, so that a burst of like jobs needs only one. */
+/** Caches which fields the worker keeps, so that a burst of similar jobs needs only one dry run. */
 public final class FieldSupport {
-    /** An upgrade of the worker, or a change of its feature gates, is noticed within this time. */
-    private static final Duration MEMORY = Duration.ofMinutes(10);
 
     /** The minor release of Kubernetes 1 from which a field is stable, so that no feature gate can drop it. */
     private static final Map<String, Integer> STABLE_SINCE = Map.of(
@@ -68,6 +66,6 @@ public final class FieldSupport {
 
     void note(String field, boolean isKept, Instant now) {
         findings.values().removeIf(finding -> !now.isBefore(finding.until()));
-        findings.put(field, new Finding(isKept ? State.KEPT : State.DROPPED, now.plus(MEMORY)));
+        findings.put(field, new Finding(isKept ? State.KEPT : State.DROPPED, now.plus(Timeouts.DRY_RUN_CACHE)));
     }
 }

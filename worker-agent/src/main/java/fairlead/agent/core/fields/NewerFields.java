@@ -9,8 +9,8 @@ import java.util.TreeMap;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Finds the fields of a Job's spec that a worker may drop without a word: all but those which every supported release
- * keeps whatever its feature gates. The old fields are listed, so a field of a future release is found too.
+ * Finds the fields of a Job's spec that a worker may drop silently: every field that is not stable in all supported
+ * releases. The stable fields are the ones listed here, so a field of a future release is found too.
  */
 final class NewerFields {
     /**
@@ -20,7 +20,10 @@ final class NewerFields {
      * @param path is its JSON pointer within the Job's spec
      */
     record Use(String name, String path, JsonNode value) {
-        /** A server that lacks a field leaves it out, or puts its default back. Only quantities are respelt. */
+        /**
+         * A server that lacks a field leaves it out or restores its default. Nested values may be normalized, so they
+         * only have to exist.
+         */
         boolean isKeptIn(JsonNode jobSpec) {
             JsonNode stored = jobSpec.at(path);
             return value.isContainer() ? !stored.isMissingNode() : value.equals(stored);
@@ -28,8 +31,8 @@ final class NewerFields {
     }
 
     /**
-     * The fields that were stable in Kubernetes 1.30, by the names of the fields that hold them. A holder that is not
-     * listed has gained no field since.
+     * The fields that were stable in Kubernetes 1.30, by the name of their parent field. A parent that is not listed
+     * has gained no field since.
      */
     private static final Map<String, Set<String>> STABLE = parse("""
             job: activeDeadlineSeconds backoffLimit completionMode completions manualSelector parallelism selector
@@ -61,7 +64,9 @@ final class NewerFields {
             podAffinityTerm requiredDuringSchedulingIgnoredDuringExecution: labelSelector namespaceSelector namespaces
               nodeSelectorTerms topologyKey""");
 
-    /** These say what a server does anyway. The hub gives the first to every Job. */
+    /**
+     * Values that an older server assumes anyway, so dropping them is harmless. The hub sets the first on every Job.
+     */
     private static final Set<String> DEFAULTS = Set.of(
             "job.podReplacementPolicy=TerminatingOrFailed", "pod.hostUsers=true", "securityContext.procMount=Default");
 
@@ -73,22 +78,22 @@ final class NewerFields {
         return uses;
     }
 
-    private static void collect(JsonNode node, String holder, String path, List<Use> uses) {
+    private static void collect(JsonNode node, String parent, String path, List<Use> uses) {
         for (int i = 0; node.isArray() && i < node.size(); i++) {
-            collect(node.path(i), holder, path + "/" + i, uses);
+            collect(node.path(i), parent, path + "/" + i, uses);
         }
         for (Map.Entry<String, JsonNode> field : node.properties()) {
             JsonNode value = field.getValue();
             String at = path + "/" + field.getKey();
-            if (!STABLE.containsKey(holder) || STABLE.get(holder).contains(field.getKey())) {
+            if (!STABLE.containsKey(parent) || STABLE.get(parent).contains(field.getKey())) {
                 collect(value, at.equals("/template/spec") ? "pod" : field.getKey(), at, uses);
                 continue;
             }
-            String name = holder + "." + field.getKey();
-            boolean saysNothing = value.isContainer()
+            String name = parent + "." + field.getKey();
+            boolean hasNoEffect = value.isContainer()
                     ? value.isEmpty()
                     : Json.text(value).isEmpty() || DEFAULTS.contains(name + "=" + Json.text(value));
-            if (!saysNothing) {
+            if (!hasNoEffect) {
                 uses.add(new Use(name, at, value));
             }
         }
@@ -98,7 +103,7 @@ final class NewerFields {
         Map<String, Set<String>> fields = new TreeMap<>();
         for (String row : table.split(";", -1)) {
             String[] sides = row.split(":", 2);
-            words(sides[0]).forEach(holder -> fields.put(holder, words(sides[1])));
+            words(sides[0]).forEach(parent -> fields.put(parent, words(sides[1])));
         }
         return fields;
     }

@@ -1,4 +1,4 @@
-/** TODO */
+/** Checks with dry runs that the worker keeps every field that a job uses. */
 @NullMarked
 package fairlead.agent.core.fields;
 

@@ -11,15 +11,15 @@ import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** A part of an attempt that may lack an object, and the events that would say so. */
+/** Selects the events of a part of an attempt that may be waiting for a missing object, and interprets them. */
 public sealed interface EventQuery {
     String fieldSelector();
 
     /** The note that names the object, given the selected events, newest first. */
-    Optional<String> lack(List<JsonNode> events, Copy copy);
+    Optional<String> missingObject(List<JsonNode> events, Copy copy);
 
     /** A pod that has a node and has not started. */
-    record HeldPod(String uid, StartupStatus.Unclear stage) implements EventQuery {
+    record UnstartedPod(String uid, StartupStatus.SeeEvents stage) implements EventQuery {
         private static final Set<String> AFTER_MOUNTING = Set.of("Pulling", "Pulled", "Created", "Started");
 
         @Override
@@ -28,9 +28,9 @@ public sealed interface EventQuery {
         }
 
         @Override
-        public Optional<String> lack(List<JsonNode> events, Copy copy) {
+        public Optional<String> missingObject(List<JsonNode> events, Copy copy) {
             // The pod's status stays the same during a long pull, and the warning outlives its cause.
-            if (stage == StartupStatus.Unclear.MOUNTING
+            if (stage == StartupStatus.SeeEvents.MOUNTING
                     && events.stream().anyMatch(event -> AFTER_MOUNTING.contains(text(event, "/reason")))) {
                 return Optional.empty();
             }
@@ -45,27 +45,30 @@ public sealed interface EventQuery {
     }
 
     /** Pod sets without a pod, which the copy's own controller may have failed to create. */
-    record RefusedToCopy(String uid, Set<String> existingAccounts) implements EventQuery {
+    record CopyCannotCreatePods(String uid, Set<String> existingAccounts) implements EventQuery {
         @Override
         public String fieldSelector() {
             return "type=Warning,involvedObject.uid=" + uid;
         }
 
         @Override
-        public Optional<String> lack(List<JsonNode> events, Copy copy) {
+        public Optional<String> missingObject(List<JsonNode> events, Copy copy) {
             return missingAccount(events, copy, (event, account) -> !existingAccounts.contains(account));
         }
     }
 
-    /** The same for a child of the copy. Children are not watched, and each operator has its own reason for this. */
-    record RefusedToChild(Set<String> existingAccounts) implements EventQuery {
+    /**
+     * Pod sets without a pod, which a child job's controller may have failed to create. Children are not watched, and
+     * event reasons differ by operator, so all warnings are read.
+     */
+    record ChildCannotCreatePods(Set<String> existingAccounts) implements EventQuery {
         @Override
         public String fieldSelector() {
             return "type=Warning,involvedObject.kind!=Pod";
         }
 
         @Override
-        public Optional<String> lack(List<JsonNode> events, Copy copy) {
+        public Optional<String> missingObject(List<JsonNode> events, Copy copy) {
             return missingAccount(
                     events,
                     copy,

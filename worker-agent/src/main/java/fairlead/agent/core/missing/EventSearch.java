@@ -1,11 +1,10 @@
 package fairlead.agent.core.missing;
 
 import fairlead.agent.core.copy.Copy;
-import fairlead.api.Backoff;
+import fairlead.agent.limits.Timeouts;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Comparator;
@@ -17,66 +16,68 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Reads an attempt's events for an object that it lacks. Events are too many to watch, so they are listed in a few
- * rounds, one suspect at a time, and only once the attempt has waited.
+ * Searches an attempt's events for a missing object. Events are too many to watch, so they are listed in a few rounds,
+ * one query at a time, and only once the attempt has waited.
  */
 public final class EventSearch {
-    private static final Backoff PAUSE = new Backoff(Duration.ofSeconds(5), Duration.ofSeconds(30));
-    /** Kubernetes complains within seconds. More rounds follow only a change, or check that a finding still holds. */
-    private static final int MAX_ROUNDS = 6;
 
-    private static final int MAX_EVENTS = 200;
-
-    private record Finding(EventQuery suspect, String note) {}
+    private record Finding(EventQuery query, String note) {}
 
     private final Deque<EventQuery> round = new ArrayDeque<>();
-    private List<EventQuery> suspects = List.of();
+    private List<EventQuery> queries = List.of();
     private int readyPods;
     private int rounds;
     private Instant nextRound = Instant.MAX;
-    private @Nullable EventQuery asked;
+    private @Nullable EventQuery inFlight;
     private @Nullable Finding finding;
 
-    /** The count of ready pods is part of the situation, since a controller creates a later stage when it rises. */
+    /**
+     * The search starts over when the queries or the number of ready pods change, since a controller may then create
+     * the next stage of pods.
+     */
     public Optional<Request> next(List<EventQuery> current, int ready, String namespace, Instant now) {
-        if (!current.equals(suspects) || ready != readyPods) {
-            suspects = current;
+        if (!current.equals(queries) || ready != readyPods) {
+            queries = current;
             readyPods = ready;
             restart(now);
         }
-        if (asked != null) {
+        if (inFlight != null) {
             return Optional.empty();
         }
-        if (round.isEmpty() && !now.isBefore(nextRound) && (rounds < MAX_ROUNDS || finding != null)) {
-            round.addAll(finding == null ? suspects : List.of(finding.suspect()));
+        if (round.isEmpty() && !now.isBefore(nextRound) && (rounds < Timeouts.MAX_EVENT_ROUNDS || finding != null)) {
+            round.addAll(finding == null ? queries : List.of(finding.query()));
             rounds++;
-            nextRound = now.plus(PAUSE.after(rounds + 1));
+            nextRound = now.plus(Timeouts.EVENT_ROUND.after(rounds + 1));
         }
-        asked = round.poll();
-        return Optional.ofNullable(asked)
-                .map(suspect -> Request.list(
+        inFlight = round.poll();
+        return Optional.ofNullable(inFlight)
+                .map(query -> Request.list(
                         ResourceType.EVENT,
                         namespace,
-                        Map.of("fieldSelector", suspect.fieldSelector(), "limit", Integer.toString(MAX_EVENTS))));
+                        Map.of(
+                                "fieldSelector",
+                                query.fieldSelector(),
+                                "limit",
+                                Integer.toString(Timeouts.MAX_EVENTS))));
     }
 
     private void restart(Instant now) {
-        boolean wasIdle = rounds >= MAX_ROUNDS;
+        boolean wasIdle = rounds >= Timeouts.MAX_EVENT_ROUNDS;
         rounds = 0;
-        round.retainAll(suspects);
-        if (finding != null && !suspects.contains(finding.suspect())) {
+        round.retainAll(queries);
+        if (finding != null && !queries.contains(finding.query())) {
             finding = null;
         }
-        // A change never puts a round off, or a large gang that comes up pod by pod would not get one.
-        Instant soon = now.plus(PAUSE.first());
-        nextRound = suspects.isEmpty() ? Instant.MAX : wasIdle || soon.isBefore(nextRound) ? soon : nextRound;
+        // A change never postpones a round, or a large gang that starts pod by pod would never be searched.
+        Instant soon = now.plus(Timeouts.EVENT_ROUND.first());
+        nextRound = queries.isEmpty() ? Instant.MAX : wasIdle || soon.isBefore(nextRound) ? soon : nextRound;
     }
 
-    /** A refusal or silence changes nothing: the attempt is then only not known to lack anything. */
+    /** A failed list changes nothing, since the search only explains a delay. */
     public void replied(Reply reply, @Nullable Copy copy) {
-        EventQuery suspect = asked;
-        asked = null;
-        if (suspect == null || copy == null || !(reply instanceof Reply.Ok ok) || !suspects.contains(suspect)) {
+        EventQuery query = inFlight;
+        inFlight = null;
+        if (query == null || copy == null || !(reply instanceof Reply.Ok ok) || !queries.contains(query)) {
             return;
         }
         List<JsonNode> events = ok.body()
@@ -84,18 +85,21 @@ public final class EventSearch {
                 .valueStream()
                 .sorted(Comparator.comparing(EventQuery::lastSeen).reversed())
                 .toList();
-        finding = suspect.lack(events, copy)
-                .map(note -> new Finding(suspect, note))
+        finding = query.missingObject(events, copy)
+                .map(note -> new Finding(query, note))
                 .orElse(null);
         if (finding != null) {
             round.clear();
         }
     }
 
-    /** What was found about any of these. A pod that has started is no suspect, whatever its old events say. */
-    public Optional<String> lack(List<EventQuery> current) {
+    /**
+     * The missing object that one of these queries has found. A pod that has started has no query, so its old events do
+     * not count.
+     */
+    public Optional<String> missingObject(List<EventQuery> current) {
         return Optional.ofNullable(finding)
-                .filter(found -> current.contains(found.suspect()))
+                .filter(found -> current.contains(found.query()))
                 .map(Finding::note);
     }
 }

@@ -13,7 +13,10 @@ final class MissingObjects {
     private static final Map<String, String> KINDS =
             Map.of("secret", "Secret", "configmap", "ConfigMap", "persistentvolumeclaim", "PersistentVolumeClaim");
 
-    /** A cache names the resource in the singular, and the API server in the plural. */
+    /**
+     * The kubelet's and scheduler's caches name the resource in the singular, and the API server names it in the
+     * plural.
+     */
     private static final Pattern OBJECT =
             Pattern.compile("\\b(secret|configmap|persistentvolumeclaim)s? \"" + NAME + "\" not found");
 
@@ -32,10 +35,10 @@ final class MissingObjects {
                 .map(found -> absent(Objects.requireNonNull(KINDS.get(found.group(1))), found.group(2), namespace))
                 .or(() -> find(PULL_SECRET, message).map(found -> absent("Secret", found.group(1), namespace)))
                 .or(() -> find(ENV_KEY, message)
-                        .map(found -> keyless(
+                        .map(found -> missingKey(
                                 "%s \"%s\"".formatted(found.group(2), found.group(4)), found.group(1), namespace)))
                 .or(() -> find(VOLUME_KEY, message)
-                        .map(found -> keyless(
+                        .map(found -> missingKey(
                                 "The %s of volume \"%s\""
                                         .formatted(
                                                 found.group(2).equals("secret") ? "Secret" : "ConfigMap",
@@ -44,7 +47,7 @@ final class MissingObjects {
                                 namespace)));
     }
 
-    /** The name of the ServiceAccount for want of which the API server refused a pod. */
+    /** The missing ServiceAccount that made the API server refuse a pod. */
     static Optional<String> accountIn(String message) {
         return find(ACCOUNT, message).map(found -> found.group(1));
     }
@@ -53,7 +56,7 @@ final class MissingObjects {
         return "%s \"%s\" does not exist in namespace %s. Create it there.".formatted(kind, name, namespace);
     }
 
-    private static String keyless(String object, String key, String namespace) {
+    private static String missingKey(String object, String key, String namespace) {
         return "%s in namespace %s has no key \"%s\". Add it there.".formatted(object, namespace, key);
     }
 

@@ -13,16 +13,16 @@ public sealed interface StartupStatus {
 
     record Clear() implements StartupStatus {}
 
-    record Lacks(String note) implements StartupStatus {}
+    record MissingObject(String note) implements StartupStatus {}
 
-    /** Only its events can tell. */
-    enum Unclear implements StartupStatus {
+    /** The pod is at a stage where only its events can name a missing object. */
+    enum SeeEvents implements StartupStatus {
         MOUNTING("FailedMount"),
         FAILING_TO_PULL("FailedToRetrieveImagePullSecret");
 
         final String eventReason;
 
-        Unclear(String eventReason) {
+        SeeEvents(String eventReason) {
             this.eventReason = eventReason;
         }
     }
@@ -30,29 +30,29 @@ public sealed interface StartupStatus {
     static StartupStatus parse(JsonNode pod, String namespace, String unschedulable) {
         if (Json.text(pod.at("/spec/nodeName")).isEmpty()) {
             return MissingObjects.namedIn(unschedulable, namespace)
-                    .<StartupStatus>map(Lacks::new)
+                    .<StartupStatus>map(MissingObject::new)
                     .orElse(CLEAR);
         }
         List<JsonNode> waits = Stream.of("/status/initContainerStatuses", "/status/containerStatuses")
                 .flatMap(path -> pod.at(path).valueStream())
                 .map(container -> container.at("/state/waiting"))
                 .toList();
-        Optional<String> lack = waits.stream()
+        Optional<String> missing = waits.stream()
                 .filter(wait -> hasReason(wait, "CreateContainerConfigError"))
                 .flatMap(wait -> MissingObjects.namedIn(Json.text(wait.path("message")), namespace).stream())
                 .findFirst();
-        if (lack.isPresent()) {
-            return new Lacks(lack.get());
+        if (missing.isPresent()) {
+            return new MissingObject(missing.get());
         }
         if (!pod.at("/spec/imagePullSecrets").isEmpty()
                 && waits.stream().anyMatch(wait -> hasReason(wait, "ErrImagePull", "ImagePullBackOff"))) {
-            return Unclear.FAILING_TO_PULL;
+            return SeeEvents.FAILING_TO_PULL;
         }
         boolean mounted = Json.text(pod.at("/status/phase")).equals("Running")
                 || Conditions.of(pod.path("status")).isTrue("PodReadyToStartContainers")
                 || !waits.stream().allMatch(wait -> hasReason(wait, "ContainerCreating", "PodInitializing"));
         return !mounted && pod.at("/spec/volumes").valueStream().anyMatch(StartupStatus::needsAnObject)
-                ? Unclear.MOUNTING
+                ? SeeEvents.MOUNTING
                 : CLEAR;
     }
 

@@ -1,4 +1,4 @@
-/** TODO */
+/** Finds the Secret, ConfigMap, claim or ServiceAccount that keeps an attempt's pods from starting. */
 @NullMarked
 package fairlead.agent.core.missing;
 

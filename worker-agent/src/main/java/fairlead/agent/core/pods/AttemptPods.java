@@ -4,6 +4,7 @@ import fairlead.agent.core.copy.Copy;
 import fairlead.agent.core.missing.EventQuery;
 import fairlead.agent.core.missing.EventSearch;
 import fairlead.agent.core.missing.StartupStatus;
+import fairlead.agent.limits.Timeouts;
 import fairlead.api.Attempt;
 import fairlead.api.Text;
 import fairlead.api.kube.ObjectKey;
@@ -28,10 +29,9 @@ import tools.jackson.databind.JsonNode;
 
 /** The unfinished pods of one attempt, at whatever depth below its copy, and what they say about it. */
 public final class AttemptPods {
-    private static final int MAX_SUSPECT_PODS = 8;
 
     private final Map<ObjectKey, PodInfo> pods = new TreeMap<>();
-    /** A pod was admitted with each of these, so they exist, whatever older events say. */
+    /** The ServiceAccounts of admitted pods, which exist whatever older events say. */
     private final Set<String> accounts = new HashSet<>();
 
     private final GangStatus gang = new GangStatus();
@@ -72,29 +72,29 @@ public final class AttemptPods {
         return pods.values().stream();
     }
 
-    /** The same pods that {@link NodeUsage} takes off each node's room. */
+    /** What the attempt's pods take on each node. The node's free room excludes exactly these pods. */
     public Map<String, Resources> bound() {
         return stream()
                 .filter(PodInfo::isBound)
                 .collect(Collectors.toMap(PodInfo::node, PodInfo::footprint, Resources::plus));
     }
 
-    public Optional<Request> nextSearch(Copy copy, Instant now) {
-        List<EventQuery> suspects = suspects(copy);
+    public Optional<Request> takeEventList(Copy copy, Instant now) {
+        List<EventQuery> queries = queries(copy);
         int ready =
-                suspects.isEmpty() ? 0 : (int) stream().filter(PodInfo::ready).count();
-        return search.next(suspects, ready, copy.meta().key().namespace(), now);
+                queries.isEmpty() ? 0 : (int) stream().filter(PodInfo::ready).count();
+        return search.next(queries, ready, copy.meta().key().namespace(), now);
     }
 
-    public void searched(Reply reply, @Nullable Copy copy) {
+    public void eventsListed(Reply reply, @Nullable Copy copy) {
         search.replied(reply, copy);
     }
 
-    public AttemptReport running(Attempt attempt, Copy copy, String lastError) {
-        // Whoever put a gate on a pod means it to wait.
-        boolean stalled =
-                (gang.neverRan() || gang.refusal().isPresent()) && stream().noneMatch(PodInfo::gated);
-        Optional<String> lack = statedLack().or(() -> search.lack(suspects(copy)));
+    public AttemptReport runningReport(Attempt attempt, Copy copy, String lastError) {
+        // A pod with a scheduling gate is meant to wait, so it is not stalled.
+        boolean stalled = (gang.neverRan() || gang.whyUnschedulable().isPresent())
+                && stream().noneMatch(PodInfo::gated);
+        Optional<String> missing = missingObjectInStatus().or(() -> search.missingObject(queries(copy)));
         return new AttemptReport(
                         attempt,
                         copy.meta().key(),
@@ -103,12 +103,12 @@ public final class AttemptPods {
                         gang.unbound(),
                         bound(),
                         stalled,
-                        lack.isPresent(),
-                        lack.or(this::obstacle).orElse(lastError),
+                        missing.isPresent(),
+                        missing.or(this::whyNotRunning).orElse(lastError),
                         failure())
                 .withHealth(PodHealth.of(stream()
                         .filter(pod -> !pod.deleting())
-                        .collect(Collectors.toMap(pod -> pod.key().name(), PodInfo::well, Boolean::logicalAnd))));
+                        .collect(Collectors.toMap(pod -> pod.key().name(), PodInfo::healthy, Boolean::logicalAnd))));
     }
 
     /** By pod set, how many pods are terminating. Empty if any pod has not been deleted yet. */
@@ -118,58 +118,57 @@ public final class AttemptPods {
                 : Map.of();
     }
 
-    /** The pods that keep the attempt from being gone. */
-    public String lingering() {
+    /** Names the pods that keep the attempt from being gone. */
+    public String describeRemaining() {
         List<String> names = stream()
                 .map(pod -> pod.key().name() + (pod.isBound() ? " on node " + pod.node() : ""))
                 .toList();
         return "pods have not ended: " + Text.few(names, ", ");
     }
 
-    private Optional<String> statedLack() {
-        return gang.hasWorked()
+    private Optional<String> missingObjectInStatus() {
+        return gang.hasProgressed()
                 ? Optional.empty()
                 : stream()
-                        .flatMap(pod -> pod.startup() instanceof StartupStatus.Lacks lacks
-                                ? Stream.of(lacks.note())
+                        .flatMap(pod -> pod.startup() instanceof StartupStatus.MissingObject found
+                                ? Stream.of(found.note())
                                 : Stream.empty())
                         .findFirst();
     }
 
-    private List<EventQuery> suspects(Copy copy) {
-        if (gang.hasWorked()) {
+    private List<EventQuery> queries(Copy copy) {
+        if (gang.hasProgressed()) {
             return List.of();
         }
-        // The pods of a set are alike, so one speaks for all.
+        // The pods of a set are alike, so one pod of each set is searched.
         Map<String, EventQuery> held = new TreeMap<>();
         for (PodInfo pod : pods.values()) {
-            if (pod.startup() instanceof StartupStatus.Unclear stage && held.size() < MAX_SUSPECT_PODS) {
-                held.putIfAbsent(pod.podSet(), new EventQuery.HeldPod(pod.uid(), stage));
+            if (pod.startup() instanceof StartupStatus.SeeEvents stage && held.size() < Timeouts.MAX_PODS_SEARCHED) {
+                held.putIfAbsent(pod.podSet(), new EventQuery.UnstartedPod(pod.uid(), stage));
             }
         }
-        List<EventQuery> suspects = new ArrayList<>(held.values());
+        List<EventQuery> queries = new ArrayList<>(held.values());
         if (gang.awaitsAPodSet()) {
-            suspects.add(new EventQuery.RefusedToCopy(copy.meta().uid(), Set.copyOf(accounts)));
-            // A Job creates its pods itself.
-            if (!copy.kind().name().equals("batch/job")) {
-                suspects.add(new EventQuery.RefusedToChild(Set.copyOf(accounts)));
+            queries.add(new EventQuery.CopyCannotCreatePods(copy.meta().uid(), Set.copyOf(accounts)));
+            if (!copy.isBatchJob()) {
+                queries.add(new EventQuery.ChildCannotCreatePods(Set.copyOf(accounts)));
             }
         }
-        return suspects;
+        return queries;
     }
 
-    private Optional<String> obstacle() {
+    private Optional<String> whyNotRunning() {
         for (PodInfo pod : pods.values()) {
-            if (pod.isTurnedDown()) {
-                return Optional.of(pod.whyTurnedDown());
+            if (pod.isUnschedulable()) {
+                return Optional.of(pod.whyUnschedulable());
             }
             if (pod.gated()) {
                 return Optional.of("pod %s waits for its scheduling gates to be lifted."
                         .formatted(pod.key().name()));
             }
         }
-        if (gang.refusal().isPresent() || !gang.neverRan()) {
-            return gang.refusal();
+        if (gang.whyUnschedulable().isPresent() || !gang.neverRan()) {
+            return gang.whyUnschedulable();
         }
         return Optional.of(
                 pods.isEmpty()

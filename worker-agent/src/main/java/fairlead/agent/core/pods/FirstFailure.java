@@ -4,7 +4,7 @@ import fairlead.api.protocol.PodFailure;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Which pod to blame for an attempt's trouble. It remembers, since controllers delete the pods that fail. */
+/** The pod to blame for an attempt's trouble. It is remembered, since controllers delete the pods that fail. */
 final class FirstFailure {
     private @Nullable ObservedFailure earliest;
     private @Nullable PodFailure stuck;
@@ -15,11 +15,11 @@ final class FirstFailure {
         return Optional.ofNullable(stuck).or(() -> Optional.ofNullable(earliest).map(ObservedFailure::failure));
     }
 
-    void note(ObservedFailure mishap) {
-        PodFailure failure = mishap.failure();
+    void note(ObservedFailure observedFailure) {
+        PodFailure failure = observedFailure.failure();
         if (failure.stage() != PodFailure.Stage.WAITING) {
-            if (earliest == null || mishap.at().isBefore(earliest.at())) {
-                earliest = mishap;
+            if (earliest == null || observedFailure.at().isBefore(earliest.at())) {
+                earliest = observedFailure;
             }
         } else if (stuck == null || stuckIsGone || saysMore(failure, stuck)) {
             stuck = failure;
@@ -28,13 +28,13 @@ final class FirstFailure {
     }
 
     void podChanged(PodInfo pod) {
-        ObservedFailure mishap = pod.mishap();
-        boolean waits = mishap != null && mishap.failure().stage() == PodFailure.Stage.WAITING;
+        ObservedFailure observedFailure = pod.observedFailure();
+        boolean waits = observedFailure != null && observedFailure.failure().stage() == PodFailure.Stage.WAITING;
         if (stuck != null && !waits && !pod.deleting() && (isStuck(pod) || (stuckIsGone && pod.ready()))) {
             stuck = null;
         }
-        if (mishap != null) {
-            note(mishap);
+        if (observedFailure != null) {
+            note(observedFailure);
         }
     }
 
@@ -46,7 +46,10 @@ final class FirstFailure {
         return stuck != null && stuck.pod().equals(pod.key().name());
     }
 
-    /** The kubelet shows a pull's error and its back-off in turn, and each change would cost a write. */
+    /**
+     * Ignores a change to ImagePullBackOff: the kubelet alternates it with the pull's error, and each change costs a
+     * write.
+     */
     private static boolean saysMore(PodFailure latest, PodFailure known) {
         return latest.pod().equals(known.pod())
                 && !latest.reason().equals(known.reason())

@@ -11,24 +11,24 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** How far an attempt has come in getting all its pods on nodes. It remembers, since pods come and go. */
+/** How far an attempt has come in getting all its pods on nodes, including what pods that are gone had reached. */
 final class GangStatus {
-    /** The scheduler's no to a pod set, which then had this many pods. */
-    private record Refusal(int pods, String note) {}
+    /** The scheduler found no node for a pod of this set, when the set had {@code pods} pods. */
+    private record Unschedulable(int pods, String note) {}
 
     private final Map<String, Integer> live = new HashMap<>();
     private final Map<String, Integer> bound = new HashMap<>();
     private final Set<String> everCreated = new HashSet<>();
-    private final Map<String, Refusal> refusals = new TreeMap<>();
+    private final Map<String, Unschedulable> unschedulable = new TreeMap<>();
     private @Nullable Map<String, Integer> needed;
     private boolean everBound;
-    private boolean everWhole;
-    private boolean worked;
+    private boolean everFullyBound;
+    private boolean progressed;
 
     void copyChanged(Copy copy) {
         needed = copy.kind().podsNeeded(copy.object(), Copies.admittedPods(copy.meta()));
-        worked |= copy.kind().hasProgress(copy.object()) || copy.kind().isReady(copy.object());
-        noteIfWhole();
+        progressed |= copy.kind().hasProgress(copy.object()) || copy.kind().isReady(copy.object());
+        noteIfFullyBound();
     }
 
     void podChanged(@Nullable PodInfo before, PodInfo pod) {
@@ -40,39 +40,41 @@ final class GangStatus {
         everBound |= pod.isBound();
         count(pod, 1);
         int pods = live.getOrDefault(podSet, 0);
-        Refusal refusal = refusals.get(podSet);
+        Unschedulable refusal = unschedulable.get(podSet);
         int asked = refusal == null ? pods : Math.max(pods, refusal.pods());
-        if (pod.isTurnedDown()) {
-            refusals.put(podSet, new Refusal(asked, pod.whyTurnedDown()));
+        if (pod.isUnschedulable()) {
+            unschedulable.put(podSet, new Unschedulable(asked, pod.whyUnschedulable()));
         } else if (bound.getOrDefault(podSet, 0) >= asked) {
-            // Nothing less lifts it: the replacement of a refused pod is unmarked at first, and no better off.
-            refusals.remove(podSet);
+            // Only binding as many pods clears the mark. A replacement pod has no condition at first, but fits no
+            // better.
+            unschedulable.remove(podSet);
         }
-        noteIfWhole();
+        noteIfFullyBound();
     }
 
     void podGone(PodInfo pod) {
         count(pod, -1);
-        // It ended by itself, so it may never be replaced.
+        // A pod that ended by itself may never be replaced, so one fewer has to be bound.
         if (pod.isBound() && !pod.deleting()) {
-            refusals.computeIfPresent(pod.podSet(), (podSet, old) -> new Refusal(old.pods() - 1, old.note()));
+            unschedulable.computeIfPresent(
+                    pod.podSet(), (podSet, old) -> new Unschedulable(old.pods() - 1, old.note()));
         }
     }
 
     /** Whether moving the attempt would throw work away. */
-    boolean hasWorked() {
-        return worked;
+    boolean hasProgressed() {
+        return progressed;
     }
 
     boolean neverRan() {
-        return !worked && !everBound && !everWhole;
+        return !progressed && !everBound && !everFullyBound;
     }
 
-    /** Why some pods have no node, in an attempt that has never had them all. */
-    Optional<String> refusal() {
-        return worked || everWhole
+    /** Why some pods have no node. Empty if the attempt has ever had all its pods on nodes. */
+    Optional<String> whyUnschedulable() {
+        return progressed || everFullyBound
                 ? Optional.empty()
-                : refusals.values().stream().findFirst().map(Refusal::note);
+                : unschedulable.values().stream().findFirst().map(Unschedulable::note);
     }
 
     Map<String, Integer> unbound() {
@@ -105,8 +107,8 @@ final class GangStatus {
         }
     }
 
-    private void noteIfWhole() {
-        everWhole = everWhole
+    private void noteIfFullyBound() {
+        everFullyBound = everFullyBound
                 || (needed != null
                         && needed.entrySet().stream()
                                 .allMatch(podSet -> bound.getOrDefault(podSet.getKey(), 0) >= podSet.getValue()));

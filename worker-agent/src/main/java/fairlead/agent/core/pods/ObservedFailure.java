@@ -16,10 +16,10 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
- * A failure that a pod's status shows. The message of a container that has run is never read: with
- * FallbackToLogsOnError it is the end of the log.
+ * A failure that a pod's status shows. The termination message of a container is never read: with FallbackToLogsOnError
+ * it holds the end of the log, which not every reader of the job may see.
  *
- * @param at when it happened; a time that the status does not give ranks last
+ * @param at when it happened, or {@link Instant#MAX} if the status does not say
  */
 record ObservedFailure(PodFailure failure, Instant at) {
     static final String PULL_BACK_OFF = "ImagePullBackOff";
@@ -42,18 +42,21 @@ record ObservedFailure(PodFailure failure, Instant at) {
     }
 
     private record Pod(JsonNode object, Meta meta) {
-        /** The exit codes of an evicted pod say only that it was killed. */
+        /**
+         * An eviction or disruption, which takes precedence since the pod's exit codes then say only that it was
+         * killed.
+         */
         Optional<ObservedFailure> endedFromOutside() {
             JsonNode status = object.path("status");
             Conditions conditions = Conditions.of(status);
             Instant at = time(conditions.find(DISRUPTION).path("lastTransitionTime"));
             if (hasFailed() && !Json.text(status.path("reason")).isEmpty()) {
                 return Optional.of(
-                        whole(status, firstExit().map(ObservedFailure::at).orElse(at)));
+                        ofWholePod(status, firstExit().map(ObservedFailure::at).orElse(at)));
             }
             // The condition alone is only an intention, which Kubernetes may take back.
             return conditions.isTrue(DISRUPTION) && (hasFailed() || meta.deleting())
-                    ? Optional.of(whole(conditions.find(DISRUPTION), at))
+                    ? Optional.of(ofWholePod(conditions.find(DISRUPTION), at))
                     : Optional.empty();
         }
 
@@ -65,7 +68,8 @@ record ObservedFailure(PodFailure failure, Instant at) {
                     .map(container -> Json.text(container.path("name")))
                     .collect(Collectors.toSet());
             Stage latest = hasFailed() ? Stage.ENDED : stageOfAnExit();
-            // A pod that is deleted kills its containers, and one whose work is done kills its sidecars.
+            // Exits that Kubernetes causes are no failures: those in a deleted pod, and those of sidecars when the work
+            // is done.
             Stream<Optional<ObservedFailure>> current = containers().stream()
                     .filter(container -> !meta.deleting() && !sidecars.contains(Json.text(container.path("name"))))
                     .map(container -> exit(container, "state", latest));
@@ -92,7 +96,7 @@ record ObservedFailure(PodFailure failure, Instant at) {
 
         Optional<ObservedFailure> unexplainedEnd() {
             return hasFailed() && !meta.deleting()
-                    ? Optional.of(whole(object.path("status"), Instant.MAX))
+                    ? Optional.of(ofWholePod(object.path("status"), Instant.MAX))
                     : Optional.empty();
         }
 
@@ -110,7 +114,7 @@ record ObservedFailure(PodFailure failure, Instant at) {
                             failure(container, stage, code, end, ""), time(end.path("finishedAt"))));
         }
 
-        private ObservedFailure whole(JsonNode why, Instant at) {
+        private ObservedFailure ofWholePod(JsonNode why, Instant at) {
             return new ObservedFailure(
                     failure(Json.object(), Stage.ENDED, null, why, Json.text(why.path("message"))), at);
         }

@@ -19,10 +19,10 @@ import tools.jackson.databind.JsonNode;
  *
  * @param node empty until the pod is bound
  * @param account its ServiceAccount, if the pod is an attempt's
- * @param well true only for an attempt's pod
+ * @param healthy true only for an attempt's pod
  * @param unschedulable the scheduler's explanation, if it has turned the pod down
  * @param resident present only for a bound pod that keeps others off its node
- * @param mishap present only for an attempt's pod
+ * @param observedFailure present only for an attempt's pod
  */
 public record PodInfo(
         ObjectKey key,
@@ -35,11 +35,11 @@ public record PodInfo(
         boolean deleting,
         boolean gated,
         boolean ready,
-        boolean well,
+        boolean healthy,
         String unschedulable,
         StartupStatus startup,
         @Nullable AntiAffinityInfo resident,
-        @Nullable ObservedFailure mishap) {
+        @Nullable ObservedFailure observedFailure) {
 
     public static boolean isFinished(JsonNode pod) {
         String phase = Json.text(pod.at("/status/phase"));
@@ -73,16 +73,16 @@ public record PodInfo(
                 startup,
                 node.isEmpty() || resident.aversions().isEmpty() ? null : resident,
                 // A missing object is reported as such, with its remedy.
-                attempt == null || startup instanceof StartupStatus.Lacks
+                attempt == null || startup instanceof StartupStatus.MissingObject
                         ? null
                         : ObservedFailure.in(pod).orElse(null));
     }
 
-    boolean isTurnedDown() {
+    boolean isUnschedulable() {
         return !isBound() && !deleting && !unschedulable.isEmpty();
     }
 
-    String whyTurnedDown() {
+    String whyUnschedulable() {
         return "pod %s is unschedulable: %s".formatted(key.name(), unschedulable);
     }
 

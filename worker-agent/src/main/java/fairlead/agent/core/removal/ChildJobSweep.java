@@ -11,6 +11,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds and deletes the child jobs that a deleted copy has left. The garbage collector would reach them too, but until
@@ -22,7 +23,7 @@ final class ChildJobSweep {
     private final Deque<Meta> toDelete = new ArrayDeque<>();
 
     private String nextPage = "";
-    private String found = "";
+    private @Nullable String lastFound;
 
     ChildJobSweep(List<Search> searches, Map<String, String> labels) {
         this.searches = new ArrayDeque<>(searches);
@@ -33,9 +34,9 @@ final class ChildJobSweep {
         return searches.isEmpty();
     }
 
-    /** The child that was last found, or the empty string. */
-    String found() {
-        return found;
+    /** The kind and key of a child that the last list showed. */
+    Optional<String> lastFound() {
+        return Optional.ofNullable(lastFound);
     }
 
     Optional<Exchange> next() {
@@ -71,11 +72,11 @@ final class ChildJobSweep {
                 .map(Meta::of)
                 .toList();
         if (children.isEmpty()) {
-            found = "";
+            lastFound = null;
             nextPage = Json.text(ok.body().at("/metadata/continue"));
             return !nextPage.isEmpty() || searches.remove(search);
         }
-        found = search.kind().type().kind() + " " + children.get(0).key();
+        lastFound = search.kind().type().kind() + " " + children.get(0).key();
         children.stream().filter(Removal::needsDeleting).forEach(toDelete::add);
         return !toDelete.isEmpty();
     }

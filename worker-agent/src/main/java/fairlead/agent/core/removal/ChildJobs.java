@@ -1,5 +1,6 @@
 package fairlead.agent.core.removal;
 
+import fairlead.agent.limits.Timeouts;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kinds.JobKind;
@@ -24,10 +25,8 @@ final class ChildJobs {
     private static final String RAY_CLUSTER = "ray.io/raycluster";
     private static final String APP_WRAPPER = "workload.codeflare.dev/appwrapper";
 
-    /** Each may make those after it. Any other built-in kind makes only pods. */
+    /** A kind may create the kinds after it. Any other built-in kind creates only pods. */
     private static final List<String> PARENTS_FIRST = List.of(APP_WRAPPER, TRAIN_JOB, RAY_JOB, MPI_JOB, JOB_SET);
-
-    private static final int PAGE = 100;
 
     /** A list that may show children of this kind among other objects. */
     record Search(JobKind kind, Request request) {}
@@ -43,13 +42,13 @@ final class ChildJobs {
         return served.stream()
                 .sorted(Comparator.comparingInt(ChildJobs::generation))
                 .flatMap(child -> request(parent, child, copy, labels).stream()
-                        .map(list -> new Search(child, list.with("limit", Integer.toString(PAGE)))))
+                        .map(list -> new Search(child, list.with("limit", Integer.toString(Timeouts.CHILD_JOB_PAGE)))))
                 .toList();
     }
 
     /** Whether an object makes pods of the attempt with these labels. Children need not bear the labels themselves. */
     static boolean isChild(JobKind kind, JsonNode object, Map<String, String> labels) {
-        // A person's clone of the copy has the same pod template, and is theirs.
+        // A person's clone of the copy has the same pod template, but is not Fairlead's to delete.
         boolean isClone = Meta.of(object)
                 .annotations()
                 .getOrDefault(Names.COPY_ANNOTATION, "")

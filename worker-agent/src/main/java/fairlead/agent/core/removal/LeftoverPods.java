@@ -2,6 +2,7 @@ package fairlead.agent.core.removal;
 
 import fairlead.agent.core.copy.CopyTracker;
 import fairlead.agent.core.copy.Exchange;
+import fairlead.agent.core.copy.Replies;
 import fairlead.agent.core.pods.AttemptPods;
 import fairlead.agent.core.pods.PodInfo;
 import fairlead.api.kube.Request;
@@ -16,20 +17,20 @@ import org.jspecify.annotations.Nullable;
 public final class LeftoverPods {
     private final CopyTracker copy;
     private final AttemptPods pods;
-    private final Duration patience;
+    private final Duration grace;
 
     private @Nullable Instant since;
 
-    public LeftoverPods(CopyTracker copy, AttemptPods pods, Duration patience) {
+    public LeftoverPods(CopyTracker copy, AttemptPods pods, Duration grace) {
         this.copy = copy;
         this.pods = pods;
-        this.patience = patience;
+        this.grace = grace;
     }
 
-    /** The patience counts from the first call. */
+    /** The grace period counts from the first call. */
     public Optional<Exchange> next(Instant now) {
         since = Objects.requireNonNullElse(since, now);
-        if (now.isBefore(since.plus(patience))) {
+        if (now.isBefore(since.plus(grace))) {
             return Optional.empty();
         }
         return pods.stream()
@@ -40,10 +41,10 @@ public final class LeftoverPods {
 
     private Exchange delete(PodInfo pod) {
         return new Exchange(Request.delete(ResourceType.POD, pod.key(), pod.uid()), (reply, now) -> {
-            if (CopyTracker.isAnswer(reply)) {
+            if (Replies.isAppliedOrStale(reply)) {
                 copy.deleted(pod.uid());
             }
-            return CopyTracker.isAnswer(reply);
+            return Replies.isAppliedOrStale(reply);
         });
     }
 }

@@ -1,9 +1,9 @@
 package fairlead.agent.core.removal;
 
-import fairlead.agent.core.attempt.CopyCreation;
 import fairlead.agent.core.copy.Copy;
 import fairlead.agent.core.copy.CopyTracker;
 import fairlead.agent.core.copy.Exchange;
+import fairlead.agent.core.copy.Replies;
 import fairlead.agent.core.pods.AttemptPods;
 import fairlead.agent.core.pods.PodInfo;
 import fairlead.api.Json;
@@ -24,23 +24,23 @@ public final class ProgressSaver {
     private final CopyTracker copy;
     private final AttemptPods pods;
 
-    /** Outlives the copy, in case someone else deletes that. */
+    /** Kept here in case someone else deletes the copy. */
     private Progress progress = Progress.NONE;
     /** Null while the manager has not asked for the progress. */
     private @Nullable Progress stored;
 
-    private boolean isUnwanted;
-    private boolean mayNotSuspend;
+    private boolean isWaived;
+    private boolean isSuspendForbidden;
 
     public ProgressSaver(CopyTracker copy, AttemptPods pods) {
         this.copy = copy;
         this.pods = pods;
     }
 
-    /** An earlier order may be repeated after a later one, so none takes back what another has said. */
+    /** An old order may be repeated after a newer one, so the stored progress only grows and a waiver is final. */
     public void order(@Nullable Progress storedOnHub) {
-        isUnwanted |= storedOnHub == null;
-        stored = storedOnHub == null || isUnwanted
+        isWaived |= storedOnHub == null;
+        stored = storedOnHub == null || isWaived
                 ? null
                 : storedOnHub.union(Objects.requireNonNullElse(stored, Progress.NONE));
     }
@@ -79,28 +79,28 @@ public final class ProgressSaver {
                         .isPresent();
     }
 
-    public String holdUp() {
+    public String whyWaiting() {
         if (awaitsLastPods() && !pods.isEmpty()) {
-            return pods.lingering();
+            return pods.describeRemaining();
         }
         return stillCounting().isPresent()
                 ? "the copy's controller has not suspended it yet. Check that the controller runs."
                 : "the copy waits for the hub to store its progress.";
     }
 
-    /** The copy, while its progress may still grow and waiting would help. */
+    /** The copy, if its controller may still add to its progress and waiting for that would help. */
     private Optional<Copy> stillCounting() {
         return copy.latest()
                 .filter(seen -> seen.kind().carriesProgress()
-                        && !mayNotSuspend
+                        && !isSuspendForbidden
                         && !seen.meta().deleting()
                         && !(pods.stream().allMatch(PodInfo::deleting)
                                 && seen.kind().hasStopped(seen.object())));
     }
 
-    /** A copy that cannot be suspended must stop all the same. It is then deleted in the version that the hub has stored. */
+    /** A copy that may not be suspended must still stop. It is deleted once the hub has stored its present progress. */
     private boolean suspended(Copy version, Reply reply, Instant now) {
-        mayNotSuspend = !CopyTracker.isAnswer(reply) && CopyCreation.isDenial(reply);
-        return mayNotSuspend || copy.changed(version, reply, now);
+        isSuspendForbidden = Replies.forbidsChange(reply);
+        return isSuspendForbidden || copy.changed(version, reply, now);
     }
 }

@@ -6,26 +6,23 @@ import fairlead.agent.core.copy.Exchange;
 import fairlead.agent.core.copy.ResultFinalizer;
 import fairlead.agent.core.pods.AttemptPods;
 import fairlead.agent.core.pods.PodInfo;
+import fairlead.agent.limits.Timeouts;
 import fairlead.api.Text;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The removal of an attempt on the manager's order: its copy, its child jobs, its pods, and the proof that none is left. */
+/**
+ * Removes an attempt on the manager's order: its copy, its child jobs and its pods, and then proves that none is left.
+ */
 public final class Removal {
-    /**
-     * The garbage collector deletes a pod only once its owner has gone. A pod that the agent deletes may be replaced by
-     * an owner that the agent cannot see, so the collector is given time first.
-     */
-    private static final Duration COLLECTOR_PATIENCE = Duration.ofSeconds(15);
 
     private enum Order {
         NONE,
@@ -52,7 +49,7 @@ public final class Removal {
         this.pods = pods;
         this.finalizer = finalizer;
         this.served = served;
-        this.leftovers = new LeftoverPods(copy, pods, COLLECTOR_PATIENCE);
+        this.leftovers = new LeftoverPods(copy, pods, Timeouts.GARBAGE_COLLECTION);
     }
 
     public void order(boolean keepResult) {
@@ -61,11 +58,11 @@ public final class Removal {
 
     public boolean isOrdered() {
         return order == Order.REMOVE
-                || (order == Order.REMOVE_UNLESS_ENDED && copy.ended().isEmpty());
+                || (order == Order.REMOVE_UNLESS_ENDED && !copy.result().hasEnded());
     }
 
-    /** The copy or a new pod has been seen, so earlier lists that showed nothing prove nothing. */
-    public void somethingSeen() {
+    /** Call when the copy or a new pod is seen, since earlier lists that showed nothing then prove nothing. */
+    public void restartProof() {
         children = null;
     }
 
@@ -73,24 +70,24 @@ public final class Removal {
     public boolean noPodCanCome() {
         return isOrdered()
                 && copy.latest().isEmpty()
-                && (copy.ended().isPresent() || (children != null && children.isDone()));
+                && (copy.result().hasEnded() || (children != null && children.isDone()));
     }
 
-    /** After a job's own end no other attempt starts, so there the cache is proof enough. */
+    /** No other attempt follows a job that has ended, so the watch is proof enough that its pods are gone. */
     public boolean isComplete() {
         return noPodCanCome()
                 && pods.isEmpty()
-                && (podsConfirmedGone || copy.ended().isPresent());
+                && (podsConfirmedGone || copy.result().hasEnded());
     }
 
     public Optional<Exchange> next(Instant now) {
         if (!isOrdered()) {
             return Optional.empty();
         }
-        // The watch of failed pods may lag behind, and the pods go with the copy.
+        // The pods are deleted with the copy, and the watch of failed pods may lag, so the cause is read first.
         if (!askedWhyItFailed
                 && pods.failure() == null
-                && copy.ended().filter(Copy::hasFailed).isPresent()) {
+                && copy.result().get().filter(Copy::hasFailed).isPresent()) {
             return Optional.of(new Exchange(copy.listPods(), (reply, at) -> failedPodsListed(reply)));
         }
         if (copy.latest().isPresent()) {
@@ -122,32 +119,31 @@ public final class Removal {
     }
 
     /** What is left of an attempt that has stopped, or is being removed. */
-    public String remains() {
+    public String whatIsLeft() {
         Optional<Meta> held = copy.latest().map(Copy::meta).filter(Meta::deleting);
         if (held.isPresent()) {
             return "the copy is held by finalizers: " + Text.few(held.get().finalizers(), ", ");
         }
-        if (children != null && !children.found().isEmpty()) {
-            return "%s can still start pods. See what holds up its deletion there.".formatted(children.found());
+        Optional<String> child = Optional.ofNullable(children).flatMap(ChildJobSweep::lastFound);
+        if (child.isPresent()) {
+            return "%s can still start pods. See what holds up its deletion there.".formatted(child.get());
         }
-        return pods.isEmpty() ? "" : pods.lingering();
+        return pods.isEmpty() ? "" : pods.describeRemaining();
     }
 
     private Optional<Exchange> removeCopy(Copy target, Instant now) {
         if (needsDeleting(target.meta())) {
             return Optional.of(deleteCopy(target));
         }
-        // Someone else's finalizer keeps the collector from the pods. Only a Job is known not to replace them
+        // Another finalizer may keep the garbage collector from the pods. Only a Job will not replace pods deleted
         // meanwhile.
-        return finalizer
-                .removeFrom(target)
-                .or(() -> target.kind().name().equals("batch/job") ? leftovers.next(now) : Optional.empty());
+        return finalizer.removeFrom(target).or(() -> target.isBatchJob() ? leftovers.next(now) : Optional.empty());
     }
 
-    /** A running copy is deleted only as last seen: if it has ended meanwhile, its result wins. */
+    /** A running copy is deleted only in the version last seen, so that a result which came meanwhile is not lost. */
     private Exchange deleteCopy(Copy target) {
         ResourceType type = target.kind().type();
-        Request request = copy.ended().isPresent()
+        Request request = copy.result().hasEnded()
                 ? Request.delete(type, copy.key(), target.meta().uid())
                 : Request.deleteUnchanged(type, target.meta());
         return new Exchange(request, (reply, now) -> {
@@ -159,7 +155,7 @@ public final class Removal {
         });
     }
 
-    /** Asked once: the cause is not worth holding a removal up for. */
+    /** The failed pods are listed only once, since the cause is not worth holding up a removal. */
     private boolean failedPodsListed(Reply reply) {
         askedWhyItFailed = true;
         if (reply instanceof Reply.Ok ok) {

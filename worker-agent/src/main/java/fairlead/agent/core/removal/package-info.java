@@ -1,4 +1,4 @@
-/** TODO */
+/** Removes an attempt, and proves that nothing of it can still run. */
 @NullMarked
 package fairlead.agent.core.removal;
 

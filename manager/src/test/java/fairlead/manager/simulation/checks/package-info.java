@@ -1,0 +1,2 @@
+/** The checks of Fairlead's promises, made after every write. */
+package fairlead.manager.simulation.checks;

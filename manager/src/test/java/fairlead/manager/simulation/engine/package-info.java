@@ -1,0 +1,2 @@
+/** The fake clock, the seeded source of chance, and the faults of a run. */
+package fairlead.manager.simulation.engine;

@@ -1,0 +1,234 @@
+package fairlead.agent.core;
+
+import fairlead.agent.core.Connectivity.WatchStatus;
+import fairlead.agent.core.cluster.AccessReview;
+import fairlead.agent.core.cluster.PatchRights;
+import fairlead.agent.limits.Timeouts;
+import fairlead.api.Problem;
+import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.integrations.JobKinds;
+import fairlead.api.kube.Change;
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.ResourceType;
+import fairlead.api.protocol.KindSupport;
+import fairlead.api.protocol.Message;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * One unbroken hold on a worker's Lease. The session decides when the agent may act on the worker, and whether the
+ * manager gets an inventory, deltas or a report of trouble. Its driver starts the watches only once the Lease is held, so
+ * they show everything that an earlier agent did. A session can outlast several connections to the manager.
+ */
+public final class AgentSession {
+    /**
+     * What the driver must do. Each call is sent under the Lease and answered through {@link #replied}, and each review
+     * through {@link #reviewed}.
+     */
+    public record Decisions(List<Call> calls, List<AccessReview> reviews, List<Message> messages) {}
+
+    /** What the connected manager has been told. */
+    private sealed interface Link {
+        record Detached() implements Link {}
+
+        record NeedsInventory() implements Link {}
+
+        record Reporting() implements Link {}
+
+        record Troubled(Problem problem) implements Link {}
+    }
+
+    private final String origin;
+    private final AgentCore core;
+    private final PatchRights patchRights = new PatchRights();
+    private JobKinds kinds;
+    private List<ResourceType> servedTypes = List.of();
+    private long epoch;
+    private Link link = new Link.Detached();
+    /** Whether every watch has had its first list. A kind that is added later holds nothing up. */
+    private boolean synced;
+
+    private Instant lastHealthy;
+    private Instant namespacesTrustedUntil = Instant.MIN;
+    private Instant limitsTrustedUntil = Instant.MIN;
+
+    /** {@code requestTimeout} is how long after it was sent a write can still take effect. */
+    public AgentSession(Message.Welcome welcome, JobKinds kinds, Duration requestTimeout, Instant now) {
+        this.origin = welcome.origin();
+        this.epoch = welcome.epoch();
+        this.kinds = kinds;
+        this.core = new AgentCore(origin, kinds, requestTimeout);
+        this.lastHealthy = now;
+    }
+
+    /** Whether a new connection can continue this session, and so skip the lists. */
+    public boolean canResume(Message.Welcome welcome) {
+        return origin.equals(welcome.origin()) && welcome.epoch() >= epoch;
+    }
+
+    /** The epoch of the latest leader that this session has served. */
+    public long epoch() {
+        return epoch;
+    }
+
+    public boolean isSynced() {
+        return synced;
+    }
+
+    /** Why the manager cannot use this worker now. */
+    public Optional<String> notReady() {
+        if (link instanceof Link.Troubled troubled) {
+            return Optional.of(troubled.problem().message());
+        }
+        return link instanceof Link.Reporting ? Optional.empty() : Optional.of("Starting.");
+    }
+
+    public void attach(Message.Hello hello, Message.Welcome welcome) {
+        core.setKubernetesVersion(hello.kubernetesVersion());
+        epoch = welcome.epoch();
+        link = new Link.NeedsInventory();
+    }
+
+    /** Returns whether a manager was attached. */
+    public boolean detach() {
+        boolean wasAttached = !(link instanceof Link.Detached);
+        link = new Link.Detached();
+        return wasAttached;
+    }
+
+    public void setKinds(JobKinds known) {
+        kinds = known;
+        core.setKinds(known);
+    }
+
+    /** An order that comes before the lists are complete is dropped. The manager repeats it after the inventory. */
+    public void obey(Message order) {
+        if (synced) {
+            core.obey(order);
+        }
+    }
+
+    public void observe(Change change) {
+        core.observe(change);
+    }
+
+    public void observeFailedPod(Change change) {
+        core.observeFailedPod(change);
+    }
+
+    public void replied(Call call, Reply reply, Instant now) {
+        patchRights.noteReply(call.request(), reply);
+        core.replied(call, reply, now);
+    }
+
+    public void reviewed(AccessReview review, Reply reply, Instant now) {
+        patchRights.reviewed(review.type(), reply, now);
+    }
+
+    /** Call every {@link Timeouts#TICK}. {@code support} is the state of the watches of copies. */
+    public void tick(Connectivity connectivity, KindSupport support, Instant now) {
+        servedTypes = kinds.all().stream()
+                .filter(kind -> support.served().contains(kind.name()))
+                .map(JobKind::type)
+                .toList();
+        core.setPatchable(patchRights.granted());
+        if (core.setSupport(support.withUnguarded(patchRights.deniedAmong(servedTypes)))
+                && link instanceof Link.Reporting) {
+            link = new Link.NeedsInventory();
+        }
+        boolean auxiliaryWatchesHaveAnswered = trackAuxiliaryWatches(connectivity, now);
+        synced = synced
+                || (connectivity.nodes().listed()
+                        && connectivity.pods().listed()
+                        && auxiliaryWatchesHaveAnswered
+                        && kinds.all().stream()
+                                .map(JobKind::name)
+                                .allMatch(kind ->
+                                        support.sees(kind) || support.faults().containsKey(kind))
+                        && patchRights.areKnownFor(servedTypes));
+        core.tick();
+    }
+
+    /** Call after each burst of events. */
+    public Decisions decide(Connectivity connectivity, Instant now) {
+        List<Call> calls = synced && connectivity.leaseTrouble().isEmpty() ? core.takeCalls(now) : List.of();
+        return new Decisions(calls, patchRights.takeReviews(servedTypes, now), takeMessages(connectivity, now));
+    }
+
+    /**
+     * Running copies depend on neither the namespaces nor the owner's limits, so a fault in those watches does not put
+     * the worker out of reach. Returns whether both watches have either listed or failed.
+     */
+    private boolean trackAuxiliaryWatches(Connectivity connectivity, Instant now) {
+        WatchStatus namespaces = connectivity.namespaces();
+        WatchStatus limits = connectivity.ownerLimits();
+        namespacesTrustedUntil = trustedUntil(namespaces, namespacesTrustedUntil, now);
+        limitsTrustedUntil = trustedUntil(limits, limitsTrustedUntil, now);
+        boolean seesNamespaces = now.isBefore(namespacesTrustedUntil);
+        boolean seesLimits = now.isBefore(limitsTrustedUntil);
+        core.setNamespacesInView(seesNamespaces);
+        core.setLimitsOutOfView(
+                seesLimits ? Optional.empty() : limits.trouble().or(() -> Optional.of("they are being listed")));
+        return (seesNamespaces || namespaces.trouble().isPresent())
+                && (seesLimits || limits.trouble().isPresent());
+    }
+
+    private static Instant trustedUntil(WatchStatus watch, Instant earlier, Instant now) {
+        return watch.listed() && watch.open() ? now.plus(Timeouts.WATCH_GAP) : earlier;
+    }
+
+    private List<Message> takeMessages(Connectivity connectivity, Instant now) {
+        Problem problem = findProblem(connectivity).orElse(null);
+        if (problem == null) {
+            lastHealthy = now;
+        }
+        // While the link is congested, changes merge in the core instead of piling up in a buffer.
+        if (link instanceof Link.Detached || connectivity.linkCongested()) {
+            return List.of();
+        }
+        if (problem == null) {
+            return takeReports();
+        }
+        boolean isLasting =
+                connectivity.missingPermissions().isPresent() || now.isAfter(lastHealthy.plus(Timeouts.WATCH_GAP));
+        if (!isLasting || link.equals(new Link.Troubled(problem))) {
+            return List.of();
+        }
+        link = new Link.Troubled(problem);
+        return List.of(new Message.Trouble(problem));
+    }
+
+    private List<Message> takeReports() {
+        if (link instanceof Link.Reporting) {
+            return Stream.<Message>concat(core.takeNamespaces().stream(), core.takeDelta().stream())
+                    .toList();
+        }
+        // The manager takes a copy that an inventory leaves out for lost, so the inventory waits until each has a
+        // report.
+        if (core.hasResultInDoubt()) {
+            return List.of();
+        }
+        link = new Link.Reporting();
+        return List.of(core.takeInventory());
+    }
+
+    private Optional<Problem> findProblem(Connectivity connectivity) {
+        WatchStatus nodes = connectivity.nodes();
+        WatchStatus pods = connectivity.pods();
+        return connectivity
+                .missingPermissions()
+                .or(() -> connectivity
+                        .leaseTrouble()
+                        .map(why -> new Problem("LeaseNotHeld", "The agent may not act on the worker. " + why + ".")))
+                .or(() -> nodes.trouble()
+                        .or(pods::trouble)
+                        .map(why -> new Problem(
+                                "WatchBroken", "The agent cannot see the worker: " + why + ". Check its API server.")))
+                .or(() -> synced && nodes.open() && pods.open()
+                        ? Optional.empty()
+                        : Optional.of(new Problem("Connecting", "The agent is reading the worker.")));
+    }
+}

@@ -1,0 +1,36 @@
+package fairlead.agent.core.cluster;
+
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.Request;
+import fairlead.api.kube.ResourceType;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Asks the worker whether the agent's own account may do something. An empty namespace or name in the target means any. */
+public record AccessReview(String verb, ResourceType type, ObjectKey target) {
+    public static final ResourceType TYPE =
+            new ResourceType("authorization.k8s.io", "v1", "selfsubjectaccessreviews", "SelfSubjectAccessReview");
+    public static final ObjectKey ANYWHERE = ObjectKey.cluster("");
+
+    public Request request() {
+        ObjectNode review = TYPE.newObject(ANYWHERE);
+        review.withObject("/spec/resourceAttributes")
+                .put("verb", verb)
+                .put("group", type.group())
+                .put("resource", type.plural())
+                .put("namespace", target.namespace())
+                .put("name", target.name());
+        return Request.create(TYPE, review);
+    }
+
+    /** Whether the worker answered the review, and said no. */
+    public static boolean isDenied(Reply reply) {
+        return reply instanceof Reply.Ok ok && !ok.body().at("/status/allowed").asBoolean(false);
+    }
+
+    public String describeTarget() {
+        return type.qualifiedPlural()
+                + (target.name().isEmpty() ? "" : "/" + target.name())
+                + (target.namespace().isEmpty() ? "" : " in " + target.namespace());
+    }
+}

@@ -1,0 +1,117 @@
+package fairlead.agent.limits;
+
+import fairlead.api.Backoff;
+import java.time.Duration;
+
+/** Every timeout and threshold of the agent, each with its reason. */
+public final class Timeouts {
+    // The connection to the hub
+
+    /** Covers a TLS handshake across continents with a manager that has just started. */
+    public static final Duration CONNECT = Duration.ofSeconds(10);
+
+    /** The low maximum keeps a worker from sitting idle for long once its hub is back. */
+    public static final Backoff REDIAL = new Backoff(Duration.ofMillis(200), Duration.ofSeconds(3));
+
+    /** A standby's answer means that the leader is behind the same address or soon will be, so the agent redials faster. */
+    public static final Backoff REDIAL_AFTER_STANDBY = new Backoff(Duration.ofMillis(100), Duration.ofMillis(400));
+
+    /** Enough fast redials to outlast a change of leader. */
+    public static final int MAX_FAST_REDIALS = 100;
+
+    /** A connection that lasted this long was healthy, so the backoff starts over. */
+    public static final Duration STABLE_CONNECTION = Duration.ofSeconds(10);
+
+    // The session
+
+    /** A successor waits this long after an agent dies. Each write gets 40% of it, enough for a slow admission webhook. */
+    public static final Duration DEFAULT_LEASE = Duration.ofSeconds(30);
+
+    /** A shorter Lease cannot be renewed in time. */
+    public static final Duration SHORTEST_LEASE = Duration.ofSeconds(3);
+
+    /** A retry that falls due waits for the next tick, so ticks are frequent. */
+    public static final Duration TICK = Duration.ofMillis(250);
+
+    /** Watches are reopened every few minutes and a start takes a moment, so a gap this short is not reported. */
+    public static final Duration WATCH_GAP = Duration.ofSeconds(3);
+
+    /** The worker is unusable while a required permission is missing, so a new grant should be noticed soon. */
+    public static final Duration RECHECK_PERMISSIONS = Duration.ofSeconds(5);
+
+    /** The agent works without the right to patch, so it asks about that right less often. */
+    public static final Duration RECHECK_PATCH_RIGHT = Duration.ofSeconds(30);
+
+    /** The first inventory waits for the access reviews, so an unanswered review is repeated soon. */
+    public static final Duration RETRY_ACCESS_REVIEW = Duration.ofSeconds(1);
+
+    /** Keeps a burst of jobs from flooding the worker's API server. */
+    public static final int MAX_REQUESTS_IN_FLIGHT = 16;
+
+    /** Lists of events have their own limit, so that they never delay a create or a delete. */
+    public static final int MAX_EVENT_LISTS_IN_FLIGHT = 4;
+
+    /** Far more attempts than can be removed while one watch event or order is delayed, in a few megabytes. */
+    public static final int MAX_TOMBSTONES = 10_000;
+
+    // One attempt
+
+    /** Paces the requests of an attempt that makes no progress. */
+    public static final Backoff RETRY = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(10));
+
+    /** After this many creates, or dry runs, without a clear answer, the manager is told to try another cluster. */
+    public static final int MAX_UNANSWERED_CREATES = 3;
+
+    /** Time for the manager to remove the finished copy of an earlier job that has the same name. */
+    public static final Duration NAME_RELEASE = Duration.ofSeconds(30);
+
+    /** A copy that came and went during a gap in the watch raises no event, so it is looked up after this time. */
+    public static final Duration COPY_WATCH_LAG = Duration.ofSeconds(30);
+
+    /** A deleted copy has few versions after its end. The limit keeps a failing API server from holding up the inventory. */
+    public static final int MAX_HISTORY_READS = 12;
+
+    /** A copy that was deleted before its end keeps its finalizer this long, since the manager may want its progress. */
+    public static final Duration HOLD_DELETED_COPY = Duration.ofSeconds(30);
+
+    /** The garbage collector gets this head start, since a pod that the agent deletes may be replaced by an unseen owner. */
+    public static final Duration GARBAGE_COLLECTION = Duration.ofSeconds(15);
+
+    /** A pod that exits within this time after its job has ended is not deleted, and so keeps its log. */
+    public static final Duration LAST_PODS_GRACE = Duration.ofSeconds(5);
+
+    /** Dry runs are trusted this long, so an upgrade of the worker or a change of its feature gates is soon noticed. */
+    public static final Duration DRY_RUN_CACHE = Duration.ofMinutes(10);
+
+    /** Jobs are large objects, so the search for child jobs reads them in small pages. */
+    public static final int CHILD_JOB_PAGE = 100;
+
+    // The search for missing objects
+
+    /** Most pods start within the first pause, and then cost no list of events. */
+    public static final Backoff EVENT_ROUND = new Backoff(Duration.ofSeconds(5), Duration.ofSeconds(30));
+
+    /** Kubernetes complains within seconds. Further rounds follow only a change, or check that a finding still holds. */
+    public static final int MAX_EVENT_ROUNDS = 6;
+
+    /** Bounds one list of events in a busy namespace. */
+    public static final int MAX_EVENTS = 200;
+
+    /** Bounds the lists in one round for a job of many pod sets. */
+    public static final int MAX_PODS_SEARCHED = 8;
+
+    // Logs
+
+    /** Each open log holds a connection to the API server. Every stream may read one container beyond this limit. */
+    public static final int MAX_LOG_SOURCES = 192;
+
+    /** Enough failed lists of pods for a followed log to outlast a restart of the API server. */
+    public static final int MAX_FAILED_POD_LISTS = 10;
+
+    private Timeouts() {}
+
+    /** How long a session outlasts its connection: a short drop costs no new lists, and a fall-back is not blocked. */
+    public static Duration sessionLinger(Duration lease) {
+        return lease.dividedBy(2);
+    }
+}

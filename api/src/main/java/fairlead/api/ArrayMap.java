@@ -10,7 +10,10 @@ import java.util.function.BiConsumer;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** An immutable map in arrays, which takes a fraction of a tree's memory. A subclass holds the values. */
+/**
+ * An immutable map backed by arrays. The manager keeps several maps for every node and job, and entry objects would
+ * take most of its heap. A subclass holds the values.
+ */
 public abstract class ArrayMap<V> extends AbstractMap<String, V> {
     /** Never changed, so maps with the same keys can share it. */
     protected final String[] keys;

@@ -5,7 +5,7 @@ import java.util.random.RandomGenerator;
 
 /** Delays that double with each failure, up to a limit. */
 public record Backoff(Duration first, Duration limit) {
-    /** From half the delay to all of it, so that those who failed together do not return in step. */
+    /** A random time from half the delay to all of it, so that clients that failed together do not retry together. */
     public Duration after(int failures, RandomGenerator jitter) {
         long millis = after(failures).toMillis();
         return Duration.ofMillis(jitter.nextLong(millis / 2, millis + 1));

@@ -4,7 +4,7 @@ package fairlead.api;
 public final class Counts {
     private Counts() {}
 
-    /** {@code subject} begins the sentence that refuses anything but a 32-bit integer above zero. */
+    /** Parses a positive 32-bit integer. The error message starts with {@code subject}. */
     public static int positive(String subject, String text) {
         long value = text.matches("\\+?[0-9]{1,18}") ? Long.parseLong(text) : 0;
         if (value < 1 || value > Integer.MAX_VALUE) {

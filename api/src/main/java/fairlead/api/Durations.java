@@ -22,7 +22,7 @@ public final class Durations {
 
     private Durations() {}
 
-    /** Refuses bad text with a sentence about the text alone: the caller adds where it came from. */
+    /** The error message names only the text; the caller adds where the text came from. */
     public static Duration parse(String text) {
         boolean negative = text.startsWith("-");
         String terms = negative || text.startsWith("+") ? text.substring(1) : text;

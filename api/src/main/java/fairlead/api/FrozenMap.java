@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 
-/** An immutable map that is sorted by key, and free of nulls. Copying one costs nothing. */
+/** An immutable map that is sorted by key and has no nulls. {@link #copyOf} returns it without copying. */
 public final class FrozenMap<V> extends ArrayMap<V> {
     private final List<V> values;
 
@@ -19,7 +19,7 @@ public final class FrozenMap<V> extends ArrayMap<V> {
         return map instanceof FrozenMap<V> ? map : of(map, value -> value);
     }
 
-    /** The same keys, each with what a function makes of its value. */
+    /** A map with the same keys and converted values. */
     public static <T, V> Map<String, V> of(Map<String, T> map, Function<T, V> convert) {
         if (map.isEmpty()) {
             return Map.of();

@@ -1,7 +1,6 @@
 package fairlead.api;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,9 +36,7 @@ public final class Json {
     }
 
     public static <T> List<T> readList(JsonNode array, Class<T> type) {
-        List<T> items = new ArrayList<>();
-        array.forEach(item -> items.add(read(item, type)));
-        return List.copyOf(items);
+        return array.valueStream().map(item -> read(item, type)).toList();
     }
 
     /** The text of a node, or the empty string, which is what Kubernetes means by an absent one. */
@@ -85,8 +82,8 @@ public final class Json {
     }
 
     /**
-     * The same content with fields sorted, and without nulls and empty containers. Those differ with the route by
-     * which an object was read, and mean nothing.
+     * The node with sorted fields, and without nulls and empty containers, which vary with how it was read and mean
+     * nothing.
      */
     public static JsonNode canonical(JsonNode node) {
         if (node.isArray()) {
@@ -106,7 +103,7 @@ public final class Json {
         return sorted;
     }
 
-    /** Whether an object already is as a merge patch would make it. */
+    /** Whether applying a merge patch would leave the object unchanged. */
     public static boolean isPatched(JsonNode object, JsonNode patch) {
         if (patch.isObject()) {
             return patch.properties().stream()

@@ -3,10 +3,10 @@ package fairlead.api;
 import java.util.Map;
 
 /**
- * What a client cannot otherwise learn of a manager's flags. The leader notes it in the annotations of its webhook
- * configuration, beside the CA.
+ * The manager's flags that the CLI needs. The leader stores them in the annotations of its mutating webhook
+ * configuration. Origin and URL are empty until a leader has done so.
  *
- * @param agentUrl where agents dial; empty, as the origin is, if the manager is too old to say
+ * @param agentUrl where agents connect
  */
 public record ManagerInfo(String namespace, String origin, String agentUrl) {
     private static final String NAMESPACE = Names.PREFIX + "namespace";

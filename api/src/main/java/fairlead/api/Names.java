@@ -2,7 +2,7 @@ package fairlead.api;
 
 /** Labels, annotations and other names that are stored in clusters, and so can never change. */
 public final class Names {
-    /** Kueue's value, because it is the only foreign one that several operators accept. */
+    /** The {@code managedBy} of a dispatched job. It is Kueue's value, because several operators accept no other. */
     public static final String MANAGED_BY = "kueue.x-k8s.io/multikueue";
 
     public static final String KUEUE_PREFIX = "kueue.x-k8s.io/";
@@ -19,7 +19,7 @@ public final class Names {
 
     public static final String PREFIX = "fairlead.dev/";
 
-    /** On everything Fairlead creates on a worker: the hub that it belongs to. */
+    /** On everything that Fairlead creates on a worker: the identity of the hub that owns it. */
     public static final String ORIGIN_LABEL = KUEUE_PREFIX + "multikueue-origin";
 
     public static final String WORKLOAD_UID_LABEL = PREFIX + "workload-uid";
@@ -41,25 +41,27 @@ public final class Names {
     /** On a job that runs on the hub: what was added to its pod templates, so that it can be taken out again. */
     public static final String INJECTED_ANNOTATION = PREFIX + "injected";
 
-    /** On a hub job that stays suspended while its copy runs, so that this is not taken for its owner's wish. */
+    /** On a hub job that Fairlead keeps suspended while its copy runs, to tell that from a suspension by its owner. */
     public static final String HELD_ANNOTATION = PREFIX + "held";
 
-    /** On a hub job: whether its manifest last said {@code suspend: true}, so that saying it again stops nothing. */
+    /**
+     * On a hub job: whether its last manifest had {@code suspend: true}, so that reapplying it does not stop the job.
+     */
     public static final String MANIFEST_SUSPEND_ANNOTATION = PREFIX + "manifest-suspend";
 
     /** On a hub job: the admission gates that it was created with. */
     public static final String MANIFEST_GATES_ANNOTATION = PREFIX + "manifest-gates";
 
-    /** On a hub job that divides its work by its size: the pods that it was last admitted with, if fewer than it asks for. */
+    /** On a hub job that divides its work by its size: the pod count of its last partial admission. */
     public static final String ADMITTED_SIZE_ANNOTATION = PREFIX + "admitted-size";
 
-    /** On a custom resource or an AppWrapper's component: its author's word that it makes no pods. */
+    /** On a custom resource or an AppWrapper's component: its author declares that it creates no pods. */
     public static final String NO_PODS_ANNOTATION = PREFIX + "no-pods";
 
-    /** On a copy: its own kind and name. Children inherit labels and annotations, but this fits none of them. */
+    /** On a copy: its own kind and name. A child that inherits the annotation does not match it. */
     public static final String COPY_ANNOTATION = PREFIX + "copy";
 
-    /** On a copy, until the hub has stored its result. */
+    /** On a copy: keeps it from being deleted until the hub has stored its result. */
     public static final String RESULT_FINALIZER = PREFIX + "result";
 
     /** On a copy: the number of pods that each pod set was admitted with, as a JSON object. */
@@ -86,7 +88,7 @@ public final class Names {
     /** On a job or a ClusterQueue: how to choose among clusters that have room. */
     public static final String PLACEMENT_ANNOTATION = PREFIX + "placement";
 
-    /** On a job or a ClusterQueue: how long a job waits before room is held for it. */
+    /** On a job or a ClusterQueue: how long a job waits before capacity is reserved for it. */
     public static final String HOLD_ROOM_ANNOTATION = PREFIX + "hold-room-after";
 
     /** On a job or a ClusterQueue: what becomes of a job whose worker stays out of reach. */
@@ -104,16 +106,18 @@ public final class Names {
     /** On a hub job: the attempt that was started and has not been stopped. Unlike a status, it is in every backup. */
     public static final String LAST_ATTEMPT_ANNOTATION = PREFIX + "last-attempt";
 
-    /** On a hub job whose Workload is deactivated: the hub that saw this. A restored job gets a new Workload. */
+    /**
+     * On a hub job whose Workload is deactivated: the hub that saw it. A restored job's new Workload stays inactive.
+     */
     public static final String DEACTIVATED_ANNOTATION = PREFIX + "deactivated";
 
-    /** On a copy: its job, and what it was charged, by which a restored hub adopts it. */
+    /** On a copy: the job that it was made from and its admission, from which a restored hub adopts it. */
     public static final String PROVENANCE_ANNOTATION = PREFIX + "provenance";
 
-    /** On a WorkerCluster: the origin that the copies on that worker bear. */
+    /** On a WorkerCluster: the value of the origin label on that worker's copies. */
     public static final String ORIGIN_ANNOTATION = PREFIX + "origin";
 
-    /** On a WorkerCluster: the unknown copies that a person wants deleted. */
+    /** On a WorkerCluster: the orphaned copies that an operator wants deleted. */
     public static final String DISCARD_ANNOTATION = PREFIX + "discard";
 
     /** The field manager of everything that Fairlead writes. */
@@ -138,7 +142,7 @@ public final class Names {
 
     private Names() {}
 
-    /** The Lease on a worker that whoever acts there for this hub must hold. */
+    /** The Lease on a worker that an agent must hold before it writes there for this hub. */
     public static String agentLease(String origin) {
         return "fairlead-agent-" + Digests.sha256(origin).substring(0, 10);
     }

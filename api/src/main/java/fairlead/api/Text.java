@@ -13,7 +13,10 @@ public final class Text {
     private Text() {}
 
     public static String oneLine(String text) {
-        String line = CONTROL.matcher(text).replaceAll(" ");
+        // Most text is printable ASCII, for which the regular expression would be the dearest part of a Problem.
+        String line = text.chars().allMatch(c -> c >= ' ' && c <= '~')
+                ? text
+                : CONTROL.matcher(text).replaceAll(" ");
         if (line.codePointCount(0, line.length()) <= MAX_LENGTH) {
             return line;
         }

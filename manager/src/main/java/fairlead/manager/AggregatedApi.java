@@ -24,7 +24,9 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Serves the aggregated API, and keeps it registered while this manager leads. No trouble here stops dispatching. */
+/**
+ * Serves the aggregated API, and keeps it registered while this manager leads. A failure here never stops dispatching.
+ */
 final class AggregatedApi {
     private static final Logger LOG = LoggerFactory.getLogger(AggregatedApi.class);
     private static final Duration FRONT_PROXY_CHECK = Duration.ofSeconds(10);
@@ -49,7 +51,7 @@ final class AggregatedApi {
         this.gate = new DelegatedAuth(hub::send);
     }
 
-    /** With a client of its own, so that users' calls never take the connection that a renewal of the Lease needs. */
+    /** Uses a separate client, so that users' calls never hold the connection that a Lease renewal needs. */
     static Future<AggregatedApi> open(Vertx vertx, ManagerSettings settings, Supplier<ServingCertificate> serving) {
         return KubeClient.connect(vertx, settings.hub()).compose(hub -> {
             AggregatedApi api = new AggregatedApi(vertx, hub, settings, serving);
@@ -59,7 +61,7 @@ final class AggregatedApi {
         });
     }
 
-    /** For what a call needs to ask the hub. */
+    /** The client for the requests that serving a call makes. */
     KubeClient hub() {
         return hub;
     }
@@ -104,7 +106,7 @@ final class AggregatedApi {
         if (outcome instanceof Outcome.NotServed refused) {
             warn("Jobs are dispatched, but logs, explanations and pending workloads are not served. " + refused.why());
         } else if (unavailable.isPresent() && wasUnavailable) {
-            // Only the second time: the first may still be about a predecessor.
+            // Warn only on the second check in a row: the first may still describe the previous leader.
             warn(("The hub cannot reach the aggregated API, and deletes no namespace until it can: %s."
                             + " Check --webhook-url, or pass --aggregated-api=false.")
                     .formatted(unavailable.get()));

@@ -52,7 +52,18 @@ import org.slf4j.spi.LoggingEventBuilder;
 /** One term of leadership: the core, and the watches, writer and fleet around it. Use from one Vert.x context. */
 final class Leader {
     private static final Logger LOG = LoggerFactory.getLogger(Leader.class);
+    /** How soon the leader notices a finished list, a failed watch or trouble with its Lease. */
     private static final Duration TICK = Duration.ofMillis(200);
+
+    private enum State {
+        /** The first lists of the hub's objects are not complete. */
+        LISTING,
+        /** Only the lists of jobs may still be incomplete. */
+        LISTING_JOBS,
+        /** The hub is unreachable, or the manager is stopping. */
+        PAUSED,
+        SERVING
+    }
 
     private final Vertx vertx;
     private final Context context;
@@ -70,9 +81,7 @@ final class Leader {
     private final LeaderMetrics figures;
     private long ticker = -1;
     private long censusTimer = -1;
-    private boolean listed;
-    private boolean synced;
-    private boolean serving;
+    private State state = State.LISTING;
     /** Counted in ticks, not by the clock, so that a process waking from a pause first gets to renew its Lease. */
     private long ticksCutOff;
 
@@ -82,17 +91,19 @@ final class Leader {
             ManagerSettings settings,
             KindRegistry kinds,
             Enrolment enrolment,
+            DryRunWebhook dryRun,
             MeterRegistry metrics) {
         this.vertx = vertx;
         this.context = vertx.getOrCreateContext();
         Supplier<Future<?>> caughtUp = () -> Future.fromCompletionStage(coreThread.caughtUp(), context);
-        // An object takes many times the memory until the core has compacted it, so no list may run far ahead.
+        // A listed object takes many times more memory until the core has compacted it, so lists wait for the core.
         this.hub = hub.pacedBy(caughtUp);
         this.settings = settings;
         this.lease = enrolment.hub();
         this.sessions = new SessionRouter(vertx, coreThread::post, caughtUp);
         this.logs = new JobLogs(vertx, sessions::logs, lease::send, settings.namespace());
         routes.put(Route.LOG, logs);
+        routes.putAll(new InspectionHandlers(vertx, this::inspect, dryRun).handlers());
         this.figures = new LeaderMetrics(metrics);
         this.writer = new HubWriter(
                 lease,
@@ -122,7 +133,7 @@ final class Leader {
         watch(Watch.Scope.all(ResourceType.SECRET).in(settings.namespace()).labelled(JobLogs.OTHER_SECRETS));
         watches.add(hub.watch(logs.secrets(), change -> context.runOnContext(unused -> logs.observe(change))));
         watch(Watch.Scope.unfinishedPods().labelled(Names.WORKLOAD_UID_LABEL + ",!" + Names.ORIGIN_LABEL));
-        Future.all(watches.stream().map(Watch::listed).toList()).onSuccess(all -> listed = true);
+        Future.all(watches.stream().map(Watch::listed).toList()).onSuccess(all -> state = State.LISTING_JOBS);
         ticker = vertx.setPeriodic(1, TICK.toMillis(), id -> {
             tick();
             if (lease.trouble().isEmpty()) {
@@ -138,30 +149,25 @@ final class Leader {
                 context);
     }
 
-    /** Serves explanations and pending workloads. */
-    void explainWith(DryRunWebhook webhook) {
-        routes.putAll(new InspectionHandlers(vertx, this::inspect, webhook).handlers());
-    }
-
     private <T> Future<T> inspect(Function<Inspection, T> question) {
         return ask((core, now) -> question.apply(core.inspect(now)));
     }
 
     /** Present while agents should be served. */
     Optional<Fleet> fleet() {
-        return serving ? Optional.of(fleet) : Optional.empty();
+        return state == State.SERVING ? Optional.of(fleet) : Optional.empty();
     }
 
     boolean isStarting() {
-        return !synced;
+        return state == State.LISTING || state == State.LISTING_JOBS;
     }
 
     /** Present while the core's answers can be trusted. */
     Optional<ApiCall.Handler> handler(Route route) {
-        return serving ? Optional.ofNullable(routes.get(route)) : Optional.empty();
+        return state == State.SERVING ? Optional.ofNullable(routes.get(route)) : Optional.empty();
     }
 
-    /** Reads the core on its own thread. The answer arrives on this one's context. */
+    /** Reads the core on the core's thread. The answer arrives on this leader's context. */
     <T> Future<T> ask(BiFunction<Core, Instant, T> question) {
         return Future.fromCompletionStage(coreThread.ask(question), context);
     }
@@ -172,7 +178,7 @@ final class Leader {
     }
 
     Future<?> stop() {
-        serving = false;
+        state = State.PAUSED;
         vertx.cancelTimer(ticker);
         vertx.cancelTimer(censusTimer);
         takeCensus();
@@ -180,16 +186,18 @@ final class Leader {
         jobs.stop();
         Problem why = new Problem("ManagerStopping", "The manager is stopping.");
         logs.stop(why);
-        // At once: handing a distant worker over may take seconds, which the agents can spend finding the successor.
+        // Sessions first: releasing a distant worker's Lease can take seconds, in which agents can find the new leader.
         sessions.dismissAll(why);
         return fleet.stop();
     }
 
-    /** A leader that has lost sight of the hub lets its workers go: it must admit nothing, and may have a successor. */
+    /**
+     * A leader that cannot reach the hub closes its sessions: it must admit nothing, and may already have a successor.
+     */
     private void tick() {
         writer.drain();
-        if (jobs.refresh() && listed && !synced) {
-            synced = true;
+        if (jobs.refresh() && state == State.LISTING_JOBS) {
+            state = State.PAUSED;
             coreThread.post(new Event.Synced());
         }
         Optional<String> trouble = lease.trouble()
@@ -197,14 +205,14 @@ final class Leader {
                         .flatMap(watch -> watch.trouble().stream())
                         .findFirst());
         ticksCutOff = trouble.isPresent() ? ticksCutOff + 1 : 0;
-        if (synced && !serving && trouble.isEmpty()) {
-            serving = true;
+        if (state == State.PAUSED && trouble.isEmpty()) {
+            state = State.SERVING;
             fleet.start();
             takeCensus();
             logs.start();
-        } else if (serving
+        } else if (state == State.SERVING
                 && ticksCutOff > settings.configuration().leaseDuration().dividedBy(TICK)) {
-            serving = false;
+            state = State.PAUSED;
             Problem why = new Problem("HubOutOfReach", "The manager has lost sight of the hub: " + trouble.orElse(""));
             LOG.error("{}. Nothing is dispatched until that is mended.", why.message());
             logs.stop(why);
@@ -232,7 +240,7 @@ final class Leader {
     /** The figures of a leader that cannot see the hub would be stale. */
     private void takeCensus() {
         Future<Optional<MetricsSnapshot>> census =
-                serving ? ask(Core::census).map(Optional::of) : Future.succeededFuture(Optional.empty());
+                state == State.SERVING ? ask(Core::census).map(Optional::of) : Future.succeededFuture(Optional.empty());
         census.compose(taken -> context.executeBlocking(() -> {
                     taken.ifPresentOrElse(figures::publish, figures::dropGauges);
                     return null;

@@ -55,6 +55,7 @@ import org.slf4j.LoggerFactory;
 final class Manager implements Program.Service {
     private static final Logger LOG = LoggerFactory.getLogger(Manager.class);
 
+    /** How soon a certificate that an operator has replaced on disk is served. */
     private static final Duration CERTIFICATE_CHECK = Duration.ofSeconds(10);
 
     private final Vertx vertx;
@@ -71,7 +72,7 @@ final class Manager implements Program.Service {
 
     @Override
     public Future<?> run() {
-        settings.configuration().warnings().forEach(notice -> LOG.warn("{}", notice));
+        settings.configuration().warnings().forEach(warning -> LOG.warn("{}", warning));
         Gauge.builder("fairlead.leader", () -> fleet().isPresent() ? 1 : 0)
                 .description("1 while this manager leads, and can see the hub")
                 .register(metrics);
@@ -82,15 +83,15 @@ final class Manager implements Program.Service {
                     return setup.refuseKueue()
                             .compose(alone -> certificateSource(setup))
                             .compose(source -> CertificateRotator.open(vertx, source, Instant::now))
-                            .compose(certificates -> watchKinds(hub)
-                                    .compose(listed -> AggregatedApi.open(vertx, settings, certificates::serving))
-                                    .compose(api -> listen(hub, certificates, api)
-                                            .compose(listening -> lead(
-                                                    hub,
-                                                    setup,
-                                                    api,
-                                                    () -> certificates.serving().caPem()))));
+                            .compose(certificates -> serve(hub, setup, certificates));
                 });
+    }
+
+    private Future<?> serve(KubeClient hub, HubSetup setup, CertificateRotator certificates) {
+        Supplier<String> ca = () -> certificates.serving().caPem();
+        return watchKinds(hub)
+                .compose(listed -> AggregatedApi.open(vertx, settings, certificates::serving))
+                .compose(api -> listen(hub, certificates, api).compose(listening -> lead(hub, setup, api, ca)));
     }
 
     @Override
@@ -110,7 +111,7 @@ final class Manager implements Program.Service {
                 .onSuccess(listed -> warnOfUndescribedKinds());
     }
 
-    /** Kueue's lists of external frameworks name no pod sets, so by themselves they cannot queue anything. */
+    /** Kueue's externalFrameworks lists do not say where a kind's pod sets are, so a kind also needs a description. */
     private void warnOfUndescribedKinds() {
         Set<String> undescribed = new TreeSet<>(settings.configuration().externalKinds());
         kinds.current().all().stream()
@@ -134,11 +135,11 @@ final class Manager implements Program.Service {
         PemKeyCertOptions identity = certificates.serving().identity().options();
         certificates.measure(metrics);
         return Future.all(
-                        new WebhookServer(vertx, kinds::current, inquiry(hub))
+                        new WebhookServer(vertx, kinds::current, jobContexts(hub))
                                 .start(settings.webhookListen(), identity, api.server(this::handler)),
                         AgentServer.start(vertx, settings.agentListen(), identity, this::fleet, this::isReadingHub)
                                 .map(TlsListener::new))
-                .onSuccess(listeners -> certificates.keep(listeners.list(), CERTIFICATE_CHECK));
+                .onSuccess(listeners -> certificates.rotate(listeners.list(), CERTIFICATE_CHECK));
     }
 
     /** Only the holder of the Lease registers the webhooks, so that a second manager cannot point them at itself. */
@@ -146,7 +147,7 @@ final class Manager implements Program.Service {
         LeaseLock lock = new LeaseLock(
                 vertx,
                 hub,
-                new ObjectKey(settings.namespace(), "fairlead-manager"),
+                new ObjectKey(settings.namespace(), Names.MANAGER),
                 settings.configuration().leaseDuration(),
                 new NextEpoch());
         lease = lock;
@@ -176,9 +177,8 @@ final class Manager implements Program.Service {
                                 () -> current.get().origin(),
                                 settings.agentUrl().toString(),
                                 ca);
-                        leader = new Leader(vertx, hub, settings, kinds, enrolment, metrics);
-                        leader.explainWith(
-                                new DryRunWebhook(vertx, kinds::current, inquiry(api.hub()), exempt::contains));
+                        var dryRun = new DryRunWebhook(vertx, kinds::current, jobContexts(api.hub()), exempt::contains);
+                        leader = new Leader(vertx, hub, settings, kinds, enrolment, dryRun, metrics);
                         api.lead(lock, epoch);
                         return leader.lead(current.get(), epoch, webhooks);
                     });
@@ -204,7 +204,7 @@ final class Manager implements Program.Service {
         return Optional.ofNullable(leader).flatMap(leading -> leading.handler(route));
     }
 
-    private JobContextLoader inquiry(KubeClient hub) {
+    private JobContextLoader jobContexts(KubeClient hub) {
         return new JobContextLoader(
                 hub, queue -> Optional.ofNullable(leader).flatMap(leading -> leading.isHubLocal(queue)));
     }
@@ -217,14 +217,18 @@ final class Manager implements Program.Service {
         return Optional.ofNullable(leader).filter(Leader::isStarting).isPresent();
     }
 
-    /** Ready means that the webhooks answer. Behind a Service, the informers and a rolling update both wait for that. */
+    /**
+     * Ready means that the webhooks answer. A standby counts too, or a rolling update could never replace the leader.
+     */
     private Optional<String> notReady() {
         return leader != null || (lease != null && lease.isHeldByAnother())
                 ? Optional.empty()
                 : Optional.of("Setting up the hub.");
     }
 
-    /** Above the predecessor's. The time of day keeps it rising if the Lease is deleted, or restored from a backup. */
+    /**
+     * Picks an epoch above the previous leader's. The wall clock keeps it rising if the Lease is deleted or restored.
+     */
     private static final class NextEpoch implements LongUnaryOperator {
         private long mine;
 

@@ -3,6 +3,7 @@ package fairlead.manager;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Names;
 import fairlead.api.Text;
+import fairlead.api.kube.Syntax;
 import fairlead.manager.config.Configuration;
 import fairlead.manager.tls.CertificateFiles;
 import fairlead.manager.uninstall.UninstallCommand;
@@ -19,7 +20,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -33,7 +33,6 @@ import picocli.CommandLine.Option;
         subcommands = UninstallCommand.class,
         description = "Queues the jobs of a hub cluster and dispatches each to a worker cluster that can start it.")
 public final class ManagerMain implements Callable<Integer> {
-    private static final Pattern NAMESPACE = Pattern.compile("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?");
 
     @Option(names = "--kubeconfig", paramLabel = "FILE", description = "The hub cluster. Default: the pod's own.")
     private @Nullable Path kubeconfig;
@@ -109,12 +108,12 @@ public final class ManagerMain implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        if (!NAMESPACE.matcher(namespace).matches()) {
+        if (!Syntax.DNS_LABEL.matches(namespace)) {
             throw new InvalidInputException(
                     "--namespace \"%s\" is not a valid name. Use lower-case letters, digits and '-'."
                             .formatted(Text.oneLine(namespace)));
         }
-        String service = "fairlead-manager." + namespace + ".svc";
+        String service = Names.MANAGER + "." + namespace + ".svc";
         URI webhooks = url("--webhook-url", Objects.requireNonNullElse(webhookUrl, "https://" + service), "https");
         URI agents = url("--agent-url", Objects.requireNonNullElse(agentUrl, "wss://" + service + ":8443"), "wss");
         Configuration configuration = config == null ? Configuration.defaults() : Configuration.read(config);
@@ -165,7 +164,7 @@ public final class ManagerMain implements Callable<Integer> {
                     "--tls-cert-file, --tls-key-file and --tls-ca-file go together. Give all three, or none.");
         }
         CertificateFiles files = new CertificateFiles(tlsCertificate, tlsKey, tlsCa, hosts);
-        // Refused here as any bad flag is, and not only once the hub answers.
+        // Read now, so that bad files fail the start like any bad flag, even while the hub is unreachable.
         files.at(Instant.now());
         return Optional.of(files);
     }

@@ -13,8 +13,9 @@ import java.util.stream.Stream;
 /**
  * The manager's flags and configuration, checked and with defaults filled in.
  *
- * @param certificateFiles an operator's, in place of the manager's own CA
- * @param aggregatedApi where other managers reach this one's; empty if it is switched off
+ * @param certificateFiles the operator's certificate, if it replaces the manager's own CA
+ * @param aggregatedApi the address at which other replicas reach this one's aggregated API; empty if that is switched
+ *     off
  */
 record ManagerSettings(
         Config hub,

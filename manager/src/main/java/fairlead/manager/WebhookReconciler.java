@@ -19,13 +19,13 @@ import tools.jackson.databind.node.ObjectNode;
 /** Keeps the hub's webhooks pointed at the leader, for every kind of job. Use from one Vert.x context. */
 final class WebhookReconciler {
     private static final Logger LOG = LoggerFactory.getLogger(WebhookReconciler.class);
-    /** How soon a configuration that someone has changed or deleted is put right. */
+    /** How soon a webhook configuration that someone has changed or deleted is repaired. */
     private static final Duration RECHECK = Duration.ofSeconds(30);
 
     private final HubSetup setup;
     private final Supplier<WebhookRegistration> registration;
     private final Supplier<ManagerInfo> notice;
-    /** The version of each object at which it was known to say what {@link #registered} does. */
+    /** The resourceVersion at which each stored object was known to match {@link #registered}. */
     private final Map<ResourceType, String> versions = new HashMap<>();
 
     private @Nullable WebhookRegistration registered;
@@ -55,7 +55,7 @@ final class WebhookReconciler {
         return wanted.equals(registered) && notice.get().equals(noticed);
     }
 
-    /** Again only when the CA has changed. */
+    /** Writes to the CRDs only when the client configuration has changed, as it does with a new CA. */
     private Future<?> registerConversion(WebhookRegistration wanted) {
         ObjectNode clientConfig = wanted.conversion();
         return clientConfig.equals(conversion)

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param summary the whole answer in a sentence or two
  * @param queue absent for a job that no queue would take
- * @param quota absent while the job is in no line, and once it has ended
- * @param clusters each of its queue's while it waits, and then the one that it is on
+ * @param quota absent while the job is not pending in a queue, and once it has ended
+ * @param clusters every cluster of its queue while the job waits; then the cluster that it runs on
  * @param checks other controllers' admission checks, while it holds quota
  * @param warnings what the webhook would tell the author of a job that is not submitted yet
  */
@@ -48,7 +48,7 @@ public record Explanation(
         /** Fairlead would leave the object alone. */
         @JsonProperty("NotQueued")
         NOT_QUEUED,
-        /** Nothing stands in its way. */
+        /** The job could be admitted now. */
         @JsonProperty("Startable")
         STARTABLE,
         @JsonProperty("Waiting")
@@ -71,7 +71,7 @@ public record Explanation(
         YES,
         @JsonProperty("NotNow")
         NOT_NOW,
-        /** No ending of another job can help. */
+        /** Waiting for other jobs to finish will not help. */
         @JsonProperty("No")
         NO
     }
@@ -83,8 +83,8 @@ public record Explanation(
      * The job's queues.
      *
      * @param clusterQueue empty if the LocalQueue does not exist
-     * @param position how many are ahead of it in the ClusterQueue; absent unless it is pending
-     * @param pending how many are pending there, with this one
+     * @param position how many workloads are ahead in the ClusterQueue; absent unless the job is pending
+     * @param pending how many workloads are pending there, including this job
      */
     public record Queue(
             String localQueue,
@@ -93,7 +93,7 @@ public record Explanation(
             @Nullable Integer position,
             int pending) {}
 
-    /** Whether one thing, which {@code name} names, lets the job run. */
+    /** Whether the named quota, cluster or admission check lets the job run. */
     public record Finding(String name, Verdict verdict, String reason, String message) {}
 
     /**

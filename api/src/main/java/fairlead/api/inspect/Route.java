@@ -31,12 +31,12 @@ public enum Route {
         return resource;
     }
 
-    /** Empty for a route that is posted to, and names no object. */
+    /** Empty for a route that takes a POST and names no object. */
     public String subresource() {
         return subresource;
     }
 
-    /** Of the answer. */
+    /** The kind of the response. */
     public String kind() {
         return kind;
     }
@@ -45,7 +45,7 @@ public enum Route {
         return this != CLUSTER_QUEUE_PENDING;
     }
 
-    /** As RBAC spells it. */
+    /** The RBAC verb. */
     public String verb() {
         return subresource.isEmpty() ? "create" : "get";
     }
@@ -55,7 +55,7 @@ public enum Route {
         return subresource.isEmpty() ? resource : resource + "/" + subresource;
     }
 
-    /** In the group's preferred version. The key's parts must be valid names, since nothing is escaped. */
+    /** The path in the group's preferred version. The key must hold valid names, since nothing is escaped. */
     public String path(ObjectKey key) {
         return "/apis/" + group.apiVersion()
                 + (isNamespaced() ? "/namespaces/" + key.namespace() : "")

@@ -8,8 +8,8 @@ import java.util.Objects;
 import tools.jackson.databind.JsonNode;
 
 /**
- * A question about a job: is this condition True, does this field have one of these values, or, with no values,
- * is it set at all?
+ * A test on a job: whether a condition is True, whether a field has one of the values {@code in}, or, without values,
+ * whether the field is set.
  */
 public record FieldPredicate(String condition, String path, List<String> in, boolean not) {
     public FieldPredicate {
@@ -21,7 +21,7 @@ public record FieldPredicate(String condition, String path, List<String> in, boo
         }
     }
 
-    /** False for no tests at all. */
+    /** False for an empty list, so that a description without {@code succeeded} tests never succeeds. */
     static boolean allHold(List<FieldPredicate> tests, JsonNode job) {
         return !tests.isEmpty() && tests.stream().allMatch(test -> test.asks(job) != test.not);
     }

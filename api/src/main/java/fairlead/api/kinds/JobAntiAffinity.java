@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Reads a job's anti-affinity, which as a rule selects labels that only its controller will add. */
+/** Reads a job's pod anti-affinity, which usually selects labels that only the job's controller will add. */
 public final class JobAntiAffinity {
     /** The labels in which a controller puts the name of the job, and that of the pod set. */
     private record Marks(String job, String podSet) {}
@@ -16,7 +16,7 @@ public final class JobAntiAffinity {
     private static final Marks JOB_SET =
             new Marks("jobset.sigs.k8s.io/jobset-name", "jobset.sigs.k8s.io/replicatedjob-name");
 
-    /** By API group. A Job's are in its template already. */
+    /** By API group. A batch Job has these labels in its template already. */
     private static final Map<String, Marks> MARKS = Map.of(
             "jobset.x-k8s.io", JOB_SET,
             "trainer.kubeflow.org", JOB_SET,
@@ -27,7 +27,7 @@ public final class JobAntiAffinity {
 
     private JobAntiAffinity() {}
 
-    /** By pod set. Empty for a job that has no required anti-affinity by host, as most have not. */
+    /** By pod set. Empty for the usual job, which has no required anti-affinity by hostname. */
     public static Map<String, AntiAffinityInfo> of(JobKind kind, ObjectKey job, List<PodSetTemplate> templates) {
         Map<String, AntiAffinityInfo> residents = new TreeMap<>();
         if (templates.stream()

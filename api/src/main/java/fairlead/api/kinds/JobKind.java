@@ -16,14 +16,14 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * A kind of job, which works on generic objects so that unknown fields survive. It follows from its description;
- * the few kinds that a description cannot cover override what differs.
+ * A kind of job. It works on JSON trees, so that unknown fields survive. Its behaviour follows from a {@link
+ * KindDescription}; kinds that need more than a description can express override methods.
  */
 public class JobKind {
     /** How a job ended. */
     public record Outcome(boolean succeeded, String message) {}
 
-    /** An object that a job's controller creates with rights that the job's author must have too. */
+    /** An object that the job's controller creates, and that the job's author must also be allowed to create. */
     public record Component(String field, String apiVersion, String kind) {}
 
     private final KindDescription description;
@@ -54,7 +54,9 @@ public class JobKind {
         return !description.managedBy().isEmpty();
     }
 
-    /** Whether the hub job must not be resumed while its copy runs, because a controller there would run it too. */
+    /**
+     * Whether the hub job must stay suspended while its copy runs, because a controller on the hub would run it too.
+     */
     public final boolean staysSuspendedOnHub() {
         return !canSuspend() || !hasManagedBy() || description.staysSuspended();
     }
@@ -80,7 +82,7 @@ public class JobKind {
         return PodSetTemplate.checked(findTemplates(job, references));
     }
 
-    /** Throws as {@link #templates} does, but for nothing that depends on other objects, which may come later. */
+    /** Throws as {@link #templates} does, but skips checks that need referenced objects, which may be created later. */
     public final void validate(JsonNode job) {
         checkSupported(job);
         if (referencedTypes().isEmpty()) {
@@ -88,7 +90,7 @@ public class JobKind {
         }
     }
 
-    /** The PriorityClass of the job, or else the first that one of its pod sets has. */
+    /** The job's PriorityClass, or else the first that a pod set names; empty if there is none. */
     public final String priorityClass(JsonNode job, List<PodSetTemplate> templates) {
         return Stream.concat(
                         Stream.of(description.priorityClass())
@@ -107,16 +109,26 @@ public class JobKind {
         if (!succeeded && !FieldPredicate.allHold(description.failed(), job)) {
             return Optional.empty();
         }
-        String condition = (succeeded ? description.succeeded() : description.failed())
-                .get(0)
-                .condition();
+
         String message = description.message().isEmpty()
-                ? Conditions.of(job.path("status")).message(condition)
+                ? Conditions.of(job.path("status")).message(endCondition(succeeded))
                 : Json.text(job.at(description.message()));
         return Optional.of(new Outcome(succeeded, message));
     }
 
-    /** What {@link #templates} looks up. */
+    /** The type of the condition that reports this outcome; empty if the kind reports it in a field. */
+    public final String endCondition(boolean succeeded) {
+        return (succeeded ? description.succeeded() : description.failed())
+                .get(0)
+                .condition();
+    }
+
+    /** The job as it ended, for a kind whose controller overwrites the outcome once the job is being deleted. */
+    public Optional<ObjectNode> resultHiddenByDeletion(ObjectNode job) {
+        return Optional.empty();
+    }
+
+    /** The types of the objects that {@link #templates} looks up. */
     public List<ResourceType> referencedTypes() {
         return List.of();
     }
@@ -125,7 +137,7 @@ public class JobKind {
         return List.of();
     }
 
-    /** Whether the job's pods are up, by its own controller's account. */
+    /** Whether the job's controller reports its pods as ready. */
     public boolean isReady(JsonNode job) {
         return FieldPredicate.allHold(description.ready(), job);
     }
@@ -135,7 +147,7 @@ public class JobKind {
         return !description.ready().isEmpty();
     }
 
-    /** The fewest pods that its first pod set can do with, if it accepts fewer than it asks for. */
+    /** For partial admission: the fewest pods that the first pod set can run with. */
     public OptionalInt minCount(JsonNode job) {
         return OptionalInt.empty();
     }
@@ -145,32 +157,32 @@ public class JobKind {
         return job;
     }
 
-    /** Of the pods that each pod set was admitted with, how many have ended and will not be replaced. */
+    /** By pod set, how many of the admitted pods have finished and will not be replaced. */
     public Map<String, Integer> reclaimablePods(JsonNode job, Map<String, Integer> admitted) {
         return Map.of();
     }
 
-    /** Whether its current attempt is known to have done work. */
+    /** Whether the current attempt is known to have done work. */
     public boolean hasProgress(JsonNode job) {
         return isReady(job);
     }
 
-    /** Of the pods that each pod set was admitted with, how many it still needs room for. */
+    /** By pod set, how many of the admitted pods still need room on a node. */
     public Map<String, Integer> podsNeeded(JsonNode job, Map<String, Integer> admitted) {
         return isReady(job) ? Map.of() : admitted;
     }
 
-    /** Whether its controller continues from a status that it did not write, so that a new copy can go on from the last. */
+    /** Whether the controller continues from a status that it did not write, so that a new copy can resume the work. */
     public boolean carriesProgress() {
         return false;
     }
 
-    /** What the next attempt starts from. */
+    /** The progress that the next attempt starts from. */
     public Progress progress(JsonNode job) {
         return Progress.NONE;
     }
 
-    /** The same by a copy's status alone. */
+    /** The progress that a copy's status shows. */
     public Progress progressIn(JsonNode status) {
         return Progress.NONE;
     }
@@ -180,22 +192,22 @@ public class JobKind {
         return job.path("status") instanceof ObjectNode status ? status : Json.object();
     }
 
-    /** Whether its controller runs no pod for it, and has counted those that have ended. */
+    /** Whether the controller runs no pod for the job, and has counted every finished pod. */
     public boolean hasStopped(JsonNode job) {
         return true;
     }
 
-    /** Whether its controller has settled how it ends, and only waits for its last pods to go. */
+    /** Whether the controller has decided the job's outcome, and only waits for the last pods to terminate. */
     public boolean isOutcomeDecided(JsonNode job) {
         return false;
     }
 
-    /** Whether it divides its work by the size that it is admitted with, so that its progress holds only for that size. */
+    /** Whether the job divides its work by its admitted size, so that its progress is valid only at that size. */
     public boolean dividesWorkBySize(JsonNode job) {
         return false;
     }
 
-    /** The most pods that a new attempt would run in its first pod set, if the work that is done limits that. */
+    /** The most pods that a new attempt would run in the first pod set, if finished work limits that. */
     public OptionalInt podsLeft(JsonNode job) {
         return OptionalInt.empty();
     }
@@ -205,7 +217,7 @@ public class JobKind {
         return copyStatus;
     }
 
-    /** The hub job's status while no copy runs: nothing, but for the zeros that a CRD may fill in by default. */
+    /** The hub job's status while no copy runs: empty, except for zeros that a CRD fills in by default. */
     public ObjectNode idleStatus(JsonNode hubJob, Instant now) {
         return hubJob.path("status") instanceof ObjectNode status
                         && status.valueStream().allMatch(value -> value.isInt() && value.intValue() == 0)
@@ -213,7 +225,7 @@ public class JobKind {
                 : Json.object();
     }
 
-    /** The {@code resources} of each container of a pod set that the job can set, made if need be. */
+    /** Every container's {@code resources} object that the job can set. Missing objects are created. */
     public List<ObjectNode> resourceLists(ObjectNode job, List<PodSetTemplate> templates) {
         return templates.stream()
                 .flatMap(template ->
@@ -232,7 +244,7 @@ public class JobKind {
         return PodSetRules.apply(description.podSets(), job);
     }
 
-    /** Where to inject into this pod set, made if need be. Empty if the kind offers no way. */
+    /** Where to inject into this pod set, created if it is missing. Empty if the kind offers no such place. */
     public Optional<PodSetInfo.Target> injectionTarget(ObjectNode job, String podSet) {
         return findTemplates(job, ReferencedObjects.NONE).stream()
                 .filter(template -> template.name().equals(podSet))
@@ -240,15 +252,15 @@ public class JobKind {
                 .map(template -> PodSetInfo.Target.ofTemplate(job.withObject(template.path())));
     }
 
-    /** What must be written at the site for the pods to gain this injection and lose nothing. */
-    public PodSetInfo infoToWrite(PodSetInfo injection, PodSetTemplate template) {
-        return injection;
+    /** What to write at the injection target so that the pods gain this info and keep what they have. */
+    public PodSetInfo infoToWrite(PodSetInfo info, PodSetTemplate template) {
+        return info;
     }
 
-    /** Removes what {@link #site} made, once nothing is injected there any more. */
+    /** Removes the objects that {@link #injectionTarget} created, once they are empty again. */
     public void dropEmptyTargets(ObjectNode job) {}
 
-    /** Removes what the hub's API server generated, and the worker's would refuse. */
+    /** Removes the fields that the hub's API server generated, and that the worker's would refuse. */
     public void stripGenerated(ObjectNode copy) {}
 
     private void checkSupported(JsonNode job) {

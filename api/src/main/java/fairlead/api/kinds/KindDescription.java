@@ -15,16 +15,17 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.exc.UnrecognizedPropertyException;
 
 /**
- * A kind of job, as data. Built-in kinds and users' own have the same form. Paths are JSON pointers; an empty one
- * means that the kind has no such field.
+ * A kind of job, as data. Built-in kinds and users' own have the same form. Paths are JSON pointers; an empty one means
+ * that the kind has no such field.
  *
  * @param name as in Kueue's list of frameworks; by default the group, a slash, and the kind in lower case
  * @param ownController the {@code managedBy} value that means the kind's own controller
- * @param staysSuspended whether some releases of that controller ignore {@code managedBy}
+ * @param staysSuspended whether the hub job must stay suspended, because some releases of the controller ignore {@code
+ *     managedBy}
  * @param hubOnly fields that stay out of the copy, and may change while it runs
- * @param ready tests that all hold once its pods are up
- * @param succeeded tests that all hold once it has succeeded; none means never
- * @param failed the same for any other ending
+ * @param ready tests that all hold once the job's pods are ready
+ * @param succeeded tests that all hold once the job has succeeded; with no tests it never succeeds
+ * @param failed tests that all hold once the job has ended without success
  * @param message where the status explains an ending, if not in a condition
  */
 public record KindDescription(
@@ -51,7 +52,7 @@ public record KindDescription(
      * One pod set or, with {@code each}, one for every item of a list or map; the other paths then start at the item.
      *
      * @param name the pod set's name; under {@code each}, the prefix for items that have none
-     * @param nameFrom where an item of a list has its name; those of a map are named by their key
+     * @param nameFrom the path of a list item's name; map entries are named by their key
      * @param roles the keys that a map may have, in order and in any case
      * @param count factors to multiply; none means one pod
      * @param when tests that must hold on the job for the rule to apply
@@ -76,10 +77,10 @@ public record KindDescription(
     }
 
     /**
-     * A number in the job.
+     * One factor of a pod count: a number in the job, less {@code minus}.
      *
-     * @param orElse its value where the field is absent; 1 unless stated
-     * @param atMost a field that caps it, where present
+     * @param orElse the value if the field is absent; 1 by default
+     * @param atMost the path of a field that caps the number, if the job has that field
      */
     public record Factor(String path, @Nullable Integer orElse, String atMost, int minus) {
         public Factor {

@@ -9,14 +9,14 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** What Fairlead adds to the pods of one pod set. It never adds a scheduling gate: nothing would lift it. */
+/** What Fairlead adds to the pods of one pod set. It has no scheduling gates, because nothing would remove them. */
 public record PodSetInfo(
         Map<String, String> labels,
         Map<String, String> annotations,
         Map<String, String> nodeSelector,
         List<JsonNode> tolerations) {
 
-    /** Where a kind takes such additions: the objects that hold a pod's labels, and its selector. */
+    /** The objects within a job that receive the labels and annotations, and the node selector and tolerations. */
     public record Target(ObjectNode metadata, ObjectNode spec) {
         public static Target ofTemplate(ObjectNode template) {
             return new Target(template.withObjectProperty("metadata"), template.withObjectProperty("spec"));
@@ -30,7 +30,7 @@ public record PodSetInfo(
         tolerations = Json.orEmpty(tolerations);
     }
 
-    /** Tolerations without empty fields: an API server drops those, and what was injected must be found again to be undone. */
+    /** Drops empty fields as an API server does, so that an injected toleration can be found again and removed. */
     public static JsonNode asStored(JsonNode tolerations) {
         JsonNode stored = tolerations.deepCopy();
         for (JsonNode toleration : stored) {
@@ -47,30 +47,30 @@ public record PodSetInfo(
         return new PodSetInfo(all, annotations, nodeSelector, tolerations);
     }
 
-    /** Returns the part that was not there already, which is the part to take out again. */
-    public PodSetInfo addTo(Target site) {
+    /** Returns only what the target did not have already, which is what {@link #removeFrom} must remove later. */
+    public PodSetInfo addTo(Target target) {
         List<JsonNode> added = new ArrayList<>();
         for (JsonNode toleration : tolerations) {
-            ArrayNode present = site.spec().withArrayProperty("tolerations");
+            ArrayNode present = target.spec().withArrayProperty("tolerations");
             if (present.valueStream().noneMatch(toleration::equals)) {
                 present.add(toleration);
                 added.add(toleration);
             }
         }
         return new PodSetInfo(
-                add(site.metadata(), "labels", labels),
-                add(site.metadata(), "annotations", annotations),
-                add(site.spec(), "nodeSelector", nodeSelector),
+                add(target.metadata(), "labels", labels),
+                add(target.metadata(), "annotations", annotations),
+                add(target.spec(), "nodeSelector", nodeSelector),
                 added);
     }
 
-    public void removeFrom(Target site) {
-        remove(site.metadata(), "labels", labels);
-        remove(site.metadata(), "annotations", annotations);
-        remove(site.spec(), "nodeSelector", nodeSelector);
-        if (site.spec().get("tolerations") instanceof ArrayNode present) {
+    public void removeFrom(Target target) {
+        remove(target.metadata(), "labels", labels);
+        remove(target.metadata(), "annotations", annotations);
+        remove(target.spec(), "nodeSelector", nodeSelector);
+        if (target.spec().get("tolerations") instanceof ArrayNode present) {
             present.removeIf(tolerations::contains);
-            dropIfEmpty(site.spec(), "tolerations");
+            dropIfEmpty(target.spec(), "tolerations");
         }
     }
 

@@ -14,12 +14,12 @@ import tools.jackson.databind.node.ObjectNode;
  * One pod set of a job.
  *
  * @param pod the template, with whatever the kind's controller will add that takes room
- * @param path where the job keeps it
+ * @param path the JSON pointer of the template within the job
  */
 public record PodSetTemplate(String name, int count, ObjectNode pod, String path) {
     private static final int MAX_NAME_LENGTH = 63;
 
-    /** Kueue's Workload holds no more. */
+    /** The limit of Kueue's Workload schema. */
     private static final int MAX_POD_SETS = 18;
 
     /** Reads the pod template at this path. Its name becomes a DNS label, as Workloads and pod labels need. */
@@ -49,7 +49,7 @@ public record PodSetTemplate(String name, int count, ObjectNode pod, String path
                 .withCount(count);
     }
 
-    /** Checks what must hold of all of a job's pod sets together. */
+    /** Checks the number of pod sets, that their names are distinct, and that each can be parsed. */
     static List<PodSetTemplate> checked(List<PodSetTemplate> templates) {
         if (templates.isEmpty() || templates.size() > MAX_POD_SETS) {
             throw new InvalidInputException(

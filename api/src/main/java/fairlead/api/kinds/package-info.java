@@ -1,4 +1,4 @@
-/** What Fairlead knows about each kind of job. */
+/** How a kind of job is described, and how its pod sets are read. */
 @NullMarked
 package fairlead.api.kinds;
 

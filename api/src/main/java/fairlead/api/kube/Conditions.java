@@ -5,6 +5,7 @@ import fairlead.api.Problem;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoUnit;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -49,17 +50,22 @@ public final class Conditions {
         return new Problem(reason(type), message(type));
     }
 
-    /** When its status last changed; the epoch if there is no such condition. */
+    /** When the condition's status last changed; the epoch if there is no such condition. */
     public Instant since(String type) {
         return instant(Json.text(find(type).path("lastTransitionTime")));
     }
 
     /** Reads a timestamp that an API server has accepted. The epoch stands for one that cannot be read. */
     public static Instant instant(@Nullable String timestamp) {
+        return timestamp == null ? Instant.EPOCH : parseTime(timestamp).orElse(Instant.EPOCH);
+    }
+
+    /** Empty if the timestamp is absent or malformed, which it can be where a CRD does not check the format. */
+    public static Optional<Instant> parseTime(String timestamp) {
         try {
-            return timestamp == null || timestamp.isEmpty() ? Instant.EPOCH : Instant.parse(timestamp);
-        } catch (DateTimeParseException unreadable) {
-            return Instant.EPOCH;
+            return timestamp.isEmpty() ? Optional.empty() : Optional.of(Instant.parse(timestamp));
+        } catch (DateTimeParseException malformed) {
+            return Optional.empty();
         }
     }
 

@@ -19,7 +19,7 @@ public final class Events {
         return create("Warning", type, object, what, now);
     }
 
-    /** Named by its content. */
+    /** The event's name is a digest of its content, so repeating it creates no second event. */
     private static Request create(String eventType, ResourceType type, Meta object, Problem what, Instant now) {
         String prefix = object.name().length() <= MAX_NAME_PREFIX ? object.name() : object.uid();
         String id = Digests.sha256(object.uid() + what).substring(0, 16);

@@ -32,8 +32,13 @@ public record Meta(
                 metadata.hasNonNull("deletionTimestamp"),
                 Json.strings(metadata.path("labels")),
                 Json.strings(metadata.path("annotations")),
-                Json.readList(metadata.path("finalizers"), String.class),
+                metadata.path("finalizers").valueStream().map(Json::text).toList(),
                 !metadata.path("ownerReferences").isEmpty());
+    }
+
+    /** One annotation of an object, or the empty string. Cheaper than parsing all its metadata. */
+    public static String annotation(JsonNode object, String key) {
+        return Json.text(object.path("metadata").path("annotations").path(key));
     }
 
     /** The owner reference to the object's controller, or a missing node. */

@@ -12,8 +12,8 @@ import tools.jackson.core.json.JsonFactory;
 import tools.jackson.core.util.ByteArrayBuilder;
 
 /**
- * A field without a schema can hold deeper nesting and longer names than a parser takes, and one such object would fail
- * every list that holds it. Those parts are left out. No job that the webhook has let in has any.
+ * A schemaless field can hold deeper nesting and longer names than the JSON parser accepts, and one such object would
+ * fail every list that contains it. This class drops those parts. The webhook refuses jobs that have any.
  */
 public final class OversizedJson {
     private static final int KEPT_DEPTH = 200;
@@ -29,7 +29,7 @@ public final class OversizedJson {
 
     private OversizedJson() {}
 
-    /** Reads an API server's answer, whole if the reader can. */
+    /** Reads an API server's answer, and trims it only if it exceeds the parser's limits. */
     public static <T> T read(byte[] json, Function<byte[], T> reader) {
         try {
             return reader.apply(json);
@@ -62,7 +62,7 @@ public final class OversizedJson {
         return kept.toByteArray();
     }
 
-    /** A parser of bytes counts bytes, of which a character has up to three. */
+    /** The parser's limit is in bytes, and a character takes up to three. */
     private static boolean isTooLong(String name) {
         return name.length() > StreamReadConstraints.DEFAULT_MAX_NAME_LEN / 3;
     }

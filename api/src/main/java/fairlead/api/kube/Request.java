@@ -19,7 +19,6 @@ public record Request(Verb verb, ResourceType type, ObjectKey key, ObjectNode bo
         DELETE
     }
 
-    /** With no parameters in its query. */
     public Request(Verb verb, ResourceType type, ObjectKey key, ObjectNode body) {
         this(verb, type, key, body, Map.of());
     }
@@ -47,7 +46,7 @@ public record Request(Verb verb, ResourceType type, ObjectKey key, ObjectNode bo
                 Verb.PATCH_STATUS, type, seen.key(), guarded(seen, Json.object().set("status", statusPatch)));
     }
 
-    /** Deletes this very object, and not a later one of the same name. */
+    /** Deletes the object with this UID, and not a later object of the same name. */
     public static Request delete(ResourceType type, ObjectKey key, String uid) {
         ObjectNode options = Json.object().put("propagationPolicy", "Background");
         options.putObject("preconditions").put("uid", uid);
@@ -55,13 +54,13 @@ public record Request(Verb verb, ResourceType type, ObjectKey key, ObjectNode bo
     }
 
     /**
-     * Deletes the object only if it has not changed. Its dependents go after it: in the foreground they would go first,
-     * and a controller that ignores the deletionTimestamp would make them again.
+     * Deletes the object only if it is unchanged, with background propagation. In the foreground the dependents would
+     * go first, and a controller that ignores the deletionTimestamp would recreate them.
      */
     public static Request deleteUnchanged(ResourceType type, Meta seen) {
-        ObjectNode options = Json.object().put("propagationPolicy", "Background");
-        options.putObject("preconditions").put("uid", seen.uid()).put("resourceVersion", seen.resourceVersion());
-        return new Request(Verb.DELETE, type, seen.key(), options);
+        Request request = delete(type, seen.key(), seen.uid());
+        request.body.withObjectProperty("preconditions").put("resourceVersion", seen.resourceVersion());
+        return request;
     }
 
     private static ObjectNode guarded(Meta seen, ObjectNode patch) {

@@ -1,4 +1,4 @@
-/** Kueue's kinds in the stored version, v1beta2. The records know no client; the CRDs are generated from them. */
+/** Kueue's API group. The subpackages hold its kinds in the stored version, v1beta2, from which the CRDs are generated. */
 @NullMarked
 package fairlead.api.kueue;
 

@@ -7,10 +7,12 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The one pod to show when the caller names none: the job's leading pod, and then whichever takes its place. */
+/** Chooses the pod to show when the caller names none: the job's leading pod, and then any pod that replaces it. */
 final class DefaultPodChooser {
     private final LogFocus focus;
-    /** The pods that were there when the first was chosen, which makes them its peers and not its replacements. */
+    /**
+     * The UIDs of pods that cannot be a replacement: they existed when the first pod was chosen, or have been shown.
+     */
     private final Set<String> passedOver = new HashSet<>();
 
     private @Nullable LogPod shown;
@@ -19,7 +21,7 @@ final class DefaultPodChooser {
         this.focus = focus;
     }
 
-    /** With {@code canWait}, no pod is better than one outside the leading pod set. */
+    /** With {@code canWait}, returns empty instead of a pod outside the leading pod set. */
     Optional<LogPod> among(List<LogPod> pods, boolean canWait) {
         LogPod current = shown;
         if (current != null) {
@@ -30,7 +32,7 @@ final class DefaultPodChooser {
                 .min(preference());
     }
 
-    /** A later pod that does the work of the one shown. */
+    /** A newer pod with the same pod set and index as the pod that is shown. */
     Optional<LogPod> replacement(List<LogPod> pods) {
         LogPod current = shown;
         return pods.stream()
@@ -41,7 +43,7 @@ final class DefaultPodChooser {
                 .min(Comparator.comparing(LogPod::created));
     }
 
-    /** Settles on a pod, and returns whether it is another than before. */
+    /** Records the pod as shown, and returns whether that is a change. */
     boolean show(LogPod pod, List<LogPod> pods) {
         boolean isNews = shown == null || !shown.uid().equals(pod.uid());
         if (shown == null) {

@@ -2,15 +2,15 @@ package fairlead.api.logs;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-/** Lays out the bytes of one container so that they can be mixed with those of others. It never decodes them. */
+/** Cuts one container's log into lines, so that several logs can be interleaved. It never decodes the bytes. */
 public final class LineBuffer {
-    /** A longer line is broken, so that a pod without newlines takes neither all memory nor all turns. */
+    /** A longer line is split, so that a pod that prints no newline cannot fill the memory. */
     public static final int MAX_LENGTH = 64 << 10;
 
     public enum Layout {
-        /** The only source: its bytes pass as they come. */
+        /** For a single source: bytes pass through as they arrive. */
         RAW,
-        /** One of several, so only whole lines pass. */
+        /** For several sources: only whole lines pass. */
         WHOLE,
         PREFIXED
     }

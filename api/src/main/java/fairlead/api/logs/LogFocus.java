@@ -10,20 +10,20 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
- * What the hub knows that helps to choose a pod when the caller names none.
+ * Hints from the hub for choosing a pod when the caller names none.
  *
- * @param podSet the pod set whose pod is worth waiting for; empty if any will do
+ * @param podSet the pod set whose pod to wait for; empty if any will do
  * @param failed whether the job has failed, which makes the container that failed first the one to read
- * @param failedPod the pod that is on record as the cause, if any
+ * @param failedPod the pod that the Workload names as the cause of the failure, if any
  */
 public record LogFocus(String podSet, boolean failed, String failedPod) {
     public static final LogFocus NONE = new LogFocus("", false, "");
 
-    /** What the kinds of job call the pod that prints for the whole job, best first. */
+    /** The roles of the pod that prints the whole job's output, most likely first. */
     private static final List<String> LEADING_ROLES =
             List.of("submitter", "launcher", "driver", "master", "chief", "leader", "head");
 
-    /** A Workload has the name only within the message of its condition. */
+    /** A Workload stores the failed pod's name only in the message of its PodFailed condition. */
     private static final Pattern FAILED_POD = Pattern.compile("(?:,| of) pod ([a-z0-9.-]{1,253}) ");
 
     public LogFocus {

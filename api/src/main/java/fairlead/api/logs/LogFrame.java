@@ -11,10 +11,10 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One piece of a job's log, from the agent to the manager and on to the CLI. What a pod prints is kept apart from
- * what Fairlead says, so neither can pass for the other.
+ * One piece of a job's log, from the agent through the manager to the CLI. A pod's output and Fairlead's notes are
+ * separate fields, so that a pod cannot forge a note.
  *
- * @param source a container that is read from here on, as {@code pod/NAME/CONTAINER}
+ * @param source the container whose output starts here, as {@code pod/NAME/CONTAINER}
  * @param data what a pod printed, in Base64, since it need not be text
  * @param note a remark for the reader
  * @param end why the log ends here; a log that stops without one is cut short
@@ -29,14 +29,14 @@ public record LogFrame(
     public static final LogFrame KEEP_ALIVE = new LogFrame("", "", "", null);
     public static final Problem COMPLETE = new Problem("Complete", "");
 
-    /** So that empty frames use up credit too. */
+    /** A fixed cost, so that empty frames use up credit too. */
     private static final int OVERHEAD = 64;
 
     public LogFrame {
         source = Text.oneLine(Objects.requireNonNullElse(source, ""));
         data = Objects.requireNonNullElse(data, "");
         note = Text.oneLine(Objects.requireNonNullElse(note, ""));
-        // Malformed Base64 throws too, so no one who is handed a frame need expect it.
+        // Decoding also throws on malformed Base64, so the receiver of a frame need not check.
         if (Base64.getDecoder().decode(data).length > MAX_BYTES) {
             throw new IllegalArgumentException("a frame holds at most " + MAX_BYTES + " bytes");
         }
@@ -67,7 +67,7 @@ public record LogFrame(
         return Base64.getDecoder().decode(data);
     }
 
-    /** The credit that it uses up. */
+    /** The flow-control credit that this frame uses up. */
     public int cost() {
         return OVERHEAD + source.length() + data.length() + note.length();
     }

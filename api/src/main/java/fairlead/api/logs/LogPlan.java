@@ -21,10 +21,10 @@ import org.jspecify.annotations.Nullable;
  * lists the pods and does the reading. Not thread-safe.
  */
 public final class LogPlan {
-    /** Containers that one log follows at a time. */
+    /** The most containers that one log follows at a time. */
     public static final int MAX_SOURCES = 64;
 
-    /** A log ends before the pod's status says so. One that is ahead by more than this was cut off. */
+    /** A log closes before the pod's status shows the exit. If the status lags more than this, the log was cut off. */
     private static final Duration STATUS_LAG = Duration.ofSeconds(30);
 
     /** The notes come first, then the sources to open, and then perhaps the end. */
@@ -34,6 +34,10 @@ public final class LogPlan {
         static Run of(LogPod pod, LogPod.Container container) {
             return new Run(pod.uid(), container.name(), container.run());
         }
+
+        boolean isOfSameContainer(Run other) {
+            return podUid.equals(other.podUid) && container.equals(other.container);
+        }
     }
 
     private final LogQuery query;
@@ -42,12 +46,12 @@ public final class LogPlan {
     private final Set<Run> opened = new HashSet<>();
     private final Map<LogSource, Run> reading = new HashMap<>();
     private final Map<Run, Instant> endedAt = new HashMap<>();
-    /** Had a log, which has not been read to its end. */
-    private final Set<String> owed = new TreeSet<>();
+    /** The sources that have a log which has not been read to its end. */
+    private final Set<String> unread = new TreeSet<>();
 
     private final List<String> notes = new ArrayList<>();
-    /** What had a log when the caller asked. Only that is cut to its tail. */
-    private @Nullable Set<Run> earlier;
+    /** The containers that already had a log when the caller asked. {@code tailLines} applies only to these. */
+    private @Nullable Set<Run> existing;
 
     private @Nullable Problem failure;
     private String lastWait = "";
@@ -58,12 +62,12 @@ public final class LogPlan {
         this.choice = new DefaultPodChooser(focus);
     }
 
-    /** How long to leave the API server alone after a list of this many pods. */
+    /** How long to wait before listing pods again, which grows with the size of the list. */
     public static Duration pause(int pods) {
         return Duration.ofMillis(500 + 20L * pods);
     }
 
-    /** The fault of a source whose pod is no more. The log goes on without it. */
+    /** The fault of a source whose pod has been deleted. The log continues with the other sources. */
     public static Problem gone(LogSource source) {
         return LogEnd.POD_GONE.problem("%s was deleted before its log could be read.".formatted(source));
     }
@@ -80,15 +84,14 @@ public final class LogPlan {
     /**
      * What to do now that these pods have been listed, or a source has closed.
      *
-     * @param last whether these are all the pods there will be: the caller does not follow, or the attempt had
-     *     ended before they were listed
-     * @param room how many more sources the caller can open; a log that reads none may always open one
+     * @param last whether no more pods will come: the caller does not follow, or the attempt ended before the list
+     * @param room how many more sources the caller can open; a log with no open source may always open one
      */
     public Step next(List<LogPod> pods, boolean last, int room, Instant listedAt) {
-        if (earlier == null) {
-            earlier = pods.stream()
+        if (existing == null) {
+            existing = pods.stream()
                     .flatMap(pod -> pod.containers().stream()
-                            .filter(container -> container.obstacle().isEmpty())
+                            .filter(container -> container.hasLog())
                             .map(container -> Run.of(pod, container)))
                     .collect(Collectors.toSet());
         }
@@ -101,15 +104,15 @@ public final class LogPlan {
             for (LogPod.Container container : containers(pod)) {
                 Run run = Run.of(pod, container);
                 LogSource source = source(pod, container, last);
-                if (!container.obstacle().isEmpty()) {
+                if (!container.hasLog()) {
                     unstarted.add("%s (%s)".formatted(source, container.obstacle()));
                 } else if (opened.contains(run)) {
-                    noticeCut(run, source, container.running() && !pod.deleting(), listedAt);
+                    detectTruncation(run, source, container.running() && !pod.deleting(), listedAt);
                 } else if (reading.size() < limit && !isReading(run)) {
                     begin(run, source, pod, pods);
                     open.add(source);
                 } else {
-                    owed.add(source.toString());
+                    unread.add(source.toString());
                     backlog = true;
                 }
             }
@@ -120,7 +123,7 @@ public final class LogPlan {
         if (end.isEmpty() && reading.isEmpty() && (last || namedPodIsOver)) {
             end = Optional.of(conclude(pods, unstarted));
         } else if (end.isEmpty() && query.follows()) {
-            sayWait(backlog && reading.size() >= limit ? crowded() : awaited(pods, chosen, unstarted));
+            noteWait(backlog && reading.size() >= limit ? crowded() : awaited(pods, chosen, unstarted));
         }
         Step step = new Step(List.copyOf(notes), end.isPresent() ? List.of() : open, end);
         notes.clear();
@@ -131,7 +134,7 @@ public final class LogPlan {
     public void closed(LogSource source, Optional<Problem> fault, Instant now) {
         Run run = reading.remove(source);
         if (fault.isEmpty()) {
-            owed.remove(source.toString());
+            unread.remove(source.toString());
             if (run != null
                     && "true".equals(source.parameters().get(LogQuery.FOLLOW))
                     && query.get(LogQuery.LIMIT_BYTES).isEmpty()) {
@@ -144,7 +147,7 @@ public final class LogPlan {
 
     /** One dead node should not end the logs of all the others. */
     private void fail(LogSource source, Problem fault) {
-        owed.add(source.toString());
+        unread.add(source.toString());
         if (LogEnd.POD_GONE.is(fault) || (query.hasManySources() && !LogEnd.FORBIDDEN.is(fault))) {
             notes.add(fault.message());
         } else {
@@ -180,26 +183,23 @@ public final class LogPlan {
         // An init container that fails keeps the main one from ever having a log.
         Optional<LogPod.Container> cause = pod.firstFailure()
                 .filter(failed -> (focus.failed() && !query.is(LogQuery.ALL_PODS))
-                        || (failed.init()
-                                && main.stream().noneMatch(it -> it.obstacle().isEmpty())));
+                        || (failed.init() && main.stream().noneMatch(it -> it.hasLog())));
         return query.get(LogQuery.CONTAINER).map(pod::container).orElse(cause.or(() -> main)).stream()
                 .toList();
     }
 
     private boolean isRead(LogPod pod) {
         return containers(pod).stream()
-                .allMatch(container -> !container.obstacle().isEmpty() || opened.contains(Run.of(pod, container)));
+                .allMatch(container -> !container.hasLog() || opened.contains(Run.of(pod, container)));
     }
 
-    /** An earlier run of the same container comes first. */
+    /** Whether any run of this container is open. A restarted container's runs are read in order. */
     private boolean isReading(Run run) {
-        return reading.values().stream()
-                .anyMatch(other ->
-                        other.podUid().equals(run.podUid()) && other.container().equals(run.container()));
+        return reading.values().stream().anyMatch(run::isOfSameContainer);
     }
 
     private LogSource source(LogPod pod, LogPod.Container container, boolean last) {
-        LogQuery own = earlier != null && earlier.contains(Run.of(pod, container)) ? query : query.withoutTail();
+        LogQuery own = existing != null && existing.contains(Run.of(pod, container)) ? query : query.withoutTail();
         return new LogSource(
                 pod.name(), pod.uid(), container.name(), own.forContainer(container.name(), !last), query.layout());
     }
@@ -207,9 +207,7 @@ public final class LogPlan {
     private void begin(Run run, LogSource source, LogPod pod, List<LogPod> pods) {
         boolean byDefault =
                 !query.is(LogQuery.ALL_PODS) && query.get(LogQuery.POD).isEmpty();
-        boolean restarted = opened.stream()
-                .anyMatch(other ->
-                        other.podUid().equals(run.podUid()) && other.container().equals(run.container()));
+        boolean restarted = opened.stream().anyMatch(run::isOfSameContainer);
         if (restarted) {
             notes.add("%s has restarted; this is its run %d.".formatted(source, run.number() + 1));
         } else if (byDefault && choice.show(pod, pods) && (pods.size() > 1 || !opened.isEmpty())) {
@@ -225,7 +223,7 @@ public final class LogPlan {
         lastWait = "";
     }
 
-    private void noticeCut(Run run, LogSource source, boolean stillRuns, Instant listedAt) {
+    private void detectTruncation(Run run, LogSource source, boolean stillRuns, Instant listedAt) {
         Instant ended = endedAt.get(run);
         if (ended != null && stillRuns && listedAt.isAfter(ended.plus(STATUS_LAG))) {
             endedAt.remove(run);
@@ -245,8 +243,8 @@ public final class LogPlan {
     }
 
     private Problem conclude(List<LogPod> pods, List<String> unstarted) {
-        if (!owed.isEmpty()) {
-            return LogEnd.INCOMPLETE.problem("Output is missing from %s.".formatted(Text.few(owed, ", ")));
+        if (!unread.isEmpty()) {
+            return LogEnd.INCOMPLETE.problem("Output is missing from %s.".formatted(Text.few(unread, ", ")));
         }
         String noLog = "No container has started in %s.".formatted(Text.few(unstarted, ", "));
         if (!opened.isEmpty()) {
@@ -290,7 +288,7 @@ public final class LogPlan {
                 : "";
     }
 
-    private void sayWait(String wait) {
+    private void noteWait(String wait) {
         if (!wait.isEmpty() && !wait.equals(lastWait)) {
             lastWait = wait;
             notes.add(wait);

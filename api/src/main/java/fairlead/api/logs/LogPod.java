@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
- * A pod, as far as its logs go.
+ * The parts of a pod that matter for reading its logs.
  *
  * @param index its rank among its peers, where its controller gives one
  * @param containers init containers first
@@ -40,7 +40,7 @@ public record LogPod(
     /**
      * One of its containers.
      *
-     * @param run counts its restarts
+     * @param run the container's restart count
      * @param obstacle why it has no log yet; empty if it has one
      * @param failedAt when its latest finished run ended, if that was with an error
      */
@@ -50,7 +50,11 @@ public record LogPod(
             int run,
             boolean running,
             String obstacle,
-            @Nullable Instant failedAt) {}
+            @Nullable Instant failedAt) {
+        boolean hasLog() {
+            return obstacle.isEmpty();
+        }
+    }
 
     public static LogPod parse(JsonNode pod) {
         Meta meta = Meta.of(pod);

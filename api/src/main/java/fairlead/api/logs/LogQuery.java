@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
-/** What a caller asks of a job's log, as query parameters. Those that a pod's log has too mean the same here. */
+/** The query parameters of a job's log. A parameter that a pod's log also has means the same here. */
 public record LogQuery(Map<String, String> parameters) {
     public static final String POD = "pod";
     public static final String CONTAINER = "container";
@@ -35,7 +35,7 @@ public record LogQuery(Map<String, String> parameters) {
         parameters = Json.orEmpty(parameters);
     }
 
-    /** A query from a caller, who is told what is wrong with it. */
+    /** Validates a caller's parameters, and throws {@link InvalidInputException} for a bad one. */
     public static LogQuery parse(Map<String, String> parameters) {
         parameters.forEach(LogQuery::check);
         LogQuery query = new LogQuery(parameters);
@@ -69,7 +69,7 @@ public record LogQuery(Map<String, String> parameters) {
         return is(ALL_CONTAINERS) ? LineBuffer.Layout.WHOLE : LineBuffer.Layout.RAW;
     }
 
-    /** For a container that starts after the caller asked: all that it prints is new to them. */
+    /** For a container that starts after the request: all its output is new, so no tail applies. */
     public LogQuery withoutTail() {
         return without(TAIL_LINES);
     }

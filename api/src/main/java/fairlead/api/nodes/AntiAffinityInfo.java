@@ -1,17 +1,18 @@
 package fairlead.api.nodes;
 
 import fairlead.api.Json;
+import fairlead.api.nodes.Requirement.Operator;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import tools.jackson.databind.JsonNode;
 
-/** A pod as its neighbours see it: who it is, and whom its required anti-affinity keeps off its node. */
+/** What inter-pod anti-affinity needs to know of a pod: its namespace and labels, and its own required terms. */
 public record AntiAffinityInfo(String namespace, Map<String, String> labels, List<Term> aversions) {
     public static final String HOSTNAME = "kubernetes.io/hostname";
 
-    /** A pod that minds nobody, and is not kept track of. */
+    /** Stands for a pod that anti-affinity does not concern, and that is not tracked. */
     public static final AntiAffinityInfo NONE = new AntiAffinityInfo("", Map.of(), List.of());
 
     /** The pods that one term of anti-affinity selects. No namespaces means all. */
@@ -33,7 +34,7 @@ public record AntiAffinityInfo(String namespace, Map<String, String> labels, Lis
         aversions = Json.orEmpty(aversions);
     }
 
-    /** Reads a pod or a pod template. Only terms by host are kept. */
+    /** Reads a pod or a pod template. Only terms whose topology key is the hostname are kept. */
     public static AntiAffinityInfo parse(String namespace, JsonNode pod) {
         Map<String, String> labels = Json.strings(pod.at("/metadata/labels"));
         List<Term> aversions = pod.at("/spec/affinity/podAntiAffinity/requiredDuringSchedulingIgnoredDuringExecution")
@@ -47,17 +48,17 @@ public record AntiAffinityInfo(String namespace, Map<String, String> labels, Lis
 
     /** Anti-affinity works both ways. */
     public boolean conflictsWith(AntiAffinityInfo other) {
-        return !namespace.isEmpty() && !other.namespace.isEmpty() && (shuns(other) || other.shuns(this));
+        return !namespace.isEmpty() && !other.namespace.isEmpty() && (avoids(other) || other.avoids(this));
     }
 
-    private boolean shuns(AntiAffinityInfo other) {
-        return aversions.stream().anyMatch(aversion -> aversion.appliesTo(other));
+    private boolean avoids(AntiAffinityInfo other) {
+        return aversions.stream().anyMatch(term -> term.appliesTo(other));
     }
 
     private static List<Requirement> selector(JsonNode term, Map<String, String> labels) {
         List<Requirement> selector = new ArrayList<>(Requirement.parseSelector(term.path("labelSelector")));
-        for (String operator : List.of("In", "NotIn")) {
-            for (JsonNode key : term.path(operator.equals("In") ? "matchLabelKeys" : "mismatchLabelKeys")) {
+        for (Operator operator : List.of(Operator.IN, Operator.NOT_IN)) {
+            for (JsonNode key : term.path(operator == Operator.IN ? "matchLabelKeys" : "mismatchLabelKeys")) {
                 String value = labels.get(Json.text(key));
                 if (value != null) {
                     selector.add(new Requirement(Json.text(key), operator, List.of(value)));
@@ -67,7 +68,7 @@ public record AntiAffinityInfo(String namespace, Map<String, String> labels, Lis
         return selector;
     }
 
-    /** The labels of namespaces are not known here, so a selector of them counts as selecting all. */
+    /** Namespace labels are not known here, so a namespaceSelector counts as selecting every namespace. */
     private static List<String> namespaces(JsonNode term, String own) {
         if (term.path("namespaceSelector").isObject()) {
             return List.of();

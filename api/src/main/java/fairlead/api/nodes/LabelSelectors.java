@@ -2,6 +2,8 @@ package fairlead.api.nodes;
 
 import fairlead.api.InvalidInputException;
 import fairlead.api.Text;
+import fairlead.api.kube.Syntax;
+import fairlead.api.nodes.Requirement.Operator;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -10,9 +12,9 @@ import java.util.stream.Stream;
 /** Label selectors as {@code kubectl --selector} takes them: {@code region=eu,tier notin (spot),!retired}. */
 public final class LabelSelectors {
     private static final int MAX_LENGTH = 4096;
-    private static final String NAME = "[A-Za-z0-9](?:[-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?";
-    private static final String KEY = "((?:[a-z0-9](?:[-a-z0-9.]{0,251}[a-z0-9])?/)?" + NAME + ")";
-    private static final String VALUE = "(?:" + NAME + ")?";
+
+    private static final String KEY = "((?:[a-z0-9](?:[-a-z0-9.]{0,251}[a-z0-9])?/)?" + Syntax.NAME + ")";
+    private static final String VALUE = "(?:" + Syntax.NAME + ")?";
     private static final Pattern PRESENCE = Pattern.compile("(!?)\\s*" + KEY);
     private static final Pattern EQUALITY = Pattern.compile(KEY + "\\s*(==?|!=)\\s*(" + VALUE + ")");
     private static final Pattern SET = Pattern.compile(KEY + "\\s+(in|notin)\\s*\\(\\s*+([^()]++)\\)");
@@ -21,7 +23,7 @@ public final class LabelSelectors {
 
     private LabelSelectors() {}
 
-    /** Blank text selects everything. Refuses bad text with a sentence about the text alone. */
+    /** Blank text selects everything. An error names only the text; the caller adds where it came from. */
     public static List<Requirement> parse(String text) {
         if (text.length() > MAX_LENGTH) {
             throw new InvalidInputException("the selector is too long. Use up to %d characters.".formatted(MAX_LENGTH));
@@ -33,32 +35,34 @@ public final class LabelSelectors {
                         .toList();
     }
 
-    static boolean isKey(String text) {
-        return text.matches(KEY);
-    }
-
     private static Requirement requirement(String term) {
         Matcher presence = PRESENCE.matcher(term);
         if (presence.matches()) {
             return new Requirement(
-                    presence.group(2), presence.group(1).isEmpty() ? "Exists" : "DoesNotExist", List.of());
+                    presence.group(2),
+                    presence.group(1).isEmpty() ? Operator.EXISTS : Operator.DOES_NOT_EXIST,
+                    List.of());
         }
         Matcher equality = EQUALITY.matcher(term);
         if (equality.matches()) {
             return new Requirement(
-                    equality.group(1), equality.group(2).equals("!=") ? "NotIn" : "In", List.of(equality.group(3)));
+                    equality.group(1),
+                    equality.group(2).equals("!=") ? Operator.NOT_IN : Operator.IN,
+                    List.of(equality.group(3)));
         }
         Matcher comparison = COMPARISON.matcher(term);
         if (comparison.matches()) {
             return new Requirement(
-                    comparison.group(1), comparison.group(2).equals(">") ? "Gt" : "Lt", List.of(comparison.group(3)));
+                    comparison.group(1),
+                    comparison.group(2).equals(">") ? Operator.GT : Operator.LT,
+                    List.of(comparison.group(3)));
         }
         Matcher set = SET.matcher(term);
         if (set.matches()) {
             List<String> values =
                     Stream.of(set.group(3).split(",", -1)).map(String::strip).toList();
             if (values.stream().allMatch(value -> value.matches(VALUE))) {
-                return new Requirement(set.group(1), set.group(2).equals("in") ? "In" : "NotIn", values);
+                return new Requirement(set.group(1), set.group(2).equals("in") ? Operator.IN : Operator.NOT_IN, values);
             }
         }
         throw new InvalidInputException(

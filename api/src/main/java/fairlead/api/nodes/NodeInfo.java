@@ -16,7 +16,7 @@ import tools.jackson.databind.JsonNode;
  * A schedulable node.
  *
  * @param free its allocatable resources less every unfinished pod bound to it
- * @param residents those of its pods that have a required anti-affinity by host
+ * @param residents the node's pods that have a required anti-affinity by hostname
  */
 public record NodeInfo(
         String name,
@@ -29,7 +29,7 @@ public record NodeInfo(
         Objects.requireNonNull(name, "name");
         Objects.requireNonNull(allocatable, "allocatable");
         Objects.requireNonNull(free, "free");
-        // A fleet's nodes repeat a few values many times over.
+        // Nodes share few distinct label values, so interning them saves most of their memory.
         labels = labels == null || labels instanceof FrozenMap<String>
                 ? Json.orEmpty(labels)
                 : FrozenMap.of(labels, String::intern);
@@ -42,7 +42,7 @@ public record NodeInfo(
         return new NodeInfo(name, labels, taints, allocatable, allocatable, List.of());
     }
 
-    /** The node as if empty; nothing if it is cordoned or not Ready. */
+    /** The node with all its allocatable resources free; empty if it is cordoned or not Ready. */
     public static Optional<NodeInfo> parse(JsonNode node) {
         if (node.at("/spec/unschedulable").asBoolean(false)
                 || !Conditions.of(node.path("status")).isTrue("Ready")) {

@@ -40,7 +40,7 @@ public record PodSet(
         return new PodSet(name, count, shape, topologyRequest, other);
     }
 
-    /** The same pods, held to nodes with these labels. */
+    /** The same pods, restricted to the nodes that have these labels. */
     public PodSet within(Map<String, String> domain) {
         return new PodSet(name, count, shape.with(domain, List.of()), PodSetTopologyRequest.NONE, antiAffinity);
     }

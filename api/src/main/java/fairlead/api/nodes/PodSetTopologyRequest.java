@@ -4,6 +4,7 @@ import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.Text;
+import fairlead.api.kube.Syntax;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +32,7 @@ public record PodSetTopologyRequest(Mode mode, String level) {
         Optional.ofNullable(annotations.get(Names.PREFERRED_TOPOLOGY_ANNOTATION))
                 .ifPresent(level -> asked.add(new PodSetTopologyRequest(Mode.PREFERRED, level)));
         if (asked.stream()
-                .anyMatch(closeness -> !LabelSelectors.isKey(closeness.level) || closeness.level.length() > 63)) {
+                .anyMatch(request -> !Syntax.QUALIFIED_NAME.matches(request.level) || request.level.length() > 63)) {
             throw new InvalidInputException(
                     "a topology annotation names no level. Give it a node label of the Topology, of up to 63 characters.");
         }
@@ -45,7 +46,7 @@ public record PodSetTopologyRequest(Mode mode, String level) {
         return asked.isEmpty() ? NONE : asked.get(0);
     }
 
-    /** The spellings that Go, and so Kueue, takes. */
+    /** The spellings that Go's ParseBool, and therefore Kueue, accepts. */
     private static boolean isTrue(String text) {
         return switch (text) {
             case "true", "True", "TRUE", "t", "T", "1" -> true;

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
- * All about a pod that decides which nodes can take it.
+ * Everything about a pod that decides which nodes can take it.
  *
  * @param affinity the terms of its required node affinity, of which one must match; none means any node
  */
@@ -77,7 +77,7 @@ public record PodShape(
         return selects(node) && untoleratedTaint(node.taints()).isEmpty();
     }
 
-    /** A label that this pod selects with another value. */
+    /** The key of a label for which the pod's node selector demands another value. */
     public Optional<String> conflictWith(Map<String, String> labels) {
         return labels.entrySet().stream()
                 .filter(label -> !nodeSelector

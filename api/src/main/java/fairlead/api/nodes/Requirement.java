@@ -1,15 +1,49 @@
 package fairlead.api.nodes;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
 import fairlead.api.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** One expression of a label selector or a node selector. */
-public record Requirement(String key, String operator, List<String> values) {
+public record Requirement(String key, Operator operator, List<String> values) {
+    public enum Operator {
+        IN("In"),
+        NOT_IN("NotIn"),
+        EXISTS("Exists"),
+        DOES_NOT_EXIST("DoesNotExist"),
+        GT("Gt"),
+        LT("Lt"),
+        /** Stands for any operator that Kubernetes does not have. It matches nothing. */
+        INVALID("Invalid");
+
+        private final String text;
+
+        Operator(String text) {
+            this.text = text;
+        }
+
+        @JsonCreator
+        public static Operator of(String text) {
+            return Stream.of(values())
+                    .filter(known -> known.text.equals(text))
+                    .findFirst()
+                    .orElse(INVALID);
+        }
+
+        @JsonValue
+        @Override
+        public String toString() {
+            return text;
+        }
+    }
+
     public Requirement {
         Objects.requireNonNull(key, "key");
         Objects.requireNonNull(operator, "operator");
@@ -21,7 +55,7 @@ public record Requirement(String key, String operator, List<String> values) {
                 .valueStream()
                 .map(expression -> new Requirement(
                         Json.text(expression.path("key")),
-                        Json.text(expression.path("operator")),
+                        Operator.of(Json.text(expression.path("operator"))),
                         expression.path("values").valueStream().map(Json::text).toList()))
                 .toList();
     }
@@ -30,7 +64,7 @@ public record Requirement(String key, String operator, List<String> values) {
     public static List<Requirement> parseSelector(JsonNode selector) {
         List<Requirement> all = new ArrayList<>(parseAll(selector.path("matchExpressions")));
         Json.strings(selector.path("matchLabels"))
-                .forEach((key, value) -> all.add(new Requirement(key, "In", List.of(value))));
+                .forEach((key, value) -> all.add(new Requirement(key, Operator.IN, List.of(value))));
         return List.copyOf(all);
     }
 
@@ -40,13 +74,13 @@ public record Requirement(String key, String operator, List<String> values) {
 
     private boolean matches(@Nullable String actual) {
         return switch (operator) {
-            case "In" -> actual != null && values.contains(actual);
-            case "NotIn" -> actual == null || !values.contains(actual);
-            case "Exists" -> actual != null;
-            case "DoesNotExist" -> actual == null;
-            case "Gt" -> compare(actual) > 0;
-            case "Lt" -> compare(actual) < 0;
-            default -> false;
+            case IN -> actual != null && values.contains(actual);
+            case NOT_IN -> actual == null || !values.contains(actual);
+            case EXISTS -> actual != null;
+            case DOES_NOT_EXIST -> actual == null;
+            case GT -> compare(actual) > 0;
+            case LT -> compare(actual) < 0;
+            case INVALID -> false;
         };
     }
 

@@ -5,6 +5,7 @@ import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Secrets;
+import fairlead.api.kube.Syntax;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Map;
@@ -17,7 +18,6 @@ import tools.jackson.databind.node.ObjectNode;
 public record AgentSecret(String url, String cluster, String ca, String token) {
     public static final ObjectKey KEY = new ObjectKey(Names.SYSTEM_NAMESPACE, "fairlead-agent");
 
-    private static final Pattern CLUSTER = Pattern.compile("[a-z0-9]([-a-z0-9.]*[a-z0-9])?");
     private static final Pattern TOKEN = Pattern.compile("\\p{Graph}+");
 
     public static AgentSecret parse(JsonNode secret) {
@@ -26,7 +26,7 @@ public record AgentSecret(String url, String cluster, String ca, String token) {
         if (!isWebSocketUrl(parsed.url)) {
             throw invalid("its key \"url\" is not a wss:// address. Set it to the manager's --agent-url.");
         }
-        if (!CLUSTER.matcher(parsed.cluster).matches()) {
+        if (!Syntax.DNS_SUBDOMAIN.matches(parsed.cluster)) {
             throw invalid("its key \"cluster\" is not a valid name. Set it to the name of this WorkerCluster.");
         }
         if (!TOKEN.matcher(parsed.token).matches()) {

@@ -16,15 +16,16 @@ import tools.jackson.databind.node.ObjectNode;
  *
  * @param job the copy's key; its name is empty if only pods are left
  * @param status the copy's status, as the worker wrote it
- * @param unbound by pod set, the pods that the copy needs and no node holds yet
- * @param bound by node, what its unfinished pods take there, which is the room that stopping it would free
- * @param stalled whether it has done no work yet, and cannot get all its pods on nodes
- * @param lacking whether it has done no work yet, and its pods need an object that the worker lacks; the note names it
- * @param note what stands in the attempt's way, if anything
- * @param failure the pod that failed first or cannot start, also if the job has got over that
- * @param lastPods by pod set, the pods that are still terminating, once no controller can make another; empty until then
- * @param provenance the annotation of that name on the copy; empty once the copy is being deleted before its end
- * @param health of a running attempt's pods; null if the agent does not say
+ * @param unbound by pod set, how many of the pods that the copy needs are not bound to a node yet
+ * @param bound by node, the requests of its unfinished pods, which is what evicting it would free
+ * @param stalled whether the attempt has done no work yet, and cannot get all its pods bound
+ * @param lacking whether the attempt has done no work yet, and its pods need an object that the worker lacks; the note
+ *     names the object
+ * @param note what blocks the attempt; empty if nothing does
+ * @param failure the first pod that failed or cannot start, even if the job has since recovered
+ * @param lastPods by pod set, the terminating pods, once no controller can create another; empty until then
+ * @param provenance the copy's provenance annotation; empty once an unfinished copy is being deleted
+ * @param health the health of a running attempt's pods; null in other phases, or if the agent does not report it
  */
 public record AttemptReport(
         Attempt attempt,
@@ -44,7 +45,7 @@ public record AttemptReport(
     public enum Phase {
         /** The create has not been answered yet. */
         CREATING,
-        /** The worker would not take the copy. */
+        /** The worker refused to create the copy. */
         REJECTED,
         RUNNING,
         /** The status is final. */
@@ -67,7 +68,7 @@ public record AttemptReport(
         provenance = Objects.requireNonNullElse(provenance, "");
     }
 
-    /** Of an attempt that may still get new pods. */
+    /** Without last pods, provenance and health. */
     public AttemptReport(
             Attempt attempt,
             ObjectKey job,
@@ -82,7 +83,7 @@ public record AttemptReport(
         this(attempt, job, phase, status, unbound, bound, stalled, lacking, note, failure, Map.of(), "", null);
     }
 
-    /** With no pod that has failed. */
+    /** Also without a failed pod. */
     public AttemptReport(
             Attempt attempt,
             ObjectKey job,
@@ -101,28 +102,18 @@ public record AttemptReport(
     }
 
     public AttemptReport withLastPods(Map<String, Integer> pods) {
-        return new AttemptReport(
-                attempt, job, phase, status, unbound, bound, stalled, lacking, note, failure, pods, provenance, health);
+        return with(pods, provenance, health);
     }
 
     public AttemptReport withProvenance(String annotation) {
-        return new AttemptReport(
-                attempt,
-                job,
-                phase,
-                status,
-                unbound,
-                bound,
-                stalled,
-                lacking,
-                note,
-                failure,
-                lastPods,
-                annotation,
-                health);
+        return with(lastPods, annotation, health);
     }
 
     public AttemptReport withHealth(PodHealth pods) {
+        return with(lastPods, provenance, pods);
+    }
+
+    private AttemptReport with(Map<String, Integer> pods, String annotation, @Nullable PodHealth podHealth) {
         return new AttemptReport(
                 attempt,
                 job,
@@ -134,8 +125,8 @@ public record AttemptReport(
                 lacking,
                 note,
                 failure,
-                lastPods,
-                provenance,
-                pods);
+                pods,
+                annotation,
+                podHealth);
     }
 }

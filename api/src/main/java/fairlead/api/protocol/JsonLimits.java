@@ -11,16 +11,16 @@ import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Measures JSON from the network before anything is built from it: three bytes of text can become eighty of heap.
- * A refusal repeats nothing from the input, which may hold a job's secrets.
+ * Checks the size of JSON from the network before a tree is built, since three bytes of text can take eighty of heap.
+ * An error never quotes the input, which may hold a job's secrets.
  */
 public final class JsonLimits {
     public static final int MAX_DEPTH = 128;
 
-    /** Below what a message may have, or the order to run the job would end its worker's session. */
+    /** Less than {@link #MAX_DEPTH}, or the Assign message for a job would end its worker's session. */
     public static final int MAX_JOB_DEPTH = 100;
 
-    /** Every name, value and bracket is one. A node with 150 labels takes about 350. */
+    /** Each name, value and bracket is a token. A node with 150 labels has about 350. */
     public static final int MAX_TOKENS = 4_000_000;
 
     /** More than a whole Kubernetes object. */

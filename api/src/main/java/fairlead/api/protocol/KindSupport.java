@@ -6,13 +6,13 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What an agent can say about each kind of job, by name. A kind in neither list is one that it cannot see, so the
- * absence of a copy of that kind proves nothing.
+ * Which kinds of job an agent can watch, by name. If a kind is neither served nor absent, the agent cannot see its
+ * copies, so a missing copy proves nothing.
  *
  * @param absent kinds whose CRD the worker does not have
  * @param faults why a kind that is installed cannot be watched
- * @param resumable kinds whose copies it is able and allowed to start from the progress of an earlier attempt
- * @param unguarded the resources that it may not patch, whose copies therefore get no finalizer
+ * @param resumable kinds whose copies the agent can, and may, start from an earlier attempt's progress
+ * @param unguarded the resources that the agent may not patch, whose copies therefore get no finalizer
  */
 public record KindSupport(
         List<String> served,

@@ -7,6 +7,7 @@ import fairlead.api.Problem;
 import fairlead.api.Text;
 import fairlead.api.kinds.KindDescription;
 import fairlead.api.kinds.progress.Progress;
+import fairlead.api.kube.Syntax;
 import fairlead.api.logs.LogFocus;
 import fairlead.api.logs.LogFrame;
 import fairlead.api.logs.LogQuery;
@@ -26,16 +27,16 @@ public sealed interface Message {
     int VERSION = 1;
 
     /**
-     * Agent, first: who is calling.
+     * From the agent, as its first message: who is connecting.
      *
-     * @param instance tells an agent that reconnects from a second one
+     * @param instance identifies the agent's process, to tell a reconnect from a second agent
      * @param clusterId the UID of the worker's kube-system namespace
      */
     record Hello(int version, String instance, String clusterId, String kubernetesVersion, String agentVersion)
             implements Message {
         public Hello {
             Objects.requireNonNull(instance, "instance");
-            // These go into a status, which the hub would refuse whole if one were huge.
+            // These fields go into the WorkerCluster's status, which the hub would refuse if one were huge.
             clusterId = Text.oneLine(Objects.requireNonNull(clusterId, "clusterId"));
             kubernetesVersion = Text.oneLine(Objects.requireNonNullElse(kubernetesVersion, ""));
             agentVersion = Text.oneLine(Objects.requireNonNullElse(agentVersion, ""));
@@ -43,9 +44,9 @@ public sealed interface Message {
     }
 
     /**
-     * Manager: the session is accepted.
+     * From the manager: the session is accepted.
      *
-     * @param epoch grows with each leader of the hub; a worker obeys none older than the newest it has seen
+     * @param epoch grows with each leader of the hub; an agent refuses an epoch lower than the highest that it has seen
      */
     record Welcome(String origin, long epoch) implements Message {
         public Welcome {
@@ -53,21 +54,21 @@ public sealed interface Message {
         }
     }
 
-    /** Manager: the kinds of job that users have described, in place of any sent before. */
+    /** From the manager: the user-described kinds of job. Replaces the previous list. */
     record Kinds(List<KindDescription> custom) implements Message {
         public Kinds {
             custom = Json.orEmpty(custom);
         }
     }
 
-    /** Manager: the session is refused or over. */
+    /** From the manager: the session is refused or over. */
     record Goodbye(Problem why) implements Message {
         public Goodbye {
             Objects.requireNonNull(why, "why");
         }
     }
 
-    /** Agent: everything it knows. It replaces all earlier reports; only after it does the manager give orders. */
+    /** From the agent: its whole state, which replaces all earlier reports. The manager sends no order before this. */
     record Inventory(KindSupport kinds, List<NodeInfo> nodes, List<AttemptReport> attempts, List<String> namespaces)
             implements Message {
         public Inventory {
@@ -78,7 +79,7 @@ public sealed interface Message {
         }
     }
 
-    /** Agent: what changed. Nodes and attempts travel together, so a bound pod is counted exactly once. */
+    /** From the agent: what changed. Nodes and attempts travel together, so a bound pod is counted exactly once. */
     record Delta(List<NodeInfo> nodes, List<String> removedNodes, List<AttemptReport> attempts) implements Message {
         public Delta {
             nodes = Json.orEmpty(nodes);
@@ -87,27 +88,29 @@ public sealed interface Message {
         }
     }
 
-    /** Agent: the namespaces that can take a copy, in place of any sent before. None means that it cannot tell. */
+    /** From the agent: the namespaces that can take a copy. Replaces the previous list; empty means unknown. */
     record Namespaces(List<String> names) implements Message {
         public Namespaces {
             names = Json.orEmpty(names);
         }
     }
 
-    /** Agent: it cannot vouch for the worker, which counts as out of reach until the next inventory. */
+    /**
+     * From the agent: its view of the worker is unreliable. The worker counts as unreachable until the next inventory.
+     */
     record Trouble(Problem why) implements Message {
-        /** The reason goes into a condition, and the hub would refuse a status with a malformed one. */
+        /** The reason goes into a condition, and the hub refuses a status whose reason is malformed. */
         public Trouble {
             Objects.requireNonNull(why, "why");
-            why = why.reason().matches("[A-Za-z][A-Za-z0-9]{0,127}") ? why : new Problem("Trouble", why.message());
+            why = Syntax.CONDITION_REASON.matches(why.reason()) ? why : new Problem("Trouble", why.message());
         }
     }
 
     /**
-     * Manager: this attempt should run, as this job.
+     * From the manager: this attempt should run, as this job.
      *
-     * @param progress what the copy starts from. If there is any, the job is suspended, so an agent that does not know this
-     *     field never runs it from the start.
+     * @param progress what the copy starts from. If there is any, the job is suspended, so an agent that does not know
+     *     this field never runs it from the start.
      */
     record Assign(Attempt attempt, ObjectNode job, Progress progress) implements Message {
         public Assign {
@@ -116,18 +119,18 @@ public sealed interface Message {
             progress = Objects.requireNonNullElse(progress, Progress.NONE);
         }
 
-        /** From the start. */
+        /** For an attempt without earlier progress. */
         public Assign(Attempt attempt, ObjectNode job) {
             this(attempt, job, Progress.NONE);
         }
     }
 
     /**
-     * Manager: this attempt should be gone, pods included. The agent answers with a report in phase GONE.
+     * From the manager: delete this attempt, pods included. The agent answers with a report in phase GONE.
      *
      * @param keepResult whether a copy that has already ended must stay, because the hub has not stored its result
-     * @param storedProgress the copy's progress as far as the hub has stored it. A copy that has more is suspended, and stays
-     *     until this includes it. Null if the hub has no use for the progress.
+     * @param storedProgress the progress that the hub has stored. A copy that has more is suspended, and kept until a
+     *     later Remove includes all of it. Null if the hub does not need the progress.
      */
     record Remove(
             Attempt attempt,
@@ -139,15 +142,18 @@ public sealed interface Message {
             Objects.requireNonNull(namespace, "namespace");
         }
 
-        /** While the hub has stored no progress. A job whose result is wanted may run again, so its progress is too. */
+        /**
+         * For an attempt with no stored progress. A job whose result is wanted may run again, so its progress is wanted
+         * too.
+         */
         public Remove(Attempt attempt, String namespace, boolean keepResult) {
             this(attempt, namespace, keepResult, keepResult ? Progress.NONE : null);
         }
     }
 
     /**
-     * Manager: the hub has stored this attempt's result, and its copy is kept only for its logs. Anyone may delete the
-     * copy from now on, and pods that still run are to be stopped.
+     * From the manager: the hub has stored this attempt's result. The agent removes the copy's finalizer and stops any
+     * pods that still run. The copy stays only for its logs.
      */
     record Release(Attempt attempt) implements Message {
         public Release {
@@ -156,14 +162,14 @@ public sealed interface Message {
     }
 
     /**
-     * Manager: send the log of this attempt's pods. A stream lasts no longer than its session.
+     * From the manager: stream the log of this attempt's pods. A stream ends with its session.
      *
-     * @param stream names it within the session
-     * @param credit as in a first {@link LogCredit}
+     * @param stream the stream's id within the session
+     * @param credit the initial credit; see {@link LogCredit}
      */
     record LogOpen(long stream, Attempt attempt, String namespace, LogQuery query, LogFocus focus, long credit)
             implements Message {
-        /** In one session at a time. */
+        /** The most streams that one session may have open. */
         public static final int MAX_STREAMS = 80;
 
         public LogOpen {
@@ -174,23 +180,23 @@ public sealed interface Message {
         }
     }
 
-    /** Manager: a frame may be sent as long as the costs of all earlier ones add up to less than this. */
+    /** From the manager: the agent may send a frame while the cost of all earlier frames is below {@code upTo}. */
     record LogCredit(long stream, long upTo) implements Message {}
 
-    /** Manager: the attempt is over, so the stream ends once the pods that are there have been read. */
+    /** From the manager: the attempt is over, so the stream ends once the existing pods have been read. */
     record LogFinish(long stream) implements Message {}
 
-    /** Manager: nobody reads this stream any more. */
+    /** From the manager: nobody reads this stream any more. */
     record LogCancel(long stream) implements Message {}
 
-    /** Agent: the next frame of a stream. Unlike every other message, it must not be repeated. */
+    /** From the agent: the next frame of a stream. Unlike every other message, it must not be repeated. */
     record LogPart(long stream, LogFrame frame) implements Message {
         public LogPart {
             Objects.requireNonNull(frame, "frame");
         }
     }
 
-    /** Either side, when it has had nothing else to say. */
+    /** From either side, when it has sent nothing else for a while. */
     record Heartbeat() implements Message {}
 
     /** A message that this release has no use for. It is ignored. */

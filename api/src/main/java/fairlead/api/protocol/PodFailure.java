@@ -1,13 +1,13 @@
 package fairlead.api.protocol;
 
 import fairlead.api.Text;
+import fairlead.api.kube.Syntax;
 import java.util.Objects;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The pod of an attempt that failed first, or that cannot start. Anyone who may read the Workload gets to see this, so
- * it holds nothing that a container has written.
+ * The first pod of an attempt that failed or cannot start. Every reader of the Workload sees this, so it holds nothing
+ * that a container has written.
  *
  * @param container empty if the pod failed as a whole, as when it was evicted
  * @param exitCode present if the container has ended
@@ -23,15 +23,13 @@ public record PodFailure(
         String reason,
         String detail) {
 
-    /** The type of the Workload's condition that states it. */
+    /** The type of the Workload condition that reports the failure. */
     public static final String CONDITION = "PodFailed";
-
-    private static final Pattern REASON = Pattern.compile("[A-Za-z][A-Za-z0-9]{0,127}");
 
     public enum Stage {
         /** The container cannot start, so it has no log. */
         WAITING,
-        /** It failed and is restarted in place, so its log is the previous one. */
+        /** The container failed and was restarted in place, so the relevant log is the previous one. */
         RESTARTED,
         ENDED
     }
@@ -41,8 +39,8 @@ public record PodFailure(
         node = Text.oneLine(Objects.requireNonNullElse(node, ""));
         container = Text.oneLine(Objects.requireNonNullElse(container, ""));
         Objects.requireNonNull(stage, "stage");
-        // It becomes a condition's reason, and the hub would refuse a status with a malformed one.
-        reason = reason != null && REASON.matcher(reason).matches() ? reason : "Error";
+        // The reason goes into a condition, and the hub refuses a status whose reason is malformed.
+        reason = reason != null && Syntax.CONDITION_REASON.matches(reason) ? reason : "Error";
         detail = Text.oneLine(Objects.requireNonNullElse(detail, ""));
     }
 

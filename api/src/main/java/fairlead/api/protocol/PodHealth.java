@@ -7,11 +7,11 @@ import java.util.Map;
 import tools.jackson.databind.JsonNode;
 
 /**
- * How the pods of one attempt are doing, apart from those that have ended or are being deleted. A job's own status cannot
- * tell a pod that is stuck from one whose stage has not come yet.
+ * The health of an attempt's pods, without finished and terminating pods. A job's own status cannot tell a stuck pod
+ * from a pod whose stage has not started.
  *
- * @param well how many are well
- * @param unwell the names of the first few that are not
+ * @param well how many pods are healthy
+ * @param unwell the names of the first few unhealthy pods
  */
 public record PodHealth(int well, List<String> unwell) {
     private static final int MAX_NAMES = 20;
@@ -20,7 +20,7 @@ public record PodHealth(int well, List<String> unwell) {
         unwell = Json.orEmpty(unwell).stream().sorted().limit(MAX_NAMES).toList();
     }
 
-    /** From whether each pod is well, by its name. */
+    /** Takes each pod's name, and whether that pod is healthy. */
     public static PodHealth of(Map<String, Boolean> pods) {
         List<String> unwell = pods.entrySet().stream()
                 .filter(pod -> !pod.getValue())
@@ -30,8 +30,8 @@ public record PodHealth(int well, List<String> unwell) {
     }
 
     /**
-     * Whether a pod does what its author meant it to. That includes waiting for a scheduling gate, running a long init
-     * container, and running on after one of its containers has ended, although in none of these is the pod Ready.
+     * Whether a pod is healthy. A pod that is not Ready still counts while it waits for a scheduling gate, runs an init
+     * container, or runs on after one of its containers has ended.
      */
     public static boolean isWell(JsonNode pod) {
         if (Conditions.of(pod.path("status")).isTrue("Ready")

@@ -26,7 +26,7 @@ public record TokenHashes(List<String> hashes) {
                 .toList());
     }
 
-    /** Tokens are long and random, so a plain hash of one gives nothing away. */
+    /** Tokens are long and random, so the hash needs no salt. */
     public static String hash(String token) {
         return Digests.sha256(token);
     }
@@ -40,7 +40,7 @@ public record TokenHashes(List<String> hashes) {
         }
     }
 
-    /** Takes the same time however much of a hash agrees. */
+    /** Compares in constant time. */
     public boolean accepts(String token) {
         byte[] offered = hash(token).getBytes(StandardCharsets.UTF_8);
         boolean found = false;

@@ -19,7 +19,7 @@ public final class Wire {
      */
     public static final String LOGS_OFFER = "{\"type\":\"Offers\",\"features\":[\"logs\"]}";
 
-    /** The two fields that no version may change, so that any two releases can tell that they differ. */
+    /** No protocol version may change these two fields, so that any two releases can detect a mismatch. */
     record Envelope(String type, int version) {}
 
     private Wire() {}
@@ -28,7 +28,7 @@ public final class Wire {
         return Json.MAPPER.writeValueAsString(message);
     }
 
-    /** A Hello of another version is read even if its other fields have changed. No refusal repeats a value. */
+    /** Reads a Hello of another version even if its other fields differ. An error never quotes the input. */
     public static Message decode(String text) {
         JsonLimits.check(text, "The peer sent a message");
         try {
@@ -52,7 +52,7 @@ public final class Wire {
         }
     }
 
-    /** Names only the protocol's own fields: the keys of a map are the sender's text, as Jackson's message is. */
+    /** Names only the protocol's own fields, because map keys and Jackson's message contain the sender's text. */
     private static InvalidInputException malformed(JacksonException e) {
         String field = e.getPath().stream()
                 .filter(step -> step.from() instanceof Class<?> owner && owner.isRecord())

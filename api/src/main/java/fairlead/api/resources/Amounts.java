@@ -6,7 +6,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.LongBinaryOperator;
 
-/** Positive amounts, sorted by name. There are two for every node, and the scheduler adds them up all the time. */
+/**
+ * Positive amounts, sorted by name, in primitive arrays: every node has two, and the scheduler adds them constantly.
+ */
 final class Amounts extends ArrayMap<Long> {
     private final long[] amounts;
 
@@ -92,7 +94,7 @@ final class Amounts extends ArrayMap<Long> {
         return sum;
     }
 
-    /** Names are interned, which makes the test for equal ones the quick one. */
+    /** Names are interned, so {@code equals} usually succeeds on identity and spares the comparison. */
     private static int compare(String ours, String theirs) {
         return ours.equals(theirs) ? 0 : ours.compareTo(theirs);
     }

@@ -74,7 +74,7 @@ public final class Quantities {
         return power == 0 ? Long.toString(amount) : (amount >> (10 * power)) + "" + BINARY.charAt(power - 1) + "i";
     }
 
-    /** One spelling for each amount. What is no quantity stays as it is. */
+    /** The canonical spelling of a quantity. Text that is not a quantity is returned unchanged. */
     public static String respell(String resource, String text) {
         return QUANTITY.matcher(text).matches() ? format(resource, parse(resource, text)) : text;
     }

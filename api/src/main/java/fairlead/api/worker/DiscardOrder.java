@@ -6,8 +6,8 @@ import fairlead.api.kube.ObjectKey;
 import java.util.List;
 
 /**
- * A person's order to delete copies that no Workload accounts for. It is an annotation on the WorkerCluster, which the
- * manager removes once it is carried out.
+ * An operator's order to delete orphaned copies. It is an annotation on the WorkerCluster, which the manager removes
+ * once it has carried the order out.
  *
  * @param targets jobs as NAMESPACE/NAME, or {@link #FINISHED} or {@link #ALL}
  */
@@ -16,7 +16,7 @@ public record DiscardOrder(List<String> targets) {
     public static final String ALL = "all";
     public static final DiscardOrder NOTHING = new DiscardOrder(List.of());
 
-    /** The order starts with the object's UID, so one that comes back from a backup deletes nothing. */
+    /** The annotation starts with the object's UID, so an order that is restored from a backup deletes nothing. */
     public static DiscardOrder of(Meta workerCluster) {
         List<String> words = List.of(workerCluster
                 .annotations()

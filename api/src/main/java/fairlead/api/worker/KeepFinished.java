@@ -15,31 +15,21 @@ public final class KeepFinished {
 
     private KeepFinished() {}
 
-    /** What the annotations say, if anything. Throws {@link InvalidInputException}, naming the annotation. */
+    /** Empty if the annotation is absent. Throws {@link InvalidInputException} if it is malformed. */
     public static Optional<Duration> in(Map<String, String> annotations) {
-        try {
-            return Optional.ofNullable(annotations.get(Names.KEEP_FINISHED_ANNOTATION))
-                    .map(KeepFinished::parse);
-        } catch (InvalidInputException unusable) {
-            throw new InvalidInputException(
-                    "In the annotation %s, %s".formatted(Names.KEEP_FINISHED_ANNOTATION, unusable.getMessage()));
-        }
+        return Annotations.parse(annotations, Names.KEEP_FINISHED_ANNOTATION, KeepFinished::parse);
     }
 
-    /** The job's own word, or else its queue's. A word that got past the webhook and cannot be read says nothing. */
+    /** The job's setting, or else its queue's. */
     public static Optional<Duration> of(Map<String, String> job, Optional<Map<String, String>> queue) {
-        try {
-            return in(job).or(() -> queue.flatMap(KeepFinished::in));
-        } catch (InvalidInputException unreadable) {
-            return Optional.empty();
-        }
+        return Annotations.ofJobOrQueue(job, queue, KeepFinished::in);
     }
 
     private static Duration parse(String text) {
-        Duration time = Durations.parse(text.strip());
+        Duration time = Durations.parse(text);
         if (time.isNegative() || time.compareTo(LONGEST) > 0) {
             throw new InvalidInputException(
-                    "\"%s\" is out of range. Use 0s to %dh.".formatted(text.strip(), LONGEST.toHours()));
+                    "\"%s\" is out of range. Use 0s to %dh.".formatted(text, LONGEST.toHours()));
         }
         return time;
     }

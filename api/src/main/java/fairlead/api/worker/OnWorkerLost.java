@@ -8,30 +8,24 @@ import java.util.Optional;
 
 /** What becomes of a job whose worker has been out of reach for too long. */
 public enum OnWorkerLost {
-    /** It runs again elsewhere, although its first copy may still be running. */
+    /** The job runs again elsewhere, although its first copy may still be running. */
     REQUEUE,
-    /** The default. It stays until the worker returns, or an operator gives the worker up. */
+    /** The default. The job stays until the worker returns, or an operator gives the worker up. */
     WAIT;
 
-    /** What the annotations say, if anything. Throws {@link InvalidInputException}, naming the annotation. */
+    /** Empty if the annotation is absent. Throws {@link InvalidInputException} if it is malformed. */
     public static Optional<OnWorkerLost> in(Map<String, String> annotations) {
-        return Optional.ofNullable(annotations.get(Names.ON_WORKER_LOST_ANNOTATION))
-                .map(text -> switch (text.strip()) {
-                    case "Requeue" -> REQUEUE;
-                    case "Wait" -> WAIT;
-                    default ->
-                        throw new InvalidInputException(
-                                "In the annotation %s, \"%s\" is not a policy. Use Requeue or Wait."
-                                        .formatted(Names.ON_WORKER_LOST_ANNOTATION, Text.oneLine(text)));
-                });
+        return Annotations.parse(annotations, Names.ON_WORKER_LOST_ANNOTATION, text -> switch (text) {
+            case "Requeue" -> REQUEUE;
+            case "Wait" -> WAIT;
+            default ->
+                throw new InvalidInputException(
+                        "\"%s\" is not a policy. Use Requeue or Wait.".formatted(Text.oneLine(text)));
+        });
     }
 
-    /** The job's own word, or else its queue's. Where neither has one that can be read, the job waits. */
+    /** The job's setting, or else its queue's, or else the default. */
     public static OnWorkerLost of(Map<String, String> job, Optional<Map<String, String>> queue) {
-        try {
-            return in(job).or(() -> queue.flatMap(OnWorkerLost::in)).orElse(WAIT);
-        } catch (InvalidInputException unreadable) {
-            return WAIT;
-        }
+        return Annotations.ofJobOrQueue(job, queue, OnWorkerLost::in).orElse(WAIT);
     }
 }

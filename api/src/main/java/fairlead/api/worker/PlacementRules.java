@@ -12,14 +12,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 
 /**
  * Where jobs should go, as the annotations of a ClusterQueue and of a job say.
  *
  * @param required selects the only clusters to use
  * @param preferred selects the clusters to try first
- * @param holdRoomAfter how long a job waits before room is held for it; empty for never
+ * @param holdRoomAfter how long a job waits before capacity is reserved for it; empty for never
  */
 public record PlacementRules(
         List<Requirement> required, List<Requirement> preferred, Order order, Optional<Duration> holdRoomAfter) {
@@ -32,7 +31,7 @@ public record PlacementRules(
             Names.PLACEMENT_ANNOTATION,
             Names.HOLD_ROOM_ANNOTATION);
 
-    /** How to choose among the clusters that have room. Ties go to the one listed first. */
+    /** How to choose among the clusters that have room. A tie goes to the cluster that is listed first. */
     public enum Order {
         CHEAPEST,
         LIST_ORDER,
@@ -42,16 +41,20 @@ public record PlacementRules(
         SPREAD
     }
 
-    /** Each annotation replaces one rule. Throws {@link InvalidInputException}, naming the one that is wrong. */
+    /** Each annotation replaces one rule. Throws {@link InvalidInputException}, naming the malformed annotation. */
     public PlacementRules overriddenBy(Map<String, String> annotations) {
         return new PlacementRules(
-                read(annotations, Names.REQUIRED_CLUSTERS_ANNOTATION, LabelSelectors::parse, required),
-                read(annotations, Names.PREFERRED_CLUSTERS_ANNOTATION, LabelSelectors::parse, preferred),
-                read(annotations, Names.PLACEMENT_ANNOTATION, PlacementRules::order, order),
-                read(annotations, Names.HOLD_ROOM_ANNOTATION, PlacementRules::patience, holdRoomAfter));
+                Annotations.parse(annotations, Names.REQUIRED_CLUSTERS_ANNOTATION, LabelSelectors::parse)
+                        .orElse(required),
+                Annotations.parse(annotations, Names.PREFERRED_CLUSTERS_ANNOTATION, LabelSelectors::parse)
+                        .orElse(preferred),
+                Annotations.parse(annotations, Names.PLACEMENT_ANNOTATION, PlacementRules::order)
+                        .orElse(order),
+                Annotations.parse(annotations, Names.HOLD_ROOM_ANNOTATION, PlacementRules::holdRoomDelay)
+                        .orElse(holdRoomAfter));
     }
 
-    /** A queue's rules for one job. A hold costs other teams, so a job can put it off, and never bring it forward. */
+    /** A queue's rules as one job overrides them. A reservation delays other teams, so a job may only postpone it. */
     public PlacementRules forJob(Map<String, String> annotations) {
         PlacementRules asked = overriddenBy(annotations);
         return new PlacementRules(
@@ -64,21 +67,7 @@ public record PlacementRules(
 
     /** The selector of a MultiKueueConfig, if it has one. Throws as {@link #overriddenBy} does. */
     public static Optional<List<Requirement>> clusterSelector(Map<String, String> annotations) {
-        return read(
-                annotations,
-                Names.CLUSTER_SELECTOR_ANNOTATION,
-                text -> Optional.of(LabelSelectors.parse(text)),
-                Optional.empty());
-    }
-
-    private static <T> T read(Map<String, String> annotations, String key, Function<String, T> parser, T orElse) {
-        String text = annotations.get(key);
-        try {
-            // A YAML block scalar ends in a line break.
-            return text == null ? orElse : parser.apply(text.strip());
-        } catch (InvalidInputException malformed) {
-            throw new InvalidInputException("In the annotation %s, %s".formatted(key, malformed.getMessage()));
-        }
+        return Annotations.parse(annotations, Names.CLUSTER_SELECTOR_ANNOTATION, LabelSelectors::parse);
     }
 
     private static Order order(String text) {
@@ -93,7 +82,7 @@ public record PlacementRules(
         };
     }
 
-    private static Optional<Duration> patience(String text) {
+    private static Optional<Duration> holdRoomDelay(String text) {
         if (text.equals("Never")) {
             return Optional.empty();
         }

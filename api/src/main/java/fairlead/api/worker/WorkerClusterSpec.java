@@ -11,7 +11,7 @@ import io.fabric8.generator.annotation.Size;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** An operator's say in which jobs a worker gets. */
+/** An operator's settings for which jobs a worker gets. */
 @ApiType
 public record WorkerClusterSpec(
         @JsonPropertyDescription("True keeps new jobs off this cluster. Those that run there go on.") @Default("false")

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import fairlead.api.InvalidInputException;
+import fairlead.api.nodes.Requirement.Operator;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -55,8 +56,8 @@ class LabelSelectorsTest {
     void aSelectorMayBeFoldedOverLines() {
         assertThat(LabelSelectors.parse("region in (eu,\r\n\tus),\n!retired\n"))
                 .containsExactly(
-                        new Requirement("region", "In", List.of("eu", "us")),
-                        new Requirement("retired", "DoesNotExist", List.of()));
+                        new Requirement("region", Operator.IN, List.of("eu", "us")),
+                        new Requirement("retired", Operator.DOES_NOT_EXIST, List.of()));
     }
 
     @ParameterizedTest

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import fairlead.api.InvalidInputException;
 import fairlead.api.nodes.Requirement;
+import fairlead.api.nodes.Requirement.Operator;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class PlacementRulesTest {
-    private static final List<Requirement> IN_EUROPE = List.of(new Requirement("region", "In", List.of("eu")));
+    private static final List<Requirement> IN_EUROPE = List.of(new Requirement("region", Operator.IN, List.of("eu")));
 
     @Test
     void aJobsAnnotationReplacesOnlyThatRuleOfItsQueue() {
@@ -27,7 +28,7 @@ class PlacementRulesTest {
         assertThat(queue.overriddenBy(Map.of("fairlead.dev/required-clusters", "region=eu", "other", "x")))
                 .isEqualTo(new PlacementRules(
                         IN_EUROPE,
-                        List.of(new Requirement("owned", "Exists", List.of())),
+                        List.of(new Requirement("owned", Operator.EXISTS, List.of())),
                         PlacementRules.Order.PACK,
                         Optional.of(Duration.ofMinutes(5))));
     }

@@ -4,6 +4,7 @@ import fairlead.api.Durations;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.Yaml;
+import fairlead.api.kube.Syntax;
 import fairlead.manager.queues.QueueingPolicy;
 import java.io.IOException;
 import java.io.InputStream;
@@ -37,7 +38,6 @@ public record Configuration(
         List<String> warnings) {
     private static final Duration DEFAULT_LEASE = Duration.ofSeconds(15);
     private static final Duration SHORTEST_LEASE = Duration.ofSeconds(3);
-    private static final Pattern LABEL_VALUE = Pattern.compile("[A-Za-z0-9]([A-Za-z0-9._-]{0,61}[A-Za-z0-9])?");
 
     private static final Pattern EXTERNAL_KIND =
             Pattern.compile("[A-Za-z][A-Za-z0-9]*\\.[a-z0-9]+\\.[a-z0-9][-a-z0-9.]*");
@@ -91,7 +91,7 @@ public record Configuration(
         if (origin.isEmpty()) {
             return Optional.empty();
         }
-        if (!LABEL_VALUE.matcher(origin).matches()) {
+        if (!Syntax.LABEL_VALUE.matches(origin)) {
             throw new InvalidInputException(subject + " sets multiKueue.origin to \"" + origin
                     + "\", which is not a label value. Use up to 63 letters, digits, '-', '_' and '.',"
                     + " with a letter or digit at each end.");

@@ -133,7 +133,7 @@ final class ConfigurationSchema {
                         .formatted(String.join(", ", known));
     }
 
-    /** Levenshtein's, ignoring case. */
+    /** The Levenshtein distance, ignoring case. */
     private static int distance(String first, String second) {
         String from = first.toLowerCase(Locale.ROOT);
         String to = second.toLowerCase(Locale.ROOT);

@@ -30,7 +30,7 @@ final class IgnoredSettings {
             "resources.quotaCheckStrategy",
             "objectRetentionPolicies.workloads.afterFinished");
 
-    /** Switches that Fairlead lacks, in the position that it behaves as. */
+    /** Switches that Fairlead does not have, each with the value that matches its behaviour. */
     private static final Map<String, Boolean> FIXED = Map.of(
             "manageJobsWithoutQueueName", false,
             "leaderElection.leaderElect", true,
@@ -81,7 +81,7 @@ final class IgnoredSettings {
                 || (value.isBoolean() && Boolean.valueOf(value.booleanValue()).equals(FIXED.get(path)));
     }
 
-    /** Any other section gets one notice as a whole. */
+    /** Whether some key of the section is listed above. Any other section gets one warning as a whole. */
     private static boolean hasSpecialKeys(String section) {
         return Stream.of(HONOURED, FIXED.keySet(), ADVICE.keySet(), Set.of(FRAMEWORKS))
                 .flatMap(Set::stream)

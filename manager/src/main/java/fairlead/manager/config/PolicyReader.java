@@ -34,7 +34,7 @@ final class PolicyReader {
 
     private final JsonNode document;
     private final String subject;
-    /** There a section counts only with {@code enable: true}, and some defaults differ. */
+    /** In v1beta1 a section counts only with {@code enable: true}, and some defaults differ. */
     private final boolean v1beta1;
 
     private PolicyReader(JsonNode document, String subject) {
@@ -92,7 +92,7 @@ final class PolicyReader {
                                 requeuing + "backoffBaseSeconds",
                                 usual.backoff().first()),
                         seconds(requeuing + "backoffMaxSeconds", usual.backoff().limit())),
-                // Whoever writes the section asks for Kueue's rule: every pod must be ready in time.
+                // Writing the section asks for Kueue's rule that every pod must be ready in time.
                 !at("waitForPodsReady").isObject());
     }
 
@@ -140,7 +140,7 @@ final class PolicyReader {
         return Map.copyOf(factors);
     }
 
-    /** For a key with two values: whether it has the one that is not the default. */
+    /** For a key with two allowed values: whether it has the value that is not the default. */
     private boolean departsFrom(String key, String usual, String other) {
         String value = Json.text(at(key));
         if (!List.of("", usual, other).contains(value)) {

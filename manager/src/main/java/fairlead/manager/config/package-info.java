@@ -1,4 +1,4 @@
-/** The files that operators write: YAML in general, and Kueue's Configuration. */
+/** Reads and validates Kueue's Configuration file. */
 @NullMarked
 package fairlead.manager.config;
 

@@ -64,7 +64,7 @@ public record CertificateAuthority(String certificatePem, String keyPem) {
         }
     }
 
-    /** Refuses a stored CA that cannot work, in a sentence about "the CA": the caller adds where it is stored. */
+    /** Validates a stored CA. An error speaks of "the CA"; the caller adds where it is stored. */
     public static CertificateAuthority parse(String certificatePem, String keyPem, Instant now) {
         var authority = new CertificateAuthority(certificatePem, keyPem);
         X509Certificate certificate = authority.certificateAt(now);

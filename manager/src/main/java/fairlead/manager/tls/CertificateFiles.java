@@ -12,7 +12,9 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 
-/** An operator's certificate, key and CA. They are judged as clients will judge them, and no refusal quotes them. */
+/**
+ * An operator's certificate, key and CA files, verified as a client would verify them. No error quotes their content.
+ */
 public record CertificateFiles(Path certificate, Path key, Path ca, List<String> hosts)
         implements ServingCertificate.Source {
     private static final int MAX_BYTES = 1 << 20;
@@ -55,7 +57,7 @@ public record CertificateFiles(Path certificate, Path key, Path ca, List<String>
                         ("%s is not a server certificate from an unexpired CA in --tls-ca-file %s. Check its key"
                                         + " usage, and that any intermediates follow it in the file.")
                                 .formatted(subject, ca)));
-        // Written anew, so that a key in the CA's file is never handed out with it.
+        // Re-encoded, so that a private key in the CA file is never published with the certificates.
         return new ServingCertificate(
                 new TlsIdentity(Pem.of(chain), Pem.of(privateKey)), Pem.end(leaf), Pem.of(authorities), caEnd, true);
     }

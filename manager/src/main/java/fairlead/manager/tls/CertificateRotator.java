@@ -16,13 +16,14 @@ import org.slf4j.LoggerFactory;
 /** Swaps each new certificate into the running listeners. Open connections go on. Use from one Vert.x context. */
 public final class CertificateRotator {
     private static final Logger LOG = LoggerFactory.getLogger(CertificateRotator.class);
+    /** An expiry needs a person, so the warning repeats, but not on every check. */
     private static final Duration REPEAT_WARNING = Duration.ofHours(1);
 
     private final Vertx vertx;
     private final ServingCertificate.Source source;
     private final Supplier<Instant> clock;
     private volatile ServingCertificate serving;
-    private String warned = "";
+    private String lastWarning = "";
     private Instant warnedAt = Instant.EPOCH;
 
     private CertificateRotator(
@@ -55,11 +56,11 @@ public final class CertificateRotator {
     }
 
     /** Looks for a new certificate now, and again after each interval. */
-    public void keep(List<TlsListener> listeners, Duration interval) {
-        refresh(listeners).onComplete(done -> vertx.setTimer(interval.toMillis(), id -> keep(listeners, interval)));
+    public void rotate(List<TlsListener> listeners, Duration interval) {
+        refresh(listeners).onComplete(done -> vertx.setTimer(interval.toMillis(), id -> rotate(listeners, interval)));
     }
 
-    /** One that cannot be used, perhaps because its files are half replaced, leaves the last good one in place. */
+    /** If the new certificate is unusable, perhaps because its files are half replaced, the last good one stays. */
     Future<Void> refresh(List<TlsListener> listeners) {
         return vertx.executeBlocking(() -> source.at(clock.get()))
                 .compose(next -> next.equals(serving) ? Future.<Void>succeededFuture() : swap(listeners, next))
@@ -81,9 +82,9 @@ public final class CertificateRotator {
 
     private void warn(String warning) {
         Instant now = clock.get();
-        if (!warning.equals(warned) || now.isAfter(warnedAt.plus(REPEAT_WARNING))) {
+        if (!warning.equals(lastWarning) || now.isAfter(warnedAt.plus(REPEAT_WARNING))) {
             LOG.warn("{}", warning);
-            warned = warning;
+            lastWarning = warning;
             warnedAt = now;
         }
     }

@@ -10,9 +10,8 @@ import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.X509TrustManager;
 
 /**
- * Client certificates that are judged per request, and not in the handshake, which only proves that the client has the
- * key. So a CA that is withdrawn stops counting on open connections too, and a caller of the webhooks may present
- * whatever it likes.
+ * Requests client certificates in the handshake, but leaves verifying them to each request. A withdrawn CA then stops
+ * counting on open connections too, and webhook callers may present any certificate.
  */
 public final class ClientCertificates {
     private ClientCertificates() {}

@@ -36,7 +36,7 @@ import org.bouncycastle.openssl.jcajce.JcaPEMWriter;
 import org.bouncycastle.util.IPAddress;
 import org.bouncycastle.util.io.pem.PemObject;
 
-/** PEM text to and from keys and certificates. Bad text reads as empty: the caller knows whose it is. */
+/** Converts between PEM text and keys or certificates. Bad text reads as empty, and the caller reports the error. */
 public final class Pem {
     private Pem() {}
 
@@ -74,7 +74,7 @@ public final class Pem {
         }
     }
 
-    /** Whether the certificate accepts what the key signs. */
+    /** Whether the private key belongs to the certificate. */
     public static boolean matches(X509Certificate certificate, PrivateKey key) {
         try {
             Signature signature = Signature.getInstance(signatureAlgorithm(key));
@@ -87,7 +87,7 @@ public final class Pem {
         }
     }
 
-    /** By subjectAltName only, as an API server does. */
+    /** Whether the certificate is valid for a host, by subjectAltName only, as an API server checks it. */
     public static boolean names(X509Certificate leaf, String host) {
         try {
             boolean isAddress = IPAddress.isValid(host);
@@ -106,7 +106,7 @@ public final class Pem {
         }
     }
 
-    /** The last one in its subject, as an API server reads it; empty if there is none. */
+    /** The last common name in the subject, as an API server reads it; empty if there is none. */
     public static String commonName(X509Certificate certificate) {
         RDN[] names = X500Name.getInstance(certificate.getSubjectX500Principal().getEncoded())
                 .getRDNs(BCStyle.CN);

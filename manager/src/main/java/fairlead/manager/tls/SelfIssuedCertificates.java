@@ -6,7 +6,7 @@ import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Certificates from the manager's own CA. Ask from one thread at a time. */
+/** Issues and renews serving certificates from the manager's own CA. Not thread-safe. */
 public final class SelfIssuedCertificates implements ServingCertificate.Source {
     /** A third of the lifetime, which leaves weeks to notice a renewal that fails. */
     private static final Duration RENEW_AFTER = Duration.ofDays(10);
@@ -23,7 +23,7 @@ public final class SelfIssuedCertificates implements ServingCertificate.Source {
 
     @Override
     public ServingCertificate at(Instant now) {
-        // Also if the clock was set back, which leaves the certificate not valid yet.
+        // A clock that was set back also forces a renewal, since the certificate may not be valid yet.
         if (issued == null || now.isBefore(issuedAt) || !now.isBefore(issuedAt.plus(RENEW_AFTER))) {
             TlsIdentity identity = authority.issue(hosts, now);
             List<X509Certificate> trusted = Pem.certificates(authority.certificatePem());

@@ -5,16 +5,17 @@ import java.time.Instant;
 import java.util.Optional;
 
 /**
- * What both listeners present, and what their clients must trust.
+ * The certificate that both listeners present, and the CAs that their clients must trust.
  *
- * @param caPem certificates only, so it can be handed out
- * @param isSupplied whether it is the operator's, in which case all managers have the same and the CA may serve others too
+ * @param caPem certificates only, so it is safe to publish
+ * @param isSupplied whether an operator supplied it; then all replicas share it, and its CA may also sign other
+ *     certificates
  */
 public record ServingCertificate(TlsIdentity identity, Instant end, String caPem, Instant caEnd, boolean isSupplied) {
-    /** A certificate that renews itself never gets this close. */
+    /** How long before expiry to warn. A self-issued certificate is renewed well before this. */
     private static final Duration NOTICE = Duration.ofDays(7);
 
-    /** A new CA must reach every worker first. */
+    /** A CA's expiry needs more notice, because a new CA must be distributed to every worker. */
     private static final Duration CA_NOTICE = Duration.ofDays(90);
 
     /** Where the certificate comes from. */

@@ -14,7 +14,7 @@ import javax.net.ssl.CertPathTrustManagerParameters;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
 
-/** Judges chains of certificates, leaf first, as a TLS handshake would. An authority that has expired counts for nothing. */
+/** Verifies certificate chains, leaf first, as a TLS handshake would. An expired CA is not trusted. */
 public record TrustedCas(List<X509Certificate> authorities) {
     /** The key exchange that TLS 1.3 reports. */
     private static final String KEY_EXCHANGE = "UNKNOWN";

@@ -1,4 +1,4 @@
-/** Keys and certificates, as values. No I/O. */
+/** The manager's certificates: issuing or reading them, rotating them, and verifying those of peers. */
 @NullMarked
 package fairlead.manager.tls;
 

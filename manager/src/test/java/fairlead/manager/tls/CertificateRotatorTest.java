@@ -100,7 +100,7 @@ class CertificateRotatorTest {
         assertThatThrownBy(() -> keeper.refresh(listeners).await()).hasMessageContaining("does not match");
         assertBothServe(authority, today.plus(Duration.ofDays(25)));
 
-        keeper.keep(listeners, Duration.ofMillis(500));
+        keeper.rotate(listeners, Duration.ofMillis(500));
         write("tls.key", second.keyPem());
         write("ca.crt", successor.certificatePem());
         await().until(() -> keeper.serving().caPem().equals(successor.certificatePem()));
@@ -130,8 +130,9 @@ class CertificateRotatorTest {
                                         vertx,
                                         () -> JobKinds.BUILT_IN,
                                         new JobContextLoader(null, queue -> Optional.empty()))
-                                .start(anyPort, identity)
-                                .await(),
+                                .start(anyPort, identity, Optional.empty())
+                                .await()
+                                .server(),
                         AgentServer.start(vertx, anyPort, identity, Optional::empty, () -> false)
                                 .await())
                 .map(TlsListener::new)

@@ -25,8 +25,8 @@ import tools.jackson.databind.node.ObjectNode;
 /** Turns a hub job into the copy that runs on a worker. */
 public final class Copies {
     /**
-     * Prefixes of labels and annotations that mean something only on the hub. A GitOps tool or a Kueue on the
-     * worker would take a copy that bore them for its own, and prune or suspend it.
+     * Prefixes of labels and annotations that must stay on the hub. A GitOps tool or a Kueue on the worker would treat
+     * a copy that carried them as its own, and prune or suspend it.
      */
     private static final List<String> HUB_METADATA = List.of(
             Names.KUEUE_PREFIX,
@@ -71,7 +71,7 @@ public final class Copies {
         return portable.path("spec");
     }
 
-    /** The manager's half: a running job with nothing of the hub in it, bound to the flavors it was charged. */
+    /** Builds the copy that the manager sends: unsuspended, without hub metadata, and bound to its assigned flavors. */
     public static ObjectNode prepare(
             JobKind kind, JsonNode job, List<PodSetTemplate> templates, Map<String, PodSetInfo> byPodSet) {
         ObjectNode copy = kind.type().newObject(ObjectKey.of(job));
@@ -92,7 +92,7 @@ public final class Copies {
         return copy;
     }
 
-    /** Holds a prepared copy back, since a status cannot be given at creation. Changes the copy in place. */
+    /** Suspends a prepared copy, in place, until the agent has written its progress: a create cannot carry a status. */
     public static void awaitProgress(JobKind kind, ObjectNode copy, Progress progress) {
         CarriedOver.annotation(progress).ifPresent(carried -> {
             kind.setSuspended(copy, true);
@@ -102,7 +102,7 @@ public final class Copies {
         });
     }
 
-    /** The agent's half: it labels the copy and its pods itself, so it never creates what it would not recognise. */
+    /** Labels the copy and its pods. The agent does this itself, so that it recognises everything that it creates. */
     public static ObjectNode withAttemptLabels(JobKind kind, ObjectNode prepared, String origin, Attempt attempt) {
         ObjectNode copy = prepared.deepCopy();
         copy.withObject("/metadata/labels").setAll(Json.tree(attempt.labels(origin)));
@@ -114,14 +114,14 @@ public final class Copies {
         return copy;
     }
 
-    /** The attempt of which this very object is the copy, as opposed to a child or a clone with the same labels. */
+    /** The attempt whose copy this object is; empty for a child or a clone that merely has the same labels. */
     public static Optional<Attempt> attemptOf(JobKind kind, Meta object, String origin) {
         return Attempt.of(object.labels(), origin)
                 .filter(attempt ->
                         identity(kind, object.key()).equals(object.annotations().get(Names.COPY_ANNOTATION)));
     }
 
-    /** The pods of each pod set. Empty if someone has made the annotation unreadable. */
+    /** The admitted pod count of each pod set; empty if the annotation is damaged. */
     public static Map<String, Integer> admittedPods(Meta copy) {
         Map<String, Integer> counts = new TreeMap<>();
         try {

@@ -11,9 +11,9 @@ import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.databind.node.StringNode;
 
 /**
- * Tells an edit from what happens when an operator reads a job into its Go types and writes it back. That drops some
- * zero values, adds others and respells quantities. Other zero values are kept and mean something, and JSON does not
- * show which is which, so the fields of Kubernetes and of the built-in kinds are listed here.
+ * Tells a real edit from the changes that an operator causes by reading a job into its Go types and writing it back.
+ * Such a round trip drops some zero values, adds others and respells quantities. JSON does not show which zero values
+ * are meaningful, so the fields of Kubernetes and of the built-in kinds are listed here.
  */
 public final class GoRoundTrip {
     private static final Set<String> FALSE_BY_DEFAULT = Set.of(
@@ -38,7 +38,7 @@ public final class GoRoundTrip {
             "stdinOnce",
             "suspend",
             "tty");
-    /** Without the field these are true, or inherited. They are pointers in Go, so a round trip keeps a false. */
+    /** These default to true or are inherited. They are pointers in Go, so a round trip keeps an explicit false. */
     private static final Set<String> MEANINGFUL_FALSE = Set.of(
             "allocateLoadBalancerNodePorts",
             "allowPrivilegeEscalation",
@@ -90,14 +90,14 @@ public final class GoRoundTrip {
 
     private GoRoundTrip() {}
 
-    /** The form, with sorted fields, that a spec has both before and after a round trip. */
+    /** The spec in a form that a round trip does not change, with its fields sorted. */
     static JsonNode normalized(JsonNode spec) {
         return normalized("spec", spec);
     }
 
     /**
-     * The fields at the top of a job's spec that an update changes. A flag that is not listed here counts when it is
-     * added as false. When it disappears it does not, since a round trip may have dropped it.
+     * The top-level spec fields that an update changes. Adding an unlisted flag as false counts as a change. Removing
+     * such a flag does not, because a round trip may have dropped it.
      */
     public static Set<String> editedFields(JobKind kind, JsonNode before, JsonNode after) {
         JsonNode is = Copies.comparableSpec(kind, after);
@@ -113,7 +113,7 @@ public final class GoRoundTrip {
                     .addAll(node.valueStream().map(item -> normalized("", item)).toList());
         }
         if (!node.isObject()) {
-            // As CPU, because a divisor may be a thousandth.
+            // Respelled in thousandths, like CPU, because a divisor may be 1m.
             return QUANTITIES.contains(field) ? respelled(Resources.CPU, node) : node;
         }
         ObjectNode sorted = Json.object();

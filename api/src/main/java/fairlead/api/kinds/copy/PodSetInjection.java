@@ -6,21 +6,23 @@ import fairlead.api.Names;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.PodSetInfo;
 import fairlead.api.kinds.PodSetTemplate;
+import fairlead.api.kube.Meta;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Injects into a job that runs where it is stored, and takes that out again. */
+/** Injects pod set info into a job that runs on the hub, and restores the job once it is evicted. */
 public final class PodSetInjection {
-    /** In the note, beside the pod sets, whose names have no slash: the size asked for, and the size given. */
+    /** The annotation's key for the requested and the admitted size. No pod set's name has a slash. */
     private static final String RESIZED = "/resized";
 
     private PodSetInjection() {}
 
-    /** The job with the injections, and with a note of what they added. */
+    /** The job with the info injected, and with an annotation that records what was added. */
     public static ObjectNode apply(
             JobKind kind, ObjectNode job, List<PodSetTemplate> templates, Map<String, PodSetInfo> byPodSet) {
         ObjectNode injected = job.deepCopy();
@@ -29,7 +31,7 @@ public final class PodSetInjection {
         return injected;
     }
 
-    /** The same, for a job that is admitted with {@code count} pods in its first pod set, fewer than it asks for. */
+    /** Like {@link #apply}, for a partial admission of {@code count} pods in the first pod set. */
     public static ObjectNode applyResized(
             JobKind kind, ObjectNode job, List<PodSetTemplate> templates, Map<String, PodSetInfo> byPodSet, int count) {
         ObjectNode injected = kind.resized(job.deepCopy(), count);
@@ -39,22 +41,17 @@ public final class PodSetInjection {
         return injected;
     }
 
-    /** The job with all that its note says was injected, some of which an apply may have replaced. */
+    /** Injects again whatever the annotation records, since an apply may have removed some of it. */
     public static ObjectNode reapply(JobKind kind, ObjectNode job) {
         ObjectNode whole = job.deepCopy();
-        String note = Json.text(job.at("/metadata/annotations").path(Names.INJECTED_ANNOTATION));
-        Json.MAPPER.readTree(note).forEachEntry((podSet, entry) -> {
-            if (!podSet.equals(RESIZED)) {
-                PodSetInfo added = Json.read(entry, PodSetInfo.class);
-                kind.injectionTarget(whole, podSet).ifPresent(added::addTo);
-            }
-        });
+        forEachTarget(
+                kind, whole, Json.MAPPER.readTree(Meta.annotation(job, Names.INJECTED_ANNOTATION)), PodSetInfo::addTo);
         return whole;
     }
 
     /** The job as its author wrote it, later edits included. */
     public static ObjectNode restore(JobKind kind, ObjectNode job) {
-        String note = Json.text(job.at("/metadata/annotations").path(Names.INJECTED_ANNOTATION));
+        String note = Meta.annotation(job, Names.INJECTED_ANNOTATION);
         if (note.isEmpty()) {
             return job;
         }
@@ -62,15 +59,10 @@ public final class PodSetInjection {
         original.withObject("/metadata/annotations").remove(Names.INJECTED_ANNOTATION);
         try {
             JsonNode entries = Json.MAPPER.readTree(note);
-            entries.forEachEntry((podSet, entry) -> {
-                if (!podSet.equals(RESIZED)) {
-                    PodSetInfo added = Json.read(entry, PodSetInfo.class);
-                    kind.injectionTarget(original, podSet).ifPresent(added::removeFrom);
-                }
-            });
+            forEachTarget(kind, original, entries, PodSetInfo::removeFrom);
             kind.dropEmptyTargets(original);
             JsonNode sizes = entries.path(RESIZED);
-            // A size that its author has changed since is theirs.
+            // If the author has changed the size since, keep the new size.
             return sizes.has(1) && sizes.path(1).equals(job.at("/spec/parallelism"))
                     ? kind.resized(original, sizes.path(0).asInt())
                     : original;
@@ -80,17 +72,27 @@ public final class PodSetInjection {
         }
     }
 
+    private static void forEachTarget(
+            JobKind kind, ObjectNode job, JsonNode recorded, BiConsumer<PodSetInfo, PodSetInfo.Target> action) {
+        recorded.forEachEntry((podSet, entry) -> {
+            if (!podSet.equals(RESIZED)) {
+                PodSetInfo added = Json.read(entry, PodSetInfo.class);
+                kind.injectionTarget(job, podSet).ifPresent(target -> action.accept(added, target));
+            }
+        });
+    }
+
     /** Changes the job in place, and returns what each pod set gained. */
     static Map<String, PodSetInfo> inject(
             JobKind kind, ObjectNode job, List<PodSetTemplate> templates, Map<String, PodSetInfo> byPodSet) {
         Map<String, PodSetInfo> added = new TreeMap<>();
         for (PodSetTemplate template : templates) {
-            PodSetInfo injection = byPodSet.get(template.name());
-            if (injection != null) {
+            PodSetInfo info = byPodSet.get(template.name());
+            if (info != null) {
                 PodSetInfo whole =
-                        kind.infoToWrite(injection.withLabels(Map.of(Names.POD_SET_LABEL, template.name())), template);
+                        kind.infoToWrite(info.withLabels(Map.of(Names.POD_SET_LABEL, template.name())), template);
                 kind.injectionTarget(job, template.name())
-                        .ifPresent(site -> added.put(template.name(), whole.addTo(site)));
+                        .ifPresent(target -> added.put(template.name(), whole.addTo(target)));
             }
         }
         return added;

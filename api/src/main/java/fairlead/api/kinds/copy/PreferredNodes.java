@@ -4,6 +4,7 @@ import fairlead.api.Json;
 import fairlead.api.kinds.PodSetTemplate;
 import fairlead.api.nodes.AntiAffinityInfo;
 import fairlead.api.nodes.Requirement;
+import fairlead.api.nodes.Requirement.Operator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -12,13 +13,13 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Tells the worker's scheduler where a copy's pods were counted. Left alone it spreads pods, and small ones would take
- * the whole nodes that a large job was promised. A preference never keeps a pod from running.
+ * Gives a copy's pods a preferred node affinity for the nodes that the manager planned them on. Otherwise
+ * kube-scheduler spreads small pods over the empty nodes that a large job needs. A preference never blocks a pod.
  */
 public final class PreferredNodes {
     private static final String PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution";
 
-    /** Where a pod says how it likes to be placed. Steering would outweigh that, so such a pod is not steered. */
+    /** A pod's own placement preferences. Ours would outweigh them, so a pod that has any is left alone. */
     private static final List<String> OWN_WISHES = List.of(
             "/spec/affinity/nodeAffinity/" + PREFERRED,
             "/spec/affinity/podAffinity/" + PREFERRED,
@@ -27,7 +28,7 @@ public final class PreferredNodes {
 
     private PreferredNodes() {}
 
-    /** Changes the copy in place. Each pod set's last host takes what the others leave, so it is liked less. */
+    /** Changes the copy in place. A pod set's last host gets only the remaining pods, so it has a lower weight. */
     public static void apply(ObjectNode copy, List<PodSetTemplate> templates, Map<String, List<String>> hosts) {
         for (PodSetTemplate template : templates) {
             List<String> names = hosts.getOrDefault(template.name(), List.of());
@@ -57,7 +58,7 @@ public final class PreferredNodes {
             terms.addObject()
                     .put("weight", weight)
                     .withArray("/preference/matchExpressions")
-                    .add(Json.tree(new Requirement(AntiAffinityInfo.HOSTNAME, "In", hosts)));
+                    .add(Json.tree(new Requirement(AntiAffinityInfo.HOSTNAME, Operator.IN, hosts)));
         }
     }
 }

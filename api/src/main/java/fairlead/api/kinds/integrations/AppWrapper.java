@@ -7,6 +7,7 @@ import fairlead.api.kinds.KindDescription;
 import fairlead.api.kinds.PodSetInfo;
 import fairlead.api.kinds.PodSetTemplate;
 import fairlead.api.kinds.ReferencedObjects;
+import fairlead.api.kube.Conditions;
 import fairlead.api.kube.ObjectKey;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -16,10 +17,21 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The AppWrapper: several objects as one workload. Its controller injects what {@code podSetInfos} holds. */
-public final class AppWrapper extends JobKind {
+/** An AppWrapper queues several objects as one workload. Its controller injects {@code podSetInfos} into their pods. */
+final class AppWrapper extends JobKind {
     AppWrapper(KindDescription description) {
         super(description);
+    }
+
+    /** The controller overwrites a deleted AppWrapper's phase, but an earlier success stays in a condition's reason. */
+    @Override
+    public Optional<ObjectNode> resultHiddenByDeletion(ObjectNode job) {
+        if (!Conditions.of(job.path("status")).reason("QuotaReserved").equals("Succeeded")) {
+            return Optional.empty();
+        }
+        ObjectNode ended = job.deepCopy();
+        ended.withObjectProperty("status").put("phase", "Succeeded");
+        return Optional.of(ended);
     }
 
     @Override

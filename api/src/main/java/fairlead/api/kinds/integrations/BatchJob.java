@@ -7,6 +7,7 @@ import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.KindDescription;
 import fairlead.api.kinds.progress.CarriedOver;
 import fairlead.api.kinds.progress.Progress;
+import fairlead.api.kube.Meta;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +45,7 @@ final class BatchJob extends JobKind {
 
     @Override
     public OptionalInt minCount(JsonNode job) {
-        String text = annotation(job, Names.MIN_PARALLELISM_ANNOTATION);
+        String text = Meta.annotation(job, Names.MIN_PARALLELISM_ANNOTATION);
         int count = Math.min(parallelism(job), completions(job));
         int fewest =
                 text.isEmpty() ? count : Counts.positive("The annotation " + Names.MIN_PARALLELISM_ANNOTATION, text);
@@ -98,7 +99,7 @@ final class BatchJob extends JobKind {
         if (stored.isEmpty() || !Json.text(job.at("/spec/completionMode")).equals("Indexed")) {
             return stored;
         }
-        // The counter may never fall, so after a scale-down only the list of indexes is right.
+        // The API server never lets "succeeded" fall, so after a scale-down only the list of indexes is correct.
         return new Progress(0, stored.failed(), stored.completedIndexes(), stored.failedIndexes())
                 .below(completions(job))
                 .union(Progress.NONE);
@@ -157,13 +158,9 @@ final class BatchJob extends JobKind {
         copy.withObject("/spec/template/metadata/labels").remove(GENERATED_LABELS);
     }
 
-    private static String annotation(JsonNode job, String key) {
-        return Json.text(job.at("/metadata/annotations").path(key));
-    }
-
     @Override
     public boolean dividesWorkBySize(JsonNode job) {
-        return Boolean.parseBoolean(annotation(job, Names.EQUAL_COMPLETIONS_ANNOTATION));
+        return Boolean.parseBoolean(Meta.annotation(job, Names.EQUAL_COMPLETIONS_ANNOTATION));
     }
 
     private static int parallelism(JsonNode job) {
@@ -176,12 +173,12 @@ final class BatchJob extends JobKind {
                 : job.at("/spec/completions").asInt();
     }
 
-    /** The completions for which the controller may still start a pod. */
+    /** How many completions the Job controller may still start a pod for. */
     private static int unfinished(JsonNode job, Progress done) {
         return isWorkQueue(job) && done.succeeded() > 0 ? 0 : Math.max(0, completions(job) - done.finished());
     }
 
-    /** After a work queue's first success, its pods run to their end and none is replaced. */
+    /** Once one pod of a work-queue Job has succeeded, the other pods run to their end and are not replaced. */
     private static boolean isDraining(JsonNode job) {
         return isWorkQueue(job) && Progress.of(job.path("status")).succeeded() > 0;
     }

@@ -5,7 +5,6 @@ import fairlead.api.Problem;
 import fairlead.api.kinds.progress.Progress;
 import fairlead.api.kube.Conditions;
 import java.time.Instant;
-import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
@@ -16,8 +15,8 @@ import tools.jackson.databind.node.ObjectNode;
  * history, while a hub Job may have had several copies, on other clocks and other Kubernetes releases.
  */
 final class BatchJobStatus {
-    static final String COMPLETE = "Complete";
-    static final String FAILED = "Failed";
+    private static final String COMPLETE = "Complete";
+    private static final String FAILED = "Failed";
     private static final String SUCCESS_DECIDED = "SuccessCriteriaMet";
     private static final String FAILURE_DECIDED = "FailureTarget";
     private static final String SUSPENDED = "Suspended";
@@ -25,7 +24,9 @@ final class BatchJobStatus {
 
     private BatchJobStatus() {}
 
-    /** Progress only grows. The API server refuses an index past the completions, and one that is in both lists. */
+    /**
+     * Adds progress to a status. The API server refuses an index past the completions, or both completed and failed.
+     */
     static ObjectNode with(JsonNode status, Progress progress, int completions) {
         ObjectNode next = status instanceof ObjectNode object ? object.deepCopy() : Json.object();
         Progress stored = Progress.of(status);
@@ -38,8 +39,8 @@ final class BatchJobStatus {
     }
 
     /**
-     * The controller sets Suspended in the pass in which it counts the pods that have ended and deletes the others. A Job
-     * whose outcome is decided never gets the condition, and ends instead. One without a start time has run no pod since.
+     * The Job controller sets Suspended in the same pass in which it counts finished pods and deletes the rest. A Job
+     * whose outcome is decided finishes instead. A Job without a start time has run no pod since its suspension.
      */
     static boolean hasStopped(JsonNode job) {
         JsonNode status = job.path("status");
@@ -53,7 +54,7 @@ final class BatchJobStatus {
         return conditions.isTrue(SUCCESS_DECIDED) || conditions.isTrue(FAILURE_DECIDED);
     }
 
-    /** Everything but the progress, which {@code hub} has already. */
+    /** Merges the copy's status into the hub's, except for the progress, which the caller has already added. */
     static ObjectNode mirrored(JsonNode hub, JsonNode copy, Instant now) {
         ObjectNode next = withoutLivePods(hub);
         if (!next.hasNonNull("startTime")) {
@@ -73,7 +74,7 @@ final class BatchJobStatus {
         } else if (reported.isTrue(FAILED)) {
             conditions = ended(conditions, reported, FAILURE_DECIDED, FAILED);
         } else {
-            copyFields(copy, next, LIVE_COUNTERS);
+            LIVE_COUNTERS.stream().filter(copy::hasNonNull).forEach(field -> next.set(field, copy.get(field)));
             // Older workers count terminating pods as ready but not as active, which the hub refuses.
             int active = next.path("active").asInt(0);
             if (next.path("ready").asInt(0) > active) {
@@ -89,14 +90,14 @@ final class BatchJobStatus {
             conditions = conditions.with(SUSPENDED, true, new Problem("JobSuspended", "Job suspended"), now);
         }
         ObjectNode next = withoutLivePods(hub).set("conditions", conditions.toJson());
-        // While it is set, the hub refuses every edit of the pod template.
+        // While startTime is set, the hub refuses every edit of the pod template.
         next.remove("startTime");
         return next;
     }
 
     /**
-     * The deciding condition can never be taken back, so it is mirrored only with the final one: until then the
-     * job may yet be evicted and run again. Older workers do not write it, and the hub demands it.
+     * SuccessCriteriaMet and FailureTarget can never be removed, so they are mirrored only together with Complete or
+     * Failed: until then the job may be evicted and run again. Older workers omit them, but the hub requires them.
      */
     private static Conditions ended(Conditions hub, Conditions copy, String deciding, String last) {
         JsonNode decision = copy.isTrue(deciding)
@@ -112,16 +113,7 @@ final class BatchJobStatus {
         return next;
     }
 
-    private static void copyFields(JsonNode from, ObjectNode to, List<String> fields) {
-        to.remove(fields);
-        fields.stream().filter(from::hasNonNull).forEach(field -> to.set(field, from.get(field)));
-    }
-
     private static Instant time(JsonNode timestamp, Instant otherwise) {
-        try {
-            return Instant.parse(Json.text(timestamp));
-        } catch (DateTimeParseException absentOrUnreadable) {
-            return otherwise.truncatedTo(ChronoUnit.SECONDS);
-        }
+        return Conditions.parseTime(Json.text(timestamp)).orElse(otherwise.truncatedTo(ChronoUnit.SECONDS));
     }
 }

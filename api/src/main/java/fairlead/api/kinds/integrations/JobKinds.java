@@ -20,7 +20,7 @@ public record JobKinds(List<JobKind> all) {
                         || kind.type().qualifiedPlural().equals(other.type().qualifiedPlural()));
     }
 
-    /** These and one that a user described. */
+    /** This registry with a kind that a user has described. */
     public JobKinds with(KindDescription added) {
         if (!isNew(added)) {
             throw new InvalidInputException(
@@ -33,7 +33,7 @@ public record JobKinds(List<JobKind> all) {
                 Stream.concat(all.stream(), Stream.of(new JobKind(added))).toList());
     }
 
-    /** The descriptions that an agent cannot know by itself. */
+    /** The user-described kinds, which the manager must send to its agents. */
     public List<KindDescription> custom() {
         return all.stream()
                 .filter(kind -> !BuiltInKinds.ALL.contains(kind))
@@ -49,7 +49,7 @@ public record JobKinds(List<JobKind> all) {
         return all.stream().filter(kind -> kind.type().equals(type)).findFirst();
     }
 
-    /** The kind of an object, or of the one that an owner reference names. */
+    /** The kind of an object or of an owner reference. */
     public Optional<JobKind> ofObject(JsonNode object) {
         return all.stream()
                 .filter(kind -> kind.type().kind().equals(Json.text(object.path("kind")))

@@ -58,7 +58,7 @@ final class JobSet extends JobKind {
                         .sum());
     }
 
-    /** A restart runs the Jobs that have succeeded again, on quota that others would have taken by then. */
+    /** A restart reruns the succeeded Jobs, so their quota must not be given to other workloads. */
     private static boolean mayRestart(JsonNode job) {
         JsonNode policy = job.at("/spec/failurePolicy");
         return policy.path("maxRestarts").asInt(0) > 0
@@ -67,7 +67,9 @@ final class JobSet extends JobKind {
                         .anyMatch(rule -> Json.text(rule.path("action")).endsWith("IgnoreMaxRestarts"));
     }
 
-    /** Takes off the pods of Jobs that have succeeded. Those of a later stage stay, so their room is kept. */
+    /**
+     * Subtracts the pods of succeeded Jobs. Jobs that have not started yet still count, so their room stays reserved.
+     */
     static Map<String, Integer> stillNeeded(
             Map<String, Integer> admitted, JsonNode statuses, ToLongFunction<String> jobs) {
         Map<String, Integer> needed = new TreeMap<>(admitted);

@@ -7,6 +7,7 @@ import fairlead.api.kinds.KindDescription;
 import fairlead.api.kinds.PodSetInfo;
 import fairlead.api.kinds.PodSetTemplate;
 import fairlead.api.kinds.ReferencedObjects;
+import fairlead.api.kube.Meta;
 import fairlead.api.resources.PodRequests;
 import fairlead.api.resources.Resources;
 import java.util.ArrayList;
@@ -21,7 +22,7 @@ import tools.jackson.databind.node.ObjectNode;
 final class Ray extends JobKind {
     private static final String SUBMITTER = "/spec/submitterPodTemplate";
 
-    /** Where the RayCluster's spec is. */
+    /** The path of the RayCluster spec within the job. */
     private final String cluster;
 
     Ray(String cluster, KindDescription description) {
@@ -33,7 +34,7 @@ final class Ray extends JobKind {
     public List<PodSetTemplate> findTemplates(JsonNode job, ReferencedObjects references) {
         PodSetTemplate head = PodSetTemplate.at(job, cluster + "/headGroupSpec/template", "head", 1);
         if (isFaultTolerant(job)) {
-            // First, so that a bad quantity is reported with its field.
+            // Parsed before it is changed, so that a bad quantity is reported with its field.
             head.podSet();
             makeRoomForCleanUp(head.pod());
         }
@@ -87,11 +88,10 @@ final class Ray extends JobKind {
 
     private boolean isFaultTolerant(JsonNode job) {
         return !Json.isAbsent(job.at(cluster + "/gcsFaultToleranceOptions"))
-                || Json.text(job.at("/metadata/annotations").path("ray.io/ft-enabled"))
-                        .equalsIgnoreCase("true");
+                || Meta.annotation(job, "ray.io/ft-enabled").equalsIgnoreCase("true");
     }
 
-    /** The pod that cleans up Redis takes the head's place at the end. */
+    /** The Redis clean-up pod replaces the head at the end, so the head must request at least as much. */
     private static void makeRoomForCleanUp(ObjectNode head) {
         if (head.at("/spec/containers/0") instanceof ObjectNode ray) {
             ObjectNode alone = Json.object();

@@ -27,7 +27,7 @@ final class TrainJob extends JobKind {
     private static final ResourceType RUNTIME =
             new ResourceType("trainer.kubeflow.org", "v1alpha1", "trainingruntimes", "TrainingRuntime");
 
-    /** Kueue's name for its own patch. */
+    /** The name under which Kueue writes its runtime patch. */
     private static final String PATCH_MANAGER = "kueue.x-k8s.io/manager";
 
     private static final String PATCHED_JOBS = "/trainingRuntimeSpec/template/spec/replicatedJobs";
@@ -103,8 +103,8 @@ final class TrainJob extends JobKind {
     }
 
     /**
-     * A TrainJob has one setting for the resources of its trainer's containers, which may be in several pod sets. So it is
-     * used only if they all have the same. It starts as theirs, since a release before 2.3 replaces the runtime's with it.
+     * {@code resourcesPerNode} applies to the trainer's container in every pod set, so it is usable only if they all
+     * have the same resources. It is filled with those first, because releases before 2.3 replace instead of merging.
      */
     @Override
     public List<ObjectNode> resourceLists(ObjectNode job, List<PodSetTemplate> templates) {
@@ -131,14 +131,14 @@ final class TrainJob extends JobKind {
                 findOrAdd(ours.withArray(PATCHED_JOBS), "name", podSet).withObject(POD)));
     }
 
-    /** A patch's tolerations replace the runtime's and those of earlier patches, so ours repeats them. */
+    /** A patch's tolerations replace those of the runtime and of earlier patches, so Fairlead's patch repeats them. */
     @Override
-    public PodSetInfo infoToWrite(PodSetInfo injection, PodSetTemplate template) {
-        List<JsonNode> tolerations = injection.tolerations().isEmpty()
+    public PodSetInfo infoToWrite(PodSetInfo info, PodSetTemplate template) {
+        List<JsonNode> tolerations = info.tolerations().isEmpty()
                 ? List.of()
-                : Stream.concat(template.pod().at("/spec/tolerations").valueStream(), injection.tolerations().stream())
+                : Stream.concat(template.pod().at("/spec/tolerations").valueStream(), info.tolerations().stream())
                         .toList();
-        return new PodSetInfo(injection.labels(), injection.annotations(), injection.nodeSelector(), tolerations);
+        return new PodSetInfo(info.labels(), info.annotations(), info.nodeSelector(), tolerations);
     }
 
     @Override
@@ -163,7 +163,7 @@ final class TrainJob extends JobKind {
                                 .formatted(type.kind(), key)));
     }
 
-    /** Only the patched fields that bear on placement. */
+    /** Applies only the patched fields that affect placement. */
     private static void applyPatches(JsonNode job, String replicatedJob, ObjectNode pod) {
         CheckedFields.items(job, "/spec/runtimePatches").stream()
                 .flatMap(patch -> job.at(patch + PATCHED_JOBS).valueStream())
@@ -194,7 +194,9 @@ final class TrainJob extends JobKind {
         return job.at(path);
     }
 
-    /** Merged, as from release 2.3. Earlier ones replace, so there a limit given alone becomes the request. */
+    /**
+     * Merges as Trainer 2.3 does. Earlier releases replace instead, so a limit without a request also sets the request.
+     */
     private static void applyResources(JsonNode perNode, ObjectNode pod) {
         for (JsonNode container : pod.at("/spec/containers")) {
             if (!Json.text(container.path("name")).equals(NODE) || Json.isAbsent(perNode)) {

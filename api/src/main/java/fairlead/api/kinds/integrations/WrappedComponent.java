@@ -39,7 +39,9 @@ record WrappedComponent(JsonNode wrapper, String path) {
             "scheduling.volcano.sh/PodGroup",
             "scheduling.x-k8s.io/PodGroup");
 
-    /** The kinds whose pod sets the AppWrapper's controller infers too. It could not inject into others unless told. */
+    /**
+     * The kinds whose pod sets the AppWrapper's controller infers. Other kinds must declare theirs to get injections.
+     */
     private static final Set<String> INFERRED = Set.of(
             "/Pod",
             "apps/Deployment",
@@ -66,7 +68,7 @@ record WrappedComponent(JsonNode wrapper, String path) {
             return inferred.filter(found -> INFERRED.contains(groupKind()))
                     .orElseGet(() -> noneOrUnknown(inferred.isPresent()));
         }
-        // A declaration cannot make pods count for less than they are known to be.
+        // A declared count never lowers the count that Fairlead can read from the component.
         Map<String, PodSetTemplate> known = new LinkedHashMap<>();
         inferred.orElse(List.of()).forEach(template -> known.put(template.path(), template));
         List<PodSetTemplate> podSets = new ArrayList<>();

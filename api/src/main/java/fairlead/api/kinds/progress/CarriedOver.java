@@ -2,21 +2,22 @@ package fairlead.api.kinds.progress;
 
 import fairlead.api.Json;
 import fairlead.api.Names;
+import fairlead.api.kube.Meta;
 import java.util.Optional;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
 /**
- * How much of a Job's status was there before its current attempt began. Without this, an attempt whose pods cannot start
- * would pass for one that is ready and has done work.
+ * The part of a Job's status that earlier attempts produced. Without subtracting it, an attempt whose pods cannot start
+ * would look ready and productive.
  *
- * @param finished the completions that needed no pod any more
+ * @param finished the completions that were already done
  * @param failed the pods that had failed
  */
 public record CarriedOver(int finished, int failed) {
     private static final CarriedOver NOTHING = new CarriedOver(0, 0);
 
-    /** The value of the annotation for an attempt that starts from this progress. A first attempt needs none. */
+    /** The annotation for an attempt that starts from this progress; empty if there is no progress. */
     public static Optional<String> annotation(Progress progress) {
         return progress.isEmpty()
                 ? Optional.empty()
@@ -24,9 +25,9 @@ public record CarriedOver(int finished, int failed) {
                         .toString());
     }
 
-    /** Nothing, if someone has made the annotation unreadable. */
+    /** Reads the job's annotation. A missing or damaged annotation counts as no progress. */
     public static CarriedOver of(JsonNode job) {
-        String text = Json.text(job.at("/metadata/annotations").path(Names.CARRIED_OVER_ANNOTATION));
+        String text = Meta.annotation(job, Names.CARRIED_OVER_ANNOTATION);
         try {
             return text.isEmpty() ? NOTHING : Json.read(Json.MAPPER.readTree(text), CarriedOver.class);
         } catch (JacksonException unreadable) {

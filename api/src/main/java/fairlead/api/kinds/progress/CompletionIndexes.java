@@ -25,7 +25,7 @@ record CompletionIndexes(List<Range> ranges) {
         }
     }
 
-    /** Leaves out a range that is malformed, as the Job controller does. */
+    /** Skips malformed ranges, as the Job controller does. */
     static CompletionIndexes parse(String text) {
         return of(Stream.of(text.split(","))
                         .map(RANGE::matcher)

@@ -7,8 +7,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * The work that a Job has done, which outlasts the attempt that did it. These are the fields of a Job's status from
- * which the Job controller continues.
+ * The work that a Job has done over all attempts: the status fields from which the Job controller continues.
  *
  * @param failed the failed pods, which count against the backoff limit
  * @param failedIndexes the indexes that have used up {@code backoffLimitPerIndex}
@@ -36,8 +35,8 @@ public record Progress(int succeeded, int failed, String completedIndexes, Strin
     }
 
     /**
-     * All that either has done. Counters are not added up, since each attempt continues the count of the one before. An
-     * index that one of the two has completed has not failed.
+     * The work that either has done. Counters take the maximum, since each attempt continues the previous count. An
+     * index that either has completed does not count as failed.
      */
     public Progress union(Progress other) {
         CompletionIndexes completed =
@@ -66,7 +65,7 @@ public record Progress(int succeeded, int failed, String completedIndexes, Strin
                         value.isInt() ? value.intValue() <= 0 : Json.text(value).isEmpty());
     }
 
-    /** The completions that need no pod any more. */
+    /** How many completions have succeeded or failed for good. */
     public int finished() {
         return succeeded
                 + (failedIndexes.isEmpty()
@@ -74,7 +73,7 @@ public record Progress(int succeeded, int failed, String completedIndexes, Strin
                         : CompletionIndexes.parse(failedIndexes).size());
     }
 
-    /** Without the indexes that a Job of this many completions does not have. */
+    /** Drops the indexes that a Job with this many completions does not have. */
     public Progress below(int completions) {
         return new Progress(
                 succeeded,

@@ -1,4 +1,4 @@
-/** TODO */
+/** The finished work that a Job carries from one attempt to the next. */
 @NullMarked
 package fairlead.api.kinds.progress;
 

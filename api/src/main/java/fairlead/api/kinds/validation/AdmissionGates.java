@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Kueue's annotation {@code admission-gated-by}: the controllers that keep a job out of its queue until each lets go. */
+/** Kueue's {@code admission-gated-by} annotation, which keeps a job out of its queue until every gate is removed. */
 public final class AdmissionGates {
     public static final String ANNOTATION = Names.KUEUE_PREFIX + "admission-gated-by";
 
@@ -24,7 +24,7 @@ public final class AdmissionGates {
         return parse(job.annotations().getOrDefault(ANNOTATION, ""));
     }
 
-    /** Whether an update brings back gates that the job was created with and that have been lifted, and no others. */
+    /** Whether an update only restores removed gates that the job was created with, as reapplying a manifest does. */
     public static boolean areRepeated(Meta before, Meta after) {
         return !of(before).containsAll(of(after))
                 && parse(before.annotations().getOrDefault(Names.MANIFEST_GATES_ANNOTATION, ""))
@@ -47,7 +47,7 @@ public final class AdmissionGates {
         }
     }
 
-    /** A gate that came later might be too late for an admission that is under way. */
+    /** Refuses an edit that adds a gate, because the job's admission may already be under way. */
     public static void checkEdit(Meta before, Meta after) {
         if (!of(before).containsAll(of(after))) {
             throw new InvalidInputException(
@@ -56,7 +56,7 @@ public final class AdmissionGates {
         }
     }
 
-    /** Why the job waits, while it has a gate. */
+    /** Why the job waits; empty if it has no gate. */
     public static Optional<Problem> waitReason(Meta job) {
         List<String> gates = of(job);
         return gates.isEmpty()

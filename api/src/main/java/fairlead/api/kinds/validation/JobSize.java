@@ -15,7 +15,7 @@ import tools.jackson.databind.JsonNode;
 public final class JobSize {
     public static final int MAX_BYTES = 768 << 10;
     public static final int MAX_ANNOTATION_BYTES = 224 << 10;
-    /** For what the API server and other webhooks add to a job after Fairlead's webhook has let it in. */
+    /** Slack for what the API server and later webhooks add after Fairlead's webhook has accepted the job. */
     private static final int ADDED_LATER = 8 << 10;
 
     private JobSize() {}
@@ -25,7 +25,7 @@ public final class JobSize {
         check(job, templates, 0);
     }
 
-    /** The same for a job that is stored, which may never have met the webhook. */
+    /** Checks a stored job, which may have bypassed the webhook. */
     public static void checkStored(JsonNode job, List<PodSetTemplate> templates) {
         check(job, templates, ADDED_LATER);
     }
@@ -52,7 +52,7 @@ public final class JobSize {
                 annotationBytes(job.path("metadata")),
                 "Its annotations",
                 "Shorten them; kubectl apply adds the whole manifest to them unless it has --server-side.");
-        // A Workload holds these, and some kinds take them from other objects.
+        // The Workload stores the templates, and some kinds take them from objects other than the job.
         checkAtMost(
                 MAX_BYTES,
                 slack,
@@ -86,7 +86,7 @@ public final class JobSize {
                 .sum();
     }
 
-    /** An API server writes each of these three characters as an escape of six. */
+    /** An API server escapes each of the characters &lt;, &gt; and &amp; as six bytes. */
     private static long jsonBytes(JsonNode node) {
         String json = node.toString();
         return utf8Bytes(json)

@@ -26,8 +26,8 @@ public final class UnsupportedSettings {
     private UnsupportedSettings() {}
 
     /**
-     * A label or an annotation that the job must not have, with the remedy. Besides those that are never honoured, these
-     * are the restrictions on where, when and how long it runs, if they stand only where they have no effect.
+     * Why a label or an annotation makes the job unacceptable: Fairlead never honours it, or it restricts where, when
+     * or how long the job runs but is set in a place where it has no effect.
      */
     public static Optional<String> setting(JsonNode job, List<PodSetTemplate> templates) {
 
@@ -39,9 +39,11 @@ public final class UnsupportedSettings {
                 .flatMap(parts -> parts)
                 .forEach(metadata -> Stream.of("labels", "annotations")
                         .forEach(field -> keys.addAll(metadata.path(field).propertyNames())));
+        Meta meta = Meta.of(job);
         for (String key : keys) {
             Optional<String> cause = Optional.ofNullable(NEVER_HONOURED.get(key))
-                    .or(() -> missingPlace(key, job, templates).map("it counts only as %s. Move it there."::formatted));
+                    .or(() -> missingPlace(key, meta, job, templates)
+                            .map("it counts only as %s. Move it there."::formatted));
             if (cause.isPresent()) {
                 return Optional.of("It has %s, but %s".formatted(key, cause.get()));
             }
@@ -61,13 +63,13 @@ public final class UnsupportedSettings {
                 : Optional.empty();
     }
 
-    /** The place in which a restriction counts, unless it stands there. */
-    private static Optional<String> missingPlace(String key, JsonNode object, List<PodSetTemplate> templates) {
-        Meta job = Meta.of(object);
+    /** Where a restriction must be set to take effect; empty if it is set there, or is no restriction. */
+    private static Optional<String> missingPlace(
+            String key, Meta job, JsonNode object, List<PodSetTemplate> templates) {
         return switch (key) {
             case Names.MAX_EXECUTION_LABEL ->
                 Optional.of("a label of the job").filter(place -> !job.labels().containsKey(key));
-            // A chart may put a gate on the pod template too, where it stays when the job's own is lifted.
+            // A chart may also put a gate on the pod template, where it remains after the job's own gate is removed.
             case AdmissionGates.ANNOTATION ->
                 Optional.of("an annotation of the job")
                         .filter(place -> !job.annotations().containsKey(key)

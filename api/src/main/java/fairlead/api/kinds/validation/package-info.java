@@ -1,4 +1,4 @@
-/** TODO */
+/** The checks on a job that both the webhook and the core make. */
 @NullMarked
 package fairlead.api.kinds.validation;
 

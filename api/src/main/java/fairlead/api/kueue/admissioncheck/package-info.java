@@ -1,4 +1,4 @@
-/** TODO */
+/** AdmissionCheck, and the MultiKueue kinds that configure the check which dispatches to workers. */
 @NullMarked
 package fairlead.api.kueue.admissioncheck;
 

@@ -2,6 +2,7 @@ package fairlead.api.kueue.conversion;
 
 import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
+import fairlead.api.kube.ObjectKey;
 import fairlead.api.kueue.Kueue;
 import java.util.List;
 import tools.jackson.databind.node.ObjectNode;
@@ -36,8 +37,8 @@ public final class Conversion {
             }
             return copy;
         } catch (InvalidInputException cause) {
-            throw new InvalidInputException(
-                    "%s cannot be converted: %s".formatted(describe(object), cause.getMessage()));
+            throw new InvalidInputException("%s %s cannot be converted: %s"
+                    .formatted(Json.text(object.path("kind")), ObjectKey.of(object), cause.getMessage()));
         }
     }
 
@@ -63,12 +64,6 @@ public final class Conversion {
                     "version \"%s\" is not served. Use %s or %s.".formatted(apiVersion, Kueue.API_VERSION, OLD));
         }
         return apiVersion;
-    }
-
-    private static String describe(ObjectNode object) {
-        String namespace = Json.text(object.at("/metadata/namespace"));
-        String name = Json.text(object.at("/metadata/name"));
-        return Json.text(object.path("kind")) + " " + (namespace.isEmpty() ? name : namespace + "/" + name);
     }
 
     /** For a kind whose versions differ only by fields that one of them lacks. */

@@ -1,4 +1,4 @@
-/** TODO */
+/** ResourceFlavor and Topology, which describe nodes. */
 @NullMarked
 package fairlead.api.kueue.flavor;
 

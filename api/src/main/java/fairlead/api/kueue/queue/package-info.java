@@ -1,4 +1,4 @@
-/** TODO */
+/** ClusterQueue, LocalQueue and Cohort, which hold quota. */
 @NullMarked
 package fairlead.api.kueue.queue;
 

@@ -1,8 +1,8 @@
 package fairlead.api.kueue.workload;
 
 /**
- * The CEL rules that keep a Workload still while it holds quota. Both served versions draw on them. They run on every
- * write, so each tests first whether anything has changed, and only then searches the conditions.
+ * The CEL rules that freeze a Workload's fields while it holds quota. They run on every write, so each rule first tests
+ * whether its field has changed, and only then searches the conditions.
  */
 public final class WorkloadValidation {
     public static final String HELD_QUOTA = "(has(oldSelf.status) && has(oldSelf.status.conditions)"

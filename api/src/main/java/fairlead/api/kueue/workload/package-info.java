@@ -1,4 +1,4 @@
-/** TODO */
+/** Workload and WorkloadPriorityClass. */
 @NullMarked
 package fairlead.api.kueue.workload;
 

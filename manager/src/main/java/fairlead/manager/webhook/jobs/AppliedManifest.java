@@ -13,11 +13,11 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
 /**
- * What can be told of the manifest behind an update. A webhook sees only the resulting object, which is the same
- * whether {@code suspend: true} was applied again or was patched in to stop the job. Pure.
+ * What can be inferred about the manifest behind an update. A webhook sees only the resulting object, which looks the
+ * same whether {@code suspend: true} was reapplied or was patched in to stop the job.
  *
  * @param suspends whether the manifest says {@code suspend: true}
- * @param suspendedBefore whether the job's previous manifest did
+ * @param suspendedBefore whether the job's previous manifest said so too
  * @param sameSpec whether its spec is known to equal that of the previous manifest
  */
 public record AppliedManifest(boolean serverSide, boolean suspends, boolean suspendedBefore, boolean sameSpec) {
@@ -27,14 +27,14 @@ public record AppliedManifest(boolean serverSide, boolean suspends, boolean susp
     private static final Set<String> HELM = Set.of("helm", "helm-controller");
 
     /**
-     * Empty if the update is a patch or an edit. {@code writer} is the request's field manager. A manifest with the
-     * mark of a held job was exported from the hub, so its {@code suspend} is Fairlead's and says nothing.
+     * Empty if the update is a patch or an edit. {@code writer} is the request's field manager. A manifest that has the
+     * held annotation was exported from the hub, so its {@code suspend} is Fairlead's and is ignored.
      */
     static Optional<AppliedManifest> behind(JobKind kind, String writer, JsonNode before, JsonNode job) {
         if (isServerSide(writer, before, job)) {
             return serverSide(kind, writer, before, job);
         }
-        boolean said = lastWord(kind, before).orElse(false);
+        boolean said = lastSuspend(kind, before).orElse(false);
         Optional<JsonNode> manifest = lastApplied(job).filter(found -> isClientSide(writer, before));
         if (manifest.isPresent()) {
             boolean sameSpec = lastApplied(before)
@@ -45,25 +45,27 @@ public record AppliedManifest(boolean serverSide, boolean suspends, boolean susp
             boolean suspends = exported ? said : kind.isSuspended(manifest.get());
             return Optional.of(new AppliedManifest(false, suspends, said, sameSpec));
         }
-        // Helm 3 leaves no manifest on the object, and sends only what differs from it. Without a note, the job runs
-        // on.
+        // Helm 3 stores no manifest on the object and sends only differences. If no annotation records what the last
+        // manifest said, assume a repeat, so that the job keeps running.
         return HELM.contains(writer) && kind.isSuspended(job) != kind.isSuspended(before)
                 ? Optional.of(new AppliedManifest(
-                        false, kind.isSuspended(job), lastWord(kind, before).orElse(true), false))
+                        false, kind.isSuspended(job), lastSuspend(kind, before).orElse(true), false))
                 : Optional.empty();
     }
 
-    /** Whether the writer keeps no copy of its manifest on the job, so that only a note can tell what that said. */
+    /**
+     * Whether the writer stores no last-applied manifest, so that only Fairlead's annotation can record its suspend.
+     */
     static boolean leavesNoCopy(String writer, JsonNode before, JsonNode job) {
         return HELM.contains(writer) || isServerSide(writer, before, job);
     }
 
-    /** Whether the update is a whole manifest, which lacks the notes that Fairlead has put on the job. */
+    /** Whether the update comes from a whole manifest, which lacks the annotations that Fairlead has put on the job. */
     static boolean isWhole(String writer, JsonNode before, JsonNode job) {
         return writer.equals("kubectl-replace") || isClientSide(writer, before) || leavesNoCopy(writer, before, job);
     }
 
-    /** A tool may apply and patch under one name. A patch shows in the fields that it owns by updates. */
+    /** A tool may apply and patch under one name. A patch changes the tool's Update entry in managedFields. */
     private static boolean isServerSide(String writer, JsonNode before, JsonNode job) {
         JsonNode patched = ManagedFields.fieldsOf(job, writer, UPDATE);
         return !ManagedFields.fieldsOf(job, writer, APPLY).isMissingNode()
@@ -82,20 +84,22 @@ public record AppliedManifest(boolean serverSide, boolean suspends, boolean susp
         if (ManagedFields.countInSpec(owned) <= (names ? 1 : 0)) {
             return Optional.empty();
         }
-        // Flux patches other owners away under the name that it applies with, and that says nothing about suspend.
+        // Flux removes other field managers with a patch under the name that it applies with. That is not a new
+        // manifest.
         if (kind.isSuspended(job) == kind.isSuspended(before)
                 && ManagedFields.haveChangedForOthers(writer, before, job)) {
             return Optional.empty();
         }
-        Optional<Boolean> said = lastWord(kind, before);
-        // A writer that has never named the field may be a second one, which leaves it to the first.
+        Optional<Boolean> said = lastSuspend(kind, before);
+        // A writer that has never set suspend may be a second applier, which leaves that field to the first.
         boolean suspends =
                 names ? kind.isSuspended(job) : said.orElse(false) && !ManagedFields.include(ownedBefore, suspend);
-        // Nothing is noted on a job from before an upgrade. Stopping it by mistake would lose its work.
+        // An earlier release may have created the job without the annotation. Assume a repeat, since stopping the job
+        // by mistake would lose its work.
         return Optional.of(new AppliedManifest(true, suspends, said.orElse(!ownedBefore.isMissingNode()), false));
     }
 
-    /** Other tools that apply as kubectl does are known by having written its annotation. */
+    /** Other client-side appliers are recognised by owning kubectl's last-applied annotation. */
     private static boolean isClientSide(String writer, JsonNode before) {
         return CLIENT_SIDE.contains(writer)
                 || ManagedFields.fieldsOf(before, writer, UPDATE)
@@ -103,7 +107,7 @@ public record AppliedManifest(boolean serverSide, boolean suspends, boolean susp
                         .has("f:" + LAST_APPLIED);
     }
 
-    private static Optional<Boolean> lastWord(JobKind kind, JsonNode job) {
+    private static Optional<Boolean> lastSuspend(JobKind kind, JsonNode job) {
         return Optional.ofNullable(Meta.of(job).annotations().get(Names.MANIFEST_SUSPEND_ANNOTATION))
                 .map(Boolean::parseBoolean)
                 .or(() -> lastApplied(job).map(kind::isSuspended));

@@ -20,8 +20,8 @@ import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Lets a manifest be applied again without undoing what Fairlead has done to the job: taken it from the hub's
- * controller, injected into it and resumed it. What is left of the update goes to {@link JobRules}. Pure.
+ * Lets a manifest be reapplied without undoing Fairlead's changes to the job: its managedBy, its injected pod set info
+ * and its resumption. The rest of the update is judged by {@link JobRules}.
  */
 public final class ApplyRules {
     private static final String RUNS_ON =
@@ -32,18 +32,29 @@ public final class ApplyRules {
             "A job that waits is suspended anyway, so this one still starts once it is admitted."
                     + " To hold it, set its Workload's spec.active to false.";
 
+    /** Whether the manifest behind an update says {@code suspend: true}. */
+    private enum Suspends {
+        NO,
+        /** The previous manifest said so too, so this is no request to stop the job. */
+        AGAIN,
+        NEWLY
+    }
+
     private ApplyRules() {}
 
-    /** Notes on a new job what its manifest says. {@code written} is the job before Fairlead suspended it. */
+    /**
+     * Records a new job's suspend and gates in annotations. {@code written} is the job before Fairlead suspended it.
+     */
     public static Verdict onCreate(JobKind kind, ObjectNode written, String writer, Verdict verdict) {
-        if (!(verdict instanceof Verdict.Allow allow) || !isQueued(allow.object())) {
+        if (!(verdict instanceof Verdict.Allow allow) || !JobRules.hasQueueLabel(allow.object())) {
             return verdict;
         }
         // A running job that is restored from a backup is not suspended, whatever its manifest says.
         boolean suspends = kind.isSuspended(written)
                 || Boolean.parseBoolean(Meta.of(written).annotations().get(Names.MANIFEST_SUSPEND_ANNOTATION));
         boolean leavesNoCopy = AppliedManifest.leavesNoCopy(writer, MissingNode.getInstance(), written);
-        ObjectNode noted = annotated(allow.object(), Names.MANIFEST_SUSPEND_ANNOTATION, note(suspends, leavesNoCopy));
+        ObjectNode noted = ManagerAnnotations.replace(
+                allow.object(), Names.MANIFEST_SUSPEND_ANNOTATION, suspendAnnotation(suspends, leavesNoCopy));
         String gates = Meta.of(written).annotations().get(AdmissionGates.ANNOTATION);
         if (gates != null) {
             noted.withObject("/metadata/annotations").put(Names.MANIFEST_GATES_ANNOTATION, gates);
@@ -51,17 +62,19 @@ public final class ApplyRules {
         return new Verdict.Allow(noted, allow.warnings());
     }
 
-    public static Verdict onUpdate(JobKind kind, ObjectNode before, ObjectNode job, String writer, JobContext facts) {
-        if (!isQueued(before) || !isQueued(job)) {
-            return JobRules.onUpdate(kind, before, job, facts);
+    public static Verdict onUpdate(JobKind kind, ObjectNode before, ObjectNode job, String writer, JobContext context) {
+        if (!JobRules.hasQueueLabel(before) || !JobRules.hasQueueLabel(job)) {
+            return JobRules.onUpdate(kind, before, job, context);
         }
         Optional<AppliedManifest> manifest = AppliedManifest.behind(kind, writer, before, job);
-        Map<String, String> marks = Meta.of(before).annotations();
-        boolean held = marks.containsKey(Names.HELD_ANNOTATION);
-        boolean resumed = marks.containsKey(Names.STARTED_ANNOTATION) && !kind.isSuspended(before);
-        boolean suspends = kind.isSuspended(job)
-                && manifest.filter(AppliedManifest::suspends).isPresent();
-        boolean repeats = suspends && manifest.get().suspendedBefore();
+        Map<String, String> stored = Meta.of(before).annotations();
+        boolean held = stored.containsKey(Names.HELD_ANNOTATION);
+        boolean resumed = stored.containsKey(Names.STARTED_ANNOTATION) && !kind.isSuspended(before);
+        Suspends suspends = manifest.filter(applied -> applied.suspends() && kind.isSuspended(job))
+                .map(applied -> applied.suspendedBefore() ? Suspends.AGAIN : Suspends.NEWLY)
+                .orElse(Suspends.NO);
+
+        // 1. Work out the update that the author meant, by putting back what the manifest merely lacks.
 
         // The stored spec also has the defaults of the operator's webhook, which may be called after this one.
         boolean sameManifest =
@@ -69,32 +82,36 @@ public final class ApplyRules {
         ObjectNode meant =
                 sameManifest || lacksOnlyInjections(kind, before, job) ? withSpecOf(kind, before, job) : job.deepCopy();
         keepManagedBy(kind, before, meant);
-        if (resumed && repeats) {
+        if (resumed && suspends == Suspends.AGAIN) {
             copy(before, meant, kind.description().suspend());
         }
 
         if (AppliedManifest.isWhole(writer, before, job)) {
-            meant = withNotesOf(before, meant);
+            meant = withStoredAnnotations(before, meant);
         }
+
+        // 2. Judge that update.
         boolean serverSide = manifest.filter(AppliedManifest::serverSide).isPresent();
         Verdict verdict = serverSide && (held || (resumed && !kind.isSuspended(meant)))
-                ? exceptForTheSpec(kind, before, meant, facts)
-                : JobRules.onUpdate(kind, before, meant, facts);
+                ? exceptForTheSpec(kind, before, meant, context)
+                : JobRules.onUpdate(kind, before, meant, context);
         if (!(verdict instanceof Verdict.Allow allow)) {
             return verdict;
         }
+
+        // 3. Record what the manifest said, and warn if that does not have the effect that it seems to.
         Optional<String> note = manifest.isPresent()
-                ? note(manifest.get().suspends(), AppliedManifest.leavesNoCopy(writer, before, job))
-                : Optional.ofNullable(marks.get(Names.MANIFEST_SUSPEND_ANNOTATION));
-        ObjectNode result = annotated(allow.object(), Names.MANIFEST_SUSPEND_ANNOTATION, note);
-        if (held && suspends && !repeats) {
-            // It is suspended already. Without the mark, that counts as its owner's wish.
-            result = annotated(result, Names.HELD_ANNOTATION, Optional.empty());
+                ? suspendAnnotation(manifest.get().suspends(), AppliedManifest.leavesNoCopy(writer, before, job))
+                : Optional.ofNullable(stored.get(Names.MANIFEST_SUSPEND_ANNOTATION));
+        ObjectNode result = ManagerAnnotations.replace(allow.object(), Names.MANIFEST_SUSPEND_ANNOTATION, note);
+        if (held && suspends == Suspends.NEWLY) {
+            // The job is suspended already. Without the held annotation, that counts as a suspension by its owner.
+            result = ManagerAnnotations.replace(result, Names.HELD_ANNOTATION, Optional.empty());
         }
         List<String> warnings = new ArrayList<>(allow.warnings());
-        if (resumed && repeats && kind.outcome(before).isEmpty()) {
+        if (resumed && suspends == Suspends.AGAIN && kind.outcome(before).isEmpty()) {
             warnings.add(RUNS_ON);
-        } else if (suspends && !repeats && !marks.containsKey(Names.STARTED_ANNOTATION)) {
+        } else if (suspends == Suspends.NEWLY && !stored.containsKey(Names.STARTED_ANNOTATION)) {
             warnings.add(STILL_QUEUED);
         }
         boolean clientSide = manifest.isPresent() && !serverSide;
@@ -102,47 +119,45 @@ public final class ApplyRules {
     }
 
     /**
-     * A later webhook may change the applied spec just as it did when the job was created, and then nothing is edited. So
-     * the spec is left to the validating webhook, which sees the outcome.
+     * Judges everything but the spec. A later mutating webhook may default the applied spec as it did at creation,
+     * which leaves no edit, so the spec is left to the validating webhook, which sees the final object.
      */
-    private static Verdict exceptForTheSpec(JobKind kind, ObjectNode before, ObjectNode job, JobContext facts) {
-        Verdict verdict = JobRules.onUpdate(kind, before, withSpecOf(kind, before, job), facts);
-        if (!(verdict instanceof Verdict.Allow allow)) {
-            return verdict;
-        }
-        ObjectNode result = allow.object().deepCopy();
-        copy(job, result, "/spec");
-        if (kind.canSuspend()) {
-            copy(allow.object(), result, kind.description().suspend());
-        }
-        return new Verdict.Allow(PodSetInjection.reapply(kind, result), allow.warnings());
+    private static Verdict exceptForTheSpec(JobKind kind, ObjectNode before, ObjectNode job, JobContext context) {
+        return JobRules.onUpdate(kind, before, withSpecOf(kind, before, job), context)
+                .andThen(allow -> {
+                    ObjectNode result = allow.object().deepCopy();
+                    copy(job, result, "/spec");
+                    if (kind.canSuspend()) {
+                        copy(allow.object(), result, kind.description().suspend());
+                    }
+                    return new Verdict.Allow(PodSetInjection.reapply(kind, result), allow.warnings());
+                });
     }
 
-    /** With the stored notes, and without the gates that have been lifted since the manifest was first applied. */
-    private static ObjectNode withNotesOf(ObjectNode before, ObjectNode job) {
+    /** The job with Fairlead's stored annotations, and without the gates that were removed since the first apply. */
+    private static ObjectNode withStoredAnnotations(ObjectNode before, ObjectNode job) {
         Meta was = Meta.of(before);
-        ObjectNode result = job;
-        for (String key : JobRules.NOTES) {
-            result =
-                    annotated(result, key, Optional.ofNullable(was.annotations().get(key)));
-        }
+        ObjectNode result = ManagerAnnotations.replace(job, ManagerAnnotations.RESTORABLE, was.annotations());
         if (!AdmissionGates.areRepeated(was, Meta.of(job))) {
             return result;
         }
         List<String> gates = new ArrayList<>(AdmissionGates.of(was));
         gates.retainAll(AdmissionGates.of(Meta.of(job)));
-        return annotated(
+        return ManagerAnnotations.replace(
                 result,
                 AdmissionGates.ANNOTATION,
                 gates.isEmpty() ? Optional.empty() : Optional.of(String.join(",", gates)));
     }
 
-    /** Where the job has no copy of its manifest, a missing note means that nothing is known. */
-    private static Optional<String> note(boolean suspends, boolean leavesNoCopy) {
+    /**
+     * The manifest-suspend annotation. Without a last-applied manifest, "false" is stored too, since absent means
+     * unknown.
+     */
+    private static Optional<String> suspendAnnotation(boolean suspends, boolean leavesNoCopy) {
         return suspends || leavesNoCopy ? Optional.of(Boolean.toString(suspends)) : Optional.empty();
     }
 
-    /** An apply replaces most lists whole, and with them what was injected into their items. */
+    /** Whether the only edit is the loss of injected info, which happens because an apply replaces most lists whole. */
     private static boolean lacksOnlyInjections(JobKind kind, ObjectNode before, ObjectNode job) {
         Optional<String> injected =
                 Optional.ofNullable(Meta.of(before).annotations().get(Names.INJECTED_ANNOTATION));
@@ -150,11 +165,12 @@ public final class ApplyRules {
             return false;
         }
         try {
-            ObjectNode written = PodSetInjection.restore(kind, annotated(job, Names.INJECTED_ANNOTATION, injected));
+            ObjectNode written =
+                    PodSetInjection.restore(kind, ManagerAnnotations.replace(job, Names.INJECTED_ANNOTATION, injected));
             return GoRoundTrip.editedFields(kind, PodSetInjection.restore(kind, before), written)
                     .isEmpty();
         } catch (InvalidInputException unreadable) {
-            // Then it has been edited, and JobRules says what is wrong.
+            // Treat it as an edit, so that JobRules reports what is wrong.
             return false;
         }
     }
@@ -169,7 +185,10 @@ public final class ApplyRules {
         return result;
     }
 
-    /** The manifest may name the job's own controller, or none. Not every kind refuses that change by itself. */
+    /**
+     * Keeps Fairlead's managedBy when the manifest names the kind's own controller, or none. Not every kind forbids
+     * that.
+     */
     private static void keepManagedBy(JobKind kind, ObjectNode before, ObjectNode job) {
         if (kind.managedBy(before).equals(Names.MANAGED_BY)
                 && List.of("", kind.description().ownController()).contains(kind.managedBy(job))) {
@@ -177,7 +196,7 @@ public final class ApplyRules {
         }
     }
 
-    /** An update that was undone in full takes no fields either, so nothing is written. */
+    /** If nothing but managedFields differs, restores those too, so that the API server writes nothing. */
     private static ObjectNode unlessOnlyOwnersDiffer(ObjectNode before, ObjectNode job) {
         ObjectNode same = job.deepCopy();
         copy(before, same, ManagedFields.PATH);
@@ -190,19 +209,5 @@ public final class ApplyRules {
         } else {
             Json.put(to, JsonPointer.compile(path), from.at(path).deepCopy());
         }
-    }
-
-    private static ObjectNode annotated(ObjectNode job, String key, Optional<String> value) {
-        ObjectNode result = job.deepCopy();
-        if (value.isPresent()) {
-            result.withObject("/metadata/annotations").put(key, value.get());
-        } else if (result.at("/metadata/annotations") instanceof ObjectNode annotations) {
-            annotations.remove(key);
-        }
-        return result;
-    }
-
-    private static boolean isQueued(JsonNode job) {
-        return Meta.of(job).labels().containsKey(Names.QUEUE_LABEL);
     }
 }

@@ -11,7 +11,7 @@ import java.util.Set;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The LocalQueue that takes a namespace's unlabelled jobs. Pure. */
+/** The LocalQueue named "default", which takes a namespace's unlabelled jobs. */
 public final class DefaultQueue {
     public static final String NAME = "default";
 
@@ -22,7 +22,7 @@ public final class DefaultQueue {
         return Set.copyOf(List.of("kube-system", managerNamespace));
     }
 
-    /** Whether a new job is one to take. {@link DefaultQueuePolicy} has the API server ask the same. */
+    /** Whether the default queue applies to a new job. The admission policy for default queues tests the same. */
     public static boolean takes(JobKinds kinds, JsonNode job) {
         Map<String, String> labels = Meta.of(job).labels();
         return !labels.containsKey(Names.QUEUE_LABEL)
@@ -36,9 +36,9 @@ public final class DefaultQueue {
         return labelled;
     }
 
-    /** Its author wrote no label, so a refusal must say why Fairlead has a say. */
-    public static Verdict onCreate(JobKind kind, ObjectNode job, JobContext facts) {
-        Verdict verdict = JobRules.onCreate(kind, labelled(job), facts);
+    /** The author wrote no queue label, so a refusal must explain why the job is queued. */
+    public static Verdict onCreate(JobKind kind, ObjectNode job, JobContext context) {
+        Verdict verdict = JobRules.onCreate(kind, labelled(job), context);
         return verdict instanceof Verdict.Deny deny
                 ? new Verdict.Deny(
                         deny.message() + " It is queued because its namespace has a LocalQueue named " + NAME + ".")

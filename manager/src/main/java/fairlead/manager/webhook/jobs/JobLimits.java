@@ -9,7 +9,7 @@ import fairlead.api.protocol.JsonLimits;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 
-/** How large a queued job may be. Its number of pod sets is checked where they are read. Pure. */
+/** Limits on the size of a queued job. */
 final class JobLimits {
     /** Also the most that Kubernetes lets an Indexed Job run at once. */
     static final int MAX_PODS = 100_000;
@@ -28,7 +28,7 @@ final class JobLimits {
         }
     }
 
-    /** None for a kind that takes its pod sets from objects which may not exist yet. */
+    /** Empty for a kind whose pod sets come from other objects, which may not exist yet. */
     static List<PodSetTemplate> ownTemplates(JobKind kind, JsonNode job) {
         return kind.referencedTypes().isEmpty() ? kind.templates(job, ReferencedObjects.NONE) : List.of();
     }

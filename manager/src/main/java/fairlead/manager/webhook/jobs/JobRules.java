@@ -3,7 +3,6 @@ package fairlead.manager.webhook.jobs;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.Names;
-import fairlead.api.Text;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.copy.GoRoundTrip;
 import fairlead.api.kinds.copy.PodSetInjection;
@@ -11,6 +10,7 @@ import fairlead.api.kinds.validation.AdmissionGates;
 import fairlead.api.kinds.validation.JobSize;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Syntax;
 import fairlead.manager.lifecycle.model.LastAttempt;
 import fairlead.manager.webhook.Verdict;
 import java.util.ArrayList;
@@ -19,31 +19,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** What happens to a queue-labelled job when anyone but the manager creates or changes it. Pure. */
+/** Defaults and validates a queue-labelled job when anyone but the manager creates or changes it. */
 public final class JobRules {
-    private static final Pattern QUEUE_NAME =
-            Pattern.compile("[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*");
-    /** The manager's own record. A manifest that lacks it, or was cloned with it, changes nothing. */
-    static final List<String> RECORD = List.of(
-            Names.STARTED_ANNOTATION, Names.HELD_ANNOTATION, Names.INJECTED_ANNOTATION, Names.CARRIED_OVER_ANNOTATION);
-
-    /** Notes that must come back with a backup. A person may remove one, but no manifest does so by lacking it. */
-    static final List<String> NOTES = List.of(
-            Names.LAST_ATTEMPT_ANNOTATION,
-            Names.DEACTIVATED_ANNOTATION,
-            Names.MANIFEST_GATES_ANNOTATION,
-            Names.ADMITTED_SIZE_ANNOTATION);
 
     private JobRules() {}
 
-    public static Verdict onCreate(JobKind kind, ObjectNode job, JobContext facts) {
-        if (facts.child()) {
+    public static boolean hasQueueLabel(JsonNode object) {
+        return object.at("/metadata/labels").has(Names.QUEUE_LABEL);
+    }
+
+    public static Verdict onCreate(JobKind kind, ObjectNode job, JobContext context) {
+        if (context.child()) {
             return asChild(job);
         }
         String manager = kind.managedBy(job);
@@ -55,33 +46,33 @@ public final class JobRules {
                     "is managed by %s, so Fairlead cannot dispatch it. Remove managedBy, or the label %s."
                             .formatted(manager, Names.QUEUE_LABEL));
         }
-        return invalid(kind, job, facts).orElseGet(() -> {
+        return invalid(kind, job, context).orElseGet(() -> {
             // A clone of a job that ran on the hub would otherwise keep that run's flavor and labels.
-            ObjectNode queued = withRecord(PodSetInjection.restore(kind, job), Map.of());
+            ObjectNode queued = withProtected(PodSetInjection.restore(kind, job), Map.of());
             // The job may come from a backup, and its attempt may still run or have ended.
             LastAttempt.of(Meta.of(job))
                     .ifPresent(last -> queued.withObject("/metadata/annotations")
                             .put(Names.LAST_ATTEMPT_ANNOTATION, last.toAnnotation()));
             kind.setSuspended(queued, true);
-            // Also when its queue does not exist yet: the field cannot be added later.
-            if (kind.hasManagedBy() && !facts.hubLocal()) {
+            // Set managedBy even if the queue does not exist yet, because the field cannot be added later.
+            if (kind.hasManagedBy() && !context.hubLocal()) {
                 Json.put(queued, JsonPointer.compile(kind.description().managedBy()), Names.MANAGED_BY);
             }
             return new Verdict.Allow(queued, JobSettings.ignored(kind, queued));
         });
     }
 
-    public static Verdict onUpdate(JobKind kind, ObjectNode before, ObjectNode job, JobContext facts) {
+    public static Verdict onUpdate(JobKind kind, ObjectNode before, ObjectNode job, JobContext context) {
         Meta was = Meta.of(before);
-        if (facts.child()) {
+        if (context.child()) {
             return asChild(job);
         }
         if (kind.outcome(before).isPresent() || was.deleting()) {
-            return new Verdict.Allow(job, List.of());
+            return Verdict.allow(job);
         }
         boolean managed = kind.managedBy(before).equals(Names.MANAGED_BY);
-        if (!Meta.of(job).labels().containsKey(Names.QUEUE_LABEL)) {
-            return managed || RECORD.stream().anyMatch(was.annotations()::containsKey)
+        if (!hasQueueLabel(job)) {
+            return managed || ManagerAnnotations.PROTECTED.stream().anyMatch(was.annotations()::containsKey)
                     ? deny(
                             kind,
                             job,
@@ -89,15 +80,15 @@ public final class JobRules {
                                     .formatted(
                                             managed ? "nothing else would run it" : "it has been admitted",
                                             Names.QUEUE_LABEL))
-                    : new Verdict.Allow(job, List.of());
+                    : Verdict.allow(job);
         }
         if (!was.labels().containsKey(Names.QUEUE_LABEL)) {
-            return !managed && kind.hasManagedBy() && !facts.hubLocal()
+            return !managed && kind.hasManagedBy() && !context.hubLocal()
                     ? deny(
                             kind,
                             job,
                             "cannot join a queue, because managedBy cannot be added. Create it again with the label.")
-                    : onCreate(kind, job, facts);
+                    : onCreate(kind, job, context);
         }
         try {
             AdmissionGates.checkEdit(was, Meta.of(job));
@@ -108,20 +99,21 @@ public final class JobRules {
         // Only what has changed is judged, so that a job which has become unreadable can still be suspended.
         List<String> edits = edits(kind, before, job);
         boolean unchanged = edits.isEmpty() && !JobSettings.hasLiveEdit(was, Meta.of(job));
-        return (unchanged ? Optional.<Verdict>empty() : invalid(kind, job, facts))
+        return (unchanged ? Optional.<Verdict>empty() : invalid(kind, job, context))
                 .orElseGet(() -> edited(kind, before, job, edits));
     }
 
     private static Verdict edited(JobKind kind, ObjectNode before, ObjectNode job, List<String> edits) {
         Meta was = Meta.of(before);
-        Map<String, String> record = new HashMap<>(was.annotations());
+        Map<String, String> annotations = new HashMap<>(was.annotations());
         List<String> warnings = new ArrayList<>(JobSettings.ignored(kind, job));
         warnings.removeAll(JobSettings.ignored(kind, before));
-        boolean held = record.containsKey(Names.HELD_ANNOTATION);
+        boolean held = annotations.containsKey(Names.HELD_ANNOTATION);
         boolean resuming = kind.canSuspend()
                 && !kind.isSuspended(job)
-                && (kind.isSuspended(before) || !record.containsKey(Names.STARTED_ANNOTATION));
-        boolean running = held || (record.containsKey(Names.STARTED_ANNOTATION) && !resuming && !kind.isSuspended(job));
+                && (kind.isSuspended(before) || !annotations.containsKey(Names.STARTED_ANNOTATION));
+        boolean running =
+                held || (annotations.containsKey(Names.STARTED_ANNOTATION) && !resuming && !kind.isSuspended(job));
 
         if (running && !edits.isEmpty()) {
             String how = held
@@ -137,7 +129,7 @@ public final class JobRules {
                                     kind.carriesProgress() ? "does the work that is left" : "starts over"));
         }
         if (running
-                && !record.containsKey(Names.INJECTED_ANNOTATION)
+                && !annotations.containsKey(Names.INJECTED_ANNOTATION)
                 && !was.labels().equals(Meta.of(job).labels())) {
             warnings.add("The copy on the worker keeps the labels that it was created with.");
         }
@@ -145,32 +137,26 @@ public final class JobRules {
             warnings.add("The job runs on a worker. It stays suspended here, or it would run on the hub too.");
         } else if (resuming) {
             warnings.add("The job is queued; it stays suspended until Fairlead admits it.");
-            record.remove(Names.STARTED_ANNOTATION);
+            annotations.remove(Names.STARTED_ANNOTATION);
         }
-        ObjectNode result = withRecord(job, record);
+        ObjectNode result = withProtected(job, annotations);
         if (resuming) {
             kind.setSuspended(result, true);
         }
         return new Verdict.Allow(result, warnings);
     }
 
-    /** Only the topmost job is queued. Some controllers hand all their labels down, so the child's is taken off. */
+    /**
+     * Only the top-level job is queued. Some controllers copy all labels to their children, so the label is removed.
+     */
     private static Verdict asChild(ObjectNode job) {
-        ObjectNode child = withRecord(job, Map.of());
+        ObjectNode child = withProtected(job, Map.of());
         child.withObject("/metadata/labels").remove(Names.QUEUE_LABEL);
-        return new Verdict.Allow(child, List.of());
+        return Verdict.allow(child);
     }
 
-    private static ObjectNode withRecord(ObjectNode job, Map<String, String> annotations) {
-        ObjectNode result = job.deepCopy();
-        for (String key : RECORD) {
-            if (annotations.containsKey(key)) {
-                result.withObject("/metadata/annotations").put(key, annotations.get(key));
-            } else if (result.at("/metadata/annotations") instanceof ObjectNode present) {
-                present.remove(key);
-            }
-        }
-        return result;
+    private static ObjectNode withProtected(ObjectNode job, Map<String, String> annotations) {
+        return ManagerAnnotations.replace(job, ManagerAnnotations.PROTECTED, annotations);
     }
 
     private static List<String> edits(JobKind kind, ObjectNode before, ObjectNode after) {
@@ -180,16 +166,16 @@ public final class JobRules {
                 .toList();
     }
 
-    private static Optional<Verdict> invalid(JobKind kind, ObjectNode job, JobContext facts) {
-        String queue = label(job, Names.QUEUE_LABEL);
-        if (!QUEUE_NAME.matcher(queue).matches()) {
+    private static Optional<Verdict> invalid(JobKind kind, ObjectNode job, JobContext context) {
+        String queue = Json.text(job.at("/metadata/labels").path(Names.QUEUE_LABEL));
+        if (!Syntax.DNS_SUBDOMAIN.matches(queue)) {
             return Optional.of(deny(
                     kind,
                     job,
                     "has \"%s\" as its label %s. Use the name of a LocalQueue in its namespace."
                             .formatted(queue, Names.QUEUE_LABEL)));
         }
-        if (facts.hubLocal() && !kind.canSuspend()) {
+        if (context.hubLocal() && !kind.canSuspend()) {
             return Optional.of(deny(
                     kind,
                     job,
@@ -204,7 +190,7 @@ public final class JobRules {
         } catch (InvalidInputException unreadable) {
             return Optional.of(deny(kind, job, "cannot be queued. " + unreadable.getMessage()));
         }
-        return facts.forbidden()
+        return context.forbidden()
                 .map(component -> deny(
                         kind,
                         job,
@@ -212,13 +198,9 @@ public final class JobRules {
                                 .formatted(component.kind(), component.field())));
     }
 
-    private static String label(JsonNode job, String key) {
-        return Json.text(job.at("/metadata/labels").path(key));
-    }
-
     private static Verdict deny(JobKind kind, JsonNode job, String predicate) {
         ObjectKey key = ObjectKey.of(job);
         String name = key.name().isEmpty() ? Json.text(job.at("/metadata/generateName")) : key.name();
-        return new Verdict.Deny(Text.oneLine(kind.type().kind() + " " + name + " " + predicate));
+        return Verdict.deny(kind.type().kind() + " " + name + " " + predicate);
     }
 }

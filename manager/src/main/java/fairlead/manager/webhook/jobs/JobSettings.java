@@ -1,5 +1,6 @@
 package fairlead.manager.webhook.jobs;
 
+import fairlead.api.Counts;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.Names;
@@ -19,7 +20,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** The labels and annotations by which a job says how it is to be queued and placed. Pure. */
+/** The labels and annotations by which a job says how it is to be queued and placed. */
 final class JobSettings {
     private static final List<String> PREFIXES =
             List.of(Names.KUEUE_PREFIX, "provreq." + Names.KUEUE_PREFIX, Names.PREFIX);
@@ -37,13 +38,12 @@ final class JobSettings {
 
     private JobSettings() {}
 
-    /** Throws {@link InvalidInputException}, naming the one that is wrong. The job's spec must be readable. */
+    /** Throws {@link InvalidInputException}, naming the bad label or annotation. The job's spec must be readable. */
     static void validate(JobKind kind, JsonNode job) {
         Meta meta = Meta.of(job);
         String seconds = meta.labels().get(Names.MAX_EXECUTION_LABEL);
-        if (seconds != null && !isBetweenOneAnd(Integer.MAX_VALUE, seconds)) {
-            throw new InvalidInputException("The label %s is \"%s\". Use a whole number from 1 to %d."
-                    .formatted(Names.MAX_EXECUTION_LABEL, seconds, Integer.MAX_VALUE));
+        if (seconds != null) {
+            Counts.positive("The label " + Names.MAX_EXECUTION_LABEL, seconds);
         }
         PlacementRules.DEFAULT.overriddenBy(meta.annotations());
         OnWorkerLost.in(meta.annotations());
@@ -59,28 +59,25 @@ final class JobSettings {
         }
     }
 
-    /** Those on the job's own metadata that an update changes. */
+    /** The labels and annotations that an update changes, among those that are fixed while the job runs. */
     static Stream<String> changed(JobKind kind, JsonNode before, JsonNode after) {
         Meta was = Meta.of(before);
         Meta is = Meta.of(after);
         return Stream.concat(
-                LABELS.stream()
-                        .filter(key -> !Objects.equals(
-                                was.labels().get(key), is.labels().get(key)))
-                        .map(key -> "the label " + key),
-                annotations(kind).stream()
-                        .filter(key -> !Objects.equals(
-                                was.annotations().get(key), is.annotations().get(key)))
+                differing(LABELS, was.labels(), is.labels()).map(key -> "the label " + key),
+                differing(annotations(kind), was.annotations(), is.annotations())
                         .map(key -> "the annotation " + key));
     }
 
     static boolean hasLiveEdit(Meta was, Meta is) {
-        return LIVE.stream()
-                .anyMatch(key -> !Objects.equals(
-                        was.annotations().get(key), is.annotations().get(key)));
+        return differing(LIVE, was.annotations(), is.annotations()).findAny().isPresent();
     }
 
-    /** A warning for each setting of Kueue's or Fairlead's that has no effect where it is, and for DRA. */
+    private static Stream<String> differing(List<String> keys, Map<String, String> was, Map<String, String> is) {
+        return keys.stream().filter(key -> !Objects.equals(was.get(key), is.get(key)));
+    }
+
+    /** A warning for each Kueue or Fairlead setting that has no effect where it is set, and for resource claims. */
     static List<String> ignored(JobKind kind, JsonNode job) {
         Stream<String> own = Stream.concat(
                 ignored(job.at("/metadata/labels"), LABELS),
@@ -109,9 +106,7 @@ final class JobSettings {
     private static Stream<String> ignored(JsonNode settings, List<String> honoured) {
         return settings.propertyNames().stream()
                 .filter(key -> PREFIXES.stream().anyMatch(key::startsWith))
-                .filter(key ->
-                        !honoured.contains(key) && !JobRules.RECORD.contains(key) && !JobRules.NOTES.contains(key))
-                .filter(key -> !key.equals(Names.MANIFEST_SUSPEND_ANNOTATION))
+                .filter(key -> !honoured.contains(key) && !ManagerAnnotations.includes(key))
                 .map(key -> Text.oneLine("Fairlead does not act on " + key
                         + placeOf(key).map(place -> " here, only as " + place).orElse("") + "."));
     }

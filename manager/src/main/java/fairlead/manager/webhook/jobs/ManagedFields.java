@@ -9,7 +9,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Reads and edits an object's managedFields. The API server has updated them by the time it calls a webhook. Pure. */
+/** Reads and edits an object's managedFields, which the API server updates before it calls a webhook. */
 public final class ManagedFields {
     static final String PATH = "/metadata/managedFields";
     /** The operation of a server-side apply. */
@@ -41,14 +41,14 @@ public final class ManagedFields {
         return !fields.at(pointer.replace("/", "/f:")).isMissingNode();
     }
 
-    /** How many fields of the spec a set has, counting those that have no parts. */
+    /** How many leaf fields of the spec a field set has. */
     static long countInSpec(JsonNode fields) {
         return fields.has("f:spec") ? leaves(fields.path("f:spec")) : 0;
     }
 
     /**
-     * The job after one of the manager's own writes, which is to take no field from anyone. Whoever changes a field
-     * comes to own it, and the next server-side apply of the unchanged manifest would conflict with that.
+     * Undoes the change of ownership that a write of the manager causes. A writer takes over each field that it
+     * changes, and the next server-side apply of the unchanged manifest would then conflict.
      */
     public static ObjectNode afterManagersWrite(JsonNode before, ObjectNode job) {
         List<JsonNode> owners = Stream.concat(

@@ -2,42 +2,42 @@ package fairlead.manager.webhook.jobs;
 
 import fairlead.api.Json;
 import fairlead.api.Names;
-import fairlead.api.Text;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.webhook.Verdict;
-import java.util.List;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Refuses an object that has gained the queue label but would run without admission. It judges the final object, after
- * every mutating webhook, and only those that {@link MatchConditions} has not already let pass. Pure.
+ * Refuses an object that has gained the queue label but would run without admission. It sees the final object, after
+ * every mutating webhook, and only for requests that the webhook's match conditions select.
  */
 public final class QueueLabelRules {
     private QueueLabelRules() {}
 
-    public static Verdict judge(JobKinds kinds, JsonNode before, ObjectNode object, JobContext facts) {
+    public static Verdict judge(JobKinds kinds, JsonNode before, ObjectNode object, JobContext context) {
         Optional<JobKind> kind = kinds.ofObject(object);
-        if (kind.isPresent() && isLabelled(object)) {
-            return labelledJob(kind.get(), before, object, facts);
+        if (kind.isPresent() && JobRules.hasQueueLabel(object)) {
+            return labelledJob(kind.get(), before, object, context);
         }
-        return facts.child() ? new Verdict.Allow(object, List.of()) : deny(object, whyNotQueued(kinds, object));
+        return context.child() ? Verdict.allow(object) : deny(object, whyNotQueued(kinds, object));
     }
 
-    /** A job that {@link JobRules} has seen is already as those rules would make it. */
-    private static Verdict labelledJob(JobKind kind, JsonNode before, ObjectNode job, JobContext facts) {
+    /**
+     * If {@link JobRules} would still change the job, the job bypassed the mutating webhook or was changed after it.
+     */
+    private static Verdict labelledJob(JobKind kind, JsonNode before, ObjectNode job, JobContext context) {
         Verdict verdict = before instanceof ObjectNode stored
-                ? JobRules.onUpdate(kind, stored, job, facts)
-                : JobRules.onCreate(kind, job, facts);
+                ? JobRules.onUpdate(kind, stored, job, context)
+                : JobRules.onCreate(kind, job, context);
         if (!(verdict instanceof Verdict.Allow allow)) {
             return verdict;
         }
         ObjectNode wanted = allow.object();
-        if (!isLabelled(wanted)) {
+        if (!JobRules.hasQueueLabel(wanted)) {
             return deny(
                     job,
                     "is part of a job that is queued already, but another webhook gives it the label %s. Have that webhook skip objects with a controller."
@@ -50,7 +50,7 @@ public final class QueueLabelRules {
                     "was changed by another webhook after Fairlead's had been called, and would run without admission. Create it with the label %s in its manifest, and let no webhook set suspend or managedBy."
                             .formatted(Names.QUEUE_LABEL));
         }
-        return new Verdict.Allow(job, List.of());
+        return Verdict.allow(job);
     }
 
     private static String whyNotQueued(JobKinds kinds, ObjectNode object) {
@@ -62,7 +62,11 @@ public final class QueueLabelRules {
                     .formatted(Names.QUEUE_LABEL);
         }
         String cause = "has the label %s%s, but Fairlead queues no %s of %s, so it would run outside the queues. "
-                .formatted(Names.QUEUE_LABEL, isLabelled(object) ? "" : " in its pod template", kind, apiVersion);
+                .formatted(
+                        Names.QUEUE_LABEL,
+                        JobRules.hasQueueLabel(object) ? "" : " in its pod template",
+                        kind,
+                        apiVersion);
         Optional<ResourceType> otherVersion = kinds.all().stream()
                 .map(JobKind::type)
                 .filter(type -> type.group().equals(group) && type.kind().equals(kind))
@@ -83,12 +87,8 @@ public final class QueueLabelRules {
                         .formatted(Names.NO_PODS_ANNOTATION);
     }
 
-    private static boolean isLabelled(JsonNode object) {
-        return Meta.of(object).labels().containsKey(Names.QUEUE_LABEL);
-    }
-
     private static Verdict deny(JsonNode object, String predicate) {
-        return new Verdict.Deny(Text.oneLine(
-                Json.text(object.path("kind")) + " " + Meta.of(object).name() + " " + predicate));
+        return Verdict.deny(
+                Json.text(object.path("kind")) + " " + Meta.of(object).name() + " " + predicate);
     }
 }

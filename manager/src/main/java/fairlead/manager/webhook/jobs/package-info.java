@@ -1,4 +1,4 @@
-/** TODO */
+/** Pure rules that default and validate jobs. */
 @NullMarked
 package fairlead.manager.webhook.jobs;
 

@@ -4,6 +4,7 @@ import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.Text;
 import fairlead.api.kube.Meta;
+import fairlead.api.kube.Syntax;
 import fairlead.api.nodes.NodeTaint;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -13,15 +14,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
-/** Collects what is wrong with an object. A sentence holds names and values but no list index, so it is its own identity. */
+/**
+ * Collects an object's validation errors. A message names values but never a list index, so the same error has the same
+ * text before and after an edit.
+ */
 final class FieldErrors {
-    private static final String NAME = "[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?";
-    private static final Pattern LABEL_VALUE = Pattern.compile("(" + NAME + ")?");
-    private static final Pattern LABEL_KEY = Pattern.compile(
-            "((?=[^/]{1,253}/)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?" + NAME);
 
     private final Set<String> sentences = new LinkedHashSet<>();
 
@@ -37,7 +36,7 @@ final class FieldErrors {
         add("In %s, %s".formatted(where, cause));
     }
 
-    /** What the parser makes of a value, or nothing if it refuses. */
+    /** Returns the parsed value, or records the parser's error and returns empty. */
     <T> Optional<T> parse(String where, Supplier<T> parser) {
         try {
             return Optional.of(parser.get());
@@ -47,7 +46,7 @@ final class FieldErrors {
         }
     }
 
-    /** Gives the reader one annotation at a time, so that one fault hides no other. Its refusal names the annotation. */
+    /** Passes the reader one annotation at a time, so that every bad annotation is reported. */
     void checkAnnotations(JsonNode object, Consumer<Map<String, String>> reader) {
         Meta.of(object).annotations().forEach((key, value) -> {
             try {
@@ -60,7 +59,7 @@ final class FieldErrors {
 
     /** For the key of a label or a taint, and for the name of a resource. */
     void checkKey(String where, String key) {
-        if (!LABEL_KEY.matcher(key).matches()) {
+        if (!Syntax.QUALIFIED_NAME.matches(key)) {
             add(
                     where,
                     "\"%s\" is not a valid name. Use up to 63 letters, digits, '-', '_' and '.', after an optional prefix such as example.com/."
@@ -69,7 +68,7 @@ final class FieldErrors {
     }
 
     void checkValue(String where, String value) {
-        if (!LABEL_VALUE.matcher(value).matches()) {
+        if (!Syntax.LABEL_VALUE.matches(value)) {
             add(
                     where,
                     "\"%s\" is not a label value. Use up to 63 letters, digits, '-', '_' and '.', with a letter or digit at each end."

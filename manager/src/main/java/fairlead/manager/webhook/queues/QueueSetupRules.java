@@ -22,7 +22,9 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Judges the objects that set up queues and workers. They have not met their schema yet, so any field may be amiss. Pure. */
+/**
+ * Validates the objects that set up queues and workers. Schema validation comes later, so any field may be malformed.
+ */
 public record QueueSetupRules(ResourceType type, Set<String> annotations, BiConsumer<JsonNode, FieldErrors> check) {
     public static final List<QueueSetupRules> ALL = List.of(
             new QueueSetupRules(
@@ -34,12 +36,12 @@ public record QueueSetupRules(ResourceType type, Set<String> annotations, BiCons
                     QuotaRules::checkClusterQueue),
             new QueueSetupRules(HubTypes.COHORT, Set.of(), QuotaRules::checkCohort),
             new QueueSetupRules(HubTypes.FLAVOR, Set.of(), QueueSetupRules::checkFlavor),
-            // Its schema says all that is refused, so it only draws warnings.
-            new QueueSetupRules(HubTypes.LOCAL_QUEUE, Set.of(), (queue, faults) -> {}),
+            // The schema covers all of a LocalQueue's errors, so this entry only produces warnings.
+            new QueueSetupRules(HubTypes.LOCAL_QUEUE, Set.of(), (queue, errors) -> {}),
             new QueueSetupRules(
                     HubTypes.CONFIG,
                     Set.of(Names.CLUSTER_SELECTOR_ANNOTATION),
-                    (config, faults) -> faults.checkAnnotations(config, PlacementRules::clusterSelector)),
+                    (config, errors) -> errors.checkAnnotations(config, PlacementRules::clusterSelector)),
             new QueueSetupRules(
                     HubTypes.WORKER_CLUSTER, Set.of(Names.TOKEN_HASH_ANNOTATION), QueueSetupRules::checkWorker));
 
@@ -50,13 +52,15 @@ public record QueueSetupRules(ResourceType type, Set<String> annotations, BiCons
                 .findFirst();
     }
 
-    /** Only what is new counts, so that a faulty object can still be edited. On a create, {@code before} is absent. */
+    /**
+     * Reports only new errors, so that an invalid object can still be edited. On a create, {@code before} is absent.
+     */
     public Verdict judge(JsonNode before, ObjectNode object) {
-        List<String> faults = added(this::faults, before, object);
-        return faults.isEmpty()
+        List<String> errors = added(this::errors, before, object);
+        return errors.isEmpty()
                 ? new Verdict.Allow(object, added(this::warnings, before, object))
-                : new Verdict.Deny(Text.oneLine(
-                        "%s %s is invalid. %s".formatted(type.kind(), ObjectKey.of(object), Text.few(faults, " "))));
+                : Verdict.deny(
+                        "%s %s is invalid. %s".formatted(type.kind(), ObjectKey.of(object), Text.few(errors, " ")));
     }
 
     private static List<String> added(Function<JsonNode, List<String>> findings, JsonNode before, JsonNode after) {
@@ -66,10 +70,10 @@ public record QueueSetupRules(ResourceType type, Set<String> annotations, BiCons
                 .toList();
     }
 
-    private List<String> faults(JsonNode object) {
-        FieldErrors faults = new FieldErrors();
-        check.accept(object, faults);
-        return faults.all();
+    private List<String> errors(JsonNode object) {
+        FieldErrors errors = new FieldErrors();
+        check.accept(object, errors);
+        return errors.all();
     }
 
     private List<String> warnings(JsonNode object) {
@@ -80,27 +84,27 @@ public record QueueSetupRules(ResourceType type, Set<String> annotations, BiCons
                 .toList();
     }
 
-    private static void checkFlavor(JsonNode flavor, FieldErrors faults) {
-        faults.checkLabels("spec.nodeLabels", flavor.at("/spec/nodeLabels"));
-        faults.checkTaints("spec.nodeTaints", flavor.at("/spec/nodeTaints"));
+    private static void checkFlavor(JsonNode flavor, FieldErrors errors) {
+        errors.checkLabels("spec.nodeLabels", flavor.at("/spec/nodeLabels"));
+        errors.checkTaints("spec.nodeTaints", flavor.at("/spec/nodeTaints"));
         flavor.at("/spec/tolerations")
                 .valueStream()
                 .map(toleration -> Json.text(toleration.path("key")))
                 .filter(key -> !key.isEmpty())
-                .forEach(key -> faults.checkKey("spec.tolerations", key));
+                .forEach(key -> errors.checkKey("spec.tolerations", key));
     }
 
-    private static void checkWorker(JsonNode cluster, FieldErrors faults) {
-        faults.checkAnnotations(
+    private static void checkWorker(JsonNode cluster, FieldErrors errors) {
+        errors.checkAnnotations(
                 cluster, annotation -> TokenHashes.of(annotation).check());
         for (JsonNode pool : cluster.at("/spec/elasticPools")) {
             String of = " of elastic pool " + Json.text(pool.path("name"));
             Json.strings(pool.path("allocatable")).forEach((resource, amount) -> {
-                faults.checkKey("the allocatable" + of, resource);
-                faults.parse("the allocatable" + of, () -> Quantities.parse(resource, amount));
+                errors.checkKey("the allocatable" + of, resource);
+                errors.parse("the allocatable" + of, () -> Quantities.parse(resource, amount));
             });
-            faults.checkLabels("the labels" + of, pool.path("labels"));
-            faults.checkTaints("the taints" + of, pool.path("taints"));
+            errors.checkLabels("the labels" + of, pool.path("labels"));
+            errors.checkTaints("the taints" + of, pool.path("taints"));
         }
     }
 }

@@ -14,44 +14,58 @@ import java.util.Map;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
-/** What Kueue's webhooks refuse in a ClusterQueue or a Cohort, beyond what the CRDs do. Pure. */
+/** The checks that Kueue's webhooks make on a ClusterQueue or a Cohort, beyond the CRD's schema. */
 final class QuotaRules {
     private static final String GROUPS = "spec.resourceGroups";
     private static final int MAX_FLAVORS_OR_RESOURCES = 256;
     private static final int MAX_QUOTAS_IN_GROUP = 512;
-    /** Shares are divided by the weight. */
+    /** A share is divided by the weight, so Kueue refuses a nonzero weight up to this. */
     private static final BigDecimal NEGLIGIBLE_WEIGHT = new BigDecimal("1e-9");
 
+    /** The two kinds that hold quota, and what each calls the cohort above it. */
+    private enum Holder {
+        CLUSTER_QUEUE("cohortName", "a cohort"),
+        COHORT("parentName", "a parent");
+
+        private final String parentField;
+        private final String parentNoun;
+
+        Holder(String parentField, String parentNoun) {
+            this.parentField = parentField;
+            this.parentNoun = parentNoun;
+        }
+    }
+
     private final JsonNode spec;
-    private final FieldErrors faults;
-    private final boolean isCohort;
+    private final FieldErrors errors;
+    private final Holder holder;
     private final String parent;
     private final Set<String> resources = new HashSet<>();
     private final Set<String> flavors = new HashSet<>();
 
-    private QuotaRules(JsonNode object, FieldErrors faults, boolean isCohort) {
+    private QuotaRules(JsonNode object, FieldErrors errors, Holder holder) {
         this.spec = object.path("spec");
-        this.faults = faults;
-        this.isCohort = isCohort;
-        this.parent = Json.text(spec.path(isCohort ? "parentName" : "cohortName"));
+        this.errors = errors;
+        this.holder = holder;
+        this.parent = Json.text(spec.path(holder.parentField));
     }
 
-    static void checkClusterQueue(JsonNode queue, FieldErrors faults) {
-        QuotaRules rules = new QuotaRules(queue, faults, false);
+    static void checkClusterQueue(JsonNode queue, FieldErrors errors) {
+        QuotaRules rules = new QuotaRules(queue, errors, Holder.CLUSTER_QUEUE);
         rules.checkQuotas();
         rules.checkSize();
         rules.checkFlavorsOfChecks();
-        faults.checkSelector("spec.namespaceSelector", queue.at("/spec/namespaceSelector"));
-        faults.checkAnnotations(queue, PlacementRules.DEFAULT::overriddenBy);
-        faults.checkAnnotations(queue, OnWorkerLost::in);
-        faults.checkAnnotations(queue, KeepFinished::in);
+        errors.checkSelector("spec.namespaceSelector", queue.at("/spec/namespaceSelector"));
+        errors.checkAnnotations(queue, PlacementRules.DEFAULT::overriddenBy);
+        errors.checkAnnotations(queue, OnWorkerLost::in);
+        errors.checkAnnotations(queue, KeepFinished::in);
     }
 
-    static void checkCohort(JsonNode cohort, FieldErrors faults) {
-        QuotaRules rules = new QuotaRules(cohort, faults, true);
+    static void checkCohort(JsonNode cohort, FieldErrors errors) {
+        QuotaRules rules = new QuotaRules(cohort, errors, Holder.COHORT);
         rules.checkQuotas();
         if (!rules.parent.isEmpty() && rules.parent.equals(ObjectKey.of(cohort).name())) {
-            faults.add("spec.parentName", "it is its own parent. Name another Cohort, or none.");
+            errors.add("spec.parentName", "it is its own parent. Name another Cohort, or none.");
         }
     }
 
@@ -60,10 +74,10 @@ final class QuotaRules {
         String where = "spec.fairSharing.weight";
         String weight = Json.text(spec.at("/fairSharing/weight"));
         if (!weight.isEmpty()) {
-            faults.parse(where, () -> Quantities.number(weight))
+            errors.parse(where, () -> Quantities.number(weight))
                     .filter(number -> number.signum() != 0 && number.compareTo(NEGLIGIBLE_WEIGHT) <= 0)
                     .ifPresent(
-                            number -> faults.add(where, "%s is too small. Use 0, or more than 1n.".formatted(weight)));
+                            number -> errors.add(where, "%s is too small. Use 0, or more than 1n.".formatted(weight)));
         }
     }
 
@@ -71,22 +85,22 @@ final class QuotaRules {
         List<String> covered =
                 group.path("coveredResources").valueStream().map(Json::text).toList();
         for (String resource : covered) {
-            faults.checkKey(GROUPS, resource);
+            errors.checkKey(GROUPS, resource);
             if (!resources.add(resource)) {
-                faults.add(GROUPS, "%s is covered twice. Keep it in one group.".formatted(resource));
+                errors.add(GROUPS, "%s is covered twice. Keep it in one group.".formatted(resource));
             }
         }
         for (JsonNode flavor : group.path("flavors")) {
             String name = Json.text(flavor.path("name"));
             if (!flavors.add(name)) {
-                faults.add(GROUPS, "flavor %s is listed twice. Keep it in one group.".formatted(name));
+                errors.add(GROUPS, "flavor %s is listed twice. Keep it in one group.".formatted(name));
             }
             List<String> listed = flavor.path("resources")
                     .valueStream()
                     .map(quota -> Json.text(quota.path("name")))
                     .toList();
             if (!listed.equals(covered)) {
-                faults.add(
+                errors.add(
                         GROUPS,
                         "flavor %s has quota for %s. Give it the coveredResources in their order: %s."
                                 .formatted(name, listed, covered));
@@ -101,18 +115,18 @@ final class QuotaRules {
         Map<String, Long> amounts = new HashMap<>();
         for (String field : List.of("nominalQuota", "borrowingLimit", "lendingLimit")) {
             if (quota.hasNonNull(field)) {
-                faults.parse("the " + field + of, () -> Quantities.parse(resource, Json.text(quota.path(field))))
+                errors.parse("the " + field + of, () -> Quantities.parse(resource, Json.text(quota.path(field))))
                         .ifPresent(amount -> amounts.put(field, amount));
                 if (parent.isEmpty() && !field.equals("nominalQuota")) {
-                    faults.add("The %s%s needs %s. Name one, or remove the limit."
-                            .formatted(field, of, isCohort ? "a parent" : "a cohort"));
+                    errors.add("The %s%s needs %s. Name one, or remove the limit."
+                            .formatted(field, of, holder.parentNoun));
                 }
             }
         }
         // A Cohort also lends what its members do not use, so its own quota is no bound.
-        if (!isCohort
+        if (holder == Holder.CLUSTER_QUEUE
                 && amounts.getOrDefault("lendingLimit", 0L) > amounts.getOrDefault("nominalQuota", Long.MAX_VALUE)) {
-            faults.add("The lendingLimit%s is %s, above the nominalQuota of %s. Lower it."
+            errors.add("The lendingLimit%s is %s, above the nominalQuota of %s. Lower it."
                     .formatted(of, Json.text(quota.path("lendingLimit")), Json.text(quota.path("nominalQuota"))));
         }
     }
@@ -129,7 +143,7 @@ final class QuotaRules {
 
     private void checkAtMost(int limit, int count, String what) {
         if (count > limit) {
-            faults.add(GROUPS, "there are %d %s. Use up to %d.".formatted(count, what, limit));
+            errors.add(GROUPS, "there are %d %s. Use up to %d.".formatted(count, what, limit));
         }
     }
 
@@ -143,7 +157,7 @@ final class QuotaRules {
                     .valueStream()
                     .map(Json::text)
                     .filter(flavor -> !flavors.contains(flavor))
-                    .forEach(flavor -> faults.add(
+                    .forEach(flavor -> errors.add(
                             "the onFlavors of admission check " + Json.text(check.path("name")),
                             "%s is not a flavor of this queue. Remove it, or add it to a resource group."
                                     .formatted(flavor)));

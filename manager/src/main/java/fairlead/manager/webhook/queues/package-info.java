@@ -1,4 +1,4 @@
-/** TODO */
+/** Pure rules that validate queues, flavors and workers. */
 @NullMarked
 package fairlead.manager.webhook.queues;
 

@@ -10,8 +10,8 @@ import java.util.Set;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Has the API server itself refuse a job that a default queue should have taken. The webhook for unlabelled jobs fails
- * open, and only the API server knows of a LocalQueue that was created while the manager was down.
+ * A ValidatingAdmissionPolicy that refuses an unlabelled job which a default queue should have taken. The webhook for
+ * unlabelled jobs fails open, and only the API server knows of a LocalQueue created while the manager is down.
  */
 record DefaultQueuePolicy(JobKinds kinds, Set<String> exemptNamespaces) {
     static final ResourceType POLICY =
@@ -21,7 +21,7 @@ record DefaultQueuePolicy(JobKinds kinds, Set<String> exemptNamespaces) {
 
     ObjectNode policy() {
         ObjectNode policy = POLICY.newObject(WebhookRegistration.KEY);
-        // Were it to fail closed, no unlabelled job could be created without the LocalQueue CRD.
+        // Failing closed would block every unlabelled job whenever the LocalQueue CRD is missing.
         ObjectNode spec = policy.putObject("spec").put("failurePolicy", "Ignore");
         spec.putObject("paramKind")
                 .put("apiVersion", HubTypes.LOCAL_QUEUE.apiVersion())
@@ -42,7 +42,7 @@ record DefaultQueuePolicy(JobKinds kinds, Set<String> exemptNamespaces) {
         return policy;
     }
 
-    /** A reference without a namespace is looked up in the job's. */
+    /** The paramRef has no namespace, so the API server looks for the LocalQueue in the job's namespace. */
     ObjectNode binding() {
         ObjectNode binding = BINDING.newObject(WebhookRegistration.KEY);
         ObjectNode spec = binding.putObject("spec").put("policyName", WebhookRegistration.KEY.name());

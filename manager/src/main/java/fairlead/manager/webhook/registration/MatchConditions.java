@@ -25,7 +25,7 @@ final class MatchConditions {
             new ResourceType("apps", "v1", "statefulsets", "StatefulSet"),
             new ResourceType("batch", "v1", "jobs", "Job"));
 
-    /** Kubernetes' own groups with a dot in their name. Their suffix says nothing, since Spark's operator has it too. */
+    /** Built-in API groups that run no pods. The k8s.io suffix alone proves nothing: Spark's operator uses it too. */
     private static final List<String> GROUPS_WITHOUT_PODS = Stream.of(
                     "admissionregistration",
                     "apiextensions",
@@ -60,8 +60,8 @@ final class MatchConditions {
             + " || object.metadata.?annotations != oldObject.metadata.?annotations";
 
     /**
-     * A server-side apply that changes nothing may still say something new about {@code suspend}. It cannot where the
-     * job has been resumed and its manifest did not say true, which is how most running jobs are.
+     * Selects a server-side apply that leaves the object unchanged but may change what the manifest says about {@code
+     * suspend}. It skips the usual running job, which is resumed and whose manifest did not suspend it.
      */
     static final String NEWS_OF_SUSPEND = ("!has(object.metadata.deletionTimestamp)"
                     + " && (!%s.hasValue() || %s.hasValue() || %s.orValue('') != 'false') && %s")
@@ -85,22 +85,22 @@ final class MatchConditions {
                     annotation("oldObject", Names.STARTED_ANNOTATION),
                     appliedServerSide(" && entry.?manager.orValue('') == " + WRITER));
 
-    /** Most jobs are dispatched Jobs, and one that is held already needs no second look. */
+    /** Skips the common case of a batch Job that is already labelled, suspended and managed by Fairlead. */
     static final String NOT_A_HELD_JOB = ("!(request.kind.group == 'batch' && request.kind.kind == 'Job' && %s"
                     + " && object.spec.?suspend.orValue(false) && object.spec.?managedBy.orValue('') == %s)")
             .formatted(QUEUE_LABEL, literal(Names.MANAGED_BY));
 
-    /** What already had the label can be changed and deleted as before. */
+    /** Selects an object that gains the queue label. An object that already had it can still be changed and deleted. */
     static final String GAINS_LABEL = gains("");
 
-    /** The same for a label that an object's pods would get, unless the object is queued itself or has been admitted. */
+    /** Selects an object whose pod template gains the queue label, unless the object is queued or admitted itself. */
     static final String TEMPLATE_GAINS_LABEL = "%s && !%s && !%s"
             .formatted(
                     gains(".?spec.?template"), QUEUE_LABEL, label("object.?spec.?template", Names.WORKLOAD_UID_LABEL));
 
     private MatchConditions() {}
 
-    /** The field manager tells the manager from a person who shares its credentials. It creates no jobs. */
+    /** The field manager tells the manager from a person who shares its credentials. The manager creates no jobs. */
     static String byManager(String username) {
         return "request.operation == 'UPDATE' && request.userInfo.username == %s && %s == %s"
                 .formatted(literal(username), WRITER, literal(Names.FIELD_MANAGER));
@@ -117,8 +117,8 @@ final class MatchConditions {
     }
 
     /**
-     * Whether a labelled object that is no job may run pods that nobody has admitted. Tools put common labels on
-     * everything, so Kubernetes' kinds that run nothing pass. What a custom resource does is not known.
+     * Whether a labelled object that is not a job may run unadmitted pods. Tools put common labels on everything, so
+     * built-in kinds that run nothing pass. An unknown custom resource is assumed to run pods.
      */
     static String mayRunUnadmittedPods(JobKinds kinds) {
         String resource = "(request.resource.group + '/' + request.resource.version + '/' + request.resource.resource)";

@@ -10,7 +10,7 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * Writes the fields by which a webhook or an admission policy selects its requests.
  *
- * @param rulesField a policy has another name for its rules
+ * @param rulesField "rules" in a webhook, and "resourceRules" in a policy
  */
 record RequestFilter(ObjectNode target, String rulesField) {
     RequestFilter on(Stream<ResourceType> types, String... operations) {

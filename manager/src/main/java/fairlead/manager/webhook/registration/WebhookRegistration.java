@@ -8,8 +8,8 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.kube.Secrets;
 import fairlead.manager.queues.HubTypes;
+import fairlead.manager.webhook.WebhookPath;
 import fairlead.manager.webhook.queues.QueueSetupRules;
-import fairlead.manager.webhook.server.WebhookServer;
 import fairlead.manager.webhook.workloads.WorkloadGuard;
 import java.net.URI;
 import java.util.LinkedHashMap;
@@ -25,8 +25,8 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * The objects that point the hub's API server at the webhooks.
  *
- * @param username the manager's own, by which its patches are known
- * @param exemptNamespaces those whose unlabelled jobs no default queue takes
+ * @param username the manager's username, by which the webhooks recognise its writes
+ * @param exemptNamespaces the namespaces in which no default queue applies
  */
 public record WebhookRegistration(
         URI url, String caPem, String username, JobKinds kinds, Set<String> exemptNamespaces) {
@@ -40,15 +40,21 @@ public record WebhookRegistration(
     private static final Pattern SERVICE = Pattern.compile("([^.]+)\\.([^.]+)\\.svc");
     private static final ResourceType ANY = new ResourceType("*", "*", "*", "");
 
-    /** The longest that a manager which hangs can delay a request that does not need it. */
+    /** How long a hanging manager can delay a request that does not depend on it. */
     private static final int BRIEF_TIMEOUT_SECONDS = 2;
+
+    /** What the API server does with a request if the webhook does not answer. */
+    private enum FailurePolicy {
+        FAIL,
+        IGNORE
+    }
 
     /** The types of {@link #objects}. */
     public static List<ResourceType> types() {
         return List.of(DefaultQueuePolicy.POLICY, DefaultQueuePolicy.BINDING, VALIDATING, MUTATING);
     }
 
-    /** In the order to install them: what refuses comes first, so that no job slips through meanwhile. */
+    /** In installation order: validation comes first, so that no job slips through in between. */
     public Map<ResourceType, ObjectNode> objects() {
         DefaultQueuePolicy defaultQueue = new DefaultQueuePolicy(kinds, exemptNamespaces);
         Map<ResourceType, ObjectNode> objects = new LinkedHashMap<>();
@@ -65,27 +71,28 @@ public record WebhookRegistration(
         String notByManager = "!(%s)".formatted(byManager);
 
         // Fails closed: a job that slipped past would run on the hub.
-        webhook(configuration, "jobs", WebhookServer.ADMIT, "Fail")
+        webhook(configuration, "jobs", WebhookPath.ADMIT, FailurePolicy.FAIL)
                 .on(jobTypes(), "CREATE", "UPDATE")
                 .withLabel(Names.QUEUE_LABEL)
                 .when("not-the-manager", notByManager)
                 .when("user-edit", "%s || (%s)".formatted(MatchConditions.USER_EDIT, MatchConditions.NEWS_OF_SUSPEND));
-        // Fails open: it only spares people an edit that would have no effect.
-        webhook(configuration, "workloads", WebhookServer.ADMIT, "Ignore")
+        // Fails open: this webhook only refuses edits that would have no effect.
+        webhook(configuration, "workloads", WebhookPath.ADMIT, FailurePolicy.IGNORE)
                 .on(Stream.of(HubTypes.WORKLOAD), "UPDATE")
                 .when("not-the-manager", notByManager)
                 .when("user-edit", MatchConditions.USER_EDIT);
         // Fails open, so that queues can be installed before the manager and mended without it. A queue that
         // cannot be used says so in its Active condition. The API server converts v1beta1 before it asks.
-        webhook(configuration, "queues", WebhookServer.ADMIT, "Ignore")
+        webhook(configuration, "queues", WebhookPath.ADMIT, FailurePolicy.IGNORE)
                 .on(QueueSetupRules.ALL.stream().map(QueueSetupRules::type), "CREATE", "UPDATE")
                 .when("not-the-manager", notByManager)
                 .when("user-edit", MatchConditions.USER_EDIT)
                 .target()
                 .put("matchPolicy", "Equivalent");
-        // For a default queue, and for a label that a later webhook adds: the API server calls again only the webhooks
-        // that it has called once. It fails open, and the policy and the validating webhooks refuse what it misses.
-        webhook(configuration, "unlabelled", WebhookServer.ADMIT_UNLABELLED, "Ignore")
+        // Catches jobs for a default queue, and labels that a later webhook adds: the API server reinvokes only
+        // webhooks that it has already called. Fails open; the policy and the validating webhooks refuse what it
+        // misses.
+        webhook(configuration, "unlabelled", WebhookPath.ADMIT_UNLABELLED, FailurePolicy.IGNORE)
                 .on(jobTypes(), "CREATE")
                 .outside(exemptNamespaces)
                 .when("not-held", MatchConditions.NOT_A_HELD_JOB)
@@ -93,7 +100,7 @@ public record WebhookRegistration(
                 .put("reinvocationPolicy", "IfNeeded")
                 .put("timeoutSeconds", BRIEF_TIMEOUT_SECONDS);
         // Only a webhook can keep a write from taking ownership. It fails open, so that jobs start without it.
-        webhook(configuration, "field-owners", WebhookServer.KEEP_OWNERS, "Ignore")
+        webhook(configuration, "field-owners", WebhookPath.KEEP_OWNERS, FailurePolicy.IGNORE)
                 .on(jobTypes(), "UPDATE")
                 .withLabel(Names.QUEUE_LABEL)
                 .when("the-manager", byManager)
@@ -103,29 +110,29 @@ public record WebhookRegistration(
         return configuration;
     }
 
-    /** These see the object as it is to be stored.  */
+    /** The validating webhooks, which see the object as it will be stored. */
     ObjectNode validation() {
         ObjectNode configuration = VALIDATING.newObject(KEY);
-        webhook(configuration, "held-jobs", WebhookServer.VALIDATE, "Fail")
+        webhook(configuration, "held-jobs", WebhookPath.VALIDATE, FailurePolicy.FAIL)
                 .on(jobTypes(), "CREATE", "UPDATE")
                 .withLabel(Names.QUEUE_LABEL)
                 .when("gains-the-label", MatchConditions.GAINS_LABEL)
                 .when("not-held", MatchConditions.NOT_A_HELD_JOB);
-        webhook(configuration, "applied-edits", WebhookServer.VALIDATE, "Fail")
+        webhook(configuration, "applied-edits", WebhookPath.VALIDATE, FailurePolicy.FAIL)
                 .on(jobTypes(), "UPDATE")
                 .withLabel(Names.QUEUE_LABEL)
                 .when("applied-edit", MatchConditions.APPLIED_EDIT);
-        webhook(configuration, "other-kinds", WebhookServer.VALIDATE, "Fail")
+        webhook(configuration, "other-kinds", WebhookPath.VALIDATE, FailurePolicy.FAIL)
                 .on(Stream.of(ANY), "CREATE", "UPDATE")
                 .withLabel(Names.QUEUE_LABEL)
                 .when("gains-the-label", MatchConditions.GAINS_LABEL)
                 .when("may-run-pods", MatchConditions.mayRunUnadmittedPods(kinds));
-        // Their pods would be refused too, but only events would tell of that.
-        webhook(configuration, "pod-templates", WebhookServer.VALIDATE, "Fail")
+        // The pods would be refused anyway, but the user would learn that only from events.
+        webhook(configuration, "pod-templates", WebhookPath.VALIDATE, FailurePolicy.FAIL)
                 .on(MatchConditions.WITH_POD_TEMPLATE.stream(), "CREATE", "UPDATE")
                 .when("template-gains-the-label", MatchConditions.TEMPLATE_GAINS_LABEL);
         // Fails closed, or an editor would only have to wait for an outage to raise a priority.
-        webhook(configuration, "workload-rights", WebhookServer.GUARD_WORKLOAD, "Fail")
+        webhook(configuration, "workload-rights", WebhookPath.GUARD_WORKLOAD, FailurePolicy.FAIL)
                 .on(Stream.of(HubTypes.WORKLOAD), "CREATE", "UPDATE")
                 .when("guarded-edit-by-no-administrator", WorkloadGuard.MATCH);
         return configuration;
@@ -142,19 +149,20 @@ public record WebhookRegistration(
     }
 
     public ObjectNode conversion() {
-        return clientConfig(WebhookServer.CONVERT);
+        return clientConfig(WebhookPath.CONVERT);
     }
 
     private Stream<ResourceType> jobTypes() {
         return kinds.all().stream().map(JobKind::type);
     }
 
-    private RequestFilter webhook(ObjectNode configuration, String name, String path, String failurePolicy) {
+    private RequestFilter webhook(
+            ObjectNode configuration, String name, WebhookPath path, FailurePolicy failurePolicy) {
         ObjectNode webhook = configuration
                 .withArrayProperty("webhooks")
                 .addObject()
                 .put("name", name + ".fairlead.dev")
-                .put("failurePolicy", failurePolicy)
+                .put("failurePolicy", failurePolicy == FailurePolicy.FAIL ? "Fail" : "Ignore")
                 .put("sideEffects", "None")
                 .set("clientConfig", clientConfig(path));
         webhook.putArray("admissionReviewVersions").add("v1");
@@ -162,16 +170,16 @@ public record WebhookRegistration(
     }
 
     /** An API server cannot be relied on to resolve Service names, so such a URL becomes a reference. */
-    private ObjectNode clientConfig(String path) {
+    private ObjectNode clientConfig(WebhookPath path) {
         ObjectNode config = Json.object().put("caBundle", Secrets.encode(caPem));
         Optional<ObjectKey> service = serviceOf(url);
         if (service.isEmpty()) {
-            return config.put("url", url.resolve(path).toString());
+            return config.put("url", url.resolve(path.path()).toString());
         }
         config.putObject("service")
                 .put("name", service.get().name())
                 .put("namespace", service.get().namespace())
-                .put("path", path)
+                .put("path", path.path())
                 .put("port", url.getPort() < 0 ? 443 : url.getPort());
         return config;
     }

@@ -9,6 +9,7 @@ import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Meta;
 import fairlead.manager.webhook.Verdict;
 import fairlead.manager.webhook.jobs.JobContext;
+import fairlead.manager.webhook.jobs.JobRules;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.List;
@@ -19,12 +20,12 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Puts a job through the webhook without its being created.
+ * Runs a job through the mutating webhook without creating it, for {@code fairlead explain -f}.
  *
- * @param isExempt whether a namespace is one whose unlabelled jobs no default queue takes
+ * @param isExempt whether a namespace is exempt from default queues
  */
 public record DryRunWebhook(
-        Vertx vertx, Supplier<JobKinds> kinds, JobContextLoader inquiry, Predicate<String> isExempt) {
+        Vertx vertx, Supplier<JobKinds> kinds, JobContextLoader contexts, Predicate<String> isExempt) {
     private static final Problem NO_QUEUE = new Problem(
             "NoQueue",
             "The job names no queue, so it would run on the hub itself, outside all quota, or be refused if only its pods name one. Add the label %s to the job."
@@ -50,30 +51,26 @@ public record DryRunWebhook(
                             .formatted(Json.text(job.path("kind")), Json.text(job.path("apiVersion"))))));
         }
         String namespace = Meta.of(job).key().namespace();
-        if (!hasQueue(job) && isExempt.test(namespace)) {
+        if (!JobRules.hasQueueLabel(job) && isExempt.test(namespace)) {
             return Future.succeededFuture(new Outcome.LeftAlone(NO_QUEUE));
         }
         ObjectNode request =
                 Json.object().put("namespace", namespace).set("object", job).set("userInfo", author);
-        return inquiry.load(known, request)
-                .compose(facts -> vertx.executeBlocking(() -> judge(kind.get(), job, facts), false));
+        return contexts.load(known, request)
+                .compose(context -> vertx.executeBlocking(() -> judge(kind.get(), job, context), false));
     }
 
-    private static Outcome judge(JobKind kind, ObjectNode job, JobContext facts) {
-        Verdict verdict = Reviews.onCreate(kind, job, facts);
+    private static Outcome judge(JobKind kind, ObjectNode job, JobContext context) {
+        Verdict verdict = Reviews.onCreate(kind, job, context);
         if (!(verdict instanceof Verdict.Allow allow)) {
             return new Outcome.Refused(((Verdict.Deny) verdict).message());
         }
-        if (facts.child()) {
+        if (context.child()) {
             return new Outcome.LeftAlone(
                     new Problem("PartOfAnotherJob", "The job's owner is queued in its stead. Explain that."));
         }
-        return hasQueue(allow.object())
+        return JobRules.hasQueueLabel(allow.object())
                 ? new Outcome.Queued(kind, allow.object(), allow.warnings())
                 : new Outcome.LeftAlone(NO_QUEUE);
-    }
-
-    private static boolean hasQueue(JsonNode job) {
-        return Meta.of(job).labels().containsKey(Names.QUEUE_LABEL);
     }
 }

@@ -10,8 +10,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Closes connections that have carried no request for a while. Vert.x's own timeout would also cut off a log that is
- * being followed, and is quiet. Use from the listener's event loop.
+ * Closes connections that have carried no request for a while. Vert.x's own idle timeout would also close a followed
+ * log that is quiet. Use from the listener's event loop.
  */
 final class IdleConnections {
     private static final int CHECKS = 4;

@@ -14,6 +14,7 @@ import fairlead.manager.queues.AdmissionChecks;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.webhook.jobs.DefaultQueue;
 import fairlead.manager.webhook.jobs.JobContext;
+import fairlead.manager.webhook.jobs.JobRules;
 import fairlead.runtime.kube.KubeClient;
 import io.fabric8.kubernetes.api.Pluralize;
 import io.vertx.core.Future;
@@ -28,7 +29,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Gathers the facts for a review. An ordinary job in a queue that the manager knows needs no request.
+ * Loads the {@link JobContext} of an admission request. An ordinary job in a known queue needs no API request.
  *
  * @param knownQueues says whether a LocalQueue is hub-local, if the manager has seen it and its ClusterQueue
  */
@@ -38,7 +39,7 @@ public record JobContextLoader(KubeClient hub, Function<ObjectKey, Optional<Bool
     /** Owner references can form a cycle. */
     private static final int MAX_DEPTH = 8;
 
-    /** Fails if the hub will not say, and the request is then refused. */
+    /** Fails if the hub does not answer, and the admission request is then refused. */
     Future<JobContext> load(JobKinds kinds, JsonNode request) {
         if (request.path("object") instanceof ObjectNode job
                 && !request.hasNonNull("oldObject")
@@ -56,7 +57,7 @@ public record JobContextLoader(KubeClient hub, Function<ObjectKey, Optional<Bool
     /** For {@link QueueLabelRules}, which also judge objects that are no jobs. */
     Future<JobContext> loadForValidation(JobKinds kinds, JsonNode request) {
         JsonNode object = request.path("object");
-        if (kinds.ofObject(object).isPresent() && Meta.of(object).labels().containsKey(Names.QUEUE_LABEL)) {
+        if (kinds.ofObject(object).isPresent() && JobRules.hasQueueLabel(object)) {
             return load(kinds, request, object);
         }
         return hasQueuedAncestor(kinds, Json.text(request.path("namespace")), object, MAX_DEPTH)
@@ -71,7 +72,7 @@ public record JobContextLoader(KubeClient hub, Function<ObjectKey, Optional<Bool
             return Future.succeededFuture(JobContext.PLAIN);
         }
         String namespace = Json.text(request.path("namespace"));
-        boolean joining = !Meta.of(before).labels().containsKey(Names.QUEUE_LABEL);
+        boolean joining = !JobRules.hasQueueLabel(before);
         List<JobKind.Component> components = kind.get().components(job);
         boolean newComponents = joining || !job.path("spec").equals(before.path("spec"));
 
@@ -101,7 +102,7 @@ public record JobContextLoader(KubeClient hub, Function<ObjectKey, Optional<Bool
                         .compose(queue -> queue.isEmpty() ? Future.succeededFuture(false) : hasNoDispatcher(queue)));
     }
 
-    /** A check that does not exist yet may well be the one that dispatches. */
+    /** An AdmissionCheck that does not exist yet may turn out to be a MultiKueue check, so it counts as one. */
     private Future<Boolean> hasNoDispatcher(JsonNode clusterQueue) {
         List<Future<ObjectNode>> checks = AdmissionChecks.namedBy(clusterQueue).stream()
                 .map(name -> get(HubTypes.CHECK, ObjectKey.cluster(name)))
@@ -132,7 +133,7 @@ public record JobContextLoader(KubeClient hub, Function<ObjectKey, Optional<Bool
                 });
     }
 
-    /** On the worker it is the agent that creates the components, so the author's own rights are checked here. */
+    /** The agent creates the components on the worker with its own rights, so the author's rights are checked here. */
     private Future<Optional<JobKind.Component>> firstForbidden(
             JobKinds kinds, JsonNode request, List<JobKind.Component> components) {
         Map<String, Future<Boolean>> byKind = new HashMap<>();

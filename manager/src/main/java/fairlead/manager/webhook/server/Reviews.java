@@ -2,10 +2,8 @@ package fairlead.manager.webhook.server;
 
 import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
-import fairlead.api.Names;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.integrations.JobKinds;
-import fairlead.api.kube.Meta;
 import fairlead.api.kueue.conversion.Conversion;
 import fairlead.manager.webhook.Verdict;
 import fairlead.manager.webhook.jobs.ApplyRules;
@@ -25,29 +23,29 @@ import java.util.function.BiFunction;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Answers the API server's AdmissionReviews and ConversionReviews. Pure. */
+/** Answers the API server's AdmissionReviews and ConversionReviews. */
 record Reviews(JobKinds kinds) {
-    ObjectNode admit(JsonNode review, JobContext facts) {
-        return respond(review, (old, object) -> judge(old, object, writer(review), facts));
+    ObjectNode admit(JsonNode review, JobContext context) {
+        return respond(review, (old, object) -> judge(old, object, writer(review), context));
     }
 
     /** For a new job that had no queue label, or that other webhooks have changed since it was first seen. */
-    ObjectNode admitUnlabelled(JsonNode review, JobContext facts) {
+    ObjectNode admitUnlabelled(JsonNode review, JobContext context) {
         return respond(review, (old, job) -> {
             JobKind kind = kindOf(job);
             // An earlier call may have suspended it, so it no longer shows what its manifest says.
-            return Meta.of(job).labels().containsKey(Names.QUEUE_LABEL) && kind.isSuspended(job)
-                    ? onCreate(kind, job, facts)
-                    : judge(old, job, writer(review), facts);
+            return JobRules.hasQueueLabel(job) && kind.isSuspended(job)
+                    ? onCreate(kind, job, context)
+                    : judge(old, job, writer(review), context);
         });
     }
 
-    ObjectNode validate(JsonNode review, JobContext facts) {
-        return respond(review, (old, object) -> QueueLabelRules.judge(kinds, old, object, facts));
+    ObjectNode validate(JsonNode review, JobContext context) {
+        return respond(review, (old, object) -> QueueLabelRules.judge(kinds, old, object, context));
     }
 
-    ObjectNode keepOwners(JsonNode review) {
-        return respond(review, (old, job) -> new Verdict.Allow(ManagedFields.afterManagersWrite(old, job), List.of()));
+    static ObjectNode keepOwners(JsonNode review) {
+        return respond(review, (old, job) -> Verdict.allow(ManagedFields.afterManagersWrite(old, job)));
     }
 
     static ObjectNode guardWorkload(JsonNode review) {
@@ -74,7 +72,7 @@ record Reviews(JobKinds kinds) {
         return answer;
     }
 
-    ObjectNode convert(JsonNode review) {
+    static ObjectNode convert(JsonNode review) {
         String version = Json.text(review.at("/request/desiredAPIVersion"));
         ObjectNode answer = answer(review);
         ObjectNode response = answer.withObjectProperty("response");
@@ -90,18 +88,18 @@ record Reviews(JobKinds kinds) {
         return answer;
     }
 
-    private Verdict judge(JsonNode old, ObjectNode object, String writer, JobContext facts) {
+    private Verdict judge(JsonNode old, ObjectNode object, String writer, JobContext context) {
         Optional<QueueSetupRules> setup = QueueSetupRules.of(object);
         if (setup.isPresent()) {
             return setup.get().judge(old, object);
         }
         if (old instanceof ObjectNode before) {
             return kinds.ofObject(object)
-                    .map(kind -> ApplyRules.onUpdate(kind, before, object, writer, facts))
+                    .map(kind -> ApplyRules.onUpdate(kind, before, object, writer, context))
                     .orElseGet(() -> WorkloadRules.onUpdate(before, object));
         }
         JobKind kind = kindOf(object);
-        return ApplyRules.onCreate(kind, object, writer, onCreate(kind, object, facts));
+        return ApplyRules.onCreate(kind, object, writer, onCreate(kind, object, context));
     }
 
     private JobKind kindOf(JsonNode job) {
@@ -113,11 +111,11 @@ record Reviews(JobKinds kinds) {
         return Json.text(review.at("/request/options/fieldManager"));
     }
 
-    static Verdict onCreate(JobKind kind, ObjectNode job, JobContext facts) {
-        if (Meta.of(job).labels().containsKey(Names.QUEUE_LABEL)) {
-            return JobRules.onCreate(kind, job, facts);
+    static Verdict onCreate(JobKind kind, ObjectNode job, JobContext context) {
+        if (JobRules.hasQueueLabel(job)) {
+            return JobRules.onCreate(kind, job, context);
         }
-        return facts.defaulted() ? DefaultQueue.onCreate(kind, job, facts) : new Verdict.Allow(job, List.of());
+        return context.defaulted() ? DefaultQueue.onCreate(kind, job, context) : Verdict.allow(job);
     }
 
     private static ObjectNode answer(JsonNode review) {

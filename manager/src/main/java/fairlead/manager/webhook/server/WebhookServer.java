@@ -6,6 +6,7 @@ import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.protocol.JsonLimits;
 import fairlead.manager.tls.ClientCertificates;
 import fairlead.manager.tls.TlsListener;
+import fairlead.manager.webhook.WebhookPath;
 import fairlead.manager.webhook.jobs.JobContext;
 import fairlead.runtime.socket.Address;
 import io.vertx.core.Future;
@@ -21,26 +22,18 @@ import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import io.vertx.ext.web.handler.BodyHandler;
 import java.time.Duration;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Serves the webhooks. They need no leadership, so they answer from the first moment. */
 public final class WebhookServer {
-    public static final String ADMIT = "/admit";
-    public static final String ADMIT_UNLABELLED = "/admit-unlabelled";
-    public static final String KEEP_OWNERS = "/keep-owners";
-    public static final String VALIDATE = "/validate";
-    public static final String GUARD_WORKLOAD = "/guard-workload";
-    public static final String CONVERT = "/convert";
-    private static final List<String> PATHS =
-            List.of(ADMIT, ADMIT_UNLABELLED, KEEP_OWNERS, VALIDATE, GUARD_WORKLOAD, CONVERT);
     /** Two versions of the largest object that an API server takes. */
     private static final long MAX_ADMISSION_BYTES = 7 << 20;
     /** A conversion carries a whole list of objects. */
@@ -55,39 +48,32 @@ public final class WebhookServer {
     private static final String BUSY = "Fairlead's webhook is busy. Try again.";
 
     private interface Answer {
-        ObjectNode of(Reviews reviews, JsonNode review, JobContext facts);
+        ObjectNode of(Reviews reviews, JsonNode review, JobContext context);
     }
 
     private final Vertx vertx;
     private final Supplier<JobKinds> kinds;
-    private final JobContextLoader inquiry;
+    private final JobContextLoader contexts;
     private long bytesInFlight;
     private long tokensInFlight;
 
-    public WebhookServer(Vertx vertx, Supplier<JobKinds> kinds, JobContextLoader inquiry) {
+    public WebhookServer(Vertx vertx, Supplier<JobKinds> kinds, JobContextLoader contexts) {
         this.vertx = vertx;
         this.kinds = kinds;
-        this.inquiry = inquiry;
-    }
-
-    public Future<HttpServer> start(Address address, PemKeyCertOptions identity) {
-        return start(address, identity, Optional.empty()).map(TlsListener::server);
+        this.contexts = contexts;
     }
 
     /** {@code others} gets every request that is not for a webhook. */
     public Future<TlsListener> start(
             Address address, PemKeyCertOptions identity, Optional<Handler<HttpServerRequest>> others) {
         Router router = Router.router(vertx);
-        route(router, ADMIT, MAX_ADMISSION_BYTES, reviewer(inquiry::load, Reviews::admit));
-        route(router, ADMIT_UNLABELLED, MAX_ADMISSION_BYTES, reviewer(inquiry::load, Reviews::admitUnlabelled));
-        route(router, VALIDATE, MAX_ADMISSION_BYTES, reviewer(inquiry::loadForValidation, Reviews::validate));
-        route(
-                router,
-                KEEP_OWNERS,
-                MAX_ADMISSION_BYTES,
-                review -> offLoop(() -> new Reviews(kinds.get()).keepOwners(review)));
-        route(router, GUARD_WORKLOAD, MAX_ADMISSION_BYTES, review -> offLoop(() -> Reviews.guardWorkload(review)));
-        route(router, CONVERT, MAX_CONVERSION_BYTES, review -> offLoop(() -> new Reviews(kinds.get()).convert(review)));
+        for (WebhookPath path : WebhookPath.values()) {
+            route(
+                    router,
+                    path.path(),
+                    path == WebhookPath.CONVERT ? MAX_CONVERSION_BYTES : MAX_ADMISSION_BYTES,
+                    reviewerFor(path));
+        }
         ServerSSLOptions tls = others.isPresent() ? ClientCertificates.requested() : new ServerSSLOptions();
         HttpServerOptions options = new HttpServerOptions()
                 .setSsl(true)
@@ -100,20 +86,32 @@ public final class WebhookServer {
         HttpServer server = vertx.createHttpServer(options)
                 .connectionHandler(connections::opened)
                 .requestHandler(request -> {
-                    boolean isOther =
-                            others.isPresent() && PATHS.stream().noneMatch(path -> path.equals(request.path()));
+                    boolean isOther = others.isPresent()
+                            && Stream.of(WebhookPath.values())
+                                    .noneMatch(known -> known.path().equals(request.path()));
                     connections.used(request, isOther);
                     (isOther ? others.get() : router).handle(request);
                 });
         return address.listen(server, "--webhook-listen").map(listening -> new TlsListener(listening, tls));
     }
 
+    private Function<JsonNode, Future<ObjectNode>> reviewerFor(WebhookPath path) {
+        return switch (path) {
+            case ADMIT -> reviewer(contexts::load, Reviews::admit);
+            case ADMIT_UNLABELLED -> reviewer(contexts::load, Reviews::admitUnlabelled);
+            case VALIDATE -> reviewer(contexts::loadForValidation, Reviews::validate);
+            case KEEP_OWNERS -> review -> offLoop(() -> Reviews.keepOwners(review));
+            case GUARD_WORKLOAD -> review -> offLoop(() -> Reviews.guardWorkload(review));
+            case CONVERT -> review -> offLoop(() -> Reviews.convert(review));
+        };
+    }
+
     private Function<JsonNode, Future<ObjectNode>> reviewer(
-            BiFunction<JobKinds, JsonNode, Future<JobContext>> gather, Answer answer) {
+            BiFunction<JobKinds, JsonNode, Future<JobContext>> load, Answer answer) {
         return review -> {
             JobKinds known = kinds.get();
-            return gather.apply(known, review.path("request"))
-                    .compose(facts -> offLoop(() -> answer.of(new Reviews(known), review, facts)));
+            return load.apply(known, review.path("request"))
+                    .compose(context -> offLoop(() -> answer.of(new Reviews(known), review, context)));
         };
     }
 

@@ -1,7 +1,6 @@
 package fairlead.manager.webhook.workloads;
 
 import fairlead.api.Names;
-import fairlead.api.Text;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.manager.webhook.Verdict;
@@ -11,14 +10,11 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * What only an administrator may do to a Workload, since it would get a job ahead of others or past its quota. An
- * administrator is whoever may patch {@code workloads/status}, which holds the admission itself. Pure.
+ * Restricts the Workload edits that would get a job ahead of others or past its quota to administrators. An
+ * administrator is anyone who may patch {@code workloads/status}, which holds the admission itself.
  */
 public final class WorkloadGuard {
-    /**
-     * The requests that the API server is to ask about. The rest, such as a change of {@code spec.active}, do not
-     * depend on the manager.
-     */
+    /** The match condition for guarded edits. Other edits, such as of {@code spec.active}, work without the manager. */
     public static final String MATCH = """
             (request.operation == 'CREATE'
               || object.spec.?priority.orValue(0) > oldObject.spec.?priority.orValue(0)
@@ -69,8 +65,7 @@ public final class WorkloadGuard {
     }
 
     private static Verdict deny(JsonNode workload, String act, String remedy) {
-        return new Verdict.Deny(
-                Text.oneLine("Workload %s: %s takes an administrator's right, to patch workloads/status. %s"
-                        .formatted(ObjectKey.of(workload), act, remedy)));
+        return Verdict.deny("Workload %s: %s takes an administrator's right, to patch workloads/status. %s"
+                .formatted(ObjectKey.of(workload), act, remedy));
     }
 }

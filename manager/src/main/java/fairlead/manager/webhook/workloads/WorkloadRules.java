@@ -2,7 +2,6 @@ package fairlead.manager.webhook.workloads;
 
 import fairlead.api.Json;
 import fairlead.api.Names;
-import fairlead.api.Text;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.manager.webhook.Verdict;
@@ -13,7 +12,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Which edits of a Workload made by Fairlead it would act on. Pure. */
+/** Refuses the edits that Fairlead would ignore on a Workload that it made from a job. */
 public final class WorkloadRules {
     private static final Set<String> EDITABLE = Set.of("active", "priority");
 
@@ -24,13 +23,13 @@ public final class WorkloadRules {
     public static Verdict onUpdate(ObjectNode before, ObjectNode workload) {
         String digest = Meta.of(before).annotations().get(Names.JOB_DIGEST_ANNOTATION);
         if (digest == null) {
-            return new Verdict.Allow(workload, List.of());
+            return Verdict.allow(workload);
         }
         if (Meta.of(workload).annotations().containsKey(BOOST)
                 && !Meta.of(before).annotations().containsKey(BOOST)) {
-            return new Verdict.Deny(Text.oneLine(
+            return Verdict.deny(
                     "Workload %s cannot have the annotation %s, which Fairlead does not act on. Give the job a WorkloadPriorityClass, or have an administrator set spec.priority."
-                            .formatted(ObjectKey.of(workload), BOOST)));
+                            .formatted(ObjectKey.of(workload), BOOST));
         }
         List<String> edits = new ArrayList<>();
         Json.mergePatch(Json.canonical(before.path("spec")), Json.canonical(workload.path("spec")))
@@ -44,9 +43,9 @@ public final class WorkloadRules {
                         Meta.of(workload).annotations().get(key)))
                 .forEach(key -> edits.add("the annotation " + key));
         return edits.isEmpty()
-                ? new Verdict.Allow(workload, List.of())
-                : new Verdict.Deny(Text.oneLine(("Workload %s is made from its job, so %s cannot be changed here."
+                ? Verdict.allow(workload)
+                : Verdict.deny(("Workload %s is made from its job, so %s cannot be changed here."
                                 + " Change the job; on the Workload, only spec.active and spec.priority.")
-                        .formatted(ObjectKey.of(workload), String.join(", ", edits))));
+                        .formatted(ObjectKey.of(workload), String.join(", ", edits)));
     }
 }

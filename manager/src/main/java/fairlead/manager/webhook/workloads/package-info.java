@@ -1,4 +1,4 @@
-/** TODO */
+/** Pure rules for edits of a Workload. */
 @NullMarked
 package fairlead.manager.webhook.workloads;
 

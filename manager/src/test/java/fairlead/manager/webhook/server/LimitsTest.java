@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -76,6 +77,7 @@ class LimitsTest {
     }
 
     @Test
+    @Tag("slow")
     @Timeout(60)
     void theServerRefusesABodyPastItsLimitsAndGoesOn() {
         Vertx vertx = Vertx.vertx();
@@ -85,8 +87,10 @@ class LimitsTest {
                             vertx, () -> JobKinds.BUILT_IN, new JobContextLoader(null, queue -> Optional.empty()))
                     .start(
                             new Address("127.0.0.1", 0),
-                            authority.issue(List.of("127.0.0.1"), Instant.now()).options())
+                            authority.issue(List.of("127.0.0.1"), Instant.now()).options(),
+                            Optional.empty())
                     .await()
+                    .server()
                     .actualPort();
             HttpClient client = vertx.createHttpClient(new HttpClientOptions()
                     .setSsl(true)

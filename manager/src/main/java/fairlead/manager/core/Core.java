@@ -1,7 +1,6 @@
 package fairlead.manager.core;
 
 import fairlead.api.InvalidInputException;
-import fairlead.api.Problem;
 import fairlead.api.Text;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.integrations.JobKinds;
@@ -29,30 +28,20 @@ import fairlead.manager.core.workers.HubIdentity;
 import fairlead.manager.core.workers.Worker;
 import fairlead.manager.core.workers.WorkerLossDetector;
 import fairlead.manager.core.workers.WorkerRegistry;
-import fairlead.manager.core.workloads.Alarms;
-import fairlead.manager.core.workloads.DecisionLog;
-import fairlead.manager.core.workloads.HubPods;
 import fairlead.manager.core.workloads.WorkloadCache;
 import fairlead.manager.core.workloads.WorkloadEntry;
-import fairlead.manager.lifecycle.Lifecycle;
-import fairlead.manager.lifecycle.input.CopyState;
-import fairlead.manager.lifecycle.input.ReconcileInput;
-import fairlead.manager.lifecycle.model.HubJob;
+import fairlead.manager.core.workloads.WorkloadReconciler;
 import fairlead.manager.lifecycle.model.HubWorkload;
-import fairlead.manager.lifecycle.rules.Evictions;
-import fairlead.manager.lifecycle.step.JobEvent;
-import fairlead.manager.lifecycle.step.Step;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.ObjectCache;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.queues.QueueingPolicy;
 import fairlead.manager.scheduler.Scheduler;
-import fairlead.manager.scheduler.snapshot.ExpectedNodes;
 import fairlead.manager.scheduler.workload.Claim;
+import fairlead.manager.scheduler.workload.Placement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -78,22 +67,23 @@ public final class Core {
     private final ObjectCache shelf = new ObjectCache();
     private final QueueingPolicy policy;
     private final Scheduler scheduler;
-    private final WorkloadCache entries = new WorkloadCache();
+    private final WorkloadCache entries;
+    private final WorkloadReconciler reconciler;
     private final StatusWriteLimiter statusWriter = new StatusWriteLimiter();
     private final InUseFinalizers finalizers;
-    private final HubPods hubPods = new HubPods();
+
     private final WorkerRegistry workers;
-    private final Alarms alarms = new Alarms();
+
     private final ClusterCircuitBreaker streaks = new ClusterCircuitBreaker();
     private final List<Effect> effects = new ArrayList<>();
-    private final DecisionLog chronicle = new DecisionLog(effects::add);
+
     private final GpuSecondsMeter gpuTime = new GpuSecondsMeter();
 
     private final WorkloadCounts tallies = new WorkloadCounts();
     private final ReasonUpdates reasons;
     private QueueCatalog catalog;
     private JobKinds kinds;
-    private Set<String> listedKinds;
+
     private Map<ObjectKey, Boolean> hubLocalByQueue = Map.of();
     private boolean catalogIsStale;
     private boolean synced;
@@ -103,12 +93,14 @@ public final class Core {
     public Core(JobKinds kinds, QueueingPolicy policy, HubIdentity identity, long epoch) {
         this.policy = policy;
         this.scheduler = new Scheduler(policy.rules());
+        this.entries = new WorkloadCache(Set.copyOf(kinds.names()));
         this.reasons = new ReasonUpdates(scheduler, entries);
         this.catalog = new QueueCatalog(shelf, policy);
         this.kinds = kinds;
-        this.listedKinds = Set.copyOf(kinds.names());
+
         this.workers = new WorkerRegistry(
                 identity, epoch, new WorkerLossDetector(policy.workerLostTimeout()), scheduler, entries, effects::add);
+        this.reconciler = new WorkloadReconciler(entries, workers, streaks, effects::add);
         this.finalizers = new InUseFinalizers(shelf, entries, workers.orphans());
     }
 
@@ -131,7 +123,7 @@ public final class Core {
             synced = true;
         } else if (event instanceof Event.Kinds changed) {
             kinds = changed.known();
-            listedKinds = changed.listed();
+            entries.setWatchedKinds(changed.listed());
             workers.setCustomKinds(kinds.custom());
             catalogIsStale = true;
         } else if (event instanceof Event.Replied replied) {
@@ -157,7 +149,7 @@ public final class Core {
         boolean ticked = !now.isBefore(nextTick);
         if (ticked) {
             nextTick = now.plus(TICK);
-            alarms.due(now).forEach(entries::touch);
+            reconciler.wake(now);
         }
         if (streaks.tick(now)) {
             entries.revisitAll();
@@ -183,18 +175,20 @@ public final class Core {
         Set<ObjectKey> due = new LinkedHashSet<>(entries.takeDue());
         boolean anyJoined = false;
         for (ObjectKey key : due) {
-            WorkloadEntry entry = entries.get(key);
-            Claim claim = entry.claim(situation(entry, ExpectedNodes.NONE, now));
+            Claim claim = reconciler.updateClaim(key, catalog, now);
             if (scheduler.setClaim(key, claim)) {
                 reasons.claimChanged(key, claim);
                 anyJoined |= claim instanceof Claim.Pending;
             }
         }
         List<Scheduler.Decision> decisions = schedule(ticked, now);
-        chronicle.scheduled(decisions, anyJoined, entries);
+        if (anyJoined || !decisions.isEmpty()) {
+            effects.add(new Effect.Scheduled(
+                    decisions.stream().anyMatch(decision -> decision.placement() instanceof Placement.Dispatch)));
+        }
         for (Scheduler.Decision decision : decisions) {
             reasons.answered(decision.workload(), decision.placement());
-            if (entries.get(decision.workload()).place(decision.placement())) {
+            if (reconciler.place(decision.workload(), decision.placement())) {
                 due.add(decision.workload());
             }
         }
@@ -229,8 +223,7 @@ public final class Core {
     }
 
     public Inspection inspect(Instant now) {
-        return new Inspection(
-                entries, shelf, catalog, scheduler, entry -> situation(entry, ExpectedNodes.NONE, now), now);
+        return new Inspection(entries, shelf, catalog, scheduler, reconciler, now);
     }
 
     /** Under a very long queue, changes are gathered for a moment, since a large fleet reports one all the time. */
@@ -255,10 +248,10 @@ public final class Core {
             } else if (change.type().equals(HubIdentity.TYPE)) {
                 workers.identityChanged(change);
             } else if (change.type().equals(ResourceType.POD)) {
-                hubPods.apply(change).ifPresent(entries::touchWorkload);
+                reconciler.podChanged(change);
             } else if (change.type().equals(HubTypes.WORKLOAD)) {
                 if (change instanceof Change.Deleted) {
-                    entries.find(change.key()).flatMap(WorkloadEntry::cluster).ifPresent(workers.orphans()::recheck);
+                    entries.find(change.key()).flatMap(WorkloadEntry::worker).ifPresent(workers.orphans()::recheck);
                 }
                 entries.workloadChanged(change);
             } else {
@@ -297,94 +290,14 @@ public final class Core {
             return;
         }
         reasons.replied(write.workload());
-        WorkloadEntry entry = entries.touch(write.workload());
-        entry.finish(reply, shelf, now).ifPresent(notice -> tell(entry, notice, now));
-    }
-
-    private void tell(WorkloadEntry entry, JobEvent notice, Instant now) {
-        chronicle.told(notice, entry.workload().get());
-        // The hub refuses to create anything in a namespace that is being deleted.
-        if (!catalog.isTerminating(notice.object().key().namespace())) {
-            effects.add(new Effect.Write(notice.toRequest(now), null));
-        }
-    }
-
-    private ReconcileInput situation(WorkloadEntry entry, ExpectedNodes forecast, Instant now) {
-        HubWorkload workload = entry.workload().get();
-        CopyState sighting = workload == null
-                        || workload.admission() == null
-                        || workload.admission().cluster().isEmpty()
-                ? new CopyState.Absent()
-                : workers.sighting(workload.admission().cluster(), workload.attempt(), workload.kind());
-        HubJob job = entry.job().get();
-        WorkloadEntry.Surroundings around = new WorkloadEntry.Surroundings(
-                entries.isChild(job),
-                workload != null && listedKinds.contains(workload.kind()),
-                sighting,
-                workers.orphans().earlierRunsOf(job),
-                workload == null ? List.of() : hubPods.of(workload.attempt().workloadUid()),
-                sighting instanceof CopyState.Reported reported
-                        ? reported.report().health()
-                        : hubPods.healthOf(workload),
-                workload == null
-                        ? Map.of()
-                        : streaks.avoidedBy(workload.meta().key().namespace()));
-        return entry.situation(around, forecast, catalog, now);
+        reconciler.replied(write.workload(), reply, shelf, catalog, now);
     }
 
     private void advance(ObjectKey key, Instant now) {
-        WorkloadEntry entry = entries.get(key);
-        ReconcileInput situation = situation(entry, scheduler.expectedNodesOf(key), now);
-        HubWorkload workload = situation.workload();
-        chronicle.follow(situation);
+        HubWorkload workload = entries.get(key).workload();
         tallies.update(key, workload, catalog);
         gpuTime.update(key, workload, now);
-        if (workload != null && workload.admission() != null) {
-            String cluster = workload.admission().cluster();
-            workers.avoidPools(cluster, Evictions.slowPools(situation), now);
-            Lifecycle.ending(situation)
-                    .ifPresent(end -> streaks.recordEnd(
-                            key.namespace(), cluster, workload.attempt(), end.succeeded(), end.ranFor(), now));
-        }
-        entry.lateNotice().ifPresent(notice -> tell(entry, notice, now));
-        Lifecycle.warning(situation)
-                .filter(notice -> entry.isNews(notice.what()))
-                .ifPresent(notice -> tell(entry, notice, now));
-        Step step = nextStep(entry, situation);
-        if (step instanceof Step.Order order) {
-            // An agent that cannot see the kind would take the pods for all there is.
-            workers.find(order.cluster())
-                    .filter(worker -> !(situation.copy() instanceof CopyState.OutOfReach))
-                    .ifPresent(worker -> {
-                        if (worker.session != null && entry.isNews(order.message(), worker.inventory)) {
-                            effects.add(new Effect.Send(worker.session.id(), order.message()));
-                        }
-                    });
-            step = order.meanwhile();
-        }
-        entry.begin(step, now, () -> reasons.mayWrite(key))
-                .ifPresent(request -> effects.add(new Effect.Write(request, key)));
-        alarms.set(
-                key,
-                Stream.concat(entry.alarm(situation.copy(), now).stream(), Lifecycle.alarm(situation).stream())
-                        .min(Comparator.naturalOrder()));
-        entries.tidy(key);
-    }
-
-    /** A CRD need not check what it stores, and one malformed job must not stop all the others. */
-    private Step nextStep(WorkloadEntry entry, ReconcileInput situation) {
-        try {
-            return entry.inViewOfFailures(Lifecycle.next(situation), situation);
-        } catch (InvalidInputException | JacksonException malformed) {
-            Problem why = new Problem(
-                    "Unreadable",
-                    "Fairlead cannot go on with this job: %s. Delete it, and create it mended."
-                            .formatted(Text.cause(malformed)));
-            if (situation.job() != null && entry.isNews(why)) {
-                tell(entry, new JobEvent(situation.job(), true, why), situation.now());
-            }
-            return Step.REST;
-        }
+        reconciler.reconcile(key, scheduler.expectedNodesOf(key), () -> reasons.mayWrite(key), catalog, now);
     }
 
     private void publishStatuses(Instant now) {

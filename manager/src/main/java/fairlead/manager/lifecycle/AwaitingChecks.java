@@ -2,12 +2,14 @@ package fairlead.manager.lifecycle;
 
 import fairlead.api.Backoff;
 import fairlead.api.Problem;
-import fairlead.manager.lifecycle.input.ReconcileInput;
 import fairlead.manager.lifecycle.model.AdmissionCheckStates;
+import fairlead.manager.lifecycle.model.Eviction;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.lifecycle.rules.CurrentAttempt;
+import fairlead.manager.lifecycle.rules.Eligibility;
 import fairlead.manager.lifecycle.rules.Evictions;
+import fairlead.manager.lifecycle.step.JobWrites;
 import fairlead.manager.lifecycle.step.Step;
 import fairlead.manager.queues.Resolved;
 import fairlead.manager.scheduler.queue.ClusterQueueInfo;
@@ -15,110 +17,118 @@ import fairlead.manager.scheduler.workload.Claim;
 import fairlead.manager.scheduler.workload.Occupancy;
 import fairlead.manager.scheduler.workload.Placement;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
-/** The steps of a workload that has quota, and waits for other controllers' checks and then for a cluster. */
-public record AwaitingChecks(CurrentAttempt admitted) {
-    private static final Backoff NOWHERE_TO_GO = new Backoff(Duration.ofMinutes(1), Duration.ofHours(1));
+/** The workload has reserved quota. It waits for other controllers' admission checks, and then for a cluster. */
+record AwaitingChecks(CurrentAttempt attempt, HubJob job) implements WorkloadPhase {
+    /** A job that fits no cluster stays out of its queue for this long, since each try runs all its checks again. */
+    private static final Backoff NO_CLUSTER_BACKOFF = new Backoff(Duration.ofMinutes(1), Duration.ofHours(1));
 
-    public static Problem awaiting(List<String> checks) {
-        return new Problem(
-                "UnsatisfiedAdmissionChecks",
-                "Quota is reserved. The job starts once these admission checks are Ready: "
-                        + String.join(", ", checks));
-    }
-
-    static Problem cancellation(Problem cause) {
-        return new Problem("ReservationCancelled", cause.message());
-    }
-
-    Step next() {
-        ReconcileInput situation = admitted.situation();
-        HubWorkload workload = admitted.workload();
-        HubJob job = situation.job();
-        if (job == null || job.meta().deleting() || workload.meta().deleting()) {
-            return Lifecycle.discard(job, workload);
-        }
+    @Override
+    public Step next() {
         if (!job.isAtRest()) {
-            return Pending.stopUnadmitted(job);
+            return JobWrites.suspendUnadmitted(job);
         }
-        return workload.eviction()
-                .<Step>map(why -> admitted.status().requeue(why))
-                .or(() -> admitted.interruption(job))
-                .orElseGet(() -> {
-                    Resolved<ClusterQueueInfo> queue = queue(job);
-                    return queue.found()
-                            .map(this::await)
-                            .orElseGet(() -> admitted.evict(
-                                    job, cancellation(queue.fault().orElseThrow())));
-                });
+        Optional<Step> eviction = attempt.workload()
+                .eviction()
+                .<Step>map(attempt.status()::requeue)
+                .or(() -> Evictions.causedOnHub(attempt, job));
+        if (eviction.isPresent()) {
+            return eviction.get();
+        }
+        Resolved<ClusterQueueInfo> queue = queue();
+        return queue.found()
+                .map(this::await)
+                .orElseGet(() -> attempt.evict(job, cancellation(queue.fault().orElseThrow())));
     }
 
-    Claim claim() {
-        Claim.Reserved reservation = admitted.holding(List.of());
-        HubJob job = admitted.situation().job();
-        if (job == null
-                || reservation.occupancy().state() == Occupancy.State.LEAVING
+    @Override
+    public Claim claim() {
+        Claim.Reserved reservation = attempt.holding(job);
+        if (reservation.occupancy().state() == Occupancy.State.LEAVING
                 || !job.isAtRest()
-                || admitted.interruption(job).isPresent()
-                || admitted.grants().conflict().isPresent()) {
+                || attempt.input().isAdmissionPaused()
+                || Evictions.causedOnHub(attempt, job).isPresent()
+                || attempt.updates().conflict().isPresent()) {
             return reservation;
         }
-        return queue(job)
-                .found()
-                .filter(queue -> listsTheChecksOf(queue) && pending(queue).isEmpty())
-                .flatMap(queue -> job.need(
-                                queue, admitted.workload(), admitted.grants().podSets(), admitted.situation())
+        return queue().found()
+                .filter(queue -> listsTheChecksOf(queue) && unreadyChecks(queue).isEmpty())
+                .flatMap(queue -> eligibility()
+                        .requirements(queue, attempt.updates().podSets())
                         .found())
-                .<Claim>map(need -> new Claim.ChecksPassed(
-                        reservation, admitted.situation().waitingWith(admitted.workload(), need)))
+                .<Claim>map(requirements ->
+                        new Claim.ChecksPassed(reservation, eligibility().pendingWith(requirements)))
                 .orElse(reservation);
     }
 
+    @Override
+    public Stream<Instant> alarms() {
+        return eligibility().alarms();
+    }
+
+    @Override
+    public Step afterLastingFailure(Step planned, Problem failure) {
+        return planned.and(attempt.giveUpUnstarted(job, failure));
+    }
+
     private Step await(ClusterQueueInfo queue) {
-        HubWorkload workload = admitted.workload();
-        Optional<String> conflict = admitted.grants().conflict();
+        HubWorkload workload = attempt.workload();
+        Optional<String> conflict = attempt.updates().conflict();
         if (conflict.isPresent() && listsTheChecksOf(queue)) {
-            return admitted.deactivate(new Problem(Evictions.ADMISSION_CHECK, conflict.get()));
+            return attempt.status().markForDeactivation(Eviction.Reason.ADMISSION_CHECK.because(conflict.get()));
         }
         Problem stored = workload.conditions().why(HubWorkload.ADMITTED);
-        List<String> pending = pending(queue);
-        Problem why = !pending.isEmpty()
-                ? awaiting(pending)
-                : admitted.situation().placement() instanceof Placement.Wait wait ? wait.why() : stored;
+        List<String> unready = unreadyChecks(queue);
+        Problem why = unready.isEmpty()
+                ? attempt.input().answer().whyWaits().orElse(stored)
+                : AdmissionCheckStates.awaiting(unready);
         if (why.reason().equals(Placement.Wait.FITS_NO_CLUSTER)) {
-            // Its quota would otherwise be lost to the queue for good.
-            return admitted.status().timeOut(cancellation(why), NOWHERE_TO_GO).after(CurrentAttempt.PATIENCE);
+            // The reservation would otherwise keep its quota from the queue for ever.
+            Duration backoff = NO_CLUSTER_BACKOFF.after(workload.evictionsWithCause(Eviction.FITS_NO_CLUSTER) + 1);
+            return attempt.status().evict(cancellation(why), backoff).after(CurrentAttempt.HOLD_UP_DEBOUNCE);
         }
-        Step.Write write = admitted.status().reserved(admitted.admission(), queue, why);
+        Step.Write write = attempt.status().reserved(attempt.admission(), queue, why);
         if (!listsTheChecksOf(queue)) {
             return write;
         }
-        return why.equals(stored) ? Step.REST : write.after(CurrentAttempt.RUNNING_STATUS);
+        return why.equals(stored) ? Step.REST : write.after(CurrentAttempt.RUNNING_STATUS_DEBOUNCE);
     }
 
-    /** Until it does, the pod sets may have the updates of a check that no longer counts. */
+    /** Until the Workload lists exactly the queue's checks, it may carry pod set updates from a check that was removed. */
     private boolean listsTheChecksOf(ClusterQueueInfo queue) {
-        return AdmissionCheckStates.of(admitted.workload())
+        return attempt.workload()
+                .checks()
                 .names()
-                .equals(Set.copyOf(AdmissionCheckStates.dueFor(queue, admitted.admission())));
+                .equals(Set.copyOf(AdmissionCheckStates.dueFor(queue, attempt.admission())));
     }
 
-    private List<String> pending(ClusterQueueInfo queue) {
-        AdmissionCheckStates states = AdmissionCheckStates.of(admitted.workload());
-        return queue.checks().othersFor(admitted.admission().flavorNames()).stream()
-                .filter(check -> !states.isReady(check))
+    private List<String> unreadyChecks(ClusterQueueInfo queue) {
+        return queue.checks().othersFor(attempt.admission().flavorNames()).stream()
+                .filter(check -> !attempt.workload().checks().isReady(check))
                 .toList();
     }
 
-    /** As in Kueue, a queue that stops admitting cancels its reservations. */
-    private Resolved<ClusterQueueInfo> queue(HubJob job) {
-        return Pending.queue(admitted.situation(), job, admitted.workload())
-                .flatMap(queue -> queue.name().equals(admitted.admission().clusterQueue())
-                        ? job.need(queue, admitted.workload(), job.podSets(), admitted.situation())
-                                .flatMap(need -> new Resolved.Found<>(queue))
+    /** The queue, if the job could still join it. As in Kueue, a queue that stops admitting cancels its reservations. */
+    private Resolved<ClusterQueueInfo> queue() {
+        return eligibility()
+                .queue()
+                .flatMap(queue -> queue.name().equals(attempt.admission().clusterQueue())
+                        ? eligibility()
+                                .requirements(queue, job.podSets())
+                                .flatMap(requirements -> new Resolved.Found<>(queue))
                         : Resolved.broken("Misconfigured", "The job's LocalQueue leads to another ClusterQueue now."));
+    }
+
+    private Eligibility eligibility() {
+        return new Eligibility(attempt.input(), job, attempt.workload());
+    }
+
+    private static Problem cancellation(Problem cause) {
+        return Eviction.Reason.RESERVATION_CANCELLED.because(cause.message());
     }
 }

@@ -8,18 +8,20 @@ import fairlead.api.inspect.Explanation.State;
 import fairlead.api.inspect.Explanation.Verdict;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.ObjectKey;
+import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.PodFailure;
 import fairlead.manager.lifecycle.input.CopyState;
 import fairlead.manager.lifecycle.input.ReconcileInput;
 import fairlead.manager.lifecycle.model.AdmissionCheckStates;
+import fairlead.manager.lifecycle.model.Eviction;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
-import fairlead.manager.lifecycle.step.StatusPatch;
+import fairlead.manager.lifecycle.rules.Eligibility;
 import fairlead.manager.lifecycle.step.WorkloadWrites;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.scheduler.explain.FitReport;
 import fairlead.manager.scheduler.quota.Admission;
-import java.time.Instant;
+import fairlead.manager.scheduler.quota.Destination;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -28,14 +30,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
-/**
- * Tells a job's owner where it stands.
- *
- * @param appraisal the scheduler's, if the job wants something of it
- */
-public record WorkloadExplainer(ReconcileInput situation, HubWorkload workload, Optional<FitReport> appraisal) {
+/** Answers {@code fairlead explain} for one workload. */
+public record WorkloadExplainer(ReconcileInput input, HubWorkload workload) {
     private static final Pattern NAMED_WORKLOAD = Pattern.compile("Workload ([-a-z0-9]+)/[-a-z0-9.]*[a-z0-9]");
-    private static final String PAST = "Previously: ";
 
     private record Status(State state, Problem why) {}
 
@@ -48,69 +45,72 @@ public record WorkloadExplainer(ReconcileInput situation, HubWorkload workload, 
         return HubWorkload.parse(workload);
     }
 
-    public Explanation tell(Explanation.Job job, Explanation.Queue queue) {
-        Status status = status();
+    /** The explanation as far as the Workload, its job and its worker give it. */
+    public Explanation explain(Explanation.Job job, Explanation.Queue queue) {
+        Status status = ending().orElseGet(() -> workload.admission() == null ? withoutQuota() : withQuota());
         return new Explanation(
                 job,
                 status.state(),
-                new Problem(status.why().reason(), discreet(status.why().message())),
+                redact(status.why()),
                 queue,
-                appraisal.map(FitReport::quota).or(this::heldQuota).orElse(null),
-                appraisal.map(FitReport::clusters).orElseGet(this::assignedCluster),
+                heldQuota().orElse(null),
+                workload.worker().map(this::assignedCluster).stream().toList(),
                 checks(),
                 attempts(),
                 List.of());
     }
 
-    private Status status() {
-        Conditions conditions = workload.conditions();
-        if (workload.isFinished()) {
-            Problem end = conditions.why(HubWorkload.FINISHED);
-            return new Status(end.reason().equals(StatusPatch.FAILED) ? State.FAILED : State.SUCCEEDED, end);
-        }
-        if (workload.isStopOverdue()) {
-            return new Status(State.STOPPING, conditions.why(HubWorkload.STOP_OVERDUE));
-        }
-        if (workload.eviction().isPresent()) {
-            return new Status(State.STOPPING, workload.eviction().get());
-        }
-        if (workload.meta().deleting()) {
-            return new Status(
-                    State.STOPPING, new Problem("Deleted", "The job has been deleted, and is being stopped."));
-        }
-        if (appraisal.isPresent()) {
-            State state = switch (appraisal.get().verdict()) {
-                case YES -> State.STARTABLE;
-                case NOT_NOW -> State.WAITING;
-                case NO -> State.BLOCKED;
-            };
-            return new Status(state, appraisal.get().summary());
-        }
-        Admission admission = workload.admission();
-        if (admission == null) {
-            return outOfLine();
-        }
-        return new Status(
-                admission.awaitsChecks() ? State.WAITING : State.ADMITTED,
-                conditions.why(
-                        conditions.isTrue(HubWorkload.WAITING_FOR_WORKER)
-                                ? HubWorkload.WAITING_FOR_WORKER
-                                : HubWorkload.ADMITTED));
+    /** Adds the scheduler's view of a workload that waits for it. Reads only immutable values, so any thread may call it. */
+    public Explanation withFit(Explanation base, FitReport fit) {
+        State state = switch (fit.verdict()) {
+            case YES -> State.STARTABLE;
+            case NOT_NOW -> State.WAITING;
+            case NO -> State.BLOCKED;
+        };
+        Status status = ending().orElse(new Status(state, fit.summary()));
+        return new Explanation(
+                base.job(),
+                status.state(),
+                redact(status.why()),
+                base.queue(),
+                fit.quota(),
+                fit.clusters(),
+                base.checks(),
+                base.attempts(),
+                List.of());
     }
 
-    private Status outOfLine() {
-        HubJob job = situation.job();
-        Optional<Problem> fault = job == null
-                ? Optional.of(workload.conditions().why(HubWorkload.QUOTA_RESERVED))
-                        .filter(stored -> !stored.reason().isEmpty())
-                : Pending.need(situation, job, workload).fault();
-        boolean passes = workload.isActive() && workload.backoffEnd().isAfter(Instant.EPOCH);
-        return fault.map(why -> new Status(passes ? State.WAITING : State.BLOCKED, why))
-                .orElseGet(() -> new Status(
-                        State.WAITING,
-                        new Problem(
-                                "PendingEvaluation",
-                                "Fairlead is storing a change to the job. Ask again in a moment.")));
+    private Optional<Status> ending() {
+        Conditions conditions = workload.conditions();
+        if (workload.isFinished()) {
+            State state = workload.hasFailed() ? State.FAILED : State.SUCCEEDED;
+            return Optional.of(new Status(state, conditions.why(HubWorkload.FINISHED)));
+        }
+        Problem deleted = new Problem("Deleted", "The job has been deleted, and is being stopped.");
+        return Optional.of(conditions.why(HubWorkload.STOP_OVERDUE))
+                .filter(any -> workload.isStopOverdue())
+                .or(() -> workload.eviction().map(Eviction::why))
+                .or(() -> Optional.of(deleted).filter(any -> workload.meta().deleting()))
+                .map(why -> new Status(State.STOPPING, why));
+    }
+
+    private Status withQuota() {
+        boolean heldUp = workload.conditions().isTrue(HubWorkload.WAITING_FOR_WORKER);
+        return new Status(
+                workload.destination() instanceof Destination.Undecided ? State.WAITING : State.ADMITTED,
+                workload.conditions().why(heldUp ? HubWorkload.WAITING_FOR_WORKER : HubWorkload.ADMITTED));
+    }
+
+    private Status withoutQuota() {
+        boolean backsOff = workload.isActive() && workload.requeueAt().isPresent();
+        String unstored = "Fairlead is storing a change to the job. Ask again in a moment.";
+        return input.source()
+                .visibleJob()
+                .map(job -> new Eligibility(input, job, workload).requirements().fault())
+                .orElseGet(() -> Optional.of(workload.storedWait())
+                        .filter(why -> !why.reason().isEmpty()))
+                .map(why -> new Status(backsOff ? State.WAITING : State.BLOCKED, why))
+                .orElse(new Status(State.WAITING, new Problem(HubWorkload.PENDING_EVALUATION, unstored)));
     }
 
     private Optional<Finding> heldQuota() {
@@ -123,25 +123,21 @@ public record WorkloadExplainer(ReconcileInput situation, HubWorkload workload, 
                         "Holds %s.".formatted(held.usage().describe())));
     }
 
-    private List<Finding> assignedCluster() {
-        String name = workload.cluster();
-        if (name.isEmpty()) {
-            return List.of();
-        }
+    private Finding assignedCluster(String name) {
+        Finding ended = new Finding(name, Verdict.YES, "Ended", "The job ended here.");
         if (workload.isFinished()) {
-            return List.of(new Finding(name, Verdict.YES, "Ended", "The job ended here."));
+            return ended;
         }
-        if (situation.copy() instanceof CopyState.OutOfReach away) {
-            return List.of(new Finding(
-                    name, Verdict.NOT_NOW, away.why().reason(), away.why().message()));
+        if (input.copy() instanceof CopyState.OutOfReach away) {
+            return new Finding(
+                    name, Verdict.NOT_NOW, away.why().reason(), away.why().message());
         }
-        if (!(situation.copy() instanceof CopyState.Reported reported)) {
-            return List.of(new Finding(name, Verdict.NOT_NOW, "Assigned", "It has not reported the job yet."));
+        if (!(input.copy() instanceof CopyState.Reported reported)) {
+            return new Finding(name, Verdict.NOT_NOW, "Assigned", "It has not reported the job yet.");
         }
-        int unbound = reported.report().unbound().values().stream()
-                .mapToInt(Integer::intValue)
-                .sum();
-        Finding found = switch (reported.report().phase()) {
+        AttemptReport report = reported.report();
+        int unbound = report.unbound().values().stream().mapToInt(pods -> pods).sum();
+        Finding found = switch (report.phase()) {
             case CREATING -> new Finding(name, Verdict.NOT_NOW, "Creating", "The job is being created here.");
             case REJECTED -> new Finding(name, Verdict.NO, "Rejected", "It would not take the job.");
             case RUNNING ->
@@ -149,14 +145,10 @@ public record WorkloadExplainer(ReconcileInput situation, HubWorkload workload, 
                         ? new Finding(name, Verdict.YES, "Placed", "All of the job's pods have a node here.")
                         : new Finding(
                                 name, Verdict.NOT_NOW, "Placing", "Pods without a node yet: %d.".formatted(unbound));
-            case ENDED -> new Finding(name, Verdict.YES, "Ended", "The job ended here.");
+            case ENDED -> ended;
             case INTERRUPTED, GONE -> new Finding(name, Verdict.NOT_NOW, "Stopping", "The job is leaving it.");
         };
-        return List.of(new Finding(
-                name,
-                found.verdict(),
-                found.reason(),
-                (found.message() + " " + reported.report().note()).strip()));
+        return new Finding(name, found.verdict(), found.reason(), (found.message() + " " + report.note()).strip());
     }
 
     private List<Finding> checks() {
@@ -164,21 +156,20 @@ public record WorkloadExplainer(ReconcileInput situation, HubWorkload workload, 
         if (admission == null || workload.isFinished()) {
             return List.of();
         }
-        String dispatcher = situation
-                .catalog()
+        String dispatcher = input.catalog()
                 .clusterQueue(admission.clusterQueue())
                 .found()
                 .flatMap(queue -> queue.checks().dispatcher())
                 .orElse("");
-        return AdmissionCheckStates.of(workload).items().stream()
+        return workload.checks().items().stream()
                 .filter(check -> !Json.text(check.path("name")).equals(dispatcher))
                 .map(check -> {
                     String state = Json.text(check.path("state"));
                     Verdict verdict = state.equals(AdmissionCheckStates.READY)
                             ? Verdict.YES
                             : state.equals(AdmissionCheckStates.REJECTED) ? Verdict.NO : Verdict.NOT_NOW;
-                    return discreet(new Finding(
-                            Json.text(check.path("name")), verdict, state, Json.text(check.path("message"))));
+                    return new Finding(
+                            Json.text(check.path("name")), verdict, state, redact(Json.text(check.path("message"))));
                 })
                 .toList();
     }
@@ -201,17 +192,15 @@ public record WorkloadExplainer(ReconcileInput situation, HubWorkload workload, 
     /** What a condition says, or said before a new attempt turned it off. */
     private @Nullable String remembered(String condition) {
         String message = workload.conditions().message(condition);
-        return message.isEmpty()
-                ? null
-                : discreet(message.startsWith(PAST) ? message.substring(PAST.length()) : message);
+        return message.isEmpty() ? null : redact(message.replaceFirst("^" + HubWorkload.PREVIOUSLY, ""));
     }
 
-    private Finding discreet(Finding finding) {
-        return new Finding(finding.name(), finding.verdict(), finding.reason(), discreet(finding.message()));
+    private Problem redact(Problem why) {
+        return new Problem(why.reason(), redact(why.message()));
     }
 
-    /** The first release stored texts that name Workloads of other namespaces, which the asker may not see. */
-    private String discreet(String text) {
+    /** Release 0.1 stored texts that name Workloads of other namespaces, which the asker may not see. */
+    private String redact(String text) {
         String own = workload.meta().key().namespace();
         return NAMED_WORKLOAD
                 .matcher(text)

@@ -1,4 +1,7 @@
-/** The next step for one workload, as a pure function of what is stored and reported. */
+/**
+ * The state machine of one workload. {@link fairlead.manager.lifecycle.WorkloadPhase} lists the states, and each state
+ * says what to write next and what to claim from the scheduler. Everything here is a pure function of its input.
+ */
 @NullMarked
 package fairlead.manager.lifecycle;
 

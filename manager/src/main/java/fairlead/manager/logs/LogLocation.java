@@ -2,11 +2,11 @@ package fairlead.manager.logs;
 
 import fairlead.api.Attempt;
 import fairlead.api.Json;
-import fairlead.api.Problem;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.logs.LogFocus;
+import fairlead.manager.lifecycle.model.Eviction;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.scheduler.quota.Admission;
 import java.util.List;
@@ -49,7 +49,7 @@ record LogLocation(
                 LogFocus.of(podSets, conditions),
                 admission == null
                         ? conditions.message("QuotaReserved")
-                        : workload.eviction().map(Problem::message).orElse(""),
+                        : workload.eviction().map(Eviction::message).orElse(""),
                 workload.isReleased());
     }
 

@@ -101,7 +101,7 @@ record Counters(SeriesRegistry series) {
     }
 
     void passed(Milestone milestone) {
-        WorkloadLabels job = milestone.subject();
+        WorkloadLabels job = milestone.labels();
         if (milestone instanceof Milestone.Created created) {
             series.observe(CREATION, created.afterItsJob(), job.kind());
         } else if (job.clusterQueue().isEmpty()) {

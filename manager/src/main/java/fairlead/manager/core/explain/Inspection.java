@@ -8,6 +8,7 @@ import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.manager.core.workloads.WorkloadCache;
 import fairlead.manager.core.workloads.WorkloadEntry;
+import fairlead.manager.core.workloads.WorkloadReconciler;
 import fairlead.manager.lifecycle.Lifecycle;
 import fairlead.manager.lifecycle.WorkloadExplainer;
 import fairlead.manager.lifecycle.input.ReconcileInput;
@@ -28,7 +29,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -44,7 +44,7 @@ public final class Inspection {
     private final ObjectCache shelf;
     private final QueueCatalog catalog;
     private final Scheduler scheduler;
-    private final Function<WorkloadEntry, ReconcileInput> situations;
+    private final WorkloadReconciler reconciler;
     private final Instant now;
 
     public Inspection(
@@ -52,19 +52,19 @@ public final class Inspection {
             ObjectCache shelf,
             QueueCatalog catalog,
             Scheduler scheduler,
-            Function<WorkloadEntry, ReconcileInput> situations,
+            WorkloadReconciler reconciler,
             Instant now) {
         this.entries = entries;
         this.shelf = shelf;
         this.catalog = catalog;
         this.scheduler = scheduler;
-        this.situations = situations;
+        this.reconciler = reconciler;
         this.now = now;
     }
 
     /** Empty if there is no such Workload. */
     public Optional<Explanation> explain(ObjectKey key) {
-        return entries.find(key).map(entry -> entry.workload().get()).map(workload -> {
+        return entries.find(key).map(WorkloadEntry::workload).map(workload -> {
             HubJob job = jobOf(workload);
             String clusterQueue = workload.admission() == null
                     ? catalog.clusterQueueOf(workload.localQueue())
@@ -81,8 +81,14 @@ public final class Inspection {
                             key.name(),
                             key.name())
                     : subject(job, key.name());
-            return new WorkloadExplainer(situation(key, job, workload), workload, scheduler.appraise(key))
-                    .tell(subject, queue(workload, clusterQueue, position < 0 ? null : position, pending.size()));
+            WorkloadExplainer explainer =
+                    new WorkloadExplainer(reconciler.preview(key, job, workload, catalog, now), workload);
+            Explanation base = explainer.explain(
+                    subject, queue(workload, clusterQueue, position < 0 ? null : position, pending.size()));
+            return scheduler
+                    .appraise(key)
+                    .map(fit -> explainer.withFit(base, fit))
+                    .orElse(base);
         });
     }
 
@@ -94,14 +100,19 @@ public final class Inspection {
         // No stored Workload can have this name, so the job is given nothing that is set aside for one.
         ObjectKey key = new ObjectKey(job.meta().key().namespace(), "");
         HubWorkload workload = WorkloadExplainer.workloadFor(key, job, catalog);
-        ReconcileInput situation = situation(key, job, workload);
+        ReconcileInput situation = reconciler.preview(key, job, workload, catalog, now);
         String clusterQueue = catalog.clusterQueueOf(workload.localQueue());
         int others = pendingIn(clusterQueue).size();
-        Optional<Claim.Pending> claim =
-                Lifecycle.claim(situation) instanceof Claim.Pending waiting ? Optional.of(waiting) : Optional.empty();
+        Optional<Claim.Pending> claim = Lifecycle.of(situation).claim() instanceof Claim.Pending waiting
+                ? Optional.of(waiting)
+                : Optional.empty();
         Integer position = claim.map(waiting -> scheduler.aheadOf(key, waiting)).orElse(null);
-        return new WorkloadExplainer(situation, workload, claim.flatMap(waiting -> scheduler.appraise(key, waiting)))
-                .tell(subject(job, ""), queue(workload, clusterQueue, position, others + (claim.isPresent() ? 1 : 0)));
+        WorkloadExplainer explainer = new WorkloadExplainer(situation, workload);
+        Explanation base = explainer.explain(
+                subject(job, ""), queue(workload, clusterQueue, position, others + (claim.isPresent() ? 1 : 0)));
+        return claim.flatMap(waiting -> scheduler.appraise(key, waiting))
+                .map(fit -> explainer.withFit(base, fit))
+                .orElse(base);
     }
 
     /** A page of a LocalQueue or, for a key without a namespace, of a ClusterQueue. Empty if there is no such queue. */
@@ -146,18 +157,8 @@ public final class Inspection {
         return pending;
     }
 
-    /** From an entry of its own, since an entry remembers each situation that it is asked for. */
-    private ReconcileInput situation(ObjectKey key, @Nullable HubJob job, HubWorkload workload) {
-        WorkloadEntry scratch = new WorkloadEntry(key, Long.MAX_VALUE);
-        scratch.job().replace(job);
-        scratch.workload().replace(workload);
-        return situations.apply(scratch);
-    }
-
     private @Nullable HubJob jobOf(HubWorkload workload) {
-        return entries.find(workload.meta().key())
-                .map(entry -> entry.job().get())
-                .orElse(null);
+        return entries.find(workload.meta().key()).map(WorkloadEntry::job).orElse(null);
     }
 
     private PendingWorkloadsSummary.Item item(HubWorkload workload, int position, int local) {

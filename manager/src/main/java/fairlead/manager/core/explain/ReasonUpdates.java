@@ -135,7 +135,7 @@ public final class ReasonUpdates {
 
     /** Returns whether that makes for a write that would not have been made. */
     private boolean giveTurn(ObjectKey key) {
-        HubWorkload stored = entries.get(key).workload().get();
+        HubWorkload stored = entries.get(key).workload();
         if (stored == null
                 || scheduler.whyWaits(key).filter(stored.storedWait()::equals).isPresent()) {
             return false;

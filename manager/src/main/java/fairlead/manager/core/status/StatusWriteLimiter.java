@@ -24,7 +24,7 @@ public final class StatusWriteLimiter {
     /** An event expires, so it is repeated after this many failures, which take some minutes. */
     private static final int REMINDER = 300;
 
-    private final Map<String, Integer> failures = new HashMap<>();
+    private final WriteFailures failures = new WriteFailures(REMINDER);
     private final Map<String, Instant> staleSince = new HashMap<>();
     private final Map<String, Instant> busyUntil = new HashMap<>();
 
@@ -67,12 +67,10 @@ public final class StatusWriteLimiter {
         }
         busyUntil.put(id, now.plus(SETTLE));
         if (reply instanceof Reply.Ok || reply.isNotFound() || reply.isConflict()) {
-            failures.remove(request.toString());
+            failures.succeeded(request);
             return Optional.empty();
         }
-        return failures.merge(request.toString(), 1, Integer::sum) % REMINDER == WriteFailures.LASTING
-                ? Optional.of(WriteFailures.keepsFailing(request.toString(), reply.error()))
-                : Optional.empty();
+        return failures.failed(request, reply);
     }
 
     private void forgetSettled(Instant now) {

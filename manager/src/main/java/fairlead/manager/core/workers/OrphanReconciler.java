@@ -8,12 +8,12 @@ import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.Message;
 import fairlead.api.worker.DiscardOrder;
 import fairlead.manager.core.effects.Effect;
-import fairlead.manager.lifecycle.Lifecycle;
 import fairlead.manager.lifecycle.input.CopyState;
 import fairlead.manager.lifecycle.input.EarlierRuns;
 import fairlead.manager.lifecycle.input.OrphanedCopy;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.lifecycle.rules.WorkerCopy;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.scheduler.Scheduler;
 import fairlead.manager.scheduler.quota.Admission;
@@ -146,8 +146,8 @@ public final class OrphanReconciler {
             workloads
                     .attemptsOn(
                             worker.name,
-                            (job, workload) -> loss == CopyState.Loss.GIVEN_UP
-                                    || Lifecycle.endsOnATimeout(job, workload, catalog, now))
+                            (source, workload) -> loss == CopyState.Loss.GIVEN_UP
+                                    || WorkerCopy.mayBeWrittenOff(source, workload, catalog, now))
                     .forEach(attempt -> ids.add(attempt.id()));
         }
         ids.removeAll(worker.retracted);

@@ -150,12 +150,14 @@ public final class Worker {
             String reason = whyUnreachable().reason();
             Problem why =
                     new Problem(reason, "Its WorkerCluster gives the reason %s, and the details.".formatted(reason));
-            return new CopyState.OutOfReach(why, isExpected(), isNoted ? loss : CopyState.Loss.NONE);
+            return new CopyState.OutOfReach(
+                    CopyState.Cause.DISCONNECTED, why, isExpected(), isNoted ? loss : CopyState.Loss.NONE);
         }
         if (!kinds.sees(kind)) {
             return new CopyState.OutOfReach(
+                    CopyState.Cause.KIND_NOT_WATCHED,
                     new Problem(
-                            CopyState.KIND_NOT_WATCHED,
+                            "KindNotWatched",
                             "Its agent cannot see jobs of kind %s: %s."
                                     .formatted(kind, kinds.faults().getOrDefault(kind, "it has not listed them"))),
                     false,

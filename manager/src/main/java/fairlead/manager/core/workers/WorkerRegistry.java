@@ -15,8 +15,8 @@ import fairlead.api.worker.WorkerClusterStatus;
 import fairlead.manager.core.Event;
 import fairlead.manager.core.effects.Effect;
 import fairlead.manager.lifecycle.input.CopyState;
-import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.lifecycle.model.WorkloadSource;
 import fairlead.manager.queues.WorkerProfile;
 import fairlead.manager.scheduler.Scheduler;
 import fairlead.manager.scheduler.nodes.NodePool;
@@ -34,7 +34,6 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The registered clusters: who may hold a session with each, and what they report. */
@@ -58,7 +57,7 @@ public final class WorkerRegistry {
 
         boolean anyAssignedTo(String cluster);
 
-        List<Attempt> attemptsOn(String cluster, BiPredicate<@Nullable HubJob, HubWorkload> which);
+        List<Attempt> attemptsOn(String cluster, BiPredicate<WorkloadSource, HubWorkload> which);
 
         void revisit(Attempt attempt);
 
@@ -112,9 +111,8 @@ public final class WorkerRegistry {
         return find(cluster)
                 .map(worker -> worker.sighting(attempt, kind, losses.of(worker)))
                 .orElseGet(() -> new CopyState.OutOfReach(
-                        new Problem(
-                                CopyState.NOT_REGISTERED,
-                                "It is no longer registered. Register it again under that name."),
+                        CopyState.Cause.NOT_REGISTERED,
+                        new Problem("NotRegistered", "It is no longer registered. Register it again under that name."),
                         false,
                         CopyState.Loss.NONE));
     }

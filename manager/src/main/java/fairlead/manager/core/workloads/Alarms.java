@@ -10,15 +10,15 @@ import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeSet;
 
-/** When each workload is next due for a look, although nothing has happened to it. */
-public final class Alarms {
+/** When each workload must be reconciled next, although nothing has happened to it. */
+final class Alarms {
     private record Alarm(Instant time, ObjectKey workload) {}
 
     private final Map<ObjectKey, Alarm> byWorkload = new HashMap<>();
     private final NavigableSet<Alarm> byTime =
             new TreeSet<>(Comparator.comparing(Alarm::time).thenComparing(Alarm::workload));
 
-    public void set(ObjectKey workload, Optional<Instant> time) {
+    void set(ObjectKey workload, Optional<Instant> time) {
         Optional.ofNullable(byWorkload.remove(workload)).ifPresent(byTime::remove);
         time.map(when -> new Alarm(when, workload)).ifPresent(alarm -> {
             byWorkload.put(workload, alarm);
@@ -26,8 +26,8 @@ public final class Alarms {
         });
     }
 
-    /** Each stays set until its workload has been looked at. */
-    public List<ObjectKey> due(Instant now) {
+    /** The workloads whose alarms have gone off. An alarm stays set until it is replaced. */
+    List<ObjectKey> due(Instant now) {
         return byTime.stream()
                 .takeWhile(alarm -> !alarm.time().isAfter(now))
                 .map(Alarm::workload)

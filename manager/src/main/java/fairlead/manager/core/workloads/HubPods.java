@@ -7,6 +7,7 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.protocol.PodHealth;
 import fairlead.manager.lifecycle.model.HubPod;
 import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.scheduler.quota.Destination;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,14 +19,14 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** The unfinished pods of jobs that run on the hub itself. */
-public final class HubPods {
+final class HubPods {
     private record Pod(String workloadUid, HubPod facts) {}
 
     private final Map<ObjectKey, Pod> pods = new HashMap<>();
     private final Map<String, Map<String, Pod>> byWorkload = new HashMap<>();
 
     /** Returns the UID of the Workload whose pods have changed, if any. */
-    public Optional<String> apply(Change change) {
+    Optional<String> apply(Change change) {
         String name = change.key().name();
         Pod before = pods.remove(change.key());
         if (before != null) {
@@ -44,17 +45,16 @@ public final class HubPods {
                 : Optional.ofNullable(before == null ? after : before).map(Pod::workloadUid);
     }
 
-    public List<HubPod> of(String workloadUid) {
+    List<HubPod> of(String workloadUid) {
         return byWorkload.getOrDefault(workloadUid, Map.of()).values().stream()
                 .map(Pod::facts)
                 .toList();
     }
 
     /** Null unless the workload is admitted to run on the hub. */
-    public @Nullable PodHealth healthOf(@Nullable HubWorkload workload) {
-        if (workload == null
-                || workload.admission() == null
-                || !workload.admission().isOnHub()) {
+    @Nullable
+    PodHealth healthOf(@Nullable HubWorkload workload) {
+        if (workload == null || !(workload.destination() instanceof Destination.Hub)) {
             return null;
         }
         return PodHealth.of(of(workload.attempt().workloadUid()).stream()

@@ -13,8 +13,8 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Makes a JSON tree small enough to keep for every job: immutable, in arrays, and sharing each part that equals one seen
- * lately. Jobs of one team differ in little but their names and arguments.
+ * Makes a JSON tree small enough to keep for every job: immutable, in arrays, and sharing subtrees with the
+ * trees seen lately. Jobs of one team differ in little but their names and arguments.
  */
 final class JsonCompactor {
     private static final int SLOTS = 1 << 15;
@@ -35,7 +35,7 @@ final class JsonCompactor {
             return values[index];
         }
 
-        /** They keep the order in which they were written. */
+        /** A linear search, since the fields keep the order in which they were written. */
         @Override
         protected int indexOf(String name) {
             for (int i = 0; i < keys.length; i++) {
@@ -47,7 +47,7 @@ final class JsonCompactor {
         }
     }
 
-    // By hash. A newcomer takes the slot, so these never grow, and what is common soon returns.
+    // Caches indexed by hash. A new value overwrites its slot, so they never grow, and common values soon return.
     private final @Nullable JsonNode[] nodes = new JsonNode[SLOTS];
     private final String[][] names = new String[SLOTS / 16][];
 

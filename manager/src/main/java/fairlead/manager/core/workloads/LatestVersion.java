@@ -1,11 +1,12 @@
 package fairlead.manager.core.workloads;
 
 import fairlead.api.kube.Meta;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The newest known version of one object, from its watch or from the answer to a write, whichever is ahead. */
-public final class LatestVersion<T> {
+final class LatestVersion<T> {
     private final Function<T, Meta> metaOf;
     private @Nullable T value;
     /** A version known from an answer, which the watch has not reached yet. */
@@ -18,8 +19,13 @@ public final class LatestVersion<T> {
         this.metaOf = metaOf;
     }
 
-    public @Nullable T get() {
+    @Nullable
+    T get() {
         return value;
+    }
+
+    Optional<String> version() {
+        return Optional.ofNullable(value).map(metaOf).map(Meta::resourceVersion);
     }
 
     void watched(T seen) {
@@ -37,15 +43,15 @@ public final class LatestVersion<T> {
         }
     }
 
-    /** A watch reports the deletion of whatever it has shown, but not of what came and went during a gap in it. */
+    /** Takes in a 404. The watch reports every deletion, except of an object that came and went during a gap in it. */
     void notFound() {
         if (value != null && !metaOf.apply(value).uid().equals(watchedUid)) {
             value = null;
         }
     }
 
-    /** Reads the same version anew, or forgets it. */
-    public void replace(@Nullable T same) {
+    /** Replaces the object with another parse of the same version, or forgets it. */
+    void replace(@Nullable T same) {
         value = same;
     }
 

@@ -11,6 +11,7 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.manager.core.workers.WorkerRegistry;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.lifecycle.model.WorkloadSource;
 import fairlead.manager.scheduler.quota.Admission;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -26,56 +27,71 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Every job and Workload, paired up, and which of them need another look. */
+/** Every job with its Workload, and the work queue of the entries that are due to be reconciled. */
 public final class WorkloadCache implements WorkerRegistry.WorkloadIndex {
     private final Map<ObjectKey, WorkloadEntry> byKey = new LinkedHashMap<>();
     private final Map<String, ObjectKey> keyByWorkloadUid = new HashMap<>();
     private final Set<ObjectKey> due = new LinkedHashSet<>();
     private final Set<String> jobUids = new HashSet<>();
     private final JsonCompactor compactor = new JsonCompactor();
-    /** The entries that had, or were about to get, a copy on each cluster when they were last looked at. */
+    /** The entries that had, or were about to get, a copy on each cluster when they were last reconciled. */
     private final Map<String, Set<ObjectKey>> byCluster = new HashMap<>();
 
     private final Map<ObjectKey, String> clusterOf = new HashMap<>();
+    private Set<String> watchedKinds;
     private long arrivals;
+
+    public WorkloadCache(Set<String> watchedKinds) {
+        this.watchedKinds = watchedKinds;
+    }
+
+    /** The kinds whose jobs have been listed, so that a job that is not seen is known not to exist. */
+    public void setWatchedKinds(Set<String> kinds) {
+        watchedKinds = kinds;
+    }
 
     public void jobChanged(JobKind kind, Change change, ReferencedObjects references) {
         if (change instanceof Change.Stored stored) {
             HubJob job = parse(kind, compactor.compact(stored.object()), references);
             touch(HubJob.workloadKey(kind.type(), job.meta().key(), job.meta().uid()))
-                    .job()
+                    .objects
+                    .job
                     .watched(job);
             jobUids.add(job.meta().uid());
         } else if (change instanceof Change.Deleted deleted) {
             touch(HubJob.workloadKey(kind.type(), deleted.key(), deleted.uid()))
-                    .job()
+                    .objects
+                    .job
                     .deleted(deleted.uid());
             jobUids.remove(deleted.uid());
         }
     }
 
-    /** Reads anew the jobs whose kind has changed or looks up other objects, and forgets those of a kind that has gone. */
+    /** Parses jobs again if their kind has changed or refers to other objects, and forgets the jobs of a removed kind. */
     public void reread(JobKinds kinds, ReferencedObjects references) {
         for (WorkloadEntry entry : byKey.values()) {
-            HubJob job = entry.job().get();
+            HubJob job = entry.job();
             if (job == null) {
                 continue;
             }
             Optional<JobKind> kind = kinds.of(job.kind().type());
             if (kind.isEmpty()) {
-                entry.job().replace(null);
+                entry.objects.job.replace(null);
                 jobUids.remove(job.meta().uid());
             } else if (!kind.get().equals(job.kind())
                     || !job.kind().referencedTypes().isEmpty()) {
-                entry.job().replace(parse(kind.get(), job.object(), references));
+                entry.objects.job.replace(parse(kind.get(), job.object(), references));
             }
         }
     }
 
-    /** The webhook takes the queue label off children. This catches those that were made without it. */
-    public boolean isChild(@Nullable HubJob job) {
-        return job != null
+    /** The one place that decides what a Workload stands for. */
+    WorkloadSource sourceOf(WorkloadEntry entry) {
+        HubJob job = entry.job();
+        // A child of a queued job is not queued itself. The webhook removes its queue label, unless it was bypassed.
+        boolean isChild = job != null
                 && jobUids.contains(Json.text(Meta.controllerOf(job.object()).path("uid")));
+        return WorkloadSource.of(isChild ? null : job, entry.workload(), watchedKinds);
     }
 
     public void touchWorkload(String uid) {
@@ -85,10 +101,10 @@ public final class WorkloadCache implements WorkerRegistry.WorkloadIndex {
     public void workloadChanged(Change change) {
         if (change instanceof Change.Stored stored) {
             HubWorkload workload = HubWorkload.parse(compactor.compact(stored.object()));
-            touch(workload.meta().key()).workload().watched(workload);
-            index(workload);
+            touch(workload.meta().key()).objects.workload.watched(workload);
+            indexByUid(workload);
         } else if (change instanceof Change.Deleted deleted) {
-            LatestVersion<HubWorkload> latest = touch(deleted.key()).workload();
+            LatestVersion<HubWorkload> latest = touch(deleted.key()).objects.workload;
             Optional.ofNullable(latest.get())
                     .filter(known -> known.meta().uid().equals(deleted.uid()))
                     .ifPresent(known -> keyByWorkloadUid.remove(known.attempt().workloadUid(), deleted.key()));
@@ -97,7 +113,7 @@ public final class WorkloadCache implements WorkerRegistry.WorkloadIndex {
         }
     }
 
-    /** The entry, which is then due for another look. */
+    /** Marks the entry as due, and returns it. */
     public WorkloadEntry touch(ObjectKey key) {
         due.add(key);
         return get(key);
@@ -122,15 +138,15 @@ public final class WorkloadCache implements WorkerRegistry.WorkloadIndex {
         return keys;
     }
 
-    /** Drops an entry with nothing in it, and otherwise makes sure that reports will find it. */
-    public void tidy(ObjectKey key) {
+    /** Brings the indexes up to date with an entry, and drops the entry if it is empty. */
+    void reindex(ObjectKey key) {
         WorkloadEntry entry = get(key);
-        HubWorkload workload = entry.workload().get();
-        file(key, entry.cluster().orElse(null));
-        if (entry.isEmpty()) {
+        HubWorkload workload = entry.workload();
+        indexByWorker(key, entry.worker().orElse(null));
+        if (entry.job() == null && workload == null && !entry.writer.isWriting()) {
             byKey.remove(key);
         } else if (workload != null) {
-            index(workload);
+            indexByUid(workload);
         }
     }
 
@@ -145,15 +161,14 @@ public final class WorkloadCache implements WorkerRegistry.WorkloadIndex {
     }
 
     public Stream<HubWorkload> workloads() {
-        return byKey.values().stream()
-                .flatMap(entry -> Stream.ofNullable(entry.workload().get()));
+        return byKey.values().stream().flatMap(entry -> Stream.ofNullable(entry.workload()));
     }
 
     @Override
     public Optional<HubWorkload> owning(Attempt attempt) {
         return Optional.ofNullable(keyByWorkloadUid.get(attempt.workloadUid()))
                 .map(byKey::get)
-                .map(entry -> entry.workload().get())
+                .map(WorkloadEntry::workload)
                 .filter(workload -> workload.attempt().workloadUid().equals(attempt.workloadUid()));
     }
 
@@ -165,9 +180,9 @@ public final class WorkloadCache implements WorkerRegistry.WorkloadIndex {
     }
 
     @Override
-    public List<Attempt> attemptsOn(String cluster, BiPredicate<@Nullable HubJob, HubWorkload> which) {
+    public List<Attempt> attemptsOn(String cluster, BiPredicate<WorkloadSource, HubWorkload> which) {
         return assignedTo(cluster)
-                .filter(workload -> which.test(get(workload.meta().key()).job().get(), workload))
+                .filter(workload -> which.test(sourceOf(get(workload.meta().key())), workload))
                 .map(HubWorkload::attempt)
                 .toList();
     }
@@ -182,22 +197,20 @@ public final class WorkloadCache implements WorkerRegistry.WorkloadIndex {
         assignedTo(cluster).forEach(workload -> due.add(workload.meta().key()));
     }
 
-    /** Those that have changed since they were last looked at may be missing, but are due anyway. */
+    /** May miss a Workload that has changed since it was last reconciled, but such a Workload is due anyway. */
     private Stream<HubWorkload> assignedTo(String cluster) {
         return on(cluster).stream().flatMap(key -> assigned(key, cluster));
     }
 
     private Stream<HubWorkload> assigned(ObjectKey key, String cluster) {
         return find(key)
-                .map(entry -> entry.workload().get())
-                .filter(workload -> workload.admission() != null
-                        && workload.admission().cluster().equals(cluster)
-                        && !workload.isReleased())
+                .map(WorkloadEntry::workload)
+                .filter(workload -> workload.worker().equals(Optional.of(cluster)) && !workload.isReleased())
                 .stream();
     }
 
-    /** By the UID in its attempts, which after an adoption is not its own. */
-    private void index(HubWorkload workload) {
+    /** Uses the UID in the Workload's attempts, which after an adoption differs from the Workload's own. */
+    private void indexByUid(HubWorkload workload) {
         keyByWorkloadUid.put(workload.attempt().workloadUid(), workload.meta().key());
     }
 
@@ -205,7 +218,7 @@ public final class WorkloadCache implements WorkerRegistry.WorkloadIndex {
         return byCluster.getOrDefault(cluster, Set.of());
     }
 
-    private void file(ObjectKey key, @Nullable String cluster) {
+    private void indexByWorker(ObjectKey key, @Nullable String cluster) {
         String before = cluster == null ? clusterOf.remove(key) : clusterOf.put(key, cluster);
         if (before != null && !before.equals(cluster)) {
             byCluster.computeIfPresent(before, (name, keys) -> keys.remove(key) && keys.isEmpty() ? null : keys);

@@ -8,10 +8,10 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/** Since when each of a workload's writes has been wanted. */
+/** Delays each of a workload's writes until it has been wanted for its whole delay. */
 final class WriteDebouncer {
     /** Another delay means another kind of write, which does not inherit the time waited. */
-    private record Wish(String topic, Duration delay) {
+    private record Wish(Step.Topic topic, Duration delay) {
         static Wish of(Step.Write write) {
             return new Wish(write.topic(), write.delay());
         }
@@ -20,10 +20,10 @@ final class WriteDebouncer {
     /** In the order of their turns. */
     private final Map<Wish, Instant> wantedSince = new LinkedHashMap<>();
 
-    /** Takes all that is wanted now, and returns the next write that has waited long enough. */
+    /** Takes in the writes that are wanted now, and returns the next write that has waited long enough. */
     Optional<Step.Write> due(Step step, Instant now) {
         Map<Wish, Step.Write> wanted = new LinkedHashMap<>();
-        Step.writesOf(step).forEach(write -> wanted.put(Wish.of(write), write));
+        step.writes().forEach(write -> wanted.put(Wish.of(write), write));
         wantedSince.keySet().retainAll(wanted.keySet());
         wanted.keySet().forEach(wish -> wantedSince.putIfAbsent(wish, now));
         return wantedSince.entrySet().stream()
@@ -36,7 +36,7 @@ final class WriteDebouncer {
         wantedSince.remove(Wish.of(write));
     }
 
-    /** It stays due, but behind the others, since it may fail for ever. */
+    /** A failed write stays due, but moves behind the others, since it may fail for ever. */
     void failed(Step.Write write) {
         Wish wish = Wish.of(write);
         Optional.ofNullable(wantedSince.remove(wish)).ifPresent(since -> wantedSince.put(wish, since));

@@ -6,25 +6,25 @@ import java.util.Optional;
 
 /** Something that has happened to a workload. {@code waited} counts from when it was created, or last requeued. */
 public sealed interface Milestone {
-    WorkloadLabels subject();
+    WorkloadLabels labels();
 
-    record Created(WorkloadLabels subject, Duration afterItsJob) implements Milestone {}
+    record Created(WorkloadLabels labels, Duration afterItsJob) implements Milestone {}
 
-    record QuotaReserved(WorkloadLabels subject, Duration waited, boolean awaitsChecks) implements Milestone {}
+    record QuotaReserved(WorkloadLabels labels, Duration waited, boolean awaitsChecks) implements Milestone {}
 
-    record Admitted(WorkloadLabels subject, Duration waited, Optional<Duration> onChecks) implements Milestone {}
+    record Admitted(WorkloadLabels labels, Duration waited, Optional<Duration> onChecks) implements Milestone {}
 
     /** Its worker has reported the copy. */
-    record Dispatched(WorkloadLabels subject, Duration afterAdmission) implements Milestone {}
+    record Dispatched(WorkloadLabels labels, Duration afterAdmission) implements Milestone {}
 
-    record Ready(WorkloadLabels subject, Duration waited, Duration afterAdmission) implements Milestone {}
+    record Ready(WorkloadLabels labels, Duration waited, Duration afterAdmission) implements Milestone {}
 
-    /** The scheduler has chosen it to make way. Its eviction follows, unless it ends first. */
-    record Preempted(WorkloadLabels subject, String reason, String forQueue) implements Milestone {}
+    /** The scheduler has chosen it as a victim. Its eviction follows, unless it ends first. */
+    record Preempted(WorkloadLabels labels, String reason, String forQueue) implements Milestone {}
 
     /** {@code reason} and {@code cause} are the two parts in which Kueue counts {@code why}. */
     record Evicted(
-            WorkloadLabels subject,
+            WorkloadLabels labels,
             Problem why,
             String reason,
             String cause,
@@ -33,10 +33,10 @@ public sealed interface Milestone {
             implements Milestone {}
 
     /** The evicted attempt has stopped, and its quota is free. */
-    record Requeued(WorkloadLabels subject, String reason, Duration afterEviction) implements Milestone {}
+    record Requeued(WorkloadLabels labels, String reason, Duration afterEviction) implements Milestone {}
 
-    record Finished(WorkloadLabels subject, boolean succeeded, String message) implements Milestone {}
+    record Finished(WorkloadLabels labels, boolean succeeded, String message) implements Milestone {}
 
     /** It was deleted before it had finished. */
-    record Deleted(WorkloadLabels subject) implements Milestone {}
+    record Deleted(WorkloadLabels labels) implements Milestone {}
 }

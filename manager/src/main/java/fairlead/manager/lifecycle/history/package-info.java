@@ -1,4 +1,4 @@
-/** TODO */
+/** The milestones in a workload's life, for the log and the metrics. */
 @NullMarked
 package fairlead.manager.lifecycle.history;
 

@@ -7,33 +7,42 @@ import java.util.Optional;
 
 /** What the assigned worker says about a workload's current attempt. */
 public sealed interface CopyState {
-    /** The reason for an agent that is there, but cannot see one kind of job. Its worker is never taken for lost. */
-    String KIND_NOT_WATCHED = "KindNotWatched";
 
-    /** The reason for a cluster whose WorkerCluster has been deleted. */
-    String NOT_REGISTERED = "NotRegistered";
+    /**
+     * Nothing is known, because no agent reports on the copy.
+     *
+     * @param briefly whether the silence is still short enough to be a reconnect
+     */
+    record OutOfReach(Cause cause, Problem why, boolean briefly, Loss loss) implements CopyState {}
 
-    /** Nothing can be said: no agent vouches for the worker now. {@code briefly} is for as long as a reconnect takes. */
-    record OutOfReach(Problem why, boolean briefly, Loss loss) implements CopyState {}
+    enum Cause {
+        DISCONNECTED,
+        /** The agent is connected, but cannot watch this kind of job. The worker is never taken for lost for that. */
+        KIND_NOT_WATCHED,
+        /** The WorkerCluster has been deleted. */
+        NOT_REGISTERED
+    }
 
     /** How far the hub has gone in writing off a worker that is out of reach. */
     enum Loss {
         NONE,
-        /** It has been away for longer than the timeout, and each job's policy decides. */
+        /** The worker has been away for longer than the timeout, and each job's policy decides. */
         TIMED_OUT,
-        /** An operator has said that it is gone. */
+        /** An operator has declared the worker gone. */
         GIVEN_UP
     }
 
-    /** The worker's full inventory has no trace of the attempt. An order for it may still be on its way. */
+    /** No worker is assigned, or its inventory has no trace of the attempt. An order may still be on its way there. */
     record Absent() implements CopyState {}
 
-    /** {@code since} is when the report's phase, or its being stalled, last changed. */
+    /** {@code since} is when the report's phase, or whether the copy is stalled, last changed. */
     record Reported(AttemptReport report, Instant since) implements CopyState {}
 
+    default Optional<AttemptReport> latestReport() {
+        return this instanceof Reported reported ? Optional.of(reported.report()) : Optional.empty();
+    }
+
     default Optional<AttemptReport> in(AttemptReport.Phase phase) {
-        return this instanceof Reported reported && reported.report().phase() == phase
-                ? Optional.of(reported.report())
-                : Optional.empty();
+        return latestReport().filter(report -> report.phase() == phase);
     }
 }

@@ -7,6 +7,7 @@ import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.manager.lifecycle.model.Provenance;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.scheduler.quota.Admission;
+import fairlead.manager.scheduler.quota.Destination;
 import fairlead.manager.scheduler.workload.Claim;
 import fairlead.manager.scheduler.workload.Occupancy;
 import fairlead.manager.scheduler.workload.Rank;
@@ -28,7 +29,7 @@ public record OrphanedCopy(String cluster, Attempt attempt, ObjectKey job, Phase
         return phase != Phase.ENDED;
     }
 
-    /** Its pods count against the quota that they were admitted with, also while the hub has no job for them. */
+    /** The pods count against the quota that they were admitted with, also while the hub has no job for them. */
     public Claim claim(QueueCatalog catalog) {
         Occupancy standing = new Occupancy(
                 attempt.workloadUid(),
@@ -36,14 +37,13 @@ public record OrphanedCopy(String cluster, Attempt attempt, ObjectKey job, Phase
                 Instant.EPOCH,
                 Occupancy.State.BEYOND_REACH,
                 Map.of());
-        // The queue is looked up on the hub, so that a copy cannot charge one that its namespace has no way to.
+        // The queue is looked up on the hub, so that a copy cannot charge a queue that its namespace cannot use.
         return Provenance.parse(provenance)
                 .filter(any -> mayRun())
                 .map(stated -> new Admission(
                         catalog.clusterQueueOf(new ObjectKey(job.namespace(), stated.queue())),
-                        cluster,
-                        stated.charges(),
-                        false))
+                        new Destination.Worker(cluster),
+                        stated.charges()))
                 .filter(admission -> !admission.clusterQueue().isEmpty())
                 .<Claim>map(admission -> new Claim.Reserved(admission, List.of(), standing))
                 .orElse(new Claim.None());

@@ -1,95 +1,99 @@
 package fairlead.manager.lifecycle.input;
 
-import fairlead.api.Problem;
-import fairlead.api.kube.Conditions;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
+import fairlead.manager.lifecycle.model.Eviction;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubPod;
 import fairlead.manager.lifecycle.model.HubWorkload;
-import fairlead.manager.lifecycle.rules.Deadlines;
-import fairlead.manager.lifecycle.rules.Evictions;
+import fairlead.manager.lifecycle.model.WorkloadSource;
+import fairlead.manager.lifecycle.step.StatusPatch;
 import fairlead.manager.lifecycle.step.Step;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.queues.QueueingPolicy;
 import fairlead.manager.scheduler.snapshot.ExpectedNodes;
-import fairlead.manager.scheduler.workload.Avoidance;
-import fairlead.manager.scheduler.workload.Claim;
-import fairlead.manager.scheduler.workload.Placement;
 import fairlead.manager.scheduler.workload.Rank;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Everything that one workload's next step depends on.
  *
- * @param kindIsWatched whether a missing job is known to be missing
- * @param placement the scheduler's latest answer; a dispatch here is not stored yet
- * @param preempted why the current attempt must make way; not stored yet either
- * @param earlier what may have run, or may still run, that its Workload knows nothing of
- * @param inSightSince since when this manager could see, without a break, the job and the cluster that it is on
- *
- * @param hubPods its unfinished pods on the hub itself
- * @param avoided clusters that this workload stays away from for now
- * @param failing clusters on which its namespace's jobs keep failing, with the reason
- * @param futile a write that the hub has shown to have no effect, as when its CRD prunes what a worker's keeps
+ * @param workload null until the Workload has been created, and after it has gone
+ * @param expectedNodes the nodes and pools on which the scheduler counts the pods that are not bound yet
+ * @param hubPods the workload's unfinished pods on the hub itself
+ * @param failingClusters the clusters on which the jobs of its namespace keep failing, each with the reason
+ * @param arrival orders the jobs that were created in the same second
  */
 public record ReconcileInput(
         ObjectKey key,
-        @Nullable HubJob job,
+        WorkloadSource source,
         @Nullable HubWorkload workload,
-        boolean kindIsWatched,
-        @Nullable Placement placement,
-        @Nullable Problem preempted,
+        SchedulerAnswer answer,
+        ExpectedNodes expectedNodes,
         CopyState copy,
         EarlierRuns earlier,
-        Instant inSightSince,
-        ExpectedNodes forecast,
         List<HubPod> hubPods,
-        UnreadyPods unwell,
-        Map<String, Avoidance> avoided,
-        Map<String, String> failing,
-        @Nullable Request futile,
+        Observations observations,
+        Map<String, String> failingClusters,
+        WriteTrouble writes,
         long arrival,
         QueueCatalog catalog,
         Instant now) {
 
-    /** As in Kueue, a job that was evicted by a check, or for not becoming ready, goes to the back of its priority. */
-    public Rank rankOf(HubWorkload stored) {
-        Conditions conditions = stored.conditions();
-        String evicted = conditions.isTrue(HubWorkload.EVICTED) ? conditions.reason(HubWorkload.EVICTED) : "";
-        boolean lostPlace = evicted.equals(Evictions.ADMISSION_CHECK)
-                || (evicted.equals(Deadlines.NOT_READY)
-                        && catalog.policy()
-                                .podsReady()
-                                .filter(QueueingPolicy.PodsReady::keepsPlace)
-                                .isEmpty());
-        Instant created = (job == null ? stored.meta() : job.meta()).created();
-        return new Rank(
-                Objects.requireNonNullElse(stored.spec().priority(), 0),
-                lostPlace ? conditions.since(HubWorkload.EVICTED) : created,
-                arrival);
+    /**
+     * What follows from the workload's writes that have failed.
+     *
+     * @param futile a write that the hub has shown to have no effect, as when its CRD prunes a field that a worker keeps
+     * @param admissionPausedUntil the workload leaves its quota to others until then, as its admission was not stored
+     * @param preemptionPausedUntil it preempts nobody until then, as it had preempted others for that admission
+     */
+    public record WriteTrouble(
+            @Nullable Request futile,
+            boolean keepFailing,
+            Instant admissionPausedUntil,
+            Instant preemptionPausedUntil) {}
+
+    /** The identity of the cluster that this manager runs on. */
+    public String hub() {
+        return earlier.hub();
     }
 
-    /** For the workload's own sake, or its namespace's. */
-    public Map<String, Avoidance> allAvoided() {
-        Map<String, Avoidance> all = new TreeMap<>(avoided);
-        failing.forEach((cluster, why) -> all.putIfAbsent(cluster, new Avoidance(why, false)));
-        return all;
+    public boolean hasPassed(Instant time) {
+        return !now.isBefore(time);
     }
 
-    public Claim.Pending waitingWith(HubWorkload stored, Claim.Requirements need) {
-        Instant since = Collections.max(
-                List.of(stored.meta().created(), stored.conditions().since(HubWorkload.ADMITTED)));
-        return new Claim.Pending(rankOf(stored), since, need);
+    public boolean isAdmissionPaused() {
+        return !hasPassed(writes.admissionPausedUntil());
     }
 
     public boolean isWorthwhile(Step.Write write) {
-        return !write.request().equals(futile);
+        return !write.request().equals(writes.futile());
+    }
+
+    public StatusPatch statusPatch(HubWorkload stored) {
+        return new StatusPatch(stored, now);
+    }
+
+    /** As in Kueue, a job that was evicted by a check, or for not becoming ready, goes to the back of its priority. */
+    public Rank rankOf(HubWorkload stored) {
+        boolean lostPlace = switch (stored.lastEviction().map(Eviction::reason).orElse(Eviction.Reason.OTHER)) {
+            case ADMISSION_CHECK -> true;
+            case PODS_READY_TIMEOUT ->
+                catalog.policy()
+                        .podsReady()
+                        .filter(QueueingPolicy.PodsReady::keepsPlace)
+                        .isEmpty();
+            default -> false;
+        };
+        Instant created =
+                source.visibleJob().map(HubJob::meta).orElse(stored.meta()).created();
+        return new Rank(
+                Objects.requireNonNullElse(stored.spec().priority(), 0),
+                lostPlace ? stored.conditions().since(HubWorkload.EVICTED) : created,
+                arrival);
     }
 }

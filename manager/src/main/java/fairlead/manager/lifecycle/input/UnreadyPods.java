@@ -11,38 +11,38 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Since when each pod of an attempt has been seen unwell. Each pod has its own clock, because a job of many short pods
+ * Since when each pod of an attempt has been seen to be unready. Each pod has its own clock, because a job of many short pods
  * always has one that is just starting.
  *
  * @param podlessSince null while the attempt has a pod
  */
 public record UnreadyPods(
-        Map<String, Spell> spells, @Nullable Instant podlessSince) {
+        Map<String, Period> periods, @Nullable Instant podlessSince) {
     public static final UnreadyPods NONE = new UnreadyPods(Map.of(), null);
 
     /** A container that keeps crashing is ready for a moment after each restart, which is no recovery. */
-    private static final Duration RECOVERY = Duration.ofMinutes(1);
+    private static final Duration RECOVERY_TIME = Duration.ofMinutes(1);
 
-    /** {@code wellSince} is null while the pod is unwell. */
-    record Spell(Instant since, @Nullable Instant wellSince) {}
+    /** {@code wellSince} is null while the pod is unready. */
+    record Period(Instant since, @Nullable Instant wellSince) {}
 
     /** {@code what} is a clause that a duration can follow. */
     public record Stuck(String what, Instant since) {}
 
-    /** With the latest news, which is null while nothing is known of the pods. */
+    /** The state after a report of the pods' health, which is null while nothing is known of them. */
     public UnreadyPods after(@Nullable PodHealth health, Instant now) {
         if (health == null) {
             return NONE;
         }
-        Map<String, Spell> next = new HashMap<>();
-        spells.forEach((pod, spell) -> {
-            Instant wellSince = Objects.requireNonNullElse(spell.wellSince(), now);
-            if (now.isBefore(wellSince.plus(RECOVERY))) {
-                next.put(pod, new Spell(spell.since(), wellSince));
+        Map<String, Period> next = new HashMap<>();
+        periods.forEach((pod, period) -> {
+            Instant wellSince = Objects.requireNonNullElse(period.wellSince(), now);
+            if (now.isBefore(wellSince.plus(RECOVERY_TIME))) {
+                next.put(pod, new Period(period.since(), wellSince));
             }
         });
         health.unwell()
-                .forEach(pod -> next.compute(pod, (name, old) -> new Spell(old == null ? now : old.since(), null)));
+                .forEach(pod -> next.compute(pod, (name, old) -> new Period(old == null ? now : old.since(), null)));
         return new UnreadyPods(
                 Map.copyOf(next), health.hasPods() ? null : Objects.requireNonNullElse(podlessSince, now));
     }
@@ -52,7 +52,7 @@ public record UnreadyPods(
         if (podlessSince != null) {
             return Optional.of(new Stuck("The job has had no pod", podlessSince));
         }
-        return spells.entrySet().stream()
+        return periods.entrySet().stream()
                 .filter(pod -> pod.getValue().wellSince() == null)
                 .map(pod -> new Stuck(
                         "Pod %s has not been ready".formatted(pod.getKey()),

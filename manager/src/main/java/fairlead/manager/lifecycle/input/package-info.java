@@ -1,4 +1,4 @@
-/** TODO */
+/** Everything that a workload's next step depends on, as immutable values. */
 @NullMarked
 package fairlead.manager.lifecycle.input;
 

@@ -1,6 +1,7 @@
 package fairlead.manager.lifecycle.model;
 
 import fairlead.api.Json;
+import fairlead.api.Problem;
 import fairlead.api.kinds.PodSetInfo;
 import fairlead.api.kube.Conditions;
 import fairlead.manager.scheduler.queue.ClusterQueueInfo;
@@ -19,15 +20,15 @@ import tools.jackson.databind.node.ObjectNode;
 public record AdmissionCheckStates(List<JsonNode> items) {
     static final String PENDING = "Pending";
     public static final String READY = "Ready";
-    public static final String RETRY = "Retry";
+    private static final String RETRY = "Retry";
     public static final String REJECTED = "Rejected";
 
-    public static AdmissionCheckStates of(HubWorkload workload) {
-        return new AdmissionCheckStates(
-                workload.status().path("admissionChecks").valueStream().toList());
+    public static Problem awaiting(List<String> checks) {
+        String text = "Quota is reserved. The job starts once these admission checks are Ready: ";
+        return new Problem("UnsatisfiedAdmissionChecks", text + String.join(", ", checks));
     }
 
-    /** The checks that an admission in this queue must pass, the one that dispatches first. */
+    /** The checks that an admission in this queue must pass, starting with its MultiKueue check. */
     public static List<String> dueFor(ClusterQueueInfo queue, Admission admission) {
         return Stream.concat(
                         queue.checks().dispatcher().stream(),
@@ -43,12 +44,12 @@ public record AdmissionCheckStates(List<JsonNode> items) {
         return in(READY).anyMatch(item -> name(item).equals(check));
     }
 
-    /** The first check in this state and its message, as the subject and the end of a sentence. */
-    public Optional<String> anyIn(String state) {
-        return in(state)
-                .findFirst()
-                .map(item -> "AdmissionCheck %s answered %s: \"%s\""
-                        .formatted(name(item), state, Json.text(item.path("message"))));
+    public Optional<Problem> rejection() {
+        return firstIn(REJECTED);
+    }
+
+    public Optional<Problem> retry() {
+        return firstIn(RETRY);
     }
 
     /** The latest time that a check has asked to be retried at. */
@@ -79,7 +80,7 @@ public record AdmissionCheckStates(List<JsonNode> items) {
                 items.stream().filter(item -> checks.contains(name(item))).toList());
     }
 
-    /** Exactly these checks. Those that are new are Pending. */
+    /** The states of exactly these checks. A check that has no state yet is Pending. */
     public AdmissionCheckStates only(List<String> checks, Instant now) {
         return new AdmissionCheckStates(checks.stream()
                 .map(check -> items.stream()
@@ -89,13 +90,13 @@ public record AdmissionCheckStates(List<JsonNode> items) {
                 .toList());
     }
 
-    public AdmissionCheckStates with(String check, String state, String message, Instant now) {
+    public AdmissionCheckStates withReady(List<String> checks, String message, Instant now) {
         return new AdmissionCheckStates(items.stream()
-                .map(item -> name(item).equals(check) ? state(check, state, message, now) : item)
+                .map(item -> checks.contains(name(item)) ? state(name(item), READY, message, now) : item)
                 .toList());
     }
 
-    /** The next attempt is judged afresh. As in Kueue, only retries in a row are counted. */
+    /** Sets every check to Pending for the next attempt. As in Kueue, only consecutive retries are counted. */
     public AdmissionCheckStates reset(String message, Instant now) {
         return new AdmissionCheckStates(items.stream()
                 .<JsonNode>map(item -> {
@@ -109,6 +110,14 @@ public record AdmissionCheckStates(List<JsonNode> items) {
                     return retries == 0 ? pending : pending.put("retryCount", retries);
                 })
                 .toList());
+    }
+
+    private Optional<Problem> firstIn(String state) {
+        return in(state)
+                .findFirst()
+                .map(item -> "AdmissionCheck %s answered %s: \"%s\"."
+                        .formatted(name(item), state, Json.text(item.path("message"))))
+                .map(Eviction.Reason.ADMISSION_CHECK::because);
     }
 
     private Stream<JsonNode> in(String state) {

@@ -23,14 +23,10 @@ import fairlead.api.nodes.AntiAffinityInfo;
 import fairlead.api.nodes.PodSet;
 import fairlead.api.nodes.PodSetTopologyRequest;
 import fairlead.api.protocol.JsonLimits;
-import fairlead.manager.lifecycle.input.ReconcileInput;
-import fairlead.manager.lifecycle.rules.PreemptionBackoff;
 import fairlead.manager.queues.PodDefaults;
 import fairlead.manager.queues.Priority;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.queues.Resolved;
-import fairlead.manager.scheduler.queue.ClusterQueueInfo;
-import fairlead.manager.scheduler.workload.Claim;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -45,8 +41,7 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * A job on the hub that has a queue label. Its pod sets and digest are those of the job as its author wrote it.
  *
- * @param asks what it wants besides its pods
- * @param unreadable why its pod sets cannot be told, in which case there are none
+ * @param unreadable why its pod sets cannot be worked out, in which case it has none
  */
 public record HubJob(
         JobKind kind,
@@ -61,13 +56,13 @@ public record HubJob(
      * The settings that a job has beside its pod sets.
      *
      * @param minCount the fewest pods that its first pod set can do with
-     * @param residents by pod set, what keeps its pods apart
-     * @param unsupported why it must not be admitted as it is
+     * @param antiAffinity by pod set
+     * @param unsupported a setting for which the job must not be admitted
      */
     public record Asks(
             OptionalInt minCount,
             OptionalInt maxSeconds,
-            Map<String, AntiAffinityInfo> residents,
+            Map<String, AntiAffinityInfo> antiAffinity,
             Optional<String> unsupported) {
         static final Asks NOTHING = new Asks(OptionalInt.empty(), OptionalInt.empty(), Map.of(), Optional.empty());
 
@@ -89,7 +84,7 @@ public record HubJob(
     public static HubJob parse(JobKind kind, ObjectNode object, ReferencedObjects references) {
         Meta meta = Meta.of(object);
         try {
-            // A job made before its kind was described has not met the webhook.
+            // A job that was created before its kind was described has not passed the webhook.
             JsonLimits.checkJob(object);
             ObjectNode original = PodSetInjection.restore(kind, object);
             List<PodSetTemplate> templates = kind.templates(original, references);
@@ -117,7 +112,7 @@ public record HubJob(
         }
     }
 
-    /** The same job, with its pod templates in whatever form this gives them. */
+    /** The same job with each pod template replaced, as by a compact copy of it. */
     public HubJob withTemplates(UnaryOperator<ObjectNode> form) {
         List<PodSetTemplate> formed = templates.stream()
                 .map(template -> new PodSetTemplate(
@@ -144,7 +139,7 @@ public record HubJob(
     }
 
     public PodSet withAntiAffinity(PodSet podSet) {
-        return podSet.withAntiAffinity(asks.residents().getOrDefault(podSet.name(), AntiAffinityInfo.NONE));
+        return podSet.withAntiAffinity(asks.antiAffinity().getOrDefault(podSet.name(), AntiAffinityInfo.NONE));
     }
 
     /** These pod sets of the job, less the pods whose work is done. */
@@ -162,7 +157,7 @@ public record HubJob(
                         .toList();
     }
 
-    /** The size by which the work that it has done was divided. With any other, its finished indexes would be other work. */
+    /** The size by which the job has divided the work that is done. At another size, its indexes would mean other work. */
     private OptionalInt fixedSize() {
         if (!kind.dividesWorkBySize(object)
                 || podSets.isEmpty()
@@ -177,31 +172,18 @@ public record HubJob(
                         : Math.min(whole, Counts.positive("The annotation " + Names.ADMITTED_SIZE_ANNOTATION, noted)));
     }
 
-    /** What the job asks of the scheduler, with its own annotations over its queue's. */
-    public Resolved<Claim.Requirements> need(
-            ClusterQueueInfo queue, HubWorkload workload, List<PodSet> pods, ReconcileInput situation) {
-        try {
-            OptionalInt fixed = fixedSize();
-            return new Resolved.Found<>(new Claim.Requirements(
-                    queue.name(),
-                    kind.name(),
-                    meta.key().namespace(),
-                    capped(pods, fixed).stream().map(this::withAntiAffinity).toList(),
-                    asks.minCount().stream()
-                            .filter(fewest -> fixed.isEmpty()
-                                    && !pods.isEmpty()
-                                    && fewest < pods.get(0).count())
-                            .findFirst(),
-                    !kind.progress(object).isEmpty(),
-                    queue.placement().forJob(meta.annotations()),
-                    PreemptionBackoff.on(workload, situation.now()),
-                    situation.allAvoided()));
-        } catch (InvalidInputException malformed) {
-            return Resolved.broken("Misconfigured", "%s cannot be queued. %s".formatted(this, malformed.getMessage()));
-        }
+    /** These pod sets as the scheduler must place them: at the job's fixed size, and with their anti-affinity. */
+    public List<PodSet> toPlace(List<PodSet> pods) {
+        return capped(pods, fixedSize()).stream().map(this::withAntiAffinity).toList();
     }
 
-    /** While its class is missing a job has the default priority, and waits for the class. */
+    /** The fewest pods that the first pod set can do with, if partial admission could give it fewer than these. */
+    public OptionalInt minCountBelow(List<PodSet> pods) {
+        int asked = pods.isEmpty() || fixedSize().isPresent() ? 0 : pods.get(0).count();
+        return asks.minCount().stream().filter(fewest -> fewest < asked).findFirst();
+    }
+
+    /** A job whose priority class is missing has the default priority, and waits for the class. */
     public Priority priorityOrDefault(QueueCatalog catalog) {
         return priority(catalog).found().orElse(Priority.DEFAULT);
     }
@@ -210,7 +192,7 @@ public record HubJob(
         return catalog.podDefaults(meta.key().namespace(), templates);
     }
 
-    /** What keeps it out of every queue. None of this stops a job that runs. */
+    /** What keeps the job out of every queue. None of these reasons stops a job that is running. */
     public Optional<Problem> obstacle(QueueCatalog catalog) {
         return asks.unsupported()
                 .map(cause -> new Problem("Misconfigured", "%s cannot be admitted. %s".formatted(this, cause)))
@@ -218,7 +200,7 @@ public record HubJob(
                 .or(() -> catalog.limitRangeBreach(meta.key().namespace(), templates));
     }
 
-    /** What it requires of its place, and would not get on the hub. */
+    /** The annotation with which the job requires a cluster or a topology. Neither can be honoured on the hub. */
     public Optional<String> requiredPlacement() {
         if (meta.annotations().containsKey(Names.REQUIRED_CLUSTERS_ANNOTATION)) {
             return Optional.of(Names.REQUIRED_CLUSTERS_ANNOTATION);
@@ -233,21 +215,22 @@ public record HubJob(
                 meta.labels().getOrDefault(Names.PRIORITY_CLASS_LABEL, ""), kind.priorityClass(object, templates));
     }
 
-    /** Whether the hub's own controller has been told to leave it alone. */
+    /** Whether {@code managedBy} tells the hub's own controller to leave the job alone. */
     public boolean isManaged() {
         return kind.managedBy(object).equals(Names.MANAGED_BY);
     }
 
-    /** Whether it is suspended, or of a kind that knows no such thing. */
+    /** Whether the job is suspended, or of a kind that cannot be suspended. */
     public boolean isStill() {
         return !kind.canSuspend() || kind.isSuspended(object);
     }
 
-    /** Whether it is as a waiting job should be: still, and not marked as running somewhere else. */
+    /** Whether the job is as a pending job should be: suspended, and not marked as running on a worker. */
     public boolean isAtRest() {
         return isStill() && !has(Names.HELD_ANNOTATION);
     }
 
+    /** Whether someone suspended the job after its start. Fairlead removes the mark of the start when it suspends. */
     public boolean isHeldByOwner() {
         return isAtRest() && has(Names.STARTED_ANNOTATION);
     }
@@ -267,7 +250,7 @@ public record HubJob(
         return has(Names.INJECTED_ANNOTATION);
     }
 
-    /** The controller on the hub, if any, that acts on a job which nothing tells it to ignore. */
+    /** The controller on the hub that writes the job's status, for a kind without {@code managedBy}. */
     public Optional<String> hubController() {
         return object.at("/metadata/managedFields")
                 .valueStream()

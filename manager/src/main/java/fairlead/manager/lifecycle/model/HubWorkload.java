@@ -13,6 +13,7 @@ import fairlead.api.kueue.workload.WorkloadStatus;
 import fairlead.api.nodes.PodSet;
 import fairlead.manager.queues.PodDefaults;
 import fairlead.manager.scheduler.quota.Admission;
+import fairlead.manager.scheduler.quota.Destination;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -28,9 +30,9 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * A Workload as stored: the durable record of a job's place in the queue, its admission and its attempts.
  *
- * @param stored its status, read into the model
- * @param podSets as they are charged, with its defaults; empty if someone has made them unreadable
- * @param written the same without the defaults, as its job has them
+ * @param stored the same status, parsed
+ * @param podSets as they are charged, with pod defaults applied; empty if someone has made them unreadable
+ * @param written the pod sets without those defaults, as the job has them
  */
 public record HubWorkload(
         Meta meta,
@@ -63,16 +65,25 @@ public record HubWorkload(
     /** Fairlead's own: other workloads were evicted for the current attempt. */
     public static final String PREEMPTED_OTHERS = "PreemptedOthers";
 
+    /** Fairlead's own: the Workload is finished but its job does not show the result yet, so the copy must stay. */
+    public static final String RESULT_PENDING = "ResultPending";
+
+    /** The reason of the Finished condition for a job that has failed. */
+    public static final String FAILED = "Failed";
+
+    /** Starts the message of a condition that a new attempt has turned off. */
+    public static final String PREVIOUSLY = "Previously: ";
+
     /**
-     * Fairlead's own: it has taken over the copy of a Workload that the hub had lost, and its attempts go on under that
-     * one's UID. This is in the status, which a job's owner cannot write, so nobody can claim another team's copy.
+     * Fairlead's own: this Workload has taken over the copy of a lost Workload, and its attempts go on under the lost
+     * Workload's UID. A job's owner cannot write the status, so nobody can claim another team's copy this way.
      */
     public static final String ADOPTED = "Adopted";
 
     public static HubWorkload parse(ObjectNode object) {
         WorkloadSpec spec = Json.read(object.path("spec"), WorkloadSpec.class);
         for (int i = 0; i < spec.podSets().size(); i++) {
-            // Reading has copied each template. Its parts are swapped for the object's own, which may be shared.
+            // Parsing copied each template. Pointing it back at the object's own, compacted parts saves memory.
             if (spec.podSets().get(i).template() instanceof ObjectNode copy
                     && object.path("spec").path("podSets").path(i).path("template") instanceof ObjectNode own) {
                 copy.setAll(own);
@@ -97,15 +108,10 @@ public record HubWorkload(
 
     /** Evictions are counted in the write that ends an attempt, so the number holds while it is being stopped. */
     public Attempt attempt() {
-        return new Attempt(
-                attemptUid(),
-                1
-                        + evictions().stream()
-                                .mapToInt(WorkloadStatus.Eviction::count)
-                                .sum());
+        return new Attempt(attemptUid(), 1 + countEvictions(any -> true));
     }
 
-    /** The condition names the Workload that it is about, so a status that is restored onto another means nothing. */
+    /** Starts the Adopted message. It names this Workload, so a status that is restored onto another has no effect. */
     public String adoptionPrefix() {
         return "Workload " + meta.uid() + " continues Workload ";
     }
@@ -126,13 +132,32 @@ public record HubWorkload(
         return meta.annotations().getOrDefault(Names.JOB_KIND_ANNOTATION, "");
     }
 
-    /** The worker that it is assigned to, or the empty string. */
+    public Destination destination() {
+        return admission == null ? Destination.UNDECIDED : admission.destination();
+    }
+
+    public Optional<String> worker() {
+        return destination().worker();
+    }
+
     public String cluster() {
-        return admission == null ? "" : admission.cluster();
+        return worker().orElse("");
     }
 
     public boolean isFinished() {
         return conditions().isTrue(FINISHED);
+    }
+
+    public boolean hasFailed() {
+        return conditions().reason(FINISHED).equals(FAILED);
+    }
+
+    public Instant finishedAt() {
+        return conditions().since(FINISHED);
+    }
+
+    public boolean isResultPending() {
+        return conditions().has(RESULT_PENDING);
     }
 
     /** Finished, and its copy is confirmed gone: nothing more is expected of its cluster. */
@@ -153,7 +178,7 @@ public record HubWorkload(
         return conditions().has(QUOTA_RESERVED) ? conditions().reason(QUOTA_RESERVED) : PENDING_EVALUATION;
     }
 
-    /** The same with its message. Both are empty if none is stored. */
+    /** The stored reason and message for having no quota. Both are empty if none is stored. */
     public Problem storedWait() {
         return conditions().why(QUOTA_RESERVED);
     }
@@ -168,10 +193,20 @@ public record HubWorkload(
     }
 
     /** Why the current attempt is being stopped. */
-    public Optional<Problem> eviction() {
-        return admission != null && conditions().isTrue(EVICTED)
-                ? Optional.of(conditions().why(EVICTED))
+    public Optional<Eviction> eviction() {
+        return admission == null ? Optional.empty() : lastEviction();
+    }
+
+    /** Why the current or the last attempt was evicted, until quota is reserved again. */
+    public Optional<Eviction> lastEviction() {
+        return conditions().isTrue(EVICTED)
+                ? Optional.of(new Eviction(conditions().why(EVICTED)))
                 : Optional.empty();
+    }
+
+    public AdmissionCheckStates checks() {
+        return new AdmissionCheckStates(
+                status.path("admissionChecks").valueStream().toList());
     }
 
     /** The part of its admission that still counts against quota. */
@@ -185,17 +220,22 @@ public record HubWorkload(
         return pods;
     }
 
-    /** Before this it is not queued again. */
-    public Instant backoffEnd() {
-        return Conditions.instant(
-                stored.requeueState() == null ? null : stored.requeueState().requeueAt());
+    /** The end of the Workload's backoff. It stays out of its queue until this time has been removed again. */
+    public Optional<Instant> requeueAt() {
+        return Optional.ofNullable(stored.requeueState())
+                .map(state -> state.requeueAt())
+                .map(Conditions::instant);
     }
 
-    /** How often its pods have not become ready in time. */
-    public int timeouts() {
-        return stored.requeueState() == null
-                ? 0
-                : Objects.requireNonNullElse(stored.requeueState().count(), 0);
+    /**
+     * How often the pods have not become ready in time since the Workload was last activated. Release 0.1 counted other
+     * backoffs in the same field, so the count is capped by the evictions for this reason.
+     */
+    public int podsReadyTimeouts() {
+        int counted = Optional.ofNullable(stored.requeueState())
+                .map(state -> state.count())
+                .orElse(0);
+        return Math.min(counted, evictionsFor(Eviction.Reason.PODS_READY_TIMEOUT));
     }
 
     public int pastSeconds() {
@@ -208,9 +248,17 @@ public record HubWorkload(
                 : stored.schedulingStats().evictions();
     }
 
-    public int evictionsFor(String reason) {
+    public int evictionsFor(Eviction.Reason reason) {
+        return countEvictions(counted -> Eviction.Reason.of(counted.reason()) == reason);
+    }
+
+    public int evictionsWithCause(String cause) {
+        return countEvictions(counted -> cause.equals(counted.underlyingCause()));
+    }
+
+    public int countEvictions(Predicate<WorkloadStatus.Eviction> which) {
         return evictions().stream()
-                .filter(eviction -> eviction.reason().equals(reason))
+                .filter(which)
                 .mapToInt(WorkloadStatus.Eviction::count)
                 .sum();
     }
@@ -219,19 +267,20 @@ public record HubWorkload(
         return Conditions.of(status);
     }
 
+    /** Whether Fairlead created the Workload. */
     public boolean isOurs() {
         return meta.annotations().containsKey(Names.JOB_DIGEST_ANNOTATION);
     }
 
     public boolean isOnWorker() {
-        return isOurs() && admission != null && !admission.cluster().isEmpty();
+        return isOurs() && worker().isPresent();
     }
 
     public boolean hasFinalizer() {
         return meta.finalizers().contains(Names.FINALIZER);
     }
 
-    /** Whether this still says what the job asks for. */
+    /** Whether the Workload still says what the job asks for. */
     public boolean describes(HubJob job) {
         return hasDigestOf(job)
                 && (job.unreadable() != null || (written.equals(job.podSets()) && asksAs(job.asks())))

@@ -18,13 +18,17 @@ import tools.jackson.databind.JsonNode;
  * @param attempt as {@link Attempt#id} spells it
  */
 public record LastAttempt(String hub, String jobUid, String cluster, String attempt) {
-    /** A job that was started before there were such notes has only its attempt to show. */
+    /** A job that release 0.1 started has no such note, only the annotation with its attempt. */
     public static Optional<LastAttempt> of(Meta job) {
         String note = job.annotations().get(Names.LAST_ATTEMPT_ANNOTATION);
         return note != null
                 ? Optional.of(parse(note))
                 : Optional.ofNullable(job.annotations().get(Names.STARTED_ANNOTATION))
                         .map(attempt -> new LastAttempt("", "", "", attempt));
+    }
+
+    public Optional<String> worker() {
+        return Optional.of(cluster).filter(name -> !name.isEmpty());
     }
 
     public String toAnnotation() {

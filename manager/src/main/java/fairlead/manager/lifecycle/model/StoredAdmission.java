@@ -5,6 +5,7 @@ import fairlead.api.kueue.workload.TopologyAssignment;
 import fairlead.api.kueue.workload.WorkloadStatus;
 import fairlead.api.resources.Resources;
 import fairlead.manager.scheduler.quota.Admission;
+import fairlead.manager.scheduler.quota.Destination;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,20 +15,22 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** An admission as a Workload's status spells it. */
+/** Reads and writes an admission in the form that Kueue stores in a Workload's status. */
 public final class StoredAdmission {
     private StoredAdmission() {}
 
     static Optional<Admission> read(WorkloadStatus status, boolean admitted) {
-        String cluster = Objects.requireNonNullElse(status.clusterName(), "");
+        Destination destination = Optional.ofNullable(status.clusterName())
+                .filter(name -> !name.isEmpty())
+                .<Destination>map(Destination.Worker::new)
+                .orElse(admitted ? Destination.HUB : Destination.UNDECIDED);
         return Optional.ofNullable(status.admission())
                 .map(admission -> new Admission(
                         Objects.requireNonNullElse(admission.clusterQueue(), ""),
-                        cluster,
+                        destination,
                         admission.podSetAssignments().stream()
                                 .map(StoredAdmission::charge)
-                                .toList(),
-                        !admitted && cluster.isEmpty()));
+                                .toList()));
     }
 
     public static ObjectNode write(Admission admission) {

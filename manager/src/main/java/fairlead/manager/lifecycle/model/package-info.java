@@ -1,4 +1,4 @@
-/** TODO */
+/** Jobs and Workloads as the hub stores them, parsed into typed values. */
 @NullMarked
 package fairlead.manager.lifecycle.model;
 

@@ -6,7 +6,6 @@ import fairlead.api.Text;
 import fairlead.api.kinds.copy.Copies;
 import fairlead.api.nodes.PodSet;
 import fairlead.manager.lifecycle.input.CopyState;
-import fairlead.manager.lifecycle.input.EarlierRuns;
 import fairlead.manager.lifecycle.input.OrphanedCopy;
 import fairlead.manager.lifecycle.input.ReconcileInput;
 import fairlead.manager.lifecycle.model.HubJob;
@@ -14,9 +13,9 @@ import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.lifecycle.model.LastAttempt;
 import fairlead.manager.lifecycle.model.Provenance;
 import fairlead.manager.lifecycle.step.JobEvent;
-import fairlead.manager.lifecycle.step.StatusPatch;
 import fairlead.manager.lifecycle.step.Step;
 import fairlead.manager.scheduler.quota.Admission;
+import fairlead.manager.scheduler.quota.Destination;
 import fairlead.manager.scheduler.quota.Pricing;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,9 +27,9 @@ import java.util.Optional;
  * Deals with a job that may have run under a Workload which the hub has lost. A copy that is proved to be the job's is
  * adopted, result included. In every other case of doubt the job is held.
  */
-public record Adoption(ReconcileInput situation, HubJob job, HubWorkload workload) {
-    /** A worker's return revisits only the jobs that are assigned to it, so the few that wait for one look again. */
-    private static final Duration LOOK_AGAIN = Duration.ofSeconds(2);
+public record Adoption(ReconcileInput input, HubJob job, HubWorkload workload) {
+    /** A worker's return wakes only the jobs that are assigned to it, so a pending job that waits for a worker polls. */
+    private static final Duration SILENT_WORKER_POLL = Duration.ofSeconds(2);
 
     private static final String UNKNOWN_OUTCOME = "EarlierAttemptUnknown";
 
@@ -46,7 +45,7 @@ public record Adoption(ReconcileInput situation, HubJob job, HubWorkload workloa
     /** Why no new attempt may start. */
     public Optional<Problem> hold() {
         return ownCopy()
-                .or(() -> runs().copies().stream()
+                .or(() -> input.earlier().copies().stream()
                         .filter(copy -> copy.mayRun() || !isOfANamesake(copy))
                         .findFirst())
                 .map(this::inTheWay)
@@ -58,12 +57,12 @@ public record Adoption(ReconcileInput situation, HubJob job, HubWorkload workloa
      * For an admitted job whose copy is not on its worker. A hub that has gone back in time may have missed the job's
      * end, so the job does not simply start again. If another worker has a later attempt, that is adopted instead.
      */
-    public Optional<Step> afterASnapshot(CurrentAttempt admitted) {
-        boolean missed = situation.copy() instanceof CopyState.Absent
+    public Optional<Step> afterRestore(CurrentAttempt attempt) {
+        boolean missed = input.copy() instanceof CopyState.Absent
                 && job.hasStarted(workload.attempt())
-                && runs().copies().isEmpty()
+                && input.earlier().copies().isEmpty()
                 && LastAttempt.of(job.meta())
-                        .filter(last -> !last.hub().isEmpty() && !last.hub().equals(runs().hub()))
+                        .filter(last -> !last.hub().isEmpty() && !last.hub().equals(input.hub()))
                         .isPresent();
         if (!missed) {
             return Optional.empty();
@@ -72,23 +71,26 @@ public record Adoption(ReconcileInput situation, HubJob job, HubWorkload workloa
                 UNKNOWN_OUTCOME,
                 "The job ran before the hub was restored, and no worker has its copy, so it may have ended.");
         Optional<Problem> awaited = awaitedWorkers();
-        return Optional.of(awaited.isPresent() ? Step.orRest(admitted.say(awaited)) : admitted.deactivate(why));
+        return Optional.of(
+                awaited.isPresent()
+                        ? Step.orRest(attempt.reportHoldUp(awaited))
+                        : attempt.status().markForDeactivation(why));
     }
 
     public Optional<Instant> alarm() {
-        return silentWorker().map(cluster -> situation.now().plus(LOOK_AGAIN));
+        return silentWorker().map(cluster -> input.now().plus(SILENT_WORKER_POLL));
     }
 
     /** The latest attempt among the copies that are the job's own. */
     private Optional<OrphanedCopy> ownCopy() {
-        return runs().copies().stream()
+        return input.earlier().copies().stream()
                 .filter(this::isOwn)
                 .max(Comparator.comparing(copy -> copy.attempt().number()));
     }
 
-    /** A name is no proof: a job that was created again on the same hub is another job, with a run of its own. */
+    /** A matching name proves nothing: a job that was created again on the same hub is a different job. */
     private boolean isOwn(OrphanedCopy copy) {
-        // A job cannot be edited while it runs, so this needs no look at a spec that a newer hub may have defaulted.
+        // A running job cannot be edited, so its spec, which a newer hub may have defaulted, need not be compared.
         if (lostAttempt()
                 .filter(last -> last.attempt().equals(copy.attempt().id()))
                 .isPresent()) {
@@ -96,22 +98,22 @@ public record Adoption(ReconcileInput situation, HubJob job, HubWorkload workloa
         }
         return Provenance.parse(copy.provenance())
                 .filter(stated -> stated.jobUid().equals(job.meta().uid())
-                        || !stated.hub().equals(runs().hub()))
+                        || !stated.hub().equals(input.hub()))
                 .filter(stated -> stated.fingerprint().equals(Copies.fingerprint(job.kind(), job.object())))
                 .isPresent();
     }
 
-    /** Whether the copy is known to be that of another job, which had this one's name on the same hub. */
+    /** Whether the copy is known to belong to an earlier job of the same name on the same hub. */
     private boolean isOfANamesake(OrphanedCopy copy) {
         return Provenance.parse(copy.provenance())
-                .filter(stated -> stated.hub().equals(runs().hub())
+                .filter(stated -> stated.hub().equals(input.hub())
                         && !stated.jobUid().equals(job.meta().uid()))
                 .isPresent();
     }
 
-    /** The earlier attempts of the same Workload are no rivals, since the hub had moved on from them. */
+    /** A copy from another Workload that may still run. The hub had already moved on from the same Workload's attempts. */
     private Optional<OrphanedCopy> rivalOf(OrphanedCopy own) {
-        return runs().copies().stream()
+        return input.earlier().copies().stream()
                 .filter(other ->
                         !other.attempt().workloadUid().equals(own.attempt().workloadUid()))
                 .filter(OrphanedCopy::mayRun)
@@ -120,7 +122,7 @@ public record Adoption(ReconcileInput situation, HubJob job, HubWorkload workloa
 
     /** Empty while the queue is missing or cannot be read, or if the hub has moved on from the copy's attempt. */
     private Optional<Admission> admissionOf(OrphanedCopy copy) {
-        String queue = situation.catalog().clusterQueueOf(workload.localQueue());
+        String queue = input.catalog().clusterQueueOf(workload.localQueue());
         List<String> podSets =
                 workload.podSets().stream().map(PodSet::name).sorted().toList();
         return Provenance.parse(copy.provenance())
@@ -133,14 +135,13 @@ public record Adoption(ReconcileInput situation, HubJob job, HubWorkload workloa
                 .or(() -> likelyCharges(queue))
                 .filter(charges -> !queue.isEmpty()
                         && copy.attempt().number() >= workload.attempt().number())
-                .map(charges -> new Admission(queue, copy.cluster(), charges, false));
+                .map(charges -> new Admission(queue, new Destination.Worker(copy.cluster()), charges));
     }
 
-    /** For a copy that does not say what it was charged, as those of the first release do not. */
+    /** For a copy that does not say what it was charged, such as one that release 0.1 made. */
     private Optional<List<Admission.Charge>> likelyCharges(String clusterQueue) {
-        Pricing pricing = situation.catalog().policy().rules().pricing();
-        return situation
-                .catalog()
+        Pricing pricing = input.catalog().policy().rules().pricing();
+        return input.catalog()
                 .clusterQueue(clusterQueue)
                 .found()
                 .map(queue -> workload.podSets().stream()
@@ -151,9 +152,9 @@ public record Adoption(ReconcileInput situation, HubJob job, HubWorkload workloa
     private Step adopt(OrphanedCopy copy, Admission admission) {
         String news = "Adopted the copy on cluster %s (attempt %d)"
                 .formatted(copy.cluster(), copy.attempt().number());
-        return new StatusPatch(workload, situation.now())
-                .adopt(copy.attempt(), admission, situation.catalog().checksOf(admission.clusterQueue()))
-                .telling(new JobEvent(job, false, new Problem(HubWorkload.ADOPTED, news)));
+        return input.statusPatch(workload)
+                .adopt(copy.attempt(), admission, input.catalog().checksOf(admission.clusterQueue()))
+                .withEvent(JobEvent.normal(job, new Problem(HubWorkload.ADOPTED, news)));
     }
 
     private Problem inTheWay(OrphanedCopy copy) {
@@ -172,16 +173,16 @@ public record Adoption(ReconcileInput situation, HubJob job, HubWorkload workloa
     }
 
     private Optional<Problem> awaitedWorkers() {
-        return runs().awaited().isEmpty() || (job.kind().hasManagedBy() && !job.isManaged())
+        return input.earlier().awaited().isEmpty() || (job.kind().hasManagedBy() && !job.isManaged())
                 ? Optional.empty()
                 : Optional.of(new Problem(
                         "HubRestored",
                         ("The hub was restored, and these clusters may already run this job but have not reported:"
                                         + " %s. An administrator can bring each back, or run: fairlead give-up CLUSTER")
-                                .formatted(Text.few(runs().awaited(), ", "))));
+                                .formatted(Text.few(input.earlier().awaited(), ", "))));
     }
 
-    /** On the same hub a result cannot be lost, so there it is enough to see that the copy has gone. */
+    /** Holds a job whose last attempt may still run or may have ended. Only a restore can lose an attempt's result. */
     private Optional<Problem> unknownOutcome() {
         String remedy = "To run it again anyway, remove its annotation %s.".formatted(Names.LAST_ATTEMPT_ANNOTATION);
         return silentWorker()
@@ -189,7 +190,7 @@ public record Adoption(ReconcileInput situation, HubJob job, HubWorkload workloa
                         "%s was started on cluster %s under a Workload that has gone, and waits for that cluster to report. %s"
                                 .formatted(job, cluster, remedy))
                 .or(() -> lostAttempt()
-                        .filter(last -> !last.hub().equals(runs().hub()))
+                        .filter(last -> !last.hub().equals(input.hub()))
                         .map(last ->
                                 "%s had been started before it was restored, and no worker has its copy, so it may have ended. %s If it is done, delete it."
                                         .formatted(job, remedy)))
@@ -198,20 +199,15 @@ public record Adoption(ReconcileInput situation, HubJob job, HubWorkload workloa
 
     private Optional<String> silentWorker() {
         return lostAttempt()
-                .map(LastAttempt::cluster)
-                .filter(cluster ->
-                        !cluster.isEmpty() && !runs().isAccountedFor().test(cluster));
+                .flatMap(LastAttempt::worker)
+                .filter(cluster -> !input.earlier().isAccountedFor().test(cluster));
     }
 
-    /** The attempt that the job has a note of, unless it is this Workload's own or the job is a clone. */
+    /** The attempt noted on the job, unless it belongs to this Workload or the note was cloned from another job. */
     private Optional<LastAttempt> lostAttempt() {
         return LastAttempt.of(job.meta())
                 .filter(last -> !last.isOfWorkload(workload.attempt().workloadUid()))
-                .filter(last -> !last.hub().equals(runs().hub())
+                .filter(last -> !last.hub().equals(input.hub())
                         || last.jobUid().equals(job.meta().uid()));
-    }
-
-    private EarlierRuns runs() {
-        return situation.earlier();
     }
 }

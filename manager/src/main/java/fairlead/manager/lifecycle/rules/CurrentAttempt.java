@@ -1,5 +1,7 @@
 package fairlead.manager.lifecycle.rules;
 
+import fairlead.api.Attempt;
+import fairlead.api.Backoff;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.Problem;
@@ -7,18 +9,18 @@ import fairlead.api.kinds.PodSetInfo;
 import fairlead.api.kube.Conditions;
 import fairlead.api.nodes.PodSet;
 import fairlead.api.protocol.AttemptReport;
-import fairlead.api.resources.Resources;
+import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.manager.lifecycle.input.CopyState;
 import fairlead.manager.lifecycle.input.ReconcileInput;
-import fairlead.manager.lifecycle.model.AdmissionCheckStates;
+import fairlead.manager.lifecycle.model.Eviction;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.lifecycle.step.JobEvent;
 import fairlead.manager.lifecycle.step.JobWrites;
 import fairlead.manager.lifecycle.step.StatusPatch;
 import fairlead.manager.lifecycle.step.Step;
-import fairlead.manager.lifecycle.step.WorkloadWrites;
 import fairlead.manager.scheduler.quota.Admission;
+import fairlead.manager.scheduler.quota.Destination;
 import fairlead.manager.scheduler.workload.Claim;
 import fairlead.manager.scheduler.workload.Occupancy;
 import java.time.Duration;
@@ -30,61 +32,55 @@ import java.util.function.Function;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** What holds for a workload that has quota, wherever it runs. */
-public record CurrentAttempt(ReconcileInput situation, HubWorkload workload, Admission admission) {
+/** The attempt of a workload that has quota, wherever it runs: its claim, its start, and the status that it reports. */
+public record CurrentAttempt(ReconcileInput input, HubWorkload workload, Admission admission) {
     /** A job that ends within this time has its status written only once. */
-    public static final Duration RUNNING_STATUS = Duration.ofSeconds(3);
+    public static final Duration RUNNING_STATUS_DEBOUNCE = Duration.ofSeconds(3);
 
     /** Long enough for a reconnect or an ordinary stop to pass without a write for every job. */
-    public static final Duration PATIENCE = Duration.ofSeconds(8);
+    public static final Duration HOLD_UP_DEBOUNCE = Duration.ofSeconds(8);
+
+    /** A job that cannot be started because a write keeps failing leaves its quota to others for this long. */
+    private static final Backoff WRITE_FAILING_BACKOFF = new Backoff(Duration.ofMinutes(1), Duration.ofMinutes(10));
+
+    /** Empty unless the stored Workload has quota. */
+    public static Optional<CurrentAttempt> of(ReconcileInput input) {
+        HubWorkload workload = input.workload();
+        return workload == null || workload.admission() == null
+                ? Optional.empty()
+                : Optional.of(new CurrentAttempt(input, workload, workload.admission()));
+    }
+
+    public Attempt id() {
+        return workload.attempt();
+    }
 
     public StatusPatch status() {
-        return new StatusPatch(workload, situation.now());
+        return input.statusPatch(workload);
     }
 
-    public PodSetUpdates grants() {
-        return new PodSetUpdates(workload, admission, situation.catalog());
+    public PodSetUpdates updates() {
+        return new PodSetUpdates(workload, admission, input.catalog());
     }
 
-    /** Goes on with what each pod set is to be given, unless a flavor that it was charged has gone. */
-    public Step withInjections(HubJob job, Map<String, String> labels, Function<Map<String, PodSetInfo>, Step> next) {
-        return grants().injections(labels)
-                .map(next)
+    /** Notes the admitted size, then continues with what to inject into each pod set. Evicts if a flavor has gone. */
+    public Step start(HubJob job, Map<String, String> labels, Function<Map<String, PodSetInfo>, Step> next) {
+        return noteSize(job)
+                .<Step>map(write -> write)
+                .or(() -> updates().injections(labels).map(next))
                 .orElseGet(() -> evict(
                         job, new Problem("FlavorNotFound", "A ResourceFlavor was deleted before the job started.")));
     }
 
-    /** The size of its first pod set, if it was admitted with fewer pods than it would run. */
+    /** The size of the first pod set, if the job was admitted with fewer pods than it asked for. */
     public OptionalInt partialCount(HubJob job) {
-        return admission.charges().isEmpty()
-                        || workload.podSets().isEmpty()
-                        || admission.charges().get(0).count()
-                                >= job.leftOf(workload.podSets()).get(0).count()
-                ? OptionalInt.empty()
-                : OptionalInt.of(admission.charges().get(0).count());
-    }
-
-    /** The write that must come before the start of a job whose progress holds only for the size that it runs with. */
-    public Optional<Step.Write> noteSize(HubJob job) {
-        OptionalInt count = partialCount(job);
-        return job.kind().dividesWorkBySize(job.object())
-                ? JobWrites.annotate(
-                                job,
-                                Names.ADMITTED_SIZE_ANNOTATION,
-                                count.isPresent() ? Integer.toString(count.getAsInt()) : null)
-                        .map(write -> write.about(Names.ADMITTED_SIZE_ANNOTATION))
-                : Optional.empty();
-    }
-
-    /** The job as it runs now, with the status that its controller gives it there. Empty while that is not known. */
-    Optional<JsonNode> live(HubJob job) {
-        if (admission.cluster().isEmpty()) {
-            return job.hasStarted(workload.attempt()) ? Optional.of(job.object()) : Optional.empty();
+        if (admission.charges().isEmpty() || workload.podSets().isEmpty()) {
+            return OptionalInt.empty();
         }
-        return situation
-                .copy()
-                .in(AttemptReport.Phase.RUNNING)
-                .map(report -> Json.object().setAll(asAdmitted(job)).set("status", report.status()));
+        int admitted = admission.charges().get(0).count();
+        return admitted < job.leftOf(workload.podSets()).get(0).count()
+                ? OptionalInt.of(admitted)
+                : OptionalInt.empty();
     }
 
     public ObjectNode asAdmitted(HubJob job) {
@@ -92,127 +88,180 @@ public record CurrentAttempt(ReconcileInput situation, HubWorkload workload, Adm
         return count.isPresent() ? job.kind().resized(job.object(), count.getAsInt()) : job.object();
     }
 
-    /** The first write of a stop, if anything on the hub calls for one. */
-    public Optional<Step> interruption(HubJob job) {
-        if (workload.isActive() && workload.conditions().isTrue(HubWorkload.DEACTIVATION_TARGET)) {
-            return Optional.of(WorkloadWrites.deactivate(workload));
+    /** Records the admitted size on a job whose progress is valid only at the size that it ran with. */
+    public Optional<Step.Write> noteSize(HubJob job) {
+        if (!job.kind().dividesWorkBySize(job.object())) {
+            return Optional.empty();
         }
-        AdmissionCheckStates checks =
-                AdmissionCheckStates.of(workload).among(situation.catalog().checksOf(admission.clusterQueue()));
-        return Evictions.onHub(this, job)
-                .map(why -> evict(job, why))
-                .or(() -> checks.anyIn(AdmissionCheckStates.REJECTED)
-                        .map(answer -> deactivate(new Problem(Evictions.ADMISSION_CHECK, answer + "."))))
-                .or(() -> checks.anyIn(AdmissionCheckStates.RETRY)
-                        .map(answer -> evict(job, new Problem(Evictions.ADMISSION_CHECK, answer + "."))))
-                .or(() -> Optional.ofNullable(situation.preempted())
-                        .map(why ->
-                                telling(status().preempt(why), job, new Problem(HubWorkload.PREEMPTED, why.message()))))
-                .or(() -> new Deadlines(this, job).overdue());
+        OptionalInt count = partialCount(job);
+        return JobWrites.annotate(job, Names.ADMITTED_SIZE_ANNOTATION, count.isPresent() ? "" + count.getAsInt() : null)
+                .map(write -> write.about(Step.Topic.ADMITTED_SIZE));
+    }
+
+    /** The job with the status that its controller gives it where it runs. Empty while that status is not known. */
+    Optional<JsonNode> live(HubJob job) {
+        if (workload.destination() instanceof Destination.Worker) {
+            return input.copy()
+                    .in(Phase.RUNNING)
+                    .map(report -> Json.object().setAll(asAdmitted(job)).set("status", report.status()));
+        }
+        return job.hasStarted(id()) ? Optional.of(job.object()) : Optional.empty();
     }
 
     public Step evict(HubJob job, Problem why) {
-        return telling(status().evict(why), job, why);
+        return status().evict(why).withEvent(evictionEvent(job, why));
     }
 
-    public Step deactivate(Problem cause) {
-        return status().markForDeactivation(cause);
+    JobEvent evictionEvent(HubJob job, Problem why) {
+        String text = "Attempt %d is withdrawn. %s".formatted(id().number(), why.message());
+        return JobEvent.eviction(job, new Problem(why.reason(), text));
     }
 
-    Step telling(Step.Write eviction, HubJob job, Problem why) {
-        String text = "Attempt %d is withdrawn. %s".formatted(workload.attempt().number(), why.message());
-        return eviction.telling(new JobEvent(job, true, new Problem(why.reason(), text), true));
+    /** Evicts a job that has not started because a write keeps failing, so that other jobs can use its quota. */
+    public Optional<Step.Write> giveUpUnstarted(HubJob job, Problem failure) {
+        Duration backoff = WRITE_FAILING_BACKOFF.after(workload.evictionsFor(Eviction.Reason.WRITE_FAILING) + 1);
+        return job.hasStarted(id()) || workload.eviction().isPresent()
+                ? Optional.empty()
+                : Optional.of(status().evict(failure, backoff).about(Step.Topic.QUOTA_RELEASE));
     }
 
-    /** Stores what holds the workload up, or that nothing does any more. */
-    public Optional<Step.Write> say(Optional<Problem> holdUp) {
+    /** Stores what holds the workload up, or clears the condition if nothing does. */
+    public Optional<Step.Write> reportHoldUp(Optional<Problem> holdUp) {
         Conditions conditions = workload.conditions();
-        Optional<Problem> stored = Optional.of(HubWorkload.WAITING_FOR_WORKER)
-                .filter(conditions::has)
-                .map(conditions::why);
-        return stored.equals(holdUp)
+        return Optional.of(HubWorkload.WAITING_FOR_WORKER)
+                        .filter(conditions::has)
+                        .map(conditions::why)
+                        .equals(holdUp)
                 ? Optional.empty()
                 : Optional.of(status().waitingForWorker(holdUp)
-                        .about(HubWorkload.WAITING_FOR_WORKER)
-                        .after(holdUp.isPresent() ? PATIENCE : Duration.ZERO));
+                        .about(Step.Topic.HOLD_UP)
+                        .after(holdUp.isPresent() ? HOLD_UP_DEBOUNCE : Duration.ZERO));
     }
 
-    /** Stores the quota that pods which have ended give back. */
-    public Optional<Step.Write> sayReclaimable(HubJob job) {
+    /** Stores the pods that have ended and need no quota any more. */
+    public Optional<Step.Write> reportReclaimable(HubJob job) {
         return live(job)
                 .map(live -> job.kind().reclaimablePods(live, admission.counts()))
                 .filter(pods -> !pods.equals(workload.reclaimable()))
-                .map(pods -> status().reclaim(pods).about("reclaimablePods").after(RUNNING_STATUS));
+                .map(pods -> status().reclaim(pods).after(RUNNING_STATUS_DEBOUNCE));
     }
 
-    public Optional<Step.Write> sayReadiness(HubJob job) {
+    public Optional<Step.Write> reportReadiness(HubJob job) {
         return live(job)
                 .map(job.kind()::isReady)
                 .filter(ready -> ready != workload.conditions().isTrue(HubWorkload.PODS_READY))
-                .map(ready -> status().podsReady(ready)
-                        .about(HubWorkload.PODS_READY)
-                        .after(ready ? RUNNING_STATUS : PATIENCE));
+                .map(ready -> status().podsReady(ready).after(ready ? RUNNING_STATUS_DEBOUNCE : HOLD_UP_DEBOUNCE));
     }
 
-    /** A job that is scaled to nothing never reports being ready, and has no pod to wait for. */
+    /** A job that is scaled to zero never reports being ready, and has no pod to wait for. */
     boolean hasPods() {
         return admission.charges().stream().anyMatch(charge -> charge.count() > 0);
     }
 
-    /** The quota that it holds, with its pods that need room and have none yet. */
-    public Claim.Reserved holding(List<PodSet> unbound) {
-        Map<String, Resources> bound = situation.copy() instanceof CopyState.Reported reported
-                ? reported.report().bound()
-                : Map.of();
-        Occupancy standing = new Occupancy(
-                workload.attempt().workloadUid(),
-                situation.rankOf(workload),
-                workload.conditions().since(HubWorkload.QUOTA_RESERVED),
-                state(unbound),
-                bound);
-        return new Claim.Reserved(workload.held().orElseThrow(), unbound, standing);
+    /** The claim of an attempt that is meant to run. */
+    public Claim.Reserved holding(HubJob job) {
+        if (workload.eviction().isPresent()
+                || workload.isStopOverdue()
+                || Evictions.ownersHold(job, workload).isPresent()) {
+            return leaving();
+        }
+        if (input.copy() instanceof CopyState.OutOfReach) {
+            return beyondReach();
+        }
+        List<PodSet> unbound = unboundPods();
+        // Until a job is marked as started, it does not say which part of its status comes from earlier attempts.
+        boolean ready = live(job)
+                .filter(live -> job.hasStarted(id()))
+                .filter(live -> job.kind().reportsReadiness() ? job.kind().isReady(live) : unbound.isEmpty())
+                .isPresent();
+        return holding(unbound, ready || !hasPods() ? Occupancy.State.RUNNING : Occupancy.State.STARTING);
     }
 
-    /** It holds no quota, but pods that outlast it are about to free their room, and nobody is evicted for that. */
+    /** The claim of an attempt that is ending or being stopped. */
+    public Claim.Reserved leaving() {
+        return holding(unboundPods(), leavingState());
+    }
+
+    /** The claim of an attempt that Fairlead cannot stop. */
+    public Claim.Reserved beyondReach() {
+        return holding(unboundPods(), Occupancy.State.BEYOND_REACH);
+    }
+
+    /** No quota. Pods that outlast the job are about to free their room, which spares other jobs a preemption. */
     public Claim afterItsEnd() {
-        Occupancy standing = holding(List.of()).occupancy().leaving();
-        return standing.bound().isEmpty()
+        Occupancy occupancy = occupancy(leavingState());
+        return occupancy.bound().isEmpty()
                 ? new Claim.None()
                 : new Claim.Reserved(
-                        new Admission(admission.clusterQueue(), admission.cluster(), List.of(), false),
+                        new Admission(admission.clusterQueue(), admission.destination(), List.of()),
                         List.of(),
-                        standing);
+                        occupancy);
     }
 
-    private Occupancy.State state(List<PodSet> unbound) {
-        HubJob job = situation.job();
-        boolean unwatched = job == null && !situation.kindIsWatched();
-        if (!workload.isOurs() || unwatched) {
+    /** Only facts that nothing can undo count, since the attempt must never start on quota that it has given back. */
+    public boolean hasStoppedForGood() {
+        if (!workload.isOurs()) {
+            return false;
+        }
+        Optional<HubJob> job = input.source().visibleJob();
+        boolean withdrawn = workload.eviction().isPresent() || workload.meta().deleting();
+        boolean over = input.source().isDeleted() || input.source().outcome().isPresent();
+        if (!(workload.destination() instanceof Destination.Worker)) {
+            return input.hubPods().isEmpty()
+                    && (over || (withdrawn && job.filter(HubJob::isAtRest).isPresent()));
+        }
+        boolean started = job.filter(visible -> visible.hasStarted(id())).isPresent();
+        return input.copy().in(Phase.ENDED).isPresent()
+                || (input.copy().in(Phase.GONE).isPresent() && (withdrawn || over || started));
+    }
+
+    /** The pods that need room on the worker, and that the worker's own report of its nodes does not show yet. */
+    List<PodSet> unboundPods() {
+        boolean creating = input.copy()
+                .latestReport()
+                .filter(report -> report.phase() != Phase.CREATING)
+                .isEmpty();
+        Map<String, Integer> reported =
+                input.copy().in(Phase.RUNNING).map(AttemptReport::unbound).orElse(Map.of());
+        if (!workload.isOnWorker() || (!creating && reported.values().stream().allMatch(pods -> pods == 0))) {
+            return List.of();
+        }
+        return updates().podSets().stream()
+                .map(podSet -> creating
+                        ? podSet
+                        : podSet.withCount(
+                                Math.max(0, Math.min(podSet.count(), reported.getOrDefault(podSet.name(), 0)))))
+                .filter(podSet -> podSet.count() > 0)
+                .map(podSet -> input.source()
+                        .visibleJob()
+                        .map(job -> job.withAntiAffinity(podSet))
+                        .orElse(podSet))
+                .toList();
+    }
+
+    private Occupancy.State leavingState() {
+        if (!workload.isOurs()) {
             return Occupancy.State.BEYOND_REACH;
         }
         if (workload.isStopOverdue()) {
             return Occupancy.State.STUCK;
         }
-        boolean leaving = job == null
-                || job.meta().deleting()
-                || job.outcome().isPresent()
-                || workload.meta().deleting()
-                || workload.eviction().isPresent()
-                || Evictions.hold(job, workload).isPresent()
-                || situation.copy().in(AttemptReport.Phase.ENDED).isPresent();
-        // A stop goes on after a reconnect, so a new leader takes no second victim before the first one's agent is
-        // back.
-        if (situation.copy() instanceof CopyState.OutOfReach away && !(leaving && away.briefly())) {
-            return Occupancy.State.BEYOND_REACH;
-        }
-        if (job == null || leaving) {
-            return Occupancy.State.LEAVING;
-        }
-        // Until it is marked as started, a job does not say which part of its status is from earlier attempts.
-        boolean ready = live(job)
-                .filter(live -> job.hasStarted(workload.attempt()))
-                .filter(live -> job.kind().reportsReadiness() ? job.kind().isReady(live) : unbound.isEmpty())
-                .isPresent();
-        return ready || !hasPods() ? Occupancy.State.RUNNING : Occupancy.State.STARTING;
+        // A stop resumes after a reconnect. So a new leader takes no second victim while the first one's agent returns.
+        return input.copy() instanceof CopyState.OutOfReach away && !away.briefly()
+                ? Occupancy.State.BEYOND_REACH
+                : Occupancy.State.LEAVING;
+    }
+
+    private Claim.Reserved holding(List<PodSet> unbound, Occupancy.State state) {
+        return new Claim.Reserved(workload.held().orElseThrow(), unbound, occupancy(state));
+    }
+
+    private Occupancy occupancy(Occupancy.State state) {
+        return new Occupancy(
+                id().workloadUid(),
+                input.rankOf(workload),
+                workload.conditions().since(HubWorkload.QUOTA_RESERVED),
+                state,
+                input.copy().latestReport().map(AttemptReport::bound).orElse(Map.of()));
     }
 }

@@ -2,79 +2,76 @@ package fairlead.manager.lifecycle.rules;
 
 import fairlead.api.Problem;
 import fairlead.api.kube.Conditions;
+import fairlead.manager.lifecycle.input.ReconcileInput;
 import fairlead.manager.lifecycle.input.UnreadyPods;
+import fairlead.manager.lifecycle.model.Eviction;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.lifecycle.step.Step;
 import fairlead.manager.queues.QueueingPolicy;
+import fairlead.manager.queues.WorkerProfile;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The times at which an admitted job has to stop. */
-public record Deadlines(CurrentAttempt admitted, HubJob job) {
-    public static final String TIME_IS_UP = "MaximumExecutionTimeExceeded";
-    public static final String NOT_READY = "PodsReadyTimeout";
+/** The times at which an admitted job has to stop: its time limit, its cluster's drain, and its readiness timeout. */
+public record Deadlines(CurrentAttempt attempt, HubJob job) {
 
-    Optional<Step> overdue() {
-        return passed(timeLimit())
-                .map(time -> admitted.deactivate(new Problem(
-                        TIME_IS_UP,
-                        "The job has run for its maximum of %d seconds."
-                                .formatted(workload().spec().maximumExecutionTimeSeconds()))))
-                .or(() -> passed(drain())
-                        .map(time -> admitted.evict(
-                                job,
-                                new Problem(
-                                        "ClusterDrained",
-                                        "Cluster %s was to be drained by %s."
-                                                .formatted(admitted.admission().cluster(), time)))))
-                .or(() -> passed(readiness()).flatMap(time -> policy()).map(this::timeOut));
+    public Stream<Instant> all() {
+        return Stream.of(timeLimit(), drain(), readiness()).flatMap(Optional::stream);
     }
 
-    public Optional<Instant> next() {
-        return Stream.of(timeLimit(), drain(), readiness())
-                .flatMap(Optional::stream)
-                .filter(admitted.situation().now()::isBefore)
-                .min(Comparator.naturalOrder());
+    /** The first write of the stop, if a deadline has passed. */
+    Optional<Step> overdue() {
+        ReconcileInput input = attempt.input();
+        if (timeLimit().filter(input::hasPassed).isPresent()) {
+            String text = "The job has run for its maximum of %d seconds."
+                    .formatted(workload().spec().maximumExecutionTimeSeconds());
+            return Optional.of(attempt.status().markForDeactivation(new Problem(Eviction.TIME_LIMIT_EXCEEDED, text)));
+        }
+        return drain().filter(input::hasPassed)
+                .map(time -> "Cluster %s was to be drained by %s."
+                        .formatted(workload().worker().orElseThrow(), time))
+                .map(text -> attempt.evict(job, new Problem("ClusterDrained", text)))
+                .or(() -> readiness()
+                        .filter(input::hasPassed)
+                        .flatMap(time -> policy())
+                        .map(this::timeOut));
     }
 
     private Optional<Instant> timeLimit() {
+        Instant admitted = workload().conditions().since(HubWorkload.ADMITTED);
         return Optional.ofNullable(workload().spec().maximumExecutionTimeSeconds())
-                .filter(seconds -> !admitted.admission().awaitsChecks())
-                .map(seconds -> workload()
-                        .conditions()
-                        .since(HubWorkload.ADMITTED)
-                        .plusSeconds((long) seconds - workload().pastSeconds()));
+                .filter(seconds -> !attempt.admission().awaitsChecks())
+                .map(seconds -> admitted.plusSeconds((long) seconds - workload().pastSeconds()));
     }
 
     private Optional<Instant> drain() {
-        return admitted.situation()
-                .catalog()
-                .worker(admitted.admission().cluster())
-                .drainDeadline();
+        return workload().worker().map(attempt.input().catalog()::worker).flatMap(WorkerProfile::drainDeadline);
     }
 
     /**
-     * A job must be seen not to be ready for its whole timeout. During an outage of Fairlead's it may have been ready, or
-     * not started at all.
+     * The timeout runs only while this manager sees that the job is not ready. During an outage of Fairlead the job may
+     * have been ready, or may not have been started at all.
      */
     private Optional<Instant> readiness() {
         Conditions conditions = workload().conditions();
         if (!job.kind().reportsReadiness()
-                || !admitted.hasPods()
+                || !attempt.hasPods()
                 || conditions.isTrue(HubWorkload.PODS_READY)
-                || admitted.live(job).filter(live -> !job.kind().isReady(live)).isEmpty()) {
+                || attempt.live(job).filter(live -> !job.kind().isReady(live)).isEmpty()) {
             return Optional.empty();
         }
         boolean recovering = conditions.has(HubWorkload.PODS_READY);
         Instant since = Collections.max(List.of(
                 conditions.since(recovering ? HubWorkload.PODS_READY : HubWorkload.ADMITTED),
-                admitted.situation().inSightSince()));
+                Objects.requireNonNullElse(
+                        attempt.input().observations().visibleSince(),
+                        attempt.input().now())));
         return policy().flatMap(policy -> {
             Optional<Instant> start = policy.onlyIfStuck()
                     ? stuck().map(stuck -> Collections.max(List.of(since, stuck.since())))
@@ -85,36 +82,30 @@ public record Deadlines(CurrentAttempt admitted, HubJob job) {
     }
 
     private Step timeOut(QueueingPolicy.PodsReady policy) {
-        int timeouts = workload().timeouts();
-        if (timeouts >= policy.retries().orElse(Integer.MAX_VALUE)) {
-            return admitted.deactivate(new Problem(
-                    "RequeuingLimitExceeded",
-                    "The job's pods did not all become ready in time, in %d attempts.".formatted(timeouts + 1)));
+        int timeouts = workload().podsReadyTimeouts() + 1;
+        if (timeouts > policy.retries().orElse(Integer.MAX_VALUE)) {
+            String text = "The job's pods did not all become ready in time, in %d attempts.".formatted(timeouts);
+            return attempt.status().markForDeactivation(new Problem("RequeuingLimitExceeded", text));
         }
-        Problem why = new Problem(
-                NOT_READY,
-                stuck().filter(stuck -> policy.onlyIfStuck())
-                        .map(stuck ->
-                                "%s for %d minutes. See the job's events and its PodFailed condition for the cause."
-                                        .formatted(
-                                                stuck.what(), policy.timeout().toMinutes()))
-                        .orElse("The job's pods did not all become ready within the timeout of waitForPodsReady."));
-        return admitted.telling(admitted.status().timeOut(why, policy.backoff()), job, why);
+        String text = "%s for %d minutes. See the job's events and its PodFailed condition for the cause.";
+        Problem why = Eviction.Reason.PODS_READY_TIMEOUT.because(stuck().filter(stuck -> policy.onlyIfStuck())
+                .map(stuck -> text.formatted(stuck.what(), policy.timeout().toMinutes()))
+                .orElse("The job's pods did not all become ready within the timeout of waitForPodsReady."));
+        return attempt.status()
+                .podsReadyTimeouts(timeouts)
+                .evict(why, policy.backoff().after(timeouts))
+                .withEvent(attempt.evictionEvent(job, why));
     }
 
     private Optional<UnreadyPods.Stuck> stuck() {
-        return admitted.situation().unwell().longest();
-    }
-
-    private Optional<Instant> passed(Optional<Instant> deadline) {
-        return deadline.filter(time -> !admitted.situation().now().isBefore(time));
+        return attempt.input().observations().unreadyPods().longest();
     }
 
     private Optional<QueueingPolicy.PodsReady> policy() {
-        return admitted.situation().catalog().policy().podsReady();
+        return attempt.input().catalog().policy().podsReady();
     }
 
     private HubWorkload workload() {
-        return admitted.workload();
+        return attempt.workload();
     }
 }

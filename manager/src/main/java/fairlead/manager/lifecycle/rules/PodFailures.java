@@ -2,97 +2,85 @@ package fairlead.manager.lifecycle.rules;
 
 import fairlead.api.Problem;
 import fairlead.api.kinds.JobKind;
+import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.PodFailure;
-import fairlead.manager.lifecycle.input.CopyState;
 import fairlead.manager.lifecycle.input.ReconcileInput;
+import fairlead.manager.lifecycle.model.Eviction;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.lifecycle.step.JobEvent;
 import fairlead.manager.lifecycle.step.StatusPatch;
 import fairlead.manager.lifecycle.step.Step;
 import java.util.Optional;
+import java.util.function.Function;
 
 /**
- * Stores why an attempt's pods fail, so that the cause outlives the copy. Where it can, it rides on a write that is
- * made anyway: a job that replaces a failed pod and succeeds costs nothing more.
+ * Stores why an attempt's pods fail, so that the cause outlives the copy. Where possible the cause is added to a write
+ * that is made anyway, so a job that replaces a failed pod and succeeds costs no extra write.
  */
-public record PodFailures(ReconcileInput situation, HubWorkload workload) {
-    public Step.Write finish(JobKind.Outcome outcome) {
+public record PodFailures(ReconcileInput input, HubWorkload workload) {
+
+    public Step finish(JobKind.Outcome outcome) {
         return outcome.succeeded()
                 ? status().podsRecovered().finish(outcome)
-                : told(withNews().finish(outcome));
+                : withNews(status -> status.finish(outcome));
     }
 
-    public Step.Write requeue(Problem why) {
-        return told(withNews().requeue(why));
+    public Step requeue(Eviction eviction) {
+        return withNews(status -> status.requeue(eviction));
     }
 
-    /** A pod that cannot start, or keeps crashing, may never bring the job to an end. */
-    public Optional<Step.Write> whileRunning() {
-        if (situation.copy().in(Phase.RUNNING).isEmpty()) {
+    /** A pod that cannot start or keeps crashing may never end the job, so its failure gets a write of its own. */
+    public Optional<Step.Write> whileRunning(CurrentAttempt attempt, HubJob job) {
+        if (input.copy().in(Phase.RUNNING).isEmpty()) {
             return Optional.empty();
         }
-        Optional<PodFailure> failure = reported();
-        Optional<Step.Write> write = failure.isEmpty()
-                ? Optional.of(status())
-                        .filter(any -> isStored())
-                        .map(status -> status.podsRecovered().write())
-                : news().filter(any -> isStored() || holdsJobUp(failure.get()))
-                        .map(any -> told(withNews().write()));
-        return write.map(wanted -> wanted.about(PodFailure.CONDITION).after(CurrentAttempt.PATIENCE));
+        Optional<Step.Write> write = reported().isEmpty() && isStored()
+                ? Optional.of(status().podsRecovered().write())
+                : reported()
+                        .filter(failure -> news().isPresent() && (isStored() || holdsJobUp(failure, attempt, job)))
+                        .map(failure -> withNews(StatusPatch::write));
+        return write.map(wanted -> wanted.about(Step.Topic.POD_FAILURE).after(CurrentAttempt.HOLD_UP_DEBOUNCE));
     }
 
-    /** The news of a pod can come after that of its job. */
+    /** The report of a pod's failure can arrive after that of its job. */
     public Optional<Step.Write> afterTheEnd() {
-        boolean failed = workload.conditions().reason(HubWorkload.FINISHED).equals(StatusPatch.FAILED);
-        return news().filter(any -> failed && !isStored())
-                .map(any -> told(withNews().write()))
-                .filter(situation::isWorthwhile);
+        return news().filter(any -> workload.hasFailed() && !isStored())
+                .map(any -> withNews(StatusPatch::write))
+                .filter(input::isWorthwhile);
     }
 
-    private boolean holdsJobUp(PodFailure failure) {
-        HubJob job = situation.job();
+    private static boolean holdsJobUp(PodFailure failure, CurrentAttempt attempt, HubJob job) {
         return switch (failure.stage()) {
             case WAITING -> true;
-            case RESTARTED ->
-                job != null
-                        && workload.admission() != null
-                        && new CurrentAttempt(situation, workload, workload.admission())
-                                .live(job)
-                                .filter(job.kind()::isReady)
-                                .isEmpty();
+            case RESTARTED -> attempt.live(job).filter(job.kind()::isReady).isEmpty();
             case ENDED -> false;
         };
     }
 
-    private StatusPatch withNews() {
-        return news().map(status()::podFailed).orElseGet(this::status);
+    /** The write, with the reported failure and an event about it if that is not stored yet. */
+    private Step.Write withNews(Function<StatusPatch, Step.Write> write) {
+        Optional<Problem> event = news().map(why -> new Problem(PodFailure.CONDITION, why.message()));
+        return write.apply(news().map(status()::podFailed).orElseGet(this::status))
+                .withEvent(input.source().visibleJob().flatMap(job -> event.map(what -> JobEvent.warning(job, what))));
     }
 
-    private Step.Write told(Step.Write write) {
-        HubJob job = situation.job();
-        return job == null
-                ? write
-                : news().map(why -> new JobEvent(job, true, new Problem(PodFailure.CONDITION, why.message())))
-                        .map(write::telling)
-                        .orElse(write);
-    }
-
-    /** The reported cause, unless it is the stored one. */
+    /** The reported failure, unless it is stored already. */
     private Optional<Problem> news() {
         return reported()
                 .map(failure -> new Problem(
                         failure.reason(),
                         "In attempt %d on cluster %s, %s"
-                                .formatted(workload.attempt().number(), workload.cluster(), failure.describe())))
+                                .formatted(
+                                        workload.attempt().number(),
+                                        workload.worker().orElseThrow(),
+                                        failure.describe())))
                 .filter(why -> !isStored() || !why.equals(workload.conditions().why(PodFailure.CONDITION)));
     }
 
     private Optional<PodFailure> reported() {
-        return situation.copy() instanceof CopyState.Reported reported
-                ? Optional.ofNullable(reported.report().failure())
-                : Optional.empty();
+        return input.copy().latestReport().map(AttemptReport::failure);
     }
 
     private boolean isStored() {
@@ -100,6 +88,6 @@ public record PodFailures(ReconcileInput situation, HubWorkload workload) {
     }
 
     private StatusPatch status() {
-        return new StatusPatch(workload, situation.now());
+        return input.statusPatch(workload);
     }
 }

@@ -6,7 +6,6 @@ import fairlead.api.kinds.PodSetInfo;
 import fairlead.api.kueue.workload.WorkloadSpec;
 import fairlead.api.nodes.PodSet;
 import fairlead.api.nodes.PodToleration;
-import fairlead.manager.lifecycle.model.AdmissionCheckStates;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.scheduler.quota.Admission;
@@ -22,16 +21,14 @@ import tools.jackson.databind.JsonNode;
 
 /** What an admission adds to each pod set: its flavors, its rack or block, and what the admission checks ask for. */
 public record PodSetUpdates(HubWorkload workload, Admission admission, QueueCatalog catalog) {
-    /** By pod set. Empty if a flavor has gone. The labels are Fairlead's own, which nothing overrides. */
+    /** What to inject into each pod set, with these labels overriding all others. Empty if a flavor has been deleted. */
     Optional<Map<String, PodSetInfo>> injections(Map<String, String> labels) {
         if (admission.flavorNames().stream().map(catalog::flavor).anyMatch(Optional::isEmpty)) {
             return Optional.empty();
         }
         Map<String, String> annotations =
                 new HashMap<>(Map.of(Names.WORKLOAD_ANNOTATION, workload.meta().name()));
-        if (!admission.cluster().isEmpty()) {
-            annotations.put(Names.CLUSTER_ANNOTATION, admission.cluster());
-        }
+        admission.worker().ifPresent(name -> annotations.put(Names.CLUSTER_ANNOTATION, name));
         PodSetInfo own = new PodSetInfo(labels, annotations, Map.of(), List.of());
         Map<String, PodSetInfo> injections = new HashMap<>();
         admission
@@ -54,7 +51,7 @@ public record PodSetUpdates(HubWorkload workload, Admission admission, QueueCata
                 .toList();
     }
 
-    /** A key for which a check asks another value than the pods, their flavors or another check have. */
+    /** Describes a key for which a check wants a different value than the pods, their flavors or another check. */
     public Optional<String> conflict() {
         return workload.spec().podSets().stream()
                 .flatMap(podSet -> Stream.of(
@@ -72,7 +69,7 @@ public record PodSetUpdates(HubWorkload workload, Admission admission, QueueCata
         Map<String, String> entries = new HashMap<>(Json.strings(
                 Objects.requireNonNullElseGet(podSet.template(), Json::object).at(path)));
         chargeOf(podSet.name()).flatMap(this::ofFlavors).map(field).forEach(entries::putAll);
-        for (PodSetInfo update : AdmissionCheckStates.of(workload).updatesFor(podSet.name())) {
+        for (PodSetInfo update : workload.checks().updatesFor(podSet.name())) {
             for (Map.Entry<String, String> wanted : field.apply(update).entrySet()) {
                 if (!entries.computeIfAbsent(wanted.getKey(), key -> wanted.getValue())
                         .equals(wanted.getValue())) {
@@ -90,7 +87,7 @@ public record PodSetUpdates(HubWorkload workload, Admission admission, QueueCata
     private Stream<PodSetInfo> parts(Admission.Charge charge) {
         return Stream.of(
                         ofFlavors(charge),
-                        AdmissionCheckStates.of(workload).updatesFor(charge.podSet()).stream(),
+                        workload.checks().updatesFor(charge.podSet()).stream(),
                         Stream.of(new PodSetInfo(Map.of(), Map.of(), charge.domain(), List.of())))
                 .flatMap(parts -> parts);
     }

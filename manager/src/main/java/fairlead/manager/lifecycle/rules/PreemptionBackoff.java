@@ -2,64 +2,47 @@ package fairlead.manager.lifecycle.rules;
 
 import fairlead.api.Backoff;
 import fairlead.api.kube.Conditions;
-import fairlead.api.kueue.workload.WorkloadStatus;
-import fairlead.manager.lifecycle.FailingWrites;
+import fairlead.manager.lifecycle.input.ReconcileInput;
+import fairlead.manager.lifecycle.model.Eviction;
+import fairlead.manager.lifecycle.model.Eviction.Reason;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.scheduler.workload.PreemptionLimit;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Optional;
-import java.util.Set;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Stream;
 
 /**
- * Keeps a job that cannot start from evicting others over and over. Only another try can show that its cause is mended,
- * so it pauses, and for longer each time that it has evicted others in vain.
+ * Keeps a job that cannot start from preempting others again and again. Only another try can show that the cause is
+ * mended, so the job pauses instead of stopping for good, and pauses for longer each time that it has preempted in vain.
  */
-public final class PreemptionBackoff {
-    /** The underlying cause with which a failed start is counted if other jobs were evicted for it. */
-    private static final String AFTER_PREEMPTING = "AfterPreempting";
+record PreemptionBackoff(ReconcileInput input, HubWorkload workload) {
+    /** One or two failed starts may be bad luck, such as a race for a node. */
+    private static final int FAILED_STARTS_FORGIVEN = 2;
 
-    private static final Set<String> FAILED_STARTS = Set.of(
-            Evictions.REJECTED,
-            Evictions.UNSCHEDULABLE,
-            Evictions.LACKING,
-            Evictions.NO_NEW_NODES,
-            Evictions.COPY_LOST,
-            FailingWrites.REASON);
-    private static final int FORGIVEN = 2;
     private static final Backoff PAUSE = new Backoff(Duration.ofSeconds(30), Duration.ofHours(1));
 
-    private PreemptionBackoff() {}
-
-    public static PreemptionLimit on(HubWorkload workload, Instant now) {
-        return pauseEnd(workload).filter(now::isBefore).isPresent()
-                ? PreemptionLimit.NOT_AT_ALL
-                : PreemptionLimit.afterBeingPreempted(workload.evictionsFor(HubWorkload.PREEMPTED));
+    PreemptionLimit limit() {
+        return input.hasPassed(end())
+                ? PreemptionLimit.afterBeingPreempted(workload.evictionsFor(Reason.PREEMPTED))
+                : PreemptionLimit.NOT_AT_ALL;
     }
 
-    /** When the job may evict others again, if its last attempt was one of several that could not start. */
-    public static Optional<Instant> pauseEnd(HubWorkload workload) {
-        int failed = 0;
-        int inVain = 0;
-        for (WorkloadStatus.Eviction eviction : workload.evictions()) {
-            if (FAILED_STARTS.contains(eviction.reason())) {
-                failed += eviction.count();
-                inVain += AFTER_PREEMPTING.equals(eviction.underlyingCause()) ? eviction.count() : 0;
-            }
-        }
+    /** When the job may preempt again, after failed starts or after an admission that could not be stored. */
+    Instant end() {
+        Instant afterFailedWrites = input.writes().preemptionPausedUntil();
         Conditions conditions = workload.conditions();
-        // A reservation of quota overwrites the reason of Evicted, and the job may then still evict others for room.
-        return failed > FORGIVEN
-                        && (FAILED_STARTS.contains(conditions.reason(HubWorkload.EVICTED))
-                                || FAILED_STARTS.contains(conditions.reason(HubWorkload.REQUEUED)))
-                ? Optional.of(conditions.since(HubWorkload.EVICTED).plus(PAUSE.after(inVain - FORGIVEN)))
-                : Optional.empty();
-    }
-
-    /** The underlying cause with which the end of the current attempt is counted. */
-    public static String causeOf(String eviction, HubWorkload workload) {
-        return FAILED_STARTS.contains(eviction) && workload.conditions().isTrue(HubWorkload.PREEMPTED_OTHERS)
-                ? AFTER_PREEMPTING
-                : Evictions.causeIn(eviction);
+        // Reserving quota overwrites the reason of Evicted, and the job may then still preempt others for room.
+        if (workload.countEvictions(counted -> Reason.of(counted.reason()).isFailedStart()) <= FAILED_STARTS_FORGIVEN
+                || Stream.of(HubWorkload.EVICTED, HubWorkload.REQUEUED)
+                        .map(conditions::reason)
+                        .map(Reason::of)
+                        .noneMatch(Reason::isFailedStart)) {
+            return afterFailedWrites;
+        }
+        Duration pause = PAUSE.after(workload.evictionsWithCause(Eviction.AFTER_PREEMPTING) - FAILED_STARTS_FORGIVEN);
+        return Collections.max(
+                List.of(afterFailedWrites, conditions.since(HubWorkload.EVICTED).plus(pause)));
     }
 }

@@ -1,127 +1,147 @@
 package fairlead.manager.lifecycle.rules;
 
-import static fairlead.manager.lifecycle.model.HubWorkload.STOP_OVERDUE;
-
+import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.Problem;
+import fairlead.api.Text;
 import fairlead.manager.lifecycle.model.HubJob;
+import fairlead.manager.lifecycle.model.HubPod;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.lifecycle.step.JobEvent;
+import fairlead.manager.lifecycle.step.JobWrites;
 import fairlead.manager.lifecycle.step.Step;
 import fairlead.manager.lifecycle.step.WorkloadWrites;
 import fairlead.manager.scheduler.quota.Admission;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
- * What is stored while a stop waits for the attempt's last pods, as when their node has died. The attempt itself is not
- * over until they have gone, since they may still run.
+ * The writes that are made while a stop waits for the attempt's last pods, as when their node has died. The attempt is
+ * not over until those pods have gone, since they may still run.
  */
-public record SlowStop(CurrentAttempt admitted) {
+public record SlowStop(CurrentAttempt attempt) {
+    /** Kubernetes' default for terminationGracePeriodSeconds. */
     private static final int DEFAULT_GRACE_SECONDS = 30;
 
-    /** For the order to reach the pods, and for their kubelet to report that they have ended. */
-    private static final Duration MARGIN = Duration.ofSeconds(15);
-
-    /** The garbage collector deletes a Workload just after its job, and a patch that crosses that has to be repeated. */
-    private static final Duration COLLECTOR = Duration.ofSeconds(2);
+    /** Time for the order to reach the pods, and for their kubelets to report that they have ended. */
+    private static final Duration STOP_MARGIN = Duration.ofSeconds(15);
 
     /** By default, Kubernetes' controllers delete 20 pods a second. */
-    private static final Duration MARGIN_PER_POD = Duration.ofMillis(50);
+    private static final Duration STOP_MARGIN_PER_POD = Duration.ofMillis(50);
+
+    /** The garbage collector deletes a Workload just after its job. A patch that races it would have to be repeated. */
+    private static final Duration GARBAGE_COLLECTION_DELAY = Duration.ofSeconds(2);
+
+    /** The writes while a job on the hub still has pods. */
+    public Step awaitHubPods() {
+        List<HubPod> pods = attempt.input().hubPods();
+        String remains = "On the hub, pods have not ended: "
+                + Text.few(pods.stream().map(HubPod::describe).toList(), ", ");
+        Optional<HubJob> makingPods = attempt.input()
+                .source()
+                .visibleJob()
+                .filter(job -> !job.isStill() && job.outcome().isEmpty());
+        Map<String, Integer> lastPods = makingPods.isPresent() || !pods.stream().allMatch(HubPod::deleting)
+                ? Map.of()
+                : pods.stream().collect(Collectors.toMap(HubPod::podSet, pod -> 1, Integer::sum));
+        return Step.all(
+                // A job that is deleted in the foreground waits for its pods, and its operator may go on making them.
+                makingPods
+                        .filter(job -> job.meta().deleting())
+                        .map(job -> JobWrites.suspend(job).after(CurrentAttempt.HOLD_UP_DEBOUNCE)),
+                returnQuota(lastPods),
+                attempt.reportHoldUp(Optional.of(new Problem("Stopping", remains))),
+                reportOverdue(remains, true));
+    }
+
+    /** The last writes for a finished Workload. It stays on the hub, so it must stop saying that its pods remain. */
+    public Step release() {
+        if (workload().isStopOverdue()) {
+            return attempt.status().stopped();
+        }
+        boolean isAboutToBeDeleted = attempt.input().source().isDeleted()
+                && workload().meta().owned()
+                && !workload().meta().deleting();
+        return WorkloadWrites.removeFinalizer(workload())
+                .after(isAboutToBeDeleted ? GARBAGE_COLLECTION_DELAY : Duration.ZERO);
+    }
 
     /**
      * Gives back the quota of the pods that have gone.
      *
      * @param lastPods by pod set, the pods that remain; empty while a controller can still make more
      */
-    public Optional<Step.Write> returnQuota(Map<String, Integer> lastPods) {
-        if (lastPods.isEmpty()) {
-            return Optional.empty();
-        }
-        Map<String, Integer> admittedPods = admitted.admission().counts();
-        // A pod that belongs to no known pod set may stand for a pod of any.
-        long unplaced = lastPods.entrySet().stream()
-                .filter(podSet -> !admittedPods.containsKey(podSet.getKey()))
+    Optional<Step.Write> returnQuota(Map<String, Integer> lastPods) {
+        Map<String, Integer> admitted = attempt.admission().counts();
+        // A pod that belongs to no known pod set counts against every pod set.
+        long unknown = lastPods.entrySet().stream()
+                .filter(podSet -> !admitted.containsKey(podSet.getKey()))
                 .mapToLong(podSet -> Math.max(0, podSet.getValue()))
                 .sum();
         Map<String, Integer> gone = new TreeMap<>();
-        admittedPods.forEach((podSet, count) -> {
-            long left = Math.max(0, lastPods.getOrDefault(podSet, 0)) + unplaced;
+        admitted.forEach((podSet, count) -> {
+            long left = Math.max(0, lastPods.getOrDefault(podSet, 0)) + unknown;
             if (left < count) {
                 gone.put(podSet, (int) (count - left));
             }
         });
-        return gone.equals(workload().reclaimable())
+        return lastPods.isEmpty() || gone.equals(workload().reclaimable())
                 ? Optional.empty()
-                : Optional.of(
-                        admitted.status().reclaim(gone).about("reclaimablePods").after(CurrentAttempt.PATIENCE));
+                : Optional.of(attempt.status().reclaim(gone).after(CurrentAttempt.HOLD_UP_DEBOUNCE));
     }
 
     /**
-     * Marks the stop as overdue, once it has been seen to last for longer than the pods' grace period.
+     * Marks the stop as overdue, once this manager has seen it last for longer than the pods' grace period.
      *
-     * @param holdUp what is left of the attempt, and where
+     * @param remains what is left of the attempt, and where
      */
-    public Optional<Step.Write> reportOverdue(String holdUp, boolean podsRemain) {
-        Problem why = new Problem(
-                podsRemain ? "PodsRemain" : "CopyRemains",
-                "Attempt %d has not stopped within its grace period. %s %s"
-                        .formatted(
-                                workload().attempt().number(), holdUp.replaceFirst("\\.?$", "."), wayOut(podsRemain)));
-        Step.Write write = admitted.status().stopOverdue(why).about(STOP_OVERDUE);
+    Optional<Step.Write> reportOverdue(String remains, boolean podsRemain) {
+        String text = "Attempt %d has not stopped within its grace period. %s %s"
+                .formatted(attempt.id().number(), remains.replaceFirst("\\.?$", "."), remedy(podsRemain));
+        Problem why = new Problem(podsRemain ? "PodsRemain" : "CopyRemains", text);
+        Step.Write write = attempt.status().stopOverdue(why);
         if (!workload().isStopOverdue()) {
-            JobEvent warning =
-                    JobEvent.warning(admitted.situation().job(), workload(), new Problem(STOP_OVERDUE, why.message()));
-            return Optional.of(write.after(timeAllowed()).telling(warning));
+            Problem warning = new Problem(HubWorkload.STOP_OVERDUE, text);
+            return Optional.of(write.after(timeAllowed())
+                    .withEvent(JobEvent.warning(attempt.input().source(), workload(), warning)));
         }
-        return why.equals(workload().conditions().why(STOP_OVERDUE))
+        return why.equals(workload().conditions().why(HubWorkload.STOP_OVERDUE))
                 ? Optional.empty()
-                : Optional.of(write.after(CurrentAttempt.PATIENCE));
+                : Optional.of(write.after(CurrentAttempt.HOLD_UP_DEBOUNCE));
     }
 
-    /** The last step for a finished workload, which stays on the hub and must not go on saying that its pods remain. */
-    public Step.Write release() {
-        if (workload().isStopOverdue()) {
-            return admitted.status().stopped();
-        }
-        HubJob job = admitted.situation().job();
-        boolean isAboutToBeDeleted = (job == null || job.meta().deleting())
-                && workload().meta().owned()
-                && !workload().meta().deleting();
-        return WorkloadWrites.removeFinalizer(workload()).after(isAboutToBeDeleted ? COLLECTOR : Duration.ZERO);
-    }
-
-    private String wayOut(boolean podsRemain) {
+    private String remedy(boolean podsRemain) {
         String clear = "An administrator of that cluster has to clear this.";
-        if (!podsRemain) {
-            return clear;
-        }
-        return (clear + " If a pod's node is dead, they make sure that it is off, and then run there:"
-                        + " kubectl delete pods --force -n %s -l %s=%s")
-                .formatted(
-                        workload().meta().key().namespace(),
-                        Names.WORKLOAD_UID_LABEL,
-                        workload().attempt().workloadUid());
+        String force =
+                " If a pod's node is dead, they make sure that it is off, and then run there: kubectl delete pods --force -n %s -l %s=%s";
+        String namespace = attempt.input().key().namespace();
+        return podsRemain
+                ? clear
+                        + force.formatted(
+                                namespace,
+                                Names.WORKLOAD_UID_LABEL,
+                                attempt.id().workloadUid())
+                : clear;
     }
 
     private Duration timeAllowed() {
         int grace = workload().spec().podSets().stream()
-                .mapToInt(podSet -> podSet.template() == null
-                        ? DEFAULT_GRACE_SECONDS
-                        : podSet.template()
-                                .at("/spec/terminationGracePeriodSeconds")
-                                .asInt(DEFAULT_GRACE_SECONDS))
+                .map(podSet -> Objects.requireNonNullElseGet(podSet.template(), Json::object))
+                .mapToInt(pod -> pod.at("/spec/terminationGracePeriodSeconds").asInt(DEFAULT_GRACE_SECONDS))
                 .max()
                 .orElse(DEFAULT_GRACE_SECONDS);
-        long pods = admitted.admission().charges().stream()
+        long pods = attempt.admission().charges().stream()
                 .mapToLong(Admission.Charge::count)
                 .sum();
-        return MARGIN.plus(MARGIN_PER_POD.multipliedBy(pods)).plusSeconds(Math.max(0, grace));
+        return STOP_MARGIN.plus(STOP_MARGIN_PER_POD.multipliedBy(pods)).plusSeconds(Math.max(0, grace));
     }
 
     private HubWorkload workload() {
-        return admitted.workload();
+        return attempt.workload();
     }
 }

@@ -1,4 +1,4 @@
-/** TODO */
+/** The rules that several phases share: eligibility, eviction, deadlines, adoption, and the handling of copies. */
 @NullMarked
 package fairlead.manager.lifecycle.rules;
 

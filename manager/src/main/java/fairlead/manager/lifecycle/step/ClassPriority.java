@@ -2,9 +2,9 @@ package fairlead.manager.lifecycle.step;
 
 import fairlead.api.Json;
 import fairlead.api.Names;
-import fairlead.manager.lifecycle.input.ReconcileInput;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.queues.Priority;
+import fairlead.manager.queues.QueueCatalog;
 import java.util.Optional;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -26,18 +26,13 @@ public final class ClassPriority {
         }
     }
 
-    public static Optional<Step.Write> follow(ReconcileInput situation) {
-        HubWorkload workload = situation.workload();
-        if (workload == null
-                || !workload.isOurs()
-                || workload.isFinished()
-                || workload.meta().deleting()
-                || !workload.hasFinalizer()) {
+    public static Optional<Step.Write> follow(HubWorkload workload, QueueCatalog catalog) {
+        if (!workload.isOurs() || workload.isFinished() || workload.meta().deleting() || !workload.hasFinalizer()) {
             return Optional.empty();
         }
         String noted = workload.meta().annotations().get(ANNOTATION);
         return Optional.ofNullable(workload.spec().priorityClassRef())
-                .flatMap(source -> situation.catalog().priorityOf(source).found())
+                .flatMap(source -> catalog.priorityOf(source).found())
                 .filter(current -> !Integer.toString(current.value()).equals(noted))
                 .map(current -> {
                     ObjectNode patch = Json.object();
@@ -46,7 +41,7 @@ public final class ClassPriority {
                         patch.putObject("spec").put("priority", current.value());
                     }
                     note(patch, current);
-                    return WorkloadWrites.patch(workload, patch).about(ANNOTATION);
+                    return WorkloadWrites.patch(workload, patch).about(Step.Topic.PRIORITY);
                 });
     }
 

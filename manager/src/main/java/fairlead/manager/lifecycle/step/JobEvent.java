@@ -7,28 +7,42 @@ import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.lifecycle.model.WorkloadSource;
 import fairlead.manager.queues.HubTypes;
 import java.time.Instant;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A Kubernetes event on a job, or on its Workload once the job has been deleted. */
-public record JobEvent(
-        @Nullable HubJob job, ResourceType type, Meta object, boolean warning, Problem what, boolean isEviction) {
-    public JobEvent(HubJob job, boolean warning, Problem what, boolean isEviction) {
-        this(job, job.kind().type(), job.meta(), warning, what, isEviction);
+/** A Kubernetes event on a job, or on its Workload if the job cannot be seen. */
+public record JobEvent(ResourceType type, Meta object, Kind kind, Problem what) {
+
+    public enum Kind {
+        NORMAL,
+        WARNING,
+        /** A warning that needs no line in the log, since the eviction's milestone has one. */
+        EVICTION
     }
 
-    public JobEvent(HubJob job, boolean warning, Problem what) {
-        this(job, warning, what, false);
+    public static JobEvent normal(HubJob job, Problem what) {
+        return new JobEvent(job.kind().type(), job.meta(), Kind.NORMAL, what);
     }
 
-    public static JobEvent warning(@Nullable HubJob job, HubWorkload workload, Problem what) {
-        return job == null
-                ? new JobEvent(null, HubTypes.WORKLOAD, workload.meta(), true, what, false)
-                : new JobEvent(job, true, what);
+    public static JobEvent eviction(HubJob job, Problem what) {
+        return new JobEvent(job.kind().type(), job.meta(), Kind.EVICTION, what);
+    }
+
+    public static JobEvent warning(HubJob job, Problem what) {
+        return new JobEvent(job.kind().type(), job.meta(), Kind.WARNING, what);
+    }
+
+    public static Optional<JobEvent> warning(WorkloadSource source, @Nullable HubWorkload workload, Problem what) {
+        return source.visibleJob()
+                .map(job -> warning(job, what))
+                .or(() -> Optional.ofNullable(workload)
+                        .map(stored -> new JobEvent(HubTypes.WORKLOAD, stored.meta(), Kind.WARNING, what)));
     }
 
     public Request toRequest(Instant now) {
-        return warning ? Events.warning(type, object, what, now) : Events.normal(type, object, what, now);
+        return kind == Kind.NORMAL ? Events.normal(type, object, what, now) : Events.warning(type, object, what, now);
     }
 }

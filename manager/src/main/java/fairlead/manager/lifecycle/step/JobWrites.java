@@ -31,25 +31,28 @@ public final class JobWrites {
         boolean held = job.kind().staysSuspendedOnHub();
         String news = "Dispatched to cluster %s (attempt %d)".formatted(cluster, attempt.number());
         return mark(job, held, attempt, held, new LastAttempt(hub, job.meta().uid(), cluster, attempt.id()))
-                .telling(new JobEvent(job, false, new Problem("Dispatched", news)));
+                .withEvent(JobEvent.normal(job, new Problem("Dispatched", news)));
     }
 
     public static Step.Write startOnHub(HubJob job, Attempt attempt, String hub) {
         String news = "Started on the hub (attempt %d)".formatted(attempt.number());
         return mark(job, false, attempt, false, new LastAttempt(hub, job.meta().uid(), "", attempt.id()))
-                .telling(new JobEvent(job, false, new Problem("Started", news)));
+                .withEvent(JobEvent.normal(job, new Problem("Started", news)));
     }
 
     public static Step.Write suspend(HubJob job) {
         return mark(job, true, null, false, null);
     }
 
-    /** The note of its last attempt stays, since nothing says that this attempt has stopped. */
+    /** Suspends a job that runs without admission. The note of its last attempt stays, since that may still run. */
     public static Step.Write suspendUnadmitted(HubJob job) {
-        return mark(job, true, null, false, LastAttempt.of(job.meta()).orElse(null));
+        Problem why = new Problem("NotAdmitted", job + " was running without admission, and has been suspended.");
+        Step.Write write =
+                mark(job, true, null, false, LastAttempt.of(job.meta()).orElse(null));
+        return job.isStill() ? write : write.withEvent(JobEvent.warning(job, why));
     }
 
-    /** Notes on the job whether its Workload is deactivated, so that it still is after a restore. */
+    /** Notes on the job whether its Workload is deactivated, so that a restored job stays deactivated. */
     public static Optional<Step.Write> noteActivity(HubJob job, boolean active, String hub) {
         return annotate(job, Names.DEACTIVATED_ANNOTATION, active ? null : hub);
     }
@@ -90,7 +93,7 @@ public final class JobWrites {
         if (Json.canonical(stored).equals(Json.canonical(wanted))) {
             return Optional.empty();
         }
-        // A CRD may refuse an empty status, as TrainJob's does, but none can refuse to have no status.
+        // A CRD may refuse an empty status, as TrainJob's does, but every CRD accepts an object without a status.
         return Optional.of(Step.Write.of(Request.patchStatus(
                 job.kind().type(),
                 job.meta(),

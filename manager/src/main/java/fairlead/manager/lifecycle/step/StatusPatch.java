@@ -13,7 +13,6 @@ import static fairlead.manager.lifecycle.model.HubWorkload.STOP_OVERDUE;
 import static fairlead.manager.lifecycle.model.HubWorkload.WAITING_FOR_WORKER;
 
 import fairlead.api.Attempt;
-import fairlead.api.Backoff;
 import fairlead.api.Json;
 import fairlead.api.Problem;
 import fairlead.api.kinds.JobKind;
@@ -21,14 +20,10 @@ import fairlead.api.kube.Conditions;
 import fairlead.api.kube.Request;
 import fairlead.api.kueue.workload.WorkloadStatus;
 import fairlead.api.protocol.PodFailure;
-import fairlead.manager.lifecycle.AwaitingChecks;
-import fairlead.manager.lifecycle.FailingWrites;
 import fairlead.manager.lifecycle.model.AdmissionCheckStates;
+import fairlead.manager.lifecycle.model.Eviction;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.lifecycle.model.StoredAdmission;
-import fairlead.manager.lifecycle.rules.Deadlines;
-import fairlead.manager.lifecycle.rules.Evictions;
-import fairlead.manager.lifecycle.rules.PreemptionBackoff;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.scheduler.queue.ClusterQueueInfo;
 import fairlead.manager.scheduler.quota.Admission;
@@ -44,12 +39,11 @@ import java.util.TreeMap;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** One write to a Workload's status, with Kueue's conditions and reasons. Use each instance once. */
+/** Builds one write to a Workload's status, with Kueue's conditions and reasons. */
 public final class StatusPatch {
-    public static final String FAILED = "Failed";
 
     /** A check that answers Retry at once would otherwise be asked in a tight loop. */
-    private static final Duration SHORTEST_RETRY = Duration.ofSeconds(2);
+    private static final Duration SHORTEST_CHECK_RETRY = Duration.ofSeconds(2);
 
     private final HubWorkload workload;
     private final Instant now;
@@ -69,8 +63,7 @@ public final class StatusPatch {
         return condition(QUOTA_RESERVED, false, why).write();
     }
 
-    /** Its backoff is over. */
-    public Step.Write requeued() {
+    public Step.Write backoffFinished() {
         patch.putObject("requeueState").putNull("requeueAt");
         return condition(REQUEUED, true, new Problem("BackoffFinished", "The workload's backoff has ended"))
                 .write();
@@ -81,28 +74,24 @@ public final class StatusPatch {
         reserve(admission);
         if (admission.awaitsChecks()) {
             return reserved(
-                    admission, queue, AwaitingChecks.awaiting(queue.checks().othersFor(admission.flavorNames())));
+                    admission,
+                    queue,
+                    AdmissionCheckStates.awaiting(queue.checks().othersFor(admission.flavorNames())));
         }
         String assigned =
-                admission.isOnHub() ? "Admitted to run on the hub" : "Assigned to cluster " + admission.cluster();
+                admission.worker().map(name -> "Assigned to cluster " + name).orElse("Admitted to run on the hub");
         return condition(ADMITTED, true, new Problem(ADMITTED, assigned))
                 .checks(due(admission, queue)
-                        .with(queue.checks().dispatcher().orElse(""), AdmissionCheckStates.READY, assigned, now))
+                        .withReady(queue.checks().dispatcher().stream().toList(), assigned, now))
                 .write();
     }
 
-    /** Admits it to where a copy of its job already is, and makes that copy's attempt its own. */
+    /** Admits the Workload to the cluster that already has a copy of its job, under that copy's attempt. */
     public Step.Write adopt(Attempt attempt, Admission admission, List<String> checks) {
-        String assigned = "Adopted its copy on cluster " + admission.cluster();
-        AdmissionCheckStates passed = AdmissionCheckStates.of(workload).only(checks, now);
-        for (String check : checks) {
-            passed = passed.with(check, AdmissionCheckStates.READY, assigned, now);
-        }
+        String assigned = "Adopted its copy on cluster " + admission.worker().orElseThrow();
         int unrecorded = attempt.number() - workload.attempt().number();
         if (unrecorded > 0) {
-            patch.set(
-                    "schedulingStats",
-                    Json.tree(new WorkloadStatus.SchedulingStats(counting("BeforeAdoption", unrecorded))));
+            countEvictions("BeforeAdoption", "", unrecorded);
         }
         patch.putNull("requeueState");
         return reserve(admission)
@@ -111,11 +100,11 @@ public final class StatusPatch {
                         HubWorkload.ADOPTED,
                         true,
                         new Problem("CopyFound", workload.adoptionPrefix() + attempt.workloadUid()))
-                .checks(passed)
+                .checks(workload.checks().only(checks, now).withReady(checks, assigned, now))
                 .write();
     }
 
-    /** Says why quota is all that it has, and lists the checks that are due. */
+    /** Says why the Workload has quota but is not admitted, and lists the checks that are due. */
     public Step.Write reserved(Admission admission, ClusterQueueInfo queue, Problem why) {
         return condition(ADMITTED, false, why).checks(due(admission, queue)).write();
     }
@@ -125,17 +114,20 @@ public final class StatusPatch {
         return condition(EVICTED, true, why).without(DEACTIVATION_TARGET).write();
     }
 
+    /** Also keeps the Workload out of its queue for this long. */
+    public Step.Write evict(Problem why, Duration backoff) {
+        patch.withObjectProperty("requeueState").put("requeueAt", Conditions.timestamp(now.plus(backoff)));
+        return evict(why);
+    }
+
     public Step.Write preempt(Problem why) {
         return condition(PREEMPTED, true, why).evict(new Problem(PREEMPTED, why.message()));
     }
 
-    /** Evicts it, and sets the time before which it is not queued again. */
-    public Step.Write timeOut(Problem why, Backoff backoff) {
-        int count = workload.timeouts() + 1;
-        patch.putObject("requeueState")
-                .put("count", count)
-                .put("requeueAt", Conditions.timestamp(now.plus(backoff.after(count))));
-        return evict(why);
+    /** As in Kueue, requeueState.count counts only these timeouts. Other backoffs go by the scheduling statistics. */
+    public StatusPatch podsReadyTimeouts(int count) {
+        patch.withObjectProperty("requeueState").put("count", count);
+        return this;
     }
 
     public Step.Write markForDeactivation(Problem cause) {
@@ -143,10 +135,11 @@ public final class StatusPatch {
     }
 
     /** Ends the attempt: gives back quota and cluster, and moves the attempt number on. */
-    public Step.Write requeue(Problem why) {
-        AdmissionCheckStates checks = AdmissionCheckStates.of(workload);
+    public Step.Write requeue(Eviction eviction) {
+        Problem why = eviction.why();
+        AdmissionCheckStates checks = workload.checks();
         Optional<Instant> retryAt =
-                checks.retryAt().map(asked -> Collections.max(List.of(asked, now.plus(SHORTEST_RETRY))));
+                checks.retryAt().map(asked -> Collections.max(List.of(asked, now.plus(SHORTEST_CHECK_RETRY))));
         if (!workload.isActive()) {
             patch.putNull("requeueState");
         } else {
@@ -155,12 +148,13 @@ public final class StatusPatch {
         patch.putNull("admission")
                 .putNull("clusterName")
                 .putNull("reclaimablePods")
-                .put("accumulatedPastExecutionTimeSeconds", secondsSoFar(why))
-                .set("schedulingStats", Json.tree(new WorkloadStatus.SchedulingStats(counting(why.reason(), 1))));
+                .put("accumulatedPastExecutionTimeSeconds", secondsSoFar(eviction));
+        countEvictions(eviction.countedAs(), eviction.underlyingCause(workload), 1);
+        boolean backsOff = retryAt.isPresent()
+                || workload.requeueAt().filter(now::isBefore).isPresent();
         return condition(QUOTA_RESERVED, false, new Problem(HubWorkload.PENDING_EVALUATION, why.message()))
                 .condition(ADMITTED, false, new Problem("NoReservation", "The workload has no reservation"))
-                .condition(
-                        REQUEUED, workload.isActive() && retryAt.isEmpty() && !now.isBefore(workload.backoffEnd()), why)
+                .condition(REQUEUED, workload.isActive() && !backsOff, why)
                 .without(PODS_READY)
                 .without(PREEMPTED_OTHERS)
                 .without(WAITING_FOR_WORKER)
@@ -173,36 +167,39 @@ public final class StatusPatch {
         Problem how = !ready
                 ? new Problem("WaitForRecovery", "Not all pods are ready any more")
                 : new Problem(conditions.has(PODS_READY) ? "Recovered" : "Started", "All pods are ready");
-        return condition(PODS_READY, ready, how).write();
+        return condition(PODS_READY, ready, how).write().about(Step.Topic.PODS_READY);
     }
 
     public Step.Write reclaim(Map<String, Integer> pods) {
         ArrayNode list = patch.putArray("reclaimablePods");
         new TreeMap<>(pods)
                 .forEach((podSet, count) -> list.addObject().put("name", podSet).put("count", count));
-        return write();
+        return write().about(Step.Topic.RECLAIMABLE_PODS);
     }
 
     public Step.Write finish(JobKind.Outcome outcome) {
-        return condition(FINISHED, true, new Problem(outcome.succeeded() ? "Succeeded" : FAILED, outcome.message()))
+        return condition(
+                        FINISHED,
+                        true,
+                        new Problem(outcome.succeeded() ? "Succeeded" : HubWorkload.FAILED, outcome.message()))
                 .stopped();
     }
 
     public Step.Write stopOverdue(Problem why) {
-        return condition(STOP_OVERDUE, true, why).write();
+        return condition(STOP_OVERDUE, true, why).write().about(Step.Topic.STOP_OVERDUE);
     }
 
-    /** Takes back what was said of the wait for the attempt. */
+    /** Removes the conditions that said what the attempt was waiting for. */
     public Step.Write stopped() {
         return without(WAITING_FOR_WORKER).without(STOP_OVERDUE).write();
     }
 
     public StatusPatch resultPending(Problem why) {
-        return condition(FailingWrites.RESULT_PENDING, true, why);
+        return condition(HubWorkload.RESULT_PENDING, true, why);
     }
 
     public Step.Write resultStored() {
-        return without(FailingWrites.RESULT_PENDING).write();
+        return without(HubWorkload.RESULT_PENDING).write();
     }
 
     public StatusPatch preemptedOthers() {
@@ -214,7 +211,7 @@ public final class StatusPatch {
     }
 
     public StatusPatch podsRecovered() {
-        String past = "Previously: " + conditions.message(PodFailure.CONDITION);
+        String past = HubWorkload.PREVIOUSLY + conditions.message(PodFailure.CONDITION);
         return conditions.isTrue(PodFailure.CONDITION)
                 ? condition(PodFailure.CONDITION, false, new Problem("Recovered", past))
                 : this;
@@ -233,25 +230,25 @@ public final class StatusPatch {
                 new Problem(QUOTA_RESERVED, "Quota reserved in ClusterQueue " + admission.clusterQueue()));
         for (String past : List.of(EVICTED, PREEMPTED, PodFailure.CONDITION)) {
             if (conditions.isTrue(past)) {
-                condition(past, false, new Problem(QUOTA_RESERVED, "Previously: " + conditions.message(past)));
+                condition(past, false, new Problem(QUOTA_RESERVED, HubWorkload.PREVIOUSLY + conditions.message(past)));
             }
         }
         if (conditions.has(REQUEUED) && !conditions.isTrue(REQUEUED)) {
             condition(REQUEUED, true, new Problem("Reactivated", "The workload was reactivated"));
         }
-        patch.put("clusterName", admission.cluster().isEmpty() ? null : admission.cluster())
+        patch.put("clusterName", admission.worker().orElse(null))
                 .putNull("nominatedClusterNames")
                 .set("admission", StoredAdmission.write(admission));
         return this;
     }
 
     private AdmissionCheckStates due(Admission admission, ClusterQueueInfo queue) {
-        return AdmissionCheckStates.of(workload).only(AdmissionCheckStates.dueFor(queue, admission), now);
+        return workload.checks().only(AdmissionCheckStates.dueFor(queue, admission), now);
     }
 
     /** A job that has used its time up gets all of it again, should someone activate it. */
-    private int secondsSoFar(Problem why) {
-        if (why.reason().equals(Evictions.DEACTIVATED_DUE_TO + Deadlines.TIME_IS_UP)) {
+    private int secondsSoFar(Eviction eviction) {
+        if (eviction.deactivationCause().equals(Optional.of(Eviction.TIME_LIMIT_EXCEEDED))) {
             return 0;
         }
         long ran = conditions.isTrue(ADMITTED)
@@ -261,9 +258,7 @@ public final class StatusPatch {
         return (int) Math.min(Integer.MAX_VALUE, workload.pastSeconds() + Math.max(0, ran));
     }
 
-    private List<WorkloadStatus.Eviction> counting(String evicted, int times) {
-        String reason = Evictions.countedAs(evicted);
-        String cause = PreemptionBackoff.causeOf(evicted, workload);
+    private void countEvictions(String reason, String cause, int times) {
         List<WorkloadStatus.Eviction> all = new ArrayList<>();
         int before = 0;
         for (WorkloadStatus.Eviction eviction : workload.evictions()) {
@@ -276,7 +271,7 @@ public final class StatusPatch {
             }
         }
         all.add(new WorkloadStatus.Eviction(reason, cause, before + times));
-        return all;
+        patch.set("schedulingStats", Json.tree(new WorkloadStatus.SchedulingStats(all)));
     }
 
     private StatusPatch condition(String type, boolean status, Problem why) {

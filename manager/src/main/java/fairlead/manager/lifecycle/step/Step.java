@@ -8,33 +8,9 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The one thing to do next for a workload. */
+/** What to do next for a workload. */
 public sealed interface Step {
     Step REST = new Rest();
-
-    static Step orRest(Optional<Write> write) {
-        return write.isPresent() ? write.get() : REST;
-    }
-
-    /** A step and one more write, which takes its turn after those of the step. */
-    static Step both(Step step, Write extra) {
-        if (step instanceof Order order) {
-            return new Order(order.cluster(), order.message(), both(order.meanwhile(), extra));
-        }
-        return new Several(
-                Stream.concat(writesOf(step).stream(), Stream.of(extra)).toList());
-    }
-
-    /** The writes to the hub that a step wants. */
-    static List<Write> writesOf(Step step) {
-        if (step instanceof Order order) {
-            return writesOf(order.meanwhile());
-        }
-        if (step instanceof Several several) {
-            return several.writes();
-        }
-        return step instanceof Write write ? List.of(write) : List.of();
-    }
 
     /** Nothing, until something changes. */
     record Rest() implements Step {}
@@ -42,39 +18,81 @@ public sealed interface Step {
     /**
      * A write to the hub.
      *
-     * @param delay how long a write must have been wanted before it is made; most are overtaken in that time
-     * @param topic tells it from the other writes that are wanted at the same time
-     * @param notice an event to record on the job once the write has succeeded
+     * @param delay how long the write must have been wanted before it is made; most delayed writes become needless
+     * @param event to record once the write has succeeded
      */
     record Write(
             Request request,
             Duration delay,
-            String topic,
-            @Nullable JobEvent notice) implements Step {
+            Topic topic,
+            @Nullable JobEvent event) implements Step {
         public static Write of(Request request) {
-            return new Write(request, Duration.ZERO, "", null);
+            return new Write(request, Duration.ZERO, Topic.MAIN, null);
         }
 
         public Write after(Duration debounce) {
-            return new Write(request, debounce, topic, notice);
+            return new Write(request, debounce, topic, event);
         }
 
-        public Write about(String subject) {
-            return new Write(request, delay, subject, notice);
+        public Write about(Topic other) {
+            return new Write(request, delay, other, event);
         }
 
-        public Write telling(@Nullable JobEvent news) {
+        public Write withEvent(JobEvent news) {
             return new Write(request, delay, topic, news);
         }
-    }
 
-    /** Writes on different topics. Each waits out its own delay, so one that is wanted all the time starves no other. */
-    record Several(List<Write> writes) implements Step {
-        public static Step of(Stream<Optional<Write>> wanted) {
-            return new Several(wanted.flatMap(Optional::stream).toList());
+        public Write withEvent(Optional<JobEvent> news) {
+            return news.map(this::withEvent).orElse(this);
         }
     }
 
-    /** An order to the assigned worker. It is sent once in each session; meanwhile the other step goes on. */
+    /** Tells apart the writes that are wanted at the same time, so that each has its own delay and starves no other. */
+    enum Topic {
+        MAIN,
+        ADMITTED_SIZE,
+        HOLD_UP,
+        PODS_READY,
+        POD_FAILURE,
+        PRIORITY,
+        QUOTA_RELEASE,
+        RECLAIMABLE_PODS,
+        STOP_OVERDUE
+    }
+
+    /** Writes on different topics, which take turns. */
+    record Several(List<Write> writes) implements Step {}
+
+    /** An order to the assigned worker, which is sent once in each session, and the step to take meanwhile. */
     record Order(String cluster, Message message, Step meanwhile) implements Step {}
+
+    static Step orRest(Optional<Write> write) {
+        return write.isPresent() ? write.get() : REST;
+    }
+
+    @SafeVarargs
+    static Step all(Optional<Write>... wanted) {
+        Step step = REST;
+        for (Optional<Write> write : wanted) {
+            step = step.and(write);
+        }
+        return step;
+    }
+
+    /** This step and one more write, whose turn comes last. */
+    default Step and(Optional<Write> extra) {
+        if (this instanceof Order order) {
+            return new Order(order.cluster(), order.message(), order.meanwhile().and(extra));
+        }
+        return extra.isEmpty()
+                ? this
+                : new Several(Stream.concat(writes().stream(), extra.stream()).toList());
+    }
+
+    default List<Write> writes() {
+        if (this instanceof Order order) {
+            return order.meanwhile().writes();
+        }
+        return this instanceof Write write ? List.of(write) : List.of();
+    }
 }

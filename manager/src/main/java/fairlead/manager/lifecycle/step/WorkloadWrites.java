@@ -9,6 +9,7 @@ import fairlead.api.kube.Request;
 import fairlead.api.nodes.PodSetTopologyRequest;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.lifecycle.model.WorkloadSource;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.PodDefaults;
 import fairlead.manager.queues.Priority;
@@ -70,6 +71,23 @@ public final class WorkloadWrites {
         return patch(workload, Finalizers.removing(workload.meta(), Names.FINALIZER));
     }
 
+    public static Step release(HubWorkload workload) {
+        return workload.hasFinalizer() ? removeFinalizer(workload) : Step.REST;
+    }
+
+    /** The next write towards deleting a Workload for which nothing runs. */
+    public static Step letGo(HubWorkload workload) {
+        return workload.meta().deleting() ? release(workload) : delete(workload);
+    }
+
+    /** The same, after suspending a job that lives on. That job then gets a new Workload. */
+    public static Step discard(WorkloadSource source, HubWorkload workload) {
+        return source.liveJob()
+                .filter(job -> !job.isAtRest())
+                .<Step>map(JobWrites::suspend)
+                .orElseGet(() -> letGo(workload));
+    }
+
     public static Step.Write delete(HubWorkload workload) {
         return Step.Write.of(Request.delete(
                 HubTypes.WORKLOAD, workload.meta().key(), workload.meta().uid()));
@@ -103,7 +121,7 @@ public final class WorkloadWrites {
                 .maxSeconds()
                 .ifPresent(seconds -> workload.withObjectProperty("spec").put(MAX_SECONDS, seconds));
         if (podSets.isEmpty()) {
-            // A Workload must have a pod set. This one is never queued, and is there to say why.
+            // A Workload must have a pod set. Such a Workload is never queued, and exists only to say why.
             podSets.addObject()
                     .put("name", "unreadable")
                     .put("count", 0)

@@ -1,0 +1,234 @@
+package fairlead.manager.core.workloads;
+
+import fairlead.api.InvalidInputException;
+import fairlead.api.Problem;
+import fairlead.api.Text;
+import fairlead.api.kinds.ReferencedObjects;
+import fairlead.api.kube.Change;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Reply;
+import fairlead.api.protocol.PodHealth;
+import fairlead.manager.core.effects.Effect;
+import fairlead.manager.core.workers.ClusterCircuitBreaker;
+import fairlead.manager.core.workers.WorkerRegistry;
+import fairlead.manager.lifecycle.Lifecycle;
+import fairlead.manager.lifecycle.StoppingOnWorker;
+import fairlead.manager.lifecycle.WorkloadPhase;
+import fairlead.manager.lifecycle.history.WorkloadLabels;
+import fairlead.manager.lifecycle.input.CopyState;
+import fairlead.manager.lifecycle.input.ReconcileInput;
+import fairlead.manager.lifecycle.model.HubJob;
+import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.lifecycle.model.WorkloadSource;
+import fairlead.manager.lifecycle.step.JobEvent;
+import fairlead.manager.lifecycle.step.Step;
+import fairlead.manager.queues.QueueCatalog;
+import fairlead.manager.scheduler.quota.Destination;
+import fairlead.manager.scheduler.snapshot.ExpectedNodes;
+import fairlead.manager.scheduler.workload.Claim;
+import fairlead.manager.scheduler.workload.Placement;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+
+/** Gathers each workload's input, asks its {@link Lifecycle} what to do, and turns the answer into effects. */
+public final class WorkloadReconciler {
+    private final WorkloadCache cache;
+    private final WorkerRegistry workers;
+    private final ClusterCircuitBreaker breaker;
+    private final Consumer<Effect> effects;
+    private final DecisionLog log;
+    private final HubPods hubPods = new HubPods();
+    private final Alarms alarms = new Alarms();
+
+    public WorkloadReconciler(
+            WorkloadCache cache, WorkerRegistry workers, ClusterCircuitBreaker breaker, Consumer<Effect> effects) {
+        this.cache = cache;
+        this.workers = workers;
+        this.breaker = breaker;
+        this.effects = effects;
+        this.log = new DecisionLog(effects);
+    }
+
+    public void podChanged(Change change) {
+        hubPods.apply(change).ifPresent(cache::touchWorkload);
+    }
+
+    /** Marks as due the workloads whose alarms have gone off. */
+    public void wake(Instant now) {
+        alarms.due(now).forEach(cache::touch);
+    }
+
+    /** The input for these objects as a new leader would see it. Changes nothing. */
+    public ReconcileInput preview(
+            ObjectKey key, @Nullable HubJob job, HubWorkload workload, QueueCatalog catalog, Instant now) {
+        WorkloadEntry fresh = new WorkloadEntry(key, Long.MAX_VALUE);
+        fresh.objects.job.replace(job);
+        fresh.objects.workload.replace(workload);
+        return input(fresh, ExpectedNodes.NONE, catalog, now);
+    }
+
+    /** Brings the workload's clocks and its assumed admission up to date, and returns what it claims from the scheduler. */
+    public Claim updateClaim(ObjectKey key, QueueCatalog catalog, Instant now) {
+        return update(cache.get(key), ExpectedNodes.NONE, catalog, now).claim();
+    }
+
+    /** Takes in a decision of the scheduler, and returns whether the workload needs to be reconciled for it. */
+    public boolean place(ObjectKey key, Placement decision) {
+        WorkloadEntry entry = cache.get(key);
+        if (decision instanceof Placement.Preempted victim) {
+            labels(entry).ifPresent(labels -> log.preempted(labels, victim));
+        }
+        return entry.place(decision);
+    }
+
+    /**
+     * Takes the workload's next step.
+     *
+     * @param permit says whether a workload without quota may write why it waits now
+     */
+    public void reconcile(
+            ObjectKey key, ExpectedNodes expectedNodes, BooleanSupplier permit, QueueCatalog catalog, Instant now) {
+        WorkloadEntry entry = cache.get(key);
+        Lifecycle lifecycle = update(entry, expectedNodes, catalog, now);
+        entry.milestones.advance(lifecycle.input()).forEach(log::passed);
+        judgeWorker(lifecycle.phase(), now);
+        entry.writer.takeLateEvent().ifPresent(event -> record(entry, event, catalog, now));
+        lifecycle.phase().warning().ifPresent(warning -> warnOnce(entry, warning, lifecycle.input()));
+
+        Step step = nextStep(entry, lifecycle);
+        // An agent that cannot watch the job's kind would take the pods for all that there is of the attempt.
+        if (step instanceof Step.Order order && !(lifecycle.input().copy() instanceof CopyState.OutOfReach)) {
+            send(entry, order);
+        }
+        boolean awaitsAdmission = entry.answer().assumed().isPresent()
+                || entry.admission().filter(held -> !held.awaitsChecks()).isEmpty();
+        entry.writer
+                .begin(step, awaitsAdmission, permit, now)
+                .ifPresent(request -> effects.accept(new Effect.Write(request, key)));
+
+        alarms.set(
+                key,
+                Stream.concat(entry.writer.alarm().stream(), lifecycle.alarm().stream())
+                        .min(Comparator.naturalOrder()));
+        cache.reindex(key);
+    }
+
+    /** Takes in the reply to the workload's write in flight. */
+    public void replied(ObjectKey key, Reply reply, ReferencedObjects references, QueueCatalog catalog, Instant now) {
+        WorkloadEntry entry = cache.touch(key);
+        WorkloadWriter.Outcome outcome = entry.writer.finish(reply, references, now);
+        if (outcome instanceof WorkloadWriter.Applied applied) {
+            applied.event().ifPresent(event -> record(entry, event, catalog, now));
+        } else if (outcome instanceof WorkloadWriter.Failed failure) {
+            entry.writeFailed(failure, now);
+            failure.news()
+                    .flatMap(why -> JobEvent.warning(cache.sourceOf(entry), entry.workload(), why))
+                    .ifPresent(event -> record(entry, event, catalog, now));
+        }
+    }
+
+    private Lifecycle update(WorkloadEntry entry, ExpectedNodes expectedNodes, QueueCatalog catalog, Instant now) {
+        ReconcileInput input = input(entry, expectedNodes, catalog, now);
+        entry.remember(input);
+        return Lifecycle.of(input);
+    }
+
+    private ReconcileInput input(WorkloadEntry entry, ExpectedNodes expectedNodes, QueueCatalog catalog, Instant now) {
+        HubWorkload workload = entry.workload();
+        WorkloadSource source = cache.sourceOf(entry);
+        CopyState copy = workload != null && workload.destination() instanceof Destination.Worker worker
+                ? workers.sighting(worker.name(), workload.attempt(), workload.kind())
+                : new CopyState.Absent();
+        PodHealth health =
+                copy instanceof CopyState.Reported reported ? reported.report().health() : hubPods.healthOf(workload);
+        return new ReconcileInput(
+                entry.key,
+                source,
+                workload,
+                entry.answer().stillValid(workload, catalog, entry.writer.isWriting()),
+                expectedNodes,
+                copy,
+                workers.orphans().earlierRunsOf(entry.job()),
+                workload == null ? List.of() : hubPods.of(workload.attempt().workloadUid()),
+                entry.observations().after(source, workload, copy, health, now),
+                breaker.avoidedBy(entry.key.namespace()),
+                entry.writer.trouble(),
+                entry.arrival,
+                catalog,
+                now);
+    }
+
+    /** Passes on what an attempt's end says about its worker. */
+    private void judgeWorker(WorkloadPhase phase, Instant now) {
+        if (phase instanceof StoppingOnWorker stopping) {
+            workers.avoidPools(stopping.copy().cluster(), stopping.slowPools(), now);
+        } else if (phase instanceof WorkloadPhase.Ended ended
+                && ended.input().copy() instanceof CopyState.Reported reported) {
+            HubWorkload workload = ended.workload();
+            Duration ranFor = Duration.between(workload.conditions().since(HubWorkload.ADMITTED), reported.since());
+            String namespace = workload.meta().key().namespace();
+            breaker.recordEnd(
+                    namespace,
+                    workload.worker().orElseThrow(),
+                    workload.attempt(),
+                    ended.outcome().succeeded(),
+                    ranFor,
+                    now);
+        }
+    }
+
+    /** A CRD need not validate what it stores, and one malformed job must not stop all the others. */
+    private Step nextStep(WorkloadEntry entry, Lifecycle lifecycle) {
+        ReconcileInput input = lifecycle.input();
+        try {
+            Step planned = lifecycle.next();
+            return entry.writer
+                    .lastingFailure(planned, input.now())
+                    .map(failure -> lifecycle.phase().afterLastingFailure(planned, failure))
+                    .orElse(planned);
+        } catch (InvalidInputException | JacksonException malformed) {
+            String text = "Fairlead cannot go on with this job: %s. Delete it, and create it mended.";
+            JobEvent.warning(
+                            input.source(),
+                            input.workload(),
+                            new Problem("Unreadable", text.formatted(Text.cause(malformed))))
+                    .ifPresent(warning -> warnOnce(entry, warning, input));
+            return Step.REST;
+        }
+    }
+
+    private void send(WorkloadEntry entry, Step.Order order) {
+        workers.find(order.cluster()).ifPresent(worker -> {
+            if (worker.session != null && entry.markSent(order.message(), worker.inventory)) {
+                effects.accept(new Effect.Send(worker.session.id(), order.message()));
+            }
+        });
+    }
+
+    private void warnOnce(WorkloadEntry entry, JobEvent warning, ReconcileInput input) {
+        if (entry.markWarned(warning.what())) {
+            record(entry, warning, input.catalog(), input.now());
+        }
+    }
+
+    private void record(WorkloadEntry entry, JobEvent event, QueueCatalog catalog, Instant now) {
+        log.recorded(event, labels(entry));
+        // The hub refuses to create anything in a namespace that is being deleted.
+        if (!catalog.isTerminating(entry.key.namespace())) {
+            effects.accept(new Effect.Write(event.toRequest(now), null));
+        }
+    }
+
+    private Optional<WorkloadLabels> labels(WorkloadEntry entry) {
+        return Optional.ofNullable(entry.workload())
+                .map(workload -> WorkloadLabels.of(cache.sourceOf(entry), workload));
+    }
+}

@@ -1,0 +1,173 @@
+package fairlead.manager.core.workloads;
+
+import fairlead.api.Backoff;
+import fairlead.api.Problem;
+import fairlead.api.kinds.ReferencedObjects;
+import fairlead.api.kube.Reply;
+import fairlead.api.kube.Request;
+import fairlead.manager.lifecycle.input.ReconcileInput;
+import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.lifecycle.step.JobEvent;
+import fairlead.manager.lifecycle.step.Step;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Makes one workload's writes: one at a time, each after its debounce, and with a backoff after a failure. */
+final class WorkloadWriter {
+    /** The same write would only fail again, so it waits for this time or for the watch to show a change. */
+    private static final Backoff RETRY = new Backoff(Duration.ofMillis(200), Duration.ofSeconds(30));
+
+    /** A job whose admission cannot be stored leaves the queue for this time, so that others can use the quota. */
+    private static final Backoff ADMISSION_PAUSE = new Backoff(Duration.ofMillis(200), Duration.ofMinutes(2));
+
+    /** If it had preempted others for that admission, it preempts nobody for this time. */
+    private static final Backoff PREEMPTION_PAUSE = new Backoff(Duration.ofMinutes(1), Duration.ofHours(1));
+
+    /** The event about a failing write may itself be lost, so it is repeated after this many more failures. */
+    private static final int FAILURES_PER_REMINDER = 10;
+
+    sealed interface Outcome {}
+
+    record Applied(Optional<JobEvent> event) implements Outcome {}
+
+    /**
+     * A write that the hub refused, ignored or did not answer.
+     *
+     * @param isFinal whether a retry is unlikely to help, because the write was refused or has failed for long
+     * @param provesNoneApplied whether it was a read, which shows that none of the unanswered writes was applied
+     * @param news what to tell the job's owner
+     */
+    record Failed(Reply reply, boolean isFinal, boolean provesNoneApplied, Optional<Problem> news) implements Outcome {}
+
+    private final HubObjects objects;
+    private final WriteDebouncer debouncer = new WriteDebouncer();
+    private final WriteFailures failures = new WriteFailures(FAILURES_PER_REMINDER);
+
+    private Step.@Nullable Write inFlight;
+
+    /** A write that got no answer, and whose event is still due if the write turns out to have been applied. */
+    private Step.@Nullable Write unanswered;
+
+    private @Nullable Request futile;
+    private boolean awaitsPermit;
+    private int retries;
+    private int preemptionsInVain;
+    private Instant retryAt = Instant.MIN;
+    private Instant admissionPausedUntil = Instant.MIN;
+    private Instant preemptionPausedUntil = Instant.MIN;
+
+    WorkloadWriter(HubObjects objects) {
+        this.objects = objects;
+    }
+
+    boolean isWriting() {
+        return inFlight != null;
+    }
+
+    ReconcileInput.WriteTrouble trouble() {
+        return new ReconcileInput.WriteTrouble(
+                futile, failures.anyLasts(), admissionPausedUntil, preemptionPausedUntil);
+    }
+
+    /** A lasting failure of one of the step's writes, or of the admission for which the job is paused. */
+    Optional<Problem> lastingFailure(Step step, Instant now) {
+        return failures.lastingIn(step)
+                .or(() -> failures.lastingAdmission().filter(any -> now.isBefore(admissionPausedUntil)));
+    }
+
+    /** When the next wanted write is due. Empty while a reply or a permit is awaited, since each brings another look. */
+    Optional<Instant> alarm() {
+        return inFlight != null || awaitsPermit
+                ? Optional.empty()
+                : debouncer.next().map(due -> isBackingOff(due) ? retryAt : due);
+    }
+
+    /**
+     * Starts the step's next write that is due, and returns its request.
+     *
+     * @param permit is asked before a delayed write for a Workload without quota, since there can be very many of those
+     */
+    Optional<Request> begin(Step step, boolean awaitsAdmission, BooleanSupplier permit, Instant now) {
+        awaitsPermit = false;
+        // A new write does not inherit the long backoff of a write that is no longer wanted.
+        if (failures.retainOnly(step, awaitsAdmission)) {
+            retries = 0;
+        }
+        Step.Write write = debouncer.due(step, now).orElse(null);
+        if (write == null || inFlight != null || isBackingOff(now)) {
+            return Optional.empty();
+        }
+        HubWorkload stored = objects.workload.get();
+        awaitsPermit =
+                !write.delay().isZero() && stored != null && stored.admission() == null && !permit.getAsBoolean();
+        if (awaitsPermit) {
+            return Optional.empty();
+        }
+        inFlight = write;
+        objects.beginWrite();
+        return Optional.of(write.request());
+    }
+
+    /** Takes in the reply to the write in flight. */
+    Outcome finish(Reply reply, ReferencedObjects references, Instant now) {
+        Step.Write write = Objects.requireNonNull(inFlight, "no write is in flight");
+        inFlight = null;
+        objects.apply(write.request(), reply, references);
+        if (reply instanceof Reply.Ok && objects.changedSinceLastWrite()) {
+            unanswered = write.event() == null ? unanswered : null;
+            retries = 0;
+            retryAt = Instant.MIN;
+            debouncer.succeeded(write);
+            failures.succeeded(write.request());
+            return new Applied(Optional.ofNullable(write.event()));
+        }
+        debouncer.failed(write);
+        return reply instanceof Reply.Ok && write.request().verb() == Request.Verb.GET
+                ? new Failed(reply, true, true, Optional.empty())
+                : failed(write, reply, now);
+    }
+
+    /** Starts the pause after an admission that was not stored. Returns why, if admissions have failed for long. */
+    Optional<Problem> pauseAdmission(boolean hasPreempted, Instant now) {
+        if (hasPreempted) {
+            preemptionPausedUntil = now.plus(PREEMPTION_PAUSE.after(++preemptionsInVain));
+        }
+        admissionPausedUntil = now.plus(ADMISSION_PAUSE.after(failures.ofAdmissions()));
+        return failures.lastingAdmission();
+    }
+
+    /** Hands over the event of a write that got no answer, once the watch shows that the write was applied. */
+    Optional<JobEvent> takeLateEvent() {
+        Step.Write write = unanswered;
+        if (write == null || inFlight != null || !objects.show(write.request())) {
+            return Optional.empty();
+        }
+        unanswered = null;
+        return Optional.ofNullable(write.event());
+    }
+
+    private Failed failed(Step.Write write, Reply reply, Instant now) {
+        if (reply instanceof Reply.Unknown && write.event() != null) {
+            unanswered = write;
+        }
+        if (reply instanceof Reply.Ok || (reply instanceof Reply.Refused invalid && invalid.code() == 422)) {
+            futile = write.request();
+        }
+        boolean lasted = failures.anyLasts();
+        Optional<Problem> refusal = failures.newRefusal(write.request(), reply);
+        Optional<Problem> lasting = failures.failed(write.request(), reply);
+        // Once a failure lasts, the phase offers another write, which need not wait out this write's backoff.
+        retries = lasted == failures.anyLasts() ? retries + 1 : 1;
+        retryAt = now.plus(RETRY.after(retries));
+        boolean refused = WriteFailures.isRefusal(reply);
+        return new Failed(reply, refused || lastingFailure(write, now).isPresent(), false, refused ? refusal : lasting);
+    }
+
+    private boolean isBackingOff(Instant time) {
+        return time.isBefore(retryAt) && !objects.changedSinceLastWrite();
+    }
+}

@@ -1,0 +1,78 @@
+package fairlead.manager.lifecycle.input;
+
+import fairlead.api.Attempt;
+import fairlead.api.Problem;
+import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.queues.QueueCatalog;
+import fairlead.manager.scheduler.quota.Admission;
+import fairlead.manager.scheduler.workload.Placement;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the scheduler has decided for a workload, and the hub has not stored yet.
+ *
+ * @param version the resourceVersion of the Workload that the placement was decided for, and is written against
+ * @param inDoubt whether a write got no clear answer since, so that the admission may have been stored
+ */
+public record SchedulerAnswer(
+        @Nullable Placement placement,
+        @Nullable String version,
+        boolean inDoubt,
+        @Nullable Preemption preemption) {
+    public static final SchedulerAnswer NONE = new SchedulerAnswer(null, null, false, null);
+
+    public record Preemption(Attempt attempt, Problem why) {}
+
+    public SchedulerAnswer after(Placement decision, @Nullable HubWorkload workload) {
+        return decision instanceof Placement.Preempted victim && workload != null
+                ? new SchedulerAnswer(placement, version, inDoubt, new Preemption(workload.attempt(), victim.why()))
+                : new SchedulerAnswer(decision, versionOf(workload), false, preemption);
+    }
+
+    /** Replaces the placement with a reason to wait, or with nothing. */
+    public SchedulerAnswer waiting(Optional<Problem> why) {
+        return new SchedulerAnswer(why.map(Placement.Wait::new).orElse(null), version, inDoubt, preemption);
+    }
+
+    public SchedulerAnswer doubted() {
+        return new SchedulerAnswer(placement, version, true, preemption);
+    }
+
+    /** The answer without the parts that events have overtaken. */
+    public SchedulerAnswer stillValid(@Nullable HubWorkload workload, QueueCatalog catalog, boolean writeInFlight) {
+        boolean overtaken = assumed()
+                .filter(admission ->
+                        // Once another version is known, the admission has been stored or never can be. So an
+                        // admission whose write timed out keeps its quota until exactly then.
+                        !Objects.equals(version, versionOf(workload))
+                                // An admission that was never sent can be taken back if its queue has stopped.
+                                || (!writeInFlight
+                                        && !inDoubt
+                                        && catalog.clusterQueue(admission.clusterQueue())
+                                                .found()
+                                                .isEmpty()))
+                .isPresent();
+        boolean stillPreempted = preemption != null
+                && workload != null
+                && preemption.attempt().equals(workload.attempt())
+                && (workload.admission() != null || (assumed().isPresent() && !overtaken));
+        return new SchedulerAnswer(overtaken ? null : placement, version, inDoubt, stillPreempted ? preemption : null);
+    }
+
+    /** The admission that the scheduler counts, and that is yet to be stored. */
+    public Optional<Admission> assumed() {
+        return placement instanceof Placement.Dispatch dispatch
+                ? Optional.of(dispatch.reservation().admission())
+                : Optional.empty();
+    }
+
+    public Optional<Problem> whyWaits() {
+        return placement instanceof Placement.Wait wait ? Optional.of(wait.why()) : Optional.empty();
+    }
+
+    private static @Nullable String versionOf(@Nullable HubWorkload workload) {
+        return workload == null ? null : workload.meta().resourceVersion();
+    }
+}

@@ -1,0 +1,163 @@
+package fairlead.manager.lifecycle.rules;
+
+import fairlead.api.Problem;
+import fairlead.api.kinds.progress.Progress;
+import fairlead.api.nodes.PodSet;
+import fairlead.api.protocol.AttemptReport;
+import fairlead.api.protocol.AttemptReport.Phase;
+import fairlead.api.protocol.Message;
+import fairlead.api.worker.OnWorkerLost;
+import fairlead.manager.lifecycle.input.CopyState;
+import fairlead.manager.lifecycle.input.ReconcileInput;
+import fairlead.manager.lifecycle.model.HubJob;
+import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.lifecycle.model.WorkloadSource;
+import fairlead.manager.lifecycle.step.JobWrites;
+import fairlead.manager.lifecycle.step.Step;
+import fairlead.manager.queues.QueueCatalog;
+import fairlead.manager.scheduler.nodes.NodePool;
+import fairlead.manager.scheduler.quota.Admission;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/** An attempt's copy on its worker: how it is removed, when it is written off, and what holds it up. */
+public record WorkerCopy(CurrentAttempt attempt, String cluster) {
+
+    /**
+     * Whether an attempt is written off once its worker has been away for the timeout. An unfinished job that cannot be
+     * seen never is: it may have asked to wait and may be created again, so its queue's policy cannot answer for it.
+     */
+    public static boolean mayBeWrittenOff(
+            WorkloadSource source, HubWorkload workload, QueueCatalog catalog, Instant now) {
+        if (workload.isFinished()) {
+            return CopyRetention.wantedUntil(source, workload, catalog, now).isEmpty()
+                    && (source instanceof WorkloadSource.DeletedJob || !workload.isResultPending());
+        }
+        Admission admission = workload.admission();
+        return admission != null
+                && source.visibleJob()
+                        .map(job -> OnWorkerLost.of(
+                                job.meta().annotations(), catalog.annotationsOf(admission.clusterQueue())))
+                        .equals(Optional.of(OnWorkerLost.REQUEUE));
+    }
+
+    public boolean mayBeWrittenOff() {
+        return mayBeWrittenOff(input().source(), attempt.workload(), input().catalog(), input().now());
+    }
+
+    public CopyState state() {
+        return input().copy();
+    }
+
+    public Step.Write markStarted(HubJob job) {
+        return JobWrites.dispatched(job, attempt.id(), cluster, input().hub());
+    }
+
+    public Step storeResult(HubJob job, AttemptReport result) {
+        return !job.hasStarted(attempt.id()) && !job.meta().deleting()
+                ? markStarted(job)
+                : Step.orRest(JobWrites.mirror(job, result, input().now()));
+    }
+
+    /** A copy that is merely absent has not gone, since the order to create it may still be on its way. */
+    public boolean isGone() {
+        return state().in(Phase.GONE).isPresent() || writeOff().isPresent();
+    }
+
+    /**
+     * Orders the copy's removal. The agent keeps the copy until an order says that the hub has stored its progress, so
+     * the progress survives a crash of either side.
+     *
+     * @param heir the job that takes over the copy's progress and result; empty if neither is wanted
+     */
+    public Step remove(Optional<HubJob> heir) {
+        Optional<Progress> progress = heir.map(job -> state().latestReport()
+                .map(report -> job.kind().progressIn(report.status()))
+                .orElse(Progress.NONE));
+        // If the hub refuses the progress as invalid, that is reported and no longer holds up the stop.
+        Optional<Step.Write> store = progress.flatMap(reported -> JobWrites.progress(heir.orElseThrow(), reported))
+                .filter(input()::isWorthwhile);
+        Message remove = new Message.Remove(
+                attempt.id(),
+                input().key().namespace(),
+                heir.isPresent(),
+                store.isPresent() ? Progress.NONE : progress.orElse(null));
+        SlowStop stop = new SlowStop(attempt);
+        Optional<AttemptReport> report = state().latestReport();
+        String remains = holdUp().map(Problem::message).orElse("Its copy is still on cluster " + cluster);
+        return new Step.Order(
+                cluster,
+                remove,
+                Step.all(
+                        store,
+                        reportHoldUp(),
+                        report.filter(any -> !attempt.workload().isFinished())
+                                .map(AttemptReport::lastPods)
+                                .flatMap(stop::returnQuota),
+                        report.flatMap(latest ->
+                                stop.reportOverdue(remains, !latest.bound().isEmpty()))));
+    }
+
+    public Optional<Step.Write> reportHoldUp() {
+        return attempt.reportHoldUp(holdUp());
+    }
+
+    /** The pools that must add nodes before the copy's pods have room. */
+    public List<NodePool> awaitedPools() {
+        return suitablePools().stream()
+                .filter(pool -> input().expectedNodes().pools().contains(pool.name()))
+                .toList();
+    }
+
+    /** The cluster's elastic pools that could add a node for one of the copy's unbound pods. */
+    List<NodePool> suitablePools() {
+        List<PodSet> unbound = state().in(Phase.RUNNING).isPresent() ? attempt.unboundPods() : List.of();
+        return input().catalog().worker(cluster).pools().stream()
+                .filter(pool -> unbound.stream().map(PodSet::shape).anyMatch(pool::couldHost))
+                .toList();
+    }
+
+    /** Why the attempt counts as stopped without its worker's word. This is the only way for two copies to overlap. */
+    Optional<Problem> writeOff() {
+        if (!(state() instanceof CopyState.OutOfReach away)) {
+            return Optional.empty();
+        }
+        Optional<String> why = switch (away.loss()) {
+            case NONE -> Optional.empty();
+            case GIVEN_UP -> Optional.of("Cluster %s was given up by an operator.".formatted(cluster));
+            case TIMED_OUT ->
+                Optional.of("Cluster %s has been out of reach for longer than workerLostTimeout (%s). %s"
+                                .formatted(
+                                        cluster, away.why().reason(), away.why().message()))
+                        .filter(any -> mayBeWrittenOff());
+        };
+        return why.map(message -> new Problem("WorkerLost", message));
+    }
+
+    private Optional<Problem> holdUp() {
+        if (state() instanceof CopyState.OutOfReach away) {
+            String text = "Cluster %s is out of reach, and the job stays assigned to it until it returns. %s%s";
+            return Optional.of(new Problem(
+                    "WorkerOutOfReach", text.formatted(cluster, away.why().message(), remedy(away))));
+        }
+        return state().latestReport()
+                .filter(report -> !report.note().isEmpty())
+                .map(report -> new Problem(
+                        report.phase() == Phase.CREATING || report.phase() == Phase.RUNNING ? "Starting" : "Stopping",
+                        "On cluster %s, %s".formatted(cluster, report.note())));
+    }
+
+    private String remedy(CopyState.OutOfReach away) {
+        if (away.cause() == CopyState.Cause.KIND_NOT_WATCHED) {
+            return "";
+        }
+        String giveUp = " If its jobs have stopped for good, an administrator can run \"fairlead give-up %s\".";
+        String timer = " The job also moves after workerLostTimeout, unless the fault is in credentials or on the hub.";
+        return giveUp.formatted(cluster) + (!attempt.workload().isFinished() && mayBeWrittenOff() ? timer : "");
+    }
+
+    private ReconcileInput input() {
+        return attempt.input();
+    }
+}

@@ -38,7 +38,7 @@
       <!-- What join installs on a worker. -->
       <resource>
         <directory>${project.basedir}/../deploy</directory>
-        <targetPath>fairlead/cli/fleet</targetPath>
+        <targetPath>fairlead/cli/command/membership</targetPath>
         <includes>
           <include>agent.yaml</include>
         </includes>

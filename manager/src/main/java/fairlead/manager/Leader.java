@@ -23,6 +23,7 @@ import fairlead.manager.hub.JobWatches;
 import fairlead.manager.hub.KindRegistry;
 import fairlead.manager.inspect.InspectionHandlers;
 import fairlead.manager.logs.JobLogs;
+import fairlead.manager.metrics.CoreTurnTimer;
 import fairlead.manager.metrics.LeaderMetrics;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.webhook.server.DryRunWebhook;
@@ -70,7 +71,7 @@ final class Leader {
     private final KubeClient hub;
     private final ManagerSettings settings;
     private final LeaseLock lease;
-    private final CoreThread coreThread = new CoreThread();
+    private final CoreThread coreThread;
     private final SessionRouter sessions;
     private final HubWriter writer;
     private final Fleet fleet;
@@ -95,6 +96,7 @@ final class Leader {
             MeterRegistry metrics) {
         this.vertx = vertx;
         this.context = vertx.getOrCreateContext();
+        this.coreThread = new CoreThread(CoreTurnTimer.register(metrics));
         Supplier<Future<?>> caughtUp = () -> Future.fromCompletionStage(coreThread.caughtUp(), context);
         // A listed object takes many times more memory until the core has compacted it, so lists wait for the core.
         this.hub = hub.pacedBy(caughtUp);

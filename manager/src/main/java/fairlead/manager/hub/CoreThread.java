@@ -5,6 +5,7 @@ import fairlead.manager.core.Core;
 import fairlead.manager.core.Event;
 import fairlead.manager.core.effects.Effect;
 import fairlead.runtime.process.SteadyClock;
+import io.micrometer.core.instrument.Timer;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -32,6 +33,12 @@ public final class CoreThread {
     private volatile Core.Figures figures = new Core.Figures(0, 0, 0, 0);
 
     private volatile Map<ObjectKey, Boolean> hubLocalByQueue = Map.of();
+
+    private final Timer turns;
+
+    public CoreThread(Timer turns) {
+        this.turns = turns;
+    }
 
     /** Safe from any thread. */
     public void post(Event event) {
@@ -83,6 +90,7 @@ public final class CoreThread {
         try {
             while (true) {
                 List<Event> batch = events.take(IDLE_POLL);
+                Timer.Sample turn = Timer.start();
                 Instant now = clock.instant();
                 batch.forEach(event -> core.handle(event, now));
                 long start = System.nanoTime();
@@ -91,6 +99,7 @@ public final class CoreThread {
                 figures = core.figures();
                 hubLocalByQueue = core.hubLocalByQueue();
                 answerQuestions(core, now);
+                turn.stop(turns);
             }
         } catch (InterruptedException e) {
             failure.completeExceptionally(e);

@@ -53,6 +53,7 @@ class ProgramsIT extends Scenario {
         assertThat(get(manager.resolve("/healthz"))).isEqualTo("ok\n");
         assertThat(get(agent.resolve("/healthz"))).isEqualTo("ok\n");
         eventually(() -> assertThat(get(manager.resolve("/metrics"))).contains("fairlead_workers_ready 2.0"));
+        assertThat(get(manager.resolve("/metrics"))).containsPattern("fairlead_core_turn_duration_seconds_count [1-9]");
         eventually(() -> assertThat(get(agent.resolve("/metrics"))).contains("fairlead_agent_ready 1.0"));
     }
 

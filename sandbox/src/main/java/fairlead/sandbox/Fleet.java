@@ -6,7 +6,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import java.nio.file.Path;
 import java.util.List;
 
-/** A hub and its workers with Fairlead installed. A scenario that needs no more runs on any back end. */
+/** A hub and its workers with Fairlead installed. A test that uses only this interface can run on any back end. */
 public interface Fleet {
     Cluster hub();
 

@@ -1,4 +1,4 @@
-/** What a scenario sees of a fleet, whether it runs in the sandbox or on kind. */
+/** The view of a fleet that end-to-end tests use, whether it runs in the sandbox or on real clusters. */
 @NullMarked
 package fairlead.sandbox;
 

@@ -59,7 +59,7 @@ final class WorkerTrial {
     }
 
     private Population populate() throws InterruptedException {
-        // Without the kubeconfig, the manager does not take the worker over between two starts of its agent.
+        // Removing the kubeconfig keeps the manager from taking the worker over between two starts of its agent.
         hub.kubectl("delete", "secret", WORKER + "-secret", "--namespace=" + Sandbox.NAMESPACE);
         worker.agent().stop().join();
         worker.kubelet().close();

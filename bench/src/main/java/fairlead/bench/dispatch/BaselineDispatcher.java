@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** The least that any dispatcher can cost: {@link BaselineMain}, in a process of its own. */
+/** Runs {@link BaselineMain} in a process of its own, as the lower bound for any dispatcher's cost. */
 final class BaselineDispatcher implements Dispatcher {
     @Override
     public String name() {
@@ -15,7 +15,7 @@ final class BaselineDispatcher implements Dispatcher {
     }
 
     @Override
-    public List<ServerProcess> start(Testbed rig) {
+    public List<ServerProcess> start(Testbed testbed) {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:+UseSerialGC",
@@ -23,10 +23,12 @@ final class BaselineDispatcher implements Dispatcher {
                 "-cp",
                 System.getProperty("java.class.path"),
                 BaselineMain.class.getName()));
-        rig.clusters()
-                .forEach(cluster -> command.add(rig.newAccount(cluster, "relay").toString()));
-        ServerProcess relay =
-                rig.workspace().processes().start("relay", rig.workspace().logs(), command, Map.of());
+        testbed.clusters()
+                .forEach(cluster ->
+                        command.add(testbed.newAccount(cluster, "relay").toString()));
+        ServerProcess relay = testbed.workspace()
+                .processes()
+                .start("relay", testbed.workspace().logs(), command, Map.of());
         relay.await("the relay to be ready", () -> Disk.read(relay.log()).contains(BaselineMain.READY));
         return List.of(relay);
     }

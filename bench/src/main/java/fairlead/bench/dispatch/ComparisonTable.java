@@ -7,7 +7,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
 
-/** A Markdown table with a column for each contender, and one for Fairlead's figure over Kueue's if both ran. */
+/** A Markdown table with a column for each dispatcher, and one for Fairlead's figure over Kueue's if both ran. */
 final class ComparisonTable<T> {
     private final Map<String, T> results;
     private final PrintStream out;

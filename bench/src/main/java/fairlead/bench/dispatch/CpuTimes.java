@@ -7,11 +7,11 @@ import java.util.stream.Stream;
 
 /** Processor time in milliseconds, by who spent it. A cluster is its API server and etcd. */
 record CpuTimes(double dispatcher, double hub, double workers, double harness) {
-    static CpuTimes soFar(Testbed rig, List<ServerProcess> dispatcher) {
+    static CpuTimes soFar(Testbed testbed, List<ServerProcess> dispatcher) {
         return new CpuTimes(
                 millis(dispatcher.stream()),
-                millis(rig.hub().servers().stream()),
-                millis(rig.workers().stream().flatMap(worker -> worker.servers().stream())),
+                millis(testbed.hub().servers().stream()),
+                millis(testbed.workers().stream().flatMap(worker -> worker.servers().stream())),
                 ProcessHandle.current()
                         .info()
                         .totalCpuDuration()

@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** One run of {@code make bench}. Each contender gets fresh clusters, and has the machine to itself. */
+/** One run of {@code make bench}. Each dispatcher gets fresh clusters, and has the machine to itself. */
 public final class DispatchBench {
     /**
      * A short timeout for ready pods. By default, a gang that cannot get all its pods on nodes holds its quota far
@@ -38,12 +38,12 @@ public final class DispatchBench {
             out.println("To compare with Kueue, set KUEUE and KUEUE_MANIFESTS; see docs/performance.md.");
         }
         Map<String, ThroughputTrial.Result> results = new LinkedHashMap<>();
-        for (Dispatcher contender : with(settings.kueue(), new BaselineDispatcher(), new FairleadDispatcher())) {
-            if (settings.includes("throughput", contender)) {
+        for (Dispatcher dispatcher : with(settings.kueue(), new BaselineDispatcher(), new FairleadDispatcher())) {
+            if (settings.includes("throughput", dispatcher)) {
                 out.printf(
                         "Throughput of %s: bursts of %d jobs on %d workers%n",
-                        contender.name(), settings.jobs(), settings.workers());
-                results.put(contender.name(), ThroughputTrial.measure(build, contender, settings));
+                        dispatcher.name(), settings.jobs(), settings.workers());
+                results.put(dispatcher.name(), ThroughputTrial.measure(build, dispatcher, settings));
             }
         }
         if (!results.isEmpty()) {
@@ -52,11 +52,11 @@ public final class DispatchBench {
         }
 
         Map<String, Timeline> timelines = new LinkedHashMap<>();
-        for (Dispatcher contender :
+        for (Dispatcher dispatcher :
                 with(settings.kueue().map(kueue -> kueue.configured(GIVES_UP_SOON)), new FairleadDispatcher())) {
-            if (settings.includes("placement", contender)) {
-                out.printf("%nPlacement by %s, with seed %d%n", contender.name(), settings.seed());
-                timelines.put(contender.name(), PlacementTrial.measure(build, contender, settings.seed()));
+            if (settings.includes("placement", dispatcher)) {
+                out.printf("%nPlacement by %s, with seed %d%n", dispatcher.name(), settings.seed());
+                timelines.put(dispatcher.name(), PlacementTrial.measure(build, dispatcher, settings.seed()));
             }
         }
         if (!timelines.isEmpty()) {

@@ -13,9 +13,9 @@ final class FairleadDispatcher implements Dispatcher {
     }
 
     @Override
-    public List<ServerProcess> start(Testbed rig) {
-        var installation = Installation.start(rig.build(), rig.workspace(), rig.hub(), rig.workers());
-        QueueManifests.openOnHub(rig);
+    public List<ServerProcess> start(Testbed testbed) {
+        var installation = Installation.start(testbed.build(), testbed.workspace(), testbed.hub(), testbed.workers());
+        QueueManifests.openOnHub(testbed);
         return installation.processes().stream().map(FairleadProcess::started).toList();
     }
 }

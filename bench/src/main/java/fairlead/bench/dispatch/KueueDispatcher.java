@@ -55,16 +55,16 @@ record KueueDispatcher(Path binary, Path manifests, String moreConfiguration) im
     }
 
     @Override
-    public List<ServerProcess> start(Testbed rig) {
-        KueueManifests release = KueueManifests.read(rig.hub(), manifests);
-        List<ServerProcess> servers = rig.clusters().stream()
-                .map(cluster -> start(rig, cluster, release))
+    public List<ServerProcess> start(Testbed testbed) {
+        KueueManifests release = KueueManifests.read(testbed.hub(), manifests);
+        List<ServerProcess> servers = testbed.clusters().stream()
+                .map(cluster -> start(testbed, cluster, release))
                 .toList();
-        for (Testbed.Member worker : rig.members()) {
+        for (Testbed.Member worker : testbed.members()) {
             String name = worker.cluster().name();
             QueueManifests.openOnWorker(worker);
-            Path kubeconfig = rig.newAccount(worker.cluster(), "multikueue");
-            rig.hub()
+            Path kubeconfig = testbed.newAccount(worker.cluster(), "multikueue");
+            testbed.hub()
                     .kubectl(
                             "create",
                             "secret",
@@ -72,15 +72,15 @@ record KueueDispatcher(Path binary, Path manifests, String moreConfiguration) im
                             name,
                             "--namespace=kube-system",
                             "--from-file=kubeconfig=" + kubeconfig);
-            rig.hub().apply(CLUSTER.formatted(name));
+            testbed.hub().apply(CLUSTER.formatted(name));
         }
-        rig.hub().kubectl("wait", "--for=condition=Active", "--timeout=2m", "multikueueclusters", "--all");
-        QueueManifests.openOnHub(rig);
+        testbed.hub().kubectl("wait", "--for=condition=Active", "--timeout=2m", "multikueueclusters", "--all");
+        QueueManifests.openOnHub(testbed);
         return servers;
     }
 
-    private ServerProcess start(Testbed rig, ControlPlane cluster, KueueManifests release) {
-        Path directory = rig.scratch(cluster).resolve("kueue");
+    private ServerProcess start(Testbed testbed, ControlPlane cluster, KueueManifests release) {
+        Path directory = testbed.scratch(cluster).resolve("kueue");
         CertificateAuthority ca = CertificateAuthority.create(Instant.now());
         TlsIdentity identity = ca.issue(List.of(Ports.LOOPBACK), Instant.now());
         Path certificates = directory.resolve("etc/kueue/metrics/certs");
@@ -103,11 +103,11 @@ record KueueDispatcher(Path binary, Path manifests, String moreConfiguration) im
                 "mount --bind \"$0\" /etc && exec \"$@\"",
                 directory.resolve("etc").toString(),
                 binary.toString(),
-                "--kubeconfig=" + rig.newAccount(cluster, "kueue"),
+                "--kubeconfig=" + testbed.newAccount(cluster, "kueue"),
                 "--config=" + Disk.write(directory.resolve("config.yaml"), configuration + moreConfiguration));
-        ServerProcess kueue = rig.workspace()
+        ServerProcess kueue = testbed.workspace()
                 .processes()
-                .start(cluster.name() + "-kueue", rig.workspace().logs(), command, Map.of());
+                .start(cluster.name() + "-kueue", testbed.workspace().logs(), command, Map.of());
         kueue.await(
                 "the webhooks of Kueue on " + cluster.name(),
                 () -> cluster.tryKubectl("create", "job", "probe", "--image=none", "--dry-run=server")

@@ -30,9 +30,9 @@ import tools.jackson.databind.node.ObjectNode;
 /** Submits one-pod Jobs, completes each on its worker as soon as it is runnable there, and times what the watches show. */
 final class LoadGenerator {
     private static final int SUBMITTERS = 16;
-    private static final Duration PATIENCE = Duration.ofMinutes(10);
+    private static final Duration TIMEOUT = Duration.ofMinutes(10);
 
-    /** The moments of one job, by {@link System#nanoTime}. */
+    /** The timestamps of one job, from {@link System#nanoTime}. */
     record Trip(
             long submitted,
             CompletableFuture<Long> runnable,
@@ -60,13 +60,13 @@ final class LoadGenerator {
     private final Map<String, String> copyUids = new ConcurrentHashMap<>();
     private final Path logs;
 
-    LoadGenerator(Testbed rig) {
-        logs = rig.workspace().logs();
-        hub = rig.connect(rig.hub());
-        rig.watchJobs(hub, this::onHub);
-        for (ControlPlane cluster : rig.workers()) {
-            KubeClient worker = rig.connect(cluster);
-            rig.watchJobs(worker, change -> onWorker(worker, change));
+    LoadGenerator(Testbed testbed) {
+        logs = testbed.workspace().logs();
+        hub = testbed.connect(testbed.hub());
+        testbed.watchJobs(hub, this::onHub);
+        for (ControlPlane cluster : testbed.workers()) {
+            KubeClient worker = testbed.connect(cluster);
+            testbed.watchJobs(worker, change -> onWorker(worker, change));
         }
     }
 
@@ -83,7 +83,7 @@ final class LoadGenerator {
             send(hub, Request.create(Testbed.JOB, QueueManifests.job(name, 1, 1)), trip)
                     .onComplete(done -> submitters.release());
         }
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        long deadline = System.nanoTime() + TIMEOUT.toNanos();
         for (Trip trip : started) {
             await(trip.cleared(), deadline);
             await(trip.complete(), deadline);

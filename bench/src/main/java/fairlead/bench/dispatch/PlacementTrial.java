@@ -6,10 +6,10 @@ import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import fairlead.runtime.kube.KubeClient;
 import fairlead.sandbox.cluster.ControlPlane;
-import fairlead.sandbox.cluster.Kubelet;
-import fairlead.sandbox.cluster.SimulatedNode;
 import fairlead.sandbox.fleet.Build;
 import fairlead.sandbox.host.SandboxException;
+import fairlead.sandbox.kubelet.Kubelet;
+import fairlead.sandbox.kubelet.SimulatedNode;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import java.time.Duration;
@@ -33,7 +33,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** Runs the {@link PlacementJobs} on workers with real job controllers and schedulers. A gang ends only once all of it has run. */
 final class PlacementTrial {
     /** When nothing has run for this long, the remaining jobs count as stuck. */
-    private static final Duration PATIENCE = Duration.ofSeconds(45);
+    private static final Duration STALL_TIMEOUT = Duration.ofSeconds(45);
 
     private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor();
     private final List<PlacementJobs.Gang> jobs;
@@ -51,18 +51,18 @@ final class PlacementTrial {
         byName = jobs.stream().collect(Collectors.toMap(PlacementJobs.Gang::name, job -> job));
     }
 
-    static Timeline measure(Build build, Dispatcher contender, int seed) {
+    static Timeline measure(Build build, Dispatcher dispatcher, int seed) {
         List<Integer> gpus =
                 PlacementJobs.FLEET.stream().map(PlacementJobs::freeGpus).toList();
         var placement = new PlacementTrial(PlacementJobs.jobs(seed));
         List<Kubelet> kubelets = new ArrayList<>();
-        try (var rig = new Testbed(build, "placement-" + contender.name().toLowerCase(Locale.ROOT), gpus)) {
+        try (var testbed = new Testbed(build, "placement-" + dispatcher.name().toLowerCase(Locale.ROOT), gpus)) {
             try {
                 for (int i = 0; i < gpus.size(); i++) {
-                    kubelets.add(placement.equip(rig.workers().get(i), PlacementJobs.FLEET.get(i)));
+                    kubelets.add(placement.equip(testbed.workers().get(i), PlacementJobs.FLEET.get(i)));
                 }
-                contender.start(rig);
-                return placement.run(rig);
+                dispatcher.start(testbed);
+                return placement.run(testbed);
             } finally {
                 placement.thread.shutdownNow();
                 kubelets.forEach(Kubelet::close);
@@ -109,8 +109,8 @@ final class PlacementTrial {
         return kubelet;
     }
 
-    private Timeline run(Testbed rig) {
-        KubeClient hub = rig.connect(rig.hub());
+    private Timeline run(Testbed testbed) {
+        KubeClient hub = testbed.connect(testbed.hub());
         began = Instant.now();
         busyUntil = began;
         for (PlacementJobs.Gang job : jobs) {
@@ -123,8 +123,8 @@ final class PlacementTrial {
         }
         Awaitility.await()
                 .atMost(Duration.ofMinutes(30))
-                .until(() -> starts.size() == jobs.size() || Instant.now().isAfter(busyUntil.plus(PATIENCE)));
-        int gpus = rig.members().stream().mapToInt(Testbed.Member::gpus).sum();
+                .until(() -> starts.size() == jobs.size() || Instant.now().isAfter(busyUntil.plus(STALL_TIMEOUT)));
+        int gpus = testbed.members().stream().mapToInt(Testbed.Member::gpus).sum();
         return new Timeline(gpus, jobs, Map.copyOf(starts), Duration.between(began, busyUntil));
     }
 

@@ -4,7 +4,7 @@ import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kube.ObjectKey;
 import fairlead.sandbox.cluster.ControlPlane;
-import fairlead.sandbox.cluster.PodScript;
+import fairlead.sandbox.kubelet.PodScript;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The manifests that Fairlead and Kueue are both given. GPUs are the only quota that runs out. */
@@ -54,11 +54,13 @@ final class QueueManifests {
 
     private QueueManifests() {}
 
-    static void openOnHub(Testbed rig) {
-        int gpus = rig.members().stream().mapToInt(Testbed.Member::gpus).sum();
+    static void openOnHub(Testbed testbed) {
+        int gpus = testbed.members().stream().mapToInt(Testbed.Member::gpus).sum();
         open(
-                rig.hub(),
-                CHECK.formatted(rig.workers().stream().map(ControlPlane::name).toList())
+                testbed.hub(),
+                CHECK.formatted(testbed.workers().stream()
+                                .map(ControlPlane::name)
+                                .toList())
                         + QUEUE.formatted(gpus, "admissionChecksStrategy: {admissionChecks: [{name: dispatch}]}"));
     }
 

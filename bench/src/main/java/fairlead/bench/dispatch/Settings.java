@@ -20,8 +20,8 @@ record Settings(int workers, int jobs, Duration warmUp, int seed, Optional<Kueue
                 Pattern.compile(text("ONLY"), Pattern.CASE_INSENSITIVE));
     }
 
-    boolean includes(String benchmark, Dispatcher contender) {
-        return only.matcher(benchmark + " " + contender.name()).find();
+    boolean includes(String benchmark, Dispatcher dispatcher) {
+        return only.matcher(benchmark + " " + dispatcher.name()).find();
     }
 
     private static Optional<KueueDispatcher> kueue(String binary, String manifests) {

@@ -2,9 +2,9 @@ package fairlead.bench.dispatch;
 
 import fairlead.sandbox.cluster.AuditLog;
 import fairlead.sandbox.cluster.ControlPlane;
-import fairlead.sandbox.cluster.SimulatedNode;
 import fairlead.sandbox.fleet.Build;
 import fairlead.sandbox.host.ServerProcess;
+import fairlead.sandbox.kubelet.SimulatedNode;
 import fairlead.sandbox.programs.Release;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,14 +18,14 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 
-/** Measures one contender under bursts of jobs, and with one job at a time. */
+/** Measures one dispatcher under bursts of jobs, and with one job at a time. */
 final class ThroughputTrial {
     private static final int SINGLES = 40;
     private static final int WARM_BURSTS = 3;
     private static final int NODES_PER_WORKER = 16;
     private static final int GPUS_PER_NODE = 8;
 
-    /** Longer than any dispatcher pauses between two writes for one job. */
+    /** Longer than any dispatcher's pause between two writes for one job. */
     private static final Duration QUIET = Duration.ofMillis(1500);
 
     /** One burst. Writes and CPU are per job, and include the tidying up that follows the last completion. */
@@ -36,22 +36,22 @@ final class ThroughputTrial {
 
     record Result(Phase cold, Phase warm) {}
 
-    private final Testbed rig;
+    private final Testbed testbed;
     private final List<ServerProcess> processes;
     private final LoadGenerator traffic;
     private final int jobs;
 
-    private ThroughputTrial(Testbed rig, List<ServerProcess> processes, int jobs) {
-        this.rig = rig;
+    private ThroughputTrial(Testbed testbed, List<ServerProcess> processes, int jobs) {
+        this.testbed = testbed;
         this.processes = processes;
-        this.traffic = new LoadGenerator(rig);
+        this.traffic = new LoadGenerator(testbed);
         this.jobs = jobs;
     }
 
-    static Result measure(Build build, Dispatcher contender, Settings settings) throws InterruptedException {
+    static Result measure(Build build, Dispatcher dispatcher, Settings settings) throws InterruptedException {
         List<Integer> gpus = Collections.nCopies(settings.workers(), NODES_PER_WORKER * GPUS_PER_NODE);
-        try (var rig = new Testbed(build, "throughput-" + contender.name().toLowerCase(Locale.ROOT), gpus)) {
-            for (ControlPlane worker : rig.workers()) {
+        try (var testbed = new Testbed(build, "throughput-" + dispatcher.name().toLowerCase(Locale.ROOT), gpus)) {
+            for (ControlPlane worker : testbed.workers()) {
                 IntStream.range(0, NODES_PER_WORKER)
                         .mapToObj(i -> SimulatedNode.named("gpu-" + i)
                                 .cpu("64")
@@ -61,7 +61,7 @@ final class ThroughputTrial {
                                 .resource(node.toNode(Release.KUBERNETES))
                                 .create());
             }
-            return new ThroughputTrial(rig, contender.start(rig), settings.jobs()).run(settings.warmUp());
+            return new ThroughputTrial(testbed, dispatcher.start(testbed), settings.jobs()).run(settings.warmUp());
         }
     }
 
@@ -83,7 +83,7 @@ final class ThroughputTrial {
 
     private Burst burst() throws InterruptedException {
         long writes = writesAtRest();
-        CpuTimes cpu = CpuTimes.soFar(rig, processes);
+        CpuTimes cpu = CpuTimes.soFar(testbed, processes);
         List<LoadGenerator.Trip> trips = traffic.run(jobs);
         long last =
                 trips.stream().mapToLong(trip -> trip.complete().join()).max().orElseThrow();
@@ -91,7 +91,7 @@ final class ThroughputTrial {
                 jobs * 1e9 / (last - trips.get(0).submitted()),
                 Percentiles.of(trips.stream().map(LoadGenerator.Trip::untilComplete)),
                 (writesAtRest() - writes) / (double) jobs,
-                CpuTimes.soFar(rig, processes).perJobSince(cpu, jobs));
+                CpuTimes.soFar(testbed, processes).perJobSince(cpu, jobs));
     }
 
     private Percentiles singles() throws InterruptedException {
@@ -119,7 +119,7 @@ final class ThroughputTrial {
     }
 
     private Stream<AuditLog.Write> writes() {
-        return rig.clusters().stream()
+        return testbed.clusters().stream()
                 .flatMap(cluster -> cluster.audit().writes().stream())
                 .filter(write -> write.user().startsWith("system:serviceaccount:"));
     }

@@ -22,7 +22,7 @@ class TimelineTest {
             ofSeconds(40));
 
     @Test
-    void idleGpusCountAgainstAContenderUntilTheLastSmallJobHasStarted() {
+    void idleGpusCountAgainstADispatcherUntilTheLastSmallJobHasStarted() {
         assertThat(timeline.percentBusyWhileJobsFit()).isEqualTo(50);
         assertThat(timeline.percentBusy()).isEqualTo(25);
     }

@@ -21,19 +21,19 @@ final class AdmissionHistory {
      * The quota in use after each write. Writes are ordered by resourceVersion, since the audit log's times can differ
      * from the order of storing.
      */
-    static List<UsageSample> levels(List<Write> hubWrites) {
+    static List<UsageSample> usage(List<Write> hubWrites) {
         Map<String, Integer> held = new HashMap<>();
-        List<UsageSample> levels = new ArrayList<>();
+        List<UsageSample> usage = new ArrayList<>();
         int total = 0;
         for (Change change : changes(hubWrites)) {
             int added = change.pods() - held.getOrDefault(change.workload(), 0);
             held.put(change.workload(), change.pods());
             total += added;
             if (added > 0) {
-                levels.add(new UsageSample(change.time(), total, change.workload()));
+                usage.add(new UsageSample(change.time(), total, change.workload()));
             }
         }
-        return levels;
+        return usage;
     }
 
     private static List<Change> changes(List<Write> hubWrites) {

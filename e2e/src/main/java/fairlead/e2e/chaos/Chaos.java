@@ -1,6 +1,5 @@
 package fairlead.e2e.chaos;
 
-import fairlead.sandbox.cluster.SimulatedNode;
 import fairlead.sandbox.command.EntryPoint;
 import fairlead.sandbox.fleet.Build;
 import fairlead.sandbox.fleet.HubSpec;
@@ -8,6 +7,7 @@ import fairlead.sandbox.fleet.Sandbox;
 import fairlead.sandbox.fleet.WorkerSpec;
 import fairlead.sandbox.host.SandboxException;
 import fairlead.sandbox.host.Wait;
+import fairlead.sandbox.kubelet.SimulatedNode;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.time.Instant;
@@ -33,7 +33,7 @@ public final class Chaos {
 
     private static final int CPUS_PER_WORKER = 14;
     /** Once the faults have stopped, a run ends after this long without progress. */
-    private static final Duration PATIENCE = Duration.ofSeconds(75);
+    private static final Duration STALL_TIMEOUT = Duration.ofSeconds(75);
 
     /** Fairlead's defaults. The sandbox would otherwise shorten the Lease. */
     private static final HubSpec HUB = HubSpec.DEFAULT.replicated().withLease(Duration.ofSeconds(15));
@@ -41,13 +41,13 @@ public final class Chaos {
     private final Sandbox sandbox;
     private final PrintStream out;
     private final Users users;
-    private final FaultInjector saboteur;
+    private final FaultInjector faults;
 
     private Chaos(Sandbox sandbox, PrintStream out) {
         this.sandbox = sandbox;
         this.out = out;
         users = new Users(sandbox);
-        saboteur = new FaultInjector(sandbox);
+        faults = new FaultInjector(sandbox);
     }
 
     public static void main(String[] arguments) throws InterruptedException {
@@ -85,7 +85,7 @@ public final class Chaos {
         out.printf(
                 "%s has an agent and a kubeconfig, %s only dials in, and %s has only a kubeconfig.%n",
                 BOTH_LINKS, DIALS_IN, KUBECONFIG_ONLY);
-        users.arrive(build, CPU_QUOTA);
+        users.setUp(build, CPU_QUOTA);
 
         var takeover = new LeaderFailover(sandbox, users);
         LeaderFailover.Times stopped = takeover.afterCleanStop();
@@ -95,19 +95,19 @@ public final class Chaos {
         sandbox.restore();
 
         Duration length = FaultSchedule.ROUND.multipliedBy(jobs).dividedBy(JOBS_PER_ROUND);
-        List<FaultSchedule.Strike> schedule = FaultSchedule.of(seed, length);
+        List<FaultSchedule.ScheduledFault> schedule = FaultSchedule.of(seed, length);
         out.printf(
                 "Submitting %d jobs under %d faults, with seed %d, from %s%n",
                 jobs, schedule.size(), seed, Instant.now());
-        List<String> restless = users.startSweeps(length);
+        List<String> toEvict = users.startSweeps(length);
         FutureTask<?> submitting = inBackground(() -> users.submitShortJobs(jobs, length, new Random(seed)));
-        FutureTask<?> evicting = inBackground(() -> users.evictRestlessJobs(restless, length, new Random(seed)));
-        saboteur.run(schedule, out::println);
-        Instant calm = Instant.now();
+        FutureTask<?> evicting = inBackground(() -> users.evictRepeatedly(toEvict, length, new Random(seed)));
+        faults.run(schedule, out::println);
+        Instant faultsEnded = Instant.now();
         Wait.until(
                 "the users to finish",
                 () -> {
-                    saboteur.restartWhatHasEnded();
+                    faults.restartWhatHasEnded();
                     return submitting.isDone() && evicting.isDone();
                 },
                 () -> "See " + sandbox.logs());
@@ -115,13 +115,14 @@ public final class Chaos {
         rethrowFailure(evicting);
 
         out.println("The faults are over; waiting for the jobs to end");
-        Evidence evidence = awaitRest();
-        boolean promisesHeld = report(evidence, calm, "make chaos-processes JOBS=%d SEED=%d".formatted(jobs, seed));
+        Evidence evidence = awaitDrained();
+        boolean promisesHeld =
+                report(evidence, faultsEnded, "make chaos-processes JOBS=%d SEED=%d".formatted(jobs, seed));
         long late =
                 Stream.of(stopped, killed).filter(LeaderFailover.Times::isLate).count();
         out.printf("%5d late takeovers%n", late);
-        long full = AdmissionHistory.levels(evidence.hubWrites()).stream()
-                .filter(level -> level.cpus() == CPU_QUOTA)
+        long full = AdmissionHistory.usage(evidence.hubWrites()).stream()
+                .filter(sample -> sample.cpus() == CPU_QUOTA)
                 .count();
         out.printf("The quota of %d CPUs ran out %d times.%n", CPU_QUOTA, full);
         if (full == 0) {
@@ -130,20 +131,21 @@ public final class Chaos {
         return promisesHeld && late == 0 && full > 0;
     }
 
-    private Evidence awaitRest() throws InterruptedException {
+    private Evidence awaitDrained() throws InterruptedException {
         sandbox.hub().awaitReady();
         sandbox.workers()
                 .forEach(worker -> sandbox.worker(worker.name()).controlPlane().awaitReady());
         long fewest = Long.MAX_VALUE;
         long progressAt = System.nanoTime();
         while (true) {
-            saboteur.restartWhatHasEnded();
-            users.finishLastingJobs();
+            faults.restartWhatHasEnded();
+            users.finishLongRunningJobs();
             users.deleteCompleteJobs();
             Evidence evidence = Evidence.gather(sandbox, users, CPU_QUOTA);
-            Map<Judge.Charge, List<String>> verdict = Judge.verdict(evidence);
-            long open = Stream.of(Judge.Charge.LOST, Judge.Charge.ORPHAN, Judge.Charge.QUOTA)
-                    .mapToLong(charge -> verdict.getOrDefault(charge, List.of()).size())
+            Map<Judge.Violation, List<String>> verdict = Judge.verdict(evidence);
+            long open = Stream.of(Judge.Violation.LOST, Judge.Violation.ORPHAN, Judge.Violation.QUOTA)
+                    .mapToLong(violation ->
+                            verdict.getOrDefault(violation, List.of()).size())
                     .sum();
             // A sweep is one job with many indexes, so each finished index counts as progress.
             long toDo = open
@@ -152,14 +154,14 @@ public final class Chaos {
                 fewest = toDo;
                 progressAt = System.nanoTime();
             }
-            if (open == 0 || System.nanoTime() - progressAt > PATIENCE.toNanos()) {
+            if (open == 0 || System.nanoTime() - progressAt > STALL_TIMEOUT.toNanos()) {
                 return evidence;
             }
             TimeUnit.SECONDS.sleep(3);
         }
     }
 
-    private boolean report(Evidence evidence, Instant calm, String command) {
+    private boolean report(Evidence evidence, Instant faultsEnded, String command) {
         List<PodLifetime> successes =
                 evidence.pods().stream().filter(PodLifetime::succeeded).toList();
         out.printf(
@@ -167,16 +169,18 @@ public final class Chaos {
                 evidence.submitted().size(),
                 Judge.copies(evidence.pods()),
                 ManagerWrites.takeovers(evidence.hubWrites()).size() - 1,
-                successes.stream().filter(pod -> pod.end().isBefore(calm)).count(),
-                Duration.between(calm, Instant.now()).toSeconds());
+                successes.stream()
+                        .filter(pod -> pod.end().isBefore(faultsEnded))
+                        .count(),
+                Duration.between(faultsEnded, Instant.now()).toSeconds());
         out.println("Successes by worker: "
                 + successes.stream()
                         .collect(Collectors.groupingBy(
                                 pod -> pod.copy().replaceAll("/.*", ""), TreeMap::new, Collectors.counting())));
-        Map<Judge.Charge, List<String>> verdict = Judge.verdict(evidence);
-        for (Judge.Charge charge : Judge.Charge.values()) {
-            List<String> cases = verdict.getOrDefault(charge, List.of());
-            out.printf("%5d %s%n", cases.size(), charge.label);
+        Map<Judge.Violation, List<String>> verdict = Judge.verdict(evidence);
+        for (Judge.Violation violation : Judge.Violation.values()) {
+            List<String> cases = verdict.getOrDefault(violation, List.of());
+            out.printf("%5d %s%n", cases.size(), violation.label);
             cases.stream().limit(10).forEach(each -> out.println("        " + each));
         }
         if (!verdict.isEmpty()) {

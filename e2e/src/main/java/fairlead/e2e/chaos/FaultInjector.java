@@ -1,6 +1,6 @@
 package fairlead.e2e.chaos;
 
-import fairlead.e2e.chaos.FaultSchedule.Strike;
+import fairlead.e2e.chaos.FaultSchedule.ScheduledFault;
 import fairlead.sandbox.cluster.ControlPlane;
 import fairlead.sandbox.fleet.FairleadProcess;
 import fairlead.sandbox.fleet.Network;
@@ -34,24 +34,27 @@ final class FaultInjector {
     }
 
     /** Returns once the last fault has been undone. */
-    void run(List<Strike> schedule, Consumer<String> progress) throws InterruptedException {
-        Deque<Strike> coming = new ArrayDeque<>(schedule);
+    void run(List<ScheduledFault> schedule, Consumer<String> progress) throws InterruptedException {
+        Deque<ScheduledFault> coming = new ArrayDeque<>(schedule);
         Queue<Repair> repairs = new PriorityQueue<>(Comparator.comparing(Repair::at));
         long start = System.nanoTime();
         while (!coming.isEmpty() || !repairs.isEmpty()) {
             Duration now = Duration.ofNanos(System.nanoTime() - start);
             restartWhatHasEnded();
-            Optional<Strike> next = Optional.ofNullable(coming.peek())
-                    .filter(strike -> strike.at().compareTo(now) <= 0);
+            Optional<ScheduledFault> next = Optional.ofNullable(coming.peek())
+                    .filter(scheduled -> scheduled.at().compareTo(now) <= 0);
             // Faults and repairs keep the schedule's order even when they are late, so the faults of one lane never
             // overlap.
             if (!repairs.isEmpty()
-                    && repairs.element().at().compareTo(next.map(Strike::at).orElse(now)) <= 0) {
+                    && repairs.element()
+                                    .at()
+                                    .compareTo(next.map(ScheduledFault::at).orElse(now))
+                            <= 0) {
                 repairs.remove().action().run();
             } else if (next.isPresent()) {
-                Strike strike = coming.remove();
-                progress.accept(strike.toString());
-                repairs.add(new Repair(strike.end(), inflict(strike)));
+                ScheduledFault scheduled = coming.remove();
+                progress.accept(scheduled.toString());
+                repairs.add(new Repair(scheduled.end(), inject(scheduled)));
             } else {
                 Thread.sleep(STEP_MILLIS);
             }
@@ -66,13 +69,13 @@ final class FaultInjector {
     }
 
     /** Injects the fault, and returns its repair. */
-    private Runnable inflict(Strike strike) throws InterruptedException {
+    private Runnable inject(ScheduledFault scheduled) throws InterruptedException {
         Network network = sandbox.network();
-        String cluster = strike.cluster();
+        String cluster = scheduled.cluster();
         ControlPlane plane = cluster.equals(sandbox.hub().name())
                 ? sandbox.hub()
                 : sandbox.worker(cluster).controlPlane();
-        return switch (strike.fault()) {
+        return switch (scheduled.fault()) {
             case KILL_LEADER -> down(leader(), FairleadProcess::kill);
             case STOP_LEADER ->
                 down(leader(), leader -> {

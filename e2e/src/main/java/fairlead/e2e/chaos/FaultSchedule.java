@@ -25,12 +25,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Random;
 
-/** When each fault strikes. A seed fixes that, but not how real processes interleave. */
+/** When each fault is injected. A seed fixes the times, but not how the real processes interleave. */
 final class FaultSchedule {
-    /** Every fault of every lane strikes once in a round. */
+    /** Every fault of every lane is injected once in a round. */
     static final Duration ROUND = Duration.ofSeconds(150);
 
-    record Strike(Duration at, Fault fault, String cluster, Duration lasts) {
+    record ScheduledFault(Duration at, Fault fault, String cluster, Duration lasts) {
         Duration end() {
             return at.plus(lasts);
         }
@@ -47,7 +47,7 @@ final class FaultSchedule {
         }
     }
 
-    /** The faults of a lane take turns, while those of different lanes overlap. */
+    /** A lane's faults happen one after another. Faults of different lanes overlap. */
     private record Lane(String cluster, List<Fault> faults) {}
 
     private static final List<Lane> LANES = List.of(
@@ -72,10 +72,10 @@ final class FaultSchedule {
 
     private FaultSchedule() {}
 
-    /** The strikes that begin within this time, in order. */
-    static List<Strike> of(long seed, Duration length) {
+    /** The faults that begin within this time, in order. */
+    static List<ScheduledFault> of(long seed, Duration length) {
         Random random = new Random(seed);
-        List<Strike> strikes = new ArrayList<>();
+        List<ScheduledFault> schedule = new ArrayList<>();
         for (Duration round = Duration.ZERO; round.compareTo(length) < 0; round = round.plus(ROUND)) {
             for (Lane lane : LANES) {
                 List<Fault> faults = new ArrayList<>(lane.faults());
@@ -84,13 +84,13 @@ final class FaultSchedule {
                 for (int i = 0; i < faults.size(); i++) {
                     long lasts = faults.get(i).drawMillis(random);
                     Duration at = round.plusMillis(i * slot + random.nextLong(slot - lasts));
-                    strikes.add(new Strike(at, faults.get(i), lane.cluster(), Duration.ofMillis(lasts)));
+                    schedule.add(new ScheduledFault(at, faults.get(i), lane.cluster(), Duration.ofMillis(lasts)));
                 }
             }
         }
-        return strikes.stream()
-                .filter(strike -> strike.at().compareTo(length) < 0)
-                .sorted(Comparator.comparing(Strike::at))
+        return schedule.stream()
+                .filter(scheduled -> scheduled.at().compareTo(length) < 0)
+                .sorted(Comparator.comparing(ScheduledFault::at))
                 .toList();
     }
 }

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 
 /** Checks the evidence of a run against Fairlead's promises. */
 final class Judge {
-    enum Charge {
+    enum Violation {
         LOST("jobs lost"),
         COMPLETED_TWICE("jobs run twice to completion"),
         OVERLAP("jobs with overlapping copies"),
@@ -28,7 +28,7 @@ final class Judge {
 
         final String label;
 
-        Charge(String label) {
+        Violation(String label) {
             this.label = label;
         }
     }
@@ -40,11 +40,11 @@ final class Judge {
     private Judge() {}
 
     /** The violations of each kind that has any. A run passes if this is empty. */
-    static Map<Charge, List<String>> verdict(Evidence evidence) {
-        Map<Charge, List<String>> verdict = new EnumMap<>(Charge.class);
+    static Map<Violation, List<String>> verdict(Evidence evidence) {
+        Map<Violation, List<String>> verdict = new EnumMap<>(Violation.class);
         Map<String, List<PodLifetime>> byJob =
                 evidence.pods().stream().collect(Collectors.groupingBy(PodLifetime::job));
-        BiConsumer<Charge, Object> charge = (kind, which) ->
+        BiConsumer<Violation, Object> report = (kind, which) ->
                 verdict.computeIfAbsent(kind, none -> new ArrayList<>()).add(which.toString());
         for (String job : evidence.submitted()) {
             List<PodLifetime> pods = byJob.getOrDefault(job, List.of());
@@ -52,37 +52,40 @@ final class Judge {
             // answer.
             long successes = copies(pods.stream().filter(PodLifetime::succeeded).toList());
             if (successes == 0 || !evidence.complete().contains(job)) {
-                charge.accept(Charge.LOST, job);
+                report.accept(Violation.LOST, job);
             }
             if (successes > 1 && pods.stream().allMatch(pod -> pod.index().isEmpty())) {
-                charge.accept(Charge.COMPLETED_TWICE, job);
+                report.accept(Violation.COMPLETED_TWICE, job);
             }
             if (pods.stream()
                     .anyMatch(one ->
                             pods.stream().anyMatch(other -> !one.copy().equals(other.copy()) && one.overlaps(other)))) {
-                charge.accept(Charge.OVERLAP, job);
+                report.accept(Violation.OVERLAP, job);
             }
             if (evidence.steady().contains(job) && copies(pods) > 1) {
-                charge.accept(Charge.RESTARTED, job);
+                report.accept(Violation.RESTARTED, job);
             }
         }
-        redoneIndexes(evidence, byJob).forEach(index -> charge.accept(Charge.INDEX_REDONE, index));
-        falseProgress(evidence, byJob).forEach(index -> charge.accept(Charge.FALSE_PROGRESS, index));
-        Predicate<UsageSample> pastQuota = level -> level.cpus() > evidence.cpuQuota();
-        AdmissionHistory.levels(evidence.hubWrites()).stream()
+        redoneIndexes(evidence, byJob).forEach(index -> report.accept(Violation.INDEX_REDONE, index));
+        falseProgress(evidence, byJob).forEach(index -> report.accept(Violation.FALSE_PROGRESS, index));
+        Predicate<UsageSample> pastQuota = sample -> sample.cpus() > evidence.cpuQuota();
+        AdmissionHistory.usage(evidence.hubWrites()).stream()
                 .filter(pastQuota)
-                .forEach(level -> charge.accept(Charge.OVER_ADMITTED, level));
-        PodLifetime.levels(evidence.pods()).stream()
+                .forEach(sample -> report.accept(Violation.OVER_ADMITTED, sample));
+        PodLifetime.usage(evidence.pods()).stream()
                 .filter(pastQuota)
-                .forEach(level -> charge.accept(Charge.OVER_RUN, level));
-        evidence.leftovers().forEach(leftover -> charge.accept(Charge.ORPHAN, leftover));
+                .forEach(sample -> report.accept(Violation.OVER_RUN, sample));
+        evidence.leftovers().forEach(leftover -> report.accept(Violation.ORPHAN, leftover));
         evidence.quota().forEach((figure, value) -> {
             if (!value.equals("0")) {
-                charge.accept(Charge.QUOTA, "%s: \"%s\"".formatted(figure, value));
+                report.accept(Violation.QUOTA, "%s: \"%s\"".formatted(figure, value));
             }
         });
-        ManagerWrites.outOfTurn(evidence.hubWrites()).forEach(write -> charge.accept(Charge.SECOND_WRITER, write));
-        evidence.logEntries().stream().filter(CRASH.asPredicate()).forEach(entry -> charge.accept(Charge.CRASH, entry));
+        ManagerWrites.withoutLease(evidence.hubWrites())
+                .forEach(write -> report.accept(Violation.SECOND_WRITER, write));
+        evidence.logEntries().stream()
+                .filter(CRASH.asPredicate())
+                .forEach(entry -> report.accept(Violation.CRASH, entry));
         return verdict;
     }
 
@@ -103,8 +106,8 @@ final class Judge {
     }
 
     /**
-     * A Job controller with a stale cache can repeat an index within one copy after its API server is killed. That is
-     * still reported.
+     * After its API server is killed, a Job controller with a stale cache can repeat an index within one copy. The
+     * repeat still counts as a violation, and the report names this cause.
      */
     private static boolean repeatsItsOwnCopy(PodLifetime pod, List<PodLifetime> pods) {
         return pods.stream()

@@ -30,18 +30,18 @@ public final class ManagerWrites {
         return takeovers;
     }
 
-    /** The writes of a manager that was not the last to write the Lease. */
-    public static List<Write> outOfTurn(List<Write> auditLog) {
-        List<Write> outOfTurn = new ArrayList<>();
+    /** The writes that a manager made while the other manager held the Lease. */
+    public static List<Write> withoutLease(List<Write> auditLog) {
+        List<Write> withoutLease = new ArrayList<>();
         String holder = "nobody";
         for (Write write : ofManagers(auditLog)) {
             if (isLease(write)) {
                 holder = write.token();
             } else if (!write.token().equals(holder) && !OPEN_TO_ALL.contains(write.resource())) {
-                outOfTurn.add(write);
+                withoutLease.add(write);
             }
         }
-        return outOfTurn;
+        return withoutLease;
     }
 
     private static List<Write> ofManagers(List<Write> auditLog) {

@@ -34,7 +34,7 @@ record PodLifetime(String job, String copy, String index, Instant start, Instant
      * How many pods lived just after each began, at one CPU a pod. Two pods of one copy for the same index count once: a
      * worker's own Job controller may make a second when its API server loses an answer.
      */
-    static List<UsageSample> levels(List<PodLifetime> pods) {
+    static List<UsageSample> usage(List<PodLifetime> pods) {
         return pods.stream()
                 .map(pod -> new UsageSample(pod.start, livingAt(pod.start, pods), pod.job))
                 .toList();

@@ -6,10 +6,10 @@ import fairlead.api.kube.Conditions;
 import fairlead.sandbox.Fleet;
 import fairlead.sandbox.cluster.AuditLog;
 import fairlead.sandbox.cluster.ControlPlane;
-import fairlead.sandbox.cluster.PodScript;
 import fairlead.sandbox.fleet.Build;
 import fairlead.sandbox.fleet.Sandbox;
 import fairlead.sandbox.host.Wait;
+import fairlead.sandbox.kubelet.PodScript;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
@@ -31,9 +31,9 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * The queue, and the people who use it. Most of their jobs are short. A steady job runs through all faults untouched,
- * and a restless one is evicted again and again, which is what gives copies the chance to overlap. A sweep is a restless
- * Indexed Job, which has to carry its completed indexes from each attempt to the next.
+ * The queue and its users. Most jobs are short. Steady jobs run untouched through all faults. Other jobs are evicted
+ * again and again, which gives their copies the chance to overlap. A sweep is such an evicted Indexed Job, which has to
+ * carry its completed indexes from each attempt to the next.
  */
 final class Users {
     static final String NAMESPACE = AuditLog.DETAILED_NAMESPACE;
@@ -44,7 +44,7 @@ final class Users {
     /** A node label that holds the name of the node's cluster. */
     static final String CLUSTER_LABEL = "sandbox.fairlead.dev/cluster";
 
-    private static final int RESTLESS = 6;
+    private static final int EVICTED_JOBS = 6;
     private static final int SWEEPS = 3;
     /** More jobs than the quota admits, so that each burst exhausts it. */
     private static final int BURST = 25;
@@ -81,8 +81,8 @@ final class Users {
         return Set.copyOf(complete);
     }
 
-    /** Opens the queue of the examples for all workers, and starts the jobs that last. */
-    void arrive(Build build, int cpuQuota) {
+    /** Opens the examples' queue for all workers, and starts the long-running jobs. */
+    void setUp(Build build, int cpuQuota) {
         List<String> workers =
                 sandbox.workers().stream().map(Fleet.Worker::name).toList();
         ControlPlane hub = sandbox.hub();
@@ -114,7 +114,7 @@ final class Users {
             steady.add("steady-" + worker);
             submitTo(worker, "steady-" + worker, PodScript.FOREVER);
         }
-        IntStream.range(0, RESTLESS).forEach(i -> submit(job("restless-" + i, PodScript.FOREVER, Map.of())));
+        IntStream.range(0, EVICTED_JOBS).forEach(i -> submit(job("evicted-" + i, PodScript.FOREVER, Map.of())));
         Wait.until(
                 "the lasting jobs to run",
                 () -> sandbox.workers().stream()
@@ -130,9 +130,9 @@ final class Users {
         IntStream.range(0, SWEEPS).forEach(i -> submit(indexed(job("sweep-" + i, "2s", Map.of()), completions)));
         Wait.until(
                 "the sweeps to be queued",
-                () -> restlessWorkloads().size() == RESTLESS + SWEEPS,
+                () -> workloadsToEvict().size() == EVICTED_JOBS + SWEEPS,
                 () -> "See " + sandbox.logs());
-        return restlessWorkloads();
+        return workloadsToEvict();
     }
 
     void submitTo(String worker, String name, String runFor) {
@@ -155,7 +155,7 @@ final class Users {
         }
     }
 
-    void evictRestlessJobs(List<String> workloads, Duration over, Random random) throws InterruptedException {
+    void evictRepeatedly(List<String> workloads, Duration over, Random random) throws InterruptedException {
         long start = System.nanoTime();
         while (System.nanoTime() - start < over.toNanos()) {
             String workload = workloads.get(random.nextInt(workloads.size()));
@@ -166,7 +166,7 @@ final class Users {
     }
 
     /** Lets each long-running job succeed, if it runs and is not being evicted. */
-    void finishLastingJobs() {
+    void finishLongRunningJobs() {
         for (Fleet.Worker worker : sandbox.workers()) {
             for (Pod pod : runningPods(worker)) {
                 Map<String, String> annotations = pod.getMetadata().getAnnotations();
@@ -213,12 +213,12 @@ final class Users {
                 .toList();
     }
 
-    private List<String> restlessWorkloads() {
+    private List<String> workloadsToEvict() {
         return read(sandbox.hub(), WORKLOADS)
                 .path("items")
                 .valueStream()
                 .filter(workload -> Json.text(workload.at("/metadata/ownerReferences/0/name"))
-                        .matches("(restless|sweep)-.*"))
+                        .matches("(evicted|sweep)-.*"))
                 .map(workload -> Json.text(workload.at("/metadata/name")))
                 .toList();
     }
@@ -238,7 +238,7 @@ final class Users {
 
     private void submit(ObjectNode job) {
         String name = Json.text(job.at("/metadata/name"));
-        insist("take job " + name, () -> {
+        retry("take job " + name, () -> {
             try {
                 return sandbox.hub().client().raw(JOBS, "POST", job.toString()) != null;
             } catch (KubernetesClientException e) {
@@ -253,7 +253,7 @@ final class Users {
     }
 
     private void setActive(String workload, boolean active) {
-        insist(
+        retry(
                 "change Workload " + workload,
                 () -> sandbox.hub()
                                 .client()
@@ -272,7 +272,7 @@ final class Users {
                         != null);
     }
 
-    private static void insist(String what, BooleanSupplier request) {
+    private static void retry(String what, BooleanSupplier request) {
         AtomicReference<String> refusal = new AtomicReference<>("");
         Wait.until(
                 "the hub to " + what,

@@ -17,37 +17,37 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Jobs that share a namespace and a place. It knows how many pods each job should have had so far, and holds the audit
- * log against that: a job that restarts, or starts out of turn, has had too many.
+ * Jobs that share a namespace and a cluster. The batch knows how many pods each job should have had so far, and
+ * compares that number with the audit log: a job that restarts, or starts too early, has had more.
  */
 final class JobBatch {
     private final Build release;
-    private final TargetCluster place;
+    private final TargetCluster target;
     private final String namespace;
-    private final Map<SampleJob, Integer> podsDue = new EnumMap<>(SampleJob.class);
+    private final Map<SampleJob, Integer> expectedPods = new EnumMap<>(SampleJob.class);
 
-    JobBatch(Build release, TargetCluster place, String name) {
+    JobBatch(Build release, TargetCluster target, String name) {
         this.release = release;
-        this.place = place;
-        this.namespace = name + "-" + place.cluster().name();
-        place.openNamespace(namespace);
+        this.target = target;
+        this.namespace = name + "-" + target.cluster().name();
+        target.openNamespace(namespace);
     }
 
     int jobs() {
-        return podsDue.size();
+        return expectedPods.size();
     }
 
     void submit(List<SampleJob> samples) {
         for (SampleJob sample : samples) {
             ObjectNode job = sample.manifest(release, namespace);
-            place.hub().client().raw(SimulatedKind.of(job).path(namespace), "POST", job.toString());
-            podsDue.put(sample, sample.firstPods);
+            target.hub().client().raw(SimulatedKind.of(job).path(namespace), "POST", job.toString());
+            expectedPods.put(sample, sample.firstPods);
         }
     }
 
     /** Waits until the pods of the jobs that were just submitted run, and the hub knows of it. */
     void awaitStart() {
-        podsDue.forEach((sample, pods) -> await(
+        expectedPods.forEach((sample, pods) -> await(
                 sample,
                 "run",
                 status -> running(sample).size() == pods && status.isTrue("Admitted") && isKnownToRun(sample, status)));
@@ -56,22 +56,22 @@ final class JobBatch {
 
     /** Brings each job into the state that it is named for, such as suspended or ended. */
     void stage() {
-        if (podsDue.containsKey(SampleJob.INDEXED)) {
-            running(SampleJob.INDEXED).forEach(pod -> place.kubelet().endPod(pod, 0));
-            podsDue.merge(SampleJob.INDEXED, SampleJob.INDEXED.laterPods(), Integer::sum);
+        if (expectedPods.containsKey(SampleJob.INDEXED)) {
+            running(SampleJob.INDEXED).forEach(pod -> target.kubelet().endPod(pod, 0));
+            expectedPods.merge(SampleJob.INDEXED, SampleJob.INDEXED.laterPods(), Integer::sum);
             await(
                     SampleJob.INDEXED,
                     "show its progress",
                     status -> completedIndexes().equals("0,1"));
         }
-        if (podsDue.containsKey(SampleJob.ENDED)) {
+        if (expectedPods.containsKey(SampleJob.ENDED)) {
             finish(SampleJob.ENDED);
         }
-        if (podsDue.containsKey(SampleJob.SUSPENDED)) {
+        if (expectedPods.containsKey(SampleJob.SUSPENDED)) {
             setSuspend(true);
             await(SampleJob.SUSPENDED, "stop", status -> !status.isTrue("QuotaReserved"));
         }
-        if (podsDue.containsKey(SampleJob.BLOCKER)) {
+        if (expectedPods.containsKey(SampleJob.BLOCKER)) {
             submit(List.of(SampleJob.QUEUED));
             await(SampleJob.QUEUED, "wait for quota", status -> status.has("QuotaReserved"));
         }
@@ -80,21 +80,21 @@ final class JobBatch {
     /** Lets every job succeed. The batch must have been staged. */
     void finish() {
         requireNoExtraPod();
-        if (podsDue.containsKey(SampleJob.SUSPENDED)) {
+        if (expectedPods.containsKey(SampleJob.SUSPENDED)) {
             setSuspend(false);
-            podsDue.merge(SampleJob.SUSPENDED, SampleJob.SUSPENDED.laterPods(), Integer::sum);
+            expectedPods.merge(SampleJob.SUSPENDED, SampleJob.SUSPENDED.laterPods(), Integer::sum);
         }
-        podsDue.computeIfPresent(SampleJob.QUEUED, (sample, pods) -> sample.laterPods());
-        podsDue.keySet().forEach(sample -> running(sample).forEach(this::end));
-        podsDue.keySet().forEach(this::finish);
-        if (podsDue.containsKey(SampleJob.INDEXED) && !completedIndexes().equals("0-3")) {
+        expectedPods.computeIfPresent(SampleJob.QUEUED, (sample, pods) -> sample.laterPods());
+        expectedPods.keySet().forEach(sample -> running(sample).forEach(this::end));
+        expectedPods.keySet().forEach(this::finish);
+        if (expectedPods.containsKey(SampleJob.INDEXED) && !completedIndexes().equals("0-3")) {
             throw failure(SampleJob.INDEXED, "shows the indexes \"%s\" as completed".formatted(completedIndexes()));
         }
         requireNoExtraPod();
     }
 
     void requireNoExtraPod() {
-        podsDue.forEach((sample, due) -> {
+        expectedPods.forEach((sample, due) -> {
             Wait.until("the audit log to catch up", () -> podsCreated(sample) >= due, () -> describe(sample));
             if (podsCreated(sample) > due) {
                 throw failure(sample, "has had %d pods instead of %d".formatted(podsCreated(sample), due));
@@ -104,18 +104,18 @@ final class JobBatch {
 
     /** Deletes the jobs on the hub. */
     void delete() {
-        for (SampleJob sample : podsDue.keySet()) {
-            place.hub().client().raw(path(sample), "DELETE", "{\"propagationPolicy\": \"Background\"}");
+        for (SampleJob sample : expectedPods.keySet()) {
+            target.hub().client().raw(path(sample), "DELETE", "{\"propagationPolicy\": \"Background\"}");
         }
     }
 
     /** Waits until no Workload, copy or pod is left, which shows that no finalizer of either build is stuck. */
     void awaitGone() {
-        for (SampleJob sample : podsDue.keySet()) {
+        for (SampleJob sample : expectedPods.keySet()) {
             Wait.until(
                     "%s/%s to be tidied up".formatted(namespace, sample.jobName()),
                     () -> workload(sample).isMissingNode()
-                            && place.cluster().client().raw(path(sample)) == null
+                            && target.cluster().client().raw(path(sample)) == null
                             && pods(sample).isEmpty(),
                     () -> describe(sample));
         }
@@ -135,23 +135,23 @@ final class JobBatch {
     private void end(Pod pod) {
         try {
             if (!pod.getSpec().getRestartPolicy().equals("Always")) {
-                place.kubelet().endPod(pod, 0);
+                target.kubelet().endPod(pod, 0);
             }
         } catch (SandboxException | KubernetesClientException e) {
-            Pod now = place.cluster().client().resource(pod).get();
+            Pod now = target.cluster().client().resource(pod).get();
             if (now != null && !now.isMarkedForDeletion()) {
                 throw e;
             }
         }
     }
 
-    /** Only a job that the hub has resumed can be suspended by its owner. */
+    /** A user can suspend a job only after the manager has resumed it on the hub. */
     private static boolean isKnownToRun(SampleJob sample, Conditions status) {
         return sample != SampleJob.SUSPENDED || status.isTrue("PodsReady");
     }
 
     private void setSuspend(boolean suspend) {
-        place.hub()
+        target.hub()
                 .kubectl(
                         "patch",
                         "jobs.batch/" + SampleJob.SUSPENDED.jobName(),
@@ -168,7 +168,7 @@ final class JobBatch {
     }
 
     private long podsCreated(SampleJob sample) {
-        return place.cluster().audit().writes().stream()
+        return target.cluster().audit().writes().stream()
                 .filter(write -> write.createdPod() && write.namespace().equals(namespace))
                 .filter(write -> write.name().startsWith(sample.jobName() + "-"))
                 .count();
@@ -181,7 +181,7 @@ final class JobBatch {
     }
 
     private List<Pod> pods(SampleJob sample) {
-        return place.cluster().client().pods().inNamespace(namespace).list().getItems().stream()
+        return target.cluster().client().pods().inNamespace(namespace).list().getItems().stream()
                 .filter(pod -> pod.getMetadata().getName().startsWith(sample.jobName() + "-"))
                 .toList();
     }
@@ -202,7 +202,7 @@ final class JobBatch {
 
     private JsonNode onHub(String path) {
         return Json.MAPPER.readTree(
-                Objects.requireNonNullElse(place.hub().client().raw(path), "{}"));
+                Objects.requireNonNullElse(target.hub().client().raw(path), "{}"));
     }
 
     private String path(SampleJob sample) {

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import fairlead.api.Names;
 import fairlead.api.Yaml;
-import fairlead.sandbox.cluster.PodScript;
 import fairlead.sandbox.fleet.Build;
 import fairlead.sandbox.host.Disk;
+import fairlead.sandbox.kubelet.PodScript;
 import java.util.Locale;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;

@@ -1,7 +1,7 @@
 package fairlead.e2e.upgrade;
 
 import fairlead.sandbox.cluster.ControlPlane;
-import fairlead.sandbox.cluster.Kubelet;
+import fairlead.sandbox.kubelet.Kubelet;
 
 /** A cluster that runs pods, with two ClusterQueues of its own. The hub's queues are hub-local. */
 record TargetCluster(ControlPlane hub, ControlPlane cluster, Kubelet kubelet) {

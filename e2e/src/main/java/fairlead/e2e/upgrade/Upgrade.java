@@ -15,7 +15,6 @@ import static fairlead.e2e.upgrade.SampleJob.VOLCANO;
 import static fairlead.e2e.upgrade.SampleJob.WRAPPER;
 
 import fairlead.sandbox.Fleet;
-import fairlead.sandbox.cluster.SimulatedNode;
 import fairlead.sandbox.command.EntryPoint;
 import fairlead.sandbox.fleet.Build;
 import fairlead.sandbox.fleet.FairleadProcess;
@@ -26,6 +25,7 @@ import fairlead.sandbox.fleet.WorkerSpec;
 import fairlead.sandbox.host.Proxy;
 import fairlead.sandbox.host.SandboxException;
 import fairlead.sandbox.host.Wait;
+import fairlead.sandbox.kubelet.SimulatedNode;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -48,7 +48,7 @@ public final class Upgrade {
     private final Sandbox sandbox;
     private final PrintStream out;
     private final List<SandboxWorker> workers;
-    private final List<TargetCluster> places = new ArrayList<>();
+    private final List<TargetCluster> targets = new ArrayList<>();
     private final List<JobBatch> all = new ArrayList<>();
 
     private Upgrade(Build release, Build current, Sandbox sandbox, PrintStream out) {
@@ -58,8 +58,8 @@ public final class Upgrade {
         this.out = out;
         workers = List.of(sandbox.worker(DIALS_IN), sandbox.worker(KUBECONFIG_ONLY));
         workers.forEach(
-                worker -> places.add(new TargetCluster(sandbox.hub(), worker.controlPlane(), worker.kubelet())));
-        places.add(new TargetCluster(sandbox.hub(), sandbox.hub(), sandbox.hubKubelet()));
+                worker -> targets.add(new TargetCluster(sandbox.hub(), worker.controlPlane(), worker.kubelet())));
+        targets.add(new TargetCluster(sandbox.hub(), sandbox.hub(), sandbox.hubKubelet()));
     }
 
     public static void main(String[] arguments) throws InterruptedException {
@@ -89,10 +89,10 @@ public final class Upgrade {
 
     private void run() {
         out.printf("Starting jobs with the release in %s%n", release.root());
-        for (TargetCluster place : places) {
-            place.cluster()
+        for (TargetCluster target : targets) {
+            target.cluster()
                     .apply(SampleJob.runningForever(release, "training-runtime").toString());
-            place.openQueues();
+            target.openQueues();
         }
         List<JobBatch> old = start(
                 "old", PLAIN, INDEXED, SUSPENDED, ENDED, BLOCKER, JOBSET, PYTORCH, JAX, MPI, TRAIN, RAY, WRAPPER,
@@ -136,10 +136,10 @@ public final class Upgrade {
     /** Starts these jobs on every cluster, and leaves each in the state that it is named for. */
     private List<JobBatch> start(String name, SampleJob... samples) {
         List<JobBatch> batches = new ArrayList<>();
-        for (TargetCluster place : places) {
-            var batch = new JobBatch(release, place, name);
+        for (TargetCluster target : targets) {
+            var batch = new JobBatch(release, target, name);
             batch.submit(Stream.of(samples)
-                    .filter(sample -> !place.isHub() || !ONLY_ON_WORKERS.contains(sample))
+                    .filter(sample -> !target.isHub() || !ONLY_ON_WORKERS.contains(sample))
                     .toList());
             batches.add(batch);
         }

@@ -37,10 +37,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The layers of the product. The rules are in this module because it is the one that sees all of the product. */
+/** The layers of the product. The rules are in e2e because only this module depends on all of the product. */
 class LayeringTest {
     /** A package with more files than this has more than one job. */
-    private static final long MAX_FILES_IN_A_PACKAGE = 25;
+    private static final long MAX_FILES_IN_A_PACKAGE = 20;
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
@@ -121,12 +121,15 @@ class LayeringTest {
 
     @Test
     void packagesFormNoCycle() {
-        slices().matching("fairlead.(**)").should().beFreeOfCycles().check(PRODUCT);
+        ArchRule noCycles = slices().matching("fairlead.(**)").should().beFreeOfCycles();
+
+        noCycles.check(PRODUCT);
+        noCycles.check(new ClassFileImporter().importPackages("fairlead.sandbox"));
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"api", "runtime", "worker-agent", "manager", "cli", "sandbox", "e2e", "bench"})
-    void noPackageIsAHeap(String module) throws IOException {
+    void noPackageHasTooManyFiles(String module) throws IOException {
         Map<Path, Long> sizes;
         try (Stream<Path> files = Files.walk(Build.current().file(module + "/src"))) {
             sizes = files.filter(file -> file.toString().endsWith(".java") && !file.endsWith("package-info.java"))

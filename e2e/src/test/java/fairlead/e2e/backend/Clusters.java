@@ -8,7 +8,10 @@ interface Clusters extends AutoCloseable {
     /** Fails with what the machine lacks. */
     void prepare();
 
-    /** Starts a cluster with these images on its nodes, and writes its administrator's kubeconfig. Calls overlap. */
+    /**
+     * Starts a cluster with these images on its nodes, and writes its administrator's kubeconfig. May be called
+     * concurrently.
+     */
     void create(String name, List<Path> images, Path kubeconfig);
 
     /** Keeps the nodes' logs, and removes every cluster that was begun. */

@@ -13,7 +13,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 
-/** The manager or an agent as a Deployment. Where there is none, a test that would stop it is skipped. */
+/** The manager or an agent as a Deployment. If the Deployment does not exist, a test that would stop it is skipped. */
 public final class Deployed implements Fleet.Component {
     static final String NAMESPACE = Sandbox.NAMESPACE;
 
@@ -51,7 +51,7 @@ public final class Deployed implements Fleet.Component {
                         .out());
     }
 
-    /** The nearest to a kill that the API allows: the pods get a second or two to end. */
+    /** The API cannot kill a pod outright, so the pods get a second or two to end. */
     @Override
     public synchronized void kill() {
         Deployment found = deployment();

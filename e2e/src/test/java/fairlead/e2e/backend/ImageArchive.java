@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarFile;
 
-/** An image in the format of {@code docker save}, and the name that loading it gives it. */
+/** An image in the format of {@code docker save}, and the name that the image has once it is loaded. */
 record ImageArchive(Path file, String repository, String tag) {
     static ImageArchive read(Path file) {
         try (var tar = new TarFile(file)) {

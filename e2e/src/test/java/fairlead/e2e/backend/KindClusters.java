@@ -15,7 +15,9 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
-/** The clusters of {@code kind-configs/}. Their names are new in each run, so no other kind cluster is ever meant. */
+/**
+ * The clusters of {@code kind-configs/}. Their names are new in each run, so no command can touch another kind cluster.
+ */
 final class KindClusters implements Clusters {
     private final Build build;
     private final Workspace workspace;

@@ -2,12 +2,12 @@ package fairlead.e2e.backend;
 
 import fairlead.api.InvalidInputException;
 import fairlead.sandbox.Fleet;
-import fairlead.sandbox.cluster.PodScript;
 import fairlead.sandbox.cluster.Workspace;
 import fairlead.sandbox.host.CommandResult;
 import fairlead.sandbox.host.Disk;
 import fairlead.sandbox.host.SandboxException;
 import fairlead.sandbox.host.Wait;
+import fairlead.sandbox.kubelet.PodScript;
 import fairlead.sandbox.programs.Program;
 import fairlead.sandbox.programs.Release;
 import io.fabric8.kubernetes.api.model.Pod;

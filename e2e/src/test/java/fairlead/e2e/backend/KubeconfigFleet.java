@@ -2,6 +2,7 @@ package fairlead.e2e.backend;
 
 import fairlead.api.Json;
 import fairlead.api.kube.Conditions;
+import fairlead.manager.core.workers.Worker;
 import fairlead.sandbox.Fleet;
 import fairlead.sandbox.cluster.Workspace;
 import fairlead.sandbox.host.CommandResult;
@@ -29,7 +30,7 @@ public sealed class KubeconfigFleet implements Fleet, AutoCloseable permits Char
         manager = new Deployed(clusters.get(0), "fairlead-manager", workspace.logs());
     }
 
-    /** A fleet that has Fairlead installed, and is left standing. */
+    /** An existing fleet that has Fairlead installed. Closing it removes nothing. */
     static KubeconfigFleet given(Workspace workspace, Path directory) {
         var fleet = new KubeconfigFleet(workspace, directory);
         for (KubeconfigCluster worker : fleet.workerClusters()) {

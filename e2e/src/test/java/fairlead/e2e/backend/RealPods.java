@@ -1,15 +1,18 @@
 package fairlead.e2e.backend;
 
-import fairlead.sandbox.cluster.PodScript;
+import fairlead.sandbox.kubelet.PodScript;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.DownwardAPIVolumeFile;
 import io.fabric8.kubernetes.api.model.DownwardAPIVolumeFileBuilder;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Quantity;
 
-/** Makes a pod do under a real kubelet what its {@link PodScript} annotations make the simulated one pretend. */
+/**
+ * Gives a pod a command that follows its {@link PodScript} annotations under a real kubelet, as the simulated kubelet
+ * does.
+ */
 public final class RealPods {
-    /** The image of a test that does not care which it is. */
+    /** The placeholder image of tests that need no particular image. */
     private static final String PLACEHOLDER = "busybox";
 
     /** The kubelet rewrites the files whenever the annotations change. */

@@ -2,7 +2,7 @@ package fairlead.e2e.chaos;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import fairlead.e2e.chaos.FaultSchedule.Strike;
+import fairlead.e2e.chaos.FaultSchedule.ScheduledFault;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -19,10 +19,10 @@ class FaultScheduleTest {
     @Test
     void oneRoundHasEveryFaultAndUndoesThemAll() {
         for (long seed = 1; seed <= 50; seed++) {
-            List<Strike> round = FaultSchedule.of(seed, FaultSchedule.ROUND);
+            List<ScheduledFault> round = FaultSchedule.of(seed, FaultSchedule.ROUND);
 
-            assertThat(round).map(Strike::fault).contains(Fault.values());
-            assertThat(round).map(Strike::end).allMatch(end -> end.compareTo(FaultSchedule.ROUND) < 0);
+            assertThat(round).map(ScheduledFault::fault).contains(Fault.values());
+            assertThat(round).map(ScheduledFault::end).allMatch(end -> end.compareTo(FaultSchedule.ROUND) < 0);
         }
     }
 }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Json;
 import fairlead.api.Yaml;
-import fairlead.e2e.chaos.Judge.Charge;
+import fairlead.e2e.chaos.Judge.Violation;
 import fairlead.sandbox.cluster.AuditLog.Write;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -22,7 +22,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Each test spoils one thing in a sound run, in which the job was stopped on worker a and then succeeded on b. */
+/**
+ * Each test introduces one violation into a correct run, in which the job was stopped on worker a and then succeeded on
+ * b.
+ */
 @Tag("harness")
 class JudgeTest {
     private static final String TWO_PODS = "admission: {podSetAssignments: [{count: 2}]}";
@@ -53,31 +56,31 @@ class JudgeTest {
     @Test
     void aJobThatTheHubDoesNotShowAsCompleteIsLost() {
         complete.clear();
-        assertThat(verdict()).isEqualTo(Map.of(Charge.LOST, List.of("train")));
+        assertThat(verdict()).isEqualTo(Map.of(Violation.LOST, List.of("train")));
     }
 
     @Test
     void aJobThatSucceededOnNoWorkerIsLostWhateverTheHubShows() {
         onB.clear();
-        assertThat(verdict()).containsOnlyKeys(Charge.LOST);
+        assertThat(verdict()).containsOnlyKeys(Violation.LOST);
     }
 
     @Test
     void twoCopiesThatSucceedAreOneTooMany() {
         onA.set(2, pod("first", 10, "Succeeded"));
-        assertThat(verdict()).containsOnlyKeys(Charge.COMPLETED_TWICE);
+        assertThat(verdict()).containsOnlyKeys(Violation.COMPLETED_TWICE);
     }
 
     @Test
     void aCopyThatStartsBeforeTheLastHasEndedOverlapsIt() {
         onB.add(0, pod("second", 9, "Pending"));
-        assertThat(verdict()).containsOnlyKeys(Charge.OVERLAP);
+        assertThat(verdict()).containsOnlyKeys(Violation.OVERLAP);
     }
 
     @Test
     void copiesCanOverlapOnOneWorkerToo() {
         onA.addAll(List.of(pod("third", 3, "Running"), pod("third", 4, "Failed")));
-        assertThat(verdict()).containsOnlyKeys(Charge.OVERLAP);
+        assertThat(verdict()).containsOnlyKeys(Violation.OVERLAP);
     }
 
     @Test
@@ -88,7 +91,7 @@ class JudgeTest {
         assertThat(verdict()).isEmpty();
 
         ((ObjectNode) deletion.pod()).withObject("/spec").put("nodeName", "node-1");
-        assertThat(verdict()).containsOnlyKeys(Charge.OVERLAP);
+        assertThat(verdict()).containsOnlyKeys(Violation.OVERLAP);
     }
 
     @Test
@@ -101,14 +104,14 @@ class JudgeTest {
     @Test
     void anIndexThatACopyHasCompletedGetsNoOtherPod() {
         makeItIndexed(0);
-        assertThat(verdict()).isEqualTo(Map.of(Charge.INDEX_REDONE, List.of("train/0")));
+        assertThat(verdict()).isEqualTo(Map.of(Violation.INDEX_REDONE, List.of("train/0")));
     }
 
     @Test
     void theHubMayNotShowAnIndexBeforeItHasSucceeded() {
         makeItIndexed(1);
         onHub.add(status("jobs", "train", 19, "{status: {completedIndexes: '0-1,5'}}"));
-        assertThat(verdict()).isEqualTo(Map.of(Charge.FALSE_PROGRESS, List.of("train/1", "train/5")));
+        assertThat(verdict()).isEqualTo(Map.of(Violation.FALSE_PROGRESS, List.of("train/1", "train/5")));
     }
 
     @ParameterizedTest
@@ -123,7 +126,7 @@ class JudgeTest {
         assertThat(verdict()).isEmpty();
 
         onHub.set(onHub.size() - 1, workload("one", 4, released));
-        assertThat(verdict()).containsOnlyKeys(Charge.OVER_ADMITTED);
+        assertThat(verdict()).containsOnlyKeys(Violation.OVER_ADMITTED);
     }
 
     @Test
@@ -133,46 +136,46 @@ class JudgeTest {
         assertThat(verdict()).isEmpty();
 
         cpuQuota = 1;
-        assertThat(verdict()).containsOnlyKeys(Charge.OVER_RUN);
+        assertThat(verdict()).containsOnlyKeys(Violation.OVER_RUN);
     }
 
     @Test
     void whatStaysOnAWorkerIsAnOrphan() {
         leftovers.add("a: pods/train-x");
-        assertThat(verdict()).containsOnlyKeys(Charge.ORPHAN);
+        assertThat(verdict()).containsOnlyKeys(Violation.ORPHAN);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"500m", ""})
     void quotaMustBeShownToBeZero(String figure) {
         quota.put("cpu", figure);
-        assertThat(verdict()).containsOnlyKeys(Charge.QUOTA);
+        assertThat(verdict()).containsOnlyKeys(Violation.QUOTA);
     }
 
     @Test
     void aJobThatNobodyDisturbedHasOneCopy() {
         steady.add("train");
-        assertThat(verdict()).containsOnlyKeys(Charge.RESTARTED);
+        assertThat(verdict()).containsOnlyKeys(Violation.RESTARTED);
     }
 
     @Test
     void aManagerMayNotWriteOnceAnotherHasTheLease() {
         onHub.add(write("old", 18, "workloads"));
-        assertThat(verdict()).containsOnlyKeys(Charge.SECOND_WRITER);
+        assertThat(verdict()).containsOnlyKeys(Violation.SECOND_WRITER);
     }
 
     @ParameterizedTest
     @ValueSource(
             strings = {
                 "ERROR Cannot go on",
-                "ERROR Unhandled exception\nBug\n\tat java.util.List\n\tat fairlead.agent.Tenure"
+                "ERROR Unhandled exception\nBug\n\tat java.util.List\n\tat fairlead.agent.AgentMain"
             })
     void aCrashCountsEvenIfARestartMadeUpForIt(String entry) {
         log.add(entry);
-        assertThat(verdict()).containsOnlyKeys(Charge.CRASH);
+        assertThat(verdict()).containsOnlyKeys(Violation.CRASH);
     }
 
-    private Map<Charge, List<String>> verdict() {
+    private Map<Violation, List<String>> verdict() {
         List<PodLifetime> pods = Stream.concat(PodLifetime.in("a", onA).stream(), PodLifetime.in("b", onB).stream())
                 .toList();
         return Judge.verdict(new Evidence(

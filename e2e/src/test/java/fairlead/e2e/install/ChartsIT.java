@@ -169,7 +169,7 @@ class ChartsIT {
         for (String file : List.of("manager.yaml", "agent.yaml", "uninstall/job.yaml")) {
             String path = Build.current().file("deploy/" + file).toString();
 
-            // The releases of the other tests own the objects of the same names.
+            // The Helm releases of the other tests own objects with the same names.
             assertThat(kubectl("apply", "--server-side", "--force-conflicts", "--dry-run=server", "-f", path))
                     .containsAnyOf("deployment.apps/", "job.batch/");
         }

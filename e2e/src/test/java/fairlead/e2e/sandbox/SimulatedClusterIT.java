@@ -1,20 +1,20 @@
 package fairlead.e2e.sandbox;
 
-import static fairlead.sandbox.cluster.PodScript.EXIT_CODE;
-import static fairlead.sandbox.cluster.PodScript.FOREVER;
-import static fairlead.sandbox.cluster.PodScript.RUN_FOR;
+import static fairlead.sandbox.kubelet.PodScript.EXIT_CODE;
+import static fairlead.sandbox.kubelet.PodScript.FOREVER;
+import static fairlead.sandbox.kubelet.PodScript.RUN_FOR;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import fairlead.e2e.harness.OwnClusters;
 import fairlead.sandbox.cluster.AuditLog.Write;
-import fairlead.sandbox.cluster.Autoscaler;
 import fairlead.sandbox.cluster.ControlPlane;
-import fairlead.sandbox.cluster.Kubelet;
-import fairlead.sandbox.cluster.SimulatedNode;
 import fairlead.sandbox.cluster.Workspace;
 import fairlead.sandbox.fleet.Build;
+import fairlead.sandbox.kubelet.Autoscaler;
+import fairlead.sandbox.kubelet.Kubelet;
+import fairlead.sandbox.kubelet.SimulatedNode;
 import fairlead.sandbox.programs.Release;
 import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -34,9 +34,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** One cluster without Fairlead: what the scenarios take for granted about the sandbox. */
+/** Checks, on one cluster without Fairlead, the behaviour of the sandbox that the scenarios rely on. */
 @OwnClusters
-// It mostly waits, so it goes beside the start of the shared sandbox.
+// This class mostly waits, so it runs while the shared sandbox starts.
 @Order(1)
 @Tag("harness")
 class SimulatedClusterIT {

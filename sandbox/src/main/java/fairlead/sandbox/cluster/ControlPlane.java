@@ -5,6 +5,7 @@ import fairlead.sandbox.host.CommandResult;
 import fairlead.sandbox.host.Disk;
 import fairlead.sandbox.host.Ports;
 import fairlead.sandbox.host.ServerProcess;
+import fairlead.sandbox.kubelet.Kubelet;
 import fairlead.sandbox.operators.Operators;
 import fairlead.sandbox.programs.Program;
 import fairlead.sandbox.programs.Release;
@@ -71,7 +72,8 @@ public final class ControlPlane implements Fleet.Cluster, AutoCloseable {
         apiServerFlags = new ArrayList<>(apiServerFlags(auditFile));
         apiServerFlags.addAll(frontProxy.flags(data));
         apiServer = run(Program.API_SERVER, apiServerFlags);
-        // The server makes its own certificate, followed in the file by its authority's, and writes the key last.
+        // The API server generates its certificate, appends its CA's certificate to the same file, and writes the key
+        // last.
         await(apiServer, "the certificate of " + name, () -> Files.exists(data.resolve("apiserver.key")));
         String chain = Disk.read(data.resolve("apiserver.crt"));
         caPem = chain.substring(chain.lastIndexOf("-----BEGIN CERTIFICATE-----"));
@@ -105,10 +107,11 @@ public final class ControlPlane implements Fleet.Cluster, AutoCloseable {
     /** Makes this a cluster that runs pods: a real scheduler binds them to nodes that are added to the kubelet. */
     public Kubelet startSchedulerAndKubelet() {
         startClient(Program.SCHEDULER, Identities.SCHEDULER);
-        return Kubelet.start(credentialsOf(Identities.KUBELET).newClient(), release);
+        return Kubelet.start(
+                Credentials.VERTX, credentialsOf(Identities.KUBELET).newClient(), release);
     }
 
-    /** Installs the job CRDs and plays their operators. Call it before {@link #startControllers}. */
+    /** Installs the job CRDs and starts their simulated operators. Call it before {@link #startControllers}. */
     public Operators startOperators() {
         Operators.installCrds(this);
         operators = Operators.start(credentialsOf(Identities.OPERATORS).newClient());
@@ -256,7 +259,7 @@ public final class ControlPlane implements Fleet.Cluster, AutoCloseable {
                 "--profiling=false",
                 "--audit-policy-file=" + Disk.write(data.resolve("audit.yaml"), AuditLog.POLICY),
                 "--audit-log-path=" + auditFile,
-                // In megabytes: never rotate under the reader.
+                // In megabytes. So large that the log is never rotated while AuditLog reads it.
                 "--audit-log-maxsize=100000");
     }
 

@@ -38,7 +38,7 @@ public record Etcd(String url) {
         return Base64.getDecoder().decode(Json.text(found.at("/kvs/0/value")));
     }
 
-    /** Writes behind the API server's back, in one transaction. */
+    /** Writes straight to etcd in one transaction, bypassing the API server. */
     public void put(Map<String, byte[]> values) throws InterruptedException {
         ObjectNode transaction = Json.object();
         values.forEach((key, value) -> transaction

@@ -1,4 +1,4 @@
-/** One real control plane on loopback, with simulated nodes and kubelet. */
+/** One real control plane on loopback: its processes, credentials and audit log. */
 @NullMarked
 package fairlead.sandbox.cluster;
 

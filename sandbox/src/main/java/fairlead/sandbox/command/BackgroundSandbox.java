@@ -25,10 +25,9 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
 /**
- * A sandbox that outlives the command that started it, owned by a JVM in the background.
- *
- * <p>The owner holds a file lock for as long as it lives. Its process id is believed only while that lock is held, so
- * files left by a crash or a reboot never get a stranger killed.
+ * A sandbox that outlives the command that started it. A background JVM owns the sandbox and holds a file lock while it
+ * runs. The recorded process id is trusted only while that lock is held, so files left by a crash or a reboot never
+ * cause an unrelated process to be killed.
  */
 record BackgroundSandbox(Path directory, PrintStream out) {
     static final String SERVE = "serve";

@@ -13,11 +13,11 @@ public final class SandboxMain {
     }
 
     private static int run(String command, Build build) throws IOException, InterruptedException {
-        var standing = new BackgroundSandbox(build.root().resolve(".sandbox"), System.out);
+        var background = new BackgroundSandbox(build.root().resolve(".sandbox"), System.out);
         switch (command) {
             case "demo" -> Demo.run(build, System.out);
-            case "up" -> standing.up(build);
-            case "down" -> standing.down();
+            case "up" -> background.up(build);
+            case "down" -> background.down();
             case BackgroundSandbox.SERVE -> new BackgroundSandbox(Disk.parent(build.root()), System.out).serve(build);
             default -> {
                 System.err.printf("Unknown command \"%s\". Use demo, up or down.%n", command);

@@ -1,11 +1,12 @@
 package fairlead.sandbox.fleet;
 
+import fairlead.manager.core.workers.Worker;
 import fairlead.sandbox.Fleet;
-import fairlead.sandbox.cluster.Autoscaler;
 import fairlead.sandbox.cluster.ControlPlane;
-import fairlead.sandbox.cluster.Kubelet;
-import fairlead.sandbox.cluster.SimulatedNode;
 import fairlead.sandbox.cluster.Workspace;
+import fairlead.sandbox.kubelet.Autoscaler;
+import fairlead.sandbox.kubelet.Kubelet;
+import fairlead.sandbox.kubelet.SimulatedNode;
 import fairlead.sandbox.operators.Operators;
 import fairlead.sandbox.programs.Program;
 import fairlead.sandbox.programs.Release;
@@ -194,7 +195,7 @@ public final class Sandbox implements Fleet, AutoCloseable {
         managers().forEach(FairleadProcess::awaitReady);
         for (SandboxWorker worker : workers) {
             registration(worker).awaitReady();
-            // The hub's status may date from before a restart.
+            // The WorkerCluster may still be Ready from before a restart, so the agent is asked too.
             if (worker.spec().hasAgent()) {
                 worker.agent().awaitReady();
             }

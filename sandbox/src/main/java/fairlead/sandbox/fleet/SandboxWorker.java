@@ -2,8 +2,8 @@ package fairlead.sandbox.fleet;
 
 import fairlead.sandbox.Fleet;
 import fairlead.sandbox.cluster.ControlPlane;
-import fairlead.sandbox.cluster.Kubelet;
 import fairlead.sandbox.host.CommandResult;
+import fairlead.sandbox.kubelet.Kubelet;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.nio.file.Path;

@@ -3,9 +3,9 @@ package fairlead.sandbox.fleet;
 import static fairlead.sandbox.fleet.Sandbox.NAMESPACE;
 
 import fairlead.sandbox.cluster.ControlPlane;
-import fairlead.sandbox.cluster.Kubelet;
-import fairlead.sandbox.cluster.SimulatedNode;
 import fairlead.sandbox.cluster.Workspace;
+import fairlead.sandbox.kubelet.Kubelet;
+import fairlead.sandbox.kubelet.SimulatedNode;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
@@ -13,8 +13,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A cluster that has nothing of Fairlead and that the hub does not know, to be joined. No container runs here, so for
- * as long as it has the agent's Deployment, the real agent runs as a process, under that Deployment's account.
+ * A cluster without Fairlead, for {@code fairlead join}. No container runs in the sandbox, so while the agent's
+ * Deployment exists, the real agent runs as a process under that Deployment's ServiceAccount.
  */
 public final class SpareCluster implements AutoCloseable {
     public static final WorkerSpec WORKER3 = WorkerSpec.of("worker3", node("gpu-1"), node("gpu-2"));

@@ -1,6 +1,6 @@
 package fairlead.sandbox.fleet;
 
-import fairlead.sandbox.cluster.SimulatedNode;
+import fairlead.sandbox.kubelet.SimulatedNode;
 import fairlead.sandbox.programs.Release;
 import java.util.List;
 

@@ -13,7 +13,7 @@ import java.util.Comparator;
 import java.util.Objects;
 import java.util.stream.Stream;
 
-/** File operations whose failure nobody can recover from. */
+/** File operations that throw unchecked exceptions, since no caller can recover from their failure. */
 public final class Disk {
     private Disk() {}
 

@@ -36,7 +36,7 @@ public final class Processes implements AutoCloseable {
             rm -rf "$1" || { sleep 1; rm -rf "$1"; }
             """;
 
-    /** Holds a program back until the reaper knows its id. */
+    /** Delays a program's start until the reaper knows its process id. */
     private static final String GATE = "read -r go && exec \"$@\" </dev/null";
 
     /** Each etcd sets 128 MiB aside, which is more than a container's whole /dev/shm. */

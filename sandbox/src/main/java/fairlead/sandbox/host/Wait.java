@@ -9,19 +9,19 @@ import org.awaitility.core.ConditionTimeoutException;
 /** Waits for conditions, with timeout messages that say where to look. */
 public final class Wait {
     /** Generous, because a small machine starts a dozen servers at once. */
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
     private Wait() {}
 
     /** Waits for a condition. The detail is computed only if the wait times out. */
     public static void until(String what, Callable<Boolean> condition, Supplier<String> detail) {
-        until(what, PATIENCE, condition, detail);
+        until(what, TIMEOUT, condition, detail);
     }
 
-    public static void until(String what, Duration patience, Callable<Boolean> condition, Supplier<String> detail) {
+    public static void until(String what, Duration timeout, Callable<Boolean> condition, Supplier<String> detail) {
         try {
             Awaitility.await()
-                    .atMost(patience)
+                    .atMost(timeout)
                     .pollDelay(Duration.ZERO)
                     .pollInterval(Duration.ofMillis(150))
                     .pollInSameThread()
@@ -29,7 +29,7 @@ public final class Wait {
                     .until(condition);
         } catch (ConditionTimeoutException e) {
             throw new SandboxException(
-                    "Waited %d s in vain for %s. %s".formatted(patience.toSeconds(), what, detail.get()), e);
+                    "Waited %d s in vain for %s. %s".formatted(timeout.toSeconds(), what, detail.get()), e);
         }
     }
 }

@@ -1,4 +1,4 @@
-/** Processes, ports and files on this machine, and the promise that none is left behind. */
+/** Processes, ports and files on the local machine. No process or scratch file outlives the JVM. */
 @NullMarked
 package fairlead.sandbox.host;
 

@@ -1,6 +1,7 @@
 package fairlead.sandbox.operators;
 
 import fairlead.api.Json;
+import fairlead.manager.scheduler.placement.Plan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -75,7 +76,10 @@ final class AppWrapperOperator implements Operator {
         return new Plan(List.of(), wrapper.statusWith(conditions).put("phase", phase));
     }
 
-    /** False if the infos do not match the pod sets one for one, or give a key a second value. */
+    /**
+     * False if the number of infos differs from the number of pod sets, or if an info would overwrite a key with
+     * another value.
+     */
     private static boolean inject(String wrapper, JsonNode infos, List<PodSet> podSets) {
         boolean fits = infos.isEmpty() || infos.size() == podSets.size();
         for (int i = 0; i < podSets.size(); i++) {

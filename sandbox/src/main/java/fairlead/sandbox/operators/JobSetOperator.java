@@ -1,13 +1,17 @@
 package fairlead.sandbox.operators;
 
 import fairlead.api.Json;
+import fairlead.manager.scheduler.placement.Plan;
 import java.util.ArrayList;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Makes the batch Jobs of a JobSet. Where the real one suspends them, this one deletes them. */
+/**
+ * Creates the batch Jobs of a JobSet. When the JobSet is suspended, it deletes the Jobs, whereas the real operator
+ * suspends them.
+ */
 final class JobSetOperator implements Operator {
     @Override
     public SimulatedKind kind() {

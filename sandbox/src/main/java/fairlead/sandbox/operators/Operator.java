@@ -4,14 +4,14 @@ import java.util.List;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** What the real operator of one kind would make of an object. It only decides; {@link Operators} writes. */
+/** Decides what the real operator of one kind would do for an object. {@link Operators} makes the writes. */
 interface Operator {
-    /** Children that are missing are created, and those not listed are deleted. None is ever updated. */
+    /** Missing children are created, and children that are not listed are deleted. No child is ever updated. */
     record Plan(List<ObjectNode> children, JsonNode status) {}
 
     SimulatedKind kind();
 
-    /** False for an object that names another controller, if this operator looks at that. */
+    /** False if the object's {@code managedBy} names another controller, and this operator honours the field. */
     boolean manages(JsonNode object);
 
     Plan plan(ObservedObject object);

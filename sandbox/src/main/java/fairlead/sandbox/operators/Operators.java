@@ -30,7 +30,7 @@ import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Runs the simulated operators of one cluster. Any change in a namespace has all of its objects looked at again. */
+/** Runs the simulated operators of one cluster. Any change in a namespace reconciles all objects in that namespace. */
 public final class Operators implements AutoCloseable {
     /** The operators of these kinds take every object, whatever its {@code managedBy}, so a hub should not run them. */
     public static final List<SimulatedKind> IGNORING_MANAGED_BY =
@@ -211,7 +211,9 @@ public final class Operators implements AutoCloseable {
         }
     }
 
-    /** False if the view was stale, which needs no retry: the change behind it brings an event of its own. */
+    /**
+     * False if the cached object was stale. No retry is needed then, since the newer version arrives as a watch event.
+     */
     private boolean write(String method, String path, Object body) {
         try {
             client.raw(path, method, body);
@@ -255,7 +257,7 @@ public final class Operators implements AutoCloseable {
 
         @Override
         public void onAdd(GenericKubernetesResource resource) {
-            // The items of a built-in kind's list do not say what they are.
+            // The items in a list of a built-in kind have no apiVersion or kind.
             ObjectNode object =
                     Json.tree(resource).put("apiVersion", kind.apiVersion()).put("kind", kind.name());
             object.withObjectProperty("metadata").remove("managedFields");

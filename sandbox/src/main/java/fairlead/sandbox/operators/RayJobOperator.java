@@ -1,7 +1,8 @@
 package fairlead.sandbox.operators;
 
 import fairlead.api.Json;
-import fairlead.sandbox.cluster.PodScript;
+import fairlead.manager.scheduler.placement.Plan;
+import fairlead.sandbox.kubelet.PodScript;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;

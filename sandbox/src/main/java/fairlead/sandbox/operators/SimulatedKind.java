@@ -121,7 +121,7 @@ public record SimulatedKind(String apiVersion, String name, String state) {
 
     /** A CRD that checks nothing: it takes any spec and any status. */
     public String crd() {
-        // As in Trainer's own CRD.
+        // Trainer's own CRD refuses an empty status.
         int leastStatusFields = equals(TRAIN_JOB) ? 1 : 0;
         return """
                 apiVersion: apiextensions.k8s.io/v1

@@ -1,6 +1,7 @@
 package fairlead.sandbox.operators;
 
 import fairlead.api.Json;
+import fairlead.manager.scheduler.placement.Plan;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -8,7 +9,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Builds a TrainJob's JobSet from its runtime and its patches, as Trainer 2.3 does. MPI runtimes are not played. */
+/** Builds a TrainJob's JobSet from its runtime and its patches, as Trainer 2.3 does. MPI runtimes are not simulated. */
 final class TrainJobOperator implements Operator {
     private static final String STEP = "trainer.kubeflow.org/trainjob-ancestor-step";
 
@@ -77,7 +78,10 @@ final class TrainJobOperator implements Operator {
         }
     }
 
-    /** As a strategic merge patch: lists of named things merge by name, and others, such as tolerations, are replaced. */
+    /**
+     * Merges like a strategic merge patch: lists of named items merge by name, and other lists, such as tolerations,
+     * are replaced.
+     */
     private static void merge(JsonNode patch, ObjectNode target) {
         for (Map.Entry<String, JsonNode> field : patch.properties()) {
             JsonNode value = field.getValue();

@@ -1,4 +1,4 @@
-/** Stand-ins for other projects' job CRDs and operators. They share no knowledge of the kinds with Fairlead, and so check it. */
+/** Simulated CRDs and operators for other projects' job kinds. They share no code with Fairlead's description of those kinds, so they test that description. */
 @NullMarked
 package fairlead.sandbox.operators;
 

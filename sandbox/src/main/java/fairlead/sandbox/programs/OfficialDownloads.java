@@ -94,7 +94,7 @@ record OfficialDownloads(URI kubernetes, URI etcd, URI helm, URI prometheus) {
         }
     }
 
-    /** Kubernetes publishes a bare sum for each file, etcd one list of sums and names. */
+    /** Kubernetes publishes a file with only the checksum. etcd publishes a list of checksums and file names. */
     private static String publishedSum(URI sums, String name) throws IOException {
         try (InputStream in = open(sums)) {
             Matcher line = Pattern.compile("(?m)^(\\p{XDigit}{64})(?: +\\*?" + Pattern.quote(name) + ")?\\s*$")

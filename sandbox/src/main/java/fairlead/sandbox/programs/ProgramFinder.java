@@ -96,7 +96,7 @@ public final class ProgramFinder {
     }
 
     private Path fetch(Wanted wanted) {
-        // The monitor keeps out this JVM's other finders, the file lock those of other JVMs.
+        // The monitor excludes other threads of this JVM, and the file lock excludes other JVMs.
         synchronized (ProgramFinder.class) {
             Path lock = Disk.directory(host.cache()).resolve("lock");
             try (FileChannel channel = FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {

@@ -64,7 +64,7 @@ class ProgramFinderTest {
             try (exchange) {
                 String path = exchange.getRequestURI().getPath();
                 requests.add(path);
-                // Like the real sites, this one sends its visitors on to where the files are stored.
+                // Like the real sites, this server redirects to where the files are stored.
                 if (!path.startsWith("/storage/")) {
                     exchange.getResponseHeaders().add("Location", "/storage" + path);
                     exchange.sendResponseHeaders(302, -1);

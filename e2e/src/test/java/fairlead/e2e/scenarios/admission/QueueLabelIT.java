@@ -112,7 +112,7 @@ class QueueLabelIT extends KindScenario {
         assertRefused(
                 manifest(DEPLOYMENT).with("/spec/template/metadata/labels/kueue.x-k8s.io~1queue-name", "batch"),
                 "in its pod template");
-        // The API server gives a Job without labels those of its template, and that one is queued.
+        // A Job without labels inherits its template's labels and is queued, so this Job is given another label.
         assertRefused(
                 manifest(JOB).with("/metadata/labels", "{team: vision}").withInPods("/metadata/labels", LABEL),
                 "Move the label to the job's own metadata");

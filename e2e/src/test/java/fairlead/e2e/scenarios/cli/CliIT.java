@@ -168,7 +168,7 @@ class CliIT extends Scenario {
             assertThat(onHub()).contains("worker3-kubeconfig");
             assertThat(train.evictions()).isEmpty();
 
-            // The manager is killed first, since it would remove the note.
+            // The manager is killed first, since it would clear status.lostAttempts.
             fleet.manager().kill();
             noteLost("[\"some-uid/1\"]");
             assertFails(cli.tryRun(onThird("leave", "worker3", "--drain")), 1, "1 may still run there");
@@ -181,7 +181,7 @@ class CliIT extends Scenario {
             assertThat(tenant.jobsOn(third)).isEmpty();
             assertThat(onWorker()).isEmpty();
 
-            // A copy such as stays behind on a worker that was given up while it was unreachable.
+            // Simulates a copy that stayed behind on a worker that was given up while it was unreachable.
             tenant.create(
                     third,
                     job("forgotten")

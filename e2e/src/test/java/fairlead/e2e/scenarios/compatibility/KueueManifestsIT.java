@@ -62,7 +62,8 @@ class KueueManifestsIT extends Scenario {
         }
         assertThat(files).isNotEmpty();
 
-        // One at a time, since they share names. One has a generateName, which only create takes.
+        // The files are created one at a time, since their objects share names. One object has a generateName, which
+        // kubectl apply refuses.
         for (Path file : files) {
             List<String> created = fleet.hub()
                     .kubectl("create", "--output=name", "--filename=" + file)

@@ -12,11 +12,11 @@ import fairlead.e2e.fixtures.Manifest;
 import fairlead.e2e.fixtures.Tenant;
 import fairlead.e2e.harness.OwnClusters;
 import fairlead.sandbox.Fleet;
-import fairlead.sandbox.cluster.SimulatedNode;
 import fairlead.sandbox.fleet.Build;
 import fairlead.sandbox.fleet.Sandbox;
 import fairlead.sandbox.fleet.WorkerSpec;
 import fairlead.sandbox.host.Disk;
+import fairlead.sandbox.kubelet.SimulatedNode;
 import fairlead.sandbox.operators.SimulatedKind;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.io.IOException;
@@ -49,12 +49,12 @@ class UpstreamConformanceIT {
     private static final String NOT_SERVED = "not served";
     private static final String WORKER = "roomy";
 
-    /** Kueue's own would replace Fairlead's, and the two releases of Trainer have the same names. */
+    /** Kueue's CRDs would replace Fairlead's, and the CRDs of Trainer's two releases have the same names. */
     private static final List<String> CRDS_LEFT_OUT = List.of("kueue-", "trainer-v2.2");
 
     /**
-     * It covers {@code pods}, so that pod sets which request nothing get a flavor too. The second flavor is for those
-     * that ask for a topology.
+     * The queue covers {@code pods}, so that pod sets which request nothing get a flavor too. The second flavor is for
+     * pod sets that request a topology.
      */
     private static final String QUEUE = """
             apiVersion: kueue.x-k8s.io/v1beta2

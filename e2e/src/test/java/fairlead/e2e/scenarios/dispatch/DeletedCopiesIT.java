@@ -75,7 +75,7 @@ class DeletedCopiesIT extends KindScenario {
         deleteOnWorker(cutShort);
         Instant deleted = Instant.parse(Json.text(cutShort.on(worker1).at("/metadata/deletionTimestamp")));
         eventually(() -> assertThat(Instant.now()).isAfter(deleted.plusSeconds(1)));
-        // As pods do that exit cleanly when they are told to stop.
+        // Simulates pods that exit with code 0 on SIGTERM.
         endPodsOn(worker1, 0);
         eventually(() -> assertThat(hasEnded(cutShort.on(worker1))).isTrue());
         sandbox.restore();

@@ -11,9 +11,9 @@ import fairlead.e2e.fixtures.SubmittedJob;
 import fairlead.e2e.fixtures.TestJob;
 import fairlead.e2e.harness.Heavy;
 import fairlead.sandbox.Fleet;
-import fairlead.sandbox.cluster.SimulatedNode;
 import fairlead.sandbox.fleet.Sandbox;
 import fairlead.sandbox.fleet.WorkerSpec;
+import fairlead.sandbox.kubelet.SimulatedNode;
 import fairlead.sandbox.programs.Release;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.batch.v1.JobStatus;
@@ -175,7 +175,10 @@ class ProgressIT extends Scenario {
                 () -> assertThat(progress(job.on(cluster).getStatus())).isEqualTo("succeeded 3 (0,1,4), failed 1 (2)"));
     }
 
-    /** Stops the attempt, which runs on worker1 if it is the copy that is stopped, and lets the job run again. */
+    /**
+     * Stops the current attempt and lets the job run again. To stop it through its copy, the attempt must run on
+     * worker1.
+     */
     private void stop(SubmittedJob job, Stop how) {
         switch (how) {
             case PREEMPTED ->

@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Writing a running job again as it was changes nothing, and a real change is honoured or refused. */
+/** Applying a running job's unchanged manifest changes nothing, and a real change is honoured or refused. */
 class ReapplyIT extends KindScenario {
     private static final String CLIENT_SIDE = "--server-side=false";
     private static final String SERVER_SIDE = "--server-side";

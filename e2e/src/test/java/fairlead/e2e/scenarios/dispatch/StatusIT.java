@@ -56,7 +56,7 @@ class StatusIT extends Scenario {
 
         tenant.kubectl("patch", "job", "retried", "-p", "{\"spec\":{\"suspend\":true}}");
         job.awaitWaiting("JobSuspended", "suspended by its owner");
-        // The hub takes this only once the first attempt's startTime has been cleared.
+        // The hub accepts this patch only after the first attempt's startTime has been cleared.
         tenant.kubectl(
                 "patch",
                 "job",

@@ -17,7 +17,7 @@ import fairlead.e2e.fixtures.TestJob;
 import fairlead.e2e.harness.Heavy;
 import fairlead.e2e.harness.LongWait;
 import fairlead.sandbox.Fleet;
-import fairlead.sandbox.cluster.Kubelet;
+import fairlead.sandbox.kubelet.Kubelet;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,7 +43,7 @@ class DeadNodeIT extends KindScenario {
     @ValueSource(strings = {"worker1", "hub"})
     @LongWait
     @Tag("slow")
-    void aDeletedJobGivesBackTheQuotaOfItsOtherPodsAndNamesTheWayOut(String where) {
+    void aDeletedJobGivesBackTheQuotaOfItsOtherPodsAndNamesTheRemedy(String where) {
         Fleet.Cluster cluster = where.equals("hub") ? fleet.hub() : worker1;
         if (cluster.equals(worker1)) {
             tenant.open(3, "worker1");
@@ -65,7 +65,7 @@ class DeadNodeIT extends KindScenario {
         eventually(() -> assertThat(tenant.kubectl("get", "events", "--field-selector=type=Warning,reason=StopOverdue"))
                 .contains("workload/" + job.workloadName()));
 
-        takeTheWayOut(cluster, job);
+        applyRemedy(cluster, job);
 
         eventually(() -> assertThat(job.workload().isMissingNode()).isTrue());
         eventually(() -> assertThat(cpusInUse()).isEqualTo("0"));
@@ -94,7 +94,7 @@ class DeadNodeIT extends KindScenario {
         assertThat(victim.evictions()).isEmpty();
         assertThat(victim.podsOn(worker1)).hasSize(1);
 
-        takeTheWayOut(worker1, victim);
+        applyRemedy(worker1, victim);
 
         victim.awaitRunning(2);
         assertThat(victim.conditions().has("StopOverdue")).isFalse();
@@ -151,7 +151,7 @@ class DeadNodeIT extends KindScenario {
     }
 
     /** Runs the kubectl command that the Workload's message gives as the remedy. */
-    private static void takeTheWayOut(Fleet.Cluster cluster, QueuedJob job) {
+    private static void applyRemedy(Fleet.Cluster cluster, QueuedJob job) {
         String command = job.conditions().message("StopOverdue").split("kubectl ", -1)[1];
         cluster.kubectl(command.split(" ", -1));
     }

@@ -14,12 +14,12 @@ import fairlead.e2e.fixtures.Scenario;
 import fairlead.e2e.fixtures.SubmittedJob;
 import fairlead.e2e.harness.OwnSandbox;
 import fairlead.sandbox.cluster.Credentials;
-import fairlead.sandbox.cluster.SimulatedNode;
 import fairlead.sandbox.fleet.FairleadProcess;
 import fairlead.sandbox.fleet.Sandbox;
 import fairlead.sandbox.fleet.SandboxWorker;
 import fairlead.sandbox.fleet.WorkerSpec;
 import fairlead.sandbox.host.Proxy;
+import fairlead.sandbox.kubelet.SimulatedNode;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
@@ -87,7 +87,7 @@ class LostWorkerIT extends Scenario {
                 .map(write -> write.time().isAfter(quotaFreed))
                 .containsExactlyInAnyOrder(false, true);
         assertThat(ManagerWrites.takeovers(sandbox.hub().audit().writes())).hasSize(terms + 1);
-        assertThat(ManagerWrites.outOfTurn(sandbox.hub().audit().writes())).isEmpty();
+        assertThat(ManagerWrites.withoutLease(sandbox.hub().audit().writes())).isEmpty();
     }
 
     @Test
@@ -136,7 +136,7 @@ class LostWorkerIT extends Scenario {
         assertThat(second.getLabels()).containsEntry(Names.ATTEMPT_LABEL, "2");
         assertThat(Conditions.of(moving.workload().path("status")).message("Evicted"))
                 .contains("Unreachable");
-        awaitTheWayOut(staying, "far");
+        awaitRemedy(staying, "far");
 
         Cli cli = Cli.on(fleet.hub());
         assertThat(cli.run("give-up", "far", "--dry-run")).contains("staying would move");
@@ -164,7 +164,7 @@ class LostWorkerIT extends Scenario {
 
         // A token ends with its ServiceAccount.
         expiring.kubectl("delete", "serviceaccount", "fairlead-hub", "--namespace=" + Sandbox.NAMESPACE);
-        awaitTheWayOut(job, "expiring");
+        awaitRemedy(job, "expiring");
         assertThat(Conditions.of(workerStatus("expiring")).message("AccessDenied"))
                 .contains("Unauthorized");
 
@@ -193,7 +193,7 @@ class LostWorkerIT extends Scenario {
         String registration = fleet.hub().kubectl("apply", "view-last-applied", "multikueuecluster/deleted");
 
         fleet.hub().kubectl("delete", "multikueuecluster/deleted", "workercluster/deleted", "--ignore-not-found");
-        awaitTheWayOut(job, "deleted");
+        awaitRemedy(job, "deleted");
         Cli cli = Cli.on(fleet.hub());
         cli.run("give-up", "deleted");
         job.complete(2);
@@ -204,7 +204,7 @@ class LostWorkerIT extends Scenario {
     }
 
     /** The manager writes this message only after 8 seconds, which is longer than the timeout here. */
-    private static void awaitTheWayOut(SubmittedJob job, String cluster) {
+    private static void awaitRemedy(SubmittedJob job, String cluster) {
         eventually(() -> assertThat(Conditions.of(job.workload().path("status")).message("WaitingForWorker"))
                 .contains("fairlead give-up " + cluster));
         assertThat(Conditions.of(job.workload().path("status")).has("Evicted")).isFalse();

@@ -23,7 +23,7 @@ import java.util.Random;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** The manager and the agents are killed without warning. The workers' own pod history is the judge. */
+/** The manager and the agents are killed without warning. The workers' audit logs show whether a job ran twice. */
 @Exclusive
 class RestartIT extends Scenario {
     private static final long SEED = 20_261_225;

@@ -12,7 +12,10 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** An API server stores more than a JSON parser takes by default, and one such object would fail every list that holds it. */
+/**
+ * An API server stores objects that exceed a JSON parser's default limits. One such object must not fail the lists that
+ * hold it.
+ */
 @Exclusive
 @Tag("slow")
 class UndecodableIT extends Scenario {

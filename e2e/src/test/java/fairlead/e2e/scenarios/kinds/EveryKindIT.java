@@ -11,7 +11,7 @@ import fairlead.e2e.fixtures.KindScenario;
 import fairlead.e2e.fixtures.Manifest;
 import fairlead.e2e.harness.Heavy;
 import fairlead.sandbox.Fleet;
-import fairlead.sandbox.cluster.Kubelet;
+import fairlead.sandbox.kubelet.Kubelet;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSchedulingGate;
 import io.fabric8.kubernetes.api.model.Toleration;

@@ -20,10 +20,13 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The alert rules in a real Prometheus, on made-up figures. {@link MonitoringIT} ties their names to the real ones. */
+/**
+ * Evaluates the alert rules in a real Prometheus, on made-up values. {@link MonitoringIT} checks that the metrics they
+ * name exist.
+ */
 @Tag("slow")
 class AlertsIT {
-    /** Each series, with its value when all is well and when nothing is. A plus adds that much at each scrape. */
+    /** Each series, with a healthy and an unhealthy value. A value with a plus sign is added at each scrape. */
     private static final String FIGURES = """
             fairlead_leader                                                                  1     0
             fairlead_cluster_ready{cluster="w1"}                                             1     0

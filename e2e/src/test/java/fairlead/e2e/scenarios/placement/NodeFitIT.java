@@ -7,7 +7,7 @@ import fairlead.api.Names;
 import fairlead.e2e.fixtures.Scenario;
 import fairlead.e2e.fixtures.SubmittedJob;
 import fairlead.e2e.fixtures.TestJob;
-import fairlead.sandbox.cluster.SimulatedNode;
+import fairlead.sandbox.kubelet.SimulatedNode;
 import io.fabric8.kubernetes.api.model.Affinity;
 import io.fabric8.kubernetes.api.model.AffinityBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
-/** The worker's scheduler can bind the pods that the manager found room for. */
+/** The worker's scheduler can bind the pods of every job that the manager placed there. */
 class NodeFitIT extends Scenario {
     @Test
     void smallPodsLeaveAWholeNodeForALargeJob() {

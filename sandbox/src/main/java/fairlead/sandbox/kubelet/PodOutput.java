@@ -1,4 +1,4 @@
-package fairlead.sandbox.cluster;
+package fairlead.sandbox.kubelet;
 
 import fairlead.api.Durations;
 import fairlead.api.InvalidInputException;

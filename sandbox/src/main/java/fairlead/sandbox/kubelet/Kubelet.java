@@ -1,4 +1,4 @@
-package fairlead.sandbox.cluster;
+package fairlead.sandbox.kubelet;
 
 import fairlead.api.InvalidInputException;
 import fairlead.sandbox.host.Ports;
@@ -14,6 +14,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import io.vertx.core.Vertx;
 import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.time.Instant;
@@ -53,20 +54,21 @@ public final class Kubelet implements AutoCloseable {
     private final Map<String, Instant> runningSince = new ConcurrentHashMap<>();
     private final Set<String> held = ConcurrentHashMap.newKeySet();
 
-    private Kubelet(KubernetesClient client, Release release) {
+    private Kubelet(Vertx vertx, KubernetesClient client, Release release) {
         this.client = client;
         this.release = release;
         checks = new StartChecks(client);
         pods = client.pods().inAnyNamespace().withoutField("spec.nodeName", "").runnableInformer(0);
         logs = new KubeletLogs(
+                vertx,
                 client,
                 pod -> Optional.ofNullable(pods.getStore().get(pod))
                         .filter(seen -> uid(seen).equals(uid(pod))));
     }
 
     /** Starts a kubelet, which closes the client when it is closed. */
-    static Kubelet start(KubernetesClient client, Release release) {
-        var kubelet = new Kubelet(client, release);
+    public static Kubelet start(Vertx vertx, KubernetesClient client, Release release) {
+        var kubelet = new Kubelet(vertx, client, release);
         kubelet.pods.addEventHandler(kubelet.new Events());
         kubelet.pods.run();
         return kubelet;
@@ -157,7 +159,9 @@ public final class Kubelet implements AutoCloseable {
         }
     }
 
-    /** Moves the pod one step on. Every write carries the pod's resourceVersion, so a stale cache does no harm. */
+    /**
+     * Advances the pod to its next state. Every write carries the pod's resourceVersion, so a stale cache does no harm.
+     */
     private void sync(Pod pod) {
         if (held.contains(uid(pod))) {
             return;

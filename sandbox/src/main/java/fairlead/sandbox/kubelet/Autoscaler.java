@@ -1,4 +1,4 @@
-package fairlead.sandbox.cluster;
+package fairlead.sandbox.kubelet;
 
 import fairlead.api.Json;
 import fairlead.api.nodes.NodeInfo;
@@ -19,8 +19,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Stands in for a cluster autoscaler with one pool, which starts empty and never shrinks. It adds as many nodes as the
- * pods need that the scheduler has marked Unschedulable and that such a node could take.
+ * Simulates a cluster autoscaler with one node pool, which starts empty and never shrinks. It adds enough nodes for the
+ * Unschedulable pods that fit a node of the pool.
  */
 public final class Autoscaler implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Autoscaler.class);
@@ -42,7 +42,7 @@ public final class Autoscaler implements AutoCloseable {
         empty = NodeInfo.parse(Json.tree(shape.toNode(Release.KUBERNETES))).orElseThrow();
     }
 
-    /** The nodes bear the shape's name and a number from 1. */
+    /** Each node is named after the shape, with a number from 1. */
     public static Autoscaler start(Fleet.Cluster cluster, Kubelet kubelet, SimulatedNode shape, int maximum) {
         var autoscaler = new Autoscaler(cluster.client(), kubelet, shape, maximum);
         var unused = autoscaler.thread.scheduleWithFixedDelay(

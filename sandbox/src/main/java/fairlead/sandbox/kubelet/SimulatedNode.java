@@ -1,4 +1,4 @@
-package fairlead.sandbox.cluster;
+package fairlead.sandbox.kubelet;
 
 import fairlead.sandbox.programs.Release;
 import io.fabric8.kubernetes.api.model.Node;

@@ -1,4 +1,4 @@
-package fairlead.sandbox.cluster;
+package fairlead.sandbox.kubelet;
 
 import fairlead.api.Json;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -8,7 +8,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** The Secrets and ConfigMaps without which a kubelet does not start a pod. Optional ones are left out. */
+/** The Secrets and ConfigMaps without which a kubelet does not start a pod. Optional references are left out. */
 final class PodInputs {
     /** The API server adds this volume to every pod, and no controller here publishes the ConfigMap in it. */
     private static final String SERVICE_ACCOUNT_VOLUME = "kube-api-access-";

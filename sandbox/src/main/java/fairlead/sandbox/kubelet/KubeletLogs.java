@@ -1,4 +1,4 @@
-package fairlead.sandbox.cluster;
+package fairlead.sandbox.kubelet;
 
 import fairlead.api.InvalidInputException;
 import fairlead.manager.tls.CertificateAuthority;
@@ -24,16 +24,17 @@ final class KubeletLogs implements AutoCloseable {
     private static final int LINES_AT_ONCE = 1_000;
     private static final long POLL_MILLIS = 50;
 
-    private final Vertx vertx = Credentials.VERTX;
+    private final Vertx vertx;
     private final KubernetesClient client;
     private final Function<Pod, Optional<Pod>> latest;
     private final HttpServer server;
 
     /** {@code latest} gives a pod as the kubelet last saw it, unless it is gone. */
-    KubeletLogs(KubernetesClient client, Function<Pod, Optional<Pod>> latest) {
+    KubeletLogs(Vertx vertx, KubernetesClient client, Function<Pod, Optional<Pod>> latest) {
+        this.vertx = vertx;
         this.client = client;
         this.latest = latest;
-        // An API server that is given no authority for its kubelets takes any certificate.
+        // An API server that is given no CA for its kubelets accepts any certificate.
         var identity = CertificateAuthority.create(Instant.now()).issue(List.of(Ports.LOOPBACK), Instant.now());
         server = vertx.createHttpServer(new HttpServerOptions().setSsl(true).setKeyCertOptions(identity.options()))
                 .requestHandler(this::answer)

@@ -1,6 +1,6 @@
-package fairlead.sandbox.cluster;
+package fairlead.sandbox.kubelet;
 
-import fairlead.sandbox.cluster.PodInputs.Input;
+import fairlead.sandbox.kubelet.PodInputs.Input;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.EventBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -16,7 +16,10 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
-/** Keeps a pod from starting while an image, Secret or ConfigMap that it needs is missing, in a real kubelet's words. */
+/**
+ * Keeps a pod from starting while an image, Secret or ConfigMap that it needs is missing. The messages are a real
+ * kubelet's.
+ */
 final class StartChecks {
     private final KubernetesClient client;
 

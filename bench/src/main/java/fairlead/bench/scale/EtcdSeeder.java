@@ -57,13 +57,13 @@ final class EtcdSeeder {
 
     /** Takes the items of a list of Jobs, and makes up to ten times as many of them. */
     static void multiply(Etcd etcd, JsonNode jobs, int times) throws InterruptedException {
-        EtcdSeeder multiplier = new EtcdSeeder(etcd);
+        EtcdSeeder seeder = new EtcdSeeder(etcd);
         for (JsonNode item : jobs) {
             ObjectNode job = (ObjectNode) item;
             job.withObjectProperty("metadata").remove("managedFields");
-            multiplier.multiply(job, times);
+            seeder.multiply(job, times);
         }
-        etcd.put(multiplier.batch);
+        etcd.put(seeder.batch);
     }
 
     private void multiply(ObjectNode job, int times) throws InterruptedException {

@@ -13,8 +13,9 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * A seeded stream of Jobs from teams of unequal appetite: CPU jobs and arrays, jobs on a part of a GPU node or all of it,
- * and gangs. Some name a GPU model or a region, want a rack, or keep their pods apart. Each has arguments of its own.
+ * A seeded stream of Jobs from teams that submit at different rates: CPU jobs and arrays, jobs on a part of a GPU node
+ * or all of it, and gangs. Some select a GPU model, a region or a rack, or have pod anti-affinity. Each job has unique
+ * arguments.
  */
 public final class JobMix {
     public static final JobKind KIND = JobKinds.BUILT_IN.named("batch/job").orElseThrow();

@@ -18,12 +18,21 @@ record ManagerProbe(FairleadProcess manager, Workspace workspace) {
 
     /** The sum of a metric's series that have this in their labels. */
     long metric(String name, String label) {
-        return Math.round(manager.get("/metrics")
+        return Math.round(sum(name, label));
+    }
+
+    /** The value of a metric in seconds, or zero while the manager does not serve it. */
+    Duration duration(String name) {
+        return Duration.ofNanos(Math.round(sum(name, "") * 1e9));
+    }
+
+    private double sum(String name, String label) {
+        return manager.get("/metrics")
                 .orElse("")
                 .lines()
                 .filter(line -> (line.startsWith(name + "{") || line.startsWith(name + " ")) && line.contains(label))
                 .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
-                .sum());
+                .sum();
     }
 
     /** The heap in use after a full garbage collection. */

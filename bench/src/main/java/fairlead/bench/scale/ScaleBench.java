@@ -56,11 +56,21 @@ public final class ScaleBench {
         row.accept("Peak resident memory, MiB", ScaleTrial.Result::peakResident);
         row.accept(
                 "From kill -9 to dispatching, s",
-                result -> (double) result.recovery().toMillis() / 1e3);
+                result -> (double) result.recovery().time().toMillis() / 1e3);
         row.accept("Jobs a second", result -> result.flow().jobsPerSecond());
         row.accept("Manager's CPU per job, ms", result -> result.flow().managerCpuPerJob());
         row.accept("Hub's CPU per job, ms", result -> result.flow().hubCpuPerJob());
         row.accept("Manager's writes per job", result -> result.flow().writesPerJob());
+        row.accept(
+                "Jobs running before preemption", result -> result.preemption().running());
+        row.accept("Jobs preempted", result -> result.preemption().evictions());
+        out.println("The longest time for which the core took no events, ms");
+        row.accept("  in recovery", result ->
+                (double) result.recovery().longestTurn().toMillis());
+        row.accept("  while jobs flow", result ->
+                (double) result.flow().longestTurn().toMillis());
+        row.accept("  under preemption", result ->
+                (double) result.preemption().longestTurn().toMillis());
     }
 
     private static ScaleTrial.Size size(String name) {

@@ -38,22 +38,33 @@ import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** One size of fleet and queue on a fresh hub: fills the queue, restarts the manager, and lets jobs flow. */
+/**
+ * One size of fleet and queue on a fresh hub: fills the queue, restarts the manager, lets jobs flow, and then lets them
+ * preempt.
+ */
 final class ScaleTrial implements SimulatedAgent.Observer, AutoCloseable {
     private static final String HEAP_LIMIT = "-Xmx1g";
-    private static final Duration PATIENCE = Duration.ofMinutes(45);
+    private static final Duration TIMEOUT = Duration.ofMinutes(45);
     private static final Duration WARM_UP = Duration.ofSeconds(30);
     private static final Duration MEASURED = Duration.ofSeconds(30);
+
+    /** The free nodes count as full once no job has been dispatched for this long. */
+    private static final Duration FULL_AFTER = Duration.ofSeconds(5);
 
     /** At most this many jobs go through the API server. A longer queue is filled with copies of them. */
     private static final int MOST_SUBMITTED = 5_000;
 
     record Size(int clusters, int nodes, int jobs) {
+        int urgentJobs() {
+            return Math.max(100, jobs / 50);
+        }
+
         @Override
         public String toString() {
             return "%d / %d / %d".formatted(clusters, nodes, jobs);
@@ -61,10 +72,19 @@ final class ScaleTrial implements SimulatedAgent.Observer, AutoCloseable {
     }
 
     /** Memory is in MiB. */
-    record Result(double liveHeap, double peakResident, Duration recovery, Flow flow) {}
+    record Result(double liveHeap, double peakResident, Recovery recovery, Flow flow, Preemption preemption) {}
+
+    record Recovery(Duration time, Duration longestTurn) {}
+
+    record Preemption(int running, int evictions, Duration longestTurn) {}
 
     /** CPU time is in milliseconds. Writes are the manager's to the hub. */
-    record Flow(double jobsPerSecond, double managerCpuPerJob, double hubCpuPerJob, double writesPerJob) {}
+    record Flow(
+            double jobsPerSecond,
+            double managerCpuPerJob,
+            double hubCpuPerJob,
+            double writesPerJob,
+            Duration longestTurn) {}
 
     private record Reading(long nanos, int jobs, Duration managerCpu, Duration hubCpu, long writes) {}
 
@@ -75,6 +95,7 @@ final class ScaleTrial implements SimulatedAgent.Observer, AutoCloseable {
     private final Context context = vertx.getOrCreateContext();
     private final AtomicInteger assigned = new AtomicInteger();
     private final AtomicInteger released = new AtomicInteger();
+    private final AtomicInteger evicted = new AtomicInteger();
     private final List<SimulatedAgent> agents = new ArrayList<>();
     private final Size size;
     private final List<SimulatedCluster> fleet;
@@ -83,6 +104,7 @@ final class ScaleTrial implements SimulatedAgent.Observer, AutoCloseable {
     private final ControlPlane hub;
     private final FairleadProcess manager;
     private final ManagerProbe probe;
+    private final LongestTurn longestTurn;
     private final KubeClient kube;
     private final Submitter submitter;
     private volatile @Nullable RuntimeException failure;
@@ -96,6 +118,7 @@ final class ScaleTrial implements SimulatedAgent.Observer, AutoCloseable {
         hub = ControlPlane.start(workspace, "hub", Release.KUBERNETES);
         manager = Installation.startManager(build, workspace, hub, HEAP_LIMIT);
         probe = new ManagerProbe(manager, workspace);
+        longestTurn = new LongestTurn(probe);
         kube = KubeClient.connect(vertx, new ConfigBuilder(hub.client().getConfiguration()).build())
                 .await();
         submitter = new Submitter(kube, new JobMix(seed), why -> failure = why);
@@ -107,14 +130,16 @@ final class ScaleTrial implements SimulatedAgent.Observer, AutoCloseable {
         double heap = probe.liveHeapMebibytes();
         double resident = probe.peakResidentMebibytes();
         out.printf("  All wait, in %.0f MiB of heap. Killing the manager.%n", heap);
-        Duration recovery = restart();
-        out.printf("  Dispatching again after %d s.%n", recovery.toSeconds());
+        Recovery recovery = restart();
+        out.printf("  Dispatching again after %d s.%n", recovery.time().toSeconds());
         Flow flow = flow();
+        Preemption preemption = preempt();
         return new Result(
                 Math.max(heap, probe.liveHeapMebibytes()),
                 Math.max(resident, probe.peakResidentMebibytes()),
                 recovery,
-                flow);
+                flow,
+                preemption);
     }
 
     @Override
@@ -127,6 +152,11 @@ final class ScaleTrial implements SimulatedAgent.Observer, AutoCloseable {
     public void released() {
         released.incrementAndGet();
         submitter.submit(1);
+    }
+
+    @Override
+    public void evicted() {
+        evicted.incrementAndGet();
     }
 
     @Override
@@ -197,9 +227,10 @@ final class ScaleTrial implements SimulatedAgent.Observer, AutoCloseable {
      * The time from kill -9 until the manager knows every job and cluster again, and has used the room that came free
      * meanwhile.
      */
-    private Duration restart() {
+    private Recovery restart() {
         long start = System.nanoTime();
         manager.kill();
+        longestTurn.reset();
         // One rack of each kind that a cluster has, in three clusters: the same room at every size.
         context.runOnContext(
                 unused -> IntStream.range(0, 3).forEach(rack -> agents.get(rack).vacate(rack)));
@@ -215,23 +246,79 @@ final class ScaleTrial implements SimulatedAgent.Observer, AutoCloseable {
             throw new SandboxException(
                     "The new manager knows %d of %d jobs. See %s.".formatted(known, size.jobs(), manager.log()));
         }
-        return recovery;
+        return new Recovery(recovery, awaitLongestTurn());
     }
 
     private Flow flow() {
         Reading before = readAfter(WARM_UP);
+        longestTurn.reset();
         Reading after = readAfter(MEASURED);
         double jobs = after.jobs() - before.jobs();
         return new Flow(
                 jobs * 1e9 / (double) (after.nanos() - before.nanos()),
                 (double) after.managerCpu().minus(before.managerCpu()).toMillis() / jobs,
                 (double) after.hubCpu().minus(before.hubCpu()).toMillis() / jobs,
-                (double) (after.writes() - before.writes()) / jobs);
+                (double) (after.writes() - before.writes()) / jobs,
+                awaitLongestTurn());
+    }
+
+    /**
+     * Fills one more rack of every cluster with jobs that keep running. Then every queue switches preemption on, so the
+     * whole backlog looks for victims at once, and a burst of urgent jobs arrives.
+     */
+    private Preemption preempt() {
+        longestTurn.reset();
+        context.runOnContext(unused -> IntStream.range(0, agents.size()).forEach(i -> {
+            agents.get(i).keepJobsRunning();
+            // A rack that restart() has not freed in this cluster.
+            agents.get(i).vacate((i + 1) % 3);
+        }));
+        int dispatched;
+        do {
+            dispatched = assigned.get();
+            runFor(FULL_AFTER);
+        } while (assigned.get() > dispatched);
+        int running = assigned.get() - released.get();
+        out.printf(
+                "  %d jobs keep running, and the longest turn while they started took %d ms. Switching preemption on.%n",
+                running, awaitLongestTurn().toMillis());
+
+        hub.kubectl(Stream.concat(
+                        Stream.of(
+                                "patch",
+                                "clusterqueue",
+                                "--type=merge",
+                                "--patch={\"spec\":{\"preemption\":{\"withinClusterQueue\":\"LowerPriority\"}}}"),
+                        IntStream.range(0, Tenants.TEAMS).mapToObj(Tenants::team))
+                .toArray(String[]::new));
+        context.runOnContext(unused -> {
+            submitter.usePriorityClass(Tenants.URGENT);
+            submitter.submit(size.urgentJobs());
+        });
+        runFor(MEASURED);
+        Duration longest = awaitLongestTurn();
+        if (evicted.get() == 0) {
+            throw new SandboxException(
+                    "No job was preempted in %d s, so the trial says nothing about preemption. See %s."
+                            .formatted(MEASURED.toSeconds(), manager.log()));
+        }
+        return new Preemption(running, evicted.get(), longest);
+    }
+
+    /** Waits for the current turn to end, since the manager reports a turn only then. */
+    private Duration awaitLongestTurn() {
+        long ended = longestTurn.turnsEnded();
+        await("the core to end its turn", () -> longestTurn.turnsEnded() > ended);
+        return longestTurn.sample();
+    }
+
+    private void runFor(Duration time) {
+        long start = System.nanoTime();
+        await(time + " to pass", () -> since(start).compareTo(time) >= 0);
     }
 
     private Reading readAfter(Duration time) {
-        long start = System.nanoTime();
-        await("jobs to flow for " + time, () -> since(start).compareTo(time) >= 0);
+        runFor(time);
         long writes = probe.metric("fairlead_hub_writes_total", "");
         return new Reading(
                 System.nanoTime(),
@@ -260,7 +347,7 @@ final class ScaleTrial implements SimulatedAgent.Observer, AutoCloseable {
     /** Gives up at once if the manager ends, as it does when its heap is full. */
     private void await(String what, Duration interval, BooleanSupplier condition) {
         Awaitility.await(what)
-                .atMost(PATIENCE)
+                .atMost(TIMEOUT)
                 .pollInterval(interval)
                 .pollInSameThread()
                 .dontCatchUncaughtExceptions()
@@ -269,6 +356,7 @@ final class ScaleTrial implements SimulatedAgent.Observer, AutoCloseable {
                     if (failure != null) {
                         throw failure;
                     }
+                    longestTurn.sampleIfDue();
                     return condition.getAsBoolean();
                 });
     }

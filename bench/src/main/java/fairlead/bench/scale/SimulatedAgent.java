@@ -20,6 +20,7 @@ import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -30,8 +31,8 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * An agent without a worker, on a real WebSocket. Other people's pods fill its nodes, and one of them comes or goes every
- * second. A job that it is sent binds, and succeeds at once. Use from one Vert.x context.
+ * An agent without a worker, on a real WebSocket. Foreign pods fill its nodes, and one such pod comes or goes every
+ * second. An assigned job binds and succeeds at once, until {@link #keepJobsRunning}. Use from one Vert.x context.
  */
 final class SimulatedAgent {
     private static final Duration REDIAL = Duration.ofSeconds(1);
@@ -45,6 +46,9 @@ final class SimulatedAgent {
         /** The hub has stored the job's result, and wants its copy gone. */
         void released();
 
+        /** The hub has stopped a job that was still running. */
+        void evicted();
+
         void failed(RuntimeException why);
     }
 
@@ -56,8 +60,9 @@ final class SimulatedAgent {
     private final Observer observer;
     private final Random random;
     private final Map<Attempt, AttemptReport> copies = new LinkedHashMap<>();
-    private Map<String, Resources> vacated = Map.of();
-    private Map<String, Resources> passing = Map.of();
+    private final Set<String> vacated = new LinkedHashSet<>();
+    private boolean jobsKeepRunning;
+    private Map<String, Resources> churningPod = Map.of();
     private volatile @Nullable Peer session;
 
     SimulatedAgent(
@@ -85,11 +90,17 @@ final class SimulatedAgent {
     /** Removes the pods that Fairlead did not create from one rack. */
     void vacate(int rack) {
         List<NodeInfo> nodes = cluster.nodes();
-        vacated = fill(nodes.subList(
+        Map<String, Resources> freed = fill(nodes.subList(
                 Math.min(nodes.size(), rack * SimulatedCluster.RACK_SIZE),
                 Math.min(nodes.size(), (rack + 1) * SimulatedCluster.RACK_SIZE)));
-        cluster.release(vacated);
-        report(vacated.keySet(), List.of());
+        vacated.addAll(freed.keySet());
+        cluster.release(freed);
+        report(freed.keySet(), List.of());
+    }
+
+    /** From now on, a job runs until the hub evicts it. */
+    void keepJobsRunning() {
+        jobsKeepRunning = true;
     }
 
     private void dial() {
@@ -101,7 +112,7 @@ final class SimulatedAgent {
                 .onFailure(refused -> redial())
                 .onSuccess(socket -> {
                     Peer peer = new SocketPeer(vertx, socket);
-                    peer.listen(message -> heard(peer, message), why -> redial());
+                    peer.listen(message -> onMessage(peer, message), why -> redial());
                     peer.send(new Message.Hello(
                             Message.VERSION, "simulated", cluster.name() + "-id", "simulated", "simulated"));
                 });
@@ -112,7 +123,7 @@ final class SimulatedAgent {
         vertx.setTimer(REDIAL.toMillis(), timer -> dial());
     }
 
-    private void heard(Peer peer, Message message) {
+    private void onMessage(Peer peer, Message message) {
         try {
             if (message instanceof Message.Welcome) {
                 peer.send(new Message.Inventory(
@@ -122,27 +133,67 @@ final class SimulatedAgent {
                         List.of()));
                 session = peer;
             } else if (message instanceof Message.Assign assign && !copies.containsKey(assign.attempt())) {
-                run(assign.attempt(), assign.job());
-            } else if (message instanceof Message.Remove remove) {
-                if (copies.remove(remove.attempt()) != null) {
-                    observer.released();
+                if (jobsKeepRunning) {
+                    runUntilEvicted(assign.attempt(), assign.job());
+                } else {
+                    runToEnd(assign.attempt(), assign.job());
                 }
-                report(
-                        Set.of(),
-                        List.of(AttemptReport.of(
-                                remove.attempt(),
-                                new ObjectKey(remove.namespace(), ""),
-                                AttemptReport.Phase.GONE,
-                                "")));
+            } else if (message instanceof Message.Remove remove) {
+                remove(remove.attempt(), remove.namespace());
             }
         } catch (RuntimeException e) {
             observer.failed(e);
         }
     }
 
-    private void run(Attempt attempt, ObjectNode job) {
+    private void remove(Attempt attempt, String namespace) {
+        AttemptReport copy = copies.remove(attempt);
+        Map<String, Resources> freed = copy == null ? Map.of() : copy.bound();
+        cluster.release(freed);
+        report(
+                freed.keySet(),
+                List.of(AttemptReport.of(attempt, new ObjectKey(namespace, ""), AttemptReport.Phase.GONE, "")));
+        if (copy != null && copy.phase() == AttemptReport.Phase.ENDED) {
+            observer.released();
+        } else if (copy != null) {
+            observer.evicted();
+        }
+    }
+
+    /** Pods that do not fit stay pending, as they would under kube-scheduler. */
+    private void runUntilEvicted(Attempt attempt, ObjectNode job) {
         PodSet pods = JobMix.podsOf(job);
-        Map<String, Resources> bound = cluster.bind(pods, vacated.keySet());
+        Map<String, Resources> bound =
+                cluster.tryBind(pods, preferredNodes(job)).orElse(Map.of());
+        Map<String, Integer> unbound = bound.isEmpty() ? Map.of(pods.name(), pods.count()) : Map.of();
+        AttemptReport running = new AttemptReport(
+                attempt,
+                ObjectKey.of(job),
+                AttemptReport.Phase.RUNNING,
+                Json.object(),
+                unbound,
+                bound,
+                false,
+                false,
+                "");
+        copies.put(attempt, running);
+        report(bound.keySet(), List.of(running));
+        observer.assigned();
+    }
+
+    /** The nodes that the manager planned the job on, from the copy's node affinity. */
+    private static List<String> preferredNodes(ObjectNode job) {
+        return job.at("/spec/template/spec/affinity/nodeAffinity/preferredDuringSchedulingIgnoredDuringExecution")
+                .valueStream()
+                .flatMap(
+                        term -> term.at("/preference/matchExpressions/0/values").valueStream())
+                .map(Json::text)
+                .toList();
+    }
+
+    private void runToEnd(Attempt attempt, ObjectNode job) {
+        PodSet pods = JobMix.podsOf(job);
+        Map<String, Resources> bound = cluster.bind(pods, vacated);
         ObjectKey key = ObjectKey.of(job);
         report(
                 bound.keySet(),
@@ -160,11 +211,14 @@ final class SimulatedAgent {
     private void churn() {
         List<NodeInfo> nodes = cluster.nodes();
         String node = nodes.get(random.nextInt(nodes.size())).name();
-        Map<String, Resources> gone = passing;
+        Map<String, Resources> gone = churningPod;
         cluster.release(gone);
-        passing = vacated.containsKey(node) ? Map.of() : Map.of(node, SMALL_POD);
-        cluster.take(passing);
-        report(Stream.concat(gone.keySet().stream(), passing.keySet().stream()).collect(Collectors.toSet()), List.of());
+        churningPod = vacated.contains(node) ? Map.of() : Map.of(node, SMALL_POD);
+        cluster.take(churningPod);
+        report(
+                Stream.concat(gone.keySet().stream(), churningPod.keySet().stream())
+                        .collect(Collectors.toSet()),
+                List.of());
     }
 
     private void report(Set<String> nodes, List<AttemptReport> attempts) {

@@ -13,10 +13,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Stream;
 
-/** A worker's nodes, and the least that binds pods to them. Each has nodes without GPUs, and two kinds with. */
+/** A worker's nodes, with a first-fit scheduler. Each cluster has one type of CPU node and two types of GPU node. */
 public final class SimulatedCluster {
     static final String RACK_LABEL = "example.com/rack";
     static final String REGION_LABEL = "example.com/region";
@@ -104,6 +105,13 @@ public final class SimulatedCluster {
      * in turn, and then any others. Throws if the pods do not fit.
      */
     public Map<String, Resources> bind(PodSet pods, Collection<String> preferred) {
+        return tryBind(pods, preferred)
+                .orElseThrow(() -> new IllegalStateException(
+                        "%s was sent pods that it has no room for: %s".formatted(name(), pods)));
+    }
+
+    /** As {@link #bind}, but binds nothing and returns empty if the pods do not fit. */
+    Optional<Map<String, Resources>> tryBind(PodSet pods, Collection<String> preferred) {
         Resources footprint = pods.shape().footprint();
         long mostPerNode = pods.antiAffinity().conflictsWith(pods.antiAffinity()) ? 1 : pods.count();
         Map<String, Resources> bound = new LinkedHashMap<>();
@@ -121,10 +129,10 @@ public final class SimulatedCluster {
             }
         }
         if (left > 0) {
-            throw new IllegalStateException("%s was sent pods that it has no room for: %s".formatted(name(), pods));
+            return Optional.empty();
         }
         take(bound);
-        return bound;
+        return Optional.of(bound);
     }
 
     void take(Map<String, Resources> byNode) {

@@ -20,7 +20,12 @@ import tools.jackson.databind.node.ObjectNode;
 public final class Tenants {
     static final int TEAMS = 20;
     static final String LOCAL_QUEUE = "jobs";
-    static final Map<String, Integer> PRIORITIES = new TreeMap<>(Map.of("low", 0, "normal", 100, "high", 1000));
+
+    /** A priority class above every job of the {@link JobMix}. */
+    static final String URGENT = "urgent";
+
+    static final Map<String, Integer> PRIORITIES =
+            new TreeMap<>(Map.of("low", 0, "normal", 100, "high", 1000, URGENT, 10_000));
 
     private static final int COHORTS = 4;
     private static final List<String> RESOURCES = List.of("cpu", "memory", NodeType.GPU);
@@ -33,7 +38,7 @@ public final class Tenants {
         return "team-" + number;
     }
 
-    /** With {@code preempting}, a job may evict those of a lower priority in its queue. */
+    /** With {@code preempting}, a job may preempt jobs of a lower priority in its queue. */
     public static List<Change.Stored> of(List<SimulatedCluster> fleet, boolean preempting) {
         List<Change.Stored> objects = new ArrayList<>();
         for (SimulatedCluster cluster : fleet) {
@@ -75,7 +80,7 @@ public final class Tenants {
         for (int i = 0; i < TEAMS; i++) {
             objects.add(object(ResourceType.NAMESPACE, "metadata: {name: %s}".formatted(team(i))));
             objects.add(object(HubTypes.CLUSTER_QUEUE, """
-                    metadata: {name: %s, annotations: {%s: %s}}
+                    metadata: {name: %s, annotations: {%s: %s, %s: 0s}}
                     spec:
                       cohortName: division-%d
                       namespaceSelector: {}
@@ -86,6 +91,7 @@ public final class Tenants {
                             team(i),
                             Names.PLACEMENT_ANNOTATION,
                             PLACEMENTS.get(i % PLACEMENTS.size()),
+                            Names.KEEP_FINISHED_ANNOTATION,
                             i % COHORTS,
                             preempting ? "LowerPriority" : "Never",
                             RESOURCES,

@@ -33,8 +33,10 @@ JIB = $(MAVEN) $(QUIET) --projects manager --also-make package -Dmaven.test.skip
 	-Djib.from.image=$(BASE_IMAGE) -Djib.allowInsecureRegistries=$(INSECURE)
 NEED_REGISTRY = $(if $(REGISTRY),,$(error Name a registry, as in: make $@ REGISTRY=registry.example.com/fairlead))
 
-# Tests to run in place of all, in Surefire's syntax: PlannerTest, 'Quota*Test' or 'StopIT#deleting*'.
+# Tests to run in place of all, in Surefire's syntax: SimulationTest, 'Quota*Test' or 'StopIT#deleting*'.
 TEST ?=
+# The modules that test-unit runs, each with the modules that it depends on.
+MODULES ?= manager,cli
 # The tags of the tests that are left to test-all.
 FAST_ONLY := -DexcludedGroups=slow,harness
 NO_MATCH_IS_FINE := -Dsurefire.failIfNoSpecifiedTests=false
@@ -79,7 +81,7 @@ build-all:
 	@$(MAVEN) $(QUIET) $(PARALLEL) package -Dmaven.test.skip=true
 
 test-unit: ## Run the product's fast unit tests, or those that TEST names, without lint
-	$(MAVEN) $(PARALLEL) --projects manager,cli --also-make test -Dnolint -Dfairlead.seeds=4 \
+	$(MAVEN) $(PARALLEL) --projects $(MODULES) --also-make test -Dnolint -Dfairlead.seeds=4 \
 		$(if $(TEST),'-Dtest=$(TEST)' $(NO_MATCH_IS_FINE),$(FAST_ONLY))
 
 test-e2e: ## Run the end-to-end tests that TEST names, or all of them

@@ -9,7 +9,7 @@ rm -rf "$stage"
 mkdir -p "$stage/target/sandbox/lib"
 
 # -L, since the charts link to the CRDs and roles, and should work wherever they are copied.
-cp -RL LICENSE README.md deploy dist docs examples "$stage"
+cp -RL LICENSE README.md CHANGELOG.md CONTRIBUTING.md deploy dist docs examples "$stage"
 mv "$stage/deploy/sandbox.sh" "$stage/sandbox"
 rm "$stage"/deploy/*.sh
 

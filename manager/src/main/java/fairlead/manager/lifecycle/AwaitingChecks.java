@@ -2,6 +2,7 @@ package fairlead.manager.lifecycle;
 
 import fairlead.api.Backoff;
 import fairlead.api.Problem;
+import fairlead.manager.lifecycle.input.ReconcileInput;
 import fairlead.manager.lifecycle.model.AdmissionCheckStates;
 import fairlead.manager.lifecycle.model.Eviction;
 import fairlead.manager.lifecycle.model.HubJob;
@@ -24,13 +25,13 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** The workload has reserved quota. It waits for other controllers' admission checks, and then for a cluster. */
-record AwaitingChecks(CurrentAttempt attempt, HubJob job) implements WorkloadPhase {
+record AwaitingChecks(ReconcileInput input, CurrentAttempt attempt, HubJob job) implements WorkloadPhase {
     /** A job that fits no cluster stays out of its queue for this long, since each try runs all its checks again. */
     private static final Backoff NO_CLUSTER_BACKOFF = new Backoff(Duration.ofMinutes(1), Duration.ofHours(1));
 
     @Override
     public Step next() {
-        if (!job.isAtRest()) {
+        if (!job.isStopped()) {
             return JobWrites.suspendUnadmitted(job);
         }
         Optional<Step> eviction = attempt.workload()
@@ -50,8 +51,8 @@ record AwaitingChecks(CurrentAttempt attempt, HubJob job) implements WorkloadPha
     public Claim claim() {
         Claim.Reserved reservation = attempt.holding(job);
         if (reservation.occupancy().state() == Occupancy.State.LEAVING
-                || !job.isAtRest()
-                || attempt.input().isAdmissionPaused()
+                || !job.isStopped()
+                || input.isAdmissionPaused()
                 || Evictions.causedOnHub(attempt, job).isPresent()
                 || attempt.updates().conflict().isPresent()) {
             return reservation;
@@ -84,9 +85,8 @@ record AwaitingChecks(CurrentAttempt attempt, HubJob job) implements WorkloadPha
         }
         Problem stored = workload.conditions().why(HubWorkload.ADMITTED);
         List<String> unready = unreadyChecks(queue);
-        Problem why = unready.isEmpty()
-                ? attempt.input().answer().whyWaits().orElse(stored)
-                : AdmissionCheckStates.awaiting(unready);
+        Problem why =
+                unready.isEmpty() ? input.answer().whyWaits().orElse(stored) : AdmissionCheckStates.awaiting(unready);
         if (why.reason().equals(Placement.Wait.FITS_NO_CLUSTER)) {
             // The reservation would otherwise keep its quota from the queue for ever.
             Duration backoff = NO_CLUSTER_BACKOFF.after(workload.evictionsWithCause(Eviction.FITS_NO_CLUSTER) + 1);
@@ -96,15 +96,13 @@ record AwaitingChecks(CurrentAttempt attempt, HubJob job) implements WorkloadPha
         if (!listsTheChecksOf(queue)) {
             return write;
         }
-        return why.equals(stored) ? Step.REST : write.after(CurrentAttempt.RUNNING_STATUS_DEBOUNCE);
+        return why.equals(stored) ? Step.NONE : write.after(CurrentAttempt.RUNNING_STATUS_DEBOUNCE);
     }
 
     /** Until the Workload lists exactly the queue's checks, it may carry pod set updates from a check that was removed. */
     private boolean listsTheChecksOf(ClusterQueueInfo queue) {
-        return attempt.workload()
-                .checks()
-                .names()
-                .equals(Set.copyOf(AdmissionCheckStates.dueFor(queue, attempt.admission())));
+        Set<String> due = Set.copyOf(AdmissionCheckStates.dueFor(queue, attempt.admission()));
+        return attempt.workload().checks().names().equals(due);
     }
 
     private List<String> unreadyChecks(ClusterQueueInfo queue) {
@@ -125,7 +123,7 @@ record AwaitingChecks(CurrentAttempt attempt, HubJob job) implements WorkloadPha
     }
 
     private Eligibility eligibility() {
-        return new Eligibility(attempt.input(), job, attempt.workload());
+        return new Eligibility(input, job, attempt.workload());
     }
 
     private static Problem cancellation(Problem cause) {

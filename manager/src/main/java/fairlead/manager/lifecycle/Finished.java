@@ -30,8 +30,8 @@ record Finished(ReconcileInput input, HubWorkload workload) implements WorkloadP
             boolean orphaned = input.source() instanceof WorkloadSource.DeletedJob
                     && !workload.meta().owned();
             return orphaned || expiry().filter(input::hasPassed).isPresent()
-                    ? WorkloadWrites.letGo(workload)
-                    : Step.REST;
+                    ? WorkloadWrites.deleteOrRelease(workload)
+                    : Step.NONE;
         }
         if (workload.admission() == null || !workload.isOurs()) {
             return WorkloadWrites.release(workload);
@@ -50,7 +50,7 @@ record Finished(ReconcileInput input, HubWorkload workload) implements WorkloadP
     @Override
     public Claim claim() {
         return CurrentAttempt.of(input)
-                .map(attempt -> input.hubPods().isEmpty() ? attempt.afterItsEnd() : attempt.leaving())
+                .map(attempt -> input.hubPods().isEmpty() ? attempt.ended() : attempt.leaving())
                 .orElse(new Claim.None());
     }
 
@@ -70,7 +70,7 @@ record Finished(ReconcileInput input, HubWorkload workload) implements WorkloadP
             return Optional.empty();
         }
         if (input.source() instanceof WorkloadSource.UnwatchedJob) {
-            return Optional.of(Step.REST);
+            return Optional.of(Step.NONE);
         }
         return input.source()
                 .liveJob()
@@ -81,7 +81,7 @@ record Finished(ReconcileInput input, HubWorkload workload) implements WorkloadP
 
     private Step release(WorkerCopy copy) {
         if (new CopyRetention(input, workload).until().isPresent()) {
-            return new Step.Order(copy.cluster(), new Message.Release(workload.attempt()), Step.REST);
+            return new Step.Order(copy.cluster(), new Message.Release(workload.attempt()), Step.NONE);
         }
         // A job that has ended cannot run twice, so its Workload need not wait for a cluster that is not registered.
         boolean unregistered = copy.state() instanceof CopyState.OutOfReach away

@@ -8,8 +8,7 @@ import fairlead.manager.lifecycle.step.Step;
 import fairlead.manager.lifecycle.step.WorkloadWrites;
 import fairlead.manager.scheduler.workload.Claim;
 import java.time.Instant;
-import java.util.Comparator;
-import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A workload in its phase, with the few rules that apply in every phase. */
 public record Lifecycle(ReconcileInput input, WorkloadPhase phase) {
@@ -22,7 +21,7 @@ public record Lifecycle(ReconcileInput input, WorkloadPhase phase) {
         HubWorkload workload = input.workload();
         boolean terminating = input.catalog().isTerminating(input.key().namespace());
         if (workload == null) {
-            return terminating ? Step.REST : phase.next();
+            return terminating ? Step.NONE : phase.next();
         }
         return (terminating ? nextInTerminatingNamespace(workload) : nextWithFinalizer(workload))
                 .and(ClassPriority.follow(workload, input.catalog()));
@@ -32,16 +31,16 @@ public record Lifecycle(ReconcileInput input, WorkloadPhase phase) {
         // While writes keep failing, the hub may never store the attempt's end. Its quota must not wait for that.
         Claim claim = CurrentAttempt.of(input)
                 .filter(attempt -> input.writes().keepFailing() && attempt.hasStoppedForGood())
-                .map(CurrentAttempt::afterItsEnd)
+                .map(CurrentAttempt::ended)
                 .orElseGet(phase::claim);
         return claim instanceof Claim.Reserved holding && input.answer().preemption() != null
                 ? holding.leaving()
                 : claim;
     }
 
-    /** The next time at which the workload needs a look although nothing has happened to it. */
-    public Optional<Instant> alarm() {
-        return phase.alarms().filter(input.now()::isBefore).min(Comparator.naturalOrder());
+    /** The times at which the workload must be reconciled although nothing has happened to it. */
+    public Stream<Instant> alarms() {
+        return phase.alarms().filter(input.now()::isBefore);
     }
 
     /**
@@ -55,7 +54,7 @@ public record Lifecycle(ReconcileInput input, WorkloadPhase phase) {
         return workload.meta().deleting() || workload.isFinished() ? phase.next() : WorkloadWrites.delete(workload);
     }
 
-    /** An uninstall removes the finalizer. Without it, the copy of an admitted job could outlive the job. */
+    /** Restores the finalizer after an uninstall has removed it. Otherwise the copy of an admitted job could outlive the job. */
     private Step nextWithFinalizer(HubWorkload workload) {
         boolean needsFinalizer = workload.admission() != null
                 && workload.isOurs()

@@ -32,7 +32,7 @@ record Pending(ReconcileInput input, HubJob job, HubWorkload workload) implement
         if (adoption.isPresent()) {
             return adoption.get();
         }
-        if (!job.isAtRest()) {
+        if (!job.isStopped()) {
             return JobWrites.suspendUnadmitted(job);
         }
         if (job.isInjected() && job.unreadable() == null) {
@@ -41,7 +41,7 @@ record Pending(ReconcileInput input, HubJob job, HubWorkload workload) implement
         if (!isUpToDate()) {
             return WorkloadWrites.update(workload, job, input.catalog());
         }
-        return Step.orRest(JobWrites.noteActivity(job, workload.isActive(), input.hub())
+        return Step.orNone(JobWrites.recordDeactivation(job, workload.isActive(), input.hub())
                 .or(this::endBackoff)
                 .or(this::resetJobStatus)
                 .or(() -> eligibility()
@@ -53,7 +53,7 @@ record Pending(ReconcileInput input, HubJob job, HubWorkload workload) implement
 
     @Override
     public Claim claim() {
-        if (!job.isAtRest() || job.isInjected() || !isUpToDate() || input.isAdmissionPaused()) {
+        if (!job.isStopped() || job.isInjected() || !isUpToDate() || input.isAdmissionPaused()) {
             return new Claim.None();
         }
         return eligibility()
@@ -93,7 +93,7 @@ record Pending(ReconcileInput input, HubJob job, HubWorkload workload) implement
         boolean statusIsOurs = (job.isManaged() || job.kind().staysSuspendedOnHub())
                 && job.hubController().isEmpty();
         return JobWrites.idle(job, input.now())
-                .filter(write -> statusIsOurs && input.isWorthwhile(write))
+                .filter(write -> statusIsOurs && input.mayTakeEffect(write))
                 .map(write -> write.after(NEW_REASON_DEBOUNCE));
     }
 

@@ -4,6 +4,7 @@ import fairlead.api.Problem;
 import fairlead.api.kinds.copy.PodSetInjection;
 import fairlead.api.nodes.PodSetTopologyRequest;
 import fairlead.api.worker.PlacementRules;
+import fairlead.manager.lifecycle.input.ReconcileInput;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.rules.CurrentAttempt;
 import fairlead.manager.lifecycle.rules.Deadlines;
@@ -19,7 +20,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The workload is admitted to a hub-local queue. The hub job itself gets its pod set updates and is resumed. */
-record RunningOnHub(CurrentAttempt attempt, HubJob job) implements WorkloadPhase {
+record RunningOnHub(ReconcileInput input, CurrentAttempt attempt, HubJob job) implements WorkloadPhase {
     private static final Problem NO_PODS = new Problem(
             "Starting",
             "On the hub, no pod has been created. See the job's events, and check that its controller runs there.");
@@ -62,7 +63,7 @@ record RunningOnHub(CurrentAttempt attempt, HubJob job) implements WorkloadPhase
     /** Editing and resuming are two writes, since some kinds accept new templates only while they stay suspended. */
     private Step start() {
         if (job.isInjected()) {
-            return JobWrites.startOnHub(job, attempt.id(), attempt.input().hub());
+            return JobWrites.startOnHub(job, attempt.id(), input.hub());
         }
         OptionalInt count = attempt.partialCount(job);
         // The labels lack the origin, so that an agent on the same cluster does not take these pods for a copy's.
@@ -78,13 +79,9 @@ record RunningOnHub(CurrentAttempt attempt, HubJob job) implements WorkloadPhase
     }
 
     private Step follow() {
-        boolean idle = attempt.input().hubPods().isEmpty()
+        boolean idle = input.hubPods().isEmpty()
                 && !job.kind().isReady(job.object())
                 && !job.kind().hasProgress(job.object());
-        return Step.all(
-                attempt.noteSize(job),
-                attempt.reportHoldUp(idle ? Optional.of(NO_PODS) : Optional.empty()),
-                attempt.reportReadiness(job),
-                attempt.reportReclaimable(job));
+        return attempt.follow(job, Optional.empty(), idle ? Optional.of(NO_PODS) : Optional.empty());
     }
 }

@@ -34,7 +34,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The workload is admitted to a worker. Its copy is created there, and the copy's status is mirrored to the hub. */
-record RunningOnWorker(WorkerCopy copy, HubJob job) implements WorkloadPhase {
+record RunningOnWorker(ReconcileInput input, WorkerCopy copy, HubJob job) implements WorkloadPhase {
 
     @Override
     public Step next() {
@@ -83,22 +83,20 @@ record RunningOnWorker(WorkerCopy copy, HubJob job) implements WorkloadPhase {
                     : job.templates();
             ObjectNode object = Copies.prepare(job.kind(), sized, templates, injections);
             attempt.workload().defaults().writeInto(job.kind(), object, templates);
-            PreferredNodes.apply(
-                    object, templates, attempt.input().expectedNodes().hosts());
-            Provenance.stamp(object, attempt.input().hub(), job, attempt.admission());
+            PreferredNodes.apply(object, templates, input.expectedNodes().hosts());
+            Provenance.stamp(object, input.hub(), job, attempt.admission());
             Progress progress = job.kind().progress(sized);
             Copies.awaitProgress(job.kind(), object, progress);
             return new Step.Order(
                     copy.cluster(),
                     new Message.Assign(attempt.id(), object, progress),
-                    Step.orRest(copy.reportHoldUp()));
+                    Step.orNone(attempt.reportHoldUp(copy.holdUp())));
         });
     }
 
     private Step follow(CurrentAttempt attempt) {
-        ReconcileInput input = attempt.input();
         Optional<AttemptReport> running = copy.state().in(Phase.RUNNING);
-        boolean resumedOnHub = job.kind().staysSuspendedOnHub() && !job.isStill();
+        boolean resumedOnHub = job.kind().staysSuspendedOnHub() && !job.isSuspended();
         // The hub job is marked as started only once the copy exists, so the mark proves that a copy did exist.
         if (running.isPresent() && (!job.hasStarted(attempt.id()) || resumedOnHub)) {
             return copy.markStarted(job);
@@ -107,15 +105,10 @@ record RunningOnWorker(WorkerCopy copy, HubJob job) implements WorkloadPhase {
         Optional<Step.Write> mirror = running.filter(
                         report -> job.hubController().isEmpty())
                 .flatMap(report -> JobWrites.mirror(job, report, input.now()))
-                .filter(input::isWorthwhile)
+                .filter(input::mayTakeEffect)
                 .map(write -> write.after(CurrentAttempt.RUNNING_STATUS_DEBOUNCE));
-        return Step.all(
-                attempt.noteSize(job),
-                mirror,
-                attempt.reportReadiness(job),
-                attempt.reportReclaimable(job),
-                copy.reportHoldUp(),
-                new PodFailures(input, attempt.workload()).whileRunning(attempt, job));
+        return attempt.follow(job, mirror, copy.holdUp())
+                .and(new PodFailures(input, attempt.workload()).whileRunning(attempt, job));
     }
 
     /** Notices pods that request more on their worker than the hub could tell from their job. */
@@ -147,6 +140,6 @@ record RunningOnWorker(WorkerCopy copy, HubJob job) implements WorkloadPhase {
     }
 
     private Adoption adoption() {
-        return new Adoption(copy.attempt().input(), job, copy.attempt().workload());
+        return new Adoption(input, job, copy.attempt().workload());
     }
 }

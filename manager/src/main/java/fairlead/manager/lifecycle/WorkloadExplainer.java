@@ -8,6 +8,7 @@ import fairlead.api.inspect.Explanation.State;
 import fairlead.api.inspect.Explanation.Verdict;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.ObjectKey;
+import fairlead.api.kueue.workload.WorkloadStatus;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.PodFailure;
 import fairlead.manager.lifecycle.input.CopyState;
@@ -22,6 +23,7 @@ import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.scheduler.explain.FitReport;
 import fairlead.manager.scheduler.quota.Admission;
 import fairlead.manager.scheduler.quota.Destination;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -95,10 +97,9 @@ public record WorkloadExplainer(ReconcileInput input, HubWorkload workload) {
     }
 
     private Status withQuota() {
-        boolean heldUp = workload.conditions().isTrue(HubWorkload.WAITING_FOR_WORKER);
         return new Status(
                 workload.destination() instanceof Destination.Undecided ? State.WAITING : State.ADMITTED,
-                workload.conditions().why(heldUp ? HubWorkload.WAITING_FOR_WORKER : HubWorkload.ADMITTED));
+                workload.holdUp().orElse(workload.conditions().why(HubWorkload.ADMITTED)));
     }
 
     private Status withoutQuota() {
@@ -175,18 +176,15 @@ public record WorkloadExplainer(ReconcileInput input, HubWorkload workload) {
     }
 
     private Explanation.Attempts attempts() {
+        int started = workload.attempt().number() - (workload.admission() == null ? 1 : 0);
+        List<Explanation.Eviction> evictions = new ArrayList<>();
+        for (WorkloadStatus.Eviction counted : workload.evictions()) {
+            String cause = Objects.requireNonNullElse(counted.underlyingCause(), "");
+            evictions.add(
+                    new Explanation.Eviction(counted.reason() + (cause.isEmpty() ? "" : "/" + cause), counted.count()));
+        }
         return new Explanation.Attempts(
-                workload.attempt().number() - (workload.admission() == null ? 1 : 0),
-                workload.evictions().stream()
-                        .map(eviction -> new Explanation.Eviction(
-                                Objects.requireNonNullElse(eviction.underlyingCause(), "")
-                                                .isEmpty()
-                                        ? eviction.reason()
-                                        : eviction.reason() + "/" + eviction.underlyingCause(),
-                                eviction.count()))
-                        .toList(),
-                remembered(HubWorkload.EVICTED),
-                remembered(PodFailure.CONDITION));
+                started, evictions, remembered(HubWorkload.EVICTED), remembered(PodFailure.CONDITION));
     }
 
     /** What a condition says, or said before a new attempt turned it off. */

@@ -13,8 +13,10 @@ import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.lifecycle.model.WorkloadSource;
 import fairlead.manager.lifecycle.rules.CurrentAttempt;
 import fairlead.manager.lifecycle.rules.PodFailures;
+import fairlead.manager.lifecycle.rules.SlowStop;
 import fairlead.manager.lifecycle.rules.WorkerCopy;
 import fairlead.manager.lifecycle.step.JobEvent;
+import fairlead.manager.lifecycle.step.JobWrites;
 import fairlead.manager.lifecycle.step.StatusPatch;
 import fairlead.manager.lifecycle.step.Step;
 import fairlead.manager.lifecycle.step.WorkloadWrites;
@@ -28,7 +30,6 @@ import fairlead.manager.scheduler.workload.Placement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -36,7 +37,7 @@ import java.util.stream.Stream;
  * {@link Pending}, {@link Assumed}, {@link RunningOnWorker}, {@link EndedOnWorker}, {@link Ended} and {@link Finished}.
  *
  * <p>The phase is never stored. It follows from what the hub stores and the worker reports, so a manager can die between
- * any two writes and its successor goes on. Phases with a single step are defined here, and the others have a file each.
+ * any two writes and its successor goes on. The short phases are defined here, and the others have a file each.
  */
 public sealed interface WorkloadPhase
         permits WorkloadPhase.NoWorkload,
@@ -45,8 +46,8 @@ public sealed interface WorkloadPhase
                 AwaitingChecks,
                 RunningOnHub,
                 RunningOnWorker,
-                StoppingOnHub,
-                StoppingOnWorker,
+                WorkloadPhase.StoppingOnHub,
+                WorkloadPhase.StoppingOnWorker,
                 WorkloadPhase.EndedOnWorker,
                 WorkloadPhase.Ended,
                 Finished,
@@ -54,10 +55,14 @@ public sealed interface WorkloadPhase
                 WorkloadPhase.Unmanaged,
                 WorkloadPhase.Unwatched {
 
+    ReconcileInput input();
+
     Step next();
 
-    /** What the workload asks of the scheduler, or holds. */
-    Claim claim();
+    /** What the workload asks of the scheduler, or holds. By default it asks for nothing, and its quota is about to come free. */
+    default Claim claim() {
+        return CurrentAttempt.of(input()).<Claim>map(CurrentAttempt::leaving).orElse(new Claim.None());
+    }
 
     /** The times at which the step or the claim may change although nothing else has. Past times are ignored. */
     default Stream<Instant> alarms() {
@@ -103,38 +108,35 @@ public sealed interface WorkloadPhase
         }
         CurrentAttempt attempt = new CurrentAttempt(input, workload, workload.admission());
         if (workload.destination() instanceof Destination.Undecided) {
-            return wanted.isPresent() ? new AwaitingChecks(attempt, wanted.get()) : new Discarded(input, workload);
+            return wanted.isPresent()
+                    ? new AwaitingChecks(input, attempt, wanted.get())
+                    : new Discarded(input, workload);
         }
         Optional<HubJob> running = wanted.filter(job -> workload.eviction().isEmpty());
         if (!(workload.destination() instanceof Destination.Worker worker)) {
-            return running.isPresent() ? new RunningOnHub(attempt, running.get()) : new StoppingOnHub(attempt);
+            return running.isPresent()
+                    ? new RunningOnHub(input, attempt, running.get())
+                    : new StoppingOnHub(input, workload, new SlowStop(attempt));
         }
         WorkerCopy copy = new WorkerCopy(attempt, worker.name());
         Optional<AttemptReport> result = input.copy().in(Phase.ENDED);
         if (result.isPresent() && source.visibleJob().isPresent()) {
-            return new EndedOnWorker(copy, source.visibleJob().get(), result.get());
+            return new EndedOnWorker(input, copy, source.visibleJob().get(), result.get());
         }
-        return running.isPresent() ? new RunningOnWorker(copy, running.get()) : new StoppingOnWorker(copy);
-    }
-
-    private static Claim claimIfAdmitted(ReconcileInput input, Function<CurrentAttempt, Claim> claim) {
-        return CurrentAttempt.of(input).map(claim).orElse(new Claim.None());
+        return running.isPresent()
+                ? new RunningOnWorker(input, copy, running.get())
+                : new StoppingOnWorker(input, workload, copy);
     }
 
     /** The job has no Workload. It gets one unless it has ended or is being deleted. */
     record NoWorkload(ReconcileInput input) implements WorkloadPhase {
         @Override
         public Step next() {
-            return Step.orRest(input.source()
+            return Step.orNone(input.source()
                     .liveJob()
                     .filter(job -> job.outcome().isEmpty())
                     .map(job -> WorkloadWrites.create(
                             input.key(), job, input.catalog(), !job.wasRestoredInactive(input.hub()))));
-        }
-
-        @Override
-        public Claim claim() {
-            return new Claim.None();
         }
     }
 
@@ -172,16 +174,51 @@ public sealed interface WorkloadPhase
         }
     }
 
+    /** A job that runs on the hub was evicted or deleted. It is suspended, and keeps its quota until its pods have gone. */
+    record StoppingOnHub(ReconcileInput input, HubWorkload workload, SlowStop stop) implements WorkloadPhase {
+        /** A controller that has not seen the suspension yet may still create a pod within this time. */
+        private static final Duration SUSPENSION_SETTLE_TIME = Duration.ofSeconds(2);
+
+        @Override
+        public Step next() {
+            Optional<HubJob> job = input.source().liveJob();
+            if (job.isPresent() && !job.get().isStopped()) {
+                return JobWrites.suspend(job.get());
+            }
+            if (!input.hubPods().isEmpty()) {
+                return stop.awaitHubPods();
+            }
+            Step last = job.isEmpty() || workload.meta().deleting()
+                    ? WorkloadWrites.deleteOrRelease(workload)
+                    : input.statusPatch(workload).requeue(workload.eviction().orElseThrow());
+            return last instanceof Step.Write write ? write.after(SUSPENSION_SETTLE_TIME) : last;
+        }
+    }
+
+    /** A dispatched job was evicted or deleted. It keeps its cluster and quota until the worker confirms that the copy has gone. */
+    record StoppingOnWorker(ReconcileInput input, HubWorkload workload, WorkerCopy copy) implements WorkloadPhase {
+        @Override
+        public Step next() {
+            if (!copy.isGone()) {
+                return copy.remove(input.source().visibleJob());
+            }
+            Optional<HubJob> job = input.source().liveJob();
+            if (job.isEmpty() || workload.meta().deleting()) {
+                return WorkloadWrites.discard(input.source(), workload);
+            }
+            return job.get().isStopped()
+                    ? new PodFailures(input, workload)
+                            .requeue(workload.eviction().orElseThrow())
+                    : JobWrites.suspend(job.get());
+        }
+    }
+
     /** The copy has ended, and its result must be stored on the hub job. The result wins over any stop under way. */
-    record EndedOnWorker(WorkerCopy copy, HubJob job, AttemptReport result) implements WorkloadPhase {
+    record EndedOnWorker(ReconcileInput input, WorkerCopy copy, HubJob job, AttemptReport result)
+            implements WorkloadPhase {
         @Override
         public Step next() {
             return copy.storeResult(job, result);
-        }
-
-        @Override
-        public Claim claim() {
-            return copy.attempt().leaving();
         }
 
         /** Finishes the Workload ahead of its job, which returns the quota. The copy keeps the result meanwhile. */
@@ -203,11 +240,6 @@ public sealed interface WorkloadPhase
         public Step next() {
             return new PodFailures(input, workload).finish(outcome);
         }
-
-        @Override
-        public Claim claim() {
-            return claimIfAdmitted(input, CurrentAttempt::leaving);
-        }
     }
 
     /** The job or the Workload is being deleted, and nothing was started for it. */
@@ -215,11 +247,6 @@ public sealed interface WorkloadPhase
         @Override
         public Step next() {
             return WorkloadWrites.discard(input.source(), workload);
-        }
-
-        @Override
-        public Claim claim() {
-            return claimIfAdmitted(input, CurrentAttempt::leaving);
         }
     }
 
@@ -236,19 +263,21 @@ public sealed interface WorkloadPhase
         @Override
         public Step next() {
             if (workload.meta().deleting()) {
-                return WorkloadWrites.letGo(workload);
+                return WorkloadWrites.deleteOrRelease(workload);
             }
             if (workload.admission() == null) {
-                return Step.orRest(Pending.explain(input, workload, NO_JOB));
+                return Step.orNone(Pending.explain(input, workload, NO_JOB));
             }
-            return workload.conditions().has(HubWorkload.WAITING_FOR_WORKER)
-                    ? Step.REST
+            return workload.holdUp().isPresent()
+                    ? Step.NONE
                     : input.statusPatch(workload).waitingForWorker(Optional.of(ADMITTED_ELSEWHERE));
         }
 
         @Override
         public Claim claim() {
-            return claimIfAdmitted(input, CurrentAttempt::beyondReach);
+            return CurrentAttempt.of(input)
+                    .<Claim>map(CurrentAttempt::beyondReach)
+                    .orElse(new Claim.None());
         }
     }
 
@@ -261,7 +290,7 @@ public sealed interface WorkloadPhase
                     ("Jobs of kind %s cannot be watched on the hub, so this one is left as it is."
                                     + " Restore the kind's CRD, description or role.")
                             .formatted(workload.kind()));
-            return Step.orRest(CurrentAttempt.of(input)
+            return Step.orNone(CurrentAttempt.of(input)
                     .map(attempt -> attempt.reportHoldUp(Optional.of(why)))
                     .orElseGet(() -> Pending.explain(input, workload, why)
                             .map(write -> write.after(CurrentAttempt.HOLD_UP_DEBOUNCE))));
@@ -269,7 +298,9 @@ public sealed interface WorkloadPhase
 
         @Override
         public Claim claim() {
-            return claimIfAdmitted(input, CurrentAttempt::beyondReach);
+            return CurrentAttempt.of(input)
+                    .<Claim>map(CurrentAttempt::beyondReach)
+                    .orElse(new Claim.None());
         }
     }
 }

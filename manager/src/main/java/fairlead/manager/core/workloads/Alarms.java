@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** When each workload must be reconciled next, although nothing has happened to it. */
 final class Alarms {
@@ -18,9 +19,11 @@ final class Alarms {
     private final NavigableSet<Alarm> byTime =
             new TreeSet<>(Comparator.comparing(Alarm::time).thenComparing(Alarm::workload));
 
-    void set(ObjectKey workload, Optional<Instant> time) {
+    /** Replaces the workload's alarm with the earliest of these times. */
+    void set(ObjectKey workload, Stream<Instant> times) {
         Optional.ofNullable(byWorkload.remove(workload)).ifPresent(byTime::remove);
-        time.map(when -> new Alarm(when, workload)).ifPresent(alarm -> {
+        times.min(Comparator.naturalOrder()).ifPresent(time -> {
+            Alarm alarm = new Alarm(time, workload);
             byWorkload.put(workload, alarm);
             byTime.add(alarm);
         });

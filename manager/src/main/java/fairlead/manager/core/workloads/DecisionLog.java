@@ -52,13 +52,10 @@ record DecisionLog(Consumer<Effect> effects) {
 
     void recorded(JobEvent event, Optional<WorkloadLabels> labels) {
         if (event.kind() != JobEvent.Kind.EVICTION) {
+            Problem what = event.what();
             effects.accept(new Effect.Log(
-                    "%s %s: %s"
-                            .formatted(
-                                    event.type().kind(),
-                                    event.object().key(),
-                                    event.what().message()),
-                    labels.map(known -> known.fields(event.what().reason(), "")).orElse(Map.of())));
+                    "%s %s: %s".formatted(event.type().kind(), event.object().key(), what.message()),
+                    labels.map(known -> known.fields(what.reason(), "")).orElse(Map.of())));
         }
     }
 

@@ -59,13 +59,13 @@ final class LatestVersion<T> {
         watchedSinceWrite = false;
     }
 
-    /** An answer can arrive after the news that the object is gone, and must not bring it back. */
+    /** An answer can arrive after the watch has reported the deletion, and must not bring the object back. */
     void written(T answer, boolean created) {
         Meta meta = metaOf.apply(answer);
-        boolean isNews = value == null
+        boolean isNewer = value == null
                 ? created && !watchedSinceWrite
                 : metaOf.apply(value).isOlderThan(meta);
-        if (isNews) {
+        if (isNewer) {
             value = answer;
             ahead = meta;
         }

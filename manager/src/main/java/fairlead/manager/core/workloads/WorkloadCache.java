@@ -53,16 +53,13 @@ public final class WorkloadCache implements WorkerRegistry.WorkloadIndex {
     public void jobChanged(JobKind kind, Change change, ReferencedObjects references) {
         if (change instanceof Change.Stored stored) {
             HubJob job = parse(kind, compactor.compact(stored.object()), references);
-            touch(HubJob.workloadKey(kind.type(), job.meta().key(), job.meta().uid()))
-                    .objects
-                    .job
-                    .watched(job);
+            ObjectKey key =
+                    HubJob.workloadKey(kind.type(), job.meta().key(), job.meta().uid());
+            touch(key).objects.job.watched(job);
             jobUids.add(job.meta().uid());
         } else if (change instanceof Change.Deleted deleted) {
-            touch(HubJob.workloadKey(kind.type(), deleted.key(), deleted.uid()))
-                    .objects
-                    .job
-                    .deleted(deleted.uid());
+            ObjectKey key = HubJob.workloadKey(kind.type(), deleted.key(), deleted.uid());
+            touch(key).objects.job.deleted(deleted.uid());
             jobUids.remove(deleted.uid());
         }
     }
@@ -150,7 +147,7 @@ public final class WorkloadCache implements WorkerRegistry.WorkloadIndex {
         }
     }
 
-    /** How many jobs have, or may be about to get, a copy there. */
+    /** How many jobs have, or may be about to get, a copy on the cluster. */
     public int countOn(String cluster) {
         return on(cluster).size();
     }

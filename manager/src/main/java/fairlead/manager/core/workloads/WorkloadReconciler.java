@@ -12,7 +12,6 @@ import fairlead.manager.core.effects.Effect;
 import fairlead.manager.core.workers.ClusterCircuitBreaker;
 import fairlead.manager.core.workers.WorkerRegistry;
 import fairlead.manager.lifecycle.Lifecycle;
-import fairlead.manager.lifecycle.StoppingOnWorker;
 import fairlead.manager.lifecycle.WorkloadPhase;
 import fairlead.manager.lifecycle.history.WorkloadLabels;
 import fairlead.manager.lifecycle.input.CopyState;
@@ -29,7 +28,6 @@ import fairlead.manager.scheduler.workload.Claim;
 import fairlead.manager.scheduler.workload.Placement;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -99,7 +97,7 @@ public final class WorkloadReconciler {
         WorkloadEntry entry = cache.get(key);
         Lifecycle lifecycle = update(entry, expectedNodes, catalog, now);
         entry.milestones.advance(lifecycle.input()).forEach(log::passed);
-        judgeWorker(lifecycle.phase(), now);
+        recordWorkerHealth(lifecycle.phase(), now);
         entry.writer.takeLateEvent().ifPresent(event -> record(entry, event, catalog, now));
         lifecycle.phase().warning().ifPresent(warning -> warnOnce(entry, warning, lifecycle.input()));
 
@@ -114,10 +112,7 @@ public final class WorkloadReconciler {
                 .begin(step, awaitsAdmission, permit, now)
                 .ifPresent(request -> effects.accept(new Effect.Write(request, key)));
 
-        alarms.set(
-                key,
-                Stream.concat(entry.writer.alarm().stream(), lifecycle.alarm().stream())
-                        .min(Comparator.naturalOrder()));
+        alarms.set(key, Stream.concat(entry.writer.alarm().stream(), lifecycle.alarms()));
         cache.reindex(key);
     }
 
@@ -129,7 +124,7 @@ public final class WorkloadReconciler {
             applied.event().ifPresent(event -> record(entry, event, catalog, now));
         } else if (outcome instanceof WorkloadWriter.Failed failure) {
             entry.writeFailed(failure, now);
-            failure.news()
+            failure.warning()
                     .flatMap(why -> JobEvent.warning(cache.sourceOf(entry), entry.workload(), why))
                     .ifPresent(event -> record(entry, event, catalog, now));
         }
@@ -167,21 +162,17 @@ public final class WorkloadReconciler {
     }
 
     /** Passes on what an attempt's end says about its worker. */
-    private void judgeWorker(WorkloadPhase phase, Instant now) {
-        if (phase instanceof StoppingOnWorker stopping) {
-            workers.avoidPools(stopping.copy().cluster(), stopping.slowPools(), now);
+    private void recordWorkerHealth(WorkloadPhase phase, Instant now) {
+        if (phase instanceof WorkloadPhase.StoppingOnWorker stopping) {
+            workers.avoidPools(stopping.copy().cluster(), stopping.copy().slowPools(), now);
         } else if (phase instanceof WorkloadPhase.Ended ended
                 && ended.input().copy() instanceof CopyState.Reported reported) {
             HubWorkload workload = ended.workload();
             Duration ranFor = Duration.between(workload.conditions().since(HubWorkload.ADMITTED), reported.since());
             String namespace = workload.meta().key().namespace();
-            breaker.recordEnd(
-                    namespace,
-                    workload.worker().orElseThrow(),
-                    workload.attempt(),
-                    ended.outcome().succeeded(),
-                    ranFor,
-                    now);
+            String cluster = workload.worker().orElseThrow();
+            boolean succeeded = ended.outcome().succeeded();
+            breaker.recordEnd(namespace, cluster, workload.attempt(), succeeded, ranFor, now);
         }
     }
 
@@ -196,12 +187,9 @@ public final class WorkloadReconciler {
                     .orElse(planned);
         } catch (InvalidInputException | JacksonException malformed) {
             String text = "Fairlead cannot go on with this job: %s. Delete it, and create it mended.";
-            JobEvent.warning(
-                            input.source(),
-                            input.workload(),
-                            new Problem("Unreadable", text.formatted(Text.cause(malformed))))
-                    .ifPresent(warning -> warnOnce(entry, warning, input));
-            return Step.REST;
+            Problem why = new Problem("Unreadable", text.formatted(Text.cause(malformed)));
+            JobEvent.warning(input.source(), input.workload(), why).ifPresent(event -> warnOnce(entry, event, input));
+            return Step.NONE;
         }
     }
 

@@ -24,7 +24,7 @@ final class WorkloadWriter {
     /** A job whose admission cannot be stored leaves the queue for this time, so that others can use the quota. */
     private static final Backoff ADMISSION_PAUSE = new Backoff(Duration.ofMillis(200), Duration.ofMinutes(2));
 
-    /** If it had preempted others for that admission, it preempts nobody for this time. */
+    /** A job that had preempted others for an admission that was not stored preempts nobody for this time. */
     private static final Backoff PREEMPTION_PAUSE = new Backoff(Duration.ofMinutes(1), Duration.ofHours(1));
 
     /** The event about a failing write may itself be lost, so it is repeated after this many more failures. */
@@ -39,9 +39,10 @@ final class WorkloadWriter {
      *
      * @param isFinal whether a retry is unlikely to help, because the write was refused or has failed for long
      * @param provesNoneApplied whether it was a read, which shows that none of the unanswered writes was applied
-     * @param news what to tell the job's owner
+     * @param warning what to tell the job's owner
      */
-    record Failed(Reply reply, boolean isFinal, boolean provesNoneApplied, Optional<Problem> news) implements Outcome {}
+    record Failed(Reply reply, boolean isFinal, boolean provesNoneApplied, Optional<Problem> warning)
+            implements Outcome {}
 
     private final HubObjects objects;
     private final WriteDebouncer debouncer = new WriteDebouncer();
@@ -52,7 +53,7 @@ final class WorkloadWriter {
     /** A write that got no answer, and whose event is still due if the write turns out to have been applied. */
     private Step.@Nullable Write unanswered;
 
-    private @Nullable Request futile;
+    private @Nullable Request ineffective;
     private boolean awaitsPermit;
     private int retries;
     private int preemptionsInVain;
@@ -70,7 +71,7 @@ final class WorkloadWriter {
 
     ReconcileInput.WriteTrouble trouble() {
         return new ReconcileInput.WriteTrouble(
-                futile, failures.anyLasts(), admissionPausedUntil, preemptionPausedUntil);
+                ineffective, failures.anyLasts(), admissionPausedUntil, preemptionPausedUntil);
     }
 
     /** A lasting failure of one of the step's writes, or of the admission for which the job is paused. */
@@ -79,7 +80,7 @@ final class WorkloadWriter {
                 .or(() -> failures.lastingAdmission().filter(any -> now.isBefore(admissionPausedUntil)));
     }
 
-    /** When the next wanted write is due. Empty while a reply or a permit is awaited, since each brings another look. */
+    /** When the next wanted write is due. Empty while a reply or a permit is awaited, since either makes the entry due. */
     Optional<Instant> alarm() {
         return inFlight != null || awaitsPermit
                 ? Optional.empty()
@@ -89,7 +90,7 @@ final class WorkloadWriter {
     /**
      * Starts the step's next write that is due, and returns its request.
      *
-     * @param permit is asked before a delayed write for a Workload without quota, since there can be very many of those
+     * @param permit is asked before a delayed write for a Workload without quota, since very many Workloads can be pending
      */
     Optional<Request> begin(Step step, boolean awaitsAdmission, BooleanSupplier permit, Instant now) {
         awaitsPermit = false;
@@ -155,7 +156,7 @@ final class WorkloadWriter {
             unanswered = write;
         }
         if (reply instanceof Reply.Ok || (reply instanceof Reply.Refused invalid && invalid.code() == 422)) {
-            futile = write.request();
+            ineffective = write.request();
         }
         boolean lasted = failures.anyLasts();
         Optional<Problem> refusal = failures.newRefusal(write.request(), reply);

@@ -14,12 +14,12 @@ public sealed interface Milestone {
 
     record Admitted(WorkloadLabels labels, Duration waited, Optional<Duration> onChecks) implements Milestone {}
 
-    /** Its worker has reported the copy. */
+    /** The worker has reported the copy. */
     record Dispatched(WorkloadLabels labels, Duration afterAdmission) implements Milestone {}
 
     record Ready(WorkloadLabels labels, Duration waited, Duration afterAdmission) implements Milestone {}
 
-    /** The scheduler has chosen it as a victim. Its eviction follows, unless it ends first. */
+    /** The scheduler has chosen the workload as a victim. The eviction follows, unless the job ends first. */
     record Preempted(WorkloadLabels labels, String reason, String forQueue) implements Milestone {}
 
     /** {@code reason} and {@code cause} are the two parts in which Kueue counts {@code why}. */
@@ -37,6 +37,6 @@ public sealed interface Milestone {
 
     record Finished(WorkloadLabels labels, boolean succeeded, String message) implements Milestone {}
 
-    /** It was deleted before it had finished. */
+    /** The Workload was deleted before it had finished. */
     record Deleted(WorkloadLabels labels) implements Milestone {}
 }

@@ -38,7 +38,7 @@ public record Observations(
     /** If no other cluster could run the job, it is tried again on the avoided cluster after at most this time. */
     private static final Duration LONGEST_RETRY_DELAY = Duration.ofMinutes(1);
 
-    /** A copy that is lost once or twice is someone's tidying. More losses mean that something there deletes copies. */
+    /** A person may delete a copy once or twice by mistake. More losses mean that something there deletes copies. */
     private static final int LOST_COPIES_FORGIVEN = 2;
 
     record FailedStart(String why, Instant retryAt, Instant avoidUntil) {}
@@ -77,17 +77,15 @@ public record Observations(
     }
 
     private static Optional<FailedStart> failedStart(HubWorkload workload, Instant now) {
-        return workload.eviction()
-                .filter(eviction -> eviction.reason().blamesWorker())
-                .flatMap(eviction -> {
-                    int forgiven = eviction.reason() == Eviction.Reason.COPY_LOST ? LOST_COPIES_FORGIVEN : 0;
-                    int strikes = workload.evictionsFor(eviction.reason()) + 1 - forgiven;
-                    return strikes > 0
-                            ? Optional.of(new FailedStart(
-                                    eviction.message(),
-                                    now.plus(LONGEST_RETRY_DELAY),
-                                    now.plus(AVOIDANCE.after(strikes))))
-                            : Optional.empty();
-                });
+        Eviction eviction = workload.eviction().orElse(null);
+        if (eviction == null || !eviction.reason().blamesWorker()) {
+            return Optional.empty();
+        }
+        int forgiven = eviction.reason() == Eviction.Reason.COPY_LOST ? LOST_COPIES_FORGIVEN : 0;
+        int failures = workload.evictionsFor(eviction.reason()) + 1 - forgiven;
+        Instant avoidUntil = now.plus(AVOIDANCE.after(failures));
+        return failures > 0
+                ? Optional.of(new FailedStart(eviction.message(), now.plus(LONGEST_RETRY_DELAY), avoidUntil))
+                : Optional.empty();
     }
 }

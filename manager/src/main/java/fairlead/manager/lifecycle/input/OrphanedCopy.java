@@ -31,12 +31,9 @@ public record OrphanedCopy(String cluster, Attempt attempt, ObjectKey job, Phase
 
     /** The pods count against the quota that they were admitted with, also while the hub has no job for them. */
     public Claim claim(QueueCatalog catalog) {
-        Occupancy standing = new Occupancy(
-                attempt.workloadUid(),
-                new Rank(0, Instant.EPOCH, 0),
-                Instant.EPOCH,
-                Occupancy.State.BEYOND_REACH,
-                Map.of());
+        Rank rank = new Rank(0, Instant.EPOCH, 0);
+        Occupancy occupancy =
+                new Occupancy(attempt.workloadUid(), rank, Instant.EPOCH, Occupancy.State.BEYOND_REACH, Map.of());
         // The queue is looked up on the hub, so that a copy cannot charge a queue that its namespace cannot use.
         return Provenance.parse(provenance)
                 .filter(any -> mayRun())
@@ -45,7 +42,7 @@ public record OrphanedCopy(String cluster, Attempt attempt, ObjectKey job, Phase
                         new Destination.Worker(cluster),
                         stated.charges()))
                 .filter(admission -> !admission.clusterQueue().isEmpty())
-                .<Claim>map(admission -> new Claim.Reserved(admission, List.of(), standing))
+                .<Claim>map(admission -> new Claim.Reserved(admission, List.of(), occupancy))
                 .orElse(new Claim.None());
     }
 }

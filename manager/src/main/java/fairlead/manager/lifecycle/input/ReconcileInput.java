@@ -47,12 +47,12 @@ public record ReconcileInput(
     /**
      * What follows from the workload's writes that have failed.
      *
-     * @param futile a write that the hub has shown to have no effect, as when its CRD prunes a field that a worker keeps
+     * @param ineffective a write that the hub has shown to have no effect, as when its CRD prunes a field that a worker keeps
      * @param admissionPausedUntil the workload leaves its quota to others until then, as its admission was not stored
      * @param preemptionPausedUntil it preempts nobody until then, as it had preempted others for that admission
      */
     public record WriteTrouble(
-            @Nullable Request futile,
+            @Nullable Request ineffective,
             boolean keepFailing,
             Instant admissionPausedUntil,
             Instant preemptionPausedUntil) {}
@@ -70,8 +70,8 @@ public record ReconcileInput(
         return !hasPassed(writes.admissionPausedUntil());
     }
 
-    public boolean isWorthwhile(Step.Write write) {
-        return !write.request().equals(writes.futile());
+    public boolean mayTakeEffect(Step.Write write) {
+        return !write.request().equals(writes.ineffective());
     }
 
     public StatusPatch statusPatch(HubWorkload stored) {
@@ -80,15 +80,13 @@ public record ReconcileInput(
 
     /** As in Kueue, a job that was evicted by a check, or for not becoming ready, goes to the back of its priority. */
     public Rank rankOf(HubWorkload stored) {
-        boolean lostPlace = switch (stored.lastEviction().map(Eviction::reason).orElse(Eviction.Reason.OTHER)) {
-            case ADMISSION_CHECK -> true;
-            case PODS_READY_TIMEOUT ->
-                catalog.policy()
-                        .podsReady()
-                        .filter(QueueingPolicy.PodsReady::keepsPlace)
-                        .isEmpty();
-            default -> false;
-        };
+        Eviction.Reason reason = stored.lastEviction().map(Eviction::reason).orElse(Eviction.Reason.OTHER);
+        boolean keepsPlace = catalog.policy()
+                .podsReady()
+                .filter(QueueingPolicy.PodsReady::keepsPlace)
+                .isPresent();
+        boolean lostPlace = reason == Eviction.Reason.ADMISSION_CHECK
+                || (reason == Eviction.Reason.PODS_READY_TIMEOUT && !keepsPlace);
         Instant created =
                 source.visibleJob().map(HubJob::meta).orElse(stored.meta()).created();
         return new Rank(

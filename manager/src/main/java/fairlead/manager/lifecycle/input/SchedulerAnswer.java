@@ -42,18 +42,15 @@ public record SchedulerAnswer(
 
     /** The answer without the parts that events have overtaken. */
     public SchedulerAnswer stillValid(@Nullable HubWorkload workload, QueueCatalog catalog, boolean writeInFlight) {
-        boolean overtaken = assumed()
-                .filter(admission ->
-                        // Once another version is known, the admission has been stored or never can be. So an
-                        // admission whose write timed out keeps its quota until exactly then.
-                        !Objects.equals(version, versionOf(workload))
-                                // An admission that was never sent can be taken back if its queue has stopped.
-                                || (!writeInFlight
-                                        && !inDoubt
-                                        && catalog.clusterQueue(admission.clusterQueue())
-                                                .found()
-                                                .isEmpty()))
+        // Once another version is known, the admission has been stored or never can be. So an admission whose write
+        // timed out keeps its quota until exactly then.
+        boolean outdated = assumed().isPresent() && !Objects.equals(version, versionOf(workload));
+        // An admission that was never sent can be taken back if its queue has stopped.
+        boolean queueStopped = assumed()
+                .flatMap(admission ->
+                        catalog.clusterQueue(admission.clusterQueue()).fault())
                 .isPresent();
+        boolean overtaken = outdated || (queueStopped && !writeInFlight && !inDoubt);
         boolean stillPreempted = preemption != null
                 && workload != null
                 && preemption.attempt().equals(workload.attempt())

@@ -27,13 +27,13 @@ import fairlead.manager.queues.PodDefaults;
 import fairlead.manager.queues.Priority;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.queues.Resolved;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.node.ObjectNode;
@@ -49,7 +49,7 @@ public record HubJob(
         ObjectNode object,
         List<PodSetTemplate> templates,
         List<PodSet> podSets,
-        Asks asks,
+        Settings settings,
         String digest,
         @Nullable Problem unreadable) {
     /**
@@ -59,16 +59,17 @@ public record HubJob(
      * @param antiAffinity by pod set
      * @param unsupported a setting for which the job must not be admitted
      */
-    public record Asks(
+    public record Settings(
             OptionalInt minCount,
             OptionalInt maxSeconds,
             Map<String, AntiAffinityInfo> antiAffinity,
             Optional<String> unsupported) {
-        static final Asks NOTHING = new Asks(OptionalInt.empty(), OptionalInt.empty(), Map.of(), Optional.empty());
+        static final Settings NOTHING =
+                new Settings(OptionalInt.empty(), OptionalInt.empty(), Map.of(), Optional.empty());
 
-        static Asks of(JobKind kind, Meta meta, ObjectNode job, List<PodSetTemplate> templates) {
+        static Settings of(JobKind kind, Meta meta, ObjectNode job, List<PodSetTemplate> templates) {
             String seconds = meta.labels().get(Names.MAX_EXECUTION_LABEL);
-            return new Asks(
+            return new Settings(
                     kind.minCount(job),
                     seconds == null
                             ? OptionalInt.empty()
@@ -89,26 +90,14 @@ public record HubJob(
             ObjectNode original = PodSetInjection.restore(kind, object);
             List<PodSetTemplate> templates = kind.templates(original, references);
             JobSize.checkStored(original, templates);
-            return new HubJob(
-                    kind,
-                    meta,
-                    object,
-                    templates,
-                    templates.stream().map(PodSetTemplate::podSet).toList(),
-                    Asks.of(kind, meta, original, templates),
-                    JobDigest.of(kind, original),
-                    null);
+            List<PodSet> podSets =
+                    templates.stream().map(PodSetTemplate::podSet).toList();
+            Settings settings = Settings.of(kind, meta, original, templates);
+            return new HubJob(kind, meta, object, templates, podSets, settings, JobDigest.of(kind, original), null);
         } catch (InvalidInputException | JacksonException e) {
             String message = "%s %s cannot be queued: %s".formatted(kind.type().kind(), meta.key(), Text.cause(e));
-            return new HubJob(
-                    kind,
-                    meta,
-                    object,
-                    List.of(),
-                    List.of(),
-                    Asks.NOTHING,
-                    "unreadable",
-                    new Problem("Misconfigured", message));
+            Problem why = new Problem("Misconfigured", message);
+            return new HubJob(kind, meta, object, List.of(), List.of(), Settings.NOTHING, "unreadable", why);
         }
     }
 
@@ -118,7 +107,7 @@ public record HubJob(
                 .map(template -> new PodSetTemplate(
                         template.name(), template.count(), form.apply(template.pod()), template.path()))
                 .toList();
-        return new HubJob(kind, meta, object, formed, podSets, asks, digest, unreadable);
+        return new HubJob(kind, meta, object, formed, podSets, settings, digest, unreadable);
     }
 
     /**
@@ -139,22 +128,20 @@ public record HubJob(
     }
 
     public PodSet withAntiAffinity(PodSet podSet) {
-        return podSet.withAntiAffinity(asks.antiAffinity().getOrDefault(podSet.name(), AntiAffinityInfo.NONE));
+        return podSet.withAntiAffinity(settings.antiAffinity().getOrDefault(podSet.name(), AntiAffinityInfo.NONE));
     }
 
     /** These pod sets of the job, less the pods whose work is done. */
-    public List<PodSet> leftOf(List<PodSet> whole) {
+    public List<PodSet> remaining(List<PodSet> whole) {
         return capped(whole, kind.podsLeft(object));
     }
 
     private static List<PodSet> capped(List<PodSet> whole, OptionalInt most) {
-        int pods = most.orElse(Integer.MAX_VALUE);
-        return whole.isEmpty() || whole.get(0).count() <= pods
-                ? whole
-                : Stream.concat(
-                                Stream.of(whole.get(0).withCount(pods)),
-                                whole.stream().skip(1))
-                        .toList();
+        List<PodSet> capped = new ArrayList<>(whole);
+        if (most.isPresent() && !whole.isEmpty() && whole.get(0).count() > most.getAsInt()) {
+            capped.set(0, whole.get(0).withCount(most.getAsInt()));
+        }
+        return List.copyOf(capped);
     }
 
     /** The size by which the job has divided the work that is done. At another size, its indexes would mean other work. */
@@ -180,7 +167,7 @@ public record HubJob(
     /** The fewest pods that the first pod set can do with, if partial admission could give it fewer than these. */
     public OptionalInt minCountBelow(List<PodSet> pods) {
         int asked = pods.isEmpty() || fixedSize().isPresent() ? 0 : pods.get(0).count();
-        return asks.minCount().stream().filter(fewest -> fewest < asked).findFirst();
+        return settings.minCount().stream().filter(fewest -> fewest < asked).findFirst();
     }
 
     /** A job whose priority class is missing has the default priority, and waits for the class. */
@@ -194,7 +181,7 @@ public record HubJob(
 
     /** What keeps the job out of every queue. None of these reasons stops a job that is running. */
     public Optional<Problem> obstacle(QueueCatalog catalog) {
-        return asks.unsupported()
+        return settings.unsupported()
                 .map(cause -> new Problem("Misconfigured", "%s cannot be admitted. %s".formatted(this, cause)))
                 .or(() -> AdmissionGates.waitReason(meta))
                 .or(() -> catalog.limitRangeBreach(meta.key().namespace(), templates));
@@ -221,18 +208,18 @@ public record HubJob(
     }
 
     /** Whether the job is suspended, or of a kind that cannot be suspended. */
-    public boolean isStill() {
+    public boolean isSuspended() {
         return !kind.canSuspend() || kind.isSuspended(object);
     }
 
     /** Whether the job is as a pending job should be: suspended, and not marked as running on a worker. */
-    public boolean isAtRest() {
-        return isStill() && !has(Names.HELD_ANNOTATION);
+    public boolean isStopped() {
+        return isSuspended() && !has(Names.HELD_ANNOTATION);
     }
 
     /** Whether someone suspended the job after its start. Fairlead removes the mark of the start when it suspends. */
     public boolean isHeldByOwner() {
-        return isAtRest() && has(Names.STARTED_ANNOTATION);
+        return isStopped() && has(Names.STARTED_ANNOTATION);
     }
 
     public boolean hasStarted(Attempt attempt) {

@@ -93,20 +93,13 @@ public record HubWorkload(
         Meta meta = Meta.of(object);
         PodDefaults defaults = PodDefaults.recordedOn(meta);
         List<PodSet> written = podSets(spec, template -> template);
-        return new HubWorkload(
-                meta,
-                spec,
-                object.path("status"),
-                status,
-                defaults.equals(PodDefaults.NONE) ? written : podSets(spec, defaults::appliedTo),
-                written,
-                defaults,
-                StoredAdmission.read(
-                                status, Conditions.of(object.path("status")).isTrue(ADMITTED))
-                        .orElse(null));
+        List<PodSet> charged = defaults.equals(PodDefaults.NONE) ? written : podSets(spec, defaults::appliedTo);
+        boolean admitted = Conditions.of(object.path("status")).isTrue(ADMITTED);
+        Admission admission = StoredAdmission.read(status, admitted).orElse(null);
+        return new HubWorkload(meta, spec, object.path("status"), status, charged, written, defaults, admission);
     }
 
-    /** Evictions are counted in the write that ends an attempt, so the number holds while it is being stopped. */
+    /** An eviction is counted in the write that ends its attempt, so an attempt keeps its number while it is being stopped. */
     public Attempt attempt() {
         return new Attempt(attemptUid(), 1 + countEvictions(any -> true));
     }
@@ -127,7 +120,7 @@ public record HubWorkload(
         return new ObjectKey(meta.key().namespace(), Objects.requireNonNullElse(spec.queueName(), ""));
     }
 
-    /** The name of its job's kind. */
+    /** The name of the job's kind. */
     public String kind() {
         return meta.annotations().getOrDefault(Names.JOB_KIND_ANNOTATION, "");
     }
@@ -169,11 +162,16 @@ public record HubWorkload(
         return admission != null && conditions().isTrue(STOP_OVERDUE);
     }
 
+    /** The stored reason why an admitted workload does not go on. */
+    public Optional<Problem> holdUp() {
+        return Optional.of(WAITING_FOR_WORKER).filter(conditions()::has).map(conditions()::why);
+    }
+
     public boolean isActive() {
         return !Boolean.FALSE.equals(spec.active());
     }
 
-    /** The stored reason why it has no quota. */
+    /** The stored reason why the workload has no quota. */
     public String whyPending() {
         return conditions().has(QUOTA_RESERVED) ? conditions().reason(QUOTA_RESERVED) : PENDING_EVALUATION;
     }
@@ -183,7 +181,7 @@ public record HubWorkload(
         return conditions().why(QUOTA_RESERVED);
     }
 
-    /** When it was created, or last came back to the queue. */
+    /** When the workload was created, or last came back to the queue. */
     public Instant queuedAt() {
         boolean isBack = admission == null && !evictions().isEmpty();
         return Collections.max(List.of(
@@ -228,7 +226,7 @@ public record HubWorkload(
     }
 
     /**
-     * How often the pods have not become ready in time since the Workload was last activated. Release 0.1 counted other
+     * How often the pods have not become ready in time since the Workload was last activated. Earlier releases counted other
      * backoffs in the same field, so the count is capped by the evictions for this reason.
      */
     public int podsReadyTimeouts() {
@@ -283,29 +281,28 @@ public record HubWorkload(
     /** Whether the Workload still says what the job asks for. */
     public boolean describes(HubJob job) {
         return hasDigestOf(job)
-                && (job.unreadable() != null || (written.equals(job.podSets()) && asksAs(job.asks())))
+                && (job.unreadable() != null || (written.equals(job.podSets()) && hasSettings(job.settings())))
                 && localQueue().equals(job.localQueue());
     }
 
     /** Whether the job was scaled. The scale subresource gets past the webhook. */
-    public boolean isOutgrownBy(HubJob job) {
-        return job.unreadable() == null
-                && !hasDigestOf(job)
-                && !podSets.stream()
-                        .map(PodSet::count)
-                        .toList()
-                        .equals(job.podSets().stream().map(PodSet::count).toList());
+    public boolean differsInSizeFrom(HubJob job) {
+        return job.unreadable() == null && !hasDigestOf(job) && !counts(podSets).equals(counts(job.podSets()));
+    }
+
+    private static List<Integer> counts(List<PodSet> podSets) {
+        return podSets.stream().map(PodSet::count).toList();
     }
 
     private boolean hasDigestOf(HubJob job) {
         return JobDigest.matches(job, meta.annotations().getOrDefault(Names.JOB_DIGEST_ANNOTATION, ""));
     }
 
-    private boolean asksAs(HubJob.Asks asks) {
+    private boolean hasSettings(HubJob.Settings settings) {
         return Objects.requireNonNullElse(spec.podSets().get(0).minCount(), 0)
-                        == asks.minCount().orElse(0)
+                        == settings.minCount().orElse(0)
                 && Objects.requireNonNullElse(spec.maximumExecutionTimeSeconds(), 0)
-                        == asks.maxSeconds().orElse(0);
+                        == settings.maxSeconds().orElse(0);
     }
 
     private static List<PodSet> podSets(WorkloadSpec spec, UnaryOperator<JsonNode> completed) {

@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The object that a Workload stands for. Not seeing a job has three meanings, and only one of them is "deleted". */
+/** The object that a Workload stands for. A job can be missing for three reasons, and only one of them is its deletion. */
 public sealed interface WorkloadSource {
 
     record LiveJob(HubJob job) implements WorkloadSource {}

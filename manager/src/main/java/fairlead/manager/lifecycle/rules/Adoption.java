@@ -46,9 +46,9 @@ public record Adoption(ReconcileInput input, HubJob job, HubWorkload workload) {
     public Optional<Problem> hold() {
         return ownCopy()
                 .or(() -> input.earlier().copies().stream()
-                        .filter(copy -> copy.mayRun() || !isOfANamesake(copy))
+                        .filter(copy -> copy.mayRun() || !isOfEarlierJob(copy))
                         .findFirst())
-                .map(this::inTheWay)
+                .map(this::blockedBy)
                 .or(this::awaitedWorkers)
                 .or(this::unknownOutcome);
     }
@@ -73,7 +73,7 @@ public record Adoption(ReconcileInput input, HubJob job, HubWorkload workload) {
         Optional<Problem> awaited = awaitedWorkers();
         return Optional.of(
                 awaited.isPresent()
-                        ? Step.orRest(attempt.reportHoldUp(awaited))
+                        ? Step.orNone(attempt.reportHoldUp(awaited))
                         : attempt.status().markForDeactivation(why));
     }
 
@@ -104,7 +104,7 @@ public record Adoption(ReconcileInput input, HubJob job, HubWorkload workload) {
     }
 
     /** Whether the copy is known to belong to an earlier job of the same name on the same hub. */
-    private boolean isOfANamesake(OrphanedCopy copy) {
+    private boolean isOfEarlierJob(OrphanedCopy copy) {
         return Provenance.parse(copy.provenance())
                 .filter(stated -> stated.hub().equals(input.hub())
                         && !stated.jobUid().equals(job.meta().uid()))
@@ -127,11 +127,8 @@ public record Adoption(ReconcileInput input, HubJob job, HubWorkload workload) {
                 workload.podSets().stream().map(PodSet::name).sorted().toList();
         return Provenance.parse(copy.provenance())
                 .map(Provenance::charges)
-                .filter(charges -> charges.stream()
-                        .map(Admission.Charge::podSet)
-                        .sorted()
-                        .toList()
-                        .equals(podSets))
+                .filter(charges -> podSets.equals(
+                        charges.stream().map(Admission.Charge::podSet).sorted().toList()))
                 .or(() -> likelyCharges(queue))
                 .filter(charges -> !queue.isEmpty()
                         && copy.attempt().number() >= workload.attempt().number())
@@ -150,14 +147,14 @@ public record Adoption(ReconcileInput input, HubJob job, HubWorkload workload) {
     }
 
     private Step adopt(OrphanedCopy copy, Admission admission) {
-        String news = "Adopted the copy on cluster %s (attempt %d)"
+        String text = "Adopted the copy on cluster %s (attempt %d)"
                 .formatted(copy.cluster(), copy.attempt().number());
         return input.statusPatch(workload)
                 .adopt(copy.attempt(), admission, input.catalog().checksOf(admission.clusterQueue()))
-                .withEvent(JobEvent.normal(job, new Problem(HubWorkload.ADOPTED, news)));
+                .withEvent(JobEvent.normal(job, new Problem(HubWorkload.ADOPTED, text)));
     }
 
-    private Problem inTheWay(OrphanedCopy copy) {
+    private Problem blockedBy(OrphanedCopy copy) {
         String cause = !isOwn(copy)
                 ? "cannot be proved to be this job's"
                 : rivalOf(copy).isPresent()

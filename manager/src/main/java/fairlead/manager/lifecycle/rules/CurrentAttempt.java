@@ -6,7 +6,6 @@ import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.Problem;
 import fairlead.api.kinds.PodSetInfo;
-import fairlead.api.kube.Conditions;
 import fairlead.api.nodes.PodSet;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
@@ -63,9 +62,9 @@ public record CurrentAttempt(ReconcileInput input, HubWorkload workload, Admissi
         return new PodSetUpdates(workload, admission, input.catalog());
     }
 
-    /** Notes the admitted size, then continues with what to inject into each pod set. Evicts if a flavor has gone. */
+    /** Records the admitted size, then continues with what to inject into each pod set. Evicts if a flavor has gone. */
     public Step start(HubJob job, Map<String, String> labels, Function<Map<String, PodSetInfo>, Step> next) {
-        return noteSize(job)
+        return recordAdmittedSize(job)
                 .<Step>map(write -> write)
                 .or(() -> updates().injections(labels).map(next))
                 .orElseGet(() -> evict(
@@ -78,7 +77,7 @@ public record CurrentAttempt(ReconcileInput input, HubWorkload workload, Admissi
             return OptionalInt.empty();
         }
         int admitted = admission.charges().get(0).count();
-        return admitted < job.leftOf(workload.podSets()).get(0).count()
+        return admitted < job.remaining(workload.podSets()).get(0).count()
                 ? OptionalInt.of(admitted)
                 : OptionalInt.empty();
     }
@@ -89,7 +88,7 @@ public record CurrentAttempt(ReconcileInput input, HubWorkload workload, Admissi
     }
 
     /** Records the admitted size on a job whose progress is valid only at the size that it ran with. */
-    public Optional<Step.Write> noteSize(HubJob job) {
+    private Optional<Step.Write> recordAdmittedSize(HubJob job) {
         if (!job.kind().dividesWorkBySize(job.object())) {
             return Optional.empty();
         }
@@ -127,30 +126,24 @@ public record CurrentAttempt(ReconcileInput input, HubWorkload workload, Admissi
 
     /** Stores what holds the workload up, or clears the condition if nothing does. */
     public Optional<Step.Write> reportHoldUp(Optional<Problem> holdUp) {
-        Conditions conditions = workload.conditions();
-        return Optional.of(HubWorkload.WAITING_FOR_WORKER)
-                        .filter(conditions::has)
-                        .map(conditions::why)
-                        .equals(holdUp)
+        return workload.holdUp().equals(holdUp)
                 ? Optional.empty()
                 : Optional.of(status().waitingForWorker(holdUp)
                         .about(Step.Topic.HOLD_UP)
                         .after(holdUp.isPresent() ? HOLD_UP_DEBOUNCE : Duration.ZERO));
     }
 
-    /** Stores the pods that have ended and need no quota any more. */
-    public Optional<Step.Write> reportReclaimable(HubJob job) {
-        return live(job)
-                .map(live -> job.kind().reclaimablePods(live, admission.counts()))
-                .filter(pods -> !pods.equals(workload.reclaimable()))
-                .map(pods -> status().reclaim(pods).after(RUNNING_STATUS_DEBOUNCE));
-    }
-
-    public Optional<Step.Write> reportReadiness(HubJob job) {
-        return live(job)
-                .map(job.kind()::isReady)
+    /** The writes that keep the hub up to date with a started job. {@code mirror} copies a worker's status to the job. */
+    public Step follow(HubJob job, Optional<Step.Write> mirror, Optional<Problem> holdUp) {
+        Optional<JsonNode> live = live(job);
+        Optional<Step.Write> readiness = live.map(job.kind()::isReady)
                 .filter(ready -> ready != workload.conditions().isTrue(HubWorkload.PODS_READY))
                 .map(ready -> status().podsReady(ready).after(ready ? RUNNING_STATUS_DEBOUNCE : HOLD_UP_DEBOUNCE));
+        Optional<Step.Write> reclaimable = live.map(object -> job.kind().reclaimablePods(object, admission.counts()))
+                .filter(pods -> !pods.equals(workload.reclaimable()))
+                .map(pods -> status().reclaim(pods).after(RUNNING_STATUS_DEBOUNCE));
+        // The size is recorded here too, since a job whose copy was adopted has not gone through start().
+        return Step.all(recordAdmittedSize(job), mirror, readiness, reclaimable, reportHoldUp(holdUp));
     }
 
     /** A job that is scaled to zero never reports being ready, and has no pod to wait for. */
@@ -188,7 +181,7 @@ public record CurrentAttempt(ReconcileInput input, HubWorkload workload, Admissi
     }
 
     /** No quota. Pods that outlast the job are about to free their room, which spares other jobs a preemption. */
-    public Claim afterItsEnd() {
+    public Claim ended() {
         Occupancy occupancy = occupancy(leavingState());
         return occupancy.bound().isEmpty()
                 ? new Claim.None()
@@ -208,7 +201,7 @@ public record CurrentAttempt(ReconcileInput input, HubWorkload workload, Admissi
         boolean over = input.source().isDeleted() || input.source().outcome().isPresent();
         if (!(workload.destination() instanceof Destination.Worker)) {
             return input.hubPods().isEmpty()
-                    && (over || (withdrawn && job.filter(HubJob::isAtRest).isPresent()));
+                    && (over || (withdrawn && job.filter(HubJob::isStopped).isPresent()));
         }
         boolean started = job.filter(visible -> visible.hasStarted(id())).isPresent();
         return input.copy().in(Phase.ENDED).isPresent()

@@ -27,7 +27,7 @@ public record Eligibility(ReconcileInput input, HubJob job, HubWorkload workload
         return queue().flatMap(queue -> workload.requeueAt()
                 .map(time -> Resolved.<Claim.Requirements>broken(
                         "BackingOff", text.formatted(workload.conditions().message(HubWorkload.EVICTED), time)))
-                .orElseGet(() -> requirements(queue, job.leftOf(workload.podSets()))));
+                .orElseGet(() -> requirements(queue, job.remaining(workload.podSets()))));
     }
 
     /** What the job asks for these pod sets. Its own placement annotations override its queue's. */

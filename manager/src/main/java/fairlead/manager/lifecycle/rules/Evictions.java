@@ -117,7 +117,8 @@ public final class Evictions {
      * defaults of an upgraded hub for an edit, and restart every job.
      */
     private static Optional<Problem> edit(HubJob job, HubWorkload workload) {
-        boolean changed = job.hasStarted(workload.attempt()) ? workload.isOutgrownBy(job) : !workload.describes(job);
+        boolean changed =
+                job.hasStarted(workload.attempt()) ? workload.differsInSizeFrom(job) : !workload.describes(job);
         return changed
                 ? Optional.of(new Problem("JobChanged", job + " was edited after its admission, and is queued again."))
                 : Optional.empty();

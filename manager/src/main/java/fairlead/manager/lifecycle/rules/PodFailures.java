@@ -24,11 +24,11 @@ public record PodFailures(ReconcileInput input, HubWorkload workload) {
     public Step finish(JobKind.Outcome outcome) {
         return outcome.succeeded()
                 ? status().podsRecovered().finish(outcome)
-                : withNews(status -> status.finish(outcome));
+                : withNewFailure(status -> status.finish(outcome));
     }
 
     public Step requeue(Eviction eviction) {
-        return withNews(status -> status.requeue(eviction));
+        return withNewFailure(status -> status.requeue(eviction));
     }
 
     /** A pod that cannot start or keeps crashing may never end the job, so its failure gets a write of its own. */
@@ -39,16 +39,18 @@ public record PodFailures(ReconcileInput input, HubWorkload workload) {
         Optional<Step.Write> write = reported().isEmpty() && isStored()
                 ? Optional.of(status().podsRecovered().write())
                 : reported()
-                        .filter(failure -> news().isPresent() && (isStored() || holdsJobUp(failure, attempt, job)))
-                        .map(failure -> withNews(StatusPatch::write));
+                        .filter(failure ->
+                                newFailure().isPresent() && (isStored() || holdsJobUp(failure, attempt, job)))
+                        .map(failure -> withNewFailure(StatusPatch::write));
         return write.map(wanted -> wanted.about(Step.Topic.POD_FAILURE).after(CurrentAttempt.HOLD_UP_DEBOUNCE));
     }
 
     /** The report of a pod's failure can arrive after that of its job. */
     public Optional<Step.Write> afterTheEnd() {
-        return news().filter(any -> workload.hasFailed() && !isStored())
-                .map(any -> withNews(StatusPatch::write))
-                .filter(input::isWorthwhile);
+        return newFailure()
+                .filter(any -> workload.hasFailed() && !isStored())
+                .map(any -> withNewFailure(StatusPatch::write))
+                .filter(input::mayTakeEffect);
     }
 
     private static boolean holdsJobUp(PodFailure failure, CurrentAttempt attempt, HubJob job) {
@@ -60,22 +62,20 @@ public record PodFailures(ReconcileInput input, HubWorkload workload) {
     }
 
     /** The write, with the reported failure and an event about it if that is not stored yet. */
-    private Step.Write withNews(Function<StatusPatch, Step.Write> write) {
-        Optional<Problem> event = news().map(why -> new Problem(PodFailure.CONDITION, why.message()));
-        return write.apply(news().map(status()::podFailed).orElseGet(this::status))
+    private Step.Write withNewFailure(Function<StatusPatch, Step.Write> write) {
+        Optional<Problem> event = newFailure().map(why -> new Problem(PodFailure.CONDITION, why.message()));
+        return write.apply(newFailure().map(status()::podFailed).orElseGet(this::status))
                 .withEvent(input.source().visibleJob().flatMap(job -> event.map(what -> JobEvent.warning(job, what))));
     }
 
     /** The reported failure, unless it is stored already. */
-    private Optional<Problem> news() {
+    private Optional<Problem> newFailure() {
+        String text = "In attempt %d on cluster %s, %s";
+        int attempt = workload.attempt().number();
         return reported()
                 .map(failure -> new Problem(
                         failure.reason(),
-                        "In attempt %d on cluster %s, %s"
-                                .formatted(
-                                        workload.attempt().number(),
-                                        workload.worker().orElseThrow(),
-                                        failure.describe())))
+                        text.formatted(attempt, workload.worker().orElseThrow(), failure.describe())))
                 .filter(why -> !isStored() || !why.equals(workload.conditions().why(PodFailure.CONDITION)));
     }
 

@@ -31,10 +31,9 @@ public record PodSetUpdates(HubWorkload workload, Admission admission, QueueCata
         admission.worker().ifPresent(name -> annotations.put(Names.CLUSTER_ANNOTATION, name));
         PodSetInfo own = new PodSetInfo(labels, annotations, Map.of(), List.of());
         Map<String, PodSetInfo> injections = new HashMap<>();
-        admission
-                .charges()
-                .forEach(charge ->
-                        injections.put(charge.podSet(), merged(Stream.concat(parts(charge), Stream.of(own)))));
+        for (Admission.Charge charge : admission.charges()) {
+            injections.put(charge.podSet(), merged(Stream.concat(parts(charge), Stream.of(own))));
+        }
         return Optional.of(injections);
     }
 

@@ -45,7 +45,7 @@ public record SlowStop(CurrentAttempt attempt) {
         Optional<HubJob> makingPods = attempt.input()
                 .source()
                 .visibleJob()
-                .filter(job -> !job.isStill() && job.outcome().isEmpty());
+                .filter(job -> !job.isSuspended() && job.outcome().isEmpty());
         Map<String, Integer> lastPods = makingPods.isPresent() || !pods.stream().allMatch(HubPod::deleting)
                 ? Map.of()
                 : pods.stream().collect(Collectors.toMap(HubPod::podSet, pod -> 1, Integer::sum));
@@ -120,13 +120,8 @@ public record SlowStop(CurrentAttempt attempt) {
         String force =
                 " If a pod's node is dead, they make sure that it is off, and then run there: kubectl delete pods --force -n %s -l %s=%s";
         String namespace = attempt.input().key().namespace();
-        return podsRemain
-                ? clear
-                        + force.formatted(
-                                namespace,
-                                Names.WORKLOAD_UID_LABEL,
-                                attempt.id().workloadUid())
-                : clear;
+        String uid = attempt.id().workloadUid();
+        return podsRemain ? clear + force.formatted(namespace, Names.WORKLOAD_UID_LABEL, uid) : clear;
     }
 
     private Duration timeAllowed() {

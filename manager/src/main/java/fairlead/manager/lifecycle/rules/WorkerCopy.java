@@ -9,6 +9,7 @@ import fairlead.api.protocol.Message;
 import fairlead.api.worker.OnWorkerLost;
 import fairlead.manager.lifecycle.input.CopyState;
 import fairlead.manager.lifecycle.input.ReconcileInput;
+import fairlead.manager.lifecycle.model.Eviction;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.lifecycle.model.WorkloadSource;
@@ -57,7 +58,7 @@ public record WorkerCopy(CurrentAttempt attempt, String cluster) {
     public Step storeResult(HubJob job, AttemptReport result) {
         return !job.hasStarted(attempt.id()) && !job.meta().deleting()
                 ? markStarted(job)
-                : Step.orRest(JobWrites.mirror(job, result, input().now()));
+                : Step.orNone(JobWrites.mirror(job, result, input().now()));
     }
 
     /** A copy that is merely absent has not gone, since the order to create it may still be on its way. */
@@ -69,42 +70,38 @@ public record WorkerCopy(CurrentAttempt attempt, String cluster) {
      * Orders the copy's removal. The agent keeps the copy until an order says that the hub has stored its progress, so
      * the progress survives a crash of either side.
      *
-     * @param heir the job that takes over the copy's progress and result; empty if neither is wanted
+     * @param recipient the job that takes over the copy's progress and result; empty if neither is wanted
      */
-    public Step remove(Optional<HubJob> heir) {
-        Optional<Progress> progress = heir.map(job -> state().latestReport()
+    public Step remove(Optional<HubJob> recipient) {
+        Optional<Progress> progress = recipient.map(job -> state().latestReport()
                 .map(report -> job.kind().progressIn(report.status()))
                 .orElse(Progress.NONE));
         // If the hub refuses the progress as invalid, that is reported and no longer holds up the stop.
-        Optional<Step.Write> store = progress.flatMap(reported -> JobWrites.progress(heir.orElseThrow(), reported))
-                .filter(input()::isWorthwhile);
+        Optional<Step.Write> store = progress.flatMap(reported -> JobWrites.progress(recipient.orElseThrow(), reported))
+                .filter(input()::mayTakeEffect);
         Message remove = new Message.Remove(
                 attempt.id(),
                 input().key().namespace(),
-                heir.isPresent(),
+                recipient.isPresent(),
                 store.isPresent() ? Progress.NONE : progress.orElse(null));
         SlowStop stop = new SlowStop(attempt);
         Optional<AttemptReport> report = state().latestReport();
         String remains = holdUp().map(Problem::message).orElse("Its copy is still on cluster " + cluster);
-        return new Step.Order(
-                cluster,
-                remove,
-                Step.all(
-                        store,
-                        reportHoldUp(),
-                        report.filter(any -> !attempt.workload().isFinished())
-                                .map(AttemptReport::lastPods)
-                                .flatMap(stop::returnQuota),
-                        report.flatMap(latest ->
-                                stop.reportOverdue(remains, !latest.bound().isEmpty()))));
+        Optional<Step.Write> freed = report.filter(any -> !attempt.workload().isFinished())
+                .flatMap(latest -> stop.returnQuota(latest.lastPods()));
+        Optional<Step.Write> overdue = report.flatMap(
+                latest -> stop.reportOverdue(remains, !latest.bound().isEmpty()));
+        return new Step.Order(cluster, remove, Step.all(store, attempt.reportHoldUp(holdUp()), freed, overdue));
     }
 
-    public Optional<Step.Write> reportHoldUp() {
-        return attempt.reportHoldUp(holdUp());
+    /** The pools that did not add nodes in time, if the job was evicted for that. */
+    public List<NodePool> slowPools() {
+        Optional<Eviction.Reason> reason = attempt.workload().eviction().map(Eviction::reason);
+        return reason.equals(Optional.of(Eviction.Reason.SCALE_UP_TIMED_OUT)) ? awaitedPools() : List.of();
     }
 
     /** The pools that must add nodes before the copy's pods have room. */
-    public List<NodePool> awaitedPools() {
+    List<NodePool> awaitedPools() {
         return suitablePools().stream()
                 .filter(pool -> input().expectedNodes().pools().contains(pool.name()))
                 .toList();
@@ -123,19 +120,18 @@ public record WorkerCopy(CurrentAttempt attempt, String cluster) {
         if (!(state() instanceof CopyState.OutOfReach away)) {
             return Optional.empty();
         }
+        String timedOut = "Cluster %s has been out of reach for longer than workerLostTimeout (%s). %s"
+                .formatted(cluster, away.why().reason(), away.why().message());
         Optional<String> why = switch (away.loss()) {
             case NONE -> Optional.empty();
             case GIVEN_UP -> Optional.of("Cluster %s was given up by an operator.".formatted(cluster));
-            case TIMED_OUT ->
-                Optional.of("Cluster %s has been out of reach for longer than workerLostTimeout (%s). %s"
-                                .formatted(
-                                        cluster, away.why().reason(), away.why().message()))
-                        .filter(any -> mayBeWrittenOff());
+            case TIMED_OUT -> mayBeWrittenOff() ? Optional.of(timedOut) : Optional.empty();
         };
         return why.map(message -> new Problem("WorkerLost", message));
     }
 
-    private Optional<Problem> holdUp() {
+    /** What on the worker keeps the attempt from starting or stopping. */
+    public Optional<Problem> holdUp() {
         if (state() instanceof CopyState.OutOfReach away) {
             String text = "Cluster %s is out of reach, and the job stays assigned to it until it returns. %s%s";
             return Optional.of(new Problem(

@@ -29,15 +29,15 @@ public final class JobWrites {
      */
     public static Step.Write dispatched(HubJob job, Attempt attempt, String cluster, String hub) {
         boolean held = job.kind().staysSuspendedOnHub();
-        String news = "Dispatched to cluster %s (attempt %d)".formatted(cluster, attempt.number());
+        String text = "Dispatched to cluster %s (attempt %d)".formatted(cluster, attempt.number());
         return mark(job, held, attempt, held, new LastAttempt(hub, job.meta().uid(), cluster, attempt.id()))
-                .withEvent(JobEvent.normal(job, new Problem("Dispatched", news)));
+                .withEvent(JobEvent.normal(job, new Problem("Dispatched", text)));
     }
 
     public static Step.Write startOnHub(HubJob job, Attempt attempt, String hub) {
-        String news = "Started on the hub (attempt %d)".formatted(attempt.number());
+        String text = "Started on the hub (attempt %d)".formatted(attempt.number());
         return mark(job, false, attempt, false, new LastAttempt(hub, job.meta().uid(), "", attempt.id()))
-                .withEvent(JobEvent.normal(job, new Problem("Started", news)));
+                .withEvent(JobEvent.normal(job, new Problem("Started", text)));
     }
 
     public static Step.Write suspend(HubJob job) {
@@ -49,11 +49,11 @@ public final class JobWrites {
         Problem why = new Problem("NotAdmitted", job + " was running without admission, and has been suspended.");
         Step.Write write =
                 mark(job, true, null, false, LastAttempt.of(job.meta()).orElse(null));
-        return job.isStill() ? write : write.withEvent(JobEvent.warning(job, why));
+        return job.isSuspended() ? write : write.withEvent(JobEvent.warning(job, why));
     }
 
     /** Notes on the job whether its Workload is deactivated, so that a restored job stays deactivated. */
-    public static Optional<Step.Write> noteActivity(HubJob job, boolean active, String hub) {
+    public static Optional<Step.Write> recordDeactivation(HubJob job, boolean active, String hub) {
         return annotate(job, Names.DEACTIVATED_ANNOTATION, active ? null : hub);
     }
 

@@ -36,6 +36,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -69,14 +70,12 @@ public final class StatusPatch {
                 .write();
     }
 
-    /** Quota, flavors and cluster in one write, so that no crash can leave one without the others. */
+    /** Stores quota, flavors and cluster in one write, so that no crash can leave an admission half stored. */
     public Step.Write admit(Admission admission, ClusterQueueInfo queue) {
         reserve(admission);
         if (admission.awaitsChecks()) {
-            return reserved(
-                    admission,
-                    queue,
-                    AdmissionCheckStates.awaiting(queue.checks().othersFor(admission.flavorNames())));
+            List<String> checks = queue.checks().othersFor(admission.flavorNames());
+            return reserved(admission, queue, AdmissionCheckStates.awaiting(checks));
         }
         String assigned =
                 admission.worker().map(name -> "Assigned to cluster " + name).orElse("Admitted to run on the hub");
@@ -89,6 +88,7 @@ public final class StatusPatch {
     /** Admits the Workload to the cluster that already has a copy of its job, under that copy's attempt. */
     public Step.Write adopt(Attempt attempt, Admission admission, List<String> checks) {
         String assigned = "Adopted its copy on cluster " + admission.worker().orElseThrow();
+        Problem adopted = new Problem("CopyFound", workload.adoptionPrefix() + attempt.workloadUid());
         int unrecorded = attempt.number() - workload.attempt().number();
         if (unrecorded > 0) {
             countEvictions("BeforeAdoption", "", unrecorded);
@@ -96,10 +96,7 @@ public final class StatusPatch {
         patch.putNull("requeueState");
         return reserve(admission)
                 .condition(ADMITTED, true, new Problem(ADMITTED, assigned))
-                .condition(
-                        HubWorkload.ADOPTED,
-                        true,
-                        new Problem("CopyFound", workload.adoptionPrefix() + attempt.workloadUid()))
+                .condition(HubWorkload.ADOPTED, true, adopted)
                 .checks(workload.checks().only(checks, now).withReady(checks, assigned, now))
                 .write();
     }
@@ -109,7 +106,7 @@ public final class StatusPatch {
         return condition(ADMITTED, false, why).checks(due(admission, queue)).write();
     }
 
-    /** Begins the stop. Admission and cluster stay until the worker confirms it. */
+    /** Begins the stop. The admission and the cluster stay until the worker confirms that the copy has gone. */
     public Step.Write evict(Problem why) {
         return condition(EVICTED, true, why).without(DEACTIVATION_TARGET).write();
     }
@@ -178,11 +175,8 @@ public final class StatusPatch {
     }
 
     public Step.Write finish(JobKind.Outcome outcome) {
-        return condition(
-                        FINISHED,
-                        true,
-                        new Problem(outcome.succeeded() ? "Succeeded" : HubWorkload.FAILED, outcome.message()))
-                .stopped();
+        String reason = outcome.succeeded() ? "Succeeded" : HubWorkload.FAILED;
+        return condition(FINISHED, true, new Problem(reason, outcome.message())).stopped();
     }
 
     public Step.Write stopOverdue(Problem why) {
@@ -259,18 +253,11 @@ public final class StatusPatch {
     }
 
     private void countEvictions(String reason, String cause, int times) {
-        List<WorkloadStatus.Eviction> all = new ArrayList<>();
-        int before = 0;
-        for (WorkloadStatus.Eviction eviction : workload.evictions()) {
-            if (eviction.reason().equals(reason)
-                    && Objects.requireNonNullElse(eviction.underlyingCause(), "")
-                            .equals(cause)) {
-                before += eviction.count();
-            } else {
-                all.add(eviction);
-            }
-        }
-        all.add(new WorkloadStatus.Eviction(reason, cause, before + times));
+        Predicate<WorkloadStatus.Eviction> same = counted -> reason.equals(counted.reason())
+                && cause.equals(Objects.requireNonNullElse(counted.underlyingCause(), ""));
+        List<WorkloadStatus.Eviction> all = new ArrayList<>(workload.evictions());
+        all.removeIf(same);
+        all.add(new WorkloadStatus.Eviction(reason, cause, workload.countEvictions(same) + times));
         patch.set("schedulingStats", Json.tree(new WorkloadStatus.SchedulingStats(all)));
     }
 

@@ -10,10 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What to do next for a workload. */
 public sealed interface Step {
-    Step REST = new Rest();
-
-    /** Nothing, until something changes. */
-    record Rest() implements Step {}
+    /** Nothing to do, until something changes. */
+    Step NONE = new Several(List.of());
 
     /**
      * A write to the hub.
@@ -38,12 +36,12 @@ public sealed interface Step {
             return new Write(request, delay, other, event);
         }
 
-        public Write withEvent(JobEvent news) {
-            return new Write(request, delay, topic, news);
+        public Write withEvent(JobEvent added) {
+            return new Write(request, delay, topic, added);
         }
 
-        public Write withEvent(Optional<JobEvent> news) {
-            return news.map(this::withEvent).orElse(this);
+        public Write withEvent(Optional<JobEvent> added) {
+            return added.map(this::withEvent).orElse(this);
         }
     }
 
@@ -66,13 +64,13 @@ public sealed interface Step {
     /** An order to the assigned worker, which is sent once in each session, and the step to take meanwhile. */
     record Order(String cluster, Message message, Step meanwhile) implements Step {}
 
-    static Step orRest(Optional<Write> write) {
-        return write.isPresent() ? write.get() : REST;
+    static Step orNone(Optional<Write> write) {
+        return write.isPresent() ? write.get() : NONE;
     }
 
     @SafeVarargs
     static Step all(Optional<Write>... wanted) {
-        Step step = REST;
+        Step step = NONE;
         for (Optional<Write> write : wanted) {
             step = step.and(write);
         }

@@ -48,7 +48,7 @@ public final class WorkloadWrites {
     /** Brings a waiting Workload in line with its job. A priority set by hand stays until the class changes. */
     public static Step.Write update(HubWorkload workload, HubJob job, QueueCatalog catalog) {
         ObjectNode patch = describe(Finalizers.adding(workload.meta(), Names.FINALIZER), job);
-        if (job.asks().maxSeconds().isEmpty()) {
+        if (job.settings().maxSeconds().isEmpty()) {
             patch.withObjectProperty("spec").putNull(MAX_SECONDS);
         }
         patch.withObject("/metadata/annotations")
@@ -72,20 +72,20 @@ public final class WorkloadWrites {
     }
 
     public static Step release(HubWorkload workload) {
-        return workload.hasFinalizer() ? removeFinalizer(workload) : Step.REST;
+        return workload.hasFinalizer() ? removeFinalizer(workload) : Step.NONE;
     }
 
     /** The next write towards deleting a Workload for which nothing runs. */
-    public static Step letGo(HubWorkload workload) {
+    public static Step deleteOrRelease(HubWorkload workload) {
         return workload.meta().deleting() ? release(workload) : delete(workload);
     }
 
-    /** The same, after suspending a job that lives on. That job then gets a new Workload. */
+    /** Deletes the Workload, after suspending its job if that lives on. Such a job then gets a new Workload. */
     public static Step discard(WorkloadSource source, HubWorkload workload) {
         return source.liveJob()
-                .filter(job -> !job.isAtRest())
+                .filter(job -> !job.isStopped())
                 .<Step>map(JobWrites::suspend)
-                .orElseGet(() -> letGo(workload));
+                .orElseGet(() -> deleteOrRelease(workload));
     }
 
     public static Step.Write delete(HubWorkload workload) {
@@ -114,10 +114,10 @@ public final class WorkloadWrites {
                     .set("template", template.pod());
             requestTopology(podSet, job.podSets().get(i).topologyRequest());
         }
-        job.asks()
+        job.settings()
                 .minCount()
                 .ifPresent(count -> workload.withObject("/spec/podSets/0").put("minCount", count));
-        job.asks()
+        job.settings()
                 .maxSeconds()
                 .ifPresent(seconds -> workload.withObjectProperty("spec").put(MAX_SECONDS, seconds));
         if (podSets.isEmpty()) {
@@ -132,10 +132,10 @@ public final class WorkloadWrites {
         return workload;
     }
 
-    private static void requestTopology(ObjectNode podSet, PodSetTopologyRequest closeness) {
-        switch (closeness.mode()) {
-            case REQUIRED -> podSet.putObject("topologyRequest").put("required", closeness.level());
-            case PREFERRED -> podSet.putObject("topologyRequest").put("preferred", closeness.level());
+    private static void requestTopology(ObjectNode podSet, PodSetTopologyRequest request) {
+        switch (request.mode()) {
+            case REQUIRED -> podSet.putObject("topologyRequest").put("required", request.level());
+            case PREFERRED -> podSet.putObject("topologyRequest").put("preferred", request.level());
             case UNCONSTRAINED -> podSet.putObject("topologyRequest").put("unconstrained", true);
             case NONE -> {}
         }

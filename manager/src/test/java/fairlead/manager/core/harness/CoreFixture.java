@@ -78,7 +78,7 @@ public abstract class CoreFixture {
         restartManagerAfter(Duration.ZERO);
     }
 
-    /** Agents have to connect again. */
+    /** After the restart, the agents have to connect again. */
     public void restartManagerAfter(Duration outage) {
         now = now.plus(outage);
         core = new Core(JobKinds.BUILT_IN, policy, identity, 7);
@@ -181,7 +181,7 @@ public abstract class CoreFixture {
         return submit(patched(Manifests.job("train"), "spec: {suspend: true, managedBy: kueue.x-k8s.io/multikueue}"));
     }
 
-    /** The same for any job, as the webhook lets it in. The methods that take no name are for ml/train. */
+    /** Submits any job, in the form that the webhook gives it. The methods that take no name are for ml/train. */
     public Attempt submit(ObjectNode job) {
         jobType = JobKinds.BUILT_IN.ofObject(job).orElseThrow().type();
         store(jobType, job);

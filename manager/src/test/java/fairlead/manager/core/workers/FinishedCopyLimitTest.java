@@ -50,7 +50,7 @@ class FinishedCopyLimitTest {
         return FinishedCopyLimit.surplus(worker, attempt -> Optional.ofNullable(workloads.get(attempt)));
     }
 
-    /** Each ends a second after the one before. */
+    /** Each job ends a second after the previous job. */
     private List<Attempt> end(String namespace, int copies, boolean stored) {
         List<Attempt> attempts = new ArrayList<>();
         for (int i = 0; i < copies; i++) {

@@ -19,6 +19,7 @@ import fairlead.manager.scheduler.quota.Admission;
 import fairlead.manager.tls.Pem;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -48,7 +49,9 @@ class RecordedObjectsTest {
         assertThat(workload.attempt()).isEqualTo(ATTEMPT);
         assertThat(workload.isOnWorker()).isTrue();
         assertThat(workload.hasFinalizer()).isTrue();
-        assertThat(held).returns("tenant-2", Admission::clusterQueue).returns("worker1", Admission::cluster);
+        assertThat(held)
+                .returns("tenant-2", Admission::clusterQueue)
+                .returns(Optional.of("worker1"), Admission::worker);
         assertThat(held.charges()).singleElement().satisfies(charge -> {
             assertThat(charge.flavors()).isEqualTo(Map.of("cpu", "tenant-2"));
             assertThat(charge.total().get(Resources.CPU)).isEqualTo(1000);

@@ -90,7 +90,7 @@ class AdmissionChecksTest extends AdmissionCheckFixture {
     }
 
     @Test
-    void aJobThatFitsNoClusterOnceItsChecksHaveSpokenGivesItsQuotaBack() {
+    void aJobThatFitsNoClusterOnceItsChecksAreReadyGivesItsQuotaBack() {
         connect("worker2");
         submit();
         answer("budget", "state: Ready, podSetUpdates: [{name: main, nodeSelector: {zone: nowhere}}]");
@@ -99,6 +99,22 @@ class AdmissionChecksTest extends AdmissionCheckFixture {
 
         assertThat(workloadConditions().reason("QuotaReserved")).isEqualTo("BackingOff");
         assertThat(workloadConditions().message("QuotaReserved")).contains("zone=nowhere", "with every node empty");
+    }
+
+    @Test
+    void theBackoffForFittingNoClusterGrowsAndSpendsNoRetryOfWaitForPodsReady() {
+        connect("worker2");
+        submit();
+
+        for (int minutes : List.of(1, 2)) {
+            answer("budget", "state: Ready, podSetUpdates: [{name: main, nodeSelector: {zone: nowhere}}]");
+            pass(Duration.ofMinutes(minutes));
+            assertThat(workloadConditions().reason("QuotaReserved")).isEqualTo("BackingOff");
+            pass(Duration.ofSeconds(12));
+            assertThat(workloadConditions().isTrue("QuotaReserved")).isTrue();
+        }
+
+        assertThat(workload().at("/status/requeueState/count").isMissingNode()).isTrue();
     }
 
     @Test

@@ -23,7 +23,7 @@ class ClassPriorityTest extends CoreFixture {
     }
 
     @Test
-    void aNewValueReachesBothAndRestartsNothing() {
+    void aNewValueReachesRunningAndPendingJobsAndRestartsNothing() {
         setValue(7);
 
         assertThat(List.of(priorityOf("train"), priorityOf("second"))).containsOnly(7);
@@ -41,7 +41,7 @@ class ClassPriorityTest extends CoreFixture {
     }
 
     @Test
-    void soDoesThatOfAWorkloadWhichHasNoNoteOfItsClassesValue() {
+    void aPrioritySetByHandStandsOnAWorkloadWithNoRecordOfItsClassesValue() {
         editWorkload("{metadata: {annotations: {fairlead.dev/class-priority: null}}, spec: {priority: 5}}");
         assertThat(priorityOf("train")).isEqualTo(5);
 

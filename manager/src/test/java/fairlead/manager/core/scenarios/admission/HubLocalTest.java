@@ -91,7 +91,7 @@ class HubLocalTest extends CoreFixture {
     }
 
     @Test
-    void itsWorkloadFinishesWithItAndIsReleasedWithItsLastPod() {
+    void aWorkloadFinishesWithItsJobAndIsReleasedWithTheLastPod() {
         submit(written);
         startPod();
 

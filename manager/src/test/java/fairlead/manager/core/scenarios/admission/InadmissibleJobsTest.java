@@ -52,7 +52,7 @@ class InadmissibleJobsTest extends CoreFixture {
     }
 
     @Test
-    void aJobThatRunsAlreadyIsNotStoppedForAnyOfThat() {
+    void aRunningJobIsNotStoppedForAGateOrAnUnsupportedSetting() {
         var worker = connect("worker1");
         worker.say(running(submit(), "{active: 1, ready: 1}"));
 
@@ -79,7 +79,7 @@ class InadmissibleJobsTest extends CoreFixture {
     }
 
     @Test
-    void norDoesOneWhoseQueueRequiresClusters() {
+    void aJobWhoseQueueRequiresClustersDoesNotRunOnTheHub() {
         editQueue(
                 "{metadata: {annotations: {fairlead.dev/required-clusters: region=eu}}, spec: {admissionChecksStrategy: null}}");
 

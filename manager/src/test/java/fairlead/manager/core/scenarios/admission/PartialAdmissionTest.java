@@ -57,7 +57,7 @@ class PartialAdmissionTest extends CoreFixture {
     }
 
     @Test
-    void itIsReadyWithThePodsThatItWasGiven() {
+    void aShrunkJobIsReadyWithThePodsThatItWasGiven() {
         worker.say(running(submit(gang("train", 20, 1, FLEXIBLE)), "{active: 9, ready: 9}"));
 
         pass(Duration.ofSeconds(3));
@@ -116,7 +116,7 @@ class PartialAdmissionTest extends CoreFixture {
     }
 
     @Test
-    void belowItsMinimumItWaits() {
+    void aJobWaitsIfItsMinimumDoesNotFit() {
         setQuota(4);
         submit(gang("train", 20, 1, FLEXIBLE));
 
@@ -140,7 +140,7 @@ class PartialAdmissionTest extends CoreFixture {
         assertThat(Json.canonical(job().path("spec"))).isEqualTo(Json.canonical(written.path("spec")));
     }
 
-    /** Parallelism and completions. */
+    /** The job's parallelism and completions. */
     private static List<Integer> size(JsonNode job) {
         return List.of(
                 job.at("/spec/parallelism").asInt(), job.at("/spec/completions").asInt());

@@ -52,7 +52,7 @@ class PodDefaultsTest extends CoreFixture {
             ray.io/raycluster                 | headGroupSpec: {template: BARE}                                   | /spec/headGroupSpec/template/spec/containers/0/resources
             trainer.kubeflow.org/trainjob     | runtimeRef: {name: torch}                                         | /spec/trainer/resourcesPerNode
             """)
-    void soIsOneOfAnyKind(String name, String spec, String resources) {
+    void theDefaultIsChargedForAJobOfAnyKind(String name, String spec, String resources) {
         JobKind kind = JobKinds.BUILT_IN.named(name).orElseThrow();
         kind.referencedTypes().forEach(type -> add(type, """
                 metadata: {name: torch}

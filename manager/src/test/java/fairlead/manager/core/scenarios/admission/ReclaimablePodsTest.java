@@ -76,7 +76,7 @@ class ReclaimablePodsTest extends CoreFixture {
     }
 
     @Test
-    void soDoesAJobOnTheHub() {
+    void aJobOnTheHubGivesBackThePodsThatHaveSucceeded() {
         editQueue("spec: {admissionChecksStrategy: null}");
         submit(gang("train", 4, 2, "spec: {completions: 4, managedBy: null}"));
 

@@ -41,7 +41,7 @@ class ScaleUpTest extends CoreFixture {
     }
 
     @Test
-    void itWaitsForThePoolsTimeoutAndThenMoves() {
+    void aJobWaitsForThePoolsTimeoutAndThenMoves() {
         pass(Duration.ofSeconds(199));
         assertThat(elastic.removals()).isEmpty();
 
@@ -67,7 +67,7 @@ class ScaleUpTest extends CoreFixture {
     }
 
     @Test
-    void itStaysIfItsNodeComes() {
+    void aJobStaysIfItsNodeComes() {
         pass(Duration.ofSeconds(190));
 
         elastic.say(node("new", 0, "pool: gpus"), report(attempt, Phase.RUNNING));

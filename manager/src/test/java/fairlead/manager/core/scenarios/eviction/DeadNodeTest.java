@@ -81,7 +81,7 @@ class DeadNodeTest extends CoreFixture {
         }
 
         @Test
-        void noneReturnsWhileAControllerMayStillMakePods() {
+        void noQuotaReturnsWhileAControllerMayStillMakePods() {
             editWorkload("spec: {active: false}");
             worker.has(SURVIVORS, lingering());
 

@@ -89,7 +89,7 @@ class DrainTest extends CoreFixture {
     }
 
     @Test
-    void norWhileAnAdmissionToItMayStillLand() {
+    void aClusterIsNotDrainedWhileAnAdmissionToItMayStillBeStored() {
         fail(request -> request.body().at("/status/admission").isObject(), new Reply.Unknown("timed out"));
         submit();
 

@@ -86,7 +86,7 @@ class FailedStartsTest extends CoreFixture {
         worker.say(report(attempt, Phase.GONE));
     }
 
-    /** The borrower runs meanwhile, and then stops at once. */
+    /** The borrower runs until it is evicted, and then stops at once. */
     private long secondsUntilTheBorrowerIsEvicted() {
         Attempt borrower = latest();
         worker.say(node("n1", 0, ""), filling(borrower));

@@ -67,6 +67,15 @@ class PodsReadyTest extends CoreFixture {
     }
 
     @Test
+    void otherBackoffsThatAnEarlierReleaseCountedSpendNoRetry() {
+        start(NOT_READY);
+        editWorkload("status: {requeueState: {count: 2}}");
+
+        assertEvictedAfter(TIMEOUT);
+        assertThat(workload().at("/status/requeueState/count").asInt()).isEqualTo(1);
+    }
+
+    @Test
     void theBackoffDoublesUpToItsLimitAndTheLastTimeoutDeactivates() {
         var attempt = start(NOT_READY);
         for (int backoff : List.of(10, 15)) {
@@ -184,7 +193,7 @@ class PodsReadyTest extends CoreFixture {
     }
 
     @Test
-    void soHasOneOnTheHub() {
+    void aJobOnTheHubThatAnOutageKeptFromStartingHasItsWholeTimeout() {
         editQueue("spec: {admissionChecksStrategy: null}");
         fail(request -> request.type().equals(Manifests.JOB.type()), new Reply.Unknown("timed out"));
         submit(gang("train", 1, 8, "spec: {managedBy: null}"));
@@ -201,7 +210,7 @@ class PodsReadyTest extends CoreFixture {
         return attempt;
     }
 
-    /** Returns at the moment when the Workload shows it. */
+    /** Returns as soon as the Workload shows that the pods are no longer ready. */
     private Attempt fallBackAfterLongRun() {
         var attempt = start(READY);
         pass(TIMEOUT.multipliedBy(2));

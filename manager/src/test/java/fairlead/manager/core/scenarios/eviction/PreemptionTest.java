@@ -28,7 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Preemption, from the scheduler's word to the preemptor's start. */
+/** Preemption, from the scheduler's decision to the preemptor's start. */
 public class PreemptionTest extends CoreFixture {
     private static final String URGENT = "metadata: {labels: {kueue.x-k8s.io/priority-class: urgent}}";
 

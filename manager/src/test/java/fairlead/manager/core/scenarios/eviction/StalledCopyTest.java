@@ -31,7 +31,7 @@ class StalledCopyTest extends CoreFixture {
     }
 
     @Test
-    void saysWhyItWaitsAndIsWithdrawnAfterAMinute() {
+    void aStalledJobSaysWhyItWaitsAndIsEvictedAfterAMinute() {
         pass(Duration.ofSeconds(59));
         assertThat(workloadConditions().message("WaitingForWorker"))
                 .isEqualTo("On cluster worker1, pod train-x is unschedulable: no volume");
@@ -56,7 +56,7 @@ class StalledCopyTest extends CoreFixture {
     }
 
     @Test
-    void staysIfItsPodsAreBoundInTime() {
+    void aStalledJobStaysIfItsPodsAreBoundInTime() {
         pass(Duration.ofSeconds(59));
         first.say(report(attempt, Phase.RUNNING));
         pass(Duration.ofMinutes(2));
@@ -66,7 +66,7 @@ class StalledCopyTest extends CoreFixture {
     }
 
     @Test
-    void movesToAnotherClusterOnlyOnceItIsGone() {
+    void aStalledJobMovesOnlyOnceItsCopyHasGone() {
         pass(Duration.ofMinutes(1));
         first.say(report(attempt, Phase.INTERRUPTED));
         pass(Duration.ofMinutes(1));

@@ -22,7 +22,7 @@ import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** A worker that has the room, and cannot run the job all the same. */
+/** A worker that has room for the job, but cannot run it. */
 class UnfitWorkerTest extends CoreFixture {
     private static final String LACK = "Secret ml/token does not exist";
 
@@ -34,7 +34,7 @@ class UnfitWorkerTest extends CoreFixture {
     }
 
     @Test
-    void whatItLacksIsNamedOnTheHubAndAnotherClusterIsTried() {
+    void aMissingObjectIsNamedOnTheHubAndAnotherClusterIsTried() {
         var attempt = submit();
         first.say(lacking(attempt));
 
@@ -91,7 +91,7 @@ class UnfitWorkerTest extends CoreFixture {
     }
 
     @Test
-    void aJobThatHasRunIsNotWithdrawnOnTheWordOfAnAgentThatDoesNotKnow() {
+    void aJobThatHasRunIsNotEvictedAsStalledAfterItsAgentRestarts() {
         var attempt = submit();
         first.say(running(attempt, "{active: 1, ready: 1}"));
         pass(Duration.ofSeconds(10));
@@ -114,7 +114,7 @@ class UnfitWorkerTest extends CoreFixture {
     }
 
     @Test
-    void itIsAvoidedForLongerInFavourOfAClusterThatCouldRunTheJob() {
+    void aFailingClusterIsAvoidedForLongerIfAnotherCouldRunTheJob() {
         var attempt = failFourTimes();
         connect("worker2").has(List.of(node("n1", 0, "")));
         editWorker("worker2", "spec: {cordon: false}");
@@ -126,7 +126,7 @@ class UnfitWorkerTest extends CoreFixture {
     }
 
     @Test
-    void anEditedJobIsTriedThereAtOnce() {
+    void anEditedJobIsTriedOnTheAvoidedClusterAtOnce() {
         var attempt = failFourTimes();
 
         editJob("spec: {template: {spec: {serviceAccountName: mended}}}");

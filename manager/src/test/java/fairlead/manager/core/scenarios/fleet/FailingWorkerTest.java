@@ -99,7 +99,7 @@ class FailingWorkerTest extends CoreFixture {
     }
 
     @Test
-    void norInFavourOfOneWhoseNodesAreOfNoFlavorOfTheQueue() {
+    void aClusterIsNotAvoidedInFavourOfOneWithNoFlavorOfTheQueue() {
         first.has(List.of(node("n1", 8, "model: a100")));
         edit(HubTypes.FLAVOR, ObjectKey.cluster("any"), "spec: {nodeLabels: {model: a100}}");
         end(5, first, "Failed");

@@ -255,7 +255,7 @@ class LostWorkerTest extends CoreFixture {
     }
 
     @Test
-    void theClockStandsWhileNoWorkerIsInReach() {
+    void theTimerPausesWhileEveryWorkerIsUnreachable() {
         first.hangUp();
         pass(Duration.ofMinutes(5));
         second.hangUp();
@@ -266,7 +266,7 @@ class LostWorkerTest extends CoreFixture {
     }
 
     @Test
-    void theClockStandsWhileAllAgentsAreLostTogetherAlsoUnderANewLeader() {
+    void theTimerPausesWhileAllAgentsAreLostTogetherAlsoUnderANewLeader() {
         register("worker3");
         throughKubeconfig("worker3");
         first.hangUp();

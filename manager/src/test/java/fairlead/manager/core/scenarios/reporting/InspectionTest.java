@@ -239,33 +239,33 @@ class InspectionTest extends CoreFixture {
 
     @Test
     void askingChangesNothing() {
-        assertThat(history(bench -> {
-                    bench.preview(gang("urgent", 1, 8, URGENT));
-                    bench.explain("train");
-                    bench.pending(FLEET, 0, 9);
+        assertThat(history(scenario -> {
+                    scenario.preview(gang("urgent", 1, 8, URGENT));
+                    scenario.explain("train");
+                    scenario.pending(FLEET, 0, 9);
                 }))
-                .isEqualTo(history(bench -> {}));
+                .isEqualTo(history(scenario -> {}));
     }
 
-    /** Every write and every order of a story with a preemption in it. */
+    /** Every write and every order of a scenario with a preemption. */
     private static List<Object> history(Consumer<InspectionTest> between) {
-        var bench = new InspectionTest();
-        bench.start();
-        bench.eachWorkerHasOneFreeNode();
-        Attempt victim = bench.fillTheFleet();
+        var scenario = new InspectionTest();
+        scenario.start();
+        scenario.eachWorkerHasOneFreeNode();
+        Attempt victim = scenario.fillTheFleet();
         List<Runnable> story = List.of(
-                () -> bench.submit(gang("routine", 1, 4)),
-                () -> bench.submit(gang("urgent", 1, 8, URGENT)),
-                () -> bench.first.say(node("n1", 8, ""), report(victim, Phase.GONE)),
-                () -> bench.second.has(List.of(node("n1", 8, ""), node("n2", 4, ""))),
-                () -> bench.pass(Duration.ofSeconds(10)));
+                () -> scenario.submit(gang("routine", 1, 4)),
+                () -> scenario.submit(gang("urgent", 1, 8, URGENT)),
+                () -> scenario.first.say(node("n1", 8, ""), report(victim, Phase.GONE)),
+                () -> scenario.second.has(List.of(node("n1", 8, ""), node("n2", 4, ""))),
+                () -> scenario.pass(Duration.ofSeconds(10)));
         for (Runnable step : story) {
-            between.accept(bench);
+            between.accept(scenario);
             step.run();
         }
-        List<Object> history = new ArrayList<>(bench.writes());
-        history.addAll(bench.first.received);
-        history.addAll(bench.second.received);
+        List<Object> history = new ArrayList<>(scenario.writes());
+        history.addAll(scenario.first.received);
+        history.addAll(scenario.second.received);
         return history;
     }
 

@@ -202,7 +202,7 @@ class LogAndMetricsTest extends CoreFixture {
                 .toList();
     }
 
-    /** Without its quotes. */
+    /** The exposition text, without the quotes around label values. */
     private List<String> scrape() {
         metrics.count(effects().subList(counted, effects().size()), Duration.ofMillis(1));
         counted = effects().size();

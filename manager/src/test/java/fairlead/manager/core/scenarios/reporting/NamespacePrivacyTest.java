@@ -59,7 +59,7 @@ class NamespacePrivacyTest extends CoreFixture {
     }
 
     @Test
-    void notAsAPreemptorNorAsTheJobThatRoomIsSetAsideFor() {
+    void aJobIsNotNamedAsPreemptorNorAsTheOwnerOfAReservation() {
         worker.say(node("n1", 0, ""), filling(submit()));
         submitRival("covert", 8, URGENT);
         submit(gang("bystander", 1, 1));
@@ -70,7 +70,7 @@ class NamespacePrivacyTest extends CoreFixture {
     }
 
     @Test
-    void notAsVictimsNorOnceTheyAreStuck() {
+    void victimsAreNotNamedEvenOnceTheyAreStuck() {
         submitRival("covert-1", 4);
         submitRival("covert-2", 4);
         submit(gang("train", 1, 8, URGENT));
@@ -84,7 +84,7 @@ class NamespacePrivacyTest extends CoreFixture {
     }
 
     @Test
-    void notAtTheHeadOfAStrictQueue() {
+    void theHeadOfAStrictQueueIsNotNamed() {
         editQueue("spec: {queueingStrategy: StrictFIFO}");
         submitRival("covert", 9);
         submit();
@@ -93,7 +93,7 @@ class NamespacePrivacyTest extends CoreFixture {
     }
 
     @Test
-    void notAsTheJobThatMustBeReadyFirst() {
+    void theJobThatBlocksAdmissionIsNotNamed() {
         configure(new QueueingPolicy(
                 new SchedulerConfig(List.of(), Pricing.PLAIN, true), Optional.empty(), Optional.empty()));
         worker = connect("worker1");
@@ -104,7 +104,7 @@ class NamespacePrivacyTest extends CoreFixture {
     }
 
     @Test
-    void notOnAWorkerClusterWhereTheyFail() {
+    void failingJobsAreNotNamedOnTheirWorkerCluster() {
         for (int i = 0; i < 5; i++) {
             submitRival("covert-" + i, 1);
             Attempt attempt = worker.assigned().get(i);

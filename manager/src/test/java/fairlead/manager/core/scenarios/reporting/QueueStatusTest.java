@@ -38,7 +38,7 @@ class QueueStatusTest extends AdmissionCheckFixture {
     }
 
     @Test
-    void thoseThatReserveIncludeTheAdmittedAndWhatIsAboveNominalIsBorrowed() {
+    void reservingWorkloadsIncludeTheAdmittedAndUsageAboveNominalIsBorrowed() {
         submit(gang("train", 1, 6));
         answer("budget", "state: Ready");
         submit(gang("reserving", 1, 7));

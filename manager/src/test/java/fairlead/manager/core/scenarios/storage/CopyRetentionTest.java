@@ -62,7 +62,7 @@ class CopyRetentionTest extends CoreFixture {
     }
 
     @Test
-    void byDefaultItStaysForADay() {
+    void byDefaultACopyStaysForADay() {
         restartManagerAfter(Duration.ofHours(24).minusMinutes(1));
         agent = connect("worker1", report(attempt, Phase.ENDED));
         pass(Duration.ofSeconds(59));
@@ -74,7 +74,7 @@ class CopyRetentionTest extends CoreFixture {
     }
 
     @Test
-    void byDefaultItDoesNotOutlastTheRetentionOfItsWorkload() {
+    void byDefaultACopyDoesNotOutlastTheRetentionOfItsWorkload() {
         configure(new QueueingPolicy(SchedulerConfig.DEFAULT, Optional.empty(), Optional.of(Duration.ofMinutes(1))));
         agent = connect("worker1", report(attempt, Phase.ENDED));
         pass(Duration.ofSeconds(59));
@@ -86,7 +86,7 @@ class CopyRetentionTest extends CoreFixture {
     }
 
     @Test
-    void itSurvivesARestartIsNoStrayAndGoesOnTime() {
+    void aKeptCopySurvivesARestartIsNoOrphanAndGoesOnTime() {
         editQueue(keep("1h"));
         restartManagerAfter(Duration.ofMinutes(20));
         pass(Duration.ofSeconds(20));
@@ -104,14 +104,14 @@ class CopyRetentionTest extends CoreFixture {
     }
 
     @Test
-    void itGoesWithItsJob() {
+    void aKeptCopyGoesWithItsJob() {
         delete(Manifests.JOB.type(), new ObjectKey("ml", "train"));
 
         assertThat(agent.removals()).hasSize(1);
     }
 
     @Test
-    void itsWorkloadIsPatchedOnlyOnceTheGarbageCollectorHasDeletedIt() {
+    void aDeletedJobsWorkloadIsPatchedOnlyOnceTheGarbageCollectorHasDeletedIt() {
         ObjectKey workload = ObjectKey.of(workload());
         delete(Manifests.JOB.type(), new ObjectKey("ml", "train"));
         agent.say(report(attempt, Phase.GONE));
@@ -125,7 +125,7 @@ class CopyRetentionTest extends CoreFixture {
     }
 
     @Test
-    void theJobsOwnWordWinsEvenAfterItsEnd() {
+    void theJobsAnnotationOverridesItsQueuesEvenAfterItsEnd() {
         editQueue(keep("1h"));
         editJob(keep("0s"));
 
@@ -133,7 +133,7 @@ class CopyRetentionTest extends CoreFixture {
     }
 
     @Test
-    void itDoesNotHoldUpADrain() {
+    void aKeptCopyDoesNotHoldUpADrain() {
         editWorker("worker1", "spec: {drainDeadline: '2030-01-02T12:00:00Z'}");
         pass(Duration.ofSeconds(1));
 
@@ -155,7 +155,7 @@ class CopyRetentionTest extends CoreFixture {
     }
 
     @Test
-    void itOutlastsAnOutageOfItsWorker() {
+    void aKeptCopyOutlastsAnOutageOfItsWorker() {
         connect("worker2");
         agent.hangUp();
         pass(Duration.ofMinutes(20));
@@ -168,7 +168,7 @@ class CopyRetentionTest extends CoreFixture {
     }
 
     @Test
-    void onceItIsDueItsWorkloadDoesNotWaitForAClusterThatHasBeenUnregistered() {
+    void theWorkloadOfAnExpiredCopyDoesNotWaitForAnUnregisteredCluster() {
         unregister("worker1");
         assertThat(Meta.of(workload()).finalizers()).isNotEmpty();
 

@@ -61,7 +61,7 @@ class FailingWritesTest extends CoreFixture {
     }
 
     @Test
-    void itsWorkloadSaysWhyItWaits() {
+    void aWorkloadWhoseAdmissionCannotBeStoredSaysWhy() {
         fail(request -> request.body().at("/status/admission").isObject(), new Reply.Unknown("request is too large"));
         submit();
 
@@ -71,7 +71,7 @@ class FailingWritesTest extends CoreFixture {
     }
 
     @Test
-    void itKeepsItsQuotaWhileTheHubCannotTellWhetherItWasStored() {
+    void anAdmissionKeepsItsQuotaWhileTheHubCannotTellWhetherItWasStored() {
         fail(request -> isOfTrain(request) && request.verb() != Request.Verb.CREATE, new Reply.Unknown("timed out"));
         submit();
         submit(gang("second", 1, 8));

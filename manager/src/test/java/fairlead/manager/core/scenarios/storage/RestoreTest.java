@@ -201,9 +201,7 @@ class RestoreTest extends CoreFixture {
 
     @Test
     void aCopyHoldsItsQuotaAlsoWhileItsJobIsMissing() {
-        restore(backup().stream()
-                .filter(stored -> !stored.type().kind().equals("Job"))
-                .toList());
+        restoreWithoutJobs(backup());
         setQuota(8);
         connect("worker2");
         var holder = connect("worker1", copy(attempt, Phase.RUNNING));
@@ -272,7 +270,7 @@ class RestoreTest extends CoreFixture {
     }
 
     @Test
-    void aJobThatIsCreatedAgainOnTheSameHubDoesNotTakeItsNamesakesResult() {
+    void aJobThatIsCreatedAgainOnTheSameHubDoesNotTakeTheEarlierJobsResult() {
         var objects = backup();
         replaceHub("hub-1", Optional.empty());
         storeAll(objects.stream().map(RestoreTest::bare).toList());
@@ -295,9 +293,7 @@ class RestoreTest extends CoreFixture {
 
     @Test
     void aWorkerWithUnknownCopiesIsAwaitedByEachNewManagerUntilItHasReportedOnce() {
-        restore(whileQueued.stream()
-                .filter(stored -> !stored.type().kind().equals("Job"))
-                .toList());
+        restoreWithoutJobs(whileQueued);
         editQueue("spec: {stopPolicy: None}");
         connect("worker2");
         var holder = connect("worker1", copy(attempt, Phase.ENDED));
@@ -317,9 +313,7 @@ class RestoreTest extends CoreFixture {
 
     @Test
     void anUnknownCopyKeepsItsClusterQueueFromBeingDeleted() {
-        restore(backup().stream()
-                .filter(stored -> !stored.type().kind().equals("Job"))
-                .toList());
+        restoreWithoutJobs(backup());
         connect("worker1", copy(attempt, Phase.RUNNING));
 
         editQueue("metadata: {deletionTimestamp: '2030-01-01T12:00:00Z'}");
@@ -330,9 +324,8 @@ class RestoreTest extends CoreFixture {
         connect("worker1", copy(attempt, Phase.RUNNING));
         pass(Duration.ofSeconds(5));
 
-        assertThat(Meta.of(get(HubTypes.CLUSTER_QUEUE, ObjectKey.cluster("fleet")))
-                        .finalizers())
-                .contains(Names.FINALIZER);
+        var queue = Meta.of(get(HubTypes.CLUSTER_QUEUE, ObjectKey.cluster("fleet")));
+        assertThat(queue.finalizers()).contains(Names.FINALIZER);
     }
 
     @Test
@@ -364,9 +357,7 @@ class RestoreTest extends CoreFixture {
 
     @Test
     void aWorkerThatLeavesWithOnlyFinishedUnknownCopiesHoldsNobodyUp() {
-        restore(backup().stream()
-                .filter(stored -> !stored.type().kind().equals("Job"))
-                .toList());
+        restoreWithoutJobs(backup());
         connect("worker2");
         connect("worker1", copy(attempt, Phase.ENDED));
         pass(Duration.ofSeconds(5));
@@ -392,6 +383,11 @@ class RestoreTest extends CoreFixture {
     private void restore(List<Change.Stored> backup) {
         replaceHub("hub-2", Optional.empty());
         storeAll(backup.stream().map(RestoreTest::bare).toList());
+    }
+
+    private void restoreWithoutJobs(List<Change.Stored> backup) {
+        Predicate<Change.Stored> isJob = stored -> stored.type().kind().equals("Job");
+        restore(backup.stream().filter(isJob.negate()).toList());
     }
 
     private static Change.Stored bare(Change.Stored stored) {

@@ -27,7 +27,7 @@ class RetentionTest extends CoreFixture {
     }
 
     @Test
-    void itGoesWhenItsTimeIsUpAndTheJobStaysAndDoesNotRunAgain() {
+    void anExpiredWorkloadGoesAndItsJobStaysAndDoesNotRunAgain() {
         configure(MINUTE);
         var key = finish(true);
         var ended = job();
@@ -43,7 +43,7 @@ class RetentionTest extends CoreFixture {
     }
 
     @Test
-    void itStaysForAsLongAsItsCopyMayExist() {
+    void aFinishedWorkloadStaysForAsLongAsItsCopyMayExist() {
         configure(MINUTE);
         var key = finish(false);
 

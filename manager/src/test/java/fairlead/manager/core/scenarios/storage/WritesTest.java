@@ -31,7 +31,7 @@ class WritesTest extends CoreFixture {
     }
 
     @Test
-    void neitherDoesAWriteThatIsAlwaysRefused() {
+    void aWriteThatIsAlwaysRefusedKeepsNothingElseFromBeingStored() {
         var worker = connect("worker1");
         var attempt = submit();
         worker.say(running(attempt, "{active: 1, ready: 1}"));

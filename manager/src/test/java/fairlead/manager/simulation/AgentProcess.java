@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
- * One life of an agent's process. It dials the manager and starts and ends sessions, as {@code Dialer} and {@code
+ * An agent's process, from its start to its crash. It dials the manager and starts and ends sessions, as {@code Dialer} and {@code
  * Agent} do.
  */
 final class AgentProcess {
@@ -92,7 +92,7 @@ final class AgentProcess {
     }
 
     private void requestSent() {
-        if (faults.strikes(Fault.AGENT_CRASH_AFTER_REQUEST, 0.08)) {
+        if (faults.injects(Fault.AGENT_CRASH_AFTER_REQUEST, 0.08)) {
             crash();
         }
     }

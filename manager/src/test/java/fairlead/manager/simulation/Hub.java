@@ -44,7 +44,7 @@ public final class Hub {
     private final QueueingPolicy policy;
     private final ApiServer api;
     private final Client client;
-    private final WorkerLossCheck lossClock;
+    private final WorkerLossCheck lossCheck;
     private ManagerProcess manager;
     private long epoch;
 
@@ -54,9 +54,9 @@ public final class Hub {
         this.faults = faults;
         this.api = new ApiServer("hub", time, Duration.ZERO, this::review);
         this.client = new Client(time, faults, api, Actor.MANAGER);
-        this.lossClock = new WorkerLossCheck(time, api, policy.workerLostTimeout());
+        this.lossCheck = new WorkerLossCheck(time, api, policy.workerLostTimeout());
         GarbageCollector.start(time, api, HubTypes.WORKLOAD);
-        api.onCommit(this::expire);
+        api.onCommit(Kube.JOB, this::expire);
         setUp(workers);
         startManager();
     }
@@ -65,15 +65,15 @@ public final class Hub {
         return api;
     }
 
-    public WorkerLossCheck lossClock() {
-        return lossClock;
+    public WorkerLossCheck lossCheck() {
+        return lossCheck;
     }
 
     ManagerProcess manager() {
         return manager;
     }
 
-    /** Makes a queue's jobs move on from a worker that is lost. */
+    /** Makes a queue requeue its jobs when their worker is lost. */
     void chooseRequeue(String queue) {
         ObjectNode patch = Json.object();
         patch.withObject("/metadata/annotations").put(Names.ON_WORKER_LOST_ANNOTATION, "Requeue");
@@ -84,10 +84,10 @@ public final class Hub {
 
     private void startManager() {
         Runnable restart = () -> time.after(time.millis(100, 6000), this::startManager);
-        manager = new ManagerProcess(time, faults, client, lossClock, policy, ++epoch, restart);
+        manager = new ManagerProcess(time, faults, client, lossCheck, policy, ++epoch, restart);
     }
 
-    /** As registered: only people's edits are reviewed; the webhook for jobs fails closed, the other one open. */
+    /** As in the manifests: only people's edits are reviewed. The Job webhook fails closed, and the Workload webhook open. */
     private Reply review(Actor actor, ResourceType type, JsonNode before, ObjectNode after) {
         if (actor == Actor.PERSON && type.equals(Kube.JOB)) {
             return manager.isUp() ? Webhooks.admit(before, after) : new Reply.Unknown("the webhook is down");

@@ -21,7 +21,7 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The people who submit jobs to the hub, and then will not leave them alone. */
+/** The people who submit jobs to the hub, and who suspend, edit and delete jobs and drain clusters. */
 public final class HubUsers {
 
     static final int JOBS = 7;
@@ -30,7 +30,7 @@ public final class HubUsers {
     private final Faults faults;
     private final ApiServer hub;
     private int submissions;
-    private int unfinishedErrands;
+    private int pendingActions;
 
     HubUsers(Timeline time, Faults faults, ApiServer hub) {
         this.time = time;
@@ -48,27 +48,27 @@ public final class HubUsers {
                 """.formatted(parallelism, completions, Nodes.MILLIS, millis, cpus)));
     }
 
-    /** Whether everything is submitted, and nothing is held back any more. */
+    /** Whether every job is submitted, and every suspension and drain has been undone. */
     boolean areDone() {
-        return unfinishedErrands == 0;
+        return pendingActions == 0;
     }
 
     void submit(ObjectNode job, String queue, Duration delay) {
         job.withObject("/metadata/labels").put(Names.QUEUE_LABEL, queue);
         job.withObject("/spec/template/metadata/labels").put(Submission.LABEL, Kube.name(job) + "." + ++submissions);
-        insist(delay, () -> hub.create(Actor.PERSON, Kube.JOB, job) instanceof Reply.Ok);
+        retryUntilDone(delay, () -> hub.create(Actor.PERSON, Kube.JOB, job) instanceof Reply.Ok);
     }
 
-    /** Deletes every job, and with it the reason to keep its copy. */
-    void leave() {
+    /** A finished copy is kept for as long as its job, so this lets the workers become empty. */
+    void deleteAllJobs() {
         hub.all(Kube.JOB).forEach(job -> hub.delete(Actor.PERSON, Kube.JOB, job, "Background"));
     }
 
     void start() {
         for (int number = 1; number <= JOBS; number++) {
-            submitAny("job" + number, time.millis(0, 45_000));
+            submitRandomJob("job" + number, time.millis(0, 45_000));
         }
-        if (faults.strikes(Fault.QUEUES_PREEMPT, 1)) {
+        if (faults.injects(Fault.QUEUES_PREEMPT, 1)) {
             hub.all(HubTypes.CLUSTER_QUEUE)
                     .forEach(
                             queue -> hub.patch(
@@ -78,18 +78,18 @@ public final class HubUsers {
                                     Kube.json(
                                             "{'spec': {'preemption': {'withinClusterQueue': 'LowerPriority', 'reclaimWithinCohort': 'Any'}}}")));
         }
-        faults.about(40, Fault.CLUSTER_DRAINED, this::drain);
-        faults.about(50, Fault.CLUSTER_GIVEN_UP, this::giveUp);
-        faults.about(12, Fault.JOB_SUSPENDED, () -> hold(Kube.JOB, "suspend", true));
-        faults.about(12, Fault.WORKLOAD_DEACTIVATED, () -> hold(HubTypes.WORKLOAD, "active", false));
-        faults.about(5, Fault.JOB_EDITED, this::edit);
-        faults.about(20, Fault.WORKLOAD_DELETED, () -> delete(HubTypes.WORKLOAD, "Background"));
-        faults.about(40, Fault.JOB_DELETED, () -> delete(Kube.JOB, "Background"));
-        faults.about(40, Fault.JOB_DELETED_IN_FOREGROUND, () -> delete(Kube.JOB, "Foreground"));
-        faults.about(40, Fault.JOB_ORPHANS_ITS_WORKLOAD, () -> delete(Kube.JOB, "Orphan"));
+        faults.injectRepeatedly(40, Fault.CLUSTER_DRAINED, this::drain);
+        faults.injectRepeatedly(50, Fault.CLUSTER_GIVEN_UP, this::giveUp);
+        faults.injectRepeatedly(12, Fault.JOB_SUSPENDED, () -> toggle(Kube.JOB, "suspend", true));
+        faults.injectRepeatedly(12, Fault.WORKLOAD_DEACTIVATED, () -> toggle(HubTypes.WORKLOAD, "active", false));
+        faults.injectRepeatedly(5, Fault.JOB_EDITED, this::edit);
+        faults.injectRepeatedly(20, Fault.WORKLOAD_DELETED, () -> delete(HubTypes.WORKLOAD, "Background"));
+        faults.injectRepeatedly(40, Fault.JOB_DELETED, () -> delete(Kube.JOB, "Background"));
+        faults.injectRepeatedly(40, Fault.JOB_DELETED_IN_FOREGROUND, () -> delete(Kube.JOB, "Foreground"));
+        faults.injectRepeatedly(40, Fault.JOB_ORPHANS_ITS_WORKLOAD, () -> delete(Kube.JOB, "Orphan"));
     }
 
-    private void submitAny(String name, Duration delay) {
+    private void submitRandomJob(String name, Duration delay) {
         int millis = time.between(100, time.chance(0.5) ? 2000 : 15_000);
         ObjectNode job = job(name, time.between(1, 2), time.between(1, 4), time.between(1, 2), millis);
         ObjectNode spec = job.withObjectProperty("spec").put("backoffLimit", time.between(0, 2));
@@ -99,13 +99,13 @@ public final class HubUsers {
                 spec.put("backoffLimitPerIndex", 0).put("backoffLimit", Integer.MAX_VALUE);
             }
         }
-        if (faults.strikes(Fault.JOB_KEEPS_NO_COPY, 0.4)) {
+        if (faults.injects(Fault.JOB_KEEPS_NO_COPY, 0.4)) {
             job.withObject("/metadata/annotations").put(Names.KEEP_FINISHED_ANNOTATION, "0s");
         }
-        if (faults.strikes(Fault.JOB_WITH_TTL_ZERO, 0.4)) {
+        if (faults.injects(Fault.JOB_WITH_TTL_ZERO, 0.4)) {
             job.withObjectProperty("spec").put("ttlSecondsAfterFinished", 0);
         }
-        if (faults.strikes(Fault.JOB_WITH_ITS_OWN_LOSS_POLICY, 0.5)) {
+        if (faults.injects(Fault.JOB_WITH_ITS_OWN_LOSS_POLICY, 0.5)) {
             job.withObject("/metadata/annotations").put(Names.ON_WORKER_LOST_ANNOTATION, time.oneOf("Wait", "Requeue"));
         }
         if (time.chance(0.35)) {
@@ -114,13 +114,13 @@ public final class HubUsers {
         submit(job, time.oneOf("shared", "shared", "strict"), delay);
     }
 
-    /** The cluster is opened again only once it is said to be drained, so a drain that never ends fails the run. */
+    /** The drain is lifted only once the cluster has the condition Drained, so a drain that never ends fails the run. */
     private boolean drain() {
         Optional<ObjectNode> target = time.pick(hub.all(HubTypes.WORKER_CLUSTER)
                 .filter(cluster -> !cluster.path("spec").has("drainDeadline")));
         target.ifPresent(cluster -> {
             setDeadline(cluster, Conditions.timestamp(time.now().plus(time.millis(0, 8000))));
-            insist(
+            retryUntilDone(
                     time.millis(1000, 10_000),
                     () -> hub.find(HubTypes.WORKER_CLUSTER, Kube.uid(cluster))
                             .filter(Kube::isDrained)
@@ -130,14 +130,14 @@ public final class HubUsers {
         return target.isPresent();
     }
 
-    /** As a rule a cluster that is away, but sometimes the wrong one. It is taken back later. */
+    /** Gives up an unreachable cluster, or now and then a healthy cluster by mistake, and undoes that later. */
     private boolean giveUp() {
         Optional<ObjectNode> target = time.pick(hub.all(HubTypes.WORKER_CLUSTER)
                 .filter(cluster -> !cluster.path("spec").has("givenUp"))
                 .filter(cluster -> !Kube.is(cluster, "Ready") || time.chance(0.2)));
         target.ifPresent(cluster -> {
             set(HubTypes.WORKER_CLUSTER, cluster, "givenUp", true);
-            insist(
+            retryUntilDone(
                     time.millis(1000, 15_000),
                     () -> hub.patch(
                                     Actor.PERSON,
@@ -156,16 +156,16 @@ public final class HubUsers {
         return hub.patch(Actor.PERSON, HubTypes.WORKER_CLUSTER, cluster, patch);
     }
 
-    /** Sets a switch in the spec, and sets it back: at once, or after everything has stopped. */
-    private boolean hold(ResourceType type, String field, boolean held) {
+    /** Sets a boolean in the spec and then resets it, either at once or after the job has had time to stop. */
+    private boolean toggle(ResourceType type, String field, boolean value) {
         Optional<ObjectNode> target = time.pick(live(type).filter(object -> !Kube.isSuspended(object)));
-        if (target.isEmpty() || !(set(type, target.get(), field, held) instanceof Reply.Ok)) {
+        if (target.isEmpty() || !(set(type, target.get(), field, value) instanceof Reply.Ok)) {
             return false;
         }
-        insist(
+        retryUntilDone(
                 time.millis(1, time.chance(0.4) ? 200 : 20_000),
                 () -> hub.find(type, Kube.uid(target.get()))
-                        .map(object -> set(type, object, field, !held) instanceof Reply.Ok)
+                        .map(object -> set(type, object, field, !value) instanceof Reply.Ok)
                         .orElse(true));
         return true;
     }
@@ -174,7 +174,7 @@ public final class HubUsers {
         return hub.patch(Actor.PERSON, type, object, Kube.json("{'spec': {'%s': %b}}".formatted(field, value)));
     }
 
-    /** Any job is tried, and the webhook decides which can be edited. */
+    /** Tries to edit any job, and leaves it to the webhook to refuse. */
     private boolean edit() {
         ObjectNode patch = Json.object();
         if (time.chance(0.7)) {
@@ -193,8 +193,8 @@ public final class HubUsers {
         target.ifPresent(object -> {
             boolean first = !Kube.isDeleting(object);
             hub.delete(Actor.PERSON, type, object, propagation);
-            if (first && type.equals(Kube.JOB) && faults.strikes(Fault.JOB_CREATED_AGAIN, 0.7)) {
-                submitAny(Kube.name(object), time.millis(0, 500));
+            if (first && type.equals(Kube.JOB) && faults.injects(Fault.JOB_CREATED_AGAIN, 0.7)) {
+                submitRandomJob(Kube.name(object), time.millis(0, 500));
             }
         });
         return target.isPresent();
@@ -204,13 +204,13 @@ public final class HubUsers {
         return hub.all(type).filter(object -> !Kube.hasEnded(object) && !Kube.is(object, "Finished"));
     }
 
-    /** Tries until it works: the webhook may be down, or the name still taken. */
-    private void insist(Duration delay, BooleanSupplier errand) {
-        unfinishedErrands++;
+    /** An action can fail for a while, because the webhook is down or the job's name is still taken. */
+    private void retryUntilDone(Duration delay, BooleanSupplier action) {
+        pendingActions++;
         time.after(delay, () -> {
-            unfinishedErrands--;
-            if (!errand.getAsBoolean()) {
-                insist(Duration.ofSeconds(1), errand);
+            pendingActions--;
+            if (!action.getAsBoolean()) {
+                retryUntilDone(Duration.ofSeconds(1), action);
             }
         });
     }

@@ -28,12 +28,12 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
-/** One life of the manager: the production {@link Core}, driven as {@code Leader} and {@code Sessions} drive it. */
+/** A manager's process, from its start to its crash. It does the I/O of the production {@link Core}. */
 final class ManagerProcess {
     private final Timeline time;
     private final Faults faults;
     private final Client hub;
-    private final WorkerLossCheck lossClock;
+    private final WorkerLossCheck lossCheck;
     private final Runnable onCrash;
     private final Lifetime life;
     private final Core core;
@@ -49,14 +49,14 @@ final class ManagerProcess {
             Timeline time,
             Faults faults,
             Client hub,
-            WorkerLossCheck lossClock,
+            WorkerLossCheck lossCheck,
             QueueingPolicy policy,
             long epoch,
             Runnable onCrash) {
         this.time = time;
         this.faults = faults;
         this.hub = hub;
-        this.lossClock = lossClock;
+        this.lossCheck = lossCheck;
         this.onCrash = onCrash;
         this.life = new Lifetime(time);
         this.core = new Core(JobKinds.BUILT_IN, policy, Hub.IDENTITY, epoch);
@@ -89,7 +89,7 @@ final class ManagerProcess {
         sessions.put(id, socket);
         socket.listen(message -> heard(id, cluster, message), () -> {
             sessions.remove(id);
-            lossClock.ended(cluster, id);
+            lossCheck.ended(cluster, id);
             post(new Event.Closed(id, "closed"));
         });
         return Optional.of(socket.connect(cluster + "'s link"));
@@ -97,7 +97,7 @@ final class ManagerProcess {
 
     private void lead() {
         time.note(() -> "a new manager leads");
-        lossClock.newLeader();
+        lossCheck.newLeader();
         Consumer<Change> observe = change -> post(new Event.Observed(change));
         informers.add(hub.watch(life, HubIdentity.TYPE, any -> true, observe));
         Core.watchedTypes().forEach(type -> informers.add(hub.watch(life, type, any -> true, observe)));
@@ -116,7 +116,7 @@ final class ManagerProcess {
         if (message instanceof Message.Hello hello && greeted.putIfAbsent(session, cluster) == null) {
             post(new Event.Greeted(session, cluster, Link.AGENT, hello));
         } else if (welcomed.contains(session)) {
-            lossClock.heard(cluster, session, message);
+            lossCheck.heard(cluster, session, message);
             post(new Event.Heard(session, message));
         }
     }
@@ -129,9 +129,9 @@ final class ManagerProcess {
     private void decide() {
         for (Effect effect : core.decide(time.now())) {
             if (effect instanceof Effect.Write write) {
-                lossClock.judge(write.request());
+                lossCheck.judge(write.request());
                 hub.send(life, write.request(), reply -> post(new Event.Replied(write, reply)));
-                if (faults.strikes(Fault.MANAGER_CRASH_BETWEEN_WRITES, 0.04)) {
+                if (faults.injects(Fault.MANAGER_CRASH_BETWEEN_WRITES, 0.04)) {
                     crash();
                     return;
                 }
@@ -149,7 +149,7 @@ final class ManagerProcess {
             socket.close();
         } else if (send.message() instanceof Message.Welcome) {
             welcomed.add(send.session());
-            lossClock.welcomed(greeted.get(send.session()), send.session());
+            lossCheck.welcomed(greeted.get(send.session()), send.session());
         }
     }
 }

@@ -65,7 +65,7 @@ class RareOrderingsTest {
     }
 
     @Test
-    void norIsOneWhosePodsCameAndWentToo() {
+    void aCopyWhosePodsAlsoCameAndWentIsNotMadeAgain() {
         agent.obey(new Message.Assign(ATTEMPT, job));
         answer(Request.Verb.CREATE, new Reply.Unknown("no answer"), NOW);
         showAPodComeAndGo();

@@ -2,6 +2,7 @@ package fairlead.manager.simulation;
 
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.Request;
+import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.QueueingPolicy;
 import fairlead.manager.simulation.checks.Promises;
 import fairlead.manager.simulation.checks.Quiescence;
@@ -22,14 +23,14 @@ import tools.jackson.databind.node.ObjectNode;
 /** A hub and two workers around the production cores, on a fake clock. The seed decides everything. */
 final class Simulation {
     private static final List<String> WORKERS = List.of("east", "west");
-    private static final Duration STORM = Duration.ofSeconds(75);
+    private static final Duration FAULT_PERIOD = Duration.ofSeconds(75);
     /** Longer than the longest partition and then any backoff. */
     private static final Duration TIME_TO_SETTLE = Duration.ofMinutes(28);
     /** Longer than any debounce or retry. */
-    private static final Duration SILENCE = Duration.ofSeconds(35);
+    private static final Duration QUIET_PERIOD = Duration.ofSeconds(35);
 
-    /** The one setting that some runs change, so that a worker can be lost and found again within the storm. */
-    private static final QueueingPolicy IMPATIENT = new QueueingPolicy(
+    /** The one setting that some runs change, so that a worker can be lost and come back while faults are still injected. */
+    private static final QueueingPolicy SHORT_WORKER_LOST_TIMEOUT = new QueueingPolicy(
             QueueingPolicy.DEFAULT.rules(),
             QueueingPolicy.DEFAULT.podsReady(),
             QueueingPolicy.DEFAULT.retention(),
@@ -45,18 +46,18 @@ final class Simulation {
 
     Simulation(long seed) {
         this.time = new Timeline(seed);
-        // Leaving faults out lets the others reach states that a run with all of them never gets to.
+        // Each run disables some faults, because some states are never reached while every fault is enabled.
         boolean onlyOutages = seed % 4 == 0;
         Set<Fault> enabled = onlyOutages ? Fault.outages() : EnumSet.allOf(Fault.class);
         enabled.removeIf(fault -> time.chance(0.4));
         this.faults = new Faults(time, enabled);
-        this.hub = new Hub(time, faults, seed % 3 == 0 ? IMPATIENT : QueueingPolicy.DEFAULT, WORKERS);
+        this.hub = new Hub(time, faults, seed % 3 == 0 ? SHORT_WORKER_LOST_TIMEOUT : QueueingPolicy.DEFAULT, WORKERS);
         this.workers = WORKERS.stream()
                 .map(name -> new Worker(name, time, faults, hub))
                 .toList();
         this.users = new HubUsers(time, faults, hub.api());
-        this.promises = Promises.watch(hub.api(), workerApis(), hub.lossClock(), Hub.LIMITS, onlyOutages);
-        hub.api().onCommit(commit -> {
+        this.promises = Promises.watch(hub.api(), workerApis(), hub.lossCheck(), Hub.LIMITS, onlyOutages);
+        hub.api().onCommit(HubTypes.WORKLOAD, commit -> {
             Stream.of("Evicted", "Preempted")
                     .filter(condition -> Kube.is(commit.after(), condition))
                     .forEach(condition -> evictions.add(
@@ -64,24 +65,24 @@ final class Simulation {
         });
     }
 
-    /** Submits jobs while faults rage, lets the fleet recover, and then deletes the jobs. */
-    void weatherStorm() {
+    /** Submits jobs while faults are injected, lets the fleet recover, and then deletes the jobs. */
+    void runWithFaults() {
         faults.start();
         users.start();
-        if (faults.strikes(Fault.QUEUE_CHOOSES_REQUEUE, 0.5)) {
+        if (faults.injects(Fault.QUEUE_CHOOSES_REQUEUE, 0.5)) {
             hub.chooseRequeue("shared");
         }
-        faults.about(30, Fault.MANAGER_CRASH, () -> hub.manager().crash());
+        faults.injectRepeatedly(30, Fault.MANAGER_CRASH, () -> hub.manager().crash());
         for (Worker worker : workers) {
-            faults.about(30, Fault.AGENT_CRASH, () -> worker.agent().crash());
-            faults.about(20, Fault.LINK_DROP, () -> worker.agent().cutLink());
-            faults.about(70, Fault.PARTITION, worker::partition);
+            faults.injectRepeatedly(30, Fault.AGENT_CRASH, () -> worker.agent().crash());
+            faults.injectRepeatedly(20, Fault.LINK_DROP, () -> worker.agent().cutLink());
+            faults.injectRepeatedly(70, Fault.PARTITION, worker::partition);
             WorkerUsers.start(time, faults, worker.api());
         }
-        time.run(STORM);
+        time.run(FAULT_PERIOD);
         faults.stop();
         settle();
-        users.leave();
+        users.deleteAllJobs();
         settle();
     }
 
@@ -91,7 +92,7 @@ final class Simulation {
         requests().forEach(List::clear);
         users.submit(job, "shared", Duration.ZERO);
         settle();
-        users.leave();
+        users.deleteAllJobs();
         settle();
         return requests().flatMap(List::stream).filter(Request::writes).toList();
     }
@@ -100,8 +101,8 @@ final class Simulation {
         return time.history();
     }
 
-    Set<Fault> faultsThatStruck() {
-        return faults.struck();
+    Set<Fault> injectedFaults() {
+        return faults.injected();
     }
 
     boolean carriedWorkOver() {
@@ -116,18 +117,18 @@ final class Simulation {
     private void settle() {
         Instant deadline = time.now().plus(TIME_TO_SETTLE);
         Instant busyAt = time.now();
-        while (time.now().isBefore(busyAt.plus(SILENCE))) {
+        while (time.now().isBefore(busyAt.plus(QUIET_PERIOD))) {
             int before = requests().mapToInt(List::size).sum();
             time.run(Duration.ofSeconds(5));
-            List<String> looseEnds = Quiescence.in(hub.api(), workerApis());
-            if (!looseEnds.isEmpty()
+            List<String> unfinished = Quiescence.unfinishedWork(hub.api(), workerApis());
+            if (!unfinished.isEmpty()
                     || !users.areDone()
                     || requests().mapToInt(List::size).sum() > before) {
                 busyAt = time.now();
             }
             if (busyAt.isAfter(deadline)) {
                 throw new AssertionError("The fleet does not come to rest: "
-                        + (looseEnds.isEmpty() ? "requests go on" : String.join("; ", looseEnds)));
+                        + (unfinished.isEmpty() ? "requests go on" : String.join("; ", unfinished)));
             }
         }
     }

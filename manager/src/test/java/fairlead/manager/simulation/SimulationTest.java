@@ -11,35 +11,48 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
-/** {@code -Dfairlead.seeds=N} runs more seeds, and {@code -Dfairlead.seed=S} replays one and prints its history. */
+/**
+ * {@code -Dfairlead.seeds=N} runs seeds 1 to N on all cores, and {@code -Dfairlead.seed=S} replays one seed and prints its
+ * history.
+ */
 class SimulationTest {
     private static final int DEFAULT_SEEDS = 300;
     private static final String REPLAY =
             "mvn -q test -pl manager -am -Dtest=SimulationTest -Dsurefire.failIfNoSpecifiedTests=false -Dfairlead.seed=";
 
     private record Outcome(
-            Set<Fault> faults, Set<String> evictions, boolean carriedWorkOver, Optional<AssertionError> failure) {}
+            long seed,
+            Set<Fault> faults,
+            Set<String> evictions,
+            boolean carriedWorkOver,
+            Optional<AssertionError> failure) {}
 
     @Test
     void keepsItsPromisesUnderFaultsAndThenComesToRest() {
         Long replayed = Long.getLong("fairlead.seed");
-        int seeds = Integer.getInteger("fairlead.seeds", DEFAULT_SEEDS);
-        List<Outcome> outcomes = (replayed == null ? LongStream.rangeClosed(1, seeds) : LongStream.of(replayed))
-                .parallel()
-                .mapToObj(seed -> run(seed, replayed != null))
-                .toList();
+        List<Outcome> outcomes = replayed == null
+                ? runOnAllCores(Integer.getInteger("fairlead.seeds", DEFAULT_SEEDS))
+                : List.of(run(replayed, true));
 
-        List<AssertionError> failures =
-                outcomes.stream().flatMap(outcome -> outcome.failure().stream()).toList();
-        if (!failures.isEmpty()) {
-            List<String> first =
-                    failures.stream().limit(10).map(Throwable::getMessage).toList();
+        List<Outcome> failed = outcomes.stream()
+                .filter(outcome -> outcome.failure().isPresent())
+                .toList();
+        if (!failed.isEmpty()) {
             throw new AssertionError(
-                    "%d of %d seeds failed.%n%s".formatted(failures.size(), outcomes.size(), String.join("\n", first)),
-                    failures.get(0).getCause());
+                    "%d of %d seeds failed: %s%nReplay one: %s%d"
+                            .formatted(
+                                    failed.size(),
+                                    outcomes.size(),
+                                    failed.stream().map(Outcome::seed).toList(),
+                                    REPLAY,
+                                    failed.get(0).seed()),
+                    failed.get(0).failure().orElseThrow());
         }
         if (outcomes.size() >= DEFAULT_SEEDS) {
             assertThat(outcomes).anyMatch(Outcome::carriedWorkOver);
@@ -82,15 +95,29 @@ class SimulationTest {
         }
     }
 
+    /** Seeds differ widely in cost, so each thread takes the next seed as soon as it is free. */
+    private static List<Outcome> runOnAllCores(int seeds) {
+        ExecutorService threads =
+                Executors.newFixedThreadPool(Runtime.getRuntime().availableProcessors());
+        try {
+            List<CompletableFuture<Outcome>> runs = LongStream.rangeClosed(1, seeds)
+                    .mapToObj(seed -> CompletableFuture.supplyAsync(() -> run(seed, false), threads))
+                    .toList();
+            return runs.stream().map(CompletableFuture::join).toList();
+        } finally {
+            threads.shutdownNow();
+        }
+    }
+
     private static Outcome run(long seed, boolean printHistory) {
         Simulation simulation = new Simulation(seed);
         Optional<AssertionError> failure = Optional.empty();
         try {
-            simulation.weatherStorm();
+            simulation.runWithFaults();
         } catch (AssertionError | RuntimeException cause) {
             String message = "Seed %d: %s%n  Its history is in %s. Replay it: %s%d"
                     .formatted(seed, cause, save(seed, simulation), REPLAY, seed);
-            // At once, since a long run is worth stopping for it.
+            // Printed at once, so that a long run can be stopped at its first failure.
             System.err.println(message);
             failure = Optional.of(new AssertionError(message, cause));
         }
@@ -98,7 +125,7 @@ class SimulationTest {
             simulation.history().forEach(System.out::println);
         }
         return new Outcome(
-                simulation.faultsThatStruck(), simulation.evictionReasons(), simulation.carriedWorkOver(), failure);
+                seed, simulation.injectedFaults(), simulation.evictionReasons(), simulation.carriedWorkOver(), failure);
     }
 
     private static Path save(long seed, Simulation simulation) {
@@ -113,7 +140,7 @@ class SimulationTest {
 
     private static List<String> history(long seed) {
         Simulation simulation = new Simulation(seed);
-        simulation.weatherStorm();
+        simulation.runWithFaults();
         return simulation.history();
     }
 }

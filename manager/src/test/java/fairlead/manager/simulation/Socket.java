@@ -46,46 +46,46 @@ final class Socket {
     void send(Message message) {
         String text = Wire.encode(message);
         transmit(text);
-        if (faults.strikes(Fault.MESSAGE_REPEATED, 0.1)) {
+        if (faults.injects(Fault.MESSAGE_REPEATED, 0.1)) {
             transmit(text);
         }
         // Reports are deltas, which rely on their order. An order must be harmless however late it is repeated.
         if (message instanceof Message.Assign || message instanceof Message.Remove) {
             orders.add(text);
-            if (faults.strikes(Fault.OLD_ORDER_REPEATED, 0.3)) {
+            if (faults.injects(Fault.OLD_ORDER_REPEATED, 0.3)) {
                 transmit(time.pick(orders.stream()).orElseThrow());
             }
         }
     }
 
-    /** The far end gets what was sent, and then the news. */
+    /** The far end receives what was sent, and then sees the socket close. */
     void close() {
         time.after(Duration.ZERO, this::closed);
-        outbound.carry(time.millis(1, 20), other::closed);
+        outbound.send(time.millis(1, 20), other::closed);
     }
 
     /** The process at this end has died. The far end gets what was sent, and may take a while to notice. */
     void abandon() {
         closed = true;
-        outbound.carry(silence(), other::closed);
+        outbound.send(detectionDelay(), other::closed);
     }
 
-    /** What is on its way is lost, and each end finds out in its own time. Returns false if it was cut before. */
+    /** Messages in flight are lost, and each end notices after its own delay. Returns false if it was cut before. */
     boolean cut() {
         if (cut) {
             return false;
         }
         for (Socket end : List.of(this, other)) {
             end.cut = true;
-            time.after(silence(), end::closed);
+            time.after(detectionDelay(), end::closed);
         }
         return true;
     }
 
     private void transmit(String text) {
         if (!closed) {
-            Duration delay = time.millis(1, faults.strikes(Fault.MESSAGE_DELAYED, 0.08) ? 8000 : 20);
-            outbound.carry(delay, () -> other.receive(text));
+            Duration delay = time.millis(1, faults.injects(Fault.MESSAGE_DELAYED, 0.08) ? 8000 : 20);
+            outbound.send(delay, () -> other.receive(text));
         }
     }
 
@@ -104,7 +104,7 @@ final class Socket {
         }
     }
 
-    private Duration silence() {
+    private Duration detectionDelay() {
         return time.millis(1, time.chance(0.7) ? 100 : 15_000);
     }
 }

@@ -63,7 +63,7 @@ final class Worker {
         }
         partitioned = true;
         agent.cutLink();
-        Duration longer = faults.strikes(Fault.PARTITION_OUTLASTS_THE_TIMEOUT, 0.15)
+        Duration longer = faults.injects(Fault.PARTITION_OUTLASTS_THE_TIMEOUT, 0.15)
                 ? QueueingPolicy.DEFAULT_WORKER_LOST_TIMEOUT
                 : Duration.ZERO;
         time.after(time.millis(15_000, 60_000).plus(longer), () -> partitioned = false);
@@ -87,7 +87,7 @@ final class Worker {
         return actor == Actor.AGENT
                         && type.equals(Kube.JOB)
                         && !before.isObject()
-                        && faults.strikes(Fault.COPY_REJECTED, 0.2)
+                        && faults.injects(Fault.COPY_REJECTED, 0.2)
                 ? new Reply.Refused(403, "denied by a policy")
                 : new Reply.Ok(after);
     }

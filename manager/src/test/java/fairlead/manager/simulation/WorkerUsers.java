@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The other people on a worker. They run their own things, and meddle with Fairlead's. */
+/** The other people on a worker. They run their own pods and Jobs, and delete or suspend Fairlead's copies. */
 final class WorkerUsers {
     private final Timeline time;
     private final ApiServer worker;
@@ -30,20 +30,20 @@ final class WorkerUsers {
 
     static void start(Timeline time, Faults faults, ApiServer worker) {
         WorkerUsers neighbours = new WorkerUsers(time, worker);
-        faults.about(15, Fault.COPY_DELETED, neighbours::deleteCopy);
-        faults.about(20, Fault.COPY_SUSPENDED, neighbours::suspendCopy);
-        faults.about(20, Fault.FOREIGN_POD, neighbours::runPod);
-        faults.about(20, Fault.FOREIGN_JOB, neighbours::runJob);
-        worker.onCommit(commit -> {
+        faults.injectRepeatedly(15, Fault.COPY_DELETED, neighbours::deleteCopy);
+        faults.injectRepeatedly(20, Fault.COPY_SUSPENDED, neighbours::suspendCopy);
+        faults.injectRepeatedly(20, Fault.FOREIGN_POD, neighbours::runPod);
+        faults.injectRepeatedly(20, Fault.FOREIGN_JOB, neighbours::runJob);
+        worker.onCommit(Kube.JOB, commit -> {
             if (Kube.hasEnded(commit.after())
                     && !Kube.hasEnded(commit.before())
-                    && faults.strikes(Fault.FINISHED_COPY_CLEANED, 0.6)) {
+                    && faults.injects(Fault.FINISHED_COPY_CLEANED, 0.6)) {
                 neighbours.cleanUp(commit.after());
             }
         });
     }
 
-    /** A cleaner of finished Jobs, which often gets there before the agent has seen the end. */
+    /** A cleaner of finished Jobs, which often deletes a copy before the agent has seen its end. */
     private void cleanUp(ObjectNode job) {
         String propagation = time.oneOf("Background", "Foreground");
         time.after(
@@ -64,7 +64,7 @@ final class WorkerUsers {
                 .isPresent();
     }
 
-    /** Some take a whole node for long enough that a copy which was counting on it has to be withdrawn. */
+    /** Some of these pods fill a node for so long that a copy which needs the node has to be withdrawn. */
     private boolean runPod() {
         JsonNode template = HubUsers.job("", 1, 1, time.between(1, Nodes.CPUS), time.between(1000, 90_000))
                 .at("/spec/template");
@@ -74,7 +74,7 @@ final class WorkerUsers {
                 instanceof Reply.Ok;
     }
 
-    /** It takes the name of a hub job. It may also bear the labels of a live attempt, under another hub's origin. */
+    /** The Job takes the name of a hub job. It may also carry the labels of a live attempt, under another hub's origin. */
     private boolean runJob() {
         ObjectNode job = HubUsers.job("job" + time.between(1, HubUsers.JOBS), 1, 1, 1, time.between(1000, 20_000));
         time.pick(copies()).ifPresent(copy -> {

@@ -1,6 +1,6 @@
 package fairlead.manager.simulation.checks;
 
-import static fairlead.manager.simulation.checks.Promises.keep;
+import static fairlead.manager.simulation.checks.Promises.check;
 
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.simulation.kubernetes.Actor;
@@ -15,39 +15,39 @@ import java.util.TreeMap;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Promise 2 for the parts of one job: what a copy has finished is not done again, and the hub shows only what is true. */
+/** Checks promise 2 for one job's progress: no finished pod or index runs again, and the hub shows only true counts. */
 final class FinishedWork {
-    /** By UID, each copy as it last was. */
+    /** The last version of each copy, by UID. */
     private final Map<String, ObjectNode> copies = new TreeMap<>();
 
-    /** The copies that a person took away before their end, so that Fairlead may never have seen their progress. */
-    private final Set<String> takenAway = new HashSet<>();
+    /** The copies that a person deleted before their end, so Fairlead may never have seen their progress. */
+    private final Set<String> deletedByPerson = new HashSet<>();
 
     private final Set<Integer> succeededIndexes = new HashSet<>();
     private int succeededPods;
     private boolean anyPodFailed;
     private boolean carriedOver;
 
-    /** Whether an attempt has gone on from the work of an earlier one. */
+    /** Whether an attempt has continued from the progress of an earlier attempt. */
     boolean wasCarriedOver() {
         return carriedOver;
     }
 
-    void changedOnWorker(Commit commit, JsonNode hubJob, LostAttempts writeOffs) {
+    void changedOnWorker(Commit commit, JsonNode hubJob, LostAttempts lostAttempts) {
         ObjectNode object = commit.after();
         if (commit.type().equals(Kube.JOB)) {
             copies.put(Kube.uid(object), object);
             if (commit.beginsDeletion() && commit.actor() == Actor.PERSON && !Kube.hasEnded(object)) {
-                takenAway.add(Kube.uid(object));
+                deletedByPerson.add(Kube.uid(object));
             }
-        } else if (commit.isCreate() && !writeOffs.covers(object)) {
+        } else if (commit.isCreate() && !lostAttempts.covers(object)) {
             ObjectNode owner = copies.get(Kube.owner(object));
-            goesOnFrom(hubJob, owner, commit);
+            continuesFrom(hubJob, owner, commit);
             copies.values().stream()
                     .filter(copy -> !copy.equals(owner))
-                    .filter(copy -> !takenAway.contains(Kube.uid(copy)) && !writeOffs.covers(copy))
+                    .filter(copy -> !deletedByPerson.contains(Kube.uid(copy)) && !lostAttempts.covers(copy))
                     .forEach(copy -> {
-                        goesOnFrom(copy, owner, commit);
+                        continuesFrom(copy, owner, commit);
                         carriedOver |= count(copy, "succeeded") > 0;
                     });
         } else if (endsByItself(commit)) {
@@ -62,18 +62,18 @@ final class FinishedWork {
 
     void changedOnHub(Commit commit) {
         ObjectNode job = commit.after();
-        keep(2, count(job, "succeeded") <= succeededPods, "the hub counts a success that never was", commit);
-        keep(
+        check(2, count(job, "succeeded") <= succeededPods, "the hub counts a success that never was", commit);
+        check(
                 2,
                 succeededIndexes.containsAll(Indexes.in(job, Indexes.COMPLETED)),
                 "the hub shows an index as completed that never was",
                 commit);
-        keep(
+        check(
                 2,
-                count(job, "failed") == 0 || anyPodFailed || !takenAway.isEmpty(),
+                count(job, "failed") == 0 || anyPodFailed || !deletedByPerson.isEmpty(),
                 "a pod that Fairlead stopped counts as failed",
                 commit);
-        keep(
+        check(
                 2,
                 !Kube.is(job, "Complete")
                         || count(job, "succeeded")
@@ -82,11 +82,11 @@ final class FinishedWork {
                 commit);
     }
 
-    private static void goesOnFrom(JsonNode earlier, JsonNode owner, Commit podCreation) {
+    private static void continuesFrom(JsonNode earlier, JsonNode owner, Commit podCreation) {
         int index = Indexes.of(podCreation.after());
-        keep(2, !Indexes.finished(earlier).contains(index), "index " + index + " runs again", podCreation);
+        check(2, !Indexes.finished(earlier).contains(index), "index " + index + " runs again", podCreation);
         for (String counter : List.of("succeeded", "failed")) {
-            keep(
+            check(
                     2,
                     count(owner, counter) >= count(earlier, counter),
                     "the copy has forgotten pods that %s for %s".formatted(counter, Kube.uid(earlier)),

@@ -11,31 +11,31 @@ import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
 /**
- * The one exception to the promises: attempts that the hub has let go of while their worker was lost. An attempt counts only if
- * its policy or an operator allows that, and it was noted on its WorkerCluster first.
+ * The one exception to the promises: attempts that the hub has abandoned on a lost worker. An attempt counts only if
+ * its policy or an operator allows that, and its WorkerCluster's lostAttempts listed it first.
  */
 final class LostAttempts {
     private final ApiServer hub;
-    private final WorkerLossCheck clock;
+    private final WorkerLossCheck lossCheck;
     private final Set<String> attempts = new HashSet<>();
 
-    LostAttempts(ApiServer hub, WorkerLossCheck clock) {
+    LostAttempts(ApiServer hub, WorkerLossCheck lossCheck) {
         this.hub = hub;
-        this.clock = clock;
+        this.lossCheck = lossCheck;
     }
 
-    /** Returns whether this change to the Workload of this job writes an attempt off. */
-    boolean follow(Commit commit, JsonNode job) {
+    /** Returns whether this change to the job's Workload abandons an attempt. */
+    boolean recordIfAbandoned(Commit commit, JsonNode job) {
         JsonNode before = commit.before();
         if (!before.path("status").has("admission")) {
             return false;
         }
         String attempt = attemptOfWorkload(before);
-        boolean letGo = !commit.after().path("status").has("admission")
+        boolean released = !commit.after().path("status").has("admission")
                 || Kube.finalizers(commit.after()).isEmpty();
-        return letGo
-                && clock.isNoted(attempt)
-                && (clock.isGivenUp(Json.text(before.at("/status/clusterName")))
+        return released
+                && lossCheck.isRecordedAsLost(attempt)
+                && (lossCheck.isGivenUp(Json.text(before.at("/status/clusterName")))
                         || requeues(job, Json.text(before.at("/status/admission/clusterQueue"))))
                 && attempts.add(attempt);
     }

@@ -18,8 +18,9 @@ import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Checks promises 1 to 5 after every change in any cluster. It judges by what the API servers hold, and tells jobs
- * and attempts apart by marks that Fairlead neither sets nor reads.
+ * Checks five promises after every write in any cluster: (1) a job has one live copy, (2) no result is lost, (3) healthy
+ * jobs run on, (4) quota holds, and (5) Fairlead touches only its own objects. It judges by what the API servers hold,
+ * and tells jobs and attempts apart by labels that Fairlead neither sets nor reads.
  */
 public final class Promises {
     private final ApiServer hub;
@@ -28,15 +29,15 @@ public final class Promises {
     private final boolean onlyOutages;
     private final Map<String, Submission> submissions = new TreeMap<>();
 
-    private final LostAttempts writeOffs;
+    private final LostAttempts lostAttempts;
 
     private Promises(
             ApiServer hub,
             List<ApiServer> workers,
-            WorkerLossCheck losses,
+            WorkerLossCheck lossCheck,
             Map<String, Integer> cpuLimits,
             boolean onlyOutages) {
-        this.writeOffs = new LostAttempts(hub, losses);
+        this.lostAttempts = new LostAttempts(hub, lossCheck);
         this.cpuLimits = cpuLimits;
         this.hub = hub;
         this.workers = workers;
@@ -47,10 +48,10 @@ public final class Promises {
     public static Promises watch(
             ApiServer hub,
             List<ApiServer> workers,
-            WorkerLossCheck losses,
+            WorkerLossCheck lossCheck,
             Map<String, Integer> cpuLimits,
             boolean onlyOutages) {
-        Promises promises = new Promises(hub, workers, losses, cpuLimits, onlyOutages);
+        Promises promises = new Promises(hub, workers, lossCheck, cpuLimits, onlyOutages);
         hub.onCommit(promises::changedOnHub);
         workers.forEach(worker -> worker.onCommit(promises::changedOnWorker));
         return promises;
@@ -63,7 +64,7 @@ public final class Promises {
     private void changedOnHub(Commit commit) {
         if (commit.type().equals(HubTypes.WORKLOAD)) {
             Submission submission = submissions.get(Submission.of(commit.after()));
-            if (writeOffs.follow(commit, submission.hubJob)) {
+            if (lostAttempts.recordIfAbandoned(commit, submission.hubJob)) {
                 submission.endedCopies.clear();
             }
             if (commit.after().path("status").has("admission")) {
@@ -75,26 +76,26 @@ public final class Promises {
             submission.hubJob = commit.after();
             submission.work.changedOnHub(commit);
             String result = Kube.result(commit.after());
-            if (result.equals(submission.writtenOffResults.get(submission.lastAdmitted))) {
+            if (result.equals(submission.lostAttemptResults.get(submission.lastAdmitted))) {
                 submission.results.add(result);
             }
-            keep(
+            check(
                     2,
                     result.isEmpty() || submission.results.contains(result),
-                    submission.cutShort.isEmpty()
+                    submission.killedByDeletion.isEmpty()
                             ? "no copy had this result"
                             : "no copy had this result, but one was killed by its deletion",
                     commit);
-            keep(5, commit.actor() != Actor.MANAGER || !commit.beginsDeletion(), "a user's job is deleted", commit);
+            check(5, commit.actor() != Actor.MANAGER || !commit.beginsDeletion(), "a user's job is deleted", commit);
         } else if (commit.type().equals(HubTypes.WORKLOAD)) {
             quotaHolds(commit);
             everyPodIsAdmitted(commit);
-            boolean outranked = Conditions.of(commit.after().path("status"))
+            boolean preemptedInOwnQueue = Conditions.of(commit.after().path("status"))
                     .reason("Preempted")
                     .equals("InClusterQueue");
-            keep(
+            check(
                     3,
-                    !outranked || commit.after().at("/spec/priority").asInt() == 0,
+                    !preemptedInOwnQueue || commit.after().at("/spec/priority").asInt() == 0,
                     "a job of the highest priority is preempted in its own queue",
                     commit);
         } else if (commit.type().equals(HubTypes.WORKER_CLUSTER)) {
@@ -105,7 +106,7 @@ public final class Promises {
     private void drainedClustersAreEmpty(Commit commit) {
         hub.all(HubTypes.WORKER_CLUSTER)
                 .filter(Kube::isDrained)
-                .forEach(cluster -> keep(
+                .forEach(cluster -> check(
                         4,
                         workers.stream()
                                 .filter(worker -> worker.name().equals(Kube.name(cluster)))
@@ -119,13 +120,13 @@ public final class Promises {
     private void changedOnWorker(Commit commit) {
         Submission submission = submissions.get(Submission.of(commit.after()));
         if (submission == null) {
-            keep(5, !commit.actor().isFairlead(), "someone else's object is touched", commit);
+            check(5, !commit.actor().isFairlead(), "someone else's object is touched", commit);
             return;
         }
-        submission.work.changedOnWorker(commit, submission.hubJob, writeOffs);
-        if (writeOffs.covers(commit.after())) {
+        submission.work.changedOnWorker(commit, submission.hubJob, lostAttempts);
+        if (lostAttempts.covers(commit.after())) {
             if (commit.type().equals(Kube.JOB) && !Kube.isDeleting(commit.after())) {
-                submission.writtenOffResults.put(LostAttempts.attemptOf(commit.after()), Kube.result(commit.after()));
+                submission.lostAttemptResults.put(LostAttempts.attemptOf(commit.after()), Kube.result(commit.after()));
             }
             return;
         }
@@ -135,12 +136,12 @@ public final class Promises {
             workers.stream()
                     .flatMap(worker -> worker.find(Kube.JOB, Kube.owner(commit.after())).stream())
                     .filter(copy -> Kube.isDeleting(copy) && !Kube.is(copy, "FailureTarget"))
-                    .forEach(copy -> submission.cutShort.add(Kube.uid(copy)));
+                    .forEach(copy -> submission.killedByDeletion.add(Kube.uid(copy)));
         }
         if (onlyOutages) {
-            keep(3, submission.copies == 1, "the job runs a second time", commit);
+            check(3, submission.copies == 1, "the job runs a second time", commit);
             boolean kills = commit.type().equals(ResourceType.POD) && Kube.isUnfinished(commit.before());
-            keep(3, !kills || !commit.beginsDeletion(), "a pod is killed", commit);
+            check(3, !kills || !commit.beginsDeletion(), "a pod is killed", commit);
         }
         oneAttemptIsLive(commit);
         drainedClustersAreEmpty(commit);
@@ -152,14 +153,13 @@ public final class Promises {
         Stream<ObjectNode> copies = workers.stream()
                 .flatMap(worker -> worker.all(Kube.JOB))
                 .filter(copy -> Submission.of(copy).equals(id))
-                .filter(copy -> !Kube.hasEnded(copy) && !Kube.isDeleting(copy) && !writeOffs.covers(copy));
-        Set<String> live = Stream.concat(copies, workers.stream().flatMap(this::ourPods))
-                .filter(object -> Submission.of(object).equals(id))
+                .filter(copy -> !Kube.hasEnded(copy) && !Kube.isDeleting(copy) && !lostAttempts.covers(copy));
+        Set<String> live = Stream.concat(copies, workers.stream().flatMap(worker -> podsOf(id, worker)))
                 .map(object -> object.at("/spec/template").isObject()
                         ? Kube.uid(object)
                         : Kube.label(object, Kube.CONTROLLER_UID))
                 .collect(Collectors.toCollection(TreeSet::new));
-        keep(1, live.size() <= 1, "these copies, or their pods, are live at once: " + live, commit);
+        check(1, live.size() <= 1, "these copies, or their pods, are live at once: " + live, commit);
     }
 
     private void noResultIsLost(Submission submission, Commit commit) {
@@ -167,14 +167,14 @@ public final class Promises {
         if (commit.isCreate()) {
             submission.copies++;
             boolean ended = Kube.hasEnded(submission.hubJob) || !submission.endedCopies.isEmpty();
-            keep(2, !ended, "a job that has ended runs again", commit);
+            check(2, !ended, "a job that has ended runs again", commit);
         } else if (Kube.hasEnded(copy) && !Kube.isDeleting(copy)) {
             submission.results.add(Kube.result(copy));
             submission.endedCopies.add(Kube.uid(copy));
         } else if (commit.removed() && submission.endedCopies.contains(Kube.uid(copy))) {
             boolean safe = Kube.hasEnded(submission.hubJob) || Kube.isDeleting(submission.hubJob);
-            keep(2, safe, "a result is deleted that the hub does not have", commit);
-        } else if (Kube.hasEnded(copy) && !submission.cutShort.contains(Kube.uid(copy))) {
+            check(2, safe, "a result is deleted that the hub does not have", commit);
+        } else if (Kube.hasEnded(copy) && !submission.killedByDeletion.contains(Kube.uid(copy))) {
             submission.results.add(Kube.result(copy));
         }
     }
@@ -186,16 +186,15 @@ public final class Promises {
             used.merge(queue + "/" + flavor(workload), chargedCpus(workload), Integer::sum);
             used.merge(flavor(workload), chargedCpus(workload), Integer::sum);
         });
-        used.forEach((quota, cpus) -> keep(4, cpus <= cpuLimits.get(quota), quota + " is overdrawn", commit));
+        used.forEach((quota, cpus) -> check(4, cpus <= cpuLimits.get(quota), quota + " is overdrawn", commit));
     }
 
-    /** A commit changes the pods or the admission of only its own submission, so no other needs checking again. */
+    /** A commit changes the pods or the admission of only its own submission, so only that submission is checked. */
     private void everyPodIsAdmitted(Commit commit) {
         String id = Submission.of(commit.after());
         for (ApiServer worker : workers) {
-            List<ObjectNode> pods =
-                    ourPods(worker).filter(pod -> Submission.of(pod).equals(id)).toList();
-            keep(
+            List<ObjectNode> pods = podsOf(id, worker).toList();
+            check(
                     4,
                     pods.isEmpty() || admitted().anyMatch(workload -> covers(workload, worker, id, pods)),
                     "no admission covers the pods of " + id + " on " + worker.name(),
@@ -218,24 +217,28 @@ public final class Promises {
 
     private Stream<ObjectNode> ourPods(ApiServer worker) {
         return worker.all(ResourceType.POD)
-                .filter(pod -> Kube.isUnfinished(pod) && !Submission.of(pod).isEmpty() && !writeOffs.covers(pod));
+                .filter(pod -> Kube.isUnfinished(pod) && !Submission.of(pod).isEmpty() && !lostAttempts.covers(pod));
+    }
+
+    private Stream<ObjectNode> podsOf(String submission, ApiServer worker) {
+        return ourPods(worker).filter(pod -> Submission.of(pod).equals(submission));
     }
 
     private static String flavor(ObjectNode workload) {
         return Json.text(workload.at("/status/admission/podSetAssignments/0/flavors/cpu"));
     }
 
-    /** Less those of the pods that it has given back, which is why its pods must fit in this too. */
+    /** The admitted CPUs minus those of the Workload's reclaimable pods. Its running pods must fit in the rest. */
     private static int chargedCpus(ObjectNode workload) {
-        int givenBack = workload.at("/status/reclaimablePods/0/count").asInt(0)
+        int reclaimed = workload.at("/status/reclaimablePods/0/count").asInt(0)
                 * Kube.cpus(workload.at("/spec/podSets/0/template"));
         return workload.at("/status/admission/podSetAssignments/0/resourceUsage/cpu")
                         .asInt()
-                - givenBack;
+                - reclaimed;
     }
 
-    static void keep(int promise, boolean kept, String breach, Commit commit) {
-        if (!kept) {
+    static void check(int promise, boolean holds, String breach, Commit commit) {
+        if (!holds) {
             throw new AssertionError("Promise %d is broken: %s, when %s".formatted(promise, breach, commit));
         }
     }

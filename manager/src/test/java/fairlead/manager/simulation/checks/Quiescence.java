@@ -15,42 +15,42 @@ import tools.jackson.databind.node.ObjectNode;
 public final class Quiescence {
     private Quiescence() {}
 
-    public static List<String> in(ApiServer hub, List<ApiServer> workers) {
-        List<String> ends = new ArrayList<>();
+    public static List<String> unfinishedWork(ApiServer hub, List<ApiServer> workers) {
+        List<String> unfinished = new ArrayList<>();
         Predicate<ObjectNode> hasJob = workload ->
                 hub.find(Kube.JOB, Kube.label(workload, Names.JOB_UID_LABEL)).isPresent();
-        note(ends, hub, Kube.JOB, "has not ended", job -> !Kube.hasEnded(job));
-        note(ends, hub, Kube.JOB, "is still being deleted", Kube::isDeleting);
-        note(ends, hub, HubTypes.WORKLOAD, "is not finished", workload -> !Kube.is(workload, "Finished"));
-        note(
-                ends,
+        collect(unfinished, hub, Kube.JOB, "has not ended", job -> !Kube.hasEnded(job));
+        collect(unfinished, hub, Kube.JOB, "is still being deleted", Kube::isDeleting);
+        collect(unfinished, hub, HubTypes.WORKLOAD, "is not finished", workload -> !Kube.is(workload, "Finished"));
+        collect(
+                unfinished,
                 hub,
                 HubTypes.WORKLOAD,
                 "has a finalizer",
                 workload -> !Kube.finalizers(workload).isEmpty() && !mayBeKept(workload, hub));
-        note(ends, hub, HubTypes.WORKLOAD, "has outlived its job", hasJob.negate());
-        note(ends, hub, HubTypes.CLUSTER_QUEUE, "is not empty", Quiescence::isInUse);
-        note(ends, hub, HubTypes.LOCAL_QUEUE, "is not empty", Quiescence::isInUse);
-        note(ends, hub, HubTypes.WORKER_CLUSTER, "is not ready", cluster -> !Kube.is(cluster, "Ready"));
-        note(
-                ends,
+        collect(unfinished, hub, HubTypes.WORKLOAD, "has outlived its job", hasJob.negate());
+        collect(unfinished, hub, HubTypes.CLUSTER_QUEUE, "is not empty", Quiescence::isInUse);
+        collect(unfinished, hub, HubTypes.LOCAL_QUEUE, "is not empty", Quiescence::isInUse);
+        collect(unfinished, hub, HubTypes.WORKER_CLUSTER, "is not ready", cluster -> !Kube.is(cluster, "Ready"));
+        collect(
+                unfinished,
                 hub,
                 HubTypes.WORKER_CLUSTER,
                 "is not all free",
                 cluster -> !cluster.at("/status/free").equals(cluster.at("/status/capacity")));
         for (ApiServer worker : workers) {
-            note(
-                    ends,
+            collect(
+                    unfinished,
                     worker,
                     Kube.JOB,
                     "is left",
                     copy -> !Kube.hasEnded(copy) || Kube.isDeleting(copy) || !mayBeKept(copy, hub));
-            note(ends, worker, ResourceType.POD, "has not ended", Kube::isUnfinished);
+            collect(unfinished, worker, ResourceType.POD, "has not ended", Kube::isUnfinished);
         }
-        return ends;
+        return unfinished;
     }
 
-    /** A finished copy stays for as long as its job does, unless the job says otherwise. So does its Workload's finalizer. */
+    /** A finished copy stays for as long as its job does, unless the job says otherwise. The Workload's finalizer stays as long. */
     private static boolean mayBeKept(ObjectNode copyOrWorkload, ApiServer hub) {
         return hub.all(Kube.JOB)
                 .anyMatch(job -> Submission.of(job).equals(Submission.of(copyOrWorkload))
@@ -64,11 +64,15 @@ public final class Quiescence {
                 || status.findValues("total").stream().anyMatch(total -> total.asInt() != 0);
     }
 
-    private static void note(
-            List<String> ends, ApiServer api, ResourceType type, String what, Predicate<ObjectNode> isLoose) {
+    private static void collect(
+            List<String> unfinished,
+            ApiServer api,
+            ResourceType type,
+            String what,
+            Predicate<ObjectNode> isUnfinished) {
         api.all(type)
-                .filter(isLoose)
+                .filter(isUnfinished)
                 .forEach(object ->
-                        ends.add("%s %s on %s %s".formatted(type.kind(), Kube.name(object), api.name(), what)));
+                        unfinished.add("%s %s on %s %s".formatted(type.kind(), Kube.name(object), api.name(), what)));
     }
 }

@@ -18,8 +18,8 @@ public final class Submission {
     /** The copies that ended before anyone deleted them. Their result must reach the hub. */
     final Set<String> endedCopies = new TreeSet<>();
 
-    /** The copies that have lost a pod to their own deletion, before they were bound to fail anyway. */
-    final Set<String> cutShort = new TreeSet<>();
+    /** The copies whose deletion killed a pod before the copy had FailureTarget. */
+    final Set<String> killedByDeletion = new TreeSet<>();
 
     /** Its latest state on the hub, which has a deletion timestamp if it is gone. */
     ObjectNode hubJob;
@@ -28,12 +28,12 @@ public final class Submission {
 
     final FinishedWork work = new FinishedWork();
 
-    /** By attempt. The hub may still take one of these, as long as it has admitted no later attempt. */
-    final Map<String, String> writtenOffResults = new TreeMap<>();
+    /** The results of abandoned attempts. The hub may still store such a result until it admits a later attempt. */
+    final Map<String, String> lostAttemptResults = new TreeMap<>();
 
     String lastAdmitted = "";
 
-    /** The submission that a job, a copy, a pod or a Workload comes from. Empty for other people's. */
+    /** The submission that a job, a copy, a pod or a Workload comes from. Empty for any other object. */
     public static String of(JsonNode object) {
         JsonNode spec = object.path("spec");
         JsonNode template = spec.has("podSets") ? spec.path("podSets").path(0).path("template") : spec.path("template");

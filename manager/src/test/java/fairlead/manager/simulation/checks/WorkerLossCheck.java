@@ -14,18 +14,18 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 
-/** Checks that no worker is taken for lost early. It goes by what crosses the links, and not by the core's own clocks. */
+/** Checks that no worker is declared lost too early. It measures by the messages on the links, not by the core's timers. */
 public final class WorkerLossCheck {
-    /** No watch lags for longer. */
+    /** How long a manager may still act on a WorkerCluster's earlier version. */
     private static final Duration STALE_AT_MOST = Duration.ofSeconds(30);
 
     private final Timeline time;
     private final Duration timeout;
-    private final Map<String, Instant> notedUntil = new HashMap<>();
+    private final Map<String, Instant> recordedUntil = new HashMap<>();
     private final Map<String, Instant> givenUpUntil = new HashMap<>();
     private final Map<String, Long> sessions = new HashMap<>();
-    private final Set<String> vouchedFor = new HashSet<>();
-    private final Map<String, Instant> lastVouchedFor = new HashMap<>();
+    private final Set<String> reachable = new HashSet<>();
+    private final Map<String, Instant> lastReachable = new HashMap<>();
     private Instant leadingSince;
 
     public WorkerLossCheck(Timeline time, ApiServer hub, Duration timeout) {
@@ -34,12 +34,12 @@ public final class WorkerLossCheck {
         hub.onCommit(this::follow);
     }
 
-    /** Whether a manager may still believe so. */
-    boolean isNoted(String attempt) {
-        return time.now().isBefore(notedUntil.getOrDefault(attempt, Instant.MIN));
+    /** Whether a WorkerCluster lists the attempt as lost, or did so recently enough for a lagging watch to show it. */
+    boolean isRecordedAsLost(String attempt) {
+        return time.now().isBefore(recordedUntil.getOrDefault(attempt, Instant.MIN));
     }
 
-    /** Whether a manager may still believe so. */
+    /** Whether the cluster is given up, or was so recently enough for a lagging watch to show it. */
     boolean isGivenUp(String cluster) {
         return time.now().isBefore(givenUpUntil.getOrDefault(cluster, Instant.MIN));
     }
@@ -47,8 +47,8 @@ public final class WorkerLossCheck {
     public void newLeader() {
         leadingSince = time.now();
         sessions.clear();
-        vouchedFor.clear();
-        lastVouchedFor.clear();
+        reachable.clear();
+        lastReachable.clear();
     }
 
     public void welcomed(String cluster, long session) {
@@ -60,13 +60,13 @@ public final class WorkerLossCheck {
         if (message instanceof Message.Trouble) {
             ended(cluster, session);
         } else if (message instanceof Message.Inventory && isCurrent(cluster, session)) {
-            vouchedFor.add(cluster);
+            reachable.add(cluster);
         }
     }
 
     public void ended(String cluster, long session) {
-        if (isCurrent(cluster, session) && vouchedFor.remove(cluster)) {
-            lastVouchedFor.put(cluster, time.now());
+        if (isCurrent(cluster, session) && reachable.remove(cluster)) {
+            lastReachable.put(cluster, time.now());
         }
     }
 
@@ -74,13 +74,13 @@ public final class WorkerLossCheck {
     public void judge(Request write) {
         String cluster = write.key().name();
         if (!write.type().equals(HubTypes.WORKER_CLUSTER)
-                || write.body().at("/status/lostAttempts").valueStream().allMatch(id -> isNoted(id.asString()))
+                || write.body().at("/status/lostAttempts").valueStream().allMatch(id -> isRecordedAsLost(id.asString()))
                 || isGivenUp(cluster)) {
             return;
         }
-        Duration away = vouchedFor.contains(cluster)
+        Duration away = reachable.contains(cluster)
                 ? Duration.ZERO
-                : Duration.between(lastVouchedFor.getOrDefault(cluster, leadingSince), time.now());
+                : Duration.between(lastReachable.getOrDefault(cluster, leadingSince), time.now());
         if (away.compareTo(timeout) < 0) {
             throw new AssertionError(
                     "Promise 3 is broken: %s is taken for lost after only %s".formatted(cluster, away));
@@ -94,8 +94,8 @@ public final class WorkerLossCheck {
     private void follow(Commit commit) {
         commit.before()
                 .at("/status/lostAttempts")
-                .forEach(id -> notedUntil.put(id.asString(), time.now().plus(STALE_AT_MOST)));
-        commit.after().at("/status/lostAttempts").forEach(id -> notedUntil.put(id.asString(), Instant.MAX));
+                .forEach(id -> recordedUntil.put(id.asString(), time.now().plus(STALE_AT_MOST)));
+        commit.after().at("/status/lostAttempts").forEach(id -> recordedUntil.put(id.asString(), Instant.MAX));
         if (commit.after().path("spec").has("givenUp")) {
             givenUpUntil.put(Kube.name(commit.after()), Instant.MAX);
         } else if (commit.before().path("spec").has("givenUp")) {

@@ -1,6 +1,6 @@
 package fairlead.manager.simulation.engine;
 
-/** A piece of work that runs shortly after it is asked for, once for a whole burst of requests. */
+/** Runs a task shortly after it is asked for, and only once for a burst of requests. */
 public final class Debouncer {
     private final Timeline time;
     private final int mostMillis;

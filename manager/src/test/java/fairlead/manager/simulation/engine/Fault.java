@@ -48,7 +48,7 @@ public enum Fault {
     FOREIGN_POD,
     FOREIGN_JOB;
 
-    /** The faults of promise 3, which no job may notice. */
+    /** Outages of Fairlead and its links. By promise 3, healthy jobs run on through all of them. */
     public static Set<Fault> outages() {
         return EnumSet.range(MANAGER_CRASH, OLD_ORDER_REPEATED);
     }

@@ -4,12 +4,12 @@ import java.util.EnumSet;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 
-/** Decides when the faults of one run strike, and records those that did. */
+/** Decides when the faults of one run are injected, and records which faults were. */
 public final class Faults {
     private final Timeline time;
     private final Set<Fault> enabled;
-    private final Set<Fault> struck = EnumSet.noneOf(Fault.class);
-    private boolean raging;
+    private final Set<Fault> injected = EnumSet.noneOf(Fault.class);
+    private boolean active;
 
     public Faults(Timeline time, Set<Fault> enabled) {
         this.time = time;
@@ -17,37 +17,37 @@ public final class Faults {
     }
 
     public void start() {
-        raging = true;
+        active = true;
     }
 
     public void stop() {
-        raging = false;
+        active = false;
         time.note(() -> "faults stop");
     }
 
-    public Set<Fault> struck() {
-        return struck;
+    public Set<Fault> injected() {
+        return injected;
     }
 
-    /** Whether the fault strikes this once. */
-    public boolean strikes(Fault fault, double probability) {
-        return raging && enabled.contains(fault) && time.chance(probability) && record(fault);
+    /** Draws whether to inject the fault now, and records it if so. */
+    public boolean injects(Fault fault, double probability) {
+        return active && enabled.contains(fault) && time.chance(probability) && record(fault);
     }
 
-    /** Tries the fault at random times. The attempt says whether it found anything to harm. */
-    public void about(int everySeconds, Fault fault, BooleanSupplier attempt) {
-        if (raging && enabled.contains(fault)) {
+    /** Runs {@code injection} at random times, with this mean interval. It returns whether it found a target. */
+    public void injectRepeatedly(int everySeconds, Fault fault, BooleanSupplier injection) {
+        if (active && enabled.contains(fault)) {
             time.after(time.millis(0, 2000 * everySeconds), () -> {
-                if (raging && attempt.getAsBoolean()) {
+                if (active && injection.getAsBoolean()) {
                     record(fault);
                 }
-                about(everySeconds, fault, attempt);
+                injectRepeatedly(everySeconds, fault, injection);
             });
         }
     }
 
     private boolean record(Fault fault) {
-        struck.add(fault);
+        injected.add(fault);
         time.note(() -> "fault: " + fault);
         return true;
     }

@@ -2,7 +2,7 @@ package fairlead.manager.simulation.engine;
 
 import java.time.Duration;
 
-/** How long a process, or a part of one, lives. What it was waiting for does not happen once it is over. */
+/** The lifetime of a process or a session. Its timers and callbacks are dropped once it has ended. */
 public final class Lifetime {
     private final Timeline time;
     private boolean over;

@@ -3,7 +3,7 @@ package fairlead.manager.simulation.engine;
 import java.time.Duration;
 import java.time.Instant;
 
-/** A TCP stream: what is delayed holds up everything behind it. */
+/** A TCP stream: a delayed message holds up every later message. */
 public final class OrderedChannel {
     private final Timeline time;
     private Instant last = Instant.MIN;
@@ -12,7 +12,7 @@ public final class OrderedChannel {
         this.time = time;
     }
 
-    public void carry(Duration delay, Runnable arrival) {
+    public void send(Duration delay, Runnable arrival) {
         Instant due = time.now().plus(delay);
         last = due.isAfter(last) ? due : last;
         time.at(last, arrival);

@@ -3,7 +3,6 @@ package fairlead.manager.simulation.engine;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -13,16 +12,21 @@ import java.util.SplittableRandom;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** The fake clock, the one source of chance, and the record of what happened. Everything runs on one thread. */
+/** The fake clock, the only source of randomness, and the record of what happened. Everything runs on one thread. */
 public final class Timeline {
     private static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
 
-    private record Task(Instant at, long order, Runnable action) {}
+    private record Task(Instant at, long order, Runnable action) implements Comparable<Task> {
+        @Override
+        public int compareTo(Task other) {
+            int byTime = at.compareTo(other.at);
+            return byTime != 0 ? byTime : Long.compare(order, other.order);
+        }
+    }
 
     private record Note(Instant at, Supplier<String> text) {}
 
-    private final Queue<Task> tasks =
-            new PriorityQueue<>(Comparator.comparing(Task::at).thenComparingLong(Task::order));
+    private final Queue<Task> tasks = new PriorityQueue<>();
     private final List<Note> notes = new ArrayList<>();
     private final SplittableRandom random;
     private Instant now = START;

@@ -1,2 +1,2 @@
-/** The fake clock, the seeded source of chance, and the faults of a run. */
+/** The fake clock, the seeded random numbers, and the faults of a run. */
 package fairlead.manager.simulation.engine;

@@ -33,7 +33,7 @@ public final class ApiServer {
         Reply review(Actor actor, ResourceType type, JsonNode before, ObjectNode after);
     }
 
-    /** etcd is compacted every five minutes, to where it was five minutes before. That is the least history it keeps. */
+    /** The least history that etcd keeps: every five minutes, it is compacted to its revision of five minutes before. */
     private static final Duration HISTORY = Duration.ofMinutes(5);
 
     private record Revision(Instant at, Commit commit) {}
@@ -43,7 +43,11 @@ public final class ApiServer {
     private final Duration skew;
     private final Admission admission;
     private final Map<ResourceType, SortedMap<ObjectKey, ObjectNode>> store = new HashMap<>();
+    /** The objects of each type as an immutable list, so that a caller may write while it iterates. */
+    private final Map<ResourceType, List<ObjectNode>> snapshots = new HashMap<>();
+
     private final List<Consumer<Commit>> listeners = new ArrayList<>();
+    private final Map<ResourceType, List<Consumer<Commit>>> watches = new HashMap<>();
     private final List<Request> fromFairlead = new ArrayList<>();
     /** The revision with resourceVersion n is at index n - 1. */
     private final List<Revision> revisions = new ArrayList<>();
@@ -69,13 +73,20 @@ public final class ApiServer {
         listeners.add(listener);
     }
 
+    /** As {@link #onCommit(Consumer)}, for the objects of one type. */
+    public void onCommit(ResourceType type, Consumer<Commit> listener) {
+        watches.computeIfAbsent(type, first -> new ArrayList<>()).add(listener);
+    }
+
     /** Every request of Fairlead's that arrived, whether or not it changed anything. */
     public List<Request> fromFairlead() {
         return fromFairlead;
     }
 
     public Stream<ObjectNode> all(ResourceType type) {
-        return List.copyOf(objectsOf(type).values()).stream();
+        return snapshots
+                .computeIfAbsent(type, stale -> List.copyOf(objectsOf(type).values()))
+                .stream();
     }
 
     public Optional<ObjectNode> find(ResourceType type, String uid) {
@@ -99,7 +110,7 @@ public final class ApiServer {
         return serve(actor, new Request(Request.Verb.DELETE, type, ObjectKey.of(object), options));
     }
 
-    Reply serve(Actor actor, Request request) {
+    public Reply serve(Actor actor, Request request) {
         if (request.type().equals(AccessReview.TYPE)) {
             return new Reply.Ok(Kube.json("{'status': {'allowed': true}}"));
         }
@@ -196,8 +207,7 @@ public final class ApiServer {
             return new Reply.Refused(422, "no new finalizers can be added if the object is being deleted");
         }
         if (!next.path("spec").equals(stored.path("spec"))) {
-            next.withObjectProperty("metadata")
-                    .put("generation", stored.at("/metadata/generation").asInt() + 1);
+            next.withObjectProperty("metadata").put("generation", Kube.generation(stored) + 1);
         }
         return commit(actor, request.type(), stored, next);
     }
@@ -209,7 +219,8 @@ public final class ApiServer {
         ObjectNode next = editable(stored);
         ObjectNode metadata = next.withObjectProperty("metadata");
         if (!Kube.isDeleting(stored)) {
-            metadata.put("deletionTimestamp", Conditions.timestamp(now()));
+            metadata.put("deletionTimestamp", Conditions.timestamp(now()))
+                    .put("generation", Kube.generation(stored) + 1);
         }
         List<String> finalizers = new ArrayList<>(Kube.finalizers(stored));
         finalizers.removeAll(List.of(FOREGROUND, ORPHAN));
@@ -241,10 +252,12 @@ public final class ApiServer {
             after.withObjectProperty("metadata").put("resourceVersion", Integer.toString(revisions.size() + 1));
             objectsOf(type).put(ObjectKey.of(after), after);
         }
+        snapshots.remove(type);
         Commit commit = new Commit(actor, type, before, after, removed);
         revisions.add(new Revision(time.now(), commit));
         time.note(() -> name + ": " + commit);
         listeners.forEach(listener -> listener.accept(commit));
+        watches.getOrDefault(type, List.of()).forEach(watch -> watch.accept(commit));
         return new Reply.Ok(after);
     }
 

@@ -16,7 +16,7 @@ import java.util.function.Predicate;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Fairlead's way to one API server, under a Lease. A request outlives the process that sent it. */
+/** Fairlead's client for one API server, with its Lease. A request can land after the process that sent it has died. */
 public final class Client {
     /** How long after it was sent a write can still land. */
     public static final Duration TIMEOUT = Duration.ofSeconds(12);
@@ -55,22 +55,23 @@ public final class Client {
             }
             onReply.accept(reply);
         };
-        if (faults.strikes(Fault.REQUEST_THROTTLED, 0.05)) {
+        if (faults.injects(Fault.REQUEST_THROTTLED, 0.05)) {
             sender.after(latency(), () -> answer.accept(new Reply.Refused(429, "too many requests")));
-        } else if (faults.strikes(Fault.REQUEST_LOST, 0.08)) {
+        } else if (faults.injects(Fault.REQUEST_LOST, 0.08)) {
             sender.after(time.chance(0.3) ? TIMEOUT : latency(), () -> answer.accept(NO_ANSWER));
-        } else if (request.writes() && faults.strikes(Fault.WRITE_LANDS_AFTER_ITS_ERROR, 0.1)) {
+        } else if (request.writes() && faults.injects(Fault.WRITE_LANDS_AFTER_ITS_ERROR, 0.1)) {
             sender.after(time.millis(1, 20), () -> answer.accept(NO_ANSWER));
             land(time.millis(21, SLOWEST_MILLIS), request, unheard -> {});
         } else {
             land(latency(), request, reply -> {
-                Reply heard = faults.strikes(Fault.REPLY_LOST, 0.08) ? NO_ANSWER : reply;
+                Reply heard = faults.injects(Fault.REPLY_LOST, 0.08) ? NO_ANSWER : reply;
                 sender.after(latency(), () -> answer.accept(heard));
             });
         }
     }
 
     private void land(Duration delay, Request request, Consumer<Reply> then) {
+        // The body travels as text, so the server shares no node with the sender and reads numbers as a parser would.
         ObjectNode body = (ObjectNode) Json.MAPPER.readTree(request.body().toString());
         Instant landing = time.now().plus(delay);
         if (request.writes() && landing.isAfter(lastLanding)) {
@@ -84,6 +85,6 @@ public final class Client {
     }
 
     private Duration latency() {
-        return time.millis(1, faults.strikes(Fault.REQUEST_SLOW, 0.06) ? SLOWEST_MILLIS / 2 : 30);
+        return time.millis(1, faults.injects(Fault.REQUEST_SLOW, 0.06) ? SLOWEST_MILLIS / 2 : 30);
     }
 }

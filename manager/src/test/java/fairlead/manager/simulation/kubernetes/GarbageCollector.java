@@ -34,11 +34,10 @@ public final class GarbageCollector {
                 .filter(Kube::isDeleting)
                 .filter(job -> api.all(dependents)
                         .noneMatch(object -> Kube.owner(object).equals(Kube.uid(job))))
-                .forEach(this::letGo);
+                .forEach(this::removeOwnFinalizers);
     }
 
-    /** Takes only its own finalizers off. */
-    private void letGo(ObjectNode job) {
+    private void removeOwnFinalizers(ObjectNode job) {
         ObjectNode patch = Json.object();
         ArrayNode others = patch.withArray("/metadata/finalizers");
         Kube.finalizers(job).stream()

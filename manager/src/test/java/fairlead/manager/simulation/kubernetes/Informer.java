@@ -17,7 +17,7 @@ import java.util.function.Predicate;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A list and then a watch of one resource. Each lags on its own, and one that breaks misses events and lists again. */
+/** A list and then a watch of one resource. Each watch lags on its own. A broken watch misses events and lists again. */
 public final class Informer {
     private final Timeline time;
     private final Faults faults;
@@ -26,9 +26,9 @@ public final class Informer {
     private final ResourceType type;
     private final Predicate<JsonNode> selector;
     private final Consumer<Change> listener;
-    private final OrderedChannel lane;
-    /** What the listener will have been told once the lane is empty. */
-    private final Map<ObjectKey, ObjectNode> told = new TreeMap<>();
+    private final OrderedChannel channel;
+    /** The listener's view once every event in the channel has arrived. */
+    private final Map<ObjectKey, ObjectNode> sent = new TreeMap<>();
 
     private boolean streaming;
     private boolean listed;
@@ -49,8 +49,8 @@ public final class Informer {
         this.type = type;
         this.selector = selector;
         this.listener = listener;
-        this.lane = new OrderedChannel(time);
-        api.onCommit(this::committed);
+        this.channel = new OrderedChannel(time);
+        api.onCommit(type, this::committed);
         watcher.after(time.millis(1, 200), this::list);
     }
 
@@ -58,55 +58,55 @@ public final class Informer {
         return listed;
     }
 
-    /** False only once the watch is known to be down. One that merely lags looks sound. */
+    /** False only once the watch is known to be down. A watch that merely lags looks healthy. */
     public boolean isWatching() {
         return watching;
     }
 
     private void list() {
-        for (ObjectNode old : List.copyOf(told.values())) {
+        for (ObjectNode old : List.copyOf(sent.values())) {
             if (api.find(type, Kube.uid(old)).filter(selector).isEmpty()) {
-                tellDeleted(old);
+                sendDeleted(old);
             }
         }
-        api.all(type).filter(selector).forEach(this::tellStored);
+        api.all(type).filter(selector).forEach(this::sendStored);
         streaming = true;
-        lane.carry(Duration.ZERO, () -> {
+        channel.send(Duration.ZERO, () -> {
             listed = true;
             watching = true;
         });
     }
 
     private void committed(Commit commit) {
-        if (!streaming || watcher.isOver() || !commit.type().equals(type)) {
+        if (!streaming || watcher.isOver()) {
             return;
         }
-        if (faults.strikes(Fault.WATCH_BREAKS, 0.02)) {
+        if (faults.injects(Fault.WATCH_BREAKS, 0.02)) {
             streaming = false;
-            lane.carry(time.millis(0, 5000), () -> {
+            channel.send(time.millis(0, 5000), () -> {
                 watching = false;
                 watcher.after(time.millis(250, 15_000), this::list);
             });
         } else if (!commit.removed() && selector.test(commit.after())) {
-            tellStored(commit.after());
-        } else if (told.containsKey(ObjectKey.of(commit.after()))) {
-            tellDeleted(commit.after());
+            sendStored(commit.after());
+        } else if (sent.containsKey(ObjectKey.of(commit.after()))) {
+            sendDeleted(commit.after());
         }
     }
 
-    private void tellStored(ObjectNode object) {
-        if (!object.equals(told.put(ObjectKey.of(object), object))) {
-            tell(new Change.Stored(type, object));
+    private void sendStored(ObjectNode object) {
+        if (!object.equals(sent.put(ObjectKey.of(object), object))) {
+            send(new Change.Stored(type, object));
         }
     }
 
-    private void tellDeleted(ObjectNode object) {
-        told.remove(ObjectKey.of(object));
-        tell(new Change.Deleted(type, ObjectKey.of(object), Kube.uid(object)));
+    private void sendDeleted(ObjectNode object) {
+        sent.remove(ObjectKey.of(object));
+        send(new Change.Deleted(type, ObjectKey.of(object), Kube.uid(object)));
     }
 
-    private void tell(Change change) {
-        int most = !faults.strikes(Fault.WATCH_LAGS, 0.05) ? 40 : time.chance(0.8) ? 8000 : 45_000;
-        lane.carry(time.millis(1, most), watcher.whileAlive(() -> listener.accept(change)));
+    private void send(Change change) {
+        int most = !faults.injects(Fault.WATCH_LAGS, 0.05) ? 40 : time.chance(0.8) ? 8000 : 45_000;
+        channel.send(time.millis(1, most), watcher.whileAlive(() -> listener.accept(change)));
     }
 }

@@ -11,7 +11,7 @@ import tools.jackson.databind.JsonNode;
 
 /**
  * What Kubernetes 1.34 demands of a write to the status of a Job. A server would refuse a
- * write that breaks a rule; here it fails the run, because the writer could never get past it.
+ * write that breaks a rule; here it fails the run, because the writer would be refused forever.
  */
 final class JobStatusRules {
     private final JsonNode before;

@@ -7,16 +7,16 @@ import java.util.List;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Reads Kubernetes objects for the fakes and the checks, which do not take the product's word for what they mean. */
+/** Reads Kubernetes objects for the model and the checks, so that a bug in Fairlead's own readers cannot hide itself. */
 public final class Kube {
     public static final ResourceType JOB = new ResourceType("batch", "v1", "jobs", "Job");
     public static final String NAMESPACE = "ml";
-    /** On a Job's pods. Unlike an owner reference it stays when they are orphaned. */
+    /** A label on a Job's pods. Unlike an owner reference, the label stays when a pod is orphaned. */
     public static final String CONTROLLER_UID = "batch.kubernetes.io/controller-uid";
 
     private Kube() {}
 
-    /** An object from JSON in which single quotes stand for double ones. */
+    /** An object from JSON in which single quotes stand for double quotes. */
     public static ObjectNode json(String text) {
         return (ObjectNode) Json.MAPPER.readTree(text.replace('\'', '"'));
     }
@@ -41,7 +41,7 @@ public final class Kube {
                 .toList();
     }
 
-    /** The UID of the first owner. Nothing here has two. */
+    /** The UID of the first owner. No simulated object has a second owner. */
     public static String owner(JsonNode object) {
         return Json.text(object.path("metadata").path("ownerReferences").path(0).path("uid"));
     }
@@ -50,18 +50,27 @@ public final class Kube {
         return object.path("metadata").has("deletionTimestamp");
     }
 
-    public static boolean is(JsonNode object, String condition) {
-        return Conditions.of(object.path("status")).isTrue(condition);
+    static int generation(JsonNode object) {
+        return object.path("metadata").path("generation").asInt(0);
     }
 
-    /** Whether a WorkerCluster says so of its present spec. */
+    public static boolean is(JsonNode object, String condition) {
+        for (JsonNode item : object.path("status").path("conditions")) {
+            if (Json.text(item.path("type")).equals(condition)) {
+                return Json.text(item.path("status")).equals("True");
+            }
+        }
+        return false;
+    }
+
+    /** Whether a WorkerCluster has the condition Drained for its current generation. */
     public static boolean isDrained(JsonNode cluster) {
         return is(cluster, "Drained")
                 && Conditions.of(cluster.path("status"))
                                 .find("Drained")
                                 .path("observedGeneration")
                                 .asInt()
-                        == cluster.at("/metadata/generation").asInt();
+                        == generation(cluster);
     }
 
     public static boolean isSuspended(JsonNode job) {

@@ -17,8 +17,13 @@ import tools.jackson.databind.node.ObjectNode;
 public final class Nodes {
     public static final int CPUS = 4;
     public static final String POOL = "sim/pool";
-    /** On a pod: for how long it runs. */
+    /** A label that says for how many milliseconds a pod runs. */
     public static final String MILLIS = "sim/millis";
+
+    private static final ObjectNode UNSCHEDULABLE = Kube.json("""
+            {'status': {'conditions': [
+              {'type': 'PodScheduled', 'status': 'False', 'reason': 'Unschedulable', 'message': 'Insufficient cpu'}
+            ]}}""");
 
     private final Timeline time;
     private final Faults faults;
@@ -35,12 +40,10 @@ public final class Nodes {
         Nodes nodes = new Nodes(time, faults, api);
         pools.forEach(nodes::join);
         Debouncer schedule = new Debouncer(time, 300, nodes::schedule);
-        api.onCommit(commit -> {
-            if (commit.type().equals(ResourceType.POD)) {
-                schedule.ask();
-                if (commit.beginsDeletion()) {
-                    time.after(time.millis(50, 12_000), () -> nodes.enter(commit.after(), "Failed"));
-                }
+        api.onCommit(ResourceType.POD, commit -> {
+            schedule.ask();
+            if (commit.beginsDeletion()) {
+                time.after(time.millis(50, 12_000), () -> nodes.setPhase(commit.after(), "Failed"));
             }
         });
     }
@@ -59,7 +62,9 @@ public final class Nodes {
                 .filter(pod -> Kube.node(pod).isEmpty())
                 .sorted(Comparator.comparing(pod -> Meta.of(pod).created()))
                 .forEach(pod -> time.pick(api.all(ResourceType.NODE).filter(node -> fits(pod, node)))
-                        .ifPresentOrElse(node -> bind(pod, node), () -> turnDown(pod)));
+                        .ifPresentOrElse(
+                                node -> bind(pod, node),
+                                () -> api.patch(Actor.KUBERNETES, ResourceType.POD, pod, UNSCHEDULABLE)));
     }
 
     private boolean fits(ObjectNode pod, ObjectNode node) {
@@ -71,29 +76,24 @@ public final class Nodes {
         return taken + Kube.cpus(pod) <= CPUS && (pool.isEmpty() || pool.equals(Kube.label(node, POOL)));
     }
 
-    private void turnDown(ObjectNode pod) {
-        api.patch(Actor.KUBERNETES, ResourceType.POD, pod, Kube.json("""
-                {'status': {'conditions': [
-                  {'type': 'PodScheduled', 'status': 'False', 'reason': 'Unschedulable', 'message': 'Insufficient cpu'}
-                ]}}"""));
-    }
-
     private void bind(ObjectNode pod, ObjectNode node) {
         ObjectNode binding = Json.object();
         binding.putObject("spec").put("nodeName", Kube.name(node));
         api.patch(Actor.KUBERNETES, ResourceType.POD, pod, binding);
         Duration runs = Duration.ofMillis(Long.parseLong(Kube.label(pod, MILLIS)));
         time.after(time.millis(10, 500), () -> {
-            enter(pod, "Running");
-            time.after(runs, () -> enter(pod, faults.strikes(Fault.POD_FAILS, 0.3) ? "Failed" : "Succeeded"));
+            setPhase(pod, "Running");
+            time.after(runs, () -> setPhase(pod, faults.injects(Fault.POD_FAILS, 0.3) ? "Failed" : "Succeeded"));
         });
     }
 
-    private void enter(ObjectNode pod, String phase) {
-        ObjectNode patch = Json.object();
-        patch.putObject("status").put("phase", phase).putNull("conditions");
-        api.find(ResourceType.POD, Kube.uid(pod))
-                .filter(Kube::isUnfinished)
-                .ifPresent(live -> api.patch(Actor.KUBERNETES, ResourceType.POD, live, patch));
+    /** A deleted pod is killed, so it cannot succeed. */
+    private void setPhase(ObjectNode pod, String phase) {
+        api.find(ResourceType.POD, Kube.uid(pod)).filter(Kube::isUnfinished).ifPresent(live -> {
+            boolean killed = Kube.isDeleting(live) && phase.equals("Succeeded");
+            ObjectNode patch = Json.object();
+            patch.putObject("status").put("phase", killed ? "Failed" : phase).putNull("conditions");
+            api.patch(Actor.KUBERNETES, ResourceType.POD, live, patch);
+        });
     }
 }

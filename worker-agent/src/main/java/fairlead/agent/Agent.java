@@ -1,7 +1,6 @@
 package fairlead.agent;
 
 import fairlead.agent.limits.Timeouts;
-import fairlead.agent.logs.LogServer;
 import fairlead.api.Json;
 import fairlead.api.Problem;
 import fairlead.api.kinds.integrations.JobKinds;
@@ -58,7 +57,6 @@ public final class Agent {
 
     private @Nullable SessionDriver driver;
     private @Nullable Peer manager;
-    private @Nullable LogServer logs;
     private Future<Void> ending = Future.succeededFuture();
     private long lingerTimer = -1;
 
@@ -99,7 +97,7 @@ public final class Agent {
                     } else if (message instanceof Message.Goodbye goodbye) {
                         over.tryComplete(goodbye.why().message());
                         peer.close();
-                    } else if (driver != null && (logs == null || !logs.obey(message))) {
+                    } else if (driver != null) {
                         driver.obey(message);
                     }
                 },
@@ -136,22 +134,12 @@ public final class Agent {
             });
         }
         driver.attach(peer, hello, welcome);
-        closeLogs();
-        logs = new LogServer(vertx, kube, peer, welcome.origin());
     }
 
     private void disconnected() {
         manager = null;
-        closeLogs();
         if (driver != null && driver.detach()) {
             lingerTimer = vertx.setTimer(Timeouts.sessionLinger(leaseDuration).toMillis(), id -> endSession());
-        }
-    }
-
-    private void closeLogs() {
-        if (logs != null) {
-            logs.close();
-            logs = null;
         }
     }
 

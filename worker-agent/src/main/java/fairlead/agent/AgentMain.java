@@ -90,11 +90,8 @@ public final class AgentMain implements Callable<Integer> {
             return HealthServer.start(vertx, healthListen, metrics, this::notReady)
                     .compose(listening -> connecting)
                     .compose(kube -> {
-                        dialer = new Dialer(
-                                vertx,
-                                kube,
-                                new Agent(vertx, kube, JobKinds.BUILT_IN, leaseDuration, null),
-                                this::count);
+                        Agent agent = new Agent(vertx, kube, JobKinds.BUILT_IN, leaseDuration, null);
+                        dialer = new Dialer(vertx, kube, agent, this::count);
                         dialer.dial();
                         return Promise.promise().future();
                     });

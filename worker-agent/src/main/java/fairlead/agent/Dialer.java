@@ -65,10 +65,8 @@ final class Dialer {
                     }
                     whyDisconnected = why;
                     Duration lasted = Duration.ofNanos(System.nanoTime() - started);
-                    vertx.setTimer(
-                            redial.after(lasted, metStandby, ThreadLocalRandom.current())
-                                    .toMillis(),
-                            id -> dial());
+                    Duration pause = redial.after(lasted, metStandby, ThreadLocalRandom.current());
+                    vertx.setTimer(pause.toMillis(), id -> dial());
                 });
     }
 
@@ -120,7 +118,7 @@ final class Dialer {
                                     .map(why -> "The session with the hub ended: " + why);
                         },
                         failure -> {
-                            metStandby = isRejection(failure, 503);
+                            metStandby = status(failure) == 503;
                             return Future.succeededFuture(explain(secret, failure));
                         })
                 .onComplete(over -> client.close());
@@ -135,25 +133,24 @@ final class Dialer {
         });
     }
 
-    private static boolean isRejection(Throwable failure, int status) {
-        return failure instanceof UpgradeRejectedException rejected && rejected.getStatus() == status;
+    /** The HTTP status with which the hub refused the upgrade, or 0 if the hub did not answer. */
+    private static int status(Throwable failure) {
+        return failure instanceof UpgradeRejectedException rejected ? rejected.getStatus() : 0;
     }
 
     private static String explain(AgentSecret secret, Throwable failure) {
-        if (isRejection(failure, 401)) {
-            return "The hub at %s rejects the token in Secret %s. Check that WorkerCluster %s exists and holds its hash."
-                    .formatted(secret.url(), AgentSecret.KEY, secret.cluster());
-        }
-        if (isRejection(failure, 503)) {
-            return "The manager at %s is not leading yet.".formatted(secret.url());
-        }
-        if (failure instanceof UpgradeRejectedException rejected && rejected.getStatus() == 429) {
-            return "The hub at %s takes no more connections: %s"
-                    .formatted(
-                            secret.url(),
-                            Text.oneLine(String.valueOf(rejected.getBody()).strip()));
-        }
-        return "Cannot reach the hub at %s: %s. Check the manager, and url and ca.crt in Secret %s."
-                .formatted(secret.url(), Text.cause(failure), AgentSecret.KEY);
+        return switch (status(failure)) {
+            case 401 ->
+                "The hub at %s rejects the token in Secret %s. Check that WorkerCluster %s exists and holds its hash."
+                        .formatted(secret.url(), AgentSecret.KEY, secret.cluster());
+            case 429 -> {
+                String body = String.valueOf(((UpgradeRejectedException) failure).getBody());
+                yield "The hub at %s takes no more connections: %s".formatted(secret.url(), Text.oneLine(body.strip()));
+            }
+            case 503 -> "The manager at %s is not leading yet.".formatted(secret.url());
+            default ->
+                "Cannot reach the hub at %s: %s. Check the manager, and url and ca.crt in Secret %s."
+                        .formatted(secret.url(), Text.cause(failure), AgentSecret.KEY);
+        };
     }
 }

@@ -10,10 +10,7 @@ final class RedialBackoff {
     private int tries;
     private int failuresSinceStandby;
 
-    /**
-     * During a change of leader, dials reach the standby and the dead manager in turn, so a standby resets the
-     * failures.
-     */
+    /** During a failover, dials reach the standby and the dead leader in turn, so a standby resets the failures. */
     Duration after(Duration lasted, boolean metStandby, Random random) {
         if (lasted.compareTo(Timeouts.STABLE_CONNECTION) > 0) {
             tries = 0;

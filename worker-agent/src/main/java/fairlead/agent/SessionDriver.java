@@ -7,6 +7,7 @@ import fairlead.agent.core.Connectivity.WatchStatus;
 import fairlead.agent.core.cluster.AccessReview;
 import fairlead.agent.core.cluster.OwnerLimits;
 import fairlead.agent.limits.Timeouts;
+import fairlead.agent.logs.LogServer;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Names;
 import fairlead.api.Problem;
@@ -29,7 +30,7 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -44,13 +45,12 @@ import org.slf4j.LoggerFactory;
 final class SessionDriver {
     private static final Logger LOG = LoggerFactory.getLogger(SessionDriver.class);
 
-    private enum Watched {
-        NODES,
-        PODS,
-        NAMESPACES,
-        OWNER_LIMITS,
-        FAILED_PODS
-    }
+    private static final Watch.Scope NODES = Watch.Scope.all(ResourceType.NODE);
+    private static final Watch.Scope PODS = Watch.Scope.unfinishedPods();
+    private static final Watch.Scope NAMESPACES = Watch.Scope.all(ResourceType.NAMESPACE);
+    private static final Watch.Scope LIMITS = Watch.Scope.all(OwnerLimits.TYPE).in(OwnerLimits.KEY.namespace());
+
+    private record Connection(Peer peer, LogServer logs) {}
 
     private final Vertx vertx;
     private final Context context;
@@ -59,12 +59,12 @@ final class SessionDriver {
     private final LeaseLock lease;
     private final AgentSession session;
     private final CopyWatches copies;
-    private final Map<Watched, Watch> watches = new EnumMap<>(Watched.class);
+    private final Map<Watch.Scope, Watch> watches = new HashMap<>();
     private final Clock clock = new SteadyClock();
     private final long ticker;
 
     private Optional<Problem> missingPermissions = Optional.empty();
-    private @Nullable Peer manager;
+    private @Nullable Connection manager;
     private boolean decisionPending;
     private boolean ended;
 
@@ -94,13 +94,17 @@ final class SessionDriver {
     }
 
     void attach(Peer peer, Message.Hello hello, Message.Welcome welcome) {
-        manager = peer;
+        detach();
+        manager = new Connection(peer, new LogServer(vertx, kube, peer, origin));
         session.attach(hello, welcome);
         decideSoon();
     }
 
     /** Returns whether a manager was attached. */
     boolean detach() {
+        if (manager != null) {
+            manager.logs().close();
+        }
         manager = null;
         return session.detach();
     }
@@ -108,7 +112,7 @@ final class SessionDriver {
     void obey(Message order) {
         if (order instanceof Message.Kinds described) {
             session.setKinds(copies.learn(described.custom()));
-        } else {
+        } else if (manager == null || !manager.logs().obey(order)) {
             session.obey(order);
             decideSoon();
         }
@@ -143,17 +147,18 @@ final class SessionDriver {
 
     private void startWatches() {
         copies.start();
-        Watch nodes = watch(Watched.NODES, Watch.Scope.all(ResourceType.NODE), this::observe);
-        Watch pods = watch(Watched.PODS, Watch.Scope.unfinishedPods(), this::observe);
-        watch(Watched.NAMESPACES, Watch.Scope.all(ResourceType.NAMESPACE), this::observe);
-        watch(Watched.OWNER_LIMITS, Watch.Scope.all(OwnerLimits.TYPE).in(OwnerLimits.KEY.namespace()), this::observe);
-        Future.all(nodes.listed(), pods.listed()).onSuccess(all -> tick());
+        watch(NAMESPACES, this::observe);
+        watch(LIMITS, this::observe);
+        Future.all(
+                        watch(NODES, this::observe).listed(),
+                        watch(PODS, this::observe).listed())
+                .onSuccess(all -> tick());
     }
 
-    private Watch watch(Watched watched, Watch.Scope scope, Consumer<Change> listener) {
-        Watch watch = kube.watch(scope, change -> context.runOnContext(unused -> listener.accept(change)));
-        watches.put(watched, watch);
-        return watch;
+    /** Starts the watch unless it runs already. */
+    private Watch watch(Watch.Scope scope, Consumer<Change> listener) {
+        return watches.computeIfAbsent(
+                scope, first -> kube.watch(scope, change -> context.runOnContext(unused -> listener.accept(change))));
     }
 
     private void observe(Change change) {
@@ -170,10 +175,9 @@ final class SessionDriver {
             return;
         }
         session.tick(connectivity(), copies.support(), clock.instant());
-        // A failed pod counts only if its copy is known, so this watch starts last. It only explains, so nothing waits
-        // for it.
-        if (session.isSynced() && !watches.containsKey(Watched.FAILED_PODS)) {
-            watch(Watched.FAILED_PODS, Watch.Scope.failedPods().labelled(Names.ORIGIN_LABEL + "=" + origin), change -> {
+        // A failed pod is ignored unless its copy is known, so this watch starts last. No report waits for it.
+        if (session.isSynced()) {
+            watch(Watch.Scope.failedPods().labelled(Names.ORIGIN_LABEL + "=" + origin), change -> {
                 session.observeFailedPod(change);
                 decideSoon();
             });
@@ -204,7 +208,7 @@ final class SessionDriver {
                 LOG.warn("{}", trouble.why().message());
             }
             if (manager != null) {
-                manager.send(message);
+                manager.peer().send(message);
             }
         }
     }
@@ -224,15 +228,15 @@ final class SessionDriver {
         return new Connectivity(
                 missingPermissions,
                 lease.trouble(),
-                status(Watched.NODES),
-                status(Watched.PODS),
-                status(Watched.NAMESPACES),
-                status(Watched.OWNER_LIMITS),
-                manager != null && manager.isCongested());
+                status(NODES),
+                status(PODS),
+                status(NAMESPACES),
+                status(LIMITS),
+                manager != null && manager.peer().isCongested());
     }
 
-    private WatchStatus status(Watched watched) {
-        Watch watch = watches.get(watched);
+    private WatchStatus status(Watch.Scope scope) {
+        Watch watch = watches.get(scope);
         return watch == null
                 ? WatchStatus.NOT_STARTED
                 : new WatchStatus(watch.listed().succeeded(), watch.isOpen(), watch.trouble());

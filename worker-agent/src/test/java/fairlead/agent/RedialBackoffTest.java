@@ -27,7 +27,7 @@ class RedialBackoffTest {
     }
 
     @Test
-    void soIsAStandbyThatNeverLeads() {
+    void aStandbyThatNeverLeadsIsBackedOffFromToo() {
         assertThat(waits(120, dial -> true)).last().matches(wait -> wait.compareTo(SECOND) > 0);
     }
 

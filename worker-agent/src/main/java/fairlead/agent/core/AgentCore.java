@@ -20,7 +20,6 @@ import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.ResourceType;
-import fairlead.api.nodes.NodeInfo;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.KindSupport;
 import fairlead.api.protocol.Message;
@@ -39,7 +38,6 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Everything that the agent knows of its worker. It starts empty in each {@link AgentSession} and is filled by the
@@ -57,10 +55,7 @@ public final class AgentCore {
     private final Map<ObjectKey, PodInfo> pods = new HashMap<>();
     private final Map<Attempt, AttemptReconciler> attempts = new LinkedHashMap<>();
     private final Map<String, Attempt> attemptByCopyUid = new HashMap<>();
-    /**
-     * The attempts reported gone, with the UIDs that they deleted, so that no repeated order or late event revives
-     * them.
-     */
+    /** Attempts reported gone, with their deleted UIDs, so that no repeated order or late event revives them. */
     private final Map<Attempt, Set<String>> tombstones = new LinkedHashMap<>();
 
     private final Set<Attempt> toDecide = new LinkedHashSet<>();
@@ -68,7 +63,7 @@ public final class AgentCore {
     private final Map<Attempt, AttemptReport> reported = new HashMap<>();
     private JobKinds kinds;
     private KindSupport support;
-    private KindSupport offered;
+    private List<JobKind> served;
     private Set<ResourceType> patchable = Set.of();
     private int inFlight;
     private int eventLists;
@@ -78,9 +73,9 @@ public final class AgentCore {
         this.origin = origin;
         this.kinds = kinds;
         this.support = KindSupport.serving(kinds.names());
-        this.offered = support;
+        this.served = kinds.all();
         this.worker = new WorkerContext(
-                origin, requestTimeout, this::servedKinds, type -> patchable.contains(type), new FieldSupport());
+                origin, requestTimeout, () -> served, type -> patchable.contains(type), new FieldSupport());
     }
 
     /** The kinds that the agent's account may patch. Only their copies get the {@link ResultFinalizer}. */
@@ -98,29 +93,42 @@ public final class AgentCore {
 
     /** Returns whether the manager must be told, which takes a new inventory. */
     public boolean setSupport(KindSupport latest) {
-        support = latest;
-        boolean isNews = !offer().equals(offered);
-        offered = offer();
-        return isNews;
+        KindSupport before = support;
+        served = kinds.all().stream()
+                .filter(kind -> latest.served().contains(kind.name()))
+                .toList();
+        support = latest.resuming(served.stream()
+                .filter(kind -> kind.carriesProgress() && patchable.contains(kind.type()))
+                .map(JobKind::name)
+                .toList());
+        return !support.equals(before);
     }
 
     /** Whether every namespace has been observed, and changes still arrive. Until then none are reported. */
-    public void setNamespacesInView(boolean inView) {
-        namespaces.setInView(inView);
+    public void setNamespacesWatched(boolean watched) {
+        namespaces.setWatched(watched);
     }
 
     /** Why the {@link OwnerLimits} that were observed may be out of date, if they may. No new copy is taken meanwhile. */
-    public void setLimitsOutOfView(Optional<String> why) {
-        limits.setOutOfView(why);
+    public void setLimitsStale(Optional<String> why) {
+        limits.setStale(why);
     }
 
     public void observe(Change change) {
-        if (change.type().equals(OwnerLimits.TYPE)) {
+        ResourceType type = change.type();
+        if (type.equals(OwnerLimits.TYPE)) {
             limits.observe(change);
+        } else if (type.equals(ResourceType.NODE)) {
+            nodes.observe(change);
+        } else if (type.equals(ResourceType.NAMESPACE)) {
+            namespaces.observe(change);
+        } else if (type.equals(ResourceType.POD)) {
+            podChanged(change.key(), PodInfo.after(change, origin));
         } else if (change instanceof Change.Stored stored) {
-            stored(stored.type(), stored.object());
+            kinds.of(type).ifPresent(kind -> copyStored(new Copy(kind, Meta.of(stored.object()), stored.object())));
         } else if (change instanceof Change.Deleted deleted) {
-            deleted(deleted);
+            touchIfKnown(attemptByCopyUid.remove(deleted.uid()))
+                    .ifPresent(reconciler -> reconciler.copyDeleted(deleted.uid()));
         }
     }
 
@@ -199,7 +207,7 @@ public final class AgentCore {
     public Message.Inventory takeInventory() {
         reported.clear();
         toReport.addAll(attempts.keySet());
-        return new Message.Inventory(offer(), nodes.takeAll(), takeReports(), namespaces.takeAll());
+        return new Message.Inventory(support, nodes.takeAll(), takeReports(), namespaces.takeAll());
     }
 
     /** The namespaces, if they have changed since they were last reported. */
@@ -209,11 +217,7 @@ public final class AgentCore {
 
     /** What changed since the last delta or inventory. Changes merge until they are taken. */
     public Optional<Message.Delta> takeDelta() {
-        NodeUsage.Changes changes = nodes.takeChanges();
-        List<AttemptReport> reports = takeReports();
-        return changes.nodes().isEmpty() && changes.removed().isEmpty() && reports.isEmpty()
-                ? Optional.empty()
-                : Optional.of(new Message.Delta(changes.nodes(), changes.removed(), reports));
+        return nodes.takeDelta(takeReports());
     }
 
     private List<AttemptReport> takeReports() {
@@ -262,32 +266,6 @@ public final class AgentCore {
         }
     }
 
-    private void stored(ResourceType type, ObjectNode object) {
-        ObjectKey key = ObjectKey.of(object);
-        if (type.equals(ResourceType.NODE)) {
-            NodeInfo.parse(object).ifPresentOrElse(nodes::put, () -> nodes.remove(key.name()));
-        } else if (type.equals(ResourceType.NAMESPACE)) {
-            namespaces.stored(object);
-        } else if (type.equals(ResourceType.POD)) {
-            podChanged(key, PodInfo.isFinished(object) ? null : PodInfo.parse(object, origin));
-        } else {
-            kinds.of(type).ifPresent(kind -> copyStored(new Copy(kind, Meta.of(object), object)));
-        }
-    }
-
-    private void deleted(Change.Deleted deleted) {
-        if (deleted.type().equals(ResourceType.NODE)) {
-            nodes.remove(deleted.key().name());
-        } else if (deleted.type().equals(ResourceType.NAMESPACE)) {
-            namespaces.deleted(deleted.key().name());
-        } else if (deleted.type().equals(ResourceType.POD)) {
-            podChanged(deleted.key(), null);
-        } else {
-            touchIfKnown(attemptByCopyUid.remove(deleted.uid()))
-                    .ifPresent(reconciler -> reconciler.copyDeleted(deleted.uid()));
-        }
-    }
-
     private void copyStored(Copy copy) {
         Meta meta = copy.meta();
         Copies.attemptOf(copy.kind(), meta, origin)
@@ -312,20 +290,6 @@ public final class AgentCore {
             touch(after.attempt(), key.namespace())
                     .podStored(after, before == null || !before.uid().equals(after.uid()));
         }
-    }
-
-    /** What the manager is told of each kind. */
-    private KindSupport offer() {
-        return support.resuming(servedKinds().stream()
-                .filter(kind -> kind.carriesProgress() && patchable.contains(kind.type()))
-                .map(JobKind::name)
-                .toList());
-    }
-
-    private List<JobKind> servedKinds() {
-        return kinds.all().stream()
-                .filter(kind -> support.served().contains(kind.name()))
-                .toList();
     }
 
     private Optional<AttemptReconciler> touchIfKnown(@Nullable Attempt attempt) {

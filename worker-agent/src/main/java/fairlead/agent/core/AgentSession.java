@@ -169,8 +169,8 @@ public final class AgentSession {
         limitsTrustedUntil = trustedUntil(limits, limitsTrustedUntil, now);
         boolean seesNamespaces = now.isBefore(namespacesTrustedUntil);
         boolean seesLimits = now.isBefore(limitsTrustedUntil);
-        core.setNamespacesInView(seesNamespaces);
-        core.setLimitsOutOfView(
+        core.setNamespacesWatched(seesNamespaces);
+        core.setLimitsStale(
                 seesLimits ? Optional.empty() : limits.trouble().or(() -> Optional.of("they are being listed")));
         return (seesNamespaces || namespaces.trouble().isPresent())
                 && (seesLimits || limits.trouble().isPresent());
@@ -206,8 +206,7 @@ public final class AgentSession {
             return Stream.<Message>concat(core.takeNamespaces().stream(), core.takeDelta().stream())
                     .toList();
         }
-        // The manager takes a copy that an inventory leaves out for lost, so the inventory waits until each has a
-        // report.
+        // The manager treats a copy that is missing from an inventory as lost, so every copy needs a report first.
         if (core.hasResultInDoubt()) {
             return List.of();
         }

@@ -23,9 +23,9 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import tools.jackson.core.JacksonException;
 
-/** The only way from a log stream to the worker. It reaches no pod but those of one attempt of this hub. */
+/** A log stream's client for the worker. It can read only the pods of one attempt of this hub. */
 record PodLogClient(KubeClient kube, String namespace, Attempt attempt, String origin) {
-    /** Why a list or a log could not be had. */
+    /** Why the pods could not be listed, or a log could not be read. */
     static final class Fault extends RuntimeException {
         private static final long serialVersionUID = 1L;
         private final String reason;
@@ -44,7 +44,7 @@ record PodLogClient(KubeClient kube, String namespace, Attempt attempt, String o
 
     Future<List<LogPod>> list() {
         return kube.send(Request.list(ResourceType.POD, namespace, attempt.labels(origin)))
-                .map(this::ours);
+                .map(this::attemptPods);
     }
 
     Future<StreamedResponse> open(LogSource source) {
@@ -57,7 +57,7 @@ record PodLogClient(KubeClient kube, String namespace, Attempt attempt, String o
     /** A log is asked for by the pod's name alone, which another job's pod may have taken since the list. */
     private Future<Void> confirm(LogSource source) {
         return kube.discover(path("", Map.of("fieldSelector", "metadata.name=" + source.pod())))
-                .map(this::ours)
+                .map(this::attemptPods)
                 .compose(pods -> pods.stream().anyMatch(pod -> pod.uid().equals(source.podUid()))
                         ? Future.succeededFuture()
                         : Future.failedFuture(gone(source)));
@@ -74,7 +74,7 @@ record PodLogClient(KubeClient kube, String namespace, Attempt attempt, String o
         return URLEncoder.encode(text, StandardCharsets.UTF_8);
     }
 
-    private List<LogPod> ours(Reply reply) {
+    private List<LogPod> attemptPods(Reply reply) {
         if (!(reply instanceof Reply.Ok ok)) {
             throw new Fault(LogEnd.BROKEN.reason(), "The agent cannot list the job's pods: " + reply.error());
         }
@@ -88,9 +88,9 @@ record PodLogClient(KubeClient kube, String namespace, Attempt attempt, String o
 
     private static Future<Void> refusal(LogSource source, StreamedResponse download) {
         return download.read().map(body -> {
-            String said = body.map(PodLogClient::message).orElse("HTTP " + download.code());
+            String cause = body.map(PodLogClient::message).orElse("HTTP " + download.code());
             // The API server passes on a kubelet's own 403, which no role of the agent's would mend.
-            if (download.code() == 403 && said.contains("pods/log")) {
+            if (download.code() == 403 && cause.contains("pods/log")) {
                 throw new Fault(
                         LogEnd.FORBIDDEN.reason(),
                         "Fairlead's account on the worker may not get pods/log. The worker's owner can grant that,"
@@ -98,7 +98,7 @@ record PodLogClient(KubeClient kube, String namespace, Attempt attempt, String o
             }
             throw download.code() == 404
                     ? gone(source)
-                    : new Fault("Refused", "The worker does not give the log of %s: %s".formatted(source, said));
+                    : new Fault("Refused", "The worker does not give the log of %s: %s".formatted(source, cause));
         });
     }
 

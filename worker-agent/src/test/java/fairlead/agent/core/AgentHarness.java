@@ -183,7 +183,7 @@ abstract class AgentHarness {
         return pod;
     }
 
-    ObjectNode turnedDown(String name, String why) {
+    ObjectNode unschedulablePod(String name, String why) {
         return changed(
                 ownPod(name, ""),
                 "status: {conditions: [{type: PodScheduled, status: 'False', reason: Unschedulable, message: '%s'}]}"

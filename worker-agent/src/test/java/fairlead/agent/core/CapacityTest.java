@@ -162,41 +162,41 @@ class CapacityTest extends AgentHarness {
     }
 
     @Test
-    void aNodesResidentsAreItsPodsWithAnAversionInTheOrderOfTheirNames() {
-        see(POD, averse(pod("z", "n1"), "last"));
-        see(POD, terminating(averse(ownPod("a", "n1"), "first")));
+    void aNodeReportsItsPodsWithAnAntiAffinityInTheOrderOfTheirNames() {
+        see(POD, withAntiAffinity(pod("z", "n1"), "last"));
+        see(POD, terminating(withAntiAffinity(ownPod("a", "n1"), "first")));
         see(POD, pod("easy-going", "n1"));
-        see(POD, averse(pod("unbound", ""), "nowhere"));
+        see(POD, withAntiAffinity(pod("unbound", ""), "nowhere"));
 
         assertThat(residents(core.takeInventory().nodes())).containsExactly("first", "last");
     }
 
     @Test
-    void aResidentIsReportedAgainOnlyWhenItsLabelsChangeOrItEnds() {
-        var pod = averse(pod("a", "n1"), "old");
+    void aPodWithAnAntiAffinityIsReportedAgainOnlyWhenItsLabelsChangeOrItEnds() {
+        var pod = withAntiAffinity(pod("a", "n1"), "old");
         see(POD, pod);
         core.takeInventory();
 
         see(POD, changed(pod, "status: {phase: Running}"));
         assertThat(core.takeDelta()).isEmpty();
 
-        see(POD, averse(pod, "new"));
+        see(POD, withAntiAffinity(pod, "new"));
         assertThat(residents(core.takeDelta().orElseThrow().nodes())).containsExactly("new");
 
         see(POD, changed(pod, "status: {phase: Succeeded}"));
         assertThat(residents(core.takeDelta().orElseThrow().nodes())).isEmpty();
     }
 
-    private ObjectNode averse(ObjectNode pod, String app) {
-        var averse = changed(pod, """
+    private ObjectNode withAntiAffinity(ObjectNode pod, String app) {
+        var withAntiAffinity = changed(pod, """
                 spec:
                   affinity:
                     podAntiAffinity:
                       requiredDuringSchedulingIgnoredDuringExecution:
                         - {topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: train}}}
                 """);
-        averse.withObject("/metadata/labels").put("app", app);
-        return averse;
+        withAntiAffinity.withObject("/metadata/labels").put("app", app);
+        return withAntiAffinity;
     }
 
     private static List<String> residents(List<NodeInfo> nodes) {

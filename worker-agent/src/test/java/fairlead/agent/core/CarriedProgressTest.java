@@ -31,12 +31,12 @@ class CarriedProgressTest extends AgentHarness {
         var created = createWaiting();
         assertThat(created.at("/spec/suspend").asBoolean()).isTrue();
 
-        var seeded = changed(created, "status: {%s}".formatted(DONE_STATUS));
-        assertThat(answer(Verb.PATCH_STATUS, new Reply.Ok(seeded)).body().path("status"))
-                .isEqualTo(seeded.path("status"));
+        var restored = changed(created, "status: {%s}".formatted(DONE_STATUS));
+        assertThat(answer(Verb.PATCH_STATUS, new Reply.Ok(restored)).body().path("status"))
+                .isEqualTo(restored.path("status"));
         assertThat(phase()).isEqualTo(Phase.CREATING);
 
-        var resume = answer(Verb.PATCH, new Reply.Ok(changed(seeded, "spec: {suspend: false}")))
+        var resume = answer(Verb.PATCH, new Reply.Ok(changed(restored, "spec: {suspend: false}")))
                 .body();
         assertThat(resume.path("spec")).isEqualTo(yaml("suspend: false"));
         assertThat(resume.at("/metadata/annotations"))
@@ -92,7 +92,7 @@ class CarriedProgressTest extends AgentHarness {
     }
 
     @Test
-    void norDoesOneWhoseStatusLosesPartOfTheProgress() {
+    void aCopyWhoseStatusLosesPartOfTheProgressNeverStarts() {
         var created = createWaiting();
 
         answer(Verb.PATCH_STATUS, new Reply.Ok(changed(created, "status: {succeeded: 83}")));

@@ -32,7 +32,7 @@ class CopyRemovalTest extends AgentHarness {
     }
 
     @Test
-    void isGoneOnlyAfterTheCopyThePodsAndALiveList() {
+    void anAttemptIsGoneOnlyOnceItsCopyAndPodsAreAndAListConfirmsThat() {
         var copy = running();
         var pod = terminating(ownPod("a", "n1"));
         see(POD, pod);
@@ -64,7 +64,7 @@ class CopyRemovalTest extends AgentHarness {
     }
 
     @Test
-    void aPodThatOnlyTheLiveListShowsOrAFailedListHoldsItUp() {
+    void aPodThatOnlyTheLiveListShowsOrAFailedListHoldsTheRemovalUp() {
         remove(true);
         for (Reply reply : List.of(listOf(ownPod("unseen", "n1")), NO_ANSWER, new Reply.Refused(403, "no"))) {
             answer(findNoChildJobs(), reply);

@@ -133,7 +133,7 @@ class CreateOnceTest extends AgentHarness {
 
     @ParameterizedTest
     @ValueSource(ints = {401, 429})
-    void aPassingRefusalIsRetriedAfterAPause(int code) {
+    void aTransientRefusalIsRetriedAfterAPause(int code) {
         assign();
         answer(Verb.CREATE, new Reply.Refused(code, "not now"));
         assertThat(calls()).isEmpty();

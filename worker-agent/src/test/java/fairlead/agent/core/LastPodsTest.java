@@ -11,7 +11,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The manager gives quota back on the strength of an attempt's last pods, so no controller may be able to add one. */
+/** The manager frees quota once it knows an attempt's last pods, so they are reported only when no pod can follow. */
 class LastPodsTest extends AgentHarness {
     private ObjectNode copy;
 
@@ -22,7 +22,7 @@ class LastPodsTest extends AgentHarness {
     }
 
     @Test
-    void theyAreKnownOnceTheCopyIsGoneAndEveryPodIsTerminating() {
+    void lastPodsAreReportedOnceTheCopyIsGoneAndEveryPodIsTerminating() {
         see(POD, ownPod("healthy", "n2"));
         remove(true);
         seeDeleted(JOB.type(), copy);
@@ -37,7 +37,7 @@ class LastPodsTest extends AgentHarness {
     }
 
     @Test
-    void theyAreNotKnownWhileTheCopyIsOnlyBeingDeleted() {
+    void lastPodsAreNotReportedWhileTheCopyIsOnlyBeingDeleted() {
         remove(true);
 
         see(JOB.type(), terminating(copy));
@@ -47,7 +47,7 @@ class LastPodsTest extends AgentHarness {
     }
 
     @Test
-    void theyAreReportedEvenIfNothingElseChanges() {
+    void lastPodsAreReportedEvenIfNothingElseChanges() {
         remove(true);
         seeDeleted(JOB.type(), copy);
         report();
@@ -58,7 +58,7 @@ class LastPodsTest extends AgentHarness {
     }
 
     @Test
-    void theyAreNotKnownBeforeTheManagerHasOrderedTheRemoval() {
+    void lastPodsAreNotReportedBeforeTheManagerHasOrderedTheRemoval() {
         seeDeleted(JOB.type(), copy);
         calls();
 
@@ -66,7 +66,7 @@ class LastPodsTest extends AgentHarness {
     }
 
     @Test
-    void theyAreKnownOfAJobThatHasFailedAndOnlyWaitsForThem() {
+    void lastPodsAreReportedForAFailedJobThatOnlyWaitsForThem() {
         see(
                 JOB.type(),
                 changed(
@@ -80,7 +80,7 @@ class LastPodsTest extends AgentHarness {
     }
 
     @Test
-    void aCopyThatWaitsForThemInTheForegroundIsDeletedAgainInTheBackground() {
+    void aCopyDeletedInTheForegroundIsDeletedAgainInTheBackground() {
         see(JOB.type(), changed(terminating(copy), "metadata: {finalizers: [foregroundDeletion]}"));
         remove(true);
 

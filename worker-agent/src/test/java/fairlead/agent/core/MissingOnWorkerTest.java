@@ -36,11 +36,14 @@ class MissingOnWorkerTest extends AgentHarness {
     void aMissingClaimIsNamedUntilThePodIsBound() {
         running();
 
-        see(POD, turnedDown("a", "0/2 nodes are available: persistentvolumeclaim \"data\" not found. preemption: no."));
-        assertLacks("PersistentVolumeClaim \"data\" does not exist in namespace ml. Create it there.");
+        see(
+                POD,
+                unschedulablePod(
+                        "a", "0/2 nodes are available: persistentvolumeclaim \"data\" not found. preemption: no."));
+        assertMissing("PersistentVolumeClaim \"data\" does not exist in namespace ml. Create it there.");
 
         see(POD, ownPod("a", "n1"));
-        assertLacksNothing();
+        assertNothingMissing();
     }
 
     @ParameterizedTest
@@ -53,15 +56,15 @@ class MissingOnWorkerTest extends AgentHarness {
         running();
 
         see(POD, waiting(list, "CreateContainerConfigError", message));
-        assertLacks(note);
+        assertMissing(note);
         assertThat(serveFor(60)).isEmpty();
 
         see(POD, started());
-        assertLacksNothing();
+        assertNothingMissing();
     }
 
     @Test
-    void anotherFaultInAContainersConfigurationIsNoLack() {
+    void anotherFaultInAContainersConfigurationNamesNoMissingObject() {
         running();
 
         see(
@@ -71,7 +74,7 @@ class MissingOnWorkerTest extends AgentHarness {
                         "CreateContainerConfigError",
                         "container has runAsNonRoot and image will run as root"));
 
-        assertLacksNothing();
+        assertNothingMissing();
     }
 
     @ParameterizedTest
@@ -87,63 +90,63 @@ class MissingOnWorkerTest extends AgentHarness {
         event("Pod", "a", "a-uid", "FailedMount", "MountVolume.SetUp failed for volume \"v\" : " + cause);
 
         serveFor(6);
-        assertLacks(note);
+        assertMissing(note);
 
         see(POD, started());
-        assertLacksNothing();
+        assertNothingMissing();
         assertThat(serveFor(60)).isEmpty();
     }
 
     @Test
-    void aLackEndsWhenTheImageIsBeingPulledThoughThePodLooksTheSame() {
-        lackingAVolume();
+    void aVolumeIsNoLongerMissingOnceTheImageIsBeingPulled() {
+        missingAVolume();
         serveFor(600);
-        assertLacks(NO_SECRET);
+        assertMissing(NO_SECRET);
 
         event("Pod", "a", "a-uid", "Pulling", "Pulling image").put("type", "Normal");
         serveFor(31);
 
-        assertLacksNothing();
+        assertNothingMissing();
     }
 
     @Test
-    void aLackEndsWhenThePodsSandboxIsReady() {
-        lackingAVolume();
+    void aVolumeIsNoLongerMissingOnceThePodsSandboxIsReady() {
+        missingAVolume();
 
         see(POD, changed(mounting(), "status: {conditions: [{type: PodReadyToStartContainers, status: 'True'}]}"));
 
-        assertLacksNothing();
+        assertNothingMissing();
     }
 
     @Test
-    void theLatestComplaintIsTheOneNamed() {
-        lackingAVolume();
+    void theLatestEventNamesTheMissingObject() {
+        missingAVolume();
 
         event("Pod", "a", "a-uid", "FailedMount", "configmap \"second\" not found")
                 .put("lastTimestamp", "2030-01-01T12:00:09Z");
         serveFor(31);
 
-        assertLacks("ConfigMap \"second\" does not exist in namespace ml. Create it there.");
+        assertMissing("ConfigMap \"second\" does not exist in namespace ml. Create it there.");
     }
 
     @Test
     void aFailedSearchDoesNotUndoAFinding() {
-        lackingAVolume();
+        missingAVolume();
 
         pass(Duration.ofMinutes(1));
         answer(Verb.LIST, NO_ANSWER);
 
-        assertLacks(NO_SECRET);
+        assertMissing(NO_SECRET);
     }
 
     @Test
-    void anAttemptThatHasDoneWorkLacksNothing() {
-        lackingAVolume();
-        see(POD, turnedDown("b", "persistentvolumeclaim \"data\" not found"));
+    void anAttemptThatHasDoneWorkNamesNoMissingObject() {
+        missingAVolume();
+        see(POD, unschedulablePod("b", "persistentvolumeclaim \"data\" not found"));
 
         see(JOB.type(), changed(copy(), "status: {succeeded: 1}"));
 
-        assertLacksNothing();
+        assertNothingMissing();
         assertThat(serveFor(60)).isEmpty();
     }
 
@@ -159,12 +162,12 @@ class MissingOnWorkerTest extends AgentHarness {
                 "Unable to retrieve some image pull secrets (hf-token); attempting to pull the image may not succeed.");
         see(POD, changed(mounting(), spec));
         serveFor(6);
-        assertLacksNothing();
+        assertNothingMissing();
 
         see(POD, changed(waiting("containerStatuses", "ImagePullBackOff", ""), spec));
         serveFor(6);
 
-        assertLacks(NO_SECRET);
+        assertMissing(NO_SECRET);
     }
 
     @Test
@@ -173,10 +176,10 @@ class MissingOnWorkerTest extends AgentHarness {
         event("Job", "train", "copy-uid", "FailedCreate", CREATE_FAILED);
 
         serveFor(6);
-        assertLacks(NO_ACCOUNT);
+        assertMissing(NO_ACCOUNT);
 
         see(POD, ownPod("a", ""));
-        assertLacksNothing();
+        assertNothingMissing();
     }
 
     @Test
@@ -190,7 +193,7 @@ class MissingOnWorkerTest extends AgentHarness {
 
         assertThat(serveFor(6)).hasSize(3);
 
-        assertLacksNothing();
+        assertNothingMissing();
     }
 
     @Test
@@ -198,22 +201,22 @@ class MissingOnWorkerTest extends AgentHarness {
         runningJobSet();
         event("Job", "train-workers-0", "child-uid", "FailedCreate", CREATE_FAILED);
         serveFor(6);
-        assertLacks(NO_ACCOUNT);
+        assertMissing(NO_ACCOUNT);
 
         see(POD, inPodSet("workers", changed(started(), "spec: {serviceAccountName: trainer}")));
-        assertLacksNothing();
+        assertNothingMissing();
         assertThat(serveFor(60)).isNotEmpty();
-        assertLacksNothing();
+        assertNothingMissing();
     }
 
     @Test
-    void anAccountThatOnlyANeighbourUsesIsNoLack() {
+    void anAccountThatOnlyAnotherJobUsesIsNotReportedMissing() {
         runningJobSet();
         event("Job", "train-2", "other-uid", "FailedCreate", CREATE_FAILED.replace("trainer", "theirs"));
 
         assertThat(serveFor(6)).hasSize(2);
 
-        assertLacksNothing();
+        assertNothingMissing();
     }
 
     @Test
@@ -224,12 +227,12 @@ class MissingOnWorkerTest extends AgentHarness {
         running(kind, job);
         event("Job", "train-2-node-0", "other-uid", "FailedCreate", CREATE_FAILED);
         serveFor(6);
-        assertLacksNothing();
+        assertNothingMissing();
 
         event("Job", "train-node-0", "child-uid", "FailedCreate", CREATE_FAILED);
         serveFor(31);
 
-        assertLacks(NO_ACCOUNT);
+        assertMissing(NO_ACCOUNT);
     }
 
     @Test
@@ -314,12 +317,12 @@ class MissingOnWorkerTest extends AgentHarness {
         assertThat(serveFor(3)).hasSize(6);
     }
 
-    private void lackingAVolume() {
+    private void missingAVolume() {
         running();
         see(POD, mounting());
         event("Pod", "a", "a-uid", "FailedMount", MOUNT_FAILED);
         serveFor(6);
-        assertLacks(NO_SECRET);
+        assertMissing(NO_SECRET);
     }
 
     /** Plays the API server from now until this many seconds have passed. Returns the second of each request. */
@@ -380,12 +383,12 @@ class MissingOnWorkerTest extends AgentHarness {
         return changed(mounting(), "status: {phase: Running, containerStatuses: [{state: {running: {}}}]}");
     }
 
-    private void assertLacks(String note) {
+    private void assertMissing(String note) {
         assertThat(report().lacking()).isTrue();
         assertThat(report().note()).isEqualTo(note);
     }
 
-    private void assertLacksNothing() {
+    private void assertNothingMissing() {
         assertThat(report().lacking()).isFalse();
         assertThat(report().note()).doesNotContain("does not exist");
     }

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 /** A job is created again while the finished copy of its predecessor is still on the worker. */
 class NameConflictTest extends AgentHarness {
     @Test
-    void theNewCopyWaitsForTheOldOneToGo() {
+    void theNewCopyWaitsForTheOldCopyToGo() {
         assign();
         collideWithCopyOf("hub-1");
         assertThat(phase()).isEqualTo(Phase.CREATING);
@@ -25,7 +25,7 @@ class NameConflictTest extends AgentHarness {
     }
 
     @Test
-    void butNotForEver() {
+    void theNewCopyIsRejectedIfTheOldCopyStays() {
         assign();
         collideWithCopyOf("hub-1");
 
@@ -36,7 +36,7 @@ class NameConflictTest extends AgentHarness {
     }
 
     @Test
-    void norForAnotherHubs() {
+    void theNewCopyDoesNotWaitForAnotherHubsCopy() {
         assign();
 
         collideWithCopyOf("hub-2");

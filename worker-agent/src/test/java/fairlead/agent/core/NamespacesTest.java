@@ -18,8 +18,8 @@ class NamespacesTest extends AgentHarness {
     }
 
     @Test
-    void theInventoryListsThemAndNothingRepeatsIt() {
-        core.setNamespacesInView(true);
+    void theInventoryListsTheNamespacesAndNoMessageRepeatsThem() {
+        core.setNamespacesWatched(true);
 
         assertThat(core.takeInventory().namespaces()).containsExactly("default", "ml");
         see(NAMESPACE, changed(namespace("ml"), "metadata: {labels: {team: a}}"));
@@ -28,7 +28,7 @@ class NamespacesTest extends AgentHarness {
 
     @Test
     void eachChangeSendsTheWholeSetLessTheTerminating() {
-        core.setNamespacesInView(true);
+        core.setNamespacesWatched(true);
         core.takeInventory();
 
         see(NAMESPACE, namespace("web"));
@@ -42,15 +42,15 @@ class NamespacesTest extends AgentHarness {
     }
 
     @Test
-    void noneAreReportedWhileTheAgentCannotSeeThemAll() {
+    void noNamespaceIsReportedWhileTheirWatchIsDown() {
         assertThat(core.takeInventory().namespaces()).isEmpty();
         see(NAMESPACE, namespace("web"));
         assertThat(core.takeNamespaces()).isEmpty();
 
-        core.setNamespacesInView(true);
+        core.setNamespacesWatched(true);
         assertThat(core.takeNamespaces()).contains(names("default", "ml", "web"));
 
-        core.setNamespacesInView(false);
+        core.setNamespacesWatched(false);
         assertThat(core.takeNamespaces()).contains(names());
     }
 

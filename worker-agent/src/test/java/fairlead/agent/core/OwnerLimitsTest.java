@@ -70,7 +70,7 @@ class OwnerLimitsTest extends AgentHarness {
 
     @Test
     void limitsThatCannotBeReadRefuseEveryNewCopy() {
-        core.setLimitsOutOfView(Optional.of("the watch of configmaps is down"));
+        core.setLimitsStale(Optional.of("the watch of configmaps is down"));
 
         assertRefused("the watch of configmaps is down");
     }

@@ -31,7 +31,7 @@ class ResultFinalizerTest extends AgentHarness {
     }
 
     @Test
-    void aCopyIsCreatedWithItAndLosesItOnlyOnceTheHubHasTheResult() {
+    void aCopyKeepsTheFinalizerFromItsCreationUntilTheHubHasTheResult() {
         var copy = running(JOB, prepared());
         assertThat(Meta.of(copy).finalizers()).containsExactly(Names.RESULT_FINALIZER);
         var done = completed(changed(copy, "metadata: {finalizers: [fairlead.dev/result, example.com/audit]}"));
@@ -48,7 +48,7 @@ class ResultFinalizerTest extends AgentHarness {
     }
 
     @Test
-    void anAgentThatMayNotPatchAddsNone() {
+    void anAgentThatMayNotPatchAddsNoFinalizer() {
         core.setPatchable(Set.of(JOB_SET.type()));
 
         assertThat(Meta.of(running(JOB, prepared())).finalizers()).isEmpty();
@@ -56,7 +56,7 @@ class ResultFinalizerTest extends AgentHarness {
     }
 
     @Test
-    void aRunningCopyOfAnEarlierReleaseGetsItOnce() {
+    void aRunningCopyOfAnEarlierReleaseGetsTheFinalizerOnce() {
         var copy = copy();
         see(JOB.type(), copy);
 
@@ -134,7 +134,7 @@ class ResultFinalizerTest extends AgentHarness {
     }
 
     @Test
-    void aRemovalTakesItOffAfterTheDeleteAndAgainAfterAConflict() {
+    void aRemovalTakesTheFinalizerOffAfterTheDeleteAndAgainAfterAConflict() {
         var deleted = terminating(running(JOB, prepared()));
         remove(true);
         answer(Verb.DELETE, new Reply.Ok(deleted));

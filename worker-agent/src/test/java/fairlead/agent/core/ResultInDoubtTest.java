@@ -79,6 +79,17 @@ class ResultInDoubtTest extends AgentHarness {
     }
 
     @Test
+    void aResourceVersionThatIsNotANumberLeavesItToTheTimestamps() {
+        var latest = terminating(failed(running));
+        latest.withObject("/metadata").put("resourceVersion", "opaque");
+
+        see(JOB.type(), latest);
+
+        assertThat(calls()).isEmpty();
+        assertThat(phase()).isEqualTo(Phase.ENDED);
+    }
+
+    @Test
     void unansweredListsAreRepeatedButNotForever() {
         see(JOB.type(), terminating(failed(running)));
 

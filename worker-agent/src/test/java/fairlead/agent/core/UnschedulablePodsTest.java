@@ -12,13 +12,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class UnschedulablePodsTest extends AgentHarness {
     @Test
-    void aCopyWhosePodsAreTurnedDownIsStalledAndSaysWhy() {
+    void aCopyWhosePodsAreUnschedulableIsStalledAndSaysWhy() {
         running();
         see(POD, ownPod("a", ""));
         assertThat(report().stalled()).isTrue();
         assertThat(report().note()).isEqualTo("no scheduler has taken its pods. Check their schedulerName.");
 
-        see(POD, turnedDown("a", "no volume"));
+        see(POD, unschedulablePod("a", "no volume"));
 
         assertThat(report().stalled()).isTrue();
         assertThat(report().lacking()).isFalse();
@@ -28,8 +28,8 @@ class UnschedulablePodsTest extends AgentHarness {
     @Test
     void aGangIsStalledUntilItsLastPodIsBound() {
         running();
-        see(POD, turnedDown("b", "no room"));
-        see(POD, turnedDown("c", "no room"));
+        see(POD, unschedulablePod("b", "no room"));
+        see(POD, unschedulablePod("c", "no room"));
         bind("a", "b");
         assertThat(report().stalled()).isTrue();
         assertThat(report().note()).isEqualTo("pod c is unschedulable: no room");
@@ -50,10 +50,10 @@ class UnschedulablePodsTest extends AgentHarness {
     }
 
     @Test
-    void replacingATurnedDownPodDoesNotInterruptTheStall() {
+    void replacingAnUnschedulablePodDoesNotInterruptTheStall() {
         running();
         bind("a", "b");
-        see(POD, turnedDown("c", "no room"));
+        see(POD, unschedulablePod("c", "no room"));
         var stalled = report();
         assertThat(stalled.stalled()).isTrue();
 
@@ -69,7 +69,7 @@ class UnschedulablePodsTest extends AgentHarness {
     void theStallEndsWhenTheWaitingPodTakesThePlaceOfOneThatEnded() {
         running();
         bind("a", "b");
-        see(POD, turnedDown("c", "no room"));
+        see(POD, unschedulablePod("c", "no room"));
 
         see(POD, changed(ownPod("a", "n1"), "status: {phase: Succeeded}"));
         assertThat(report().stalled()).isTrue();
@@ -83,7 +83,7 @@ class UnschedulablePodsTest extends AgentHarness {
         running();
         bind("a", "b", "c");
         seeDeleted(POD, ownPod("c", "n1"));
-        see(POD, turnedDown("d", "no room"));
+        see(POD, unschedulablePod("d", "no room"));
 
         assertThat(report().stalled()).isFalse();
         assertThat(report().note()).isEqualTo("pod d is unschedulable: no room");
@@ -94,7 +94,7 @@ class UnschedulablePodsTest extends AgentHarness {
         bind("a", "b", "c");
         see(JOB.type(), copy());
 
-        see(POD, turnedDown("d", "no room"));
+        see(POD, unschedulablePod("d", "no room"));
 
         assertThat(report().stalled()).isFalse();
     }
@@ -106,7 +106,7 @@ class UnschedulablePodsTest extends AgentHarness {
         see(POD, terminating(ownPod("a", "n1")));
         bind("c");
 
-        see(POD, turnedDown("d", "no room"));
+        see(POD, unschedulablePod("d", "no room"));
 
         assertThat(report().stalled()).isTrue();
     }
@@ -118,16 +118,16 @@ class UnschedulablePodsTest extends AgentHarness {
         see(JOB.type(), changed(copy, work));
         see(JOB.type(), changed(copy, "status: {ready: 0}"));
 
-        see(POD, turnedDown("a", "no room"));
+        see(POD, unschedulablePod("a", "no room"));
 
         assertThat(report().stalled()).isFalse();
     }
 
     @Test
-    void aGateOnOnePodMeansTheWholeGangToWait() {
+    void aSchedulingGateOnOnePodKeepsTheGangFromBeingStalled() {
         running();
         bind("a");
-        see(POD, turnedDown("b", "no room"));
+        see(POD, unschedulablePod("b", "no room"));
 
         see(POD, changed(ownPod("c", ""), "spec: {schedulingGates: [{name: example.com/data}]}"));
 
@@ -135,13 +135,13 @@ class UnschedulablePodsTest extends AgentHarness {
     }
 
     @Test
-    void aLaterStageIsNoStallUntilItExistsAndIsTurnedDown() {
+    void aLaterPodSetStallsTheCopyOnlyOnceItsPodsAreUnschedulable() {
         runningJobSet();
-        see(POD, inPodSet("driver", turnedDown("driver", "no room")));
+        see(POD, inPodSet("driver", unschedulablePod("driver", "no room")));
         see(POD, inPodSet("driver", ownPod("driver", "n1")));
         assertThat(report().stalled()).isFalse();
 
-        see(POD, inPodSet("workers", turnedDown("worker", "no room")));
+        see(POD, inPodSet("workers", unschedulablePod("worker", "no room")));
 
         assertThat(report().stalled()).isTrue();
     }

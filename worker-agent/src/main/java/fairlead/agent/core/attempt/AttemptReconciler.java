@@ -140,8 +140,8 @@ public final class AttemptReconciler {
             boolean mayChange = inFlight != null || creation.inDoubtUntil().isPresent() || saver.isUnderWay();
             return !mayChange && removal.isComplete() ? new Gone() : new Removing(observedState());
         }
-        if (!copy.result().hasEnded() && creation.flaw().isPresent()) {
-            return new Rejected(creation.flaw().get());
+        if (!copy.result().hasEnded() && creation.defect().isPresent()) {
+            return new Rejected(creation.defect().get());
         }
         if (restorer.isUnderWay()) {
             return restorer.refusal().<AttemptState>map(Rejected::new).orElseGet(RestoringProgress::new);

@@ -27,9 +27,10 @@ public final class CopyCreation {
     private final Duration requestTimeout;
     private final FieldSupport fields;
 
-    private @Nullable ObjectNode job;
-    private @Nullable FieldCheck check;
-    private @Nullable String flaw;
+    /** Holds the copy for as long as it is still to be created. */
+    private @Nullable FieldCheck pending;
+
+    private @Nullable String defect;
     private @Nullable String rejection;
     private @Nullable Instant inDoubtUntil;
     private @Nullable Instant nameTakenSince;
@@ -44,29 +45,26 @@ public final class CopyCreation {
     }
 
     void begin(JobKind kind, ObjectNode stamped) {
-        check = new FieldCheck(fields, kind, stamped);
-        job = stamped;
+        pending = new FieldCheck(fields, kind, stamped);
     }
 
     void cancel() {
-        job = null;
+        pending = null;
     }
 
     void reject(String why) {
-        job = null;
+        pending = null;
         rejection = why;
     }
 
     /** Records that a copy exists, or has existed. */
     void landed() {
-        job = null;
-        check = null;
+        pending = null;
         rejection = null;
     }
 
-    /** Whether the copy is still to be created. */
     boolean isPending() {
-        return job != null;
+        return pending != null;
     }
 
     Optional<String> rejection() {
@@ -74,8 +72,8 @@ public final class CopyCreation {
     }
 
     /** Why the copy that the worker made must not run. */
-    Optional<String> flaw() {
-        return Optional.ofNullable(flaw);
+    Optional<String> defect() {
+        return Optional.ofNullable(defect);
     }
 
     /** Until this time, a create that got no clear answer may still be applied. */
@@ -93,32 +91,28 @@ public final class CopyCreation {
     }
 
     Optional<Exchange> next(Instant now) {
-        ObjectNode sent = job;
-        FieldCheck fieldCheck = check;
-        if (sent == null || fieldCheck == null) {
+        FieldCheck fieldCheck = pending;
+        if (fieldCheck == null) {
             return Optional.empty();
         }
         // An unanswered create may have made a copy that was deleted unseen. Only its pods would show that.
         if (mayHaveLeftPods) {
             return Optional.of(new Exchange(copy.listPods(), (reply, at) -> podsListed(reply)));
         }
-        FieldCheck.Verdict verdict = fieldCheck.next(sent, now);
-        if (verdict instanceof FieldCheck.Verdict.Open open) {
-            return open.dryRun();
+        FieldCheck.Verdict verdict = fieldCheck.next(now);
+        if (verdict instanceof FieldCheck.Verdict.Passed passed) {
+            // Without strict validation, the worker would prune the fields that it does not know and run the rest.
+            Request create = Request.create(copy.kind().orElseThrow().type(), passed.copy())
+                    .with("fieldValidation", "Strict");
+            return Optional.of(new Exchange(create, (reply, at) -> created(passed.copy(), fieldCheck, reply, at)));
         }
         if (verdict instanceof FieldCheck.Verdict.Failed failed) {
             reject(failed.why());
-            return Optional.empty();
         }
-        // Without strict validation, the worker would prune the fields that it does not know and run the rest.
-        Request create = Request.create(copy.kind().orElseThrow().type(), sent).with("fieldValidation", "Strict");
-        return Optional.of(new Exchange(create, (reply, at) -> created(sent, fieldCheck, reply, at)));
+        return verdict instanceof FieldCheck.Verdict.Open open ? open.dryRun() : Optional.empty();
     }
 
-    /**
-     * Another object has the copy's name. Returns true if the attempt is rejected, and false if the name will soon be
-     * free.
-     */
+    /** Another object has the copy's name. Rejects the attempt and returns true, unless the name will soon be free. */
     boolean nameTakenBy(Copy holder, String origin, Instant now) {
         // A finished copy of this hub belongs to a deleted hub job of the same name, so its removal is on its way.
         boolean isLeaving =
@@ -136,7 +130,7 @@ public final class CopyCreation {
     private boolean podsListed(Reply reply) {
         if (reply instanceof Reply.Ok ok) {
             mayHaveLeftPods = false;
-            if (job != null && (hasHadPods || !ok.body().path("items").isEmpty())) {
+            if (isPending() && (hasHadPods || !ok.body().path("items").isEmpty())) {
                 landed();
             }
         }
@@ -145,10 +139,10 @@ public final class CopyCreation {
 
     private boolean created(ObjectNode sent, FieldCheck fieldCheck, Reply reply, Instant now) {
         if (reply instanceof Reply.Ok ok) {
-            flaw = fieldCheck.flawIn(ok.body()).orElse(null);
+            defect = fieldCheck.defectIn(ok.body()).orElse(null);
             // The webhook of an older operator silently drops the fields that were injected.
             if (labelledPodSets(ok.body()) < labelledPodSets(sent)) {
-                flaw = "its operator drops the fields that Fairlead injects through. Upgrade the operator there.";
+                defect = "its operator drops the fields that Fairlead injects through. Upgrade the operator there.";
             }
             return copy.learn(ok.body(), now);
         }
@@ -161,7 +155,7 @@ public final class CopyCreation {
             mayHaveLeftPods = true;
             unanswered++;
         }
-        if (job != null && (Replies.isDenial(reply) || unanswered >= Timeouts.MAX_UNANSWERED_CREATES)) {
+        if (isPending() && (Replies.isDenial(reply) || unanswered >= Timeouts.MAX_UNANSWERED_CREATES)) {
             reject(
                     reply.error().contains("strict decoding error")
                             ? reply.error() + ". Upgrade that cluster or its operator, or do without the field."

@@ -54,11 +54,8 @@ final class ProgressRestorer {
             return Optional.empty();
         }
         return waitingCopy()
-                .map(waiting -> waiting.progress().includes(progress)
-                        ? new Exchange(resume(waiting), (reply, now) -> patched(waiting, reply, now))
-                        : new Exchange(
-                                writeStatus(waiting, progress),
-                                (reply, now) -> statusWritten(waiting, progress, reply, now)));
+                .map(waiting ->
+                        waiting.progress().includes(progress) ? resume(waiting) : writeStatus(waiting, progress));
     }
 
     private Optional<Copy> waitingCopy() {
@@ -68,28 +65,24 @@ final class ProgressRestorer {
                         && !seen.meta().deleting());
     }
 
-    private static Request writeStatus(Copy waiting, Progress progress) {
-        ObjectNode wanted = waiting.kind().statusWith(waiting.object(), progress);
-        return Request.patchStatus(waiting.kind().type(), waiting.meta(), Json.mergePatch(waiting.status(), wanted));
+    private Exchange writeStatus(Copy waiting, Progress progress) {
+        ObjectNode patch = Json.mergePatch(waiting.status(), waiting.kind().statusWith(waiting.object(), progress));
+        return new Exchange(Request.patchStatus(waiting.kind().type(), waiting.meta(), patch), (reply, now) -> {
+            boolean answered = patched(waiting, reply, now);
+            Progress stored = waitingCopy().map(Copy::progress).orElse(progress);
+            if (reply instanceof Reply.Ok && !stored.includes(progress)) {
+                refusal = "its API server drops part of the job's progress from the status. Upgrade Kubernetes there.";
+            }
+            return answered;
+        });
     }
 
     /** The same write removes the annotation, so that a later suspension is not mistaken for this wait. */
-    private static Request resume(Copy waiting) {
+    private Exchange resume(Copy waiting) {
         ObjectNode patch = Json.object();
         waiting.kind().setSuspended(patch, false);
         patch.withObject("/metadata/annotations").putNull(Names.AWAITS_PROGRESS_ANNOTATION);
-        return Request.patch(waiting.kind().type(), waiting.meta(), patch);
-    }
-
-    private boolean statusWritten(Copy version, Progress progress, Reply reply, Instant now) {
-        boolean answered = patched(version, reply, now);
-        if (reply instanceof Reply.Ok
-                && waitingCopy()
-                        .filter(waiting -> !waiting.progress().includes(progress))
-                        .isPresent()) {
-            refusal = "its API server drops part of the job's progress from the status. Upgrade Kubernetes there.";
-        }
-        return answered;
+        return new Exchange(waiting.patch(patch), (reply, now) -> patched(waiting, reply, now));
     }
 
     private boolean patched(Copy version, Reply reply, Instant now) {

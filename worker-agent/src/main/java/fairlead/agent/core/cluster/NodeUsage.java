@@ -1,64 +1,60 @@
 package fairlead.agent.core.cluster;
 
 import fairlead.agent.core.pods.PodInfo;
+import fairlead.api.kube.Change;
 import fairlead.api.kube.ObjectKey;
-import fairlead.api.nodes.AntiAffinityInfo;
 import fairlead.api.nodes.NodeInfo;
+import fairlead.api.protocol.AttemptReport;
+import fairlead.api.protocol.Message;
 import fairlead.api.resources.Resources;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The free room on each node, and which nodes have changed since they were last reported. */
 public final class NodeUsage {
-    public record Changes(List<NodeInfo> nodes, List<String> removed) {}
-
-    private record BoundPod(Resources footprint, @Nullable AntiAffinityInfo resident) {}
-
     private final Map<String, NodeInfo> emptyNodes = new TreeMap<>();
-    private final Map<String, Map<ObjectKey, BoundPod>> podsByNode = new HashMap<>();
+    private final Map<String, Map<ObjectKey, PodInfo>> podsByNode = new HashMap<>();
     private final Set<String> changed = new TreeSet<>();
 
-    public void put(NodeInfo node) {
+    public void observe(Change change) {
+        String name = change.key().name();
+        NodeInfo node = change instanceof Change.Stored stored
+                ? NodeInfo.parse(stored.object()).orElse(null)
+                : null;
         // Most node updates are heartbeats, which change nothing kept here.
-        if (!node.equals(emptyNodes.put(node.name(), node))) {
-            changed.add(node.name());
-        }
-    }
-
-    public void remove(String name) {
-        if (emptyNodes.remove(name) != null) {
+        if (!Objects.equals(node, node == null ? emptyNodes.remove(name) : emptyNodes.put(name, node))) {
             changed.add(name);
         }
     }
 
     public void podChanged(@Nullable PodInfo before, @Nullable PodInfo after) {
-        if (before != null
+        boolean takesSameRoom = before != null
                 && after != null
                 && before.node().equals(after.node())
                 && before.footprint().equals(after.footprint())
-                && Objects.equals(before.resident(), after.resident())) {
-            return;
-        }
+                && Objects.equals(before.resident(), after.resident());
         if (before != null && before.isBound()) {
             podsByNode.computeIfPresent(before.node(), (node, pods) -> {
                 pods.remove(before.key());
                 return pods.isEmpty() ? null : pods;
             });
-            changed.add(before.node());
         }
         if (after != null && after.isBound()) {
-            podsByNode
-                    .computeIfAbsent(after.node(), node -> new TreeMap<>())
-                    .put(after.key(), new BoundPod(after.footprint(), after.resident()));
-            changed.add(after.node());
+            podsByNode.computeIfAbsent(after.node(), node -> new TreeMap<>()).put(after.key(), after);
+        }
+        if (!takesSameRoom) {
+            Stream.of(before, after)
+                    .filter(pod -> pod != null && pod.isBound())
+                    .forEach(pod -> changed.add(pod.node()));
         }
     }
 
@@ -67,26 +63,27 @@ public final class NodeUsage {
         return emptyNodes.values().stream().map(this::occupied).toList();
     }
 
-    public Changes takeChanges() {
-        List<NodeInfo> nodes = new ArrayList<>();
-        List<String> removed = new ArrayList<>();
-        for (String name : changed) {
-            NodeInfo node = emptyNodes.get(name);
-            if (node == null) {
-                removed.add(name);
-            } else {
-                nodes.add(occupied(node));
-            }
+    /** The changed nodes travel with the attempts' reports, so that the manager counts a bound pod exactly once. */
+    public Optional<Message.Delta> takeDelta(List<AttemptReport> reports) {
+        if (changed.isEmpty() && reports.isEmpty()) {
+            return Optional.empty();
         }
+        List<NodeInfo> nodes = changed.stream()
+                .map(emptyNodes::get)
+                .filter(Objects::nonNull)
+                .map(this::occupied)
+                .toList();
+        List<String> removed =
+                changed.stream().filter(name -> !emptyNodes.containsKey(name)).toList();
         changed.clear();
-        return new Changes(nodes, removed);
+        return Optional.of(new Message.Delta(nodes, removed, reports));
     }
 
     private NodeInfo occupied(NodeInfo node) {
-        Collection<BoundPod> pods =
+        Collection<PodInfo> pods =
                 podsByNode.getOrDefault(node.name(), Map.of()).values();
         return node.with(
-                node.free().minus(pods.stream().map(BoundPod::footprint).reduce(Resources.NONE, Resources::plus)),
-                pods.stream().map(BoundPod::resident).filter(Objects::nonNull).toList());
+                node.free().minus(pods.stream().map(PodInfo::footprint).reduce(Resources.NONE, Resources::plus)),
+                pods.stream().map(PodInfo::resident).filter(Objects::nonNull).toList());
     }
 }

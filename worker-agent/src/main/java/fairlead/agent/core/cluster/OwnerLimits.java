@@ -31,39 +31,34 @@ public final class OwnerLimits {
 
     private Map<String, List<String>> allowed = Map.of();
     private Optional<String> mistake = Optional.empty();
-    private Optional<String> outOfView = Optional.empty();
-
-    public OwnerLimits() {}
+    private Optional<String> whyStale = Optional.empty();
 
     public void observe(Change change) {
         if (!change.key().equals(KEY)) {
             return;
         }
         JsonNode configMap = change instanceof Change.Stored stored ? stored.object() : Json.object();
-        Map<String, List<String>> lists = new TreeMap<>();
-        Json.strings(configMap.path("data"))
-                .forEach((key, text) -> lists.put(
-                        key,
-                        SEPARATOR
-                                .splitAsStream(text)
-                                .filter(item -> !item.isEmpty())
-                                .toList()));
-        allowed = lists;
+        allowed = new TreeMap<>();
+        Json.strings(configMap.path("data")).forEach((key, text) -> allowed.put(key, items(text)));
         mistake = configMap.path("binaryData").isEmpty()
                 ? findMistake()
                 : Optional.of("has binaryData. Put the lists under data, as UTF-8");
     }
 
-    public void setOutOfView(Optional<String> why) {
-        outOfView = why;
+    private static List<String> items(String text) {
+        return SEPARATOR.splitAsStream(text).filter(item -> !item.isEmpty()).toList();
+    }
+
+    public void setStale(Optional<String> why) {
+        whyStale = why;
     }
 
     /** Why a copy is not allowed. The text completes the sentence "the worker refused the copy:". */
     public Optional<String> refusal(ResourceType type, String namespace) {
-        if (outOfView.isPresent()) {
+        if (whyStale.isPresent()) {
             return Optional.of(
                     "its agent cannot read the owner's limits in ConfigMap %s. Check deploy/agent-rbac.yaml there; %s"
-                            .formatted(KEY, outOfView.get()));
+                            .formatted(KEY, whyStale.get()));
         }
         if (mistake.isPresent()) {
             return Optional.of("its ConfigMap %s %s.".formatted(KEY, mistake.get()));
@@ -101,10 +96,7 @@ public final class OwnerLimits {
                 .or(() -> findMalformedItem(KINDS, RESOURCE, "resources, as in: jobs.batch, rayjobs.ray.io"));
     }
 
-    /**
-     * The message does not quote the item, since every tenant reads it and the item may name another tenant's
-     * namespace.
-     */
+    /** Every tenant reads the message, so it does not quote the item, which may name another tenant's namespace. */
     private Optional<String> findMalformedItem(String key, Pattern form, String remedy) {
         List<String> items = allowed.getOrDefault(key, List.of());
         return IntStream.range(0, items.size())

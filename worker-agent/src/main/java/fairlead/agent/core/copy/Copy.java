@@ -7,6 +7,7 @@ import fairlead.api.kinds.copy.JobResults;
 import fairlead.api.kinds.integrations.BuiltInKinds;
 import fairlead.api.kinds.progress.Progress;
 import fairlead.api.kube.Meta;
+import fairlead.api.kube.Request;
 import java.util.Optional;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -24,6 +25,11 @@ public record Copy(JobKind kind, Meta meta, ObjectNode object) {
     /** Drops the spec, which is most of a copy's size, since a finished copy may be remembered for a day. */
     Copy withOnlyItsStatus() {
         return new Copy(kind, meta, Json.object().set("status", status()));
+    }
+
+    /** A patch that applies only to this version of the copy. */
+    public Request patch(ObjectNode patch) {
+        return Request.patch(kind.type(), meta, patch);
     }
 
     public Progress progress() {

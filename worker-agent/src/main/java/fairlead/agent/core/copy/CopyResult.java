@@ -68,7 +68,9 @@ public final class CopyResult {
         if (hasEnded()) {
             version = ended == null ? version : ended;
         } else if (ended != null) {
-            status = seen.meta().deleting() ? Status.IN_DOUBT : Status.ENDED;
+            // An aggregated API server may use resourceVersions that are not numbers, and so have no known predecessor.
+            boolean hasHistory = seen.meta().resourceVersion().matches("[0-9]+");
+            status = seen.meta().deleting() && hasHistory ? Status.IN_DOUBT : Status.ENDED;
             version = version == null || hasEnded() || seen.meta().isOlderThan(version.meta()) ? ended : version;
         } else if (seen.meta().deleting()) {
             status = Status.DELETED_FIRST;

@@ -1,17 +1,14 @@
 package fairlead.agent.core.copy;
 
 import fairlead.agent.limits.Timeouts;
-import fairlead.api.Json;
 import fairlead.api.Names;
+import fairlead.api.kube.Finalizers;
 import fairlead.api.kube.Reply;
-import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import java.time.Instant;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -63,33 +60,23 @@ public final class ResultFinalizer {
         if (!seen.hasResultFinalizer()) {
             return Optional.empty();
         }
-        List<String> others = seen.meta().finalizers().stream()
-                .filter(finalizer -> !finalizer.equals(Names.RESULT_FINALIZER))
-                .toList();
-        return Optional.of(new Exchange(patch(seen, others), (reply, now) -> {
-            if (reply instanceof Reply.Ok && seen.meta().deleting() && others.isEmpty()) {
-                copy.deleted(seen.meta().uid());
-                return true;
-            }
-            return copy.changed(seen, reply, now);
-        }));
+        return Optional.of(new Exchange(
+                seen.patch(Finalizers.removing(seen.meta(), Names.RESULT_FINALIZER)), (reply, now) -> {
+                    if (reply instanceof Reply.Ok
+                            && seen.meta().deleting()
+                            && seen.meta().finalizers().size() == 1) {
+                        copy.deleted(seen.meta().uid());
+                        return true;
+                    }
+                    return copy.changed(seen, reply, now);
+                }));
     }
 
-    /**
-     * For a copy that was created without the finalizer. It is added only once, in case a policy keeps stripping it.
-     */
+    /** Adds the finalizer to a copy that was created without it, but only once, in case a policy keeps stripping it. */
     private Exchange addLate(Copy seen) {
-        List<String> finalizers = Stream.concat(seen.meta().finalizers().stream(), Stream.of(Names.RESULT_FINALIZER))
-                .toList();
-        return new Exchange(patch(seen, finalizers), (reply, now) -> {
+        return new Exchange(seen.patch(Finalizers.adding(seen.meta(), Names.RESULT_FINALIZER)), (reply, now) -> {
             wasAdded = reply instanceof Reply.Ok || (Replies.isDenial(reply) && !reply.isConflict());
             return copy.changed(seen, reply, now) || wasAdded;
         });
-    }
-
-    private static Request patch(Copy seen, List<String> finalizers) {
-        ObjectNode patch = Json.object();
-        finalizers.forEach(patch.withArray("/metadata/finalizers")::add);
-        return Request.patch(seen.kind().type(), seen.meta(), patch);
     }
 }

@@ -21,7 +21,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** Makes sure, before a copy is created, that the worker keeps every {@link NewerFields newer field} that it uses. */
 public final class FieldCheck {
     public sealed interface Verdict {
-        record Passed() implements Verdict {}
+        record Passed(ObjectNode copy) implements Verdict {}
 
         /** {@code why} completes the sentence "the worker refused the copy:". */
         record Failed(String why) implements Verdict {}
@@ -37,12 +37,14 @@ public final class FieldCheck {
     }
 
     private final FieldSupport support;
+    private final ObjectNode copy;
     private final List<Part> parts;
     private final Map<Part, String> refusedRuns = new HashMap<>();
     private final List<String> unanswered = new ArrayList<>();
 
     public FieldCheck(FieldSupport support, JobKind kind, ObjectNode copy) {
         this.support = support;
+        this.copy = copy;
         this.parts = DryRunJob.in(kind, copy).stream()
                 .map(job -> new Part(job, NewerFields.in(job.spec())))
                 .filter(part -> !part.uses().isEmpty())
@@ -50,7 +52,7 @@ public final class FieldCheck {
     }
 
     /** The caller must send the dry run, if there is one. */
-    public Verdict next(ObjectNode copy, Instant now) {
+    public Verdict next(Instant now) {
         Optional<String> dropped = refusal((part, use) -> support.of(use.name(), now) == State.DROPPED);
         if (dropped.isPresent()) {
             return new Verdict.Failed(dropped.get());
@@ -78,11 +80,11 @@ public final class FieldCheck {
                         Optional.of(new Exchange(part.job().dryRun(copy), (reply, at) -> tried(part, reply, at))));
             }
         }
-        return new Verdict.Passed();
+        return new Verdict.Passed(copy);
     }
 
     /** Why the copy, as the worker has stored it, must not run. A webhook can strip what a dry run kept. */
-    public Optional<String> flawIn(JsonNode stored) {
+    public Optional<String> defectIn(JsonNode stored) {
         return refusal((part, use) -> stored.at(part.job().pathInCopy(use)).isMissingNode());
     }
 
@@ -97,8 +99,7 @@ public final class FieldCheck {
         if (reply instanceof Reply.Unknown) {
             unanswered.add(reply.error());
         }
-        // A refusal is recorded and not retried. If the copy is itself a Job, the reply to its create shows what was
-        // dropped.
+        // A refusal is not retried. If the copy is itself a Job, the reply to its create shows what was dropped.
         return Replies.isDenial(reply) && refusedRuns.put(part, reply.error()) == null;
     }
 

@@ -64,9 +64,7 @@ final class NewerFields {
             podAffinityTerm requiredDuringSchedulingIgnoredDuringExecution: labelSelector namespaceSelector namespaces
               nodeSelectorTerms topologyKey""");
 
-    /**
-     * Values that an older server assumes anyway, so dropping them is harmless. The hub sets the first on every Job.
-     */
+    /** An older server assumes these values, so dropping them is harmless. The hub sets the first on every Job. */
     private static final Set<String> DEFAULTS = Set.of(
             "job.podReplacementPolicy=TerminatingOrFailed", "pod.hostUsers=true", "securityContext.procMount=Default");
 

@@ -1,10 +1,14 @@
 package fairlead.agent.core.missing;
 
 import fairlead.agent.core.copy.Copy;
+import fairlead.agent.limits.Timeouts;
 import fairlead.api.Json;
 import fairlead.api.kinds.copy.Copies;
+import fairlead.api.kube.Request;
+import fairlead.api.kube.ResourceType;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
@@ -14,6 +18,11 @@ import tools.jackson.databind.JsonNode;
 /** Selects the events of a part of an attempt that may be waiting for a missing object, and interprets them. */
 public sealed interface EventQuery {
     String fieldSelector();
+
+    default Request request(String namespace) {
+        String limit = Integer.toString(Timeouts.MAX_EVENTS);
+        return Request.list(ResourceType.EVENT, namespace, Map.of("fieldSelector", fieldSelector(), "limit", limit));
+    }
 
     /** The note that names the object, given the selected events, newest first. */
     Optional<String> missingObject(List<JsonNode> events, Copy copy);
@@ -34,12 +43,10 @@ public sealed interface EventQuery {
                     && events.stream().anyMatch(event -> AFTER_MOUNTING.contains(text(event, "/reason")))) {
                 return Optional.empty();
             }
+            String namespace = copy.meta().key().namespace();
             return events.stream()
                     .filter(event -> text(event, "/reason").equals(stage.eventReason))
-                    .flatMap(event ->
-                            MissingObjects.namedIn(
-                                    text(event, "/message"), copy.meta().key().namespace())
-                                    .stream())
+                    .flatMap(event -> MissingObjects.namedIn(text(event, "/message"), namespace).stream())
                     .findFirst();
         }
     }

@@ -4,13 +4,11 @@ import fairlead.agent.core.copy.Copy;
 import fairlead.agent.limits.Timeouts;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
-import fairlead.api.kube.ResourceType;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -50,15 +48,7 @@ public final class EventSearch {
             nextRound = now.plus(Timeouts.EVENT_ROUND.after(rounds + 1));
         }
         inFlight = round.poll();
-        return Optional.ofNullable(inFlight)
-                .map(query -> Request.list(
-                        ResourceType.EVENT,
-                        namespace,
-                        Map.of(
-                                "fieldSelector",
-                                query.fieldSelector(),
-                                "limit",
-                                Integer.toString(Timeouts.MAX_EVENTS))));
+        return Optional.ofNullable(inFlight).map(query -> query.request(namespace));
     }
 
     private void restart(Instant now) {
@@ -93,10 +83,7 @@ public final class EventSearch {
         }
     }
 
-    /**
-     * The missing object that one of these queries has found. A pod that has started has no query, so its old events do
-     * not count.
-     */
+    /** What the current queries have found. A pod that has started has no query, so its old events do not count. */
     public Optional<String> missingObject(List<EventQuery> current) {
         return Optional.ofNullable(finding)
                 .filter(found -> current.contains(found.query()))

@@ -13,10 +13,7 @@ final class MissingObjects {
     private static final Map<String, String> KINDS =
             Map.of("secret", "Secret", "configmap", "ConfigMap", "persistentvolumeclaim", "PersistentVolumeClaim");
 
-    /**
-     * The kubelet's and scheduler's caches name the resource in the singular, and the API server names it in the
-     * plural.
-     */
+    /** The kubelet and the scheduler name the resource in the singular, and the API server in the plural. */
     private static final Pattern OBJECT =
             Pattern.compile("\\b(secret|configmap|persistentvolumeclaim)s? \"" + NAME + "\" not found");
 

@@ -10,7 +10,7 @@ final class FirstFailure {
     private @Nullable PodFailure stuck;
     private boolean stuckIsGone;
 
-    /** A pod that never started comes first: the others may have failed from waiting for it. */
+    /** A pod that never started comes first: the other pods may have failed while they waited for it. */
     Optional<PodFailure> get() {
         return Optional.ofNullable(stuck).or(() -> Optional.ofNullable(earliest).map(ObservedFailure::failure));
     }
@@ -46,10 +46,7 @@ final class FirstFailure {
         return stuck != null && stuck.pod().equals(pod.key().name());
     }
 
-    /**
-     * Ignores a change to ImagePullBackOff: the kubelet alternates it with the pull's error, and each change costs a
-     * write.
-     */
+    /** The kubelet alternates ImagePullBackOff with the pull's error. Each change costs a write, so it is ignored. */
     private static boolean saysMore(PodFailure latest, PodFailure known) {
         return latest.pod().equals(known.pod())
                 && !latest.reason().equals(known.reason())

@@ -45,8 +45,7 @@ final class GangStatus {
         if (pod.isUnschedulable()) {
             unschedulable.put(podSet, new Unschedulable(asked, pod.whyUnschedulable()));
         } else if (bound.getOrDefault(podSet, 0) >= asked) {
-            // Only binding as many pods clears the mark. A replacement pod has no condition at first, but fits no
-            // better.
+            // A replacement pod has no condition at first but fits no better, so only binding enough pods clears this.
             unschedulable.remove(podSet);
         }
         noteIfFullyBound();

@@ -42,10 +42,7 @@ record ObservedFailure(PodFailure failure, Instant at) {
     }
 
     private record Pod(JsonNode object, Meta meta) {
-        /**
-         * An eviction or disruption, which takes precedence since the pod's exit codes then say only that it was
-         * killed.
-         */
+        /** An eviction or disruption takes precedence, since the exit codes then say only that the pod was killed. */
         Optional<ObservedFailure> endedFromOutside() {
             JsonNode status = object.path("status");
             Conditions conditions = Conditions.of(status);
@@ -68,8 +65,7 @@ record ObservedFailure(PodFailure failure, Instant at) {
                     .map(container -> Json.text(container.path("name")))
                     .collect(Collectors.toSet());
             Stage latest = hasFailed() ? Stage.ENDED : stageOfAnExit();
-            // Exits that Kubernetes causes are no failures: those in a deleted pod, and those of sidecars when the work
-            // is done.
+            // Kubernetes itself stops sidecars and the containers of a deleted pod, so their exits are not failures.
             Stream<Optional<ObservedFailure>> current = containers().stream()
                     .filter(container -> !meta.deleting() && !sidecars.contains(Json.text(container.path("name"))))
                     .map(container -> exit(container, "state", latest));
@@ -84,14 +80,11 @@ record ObservedFailure(PodFailure failure, Instant at) {
             return containers().stream()
                     .filter(container -> FAILED_STARTS.contains(Json.text(container.at("/state/waiting/reason"))))
                     .findFirst()
-                    .map(container -> new ObservedFailure(
-                            failure(
-                                    container,
-                                    Stage.WAITING,
-                                    null,
-                                    container.at("/state/waiting"),
-                                    Json.text(container.at("/state/waiting/message"))),
-                            Instant.MAX));
+                    .map(container -> {
+                        JsonNode why = container.at("/state/waiting");
+                        return failure(container, Stage.WAITING, null, why, Json.text(why.path("message")));
+                    })
+                    .map(failure -> new ObservedFailure(failure, Instant.MAX));
         }
 
         Optional<ObservedFailure> unexplainedEnd() {

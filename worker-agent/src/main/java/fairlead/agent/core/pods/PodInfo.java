@@ -4,6 +4,7 @@ import fairlead.agent.core.missing.StartupStatus;
 import fairlead.api.Attempt;
 import fairlead.api.Json;
 import fairlead.api.Names;
+import fairlead.api.kube.Change;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
@@ -20,8 +21,8 @@ import tools.jackson.databind.JsonNode;
  * @param node empty until the pod is bound
  * @param account its ServiceAccount, if the pod is an attempt's
  * @param healthy true only for an attempt's pod
- * @param unschedulable the scheduler's explanation, if it has turned the pod down
- * @param resident present only for a bound pod that keeps others off its node
+ * @param unschedulable the scheduler's explanation, if it has found no node for the pod
+ * @param resident present only for a bound pod with a required anti-affinity
  * @param observedFailure present only for an attempt's pod
  */
 public record PodInfo(
@@ -46,7 +47,12 @@ public record PodInfo(
         return phase.equals("Succeeded") || phase.equals("Failed");
     }
 
-    public static PodInfo parse(JsonNode pod, String origin) {
+    /** The pod as this change leaves it, or null if it is deleted or has finished. */
+    public static @Nullable PodInfo after(Change change, String origin) {
+        return change instanceof Change.Stored pod && !isFinished(pod.object()) ? parse(pod.object(), origin) : null;
+    }
+
+    private static PodInfo parse(JsonNode pod, String origin) {
         Meta meta = Meta.of(pod);
         Conditions conditions = Conditions.of(pod.path("status"));
         String node = Json.text(pod.at("/spec/nodeName")).intern();

@@ -9,7 +9,6 @@ import fairlead.agent.core.pods.PodInfo;
 import fairlead.api.Json;
 import fairlead.api.kinds.progress.Progress;
 import fairlead.api.kube.Reply;
-import fairlead.api.kube.Request;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
@@ -65,9 +64,7 @@ public final class ProgressSaver {
                 .map(seen -> {
                     ObjectNode patch = Json.object();
                     seen.kind().setSuspended(patch, true);
-                    return new Exchange(
-                            Request.patch(seen.kind().type(), seen.meta(), patch),
-                            (reply, now) -> suspended(seen, reply, now));
+                    return new Exchange(seen.patch(patch), (reply, now) -> suspended(seen, reply, now));
                 });
     }
 

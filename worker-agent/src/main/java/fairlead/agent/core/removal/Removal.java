@@ -19,9 +19,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Removes an attempt on the manager's order: its copy, its child jobs and its pods, and then proves that none is left.
- */
+/** Deletes an attempt's copy, child jobs and pods on the manager's order, and then proves that none is left. */
 public final class Removal {
 
     private enum Order {
@@ -135,8 +133,7 @@ public final class Removal {
         if (needsDeleting(target.meta())) {
             return Optional.of(deleteCopy(target));
         }
-        // Another finalizer may keep the garbage collector from the pods. Only a Job will not replace pods deleted
-        // meanwhile.
+        // Another finalizer may hold the copy, and so its pods. Only a batch Job is sure not to replace deleted pods.
         return finalizer.removeFrom(target).or(() -> target.isBatchJob() ? leftovers.next(now) : Optional.empty());
     }
 

@@ -5,6 +5,7 @@ import fairlead.api.Problem;
 import fairlead.api.Text;
 import fairlead.api.inspect.Route;
 import fairlead.api.kinds.integrations.JobKinds;
+import fairlead.api.kube.Change;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.apiserver.ApiCall;
@@ -42,6 +43,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Executors;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -128,10 +130,15 @@ final class Leader {
         gauge(metrics, "fairlead.workers.ready", "WorkerClusters in reach", Core.Figures::workersInReach);
     }
 
+    /** Passes on a change from the manager's watch of the hub's identity. Safe from any thread. */
+    void identityChanged(Change change) {
+        coreThread.post(new Event.Observed(change));
+    }
+
     /** Starts leading. The result completes only if the core fails. */
-    Future<Void> lead(HubIdentity identity, long epoch, WebhookReconciler webhooks) {
+    Future<Void> lead(HubIdentity identity, Watch identityWatch, long epoch, WebhookReconciler webhooks) {
         Core.watchedTypes().forEach(type -> watch(Watch.Scope.all(type)));
-        watch(Watch.Scope.all(HubIdentity.TYPE).in(settings.namespace()));
+        watches.add(identityWatch);
         watch(Watch.Scope.all(ResourceType.SECRET).in(settings.namespace()).labelled(JobLogs.OTHER_SECRETS));
         watches.add(hub.watch(logs.secrets(), change -> context.runOnContext(unused -> logs.observe(change))));
         watch(Watch.Scope.unfinishedPods().labelled(Names.WORKLOAD_UID_LABEL + ",!" + Names.ORIGIN_LABEL));
@@ -146,8 +153,7 @@ final class Leader {
         LOG.info("Leading as origin {}, epoch {}", identity.origin(), epoch);
         return Future.fromCompletionStage(
                 coreThread.start(
-                        new Core(JobKinds.BUILT_IN, settings.configuration().policy(), identity.unread(), epoch),
-                        this::perform),
+                        new Core(JobKinds.BUILT_IN, settings.configuration().policy(), identity, epoch), this::perform),
                 context);
     }
 
@@ -251,7 +257,10 @@ final class Leader {
     }
 
     private void perform(List<Effect> effects, Duration took) {
-        figures.count(effects, took);
+        if (!effects.isEmpty()) {
+            // In turn with the publishing of gauges, which takes long enough to hold up the core's thread.
+            context.executeBlocking(Executors.callable(() -> figures.count(effects, took)));
+        }
         for (Effect effect : effects) {
             if (effect instanceof Effect.Log log) {
                 LoggingEventBuilder record = LOG.atInfo();

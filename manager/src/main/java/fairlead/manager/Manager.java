@@ -44,7 +44,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongUnaryOperator;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -64,6 +63,7 @@ final class Manager implements Program.Service {
     private final PrometheusMeterRegistry metrics = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private @Nullable LeaseLock lease;
     private volatile @Nullable Leader leader;
+    private volatile @Nullable HubIdentity identity;
 
     Manager(Vertx vertx, ManagerSettings settings) {
         this.vertx = vertx;
@@ -152,14 +152,13 @@ final class Manager implements Program.Service {
                 new NextEpoch());
         lease = lock;
         Future<String> username = setup.username();
-        Future<AtomicReference<HubIdentity>> identity = followIdentity(hub, setup);
-        Supplier<HubIdentity> current =
-                () -> Objects.requireNonNull(identity.result().get());
+        Future<Watch> identityWatch = followIdentity(hub, setup);
+        Supplier<HubIdentity> current = () -> Objects.requireNonNull(identity);
         Promise<Void> over = Promise.promise();
         lock.lost()
                 .onSuccess(
                         lost -> over.tryFail(new InvalidInputException("Another manager has taken over. Stopping.")));
-        Future.all(username, identity)
+        Future.all(username, identityWatch)
                 .compose(known -> lock.acquire())
                 .compose(epoch -> {
                     Set<String> exempt = DefaultQueue.exemptNamespaces(settings.namespace());
@@ -180,7 +179,7 @@ final class Manager implements Program.Service {
                         var dryRun = new DryRunWebhook(vertx, kinds::current, jobContexts(api.hub()), exempt::contains);
                         leader = new Leader(vertx, hub, settings, kinds, enrolment, dryRun, metrics);
                         api.lead(lock, epoch);
-                        return leader.lead(current.get(), epoch, webhooks);
+                        return leader.lead(current.get(), identityWatch.result(), epoch, webhooks);
                     });
                 })
                 .onFailure(over::tryFail);
@@ -188,15 +187,16 @@ final class Manager implements Program.Service {
     }
 
     /** The origin can change under a running manager, when a backup is restored into its hub. */
-    private Future<AtomicReference<HubIdentity>> followIdentity(KubeClient hub, HubSetup setup) {
+    private Future<Watch> followIdentity(KubeClient hub, HubSetup setup) {
         return setup.clusterId().compose(clusterId -> {
-            AtomicReference<HubIdentity> identity = new AtomicReference<>(new HubIdentity(
-                    settings.namespace(), clusterId, settings.configuration().origin()));
-            return hub.watch(
-                            Watch.Scope.all(HubIdentity.TYPE).in(settings.namespace()),
-                            change -> identity.updateAndGet(known -> known.after(change)))
-                    .listed()
-                    .map(identity);
+            identity = new HubIdentity(
+                    settings.namespace(), clusterId, settings.configuration().origin());
+            Watch watch = hub.watch(Watch.Scope.all(HubIdentity.TYPE).in(settings.namespace()), change -> {
+                // In this order, a new leader either starts from the changed identity or is told of the change.
+                identity = Objects.requireNonNull(identity).after(change);
+                Optional.ofNullable(leader).ifPresent(leading -> leading.identityChanged(change));
+            });
+            return watch.listed().map(watch);
         });
     }
 

@@ -16,20 +16,18 @@ import fairlead.manager.core.explain.Inspection;
 import fairlead.manager.core.explain.ReasonUpdates;
 import fairlead.manager.core.status.DesiredStatus;
 import fairlead.manager.core.status.FleetStatuses;
-import fairlead.manager.core.status.GpuSecondsMeter;
 import fairlead.manager.core.status.InUseFinalizers;
-import fairlead.manager.core.status.MetricsCollector;
 import fairlead.manager.core.status.MetricsSnapshot;
 import fairlead.manager.core.status.QueueStatuses;
 import fairlead.manager.core.status.StatusWriteLimiter;
 import fairlead.manager.core.status.WorkloadCounts;
 import fairlead.manager.core.workers.ClusterCircuitBreaker;
 import fairlead.manager.core.workers.HubIdentity;
+import fairlead.manager.core.workers.Probe;
 import fairlead.manager.core.workers.Worker;
 import fairlead.manager.core.workers.WorkerLossDetector;
 import fairlead.manager.core.workers.WorkerRegistry;
 import fairlead.manager.core.workloads.WorkloadCache;
-import fairlead.manager.core.workloads.WorkloadEntry;
 import fairlead.manager.core.workloads.WorkloadReconciler;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.queues.HubTypes;
@@ -65,7 +63,7 @@ public final class Core {
     public record Figures(long waiting, long admitted, long workers, long workersInReach) {}
 
     private final ObjectCache shelf = new ObjectCache();
-    private final QueueingPolicy policy;
+
     private final Scheduler scheduler;
     private final WorkloadCache entries;
     private final WorkloadReconciler reconciler;
@@ -74,32 +72,30 @@ public final class Core {
 
     private final WorkerRegistry workers;
 
-    private final ClusterCircuitBreaker streaks = new ClusterCircuitBreaker();
+    private final ClusterCircuitBreaker streaks;
+    private final CatalogUpdater queues;
     private final List<Effect> effects = new ArrayList<>();
 
-    private final GpuSecondsMeter gpuTime = new GpuSecondsMeter();
-
     private final WorkloadCounts tallies = new WorkloadCounts();
+    private final QueueStatuses queueStatuses = new QueueStatuses(shelf, tallies);
     private final ReasonUpdates reasons;
-    private QueueCatalog catalog;
     private JobKinds kinds;
 
-    private Map<ObjectKey, Boolean> hubLocalByQueue = Map.of();
-    private boolean catalogIsStale;
     private boolean synced;
     private Instant nextTick = Instant.MIN;
     private Instant nextRound = Instant.MIN;
 
     public Core(JobKinds kinds, QueueingPolicy policy, HubIdentity identity, long epoch) {
-        this.policy = policy;
+
         this.scheduler = new Scheduler(policy.rules());
         this.entries = new WorkloadCache(Set.copyOf(kinds.names()));
         this.reasons = new ReasonUpdates(scheduler, entries);
-        this.catalog = new QueueCatalog(shelf, policy);
+        this.streaks = new ClusterCircuitBreaker(entries::revisitNamespace);
         this.kinds = kinds;
 
         this.workers = new WorkerRegistry(
                 identity, epoch, new WorkerLossDetector(policy.workerLostTimeout()), scheduler, entries, effects::add);
+        this.queues = new CatalogUpdater(shelf, policy, scheduler, entries, workers);
         this.reconciler = new WorkloadReconciler(entries, workers, streaks, effects::add);
         this.finalizers = new InUseFinalizers(shelf, entries, workers.orphans());
     }
@@ -125,11 +121,11 @@ public final class Core {
             kinds = changed.known();
             entries.setWatchedKinds(changed.listed());
             workers.setCustomKinds(kinds.custom());
-            catalogIsStale = true;
+            queues.kindsChanged();
         } else if (event instanceof Event.Replied replied) {
             replied(replied.write(), replied.reply(), now);
         } else if (event instanceof Event.Greeted greeted) {
-            workers.greeted(greeted);
+            workers.greeted(greeted.cluster(), new Worker.Session(greeted.session(), greeted.link(), greeted.hello()));
         } else if (event instanceof Event.Heard heard) {
             workers.heard(heard.session(), heard.message(), now);
         } else if (event instanceof Event.Closed closed) {
@@ -137,7 +133,7 @@ public final class Core {
         } else if (event instanceof Event.TurnedAway turnedAway) {
             workers.tokenRejected(turnedAway.cluster());
         } else if (event instanceof Event.Probed probed) {
-            workers.probed(probed);
+            workers.probed(probed.cluster(), probed.probe(), new Probe.Result(probed.passed(), probed.detail()));
         }
     }
 
@@ -150,26 +146,15 @@ public final class Core {
         if (ticked) {
             nextTick = now.plus(TICK);
             reconciler.wake(now);
-        }
-        if (streaks.tick(now)) {
-            entries.revisitAll();
+            streaks.tick(now);
         }
         // A new queue gets its finalizer at once, ahead of its first admission.
-        if (catalogIsStale || ticked) {
+        if (queues.refresh(kinds) || ticked) {
             write(statusWriter.begin(finalizers.patches(), now));
             write(finalizers.takeEvents(now));
         }
-        if (catalogIsStale) {
-            catalogIsStale = false;
-            catalog = new QueueCatalog(shelf, policy);
-            scheduler.setQueues(catalog.activeQueues(), catalog.trees());
-            hubLocalByQueue = catalog.hubLocalByQueue();
-            entries.reread(kinds, shelf);
-            entries.revisitAll();
-        }
-
-        workers.orphans().findNewOrphans();
-        workers.orphans().chargeQuota(catalog);
+        QueueCatalog catalog = queues.catalog();
+        workers.orphans().reconcile(catalog);
         reasons.releaseHeldBack();
         // All claims are brought up to date before the scheduler runs, so it never admits on a partial view.
         Set<ObjectKey> due = new LinkedHashSet<>(entries.takeDue());
@@ -197,7 +182,7 @@ public final class Core {
 
         if (ticked) {
             workers.tick(now);
-            gpuTime.closeIdleAccountsGoneFrom(shelf);
+            tallies.gpuTime().closeIdleAccountsGoneFrom(shelf);
             publishStatuses(now);
         }
         List<Effect> decided = List.copyOf(effects);
@@ -207,11 +192,11 @@ public final class Core {
 
     /** For each LocalQueue whose ClusterQueue is known, whether it runs jobs on the hub. Immutable. */
     public Map<ObjectKey, Boolean> hubLocalByQueue() {
-        return hubLocalByQueue;
+        return queues.hubLocalByQueue();
     }
 
     public MetricsSnapshot census(Instant now) {
-        return new MetricsCollector(shelf, catalog, tallies, now).take(workers, scheduler, streaks, gpuTime);
+        return MetricsSnapshot.take(shelf, queues.catalog(), tallies, workers, scheduler, streaks, now);
     }
 
     public Figures figures() {
@@ -223,7 +208,7 @@ public final class Core {
     }
 
     public Inspection inspect(Instant now) {
-        return new Inspection(entries, shelf, catalog, scheduler, reconciler, now);
+        return new Inspection(entries, shelf, queues.catalog(), scheduler, reconciler, now);
     }
 
     /** Under a very long queue, changes are gathered for a moment, since a large fleet reports one all the time. */
@@ -250,29 +235,15 @@ public final class Core {
             } else if (change.type().equals(ResourceType.POD)) {
                 reconciler.podChanged(change);
             } else if (change.type().equals(HubTypes.WORKLOAD)) {
-                if (change instanceof Change.Deleted) {
-                    entries.find(change.key()).flatMap(WorkloadEntry::worker).ifPresent(workers.orphans()::recheck);
-                }
+
                 entries.workloadChanged(change);
             } else {
-                shelve(change);
+                queues.observe(change);
             }
         } catch (InvalidInputException | JacksonException unreadable) {
 
             effects.add(new Effect.Log(
                     "Ignoring %s %s: %s".formatted(change.type().kind(), change.key(), Text.cause(unreadable))));
-        }
-    }
-
-    private void shelve(Change change) {
-        catalogIsStale |= shelf.apply(change);
-        if (!change.type().equals(HubTypes.WORKER_CLUSTER)) {
-            return;
-        }
-        if (change instanceof Change.Stored stored) {
-            workers.registered(stored.object());
-        } else if (change instanceof Change.Deleted deleted) {
-            workers.unregistered(deleted.key().name());
         }
     }
 
@@ -290,19 +261,18 @@ public final class Core {
             return;
         }
         reasons.replied(write.workload());
-        reconciler.replied(write.workload(), reply, shelf, catalog, now);
+        reconciler.replied(write.workload(), reply, shelf, queues.catalog(), now);
     }
 
     private void advance(ObjectKey key, Instant now) {
         HubWorkload workload = entries.get(key).workload();
-        tallies.update(key, workload, catalog);
-        gpuTime.update(key, workload, now);
-        reconciler.reconcile(key, scheduler.expectedNodesOf(key), () -> reasons.mayWrite(key), catalog, now);
+        tallies.update(key, workload, queues.catalog(), now);
+        reconciler.reconcile(key, scheduler.expectedNodesOf(key), () -> reasons.mayWrite(key), queues.catalog(), now);
     }
 
     private void publishStatuses(Instant now) {
-        List<DesiredStatus> wanted = new ArrayList<>(new QueueStatuses(shelf, catalog, tallies, now).all());
-        FleetStatuses fleet = new FleetStatuses(shelf, catalog, workers, scheduler, entries, streaks, now);
+        List<DesiredStatus> wanted = new ArrayList<>(queueStatuses.rebuild(queues.catalog(), now));
+        FleetStatuses fleet = new FleetStatuses(shelf, queues.catalog(), workers, scheduler, entries, streaks, now);
         wanted.addAll(fleet.all());
         List<Request> others = new ArrayList<>(fleet.missingWorkerClusters());
         others.addAll(workers.orphans().writes());

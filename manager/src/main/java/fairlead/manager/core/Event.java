@@ -7,6 +7,7 @@ import fairlead.api.kube.Reply;
 import fairlead.api.protocol.Message;
 import fairlead.api.worker.Link;
 import fairlead.manager.core.effects.Effect;
+import fairlead.manager.core.workers.Probe;
 import java.util.Set;
 
 /** Something that happened outside the core. */
@@ -36,15 +37,4 @@ public sealed interface Event {
 
     /** The outcome of using a cluster's kubeconfig, as a condition for its WorkerCluster. */
     record Probed(String cluster, Probe probe, boolean passed, Problem detail) implements Event {}
-
-    enum Probe {
-        KUBECONFIG("KubeconfigValid"),
-        ENROLMENT("AgentSecretWritten");
-
-        public final String condition;
-
-        Probe(String condition) {
-            this.condition = condition;
-        }
-    }
 }

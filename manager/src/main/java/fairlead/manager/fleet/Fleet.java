@@ -8,6 +8,7 @@ import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.TokenHashes;
 import fairlead.api.worker.Link;
 import fairlead.manager.core.Event;
+import fairlead.manager.core.workers.Probe;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.ObjectCache;
 import fairlead.manager.queues.Resolved;
@@ -129,7 +130,7 @@ public final class Fleet {
         }
         Optional.ofNullable(links.remove(cluster)).ifPresent(KubeconfigLink::close);
         if (wanted instanceof Resolved.Broken<KubeconfigSource> broken) {
-            parts.core().accept(new Event.Probed(cluster, Event.Probe.KUBECONFIG, false, broken.problem()));
+            parts.core().accept(new Event.Probed(cluster, Probe.KUBECONFIG, false, broken.problem()));
         } else if (wanted instanceof Resolved.Found<KubeconfigSource> found) {
             KubeconfigLink link = new KubeconfigLink(
                     vertx, parts, cluster, found.value().secret().toString(), () -> workerCluster(cluster));

@@ -10,6 +10,7 @@ import fairlead.api.protocol.Message;
 import fairlead.api.worker.Link;
 import fairlead.api.worker.WorkerClusterStatus;
 import fairlead.manager.core.Event;
+import fairlead.manager.core.workers.Probe;
 import fairlead.runtime.kube.KubeClient;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -153,8 +154,7 @@ final class KubeconfigLink {
                 }
                 Problem done = new Problem(
                         "Written", "Secret %s on the worker lets its agent dial in.".formatted(AgentSecret.KEY));
-                parts.core()
-                        .accept(new Event.Probed(cluster, Event.Probe.ENROLMENT, fault.isEmpty(), fault.orElse(done)));
+                parts.core().accept(new Event.Probed(cluster, Probe.ENROLMENT, fault.isEmpty(), fault.orElse(done)));
             }
             // A failure is a write to the hub that lost a race, and the watch will have caught up in a moment.
             Duration wait = result.failed() ? POLL : result.result().isPresent() ? RETRY.limit() : RE_ENROL;
@@ -183,7 +183,7 @@ final class KubeconfigLink {
     private void probed(boolean passed, String reason, String detail) {
         if (!closed) {
             Problem problem = new Problem(reason, "Secret %s: %s".formatted(secret, detail));
-            parts.core().accept(new Event.Probed(cluster, Event.Probe.KUBECONFIG, passed, problem));
+            parts.core().accept(new Event.Probed(cluster, Probe.KUBECONFIG, passed, problem));
         }
     }
 }

@@ -1,212 +1,227 @@
 package fairlead.manager.metrics;
 
-import static fairlead.manager.metrics.Metric.counter;
-import static fairlead.manager.metrics.Metric.gauge;
+import static fairlead.manager.metrics.Counters.CLUSTER;
+import static fairlead.manager.metrics.Counters.QUEUE;
 
 import fairlead.api.resources.Quantities;
+import fairlead.api.resources.Resources;
 import fairlead.api.worker.Link;
 import fairlead.manager.core.status.MetricsSnapshot;
+import fairlead.manager.core.status.QueueLoad;
 import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.scheduler.nodes.NodeTotals;
+import fairlead.manager.scheduler.quota.Destination;
 import fairlead.manager.scheduler.quota.FlavorResource;
 import fairlead.manager.scheduler.quota.QuotaSpec;
+import fairlead.manager.scheduler.quota.QuotaUsage;
+import fairlead.manager.scheduler.quota.Usage;
+import io.micrometer.core.instrument.Tags;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.ObjDoubleConsumer;
-import java.util.stream.Stream;
+import java.util.Set;
+import java.util.TreeMap;
 
-/** The series that a census sets: how things stand. */
-record Gauges(SeriesRegistry series) {
-    private static final String QUEUE = "cluster_queue";
-    private static final String CLUSTER = "cluster";
+/** Sets the gauges from one snapshot of the queues and the fleet. */
+final class Gauges {
     private static final String RESOURCE = "resource";
+    private static final String SHARE = "The share under fair sharing";
+    private static final String PLACE = "The place in the tree of cohorts";
+    private static final String RESERVED = "Quota that is reserved";
+    private static final String USED = "Quota that admitted workloads use";
 
-    private static final Metric PENDING =
-            gauge("kueue_pending_workloads", "Workloads that wait for quota", QUEUE, "status");
-    private static final Metric UNADMITTED = gauge(
-            "kueue_unadmitted_workloads",
-            "Workloads that are not admitted, by why",
-            QUEUE,
-            "reason",
-            "underlying_cause");
-    private static final Metric RESERVING =
-            gauge("kueue_reserving_active_workloads", "Workloads that hold quota", QUEUE);
-    private static final Metric ADMITTED =
-            gauge("kueue_admitted_active_workloads", "Admitted workloads that have not finished", QUEUE);
-    private static final Metric STATUS =
-            gauge("kueue_cluster_queue_status", "1 for the status that it is in", QUEUE, "status");
-    private static final Metric INFO =
-            gauge("kueue_cluster_queue_info", "Its place among the cohorts", QUEUE, "parent_cohort", "root_cohort");
-    private static final Metric SHARE =
-            gauge("kueue_cluster_queue_weighted_share", "Its share under fair sharing", QUEUE, "cohort");
-    private static final Metric ASKED =
-            gauge("kueue_cluster_queue_resource_pending", "What its waiting workloads ask for", QUEUE, RESOURCE);
-    private static final Metric NOMINAL = quota("nominal_quota", "Its own quota");
-    private static final Metric BORROWING = quota("borrowing_limit", "The most that it may borrow");
-    private static final Metric LENDING = quota("lending_limit", "The most that it may lend");
-    private static final Metric RESERVATION = quota("resource_reservation", "Quota that is reserved");
-    private static final Metric USAGE = quota("resource_usage", "Quota that admitted workloads use");
-    private static final Metric LONGEST_WAIT =
-            gauge("fairlead_longest_wait_seconds", "How long its oldest waiting workload has waited", QUEUE);
+    private final SeriesRegistry series;
+    private final MetricsSnapshot snapshot;
+    private final QuotaUsage usage;
+    private final Map<String, QuotaSpec> quotas = new HashMap<>();
 
-    private static final Metric LOCAL_PENDING = PENDING.byLocalQueue();
-    private static final Metric LOCAL_RESERVING = RESERVING.byLocalQueue();
-    private static final Metric LOCAL_ADMITTED = ADMITTED.byLocalQueue();
-    private static final Metric LOCAL_STATUS = gauge(
-            "kueue_local_queue_status", "1 for the status of its Active condition", "name", "namespace", "active");
-    private static final Metric LOCAL_RESERVATION = gauge(
-            "kueue_local_queue_resource_reservation",
-            "Quota that is reserved",
-            "name",
-            "namespace",
-            "flavor",
-            RESOURCE);
-    private static final Metric LOCAL_USAGE = gauge(
-            "kueue_local_queue_resource_usage",
-            "Quota that admitted workloads use",
-            "name",
-            "namespace",
-            "flavor",
-            RESOURCE);
+    /** Every cohort that is declared or referred to. A root's parent is the empty name, as in Kueue's labels. */
+    private final Map<String, String> parents = new TreeMap<>();
 
-    private static final Metric COHORT_INFO =
-            gauge("kueue_cohort_info", "Its place among the cohorts", "cohort", "parent_cohort", "root_cohort");
-    private static final Metric COHORT_SHARE =
-            gauge("kueue_cohort_weighted_share", "Its share under fair sharing", "cohort");
+    /** Users and nodes can name any resource, and each would be a series, so only these and those with quota show. */
+    private final Set<String> shownResources =
+            new HashSet<>(List.of(Resources.CPU, "memory", Resources.PODS, "nvidia.com/gpu", "amd.com/gpu"));
 
-    private static final Metric LINK = gauge("fairlead_cluster_link", "1 for the link that it has", CLUSTER, "link");
-    private static final Metric READY = gauge("fairlead_cluster_ready", "1 while it is in reach", CLUSTER);
-    private static final Metric OPEN = gauge(
-            "fairlead_cluster_schedulable", "1 while it is in reach, and not cordoned, drained or given up", CLUSTER);
-    private static final Metric FAILING = gauge(
-            "fairlead_cluster_failing_jobs",
-            "1 while a namespace avoids it because job after job failed there",
-            CLUSTER);
-    private static final Metric JOBS =
-            gauge("fairlead_cluster_workloads", "Unfinished workloads that are assigned to it", CLUSTER);
-    private static final Metric STRAYS =
-            gauge("fairlead_cluster_unknown_copies", "Copies that no Workload accounts for", CLUSTER);
-    private static final Metric OVERDUE = gauge(
-            "fairlead_cluster_overdue_stops", "Attempts that have not stopped within their grace period", CLUSTER);
-    private static final Metric NODES = gauge("fairlead_cluster_nodes", "Nodes that can take pods", CLUSTER);
-    private static final Metric CAPACITY =
-            gauge("fairlead_cluster_capacity", "What those nodes can allocate", CLUSTER, RESOURCE);
-    private static final Metric FREE = gauge("fairlead_cluster_free", "What no pod takes of that", CLUSTER, RESOURCE);
-    private static final Metric GPU_TIME = counter(
-            "fairlead_gpu_seconds_total",
-            "GPUs that admitted workloads held, times for how long",
-            QUEUE,
-            CLUSTER,
-            RESOURCE);
-
-    void show(MetricsSnapshot census) {
-        census.clusterQueues().forEach(this::clusterQueue);
-        census.localQueues().forEach(this::localQueue);
-        census.clusters().forEach(this::cluster);
-        Stream.concat(Stream.of(""), census.clusters().stream().map(MetricsSnapshot.Cluster::name))
-                .forEach(cluster -> series.set(
-                        OVERDUE,
-                        census.overdueStops().getOrDefault(cluster, 0),
-                        cluster.isEmpty() ? Counters.HUB : cluster));
-        for (MetricsSnapshot.Cohort cohort : census.cohorts()) {
-            series.set(COHORT_INFO, 1, cohort.name(), cohort.parent(), cohort.root());
-            cohort.share().ifPresent(share -> series.set(COHORT_SHARE, share(share), cohort.name()));
+    Gauges(SeriesRegistry series, MetricsSnapshot snapshot) {
+        this.series = series;
+        this.snapshot = snapshot;
+        Map<String, Usage> reserved = new HashMap<>();
+        snapshot.clusterQueues()
+                .forEach(
+                        queue -> reserved.put(queue.clusterQueue(), queue.load().reserved()));
+        // The trees may still hold a ClusterQueue that has just been deleted.
+        usage = QueueLoad.usage(snapshot.trees(), queue -> reserved.getOrDefault(queue, new Usage(Map.of())));
+        snapshot.trees().cohorts().forEach(cohort -> parents.put(cohort.name(), cohort.cohort()));
+        snapshot.trees().cohorts().forEach(cohort -> parents.putIfAbsent(cohort.cohort(), ""));
+        for (QuotaSpec queue : snapshot.trees().queues()) {
+            quotas.put(queue.name(), queue);
+            parents.putIfAbsent(queue.cohort(), "");
+            queue.quotas().keySet().forEach(item -> shownResources.add(item.resource()));
         }
-        census.gpuSeconds()
-                .forEach((account, seconds) -> series.set(
-                        GPU_TIME,
-                        seconds,
-                        account.clusterQueue(),
-                        account.cluster().isEmpty() ? Counters.HUB : account.cluster(),
-                        account.resource()));
+        parents.remove("");
     }
 
-    private void clusterQueue(MetricsSnapshot.ClusterQueue queue) {
-        String name = queue.name();
-        MetricsSnapshot.Load load = queue.load();
-        pending(load, (status, count) -> series.set(PENDING, count, name, status));
-        load.pending().forEach((why, count) -> series.set(UNADMITTED, count, name, "NoReservation", why));
-        series.set(UNADMITTED, load.reserving() - load.admitted(), name, "UnsatisfiedAdmissionChecks", "");
-        series.set(RESERVING, load.reserving(), name);
-        series.set(ADMITTED, load.admitted(), name);
-        series.set(LONGEST_WAIT, (double) load.longestWait().toSeconds(), name);
-        series.set(STATUS, flag(queue.active()), name, "active");
-        series.set(STATUS, flag(!queue.active()), name, "pending");
-        series.set(INFO, 1, name, queue.cohort(), queue.rootCohort());
-        queue.share().ifPresent(share -> series.set(SHARE, share(share), name, queue.cohort()));
-        for (Map.Entry<FlavorResource, QuotaSpec.Limits> quota : queue.quotas().entrySet()) {
-            FlavorResource item = quota.getKey();
+    void set() {
+        snapshot.clusterQueues().forEach(this::clusterQueue);
+        snapshot.localQueues().forEach(this::localQueue);
+        snapshot.clusters().forEach(this::cluster);
+        overdueStops(Destination.HUB);
+        parents.forEach((cohort, parent) -> {
+            Tags tags = Tags.of("cohort", cohort);
+            series.gauge("kueue_cohort_info", PLACE, tags.and("parent_cohort", parent, "root_cohort", root(cohort)), 1);
+            share("kueue_cohort_weighted_share", tags, usage.shareOfCohort(cohort));
+        });
+        snapshot.gpuSeconds().forEach((account, seconds) -> {
+            Tags tags = Counters.cluster(account.destination())
+                    .and(QUEUE, account.clusterQueue(), RESOURCE, account.resource());
+            series.total(
+                    "fairlead_gpu_seconds_total",
+                    "GPUs that admitted workloads held, times for how long",
+                    tags,
+                    seconds);
+        });
+    }
+
+    private void clusterQueue(MetricsSnapshot.Queue queue) {
+        QueueLoad load = queue.load();
+        QuotaSpec quota = quotaOf(queue);
+        Tags tags = Tags.of(QUEUE, quota.name());
+        Tags inCohort = tags.and("cohort", quota.cohort());
+        workloads("kueue_", tags, load);
+        load.pendingByReason().forEach((cause, count) -> unadmitted(tags, "NoReservation", cause, count));
+        unadmitted(tags, "UnsatisfiedAdmissionChecks", "", load.reserving() - load.admitted());
+        double longestWait = (double) load.longestWait().toSeconds();
+        series.gauge("fairlead_longest_wait_seconds", "The wait of the oldest pending workload", tags, longestWait);
+        String help = "1 for the queue's present status";
+        flag("kueue_cluster_queue_status", help, tags.and("status", "active"), queue.active());
+        flag("kueue_cluster_queue_status", help, tags.and("status", "pending"), !queue.active());
+        Tags place = tags.and("parent_cohort", quota.cohort(), "root_cohort", root(quota.cohort()));
+        series.gauge("kueue_cluster_queue_info", PLACE, place, 1);
+        share("kueue_cluster_queue_weighted_share", inCohort, usage.shareOfQueue(quota.name()));
+        quota.quotas().forEach((item, limits) -> {
             String resource = item.resource();
-            String[] labels = {queue.cohort(), name, item.flavor(), resource};
-            series.set(NOMINAL, units(resource, quota.getValue().nominal()), labels);
-            series.set(BORROWING, units(resource, quota.getValue().borrowingLimit()), labels);
-            series.set(LENDING, units(resource, quota.getValue().lendingLimit()), labels);
-            series.set(RESERVATION, units(resource, load.reserved().get(item)), labels);
-            series.set(USAGE, units(resource, load.used().get(item)), labels);
-            series.set(ASKED, units(resource, load.asked().get(resource)), name, resource);
-        }
+            Tags of = inCohort.and("flavor", item.flavor());
+            amount("kueue_cluster_queue_nominal_quota", "The queue's own quota", of, resource, limits.nominal());
+            amount("kueue_cluster_queue_borrowing_limit", "The most to borrow", of, resource, limits.borrowingLimit());
+            amount("kueue_cluster_queue_lending_limit", "The most to lend", of, resource, limits.lendingLimit());
+            amount(
+                    "kueue_cluster_queue_resource_reservation",
+                    RESERVED,
+                    of,
+                    resource,
+                    load.reserved().get(item));
+            amount(
+                    "kueue_cluster_queue_resource_usage",
+                    USED,
+                    of,
+                    resource,
+                    load.used().get(item));
+            long requested = load.requested().get(resource);
+            amount("kueue_cluster_queue_resource_pending", "What pending workloads ask for", tags, resource, requested);
+        });
     }
 
-    private void localQueue(MetricsSnapshot.LocalQueue queue) {
-        String name = queue.key().name();
-        String namespace = queue.key().namespace();
-        MetricsSnapshot.Load load = queue.load();
-        pending(load, (status, count) -> series.set(LOCAL_PENDING, count, name, namespace, status));
-        series.set(LOCAL_RESERVING, load.reserving(), name, namespace);
-        series.set(LOCAL_ADMITTED, load.admitted(), name, namespace);
-        series.set(LOCAL_STATUS, flag(queue.active()), name, namespace, "True");
-        series.set(LOCAL_STATUS, flag(!queue.active()), name, namespace, "False");
-        for (FlavorResource item : queue.items()) {
-            String[] labels = {name, namespace, item.flavor(), item.resource()};
-            series.set(LOCAL_RESERVATION, units(item.resource(), load.reserved().get(item)), labels);
-            series.set(LOCAL_USAGE, units(item.resource(), load.used().get(item)), labels);
+    private void localQueue(MetricsSnapshot.Queue queue) {
+        QueueLoad load = queue.load();
+        Tags tags = Counters.localQueue(queue.key());
+        workloads("kueue_local_queue_", tags, load);
+        String help = "1 for the status of the queue's Active condition";
+        flag("kueue_local_queue_status", help, tags.and("active", "True"), queue.active());
+        flag("kueue_local_queue_status", help, tags.and("active", "False"), !queue.active());
+        for (FlavorResource item : quotaOf(queue).quotas().keySet()) {
+            Tags of = tags.and("flavor", item.flavor());
+            amount(
+                    "kueue_local_queue_resource_reservation",
+                    RESERVED,
+                    of,
+                    item.resource(),
+                    load.reserved().get(item));
+            amount(
+                    "kueue_local_queue_resource_usage",
+                    USED,
+                    of,
+                    item.resource(),
+                    load.used().get(item));
         }
     }
 
     private void cluster(MetricsSnapshot.Cluster cluster) {
-        String name = cluster.name();
+        Tags tags = Tags.of(CLUSTER, cluster.name());
         for (Link link : Link.values()) {
-            series.set(LINK, flag(link == cluster.link()), name, link.name().toLowerCase(Locale.ROOT));
+            Tags withLink = tags.and("link", link.name().toLowerCase(Locale.ROOT));
+            flag("fairlead_cluster_link", "1 for the cluster's present link", withLink, link == cluster.link());
         }
-        series.set(READY, flag(cluster.ready()), name);
-        series.set(OPEN, flag(cluster.open()), name);
-        series.set(FAILING, flag(cluster.failsJobs()), name);
-        series.set(JOBS, cluster.jobs(), name);
+        flag("fairlead_cluster_ready", "1 while the cluster is in reach", tags, cluster.ready());
+        flag("fairlead_cluster_schedulable", "1 while new jobs may go to the cluster", tags, cluster.open());
+        flag("fairlead_cluster_failing_jobs", "1 while a namespace avoids the cluster", tags, cluster.failsJobs());
+        series.gauge("fairlead_cluster_workloads", "Unfinished workloads on the cluster", tags, cluster.jobs());
+        overdueStops(new Destination.Worker(cluster.name()));
         if (!cluster.ready()) {
             return;
         }
-        series.set(STRAYS, cluster.unknownCopies(), name);
-        series.set(NODES, cluster.nodes(), name);
-        for (String resource : cluster.capacity().names()) {
-            series.set(CAPACITY, units(resource, cluster.capacity().get(resource)), name, resource);
-            series.set(FREE, units(resource, cluster.free().get(resource)), name, resource);
+        NodeTotals totals = cluster.totals();
+        series.gauge(
+                "fairlead_cluster_unknown_copies", "Copies that no Workload accounts for", tags, cluster.orphans());
+        series.gauge("fairlead_cluster_nodes", "Nodes that can take pods", tags, totals.nodes());
+        totals.allocatable().only(shownResources).amounts().forEach((resource, capacity) -> {
+            amount("fairlead_cluster_capacity", "What the nodes can allocate", tags, resource, capacity);
+            amount(
+                    "fairlead_cluster_free",
+                    "Capacity that no pod takes",
+                    tags,
+                    resource,
+                    totals.free().get(resource));
+        });
+    }
+
+    /** Kueue calls a pending workload inadmissible once it has been tried, and active until then. */
+    private void workloads(String prefix, Tags queue, QueueLoad load) {
+        String help = "Workloads that wait for quota";
+        int untried = load.pendingByReason().getOrDefault(HubWorkload.PENDING_EVALUATION, 0);
+        series.gauge(prefix + "pending_workloads", help, queue.and("status", "active"), untried);
+        series.gauge(prefix + "pending_workloads", help, queue.and("status", "inadmissible"), load.pending() - untried);
+        series.gauge(prefix + "reserving_active_workloads", "Workloads that hold quota", queue, load.reserving());
+        series.gauge(prefix + "admitted_active_workloads", "Admitted, unfinished workloads", queue, load.admitted());
+    }
+
+    private void unadmitted(Tags queue, String reason, String cause, int count) {
+        Tags tags = queue.and("reason", reason, "underlying_cause", cause);
+        series.gauge("kueue_unadmitted_workloads", "Workloads that are not admitted, by why", tags, count);
+    }
+
+    private void overdueStops(Destination where) {
+        String help = "Attempts that have not stopped within their grace period";
+        int count = snapshot.overdueStops().getOrDefault(where, 0);
+        series.gauge("fairlead_cluster_overdue_stops", help, Counters.cluster(where), count);
+    }
+
+    /** As in Kueue, the share of a queue that borrows with a weight of zero is not a number. */
+    private void share(String name, Tags tags, long share) {
+        if (snapshot.sharesFairly()) {
+            series.gauge(name, SHARE, tags, share == Long.MAX_VALUE ? Double.NaN : (double) share);
         }
     }
 
-    /** Kueue calls a workload inadmissible once it has been tried, and waits for something to change. */
-    private static void pending(MetricsSnapshot.Load load, ObjDoubleConsumer<String> set) {
-        int untried = load.pending().getOrDefault(HubWorkload.PENDING_EVALUATION, 0);
-        set.accept("active", untried);
-        set.accept(
-                "inadmissible",
-                load.pending().values().stream().mapToInt(Integer::intValue).sum() - untried);
-    }
-
-    private static double units(String resource, long amount) {
-        return amount == QuotaSpec.Limits.UNLIMITED
+    private void amount(String name, String help, Tags tags, String resource, long amount) {
+        double units = amount == QuotaSpec.Limits.UNLIMITED
                 ? Double.POSITIVE_INFINITY
                 : Quantities.units(resource, amount).doubleValue();
+        series.gauge(name, help, tags.and(RESOURCE, resource), units);
     }
 
-    /** As in Kueue, for one that borrows with a weight of zero. */
-    private static double share(long share) {
-        return share == Long.MAX_VALUE ? Double.NaN : (double) share;
+    private void flag(String name, String help, Tags tags, boolean holds) {
+        series.gauge(name, help, tags, holds ? 1 : 0);
     }
 
-    private static double flag(boolean holds) {
-        return holds ? 1 : 0;
+    /** A ClusterQueue that cannot be read has no quota. */
+    private QuotaSpec quotaOf(MetricsSnapshot.Queue queue) {
+        return quotas.getOrDefault(queue.clusterQueue(), new QuotaSpec(queue.clusterQueue(), "", 1, Map.of()));
     }
 
-    private static Metric quota(String name, String help) {
-        return gauge("kueue_cluster_queue_" + name, help, "cohort", QUEUE, "flavor", RESOURCE);
+    private String root(String cohort) {
+        String parent = parents.getOrDefault(cohort, "");
+        return parent.isEmpty() ? cohort : root(parent);
     }
 }

@@ -12,9 +12,9 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The metrics of queues and clusters. Only a leader makes one, so a standby has no figures to be stale. */
+/** The metrics of queues and clusters. Only the leader has them, so a standby shows nothing stale. Not thread-safe. */
 public final class LeaderMetrics {
-    /** The core takes a census this often, whether nobody scrapes or many do. */
+    /** The core takes a snapshot this often, so that scrapes, however many, cost it nothing. */
     public static final Duration PERIOD = Duration.ofSeconds(5);
 
     private final SeriesRegistry series;
@@ -23,7 +23,7 @@ public final class LeaderMetrics {
         series = new SeriesRegistry(registry);
     }
 
-    /** Takes what the core decided in one go, and how long that took. */
+    /** Counts the effects of one turn of the core, which took this long. */
     public void count(List<Effect> effects, Duration took) {
         for (Effect effect : effects) {
             if (effect instanceof Effect.Passed passed) {
@@ -34,24 +34,23 @@ public final class LeaderMetrics {
         }
     }
 
-    /** Sets the gauges, and drops the series of queues and clusters that are gone. One call at a time. */
-    public void publish(MetricsSnapshot census) {
-        new Gauges(series).show(census);
-        Set<String> queues = census.clusterQueues().stream()
-                .map(MetricsSnapshot.ClusterQueue::name)
+    /** Sets the gauges, and drops the series of queues and clusters that are gone. */
+    public void publish(MetricsSnapshot snapshot) {
+        new Gauges(series, snapshot).set();
+        Set<String> queues = snapshot.clusterQueues().stream()
+                .map(MetricsSnapshot.Queue::clusterQueue)
                 .collect(Collectors.toSet());
-        Set<ObjectKey> localQueues = census.localQueues().stream()
-                .map(MetricsSnapshot.LocalQueue::key)
-                .collect(Collectors.toSet());
+        Set<ObjectKey> localQueues =
+                snapshot.localQueues().stream().map(MetricsSnapshot.Queue::key).collect(Collectors.toSet());
         Set<String> clusters = new HashSet<>(Set.of(Counters.HUB));
-        census.clusters().forEach(cluster -> clusters.add(cluster.name()));
-        series.sweep(id -> isMissing(id.getTag("cluster_queue"), queues)
-                || isMissing(id.getTag("preempting_cluster_queue"), queues)
-                || isMissing(id.getTag("cluster"), clusters)
+        snapshot.clusters().forEach(cluster -> clusters.add(cluster.name()));
+        series.sweep(id -> isMissing(id.getTag(Counters.QUEUE), queues)
+                || isMissing(id.getTag(Counters.PREEMPTING_QUEUE), queues)
+                || isMissing(id.getTag(Counters.CLUSTER), clusters)
                 || isMissing(localQueue(id), localQueues));
     }
 
-    /** Drops the gauges, for a leader that cannot see the hub. What it has counted stays true. */
+    /** Drops the gauges, for a leader that cannot see the hub. The counters stay true, and are kept. */
     public void dropGauges() {
         series.sweep(id -> false);
     }

@@ -10,47 +10,32 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
-/** The series whose labels name objects, which come and go. Their number is bounded. Safe from any thread. */
+/**
+ * The series whose labels name objects, which come and go. Each series is registered at its first use, and their
+ * number is bounded. Takes one call at a time.
+ */
 final class SeriesRegistry {
+    /** Users choose the names in the labels, and must not be able to fill the manager's heap or Prometheus. */
     static final int MAX_PER_METRIC = 20_000;
 
-    private record Key(String metric, List<String> values) {}
+    private record Key(String name, Tags tags) {}
 
     private static final class Cell {
-        final Metric metric;
+        /** How many series the meter brings. */
+        final int width;
+
         final Meter meter;
         volatile double value;
         long setInRound;
-        /** Whether the last sweep found its object gone. */
-        boolean doomed;
+        boolean wasGoneAtLastSweep;
 
-        Cell(Metric metric, Tags tags, MeterRegistry registry) {
-            this.metric = metric;
-            // Micrometer takes only this spelling for an info metric, and drops the suffix from the other.
-            String name = metric.name().replaceFirst("_info$", ".info");
-            this.meter = switch (metric.type()) {
-                case GAUGE ->
-                    Gauge.builder(name, this, cell -> cell.value)
-                            .description(metric.help())
-                            .tags(tags)
-                            .register(registry);
-                case COUNTER ->
-                    FunctionCounter.builder(name, this, cell -> cell.value)
-                            .description(metric.help())
-                            .tags(tags)
-                            .register(registry);
-                case HISTOGRAM ->
-                    DistributionSummary.builder(name)
-                            .description(metric.help())
-                            .serviceLevelObjectives(metric.buckets().stream()
-                                    .mapToDouble(Double::doubleValue)
-                                    .toArray())
-                            .tags(tags)
-                            .register(registry);
-            };
+        Cell(int width, Function<Cell, Meter> register) {
+            this.width = width;
+            this.meter = register.apply(this);
         }
     }
 
@@ -64,63 +49,77 @@ final class SeriesRegistry {
     }
 
     /** A gauge lasts only while it is set again before each {@link #sweep}. */
-    synchronized void set(Metric metric, double value, String... labels) {
-        Cell cell = cell(metric, labels);
-        if (cell != null) {
+    void gauge(String name, String help, Tags tags, double value) {
+        // Micrometer takes only this spelling for an info metric, and drops the suffix from the other.
+        Function<Cell, Meter> register = cell -> Gauge.builder(name.replaceFirst("_info$", ".info"), () -> cell.value)
+                .description(help)
+                .tags(withRole(name, tags))
+                .register(registry);
+        cell(name, tags, 1, register).ifPresent(cell -> {
             cell.value = value;
             cell.setInRound = round;
-        }
+        });
     }
 
-    synchronized void count(Metric metric, String... labels) {
-        Cell cell = cell(metric, labels);
-        if (cell != null) {
-            cell.value += 1;
-        }
+    void count(String name, String help, Tags tags) {
+        counter(name, help, tags).ifPresent(cell -> cell.value += 1);
     }
 
-    synchronized void observe(Metric metric, Duration time, String... labels) {
-        Cell cell = cell(metric, labels);
-        if (cell != null && cell.meter instanceof DistributionSummary histogram) {
-            histogram.record(time.getSeconds() + time.getNano() / 1e9);
-        }
+    /** Sets a counter that is added up elsewhere. */
+    void total(String name, String help, Tags tags, double value) {
+        counter(name, help, tags).ifPresent(cell -> cell.value = value);
     }
 
-    /** Counts go only at their second sweep, since their object may be newer than what the first one knows. */
-    synchronized void sweep(Predicate<Meter.Id> isOfSomethingGone) {
-        cells.values().removeIf(cell -> {
-            boolean wasDoomed = cell.doomed;
-            boolean isGauge = cell.metric.type() == Metric.Type.GAUGE;
-            cell.doomed = !isGauge && isOfSomethingGone.test(cell.meter.getId());
-            boolean goes = isGauge ? cell.setInRound != round : wasDoomed && cell.doomed;
+    /** {@code buckets} are in seconds. */
+    void observe(String name, String help, List<Double> buckets, Tags tags, Duration time) {
+        Function<Cell, Meter> register = cell -> DistributionSummary.builder(name)
+                .description(help)
+                .serviceLevelObjectives(
+                        buckets.stream().mapToDouble(bound -> bound).toArray())
+                .tags(withRole(name, tags))
+                .register(registry);
+        // Besides its buckets, a histogram has +Inf, a sum, a count and a maximum.
+        cell(name, tags, buckets.size() + 4, register)
+                .ifPresent(cell -> ((DistributionSummary) cell.meter).record(time.getSeconds() + time.getNano() / 1e9));
+    }
+
+    /** Counters and histograms go only at their second sweep, since their object may be newer than the first snapshot. */
+    void sweep(Predicate<Meter.Id> isOfSomethingGone) {
+        cells.entrySet().removeIf(entry -> {
+            Cell cell = entry.getValue();
+            boolean isGone = !(cell.meter instanceof Gauge) && isOfSomethingGone.test(cell.meter.getId());
+            boolean goes = cell.meter instanceof Gauge ? cell.setInRound != round : isGone && cell.wasGoneAtLastSweep;
+            cell.wasGoneAtLastSweep = isGone;
             if (goes) {
                 registry.remove(cell.meter);
-                sizes.merge(cell.metric.name(), -cell.metric.width(), Integer::sum);
+                sizes.merge(entry.getKey().name(), -cell.width, Integer::sum);
             }
             return goes;
         });
         round++;
     }
 
-    private @Nullable Cell cell(Metric metric, String... values) {
-        Key key = new Key(metric.name(), List.of(values));
-        Cell cell = cells.get(key);
-        if (cell != null) {
-            return cell;
-        }
-        if (sizes.getOrDefault(metric.name(), 0) + metric.width() > MAX_PER_METRIC) {
-            registry.counter("fairlead.metrics.dropped", "metric", metric.name())
-                    .increment();
-            return null;
-        }
-        // Only a leader has any of these.
-        Tags tags = metric.isKueues() ? Tags.of("replica_role", "leader") : Tags.empty();
-        for (int i = 0; i < values.length; i++) {
-            tags = tags.and(metric.labels().get(i), values[i]);
-        }
-        cell = new Cell(metric, tags, registry);
-        cells.put(key, cell);
-        sizes.merge(metric.name(), metric.width(), Integer::sum);
-        return cell;
+    private Optional<Cell> counter(String name, String help, Tags tags) {
+        Function<Cell, Meter> register = cell -> FunctionCounter.builder(name, cell, counted -> counted.value)
+                .description(help)
+                .tags(withRole(name, tags))
+                .register(registry);
+        return cell(name, tags, 1, register);
+    }
+
+    private Optional<Cell> cell(String name, Tags tags, int width, Function<Cell, Meter> register) {
+        return Optional.ofNullable(cells.computeIfAbsent(new Key(name, tags), first -> {
+            if (sizes.getOrDefault(name, 0) + width > MAX_PER_METRIC) {
+                registry.counter("fairlead.metrics.dropped", "metric", name).increment();
+                return null;
+            }
+            sizes.merge(name, width, Integer::sum);
+            return new Cell(width, register);
+        }));
+    }
+
+    /** Kueue's metrics carry the replica's role. In Fairlead only the leader has them. */
+    private static Tags withRole(String name, Tags tags) {
+        return name.startsWith("fairlead_") ? tags : tags.and("replica_role", "leader");
     }
 }

@@ -24,12 +24,12 @@ import java.util.TreeMap;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Resolves a ClusterQueue's admission checks. The reasons are those of its Active condition. */
+/** Resolves a ClusterQueue's admission checks. A fault is worded for the queue's Active condition. */
 public final class AdmissionChecks {
-    /** Kueue answers these itself, so without Kueue nobody does. */
+    /** Only Kueue's own controller answers such a check, so on this hub nobody does. */
     private static final String PROVISIONING = Names.KUEUE_PREFIX + "provisioning-request";
 
-    /** A Workload's status has no room for more. */
+    /** A Workload's status can record no more checks than this. */
     private static final int MAX_CHECKS = 8;
 
     private AdmissionChecks() {}
@@ -56,11 +56,11 @@ public final class AdmissionChecks {
                 .toList();
     }
 
-    /** The clusters behind a MultiKueue admission check: those listed, then those selected, by name. */
-    public static Resolved<List<String>> clusters(String check, ObjectCache shelf) {
-        AdmissionCheckSpec.Parameters parameters = shelf.spec(
-                        HubTypes.CHECK, ObjectKey.cluster(check), AdmissionCheckSpec.class)
-                .map(AdmissionCheckSpec::parameters)
+    /** The clusters behind a MultiKueue admission check: first the listed clusters, then those that its selector matches. */
+    public static Resolved<List<String>> clusters(String check, ObjectCache objects) {
+        AdmissionCheckSpec.Parameters parameters = objects.get(HubTypes.CHECK, check)
+                .map(object ->
+                        Json.read(object.path("spec"), AdmissionCheckSpec.class).parameters())
                 .orElse(null);
         if (parameters == null
                 || !parameters.kind().equals(HubTypes.CONFIG.kind())
@@ -69,22 +69,22 @@ public final class AdmissionChecks {
                     "BadConfig",
                     "AdmissionCheck %s names no MultiKueueConfig. Name one in its spec.parameters.".formatted(check));
         }
-        return shelf.get(HubTypes.CONFIG, parameters.name())
-                .map(config -> members(config, shelf))
+        return objects.get(HubTypes.CONFIG, parameters.name())
+                .map(config -> members(config, objects))
                 .orElseGet(() -> Resolved.broken(
                         "BadConfig",
                         "AdmissionCheck %s names MultiKueueConfig %s, which does not exist. Create it."
                                 .formatted(check, parameters.name())));
     }
 
-    /** Whether this is a check of another controller, and that controller says that it is at work. */
+    /** Whether the check belongs to another controller, which has marked it Active. */
     static boolean isAnsweredByOthers(JsonNode check) {
         return !controller(check).isEmpty()
                 && !isMultiKueue(check)
                 && Conditions.of(check.path("status")).isTrue("Active");
     }
 
-    static Resolved<ClusterQueueInfo.Checks> resolve(String queue, ClusterQueueSpec spec, ObjectCache shelf) {
+    static Resolved<ClusterQueueInfo.Checks> resolve(String queue, ClusterQueueSpec spec, ObjectCache objects) {
         List<ClusterQueueSpec.AdmissionCheckRule> rules = spec.admissionChecksStrategy() == null
                 ? List.of()
                 : spec.admissionChecksStrategy().admissionChecks();
@@ -96,7 +96,7 @@ public final class AdmissionChecks {
         Map<String, List<String>> others = new TreeMap<>();
         for (ClusterQueueSpec.AdmissionCheckRule rule : rules) {
             String subject = "ClusterQueue %s names AdmissionCheck %s".formatted(queue, rule.name());
-            ObjectNode check = shelf.get(HubTypes.CHECK, rule.name()).orElse(null);
+            ObjectNode check = objects.get(HubTypes.CHECK, rule.name()).orElse(null);
             if (check == null) {
                 return Resolved.broken("AdmissionCheckNotFound", subject + ", which does not exist. Create it.");
             }
@@ -125,19 +125,19 @@ public final class AdmissionChecks {
         }
         return dispatchers.isEmpty()
                 ? new Resolved.Found<>(new ClusterQueueInfo.Checks(Optional.empty(), List.of(), others))
-                : clusters(dispatchers.get(0), shelf)
+                : clusters(dispatchers.get(0), objects)
                         .withReason("AdmissionCheckInactive")
                         .flatMap(clusters -> new Resolved.Found<>(
                                 new ClusterQueueInfo.Checks(Optional.of(dispatchers.get(0)), clusters, others)));
     }
 
-    private static Resolved<List<String>> members(ObjectNode config, ObjectCache shelf) {
+    private static Resolved<List<String>> members(ObjectNode config, ObjectCache objects) {
         Meta meta = Meta.of(config);
         Set<String> names = new LinkedHashSet<>(
                 Json.read(config.path("spec"), MultiKueueConfigSpec.class).clusters());
         try {
             PlacementRules.clusterSelector(meta.annotations())
-                    .ifPresent(selector -> shelf.list(HubTypes.WORKER_CLUSTER).stream()
+                    .ifPresent(selector -> objects.list(HubTypes.WORKER_CLUSTER).stream()
                             .map(Meta::of)
                             .filter(worker -> Requirement.allMatch(selector, worker.labels()))
                             .forEach(worker -> names.add(worker.name())));

@@ -1,9 +1,13 @@
 package fairlead.manager.queues;
 
+import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.Names;
+import fairlead.api.Problem;
+import fairlead.api.Text;
 import fairlead.api.kinds.PodSetInfo;
 import fairlead.api.kube.Meta;
+import fairlead.api.kube.ObjectKey;
 import fairlead.api.kueue.queue.ClusterQueueSpec;
 import fairlead.api.kueue.queue.ResourceGroup;
 import fairlead.api.nodes.NodeTaint;
@@ -11,32 +15,65 @@ import fairlead.api.worker.PlacementRules;
 import fairlead.manager.scheduler.queue.ClusterQueueInfo;
 import fairlead.manager.scheduler.queue.Flavor;
 import fairlead.manager.scheduler.queue.PreemptionPolicy;
+import fairlead.manager.scheduler.quota.QuotaSpec;
+import fairlead.manager.scheduler.quota.QuotaTrees;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
-/** Resolves a ClusterQueue's flavors and rules. The reasons are those of its Active condition. */
+/** Resolves each ClusterQueue's quota, flavors and rules. A fault is worded for the queue's Active condition. */
 final class ClusterQueueResolver {
+    record ClusterQueues(Map<String, Resolved<ClusterQueueInfo>> byName, QuotaTrees trees) {}
+
     private ClusterQueueResolver() {}
 
-    static Resolved<ClusterQueueInfo> resolve(Meta queue, ClusterQueueSpec spec, ObjectCache shelf) {
+    static ClusterQueues resolveAll(ObjectCache objects) {
+        CohortResolver cohorts = new CohortResolver(objects);
+        Map<String, Resolved<ClusterQueueInfo>> byName = new TreeMap<>();
+        List<QuotaSpec> quotas = new ArrayList<>();
+        for (ObjectNode queue : objects.list(HubTypes.CLUSTER_QUEUE)) {
+            String name = ObjectKey.of(queue).name();
+            try {
+                ClusterQueueSpec spec = Json.read(queue.path("spec"), ClusterQueueSpec.class);
+                QuotaSpec quota =
+                        CohortResolver.quota(name, spec.cohortName(), spec.fairSharing(), spec.resourceGroups());
+                Optional<Problem> fault = cohorts.fault(quota.cohort());
+                if (fault.isEmpty()) {
+                    quotas.add(quota);
+                }
+                byName.put(
+                        name, fault.isPresent() ? new Resolved.Broken<>(fault.get()) : resolve(queue, spec, objects));
+            } catch (InvalidInputException | JacksonException unreadable) {
+                byName.put(name, invalid(name, Text.cause(unreadable)));
+            }
+        }
+        return new ClusterQueues(byName, new QuotaTrees(List.copyOf(quotas), cohorts.valid()));
+    }
+
+    static Resolved<ClusterQueueInfo> stopped(String queue) {
+        return Resolved.broken("Stopped", "ClusterQueue %s is stopped. Set its stopPolicy to None.".formatted(queue));
+    }
+
+    private static Resolved<ClusterQueueInfo> resolve(ObjectNode object, ClusterQueueSpec spec, ObjectCache objects) {
+        Meta queue = Meta.of(object);
         String name = queue.name();
         if (queue.deleting()) {
-            return Resolved.broken(
-                    "Terminating",
-                    "ClusterQueue %s is being deleted, and goes once no job holds its quota. Use another queue."
-                            .formatted(name));
+            String text = "ClusterQueue %s is being deleted, and goes once no job holds its quota. Use another queue.";
+            return Resolved.broken("Terminating", text.formatted(name));
         }
-        if (QueueCatalog.isStopped(spec.stopPolicy())) {
-            return Resolved.broken(
-                    "Stopped", "ClusterQueue %s is stopped. Set its stopPolicy to None.".formatted(name));
+        if (QueueCatalog.isStopped(object)) {
+            return stopped(name);
         }
-        return groups(name, spec, shelf)
-                .flatMap(groups -> AdmissionChecks.resolve(name, spec, shelf)
+        return groups(name, spec, objects)
+                .flatMap(groups -> AdmissionChecks.resolve(name, spec, objects)
                         .flatMap(checks -> checks.dispatcher().isEmpty()
                                         && queue.annotations().containsKey(Names.REQUIRED_CLUSTERS_ANNOTATION)
                                 ? invalid(
@@ -53,17 +90,16 @@ final class ClusterQueueResolver {
                                         PlacementRules.DEFAULT.overriddenBy(queue.annotations())))));
     }
 
-    static Optional<Flavor> flavor(String name, ObjectCache shelf) {
-        return shelf.get(HubTypes.FLAVOR, name)
-                .map(flavor -> new Flavor(
-                        name,
-                        Json.strings(flavor.at("/spec/nodeLabels")),
-                        NodeTaint.parseAll(flavor.at("/spec/nodeTaints")),
-                        PodSetInfo.asStored(flavor.at("/spec/tolerations")),
-                        shelf.get(HubTypes.TOPOLOGY, topologyOf(flavor)).stream()
-                                .flatMap(topology -> topology.at("/spec/levels").valueStream())
-                                .map(level -> Json.text(level.path("nodeLabel")))
-                                .toList()));
+    static Flavor flavor(ObjectNode flavor, ObjectCache objects) {
+        return new Flavor(
+                ObjectKey.of(flavor).name(),
+                Json.strings(flavor.at("/spec/nodeLabels")),
+                NodeTaint.parseAll(flavor.at("/spec/nodeTaints")),
+                PodSetInfo.asStored(flavor.at("/spec/tolerations")),
+                objects.get(HubTypes.TOPOLOGY, topologyOf(flavor)).stream()
+                        .flatMap(topology -> topology.at("/spec/levels").valueStream())
+                        .map(level -> Json.text(level.path("nodeLabel")))
+                        .toList());
     }
 
     static <T> Resolved<T> invalid(String queue, String cause) {
@@ -75,18 +111,18 @@ final class ClusterQueueResolver {
     }
 
     private static Resolved<List<ClusterQueueInfo.ResourceGroup>> groups(
-            String queue, ClusterQueueSpec spec, ObjectCache shelf) {
+            String queue, ClusterQueueSpec spec, ObjectCache objects) {
         List<ClusterQueueInfo.ResourceGroup> groups = new ArrayList<>();
         for (ResourceGroup group : spec.resourceGroups()) {
             List<Flavor> flavors = new ArrayList<>();
             for (ResourceGroup.FlavorQuotas entry : group.flavors()) {
                 String subject = "ClusterQueue %s names ResourceFlavor %s".formatted(queue, entry.name());
-                Flavor flavor = flavor(entry.name(), shelf).orElse(null);
-                if (flavor == null) {
+                ObjectNode object = objects.get(HubTypes.FLAVOR, entry.name()).orElse(null);
+                if (object == null) {
                     return Resolved.broken("FlavorNotFound", subject + ", which does not exist. Create it.");
                 }
-                String topology =
-                        topologyOf(shelf.get(HubTypes.FLAVOR, entry.name()).orElseThrow());
+                Flavor flavor = flavor(object, objects);
+                String topology = topologyOf(object);
                 if (!topology.isEmpty() && flavor.levels().isEmpty()) {
                     return Resolved.broken(
                             "TopologyNotFound",

@@ -30,34 +30,29 @@ import tools.jackson.databind.node.ObjectNode;
 final class CohortResolver {
     private final Map<String, Resolved<QuotaSpec>> declared = new TreeMap<>();
 
-    CohortResolver(ObjectCache shelf) {
-        for (ObjectNode cohort : shelf.list(HubTypes.COHORT)) {
+    CohortResolver(ObjectCache objects) {
+        for (ObjectNode cohort : objects.list(HubTypes.COHORT)) {
             String name = ObjectKey.of(cohort).name();
             try {
                 CohortSpec spec = Json.read(cohort.path("spec"), CohortSpec.class);
-                declared.put(
-                        name,
-                        new Resolved.Found<>(
-                                member(name, spec.parentName(), spec.fairSharing(), spec.resourceGroups())));
+                QuotaSpec quota = quota(name, spec.parentName(), spec.fairSharing(), spec.resourceGroups());
+                declared.put(name, new Resolved.Found<>(quota));
             } catch (InvalidInputException | JacksonException unreadable) {
-                declared.put(
-                        name,
-                        Resolved.broken(
-                                "InvalidCohort",
-                                "Cohort %s cannot be used: %s".formatted(name, Text.cause(unreadable))));
+                String text = "Cohort %s cannot be used: %s".formatted(name, Text.cause(unreadable));
+                declared.put(name, Resolved.broken("InvalidCohort", text));
             }
         }
     }
 
-    /** Those whose way to a root is sound. */
-    List<QuotaSpec> sound() {
+    /** The cohorts that are readable and outside any cycle, as are all their ancestors. */
+    List<QuotaSpec> valid() {
         return declared.values().stream()
                 .flatMap(cohort -> cohort.found().stream())
                 .filter(cohort -> fault(cohort.name()).isEmpty())
                 .toList();
     }
 
-    /** What is wrong with a cohort, or with one above it. */
+    /** What is wrong with a cohort, or with one of its ancestors. */
     Optional<Problem> fault(String cohort) {
         Set<String> path = new LinkedHashSet<>();
         String name = cohort;
@@ -77,7 +72,7 @@ final class CohortResolver {
     }
 
     /** Throws {@link InvalidInputException} with a clause that says what is wrong. */
-    static QuotaSpec member(
+    static QuotaSpec quota(
             String name, @Nullable String cohort, @Nullable FairSharing sharing, List<ResourceGroup> groups) {
         Map<FlavorResource, QuotaSpec.Limits> quotas = new HashMap<>();
         Set<String> covered = new HashSet<>();
@@ -97,15 +92,15 @@ final class CohortResolver {
                             "flavor %s lists other resources than its group covers. Make them the same."
                                     .formatted(flavor.name()));
                 }
-                flavor.resources()
-                        .forEach(
-                                quota -> quotas.put(new FlavorResource(flavor.name(), quota.name()), allowance(quota)));
+                for (ResourceGroup.ResourceQuota quota : flavor.resources()) {
+                    quotas.put(new FlavorResource(flavor.name(), quota.name()), limits(quota));
+                }
             }
         }
         return new QuotaSpec(name, Objects.requireNonNullElse(cohort, ""), weight(sharing), quotas);
     }
 
-    private static QuotaSpec.Limits allowance(ResourceGroup.ResourceQuota quota) {
+    private static QuotaSpec.Limits limits(ResourceGroup.ResourceQuota quota) {
         return new QuotaSpec.Limits(
                 amount(quota.name(), quota.nominalQuota()),
                 amount(quota.name(), quota.borrowingLimit()),

@@ -14,11 +14,11 @@ import tools.jackson.databind.JsonNode;
 
 /** Kueue's settings that Fairlead accepts but does not act on. Each is reported on the object that has it. */
 public final class IgnoredFields {
-    /** A field, and the value at which it asks for nothing. */
-    private record Field(String path, String idle) {
+    /** A field, and the value with which it has no effect in Kueue either. */
+    private record Field(String path, String neutral) {
         boolean isSetIn(JsonNode object) {
             String value = Json.text(object.at(path));
-            return !value.isEmpty() && !value.equals(idle);
+            return !value.isEmpty() && !value.equals(neutral);
         }
     }
 
@@ -36,7 +36,7 @@ public final class IgnoredFields {
 
     private IgnoredFields() {}
 
-    /** The object's own such fields. */
+    /** The paths of the ignored fields that the object sets. */
     public static List<String> in(ResourceType type, JsonNode object) {
         return FIELDS.getOrDefault(type, List.of()).stream()
                 .filter(field -> field.isSetIn(object))
@@ -44,7 +44,7 @@ public final class IgnoredFields {
                 .toList();
     }
 
-    /** A ClusterQueue's own such fields, and the settings that have no effect in it as things are configured. */
+    /** A ClusterQueue's ignored fields, and its settings that have no effect under the present configuration. */
     public static List<String> inQueue(JsonNode object, QueueCatalog catalog) {
         List<String> fields = new ArrayList<>(in(HubTypes.CLUSTER_QUEUE, object));
         if (!catalog.policy().rules().sharesFairly()) {
@@ -68,15 +68,15 @@ public final class IgnoredFields {
         return fields;
     }
 
-    /** Those of an object that has no status of its own, for the object that refers to it to report. */
-    public static List<String> inReferenced(ResourceType type, String name, ObjectCache shelf) {
-        return shelf.get(type, name).stream()
+    /** The ignored fields of an object that has no status, worded for the object that refers to it. */
+    public static List<String> inReferenced(ResourceType type, String name, ObjectCache objects) {
+        return objects.get(type, name).stream()
                 .flatMap(object -> in(type, object).stream())
                 .map(field -> "%s of %s %s".formatted(field, type.kind(), name))
                 .toList();
     }
 
-    /** This cohort and those above it, if they have a weight. A Cohort has no conditions to report it in. */
+    /** This cohort and its ancestors, if they have a weight. A Cohort has no conditions, so its queues report that. */
     private static Stream<String> weightedCohorts(String name, QuotaTrees trees) {
         return trees.cohorts().stream()
                 .filter(cohort -> cohort.name().equals(name))

@@ -17,9 +17,9 @@ final class LimitRanges {
     private LimitRanges() {}
 
     /** The first breach, as a sentence with its remedy. Throws {@link InvalidInputException} for an unreadable amount. */
-    static Optional<String> breach(String namespace, List<PodSetTemplate> templates, ObjectCache shelf) {
-        Collection<ObjectNode> ranges = shelf.list(HubTypes.LIMIT_RANGE, namespace);
-        PodDefaults defaults = PodDefaults.of(namespace, templates, shelf);
+    static Optional<String> breach(String namespace, List<PodSetTemplate> templates, ObjectCache objects) {
+        Collection<ObjectNode> ranges = objects.list(HubTypes.LIMIT_RANGE, namespace);
+        PodDefaults defaults = PodDefaults.of(namespace, templates, objects);
         if (ranges.isEmpty() && defaults.equals(PodDefaults.NONE)) {
             return Optional.empty();
         }

@@ -1,6 +1,5 @@
 package fairlead.manager.queues;
 
-import fairlead.api.Json;
 import fairlead.api.kinds.ReferencedObjects;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.ObjectKey;
@@ -14,20 +13,35 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The latest version of each hub object that is neither a job nor a Workload. */
 public final class ObjectCache implements ReferencedObjects {
+    /** The fields that decisions read, over all the kinds in the cache. */
+    private static final List<String> INPUTS = List.of(
+            "/spec",
+            "/value",
+            "/globalDefault",
+            "/overhead",
+            "/metadata/labels",
+            "/metadata/annotations",
+            "/metadata/deletionTimestamp");
+
     private final Map<ResourceType, SortedMap<ObjectKey, ObjectNode>> objects = new HashMap<>();
 
-    /** Returns whether anything changed that decisions rest on, as opposed to a status of Fairlead's own. */
+    /** Returns whether the change can affect a decision. A status that Fairlead itself has written cannot. */
     public boolean apply(Change change) {
+        SortedMap<ObjectKey, ObjectNode> ofType = objects.computeIfAbsent(change.type(), first -> new TreeMap<>());
         if (change instanceof Change.Stored stored) {
-            ObjectNode before = all(stored.type()).put(ObjectKey.of(stored.object()), stored.object());
-            return before == null || !intent(before).equals(intent(stored.object()));
+            ObjectNode before = ofType.put(stored.key(), stored.object());
+            return before == null
+                    || INPUTS.stream()
+                            .anyMatch(field ->
+                                    !before.at(field).equals(stored.object().at(field)))
+                    || AdmissionChecks.isAnsweredByOthers(before)
+                            != AdmissionChecks.isAnsweredByOthers(stored.object());
         }
-        return change instanceof Change.Deleted deleted && all(deleted.type()).remove(deleted.key()) != null;
+        return ofType.remove(change.key()) != null;
     }
 
     @Override
@@ -39,8 +53,8 @@ public final class ObjectCache implements ReferencedObjects {
         return get(type, ObjectKey.cluster(name));
     }
 
-    public <T> Optional<T> spec(ResourceType type, ObjectKey key, Class<T> model) {
-        return get(type, key).map(object -> Json.read(object.path("spec"), model));
+    public Stream<ObjectKey> keys(ResourceType type) {
+        return all(type).keySet().stream();
     }
 
     public Collection<ObjectNode> list(ResourceType type) {
@@ -55,21 +69,6 @@ public final class ObjectCache implements ReferencedObjects {
     }
 
     private SortedMap<ObjectKey, ObjectNode> all(ResourceType type) {
-        return objects.computeIfAbsent(type, first -> new TreeMap<>());
-    }
-
-    private static List<?> intent(JsonNode object) {
-        return List.of(
-                Stream.of(
-                                "/spec",
-                                "/value",
-                                "/globalDefault",
-                                "/overhead",
-                                "/metadata/labels",
-                                "/metadata/annotations",
-                                "/metadata/deletionTimestamp")
-                        .map(object::at)
-                        .toList(),
-                AdmissionChecks.isAnsweredByOthers(object));
+        return objects.getOrDefault(type, Collections.emptySortedMap());
     }
 }

@@ -34,10 +34,10 @@ public record PodDefaults(
     }
 
     /** As in Kueue, the first LimitRange to name a resource wins, and a RuntimeClass that the hub lacks adds nothing. */
-    static PodDefaults of(String namespace, List<PodSetTemplate> templates, ObjectCache shelf) {
+    static PodDefaults of(String namespace, List<PodSetTemplate> templates, ObjectCache objects) {
         Map<String, String> limits = new HashMap<>();
         Map<String, String> requests = new HashMap<>();
-        for (ObjectNode range : shelf.list(HubTypes.LIMIT_RANGE, namespace)) {
+        for (ObjectNode range : objects.list(HubTypes.LIMIT_RANGE, namespace)) {
             for (JsonNode item : range.at("/spec/limits")) {
                 if (Json.text(item.path("type")).equals("Container")) {
                     Json.strings(item.path("default")).forEach(limits::putIfAbsent);
@@ -48,7 +48,7 @@ public record PodDefaults(
         Map<String, Map<String, String>> overhead = new HashMap<>();
         for (PodSetTemplate template : templates) {
             String name = runtimeClass(template.pod().path("spec"));
-            shelf.get(HubTypes.RUNTIME_CLASS, name)
+            objects.get(HubTypes.RUNTIME_CLASS, name)
                     .map(runtimeClass -> Json.strings(runtimeClass.at("/overhead/podFixed")))
                     .filter(amounts -> !amounts.isEmpty())
                     .ifPresent(amounts -> overhead.put(name, amounts));
@@ -56,7 +56,7 @@ public record PodDefaults(
         return new PodDefaults(limits, requests, overhead);
     }
 
-    /** A record that cannot be read counts as none, and is written anew if its Workload still waits. */
+    /** An unreadable annotation counts as no defaults. It is written again if the Workload is still pending. */
     public static PodDefaults recordedOn(Meta workload) {
         String text = workload.annotations().get(ANNOTATION);
         try {
@@ -66,7 +66,7 @@ public record PodDefaults(
         }
     }
 
-    /** The value of the annotation. A job that gets no defaults has none. */
+    /** The value of the annotation, which a job without defaults does not get. */
     public Optional<String> toAnnotation() {
         return equals(NONE)
                 ? Optional.empty()
@@ -88,7 +88,7 @@ public record PodDefaults(
 
     /**
      * Spells the containers' defaults out in a copy, so that its pods request what was charged whatever LimitRange the
-     * worker has. Overhead is left to the worker, which refuses a pod that states any but its own RuntimeClass's.
+     * worker has. Overhead is left to the worker, which refuses a pod whose overhead differs from its RuntimeClass.
      */
     public void writeInto(JobKind kind, ObjectNode copy, List<PodSetTemplate> templates) {
         if (!limits.isEmpty() || !requests.isEmpty()) {

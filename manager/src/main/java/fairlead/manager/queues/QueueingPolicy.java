@@ -29,10 +29,10 @@ public record QueueingPolicy(
     /**
      * Kueue's {@code waitForPodsReady}.
      *
-     * @param recoveryTimeout empty if a job that was ready once may take any time to be so again
+     * @param recoveryTimeout empty if a job that was ready once may take any time to become ready again
      * @param keepsPlace whether a job that timed out queues by its creation, instead of by its eviction
-     * @param retries how often it is queued again before it is deactivated; empty for ever
-     * @param onlyIfStuck whether the time runs only while one pod stays unwell, or the job has no pod
+     * @param retries how often a job is requeued before it is deactivated; empty for no limit
+     * @param onlyIfStuck whether the timer runs only while the same pod stays unready, or the job has no pod
      */
     public record PodsReady(
             Duration timeout,

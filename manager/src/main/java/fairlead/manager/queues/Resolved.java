@@ -22,7 +22,7 @@ public sealed interface Resolved<T> {
         return this instanceof Broken<T> broken ? Optional.of(broken.problem()) : Optional.empty();
     }
 
-    /** The same, with another reason if it is broken: each object on the chain has its own word for the fault. */
+    /** Replaces the reason of a fault, since each object on the chain reports the same fault under its own reason. */
     default Resolved<T> withReason(String reason) {
         return this instanceof Broken<T> broken
                 ? broken(reason, broken.problem().message())

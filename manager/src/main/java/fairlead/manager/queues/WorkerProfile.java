@@ -20,7 +20,7 @@ import tools.jackson.databind.JsonNode;
 /**
  * What an operator has said about a worker, on its WorkerCluster.
  *
- * @param drainFault why it is only cordoned, although it has a deadline
+ * @param drainFault why the worker is only cordoned, although its spec has a drain deadline
  * @param poolFault why some of its pools are left out
  */
 public record WorkerProfile(
@@ -35,7 +35,9 @@ public record WorkerProfile(
     public static final WorkerProfile PLAIN = new WorkerProfile(
             Map.of(), 0, false, false, Optional.empty(), Optional.empty(), List.of(), Optional.empty());
 
+    /** The kubelet's default for maxPods. */
     private static final int DEFAULT_POD_SLOTS = 110;
+
     private static final int DEFAULT_TIMEOUT_SECONDS = 600;
 
     public static WorkerProfile parse(JsonNode object) {
@@ -71,7 +73,7 @@ public record WorkerProfile(
                 fault);
     }
 
-    /** The API server's idea of a date-time is wider than Java's. */
+    /** The API server accepts some date-times that Java cannot parse. */
     private static Optional<Instant> instant(String text) {
         try {
             return text.isEmpty() ? Optional.empty() : Optional.of(Instant.parse(text));

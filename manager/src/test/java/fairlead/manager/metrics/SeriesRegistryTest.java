@@ -2,6 +2,7 @@ package fairlead.manager.metrics;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.micrometer.core.instrument.Tags;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
@@ -13,9 +14,9 @@ class SeriesRegistryTest {
 
     @Test
     void aMetricStopsGrowingAtItsLimitSaysSoAndHasRoomAgainAfterASweep() {
-        Metric wait = Metric.histogram("fairlead_wait_seconds", Metric.waits(16), "Waits", "queue");
+
         for (int queue = 0; queue < 1003; queue++) {
-            series.observe(wait, Duration.ofSeconds(1), "q" + queue);
+            observeAWaitIn("q" + queue);
         }
         assertThat(registry.scrape().lines().filter(line -> line.startsWith("fairlead_wait_seconds")))
                 .hasSize(SeriesRegistry.MAX_PER_METRIC);
@@ -23,7 +24,7 @@ class SeriesRegistryTest {
 
         series.sweep(id -> true);
         series.sweep(id -> true);
-        series.observe(wait, Duration.ofSeconds(1), "late");
+        observeAWaitIn("late");
 
         assertThat(registry.scrape())
                 .contains("fairlead_wait_seconds_count{queue=\"late\"} 1")
@@ -32,12 +33,17 @@ class SeriesRegistryTest {
 
     @Test
     void aCountOutlastsOneSweepThatDoesNotKnowItsObjectYet() {
-        series.count(Metric.counter("fairlead_jobs_total", "Jobs", "queue"), "a\"b\n");
+        series.count("fairlead_jobs_total", "Jobs", Tags.of("queue", "a\"b\n"));
 
         series.sweep(id -> true);
         series.sweep(id -> false);
         series.sweep(id -> true);
 
         assertThat(registry.scrape()).contains("fairlead_jobs_total{queue=\"a\\\"b\\n\"} 1.0");
+    }
+
+    private void observeAWaitIn(String queue) {
+        series.observe(
+                "fairlead_wait_seconds", "Waits", Counters.LONG_WAITS, Tags.of("queue", queue), Duration.ofSeconds(1));
     }
 }

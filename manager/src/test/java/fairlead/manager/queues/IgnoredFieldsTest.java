@@ -45,7 +45,7 @@ class IgnoredFieldsTest extends QueueFixture {
 
         patch(HubTypes.CONFIG, "spec: {quotaManagement: Automated}");
 
-        assertThat(IgnoredFields.inReferenced(HubTypes.CONFIG, "all", shelf))
+        assertThat(IgnoredFields.inReferenced(HubTypes.CONFIG, "all", objects))
                 .containsExactly("spec.quotaManagement of MultiKueueConfig all");
     }
 }

@@ -9,34 +9,34 @@ import fairlead.manager.Manifests;
 import org.junit.jupiter.api.BeforeEach;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A shelf that starts with a working chain of queue objects, one of each type, for a test to break. */
+/** A cache that starts with a working chain of queue objects, one of each type, for a test to break. */
 abstract class QueueFixture {
     static final ObjectKey BATCH = new ObjectKey("ml", "batch");
 
-    final ObjectCache shelf = new ObjectCache();
+    final ObjectCache objects = new ObjectCache();
 
     @BeforeEach
-    void stock() {
-        Manifests.queues().forEach(shelf::apply);
+    void addTheQueues() {
+        Manifests.queues().forEach(objects::apply);
     }
 
     QueueCatalog catalog() {
-        return new QueueCatalog(shelf, QueueingPolicy.DEFAULT);
+        return new QueueCatalog(objects, QueueingPolicy.DEFAULT);
     }
 
     void add(ResourceType type, String manifest) {
-        shelf.apply(Manifests.stored(type, manifest));
+        objects.apply(Manifests.stored(type, manifest));
     }
 
     void patch(ResourceType type, String patch) {
-        shelf.apply(new Change.Stored(type, patched(the(type), patch)));
+        objects.apply(new Change.Stored(type, patched(the(type), patch)));
     }
 
     void delete(ResourceType type) {
-        shelf.apply(new Change.Deleted(type, ObjectKey.of(the(type)), ""));
+        objects.apply(new Change.Deleted(type, ObjectKey.of(the(type)), ""));
     }
 
     private ObjectNode the(ResourceType type) {
-        return shelf.list(type).iterator().next();
+        return objects.list(type).iterator().next();
     }
 }

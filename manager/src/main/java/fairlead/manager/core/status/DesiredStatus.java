@@ -4,77 +4,91 @@ import fairlead.api.Json;
 import fairlead.api.Problem;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.Meta;
+import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The status that an object should have. It starts as the stored one, so fields of others stay as they are. */
+/** The status that an object should have. It starts from the stored status, so other writers' fields are kept. */
 public final class DesiredStatus {
     private final ResourceType type;
-    private final Meta meta;
+    private final ObjectNode object;
     private final JsonNode stored;
     private final ObjectNode wanted;
     private final Instant now;
 
     DesiredStatus(ResourceType type, ObjectNode object, Instant now) {
         this.type = type;
-        this.meta = Meta.of(object);
+        this.object = object;
         this.stored = object.path("status");
-        this.wanted = stored instanceof ObjectNode status ? status.deepCopy() : Json.object();
+        this.wanted = stored instanceof ObjectNode status ? Json.object().setAll(status) : Json.object();
         this.now = now;
     }
 
     String id() {
-        return StatusWriteLimiter.id(type, meta.key());
+        return StatusWriteLimiter.id(type, ObjectKey.of(object));
     }
 
+    /** Set or remove whole fields only, since their values are shared with the stored object. */
     ObjectNode fields() {
         return wanted;
     }
 
     DesiredStatus condition(String name, boolean status, Problem why) {
-        wanted.set(
-                "conditions",
-                Conditions.of(wanted).with(name, status, why, meta, now).toJson());
+        Conditions conditions = Conditions.of(wanted);
+        JsonNode present = conditions.find(name);
+        boolean isSet = Json.text(present.path("status")).equals(status ? "True" : "False")
+                && conditions.reason(name).equals(why.reason())
+                && conditions.message(name).equals(why.message())
+                && present.path("observedGeneration").asLong(-1)
+                        == object.at("/metadata/generation").asLong(0);
+        if (!isSet) {
+            wanted.set(
+                    "conditions",
+                    conditions.with(name, status, why, Meta.of(object), now).toJson());
+        }
         return this;
     }
 
-    /** True with the given words unless there is a fault. */
+    /** Sets the condition to False with the fault or, if there is none, to True with {@code otherwise}. */
     DesiredStatus condition(String name, Optional<Problem> fault, Problem otherwise) {
         return condition(name, fault.isEmpty(), fault.orElse(otherwise));
     }
 
     /** A condition that is there only while it is true. */
     DesiredStatus warning(String name, Optional<Problem> why) {
-        wanted.set(
-                "conditions",
-                why.isPresent()
-                        ? Conditions.of(wanted).toJson()
-                        : Conditions.of(wanted).without(name).toJson());
-        return why.map(problem -> condition(name, true, problem)).orElse(this);
+        if (why.isPresent()) {
+            return condition(name, true, why.get());
+        }
+        if (Conditions.of(wanted).has(name)) {
+            wanted.set("conditions", Conditions.of(wanted).without(name).toJson());
+        }
+        return this;
+    }
+
+    /** A warning about these items, unless there are none. */
+    DesiredStatus warning(String name, Collection<String> items, Function<Collection<String>, Problem> why) {
+        return warning(name, items.isEmpty() ? Optional.empty() : Optional.of(why.apply(items)));
     }
 
     DesiredStatus ignoring(List<String> fields) {
+        String text = "Fairlead does not act on %s. Remove them, or expect no effect.";
         return warning(
-                "FieldsIgnored",
-                fields.isEmpty()
-                        ? Optional.empty()
-                        : Optional.of(new Problem(
-                                "Unsupported",
-                                "Fairlead does not act on %s. Remove them, or expect no effect."
-                                        .formatted(String.join(", ", fields)))));
+                "FieldsIgnored", fields, all -> new Problem("Unsupported", text.formatted(String.join(", ", all))));
     }
 
-    /** Asked of every object at every tick, and as a rule nothing has changed. */
+    /** Tries the cheap comparison first, since usually nothing has changed. */
     boolean differs() {
         return !stored.equals(wanted) && !Json.canonical(stored).equals(Json.canonical(wanted));
     }
 
-    /** Conditions are news, and jobs wait for the note of their lost attempts; figures can wait. */
+    /** Users watch conditions, and jobs wait for their attempts to be listed as lost. Counts can wait. */
     boolean isUrgent() {
         return !Json.canonical(stored.path("conditions")).equals(Json.canonical(wanted.path("conditions")))
                 || wanted.path("lostAttempts").size()
@@ -82,6 +96,6 @@ public final class DesiredStatus {
     }
 
     Request write() {
-        return Request.patchStatus(type, meta, Json.mergePatch(stored, wanted));
+        return Request.patchStatus(type, Meta.of(object), Json.mergePatch(stored, wanted));
     }
 }

@@ -4,7 +4,7 @@ import java.math.BigInteger;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Amounts that are added and taken away again. They are exact, so one absurd request leaves no trace once it has gone. */
+/** Running sums that cannot overflow, so an absurdly large request leaves no trace once it is taken away again. */
 final class ExactSums<K> {
     private static final BigInteger LARGEST = BigInteger.valueOf(Long.MAX_VALUE);
 
@@ -21,7 +21,7 @@ final class ExactSums<K> {
         });
     }
 
-    /** Each stops at the largest long. */
+    /** Each sum is capped at the largest long. */
     Map<K, Long> toMap() {
         Map<K, Long> capped = new HashMap<>();
         sums.forEach((key, sum) -> capped.put(key, sum.min(LARGEST).longValue()));

@@ -10,19 +10,18 @@ import fairlead.api.kube.Request;
 import fairlead.api.resources.Quantities;
 import fairlead.api.resources.Resources;
 import fairlead.api.worker.Link;
-import fairlead.manager.core.Event;
-import fairlead.manager.core.workers.AccessDenials;
 import fairlead.manager.core.workers.ClusterCircuitBreaker;
+import fairlead.manager.core.workers.Probe;
 import fairlead.manager.core.workers.Worker;
 import fairlead.manager.core.workers.WorkerRegistry;
 import fairlead.manager.core.workloads.WorkloadCache;
-import fairlead.manager.lifecycle.input.OrphanedCopy;
 import fairlead.manager.queues.AdmissionChecks;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.IgnoredFields;
 import fairlead.manager.queues.ObjectCache;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.queues.Resolved;
+import fairlead.manager.queues.WorkerProfile;
 import fairlead.manager.scheduler.Scheduler;
 import fairlead.manager.scheduler.nodes.NodeTotals;
 import java.time.Instant;
@@ -30,17 +29,18 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The statuses of WorkerClusters, MultiKueueClusters and MultiKueue admission checks. */
 public record FleetStatuses(
-        ObjectCache shelf,
+        ObjectCache objects,
         QueueCatalog catalog,
         WorkerRegistry workers,
         Scheduler scheduler,
-        WorkloadCache entries,
-        ClusterCircuitBreaker streaks,
+        WorkloadCache workloads,
+        ClusterCircuitBreaker breaker,
         Instant now) {
     private static final String NO_MEMBERS =
             "Its MultiKueueConfig lists no cluster and selects none. Name one there, or label a WorkerCluster.";
@@ -49,12 +49,13 @@ public record FleetStatuses(
     public List<DesiredStatus> all() {
         List<DesiredStatus> all = new ArrayList<>();
         for (Worker worker : workers.all()) {
-            shelf.get(HubTypes.WORKER_CLUSTER, worker.name).ifPresent(object -> all.add(workerCluster(object, worker)));
-            shelf.get(HubTypes.MULTIKUEUE_CLUSTER, worker.name)
+            objects.get(HubTypes.WORKER_CLUSTER, worker.name)
+                    .ifPresent(object -> all.add(workerCluster(object, worker)));
+            objects.get(HubTypes.MULTIKUEUE_CLUSTER, worker.name)
                     .ifPresent(object -> all.add(new DesiredStatus(HubTypes.MULTIKUEUE_CLUSTER, object, now)
                             .condition("Active", fault(worker), new Problem("Active", "Connected"))));
         }
-        for (ObjectNode check : shelf.list(HubTypes.CHECK)) {
+        for (ObjectNode check : objects.list(HubTypes.CHECK)) {
             if (AdmissionChecks.isMultiKueue(check)) {
                 all.add(check(check));
             }
@@ -65,9 +66,9 @@ public record FleetStatuses(
         return all;
     }
 
-    /** Each MultiKueueCluster gets a WorkerCluster, which goes when it does. */
+    /** Each MultiKueueCluster gets a WorkerCluster, and owns it, so that the two are deleted together. */
     public List<Request> missingWorkerClusters() {
-        return shelf.list(HubTypes.MULTIKUEUE_CLUSTER).stream()
+        return objects.list(HubTypes.MULTIKUEUE_CLUSTER).stream()
                 .map(Meta::of)
                 .filter(meta -> !meta.deleting() && workers.find(meta.name()).isEmpty())
                 .map(meta -> {
@@ -80,35 +81,29 @@ public record FleetStatuses(
     }
 
     private DesiredStatus workerCluster(ObjectNode object, Worker worker) {
-        Worker.Session session = worker.session;
-        Link link = session == null ? Link.NONE : session.link();
-        String how = link == Link.AGENT ? "The agent has dialled in." : "Connected through the kubeconfig.";
+        Set<String> lostAttempts = workers.orphans().lostAttempts(worker, catalog, now);
+        String how = worker.hasAgent() ? "The agent has dialled in." : "Connected through the kubeconfig.";
+        Collection<String> brokenWatches =
+                worker.isReachable() ? worker.kinds.faults().values() : List.of();
         DesiredStatus status = new DesiredStatus(HubTypes.WORKER_CLUSTER, object, now)
                 .condition("Ready", fault(worker), new Problem("Connected", how))
-                .warning("UnknownCopies", strays(worker))
-                .warning(AccessDenials.CONDITION, Optional.ofNullable(worker.denial))
-                .warning("KindsNotWatched", blindSpots(worker))
-                .warning("ResultsUnguarded", unguarded(worker))
-                .warning("JobsFailing", streaks.problemOn(worker.name))
+                .warning("UnknownCopies", orphans(worker))
+                .warning(Worker.ACCESS_DENIED, Optional.ofNullable(worker.denial))
+                .warning("KindsNotWatched", brokenWatches, FleetStatuses::notWatched)
+                .warning("ResultsUnguarded", worker.kinds.unguarded(), FleetStatuses::unguarded)
+                .warning("JobsFailing", breaker.problemOn(worker.name))
                 .warning("PoolsUnavailable", worker.profile.poolFault().or(() -> slowPools(worker)));
-        worker.profile
-                .drainDeadline()
-                .ifPresentOrElse(
-                        deadline -> drained(status, jobsOn(worker), deadline),
-                        () -> worker.profile
-                                .drainFault()
-                                .ifPresentOrElse(
-                                        why -> status.condition("Drained", false, why),
-                                        () -> status.warning("Drained", Optional.empty())));
-        for (Event.Probe probe : Event.Probe.values()) {
-            Event.Probed probed = worker.probes.get(probe);
-            if (shelf.get(HubTypes.MULTIKUEUE_CLUSTER, worker.name).isEmpty()) {
+        // A job that was moved while the worker was out of reach may still run there.
+        drained(status, worker.profile, Math.max(workloads.countOn(worker.name), lostAttempts.size()));
+        for (Probe probe : Probe.values()) {
+            Probe.Result result = worker.probes.get(probe);
+            if (objects.get(HubTypes.MULTIKUEUE_CLUSTER, worker.name).isEmpty()) {
                 status.warning(probe.condition, Optional.empty());
-            } else if (probed != null) {
-                status.condition(probe.condition, probed.passed(), probed.detail());
+            } else if (result != null) {
+                status.condition(probe.condition, result.passed(), result.detail());
             }
         }
-        ObjectNode fields = status.fields().set("link", Json.MAPPER.valueToTree(link));
+        ObjectNode fields = status.fields().set("link", Json.MAPPER.valueToTree(worker.link()));
         fields.remove(List.of(
                 "lastLink", "agentMissing", "lostAttempts", "clusterId", "nodes", "capacity", "free", "freeGpus"));
         if (!worker.isReachable() && worker.lastLink != Link.NONE) {
@@ -117,12 +112,9 @@ public record FleetStatuses(
         if (worker.hadAgent && !worker.hasAgent()) {
             fields.put("agentMissing", true);
         }
-        workers.orphans()
-                .lostAttempts(worker, catalog, now)
-                .forEach(id -> fields.withArrayProperty("lostAttempts").add(id));
-        if (!worker.clusterId.isEmpty()) {
-            fields.put("clusterId", worker.clusterId);
-        }
+        lostAttempts.forEach(id -> fields.withArrayProperty("lostAttempts").add(id));
+        worker.clusterId.ifPresent(id -> fields.put("clusterId", id));
+        Worker.Session session = worker.session;
         if (session != null && worker.isReachable()) {
             NodeTotals totals = scheduler.totals(worker.name);
             Resources capacity = totals.allocatable();
@@ -142,23 +134,19 @@ public record FleetStatuses(
         return status;
     }
 
-    /** Those that were moved while it was out of reach may still run there. */
-    private int jobsOn(Worker worker) {
-        return Math.max(
-                entries.countOn(worker.name),
-                workers.orphans().lostAttempts(worker, catalog, now).size());
-    }
-
-    private static void drained(DesiredStatus status, int jobs, Instant deadline) {
-        status.condition(
-                "Drained",
-                jobs == 0,
-                jobs == 0
+    private static void drained(DesiredStatus status, WorkerProfile profile, int jobs) {
+        Optional<Problem> why = profile.drainDeadline()
+                .map(deadline -> jobs == 0
                         ? new Problem("Drained", "No job is left. Remove spec.drainDeadline to use the cluster again.")
                         : new Problem(
                                 "Draining",
                                 "Jobs still there: %d. Those that have not ended by %s are moved."
-                                        .formatted(jobs, deadline)));
+                                        .formatted(jobs, deadline)))
+                .or(profile::drainFault);
+        why.ifPresentOrElse(
+                problem -> status.condition(
+                        "Drained", jobs == 0 && profile.drainFault().isEmpty(), problem),
+                () -> status.warning("Drained", Optional.empty()));
     }
 
     private static Optional<Problem> slowPools(Worker worker) {
@@ -175,7 +163,7 @@ public record FleetStatuses(
 
     private DesiredStatus check(ObjectNode object) {
         Resolved<List<String>> clusters =
-                AdmissionChecks.clusters(ObjectKey.of(object).name(), shelf);
+                AdmissionChecks.clusters(ObjectKey.of(object).name(), objects);
         List<String> names = clusters.found().orElse(List.of());
         List<String> away = names.stream()
                 .filter(name -> workers.find(name).filter(Worker::isReachable).isEmpty())
@@ -194,45 +182,34 @@ public record FleetStatuses(
                                 ? new Problem("Active", "Every cluster is in reach.")
                                 : new Problem("SomeActiveClusters", which))
                 .ignoring(IgnoredFields.inReferenced(
-                        HubTypes.CONFIG, Json.text(object.at("/spec/parameters/name")), shelf));
+                        HubTypes.CONFIG, Json.text(object.at("/spec/parameters/name")), objects));
     }
 
     private static Optional<Problem> fault(Worker worker) {
         return worker.isReachable() ? Optional.empty() : Optional.of(worker.whyUnreachable());
     }
 
-    private static Optional<Problem> unguarded(Worker worker) {
-        return worker.kinds.unguarded().isEmpty()
-                ? Optional.empty()
-                : Optional.of(new Problem(
-                        "PermissionMissing",
-                        ("The agent may not patch %s, so a job whose finished copy is deleted while Fairlead is down runs"
-                                        + " again. Add that verb to its role, as in deploy/agent-rbac.yaml.")
-                                .formatted(Text.few(worker.kinds.unguarded(), ", "))));
+    private static Problem unguarded(Collection<String> resources) {
+        String text = "The agent may not patch %s, so a job whose finished copy is deleted while Fairlead is down runs"
+                + " again. Add that verb to its role, as in deploy/agent-rbac.yaml.";
+        return new Problem("PermissionMissing", text.formatted(Text.few(resources, ", ")));
     }
 
-    private static Optional<Problem> blindSpots(Worker worker) {
-        Collection<String> faults = worker.kinds.faults().values();
-        return faults.isEmpty() || !worker.isReachable()
-                ? Optional.empty()
-                : Optional.of(new Problem(
-                        "WatchBroken",
-                        "Some kinds of job cannot go there: " + Text.few(faults, "; ")
-                                + ". Check the agent's role and the CRDs."));
+    private static Problem notWatched(Collection<String> faults) {
+        String text = "Some kinds of job cannot go there: %s. Check the agent's role and the CRDs.";
+        return new Problem("WatchBroken", text.formatted(Text.few(faults, "; ")));
     }
 
-    /** It names no job, since whoever may see the fleet may not see every namespace. */
-    private static Optional<Problem> strays(Worker worker) {
-        long running =
-                worker.strays.values().stream().filter(OrphanedCopy::mayRun).count();
-        return worker.strays.isEmpty()
+    /** The warning names no job, since whoever may see the fleet may not see every namespace. */
+    private static Optional<Problem> orphans(Worker worker) {
+        int running = worker.runningOrphans.size();
+        int finished = worker.orphans.size() - running;
+        String text = "The worker holds copies from this hub that no Workload accounts for: %d running and %d finished."
+                + " The manager's log names them. Each is adopted when its job is restored, or"
+                + " deleted with \"fairlead discard %s\".";
+        return worker.orphans.isEmpty()
                 ? Optional.empty()
-                : Optional.of(new Problem(
-                        "NoRecordOnHub",
-                        ("The worker holds copies from this hub that no Workload accounts for: %d running and %d finished."
-                                        + " The manager's log names them. Each is adopted when its job is restored, or"
-                                        + " deleted with \"fairlead discard %s\".")
-                                .formatted(running, worker.strays.size() - running, worker.name)));
+                : Optional.of(new Problem("NoRecordOnHub", text.formatted(running, finished, worker.name)));
     }
 
     /** A resource that has run out shows as 0, instead of vanishing. */

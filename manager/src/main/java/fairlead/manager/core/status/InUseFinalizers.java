@@ -23,69 +23,85 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
  * Kueue's finalizer on ClusterQueues, flavors, admission checks and Topologies, which delays their deletion while they
- * are in use. Each gets it as soon as it is seen, so it costs a job no write.
+ * are in use. Each object gets the finalizer as soon as it is seen, so an admission costs no extra write.
  */
 public final class InUseFinalizers {
-    private final ObjectCache shelf;
-    private final WorkloadCache entries;
-    private final OrphanReconciler reckoning;
-    /** The UIDs of the objects that have had the event which says why their deletion waits. */
-    private final Set<String> told = new HashSet<>();
+    private final ObjectCache objects;
+    private final WorkloadCache workloads;
+    private final OrphanReconciler orphans;
+    /** The UIDs of the objects whose delayed deletion has been explained in an event. */
+    private final Set<String> explained = new HashSet<>();
 
-    public InUseFinalizers(ObjectCache shelf, WorkloadCache entries, OrphanReconciler reckoning) {
-        this.shelf = shelf;
-        this.entries = entries;
-        this.reckoning = reckoning;
+    public InUseFinalizers(ObjectCache objects, WorkloadCache workloads, OrphanReconciler orphans) {
+        this.objects = objects;
+        this.workloads = workloads;
+        this.orphans = orphans;
     }
 
     /** The finalizers to add and to remove now. */
     public List<Request> patches() {
         List<Request> patches = new ArrayList<>();
-        forEachObject((type, meta) -> {
-            boolean has = meta.finalizers().contains(Names.FINALIZER);
-            if (!has && !meta.deleting()) {
-                patches.add(Request.patch(type, meta, Finalizers.adding(meta, Names.FINALIZER)));
-            } else if (has && meta.deleting() && use(type, meta.name()).isEmpty()) {
+        forEach(
+                object -> !hasFinalizer(object) && !isDeleting(object),
+                (type, meta) -> patches.add(Request.patch(type, meta, Finalizers.adding(meta, Names.FINALIZER))));
+        forEach(object -> hasFinalizer(object) && isDeleting(object), (type, meta) -> {
+            if (use(type, meta.name()).isEmpty()) {
                 patches.add(Request.patch(type, meta, Finalizers.removing(meta, Names.FINALIZER)));
             }
         });
         return patches;
     }
 
-    /** One event for each deletion that has begun to wait. Flavors and Topologies have no status to say it in. */
+    /** One event for each deletion that has begun to wait. Flavors and Topologies have no status that could say why. */
     public List<Request> takeEvents(Instant now) {
         List<Request> events = new ArrayList<>();
         Set<String> deleting = new HashSet<>();
-        forEachObject((type, meta) -> {
-            if (meta.deleting() && deleting.add(meta.uid()) && !told.contains(meta.uid())) {
+        forEach(InUseFinalizers::isDeleting, (type, meta) -> {
+            if (deleting.add(meta.uid()) && !explained.contains(meta.uid())) {
                 use(type, meta.name()).ifPresent(use -> {
-                    told.add(meta.uid());
+                    explained.add(meta.uid());
                     String text = "The deletion of %s %s waits, because %s".formatted(type.kind(), meta.name(), use);
                     events.add(Events.warning(type, meta, new Problem("InUse", text), now));
                 });
             }
         });
-        told.retainAll(deleting);
+        explained.retainAll(deleting);
         return events;
     }
 
-    private void forEachObject(BiConsumer<ResourceType, Meta> action) {
-        HubTypes.KEPT_WHILE_IN_USE.forEach(
-                type -> shelf.list(type).forEach(object -> action.accept(type, Meta.of(object))));
+    private void forEach(Predicate<JsonNode> which, BiConsumer<ResourceType, Meta> action) {
+        for (ResourceType type : HubTypes.KEPT_WHILE_IN_USE) {
+            objects.list(type).stream().filter(which).forEach(object -> action.accept(type, Meta.of(object)));
+        }
     }
 
-    /** What uses an object, and how to end that. */
+    private static boolean isDeleting(JsonNode object) {
+        return object.path("metadata").hasNonNull("deletionTimestamp");
+    }
+
+    private static boolean hasFinalizer(JsonNode object) {
+        return object.path("metadata")
+                .path("finalizers")
+                .valueStream()
+                .map(Json::text)
+                .anyMatch(Names.FINALIZER::equals);
+    }
+
+    /** What uses the object, with the remedy, as a clause for the event. */
     private Optional<String> use(ResourceType type, String name) {
         if (type.equals(HubTypes.CLUSTER_QUEUE)) {
             return admittedWith(admission -> admission.clusterQueue().equals(name));
         }
         if (type.equals(HubTypes.FLAVOR)) {
-            return namedBy(HubTypes.CLUSTER_QUEUE, queue -> flavorsOf(queue).anyMatch(name::equals))
+            return namedBy(
+                            HubTypes.CLUSTER_QUEUE,
+                            queue -> QueueStatuses.flavorsOf(queue)
+                                    .anyMatch(flavor ->
+                                            Json.text(flavor.path("name")).equals(name)))
                     .or(() -> admittedWith(admission -> admission.flavorNames().contains(name)));
         }
         return type.equals(HubTypes.CHECK)
@@ -98,29 +114,22 @@ public final class InUseFinalizers {
     }
 
     private Optional<String> admittedWith(Predicate<Admission> uses) {
-        if (entries.admissions().anyMatch(uses)) {
+        if (workloads.admissions().anyMatch(uses)) {
             return Optional.of(
                     "jobs hold its quota. Let them end, or set stopPolicy: HoldAndDrain on their ClusterQueue.");
         }
-        if (reckoning.admissions().anyMatch(uses)) {
+        if (orphans.admissions().anyMatch(uses)) {
             return Optional.of(
                     "copies that no Workload accounts for hold its quota. Let them end, or run fairlead discard.");
         }
         return Optional.of("a worker has yet to report what it runs, which takes a minute at most.")
-                .filter(why -> reckoning.expectsOrphans());
+                .filter(why -> orphans.expectsOrphans());
     }
 
     private Optional<String> namedBy(ResourceType type, Predicate<JsonNode> namesIt) {
-        return shelf.list(type).stream()
+        return objects.list(type).stream()
                 .filter(namesIt)
                 .findFirst()
                 .map(user -> "%s %s names it. Change or delete that.".formatted(type.kind(), ObjectKey.of(user)));
-    }
-
-    private static Stream<String> flavorsOf(JsonNode queue) {
-        return queue.at("/spec/resourceGroups")
-                .valueStream()
-                .flatMap(group -> group.path("flavors").valueStream())
-                .map(flavor -> Json.text(flavor.path("name")));
     }
 }

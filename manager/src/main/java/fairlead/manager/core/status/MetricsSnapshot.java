@@ -1,68 +1,84 @@
 package fairlead.manager.core.status;
 
 import fairlead.api.kube.ObjectKey;
-import fairlead.api.resources.Resources;
 import fairlead.api.worker.Link;
-import fairlead.manager.scheduler.quota.FlavorResource;
-import fairlead.manager.scheduler.quota.QuotaSpec;
-import fairlead.manager.scheduler.quota.Usage;
-import java.time.Duration;
+import fairlead.manager.core.workers.ClusterCircuitBreaker;
+import fairlead.manager.core.workers.Worker;
+import fairlead.manager.core.workers.WorkerRegistry;
+import fairlead.manager.queues.HubTypes;
+import fairlead.manager.queues.ObjectCache;
+import fairlead.manager.queues.QueueCatalog;
+import fairlead.manager.scheduler.Scheduler;
+import fairlead.manager.scheduler.nodes.NodeTotals;
+import fairlead.manager.scheduler.quota.Destination;
+import fairlead.manager.scheduler.quota.QuotaTrees;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
-import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
-/** The state of the queues and the fleet at one moment, for the metrics. It shares nothing that the core changes. */
+/**
+ * The queues and the fleet at one moment. It copies only running totals, and shares nothing that the core changes, so
+ * the metrics are worked out from it on another thread.
+ */
 public record MetricsSnapshot(
-        List<ClusterQueue> clusterQueues,
-        List<LocalQueue> localQueues,
-        List<Cohort> cohorts,
+        QuotaTrees trees,
+        boolean sharesFairly,
+        List<Queue> clusterQueues,
+        List<Queue> localQueues,
         List<Cluster> clusters,
-        Map<GpuAccount, Double> gpuSeconds,
-        Map<String, Integer> overdueStops) {
+        Map<GpuSecondsMeter.Account, Double> gpuSeconds,
+        Map<Destination, Integer> overdueStops) {
 
-    /**
-     * A queue's workloads.
-     *
-     * @param pending by the reason of their QuotaReserved condition
-     */
-    public record Load(
-            Map<String, Integer> pending,
-            Resources asked,
-            Duration longestWait,
-            int reserving,
-            int admitted,
-            Usage reserved,
-            Usage used) {}
+    public record Queue(ObjectKey key, String clusterQueue, boolean active, QueueLoad load) {}
 
-    /** {@code share} is present under fair sharing. */
-    public record ClusterQueue(
-            String name,
-            String cohort,
-            String rootCohort,
-            boolean active,
-            Map<FlavorResource, QuotaSpec.Limits> quotas,
-            OptionalLong share,
-            Load load) {}
-
-    public record LocalQueue(
-            ObjectKey key, String clusterQueue, boolean active, Set<FlavorResource> items, Load load) {}
-
-    public record Cohort(String name, String parent, String root, OptionalLong share) {}
-
-    /** Nodes and room are zero unless it is {@code ready}. {@code open} says that new jobs may go there. */
+    /** {@code ready} means in reach, and {@code open} that new jobs may go there. */
     public record Cluster(
             String name,
             Link link,
             boolean ready,
             boolean open,
             boolean failsJobs,
-            int nodes,
-            Resources capacity,
-            Resources free,
+            NodeTotals totals,
             int jobs,
-            int unknownCopies) {}
+            int orphans) {}
 
-    /** {@code cluster} is empty for the hub. */
-    public record GpuAccount(String clusterQueue, String cluster, String resource) {}
+    public static MetricsSnapshot take(
+            ObjectCache objects,
+            QueueCatalog catalog,
+            WorkloadCounts counts,
+            WorkerRegistry workers,
+            Scheduler scheduler,
+            ClusterCircuitBreaker breaker,
+            Instant now) {
+        Function<ObjectKey, Queue> queue = key -> {
+            String clusterQueue = key.namespace().isEmpty() ? key.name() : catalog.clusterQueueOf(key);
+            boolean active = catalog.whyStopped(key).isEmpty()
+                    && catalog.clusterQueue(clusterQueue).found().isPresent();
+            return new Queue(key, clusterQueue, active, counts.loadOf(key, now));
+        };
+        // A cluster whose WorkerCluster was deleted while jobs run counts as out of reach, so that the alerts name it.
+        Stream<Worker> deleted = counts.byWorker().keySet().stream()
+                .filter(name -> workers.find(name).isEmpty())
+                .map(Worker::new);
+        Stream<Cluster> clusters = Stream.concat(workers.all().stream(), deleted)
+                .map(worker -> new Cluster(
+                        worker.name,
+                        worker.link(),
+                        worker.isReachable(),
+                        worker.whyClosed().isEmpty(),
+                        breaker.problemOn(worker.name).isPresent(),
+                        worker.isReachable() ? scheduler.totals(worker.name) : NodeTotals.NONE,
+                        counts.byWorker().getOrDefault(worker.name, 0),
+                        worker.orphans.size()));
+        return new MetricsSnapshot(
+                catalog.trees(),
+                catalog.policy().rules().sharesFairly(),
+                objects.keys(HubTypes.CLUSTER_QUEUE).map(queue).toList(),
+                objects.keys(HubTypes.LOCAL_QUEUE).map(queue).toList(),
+                clusters.toList(),
+                counts.gpuTime().seconds(now),
+                counts.overdueStops());
+    }
 }

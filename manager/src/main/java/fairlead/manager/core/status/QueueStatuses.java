@@ -3,6 +3,7 @@ package fairlead.manager.core.status;
 import fairlead.api.Json;
 import fairlead.api.Problem;
 import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.ResourceType;
 import fairlead.api.resources.Quantities;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.IgnoredFields;
@@ -15,72 +16,89 @@ import fairlead.manager.scheduler.quota.QuotaUsage;
 import fairlead.manager.scheduler.quota.Usage;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The statuses of ClusterQueues, LocalQueues and Cohorts, in Kueue's form. */
 public final class QueueStatuses {
-    private final ObjectCache shelf;
-    private final QueueCatalog catalog;
-    private final WorkloadCounts tallies;
-    private final Instant now;
-    private final QuotaUsage ledger;
+    /** All that a queue's status depends on. While these stay the same, a status that was right is not built again. */
+    private record Inputs(ObjectNode object, QueueCatalog catalog, long countsVersion, long share) {}
 
-    public QueueStatuses(ObjectCache shelf, QueueCatalog catalog, WorkloadCounts tallies, Instant now) {
-        this.shelf = shelf;
-        this.catalog = catalog;
-        this.tallies = tallies;
-        this.now = now;
-        this.ledger = catalog.trees().open();
-        catalog.trees()
-                .queues()
-                .forEach(queue -> ledger.add(
-                        queue.name(),
-                        tallies.of(ObjectKey.cluster(queue.name())).reserved()));
+    private final ObjectCache objects;
+    private final WorkloadCounts counts;
+    private Map<ObjectKey, Inputs> upToDate = Map.of();
+
+    public QueueStatuses(ObjectCache objects, WorkloadCounts counts) {
+        this.objects = objects;
+        this.counts = counts;
     }
 
-    public List<DesiredStatus> all() {
-        List<DesiredStatus> all = new ArrayList<>();
-        shelf.list(HubTypes.CLUSTER_QUEUE).forEach(object -> all.add(clusterQueue(object)));
-        shelf.list(HubTypes.LOCAL_QUEUE).forEach(object -> all.add(localQueue(object)));
-        shelf.list(HubTypes.COHORT)
-                .forEach(object -> all.add(withShare(
-                        new DesiredStatus(HubTypes.COHORT, object, now),
-                        ledger.shareOfCohort(ObjectKey.of(object).name()))));
-        return all;
+    /** Builds the statuses that may differ from the stored ones, and remembers which of them did not. */
+    public List<DesiredStatus> rebuild(QueueCatalog catalog, Instant now) {
+        QuotaUsage usage = QueueLoad.usage(
+                catalog.trees(),
+                name -> counts.loadOf(ObjectKey.cluster(name), now).reserved());
+        Map<ObjectKey, Inputs> before = upToDate;
+        upToDate = new HashMap<>();
+        List<DesiredStatus> built = new ArrayList<>();
+        for (ResourceType type : List.of(HubTypes.CLUSTER_QUEUE, HubTypes.LOCAL_QUEUE)) {
+            boolean isLocal = type.equals(HubTypes.LOCAL_QUEUE);
+            for (ObjectNode object : objects.list(type)) {
+                ObjectKey key = ObjectKey.of(object);
+                Inputs inputs = new Inputs(
+                        object, catalog, counts.versionOf(key), isLocal ? 0 : usage.shareOfQueue(key.name()));
+                upToDate.put(key, inputs);
+                if (!inputs.equals(before.get(key))) {
+                    DesiredStatus status =
+                            isLocal ? localQueue(object, catalog, now) : clusterQueue(inputs, usage, now);
+                    built.add(status);
+                    if (status.differs()) {
+                        upToDate.remove(key);
+                    }
+                }
+            }
+        }
+        for (ObjectNode cohort : objects.list(HubTypes.COHORT)) {
+            long share = usage.shareOfCohort(ObjectKey.of(cohort).name());
+            built.add(withShare(new DesiredStatus(HubTypes.COHORT, cohort, now), share, catalog));
+        }
+        return built;
     }
 
-    private DesiredStatus clusterQueue(ObjectNode object) {
-        ObjectKey key = ObjectKey.of(object);
-        DesiredStatus status = new DesiredStatus(HubTypes.CLUSTER_QUEUE, object, now)
-                .condition(
-                        "Active",
-                        catalog.clusterQueue(key.name()).fault(),
-                        new Problem("Ready", "Can admit new workloads"))
-                .ignoring(IgnoredFields.inQueue(object, catalog));
-        return withFigures(withShare(status, ledger.shareOfQueue(key.name())), key, key.name());
+    private DesiredStatus clusterQueue(Inputs inputs, QuotaUsage usage, Instant now) {
+        ObjectKey key = ObjectKey.of(inputs.object());
+        QueueCatalog catalog = inputs.catalog();
+        Optional<Problem> fault = catalog.clusterQueue(key.name()).fault();
+        DesiredStatus status = new DesiredStatus(HubTypes.CLUSTER_QUEUE, inputs.object(), now)
+                .condition("Active", fault, new Problem("Ready", "Can admit new workloads"))
+                .ignoring(IgnoredFields.inQueue(inputs.object(), catalog));
+        return withLoad(withShare(status, inputs.share(), catalog), counts.loadOf(key, now), key.name(), usage);
     }
 
-    private DesiredStatus localQueue(ObjectNode object) {
+    private DesiredStatus localQueue(ObjectNode object, QueueCatalog catalog, Instant now) {
         ObjectKey key = ObjectKey.of(object);
         String clusterQueue = catalog.clusterQueueOf(key);
         Resolved<ClusterQueueInfo> behind = catalog.clusterQueue(clusterQueue);
-        boolean exists = shelf.get(HubTypes.CLUSTER_QUEUE, clusterQueue).isPresent();
+        boolean exists = objects.get(HubTypes.CLUSTER_QUEUE, clusterQueue).isPresent();
         Optional<Problem> fault = catalog.whyStopped(key)
                 .or(() -> (exists ? behind.withReason("ClusterQueueIsInactive") : behind).fault());
         DesiredStatus status = new DesiredStatus(HubTypes.LOCAL_QUEUE, object, now)
                 .condition("Active", fault, new Problem("Ready", "Can submit new workloads"))
                 .ignoring(IgnoredFields.in(HubTypes.LOCAL_QUEUE, object));
-        return withFigures(status, key, clusterQueue);
+        return withLoad(status, counts.loadOf(key, now), clusterQueue, null);
     }
 
-    private DesiredStatus withShare(DesiredStatus status, long share) {
+    private static DesiredStatus withShare(DesiredStatus status, long share, QueueCatalog catalog) {
         if (catalog.policy().rules().sharesFairly()) {
             status.fields().putObject("fairSharing").set("weightedShare", Json.number(share));
         } else {
@@ -89,23 +107,22 @@ public final class QueueStatuses {
         return status;
     }
 
-    private DesiredStatus withFigures(DesiredStatus status, ObjectKey queue, String clusterQueue) {
-        WorkloadCounts.QueueCounts tally = tallies.of(queue);
-        boolean showsBorrowing = queue.namespace().isEmpty();
+    /** {@code borrowing} is null for a LocalQueue, whose status does not show what is borrowed. */
+    private DesiredStatus withLoad(
+            DesiredStatus status, QueueLoad load, String clusterQueue, @Nullable QuotaUsage borrowing) {
         status.fields()
-                .put("pendingWorkloads", tally.pending())
-                .put("reservingWorkloads", tally.reserving())
-                .put("admittedWorkloads", tally.admitted())
-                .set("flavorsReservation", byFlavor(tally.reserved(), clusterQueue, showsBorrowing))
-                .set("flavorsUsage", byFlavor(tally.used(), clusterQueue, showsBorrowing));
+                .put("pendingWorkloads", load.pending())
+                .put("reservingWorkloads", load.reserving())
+                .put("admittedWorkloads", load.admitted())
+                .set("flavorsReservation", byFlavor(load.reserved(), clusterQueue, borrowing))
+                .set("flavorsUsage", byFlavor(load.used(), clusterQueue, borrowing));
         return status;
     }
 
-    private ArrayNode byFlavor(Usage usage, String clusterQueue, boolean showsBorrowing) {
+    private ArrayNode byFlavor(Usage amounts, String clusterQueue, @Nullable QuotaUsage borrowing) {
         Map<String, Set<String>> listed = new LinkedHashMap<>();
-        shelf.get(HubTypes.CLUSTER_QUEUE, clusterQueue).stream()
-                .flatMap(queue -> queue.at("/spec/resourceGroups").valueStream())
-                .flatMap(group -> group.path("flavors").valueStream())
+        objects.get(HubTypes.CLUSTER_QUEUE, clusterQueue).stream()
+                .flatMap(QueueStatuses::flavorsOf)
                 .forEach(flavor -> flavor.path("resources")
                         .forEach(quota -> listed.computeIfAbsent(
                                         Json.text(flavor.path("name")), first -> new TreeSet<>())
@@ -115,17 +132,22 @@ public final class QueueStatuses {
             ArrayNode resources = flavors.addObject().put("name", flavor).putArray("resources");
             for (String resource : names) {
                 FlavorResource item = new FlavorResource(flavor, resource);
-                ObjectNode entry = resources
-                        .addObject()
-                        .put("name", resource)
-                        .put("total", Quantities.format(resource, usage.get(item)));
-                if (showsBorrowing) {
-                    entry.put(
-                            "borrowed",
-                            Quantities.format(resource, ledger.borrowed(clusterQueue, item, usage.get(item))));
+                long total = amounts.get(item);
+                ObjectNode entry = resources.addObject().put("name", resource);
+                entry.put("total", Quantities.format(resource, total));
+                if (borrowing != null) {
+                    entry.put("borrowed", Quantities.format(resource, borrowing.borrowed(clusterQueue, item, total)));
                 }
             }
         });
         return flavors;
+    }
+
+    /** The flavors' entries in a ClusterQueue's spec, which is read as JSON since the queue may be invalid. */
+    static Stream<JsonNode> flavorsOf(JsonNode clusterQueue) {
+        return clusterQueue
+                .at("/spec/resourceGroups")
+                .valueStream()
+                .flatMap(group -> group.path("flavors").valueStream());
     }
 }

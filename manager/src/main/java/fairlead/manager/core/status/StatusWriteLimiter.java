@@ -16,12 +16,12 @@ import java.util.Optional;
 
 /** Decides when the statuses of queues and clusters are written. */
 public final class StatusWriteLimiter {
-    /** Figures are written once they have been out of date for this long, so a short job costs no write here. */
+    /** Counts are written once they have been out of date for this long, so a short job costs no status write. */
     private static final Duration DEBOUNCE = Duration.ofSeconds(5);
     /** Time for the watch to show a write, or for a fault to pass, before the same object is written again. */
     private static final Duration SETTLE = Duration.ofSeconds(1);
 
-    /** An event expires, so it is repeated after this many failures, which take some minutes. */
+    /** The event about a failing write expires, so it is repeated after this many failures, which take some minutes. */
     private static final int REMINDER = 300;
 
     private final WriteFailures failures = new WriteFailures(REMINDER);
@@ -32,6 +32,7 @@ public final class StatusWriteLimiter {
         return type.kind() + " " + key;
     }
 
+    /** Begins the writes that are due: the urgent or debounced statuses, and the other requests. */
     public List<Request> due(List<DesiredStatus> statuses, List<Request> others, Instant now) {
         forgetSettled(now);
         List<Request> wanted = new ArrayList<>(others);
@@ -51,7 +52,7 @@ public final class StatusWriteLimiter {
         return begin(wanted, now);
     }
 
-    /** The requests whose objects have no other write under way. */
+    /** Returns the requests whose objects have no other write under way, and marks those objects as busy. */
     public List<Request> begin(List<Request> wanted, Instant now) {
         forgetSettled(now);
         List<Request> begun = new ArrayList<>(wanted);
@@ -59,7 +60,7 @@ public final class StatusWriteLimiter {
         return begun;
     }
 
-    /** Returns what to say about the object, if its writes have now failed for long. */
+    /** Returns a warning for the object if its writes have now failed for long. */
     public Optional<Problem> replied(Request request, Reply reply, Instant now) {
         String id = id(request.type(), request.key());
         if (!busyUntil.containsKey(id)) {

@@ -1,136 +1,80 @@
 package fairlead.manager.core.status;
 
 import fairlead.api.kube.ObjectKey;
+import fairlead.api.nodes.PodSet;
 import fairlead.api.resources.Resources;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.scheduler.quota.Admission;
+import fairlead.manager.scheduler.quota.Destination;
 import fairlead.manager.scheduler.quota.FlavorResource;
 import fairlead.manager.scheduler.quota.Usage;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** How many workloads wait and run in each queue, and the quota they use. It follows each workload's changes. */
+/** Running totals of the workloads in each queue and on each cluster. A change to a workload costs one update. */
 public final class WorkloadCounts {
-    /** What one unfinished workload is counted as. */
-    private record Counted(HubWorkload workload, String clusterQueue) {}
-
-    /** Those that reserve include the admitted. */
-    static final class QueueCounts {
-        private final Map<String, Integer> pendingByReason = new HashMap<>();
-        private final NavigableMap<Instant, Integer> pendingSince = new TreeMap<>();
-        private final ExactSums<String> asked = new ExactSums<>();
-        private final ExactSums<FlavorResource> reserved = new ExactSums<>();
-        private final ExactSums<FlavorResource> used = new ExactSums<>();
-        private int pending;
-        private int reserving;
-        private int admitted;
-
-        int pending() {
-            return pending;
+    /** The version of an unfinished Workload that the totals include. */
+    private record Counted(HubWorkload workload, String clusterQueue) {
+        boolean isSameAs(@Nullable Counted other) {
+            return other != null
+                    && clusterQueue.equals(other.clusterQueue)
+                    && workload.meta()
+                            .resourceVersion()
+                            .equals(other.workload.meta().resourceVersion());
         }
+    }
 
-        int reserving() {
-            return reserving;
-        }
-
-        int admitted() {
-            return admitted;
-        }
-
-        Usage reserved() {
-            return new Usage(reserved.toMap());
-        }
-
-        Usage used() {
-            return new Usage(used.toMap());
-        }
-
-        /** What those that are pending request. */
-        Resources asked() {
-            return new Resources(asked.toMap());
-        }
-
-        Map<String, Integer> pendingByReason() {
-            return Map.copyOf(pendingByReason);
-        }
-
-        Duration longestWait(Instant now) {
-            return pendingSince.isEmpty() || now.isBefore(pendingSince.firstKey())
-                    ? Duration.ZERO
-                    : Duration.between(pendingSince.firstKey(), now);
-        }
+    private static final class Totals {
+        final Map<String, Integer> pendingByReason = new HashMap<>();
+        final NavigableMap<Instant, Integer> pendingSince = new TreeMap<>();
+        final ExactSums<String> requested = new ExactSums<>();
+        final ExactSums<FlavorResource> reserved = new ExactSums<>();
+        final ExactSums<FlavorResource> used = new ExactSums<>();
+        int reserving;
+        int admitted;
+        long version;
     }
 
     private final Map<ObjectKey, Counted> byWorkload = new HashMap<>();
-    private final Map<ObjectKey, QueueCounts> byQueue = new HashMap<>();
-    private final Map<String, Integer> byCluster = new HashMap<>();
-    private final Map<ObjectKey, String> clusterByOverdueStop = new HashMap<>();
+
+    /** LocalQueues and, under keys without a namespace, ClusterQueues. An empty queue is left out. */
+    private final Map<ObjectKey, Totals> byQueue = new HashMap<>();
+
+    private final Map<String, Integer> byWorker = new TreeMap<>();
+    private final Map<ObjectKey, Destination> overdueStops = new HashMap<>();
+    private final GpuSecondsMeter gpuTime = new GpuSecondsMeter();
     private int pending;
     private int reserving;
+    private long changes;
 
-    public void update(ObjectKey key, @Nullable HubWorkload workload, QueueCatalog catalog) {
-        if (workload != null && workload.isStopOverdue()) {
-            clusterByOverdueStop.put(key, workload.cluster());
-        } else {
-            clusterByOverdueStop.remove(key);
-        }
+    public void update(ObjectKey key, @Nullable HubWorkload workload, QueueCatalog catalog, Instant now) {
+        overdueStops.compute(
+                key, (same, before) -> workload != null && workload.isStopOverdue() ? workload.destination() : null);
         Counted before = byWorkload.remove(key);
-        Counted after = workload == null || workload.isFinished()
-                ? null
-                : new Counted(
-                        workload,
-                        workload.admission() == null
-                                ? catalog.clusterQueueOf(workload.localQueue())
-                                : workload.admission().clusterQueue());
-        if (after != null) {
+        if (workload != null && !workload.isFinished()) {
+            Admission admission = workload.admission();
+            String queue = admission == null ? catalog.clusterQueueOf(workload.localQueue()) : admission.clusterQueue();
+            Counted after = new Counted(workload, queue);
             byWorkload.put(key, after);
-        }
-        if (before != null
-                && after != null
-                && before.clusterQueue().equals(after.clusterQueue())
-                && before.workload()
-                        .meta()
-                        .resourceVersion()
-                        .equals(after.workload().meta().resourceVersion())) {
-            return;
+            if (after.isSameAs(before)) {
+                return;
+            }
+            count(after, 1, now);
         }
         if (before != null) {
-            count(before, -1);
+            count(before, -1, now);
         }
-        if (after != null) {
-            count(after, 1);
-        }
-    }
-
-    /** Of a LocalQueue or, for a key without a namespace, of a ClusterQueue. */
-    QueueCounts of(ObjectKey queue) {
-        return Objects.requireNonNullElseGet(byQueue.get(queue), QueueCounts::new);
-    }
-
-    /** The clusters that unfinished workloads are assigned to. The hub is the empty name. */
-    Set<String> clustersInUse() {
-        return byCluster.keySet();
-    }
-
-    /** By cluster, and of finished workloads too. The hub is the empty name. */
-    Map<String, Integer> overdueStops() {
-        Map<String, Integer> counts = new HashMap<>();
-        clusterByOverdueStop.values().forEach(cluster -> change(counts, cluster, 1));
-        return counts;
-    }
-
-    int unfinishedOn(String cluster) {
-        return byCluster.getOrDefault(cluster, 0);
     }
 
     public int pending() {
@@ -141,46 +85,80 @@ public final class WorkloadCounts {
         return reserving;
     }
 
-    private void count(Counted counted, int sign) {
+    public GpuSecondsMeter gpuTime() {
+        return gpuTime;
+    }
+
+    QueueLoad loadOf(ObjectKey queue, Instant now) {
+        Totals totals = Objects.requireNonNullElseGet(byQueue.get(queue), Totals::new);
+        Instant oldest = Objects.requireNonNullElse(totals.pendingSince.ceilingKey(Instant.MIN), now);
+        return new QueueLoad(
+                Map.copyOf(totals.pendingByReason),
+                new Resources(totals.requested.toMap()),
+                oldest.isBefore(now) ? Duration.between(oldest, now) : Duration.ZERO,
+                totals.reserving,
+                totals.admitted,
+                new Usage(totals.reserved.toMap()),
+                new Usage(totals.used.toMap()));
+    }
+
+    /** A number that differs whenever the queue's totals do. */
+    long versionOf(ObjectKey queue) {
+        Totals totals = byQueue.get(queue);
+        return totals == null ? 0 : totals.version;
+    }
+
+    /** How many unfinished workloads are assigned to each worker that has any. */
+    Map<String, Integer> byWorker() {
+        return Collections.unmodifiableMap(byWorker);
+    }
+
+    /** Finished workloads count here too. */
+    Map<Destination, Integer> overdueStops() {
+        return overdueStops.values().stream().collect(Collectors.toMap(where -> where, where -> 1, Integer::sum));
+    }
+
+    /** Adds the workload to the totals or, with a sign of -1, takes it away. */
+    private void count(Counted counted, int sign, Instant now) {
         HubWorkload workload = counted.workload();
         Admission held = workload.held().orElse(null);
         if (held != null) {
             reserving += sign;
-            change(byCluster, workload.cluster(), sign);
+            held.worker().ifPresent(worker -> add(byWorker, worker, sign));
+            gpuTime.add(held, sign, now);
             Map<FlavorResource, Long> usage = held.usage().amounts();
-            inItsQueues(counted, tally -> {
-                tally.reserving += sign;
-                tally.reserved.add(usage, sign);
+            inBothQueues(counted, totals -> {
+                totals.reserving += sign;
+                totals.reserved.add(usage, sign);
                 if (!held.awaitsChecks()) {
-                    tally.admitted += sign;
-                    tally.used.add(usage, sign);
+                    totals.admitted += sign;
+                    totals.used.add(usage, sign);
                 }
             });
         } else if (workload.isActive()) {
             pending += sign;
-            Instant since = workload.queuedAt();
-            inItsQueues(counted, tally -> {
-                tally.pending += sign;
-                change(tally.pendingByReason, workload.whyPending(), sign);
-                change(tally.pendingSince, since, sign);
-                workload.podSets()
-                        .forEach(podSet ->
-                                tally.asked.add(podSet.shape().requests().amounts(), (long) sign * podSet.count()));
+            inBothQueues(counted, totals -> {
+                add(totals.pendingByReason, workload.whyPending(), sign);
+                add(totals.pendingSince, workload.queuedAt(), sign);
+                for (PodSet podSet : workload.podSets()) {
+                    totals.requested.add(podSet.shape().requests().amounts(), (long) sign * podSet.count());
+                }
             });
         }
     }
 
-    private void inItsQueues(Counted counted, Consumer<QueueCounts> change) {
+    private void inBothQueues(Counted counted, Consumer<Totals> change) {
         for (ObjectKey queue : List.of(counted.workload().localQueue(), ObjectKey.cluster(counted.clusterQueue()))) {
-            QueueCounts tally = byQueue.computeIfAbsent(queue, first -> new QueueCounts());
-            change.accept(tally);
-            if (tally.pending == 0 && tally.reserving == 0) {
+            Totals totals = byQueue.computeIfAbsent(queue, first -> new Totals());
+            change.accept(totals);
+            totals.version = ++changes;
+            if (totals.pendingByReason.isEmpty() && totals.reserving == 0) {
                 byQueue.remove(queue);
             }
         }
     }
 
-    private static <K> void change(Map<K, Integer> counts, K key, int sign) {
+    private static <K> void add(Map<K, Integer> counts, K key, int sign) {
         counts.merge(key, sign, (before, more) -> before + more == 0 ? null : before + more);
     }
 }

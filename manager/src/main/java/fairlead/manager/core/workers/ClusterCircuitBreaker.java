@@ -5,89 +5,92 @@ import fairlead.api.Problem;
 import fairlead.api.kube.Conditions;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /**
  * Notices a cluster on which job after job fails at once. Such a cluster always has room, and would get every job
- * there is. Each namespace is judged alone, so that one team's broken image closes the cluster to no other.
+ * there is. Each namespace has its own circuit, so that one team's broken image closes the cluster to no other team.
  */
 public final class ClusterCircuitBreaker {
+    /** Fewer failures in a row are common with a healthy cluster and a buggy job. */
     private static final int FAILURES = 5;
+
+    /** A job that ran for longer got past pulling its image and starting, so the cluster is not to blame. */
     private static final Duration QUICK = Duration.ofSeconds(60);
 
-    /** Someone who tries one fix after another is slower than this. */
+    /** Only failures this close together count. A person who tries one fix after another is slower. */
     private static final Duration WINDOW = Duration.ofMinutes(2);
 
-    private static final Duration REST = Duration.ofMinutes(5);
+    /** A cluster that is still broken afterwards costs a few more jobs, and a mended cluster is soon used again. */
+    private static final Duration AVOIDANCE = Duration.ofMinutes(5);
 
-    private record Place(String namespace, String cluster) {}
+    private record Circuit(String namespace, String cluster) {}
 
-    private static final Comparator<Place> ORDER =
-            Comparator.comparing(Place::namespace).thenComparing(Place::cluster);
+    private final Map<Circuit, Map<Attempt, Instant>> failures = new HashMap<>();
+    private final Map<Circuit, Instant> avoidedUntil = new LinkedHashMap<>();
+    private final Consumer<String> revisitNamespace;
 
-    private final Map<Place, Map<Attempt, Instant>> failures = new HashMap<>();
-    private final Map<Place, Instant> restingUntil = new TreeMap<>(ORDER);
-    private boolean changed;
+    /** {@code revisitNamespace} hears of each namespace that begins or ceases to avoid a cluster. */
+    public ClusterCircuitBreaker(Consumer<String> revisitNamespace) {
+        this.revisitNamespace = revisitNamespace;
+    }
 
     /** Safe to repeat for one attempt. */
     public void recordEnd(
             String namespace, String cluster, Attempt attempt, boolean succeeded, Duration ranFor, Instant now) {
-        Place place = new Place(namespace, cluster);
+        Circuit circuit = new Circuit(namespace, cluster);
         if (succeeded || ranFor.compareTo(QUICK) > 0) {
-            failures.remove(place);
+            failures.remove(circuit);
             return;
         }
-        Map<Attempt, Instant> streak = failures.computeIfAbsent(place, first -> new HashMap<>());
+        Map<Attempt, Instant> streak = failures.computeIfAbsent(circuit, first -> new HashMap<>());
         streak.putIfAbsent(attempt, now);
-        if (streak.size() >= FAILURES) {
-            changed |= restingUntil.putIfAbsent(place, now.plus(REST)) == null;
+        if (streak.size() >= FAILURES && avoidedUntil.putIfAbsent(circuit, now.plus(AVOIDANCE)) == null) {
+            revisitNamespace.accept(namespace);
         }
     }
 
-    /** Returns whether any cluster has begun or ended a rest since the last call. */
-    public boolean tick(Instant now) {
-        failures.values()
-                .forEach(streak ->
-                        streak.values().removeIf(time -> time.plus(WINDOW).isBefore(now)));
+    /** Forgets old failures, and ends the avoidances whose time is up. */
+    public void tick(Instant now) {
+        Instant oldest = now.minus(WINDOW);
+        failures.values().forEach(streak -> streak.values().removeIf(oldest::isAfter));
         failures.values().removeIf(Map::isEmpty);
-        boolean news = restingUntil.values().removeIf(until -> !now.isBefore(until)) || changed;
-        changed = false;
-        return news;
+        avoidedUntil.entrySet().stream()
+                .filter(avoided -> !now.isBefore(avoided.getValue()))
+                .forEach(avoided -> revisitNamespace.accept(avoided.getKey().namespace()));
+        avoidedUntil.values().removeIf(until -> !now.isBefore(until));
     }
 
     /** The clusters that a namespace's jobs stay away from, each with the reason. */
     public Map<String, String> avoidedBy(String namespace) {
+        String text = "%s failed %d jobs of this namespace in a row, and is avoided until %s";
         Map<String, String> reasons = new TreeMap<>();
-        restingUntil.forEach((place, until) -> {
-            if (place.namespace().equals(namespace)) {
+        avoidedUntil.forEach((circuit, until) -> {
+            if (circuit.namespace().equals(namespace)) {
                 reasons.put(
-                        place.cluster(),
-                        "%s failed %d jobs of this namespace in a row, and is avoided until %s"
-                                .formatted(place.cluster(), FAILURES, Conditions.timestamp(until)));
+                        circuit.cluster(), text.formatted(circuit.cluster(), FAILURES, Conditions.timestamp(until)));
             }
         });
         return reasons;
     }
 
-    /** For the WorkerCluster, whose readers may not see the namespaces. */
+    /** The warning for the WorkerCluster. It names no namespace, since its readers may not see them all. */
     public Optional<Problem> problemOn(String cluster) {
-        long namespaces = restingUntil.keySet().stream()
-                .filter(place -> place.cluster().equals(cluster))
+        long count = avoidedUntil.keySet().stream()
+                .filter(circuit -> circuit.cluster().equals(cluster))
                 .count();
+        String namespaces = count == 1 ? "one namespace" : count + " namespaces";
         String text =
                 "Job after job has failed here within %d seconds. For %d minutes, the jobs of %s go elsewhere if another"
                         + " cluster could run them. Check its nodes, or the jobs that the manager's log shows as Failed here.";
-        return namespaces == 0
+        return count == 0
                 ? Optional.empty()
                 : Optional.of(new Problem(
-                        "QuickFailures",
-                        text.formatted(
-                                QUICK.toSeconds(),
-                                REST.toMinutes(),
-                                namespaces == 1 ? "one namespace" : namespaces + " namespaces")));
+                        "QuickFailures", text.formatted(QUICK.toSeconds(), AVOIDANCE.toMinutes(), namespaces)));
     }
 }

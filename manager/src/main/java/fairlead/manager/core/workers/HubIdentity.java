@@ -7,6 +7,7 @@ import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
+import fairlead.manager.queues.HubTypes;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -14,15 +15,17 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Who this hub is to its workers. It is kept in a ConfigMap, so that a backup has it. The ConfigMap is made only when the
- * first worker reports, so a restore into a fresh installation finds its name free.
+ * Who this hub is to its workers. The identity is kept in a ConfigMap, so that a backup has it. The ConfigMap is created
+ * only when the first worker reports, so a restore into a fresh installation finds its name free.
  *
  * @param clusterId the UID of kube-system on the cluster that the manager runs on now
  * @param configured the Configuration's {@code multiKueue.origin}
- * @param stored the ConfigMap as last seen. Its data outlasts its deletion, and is then stored again.
+ * @param stored the ConfigMap's metadata, while it exists
+ * @param data the ConfigMap's data as last seen. If the ConfigMap is deleted, this is stored again.
  */
 public record HubIdentity(
         String namespace,
@@ -30,7 +33,7 @@ public record HubIdentity(
         Optional<String> configured,
         Optional<Meta> stored,
         Map<String, String> data) {
-    public static final ResourceType TYPE = new ResourceType("", "v1", "configmaps", "ConfigMap");
+    public static final ResourceType TYPE = HubTypes.CONFIG_MAP;
     public static final String NAME = Names.IDENTITY_CONFIG_MAP;
 
     private static final String ORIGIN = "origin";
@@ -49,40 +52,30 @@ public record HubIdentity(
         if (!change.key().equals(key())) {
             return this;
         }
-        return change instanceof Change.Stored seen
-                ? new HubIdentity(
-                        namespace,
-                        clusterId,
-                        configured,
-                        Optional.of(Meta.of(seen.object())),
-                        Json.strings(seen.object().path("data")))
-                : new HubIdentity(namespace, clusterId, configured, Optional.empty(), data);
-    }
-
-    /** For a reader that has a watch of its own. */
-    public HubIdentity unread() {
-        return new HubIdentity(namespace, clusterId, configured);
+        Optional<ObjectNode> object =
+                change instanceof Change.Stored seen ? Optional.of(seen.object()) : Optional.empty();
+        Map<String, String> latest =
+                object.map(seen -> Json.strings(seen.path("data"))).orElse(data);
+        return new HubIdentity(namespace, clusterId, configured, object.map(Meta::of), latest);
     }
 
     /** The label value that marks this hub's copies. */
     public String origin() {
-        return configured
-                .or(() -> Optional.of(value(ORIGIN)).filter(origin -> !origin.isEmpty()))
-                .orElse(clusterId);
+        return configured.or(() -> value(ORIGIN)).orElse(clusterId);
     }
 
     /**
-     * Differs after each restore. A snapshot of etcd keeps the cluster's UID, so an administrator marks that restore with
-     * any new text under the key {@code snapshot}.
+     * An id that differs after each restore. A snapshot of etcd keeps the cluster's UID, so an administrator marks such
+     * a restore with any new text under the key {@code snapshot}.
      */
     String hub() {
-        return value(SNAPSHOT).isEmpty() ? clusterId : clusterId + "/" + value(SNAPSHOT);
+        return value(SNAPSHOT).map(snapshot -> clusterId + "/" + snapshot).orElse(clusterId);
     }
 
-    /** The workers that may hold copies which the hub's objects do not show, since those come from a backup. */
+    /** The workers that may hold copies which the hub's objects do not show, because the objects come from a backup. */
     Set<String> awaited() {
         Set<String> awaited = names(AWAITED);
-        if (!value(CLUSTER_ID).equals(hub())) {
+        if (!value(CLUSTER_ID).equals(Optional.of(hub()))) {
             awaited.addAll(names(WORKERS));
         }
         return awaited;
@@ -93,7 +86,7 @@ public record HubIdentity(
         return names(WORKERS);
     }
 
-    /** Which cluster each worker's name stands for. It outlasts a WorkerCluster that is deleted under its jobs. */
+    /** The cluster id behind each worker's name. An entry outlasts a WorkerCluster that is deleted while jobs run. */
     Map<String, String> workerIds() {
         Map<String, String> ids = new TreeMap<>();
         names(WORKER_IDS).stream()
@@ -103,49 +96,40 @@ public record HubIdentity(
         return ids;
     }
 
-    /** The write that stores these lists, unless they are stored. */
+    /** The write that stores these lists, unless they are stored already. */
     Optional<Request> write(Set<String> workers, Map<String, String> workerIds, Set<String> awaited) {
-        Set<String> pairs = workerIds.entrySet().stream()
-                .map(id -> id.getKey() + "=" + id.getValue())
-                .collect(Collectors.toSet());
-        Map<String, String> wanted = Map.of(
-                ORIGIN,
-                origin(),
-                CLUSTER_ID,
-                hub(),
-                WORKERS,
-                list(workers),
-                WORKER_IDS,
-                list(pairs),
-                AWAITED,
-                list(awaited));
+        ObjectNode wanted = Json.object()
+                .put(ORIGIN, origin())
+                .put(CLUSTER_ID, hub())
+                .put(WORKERS, list(workers.stream()))
+                .put(WORKER_IDS, list(workerIds.entrySet().stream().map(id -> id.getKey() + "=" + id.getValue())))
+                .put(AWAITED, list(awaited.stream()));
         if (stored.isEmpty()) {
             return workers.isEmpty() && data.isEmpty()
                     ? Optional.empty()
-                    : Optional.of(Request.create(TYPE, TYPE.newObject(key()).set("data", Json.tree(wanted))));
+                    : Optional.of(Request.create(TYPE, TYPE.newObject(key()).set("data", wanted)));
         }
-        ObjectNode patch = Json.object().set("data", Json.tree(wanted));
-        return data.entrySet().containsAll(wanted.entrySet())
+        return data.entrySet().containsAll(Json.strings(wanted).entrySet())
                 ? Optional.empty()
-                : Optional.of(Request.patch(TYPE, stored.get(), patch));
+                : Optional.of(Request.patch(TYPE, stored.get(), Json.object().set("data", wanted)));
     }
 
     ObjectKey key() {
         return new ObjectKey(namespace, NAME);
     }
 
-    private String value(String key) {
-        return data.getOrDefault(key, "").strip();
+    private Optional<String> value(String key) {
+        return Optional.ofNullable(data.get(key)).map(String::strip).filter(text -> !text.isEmpty());
     }
 
     private Set<String> names(String key) {
-        return SEPARATOR
-                .splitAsStream(value(key))
+        return value(key).stream()
+                .flatMap(SEPARATOR::splitAsStream)
                 .filter(name -> !name.isEmpty())
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
-    private static String list(Set<String> names) {
-        return String.join(",", new TreeSet<>(names));
+    private static String list(Stream<String> names) {
+        return names.sorted().collect(Collectors.joining(","));
     }
 }

@@ -5,12 +5,12 @@ import fairlead.api.Names;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.Request;
-import fairlead.manager.lifecycle.input.OrphanedCopy;
 import fairlead.manager.queues.HubTypes;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
@@ -21,13 +21,14 @@ import tools.jackson.databind.node.ObjectNode;
 final class IdentityReconciler {
     private final Map<String, Worker> workers;
     private HubIdentity identity;
-    private Set<String> awaited = Set.of();
+    private Set<String> awaited;
 
     /** Awaited workers that were unregistered with nothing running there. */
     private final Set<String> departed = new HashSet<>();
 
     IdentityReconciler(HubIdentity identity, Map<String, Worker> workers) {
         this.identity = identity;
+        this.awaited = identity.awaited();
         this.workers = workers;
     }
 
@@ -43,16 +44,16 @@ final class IdentityReconciler {
 
     /** A worker that leaves with nothing running is not waited for any more. */
     void unregistered(Worker worker) {
-        if (worker.straysAreKnown && worker.strays.values().stream().noneMatch(OrphanedCopy::mayRun)) {
+        if (worker.orphansAreKnown && worker.runningOrphans.isEmpty()) {
             departed.add(worker.name);
         }
     }
 
-    /** Whether a worker that has reported to this hub may still tell this manager of copies that no Workload accounts for. */
-    boolean expectsStrays() {
+    /** Whether a worker that this hub has used before has yet to tell this manager what it holds. */
+    boolean expectsOrphans() {
         Set<String> known = identity.workers();
         return workers.values().stream()
-                .anyMatch(worker -> known.contains(worker.name) && !worker.straysAreKnown && worker.isExpected());
+                .anyMatch(worker -> known.contains(worker.name) && !worker.orphansAreKnown && worker.isExpected());
     }
 
     /** Whether a worker is in reach or given up, so that no copy can be running there unseen. */
@@ -65,14 +66,15 @@ final class IdentityReconciler {
     Set<String> unaccountedFor() {
         Set<String> names = new TreeSet<>(awaited);
         names.removeIf(name -> workers.containsKey(name)
-                ? isAccountedFor(name) || workers.get(name).straysAreKnown
+                ? isAccountedFor(name) || workers.get(name).orphansAreKnown
                 : departed.contains(name));
         return names;
     }
 
-    /** The identity of the cluster that last reported under this name, or the empty string. */
-    String clusterIdOf(String worker) {
-        return identity.workerIds().getOrDefault(worker, "");
+    /** The id of the cluster that last reported under this worker's name. */
+    Optional<String> clusterIdOf(Worker worker) {
+        return worker.clusterId.or(
+                () -> Optional.ofNullable(identity.workerIds().get(worker.name)));
     }
 
     List<Request> writes(Predicate<String> holdsJobs) {
@@ -82,13 +84,10 @@ final class IdentityReconciler {
         Set<String> known = identity.workers();
         known.retainAll(workers.keySet());
         for (Worker worker : workers.values()) {
-            if (!worker.clusterId.isEmpty()) {
-                ids.put(worker.name, worker.clusterId);
-            }
+            worker.clusterId.ifPresent(id -> ids.put(worker.name, id));
             if (worker.isReachable()) {
                 known.add(worker.name);
-
-                if (!worker.origin().equals(identity.origin())) {
+                if (!worker.origin().equals(Optional.of(identity.origin()))) {
                     writes.add(annotate(worker.registration, Names.ORIGIN_ANNOTATION, identity.origin()));
                 }
             }
@@ -99,12 +98,12 @@ final class IdentityReconciler {
         return writes;
     }
 
-    /** A worker stays on the list until all its copies are adopted or discarded, since a new leader would not know of them. */
+    /** A worker is awaited until its orphans are adopted or discarded, since a new leader would not know of them. */
     private boolean isSettled(String cluster) {
         Worker worker = workers.get(cluster);
         return worker == null
                 ? departed.contains(cluster)
-                : worker.profile.givenUp() || (worker.isReachable() && worker.strays.isEmpty());
+                : worker.profile.givenUp() || (worker.isReachable() && worker.orphans.isEmpty());
     }
 
     static Request annotate(Meta workerCluster, String key, @Nullable String value) {

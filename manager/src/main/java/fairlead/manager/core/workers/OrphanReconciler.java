@@ -2,217 +2,240 @@ package fairlead.manager.core.workers;
 
 import fairlead.api.Attempt;
 import fairlead.api.Names;
-import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
 import fairlead.api.protocol.AttemptReport;
+import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.Message;
-import fairlead.api.worker.DiscardOrder;
 import fairlead.manager.core.effects.Effect;
 import fairlead.manager.lifecycle.input.CopyState;
 import fairlead.manager.lifecycle.input.EarlierRuns;
 import fairlead.manager.lifecycle.input.OrphanedCopy;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.lifecycle.model.WorkloadSource;
 import fairlead.manager.lifecycle.rules.WorkerCopy;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.scheduler.Scheduler;
 import fairlead.manager.scheduler.quota.Admission;
-import fairlead.manager.scheduler.workload.Claim;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.pcollections.PVector;
+import org.pcollections.TreePVector;
 
-/** Holds what the workers report against the hub's Workloads, and deals with the attempts that none of them accounts for. */
+/**
+ * Compares the workers' reports with the hub's Workloads. A copy that the hub has moved on from is removed. A copy that
+ * the hub has no record of is an orphan, as after a restore from a backup or the forced deletion of a Workload: it is
+ * kept for its job to adopt. A copy is checked only when its report, its Workload or its worker has changed.
+ */
 public final class OrphanReconciler {
+    private record Copy(Worker worker, Attempt attempt) {}
+
     private final Map<String, Worker> workers;
-    private final WorkerRegistry.WorkloadIndex workloads;
+    private final WorkloadIndex workloads;
     private final WorkerLossDetector losses;
-    private final Set<String> suspects = new TreeSet<>();
-    private final IdentityReconciler keeper;
-    private final Scheduler scheduler;
+    private final IdentityReconciler identity;
     private final Consumer<Effect> effects;
-    private OrphanedCopies strays = OrphanedCopies.NONE;
-    private Map<ObjectKey, Claim> charged = Map.of();
+    private final OrphanedCopies orphans;
+    private final Map<String, PVector<Copy>> byWorkloadUid = new HashMap<>();
+
+    /** The workers that may hold more orphans, and have not reported since the hub was restored. */
+    private Set<String> awaited = Set.of();
 
     OrphanReconciler(
             Map<String, Worker> workers,
-            WorkerRegistry.WorkloadIndex workloads,
+            WorkloadIndex workloads,
             WorkerLossDetector losses,
-            IdentityReconciler keeper,
+            IdentityReconciler identity,
             Scheduler scheduler,
             Consumer<Effect> effects) {
         this.workers = workers;
         this.workloads = workloads;
         this.losses = losses;
+        this.identity = identity;
         this.effects = effects;
-        this.keeper = keeper;
-        this.scheduler = scheduler;
+        this.orphans = new OrphanedCopies(scheduler, workloads);
     }
 
     public EarlierRuns earlierRunsOf(@Nullable HubJob job) {
-        return new EarlierRuns(
-                keeper.identity().hub(),
-                job == null ? List.of() : strays.of(job.meta().key()),
-                strays.awaited(),
-                keeper::isAccountedFor);
+        List<OrphanedCopy> copies =
+                job == null ? List.of() : orphans.of(job.meta().key());
+        return new EarlierRuns(identity.identity().hub(), copies, awaited, identity::isAccountedFor);
     }
 
-    /** The hub has lost its record of something that this cluster may hold. */
-    public void recheck(String cluster) {
-        suspects.add(cluster);
-    }
-
-    /** Before anything is admitted: looks for strays where one may have appeared since the last sweep. */
-    public void findNewOrphans() {
-        if (!suspects.isEmpty() || !keeper.unaccountedFor().equals(strays.awaited())) {
-            workers.values().stream()
-                    .filter(worker -> suspects.contains(worker.name) && worker.isReachable())
-                    .forEach(worker -> noteStrays(worker, unaccounted(worker)));
-            suspects.clear();
-            gatherStrays();
+    /** Checks the copies that a change may have orphaned or adopted, charges the orphans and revisits their jobs. */
+    public void reconcile(QueueCatalog catalog) {
+        for (String uid : workloads.takeChangedUids()) {
+            copiesOf(uid).forEach(copy -> copy.worker().unchecked.add(copy.attempt()));
+        }
+        for (Worker worker : workers.values()) {
+            worker.orphansAreKnown |= worker.isReachable();
+            worker.unchecked.forEach(attempt -> check(worker, attempt, catalog));
+            worker.unchecked.clear();
+        }
+        Set<String> unaccountedFor = identity.unaccountedFor();
+        if (!unaccountedFor.equals(awaited)) {
+            awaited = unaccountedFor;
+            workloads.revisitAll();
         }
     }
 
-    /** Tells the scheduler what the strays hold. */
-    public void chargeQuota(QueueCatalog catalog) {
-
-        Map<ObjectKey, Claim> claims = strays.claims(catalog);
-        charged.keySet().stream()
-                .filter(key -> !claims.containsKey(key))
-                .forEach(key -> scheduler.setClaim(key, new Claim.None()));
-        claims.forEach(scheduler::setClaim);
-        charged = claims;
+    /** An orphan is charged to the ClusterQueue that its LocalQueue leads to now. */
+    public void localQueuesChanged() {
+        workers.values().forEach(worker -> worker.unchecked.addAll(worker.runningOrphans));
     }
 
-    /** Whether some may be missing from {@link #strayAdmissions} yet. */
+    /** Whether {@link #admissions} may be incomplete, because a worker has yet to report. */
     public boolean expectsOrphans() {
-        return keeper.expectsStrays();
+        return identity.expectsOrphans();
     }
 
+    /** The quota that running orphans hold. */
     public Stream<Admission> admissions() {
-        return charged.values().stream()
-                .flatMap(claim ->
-                        claim instanceof Claim.Reserved holding ? Stream.of(holding.admission()) : Stream.empty());
+        return orphans.admissions();
     }
 
-    /** The writes that keep the hub's identity stored, and that take back the orders to discard which are done. */
+    /** The writes that keep the hub's identity stored, and that withdraw the discard orders which are carried out. */
     public List<Request> writes() {
-        List<Request> writes = new ArrayList<>(keeper.writes(workloads::anyAssignedTo));
+        List<Request> writes = new ArrayList<>(identity.writes(workloads::anyAssignedTo));
         for (Worker worker : workers.values()) {
             if (worker.isReachable()
                     && worker.registration.annotations().containsKey(Names.DISCARD_ANNOTATION)
-                    && worker.strays.values().stream().noneMatch(copy -> isDiscarded(copy, worker))) {
+                    && worker.orphans.values().stream().noneMatch(worker::isDiscarded)) {
                 writes.add(IdentityReconciler.annotate(worker.registration, Names.DISCARD_ANNOTATION, null));
             }
         }
         return writes;
     }
 
-    /** Orders the removals that are due. They repeat until the attempt is gone. A worker out of reach keeps the strays that it had. */
-    void sweep() {
-        for (Worker worker : workers.values()) {
-            Worker.Session session = worker.session;
-            if (session == null || !worker.isReachable()) {
-                continue;
-            }
-            List<AttemptReport> unaccounted = unaccounted(worker);
-            noteStrays(worker, unaccounted);
-            for (AttemptReport report : unaccounted) {
-                OrphanedCopy stray = worker.strays.get(report.attempt());
-                if (report.phase() == AttemptReport.Phase.GONE) {
-                    worker.reports.remove(report.attempt());
-                } else if (stray == null || isDiscarded(stray, worker)) {
-                    effects.accept(new Effect.Send(
-                            session.id(),
-                            new Message.Remove(report.attempt(), report.job().namespace(), false)));
-                }
-            }
-            retractNotes(worker);
-        }
-        gatherStrays();
-    }
-
-    /** What a WorkerCluster should list: the attempts that may be written off there, until it has returned and each is accounted for. */
+    /** The attempts that a WorkerCluster should list as lost, until its worker is back and has accounted for each. */
     public Set<String> lostAttempts(Worker worker, QueueCatalog catalog, Instant now) {
         Set<String> ids = new TreeSet<>(worker.lostAttempts);
         CopyState.Loss loss = losses.of(worker);
         if (loss != CopyState.Loss.NONE) {
-            workloads
-                    .attemptsOn(
-                            worker.name,
-                            (source, workload) -> loss == CopyState.Loss.GIVEN_UP
-                                    || WorkerCopy.mayBeWrittenOff(source, workload, catalog, now))
-                    .forEach(attempt -> ids.add(attempt.id()));
+            BiPredicate<WorkloadSource, HubWorkload> isLost = (source, workload) ->
+                    loss == CopyState.Loss.GIVEN_UP || WorkerCopy.mayBeWrittenOff(source, workload, catalog, now);
+            workloads.attemptsOn(worker.name, isLost).forEach(attempt -> ids.add(attempt.id()));
         }
         ids.removeAll(worker.retracted);
         return ids;
     }
 
-    /** A note stays for a Workload that is on its way out, since a write that got no answer may have let that go. */
-    private void retractNotes(Worker worker) {
+    void unregistered(Worker worker) {
+        worker.recheckAll();
+        worker.unchecked.forEach(attempt -> index(new Copy(worker, attempt), false));
+        worker.orphans.values().forEach(orphans::remove);
+    }
+
+    /** The removals that a worker in reach is due. Each is repeated at every tick until the copy is gone. */
+    List<Message.Remove> sweep(Worker worker) {
+        List<Message.Remove> removals = new ArrayList<>(FinishedCopyLimit.surplus(worker.finished.values()));
+        for (Attempt attempt : worker.leftovers) {
+            // The Workload may have changed since the copy was last checked, and a removal cannot be undone.
+            AttemptReport report = worker.reportOf(attempt)
+                    .filter(latest -> isLeftover(latest, worker))
+                    .orElse(null);
+            if (report != null && report.phase() == Phase.GONE) {
+                worker.forget(attempt);
+            } else if (report != null) {
+                removals.add(new Message.Remove(attempt, report.job().namespace(), false));
+            }
+        }
+        retractLosses(worker);
+        return removals;
+    }
+
+    private void check(Worker worker, Attempt attempt, QueueCatalog catalog) {
+        OrphanedCopy before = worker.orphans.get(attempt);
+        if (worker.isReachable()) {
+            classify(worker, attempt);
+        }
+        // The orphans of a worker that is out of reach still count, until a person gives the worker up.
+        OrphanedCopy after = worker.isReachable() || !worker.profile.givenUp() ? worker.orphans.get(attempt) : null;
+        if (before != null && !before.equals(after)) {
+            orphans.remove(before);
+        }
+        if (after != null) {
+            orphans.add(after, catalog);
+            if (before == null) {
+                effects.accept(
+                        Effect.Log.ofCluster(worker.name, "no Workload accounts for its copy of " + after.job()));
+            }
+        }
+        index(new Copy(worker, attempt), worker.reportOf(attempt).isPresent());
+    }
+
+    private void classify(Worker worker, Attempt attempt) {
+        List.of(worker.orphans.keySet(), worker.runningOrphans, worker.leftovers, worker.finished.keySet())
+                .forEach(attempts -> attempts.remove(attempt));
+        worker.reportOf(attempt).ifPresent(report -> {
+            current(attempt, worker)
+                    .filter(workload -> FinishedCopyLimit.counts(report, workload))
+                    .ifPresent(workload -> worker.finished.put(attempt, workload));
+            if (isLeftover(report, worker)) {
+                worker.leftovers.add(attempt);
+            }
+            if (isOrphan(report, worker)) {
+                worker.orphans.put(attempt, OrphanedCopy.of(worker.name, report));
+                if (report.phase() != Phase.ENDED) {
+                    worker.runningOrphans.add(attempt);
+                }
+            }
+        });
+    }
+
+    private void index(Copy copy, boolean isReported) {
+        PVector<Copy> others = copiesOf(copy.attempt().workloadUid()).minus(copy);
+        PVector<Copy> all = isReported ? others.plus(copy) : others;
+        byWorkloadUid.compute(copy.attempt().workloadUid(), (uid, before) -> all.isEmpty() ? null : all);
+    }
+
+    private PVector<Copy> copiesOf(String workloadUid) {
+        return byWorkloadUid.getOrDefault(workloadUid, TreePVector.empty());
+    }
+
+    /** A loss stays listed for a Workload that is ending, since a write that got no answer may have let it go. */
+    private void retractLosses(Worker worker) {
         if (!worker.lostAttempts.isEmpty()) {
             Set<String> needless = new TreeSet<>(worker.lostAttempts);
             worker.reports.keySet().stream()
-                    .filter(attempt -> !isCurrent(attempt, worker) || isOnItsWayOut(attempt))
+                    .filter(attempt -> current(attempt, worker)
+                            .filter(workload -> !workload.meta().deleting() && !workload.isFinished())
+                            .isEmpty())
                     .forEach(attempt -> needless.remove(attempt.id()));
             worker.retracted.addAll(needless);
         }
     }
 
-    private boolean isOnItsWayOut(Attempt attempt) {
-        return workloads
-                .owning(attempt)
-                .filter(workload -> workload.meta().deleting() || workload.isFinished())
-                .isPresent();
+    /** Whether nobody wants the copy: the hub has moved on from it, or a person has discarded it. */
+    private boolean isLeftover(AttemptReport report, Worker worker) {
+        return current(report.attempt(), worker).isEmpty()
+                && (!isOrphan(report, worker) || worker.isDiscarded(OrphanedCopy.of(worker.name, report)));
     }
 
-    private List<AttemptReport> unaccounted(Worker worker) {
-        return worker.reports.values().stream()
-                .map(CopyState.Reported::report)
-                .filter(report -> !isCurrent(report.attempt(), worker))
-                .toList();
+    private boolean isOrphan(AttemptReport report, Worker worker) {
+        return current(report.attempt(), worker).isEmpty()
+                && holdsWork(report)
+                && !isLeftBehind(report.attempt(), worker);
     }
 
-    private void noteStrays(Worker worker, List<AttemptReport> unaccounted) {
-        Set<Attempt> known = Set.copyOf(worker.strays.keySet());
-        worker.strays.clear();
-        worker.straysAreKnown = true;
-        for (AttemptReport report : unaccounted) {
-            if (!isOver(report) && !isLeftBehind(report.attempt(), worker)) {
-                worker.strays.put(report.attempt(), OrphanedCopy.of(worker.name, report));
-                if (!known.contains(report.attempt())) {
-                    effects.accept(
-                            Effect.Log.ofCluster(worker.name, "no Workload accounts for its copy of " + report.job()));
-                }
-            }
-        }
-    }
-
-    /** Whether there is no work to lose: the worker never took the copy, or someone there has deleted it and no pod is left. */
-    private static boolean isOver(AttemptReport report) {
+    /** False if the worker never took the copy, or if someone there has deleted it and no pod is left. */
+    private static boolean holdsWork(AttemptReport report) {
         return switch (report.phase()) {
-            case GONE, REJECTED -> true;
-            case INTERRUPTED -> report.provenance().isEmpty() && report.bound().isEmpty();
-            case CREATING, RUNNING, ENDED -> false;
+            case GONE, REJECTED -> false;
+            case INTERRUPTED ->
+                !report.provenance().isEmpty() || !report.bound().isEmpty();
+            case CREATING, RUNNING, ENDED -> true;
         };
-    }
-
-    private static boolean isDiscarded(OrphanedCopy copy, Worker worker) {
-        return DiscardOrder.of(worker.registration).covers(copy.job(), !copy.mayRun());
-    }
-
-    private void gatherStrays() {
-        OrphanedCopies found = OrphanedCopies.on(workers.values(), keeper.unaccountedFor());
-        if (!found.equals(strays)) {
-            strays = found;
-            workloads.revisitAll();
-        }
     }
 
     /** Whether the hub knows of the attempt, and has moved on from it. */
@@ -225,12 +248,11 @@ public final class OrphanReconciler {
                         .isPresent();
     }
 
-    private boolean isCurrent(Attempt attempt, Worker worker) {
-        HubWorkload workload = workloads.owning(attempt).orElse(null);
-        return workload != null
-                && workload.attempt().equals(attempt)
-                && workload.admission() != null
-                && workload.admission().cluster().equals(worker.name)
-                && !workload.isReleased();
+    /** The Workload that has this very attempt on this worker. */
+    private Optional<HubWorkload> current(Attempt attempt, Worker worker) {
+        return workloads
+                .owning(attempt)
+                .filter(workload -> workload.attempt().equals(attempt) && !workload.isReleased())
+                .filter(workload -> workload.worker().equals(Optional.of(worker.name)));
     }
 }

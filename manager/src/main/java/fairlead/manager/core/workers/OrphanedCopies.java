@@ -3,44 +3,54 @@ package fairlead.manager.core.workers;
 import fairlead.api.kube.ObjectKey;
 import fairlead.manager.lifecycle.input.OrphanedCopy;
 import fairlead.manager.queues.QueueCatalog;
+import fairlead.manager.scheduler.Scheduler;
+import fairlead.manager.scheduler.quota.Admission;
 import fairlead.manager.scheduler.workload.Claim;
-import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.pcollections.PVector;
+import org.pcollections.TreePVector;
 
-/**
- * The copies that the hub has no record of, as after a restore from a backup or the forced deletion of a Workload.
- *
- * @param running those that have not ended, which are few even where a day's finished copies were kept
- * @param awaited the workers that may hold more of them, and have not said
- */
-record OrphanedCopies(Map<ObjectKey, List<OrphanedCopy>> byJob, List<OrphanedCopy> running, Set<String> awaited) {
-    static final OrphanedCopies NONE = new OrphanedCopies(Map.of(), List.of(), Set.of());
+/** The fleet's orphaned copies by the name of their job. Running orphans are charged to the scheduler's quota. */
+final class OrphanedCopies {
+    private final Scheduler scheduler;
+    private final WorkloadIndex workloads;
+    private final Map<ObjectKey, PVector<OrphanedCopy>> byJob = new HashMap<>();
+    private final Map<OrphanedCopy, Admission> charged = new HashMap<>();
 
-    /** The copies of a worker that is out of reach still count, until a person gives it up. */
-    static OrphanedCopies on(Collection<Worker> workers, Set<String> awaited) {
-        List<OrphanedCopy> all = workers.stream()
-                .filter(worker -> worker.isReachable() || !worker.profile.givenUp())
-                .flatMap(worker -> worker.strays.values().stream())
-                .toList();
-        return new OrphanedCopies(
-                all.stream().collect(Collectors.groupingBy(OrphanedCopy::job)),
-                all.stream().filter(OrphanedCopy::mayRun).toList(),
-                awaited);
+    OrphanedCopies(Scheduler scheduler, WorkloadIndex workloads) {
+        this.scheduler = scheduler;
+        this.workloads = workloads;
     }
 
-    List<OrphanedCopy> of(ObjectKey job) {
-        return byJob.getOrDefault(job, List.of());
+    PVector<OrphanedCopy> of(ObjectKey job) {
+        return byJob.getOrDefault(job, TreePVector.empty());
     }
 
-    /** Under keys that no Workload can have, since an attempt's id holds a slash. */
-    Map<ObjectKey, Claim> claims(QueueCatalog catalog) {
-        Map<ObjectKey, Claim> claims = new TreeMap<>();
-        running.forEach(copy ->
-                claims.put(new ObjectKey(copy.job().namespace(), copy.attempt().id()), copy.claim(catalog)));
-        return claims;
+    Stream<Admission> admissions() {
+        return charged.values().stream();
+    }
+
+    /** Adds the copy or, if it is known, brings its charge up to date. */
+    void add(OrphanedCopy copy, QueueCatalog catalog) {
+        if (!of(copy.job()).contains(copy)) {
+            byJob.put(copy.job(), of(copy.job()).plus(copy));
+            workloads.revisitJob(copy.job());
+        }
+        charge(copy, copy.claim(catalog));
+    }
+
+    void remove(OrphanedCopy copy) {
+        byJob.computeIfPresent(copy.job(), (job, copies) -> copies.equals(List.of(copy)) ? null : copies.minus(copy));
+        workloads.revisitJob(copy.job());
+        charge(copy, new Claim.None());
+    }
+
+    private void charge(OrphanedCopy copy, Claim claim) {
+        charged.compute(copy, (same, before) -> claim instanceof Claim.Reserved held ? held.admission() : null);
+        // No Workload can have this name, since it holds a slash.
+        scheduler.setClaim(new ObjectKey(copy.job().namespace(), copy.attempt().id() + "/" + copy.cluster()), claim);
     }
 }

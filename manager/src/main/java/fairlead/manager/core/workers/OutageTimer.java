@@ -1,18 +1,18 @@
 package fairlead.manager.core.workers;
 
-import fairlead.manager.core.Core;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** How long a worker has been out of reach. It counts only time that a leader has watched, so no outage of the hub's adds to it. */
+/** How long a worker has been out of reach. Only time that a leader has watched counts, so a hub outage adds none. */
 final class OutageTimer {
     /** Covers a reconnect, and an agent in a new leader waiting out its predecessor's Lease. */
     private static final Duration BRIEF = Duration.ofSeconds(60);
 
-    /** A longer gap between two ticks was a pause of this process. */
-    private static final Duration LONGEST_TICK = Core.TICK.multipliedBy(4);
+    /** The core ticks twice a second, so a longer gap between two ticks was a pause of this process. */
+    private static final Duration LONGEST_TICK = Duration.ofSeconds(2);
 
     private final Instant since;
     private Instant lastTick;
@@ -38,7 +38,7 @@ final class OutageTimer {
         return counted.compareTo(timeout) > 0;
     }
 
-    boolean beganWith(OutageTimer other) {
-        return Duration.between(since, other.since).abs().compareTo(BRIEF) <= 0;
+    boolean beganWith(@Nullable OutageTimer other) {
+        return other != null && Duration.between(since, other.since).abs().compareTo(BRIEF) <= 0;
     }
 }

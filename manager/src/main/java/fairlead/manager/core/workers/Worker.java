@@ -8,16 +8,20 @@ import fairlead.api.kube.Meta;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.KindSupport;
 import fairlead.api.protocol.Message;
+import fairlead.api.worker.DiscardOrder;
 import fairlead.api.worker.Link;
-import fairlead.manager.core.Event;
 import fairlead.manager.lifecycle.input.CopyState;
+import fairlead.manager.lifecycle.input.CopyState.Cause;
+import fairlead.manager.lifecycle.input.CopyState.Loss;
 import fairlead.manager.lifecycle.input.OrphanedCopy;
+import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.queues.WorkerProfile;
 import fairlead.manager.scheduler.snapshot.ClusterInfo;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -25,60 +29,71 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** What the manager knows of one registered cluster and its one session. */
+/** What the manager knows of one registered cluster and its session. */
 public final class Worker {
+    /** The condition of a WorkerCluster that keeps a {@link #denial} for the next leader. */
+    public static final String ACCESS_DENIED = "AccessDenied";
+
     public record Session(long id, Link link, Message.Hello hello) {}
 
-    private static final Problem NEVER_HEARD = new Problem(
+    public final String name;
+    public WorkerProfile profile = WorkerProfile.PLAIN;
+    public KindSupport kinds = KindSupport.NONE;
+    public @Nullable Session session;
+    public Link lastLink = Link.NONE;
+    public boolean hadAgent;
+    public final Map<Probe, Probe.Result> probes = new EnumMap<>(Probe.class);
+
+    /** The UID of the cluster's kube-system namespace. */
+    public Optional<String> clusterId = Optional.empty();
+
+    /** The serial number of the inventory that the reports build on; zero while the worker is out of reach. */
+    public long inventory;
+
+    /** A refusal of credentials or rights since the worker went out of reach. Only the worker's return clears it. */
+    public @Nullable Problem denial;
+
+    /** Node pools that have failed to grow, and until when they are avoided. */
+    public final Map<String, Instant> slowPools = new TreeMap<>();
+
+    /** The copies that the hub has no record of. Unlike the reports, they outlast a session. */
+    public final Map<Attempt, OrphanedCopy> orphans = new LinkedHashMap<>();
+
+    public final Set<Attempt> runningOrphans = new LinkedHashSet<>();
+    final Map<Attempt, CopyState.Reported> reports = new LinkedHashMap<>();
+
+    /** The copies that are to be removed. */
+    final Set<Attempt> leftovers = new LinkedHashSet<>();
+
+    /** The copies that count against the {@link FinishedCopyLimit}. */
+    final Map<Attempt, HubWorkload> finished = new LinkedHashMap<>();
+
+    /** The copies that the {@link OrphanReconciler} has yet to classify anew. */
+    final Set<Attempt> unchecked = new LinkedHashSet<>();
+
+    /** Whether this manager has had an inventory of the worker under the hub's present origin. */
+    boolean orphansAreKnown;
+
+    /** The metadata of the WorkerCluster. */
+    Meta registration = Meta.of(Json.object());
+
+    /** The ids of the attempts that the WorkerCluster lists as lost. */
+    Set<String> lostAttempts = Set.of();
+
+    /** Lost attempts that are being taken off that list. They count as unlisted before the watch shows the write. */
+    final Set<String> retracted = new HashSet<>();
+
+    Set<String> namespaces = Set.of();
+    Problem trouble = new Problem(
             "NotConnected",
             "No agent has dialled in, and no kubeconfig is in use. Start an agent, or add a MultiKueueCluster.");
 
-    public final String name;
-    final Map<Attempt, CopyState.Reported> reports = new LinkedHashMap<>();
-    public final Map<Event.Probe, Event.Probed> probes = new EnumMap<>(Event.Probe.class);
-    /** Attempts on the worker that the hub has no record of. They outlast a session. */
-    public final Map<Attempt, OrphanedCopy> strays = new LinkedHashMap<>();
-
-    /** Pools that have failed to grow, and until when they are avoided. */
-    public final Map<String, Instant> slowPools = new TreeMap<>();
-
-    /** The metadata of its WorkerCluster. */
-    Meta registration = Meta.of(Json.object());
-
-    /** Whether this manager has seen all that it holds from this hub, at some time. */
-    boolean straysAreKnown;
-
-    public WorkerProfile profile = WorkerProfile.PLAIN;
-    Set<String> namespaces = Set.of();
-    public String clusterId = "";
-    public KindSupport kinds = KindSupport.NONE;
-
-    public @Nullable Session session;
-    /** Numbers the inventory that the reports rest on; zero while nobody vouches for the worker. */
-    public long inventory;
-
     @Nullable
-    Problem trouble;
+    OutageTimer outage;
 
-    /** A refusal of credentials or rights since the worker went out of reach. Only its return clears this. */
-    public @Nullable Problem denial;
-
-    public Link lastLink = Link.NONE;
-
-    public boolean hadAgent;
-
+    /** How long no agent has dialled in, even if the kubeconfig keeps the worker in reach. */
     @Nullable
-    OutageTimer absence;
-
-    /** How long its agent has not dialled in, whether or not its kubeconfig stands in. */
-    @Nullable
-    OutageTimer agentAbsence;
-
-    /** The attempts that its WorkerCluster lists as lost, by their ids. */
-    Set<String> lostAttempts = Set.of();
-
-    /** Those of them that are being taken off the list. They count as unlisted, since the watch may not show that yet. */
-    final Set<String> retracted = new HashSet<>();
+    OutageTimer agentOutage;
 
     private boolean overdue;
 
@@ -86,106 +101,38 @@ public final class Worker {
         this.name = name;
     }
 
-    /** The origin that its WorkerCluster says its copies bear, or the empty string. */
-    String origin() {
-        return registration.annotations().getOrDefault(Names.ORIGIN_ANNOTATION, "");
-    }
-
     public boolean isReachable() {
         return inventory != 0;
     }
 
-    /** Returns whether the worker has just been away for too long to be expected back. */
-    boolean tick(Instant now) {
-        boolean wasOverdue = overdue;
-        overdue = absence != null && !absence.isBrief();
-        slowPools.values().removeIf(until -> !now.isBefore(until));
-        return overdue && !wasOverdue;
-    }
-
-    boolean isExpected() {
-        return !overdue && !profile.givenUp();
+    public Link link() {
+        return session == null ? Link.NONE : session.link();
     }
 
     public boolean hasAgent() {
-        return session != null && session.link() == Link.AGENT;
-    }
-
-    /** While the worker is in reach over one link, a refusal on the other link keeps nobody from it. */
-    void noteFault(Problem fault) {
-        if (!isReachable() && AccessDenials.isDenial(fault)) {
-            denial = fault;
-        }
-    }
-
-    /** A kubeconfig that was refused at its last use counts too, since an agent may have hidden that until now. */
-    boolean isDenied() {
-        Event.Probed kubeconfig = probes.get(Event.Probe.KUBECONFIG);
-        return denial != null
-                || (kubeconfig != null && !kubeconfig.passed() && AccessDenials.isDenial(kubeconfig.detail()));
-    }
-
-    void lose(Problem why) {
-        inventory = 0;
-        trouble = why;
-        reports.clear();
-        noteFault(why);
-    }
-
-    void record(AttemptReport report, Instant now) {
-        CopyState.Reported before = reports.get(report.attempt());
-        boolean unchanged = before != null
-                && before.report().phase() == report.phase()
-                && before.report().stalled() == report.stalled()
-                && before.report().lacking() == report.lacking();
-        reports.put(
-                report.attempt(), new CopyState.Reported(report, before != null && unchanged ? before.since() : now));
-    }
-
-    /** A loss counts for an attempt only once it is noted on the hub, where it outlives the attempt's Workload. */
-    CopyState sighting(Attempt attempt, String kind, CopyState.Loss loss) {
-        if (!isReachable()) {
-            boolean isNoted = lostAttempts.contains(attempt.id()) && !retracted.contains(attempt.id());
-            // The full message may name a Secret or other objects in namespaces that the job's readers may not see.
-            String reason = whyUnreachable().reason();
-            Problem why =
-                    new Problem(reason, "Its WorkerCluster gives the reason %s, and the details.".formatted(reason));
-            return new CopyState.OutOfReach(
-                    CopyState.Cause.DISCONNECTED, why, isExpected(), isNoted ? loss : CopyState.Loss.NONE);
-        }
-        if (!kinds.sees(kind)) {
-            return new CopyState.OutOfReach(
-                    CopyState.Cause.KIND_NOT_WATCHED,
-                    new Problem(
-                            "KindNotWatched",
-                            "Its agent cannot see jobs of kind %s: %s."
-                                    .formatted(kind, kinds.faults().getOrDefault(kind, "it has not listed them"))),
-                    false,
-                    CopyState.Loss.NONE);
-        }
-        CopyState.Reported reported = reports.get(attempt);
-        return reported == null ? new CopyState.Absent() : reported;
+        return link() == Link.AGENT;
     }
 
     /** Without a session, a broken kubeconfig says more than how the last session ended. */
     public Problem whyUnreachable() {
-        Event.Probed kubeconfig = probes.get(Event.Probe.KUBECONFIG);
-        if (session == null && kubeconfig != null && !kubeconfig.passed()) {
-            return kubeconfig.detail();
-        }
-        return trouble == null ? NEVER_HEARD : trouble;
+        return kubeconfigFault().filter(fault -> session == null).orElse(trouble);
     }
 
-    public ClusterInfo site() {
-        String closed = !isReachable()
-                ? "is out of reach (%s; see its WorkerCluster)"
-                        .formatted(whyUnreachable().reason())
-                : profile.givenUp()
-                        ? "is given up"
-                        : profile.drainDeadline().isPresent()
-                                ? "is being drained"
-                                : profile.cordoned() ? "is cordoned" : "";
+    /** Why the cluster takes no new jobs, as a phrase that follows its name. */
+    public Optional<String> whyClosed() {
+        if (!isReachable()) {
+            return Optional.of("is out of reach (%s; see its WorkerCluster)"
+                    .formatted(whyUnreachable().reason()));
+        }
+        if (profile.givenUp()) {
+            return Optional.of("is given up");
+        }
+        return profile.drainDeadline().isPresent()
+                ? Optional.of("is being drained")
+                : Optional.of("is cordoned").filter(any -> profile.cordoned());
+    }
 
+    ClusterInfo clusterInfo() {
         ClusterInfo.Contact contact = isReachable()
                 ? ClusterInfo.Contact.IN_REACH
                 : isExpected() ? ClusterInfo.Contact.EXPECTED : ClusterInfo.Contact.LOST;
@@ -199,6 +146,105 @@ public final class Worker {
                 profile.pools(),
                 new TreeSet<>(slowPools.keySet()),
                 contact,
-                Optional.of(closed).filter(why -> !why.isEmpty()));
+                whyClosed());
+    }
+
+    /** The origin that the worker's copies bear, according to the WorkerCluster. */
+    Optional<String> origin() {
+        return Optional.ofNullable(registration.annotations().get(Names.ORIGIN_ANNOTATION))
+                .filter(text -> !text.isEmpty());
+    }
+
+    boolean isDiscarded(OrphanedCopy copy) {
+        return DiscardOrder.of(registration).covers(copy.job(), !copy.mayRun());
+    }
+
+    /** Returns whether the worker has just been away for too long to be expected back. */
+    boolean tick(Instant now) {
+        boolean wasOverdue = overdue;
+        overdue = outage != null && !outage.isBrief();
+        slowPools.values().removeIf(until -> !now.isBefore(until));
+        return overdue && !wasOverdue;
+    }
+
+    boolean isExpected() {
+        return !overdue && !profile.givenUp();
+    }
+
+    /** While the worker is in reach over one link, a refusal on the other link does not matter. */
+    void noteFault(Problem fault) {
+        if (!isReachable() && OutageCause.of(fault) == OutageCause.ACCESS_DENIED) {
+            denial = fault;
+        }
+    }
+
+    /** A kubeconfig that was refused at its last use counts too, since an agent may have hidden that until now. */
+    boolean isDenied() {
+        return denial != null || kubeconfigFault().map(OutageCause::of).equals(Optional.of(OutageCause.ACCESS_DENIED));
+    }
+
+    void lose(Problem why) {
+        inventory = 0;
+        trouble = why;
+        forgetReports();
+        noteFault(why);
+    }
+
+    Optional<AttemptReport> reportOf(Attempt attempt) {
+        return Optional.ofNullable(reports.get(attempt)).map(CopyState.Reported::report);
+    }
+
+    void record(AttemptReport report, Instant now) {
+        CopyState.Reported before = reports.get(report.attempt());
+        boolean unchanged = before != null
+                && before.report().phase() == report.phase()
+                && before.report().stalled() == report.stalled()
+                && before.report().lacking() == report.lacking();
+        reports.put(
+                report.attempt(), new CopyState.Reported(report, before != null && unchanged ? before.since() : now));
+        unchecked.add(report.attempt());
+    }
+
+    void forget(Attempt attempt) {
+        reports.remove(attempt);
+        unchecked.add(attempt);
+    }
+
+    void forgetReports() {
+        recheckAll();
+        reports.clear();
+        leftovers.clear();
+        finished.clear();
+    }
+
+    void recheckAll() {
+        unchecked.addAll(reports.keySet());
+        unchecked.addAll(orphans.keySet());
+    }
+
+    /** A loss counts for an attempt only once the WorkerCluster lists it, since that list outlives the Workload. */
+    CopyState copyState(Attempt attempt, String kind, Loss loss) {
+        if (!isReachable()) {
+            boolean isListed = lostAttempts.contains(attempt.id()) && !retracted.contains(attempt.id());
+            // The full message may name a Secret or other objects in namespaces that the job's readers may not see.
+            String reason = whyUnreachable().reason();
+            Problem why =
+                    new Problem(reason, "Its WorkerCluster gives the reason %s, and the details.".formatted(reason));
+            return new CopyState.OutOfReach(Cause.DISCONNECTED, why, isExpected(), isListed ? loss : Loss.NONE);
+        }
+        if (!kinds.sees(kind)) {
+            String fault = kinds.faults().getOrDefault(kind, "it has not listed them");
+            Problem why =
+                    new Problem("KindNotWatched", "Its agent cannot see jobs of kind %s: %s.".formatted(kind, fault));
+            return new CopyState.OutOfReach(Cause.KIND_NOT_WATCHED, why, false, Loss.NONE);
+        }
+        CopyState.Reported reported = reports.get(attempt);
+        return reported == null ? new CopyState.Absent() : reported;
+    }
+
+    private Optional<Problem> kubeconfigFault() {
+        return Optional.ofNullable(probes.get(Probe.KUBECONFIG))
+                .filter(result -> !result.passed())
+                .map(Probe.Result::detail);
     }
 }

@@ -7,22 +7,10 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Objects;
-import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** Runs the clocks of the workers that are out of reach, and says when each is taken for lost. */
-public final class WorkerLossDetector {
-    /** A fault that no outage on the hub's side can explain. */
-    private static final String CLUSTER_CHANGED = "ClusterChanged";
-
-    private static final Set<String> HANDOVER = Set.of("Connecting", "LeaseNotHeld");
-
-    private final Duration timeout;
-
-    public WorkerLossDetector(Duration timeout) {
-        this.timeout = timeout;
-    }
-
+/** Runs the timers of the workers that are out of reach, and says when each is taken for lost. */
+public record WorkerLossDetector(Duration timeout) {
     CopyState.Loss of(Worker worker) {
         if (worker.isReachable()) {
             return CopyState.Loss.NONE;
@@ -30,78 +18,70 @@ public final class WorkerLossDetector {
         if (worker.profile.givenUp()) {
             return CopyState.Loss.GIVEN_UP;
         }
-        return !worker.isDenied() && worker.absence != null && worker.absence.exceeds(timeout)
+        return !worker.isDenied() && worker.outage != null && worker.outage.exceeds(timeout)
                 ? CopyState.Loss.TIMED_OUT
                 : CopyState.Loss.NONE;
     }
 
     /** Returns the clusters whose time has run out just now. */
     List<String> tick(Collection<Worker> workers, Instant now) {
-        workers.forEach(worker -> worker.absence = worker.isReachable()
-                ? null
-                : Objects.requireNonNullElseGet(worker.absence, () -> new OutageTimer(now)));
-        workers.forEach(worker -> worker.agentAbsence = worker.hasAgent() || !worker.hadAgent
-                ? null
-                : Objects.requireNonNullElseGet(worker.agentAbsence, () -> new OutageTimer(now)));
-        // With no worker in reach, a job that was given up would have nowhere to go.
+        for (Worker worker : workers) {
+            worker.outage = worker.isReachable() ? null : running(worker.outage, now);
+            worker.agentOutage = worker.hasAgent() || !worker.hadAgent ? null : running(worker.agentOutage, now);
+        }
+        // The timers pause while every worker is out of reach, since a requeued job would have nowhere to go.
         boolean anyInReach = workers.stream().anyMatch(Worker::isReachable);
         List<String> lost = new ArrayList<>();
         for (Worker worker : workers) {
-            OutageTimer absence = worker.absence;
-            if (absence != null
-                    && runsOut(
-                            absence,
-                            anyInReach
-                                    && !worker.isDenied()
-                                    && !isChangingHands(worker, absence)
-                                    && !isLikelyTheHubsFault(worker, absence, workers),
-                            now)) {
-                lost.add(worker.name);
+            OutageTimer outage = worker.outage;
+            if (outage != null) {
+                boolean wasLost = outage.exceeds(timeout);
+                outage.tick(anyInReach && !isExcused(worker, outage, workers), now);
+                if (!wasLost && outage.exceeds(timeout)) {
+                    lost.add(worker.name);
+                }
             }
         }
         return lost;
     }
 
-    private boolean runsOut(OutageTimer absence, boolean counts, Instant now) {
-        boolean before = absence.exceeds(timeout);
-        absence.tick(counts, now);
-        return !before && absence.exceeds(timeout);
+    private static OutageTimer running(@Nullable OutageTimer timer, Instant now) {
+        return timer == null ? new OutageTimer(now) : timer;
     }
 
-    /** A new agent waits out its predecessor's Lease, which may take longer than a short timeout. */
-    private static boolean isChangingHands(Worker worker, OutageTimer absence) {
-        return absence.isBrief()
-                && worker.session != null
-                && HANDOVER.contains(worker.whyUnreachable().reason());
+    /** Whether the outage says nothing about the worker's health, so that its timer pauses. */
+    private static boolean isExcused(Worker worker, OutageTimer outage, Collection<Worker> workers) {
+        // A new agent waits out its predecessor's Lease, which may take longer than a short timeout.
+        boolean isChangingHands = outage.isBrief() && worker.session != null && cause(worker) == OutageCause.HANDOVER;
+        return worker.isDenied()
+                || isChangingHands
+                || (!hasOwnFault(worker) && isLinkDownForAll(worker, outage, workers));
     }
 
-    /** Whether every worker on its kind of link is out of reach, and another went when it did. */
-    private static boolean isLikelyTheHubsFault(Worker worker, OutageTimer absence, Collection<Worker> workers) {
-        if (hasOwnFault(worker)) {
-            return false;
-        }
+    /** Whether no worker has this kind of link, and another lost it at the same time. That points at the hub. */
+    private static boolean isLinkDownForAll(Worker worker, OutageTimer outage, Collection<Worker> workers) {
+        List<Worker> others =
+                workers.stream().filter(other -> !other.equals(worker)).toList();
         if (worker.lastLink == Link.AGENT) {
-            // Agents that fell back on a kubeconfig count too: their workers are in reach, but not by the way that this
-            // one needs.
-            return workers.stream().noneMatch(Worker::hasAgent)
-                    && workers.stream()
-                            .anyMatch(other -> !other.equals(worker)
-                                    && other.agentAbsence != null
-                                    && other.agentAbsence.beganWith(absence));
+            // A worker that fell back on its kubeconfig is in reach, but its agent's outage counts here too.
+            return others.stream().noneMatch(Worker::hasAgent)
+                    && others.stream().anyMatch(other -> outage.beganWith(other.agentOutage));
         }
-        List<Worker> peers = workers.stream()
-                .filter(other -> !other.equals(worker) && other.lastLink == worker.lastLink)
+        List<Worker> peers = others.stream()
+                .filter(other -> other.lastLink == worker.lastLink)
                 .toList();
         return peers.stream().noneMatch(Worker::isReachable)
-                && peers.stream()
-                        .anyMatch(
-                                peer -> peer.absence != null && peer.absence.beganWith(absence) && !hasOwnFault(peer));
+                && peers.stream().anyMatch(peer -> outage.beganWith(peer.outage) && !hasOwnFault(peer));
     }
 
-    /** An agent that has dialled in and cannot vouch for its worker shows that the way to the hub is open. */
+    /** An agent that has dialled in and cannot read its worker shows that the way to the hub is open. */
     private static boolean hasOwnFault(Worker worker) {
         return worker.lastLink == Link.AGENT
                 ? worker.hasAgent()
-                : worker.isDenied() || worker.whyUnreachable().reason().equals(CLUSTER_CHANGED);
+                : worker.isDenied() || cause(worker) == OutageCause.CLUSTER_CHANGED;
+    }
+
+    private static OutageCause cause(Worker worker) {
+        return OutageCause.of(worker.whyUnreachable());
     }
 }

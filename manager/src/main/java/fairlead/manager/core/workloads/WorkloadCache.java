@@ -8,7 +8,7 @@ import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
-import fairlead.manager.core.workers.WorkerRegistry;
+import fairlead.manager.core.workers.WorkloadIndex;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.lifecycle.model.WorkloadSource;
@@ -28,9 +28,12 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Every job with its Workload, and the work queue of the entries that are due to be reconciled. */
-public final class WorkloadCache implements WorkerRegistry.WorkloadIndex {
+public final class WorkloadCache implements WorkloadIndex {
     private final Map<ObjectKey, WorkloadEntry> byKey = new LinkedHashMap<>();
     private final Map<String, ObjectKey> keyByWorkloadUid = new HashMap<>();
+    private final Map<String, Set<ObjectKey>> byNamespace = new HashMap<>();
+    private final Map<ObjectKey, Set<ObjectKey>> byJob = new HashMap<>();
+    private final Set<String> changedUids = new LinkedHashSet<>();
     private final Set<ObjectKey> due = new LinkedHashSet<>();
     private final Set<String> jobUids = new HashSet<>();
     private final JsonCompactor compactor = new JsonCompactor();
@@ -56,10 +59,12 @@ public final class WorkloadCache implements WorkerRegistry.WorkloadIndex {
             ObjectKey key =
                     HubJob.workloadKey(kind.type(), job.meta().key(), job.meta().uid());
             touch(key).objects.job.watched(job);
+            add(byJob, change.key(), key);
             jobUids.add(job.meta().uid());
         } else if (change instanceof Change.Deleted deleted) {
             ObjectKey key = HubJob.workloadKey(kind.type(), deleted.key(), deleted.uid());
             touch(key).objects.job.deleted(deleted.uid());
+            remove(byJob, change.key(), key);
             jobUids.remove(deleted.uid());
         }
     }
@@ -74,6 +79,7 @@ public final class WorkloadCache implements WorkerRegistry.WorkloadIndex {
             Optional<JobKind> kind = kinds.of(job.kind().type());
             if (kind.isEmpty()) {
                 entry.objects.job.replace(null);
+                remove(byJob, job.meta().key(), entry.key);
                 jobUids.remove(job.meta().uid());
             } else if (!kind.get().equals(job.kind())
                     || !job.kind().referencedTypes().isEmpty()) {
@@ -96,18 +102,13 @@ public final class WorkloadCache implements WorkerRegistry.WorkloadIndex {
     }
 
     public void workloadChanged(Change change) {
+        WorkloadEntry entry = touch(change.key());
         if (change instanceof Change.Stored stored) {
-            HubWorkload workload = HubWorkload.parse(compactor.compact(stored.object()));
-            touch(workload.meta().key()).objects.workload.watched(workload);
-            indexByUid(workload);
+            entry.objects.workload.watched(HubWorkload.parse(compactor.compact(stored.object())));
         } else if (change instanceof Change.Deleted deleted) {
-            LatestVersion<HubWorkload> latest = touch(deleted.key()).objects.workload;
-            Optional.ofNullable(latest.get())
-                    .filter(known -> known.meta().uid().equals(deleted.uid()))
-                    .ifPresent(known -> keyByWorkloadUid.remove(known.attempt().workloadUid(), deleted.key()));
-            latest.deleted(deleted.uid());
-            keyByWorkloadUid.remove(deleted.uid());
+            entry.objects.workload.deleted(deleted.uid());
         }
+        indexByUid(entry);
     }
 
     /** Marks the entry as due, and returns it. */
@@ -121,12 +122,31 @@ public final class WorkloadCache implements WorkerRegistry.WorkloadIndex {
     }
 
     public WorkloadEntry get(ObjectKey key) {
-        return byKey.computeIfAbsent(key, first -> new WorkloadEntry(key, arrivals++));
+        return byKey.computeIfAbsent(key, first -> {
+            add(byNamespace, key.namespace(), key);
+            return new WorkloadEntry(key, arrivals++);
+        });
     }
 
     @Override
     public void revisitAll() {
         due.addAll(byKey.keySet());
+    }
+
+    public void revisitNamespace(String namespace) {
+        due.addAll(byNamespace.getOrDefault(namespace, Set.of()));
+    }
+
+    @Override
+    public void revisitJob(ObjectKey job) {
+        due.addAll(byJob.getOrDefault(job, Set.of()));
+    }
+
+    @Override
+    public List<String> takeChangedUids() {
+        List<String> uids = List.copyOf(changedUids);
+        changedUids.clear();
+        return uids;
     }
 
     public List<ObjectKey> takeDue() {
@@ -138,12 +158,11 @@ public final class WorkloadCache implements WorkerRegistry.WorkloadIndex {
     /** Brings the indexes up to date with an entry, and drops the entry if it is empty. */
     void reindex(ObjectKey key) {
         WorkloadEntry entry = get(key);
-        HubWorkload workload = entry.workload();
+        indexByUid(entry);
         indexByWorker(key, entry.worker().orElse(null));
-        if (entry.job() == null && workload == null && !entry.writer.isWriting()) {
+        if (entry.job() == null && entry.workload() == null && !entry.writer.isWriting()) {
             byKey.remove(key);
-        } else if (workload != null) {
-            indexByUid(workload);
+            remove(byNamespace, key.namespace(), key);
         }
     }
 
@@ -207,8 +226,17 @@ public final class WorkloadCache implements WorkerRegistry.WorkloadIndex {
     }
 
     /** Uses the UID in the Workload's attempts, which after an adoption differs from the Workload's own. */
-    private void indexByUid(HubWorkload workload) {
-        keyByWorkloadUid.put(workload.attempt().workloadUid(), workload.meta().key());
+    private void indexByUid(WorkloadEntry entry) {
+        if (entry.indexedUid != null) {
+            keyByWorkloadUid.remove(entry.indexedUid, entry.key);
+            changedUids.add(entry.indexedUid);
+        }
+        HubWorkload workload = entry.workload();
+        entry.indexedUid = workload == null ? null : workload.attempt().workloadUid();
+        if (entry.indexedUid != null) {
+            keyByWorkloadUid.put(entry.indexedUid, entry.key);
+            changedUids.add(entry.indexedUid);
+        }
     }
 
     private Set<ObjectKey> on(String cluster) {
@@ -218,11 +246,19 @@ public final class WorkloadCache implements WorkerRegistry.WorkloadIndex {
     private void indexByWorker(ObjectKey key, @Nullable String cluster) {
         String before = cluster == null ? clusterOf.remove(key) : clusterOf.put(key, cluster);
         if (before != null && !before.equals(cluster)) {
-            byCluster.computeIfPresent(before, (name, keys) -> keys.remove(key) && keys.isEmpty() ? null : keys);
+            remove(byCluster, before, key);
         }
         if (cluster != null && !cluster.equals(before)) {
-            byCluster.computeIfAbsent(cluster, first -> new TreeSet<>()).add(key);
+            add(byCluster, cluster, key);
         }
+    }
+
+    private static <K> void add(Map<K, Set<ObjectKey>> index, K under, ObjectKey key) {
+        index.computeIfAbsent(under, first -> new TreeSet<>()).add(key);
+    }
+
+    private static <K> void remove(Map<K, Set<ObjectKey>> index, K under, ObjectKey key) {
+        index.computeIfPresent(under, (same, keys) -> keys.remove(key) && keys.isEmpty() ? null : keys);
     }
 
     private HubJob parse(JobKind kind, ObjectNode object, ReferencedObjects references) {

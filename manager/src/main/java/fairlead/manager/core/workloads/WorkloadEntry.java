@@ -29,6 +29,10 @@ public final class WorkloadEntry {
     final WorkloadWriter writer = new WorkloadWriter(objects);
     final MilestoneTracker milestones = new MilestoneTracker();
 
+    /** The Workload UID under which the cache has indexed this entry. */
+    @Nullable
+    String indexedUid;
+
     private SchedulerAnswer answer = SchedulerAnswer.NONE;
     private Observations observations = Observations.NONE;
     private @Nullable SentOrder lastOrder;

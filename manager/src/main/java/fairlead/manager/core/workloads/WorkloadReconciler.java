@@ -140,7 +140,7 @@ public final class WorkloadReconciler {
         HubWorkload workload = entry.workload();
         WorkloadSource source = cache.sourceOf(entry);
         CopyState copy = workload != null && workload.destination() instanceof Destination.Worker worker
-                ? workers.sighting(worker.name(), workload.attempt(), workload.kind())
+                ? workers.copyState(worker.name(), workload.attempt(), workload.kind())
                 : new CopyState.Absent();
         PodHealth health =
                 copy instanceof CopyState.Reported reported ? reported.report().health() : hubPods.healthOf(workload);

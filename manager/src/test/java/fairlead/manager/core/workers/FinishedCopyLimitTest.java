@@ -11,18 +11,16 @@ import fairlead.api.protocol.Message;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
 class FinishedCopyLimitTest {
     private static final Instant START = Instant.parse("2030-01-01T12:00:00Z");
 
-    private final Worker worker = new Worker("worker1");
-    private final Map<Attempt, HubWorkload> workloads = new HashMap<>();
+    private final Map<AttemptReport, HubWorkload> workloads = new LinkedHashMap<>();
 
     @Test
     void pastTheLimitTheOldestCopiesOfTheNamespaceWithMostGo() {
@@ -47,7 +45,10 @@ class FinishedCopyLimitTest {
     }
 
     private List<Message.Remove> surplus() {
-        return FinishedCopyLimit.surplus(worker, attempt -> Optional.ofNullable(workloads.get(attempt)));
+        return FinishedCopyLimit.surplus(workloads.entrySet().stream()
+                .filter(copy -> FinishedCopyLimit.counts(copy.getKey(), copy.getValue()))
+                .map(Map.Entry::getValue)
+                .toList());
     }
 
     /** Each job ends a second after the previous job. */
@@ -68,8 +69,9 @@ class FinishedCopyLimitTest {
                             "lastTransitionTime",
                             START.plusSeconds(workloads.size()).toString());
             Attempt attempt = new Attempt(name, 1);
-            workloads.put(attempt, HubWorkload.parse(workload));
-            worker.record(AttemptReport.of(attempt, new ObjectKey(namespace, name), Phase.ENDED, ""), START);
+            workloads.put(
+                    AttemptReport.of(attempt, new ObjectKey(namespace, name), Phase.ENDED, ""),
+                    HubWorkload.parse(workload));
             attempts.add(attempt);
         }
         return attempts;

@@ -26,6 +26,7 @@ import fairlead.manager.core.Event;
 import fairlead.manager.core.harness.CoreFixture;
 import fairlead.manager.core.harness.FakeAgent;
 import fairlead.manager.queues.HubTypes;
+import fairlead.manager.scheduler.quota.Destination;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -123,7 +124,7 @@ class DeadNodeTest extends CoreFixture {
                             .summary()
                             .message())
                     .isEqualTo(workloadConditions().message("StopOverdue"));
-            assertThat(census().overdueStops()).isEqualTo(Map.of("worker1", 1));
+            assertThat(census().overdueStops()).isEqualTo(Map.of(new Destination.Worker("worker1"), 1));
 
             worker.say(report(attempt, Phase.GONE));
 
@@ -183,7 +184,7 @@ class DeadNodeTest extends CoreFixture {
                     SURVIVORS,
                     reportOf(Phase.ENDED, "conditions: [{type: Failed, status: 'True'}]", Map.of("n3", gpus(8))));
             pass(Duration.ofMinutes(2));
-            assertThat(census().overdueStops()).isEqualTo(Map.of("worker1", 1));
+            assertThat(census().overdueStops()).isEqualTo(Map.of(new Destination.Worker("worker1"), 1));
 
             worker.say(report(attempt, Phase.GONE));
 
@@ -225,7 +226,7 @@ class DeadNodeTest extends CoreFixture {
             pass(Duration.ofSeconds(80));
             assertThat(census().overdueStops()).isEmpty();
             pass(Duration.ofSeconds(4));
-            assertThat(census().overdueStops()).isEqualTo(Map.of("", 1));
+            assertThat(census().overdueStops()).isEqualTo(Map.of(Destination.HUB, 1));
             assertThat(workloadConditions().message("StopOverdue")).contains("On the hub", "train-2 on node n3");
         }
 

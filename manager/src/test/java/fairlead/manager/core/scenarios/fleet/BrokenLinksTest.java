@@ -10,6 +10,7 @@ import fairlead.api.protocol.Message;
 import fairlead.manager.core.Event;
 import fairlead.manager.core.harness.CoreFixture;
 import fairlead.manager.core.harness.FakeAgent;
+import fairlead.manager.core.workers.Probe;
 import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -61,7 +62,7 @@ class BrokenLinksTest extends CoreFixture {
     void aNewLeaderFailsOverFromAWorkerThatItNeverReachedAndSaysWhy() {
         restartManager();
         second = connect("worker2");
-        tell(new Event.Probed("worker1", Event.Probe.KUBECONFIG, false, new Problem("Unreachable", "No way in.")));
+        tell(new Event.Probed("worker1", Probe.KUBECONFIG, false, new Problem("Unreachable", "No way in.")));
 
         pass(PAST_THE_TIMEOUT);
 

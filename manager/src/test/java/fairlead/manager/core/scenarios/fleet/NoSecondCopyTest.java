@@ -17,6 +17,7 @@ import fairlead.manager.core.Event;
 import fairlead.manager.core.harness.CoreFixture;
 import fairlead.manager.core.harness.FakeAgent;
 import fairlead.manager.core.status.MetricsSnapshot;
+import fairlead.manager.core.workers.Probe;
 import fairlead.manager.queues.HubTypes;
 import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
@@ -184,7 +185,7 @@ class NoSecondCopyTest extends CoreFixture {
     }
 
     private void probe(String reason, String message) {
-        tell(new Event.Probed("worker1", Event.Probe.KUBECONFIG, false, new Problem(reason, message)));
+        tell(new Event.Probed("worker1", Probe.KUBECONFIG, false, new Problem(reason, message)));
     }
 
     private void assertThatTheJobStays() {

@@ -1,6 +1,8 @@
 package fairlead.api;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,7 +11,9 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.cfg.MutableConfigOverride;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Jobs are handled as JSON trees, so that fields Fairlead does not know survive the trip. */
@@ -17,10 +21,17 @@ public final class Json {
     public static final JsonMapper MAPPER = JsonMapper.builder()
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
             .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+            .withConfigOverride(List.class, Json::readAbsentAsEmpty)
+            .withConfigOverride(Map.class, Json::readAbsentAsEmpty)
             .changeDefaultPropertyInclusion(all -> all.withValueInclusion(JsonInclude.Include.NON_NULL))
             .build();
 
     private Json() {}
+
+    /** Kubernetes leaves an empty list or map out. A null item is refused, so no record that is read holds one. */
+    private static void readAbsentAsEmpty(MutableConfigOverride type) {
+        type.setNullHandling(JsonSetter.Value.construct(Nulls.AS_EMPTY, Nulls.FAIL));
+    }
 
     public static ObjectNode object() {
         return MAPPER.createObjectNode();
@@ -39,9 +50,13 @@ public final class Json {
         return array.valueStream().map(item -> read(item, type)).toList();
     }
 
-    /** The text of a node, or the empty string, which is what Kubernetes means by an absent one. */
+    /** The text of a node; empty if the node is absent, since Kubernetes leaves an empty string out. */
     public static String text(JsonNode node) {
         return node.isValueNode() && !node.isNull() ? node.asString() : "";
+    }
+
+    public static List<String> texts(JsonNode array) {
+        return array.valueStream().map(Json::text).toList();
     }
 
     public static Map<String, String> strings(JsonNode object) {
@@ -54,37 +69,44 @@ public final class Json {
         return node.isMissingNode() || node.isNull();
     }
 
-    /** A number node that equals the one a parser would make, which is an int node wherever that fits. */
+    /** A number node that equals what the parser would make: an int node whenever the value fits. */
     public static JsonNode number(long value) {
         return value == (int) value
                 ? MAPPER.getNodeFactory().numberNode((int) value)
                 : MAPPER.getNodeFactory().numberNode(value);
     }
 
-    public static void put(ObjectNode root, JsonPointer path, Object value) {
-        root.withObject(path.head()).set(path.last().getMatchingProperty(), MAPPER.valueToTree(value));
-    }
-
-    public static void remove(ObjectNode root, JsonPointer path) {
-        if (root.at(path.head()) instanceof ObjectNode parent) {
-            parent.remove(path.last().getMatchingProperty());
+    /** Sets the field at a JSON pointer to a copy of the value, creating its parents. A missing node removes it. */
+    public static void put(JsonNode root, String pointer, Object value) {
+        if (value instanceof MissingNode) {
+            remove(root, pointer);
+        } else {
+            JsonPointer path = JsonPointer.compile(pointer);
+            root.withObject(path.head()).set(path.last().getMatchingProperty(), MAPPER.valueToTree(value));
         }
     }
 
-    /** For record constructors: Kubernetes leaves an empty list out. */
+    /** Removes the field at a JSON pointer, and returns its value or a missing node. */
+    public static JsonNode remove(JsonNode root, String pointer) {
+        JsonPointer path = JsonPointer.compile(pointer);
+        JsonNode value = root.at(path);
+        if (root.at(path.head()) instanceof ObjectNode parent) {
+            parent.remove(path.last().getMatchingProperty());
+        }
+        return value;
+    }
+
+    /** An immutable copy, for record constructors. Null counts as empty. */
     public static <T> List<T> orEmpty(@Nullable List<T> list) {
         return list == null ? List.of() : List.copyOf(list);
     }
 
-    /** For record constructors: Kubernetes leaves an empty map out. Sorted, so that output is stable; free of nulls. */
+    /** An immutable copy, for record constructors, sorted so that output is stable. Null counts as empty. */
     public static <V> Map<String, V> orEmpty(@Nullable Map<String, V> map) {
         return map == null ? Map.of() : FrozenMap.copyOf(map);
     }
 
-    /**
-     * The node with sorted fields, and without nulls and empty containers, which vary with how it was read and mean
-     * nothing.
-     */
+    /** The node with sorted fields, and without nulls and empty containers, which depend on how it was read. */
     public static JsonNode canonical(JsonNode node) {
         if (node.isArray()) {
             return MAPPER.createArrayNode()

@@ -44,9 +44,7 @@ public final class Names {
     /** On a hub job that Fairlead keeps suspended while its copy runs, to tell that from a suspension by its owner. */
     public static final String HELD_ANNOTATION = PREFIX + "held";
 
-    /**
-     * On a hub job: whether its last manifest had {@code suspend: true}, so that reapplying it does not stop the job.
-     */
+    /** On a hub job: whether its last manifest suspended it, so that reapplying that manifest does not stop it. */
     public static final String MANIFEST_SUSPEND_ANNOTATION = PREFIX + "manifest-suspend";
 
     /** On a hub job: the admission gates that it was created with. */
@@ -106,9 +104,7 @@ public final class Names {
     /** On a hub job: the attempt that was started and has not been stopped. Unlike a status, it is in every backup. */
     public static final String LAST_ATTEMPT_ANNOTATION = PREFIX + "last-attempt";
 
-    /**
-     * On a hub job whose Workload is deactivated: the hub that saw it. A restored job's new Workload stays inactive.
-     */
+    /** On a hub job: the hub that saw its Workload deactivated. After a restore, the new Workload stays inactive. */
     public static final String DEACTIVATED_ANNOTATION = PREFIX + "deactivated";
 
     /** On a copy: the job that it was made from and its admission, from which a restored hub adopts it. */

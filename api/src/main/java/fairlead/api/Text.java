@@ -13,17 +13,24 @@ public final class Text {
     private Text() {}
 
     public static String oneLine(String text) {
-        // Most text is printable ASCII, for which the regular expression would be the dearest part of a Problem.
-        String line = text.chars().allMatch(c -> c >= ' ' && c <= '~')
-                ? text
-                : CONTROL.matcher(text).replaceAll(" ");
-        if (line.codePointCount(0, line.length()) <= MAX_LENGTH) {
+        // The core builds many messages, nearly all of them printable ASCII, so the slow regular expression is avoided.
+        String line = isPrintableAscii(text) ? text : CONTROL.matcher(text).replaceAll(" ");
+        if (line.length() <= MAX_LENGTH || line.codePointCount(0, line.length()) <= MAX_LENGTH) {
             return line;
         }
         return line.substring(0, line.offsetByCodePoints(0, MAX_LENGTH - 3)) + "...";
     }
 
-    /** The message of the innermost cause, which is the one that names what went wrong. */
+    private static boolean isPrintableAscii(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (text.charAt(i) < ' ' || text.charAt(i) > '~') {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** The message of the innermost cause, which names what went wrong. */
     public static String cause(Throwable failure) {
         Throwable inner = failure.getCause();
         if (inner != null && inner.getMessage() != null && !(failure instanceof InvalidInputException)) {

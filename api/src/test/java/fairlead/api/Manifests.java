@@ -1,15 +1,14 @@
 package fairlead.api;
 
+import java.nio.charset.StandardCharsets;
 import tools.jackson.databind.node.ObjectNode;
-import tools.jackson.dataformat.yaml.YAMLMapper;
 
 /** Fixtures are written in YAML, as people write them for kubectl. */
 public final class Manifests {
-    private static final YAMLMapper YAML = new YAMLMapper();
 
     private Manifests() {}
 
     public static ObjectNode yaml(String text) {
-        return (ObjectNode) YAML.readTree(text);
+        return Yaml.read(text.getBytes(StandardCharsets.UTF_8), "The fixture");
     }
 }

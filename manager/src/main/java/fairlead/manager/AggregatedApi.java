@@ -23,14 +23,16 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
-/**
- * Serves the aggregated API, and keeps it registered while this manager leads. A failure here never stops dispatching.
- */
+/** Serves the aggregated API, and keeps it registered while this manager leads. Its failures never stop dispatch. */
 final class AggregatedApi {
     private static final Logger LOG = LoggerFactory.getLogger(AggregatedApi.class);
+    /** How soon a change of the CA that signs the hub's proxy certificate is noticed. */
     private static final Duration FRONT_PROXY_CHECK = Duration.ofSeconds(10);
+    /** How soon an APIService that someone has changed or deleted is repaired. */
     private static final Duration RECHECK = Duration.ofSeconds(30);
+    /** Short, because the hub deletes no namespace while an APIService is unavailable. */
     private static final Duration RETRY = Duration.ofSeconds(1);
 
     private final Vertx vertx;
@@ -38,9 +40,9 @@ final class AggregatedApi {
     private final ApiServices objects;
     private final Optional<Address> ownAddress;
     private final Supplier<ServingCertificate> serving;
-    private final DelegatedAuth gate;
+    private final DelegatedAuth auth;
     private boolean wasUnavailable;
-    private String said = "";
+    private String lastLogged = "";
 
     private AggregatedApi(Vertx vertx, KubeClient hub, ManagerSettings settings, Supplier<ServingCertificate> serving) {
         this.vertx = vertx;
@@ -48,7 +50,7 @@ final class AggregatedApi {
         this.objects = settings.apiServices();
         this.ownAddress = settings.aggregatedApi();
         this.serving = serving;
-        this.gate = new DelegatedAuth(hub::send);
+        this.auth = new DelegatedAuth(hub::send);
     }
 
     /** Uses a separate client, so that users' calls never hold the connection that a Lease renewal needs. */
@@ -70,26 +72,27 @@ final class AggregatedApi {
     Optional<Handler<HttpServerRequest>> server(Function<Route, Optional<ApiCall.Handler>> handlers) {
         ApiServiceRegistrar registered = new ApiServiceRegistrar(objects, hub::send);
         return ownAddress.map(on -> new AggregatedApiServer(
-                vertx, gate, new LeaderProxy(vertx, objects.host(), serving, registered::leader), handlers));
+                vertx, auth, new LeaderProxy(vertx, objects.host(), serving, registered::leader), handlers));
     }
 
     void lead(LeaseLock lease, long epoch) {
         ApiServiceRegistrar registrar = new ApiServiceRegistrar(objects, lease::send);
-        ownAddress.ifPresentOrElse(address -> keep(registrar, address, epoch), () -> withdraw(registrar));
+        ownAddress.ifPresentOrElse(address -> keepRegistered(registrar, address, epoch), () -> withdraw(registrar));
     }
 
     private Future<Void> followFrontProxy() {
-        return gate.refresh()
+        return auth.refresh()
                 .onComplete(done -> vertx.setTimer(FRONT_PROXY_CHECK.toMillis(), id -> followFrontProxy()));
     }
 
-    private void keep(ApiServiceRegistrar registrar, Address address, long epoch) {
+    private void keepRegistered(ApiServiceRegistrar registrar, Address address, long epoch) {
         registrar
-                .register(gate, serving.get(), address, epoch)
+                .register(auth, serving.get(), address, epoch)
                 .onSuccess(this::report)
                 .onFailure(this::reportDelay)
                 .onComplete(done -> vertx.setTimer(
-                        (done.succeeded() ? RECHECK : RETRY).toMillis(), id -> keep(registrar, address, epoch)));
+                        (done.succeeded() ? RECHECK : RETRY).toMillis(),
+                        id -> keepRegistered(registrar, address, epoch)));
     }
 
     private void withdraw(ApiServiceRegistrar registrar) {
@@ -104,33 +107,32 @@ final class AggregatedApi {
         Optional<String> unavailable =
                 outcome instanceof Outcome.Registered registered ? registered.unavailable() : Optional.empty();
         if (outcome instanceof Outcome.NotServed refused) {
-            warn("Jobs are dispatched, but logs, explanations and pending workloads are not served. " + refused.why());
+            logOnce(
+                    Level.WARN,
+                    "Jobs are dispatched, but logs, explanations and pending workloads are not served. "
+                            + refused.why());
         } else if (unavailable.isPresent() && wasUnavailable) {
             // Warn only on the second check in a row: the first may still describe the previous leader.
-            warn(("The hub cannot reach the aggregated API, and deletes no namespace until it can: %s."
-                            + " Check --webhook-url, or pass --aggregated-api=false.")
-                    .formatted(unavailable.get()));
-        } else if (isNews("registered")) {
-            LOG.info("Serving the aggregated API as {}", objects.host());
+            logOnce(
+                    Level.WARN,
+                    ("The hub cannot reach the aggregated API, and deletes no namespace until it can: %s."
+                                    + " Check --webhook-url, or pass --aggregated-api=false.")
+                            .formatted(unavailable.get()));
+        } else {
+            logOnce(Level.INFO, "Serving the aggregated API as {}", objects.host());
         }
         wasUnavailable = unavailable.isPresent();
     }
 
     private void reportDelay(Throwable failure) {
-        if (isNews("delayed")) {
-            LOG.info("The APIServices are not up to date yet: {}", Text.cause(failure));
-        }
+        logOnce(Level.INFO, "The APIServices are not up to date yet: {}", Text.cause(failure));
     }
 
-    private void warn(String warning) {
-        if (isNews(warning)) {
-            LOG.warn("{}", warning);
+    /** The checks repeat, so a line is logged only if its format differs from that of the line before. */
+    private void logOnce(Level level, String format, Object... arguments) {
+        if (!format.equals(lastLogged)) {
+            lastLogged = format;
+            LOG.atLevel(level).log(format, arguments);
         }
-    }
-
-    private boolean isNews(String state) {
-        boolean news = !state.equals(said);
-        said = state;
-        return news;
     }
 }

@@ -24,20 +24,20 @@ final class WebhookReconciler {
 
     private final HubSetup setup;
     private final Supplier<WebhookRegistration> registration;
-    private final Supplier<ManagerInfo> notice;
+    private final Supplier<ManagerInfo> info;
     /** The resourceVersion at which each stored object was known to match {@link #registered}. */
     private final Map<ResourceType, String> versions = new HashMap<>();
 
     private @Nullable WebhookRegistration registered;
-    private @Nullable ManagerInfo noticed;
+    private @Nullable ManagerInfo registeredInfo;
     private @Nullable ObjectNode conversion;
     private long checkedAt = System.nanoTime();
     private boolean busy;
 
-    WebhookReconciler(HubSetup setup, Supplier<WebhookRegistration> registration, Supplier<ManagerInfo> notice) {
+    WebhookReconciler(HubSetup setup, Supplier<WebhookRegistration> registration, Supplier<ManagerInfo> info) {
         this.setup = setup;
         this.registration = registration;
-        this.notice = notice;
+        this.info = info;
     }
 
     Future<?> register() {
@@ -52,7 +52,7 @@ final class WebhookReconciler {
     }
 
     private boolean isRegistered(WebhookRegistration wanted) {
-        return wanted.equals(registered) && notice.get().equals(noticed);
+        return wanted.equals(registered) && info.get().equals(registeredInfo);
     }
 
     /** Writes to the CRDs only when the client configuration has changed, as it does with a new CA. */
@@ -70,7 +70,7 @@ final class WebhookReconciler {
         }
         busy = true;
         registered = wanted;
-        noticed = notice.get();
+        registeredInfo = info.get();
         Future<?> installed = Future.succeededFuture();
         for (Map.Entry<ResourceType, ObjectNode> object : wanted.objects().entrySet()) {
             installed = installed.compose(previous -> install(object.getKey(), object.getValue()));
@@ -83,7 +83,7 @@ final class WebhookReconciler {
 
     private Future<?> install(ResourceType type, ObjectNode object) {
         if (type.equals(WebhookRegistration.MUTATING)) {
-            notice.get().annotations().forEach(object.withObject("/metadata/annotations")::put);
+            info.get().annotations().forEach(object.withObject("/metadata/annotations")::put);
         }
         return setup.install(type, object, versions.getOrDefault(type, ""))
                 .onSuccess(stored -> versions.put(type, Meta.of(stored).resourceVersion()));

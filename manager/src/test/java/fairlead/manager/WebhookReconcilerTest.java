@@ -40,18 +40,18 @@ class WebhookReconcilerTest {
     void aNewCaReachesAdmissionAndConversionAlike() {
         AtomicReference<String> ca = new AtomicReference<>("the old CA");
         KubeClient hub = stubHub();
-        WebhookReconciler keeper = new WebhookReconciler(
+        WebhookReconciler reconciler = new WebhookReconciler(
                 new HubSetup(vertx, hub),
                 () -> new WebhookRegistration(
                         URI.create("https://127.0.0.1"), ca.get(), "manager", JobKinds.BUILT_IN, Set.of()),
                 () -> new ManagerInfo("fairlead-system", "hub", "wss://127.0.0.1"));
         Context context = vertx.getOrCreateContext();
         Promise<Object> registered = Promise.promise();
-        context.runOnContext(unused -> keeper.register().onComplete(registered));
+        context.runOnContext(unused -> reconciler.register().onComplete(registered));
         registered.future().await();
 
         ca.set("the new CA");
-        context.runOnContext(unused -> keeper.reconcile());
+        context.runOnContext(unused -> reconciler.reconcile());
 
         await().untilAsserted(() -> assertThat(lastWrites)
                 .containsKeys(
@@ -62,7 +62,7 @@ class WebhookReconcilerTest {
         hub.close().await();
     }
 
-    /** Has an object of every name, and notes the writes that hold a CA. */
+    /** A hub that answers every name with an object, and records each write that holds a CA. */
     private KubeClient stubHub() {
         HttpServer server = vertx.createHttpServer()
                 .requestHandler(request -> request.body().onSuccess(body -> {

@@ -21,7 +21,7 @@ public enum ApiGroup {
         return id;
     }
 
-    /** The preferred one comes first. */
+    /** The preferred version comes first. */
     public List<String> versions() {
         return versions;
     }

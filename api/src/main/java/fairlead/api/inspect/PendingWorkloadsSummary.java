@@ -1,16 +1,11 @@
 package fairlead.api.inspect;
 
-import fairlead.api.Json;
 import fairlead.api.kube.ObjectKey;
 import java.util.List;
 
 /** Kueue's answer to {@code pendingworkloads}. Both of its versions have this form. */
 public record PendingWorkloadsSummary(List<Item> items) {
     public static final int DEFAULT_LIMIT = 1000;
-
-    public PendingWorkloadsSummary {
-        items = Json.orEmpty(items);
-    }
 
     /** A waiting Workload. Positions count from 0. */
     public record Item(
@@ -21,10 +16,6 @@ public record PendingWorkloadsSummary(List<Item> items) {
             int positionInLocalQueue) {}
 
     public record Metadata(String name, String namespace, String creationTimestamp, List<Owner> ownerReferences) {
-        public Metadata {
-            ownerReferences = Json.orEmpty(ownerReferences);
-        }
-
         public ObjectKey key() {
             return new ObjectKey(namespace, name);
         }

@@ -23,10 +23,10 @@ public record FieldPredicate(String condition, String path, List<String> in, boo
 
     /** False for an empty list, so that a description without {@code succeeded} tests never succeeds. */
     static boolean allHold(List<FieldPredicate> tests, JsonNode job) {
-        return !tests.isEmpty() && tests.stream().allMatch(test -> test.asks(job) != test.not);
+        return !tests.isEmpty() && tests.stream().allMatch(test -> test.matches(job) != test.not);
     }
 
-    private boolean asks(JsonNode job) {
+    private boolean matches(JsonNode job) {
         if (!condition.isEmpty()) {
             return Conditions.of(job.path("status")).isTrue(condition);
         }

@@ -54,9 +54,7 @@ public class JobKind {
         return !description.managedBy().isEmpty();
     }
 
-    /**
-     * Whether the hub job must stay suspended while its copy runs, because a controller on the hub would run it too.
-     */
+    /** Whether the hub job must stay suspended while its copy runs, or a controller on the hub would run it too. */
     public final boolean staysSuspendedOnHub() {
         return !canSuspend() || !hasManagedBy() || description.staysSuspended();
     }
@@ -68,7 +66,7 @@ public class JobKind {
     /** Does nothing for a kind that cannot be suspended. */
     public final void setSuspended(ObjectNode job, boolean suspended) {
         if (canSuspend()) {
-            Json.put(job, JsonPointer.compile(description.suspend()), suspended);
+            Json.put(job, description.suspend(), suspended);
         }
     }
 
@@ -82,12 +80,10 @@ public class JobKind {
         return PodSetTemplate.checked(findTemplates(job, references));
     }
 
-    /** Throws as {@link #templates} does, but skips checks that need referenced objects, which may be created later. */
-    public final void validate(JsonNode job) {
+    /** As {@link #templates}, but empty for a kind whose pod sets come from other objects, which may not exist yet. */
+    public final List<PodSetTemplate> validate(JsonNode job) {
         checkSupported(job);
-        if (referencedTypes().isEmpty()) {
-            templates(job, ReferencedObjects.NONE);
-        }
+        return referencedTypes().isEmpty() ? templates(job, ReferencedObjects.NONE) : List.of();
     }
 
     /** The job's PriorityClass, or else the first that a pod set names; empty if there is none. */

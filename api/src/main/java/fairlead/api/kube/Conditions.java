@@ -12,7 +12,7 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** An object's conditions, kept as JSON so that those of other controllers pass through unchanged. */
+/** An object's conditions, kept as JSON so that other controllers' conditions pass through unchanged. */
 public final class Conditions {
     private final ArrayNode items;
 
@@ -25,7 +25,7 @@ public final class Conditions {
                 status.path("conditions") instanceof ArrayNode items ? items : Json.MAPPER.createArrayNode());
     }
 
-    /** Kubernetes keeps whole seconds; more would make a stored value differ from the one written. */
+    /** Kubernetes stores whole seconds, so a finer time would differ from the stored value. */
     public static String timestamp(Instant time) {
         return time.truncatedTo(ChronoUnit.SECONDS).toString();
     }
@@ -55,7 +55,7 @@ public final class Conditions {
         return instant(Json.text(find(type).path("lastTransitionTime")));
     }
 
-    /** Reads a timestamp that an API server has accepted. The epoch stands for one that cannot be read. */
+    /** Reads a timestamp that an API server has accepted. An absent or malformed timestamp reads as the epoch. */
     public static Instant instant(@Nullable String timestamp) {
         return timestamp == null ? Instant.EPOCH : parseTime(timestamp).orElse(Instant.EPOCH);
     }
@@ -81,19 +81,22 @@ public final class Conditions {
 
     /** Sets a condition. Its transition time moves only when its status does. */
     public Conditions with(String type, boolean status, Problem why, Instant now) {
-        JsonNode since = has(type) && isTrue(type) == status ? find(type).get("lastTransitionTime") : null;
-        return with(Json.object()
-                .put("type", type)
-                .put("status", status ? "True" : "False")
-                .put("reason", why.reason())
-                .put("message", why.message())
-                .put("lastTransitionTime", since == null ? timestamp(now) : Json.text(since)));
+        return with(condition(type, status, why, now));
     }
 
     /** As {@link #with(String, boolean, Problem, Instant)}, noting the generation that was observed. */
     public Conditions with(String type, boolean status, Problem why, Meta observed, Instant now) {
-        ObjectNode condition = (ObjectNode) with(type, status, why, now).find(type);
-        return with(condition.set("observedGeneration", Json.number(observed.generation())));
+        return with(condition(type, status, why, now).set("observedGeneration", Json.number(observed.generation())));
+    }
+
+    private ObjectNode condition(String type, boolean status, Problem why, Instant now) {
+        JsonNode since = isTrue(type) == status ? find(type).get("lastTransitionTime") : null;
+        return Json.object()
+                .put("type", type)
+                .put("status", status ? "True" : "False")
+                .put("reason", why.reason())
+                .put("message", why.message())
+                .put("lastTransitionTime", since == null ? timestamp(now) : Json.text(since));
     }
 
     public Conditions with(JsonNode condition) {
@@ -104,11 +107,9 @@ public final class Conditions {
     }
 
     public Conditions without(String type) {
-        ArrayNode next = items.arrayNode();
-        items.valueStream()
-                .filter(item -> !Json.text(item.path("type")).equals(type))
-                .forEach(next::add);
-        return new Conditions(next);
+        return new Conditions(items.arrayNode()
+                .addAll(items)
+                .removeIf(item -> Json.text(item.path("type")).equals(type)));
     }
 
     public ArrayNode toJson() {

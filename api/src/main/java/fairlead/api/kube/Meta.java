@@ -32,7 +32,7 @@ public record Meta(
                 metadata.hasNonNull("deletionTimestamp"),
                 Json.strings(metadata.path("labels")),
                 Json.strings(metadata.path("annotations")),
-                metadata.path("finalizers").valueStream().map(Json::text).toList(),
+                Json.texts(metadata.path("finalizers")),
                 !metadata.path("ownerReferences").isEmpty());
     }
 

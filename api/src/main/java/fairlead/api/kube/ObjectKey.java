@@ -4,7 +4,7 @@ import fairlead.api.Json;
 import java.util.Objects;
 import tools.jackson.databind.JsonNode;
 
-/** Names an object. The namespace is empty for a cluster-scoped one. */
+/** Names an object. The namespace is empty for a cluster-scoped object. */
 public record ObjectKey(String namespace, String name) implements Comparable<ObjectKey> {
     public ObjectKey {
         Objects.requireNonNull(namespace, "namespace");

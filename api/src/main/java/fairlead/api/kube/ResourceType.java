@@ -1,6 +1,7 @@
 package fairlead.api.kube;
 
 import fairlead.api.Json;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A resource that an API server serves. The core group is the empty string. */
@@ -11,8 +12,17 @@ public record ResourceType(String group, String version, String plural, String k
     public static final ResourceType SECRET = new ResourceType("", "v1", "secrets", "Secret");
     public static final ResourceType EVENT = new ResourceType("", "v1", "events", "Event");
     public static final ResourceType LEASE = new ResourceType("coordination.k8s.io", "v1", "leases", "Lease");
+    public static final ResourceType CONFIG_MAP = new ResourceType("", "v1", "configmaps", "ConfigMap");
+    public static final ResourceType SERVICE = new ResourceType("", "v1", "services", "Service");
+    public static final ResourceType JOB = new ResourceType("batch", "v1", "jobs", "Job");
+    public static final ResourceType API_SERVICE =
+            new ResourceType("apiregistration.k8s.io", "v1", "apiservices", "APIService");
+    public static final ResourceType CRD =
+            new ResourceType("apiextensions.k8s.io", "v1", "customresourcedefinitions", "CustomResourceDefinition");
+    public static final ResourceType ACCESS_REVIEW =
+            new ResourceType("authorization.k8s.io", "v1", "subjectaccessreviews", "SubjectAccessReview");
 
-    /** The group of an {@code apiVersion}; empty for the core one. */
+    /** The group of an {@code apiVersion}; empty for the core group. */
     public static String groupOf(String apiVersion) {
         return apiVersion.replaceFirst("/?[^/]*$", "");
     }
@@ -24,6 +34,11 @@ public record ResourceType(String group, String version, String plural, String k
     /** As kubectl and RBAC errors spell it: {@code jobs.batch}. */
     public String qualifiedPlural() {
         return group.isEmpty() ? plural : plural + "." + group;
+    }
+
+    /** Whether an object, or an owner reference, has this type's kind and apiVersion. */
+    public boolean isTypeOf(JsonNode object) {
+        return kind.equals(Json.text(object.path("kind"))) && apiVersion().equals(Json.text(object.path("apiVersion")));
     }
 
     /** How an owner reference or an event names an object of this type. */

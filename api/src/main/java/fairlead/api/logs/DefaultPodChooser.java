@@ -10,9 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Chooses the pod to show when the caller names none: the job's leading pod, and then any pod that replaces it. */
 final class DefaultPodChooser {
     private final LogFocus focus;
-    /**
-     * The UIDs of pods that cannot be a replacement: they existed when the first pod was chosen, or have been shown.
-     */
+    /** The UIDs of pods that are no replacement: the first chosen pod's peers, and every pod already shown. */
     private final Set<String> passedOver = new HashSet<>();
 
     private @Nullable LogPod shown;
@@ -45,13 +43,13 @@ final class DefaultPodChooser {
 
     /** Records the pod as shown, and returns whether that is a change. */
     boolean show(LogPod pod, List<LogPod> pods) {
-        boolean isNews = shown == null || !shown.uid().equals(pod.uid());
+        boolean changed = shown == null || !shown.uid().equals(pod.uid());
         if (shown == null) {
             pods.forEach(peer -> passedOver.add(peer.uid()));
         }
         passedOver.add(pod.uid());
         shown = pod;
-        return isNews;
+        return changed;
     }
 
     private boolean isInLeadingSet(LogPod pod) {

@@ -42,7 +42,7 @@ public final class LogPlan {
 
     private final LogQuery query;
     private final LogFocus focus;
-    private final DefaultPodChooser choice;
+    private final DefaultPodChooser chooser;
     private final Set<Run> opened = new HashSet<>();
     private final Map<LogSource, Run> reading = new HashMap<>();
     private final Map<Run, Instant> endedAt = new HashMap<>();
@@ -59,7 +59,7 @@ public final class LogPlan {
     public LogPlan(LogQuery query, LogFocus focus) {
         this.query = query;
         this.focus = focus;
-        this.choice = new DefaultPodChooser(focus);
+        this.chooser = new DefaultPodChooser(focus);
     }
 
     /** How long to wait before listing pods again, which grows with the size of the list. */
@@ -91,7 +91,7 @@ public final class LogPlan {
         if (existing == null) {
             existing = pods.stream()
                     .flatMap(pod -> pod.containers().stream()
-                            .filter(container -> container.hasLog())
+                            .filter(LogPod.Container::hasLog)
                             .map(container -> Run.of(pod, container)))
                     .collect(Collectors.toSet());
         }
@@ -145,7 +145,7 @@ public final class LogPlan {
         }
     }
 
-    /** One dead node should not end the logs of all the others. */
+    /** With several sources a failure is only noted, so that one dead node does not end the whole log. */
     private void fail(LogSource source, Problem fault) {
         unread.add(source.toString());
         if (LogEnd.POD_GONE.is(fault) || (query.hasManySources() && !LogEnd.FORBIDDEN.is(fault))) {
@@ -168,10 +168,10 @@ public final class LogPlan {
         if (named.isPresent()) {
             return pods.stream().filter(pod -> pod.name().equals(named.get())).toList();
         }
-        Optional<LogPod> current = choice.among(pods, !last);
+        Optional<LogPod> current = chooser.among(pods, !last);
         boolean spent = reading.isEmpty()
                 && current.map(pod -> pod.finished() && isRead(pod)).orElse(true);
-        return (spent ? choice.replacement(pods).or(() -> current) : current)
+        return (spent ? chooser.replacement(pods).or(() -> current) : current)
                 .stream().toList();
     }
 
@@ -180,10 +180,10 @@ public final class LogPlan {
             return pod.containers();
         }
         Optional<LogPod.Container> main = pod.container(pod.main());
-        // An init container that fails keeps the main one from ever having a log.
+        // An init container that fails keeps the main container from ever having a log.
         Optional<LogPod.Container> cause = pod.firstFailure()
                 .filter(failed -> (focus.failed() && !query.is(LogQuery.ALL_PODS))
-                        || (failed.init() && main.stream().noneMatch(it -> it.hasLog())));
+                        || (failed.init() && main.stream().noneMatch(LogPod.Container::hasLog)));
         return query.get(LogQuery.CONTAINER).map(pod::container).orElse(cause.or(() -> main)).stream()
                 .toList();
     }
@@ -210,7 +210,7 @@ public final class LogPlan {
         boolean restarted = opened.stream().anyMatch(run::isOfSameContainer);
         if (restarted) {
             notes.add("%s has restarted; this is its run %d.".formatted(source, run.number() + 1));
-        } else if (byDefault && choice.show(pod, pods) && (pods.size() > 1 || !opened.isEmpty())) {
+        } else if (byDefault && chooser.show(pod, pods) && (pods.size() > 1 || !opened.isEmpty())) {
             notes.add("Showing %s. The job has %d pod%s; see --pod and --all-pods."
                     .formatted(source, pods.size(), pods.size() == 1 ? "" : "s"));
         } else if (!query.hasManySources()
@@ -232,7 +232,7 @@ public final class LogPlan {
     }
 
     private Optional<Problem> lacksContainer(List<LogPod> chosen) {
-        // With all pods, one that has the container may still come.
+        // When all pods are followed, a pod that has the container may still be created.
         boolean mayCome = query.follows() && query.is(LogQuery.ALL_PODS);
         return query.get(LogQuery.CONTAINER)
                 .filter(name -> !mayCome

@@ -104,7 +104,7 @@ public record LogPod(
                 .findFirst()
                 .orElseGet(Json::object);
         boolean running = status.path("state").has("running");
-        // Between two runs, the kubelet serves the log of the last.
+        // Between two runs, the kubelet serves the log of the previous run.
         JsonNode ended =
                 status.at(status.path("state").has("terminated") ? "/state/terminated" : "/lastState/terminated");
         return new Container(

@@ -73,8 +73,7 @@ public record AntiAffinityInfo(String namespace, Map<String, String> labels, Lis
         if (term.path("namespaceSelector").isObject()) {
             return List.of();
         }
-        List<String> listed =
-                term.path("namespaces").valueStream().map(Json::text).toList();
+        List<String> listed = Json.texts(term.path("namespaces"));
         return listed.isEmpty() ? List.of(own) : listed;
     }
 }

@@ -8,7 +8,7 @@ import tools.jackson.databind.JsonNode;
 /**
  * A group of identical pods that must run at the same time.
  *
- * @param resident what keeps its pods apart from each other, or from others
+ * @param antiAffinity what keeps its pods apart from each other, or from other pods
  */
 public record PodSet(
         String name, int count, PodShape shape, PodSetTopologyRequest topologyRequest, AntiAffinityInfo antiAffinity) {
@@ -18,7 +18,7 @@ public record PodSet(
         }
     }
 
-    /** Anti-affinity depends on the whole job, so it is not read here: see {@link #withResident}. */
+    /** Anti-affinity depends on the whole job, so it is not read here: see {@link #withAntiAffinity}. */
     public static PodSet parse(String name, int count, JsonNode template) {
         return new PodSet(
                 name,

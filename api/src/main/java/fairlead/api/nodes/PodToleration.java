@@ -4,7 +4,7 @@ import fairlead.api.Json;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 
-/** A pod's toleration. An empty key or effect matches every one. */
+/** A pod's toleration. An empty key or effect matches any key or effect. */
 public record PodToleration(String key, boolean anyValue, String value, String effect) {
     public static List<PodToleration> parseAll(JsonNode tolerations) {
         return tolerations

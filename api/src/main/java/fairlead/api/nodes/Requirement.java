@@ -56,7 +56,7 @@ public record Requirement(String key, Operator operator, List<String> values) {
                 .map(expression -> new Requirement(
                         Json.text(expression.path("key")),
                         Operator.of(Json.text(expression.path("operator"))),
-                        expression.path("values").valueStream().map(Json::text).toList()))
+                        Json.texts(expression.path("values"))))
                 .toList();
     }
 

@@ -95,9 +95,7 @@ public sealed interface Message {
         }
     }
 
-    /**
-     * From the agent: its view of the worker is unreliable. The worker counts as unreachable until the next inventory.
-     */
+    /** From the agent: its view is unreliable, so the worker counts as unreachable until the next inventory. */
     record Trouble(Problem why) implements Message {
         /** The reason goes into a condition, and the hub refuses a status whose reason is malformed. */
         public Trouble {
@@ -142,10 +140,7 @@ public sealed interface Message {
             Objects.requireNonNull(namespace, "namespace");
         }
 
-        /**
-         * For an attempt with no stored progress. A job whose result is wanted may run again, so its progress is wanted
-         * too.
-         */
+        /** For an attempt with no stored progress. If the result is wanted, so is the progress, for a rerun. */
         public Remove(Attempt attempt, String namespace, boolean keepResult) {
             this(attempt, namespace, keepResult, keepResult ? Progress.NONE : null);
         }

@@ -31,7 +31,7 @@ public record TokenHashes(List<String> hashes) {
         return Digests.sha256(token);
     }
 
-    /** The refusal does not quote the annotation, since the likely mistake is to put the token itself there. */
+    /** The error does not quote the annotation, since the likely mistake is to put the token itself there. */
     public void check() {
         if (hashes.size() > MAX_HASHES || !hashes.stream().allMatch(SHA_256.asMatchPredicate())) {
             throw new InvalidInputException(

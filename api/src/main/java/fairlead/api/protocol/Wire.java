@@ -13,10 +13,7 @@ public final class Wire {
 
     public static final int MAX_MESSAGE_BYTES = 64 << 20;
 
-    /**
-     * A manager of release e2c754d asks an agent for logs only if this text precedes the agent's reports. Later managers
-     * ignore it.
-     */
+    /** A manager of release e2c754d asks for logs only from an agent that has sent this. Later managers ignore it. */
     public static final String LOGS_OFFER = "{\"type\":\"Offers\",\"features\":[\"logs\"]}";
 
     /** No protocol version may change these two fields, so that any two releases can detect a mismatch. */

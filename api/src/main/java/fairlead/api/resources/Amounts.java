@@ -6,9 +6,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.LongBinaryOperator;
 
-/**
- * Positive amounts, sorted by name, in primitive arrays: every node has two, and the scheduler adds them constantly.
- */
+/** Positive amounts, sorted by name. They are in primitive arrays, since the scheduler adds them constantly. */
 final class Amounts extends ArrayMap<Long> {
     private final long[] amounts;
 

@@ -1,7 +1,6 @@
 package fairlead.api.worker;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.Json;
 import fairlead.api.kueue.schema.ApiType;
 import fairlead.api.kueue.schema.DnsLabel;
 import io.fabric8.generator.annotation.Default;
@@ -42,10 +41,4 @@ public record ElasticPool(
         @Default("600")
         @Min(1)
         @Nullable
-        Integer scaleUpTimeoutSeconds) {
-    public ElasticPool {
-        allocatable = Json.orEmpty(allocatable);
-        labels = Json.orEmpty(labels);
-        taints = Json.orEmpty(taints);
-    }
-}
+        Integer scaleUpTimeoutSeconds) {}

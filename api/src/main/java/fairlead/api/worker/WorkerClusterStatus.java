@@ -1,7 +1,6 @@
 package fairlead.api.worker;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.Json;
 import fairlead.api.kueue.schema.ApiType;
 import fairlead.api.kueue.schema.KeyedBy;
 import io.fabric8.generator.annotation.Size;
@@ -57,13 +56,4 @@ public record WorkerClusterStatus(
         @JsonPropertyDescription("Ready tells whether the worker can take jobs, and if not, why.")
         @KeyedBy("type")
         @Size(max = 16)
-        List<Condition> conditions) {
-
-    public WorkerClusterStatus {
-        lostAttempts = Json.orEmpty(lostAttempts);
-        capacity = Json.orEmpty(capacity);
-        free = Json.orEmpty(free);
-        jobKinds = Json.orEmpty(jobKinds);
-        conditions = Json.orEmpty(conditions);
-    }
-}
+        List<Condition> conditions) {}

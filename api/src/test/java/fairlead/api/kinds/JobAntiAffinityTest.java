@@ -15,8 +15,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 class JobAntiAffinityTest {
     @Test
-    void aJobWithoutAntiAffinityIsNotKeptTrackOf() {
-        assertThat(residents(Samples.of("batch/job"))).isEmpty();
+    void aJobWithoutAntiAffinityIsNotTracked() {
+        assertThat(antiAffinity(Samples.of("batch/job"))).isEmpty();
     }
 
     @ParameterizedTest
@@ -29,11 +29,13 @@ class JobAntiAffinityTest {
             ray.io/raycluster,                 ray.io/cluster
             workload.codeflare.dev/appwrapper, workload.codeflare.dev/appwrapper
             """)
-    void podsThatShunTheirJobsLabelAllClash(String kind, String label) {
-        var residents = residents(shunning(kind, "matchLabels: {%s: train}".formatted(label)))
+    void podsThatAvoidTheirJobsLabelAllConflict(String kind, String label) {
+        var antiAffinity = antiAffinity(avoiding(kind, "matchLabels: {%s: train}".formatted(label)))
                 .values();
 
-        assertThat(residents).isNotEmpty().allMatch(one -> residents.stream().allMatch(one::conflictsWith));
+        assertThat(antiAffinity)
+                .isNotEmpty()
+                .allMatch(one -> antiAffinity.stream().allMatch(one::conflictsWith));
     }
 
     @ParameterizedTest
@@ -43,16 +45,19 @@ class JobAntiAffinityTest {
             batch.volcano.sh/job,    volcano.sh/task-spec,                  worker,  ps
             ray.io/raycluster,       ray.io/group,                          gpu,     head
             """)
-    void podsThatShunTheirOwnPodSetShareANodeWithAnother(String kind, String label, String podSet, String other) {
-        var residents = residents(shunning(kind, "matchLabels: {app: train}", label));
+    void podsThatAvoidTheirOwnPodSetMayShareANodeWithAnotherPodSet(
+            String kind, String label, String podSet, String other) {
+        var antiAffinity = antiAffinity(avoiding(kind, "matchLabels: {app: train}", label));
 
-        assertThat(residents.get(podSet).conflictsWith(residents.get(podSet))).isTrue();
-        assertThat(residents.get(podSet).conflictsWith(residents.get(other))).isFalse();
+        assertThat(antiAffinity.get(podSet).conflictsWith(antiAffinity.get(podSet)))
+                .isTrue();
+        assertThat(antiAffinity.get(podSet).conflictsWith(antiAffinity.get(other)))
+                .isFalse();
     }
 
     @Test
-    void podsThatShunThoseOfAnotherKindDoNotShunEachOther() {
-        var pod = residents(shunning("batch/job", "matchExpressions: [{key: ray.io/cluster, operator: Exists}]"))
+    void podsThatAvoidAnotherKindsPodsDoNotAvoidEachOther() {
+        var pod = antiAffinity(avoiding("batch/job", "matchExpressions: [{key: ray.io/cluster, operator: Exists}]"))
                 .get("main");
 
         assertThat(pod.conflictsWith(pod)).isFalse();
@@ -60,7 +65,7 @@ class JobAntiAffinityTest {
                 .isTrue();
     }
 
-    private static ObjectNode shunning(String kind, String selector, String... matchLabelKeys) {
+    private static ObjectNode avoiding(String kind, String selector, String... matchLabelKeys) {
         var job = Samples.of(kind);
         var term = yaml("{topologyKey: kubernetes.io/hostname, labelSelector: {%s}, matchLabelKeys: %s}"
                 .formatted(selector, List.of(matchLabelKeys)));
@@ -71,7 +76,7 @@ class JobAntiAffinityTest {
         return job;
     }
 
-    private static Map<String, AntiAffinityInfo> residents(ObjectNode job) {
+    private static Map<String, AntiAffinityInfo> antiAffinity(ObjectNode job) {
         return JobAntiAffinity.of(
                 JobKinds.BUILT_IN.ofObject(job).orElseThrow(), ObjectKey.of(job), Samples.templates(job));
     }

@@ -24,8 +24,7 @@ public final class Samples {
     private static final String RAY = "headGroupSpec: {template: POD}, gcsFaultToleranceOptions: {redisAddress: redis},"
             + " workerGroupSpecs: [{groupName: gpu, replicas: 2, numOfHosts: 2, template: POD}]";
 
-    /** The only runtime is the ClusterTrainingRuntime torch. */
-    private static final ReferencedObjects RUNTIMES = (type, key) -> Optional.of(parse("""
+    private static final ObjectNode TORCH = parse("""
             spec:
               mlPolicy: {numNodes: 2}
               template:
@@ -36,7 +35,10 @@ public final class Samples {
                       template:
                         metadata: {labels: {trainer.kubeflow.org/trainjob-ancestor-step: trainer}}
                         spec: {template: POD}
-            """))
+            """);
+
+    /** The only runtime is the ClusterTrainingRuntime torch. */
+    private static final ReferencedObjects RUNTIMES = (type, key) -> Optional.of(TORCH.deepCopy())
             .filter(runtime -> type.kind().equals("ClusterTrainingRuntime") && key.equals(ObjectKey.cluster("torch")));
 
     private Samples() {}

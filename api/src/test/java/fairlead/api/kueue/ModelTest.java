@@ -1,10 +1,11 @@
 package fairlead.api.kueue;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static fairlead.api.Manifests.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import fairlead.api.Json;
 import fairlead.api.kueue.queue.ClusterQueue;
 import fairlead.api.kueue.queue.ClusterQueueSpec;
@@ -20,6 +21,7 @@ import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
 class ModelTest {
@@ -51,6 +53,18 @@ class ModelTest {
     }
 
     @Test
+    void aNullListOrMapReadsAsEmptyAndANullItemIsRefused() {
+        var assignment = Json.read(yaml("{name: main, flavors: null}"), WorkloadStatus.PodSetAssignment.class);
+
+        assertThat(assignment.flavors()).isEmpty();
+        assertThat(assignment.resourceUsage()).isEmpty();
+        assertThat(Json.read(yaml("podSets: null"), WorkloadSpec.class).podSets())
+                .isEmpty();
+        assertThatThrownBy(() -> Json.read(yaml("podSets: [null]"), WorkloadSpec.class))
+                .isInstanceOf(JacksonException.class);
+    }
+
+    @Test
     void anEmptyNamespaceSelectorStaysDistinctFromNone() {
         assertWrittenAsRead("namespaceSelector: {}", ClusterQueueSpec.class);
     }
@@ -70,7 +84,7 @@ class ModelTest {
 
     @Test
     void aPriorityClassHasItsValueAtTheTop() {
-        assertThat(CLIENT.unmarshal("value: 1000", WorkloadPriorityClass.class).getValue())
+        assertThat(CLIENT.unmarshal("value: 1000", WorkloadPriorityClass.class).value)
                 .isEqualTo(1000);
     }
 
@@ -85,6 +99,12 @@ class ModelTest {
 
     @Test
     void onlyTheResourceClassesKnowTheClient() {
+        String testClasses = ModelTest.class
+                .getProtectionDomain()
+                .getCodeSource()
+                .getLocation()
+                .getPath();
+
         noClasses()
                 .that()
                 .areNotAssignableTo(CustomResource.class)
@@ -92,7 +112,7 @@ class ModelTest {
                 .dependOnClassesThat()
                 .resideInAPackage("io.fabric8.kubernetes.client..")
                 .check(new ClassFileImporter()
-                        .withImportOption(new ImportOption.DoNotIncludeTests())
+                        .withImportOption(location -> !location.contains(testClasses))
                         .importPackages("fairlead.api.kueue", "fairlead.api.worker"));
     }
 

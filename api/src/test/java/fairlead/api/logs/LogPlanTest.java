@@ -111,7 +111,7 @@ class LogPlanTest {
     }
 
     @Test
-    void aFailedInitContainerSpeaksForItsPod() {
+    void aFailedInitContainerIsShownInsteadOfTheMainContainer() {
         plan = new LogPlan(query(), LogFocus.NONE);
         LogPod pod = LogPod.parse(yaml("""
                 metadata: {name: a, uid: a}

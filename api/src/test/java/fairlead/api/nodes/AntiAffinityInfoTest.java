@@ -34,16 +34,16 @@ class AntiAffinityInfoTest {
             labelSelector: {}, mismatchLabelKeys: [run]                               | ml  | {run: two}           | true
             """)
     void aTermKeepsThePodsThatItSelectsApartWhicheverCameFirst(
-            String term, String namespace, String labels, boolean clash) {
-        var averse = requiring(BY_HOST + term);
+            String term, String namespace, String labels, boolean conflict) {
+        var withTerm = requiring(BY_HOST + term);
         var other = AntiAffinityInfo.parse(namespace, yaml("metadata: {labels: %s}".formatted(labels)));
 
-        assertThat(averse.conflictsWith(other)).isEqualTo(clash);
-        assertThat(other.conflictsWith(averse)).isEqualTo(clash);
+        assertThat(withTerm.conflictsWith(other)).isEqualTo(conflict);
+        assertThat(other.conflictsWith(withTerm)).isEqualTo(conflict);
     }
 
     @Test
-    void aPodThatSelectsItsOwnLabelsClashesWithItsLike() {
+    void aPodThatSelectsItsOwnLabelsConflictsWithItsPeers() {
         var pod = requiring(BY_HOST + "labelSelector: {matchLabels: {app: train}}");
 
         assertThat(pod.conflictsWith(pod)).isTrue();
@@ -66,11 +66,11 @@ class AntiAffinityInfoTest {
     }
 
     @Test
-    void aPodThatIsNotKeptTrackOfClashesWithNobody() {
-        var hermit = requiring(BY_HOST + "labelSelector: {}, namespaceSelector: {}");
+    void anUntrackedPodConflictsWithNoPod() {
+        var avoidsAll = requiring(BY_HOST + "labelSelector: {}, namespaceSelector: {}");
 
-        assertThat(AntiAffinityInfo.NONE.conflictsWith(hermit)).isFalse();
-        assertThat(hermit.conflictsWith(AntiAffinityInfo.NONE)).isFalse();
+        assertThat(AntiAffinityInfo.NONE.conflictsWith(avoidsAll)).isFalse();
+        assertThat(avoidsAll.conflictsWith(AntiAffinityInfo.NONE)).isFalse();
     }
 
     @Test

@@ -21,26 +21,26 @@ class PodSetTopologyRequestTest {
             unconstrained | False            | NONE          | ''
             """)
     void readsKueuesAnnotations(String annotation, String value, PodSetTopologyRequest.Mode mode, String level) {
-        assertThat(closeness(Map.of(annotation, value))).isEqualTo(new PodSetTopologyRequest(mode, level));
+        assertThat(request(Map.of(annotation, value))).isEqualTo(new PodSetTopologyRequest(mode, level));
     }
 
     @Test
-    void aTemplateWithoutThemAsksForNothing() {
-        assertThat(closeness(Map.of())).isEqualTo(PodSetTopologyRequest.NONE);
+    void aTemplateWithoutAnnotationsHasNoRequest() {
+        assertThat(request(Map.of())).isEqualTo(PodSetTopologyRequest.NONE);
     }
 
     @ParameterizedTest
     @ValueSource(
             strings = {"", " rack", "rack,block", "example.com/a-level-whose-name-is-longer-than-a-workload-can-hold"})
     void refusesALevelThatIsNoShortLabelKey(String level) {
-        assertThatThrownBy(() -> closeness(Map.of("required", level)))
+        assertThatThrownBy(() -> request(Map.of("required", level)))
                 .isInstanceOf(InvalidInputException.class)
                 .hasMessageContaining("names no level");
     }
 
     @Test
     void refusesAnUnconstrainedThatIsNoBoolean() {
-        assertThatThrownBy(() -> closeness(Map.of("unconstrained", "yes")))
+        assertThatThrownBy(() -> request(Map.of("unconstrained", "yes")))
                 .isInstanceOf(InvalidInputException.class)
                 .hasMessageContaining("podset-unconstrained-topology is \"yes\"");
     }
@@ -48,12 +48,12 @@ class PodSetTopologyRequestTest {
     @ParameterizedTest
     @CsvSource({"preferred, block", "unconstrained, true"})
     void refusesTwoAtOnce(String other, String value) {
-        assertThatThrownBy(() -> closeness(Map.of("required", "rack", other, value)))
+        assertThatThrownBy(() -> request(Map.of("required", "rack", other, value)))
                 .isInstanceOf(InvalidInputException.class)
                 .hasMessageContaining("exclude each other");
     }
 
-    private static PodSetTopologyRequest closeness(Map<String, String> annotations) {
+    private static PodSetTopologyRequest request(Map<String, String> annotations) {
         var template = yaml("spec: {containers: [{name: main}]}");
         annotations.forEach((mode, value) -> template.withObject("/metadata/annotations")
                 .put("kueue.x-k8s.io/podset-%s-topology".formatted(mode), value));

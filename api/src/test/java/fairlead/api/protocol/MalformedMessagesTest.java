@@ -35,7 +35,7 @@ class MalformedMessagesTest {
             "1e999",
             "99999999999999999999",
             "\"\"");
-    private static final List<String> SPLINTERS =
+    private static final List<String> FRAGMENTS =
             List.of(SECRET, "\"", "\\", "\\u", "{", "}", "[", "]", ",", ":", "\0", "\n", "-", "\ud800", "");
 
     private final Random random = new Random(5);
@@ -45,7 +45,7 @@ class MalformedMessagesTest {
         holdsAfter(text -> {
             int from = random.nextInt(text.length() + 1);
             int to = Math.min(text.length(), from + random.nextInt(8));
-            return text.substring(0, from) + any(SPLINTERS) + text.substring(to);
+            return text.substring(0, from) + any(FRAGMENTS) + text.substring(to);
         });
     }
 

@@ -82,7 +82,7 @@ class MessageLimitsTest {
             refuse("", "1");
         }
 
-        /** Each is as large as a socket lets through. */
+        /** Sends a message that is as large as a socket lets through. */
         private static void refuse(String start, String filler) {
             String head = ASSIGN.substring(0, ASSIGN.indexOf('%')) + start;
             try {

@@ -17,7 +17,7 @@ class PodHealthTest {
                 "status: {initContainerStatuses: [{state: {running: {}}}], " + WAITS_FOR_INIT + "}",
                 "status: {containerStatuses: [{state: {terminated: {}}}, {ready: true, state: {running: {}}}]}"
             })
-    void aPodThatDoesWhatItWasMeantToIsWell(String pod) {
+    void aPodThatIsReadyGatedInitializingOrPartlyFinishedIsHealthy(String pod) {
         assertThat(PodHealth.isWell(yaml(pod))).isTrue();
     }
 
@@ -31,7 +31,7 @@ class PodHealthTest {
                 "status: {initContainerStatuses: [{restartCount: 4, state: {running: {}}}], " + WAITS_FOR_INIT + "}",
                 "status: {initContainerStatuses: [{ready: true, state: {running: {}}}], " + WAITS_FOR_INIT + "}"
             })
-    void aPodThatCannotStartOrFailsItsProbeIsNot(String pod) {
+    void aPodThatCannotStartOrFailsItsProbeIsUnhealthy(String pod) {
         assertThat(PodHealth.isWell(yaml(pod))).isFalse();
     }
 }

@@ -73,7 +73,7 @@ class RecordedMessagesTest {
                 .hasMessage("The peer sent a malformed message: a field is missing or of the wrong type at instance.");
     }
 
-    /** Fields may have been added since. */
+    /** Every recorded field must be unchanged, but fields may have been added since. */
     private static void assertKept(JsonNode recorded, JsonNode today, String path) {
         if (recorded.isObject() && today.isObject()) {
             recorded.forEachEntry((name, value) -> assertKept(value, today.path(name), path + "/" + name));

@@ -34,7 +34,7 @@ class PlacementRulesTest {
     }
 
     @Test
-    void anEmptySelectorLiftsTheQueues() {
+    void anEmptySelectorOverridesTheQueuesSelector() {
         assertThat(with("required-clusters", "region=eu")
                         .overriddenBy(Map.of("fairlead.dev/required-clusters", ""))
                         .required())

@@ -27,8 +27,8 @@ import tools.jackson.databind.JsonNode;
  *
  * @param origin the label value that marks this hub's copies on the workers, if the file chooses one
  * @param leaseDuration how long a silent leader keeps its Lease
- * @param externalKinds those in either list of externalFrameworks, as {@code Kind.version.group}
- * @param notices one warning for each setting in the file that has no effect
+ * @param externalKinds the kinds in either list of externalFrameworks, as {@code Kind.version.group}
+ * @param warnings one warning for each setting in the file that has no effect
  */
 public record Configuration(
         Optional<String> origin,
@@ -36,7 +36,9 @@ public record Configuration(
         Set<String> externalKinds,
         QueueingPolicy policy,
         List<String> warnings) {
+    /** Kueue's default. */
     private static final Duration DEFAULT_LEASE = Duration.ofSeconds(15);
+    /** A shorter Lease leaves no time to renew it. */
     private static final Duration SHORTEST_LEASE = Duration.ofSeconds(3);
 
     private static final Pattern EXTERNAL_KIND =
@@ -86,7 +88,7 @@ public record Configuration(
     }
 
     private static Optional<String> origin(JsonNode document, String subject) {
-        // Kueue also takes an empty origin for an absent one.
+        // Kueue also treats an empty origin as absent.
         String origin = Json.text(document.at("/multiKueue/origin"));
         if (origin.isEmpty()) {
             return Optional.empty();

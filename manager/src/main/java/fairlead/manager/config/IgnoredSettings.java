@@ -50,7 +50,7 @@ final class IgnoredSettings {
             Map.entry("multiKueue.dispatcherName", "Fairlead picks one worker by the room on its nodes; remove it."));
 
     private final String subject;
-    private final List<String> notices = new ArrayList<>();
+    private final List<String> warnings = new ArrayList<>();
 
     private IgnoredSettings(String subject) {
         this.subject = subject;
@@ -59,7 +59,7 @@ final class IgnoredSettings {
     static List<String> of(JsonNode document, String subject) {
         var collector = new IgnoredSettings(subject);
         document.properties().forEach(field -> collector.visit(field.getKey(), field.getValue()));
-        return collector.notices;
+        return collector.warnings;
     }
 
     private void visit(String path, JsonNode value) {
@@ -71,7 +71,7 @@ final class IgnoredSettings {
         } else if (hasSpecialKeys(path)) {
             value.properties().forEach(field -> visit(path + "." + field.getKey(), field.getValue()));
         } else {
-            notices.add("%s sets %s, which Fairlead does not honour. %s"
+            warnings.add("%s sets %s, which Fairlead does not honour. %s"
                     .formatted(subject, path, ADVICE.getOrDefault(path, "Remove it.")));
         }
     }
@@ -89,19 +89,19 @@ final class IgnoredSettings {
     }
 
     private void visitFrameworks(JsonNode frameworks) {
-        List<String> listed = frameworks.valueStream().map(Json::text).toList();
+        List<String> listed = Json.texts(frameworks);
         List<String> served = JobKinds.BUILT_IN.names();
         List<String> unserved =
                 listed.stream().filter(name -> !served.contains(name)).toList();
         if (!unserved.isEmpty()) {
-            notices.add(
+            warnings.add(
                     "%s lists %s in %s, which Fairlead has no built-in kind for. Remove them, or describe them as docs/job-kinds.md shows."
                             .formatted(subject, String.join(", ", unserved), FRAMEWORKS));
         }
         List<String> leftOut =
                 served.stream().filter(name -> !listed.contains(name)).toList();
         if (!leftOut.isEmpty()) {
-            notices.add("%s leaves %s out of %s, but Fairlead queues every kind that it knows. Remove the list."
+            warnings.add("%s leaves %s out of %s, but Fairlead queues every kind that it knows. Remove the list."
                     .formatted(subject, Text.few(leftOut, ", "), FRAMEWORKS));
         }
     }

@@ -64,7 +64,7 @@ final class PolicyReader {
             return List.of();
         }
         String key = "fairSharing.preemptionStrategies";
-        List<String> listed = texts(key);
+        List<String> listed = Json.texts(at(key));
         List<Strategy> strategies = v1beta1 && listed.isEmpty() ? BOTH : STRATEGIES.get(listed);
         if (strategies == null) {
             throw refusal(key, listed, "Use %s, %s, or both in that order.".formatted(FINAL_SHARE, INITIAL_SHARE));
@@ -99,7 +99,7 @@ final class PolicyReader {
     private Pricing pricing() {
         String prefixes = "resources.excludeResourcePrefixes";
         String strategy = "resources.quotaCheckStrategy";
-        List<String> excluded = texts(prefixes);
+        List<String> excluded = Json.texts(at(prefixes));
         boolean ignoreUndeclared = departsFrom(strategy, "BlockUndeclared", "IgnoreUndeclared");
         if (excluded.contains("")) {
             throw refusal(prefixes, at(prefixes), "An empty prefix would exempt everything from quota; remove it.");
@@ -176,10 +176,6 @@ final class PolicyReader {
 
     private boolean flag(String key, boolean orElse) {
         return at(key).booleanValue(orElse);
-    }
-
-    private List<String> texts(String key) {
-        return at(key).valueStream().map(Json::text).toList();
     }
 
     /** Takes a key as messages spell it: {@code resources.transformations[0].input}. */

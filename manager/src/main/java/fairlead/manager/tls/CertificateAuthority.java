@@ -39,7 +39,9 @@ import org.bouncycastle.util.IPAddress;
 public record CertificateAuthority(String certificatePem, String keyPem) {
     private static final int LIFETIME_YEARS = 10;
     private static final Duration SERVING_LIFETIME = Duration.ofDays(30);
+    /** Certificates start this early, so that a client whose clock is behind accepts them. */
     private static final Duration CLOCK_SKEW = Duration.ofHours(24);
+
     private static final X500Name CA_NAME = new X500Name("CN=fairlead-ca");
     private static final X500Name SERVER_NAME = new X500Name("CN=fairlead-manager");
     private static final Pattern DNS_NAME =
@@ -74,7 +76,7 @@ public record CertificateAuthority(String certificatePem, String keyPem) {
         return authority;
     }
 
-    /** A new key and a certificate for these DNS names and IP addresses, good for 30 days if the CA is. */
+    /** A new key and a certificate for these DNS names and IP addresses, valid for 30 days or until the CA expires. */
     public TlsIdentity issue(Collection<String> hosts, Instant now) {
         if (hosts.isEmpty()) {
             throw new InvalidInputException("the serving certificate has no host. Give a DNS name or an IP address.");
@@ -106,7 +108,7 @@ public record CertificateAuthority(String certificatePem, String keyPem) {
 
     @Override
     public String toString() {
-        return "Authority[key hidden]";
+        return "CertificateAuthority[key hidden]";
     }
 
     private X509Certificate certificateAt(Instant now) {

@@ -12,9 +12,7 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 
-/**
- * An operator's certificate, key and CA files, verified as a client would verify them. No error quotes their content.
- */
+/** An operator's certificate, key and CA files, verified as a client would. No error quotes their content. */
 public record CertificateFiles(Path certificate, Path key, Path ca, List<String> hosts)
         implements ServingCertificate.Source {
     private static final int MAX_BYTES = 1 << 20;

@@ -17,7 +17,9 @@ public final class ClientCertificates {
     private ClientCertificates() {}
 
     public static ServerSSLOptions requested() {
-        return new ServerSSLOptions().setClientAuth(ClientAuth.REQUEST).setTrustOptions(TrustOptions.wrap(new Later()));
+        return new ServerSSLOptions()
+                .setClientAuth(ClientAuth.REQUEST)
+                .setTrustOptions(TrustOptions.wrap(new VerifiedPerRequest()));
     }
 
     /** The chain that the client presented, if any. Nobody has verified it. */
@@ -31,7 +33,7 @@ public final class ClientCertificates {
         }
     }
 
-    private static final class Later implements X509TrustManager {
+    private static final class VerifiedPerRequest implements X509TrustManager {
         @Override
         public void checkClientTrusted(X509Certificate[] chain, String keyExchange) {}
 

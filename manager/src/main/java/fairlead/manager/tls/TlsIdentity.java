@@ -13,6 +13,6 @@ public record TlsIdentity(String certificatePem, String keyPem) {
 
     @Override
     public String toString() {
-        return "Identity[key hidden]";
+        return "TlsIdentity[key hidden]";
     }
 }

@@ -1,5 +1,7 @@
 package fairlead.manager.uninstall;
 
+import static fairlead.api.kube.ResourceType.API_SERVICE;
+import static fairlead.api.kube.ResourceType.CRD;
 import static java.net.HttpURLConnection.HTTP_CONFLICT;
 import static java.net.HttpURLConnection.HTTP_NOT_FOUND;
 
@@ -33,24 +35,20 @@ import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** All that a manager puts on its hub and that blocks something once no manager answers. */
+/** Removes the objects that a manager puts on its hub, and that would block requests once no manager answers. */
 record HubCleanup(KubernetesClient hub, String namespace) {
     private static final Logger LOG = LoggerFactory.getLogger(HubCleanup.class);
-    private static final ResourceType CRD =
-            new ResourceType("apiextensions.k8s.io", "v1", "customresourcedefinitions", "CustomResourceDefinition");
-    private static final ResourceType API_SERVICE =
-            new ResourceType("apiregistration.k8s.io", "v1", "apiservices", "APIService");
-    private static final ResourceType SERVICE = new ResourceType("", "v1", "services", "Service");
+
     private static final String FIELD_MANAGER = "fairlead-uninstall";
     private static final long PAGE = 100;
     private static final int TRIES = 10;
 
     void refuseAnotherNamespace() {
-        ManagerInfo notice = ManagerInfo.of(Meta.of(read(WebhookRegistration.MUTATING, WebhookRegistration.KEY))
+        ManagerInfo info = ManagerInfo.of(Meta.of(read(WebhookRegistration.MUTATING, WebhookRegistration.KEY))
                 .annotations());
-        String home = notice.namespace();
-        // Without an origin, no manager has said where it is.
-        if (!notice.origin().isEmpty() && !home.equals(namespace)) {
+        String home = info.namespace();
+        // The origin is empty until a leader has recorded its namespace.
+        if (!info.origin().isEmpty() && !home.equals(namespace)) {
             throw new InvalidInputException("The manager of this hub is in namespace %s, not %s. Pass --namespace %s."
                     .formatted(home, namespace, home));
         }
@@ -63,13 +61,13 @@ record HubCleanup(KubernetesClient hub, String namespace) {
                         group.versions().stream().map(version -> ObjectKey.cluster(version + "." + group.id())))
                 .filter(key -> isOurs(read(API_SERVICE, key)))
                 .forEach(key -> delete(API_SERVICE, key));
-        delete(SERVICE, new ObjectKey(namespace, Names.EXTERNAL_SERVICE));
-        // They block nothing, but hold users' log lines, and nobody else would delete them.
+        delete(ResourceType.SERVICE, new ObjectKey(namespace, Names.EXTERNAL_SERVICE));
+        // These Secrets block nothing, but hold users' log lines, and nobody else would delete them.
         hub.secrets().inNamespace(namespace).withLabel(Names.LAST_LINES_LABEL).delete();
         // Before the finalizers: writing a Workload may call for a conversion.
         HubTypes.CUSTOM.forEach(type -> stopConverting(crdOf(type)));
         JsonNode workloads = read(CRD, crdOf(HubTypes.WORKLOAD));
-        // Kueue's finalizer has the same name, so where Kueue has taken over they are its own.
+        // Kueue's finalizer has the same name, so the finalizers must stay if Kueue has taken over.
         if (!workloads.isEmpty() && !isForeign(converter(workloads))) {
             release(HubTypes.WORKLOAD);
             HubTypes.KEPT_WHILE_IN_USE.forEach(this::release);
@@ -137,7 +135,7 @@ record HubCleanup(KubernetesClient hub, String namespace) {
         LOG.info("Removed the finalizer of {} {}", released, type.plural());
     }
 
-    /** Applies the merge patch that is made from the stored object, unless either is empty. */
+    /** Applies a merge patch that is made from the stored object, if the object exists and the patch is not empty. */
     private void edit(ResourceType type, ObjectKey key, Function<JsonNode, ObjectNode> change) {
         PatchContext merge = PatchContext.of(PatchType.JSON_MERGE);
         merge.setFieldManager(FIELD_MANAGER);

@@ -1,6 +1,7 @@
 package fairlead.manager.uninstall;
 
 import fairlead.api.InvalidInputException;
+import fairlead.api.Names;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -14,10 +15,10 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The managers of one namespace, in pods or not. */
+/** Stops the managers of one namespace. A manager that does not run in a pod can only be waited for. */
 final class ManagerShutdown {
     private static final Logger LOG = LoggerFactory.getLogger(ManagerShutdown.class);
-    private static final String NAME = "fairlead-manager";
+    /** A stopping manager is usually gone within a second or two. */
     private static final Duration POLL = Duration.ofMillis(250);
 
     private final KubernetesClient hub;
@@ -30,14 +31,14 @@ final class ManagerShutdown {
         this.namespace = namespace;
     }
 
-    /** Returns once none leads, and no standby's pod is left to take over. */
+    /** Returns once no manager leads, and no standby's pod is left to take over. */
     void stop(Duration patience) throws InterruptedException {
         long deadline = System.nanoTime() + patience.toNanos();
         LOG.info("Stopping the managers of namespace {}", namespace);
-        hub.apps().deployments().inNamespace(namespace).withName(NAME).delete();
+        hub.apps().deployments().inNamespace(namespace).withName(Names.MANAGER).delete();
         await(this::livePod, deadline);
         await(this::leader, deadline);
-        // Or the next installation would wait for a holder that is long gone.
+        // Otherwise the next installation would wait for a holder that is long gone.
         lease().delete();
     }
 
@@ -52,7 +53,13 @@ final class ManagerShutdown {
     }
 
     private Optional<String> livePod() {
-        return hub.pods().inNamespace(namespace).withLabel("app.kubernetes.io/name", NAME).list().getItems().stream()
+        return hub
+                .pods()
+                .inNamespace(namespace)
+                .withLabel("app.kubernetes.io/name", Names.MANAGER)
+                .list()
+                .getItems()
+                .stream()
                 .filter(ManagerShutdown::mayRun)
                 .map(pod -> "The manager's pod %s/%s is still there"
                         .formatted(namespace, pod.getMetadata().getName()))
@@ -66,7 +73,7 @@ final class ManagerShutdown {
                 && (killedAt == null || Instant.parse(killedAt).isAfter(Instant.now()));
     }
 
-    /** As for a successor, a holder counts until it has let a whole lease pass without a renewal. */
+    /** The Lease's holder counts as the leader until a whole lease duration passes without a renewal. */
     private Optional<String> leader() {
         Lease lease = lease().get();
         if (lease == null
@@ -81,10 +88,10 @@ final class ManagerShutdown {
         return Duration.ofNanos(System.nanoTime() - leaseChangedAt).toSeconds() >= seconds
                 ? Optional.empty()
                 : Optional.of("The manager %s still holds Lease %s/%s"
-                        .formatted(lease.getSpec().getHolderIdentity(), namespace, NAME));
+                        .formatted(lease.getSpec().getHolderIdentity(), namespace, Names.MANAGER));
     }
 
     private Resource<Lease> lease() {
-        return hub.leases().inNamespace(namespace).withName(NAME);
+        return hub.leases().inNamespace(namespace).withName(Names.MANAGER);
     }
 }

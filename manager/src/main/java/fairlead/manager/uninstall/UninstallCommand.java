@@ -48,7 +48,7 @@ public final class UninstallCommand implements Callable<Integer> {
                 new KubernetesClientBuilder().withConfig(credentials).build()) {
             HubCleanup leftovers = new HubCleanup(hub, namespace);
             leftovers.refuseAnotherNamespace();
-            // First, since a leader puts back whatever is removed.
+            // The managers stop first, since a leader puts back whatever is removed.
             new ManagerShutdown(hub, namespace).stop(timeout);
             leftovers.remove();
             LOG.info("Nothing on the hub depends on the manager any more");

@@ -7,7 +7,6 @@ import fairlead.api.Json;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import tools.jackson.core.JsonPointer;
 
 class IgnoredFieldsTest extends QueueFixture {
     @Test
@@ -29,7 +28,7 @@ class IgnoredFieldsTest extends QueueFixture {
     })
     void aSettingWithoutEffectIsReportedByItsPath(String field, String value) {
         var queue = Json.object();
-        Json.put(queue, JsonPointer.compile("/spec/" + field.replace('.', '/')), value);
+        Json.put(queue, "/spec/" + field.replace('.', '/'), value);
 
         assertThat(IgnoredFields.in(HubTypes.CLUSTER_QUEUE, queue)).containsExactly("spec." + field);
     }

@@ -94,8 +94,8 @@ class CertificateAuthorityTest {
 
     @Test
     void keepsKeysOutOfLogs() {
-        assertThat(authority).hasToString("Authority[key hidden]");
-        assertThat(authority.issue(List.of("localhost"), NOW)).hasToString("Identity[key hidden]");
+        assertThat(authority).hasToString("CertificateAuthority[key hidden]");
+        assertThat(authority.issue(List.of("localhost"), NOW)).hasToString("TlsIdentity[key hidden]");
     }
 
     private static void assertRefused(String certificate, String key, Instant now, String cause) {

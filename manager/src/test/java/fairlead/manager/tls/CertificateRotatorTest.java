@@ -48,7 +48,7 @@ class CertificateRotatorTest {
     private final AtomicReference<Instant> now = new AtomicReference<>(today);
     private final CertificateAuthority authority = CertificateAuthority.create(today.minus(Duration.ofDays(100)));
     private final List<NetClient> clients = new ArrayList<>();
-    private CertificateRotator keeper;
+    private CertificateRotator rotator;
     private List<TlsListener> listeners;
 
     @TempDir
@@ -65,15 +65,15 @@ class CertificateRotatorTest {
         now.set(today.minus(Duration.ofDays(10)));
         start(new SelfIssuedCertificates(authority, HOSTS));
         MeterRegistry metrics = new SimpleMeterRegistry();
-        keeper.measure(metrics);
+        rotator.measure(metrics);
         NetSocket open = connect(listeners.get(0).server(), authority);
 
         now.set(today.minusSeconds(1));
-        keeper.refresh(listeners).await();
+        rotator.refresh(listeners).await();
         assertBothServe(authority, today.plus(Duration.ofDays(20)));
 
         now.set(today);
-        keeper.refresh(listeners).await();
+        rotator.refresh(listeners).await();
         assertBothServe(authority, today.plus(Duration.ofDays(30)));
         assertThat(metrics.get("fairlead.certificate.expiry.timestamp.seconds")
                         .tag("certificate", "serving")
@@ -97,13 +97,13 @@ class CertificateRotatorTest {
         TlsIdentity second = successor.issue(HOSTS, today);
 
         write("tls.crt", second.certificatePem());
-        assertThatThrownBy(() -> keeper.refresh(listeners).await()).hasMessageContaining("does not match");
+        assertThatThrownBy(() -> rotator.refresh(listeners).await()).hasMessageContaining("does not match");
         assertBothServe(authority, today.plus(Duration.ofDays(25)));
 
-        keeper.rotate(listeners, Duration.ofMillis(500));
+        rotator.rotate(listeners, Duration.ofMillis(500));
         write("tls.key", second.keyPem());
         write("ca.crt", successor.certificatePem());
-        await().until(() -> keeper.serving().caPem().equals(successor.certificatePem()));
+        await().until(() -> rotator.serving().caPem().equals(successor.certificatePem()));
         assertBothServe(successor, today.plus(Duration.ofDays(30)));
     }
 
@@ -122,9 +122,9 @@ class CertificateRotatorTest {
     }
 
     private void start(ServingCertificate.Source source) {
-        keeper = CertificateRotator.open(vertx, source, now::get).await();
+        rotator = CertificateRotator.open(vertx, source, now::get).await();
         Address anyPort = new Address("127.0.0.1", 0);
-        var identity = keeper.serving().identity().options();
+        var identity = rotator.serving().identity().options();
         listeners = Stream.of(
                         new WebhookServer(
                                         vertx,

@@ -19,7 +19,6 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.node.ObjectNode;
 
 class DroppedFieldsTest extends AgentHarness {
@@ -163,7 +162,7 @@ class DroppedFieldsTest extends AgentHarness {
 
     private Reply without(String field, Call create) {
         ObjectNode stored = changed(create.request().body(), "metadata: {uid: copy-uid}");
-        Json.remove(stored, JsonPointer.compile(field));
+        Json.remove(stored, field);
         return new Reply.Ok(stored);
     }
 }

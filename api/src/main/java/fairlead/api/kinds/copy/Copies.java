@@ -18,7 +18,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import tools.jackson.core.JacksonException;
-import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -67,7 +66,7 @@ public final class Copies {
         KindDescription description = kind.description();
         Stream.concat(Stream.of(description.suspend(), description.managedBy()), description.hubOnly().stream())
                 .filter(path -> !path.isEmpty())
-                .forEach(path -> Json.remove(portable, JsonPointer.compile(path)));
+                .forEach(path -> Json.remove(portable, path));
         return portable.path("spec");
     }
 

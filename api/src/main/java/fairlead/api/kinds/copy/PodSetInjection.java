@@ -35,9 +35,9 @@ public final class PodSetInjection {
     public static ObjectNode applyResized(
             JobKind kind, ObjectNode job, List<PodSetTemplate> templates, Map<String, PodSetInfo> byPodSet, int count) {
         ObjectNode injected = kind.resized(job.deepCopy(), count);
-        ObjectNode note = Json.tree(inject(kind, injected, templates, byPodSet));
-        note.putArray(RESIZED).add(job.at("/spec/parallelism").asInt(1)).add(count);
-        injected.withObject("/metadata/annotations").put(Names.INJECTED_ANNOTATION, note.toString());
+        ObjectNode recorded = Json.tree(inject(kind, injected, templates, byPodSet));
+        recorded.putArray(RESIZED).add(job.at("/spec/parallelism").asInt(1)).add(count);
+        injected.withObject("/metadata/annotations").put(Names.INJECTED_ANNOTATION, recorded.toString());
         return injected;
     }
 
@@ -51,14 +51,14 @@ public final class PodSetInjection {
 
     /** The job as its author wrote it, later edits included. */
     public static ObjectNode restore(JobKind kind, ObjectNode job) {
-        String note = Meta.annotation(job, Names.INJECTED_ANNOTATION);
-        if (note.isEmpty()) {
+        String recorded = Meta.annotation(job, Names.INJECTED_ANNOTATION);
+        if (recorded.isEmpty()) {
             return job;
         }
         ObjectNode original = job.deepCopy();
         original.withObject("/metadata/annotations").remove(Names.INJECTED_ANNOTATION);
         try {
-            JsonNode entries = Json.MAPPER.readTree(note);
+            JsonNode entries = Json.MAPPER.readTree(recorded);
             forEachTarget(kind, original, entries, PodSetInfo::removeFrom);
             kind.dropEmptyTargets(original);
             JsonNode sizes = entries.path(RESIZED);

@@ -20,7 +20,7 @@ public final class PreferredNodes {
     private static final String PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution";
 
     /** A pod's own placement preferences. Ours would outweigh them, so a pod that has any is left alone. */
-    private static final List<String> OWN_WISHES = List.of(
+    private static final List<String> OWN_PREFERENCES = List.of(
             "/spec/affinity/nodeAffinity/" + PREFERRED,
             "/spec/affinity/podAffinity/" + PREFERRED,
             "/spec/affinity/podAntiAffinity/" + PREFERRED,
@@ -35,7 +35,7 @@ public final class PreferredNodes {
             if (!names.isEmpty()
                     && copy.at(template.path() + "/spec") instanceof ObjectNode spec
                     && spec.has("containers")
-                    && isIndifferent(template.pod())) {
+                    && hasNoPreference(template.pod())) {
                 ArrayNode terms = spec.withArray("/affinity/nodeAffinity/" + PREFERRED);
                 int filled = Math.max(1, names.size() - 1);
                 prefer(terms, 100, names.subList(0, filled));
@@ -44,11 +44,11 @@ public final class PreferredNodes {
         }
     }
 
-    private static boolean isIndifferent(JsonNode pod) {
+    private static boolean hasNoPreference(JsonNode pod) {
         return Stream.of("/spec/affinity", "/spec/affinity/nodeAffinity")
                         .map(pod::at)
                         .allMatch(node -> Json.isAbsent(node) || node.isObject())
-                && OWN_WISHES.stream()
+                && OWN_PREFERENCES.stream()
                         .map(pod::at)
                         .allMatch(node -> Json.isAbsent(node) || (node.isArray() && node.isEmpty()));
     }

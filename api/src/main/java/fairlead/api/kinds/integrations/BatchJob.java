@@ -32,7 +32,7 @@ final class BatchJob extends JobKind {
         if (isDraining(job)) {
             return ready >= job.at("/status/active").asInt(0);
         }
-        // As in Kueue, a pod that has finished stands in for a ready one, so a stream of short pods counts as ready.
+        // As in Kueue, a finished pod counts as ready, so a Job of short pods becomes ready.
         int before = CarriedOver.of(job).finished();
         int up = ready + Math.max(0, progressIn(job.path("status")).finished() - before);
         return up > 0 && up >= Math.min(parallelism(job), completions(job) - before);

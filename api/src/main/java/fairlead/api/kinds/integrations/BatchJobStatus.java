@@ -24,9 +24,7 @@ final class BatchJobStatus {
 
     private BatchJobStatus() {}
 
-    /**
-     * Adds progress to a status. The API server refuses an index past the completions, or both completed and failed.
-     */
+    /** Adds progress to a status. The API server refuses an index that is out of range, or in both lists. */
     static ObjectNode with(JsonNode status, Progress progress, int completions) {
         ObjectNode next = status instanceof ObjectNode object ? object.deepCopy() : Json.object();
         Progress stored = Progress.of(status);

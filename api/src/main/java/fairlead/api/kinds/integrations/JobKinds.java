@@ -1,7 +1,6 @@
 package fairlead.api.kinds.integrations;
 
 import fairlead.api.InvalidInputException;
-import fairlead.api.Json;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.KindDescription;
 import fairlead.api.kube.ResourceType;
@@ -51,10 +50,7 @@ public record JobKinds(List<JobKind> all) {
 
     /** The kind of an object or of an owner reference. */
     public Optional<JobKind> ofObject(JsonNode object) {
-        return all.stream()
-                .filter(kind -> kind.type().kind().equals(Json.text(object.path("kind")))
-                        && kind.type().apiVersion().equals(Json.text(object.path("apiVersion"))))
-                .findFirst();
+        return all.stream().filter(kind -> kind.type().isTypeOf(object)).findFirst();
     }
 
     public List<String> names() {

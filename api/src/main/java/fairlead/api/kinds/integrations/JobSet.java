@@ -67,9 +67,7 @@ final class JobSet extends JobKind {
                         .anyMatch(rule -> Json.text(rule.path("action")).endsWith("IgnoreMaxRestarts"));
     }
 
-    /**
-     * Subtracts the pods of succeeded Jobs. Jobs that have not started yet still count, so their room stays reserved.
-     */
+    /** Subtracts the pods of succeeded Jobs. A Job that has not started still counts, so its room is kept. */
     static Map<String, Integer> stillNeeded(
             Map<String, Integer> admitted, JsonNode statuses, ToLongFunction<String> jobs) {
         Map<String, Integer> needed = new TreeMap<>(admitted);

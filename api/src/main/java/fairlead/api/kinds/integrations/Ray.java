@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -62,7 +61,7 @@ final class Ray extends JobKind {
                 .anyMatch(template ->
                         template.name().equals(podSet) && template.path().equals(SUBMITTER));
         if (isSubmitter && Json.isAbsent(job.at(SUBMITTER))) {
-            Json.put(job, JsonPointer.compile(SUBMITTER), defaultSubmitter(job));
+            Json.put(job, SUBMITTER, defaultSubmitter(job));
         }
         return super.injectionTarget(job, podSet);
     }
@@ -70,7 +69,7 @@ final class Ray extends JobKind {
     @Override
     public void dropEmptyTargets(ObjectNode job) {
         if (Json.canonical(job.at(SUBMITTER)).equals(Json.canonical(defaultSubmitter(job)))) {
-            Json.remove(job, JsonPointer.compile(SUBMITTER));
+            Json.remove(job, SUBMITTER);
         }
     }
 

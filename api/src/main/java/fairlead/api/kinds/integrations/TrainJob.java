@@ -194,9 +194,7 @@ final class TrainJob extends JobKind {
         return job.at(path);
     }
 
-    /**
-     * Merges as Trainer 2.3 does. Earlier releases replace instead, so a limit without a request also sets the request.
-     */
+    /** Merges as Trainer 2.3 does. Earlier releases replace, so a limit without a request also sets the request. */
     private static void applyResources(JsonNode perNode, ObjectNode pod) {
         for (JsonNode container : pod.at("/spec/containers")) {
             if (!Json.text(container.path("name")).equals(NODE) || Json.isAbsent(perNode)) {

@@ -39,9 +39,7 @@ record WrappedComponent(JsonNode wrapper, String path) {
             "scheduling.volcano.sh/PodGroup",
             "scheduling.x-k8s.io/PodGroup");
 
-    /**
-     * The kinds whose pod sets the AppWrapper's controller infers. Other kinds must declare theirs to get injections.
-     */
+    /** The AppWrapper's controller infers these kinds' pod sets. Others must be declared to get injections. */
     private static final Set<String> INFERRED = Set.of(
             "/Pod",
             "apps/Deployment",

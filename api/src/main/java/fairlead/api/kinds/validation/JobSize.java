@@ -18,11 +18,20 @@ public final class JobSize {
     /** Slack for what the API server and later webhooks add after Fairlead's webhook has accepted the job. */
     private static final int ADDED_LATER = 8 << 10;
 
+    /** Also the most that Kubernetes lets an Indexed Job run at once. */
+    private static final int MAX_PODS = 100_000;
+
     private JobSize() {}
 
     /** For the webhook. Throws {@link InvalidInputException} past a limit. */
     public static void checkSubmitted(JsonNode job, List<PodSetTemplate> templates) {
         check(job, templates, 0);
+        long pods = templates.stream().mapToLong(PodSetTemplate::count).sum();
+        if (pods > MAX_PODS) {
+            throw new InvalidInputException(
+                    "It would run %d pods at once, and the limit is %d. Run fewer at a time, or split it."
+                            .formatted(pods, MAX_PODS));
+        }
     }
 
     /** Checks a stored job, which may have bypassed the webhook. */
@@ -78,7 +87,7 @@ public final class JobSize {
         }
     }
 
-    /** Counted as the API server counts them, but without Fairlead's own, which must not push a job past the limit. */
+    /** Counts as the API server does, but skips Fairlead's annotations, which must not push a job past the limit. */
     private static long annotationBytes(JsonNode metadata) {
         return metadata.path("annotations").properties().stream()
                 .filter(entry -> !entry.getKey().startsWith(Names.PREFIX))

@@ -1,7 +1,6 @@
 package fairlead.api.kueue.admissioncheck;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.Json;
 import fairlead.api.kueue.schema.ApiType;
 import fairlead.api.kueue.schema.KeyedBy;
 import io.fabric8.generator.annotation.Size;
@@ -14,9 +13,4 @@ public record MultiKueueClusterStatus(
         @JsonPropertyDescription("Active tells whether the hub is connected to the worker, and if not, why.")
         @KeyedBy("type")
         @Size(max = 16)
-        List<Condition> conditions) {
-
-    public MultiKueueClusterStatus {
-        conditions = Json.orEmpty(conditions);
-    }
-}
+        List<Condition> conditions) {}

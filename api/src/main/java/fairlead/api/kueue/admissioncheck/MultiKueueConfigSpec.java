@@ -2,7 +2,6 @@ package fairlead.api.kueue.admissioncheck;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.Json;
 import fairlead.api.kueue.schema.ApiType;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
@@ -25,10 +24,6 @@ public record MultiKueueConfigSpec(
                 "Whether the hub's quota is set by hand (Manual) or derived from the workers (Automated).")
         @Nullable
         QuotaManagement quotaManagement) {
-
-    public MultiKueueConfigSpec {
-        clusters = Json.orEmpty(clusters);
-    }
 
     public enum QuotaManagement {
         @JsonProperty("Manual")

@@ -14,7 +14,7 @@ final class TopologyEncoding {
     private TopologyEncoding() {}
 
     static void slicesToDomains(ObjectNode assignment) {
-        JsonNode slices = JsonEdits.take(assignment, "/slices");
+        JsonNode slices = Json.remove(assignment, "/slices");
         if (Json.isAbsent(slices)) {
             return;
         }
@@ -30,14 +30,14 @@ final class TopologyEncoding {
                 JsonNode count = counts.has("universal")
                         ? counts.path("universal")
                         : counts.path("individual").path(index);
-                JsonEdits.put(domain, "/count", count);
+                Json.put(domain, "/count", count);
             }
         }
     }
 
     /** One slice is enough: more domains than it can hold would not fit in a v1beta1 request. */
     static void domainsToSlices(ObjectNode assignment) {
-        JsonNode domains = JsonEdits.take(assignment, "/domains");
+        JsonNode domains = Json.remove(assignment, "/domains");
         if (Json.isAbsent(domains)) {
             return;
         }

@@ -1,7 +1,6 @@
 package fairlead.api.kueue.flavor;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.Json;
 import fairlead.api.kueue.schema.ApiType;
 import fairlead.api.kueue.schema.Atomic;
 import fairlead.api.kueue.schema.ObjectName;
@@ -45,11 +44,4 @@ public record ResourceFlavorSpec(
         @JsonPropertyDescription("The Topology of this flavor's nodes, for topology-aware scheduling.")
         @Nullable
         @ObjectName
-        String topologyName) {
-
-    public ResourceFlavorSpec {
-        nodeLabels = Json.orEmpty(nodeLabels);
-        nodeTaints = Json.orEmpty(nodeTaints);
-        tolerations = Json.orEmpty(tolerations);
-    }
-}
+        String topologyName) {}

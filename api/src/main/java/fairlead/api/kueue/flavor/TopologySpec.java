@@ -1,7 +1,6 @@
 package fairlead.api.kueue.flavor;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.Json;
 import fairlead.api.kueue.schema.ApiType;
 import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
@@ -25,10 +24,6 @@ public record TopologySpec(
                         + " || self[size(self) - 1].nodeLabel == 'kubernetes.io/hostname'",
                 message = "nothing is narrower than a node; list kubernetes.io/hostname last")
         List<Level> levels) {
-
-    public TopologySpec {
-        levels = Json.orEmpty(levels);
-    }
 
     @ApiType
     public record Level(

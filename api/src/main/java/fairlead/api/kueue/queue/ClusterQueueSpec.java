@@ -2,7 +2,6 @@ package fairlead.api.kueue.queue;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.Json;
 import fairlead.api.kueue.schema.ApiType;
 import fairlead.api.kueue.schema.KeyedBy;
 import fairlead.api.kueue.schema.ObjectName;
@@ -69,10 +68,6 @@ public record ClusterQueueSpec(
         @JsonPropertyDescription("Lets a workload try for several flavors at once.") @Nullable
         ConcurrentAdmissionPolicy concurrentAdmissionPolicy) {
 
-    public ClusterQueueSpec {
-        resourceGroups = Json.orEmpty(resourceGroups);
-    }
-
     public enum QueueingStrategy {
         @JsonProperty("StrictFIFO")
         STRICT_FIFO,
@@ -86,12 +81,7 @@ public record ClusterQueueSpec(
             @Required
             @KeyedBy("name")
             @Size(min = 1, max = 64)
-            List<AdmissionCheckRule> admissionChecks) {
-
-        public AdmissionChecksStrategy {
-            admissionChecks = Json.orEmpty(admissionChecks);
-        }
-    }
+            List<AdmissionCheckRule> admissionChecks) {}
 
     @ApiType
     public record AdmissionCheckRule(
@@ -102,12 +92,7 @@ public record ClusterQueueSpec(
                     "The check applies to workloads given one of these flavors, or to all if none is listed.")
             @Unique
             @Size(max = 64)
-            List<@ObjectName String> onFlavors) {
-
-        public AdmissionCheckRule {
-            onFlavors = Json.orEmpty(onFlavors);
-        }
-    }
+            List<@ObjectName String> onFlavors) {}
 
     @ApiType
     @ValidationRule(

@@ -2,7 +2,6 @@ package fairlead.api.kueue.queue;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.Json;
 import fairlead.api.kueue.schema.ApiType;
 import fairlead.api.kueue.schema.KeyedBy;
 import fairlead.api.kueue.schema.ObjectName;
@@ -41,12 +40,6 @@ public record ClusterQueueStatus(
         @JsonPropertyDescription("The share that fair sharing ranks this queue by.") @Nullable
         FairSharingStatus fairSharing) {
 
-    public ClusterQueueStatus {
-        conditions = Json.orEmpty(conditions);
-        flavorsReservation = Json.orEmpty(flavorsReservation);
-        flavorsUsage = Json.orEmpty(flavorsUsage);
-    }
-
     @ApiType
     public record FlavorUsage(
             @JsonPropertyDescription("The ResourceFlavor.") @Required @ObjectName
@@ -57,12 +50,7 @@ public record ClusterQueueStatus(
             @JsonInclude(JsonInclude.Include.NON_NULL)
             @KeyedBy("name")
             @Size(max = 64)
-            List<ResourceUsage> resources) {
-
-        public FlavorUsage {
-            resources = Json.orEmpty(resources);
-        }
-    }
+            List<ResourceUsage> resources) {}
 
     @ApiType
     public record ResourceUsage(

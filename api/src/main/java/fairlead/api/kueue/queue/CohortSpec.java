@@ -1,7 +1,6 @@
 package fairlead.api.kueue.queue;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.Json;
 import fairlead.api.kueue.schema.ApiType;
 import fairlead.api.kueue.schema.ObjectName;
 import io.fabric8.generator.annotation.Size;
@@ -20,9 +19,4 @@ public record CohortSpec(
         List<ResourceGroup> resourceGroups,
 
         @JsonPropertyDescription("This cohort's claim on the spare quota of its parent.") @Nullable
-        FairSharing fairSharing) {
-
-    public CohortSpec {
-        resourceGroups = Json.orEmpty(resourceGroups);
-    }
-}
+        FairSharing fairSharing) {}

@@ -2,7 +2,6 @@ package fairlead.api.kueue.queue;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.Json;
 import fairlead.api.kueue.schema.ApiType;
 import fairlead.api.kueue.schema.KeyedBy;
 import fairlead.api.kueue.schema.ObjectName;
@@ -43,12 +42,6 @@ public record LocalQueueStatus(
         @JsonPropertyDescription("The usage that fair sharing ranks this queue by.") @Nullable
         FairSharingUsage fairSharing) {
 
-    public LocalQueueStatus {
-        conditions = Json.orEmpty(conditions);
-        flavorsReservation = Json.orEmpty(flavorsReservation);
-        flavorsUsage = Json.orEmpty(flavorsUsage);
-    }
-
     @ApiType
     public record FlavorUsage(
             @JsonPropertyDescription("The ResourceFlavor.") @Required @ObjectName
@@ -59,12 +52,7 @@ public record LocalQueueStatus(
             @JsonInclude(JsonInclude.Include.NON_NULL)
             @KeyedBy("name")
             @Size(max = 64)
-            List<ResourceUsage> resources) {
-
-        public FlavorUsage {
-            resources = Json.orEmpty(resources);
-        }
-    }
+            List<ResourceUsage> resources) {}
 
     @ApiType
     public record ResourceUsage(
@@ -90,10 +78,5 @@ public record LocalQueueStatus(
             Map<String, Quantity> consumedResources,
 
             @JsonPropertyDescription("When consumedResources was computed.") @Required @Timestamp
-            String lastUpdate) {
-
-        public AdmissionFairSharingStatus {
-            consumedResources = Json.orEmpty(consumedResources);
-        }
-    }
+            String lastUpdate) {}
 }

@@ -1,7 +1,6 @@
 package fairlead.api.kueue.queue;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.Json;
 import fairlead.api.kueue.schema.ApiType;
 import fairlead.api.kueue.schema.KeyedBy;
 import fairlead.api.kueue.schema.ObjectName;
@@ -29,11 +28,6 @@ public record ResourceGroup(
         @Size(min = 1, max = 64)
         List<FlavorQuotas> flavors) {
 
-    public ResourceGroup {
-        coveredResources = Json.orEmpty(coveredResources);
-        flavors = Json.orEmpty(flavors);
-    }
-
     @ApiType
     public record FlavorQuotas(
             @JsonPropertyDescription("The ResourceFlavor.") @Required @ObjectName
@@ -43,12 +37,7 @@ public record ResourceGroup(
             @Required
             @KeyedBy("name")
             @Size(min = 1, max = 64)
-            List<ResourceQuota> resources) {
-
-        public FlavorQuotas {
-            resources = Json.orEmpty(resources);
-        }
-    }
+            List<ResourceQuota> resources) {}
 
     @ApiType
     public record ResourceQuota(

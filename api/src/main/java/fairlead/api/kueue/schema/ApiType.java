@@ -8,7 +8,10 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** Reads and writes JSON as Kubernetes does, whichever mapper is used: unknown fields are ignored, empty ones left out. */
+/**
+ * Follows Kubernetes with any mapper: unknown fields are ignored, and empty fields are left out. Read such a record
+ * with {@code Json.read}, which turns an absent list or map into an empty one.
+ */
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.TYPE)
 @JacksonAnnotationsInside

@@ -6,7 +6,7 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * A map or an object that server-side apply replaces whole. Lists are so unless marked otherwise. It takes one entry in
+ * A map or an object that server-side apply replaces whole. Lists are atomic by default. Such a field takes one entry in
  * managedFields, which the API server decodes several times for each write.
  */
 @Retention(RetentionPolicy.RUNTIME)

@@ -3,7 +3,6 @@ package fairlead.api.kueue.workload;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.Json;
 import fairlead.api.kueue.schema.ApiType;
 import fairlead.api.kueue.schema.DnsLabel;
 import fairlead.api.kueue.schema.Timestamp;
@@ -44,10 +43,6 @@ public record AdmissionCheckState(
         @JsonPropertyDescription("What the check wants added to the pods before they start.") @Size(max = 18)
         List<PodSetUpdate> podSetUpdates) {
 
-    public AdmissionCheckState {
-        podSetUpdates = Json.orEmpty(podSetUpdates);
-    }
-
     public enum State {
         @JsonProperty("Pending")
         PENDING,
@@ -74,13 +69,5 @@ public record AdmissionCheckState(
             Map<String, String> nodeSelector,
 
             @JsonPropertyDescription("Tolerations to add to its pods.") @Size(max = 8)
-            List<Toleration> tolerations) {
-
-        public PodSetUpdate {
-            labels = Json.orEmpty(labels);
-            annotations = Json.orEmpty(annotations);
-            nodeSelector = Json.orEmpty(nodeSelector);
-            tolerations = Json.orEmpty(tolerations);
-        }
-    }
+            List<Toleration> tolerations) {}
 }

@@ -2,7 +2,6 @@ package fairlead.api.kueue.workload;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.Json;
 import fairlead.api.kueue.schema.ApiType;
 import io.fabric8.generator.annotation.Min;
 import io.fabric8.generator.annotation.Required;
@@ -28,11 +27,6 @@ public record TopologyAssignment(
         @Size(max = 1000)
         List<Slice> slices) {
 
-    public TopologyAssignment {
-        levels = Json.orEmpty(levels);
-        slices = Json.orEmpty(slices);
-    }
-
     @ApiType
     @ValidationRule(
             value = "!has(self.podCounts.individual) || size(self.podCounts.individual) == self.domainCount",
@@ -50,12 +44,7 @@ public record TopologyAssignment(
             List<LevelValues> valuesPerLevel,
 
             @JsonPropertyDescription("How many pods go to each domain.") @Required
-            PodCounts podCounts) {
-
-        public Slice {
-            valuesPerLevel = Json.orEmpty(valuesPerLevel);
-        }
-    }
+            PodCounts podCounts) {}
 
     @ApiType
     @ValidationRule(
@@ -82,12 +71,7 @@ public record TopologyAssignment(
             @JsonPropertyDescription("Each domain's value, less prefix and suffix.")
             @Required
             @Size(min = 1, max = 100000)
-            List<@Size(max = 63) String> roots) {
-
-        public IndividualValues {
-            roots = Json.orEmpty(roots);
-        }
-    }
+            List<@Size(max = 63) String> roots) {}
 
     @ApiType
     @ValidationRule(
@@ -98,10 +82,5 @@ public record TopologyAssignment(
             Integer universal,
 
             @JsonPropertyDescription("Each domain's count, if they differ.") @Size(min = 1, max = 100000)
-            List<@Min(1) Integer> individual) {
-
-        public PodCounts {
-            individual = Json.orEmpty(individual);
-        }
-    }
+            List<@Min(1) Integer> individual) {}
 }

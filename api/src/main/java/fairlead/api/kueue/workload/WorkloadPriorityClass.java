@@ -28,25 +28,9 @@ public final class WorkloadPriorityClass extends CustomResource<Void, Void> {
 
     @JsonPropertyDescription("The priority of workloads created with this class. Higher goes first.")
     @Required
-    private int value;
+    public int value;
 
     @JsonPropertyDescription("Tells users when to choose this class.")
     @Size(max = 2048)
-    private @Nullable String description;
-
-    public int getValue() {
-        return value;
-    }
-
-    public void setValue(int value) {
-        this.value = value;
-    }
-
-    public @Nullable String getDescription() {
-        return description;
-    }
-
-    public void setDescription(@Nullable String description) {
-        this.description = description;
-    }
+    public @Nullable String description;
 }

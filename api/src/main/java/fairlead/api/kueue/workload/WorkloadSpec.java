@@ -3,7 +3,6 @@ package fairlead.api.kueue.workload;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.Json;
 import fairlead.api.kueue.schema.ApiType;
 import fairlead.api.kueue.schema.Atomic;
 import fairlead.api.kueue.schema.DnsLabel;
@@ -55,11 +54,6 @@ public record WorkloadSpec(
         @KeyedBy("name")
         @Size(max = 8)
         List<PreemptionGate> preemptionGates) {
-
-    public WorkloadSpec {
-        podSets = Json.orEmpty(podSets);
-        preemptionGates = Json.orEmpty(preemptionGates);
-    }
 
     @ApiType
     @ValidationRule(
@@ -128,12 +122,7 @@ public record WorkloadSpec(
             Integer podSetSliceSize,
 
             @JsonPropertyDescription("Slices within slices, from the widest level to the narrowest.") @Size(max = 3)
-            List<SliceConstraint> podsetSliceRequiredTopologyConstraints) {
-
-        public TopologyRequest {
-            podsetSliceRequiredTopologyConstraints = Json.orEmpty(podsetSliceRequiredTopologyConstraints);
-        }
-    }
+            List<SliceConstraint> podsetSliceRequiredTopologyConstraints) {}
 
     @ApiType
     public record SliceConstraint(

@@ -3,7 +3,6 @@ package fairlead.api.kueue.workload;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.Json;
 import fairlead.api.kueue.schema.ApiType;
 import fairlead.api.kueue.schema.Atomic;
 import fairlead.api.kueue.schema.DnsLabel;
@@ -24,10 +23,10 @@ import org.jspecify.annotations.Nullable;
 /** What a workload was given, where it runs and how it has fared. */
 @ApiType
 @ValidationRule(
-        value = WorkloadValidation.CLUSTER_IS_FIXED,
+        value = "!has(oldSelf.clusterName) || !has(self.clusterName) || oldSelf.clusterName == self.clusterName",
         message = "clusterName cannot go from one cluster to another; clear it first")
 @ValidationRule(
-        value = WorkloadValidation.CHOSEN_OR_NOMINATED,
+        value = "!has(self.clusterName) || !has(self.nominatedClusterNames) || size(self.nominatedClusterNames) == 0",
         message = "clusterName and nominatedClusterNames cannot both be set; clear one")
 public record WorkloadStatus(
         @JsonPropertyDescription("Where the workload stands: QuotaReserved, Admitted,"
@@ -76,28 +75,13 @@ public record WorkloadStatus(
         @JsonPropertyDescription("The position of each gate in spec.preemptionGates.") @KeyedBy("name") @Size(max = 8)
         List<PreemptionGateState> preemptionGates) {
 
-    public WorkloadStatus {
-        conditions = Json.orEmpty(conditions);
-        reclaimablePods = Json.orEmpty(reclaimablePods);
-        admissionChecks = Json.orEmpty(admissionChecks);
-        resourceRequests = Json.orEmpty(resourceRequests);
-        nominatedClusterNames = Json.orEmpty(nominatedClusterNames);
-        unhealthyNodes = Json.orEmpty(unhealthyNodes);
-        preemptionGates = Json.orEmpty(preemptionGates);
-    }
-
     @ApiType
     public record Admission(
             @JsonPropertyDescription("The ClusterQueue whose quota is held.") @Nullable @ObjectName
             String clusterQueue,
 
             @JsonPropertyDescription("What each pod set was given.") @KeyedBy("name") @Size(max = 18)
-            List<PodSetAssignment> podSetAssignments) {
-
-        public Admission {
-            podSetAssignments = Json.orEmpty(podSetAssignments);
-        }
-    }
+            List<PodSetAssignment> podSetAssignments) {}
 
     @ApiType
     public record PodSetAssignment(
@@ -120,13 +104,7 @@ public record WorkloadStatus(
                     "Pending while the topology assignment is put off until later, Ready once it is made.")
             @Size(max = 7)
             @Nullable
-            DelayedTopologyRequest delayedTopologyRequest) {
-
-        public PodSetAssignment {
-            flavors = Json.orEmpty(flavors);
-            resourceUsage = Json.orEmpty(resourceUsage);
-        }
-    }
+            DelayedTopologyRequest delayedTopologyRequest) {}
 
     public enum DelayedTopologyRequest {
         @JsonProperty("Pending")
@@ -157,24 +135,14 @@ public record WorkloadStatus(
             String name,
 
             @JsonPropertyDescription("What all its pods ask for together.")
-            Map<String, Quantity> resources) {
-
-        public PodSetRequest {
-            resources = Json.orEmpty(resources);
-        }
-    }
+            Map<String, Quantity> resources) {}
 
     @ApiType
     public record SchedulingStats(
             @JsonPropertyDescription("How often the workload was evicted, by cause.")
             @KeyedBy({"reason", "underlyingCause"})
             @Size(max = 256)
-            List<Eviction> evictions) {
-
-        public SchedulingStats {
-            evictions = Json.orEmpty(evictions);
-        }
-    }
+            List<Eviction> evictions) {}
 
     @ApiType
     public record Eviction(

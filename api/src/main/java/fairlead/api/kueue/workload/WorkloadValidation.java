@@ -26,12 +26,6 @@ public final class WorkloadValidation {
                     + " == (has(self.spec.maximumExecutionTimeSeconds) ? self.spec.maximumExecutionTimeSeconds : 0)"
                     + " || !" + WAS_ADMITTED + " || !" + IS_ADMITTED;
 
-    public static final String CLUSTER_IS_FIXED =
-            "!has(oldSelf.clusterName) || !has(self.clusterName) || oldSelf.clusterName == self.clusterName";
-
-    public static final String CHOSEN_OR_NOMINATED =
-            "!has(self.clusterName) || !has(self.nominatedClusterNames) || size(self.nominatedClusterNames) == 0";
-
     static final String CLASS_STAYS_SET_OR_UNSET =
             "has(oldSelf.spec.priorityClassRef) == has(self.spec.priorityClassRef) || !" + HELD_QUOTA;
     static final String CLASS_KIND_IS_FIXED =

@@ -31,7 +31,7 @@ class PreferredNodesTest {
     @MethodSource("kindsThatHoldTheirTemplates")
     void eachPodSetPrefersItsOwnHostsAndMayStillRunAnywhere(String name) {
         var job = Samples.of(name);
-        var copy = steered(job);
+        var copy = withPreferredNodes(job);
 
         assertThat(Samples.templates(copy))
                 .isNotEmpty()
@@ -43,11 +43,11 @@ class PreferredNodesTest {
     void aTrainJobIsLeftAloneSinceItsTemplatesAreInItsRuntime() {
         var job = Samples.of(TRAIN_JOB);
 
-        assertThat(steered(job)).isEqualTo(EveryKindTest.copy(job));
+        assertThat(withPreferredNodes(job)).isEqualTo(EveryKindTest.copy(job));
     }
 
     @Test
-    void theHostThatIsFilledLastIsLikedLess() {
+    void theHostThatIsFilledLastHasALowerWeight() {
         var job = Samples.of("batch/job");
 
         PreferredNodes.apply(job, Samples.templates(job), Map.of("main", List.of("a", "b", "c")));
@@ -62,7 +62,7 @@ class PreferredNodesTest {
         job.withObject("/spec/template/spec/affinity/nodeAffinity")
                 .set("requiredDuringSchedulingIgnoredDuringExecution", required);
 
-        assertThat(steered(job).at("/spec/template/spec/affinity/nodeAffinity"))
+        assertThat(withPreferredNodes(job).at("/spec/template/spec/affinity/nodeAffinity"))
                 .hasSize(2)
                 .contains(required);
     }
@@ -76,15 +76,15 @@ class PreferredNodesTest {
                 "topologySpreadConstraints: [{topologyKey: zone}]",
                 "affinity: nonsense"
             })
-    void aPodWithWishesOfItsOwnIsNotSteered(String wish) {
+    void aPodWithItsOwnPreferencesIsLeftAlone(String preference) {
         var job = Samples.of("batch/job");
-        job.withObject("/spec/template/spec").setAll(yaml(wish));
+        job.withObject("/spec/template/spec").setAll(yaml(preference));
 
-        assertThat(steered(job)).isEqualTo(EveryKindTest.copy(job));
+        assertThat(withPreferredNodes(job)).isEqualTo(EveryKindTest.copy(job));
     }
 
-    /** Each pod set is counted on a host of its own name. */
-    private static ObjectNode steered(ObjectNode job) {
+    /** Plans each pod set on a host that has the pod set's name. */
+    private static ObjectNode withPreferredNodes(ObjectNode job) {
         var copy = EveryKindTest.copy(job);
         var templates = Samples.templates(job);
         PreferredNodes.apply(

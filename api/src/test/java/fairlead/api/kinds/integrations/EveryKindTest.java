@@ -115,7 +115,8 @@ public class EveryKindTest {
             ray.io/raycluster,                 /spec,           true,  false
             workload.codeflare.dev/appwrapper, /spec,           true,  false
             """)
-    void theSwitchesAreWhereTheOperatorLooksAndStayOutOfTheCopy(String name, String at, boolean managed, boolean held) {
+    void suspendAndManagedByAreWhereTheOperatorLooksAndStayOutOfTheCopy(
+            String name, String at, boolean managed, boolean held) {
         var job = Samples.of(name);
         job.withObject(at).put("suspend", true);
         if (managed) {

@@ -40,11 +40,12 @@ class MalformedJobsTest {
     void garbageInAnyFieldIsHarmlessOrRefusedByName(String name) {
         List<String> faults = new ArrayList<>();
         int refusals = 0;
-        for (JsonPointer path : paths(Samples.of(name).path("spec"), JsonPointer.compile("/spec"))
-                .toList()) {
+        ObjectNode sample = Samples.of(name);
+        for (JsonPointer path :
+                paths(sample.path("spec"), JsonPointer.compile("/spec")).toList()) {
             for (JsonNode garbage : GARBAGE) {
                 try {
-                    handle(kind(name), with(Samples.of(name), path, garbage));
+                    handle(kind(name), with(sample.deepCopy(), path, garbage));
                 } catch (RuntimeException e) {
                     refusals++;
                     if (!(e instanceof InvalidInputException) || !names(e.getMessage(), path)) {
@@ -62,8 +63,9 @@ class MalformedJobsTest {
     @MethodSource("fairlead.api.kinds.Samples#names")
     void garbageInSeveralFieldsAtOnceIsNoWorse(String name) {
         Random random = new Random(3);
+        ObjectNode sample = Samples.of(name);
         for (int round = 0; round < 200; round++) {
-            ObjectNode job = Samples.of(name);
+            ObjectNode job = sample.deepCopy();
             for (int i = 0; i < 3; i++) {
                 var paths =
                         paths(job.path("spec"), JsonPointer.compile("/spec")).toList();

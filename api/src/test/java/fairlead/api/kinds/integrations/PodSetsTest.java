@@ -101,7 +101,7 @@ class PodSetsTest {
     }
 
     @Test
-    void aVolcanoCopyKeepsItsPluginsAndGangAndGainsNoSwitch() {
+    void aVolcanoCopyKeepsItsPluginsAndGangAndGainsNoSuspendField() {
         var job = Samples.of(VOLCANO);
         kind(VOLCANO).setSuspended(job, true);
 

@@ -69,7 +69,7 @@ class SeveralPodSetsTest {
     }
 
     @Test
-    void theSwitchesAreReadAndRemovedWhereTheKindKeepsThem() {
+    void suspendAndManagedByAreReadAndRemovedWhereTheKindKeepsThem() {
         assertThat(kind.isSuspended(job)).isTrue();
         assertThat(kind.managedBy(job)).isEqualTo("kueue.x-k8s.io/multikueue");
         assertThat(Copies.prepare(kind, job, kind.templates(job, ReferencedObjects.NONE), Map.of())

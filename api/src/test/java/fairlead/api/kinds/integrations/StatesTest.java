@@ -52,7 +52,7 @@ class StatesTest {
             batch.volcano.sh/job              | {state: {phase: Completing}}                                              |
             batch.volcano.sh/job              | {state: {phase: Restarting}}                                              |
             """)
-    void theOthersEndWithAPhase(String name, String status, Boolean succeeded) {
+    void theOtherKindsEndWithAPhase(String name, String status, Boolean succeeded) {
         assertThat(kind(name).outcome(yaml("status: " + status)).map(JobKind.Outcome::succeeded))
                 .isEqualTo(Optional.ofNullable(succeeded));
     }
@@ -69,7 +69,7 @@ class StatesTest {
             workload.codeflare.dev/appwrapper | {conditions: [{type: PodsReady, status: "True"}]}  | {phase: Running}
             batch.volcano.sh/job              | {state: {phase: Running}}                          | {state: {phase: Pending}}
             """)
-    void isReadyByItsOwnControllersAccount(String name, String ready, String notYet) {
+    void isReadyWhenItsControllerReportsThat(String name, String ready, String notYet) {
         assertThat(kind(name).isReady(Samples.of(name).set("status", yaml(ready))))
                 .isTrue();
         assertThat(kind(name).isReady(Samples.of(name).set("status", yaml(notYet))))

@@ -148,7 +148,7 @@ class StatusMirroringTest {
     }
 
     @Test
-    void theSameNewsLaterChangesNothingAndSoCostsNoWrite() {
+    void aRepeatedStatusChangesNothingAndSoCostsNoWrite() {
         var idle = kind.idleStatus(yaml("{}"), NOW);
         var running = kind.mirroredStatus(jobWith(idle), yaml("{active: 1}"), NOW);
 

@@ -127,7 +127,7 @@ class ProgressTest {
             false | startTime: t, conditions: [{type: Suspended, status: 'True'}]            | false
             false | succeeded: 83                                                            | true
             """)
-    void aJobHasStoppedOnlyOnItsControllersWord(boolean suspended, String status, boolean stopped) {
+    void aJobHasStoppedOnlyOnceItsControllerReportsThat(boolean suspended, String status, boolean stopped) {
         assertThat(JOB.hasStopped(job("suspend: " + suspended, status))).isEqualTo(stopped);
     }
 

@@ -1,10 +1,10 @@
 package fairlead.api.kueue.conversion;
 
+import static fairlead.api.Manifests.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import fairlead.api.InvalidInputException;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -13,7 +13,6 @@ import tools.jackson.databind.node.ObjectNode;
 class ConversionTest {
     private static final String OLD = "kueue.x-k8s.io/v1beta1";
     private static final String NEW = "kueue.x-k8s.io/v1beta2";
-    private static final KubernetesSerialization YAML = new KubernetesSerialization();
 
     @Test
     void aClusterQueueKeepsItsCohort() {
@@ -185,9 +184,7 @@ class ConversionTest {
     }
 
     private static ObjectNode object(String apiVersion, String kind, String body) {
-        ObjectNode object = YAML.unmarshal(body, ObjectNode.class)
-                .put("apiVersion", apiVersion)
-                .put("kind", kind);
+        ObjectNode object = yaml(body).put("apiVersion", apiVersion).put("kind", kind);
         object.putObject("metadata").put("namespace", "team").put("name", "sample");
         return object;
     }

@@ -50,7 +50,7 @@ class RoundTripTest {
             ObjectNode back = kind.stored().convert(kind.served().convert(stored));
 
             ONLY_IN_V1BETA2.forEach(
-                    field -> stored.findParents(field).forEach(parent -> JsonEdits.take(parent, "/" + field)));
+                    field -> stored.findParents(field).forEach(parent -> Json.remove(parent, "/" + field)));
             assertThat(back).as("seed %d", seed).isEqualTo(stored);
         }
     }
@@ -89,25 +89,25 @@ class RoundTripTest {
 
     private static void assertFits(Version target, ObjectNode object, int seed) {
         JsonNode converted = target.convert(object).remove(List.of("apiVersion", "kind"));
-        assertThat(strangers(converted, target.schema(), ""))
+        assertThat(unknownPaths(converted, target.schema(), ""))
                 .as("seed %d, to %s", seed, target.apiVersion())
                 .isEmpty();
     }
 
     /** The paths that the API server would prune, or whose value is outside the enum. */
-    private static Stream<String> strangers(JsonNode value, JsonNode schema, String path) {
+    private static Stream<String> unknownPaths(JsonNode value, JsonNode schema, String path) {
         if (schema.isMissingNode()
                 || (schema.has("enum") && schema.path("enum").valueStream().noneMatch(value::equals))) {
             return Stream.of(path);
         }
         if (value.isArray()) {
-            return value.valueStream().flatMap(item -> strangers(item, schema.path("items"), path));
+            return value.valueStream().flatMap(item -> unknownPaths(item, schema.path("items"), path));
         }
         return value.propertyStream().flatMap(field -> {
             JsonNode known = schema.has("properties")
                     ? schema.path("properties").path(field.getKey())
                     : schema.path("additionalProperties");
-            return strangers(field.getValue(), known, path + "." + field.getKey());
+            return unknownPaths(field.getValue(), known, path + "." + field.getKey());
         });
     }
 

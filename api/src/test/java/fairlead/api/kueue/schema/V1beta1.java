@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Map;
-import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -50,8 +49,8 @@ final class V1beta1 {
         }
     }
 
-    private static JsonPointer schemaOf(String field) {
-        return JsonPointer.compile("/schema/openAPIV3Schema/properties/" + field.replace(".", "/properties/"));
+    private static String schemaOf(String field) {
+        return "/schema/openAPIV3Schema/properties/" + field.replace(".", "/properties/");
     }
 
     private static void patch(JsonNode target, JsonNode patch) {

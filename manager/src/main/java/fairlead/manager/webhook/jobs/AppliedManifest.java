@@ -34,16 +34,15 @@ public record AppliedManifest(boolean serverSide, boolean suspends, boolean susp
         if (isServerSide(writer, before, job)) {
             return serverSide(kind, writer, before, job);
         }
-        boolean said = lastSuspend(kind, before).orElse(false);
+        boolean previous = lastSuspend(kind, before).orElse(false);
         Optional<JsonNode> manifest = lastApplied(job).filter(found -> isClientSide(writer, before));
         if (manifest.isPresent()) {
             boolean sameSpec = lastApplied(before)
-                    .filter(previous ->
-                            previous.path("spec").equals(manifest.get().path("spec")))
+                    .filter(stored -> stored.path("spec").equals(manifest.get().path("spec")))
                     .isPresent();
             boolean exported = manifest.get().at("/metadata/annotations").has(Names.HELD_ANNOTATION);
-            boolean suspends = exported ? said : kind.isSuspended(manifest.get());
-            return Optional.of(new AppliedManifest(false, suspends, said, sameSpec));
+            boolean suspends = exported ? previous : kind.isSuspended(manifest.get());
+            return Optional.of(new AppliedManifest(false, suspends, previous, sameSpec));
         }
         // Helm 3 stores no manifest on the object and sends only differences. If no annotation records what the last
         // manifest said, assume a repeat, so that the job keeps running.
@@ -53,16 +52,16 @@ public record AppliedManifest(boolean serverSide, boolean suspends, boolean susp
                 : Optional.empty();
     }
 
-    /**
-     * Whether the writer stores no last-applied manifest, so that only Fairlead's annotation can record its suspend.
-     */
-    static boolean leavesNoCopy(String writer, JsonNode before, JsonNode job) {
+    /** Whether the writer stores no last-applied manifest, so that Fairlead must record the manifest's suspend. */
+    static boolean omitsLastApplied(String writer, JsonNode before, JsonNode job) {
         return HELM.contains(writer) || isServerSide(writer, before, job);
     }
 
     /** Whether the update comes from a whole manifest, which lacks the annotations that Fairlead has put on the job. */
     static boolean isWhole(String writer, JsonNode before, JsonNode job) {
-        return writer.equals("kubectl-replace") || isClientSide(writer, before) || leavesNoCopy(writer, before, job);
+        return writer.equals("kubectl-replace")
+                || isClientSide(writer, before)
+                || omitsLastApplied(writer, before, job);
     }
 
     /** A tool may apply and patch under one name. A patch changes the tool's Update entry in managedFields. */
@@ -76,12 +75,12 @@ public record AppliedManifest(boolean serverSide, boolean suspends, boolean susp
         String suspend = kind.description().suspend();
         JsonNode owned = ManagedFields.fieldsOf(job, writer, APPLY);
         JsonNode ownedBefore = ManagedFields.fieldsOf(before, writer, APPLY);
-        boolean names = kind.canSuspend() && ManagedFields.include(owned, suspend);
+        boolean ownsSuspend = kind.canSuspend() && ManagedFields.include(owned, suspend);
         if (owned.at("/f:metadata/f:annotations").has("f:" + Names.HELD_ANNOTATION)) {
             return Optional.empty();
         }
         // Controllers and dashboards apply the one field that they mean to change.
-        if (ManagedFields.countInSpec(owned) <= (names ? 1 : 0)) {
+        if (ManagedFields.countInSpec(owned) <= (ownsSuspend ? 1 : 0)) {
             return Optional.empty();
         }
         // Flux removes other field managers with a patch under the name that it applies with. That is not a new
@@ -90,13 +89,14 @@ public record AppliedManifest(boolean serverSide, boolean suspends, boolean susp
                 && ManagedFields.haveChangedForOthers(writer, before, job)) {
             return Optional.empty();
         }
-        Optional<Boolean> said = lastSuspend(kind, before);
+        Optional<Boolean> previous = lastSuspend(kind, before);
         // A writer that has never set suspend may be a second applier, which leaves that field to the first.
-        boolean suspends =
-                names ? kind.isSuspended(job) : said.orElse(false) && !ManagedFields.include(ownedBefore, suspend);
+        boolean suspends = ownsSuspend
+                ? kind.isSuspended(job)
+                : previous.orElse(false) && !ManagedFields.include(ownedBefore, suspend);
         // An earlier release may have created the job without the annotation. Assume a repeat, since stopping the job
         // by mistake would lose its work.
-        return Optional.of(new AppliedManifest(true, suspends, said.orElse(!ownedBefore.isMissingNode()), false));
+        return Optional.of(new AppliedManifest(true, suspends, previous.orElse(!ownedBefore.isMissingNode()), false));
     }
 
     /** Other client-side appliers are recognised by owning kubectl's last-applied annotation. */

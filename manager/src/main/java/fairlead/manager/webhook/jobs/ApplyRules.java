@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -42,24 +41,22 @@ public final class ApplyRules {
 
     private ApplyRules() {}
 
-    /**
-     * Records a new job's suspend and gates in annotations. {@code written} is the job before Fairlead suspended it.
-     */
+    /** Records a new job's suspend and gates in annotations. {@code written} is the job as its author sent it. */
     public static Verdict onCreate(JobKind kind, ObjectNode written, String writer, Verdict verdict) {
         if (!(verdict instanceof Verdict.Allow allow) || !JobRules.hasQueueLabel(allow.object())) {
             return verdict;
         }
         // A running job that is restored from a backup is not suspended, whatever its manifest says.
         boolean suspends = kind.isSuspended(written)
-                || Boolean.parseBoolean(Meta.of(written).annotations().get(Names.MANIFEST_SUSPEND_ANNOTATION));
-        boolean leavesNoCopy = AppliedManifest.leavesNoCopy(writer, MissingNode.getInstance(), written);
-        ObjectNode noted = ManagerAnnotations.replace(
-                allow.object(), Names.MANIFEST_SUSPEND_ANNOTATION, suspendAnnotation(suspends, leavesNoCopy));
+                || Boolean.parseBoolean(Meta.annotation(written, Names.MANIFEST_SUSPEND_ANNOTATION));
+        boolean omitsLastApplied = AppliedManifest.omitsLastApplied(writer, MissingNode.getInstance(), written);
+        ObjectNode annotated = ManagerAnnotations.replace(
+                allow.object(), Names.MANIFEST_SUSPEND_ANNOTATION, suspendAnnotation(suspends, omitsLastApplied));
         String gates = Meta.of(written).annotations().get(AdmissionGates.ANNOTATION);
         if (gates != null) {
-            noted.withObject("/metadata/annotations").put(Names.MANIFEST_GATES_ANNOTATION, gates);
+            annotated.withObject("/metadata/annotations").put(Names.MANIFEST_GATES_ANNOTATION, gates);
         }
-        return new Verdict.Allow(noted, allow.warnings());
+        return new Verdict.Allow(annotated, allow.warnings());
     }
 
     public static Verdict onUpdate(JobKind kind, ObjectNode before, ObjectNode job, String writer, JobContext context) {
@@ -100,10 +97,10 @@ public final class ApplyRules {
         }
 
         // 3. Record what the manifest said, and warn if that does not have the effect that it seems to.
-        Optional<String> note = manifest.isPresent()
-                ? suspendAnnotation(manifest.get().suspends(), AppliedManifest.leavesNoCopy(writer, before, job))
+        Optional<String> suspendValue = manifest.isPresent()
+                ? suspendAnnotation(manifest.get().suspends(), AppliedManifest.omitsLastApplied(writer, before, job))
                 : Optional.ofNullable(stored.get(Names.MANIFEST_SUSPEND_ANNOTATION));
-        ObjectNode result = ManagerAnnotations.replace(allow.object(), Names.MANIFEST_SUSPEND_ANNOTATION, note);
+        ObjectNode result = ManagerAnnotations.replace(allow.object(), Names.MANIFEST_SUSPEND_ANNOTATION, suspendValue);
         if (held && suspends == Suspends.NEWLY) {
             // The job is suspended already. Without the held annotation, that counts as a suspension by its owner.
             result = ManagerAnnotations.replace(result, Names.HELD_ANNOTATION, Optional.empty());
@@ -138,23 +135,21 @@ public final class ApplyRules {
     private static ObjectNode withStoredAnnotations(ObjectNode before, ObjectNode job) {
         Meta was = Meta.of(before);
         ObjectNode result = ManagerAnnotations.replace(job, ManagerAnnotations.RESTORABLE, was.annotations());
-        if (!AdmissionGates.areRepeated(was, Meta.of(job))) {
+        Meta is = Meta.of(job);
+        if (!AdmissionGates.areRepeated(was, is)) {
             return result;
         }
         List<String> gates = new ArrayList<>(AdmissionGates.of(was));
-        gates.retainAll(AdmissionGates.of(Meta.of(job)));
+        gates.retainAll(AdmissionGates.of(is));
         return ManagerAnnotations.replace(
                 result,
                 AdmissionGates.ANNOTATION,
                 gates.isEmpty() ? Optional.empty() : Optional.of(String.join(",", gates)));
     }
 
-    /**
-     * The manifest-suspend annotation. Without a last-applied manifest, "false" is stored too, since absent means
-     * unknown.
-     */
-    private static Optional<String> suspendAnnotation(boolean suspends, boolean leavesNoCopy) {
-        return suspends || leavesNoCopy ? Optional.of(Boolean.toString(suspends)) : Optional.empty();
+    /** Without a last-applied manifest "false" is stored too, since an absent annotation then means unknown. */
+    private static Optional<String> suspendAnnotation(boolean suspends, boolean omitsLastApplied) {
+        return suspends || omitsLastApplied ? Optional.of(Boolean.toString(suspends)) : Optional.empty();
     }
 
     /** Whether the only edit is the loss of injected info, which happens because an apply replaces most lists whole. */
@@ -185,10 +180,7 @@ public final class ApplyRules {
         return result;
     }
 
-    /**
-     * Keeps Fairlead's managedBy when the manifest names the kind's own controller, or none. Not every kind forbids
-     * that.
-     */
+    /** Keeps Fairlead's managedBy if the manifest names the kind's own controller or none, as some kinds allow. */
     private static void keepManagedBy(JobKind kind, ObjectNode before, ObjectNode job) {
         if (kind.managedBy(before).equals(Names.MANAGED_BY)
                 && List.of("", kind.description().ownController()).contains(kind.managedBy(job))) {
@@ -204,10 +196,6 @@ public final class ApplyRules {
     }
 
     private static void copy(JsonNode from, ObjectNode to, String path) {
-        if (from.at(path).isMissingNode()) {
-            Json.remove(to, JsonPointer.compile(path));
-        } else {
-            Json.put(to, JsonPointer.compile(path), from.at(path).deepCopy());
-        }
+        Json.put(to, path, from.at(path));
     }
 }

@@ -4,6 +4,7 @@ import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.PodSetTemplate;
 import fairlead.api.kinds.copy.GoRoundTrip;
 import fairlead.api.kinds.copy.PodSetInjection;
 import fairlead.api.kinds.validation.AdmissionGates;
@@ -11,6 +12,7 @@ import fairlead.api.kinds.validation.JobSize;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Syntax;
+import fairlead.api.protocol.JsonLimits;
 import fairlead.manager.lifecycle.model.LastAttempt;
 import fairlead.manager.webhook.Verdict;
 import java.util.ArrayList;
@@ -20,7 +22,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -41,12 +42,11 @@ public final class JobRules {
         if (!Set.of("", Names.MANAGED_BY).contains(manager)
                 && !manager.equals(kind.description().ownController())) {
             return deny(
-                    kind,
                     job,
                     "is managed by %s, so Fairlead cannot dispatch it. Remove managedBy, or the label %s."
                             .formatted(manager, Names.QUEUE_LABEL));
         }
-        return invalid(kind, job, context).orElseGet(() -> {
+        return whyInvalid(kind, job, context).map(why -> deny(job, why)).orElseGet(() -> {
             // A clone of a job that ran on the hub would otherwise keep that run's flavor and labels.
             ObjectNode queued = withProtected(PodSetInjection.restore(kind, job), Map.of());
             // The job may come from a backup, and its attempt may still run or have ended.
@@ -56,7 +56,7 @@ public final class JobRules {
             kind.setSuspended(queued, true);
             // Set managedBy even if the queue does not exist yet, because the field cannot be added later.
             if (kind.hasManagedBy() && !context.hubLocal()) {
-                Json.put(queued, JsonPointer.compile(kind.description().managedBy()), Names.MANAGED_BY);
+                Json.put(queued, kind.description().managedBy(), Names.MANAGED_BY);
             }
             return new Verdict.Allow(queued, JobSettings.ignored(kind, queued));
         });
@@ -74,7 +74,6 @@ public final class JobRules {
         if (!hasQueueLabel(job)) {
             return managed || ManagerAnnotations.PROTECTED.stream().anyMatch(was.annotations()::containsKey)
                     ? deny(
-                            kind,
                             job,
                             "cannot leave its queue: %s. Keep the label %s, or delete it."
                                     .formatted(
@@ -85,21 +84,22 @@ public final class JobRules {
         if (!was.labels().containsKey(Names.QUEUE_LABEL)) {
             return !managed && kind.hasManagedBy() && !context.hubLocal()
                     ? deny(
-                            kind,
                             job,
                             "cannot join a queue, because managedBy cannot be added. Create it again with the label.")
                     : onCreate(kind, job, context);
         }
+        Meta is = Meta.of(job);
         try {
-            AdmissionGates.checkEdit(was, Meta.of(job));
+            AdmissionGates.checkEdit(was, is);
             JobSize.checkEdit(before, job);
         } catch (InvalidInputException refused) {
-            return deny(kind, job, "cannot take this edit. " + refused.getMessage());
+            return deny(job, "cannot take this edit. " + refused.getMessage());
         }
         // Only what has changed is judged, so that a job which has become unreadable can still be suspended.
         List<String> edits = edits(kind, before, job);
-        boolean unchanged = edits.isEmpty() && !JobSettings.hasLiveEdit(was, Meta.of(job));
-        return (unchanged ? Optional.<Verdict>empty() : invalid(kind, job, context))
+        boolean unchanged = edits.isEmpty() && !JobSettings.hasLiveEdit(was, is);
+        return (unchanged ? Optional.<String>empty() : whyInvalid(kind, job, context))
+                .map(why -> deny(job, why))
                 .orElseGet(() -> edited(kind, before, job, edits));
     }
 
@@ -120,7 +120,6 @@ public final class JobRules {
                     ? "Deactivate its Workload, change it and activate that again"
                     : "Suspend it, change it and resume it";
             return deny(
-                    kind,
                     job,
                     "is running, so a change of %s cannot be applied. %s; it then %s."
                             .formatted(
@@ -146,9 +145,7 @@ public final class JobRules {
         return new Verdict.Allow(result, warnings);
     }
 
-    /**
-     * Only the top-level job is queued. Some controllers copy all labels to their children, so the label is removed.
-     */
+    /** Only the top-level job is queued, so a queue label that a controller has copied to a child is removed. */
     private static Verdict asChild(ObjectNode job) {
         ObjectNode child = withProtected(job, Map.of());
         child.withObject("/metadata/labels").remove(Names.QUEUE_LABEL);
@@ -166,41 +163,37 @@ public final class JobRules {
                 .toList();
     }
 
-    private static Optional<Verdict> invalid(JobKind kind, ObjectNode job, JobContext context) {
+    /** Why the job cannot be queued, as the rest of a sentence that starts with the job's name. */
+    private static Optional<String> whyInvalid(JobKind kind, ObjectNode job, JobContext context) {
         String queue = Json.text(job.at("/metadata/labels").path(Names.QUEUE_LABEL));
         if (!Syntax.DNS_SUBDOMAIN.matches(queue)) {
-            return Optional.of(deny(
-                    kind,
-                    job,
-                    "has \"%s\" as its label %s. Use the name of a LocalQueue in its namespace."
-                            .formatted(queue, Names.QUEUE_LABEL)));
+            return Optional.of("has \"%s\" as its label %s. Use the name of a LocalQueue in its namespace."
+                    .formatted(queue, Names.QUEUE_LABEL));
         }
         if (context.hubLocal() && !kind.canSuspend()) {
-            return Optional.of(deny(
-                    kind,
-                    job,
+            return Optional.of(
                     "cannot be suspended, so it cannot wait in %s, which runs jobs on the hub. Use a queue that dispatches."
-                            .formatted(queue)));
+                            .formatted(queue));
         }
         try {
             ObjectNode written = PodSetInjection.restore(kind, job);
-            kind.validate(written);
-            JobLimits.check(kind, written);
-            JobSettings.validate(kind, written);
+            List<PodSetTemplate> templates = kind.validate(written);
+            JsonLimits.checkJob(written);
+            JobSize.checkSubmitted(written, templates);
+            JobSettings.validate(kind, written, templates);
         } catch (InvalidInputException unreadable) {
-            return Optional.of(deny(kind, job, "cannot be queued. " + unreadable.getMessage()));
+            return Optional.of("cannot be queued. " + unreadable.getMessage());
         }
         return context.forbidden()
-                .map(component -> deny(
-                        kind,
-                        job,
+                .map(component ->
                         "has a %s in %s, which you may not create in this namespace. Ask for that right, or remove it."
-                                .formatted(component.kind(), component.field())));
+                                .formatted(component.kind(), component.field()));
     }
 
-    private static Verdict deny(JobKind kind, JsonNode job, String predicate) {
-        ObjectKey key = ObjectKey.of(job);
-        String name = key.name().isEmpty() ? Json.text(job.at("/metadata/generateName")) : key.name();
-        return Verdict.deny(kind.type().kind() + " " + name + " " + predicate);
+    /** The message starts with the object's kind and its name, or the prefix of a name that is yet to be generated. */
+    static Verdict deny(JsonNode object, String predicate) {
+        String name = Json.text(
+                object.at(ObjectKey.of(object).name().isEmpty() ? "/metadata/generateName" : "/metadata/name"));
+        return Verdict.deny(Json.text(object.path("kind")) + " " + name + " " + predicate);
     }
 }

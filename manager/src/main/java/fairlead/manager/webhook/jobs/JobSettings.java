@@ -6,9 +6,11 @@ import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.Text;
 import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.PodSetTemplate;
 import fairlead.api.kinds.validation.AdmissionGates;
 import fairlead.api.kinds.validation.UnsupportedSettings;
 import fairlead.api.kube.Meta;
+import fairlead.api.kube.ResourceType;
 import fairlead.api.worker.KeepFinished;
 import fairlead.api.worker.OnWorkerLost;
 import fairlead.api.worker.PlacementRules;
@@ -38,8 +40,8 @@ final class JobSettings {
 
     private JobSettings() {}
 
-    /** Throws {@link InvalidInputException}, naming the bad label or annotation. The job's spec must be readable. */
-    static void validate(JobKind kind, JsonNode job) {
+    /** Throws {@link InvalidInputException}, naming the bad label or annotation.  */
+    static void validate(JobKind kind, JsonNode job, List<PodSetTemplate> templates) {
         Meta meta = Meta.of(job);
         String seconds = meta.labels().get(Names.MAX_EXECUTION_LABEL);
         if (seconds != null) {
@@ -49,7 +51,7 @@ final class JobSettings {
         OnWorkerLost.in(meta.annotations());
         KeepFinished.in(meta.annotations());
         AdmissionGates.validate(meta);
-        UnsupportedSettings.setting(job, JobLimits.ownTemplates(kind, job)).ifPresent(cause -> {
+        UnsupportedSettings.setting(job, templates).ifPresent(cause -> {
             throw new InvalidInputException(cause);
         });
         if (isBatchJob(kind)) {
@@ -112,20 +114,14 @@ final class JobSettings {
     }
 
     private static Optional<String> placeOf(String key) {
-        return Map.of(
-                        LABELS,
-                        "a label of the job",
-                        PlacementRules.ANNOTATIONS,
-                        "an annotation of the job",
-                        PARTIAL_ADMISSION,
-                        "an annotation of a batch/v1 Job that is queued itself",
-                        TOPOLOGY,
-                        "an annotation of a pod template")
-                .entrySet()
-                .stream()
-                .filter(place -> place.getKey().contains(key))
-                .map(Map.Entry::getValue)
-                .findAny();
+        if (LABELS.contains(key)) {
+            return Optional.of("a label of the job");
+        } else if (PlacementRules.ANNOTATIONS.contains(key)) {
+            return Optional.of("an annotation of the job");
+        } else if (PARTIAL_ADMISSION.contains(key)) {
+            return Optional.of("an annotation of a batch/v1 Job that is queued itself");
+        }
+        return TOPOLOGY.contains(key) ? Optional.of("an annotation of a pod template") : Optional.empty();
     }
 
     private static List<String> annotations(JobKind kind) {
@@ -138,7 +134,7 @@ final class JobSettings {
     private static void validateMinimum(JsonNode spec, @Nullable String minimum) {
         int pods = Math.min(
                 spec.path("parallelism").asInt(1), spec.path("completions").asInt(Integer.MAX_VALUE));
-        if (minimum != null && !isBetweenOneAnd(pods - 1, minimum)) {
+        if (minimum != null && !(minimum.matches("0*[1-9][0-9]{0,9}") && Long.parseLong(minimum) < pods)) {
             throw new InvalidInputException(
                     "The annotation %s is \"%s\". Use a whole number above 0 and below %d, the pods that it runs at once."
                             .formatted(Names.MIN_PARALLELISM_ANNOTATION, minimum, pods));
@@ -159,11 +155,7 @@ final class JobSettings {
         }
     }
 
-    private static boolean isBetweenOneAnd(int most, String text) {
-        return text.matches("[0-9]{1,18}") && Long.parseLong(text) >= 1 && Long.parseLong(text) <= most;
-    }
-
     private static boolean isBatchJob(JobKind kind) {
-        return kind.type().qualifiedPlural().equals("jobs.batch");
+        return kind.type().equals(ResourceType.JOB);
     }
 }

@@ -12,7 +12,7 @@ final class ManagerAnnotations {
     static final List<String> PROTECTED = List.of(
             Names.STARTED_ANNOTATION, Names.HELD_ANNOTATION, Names.INJECTED_ANNOTATION, Names.CARRIED_OVER_ANNOTATION);
 
-    /** A restore must keep these. A user may remove one with a patch, but a manifest that lacks one does not remove it. */
+    /** A restore must keep these. A patch may remove them, but a manifest that merely lacks them does not. */
     static final List<String> RESTORABLE = List.of(
             Names.LAST_ATTEMPT_ANNOTATION,
             Names.DEACTIVATED_ANNOTATION,

@@ -1,10 +1,11 @@
 package fairlead.manager.webhook.jobs;
 
+import static fairlead.manager.webhook.jobs.JobRules.deny;
+
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.integrations.JobKinds;
-import fairlead.api.kube.Meta;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.webhook.Verdict;
 import java.util.Optional;
@@ -26,9 +27,7 @@ public final class QueueLabelRules {
         return context.child() ? Verdict.allow(object) : deny(object, whyNotQueued(kinds, object));
     }
 
-    /**
-     * If {@link JobRules} would still change the job, the job bypassed the mutating webhook or was changed after it.
-     */
+    /** A job that {@link JobRules} would still change has bypassed the mutating webhook, or was changed after it. */
     private static Verdict labelledJob(JobKind kind, JsonNode before, ObjectNode job, JobContext context) {
         Verdict verdict = before instanceof ObjectNode stored
                 ? JobRules.onUpdate(kind, stored, job, context)
@@ -85,10 +84,5 @@ public final class QueueLabelRules {
         return cause
                 + "Remove the label, or have the kind described (docs/job-kinds.md). If it makes no pods, annotate it with %s: \"true\"."
                         .formatted(Names.NO_PODS_ANNOTATION);
-    }
-
-    private static Verdict deny(JsonNode object, String predicate) {
-        return Verdict.deny(
-                Json.text(object.path("kind")) + " " + Meta.of(object).name() + " " + predicate);
     }
 }

@@ -22,9 +22,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/**
- * Validates the objects that set up queues and workers. Schema validation comes later, so any field may be malformed.
- */
+/** Validates the objects that set up queues and workers. The schema is checked later, so any field may be bad. */
 public record QueueSetupRules(ResourceType type, Set<String> annotations, BiConsumer<JsonNode, FieldErrors> check) {
     public static final List<QueueSetupRules> ALL = List.of(
             new QueueSetupRules(
@@ -46,15 +44,10 @@ public record QueueSetupRules(ResourceType type, Set<String> annotations, BiCons
                     HubTypes.WORKER_CLUSTER, Set.of(Names.TOKEN_HASH_ANNOTATION), QueueSetupRules::checkWorker));
 
     public static Optional<QueueSetupRules> of(JsonNode object) {
-        return ALL.stream()
-                .filter(rules -> rules.type.kind().equals(Json.text(object.path("kind")))
-                        && rules.type.apiVersion().equals(Json.text(object.path("apiVersion"))))
-                .findFirst();
+        return ALL.stream().filter(rules -> rules.type.isTypeOf(object)).findFirst();
     }
 
-    /**
-     * Reports only new errors, so that an invalid object can still be edited. On a create, {@code before} is absent.
-     */
+    /** Reports only new errors, so that an invalid object can still be edited. A create has no {@code before}. */
     public Verdict judge(JsonNode before, ObjectNode object) {
         List<String> errors = added(this::errors, before, object);
         return errors.isEmpty()

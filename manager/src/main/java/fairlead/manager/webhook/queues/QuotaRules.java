@@ -82,8 +82,7 @@ final class QuotaRules {
     }
 
     private void checkGroup(JsonNode group) {
-        List<String> covered =
-                group.path("coveredResources").valueStream().map(Json::text).toList();
+        List<String> covered = Json.texts(group.path("coveredResources"));
         for (String resource : covered) {
             errors.checkKey(GROUPS, resource);
             if (!resources.add(resource)) {

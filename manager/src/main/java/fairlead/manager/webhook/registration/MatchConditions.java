@@ -23,7 +23,7 @@ final class MatchConditions {
             new ResourceType("apps", "v1", "deployments", "Deployment"),
             new ResourceType("apps", "v1", "replicasets", "ReplicaSet"),
             new ResourceType("apps", "v1", "statefulsets", "StatefulSet"),
-            new ResourceType("batch", "v1", "jobs", "Job"));
+            ResourceType.JOB);
 
     /** Built-in API groups that run no pods. The k8s.io suffix alone proves nothing: Spark's operator uses it too. */
     private static final List<String> GROUPS_WITHOUT_PODS = Stream.of(
@@ -63,7 +63,7 @@ final class MatchConditions {
      * Selects a server-side apply that leaves the object unchanged but may change what the manifest says about {@code
      * suspend}. It skips the usual running job, which is resumed and whose manifest did not suspend it.
      */
-    static final String NEWS_OF_SUSPEND = ("!has(object.metadata.deletionTimestamp)"
+    static final String APPLY_MAY_CHANGE_SUSPEND = ("!has(object.metadata.deletionTimestamp)"
                     + " && (!%s.hasValue() || %s.hasValue() || %s.orValue('') != 'false') && %s")
             .formatted(
                     annotation("object", Names.STARTED_ANNOTATION),

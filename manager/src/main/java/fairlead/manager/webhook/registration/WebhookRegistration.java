@@ -75,7 +75,9 @@ public record WebhookRegistration(
                 .on(jobTypes(), "CREATE", "UPDATE")
                 .withLabel(Names.QUEUE_LABEL)
                 .when("not-the-manager", notByManager)
-                .when("user-edit", "%s || (%s)".formatted(MatchConditions.USER_EDIT, MatchConditions.NEWS_OF_SUSPEND));
+                .when(
+                        "user-edit",
+                        "%s || (%s)".formatted(MatchConditions.USER_EDIT, MatchConditions.APPLY_MAY_CHANGE_SUSPEND));
         // Fails open: this webhook only refuses edits that would have no effect.
         webhook(configuration, "workloads", WebhookPath.ADMIT, FailurePolicy.IGNORE)
                 .on(Stream.of(HubTypes.WORKLOAD), "UPDATE")

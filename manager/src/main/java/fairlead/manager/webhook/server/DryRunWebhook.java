@@ -6,7 +6,7 @@ import fairlead.api.Problem;
 import fairlead.api.inspect.Explanation;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.integrations.JobKinds;
-import fairlead.api.kube.Meta;
+import fairlead.api.kube.ObjectKey;
 import fairlead.manager.webhook.Verdict;
 import fairlead.manager.webhook.jobs.JobContext;
 import fairlead.manager.webhook.jobs.JobRules;
@@ -50,7 +50,7 @@ public record DryRunWebhook(
                     "Fairlead queues no %s of %s, and refuses the queue label on one that may run pods. See docs/job-kinds.md."
                             .formatted(Json.text(job.path("kind")), Json.text(job.path("apiVersion"))))));
         }
-        String namespace = Meta.of(job).key().namespace();
+        String namespace = ObjectKey.of(job).namespace();
         if (!JobRules.hasQueueLabel(job) && isExempt.test(namespace)) {
             return Future.succeededFuture(new Outcome.LeftAlone(NO_QUEUE));
         }

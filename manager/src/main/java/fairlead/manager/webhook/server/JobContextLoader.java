@@ -34,8 +34,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param knownQueues says whether a LocalQueue is hub-local, if the manager has seen it and its ClusterQueue
  */
 public record JobContextLoader(KubeClient hub, Function<ObjectKey, Optional<Boolean>> knownQueues) {
-    private static final ResourceType ACCESS_REVIEW =
-            new ResourceType("authorization.k8s.io", "v1", "subjectaccessreviews", "SubjectAccessReview");
+
     /** Owner references can form a cycle. */
     private static final int MAX_DEPTH = 8;
 
@@ -151,7 +150,7 @@ public record JobContextLoader(KubeClient hub, Function<ObjectKey, Optional<Bool
                 .map(kind -> kind.type().plural())
                 .orElseGet(() -> Pluralize.toPlural(component.kind().toLowerCase(Locale.ROOT)));
         JsonNode user = request.path("userInfo");
-        ObjectNode review = ACCESS_REVIEW.newObject(ObjectKey.cluster(""));
+        ObjectNode review = ResourceType.ACCESS_REVIEW.newObject(ObjectKey.cluster(""));
         ObjectNode spec = review.putObject("spec").put("user", Json.text(user.path("username")));
         Stream.of("uid", "groups", "extra").filter(user::has).forEach(field -> spec.set(field, user.get(field)));
         spec.putObject("resourceAttributes")
@@ -159,7 +158,7 @@ public record JobContextLoader(KubeClient hub, Function<ObjectKey, Optional<Bool
                 .put("namespace", Json.text(request.path("namespace")))
                 .put("group", ResourceType.groupOf(component.apiVersion()))
                 .put("resource", plural);
-        return answer(Request.create(ACCESS_REVIEW, review))
+        return answer(Request.create(ResourceType.ACCESS_REVIEW, review))
                 .map(verdict -> verdict.at("/status/allowed").asBoolean(false));
     }
 

@@ -6,6 +6,7 @@ import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kueue.conversion.Conversion;
 import fairlead.manager.webhook.Verdict;
+import fairlead.manager.webhook.WebhookPath;
 import fairlead.manager.webhook.jobs.ApplyRules;
 import fairlead.manager.webhook.jobs.DefaultQueue;
 import fairlead.manager.webhook.jobs.JobContext;
@@ -25,36 +26,22 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Answers the API server's AdmissionReviews and ConversionReviews. */
 record Reviews(JobKinds kinds) {
-    ObjectNode admit(JsonNode review, JobContext context) {
-        return respond(review, (old, object) -> judge(old, object, writer(review), context));
-    }
-
-    /** For a new job that had no queue label, or that other webhooks have changed since it was first seen. */
-    ObjectNode admitUnlabelled(JsonNode review, JobContext context) {
-        return respond(review, (old, job) -> {
-            JobKind kind = kindOf(job);
-            // An earlier call may have suspended it, so it no longer shows what its manifest says.
-            return JobRules.hasQueueLabel(job) && kind.isSuspended(job)
-                    ? onCreate(kind, job, context)
-                    : judge(old, job, writer(review), context);
-        });
-    }
-
-    ObjectNode validate(JsonNode review, JobContext context) {
-        return respond(review, (old, object) -> QueueLabelRules.judge(kinds, old, object, context));
-    }
-
-    static ObjectNode keepOwners(JsonNode review) {
-        return respond(review, (old, job) -> Verdict.allow(ManagedFields.afterManagersWrite(old, job)));
-    }
-
-    static ObjectNode guardWorkload(JsonNode review) {
-        return respond(review, WorkloadGuard::judge);
+    ObjectNode answer(WebhookPath path, JsonNode review, JobContext context) {
+        String writer = Json.text(review.at("/request/options/fieldManager"));
+        return switch (path) {
+            case ADMIT -> respond(review, (old, object) -> judge(old, object, writer, context));
+            case ADMIT_UNLABELLED -> respond(review, (old, job) -> judgeUnlabelled(old, job, writer, context));
+            case VALIDATE -> respond(review, (old, object) -> QueueLabelRules.judge(kinds, old, object, context));
+            case KEEP_OWNERS ->
+                respond(review, (old, job) -> Verdict.allow(ManagedFields.afterManagersWrite(old, job)));
+            case GUARD_WORKLOAD -> respond(review, WorkloadGuard::judge);
+            case CONVERT -> convert(review);
+        };
     }
 
     private static ObjectNode respond(JsonNode review, BiFunction<JsonNode, ObjectNode, Verdict> rules) {
         JsonNode request = review.path("request");
-        ObjectNode answer = answer(review);
+        ObjectNode answer = emptyAnswer(review);
         ObjectNode response = answer.withObjectProperty("response");
         if (!(request.path("object") instanceof ObjectNode object)) {
             throw new InvalidInputException("This is not an AdmissionReview of a create or an update.");
@@ -72,9 +59,9 @@ record Reviews(JobKinds kinds) {
         return answer;
     }
 
-    static ObjectNode convert(JsonNode review) {
+    private static ObjectNode convert(JsonNode review) {
         String version = Json.text(review.at("/request/desiredAPIVersion"));
-        ObjectNode answer = answer(review);
+        ObjectNode answer = emptyAnswer(review);
         ObjectNode response = answer.withObjectProperty("response");
         try {
             List<ObjectNode> converted = Json.readList(review.at("/request/objects"), ObjectNode.class).stream()
@@ -107,8 +94,13 @@ record Reviews(JobKinds kinds) {
                 .orElseThrow(() -> new InvalidInputException("This is not a kind of job that Fairlead serves."));
     }
 
-    private static String writer(JsonNode review) {
-        return Json.text(review.at("/request/options/fieldManager"));
+    /** For a new job that had no queue label, or that other webhooks have changed since the first call. */
+    private Verdict judgeUnlabelled(JsonNode old, ObjectNode job, String writer, JobContext context) {
+        JobKind kind = kindOf(job);
+        // The first call may have suspended the job, which then no longer shows what its manifest says.
+        return JobRules.hasQueueLabel(job) && kind.isSuspended(job)
+                ? onCreate(kind, job, context)
+                : judge(old, job, writer, context);
     }
 
     static Verdict onCreate(JobKind kind, ObjectNode job, JobContext context) {
@@ -118,7 +110,7 @@ record Reviews(JobKinds kinds) {
         return context.defaulted() ? DefaultQueue.onCreate(kind, job, context) : Verdict.allow(job);
     }
 
-    private static ObjectNode answer(JsonNode review) {
+    private static ObjectNode emptyAnswer(JsonNode review) {
         ObjectNode answer = Json.object()
                 .put("apiVersion", Json.text(review.path("apiVersion")))
                 .put("kind", Json.text(review.path("kind")));

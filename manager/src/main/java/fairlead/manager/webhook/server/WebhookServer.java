@@ -25,8 +25,6 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.function.BiFunction;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -44,12 +42,10 @@ public final class WebhookServer {
     /** The API server names each of a user's groups in a header, and some have hundreds. */
     private static final int MAX_HEADER_BYTES = 64 << 10;
 
+    /** A connection that carries no request for this long is closed, so that silent clients cannot pile up. */
     private static final Duration IDLE = Duration.ofMinutes(2);
-    private static final String BUSY = "Fairlead's webhook is busy. Try again.";
 
-    private interface Answer {
-        ObjectNode of(Reviews reviews, JsonNode review, JobContext context);
-    }
+    private static final String BUSY = "Fairlead's webhook is busy. Try again.";
 
     private final Vertx vertx;
     private final Supplier<JobKinds> kinds;
@@ -68,11 +64,7 @@ public final class WebhookServer {
             Address address, PemKeyCertOptions identity, Optional<Handler<HttpServerRequest>> others) {
         Router router = Router.router(vertx);
         for (WebhookPath path : WebhookPath.values()) {
-            route(
-                    router,
-                    path.path(),
-                    path == WebhookPath.CONVERT ? MAX_CONVERSION_BYTES : MAX_ADMISSION_BYTES,
-                    reviewerFor(path));
+            route(router, path);
         }
         ServerSSLOptions tls = others.isPresent() ? ClientCertificates.requested() : new ServerSSLOptions();
         HttpServerOptions options = new HttpServerOptions()
@@ -95,34 +87,25 @@ public final class WebhookServer {
         return address.listen(server, "--webhook-listen").map(listening -> new TlsListener(listening, tls));
     }
 
-    private Function<JsonNode, Future<ObjectNode>> reviewerFor(WebhookPath path) {
-        return switch (path) {
-            case ADMIT -> reviewer(contexts::load, Reviews::admit);
-            case ADMIT_UNLABELLED -> reviewer(contexts::load, Reviews::admitUnlabelled);
-            case VALIDATE -> reviewer(contexts::loadForValidation, Reviews::validate);
-            case KEEP_OWNERS -> review -> offLoop(() -> Reviews.keepOwners(review));
-            case GUARD_WORKLOAD -> review -> offLoop(() -> Reviews.guardWorkload(review));
-            case CONVERT -> review -> offLoop(() -> Reviews.convert(review));
+    private Future<ObjectNode> answer(WebhookPath path, JsonNode review) {
+        JobKinds known = kinds.get();
+        Future<JobContext> context = switch (path) {
+            case ADMIT, ADMIT_UNLABELLED -> contexts.load(known, review.path("request"));
+            case VALIDATE -> contexts.loadForValidation(known, review.path("request"));
+            case KEEP_OWNERS, GUARD_WORKLOAD, CONVERT -> Future.succeededFuture(JobContext.PLAIN);
         };
+        return context.compose(loaded -> offLoop(() -> new Reviews(known).answer(path, review, loaded)));
     }
 
-    private Function<JsonNode, Future<ObjectNode>> reviewer(
-            BiFunction<JobKinds, JsonNode, Future<JobContext>> load, Answer answer) {
-        return review -> {
-            JobKinds known = kinds.get();
-            return load.apply(known, review.path("request"))
-                    .compose(context -> offLoop(() -> answer.of(new Reviews(known), review, context)));
-        };
-    }
-
-    private void route(Router router, String path, long limit, Function<JsonNode, Future<ObjectNode>> reviewer) {
-        router.post(path).handler(request -> reserve(request, limit));
-        router.post(path)
+    private void route(Router router, WebhookPath path) {
+        long limit = path == WebhookPath.CONVERT ? MAX_CONVERSION_BYTES : MAX_ADMISSION_BYTES;
+        router.post(path.path()).handler(request -> reserve(request, limit));
+        router.post(path.path())
                 .handler(BodyHandler.create(false).setBodyLimit(limit))
                 .handler(request -> {
                     Buffer body = Objects.requireNonNullElseGet(request.body().buffer(), Buffer::buffer);
                     offLoop(() -> JsonLimits.check(body.toString(), "The request has a body"))
-                            .onSuccess(tokens -> review(request, body, tokens, reviewer))
+                            .onSuccess(tokens -> review(request, path, body, tokens))
                             .onFailure(failure -> refuse(request, 400, Text.cause(failure)));
                 })
                 .failureHandler(request -> {
@@ -134,16 +117,15 @@ public final class WebhookServer {
                 });
     }
 
-    /** The heap that a tree takes goes by its tokens, not by its bytes. */
-    private void review(
-            RoutingContext request, Buffer body, int tokens, Function<JsonNode, Future<ObjectNode>> reviewer) {
+    /** Limits the tokens in flight, since the heap that a parsed tree takes depends on its tokens, not its bytes. */
+    private void review(RoutingContext request, WebhookPath path, Buffer body, int tokens) {
         if (tokensInFlight + tokens > JsonLimits.MAX_TOKENS) {
             refuse(request, 429, BUSY);
             return;
         }
         tokensInFlight += tokens;
         offLoop(() -> Json.MAPPER.readTree(body.toString()))
-                .compose(reviewer)
+                .compose(review -> answer(path, review))
                 .compose(answer -> offLoop(answer::toString))
                 .onComplete(done -> tokensInFlight -= tokens)
                 .onSuccess(answer -> request.response()

@@ -7,6 +7,7 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.manager.webhook.Verdict;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -21,12 +22,12 @@ public final class WorkloadRules {
     private WorkloadRules() {}
 
     public static Verdict onUpdate(ObjectNode before, ObjectNode workload) {
-        String digest = Meta.of(before).annotations().get(Names.JOB_DIGEST_ANNOTATION);
-        if (digest == null) {
+        Map<String, String> was = Meta.of(before).annotations();
+        Map<String, String> is = Meta.of(workload).annotations();
+        if (!was.containsKey(Names.JOB_DIGEST_ANNOTATION)) {
             return Verdict.allow(workload);
         }
-        if (Meta.of(workload).annotations().containsKey(BOOST)
-                && !Meta.of(before).annotations().containsKey(BOOST)) {
+        if (is.containsKey(BOOST) && !was.containsKey(BOOST)) {
             return Verdict.deny(
                     "Workload %s cannot have the annotation %s, which Fairlead does not act on. Give the job a WorkloadPriorityClass, or have an administrator set spec.priority."
                             .formatted(ObjectKey.of(workload), BOOST));
@@ -38,9 +39,7 @@ public final class WorkloadRules {
                 .filter(field -> !EDITABLE.contains(field))
                 .forEach(field -> edits.add("spec." + field));
         Stream.of(Names.JOB_DIGEST_ANNOTATION, Names.JOB_KIND_ANNOTATION)
-                .filter(key -> !Objects.equals(
-                        Meta.of(before).annotations().get(key),
-                        Meta.of(workload).annotations().get(key)))
+                .filter(key -> !Objects.equals(was.get(key), is.get(key)))
                 .forEach(key -> edits.add("the annotation " + key));
         return edits.isEmpty()
                 ? Verdict.allow(workload)

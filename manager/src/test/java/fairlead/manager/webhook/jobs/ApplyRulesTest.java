@@ -37,7 +37,7 @@ class ApplyRulesTest {
     @ParameterizedTest
     @ValueSource(strings = {KUBECTL, "argocd-controller"})
     void aClientSideApplyThatSaysSuspendAgainChangesNothing(String tool) {
-        var stored = noted(lastApplied(running, manifest), true);
+        var stored = withManifestSuspend(lastApplied(running, manifest), true);
         var sent = owned(patched(stored, SUSPEND), owner(tool, "Update", "'f:suspend': {}"));
 
         var allowed = (Verdict.Allow) ApplyRules.onUpdate(JOB, stored, sent, tool, JobContext.PLAIN);
@@ -49,7 +49,7 @@ class ApplyRulesTest {
     @ParameterizedTest
     @ValueSource(strings = {"kubectl-patch", "kubectl-edit", ""})
     void aPatchOrAnEditStopsTheJobWhateverItsManifestSays(String writer) {
-        var stored = owned(noted(lastApplied(running, manifest), true), FLUX_WITH_SUSPEND);
+        var stored = owned(withManifestSuspend(lastApplied(running, manifest), true), FLUX_WITH_SUSPEND);
 
         assertThat(stops(stored, patched(stored, SUSPEND), writer)).isTrue();
     }
@@ -57,19 +57,22 @@ class ApplyRulesTest {
     @Test
     void aManifestThatIsChangedToSuspendStopsTheJob() {
         var clientSide = lastApplied(running, job("train"));
-        var serverSide = owned(noted(running, false), FLUX_WITHOUT);
+        var serverSide = owned(withManifestSuspend(running, false), FLUX_WITHOUT);
 
         assertThat(stops(clientSide, lastApplied(patched(running, SUSPEND), manifest), KUBECTL))
                 .isTrue();
         assertThat(stops(serverSide, owned(patched(serverSide, SUSPEND), FLUX_WITH_SUSPEND), "flux"))
                 .isTrue();
-        assertThat(stops(noted(running, false), patched(noted(running, false), SUSPEND), "helm"))
+        assertThat(stops(
+                        withManifestSuspend(running, false),
+                        patched(withManifestSuspend(running, false), SUSPEND),
+                        "helm"))
                 .isTrue();
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"flux", "helm"})
-    void toolsThatLeaveNoManifestGoByTheNoteFromTheJobsCreation(String tool) {
+    void aToolWithoutALastAppliedManifestIsJudgedByTheManifestSuspendAnnotation(String tool) {
         var created = (Verdict.Allow)
                 ApplyRules.onCreate(JOB, manifest, tool, JobRules.onCreate(JOB, manifest, JobContext.PLAIN));
         var stored = owned(patched(patched(created.object(), STARTED), "spec: {suspend: false}"), FLUX_WITH_SUSPEND);
@@ -78,13 +81,13 @@ class ApplyRulesTest {
     }
 
     @Test
-    void aRunningJobThatIsRestoredFromABackupKeepsItsNote() {
-        var backup = noted(running, true);
+    void aRunningJobThatIsRestoredFromABackupKeepsItsManifestSuspend() {
+        var backup = withManifestSuspend(running, true);
 
         var restored = (Verdict.Allow)
                 ApplyRules.onCreate(JOB, backup, "velero", JobRules.onCreate(JOB, backup, JobContext.PLAIN));
 
-        assertThat(noteOn(restored.object())).isEqualTo("true");
+        assertThat(manifestSuspendOf(restored.object())).isEqualTo("true");
     }
 
     @Test
@@ -100,7 +103,7 @@ class ApplyRulesTest {
 
     @Test
     void anApplyOfThatOneFieldOrAPatchUnderTheAppliersNameIsDeliberate() {
-        var stored = owned(noted(running, true), FLUX_WITH_SUSPEND);
+        var stored = owned(withManifestSuspend(running, true), FLUX_WITH_SUSPEND);
         var suspended = patched(stored, SUSPEND);
 
         assertThat(stops(stored, owned(suspended, FLUX_WITHOUT, owner("ui", "Apply", "'f:suspend': {}")), "ui"))
@@ -110,15 +113,15 @@ class ApplyRulesTest {
     }
 
     @Test
-    void onlyTheManifestsOwnWriterTakesItsWordBack() {
-        var stored = owned(noted(running, true), FLUX_WITH_SUSPEND);
+    void onlyTheManifestsOwnWriterChangesTheManifestSuspend() {
+        var stored = owned(withManifestSuspend(running, true), FLUX_WITH_SUSPEND);
         var secondWriter = owned(stored, FLUX_WITH_SUSPEND, owner("ui", "Apply", "'f:ttlSecondsAfterFinished': {}"));
         var beforeTidying = owned(stored, FLUX_WITH_SUSPEND, owner("kubectl-annotate", "Update", ""));
 
-        assertThat(noteOn(update(stored, stored, "flux"))).isEqualTo("false");
-        assertThat(noteOn(update(stored, secondWriter, "ui"))).isEqualTo("true");
-        assertThat(noteOn(update(beforeTidying, stored, "flux"))).isEqualTo("true");
-        assertThat(noteOn(update(stored, noted(stored, false), "kubectl-annotate")))
+        assertThat(manifestSuspendOf(update(stored, stored, "flux"))).isEqualTo("false");
+        assertThat(manifestSuspendOf(update(stored, secondWriter, "ui"))).isEqualTo("true");
+        assertThat(manifestSuspendOf(update(beforeTidying, stored, "flux"))).isEqualTo("true");
+        assertThat(manifestSuspendOf(update(stored, withManifestSuspend(stored, false), "kubectl-annotate")))
                 .isEqualTo("true");
     }
 
@@ -195,17 +198,17 @@ class ApplyRulesTest {
     }
 
     @Test
-    void aJobThatHelmCreatesIsNotedEitherWay() {
+    void aJobThatHelmCreatesUnsuspendedRecordsThatToo() {
         var plain = job("train");
         var created = (Verdict.Allow)
                 ApplyRules.onCreate(JOB, plain, "helm", JobRules.onCreate(JOB, plain, JobContext.PLAIN));
 
-        assertThat(noteOn(created.object())).isEqualTo("false");
+        assertThat(manifestSuspendOf(created.object())).isEqualTo("false");
     }
 
     @ParameterizedTest
     @CsvSource({"flux, true", "kubectl-replace, true", "kubectl-annotate, false"})
-    void onlyAPersonRemovesTheNoteThatHoldsARestoredJob(String writer, boolean stays) {
+    void onlyAPatchRemovesTheLastAttemptAnnotationOfARestoredJob(String writer, boolean stays) {
         var sent = owned(patched(manifest, "spec: {managedBy: kueue.x-k8s.io/multikueue}"), FLUX_WITH_SUSPEND);
         var stored = patched(sent, "metadata: {annotations: {fairlead.dev/last-attempt: noted}}");
 
@@ -258,11 +261,11 @@ class ApplyRulesTest {
         return result;
     }
 
-    private static ObjectNode noted(ObjectNode job, boolean suspend) {
+    private static ObjectNode withManifestSuspend(ObjectNode job, boolean suspend) {
         return patched(job, "metadata: {annotations: {fairlead.dev/manifest-suspend: '%s'}}".formatted(suspend));
     }
 
-    private static String noteOn(ObjectNode job) {
+    private static String manifestSuspendOf(ObjectNode job) {
         return Meta.of(job).annotations().get(Names.MANIFEST_SUSPEND_ANNOTATION);
     }
 

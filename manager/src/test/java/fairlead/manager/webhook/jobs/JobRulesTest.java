@@ -5,6 +5,7 @@ import static fairlead.manager.Manifests.job;
 import static fairlead.manager.Manifests.patched;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.manager.lifecycle.model.LastAttempt;
 import fairlead.manager.webhook.Verdict;
 import java.util.List;
@@ -12,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
 class JobRulesTest {
@@ -36,13 +38,14 @@ class JobRulesTest {
     }
 
     @Test
-    void aCloneOfARunningJobStartsInTheQueueWithANoteOfThatRun() {
-        var noted = queued.deepCopy();
-        noted.withObject("/metadata/annotations")
+    void aCloneOfARunningJobStartsInTheQueueWithThatRunAsItsLastAttempt() {
+        var annotated = queued.deepCopy();
+        annotated
+                .withObject("/metadata/annotations")
                 .put("fairlead.dev/last-attempt", new LastAttempt("", "", "", "uid/1").toAnnotation());
 
-        assertThat(JobRules.onCreate(JOB, running, JobContext.PLAIN)).isEqualTo(allow(noted));
-        assertThat(JobRules.onCreate(JOB, noted, JobContext.PLAIN)).isEqualTo(allow(noted));
+        assertThat(JobRules.onCreate(JOB, running, JobContext.PLAIN)).isEqualTo(allow(annotated));
+        assertThat(JobRules.onCreate(JOB, annotated, JobContext.PLAIN)).isEqualTo(allow(annotated));
     }
 
     @Test
@@ -70,6 +73,15 @@ class JobRulesTest {
                 .isEqualTo(
                         new Verdict.Deny(
                                 "Job run- cannot be queued. spec.parallelism is not a count. Use a whole number from 0 to 2147483647."));
+    }
+
+    @Test
+    void anObjectOfAnotherKindWithoutANameYetIsCalledByItsPrefixToo() {
+        var pod = patched(written, "{apiVersion: v1, kind: Pod, metadata: {name: null, generateName: run-}}");
+
+        assertThat(QueueLabelRules.judge(JobKinds.BUILT_IN, MissingNode.getInstance(), pod, JobContext.PLAIN))
+                .isInstanceOfSatisfying(
+                        Verdict.Deny.class, deny -> assertThat(deny.message()).startsWith("Pod run- has the label"));
     }
 
     @Test
@@ -138,7 +150,7 @@ class JobRulesTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"null", "other/7"})
-    void theManagersRecordCannotBeRemovedOrRewritten(String value) {
+    void theManagersAnnotationsCannotBeRemovedOrRewritten(String value) {
         assertThat(update(running, "metadata: {annotations: {fairlead.dev/started: %s}}".formatted(value)))
                 .isEqualTo(allow(running));
     }

@@ -33,7 +33,7 @@ class KindRulesTest {
             """);
 
     @Test
-    void aKindGetsOnlyTheSwitchesThatItHas() {
+    void aKindGetsSuspendAndManagedByOnlyIfItHasThem() {
         assertThat(create(jax, JobContext.PLAIN)).isEqualTo(allow(patched(jax, "spec: {runPolicy: {suspend: true}}")));
         assertThat(create(volcano, JobContext.PLAIN)).isEqualTo(allow(volcano));
     }
@@ -94,7 +94,7 @@ class KindRulesTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"{", "{\"main\": 7}", "{\"main\": {\"labels\": {\"a\": null}}}"})
-    void aGarbledNoteOfAnInjectionIsRefusedByName(String note) {
+    void aGarbledInjectedAnnotationIsRefusedByName(String note) {
         job.withObject("/metadata/annotations").put(Names.INJECTED_ANNOTATION, note);
 
         assertDenied(create(job, HUB_LOCAL), "fairlead.dev/injected");
@@ -119,8 +119,8 @@ class KindRulesTest {
                 "has a Deployment in spec.components[0], which you may not create");
     }
 
-    private static Verdict create(ObjectNode object, JobContext facts) {
-        return JobRules.onCreate(kindOf(object), object, facts);
+    private static Verdict create(ObjectNode object, JobContext context) {
+        return JobRules.onCreate(kindOf(object), object, context);
     }
 
     private static Verdict update(ObjectNode stored, String edit) {

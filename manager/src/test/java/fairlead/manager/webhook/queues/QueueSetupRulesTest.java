@@ -53,12 +53,12 @@ class QueueSetupRulesTest {
             WorkerCluster    | spec: {elasticPools: [{name: p, labels: {pool: a b}}]}                      | labels of elastic pool p
             WorkerCluster    | spec: {elasticPools: [{name: p, taints: [{key: a, value: b c}]}]}           | taints of elastic pool p
             """)
-    void aFaultIsRefusedWhenItIsMadeButDoesNotFreezeTheObject(String kind, String fields, String cause) {
-        ObjectNode faulty = object(kind, fields);
+    void anErrorIsRefusedWhenItIsMadeButDoesNotFreezeTheObject(String kind, String fields, String cause) {
+        ObjectNode invalid = object(kind, fields);
 
-        assertRefused(create(faulty), kind + " one is invalid. ", cause);
-        assertRefused(judge(object(kind, "{}"), faulty), cause);
-        assertThat(judge(faulty, patched(faulty, "metadata: {labels: {team: ml}}")))
+        assertRefused(create(invalid), kind + " one is invalid. ", cause);
+        assertRefused(judge(object(kind, "{}"), invalid), cause);
+        assertThat(judge(invalid, patched(invalid, "metadata: {labels: {team: ml}}")))
                 .isInstanceOf(Verdict.Allow.class);
     }
 
@@ -82,18 +82,18 @@ class QueueSetupRulesTest {
     }
 
     @Test
-    void anOldFaultExcusesNoNewOne() {
-        ObjectNode faulty = object("ClusterQueue", "metadata: {annotations: {fairlead.dev/required-clusters: a b}}");
+    void anOldErrorDoesNotExcuseANewError() {
+        ObjectNode invalid = object("ClusterQueue", "metadata: {annotations: {fairlead.dev/required-clusters: a b}}");
 
         assertRefused(
-                judge(faulty, patched(faulty, "metadata: {annotations: {fairlead.dev/placement: Any}}")), "\"Any\"");
+                judge(invalid, patched(invalid, "metadata: {annotations: {fairlead.dev/placement: Any}}")), "\"Any\"");
         assertRefused(
-                judge(faulty, patched(faulty, "metadata: {annotations: {fairlead.dev/required-clusters: a c}}")),
+                judge(invalid, patched(invalid, "metadata: {annotations: {fairlead.dev/required-clusters: a c}}")),
                 "\"a c\"");
     }
 
     @Test
-    void anOldFaultMayMoveInItsList() {
+    void anOldErrorMayMoveInItsList() {
         ObjectNode before = object("ClusterQueue", "spec: {resourceGroups: [GROUP(my gpu, a)]}");
         ObjectNode after = object("ClusterQueue", "spec: {resourceGroups: [GROUP(cpu, b), GROUP(my gpu, a)]}");
 

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.kinds.integrations.JobKinds;
+import fairlead.manager.webhook.WebhookPath;
 import fairlead.manager.webhook.jobs.JobContext;
 import io.fabric8.zjsonpatch.JsonPatch;
 import java.util.Base64;
@@ -21,13 +22,14 @@ import tools.jackson.databind.JsonNode;
 class ReviewsTest {
     private static final String HELD = "spec: {suspend: true, managedBy: kueue.x-k8s.io/multikueue}";
 
-    private static final String NOTED = "metadata: {annotations: {fairlead.dev/manifest-suspend: 'true'}}";
+    private static final String MANIFEST_SUSPENDS = "metadata: {annotations: {fairlead.dev/manifest-suspend: 'true'}}";
 
     private final Reviews reviews = new Reviews(JobKinds.BUILT_IN);
 
     @Test
     void aJobThatNeedsNoChangeIsAllowedWithoutAPatch() {
-        assertThat(admit(null, patched(patched(job("train"), HELD), NOTED))).isEqualTo(yaml("""
+        assertThat(admit(null, patched(patched(job("train"), HELD), MANIFEST_SUSPENDS)))
+                .isEqualTo(yaml("""
                 apiVersion: admission.k8s.io/v1
                 kind: AdmissionReview
                 response: {uid: request-1, allowed: true, warnings: []}
@@ -55,7 +57,7 @@ class ReviewsTest {
     void aSlashInAKeyIsEscapedAsRfc6901Demands() {
         var clone = patched(patched(job("train"), HELD), "metadata: {annotations: {fairlead.dev/held: 'true'}}");
 
-        assertThat(patchIn(admit(null, patched(clone, NOTED))))
+        assertThat(patchIn(admit(null, patched(clone, MANIFEST_SUSPENDS))))
                 .extracting(
                         step -> step.path("op").asString(),
                         step -> step.path("path").asString())
@@ -63,7 +65,7 @@ class ReviewsTest {
     }
 
     @Test
-    void thePatchRestoresTheManagersRecordOnAJobThatLostAllAnnotations() {
+    void thePatchRestoresTheManagersAnnotationsOnAJobThatLostThemAll() {
         var replaced = patched(job("train"), "spec: {suspend: false, managedBy: kueue.x-k8s.io/multikueue}");
         var running = patched(replaced, "metadata: {annotations: {fairlead.dev/started: uid/1}}");
 
@@ -75,7 +77,8 @@ class ReviewsTest {
         var review = yaml("request: {uid: request-1}");
         review.withObject("/request").set("object", patched(job("train"), HELD));
 
-        assertThat(reviews.admitUnlabelled(review, JobContext.PLAIN).path("response"))
+        assertThat(reviews.answer(WebhookPath.ADMIT_UNLABELLED, review, JobContext.PLAIN)
+                        .path("response"))
                 .isEqualTo(yaml("{uid: request-1, allowed: true, warnings: []}"));
     }
 
@@ -109,7 +112,7 @@ class ReviewsTest {
     @ParameterizedTest
     @ValueSource(strings = {"{}", "request: {object: null}", "request: {object: {apiVersion: v1, kind: Pod}}"})
     void anythingElseIsBadInput(String review) {
-        assertThatThrownBy(() -> reviews.admit(yaml(review), JobContext.PLAIN))
+        assertThatThrownBy(() -> reviews.answer(WebhookPath.ADMIT, yaml(review), JobContext.PLAIN))
                 .isInstanceOf(InvalidInputException.class)
                 .hasMessageStartingWith("This is not ");
     }
@@ -138,7 +141,8 @@ class ReviewsTest {
     private JsonNode admit(JsonNode stored, JsonNode object) {
         var review = yaml("{apiVersion: admission.k8s.io/v1, kind: AdmissionReview, request: {uid: request-1}}");
         review.withObject("/request").set("oldObject", stored).set("object", object);
-        return Json.MAPPER.readTree(reviews.admit(review, JobContext.PLAIN).toString());
+        return Json.MAPPER.readTree(
+                reviews.answer(WebhookPath.ADMIT, review, JobContext.PLAIN).toString());
     }
 
     private static JsonNode patchIn(JsonNode answer) {
@@ -147,13 +151,14 @@ class ReviewsTest {
     }
 
     private JsonNode convertTo(String version) {
-        return reviews.convert(yaml("""
+        var review = yaml("""
                 request:
                   uid: request-2
                   desiredAPIVersion: %s
                   objects:
                     - {apiVersion: kueue.x-k8s.io/v1beta1, kind: ClusterQueue, metadata: {name: a}, spec: {cohort: one}}
                     - {apiVersion: kueue.x-k8s.io/v1beta1, kind: ClusterQueue, metadata: {name: b}, spec: {cohort: two}}
-                """.formatted(version))).path("response");
+                """.formatted(version));
+        return reviews.answer(WebhookPath.CONVERT, review, JobContext.PLAIN).path("response");
     }
 }

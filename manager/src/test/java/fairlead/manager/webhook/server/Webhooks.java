@@ -3,6 +3,7 @@ package fairlead.manager.webhook.server;
 import fairlead.api.Json;
 import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Reply;
+import fairlead.manager.webhook.WebhookPath;
 import fairlead.manager.webhook.jobs.JobContext;
 import io.fabric8.zjsonpatch.JsonPatch;
 import tools.jackson.databind.JsonNode;
@@ -19,8 +20,9 @@ public final class Webhooks {
         if (before.isObject()) {
             request.set("oldObject", before);
         }
-        JsonNode response =
-                new Reviews(JobKinds.BUILT_IN).admit(review, JobContext.PLAIN).path("response");
+        JsonNode response = new Reviews(JobKinds.BUILT_IN)
+                .answer(WebhookPath.ADMIT, review, JobContext.PLAIN)
+                .path("response");
         if (!response.path("allowed").asBoolean()) {
             return new Reply.Refused(403, Json.text(response.at("/status/message")));
         }

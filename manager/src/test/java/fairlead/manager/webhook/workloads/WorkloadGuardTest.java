@@ -44,7 +44,7 @@ class WorkloadGuardTest {
     }
 
     @Test
-    void norCreateAWorkload() {
+    void anEditorMayNotCreateAWorkload() {
         assertThat(WorkloadGuard.judge(MissingNode.getInstance(), workload)).isInstanceOf(Verdict.Deny.class);
     }
 }

@@ -290,6 +290,13 @@ public final class Scheduler {
         return new TreeSet<>(earmarks.all().keySet());
     }
 
+    /** What is held for each of the {@link #nominated} workloads. */
+    public List<NominationInfo> nominations() {
+        return earmarks.all().entrySet().stream()
+                .map(entry -> NominationInfo.of(entry.getKey(), entry.getValue()))
+                .toList();
+    }
+
     /** How many groups of alike jobs wait. A round takes a glance at each. */
     public int equivalenceClasses() {
         return lines.groups();

@@ -1,48 +1,49 @@
 package fairlead.manager.scheduler;
 
-import static fairlead.manager.scheduler.Ask.in;
-import static fairlead.manager.scheduler.Specs.EVICTS_LOWER;
-import static fairlead.manager.scheduler.Specs.IN_COHORT;
-import static fairlead.manager.scheduler.Specs.cpus;
-import static fairlead.manager.scheduler.Specs.gpus;
+import static fairlead.manager.scheduler.harness.JobRequest.in;
+import static fairlead.manager.scheduler.harness.QueueSpecs.EVICTS_LOWER;
+import static fairlead.manager.scheduler.harness.QueueSpecs.GPU;
+import static fairlead.manager.scheduler.harness.QueueSpecs.IN_COHORT;
+import static fairlead.manager.scheduler.harness.QueueSpecs.cpus;
+import static fairlead.manager.scheduler.harness.QueueSpecs.gpus;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import fairlead.api.resources.Resources;
+import fairlead.manager.scheduler.harness.FakeJob;
+import fairlead.manager.scheduler.harness.SchedulerHarness;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** The work that a change costs is counted in plans, and must not grow with the jobs that it does nothing for. */
-class LongQueueTest extends Simulation {
+class LongQueueTest extends SchedulerHarness {
     @Test
     void aFreedNodeIsPlannedForTheJobThatTakesItAndNotForThoseThatAreAlike() {
         queue("q", gpus(10_000));
         worker("a").nodes(2, 8);
-        List<SimulatedJob> running = run(2, in("q").gpus(8));
-        List<SimulatedJob> waiting = submit(900, in("q").gpus(8));
+        List<FakeJob> running = run(2, in("q").gpus(8));
+        List<FakeJob> waiting = submit(900, in("q").gpus(8));
         settle();
 
         running.get(0).end();
 
-        assertThat(plansForOneRound()).isEqualTo(1);
+        assertThat(plansInOneCycle()).isEqualTo(1);
         assertThat(started(waiting)).isEqualTo(1);
         assertThat(waiting.get(0).outcome()).isEqualTo("a");
     }
 
     @Test
-    void norForJobsThatAllDifferAndDoNotFitIt() {
+    void aFreedNodeIsNotPlannedForJobsThatAllDifferAndDoNotFitIt() {
         queue("q", gpus(100_000));
         worker("a").nodes(200, 8);
-        List<SimulatedJob> running = run(200, in("q").gpus(8));
+        List<FakeJob> running = run(200, in("q").gpus(8));
         IntStream.rangeClosed(2, 200).forEach(pods -> submit(in("q").gpus(8).pods(pods)));
-        SimulatedJob last = submit(in("q").gpus(8));
+        FakeJob last = submit(in("q").gpus(8));
         settle();
 
         running.get(0).end();
 
-        assertThat(plansForOneRound()).isEqualTo(1);
+        assertThat(plansInOneCycle()).isEqualTo(1);
         assertThat(last.outcome()).isEqualTo("a");
     }
 
@@ -50,46 +51,46 @@ class LongQueueTest extends Simulation {
     void roomThatIsHeldIsPlannedOnlyForTheJobThatHoldsIt() {
         queue("q", gpus(10_000));
         worker("a").nodes(1, 100);
-        List<SimulatedJob> running = run(2, in("q").gpus(50));
-        SimulatedJob large = submit(in("q").gpus(100));
+        List<FakeJob> running = run(2, in("q").gpus(50));
+        FakeJob large = submit(in("q").gpus(100));
         IntStream.rangeClosed(1, 50).forEach(each -> submit(in("q").gpus(each)));
         pass(Duration.ofHours(1));
         assertThat(large.why().message()).contains("is held for it");
 
         running.get(0).end();
 
-        assertThat(plansForOneRound()).isEqualTo(1);
+        assertThat(plansInOneCycle()).isEqualTo(1);
         assertThat(started(jobs)).isEqualTo(1);
     }
 
     @Test
     void aLongLineThatFoundNothingToHoldLooksAgainAfterARest() {
         queue("q", gpus(10_000));
-        worker("a").nodes(1, 100).takenByOthers = new Resources(Map.of("nvidia.com/gpu", 50L));
-        SimulatedJob small = run(in("q").gpus(1));
+        worker("a").nodes(1, 100).leaveFree("n0", GPU, 50);
+        FakeJob small = run(in("q").gpus(1));
         IntStream.rangeClosed(60, 100).forEach(each -> submit(in("q").gpus(each)));
         pass(Duration.ofHours(1));
         settle();
 
         small.end();
 
-        assertThat(plansForOneRound()).isZero();
+        assertThat(plansInOneCycle()).isZero();
         pass(Duration.ofSeconds(11));
-        assertThat(plansForOneRound()).isEqualTo(41);
+        assertThat(plansInOneCycle()).isEqualTo(41);
     }
 
     @Test
     void aLongSearchThatFoundNoVictimsIsRepeatedAfterARest() {
-        SimulatedJob urgent = restingAfterALongSearch();
+        FakeJob urgent = restingAfterALongSearch();
 
-        assertThat(plansForOneRound()).isZero();
+        assertThat(plansInOneCycle()).isZero();
         pass(Duration.ofSeconds(2));
         assertThat(urgent.outcome()).isEqualTo("WaitingForPreemptedWorkloads");
     }
 
     @Test
     void orAsSoonAsAQueueIsEdited() {
-        SimulatedJob urgent = restingAfterALongSearch();
+        FakeJob urgent = restingAfterALongSearch();
 
         queue("q", gpus(20_000), EVICTS_LOWER);
 
@@ -101,9 +102,9 @@ class LongQueueTest extends Simulation {
         queue("q", gpus(10_000), EVICTS_LOWER);
         worker("a").nodes(5, 8);
         run(40, in("q").gpus(1));
-        List<SimulatedJob> urgent = submit(50, in("q").gpus(1).priority(5));
+        List<FakeJob> urgent = submit(50, in("q").gpus(1).priority(5));
 
-        assertThat(plansForOneRound()).isPositive();
+        assertThat(plansInOneCycle()).isPositive();
 
         assertThat(jobsThatAre(State.LEAVING)).hasSize(SchedulingCycle.MAX_PREEMPTORS);
         assertThat(victims()).hasSize(40);
@@ -119,24 +120,24 @@ class LongQueueTest extends Simulation {
         worker("a").nodes(6, 8);
         run(40, in("q").gpus(1));
         submit(20, in("q").gpus(2).priority(5));
-        SimulatedJob relative = submit(in("relative").cpus(1));
-        SimulatedJob stranger = submit(in("stranger").gpus(1));
+        FakeJob relative = submit(in("relative").cpus(1));
+        FakeJob stranger = submit(in("stranger").gpus(1));
 
-        assertThat(plansForOneRound()).isPositive();
+        assertThat(plansInOneCycle()).isPositive();
 
         assertThat(jobsThatAre(State.LEAVING)).hasSize(2 * SchedulingCycle.MAX_PREEMPTORS);
-        assertThat(stranger.state).isEqualTo(State.DISPATCHED);
-        assertThat(relative.state).isEqualTo(State.WAITING);
+        assertThat(jobsThatAre(State.DISPATCHED)).contains(stranger);
+        assertThat(jobsThatAre(State.WAITING)).contains(relative);
         assertThat(relative.outcome()).isEqualTo("a");
     }
 
     /** A job that could now find its victims. */
-    private SimulatedJob restingAfterALongSearch() {
+    private FakeJob restingAfterALongSearch() {
         queue("q", gpus(10_000), EVICTS_LOWER);
         worker("a").nodes(6, 100);
-        SimulatedJob peer = run(in("q").gpus(1).priority(5));
+        FakeJob peer = run(in("q").gpus(1).priority(5));
         run(599, in("q").gpus(1));
-        SimulatedJob urgent = submit(in("q").gpus(100).pods(6).priority(5));
+        FakeJob urgent = submit(in("q").gpus(100).pods(6).priority(5));
         assertThat(urgent.outcome()).isEqualTo("WaitingForCapacity");
         peer.end();
         return urgent;

@@ -1,38 +1,35 @@
 package fairlead.manager.scheduler.nodes;
 
+import static fairlead.manager.scheduler.harness.QueueSpecs.GPU;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import fairlead.api.nodes.NodeInfo;
-import fairlead.api.resources.Resources;
-import fairlead.manager.scheduler.Scheduler;
-import fairlead.manager.scheduler.queue.SchedulerConfig;
+import fairlead.manager.scheduler.harness.FakeCluster;
+import fairlead.manager.scheduler.harness.SchedulerHarness;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
-import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class NodeTotalsTest {
+class NodeTotalsTest extends SchedulerHarness {
+
     @ParameterizedTest
     @ValueSource(longs = {8, Long.MAX_VALUE / 2})
-    void followEveryReport(long allocatable) {
+    void totalsFollowEveryReport(long allocatable) {
         Random random = new Random(1);
-        Scheduler scheduler = new Scheduler(SchedulerConfig.DEFAULT);
+        String node = "{nvidia.com/gpu: %d}".formatted(allocatable);
+        FakeCluster cluster = worker("a").nodes(5, node);
         for (int report = 0; report < 200; report++) {
-            List<NodeInfo> nodes = Stream.generate(
-                            () -> NodeInfo.empty("n" + random.nextInt(5), Map.of(), List.of(), gpus(allocatable))
-                                    .less(gpus(random.nextLong(allocatable + 1))))
-                    .limit(3)
-                    .toList();
+            List<String> names = List.copyOf(cluster.nodesNow().keySet());
+            for (int change = 0; change < 3; change++) {
+                cluster.leaveFree(names.get(random.nextInt(names.size())), GPU, random.nextLong(allocatable + 1));
+            }
+            if (report % 20 == 0) {
+                cluster.removeNode(names.get(0));
+            } else if (report % 20 == 5) {
+                cluster.nodes(1, node);
+            }
 
-            scheduler.updateNodes("a", nodes, report % 20 == 0 ? List.of("n0") : List.of());
-
-            assertThat(scheduler.totals("a")).isEqualTo(NodeTotals.of(scheduler.nodes("a")));
+            assertThat(totals("a")).isEqualTo(NodeTotals.of(cluster.nodesNow().values()));
         }
-    }
-
-    private static Resources gpus(long count) {
-        return new Resources(Map.of("nvidia.com/gpu", count));
     }
 }

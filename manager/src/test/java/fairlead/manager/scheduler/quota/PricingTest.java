@@ -1,17 +1,17 @@
 package fairlead.manager.scheduler.quota;
 
-import static fairlead.manager.scheduler.Ask.in;
-import static fairlead.manager.scheduler.Specs.GPU;
-import static fairlead.manager.scheduler.Specs.cpus;
-import static fairlead.manager.scheduler.Specs.gpus;
-import static fairlead.manager.scheduler.Specs.quota;
-import static fairlead.manager.scheduler.Specs.resource;
+import static fairlead.manager.scheduler.harness.JobRequest.in;
+import static fairlead.manager.scheduler.harness.QueueSpecs.GPU;
+import static fairlead.manager.scheduler.harness.QueueSpecs.cpus;
+import static fairlead.manager.scheduler.harness.QueueSpecs.gpus;
+import static fairlead.manager.scheduler.harness.QueueSpecs.quota;
+import static fairlead.manager.scheduler.harness.QueueSpecs.resource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.resources.Resources;
-import fairlead.manager.scheduler.Ask;
-import fairlead.manager.scheduler.SimulatedJob;
-import fairlead.manager.scheduler.Simulation;
+import fairlead.manager.scheduler.harness.FakeJob;
+import fairlead.manager.scheduler.harness.JobRequest;
+import fairlead.manager.scheduler.harness.SchedulerHarness;
 import fairlead.manager.scheduler.queue.SchedulerConfig;
 import java.math.BigDecimal;
 import java.util.List;
@@ -19,7 +19,7 @@ import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class PricingTest extends Simulation {
+class PricingTest extends SchedulerHarness {
     private static final Map<String, Pricing.Transformation> CREDITS = Map.of(
             "example.com/gpu-type1", replacedBy(5, 10),
             "example.com/gpu-type2", replacedBy(20, 40),
@@ -44,12 +44,13 @@ class PricingTest extends Simulation {
                         resource("memory", "1Ti"),
                         resource("example.com/gpu-memory", "1Ti"),
                         resource("example.com/credits", 1000)));
-        Ask ask = in("a").requesting("{cpu: 1, memory: 100Gi, example.com/gpu-type1: 2, example.com/gpu-type2: 1}");
+        JobRequest request =
+                in("a").requesting("{cpu: 1, memory: 100Gi, example.com/gpu-type1: 2, example.com/gpu-type2: 1}");
 
-        assertThat(chargeOf(run(ask)))
+        assertThat(chargeOf(run(request)))
                 .isEqualTo(Resources.parse(Map.of(
                         "cpu", "1", "memory", "100Gi", "example.com/gpu-memory", "30Gi", "example.com/credits", "61")));
-        assertThat(submit(ask).outcome()).isEqualTo("WaitingForCapacity");
+        assertThat(submit(request).outcome()).isEqualTo("WaitingForCapacity");
     }
 
     @Test
@@ -58,7 +59,7 @@ class PricingTest extends Simulation {
         price(new Pricing(List.of(), Map.of("cpu", perGpu), false));
         queue("a", quota(resource(GPU, 8), resource("example.com/credits", 1000)));
 
-        SimulatedJob job = run(in("a").pods(2).requesting("{cpu: 500m, nvidia.com/gpu: 3}"));
+        FakeJob job = run(in("a").pods(2).requesting("{cpu: 500m, nvidia.com/gpu: 3}"));
 
         assertThat(chargeOf(job)).isEqualTo(Resources.parse(Map.of(GPU, "6", "example.com/credits", "30")));
     }
@@ -67,16 +68,16 @@ class PricingTest extends Simulation {
     void anExcludedResourceNeedsNoQuotaButStillNeedsRoom() {
         price(new Pricing(List.of("nvidia.com"), Map.of(), false));
         queue("a", cpus(8));
-        Ask ask = in("a").requesting("{cpu: 1, nvidia.com/gpu: 8}");
+        JobRequest request = in("a").requesting("{cpu: 1, nvidia.com/gpu: 8}");
 
-        assertThat(chargeOf(run(ask)).names()).containsExactly("cpu");
-        assertThat(submit(ask).outcome()).isEqualTo("WaitingForCapacity");
+        assertThat(chargeOf(run(request)).names()).containsExactly("cpu");
+        assertThat(submit(request).outcome()).isEqualTo("WaitingForCapacity");
     }
 
     @Test
     void aResourceThatTheQueueDoesNotCoverIsFreeOnlyIfSoConfigured() {
         queue("a", cpus(8));
-        SimulatedJob job = submit(in("a").requesting("{cpu: 1, nvidia.com/gpu: 8}"));
+        FakeJob job = submit(in("a").requesting("{cpu: 1, nvidia.com/gpu: 8}"));
         assertThat(job.outcome()).isEqualTo("NoMatchingFlavor");
 
         price(new Pricing(List.of(), Map.of(), true));
@@ -97,7 +98,7 @@ class PricingTest extends Simulation {
         configure(new SchedulerConfig(List.of(), pricing, false));
     }
 
-    private static Resources chargeOf(SimulatedJob job) {
+    private static Resources chargeOf(FakeJob job) {
         return job.admission().charges().get(0).total();
     }
 

@@ -1,0 +1,351 @@
+package fairlead.manager.scheduler.harness;
+
+import static fairlead.manager.Manifests.patched;
+import static fairlead.manager.Manifests.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.fail;
+
+import fairlead.api.Json;
+import fairlead.api.Problem;
+import fairlead.api.kube.Change;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.ResourceType;
+import fairlead.api.nodes.NodeInfo;
+import fairlead.manager.Manifests;
+import fairlead.manager.queues.HubTypes;
+import fairlead.manager.queues.ObjectCache;
+import fairlead.manager.queues.QueueCatalog;
+import fairlead.manager.queues.QueueingPolicy;
+import fairlead.manager.scheduler.NominationInfo;
+import fairlead.manager.scheduler.Scheduler;
+import fairlead.manager.scheduler.explain.FitReport;
+import fairlead.manager.scheduler.nodes.NodeTotals;
+import fairlead.manager.scheduler.queue.SchedulerConfig;
+import fairlead.manager.scheduler.workload.Claim;
+import fairlead.manager.scheduler.workload.Placement;
+import fairlead.manager.scheduler.workload.Rank;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * A scheduler between a hub that holds Kueue's objects and clusters that bind the pods of dispatched jobs. A victim keeps
+ * its pods and its quota until the test lets it leave, and then queues again.
+ *
+ * <p>No other test code calls the {@link Scheduler}, and this class uses only its public methods.
+ */
+public class SchedulerHarness {
+    public enum State {
+        WAITING,
+        /** The job has quota, and waits for its admission checks or for a cluster. */
+        RESERVED,
+        DISPATCHED,
+        /** The job was preempted, and its pods have not stopped yet. */
+        LEAVING,
+        ENDED
+    }
+
+    /** A scheduler that needs more cycles, or more waves of preemption, is taken to be in a loop. */
+    private static final int MAX_REPEATS = 30;
+
+    private static final List<Change.Stored> SHARED_OBJECTS = Stream.concat(
+                    Manifests.queues().stream().filter(object -> !object.type().equals(HubTypes.CLUSTER_QUEUE)),
+                    Stream.of(
+                                    "metadata: {name: default}",
+                                    "{metadata: {name: x}, spec: {nodeLabels: {model: x}}}",
+                                    "{metadata: {name: 'y'}, spec: {nodeLabels: {model: 'y'}}}")
+                            .map(flavor -> Manifests.stored(HubTypes.FLAVOR, flavor)))
+            .toList();
+
+    public final List<FakeJob> jobs = new ArrayList<>();
+    public final Map<String, FakeCluster> clusters = new LinkedHashMap<>();
+
+    /** While set, the clusters bind pods, but report to the scheduler only when a job ends or leaves. */
+    public boolean reportsLag;
+
+    /** New jobs are put in these namespaces in turn. */
+    public List<String> namespaces = List.of("ml");
+
+    private final ObjectCache hub = new ObjectCache();
+    private final Map<ObjectKey, FakeJob> jobsByKey = new HashMap<>();
+    private final Map<String, Map<String, NodeInfo>> reportedNodes = new HashMap<>();
+    private SchedulerConfig config = SchedulerConfig.DEFAULT;
+    private Scheduler scheduler = new Scheduler(config);
+    private QueueCatalog catalog;
+    private Instant now = Instant.EPOCH;
+
+    public SchedulerHarness() {
+        SHARED_OBJECTS.forEach(hub::apply);
+    }
+
+    /** Creates an object on the hub, or applies a merge patch to it. */
+    public void apply(ResourceType type, String name, String patch) {
+        apply(type, name, yaml(patch));
+    }
+
+    public void flavor(String name, String spec) {
+        applySpec(HubTypes.FLAVOR, name, spec);
+    }
+
+    /** Creates or patches a ClusterQueue, which dispatches to every worker unless a part sets other admission checks. */
+    public void queue(String name, String... parts) {
+        applySpec(HubTypes.CLUSTER_QUEUE, name, "admissionChecksStrategy: {admissionChecks: [{name: dispatch}]}");
+        applySpec(HubTypes.CLUSTER_QUEUE, name, parts);
+    }
+
+    public void annotateQueue(String name, String key, String value) {
+        apply(HubTypes.CLUSTER_QUEUE, name, "metadata: {annotations: {%s: '%s'}}".formatted(key, value));
+    }
+
+    public void cohort(String name, String... parts) {
+        applySpec(HubTypes.COHORT, name, parts);
+    }
+
+    /** Creates or patches a WorkerCluster. The MultiKueueConfig lists workers in the order of their creation. */
+    public FakeCluster worker(String name, String... parts) {
+        applySpec(HubTypes.WORKER_CLUSTER, name, parts);
+        if (clusters.putIfAbsent(name, new FakeCluster()) == null) {
+            applySpec(HubTypes.CONFIG, "all", "clusters: " + clusters.keySet());
+        }
+        return clusters.get(name);
+    }
+
+    /** Restarts the scheduler with other settings. */
+    public void configure(SchedulerConfig settings) {
+        config = settings;
+        restart();
+    }
+
+    /** Starts a new scheduler, which reads the hub's workloads first and the clusters' reports after them. */
+    public void restart() {
+        scheduler = new Scheduler(config);
+        catalog = null;
+        jobs.forEach(FakeJob::claimAgain);
+        reconnectAgents();
+    }
+
+    /** Every cluster reports all its nodes, where it otherwise reports only the changes. */
+    public void reconnectAgents() {
+        reportedNodes.clear();
+        report();
+    }
+
+    public Instant now() {
+        return now;
+    }
+
+    public void pass(Duration time) {
+        settle();
+        now = now.plus(time);
+    }
+
+    /** Queues a job a second after the last. The scheduler does not run until the test asks about some job. */
+    public FakeJob submit(JobRequest request) {
+        now = now.plusSeconds(1);
+        return submit(request, now);
+    }
+
+    public FakeJob submit(JobRequest request, Instant created) {
+        FakeJob job = create(request, created);
+        job.enqueue();
+        return job;
+    }
+
+    public List<FakeJob> submit(int times, JobRequest request) {
+        return Stream.generate(() -> submit(request)).limit(times).toList();
+    }
+
+    /** Queues a job that must start at once. */
+    public FakeJob run(JobRequest request) {
+        FakeJob job = submit(request);
+        assertThat(job.state()).as(() -> job + ": " + job.lastPlacement()).isEqualTo(State.DISPATCHED);
+        return job;
+    }
+
+    public List<FakeJob> run(int times, JobRequest request) {
+        return Stream.generate(() -> run(request)).limit(times).toList();
+    }
+
+    /** Adds a job that another controller has admitted in the default flavor, whatever the quota. */
+    public FakeJob admitElsewhere(JobRequest request) {
+        FakeJob job = create(request, now);
+        job.admitOnHub();
+        return job;
+    }
+
+    /** Queues so many copies of a job, and returns how many of them start. */
+    public long startedOf(int times, JobRequest request) {
+        return started(submit(times, request));
+    }
+
+    public long started(List<FakeJob> candidates) {
+        settle();
+        return candidates.stream().filter(job -> job.is(State.DISPATCHED)).count();
+    }
+
+    public List<FakeJob> victims() {
+        settle();
+        return jobsThatAre(State.LEAVING);
+    }
+
+    /** Does not run the scheduler, so a test can look at the result of a single cycle. */
+    public List<FakeJob> jobsThatAre(State state) {
+        return jobs.stream().filter(job -> job.is(state)).toList();
+    }
+
+    public FakeJob job(ObjectKey key) {
+        return jobsByKey.get(key);
+    }
+
+    /** Lets each wave of victims leave, until no job is evicted any more. */
+    public void letVictimsLeave() {
+        for (int wave = 0; !victims().isEmpty(); wave++) {
+            assertThat(wave)
+                    .as("waves of preemption, the last of %s", victims())
+                    .isLessThan(MAX_REPEATS);
+            victims().forEach(FakeJob::leave);
+        }
+    }
+
+    /** Runs cycles until the scheduler has nothing to do, and then requires a reason for every job that waits. */
+    public void settle() {
+        long cyclesBefore;
+        int repeats = 0;
+        do {
+            if (repeats++ > MAX_REPEATS) {
+                fail("The scheduler has run %d cycles without any input.", MAX_REPEATS);
+            }
+            cyclesBefore = scheduler.cycles();
+            schedule();
+        } while (scheduler.cycles() > cyclesBefore);
+        for (FakeJob job : jobsThatAre(State.WAITING)) {
+            Optional<Problem> why = whyWaits(job);
+            why.map(Placement.Wait::new).ifPresent(job::accept);
+            if (why.isEmpty() && catalog().activeQueues().containsKey(job.request.queue())) {
+                fail("%s waits, and the scheduler gives no reason.", job);
+            }
+        }
+    }
+
+    /** Tells the scheduler what has changed, lets it run at most one cycle, and carries its decisions out. */
+    public List<Scheduler.Decision> schedule() {
+        QueueCatalog queues = catalog();
+        clusters.forEach((name, cluster) -> {
+            if (cluster.registered) {
+                scheduler.setCluster(cluster.info(name, queues.worker(name)));
+            }
+        });
+        if (!reportsLag) {
+            report();
+        }
+        List<Scheduler.Decision> decisions = scheduler.schedule(now);
+        for (Scheduler.Decision decision : decisions) {
+            FakeJob job = job(decision.workload());
+            beforeDecision(job, decision.placement());
+            job.accept(decision.placement());
+        }
+        return decisions;
+    }
+
+    /** Runs one cycle, and returns how many plans it made. It asks for no reasons, since those take plans too. */
+    public long plansInOneCycle() {
+        long cyclesBefore = scheduler.cycles();
+        long plansBefore = scheduler.plans();
+        schedule();
+        assertThat(scheduler.cycles()).as("a cycle has run").isGreaterThan(cyclesBefore);
+        return scheduler.plans() - plansBefore;
+    }
+
+    public List<NominationInfo> nominations() {
+        return scheduler.nominations();
+    }
+
+    public Optional<Problem> whyWaits(FakeJob job) {
+        return scheduler.whyWaits(job.key);
+    }
+
+    public Optional<FitReport> explain(FakeJob job) {
+        return scheduler.appraise(job.key);
+    }
+
+    public NodeTotals totals(String cluster) {
+        report();
+        return scheduler.totals(cluster);
+    }
+
+    /** Lets a subclass see each decision while the jobs and clusters are still as the decision found them. */
+    protected void beforeDecision(FakeJob job, Placement placement) {}
+
+    void setClaim(FakeJob job, Claim claim) {
+        scheduler.setClaim(job.key, claim);
+    }
+
+    /** By pod set, the nodes that the job's pods get a preferred affinity for. */
+    Map<String, List<String>> preferredNodes(FakeJob job) {
+        return scheduler.expectedNodesOf(job.key).hosts();
+    }
+
+    void report() {
+        jobs.forEach(FakeJob::report);
+        clusters.forEach((name, cluster) -> {
+            if (cluster.registered) {
+                reportNodes(name, cluster.nodesNow());
+            }
+        });
+    }
+
+    QueueCatalog catalog() {
+        if (catalog == null) {
+            catalog = new QueueCatalog(hub, QueueingPolicy.DEFAULT);
+            scheduler.setQueues(catalog.activeQueues(), catalog.trees());
+        }
+        return catalog;
+    }
+
+    private void reportNodes(String cluster, Map<String, NodeInfo> nodes) {
+        Map<String, NodeInfo> before = reportedNodes.put(cluster, nodes);
+        if (before == null) {
+            scheduler.replaceNodes(cluster, nodes.values());
+        } else if (!before.equals(nodes)) {
+            scheduler.updateNodes(
+                    cluster,
+                    nodes.values().stream()
+                            .filter(node -> !node.equals(before.get(node.name())))
+                            .toList(),
+                    before.keySet().stream()
+                            .filter(name -> !nodes.containsKey(name))
+                            .toList());
+        }
+    }
+
+    private FakeJob create(JobRequest request, Instant created) {
+        int arrival = jobs.size();
+        // Names sort against arrival, so that no test passes on the order of names.
+        ObjectKey key = new ObjectKey(namespaces.get(arrival % namespaces.size()), "job-" + (999 - arrival));
+        FakeJob job = new FakeJob(this, key, request, new Rank(request.priority(), created, arrival));
+        jobs.add(job);
+        jobsByKey.put(key, job);
+        return job;
+    }
+
+    private void applySpec(ResourceType type, String name, String... parts) {
+        apply(type, name, Json.object().set("spec", Json.object()));
+        for (String part : parts) {
+            apply(type, name, Json.object().set("spec", yaml(part)));
+        }
+    }
+
+    private void apply(ResourceType type, String name, ObjectNode patch) {
+        ObjectNode before = hub.get(type, name)
+                .orElseGet(() -> Json.object().set("metadata", Json.object().put("name", name)));
+        hub.apply(new Change.Stored(type, patched(before, patch)));
+        catalog = null;
+    }
+}

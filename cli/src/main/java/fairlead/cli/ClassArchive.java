@@ -4,6 +4,7 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import fairlead.cli.limits.CliLimits;
 import java.io.File;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -15,17 +16,14 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Keeps the archive of classes that halves the time of a command. The launcher names the file, and while there is none
- * has the JVM list the classes that it loads. An empty file says that none could be made.
+ * Maintains the class-data sharing archive that halves the time of a command. The launcher names the archive, and
+ * while it is missing has the JVM list the classes that it loads. An empty archive means that making it failed.
  */
 final class ClassArchive {
-    private static final Duration RETRY_AFTER = Duration.ofDays(1);
-    /** Other installations' archives go after this. One that is still in use is simply made again. */
-    private static final Duration KEPT = Duration.ofDays(30);
 
     private ClassArchive() {}
 
-    /** Call it last. Only a command that has talked to a hub has loaded the classes that matter. */
+    /** Call as the command ends. Only a command that has talked to a hub has loaded a representative set of classes. */
     static void maintain(boolean representative) {
         String archive = System.getProperty("fairlead.classArchive");
         String list = System.getProperty("fairlead.classList");
@@ -36,13 +34,13 @@ final class ClassArchive {
             if (list == null) {
                 dropIfUseless(new File(archive));
             } else if (representative) {
-                // Nobody waits for it: it takes longer than the command did.
+                // Making the archive takes longer than the command did, so it runs in the background.
                 java(ClassArchive.class.getName(), list, archive).start();
             } else {
                 Files.deleteIfExists(Path.of(list));
             }
         } catch (IOException cacheUnusable) {
-            // The next command is as slow as this one, and that is all.
+            // The only harm is that the next command also starts without an archive.
         }
     }
 
@@ -50,7 +48,7 @@ final class ClassArchive {
     public static void main(String[] arguments) throws IOException, InterruptedException {
         Path list = Path.of(arguments[0]);
         Path archive = Path.of(arguments[1]);
-        // This returns when the command has ended, and with it the list.
+        // Standard input ends when the command exits, and only then is the list complete.
         System.in.readAllBytes();
         try (FileChannel lock = FileChannel.open(archive.resolveSibling("lock"), CREATE, WRITE)) {
             if (lock.tryLock() != null && !Files.exists(archive)) {
@@ -66,12 +64,12 @@ final class ClassArchive {
     private static void dropIfUseless(File archive) throws IOException {
         boolean refused =
                 archive.length() > 0 && !System.getProperty("java.vm.info", "").contains("sharing");
-        if (refused || (archive.length() == 0 && isOlder(archive, RETRY_AFTER))) {
+        if (refused || (archive.length() == 0 && isOlder(archive, CliLimits.ARCHIVE_RETRY))) {
             Files.deleteIfExists(archive.toPath());
         }
     }
 
-    /** No command ever sees a part of an archive, even after a power cut. */
+    /** Syncs and then renames the archive, so that no command sees a partial archive, even after a power cut. */
     private static void dump(Path list, Path archive) throws IOException, InterruptedException {
         Path partial = Path.of(list + ".partial");
         String file = "-XX:SharedArchiveFile=" + partial;
@@ -90,8 +88,10 @@ final class ClassArchive {
     private static void prune(Path archive) throws IOException {
         try (var files = Files.newDirectoryStream(archive.resolveSibling(""), "*.jsa*")) {
             for (Path file : files) {
-                // The others are what killed commands have left.
-                if (isOlder(file.toFile(), file.toString().endsWith(".jsa") ? KEPT : RETRY_AFTER)) {
+                // Files with another ending are lists and partial archives left by killed commands.
+                if (isOlder(
+                        file.toFile(),
+                        file.toString().endsWith(".jsa") ? CliLimits.ARCHIVE_LIFETIME : CliLimits.ARCHIVE_RETRY)) {
                     Files.deleteIfExists(file);
                 }
             }

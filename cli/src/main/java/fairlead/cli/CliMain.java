@@ -6,9 +6,24 @@ import fairlead.api.Durations;
 import fairlead.api.InvalidInputException;
 import fairlead.cli.client.CommandException;
 import fairlead.cli.client.ExitCode;
-import fairlead.cli.command.HubOptions;
+import fairlead.cli.command.CompletionCommand;
 import fairlead.cli.command.Invocation;
+import fairlead.cli.command.clusters.ClustersCommand;
+import fairlead.cli.command.clusters.CordonCommand;
+import fairlead.cli.command.clusters.DiscardCommand;
+import fairlead.cli.command.clusters.DrainCommand;
+import fairlead.cli.command.clusters.GiveUpCommand;
+import fairlead.cli.command.doctor.DoctorCommand;
+import fairlead.cli.command.jobs.ExplainCommand;
+import fairlead.cli.command.jobs.JobsCommand;
+import fairlead.cli.command.logs.LogsCommand;
+import fairlead.cli.command.membership.JoinCommand;
+import fairlead.cli.command.membership.LeaveCommand;
+import fairlead.cli.command.queues.InitCommand;
+import fairlead.cli.command.queues.QueuesCommand;
+import fairlead.cli.dashboard.DashboardCommand;
 import fairlead.cli.output.Terminal;
+import fairlead.runtime.logging.LogConfigurator;
 import java.io.PrintWriter;
 import java.time.Clock;
 import java.time.Duration;
@@ -17,62 +32,63 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import picocli.CommandLine;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.IVersionProvider;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.TypeConversionException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
 /** The entry point. */
-@Command(
-        name = "fairlead",
-        description = "Shows and steers the jobs, queues and worker clusters of a Fairlead hub.",
-        scope = ScopeType.INHERIT,
-        mixinStandardHelpOptions = true,
-        versionProvider = CliMain.Version.class,
-        exitCodeListHeading = "%nExit codes:%n")
 public final class CliMain {
-    @Mixin
-    private final HubOptions options = new HubOptions();
-
     private CliMain() {}
 
     public static void main(String[] args) {
-        // Libraries log what the one-line errors already say. JAVA_OPTS can turn that back on.
-        System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "off");
+        // Libraries log what the one-line errors already say, so Logback is not even loaded unless a level is set.
+        if (System.getProperty(LogConfigurator.LEVEL_PROPERTY) == null) {
+            System.setProperty("slf4j.provider", "org.slf4j.helpers.NOP_FallbackServiceProvider");
+            System.setProperty("slf4j.internal.verbosity", "WARN");
+        }
         var out = new PrintWriter(System.out, true, UTF_8);
         var err = new PrintWriter(System.err, true, UTF_8);
-        var main = new CliMain();
-        var invocation = new Invocation(main.options, System.getenv(), Clock.systemUTC(), out, err);
-        int exit = main.execute(invocation, args);
+        var invocation = new Invocation(System.getenv(), Clock.systemUTC(), out, err);
+        int exit = run(invocation, args);
         ClassArchive.maintain(exit == 0 && invocation.hasUsedHub());
         System.exit(exit);
     }
 
-    static int run(Map<String, String> environment, Clock clock, PrintWriter out, PrintWriter err, String... args) {
-        var main = new CliMain();
-        return main.execute(new Invocation(main.options, environment, clock, out, err), args);
-    }
-
-    private int execute(Invocation invocation, String... args) {
-        PrintWriter err = invocation.err();
+    static int run(Invocation invocation, String... args) {
         try (invocation) {
-            var line = new CommandLine(this);
+            var line = new CommandLine(invocation);
             Map<String, String> exitCodes = new LinkedHashMap<>();
             Stream.of(ExitCode.values()).forEach(exit -> exitCodes.put(String.valueOf(exit.code()), exit.meaning()));
-            line.getCommandSpec().usageMessage().exitCodeList(exitCodes);
-            Commands.all(invocation).forEach(line::addSubcommand);
+            String version =
+                    Objects.requireNonNullElse(CliMain.class.getPackage().getImplementationVersion(), "(not packaged)");
+            line.getCommandSpec().version("fairlead " + version).usageMessage().exitCodeList(exitCodes);
+            // The help lists the subcommands in this order.
+            Stream.of(
+                            new JobsCommand(),
+                            new ExplainCommand(),
+                            new LogsCommand(),
+                            new QueuesCommand(),
+                            new ClustersCommand(),
+                            new DashboardCommand(),
+                            new InitCommand(),
+                            new JoinCommand(),
+                            new LeaveCommand(),
+                            new CordonCommand.Cordon(),
+                            new CordonCommand.Uncordon(),
+                            new DrainCommand(),
+                            new GiveUpCommand(),
+                            new DiscardCommand(),
+                            new DoctorCommand(),
+                            new CompletionCommand())
+                    .forEach(line::addSubcommand);
             return line.registerConverter(Duration.class, CliMain::timeout)
                     .setCaseInsensitiveEnumValuesAllowed(true)
                     .setExpandAtFiles(false)
                     .setOverwrittenOptionsAllowed(true)
                     .setOut(invocation.out())
-                    .setErr(err)
-                    .setParameterExceptionHandler((e, arguments) -> fail(err, explain(e), ExitCode.USAGE))
-                    .setExecutionExceptionHandler((e, command, parsed) -> fail(
-                            err, explain(e), e instanceof CommandException failure ? failure.exit() : ExitCode.FAILED))
+                    .setErr(invocation.err())
+                    .setParameterExceptionHandler((e, arguments) -> fail(invocation, usageError(e)))
+                    .setExecutionExceptionHandler((e, command, parsed) -> fail(invocation, CommandException.of(e)))
                     .execute(args);
         }
     }
@@ -89,33 +105,18 @@ public final class CliMain {
         }
     }
 
-    private static String explain(Exception e) {
-        if (e instanceof ParameterException usage) {
-            String guess = usage instanceof UnmatchedArgumentException unmatched
-                            && !unmatched.getSuggestions().isEmpty()
-                    ? " Did you mean %s?".formatted(unmatched.getSuggestions().get(0))
-                    : "";
-            return "%s.%s See \"%s --help\"."
-                    .formatted(
-                            String.valueOf(usage.getMessage()).replaceFirst("\\.$", ""),
-                            guess,
-                            usage.getCommandLine().getCommandSpec().qualifiedName());
-        }
-        return e instanceof CommandException || e instanceof InvalidInputException
-                ? String.valueOf(e.getMessage())
-                : "fairlead failed unexpectedly (%s). Please report this.".formatted(e);
+    private static CommandException usageError(ParameterException e) {
+        String guess = e instanceof UnmatchedArgumentException unmatched
+                        && !unmatched.getSuggestions().isEmpty()
+                ? " Did you mean %s?".formatted(unmatched.getSuggestions().get(0))
+                : "";
+        String cause = String.valueOf(e.getMessage()).replaceFirst("\\.$", "");
+        String command = e.getCommandLine().getCommandSpec().qualifiedName();
+        return new CommandException(ExitCode.USAGE, "%s.%s See \"%s --help\".".formatted(cause, guess, command));
     }
 
-    private static int fail(PrintWriter err, String message, ExitCode exit) {
-        err.println("error: " + Terminal.safe(message));
-        return exit.code();
-    }
-
-    static final class Version implements IVersionProvider {
-        @Override
-        public String[] getVersion() {
-            String version = CliMain.class.getPackage().getImplementationVersion();
-            return new String[] {"fairlead " + Objects.requireNonNullElse(version, "(not packaged)")};
-        }
+    private static int fail(Invocation invocation, CommandException failure) {
+        invocation.err().println("error: " + Terminal.safe(failure.getMessage()));
+        return failure.exit().code();
     }
 }

@@ -1,5 +1,8 @@
 package fairlead.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import fairlead.cli.command.Invocation;
 import io.fabric8.kubernetes.client.server.mock.KubernetesMockServer;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -22,25 +25,25 @@ import org.junit.jupiter.api.io.TempDir;
 /** A mock API server, and a home directory whose kubeconfig points at it. */
 @Timeout(60)
 public abstract class MockHub {
-    static final String CLUSTERS = "/apis/fairlead.dev/v1alpha1/workerclusters?limit=500";
+    protected static final String CLUSTERS = "/apis/fairlead.dev/v1alpha1/workerclusters?limit=500";
 
     private static final Clock CLOCK = Clock.fixed(Instant.parse("2030-01-01T12:00:00Z"), ZoneOffset.UTC);
 
     // Held in a field, since the JDK forgets the level of a logger that nobody refers to.
     private static final Logger REQUEST_LOG = Logger.getLogger("io.fabric8.mockwebserver");
 
-    final KubernetesMockServer server = new KubernetesMockServer(false);
+    protected final KubernetesMockServer server = new KubernetesMockServer(false);
     public final Map<String, String> environment = new HashMap<>();
 
     @TempDir
-    Path home;
+    protected Path home;
 
-    Path kubeconfig;
+    protected Path kubeconfig;
 
-    record Result(int exitCode, String out, String err) {}
+    public record Result(int exitCode, String out, String err) {}
 
     @BeforeEach
-    void start() throws IOException {
+    protected void start() throws IOException {
         REQUEST_LOG.setLevel(Level.WARNING);
         server.init(InetAddress.getLoopbackAddress(), 0);
         environment.put("HOME", home.toString());
@@ -49,11 +52,11 @@ public abstract class MockHub {
     }
 
     @AfterEach
-    void stop() {
+    protected void stop() {
         server.destroy();
     }
 
-    static String kubeconfigFor(int port) {
+    protected static String kubeconfigFor(int port) {
         return """
                 apiVersion: v1
                 kind: Config
@@ -76,10 +79,26 @@ public abstract class MockHub {
         server.expect().get().withPath(path).andReturn(code, body).always();
     }
 
-    Result fairlead(String... args) {
+    protected Result fairlead(String... args) {
         var out = new StringWriter();
         var err = new StringWriter();
-        int exitCode = CliMain.run(environment, CLOCK, new PrintWriter(out, true), new PrintWriter(err, true), args);
+        int exitCode = CliMain.run(
+                new Invocation(environment, CLOCK, new PrintWriter(out, true), new PrintWriter(err, true)), args);
         return new Result(exitCode, out.toString(), err.toString());
+    }
+
+    protected static void assertFails(Result result, int exitCode, String cause) {
+        assertThat(result.err())
+                .startsWith("error: ")
+                .contains(cause)
+                .hasLineCount(1)
+                .doesNotContain("hunter2");
+        assertThat(result.out()).isEmpty();
+        assertThat(result.exitCode()).isEqualTo(exitCode);
+    }
+
+    protected static String condition(String type, String status, String reason, String message) {
+        return """
+                {"type": "%s", "status": "%s", "reason": "%s", "message": "%s"}""".formatted(type, status, reason, message);
     }
 }

@@ -7,7 +7,6 @@ import fairlead.api.kube.Syntax;
 import fairlead.manager.config.Configuration;
 import fairlead.manager.tls.CertificateFiles;
 import fairlead.manager.uninstall.UninstallCommand;
-import fairlead.runtime.logging.LogFormat;
 import fairlead.runtime.process.Program;
 import fairlead.runtime.socket.Address;
 import java.net.InetAddress;
@@ -102,7 +101,6 @@ public final class ManagerMain implements Callable<Integer> {
     private @Nullable Path config;
 
     public static void main(String[] args) {
-        LogFormat.install();
         System.exit(Program.execute(new ManagerMain(), args));
     }
 

@@ -5,7 +5,6 @@ import fairlead.api.InvalidInputException;
 import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.protocol.Message;
 import fairlead.runtime.kube.KubeClient;
-import fairlead.runtime.logging.LogFormat;
 import fairlead.runtime.process.HealthServer;
 import fairlead.runtime.process.Program;
 import fairlead.runtime.socket.Address;
@@ -52,7 +51,6 @@ public final class AgentMain implements Callable<Integer> {
     private Duration leaseDuration = Timeouts.DEFAULT_LEASE;
 
     public static void main(String[] args) {
-        LogFormat.install();
         System.exit(Program.execute(new AgentMain(), args));
     }
 

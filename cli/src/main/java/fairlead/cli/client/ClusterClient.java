@@ -1,20 +1,23 @@
 package fairlead.cli.client;
 
-import static java.net.HttpURLConnection.HTTP_NOT_FOUND;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import fairlead.api.Json;
 import fairlead.api.kube.Meta;
+import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
+import fairlead.cli.limits.CliLimits;
+import fairlead.runtime.kube.ApiPath;
+import fairlead.runtime.kube.KubeClient;
 import io.fabric8.kubernetes.client.Config;
-import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.http.HttpClient;
-import io.fabric8.kubernetes.client.http.HttpRequest;
-import io.fabric8.kubernetes.client.http.HttpResponse;
-import io.fabric8.kubernetes.client.utils.HttpClientUtils;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -22,47 +25,69 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
-import tools.jackson.core.JacksonException;
+import java.util.function.Supplier;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
-/**
- * One cluster's API server, reached with the caller's credentials. Calls block, may come from any thread, and throw
- * {@link CommandException}.
- */
+/** Lets a command wait for a {@link KubeClient}. Calls may come from any thread, and throw {@link CommandException}. */
 public final class ClusterClient implements AutoCloseable {
-    private static final int PAGE_SIZE = 500;
-    private static final String JSON = "application/json";
-    private static final String METADATA_ONLY = JSON + ";as=PartialObjectMetadataList;g=meta.k8s.io;v=v1," + JSON;
+    private static final String METADATA_ONLY =
+            "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 
     private final Config config;
-    private final Duration timeout;
-    private final RequestErrors diagnosis;
-    private final HttpClient client;
+    private final RequestErrors errors;
+    private final Context context;
+    private final KubeClient kube;
 
-    public ClusterClient(Target role, Config config, Duration timeout) {
-        // Somebody is waiting, and can run the command again.
-        config.setRequestRetryBackoffLimit(0);
-        config.setConnectionTimeout(Math.toIntExact(timeout.toMillis()));
-        config.setUserAgent("fairlead-cli");
+    public ClusterClient(Target target, Config config, Duration timeout) {
+        this(target, config, timeout, CliLimits.WATCH_LENGTH, CliLimits.WATCH_SILENCE);
+    }
+
+    ClusterClient(Target target, Config config, Duration timeout, Duration watchLength, Duration watchSilence) {
         this.config = config;
-        this.timeout = timeout;
-        diagnosis = new RequestErrors("the %s at %s".formatted(role, address()), role.chooser());
+        errors = new RequestErrors("the %s at %s".formatted(target, address()), target.chooser());
+        // Unlike Vert.x's own resolver, the JDK's resolver finds the names that a VPN adds.
+        System.setProperty("vertx.disableDnsResolver", "true");
+        var files = new FileSystemOptions().setClassPathResolvingEnabled(false).setFileCachingEnabled(false);
+        context = Vertx.vertx(new VertxOptions()
+                        .setEventLoopPoolSize(1)
+                        .setUseDaemonThread(true)
+                        .setFileSystemOptions(files))
+                .getOrCreateContext();
+        config.setConnectionTimeout(Math.toIntExact(timeout.toMillis()));
+        // The user agent becomes the field manager, which tells the CLI's writes from the manager's.
+        var options = new KubeClient.Options("fairlead-cli", timeout, watchLength, watchSilence);
         try {
-            client = HttpClientUtils.getHttpClientFactory().newBuilder(config).build();
-        } catch (KubernetesClientException | IllegalArgumentException e) {
-            throw diagnosis.unusable(e);
+            var unused = URI.create(config.getMasterUrl());
+            kube = onContext(() -> KubeClient.connect(context.owner(), config, options));
+        } catch (CompletionException | IllegalArgumentException e) {
+            close();
+            throw errors.unusable(e);
         }
     }
 
-    /** Its URL, without any password in it. */
+    /** The client behind this one, for code that runs on {@link #context} and must not block. */
+    public KubeClient kube() {
+        return kube;
+    }
+
+    public Context context() {
+        return context;
+    }
+
+    /** Words a failure of {@link #kube} for the user. */
+    public CommandException explain(ApiPath path, Throwable failure) {
+        return errors.explain(path, failure);
+    }
+
+    /** The API server's URL, without any password in it. */
     public String address() {
         return config.getMasterUrl().replaceFirst("//[^/]*@", "//");
     }
 
-    /** The CAs that the kubeconfig names for it, in PEM form; empty if it names none. */
+    /** The CAs that the kubeconfig names for the API server, in PEM form; empty if it names none. */
     public String authorities() {
         try {
             if (config.getCaCertData() != null) {
@@ -70,47 +95,33 @@ public final class ClusterClient implements AutoCloseable {
             }
             return config.getCaCertFile() == null ? "" : Files.readString(Path.of(config.getCaCertFile()));
         } catch (IOException | IllegalArgumentException e) {
-            throw diagnosis.unusable(e);
+            throw errors.unusable(e);
         }
     }
 
-    /** Whether the kubeconfig has its certificate checked at all. */
+    /** Whether the kubeconfig has the API server's certificate checked at all. */
     public boolean isVerified() {
         return !config.isTrustCerts();
     }
 
-    /** The resources of one version of a group, without subresources. None if it is not served. */
+    /** The resources of one version of a group, without subresources. None if that version is not served. */
     public List<ResourceType> served(String group, String version) {
-        try {
-            return get(ApiPath.of(new ResourceType(group, version, "", "")))
-                    .path("resources")
-                    .valueStream()
-                    .map(found -> new ResourceType(
-                            group, version, Json.text(found.path("name")), Json.text(found.path("kind"))))
-                    .filter(type -> !type.plural().contains("/"))
-                    .toList();
-        } catch (CommandException e) {
-            if (e.httpCode() == HTTP_NOT_FOUND) {
-                return List.of();
-            }
-            throw e;
-        }
+        ApiPath path = ApiPath.of(new ResourceType(group, version, "", ""));
+        return CommandException.unless(e -> e.httpCode() == 404, () -> get(path)).stream()
+                .flatMap(list -> list.path("resources").valueStream())
+                .map(found ->
+                        new ResourceType(group, version, Json.text(found.path("name")), Json.text(found.path("kind"))))
+                .filter(type -> !type.plural().contains("/"))
+                .toList();
     }
 
     public JsonNode get(ApiPath path) {
-        return exchange(path, request(path));
+        return await(path, () -> kube.get(path));
     }
 
-    /** Empty if the object does not exist. That its type is not served is still a failure. */
+    /** Empty if the object does not exist. A type that is not served is still a failure. */
     public Optional<JsonNode> find(ApiPath path) {
-        try {
-            return Optional.of(get(path));
-        } catch (CommandException e) {
-            if (e.exit() == ExitCode.NOT_FOUND) {
-                return Optional.empty();
-            }
-            throw e;
-        }
+        return CommandException.unless(CommandException::isNotFound, () -> get(path));
     }
 
     public List<JsonNode> list(ApiPath path) {
@@ -119,106 +130,71 @@ public final class ClusterClient implements AutoCloseable {
         return items;
     }
 
-    /** Reads a list page by page, and returns the resourceVersion from which a watch of it can go on. */
-    public String forEach(ApiPath path, Consumer<JsonNode> action) {
-        return pages(path, JSON, action);
+    /** Reads a list without holding all its items. The action runs on the event loop, so it must not block. */
+    public void forEach(ApiPath path, Consumer<JsonNode> action) {
+        forEach(path, KubeClient.JSON, action);
     }
 
-    /** As {@link #forEach}, with items that need hold no more than their metadata. */
-    public String forEachMetadata(ApiPath path, Consumer<JsonNode> action) {
-        return pages(path, METADATA_ONLY, action);
+    /** As {@link #forEach}, with items that may hold only their metadata. */
+    public void forEachMetadata(ApiPath path, Consumer<JsonNode> action) {
+        forEach(path, METADATA_ONLY, action);
+    }
+
+    private void forEach(ApiPath path, String accept, Consumer<JsonNode> action) {
+        await(
+                path,
+                () -> kube.list(path, accept, item -> {
+                    try {
+                        action.accept(item);
+                    } catch (RuntimeException notTheNetwork) {
+                        throw CommandException.of(notTheNetwork);
+                    }
+                }));
     }
 
     public JsonNode post(ApiPath path, JsonNode body) {
-        return exchange(path, request(path).post(JSON, body.toString()));
+        return await(path, () -> kube.write("POST", path, KubeClient.JSON, body));
     }
 
     public JsonNode mergePatch(ApiPath path, JsonNode patch) {
-        return exchange(path, request(path).patch("application/merge-patch+json", patch.toString()));
+        return await(path, () -> kube.write("PATCH", path, KubeClient.MERGE_PATCH, patch));
     }
 
     /** For built-in kinds: it merges lists such as a pod's containers by name. */
     public JsonNode strategicPatch(ApiPath path, JsonNode patch) {
-        return exchange(path, request(path).patch("application/strategic-merge-patch+json", patch.toString()));
+        return await(path, () -> kube.write("PATCH", path, "application/strategic-merge-patch+json", patch));
     }
 
-    /** Deletes the object that was read, and no other that has since taken its name. */
-    public void delete(ApiPath path, JsonNode stored) {
-        ObjectNode options = Json.object().put("propagationPolicy", "Background");
-        options.putObject("preconditions").put("uid", Meta.of(stored).uid());
-        try {
-            exchange(path, request(path).delete(JSON, options.toString()));
-        } catch (CommandException e) {
-            if (e.exit() != ExitCode.NOT_FOUND) {
-                throw e;
-            }
-        }
+    /** Deletes the object that was read, and not a later object of the same name. */
+    public void delete(ApiPath path, Meta stored) {
+        JsonNode options =
+                Request.delete(path.type(), stored.key(), stored.uid()).body();
+        CommandException.unless(
+                CommandException::isNotFound,
+                () -> await(path, () -> kube.write("DELETE", path, KubeClient.JSON, options)));
     }
 
-    /**
-     * The body of an answer that may never end, such as a log or a watch. It is fetched as fast as it is read, and
-     * only the wait for its start has a time limit.
-     */
+    /** A body that may never end, such as a log. Only the wait for its start has a time limit. */
     public InputStream stream(ApiPath path) {
-        HttpResponse<InputStream> response =
-                send(request(path).setHeader("Accept", JSON + ", */*").forStreaming(), InputStream.class);
-        if (response.isSuccessful()) {
-            return response.body();
-        }
-        try (InputStream body = response.body()) {
-            throw diagnosis.refused(path, response.code(), new String(body.readAllBytes(), UTF_8));
-        } catch (IOException e) {
-            throw diagnosis.unanswered(e);
-        }
+        return await(path, () -> kube.downloadBlocking(path));
     }
 
-    private String pages(ApiPath path, String accept, Consumer<JsonNode> action) {
-        JsonNode metadata = Json.object();
-        do {
-            ApiPath next = path.with("limit", PAGE_SIZE).with("continue", Json.text(metadata.path("continue")));
-            JsonNode page = exchange(next, request(next).setHeader("Accept", accept));
-            if (!page.has("items")) {
-                throw diagnosis.unreadable(path);
-            }
-            page.path("items").forEach(action);
-            metadata = page.path("metadata");
-        } while (!Json.text(metadata.path("continue")).isEmpty());
-        return Json.text(metadata.path("resourceVersion"));
-    }
-
-    private HttpRequest.Builder request(ApiPath path) {
+    private <T> T await(ApiPath path, Supplier<Future<T>> call) {
         try {
-            return client.newHttpRequestBuilder()
-                    .uri(config.getMasterUrl().replaceFirst("/*$", "/") + path)
-                    .setHeader("Accept", JSON)
-                    .timeout(timeout.toMillis(), MILLISECONDS);
-        } catch (IllegalArgumentException e) {
-            throw diagnosis.unusable(e);
+            return onContext(call);
+        } catch (CompletionException e) {
+            throw errors.explain(path, e);
         }
     }
 
-    private JsonNode exchange(ApiPath path, HttpRequest.Builder request) {
-        HttpResponse<byte[]> response = send(request, byte[].class);
-        if (!response.isSuccessful()) {
-            throw diagnosis.refused(path, response.code(), new String(response.body(), UTF_8));
-        }
-        try {
-            return Json.MAPPER.readTree(response.body());
-        } catch (JacksonException e) {
-            throw diagnosis.unreadable(path);
-        }
-    }
-
-    private <T> HttpResponse<T> send(HttpRequest.Builder request, Class<T> type) {
-        try {
-            return client.sendAsync(request.build(), type).join();
-        } catch (CompletionException | KubernetesClientException e) {
-            throw diagnosis.unanswered(e);
-        }
+    private <T> T onContext(Supplier<Future<T>> call) {
+        return CompletableFuture.supplyAsync(call, task -> context.runOnContext(unused -> task.run()))
+                .thenCompose(Future::toCompletionStage)
+                .join();
     }
 
     @Override
     public void close() {
-        client.close();
+        context.owner().close();
     }
 }

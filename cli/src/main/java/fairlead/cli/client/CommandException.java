@@ -1,15 +1,16 @@
 package fairlead.cli.client;
 
-import static java.net.HttpURLConnection.HTTP_INTERNAL_ERROR;
+import fairlead.api.InvalidInputException;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** Ends a command. The message is for the user: object, cause, remedy. */
 public final class CommandException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
-    /** In place of a status, for a request that got none. */
+    /** In place of an HTTP code, for a request that got no response. */
     static final int UNANSWERED = -1;
-
-    private static final int TOO_MANY_REQUESTS = 429;
 
     private final ExitCode exit;
     private final int httpCode;
@@ -28,18 +29,50 @@ public final class CommandException extends RuntimeException {
         this.httpCode = httpCode;
     }
 
+    /** What the user is told of any exception. */
+    public static CommandException of(Exception failure) {
+        if (failure instanceof CommandException worded) {
+            return worded;
+        }
+        return new CommandException(
+                failure instanceof InvalidInputException
+                        ? String.valueOf(failure.getMessage())
+                        : "fairlead failed unexpectedly (%s). Please report this.".formatted(failure));
+    }
+
+    /** The result of a call, or nothing if the call fails in the way that is tolerated. */
+    public static <T> Optional<T> unless(Predicate<CommandException> tolerated, Supplier<T> call) {
+        try {
+            return Optional.of(call.get());
+        } catch (CommandException e) {
+            if (tolerated.test(e)) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
     public ExitCode exit() {
         return exit;
     }
 
-    /** The status of the answer behind this failure, or less than 1 if there was none. */
+    /** The HTTP code of the response behind this failure, or less than 1 if there was no response. */
     public int httpCode() {
         return httpCode;
     }
 
+    /** Whether the object does not exist, although its type is served. */
+    public boolean isNotFound() {
+        return exit == ExitCode.NOT_FOUND;
+    }
+
+    public boolean isForbidden() {
+        return httpCode == 403;
+    }
+
     /** Whether the same request may well succeed later. */
     public boolean isTransient() {
-        return httpCode == UNANSWERED || httpCode == TOO_MANY_REQUESTS || httpCode >= HTTP_INTERNAL_ERROR;
+        return httpCode == UNANSWERED || httpCode == 429 || httpCode >= 500;
     }
 
     @Override

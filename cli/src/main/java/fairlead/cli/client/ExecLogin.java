@@ -4,12 +4,12 @@ import fairlead.api.Json;
 import fairlead.api.Text;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.Secrets;
+import fairlead.cli.limits.CliLimits;
 import io.fabric8.kubernetes.client.Config;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +23,6 @@ import tools.jackson.databind.node.ObjectNode;
  * goes on without credentials when it fails.
  */
 final class ExecLogin {
-    private static final Duration RENEW_EARLY = Duration.ofSeconds(10);
 
     private final JsonNode exec;
     private final JsonNode cluster;
@@ -49,10 +48,10 @@ final class ExecLogin {
         }
     }
 
-    /** A drain or a dashboard outlasts a token. */
+    /** Runs the plugin again when its token expires, since a drain or a dashboard can outlast a token. */
     private synchronized String token() {
         String expiry = Json.text(credential.path("expirationTimestamp"));
-        if (!expiry.isEmpty() && Instant.now().plus(RENEW_EARLY).isAfter(Conditions.instant(expiry))) {
+        if (!expiry.isEmpty() && Instant.now().plus(CliLimits.TOKEN_RENEWAL).isAfter(Conditions.instant(expiry))) {
             credential = run();
         }
         return Json.text(credential.path("token"));
@@ -80,7 +79,7 @@ final class ExecLogin {
             Thread.currentThread().interrupt();
             throw failure("was interrupted.");
         } catch (JacksonException e) {
-            // Its message would quote the answer, credentials included.
+            // The parser's message would quote the answer, credentials included.
         }
         throw failure("printed no ExecCredential with a token or a key. Check that kubectl can log in with it.");
     }

@@ -4,6 +4,7 @@ import fairlead.api.Json;
 import fairlead.api.ManagerInfo;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.Secrets;
+import fairlead.runtime.kube.ApiPath;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
@@ -12,8 +13,8 @@ import tools.jackson.databind.JsonNode;
  *
  * @param caPem what the manager's clients must trust
  */
-public record Installation(ManagerInfo notice, String caPem) {
-    /** Of both its Deployment and its Lease. */
+public record Installation(ManagerInfo manager, String caPem) {
+    /** The name of the manager's Deployment, and of its Lease. */
     public static final String MANAGER = "fairlead-manager";
 
     /** Empty if no manager has ever led there. */

@@ -6,7 +6,7 @@ import fairlead.api.Json;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
-import fairlead.cli.command.Invocation;
+import fairlead.runtime.kube.ApiPath;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -27,12 +27,11 @@ public record JobName(String group, String kind, String name) {
                         Json.text(owner.path("name")));
     }
 
-    /** The Workload that a user means by a JOB argument, in the namespace of the command. */
-    public static JsonNode resolve(Invocation invocation, String argument) {
-        String namespace = invocation.namespace();
+    /** The Workload that a user means by a JOB argument, in a namespace. */
+    public static JsonNode resolve(ClusterClient hub, String namespace, String argument) {
         ApiPath workloads = ApiPath.of(Types.WORKLOAD).in(namespace);
         List<JsonNode> matches = new ArrayList<>();
-        invocation.hub().forEachMetadata(workloads, workload -> {
+        hub.forEachMetadata(workloads, workload -> {
             if (of(workload).matches(argument) || own(workload).matches(argument)) {
                 matches.add(workload);
             }
@@ -45,7 +44,7 @@ public record JobName(String group, String kind, String name) {
                     "\"%s\" names several jobs in namespace %s. Give one of: %s."
                             .formatted(argument, namespace, String.join(", ", choices)));
         }
-        // A job that was made again has two Workloads until the first one's pods have gone.
+        // A job that was made again has two Workloads until the earlier job's pods have gone.
         Meta newest = matches.stream()
                 .map(Meta::of)
                 .max(comparing((Meta meta) -> !meta.deleting()).thenComparing(Meta::created))
@@ -53,7 +52,7 @@ public record JobName(String group, String kind, String name) {
                         ExitCode.NOT_FOUND,
                         "namespace %s has no queued job \"%s\". See \"fairlead jobs -A\", or give -n."
                                 .formatted(namespace, argument)));
-        return invocation.hub().get(workloads.named(newest.name()));
+        return hub.get(workloads.named(newest.name()));
     }
 
     private static JobName own(JsonNode workload) {

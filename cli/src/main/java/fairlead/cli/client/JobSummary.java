@@ -13,8 +13,8 @@ import tools.jackson.databind.JsonNode;
 /**
  * What a list shows of a Workload.
  *
- * @param cluster empty if it is on none
- * @param message why it waits, cannot start, is being stopped or has failed
+ * @param cluster empty if the job is on no cluster
+ * @param message why the job waits, cannot start, is being stopped or has failed
  */
 public record JobSummary(
         ObjectKey workload,

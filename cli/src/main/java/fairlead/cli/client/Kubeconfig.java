@@ -20,7 +20,7 @@ import tools.jackson.databind.JsonNode;
 
 /**
  * The user's kubeconfig files, found and merged as kubectl does. Left to itself, fabric8 answers a missing file or a
- * mistyped context with another cluster: the in-cluster one or the current one.
+ * mistyped context with another cluster: the cluster that it runs in, or that of the current context.
  */
 public final class Kubeconfig {
     /** A document, or one entry of it, with the file that its relative paths start from. */
@@ -40,26 +40,26 @@ public final class Kubeconfig {
         }
     }
 
-    private final Target role;
+    private final Target target;
     private final Map<String, String> environment;
     private final List<Section> documents;
     private final String subject;
 
-    private Kubeconfig(Target role, List<Path> files, Map<String, String> environment) {
-        this.role = role;
+    private Kubeconfig(Target target, List<Path> files, Map<String, String> environment) {
+        this.target = target;
         this.environment = environment;
         this.documents = files.stream().flatMap(Kubeconfig::parse).toList();
         this.subject = "kubeconfig " + join(files);
     }
 
-    public static Kubeconfig find(Target role, @Nullable Path flag, Map<String, String> environment) {
+    public static Kubeconfig find(Target target, @Nullable Path flag, Map<String, String> environment) {
         List<Path> candidates = flag != null ? List.of(flag) : defaultFiles(environment);
         List<Path> files = candidates.stream().filter(Files::exists).toList();
         if (files.isEmpty()) {
             throw new CommandException("no kubeconfig found at %s. Name the %s's with %s or KUBECONFIG."
-                    .formatted(join(candidates), role, role.fileFlag()));
+                    .formatted(join(candidates), target, target.fileFlag()));
         }
-        return new Kubeconfig(role, files, environment);
+        return new Kubeconfig(target, files, environment);
     }
 
     private static List<Path> defaultFiles(Map<String, String> environment) {
@@ -71,7 +71,7 @@ public final class Kubeconfig {
         return listed.isEmpty() ? List.of(Path.of(home, ".kube", "config")) : listed;
     }
 
-    /** Blank files are common in KUBECONFIG. As for kubectl, they count for nothing, and nor does a second document. */
+    /** Blank files are common in KUBECONFIG. As kubectl does, this ignores them, and any document after the first. */
     private static Stream<Section> parse(Path file) {
         try {
             List<JsonNode> documents = Yaml.readAllSecret(Files.readAllBytes(file), "kubeconfig " + file);
@@ -97,7 +97,7 @@ public final class Kubeconfig {
         return entry("context", name).isPresent();
     }
 
-    /** The client settings of a context, or of the current one if the name is empty. It logs the user in. */
+    /** The client settings of a context, or of the current context if the name is empty. Runs any login plugin. */
     public Config select(String requested) {
         String name = requested.isEmpty() ? currentContext() : requested;
         Section context = entry("context", name)
@@ -183,10 +183,10 @@ public final class Kubeconfig {
         String names =
                 entries("context").map(entry -> entry.text("name")).distinct().collect(joining(", "));
         return names.isEmpty()
-                ? "Name the %s's kubeconfig with %s.".formatted(role, role.fileFlag())
-                : role == Target.HUB
+                ? "Name the %s's kubeconfig with %s.".formatted(target, target.fileFlag())
+                : target == Target.HUB
                         ? "Give --context one of: %s.".formatted(names)
-                        : "Name one of %s, or give %s.".formatted(names, role.fileFlag());
+                        : "Name one of %s, or give %s.".formatted(names, target.fileFlag());
     }
 
     /** The first file to define a name wins. */

@@ -2,6 +2,7 @@ package fairlead.cli.client;
 
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
+import fairlead.runtime.kube.ApiPath;
 import java.util.Locale;
 import java.util.Map;
 import tools.jackson.databind.node.ObjectNode;
@@ -13,7 +14,16 @@ public record Manifest(ResourceType type, ObjectNode object) {
     }
 
     public ApiPath path() {
-        return ApiPath.of(type, key());
+        return pathOf(type, key());
+    }
+
+    /** For a name that a user typed, which the API server could take for part of a path. */
+    static ApiPath pathOf(ResourceType type, ObjectKey key) {
+        if (key.name().matches("\\.{0,2}|.*[/%].*")) {
+            throw new CommandException(
+                    ExitCode.USAGE, "\"%s\" cannot be the name of a %s.".formatted(key.name(), type.kind()));
+        }
+        return ApiPath.of(type, key);
     }
 
     public ApiPath collection() {
@@ -30,7 +40,7 @@ public record Manifest(ResourceType type, ObjectNode object) {
         return new Manifest(type, copy);
     }
 
-    /** Never its content, which may be secret. */
+    /** Leaves out the object's content, which may be secret. */
     @Override
     public String toString() {
         return type.kind().toLowerCase(Locale.ROOT) + "/" + key().name();

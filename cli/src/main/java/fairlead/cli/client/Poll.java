@@ -1,20 +1,18 @@
 package fairlead.cli.client;
 
+import fairlead.cli.limits.CliLimits;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 
 /** Waits for something to come true in a cluster. */
 public final class Poll {
-    private static final long FIRST_PAUSE_MILLIS = 100;
-    private static final long LONGEST_PAUSE_MILLIS = 2000;
-
     private Poll() {}
 
-    /** False if the time ran out. A limit of zero is none. */
+    /** False if the time ran out. A limit of zero waits for ever. */
     public static boolean until(Duration limit, BooleanSupplier condition) {
         long start = System.nanoTime();
-        long pause = FIRST_PAUSE_MILLIS;
-        while (!condition.getAsBoolean()) {
+        for (int tries = 1; !condition.getAsBoolean(); tries++) {
+            long pause = CliLimits.POLL.after(tries).toMillis();
             long left = limit.isZero()
                     ? pause
                     : limit.minusNanos(System.nanoTime() - start).toMillis();
@@ -27,7 +25,6 @@ public final class Poll {
                 Thread.currentThread().interrupt();
                 throw new CommandException("the wait was interrupted.");
             }
-            pause = Math.min(LONGEST_PAUSE_MILLIS, pause * 3 / 2);
         }
         return true;
     }

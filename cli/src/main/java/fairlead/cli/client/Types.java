@@ -45,10 +45,7 @@ public final class Types {
     public static final ResourceType INSPECTED_WORKLOAD =
             new ResourceType(INSPECT_GROUP, "v1alpha1", "workloads", "Workload");
 
-    /** Has the subresource {@code pendingworkloads}, as {@link #VISIBLE_LOCAL_QUEUE} does. */
-    public static final ResourceType VISIBLE_CLUSTER_QUEUE =
-            new ResourceType(VISIBILITY_GROUP, Kueue.V1BETA2, "clusterqueues", "ClusterQueue");
-
+    /** Has the subresource {@code pendingworkloads}. */
     public static final ResourceType VISIBLE_LOCAL_QUEUE =
             new ResourceType(VISIBILITY_GROUP, Kueue.V1BETA2, "localqueues", "LocalQueue");
 

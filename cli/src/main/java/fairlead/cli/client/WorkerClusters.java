@@ -3,6 +3,8 @@ package fairlead.cli.client;
 import fairlead.api.Json;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.Meta;
+import fairlead.api.kube.ObjectKey;
+import fairlead.runtime.kube.ApiPath;
 import java.util.ArrayList;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
@@ -11,7 +13,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** The hub's WorkerClusters. */
 public record WorkerClusters(ClusterClient hub) {
     public static ApiPath path(String name) {
-        return ApiPath.of(Types.WORKER_CLUSTER).named(name);
+        return Manifest.pathOf(Types.WORKER_CLUSTER, ObjectKey.cluster(name));
     }
 
     public JsonNode get(String name) {
@@ -25,7 +27,7 @@ public record WorkerClusters(ClusterClient hub) {
         return select(List.of(), "");
     }
 
-    /** Those that are named, or else those that the label selector matches. */
+    /** The clusters that are named, or else the clusters that the label selector matches. */
     public List<JsonNode> select(List<String> names, String selector) {
         if (names.isEmpty()) {
             return hub.list(ApiPath.of(Types.WORKER_CLUSTER).with("labelSelector", selector));
@@ -41,7 +43,7 @@ public record WorkerClusters(ClusterClient hub) {
         return hub.mergePatch(path(name), Json.object().set("spec", spec));
     }
 
-    /** The jobs that the cluster holds. One that has finished counts until its copy has been released. */
+    /** The jobs that the cluster holds. A finished job counts until its copy has been released. */
     public List<JobSummary> jobsOn(String name) {
         List<JobSummary> jobs = new ArrayList<>();
         hub.forEach(ApiPath.of(Types.WORKLOAD), workload -> {
@@ -65,7 +67,7 @@ public record WorkerClusters(ClusterClient hub) {
                 >= Meta.of(cluster).generation();
     }
 
-    /** What an operator has done to keep jobs away, or nothing. */
+    /** Whether the cluster is given up, drained or cordoned, as a sentence; empty if it takes jobs. */
     public static String whyUnschedulable(JsonNode cluster) {
         Conditions conditions = Conditions.of(cluster.path("status"));
         if (cluster.at("/spec/givenUp").asBoolean(false)) {

@@ -12,7 +12,7 @@ import picocli.CommandLine.Spec;
             "Prints a script that completes commands and flags.",
             "Load it with: source <(fairlead completion bash)"
         })
-public final class CompletionCommand implements Runnable {
+public final class CompletionCommand extends Subcommand implements Runnable {
     private enum Shell {
         BASH,
         ZSH
@@ -22,19 +22,12 @@ public final class CompletionCommand implements Runnable {
     private Shell shell = Shell.BASH;
 
     @Spec
-    @SuppressWarnings("NullAway.Init")
-    private CommandSpec spec;
-
-    private final Invocation invocation;
-
-    public CompletionCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
+    private CommandSpec spec = CommandSpec.create();
 
     @Override
     public void run() {
         if (shell == Shell.ZSH) {
-            // The script runs under zsh's emulation of bash's completion, which needs zsh's own to be loaded.
+            // The script runs under zsh's emulation of bash's completion, which needs zsh's completion system loaded.
             invocation.out().println("(( $+functions[compdef] )) || { autoload -U compinit && compinit; }");
         }
         invocation.out().println(AutoComplete.bash("fairlead", spec.root().commandLine()));

@@ -5,21 +5,76 @@ import fairlead.cli.client.CommandException;
 import fairlead.cli.client.ExitCode;
 import fairlead.cli.client.Kubeconfig;
 import fairlead.cli.client.Target;
+import fairlead.cli.client.WorkerClusters;
+import fairlead.cli.limits.CliLimits;
 import fairlead.cli.output.Terminal;
 import io.fabric8.kubernetes.client.Config;
-import io.fabric8.kubernetes.client.utils.Utils;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
 
-/** What one run of the program gives its command: the hub that the flags select, the terminal and the time. */
+/** One run of fairlead: the flags that every command takes, under kubectl's names, and the hub that they select. */
+@Command(
+        name = "fairlead",
+        description = "Shows and steers the jobs, queues and worker clusters of a Fairlead hub.",
+        scope = ScopeType.INHERIT,
+        mixinStandardHelpOptions = true,
+        exitCodeListHeading = "%nExit codes:%n")
 public final class Invocation implements AutoCloseable {
     private static final Pattern NAMESPACE = Pattern.compile("[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?");
 
-    private final HubOptions options;
+    @Option(
+            names = "--kubeconfig",
+            paramLabel = "FILE",
+            scope = ScopeType.INHERIT,
+            description = "The hub's kubeconfig. Default: the files in KUBECONFIG, or ~/.kube/config.")
+    private @Nullable Path kubeconfig;
+
+    @Option(
+            names = "--context",
+            paramLabel = "NAME",
+            scope = ScopeType.INHERIT,
+            description = "The hub's context. Default: the current one.")
+    private String context = "";
+
+    @Option(
+            names = {"-n", "--namespace"},
+            paramLabel = "NAME",
+            scope = ScopeType.INHERIT,
+            description = "The namespace to look in. Default: that of the context.")
+    private String namespace = "";
+
+    @Option(
+            names = "--request-timeout",
+            paramLabel = "TIME",
+            scope = ScopeType.INHERIT,
+            description = "How long to wait for each answer of the hub; 0 waits for ever. Default: 10s.")
+    private Duration requestTimeout = CliLimits.REQUEST;
+
+    @Option(
+            names = "--as",
+            paramLabel = "USER",
+            scope = ScopeType.INHERIT,
+            description = "Act as this user on the hub.")
+    private String user = "";
+
+    @Option(
+            names = "--as-group",
+            paramLabel = "GROUP",
+            scope = ScopeType.INHERIT,
+            description = "With --as: a group of that user. May be repeated.")
+    private List<String> groups = new ArrayList<>();
+
     private final Map<String, String> environment;
     private final Clock clock;
     private final PrintWriter out;
@@ -27,46 +82,52 @@ public final class Invocation implements AutoCloseable {
     private @Nullable Config config;
     private @Nullable ClusterClient hub;
 
-    public Invocation(
-            HubOptions options, Map<String, String> environment, Clock clock, PrintWriter out, PrintWriter err) {
-        this.options = options;
+    public Invocation(Map<String, String> environment, Clock clock, PrintWriter out, PrintWriter err) {
         this.environment = environment;
         this.clock = clock;
         this.out = out;
         this.err = err;
     }
 
-    /** Connects at the first call, which must come after the flags are parsed. It is closed when the command ends. */
+    /** Connects at the first call, which must come after the flags are parsed. The client is closed when the command ends. */
     public synchronized ClusterClient hub() {
         if (hub == null) {
-            hub = new ClusterClient(Target.HUB, config(), options.requestTimeout);
+            hub = new ClusterClient(Target.HUB, config(), requestTimeout);
         }
         return hub;
+    }
+
+    public WorkerClusters workers() {
+        return new WorkerClusters(hub());
     }
 
     public synchronized boolean hasUsedHub() {
         return hub != null;
     }
 
-    /** Where workers' contexts are looked up: in this file, or else where the hub's is. */
+    /** Where workers' contexts are looked up: in this file, or else in the hub's kubeconfig. */
     public Kubeconfig workerKubeconfig(@Nullable Path file) {
-        return Kubeconfig.find(Target.WORKER, file != null ? file : options.kubeconfig, environment);
+        return Kubeconfig.find(Target.WORKER, file != null ? file : kubeconfig, environment);
     }
 
-    /** The caller closes it. */
-    public ClusterClient worker(Kubeconfig kubeconfig, String context) {
-        return new ClusterClient(Target.WORKER, kubeconfig.select(context), options.requestTimeout);
+    /** The caller closes the client. */
+    public ClusterClient worker(Kubeconfig file, String workerContext) {
+        return new ClusterClient(Target.WORKER, file.select(workerContext), requestTimeout);
     }
 
     /** From -n, or else the context. */
     public String namespace() {
-        String chosen = options.namespace.isEmpty() ? config().getNamespace() : options.namespace;
-        String namespace = Utils.isNullOrEmpty(chosen) ? "default" : chosen;
-        if (!NAMESPACE.matcher(namespace).matches()) {
+        String chosen = namespace.isEmpty() ? config().getNamespace() : namespace;
+        chosen = Objects.requireNonNullElse(chosen, "default");
+        if (!NAMESPACE.matcher(chosen).matches()) {
             throw new CommandException(
-                    "\"%s\" cannot be a namespace. Give -n lower-case letters, digits and '-'.".formatted(namespace));
+                    "\"%s\" cannot be a namespace. Give -n lower-case letters, digits and '-'.".formatted(chosen));
         }
-        return namespace;
+        return chosen;
+    }
+
+    public boolean hasNamespaceFlag() {
+        return !namespace.isEmpty();
     }
 
     /** For the answer. It flushes at each println; {@code checkError()} tells that the reader has gone. */
@@ -92,18 +153,13 @@ public final class Invocation implements AutoCloseable {
         return clock;
     }
 
-    public Map<String, String> environment() {
-        return environment;
-    }
-
     private synchronized Config config() {
         if (config == null) {
-            config =
-                    Kubeconfig.find(Target.HUB, options.kubeconfig, environment).select(options.context);
-            if (!options.user.isEmpty()) {
-                config.setImpersonateUsername(options.user);
-                config.setImpersonateGroups(options.groups.toArray(String[]::new));
-            } else if (!options.groups.isEmpty()) {
+            config = Kubeconfig.find(Target.HUB, kubeconfig, environment).select(context);
+            if (!user.isEmpty()) {
+                config.setImpersonateUsername(user);
+                config.setImpersonateGroups(groups.toArray(String[]::new));
+            } else if (!groups.isEmpty()) {
                 throw new CommandException(ExitCode.USAGE, "--as-group needs a user. Add --as.");
             }
         }

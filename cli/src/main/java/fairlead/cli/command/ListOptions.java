@@ -1,10 +1,10 @@
 package fairlead.cli.command;
 
 import fairlead.api.Json;
-import fairlead.cli.client.ApiPath;
 import fairlead.cli.output.Format;
 import fairlead.cli.output.OutputOption;
 import fairlead.cli.output.Terminal;
+import fairlead.runtime.kube.ApiPath;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.function.Function;
@@ -15,7 +15,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The flags of the commands that list, and the list that they ask for. */
 public final class ListOptions {
-    /** A column of a table; a wide one is shown only with {@code -o wide}. */
+    /** A column of a table; a wide column is shown only with {@code -o wide}. */
     public record Column<T>(String header, boolean isWide, Function<T, String> cell) {
         public static <T> Column<T> of(String header, Function<T, String> cell) {
             return new Column<>(header, false, cell);
@@ -71,7 +71,7 @@ public final class ListOptions {
         }
     }
 
-    /** As kubectl shows an object. */
+    /** kubectl hides managedFields too. */
     public static JsonNode withoutManagedFields(JsonNode object) {
         if (object.path("metadata") instanceof ObjectNode metadata) {
             metadata.remove("managedFields");

@@ -1,4 +1,4 @@
-/** TODO */
+/** What all subcommands share. The subcommands are in the packages below, by subject. */
 @NullMarked
 package fairlead.cli.command;
 

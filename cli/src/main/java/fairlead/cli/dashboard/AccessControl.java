@@ -29,7 +29,7 @@ final class AccessControl {
     }
 
     /**
-     * A site that points its own name at this machine (DNS rebinding) still sends that name. It can own neither an IP
+     * A site that points its own name at this machine (DNS rebinding) still sends that name. Such a site can own neither an IP
      * address nor localhost. Any port will do, so that a tunnel works.
      */
     boolean knowsHost(@Nullable String header) {

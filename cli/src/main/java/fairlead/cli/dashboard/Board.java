@@ -3,6 +3,7 @@ package fairlead.cli.dashboard;
 import fairlead.api.Json;
 import fairlead.cli.dashboard.rows.Row;
 import fairlead.cli.dashboard.rows.Source;
+import fairlead.cli.limits.CliLimits;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.EnumMap;
@@ -19,20 +20,19 @@ import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.databind.util.RawValue;
 
 /**
- * The latest row of every object, and for each tab the keys that it has yet to hear of. No message is queued: a row
+ * The latest row of every object, and for each tab the keys that it has not been sent yet. No message is queued: a row
  * that changes a hundred times while a tab is slow is sent once, as it then is.
  */
 final class Board {
-    static final int ROWS_PER_MESSAGE = 500;
 
     private record Key(Source source, String name) {}
 
     private final Map<Key, Row> rows = new HashMap<>();
-    private final Map<Source, SourceStatus> standings = new EnumMap<>(Source.class);
+    private final Map<Source, SourceStatus> statuses = new EnumMap<>(Source.class);
     private final Set<Tab> tabs = new HashSet<>();
 
     Board() {
-        List.of(Source.values()).forEach(source -> standings.put(source, SourceStatus.LOADING));
+        List.of(Source.values()).forEach(source -> statuses.put(source, SourceStatus.LOADING));
     }
 
     synchronized void put(Source source, Row row) {
@@ -49,7 +49,7 @@ final class Board {
         }
     }
 
-    /** Takes a whole list. Tabs hear only of the differences. */
+    /** Replaces all of a source's rows. Tabs are sent only the differences. */
     synchronized void replace(Source source, Collection<Row> listed) {
         Set<String> names = listed.stream().map(Row::key).collect(Collectors.toSet());
         rows.keySet().stream()
@@ -59,9 +59,9 @@ final class Board {
         listed.forEach(row -> put(source, row));
     }
 
-    synchronized void mark(Source source, SourceStatus standing) {
-        if (!standing.equals(standings.put(source, standing))) {
-            tabs.forEach(tab -> tab.standingsChanged = true);
+    synchronized void mark(Source source, SourceStatus status) {
+        if (!status.equals(statuses.put(source, status))) {
+            tabs.forEach(tab -> tab.statusesChanged = true);
         }
     }
 
@@ -83,27 +83,27 @@ final class Board {
     final class Tab {
         private final Set<Key> unsent = new LinkedHashSet<>();
         private boolean reset;
-        private boolean standingsChanged;
+        private boolean statusesChanged;
 
         private Tab() {}
 
-        boolean hasNews() {
+        boolean hasUnsent() {
             synchronized (Board.this) {
-                return reset || standingsChanged || !unsent.isEmpty();
+                return reset || statusesChanged || !unsent.isEmpty();
             }
         }
 
-        /** The next message, which without news is a heartbeat. After {@code reset} the tab forgets what it had. */
+        /** The next message, which is a heartbeat if nothing has changed. After {@code reset} the tab forgets what it had. */
         ObjectNode next(Instant now) {
             synchronized (Board.this) {
                 ObjectNode message =
                         Json.object().put("now", now.toEpochMilli()).put("reset", reset);
                 ObjectNode sources = message.putObject("sources");
-                standings.forEach((source, standing) -> sources.set(source.id, Json.tree(standing)));
+                statuses.forEach((source, status) -> sources.set(source.id, Json.tree(status)));
                 ObjectNode put = message.putObject("put");
                 ObjectNode drop = message.putObject("drop");
                 Iterator<Key> keys = unsent.iterator();
-                for (int sent = 0; sent < ROWS_PER_MESSAGE && keys.hasNext(); sent++) {
+                for (int sent = 0; sent < CliLimits.ROWS_PER_MESSAGE && keys.hasNext(); sent++) {
                     Key key = keys.next();
                     keys.remove();
                     Row row = rows.get(key);
@@ -114,7 +114,7 @@ final class Board {
                     }
                 }
                 reset = false;
-                standingsChanged = false;
+                statusesChanged = false;
                 return message.put("more", !unsent.isEmpty());
             }
         }
@@ -128,7 +128,7 @@ final class Board {
         /** The keys of objects that came and went would pile up for ever behind a tab that has stopped reading. */
         private void note(Key key) {
             unsent.add(key);
-            if (unsent.size() > 2 * rows.size() + ROWS_PER_MESSAGE) {
+            if (unsent.size() > 2 * rows.size() + CliLimits.ROWS_PER_MESSAGE) {
                 startOver();
             }
         }

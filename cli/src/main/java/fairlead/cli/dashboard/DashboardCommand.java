@@ -1,15 +1,21 @@
 package fairlead.cli.dashboard;
 
+import fairlead.api.Text;
 import fairlead.cli.client.CommandException;
 import fairlead.cli.client.ExitCode;
-import fairlead.cli.command.Invocation;
+import fairlead.cli.command.Subcommand;
+import fairlead.cli.dashboard.rows.Source;
+import io.vertx.core.Future;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.concurrent.CountDownLatch;
+import java.util.List;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Semaphore;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "dashboard",
@@ -17,10 +23,7 @@ import picocli.CommandLine.Spec;
             "Serves a live, read-only page of clusters, queues and jobs.",
             "It shows all namespaces that you may list, or only the one given with -n."
         })
-public final class DashboardCommand implements Runnable {
-    private static final Duration WATCH_LENGTH = Duration.ofSeconds(20);
-    private static final Duration GRACE = Duration.ofSeconds(10);
-
+public final class DashboardCommand extends Subcommand implements Runnable {
     @Option(names = "--port", paramLabel = "PORT", description = "The port to listen on. Default: a free one.")
     private int port;
 
@@ -30,32 +33,43 @@ public final class DashboardCommand implements Runnable {
             description = "The address to listen on. Default: 127.0.0.1, which only this machine can reach.")
     private String host = "127.0.0.1";
 
-    @Spec
-    private CommandSpec spec = CommandSpec.create();
-
-    private final Invocation invocation;
-
-    public DashboardCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
-
     @Override
     public void run() {
         InetSocketAddress address = address();
-        NamespaceScope scope = new NamespaceScope(
-                invocation.namespace(),
-                !spec.findOption("--namespace").<String>getValue().isEmpty());
-        HubReader reader = new HubReader(invocation.hub(), WATCH_LENGTH, GRACE);
-        try (Dashboard dashboard = new Dashboard(address, reader, scope, invocation.clock())) {
-            if (!address.getAddress().isLoopbackAddress()) {
-                invocation.warn("other machines can reach the dashboard, and its token and data travel"
-                        + " unencrypted. Prefer an SSH tunnel.");
-            }
-            invocation.err().println("Open this address, which is yours alone. Ctrl-C stops the dashboard.");
-            invocation.out().println(dashboard.url());
-            new CountDownLatch(1).await();
-        } catch (InterruptedException stopped) {
-            Thread.currentThread().interrupt();
+        String namespace = invocation.namespace();
+        List<String> namespaces = invocation.hasNamespaceFlag() ? List.of(namespace) : List.of("", namespace);
+        Board board = new Board();
+        var access = new AccessControl(address.getHostString());
+        int actualPort = listen(address, new PageServer(access, board, invocation.hub(), invocation.clock()));
+        for (Source source : Source.values()) {
+            new SourceWatcher(source, namespaces, invocation.hub(), board, invocation.clock())
+                    .startAfter(Duration.ZERO);
+        }
+        if (!address.getAddress().isLoopbackAddress()) {
+            invocation.warn("other machines can reach the dashboard, and its token and data travel"
+                    + " unencrypted. Prefer an SSH tunnel.");
+        }
+        String name = address.getAddress().isAnyLocalAddress()
+                ? InetAddress.getLoopbackAddress().getHostAddress()
+                : address.getHostString();
+        String urlHost = name.contains(":") ? "[" + name + "]" : name;
+        invocation.err().println("Open this address, which is yours alone. Ctrl-C stops the dashboard.");
+        // The token is in the fragment, which a browser does not send to any server.
+        invocation.out().println("http://%s:%d/#token=%s".formatted(urlHost, actualPort, access.token()));
+        // Only a signal ends the dashboard.
+        new Semaphore(0).acquireUninterruptibly();
+    }
+
+    private int listen(InetSocketAddress address, PageServer pages) {
+        Future<HttpServer> listening = pages.vertx()
+                .createHttpServer(new HttpServerOptions().setHttp2ClearTextEnabled(false))
+                .requestHandler(pages)
+                .listen(port, address.getAddress().getHostAddress());
+        try {
+            return listening.toCompletionStage().toCompletableFuture().join().actualPort();
+        } catch (CompletionException e) {
+            throw new CommandException("cannot listen on port %d of %s (%s). Give another --port or --address."
+                    .formatted(port, address.getHostString(), Text.cause(e)));
         }
     }
 

@@ -1,16 +1,13 @@
 package fairlead.cli.dashboard;
 
+import fairlead.cli.limits.CliLimits;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerResponse;
 import java.time.Clock;
-import java.time.Duration;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Sends one tab its news as lines of JSON, no faster than it reads them. */
+/** Sends one tab the changed rows as lines of JSON, no faster than it reads them. */
 final class Feed {
-    private static final Duration TICK = Duration.ofMillis(250);
-    /** A heartbeat every five seconds lets the page tell a quiet hub from a dead connection. */
-    private static final int TICKS_TO_HEARTBEAT = 20;
 
     private final Board.Tab tab;
     private final HttpServerResponse response;
@@ -27,7 +24,7 @@ final class Feed {
 
     static void start(Vertx vertx, Board board, HttpServerResponse response, Clock clock, String hub) {
         Feed feed = new Feed(board.open(), response, clock, hub);
-        long timer = vertx.setPeriodic(TICK.toMillis(), tick -> {
+        long timer = vertx.setPeriodic(CliLimits.FEED_TICK.toMillis(), tick -> {
             feed.quietTicks++;
             feed.flush();
         });
@@ -44,7 +41,7 @@ final class Feed {
     private void flush() {
         while (!response.closed()
                 && !response.writeQueueFull()
-                && (tab.hasNews() || quietTicks >= TICKS_TO_HEARTBEAT)) {
+                && (tab.hasUnsent() || quietTicks >= CliLimits.TICKS_PER_HEARTBEAT)) {
             quietTicks = 0;
             ObjectNode message = tab.next(clock.instant()).put("hub", hub);
             var unused = response.write(message + "\n");

@@ -2,9 +2,11 @@ package fairlead.cli.dashboard;
 
 import fairlead.api.Json;
 import fairlead.api.Text;
-import fairlead.cli.client.ApiPath;
+import fairlead.cli.client.ClusterClient;
 import fairlead.cli.client.Types;
 import fairlead.cli.dashboard.rows.Row;
+import fairlead.cli.limits.CliLimits;
+import fairlead.runtime.kube.ApiPath;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpMethod;
@@ -15,10 +17,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 
-/** The page and its three routes. A request can only pick a job that is on the board; none of it reaches the hub. */
-record PageServer(Vertx vertx, AccessControl gate, Board board, HubReader reader, Clock clock)
+/** The page and its three routes. A request can only pick a job that is on the board; no part of the request reaches the hub. */
+record PageServer(AccessControl access, Board board, ClusterClient hub, Clock clock)
         implements Handler<HttpServerRequest> {
-    static final int MAX_TABS = 32;
 
     private static final String JSON = "application/json; charset=utf-8";
     private static final Map<String, String> HEADERS = Map.of(
@@ -41,13 +42,13 @@ record PageServer(Vertx vertx, AccessControl gate, Board board, HubReader reader
         HttpServerResponse response = request.response();
         response.headers().addAll(HEADERS);
         String path = Objects.requireNonNullElse(request.path(), "");
-        if (!gate.knowsHost(request.getHeader("Host"))) {
+        if (!access.knowsHost(request.getHeader("Host"))) {
             refuse(response, 403, "The dashboard is not known by this name. Use the address that it printed.");
         } else if (!request.method().equals(HttpMethod.GET)) {
             refuse(response.putHeader("Allow", "GET"), 405, "The dashboard is read-only.");
         } else if (!path.startsWith("/api/")) {
             asset(path, response);
-        } else if (!gate.admits(request.getHeader("Authorization"))) {
+        } else if (!access.admits(request.getHeader("Authorization"))) {
             refuse(response, 401, "The token is missing or wrong. Use the address that the dashboard printed.");
         } else if (path.equals("/api/feed")) {
             feed(response);
@@ -61,7 +62,7 @@ record PageServer(Vertx vertx, AccessControl gate, Board board, HubReader reader
     }
 
     private void asset(String path, HttpServerResponse response) {
-        vertx.executeBlocking(() -> Assets.at(path))
+        vertx().executeBlocking(() -> Assets.at(path))
                 .onSuccess(found -> found.ifPresentOrElse(
                         asset -> send(response, asset.type(), asset.text()),
                         () -> refuse(response, 404, "There is no such file.")))
@@ -69,10 +70,10 @@ record PageServer(Vertx vertx, AccessControl gate, Board board, HubReader reader
     }
 
     private void feed(HttpServerResponse response) {
-        if (board.openTabs() >= MAX_TABS) {
-            refuse(response, 503, "%d tabs show this dashboard already. Close one.".formatted(MAX_TABS));
+        if (board.openTabs() >= CliLimits.MAX_TABS) {
+            refuse(response, 503, "%d tabs show this dashboard already. Close one.".formatted(CliLimits.MAX_TABS));
         } else {
-            Feed.start(vertx, board, response, clock, reader.hub().address());
+            Feed.start(vertx(), board, response, clock, hub.address());
         }
     }
 
@@ -88,9 +89,16 @@ record PageServer(Vertx vertx, AccessControl gate, Board board, HubReader reader
         String[] key = job.key().split("/", 2);
         ApiPath path =
                 ApiPath.of(Types.INSPECTED_WORKLOAD).in(key[0]).named(key[1]).sub("explanation");
-        vertx.executeBlocking(() -> reader.get(path), false)
-                .onSuccess(answer -> send(response, JSON, answer.toString()))
-                .onFailure(failure -> refuse(response, 502, Text.cause(failure)));
+        hub.kube()
+                .get(path)
+                .onComplete(
+                        answer -> send(response, JSON, answer.toString()),
+                        failure ->
+                                refuse(response, 502, hub.explain(path, failure).getMessage()));
+    }
+
+    Vertx vertx() {
+        return hub.context().owner();
     }
 
     private static void refuse(HttpServerResponse response, int code, String why) {

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 /**
  * How far the rows of one source can be trusted.
  *
- * @param namespace the only one that they come from, or empty
+ * @param namespace the namespace that the rows are limited to, or empty
  * @param asOf when stale rows were last known to be right, in epoch milliseconds; 0 if never
  */
 record SourceStatus(State state, String namespace, String message, long asOf) {
@@ -18,7 +18,7 @@ record SourceStatus(State state, String namespace, String message, long asOf) {
         LIVE,
         @JsonProperty("stale")
         STALE,
-        /** The caller may not list them. */
+        /** The caller may not list the objects. */
         @JsonProperty("hidden")
         HIDDEN,
         /** The hub does not have the CRD. */

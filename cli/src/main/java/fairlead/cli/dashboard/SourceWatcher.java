@@ -1,143 +1,118 @@
 package fairlead.cli.dashboard;
 
-import static java.net.HttpURLConnection.HTTP_FORBIDDEN;
-import static java.net.HttpURLConnection.HTTP_GONE;
-import static java.net.HttpURLConnection.HTTP_NOT_FOUND;
-
-import fairlead.api.Backoff;
-import fairlead.api.Json;
-import fairlead.api.Text;
-import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Change;
+import fairlead.cli.client.ClusterClient;
 import fairlead.cli.client.CommandException;
 import fairlead.cli.dashboard.SourceStatus.State;
 import fairlead.cli.dashboard.rows.Row;
 import fairlead.cli.dashboard.rows.Source;
+import fairlead.cli.limits.CliLimits;
+import fairlead.runtime.kube.Watch;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import tools.jackson.databind.JsonNode;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Lists and watches one source until it is interrupted. It is not an informer, because that reconnects in silence, and
- * the page has to say when its rows may be old, and why.
- */
-final class SourceWatcher implements Runnable {
-    private static final Backoff RETRY = new Backoff(Duration.ofMillis(250), Duration.ofSeconds(10));
-    /** Rights and CRDs seldom change, and each refusal is a line in the hub's audit log. */
-    private static final Duration REFUSAL_STANDS = Duration.ofSeconds(60);
-
+/** Puts the objects of one source on the board, and says there how far they can be trusted. Runs on the hub's context. */
+final class SourceWatcher implements Watch.Observer {
     private final Source source;
-    private final NamespaceScope scope;
-    private final HubReader hub;
+    private final List<String> namespaces;
+    private final ClusterClient hub;
     private final Board board;
     private final Clock clock;
 
-    private String namespace = "";
-    /** Where the watch goes on; empty when a list is due. */
-    private String version = "";
+    /** The rows of a new watch's first list, which replace the board's rows once the list is complete. */
+    private final Map<String, Row> firstList = new HashMap<>();
 
+    private @Nullable Watch watch;
+    private int namespaceIndex;
+    private boolean listed;
+    private String shownNamespace = "";
     private long confirmedAt;
-    private int failures;
+    private int refusedWatches;
 
-    SourceWatcher(Source source, NamespaceScope scope, HubReader hub, Board board, Clock clock) {
+    /** {@code namespaces} are tried in order until a list is allowed. The empty string stands for all of them. */
+    SourceWatcher(Source source, List<String> namespaces, ClusterClient hub, Board board, Clock clock) {
         this.source = source;
-        this.scope = scope;
+        this.namespaces = source.followsNamespaceFlag() ? namespaces : List.of("");
         this.hub = hub;
         this.board = board;
         this.clock = clock;
     }
 
+    void startAfter(Duration pause) {
+        hub.context().runOnContext(unused -> hub.context().owner().setTimer(pause.toMillis() + 1, id -> watchIn(0)));
+    }
+
+    private void watchIn(int index) {
+        namespaceIndex = index;
+        listed = false;
+        firstList.clear();
+        watch = hub.kube().watch(source.scope(namespaces.get(index)), this::apply, this);
+        watch.listed().onSuccess(done -> {
+            board.replace(source, firstList.values());
+            firstList.clear();
+            listed = true;
+            shownNamespace = namespaces.get(index);
+            confirmedAt = clock.millis();
+        });
+    }
+
+    private void apply(Change change) {
+        String key = change.key().toString();
+        Row row = change instanceof Change.Stored stored ? Row.of(source, stored.object(), clock.instant()) : null;
+        if (!listed) {
+            firstList.compute(key, (same, old) -> row);
+        } else if (row == null) {
+            board.remove(source, key);
+        } else {
+            board.put(source, row);
+        }
+    }
+
     @Override
-    public void run() {
-        try {
-            while (true) {
-                Thread.sleep(round().toMillis());
-            }
-        } catch (InterruptedException stopped) {
-            Thread.currentThread().interrupt();
-        }
+    public void upToDate() {
+        confirmedAt = clock.millis();
+        refusedWatches = 0;
+        board.mark(source, new SourceStatus(State.LIVE, shownNamespace, "", 0));
     }
 
-    /** One watch, after a list if that is due. Returns the pause before the next. */
-    Duration round() {
-        try {
-            if (version.isEmpty()) {
-                list();
-            }
-            if (hub.watch(source.collection(namespace), version, this::opened, this::apply)) {
-                confirmedAt = clock.millis();
-                failures = 0;
-                return RETRY.first();
-            }
-            version = "";
-            return stale("the watch of the hub has fallen behind, and is starting over.");
-        } catch (CommandException failure) {
-            return after(failure);
-        } catch (RuntimeException unexpected) {
-            version = "";
-            return stale("the hub could not be read (%s).".formatted(Text.cause(unexpected)));
+    @Override
+    public void failed(Throwable failure) {
+        CommandException error = hub.explain(source.scope("").path(), failure);
+        if (!error.isForbidden() && error.httpCode() != 404) {
+            markStale(whyStale(failure, error));
+            return;
         }
-    }
-
-    private Duration after(CommandException failure) {
-        int code = failure.httpCode();
-        boolean refused = code == HTTP_FORBIDDEN || code == HTTP_NOT_FOUND;
-        if (refused && version.isEmpty()) {
-            State state = code == HTTP_FORBIDDEN ? State.HIDDEN : State.MISSING;
+        Objects.requireNonNull(watch).stop();
+        if (listed) {
+            // A new list shows whether only the watch is refused.
+            markStale(error.getMessage());
+            startAfter(CliLimits.RELIST.after(++refusedWatches));
+        } else if (error.isForbidden() && namespaceIndex + 1 < namespaces.size()) {
+            watchIn(namespaceIndex + 1);
+        } else {
+            State state = error.isForbidden() ? State.HIDDEN : State.MISSING;
             board.replace(source, List.of());
-            board.mark(source, new SourceStatus(state, namespace, failure.getMessage(), 0));
-            return REFUSAL_STANDS;
-        }
-        // A list tells whether it is only the watch that is refused.
-        if (refused || code == HTTP_GONE) {
-            version = "";
-        }
-        return stale(failure.getMessage());
-    }
-
-    private Duration stale(String why) {
-        board.mark(source, new SourceStatus(State.STALE, namespace, why, confirmedAt));
-        return RETRY.after(++failures);
-    }
-
-    private void list() {
-        try {
-            listIn(source.followsScope() && scope.only() ? scope.namespace() : "");
-        } catch (CommandException failure) {
-            if (failure.httpCode() != HTTP_FORBIDDEN || !source.followsScope() || scope.only()) {
-                throw failure;
-            }
-            listIn(scope.namespace());
+            board.mark(source, new SourceStatus(state, shownNamespace, error.getMessage(), 0));
+            startAfter(CliLimits.RECHECK_REFUSAL);
         }
     }
 
-    private void listIn(String where) {
-        List<Row> rows = new ArrayList<>();
-        version = hub.list(source.collection(where), object -> rows.add(Row.of(source, object, clock.instant())));
-        board.replace(source, rows);
-        namespace = where;
-        confirmedAt = clock.millis();
-    }
-
-    private void opened() {
-        confirmedAt = clock.millis();
-        board.mark(source, new SourceStatus(State.LIVE, namespace, "", 0));
-    }
-
-    /** False for an error, or an event that cannot be read: after those only a new list can be trusted. */
-    private boolean apply(JsonNode event) {
-        JsonNode object = event.path("object");
-        switch (Json.text(event.path("type"))) {
-            case "ADDED", "MODIFIED" -> board.put(source, Row.of(source, object, clock.instant()));
-            case "DELETED" -> board.remove(source, ObjectKey.of(object).toString());
-            case "BOOKMARK" -> {}
-            default -> {
-                return false;
-            }
+    private String whyStale(Throwable failure, CommandException error) {
+        if (failure instanceof TimeoutException && listed) {
+            return "the hub at %s has gone silent. Check the network between here and there.".formatted(hub.address());
         }
-        version = Json.text(object.at("/metadata/resourceVersion"));
-        confirmedAt = clock.millis();
-        return true;
+        return error.httpCode() == 410
+                ? "the watch of the hub has fallen behind, and is starting over."
+                : error.getMessage();
+    }
+
+    private void markStale(String why) {
+        board.mark(source, new SourceStatus(State.STALE, shownNamespace, why, confirmedAt));
     }
 }

@@ -1,7 +1,4 @@
-/**
- * The dashboard. A {@link fairlead.cli.dashboard.Follower} for each kind keeps the {@link fairlead.cli.dashboard.Board}
- * in step with the hub, and the {@link fairlead.cli.dashboard.PageServer} sends each tab what it has not seen.
- */
+/** The dashboard: a watch of each kind keeps the {@code Board} current, and the {@code PageServer} sends it to tabs. */
 @NullMarked
 package fairlead.cli.dashboard;
 

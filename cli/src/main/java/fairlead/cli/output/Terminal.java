@@ -63,7 +63,7 @@ public final class Terminal {
                 .asString("Unknown");
     }
 
-    /** In the largest unit that counts at least two. */
+    /** An age in the largest unit of which it holds at least two. */
     public static String age(Duration age) {
         if (age.toDays() >= 2) {
             return age.toDays() + "d";

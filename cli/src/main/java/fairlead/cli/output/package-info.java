@@ -1,4 +1,4 @@
-/** TODO */
+/** Prints tables, JSON and YAML as kubectl does. */
 @NullMarked
 package fairlead.cli.output;
 

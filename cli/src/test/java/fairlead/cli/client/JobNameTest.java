@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import fairlead.api.kube.ObjectKey;
 import fairlead.cli.MockHub;
-import fairlead.cli.command.HubOptions;
 import fairlead.cli.command.Invocation;
 import java.io.PrintWriter;
 import java.io.Writer;
@@ -52,8 +51,9 @@ class JobNameTest extends MockHub {
 
     private String resolve(String argument) {
         var silent = new PrintWriter(Writer.nullWriter());
-        try (var invocation = new Invocation(new HubOptions(), environment, Clock.systemUTC(), silent, silent)) {
-            return ObjectKey.of(JobName.resolve(invocation, argument)).name();
+        try (var invocation = new Invocation(environment, Clock.systemUTC(), silent, silent)) {
+            return ObjectKey.of(JobName.resolve(invocation.hub(), invocation.namespace(), argument))
+                    .name();
         }
     }
 

@@ -7,9 +7,9 @@ import java.time.Duration;
 public final class LoopbackApi {
     private LoopbackApi() {}
 
-    public static ClusterClient at(int port) {
+    public static ClusterClient at(int port, Duration watchSilence) {
         Config config = Config.empty();
         config.setMasterUrl("http://127.0.0.1:" + port + "/");
-        return new ClusterClient(Target.HUB, config, Duration.ofSeconds(30));
+        return new ClusterClient(Target.HUB, config, Duration.ofSeconds(30), Duration.ZERO, watchSilence);
     }
 }

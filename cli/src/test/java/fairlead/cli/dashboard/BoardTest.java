@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import fairlead.api.Json;
 import fairlead.cli.dashboard.rows.Row;
 import fairlead.cli.dashboard.rows.Source;
+import fairlead.cli.limits.CliLimits;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -83,11 +84,11 @@ class BoardTest {
         }
         drain(tab).forEach(message -> apply(message, shown));
 
-        assertThat(shown).hasSizeGreaterThan(Board.ROWS_PER_MESSAGE).isEqualTo(truth);
+        assertThat(shown).hasSizeGreaterThan(CliLimits.ROWS_PER_MESSAGE).isEqualTo(truth);
     }
 
     private static void apply(JsonNode message, Map<String, JsonNode> shown) {
-        assertThat(message.at("/put/jobs").size()).isLessThanOrEqualTo(Board.ROWS_PER_MESSAGE);
+        assertThat(message.at("/put/jobs").size()).isLessThanOrEqualTo(CliLimits.ROWS_PER_MESSAGE);
         if (message.path("reset").asBoolean()) {
             shown.clear();
         }
@@ -97,7 +98,7 @@ class BoardTest {
 
     private static List<JsonNode> drain(Board.Tab tab) {
         List<JsonNode> messages = new ArrayList<>();
-        while (tab.hasNews()) {
+        while (tab.hasUnsent()) {
             messages.add(next(tab));
         }
         return messages;

@@ -5,9 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Json;
+import fairlead.cli.client.ClusterClient;
 import fairlead.cli.dashboard.rows.Row;
 import fairlead.cli.dashboard.rows.Source;
-import io.vertx.core.Vertx;
+import fairlead.cli.limits.CliLimits;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -29,9 +30,9 @@ class PageServerTest {
     @AutoClose
     private final ScriptedHub hub = new ScriptedHub();
 
-    private final Vertx vertx = Vertx.vertx();
+    private final ClusterClient client = hub.client(Duration.ofSeconds(30));
     private final Board board = new Board();
-    private final AccessControl gate = new AccessControl("wall.example");
+    private final AccessControl access = new AccessControl("wall.example");
     private final List<Socket> sockets = new ArrayList<>();
     private int port;
 
@@ -39,9 +40,10 @@ class PageServerTest {
     void start() {
         String secret = "{\"env\": [{\"name\": \"KEY\", \"value\": \"hunter2\"}]}";
         board.put(Source.JOBS, Row.of(Source.JOBS, Json.MAPPER.readTree(workload("train", secret)), Instant.EPOCH));
-        port = vertx.createHttpServer()
-                .requestHandler(
-                        new PageServer(vertx, gate, board, hub.reader(Duration.ofSeconds(30)), Clock.systemUTC()))
+        port = client.context()
+                .owner()
+                .createHttpServer()
+                .requestHandler(new PageServer(access, board, client, Clock.systemUTC()))
                 .listen(0, "127.0.0.1")
                 .await()
                 .actualPort();
@@ -52,7 +54,6 @@ class PageServerTest {
         for (Socket socket : sockets) {
             socket.close();
         }
-        vertx.close().await();
     }
 
     @Test
@@ -62,7 +63,7 @@ class PageServerTest {
         }
         for (String host : List.of("other.example", "localhost.other.example", "127.0.0.1.other.example:" + port)) {
             assertThat(status("GET /", host, "")).as(host).isEqualTo(403);
-            assertThat(status("GET /api/feed", host, gate.token())).as(host).isEqualTo(403);
+            assertThat(status("GET /api/feed", host, access.token())).as(host).isEqualTo(403);
         }
     }
 
@@ -73,14 +74,14 @@ class PageServerTest {
             assertThat(status("GET " + route, "localhost", new AccessControl("").token()))
                     .isEqualTo(401);
             assertThat(hub.requests).isEmpty();
-            assertThat(status("GET " + route, "localhost", gate.token())).isEqualTo(200);
+            assertThat(status("GET " + route, "localhost", access.token())).isEqualTo(200);
         }
     }
 
     @Test
     void isReadOnly() throws IOException {
         for (String method : List.of("POST", "PUT", "PATCH", "DELETE", "OPTIONS")) {
-            assertThat(status(method + " /api/jobs/team/train", "localhost", gate.token()))
+            assertThat(status(method + " /api/jobs/team/train", "localhost", access.token()))
                     .isEqualTo(405);
         }
     }
@@ -91,13 +92,13 @@ class PageServerTest {
                 "/api/v1/secrets",
                 "/api/explanations/team/other",
                 "/api/explanations/team/train/../../../secrets",
-                "/../Gate.class",
+                "/../AccessControl.class",
                 "/absent.js")) {
-            assertThat(status("GET " + path, "localhost", gate.token()))
+            assertThat(status("GET " + path, "localhost", access.token()))
                     .as(path)
                     .isEqualTo(404);
         }
-        assertThat(status("GET /api/explanations/team/train?watch=true", "localhost", gate.token()))
+        assertThat(status("GET /api/explanations/team/train?watch=true", "localhost", access.token()))
                 .isEqualTo(200);
 
         assertThat(hub.requests)
@@ -120,18 +121,17 @@ class PageServerTest {
 
     @Test
     void limitsTheTabs() throws IOException {
-        for (int tab = 0; tab < PageServer.MAX_TABS; tab++) {
-            assertThat(status("GET /api/feed", "localhost", gate.token())).isEqualTo(200);
+        for (int tab = 0; tab < CliLimits.MAX_TABS; tab++) {
+            assertThat(status("GET /api/feed", "localhost", access.token())).isEqualTo(200);
         }
-        assertThat(status("GET /api/feed", "localhost", gate.token())).isEqualTo(503);
+        assertThat(status("GET /api/feed", "localhost", access.token())).isEqualTo(503);
 
         sockets.get(0).close();
-        while (board.openTabs() == PageServer.MAX_TABS
-                && !Thread.currentThread().isInterrupted()) {
+        while (board.openTabs() == CliLimits.MAX_TABS && !Thread.currentThread().isInterrupted()) {
             Thread.onSpinWait();
         }
 
-        assertThat(status("GET /api/feed", "localhost", gate.token())).isEqualTo(200);
+        assertThat(status("GET /api/feed", "localhost", access.token())).isEqualTo(200);
     }
 
     private int status(String request, String host, String token) throws IOException {
@@ -142,7 +142,7 @@ class PageServerTest {
 
     private String whole(String request) throws IOException {
         return new String(
-                send(request, "localhost", gate.token()).getInputStream().readAllBytes(), UTF_8);
+                send(request, "localhost", access.token()).getInputStream().readAllBytes(), UTF_8);
     }
 
     /** By hand, since HTTP clients correct the Host header and the path. */

@@ -5,6 +5,7 @@ import fairlead.cli.client.LoopbackApi;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerRequest;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
@@ -14,20 +15,23 @@ final class ScriptedHub implements AutoCloseable {
     final List<String> requests = new CopyOnWriteArrayList<>();
 
     volatile Consumer<HttpServerRequest> lists = answer(200, list());
-    volatile Consumer<HttpServerRequest> watches = answer(200, "");
+    volatile Consumer<HttpServerRequest> watches = silence();
 
     private final Vertx vertx = Vertx.vertx();
-    private final ClusterClient api = LoopbackApi.at(vertx.createHttpServer()
+    private final List<ClusterClient> clients = new ArrayList<>();
+    private final int port = vertx.createHttpServer()
             .requestHandler(request -> {
                 requests.add(request.method() + " " + request.uri());
                 (request.getParam("watch") == null ? lists : watches).accept(request);
             })
             .listen(0, "127.0.0.1")
             .await()
-            .actualPort());
+            .actualPort();
 
-    HubReader reader(Duration patience) {
-        return new HubReader(api, Duration.ZERO, patience);
+    ClusterClient client(Duration watchSilence) {
+        ClusterClient client = LoopbackApi.at(port, watchSilence);
+        clients.add(client);
+        return client;
     }
 
     static Consumer<HttpServerRequest> answer(int code, String body) {
@@ -51,7 +55,7 @@ final class ScriptedHub implements AutoCloseable {
 
     @Override
     public void close() {
-        api.close();
+        clients.forEach(ClusterClient::close);
         vertx.close().await();
     }
 }

@@ -5,17 +5,23 @@ import static fairlead.cli.dashboard.ScriptedHub.list;
 import static fairlead.cli.dashboard.ScriptedHub.workload;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.cli.client.Poll;
 import fairlead.cli.dashboard.rows.Source;
+import io.vertx.core.http.HttpServerRequest;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import tools.jackson.databind.JsonNode;
 
+/** The test answers each watch request itself. Its arrival shows that the answers before it have been applied. */
 @Timeout(60)
 class SourceWatcherTest {
     private static final Clock CLOCK = Clock.fixed(Instant.ofEpochMilli(1234), ZoneOffset.UTC);
@@ -24,15 +30,20 @@ class SourceWatcherTest {
     private final ScriptedHub hub = new ScriptedHub();
 
     private final Board board = new Board();
-    private final SourceWatcher follower = follower(Duration.ofSeconds(30));
+    private final BlockingQueue<HttpServerRequest> watches = new LinkedBlockingQueue<>();
+
+    @BeforeEach
+    void holdWatches() {
+        hub.watches = watches::add;
+    }
 
     @Test
-    void goesOnFromTheLastEventWithoutListingAgain() {
+    void goesOnFromTheLastEventWithoutListingAgain() throws InterruptedException {
         hub.lists = answer(200, list(workload("old", "{}")));
-        hub.watches = answer(200, event("ADDED", workload("new", "{}")) + event("DELETED", workload("old", "{}")));
+        start();
 
-        follower.round();
-        follower.round();
+        answerWatch(200, event("ADDED", workload("new", "{}")) + event("DELETED", workload("old", "{}")));
+        watches.take();
 
         assertThat(keys()).containsExactly("team/new");
         assertThat(state()).isEqualTo("live");
@@ -40,98 +51,125 @@ class SourceWatcherTest {
     }
 
     @Test
-    void listsAgainWhenTheWatchHasExpired() {
+    void listsAgainWhenTheWatchHasExpired() throws InterruptedException {
         hub.lists = answer(200, list(workload("missed-its-deletion", "{}")));
-        hub.watches = answer(200, event("ERROR", "{\"code\": 410}"));
-        follower.round();
-        assertThat(state()).isEqualTo("stale");
-
+        start();
+        HttpServerRequest first = watches.take();
         hub.lists = answer(200, list(workload("other", "{}")));
-        hub.watches = answer(200, "");
-        follower.round();
 
+        answer(200, event("ERROR", "{\"code\": 410}")).accept(first);
+        HttpServerRequest second = watches.take();
+        assertThat(state()).isEqualTo("stale");
+
+        ScriptedHub.silence().accept(second);
+        awaitState("live");
         assertThat(keys()).containsExactly("team/other");
-        assertThat(state()).isEqualTo("live");
     }
 
     @Test
-    void keepsTheRowsAndCallsThemStaleWhenAWatchGoesSilent() {
+    void keepsTheRowsAndCallsThemStaleWhenAWatchGoesSilent() throws InterruptedException {
         hub.lists = answer(200, list(workload("train", "{}")));
-        hub.watches = ScriptedHub.silence();
+        start(Duration.ofMillis(200));
 
-        follower(Duration.ofSeconds(2)).round();
+        ScriptedHub.silence().accept(watches.take());
+        watches.take();
 
         assertThat(keys()).containsExactly("team/train");
         assertThat(state()).isEqualTo("stale");
-        assertThat(standing().path("message").asString()).contains("has gone silent");
-        assertThat(standing().path("asOf").asLong()).isEqualTo(1234);
+        assertThat(status().path("message").asString()).contains("has gone silent");
+        assertThat(status().path("asOf").asLong()).isEqualTo(1234);
     }
 
     @Test
-    void saysThatCredentialsHaveExpired() {
-        follower.round();
-        hub.watches = answer(401, "{}");
+    void saysThatCredentialsHaveExpired() throws InterruptedException {
+        start();
+        answerWatch(200, "");
 
-        follower.round();
+        answerWatch(401, "{}");
 
-        assertThat(state()).isEqualTo("stale");
-        assertThat(standing().path("message").asString()).contains("Log in again");
+        awaitState("stale");
+        assertThat(status().path("message").asString()).contains("Log in again");
     }
 
     @Test
-    void dropsWhatTheCallerMayNoLongerSee() {
+    void dropsWhatTheCallerMayNoLongerSee() throws InterruptedException {
         hub.lists = answer(200, list(workload("train", "{}")));
-        follower.round();
+        start();
+        answerWatch(200, "");
         hub.lists = answer(403, "{}");
-        hub.watches = answer(403, "{}");
 
-        follower.round();
-        follower.round();
+        answerWatch(403, "{}");
 
+        awaitState("hidden");
         assertThat(keys()).isEmpty();
-        assertThat(state()).isEqualTo("hidden");
     }
 
     @Test
-    void pollsForACallerWhoMayListButNotWatch() {
-        hub.watches = answer(403, "{}");
-        follower.round();
+    void pollsForACallerWhoMayListButNotWatch() throws InterruptedException {
+        start();
+        HttpServerRequest first = watches.take();
         hub.lists = answer(200, list(workload("train", "{}")));
 
-        follower.round();
+        answer(403, "{}").accept(first);
+        answerWatch(403, "{}");
+        watches.take();
 
         assertThat(keys()).containsExactly("team/train");
         assertThat(state()).isEqualTo("stale");
+    }
+
+    @Test
+    void showsTheContextsNamespaceToACallerWhoMayNotListAll() throws InterruptedException {
+        hub.lists = request -> answer(
+                        request.path().contains("/namespaces/team/") ? 200 : 403, list(workload("train", "{}")))
+                .accept(request);
+        start();
+
+        ScriptedHub.silence().accept(watches.take());
+
+        awaitState("live");
+        assertThat(keys()).containsExactly("team/train");
+        assertThat(status().path("namespace").asString()).isEqualTo("team");
     }
 
     @Test
     void tellsAMissingCrdFromAnEmptyList() {
         hub.lists = answer(404, "404 page not found");
 
-        follower.round();
+        start();
 
-        assertThat(state()).isEqualTo("missing");
+        awaitState("missing");
     }
 
     @Test
-    void readsPastObjectsThatMakeNoSense() {
+    void readsPastObjectsThatMakeNoSense() throws InterruptedException {
         hub.lists = answer(
                 200,
                 list(
                         workload("bad", "{\"resources\": {\"requests\": {\"cpu\": \"plenty\"}}}"),
                         workload("deep", "{\"x\": %s%s}".formatted("[".repeat(9000), "]".repeat(9000))),
                         workload("good", "{\"resources\": {\"requests\": {\"cpu\": \"250m\"}}}")));
+        start();
 
-        follower.round();
+        ScriptedHub.silence().accept(watches.take());
 
-        assertThat(state()).isEqualTo("live");
+        awaitState("live");
         assertThat(keys()).containsExactlyInAnyOrder("team/bad", "team/deep", "team/good");
         assertThat(board.job("team/bad").orElseThrow().summary()).contains("unreadable", "plenty");
         assertThat(board.job("team/good").orElseThrow().summary()).contains("\"requests\":{\"cpu\":0.5}");
     }
 
-    private SourceWatcher follower(Duration patience) {
-        return new SourceWatcher(Source.JOBS, new NamespaceScope("team", false), hub.reader(patience), board, CLOCK);
+    private void start() {
+        start(Duration.ofSeconds(30));
+    }
+
+    private void start(Duration watchSilence) {
+        new SourceWatcher(Source.JOBS, List.of("", "team"), hub.client(watchSilence), board, CLOCK)
+                .startAfter(Duration.ZERO);
+    }
+
+    private void answerWatch(int code, String body) throws InterruptedException {
+        answer(code, body).accept(watches.take());
     }
 
     private static String event(String type, String object) {
@@ -142,11 +180,16 @@ class SourceWatcherTest {
         return BoardTest.next(board.open()).path("put").findValuesAsString("key");
     }
 
-    private JsonNode standing() {
+    private JsonNode status() {
         return BoardTest.next(board.open()).at("/sources/jobs");
     }
 
     private String state() {
-        return standing().path("state").asString();
+        return status().path("state").asString();
+    }
+
+    private void awaitState(String expected) {
+        Poll.until(Duration.ofSeconds(20), () -> state().equals(expected));
+        assertThat(state()).isEqualTo(expected);
     }
 }

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** One look at what an API server serves. Each group version is asked for at most once. */
+/** One round of API discovery, which requests each group version at most once. */
 final class Discovery {
     private final KubeClient kube;
     private final Reply groups;
@@ -21,7 +21,7 @@ final class Discovery {
         this.groups = groups;
     }
 
-    /** Absent only if no version has the resource: under another version its objects exist, and cannot be seen. */
+    /** A resource that is served only in another version is faulty, not absent: its objects exist but cannot be seen. */
     Future<State> find(ResourceType type) {
         if (!(groups instanceof Reply.Ok ok)) {
             return Future.succeededFuture(new State.Faulty("discovery fails: " + groups.error()));

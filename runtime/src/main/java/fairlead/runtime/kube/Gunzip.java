@@ -5,7 +5,7 @@ import java.util.function.Consumer;
 import java.util.zip.DataFormatException;
 import java.util.zip.Inflater;
 
-/** Inflates a gzip body that arrives in pieces. TLS has checked it, and its reader sees whether it is whole. */
+/** Inflates a gzip body that arrives in pieces. The checksum is skipped: TLS detects damage, and the parser truncation. */
 final class Gunzip implements Consumer<byte[]>, AutoCloseable {
     private static final int HEADER_BYTES = 10;
     private static final int FLAGS_AT = 3;

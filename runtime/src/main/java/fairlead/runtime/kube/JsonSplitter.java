@@ -1,5 +1,6 @@
 package fairlead.runtime.kube;
 
+import fairlead.runtime.limits.RuntimeLimits;
 import java.io.ByteArrayOutputStream;
 import java.util.function.Consumer;
 
@@ -8,8 +9,6 @@ import java.util.function.Consumer;
  * counts brackets: whether an object is well formed is for its parser to say.
  */
 final class JsonSplitter {
-    /** Far above what etcd stores, so only a broken server gets here. */
-    private static final int MOST_BYTES = 32 << 20;
 
     private final int itemDepth;
     private final Consumer<byte[]> onItem;
@@ -40,7 +39,7 @@ final class JsonSplitter {
         for (int at = 0; at < piece.length; ) {
             at = amongItems && depth > itemDepth ? readItem(piece, at) : readEnvelope(piece, at);
         }
-        if (item.size() + envelope.size() > MOST_BYTES) {
+        if (item.size() + envelope.size() > RuntimeLimits.MAX_OBJECT_BYTES) {
             throw new IllegalArgumentException("the answer holds an object of more than 32 MiB");
         }
     }
@@ -73,14 +72,14 @@ final class JsonSplitter {
         item.write(piece, from, at - from);
         if (depth == itemDepth) {
             byte[] whole = item.toByteArray();
-            // A new one, so that a single huge object does not keep its memory for good.
+            // A new buffer, so that a single huge object does not keep its memory for good.
             item = new ByteArrayOutputStream(0);
             onItem.accept(whole);
         }
         return at;
     }
 
-    /** 1 for a bracket that opens, -1 for one that closes. No byte of a longer UTF-8 sequence looks like either. */
+    /** 1 for an opening bracket, -1 for a closing bracket. No byte of a multi-byte UTF-8 character looks like either. */
     private int nesting(byte next) {
         if (inString) {
             inString = escaped || next != '"';

@@ -10,7 +10,7 @@ import java.util.function.Consumer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Turns what lists and watches show into changes. It keeps only enough to notice what a new list has changed or lost. */
+/** Turns what lists and watches show into changes. It keeps each object's UID and version, to compare a relist with. */
 final class KnownObjects {
     private record LastSeen(String uid, String resourceVersion, int list) {}
 
@@ -28,7 +28,7 @@ final class KnownObjects {
         list++;
     }
 
-    /** Only for a list that was read to its end: whatever it did not show is gone. */
+    /** Reports as deleted every object that the list did not show, so the list must have been read to its end. */
     void endList() {
         known.entrySet().stream()
                 .filter(entry -> entry.getValue().list() != list)
@@ -43,20 +43,19 @@ final class KnownObjects {
         String uid = Json.text(metadata.path("uid"));
         LastSeen before = known.get(key);
         boolean isSame = before != null && before.uid().equals(uid);
-        // The first copy of a UID is the one that the listener may be holding too.
+        // The UID string seen first is kept, since the listener may hold that instance too.
         LastSeen now = new LastSeen(
                 before != null && isSame ? before.uid() : uid, Json.text(metadata.path("resourceVersion")), list);
         known.put(key, now);
         if (before != null && !isSame) {
-            // It was deleted and created again between two lists.
+            // The object was deleted and created again between two lists.
             listener.accept(new Change.Deleted(type, key, before.uid()));
         } else if (before != null && before.resourceVersion().equals(now.resourceVersion())) {
             return;
         }
-        ManagedFields.keepStatusWriters(object);
         // Items of a list come without their type.
-        listener.accept(new Change.Stored(
-                type, object.put("apiVersion", type.apiVersion()).put("kind", type.kind())));
+        object.put("apiVersion", type.apiVersion()).put("kind", type.kind());
+        listener.accept(new Change.Stored(type, ManagedFields.keepStatusWriters(object)));
     }
 
     void gone(ObjectKey key) {

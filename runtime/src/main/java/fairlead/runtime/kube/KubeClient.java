@@ -1,20 +1,23 @@
 package fairlead.runtime.kube;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.stream.Collectors.joining;
+
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.Text;
 import fairlead.api.kube.Change;
-import fairlead.api.kube.OversizedJson;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
+import fairlead.runtime.limits.RuntimeLimits;
 import fairlead.runtime.process.Program;
 import io.fabric8.kubernetes.client.Config;
-import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.fabric8.kubernetes.client.vertx5.Vertx5HttpClientFactory;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -22,260 +25,249 @@ import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.WebSocketClientOptions;
 import io.vertx.core.net.PemTrustOptions;
 import io.vertx.ext.web.client.WebClientOptions;
-import java.net.URLEncoder;
-import java.nio.charset.StandardCharsets;
+import java.io.InputStream;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** One API server, without blocking. Answers arrive on the caller's Vert.x context, and never as a failure. */
+/**
+ * The client of one API server. It never blocks, never repeats a write, and answers on the caller's Vert.x context. A
+ * call that gives a {@link Reply} never fails; the others fail with an {@link ApiException} or the network's error.
+ */
 public final class KubeClient {
-    private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(10);
-    /** Above what any caller keeps in flight, so that a request never waits for a connection past its lease. */
-    private static final int CONNECTIONS = 64;
+    public static final String JSON = "application/json";
+    public static final String MERGE_PATCH = "application/merge-patch+json";
 
-    /** Each log holds one for as long as it is read. These are more than an agent's limits on logs let it take. */
-    private static final int LOG_CONNECTIONS = 640;
-
-    private static final Duration LOG_HEAD_TIMEOUT = Duration.ofSeconds(30);
-
-    /** A server that asks for more is asked again after this. */
-    private static final long LONGEST_PAUSE_SECONDS = 30;
-
-    /** An API server sends a bookmark on each watch about once a minute, so one that is silent for longer is dead. */
-    private static final Duration WATCH_SILENCE = Duration.ofSeconds(100);
+    /**
+     * @param responseTimeout for the start of a response, and for a gap within a page of a list; zero is no limit
+     * @param watchLength the server is asked to end each watch after between half of this time and all of it
+     * @param watchSilence a watch that brings nothing for this long is closed
+     */
+    public record Options(String userAgent, Duration responseTimeout, Duration watchLength, Duration watchSilence) {}
 
     private final Vertx vertx;
     private final HttpClient client;
-    private final Duration watchSilence;
+    private final Config config;
+    private final Options options;
     private final String server;
-
-    private final Supplier<Future<?>> readyForMore;
+    private final Supplier<Future<?>> caughtUp;
     private volatile long pausedUntil = System.nanoTime();
 
-    private KubeClient(
-            Vertx vertx, HttpClient client, String server, Duration watchSilence, Supplier<Future<?>> readyForMore) {
-        this.readyForMore = readyForMore;
+    private KubeClient(Vertx vertx, HttpClient client, Config config, Options options, Supplier<Future<?>> caughtUp) {
         this.vertx = vertx;
         this.client = client;
-        this.server = server.replaceAll("/+$", "");
-        this.watchSilence = watchSilence;
+        this.config = config;
+        this.options = options;
+        this.server = config.getMasterUrl().replaceAll("/+$", "");
+        this.caughtUp = caughtUp;
     }
 
     public static Future<KubeClient> connect(Vertx vertx, Config config) {
-        return connect(vertx, config, WATCH_SILENCE);
+        String userAgent = "fairlead/" + Program.version();
+        return connect(
+                vertx,
+                config,
+                new Options(
+                        userAgent,
+                        RuntimeLimits.STREAM_RESPONSE,
+                        RuntimeLimits.WATCH_LENGTH,
+                        RuntimeLimits.WATCH_SILENCE));
     }
 
-    static Future<KubeClient> connect(Vertx vertx, Config config, Duration watchSilence) {
-        // fabric8 would resend a create after an unclear answer, unseen. Callers decide about retries.
+    public static Future<KubeClient> connect(Vertx vertx, Config config, Options options) {
+        // fabric8 would silently resend a create after an unclear answer. Callers decide about retries.
         config.setRequestRetryBackoffLimit(0);
-        config.setUserAgent("fairlead/" + Program.version());
+        config.setUserAgent(options.userAgent());
         Vertx5HttpClientFactory factory = new Vertx5HttpClientFactory(vertx) {
             @Override
             protected void additionalConfig(WebClientOptions http, WebSocketClientOptions sockets, PoolOptions pool) {
-                pool.setHttp1MaxSize(CONNECTIONS + LOG_CONNECTIONS);
+                pool.setHttp1MaxSize(RuntimeLimits.MAX_CONNECTIONS);
                 // fabric8 would trust the JVM's roots as well, and so anyone who can get a certificate for the host.
-                ownAuthority(config).ifPresent(authority -> {
+                PemTrustOptions authority = kubeconfigAuthority(config);
+                if (authority != null) {
                     http.setTrustOptions(authority);
                     sockets.setTrustOptions(authority);
-                });
+                }
             }
         };
-        // Only its HTTP client: the typed one would load every model class of Kubernetes.
-        return vertx.executeBlocking(
-                () -> new KubeClient(
-                        vertx,
-                        factory.newBuilder(config).build(),
-                        config.getMasterUrl(),
-                        watchSilence,
-                        Future::succeededFuture),
-                false);
+        // Only fabric8's HTTP client is built, because its typed client would load every model class of Kubernetes.
+        return vertx.executeBlocking(() -> factory.newBuilder(config).build(), false)
+                .map(client -> new KubeClient(vertx, client, config, options, Future::succeededFuture));
     }
 
-    /** The same connection, for watches whose listeners hand their work on: a first list asks this before each further page. */
+    /** The same connections, with watches whose first list waits for {@code caughtUp} before each further page. */
     public KubeClient pacedBy(Supplier<Future<?>> caughtUp) {
-        return new KubeClient(vertx, client, server, watchSilence, caughtUp);
+        return new KubeClient(vertx, client, config, options, caughtUp);
     }
 
     public String server() {
         return server;
     }
 
-    /** What is left of the time for which the server, by Retry-After, has asked to be left alone. */
+    /** What is left of the pause that the server asked for with Retry-After, when it last refused a {@link #send}. */
     public Duration pauseAsked() {
         return Duration.ofNanos(Math.max(0, pausedUntil - System.nanoTime()));
     }
 
     public Future<Reply> send(Request request) {
-        return send(request, DEFAULT_TIMEOUT);
+        return send(request, RuntimeLimits.REQUEST);
     }
 
     /** The server is told the timeout too, which bounds how late an unanswered write can land. */
     public Future<Reply> send(Request request, Duration timeout) {
-        String collection = collection(request);
-        String object = collection + "/" + escape(request.key().name());
-        String query = "?timeout=" + timeout.toMillis() + "ms" + parameters(request.parameters());
-        // The manager's webhooks know its own patches by this.
-        String patchQuery = query + "&fieldManager=" + Names.FIELD_MANAGER;
+        ApiPath object = ApiPath.of(request.type(), request.key())
+                .with("timeout", timeout.toMillis() + "ms")
+                .with(request.parameters());
+        // The manager's webhooks recognise its own patches by the field manager.
+        ApiPath patched = object.with("fieldManager", Names.FIELD_MANAGER);
         String body = request.body().toString();
-        String json = "application/json";
-        String mergePatch = "application/merge-patch+json";
-        return exchange(
+        return reply(
                 switch (request.verb()) {
-                    case GET -> to(object + query);
-                    case LIST -> to(collection + query + selection(request));
-                    case CREATE -> to(collection + query).post(json, body);
-                    case PATCH -> to(object + patchQuery).patch(mergePatch, body);
-                    case PATCH_STATUS -> to(object + "/status" + patchQuery).patch(mergePatch, body);
-                    case DELETE -> to(object + query).delete(json, body);
+                    case GET -> () -> to(object);
+                    case LIST -> () -> to(object.named("").with(selection(request)));
+                    case CREATE -> () -> to(object.named("")).post(JSON, body);
+                    case PATCH -> () -> to(patched).patch(MERGE_PATCH, body);
+                    case PATCH_STATUS -> () -> to(patched.sub("status")).patch(MERGE_PATCH, body);
+                    case DELETE -> () -> to(object).delete(JSON, body);
                 },
                 timeout);
     }
 
-    /** Reads a path that is no object, such as {@code /version} or {@code /apis}. */
+    /** Reads a path that names no object, such as {@code /version} or {@code /apis}. */
     public Future<Reply> discover(String path) {
-        return exchange(to(path), DEFAULT_TIMEOUT);
+        return reply(() -> to(path), RuntimeLimits.REQUEST);
     }
 
-    /** Opens a body that may never end, such as a pod's log. Unlike the other calls, it fails if no answer comes. */
-    public Future<StreamedResponse> download(String path) {
-        return download(to(path));
+    public Future<ObjectNode> get(ApiPath path) {
+        return exchange(() -> to(path), options.responseTimeout());
     }
 
-    /** As {@link #download}, and the server may compress the body. */
-    Future<StreamedResponse> downloadGzipped(String path) {
-        return download(to(path).setHeader("Accept-Encoding", "gzip"));
+    public Future<ObjectNode> write(String method, ApiPath path, String contentType, JsonNode body) {
+        return exchange(() -> to(path).method(method, contentType, body.toString()), options.responseTimeout());
     }
 
-    private Future<StreamedResponse> download(HttpRequest.Builder builder) {
-        HttpRequest request = builder.setHeader("Accept", "application/json, */*")
-                .timeout(LOG_HEAD_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
-                .build();
-        try {
-            return StreamedResponse.open(vertx.getOrCreateContext(), client, request);
-        } catch (IllegalStateException | KubernetesClientException closed) {
-            return Future.failedFuture(closed);
-        }
+    /** Lists once, page by page. {@code accept} is the Accept header, which can ask for the items' metadata only. */
+    public Future<String> list(ApiPath collection, String accept, Consumer<ObjectNode> onItem) {
+        return new ListerWatcher(vertx, this, options, collection, accept)
+                .listOnce(onItem, RuntimeLimits.MAX_LIST_RETRIES);
     }
 
-    /** Starts a watch. The listener is called in order, on the caller's context. */
+    /** Lists, and then watches until stopped. The listener is called in order, on the caller's context. */
     public Watch watch(Watch.Scope scope, Consumer<Change> listener) {
-        return new Watch(vertx, new ResponseReader(vertx, this, watchSilence), scope, listener, readyForMore);
+        return watch(scope, listener, new Watch.Observer() {});
+    }
+
+    public Watch watch(Watch.Scope scope, Consumer<Change> listener, Watch.Observer observer) {
+        var source = new ListerWatcher(vertx, this, options, scope.path(), JSON);
+        return new Watch(vertx, source, scope.type(), listener, observer, caughtUp);
+    }
+
+    /** Opens a body that may never end, such as a pod's log. The caller checks the response's code. */
+    public Future<StreamedResponse> download(String path) {
+        return download(path, Map.of());
+    }
+
+    Future<StreamedResponse> download(String path, Map<String, String> headers) {
+        var response = new StreamedResponse(vertx.getOrCreateContext());
+        return start(() -> client.consumeBytes(streaming(path, headers), (chunks, body) -> response.receive(chunks)))
+                .map(response::begin);
+    }
+
+    /** As {@link #download}, for a reader on a thread of its own. It fails unless the response is a success. */
+    public Future<InputStream> downloadBlocking(ApiPath path) {
+        return start(() -> client.sendAsync(streaming(path.toString(), Map.of()), InputStream.class))
+                .compose(response -> response.isSuccessful()
+                        ? Future.succeededFuture(response.body())
+                        : vertx.executeBlocking(() -> {
+                            try (InputStream body = response.body()) {
+                                throw ApiException.of(response, body.readNBytes(RuntimeLimits.MAX_STATUS_BYTES));
+                            }
+                        }));
     }
 
     public Future<Void> close() {
-        return vertx.executeBlocking(
-                        () -> {
-                            client.close();
-                            return true;
-                        },
-                        false)
-                .mapEmpty();
+        return vertx.executeBlocking(Executors.callable(client::close), false).mapEmpty();
     }
 
-    private HttpRequest.Builder to(String path) {
-        return client.newHttpRequestBuilder().uri(server + path).header("Accept", "application/json");
+    private HttpRequest.Builder to(Object path) {
+        return client.newHttpRequestBuilder().uri(server + path).header("Accept", JSON);
     }
 
-    private Future<Reply> exchange(HttpRequest.Builder request, Duration timeout) {
-        // A little longer than the server's, so that its own answer to a timeout arrives first.
-        long millis = timeout.toMillis() + 250;
-        try {
-            CompletableFuture<HttpResponse<byte[]>> response = client.sendAsync(
-                    request.timeout(millis, TimeUnit.MILLISECONDS).build(), byte[].class);
-            return Future.fromCompletionStage(response, vertx.getOrCreateContext())
-                    // fabric8's timeout ends with the headers; a body may stall too.
-                    .timeout(2 * millis, TimeUnit.MILLISECONDS)
-                    .onSuccess(this::notePause)
-                    .map(KubeClient::interpret)
-                    .otherwise(failure -> new Reply.Unknown(Text.cause(failure)));
-        } catch (IllegalStateException | KubernetesClientException closed) {
-            return Future.succeededFuture(new Reply.Unknown(Text.cause(closed)));
+    private HttpRequest streaming(String path, Map<String, String> headers) {
+        HttpRequest.Builder request = to(path).setHeader("Accept", JSON + ", */*");
+        headers.forEach(request::setHeader);
+        return request.timeout(options.responseTimeout().toMillis(), MILLISECONDS)
+                .build();
+    }
+
+    private Future<Reply> reply(Supplier<HttpRequest.Builder> request, Duration timeout) {
+        return exchange(request, timeout.plus(RuntimeLimits.REQUEST_MARGIN))
+                .<Reply>map(object -> new Reply.Ok(ManagedFields.keepStatusWriters(object)))
+                .otherwise(this::failed);
+    }
+
+    private Reply failed(Throwable failure) {
+        if (!(failure instanceof ApiException refusal) || refusal.code() / 100 != 4 || refusal.code() == 408) {
+            return new Reply.Unknown(Text.cause(failure));
         }
-    }
-
-    private void notePause(HttpResponse<byte[]> response) {
-        String asked = Objects.requireNonNullElse(response.header("Retry-After"), "");
-        if (response.code() == 429 && asked.matches("[0-9]{1,9}")) {
-            pausedUntil = System.nanoTime()
-                    + TimeUnit.SECONDS.toNanos(Math.min(Long.parseLong(asked), LONGEST_PAUSE_SECONDS));
+        Duration pause = ApiException.retryAfter(refusal);
+        if (refusal.code() == 429 && !pause.isZero()) {
+            pausedUntil = System.nanoTime() + pause.toNanos();
         }
+        return new Reply.Refused(refusal.code(), refusal.getMessage());
     }
 
-    private static Optional<PemTrustOptions> ownAuthority(Config config) {
+    private Future<ObjectNode> exchange(Supplier<HttpRequest.Builder> request, Duration timeout) {
+        long millis = timeout.toMillis();
+        Future<HttpResponse<byte[]>> answer = start(() ->
+                client.sendAsync(request.get().timeout(millis, MILLISECONDS).build(), byte[].class));
+        // fabric8's timeout ends with the headers, but a body may stall too.
+        return (millis == 0 ? answer : answer.timeout(2 * millis, MILLISECONDS)).map(response -> {
+            if (response.isSuccessful() && ManagedFields.parse(response.body()) instanceof ObjectNode object) {
+                return object;
+            }
+            throw ApiException.of(response, response.body());
+        });
+    }
+
+    /** fabric8 asks a token provider before each request, and the provider may block on a login plugin. */
+    private <T> Future<T> start(Supplier<CompletableFuture<T>> request) {
+        Context context = vertx.getOrCreateContext();
+        Executor executor = config.getOauthTokenProvider() == null
+                ? Runnable::run
+                : task -> context.executeBlocking(Executors.callable(task), false);
+        return Future.fromCompletionStage(
+                CompletableFuture.supplyAsync(request, executor).thenCompose(Function.identity()), context);
+    }
+
+    private static @Nullable PemTrustOptions kubeconfigAuthority(Config config) {
         String data = Objects.requireNonNullElse(config.getCaCertData(), "");
         String file = Objects.requireNonNullElse(config.getCaCertFile(), "");
         if (config.isTrustCerts() || (data.isEmpty() && file.isEmpty())) {
-            return Optional.empty();
+            return null;
         }
-        return Optional.of(
-                data.isEmpty()
-                        ? new PemTrustOptions().addCertPath(file)
-                        : new PemTrustOptions()
-                                .addCertValue(
-                                        Buffer.buffer(Base64.getMimeDecoder().decode(data))));
+        var trust = new PemTrustOptions();
+        return data.isEmpty()
+                ? trust.addCertPath(file)
+                : trust.addCertValue(Buffer.buffer(Base64.getMimeDecoder().decode(data)));
     }
 
-    private static Reply interpret(HttpResponse<byte[]> response) {
-        int code = response.code();
-        JsonNode body = parse(response.body());
-        if (code / 100 == 2 && body instanceof ObjectNode object) {
-            ManagedFields.keepStatusWriters(object);
-            return new Reply.Ok(object);
-        }
-        String stated = Json.text(body.path("message"));
-        String message = stated.isEmpty() ? "HTTP " + code + " without an API status" : Text.oneLine(stated);
-        return code / 100 == 4 && code != 408 ? new Reply.Refused(code, message) : new Reply.Unknown(message);
-    }
-
-    private static JsonNode parse(byte @Nullable [] body) {
-        try {
-            return body == null ? MissingNode.getInstance() : OversizedJson.read(body, Json.MAPPER::readTree);
-        } catch (JacksonException notFromAnApiServer) {
-            return MissingNode.getInstance();
-        }
-    }
-
-    private static String collection(Request request) {
-        ResourceType type = request.type();
-        String namespace = request.key().namespace();
-        return (type.group().isEmpty() ? "/api/" : "/apis/")
-                + type.apiVersion()
-                + (namespace.isEmpty() ? "" : "/namespaces/" + escape(namespace))
-                + "/" + type.plural();
-    }
-
-    /** Events have no labels, so the body of a list of them holds the query's parameters instead. */
-    private static String selection(Request request) {
+    /** The body of a list holds labels to select, or for events, which have no labels, the query's parameters. */
+    private static Map<String, String> selection(Request request) {
         Map<String, String> terms = Json.strings(request.body());
-        if (request.type().equals(ResourceType.EVENT)) {
-            return parameters(terms);
-        }
-        return "&labelSelector="
-                + escape(terms.entrySet().stream()
-                        .map(label -> label.getKey() + "=" + label.getValue())
-                        .collect(Collectors.joining(",")));
-    }
-
-    private static String parameters(Map<String, String> parameters) {
-        return parameters.entrySet().stream()
-                .map(parameter -> "&" + parameter.getKey() + "=" + escape(parameter.getValue()))
-                .collect(Collectors.joining());
-    }
-
-    private static String escape(String text) {
-        return URLEncoder.encode(text, StandardCharsets.UTF_8);
+        String labels = terms.entrySet().stream()
+                .map(label -> label.getKey() + "=" + label.getValue())
+                .collect(joining(","));
+        return request.type().equals(ResourceType.EVENT) ? terms : Map.of("labelSelector", labels);
     }
 }

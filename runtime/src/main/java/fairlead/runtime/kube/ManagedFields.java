@@ -1,25 +1,40 @@
 package fairlead.runtime.kube;
 
 import fairlead.api.Json;
+import fairlead.api.kube.OversizedJson;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.TokenStreamContext;
 import tools.jackson.core.util.JsonParserDelegate;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Who has written the status shows whether a controller acts on a job, and the time shows whether the job ended before
- * it was deleted. The rest of managedFields is only bulk.
+ * Parses the API server's answers without the bulk of their managedFields. The writers of the status are kept: their
+ * names show whether a controller acts on a job, and their times show whether the job ended before it was deleted.
  */
 final class ManagedFields {
     private static final Pattern FIELD_SET = Pattern.compile("(/object)?/metadata/managedFields/[0-9]+/fieldsV1");
 
     private ManagedFields() {}
 
-    /** Reads an object, or a watch event that holds one. Its sets of fields, often half of it, are left empty. */
+    /** Gives a missing node for a body that is not JSON. The parser's message is dropped, since it may quote a Secret. */
+    static JsonNode parse(byte @Nullable [] body) {
+        try {
+            return body == null
+                    ? MissingNode.getInstance()
+                    : OversizedJson.read(body, ManagedFields::readWithoutFieldSets);
+        } catch (JacksonException notFromAnApiServer) {
+            return MissingNode.getInstance();
+        }
+    }
+
+    /** Reads an object or a watch event, and skips the fieldsV1 sets, which are often half of the bytes. */
     static JsonNode readWithoutFieldSets(byte[] json) {
         try (JsonParser parser = new JsonParserDelegate(Json.MAPPER.createParser(json)) {
             @Override
@@ -31,7 +46,7 @@ final class ManagedFields {
                 return delegate.nextName();
             }
         }) {
-            return Json.MAPPER.readTree(parser);
+            return Objects.requireNonNullElse(Json.MAPPER.readTree(parser), MissingNode.getInstance());
         }
     }
 
@@ -40,10 +55,11 @@ final class ManagedFields {
                 && FIELD_SET.matcher(opened.pathAsPointer().toString()).matches();
     }
 
-    static void keepStatusWriters(JsonNode object) {
+    static ObjectNode keepStatusWriters(ObjectNode object) {
         if (object.path("metadata").path("managedFields") instanceof ArrayNode managers) {
             managers.removeIf(entry -> !Json.text(entry.path("subresource")).equals("status"));
             managers.forEach(entry -> ((ObjectNode) entry).retain("manager", "subresource", "time"));
         }
+        return object;
     }
 }

@@ -2,10 +2,10 @@ package fairlead.runtime.kube;
 
 import fairlead.api.kube.Change;
 import fairlead.api.kube.ResourceType;
+import fairlead.runtime.limits.RuntimeLimits;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,9 +20,6 @@ import org.jspecify.annotations.Nullable;
  * themselves are far too large to watch. Use from one Vert.x context, on which the listeners are called too.
  */
 public final class OptionalWatches {
-    private static final Duration DISCOVERY = Duration.ofSeconds(4);
-    /** Watches are reopened every few minutes, which is no fault. */
-    private static final Duration PATIENCE = Duration.ofSeconds(3);
 
     public sealed interface State {
         /** Not known yet, or being listed. */
@@ -89,7 +86,7 @@ public final class OptionalWatches {
         return slots.keySet().stream().noneMatch(type -> state(type) instanceof State.Pending);
     }
 
-    /** Ask often: how long a watch has been down is measured between calls. */
+    /** A watch's downtime counts from the last call that found it open, so call this often. */
     public State state(ResourceType type) {
         Slot slot = slots.get(type);
         if (slot == null || slot.watch == null) {
@@ -98,7 +95,7 @@ public final class OptionalWatches {
         Optional<String> trouble = slot.watch.trouble();
         if (trouble.isEmpty()) {
             slot.lastOpen = System.nanoTime();
-        } else if (!slot.listed || System.nanoTime() - slot.lastOpen > PATIENCE.toNanos()) {
+        } else if (!slot.listed || System.nanoTime() - slot.lastOpen > RuntimeLimits.WATCH_GAP.toNanos()) {
             return new State.Faulty(trouble.get());
         }
         return slot.listed ? new State.Live() : new State.Pending();
@@ -120,7 +117,7 @@ public final class OptionalWatches {
         round.onComplete(done -> {
             vertx.cancelTimer(timer);
             if (!slots.isEmpty()) {
-                timer = vertx.setTimer(DISCOVERY.toMillis(), id -> discover());
+                timer = vertx.setTimer(RuntimeLimits.DISCOVERY_POLL.toMillis(), id -> discover());
             }
         });
     }
@@ -132,7 +129,7 @@ public final class OptionalWatches {
         if (found instanceof State.Live) {
             open(slot);
         } else if (slot.watch == null || (found instanceof State.Absent && slot.watch.isEmpty())) {
-            // Deleting a CRD deletes its objects first. While any are known, its absence is the doubtful part.
+            // Deleting a CRD deletes its objects first. While objects are still known, discovery is not believed.
             close(slot);
             slot.discovered = found;
         }

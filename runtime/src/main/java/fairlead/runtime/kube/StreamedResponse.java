@@ -1,16 +1,20 @@
 package fairlead.runtime.kube;
 
+import fairlead.runtime.limits.RuntimeLimits;
 import io.fabric8.kubernetes.client.http.AsyncBody;
-import io.fabric8.kubernetes.client.http.HttpClient;
-import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
+import io.vertx.core.Handler;
 import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,44 +27,73 @@ public final class StreamedResponse {
     private Promise<Optional<Buffer>> next = Promise.promise();
     private @Nullable Future<Optional<Buffer>> end;
 
-    private StreamedResponse(Context context) {
+    StreamedResponse(Context context) {
         this.context = context;
     }
 
-    static Future<StreamedResponse> open(Context context, HttpClient client, HttpRequest request) {
-        StreamedResponse download = new StreamedResponse(context);
-        return Future.fromCompletionStage(
-                        client.consumeBytes(request, (chunks, body) -> download.heard(chunks)), context)
-                .map(download::begin);
-    }
-
     public int code() {
-        return response == null ? 0 : response.code();
+        return started().code();
     }
 
-    boolean isGzipped() {
-        return response != null && "gzip".equalsIgnoreCase(response.header("Content-Encoding"));
-    }
-
-    /** The next few kilobytes, or nothing at the end. It fails if the body is cut short. Ask once at a time. */
+    /** The next few kilobytes, or nothing at the end. It fails if the body is cut short. Wait for it before reading on. */
     public Future<Optional<Buffer>> read() {
         if (end != null) {
             return end;
         }
         next = Promise.promise();
-        if (response != null) {
-            response.body().consume();
-        }
+        started().body().consume();
         return next.future();
     }
 
     public void cancel() {
-        if (response != null && end == null) {
-            response.body().cancel();
+        if (end == null) {
+            started().body().cancel();
         }
     }
 
-    private StreamedResponse begin(HttpResponse<AsyncBody> started) {
+    /** Fails with an {@link ApiException} if the body is an error. */
+    Future<StreamedResponse> requireSuccess(Duration silence) {
+        Buffer status = Buffer.buffer();
+        return code() == 200
+                ? Future.succeededFuture(this)
+                : readAll(silence, piece -> {
+                            if (status.length() < RuntimeLimits.MAX_STATUS_BYTES) {
+                                status.appendBytes(piece);
+                            }
+                        })
+                        .transform(over -> Future.failedFuture(ApiException.of(started(), status.getBytes())));
+    }
+
+    /** Hands on the inflated body in pieces. It fails if nothing arrives for {@code silence}, unless that is zero. */
+    Future<Void> readAll(Duration silence, Consumer<byte[]> onPiece) {
+        Promise<Void> done = Promise.promise();
+        if ("gzip".equalsIgnoreCase(started().header("Content-Encoding"))) {
+            Gunzip gunzip = new Gunzip(onPiece);
+            done.future().onComplete(over -> gunzip.close());
+            pump(silence, gunzip, done);
+        } else {
+            pump(silence, onPiece, done);
+        }
+        return done.future().andThen(over -> cancel());
+    }
+
+    private void pump(Duration silence, Consumer<byte[]> onPiece, Promise<Void> done) {
+        Handler<Long> giveUp =
+                id -> next.tryFail(new TimeoutException("nothing was heard for " + silence.toSeconds() + " s"));
+        long timer = silence.isZero() ? -1 : context.owner().setTimer(silence.toMillis(), giveUp);
+        read().andThen(any -> context.owner().cancelTimer(timer))
+                .map(piece -> {
+                    piece.ifPresentOrElse(bytes -> onPiece.accept(bytes.getBytes()), done::complete);
+                    return piece;
+                })
+                .onComplete(piece -> piece.ifPresent(more -> pump(silence, onPiece, done)), done::tryFail);
+    }
+
+    private HttpResponse<AsyncBody> started() {
+        return Objects.requireNonNull(response);
+    }
+
+    StreamedResponse begin(HttpResponse<AsyncBody> started) {
         response = started;
         var unused = started.body()
                 .done()
@@ -71,7 +104,7 @@ public final class StreamedResponse {
         return this;
     }
 
-    private void heard(List<ByteBuffer> chunks) {
+    void receive(List<ByteBuffer> chunks) {
         Buffer bytes = Buffer.buffer();
         chunks.forEach(chunk -> bytes.setBytes(bytes.length(), chunk));
         context.runOnContext(turn -> next.tryComplete(Optional.of(bytes)));

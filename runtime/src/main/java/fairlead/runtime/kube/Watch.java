@@ -1,85 +1,79 @@
 package fairlead.runtime.kube;
 
-import fairlead.api.Backoff;
 import fairlead.api.Json;
 import fairlead.api.Text;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
+import fairlead.runtime.limits.RuntimeLimits;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
-import java.net.URLEncoder;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Lists, then watches, and hands each change to a listener. Unlike fabric8's informer, it holds one object at a time,
- * parses it once, and reads no faster than its context keeps up.
+ * Lists a collection, then watches it, and hands each change to a listener, as client-go's Reflector does. It retries
+ * until it is stopped. docs/architecture.md says why fabric8's informers are not used.
  */
 public final class Watch {
     private static final Logger LOG = LoggerFactory.getLogger(Watch.class);
-    private static final int PAGE = 500;
-    private static final Backoff RETRY = new Backoff(Duration.ofMillis(250), Duration.ofSeconds(4));
-    /** A watch lasts from this to twice as long. Opening it again has the credentials checked again. */
-    private static final int SHORTEST_SECONDS = 300;
-    /** A watch that lasted this long was a good one, so the backoff starts over. */
-    private static final Duration STABLE = Duration.ofSeconds(10);
 
     /** What to watch. Empty strings select everything. */
-    public record Scope(ResourceType type, String namespace, String labelSelector, List<String> excludedPhases) {
+    public record Scope(ApiPath path) {
         public static Scope all(ResourceType type) {
-            return new Scope(type, "", "", List.of());
+            return new Scope(ApiPath.of(type));
         }
 
-        public Scope in(String only) {
-            return new Scope(type, only, labelSelector, excludedPhases);
-        }
-
-        public Scope labelled(String selector) {
-            return new Scope(type, namespace, selector, excludedPhases);
-        }
-
-        /** A pod that ends is then seen as deleted. */
+        /** A pod that ends is reported as deleted. */
         public static Scope unfinishedPods() {
-            return new Scope(ResourceType.POD, "", "", List.of("Succeeded", "Failed"));
+            return pods("status.phase!=Succeeded,status.phase!=Failed");
         }
 
         public static Scope failedPods() {
-            return new Scope(ResourceType.POD, "", "", List.of("Pending", "Running", "Succeeded", "Unknown"));
+            return pods("status.phase!=Pending,status.phase!=Running,status.phase!=Succeeded,status.phase!=Unknown");
         }
 
-        /** Ends in a separator, for more parameters to follow. */
-        private String url() {
-            String phases = excludedPhases.stream()
-                    .map(phase -> "status.phase!=" + phase)
-                    .collect(Collectors.joining(","));
-            return (type.group().isEmpty() ? "/api/" : "/apis/")
-                    + type.apiVersion()
-                    + (namespace.isEmpty() ? "" : "/namespaces/" + namespace)
-                    + "/" + type.plural() + "?"
-                    + parameter("labelSelector", labelSelector)
-                    + parameter("fieldSelector", phases);
+        private static Scope pods(String fieldSelector) {
+            return new Scope(ApiPath.of(ResourceType.POD).with("fieldSelector", fieldSelector));
         }
+
+        public Scope in(String namespace) {
+            return new Scope(path.in(namespace));
+        }
+
+        public Scope labelled(String selector) {
+            return new Scope(path.with("labelSelector", selector));
+        }
+
+        public ResourceType type() {
+            return path.type();
+        }
+    }
+
+    /** Told how the watch is doing, on its context. */
+    public interface Observer {
+        /** The watch has opened, brought an event or ended in order, so the listener has missed nothing until now. */
+        default void upToDate() {}
+
+        /** A list or a watch has failed, and will be retried unless the observer stops it. */
+        default void failed(Throwable failure) {}
     }
 
     private final Vertx vertx;
     private final Context context;
-    private final Scope scope;
-    private final ResponseReader source;
-    private final KnownObjects sightings;
-    private final Supplier<Future<?>> readyForMore;
+    private final ResourceType type;
+    private final ListerWatcher source;
+    private final KnownObjects known;
+    private final Observer observer;
+    private final Supplier<Future<?>> caughtUp;
     private final Promise<Void> listed = Promise.promise();
     /** Where the next watch starts. Empty if a list must come first. */
     private String resourceVersion = "";
@@ -92,16 +86,18 @@ public final class Watch {
 
     Watch(
             Vertx vertx,
-            ResponseReader source,
-            Scope scope,
+            ListerWatcher source,
+            ResourceType type,
             Consumer<Change> listener,
-            Supplier<Future<?>> readyForMore) {
-        this.readyForMore = readyForMore;
+            Observer observer,
+            Supplier<Future<?>> caughtUp) {
         this.vertx = vertx;
         this.context = vertx.getOrCreateContext();
-        this.scope = scope;
+        this.type = type;
         this.source = source;
-        this.sightings = new KnownObjects(scope.type(), change -> tell(listener, change));
+        this.known = new KnownObjects(type, change -> deliver(listener, change));
+        this.observer = observer;
+        this.caughtUp = caughtUp;
         context.runOnContext(unused -> resume());
     }
 
@@ -114,16 +110,16 @@ public final class Watch {
         return open && !stopped;
     }
 
-    /** Why the listener may be missing changes right now. A first list that is going well is no trouble. */
+    /** Why the listener may be missing changes right now. Empty during a first list that has not failed. */
     public Optional<String> trouble() {
         return isOpen() || (!wasOpen && lastError.isEmpty())
                 ? Optional.empty()
                 : Optional.of("the watch of %s is down%s"
-                        .formatted(scope.type().qualifiedPlural(), lastError.isEmpty() ? "" : ": " + lastError));
+                        .formatted(type.qualifiedPlural(), lastError.isEmpty() ? "" : ": " + lastError));
     }
 
     boolean isEmpty() {
-        return sightings.isEmpty();
+        return known.isEmpty();
     }
 
     public void stop() {
@@ -135,54 +131,41 @@ public final class Watch {
         if (stopped) {
             return;
         }
-        if (resourceVersion.isEmpty()) {
-            sightings.beginList();
-            list("");
-        } else {
-            follow();
-        }
-    }
-
-    /** Without a resourceVersion, a list is a consistent one and never comes from a stale cache. */
-    private void list(String token) {
-        // These are an agent's long lists. Without the optimising compiler, it inflates far faster than it decrypts.
-        boolean compressed =
-                scope.type().equals(ResourceType.POD) || scope.type().equals(ResourceType.NODE);
-        source.page(scope.url() + parameter("continue", token) + "limit=" + PAGE, compressed, sightings::stored)
-                .onComplete(this::paged, this::failed);
-    }
-
-    private void paged(JsonNode metadata) {
-        if (stopped) {
+        if (!resourceVersion.isEmpty()) {
+            watch();
             return;
         }
-        String token = Json.text(metadata.path("continue"));
-        if (!token.isEmpty()) {
-            // A later list passes on only what has changed, and the watch counts as down while it lasts.
-            Future<?> ready = wasOpen ? Future.succeededFuture() : readyForMore.get();
-            ready.onComplete(unused -> list(token));
-            return;
+        if (!source.isMidList()) {
+            known.beginList();
         }
-        sightings.endList();
-        resourceVersion = Json.text(metadata.path("resourceVersion"));
-        // Behind whatever the listener has queued on this context.
-        context.runOnContext(unused -> listed.tryComplete());
-        follow();
+        // A relist is not paced: it passes on only what has changed, and the watch counts as down while it lasts.
+        source.list(known::stored, wasOpen ? Future::succeededFuture : caughtUp)
+                .onComplete(this::endList, this::failed);
     }
 
-    private void follow() {
+    private void endList(String version) {
+        if (version.isEmpty()) {
+            // Some other JSON must not pass for a list from which every object has gone.
+            failed(ApiException.notA("list"));
+        } else if (!stopped) {
+            known.endList();
+            resourceVersion = version;
+            // The promise completes after the tasks that the listener has queued on this context.
+            context.runOnContext(unused -> listed.tryComplete());
+            watch();
+        }
+    }
+
+    private void watch() {
         long began = System.nanoTime();
-        String url = scope.url()
-                + parameter("resourceVersion", resourceVersion)
-                + "watch=true&allowWatchBookmarks=true&timeoutSeconds="
-                + ThreadLocalRandom.current().nextInt(SHORTEST_SECONDS, 2 * SHORTEST_SECONDS);
-        source.events(url, this::opened, this::heard).onComplete(end -> {
-            if (open && System.nanoTime() - began > STABLE.toNanos()) {
+        source.watch(resourceVersion, this::opened, this::onEvent).onComplete(end -> {
+            if (open && System.nanoTime() - began > RuntimeLimits.STABLE_WATCH.toNanos()) {
                 failures = 0;
             }
             open = false;
             if (end.succeeded()) {
-                retry();
+                observer.upToDate();
+                retry(Duration.ZERO);
             } else {
                 failed(end.cause());
             }
@@ -193,59 +176,63 @@ public final class Watch {
         open = true;
         wasOpen = true;
         lastError = "";
+        observer.upToDate();
     }
 
-    private void heard(ObjectNode event) {
+    private void onEvent(ObjectNode event) {
         if (!(event.path("object") instanceof ObjectNode object)) {
-            throw new ResponseReader.Refusal(200, "the answer is not a watch");
+            throw ApiException.notA("watch");
         }
         switch (Json.text(event.path("type"))) {
-            case "ADDED", "MODIFIED" -> sightings.stored(object);
-            case "DELETED" -> sightings.gone(ObjectKey.of(object));
-            case "ERROR" ->
-                throw new ResponseReader.Refusal(object.path("code").asInt(500), Json.text(object.path("message")));
+            case "ADDED", "MODIFIED" -> known.stored(object);
+            case "DELETED" -> known.gone(ObjectKey.of(object));
+            case "ERROR" -> throw new ApiException(object.path("code").asInt(500), object, null);
             default -> {
                 // A bookmark brings only its version.
             }
         }
         resourceVersion = Json.text(object.path("metadata").path("resourceVersion"));
+        observer.upToDate();
     }
 
     private void failed(Throwable failure) {
-        if (failure instanceof ResponseReader.Refusal refusal && refusal.needsNewList()) {
-            resourceVersion = "";
-        }
-        String error = Text.cause(failure);
-        if (!error.equals(lastError) && !stopped) {
-            LOG.warn("Cannot watch {}, will retry: {}", scope.type().qualifiedPlural(), error);
-        }
-        lastError = error;
-        retry();
-    }
-
-    private void retry() {
         if (stopped) {
             return;
         }
-        long pause = failures == 0
-                ? 1
-                : RETRY.after(failures, ThreadLocalRandom.current()).toMillis();
-        failures++;
-        vertx.setTimer(pause, id -> resume());
+        // The server lacks the version to watch from: it is too old (410) or, after a restore of etcd, too new (504).
+        if (failure instanceof ApiException refusal && (refusal.code() == 410 || refusal.code() == 504)) {
+            resourceVersion = "";
+        }
+        String error = Text.cause(failure);
+        if (!error.equals(lastError)) {
+            LOG.warn("Cannot watch {}, will retry: {}", type.qualifiedPlural(), error);
+        }
+        lastError = error;
+        observer.failed(failure);
+        retry(ApiException.retryAfter(failure));
     }
 
-    /** One object that the listener cannot take must not cost it the others. */
-    private void tell(Consumer<Change> listener, Change change) {
+    /** The backoff is added to Retry-After, so that its jitter keeps the refused clients from returning together. */
+    private void retry(Duration retryAfter) {
+        long backoff = failures == 0
+                ? 1
+                : RuntimeLimits.WATCH_RETRY
+                        .after(failures, ThreadLocalRandom.current())
+                        .toMillis();
+        failures++;
+        if (!stopped) {
+            vertx.setTimer(retryAfter.toMillis() + backoff, id -> resume());
+        }
+    }
+
+    /** A listener that throws on one object still gets the other objects. */
+    private void deliver(Consumer<Change> listener, Change change) {
         try {
             if (!stopped) {
                 listener.accept(change);
             }
         } catch (RuntimeException bug) {
-            LOG.error("Cannot take a change to {} {}", scope.type().kind(), change.key(), bug);
+            LOG.error("Cannot take a change to {} {}", type.kind(), change.key(), bug);
         }
-    }
-
-    private static String parameter(String name, String value) {
-        return value.isEmpty() ? "" : name + "=" + URLEncoder.encode(value, StandardCharsets.UTF_8) + "&";
     }
 }

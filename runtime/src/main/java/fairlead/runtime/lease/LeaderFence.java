@@ -1,15 +1,14 @@
 package fairlead.runtime.lease;
 
+import fairlead.runtime.limits.RuntimeLimits;
 import java.time.Duration;
 
 /**
- * A leader's hold on the hub's Lease, which also fences what it writes to workers. It starts such a write only within a
- * third of a lease of its last renewal. Its successor has already waited for the hub's Lease, and so need not wait out
- * each worker's as well: only the writes that may still be in flight. Use from one Vert.x context.
+ * Fences a leader's writes to workers with the hub's Lease: the leader starts such a write only within a third of the
+ * lease duration after its last renewal. A successor therefore need not wait for each worker's Lease to expire, only
+ * for the writes that may still be in flight. Use from one Vert.x context.
  */
 public final class LeaderFence {
-    /** For a request that was started, and is on its way to the server. */
-    private static final Duration MARGIN = Duration.ofMillis(500);
 
     private String leaseUid = "";
     private long freshUntil = System.nanoTime();
@@ -17,8 +16,8 @@ public final class LeaderFence {
 
     LeaderFence() {}
 
-    /** The Lease is about to be taken. Whoever had it renewed it no later than {@code renewedAt}, for {@code lease}. */
-    void follows(long renewedAt, Duration lease) {
+    /** Call before taking the Lease, whose last holder renewed it no later than {@code renewedAt}, for {@code lease}. */
+    void recordPredecessor(long renewedAt, Duration lease) {
         predecessorsStoppedAt = renewedAt + window(lease);
     }
 
@@ -35,15 +34,15 @@ public final class LeaderFence {
         return System.nanoTime() - freshUntil < 0;
     }
 
-    /** Ends the identity of those who keep to this rule. Nobody else's Lease is taken early. */
-    String mark() {
+    /** Marks a holder of a worker's Lease as fenced by this hub. Only such a holder's Lease is taken early. */
+    String identitySuffix() {
         return "_under_" + leaseUid;
     }
 
     /** Whether every write that an earlier leader started with this timeout is over. */
-    boolean hasOutlasted(Duration writeTimeout) {
+    boolean predecessorWritesAreOver(Duration writeTimeout) {
         return System.nanoTime() - predecessorsStoppedAt
-                > writeTimeout.plus(MARGIN).toNanos();
+                > writeTimeout.plus(RuntimeLimits.WRITE_IN_TRANSIT).toNanos();
     }
 
     private static long window(Duration lease) {

@@ -8,6 +8,7 @@ import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import fairlead.runtime.kube.KubeClient;
+import fairlead.runtime.limits.RuntimeLimits;
 import fairlead.runtime.process.Program;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -29,17 +30,16 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * A Lease that fences writes. Its holder starts a write only within half a lease of its last renewal, and the
- * server abandons that write within another 0.4. A successor waits a whole lease, so by then nothing of its
- * predecessor is in flight, provided that a request which was started reaches the server promptly or never. No
- * clocks are compared between machines.
+ * A Lease that fences writes. The holder starts a write only within half the lease duration after its last renewal,
+ * and the server abandons that write within another 0.4 of the duration. A successor waits the whole duration, so no
+ * write of its predecessor is then in flight, provided that a request reaches the server promptly or never. No clocks
+ * are compared between machines.
  *
  * <p>fabric8's leader election gives no such bound: it can go on leading while a renewal is being retried.
  * Use from one Vert.x context.
  */
 public final class LeaseLock {
     private static final String EPOCH = Names.PREFIX + "epoch";
-    private static final Duration POLL = Duration.ofMillis(500);
     private static final DateTimeFormatter MICROS = DateTimeFormatter.ofPattern(
                     "uuuu-MM-dd'T'HH:mm:ss.SSSSSS'Z'", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
@@ -51,7 +51,7 @@ public final class LeaseLock {
     private final LongUnaryOperator epochAfter;
     private final String identity;
     private final LeaderFence fence = new LeaderFence();
-    private final @Nullable LeaderFence under;
+    private final @Nullable LeaderFence hubFence;
     private final Promise<Long> acquired = Promise.promise();
     private final Promise<Void> lost = Promise.promise();
     private final Set<Future<Reply>> writes = new HashSet<>();
@@ -60,20 +60,20 @@ public final class LeaseLock {
     private @Nullable Meta held;
 
     private volatile long validUntil = System.nanoTime();
-    private long doubtUntil = System.nanoTime();
+    private long writeMayLandUntil = System.nanoTime();
     private long epoch;
     private String observedVersion = "";
     private long observedAt;
     private String holder = "";
-    private Duration theirs = Duration.ZERO;
-    private volatile String obstacle = "it has not been read yet";
-    private Future<?> round = Future.succeededFuture();
+    private Duration holderDuration = Duration.ZERO;
+    private volatile String whyNotHeld = "it has not been read yet";
+    private Future<?> pendingRenewal = Future.succeededFuture();
     private boolean heldByAnother;
     private boolean stopped;
 
     /**
-     * @param epochAfter gives this holder's epoch from the stored one; with a lower one it never acquires
-     * @param under the term of the hub's leader, if that is who takes a worker's Lease
+     * @param epochAfter gives this holder's epoch from the stored epoch; a lower epoch never acquires the Lease
+     * @param hubFence the fence of the hub's leader, if the leader is taking a worker's Lease
      */
     public LeaseLock(
             Vertx vertx,
@@ -81,9 +81,9 @@ public final class LeaseLock {
             ObjectKey key,
             Duration duration,
             LongUnaryOperator epochAfter,
-            @Nullable LeaderFence under) {
-        this.under = under;
-        this.identity = Program.newInstanceName() + (under == null ? "" : under.mark());
+            @Nullable LeaderFence hubFence) {
+        this.hubFence = hubFence;
+        this.identity = Program.newInstanceName() + (hubFence == null ? "" : hubFence.identitySuffix());
         this.vertx = vertx;
         this.kube = kube;
         this.key = key;
@@ -105,7 +105,7 @@ public final class LeaseLock {
         return acquired.future();
     }
 
-    /** Completes if someone else takes the Lease over. Whatever was learnt under it is then void. */
+    /** Completes if someone else takes the Lease over. Whatever the holder has cached is then stale. */
     public Future<Void> lost() {
         return lost.future();
     }
@@ -114,10 +114,10 @@ public final class LeaseLock {
     public Optional<String> trouble() {
         return System.nanoTime() - validUntil < 0
                 ? Optional.empty()
-                : Optional.of("Lease %s is not held: %s".formatted(key, obstacle));
+                : Optional.of("Lease %s is not held: %s".formatted(key, whyNotHeld));
     }
 
-    /** Whether the last look found it in other hands. */
+    /** Whether the Lease had another holder when it was last read. */
     public boolean isHeldByAnother() {
         return heldByAnother;
     }
@@ -132,11 +132,11 @@ public final class LeaseLock {
 
     /**
      * Sends a request if the Lease allows it. Otherwise the reply is a 429: nothing changed, try again. While the server
-     * has asked for a pause the request waits, and it is the Lease at the end of that which counts.
+     * has asked for a pause the request waits, and the Lease is checked after the pause.
      */
     public Future<Reply> send(Request request) {
         long pause = kube.pauseAsked().toMillis();
-        // With jitter, so that all that have waited do not arrive as one burst.
+        // With jitter, so that the waiting requests do not arrive as one burst.
         return pause > 0 && !stopped
                 ? vertx.timer(pause + ThreadLocalRandom.current().nextLong(1, 2 + pause / 2))
                         .compose(over -> sendNow(request))
@@ -148,7 +148,7 @@ public final class LeaseLock {
         if (trouble.isPresent()) {
             return Future.succeededFuture(new Reply.Refused(429, trouble.get()));
         }
-        if (under != null && request.writes() && !under.allowsWrites()) {
+        if (hubFence != null && request.writes() && !hubFence.allowsWrites()) {
             return Future.succeededFuture(new Reply.Refused(429, "the renewal of the manager's Lease is late"));
         }
         Future<Reply> sent = kube.send(request, requestTimeout());
@@ -157,7 +157,7 @@ public final class LeaseLock {
         }
         Future<Reply> noted = sent.map(reply -> {
             if (reply instanceof Reply.Unknown) {
-                doubtUntil = System.nanoTime() + requestTimeout().toNanos();
+                writeMayLandUntil = System.nanoTime() + requestTimeout().toNanos();
             }
             return reply;
         });
@@ -169,16 +169,16 @@ public final class LeaseLock {
     public Future<Void> release() {
         stop("it was released");
         List<Future<?>> pending = new ArrayList<>(writes);
-        pending.add(round);
+        pending.add(pendingRenewal);
         return Future.join(pending).transform(settled -> {
-            Meta mine = held;
+            Meta lastWritten = held;
             held = null;
-            if (mine == null || System.nanoTime() - doubtUntil < 0) {
+            if (lastWritten == null || System.nanoTime() - writeMayLandUntil < 0) {
                 return Future.succeededFuture();
             }
             ObjectNode patch = Json.object();
             patch.putObject("spec").putNull("holderIdentity");
-            return kube.send(Request.patch(ResourceType.LEASE, mine, patch), requestTimeout())
+            return kube.send(Request.patch(ResourceType.LEASE, lastWritten, patch), requestTimeout())
                     .mapEmpty();
         });
     }
@@ -187,22 +187,22 @@ public final class LeaseLock {
         stopped = true;
         fence.end();
         validUntil = System.nanoTime();
-        obstacle = why;
+        whyNotHeld = why;
     }
 
     private void loop() {
         if (stopped) {
             return;
         }
-        round = held != null ? write(held, epochAfter.applyAsLong(epoch)) : read();
-        round.onComplete(
-                done -> vertx.setTimer((held != null ? duration.dividedBy(6) : POLL).toMillis(), id -> loop()));
+        pendingRenewal = held != null ? write(held, epochAfter.applyAsLong(epoch)) : read();
+        pendingRenewal.onComplete(done -> vertx.setTimer(
+                (held != null ? duration.dividedBy(6) : RuntimeLimits.LEASE_POLL).toMillis(), id -> loop()));
     }
 
     private Future<?> read() {
         return kube.send(Request.get(ResourceType.LEASE, key), requestTimeout()).compose(reply -> {
             if (!(reply instanceof Reply.Ok) && !reply.isNotFound()) {
-                obstacle = reply.error();
+                whyNotHeld = reply.error();
                 return Future.succeededFuture();
             }
             JsonNode lease = reply instanceof Reply.Ok ok ? ok.body() : Json.object();
@@ -225,25 +225,26 @@ public final class LeaseLock {
         // Deleting a Lease does not tell its holder, so it counts as held until it would have run out.
         if (!meta.uid().isEmpty()) {
             holder = stated;
-            theirs = Duration.ofSeconds(lease.at("/spec/leaseDurationSeconds").asLong(duration.toSeconds()));
+            holderDuration =
+                    Duration.ofSeconds(lease.at("/spec/leaseDurationSeconds").asLong(duration.toSeconds()));
         }
         String annotated = meta.annotations().getOrDefault(EPOCH, "");
         long stored = annotated.matches("[0-9]{1,18}") ? Long.parseLong(annotated) : 0;
         long next = epochAfter.applyAsLong(stored);
-        boolean expired = System.nanoTime() - observedAt > theirs.toNanos()
-                || (under != null
-                        && holder.endsWith(under.mark())
+        boolean expired = System.nanoTime() - observedAt > holderDuration.toNanos()
+                || (hubFence != null
+                        && holder.endsWith(hubFence.identitySuffix())
                         && stored < next
-                        && under.hasOutlasted(requestTimeout(theirs)));
+                        && hubFence.predecessorWritesAreOver(requestTimeout(holderDuration)));
         heldByAnother = !holder.isEmpty() && !holder.equals(identity);
         if (next < stored) {
-            obstacle = "a newer leader of the hub has used it";
+            whyNotHeld = "a newer leader of the hub has used it";
         } else if (heldByAnother && !expired) {
-            obstacle = "waiting for " + holder + " to let go";
+            whyNotHeld = "waiting for " + holder + " to let go";
         } else {
             if (!holder.equals(identity)) {
-                // One who has let go had stopped before that.
-                fence.follows(observedAt, heldByAnother ? theirs : Duration.ZERO);
+                // A holder that released the Lease had stopped writing before the release.
+                fence.recordPredecessor(observedAt, heldByAnother ? holderDuration : Duration.ZERO);
             }
             return write(meta.uid().isEmpty() ? null : meta, next);
         }
@@ -267,19 +268,19 @@ public final class LeaseLock {
                 return Future.succeededFuture();
             }
             if (held == null) {
-                obstacle = reply.error();
+                whyNotHeld = reply.error();
                 return seen == null && reply.isNotFound() ? createNamespace() : Future.succeededFuture();
             }
             epoch = nextEpoch;
             fence.renewed(held.uid(), sentAt, duration);
             validUntil = sentAt + duration.toNanos() / 2;
-            obstacle = "its renewal is late";
+            whyNotHeld = "its renewal is late";
             acquired.tryComplete(nextEpoch);
             return Future.succeededFuture();
         });
     }
 
-    /** So that an administrator's kubeconfig is all that a fresh worker needs. */
+    /** Creates the Lease's namespace, so that a new worker needs nothing but an administrator's kubeconfig. */
     private Future<Void> createNamespace() {
         ObjectNode namespace = ResourceType.NAMESPACE.newObject(ObjectKey.cluster(key.namespace()));
         return kube.send(Request.create(ResourceType.NAMESPACE, namespace)).mapEmpty();

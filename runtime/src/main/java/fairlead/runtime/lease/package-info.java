@@ -1,4 +1,4 @@
-/** TODO */
+/** Leader election on Leases, which also fences the leader's writes. */
 @NullMarked
 package fairlead.runtime.lease;
 

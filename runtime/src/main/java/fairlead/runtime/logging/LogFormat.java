@@ -9,13 +9,6 @@ public enum LogFormat {
 
     private static volatile LogFormat current = TEXT;
 
-    /** Call before any class asks for a logger. The format can be chosen later, once the flags are read. */
-    public static void install() {
-        System.setProperty("slf4j.provider", LogProvider.class.getName());
-        // SLF4J would announce the provider, in a line of its own format.
-        System.setProperty("slf4j.internal.verbosity", "WARN");
-    }
-
     public static LogFormat current() {
         return current;
     }

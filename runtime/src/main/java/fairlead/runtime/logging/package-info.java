@@ -1,4 +1,4 @@
-/** How the manager and the agent write their logs. */
+/** Sets Logback up to write each record as a line of text or JSON. */
 @NullMarked
 package fairlead.runtime.logging;
 

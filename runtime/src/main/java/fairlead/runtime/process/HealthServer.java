@@ -21,7 +21,7 @@ import java.util.function.Supplier;
 public final class HealthServer {
     private HealthServer() {}
 
-    /** {@code notReady} says why the program is not ready, if it is not */
+    /** {@code notReady} says why the program is not ready, if it is not. */
     public static Future<HttpServer> start(
             Vertx vertx, Address address, PrometheusMeterRegistry metrics, Supplier<Optional<String>> notReady) {
         new JvmMemoryMetrics().bindTo(metrics);

@@ -3,6 +3,7 @@ package fairlead.runtime.process;
 import fairlead.api.Durations;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Text;
+import fairlead.runtime.limits.RuntimeLimits;
 import fairlead.runtime.logging.LogFormat;
 import fairlead.runtime.socket.Address;
 import io.fabric8.kubernetes.client.Config;
@@ -32,7 +33,6 @@ import picocli.CommandLine;
 /** What the manager and the agent do alike as processes: flags, own credentials, start and a clean stop. */
 public final class Program {
     private static final Logger LOG = LoggerFactory.getLogger(Program.class);
-    private static final Duration STOP_PATIENCE = Duration.ofSeconds(10);
 
     /** A program's body. Both methods are called on one Vert.x context. */
     public interface Service {
@@ -59,7 +59,7 @@ public final class Program {
         return Objects.requireNonNullElse(Program.class.getPackage().getImplementationVersion(), "development");
     }
 
-    /** Names the host for people, and is unique for fencing. */
+    /** The host's name, for people to read, and a random part, so that no two processes share a Lease identity. */
     public static String newInstanceName() {
         return Objects.requireNonNullElse(System.getenv("HOSTNAME"), "fairlead") + "_" + UUID.randomUUID();
     }
@@ -126,7 +126,7 @@ public final class Program {
                     "--kubeconfig %s is not a valid kubeconfig. Check it with kubectl config view."
                             .formatted(kubeconfig));
         }
-        // Without one, fabric8 would quietly dial the in-cluster address.
+        // Without a context, fabric8 would quietly dial the in-cluster address.
         if (config.getCurrentContext() == null
                 || config.getMasterUrl().equals(Config.empty().getMasterUrl())) {
             throw new InvalidInputException(
@@ -150,7 +150,7 @@ public final class Program {
         Service service = factory.apply(vertx);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             try {
-                on(context, service::stop).get(STOP_PATIENCE.toSeconds(), TimeUnit.SECONDS);
+                on(context, service::stop).get(RuntimeLimits.SHUTDOWN.toSeconds(), TimeUnit.SECONDS);
             } catch (ExecutionException | TimeoutException | InterruptedException e) {
                 LOG.warn("Stopping without a clean handover: {}", Text.cause(e));
             }

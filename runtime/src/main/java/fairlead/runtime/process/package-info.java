@@ -1,4 +1,4 @@
-/** TODO */
+/** What the manager and the agent share as processes: flags, start and stop, health and the clock. */
 @NullMarked
 package fairlead.runtime.process;
 

@@ -30,7 +30,7 @@ public record Address(String host, int port) {
         return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
     }
 
-    /** Starts a server here. {@code flag} is the one that gave this address, for the error. */
+    /** Starts a server here. An error names {@code flag} as the way to choose another address. */
     public Future<HttpServer> listen(HttpServer server, String flag) {
         return server.listen(port, host)
                 .recover(failure -> Future.failedFuture(

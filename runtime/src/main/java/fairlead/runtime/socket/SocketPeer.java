@@ -4,6 +4,7 @@ import fairlead.api.InvalidInputException;
 import fairlead.api.Text;
 import fairlead.api.protocol.Message;
 import fairlead.api.protocol.Wire;
+import fairlead.runtime.limits.RuntimeLimits;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.WebSocketBase;
@@ -11,17 +12,8 @@ import io.vertx.core.internal.http.WebSocketInternal;
 import java.time.Duration;
 import java.util.function.Consumer;
 
-/** A peer behind a WebSocket. Heartbeats keep an idle link open through proxies, and expose a dead one. */
+/** A peer behind a WebSocket. Heartbeats keep an idle link open through proxies, and expose a dead link. */
 public final class SocketPeer implements Peer {
-    private static final Duration HEARTBEAT = Duration.ofSeconds(5);
-    /** Counted in beats, not by the clock, so that a process waking from a pause does not blame its peers. */
-    private static final int MAX_SILENT_BEATS = 4;
-
-    /** A peer that is this far behind is dropped. Its next session starts from a fresh inventory. */
-    private static final long MAX_BACKLOG = 32 << 20;
-
-    /** Time for a Goodbye to leave. */
-    private static final Duration FAREWELL = Duration.ofSeconds(2);
 
     private final Vertx vertx;
     private final WebSocketBase socket;
@@ -31,12 +23,12 @@ public final class SocketPeer implements Peer {
     private long timer = -1;
     private long backlog;
     private int silentBeats;
-    private boolean spoke;
+    private boolean sentSinceBeat;
     private boolean paused;
     private boolean closed;
 
     public SocketPeer(Vertx vertx, WebSocketBase socket) {
-        this(vertx, socket, HEARTBEAT);
+        this(vertx, socket, RuntimeLimits.HEARTBEAT);
     }
 
     SocketPeer(Vertx vertx, WebSocketBase socket, Duration heartbeat) {
@@ -54,7 +46,7 @@ public final class SocketPeer implements Peer {
     @Override
     public void listen(Consumer<Message> onMessage, Consumer<String> closeListener) {
         onClose = closeListener;
-        // By frame, so that a large inventory on a slow link counts as a sign of life.
+        // Every frame counts as a sign of life, since a large inventory on a slow link takes long to arrive whole.
         socket.frameHandler(frame -> silentBeats = 0);
         socket.textMessageHandler(text -> {
             if (closed) {
@@ -78,13 +70,13 @@ public final class SocketPeer implements Peer {
 
     @Override
     public Future<?> sendInBulk(Message message) {
-        if (backlog > MAX_BACKLOG) {
+        if (backlog > RuntimeLimits.MAX_BACKLOG_BYTES) {
             end("the peer does not keep up with what it is sent");
         }
         if (closed) {
             return Future.succeededFuture();
         }
-        spoke = true;
+        sentSinceBeat = true;
         onSend.accept(message);
         String text = Wire.encode(message);
         int length = text.length();
@@ -115,14 +107,14 @@ public final class SocketPeer implements Peer {
     }
 
     private void beat() {
-        if (!paused && ++silentBeats >= MAX_SILENT_BEATS) {
+        if (!paused && ++silentBeats >= RuntimeLimits.MAX_SILENT_BEATS) {
             end("nothing was heard for "
-                    + heartbeat.multipliedBy(MAX_SILENT_BEATS - 1).toSeconds() + " s");
-        } else if (!spoke && backlog == 0) {
-            // Not behind a large message on a slow link: its frames show life, and its size is no sign of trouble.
+                    + heartbeat.multipliedBy(RuntimeLimits.MAX_SILENT_BEATS - 1).toSeconds() + " s");
+        } else if (!sentSinceBeat && backlog == 0) {
+            // No heartbeat is queued behind a backlog, whose frames already show the peer that this side is alive.
             send(new Message.Heartbeat());
         }
-        spoke = false;
+        sentSinceBeat = false;
     }
 
     private void end(String why) {
@@ -130,9 +122,9 @@ public final class SocketPeer implements Peer {
             closed = true;
             vertx.cancelTimer(timer);
             socket.close();
-            // That waits until all is written, which for a peer that reads nothing is for ever.
+            // close() waits until everything is written, which never happens if the peer reads nothing.
             if (socket instanceof WebSocketInternal connection) {
-                vertx.setTimer(FAREWELL.toMillis(), id -> {
+                vertx.setTimer(RuntimeLimits.SOCKET_CLOSE.toMillis(), id -> {
                     var unused = connection.channelHandlerContext().close();
                 });
             }

@@ -1,4 +1,4 @@
-/** TODO */
+/** Addresses to listen on, and the connection between the manager and an agent. */
 @NullMarked
 package fairlead.runtime.socket;
 

@@ -1,6 +1,7 @@
 package fairlead.runtime.kube;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import fairlead.api.Json;
@@ -9,6 +10,8 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
+import java.io.IOException;
+import java.io.InputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -120,6 +123,25 @@ class KubeClientTest extends Loopback {
         assertThat(result(stub(request -> request.answer(200, "<html>Sign in</html>"))
                         .send(CREATE)))
                 .isEqualTo(new Reply.Unknown("HTTP 200 without an API status"));
+    }
+
+    @Test
+    void anErrorWithoutABodyIsStillARefusal() {
+        assertThat(result(stub(request -> request.answer(403, "")).send(CREATE)))
+                .isEqualTo(new Reply.Refused(403, "HTTP 403 without an API status"));
+    }
+
+    @Test
+    void aBlockingDownloadGivesTheBodyOrTheServersStatus() throws IOException {
+        var kube = stub(request -> request.answer(request.line().contains("train") ? 200 : 404, "{\"message\":\"m\"}"));
+
+        try (InputStream body = result(kube.downloadBlocking(ApiPath.of(JOB, TRAIN)))) {
+            assertThat(body).hasContent("{\"message\":\"m\"}");
+        }
+        assertThatThrownBy(() -> result(kube.downloadBlocking(ApiPath.of(JOB).named("other"))))
+                .isInstanceOfSatisfying(
+                        ApiException.class, e -> assertThat(e.code()).isEqualTo(404))
+                .hasMessage("m");
     }
 
     @Test

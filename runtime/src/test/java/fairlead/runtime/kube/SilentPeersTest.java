@@ -35,7 +35,10 @@ class SilentPeersTest extends Loopback {
         afterwards(server::close);
         Config config = Config.empty();
         config.setMasterUrl("http://127.0.0.1:" + server.actualPort());
-        KubeClient kube = result(KubeClient.connect(vertx, config, Duration.ofSeconds(1)));
+        KubeClient kube = result(KubeClient.connect(
+                vertx,
+                config,
+                new KubeClient.Options("test", Duration.ofSeconds(20), Duration.ofMinutes(10), Duration.ofSeconds(1))));
         afterwards(kube::close);
 
         Watch watch = kube.watch(Watch.Scope.all(ResourceType.NODE), change -> {});

@@ -13,16 +13,19 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerResponse;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Consumer;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class WatchTest extends Loopback {
     private static final String LIST = "GET /api/v1/nodes?limit=500";
+    private static final String SECOND_PAGE = "GET /api/v1/nodes?continue=second&limit=500";
 
     private final BlockingQueue<Received> requests = new LinkedBlockingQueue<>();
     private final BlockingQueue<Change> changes = new LinkedBlockingQueue<>();
@@ -30,8 +33,8 @@ class WatchTest extends Loopback {
     @Test
     void aListIsReadPageByPageAndWatchedFromItsVersion() throws InterruptedException {
         Watch watch = watch(Watch.Scope.unfinishedPods().in("ml").labelled("a=b"), changes::add);
-        String pods = "GET /api/v1/namespaces/ml/pods?labelSelector=a%3Db"
-                + "&fieldSelector=status.phase%21%3DSucceeded%2Cstatus.phase%21%3DFailed&";
+        String pods = "GET /api/v1/namespaces/ml/pods"
+                + "?fieldSelector=status.phase%21%3DSucceeded%2Cstatus.phase%21%3DFailed&labelSelector=a%3Db&";
 
         expect(pods + "limit=500").answer(200, page(7, "t+1", object("a", "u1", 1)));
         Received second = expect(pods + "continue=t%2B1&limit=500");
@@ -42,6 +45,78 @@ class WatchTest extends Loopback {
 
         assertThat(changes).extracting(WatchTest::describe).containsExactly("a u1 1", "b u2 2");
         expect(pods + "resourceVersion=7&watch=true&allowWatchBookmarks=true");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {429, 500, 503, 504})
+    void aListResumesAtThePageThatFailedAndKeepsTheEarlierPages(int code) throws InterruptedException {
+        Watch watch = watch();
+        expect(LIST).answer(200, page(7, "second", object("a", "u1", 1)));
+        expect(SECOND_PAGE).answer(code, "{}");
+        expect(SECOND_PAGE).answer(200, page(7, "", object("b", "u2", 2)));
+        result(watch.listed());
+
+        assertThat(changes).extracting(WatchTest::describe).containsExactly("a u1 1", "b u2 2");
+        expectWatch(7);
+    }
+
+    @Test
+    void aPageThatBreaksOffIsReadAgainAndNoObjectComesTwice() throws InterruptedException {
+        Watch watch = watch();
+        expect(LIST).answer(200, page(7, "second", object("a", "u1", 1)));
+        HttpServerResponse cut = expect(SECOND_PAGE).request().response().setChunked(true);
+        cut.write("{\"items\":[" + object("b", "u2", 2) + ",{");
+        assertChanges("a u1 1", "b u2 2");
+        cut.reset();
+        expect(SECOND_PAGE).answer(200, page(7, "", object("b", "u2", 2), object("c", "u3", 3)));
+        result(watch.listed());
+
+        assertThat(changes).extracting(WatchTest::describe).containsExactly("c u3 3");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"410, Expired", "504, ResourceVersionTooLarge"})
+    void aListStartsOverWhenItsContinueTokenHasExpired(int code, String reason) throws InterruptedException {
+        Watch watch = watch();
+        expect(LIST).answer(200, page(7, "second", object("a", "u1", 1), object("gone", "u2", 2)));
+        expect(SECOND_PAGE).answer(code, "{\"details\":{\"causes\":[{\"reason\":\"%s\"}]}}".formatted(reason));
+        expect(LIST).answer(200, page(9, "", object("a", "u1", 1)));
+        result(watch.listed());
+
+        assertThat(changes).extracting(WatchTest::describe).containsExactly("a u1 1", "gone u2 2", "gone u2 deleted");
+        expectWatch(9);
+    }
+
+    @Test
+    void aListWaitsAsLongAsRetryAfterAsks() throws InterruptedException {
+        watch();
+        expect(LIST).answer(200, page(7, "second"));
+
+        assertRetriedAfterASecond(expect(SECOND_PAGE));
+    }
+
+    @Test
+    void aWatchWaitsAsLongAsRetryAfterAsks() throws InterruptedException {
+        watch();
+        expect(LIST).answer(200, page(7, ""));
+
+        assertRetriedAfterASecond(expectWatch(7));
+    }
+
+    @Test
+    void aListWithoutAWatchAlsoWaitsAndResumes() throws InterruptedException {
+        BlockingQueue<String> names = new LinkedBlockingQueue<>();
+        Future<String> listed = serve(requests::add)
+                .list(
+                        ApiPath.of(ResourceType.NODE),
+                        KubeClient.JSON,
+                        item -> names.add(Meta.of(item).name()));
+        expect(LIST).answer(200, page(7, "second", object("a", "u1", 1)));
+
+        assertRetriedAfterASecond(expect(SECOND_PAGE)).answer(200, page(7, "", object("b", "u2", 2)));
+
+        assertThat(result(listed)).isEqualTo("7");
+        assertThat(names).containsExactly("a", "b");
     }
 
     @Test
@@ -205,6 +280,16 @@ class WatchTest extends Loopback {
         Received request = requests.take();
         assertThat(request.line()).startsWith(start);
         return request;
+    }
+
+    /** Refuses a request with Retry-After, and gives the request that repeats it. */
+    private Received assertRetriedAfterASecond(Received refused) throws InterruptedException {
+        long refusedAt = System.nanoTime();
+        refused.request().response().putHeader("Retry-After", "1");
+        refused.answer(429, "{}");
+        Received again = expect(refused.line().replaceFirst("timeoutSeconds=.*", ""));
+        assertThat(Duration.ofNanos(System.nanoTime() - refusedAt)).isGreaterThanOrEqualTo(Duration.ofSeconds(1));
+        return again;
     }
 
     private Received expectWatch(int from) throws InterruptedException {

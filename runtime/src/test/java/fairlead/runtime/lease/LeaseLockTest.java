@@ -24,7 +24,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 class LeaseLockTest extends Loopback {
     private static final Duration SHORT = Duration.ofSeconds(2);
-    /** Outlasts every test, so whatever happens under it is not due to expiry. */
+    /** Outlasts every test, so no test that uses this duration sees a Lease expire. */
     private static final Duration LONG = Duration.ofMinutes(10);
 
     private static final Request WRITE = Request.delete(ResourceType.POD, new ObjectKey("ml", "pod"), "uid-1");
@@ -37,7 +37,8 @@ class LeaseLockTest extends Loopback {
         var first = holder(SHORT, 1);
 
         var second = new Contender(SHORT, 1);
-        // It reads twice a second, so the seventh read comes a second after an unrenewed lease would have run out.
+        // The standby reads twice a second, so the seventh read comes a second after an unrenewed lease would have run
+        // out.
         patiently().until(() -> second.leaseRequests.size() >= 7);
 
         assertThat(second.acquired.isComplete()).isFalse();
@@ -101,7 +102,7 @@ class LeaseLockTest extends Loopback {
         result(old.acquired);
         patiently().until(() -> old.send() instanceof Reply.Ok);
 
-        // It goes on renewing the worker's Lease, which therefore never runs out.
+        // The old leader goes on renewing the worker's Lease, which therefore never runs out.
         oldLeader.cutOff = true;
         patiently().until(() -> old.send().error().contains("the renewal of the manager's Lease is late"));
         var successor = new Contender(SHORT, 2).onWorker(Duration.ofSeconds(10));
@@ -178,7 +179,7 @@ class LeaseLockTest extends Loopback {
 
         holder.send();
 
-        // It may start five minutes after a renewal, and a successor waits ten.
+        // A write may start five minutes after a renewal, and a successor waits ten.
         assertThat(holder.writes).containsExactly("DELETE /api/v1/namespaces/ml/pods/pod?timeout=240000ms");
     }
 
@@ -203,7 +204,7 @@ class LeaseLockTest extends Loopback {
         return await().pollInterval(Duration.ofMillis(20)).atMost(Duration.ofSeconds(20));
     }
 
-    /** A lock with a way of its own to the one Lease, so that it alone can be cut off. */
+    /** A lock with its own connection to the shared Lease, so that it can be cut off alone. */
     private final class Contender {
         final List<String> leaseRequests = new CopyOnWriteArrayList<>();
         final List<String> writes = new CopyOnWriteArrayList<>();

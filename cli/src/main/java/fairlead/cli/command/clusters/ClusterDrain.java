@@ -4,9 +4,7 @@ import fairlead.api.Json;
 import fairlead.api.Text;
 import fairlead.api.kube.Conditions;
 import fairlead.cli.client.CommandException;
-import fairlead.cli.client.ExitCode;
 import fairlead.cli.client.JobSummary;
-import fairlead.cli.client.Poll;
 import fairlead.cli.client.WorkerClusters;
 import fairlead.cli.command.Invocation;
 import java.time.Duration;
@@ -14,46 +12,34 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** Empties one cluster. The manager does the work, so it goes on when this program ends. */
-public final class ClusterDrain {
+/** Empties one cluster. The manager does the work, so the drain goes on when this program ends. */
+public record ClusterDrain(Invocation invocation, String name) {
     public static final String GRACE_HELP =
             "How long its jobs may go on before they are moved, and start over. Default: 0s, or what is left of a drain under way.";
 
-    private final Invocation invocation;
-    private final WorkerClusters workers;
-    private final String name;
-    private final WaitProgress progress;
-
-    ClusterDrain(Invocation invocation, String name) {
-        this.invocation = invocation;
-        this.workers = new WorkerClusters(invocation.hub());
-        this.name = name;
-        this.progress = new WaitProgress(invocation);
-    }
-
     /** Without a grace period, a deadline that is set stays: looking at a drain's progress must not evict anything. */
     void start(@Nullable Duration grace) {
-        String deadline = Json.text(workers.get(name).at("/spec/drainDeadline"));
+        String deadline = Json.text(invocation.workers().get(name).at("/spec/drainDeadline"));
         if (grace != null || deadline.isEmpty()) {
             deadline = Conditions.timestamp(invocation.clock().instant().plus(grace == null ? Duration.ZERO : grace));
-            workers.edit(name, Json.object().put("drainDeadline", deadline));
+            invocation.workers().edit(name, Json.object().put("drainDeadline", deadline));
         }
         invocation.say("workercluster/%s draining: it gets no new jobs, and those still there at %s are moved"
                 .formatted(name, deadline));
     }
 
     void await(Duration timeout) {
-        if (!Poll.until(timeout, () -> progress.tolerating(this::isDrained))) {
-            throw new CommandException(
-                    ExitCode.TIMED_OUT,
-                    "cluster %s is not drained yet. %s The drain goes on; \"fairlead uncordon %s\" ends it."
-                            .formatted(name, progress.last(), name));
-        }
+        WaitProgress.await(
+                invocation,
+                timeout,
+                this::isDrained,
+                reason -> "cluster %s is not drained yet. %s The drain goes on; \"fairlead uncordon %s\" ends it."
+                        .formatted(name, reason, name));
         invocation.say("workercluster/%s drained".formatted(name));
     }
 
-    private boolean isDrained() {
-        JsonNode cluster = workers.get(name);
+    private boolean isDrained(WaitProgress progress) {
+        JsonNode cluster = invocation.workers().get(name);
         Conditions conditions = Conditions.of(cluster.path("status"));
         if (!cluster.path("spec").hasNonNull("drainDeadline")) {
             throw new CommandException(
@@ -73,7 +59,7 @@ public final class ClusterDrain {
     }
 
     private String remaining(Conditions conditions) {
-        List<JobSummary> jobs = workers.jobsOn(name);
+        List<JobSummary> jobs = invocation.workers().jobsOn(name);
         String left = jobs.isEmpty() ? conditions.message("Drained") : "Waiting for " + describe(jobs) + ".";
         return conditions.isTrue("Ready")
                 ? left

@@ -9,9 +9,9 @@ import fairlead.api.Names;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.ObjectKey;
 import fairlead.cli.client.WorkerClusters;
-import fairlead.cli.command.Invocation;
 import fairlead.cli.command.ListOptions;
 import fairlead.cli.command.ListOptions.Column;
+import fairlead.cli.command.Subcommand;
 import fairlead.cli.output.Terminal;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,25 +21,18 @@ import picocli.CommandLine.Parameters;
 import tools.jackson.databind.JsonNode;
 
 @Command(name = "clusters", description = "Lists the worker clusters, with their link and free room.")
-public final class ClustersCommand implements Runnable {
+public final class ClustersCommand extends Subcommand implements Runnable {
     @Parameters(paramLabel = "NAME", description = "Only these clusters.")
     private List<String> names = new ArrayList<>();
 
     @Mixin
     private final ListOptions options = new ListOptions();
 
-    private final Invocation invocation;
-
-    public ClustersCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
-
     @Override
     public void run() {
-        List<JsonNode> clusters = new WorkerClusters(invocation.hub())
-                .select(names, options.selector).stream()
-                        .sorted(comparing(ObjectKey::of))
-                        .toList();
+        List<JsonNode> clusters = invocation.workers().select(names, options.selector).stream()
+                .sorted(comparing(ObjectKey::of))
+                .toList();
         options.print(
                 invocation,
                 clusters,

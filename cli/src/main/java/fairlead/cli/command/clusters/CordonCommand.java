@@ -4,8 +4,7 @@ import fairlead.api.Json;
 import fairlead.api.kube.ObjectKey;
 import fairlead.cli.client.CommandException;
 import fairlead.cli.client.ExitCode;
-import fairlead.cli.client.WorkerClusters;
-import fairlead.cli.command.Invocation;
+import fairlead.cli.command.Subcommand;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -15,7 +14,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Closes clusters to new jobs, or opens them again. */
-public abstract class CordonCommand implements Runnable {
+public abstract class CordonCommand extends Subcommand implements Runnable {
     @Parameters(paramLabel = "CLUSTER", description = "The clusters' names.")
     private List<String> names = new ArrayList<>();
 
@@ -25,12 +24,10 @@ public abstract class CordonCommand implements Runnable {
             description = "The clusters with these labels, instead of names.")
     private String selector = "";
 
-    private final Invocation invocation;
     private final ObjectNode spec;
     private final String done;
 
-    private CordonCommand(Invocation invocation, ObjectNode spec, String done) {
-        this.invocation = invocation;
+    private CordonCommand(ObjectNode spec, String done) {
         this.spec = spec;
         this.done = done;
     }
@@ -40,7 +37,7 @@ public abstract class CordonCommand implements Runnable {
         if (names.isEmpty() && selector.isBlank()) {
             throw new CommandException(ExitCode.USAGE, "no cluster is named. Give a name, or -l.");
         }
-        var workers = new WorkerClusters(invocation.hub());
+        var workers = invocation.workers();
         List<JsonNode> clusters = workers.select(names, selector);
         if (clusters.isEmpty()) {
             throw new CommandException(
@@ -55,8 +52,8 @@ public abstract class CordonCommand implements Runnable {
 
     @Command(name = "cordon", description = "Keeps new jobs off clusters. Those that run there go on.")
     public static final class Cordon extends CordonCommand {
-        public Cordon(Invocation invocation) {
-            super(invocation, Json.object().put("cordon", true), "cordoned");
+        public Cordon() {
+            super(Json.object().put("cordon", true), "cordoned");
         }
     }
 
@@ -64,11 +61,8 @@ public abstract class CordonCommand implements Runnable {
             name = "uncordon",
             description = "Lets clusters take jobs again, after a cordon, a drain or being given up.")
     public static final class Uncordon extends CordonCommand {
-        public Uncordon(Invocation invocation) {
-            super(
-                    invocation,
-                    Json.object().put("cordon", false).put("givenUp", false).putNull("drainDeadline"),
-                    "uncordoned");
+        public Uncordon() {
+            super(Json.object().put("cordon", false).put("givenUp", false).putNull("drainDeadline"), "uncordoned");
         }
     }
 }

@@ -3,35 +3,17 @@ package fairlead.cli.command.clusters;
 import fairlead.api.Json;
 import fairlead.api.kube.Conditions;
 import fairlead.cli.client.CommandException;
-import fairlead.cli.client.ExitCode;
 import fairlead.cli.client.JobSummary;
-import fairlead.cli.client.Poll;
 import fairlead.cli.client.WorkerClusters;
 import fairlead.cli.command.Invocation;
+import fairlead.cli.limits.CliLimits;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Gets a cluster to where the hub counts on it for nothing, so that its registration can go. */
-public final class Decommission {
-    /** For what the manager does at once. */
-    private static final Duration PROMPTLY = Duration.ofMinutes(1);
-
-    private final Invocation invocation;
-    private final WorkerClusters workers;
-    private final String name;
-    private final Duration timeout;
-    private final WaitProgress progress;
-
-    public Decommission(Invocation invocation, String name, Duration timeout) {
-        this.invocation = invocation;
-        this.workers = new WorkerClusters(invocation.hub());
-        this.name = name;
-        this.timeout = timeout;
-        this.progress = new WaitProgress(invocation);
-    }
-
+/** Frees a cluster of all its jobs, so that its registration can be deleted. */
+public record Decommission(Invocation invocation, WorkerClusters workers, String name, Duration timeout) {
     public void refuseIfBusy() {
         List<JobSummary> running = running();
         if (!running.isEmpty()) {
@@ -42,26 +24,26 @@ public final class Decommission {
         }
     }
 
-    public void ofIdleCluster() {
+    public void cordonIdle() {
         refuseIfBusy();
         // A job may be admitted until the manager has seen the cordon.
         workers.edit(name, Json.object().put("cordon", true));
         invocation.say("workercluster/%s cordoned".formatted(name));
-        await(() -> {
+        await(progress -> {
             progress.note(WaitProgress.NO_MANAGER);
             return WorkerClusters.isCurrent(workers.get(name), "Ready");
         });
         refuseIfBusy();
         if (!workers.jobsOn(name).isEmpty()) {
-            afterDrain(Duration.ZERO);
+            drain(Duration.ZERO);
         }
     }
 
     /** A drain also releases the copies of finished jobs that are being kept. */
-    public void afterDrain(@Nullable Duration grace) {
+    public void drain(@Nullable Duration grace) {
         if (!Conditions.of(workers.get(name).path("status")).isTrue("Ready")
                 && running().isEmpty()) {
-            givingUp();
+            giveUp();
             return;
         }
         var drain = new ClusterDrain(invocation, name);
@@ -70,14 +52,14 @@ public final class Decommission {
         awaitRelease();
     }
 
-    public void givingUp() {
+    public void giveUp() {
         workers.edit(name, Json.object().put("givenUp", true));
         invocation.say("workercluster/%s given up".formatted(name));
         awaitRelease();
     }
 
     private void awaitRelease() {
-        await(() -> isReleased(workers, name, progress));
+        await(progress -> isReleased(workers, name, progress));
     }
 
     /** Whether the manager has seen the cluster's spec and has let go of all its jobs. If not, progress says why. */
@@ -94,13 +76,13 @@ public final class Decommission {
         return false;
     }
 
-    private void await(BooleanSupplier condition) {
-        if (!Poll.until(timeout.isZero() ? PROMPTLY : timeout, () -> progress.tolerating(condition))) {
-            throw new CommandException(
-                    ExitCode.TIMED_OUT,
-                    "cluster %s has not left. %s Run leave again, or \"fairlead uncordon %s\" to keep it."
-                            .formatted(name, progress.last(), name));
-        }
+    private void await(Predicate<WaitProgress> isDone) {
+        WaitProgress.await(
+                invocation,
+                timeout.isZero() ? CliLimits.MANAGER_WAIT : timeout,
+                isDone,
+                reason -> "cluster %s has not left. %s Run leave again, or \"fairlead uncordon %s\" to keep it."
+                        .formatted(name, reason, name));
     }
 
     private List<JobSummary> running() {

@@ -9,7 +9,8 @@ import fairlead.cli.client.CommandException;
 import fairlead.cli.client.ExitCode;
 import fairlead.cli.client.Poll;
 import fairlead.cli.client.WorkerClusters;
-import fairlead.cli.command.Invocation;
+import fairlead.cli.command.Subcommand;
+import fairlead.cli.limits.CliLimits;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +23,7 @@ import tools.jackson.databind.node.ObjectNode;
 @Command(
         name = "discard",
         description = "Deletes copies on a cluster that no Workload accounts for, with their pods and results.")
-public final class DiscardCommand implements Runnable {
+public final class DiscardCommand extends Subcommand implements Runnable {
     @Parameters(index = "0", paramLabel = "CLUSTER", description = "The cluster's name.")
     private String name = "";
 
@@ -36,18 +37,12 @@ public final class DiscardCommand implements Runnable {
     private boolean all;
 
     @Option(names = "--timeout", paramLabel = "TIME", description = "How long to wait for them to go. Default: 1m.")
-    private Duration timeout = Duration.ofMinutes(1);
-
-    private final Invocation invocation;
-
-    public DiscardCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
+    private Duration timeout = CliLimits.MANAGER_WAIT;
 
     @Override
     public void run() {
         DiscardOrder order = order();
-        var workers = new WorkerClusters(invocation.hub());
+        var workers = invocation.workers();
         JsonNode cluster = workers.get(name);
         if (!Conditions.of(cluster.path("status")).isTrue("UnknownCopies")) {
             throw new CommandException(ExitCode.NOT_FOUND, "cluster %s has no unknown copies.".formatted(name));

@@ -1,6 +1,6 @@
 package fairlead.cli.command.clusters;
 
-import fairlead.cli.command.Invocation;
+import fairlead.cli.command.Subcommand;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -8,7 +8,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "drain", description = "Closes a cluster to new jobs, moves those on it, and waits until it is empty.")
-public final class DrainCommand implements Runnable {
+public final class DrainCommand extends Subcommand implements Runnable {
     @Parameters(paramLabel = "CLUSTER", description = "The cluster's name.")
     private String name = "";
 
@@ -20,12 +20,6 @@ public final class DrainCommand implements Runnable {
 
     @Option(names = "--no-wait", description = "Only start the drain.")
     private boolean noWait;
-
-    private final Invocation invocation;
-
-    public DrainCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
 
     @Override
     public void run() {

@@ -3,15 +3,15 @@ package fairlead.cli.command.clusters;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kube.ObjectKey;
-import fairlead.cli.client.ApiPath;
 import fairlead.cli.client.CommandException;
 import fairlead.cli.client.ExitCode;
 import fairlead.cli.client.Installation;
 import fairlead.cli.client.JobSummary;
-import fairlead.cli.client.Poll;
 import fairlead.cli.client.Types;
 import fairlead.cli.client.WorkerClusters;
-import fairlead.cli.command.Invocation;
+import fairlead.cli.command.Subcommand;
+import fairlead.cli.limits.CliLimits;
+import fairlead.runtime.kube.ApiPath;
 import java.time.Duration;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -23,7 +23,7 @@ import tools.jackson.databind.node.ObjectNode;
         name = "give-up",
         description = "Says that a cluster is gone, so that its jobs run again elsewhere."
                 + " Any that still run there then run twice.")
-public final class GiveUpCommand implements Runnable {
+public final class GiveUpCommand extends Subcommand implements Runnable {
     @Parameters(paramLabel = "CLUSTER", description = "The cluster's name.")
     private String name = "";
 
@@ -37,20 +37,14 @@ public final class GiveUpCommand implements Runnable {
             names = "--timeout",
             paramLabel = "TIME",
             description = "How long to wait for the hub to let go of the jobs. Default: 1m.")
-    private Duration timeout = Duration.ofMinutes(1);
-
-    private final Invocation invocation;
-
-    public GiveUpCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
+    private Duration timeout = CliLimits.MANAGER_WAIT;
 
     @Override
     public void run() {
         if (undo && dryRun) {
             throw new CommandException(ExitCode.USAGE, "give --undo or --dry-run, not both.");
         }
-        var workers = new WorkerClusters(invocation.hub());
+        var workers = invocation.workers();
         if (undo) {
             takeBack(workers);
         } else {
@@ -67,12 +61,12 @@ public final class GiveUpCommand implements Runnable {
         invocation.say("workercluster/%s no longer given up".formatted(name));
     }
 
-    /** A restored hub waits for every worker that it had, also for one whose WorkerCluster was not restored. */
+    /** A restored hub waits for every worker that it had, even a worker whose WorkerCluster was not restored. */
     private boolean isAwaited(WorkerClusters workers) {
         return Installation.on(workers.hub())
                 .flatMap(manager -> workers.hub()
                         .find(ApiPath.of(Types.CONFIG_MAP)
-                                .in(manager.notice().namespace())
+                                .in(manager.manager().namespace())
                                 .named(Names.IDENTITY_CONFIG_MAP)))
                 .filter(identity -> List.of(
                                 Json.text(identity.at("/data/awaitedWorkers")).split(",", -1))
@@ -105,12 +99,12 @@ public final class GiveUpCommand implements Runnable {
             workers.hub().post(ApiPath.of(Types.WORKER_CLUSTER), cluster.set("spec", spec));
         }
         invocation.say("workercluster/%s given up".formatted(name));
-        var progress = new WaitProgress(invocation);
-        if (!Poll.until(timeout, () -> progress.tolerating(() -> Decommission.isReleased(workers, name, progress)))) {
-            throw new CommandException(
-                    ExitCode.TIMED_OUT,
-                    "cluster %s still holds jobs. %s It stays given up; \"fairlead give-up %s --undo\" takes that back."
-                            .formatted(name, progress.last(), name));
-        }
+        WaitProgress.await(
+                invocation,
+                timeout,
+                progress -> Decommission.isReleased(workers, name, progress),
+                reason ->
+                        "cluster %s still holds jobs. %s It stays given up; \"fairlead give-up %s --undo\" takes that back."
+                                .formatted(name, reason, name));
     }
 }

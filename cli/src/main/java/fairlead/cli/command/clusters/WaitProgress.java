@@ -1,32 +1,39 @@
 package fairlead.cli.command.clusters;
 
 import fairlead.cli.client.CommandException;
+import fairlead.cli.client.ExitCode;
+import fairlead.cli.client.Poll;
 import fairlead.cli.command.Invocation;
+import fairlead.cli.limits.CliLimits;
 import fairlead.cli.output.Terminal;
 import java.time.Duration;
-import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
-/** What a wait is waiting for: told when it changes, and kept for the error if the time runs out. */
+/** A wait for the hub. It prints what it waits for when that changes, and names it in the error if time runs out. */
 public final class WaitProgress {
     public static final String NO_MANAGER = "The manager has not answered; run \"fairlead doctor\".";
-
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
 
     private final Invocation invocation;
     private final long started = System.nanoTime();
     private String state = "";
     private String last = "";
 
-    public WaitProgress(Invocation invocation) {
+    private WaitProgress(Invocation invocation) {
         this.invocation = invocation;
     }
 
-    void report(String line) {
-        report(line, () -> line);
+    /** Polls until {@code isDone}. {@code timedOut} makes the error's message from the last thing waited for. */
+    public static void await(
+            Invocation invocation, Duration timeout, Predicate<WaitProgress> isDone, UnaryOperator<String> timedOut) {
+        var progress = new WaitProgress(invocation);
+        if (!Poll.until(timeout, () -> progress.check(isDone))) {
+            throw new CommandException(ExitCode.TIMED_OUT, timedOut.apply(progress.last));
+        }
     }
 
-    /** For a line that is costly to make. */
+    /** Prints a line if the state has changed. The line is made only then, since making it may cost a list. */
     void report(String newState, Supplier<String> line) {
         if (!newState.equals(state)) {
             last = line.get();
@@ -35,27 +42,23 @@ public final class WaitProgress {
         }
     }
 
-    /** For what is usual at first, and worth telling only if the wait lasts. */
+    /** For a state that is normal at first, and worth printing only if the wait lasts. */
     public void note(String line) {
-        if (System.nanoTime() - started > PATIENCE.toNanos()) {
-            report(line);
+        if (System.nanoTime() - started > CliLimits.QUIET_WAIT.toNanos()) {
+            report(line, () -> line);
         }
         last = line;
     }
 
-    public String last() {
-        return last;
-    }
-
-    /** A wait of hours outlasts a restart of the hub's API server. */
-    public boolean tolerating(BooleanSupplier condition) {
+    /** Transient failures are only reported, since a wait of hours must outlast a restart of the hub's API server. */
+    private boolean check(Predicate<WaitProgress> isDone) {
         try {
-            return condition.getAsBoolean();
+            return isDone.test(this);
         } catch (CommandException e) {
             if (!e.isTransient()) {
                 throw e;
             }
-            report(e.getMessage());
+            report(e.getMessage(), e::getMessage);
             return false;
         }
     }

@@ -1,4 +1,4 @@
-/** TODO */
+/** The commands that list worker clusters, close them to jobs and empty them. */
 @NullMarked
 package fairlead.cli.command.clusters;
 

@@ -2,9 +2,9 @@ package fairlead.cli.command.doctor;
 
 import fairlead.api.Json;
 import fairlead.api.kube.ResourceType;
-import fairlead.cli.client.ApiPath;
 import fairlead.cli.client.ClusterClient;
 import fairlead.cli.client.Types;
+import fairlead.runtime.kube.ApiPath;
 import java.util.List;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -13,7 +13,7 @@ record AccessChecks(ClusterClient hub, String namespace) {
     private static final ResourceType REVIEW =
             new ResourceType("authorization.k8s.io", "v1", "selfsubjectaccessreviews", "SelfSubjectAccessReview");
 
-    /** The role is one of the manager's chart. */
+    /** {@code role} is the ClusterRole in the manager's chart that grants the right. */
     private record Right(String verb, ApiPath path, String use, String role) {}
 
     List<Finding> check() {

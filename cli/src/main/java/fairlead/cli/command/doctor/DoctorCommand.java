@@ -1,11 +1,9 @@
 package fairlead.cli.command.doctor;
 
-import static java.net.HttpURLConnection.HTTP_FORBIDDEN;
-
 import fairlead.api.Json;
 import fairlead.cli.client.CommandException;
 import fairlead.cli.client.ExitCode;
-import fairlead.cli.command.Invocation;
+import fairlead.cli.command.Subcommand;
 import fairlead.cli.output.Format;
 import fairlead.cli.output.OutputOption;
 import fairlead.cli.output.Terminal;
@@ -21,21 +19,15 @@ import picocli.CommandLine.Mixin;
 import tools.jackson.databind.JsonNode;
 
 @Command(name = "doctor", description = "Checks the hub, its workers and queues, and your rights. It changes nothing.")
-public final class DoctorCommand implements Callable<Integer> {
+public final class DoctorCommand extends Subcommand implements Callable<Integer> {
     @Mixin
     private final OutputOption output = new OutputOption();
-
-    private final Invocation invocation;
-
-    public DoctorCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
 
     @Override
     public Integer call() {
         var hub = new HubChecks(invocation.hub(), invocation.namespace(), invocation.clock());
         var fleet = new FleetChecks(invocation.hub());
-        // Outside any check: a hub that does not answer is one error, and not nine findings.
+        // The first request is made outside start(), so that an unreachable hub gives one error and not nine findings.
         List<Finding> crds = hub.crds();
         Map<String, CompletableFuture<List<Finding>>> checks = new LinkedHashMap<>();
         checks.put("crds", CompletableFuture.completedFuture(crds));
@@ -56,15 +48,14 @@ public final class DoctorCommand implements Callable<Integer> {
         return (ill ? ExitCode.UNHEALTHY : ExitCode.DONE).code();
     }
 
-    /** All at once, since a webhook that does not answer takes its whole timeout. */
+    /** The checks run in parallel, since a webhook that does not answer takes its whole timeout. */
     private static CompletableFuture<List<Finding>> start(Supplier<List<Finding>> check) {
         return CompletableFuture.supplyAsync(
                 () -> {
                     try {
                         return check.get();
                     } catch (CommandException e) {
-                        Finding.Level level =
-                                e.httpCode() == HTTP_FORBIDDEN ? Finding.Level.SKIPPED : Finding.Level.PROBLEM;
+                        Finding.Level level = e.isForbidden() ? Finding.Level.SKIPPED : Finding.Level.PROBLEM;
                         return List.of(new Finding(level, e.getMessage(), ""));
                     }
                 },

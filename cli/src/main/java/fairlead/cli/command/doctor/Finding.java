@@ -2,7 +2,7 @@ package fairlead.cli.command.doctor;
 
 import java.util.Locale;
 
-/** One thing that a check saw. All but a good one say what to do, in the remedy or in a message that brings its own. */
+/** One result of a check. Unless it is OK, its remedy or else its message says what to do. */
 record Finding(Level level, String message, String remedy) {
     enum Level {
         OK,

@@ -3,10 +3,10 @@ package fairlead.cli.command.doctor;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
-import fairlead.cli.client.ApiPath;
 import fairlead.cli.client.ClusterClient;
 import fairlead.cli.client.Types;
 import fairlead.cli.client.WorkerClusters;
+import fairlead.runtime.kube.ApiPath;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -88,7 +88,7 @@ record FleetChecks(ClusterClient hub) {
                     subject + ": " + conditions.message("Active"),
                     "Mend those clusters, or remove them from its MultiKueueConfig."));
         } else if (!conditions.isTrue("Active") && !reason.equals("ClusterQueueIsInactive")) {
-            // A LocalQueue that only follows its ClusterQueue adds nothing to that one's finding.
+            // A LocalQueue that is inactive because of its ClusterQueue would only repeat the ClusterQueue's finding.
             findings.add(Finding.problem(
                     "%s is inactive. %s"
                             .formatted(subject, conditions.has("Active") ? conditions.message("Active") : UNSEEN),

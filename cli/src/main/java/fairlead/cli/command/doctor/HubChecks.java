@@ -8,12 +8,13 @@ import fairlead.api.kube.Conditions;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.kueue.Kueue;
-import fairlead.cli.client.ApiPath;
 import fairlead.cli.client.ClusterClient;
 import fairlead.cli.client.CommandException;
 import fairlead.cli.client.Installation;
 import fairlead.cli.client.Poll;
 import fairlead.cli.client.Types;
+import fairlead.cli.limits.CliLimits;
+import fairlead.runtime.kube.ApiPath;
 import java.io.ByteArrayInputStream;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
@@ -34,7 +35,6 @@ record HubChecks(ClusterClient hub, String namespace, Clock clock) {
     private static final ResourceType JOB = new ResourceType("batch", "v1", "jobs", "Job");
     private static final ResourceType API_SERVICE =
             new ResourceType("apiregistration.k8s.io", "v1", "apiservices", "APIService");
-    private static final Duration CA_NOTICE = Duration.ofDays(90);
     private static final String SEE_MANAGER = "Check that the manager runs, and read its log.";
 
     List<Finding> crds() {
@@ -53,11 +53,11 @@ record HubChecks(ClusterClient hub, String namespace, Clock clock) {
     }
 
     List<Finding> kueue() {
-        Set<String> theirs = Set.of("mworkload.kb.io", "mclusterqueue.kb.io");
+        Set<String> kueueWebhooks = Set.of("mworkload.kb.io", "mclusterqueue.kb.io");
         return List.of(hub.list(ApiPath.of(Types.MUTATING_WEBHOOKS)).stream()
                 .filter(found -> found.path("webhooks")
                         .valueStream()
-                        .anyMatch(webhook -> theirs.contains(Json.text(webhook.path("name")))))
+                        .anyMatch(webhook -> kueueWebhooks.contains(Json.text(webhook.path("name")))))
                 .findFirst()
                 .map(found -> Finding.problem(
                         "Kueue is installed too (MutatingWebhookConfiguration %s), and the manager refuses to start beside it."
@@ -68,19 +68,20 @@ record HubChecks(ClusterClient hub, String namespace, Clock clock) {
 
     List<Finding> leader() {
         String home =
-                Installation.on(hub).map(found -> found.notice().namespace()).orElse(Names.SYSTEM_NAMESPACE);
+                Installation.on(hub).map(found -> found.manager().namespace()).orElse(Names.SYSTEM_NAMESPACE);
         ApiPath path = ApiPath.of(ResourceType.LEASE).in(home).named(Installation.MANAGER);
         JsonNode lease = hub.find(path).orElseGet(Json::object).path("spec");
         String holder = Json.text(lease.path("holderIdentity"));
         if (holder.isEmpty()) {
             return List.of(Finding.problem("No manager leads, so no job is admitted.", SEE_MANAGER));
         }
-        Duration term = Duration.ofSeconds(lease.path("leaseDurationSeconds").asLong(15));
+        Duration duration =
+                Duration.ofSeconds(lease.path("leaseDurationSeconds").asLong(15));
         Instant renewed = Conditions.instant(Json.text(lease.path("renewTime")));
         // This machine's clock may be off, so a Lease that looks old is watched for its next renewal.
-        boolean alive = Duration.between(renewed, clock.instant()).abs().compareTo(term.dividedBy(2)) < 0
+        boolean alive = Duration.between(renewed, clock.instant()).abs().compareTo(duration.dividedBy(2)) < 0
                 || Poll.until(
-                        term.dividedBy(3), () -> !hub.get(path).path("spec").equals(lease));
+                        duration.dividedBy(3), () -> !hub.get(path).path("spec").equals(lease));
         return List.of(
                 alive
                         ? Finding.ok("%s leads.".formatted(holder))
@@ -90,7 +91,7 @@ record HubChecks(ClusterClient hub, String namespace, Clock clock) {
                                 SEE_MANAGER));
     }
 
-    /** Only the API server can tell whether it reaches them, so it is asked to try a Job. */
+    /** Only the API server can tell whether it reaches the webhooks, so it is given a Job as a dry run. */
     List<Finding> webhooks() {
         try {
             JsonNode job = hub.post(ApiPath.of(JOB).in(namespace).with("dryRun", "All"), probe());
@@ -129,12 +130,12 @@ record HubChecks(ClusterClient hub, String namespace, Clock clock) {
 
     List<Finding> certificate() {
         return List.of(Installation.on(hub)
-                .map(found -> judgeCa(found.caPem(), clock.instant()))
+                .map(found -> checkCaExpiry(found.caPem(), clock.instant()))
                 .orElse(Finding.problem("No manager has registered its webhooks and its CA.", SEE_MANAGER)));
     }
 
-    /** While a CA is being replaced there are two, and the later one counts. */
-    static Finding judgeCa(String pem, Instant now) {
+    /** While a CA is being replaced the bundle holds two, and the later expiry counts. */
+    static Finding checkCaExpiry(String pem, Instant now) {
         String remedy = "Replace it, as docs/security.md says.";
         Optional<Instant> end;
         try {
@@ -158,7 +159,9 @@ record HubChecks(ClusterClient hub, String namespace, Clock clock) {
             return Finding.problem("The manager's CA expired at %s.".formatted(end.get()), remedy);
         }
         String message = "The manager's CA expires at %s.".formatted(end.get());
-        return now.plus(CA_NOTICE).isAfter(end.get()) ? Finding.warning(message, remedy) : Finding.ok(message);
+        return now.plus(CliLimits.CA_EXPIRY_WARNING).isAfter(end.get())
+                ? Finding.warning(message, remedy)
+                : Finding.ok(message);
     }
 
     List<Finding> aggregatedApi() {

@@ -1,4 +1,4 @@
-/** Looks a hub over for what keeps jobs from running. */
+/** The command doctor, which checks a hub for whatever keeps jobs from running. */
 @NullMarked
 package fairlead.cli.command.doctor;
 

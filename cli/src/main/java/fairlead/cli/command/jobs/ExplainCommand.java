@@ -6,15 +6,15 @@ import fairlead.api.inspect.Explanation.State;
 import fairlead.api.inspect.Route;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
-import fairlead.cli.client.ApiPath;
 import fairlead.cli.client.CommandException;
 import fairlead.cli.client.ExitCode;
 import fairlead.cli.client.JobName;
 import fairlead.cli.client.Types;
-import fairlead.cli.command.Invocation;
+import fairlead.cli.command.Subcommand;
 import fairlead.cli.output.Format;
 import fairlead.cli.output.OutputOption;
 import fairlead.cli.output.Terminal;
+import fairlead.runtime.kube.ApiPath;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -22,10 +22,8 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -35,14 +33,12 @@ import tools.jackson.databind.node.ObjectNode;
             "Says why a job waits, or what would become of one.",
             "It exits with 5 if a job has failed, or cannot start until someone changes something."
         })
-public final class ExplainCommand implements Callable<Integer> {
+public final class ExplainCommand extends Subcommand implements Callable<Integer> {
     private static final ResourceType PREVIEW = new ResourceType(
             Types.INSPECT_GROUP, Types.INSPECTED_WORKLOAD.version(), Route.PREVIEW.resource(), Route.PREVIEW.kind());
-    private static final Set<State> BAD_NEWS = EnumSet.of(State.NOT_QUEUED, State.BLOCKED, State.FAILED);
-    /** The manager's answers about one job, as opposed to those that every job would get. */
+    private static final Set<State> UNHEALTHY_STATES = EnumSet.of(State.NOT_QUEUED, State.BLOCKED, State.FAILED);
+    /** The HTTP codes with which the manager refuses one job. Any other failure would repeat for every job. */
     private static final Set<Integer> ABOUT_THE_JOB = Set.of(400, 413, 422);
-
-    private final Invocation invocation;
 
     @Parameters(arity = "0..1", paramLabel = "JOB", description = JobName.HELP)
     private String job = "";
@@ -56,14 +52,7 @@ public final class ExplainCommand implements Callable<Integer> {
     @Mixin
     private final OutputOption output = new OutputOption();
 
-    @Spec
-    private CommandSpec command = CommandSpec.create();
-
     private boolean anyRefused;
-
-    public ExplainCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
 
     @Override
     public Integer call() {
@@ -73,12 +62,12 @@ public final class ExplainCommand implements Callable<Integer> {
         List<JsonNode> answers = files.isEmpty() ? List.of(explain()) : preview();
         print(answers);
         boolean bad = answers.stream()
-                .anyMatch(answer -> BAD_NEWS.contains(read(answer).state()));
+                .anyMatch(answer -> UNHEALTHY_STATES.contains(read(answer).state()));
         return (anyRefused ? ExitCode.FAILED : bad ? ExitCode.UNHEALTHY : ExitCode.DONE).code();
     }
 
     private JsonNode explain() {
-        ObjectKey workload = ObjectKey.of(JobName.resolve(invocation, job));
+        ObjectKey workload = ObjectKey.of(JobName.resolve(invocation.hub(), invocation.namespace(), job));
         return invocation
                 .hub()
                 .get(ApiPath.of(Types.INSPECTED_WORKLOAD, workload).sub(Route.EXPLANATION.subresource()));
@@ -120,11 +109,10 @@ public final class ExplainCommand implements Callable<Integer> {
         return answers;
     }
 
-    /** As with kubectl, a manifest's own namespace counts, and one that contradicts -n is an error. */
+    /** As with kubectl, a manifest's own namespace counts. The manager refuses a namespace that contradicts -n. */
     private String namespaceOf(ObjectNode object) {
         String own = ObjectKey.of(object).namespace();
-        String flag = command.findOption("-n").getValue();
-        if (own.isEmpty() || !flag.isEmpty()) {
+        if (own.isEmpty() || invocation.hasNamespaceFlag()) {
             return invocation.namespace();
         }
         if (!own.matches("[a-z0-9][-a-z0-9]*")) {
@@ -145,9 +133,7 @@ public final class ExplainCommand implements Callable<Integer> {
         } else if (answers.size() == 1) {
             output.format().print(invocation.out(), answers.get(0));
         } else if (!answers.isEmpty()) {
-            ObjectNode list = Json.object().put("apiVersion", "v1").put("kind", "List");
-            list.putArray("items").addAll(answers);
-            output.format().print(invocation.out(), list);
+            output.format().print(invocation.out(), Format.list(answers));
         }
     }
 

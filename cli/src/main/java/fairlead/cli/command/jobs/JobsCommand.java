@@ -6,14 +6,14 @@ import static java.util.Comparator.comparing;
 import fairlead.api.Json;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ResourceType;
-import fairlead.cli.client.ApiPath;
 import fairlead.cli.client.JobName;
 import fairlead.cli.client.JobSummary;
 import fairlead.cli.client.Types;
-import fairlead.cli.command.Invocation;
 import fairlead.cli.command.ListOptions;
 import fairlead.cli.command.ListOptions.Column;
+import fairlead.cli.command.Subcommand;
 import fairlead.cli.output.Terminal;
+import fairlead.runtime.kube.ApiPath;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -28,7 +28,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 @Command(name = "jobs", description = "Lists the queued jobs: where each runs, or its place in line and why it waits.")
-public final class JobsCommand implements Runnable {
+public final class JobsCommand extends Subcommand implements Runnable {
     @Option(
             names = {"-A", "--all-namespaces"},
             description = "Look in every namespace.")
@@ -50,12 +50,6 @@ public final class JobsCommand implements Runnable {
     @Mixin
     private final ListOptions options = new ListOptions();
 
-    private final Invocation invocation;
-
-    public JobsCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
-
     @Override
     public void run() {
         String namespace = allNamespaces ? "" : invocation.namespace();
@@ -76,8 +70,8 @@ public final class JobsCommand implements Runnable {
                 .thenComparing(job -> job.job().name()));
         var places = new QueuePositions(invocation.hub(), jobs);
         options.print(invocation, jobs, columns(places), job -> data(job, places), nothingFound(namespace));
-        if (options.isWide() && !places.gap().isEmpty()) {
-            invocation.warn("places in line are missing: " + places.gap());
+        if (options.isWide() && !places.whyMissing().isEmpty()) {
+            invocation.warn("places in line are missing: " + places.whyMissing());
         }
     }
 
@@ -87,7 +81,7 @@ public final class JobsCommand implements Runnable {
                 && (states.isEmpty() || states.contains(job.state()));
     }
 
-    /** Without its plural, which only discovery knows. */
+    /** The job's type without its plural, which only discovery knows. */
     private static ResourceType kindOf(JsonNode workload, JobName job) {
         JsonNode owner = Meta.controllerOf(workload);
         String version = owner.isMissingNode()
@@ -96,7 +90,7 @@ public final class JobsCommand implements Runnable {
         return new ResourceType(job.group(), version, "", job.kind());
     }
 
-    /** Users label their jobs, and a Workload does not inherit that. */
+    /** The selector is applied to the jobs, because a Workload does not inherit its job's labels. */
     private Set<String> selectedUids(String namespace, Set<ResourceType> kinds) {
         Set<String> uids = new HashSet<>();
         for (ResourceType kind : kinds) {

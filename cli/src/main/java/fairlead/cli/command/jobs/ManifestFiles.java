@@ -54,7 +54,7 @@ final class ManifestFiles {
         }
     }
 
-    /** One byte more than may be, so that the excess is noticed. */
+    /** Reads one byte past the limit, so that the YAML reader notices a file that is too large. */
     private static byte[] bytes(String file) {
         try {
             if (file.equals(STANDARD_INPUT)) {

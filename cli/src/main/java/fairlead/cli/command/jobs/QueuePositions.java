@@ -1,12 +1,12 @@
 package fairlead.cli.command.jobs;
 
 import fairlead.api.kube.ObjectKey;
-import fairlead.cli.client.ApiPath;
 import fairlead.cli.client.ClusterClient;
 import fairlead.cli.client.CommandException;
-import fairlead.cli.client.ExitCode;
 import fairlead.cli.client.JobSummary;
 import fairlead.cli.client.Types;
+import fairlead.cli.limits.CliLimits;
+import fairlead.runtime.kube.ApiPath;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -16,12 +16,11 @@ import tools.jackson.databind.JsonNode;
 
 /** Each waiting job's place in its ClusterQueue, as far as Kueue's visibility API tells the caller. */
 final class QueuePositions {
-    private static final int ALL = 100_000;
 
     private final Map<ObjectKey, Integer> byWorkload = new HashMap<>();
-    private String gap = "";
+    private String whyMissing = "";
 
-    /** Asks by LocalQueue, which whoever may see a namespace's jobs may do. */
+    /** Asks by LocalQueue, because that needs no rights beyond the jobs' namespace. */
     QueuePositions(ClusterClient hub, Collection<JobSummary> jobs) {
         List<ObjectKey> queues = jobs.stream()
                 .filter(job ->
@@ -33,15 +32,15 @@ final class QueuePositions {
             try {
                 JsonNode pending = hub.get(ApiPath.of(Types.VISIBLE_LOCAL_QUEUE, queue)
                         .sub("pendingworkloads")
-                        .with("limit", ALL));
+                        .with("limit", CliLimits.MAX_PENDING_WORKLOADS));
                 pending.path("items")
                         .forEach(item -> byWorkload.put(
                                 ObjectKey.of(item),
                                 item.path("positionInClusterQueue").asInt(0) + 1));
             } catch (CommandException e) {
-                // A queue that does not exist has no line. Any other failure would repeat for every queue.
-                if (e.exit() != ExitCode.NOT_FOUND) {
-                    gap = e.getMessage();
+                // A queue that does not exist has no pending jobs. Any other failure would repeat for every queue.
+                if (!e.isNotFound()) {
+                    whyMissing = e.getMessage();
                     break;
                 }
             }
@@ -55,7 +54,7 @@ final class QueuePositions {
     }
 
     /** Why places are missing, or nothing. */
-    String gap() {
-        return gap;
+    String whyMissing() {
+        return whyMissing;
     }
 }

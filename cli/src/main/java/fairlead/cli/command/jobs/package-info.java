@@ -1,4 +1,4 @@
-/** TODO */
+/** The commands that list and explain jobs. */
 @NullMarked
 package fairlead.cli.command.jobs;
 

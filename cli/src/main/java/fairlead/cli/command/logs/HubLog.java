@@ -14,14 +14,12 @@ import fairlead.api.logs.LogPlan;
 import fairlead.api.logs.LogPod;
 import fairlead.api.logs.LogQuery;
 import fairlead.api.logs.LogSource;
-import fairlead.cli.client.ApiPath;
 import fairlead.cli.client.ClusterClient;
 import fairlead.cli.client.CommandException;
-import fairlead.cli.client.ExitCode;
 import fairlead.cli.client.Types;
+import fairlead.runtime.kube.ApiPath;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.HttpURLConnection;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.Arrays;
@@ -33,8 +31,8 @@ import java.util.concurrent.TimeUnit;
 import tools.jackson.databind.JsonNode;
 
 /**
- * The log of a job in a hub-local queue. Its pods are read with the caller's own rights, so the manager needs none to
- * the logs of the hub's pods.
+ * The log of a job in a hub-local queue. Its pods are read with the caller's own rights, so the manager needs no right
+ * to the logs of the hub's pods.
  */
 final class HubLog {
     private record Closed(LogSource source, Optional<Problem> fault) {}
@@ -44,7 +42,7 @@ final class HubLog {
     private final Meta workload;
     private final LogPrinter printer;
     private final BlockingQueue<Closed> closed = new LinkedBlockingQueue<>();
-    private volatile boolean unread;
+    private volatile boolean outputClosed;
 
     HubLog(ClusterClient hub, Clock clock, Meta workload, LogPrinter printer) {
         this.hub = hub;
@@ -65,7 +63,7 @@ final class HubLog {
         List<LogPod> pods = List.of();
         Instant listedAt = clock.instant();
         boolean last = false;
-        while (!unread) {
+        while (!outputClosed) {
             if (!last && plan.wantsPods()) {
                 last = !query.follows()
                         || status().map(status -> status.isTrue("Finished")).orElse(true);
@@ -122,18 +120,18 @@ final class HubLog {
         LineBuffer lines = new LineBuffer(source);
         byte[] buffer = new byte[LogFrame.MAX_BYTES];
         try (InputStream log = hub.stream(path)) {
-            for (int count = log.read(buffer); count >= 0 && !unread; count = log.read(buffer)) {
+            for (int count = log.read(buffer); count >= 0 && !outputClosed; count = log.read(buffer)) {
                 if (!printer.print(lines.take(Arrays.copyOf(buffer, count)))) {
-                    unread = true;
+                    outputClosed = true;
                 }
             }
             return Optional.empty();
         } catch (CommandException refusal) {
-            if (refusal.exit() == ExitCode.NOT_FOUND) {
+            if (refusal.isNotFound()) {
                 return Optional.of(LogPlan.gone(source));
             }
-            boolean forbidden = refusal.httpCode() == HttpURLConnection.HTTP_FORBIDDEN;
-            return Optional.of((forbidden ? LogEnd.FORBIDDEN : LogEnd.BROKEN).problem(refusal.getMessage()));
+            return Optional.of(
+                    (refusal.isForbidden() ? LogEnd.FORBIDDEN : LogEnd.BROKEN).problem(refusal.getMessage()));
         } catch (IOException brokenOff) {
             return Optional.of(LogPlan.brokeOff(source, brokenOff));
         } finally {

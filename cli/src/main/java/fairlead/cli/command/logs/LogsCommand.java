@@ -10,7 +10,7 @@ import fairlead.api.logs.LogQuery;
 import fairlead.cli.client.CommandException;
 import fairlead.cli.client.ExitCode;
 import fairlead.cli.client.JobName;
-import fairlead.cli.command.Invocation;
+import fairlead.cli.command.Subcommand;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -26,11 +26,9 @@ import tools.jackson.databind.JsonNode;
             "Prints a job's log, from whichever cluster runs it.",
             "Of a job with many pods it shows the leading one, and of a failed job the one that failed first."
         })
-public final class LogsCommand implements Runnable {
+public final class LogsCommand extends Subcommand implements Runnable {
     private static final Set<LogEnd> NOT_FOUND =
             Set.of(LogEnd.GONE, LogEnd.NO_PODS, LogEnd.NO_SUCH_POD, LogEnd.NO_SUCH_CONTAINER);
-
-    private final Invocation invocation;
 
     @Parameters(paramLabel = "JOB", description = JobName.HELP)
     private String job = "";
@@ -78,14 +76,10 @@ public final class LogsCommand implements Runnable {
     @Option(names = "--limit-bytes", paramLabel = "BYTES", description = "At most so much of each container.")
     private long limitBytes;
 
-    public LogsCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
-
     @Override
     public void run() {
         LogQuery query = query();
-        JsonNode workload = JobName.resolve(invocation, job);
+        JsonNode workload = JobName.resolve(invocation.hub(), invocation.namespace(), job);
         LogPrinter printer = new LogPrinter(System.out, invocation.err());
         HubLog onHub = new HubLog(invocation.hub(), invocation.clock(), Meta.of(workload), printer);
         Problem end = HubLog.runsOnHub(workload)

@@ -1,4 +1,4 @@
-/** {@code fairlead logs}. */
+/** The command logs, which reads a job's log from a worker or from the hub's own pods. */
 @NullMarked
 package fairlead.cli.command.logs;
 

@@ -1,18 +1,17 @@
 package fairlead.cli.command.membership;
 
-import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.integrations.JobKinds;
+import fairlead.api.kube.Finalizers;
 import fairlead.api.kube.Meta;
+import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
-import fairlead.cli.client.ApiPath;
 import fairlead.cli.client.ClusterClient;
 import fairlead.cli.command.Invocation;
+import fairlead.runtime.kube.ApiPath;
 import java.util.ArrayList;
 import java.util.List;
-import tools.jackson.databind.node.ArrayNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** The copies that still have Fairlead's finalizer on a worker that has left, where no agent will take it off. */
 record CopyFinalizers(ClusterClient worker, Invocation invocation) {
@@ -23,7 +22,8 @@ record CopyFinalizers(ClusterClient worker, Invocation invocation) {
             ResourceType type = kind.type();
             for (Meta copy : held(type, origin)) {
                 if (!dryRun) {
-                    worker.mergePatch(ApiPath.of(type, copy.key()), withoutTheFinalizer(copy));
+                    Request release = Request.patch(type, copy, Finalizers.removing(copy, Names.RESULT_FINALIZER));
+                    worker.mergePatch(ApiPath.of(type, copy.key()), release.body());
                 }
                 invocation.say(
                         "worker: %s %s released%s".formatted(type.kind(), copy.key(), dryRun ? " (dry run)" : ""));
@@ -42,16 +42,5 @@ record CopyFinalizers(ClusterClient worker, Invocation invocation) {
         }
         copies.removeIf(copy -> !copy.finalizers().contains(Names.RESULT_FINALIZER));
         return copies;
-    }
-
-    private static ObjectNode withoutTheFinalizer(Meta copy) {
-        ObjectNode patch = Json.object();
-        ArrayNode others = patch.putObject("metadata")
-                .put("resourceVersion", copy.resourceVersion())
-                .putArray("finalizers");
-        copy.finalizers().stream()
-                .filter(finalizer -> !finalizer.equals(Names.RESULT_FINALIZER))
-                .forEach(others::add);
-        return patch;
     }
 }

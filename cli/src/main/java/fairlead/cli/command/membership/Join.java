@@ -1,7 +1,6 @@
 package fairlead.cli.command.membership;
 
 import static fairlead.cli.command.membership.AgentManifests.CONTAINER;
-import static java.net.HttpURLConnection.HTTP_FORBIDDEN;
 
 import fairlead.api.Json;
 import fairlead.api.Names;
@@ -10,7 +9,6 @@ import fairlead.api.kube.Meta;
 import fairlead.api.kube.Secrets;
 import fairlead.api.protocol.AgentSecret;
 import fairlead.api.protocol.TokenHashes;
-import fairlead.cli.client.ApiPath;
 import fairlead.cli.client.ClusterClient;
 import fairlead.cli.client.CommandException;
 import fairlead.cli.client.ExitCode;
@@ -21,6 +19,7 @@ import fairlead.cli.client.Types;
 import fairlead.cli.client.WorkerClusters;
 import fairlead.cli.command.Invocation;
 import fairlead.cli.output.Format;
+import fairlead.runtime.kube.ApiPath;
 import java.net.URI;
 import java.security.SecureRandom;
 import java.util.ArrayList;
@@ -33,8 +32,8 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * One run of join. It reads and judges both clusters before it changes either. The WorkerCluster is written first,
- * so that whatever a run that breaks off has made is found again by the next, and by leave.
+ * One run of join. It reads and checks both clusters before it changes either. The WorkerCluster is written first,
+ * so that the next join, or leave, finds whatever an interrupted run has made.
  */
 final class Join {
     private static final int TOKEN_BYTES = 32;
@@ -66,7 +65,8 @@ final class Join {
         worker = new ManifestApplier("worker", workerServer, invocation);
         AgentManifests bundled = AgentManifests.bundled();
         access = Stream.concat(
-                        bundled.access(!options.dialIn).stream().map(manifest -> manifest.labelled(membership.marks())),
+                        bundled.access(!options.dialIn).stream()
+                                .map(manifest -> manifest.labelled(membership.joinLabels())),
                         options.dialIn ? Stream.empty() : Stream.of(membership.tokenSecret()))
                 .toList();
         agent = options.noAgent ? Optional.empty() : Optional.of(withImage(bundled.deployment()));
@@ -95,17 +95,10 @@ final class Join {
         List<Manifest> onWorker =
                 new ArrayList<>(access.stream().filter(this::isOursToWrite).toList());
         if (options.dialIn) {
+            String ca = membership.hub().caPem();
             onWorker.add(hidden(
                     membership.agentSecret(),
-                    Map.of(
-                            "url",
-                            address,
-                            "cluster",
-                            membership.name(),
-                            "ca.crt",
-                            membership.hub().caPem(),
-                            "token",
-                            HIDDEN)));
+                    Map.of("url", address, "cluster", membership.name(), "ca.crt", ca, "token", HIDDEN)));
         } else {
             onHub.add(hidden(kubeconfigSecret(), Map.of("kubeconfig", membership.kubeconfig(address, "", HIDDEN))));
             onHub.add(membership.multiKueueCluster().labelled(identity));
@@ -129,15 +122,9 @@ final class Join {
             hub.merge(cluster);
             access.forEach(this::install);
             Manifest secret = membership.agentSecret();
-            secret.object()
-                    .set(
-                            "data",
-                            new AgentSecret(
-                                            address,
-                                            membership.name(),
-                                            membership.hub().caPem(),
-                                            token)
-                                    .toData());
+            var content =
+                    new AgentSecret(address, membership.name(), membership.hub().caPem(), token);
+            secret.object().set("data", content.toData());
             worker.merge(secret);
         } else {
             hub.merge(workerCluster());
@@ -182,7 +169,7 @@ final class Join {
                 .orElse(TokenHashes.NONE);
     }
 
-    /** One that works is kept, since a new one would end the agent's session. */
+    /** A token that works is kept, since a new token would end the agent's session. */
     private String dialInToken() {
         return worker.found(membership.agentSecret())
                 .map(secret -> Secrets.text(secret, "token").strip())
@@ -204,10 +191,10 @@ final class Join {
                             .formatted(membership.tokenSecret()));
         }
         JsonNode secret = worker.server().get(path);
-        // The caller's own way in may have a public certificate, and another way the cluster's own.
+        // The user's address may be a proxy with a public certificate, so another address needs the cluster's CA too.
         String known = worker.server().authorities();
-        boolean sameWay = worker.server().isVerified() && address.equals(ownAddress());
-        String ca = sameWay ? known : (known.strip() + "\n" + Secrets.text(secret, "ca.crt")).strip();
+        boolean sameAddress = worker.server().isVerified() && address.equals(ownAddress());
+        String ca = sameAddress ? known : (known.strip() + "\n" + Secrets.text(secret, "ca.crt")).strip();
         return membership.kubeconfig(address, ca, Secrets.text(secret, "token"));
     }
 
@@ -260,9 +247,9 @@ final class Join {
         return JoinOptions.isUrl(url, "wss") && URI.create(url).getHost().matches(".*\\.svc(\\.cluster\\.local)?");
     }
 
-    /** The image that is asked for; or else the one that runs; or else the sibling of the manager's. */
+    /** Takes the image from --agent-image, or else from the running agent, or else from the manager's registry. */
     private Manifest withImage(Manifest bundled) {
-        Manifest deployment = bundled.labelled(membership.marks());
+        Manifest deployment = bundled.labelled(membership.joinLabels());
         Optional<JsonNode> running = worker.found(deployment);
         if (!options.image.isEmpty()
                 && running.filter(stored -> !membership.made(stored)).isPresent()) {
@@ -271,7 +258,7 @@ final class Join {
         }
         given(options.image)
                 .or(() -> running.map(stored -> Json.text(stored.at(CONTAINER + "/image"))))
-                .or(this::managersSibling)
+                .or(this::imageBesideManagers)
                 .ifPresentOrElse(
                         image -> deployment.object().withObject(CONTAINER).put("image", image),
                         () -> invocation.warn(
@@ -281,21 +268,15 @@ final class Join {
         return deployment;
     }
 
-    private Optional<String> managersSibling() {
-        try {
-            return hub.server()
-                    .find(ApiPath.of(Types.DEPLOYMENT)
-                            .in(membership.hub().namespace())
-                            .named(Installation.MANAGER))
-                    .map(manager -> Json.text(manager.at(CONTAINER + "/image")).replaceFirst("@.*", ""))
-                    .filter(image -> image.matches("(.*/)?fairlead-manager:[^/]+"))
-                    .map(image -> image.replaceFirst("fairlead-manager(?=:[^/]+$)", "fairlead-agent"));
-        } catch (CommandException e) {
-            if (e.httpCode() != HTTP_FORBIDDEN) {
-                throw e;
-            }
-            return Optional.empty();
-        }
+    private Optional<String> imageBesideManagers() {
+        ApiPath deployment =
+                ApiPath.of(Types.DEPLOYMENT).in(membership.hub().namespace()).named(Installation.MANAGER);
+        return CommandException.unless(
+                        e -> e.isForbidden() || e.isNotFound(),
+                        () -> hub.server().get(deployment))
+                .map(manager -> Json.text(manager.at(CONTAINER + "/image")).replaceFirst("@.*", ""))
+                .filter(image -> image.matches("(.*/)?fairlead-manager:[^/]+"))
+                .map(image -> image.replaceFirst("fairlead-manager(?=:[^/]+$)", "fairlead-agent"));
     }
 
     private static Optional<String> given(String text) {

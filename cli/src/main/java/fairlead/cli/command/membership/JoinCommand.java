@@ -5,7 +5,7 @@ import fairlead.cli.client.CommandException;
 import fairlead.cli.client.ExitCode;
 import fairlead.cli.client.Installation;
 import fairlead.cli.client.Kubeconfig;
-import fairlead.cli.command.Invocation;
+import fairlead.cli.command.Subcommand;
 import fairlead.cli.output.OutputOption;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +15,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "join", description = "Connects a cluster to the hub as a worker. It is safe to repeat.")
-public final class JoinCommand implements Runnable {
+public final class JoinCommand extends Subcommand implements Runnable {
     @Parameters(
             arity = "0..1",
             paramLabel = "CONTEXT",
@@ -38,12 +38,6 @@ public final class JoinCommand implements Runnable {
 
     @Mixin
     private final OutputOption output = new OutputOption();
-
-    private final Invocation invocation;
-
-    public JoinCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
 
     @Override
     public void run() {

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
 
-/** What join refuses to touch. Each check throws a {@link CommandException}. Pure. */
+/** What join refuses to touch. Each check throws a {@link CommandException}. */
 record JoinConflicts(Membership membership, String clusterId) {
     /** The cluster that a WorkerCluster stands for; empty if that is not known yet. */
     static String clusterIdOf(JsonNode workerCluster) {
@@ -61,7 +61,7 @@ record JoinConflicts(Membership membership, String clusterId) {
         }
     }
 
-    /** An object that was installed some other way, such as by Helm, is used as it is, provided that it will do. */
+    /** An object that was installed some other way, such as by Helm, is used as it is, provided that it grants enough. */
     void checkOnWorker(Manifest wanted, JsonNode stored) {
         Meta meta = Meta.of(stored);
         if (meta.deleting()) {

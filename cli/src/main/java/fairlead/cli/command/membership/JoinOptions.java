@@ -3,6 +3,7 @@ package fairlead.cli.command.membership;
 import fairlead.api.Names;
 import fairlead.cli.client.CommandException;
 import fairlead.cli.client.ExitCode;
+import fairlead.cli.limits.CliLimits;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Duration;
@@ -60,7 +61,7 @@ final class JoinOptions {
             names = "--timeout",
             paramLabel = "TIME",
             description = "How long to wait until the cluster is Ready. Default: 2m.")
-    Duration timeout = Duration.ofMinutes(2);
+    Duration timeout = CliLimits.JOIN_WAIT;
 
     @Option(names = "--no-wait", description = "Do not wait until it is.")
     boolean noWait;

@@ -7,15 +7,12 @@ import fairlead.api.kube.Meta;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.nodes.Requirement;
 import fairlead.api.worker.PlacementRules;
-import fairlead.cli.client.ApiPath;
 import fairlead.cli.client.ClusterClient;
-import fairlead.cli.client.CommandException;
-import fairlead.cli.client.ExitCode;
-import fairlead.cli.client.Poll;
 import fairlead.cli.client.Types;
 import fairlead.cli.client.WorkerClusters;
 import fairlead.cli.command.Invocation;
 import fairlead.cli.command.clusters.WaitProgress;
+import fairlead.runtime.kube.ApiPath;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -24,7 +21,7 @@ import tools.jackson.databind.JsonNode;
 /**
  * The end of a join: the wait until the cluster is Ready, and what to do next.
  *
- * @param address where one side calls the other
+ * @param address the manager's address with --dial-in, and otherwise the worker's
  */
 record JoinReadiness(
         Invocation invocation, JoinOptions options, Membership membership, ClusterClient worker, String address) {
@@ -41,14 +38,14 @@ record JoinReadiness(
             invocation.say("Cluster %s is registered. \"fairlead clusters\" shows when it is Ready.".formatted(name));
             return;
         }
-        var workers = new WorkerClusters(invocation.hub());
-        var progress = new WaitProgress(invocation);
-        if (!Poll.until(options.timeout, () -> progress.tolerating(() -> isReady(workers.get(name), progress)))) {
-            throw new CommandException(
-                    ExitCode.TIMED_OUT,
-                    "cluster %s is registered, but not Ready. %s %s Run join again, or undo it with \"fairlead leave %s\"."
-                            .formatted(name, progress.last(), remedy(), name));
-        }
+        WorkerClusters workers = invocation.workers();
+        WaitProgress.await(
+                invocation,
+                options.timeout,
+                progress -> isReady(workers.get(name), progress),
+                reason ->
+                        "cluster %s is registered, but not Ready. %s %s Run join again, or undo it with \"fairlead leave %s\"."
+                                .formatted(name, reason, remedy(), name));
         JsonNode cluster = workers.get(name);
         String link = Json.text(cluster.at("/status/link"));
         invocation.say("Cluster %s is Ready: link %s, %d nodes, %d free GPUs.%s"

@@ -4,7 +4,6 @@ import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
-import fairlead.cli.client.ApiPath;
 import fairlead.cli.client.ClusterClient;
 import fairlead.cli.client.CommandException;
 import fairlead.cli.client.ExitCode;
@@ -12,9 +11,10 @@ import fairlead.cli.client.Kubeconfig;
 import fairlead.cli.client.Manifest;
 import fairlead.cli.client.Types;
 import fairlead.cli.client.WorkerClusters;
-import fairlead.cli.command.Invocation;
+import fairlead.cli.command.Subcommand;
 import fairlead.cli.command.clusters.ClusterDrain;
 import fairlead.cli.command.clusters.Decommission;
+import fairlead.runtime.kube.ApiPath;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -28,7 +28,7 @@ import picocli.CommandLine.Parameters;
 import tools.jackson.databind.JsonNode;
 
 @Command(name = "leave", description = "Removes a worker from the hub, and from both what join made.")
-public final class LeaveCommand implements Runnable {
+public final class LeaveCommand extends Subcommand implements Runnable {
     @Parameters(paramLabel = "CLUSTER", description = "The cluster's name.")
     private String name = "";
 
@@ -64,12 +64,6 @@ public final class LeaveCommand implements Runnable {
     @Option(names = "--dry-run", description = "Check, and list what would be deleted.")
     private boolean dryRun;
 
-    private final Invocation invocation;
-
-    public LeaveCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
-
     @Override
     public void run() {
         if (drain && giveUp) {
@@ -89,7 +83,7 @@ public final class LeaveCommand implements Runnable {
         Optional<ClusterClient> worker = reachWorker(registration.map(JoinConflicts::clusterIdOf));
         try {
             registration.ifPresent(this::empty);
-            // The hub first: as long as it has the kubeconfig, it writes on the worker again.
+            // The hub is cleared first, because with the kubeconfig the manager would recreate objects on the worker.
             var hub = new ManifestApplier("hub", invocation.hub(), invocation);
             int removed = clearHub(hub, membership)
                     + worker.map(server -> clearWorker(server, membership)).orElse(0);
@@ -141,7 +135,7 @@ public final class LeaveCommand implements Runnable {
     }
 
     private void empty(JsonNode registration) {
-        // The WorkerCluster is the only record of these, and of the order to stop them.
+        // The WorkerCluster is the only record of the lost attempts, and of the order to stop them.
         int lost = registration.at("/status/lostAttempts").size();
         if (lost > 0 && !giveUp) {
             throw new CommandException(
@@ -149,17 +143,17 @@ public final class LeaveCommand implements Runnable {
                                     + " they have been stopped, or add --give-up if it is gone.")
                             .formatted(name, lost));
         }
-        var departure = new Decommission(invocation, name, timeout);
+        var decommission = new Decommission(invocation, invocation.workers(), name, timeout);
         if (dryRun) {
             if (!drain && !giveUp) {
-                departure.refuseIfBusy();
+                decommission.refuseIfBusy();
             }
         } else if (giveUp) {
-            departure.givingUp();
+            decommission.giveUp();
         } else if (drain) {
-            departure.afterDrain(grace);
+            decommission.drain(grace);
         } else {
-            departure.ofIdleCluster();
+            decommission.cordonIdle();
         }
     }
 
@@ -187,7 +181,7 @@ public final class LeaveCommand implements Runnable {
         worker.remove(membership.agentSecret(), membership::owns, dryRun);
         worker.remove(membership.tokenSecret(), membership::made, dryRun);
         manifests.forEach(manifest -> worker.remove(manifest, membership::made, dryRun));
-        // Last, when nobody is left who could make it again.
+        // The Lease goes last, when no agent is left to recreate it.
         worker.remove(membership.lease(), lease -> agentIsOurs, dryRun);
         return worker.removed() + releaseCopies(server, membership);
     }
@@ -195,10 +189,9 @@ public final class LeaveCommand implements Runnable {
     /** A worker that is still registered under another name has an agent, which needs the finalizers. */
     private int releaseCopies(ClusterClient server, Membership membership) {
         String clusterId = HubInfo.idOf(server);
-        boolean isStillServed = new WorkerClusters(invocation.hub())
-                .all().stream()
-                        .anyMatch(cluster -> !ObjectKey.of(cluster).name().equals(name)
-                                && JoinConflicts.clusterIdOf(cluster).equals(clusterId));
+        boolean isStillServed = invocation.workers().all().stream()
+                .anyMatch(cluster -> !ObjectKey.of(cluster).name().equals(name)
+                        && JoinConflicts.clusterIdOf(cluster).equals(clusterId));
         return isStillServed
                 ? 0
                 : new CopyFinalizers(server, invocation)

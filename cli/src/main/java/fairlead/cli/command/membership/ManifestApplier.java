@@ -13,7 +13,7 @@ import java.util.function.Predicate;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** One of the two clusters that join and leave change. It says what it does to each object. */
+/** One of the two clusters that join and leave change. Prints what it does to each object. */
 final class ManifestApplier {
     private final String role;
     private final ClusterClient server;
@@ -31,12 +31,12 @@ final class ManifestApplier {
         return server;
     }
 
-    /** The object as it was when first asked for, which is what the checks judged. */
+    /** The object as it was when first asked for, so that writes rest on the state that was checked. */
     Optional<JsonNode> found(Manifest manifest) {
         return found.computeIfAbsent(manifest.path().toString(), path -> server.find(manifest.path()));
     }
 
-    /** Fails if someone else has made an object of that name since it was judged. What others added to it stays. */
+    /** Creates or patches the object, and keeps what others added. Fails if it was created or replaced since the check. */
     void merge(Manifest manifest) {
         Optional<JsonNode> before = found(manifest);
         if (before.isEmpty()) {
@@ -57,7 +57,7 @@ final class ManifestApplier {
                 return;
             }
             if (!dryRun) {
-                server.delete(manifest.path(), stored);
+                server.delete(manifest.path(), Meta.of(stored));
             }
             removed++;
             tell(manifest, dryRun ? "deleted (dry run)" : "deleted");
@@ -72,7 +72,7 @@ final class ManifestApplier {
         invocation.say("%s: %s %s".formatted(role, manifest, outcome));
     }
 
-    /** All that a repeat changes of the agent, so that resources and tolerations set since then stay. */
+    /** A repeated join patches only the image, so that resources and tolerations set since then stay. */
     private static Manifest imageOf(Manifest deployment) {
         JsonNode container = deployment.object().at(AgentManifests.CONTAINER);
         ObjectNode patch = Json.object();
@@ -83,14 +83,14 @@ final class ManifestApplier {
         return new Manifest(deployment.type(), patch);
     }
 
-    /** The uid keeps the write off a successor of the same name. */
+    /** With the UID the patch cannot apply to a later object of the same name. */
     private static JsonNode pinned(Manifest manifest, JsonNode stored) {
         var patch = manifest.object().deepCopy();
         patch.withObject("/metadata").put("uid", Meta.of(stored).uid());
         return patch;
     }
 
-    /** Without what changes by itself. */
+    /** The object without its status and the metadata that the server maintains. */
     private static JsonNode content(JsonNode object) {
         var content = Json.object().setAll((ObjectNode) object);
         content.remove("status");

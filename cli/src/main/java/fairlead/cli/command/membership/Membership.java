@@ -13,21 +13,21 @@ import java.util.Map;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The objects that tie one worker to one hub, besides the agent's own, and how to tell that join made one. Pure. */
+/** The objects that tie one worker to one hub, besides the agent's own, and how to tell that join made an object. */
 record Membership(HubInfo hub, String name) {
     static final String JOINED_BY = Names.PREFIX + "joined-by";
     static final String JOINED_AS = Names.PREFIX + "joined-as";
     static final String CLUSTER_ID = Names.PREFIX + "cluster-id";
 
-    /** Of the account that the hub's kubeconfig is for, and of its roles. */
+    /** The name of the service account in the hub's kubeconfig, and of its roles. */
     static final String HUB_ACCOUNT = "fairlead-hub";
 
-    Map<String, String> marks() {
+    Map<String, String> joinLabels() {
         return Map.of(JOINED_BY, hub.origin(), JOINED_AS, name);
     }
 
     boolean made(JsonNode object) {
-        return Meta.of(object).labels().entrySet().containsAll(marks().entrySet());
+        return Meta.of(object).labels().entrySet().containsAll(joinLabels().entrySet());
     }
 
     /** Whether join or this hub's manager wrote that Secret for this cluster. */
@@ -49,12 +49,12 @@ record Membership(HubInfo hub, String name) {
         return cluster;
     }
 
-    /** On the hub. Its content is added later. */
+    /** The Secret on the hub, without its content. */
     Manifest kubeconfigSecret() {
         return manifest(ResourceType.SECRET, new ObjectKey(hub.namespace(), name + "-kubeconfig"));
     }
 
-    /** On the worker, which fills in a token that lasts until this is deleted. */
+    /** The Secret on the worker, which the worker fills with a token that lasts until the Secret is deleted. */
     Manifest tokenSecret() {
         Manifest secret = manifest(ResourceType.SECRET, new ObjectKey(Names.SYSTEM_NAMESPACE, HUB_ACCOUNT + "-token"));
         secret.object().put("type", "kubernetes.io/service-account-token");
@@ -66,12 +66,12 @@ record Membership(HubInfo hub, String name) {
         return manifest(ResourceType.SECRET, AgentSecret.KEY).labelled(Map.of(Names.ORIGIN_LABEL, hub.origin()));
     }
 
-    /** Made by whichever agent acts for this hub. */
+    /** The worker's Lease, which is created by whichever agent acts for this hub. */
     Manifest lease() {
         return manifest(ResourceType.LEASE, new ObjectKey(Names.SYSTEM_NAMESPACE, Names.agentLease(hub.origin())));
     }
 
-    /** With only what the manager accepts. Without CAs, the manager trusts those of its runtime. */
+    /** A kubeconfig with only the fields that the manager accepts. Without CAs, the manager trusts its JVM's roots. */
     String kubeconfig(String server, String caPem, String token) {
         ObjectNode config =
                 Json.object().put("apiVersion", "v1").put("kind", "Config").put("current-context", name);
@@ -89,6 +89,6 @@ record Membership(HubInfo hub, String name) {
     }
 
     private Manifest manifest(ResourceType type, ObjectKey key) {
-        return new Manifest(type, type.newObject(key)).labelled(marks());
+        return new Manifest(type, type.newObject(key)).labelled(joinLabels());
     }
 }

@@ -1,4 +1,4 @@
-/** TODO */
+/** The commands join and leave, which add a worker to a hub and remove it. */
 @NullMarked
 package fairlead.cli.command.membership;
 

@@ -13,7 +13,7 @@ import fairlead.cli.client.CommandException;
 import fairlead.cli.client.Manifest;
 import fairlead.cli.client.Types;
 import fairlead.cli.client.WorkerClusters;
-import fairlead.cli.command.Invocation;
+import fairlead.cli.command.Subcommand;
 import fairlead.cli.output.OutputOption;
 import java.util.List;
 import java.util.Optional;
@@ -24,7 +24,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 @Command(name = "init", description = "Makes a first queue over all workers, with their capacity as its quota.")
-public final class InitCommand implements Runnable {
+public final class InitCommand extends Subcommand implements Runnable {
     @Option(names = "--queue", paramLabel = "NAME", description = "The LocalQueue, which jobs name. Default: batch.")
     private String localQueue = "batch";
 
@@ -41,12 +41,6 @@ public final class InitCommand implements Runnable {
 
     @Mixin
     private final OutputOption output = new OutputOption();
-
-    private final Invocation invocation;
-
-    public InitCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
 
     @Override
     public void run() {
@@ -100,7 +94,7 @@ public final class InitCommand implements Runnable {
 
     private static Optional<ObjectNode> resizing(Manifest wanted, JsonNode stored) {
         ObjectNode patch = Json.object();
-        // An edit in between must not be lost.
+        // With the resourceVersion the patch fails if someone has edited the object since it was read.
         patch.putObject("metadata").put("resourceVersion", Meta.of(stored).resourceVersion());
         if (wanted.is(Types.CLUSTER_QUEUE)) {
             patch.putObject("spec").set("resourceGroups", resizedGroups(wanted, stored));

@@ -1,23 +1,22 @@
 package fairlead.cli.command.queues;
 
 import static fairlead.cli.command.ListOptions.cell;
-import static java.net.HttpURLConnection.HTTP_FORBIDDEN;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import fairlead.api.Json;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.resources.Quantities;
 import fairlead.api.resources.Resources;
-import fairlead.cli.client.ApiPath;
 import fairlead.cli.client.CommandException;
 import fairlead.cli.client.Types;
-import fairlead.cli.command.Invocation;
 import fairlead.cli.command.ListOptions;
 import fairlead.cli.command.ListOptions.Column;
+import fairlead.cli.command.Subcommand;
 import fairlead.cli.output.Terminal;
-import java.util.HashMap;
+import fairlead.runtime.kube.ApiPath;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
@@ -28,7 +27,7 @@ import picocli.CommandLine.Option;
 import tools.jackson.databind.JsonNode;
 
 @Command(name = "queues", description = "Lists the queues that jobs can name, with their use of quota.")
-public final class QueuesCommand implements Runnable {
+public final class QueuesCommand extends Subcommand implements Runnable {
     @Option(
             names = {"-A", "--all-namespaces"},
             description = "Look in every namespace.")
@@ -41,12 +40,6 @@ public final class QueuesCommand implements Runnable {
 
     @Mixin
     private final ListOptions options = new ListOptions();
-
-    private final Invocation invocation;
-
-    public QueuesCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
 
     @Override
     public void run() {
@@ -67,21 +60,13 @@ public final class QueuesCommand implements Runnable {
                                 .formatted(namespace));
     }
 
-    /** By ClusterQueue. Those who may see only their own namespace do without. */
+    /** The quota of each ClusterQueue, or nothing for a user who may not list ClusterQueues. */
     private Map<String, Resources> quotas() {
-        Map<String, Resources> quotas = new HashMap<>();
-        try {
-            invocation
-                    .hub()
-                    .forEach(
-                            ApiPath.of(Types.CLUSTER_QUEUE),
-                            queue -> quotas.put(ObjectKey.of(queue).name(), quota(queue)));
-        } catch (CommandException e) {
-            if (e.httpCode() != HTTP_FORBIDDEN) {
-                throw e;
-            }
-        }
-        return quotas;
+        return CommandException.unless(
+                        CommandException::isForbidden, () -> invocation.hub().list(ApiPath.of(Types.CLUSTER_QUEUE)))
+                .orElse(List.of())
+                .stream()
+                .collect(toMap(queue -> ObjectKey.of(queue).name(), QueuesCommand::quota));
     }
 
     private static List<Column<JsonNode>> localQueueColumns(Map<String, Resources> quotas) {

@@ -12,14 +12,14 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** One queue over the whole fleet, with all its capacity as quota. The names are those of examples/queues.yaml. Pure. */
+/** One queue over the whole fleet, with all its capacity as quota. The names are those of examples/queues.yaml. */
 record StarterQueue(String clusterQueue, ObjectKey localQueue, List<JsonNode> workers) {
     static final String FLAVOR = "any-node";
 
     private static final String CONFIG = "all-workers";
     private static final String CHECK = "dispatch";
 
-    /** Kueue's limits. */
+    /** The limits of Kueue's schemas, here and below. */
     private static final int MAX_LISTED_CLUSTERS = 20;
 
     private static final int MAX_RESOURCES = 64;
@@ -60,7 +60,7 @@ record StarterQueue(String clusterQueue, ObjectKey localQueue, List<JsonNode> wo
 
     private ObjectNode config() {
         ObjectNode config = cluster(Types.MULTIKUEUE_CONFIG, CONFIG);
-        // The empty selector adds every other cluster, also those that join later.
+        // The empty selector adds every other cluster, including clusters that join later.
         config.withObject("/metadata/annotations").put(Names.CLUSTER_SELECTOR_ANNOTATION, "");
         ArrayNode listed = config.withArray("/spec/clusters");
         workers.stream()

@@ -1,4 +1,4 @@
-/** TODO */
+/** The commands that list queues and create the first queue. */
 @NullMarked
 package fairlead.cli.command.queues;
 

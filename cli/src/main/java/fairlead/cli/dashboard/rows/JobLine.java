@@ -8,7 +8,7 @@ import fairlead.cli.client.JobSummary;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
 
-/** A Workload as one line in the list of jobs. It bears the name and kind of its job. */
+/** A Workload as one line in the list of jobs. The name and kind are its job's. */
 record JobLine(
         String namespace,
         String name,

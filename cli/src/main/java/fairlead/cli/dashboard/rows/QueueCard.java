@@ -11,7 +11,7 @@ import tools.jackson.databind.node.MissingNode;
 /**
  * What the page shows of a LocalQueue, a ClusterQueue or a Cohort.
  *
- * @param parent the ClusterQueue of a LocalQueue, and the cohort of the other two
+ * @param parent the ClusterQueue of a LocalQueue, and the cohort of a ClusterQueue or a Cohort
  */
 record QueueCard(
         String namespace,
@@ -40,7 +40,7 @@ record QueueCard(
         return of(cohort, "parentName", declared(cohort));
     }
 
-    /** It has no quota of its own, only a part in what its ClusterQueue uses. */
+    /** A LocalQueue has no quota of its own, only a part in what its ClusterQueue uses. */
     static QueueCard ofLocalQueue(JsonNode queue) {
         List<Quota> held = new ArrayList<>();
         for (JsonNode flavor : queue.at("/status/flavorsReservation")) {
@@ -65,9 +65,9 @@ record QueueCard(
         List<Quota> quotas = new ArrayList<>();
         for (JsonNode group : object.at("/spec/resourceGroups")) {
             for (JsonNode flavor : group.path("flavors")) {
-                JsonNode held = namesake(flavor, object.at("/status/flavorsReservation"));
+                JsonNode held = withSameName(flavor, object.at("/status/flavorsReservation"));
                 for (JsonNode resource : flavor.path("resources")) {
-                    quotas.add(quota(flavor, resource, namesake(resource, held.path("resources"))));
+                    quotas.add(quota(flavor, resource, withSameName(resource, held.path("resources"))));
                 }
             }
         }
@@ -90,7 +90,7 @@ record QueueCard(
         return Json.isAbsent(quantity) ? null : Amounts.of(resource, quantity);
     }
 
-    private static JsonNode namesake(JsonNode item, JsonNode list) {
+    private static JsonNode withSameName(JsonNode item, JsonNode list) {
         return list.valueStream()
                 .filter(other -> other.path("name").equals(item.path("name")))
                 .findFirst()

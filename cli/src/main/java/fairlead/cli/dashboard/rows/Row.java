@@ -14,7 +14,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param detail goes only to a tab that asks; empty for all but jobs
  */
 public record Row(String key, String summary, String detail) {
-    /** An object that makes no sense becomes a row that says so. */
+    /** An object that cannot be parsed becomes a row with the error. */
     public static Row of(Source source, JsonNode object, Instant now) {
         ObjectKey key = ObjectKey.of(object);
         try {

@@ -2,8 +2,9 @@ package fairlead.cli.dashboard.rows;
 
 import fairlead.api.Names;
 import fairlead.api.kube.ResourceType;
-import fairlead.cli.client.ApiPath;
 import fairlead.cli.client.Types;
+import fairlead.runtime.kube.ApiPath;
+import fairlead.runtime.kube.Watch;
 
 /** All that the dashboard watches. */
 public enum Source {
@@ -15,20 +16,20 @@ public enum Source {
     /** The manager's Lease. Without a manager the hub still answers, with statuses that nobody keeps up. */
     MANAGER("manager");
 
-    /** What the page calls it. */
+    /** The source's name in the page's scripts. */
     public final String id;
 
     Source(String id) {
         this.id = id;
     }
 
-    public boolean followsScope() {
+    public boolean followsNamespaceFlag() {
         return this == LOCAL_QUEUES || this == JOBS;
     }
 
     /** The empty string stands for all namespaces. */
-    public ApiPath collection(String namespace) {
-        return switch (this) {
+    public Watch.Scope scope(String namespace) {
+        ApiPath collection = switch (this) {
             case CLUSTERS -> ApiPath.of(Types.WORKER_CLUSTER);
             case COHORTS -> ApiPath.of(Types.COHORT);
             case QUEUES -> ApiPath.of(Types.CLUSTER_QUEUE);
@@ -39,5 +40,6 @@ public enum Source {
                         .in(Names.SYSTEM_NAMESPACE)
                         .with("fieldSelector", "metadata.name=fairlead-manager");
         };
+        return new Watch.Scope(collection);
     }
 }

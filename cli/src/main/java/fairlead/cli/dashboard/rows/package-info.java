@@ -1,4 +1,4 @@
-/** TODO */
+/** Turns the hub's objects into the JSON rows that the dashboard's page shows. */
 @NullMarked
 package fairlead.cli.dashboard.rows;
 

@@ -10,7 +10,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class JoinConflictsTest {
-    private static final HubInfo HUB = new HubInfo("hub-id", "fairlead-system", "ours", "wss://hub", "");
+    private static final HubInfo HUB = new HubInfo("fairlead-system", "ours", "wss://hub", "");
     private static final Membership EAST = new Membership(HUB, "east");
 
     private final JoinConflicts conflicts = new JoinConflicts(EAST, "east-id");

@@ -1,69 +1,30 @@
-package fairlead.cli;
+package fairlead.cli.command.clusters;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import fairlead.api.Json;
-import fairlead.api.Yaml;
-import java.io.IOException;
-import java.util.List;
+import fairlead.cli.MockHub;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import tools.jackson.databind.JsonNode;
 
-class FleetCommandsTest extends MockHub {
+class ClusterCommandsTest extends MockHub {
     private static final String WEST = "/apis/fairlead.dev/v1alpha1/workerclusters/west";
 
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            join                                       | no worker is named
-            join team --name Big_One                   | cannot be a cluster's name
-            join team --dial-in --server https://x     | Remove --server
-            join team --server http://x                | Give https://HOST
-            join team --agent-url wss://x              | needs --dial-in
-            join team --label fairlead.dev/joined-by=x | are Fairlead's own
-            leave west --drain --give-up               | not both
-            leave ../secrets                           | cannot be the name
-            drain west --grace-period=-1h              | is not between
-            give-up west --undo --dry-run              | not both
-            discard west                               | no copy is named
-            discard west train                         | as NAMESPACE/NAME
-            cordon                                     | no cluster is named
-            """)
-    void aWrongCommandLineIsRefusedBeforeAnyRequest(String line, String cause) {
-        Result result = fairlead(line.split(" ", -1));
-
-        assertThat(result.err()).contains(cause);
-        assertThat(result.exitCode()).isEqualTo(2);
-        assertThat(server.getRequestCount()).isZero();
-    }
-
     @Test
-    void initAddsUpNodesAndElasticPools() throws IOException {
-        serve(CLUSTERS, """
-                {"metadata": {"name": "west"}, "status": {"capacity": {"cpu": "1500m", "pods": "110"}},
-                 "spec": {"elasticPools": [{"maxNodes": 3, "allocatable": {"cpu": 2, "amd.com/gpu": "8"}}]}}""", """
-                {"metadata": {"name": "1e3"}, "status": {"capacity": {"cpu": "1", "memory": "4Gi"}}}""");
+    void showsEachClustersRoomOrWhyItIsNotReady() {
+        serve(
+                CLUSTERS,
+                cluster("west", """
+                        {"link": "Agent", "nodes": 3, "free": {"cpu": "11500m", "memory": "48Gi"}, "freeGpus": 8,
+                         "conditions": [%s]}""".formatted(condition("Ready", "True", "Linked", "Fine."))),
+                cluster("east", """
+                        {"link": "None", "conditions": [%s]}""".formatted(condition("Ready", "False", "Lost", "No Secret."))),
+                cluster("new", "null"));
 
-        List<JsonNode> manifests =
-                Yaml.readAll(fairlead("init", "--dry-run").out().getBytes(UTF_8), "it");
-
-        assertThat(manifests.get(1).at("/spec/clusters").toString()).isEqualTo("[\"1e3\",\"west\"]");
-        assertThat(manifests
-                        .get(3)
-                        .at("/spec/resourceGroups/0/flavors/0/resources")
-                        .valueStream()
-                        .map(quota -> Json.text(quota.path("name")) + "=" + Json.text(quota.path("nominalQuota"))))
-                .containsExactly("amd.com/gpu=24", "cpu=8500m", "memory=4Gi");
-        assertThat(server.getRequestCount()).isOne();
-    }
-
-    @Test
-    void initNeedsAWorker() {
-        serve(CLUSTERS);
-
-        assertThat(fairlead("init").err()).contains("nothing to size a queue by");
+        assertThat(fairlead("clusters")).isEqualTo(new Result(0, """
+                NAME   LINK     READY     NODES    FREE-CPU   FREE-MEMORY   FREE-GPUS   MESSAGE
+                east   None     False     <none>   <none>     <none>        <none>      No Secret.
+                new    <none>   Unknown   <none>   <none>     <none>        <none>
+                west   Agent    True      3        11500m     48Gi          8
+                """, ""));
     }
 
     @Test
@@ -129,5 +90,11 @@ class FleetCommandsTest extends MockHub {
         answer(WEST, 404, "{\"message\": \"workerclusters.fairlead.dev \\\"west\\\" not found\"}");
 
         assertThat(fairlead("cordon", "west").exitCode()).isEqualTo(3);
+    }
+
+    private static String cluster(String name, String status) {
+        return """
+                {"apiVersion": "fairlead.dev/v1alpha1", "kind": "WorkerCluster", "metadata": {"name": "%s"},
+                 "status": %s}""".formatted(name, status);
     }
 }

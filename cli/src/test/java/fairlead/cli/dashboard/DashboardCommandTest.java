@@ -1,13 +1,14 @@
-package fairlead.cli;
+package fairlead.cli.dashboard;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.cli.MockHub;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import org.junit.jupiter.api.Test;
 
-class DashboardFlagsTest extends MockHub {
+class DashboardCommandTest extends MockHub {
     @Test
     void namesAPortThatIsTaken() throws IOException {
         try (var taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {

@@ -1,34 +1,16 @@
-package fairlead.cli;
+package fairlead.cli.command.jobs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.cli.MockHub;
 import org.junit.jupiter.api.Test;
 
-class ListingTest extends MockHub {
+class JobsCommandTest extends MockHub {
     private static final String KUEUE = "/apis/kueue.x-k8s.io/v1beta2";
     private static final String ALL_JOBS = KUEUE + "/workloads?limit=500";
     private static final String PLACED = "\"admission\": {\"clusterQueue\": \"all\"}, \"clusterName\": \"west\",";
     private static final String ADMITTED = condition("Admitted", "True", "Admitted", "");
     private static final String EVICTED = condition("Evicted", "True", "Preempted", "");
-
-    @Test
-    void showsEachClustersRoomOrWhyItIsNotReady() {
-        serve(
-                CLUSTERS,
-                cluster("west", """
-                        {"link": "Agent", "nodes": 3, "free": {"cpu": "11500m", "memory": "48Gi"}, "freeGpus": 8,
-                         "conditions": [%s]}""".formatted(condition("Ready", "True", "Linked", "Fine."))),
-                cluster("east", """
-                        {"link": "None", "conditions": [%s]}""".formatted(condition("Ready", "False", "Lost", "No Secret."))),
-                cluster("new", "null"));
-
-        assertThat(fairlead("clusters")).isEqualTo(new Result(0, """
-                NAME   LINK     READY     NODES    FREE-CPU   FREE-MEMORY   FREE-GPUS   MESSAGE
-                east   None     False     <none>   <none>     <none>        <none>      No Secret.
-                new    <none>   Unknown   <none>   <none>     <none>        <none>
-                west   Agent    True      3        11500m     48Gi          8
-                """, ""));
-    }
 
     @Test
     void showsEachStateOfAJob() {
@@ -102,33 +84,6 @@ class ListingTest extends MockHub {
     }
 
     @Test
-    void showsQuotaAndBorrowingSummedOverFlavors() {
-        serve(KUEUE + "/clusterqueues?limit=500", """
-                {"metadata": {"name": "lab"},
-                 "spec": {"cohortName": "all", "resourceGroups": [{"flavors": [
-                   {"resources": [{"name": "cpu", "nominalQuota": 4}]},
-                   {"resources": [{"name": "cpu", "nominalQuota": "1500m"}]}]}]},
-                 "status": {"pendingWorkloads": 1, "admittedWorkloads": 2, "conditions": [%s],
-                   "flavorsReservation": [{"resources": [{"name": "cpu", "total": "6", "borrowed": "2"}]}]}}""".formatted(
-                        condition("Active", "False", "Stopped", "It is stopped.")));
-
-        assertThat(fairlead("queues", "-c").out()).isEqualTo("""
-                NAME   COHORT   ACTIVE   WAITING   ADMITTED   USED/QUOTA    BORROWED   MESSAGE
-                lab    all      False    1         2          cpu=6/5500m   cpu=2      It is stopped.
-                """);
-    }
-
-    @Test
-    void showsAQueueToWhoeverMayNotSeeItsQuota() {
-        answer(KUEUE + "/clusterqueues?limit=500", 403, "{}");
-        serve(KUEUE + "/namespaces/default/localqueues?limit=500", """
-                {"metadata": {"namespace": "default", "name": "main"}, "spec": {"clusterQueue": "lab"},
-                 "status": {"flavorsReservation": [{"resources": [{"name": "cpu", "total": "6"}]}]}}""");
-
-        assertThat(fairlead("queues").out()).endsWith("cpu=6\n");
-    }
-
-    @Test
     void readsEveryPage() {
         answer(ALL_JOBS, 200, "{\"metadata\": {\"continue\": \"more\"}, \"items\": [%s]}".formatted(job("first", "")));
         serve(KUEUE + "/workloads?continue=more&limit=500", job("second", ""));
@@ -144,12 +99,6 @@ class ListingTest extends MockHub {
         assertThat(fairlead("jobs", "-A").out()).hasLineCount(2).endsWith("a?[2Jb c?d?e é\n");
     }
 
-    private static String cluster(String name, String status) {
-        return """
-                {"apiVersion": "fairlead.dev/v1alpha1", "kind": "WorkerCluster", "metadata": {"name": "%s"},
-                 "status": %s}""".formatted(name, status);
-    }
-
     private static String job(String name, String placement, String... conditions) {
         return """
                 {"apiVersion": "kueue.x-k8s.io/v1beta2", "kind": "Workload",
@@ -157,10 +106,5 @@ class ListingTest extends MockHub {
                    "ownerReferences": [{"kind": "Other", "name": "x"}, {"kind": "Job", "name": "%s", "controller": true}]},
                  "spec": {"queueName": "main"},
                  "status": {%s "conditions": [%s]}}""".formatted(name, placement, String.join(",", conditions));
-    }
-
-    private static String condition(String type, String status, String reason, String message) {
-        return """
-                {"type": "%s", "status": "%s", "reason": "%s", "message": "%s"}""".formatted(type, status, reason, message);
     }
 }

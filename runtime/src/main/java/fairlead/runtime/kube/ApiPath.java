@@ -1,4 +1,4 @@
-package fairlead.cli.client;
+package fairlead.runtime.kube;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
@@ -6,17 +6,17 @@ import static java.util.stream.Collectors.joining;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import java.net.URLEncoder;
+import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.TreeMap;
 
-/** Where a request goes. Every part is escaped, so a name that a user typed stays one name. */
+/** Where a request goes. Every part is escaped, so that a name cannot add to the path or the query. */
 public record ApiPath(ResourceType type, String namespace, String name, String subresource, Map<String, String> query) {
     public static ApiPath of(ResourceType type) {
-        return new ApiPath(type, "", "", "", Map.of());
+        return of(type, ObjectKey.cluster(""));
     }
 
     public static ApiPath of(ResourceType type, ObjectKey key) {
-        return of(type).in(key.namespace()).named(key.name());
+        return new ApiPath(type, key.namespace(), key.name(), "", Map.of());
     }
 
     /** The empty string stands for all namespaces. */
@@ -25,10 +25,6 @@ public record ApiPath(ResourceType type, String namespace, String name, String s
     }
 
     public ApiPath named(String name) {
-        if (name.matches("\\.{0,2}|.*[/%].*")) {
-            throw new CommandException(
-                    ExitCode.USAGE, "\"%s\" cannot be the name of a %s.".formatted(name, type.kind()));
-        }
         return new ApiPath(type, namespace, name, subresource, query);
     }
 
@@ -36,18 +32,21 @@ public record ApiPath(ResourceType type, String namespace, String name, String s
         return new ApiPath(type, namespace, name, subresource, query);
     }
 
-    /** Adds a query parameter, unless its value is the empty string. */
     public ApiPath with(String parameter, Object value) {
-        Map<String, String> next = new TreeMap<>(query);
-        next.put(parameter, value.toString());
+        return with(Map.of(parameter, value.toString()));
+    }
+
+    /** Adds query parameters, except where the value is the empty string. */
+    public ApiPath with(Map<String, String> parameters) {
+        Map<String, String> next = new LinkedHashMap<>(query);
+        next.putAll(parameters);
         next.values().removeIf(String::isEmpty);
         return new ApiPath(type, namespace, name, subresource, next);
     }
 
-    /** Relative to the server's address. */
     @Override
     public String toString() {
-        return (type.group().isEmpty() ? "api/" : "apis/")
+        return (type.group().isEmpty() ? "/api/" : "/apis/")
                 + type.apiVersion()
                 + (namespace.isEmpty() ? "" : "/namespaces/" + escape(namespace))
                 + (type.plural().isEmpty() ? "" : "/" + type.plural())

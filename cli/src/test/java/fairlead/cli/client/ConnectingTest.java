@@ -1,7 +1,9 @@
-package fairlead.cli;
+package fairlead.cli.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.cli.MockHub;
+import io.vertx.core.Vertx;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -10,6 +12,8 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -106,34 +110,54 @@ class ConnectingTest extends MockHub {
     }
 
     @Test
-    void explainsAWrongCommandLine() {
-        assertFails(fairlead(), 2, "See \"fairlead --help\".");
-        assertFails(fairlead("job"), 2, "Did you mean");
-        assertFails(fairlead("jobs", "--wide"), 2, "See \"fairlead jobs --help\".");
-        assertFails(fairlead("jobs", "--request-timeout", "soon"), 2, "\"soon\" is not a duration");
-        assertFails(fairlead("jobs", "-n", "../x"), 1, "\"../x\" cannot be a namespace");
+    void namesItselfSoThatItsWritesAreNotTakenForTheManagers() throws InterruptedException {
+        serve(CLUSTERS);
+
+        fairlead("clusters");
+
+        assertThat(server.getLastRequest().getHeader("User-Agent")).isEqualTo("fairlead-cli");
     }
 
     @Test
-    void helpsWithoutAKubeconfig() throws IOException {
-        Files.delete(kubeconfig);
+    void aRequestTimeoutOfZeroIsNoLimit() {
+        serve(CLUSTERS);
+        answer("/apis/fairlead.dev/v1alpha1/workerclusters/west", 200, "{\"metadata\": {\"name\": \"west\"}}");
 
-        assertThat(fairlead("--help").out()).contains("clusters", "jobs", "Exit codes:");
-        assertThat(fairlead("jobs", "-h").out()).contains("--all-namespaces", "--context");
-        assertThat(fairlead("--version").out()).startsWith("fairlead ");
+        assertThat(fairlead("clusters", "--request-timeout", "0").exitCode()).isZero();
+        assertThat(fairlead("clusters", "west", "--request-timeout", "0").out()).contains("west");
+    }
+
+    @Test
+    void goesThroughTheKubeconfigsProxy() throws IOException {
+        Vertx vertx = Vertx.vertx();
+        try {
+            List<String> proxied = new CopyOnWriteArrayList<>();
+            int proxy = vertx.createHttpServer()
+                    .requestHandler(request -> {
+                        proxied.add(request.uri());
+                        request.response().end("{\"items\": []}");
+                    })
+                    .listen(0, "127.0.0.1")
+                    .await()
+                    .actualPort();
+            edit("cluster: {server:", "cluster: {proxy-url: \"http://127.0.0.1:%d\", server:".formatted(proxy));
+
+            assertThat(fairlead("clusters").err()).startsWith("No worker clusters found.");
+            assertThat(proxied).containsExactly("http://127.0.0.1:" + server.getPort() + CLUSTERS);
+            assertThat(server.getRequestCount()).isZero();
+        } finally {
+            vertx.close().await();
+        }
+    }
+
+    @Test
+    void explainsAnAddressThatIsNoUrl() throws IOException {
+        edit("http://127.0.0.1", "http://127.0.0.1 ");
+
+        assertFails(fairlead("clusters"), 1, "has an unusable address");
     }
 
     private void edit(String from, String to) throws IOException {
         Files.writeString(kubeconfig, Files.readString(kubeconfig).replace(from, to));
-    }
-
-    private static void assertFails(Result result, int exitCode, String cause) {
-        assertThat(result.err())
-                .startsWith("error: ")
-                .contains(cause)
-                .hasLineCount(1)
-                .doesNotContain("hunter2");
-        assertThat(result.out()).isEmpty();
-        assertThat(result.exitCode()).isEqualTo(exitCode);
     }
 }

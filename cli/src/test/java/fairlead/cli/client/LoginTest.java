@@ -1,10 +1,11 @@
-package fairlead.cli;
+package fairlead.cli.client;
 
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Yaml;
+import fairlead.cli.MockHub;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

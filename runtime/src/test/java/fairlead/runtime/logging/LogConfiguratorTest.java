@@ -13,17 +13,25 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 @Isolated
-class FormattingLoggerTest {
+class LogConfiguratorTest {
     @Test
     void textIsOneLineWithoutTheFields() {
-        assertThat(written(LogFormat.TEXT, FormattingLoggerTest::decision))
+        assertThat(written(LogFormat.TEXT, LogConfiguratorTest::decision))
                 .hasLineCount(1)
+                .matches("(?s)\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d\\.\\d{3}(Z|[-+]\\d\\d:\\d\\d) INFO .*")
                 .endsWith(" INFO probe - Job a b {}\n");
     }
 
     @Test
+    void usersTextIsNeverExpanded() {
+        String text = "${user.home} %level {}";
+
+        assertThat(written(LogFormat.TEXT, log -> log.info("Job {}", text))).endsWith(" - Job " + text + "\n");
+    }
+
+    @Test
     void jsonHasTheFields() {
-        var record = Json.MAPPER.readTree(written(LogFormat.JSON, FormattingLoggerTest::decision));
+        var record = Json.MAPPER.readTree(written(LogFormat.JSON, LogConfiguratorTest::decision));
 
         assertThat(record.path("job").asString()).isEqualTo("train");
         assertThat(record.path("message").asString()).isEqualTo("Job a\nb {}");
@@ -50,7 +58,7 @@ class FormattingLoggerTest {
         System.setErr(new PrintStream(bytes, true, UTF_8));
         format.use();
         try {
-            action.accept(new FormattingLogger(LoggerFactory.getLogger("probe")));
+            action.accept(LoggerFactory.getLogger("fairlead.probe"));
         } finally {
             LogFormat.TEXT.use();
             System.setErr(original);

@@ -1,0 +1,58 @@
+package fairlead.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class CliMainTest extends MockHub {
+    @Test
+    void explainsAWrongCommandLine() {
+        assertFails(fairlead(), 2, "See \"fairlead --help\".");
+        assertFails(fairlead("job"), 2, "Did you mean");
+        assertFails(fairlead("jobs", "--wide"), 2, "See \"fairlead jobs --help\".");
+        assertFails(fairlead("jobs", "--request-timeout", "soon"), 2, "\"soon\" is not a duration");
+        assertFails(fairlead("jobs", "-n", "../x"), 1, "\"../x\" cannot be a namespace");
+    }
+
+    @Test
+    void helpsWithoutAKubeconfig() throws IOException {
+        Files.delete(kubeconfig);
+
+        assertThat(fairlead("--help").out()).contains("clusters", "jobs", "Exit codes:");
+        assertThat(fairlead("jobs", "-h").out()).contains("--all-namespaces", "--context");
+        assertThat(fairlead("--version").out()).startsWith("fairlead ");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            join                                       | no worker is named
+            join team --name Big_One                   | cannot be a cluster's name
+            join team --dial-in --server https://x     | Remove --server
+            join team --server http://x                | Give https://HOST
+            join team --agent-url wss://x              | needs --dial-in
+            join team --label fairlead.dev/joined-by=x | are Fairlead's own
+            leave west --drain --give-up               | not both
+            leave ../secrets                           | cannot be the name
+            drain west --grace-period=-1h              | is not between
+            give-up west --undo --dry-run              | not both
+            discard west                               | no copy is named
+            discard west train                         | as NAMESPACE/NAME
+            cordon                                     | no cluster is named
+            """)
+    void aWrongCommandLineIsRefusedBeforeAnyRequest(String line, String cause) {
+        Result result = fairlead(line.split(" ", -1));
+
+        assertThat(result.err()).contains(cause);
+        assertThat(result.exitCode()).isEqualTo(2);
+        assertThat(server.getRequestCount()).isZero();
+    }
+
+    @Test
+    void everySubcommandTellsTheVersion() {
+        assertThat(fairlead("jobs", "--version").out()).startsWith("fairlead ");
+    }
+}

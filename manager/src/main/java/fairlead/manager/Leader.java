@@ -258,8 +258,9 @@ final class Leader {
 
     private void perform(List<Effect> effects, Duration took) {
         if (!effects.isEmpty()) {
-            // In turn with the publishing of gauges, which takes long enough to hold up the core's thread.
-            context.executeBlocking(Executors.callable(() -> figures.count(effects, took)));
+            // Counting waits its turn behind the publishing of gauges, which is too slow for the core's thread.
+            context.executeBlocking(Executors.callable(() -> figures.count(effects, took)))
+                    .onFailure(failure -> LOG.warn("Cannot update the metrics: {}", Text.cause(failure)));
         }
         for (Effect effect : effects) {
             if (effect instanceof Effect.Log log) {

@@ -7,6 +7,7 @@ import fairlead.api.inspect.Route;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.ResourceType;
 import fairlead.manager.apiserver.ApiCall;
 import fairlead.manager.core.workers.HubIdentity;
 import fairlead.manager.fleet.AgentServer;
@@ -103,7 +104,7 @@ final class Manager implements Program.Service {
 
     private Future<Void> watchKinds(KubeClient hub) {
         Context context = vertx.getOrCreateContext();
-        Watch.Scope scope = Watch.Scope.all(KindRegistry.CONFIG_MAP)
+        Watch.Scope scope = Watch.Scope.all(ResourceType.CONFIG_MAP)
                 .in(settings.namespace())
                 .labelled(Names.KIND_LABEL);
         return hub.watch(scope, change -> context.runOnContext(unused -> kinds.apply(change)))

@@ -33,23 +33,28 @@ public final class AggregatedApiServer implements Handler<HttpServerRequest> {
 
     /** The largest object that etcd stores by default. */
     private static final int MAX_BODY_BYTES = 1536 << 10;
-    /** The heap that a tree takes goes by its tokens. */
+
+    /** The heap that a parsed body takes depends on its JSON tokens more than on its bytes. */
     private static final int MAX_BODY_TOKENS = 100_000;
 
+    /** Each posted body is held in memory until it is answered. */
     private static final int MAX_POSTS_IN_FLIGHT = 8;
 
     private final Vertx vertx;
-    private final DelegatedAuth gate;
-    private final LeaderProxy relay;
+    private final DelegatedAuth auth;
+    private final LeaderProxy leaderProxy;
     private final Function<Route, Optional<ApiCall.Handler>> handlers;
     private int postsInFlight;
 
-    /** {@code handlers} has none while this manager does not lead. */
+    /** {@code handlers} gives no handler while this manager does not lead. */
     public AggregatedApiServer(
-            Vertx vertx, DelegatedAuth gate, LeaderProxy relay, Function<Route, Optional<ApiCall.Handler>> handlers) {
+            Vertx vertx,
+            DelegatedAuth auth,
+            LeaderProxy leaderProxy,
+            Function<Route, Optional<ApiCall.Handler>> handlers) {
         this.vertx = vertx;
-        this.gate = gate;
-        this.relay = relay;
+        this.auth = auth;
+        this.leaderProxy = leaderProxy;
         this.handlers = handlers;
     }
 
@@ -61,8 +66,8 @@ public final class AggregatedApiServer implements Handler<HttpServerRequest> {
     private Future<?> serve(HttpServerRequest request) {
         List<X509Certificate> chain = ClientCertificates.presentedOn(request.connection());
         Instant now = Instant.now();
-        Optional<UserInfo> proxied = gate.authenticate(chain, request.headers(), now);
-        UserInfo user = proxied.or(() -> relay.authenticate(chain, request.headers(), now))
+        Optional<UserInfo> proxied = auth.authenticate(chain, request.headers(), now);
+        UserInfo user = proxied.or(() -> leaderProxy.authenticate(chain, request.headers(), now))
                 .orElseThrow(() -> new ApiError(
                         401, "Unauthorized", "Only the hub's API server may call here. Send the request to it."));
         RequestTarget target = RequestTarget.of(request.method().name(), request.path());
@@ -74,11 +79,11 @@ public final class AggregatedApiServer implements Handler<HttpServerRequest> {
         if (handler.isPresent()) {
             return withBody(request, body -> answer(request, user, resource, body, handler.get()));
         }
-        // What has been relayed once is not passed on, so two managers cannot send it in circles.
+        // A call that another manager has forwarded is not forwarded again, so it cannot go round in circles.
         if (proxied.isEmpty()) {
             throw ApiError.noLeader();
         }
-        return withBody(request, body -> relay.forward(request, user, body));
+        return withBody(request, body -> leaderProxy.forward(request, user, body));
     }
 
     private Future<?> answer(
@@ -88,22 +93,16 @@ public final class AggregatedApiServer implements Handler<HttpServerRequest> {
             Buffer body,
             ApiCall.Handler handler) {
         HttpServerResponse response = request.response();
-        return gate.authorize(user, target)
+        return auth.authorize(user, target)
                 .compose(allowed -> request.method().equals(HttpMethod.POST)
                         ? vertx.executeBlocking(() -> parse(body), false)
                         : Future.<JsonNode>succeededFuture(MissingNode.getInstance()))
-                // A handler learns of a close only if it comes later.
-                .compose(json -> response.closed()
+                .map(json -> new ApiCall(
+                        target.route(), target.apiVersion(), user, target.key(), request.params(), json, response))
+                // A handler would never hear of a close that came before it started.
+                .compose(call -> response.closed()
                         ? Future.succeededFuture()
-                        : handler.answer(new ApiCall(
-                                        target.route(),
-                                        target.apiVersion(),
-                                        user,
-                                        target.key(),
-                                        request.params(),
-                                        json,
-                                        response))
-                                .mapEmpty());
+                        : handler.answer(call).mapEmpty());
     }
 
     private Future<?> withBody(HttpServerRequest request, Function<Buffer, Future<?>> next) {
@@ -141,11 +140,8 @@ public final class AggregatedApiServer implements Handler<HttpServerRequest> {
     }
 
     private static ApiError tooLarge() {
-        return new ApiError(
-                413,
-                "RequestEntityTooLarge",
-                "The request is past the limit of %d KiB or %d JSON tokens."
-                        .formatted(MAX_BODY_BYTES >> 10, MAX_BODY_TOKENS));
+        String text = "The request is past the limit of %d KiB or %d JSON tokens.";
+        return new ApiError(413, "RequestEntityTooLarge", text.formatted(MAX_BODY_BYTES >> 10, MAX_BODY_TOKENS));
     }
 
     private static void fail(HttpServerRequest request, Throwable failure) {

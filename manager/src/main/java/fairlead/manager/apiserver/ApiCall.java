@@ -15,10 +15,10 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * A request whose caller is known, and has the right to make it.
  *
- * @param apiVersion the one asked for
+ * @param apiVersion the version in the path
  * @param key the object in the path
  * @param body what was posted, or a missing node
- * @param response its close handler is free for the handler's use
+ * @param response the handler may set its close handler
  */
 public record ApiCall(
         Route route,
@@ -42,7 +42,7 @@ public record ApiCall(
         return send(encode(value));
     }
 
-    /** A record, as an object of the route's kind. Safe from any thread. */
+    /** Writes a record as an object of the route's kind. Safe from any thread. */
     public Buffer encode(Object value) {
         ObjectNode object = Json.object().put("kind", route.kind()).put("apiVersion", apiVersion);
         object.putObject("metadata");

@@ -5,7 +5,7 @@ import fairlead.api.Text;
 import java.util.Objects;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A refusal that reaches the caller as a Kubernetes Status. The message is for them: object, cause, remedy. */
+/** A refusal that reaches the caller as a Kubernetes Status. The message names object, cause and remedy. */
 public final class ApiError extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
@@ -21,10 +21,6 @@ public final class ApiError extends RuntimeException {
 
     public static ApiError badRequest(String message) {
         return new ApiError(400, "BadRequest", message);
-    }
-
-    public static ApiError forbidden(String message) {
-        return new ApiError(403, "Forbidden", message);
     }
 
     public static ApiError notFound(String message) {

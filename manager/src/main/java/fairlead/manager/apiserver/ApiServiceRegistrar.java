@@ -1,9 +1,7 @@
 package fairlead.manager.apiserver;
 
-import static fairlead.manager.apiserver.ApiServices.API_SERVICE;
-import static fairlead.manager.apiserver.ApiServices.SERVICE;
-
 import fairlead.api.InvalidInputException;
+import fairlead.api.Json;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
@@ -20,12 +18,11 @@ import java.util.function.Function;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Registers the API with the hub, or withdraws it. One that is registered and does not answer keeps every namespace
+ * Registers the API with the hub, or withdraws it. An API that is registered and does not answer keeps every namespace
  * from being deleted, so it is registered only if it can work. Every step is safe to repeat.
  */
 public record ApiServiceRegistrar(ApiServices objects, Function<Request, Future<Reply>> hub) {
 
-    /** How things stand. */
     public sealed interface Outcome {
         /** {@code unavailable} is the hub's complaint, if it has one. */
         record Registered(Optional<String> unavailable) implements Outcome {}
@@ -34,19 +31,19 @@ public record ApiServiceRegistrar(ApiServices objects, Function<Request, Future<
     }
 
     /** Fails if it is worth trying again soon. */
-    public Future<Outcome> register(DelegatedAuth gate, ServingCertificate serving, Address leader, long epoch) {
-        Optional<String> obstacle = gate.obstacle().or(() -> misnamed(serving));
+    public Future<Outcome> register(DelegatedAuth auth, ServingCertificate serving, Address leader, long epoch) {
+        Optional<String> obstacle = auth.obstacle().or(() -> misnamed(serving));
         if (obstacle.isPresent()) {
             return withdraw().map(new Outcome.NotServed(obstacle.get()));
         }
-        if (!gate.isOpen()) {
+        if (!auth.isOpen()) {
             return Future.failedFuture("ConfigMap %s has not been read yet".formatted(FrontProxy.CONFIG_MAP));
         }
-        Future<?> service = objects.standIn()
-                .<Future<?>>map(standIn -> install(SERVICE, standIn))
+        Future<?> service = objects.externalService()
+                .<Future<?>>map(externalService -> install(ResourceType.SERVICE, externalService))
                 .orElseGet(Future::succeededFuture);
         return service.compose(there -> Future.join(objects.apiServices(serving.caPem(), leader, epoch).stream()
-                        .map(wanted -> install(API_SERVICE, wanted))
+                        .map(wanted -> install(ResourceType.API_SERVICE, wanted))
                         .toList()))
                 .<Outcome>map(stored -> new Outcome.Registered(complaint(stored.list())))
                 .recover(failure -> failure instanceof InvalidInputException refusal
@@ -54,21 +51,20 @@ public record ApiServiceRegistrar(ApiServices objects, Function<Request, Future<
                         : Future.failedFuture(failure));
     }
 
-    /** Deletes what a manager has registered. One that may not even look has registered nothing. */
+    /** Deletes what a manager has registered. A manager that may not read those objects has registered none. */
     public Future<?> withdraw() {
         return Future.join(ApiServices.keys().stream()
-                        .map(key -> remove(API_SERVICE, key))
+                        .map(key -> remove(ResourceType.API_SERVICE, key))
                         .toList())
-                .compose(gone -> remove(SERVICE, objects.standInKey()));
+                .compose(gone -> remove(ResourceType.SERVICE, objects.externalServiceKey()));
     }
 
     /** Where the last manager to lead said that it can be reached. */
     public Future<Address> leader() {
-        return hub.apply(Request.get(API_SERVICE, ApiServices.SIGNPOST))
-                .map(reply -> (reply instanceof Reply.Ok ok
-                                ? ApiServices.leaderIn(ok.body())
-                                : Optional.<Address>empty())
-                        .orElseThrow(ApiError::noLeader));
+        return hub.apply(Request.get(ResourceType.API_SERVICE, ApiServices.WITH_LEADER_ADDRESS))
+                .map(reply ->
+                        reply instanceof Reply.Ok ok ? ApiServices.leaderIn(ok.body()) : Optional.<Address>empty())
+                .map(address -> address.orElseThrow(ApiError::noLeader));
     }
 
     private Optional<String> misnamed(ServingCertificate serving) {
@@ -93,7 +89,7 @@ public record ApiServiceRegistrar(ApiServices objects, Function<Request, Future<
                 return send(Request.create(type, wanted));
             }
             return body(get, found)
-                    .compose(stored -> ApiServices.says(stored, wanted)
+                    .compose(stored -> Json.isPatched(stored, wanted)
                             ? Future.succeededFuture(stored)
                             : send(Request.patch(type, Meta.of(stored), wanted)));
         });

@@ -1,6 +1,5 @@
 package fairlead.manager.apiserver;
 
-import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.inspect.ApiGroup;
 import fairlead.api.kube.Meta;
@@ -13,23 +12,21 @@ import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
  * The objects that point the hub's aggregation layer at the managers. An APIService can name only a Service, so a
- * manager outside the cluster gets one that stands for its host.
+ * manager outside the cluster gets an ExternalName Service for its host.
  *
- * @param url the webhooks', whose port this API shares
- * @param namespace the manager's
+ * @param url the URL of the webhooks, whose port this API shares
+ * @param namespace the manager's namespace
  */
 public record ApiServices(URI url, String namespace) {
-    static final ResourceType API_SERVICE =
-            new ResourceType("apiregistration.k8s.io", "v1", "apiservices", "APIService");
-    static final ResourceType SERVICE = new ResourceType("", "v1", "services", "Service");
 
-    /** The one that standbys read the leader's address from. */
-    static final ObjectKey SIGNPOST =
+    /** The APIService from which standbys read the leader's address. */
+    static final ObjectKey WITH_LEADER_ADDRESS =
             key(ApiGroup.INSPECT, ApiGroup.INSPECT.versions().get(0));
 
     private static final String LEADER = Names.PREFIX + "leader";
@@ -43,12 +40,12 @@ public record ApiServices(URI url, String namespace) {
         return service().name() + "." + service().namespace() + ".svc";
     }
 
-    /** The epoch makes each new leader change them, upon which the hub probes at once, and not up to 30 s later. */
+    /** The epoch changes the objects with each leader, which makes the hub probe at once instead of up to 30 s later. */
     List<ObjectNode> apiServices(String caPem, Address leader, long epoch) {
         List<ObjectNode> all = new ArrayList<>();
         for (ApiGroup group : ApiGroup.values()) {
             for (String version : group.versions()) {
-                ObjectNode object = marked(API_SERVICE, key(group, version));
+                ObjectNode object = marked(ResourceType.API_SERVICE, key(group, version));
                 object.withObject("/metadata/annotations")
                         .put(LEADER, leader.toString())
                         .put(EPOCH, Long.toString(epoch));
@@ -58,7 +55,7 @@ public record ApiServices(URI url, String namespace) {
                         .put("groupPriorityMinimum", GROUP_PRIORITY)
                         .put("versionPriority", 100 - group.versions().indexOf(version))
                         .put("caBundle", Secrets.encode(caPem))
-                        // Kueue's own, which may have been left behind, has it set.
+                        // An APIService that Kueue has left behind has this field set.
                         .putNull("insecureSkipTLSVerify")
                         .putObject("service")
                         .put("namespace", service().namespace())
@@ -71,45 +68,36 @@ public record ApiServices(URI url, String namespace) {
     }
 
     /** Empty if the managers are behind a Service already. */
-    Optional<ObjectNode> standIn() {
+    Optional<ObjectNode> externalService() {
         if (WebhookRegistration.serviceOf(url).isPresent()) {
             return Optional.empty();
         }
-        ObjectNode service = marked(SERVICE, standInKey());
+        ObjectNode service = marked(ResourceType.SERVICE, externalServiceKey());
         service.putObject("spec").put("type", "ExternalName").put("externalName", url.getHost());
         return Optional.of(service);
     }
 
-    ObjectKey standInKey() {
+    ObjectKey externalServiceKey() {
         return new ObjectKey(namespace, Names.EXTERNAL_SERVICE);
     }
 
     static List<ObjectKey> keys() {
-        List<ObjectKey> keys = new ArrayList<>();
-        for (ApiGroup group : ApiGroup.values()) {
-            group.versions().forEach(version -> keys.add(key(group, version)));
-        }
-        return keys;
+        return Stream.of(ApiGroup.values())
+                .flatMap(group -> group.versions().stream().map(version -> key(group, version)))
+                .toList();
     }
 
     static boolean isOurs(JsonNode stored) {
         return Names.FIELD_MANAGER.equals(Meta.of(stored).labels().get(MANAGED_BY));
     }
 
-    static Optional<Address> leaderIn(JsonNode signpost) {
-        return Optional.ofNullable(Meta.of(signpost).annotations().get(LEADER)).map(Address::parse);
-    }
-
-    /** Whether a merge patch would change nothing. */
-    static boolean says(JsonNode stored, JsonNode wanted) {
-        if (wanted.isObject()) {
-            return wanted.properties().stream().allMatch(field -> says(stored.path(field.getKey()), field.getValue()));
-        }
-        return wanted.isNull() ? Json.isAbsent(stored) : wanted.equals(stored);
+    static Optional<Address> leaderIn(JsonNode apiService) {
+        return Optional.ofNullable(Meta.of(apiService).annotations().get(LEADER))
+                .map(Address::parse);
     }
 
     private ObjectKey service() {
-        return WebhookRegistration.serviceOf(url).orElseGet(this::standInKey);
+        return WebhookRegistration.serviceOf(url).orElseGet(this::externalServiceKey);
     }
 
     private static ObjectKey key(ApiGroup group, String version) {

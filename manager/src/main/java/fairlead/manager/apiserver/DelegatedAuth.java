@@ -7,7 +7,6 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
-import fairlead.runtime.kube.KubeClient;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
 import java.security.cert.X509Certificate;
@@ -18,11 +17,10 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Leaves it to the hub who a caller is, and what they may do. Use from one event loop. */
+/** Delegates the authentication and authorization of callers to the hub. Use from one event loop. */
 public final class DelegatedAuth {
-    private static final ResourceType CONFIG_MAP = new ResourceType("", "v1", "configmaps", "ConfigMap");
-    private static final ResourceType ACCESS_REVIEW =
-            new ResourceType("authorization.k8s.io", "v1", "subjectaccessreviews", "SubjectAccessReview");
+
+    /** Every call costs the hub an access review, so a burst of calls must not flood it. */
     private static final int MAX_REVIEWS_IN_FLIGHT = 256;
 
     private final Function<Request, Future<Reply>> hub;
@@ -30,14 +28,13 @@ public final class DelegatedAuth {
     private Optional<String> obstacle = Optional.empty();
     private int reviewsInFlight;
 
-    /** {@code hub} is as {@link KubeClient#send}. */
     public DelegatedAuth(Function<Request, Future<Reply>> hub) {
         this.hub = hub;
     }
 
-    /** Reads the front proxy's settings again. A hub that does not answer leaves the last ones in place. */
+    /** Reads the front proxy's settings again. A hub that does not answer leaves the last settings in place. */
     public Future<Void> refresh() {
-        return hub.apply(Request.get(CONFIG_MAP, FrontProxy.CONFIG_MAP))
+        return hub.apply(Request.get(ResourceType.CONFIG_MAP, FrontProxy.CONFIG_MAP))
                 .onSuccess(reply -> {
                     if (reply instanceof Reply.Ok found) {
                         adopt(found.body());
@@ -70,7 +67,7 @@ public final class DelegatedAuth {
             return Future.failedFuture(ApiError.busy());
         }
         reviewsInFlight++;
-        return hub.apply(Request.create(ACCESS_REVIEW, review(user, target)))
+        return hub.apply(Request.create(ResourceType.ACCESS_REVIEW, review(user, target)))
                 .onComplete(done -> reviewsInFlight--)
                 .compose(reply -> {
                     if (!(reply instanceof Reply.Ok verdict)) {
@@ -98,7 +95,7 @@ public final class DelegatedAuth {
 
     private static ObjectNode review(UserInfo user, RequestTarget.Resource target) {
         Route route = target.route();
-        ObjectNode review = ACCESS_REVIEW.newObject(ObjectKey.cluster(""));
+        ObjectNode review = ResourceType.ACCESS_REVIEW.newObject(ObjectKey.cluster(""));
         review.putObject("spec")
                 .put("user", user.name())
                 .put("uid", user.uid())
@@ -117,14 +114,11 @@ public final class DelegatedAuth {
 
     private static ApiError denial(UserInfo user, RequestTarget.Resource target) {
         Route route = target.route();
-        return ApiError.forbidden("User \"%s\" cannot %s resource \"%s\" in API group \"%s\" %s."
-                .formatted(
-                        user.name(),
-                        route.verb(),
-                        route.qualifiedResource(),
-                        route.group().id(),
-                        route.isNamespaced()
-                                ? "in the namespace \"" + target.key().namespace() + "\""
-                                : "at the cluster scope"));
+        String scope =
+                route.isNamespaced() ? "in the namespace \"" + target.key().namespace() + "\"" : "at the cluster scope";
+        String text = "User \"%s\" cannot %s resource \"%s\" in API group \"%s\" %s.";
+        String group = route.group().id();
+        return new ApiError(
+                403, "Forbidden", text.formatted(user.name(), route.verb(), route.qualifiedResource(), group, scope));
     }
 }

@@ -65,7 +65,8 @@ final class Discovery {
             if (route.group() != group) {
                 continue;
             }
-            // It has no verbs, but "kubectl auth can-i" and "kubectl create role" need it to name a subresource.
+            // The parent resource has no verbs, but "kubectl auth can-i" and "kubectl create role" need it to name a
+            // subresource.
             if (!route.subresource().isEmpty() && parents.add(route.resource())) {
                 add(resources, route.resource(), PARENT_KINDS.getOrDefault(route.resource(), ""), route);
             }

@@ -33,17 +33,18 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries a call from a standby to the leader, which alone knows the answers. Each believes the other on the proof that
+ * Carries a call from a standby to the leader, which alone knows the answers. Each trusts the other on the proof that
  * the hub asks of a manager: a certificate from the serving CA that names the Service. So the leader's address need
  * not come from a trusted source. Use from one event loop.
  */
 public final class LeaderProxy {
     static final String USER_HEADER = "Fairlead-User";
 
+    /** The leader is in the same cluster, so a slower connect means that it has gone. */
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(5);
     /** As long as the hub itself waits for the start of an answer. */
     private static final Duration ANSWER_TIMEOUT = Duration.ofSeconds(60);
-    /** Each log that is being followed takes one. */
+    /** Each log that is being followed takes a connection. */
     private static final int CONNECTIONS = 1024;
 
     private record Keys(ServingCertificate serving, PublicKey publicKey, TrustedCas trust, ClientSSLOptions options) {}
@@ -71,7 +72,7 @@ public final class LeaderProxy {
                 .map(user -> Json.MAPPER.readValue(Base64.getDecoder().decode(user), UserInfo.class));
     }
 
-    /** None of the caller's headers go along. */
+    /** The caller's headers are dropped, so that a caller cannot pose as another user. */
     Future<Void> forward(HttpServerRequest request, UserInfo user, Buffer body) {
         return leader.get()
                 .compose(address -> client.request(new RequestOptions()
@@ -93,7 +94,7 @@ public final class LeaderProxy {
                                         .formatted(address, Text.cause(failure))))));
     }
 
-    /** Others may get a certificate of the same name from an operator's CA, so there it takes the managers' own key. */
+    /** An operator's CA may issue the same name to others, so under such a CA the caller needs the managers' own key. */
     private boolean isManager(List<X509Certificate> chain, Instant now) {
         Keys own = keys();
         return !chain.isEmpty()

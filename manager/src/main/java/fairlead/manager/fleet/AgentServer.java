@@ -3,7 +3,6 @@ package fairlead.manager.fleet;
 import fairlead.api.protocol.Wire;
 import fairlead.runtime.socket.Address;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
@@ -18,13 +17,17 @@ import java.util.function.Supplier;
 /** The TLS WebSocket that agents dial. The token is checked before the upgrade. */
 public final class AgentServer {
     private static final String BEARER = "Bearer ";
+
+    /** An agent sends its token at once, so a connection that is silent for this long is closed. */
     private static final Duration TOKEN_PATIENCE = Duration.ofSeconds(10);
-    /** Within the time that an agent, and the lobby, give a connection. */
+
+    /** Shorter than both the agent's connect timeout and the time to send a token, so that a held request survives. */
     private static final Duration LONGEST_HOLD = Duration.ofSeconds(7);
 
+    /** Adds little to the time until a held agent is served. */
     private static final Duration HOLD_CHECK = Duration.ofMillis(50);
 
-    /** Well above the heartbeat. */
+    /** Far longer than the interval between heartbeats, so only a dead connection is closed. */
     private static final int IDLE_SECONDS = 60;
 
     private AgentServer() {}
@@ -44,35 +47,32 @@ public final class AgentServer {
                 .setPerFrameWebSocketCompressionSupported(false)
                 .setPerMessageWebSocketCompressionSupported(false)
                 .setMaxWebSocketMessageSize(Wire.MAX_MESSAGE_BYTES);
-        UnauthenticatedConnections lobby = new UnauthenticatedConnections(vertx, TOKEN_PATIENCE);
+        UnauthenticatedConnections unauthenticated = new UnauthenticatedConnections(vertx, TOKEN_PATIENCE);
         HttpServer server = vertx.createHttpServer(options)
-                .connectionHandler(lobby::enter)
-                .requestHandler(request -> held(vertx, request, isReadingHub)
+                .connectionHandler(unauthenticated::enter)
+                .requestHandler(request -> held(vertx, request, isReadingHub, LONGEST_HOLD)
                         .onSuccess(over -> fleet.get()
                                 .ifPresentOrElse(
-                                        leading -> handle(request, leading, lobby),
+                                        leading -> handle(request, leading, unauthenticated),
                                         () -> refuse(request, 503, "This manager is not leading."))));
         return address.listen(server, "--agent-listen");
     }
 
-    /** An agent that is refused dials again at once, and a fleet's handshakes would keep a new leader from reading the hub. */
-    private static Future<Void> held(Vertx vertx, HttpServerRequest request, BooleanSupplier isReading) {
-        if (!isReading.getAsBoolean()) {
+    /**
+     * Delays a request while a new leader reads the hub. A refused agent dials again at once, and the TLS handshakes of
+     * a whole fleet would slow that reading down.
+     */
+    private static Future<?> held(Vertx vertx, HttpServerRequest request, BooleanSupplier isReading, Duration left) {
+        if (!isReading.getAsBoolean() || left.isNegative()) {
             return Future.succeededFuture();
         }
         request.pause();
-        Promise<Void> over = Promise.promise();
-        long deadline = System.nanoTime() + LONGEST_HOLD.toNanos();
-        vertx.setPeriodic(HOLD_CHECK.toMillis(), timer -> {
-            if (!isReading.getAsBoolean() || System.nanoTime() - deadline > 0) {
-                vertx.cancelTimer(timer);
-                over.complete();
-            }
-        });
-        return over.future();
+        long start = System.nanoTime();
+        return vertx.timer(HOLD_CHECK.toMillis())
+                .compose(due -> held(vertx, request, isReading, left.minusNanos(System.nanoTime() - start)));
     }
 
-    private static void handle(HttpServerRequest request, Fleet fleet, UnauthenticatedConnections lobby) {
+    private static void handle(HttpServerRequest request, Fleet fleet, UnauthenticatedConnections unauthenticated) {
         String path = Objects.requireNonNullElse(request.path(), "");
         if (!path.startsWith(Wire.PATH)) {
             refuse(request, 404, "Agents dial " + Wire.PATH + "CLUSTER.");
@@ -94,7 +94,7 @@ public final class AgentServer {
             return;
         }
         request.toWebSocket().onSuccess(socket -> {
-            lobby.leave(request.connection());
+            unauthenticated.leave(request.connection());
             fleet.dialledIn(cluster, token, socket);
         });
     }

@@ -4,7 +4,6 @@ import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.Problem;
 import fairlead.api.kube.Meta;
-import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
@@ -15,6 +14,8 @@ import fairlead.manager.queues.HubTypes;
 import fairlead.runtime.kube.KubeClient;
 import fairlead.runtime.lease.LeaseLock;
 import io.vertx.core.Future;
+import java.security.SecureRandom;
+import java.util.Base64;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -25,42 +26,55 @@ import tools.jackson.databind.node.ObjectNode;
  * Writes the Secret with which a worker's agent dials in, through the kubeconfig.
  *
  * @param url where agents dial
- * @param caPem what they must trust, which changes with an operator's CA file
+ * @param caPem the CAs that agents must trust, which changes with an operator's CA file
  */
 public record Enrolment(LeaseLock hub, Supplier<String> origin, String url, Supplier<String> caPem) {
-    /** Nothing if all is in place. {@code token} is used unless the worker has a valid one. Fails if it lost a race on the hub. */
-    Future<Optional<Problem>> ensure(KubeClient worker, ObjectNode workerCluster, String token) {
+    private static final SecureRandom RANDOM = new SecureRandom();
+
+    static String newToken() {
+        byte[] bytes = new byte[32];
+        RANDOM.nextBytes(bytes);
+        return Base64.getUrlEncoder().withoutPadding().encodeToString(bytes);
+    }
+
+    /**
+     * Returns why the Secret is not in place, if it is not. {@code token} is used unless the worker has a valid token,
+     * and the hub keeps only its hash. Fails if the write of that hash loses a race.
+     */
+    Future<Optional<Problem>> ensure(KubeClient worker, Meta workerCluster, String token) {
         return worker.send(Request.get(ResourceType.SECRET, AgentSecret.KEY)).compose(found -> {
             if (!(found instanceof Reply.Ok) && !found.isNotFound()) {
                 return Future.succeededFuture(outcome(found));
             }
             ObjectNode stored = found instanceof Reply.Ok ok ? ok.body() : null;
             if (stored != null && !isOurs(stored)) {
-                return Future.succeededFuture(Optional.of(new Problem(
-                        "BelongsToAnotherHub",
-                        "Secret %s on the worker is not this hub's, so its agent dials elsewhere. Delete it to change that."
-                                .formatted(AgentSecret.KEY))));
+                String text =
+                        "Secret %s on the worker is not this hub's, so its agent dials elsewhere. Delete it to change that.";
+                return fault("BelongsToAnotherHub", text.formatted(AgentSecret.KEY));
             }
             String known = stored == null ? "" : Secrets.text(stored, "token").strip();
-            TokenHashes accepted = AgentTokens.acceptedBy(workerCluster);
-            if (accepted.accepts(known)) {
-                return store(worker, stored, workerCluster, known);
-            }
-            if (accepted.accepts(token)) {
-                return store(worker, stored, workerCluster, token);
+            TokenHashes accepted = TokenHashes.of(workerCluster.annotations());
+            if (accepted.accepts(known) || accepted.accepts(token)) {
+                return store(worker, stored, workerCluster, accepted.accepts(known) ? known : token);
             }
             ObjectNode patch = Json.object();
             patch.withObject("/metadata/annotations").put(Names.TOKEN_HASH_ANNOTATION, TokenHashes.hash(token));
-            return hub.send(Request.patch(HubTypes.WORKER_CLUSTER, Meta.of(workerCluster), patch))
-                    .compose(noted -> noted instanceof Reply.Ok
-                            ? store(worker, stored, workerCluster, token)
-                            : noted.isConflict()
-                                    ? Future.failedFuture(noted.error())
-                                    : Future.succeededFuture(Optional.of(new Problem(
-                                            "NotWritten",
-                                            "The token's hash cannot be stored on the hub: %s. Check deploy/manager-rbac.yaml."
-                                                    .formatted(noted.error())))));
+            return hub.send(Request.patch(HubTypes.WORKER_CLUSTER, workerCluster, patch))
+                    .compose(noted -> {
+                        if (noted instanceof Reply.Ok) {
+                            return store(worker, stored, workerCluster, token);
+                        }
+                        String text =
+                                "The token's hash cannot be stored on the hub: %s. Check deploy/manager-rbac.yaml.";
+                        return noted.isConflict()
+                                ? Future.failedFuture(noted.error())
+                                : fault("NotWritten", text.formatted(noted.error()));
+                    });
         });
+    }
+
+    private static Future<Optional<Problem>> fault(String reason, String message) {
+        return Future.succeededFuture(Optional.of(new Problem(reason, message)));
     }
 
     private boolean isOurs(JsonNode secret) {
@@ -68,27 +82,24 @@ public record Enrolment(LeaseLock hub, Supplier<String> origin, String url, Supp
     }
 
     private Future<Optional<Problem>> store(
-            KubeClient worker, @Nullable ObjectNode stored, JsonNode workerCluster, String token) {
-        ObjectNode data = new AgentSecret(url, ObjectKey.of(workerCluster).name(), caPem.get(), token).toData();
+            KubeClient worker, @Nullable ObjectNode stored, Meta workerCluster, String token) {
+        ObjectNode data = new AgentSecret(url, workerCluster.name(), caPem.get(), token).toData();
         if (stored != null && data.equals(stored.path("data"))) {
             return Future.succeededFuture(Optional.empty());
         }
         ObjectNode secret = ResourceType.SECRET.newObject(AgentSecret.KEY).set("data", data);
         secret.withObject("/metadata/labels").put(Names.ORIGIN_LABEL, origin.get());
-        return worker.send(
-                        stored == null
-                                ? Request.create(ResourceType.SECRET, secret)
-                                : Request.patch(ResourceType.SECRET, Meta.of(stored), secret))
-                .map(Enrolment::outcome);
+        Request write = stored == null
+                ? Request.create(ResourceType.SECRET, secret)
+                : Request.patch(ResourceType.SECRET, Meta.of(stored), secret);
+        return worker.send(write).map(Enrolment::outcome);
     }
 
     private static Optional<Problem> outcome(Reply reply) {
+        String text = "Secret %s cannot be written on the worker: %s. Jobs still run through the kubeconfig;"
+                + " for an agent to dial in, apply deploy/agent-rbac.yaml there.";
         return reply instanceof Reply.Ok
                 ? Optional.empty()
-                : Optional.of(new Problem(
-                        "NotWritten",
-                        ("Secret %s cannot be written on the worker: %s. Jobs still run through the kubeconfig;"
-                                        + " for an agent to dial in, apply deploy/agent-rbac.yaml there.")
-                                .formatted(AgentSecret.KEY, reply.error())));
+                : Optional.of(new Problem("NotWritten", text.formatted(AgentSecret.KEY, reply.error())));
     }
 }

@@ -3,7 +3,7 @@ package fairlead.manager.fleet;
 import fairlead.api.Problem;
 import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Change;
-import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Meta;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.TokenHashes;
 import fairlead.api.worker.Link;
@@ -42,31 +42,31 @@ public final class Fleet {
             String namespace,
             Duration leaseDuration) {}
 
-    /** The resources whose changes matter here. */
+    /** The resources that {@link #observe} needs. */
     public static final Set<ResourceType> TYPES =
             Set.of(HubTypes.MULTIKUEUE_CLUSTER, HubTypes.WORKER_CLUSTER, ResourceType.SECRET);
 
     private static final Problem REVOKED = new Problem("TokenRevoked", "the cluster's token was changed or removed");
 
     private final Vertx vertx;
-    private final Dependencies parts;
-    private final ObjectCache shelf = new ObjectCache();
+    private final Dependencies dependencies;
+    private final ObjectCache objects = new ObjectCache();
     private final Map<String, Resolved<KubeconfigSource>> sources = new HashMap<>();
     private final Map<String, KubeconfigLink> links = new HashMap<>();
-    private final AgentConnections callers = new AgentConnections();
+    private final AgentConnections connections = new AgentConnections();
     private boolean running;
 
-    public Fleet(Vertx vertx, Dependencies parts) {
+    public Fleet(Vertx vertx, Dependencies dependencies) {
         this.vertx = vertx;
-        this.parts = parts;
+        this.dependencies = dependencies;
     }
 
     public void observe(Change change) {
         String name = change.key().name();
         boolean isWorker = change.type().equals(HubTypes.WORKER_CLUSTER);
-        shelf.apply(change);
-        if (isWorker && callers.anyRevoked(name, accepted(name))) {
-            parts.sessions().dismissAgents(name, REVOKED);
+        objects.apply(change);
+        if (isWorker && connections.anyRevoked(name, accepted(name))) {
+            dependencies.sessions().dismissAgents(name, REVOKED);
         }
         if (running && change.type().equals(ResourceType.SECRET)) {
             List.copyOf(sources.keySet()).forEach(this::reconcile);
@@ -75,14 +75,13 @@ public final class Fleet {
         }
     }
 
-    /** Call once the hub has been read in full. */
+    /** Connects through every kubeconfig observed so far, and follows their changes from now on. */
     public void start() {
         running = true;
-        shelf.list(HubTypes.MULTIKUEUE_CLUSTER)
-                .forEach(cluster -> reconcile(ObjectKey.of(cluster).name()));
+        objects.keys(HubTypes.MULTIKUEUE_CLUSTER).forEach(key -> reconcile(key.name()));
     }
 
-    /** Hands over every worker that the manager serves itself. */
+    /** Stops the in-process agents, which releases their workers' Leases. */
     public Future<?> stop() {
         running = false;
         List<Future<Void>> closing =
@@ -98,48 +97,50 @@ public final class Fleet {
 
     void tokenRejected(String cluster) {
         if (workerCluster(cluster).isPresent()) {
-            parts.core().accept(new Event.TurnedAway(cluster));
+            dependencies.core().accept(new Event.TurnedAway(cluster));
         }
     }
 
     Optional<String> whyFull(String cluster) {
-        return callers.whyFull(cluster);
+        return connections.whyFull(cluster);
     }
 
-    /** Judges the caller again, since its token may have been revoked or its place taken during the upgrade. */
+    /** Checks the caller again, since the token may have been revoked or the limit reached during the upgrade. */
     void dialledIn(String cluster, String token, ServerWebSocket socket) {
         if (!isToken(cluster, token) || whyFull(cluster).isPresent()) {
             socket.close();
             return;
         }
-        callers.add(cluster, token, socket::isClosed);
-        parts.sessions().accept(cluster, Link.AGENT, new SocketPeer(vertx, socket), () -> {});
+        connections.add(cluster, token, socket::isClosed);
+        dependencies.sessions().accept(cluster, Link.AGENT, new SocketPeer(vertx, socket), () -> {});
     }
 
     private TokenHashes accepted(String cluster) {
-        return workerCluster(cluster).map(AgentTokens::acceptedBy).orElse(TokenHashes.NONE);
+        return workerCluster(cluster)
+                .map(object -> TokenHashes.of(Meta.of(object).annotations()))
+                .orElse(TokenHashes.NONE);
     }
 
     private void reconcile(String cluster) {
-        Resolved<KubeconfigSource> wanted = shelf.get(HubTypes.MULTIKUEUE_CLUSTER, cluster)
+        Resolved<KubeconfigSource> wanted = objects.get(HubTypes.MULTIKUEUE_CLUSTER, cluster)
                 .filter(stored -> workerCluster(cluster).isPresent())
-                .map(stored -> KubeconfigSource.of(stored, parts.namespace(), shelf))
+                .map(stored -> KubeconfigSource.of(stored, dependencies.namespace(), objects))
                 .orElse(null);
         if (Objects.equals(wanted, wanted == null ? sources.remove(cluster) : sources.put(cluster, wanted))) {
             return;
         }
         Optional.ofNullable(links.remove(cluster)).ifPresent(KubeconfigLink::close);
         if (wanted instanceof Resolved.Broken<KubeconfigSource> broken) {
-            parts.core().accept(new Event.Probed(cluster, Probe.KUBECONFIG, false, broken.problem()));
+            dependencies.core().accept(new Event.Probed(cluster, Probe.KUBECONFIG, false, broken.problem()));
         } else if (wanted instanceof Resolved.Found<KubeconfigSource> found) {
-            KubeconfigLink link = new KubeconfigLink(
-                    vertx, parts, cluster, found.value().secret().toString(), () -> workerCluster(cluster));
+            KubeconfigLink link =
+                    new KubeconfigLink(vertx, dependencies, cluster, found.value(), () -> workerCluster(cluster));
             links.put(cluster, link);
-            link.open(found.value().content());
+            link.open();
         }
     }
 
     private Optional<ObjectNode> workerCluster(String name) {
-        return shelf.get(HubTypes.WORKER_CLUSTER, name);
+        return objects.get(HubTypes.WORKER_CLUSTER, name);
     }
 }

@@ -5,6 +5,7 @@ import fairlead.api.Backoff;
 import fairlead.api.Json;
 import fairlead.api.Problem;
 import fairlead.api.Text;
+import fairlead.api.kube.Meta;
 import fairlead.api.protocol.AgentSecret;
 import fairlead.api.protocol.Message;
 import fairlead.api.worker.Link;
@@ -26,59 +27,63 @@ import tools.jackson.databind.node.ObjectNode;
  * A changed kubeconfig gets a new link.
  */
 final class KubeconfigLink {
+    /** A worker that is back is used again within seconds, and a worker that is down costs little. */
     private static final Backoff RETRY = new Backoff(Duration.ofSeconds(1), Duration.ofSeconds(10));
+
+    /** How soon the kubeconfig takes over once an agent's head start has passed. */
     private static final Duration POLL = Duration.ofMillis(500);
+
     /** An agent that was there a moment ago is likely to be back before the worker could be listed from here. */
     private static final Duration AGENT_HEAD_START = Duration.ofSeconds(5);
 
+    /** How soon an agent's Secret that was changed or deleted on the worker is put right. */
     private static final Duration RE_ENROL = Duration.ofSeconds(30);
 
     private final Vertx vertx;
-    private final Fleet.Dependencies parts;
+    private final Fleet.Dependencies dependencies;
     private final String cluster;
-    private final String secret;
+    private final KubeconfigSource source;
     private final Supplier<Optional<ObjectNode>> workerCluster;
 
     private @Nullable KubeClient kube;
     private @Nullable Agent agent;
     private long agentExpectedUntil = System.nanoTime();
-    /** Kept across failed tries, so that each does not rewrite the hash, and never used twice, so that a revocation holds. */
-    private String token = AgentTokens.generate();
+    /** Kept across failed tries, which then need no new hash. A delivered token is replaced, so a revocation holds. */
+    private String token = Enrolment.newToken();
 
     private long enrolTimer = -1;
+
+    /** Whether the worker accepted the kubeconfig at its last use. */
     private boolean proven;
+
     private boolean serving;
     private int failures;
     private boolean closed;
 
     KubeconfigLink(
             Vertx vertx,
-            Fleet.Dependencies parts,
+            Fleet.Dependencies dependencies,
             String cluster,
-            String secret,
+            KubeconfigSource source,
             Supplier<Optional<ObjectNode>> workerCluster) {
         this.vertx = vertx;
-        this.parts = parts;
+        this.dependencies = dependencies;
         this.cluster = cluster;
-        this.secret = secret;
+        this.source = source;
         this.workerCluster = workerCluster;
     }
 
-    void open(byte[] kubeconfig) {
+    void open() {
         if (workerCluster.get().filter(KubeconfigLink::hadAgent).isPresent()) {
             expectAgent();
         }
-        vertx.executeBlocking(() -> SafeKubeconfig.read(kubeconfig), false)
+        vertx.executeBlocking(() -> SafeKubeconfig.read(source.content()), false)
                 .compose(config -> KubeClient.connect(vertx, config))
                 .onFailure(failure -> probed(false, "BadKubeConfig", Text.cause(failure)))
                 .onSuccess(connected -> {
                     kube = connected;
-                    agent = new Agent(
-                            vertx,
-                            connected,
-                            parts.kinds(),
-                            parts.leaseDuration(),
-                            parts.enrolment().hub().fence());
+                    var fence = dependencies.enrolment().hub().fence();
+                    agent = new Agent(vertx, connected, dependencies.kinds(), dependencies.leaseDuration(), fence);
                     if (closed) {
                         connected.close();
                     }
@@ -112,12 +117,10 @@ final class KubeconfigLink {
                 })
                 .onFailure(failure -> {
                     proven = false;
-                    probed(
-                            false,
-                            failure instanceof Agent.HandshakeFailure unfit
-                                    ? unfit.problem().reason()
-                                    : "Failed",
-                            Text.cause(failure));
+                    String reason = failure instanceof Agent.HandshakeFailure unfit
+                            ? unfit.problem().reason()
+                            : "Failed";
+                    probed(false, reason, Text.cause(failure));
                 })
                 .onComplete(over -> vertx.setTimer(
                         RETRY.after(++failures, ThreadLocalRandom.current()).toMillis(),
@@ -126,12 +129,12 @@ final class KubeconfigLink {
 
     private Future<Void> serve(KubeClient client, Agent inProcess, Message.Hello hello) {
         InProcessPeer peer = new InProcessPeer(vertx.getOrCreateContext());
-        // Only once welcomed: a second registration of the same cluster must not rewrite its agent's Secret.
-        parts.sessions().accept(cluster, Link.KUBECONFIG, peer, () -> {
+        // Enrols only after the core's welcome, so that a second registration of a cluster leaves its Secret alone.
+        dependencies.sessions().accept(cluster, Link.KUBECONFIG, peer, () -> {
             failures = 0;
             serving = true;
-            // A write that seemed to fail may have delivered the last one, which may be what was just revoked.
-            token = AgentTokens.generate();
+            // A write that seemed to fail may have delivered the last token, which may just have been revoked.
+            token = Enrolment.newToken();
             enrol(client);
         });
         return inProcess.serve(peer.otherEnd(), hello).compose(why -> {
@@ -146,15 +149,17 @@ final class KubeconfigLink {
         if (closed || !serving || stored.isEmpty()) {
             return;
         }
-        parts.enrolment().ensure(client, stored.get(), token).onComplete(result -> {
+        dependencies.enrolment().ensure(client, Meta.of(stored.get()), token).onComplete(result -> {
             if (result.succeeded() && !closed) {
                 Optional<Problem> fault = result.result();
                 if (fault.isEmpty()) {
-                    token = AgentTokens.generate();
+                    token = Enrolment.newToken();
                 }
                 Problem done = new Problem(
                         "Written", "Secret %s on the worker lets its agent dial in.".formatted(AgentSecret.KEY));
-                parts.core().accept(new Event.Probed(cluster, Probe.ENROLMENT, fault.isEmpty(), fault.orElse(done)));
+                dependencies
+                        .core()
+                        .accept(new Event.Probed(cluster, Probe.ENROLMENT, fault.isEmpty(), fault.orElse(done)));
             }
             // A failure is a write to the hub that lost a race, and the watch will have caught up in a moment.
             Duration wait = result.failed() ? POLL : result.result().isPresent() ? RETRY.limit() : RE_ENROL;
@@ -164,7 +169,7 @@ final class KubeconfigLink {
     }
 
     private boolean agentHasPrecedence() {
-        if (parts.sessions().hasAgent(cluster)) {
+        if (dependencies.sessions().hasAgent(cluster)) {
             expectAgent();
         }
         return System.nanoTime() - agentExpectedUntil < 0;
@@ -175,15 +180,14 @@ final class KubeconfigLink {
     }
 
     private static boolean hadAgent(ObjectNode workerCluster) {
-        return Json.read(workerCluster.path("status"), WorkerClusterStatus.class)
-                        .link()
-                == Link.AGENT;
+        WorkerClusterStatus status = Json.read(workerCluster.path("status"), WorkerClusterStatus.class);
+        return status.link() == Link.AGENT;
     }
 
     private void probed(boolean passed, String reason, String detail) {
         if (!closed) {
-            Problem problem = new Problem(reason, "Secret %s: %s".formatted(secret, detail));
-            parts.core().accept(new Event.Probed(cluster, Probe.KUBECONFIG, passed, problem));
+            Problem problem = new Problem(reason, source + ": " + detail);
+            dependencies.core().accept(new Event.Probed(cluster, Probe.KUBECONFIG, passed, problem));
         }
     }
 }

@@ -12,7 +12,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Where a MultiKueueCluster's kubeconfig comes from, and what it holds now. Equal sources need no reconnect. */
 record KubeconfigSource(ObjectKey secret, String base64) {
-    static Resolved<KubeconfigSource> of(ObjectNode cluster, String namespace, ObjectCache shelf) {
+    static Resolved<KubeconfigSource> of(ObjectNode cluster, String namespace, ObjectCache objects) {
         String subject = "MultiKueueCluster " + ObjectKey.of(cluster);
         JsonNode reference = cluster.at("/spec/clusterSource/kubeConfig");
         if (!reference.isObject() || Json.text(reference.path("locationType")).equals("Path")) {
@@ -22,7 +22,7 @@ record KubeconfigSource(ObjectKey secret, String base64) {
                             + " Name one in spec.clusterSource.kubeConfig.location, with locationType Secret.");
         }
         ObjectKey key = new ObjectKey(namespace, Json.text(reference.path("location")));
-        Optional<ObjectNode> secret = shelf.get(ResourceType.SECRET, key);
+        Optional<ObjectNode> secret = objects.get(ResourceType.SECRET, key);
         String content =
                 secret.map(found -> Json.text(found.at("/data/kubeconfig"))).orElse("");
         if (content.isEmpty()) {
@@ -39,6 +39,7 @@ record KubeconfigSource(ObjectKey secret, String base64) {
         return Base64.getDecoder().decode(base64);
     }
 
+    /** Leaves out the credentials. */
     @Override
     public String toString() {
         return "Secret " + secret;

@@ -15,11 +15,11 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * The log streams of one session. Their numbers mean nothing in another, so no worker can feed another's stream. An
- * agent gets credit for a frame only once its sink has taken it. Use from one Vert.x context.
+ * The log streams of one session. Stream ids are local to the session, so no worker can feed another worker's stream.
+ * An agent gets credit for a frame only once the sink has taken the frame. Use from one Vert.x context.
  */
 public final class LogChannel {
-    public static final String BROKEN = "LinkBroken";
+    private static final String BROKEN = "LinkBroken";
 
     /** The most that the manager holds of one stream, give or take a frame. */
     public static final int WINDOW = 128 << 10;
@@ -40,6 +40,11 @@ public final class LogChannel {
         this.agent = agent;
     }
 
+    /** Whether a stream ended because the session did. */
+    public static boolean isLinkBroken(Problem end) {
+        return end.reason().equals(BROKEN);
+    }
+
     public int streamCount() {
         return streams.size();
     }
@@ -56,7 +61,6 @@ public final class LogChannel {
     }
 
     public void closed(String why) {
-
         Problem broken = new Problem(BROKEN, "The link to cluster %s broke: %s.".formatted(cluster, why));
         List.copyOf(streams.values()).forEach(stream -> stream.end(broken));
     }
@@ -75,12 +79,12 @@ public final class LogChannel {
             this.sink = sink;
         }
 
-        /** Why it ended. It never fails. */
+        /** Completes with the reason for the end, and never fails. */
         public Future<Problem> ended() {
             return end.future();
         }
 
-        /** Says that the attempt is over. */
+        /** Tells the agent that the attempt is over, so that it waits for no further pods. */
         public void finish() {
             if (!finishing && isOpen()) {
                 finishing = true;

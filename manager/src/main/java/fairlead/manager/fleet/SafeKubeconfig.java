@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.Yaml;
+import fairlead.api.kube.Secrets;
 import fairlead.manager.tls.Pem;
 import io.fabric8.kubernetes.client.Config;
 import java.net.URI;
@@ -19,7 +20,7 @@ import tools.jackson.databind.JsonNode;
 
 /**
  * Reads a kubeconfig that somebody else wrote. fabric8's own reader runs the programs and opens the
- * files that a kubeconfig names, so this one copies the few safe fields to an empty configuration.
+ * files that a kubeconfig names, so this class copies the few safe fields to an empty configuration.
  *
  * <p>A slip in indentation can put a token into any key or value, so no refusal repeats the input.
  */
@@ -133,7 +134,7 @@ public final class SafeKubeconfig {
         }
     }
 
-    /** Some tools write out every field, with Go's zero value for those they do not use. */
+    /** Some tools write out every field, with Go's zero value in the unused fields. */
     private static boolean isUnset(JsonNode value) {
         if (value.isContainer()) {
             return value.isEmpty();
@@ -148,7 +149,7 @@ public final class SafeKubeconfig {
         }
         config.setMasterUrl(server);
         if (!text(cluster, "certificate-authority-data").isEmpty()) {
-            config.setCaCertData(base64(Pem.of(certificates(cluster, "certificate-authority-data"))));
+            config.setCaCertData(Secrets.encode(Pem.of(certificates(cluster, "certificate-authority-data"))));
         }
     }
 
@@ -195,8 +196,8 @@ public final class SafeKubeconfig {
                     + " Copy both from the same user.");
         }
         // Written anew, so that the client parses only what was checked here.
-        config.setClientCertData(base64(Pem.of(chain)));
-        config.setClientKeyData(base64(Pem.of(key)));
+        config.setClientCertData(Secrets.encode(Pem.of(chain)));
+        config.setClientKeyData(Secrets.encode(Pem.of(key)));
         config.setClientKeyAlgo(key.getAlgorithm());
     }
 
@@ -215,10 +216,6 @@ public final class SafeKubeconfig {
         } catch (IllegalArgumentException e) {
             throw refusal("has invalid base64 in %s. Set it to the base64 of a whole PEM file.".formatted(key));
         }
-    }
-
-    private static String base64(String pem) {
-        return Base64.getEncoder().encodeToString(pem.getBytes(UTF_8));
     }
 
     private static String text(JsonNode section, String key) {

@@ -20,9 +20,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Connects peers to the core, which decides who gets a session. Use from one Vert.x context. */
 public final class SessionRouter {
+    /** An agent says Hello as soon as it is connected, so a peer that is silent for this long is closed. */
     private static final Duration HELLO_PATIENCE = Duration.ofSeconds(10);
 
-    /** After so many, a peer is not read until the core has taken them. Its changes then merge at its own end. */
+    /** After this many reports, a peer is not read until the core catches up. The agent merges its changes meanwhile. */
     private static final int REPORTS_AT_A_TIME = 8;
 
     private static final class Session {
@@ -94,8 +95,9 @@ public final class SessionRouter {
         });
         peer.listen(message -> heard(id, session, message), why -> {
             open.remove(id);
-            session.logs.closed(Objects.requireNonNullElse(session.farewell, why));
-            core.accept(new Event.Closed(id, Objects.requireNonNullElse(session.farewell, why)));
+            String cause = Objects.requireNonNullElse(session.farewell, why);
+            session.logs.closed(cause);
+            core.accept(new Event.Closed(id, cause));
         });
     }
 
@@ -112,7 +114,7 @@ public final class SessionRouter {
     }
 
     private static void dismiss(Session session, Problem why) {
-        // The core makes it part of a longer sentence.
+        // The core quotes the farewell inside a longer sentence.
         session.farewell = why.message().replaceAll("\\.$", "");
         session.peer.send(new Message.Goodbye(why));
         session.peer.close();

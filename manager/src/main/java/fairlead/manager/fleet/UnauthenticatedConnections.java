@@ -9,12 +9,13 @@ import java.util.Optional;
 
 /** Connections that have not shown a token yet. Use from one Vert.x context. */
 final class UnauthenticatedConnections {
+    /** Anyone can connect, so the connections without a token must not use up the memory. */
     static final int CAPACITY = 256;
 
     private final Vertx vertx;
     private final Duration patience;
 
-    /** With the timer that ends each one's stay, oldest first. */
+    /** Each connection with the timer that closes it, oldest first. */
     private final Map<HttpConnection, Long> waiting = new LinkedHashMap<>();
 
     UnauthenticatedConnections(Vertx vertx, Duration patience) {
@@ -22,7 +23,7 @@ final class UnauthenticatedConnections {
         this.patience = patience;
     }
 
-    /** When full, the oldest goes. An agent sends its token at once, so idle connections cannot keep it out. */
+    /** At capacity the oldest connection is closed. An agent sends its token at once, so idle connections cannot keep it out. */
     void enter(HttpConnection connection) {
         if (waiting.size() >= CAPACITY) {
             expel(waiting.keySet().iterator().next());

@@ -17,7 +17,6 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.slf4j.Logger;
@@ -28,10 +27,11 @@ import tools.jackson.databind.node.ObjectNode;
 /** What the manager checks, learns and installs on the hub before it can lead. Every step is safe to repeat. */
 public final class HubSetup {
     private static final Logger LOG = LoggerFactory.getLogger(HubSetup.class);
+
+    /** Nothing works until the hub answers, so the manager asks again soon. */
     private static final Duration RETRY = Duration.ofSeconds(2);
+
     private static final String AUTHORITY_SECRET = "fairlead-ca";
-    private static final ResourceType CRD =
-            new ResourceType("apiextensions.k8s.io", "v1", "customresourcedefinitions", "CustomResourceDefinition");
     private static final ResourceType SELF =
             new ResourceType("authentication.k8s.io", "v1", "selfsubjectreviews", "SelfSubjectReview");
 
@@ -43,15 +43,15 @@ public final class HubSetup {
         this.kube = kube;
     }
 
-    /** Two controllers would each suspend and resume the same jobs. */
+    /** Fails if Kueue is installed, since the two controllers would suspend and resume the same jobs. */
     public Future<Void> refuseKueue() {
         return expect(Request.list(WebhookRegistration.MUTATING, "", Map.of())).map(list -> {
             for (JsonNode configuration : list.path("items")) {
                 if (configuration.path("webhooks").valueStream().anyMatch(HubSetup::isKueues)) {
-                    throw new InvalidInputException(
-                            ("Kueue is installed on this hub (MutatingWebhookConfiguration %s), and both"
-                                            + " would manage the same jobs. Remove Kueue's controller and webhooks; its CRDs can stay.")
-                                    .formatted(ObjectKey.of(configuration)));
+                    String text =
+                            "Kueue is installed on this hub (MutatingWebhookConfiguration %s), and both would manage"
+                                    + " the same jobs. Remove Kueue's controller and webhooks; its CRDs can stay.";
+                    throw new InvalidInputException(text.formatted(ObjectKey.of(configuration)));
                 }
             }
             return null;
@@ -68,7 +68,7 @@ public final class HubSetup {
                 .map(review -> Json.text(review.at("/status/userInfo/username")));
     }
 
-    /** The CA behind both of the manager's listeners. It is kept, since agents hold its certificate. */
+    /** The CA behind both of the manager's listeners. It is stored in a Secret, since agents hold its certificate. */
     public Future<CertificateAuthority> authority(String namespace) {
         ObjectKey key = new ObjectKey(namespace, AUTHORITY_SECRET);
         return patiently(Request.get(ResourceType.SECRET, key)).compose(found -> {
@@ -90,14 +90,14 @@ public final class HubSetup {
         });
     }
 
-    /** Checks that the CRDs are there, and points those with several versions at this manager. */
+    /** Checks that the CRDs are there, and points the conversion of those with several versions at this manager. */
     public Future<?> registerConversion(ObjectNode clientConfig) {
         return Future.all(HubTypes.CUSTOM.stream()
                 .map(type -> registerConversion(type, clientConfig))
                 .toList());
     }
 
-    /** Creates the object, or makes the stored one say the same unless it is still at the version known to. */
+    /** Creates or patches the object, unless the stored object is still at {@code upToDateVersion}. */
     public Future<ObjectNode> install(ResourceType type, ObjectNode wanted, String upToDateVersion) {
         return patiently(Request.get(type, ObjectKey.of(wanted))).compose(found -> {
             if (found instanceof Reply.Ok stored
@@ -113,15 +113,13 @@ public final class HubSetup {
     }
 
     private Future<ObjectNode> registerConversion(ResourceType type, ObjectNode clientConfig) {
-        Request get = Request.get(CRD, ObjectKey.cluster(type.qualifiedPlural()));
+        Request get = Request.get(ResourceType.CRD, ObjectKey.cluster(type.qualifiedPlural()));
         return patiently(get)
                 .compose(found -> found.isNotFound() ? refuse(type, "is not installed on the hub") : body(get, found))
                 .compose(crd -> {
-                    List<String> versions = crd.at("/spec/versions")
-                            .valueStream()
-                            .map(version -> Json.text(version.path("name")))
-                            .toList();
-                    if (!versions.contains(type.version())) {
+                    JsonNode versions = crd.at("/spec/versions");
+                    if (versions.valueStream()
+                            .noneMatch(each -> Json.text(each.path("name")).equals(type.version()))) {
                         return refuse(type, "does not serve " + type.version());
                     }
                     JsonNode stored = crd.at("/spec/conversion/webhook/clientConfig");
@@ -135,7 +133,7 @@ public final class HubSetup {
                             .set("clientConfig", Json.mergePatch(stored, clientConfig))
                             .putArray("conversionReviewVersions")
                             .add("v1");
-                    Request write = Request.patch(CRD, Meta.of(crd), patch);
+                    Request write = Request.patch(ResourceType.CRD, Meta.of(crd), patch);
                     return patiently(write)
                             .compose(reply ->
                                     reply.isConflict() ? registerConversion(type, clientConfig) : body(write, reply));
@@ -173,7 +171,7 @@ public final class HubSetup {
                                 .formatted(request.toString().strip(), reply.error())));
     }
 
-    /** A hub that is down or busy is waited for. */
+    /** Repeats the request for as long as the hub is down or busy. */
     private Future<Reply> patiently(Request request) {
         return kube.send(request).compose(reply -> {
             if (reply instanceof Reply.Ok || (reply instanceof Reply.Refused refused && refused.code() != 429)) {

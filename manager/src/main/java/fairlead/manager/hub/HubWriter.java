@@ -9,6 +9,7 @@ import java.util.function.Consumer;
 
 /** Sends the core's writes to the hub, a bounded number at a time, under the leader's Lease. Use from one context. */
 public final class HubWriter {
+    /** Enough to keep the hub's API server busy, and too few to crowd out the renewal of the Lease. */
     private static final int MAX_IN_FLIGHT = 32;
 
     private final LeaseLock lease;
@@ -30,7 +31,7 @@ public final class HubWriter {
         drain();
     }
 
-    /** Call regularly: writes wait here while the Lease is in doubt. */
+    /** Sends the writes that have a free slot. While the Lease is in doubt, they wait for a later drain. */
     public void drain() {
         while (inFlight < MAX_IN_FLIGHT && !queue.isEmpty() && lease.trouble().isEmpty()) {
             Effect.Write write = queue.remove();
@@ -39,12 +40,8 @@ public final class HubWriter {
                 inFlight--;
                 String result =
                         reply instanceof Reply.Ok ? "ok" : reply instanceof Reply.Refused ? "refused" : "unknown";
-                metrics.counter(
-                                "fairlead.hub.writes",
-                                "kind",
-                                write.request().type().kind(),
-                                "result",
-                                result)
+                String kind = write.request().type().kind();
+                metrics.counter("fairlead.hub.writes", "kind", kind, "result", result)
                         .increment();
                 core.accept(new Event.Replied(write, reply));
                 drain();

@@ -5,6 +5,7 @@ import fairlead.api.Problem;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Events;
+import fairlead.api.kube.Meta;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.core.Event;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Watches the queue-labelled jobs of every kind that the hub serves, and keeps the core told which those are. */
+/** Watches the queue-labelled jobs of every kind that the hub serves, and tells the core which kinds those are. */
 public final class JobWatches {
     private static final Logger LOG = LoggerFactory.getLogger(JobWatches.class);
 
@@ -34,8 +35,8 @@ public final class JobWatches {
     private final KindRegistry registry;
     private final Consumer<Event> core;
     private final Consumer<Request> events;
-    private Event.@Nullable Kinds told;
-    private Set<String> said = Set.of();
+    private Event.@Nullable Kinds announced;
+    private Set<String> reported = Set.of();
 
     /** {@code events} takes the Kubernetes events that tell how each description has fared. */
     public JobWatches(
@@ -46,10 +47,10 @@ public final class JobWatches {
         this.events = events;
     }
 
-    /** Call regularly. Returns whether every kind has been either listed or found to be unavailable. */
+    /** Catches up with the registry's kinds. Returns whether each kind has been listed or found to be unavailable. */
     public boolean refresh() {
         JobKinds kinds = registry.current();
-        if (told == null || !told.known().equals(kinds)) {
+        if (announced == null || !announced.known().equals(kinds)) {
             List<Watch.Scope> scopes = new ArrayList<>();
             for (JobKind kind : kinds.all()) {
                 scopes.add(Watch.Scope.all(kind.type()).labelled(Names.QUEUE_LABEL));
@@ -62,8 +63,8 @@ public final class JobWatches {
                 .map(JobKind::name)
                 .collect(Collectors.toCollection(TreeSet::new));
         Event.Kinds now = new Event.Kinds(kinds, listed);
-        if (!now.equals(told)) {
-            told = now;
+        if (!now.equals(announced)) {
+            announced = now;
             core.accept(now);
         }
         report();
@@ -74,43 +75,36 @@ public final class JobWatches {
         watches.stop();
     }
 
+    /** Reports each description's state once, in the log and as an event on its ConfigMap. */
     private void report() {
-        Set<String> saying = new HashSet<>();
-        for (KindRegistry.ParsedKey verdict : registry.parsedKeys()) {
-            outcome(verdict).ifPresent(outcome -> {
-                String id = verdict.configMap().uid() + outcome;
-                saying.add(id);
-                if (!said.contains(id)) {
-                    LOG.info("ConfigMap {}: {}", verdict.configMap().key(), outcome.message());
-                    boolean warning = !outcome.reason().equals("KindServed");
+        Set<String> current = new HashSet<>();
+        for (KindRegistry.ParsedKey key : registry.parsedKeys()) {
+            Meta configMap = key.configMap();
+            Optional<ResourceType> type = key.kind().found().map(JobKind::type);
+            key.kind().fault().or(() -> type.flatMap(this::stateOf)).ifPresent(what -> {
+                current.add(configMap.uid() + what);
+                if (!reported.contains(configMap.uid() + what)) {
+                    LOG.info("ConfigMap {}: {}", configMap.key(), what.message());
                     events.accept(
-                            warning
-                                    ? Events.warning(
-                                            KindRegistry.CONFIG_MAP, verdict.configMap(), outcome, Instant.now())
-                                    : Events.normal(
-                                            KindRegistry.CONFIG_MAP, verdict.configMap(), outcome, Instant.now()));
+                            type.filter(known -> watches.state(known) instanceof State.Live)
+                                            .isPresent()
+                                    ? Events.normal(ResourceType.CONFIG_MAP, configMap, what, Instant.now())
+                                    : Events.warning(ResourceType.CONFIG_MAP, configMap, what, Instant.now()));
                 }
             });
         }
-        said = saying;
+        reported = current;
     }
 
-    private Optional<Problem> outcome(KindRegistry.ParsedKey verdict) {
-        if (verdict.kind().isEmpty()) {
-            return Optional.of(
-                    new Problem("InvalidKind", "Key %s cannot be used. %s".formatted(verdict.key(), verdict.error())));
-        }
-        ResourceType type = verdict.kind().get().type();
+    private Optional<Problem> stateOf(ResourceType type) {
         State state = watches.state(type);
         if (state instanceof State.Faulty faulty) {
-            return Optional.of(new Problem(
-                    "KindNotWatched", "On the hub, %s. Give the manager a role for it.".formatted(faulty.why())));
+            String text = "On the hub, %s. Give the manager a role for it.";
+            return Optional.of(new Problem("KindNotWatched", text.formatted(faulty.why())));
         }
         if (state instanceof State.Absent) {
-            return Optional.of(new Problem(
-                    "KindNotInstalled",
-                    "The hub does not serve %s %s. Install its CRD."
-                            .formatted(type.qualifiedPlural(), type.version())));
+            String text = "The hub does not serve %s %s. Install its CRD.";
+            return Optional.of(new Problem("KindNotInstalled", text.formatted(type.qualifiedPlural(), type.version())));
         }
         return state instanceof State.Live
                 ? Optional.of(new Problem("KindServed", "Fairlead now queues %s.".formatted(type.qualifiedPlural())))

@@ -11,25 +11,24 @@ import fairlead.api.kube.Change;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.queues.ObjectCache;
+import fairlead.manager.queues.Resolved;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The registry of kinds: the built-in ones, and those that ConfigMaps in the manager's namespace describe. */
 public final class KindRegistry {
-    public static final ResourceType CONFIG_MAP = new ResourceType("", "v1", "configmaps", "ConfigMap");
 
-    /** What came of one key of one ConfigMap. */
-    public record ParsedKey(Meta configMap, String key, Optional<JobKind> kind, String error) {}
+    /** The kind that one key of a ConfigMap describes, or why it describes none. */
+    public record ParsedKey(Meta configMap, Resolved<JobKind> kind) {}
 
     private final JobKinds builtIn;
-    private final ObjectCache shelf = new ObjectCache();
-    /** A description that is edited into a broken one stays in force, so that a slip strands no running job. */
+    private final ObjectCache objects = new ObjectCache();
+    /** The last good description stays in force after a broken edit, so that a slip strands no running job. */
     private Map<String, KindDescription> lastGood = Map.of();
 
     private volatile JobKinds current;
@@ -50,12 +49,12 @@ public final class KindRegistry {
     }
 
     public void apply(Change change) {
-        shelf.apply(change);
+        objects.apply(change);
         JobKinds kinds = builtIn;
         Map<String, KindDescription> good = new HashMap<>();
         List<ParsedKey> found = new ArrayList<>();
-        // The oldest first, so that a second description of a kind is the one refused.
-        for (ObjectNode configMap : shelf.list(CONFIG_MAP).stream()
+        // Oldest first, so that of two descriptions of a kind the newer is refused.
+        for (ObjectNode configMap : objects.list(ResourceType.CONFIG_MAP).stream()
                 .sorted(Comparator.comparing(each -> Meta.of(each).created()))
                 .toList()) {
             Meta meta = Meta.of(configMap);
@@ -66,9 +65,12 @@ public final class KindRegistry {
                     KindDescription description = read(entry.getValue());
                     kinds = kinds.with(description);
                     good.put(id, description);
-                    found.add(new ParsedKey(meta, entry.getKey(), kinds.named(description.name()), ""));
+                    found.add(new ParsedKey(
+                            meta,
+                            new Resolved.Found<>(kinds.named(description.name()).orElseThrow())));
                 } catch (InvalidInputException e) {
-                    found.add(new ParsedKey(meta, entry.getKey(), Optional.empty(), Text.cause(e)));
+                    String text = "Key %s cannot be used. %s".formatted(entry.getKey(), Text.cause(e));
+                    found.add(new ParsedKey(meta, Resolved.broken("InvalidKind", text)));
                     KindDescription kept = lastGood.get(id);
                     if (kept != null && kinds.isNew(kept)) {
                         kinds = kinds.with(kept);

@@ -20,7 +20,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The handlers for explanations and for Kueue's visibility API. */
 public record InspectionHandlers(Vertx vertx, Inspector core, DryRunWebhook webhook) {
-    /** As in Kueue. */
+    /** The largest page of pending workloads, as in Kueue. */
     private static final int MAX_LIMIT = 100_000;
 
     /** Runs a question on the core's thread. */
@@ -55,10 +55,8 @@ public record InspectionHandlers(Vertx vertx, Inspector core, DryRunWebhook webh
                     if (outcome instanceof DryRunWebhook.Outcome.LeftAlone alone) {
                         return Future.succeededFuture(Explanation.notQueued(subject(job), alone.why()));
                     }
-                    throw new ApiError(
-                            422,
-                            "Invalid",
-                            "The hub would refuse the job: " + ((DryRunWebhook.Outcome.Refused) outcome).why());
+                    String why = ((DryRunWebhook.Outcome.Refused) outcome).why();
+                    throw new ApiError(422, "Invalid", "The hub would refuse the job: " + why);
                 })
                 .recover(failure -> Future.failedFuture(
                         failure instanceof JacksonException malformed
@@ -69,7 +67,7 @@ public record InspectionHandlers(Vertx vertx, Inspector core, DryRunWebhook webh
                 .compose(call::reply);
     }
 
-    /** As in Kueue, a limit of zero is the default one, and a negative number counts as nothing. */
+    /** As in Kueue, a limit of zero means the default limit, and a negative limit gives an empty page. */
     private Future<?> pending(ApiCall call) {
         long asked = call.number("limit").orElse(0);
         long limit = asked == 0 ? PendingWorkloadsSummary.DEFAULT_LIMIT : Math.min(asked, MAX_LIMIT);
@@ -83,7 +81,7 @@ public record InspectionHandlers(Vertx vertx, Inspector core, DryRunWebhook webh
                 .compose(call::send);
     }
 
-    /** What an API server would keep of a manifest, which may well have been exported from one. */
+    /** What an API server would keep of a manifest, which may have been exported with its status and UID. */
     static ObjectNode asSubmitted(JsonNode body, String namespace) {
         if (!(body instanceof ObjectNode manifest)
                 || Json.text(body.path("apiVersion")).isEmpty()

@@ -9,6 +9,7 @@ import fairlead.api.logs.LogQuery;
 import fairlead.manager.fleet.LogChannel;
 import fairlead.manager.logs.LogLocation.Stage;
 import io.vertx.core.Future;
+import java.util.EnumSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -16,30 +17,28 @@ import org.jspecify.annotations.Nullable;
 
 /** One caller's log of one job, from its queue through each of its attempts. Use from one Vert.x context. */
 final class JobLogStream {
+    /** Leaves some of an agent's streams for the last lines of failed jobs. */
     static final int MAX_ON_A_LINK = 64;
-    static final String CROWDED = LogEnd.TOO_MANY_STREAMS.reason();
 
-    private static final String OUT_OF_REACH = "WorkerOutOfReach";
     private static final Problem DELETED = LogEnd.GONE.problem("The job has been deleted.");
-    /** How a stream ends that has shown all there was to show, or has said what was missing. */
-    private static final Set<String> EXHAUSTED = Set.of(
-            LogFrame.COMPLETE.reason(),
-            LogEnd.NO_PODS.reason(),
-            LogEnd.NO_SUCH_POD.reason(),
-            LogEnd.NOT_STARTED.reason(),
-            LogEnd.INCOMPLETE.reason());
+
+    /** The ends of a stream that has shown all there was, and has said what was missing. */
+    private static final Set<LogEnd> EXHAUSTED =
+            EnumSet.of(LogEnd.NO_PODS, LogEnd.NO_SUCH_POD, LogEnd.NOT_STARTED, LogEnd.INCOMPLETE);
 
     private final LogResponse reader;
     private final Function<String, Optional<LogChannel>> links;
-    private final LastLinesStore archive;
+    private final LastLinesStore store;
 
     private LogLocation job;
     private LogQuery query;
     private LogChannel.@Nullable Stream stream;
-    /** The attempt that is being read, or was last. */
+    /** The attempt that is being read, or was read last. */
     private @Nullable Attempt read;
 
+    /** Why an earlier attempt's log was incomplete. The whole log then ends with that. */
     private @Nullable Problem earlierGap;
+
     private String lastNote = "";
     private boolean gaveOutput;
     private boolean deleted;
@@ -50,12 +49,12 @@ final class JobLogStream {
             LogQuery query,
             LogResponse reader,
             Function<String, Optional<LogChannel>> links,
-            LastLinesStore archive) {
+            LastLinesStore store) {
         this.job = job;
         this.query = query;
         this.reader = reader;
         this.links = links;
-        this.archive = archive;
+        this.store = store;
         reader.done().onComplete(done -> {
             ending = true;
             if (stream != null) {
@@ -68,7 +67,7 @@ final class JobLogStream {
         return job;
     }
 
-    /** Completes once it reads nothing from a worker. */
+    /** Completes once no stream from a worker is open. */
     Future<?> drained() {
         return stream == null ? Future.succeededFuture() : stream.ended();
     }
@@ -101,7 +100,8 @@ final class JobLogStream {
         }
         if (stream != null && read != null) {
             if (job.stage() == Stage.ON_WORKER && !job.remark().isEmpty() && query.follows()) {
-                say("The job is being stopped on cluster %s: %s".formatted(job.cluster(), job.remark()));
+                job.cluster()
+                        .ifPresent(name -> say("The job is being stopped on cluster " + name + ": " + job.remark()));
             }
             if (deleted || job.isPast(read)) {
                 stream.finish();
@@ -115,34 +115,31 @@ final class JobLogStream {
         } else if (job.cluster().isEmpty()) {
             end(LogEnd.GONE.problem("The job ended while it was on no cluster, so it has no logs."));
         } else {
-            connect(links.apply(job.cluster()));
+            connect(job.cluster().get());
         }
     }
 
-    private void connect(Optional<LogChannel> link) {
-        String cluster = job.cluster();
-        if (link.isEmpty()) {
-            Problem why = new Problem(
-                    OUT_OF_REACH, "Cluster %s is out of reach. Its WorkerCluster says why.".formatted(cluster));
+    private void connect(String cluster) {
+        LogChannel link = links.apply(cluster).orElse(null);
+        if (link == null) {
+            String text = "Cluster %s is out of reach. Its WorkerCluster says why.";
+            Problem why = new Problem("WorkerOutOfReach", text.formatted(cluster));
             if (job.stage() == Stage.FINISHED) {
-                conclude(why);
+                conclude(cluster, why);
             } else {
                 await(why);
             }
-
-        } else if (link.get().streamCount() >= MAX_ON_A_LINK) {
-            end(new Problem(
-                    CROWDED,
-                    "Cluster %s is sending %d logs, which is its limit. Try again later."
-                            .formatted(cluster, MAX_ON_A_LINK)));
+        } else if (link.streamCount() >= MAX_ON_A_LINK) {
+            String text = "Cluster %s is sending %d logs, which is its limit. Try again later.";
+            end(LogEnd.TOO_MANY_STREAMS.problem(text.formatted(cluster, MAX_ON_A_LINK)));
         } else {
-            open(link.get());
+            open(cluster, link);
         }
     }
 
-    private void open(LogChannel link) {
+    private void open(String cluster, LogChannel link) {
         if (!lastNote.isEmpty()) {
-            say("Attempt %d is on cluster %s.".formatted(job.attempt().number(), job.cluster()));
+            say("Attempt %d is on cluster %s.".formatted(job.attempt().number(), cluster));
         }
         LogLocation opened = job;
         read = opened.attempt();
@@ -154,24 +151,25 @@ final class JobLogStream {
         stream = started;
         started.ended().onSuccess(why -> {
             stream = null;
-            streamEnded(opened, why);
+            streamEnded(cluster, opened, why);
         });
     }
 
-    private void streamEnded(LogLocation opened, Problem why) {
+    private void streamEnded(String cluster, LogLocation opened, Problem why) {
         if (ending) {
             return;
         }
         boolean movedOn = !job.attempt().equals(opened.attempt());
-        if (!EXHAUSTED.contains(why.reason())) {
+        if (!why.equals(LogFrame.COMPLETE) && !EXHAUSTED.contains(LogEnd.of(why))) {
+            String where = LogChannel.isLinkBroken(why) ? "" : "Cluster " + cluster + ": ";
             String hint = gaveOutput ? " The log is cut short here." : "";
-            conclude(new Problem(why.reason(), inCluster(opened, why) + hint));
+            conclude(cluster, new Problem(why.reason(), where + why.message() + hint));
         } else if (query.follows() && (deleted || job.meta().deleting()) && job.stage() != Stage.FINISHED) {
             end(DELETED);
         } else if (query.follows() && movedOn) {
             earlierGap = LogEnd.INCOMPLETE.is(why) ? why : earlierGap;
             say("Attempt %d on cluster %s is over, and the job goes back to its queue."
-                    .formatted(opened.attempt().number(), opened.cluster()));
+                    .formatted(opened.attempt().number(), cluster));
             query = query.withoutTail();
             gaveOutput = false;
             step();
@@ -179,52 +177,43 @@ final class JobLogStream {
             if (job.focus().failed() && !opened.focus().failed()) {
                 say("The job has failed. Ask again, naming no pod, for the log of the one that failed first.");
             }
-            conclude(why);
+            conclude(cluster, why);
         }
     }
 
-    private static String inCluster(LogLocation opened, Problem why) {
-        return why.reason().equals(LogChannel.BROKEN)
-                ? why.message()
-                : "Cluster %s: %s".formatted(opened.cluster(), why.message());
-    }
-
-    /** Where the worker had nothing to give of a failed job, its last lines stand in. */
-    private void conclude(Problem why) {
+    /** Ends the log. If the worker had nothing to give of a failed job, the stored last lines are given instead. */
+    private void conclude(String cluster, Problem why) {
         if (why.equals(LogFrame.COMPLETE) || gaveOutput || job.stage() != Stage.FINISHED) {
             end(why);
         } else if (!job.focus().failed()) {
-            end(explainAbsence(why, ""));
+            end(explainAbsence(cluster, why, ""));
         } else {
             ending = true;
-            archive.find(job)
-                    .map(kept -> replay(kept, why))
+            store.find(job)
+                    .map(kept -> replay(kept, more -> explainAbsence(cluster, why, more)))
                     .otherwise(failure -> new Problem(
                             "HubUnavailable", "The job's last lines cannot be read: " + Text.cause(failure)))
                     .onSuccess(reader::end);
         }
     }
 
-    private Problem replay(Optional<LastLines> kept, Problem why) {
+    private Problem replay(Optional<LastLines> kept, Function<String, Problem> absence) {
         if (kept.isEmpty()) {
-            return explainAbsence(why, " No last lines were kept of it.");
+            return absence.apply(" No last lines were kept of it.");
         }
         if (!kept.get().answers(query)) {
-            return explainAbsence(
-                    why,
-                    " Only the last lines of %s were kept.".formatted(kept.get().source()));
+            return absence.apply(" Only the last lines of " + kept.get().source() + " were kept.");
         }
         kept.get().frames(query).forEach(reader::write);
         return LogFrame.COMPLETE;
     }
 
-    private Problem explainAbsence(Problem why, String more) {
-        if (!LogEnd.NO_PODS.is(why)) {
-            return new Problem(why.reason(), why.message() + more);
-        }
-        return LogEnd.GONE.problem(
-                "The job has ended, and its pods on cluster %s are gone with their logs.%s See docs/logs.md on keeping them."
-                        .formatted(job.cluster(), more));
+    private static Problem explainAbsence(String cluster, Problem why, String more) {
+        String text =
+                "The job has ended, and its pods on cluster %s are gone with their logs.%s See docs/logs.md on keeping them.";
+        return LogEnd.NO_PODS.is(why)
+                ? LogEnd.GONE.problem(text.formatted(cluster, more))
+                : new Problem(why.reason(), why.message() + more);
     }
 
     private void await(Problem why) {

@@ -32,15 +32,20 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * The leader's logs. It must hear of each change to a Workload before the core does, so that it knows of a job's end
+ * Serves jobs' logs on the leader. It observes each change to a Workload ahead of the core, so it knows of a job's end
  * by the time the core orders the copy deleted. Use from one Vert.x context.
  */
 public final class JobLogs implements ApiCall.Handler {
     /** Selects the Secrets that are not last lines. */
     public static final String OTHER_SECRETS = "!" + LastLines.LABEL;
 
+    /** How soon a reader continues once its worker is back. */
     static final Duration TICK = Duration.ofMillis(500);
+
+    /** Each reader can make the manager hold a whole window of its log. */
     static final int MAX_READERS = 512;
+
+    /** Keeps one team from taking all the streams of a worker. */
     static final int MAX_READERS_OF_A_NAMESPACE = 48;
 
     /** How long the copy of a job that has ended may stay for the sake of its logs. */
@@ -49,14 +54,14 @@ public final class JobLogs implements ApiCall.Handler {
     private final Vertx vertx;
     private final Function<String, Optional<LogChannel>> links;
     private final String namespace;
-    private final LastLinesStore archive;
-    private final LastLinesCollector captures;
+    private final LastLinesStore store;
+    private final LastLinesCollector collector;
     private final Map<ObjectKey, String> uids = new HashMap<>();
     private final Map<String, LogLocation> byUid = new HashMap<>();
-    /** The UID of the Workload that has adopted the attempts of another, by the UID of that other. */
+    /** From the UID in adopted attempts to the UID of the Workload that has adopted them. */
     private final Map<String, String> adopters = new HashMap<>();
 
-    private final List<JobLogStream> relays = new ArrayList<>();
+    private final List<JobLogStream> streams = new ArrayList<>();
     private long ticker = -1;
 
     /** {@code links} gives the session of a cluster, and {@code namespace} is the manager's own. */
@@ -68,8 +73,8 @@ public final class JobLogs implements ApiCall.Handler {
         this.vertx = vertx;
         this.links = links;
         this.namespace = namespace;
-        this.archive = new LastLinesStore(hub, namespace);
-        this.captures = new LastLinesCollector(vertx, links, archive);
+        this.store = new LastLinesStore(hub, namespace);
+        this.collector = new LastLinesCollector(vertx, links, store);
     }
 
     /** The Secrets to {@link #observe}, besides all Workloads. */
@@ -77,24 +82,24 @@ public final class JobLogs implements ApiCall.Handler {
         return Watch.Scope.all(ResourceType.SECRET).in(namespace).labelled(LastLines.LABEL);
     }
 
-    /** Call once every Workload has been observed. */
+    /** Starts the timer, which among other things deletes the last lines of every Workload not observed by now. */
     public void start() {
         ticker = vertx.setPeriodic(TICK.toMillis(), id -> {
-            List.copyOf(relays).forEach(JobLogStream::tick);
-            captures.startDue();
-            archive.sweep(byUid::containsKey);
+            List.copyOf(streams).forEach(JobLogStream::tick);
+            collector.startDue();
+            store.sweep(byUid::containsKey);
         });
     }
 
     public void stop(Problem why) {
         vertx.cancelTimer(ticker);
         Problem cut = new Problem(why.reason(), "The log is cut short. " + why.message());
-        List.copyOf(relays).forEach(relay -> relay.end(cut));
+        List.copyOf(streams).forEach(stream -> stream.end(cut));
     }
 
     public void observe(Change change) {
         if (change.type().equals(ResourceType.SECRET)) {
-            archive.observe(change);
+            store.observe(change);
         } else if (change instanceof Change.Stored stored) {
             parse(stored.object()).ifPresent(this::stored);
         } else {
@@ -113,21 +118,19 @@ public final class JobLogs implements ApiCall.Handler {
     }
 
     /**
-     * Completes when this order may go to its agent. Only the deletion of a copy whose job has ended ever waits: for
-     * those who read its logs, and for its last lines if it failed.
+     * Completes when this order may go to its agent. Only the deletion of a finished job's copy ever waits: for the
+     * readers of its logs, and for its last lines if the job failed.
      */
     public Future<?> whenSafeToSend(Message order) {
-        LogLocation job = order instanceof Message.Remove remove
-                ? byUid.get(adopters.getOrDefault(
-                        remove.attempt().workloadUid(), remove.attempt().workloadUid()))
-                : null;
+        String uid = order instanceof Message.Remove remove ? remove.attempt().workloadUid() : null;
+        LogLocation job = byUid.get(adopters.getOrDefault(uid, uid));
         if (job == null || job.stage() != LogLocation.Stage.FINISHED) {
             return Future.succeededFuture();
         }
-        List<Future<?>> awaited = new ArrayList<>(List.of(captures.ensure(job)));
-        for (JobLogStream relay : relaysOf(job.uid())) {
-            relay.step();
-            awaited.add(relay.drained());
+        List<Future<?>> awaited = new ArrayList<>(List.of(collector.ensure(job)));
+        for (JobLogStream stream : streamsOf(job.uid())) {
+            stream.step();
+            awaited.add(stream.drained());
         }
         return awaited.stream().allMatch(Future::isComplete)
                 ? Future.succeededFuture()
@@ -144,21 +147,21 @@ public final class JobLogs implements ApiCall.Handler {
         requireRoom(call.key().namespace());
         LogResponse reader =
                 new LogResponse(call.response(), "true".equals(call.query().get(LogFrame.PARAMETER)));
-        JobLogStream relay = new JobLogStream(job, query, reader, links, archive);
-        relays.add(relay);
-        relay.step();
-        return reader.done().onComplete(done -> relays.remove(relay));
+        JobLogStream stream = new JobLogStream(job, query, reader, links, store);
+        streams.add(stream);
+        stream.step();
+        return reader.done().onComplete(done -> streams.remove(stream));
     }
 
     private void requireRoom(String tenant) {
-        long ofTenant = relays.stream()
-                .filter(relay -> relay.job().key().namespace().equals(tenant))
+        long ofTenant = streams.stream()
+                .filter(stream -> stream.job().key().namespace().equals(tenant))
                 .count();
         if (ofTenant >= MAX_READERS_OF_A_NAMESPACE) {
             throw ApiError.tooManyRequests("%d logs of namespace %s are being read, which is the limit. Close one."
                     .formatted(ofTenant, tenant));
         }
-        if (relays.size() >= MAX_READERS) {
+        if (streams.size() >= MAX_READERS) {
             throw ApiError.tooManyRequests(
                     "%d logs are being read, which is the manager's limit. Try again later.".formatted(MAX_READERS));
         }
@@ -177,11 +180,11 @@ public final class JobLogs implements ApiCall.Handler {
         if (!job.uid().equals(job.attempt().workloadUid())) {
             adopters.put(job.attempt().workloadUid(), job.uid());
         }
-        relaysOf(job.uid()).forEach(relay -> relay.moved(job));
+        streamsOf(job.uid()).forEach(stream -> stream.moved(job));
         if (job.released()) {
-            captures.forget(job.uid());
+            collector.forget(job.uid());
         } else {
-            captures.ensure(job);
+            collector.ensure(job);
         }
     }
 
@@ -190,16 +193,16 @@ public final class JobLogs implements ApiCall.Handler {
         if (uid != null) {
             Optional.ofNullable(byUid.remove(uid))
                     .ifPresent(job -> adopters.remove(job.attempt().workloadUid(), uid));
-            captures.forget(uid);
-            relaysOf(uid).forEach(JobLogStream::deleted);
+            collector.forget(uid);
+            streamsOf(uid).forEach(JobLogStream::deleted);
         }
     }
 
-    private List<JobLogStream> relaysOf(String uid) {
-        return relays.stream().filter(relay -> relay.job().uid().equals(uid)).toList();
+    private List<JobLogStream> streamsOf(String uid) {
+        return streams.stream().filter(stream -> stream.job().uid().equals(uid)).toList();
     }
 
-    /** The core reports a Workload that cannot be read. */
+    /** An unreadable Workload is skipped here, since the core reports it. */
     private static Optional<LogLocation> parse(ObjectNode workload) {
         try {
             return Optional.of(LogLocation.of(workload));

@@ -1,11 +1,9 @@
 package fairlead.manager.logs;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
+import fairlead.api.kube.Secrets;
 import fairlead.api.logs.LineBuffer;
 import fairlead.api.logs.LogFrame;
 import fairlead.api.logs.LogQuery;
@@ -28,7 +26,7 @@ record LastLines(String source, Buffer text) {
     static final int MAX_BYTES = 16 << 10;
     static final LastLines NONE = new LastLines("", Buffer.buffer());
 
-    /** On the Secret: the namespace of the job. */
+    /** The Secret's label that holds the job's namespace. */
     static final String LABEL = Names.LAST_LINES_LABEL;
 
     static ObjectKey key(String managerNamespace, String workloadUid) {
@@ -36,10 +34,10 @@ record LastLines(String source, Buffer text) {
     }
 
     static LastLines parse(JsonNode secret) {
-        return new LastLines(new String(decode(secret, "source"), UTF_8), Buffer.buffer(decode(secret, "log")));
+        return new LastLines(Secrets.text(secret, "source"), Buffer.buffer(Secrets.bytes(secret, "log")));
     }
 
-    /** Keeps the end of what has come so far. */
+    /** Appends the frame, and keeps only the last bytes. */
     LastLines plus(LogFrame frame) {
         Buffer all = text.copy().appendBytes(frame.bytes());
         return new LastLines(
@@ -55,7 +53,7 @@ record LastLines(String source, Buffer text) {
         secret.put("type", LABEL)
                 .put("immutable", true)
                 .putObject("data")
-                .put("source", Base64.getEncoder().encodeToString(source.getBytes(UTF_8)))
+                .put("source", Secrets.encode(source))
                 .put("log", Base64.getEncoder().encodeToString(text.getBytes()));
         return secret;
     }
@@ -71,7 +69,7 @@ record LastLines(String source, Buffer text) {
         frames.add(LogFrame.ofNote(
                 "The job has failed and its pods are out of reach or gone. These are the last lines of %s."
                         .formatted(source)));
-        List<String> moot = Stream.of(
+        List<String> ignored = Stream.of(
                         LogQuery.TIMESTAMPS,
                         LogQuery.SINCE_SECONDS,
                         LogQuery.SINCE_TIME,
@@ -79,9 +77,9 @@ record LastLines(String source, Buffer text) {
                         LogQuery.LIMIT_BYTES)
                 .filter(name -> !query.get(name).orElse("false").equals("false"))
                 .toList();
-        if (!moot.isEmpty()) {
+        if (!ignored.isEmpty()) {
             frames.add(LogFrame.ofNote(
-                    "They are given as they were kept, whatever %s says.".formatted(String.join(" or ", moot))));
+                    "They are given as they were kept, whatever %s says.".formatted(String.join(" or ", ignored))));
         }
         byte[] tail = tail(query.get(LogQuery.TAIL_LINES).map(Long::parseLong).orElse(Long.MAX_VALUE));
         LineBuffer lines = new LineBuffer(source, query.layout());
@@ -98,9 +96,5 @@ record LastLines(String source, Buffer text) {
             } while (from > 0 && text.getByte(from - 1) != '\n');
         }
         return text.getBytes(from, text.length());
-    }
-
-    private static byte[] decode(JsonNode secret, String key) {
-        return Base64.getDecoder().decode(Json.text(secret.path("data").path(key)));
     }
 }

@@ -21,43 +21,49 @@ import java.util.function.Function;
 final class LastLinesCollector {
     private static final LogQuery QUERY =
             new LogQuery(Map.of(LogQuery.TAIL_LINES, Integer.toString(LastLines.MAX_LINES)));
+
+    /** Shorter than the time for which the copy is held, so that a silent kubelet leaves time for another try. */
     private static final Duration PATIENCE = Duration.ofSeconds(10);
+
     private static final int MAX_TRIES = 3;
-    /** On one link: those of its streams that readers cannot take. */
+
+    /** The streams of one link that readers cannot take. */
     private static final int AT_ONCE = Message.LogOpen.MAX_STREAMS - JobLogStream.MAX_ON_A_LINK;
 
     private static final class Capture {
         final LogLocation job;
+        final String cluster;
         final Promise<Void> settled = Promise.promise();
         LastLines lines = LastLines.NONE;
         int tries;
 
-        Capture(LogLocation job) {
+        Capture(LogLocation job, String cluster) {
             this.job = job;
+            this.cluster = cluster;
         }
     }
 
     private final Vertx vertx;
     private final Function<String, Optional<LogChannel>> links;
-    private final LastLinesStore archive;
+    private final LastLinesStore store;
     private final Map<String, Capture> byWorkloadUid = new HashMap<>();
     private final List<Capture> due = new ArrayList<>();
     private final Map<String, Integer> runningByCluster = new HashMap<>();
 
-    LastLinesCollector(Vertx vertx, Function<String, Optional<LogChannel>> links, LastLinesStore archive) {
+    LastLinesCollector(Vertx vertx, Function<String, Optional<LogChannel>> links, LastLinesStore store) {
         this.vertx = vertx;
         this.links = links;
-        this.archive = archive;
+        this.store = store;
     }
 
     /** Completes once the job's last lines are stored, or cannot be had. At once for a job that has not failed. */
     Future<Void> ensure(LogLocation job) {
-        if (!job.focus().failed() || job.cluster().isEmpty() || job.released() || archive.has(job)) {
+        if (!job.focus().failed() || job.cluster().isEmpty() || job.released() || store.has(job)) {
             return Future.succeededFuture();
         }
         Capture capture = byWorkloadUid.get(job.uid());
         if (capture == null) {
-            capture = new Capture(job);
+            capture = new Capture(job, job.cluster().get());
             byWorkloadUid.put(job.uid(), capture);
             due.add(capture);
             startDue();
@@ -72,18 +78,17 @@ final class LastLinesCollector {
         });
     }
 
-    /** Call now and then, for those that wait for a link or another try. */
+    /** Starts the captures that were waiting for a link, a free stream or another try. */
     void startDue() {
         for (Capture capture : List.copyOf(due)) {
-            String cluster = capture.job.cluster();
-            LogChannel link = links.apply(cluster).orElse(null);
+            LogChannel link = links.apply(capture.cluster).orElse(null);
             if (link == null) {
                 continue;
             }
-            if (archive.has(capture.job)) {
+            if (store.has(capture.job)) {
                 due.remove(capture);
                 capture.settled.tryComplete();
-            } else if (runningByCluster.getOrDefault(cluster, 0) < AT_ONCE && due.remove(capture)) {
+            } else if (runningByCluster.getOrDefault(capture.cluster, 0) < AT_ONCE && due.remove(capture)) {
                 start(capture, link);
             }
         }
@@ -91,7 +96,7 @@ final class LastLinesCollector {
 
     private void start(Capture capture, LogChannel link) {
         LogLocation job = capture.job;
-        runningByCluster.merge(job.cluster(), 1, Integer::sum);
+        runningByCluster.merge(capture.cluster, 1, Integer::sum);
         capture.lines = LastLines.NONE;
         LogChannel.Stream stream = link.open(job.attempt(), job.key().namespace(), QUERY, job.focus(), frame -> {
             capture.lines = capture.lines.plus(frame);
@@ -102,12 +107,11 @@ final class LastLinesCollector {
                 .compose(end -> {
                     vertx.cancelTimer(timer);
                     return end.equals(LogFrame.COMPLETE)
-                            ? archive.store(job, capture.lines)
-                            : Future.succeededFuture(!List.of(LogChannel.BROKEN, LogEnd.BROKEN.reason())
-                                    .contains(end.reason()));
+                            ? store.save(job, capture.lines)
+                            : Future.succeededFuture(!LogChannel.isLinkBroken(end) && !LogEnd.BROKEN.is(end));
                 })
                 .onComplete(settled -> {
-                    runningByCluster.computeIfPresent(job.cluster(), (name, count) -> count == 1 ? null : count - 1);
+                    runningByCluster.computeIfPresent(capture.cluster, (name, count) -> count == 1 ? null : count - 1);
                     capture.lines = LastLines.NONE;
                     if (Boolean.TRUE.equals(settled.result()) || ++capture.tries == MAX_TRIES) {
                         capture.settled.tryComplete();

@@ -7,27 +7,25 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
+import fairlead.manager.core.workers.FairTrim;
 import io.vertx.core.Future;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The Secrets that hold {@link LastLines}. An owner reference cannot cross namespaces, so it is this that deletes
- * each after its Workload. Use from one Vert.x context.
+ * The Secrets that hold {@link LastLines}. An owner reference cannot cross namespaces, so this class deletes each
+ * Secret after its Workload. Use from one Vert.x context.
  */
 final class LastLinesStore {
+    /** At their full size, this many Secrets take 32 MiB of the hub's etcd. */
     static final int MAX_SECRETS = 2_000;
 
     private static final Logger LOG = LoggerFactory.getLogger(LastLinesStore.class);
@@ -56,14 +54,14 @@ final class LastLinesStore {
         return secrets.containsKey(LastLines.key(namespace, job.uid()));
     }
 
-    /** Returns whether trying again is of no use. */
-    Future<Boolean> store(LogLocation job, LastLines lines) {
+    /** Returns whether the outcome is final, so that trying again is of no use. */
+    Future<Boolean> save(LogLocation job, LastLines lines) {
         return hub.apply(Request.create(ResourceType.SECRET, lines.toSecret(namespace, job)))
                 .map(reply -> {
                     if (reply instanceof Reply.Ok || reply.isConflict()) {
                         return true;
                     }
-                    // Not the hub's own words, in which an admission webhook may quote the Secret.
+                    // The hub's message is left out, since an admission webhook may quote the Secret in it.
                     LOG.warn(
                             "Cannot keep the last log lines of {}: the hub {} a Secret in {}.",
                             job.key(),
@@ -73,7 +71,7 @@ final class LastLinesStore {
                 });
     }
 
-    /** Fails if the hub does not say. */
+    /** Fails if the hub gives no clear answer. */
     Future<Optional<LastLines>> find(LogLocation job) {
         return hub.apply(Request.get(ResourceType.SECRET, LastLines.key(namespace, job.uid())))
                 .compose(reply -> {
@@ -86,7 +84,7 @@ final class LastLinesStore {
                 });
     }
 
-    /** Call only while every Workload is known. */
+    /** Deletes a batch of surplus Secrets, unless the last batch is still under way. */
     void sweep(Predicate<String> workloadExists) {
         if (sweeping) {
             return;
@@ -99,22 +97,13 @@ final class LastLinesStore {
                 .onComplete(done -> sweeping = false);
     }
 
-    /** Those whose Workload is gone; then, past the limit, the oldest of the tenant that has most. */
+    /** The Secrets whose Workload is gone and then, past the limit, the oldest Secrets of the tenant that has most. */
     static List<Meta> surplus(List<Meta> secrets, Predicate<String> workloadExists, int limit) {
-        List<Meta> surplus = new ArrayList<>();
-        Map<String, Deque<Meta>> byTenant = new TreeMap<>();
-        secrets.stream().sorted(Comparator.comparing(Meta::created)).forEach(secret -> {
-            if (workloadExists.test(workloadUid(secret))) {
-                byTenant.computeIfAbsent(secret.labels().getOrDefault(LastLines.LABEL, ""), first -> new ArrayDeque<>())
-                        .add(secret);
-            } else {
-                surplus.add(secret);
-            }
-        });
-        while (secrets.size() - surplus.size() > limit) {
-            surplus.add(Collections.max(byTenant.values(), Comparator.comparingInt(Deque::size))
-                    .remove());
-        }
+        Map<Boolean, List<Meta>> owned =
+                secrets.stream().collect(Collectors.partitioningBy(secret -> workloadExists.test(workloadUid(secret))));
+        List<Meta> surplus = new ArrayList<>(owned.getOrDefault(false, List.of()));
+        Function<Meta, String> tenant = secret -> secret.labels().getOrDefault(LastLines.LABEL, "");
+        surplus.addAll(FairTrim.surplus(owned.getOrDefault(true, List.of()), limit, tenant, Meta::created));
         return surplus;
     }
 
@@ -130,7 +119,7 @@ final class LastLinesStore {
                 });
     }
 
-    /** Its neighbours are kubeconfigs and the CA, so a label alone is not enough. */
+    /** The same namespace holds the kubeconfigs and the CA, so a label alone never gets a Secret deleted. */
     private boolean isOwn(Meta secret) {
         return secret.key().equals(LastLines.key(namespace, workloadUid(secret)));
     }

@@ -2,26 +2,33 @@ package fairlead.manager.logs;
 
 import fairlead.api.Attempt;
 import fairlead.api.Json;
-import fairlead.api.kube.Conditions;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.logs.LogFocus;
 import fairlead.manager.lifecycle.model.Eviction;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.scheduler.quota.Admission;
+import fairlead.manager.scheduler.quota.Destination;
 import java.util.List;
+import java.util.Optional;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * What a Workload says of where its job's logs are. Whoever may edit it can make all of this false, except for its
- * namespace and UID; and those two alone decide whose pods an agent reads, and whose last lines are given out.
+ * Where a job's logs are, according to its Workload. Whoever may edit the Workload can falsify all of this except its
+ * namespace and UID, so only those two decide whose pods an agent reads and whose last lines are given out.
  *
- * @param cluster empty unless it is or was admitted to a worker
- * @param remark why it waits, or why its attempt is being stopped
+ * @param cluster the worker that the job is or was admitted to
+ * @param remark why the job waits, or why its attempt is being stopped
  * @param released whether the manager is done with its copy
  */
 record LogLocation(
-        Meta meta, Attempt attempt, Stage stage, String cluster, LogFocus focus, String remark, boolean released) {
+        Meta meta,
+        Attempt attempt,
+        Stage stage,
+        Optional<String> cluster,
+        LogFocus focus,
+        String remark,
+        boolean released) {
     enum Stage {
         QUEUED,
         ON_HUB,
@@ -30,10 +37,9 @@ record LogLocation(
     }
 
     static LogLocation of(ObjectNode stored) {
-        // The spec is most of the work of parsing, and says nothing of this.
+        // The spec is most of the work of parsing, and says nothing about logs.
         ObjectNode light = Json.object().setAll(stored);
         HubWorkload workload = HubWorkload.parse(light.without("spec"));
-        Conditions conditions = Conditions.of(workload.status());
         Admission admission = workload.admission();
         List<String> podSets = admission == null
                 ? List.of()
@@ -45,10 +51,10 @@ record LogLocation(
                 workload.meta(),
                 workload.attempt(),
                 stage(workload),
-                admission == null ? "" : admission.cluster(),
-                LogFocus.of(podSets, conditions),
+                workload.worker(),
+                LogFocus.of(podSets, workload.conditions()),
                 admission == null
-                        ? conditions.message("QuotaReserved")
+                        ? workload.storedWait().message()
                         : workload.eviction().map(Eviction::message).orElse(""),
                 workload.isReleased());
     }
@@ -61,19 +67,15 @@ record LogLocation(
         return meta.uid();
     }
 
-    /** Whether that attempt will make no more pods. */
+    /** Whether the given attempt will create no more pods. */
     boolean isPast(Attempt other) {
         return stage != Stage.ON_WORKER || !attempt.equals(other) || meta.deleting();
     }
 
     private static Stage stage(HubWorkload workload) {
-        Admission admission = workload.admission();
-        if (admission != null && !admission.awaitsChecks() && admission.isOnHub()) {
+        if (workload.destination() instanceof Destination.Hub) {
             return Stage.ON_HUB;
         }
-        if (workload.isFinished()) {
-            return Stage.FINISHED;
-        }
-        return admission == null || admission.awaitsChecks() ? Stage.QUEUED : Stage.ON_WORKER;
+        return workload.isFinished() ? Stage.FINISHED : workload.worker().isPresent() ? Stage.ON_WORKER : Stage.QUEUED;
     }
 }

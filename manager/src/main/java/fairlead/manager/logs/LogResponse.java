@@ -16,7 +16,7 @@ import java.time.Duration;
 final class LogResponse {
     /** Below the idle timeouts of common load balancers. */
     private static final long KEEP_ALIVE_TICKS = Duration.ofSeconds(20).dividedBy(JobLogs.TICK);
-    /** A reader that takes nothing for this long gives its place up. */
+    /** A reader that takes nothing for this long is disconnected, which frees its stream. */
     private static final long STALL_TICKS = Duration.ofMinutes(10).dividedBy(JobLogs.TICK);
 
     private final HttpServerResponse response;
@@ -35,7 +35,7 @@ final class LogResponse {
         }
     }
 
-    /** Completes when the caller has gone or has been answered. It fails with what the API server must tell them. */
+    /** Completes when the caller has gone or has been answered. A failure holds the error to send to the caller. */
     Future<Void> done() {
         return done.future();
     }

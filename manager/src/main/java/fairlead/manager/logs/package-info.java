@@ -1,4 +1,4 @@
-/** Serves the logs of jobs from their workers, and keeps the last lines of those that fail. None of it passes the core. */
+/** Serves the logs of jobs from their workers, and keeps the last lines of failed jobs. Logs never pass the core. */
 @NullMarked
 package fairlead.manager.logs;
 

@@ -99,13 +99,9 @@ record Counters(SeriesRegistry series) {
             Tags tags = inQueue.and(priority(job));
             series.count("kueue_evicted_workloads_once_total", "A workload's first eviction for each reason", tags);
         }
+        String name = "kueue_pods_ready_to_evicted_time_seconds";
         evicted.afterReady()
-                .ifPresent(time -> series.observe(
-                        "kueue_pods_ready_to_evicted_time_seconds",
-                        "From ready pods to eviction",
-                        WAITS,
-                        inQueue,
-                        time));
+                .ifPresent(time -> series.observe(name, "From ready pods to eviction", WAITS, inQueue, time));
     }
 
     private void ended(WorkloadLabels job, String result) {

@@ -13,8 +13,6 @@ import fairlead.manager.scheduler.nodes.NodeTotals;
 import fairlead.manager.scheduler.quota.Destination;
 import fairlead.manager.scheduler.quota.FlavorResource;
 import fairlead.manager.scheduler.quota.QuotaSpec;
-import fairlead.manager.scheduler.quota.QuotaUsage;
-import fairlead.manager.scheduler.quota.Usage;
 import io.micrometer.core.instrument.Tags;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,14 +25,12 @@ import java.util.TreeMap;
 /** Sets the gauges from one snapshot of the queues and the fleet. */
 final class Gauges {
     private static final String RESOURCE = "resource";
-    private static final String SHARE = "The share under fair sharing";
+
     private static final String PLACE = "The place in the tree of cohorts";
-    private static final String RESERVED = "Quota that is reserved";
-    private static final String USED = "Quota that admitted workloads use";
 
     private final SeriesRegistry series;
     private final MetricsSnapshot snapshot;
-    private final QuotaUsage usage;
+
     private final Map<String, QuotaSpec> quotas = new HashMap<>();
 
     /** Every cohort that is declared or referred to. A root's parent is the empty name, as in Kueue's labels. */
@@ -47,12 +43,7 @@ final class Gauges {
     Gauges(SeriesRegistry series, MetricsSnapshot snapshot) {
         this.series = series;
         this.snapshot = snapshot;
-        Map<String, Usage> reserved = new HashMap<>();
-        snapshot.clusterQueues()
-                .forEach(
-                        queue -> reserved.put(queue.clusterQueue(), queue.load().reserved()));
-        // The trees may still hold a ClusterQueue that has just been deleted.
-        usage = QueueLoad.usage(snapshot.trees(), queue -> reserved.getOrDefault(queue, new Usage(Map.of())));
+
         snapshot.trees().cohorts().forEach(cohort -> parents.put(cohort.name(), cohort.cohort()));
         snapshot.trees().cohorts().forEach(cohort -> parents.putIfAbsent(cohort.cohort(), ""));
         for (QuotaSpec queue : snapshot.trees().queues()) {
@@ -71,16 +62,12 @@ final class Gauges {
         parents.forEach((cohort, parent) -> {
             Tags tags = Tags.of("cohort", cohort);
             series.gauge("kueue_cohort_info", PLACE, tags.and("parent_cohort", parent, "root_cohort", root(cohort)), 1);
-            share("kueue_cohort_weighted_share", tags, usage.shareOfCohort(cohort));
+            share("kueue_cohort_weighted_share", tags, snapshot.usage().shareOfCohort(cohort));
         });
         snapshot.gpuSeconds().forEach((account, seconds) -> {
             Tags tags = Counters.cluster(account.destination())
                     .and(QUEUE, account.clusterQueue(), RESOURCE, account.resource());
-            series.total(
-                    "fairlead_gpu_seconds_total",
-                    "GPUs that admitted workloads held, times for how long",
-                    tags,
-                    seconds);
+            series.total("fairlead_gpu_seconds_total", "GPU time that admitted workloads have held", tags, seconds);
         });
     }
 
@@ -99,25 +86,14 @@ final class Gauges {
         flag("kueue_cluster_queue_status", help, tags.and("status", "pending"), !queue.active());
         Tags place = tags.and("parent_cohort", quota.cohort(), "root_cohort", root(quota.cohort()));
         series.gauge("kueue_cluster_queue_info", PLACE, place, 1);
-        share("kueue_cluster_queue_weighted_share", inCohort, usage.shareOfQueue(quota.name()));
+        share("kueue_cluster_queue_weighted_share", inCohort, snapshot.usage().shareOfQueue(quota.name()));
         quota.quotas().forEach((item, limits) -> {
             String resource = item.resource();
             Tags of = inCohort.and("flavor", item.flavor());
             amount("kueue_cluster_queue_nominal_quota", "The queue's own quota", of, resource, limits.nominal());
             amount("kueue_cluster_queue_borrowing_limit", "The most to borrow", of, resource, limits.borrowingLimit());
             amount("kueue_cluster_queue_lending_limit", "The most to lend", of, resource, limits.lendingLimit());
-            amount(
-                    "kueue_cluster_queue_resource_reservation",
-                    RESERVED,
-                    of,
-                    resource,
-                    load.reserved().get(item));
-            amount(
-                    "kueue_cluster_queue_resource_usage",
-                    USED,
-                    of,
-                    resource,
-                    load.used().get(item));
+            quotaInUse("kueue_cluster_queue_", inCohort, item, load);
             long requested = load.requested().get(resource);
             amount("kueue_cluster_queue_resource_pending", "What pending workloads ask for", tags, resource, requested);
         });
@@ -130,21 +106,7 @@ final class Gauges {
         String help = "1 for the status of the queue's Active condition";
         flag("kueue_local_queue_status", help, tags.and("active", "True"), queue.active());
         flag("kueue_local_queue_status", help, tags.and("active", "False"), !queue.active());
-        for (FlavorResource item : quotaOf(queue).quotas().keySet()) {
-            Tags of = tags.and("flavor", item.flavor());
-            amount(
-                    "kueue_local_queue_resource_reservation",
-                    RESERVED,
-                    of,
-                    item.resource(),
-                    load.reserved().get(item));
-            amount(
-                    "kueue_local_queue_resource_usage",
-                    USED,
-                    of,
-                    item.resource(),
-                    load.used().get(item));
-        }
+        quotaOf(queue).quotas().keySet().forEach(item -> quotaInUse("kueue_local_queue_", tags, item, load));
     }
 
     private void cluster(MetricsSnapshot.Cluster cluster) {
@@ -167,12 +129,8 @@ final class Gauges {
         series.gauge("fairlead_cluster_nodes", "Nodes that can take pods", tags, totals.nodes());
         totals.allocatable().only(shownResources).amounts().forEach((resource, capacity) -> {
             amount("fairlead_cluster_capacity", "What the nodes can allocate", tags, resource, capacity);
-            amount(
-                    "fairlead_cluster_free",
-                    "Capacity that no pod takes",
-                    tags,
-                    resource,
-                    totals.free().get(resource));
+            long free = totals.free().get(resource);
+            amount("fairlead_cluster_free", "Capacity that no pod takes", tags, resource, free);
         });
     }
 
@@ -184,6 +142,14 @@ final class Gauges {
         series.gauge(prefix + "pending_workloads", help, queue.and("status", "inadmissible"), load.pending() - untried);
         series.gauge(prefix + "reserving_active_workloads", "Workloads that hold quota", queue, load.reserving());
         series.gauge(prefix + "admitted_active_workloads", "Admitted, unfinished workloads", queue, load.admitted());
+    }
+
+    private void quotaInUse(String prefix, Tags queue, FlavorResource item, QueueLoad load) {
+        Tags tags = queue.and("flavor", item.flavor());
+        long reserved = load.reserved().get(item);
+        long used = load.used().get(item);
+        amount(prefix + "resource_reservation", "Quota that is reserved", tags, item.resource(), reserved);
+        amount(prefix + "resource_usage", "Quota that admitted workloads use", tags, item.resource(), used);
     }
 
     private void unadmitted(Tags queue, String reason, String cause, int count) {
@@ -200,7 +166,8 @@ final class Gauges {
     /** As in Kueue, the share of a queue that borrows with a weight of zero is not a number. */
     private void share(String name, Tags tags, long share) {
         if (snapshot.sharesFairly()) {
-            series.gauge(name, SHARE, tags, share == Long.MAX_VALUE ? Double.NaN : (double) share);
+            series.gauge(
+                    name, "The share under fair sharing", tags, share == Long.MAX_VALUE ? Double.NaN : (double) share);
         }
     }
 

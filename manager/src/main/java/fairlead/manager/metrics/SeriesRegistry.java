@@ -1,5 +1,6 @@
 package fairlead.manager.metrics;
 
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.DistributionSummary;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
@@ -62,12 +63,20 @@ final class SeriesRegistry {
     }
 
     void count(String name, String help, Tags tags) {
-        counter(name, help, tags).ifPresent(cell -> cell.value += 1);
+        Function<Cell, Meter> register = cell -> Counter.builder(name)
+                .description(help)
+                .tags(withRole(name, tags))
+                .register(registry);
+        cell(name, tags, 1, register).ifPresent(cell -> ((Counter) cell.meter).increment());
     }
 
     /** Sets a counter that is added up elsewhere. */
     void total(String name, String help, Tags tags, double value) {
-        counter(name, help, tags).ifPresent(cell -> cell.value = value);
+        Function<Cell, Meter> register = cell -> FunctionCounter.builder(name, cell, counted -> counted.value)
+                .description(help)
+                .tags(withRole(name, tags))
+                .register(registry);
+        cell(name, tags, 1, register).ifPresent(cell -> cell.value = value);
     }
 
     /** {@code buckets} are in seconds. */
@@ -97,14 +106,6 @@ final class SeriesRegistry {
             return goes;
         });
         round++;
-    }
-
-    private Optional<Cell> counter(String name, String help, Tags tags) {
-        Function<Cell, Meter> register = cell -> FunctionCounter.builder(name, cell, counted -> counted.value)
-                .description(help)
-                .tags(withRole(name, tags))
-                .register(registry);
-        return cell(name, tags, 1, register);
     }
 
     private Optional<Cell> cell(String name, Tags tags, int width, Function<Cell, Meter> register) {

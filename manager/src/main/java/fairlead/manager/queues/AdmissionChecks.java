@@ -10,7 +10,6 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kueue.admissioncheck.AdmissionCheckSpec;
 import fairlead.api.kueue.admissioncheck.MultiKueueConfigSpec;
 import fairlead.api.kueue.queue.ClusterQueueSpec;
-import fairlead.api.kueue.queue.ResourceGroup;
 import fairlead.api.nodes.Requirement;
 import fairlead.api.worker.PlacementRules;
 import fairlead.manager.scheduler.queue.ClusterQueueInfo;
@@ -84,7 +83,8 @@ public final class AdmissionChecks {
                 && Conditions.of(check.path("status")).isTrue("Active");
     }
 
-    static Resolved<ClusterQueueInfo.Checks> resolve(String queue, ClusterQueueSpec spec, ObjectCache objects) {
+    static Resolved<ClusterQueueInfo.Checks> resolve(
+            String queue, ClusterQueueSpec spec, Set<String> flavors, ObjectCache objects) {
         List<ClusterQueueSpec.AdmissionCheckRule> rules = spec.admissionChecksStrategy() == null
                 ? List.of()
                 : spec.admissionChecksStrategy().admissionChecks();
@@ -101,7 +101,7 @@ public final class AdmissionChecks {
                 return Resolved.broken("AdmissionCheckNotFound", subject + ", which does not exist. Create it.");
             }
             if (isMultiKueue(check)) {
-                if (!rule.onFlavors().isEmpty() && !rule.onFlavors().containsAll(flavorNames(spec))) {
+                if (!rule.onFlavors().isEmpty() && !rule.onFlavors().containsAll(flavors)) {
                     return Resolved.broken(
                             "MultiKueueAdmissionCheckAppliedPerFlavor",
                             subject + " for some flavors only. Remove its onFlavors.");
@@ -151,12 +151,5 @@ public final class AdmissionChecks {
 
     private static String controller(JsonNode check) {
         return Json.text(check.at("/spec/controllerName"));
-    }
-
-    private static List<String> flavorNames(ClusterQueueSpec spec) {
-        return spec.resourceGroups().stream()
-                .flatMap(group -> group.flavors().stream())
-                .map(ResourceGroup.FlavorQuotas::name)
-                .toList();
     }
 }

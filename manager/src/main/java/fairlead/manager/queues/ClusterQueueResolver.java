@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -72,22 +73,30 @@ final class ClusterQueueResolver {
         if (QueueCatalog.isStopped(object)) {
             return stopped(name);
         }
+        Set<String> flavors = QueueCatalog.resourcesByFlavor(object).keySet();
         return groups(name, spec, objects)
-                .flatMap(groups -> AdmissionChecks.resolve(name, spec, objects)
-                        .flatMap(checks -> checks.dispatcher().isEmpty()
-                                        && queue.annotations().containsKey(Names.REQUIRED_CLUSTERS_ANNOTATION)
-                                ? invalid(
-                                        name,
-                                        "it has %s, but runs its jobs on the hub. Give it a MultiKueue admission check, or remove the annotation."
-                                                .formatted(Names.REQUIRED_CLUSTERS_ANNOTATION))
-                                : new Resolved.Found<>(new ClusterQueueInfo(
-                                        name,
-                                        spec.queueingStrategy() == ClusterQueueSpec.QueueingStrategy.STRICT_FIFO,
-                                        groups,
-                                        checks,
-                                        fungibility(spec.flavorFungibility()),
-                                        preemption(spec.preemption()),
-                                        PlacementRules.DEFAULT.overriddenBy(queue.annotations())))));
+                .flatMap(groups -> AdmissionChecks.resolve(name, spec, flavors, objects)
+                        .flatMap(checks -> info(queue, spec, groups, checks)));
+    }
+
+    private static Resolved<ClusterQueueInfo> info(
+            Meta queue,
+            ClusterQueueSpec spec,
+            List<ClusterQueueInfo.ResourceGroup> groups,
+            ClusterQueueInfo.Checks checks) {
+        if (checks.dispatcher().isEmpty() && queue.annotations().containsKey(Names.REQUIRED_CLUSTERS_ANNOTATION)) {
+            String text =
+                    "it has %s, but runs its jobs on the hub. Give it a MultiKueue admission check, or remove the annotation.";
+            return invalid(queue.name(), text.formatted(Names.REQUIRED_CLUSTERS_ANNOTATION));
+        }
+        return new Resolved.Found<>(new ClusterQueueInfo(
+                queue.name(),
+                spec.queueingStrategy() == ClusterQueueSpec.QueueingStrategy.STRICT_FIFO,
+                groups,
+                checks,
+                fungibility(spec.flavorFungibility()),
+                preemption(spec.preemption()),
+                PlacementRules.DEFAULT.overriddenBy(queue.annotations())));
     }
 
     static Flavor flavor(ObjectNode flavor, ObjectCache objects) {

@@ -20,7 +20,6 @@ public final class HubTypes {
     public static final ResourceType POD_PRIORITY =
             new ResourceType("scheduling.k8s.io", "v1", "priorityclasses", "PriorityClass");
 
-    public static final ResourceType CONFIG_MAP = new ResourceType("", "v1", "configmaps", "ConfigMap");
     public static final ResourceType LIMIT_RANGE = new ResourceType("", "v1", "limitranges", "LimitRange");
     public static final ResourceType RUNTIME_CLASS =
             new ResourceType("node.k8s.io", "v1", "runtimeclasses", "RuntimeClass");

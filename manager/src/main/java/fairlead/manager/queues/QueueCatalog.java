@@ -18,11 +18,13 @@ import fairlead.manager.scheduler.queue.Flavor;
 import fairlead.manager.scheduler.quota.QuotaTrees;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -113,15 +115,12 @@ public final class QueueCatalog {
     /** The ClusterQueue in which a LocalQueue's jobs can wait. A fault is worded for a Workload's QuotaReserved condition. */
     public Resolved<String> route(ObjectKey localQueue) {
         if (isTerminating(localQueue.namespace())) {
-            return Resolved.broken(
-                    "NamespaceTerminating",
-                    "Namespace %s is being deleted. Submit the job in another.".formatted(localQueue.namespace()));
+            String text = "Namespace %s is being deleted. Submit the job in another.";
+            return Resolved.broken("NamespaceTerminating", text.formatted(localQueue.namespace()));
         }
         if (objects.get(HubTypes.LOCAL_QUEUE, localQueue).isEmpty()) {
-            return Resolved.broken(
-                    MISCONFIGURED,
-                    "LocalQueue %s does not exist. Create it, or change the job's label %s."
-                            .formatted(localQueue, Names.QUEUE_LABEL));
+            String text = "LocalQueue %s does not exist. Create it, or change the job's label %s.";
+            return Resolved.broken(MISCONFIGURED, text.formatted(localQueue, Names.QUEUE_LABEL));
         }
         Optional<Problem> stop = whyStopped(localQueue);
         if (stop.isPresent()) {
@@ -130,14 +129,12 @@ public final class QueueCatalog {
         String name = clusterQueueOf(localQueue);
         Resolved<ClusterQueueInfo> queue = clusterQueue(name);
         boolean stopped = queue.fault().isPresent() && queue.equals(ClusterQueueResolver.stopped(name));
+        String text =
+                "ClusterQueue %s does not accept jobs from namespace %s. Change its namespaceSelector; {} accepts all.";
         return queue.withReason(stopped ? SUSPENDED : MISCONFIGURED)
                 .flatMap(active -> accepts(name, localQueue.namespace())
                         ? new Resolved.Found<>(name)
-                        : Resolved.broken(
-                                MISCONFIGURED,
-                                ("ClusterQueue %s does not accept jobs from namespace %s."
-                                                + " Change its namespaceSelector; {} accepts all.")
-                                        .formatted(name, localQueue.namespace())));
+                        : Resolved.broken(MISCONFIGURED, text.formatted(name, localQueue.namespace())));
     }
 
     public boolean isTerminating(String namespace) {
@@ -173,10 +170,8 @@ public final class QueueCatalog {
     /** As in Kueue: the WorkloadPriorityClass, else the pods' PriorityClass, else the cluster's default PriorityClass. */
     public Resolved<Priority> priority(String workloadClass, String podClass) {
         if (!workloadClass.isEmpty()) {
-            return priority(
-                    HubTypes.WORKLOAD_PRIORITY,
-                    new PriorityClassRef(
-                            PriorityClassGroup.KUEUE, PriorityClassKind.WORKLOAD_PRIORITY_CLASS, workloadClass));
+            return priorityOf(new PriorityClassRef(
+                    PriorityClassGroup.KUEUE, PriorityClassKind.WORKLOAD_PRIORITY_CLASS, workloadClass));
         }
         // The system classes exist on every cluster, so their presence does not mean that jobs may use them.
         return Optional.of(podClass)
@@ -187,17 +182,20 @@ public final class QueueCatalog {
                         .min(Comparator.comparingInt(
                                 candidate -> candidate.path("value").asInt(0)))
                         .map(candidate -> ObjectKey.of(candidate).name()))
-                .map(name -> priority(
-                        HubTypes.POD_PRIORITY,
+                .map(name -> priorityOf(
                         new PriorityClassRef(PriorityClassGroup.SCHEDULING, PriorityClassKind.PRIORITY_CLASS, name)))
                 .orElseGet(() -> new Resolved.Found<>(Priority.DEFAULT));
     }
 
     /** The value that a Workload's class has now. */
     public Resolved<Priority> priorityOf(PriorityClassRef source) {
-        return priority(
-                source.kind() == PriorityClassKind.PRIORITY_CLASS ? HubTypes.POD_PRIORITY : HubTypes.WORKLOAD_PRIORITY,
-                source);
+        ResourceType type =
+                source.kind() == PriorityClassKind.PRIORITY_CLASS ? HubTypes.POD_PRIORITY : HubTypes.WORKLOAD_PRIORITY;
+        ObjectNode found = objects.get(type, source.name()).orElse(null);
+        String text = "%s %s does not exist on the hub. Create it, or name another.";
+        return found == null
+                ? Resolved.broken(MISCONFIGURED, text.formatted(type.kind(), source.name()))
+                : new Resolved.Found<>(new Priority(found.path("value").asInt(0), source));
     }
 
     public PodDefaults podDefaults(String namespace, List<PodSetTemplate> templates) {
@@ -209,11 +207,21 @@ public final class QueueCatalog {
         try {
             return LimitRanges.breach(namespace, templates, objects).map(breach -> new Problem(MISCONFIGURED, breach));
         } catch (InvalidInputException unreadable) {
-            return Optional.of(new Problem(
-                    MISCONFIGURED,
-                    "In a LimitRange of namespace %s or in the job's RuntimeClass, %s"
-                            .formatted(namespace, unreadable.getMessage())));
+            String text = "In a LimitRange of namespace %s or in the job's RuntimeClass, %s";
+            return Optional.of(new Problem(MISCONFIGURED, text.formatted(namespace, unreadable.getMessage())));
         }
+    }
+
+    /** The flavors that a ClusterQueue lists, in its order, each with its resources. The queue may be invalid. */
+    public static Map<String, Set<String>> resourcesByFlavor(JsonNode clusterQueue) {
+        Map<String, Set<String>> listed = new LinkedHashMap<>();
+        for (JsonNode group : clusterQueue.at("/spec/resourceGroups")) {
+            for (JsonNode flavor : group.path("flavors")) {
+                Set<String> names = listed.computeIfAbsent(Json.text(flavor.path("name")), first -> new TreeSet<>());
+                flavor.path("resources").forEach(quota -> names.add(Json.text(quota.path("name"))));
+            }
+        }
+        return listed;
     }
 
     static boolean isStopped(JsonNode queue) {
@@ -236,16 +244,6 @@ public final class QueueCatalog {
         return checks.size() < names.size()
                 ? Optional.empty()
                 : Optional.of(checks.stream().noneMatch(AdmissionChecks::isMultiKueue));
-    }
-
-    private Resolved<Priority> priority(ResourceType type, PriorityClassRef source) {
-        return objects.get(type, source.name())
-                .<Resolved<Priority>>map(found ->
-                        new Resolved.Found<>(new Priority(found.path("value").asInt(0), source)))
-                .orElseGet(() -> Resolved.broken(
-                        MISCONFIGURED,
-                        "%s %s does not exist on the hub. Create it, or name another."
-                                .formatted(type.kind(), source.name())));
     }
 
     /** As in Kueue, a queue without a selector accepts nothing. A Namespace not seen yet passes only an empty selector. */

@@ -164,7 +164,7 @@ class AggregatedApiServerTest extends TwoManagers {
 
     @Test
     void aStandbyAnswersDiscoveryItselfWithNothingToListOrDelete() {
-        signpost = standby.address();
+        leaderAddress = standby.address();
 
         Answer answer = get(hub, standby, "/apis/visibility.kueue.x-k8s.io/v1beta1", AS_ADA);
 
@@ -179,7 +179,7 @@ class AggregatedApiServerTest extends TwoManagers {
 
     private void configure(Reply stored) {
         configMap = stored;
-        leader.gate().refresh().await();
+        leader.auth().refresh().await();
     }
 
     private int codeFor(HttpClient client) {

@@ -125,10 +125,10 @@ class ApiServiceRegistrarTest {
     }
 
     private Future<Outcome> attempt(String certified) {
-        DelegatedAuth gate = new DelegatedAuth(request -> Future.succeededFuture(new Reply.Ok(configMap)));
-        gate.refresh().await();
+        DelegatedAuth auth = new DelegatedAuth(request -> Future.succeededFuture(new Reply.Ok(configMap)));
+        auth.refresh().await();
         return registrar.register(
-                gate, new SelfIssuedCertificates(ca, List.of(certified)).at(Instant.now()), LEADER, 7);
+                auth, new SelfIssuedCertificates(ca, List.of(certified)).at(Instant.now()), LEADER, 7);
     }
 
     private Reply serve(Request request) {

@@ -52,7 +52,7 @@ class LeaderProxyTest extends TwoManagers {
     }
 
     @Test
-    void aUserWhoSendsTheRelaysHeaderIsStillThemselves() {
+    void aUserWhoSendsTheProxysHeaderIsStillThemselves() {
         Map<String, String> headers = Map.of("X-Remote-User", "ada", LeaderProxy.USER_HEADER, ROOT);
 
         get(hub, standby, EXPLANATION, headers);
@@ -83,7 +83,7 @@ class LeaderProxyTest extends TwoManagers {
         ServingCertificate supplied = new ServingCertificate(own.identity(), own.end(), own.caPem(), own.caEnd(), true);
         Manager first = start(supplied, SERVICE, true);
         Manager second = start(supplied, SERVICE, false);
-        signpost = first.address();
+        leaderAddress = first.address();
         var namesake = client(Optional.of(ca.issue(List.of(SERVICE), Instant.now())));
 
         assertThat(get(hub, second, EXPLANATION, AS_ADA).code()).isEqualTo(200);
@@ -97,7 +97,7 @@ class LeaderProxyTest extends TwoManagers {
         for (Manager other : List.of(
                 start(CertificateAuthority.create(Instant.now()), SERVICE, true),
                 start(ca, "other.example.com", true))) {
-            signpost = other.address();
+            leaderAddress = other.address();
 
             Answer answer = get(hub, standby, EXPLANATION, AS_ADA);
 
@@ -108,7 +108,7 @@ class LeaderProxyTest extends TwoManagers {
 
     @Test
     void aCallIsRelayedOnlyOnce() {
-        signpost = standby.address();
+        leaderAddress = standby.address();
 
         assertThat(get(hub, standby, EXPLANATION, AS_ADA).message()).contains("No manager is leading");
     }
@@ -154,7 +154,7 @@ class LeaderProxyTest extends TwoManagers {
         assertThatThrownBy(() -> response.end().await()).hasMessageContaining("closed");
     }
 
-    /** Paused. */
+    /** The response is paused. */
     private HttpClientResponse follow() {
         return request(hub, standby, HttpMethod.GET, EXPLANATION, AS_ADA)
                 .compose(request -> request.send().map(HttpClientResponse::pause))

@@ -43,7 +43,7 @@ abstract class TwoManagers {
     static final Map<String, String> AS_ADA = Map.of("X-Remote-User", "ada");
     static final TlsIdentity PROXY = selfSigned(256);
 
-    record Manager(TlsListener listener, DelegatedAuth gate, ServingCertificate serving) {
+    record Manager(TlsListener listener, DelegatedAuth auth, ServingCertificate serving) {
         Address address() {
             return new Address("127.0.0.1", listener.server().actualPort());
         }
@@ -65,7 +65,7 @@ abstract class TwoManagers {
     volatile Reply verdict = verdict(true);
     volatile ApiCall.Handler handler =
             call -> call.reply(Map.of("body", call.body().toString()));
-    volatile Address signpost;
+    volatile Address leaderAddress;
     Manager leader;
     Manager standby;
     HttpClient hub;
@@ -74,7 +74,7 @@ abstract class TwoManagers {
     void startBoth() {
         leader = start(ca, SERVICE, true);
         standby = start(ca, SERVICE, false);
-        signpost = leader.address();
+        leaderAddress = leader.address();
         hub = client(Optional.of(PROXY));
     }
 
@@ -89,25 +89,25 @@ abstract class TwoManagers {
     }
 
     Manager start(ServingCertificate serving, String service, boolean leads) {
-        DelegatedAuth gate = new DelegatedAuth(this::serve);
-        gate.refresh().await();
+        DelegatedAuth auth = new DelegatedAuth(this::serve);
+        auth.refresh().await();
         ApiCall.Handler recording = call -> {
             calls.add(call);
             return handler.answer(call);
         };
         var server = new AggregatedApiServer(
                 vertx,
-                gate,
-                new LeaderProxy(vertx, service, () -> serving, () -> Future.succeededFuture(signpost)),
+                auth,
+                new LeaderProxy(vertx, service, () -> serving, () -> Future.succeededFuture(leaderAddress)),
                 route -> Optional.of(recording).filter(any -> leads));
         TlsListener listener = new WebhookServer(
                         vertx, () -> JobKinds.BUILT_IN, new JobContextLoader(null, queue -> Optional.empty()))
                 .start(new Address("127.0.0.1", 0), serving.identity().options(), Optional.of(server))
                 .await();
-        return new Manager(listener, gate, serving);
+        return new Manager(listener, auth, serving);
     }
 
-    /** Its common name is EC and the size. */
+    /** The certificate's common name is EC followed by the size, as in EC256. */
     static TlsIdentity selfSigned(int bits) {
         Credential credential = Credential.generate("EC", bits);
         return new TlsIdentity(credential.certificate(), credential.pkcs8Key());

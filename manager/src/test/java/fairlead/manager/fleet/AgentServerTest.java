@@ -189,27 +189,27 @@ class AgentServerTest {
 
     @Test
     void aClusterHasOnlySoManyConnections() throws InterruptedException {
-        List<Caller> callers = new ArrayList<>();
-        while (callers.size() < AgentConnections.MAX_PER_CLUSTER) {
-            callers.add(join("a", "token-a"));
+        List<Caller> connections = new ArrayList<>();
+        while (connections.size() < AgentConnections.MAX_PER_CLUSTER) {
+            connections.add(join("a", "token-a"));
         }
 
         assertRefused("a", "token-a", 429, "a has 4 connections open, which is the limit");
         assertIsHeard(join("b", "token-b"));
-        callers.get(0).socket().close();
+        connections.get(0).socket().close();
         assertThat(core.take()).isInstanceOf(Event.Closed.class);
         assertIsHeard(join("a", "token-a"));
     }
 
     @Test
     void theFleetHasOnlySoManyConnections() {
-        AgentConnections callers = new AgentConnections();
+        AgentConnections connections = new AgentConnections();
         for (int i = 0; i < AgentConnections.MAX_IN_ALL; i++) {
-            assertThat(callers.whyFull("worker" + i)).isEmpty();
-            callers.add("worker" + i, "token", () -> false);
+            assertThat(connections.whyFull("worker" + i)).isEmpty();
+            connections.add("worker" + i, "token", () -> false);
         }
 
-        assertThat(callers.whyFull("last").orElseThrow()).contains("2000 agents' connections");
+        assertThat(connections.whyFull("last").orElseThrow()).contains("2000 agents' connections");
     }
 
     @Test
@@ -229,13 +229,13 @@ class AgentServerTest {
 
     @Test
     void aConnectionThatShowsNoTokenIsClosed() {
-        UnauthenticatedConnections lobby = new UnauthenticatedConnections(vertx, Duration.ofMillis(100));
+        UnauthenticatedConnections unauthenticated = new UnauthenticatedConnections(vertx, Duration.ofMillis(100));
         HttpServer server = onLoop(() -> vertx.createHttpServer(new HttpServerOptions()
                         .setSsl(true)
                         .setKeyCertOptions(authority
                                 .issue(List.of("127.0.0.1"), Instant.now())
                                 .options()))
-                .connectionHandler(lobby::enter)
+                .connectionHandler(unauthenticated::enter)
                 .requestHandler(request -> {})
                 .listen(0, "127.0.0.1"));
         AtomicInteger closed = new AtomicInteger();

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 class MalformedKubeconfigTest {
     private static final String SECRET = "hunter2";
     private static final int ROUNDS = 3000;
-    private static final List<String> SPLINTERS = List.of(
+    private static final List<String> FRAGMENTS = List.of(
             SECRET,
             SECRET + ": ",
             "\n",
@@ -69,7 +69,7 @@ class MalformedKubeconfigTest {
         int refused = 0;
         for (int round = 0; round < ROUNDS; round++) {
             String text = whole.get(round % 2);
-            for (int blows = 1 + random.nextInt(3); blows > 0; blows--) {
+            for (int edits = 1 + random.nextInt(3); edits > 0; edits--) {
                 text = damaged(text);
             }
             try {
@@ -99,12 +99,12 @@ class MalformedKubeconfigTest {
         String line = lines.get(index);
         int from = random.nextBoolean() ? line.indexOf(": ") + 1 : random.nextInt(line.length() + 1);
         int to = Math.min(line.length(), from + random.nextInt(4));
-        String splinter = SPLINTERS.get(random.nextInt(SPLINTERS.size()));
+        String fragment = FRAGMENTS.get(random.nextInt(FRAGMENTS.size()));
         switch (random.nextInt(6)) {
             case 0 -> lines.remove(index);
             case 1 -> lines.add(random.nextInt(lines.size()), line);
-            case 2 -> lines.set(index, line.substring(0, from) + " " + splinter + line.substring(from));
-            default -> lines.set(index, line.substring(0, from) + splinter + line.substring(to));
+            case 2 -> lines.set(index, line.substring(0, from) + " " + fragment + line.substring(from));
+            default -> lines.set(index, line.substring(0, from) + fragment + line.substring(to));
         }
         return String.join("\n", lines);
     }

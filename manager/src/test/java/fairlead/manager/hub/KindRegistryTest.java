@@ -5,12 +5,14 @@ import static fairlead.manager.Manifests.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import fairlead.api.Problem;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.PodSetTemplate;
 import fairlead.api.kinds.ReferencedObjects;
 import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.ResourceType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -61,9 +63,9 @@ class KindRegistryTest {
         store(configMap);
 
         assertThat(kinds.current()).isSameAs(good);
-        assertThat(kinds.parsedKeys()).singleElement().satisfies(verdict -> {
-            assertThat(verdict.kind()).isEmpty();
-            assertThat(verdict.error()).isNotEmpty();
+        assertThat(kinds.parsedKeys()).singleElement().satisfies(key -> {
+            assertThat(key.kind().found()).isEmpty();
+            assertThat(error(key)).matches("Key kind.yaml cannot be used. .+");
         });
     }
 
@@ -71,14 +73,12 @@ class KindRegistryTest {
     void theYoungerOfTwoDescriptionsIsRefusedUntilTheOlderGoes() {
         store(patched(configMap, "metadata: {name: again, uid: second, creationTimestamp: '2030-01-02T12:00:00Z'}"));
         assertThat(kinds.parsedKeys())
-                .extracting(
-                        verdict -> verdict.configMap().name(),
-                        verdict -> verdict.error().contains("described already"))
+                .extracting(key -> key.configMap().name(), key -> error(key).contains("described already"))
                 .containsExactly(tuple("leaderworkerset", false), tuple("again", true));
 
         deleteTheFirst();
 
-        assertThat(kinds.parsedKeys()).extracting(KindRegistry.ParsedKey::error).containsExactly("");
+        assertThat(kinds.parsedKeys()).extracting(KindRegistryTest::error).containsExactly("");
         assertThat(kinds.current().names()).containsOnlyOnce(NAME);
     }
 
@@ -89,11 +89,15 @@ class KindRegistryTest {
         assertThat(kinds.current()).isEqualTo(JobKinds.BUILT_IN);
     }
 
+    private static String error(KindRegistry.ParsedKey key) {
+        return key.kind().fault().map(Problem::message).orElse("");
+    }
+
     private void store(ObjectNode object) {
-        kinds.apply(new Change.Stored(KindRegistry.CONFIG_MAP, object.deepCopy()));
+        kinds.apply(new Change.Stored(ResourceType.CONFIG_MAP, object.deepCopy()));
     }
 
     private void deleteTheFirst() {
-        kinds.apply(new Change.Deleted(KindRegistry.CONFIG_MAP, ObjectKey.of(configMap), "first"));
+        kinds.apply(new Change.Deleted(ResourceType.CONFIG_MAP, ObjectKey.of(configMap), "first"));
     }
 }

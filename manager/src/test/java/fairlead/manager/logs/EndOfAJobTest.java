@@ -20,7 +20,7 @@ class EndOfAJobTest extends LogsFixture {
     void aJobThatSucceedsUnreadCostsNothingAndIsNotHeld() {
         workloadIs(SUCCEEDED);
 
-        assertThat(clearance().isComplete()).isTrue();
+        assertThat(safeToRemove().isComplete()).isTrue();
         assertThat(link.streamCount()).isZero();
         assertThat(hubRequests).isEmpty();
     }
@@ -29,10 +29,10 @@ class EndOfAJobTest extends LogsFixture {
     void aReaderHoldsTheCopyOfAnEndedJobButNeverAnEviction() {
         kubelet = request -> request.response().setChunked(true).write("first\n");
         HttpClientResponse reader = get("follow=true");
-        assertThat(clearance().isComplete()).isTrue();
+        assertThat(safeToRemove().isComplete()).isTrue();
 
         workloadIs(SUCCEEDED);
-        Future<?> held = clearance();
+        Future<?> held = safeToRemove();
         assertThat(held.isComplete()).isFalse();
         run(() -> logRequests.get(0).response().end("last\n"));
 
@@ -44,7 +44,7 @@ class EndOfAJobTest extends LogsFixture {
     void theCopyOfAFailedJobIsHeldUntilItsLastBytesAreStored() {
         kubelet = request -> {};
         workloadIs(FAILED);
-        Future<?> held = clearance();
+        Future<?> held = safeToRemove();
         until(() -> !logRequests.isEmpty());
         assertThat(held.isComplete()).isFalse();
         assertThat(logRequests.get(0).getParam("tailLines")).isEqualTo("100");
@@ -67,7 +67,7 @@ class EndOfAJobTest extends LogsFixture {
                 request -> request.response().setStatusCode(403).end("{\"message\": \"cannot get resource pods/log\"}");
         workloadIs(FAILED);
 
-        until(clearance()::succeeded);
+        until(safeToRemove()::succeeded);
 
         assertThat(hubRequests).noneMatch(Request::writes);
         assertThat(text(get(""))).contains("Cluster w1", "may not get pods/log", "No last lines were kept");
@@ -78,7 +78,7 @@ class EndOfAJobTest extends LogsFixture {
         kubelet = request -> {};
         workloadIs(FAILED);
 
-        until(clearance()::isComplete);
+        until(safeToRemove()::isComplete);
 
         assertThat(hubRequests).isEmpty();
     }
@@ -97,7 +97,7 @@ class EndOfAJobTest extends LogsFixture {
                 .containsExactly("orphan", "older");
     }
 
-    private Future<?> clearance() {
+    private Future<?> safeToRemove() {
         return on(() -> Future.succeededFuture(logs.whenSafeToSend(REMOVE)));
     }
 

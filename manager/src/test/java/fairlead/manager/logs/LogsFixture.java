@@ -68,7 +68,7 @@ abstract class LogsFixture {
     private int version;
 
     @BeforeEach
-    void join() {
+    void connect() {
         Config config = Config.empty();
         config.setMasterUrl("http://" + HOST + ":"
                 + on(() -> vertx.createHttpServer()
@@ -102,7 +102,7 @@ abstract class LogsFixture {
     }
 
     @AfterEach
-    void part() {
+    void disconnect() {
         on(kube::close);
         vertx.close().await();
     }
@@ -158,7 +158,7 @@ abstract class LogsFixture {
         }
     }
 
-    /** It ignores selectors, so that only the agent's own check keeps other pods out. */
+    /** The stub ignores selectors, so that only the agent's own check keeps other pods out. */
     private void asWorker(HttpServerRequest request) {
         if (request.path().endsWith("/log")) {
             logRequests.add(request);

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 
 class StreamingTest extends LogsFixture {
     private static final long FLOOD = 1L << 30;
-    /** Most of it is for the kernel's buffers of two loopback connections. */
+    /** Most of this allowance is for the kernel's buffers of two loopback connections. */
     private static final long BUFFERED = 32 << 20;
 
     private final AtomicLong served = new AtomicLong();
@@ -136,7 +136,7 @@ class StreamingTest extends LogsFixture {
         }
     }
 
-    /** All share one event loop, so a count that holds over many of its turns is blocked and not just slow. */
+    /** Everything runs on one event loop, so a count that holds over many of its turns is blocked and not just slow. */
     private long awaitStandstill() {
         AtomicLong last = new AtomicLong();
         AtomicLong turns = new AtomicLong();

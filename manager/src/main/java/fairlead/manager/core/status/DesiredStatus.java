@@ -8,10 +8,8 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import java.time.Instant;
-import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -72,15 +70,10 @@ public final class DesiredStatus {
         return this;
     }
 
-    /** A warning about these items, unless there are none. */
-    DesiredStatus warning(String name, Collection<String> items, Function<Collection<String>, Problem> why) {
-        return warning(name, items.isEmpty() ? Optional.empty() : Optional.of(why.apply(items)));
-    }
-
     DesiredStatus ignoring(List<String> fields) {
-        String text = "Fairlead does not act on %s. Remove them, or expect no effect.";
+        String text = "Fairlead does not act on " + String.join(", ", fields) + ". Remove them, or expect no effect.";
         return warning(
-                "FieldsIgnored", fields, all -> new Problem("Unsupported", text.formatted(String.join(", ", all))));
+                "FieldsIgnored", fields.isEmpty() ? Optional.empty() : Optional.of(new Problem("Unsupported", text)));
     }
 
     /** Tries the cheap comparison first, since usually nothing has changed. */

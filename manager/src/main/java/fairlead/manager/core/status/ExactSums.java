@@ -13,11 +13,8 @@ final class ExactSums<K> {
     /** {@code times} is negative to take away. */
     void add(Map<K, Long> amounts, long times) {
         amounts.forEach((key, amount) -> {
-            if (sums.merge(key, BigInteger.valueOf(amount).multiply(BigInteger.valueOf(times)), BigInteger::add)
-                            .signum()
-                    == 0) {
-                sums.remove(key);
-            }
+            sums.merge(key, BigInteger.valueOf(amount).multiply(BigInteger.valueOf(times)), BigInteger::add);
+            sums.remove(key, BigInteger.ZERO);
         });
     }
 

@@ -42,8 +42,9 @@ public record FleetStatuses(
         WorkloadCache workloads,
         ClusterCircuitBreaker breaker,
         Instant now) {
-    private static final String NO_MEMBERS =
-            "Its MultiKueueConfig lists no cluster and selects none. Name one there, or label a WorkerCluster.";
+    private static final Problem NO_MEMBERS = new Problem(
+            "NoUsableClusters",
+            "Its MultiKueueConfig lists no cluster and selects none. Name one there, or label a WorkerCluster.");
     private static final List<String> ALWAYS_SHOWN = List.of(Resources.CPU, "memory");
 
     public List<DesiredStatus> all() {
@@ -83,14 +84,13 @@ public record FleetStatuses(
     private DesiredStatus workerCluster(ObjectNode object, Worker worker) {
         Set<String> lostAttempts = workers.orphans().lostAttempts(worker, catalog, now);
         String how = worker.hasAgent() ? "The agent has dialled in." : "Connected through the kubeconfig.";
-        Collection<String> brokenWatches =
-                worker.isReachable() ? worker.kinds.faults().values() : List.of();
+
         DesiredStatus status = new DesiredStatus(HubTypes.WORKER_CLUSTER, object, now)
                 .condition("Ready", fault(worker), new Problem("Connected", how))
                 .warning("UnknownCopies", orphans(worker))
                 .warning(Worker.ACCESS_DENIED, Optional.ofNullable(worker.denial))
-                .warning("KindsNotWatched", brokenWatches, FleetStatuses::notWatched)
-                .warning("ResultsUnguarded", worker.kinds.unguarded(), FleetStatuses::unguarded)
+                .warning("KindsNotWatched", notWatched(worker))
+                .warning("ResultsUnguarded", unguarded(worker))
                 .warning("JobsFailing", breaker.problemOn(worker.name))
                 .warning("PoolsUnavailable", worker.profile.poolFault().or(() -> slowPools(worker)));
         // A job that was moved while the worker was out of reach may still run there.
@@ -135,30 +135,24 @@ public record FleetStatuses(
     }
 
     private static void drained(DesiredStatus status, WorkerProfile profile, int jobs) {
-        Optional<Problem> why = profile.drainDeadline()
-                .map(deadline -> jobs == 0
-                        ? new Problem("Drained", "No job is left. Remove spec.drainDeadline to use the cluster again.")
-                        : new Problem(
-                                "Draining",
-                                "Jobs still there: %d. Those that have not ended by %s are moved."
-                                        .formatted(jobs, deadline)))
-                .or(profile::drainFault);
-        why.ifPresentOrElse(
-                problem -> status.condition(
-                        "Drained", jobs == 0 && profile.drainFault().isEmpty(), problem),
-                () -> status.warning("Drained", Optional.empty()));
+        if (profile.drainFault().isPresent()) {
+            status.condition("Drained", false, profile.drainFault().get());
+        } else if (profile.drainDeadline().isPresent() && jobs > 0) {
+            String text = "Jobs still there: %d. Those that have not ended by %s are moved.";
+            Instant deadline = profile.drainDeadline().get();
+            status.condition("Drained", false, new Problem("Draining", text.formatted(jobs, deadline)));
+        } else {
+            String text = "No job is left. Remove spec.drainDeadline to use the cluster again.";
+            status.warning("Drained", profile.drainDeadline().map(deadline -> new Problem("Drained", text)));
+        }
     }
 
     private static Optional<Problem> slowPools(Worker worker) {
         List<String> pools = worker.slowPools.entrySet().stream()
                 .map(pool -> pool.getKey() + " until " + Conditions.timestamp(pool.getValue()))
                 .toList();
-        return pools.isEmpty()
-                ? Optional.empty()
-                : Optional.of(new Problem(
-                        "ScaleUpTimedOut",
-                        "Nodes did not come in time, so these pools are avoided: " + Text.few(pools, ", ")
-                                + ". Check the cluster's autoscaler."));
+        String text = "Nodes did not come in time, so these pools are avoided: %s. Check the cluster's autoscaler.";
+        return naming(pools, ", ", "ScaleUpTimedOut", text);
     }
 
     private DesiredStatus check(ObjectNode object) {
@@ -168,19 +162,13 @@ public record FleetStatuses(
         List<String> away = names.stream()
                 .filter(name -> workers.find(name).filter(Worker::isReachable).isEmpty())
                 .toList();
-        String which =
-                "Not registered or out of reach: " + Text.few(away, ", ") + ". See kubectl get workerclusters -o wide.";
-        Optional<Problem> fault = clusters.fault()
-                .or(() -> away.size() == names.size()
-                        ? Optional.of(new Problem("NoUsableClusters", names.isEmpty() ? NO_MEMBERS : which))
-                        : Optional.empty());
+        String text = "Not registered or out of reach: %s. See kubectl get workerclusters -o wide.";
+        boolean anyInReach = away.size() < names.size();
+        Problem why = clusters.fault()
+                .or(() -> naming(away, ", ", anyInReach ? "SomeActiveClusters" : "NoUsableClusters", text))
+                .orElse(anyInReach ? new Problem("Active", "Every cluster is in reach.") : NO_MEMBERS);
         return new DesiredStatus(HubTypes.CHECK, object, now)
-                .condition(
-                        "Active",
-                        fault,
-                        away.isEmpty()
-                                ? new Problem("Active", "Every cluster is in reach.")
-                                : new Problem("SomeActiveClusters", which))
+                .condition("Active", anyInReach, why)
                 .ignoring(IgnoredFields.inReferenced(
                         HubTypes.CONFIG, Json.text(object.at("/spec/parameters/name")), objects));
     }
@@ -189,15 +177,22 @@ public record FleetStatuses(
         return worker.isReachable() ? Optional.empty() : Optional.of(worker.whyUnreachable());
     }
 
-    private static Problem unguarded(Collection<String> resources) {
+    private static Optional<Problem> unguarded(Worker worker) {
         String text = "The agent may not patch %s, so a job whose finished copy is deleted while Fairlead is down runs"
                 + " again. Add that verb to its role, as in deploy/agent-rbac.yaml.";
-        return new Problem("PermissionMissing", text.formatted(Text.few(resources, ", ")));
+        return naming(worker.kinds.unguarded(), ", ", "PermissionMissing", text);
     }
 
-    private static Problem notWatched(Collection<String> faults) {
+    private static Optional<Problem> notWatched(Worker worker) {
         String text = "Some kinds of job cannot go there: %s. Check the agent's role and the CRDs.";
-        return new Problem("WatchBroken", text.formatted(Text.few(faults, "; ")));
+        return naming(worker.kinds.faults().values(), "; ", "WatchBroken", text).filter(any -> worker.isReachable());
+    }
+
+    /** A problem whose text names the first few items, unless there are none. */
+    private static Optional<Problem> naming(Collection<String> items, String separator, String reason, String text) {
+        return items.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Problem(reason, text.formatted(Text.few(items, separator))));
     }
 
     /** The warning names no job, since whoever may see the fleet may not see every namespace. */

@@ -14,15 +14,19 @@ import fairlead.manager.core.workloads.WorkloadCache;
 import fairlead.manager.queues.AdmissionChecks;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.ObjectCache;
+import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.scheduler.quota.Admission;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -45,11 +49,11 @@ public final class InUseFinalizers {
     /** The finalizers to add and to remove now. */
     public List<Request> patches() {
         List<Request> patches = new ArrayList<>();
-        forEach(
-                object -> !hasFinalizer(object) && !isDeleting(object),
-                (type, meta) -> patches.add(Request.patch(type, meta, Finalizers.adding(meta, Names.FINALIZER))));
-        forEach(object -> hasFinalizer(object) && isDeleting(object), (type, meta) -> {
-            if (use(type, meta.name()).isEmpty()) {
+        forEachUnsettled((type, meta) -> {
+            if (!meta.deleting()) {
+                patches.add(Request.patch(type, meta, Finalizers.adding(meta, Names.FINALIZER)));
+            } else if (meta.finalizers().contains(Names.FINALIZER)
+                    && use(type, meta.name()).isEmpty()) {
                 patches.add(Request.patch(type, meta, Finalizers.removing(meta, Names.FINALIZER)));
             }
         });
@@ -60,8 +64,8 @@ public final class InUseFinalizers {
     public List<Request> takeEvents(Instant now) {
         List<Request> events = new ArrayList<>();
         Set<String> deleting = new HashSet<>();
-        forEach(InUseFinalizers::isDeleting, (type, meta) -> {
-            if (deleting.add(meta.uid()) && !explained.contains(meta.uid())) {
+        forEachUnsettled((type, meta) -> {
+            if (meta.deleting() && deleting.add(meta.uid()) && !explained.contains(meta.uid())) {
                 use(type, meta.name()).ifPresent(use -> {
                     explained.add(meta.uid());
                     String text = "The deletion of %s %s waits, because %s".formatted(type.kind(), meta.name(), use);
@@ -73,22 +77,18 @@ public final class InUseFinalizers {
         return events;
     }
 
-    private void forEach(Predicate<JsonNode> which, BiConsumer<ResourceType, Meta> action) {
+    /** Visits the objects that are being deleted or lack the finalizer. Usually there are none. */
+    private void forEachUnsettled(BiConsumer<ResourceType, Meta> action) {
         for (ResourceType type : HubTypes.KEPT_WHILE_IN_USE) {
-            objects.list(type).stream().filter(which).forEach(object -> action.accept(type, Meta.of(object)));
+            for (JsonNode object : objects.list(type)) {
+                Stream<String> finalizers =
+                        object.path("metadata").path("finalizers").valueStream().map(Json::text);
+                if (object.path("metadata").hasNonNull("deletionTimestamp")
+                        || finalizers.noneMatch(Names.FINALIZER::equals)) {
+                    action.accept(type, Meta.of(object));
+                }
+            }
         }
-    }
-
-    private static boolean isDeleting(JsonNode object) {
-        return object.path("metadata").hasNonNull("deletionTimestamp");
-    }
-
-    private static boolean hasFinalizer(JsonNode object) {
-        return object.path("metadata")
-                .path("finalizers")
-                .valueStream()
-                .map(Json::text)
-                .anyMatch(Names.FINALIZER::equals);
     }
 
     /** What uses the object, with the remedy, as a clause for the event. */
@@ -99,18 +99,13 @@ public final class InUseFinalizers {
         if (type.equals(HubTypes.FLAVOR)) {
             return namedBy(
                             HubTypes.CLUSTER_QUEUE,
-                            queue -> QueueStatuses.flavorsOf(queue)
-                                    .anyMatch(flavor ->
-                                            Json.text(flavor.path("name")).equals(name)))
+                            name,
+                            queue -> QueueCatalog.resourcesByFlavor(queue).keySet())
                     .or(() -> admittedWith(admission -> admission.flavorNames().contains(name)));
         }
         return type.equals(HubTypes.CHECK)
-                ? namedBy(
-                        HubTypes.CLUSTER_QUEUE,
-                        queue -> AdmissionChecks.namedBy(queue).contains(name))
-                : namedBy(
-                        HubTypes.FLAVOR,
-                        flavor -> Json.text(flavor.at("/spec/topologyName")).equals(name));
+                ? namedBy(HubTypes.CLUSTER_QUEUE, name, AdmissionChecks::namedBy)
+                : namedBy(HubTypes.FLAVOR, name, flavor -> Set.of(Json.text(flavor.at("/spec/topologyName"))));
     }
 
     private Optional<String> admittedWith(Predicate<Admission> uses) {
@@ -126,9 +121,10 @@ public final class InUseFinalizers {
                 .filter(why -> orphans.expectsOrphans());
     }
 
-    private Optional<String> namedBy(ResourceType type, Predicate<JsonNode> namesIt) {
+    private Optional<String> namedBy(
+            ResourceType type, String name, Function<JsonNode, Collection<String>> references) {
         return objects.list(type).stream()
-                .filter(namesIt)
+                .filter(user -> references.apply(user).contains(name))
                 .findFirst()
                 .map(user -> "%s %s names it. Change or delete that.".formatted(type.kind(), ObjectKey.of(user)));
     }

@@ -12,6 +12,7 @@ import fairlead.manager.scheduler.Scheduler;
 import fairlead.manager.scheduler.nodes.NodeTotals;
 import fairlead.manager.scheduler.quota.Destination;
 import fairlead.manager.scheduler.quota.QuotaTrees;
+import fairlead.manager.scheduler.quota.QuotaUsage;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +25,7 @@ import java.util.stream.Stream;
  */
 public record MetricsSnapshot(
         QuotaTrees trees,
+        QuotaUsage usage,
         boolean sharesFairly,
         List<Queue> clusterQueues,
         List<Queue> localQueues,
@@ -74,6 +76,7 @@ public record MetricsSnapshot(
                         worker.orphans.size()));
         return new MetricsSnapshot(
                 catalog.trees(),
+                counts.usageIn(catalog.trees()),
                 catalog.policy().rules().sharesFairly(),
                 objects.keys(HubTypes.CLUSTER_QUEUE).map(queue).toList(),
                 objects.keys(HubTypes.LOCAL_QUEUE).map(queue).toList(),

@@ -17,15 +17,11 @@ import fairlead.manager.scheduler.quota.Usage;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -45,9 +41,7 @@ public final class QueueStatuses {
 
     /** Builds the statuses that may differ from the stored ones, and remembers which of them did not. */
     public List<DesiredStatus> rebuild(QueueCatalog catalog, Instant now) {
-        QuotaUsage usage = QueueLoad.usage(
-                catalog.trees(),
-                name -> counts.loadOf(ObjectKey.cluster(name), now).reserved());
+        QuotaUsage usage = counts.usageIn(catalog.trees());
         Map<ObjectKey, Inputs> before = upToDate;
         upToDate = new HashMap<>();
         List<DesiredStatus> built = new ArrayList<>();
@@ -120,13 +114,10 @@ public final class QueueStatuses {
     }
 
     private ArrayNode byFlavor(Usage amounts, String clusterQueue, @Nullable QuotaUsage borrowing) {
-        Map<String, Set<String>> listed = new LinkedHashMap<>();
-        objects.get(HubTypes.CLUSTER_QUEUE, clusterQueue).stream()
-                .flatMap(QueueStatuses::flavorsOf)
-                .forEach(flavor -> flavor.path("resources")
-                        .forEach(quota -> listed.computeIfAbsent(
-                                        Json.text(flavor.path("name")), first -> new TreeSet<>())
-                                .add(Json.text(quota.path("name")))));
+        Map<String, Set<String>> listed = objects.get(HubTypes.CLUSTER_QUEUE, clusterQueue)
+                .map(QueueCatalog::resourcesByFlavor)
+                .orElse(Map.of());
+
         ArrayNode flavors = Json.MAPPER.createArrayNode();
         listed.forEach((flavor, names) -> {
             ArrayNode resources = flavors.addObject().put("name", flavor).putArray("resources");
@@ -141,13 +132,5 @@ public final class QueueStatuses {
             }
         });
         return flavors;
-    }
-
-    /** The flavors' entries in a ClusterQueue's spec, which is read as JSON since the queue may be invalid. */
-    static Stream<JsonNode> flavorsOf(JsonNode clusterQueue) {
-        return clusterQueue
-                .at("/spec/resourceGroups")
-                .valueStream()
-                .flatMap(group -> group.path("flavors").valueStream());
     }
 }

@@ -8,6 +8,8 @@ import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.scheduler.quota.Admission;
 import fairlead.manager.scheduler.quota.Destination;
 import fairlead.manager.scheduler.quota.FlavorResource;
+import fairlead.manager.scheduler.quota.QuotaTrees;
+import fairlead.manager.scheduler.quota.QuotaUsage;
 import fairlead.manager.scheduler.quota.Usage;
 import java.time.Duration;
 import java.time.Instant;
@@ -90,7 +92,7 @@ public final class WorkloadCounts {
     }
 
     QueueLoad loadOf(ObjectKey queue, Instant now) {
-        Totals totals = Objects.requireNonNullElseGet(byQueue.get(queue), Totals::new);
+        Totals totals = totalsOf(queue);
         Instant oldest = Objects.requireNonNullElse(totals.pendingSince.ceilingKey(Instant.MIN), now);
         return new QueueLoad(
                 Map.copyOf(totals.pendingByReason),
@@ -102,10 +104,21 @@ public final class WorkloadCounts {
                 new Usage(totals.used.toMap()));
     }
 
+    /** A new ledger of what each ClusterQueue has reserved, from which shares and borrowing follow. */
+    QuotaUsage usageIn(QuotaTrees trees) {
+        QuotaUsage usage = trees.open();
+        trees.queues()
+                .forEach(queue -> usage.add(
+                        queue.name(),
+                        new Usage(totalsOf(ObjectKey.cluster(queue.name()))
+                                .reserved
+                                .toMap())));
+        return usage;
+    }
+
     /** A number that differs whenever the queue's totals do. */
     long versionOf(ObjectKey queue) {
-        Totals totals = byQueue.get(queue);
-        return totals == null ? 0 : totals.version;
+        return totalsOf(queue).version;
     }
 
     /** How many unfinished workloads are assigned to each worker that has any. */
@@ -145,6 +158,10 @@ public final class WorkloadCounts {
                 }
             });
         }
+    }
+
+    private Totals totalsOf(ObjectKey queue) {
+        return Objects.requireNonNullElseGet(byQueue.get(queue), Totals::new);
     }
 
     private void inBothQueues(Counted counted, Consumer<Totals> change) {

@@ -7,7 +7,6 @@ import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
-import fairlead.manager.queues.HubTypes;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -33,7 +32,7 @@ public record HubIdentity(
         Optional<String> configured,
         Optional<Meta> stored,
         Map<String, String> data) {
-    public static final ResourceType TYPE = HubTypes.CONFIG_MAP;
+    public static final ResourceType TYPE = ResourceType.CONFIG_MAP;
     public static final String NAME = Names.IDENTITY_CONFIG_MAP;
 
     private static final String ORIGIN = "origin";

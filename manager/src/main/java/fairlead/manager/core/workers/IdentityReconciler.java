@@ -32,7 +32,7 @@ final class IdentityReconciler {
         this.workers = workers;
     }
 
-    HubIdentity identity() {
+    HubIdentity current() {
         return identity;
     }
 

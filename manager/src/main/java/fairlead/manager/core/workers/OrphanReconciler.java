@@ -69,7 +69,7 @@ public final class OrphanReconciler {
     public EarlierRuns earlierRunsOf(@Nullable HubJob job) {
         List<OrphanedCopy> copies =
                 job == null ? List.of() : orphans.of(job.meta().key());
-        return new EarlierRuns(identity.identity().hub(), copies, awaited, identity::isAccountedFor);
+        return new EarlierRuns(identity.current().hub(), copies, awaited, identity::isAccountedFor);
     }
 
     /** Checks the copies that a change may have orphaned or adopted, charges the orphans and revisits their jobs. */

@@ -99,9 +99,9 @@ public final class WorkerRegistry {
 
     /** An agent sees only the copies of the origin that it was welcomed with, so a new origin ends every session. */
     public void identityChanged(Change change) {
-        String before = identity.identity().origin();
+        String before = identity.current().origin();
         identity.observe(change);
-        if (!before.equals(identity.identity().origin())) {
+        if (!before.equals(identity.current().origin())) {
             Problem why = new Problem("OriginChanged", "The hub's origin has changed, so the agent connects again.");
             for (Worker worker : byName.values()) {
                 dismiss(worker, why);
@@ -210,7 +210,7 @@ public final class WorkerRegistry {
         worker.session = session;
         worker.clusterId = Optional.of(hello.clusterId());
         bySession.put(session.id(), worker);
-        send(session, new Message.Welcome(identity.identity().origin(), epoch));
+        send(session, new Message.Welcome(identity.current().origin(), epoch));
         if (!customKinds.custom().isEmpty()) {
             send(session, customKinds);
         }
@@ -293,7 +293,7 @@ public final class WorkerRegistry {
             String text = "The agent speaks protocol %d and the manager %d. Upgrade the older one.";
             return refuse("Incompatible", text.formatted(hello.version(), Message.VERSION));
         }
-        HubIdentity hub = identity.identity();
+        HubIdentity hub = identity.current();
         Optional<String> otherOrigin = worker.origin().filter(origin -> !origin.equals(hub.origin()));
         // A worker without a clusterId has lost its status in a restore, so the hub cannot know which jobs are there.
         if (otherOrigin.isPresent() && (worker.clusterId.isEmpty() || workloads.anyAssignedTo(worker.name))) {

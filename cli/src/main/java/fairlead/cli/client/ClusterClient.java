@@ -47,7 +47,7 @@ public final class ClusterClient implements AutoCloseable {
 
     ClusterClient(Target target, Config config, Duration timeout, Duration watchLength, Duration watchSilence) {
         this.config = config;
-        errors = new RequestErrors("the %s at %s".formatted(target, address()), target.chooser());
+        errors = new RequestErrors("the %s at %s".formatted(target, address()), target.chooser);
         // Unlike Vert.x's own resolver, the JDK's resolver finds the names that a VPN adds.
         System.setProperty("vertx.disableDnsResolver", "true");
         var files = new FileSystemOptions().setClassPathResolvingEnabled(false).setFileCachingEnabled(false);

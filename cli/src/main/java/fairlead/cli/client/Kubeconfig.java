@@ -57,7 +57,7 @@ public final class Kubeconfig {
         List<Path> files = candidates.stream().filter(Files::exists).toList();
         if (files.isEmpty()) {
             throw new CommandException("no kubeconfig found at %s. Name the %s's with %s or KUBECONFIG."
-                    .formatted(join(candidates), target, target.fileFlag()));
+                    .formatted(join(candidates), target, target.fileFlag));
         }
         return new Kubeconfig(target, files, environment);
     }
@@ -158,15 +158,10 @@ public final class Kubeconfig {
         }
         if (!user.text("as").isEmpty()) {
             config.setImpersonateUsername(user.text("as"));
-            config.setImpersonateGroups(user.fields()
-                    .path("as-groups")
-                    .valueStream()
-                    .map(Json::text)
-                    .toArray(String[]::new));
+            config.setImpersonateGroups(
+                    Json.texts(user.fields().path("as-groups")).toArray(String[]::new));
             Map<String, List<String>> extras = new HashMap<>();
-            user.fields()
-                    .path("as-user-extra")
-                    .forEachEntry((key, values) -> extras.put(key, Json.readList(values, String.class)));
+            user.fields().path("as-user-extra").forEachEntry((key, values) -> extras.put(key, Json.texts(values)));
             config.setImpersonateExtras(extras);
         }
     }
@@ -183,10 +178,10 @@ public final class Kubeconfig {
         String names =
                 entries("context").map(entry -> entry.text("name")).distinct().collect(joining(", "));
         return names.isEmpty()
-                ? "Name the %s's kubeconfig with %s.".formatted(target, target.fileFlag())
+                ? "Name the %s's kubeconfig with %s.".formatted(target, target.fileFlag)
                 : target == Target.HUB
                         ? "Give --context one of: %s.".formatted(names)
-                        : "Name one of %s, or give %s.".formatted(names, target.fileFlag());
+                        : "Name one of %s, or give %s.".formatted(names, target.fileFlag);
     }
 
     /** The first file to define a name wins. */

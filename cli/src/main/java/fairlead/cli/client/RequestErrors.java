@@ -1,6 +1,7 @@
 package fairlead.cli.client;
 
 import fairlead.api.Text;
+import fairlead.api.inspect.ApiGroup;
 import fairlead.api.kube.ResourceType;
 import fairlead.runtime.kube.ApiException;
 import fairlead.runtime.kube.ApiPath;
@@ -15,7 +16,7 @@ import javax.net.ssl.SSLException;
  * @param contextFlag what chose this cluster
  */
 record RequestErrors(String subject, String contextFlag) {
-    private static final Set<String> AGGREGATED = Set.of(Types.INSPECT_GROUP, Types.VISIBILITY_GROUP);
+    private static final Set<String> AGGREGATED = Set.of(ApiGroup.INSPECT.id(), ApiGroup.VISIBILITY.id());
 
     CommandException explain(ApiPath path, Throwable failure) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {

@@ -7,20 +7,15 @@ public enum Target {
     HUB("--kubeconfig", "--context"),
     WORKER("--worker-kubeconfig", "the worker's context");
 
-    private final String fileFlag;
-    private final String chooser;
+    /** The flag that names the cluster's kubeconfig. */
+    final String fileFlag;
+
+    /** What selects the cluster within its kubeconfig. */
+    final String chooser;
 
     Target(String fileFlag, String chooser) {
         this.fileFlag = fileFlag;
         this.chooser = chooser;
-    }
-
-    String fileFlag() {
-        return fileFlag;
-    }
-
-    String chooser() {
-        return chooser;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package fairlead.cli.client;
 
+import fairlead.api.inspect.Route;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.kueue.Kueue;
 import java.util.List;
@@ -31,25 +32,21 @@ public final class Types {
             kueue("workloadpriorityclasses", "WorkloadPriorityClass"),
             WORKER_CLUSTER);
 
-    public static final ResourceType CONFIG_MAP = new ResourceType("", "v1", "configmaps", "ConfigMap");
     public static final ResourceType DEPLOYMENT = new ResourceType("apps", "v1", "deployments", "Deployment");
     public static final ResourceType MUTATING_WEBHOOKS = new ResourceType(
             "admissionregistration.k8s.io", "v1", "mutatingwebhookconfigurations", "MutatingWebhookConfiguration");
 
-    /** The groups that the manager itself serves, through the hub's API server. */
-    public static final String INSPECT_GROUP = "inspect.fairlead.dev";
+    /** The manager serves this resource through the hub's API server. Its subresources are explanation and log. */
+    public static final ResourceType INSPECTED_WORKLOAD = of(Route.LOG);
 
-    public static final String VISIBILITY_GROUP = "visibility." + Kueue.GROUP;
-
-    /** Has the subresources {@code explanation} and {@code log}. */
-    public static final ResourceType INSPECTED_WORKLOAD =
-            new ResourceType(INSPECT_GROUP, "v1alpha1", "workloads", "Workload");
-
-    /** Has the subresource {@code pendingworkloads}. */
-    public static final ResourceType VISIBLE_LOCAL_QUEUE =
-            new ResourceType(VISIBILITY_GROUP, Kueue.V1BETA2, "localqueues", "LocalQueue");
+    /** The manager serves this resource too. Its subresource is pendingworkloads. */
+    public static final ResourceType VISIBLE_LOCAL_QUEUE = of(Route.LOCAL_QUEUE_PENDING);
 
     private Types() {}
+
+    public static ResourceType of(Route route) {
+        return new ResourceType(route.group().id(), route.group().versions().get(0), route.resource(), route.kind());
+    }
 
     private static ResourceType kueue(String plural, String kind) {
         return new ResourceType(Kueue.GROUP, Kueue.V1BETA2, plural, kind);

@@ -1,5 +1,6 @@
 package fairlead.cli.command;
 
+import fairlead.api.kube.Syntax;
 import fairlead.cli.client.ClusterClient;
 import fairlead.cli.client.CommandException;
 import fairlead.cli.client.ExitCode;
@@ -17,7 +18,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -31,8 +31,6 @@ import picocli.CommandLine.ScopeType;
         mixinStandardHelpOptions = true,
         exitCodeListHeading = "%nExit codes:%n")
 public final class Invocation implements AutoCloseable {
-    private static final Pattern NAMESPACE = Pattern.compile("[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?");
-
     @Option(
             names = "--kubeconfig",
             paramLabel = "FILE",
@@ -119,7 +117,7 @@ public final class Invocation implements AutoCloseable {
     public String namespace() {
         String chosen = namespace.isEmpty() ? config().getNamespace() : namespace;
         chosen = Objects.requireNonNullElse(chosen, "default");
-        if (!NAMESPACE.matcher(chosen).matches()) {
+        if (!Syntax.DNS_LABEL.matches(chosen)) {
             throw new CommandException(
                     "\"%s\" cannot be a namespace. Give -n lower-case letters, digits and '-'.".formatted(chosen));
         }

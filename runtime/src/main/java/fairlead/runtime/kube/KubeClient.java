@@ -34,7 +34,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -49,6 +48,8 @@ public final class KubeClient {
     public static final String MERGE_PATCH = "application/merge-patch+json";
 
     /**
+     * What differs between the long-running programs and the CLI.
+     *
      * @param responseTimeout for the start of a response, and for a gap within a page of a list; zero is no limit
      * @param watchLength the server is asked to end each watch after between half of this time and all of it
      * @param watchSilence a watch that brings nothing for this long is closed
@@ -247,7 +248,7 @@ public final class KubeClient {
                 ? Runnable::run
                 : task -> context.executeBlocking(Executors.callable(task), false);
         return Future.fromCompletionStage(
-                CompletableFuture.supplyAsync(request, executor).thenCompose(Function.identity()), context);
+                CompletableFuture.completedFuture(request).thenComposeAsync(Supplier::get, executor), context);
     }
 
     private static @Nullable PemTrustOptions kubeconfigAuthority(Config config) {

@@ -35,7 +35,6 @@ public final class OptionalWatches {
     private static final class Slot {
         final Watch.Scope scope;
         State discovered = new State.Pending();
-        long lastOpen = System.nanoTime();
 
         @Nullable
         Watch watch;
@@ -86,16 +85,13 @@ public final class OptionalWatches {
         return slots.keySet().stream().noneMatch(type -> state(type) instanceof State.Pending);
     }
 
-    /** A watch's downtime counts from the last call that found it open, so call this often. */
     public State state(ResourceType type) {
         Slot slot = slots.get(type);
         if (slot == null || slot.watch == null) {
             return slot == null ? new State.Pending() : slot.discovered;
         }
         Optional<String> trouble = slot.watch.trouble();
-        if (trouble.isEmpty()) {
-            slot.lastOpen = System.nanoTime();
-        } else if (!slot.listed || System.nanoTime() - slot.lastOpen > RuntimeLimits.WATCH_GAP.toNanos()) {
+        if (trouble.isPresent() && (!slot.listed || slot.watch.downtime().compareTo(RuntimeLimits.WATCH_GAP) > 0)) {
             return new State.Faulty(trouble.get());
         }
         return slot.listed ? new State.Live() : new State.Pending();

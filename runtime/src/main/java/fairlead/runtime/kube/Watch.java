@@ -79,6 +79,7 @@ public final class Watch {
     private String resourceVersion = "";
 
     private int failures;
+    private long closedAt;
     private volatile String lastError = "";
     private volatile boolean open;
     private volatile boolean wasOpen;
@@ -118,6 +119,11 @@ public final class Watch {
                         .formatted(type.qualifiedPlural(), lastError.isEmpty() ? "" : ": " + lastError));
     }
 
+    /** How long ago the watch last closed. Until it first opens, how long ago the first list ended. */
+    Duration downtime() {
+        return Duration.ofNanos(System.nanoTime() - closedAt);
+    }
+
     boolean isEmpty() {
         return known.isEmpty();
     }
@@ -150,6 +156,7 @@ public final class Watch {
         } else if (!stopped) {
             known.endList();
             resourceVersion = version;
+            closedAt = listed.future().isComplete() ? closedAt : System.nanoTime();
             // The promise completes after the tasks that the listener has queued on this context.
             context.runOnContext(unused -> listed.tryComplete());
             watch();
@@ -162,6 +169,7 @@ public final class Watch {
             if (open && System.nanoTime() - began > RuntimeLimits.STABLE_WATCH.toNanos()) {
                 failures = 0;
             }
+            closedAt = open ? System.nanoTime() : closedAt;
             open = false;
             if (end.succeeded()) {
                 observer.upToDate();

@@ -10,6 +10,8 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
+import io.fabric8.kubernetes.client.Config;
+import io.vertx.core.Context;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -142,6 +144,19 @@ class KubeClientTest extends Loopback {
                 .isInstanceOfSatisfying(
                         ApiException.class, e -> assertThat(e.code()).isEqualTo(404))
                 .hasMessage("m");
+    }
+
+    @Test
+    void aTokenProviderIsNeverAskedOnAnEventLoop() {
+        Config config = Config.empty();
+        config.setMasterUrl(stub(request -> request.answer(200, "{}")).server());
+        config.setOauthTokenProvider(() -> Context.isOnEventLoopThread() ? "blocked" : "free");
+        KubeClient kube = result(KubeClient.connect(vertx, config));
+        afterwards(kube::close);
+
+        result(vertx.timer(1).compose(onEventLoop -> kube.send(CREATE)));
+
+        assertThat(seen.get(0).request().getHeader("Authorization")).isEqualTo("Bearer free");
     }
 
     @Test

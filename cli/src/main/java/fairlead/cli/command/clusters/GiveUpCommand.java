@@ -3,9 +3,10 @@ package fairlead.cli.command.clusters;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.ResourceType;
 import fairlead.cli.client.CommandException;
 import fairlead.cli.client.ExitCode;
-import fairlead.cli.client.Installation;
+import fairlead.cli.client.HubInfo;
 import fairlead.cli.client.JobSummary;
 import fairlead.cli.client.Types;
 import fairlead.cli.client.WorkerClusters;
@@ -63,10 +64,10 @@ public final class GiveUpCommand extends Subcommand implements Runnable {
 
     /** A restored hub waits for every worker that it had, even a worker whose WorkerCluster was not restored. */
     private boolean isAwaited(WorkerClusters workers) {
-        return Installation.on(workers.hub())
+        return HubInfo.on(workers.hub())
                 .flatMap(manager -> workers.hub()
-                        .find(ApiPath.of(Types.CONFIG_MAP)
-                                .in(manager.manager().namespace())
+                        .find(ApiPath.of(ResourceType.CONFIG_MAP)
+                                .in(manager.namespace())
                                 .named(Names.IDENTITY_CONFIG_MAP)))
                 .filter(identity -> List.of(
                                 Json.text(identity.at("/data/awaitedWorkers")).split(",", -1))

@@ -10,7 +10,7 @@ import fairlead.api.kube.ResourceType;
 import fairlead.api.kueue.Kueue;
 import fairlead.cli.client.ClusterClient;
 import fairlead.cli.client.CommandException;
-import fairlead.cli.client.Installation;
+import fairlead.cli.client.HubInfo;
 import fairlead.cli.client.Poll;
 import fairlead.cli.client.Types;
 import fairlead.cli.limits.CliLimits;
@@ -32,9 +32,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Checks of the manager, and of what it needs on the hub. */
 record HubChecks(ClusterClient hub, String namespace, Clock clock) {
-    private static final ResourceType JOB = new ResourceType("batch", "v1", "jobs", "Job");
-    private static final ResourceType API_SERVICE =
-            new ResourceType("apiregistration.k8s.io", "v1", "apiservices", "APIService");
     private static final String SEE_MANAGER = "Check that the manager runs, and read its log.";
 
     List<Finding> crds() {
@@ -67,9 +64,8 @@ record HubChecks(ClusterClient hub, String namespace, Clock clock) {
     }
 
     List<Finding> leader() {
-        String home =
-                Installation.on(hub).map(found -> found.manager().namespace()).orElse(Names.SYSTEM_NAMESPACE);
-        ApiPath path = ApiPath.of(ResourceType.LEASE).in(home).named(Installation.MANAGER);
+        String home = HubInfo.on(hub).map(HubInfo::namespace).orElse(Names.SYSTEM_NAMESPACE);
+        ApiPath path = ApiPath.of(ResourceType.LEASE).in(home).named(Names.MANAGER);
         JsonNode lease = hub.find(path).orElseGet(Json::object).path("spec");
         String holder = Json.text(lease.path("holderIdentity"));
         if (holder.isEmpty()) {
@@ -94,7 +90,7 @@ record HubChecks(ClusterClient hub, String namespace, Clock clock) {
     /** Only the API server can tell whether it reaches the webhooks, so it is given a Job as a dry run. */
     List<Finding> webhooks() {
         try {
-            JsonNode job = hub.post(ApiPath.of(JOB).in(namespace).with("dryRun", "All"), probe());
+            JsonNode job = hub.post(ApiPath.of(ResourceType.JOB).in(namespace).with("dryRun", "All"), probe());
             return List.of(
                     job.at("/spec/suspend").asBoolean(false)
                             ? Finding.ok("They answer: a dry run of a Job in namespace %s was held for its queue."
@@ -117,7 +113,7 @@ record HubChecks(ClusterClient hub, String namespace, Clock clock) {
     }
 
     private ObjectNode probe() {
-        ObjectNode job = JOB.newObject(new ObjectKey(namespace, "fairlead-doctor"));
+        ObjectNode job = ResourceType.JOB.newObject(new ObjectKey(namespace, "fairlead-doctor"));
         job.withObject("/metadata/labels").put(Names.QUEUE_LABEL, "fairlead-doctor");
         job.withObject("/spec/template/spec")
                 .put("restartPolicy", "Never")
@@ -129,7 +125,7 @@ record HubChecks(ClusterClient hub, String namespace, Clock clock) {
     }
 
     List<Finding> certificate() {
-        return List.of(Installation.on(hub)
+        return List.of(HubInfo.on(hub)
                 .map(found -> checkCaExpiry(found.caPem(), clock.instant()))
                 .orElse(Finding.problem("No manager has registered its webhooks and its CA.", SEE_MANAGER)));
     }
@@ -172,13 +168,14 @@ record HubChecks(ClusterClient hub, String namespace, Clock clock) {
 
     private Finding apiService(ResourceType type) {
         String name = type.version() + "." + type.group();
-        Optional<JsonNode> service = hub.find(ApiPath.of(API_SERVICE).named(name));
+        Optional<JsonNode> service =
+                hub.find(ApiPath.of(ResourceType.API_SERVICE).named(name));
         if (service.isEmpty()) {
             return Finding.warning(
                     "APIService %s is not registered, so %s."
                             .formatted(
                                     name,
-                                    type.group().equals(Types.INSPECT_GROUP)
+                                    type.equals(Types.INSPECTED_WORKLOAD)
                                             ? "explain and logs do not work"
                                             : "jobs shows no place in line"),
                     "Unless that is meant, start the manager without --aggregated-api=false.");

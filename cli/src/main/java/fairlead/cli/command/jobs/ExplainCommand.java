@@ -34,8 +34,7 @@ import tools.jackson.databind.node.ObjectNode;
             "It exits with 5 if a job has failed, or cannot start until someone changes something."
         })
 public final class ExplainCommand extends Subcommand implements Callable<Integer> {
-    private static final ResourceType PREVIEW = new ResourceType(
-            Types.INSPECT_GROUP, Types.INSPECTED_WORKLOAD.version(), Route.PREVIEW.resource(), Route.PREVIEW.kind());
+    private static final ResourceType PREVIEW = Types.of(Route.PREVIEW);
     private static final Set<State> UNHEALTHY_STATES = EnumSet.of(State.NOT_QUEUED, State.BLOCKED, State.FAILED);
     /** The HTTP codes with which the manager refuses one job. Any other failure would repeat for every job. */
     private static final Set<Integer> ABOUT_THE_JOB = Set.of(400, 413, 422);

@@ -12,7 +12,6 @@ import fairlead.api.protocol.TokenHashes;
 import fairlead.cli.client.ClusterClient;
 import fairlead.cli.client.CommandException;
 import fairlead.cli.client.ExitCode;
-import fairlead.cli.client.Installation;
 import fairlead.cli.client.Manifest;
 import fairlead.cli.client.Poll;
 import fairlead.cli.client.Types;
@@ -270,7 +269,7 @@ final class Join {
 
     private Optional<String> imageBesideManagers() {
         ApiPath deployment =
-                ApiPath.of(Types.DEPLOYMENT).in(membership.hub().namespace()).named(Installation.MANAGER);
+                ApiPath.of(Types.DEPLOYMENT).in(membership.hub().namespace()).named(Names.MANAGER);
         return CommandException.unless(
                         e -> e.isForbidden() || e.isNotFound(),
                         () -> hub.server().get(deployment))

@@ -3,7 +3,7 @@ package fairlead.cli.command.membership;
 import fairlead.cli.client.ClusterClient;
 import fairlead.cli.client.CommandException;
 import fairlead.cli.client.ExitCode;
-import fairlead.cli.client.Installation;
+import fairlead.cli.client.HubInfo;
 import fairlead.cli.client.Kubeconfig;
 import fairlead.cli.command.Subcommand;
 import fairlead.cli.output.OutputOption;
@@ -68,7 +68,7 @@ public final class JoinCommand extends Subcommand implements Runnable {
                                     + " after \"join\". To run jobs on the hub, use a queue without a MultiKueue check.")
                             .formatted(chosen));
         }
-        if (Installation.on(worker).isPresent()) {
+        if (HubInfo.on(worker).isPresent()) {
             throw new CommandException(
                     ("%s runs a Fairlead manager, so it is a hub. Are the two swapped? Name the hub with --context,"
                                     + " and the worker after \"join\".")

@@ -1,6 +1,7 @@
 package fairlead.cli.command.membership;
 
 import fairlead.api.Names;
+import fairlead.api.kube.Syntax;
 import fairlead.cli.client.CommandException;
 import fairlead.cli.client.ExitCode;
 import fairlead.cli.limits.CliLimits;
@@ -9,14 +10,10 @@ import java.net.URISyntaxException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.regex.Pattern;
 import picocli.CommandLine.Option;
 
 /** How a worker is to be connected. */
 final class JoinOptions {
-    /** A name is also the value of a label. */
-    private static final Pattern NAME = Pattern.compile("(?=.{1,63}$)[a-z0-9]+((-+|\\.)[a-z0-9]+)*");
-
     @Option(
             names = "--name",
             paramLabel = "NAME",
@@ -84,8 +81,9 @@ final class JoinOptions {
 
     String name(String context) {
         String chosen = name.isEmpty() ? context : name;
+        // A cluster's name is also the value of a label.
         refuseIf(
-                !NAME.matcher(chosen).matches(),
+                !Syntax.DNS_SUBDOMAIN.matches(chosen) || !Syntax.LABEL_VALUE.matches(chosen),
                 "\"%s\" cannot be a cluster's name. Give --name up to 63 lower-case letters, digits, '-' and '.'."
                         .formatted(chosen));
         return chosen;

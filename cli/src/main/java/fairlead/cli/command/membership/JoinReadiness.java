@@ -99,7 +99,7 @@ record JoinReadiness(
     }
 
     static boolean lists(JsonNode config, String cluster) {
-        return config.at("/spec/clusters").valueStream().map(Json::text).anyMatch(cluster::equals);
+        return Json.texts(config.at("/spec/clusters")).contains(cluster);
     }
 
     private static boolean includes(JsonNode config, Meta cluster) {

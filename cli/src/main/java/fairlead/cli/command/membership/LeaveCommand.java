@@ -7,6 +7,7 @@ import fairlead.api.kube.ResourceType;
 import fairlead.cli.client.ClusterClient;
 import fairlead.cli.client.CommandException;
 import fairlead.cli.client.ExitCode;
+import fairlead.cli.client.HubInfo;
 import fairlead.cli.client.Kubeconfig;
 import fairlead.cli.client.Manifest;
 import fairlead.cli.client.Types;
@@ -183,19 +184,14 @@ public final class LeaveCommand extends Subcommand implements Runnable {
         manifests.forEach(manifest -> worker.remove(manifest, membership::made, dryRun));
         // The Lease goes last, when no agent is left to recreate it.
         worker.remove(membership.lease(), lease -> agentIsOurs, dryRun);
-        return worker.removed() + releaseCopies(server, membership);
-    }
-
-    /** A worker that is still registered under another name has an agent, which needs the finalizers. */
-    private int releaseCopies(ClusterClient server, Membership membership) {
+        // A worker that is still registered under another name has an agent, which needs the finalizers.
         String clusterId = HubInfo.idOf(server);
-        boolean isStillServed = invocation.workers().all().stream()
-                .anyMatch(cluster -> !ObjectKey.of(cluster).name().equals(name)
-                        && JoinConflicts.clusterIdOf(cluster).equals(clusterId));
-        return isStillServed
-                ? 0
-                : new CopyFinalizers(server, invocation)
-                        .release(membership.hub().origin(), dryRun);
+        if (invocation.workers().all().stream()
+                .noneMatch(cluster -> !ObjectKey.of(cluster).name().equals(name)
+                        && JoinConflicts.clusterIdOf(cluster).equals(clusterId))) {
+            worker.releaseCopies(membership.hub().origin(), dryRun);
+        }
+        return worker.removed();
     }
 
     private void conclude(Optional<JsonNode> registration, boolean workerReached) {

@@ -1,12 +1,21 @@
 package fairlead.cli.command.membership;
 
 import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.integrations.JobKinds;
+import fairlead.api.kube.Finalizers;
 import fairlead.api.kube.Meta;
+import fairlead.api.kube.Request;
+import fairlead.api.kube.ResourceType;
 import fairlead.cli.client.ClusterClient;
 import fairlead.cli.client.Manifest;
 import fairlead.cli.client.Types;
 import fairlead.cli.command.Invocation;
+import fairlead.runtime.kube.ApiPath;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -64,6 +73,29 @@ final class ManifestApplier {
         });
     }
 
+    /** Takes Fairlead's finalizer off this hub's copies of the built-in kinds, since no agent is left to do so. */
+    void releaseCopies(String origin, boolean dryRun) {
+        for (JobKind kind : JobKinds.BUILT_IN.all()) {
+            ResourceType type = kind.type();
+            List<Meta> copies = new ArrayList<>();
+            if (server.served(type.group(), type.version()).contains(type)) {
+                ApiPath path = ApiPath.of(type).with("labelSelector", Names.ORIGIN_LABEL + "=" + origin);
+                server.forEachMetadata(path, copy -> copies.add(Meta.of(copy)));
+            }
+            copies.removeIf(copy -> !copy.finalizers().contains(Names.RESULT_FINALIZER));
+            for (Meta copy : copies) {
+                if (!dryRun) {
+                    Request release = Request.patch(type, copy, Finalizers.removing(copy, Names.RESULT_FINALIZER));
+                    server.mergePatch(ApiPath.of(type, copy.key()), release.body());
+                }
+                removed++;
+                invocation.say(
+                        "%s: %s %s released%s".formatted(role, type.kind(), copy.key(), dryRun ? " (dry run)" : ""));
+            }
+        }
+    }
+
+    /** How many objects have been deleted or released. */
     int removed() {
         return removed;
     }

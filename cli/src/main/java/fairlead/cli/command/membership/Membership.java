@@ -7,6 +7,7 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.kube.Secrets;
 import fairlead.api.protocol.AgentSecret;
+import fairlead.cli.client.HubInfo;
 import fairlead.cli.client.Manifest;
 import fairlead.cli.client.Types;
 import java.util.Map;

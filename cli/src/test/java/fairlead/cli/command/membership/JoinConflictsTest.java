@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import fairlead.cli.client.HubInfo;
 import fairlead.cli.client.Manifest;
 import java.util.List;
 import java.util.Map;

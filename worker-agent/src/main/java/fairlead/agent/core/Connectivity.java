@@ -20,6 +20,8 @@ public record Connectivity(
         boolean linkCongested) {
 
     /**
+     * The state of one watch on the worker.
+     *
      * @param listed whether the watch has delivered every object of its first list
      * @param trouble why the watch may be missing changes; a first list that is going well is no trouble
      */

@@ -37,14 +37,12 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executors;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
@@ -157,8 +155,8 @@ final class Leader {
                 context);
     }
 
-    private <T> Future<T> inspect(Function<Inspection, T> question) {
-        return ask((core, now) -> question.apply(core.inspect(now)));
+    private <T> Future<T> inspect(Function<Inspection, Supplier<T>> question) {
+        return Future.fromCompletionStage(coreThread.ask((core, now) -> question.apply(core.inspect(now))), context);
     }
 
     /** Present while agents should be served. */
@@ -173,11 +171,6 @@ final class Leader {
     /** Present while the core's answers can be trusted. */
     Optional<ApiCall.Handler> handler(Route route) {
         return state == State.SERVING ? Optional.ofNullable(routes.get(route)) : Optional.empty();
-    }
-
-    /** Reads the core on the core's thread. The answer arrives on this leader's context. */
-    <T> Future<T> ask(BiFunction<Core, Instant, T> question) {
-        return Future.fromCompletionStage(coreThread.ask(question), context);
     }
 
     /** Safe from any thread. */
@@ -247,8 +240,10 @@ final class Leader {
 
     /** The figures of a leader that cannot see the hub would be stale. */
     private void takeCensus() {
-        Future<Optional<MetricsSnapshot>> census =
-                state == State.SERVING ? ask(Core::census).map(Optional::of) : Future.succeededFuture(Optional.empty());
+        Future<Optional<MetricsSnapshot>> census = state == State.SERVING
+                ? Future.fromCompletionStage(coreThread.read(Core::census), context)
+                        .map(Optional::of)
+                : Future.succeededFuture(Optional.empty());
         census.compose(taken -> context.executeBlocking(() -> {
                     taken.ifPresentOrElse(figures::publish, figures::dropGauges);
                     return null;
@@ -256,10 +251,10 @@ final class Leader {
                 .onFailure(failure -> LOG.warn("Cannot update the metrics: {}", Text.cause(failure)));
     }
 
-    private void perform(List<Effect> effects, Duration took) {
+    private void perform(List<Effect> effects) {
         if (!effects.isEmpty()) {
             // Counting waits its turn behind the publishing of gauges, which is too slow for the core's thread.
-            context.executeBlocking(Executors.callable(() -> figures.count(effects, took)))
+            context.executeBlocking(Executors.callable(() -> figures.count(effects)))
                     .onFailure(failure -> LOG.warn("Cannot update the metrics: {}", Text.cause(failure)));
         }
         for (Effect effect : effects) {

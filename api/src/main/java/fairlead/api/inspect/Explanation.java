@@ -40,6 +40,10 @@ public record Explanation(
         return new Explanation(job, State.NOT_QUEUED, why, null, null, List.of(), List.of(), Attempts.NONE, List.of());
     }
 
+    public Explanation in(Queue itsQueue) {
+        return new Explanation(job, state, summary, itsQueue, quota, clusters, checks, attempts, warnings);
+    }
+
     public Explanation withWarnings(List<String> all) {
         return new Explanation(job, state, summary, queue, quota, clusters, checks, attempts, all);
     }

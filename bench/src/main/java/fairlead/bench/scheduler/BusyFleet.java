@@ -64,7 +64,10 @@ final class BusyFleet {
 
     String describe() {
         return "%d jobs run, and %d wait in %d groups"
-                .formatted(running.size(), waiting.size(), scheduler.equivalenceClasses());
+                .formatted(
+                        running.size(),
+                        waiting.size(),
+                        scheduler.snapshot().pending().classCount());
     }
 
     /** Jobs that are all of the lowest priority evict nobody, which keeps the filling short. */
@@ -106,7 +109,7 @@ final class BusyFleet {
 
     private void start(ObjectKey key, Claim.Reserved holding, ExpectedNodes forecast) {
         SimulatedCluster cluster =
-                Objects.requireNonNull(clusters.get(holding.admission().cluster()));
+                Objects.requireNonNull(clusters.get(holding.admission().worker().orElseThrow()));
         PodSet pods = holding.unbound().get(0);
         Map<String, Resources> bound = cluster.bind(pods, forecast.hosts().getOrDefault(pods.name(), List.of()));
         Claim.Pending wish = Objects.requireNonNull(waiting.remove(key));

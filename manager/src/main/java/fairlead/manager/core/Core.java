@@ -11,6 +11,7 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
+import fairlead.manager.core.effects.Computation;
 import fairlead.manager.core.effects.Effect;
 import fairlead.manager.core.explain.Inspection;
 import fairlead.manager.core.explain.ReasonUpdates;
@@ -32,7 +33,6 @@ import fairlead.manager.core.workloads.WorkloadReconciler;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.ObjectCache;
-import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.queues.QueueingPolicy;
 import fairlead.manager.scheduler.Scheduler;
 import fairlead.manager.scheduler.workload.Claim;
@@ -56,48 +56,58 @@ public final class Core {
     /** How often the things that depend on time alone are looked at. */
     public static final Duration TICK = Duration.ofMillis(500);
 
-    private static final int GROUPS_WITHOUT_REST = 200;
-    private static final Duration REST_PER_GROUP = Duration.ofNanos(20_000);
+    /** Keeps a turn short when a change, such as the edit of a ClusterQueue, makes every workload due. */
+    private static final int MAX_WORKLOADS_PER_TURN = 400;
+
+    /** A cycle ends after so many admissions and evictions, so that its plans are fresh and its commit is short. */
+    private static final int MAX_CHANGES_PER_CYCLE = 128;
 
     /** Counts for the metrics. */
     public record Figures(long waiting, long admitted, long workers, long workersInReach) {}
 
-    private final ObjectCache shelf = new ObjectCache();
-
+    private final ObjectCache objects = new ObjectCache();
     private final Scheduler scheduler;
-    private final WorkloadCache entries;
+    private final WorkloadCache workloads;
     private final WorkloadReconciler reconciler;
     private final StatusWriteLimiter statusWriter = new StatusWriteLimiter();
     private final InUseFinalizers finalizers;
-
     private final WorkerRegistry workers;
-
-    private final ClusterCircuitBreaker streaks;
+    private final ClusterCircuitBreaker breaker;
     private final CatalogUpdater queues;
     private final List<Effect> effects = new ArrayList<>();
-
-    private final WorkloadCounts tallies = new WorkloadCounts();
-    private final QueueStatuses queueStatuses = new QueueStatuses(shelf, tallies);
+    private final WorkloadCounts counts = new WorkloadCounts();
+    private final QueueStatuses queueStatuses = new QueueStatuses(objects, counts);
     private final ReasonUpdates reasons;
-    private JobKinds kinds;
 
+    private JobKinds kinds;
     private boolean synced;
     private Instant nextTick = Instant.MIN;
-    private Instant nextRound = Instant.MIN;
+    private boolean isBehind;
+    private boolean statusesAreDue;
+
+    /** Whether a workload has joined a queue since the last cycle was counted in the metrics. */
+    private boolean anyJoined;
+
+    /** The results that wait for a turn in which the scheduler has every workload's latest claim. */
+    private final List<Event.Computed> computed = new ArrayList<>();
 
     public Core(JobKinds kinds, QueueingPolicy policy, HubIdentity identity, long epoch) {
-
         this.scheduler = new Scheduler(policy.rules());
-        this.entries = new WorkloadCache(Set.copyOf(kinds.names()));
-        this.reasons = new ReasonUpdates(scheduler, entries);
-        this.streaks = new ClusterCircuitBreaker(entries::revisitNamespace);
+        this.workloads = new WorkloadCache(Set.copyOf(kinds.names()));
+        this.reasons = new ReasonUpdates(scheduler, workloads);
+        this.breaker = new ClusterCircuitBreaker(workloads::revisitNamespace);
         this.kinds = kinds;
 
         this.workers = new WorkerRegistry(
-                identity, epoch, new WorkerLossDetector(policy.workerLostTimeout()), scheduler, entries, effects::add);
-        this.queues = new CatalogUpdater(shelf, policy, scheduler, entries, workers);
-        this.reconciler = new WorkloadReconciler(entries, workers, streaks, effects::add);
-        this.finalizers = new InUseFinalizers(shelf, entries, workers.orphans());
+                identity,
+                epoch,
+                new WorkerLossDetector(policy.workerLostTimeout()),
+                scheduler,
+                workloads,
+                effects::add);
+        this.queues = new CatalogUpdater(objects, policy, scheduler, workloads, workers);
+        this.reconciler = new WorkloadReconciler(workloads, workers, breaker, effects::add);
+        this.finalizers = new InUseFinalizers(objects, workloads, workers.orphans());
     }
 
     /** The hub resources to watch in all namespaces, besides the labelled jobs of each kind. */
@@ -119,11 +129,13 @@ public final class Core {
             synced = true;
         } else if (event instanceof Event.Kinds changed) {
             kinds = changed.known();
-            entries.setWatchedKinds(changed.listed());
+            workloads.setWatchedKinds(changed.listed());
             workers.setCustomKinds(kinds.custom());
             queues.kindsChanged();
         } else if (event instanceof Event.Replied replied) {
             replied(replied.write(), replied.reply(), now);
+        } else if (event instanceof Event.Computed result) {
+            computed.add(result);
         } else if (event instanceof Event.Greeted greeted) {
             workers.greeted(greeted.cluster(), new Worker.Session(greeted.session(), greeted.link(), greeted.hello()));
         } else if (event instanceof Event.Heard heard) {
@@ -137,57 +149,39 @@ public final class Core {
         }
     }
 
-    /** What to do now. Call after each batch of events, and at least once a {@link #TICK}. */
+    /** One turn: what to do now. A turn is due after each batch of events, at each {@link #TICK}, and while behind. */
     public List<Effect> decide(Instant now) {
         if (!synced) {
             return List.of();
         }
-        boolean ticked = !now.isBefore(nextTick);
-        if (ticked) {
-            nextTick = now.plus(TICK);
-            reconciler.wake(now);
-            streaks.tick(now);
+        // 1. Let time pass, and take in what has changed about the queues.
+        boolean ticked = passTime(now);
+        refreshQueues(ticked, now);
+        // 2. Tell the scheduler what the workloads that are due claim now.
+        Set<ObjectKey> due = updateClaims(now);
+        // 3. Commit what was planned, and have the next cycle planned. Neither happens on a partial view of the claims.
+        if (!isBehind) {
+            due.addAll(commit());
+            startComputations();
         }
-        // A new queue gets its finalizer at once, ahead of its first admission.
-        if (queues.refresh(kinds) || ticked) {
-            write(statusWriter.begin(finalizers.patches(), now));
-            write(finalizers.takeEvents(now));
-        }
-        QueueCatalog catalog = queues.catalog();
-        workers.orphans().reconcile(catalog);
-        reasons.releaseHeldBack();
-        // All claims are brought up to date before the scheduler runs, so it never admits on a partial view.
-        Set<ObjectKey> due = new LinkedHashSet<>(entries.takeDue());
-        boolean anyJoined = false;
-        for (ObjectKey key : due) {
-            Claim claim = reconciler.updateClaim(key, catalog, now);
-            if (scheduler.setClaim(key, claim)) {
-                reasons.claimChanged(key, claim);
-                anyJoined |= claim instanceof Claim.Pending;
-            }
-        }
-        List<Scheduler.Decision> decisions = schedule(ticked, now);
-        if (anyJoined || !decisions.isEmpty()) {
-            effects.add(new Effect.Scheduled(
-                    decisions.stream().anyMatch(decision -> decision.placement() instanceof Placement.Dispatch)));
-        }
-        for (Scheduler.Decision decision : decisions) {
-            reasons.answered(decision.workload(), decision.placement());
-            if (reconciler.place(decision.workload(), decision.placement())) {
-                due.add(decision.workload());
-            }
-        }
-        reasons.update(due, ticked);
-        due.forEach(key -> advance(key, now));
-
+        // 4. Take each workload's next step.
+        due.forEach(key -> reconcile(key, now));
+        // 5. Look after the workers, and publish statuses.
         if (ticked) {
             workers.tick(now);
-            tallies.gpuTime().closeIdleAccountsGoneFrom(shelf);
+            counts.gpuTime().closeIdleAccountsGoneFrom(objects);
+        }
+        if (statusesAreDue && !isBehind) {
             publishStatuses(now);
         }
         List<Effect> decided = List.copyOf(effects);
         effects.clear();
         return decided;
+    }
+
+    /** Whether the last turn has left workloads due. */
+    public boolean isBehind() {
+        return isBehind;
     }
 
     /** For each LocalQueue whose ClusterQueue is known, whether it runs jobs on the hub. Immutable. */
@@ -196,52 +190,113 @@ public final class Core {
     }
 
     public MetricsSnapshot census(Instant now) {
-        return MetricsSnapshot.take(shelf, queues.catalog(), tallies, workers, scheduler, streaks, now);
+        return MetricsSnapshot.take(objects, queues.catalog(), counts, workers, scheduler, breaker, now);
     }
 
     public Figures figures() {
         return new Figures(
-                tallies.pending(),
-                tallies.reserving(),
+                counts.pending(),
+                counts.reserving(),
                 workers.all().size(),
                 workers.all().stream().filter(Worker::isReachable).count());
     }
 
     public Inspection inspect(Instant now) {
-        return new Inspection(entries, shelf, queues.catalog(), scheduler, reconciler, now);
+        return new Inspection(workloads, objects, queues.catalog(), scheduler.snapshot(), reconciler, now);
     }
 
-    /** Under a very long queue, changes are gathered for a moment, since a large fleet reports one all the time. */
-    private List<Scheduler.Decision> schedule(boolean ticked, Instant now) {
-        if (!ticked && now.isBefore(nextRound)) {
-            return List.of();
+    /** Returns whether this turn is a tick. */
+    private boolean passTime(Instant now) {
+        scheduler.setTime(now);
+        if (now.isBefore(nextTick)) {
+            return false;
         }
-        long rounds = scheduler.cycles();
-        List<Scheduler.Decision> decisions = scheduler.schedule(now);
-        if (scheduler.cycles() != rounds) {
-            nextRound = now.plus(
-                    REST_PER_GROUP.multipliedBy(Math.max(0, scheduler.equivalenceClasses() - GROUPS_WITHOUT_REST)));
+        nextTick = now.plus(TICK);
+        statusesAreDue = true;
+        reconciler.wake(now);
+        breaker.tick(now);
+        reasons.tick();
+        return true;
+    }
+
+    private void refreshQueues(boolean ticked, Instant now) {
+        // A new queue gets its finalizer at once, ahead of its first admission.
+        if (queues.refresh(kinds) || ticked) {
+            write(statusWriter.begin(finalizers.patches(), now));
+            write(finalizers.takeEvents(now));
         }
-        return decisions;
+        workers.orphans().reconcile(queues.catalog());
+    }
+
+    /** Returns the workloads whose claims it has looked at. */
+    private Set<ObjectKey> updateClaims(Instant now) {
+        Set<ObjectKey> due = new LinkedHashSet<>(workloads.takeDue(MAX_WORKLOADS_PER_TURN));
+        isBehind = workloads.anyDue();
+        due.addAll(reasons.takeReleased());
+        for (ObjectKey key : due) {
+            Claim claim = reconciler.updateClaim(key, queues.catalog(), now);
+            if (scheduler.setClaim(key, claim)) {
+                reasons.claimChanged(key, claim);
+                anyJoined |= claim instanceof Claim.Pending;
+            } else {
+                reasons.revisited(key);
+            }
+        }
+        return due;
+    }
+
+    /** Returns the workloads that have got a new answer. */
+    private List<ObjectKey> commit() {
+        List<ObjectKey> answered = new ArrayList<>();
+        for (Event.Computed event : computed) {
+            if (event.result() instanceof Computation.Cycle cycle) {
+                answered.addAll(place(scheduler.commit(cycle.result()), event.took()));
+            } else if (event.result() instanceof Computation.Reasons why) {
+                answered.addAll(reasons.computed(why));
+            }
+        }
+        computed.clear();
+        return answered;
+    }
+
+    private List<ObjectKey> place(List<Scheduler.Decision> decisions, Duration took) {
+        if (anyJoined || !decisions.isEmpty()) {
+            anyJoined = false;
+            effects.add(new Effect.Scheduled(
+                    decisions.stream().anyMatch(decision -> decision.placement() instanceof Placement.Dispatch), took));
+        }
+        List<ObjectKey> answered = new ArrayList<>();
+        for (Scheduler.Decision decision : decisions) {
+            boolean wasAwaited = reasons.answered(decision.workload(), decision.placement());
+            if (reconciler.place(decision.workload(), decision.placement()) || wasAwaited) {
+                answered.add(decision.workload());
+            }
+        }
+        return answered;
+    }
+
+    private void startComputations() {
+        scheduler
+                .startCycle(MAX_CHANGES_PER_CYCLE)
+                .ifPresent(cycle -> effects.add(new Effect.Compute(() -> new Computation.Cycle(cycle.run()))));
+        reasons.startComputation().ifPresent(effects::add);
     }
 
     private void observe(Change change) {
         Optional<JobKind> kind = kinds.of(change.type());
         try {
             if (kind.isPresent()) {
-                entries.jobChanged(kind.get(), change, shelf);
+                workloads.jobChanged(kind.get(), change, objects);
             } else if (change.type().equals(HubIdentity.TYPE)) {
                 workers.identityChanged(change);
             } else if (change.type().equals(ResourceType.POD)) {
                 reconciler.podChanged(change);
             } else if (change.type().equals(HubTypes.WORKLOAD)) {
-
-                entries.workloadChanged(change);
+                workloads.workloadChanged(change);
             } else {
                 queues.observe(change);
             }
         } catch (InvalidInputException | JacksonException unreadable) {
-
             effects.add(new Effect.Log(
                     "Ignoring %s %s: %s".formatted(change.type().kind(), change.key(), Text.cause(unreadable))));
         }
@@ -255,24 +310,25 @@ public final class Core {
             Request request = write.request();
             statusWriter
                     .replied(request, reply, now)
-                    .flatMap(why -> shelf.get(request.type(), request.key())
+                    .flatMap(why -> objects.get(request.type(), request.key())
                             .map(object -> Events.warning(request.type(), Meta.of(object), why, now)))
                     .ifPresent(event -> write(List.of(event)));
             return;
         }
         reasons.replied(write.workload());
-        reconciler.replied(write.workload(), reply, shelf, queues.catalog(), now);
+        reconciler.replied(write.workload(), reply, objects, queues.catalog(), now);
     }
 
-    private void advance(ObjectKey key, Instant now) {
-        HubWorkload workload = entries.get(key).workload();
-        tallies.update(key, workload, queues.catalog(), now);
+    private void reconcile(ObjectKey key, Instant now) {
+        HubWorkload workload = workloads.get(key).workload();
+        counts.update(key, workload, queues.catalog(), now);
         reconciler.reconcile(key, scheduler.expectedNodesOf(key), () -> reasons.mayWrite(key), queues.catalog(), now);
     }
 
     private void publishStatuses(Instant now) {
+        statusesAreDue = false;
         List<DesiredStatus> wanted = new ArrayList<>(queueStatuses.rebuild(queues.catalog(), now));
-        FleetStatuses fleet = new FleetStatuses(shelf, queues.catalog(), workers, scheduler, entries, streaks, now);
+        FleetStatuses fleet = new FleetStatuses(objects, queues.catalog(), workers, scheduler, workloads, breaker, now);
         wanted.addAll(fleet.all());
         List<Request> others = new ArrayList<>(fleet.missingWorkerClusters());
         others.addAll(workers.orphans().writes());

@@ -6,8 +6,10 @@ import fairlead.api.kube.Change;
 import fairlead.api.kube.Reply;
 import fairlead.api.protocol.Message;
 import fairlead.api.worker.Link;
+import fairlead.manager.core.effects.Computation;
 import fairlead.manager.core.effects.Effect;
 import fairlead.manager.core.workers.Probe;
+import java.time.Duration;
 import java.util.Set;
 
 /** Something that happened outside the core. */
@@ -24,6 +26,8 @@ public sealed interface Event {
     record Kinds(JobKinds known, Set<String> listed) implements Event {}
 
     record Replied(Effect.Write write, Reply reply) implements Event {}
+
+    record Computed(Computation result, Duration took) implements Event {}
 
     /** An agent that has proved that it speaks for this cluster asks for a session. */
     record Greeted(long session, String cluster, Link link, Message.Hello hello) implements Event {}

@@ -3,6 +3,7 @@ package fairlead.manager.hub;
 import fairlead.api.kube.ObjectKey;
 import fairlead.manager.core.Core;
 import fairlead.manager.core.Event;
+import fairlead.manager.core.effects.Computation;
 import fairlead.manager.core.effects.Effect;
 import fairlead.runtime.process.SteadyClock;
 import io.micrometer.core.instrument.Timer;
@@ -11,30 +12,48 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.BlockingQueue;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 
-/** The one thread that owns the core. Events queue up while it works, and are decided on together. */
+/**
+ * The one thread that owns the core, and the threads that compute for it. In each turn the core takes a batch of events
+ * and decides on them together.
+ */
 public final class CoreThread {
+    /** How long the core waits for an event before it looks at the clock. */
     private static final Duration IDLE_POLL = Core.TICK.dividedBy(4);
 
-    /** Questions wait while more than this has been spent on them in one turn, so that they cannot hold up decisions. */
-    private static final Duration ANSWERING = Duration.ofMillis(50);
+    /** Keeps a turn short. The core reconciles more workloads than this in a turn, so it catches up with any backlog. */
+    private static final int MAX_EVENTS_PER_TURN = 200;
 
+    /** A user who would have to wait behind more questions is told to try again. */
     private static final int MAX_QUESTIONS = 256;
 
     private final Inbox events = new Inbox();
-    private final BlockingQueue<Question<?>> questions = new LinkedBlockingQueue<>(MAX_QUESTIONS);
+    private final Queue<BiConsumer<Core, Instant>> readers = new ConcurrentLinkedQueue<>();
     private final CompletableFuture<Void> failure = new CompletableFuture<>();
-    private volatile Core.Figures figures = new Core.Figures(0, 0, 0, 0);
-
-    private volatile Map<ObjectKey, Boolean> hubLocalByQueue = Map.of();
-
     private final Timer turns;
+
+    /** The core has at most one scheduling cycle and one computation of reasons under way. */
+    private final Executor planning = Executors.newCachedThreadPool(threads("fairlead-planner"));
+
+    private final Executor answering = new ThreadPoolExecutor(
+            1, 1, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(MAX_QUESTIONS), threads("fairlead-explainer"));
+
+    private volatile Core.Figures figures = new Core.Figures(0, 0, 0, 0);
+    private volatile Map<ObjectKey, Boolean> hubLocalByQueue = Map.of();
 
     public CoreThread(Timer turns) {
         this.turns = turns;
@@ -50,16 +69,32 @@ public final class CoreThread {
         return events.emptied();
     }
 
+    /** Reads the core at the end of a turn. The reader must change nothing, and be quick. Safe from any thread. */
+    public <T> CompletableFuture<T> read(BiFunction<Core, Instant, T> reader) {
+        CompletableFuture<T> result = new CompletableFuture<>();
+        readers.add((core, now) -> complete(result, () -> reader.apply(core, now)));
+        post(new Event.Asked());
+        return result;
+    }
+
     /**
-     * Reads the core between two decisions. The question must change nothing, and return nothing that the core will.
+     * Reads the core, and runs the supplier that the reader returns on another thread. Questions are taken one at a time.
      * Fails with {@link RejectedExecutionException} if too many are waiting. Safe from any thread.
      */
-    public <T> CompletableFuture<T> ask(BiFunction<Core, Instant, T> question) {
+    public <T> CompletableFuture<T> ask(BiFunction<Core, Instant, Supplier<T>> question) {
         CompletableFuture<T> answer = new CompletableFuture<>();
-        if (questions.offer(new Question<>(question, answer))) {
-            post(new Event.Asked());
-        } else {
-            answer.completeExceptionally(new RejectedExecutionException("too many questions are waiting"));
+        try {
+            answering.execute(() -> {
+                CompletableFuture<Supplier<T>> reading = read(question);
+                Throwable failed = reading.handle((rest, error) -> error).join();
+                if (failed == null) {
+                    complete(answer, reading.join());
+                } else {
+                    answer.completeExceptionally(failed);
+                }
+            });
+        } catch (RejectedExecutionException full) {
+            answer.completeExceptionally(new RejectedExecutionException("too many questions are waiting", full));
         }
         return answer;
     }
@@ -72,33 +107,28 @@ public final class CoreThread {
         return figures;
     }
 
-    /**
-     * Runs the core, and hands on each decision with the time that it took. The result only ever fails: after a bug its
-     * state is suspect, and a restart is always safe.
-     */
-    public CompletableFuture<Void> start(Core core, BiConsumer<List<Effect>, Duration> perform) {
-        Thread thread = new Thread(() -> run(core, perform), "fairlead-core");
-        thread.setDaemon(true);
-        thread.setUncaughtExceptionHandler(
-                (dead, bug) -> failure.completeExceptionally(new IllegalStateException("the core failed", bug)));
-        thread.start();
+    /** Runs the core. The result only ever fails: after a bug the core's state is suspect, and a restart is always safe. */
+    public CompletableFuture<Void> start(Core core, Consumer<List<Effect>> perform) {
+        threads("fairlead-core").newThread(() -> run(core, perform)).start();
         return failure;
     }
 
-    private void run(Core core, BiConsumer<List<Effect>, Duration> perform) {
+    private void run(Core core, Consumer<List<Effect>> perform) {
         Clock clock = new SteadyClock();
         try {
             while (true) {
-                List<Event> batch = events.take(IDLE_POLL);
+                List<Event> batch = events.take(MAX_EVENTS_PER_TURN, core.isBehind() ? Duration.ZERO : IDLE_POLL);
                 Timer.Sample turn = Timer.start();
                 Instant now = clock.instant();
                 batch.forEach(event -> core.handle(event, now));
-                long start = System.nanoTime();
                 List<Effect> effects = core.decide(now);
-                perform.accept(effects, Duration.ofNanos(System.nanoTime() - start));
+                effects.forEach(this::startIfComputation);
+                perform.accept(effects);
                 figures = core.figures();
                 hubLocalByQueue = core.hubLocalByQueue();
-                answerQuestions(core, now);
+                for (int waiting = readers.size(); waiting > 0; waiting--) {
+                    readers.remove().accept(core, now);
+                }
                 turn.stop(turns);
             }
         } catch (InterruptedException e) {
@@ -106,21 +136,32 @@ public final class CoreThread {
         }
     }
 
-    private void answerQuestions(Core core, Instant now) {
-        long start = System.nanoTime();
-        while (!questions.isEmpty() && System.nanoTime() - start < ANSWERING.toNanos()) {
-            questions.remove().putTo(core, now);
+    private void startIfComputation(Effect effect) {
+        if (effect instanceof Effect.Compute compute) {
+            planning.execute(() -> {
+                long start = System.nanoTime();
+                Computation result = compute.task().get();
+                post(new Event.Computed(result, Duration.ofNanos(System.nanoTime() - start)));
+            });
         }
     }
 
-    private record Question<T>(BiFunction<Core, Instant, T> reading, CompletableFuture<T> answer) {
-        /** It has changed nothing, so its failure is its asker's alone. */
-        void putTo(Core core, Instant now) {
-            try {
-                answer.complete(reading.apply(core, now));
-            } catch (RuntimeException failed) {
-                answer.completeExceptionally(failed);
-            }
+    private ThreadFactory threads(String name) {
+        return task -> {
+            Thread thread = new Thread(task, name);
+            thread.setDaemon(true);
+            thread.setUncaughtExceptionHandler(
+                    (dead, bug) -> failure.completeExceptionally(new IllegalStateException("the core failed", bug)));
+            return thread;
+        };
+    }
+
+    /** A question changes nothing, so its failure is its asker's alone. */
+    private static <T> void complete(CompletableFuture<T> future, Supplier<T> value) {
+        try {
+            future.complete(value.get());
+        } catch (RuntimeException failed) {
+            future.completeExceptionally(failed);
         }
     }
 }

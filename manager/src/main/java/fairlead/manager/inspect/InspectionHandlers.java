@@ -14,6 +14,7 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -23,9 +24,9 @@ public record InspectionHandlers(Vertx vertx, Inspector core, DryRunWebhook webh
     /** The largest page of pending workloads, as in Kueue. */
     private static final int MAX_LIMIT = 100_000;
 
-    /** Runs a question on the core's thread. */
+    /** Runs a question on the core's thread, and the supplier that it returns on another. */
     public interface Inspector {
-        <T> Future<T> ask(Function<Inspection, T> question);
+        <T> Future<T> ask(Function<Inspection, Supplier<T>> question);
     }
 
     public Map<Route, ApiCall.Handler> handlers() {
@@ -49,8 +50,8 @@ public record InspectionHandlers(Vertx vertx, Inspector core, DryRunWebhook webh
                 .compose(submitted -> webhook.submit(submitted, userInfo(call.user())))
                 .compose(outcome -> {
                     if (outcome instanceof DryRunWebhook.Outcome.Queued queued) {
-                        return core.ask(state ->
-                                state.preview(queued.kind(), queued.job()).withWarnings(queued.warnings()));
+                        return core.ask(state -> state.preview(queued.kind(), queued.job()))
+                                .map(explanation -> explanation.withWarnings(queued.warnings()));
                     }
                     if (outcome instanceof DryRunWebhook.Outcome.LeftAlone alone) {
                         return Future.succeededFuture(Explanation.notQueued(subject(job), alone.why()));

@@ -96,7 +96,7 @@ record AwaitingChecks(ReconcileInput input, CurrentAttempt attempt, HubJob job) 
         if (!listsTheChecksOf(queue)) {
             return write;
         }
-        return why.equals(stored) ? Step.NONE : write.after(CurrentAttempt.RUNNING_STATUS_DEBOUNCE);
+        return why.equals(stored) ? Step.none() : write.after(CurrentAttempt.RUNNING_STATUS_DEBOUNCE);
     }
 
     /** Until the Workload lists exactly the queue's checks, it may carry pod set updates from a check that was removed. */

@@ -31,7 +31,7 @@ record Finished(ReconcileInput input, HubWorkload workload) implements WorkloadP
                     && !workload.meta().owned();
             return orphaned || expiry().filter(input::hasPassed).isPresent()
                     ? WorkloadWrites.deleteOrRelease(workload)
-                    : Step.NONE;
+                    : Step.none();
         }
         if (workload.admission() == null || !workload.isOurs()) {
             return WorkloadWrites.release(workload);
@@ -70,7 +70,7 @@ record Finished(ReconcileInput input, HubWorkload workload) implements WorkloadP
             return Optional.empty();
         }
         if (input.source() instanceof WorkloadSource.UnwatchedJob) {
-            return Optional.of(Step.NONE);
+            return Optional.of(Step.none());
         }
         return input.source()
                 .liveJob()
@@ -81,7 +81,7 @@ record Finished(ReconcileInput input, HubWorkload workload) implements WorkloadP
 
     private Step release(WorkerCopy copy) {
         if (new CopyRetention(input, workload).until().isPresent()) {
-            return new Step.Order(copy.cluster(), new Message.Release(workload.attempt()), Step.NONE);
+            return new Step.Order(copy.cluster(), new Message.Release(workload.attempt()), Step.none());
         }
         // A job that has ended cannot run twice, so its Workload need not wait for a cluster that is not registered.
         boolean unregistered = copy.state() instanceof CopyState.OutOfReach away

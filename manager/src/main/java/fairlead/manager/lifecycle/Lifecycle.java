@@ -21,7 +21,7 @@ public record Lifecycle(ReconcileInput input, WorkloadPhase phase) {
         HubWorkload workload = input.workload();
         boolean terminating = input.catalog().isTerminating(input.key().namespace());
         if (workload == null) {
-            return terminating ? Step.NONE : phase.next();
+            return terminating ? Step.none() : phase.next();
         }
         return (terminating ? nextInTerminatingNamespace(workload) : nextWithFinalizer(workload))
                 .and(ClassPriority.follow(workload, input.catalog()));

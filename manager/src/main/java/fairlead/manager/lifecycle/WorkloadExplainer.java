@@ -47,14 +47,14 @@ public record WorkloadExplainer(ReconcileInput input, HubWorkload workload) {
         return HubWorkload.parse(workload);
     }
 
-    /** The explanation as far as the Workload, its job and its worker give it. */
-    public Explanation explain(Explanation.Job job, Explanation.Queue queue) {
+    /** The explanation as far as the Workload, its job and its worker give it. It lacks the queue. */
+    public Explanation explain(Explanation.Job job) {
         Status status = ending().orElseGet(() -> workload.admission() == null ? withoutQuota() : withQuota());
         return new Explanation(
                 job,
                 status.state(),
                 redact(status.why()),
-                queue,
+                null,
                 heldQuota().orElse(null),
                 workload.worker().map(this::assignedCluster).stream().toList(),
                 checks(),

@@ -269,7 +269,7 @@ public sealed interface WorkloadPhase
                 return Step.orNone(Pending.explain(input, workload, NO_JOB));
             }
             return workload.holdUp().isPresent()
-                    ? Step.NONE
+                    ? Step.none()
                     : input.statusPatch(workload).waitingForWorker(Optional.of(ADMITTED_ELSEWHERE));
         }
 

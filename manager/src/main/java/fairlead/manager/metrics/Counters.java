@@ -29,8 +29,8 @@ record Counters(SeriesRegistry series) {
 
     void scheduled(boolean admitted, Duration took) {
         Tags result = Tags.of("result", admitted ? "success" : "inadmissible");
-        series.count("kueue_admission_attempts_total", "Scheduling rounds", result);
-        String help = "Time of a scheduling round, with the steps that follow from it";
+        series.count("kueue_admission_attempts_total", "Scheduling cycles", result);
+        String help = "Time for which a scheduling cycle planned";
         series.observe("kueue_admission_attempt_duration_seconds", help, BRIEF, result, took);
     }
 

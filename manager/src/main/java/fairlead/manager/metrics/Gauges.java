@@ -58,7 +58,7 @@ final class Gauges {
         snapshot.clusterQueues().forEach(this::clusterQueue);
         snapshot.localQueues().forEach(this::localQueue);
         snapshot.clusters().forEach(this::cluster);
-        overdueStops(Destination.HUB);
+        overdueStops(new Destination.Hub());
         parents.forEach((cohort, parent) -> {
             Tags tags = Tags.of("cohort", cohort);
             series.gauge("kueue_cohort_info", PLACE, tags.and("parent_cohort", parent, "root_cohort", root(cohort)), 1);

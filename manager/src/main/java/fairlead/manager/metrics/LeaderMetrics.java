@@ -23,13 +23,13 @@ public final class LeaderMetrics {
         series = new SeriesRegistry(registry);
     }
 
-    /** Counts the effects of one turn of the core, which took this long. */
-    public void count(List<Effect> effects, Duration took) {
+    /** Counts the effects of one turn of the core. */
+    public void count(List<Effect> effects) {
         for (Effect effect : effects) {
             if (effect instanceof Effect.Passed passed) {
                 new Counters(series).passed(passed.milestone());
             } else if (effect instanceof Effect.Scheduled scheduled) {
-                new Counters(series).scheduled(scheduled.admitted(), took);
+                new Counters(series).scheduled(scheduled.admitted(), scheduled.took());
             }
         }
     }

@@ -2,374 +2,226 @@ package fairlead.manager.scheduler;
 
 import fairlead.api.kube.ObjectKey;
 import fairlead.manager.scheduler.explain.WaitReasons;
-import fairlead.manager.scheduler.nodes.Fit;
-import fairlead.manager.scheduler.placement.FeasibilityPrecheck;
-import fairlead.manager.scheduler.placement.Headroom;
-import fairlead.manager.scheduler.placement.NoFitCache;
 import fairlead.manager.scheduler.placement.Plan;
+import fairlead.manager.scheduler.placement.Planner;
+import fairlead.manager.scheduler.placement.Prechecks;
 import fairlead.manager.scheduler.placement.StarvationGuard;
-import fairlead.manager.scheduler.preemption.Victim;
-import fairlead.manager.scheduler.queue.ClusterQueueInfo;
-import fairlead.manager.scheduler.queue.EquivalenceClass;
 import fairlead.manager.scheduler.queue.PendingQueues;
-import fairlead.manager.scheduler.queue.SchedulerConfig;
-import fairlead.manager.scheduler.quota.Admission;
-import fairlead.manager.scheduler.snapshot.Nominations;
+import fairlead.manager.scheduler.snapshot.Nomination;
+import fairlead.manager.scheduler.snapshot.Snapshot;
 import fairlead.manager.scheduler.snapshot.WorkloadView;
-import fairlead.manager.scheduler.workload.AdmittedWorkload;
-import fairlead.manager.scheduler.workload.AdmittedWorkloads;
-import fairlead.manager.scheduler.workload.Claim;
-import fairlead.manager.scheduler.workload.FlavorAssignment;
-import fairlead.manager.scheduler.workload.Occupancy;
 import fairlead.manager.scheduler.workload.PendingWorkload;
 import fairlead.manager.scheduler.workload.Placement;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.Objects;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
-/** One pass over the waiting jobs, in the order in which they may take quota and room. Of each group of {@link EquivalenceClass} it
- * sees only the first, and plans only for those whose {@link FeasibilityPrecheck} are open. */
-final class SchedulingCycle {
-    /** What a round reads and changes. */
-    interface Books {
-        /** Whether the job still wants this answer: one with a reservation may have been evicted earlier in the round. */
-        boolean isOpen(PendingWorkload applicant);
-
-        WorkloadView viewFor(PendingWorkload applicant, boolean seeksVictims);
-
-        Plan plan(WorkloadView view);
-
-        void admit(PendingWorkload applicant, Claim.Reserved holding, Optional<Fit> fit);
-
-        void evict(AdmittedWorkload victim);
-
-        void earmark(ObjectKey workload, Optional<Nominations.Nomination> earmark);
-    }
-
-    /** Below so many running jobs in a tree of queues, a search for victims is too quick to be worth putting off. */
-    private static final int MANY_HOLDERS = 500;
-
-    /** A search that has found no victims is not repeated for this long, for each job that it had to look at. */
-    private static final Duration REST_PER_HOLDER = Duration.ofMillis(2);
-
-    /** Where the room is taken by other people's pods, nothing can be held. A long line finds that out only so often. */
-    private static final Duration REST_FROM_HOLDING = Duration.ofSeconds(10);
-
-    private static final int MANY_GROUPS = 32;
-
+/**
+ * One pass over the pending workloads of one snapshot, in the order in which they may take quota and room. It may run on
+ * any thread. Each proposal is applied to the cycle's own successor of the snapshot, so that later plans respect it. The
+ * scheduler's state changes only when the result is committed.
+ */
+public final class SchedulingCycle {
     /**
-     * The manager hears nothing during a round, and on a large fleet each search for victims takes long. Evicting is a
-     * change, so another round follows and goes on in the same order.
+     * What a cycle has found, for {@link Scheduler#commit}.
+     *
+     * @param outcome what the proposals make of {@code base}
+     * @param isComplete false if the cycle has ended before every workload had its turn
+     * @param plans how many workloads it has planned for, which is where its time goes
      */
-    static final int MAX_PREEMPTORS = 16;
+    public record Result(
+            Snapshot base, List<Proposal> proposals, Commit.Outcome outcome, boolean isComplete, int plans) {}
 
-    private final Books books;
-    private final PendingQueues lines;
-    private final Nominations earmarks;
-    private final NoFitCache vacancies;
-    private final Instant now;
+    private final Snapshot base;
+    private final Prechecks prechecks;
+    private final int maxChanges;
+
+    private final List<Proposal> proposals = new ArrayList<>();
     private final List<Scheduler.Decision> decisions = new ArrayList<>();
-    /** By queue, the last job that has had its turn. */
-    private final Map<String, PendingWorkload> passed = new HashMap<>();
-
     private final Map<String, AdmissionOrder.Head> heads = new TreeMap<>();
-    /** The queues whose head was planned since the last change. */
-    private final Set<String> fresh = new HashSet<>();
 
+    /** By queue, the last workload that has had its turn in this cycle. */
+    private final Map<String, PendingQueues.Entry> passed = new HashMap<>();
+
+    /** The workloads that went first and must go on waiting. */
     private final Set<ObjectKey> stillWaiting = new HashSet<>();
-    private Instant nextLook = Instant.MAX;
-    private int preemptors;
 
-    SchedulingCycle(Books books, PendingQueues lines, Nominations earmarks, NoFitCache vacancies, Instant now) {
-        this.books = books;
-        this.lines = lines;
-        this.earmarks = earmarks;
-        this.vacancies = vacancies;
-        this.now = now;
+    private Snapshot snapshot;
+    private int changes;
+    private int plans;
+
+    /** The cycle ends early once it has admitted or evicted {@code maxChanges} workloads. */
+    SchedulingCycle(Snapshot base, Prechecks prechecks, int maxChanges) {
+        this.base = base;
+        this.snapshot = base;
+        this.prechecks = prechecks;
+        this.maxChanges = maxChanges;
     }
 
-    /** Those that go first have had their turn: one holds its quota, and others are making way for the other. */
-    List<Scheduler.Decision> run(
-            List<PendingWorkload> first,
-            Map<String, ClusterQueueInfo> queues,
-            AdmittedWorkloads holders,
-            SchedulerConfig rules) {
-        for (PendingWorkload job : first) {
-            if (books.isOpen(job)) {
-                Plan plan = books.plan(books.viewFor(job, true));
-                if (!carryOut(job, plan)) {
-                    stillWaiting.add(job.key());
-                    if (now.isBefore(job.starvesAt())) {
-                        lookAgainAt(job.starvesAt());
-                    }
-                }
-                if (plan instanceof Plan.Wait wait) {
-                    answer(job.key(), new Placement.Wait(WaitReasons.of(wait, earmarks.of(job.key()))));
-                }
+    public Result run() {
+        // 1. Workloads that have had their turn go first: they hold their quota, or others are making way for them.
+        for (PendingWorkload workload : thoseThatHadTheirTurn()) {
+            if (changes < maxChanges && snapshot.pending().get(workload.key()).isPresent()) {
+                resume(workload);
             }
         }
-        lines.queues().stream()
-                .filter(queues::containsKey)
-                .forEach(queue -> findHead(Objects.requireNonNull(queues.get(queue)), false));
-        while (!heads.isEmpty()) {
-            AdmissionOrder.Head head = AdmissionOrder.next(heads, holders.ledger(), rules);
-            ClusterQueueInfo queue =
-                    Objects.requireNonNull(queues.get(head.applicant().queue()));
-            heads.remove(queue.name());
-            if (!fresh.contains(queue.name())) {
+        // 2. Each queue puts forward its head: the first workload that has a way to start.
+        for (String queue : snapshot.pending().queues()) {
+            if (changes < maxChanges && snapshot.queues().containsKey(queue)) {
                 findHead(queue, false);
-            } else if (preemptors >= MAX_PREEMPTORS && evicts(head.plan())) {
-                // Its relatives wait with it, or they would take the quota that it counts on, only to be evicted.
-                holders.ledger().queue(queue.name()).root().queues().forEach(relative -> heads.remove(relative.name()));
-            } else if (moveOn(queue, head.applicant(), carryOut(head.applicant(), head.plan()))) {
-                // Others are likely to go first and outdate a plan, so a guess is enough to give the queue its turn.
-                findHead(queue, !heads.isEmpty());
             }
         }
-        return decisions;
-    }
-
-    /** When a search that was put off is due. */
-    Instant nextLook() {
-        return nextLook;
-    }
-
-    /** Passes over those at the front of a queue that must wait, up to the first that has a way to start. */
-    private void findHead(ClusterQueueInfo queue, boolean mayGuess) {
-        lines.followEarmarks();
-        PendingWorkload last = passed.get(queue.name());
-        NavigableMap<PendingWorkload, EquivalenceClass> line = lines.of(queue.name());
-        Search search = new Search(queue, mayGuess);
-        for (Map.Entry<PendingWorkload, EquivalenceClass> front :
-                (last == null ? line : line.tailMap(last, false)).entrySet()) {
-            PendingWorkload job = front.getKey();
-            Plan plan = !stillWaiting.isEmpty() && stillWaiting.contains(job.key())
-                    ? null
-                    : search.planFor(job, front.getValue());
-            if (plan instanceof Plan.Viable viable) {
-                heads.put(queue.name(), new AdmissionOrder.Head(job, viable));
-                if (!search.hasGuessed) {
-                    fresh.add(queue.name());
-                }
-                return;
-            }
-            if (plan instanceof Plan.Wait wait) {
-                keepWaiting(job, wait);
-                search.forget();
-                if (line.size() >= MANY_GROUPS && front.getValue().likeness.starving() && search.isUnheld(job)) {
-                    front.getValue().holdsAgainAt = now.plus(REST_FROM_HOLDING);
-                    lookAgainAt(front.getValue().holdsAgainAt);
+        // 3. The heads take turns. Each is admitted or preempts, and its queue puts the next head forward.
+        while (!heads.isEmpty() && changes < maxChanges) {
+            AdmissionOrder.Head head = AdmissionOrder.next(heads, snapshot);
+            String queue = head.workload().queue();
+            heads.remove(queue);
+            if (head.plan().isEmpty() || head.version() != snapshot.version()) {
+                findHead(queue, false);
+            } else {
+                propose(head.workload(), head.plan().get());
+                if (moveOn(head.entry(), head.plan().get() instanceof Plan.Admit)) {
+                    // Other heads are likely to go first and outdate a plan, so an estimate is enough for now.
+                    findHead(queue, !heads.isEmpty());
                 }
             }
-            if (!moveOn(queue, job, false)) {
-                return;
-            }
+        }
+        return new Result(base, proposals, new Commit.Outcome(snapshot, decisions), changes < maxChanges, plans);
+    }
+
+    private List<PendingWorkload> thoseThatHadTheirTurn() {
+        Stream<PendingQueues.Entry> preemptors = base.nominations().all().stream()
+                .filter(nomination -> !nomination.isHold())
+                .flatMap(nomination -> base.pending().get(nomination.key()).stream())
+                .filter(entry -> !entry.workload().hasQuota());
+        return Stream.concat(base.pending().withQuota().stream(), preemptors)
+                .map(PendingQueues.Entry::workload)
+                .filter(workload -> base.queues().containsKey(workload.queue()))
+                .sorted()
+                .toList();
+    }
+
+    private void resume(PendingWorkload workload) {
+        plans++;
+        Plan plan = Planner.plan(Planner.viewFor(snapshot, workload));
+        if (plan instanceof Plan.Wait wait) {
+            Optional<Nomination> nomination = nominationWhileWaiting(workload, wait);
+            Placement.Wait answer = new Placement.Wait(WaitReasons.of(wait, nomination));
+            propose(new Proposal.Wait(workload, nomination, Optional.of(answer)));
+        } else {
+            propose(workload, (Plan.Viable) plan);
+        }
+        if (!(plan instanceof Plan.Admit)) {
+            stillWaiting.add(workload.key());
         }
     }
 
-    /** Returns whether those behind the job have a turn. */
-    private boolean moveOn(ClusterQueueInfo queue, PendingWorkload job, boolean started) {
-        passed.put(queue.name(), job);
-        if (started || !queue.strictFifo()) {
+    /** Passes over the workloads at the front of a queue that must wait. It sees only the first of each class. */
+    private void findHead(String queue, boolean mayEstimate) {
+        Snapshot walked = snapshot;
+        Prechecks.Walk walk = prechecks.walk(walked);
+        Iterator<PendingQueues.Entry> line = restOf(queue);
+        while (line.hasNext()) {
+            PendingQueues.Entry entry = line.next();
+            boolean wentFirst = entry.equivalenceClass().isNominated()
+                    && stillWaiting.contains(entry.workload().key());
+            Optional<AdmissionOrder.Head> head = (wentFirst ? Optional.<Prechecks.Passed>empty() : walk.check(entry))
+                    .flatMap(candidate -> asHead(entry, candidate, mayEstimate));
+            if (head.isPresent()) {
+                heads.put(queue, head.get());
+                return;
+            }
+            if (!moveOn(entry, false)) {
+                return;
+            }
+            if (!snapshot.equals(walked)) {
+                walked = snapshot;
+                walk = prechecks.walk(walked);
+                line = restOf(queue);
+            }
+        }
+    }
+
+    /** Empty if the workload must wait. It may then get a hold, or lose one. */
+    private Optional<AdmissionOrder.Head> asHead(
+            PendingQueues.Entry entry, Prechecks.Passed candidate, boolean mayEstimate) {
+        Optional<Prechecks.Estimate> estimate = mayEstimate ? candidate.estimate() : Optional.empty();
+        if (estimate.isPresent()) {
+            return Optional.of(new AdmissionOrder.Head(entry, estimate.get(), Optional.empty(), snapshot.version()));
+        }
+        plans++;
+        Plan plan = candidate.plan();
+        if (plan instanceof Plan.Viable viable) {
+            Prechecks.Estimate exact =
+                    new Prechecks.Estimate(viable.assignment().usage(), viable.borrowing());
+            return Optional.of(new AdmissionOrder.Head(entry, exact, Optional.of(viable), snapshot.version()));
+        }
+        nominate(entry.workload(), nominationWhileWaiting(entry.workload(), (Plan.Wait) plan));
+        return Optional.empty();
+    }
+
+    private Iterator<PendingQueues.Entry> restOf(String queue) {
+        NavigableSet<PendingQueues.Entry> line = snapshot.pending().classHeads(queue);
+        PendingQueues.Entry last = passed.get(queue);
+        return (last == null ? line : line.tailSet(last, false)).iterator();
+    }
+
+    /** Returns whether the workloads behind this one get a turn. In a StrictFIFO queue they otherwise lose their hold. */
+    private boolean moveOn(PendingQueues.Entry entry, boolean admitted) {
+        String queue = entry.workload().queue();
+        passed.put(queue, entry);
+        if (admitted || !snapshot.queue(queue).strictFifo()) {
             return true;
         }
-        List.copyOf(earmarks.all().keySet()).stream()
-                .filter(key -> !stillWaiting.contains(key))
-                .flatMap(key -> lines.job(key).stream())
-                .filter(other -> other.queue().equals(queue.name()) && other.compareTo(job) > 0)
-                .forEach(behind -> books.earmark(behind.key(), Optional.empty()));
+        snapshot.nominations()
+                .in(queue)
+                .hold()
+                .flatMap(hold -> snapshot.pending().get(hold.key()))
+                .filter(owner -> !owner.workload().hasQuota() && owner.compareTo(entry) > 0)
+                .ifPresent(owner -> nominate(owner.workload(), Optional.empty()));
         return false;
     }
 
-    /** A walk along one queue, while nothing changes. */
-    private final class Search {
-        private final ClusterQueueInfo queue;
-        private final boolean mayGuess;
-        private boolean hasGuessed;
-        private @Nullable Headroom headroom;
-        private @Nullable Boolean isHeld;
-
-        Search(ClusterQueueInfo queue, boolean mayGuess) {
-            this.mayGuess = mayGuess;
-            this.queue = queue;
+    private Optional<Nomination> nominationWhileWaiting(PendingWorkload workload, Plan.Wait plan) {
+        Optional<Nomination> freed = snapshot.nominations().ofPreemptor(workload.key());
+        boolean mayHold = !plan.hopeless() && !snapshot.pending().now().isBefore(workload.starvesAt());
+        if (freed.isEmpty() && !mayHold) {
+            return Optional.empty();
         }
+        WorkloadView view = Planner.viewFor(snapshot, workload);
+        // If a preemptor lost what it has freed over a passing delay, it would have to evict again.
+        boolean isOnlyDelayed = view.blocker().isPresent() || !view.candidates().complete();
+        return freed.filter(any -> isOnlyDelayed).or(() -> mayHold ? StarvationGuard.hold(view) : Optional.empty());
+    }
 
-        void forget() {
-            headroom = null;
-            isHeld = null;
-        }
-
-        /** Null if it is plain that the job must wait, and that nothing can be held for it. */
-        @Nullable
-        Plan planFor(PendingWorkload job, EquivalenceClass peers) {
-            boolean rests = now.isBefore(peers.restsUntil);
-            if (peers.likeness.loner().isPresent()) {
-                return plan(books.viewFor(job, !rests), peers);
-            }
-            WorkloadView view = null;
-            if (peers.prospects == null || headroom == null) {
-                view = books.viewFor(job, !rests);
-                headroom = headroom == null ? new Headroom(view) : headroom;
-                peers.prospects = peers.prospects == null ? new FeasibilityPrecheck(view, vacancies) : peers.prospects;
-            }
-            FeasibilityPrecheck prospects = peers.prospects;
-            if (prospects.isHopeless()) {
-                return null;
-            }
-            boolean mayFindVictims = prospects.mayFindVictims(job, headroom);
-            if (mayFindVictims && rests) {
-                lookAgainAt(peers.restsUntil);
-            }
-            if (!(mayFindVictims && !rests) && !prospects.mayStart(job, headroom) && !mayHold(job, peers)) {
-                return null;
-            }
-            Optional<FlavorAssignment> guess = mayGuess ? prospects.likelyChoice(job, headroom) : Optional.empty();
-            if (guess.isPresent()) {
-                hasGuessed = true;
-                return new Plan.Start(guess.get(), Optional.empty(), headroom.borrowingFor(guess.get()), false);
-            }
-            view = view != null ? view : books.viewFor(job, !rests);
-            view.choices = prospects.choices;
-            return plan(view, peers);
-        }
-
-        private Plan plan(WorkloadView view, EquivalenceClass peers) {
-            Plan plan = books.plan(view);
-            if (plan instanceof Plan.Wait wait && wait.hopeless() && peers.prospects != null) {
-                peers.prospects.giveUp();
-            } else if (plan instanceof Plan.Wait && view.mayPreempt() && !view.seeksVictims) {
-                lookAgainAt(peers.restsUntil);
-            } else if (plan instanceof Plan.Wait && view.mayPreempt()) {
-                int running = view.account
-                        .root()
-                        .queues()
-                        .mapToInt(relative -> view.holders.in(relative.name()).size())
-                        .sum();
-                boolean searchedLong = running >= MANY_HOLDERS
-                        && view.shortlist.complete()
-                        && new Headroom(view)
-                                .hasVictimsFor(view.applicant.rank().priority());
-                peers.restsUntil = searchedLong ? now.plus(REST_PER_HOLDER.multipliedBy(running)) : Instant.MIN;
-            }
-            return plan;
-        }
-
-        private boolean mayHold(PendingWorkload job, EquivalenceClass peers) {
-            if (!peers.likeness.starving() || !isUnheld(job)) {
-                return false;
-            }
-            if (now.isBefore(peers.holdsAgainAt)) {
-                lookAgainAt(peers.holdsAgainAt);
-                return false;
-            }
-            return true;
-        }
-
-        /** One job holds in a queue, so none can behind one that does. */
-        boolean isUnheld(PendingWorkload job) {
-            if (isHeld == null) {
-                isHeld = queue.isHubLocal()
-                        || earmarks.all().values().stream()
-                                .anyMatch(earmark -> !earmark.preempts()
-                                        && earmark.queue().equals(queue.name())
-                                        && earmark.binds(job));
-            }
-            return !isHeld;
+    private void nominate(PendingWorkload workload, Optional<Nomination> nomination) {
+        if (!nomination.equals(snapshot.nominations().of(workload.key()))) {
+            propose(new Proposal.Wait(workload, nomination, Optional.empty()));
         }
     }
 
-    private void lookAgainAt(Instant time) {
-        nextLook = time.isBefore(nextLook) ? time : nextLook;
-    }
-
-    /** Returns whether the job has got what it waited for. */
-    private boolean carryOut(PendingWorkload job, Plan plan) {
-        if (plan instanceof Plan.Start start) {
-            start(job, start);
-        } else if (plan instanceof Plan.Preempt preempt) {
-            preempt(job, preempt);
-        } else if (plan instanceof Plan.Wait wait) {
-            keepWaiting(job, wait);
-        }
-        return plan instanceof Plan.Start;
-    }
-
-    private void start(PendingWorkload job, Plan.Start plan) {
-        Map<String, Map<String, String>> domains = plan.fit().map(Fit::domains).orElse(Map.of());
-        Admission admission = new Admission(
-                job.queue(),
-                plan.fit().map(Fit::cluster).orElse(""),
-                plan.choice().charges().stream()
-                        .map(charge -> charge.within(domains.getOrDefault(charge.podSet(), Map.of())))
-                        .toList(),
-                plan.awaitsChecks());
-        Occupancy standing = job.reservation()
-                .map(Claim.Reserved::occupancy)
-                .orElseGet(() -> new Occupancy("", job.rank(), now, Occupancy.State.STARTING, Map.of()));
-        Claim.Reserved holding =
-                new Claim.Reserved(admission, plan.fit().map(Fit::podSets).orElse(List.of()), standing);
-        answer(job.key(), new Placement.Dispatch(holding, hasEvicted(job)));
-        books.admit(job, holding, plan.fit());
-        fresh.clear();
-    }
-
-    private void preempt(PendingWorkload job, Plan.Preempt plan) {
-        preemptors += evicts(plan) ? 1 : 0;
-        for (Victim victim : plan.victims()) {
-            books.evict(victim.holder());
-            answer(victim.holder().key(), new Placement.Preempted(victim.why(job.key()), job.key(), job.queue()));
-        }
-        setEarmark(job, Optional.of(Nominations.Nomination.forPreemptor(job, plan, evicts(plan) || hasEvicted(job))));
-        answer(job.key(), new Placement.Wait(WaitReasons.forVictims(plan, job.key())));
-        fresh.clear();
-    }
-
-    private boolean hasEvicted(PendingWorkload job) {
-        return earmarks.of(job.key()).filter(Nominations.Nomination::hasEvicted).isPresent();
-    }
-
-    private static boolean evicts(Plan plan) {
-        return plan instanceof Plan.Preempt preempt && !preempt.victims().isEmpty();
-    }
-
-    private void keepWaiting(PendingWorkload job, Plan.Wait plan) {
-        Optional<Nominations.Nomination> before = earmarks.of(job.key());
-        if (before.filter(Nominations.Nomination::preempts).isPresent() && isOnlyDelayed(job)) {
-            return;
-        }
-        setEarmark(
-                job,
-                plan.hopeless() || now.isBefore(job.starvesAt())
-                        ? Optional.empty()
-                        : StarvationGuard.hold(
-                                books.viewFor(job, false),
-                                before.map(Nominations.Nomination::cluster).orElse("")));
-    }
-
-    /** Were a preemptor to lose what it has freed over a passing delay, it would have to evict again. */
-    private boolean isOnlyDelayed(PendingWorkload job) {
-        WorkloadView view = books.viewFor(job, false);
-        return view.blocker().isPresent() || !view.shortlist.complete();
-    }
-
-    private void setEarmark(PendingWorkload job, Optional<Nominations.Nomination> earmark) {
-        if (!earmark.equals(earmarks.of(job.key()))) {
-            books.earmark(job.key(), earmark);
-            fresh.clear();
+    private void propose(PendingWorkload workload, Plan.Viable plan) {
+        if (plan instanceof Plan.Preempt preempt) {
+            changes += preempt.targets().victims().size();
+            propose(new Proposal.Preempt(workload, preempt));
+        } else {
+            changes++;
+            propose(new Proposal.Admit(workload, (Plan.Admit) plan));
         }
     }
 
-    private void answer(ObjectKey workload, Placement placement) {
-        decisions.add(new Scheduler.Decision(workload, placement));
+    private void propose(Proposal proposal) {
+        Commit.Outcome outcome = Commit.apply(snapshot, proposal);
+        proposals.add(proposal);
+        snapshot = outcome.snapshot();
+        decisions.addAll(outcome.decisions());
     }
 }

@@ -66,7 +66,7 @@ class CatalogUpdaterTest {
         }
         updater.refresh(JobKinds.BUILT_IN);
         workloads
-                .takeDue()
+                .takeDue(Integer.MAX_VALUE)
                 .forEach(key -> reconciler.reconcile(key, ExpectedNodes.NONE, () -> false, updater.catalog(), NOW));
         assertThat(revisited()).isEmpty();
     }
@@ -149,7 +149,9 @@ class CatalogUpdaterTest {
     private List<String> revisited() {
         updater.refresh(JobKinds.BUILT_IN);
         workers.orphans().reconcile(updater.catalog());
-        return workloads.takeDue().stream().map(ObjectKey::toString).toList();
+        return workloads.takeDue(Integer.MAX_VALUE).stream()
+                .map(ObjectKey::toString)
+                .toList();
     }
 
     private void add(ResourceType type, String manifest) {

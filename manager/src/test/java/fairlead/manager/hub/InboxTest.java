@@ -21,10 +21,10 @@ class InboxTest {
     void onlyTheNewestVersionOfAnObjectWaits() throws InterruptedException {
         IntStream.rangeClosed(1, 1000).forEach(version -> inbox.add(stored("uid-1", version)));
 
-        assertThat(inbox.take(Duration.ZERO)).containsExactly(stored("uid-1", 1000));
+        assertThat(inbox.take(100, Duration.ZERO)).containsExactly(stored("uid-1", 1000));
 
         inbox.add(stored("uid-1", 1001));
-        assertThat(inbox.take(Duration.ZERO)).containsExactly(stored("uid-1", 1001));
+        assertThat(inbox.take(100, Duration.ZERO)).containsExactly(stored("uid-1", 1001));
     }
 
     @Test
@@ -34,7 +34,7 @@ class InboxTest {
 
         events.forEach(inbox::add);
 
-        assertThat(inbox.take(Duration.ZERO)).isEqualTo(events);
+        assertThat(inbox.take(100, Duration.ZERO)).isEqualTo(events);
     }
 
     @Test
@@ -44,8 +44,21 @@ class InboxTest {
         var emptied = inbox.emptied();
         assertThat(emptied).isNotDone();
 
-        inbox.take(Duration.ZERO);
+        inbox.take(100, Duration.ZERO);
 
+        assertThat(emptied).isDone();
+    }
+
+    @Test
+    void aBatchLeavesTheRestWaitingAndStillReplaceable() throws InterruptedException {
+        List.of(stored("uid-1", 1), stored("uid-2", 2)).forEach(inbox::add);
+        var emptied = inbox.emptied();
+
+        assertThat(inbox.take(1, Duration.ZERO)).containsExactly(stored("uid-1", 1));
+        assertThat(emptied).isNotDone();
+
+        List.of(stored("uid-1", 3), stored("uid-2", 4)).forEach(inbox::add);
+        assertThat(inbox.take(100, Duration.ZERO)).containsExactly(stored("uid-2", 4), stored("uid-1", 3));
         assertThat(emptied).isDone();
     }
 

@@ -66,7 +66,7 @@ class WorkloadPhaseTest extends CoreFixture {
         restartManager();
         editWorkload("status: {conditions: [{type: Finished, status: 'True'}, {type: ResultPending, status: 'True'}]}");
 
-        assertThat(lifecycle(missingJob()).next()).isEqualTo(Step.NONE);
+        assertThat(lifecycle(missingJob()).next()).isEqualTo(Step.none());
         assertThat(lifecycle(missingJob("batch/job")).next()).isInstanceOf(Step.Order.class);
     }
 

@@ -64,7 +64,7 @@ class LongQueueTest extends SchedulerHarness {
     }
 
     @Test
-    void aLongLineThatFoundNothingToHoldLooksAgainAfterARest() {
+    void jobsForWhichNothingCanBeHeldAreNotPlannedFor() {
         queue("q", gpus(10_000));
         worker("a").nodes(1, 100).leaveFree("n0", GPU, 50);
         FakeJob small = run(in("q").gpus(1));
@@ -75,45 +75,42 @@ class LongQueueTest extends SchedulerHarness {
         small.end();
 
         assertThat(plansInOneCycle()).isZero();
-        pass(Duration.ofSeconds(11));
-        assertThat(plansInOneCycle()).isEqualTo(41);
     }
 
     @Test
-    void aLongSearchThatFoundNoVictimsIsRepeatedAfterARest() {
-        FakeJob urgent = restingAfterALongSearch();
+    void aJobThatCouldFindNoVictimsIsNotPlannedForUntilItCan() {
+        queue("q", gpus(10_000), EVICTS_LOWER);
+        worker("a").nodes(6, 100);
+        FakeJob peer = run(in("q").gpus(1).priority(5));
+        List<FakeJob> low = run(59, in("q").gpus(10));
+        FakeJob urgent = submit(in("q").gpus(100).pods(6).priority(5));
+        assertThat(urgent.outcome()).isEqualTo("WaitingForCapacity");
 
+        low.get(0).end();
         assertThat(plansInOneCycle()).isZero();
-        pass(Duration.ofSeconds(2));
+
+        peer.end();
+        assertThat(plansInOneCycle()).isEqualTo(1);
+        assertThat(jobsThatAre(State.LEAVING)).hasSize(58);
         assertThat(urgent.outcome()).isEqualTo("WaitingForPreemptedWorkloads");
     }
 
     @Test
-    void orAsSoonAsAQueueIsEdited() {
-        FakeJob urgent = restingAfterALongSearch();
-
-        queue("q", gpus(20_000), EVICTS_LOWER);
-
-        assertThat(urgent.outcome()).isEqualTo("WaitingForPreemptedWorkloads");
-    }
-
-    @Test
-    void manyPreemptorsFindTheirVictimsOverSeveralRoundsAndInTheirOrder() {
+    void manyPreemptorsFindTheirVictimsInOneCycleAndInTheirOrder() {
         queue("q", gpus(10_000), EVICTS_LOWER);
         worker("a").nodes(5, 8);
         run(40, in("q").gpus(1));
         List<FakeJob> urgent = submit(50, in("q").gpus(1).priority(5));
 
-        assertThat(plansInOneCycle()).isPositive();
+        schedule();
 
-        assertThat(jobsThatAre(State.LEAVING)).hasSize(SchedulingCycle.MAX_PREEMPTORS);
-        assertThat(victims()).hasSize(40);
+        assertThat(jobsThatAre(State.LEAVING)).hasSize(40);
         letVictimsLeave();
         assertThat(jobsThatAre(State.DISPATCHED)).isEqualTo(urgent.subList(0, 40));
     }
 
     @Test
-    void andHoldUpOnlyTheQueuesThatShareTheirQuota() {
+    void aCycleThatEndsEarlyLetsNoJobOvertakeAndTheNextGoesOn() {
         queue("q", gpus(40), EVICTS_LOWER, IN_COHORT);
         queue("relative", cpus(1), IN_COHORT);
         queue("stranger", gpus(1));
@@ -122,24 +119,14 @@ class LongQueueTest extends SchedulerHarness {
         submit(20, in("q").gpus(2).priority(5));
         FakeJob relative = submit(in("relative").cpus(1));
         FakeJob stranger = submit(in("stranger").gpus(1));
+        maxChangesPerCycle = 16;
 
-        assertThat(plansInOneCycle()).isPositive();
+        schedule();
 
-        assertThat(jobsThatAre(State.LEAVING)).hasSize(2 * SchedulingCycle.MAX_PREEMPTORS);
-        assertThat(jobsThatAre(State.DISPATCHED)).contains(stranger);
-        assertThat(jobsThatAre(State.WAITING)).contains(relative);
+        assertThat(jobsThatAre(State.LEAVING)).hasSize(16);
+        assertThat(jobsThatAre(State.WAITING)).contains(relative, stranger);
+        assertThat(victims()).hasSize(40);
         assertThat(relative.outcome()).isEqualTo("a");
-    }
-
-    /** A job that could now find its victims. */
-    private FakeJob restingAfterALongSearch() {
-        queue("q", gpus(10_000), EVICTS_LOWER);
-        worker("a").nodes(6, 100);
-        FakeJob peer = run(in("q").gpus(1).priority(5));
-        run(599, in("q").gpus(1));
-        FakeJob urgent = submit(in("q").gpus(100).pods(6).priority(5));
-        assertThat(urgent.outcome()).isEqualTo("WaitingForCapacity");
-        peer.end();
-        return urgent;
+        assertThat(stranger.outcome()).isEqualTo("a");
     }
 }

@@ -19,6 +19,7 @@ import fairlead.manager.simulation.engine.Timeline;
 import fairlead.manager.simulation.kubernetes.Client;
 import fairlead.manager.simulation.kubernetes.Informer;
 import fairlead.manager.simulation.kubernetes.Kube;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -137,6 +138,10 @@ final class ManagerProcess {
                 }
             } else if (effect instanceof Effect.Send send && sessions.containsKey(send.session())) {
                 deliver(send, sessions.get(send.session()));
+            } else if (effect instanceof Effect.Compute compute) {
+                // Now and then a computation is slow, so that much has changed when its result is committed.
+                Duration took = time.millis(0, faults.injects(Fault.SLOW_PLANNING, 0.1) ? 3_000 : 10);
+                life.after(took, () -> post(new Event.Computed(compute.task().get(), took)));
             } else if (effect instanceof Effect.Log log) {
                 time.note(() -> "manager: " + log.line());
             }

@@ -21,7 +21,9 @@ import fairlead.manager.core.effects.Effect;
 import fairlead.manager.queues.QueueingPolicy;
 import fairlead.manager.simulation.kubernetes.Client;
 import fairlead.manager.simulation.kubernetes.Kube;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
@@ -113,10 +115,16 @@ class RareOrderingsTest {
     }
 
     private static List<Effect.Write> writes(Core manager, Instant now) {
-        return manager.decide(now).stream()
-                .filter(Effect.Write.class::isInstance)
-                .map(Effect.Write.class::cast)
-                .toList();
+        List<Effect.Write> writes = new ArrayList<>();
+        for (Effect effect : manager.decide(now)) {
+            if (effect instanceof Effect.Write write) {
+                writes.add(write);
+            } else if (effect instanceof Effect.Compute compute) {
+                manager.handle(new Event.Computed(compute.task().get(), Duration.ZERO), now);
+                writes.addAll(writes(manager, now));
+            }
+        }
+        return writes;
     }
 
     private void showAPodComeAndGo() {

@@ -5,7 +5,9 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
 import fairlead.api.protocol.Message;
 import fairlead.manager.lifecycle.history.Milestone;
+import java.time.Duration;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Something that the core wants done. */
@@ -38,6 +40,9 @@ public sealed interface Effect {
     /** For the metrics: something has happened to a workload. */
     record Passed(Milestone milestone) implements Effect {}
 
-    /** For the metrics: the scheduler has had answers to give. */
-    record Scheduled(boolean admitted) implements Effect {}
+    /** A computation that may take long, to be run off the core's thread and answered with {@code Event.Computed}. */
+    record Compute(Supplier<Computation> task) implements Effect {}
+
+    /** For the metrics: a scheduling cycle that took this long has had answers to give. */
+    record Scheduled(boolean admitted, Duration took) implements Effect {}
 }

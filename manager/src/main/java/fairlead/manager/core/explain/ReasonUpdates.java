@@ -1,95 +1,183 @@
 package fairlead.manager.core.explain;
 
+import fairlead.api.Problem;
 import fairlead.api.kube.ObjectKey;
+import fairlead.manager.core.effects.Computation;
+import fairlead.manager.core.effects.Effect;
 import fairlead.manager.core.workloads.WorkloadCache;
-import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.scheduler.Scheduler;
+import fairlead.manager.scheduler.explain.WaitReasons;
+import fairlead.manager.scheduler.snapshot.Nomination;
+import fairlead.manager.scheduler.snapshot.Snapshot;
 import fairlead.manager.scheduler.workload.Claim;
 import fairlead.manager.scheduler.workload.Placement;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Decides when a waiting workload is told why it waits. A workload that joins the queue is told at once. After that its
- * reason is brought up to date in turn with all others, since one pod that ends changes the figures in every reason, and
- * writing them all would leave the hub no time to start jobs.
+ * Decides when a pending workload is told why it waits, and has the reasons computed off the core's thread. A workload
+ * that joins the queue is told as soon as a cycle has passed it over. After that its reason is brought up to date in
+ * turn with all others, since one pod that ends changes the figures in every reason, and writing them all would leave
+ * the hub no time to start jobs.
  */
 public final class ReasonUpdates {
-    private static final int LOOKS_PER_TICK = 50;
-    private static final int CHANGES_PER_TICK = 10;
+    /** Each turn may cost a write to the hub. */
+    private static final int TURNS_PER_TICK = 10;
+
+    /** The hub's other connections stay free for starting and ending jobs. */
     private static final int MAX_WRITES_IN_FLIGHT = 8;
 
-    private final Scheduler scheduler;
-    private final WorkloadCache entries;
+    /** All answers of one computation are taken in during one turn of the core. */
+    private static final int MAX_PER_COMPUTATION = 200;
 
-    /** All that wait for quota, the one whose turn is next first. */
+    private final Scheduler scheduler;
+    private final WorkloadCache workloads;
+
+    /** Every workload that waits for quota, the one whose turn is next first. */
     private final Set<ObjectKey> waiting = new LinkedHashSet<>();
-    /** Those that the scheduler is to be asked about, until it has an answer. */
-    private final Set<ObjectKey> unanswered = new LinkedHashSet<>();
-    /** Those whose reason is to be stored even if only its figures differ. */
+
+    /** The workloads to ask about, each with the version of the snapshot that a cycle must have seen first. */
+    private final Map<ObjectKey, Long> toAsk = new LinkedHashMap<>();
+
+    /** The workloads whose reason is to be stored even if only its figures differ. */
     private final Set<ObjectKey> inTurn = new HashSet<>();
 
     private final Set<ObjectKey> writing = new HashSet<>();
     private final Set<ObjectKey> heldBack = new LinkedHashSet<>();
-    private Set<ObjectKey> earmarked = Set.of();
-    private long lastRound;
-    private int looksLeft;
 
-    public ReasonUpdates(Scheduler scheduler, WorkloadCache entries) {
+    /** The workloads that would have written a reason which may be outdated, and wait for a fresh one instead. */
+    private final Set<ObjectKey> awaitingFreshReason = new HashSet<>();
+
+    private @Nullable Question underWay;
+
+    /** For each workload that had a hold at the last tick, the cluster of that hold. */
+    private Map<ObjectKey, Optional<String>> holds = Map.of();
+
+    private long versionAtLastTick;
+    private int turnsLeft;
+
+    /** A computation of reasons. {@code open} has the workloads for which its answer is still wanted. */
+    private record Question(long version, Set<ObjectKey> open) {}
+
+    public ReasonUpdates(Scheduler scheduler, WorkloadCache workloads) {
         this.scheduler = scheduler;
-        this.entries = entries;
+        this.workloads = workloads;
     }
 
     public void claimChanged(ObjectKey key, Claim claim) {
-        if (claim instanceof Claim.Pending) {
-            // One that was waiting already has been edited, and its stored figures are those of another job.
-            if (!waiting.add(key)) {
-                inTurn.add(key);
-            }
-            unanswered.add(key);
-        } else {
+        withdraw(key);
+        if (!(claim instanceof Claim.Pending)) {
             forget(key);
+            return;
         }
-    }
-
-    /** The scheduler has answered unasked. */
-    public void answered(ObjectKey key, Placement placement) {
-        if (placement instanceof Placement.Dispatch) {
-            forget(key);
-        } else if (waiting.contains(key)) {
+        // A workload that was waiting already has been edited, so its stored figures are wrong.
+        if (!waiting.add(key)) {
             inTurn.add(key);
         }
+        ask(key);
     }
 
-    /** Call after the scheduler. Adds to those that are due the ones that have got another reason. */
-    public void update(Set<ObjectKey> due, boolean ticked) {
-        for (ObjectKey key : due) {
-            // Always asked again: a reason that is yet to be written is kept fresh, and a stored one may be outdated.
-            if (waiting.contains(key) && !writing.contains(key)) {
-                if (unanswered.add(key) && !entries.get(key).hasUnstoredReason()) {
-                    inTurn.remove(key);
-                }
+    /** Something about the workload has changed, so its stored reason may be outdated. */
+    public void revisited(ObjectKey key) {
+        if (waiting.contains(key) && !writing.contains(key) && !toAsk.containsKey(key)) {
+            if (!isBeingComputed(key) && !workloads.get(key).hasUnstoredReason()) {
+                inTurn.remove(key);
+            }
+            ask(key);
+        }
+    }
+
+    /** A cycle has answered the workload, which overtakes any computation. Returns whether a write was waiting for that. */
+    public boolean answered(ObjectKey key, Placement placement) {
+        withdraw(key);
+        if (placement instanceof Placement.Dispatch) {
+            forget(key);
+        }
+        return awaitingFreshReason.remove(key);
+    }
+
+    /** After each change of the scheduler's state, every workload gets one turn. */
+    public void tick() {
+        Scheduler.LastCycle last = scheduler.lastCycle();
+        if (last.version() != versionAtLastTick) {
+            versionAtLastTick = last.version();
+            turnsLeft = waiting.size();
+            // Getting or losing a hold is news, so those workloads go out of turn.
+            Map<ObjectKey, Optional<String>> before = holds;
+            holds = last.outcome().nominations().all().stream()
+                    .filter(Nomination::isHold)
+                    .collect(Collectors.toMap(Nomination::key, Nomination::cluster));
+            Stream.concat(before.keySet().stream(), holds.keySet().stream())
+                    .filter(key -> waiting.contains(key) && !Objects.equals(before.get(key), holds.get(key)))
+                    .forEach(this::giveTurn);
+        }
+        List<ObjectKey> next =
+                waiting.stream().limit(Math.min(turnsLeft, TURNS_PER_TICK)).toList();
+        turnsLeft -= next.size();
+        for (ObjectKey key : next) {
+            waiting.remove(key);
+            waiting.add(key);
+            giveTurn(key);
+        }
+    }
+
+    /** The next computation, unless one is under way or no workload is ready for it. */
+    public Optional<Effect.Compute> startComputation() {
+        if (underWay != null) {
+            return Optional.empty();
+        }
+        Scheduler.LastCycle last = scheduler.lastCycle();
+        List<ObjectKey> ready = toAsk.entrySet().stream()
+                .takeWhile(entry -> entry.getValue() <= last.version())
+                .limit(MAX_PER_COMPUTATION)
+                .map(Map.Entry::getKey)
+                .toList();
+        if (ready.isEmpty()) {
+            return Optional.empty();
+        }
+        ready.forEach(toAsk::remove);
+        underWay = new Question(last.version(), new LinkedHashSet<>(ready));
+        return Optional.of(new Effect.Compute(() -> new Computation.Reasons(WaitReasons.of(last.outcome(), ready))));
+    }
+
+    /** Takes in the computed reasons, and returns the workloads that have something new to write. */
+    public List<ObjectKey> computed(Computation.Reasons reasons) {
+        Question question = Objects.requireNonNull(underWay);
+        underWay = null;
+        Snapshot snapshot = scheduler.snapshot();
+        List<ObjectKey> changed = new ArrayList<>();
+        for (ObjectKey key : question.open()) {
+            Problem why = reasons.byWorkload().get(key);
+            // Every cycle answers a preemptor.
+            boolean needsReason = snapshot.nominations().ofPreemptor(key).isEmpty();
+            boolean isNews = needsReason && why != null && workloads.get(key).explain(why, inTurn.contains(key));
+            if (needsReason && why == null && snapshot.version() > question.version()) {
+                // The workload could start. If the next cycle does not admit it after all, it needs a reason.
+                ask(key);
+            }
+            if (awaitingFreshReason.remove(key) || isNews) {
+                changed.add(key);
             }
         }
-        if (ticked) {
-            takeTurns();
-        }
-        unanswered.removeIf(key -> scheduler
-                .whyWaits(key)
-                .map(why -> {
-                    if (entries.get(key).explain(why, inTurn.contains(key))) {
-                        due.add(key);
-                    }
-                    return true;
-                })
-                .orElse(false));
+        return changed;
     }
 
-    /** Whether a waiting workload may write now. If not, it is due again when there is room. */
+    /** Whether a pending workload may write its reason now. If not, it is reconciled again when it may. */
     public boolean mayWrite(ObjectKey key) {
+        if (toAsk.containsKey(key) || isBeingComputed(key)) {
+            awaitingFreshReason.add(key);
+            return false;
+        }
         if (writing.size() >= MAX_WRITES_IN_FLIGHT) {
             heldBack.add(key);
             return false;
@@ -102,51 +190,37 @@ public final class ReasonUpdates {
         writing.remove(key);
     }
 
-    /** Call before taking those that are due. */
-    public void releaseHeldBack() {
+    /** The workloads that were held back and may write now. */
+    public List<ObjectKey> takeReleased() {
         List<ObjectKey> next =
                 heldBack.stream().limit(MAX_WRITES_IN_FLIGHT - writing.size()).toList();
         next.forEach(heldBack::remove);
-        next.forEach(entries::touch);
+        return next;
     }
 
-    private void takeTurns() {
-        if (scheduler.cycles() != lastRound) {
-            lastRound = scheduler.cycles();
-            looksLeft = waiting.size();
-            // These are few, and to get or lose an earmark is news.
-            Set<ObjectKey> before = earmarked;
-            earmarked = scheduler.nominated();
-            Stream.concat(before.stream(), earmarked.stream())
-                    .filter(waiting::contains)
-                    .forEach(this::giveTurn);
-        }
-        int changes = 0;
-        for (int looks = 0;
-                looks < LOOKS_PER_TICK && changes < CHANGES_PER_TICK && looksLeft > 0 && !waiting.isEmpty();
-                looks++) {
-            looksLeft--;
-            ObjectKey key = waiting.iterator().next();
-            waiting.remove(key);
-            waiting.add(key);
-            changes += giveTurn(key) ? 1 : 0;
-        }
+    private void giveTurn(ObjectKey key) {
+        inTurn.add(key);
+        ask(key);
     }
 
-    /** Returns whether that makes for a write that would not have been made. */
-    private boolean giveTurn(ObjectKey key) {
-        HubWorkload stored = entries.get(key).workload();
-        if (stored == null
-                || scheduler.whyWaits(key).filter(stored.storedWait()::equals).isPresent()) {
-            return false;
+    private void ask(ObjectKey key) {
+        toAsk.putIfAbsent(key, scheduler.snapshot().version());
+    }
+
+    private boolean isBeingComputed(ObjectKey key) {
+        return underWay != null && underWay.open().contains(key);
+    }
+
+    private void withdraw(ObjectKey key) {
+        toAsk.remove(key);
+        if (underWay != null) {
+            underWay.open().remove(key);
         }
-        unanswered.add(key);
-        return inTurn.add(key) && !entries.get(key).hasUnstoredReason();
     }
 
     private void forget(ObjectKey key) {
         waiting.remove(key);
-        unanswered.remove(key);
         inTurn.remove(key);
+        awaitingFreshReason.remove(key);
     }
 }

@@ -8,6 +8,7 @@ import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.scheduler.quota.Admission;
 import fairlead.manager.scheduler.quota.Destination;
 import fairlead.manager.scheduler.quota.FlavorResource;
+import fairlead.manager.scheduler.quota.QuotaSpec;
 import fairlead.manager.scheduler.quota.QuotaTrees;
 import fairlead.manager.scheduler.quota.QuotaUsage;
 import fairlead.manager.scheduler.quota.Usage;
@@ -104,15 +105,14 @@ public final class WorkloadCounts {
                 new Usage(totals.used.toMap()));
     }
 
-    /** A new ledger of what each ClusterQueue has reserved, from which shares and borrowing follow. */
+    /** What each ClusterQueue has reserved, from which shares and borrowing follow. */
     QuotaUsage usageIn(QuotaTrees trees) {
-        QuotaUsage usage = trees.open();
-        trees.queues()
-                .forEach(queue -> usage.add(
-                        queue.name(),
-                        new Usage(totalsOf(ObjectKey.cluster(queue.name()))
-                                .reserved
-                                .toMap())));
+        QuotaUsage usage = trees.unused();
+        for (QuotaSpec queue : trees.queues()) {
+            usage = usage.plus(
+                    queue.name(),
+                    new Usage(totalsOf(ObjectKey.cluster(queue.name())).reserved.toMap()));
+        }
         return usage;
     }
 

@@ -249,7 +249,7 @@ public final class WorkerRegistry {
                 workloads.revisit(report.attempt());
             }
         }
-        if (scheduler.nodes(worker.name).size() > MAX_NODES || worker.reports.size() > MAX_ATTEMPTS) {
+        if (scheduler.totals(worker.name).nodes() > MAX_NODES || worker.reports.size() > MAX_ATTEMPTS) {
             Problem why = new Problem(
                     "TooLarge",
                     "The agent reports more than %d nodes or %d attempts. Split the cluster."

@@ -149,10 +149,15 @@ public final class WorkloadCache implements WorkloadIndex {
         return uids;
     }
 
-    public List<ObjectKey> takeDue() {
-        List<ObjectKey> keys = List.copyOf(due);
-        due.clear();
+    /** The entries that have been due for longest. They are no longer due. */
+    public List<ObjectKey> takeDue(int limit) {
+        List<ObjectKey> keys = due.stream().limit(limit).toList();
+        keys.forEach(due::remove);
         return keys;
+    }
+
+    public boolean anyDue() {
+        return !due.isEmpty();
     }
 
     /** Brings the indexes up to date with an entry, and drops the entry if it is empty. */
@@ -176,8 +181,8 @@ public final class WorkloadCache implements WorkloadIndex {
         return byKey.values().stream().flatMap(entry -> entry.admission().stream());
     }
 
-    public Stream<HubWorkload> workloads() {
-        return byKey.values().stream().flatMap(entry -> Stream.ofNullable(entry.workload()));
+    public Stream<WorkloadEntry> in(String namespace) {
+        return byNamespace.getOrDefault(namespace, Set.of()).stream().flatMap(key -> find(key).stream());
     }
 
     @Override

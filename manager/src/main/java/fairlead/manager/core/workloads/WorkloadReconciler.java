@@ -189,7 +189,7 @@ public final class WorkloadReconciler {
             String text = "Fairlead cannot go on with this job: %s. Delete it, and create it mended.";
             Problem why = new Problem("Unreadable", text.formatted(Text.cause(malformed)));
             JobEvent.warning(input.source(), input.workload(), why).ifPresent(event -> warnOnce(entry, event, input));
-            return Step.NONE;
+            return Step.none();
         }
     }
 

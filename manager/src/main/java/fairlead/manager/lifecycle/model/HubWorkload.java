@@ -126,7 +126,7 @@ public record HubWorkload(
     }
 
     public Destination destination() {
-        return admission == null ? Destination.UNDECIDED : admission.destination();
+        return admission == null ? new Destination.Undecided() : admission.destination();
     }
 
     public Optional<String> worker() {

@@ -23,7 +23,7 @@ public final class StoredAdmission {
         Destination destination = Optional.ofNullable(status.clusterName())
                 .filter(name -> !name.isEmpty())
                 .<Destination>map(Destination.Worker::new)
-                .orElse(admitted ? Destination.HUB : Destination.UNDECIDED);
+                .orElse(admitted ? new Destination.Hub() : new Destination.Undecided());
         return Optional.ofNullable(status.admission())
                 .map(admission -> new Admission(
                         Objects.requireNonNullElse(admission.clusterQueue(), ""),

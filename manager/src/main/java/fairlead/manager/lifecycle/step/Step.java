@@ -11,7 +11,9 @@ import org.jspecify.annotations.Nullable;
 /** What to do next for a workload. */
 public sealed interface Step {
     /** Nothing to do, until something changes. */
-    Step NONE = new Several(List.of());
+    static Step none() {
+        return new Several(List.of());
+    }
 
     /**
      * A write to the hub.
@@ -65,12 +67,12 @@ public sealed interface Step {
     record Order(String cluster, Message message, Step meanwhile) implements Step {}
 
     static Step orNone(Optional<Write> write) {
-        return write.isPresent() ? write.get() : NONE;
+        return write.isPresent() ? write.get() : none();
     }
 
     @SafeVarargs
     static Step all(Optional<Write>... wanted) {
-        Step step = NONE;
+        Step step = none();
         for (Optional<Write> write : wanted) {
             step = step.and(write);
         }

@@ -72,7 +72,7 @@ public final class WorkloadWrites {
     }
 
     public static Step release(HubWorkload workload) {
-        return workload.hasFinalizer() ? removeFinalizer(workload) : Step.NONE;
+        return workload.hasFinalizer() ? removeFinalizer(workload) : Step.none();
     }
 
     /** The next write towards deleting a Workload for which nothing runs. */

@@ -57,7 +57,7 @@ public final class NearestMiss {
         return text + "; nearest: " + best.getKey() + ", " + miss.nearest().get();
     }
 
-    /** The same of one cluster, which none of the gangs fits. */
+    /** Why none of the gangs fits one cluster. */
     public static String on(List<Gang> gangs, NodeSnapshot room) {
         Miss miss = gangs.stream().map(gang -> miss(gang, room)).max(NEARNESS).orElseThrow();
         return "No " + miss.lack().get().replaceFirst("^a ", "")
@@ -95,7 +95,7 @@ public final class NearestMiss {
     private static Miss miss(Packing.Shortfall shortfall, NodeSnapshot room) {
         PodSet podSet = shortfall.podSet();
         PodShape shape = podSet.shape();
-        if (room.nodes().isEmpty()) {
+        if (room.size() == 0) {
             return new Miss(0, "a schedulable node", "");
         }
         int[] allowed = room.allowedFor(shape);
@@ -131,7 +131,7 @@ public final class NearestMiss {
                 () -> String.valueOf(shortfall.placed()));
     }
 
-    /** The first of these nodes that has the largest share of what it is shortest of. */
+    /** The node that comes nearest to holding one pod, judged by the resource that it is shortest of. */
     private static NodeInfo nearest(NodeSnapshot room, int[] nodes, Resources need) {
         FreeColumn[] free = need.names().stream().map(room::free).toArray(FreeColumn[]::new);
         double[] needed = need.names().stream().mapToDouble(need::get).toArray();

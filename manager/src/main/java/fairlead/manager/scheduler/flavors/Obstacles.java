@@ -4,41 +4,29 @@ import fairlead.api.Problem;
 import fairlead.api.Text;
 import fairlead.api.kube.ObjectKey;
 import fairlead.manager.scheduler.nodes.Gang;
-import fairlead.manager.scheduler.nodes.NodeSnapshot;
+import fairlead.manager.scheduler.nodes.Rooms;
 import fairlead.manager.scheduler.snapshot.WorkloadView;
 import fairlead.manager.scheduler.workload.AdmittedWorkload;
-import fairlead.manager.scheduler.workload.Placement;
 import fairlead.manager.scheduler.workload.WorkloadNames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** What has stood in the way of a job's flavors. Of several kinds of obstacle, the last one listed gives the reason. */
+/** Collects what stands in the way during one search for flavors, and words the workload's reason for waiting. */
 public final class Obstacles {
-    public enum Kind {
-        FLAVOR("NoMatchingFlavor", "Change the pods' selector or tolerations, or add a flavor."),
-        NEVER_QUOTA("ExceedsMaxQuota", "Ask for less, or raise the quota."),
-        NEVER_ROOM(
-                Placement.Wait.FITS_NO_CLUSTER,
-                "That is with every node empty. Ask for less, or add nodes or an elastic pool."),
-        QUOTA("WaitingForQuota", "The job starts when quota is returned or raised."),
-        ROOM("WaitingForCapacity", "The job starts when a cluster has room.");
-
-        private final String reason;
-        private final String remedy;
-
-        Kind(String reason, String remedy) {
-            this.reason = reason;
-            this.remedy = remedy;
-        }
-    }
-
-    /** Most are never shown, and some take a pass over every node to word. */
+    /** Most findings are never shown, and wording one may take a pass over every node. */
     private final List<Supplier<String>> findings = new ArrayList<>();
 
-    private Kind worst = Kind.FLAVOR;
+    private Obstacle worst = Obstacle.FLAVOR;
 
-    void note(Kind met, Supplier<String> finding) {
+    /** The reason for a workload whose flavors are settled, and whose pods fit none of these clusters. */
+    public static Problem noRoom(WorkloadView view, Gang gang, Rooms rooms, Obstacle meaning) {
+        Obstacles obstacles = new Obstacles();
+        obstacles.noteNoRoom(gang, rooms);
+        return obstacles.explain(view, meaning);
+    }
+
+    void note(Obstacle met, Supplier<String> finding) {
         if (met.compareTo(worst) > 0) {
             worst = met;
             findings.clear();
@@ -48,42 +36,46 @@ public final class Obstacles {
         }
     }
 
-    public void noteNoRoom(Kind met, Gang gang, List<NodeSnapshot> rooms) {
-        note(met, () -> rooms.isEmpty() ? "no cluster can take the job" : NearestMiss.explain(gang, rooms));
+    void noteNoRoom(Gang gang, Rooms rooms) {
+        note(
+                Obstacle.ROOM,
+                () -> rooms.isEmpty() ? "no cluster can take the job" : NearestMiss.explain(gang, rooms.toList()));
     }
 
-    public Problem explain(WorkloadView view) {
-        List<String> passedOver = view.shortlist.passedOver();
+    /** {@code noRoom} says what it means that the pods fit no cluster. */
+    Problem explain(WorkloadView view, Obstacle noRoom) {
+        Obstacle obstacle = worst == Obstacle.ROOM ? noRoom : worst;
+        List<String> sentences = new ArrayList<>();
+        sentences.add(Text.few(findings.stream().map(Supplier::get).distinct().toList(), "; ") + ".");
+        List<String> passedOver = view.candidates().passedOver().stream()
+                .map(why -> why.replaceFirst("\\.$", ""))
+                .toList();
+        if (obstacle == Obstacle.ROOM && !passedOver.isEmpty()) {
+            sentences.add("Passed over: %s.".formatted(Text.few(passedOver, "; ")));
+        }
+        if (obstacle.passes()) {
+            sentences.addAll(othersInTheWay(view));
+        }
+        return obstacle.because(String.join(" ", sentences));
+    }
+
+    private static List<String> othersInTheWay(WorkloadView view) {
+        List<String> sentences = new ArrayList<>();
+        ObjectKey reader = view.workload().key();
         List<ObjectKey> rivals = view.rivals();
-        StringBuilder text = new StringBuilder(
-                        Text.few(findings.stream().map(Supplier::get).distinct().toList(), "; "))
-                .append('.');
-        if (worst == Kind.ROOM && !passedOver.isEmpty()) {
-            text.append(" Passed over: ")
-                    .append(Text.few(
-                            passedOver.stream()
-                                    .map(why -> why.replaceFirst("\\.$", ""))
-                                    .toList(),
-                            "; "))
-                    .append('.');
+        if (!rivals.isEmpty()) {
+            sentences.add("Some is set aside for %s.".formatted(WorkloadNames.of(rivals, reader)));
         }
-        if (worst.compareTo(Kind.QUOTA) >= 0 && !rivals.isEmpty()) {
-            text.append(" Some is set aside for ")
-                    .append(WorkloadNames.of(rivals, view.applicant.key()))
-                    .append('.');
-        }
-        List<ObjectKey> stuck = view.holders.stuckIn(view.queue.name()).stream()
+        List<ObjectKey> stuck = view.snapshot().admitted().in(view.queue().name()).stuck().stream()
                 .map(AdmittedWorkload::key)
                 .toList();
-        if (worst.compareTo(Kind.QUOTA) >= 0 && !stuck.isEmpty()) {
-            text.append(" Some is held by ")
-                    .append(WorkloadNames.of(stuck, view.applicant.key()))
-                    .append(", whose pods do not stop.");
+        if (!stuck.isEmpty()) {
+            sentences.add("Some is held by %s, whose pods do not stop.".formatted(WorkloadNames.of(stuck, reader)));
         }
-        if (worst.compareTo(Kind.QUOTA) >= 0 && view.queue.preemption().evictsAnyone() && !view.mayPreempt()) {
-            text.append(
-                    " Its last attempts could not start, so it evicts nobody for a time: 30 seconds at first, and an hour at most.");
+        if (view.queue().preemption().evictsAnyone() && !view.mayPreempt()) {
+            sentences.add(
+                    "Its last attempts could not start, so it evicts nobody for a time: 30 seconds at first, and an hour at most.");
         }
-        return new Problem(worst.reason, text + " " + worst.remedy);
+        return sentences;
     }
 }

@@ -9,9 +9,9 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * A way to put a whole job on one cluster.
+ * A way to put a whole workload on one cluster.
  *
- * @param podSets each held to its domain
+ * @param podSets each restricted to its domain
  * @param domains by pod set, the labels of the rack or block chosen for it
  * @param slack by how many levels, in all, the pod sets are further apart than they would prefer
  */
@@ -21,21 +21,6 @@ public record Fit(
         Map<String, Map<String, String>> domains,
         NodeAssignment nodes,
         int slack) {
-    /** The first room in which the pods are as close as they would like, or else the one in which they are closest. */
-    public static Optional<Fit> best(Gang gang, List<NodeSnapshot> rooms) {
-        Optional<Fit> best = Optional.empty();
-        for (NodeSnapshot room : rooms) {
-            Optional<Fit> fit = on(gang, room);
-            if (fit.isPresent() && (best.isEmpty() || fit.get().slack < best.get().slack)) {
-                best = fit;
-            }
-            if (best.isPresent() && best.get().slack == 0) {
-                break;
-            }
-        }
-        return best;
-    }
-
     public static Optional<Fit> on(Gang gang, NodeSnapshot room) {
         if (!gang.hasCapacityIn(room)) {
             return Optional.empty();
@@ -62,7 +47,17 @@ public record Fit(
         }
     }
 
-    /** The same answer, without the work of choosing nodes where a count settles it. */
+    /** Whether {@link Rooms#bestWithLeastGrowth} would find a fit on this cluster. */
+    public static boolean existsWithOrWithoutGrowth(Gang gang, NodeSnapshot room) {
+        return exists(gang, room) || (room.canGrow() && exists(gang, room.withoutPlannedNodes()));
+    }
+
+    /** Whether every pod can still land on the node that this fit gives it. */
+    public boolean holdsOn(NodeSnapshot room) {
+        return Packing.onto(new NodeDraft(room), podSets, nodes).nodes().equals(nodes);
+    }
+
+    /** Whether {@link #on} would find a fit. No nodes are chosen where a count settles it. */
     public static boolean exists(Gang gang, NodeSnapshot room) {
         return gang.hasCapacityIn(room) && (gang.isPlain() || on(gang, room).isPresent());
     }
@@ -70,28 +65,28 @@ public record Fit(
     private static Optional<Fit> on(Gang gang, NodeSnapshot room, boolean heedPreferences) {
         NodeDraft left = new NodeDraft(room);
         Map<String, Map<String, String>> domains = new HashMap<>();
-        NodeAssignment landings = NodeAssignment.NONE;
+        NodeAssignment assigned = NodeAssignment.NONE;
         int slack = 0;
         for (PodSet podSet : neediestFirst(gang)) {
             List<String> levels = gang.levelsFor(podSet);
             boolean required = podSet.topologyRequest().mode() == PodSetTopologyRequest.Mode.REQUIRED;
             Map<String, String> domain = required
-                    ? TopologyDomains.tightest(podSet, levels, left.room())
-                    : heedPreferences ? TopologyDomains.narrowest(podSet, levels, left.room()) : Map.of();
+                    ? TopologyDomains.tightest(podSet, levels, left.build())
+                    : heedPreferences ? TopologyDomains.narrowest(podSet, levels, left.build()) : Map.of();
             if (required && domain.isEmpty()) {
                 return Optional.empty();
             }
             slack += levels.size() - domain.size();
             if (!domain.isEmpty()) {
                 Packing packed = Packing.onto(left, List.of(podSet.within(domain)), NodeAssignment.NONE);
-                landings = landings.and(packed.nodes());
+                assigned = assigned.and(packed.nodes());
                 domains.put(podSet.name(), domain);
             }
         }
         List<PodSet> held = gang.podSets().stream()
                 .map(podSet -> domains.containsKey(podSet.name()) ? podSet.within(domains.get(podSet.name())) : podSet)
                 .toList();
-        Packing all = Packing.onto(new NodeDraft(room), held, landings);
+        Packing all = Packing.onto(new NodeDraft(room), held, assigned);
         return all.fits() ? Optional.of(new Fit(room.cluster(), held, domains, all.nodes(), slack)) : Optional.empty();
     }
 

@@ -3,49 +3,61 @@ package fairlead.manager.scheduler.nodes;
 import fairlead.api.nodes.NodeInfo;
 import java.util.Map;
 
-/** What is free of one resource, by node. It never changes, and a changed copy shares every block of nodes that is the same. */
+/**
+ * What is free of one resource, by node. Searches read these arrays instead of the nodes, and skip a whole block of
+ * nodes that has too little. Immutable: a changed copy shares every block that is the same.
+ */
 public final class FreeColumn {
     public static final int BLOCK = 64;
 
-    private final String resource;
+    final String resource;
     private final long[][] blocks;
     private final long[] largest;
-    private final double[] sums;
 
-    FreeColumn(String resource, NodeInfo[] nodes) {
+    /** Only the nodes that exist count towards the load. They come first. */
+    private final int existing;
+
+    private final double allocatable;
+    private final double[] freeByBlock;
+    private final double load;
+
+    FreeColumn(String resource, NodeInfo[] nodes, int existing, double allocatable) {
         this.resource = resource;
+        this.existing = existing;
+        this.allocatable = allocatable;
         blocks = new long[(nodes.length + BLOCK - 1) / BLOCK][BLOCK];
         largest = new long[blocks.length];
-        sums = new double[blocks.length];
+        freeByBlock = new double[blocks.length];
         for (int node = 0; node < nodes.length; node++) {
             blocks[node / BLOCK][node % BLOCK] = nodes[node].free().get(resource);
         }
         for (int block = 0; block < blocks.length; block++) {
             sumUp(block);
         }
+        load = findLoad();
     }
 
-    private FreeColumn(FreeColumn base, Map<Integer, NodeInfo> changed) {
+    /** {@code changed} has the nodes that differ from those of {@code base}, by number. */
+    FreeColumn(FreeColumn base, Map<Integer, NodeInfo> changed) {
         resource = base.resource;
+        existing = base.existing;
+        allocatable = base.allocatable;
         blocks = base.blocks.clone();
         largest = base.largest.clone();
-        sums = base.sums.clone();
+        freeByBlock = base.freeByBlock.clone();
         changed.forEach((index, node) -> {
             int block = index / BLOCK;
-            if (!differs(block, base)) {
+            if (blocks[block] == base.blocks[block]) {
                 blocks[block] = blocks[block].clone();
             }
             blocks[block][index % BLOCK] = node.free().get(resource);
         });
         for (int block = 0; block < blocks.length; block++) {
-            if (differs(block, base)) {
+            if (blocks[block] != base.blocks[block]) {
                 sumUp(block);
             }
         }
-    }
-
-    FreeColumn with(Map<Integer, NodeInfo> changed) {
-        return new FreeColumn(this, changed);
+        load = findLoad();
     }
 
     public long on(int node) {
@@ -56,29 +68,27 @@ public final class FreeColumn {
         return largest[block];
     }
 
-    double sumOfFirst(int nodes) {
-        double sum = 0;
-        for (int block = 0; block < nodes / BLOCK; block++) {
-            sum += sums[block];
-        }
-        for (int node = nodes - nodes % BLOCK; node < nodes; node++) {
-            sum += (double) on(node);
-        }
-        return sum;
-    }
-
-    private boolean differs(int block, FreeColumn base) {
-        return blocks[block] != base.blocks[block];
+    /** The part of the resource that is taken on the existing nodes, from 0 to 1. */
+    public double load() {
+        return load;
     }
 
     private void sumUp(int block) {
         long most = 0;
         double sum = 0;
-        for (long free : blocks[block]) {
-            most = Math.max(most, free);
-            sum += (double) free;
+        for (int i = 0; i < BLOCK; i++) {
+            most = Math.max(most, blocks[block][i]);
+            sum += block * BLOCK + i < existing ? (double) blocks[block][i] : 0;
         }
         largest[block] = most;
-        sums[block] = sum;
+        freeByBlock[block] = sum;
+    }
+
+    private double findLoad() {
+        double free = 0;
+        for (double inBlock : freeByBlock) {
+            free += inBlock;
+        }
+        return allocatable == 0 ? 0 : 1 - free / allocatable;
     }
 }

@@ -1,6 +1,9 @@
 package fairlead.manager.scheduler.nodes;
 
+import fairlead.api.nodes.PodSet;
+import fairlead.api.resources.Resources;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -17,6 +20,16 @@ public record NodeAssignment(Map<String, Map<String, Integer>> byPodSet) {
         return byPodSet.values().stream()
                 .flatMap(byNode -> byNode.keySet().stream())
                 .collect(Collectors.toSet());
+    }
+
+    /** By node, the resources that the pods of these pod sets take. */
+    public Map<String, Resources> resourcesOf(List<PodSet> podSets) {
+        Map<String, Resources> taken = new HashMap<>();
+        for (PodSet podSet : podSets) {
+            Resources each = podSet.shape().footprint();
+            of(podSet.name()).forEach((node, pods) -> taken.merge(node, each.times(pods), Resources::plus));
+        }
+        return taken;
     }
 
     public long pods() {

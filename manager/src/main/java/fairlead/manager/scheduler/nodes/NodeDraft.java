@@ -5,37 +5,38 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 
-/** A room that is being changed node by node. It is copied only when someone wants it whole. */
+/** A scratch copy of a {@link NodeSnapshot} that one computation changes node by node. */
 public final class NodeDraft {
     private final Map<Integer, NodeInfo> changed = new HashMap<>();
-    private NodeSnapshot room;
+    private NodeSnapshot base;
 
-    public NodeDraft(NodeSnapshot room) {
-        this.room = room;
+    public NodeDraft(NodeSnapshot base) {
+        this.base = base;
     }
 
-    public NodeSnapshot room() {
-        room = room.with(changed);
+    /** The nodes with all changes so far. */
+    public NodeSnapshot build() {
+        base = base.with(changed);
         changed.clear();
-        return room;
+        return base;
     }
 
-    /** For what does not depend on the pods. */
-    NodeSnapshot outline() {
-        return room;
+    /** The same machines, perhaps without the latest changes. Cheaper than {@link #build}. */
+    NodeSnapshot machines() {
+        return base;
     }
 
     NodeInfo node(int index) {
-        return changed.getOrDefault(index, room.node(index));
+        return changed.getOrDefault(index, base.node(index));
     }
 
-    public void set(int index, NodeInfo node) {
+    void set(int index, NodeInfo node) {
         changed.put(index, node);
     }
 
     /** Does nothing if there is no such node. */
     public void change(String node, UnaryOperator<NodeInfo> change) {
-        int index = room.indexOf(node);
+        int index = base.indexOf(node);
         if (index >= 0) {
             set(index, change.apply(node(index)));
         }

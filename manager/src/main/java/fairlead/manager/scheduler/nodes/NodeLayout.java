@@ -1,25 +1,29 @@
 package fairlead.manager.scheduler.nodes;
 
 import fairlead.api.nodes.NodeInfo;
-import fairlead.api.nodes.PodShape;
+import fairlead.api.nodes.NodeTaint;
+import fairlead.manager.scheduler.memo.Lazy;
+import fairlead.manager.scheduler.memo.Memo;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
  * What stays the same about a cluster's nodes while pods come and go: their order, labels, taints and size. Every
- * {@link NodeSnapshot} of those nodes shares it, and with it the answers to which pods may run where.
+ * {@link NodeSnapshot} of those nodes shares the layout, and with it the answers to which pods may run where.
  */
 final class NodeLayout {
-    private static final int MAX_REMEMBERED = 256;
+    private static final int MAX_REMEMBERED = 512;
 
-    /** The domains of one level in the order of their first nodes, and by node the number of its own, or -1. */
+    /** The topology domains of one level, in the order of their first nodes. */
     static final class Partition {
         final List<Map<String, String>> labels = new ArrayList<>();
+
+        /** By node, the number of its domain, or -1. */
         final int[] domainOf;
 
         private Partition(List<NodeInfo> nodes, List<String> levels) {
@@ -41,29 +45,35 @@ final class NodeLayout {
     }
 
     final String cluster;
-    final Demands demands;
-    /** How many nodes exist. Those that an elastic pool has yet to add come after them. */
+
+    /** How many nodes exist. The nodes that an elastic pool has yet to add come after them. */
     final int existing;
 
     /** How many nodes come before those of the pools that have lately failed to grow, which are the last. */
     final int trusted;
 
+    final Lazy<NodeSnapshot> empty;
+    final Lazy<NodeSnapshot> untainted;
+
     private final List<NodeInfo> nodes;
     private final Map<String, Integer> indexes = new HashMap<>();
-    private final IdentityHashMap<PodShape, int[]> allowed = new IdentityHashMap<>();
-    private final Map<List<String>, Partition> partitions = new HashMap<>();
-    private final Map<String, Double> allocatable = new HashMap<>();
+    private final Memo<Demand.Constraints, int[]> allowed = new Memo<>(MAX_REMEMBERED);
+    private final Memo<List<String>, Partition> partitions = new Memo<>(MAX_REMEMBERED);
+    private final Memo<String, Double> allocatable = new Memo<>(MAX_REMEMBERED);
 
-    NodeLayout(String cluster, List<NodeInfo> nodes, int trusted, Demands demands) {
-        this.trusted = trusted;
+    NodeLayout(String cluster, List<NodeInfo> nodes, int existing, int trusted) {
         this.cluster = cluster;
         this.nodes = nodes;
-        this.demands = demands;
-        this.existing =
-                (int) nodes.stream().filter(node -> !NodePool.isPlanned(node)).count();
+        this.existing = existing;
+        this.trusted = trusted;
         for (int i = 0; i < nodes.size(); i++) {
             indexes.put(nodes.get(i).name(), i);
         }
+        empty = new Lazy<>(() -> new NodeSnapshot(this, emptied(NodeInfo::taints)));
+        untainted = new Lazy<>(() -> {
+            List<NodeInfo> bare = emptied(node -> List.of());
+            return new NodeSnapshot(new NodeLayout(cluster, bare, existing, trusted), bare);
+        });
     }
 
     /** -1 if there is no such node. */
@@ -71,35 +81,32 @@ final class NodeLayout {
         return indexes.getOrDefault(node, -1);
     }
 
-    /** The nodes that such a pod may run on, in their order. Read only. */
-    int[] allowedFor(Demands.Demand demand) {
-        int[] known = allowed.get(demand.rules);
-        if (known == null) {
-            if (allowed.size() >= MAX_REMEMBERED) {
-                allowed.clear();
-            }
-            known = IntStream.range(0, nodes.size())
-                    .filter(i -> demand.rules.mayRunOn(nodes.get(i)))
-                    .toArray();
-            allowed.put(demand.rules, known);
-        }
-        return known;
+    /** The numbers of the nodes that such a pod may run on, ascending. Read only. */
+    int[] allowedFor(Demand demand) {
+        return allowed.get(
+                demand.constraints,
+                constraints -> IntStream.range(0, nodes.size())
+                        .filter(i -> constraints.shape.mayRunOn(nodes.get(i)))
+                        .toArray());
     }
 
     Partition by(List<String> levels) {
-        return partitions.computeIfAbsent(levels, first -> new Partition(nodes, levels));
+        return partitions.get(levels, same -> new Partition(nodes, levels));
     }
 
-    /** Of the nodes that exist. */
+    /** The total over the nodes that exist. */
     double allocatable(String resource) {
-        if (allocatable.size() >= MAX_REMEMBERED) {
-            allocatable.clear();
-        }
-        return allocatable.computeIfAbsent(
+        return allocatable.get(
                 resource,
-                first -> nodes.stream()
+                same -> nodes.stream()
                         .limit(existing)
                         .mapToDouble(node -> node.allocatable().get(resource))
                         .sum());
+    }
+
+    private List<NodeInfo> emptied(Function<NodeInfo, List<NodeTaint>> taints) {
+        return nodes.stream()
+                .map(node -> NodeInfo.empty(node.name(), node.labels(), taints.apply(node), node.allocatable()))
+                .toList();
     }
 }

@@ -24,7 +24,7 @@ public record NodePool(
         Resources allocatable,
         int maxNodes,
         Duration timeout) {
-    /** No real node has this in its name. */
+    /** Marks the name of a planned node. No real node has a slash in its name. */
     private static final String MARK = "/";
 
     /** Whether one of its nodes, empty, would take such a pod. */
@@ -33,15 +33,11 @@ public record NodePool(
     }
 
     /** The nodes that it has yet to add. */
-    public Stream<NodeInfo> planned(Collection<NodeInfo> existing) {
+    Stream<NodeInfo> planned(Collection<NodeInfo> existing) {
         long present = existing.stream()
                 .filter(node -> node.labels().entrySet().containsAll(labels.entrySet()))
                 .count();
         return LongStream.range(present, maxNodes).mapToObj(this::node);
-    }
-
-    static boolean isPlanned(NodeInfo node) {
-        return node.name().contains(MARK);
     }
 
     /** The pool that a planned node belongs to. */

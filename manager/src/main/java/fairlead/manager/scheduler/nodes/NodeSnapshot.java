@@ -1,56 +1,70 @@
 package fairlead.manager.scheduler.nodes;
 
 import fairlead.api.nodes.NodeInfo;
-import fairlead.api.nodes.PodSet;
 import fairlead.api.nodes.PodShape;
+import fairlead.manager.scheduler.memo.LastResult;
+import fairlead.manager.scheduler.memo.Lazy;
+import fairlead.manager.scheduler.memo.Memo;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Collections;
-import java.util.HashMap;
-import java.util.IdentityHashMap;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A cluster's nodes as some forecast has them. Those that an elastic pool has yet to add come last. It never changes, so
- * what is worked out from it is kept.
+ * One cluster's nodes with some set of pods on them: as reported, or as a forecast has them. The planned nodes, which an
+ * elastic pool has yet to add, come last. Immutable.
  */
 public final class NodeSnapshot {
     private static final int MAX_REMEMBERED_SHAPES = 1024;
     private static final int MAX_REMEMBERED_RESOURCES = 16;
 
-    /** Takes a node's number, and how many of some pod its free resources hold. Returns whether to go on. */
-    public interface Visitor {
-        boolean visit(int node, long space);
+    /** Takes a node's number, and how many pods of some shape its free resources hold. */
+    interface Visitor {
+        void visit(int node, long space);
     }
 
     private final NodeLayout layout;
     private final NodeInfo[] nodes;
-    private final boolean canGrow;
-    /** By resource, what is free on each node: a search reads these instead of the nodes. */
-    private final Map<String, FreeColumn> free;
-    /** By node, its turn among nodes that are otherwise equal. Without it, they go in their order. */
-    private final int @Nullable [] turns;
 
-    private final IdentityHashMap<Demands.Demand, Long> places = new IdentityHashMap<>(4);
-    private final Map<String, Double> loads = new HashMap<>();
-    private @Nullable NodeSnapshot existing;
-    private @Nullable NodeSnapshot withoutAvoidedPools;
-    private @Nullable NodeSnapshot untainted;
-    private Map.@Nullable Entry<Fit, NodeSnapshot> lastOccupied;
+    /** By node, its turn among nodes that are otherwise equal. Without turns, nodes go in their order. */
+    private final @Nullable Lazy<int[]> turns;
 
-    /** {@code trusted} is how many of the nodes are not of an avoided pool. */
-    public NodeSnapshot(String cluster, List<NodeInfo> nodes, int trusted, Demands demands) {
-        this(new NodeLayout(cluster, nodes, trusted, demands), nodes.toArray(NodeInfo[]::new), new HashMap<>(), null);
+    /** A memo of the resources that searches have asked for. It is passed on to changed copies. */
+    private volatile List<FreeColumn> columns;
+
+    private final Memo<Demand, Long> places = new Memo<>(MAX_REMEMBERED_SHAPES);
+    private final Memo<Integer, NodeSnapshot> prefixes = new Memo<>(2);
+    private final LastResult<Fit, NodeSnapshot> occupied = new LastResult<>();
+
+    NodeSnapshot(NodeLayout layout, List<NodeInfo> nodes) {
+        this(layout, nodes.toArray(NodeInfo[]::new), List.of(), null);
     }
 
-    private NodeSnapshot(NodeLayout layout, NodeInfo[] nodes, Map<String, FreeColumn> free, int @Nullable [] turns) {
+    private NodeSnapshot(NodeLayout layout, NodeInfo[] nodes, List<FreeColumn> columns, @Nullable Lazy<int[]> turns) {
         this.layout = layout;
         this.nodes = nodes;
-        this.canGrow = nodes.length > layout.existing;
-        this.free = free;
+        this.columns = columns;
         this.turns = turns;
+    }
+
+    public static NodeSnapshot of(
+            String cluster, Collection<NodeInfo> existing, List<NodePool> pools, Set<String> avoidedPools) {
+        List<NodeInfo> nodes = new ArrayList<>(existing);
+        nodes.sort(Comparator.comparing(NodeInfo::name));
+        List<NodeInfo> avoided = new ArrayList<>();
+        for (NodePool pool : pools) {
+            pool.planned(existing).forEach((avoidedPools.contains(pool.name()) ? avoided : nodes)::add);
+        }
+        int trusted = nodes.size();
+        nodes.addAll(avoided);
+        return new NodeSnapshot(new NodeLayout(cluster, nodes, existing.size(), trusted), nodes);
     }
 
     public String cluster() {
@@ -61,21 +75,36 @@ public final class NodeSnapshot {
         return layout;
     }
 
-    public List<NodeInfo> nodes() {
-        return Collections.unmodifiableList(Arrays.asList(nodes));
+    /** Whether the two differ only in the pods on their nodes. */
+    public boolean hasMachinesOf(NodeSnapshot other) {
+        return layout.equals(other.layout);
+    }
+
+    public int size() {
+        return nodes.length;
+    }
+
+    public List<NodeInfo> existingNodes() {
+        return Collections.unmodifiableList(Arrays.asList(nodes).subList(0, layout.existing));
     }
 
     public NodeInfo node(int index) {
         return nodes[index];
     }
 
-    /** -1 if it has no such node. */
+    /** Empty for a planned node too. */
+    public Optional<NodeInfo> existingNode(String name) {
+        int index = indexOf(name);
+        return index < 0 || isPlanned(index) ? Optional.empty() : Optional.of(nodes[index]);
+    }
+
+    /** -1 if there is no such node. */
     public int indexOf(String node) {
         int index = layout.indexOf(node);
         return index < nodes.length ? index : -1;
     }
 
-    public boolean isPlanned(int node) {
+    boolean isPlanned(int node) {
         return node >= layout.existing;
     }
 
@@ -85,46 +114,29 @@ public final class NodeSnapshot {
     }
 
     int turnOf(int node) {
-        return turns == null ? node : turns[node];
+        return turns == null ? node : turns.get()[node];
     }
 
     public boolean canGrow() {
-        return canGrow;
+        return nodes.length > layout.existing;
     }
 
-    /** Without the nodes that are only planned. */
-    public NodeSnapshot existing() {
-        if (existing == null) {
-            existing = first(layout.existing);
-        }
-        return existing;
+    public NodeSnapshot withoutPlannedNodes() {
+        return prefix(layout.existing);
     }
 
     public NodeSnapshot withoutAvoidedPools() {
-        if (withoutAvoidedPools == null) {
-            withoutAvoidedPools = first(layout.trusted);
-        }
-        return withoutAvoidedPools;
+        return prefix(layout.trusted);
     }
 
-    private NodeSnapshot first(int count) {
-        return nodes.length > count
-                ? new NodeSnapshot(layout, Arrays.copyOf(nodes, count), new HashMap<>(free), turns)
-                : this;
+    /** The most that the cluster could ever offer: every node empty, and every pool at its largest. */
+    public NodeSnapshot empty() {
+        return layout.empty.get();
     }
 
-    /** With every node empty, and free of taints. */
-    public NodeSnapshot untainted() {
-        if (untainted == null) {
-            untainted = new NodeSnapshot(
-                    cluster(),
-                    Stream.of(nodes)
-                            .map(node -> NodeInfo.empty(node.name(), node.labels(), List.of(), node.allocatable()))
-                            .toList(),
-                    layout.trusted,
-                    layout.demands);
-        }
-        return untainted;
+    /** Like {@link #empty}, and without any taint. */
+    public NodeSnapshot emptyAndUntainted() {
+        return layout.untainted.get();
     }
 
     /** With other pods on some nodes, which are given by number. */
@@ -134,59 +146,40 @@ public final class NodeSnapshot {
         }
         NodeInfo[] next = nodes.clone();
         changed.forEach((index, node) -> next[index] = node);
-        Map<String, FreeColumn> nextFree = new HashMap<>(free);
-        nextFree.replaceAll((resource, column) -> column.with(changed));
-        return new NodeSnapshot(layout, next, nextFree, turns);
+        List<FreeColumn> nextColumns = new ArrayList<>(columns);
+        nextColumns.replaceAll(column -> new FreeColumn(column, changed));
+        return new NodeSnapshot(layout, next, nextColumns, turns);
     }
 
-    /** The same nodes, of which a packing takes equal ones by these turns. */
-    public NodeSnapshot inTurns(int[] byNode) {
-        return new NodeSnapshot(layout, nodes, free, byNode);
+    /** The same nodes. Between equal nodes, a packing takes the one that is emptiest in {@code now}. */
+    public NodeSnapshot preferringEmptiestIn(NodeSnapshot now) {
+        return new NodeSnapshot(layout, nodes, columns, new Lazy<>(now::emptiestFirst));
     }
 
-    public NodeSnapshot occupiedBy(List<Fit> fits) {
-        NodeSnapshot left = this;
-        for (Fit fit : fits) {
-            left = left.occupiedBy(fit);
-        }
-        return left;
-    }
-
-    /** What is left once a job's pods are here. */
+    /** What is left once a workload's pods are here. */
     public NodeSnapshot occupiedBy(Fit fit) {
-        if (lastOccupied == null || !lastOccupied.getKey().equals(fit)) {
+        return occupied.get(fit, same -> {
             NodeDraft draft = new NodeDraft(this);
             fit.occupy(draft);
-            lastOccupied = Map.entry(fit, draft.room());
-        }
-        return lastOccupied.getValue();
+            return draft.build();
+        });
     }
 
-    /** Whether there are resources for all these pods on nodes that they may run on. If not, no packing exists. */
-    boolean hasCapacityFor(PodSet podSet) {
-        Demands.Demand demand = layout.demands.of(podSet.shape());
-        Long known = places.get(demand);
-        if (known != null) {
-            return known >= podSet.count();
-        }
+    /** How many such pods the free resources hold, on the nodes that the pods may run on. */
+    long placesFor(Demand demand) {
+        return places.get(demand, same -> countPlaces(demand, Integer.MAX_VALUE));
+    }
+
+    long countPlaces(Demand demand, long mostPerNode) {
         long[] found = {0};
-        visit(podSet.shape(), (node, space) -> (found[0] += Math.min(space, Integer.MAX_VALUE)) < podSet.count());
-        if (found[0] >= podSet.count()) {
-            return true;
-        }
-        if (places.size() >= MAX_REMEMBERED_SHAPES) {
-            places.clear();
-        }
-        places.put(demand, found[0]);
-        return false;
+        visit(demand, (node, space) -> found[0] += Math.min(space, mostPerNode));
+        return found[0];
     }
 
     /** Visits, in their order, the nodes that such a pod may run on and that have the resources for one. */
-    public void visit(PodShape shape, Visitor visitor) {
-        Demands.Demand demand = layout.demands.of(shape);
+    void visit(Demand demand, Visitor visitor) {
         long[] amounts = demand.amounts;
-        FreeColumn[] columns = new FreeColumn[amounts.length];
-        Arrays.setAll(columns, i -> free(demand.resources[i]));
+        FreeColumn[] free = free(demand);
         int block = -1;
         boolean blockMayHold = false;
         for (int node : layout.allowedFor(demand)) {
@@ -195,68 +188,99 @@ public final class NodeSnapshot {
             }
             if (node / FreeColumn.BLOCK != block) {
                 block = node / FreeColumn.BLOCK;
-                blockMayHold = mayHoldOne(columns, amounts, block);
+                blockMayHold = mayHoldOne(free, amounts, block);
             }
-            if (blockMayHold
-                    && holdsOne(columns, amounts, node)
-                    && !visitor.visit(node, space(columns, amounts, node))) {
-                return;
+            if (blockMayHold && holdsOne(free, amounts, node)) {
+                visitor.visit(node, space(free, amounts, node));
             }
         }
     }
 
     /** The numbers of the nodes that such a pod may run on, whatever is free there. */
     public int[] allowedFor(PodShape shape) {
-        int[] allowed = layout.allowedFor(layout.demands.of(shape));
+        int[] allowed = layout.allowedFor(Demand.of(shape));
         int end = Arrays.binarySearch(allowed, nodes.length);
         return Arrays.copyOf(allowed, end < 0 ? -end - 1 : end);
     }
 
     public FreeColumn free(String resource) {
-        FreeColumn column = free.get(resource);
-        if (column == null) {
-            if (free.size() >= MAX_REMEMBERED_RESOURCES) {
-                free.clear();
+        List<FreeColumn> known = columns;
+        for (int i = 0; i < known.size(); i++) {
+            if (known.get(i).resource.equals(resource)) {
+                return known.get(i);
             }
-            column = new FreeColumn(resource, nodes);
-            free.put(resource, column);
         }
+        FreeColumn column = new FreeColumn(resource, nodes, layout.existing, layout.allocatable(resource));
+        List<FreeColumn> more = new ArrayList<>(known.size() < MAX_REMEMBERED_RESOURCES ? known : List.of());
+        more.add(column);
+        columns = more;
         return column;
     }
 
-    /** The part of a resource that is taken on the existing nodes, from 0 to 1. */
-    public double load(String resource) {
-        Double known = loads.get(resource);
-        if (known == null) {
-            double all = layout.allocatable(resource);
-            known = all == 0 ? 0 : 1 - free(resource).sumOfFirst(layout.existing) / all;
-            loads.put(resource, known);
+    FreeColumn[] free(Demand demand) {
+        FreeColumn[] free = new FreeColumn[demand.resources.length];
+        for (int i = 0; i < free.length; i++) {
+            free[i] = free(demand.resources[i]);
         }
-        return known;
+        return free;
     }
 
-    private static boolean mayHoldOne(FreeColumn[] columns, long[] amounts, int block) {
+    private NodeSnapshot prefix(int count) {
+        return nodes.length <= count
+                ? this
+                : prefixes.get(count, same -> new NodeSnapshot(layout, Arrays.copyOf(nodes, count), columns, turns));
+    }
+
+    private int[] emptiestFirst() {
+        double[] emptiness =
+                Stream.of(nodes).mapToDouble(NodeSnapshot::emptiness).toArray();
+        Integer[] order = new Integer[nodes.length];
+        Arrays.setAll(order, node -> node);
+        Arrays.sort(
+                order,
+                (one, other) -> isPlanned(one) != isPlanned(other)
+                        ? Boolean.compare(isPlanned(one), isPlanned(other))
+                        : Double.compare(emptiness[other], emptiness[one]));
+        int[] byNode = new int[order.length];
+        for (int turn = 0; turn < order.length; turn++) {
+            byNode[order[turn]] = turn;
+        }
+        return byNode;
+    }
+
+    /** The free part of the node's most used resource. */
+    private static double emptiness(NodeInfo node) {
+        double least = node.allocatable().names().isEmpty() ? 0 : Double.MAX_VALUE;
+        for (String resource : node.allocatable().names()) {
+            least = Math.min(
+                    least,
+                    (double) node.free().get(resource) / node.allocatable().get(resource));
+        }
+        return least;
+    }
+
+    private static boolean mayHoldOne(FreeColumn[] free, long[] amounts, int block) {
         for (int i = 0; i < amounts.length; i++) {
-            if (columns[i].largestIn(block) < amounts[i]) {
+            if (free[i].largestIn(block) < amounts[i]) {
                 return false;
             }
         }
         return true;
     }
 
-    private static boolean holdsOne(FreeColumn[] columns, long[] amounts, int node) {
+    private static boolean holdsOne(FreeColumn[] free, long[] amounts, int node) {
         for (int i = 0; i < amounts.length; i++) {
-            if (columns[i].on(node) < amounts[i]) {
+            if (free[i].on(node) < amounts[i]) {
                 return false;
             }
         }
         return true;
     }
 
-    private static long space(FreeColumn[] columns, long[] amounts, int node) {
+    private static long space(FreeColumn[] free, long[] amounts, int node) {
         long space = Long.MAX_VALUE;
         for (int i = 0; i < amounts.length && space > 1; i++) {
-            space = Math.min(space, columns[i].on(node) / amounts[i]);
+            space = Math.min(space, free[i].on(node) / amounts[i]);
         }
         return space;
     }

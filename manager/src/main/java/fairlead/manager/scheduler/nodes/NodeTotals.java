@@ -17,7 +17,7 @@ public record NodeTotals(int nodes, Resources allocatable, Resources free) {
         return new NodeTotals(nodes.size(), sum(nodes, NodeInfo::allocatable), sum(nodes, NodeInfo::free));
     }
 
-    /** Once the same machines have other pods. Empty if a sum has stopped at its largest, since what it lost is not known. */
+    /** The totals once the same machines have other pods. Empty if a sum has stopped at the largest long. */
     public Optional<NodeTotals> replacing(Collection<NodeInfo> before, Collection<NodeInfo> after) {
         return free.amounts().containsValue(Long.MAX_VALUE)
                 ? Optional.empty()
@@ -27,7 +27,7 @@ public record NodeTotals(int nodes, Resources allocatable, Resources free) {
                         free.minus(sum(before, NodeInfo::free)).plus(sum(after, NodeInfo::free))));
     }
 
-    /** By name, since adding the whole each time takes quadratic time if every node names other resources. */
+    /** Resources.plus would take quadratic time if every node named different resources. */
     private static Resources sum(Collection<NodeInfo> nodes, Function<NodeInfo, Resources> part) {
         Map<String, Long> total = new HashMap<>();
         nodes.forEach(node ->

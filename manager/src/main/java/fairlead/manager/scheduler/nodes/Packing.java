@@ -41,7 +41,7 @@ public record Packing(NodeAssignment nodes, Optional<Shortfall> shortfall) {
         return onto(new NodeDraft(room), podSets, NodeAssignment.NONE);
     }
 
-    /** Puts the pods into the draft. They go where they were meant to, as far as that is a real node and has room. */
+    /** Puts the pods into the draft. A pod goes to its intended node if that node exists and has room. */
     public static Packing onto(NodeDraft draft, List<PodSet> podSets, NodeAssignment intended) {
         Map<String, Map<String, Integer>> landed = new HashMap<>();
         for (PodSet podSet : podSets) {
@@ -52,7 +52,7 @@ public record Packing(NodeAssignment nodes, Optional<Shortfall> shortfall) {
         }
         Optional<Shortfall> shortfall = Optional.empty();
         for (PodSet podSet : hardestFirst(podSets, draft)) {
-            long placed = place(podSet, draft, landed, () -> slots(podSet, draft.room()));
+            long placed = place(podSet, draft, landed, () -> slots(podSet, draft.build()));
             if (placed < podSet.count() && shortfall.isEmpty()) {
                 shortfall = Optional.of(new Shortfall(podSet, placed));
             }
@@ -61,15 +61,17 @@ public record Packing(NodeAssignment nodes, Optional<Shortfall> shortfall) {
     }
 
     /** How many of these pods may go to a node whose resources would take {@code space} of them. */
-    static long welcome(PodSet podSet, NodeInfo node, long space) {
-        AntiAffinityInfo resident = podSet.antiAffinity();
-        if (resident.namespace().isEmpty()) {
+    static long podsAllowed(PodSet podSet, NodeInfo node, long space) {
+        AntiAffinityInfo antiAffinity = podSet.antiAffinity();
+        if (antiAffinity.namespace().isEmpty()) {
             return Math.min(space, Integer.MAX_VALUE);
         }
-        return node.residents().stream().anyMatch(resident::conflictsWith) ? 0 : Math.min(space, mostPerNode(podSet));
+        return node.residents().stream().anyMatch(antiAffinity::conflictsWith)
+                ? 0
+                : Math.min(space, mostPerNode(podSet));
     }
 
-    public static long mostPerNode(PodSet podSet) {
+    static long mostPerNode(PodSet podSet) {
         return podSet.antiAffinity().conflictsWith(podSet.antiAffinity()) ? 1 : Integer.MAX_VALUE;
     }
 
@@ -86,24 +88,24 @@ public record Packing(NodeAssignment nodes, Optional<Shortfall> shortfall) {
     }
 
     /**
-     * Takes what is free on the nodes that come nearest to taking the pods that have no place. Otherwise later jobs
-     * would take those remains, and a wait for one small pod to end would last.
+     * For pods that have no place, takes what is free on the nodes that come nearest to holding them. Otherwise later
+     * workloads would take those remains, and the pods would go on waiting.
      */
-    public static void crowd(List<PodSet> podSets, NodeAssignment landings, NodeDraft draft) {
+    public static void takeRemains(List<PodSet> podSets, NodeAssignment assigned, NodeDraft draft) {
         for (PodSet podSet : podSets) {
             Resources footprint = podSet.shape().footprint();
-            long homeless = podSet.count() - sum(landings.of(podSet.name()));
-            if (homeless <= 0) {
+            long unplaced = podSet.count() - sum(assigned.of(podSet.name()));
+            if (unplaced <= 0) {
                 continue;
             }
-            NodeSnapshot room = draft.room();
+            NodeSnapshot room = draft.build();
             IntStream.of(room.allowedFor(podSet.shape()))
                     .filter(i -> !room.isPlanned(i)
                             && room.node(i).allocatable().holds(footprint) > 0
                             && room.node(i).free().holds(footprint) == 0)
                     .mapToObj(i -> Map.entry(i, shortage(room.node(i), footprint)))
                     .sorted(Map.Entry.comparingByValue())
-                    .limit(homeless)
+                    .limit(unplaced)
                     .forEach(near -> draft.set(near.getKey(), put(podSet, 1, room.node(near.getKey()))));
         }
     }
@@ -121,7 +123,7 @@ public record Packing(NodeAssignment nodes, Optional<Shortfall> shortfall) {
         return shortfall.isEmpty();
     }
 
-    /** The pod set with the fewest possible places goes first, before easier ones take them. */
+    /** The pod set with the fewest possible places goes first, before easier pod sets take those places. */
     private static List<PodSet> hardestFirst(List<PodSet> podSets, NodeDraft draft) {
         if (podSets.size() < 2) {
             return podSets;
@@ -129,7 +131,7 @@ public record Packing(NodeAssignment nodes, Optional<Shortfall> shortfall) {
         Map<String, Long> places = new HashMap<>();
         podSets.forEach(podSet -> places.put(
                 podSet.name(),
-                slots(podSet, draft.room()).stream().mapToLong(Slot::pods).sum()));
+                slots(podSet, draft.build()).stream().mapToLong(Slot::pods).sum()));
         return podSets.stream()
                 .sorted(Comparator.comparing(podSet -> places.getOrDefault(podSet.name(), 0L)))
                 .toList();
@@ -157,20 +159,19 @@ public record Packing(NodeAssignment nodes, Optional<Shortfall> shortfall) {
 
     private static List<Slot> slots(PodSet podSet, NodeSnapshot room) {
         List<Slot> slots = new ArrayList<>();
-        room.visit(podSet.shape(), (node, space) -> {
-            long pods = welcome(podSet, room.node(node), space);
+        room.visit(Demand.of(podSet.shape()), (node, space) -> {
+            long pods = podsAllowed(podSet, room.node(node), space);
             if (pods > 0) {
                 slots.add(new Slot(node, room.tierOf(node), space, room.turnOf(node), pods));
             }
-            return true;
         });
         return slots;
     }
 
-    /** On these nodes alone, and for no more pods than each is given with. */
+    /** The slots on the nodes in {@code limits}, each for no more pods than its limit. */
     private static List<Slot> slotsAmong(Map<String, Integer> limits, PodSet podSet, NodeDraft draft) {
-        NodeSnapshot room = draft.outline();
-        Demands.Demand demand = room.layout().demands.of(podSet.shape());
+        NodeSnapshot room = draft.machines();
+        Demand demand = Demand.of(podSet.shape());
         int[] allowed = room.layout().allowedFor(demand);
         List<Slot> slots = new ArrayList<>();
         limits.forEach((name, limit) -> {
@@ -178,7 +179,7 @@ public record Packing(NodeAssignment nodes, Optional<Shortfall> shortfall) {
             if (index >= 0 && !room.isPlanned(index)) {
                 NodeInfo node = draft.node(index);
                 long space = node.free().holds(demand.footprint);
-                long pods = Math.min(welcome(podSet, node, space), limit);
+                long pods = Math.min(podsAllowed(podSet, node, space), limit);
                 if (pods > 0 && Arrays.binarySearch(allowed, index) >= 0) {
                     slots.add(new Slot(index, room.tierOf(index), space, room.turnOf(index), pods));
                 }

@@ -8,14 +8,14 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Finds the rack or block for a pod set. A domain is given by its labels, widest first; none means none fits. */
+/** Finds the rack or block for a pod set. A domain is given by its labels, widest first. No labels mean that no domain fits. */
 public final class TopologyDomains {
     /** {@code existing} is the part of the capacity that needs no new node. */
     private record Candidate(Map<String, String> labels, long capacity, long existing, int turn) {}
 
     private TopologyDomains() {}
 
-    /** At the last of these levels, or else at the nearest wider one. */
+    /** A domain of the last of these levels, or else of the nearest wider level. */
     static Map<String, String> narrowest(PodSet podSet, List<String> levels, NodeSnapshot room) {
         Map<String, String> domain = Map.of();
         for (int depth = levels.size(); depth > 0 && domain.isEmpty(); depth--) {
@@ -24,7 +24,7 @@ public final class TopologyDomains {
         return domain;
     }
 
-    /** At the last of these levels, the one with the least room to spare, so that larger ones stay whole. */
+    /** The domain of the last level that has the least room to spare, so that larger domains stay whole. */
     static Map<String, String> tightest(PodSet podSet, List<String> levels, NodeSnapshot room) {
         return candidates(podSet, levels, room)
                 .filter(domain -> domain.capacity() >= podSet.count())
@@ -47,18 +47,17 @@ public final class TopologyDomains {
         NodeLayout.Partition domains = room.layout().by(levels);
         long[] capacity = new long[domains.labels.size()];
         long[] existing = new long[capacity.length];
-        room.visit(podSet.shape(), (node, space) -> {
+        room.visit(Demand.of(podSet.shape()), (node, space) -> {
             int domain = domains.domainOf[node];
             if (domain >= 0) {
-                long pods = Packing.welcome(podSet, room.node(node), space);
+                long pods = Packing.podsAllowed(podSet, room.node(node), space);
                 capacity[domain] += pods;
                 existing[domain] += room.isPlanned(node) ? 0 : pods;
             }
-            return true;
         });
         int[] turns = new int[capacity.length];
         Arrays.fill(turns, Integer.MAX_VALUE);
-        for (int node = room.nodes().size() - 1; node >= 0; node--) {
+        for (int node = room.size() - 1; node >= 0; node--) {
             int domain = domains.domainOf[node];
             if (domain >= 0) {
                 turns[domain] = Math.min(turns[domain], room.turnOf(node));

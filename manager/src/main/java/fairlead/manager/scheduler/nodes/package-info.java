@@ -1,4 +1,6 @@
-/** TODO */
+/**
+ * Whether and where pods fit on a cluster's nodes: resources, selectors, taints, anti-affinity and topology.
+ */
 @NullMarked
 package fairlead.manager.scheduler.nodes;
 

@@ -1,7 +1,14 @@
 package fairlead.manager.scheduler.placement;
 
 import fairlead.manager.scheduler.flavors.FlavorAssigner;
-import fairlead.manager.scheduler.quota.Usage;
+import fairlead.manager.scheduler.memo.LastResult;
+import fairlead.manager.scheduler.memo.Lazy;
+import fairlead.manager.scheduler.nodes.Fit;
+import fairlead.manager.scheduler.nodes.Gang;
+import fairlead.manager.scheduler.nodes.NodeSnapshot;
+import fairlead.manager.scheduler.preemption.EvictionCandidates;
+import fairlead.manager.scheduler.snapshot.CandidateClusters;
+import fairlead.manager.scheduler.snapshot.Nominations;
 import fairlead.manager.scheduler.snapshot.WorkloadView;
 import fairlead.manager.scheduler.workload.Claim;
 import fairlead.manager.scheduler.workload.FlavorAssignment;
@@ -9,86 +16,162 @@ import fairlead.manager.scheduler.workload.PendingWorkload;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A quick test of whether a job is worth planning for: has one of its choices of flavors both the quota and the room?
- * It may say yes in vain, and never says no in error. Good until the queues or the fleet's machines change.
+ * Quick tests of whether the first workload of one equivalence class is worth a plan. Each may say yes in vain, and
+ * never says no in error. A precheck is valid until its queue, or a cluster of its queue, changes shape.
  */
-public final class FeasibilityPrecheck {
-    /** A job with more is planned for in every round. */
-    private static final int MAX_CHOICES = 64;
+final class FeasibilityPrecheck {
+    /** A workload with more flavor assignments than this is planned for in every cycle. */
+    private static final int MAX_ASSIGNMENTS = 64;
 
-    /** {@code vacancy} is null where the choice needs no room. */
-    private record Option(FlavorAssignment choice, NoFitCache.@Nullable Vacancy vacancy) {}
-
-    private final @Nullable List<Option> options;
-
-    /** For {@link WorkloadView#choices}. */
-    public final @Nullable List<FlavorAssignment> choices;
-
+    private final NoFitCache noFit;
+    private final CandidateClusters candidates;
     private final boolean mayPreempt;
-    private final boolean takesFirstChoice;
+
+    /** Null if there are too many assignments. */
+    private final Option @Nullable [] options;
+
+    private final Optional<List<FlavorAssignment>> known;
+    private final boolean takesFirstOption;
     private boolean hopeless;
 
-    public FeasibilityPrecheck(WorkloadView view, NoFitCache vacancies) {
+    FeasibilityPrecheck(WorkloadView view, NoFitCache noFit) {
+        this.noFit = noFit;
+        candidates = view.candidates();
         mayPreempt = view.mayPreempt();
-        Claim.Requirements need = view.applicant.requirements();
-        Optional<List<FlavorAssignment>> all = FlavorAssigner.all(view, Planner.smallest(need), MAX_CHOICES);
+        Optional<List<FlavorAssignment>> all =
+                FlavorAssigner.atSmallestSize(view).all(MAX_ASSIGNMENTS);
         options = all.map(found -> found.stream()
-                        .map(choice ->
-                                new Option(choice, view.needsRoom(choice) ? vacancies.of(choice.gang(), view) : null))
-                        .toList())
+                        .map(assignment -> new Option(assignment, view.needsRoom(assignment)))
+                        .toArray(Option[]::new))
                 .orElse(null);
-        // With several pod sets, a search that backs up early tries far fewer packings.
-        choices = need.podSets().size() == 1 && need.minCount().isEmpty() ? all.orElse(null) : null;
-        takesFirstChoice = choices != null
-                && !mayPreempt
-                && view.queue.fungibility().settlesForBorrowing()
-                && (choices.size() == 1 || !mayPreferALaterChoice(view));
+        // With several pod sets, a search that backs up early tries far fewer packings than a pass over all
+        // assignments.
+        Claim.Requirements requirements = view.workload().requirements();
+        known = all.filter(any ->
+                requirements.podSets().size() == 1 && requirements.minCount().isEmpty());
+        // A plan takes nodes that exist before nodes that a pool or an admission check may bring.
+        boolean mayPreferLater =
+                candidates.canGrow() || !view.queue().checks().others().isEmpty();
+        takesFirstOption =
+                known.filter(found -> found.size() == 1 || !mayPreferLater).isPresent()
+                        && !mayPreempt
+                        && view.queue().fungibility().settlesForBorrowing();
     }
 
-    /** A plan takes nodes that exist before those that a pool or an admission check may bring. */
-    private static boolean mayPreferALaterChoice(WorkloadView view) {
-        return !view.queue.checks().others().isEmpty()
-                || view.shortlist.open().stream()
-                        .anyMatch(cluster -> cluster.asReported().canGrow());
+    /** For {@link FlavorAssigner}. */
+    Optional<List<FlavorAssignment>> knownAssignments() {
+        return known;
     }
 
-    /** Notes that a plan has shown that no ending of another job can help. */
-    public void giveUp() {
+    /** Notes that a plan has proved that the end of no other workload can help. */
+    void giveUp() {
         hopeless = true;
     }
 
-    public boolean isHopeless() {
+    boolean isHopeless() {
         return hopeless;
     }
 
-    public boolean mayFindVictims(PendingWorkload job, Headroom headroom) {
-        return mayPreempt && headroom.hasVictimsFor(job.rank().priority());
-    }
-
-    /** Whether the job could start now or, if it may preempt, once those have gone that are leaving anyway. */
-    public boolean mayStart(PendingWorkload job, Headroom headroom) {
+    /** Whether the workload could start now or, if it may preempt, once the workloads that are leaving have gone. */
+    boolean mayStart(PendingWorkload workload, Headroom headroom) {
         return (mayPreempt || !headroom.isBlocked())
-                && (options == null || firstOpen(job, headroom).isPresent());
+                && (options == null || firstOpen(workload, headroom).isPresent());
     }
 
-    /** The choice that a plan is likely to make, where that is simply the first with quota and room. */
-    public Optional<FlavorAssignment> likelyChoice(PendingWorkload job, Headroom headroom) {
-        return takesFirstChoice && !headroom.isBlocked() ? firstOpen(job, headroom) : Optional.empty();
+    /** The assignment that a plan is likely to make, where that is simply the first with quota and room. */
+    Optional<FlavorAssignment> likelyAssignment(PendingWorkload workload, Headroom headroom) {
+        return takesFirstOption && !headroom.isBlocked() ? firstOpen(workload, headroom) : Optional.empty();
     }
 
-    private Optional<FlavorAssignment> firstOpen(PendingWorkload job, Headroom headroom) {
+    /** Whether the workload could start with every workload gone that it may evict. */
+    boolean mayFindVictims(PendingWorkload workload, Headroom headroom) {
+        if (!mayPreempt || !headroom.hasVictimsFor(workload.rank().priority())) {
+            return false;
+        }
+        WorkloadView view = viewFor(workload, headroom).withoutHolds();
+        return options == null || Stream.of(options).anyMatch(option -> option.mayFindVictims(view));
+    }
+
+    /** Whether the {@link StarvationGuard} could hold anything for the workload. */
+    boolean mayHold(PendingWorkload workload, Headroom headroom) {
+        return headroom.mayHoldInQueue(workload)
+                && (options == null || Stream.of(options).anyMatch(option -> option.mayHold(workload, headroom)));
+    }
+
+    WorkloadView viewFor(PendingWorkload workload, Headroom headroom) {
+        return WorkloadView.of(headroom.snapshot(), workload, candidates.lastResort());
+    }
+
+    private Optional<FlavorAssignment> firstOpen(PendingWorkload workload, Headroom headroom) {
         for (Option option : Objects.requireNonNull(options)) {
-            NoFitCache.Vacancy vacancy = option.vacancy();
-            Usage quota = option.choice().usage();
-            if (vacancy == null
-                    ? headroom.covers(quota)
-                    : !vacancy.isRefusedTo(job) && headroom.covers(quota) && vacancy.existsFor(job)) {
-                return Optional.of(option.choice());
+            if (option.mayStart(workload, headroom)) {
+                return Optional.of(option.assignment);
             }
         }
         return Optional.empty();
+    }
+
+    /** One flavor assignment, with what is remembered of its failures. */
+    private final class Option {
+        private final FlavorAssignment assignment;
+        private final Gang gang;
+
+        /** Null if the assignment needs no nodes. */
+        private final NoFitCache.@Nullable Refusal toStart;
+
+        private final Lazy<NoFitCache.Refusal> toHold;
+
+        /** A refusal holds only as long as the workload may evict the same workloads. */
+        private final LastResult<EvictionCandidates.Scope, NoFitCache.Refusal> toEvict = new LastResult<>();
+
+        Option(FlavorAssignment assignment, boolean needsRoom) {
+            this.assignment = assignment;
+            gang = assignment.gang();
+            NoFitCache.Outlook outlook =
+                    mayPreempt ? NoFitCache.Outlook.ONCE_LEAVING_HAVE_GONE : NoFitCache.Outlook.NOW;
+            toStart = needsRoom ? noFit.shared(gang, outlook, candidates) : null;
+            toHold = new Lazy<>(() -> noFit.shared(gang, NoFitCache.Outlook.ONCE_DRAINED, candidates));
+        }
+
+        boolean mayStart(PendingWorkload workload, Headroom headroom) {
+            if (toStart == null) {
+                return headroom.covers(assignment.usage());
+            }
+            Nominations nominations = headroom.snapshot().nominations();
+            // Without the leaving workloads, assumed pods may land elsewhere, so neither forecast contains the other.
+            return !toStart.stands(workload)
+                    && headroom.covers(assignment.usage())
+                    && toStart.anyFits(
+                            workload,
+                            cluster -> fits(workload, nominations, cluster.forecast())
+                                    || (mayPreempt && fits(workload, nominations, cluster.withoutLeaving())));
+        }
+
+        boolean mayFindVictims(WorkloadView view) {
+            EvictionCandidates victims = new EvictionCandidates(view, assignment);
+            return !victims.isEmpty()
+                    && victims.mayFreeQuota()
+                    && (toStart == null
+                            || toEvict.get(victims.scope(), any -> noFit.unshared(candidates))
+                                    .anyFits(view.workload(), victims::mayFreeRoomOn));
+        }
+
+        boolean mayHold(PendingWorkload workload, Headroom headroom) {
+            if (toHold.get().stands(workload) || !headroom.coversOnceIdle(assignment.usage())) {
+                return false;
+            }
+            WorkloadView view = viewFor(workload, headroom);
+            return toHold.get().anyFits(workload, cluster -> StarvationGuard.mayHoldOn(view, gang, cluster));
+        }
+
+        private boolean fits(PendingWorkload workload, Nominations nominations, NodeSnapshot nodes) {
+            return gang.hasCapacityIn(nodes)
+                    && Fit.existsWithOrWithoutGrowth(
+                            gang, candidates.usable(nominations.leftFor(workload, nodes, true)));
+        }
     }
 }

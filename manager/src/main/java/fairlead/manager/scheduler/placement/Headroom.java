@@ -1,56 +1,77 @@
 package fairlead.manager.scheduler.placement;
 
+import fairlead.manager.scheduler.memo.Lazy;
 import fairlead.manager.scheduler.queue.PreemptionPolicy;
+import fairlead.manager.scheduler.quota.FlavorResource;
 import fairlead.manager.scheduler.quota.QuotaNode;
 import fairlead.manager.scheduler.quota.QuotaUsage;
 import fairlead.manager.scheduler.quota.Usage;
+import fairlead.manager.scheduler.snapshot.Nomination;
+import fairlead.manager.scheduler.snapshot.Snapshot;
 import fairlead.manager.scheduler.snapshot.WorkloadView;
 import fairlead.manager.scheduler.workload.FlavorAssignment;
-import org.jspecify.annotations.Nullable;
+import fairlead.manager.scheduler.workload.PendingWorkload;
+import java.util.Optional;
+import java.util.function.ToLongFunction;
 
 /**
- * The most quota that one job of a queue, or any behind it, could get without evicting anyone. Later jobs only have more
- * earmarks to respect. Good until anything changes.
+ * The most quota that one workload, or any behind it in its queue, could get on one snapshot. Workloads further back only
+ * have more holds to respect. Immutable.
  */
-public final class Headroom {
+final class Headroom {
     private final WorkloadView view;
-    private final QuotaUsage ledger;
-    private @Nullable Long lowestBorrowing;
+    private final QuotaUsage quota;
+    private final long lowestOwnPriority;
+    private final Optional<Nomination> hold;
+    private final Lazy<Long> lowestBorrowingPriority = new Lazy<>(this::findLowestBorrowingPriority);
+    private final Lazy<ToLongFunction<FlavorResource>> onceIdle;
 
-    public Headroom(WorkloadView view) {
+    Headroom(WorkloadView view) {
         this.view = view;
-        this.ledger = view.queue.preemption().evictsAnyone() ? view.ledgerWithoutLeavers() : view.ledger;
+        quota = view.queue().preemption().evictsAnyone() ? view.quotaWithoutLeaving() : view.quota();
+        lowestOwnPriority = snapshot().admitted().in(view.queue().name()).lowestPriority();
+        hold = snapshot().nominations().in(view.queue().name()).hold();
+        onceIdle = new Lazy<>(() -> StarvationGuard.quotaOnceIdle(view));
+    }
+
+    Snapshot snapshot() {
+        return view.snapshot();
     }
 
     boolean isBlocked() {
-        return view.rules.blockAdmission() && view.blocker().isPresent();
+        return view.blocker().isPresent();
     }
 
-    boolean covers(Usage quota) {
-        return quota.isWithin(item -> ledger.available(view.account, item));
+    boolean covers(Usage usage) {
+        return usage.isWithin(item -> quota.available(view.quotaNode(), item));
     }
 
-    public int borrowingFor(FlavorAssignment choice) {
-        return ledger.borrowingFor(view.account, choice.charges());
+    boolean coversOnceIdle(Usage usage) {
+        return usage.isWithin(onceIdle.get());
     }
 
-    /** Whether any running job is one that the queue's rules might let a job of this priority evict. */
-    public boolean hasVictimsFor(int priority) {
-        PreemptionPolicy rules = view.queue.preemption();
-        return rules.withinClusterQueue().mayReach(priority, view.holders.lowestPriority(view.queue.name()))
-                || (rules.reclaimWithinCohort() != PreemptionPolicy.Reach.NOBODY
-                        && rules.reclaimWithinCohort().mayReach(priority, lowestBorrowing()));
+    int borrowingFor(FlavorAssignment assignment) {
+        return quota.borrowingFor(view.quotaNode(), assignment.charges());
     }
 
-    private long lowestBorrowing() {
-        if (lowestBorrowing == null) {
-            QuotaNode root = view.account.root();
-            lowestBorrowing = root.queues()
-                    .filter(queue -> !queue.equals(view.account) && view.ledger.borrows(queue, root.items()))
-                    .mapToLong(queue -> view.holders.lowestPriority(queue.name()))
-                    .min()
-                    .orElse(Long.MAX_VALUE);
-        }
-        return lowestBorrowing;
+    boolean mayHoldInQueue(PendingWorkload workload) {
+        return StarvationGuard.mayHoldIn(view.queue(), hold, workload);
+    }
+
+    /** Whether any admitted workload has a priority that the queue's policy lets this priority evict. */
+    boolean hasVictimsFor(int priority) {
+        PreemptionPolicy policy = view.queue().preemption();
+        return policy.withinClusterQueue().mayReach(priority, lowestOwnPriority)
+                || (policy.reclaimWithinCohort() != PreemptionPolicy.Reach.NOBODY
+                        && policy.reclaimWithinCohort().mayReach(priority, lowestBorrowingPriority.get()));
+    }
+
+    private long findLowestBorrowingPriority() {
+        QuotaNode root = view.quotaNode().root();
+        return root.queues().stream()
+                .filter(queue -> !queue.equals(view.quotaNode()) && view.quota().borrows(queue, root.items()))
+                .mapToLong(queue -> snapshot().admitted().in(queue.name()).lowestPriority())
+                .min()
+                .orElse(Long.MAX_VALUE);
     }
 }

@@ -1,103 +1,108 @@
 package fairlead.manager.scheduler.placement;
 
+import fairlead.manager.scheduler.memo.Memo;
 import fairlead.manager.scheduler.nodes.Gang;
-import fairlead.manager.scheduler.nodes.NodeSnapshot;
+import fairlead.manager.scheduler.queue.SchedulerConfig;
 import fairlead.manager.scheduler.snapshot.CandidateClusters;
 import fairlead.manager.scheduler.snapshot.ClusterSnapshot;
 import fairlead.manager.scheduler.snapshot.FleetSnapshot;
-import fairlead.manager.scheduler.snapshot.Nominations;
-import fairlead.manager.scheduler.snapshot.WorkloadView;
+import fairlead.manager.scheduler.snapshot.Snapshot;
 import fairlead.manager.scheduler.workload.PendingWorkload;
-import fairlead.manager.scheduler.workload.Rank;
-import java.util.HashMap;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Remembers which pods have found no room, for all the jobs that have such pods, so that only a cluster that changes is tried again. */
-public final class NoFitCache {
+/**
+ * Remembers which gangs have found no room, so that only a cluster that has changed is tried again. Nothing has to tell
+ * it of changes: snapshots are immutable, so it finds them by comparing each snapshot's parts with the last one's.
+ */
+final class NoFitCache {
     private static final int MAX_SHARED = 16_384;
 
-    private record Wish(Gang gang, Set<ClusterSnapshot> clusters, boolean awaitsLeavers, boolean lastResort) {}
-
-    private final FleetSnapshot fleet;
-    private final Nominations earmarks;
-    private final Map<Wish, Vacancy> byWish = new HashMap<>();
-
-    public NoFitCache(FleetSnapshot fleet, Nominations earmarks) {
-        this.fleet = fleet;
-        this.earmarks = earmarks;
+    /** Which nodes a gang was tried on. */
+    enum Outlook {
+        NOW,
+        ONCE_LEAVING_HAVE_GONE,
+        ONCE_DRAINED
     }
 
-    Vacancy of(Gang gang, WorkloadView view) {
-        if (byWish.size() >= MAX_SHARED) {
-            forget();
+    private record Question(Gang gang, Outlook outlook, Set<Integer> clusters, boolean lastResort) {}
+
+    private final Memo<Question, Refusal> shared = new Memo<>(MAX_SHARED);
+    private Snapshot snapshot = new Snapshot(SchedulerConfig.DEFAULT);
+
+    /** Counts the changes seen. */
+    private long clock = 1;
+
+    /** By the cluster's index, the time on that clock of its last change. */
+    private long[] changedAt = new long[0];
+
+    private boolean[] hasHold = new boolean[0];
+
+    /** The answers that follow are for this snapshot. */
+    void follow(Snapshot latest) {
+        FleetSnapshot before = snapshot.fleet();
+        FleetSnapshot after = latest.fleet();
+        boolean hasSameNominations = snapshot.nominations().equals(latest.nominations());
+        if (!after.equals(before) || !hasSameNominations) {
+            changedAt = Arrays.copyOf(changedAt, after.size());
+            hasHold = Arrays.copyOf(hasHold, after.size());
+            for (int i = 0; i < after.size(); i++) {
+                String name = after.cluster(i).name();
+                if (i >= before.size()
+                        || !after.cluster(i).equals(before.cluster(i))
+                        || !(hasSameNominations
+                                || latest.nominations()
+                                        .on(name)
+                                        .equals(snapshot.nominations().on(name)))) {
+                    changedAt[i] = ++clock;
+                    hasHold[i] = latest.nominations().on(name).hold().isPresent();
+                }
+            }
         }
-        List<ClusterSnapshot> open = view.shortlist.open();
-        return byWish.computeIfAbsent(
-                new Wish(gang, Set.copyOf(open), view.mayPreempt(), view.shortlist.lastResort()),
-                wish -> new Vacancy(gang, view.shortlist, wish.awaitsLeavers()));
+        snapshot = latest;
     }
 
-    public void forget() {
-        byWish.clear();
+    /** The record that all workloads with this gang and these clusters share. */
+    Refusal shared(Gang gang, Outlook outlook, CandidateClusters candidates) {
+        return shared.get(
+                new Question(gang, outlook, Set.copyOf(candidates.open()), candidates.lastResort()),
+                same -> unshared(candidates));
     }
 
-    /** Room for one gang on any of some clusters. */
-    final class Vacancy {
-        private final Gang gang;
-        private final CandidateClusters shortlist;
-        private final boolean awaitsLeavers;
+    Refusal unshared(CandidateClusters candidates) {
+        return new Refusal(candidates.open());
+    }
 
-        /** The last job that found none. Those behind it have no fewer earmarks to respect. */
-        private @Nullable Rank refused;
+    /** When, and for which workload, one question was last answered with no on all of some clusters. */
+    final class Refusal {
+        private final int[] clusters;
+        private @Nullable PendingWorkload refused;
+        private long refusedAt;
 
-        private long refusedAt = -1;
-
-        private Vacancy(Gang gang, CandidateClusters shortlist, boolean awaitsLeavers) {
-            this.gang = gang;
-            this.shortlist = shortlist;
-            this.awaitsLeavers = awaitsLeavers;
+        private Refusal(List<Integer> clusters) {
+            this.clusters = clusters.stream().mapToInt(index -> index).toArray();
         }
 
-        /** Whether the answer is no, without a look at any cluster. */
-        boolean isRefusedTo(PendingWorkload job) {
-            return refusedAt == fleet.loosenings()
-                    && refused != null
-                    && job.rank().compareTo(refused) >= 0;
+        /** Whether the answer is no without a look at any cluster. A workload further back has more holds to respect. */
+        boolean stands(PendingWorkload workload) {
+            return refusedAt == clock && refused != null && workload.compareTo(refused) >= 0;
         }
 
-        /** For a job that has no earmark of its own. */
-        boolean existsFor(PendingWorkload job) {
-            boolean isAhead = refused == null || job.rank().compareTo(refused) < 0;
-            for (ClusterSnapshot cluster : shortlist.open()) {
-                boolean isNews = cluster.loosenedAt() > refusedAt
-                        || (isAhead && !earmarks.on(cluster.name()).isEmpty());
-                if (isNews && fits(cluster, job)) {
+        /** Asks only of the clusters on which the answer may have changed. */
+        boolean anyFits(PendingWorkload workload, Predicate<ClusterSnapshot> fits) {
+            boolean isAhead = refused != null && workload.compareTo(refused) < 0;
+            for (int index : clusters) {
+                if ((changedAt[index] > refusedAt || (isAhead && hasHold[index]))
+                        && fits.test(snapshot.fleet().cluster(index))) {
                     return true;
                 }
             }
-            refused = job.rank();
-            refusedAt = fleet.loosenings();
+            refused = workload;
+            refusedAt = clock;
             return false;
-        }
-
-        private boolean fits(ClusterSnapshot cluster, PendingWorkload job) {
-            // Without the leavers, pods that are on their way may land elsewhere, so neither room holds the other.
-            return fits(cluster.forecast(), job)
-                    || (awaitsLeavers && !cluster.leaving().isEmpty() && fits(cluster.withoutLeavers(), job));
-        }
-
-        private boolean fits(NodeSnapshot room, PendingWorkload job) {
-            if (!gang.hasCapacityIn(shortlist.usable(room))) {
-                return false;
-            }
-            NodeSnapshot left = room;
-            for (Nominations.Nomination earmark : earmarks.on(room.cluster())) {
-                left = earmark.binds(job) ? left.occupiedBy(earmark.fit().orElseThrow()) : left;
-            }
-            return WorkloadView.fits(gang, shortlist.usable(left));
         }
     }
 }

@@ -1,127 +1,133 @@
 package fairlead.manager.scheduler.placement;
 
 import fairlead.api.Problem;
-import fairlead.api.nodes.PodSet;
+import fairlead.api.kube.ObjectKey;
 import fairlead.manager.scheduler.flavors.FlavorAssigner;
+import fairlead.manager.scheduler.flavors.Obstacle;
 import fairlead.manager.scheduler.flavors.Obstacles;
 import fairlead.manager.scheduler.nodes.Fit;
 import fairlead.manager.scheduler.nodes.Gang;
-import fairlead.manager.scheduler.nodes.NodeSnapshot;
+import fairlead.manager.scheduler.nodes.Rooms;
 import fairlead.manager.scheduler.preemption.Preemptor;
-import fairlead.manager.scheduler.preemption.Victim;
-import fairlead.manager.scheduler.queue.ClusterQueueInfo;
-import fairlead.manager.scheduler.quota.FlavorResource;
+import fairlead.manager.scheduler.preemption.Targets;
 import fairlead.manager.scheduler.snapshot.ClusterSnapshot;
-import fairlead.manager.scheduler.snapshot.Nominations;
+import fairlead.manager.scheduler.snapshot.Nomination;
+import fairlead.manager.scheduler.snapshot.Snapshot;
 import fairlead.manager.scheduler.snapshot.WorkloadView;
 import fairlead.manager.scheduler.workload.Claim;
 import fairlead.manager.scheduler.workload.FlavorAssignment;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
+import fairlead.manager.scheduler.workload.PendingWorkload;
+import fairlead.manager.scheduler.workload.WorkloadNames;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.Predicate;
-import java.util.function.ToLongFunction;
-import org.jspecify.annotations.Nullable;
+import java.util.function.UnaryOperator;
 
-/** Decides for one job: flavors, cluster and victims together. It changes nothing. */
+/** Plans for one workload: flavors, cluster and victims together. A pure function of the snapshot. */
 public final class Planner {
-    /** Each takes a simulation for every cluster. */
-    private static final int MAX_CHOICES_TO_PREEMPT_FOR = 16;
-
     private final WorkloadView view;
-    private final List<PodSet> podSets;
-    private final ClusterQueueInfo.Fungibility fungibility;
-    private final Obstacles obstacles = new Obstacles();
-    private Plan.@Nullable Viable best;
-    private int simulated;
+    private final boolean seeksVictims;
+    private final Optional<List<FlavorAssignment>> known;
 
-    private Planner(WorkloadView view, List<PodSet> podSets) {
+    /** {@code known} has every flavor assignment of the whole workload, if a precheck has found them already. */
+    Planner(WorkloadView view, boolean seeksVictims, Optional<List<FlavorAssignment>> known) {
         this.view = view;
-        this.podSets = podSets;
-        this.fungibility = view.queue.fungibility();
+        this.seeksVictims = seeksVictims;
+        this.known = known;
     }
 
-    /** {@code freed} is what the job has evicted others for already, if anything. */
-    public static Plan plan(WorkloadView view, Optional<Nominations.Nomination> freed) {
-        if (freed.isEmpty()) {
-            return afresh(view);
-        }
+    public static Plan plan(WorkloadView view) {
+        return new Planner(view, true, Optional.empty()).plan();
+    }
+
+    /** Quick, since it looks for no victims. It may still await workloads that are leaving already. */
+    public static Plan planWithoutEvicting(WorkloadView view) {
+        return new Planner(view, false, Optional.empty()).plan();
+    }
+
+    /** The plan that the workload would have if {@code blockAdmission} did not hold it up. */
+    public static Plan planAsIfUnblocked(WorkloadView view) {
+        return new Planner(view, true, Optional.empty()).unblocked();
+    }
+
+    /** A workload avoids a cluster or a pool only in favour of one that could run it, now or once that has room. */
+    public static WorkloadView viewFor(Snapshot snapshot, PendingWorkload workload) {
+        WorkloadView avoiding = WorkloadView.of(snapshot, workload, false);
+        return avoiding.candidates().alternatives().stream().allMatch(clusters -> couldRunOn(avoiding, clusters))
+                ? avoiding
+                : WorkloadView.of(snapshot, workload, true);
+    }
+
+    Plan plan() {
+        Plan plan = unblocked();
+        return plan instanceof Plan.Admit ? view.blocker().map(this::blockedBy).orElse(plan) : plan;
+    }
+
+    private Plan unblocked() {
+        return view.snapshot()
+                .nominations()
+                .ofPreemptor(view.workload().key())
+                .flatMap(this::asNominated)
+                .orElseGet(this::afresh);
+    }
+
+    /** As long as a preemptor's victims are freeing enough, nobody else is evicted for it. */
+    private Optional<Plan> asNominated(Nomination nomination) {
         WorkloadView now = view.forStartingNow();
-        Plan plan = afresh(now);
-        if (plan instanceof Plan.Start) {
-            return plan;
+        if (new Planner(now, false, known).afresh() instanceof Plan.Admit admit) {
+            return Optional.of(admit);
         }
-        // While what its victims are freeing is still enough, nobody else is evicted.
-        FlavorAssignment choice = freed.get().choice();
-        List<PodSet> podSets = choice.gang().podSets();
-        // A preemptor stays on its nodes. If it chose anew in every round, it and others would keep displacing each
-        // other.
-        return new Planner(now.withoutHolds(), podSets)
-                .startAsPlanned(choice, freed.get().fit())
-                .or(() -> Preemptor.awaiting(view.withoutHolds(), freed.get()))
-                .or(() -> new Planner(view, podSets).withoutNewVictims(choice))
-                .orElseGet(() -> now.handover.isEmpty() ? plan : afresh(view));
+        // A preemptor stays on its nodes. If it chose anew in every cycle, preemptors would keep displacing each other.
+        // What it has freed is its own, even if a starving workload has come to hold that since.
+        WorkloadView freed = now.withoutHolds();
+        FlavorAssignment assignment = nomination.assignment();
+        if (freed.hasQuotaFor(assignment)
+                && nomination.fit().stream().allMatch(fit -> freed.hasRoomFor(fit, ClusterSnapshot::forecast))) {
+            return Optional.of(admit(freed, assignment, nomination.fit()));
+        }
+        Function<Targets, Plan> await = targets -> new Plan.Preempt(assignment, targets);
+        return Preemptor.awaiting(view, nomination)
+                .map(await)
+                .or(() -> admitIfFree(view, assignment))
+                .or(() -> Preemptor.withoutEvicting(view, assignment).map(await));
     }
 
-    private static Plan afresh(WorkloadView view) {
-        Claim.Requirements need = view.applicant.requirements();
-        if (view.applicant.reservation().isPresent()) {
-            return new Planner(view, need.podSets()).findCluster();
+    private Plan afresh() {
+        Optional<FlavorAssignment> reserved = view.reservedAssignment();
+        if (reserved.isPresent()) {
+            return findCluster(reserved.get());
         }
-        Plan whole = new Planner(view, need.podSets()).findAll();
-        return whole instanceof Plan.Wait && need.minCount().isPresent()
-                ? largestPart(view, need.minCount().getAsInt())
+        Claim.Requirements requirements = view.workload().requirements();
+        Plan whole = withFlavors(new FlavorAssigner(view, requirements.podSets(), known));
+        return whole instanceof Plan.Wait && requirements.minCount().isPresent()
+                ? largestPart(requirements.minCount().getAsInt())
                 : whole;
     }
 
-    /** The choice that a job with a reservation has made already. */
-    public static Optional<FlavorAssignment> reservedChoice(WorkloadView view) {
-        return view.applicant.reservation().map(Claim.Reserved::admission).map(admission -> {
-            Map<String, List<String>> levels = new HashMap<>();
-            admission
-                    .charges()
-                    .forEach(charge -> levels.put(charge.podSet(), view.queue.levelsOf(charge.flavorNames())));
-            return new FlavorAssignment(
-                    List.of(),
-                    admission.charges(),
-                    new Gang(view.applicant.requirements().podSets(), levels),
-                    admission.usage());
-        });
+    /** For a workload that holds its quota already. */
+    private Plan findCluster(FlavorAssignment assignment) {
+        Gang gang = assignment.gang();
+        return admitIfFree(view, assignment)
+                .or(() -> everyNodeEmpty()
+                        .filter(rooms -> rooms.best(gang).isEmpty())
+                        .map(rooms ->
+                                new Plan.Wait(() -> Obstacles.noRoom(view, gang, rooms, Obstacle.NEVER_ROOM), true)))
+                .or(() -> preempt(assignment))
+                .orElseGet(() -> new Plan.Wait(() -> Obstacles.noRoom(view, gang, view.rooms(), Obstacle.ROOM), false));
     }
 
-    /** Whether the job would fit one of these clusters with every node empty, in a flavor that its queue can give it. */
-    public static boolean couldRunOn(WorkloadView view, List<ClusterSnapshot> clusters) {
-        List<NodeSnapshot> rooms = clusters.stream()
-                .map(cluster -> view.shortlist.usable(cluster.empty()))
-                .toList();
-        Predicate<FlavorAssignment> fits = choice -> rooms.stream().anyMatch(room -> Fit.exists(choice.gang(), room));
-        return reservedChoice(view)
-                .map(fits::test)
-                .orElseGet(() -> FlavorAssigner.run(
-                        view,
-                        smallest(view.applicant.requirements()),
-                        new FlavorAssigner.Outlook(view.account::potential, Optional.empty(), Obstacles.Kind.ROOM),
-                        new Obstacles(),
-                        found -> fits.test(found.choice())));
-    }
-
-    /** The job at the smallest size that it accepts. */
-    public static List<PodSet> smallest(Claim.Requirements need) {
-        return need.minCount().isPresent() ? resized(need, need.minCount().getAsInt()) : need.podSets();
-    }
-
-    /** Partial admission. What fits at one size fits at every smaller one, so the largest is found by halving. */
-    private static Plan largestPart(WorkloadView view, int minCount) {
-        Claim.Requirements need = view.applicant.requirements();
-        Plan found = new Planner(view, resized(need, minCount)).findAll();
+    /** Partial admission. What fits at one size fits at every smaller size, so the largest is found by halving. */
+    private Plan largestPart(int minCount) {
+        IntFunction<Plan> withCount = count ->
+                withFlavors(new FlavorAssigner(view, view.workload().podSetsWithCount(count), Optional.empty()));
+        Plan found = withCount.apply(minCount);
         int fits = minCount;
-        int tooMany = need.podSets().get(0).count();
+        int tooMany = view.workload().requirements().podSets().get(0).count();
         while (found instanceof Plan.Viable && tooMany - fits > 1) {
             int count = fits + (tooMany - fits) / 2;
-            Plan plan = new Planner(view, resized(need, count)).findAll();
+            Plan plan = withCount.apply(count);
             if (plan instanceof Plan.Viable) {
                 found = plan;
                 fits = count;
@@ -132,188 +138,121 @@ public final class Planner {
         return found;
     }
 
-    private static List<PodSet> resized(Claim.Requirements need, int count) {
-        List<PodSet> podSets = new ArrayList<>(need.podSets());
-        podSets.set(0, podSets.get(0).withCount(count));
-        return podSets;
-    }
-
-    private Optional<Plan> startAsPlanned(FlavorAssignment choice, Optional<Fit> fit) {
-        return hasQuota(choice) && fit.stream().allMatch(same -> view.hasRoomFor(same, ClusterSnapshot::forecast))
-                ? Optional.of(start(choice, fit))
-                : Optional.empty();
-    }
-
-    private Optional<Plan> withoutNewVictims(FlavorAssignment choice) {
-        if (startsUnaided(choice)) {
-            return Optional.of(start(choice, WorkloadView.fit(choice.gang(), view.rooms())));
-        }
-        return Preemptor.plan(view, choice)
-                .filter(plan -> plan.victims().isEmpty())
-                .map(Plan.class::cast);
-    }
-
-    private Plan findCluster() {
-        FlavorAssignment choice = reservedChoice(view).orElseThrow();
-        List<NodeSnapshot> rooms = view.rooms();
-        Optional<Fit> fit = WorkloadView.fit(choice.gang(), rooms);
-        if (fit.isPresent() || view.queue.isHubLocal()) {
-            return start(choice, fit);
-        }
-        List<NodeSnapshot> ever =
-                view.shortlist.possible().stream().map(ClusterSnapshot::empty).toList();
-        if (!ever.isEmpty() && Fit.best(choice.gang(), ever).isEmpty()) {
-            obstacles.noteNoRoom(Obstacles.Kind.NEVER_ROOM, choice.gang(), ever);
-            return new Plan.Wait(() -> obstacles.explain(view), true);
-        }
-        obstacles.noteNoRoom(Obstacles.Kind.ROOM, choice.gang(), rooms);
-        return Preemptor.plan(view, choice)
-                .map(Plan.class::cast)
-                .orElseGet(() -> new Plan.Wait(() -> obstacles.explain(view), false));
-    }
-
-    private Plan findAll() {
-        Optional<String> uncovered = podSets.stream()
-                .flatMap(podSet -> view.queue.charge(podSet, view.rules.pricing()).names().stream())
-                .filter(resource -> !view.queue.covers(resource))
-                .findFirst();
+    private Plan withFlavors(FlavorAssigner flavors) {
+        Optional<String> uncovered = flavors.uncoveredResource();
         if (uncovered.isPresent()) {
             String text = "ClusterQueue %s has no quota for %s. Add it to a resource group, or use another queue.";
             return new Plan.Wait(
-                    new Problem("NoMatchingFlavor", text.formatted(view.queue.name(), uncovered.get())), true);
+                    () -> new Problem(
+                            "NoMatchingFlavor", text.formatted(view.queue().name(), uncovered.get())),
+                    true);
         }
-        findUnused();
-        if (best == null) {
-            Obstacles lasting = new Obstacles();
-            List<ClusterSnapshot> possible = view.shortlist.possible();
-            FlavorAssigner.Outlook ever = new FlavorAssigner.Outlook(
-                    view.account::potential,
-                    possible.isEmpty() ? Optional.empty() : emptied(possible),
-                    Obstacles.Kind.NEVER_ROOM);
-            if (!FlavorAssigner.run(view, podSets, ever, lasting, found -> true)) {
-                return new Plan.Wait(() -> lasting.explain(view), true);
+        BestPlan best = new BestPlan(view.queue());
+        FlavorAssigner.Outlook now = new FlavorAssigner.Outlook(view::available, unlessOnHub(view.rooms()));
+        findUnused(flavors, now, best);
+        if (best.plan().isEmpty()) {
+            // Only a search that has tried everything proves that the workload can never fit.
+            FlavorAssigner.Outlook ever = flavors.withAllQuota(everyNodeEmpty());
+            if (flavors.first(ever) instanceof FlavorAssigner.None) {
+                return new Plan.Wait(() -> flavors.explain(ever, Obstacle.NEVER_ROOM), true);
             }
         }
-        if (view.mayPreempt() && couldPreemptingBeBetter()) {
-            FlavorAssigner.run(
-                    view,
-                    podSets,
-                    outlook(view.account::potential, emptied(view.open())),
-                    new Obstacles(),
-                    this::tryPreempting);
+        if (view.mayPreempt() && best.couldPreemptingBeBetter()) {
+            flavors.search(
+                    flavors.withAllQuota(unlessOnHub(emptied(view.clusters()))),
+                    found -> best.isFinalAt(found.assignment())
+                            || (admitIfFree(view, found.assignment()).isEmpty()
+                                    && best.offerPreemption(() -> preempt(found.assignment()))));
         }
-        return best != null ? best : new Plan.Wait(() -> obstacles.explain(view), false);
+        return best.plan()
+                .map(Plan.class::cast)
+                .orElseGet(() -> new Plan.Wait(() -> flavors.explain(now, Obstacle.ROOM), false));
     }
 
-    /** Room that exists comes before room that a cluster must grow for, whatever the flavor. */
-    private void findUnused() {
-        List<NodeSnapshot> rooms = view.rooms();
-        boolean canGrow = rooms.stream().anyMatch(NodeSnapshot::canGrow);
-        List<NodeSnapshot> existing =
-                canGrow ? rooms.stream().map(NodeSnapshot::existing).toList() : rooms;
-        FlavorAssigner.run(
-                view,
-                podSets,
-                outlook(view::available, Optional.of(existing)),
-                canGrow ? new Obstacles() : obstacles,
-                this::tryStarting);
-        if (best == null && canGrow) {
-            FlavorAssigner.run(
-                    view, podSets, outlook(view::available, Optional.of(rooms)), obstacles, this::tryStarting);
+    /** Nodes that exist come before nodes that a cluster must add, whatever the flavor. */
+    private void findUnused(FlavorAssigner flavors, FlavorAssigner.Outlook now, BestPlan best) {
+        Predicate<FlavorAssigner.Found> offer = found -> best.offer(admit(view, found.assignment(), found.fit()));
+        if (view.candidates().canGrow()) {
+            flavors.search(new FlavorAssigner.Outlook(now.quota(), now.rooms().map(Rooms::withoutPlannedNodes)), offer);
         }
-        if (best == null && hasOtherChecks()) {
-            // Quota comes first here, and the checks may well be what brings the room.
-            FlavorAssigner.run(
-                    view,
-                    podSets,
-                    outlook(view::available, emptied(view.open())),
-                    new Obstacles(),
-                    found -> view.awaitsChecks(found.choice()) && tryStarting(found));
+        if (best.plan().isEmpty()) {
+            flavors.search(now, offer);
+        }
+        if (best.plan().isEmpty() && hasOtherChecks()) {
+            // With admission checks only quota is reserved, and the checks may well be what brings the nodes.
+            flavors.search(
+                    new FlavorAssigner.Outlook(now.quota(), unlessOnHub(emptied(view.clusters()))),
+                    found -> view.awaitsChecks(found.assignment()) && offer.test(found));
         }
     }
 
-    private boolean tryStarting(FlavorAssigner.Found found) {
-        return consider(start(found.choice(), found.fit()));
+    private Optional<Plan.Viable> preempt(FlavorAssignment assignment) {
+        return (seeksVictims ? Preemptor.findTargets(view, assignment) : Preemptor.withoutEvicting(view, assignment))
+                .map(targets -> new Plan.Preempt(assignment, targets));
     }
 
-    private Plan.Start start(FlavorAssignment choice, Optional<Fit> fit) {
-        return new Plan.Start(
-                choice,
-                fit.filter(any -> view.needsRoom(choice)),
-                view.ledger.borrowingFor(view.account, choice.charges()),
-                view.awaitsChecks(choice));
+    private Plan blockedBy(ObjectKey starting) {
+        String text = "Jobs start one at a time, by waitForPodsReady.blockAdmission. The next starts when %s is ready.";
+        return new Plan.Wait(
+                () -> new Problem(
+                        "WaitingForPodsReady",
+                        text.formatted(
+                                WorkloadNames.of(starting, view.workload().key()))),
+                false);
     }
 
-    private boolean couldPreemptingBeBetter() {
-        return best == null
-                || fungibility.settlesForPreempting()
-                || (fungibility.prefersPreempting() && best.borrowing() > 0);
+    /** The clusters that could take the workload some day. Empty if that cannot be told. */
+    private Optional<Rooms> everyNodeEmpty() {
+        List<Integer> possible = view.candidates().possible();
+        return possible.isEmpty()
+                ? Optional.empty()
+                : Optional.of(emptied(view.snapshot().fleet().clusters(possible)));
     }
 
-    private boolean tryPreempting(FlavorAssigner.Found found) {
-        FlavorAssignment choice = found.choice();
-        if (best != null && settlesFor(best) && !best.choice().comesAfter(choice)) {
-            return true;
-        }
-        return !startsUnaided(choice)
-                && (++simulated > MAX_CHOICES_TO_PREEMPT_FOR
-                        || Preemptor.plan(view, choice).filter(this::consider).isPresent());
+    /** An admission check may add tolerations, so until the checks have passed no taint rules a node out. */
+    private Rooms emptied(List<ClusterSnapshot> clusters) {
+        boolean untainted = hasOtherChecks() && !view.workload().hasQuota();
+        return Rooms.of(
+                clusters,
+                cluster -> untainted ? cluster.reported().emptyAndUntainted() : cluster.empty(),
+                UnaryOperator.identity());
     }
 
-    private boolean hasQuota(FlavorAssignment choice) {
-        return view.applicant.reservation().isPresent() || choice.usage().isWithin(view::available);
-    }
-
-    private boolean startsUnaided(FlavorAssignment choice) {
-        return hasQuota(choice)
-                && (!view.needsRoom(choice)
-                        || WorkloadView.fit(choice.gang(), view.rooms()).isPresent());
-    }
-
-    /** Keeps the plan if it is the best so far, and returns whether the search may stop. */
-    private boolean consider(Plan.Viable plan) {
-        boolean enough = settlesFor(plan);
-        if (best == null || enough || (!settlesFor(best) && preference().compare(plan, best) < 0)) {
-            best = plan;
-        }
-        return enough;
-    }
-
-    private boolean settlesFor(Plan.Viable plan) {
-        return (plan.borrowing() == 0 || fungibility.settlesForBorrowing())
-                && (plan instanceof Plan.Start || fungibility.settlesForPreempting());
-    }
-
-    private Comparator<Plan.Viable> preference() {
-        Comparator<Plan.Viable> byHarm = Comparator.comparingInt(Planner::harm);
-        Comparator<Plan.Viable> byBorrowing = Comparator.comparingInt(Plan.Viable::borrowing);
-        return fungibility.prefersPreempting() ? byBorrowing.thenComparing(byHarm) : byHarm.thenComparing(byBorrowing);
-    }
-
-    /** Starting now is better than waiting for leavers, that than reclaiming, and that than evicting one's own. */
-    private static int harm(Plan.Viable plan) {
-        if (!(plan instanceof Plan.Preempt preempt)) {
-            return 0;
-        }
-        return preempt.victims().stream()
-                .mapToInt(victim -> victim.reason() == Victim.Reason.IN_QUEUE ? 3 : 2)
-                .max()
-                .orElse(1);
-    }
-
-    private FlavorAssigner.Outlook outlook(ToLongFunction<FlavorResource> quota, Optional<List<NodeSnapshot>> rooms) {
-        return new FlavorAssigner.Outlook(quota, rooms.filter(any -> !view.queue.isHubLocal()), Obstacles.Kind.ROOM);
-    }
-
-    /** A check may add tolerations, so until it has spoken no taint rules a node out. */
-    private Optional<List<NodeSnapshot>> emptied(List<ClusterSnapshot> clusters) {
-        return Optional.of(clusters.stream()
-                .map(ClusterSnapshot::empty)
-                .map(room -> hasOtherChecks() ? room.untainted() : room)
-                .toList());
+    private Optional<Rooms> unlessOnHub(Rooms rooms) {
+        return view.queue().isHubLocal() ? Optional.empty() : Optional.of(rooms);
     }
 
     private boolean hasOtherChecks() {
-        return !view.queue.checks().others().isEmpty();
+        return !view.queue().checks().others().isEmpty();
+    }
+
+    private static Optional<Plan> admitIfFree(WorkloadView view, FlavorAssignment assignment) {
+        if (!view.hasQuotaFor(assignment)) {
+            return Optional.empty();
+        }
+        return view.needsRoom(assignment)
+                ? view.rooms()
+                        .bestWithLeastGrowth(assignment.gang())
+                        .map(fit -> admit(view, assignment, Optional.of(fit)))
+                : Optional.of(admit(view, assignment, Optional.empty()));
+    }
+
+    private static Plan.Admit admit(WorkloadView view, FlavorAssignment assignment, Optional<Fit> fit) {
+        return new Plan.Admit(
+                assignment,
+                fit.filter(any -> view.needsRoom(assignment)),
+                view.quota().borrowingFor(view.quotaNode(), assignment.charges()),
+                view.awaitsChecks(assignment));
+    }
+
+    /** Whether the workload would fit one of these clusters with every node empty, in a flavor of its queue. */
+    private static boolean couldRunOn(WorkloadView view, List<Integer> clusters) {
+        Rooms rooms =
+                Rooms.of(view.snapshot().fleet().clusters(clusters), ClusterSnapshot::empty, view.candidates()::usable);
+        FlavorAssigner flavors = FlavorAssigner.atSmallestSize(view);
+        return view.reservedAssignment()
+                .map(reserved -> rooms.best(reserved.gang()).isPresent())
+                .orElseGet(
+                        () -> flavors.first(flavors.withAllQuota(Optional.of(rooms))) instanceof FlavorAssigner.Found);
     }
 }

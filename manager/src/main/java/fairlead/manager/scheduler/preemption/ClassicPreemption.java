@@ -17,9 +17,9 @@ import java.util.stream.Collectors;
 final class ClassicPreemption {
     /** By what right a candidate can be evicted, in the order tried. */
     private enum Right {
-        /** The job's side of the tree stays within its quota with the job running. */
+        /** The preemptor's side of the tree stays within its quota with the preemptor running. */
         LENDER,
-        /** Only if the job's queue does not end up borrowing, unless {@code borrowWithinCohort} covers the candidate. */
+        /** Only if the preemptor's queue does not end up borrowing, unless {@code borrowWithinCohort} covers the candidate. */
         COHORT,
         OWN_QUEUE
     }
@@ -31,39 +31,40 @@ final class ClassicPreemption {
         EvictionTrial start = trials.get();
         Map<String, Right> rights = new HashMap<>();
         Function<AdmittedWorkload, Right> rightOver =
-                holder -> rights.computeIfAbsent(holder.queue(), queue -> right(start, queue));
+                candidate -> rights.computeIfAbsent(candidate.queue(), queue -> right(start, queue));
         List<AdmittedWorkload> ordered = candidates.stream()
-                .filter(holder -> rightOver.apply(holder) == Right.OWN_QUEUE || borrows(start, holder))
+                .filter(candidate -> rightOver.apply(candidate) == Right.OWN_QUEUE || borrows(start, candidate))
                 .sorted(Comparator.comparing(rightOver))
                 .toList();
         for (boolean mayBorrow :
                 borrowingOrder(view, start, ordered.stream().map(rightOver).collect(Collectors.toSet()))) {
             EvictionTrial trial = trials.get();
-            for (AdmittedWorkload holder : ordered) {
-                Right right = rightOver.apply(holder);
-                boolean outranked = right == Right.COHORT && isOutrankedByBorrower(view, holder);
+            for (AdmittedWorkload candidate : ordered) {
+                Right right = rightOver.apply(candidate);
+                boolean outranked = right == Right.COHORT && isOutrankedByBorrower(view, candidate);
                 if (right == Right.OWN_QUEUE) {
-                    trial.evict(holder, Victim.Reason.IN_QUEUE);
-                } else if (borrows(trial, holder) && (right == Right.LENDER || outranked || !mayBorrow)) {
-                    trial.evict(holder, outranked ? Victim.Reason.WHILE_BORROWING : Victim.Reason.RECLAIM);
+                    trial.evict(candidate, Victim.Reason.IN_QUEUE);
+                } else if (borrows(trial, candidate) && (right == Right.LENDER || outranked || !mayBorrow)) {
+                    trial.evict(candidate, outranked ? Victim.Reason.WHILE_BORROWING : Victim.Reason.RECLAIM);
                 } else {
                     continue;
                 }
-                if ((mayBorrow || !trial.borrows()) && trial.fits()) {
+                if ((mayBorrow || !trial.preemptorBorrows()) && trial.fits()) {
                     return Optional.of(trial.neededVictims(victim -> victim.reason() == Victim.Reason.RECLAIM
-                            && rightOver.apply(victim.holder()) == Right.COHORT));
+                            && rightOver.apply(victim.workload()) == Right.COHORT));
                 }
             }
         }
         return Optional.empty();
     }
 
-    /** Whether to let the job's queue end up borrowing, for each try. */
+    /** Whether to let the preemptor's queue end up borrowing, for each try. */
     private static List<Boolean> borrowingOrder(WorkloadView view, EvictionTrial start, Set<Right> rights) {
-        boolean mayEvictToBorrow = view.queue.preemption().borrowWithinCohort().isPresent();
-        boolean belowNominal = start.contested.stream()
-                .allMatch(
-                        item -> start.ledger.used(start.queue, item) - start.usage.get(item) < start.queue.quota(item));
+        boolean mayEvictToBorrow =
+                view.queue().preemption().borrowWithinCohort().isPresent();
+        boolean belowNominal = start.contested().stream()
+                .allMatch(item ->
+                        start.quota().used(start.queue, item) - start.usage.get(item) < start.queue.quota(item));
         if (!rights.contains(Right.LENDER) && !rights.contains(Right.COHORT)) {
             return List.of(true);
         }
@@ -80,28 +81,28 @@ final class ClassicPreemption {
         if (queue.equals(start.queue.name())) {
             return Right.OWN_QUEUE;
         }
-        boolean withinQuota = start.queue.branchFrom(start.ledger.queue(queue)).stream()
-                .anyMatch(step -> !start.ledger.borrows(step, start.usage.items()));
+        boolean withinQuota = start.queue.branchFrom(start.quota().queue(queue)).stream()
+                .anyMatch(step -> !start.quota().borrows(step, start.usage.items()));
         return withinQuota ? Right.LENDER : Right.COHORT;
     }
 
-    /** Whether a victim, queued again, could reclaim its quota from a job that borrows it. */
+    /** Whether a victim, queued again, could reclaim its quota from the preemptor, which borrows it. */
     static boolean couldStrikeBack(EvictionTrial withVictimBack, Victim victim) {
         return victim.reason() == Victim.Reason.WHILE_BORROWING
-                && withVictimBack.borrows()
-                && !borrows(withVictimBack, victim.holder());
+                && withVictimBack.preemptorBorrows()
+                && !borrows(withVictimBack, victim.workload());
     }
 
-    /** A queue is safe as soon as it, or a cohort between it and the job's, is back within its quota. */
-    private static boolean borrows(EvictionTrial trial, AdmittedWorkload holder) {
-        return trial.ledger.queue(holder.queue()).branchFrom(trial.queue).stream()
-                .allMatch(step -> trial.borrowsFor(step, holder));
+    /** A queue is safe as soon as it, or a cohort between it and the preemptor's, is back within its quota. */
+    private static boolean borrows(EvictionTrial trial, AdmittedWorkload candidate) {
+        return trial.quota().queue(candidate.queue()).branchFrom(trial.queue).stream()
+                .allMatch(step -> trial.borrowsFor(step, candidate));
     }
 
-    private static boolean isOutrankedByBorrower(WorkloadView view, AdmittedWorkload holder) {
-        OptionalInt threshold = view.queue.preemption().borrowWithinCohort();
+    private static boolean isOutrankedByBorrower(WorkloadView view, AdmittedWorkload candidate) {
+        OptionalInt threshold = view.queue().preemption().borrowWithinCohort();
         return threshold.isPresent()
-                && holder.priority() <= threshold.getAsInt()
-                && holder.priority() < view.applicant.rank().priority();
+                && candidate.priority() <= threshold.getAsInt()
+                && candidate.priority() < view.workload().rank().priority();
     }
 }

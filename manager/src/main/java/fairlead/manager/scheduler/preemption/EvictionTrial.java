@@ -10,69 +10,86 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** One try at making way for a job. Its ledger has the job admitted already, and the victims so far gone. */
+/** Scratch state for one try at making way. Its quota has the preemptor admitted, and the victims so far gone. */
 final class EvictionTrial {
-    final QuotaUsage ledger;
+    /** The preemptor's queue. */
     final QuotaNode queue;
+
+    /** What the preemptor uses. */
     final Usage usage;
 
-    /** What the job is short of; all that it uses, if it is only short of room. */
-    final Set<FlavorResource> contested;
-
-    private final boolean needsQuota;
+    private final EvictionCandidates candidates;
     private final Predicate<List<AdmittedWorkload>> hasRoomWithout;
     private final List<Victim> victims = new ArrayList<>();
+    private QuotaUsage quota;
 
     EvictionTrial(
-            QuotaUsage before,
+            QuotaUsage withPreemptor,
             QuotaNode queue,
             Usage usage,
-            Set<FlavorResource> lacking,
+            EvictionCandidates candidates,
             Predicate<List<AdmittedWorkload>> hasRoomWithout) {
-        this.ledger = before.fork();
+        this.quota = withPreemptor;
         this.queue = queue;
         this.usage = usage;
-        this.needsQuota = !lacking.isEmpty();
-        this.contested = needsQuota ? lacking : usage.items();
+        this.candidates = candidates;
         this.hasRoomWithout = hasRoomWithout;
-        ledger.add(queue.name(), usage);
     }
 
-    void evict(AdmittedWorkload holder, Victim.Reason ground) {
-        victims.add(new Victim(holder, ground));
-        ledger.remove(holder.queue(), holder.usage());
+    QuotaUsage quota() {
+        return quota;
+    }
+
+    /** See {@link EvictionCandidates#contested}. */
+    Set<FlavorResource> contested() {
+        return candidates.contested();
+    }
+
+    void evict(AdmittedWorkload workload, Victim.Reason reason) {
+        victims.add(new Victim(workload, reason));
+        quota = quota.minus(workload.queue(), workload.usage());
+    }
+
+    /** Another trial, whose quota has one victim admitted again. */
+    EvictionTrial withBack(AdmittedWorkload victim) {
+        return new EvictionTrial(quota.plus(victim.queue(), victim.usage()), queue, usage, candidates, hasRoomWithout);
     }
 
     boolean fits() {
-        return (!needsQuota || contested.stream().allMatch(item -> ledger.available(queue, item) >= 0))
-                && hasRoomWithout.test(victims.stream().map(Victim::holder).toList());
+        for (FlavorResource item : candidates.lacking()) {
+            if (quota.available(queue, item) < 0) {
+                return false;
+            }
+        }
+        return hasRoomWithout.test(victims.stream().map(Victim::workload).toList());
     }
 
-    /** Whether a queue or a cohort borrows any of what both the job and this holder want. */
-    boolean borrowsFor(QuotaNode account, AdmittedWorkload holder) {
-        return ledger.borrows(
-                account,
-                holder.usage().items().stream().filter(contested::contains).toList());
+    /** Whether a queue or a cohort borrows any quota that both the preemptor and this workload want. */
+    boolean borrowsFor(QuotaNode node, AdmittedWorkload workload) {
+        return quota.borrows(
+                node,
+                workload.usage().items().stream().filter(contested()::contains).toList());
     }
 
-    boolean borrows() {
-        return ledger.borrows(queue, usage.items());
+    boolean preemptorBorrows() {
+        return quota.borrows(queue, usage.items());
     }
 
     /**
-     * Call once the job fits. Spares every victim that it turns out not to need, the least expendable first.
+     * For a trial that fits: spares every victim that turns out not to be needed, the last chosen first.
      *
-     * @param forbidsBorrowing whether the job's queue has a right to a victim only while it does not borrow
+     * @param forbidsBorrowing whether the preemptor has a right to a victim only while its queue does not borrow
      */
     List<Victim> neededVictims(Predicate<Victim> forbidsBorrowing) {
         for (int i = victims.size() - 1; i >= 0; i--) {
+            QuotaUsage before = quota;
             Victim spared = victims.remove(i);
-            ledger.add(spared.holder().queue(), spared.holder().usage());
-            if ((borrows() && victims.stream().anyMatch(forbidsBorrowing)) || !fits()) {
+            quota = quota.plus(spared.workload().queue(), spared.workload().usage());
+            if ((preemptorBorrows() && victims.stream().anyMatch(forbidsBorrowing)) || !fits()) {
                 victims.add(i, spared);
-                ledger.remove(spared.holder().queue(), spared.holder().usage());
+                quota = before;
             } else if (forbidsBorrowing.test(spared) && victims.stream().noneMatch(forbidsBorrowing)) {
-                // Those that were kept only to stay within the quota get another chance.
+                // The victims that were kept only so that the preemptor would not borrow get another chance.
                 i = victims.size();
             }
         }

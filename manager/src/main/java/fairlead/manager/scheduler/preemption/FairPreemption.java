@@ -18,7 +18,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
 
 /** Chooses victims under fair sharing: always from the queue that borrows most for its weight. */
 final class FairPreemption {
@@ -36,53 +35,51 @@ final class FairPreemption {
         this.mayEvictForShare = mayEvictForShare;
         this.trial = trial;
         this.candidates = candidates;
-        this.reclaims = !trial.ledger.borrows(trial.queue, trial.contested);
+        this.reclaims = !trial.quota().borrows(trial.queue, trial.contested());
     }
 
-    static Optional<List<Victim>> choose(
-            WorkloadView view, List<AdmittedWorkload> candidates, Supplier<EvictionTrial> trials) {
-        EvictionTrial trial = trials.get();
+    static Optional<List<Victim>> choose(WorkloadView view, List<AdmittedWorkload> candidates, EvictionTrial trial) {
         FairPreemption search = new FairPreemption(
-                trial, candidates, view.applicant.requirements().restraint() == PreemptionLimit.NONE);
-        List<SchedulerConfig.Strategy> strategies = view.rules.fairSharing();
+                trial, candidates, view.workload().requirements().restraint() == PreemptionLimit.NONE);
+        List<SchedulerConfig.Strategy> strategies = view.snapshot().config().fairSharing();
         // The second strategy takes one victim from a queue at most, or it would turn the imbalance round.
         boolean fits = search.evictBy(strategies.get(0), false)
                 || (strategies.size() > 1 && search.evictBy(strategies.get(1), true));
         return fits ? Optional.of(trial.neededVictims(victim -> false)) : Optional.empty();
     }
 
-    /** Whether a victim, queued again, would have no larger a share than the job that evicts it for its share. */
+    /** Whether a victim, queued again, would have no larger a share than the preemptor that evicts it for its share. */
     static boolean couldStrikeBack(EvictionTrial withVictimBack, Victim victim) {
         if (victim.reason() != Victim.Reason.FAIR_SHARE) {
             return false;
         }
-        QuotaUsage ledger = withVictimBack.ledger;
-        QuotaNode queue = ledger.queue(victim.holder().queue());
-        Share ours = ledger.share(last(withVictimBack.queue.branchFrom(queue)));
-        return !withVictimBack.borrowsFor(queue, victim.holder())
-                || ours.compareTo(ledger.share(last(queue.branchFrom(withVictimBack.queue)))) >= 0;
+        QuotaUsage quota = withVictimBack.quota();
+        QuotaNode queue = quota.queue(victim.workload().queue());
+        Share ours = quota.share(last(withVictimBack.queue.branchFrom(queue)));
+        return !withVictimBack.borrowsFor(queue, victim.workload())
+                || ours.compareTo(quota.share(last(queue.branchFrom(withVictimBack.queue)))) >= 0;
     }
 
-    /** Returns whether the job fits now. */
+    /** Returns whether the preemptor fits now. */
     private boolean evictBy(SchedulerConfig.Strategy strategy, boolean oncePerQueue) {
         untried.clear();
         candidates.stream()
-                .filter(holder -> !evicted.contains(holder.key()))
-                .forEach(holder -> untried.computeIfAbsent(holder.queue(), first -> new ArrayDeque<>())
-                        .add(holder));
-        for (Optional<QuotaNode> next = greediest(trial.queue.root());
+                .filter(candidate -> !evicted.contains(candidate.key()))
+                .forEach(candidate -> untried.computeIfAbsent(candidate.queue(), first -> new ArrayDeque<>())
+                        .add(candidate));
+        for (Optional<QuotaNode> next = highestShare(trial.queue.root());
                 next.isPresent();
-                next = greediest(trial.queue.root())) {
+                next = highestShare(trial.queue.root())) {
             Deque<AdmittedWorkload> line =
                     Objects.requireNonNull(untried.get(next.get().name()));
-            AdmittedWorkload holder = line.remove();
-            Optional<Victim.Reason> ground = ground(next.get(), holder, strategy);
+            AdmittedWorkload candidate = line.remove();
+            Optional<Victim.Reason> reason = reason(next.get(), candidate, strategy);
             if (oncePerQueue) {
                 line.clear();
             }
-            if (ground.isPresent()) {
-                trial.evict(holder, ground.get());
-                evicted.add(holder.key());
+            if (reason.isPresent()) {
+                trial.evict(candidate, reason.get());
+                evicted.add(candidate.key());
                 if (trial.fits()) {
                     return true;
                 }
@@ -91,42 +88,41 @@ final class FairPreemption {
         return false;
     }
 
-    private Optional<Victim.Reason> ground(
-            QuotaNode queue, AdmittedWorkload holder, SchedulerConfig.Strategy strategy) {
+    private Optional<Victim.Reason> reason(
+            QuotaNode queue, AdmittedWorkload candidate, SchedulerConfig.Strategy strategy) {
         if (queue.equals(trial.queue)) {
             return Optional.of(Victim.Reason.IN_QUEUE);
         }
-        if (!trial.borrowsFor(queue, holder)) {
+        if (!trial.borrowsFor(queue, candidate)) {
             return Optional.empty();
         }
         if (reclaims) {
             return Optional.of(Victim.Reason.RECLAIM);
         }
-        // The two are compared where their branches part.
-        Share ours = trial.ledger.share(last(trial.queue.branchFrom(queue)));
+        // The two queues are compared where their branches part.
+        Share ours = trial.quota().share(last(trial.queue.branchFrom(queue)));
         QuotaNode theirs = last(queue.branchFrom(trial.queue));
-        QuotaUsage after = trial.ledger.fork();
-        after.remove(holder.queue(), holder.usage());
+        QuotaUsage after = trial.quota().minus(candidate.queue(), candidate.usage());
         boolean fairer = switch (strategy) {
             case LESS_THAN_OR_EQUAL_TO_FINAL_SHARE -> ours.compareTo(after.share(theirs)) <= 0;
-            case LESS_THAN_INITIAL_SHARE -> ours.compareTo(trial.ledger.share(theirs)) < 0;
+            case LESS_THAN_INITIAL_SHARE -> ours.compareTo(trial.quota().share(theirs)) < 0;
         };
         return fairer && mayEvictForShare ? Optional.of(Victim.Reason.FAIR_SHARE) : Optional.empty();
     }
 
     /** Descends by the highest share to a queue that has a candidate left. Between equals, other queues go first. */
-    private Optional<QuotaNode> greediest(QuotaNode account) {
-        if (account.isQueue()) {
-            return Optional.of(account)
+    private Optional<QuotaNode> highestShare(QuotaNode node) {
+        if (node.isQueue()) {
+            return Optional.of(node)
                     .filter(queue -> !untried.getOrDefault(queue.name(), new ArrayDeque<>())
                             .isEmpty());
         }
         List<QuotaNode> ours = trial.queue.path();
-        return account.children().stream()
+        return node.children().stream()
                 .filter(child -> ours.contains(child)
-                        || trial.ledger.borrows(child, child.isQueue() ? trial.contested : child.items()))
-                .sorted(Comparator.comparing(trial.ledger::share).reversed().thenComparing(ours::contains))
-                .map(this::greediest)
+                        || trial.quota().borrows(child, child.isQueue() ? trial.contested() : child.items()))
+                .sorted(Comparator.comparing(trial.quota()::share).reversed().thenComparing(ours::contains))
+                .map(this::highestShare)
                 .flatMap(Optional::stream)
                 .findFirst();
     }

@@ -1,119 +1,98 @@
 package fairlead.manager.scheduler.preemption;
 
 import fairlead.api.kube.ObjectKey;
-import fairlead.api.nodes.NodeInfo;
-import fairlead.api.nodes.PodSet;
 import fairlead.api.resources.Resources;
 import fairlead.manager.scheduler.nodes.Fit;
 import fairlead.manager.scheduler.nodes.Gang;
-import fairlead.manager.scheduler.nodes.NodeDraft;
-import fairlead.manager.scheduler.nodes.NodeSnapshot;
-import fairlead.manager.scheduler.nodes.Packing;
+import fairlead.manager.scheduler.nodes.PlaceCount;
+import fairlead.manager.scheduler.nodes.Rooms;
 import fairlead.manager.scheduler.snapshot.ClusterSnapshot;
+import fairlead.manager.scheduler.snapshot.WorkloadView;
 import fairlead.manager.scheduler.workload.AdmittedWorkload;
 import java.util.Collections;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BinaryOperator;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says whether a job would fit one cluster without certain victims. It is asked once for each victim added or spared, and
- * packing the whole cluster each time would take quadratic time. So it packs only when a count of free places says that
- * the job could fit, and the last packing does not already show that it does.
+ * Says whether a preemptor would fit one cluster without certain victims. It is asked once for each victim that is added
+ * or spared, and packing the cluster each time would take quadratic time. So it packs only when a {@link PlaceCount}
+ * says that the pods could fit, and the last packing does not already show that they do. Scratch state for one search.
  */
 final class RoomCheck implements Predicate<List<AdmittedWorkload>> {
-    private final List<PodSet> podSets;
+    private final WorkloadView view;
+    private final Gang gang;
     private final ClusterSnapshot cluster;
-    private final Function<List<AdmittedWorkload>, Optional<Fit>> pack;
 
-    /** The nodes, with nothing promised or set aside, so that they never offer less than a forecast does. */
-    private final NodeDraft nodes;
+    /** Counted without assumed or nominated pods, so it never has fewer places than a forecast does. */
+    private final PlaceCount places;
 
-    private final long[] places;
-    private final Map<ObjectKey, AdmittedWorkload> gone = new HashMap<>();
+    private List<AdmittedWorkload> gone = List.of();
 
     /** The victims whose room the last packing uses. */
     private @Nullable Set<ObjectKey> enough;
 
-    RoomCheck(Gang gang, ClusterSnapshot cluster, Function<List<AdmittedWorkload>, Optional<Fit>> pack) {
-        this.podSets = gang.podSets();
+    RoomCheck(WorkloadView view, Gang gang, ClusterSnapshot cluster) {
+        this.view = view;
+        this.gang = gang;
         this.cluster = cluster;
-        this.pack = pack;
-        this.places = new long[podSets.size()];
-        NodeSnapshot room = cluster.asReported();
-        this.nodes = new NodeDraft(room);
-        for (int i = 0; i < places.length; i++) {
-            int podSet = i;
-            long most = Packing.mostPerNode(podSets.get(i));
-            room.visit(podSets.get(i).shape(), (node, space) -> {
-                places[podSet] += Math.min(space, most);
-                return true;
-            });
-        }
-        cluster.leaving().forEach(holder -> adjust(holder, Resources::plus));
+        this.places = new PlaceCount(gang, cluster.reported());
+        cluster.leaving().forEach(leaving -> places.release(boundHere(leaving)));
     }
 
     @Override
     public boolean test(List<AdmittedWorkload> victims) {
         follow(victims);
-        if (enough != null && gone.keySet().containsAll(enough)) {
-            return true;
-        }
-        if (IntStream.range(0, places.length)
-                .anyMatch(i -> places[i] < podSets.get(i).count())) {
+        if (!places.isEnough()) {
             return false;
         }
-        Optional<Fit> fit = pack.apply(victims);
-        // Pods that found no node may land anywhere once there is room, so then every victim may matter.
-        if (fit.isPresent() && cluster.keepsItsPromises()) {
-            Set<String> used = fit.get().nodes().nodes();
+        Set<ObjectKey> used = enough;
+        if (used != null
+                && victims.stream()
+                                .filter(victim -> used.contains(victim.key()))
+                                .count()
+                        == used.size()) {
+            return true;
+        }
+        Optional<Fit> fit =
+                Rooms.of(view.usable(cluster.withoutLeavingAnd(victims))).bestWithLeastGrowth(gang);
+        // Assumed pods that have no node may land anywhere once there is room, so then every victim may matter.
+        if (fit.isPresent() && cluster.placesEveryAssumedPod()) {
+            Set<String> nodes = fit.get().nodes().nodes();
             enough = victims.stream()
-                    .filter(victim -> cluster.awaits(victim.key())
-                            || !Collections.disjoint(
-                                    used, victim.occupancy().bound().keySet()))
+                    .filter(victim -> cluster.hasAssumedPodsOf(victim.key())
+                            || !Collections.disjoint(nodes, boundHere(victim).keySet()))
                     .map(AdmittedWorkload::key)
                     .collect(Collectors.toSet());
         }
         return fit.isPresent();
     }
 
+    /** Successive lists mostly differ in one victim, so only the part between their common start and end is counted. */
     private void follow(List<AdmittedWorkload> victims) {
-        Set<ObjectKey> spared = new HashSet<>(gone.keySet());
-        for (AdmittedWorkload victim : victims) {
-            if (!spared.remove(victim.key())) {
-                gone.put(victim.key(), victim);
-                adjust(victim, Resources::plus);
-            }
+        int shorter = Math.min(gone.size(), victims.size());
+        int start = 0;
+        while (start < shorter
+                && gone.get(start).key().equals(victims.get(start).key())) {
+            start++;
         }
-        spared.forEach(key -> adjust(Objects.requireNonNull(gone.remove(key)), Resources::minus));
+        int end = 0;
+        while (start + end < shorter
+                && gone.get(gone.size() - 1 - end)
+                        .key()
+                        .equals(victims.get(victims.size() - 1 - end).key())) {
+            end++;
+        }
+        gone.subList(start, gone.size() - end).forEach(spared -> places.takeBack(boundHere(spared)));
+        victims.subList(start, victims.size() - end).forEach(victim -> places.release(boundHere(victim)));
+        gone = victims;
     }
 
-    private void adjust(AdmittedWorkload holder, BinaryOperator<Resources> change) {
-        if (holder.cluster().equals(cluster.name())) {
-            holder.occupancy()
-                    .bound()
-                    .forEach((name, taken) -> nodes.change(name, before -> {
-                        NodeInfo after = before.with(change.apply(before.free(), taken), List.of());
-                        for (int i = 0; i < places.length; i++) {
-                            places[i] += placesOn(after, podSets.get(i)) - placesOn(before, podSets.get(i));
-                        }
-                        return after;
-                    }));
-        }
-    }
-
-    private static long placesOn(NodeInfo node, PodSet podSet) {
-        long space = node.free().holds(podSet.shape().footprint());
-        return space > 0 && podSet.shape().mayRunOn(node) ? Math.min(space, Packing.mostPerNode(podSet)) : 0;
+    private Map<String, Resources> boundHere(AdmittedWorkload workload) {
+        return workload.isOn(cluster.name()) ? workload.occupancy().bound() : Map.of();
     }
 }

@@ -6,7 +6,7 @@ import fairlead.manager.scheduler.workload.AdmittedWorkload;
 import fairlead.manager.scheduler.workload.WorkloadNames;
 
 /** A workload to evict, and by what right. */
-public record Victim(AdmittedWorkload holder, Reason reason) {
+public record Victim(AdmittedWorkload workload, Reason reason) {
     public enum Reason {
         IN_QUEUE("InClusterQueue", "which ranks higher in the same ClusterQueue"),
         RECLAIM("InCohortReclamation", "whose queue reclaims the quota that it lent"),
@@ -26,6 +26,6 @@ public record Victim(AdmittedWorkload holder, Reason reason) {
         return new Problem(
                 reason.reason,
                 "Preempted to make way for %s, %s. The job is queued again."
-                        .formatted(WorkloadNames.of(preemptor, holder.key()), reason.clause));
+                        .formatted(WorkloadNames.of(preemptor, workload.key()), reason.clause));
     }
 }

@@ -5,17 +5,20 @@ import fairlead.api.resources.Resources;
 import fairlead.api.worker.PlacementRules;
 import fairlead.manager.scheduler.quota.Admission;
 import fairlead.manager.scheduler.quota.Pricing;
+import fairlead.manager.scheduler.workload.FlavorAssignment;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /**
  * A ClusterQueue that can admit, with every reference resolved. Its amounts are in {@link QuotaTrees}.
  *
- * @param strict whether a job that does not fit holds up those behind it
+ * @param strictFifo whether a workload that does not fit holds up those behind it
  */
 public record ClusterQueueInfo(
         String name,
@@ -67,7 +70,7 @@ public record ClusterQueueInfo(
         return (covers(Resources.PODS) ? each.with(Resources.PODS, 1) : each).times(podSet.count());
     }
 
-    /** For pods that run already, with flavors that nobody has noted: the first of each group that suits them. */
+    /** For running pods whose flavors were never recorded: guesses the first flavor of each group that suits them. */
     public Admission.Charge likelyCharge(PodSet podSet, Pricing pricing) {
         Resources total = charge(podSet, pricing);
         Map<String, String> flavors = new TreeMap<>();
@@ -80,6 +83,21 @@ public record ClusterQueueInfo(
                             .forEach(resource -> flavors.put(resource, flavor.name())));
         }
         return new Admission.Charge(podSet.name(), podSet.count(), flavors, total, Map.of());
+    }
+
+    /** Whether the queue's order of flavors puts one assignment before another of the same pod sets. */
+    public boolean listsEarlier(FlavorAssignment one, FlavorAssignment other) {
+        return Arrays.compare(positions(one), positions(other)) < 0;
+    }
+
+    private int[] positions(FlavorAssignment assignment) {
+        return assignment.charges().stream()
+                .flatMapToInt(charge -> resourceGroups.stream()
+                        .flatMapToInt(group -> IntStream.range(
+                                        0, group.flavors().size())
+                                .filter(i -> charge.flavors()
+                                        .containsValue(group.flavors().get(i).name()))))
+                .toArray();
     }
 
     /** The levels of the first of these flavors that has a Topology. */

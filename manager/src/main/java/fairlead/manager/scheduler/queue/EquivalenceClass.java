@@ -1,32 +1,51 @@
 package fairlead.manager.scheduler.queue;
 
 import fairlead.api.kube.ObjectKey;
-import fairlead.manager.scheduler.placement.FeasibilityPrecheck;
 import fairlead.manager.scheduler.workload.Claim;
 import fairlead.manager.scheduler.workload.PendingWorkload;
-import java.time.Instant;
-import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Waiting jobs that differ only in their place in line. If the first cannot start, none can, so a round looks at no other. */
+/**
+ * What pending workloads have in common that differ only in their place in the queue. If the first of them cannot
+ * start then none can, so a cycle looks only at the first.
+ */
 public final class EquivalenceClass {
-    /** {@code loner} names a job that has something set aside, which makes it like no other. */
-    public record Likeness(Claim.Requirements need, int priority, boolean starving, Optional<ObjectKey> loner) {}
+    /** {@code nominee} names a workload that has a nomination, which makes it like no other. */
+    private record Traits(
+            Claim.Requirements requirements, int priority, boolean starving, Optional<ObjectKey> nominee) {}
 
-    public final Likeness likeness;
-    public final NavigableSet<PendingWorkload> jobs = new TreeSet<>();
+    private final Traits traits;
 
-    /** Null until a round needs them, and again after a change of the queues or the fleet. */
-    public @Nullable FeasibilityPrecheck prospects;
-    /** Before this time, no new search for victims is made for them. */
-    public Instant restsUntil = Instant.MIN;
+    /** Hashing pod sets is slow, and a class is looked up with every change. */
+    private final int hash;
 
-    /** Before this time, no new try is made to hold room for them. */
-    public Instant holdsAgainAt = Instant.MIN;
+    EquivalenceClass(PendingWorkload workload, boolean starving, boolean nominated) {
+        traits = new Traits(
+                workload.requirements(),
+                workload.rank().priority(),
+                starving,
+                nominated ? Optional.of(workload.key()) : Optional.empty());
+        hash = traits.hashCode();
+    }
 
-    EquivalenceClass(Likeness likeness) {
-        this.likeness = likeness;
+    /** Whether its workloads have waited so long that quota and room may be held for them. */
+    public boolean isStarving() {
+        return traits.starving();
+    }
+
+    public boolean isNominated() {
+        return traits.nominee().isPresent();
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return this == other
+                || (other instanceof EquivalenceClass same && hash == same.hash && traits.equals(same.traits));
+    }
+
+    @Override
+    public int hashCode() {
+        return hash;
     }
 }

@@ -1,148 +1,172 @@
 package fairlead.manager.scheduler.queue;
 
 import fairlead.api.kube.ObjectKey;
-import fairlead.manager.scheduler.snapshot.Nominations;
 import fairlead.manager.scheduler.workload.PendingWorkload;
 import java.time.Instant;
-import java.util.Collections;
+import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.TreeSet;
+import java.util.Set;
 import java.util.stream.Stream;
+import org.pcollections.HashTreePMap;
+import org.pcollections.PMap;
+import org.pcollections.TreePMap;
+import org.pcollections.TreePSet;
 
-/** The jobs that wait for quota: in each queue, groups of {@link EquivalenceClass} in the order of their first jobs. */
+/** The workloads that wait for the scheduler, by ClusterQueue and {@link EquivalenceClass}. Immutable. */
 public final class PendingQueues {
-    private record Place(PendingWorkload job, EquivalenceClass peers) {}
-
-    private final Nominations earmarks;
-    private final Map<ObjectKey, Place> places = new HashMap<>();
-    private final Map<EquivalenceClass.Likeness, EquivalenceClass> byLikeness = new HashMap<>();
-    private final NavigableMap<String, NavigableMap<PendingWorkload, EquivalenceClass>> byQueue = new TreeMap<>();
-    private final NavigableSet<PendingWorkload> yetToStarve =
-            new TreeSet<>(Comparator.comparing(PendingWorkload::starvesAt).thenComparing(PendingWorkload::key));
-    private Instant now = Instant.MIN;
-
-    public PendingQueues(Nominations earmarks) {
-        this.earmarks = earmarks;
+    /** A workload with its class. All entries of a class share one instance of the class. */
+    public record Entry(PendingWorkload workload, EquivalenceClass equivalenceClass) implements Comparable<Entry> {
+        @Override
+        public int compareTo(Entry other) {
+            return workload.compareTo(other.workload);
+        }
     }
 
-    public void add(PendingWorkload job) {
-        boolean starving = !now.isBefore(job.starvesAt());
-        EquivalenceClass peers = byLikeness.computeIfAbsent(
-                new EquivalenceClass.Likeness(
-                        job.requirements(),
-                        job.rank().priority(),
-                        starving,
-                        earmarks.of(job.key()).map(any -> job.key())),
-                EquivalenceClass::new);
-        if (peers.jobs.isEmpty() || job.compareTo(peers.jobs.first()) < 0) {
-            NavigableMap<PendingWorkload, EquivalenceClass> line =
-                    byQueue.computeIfAbsent(job.queue(), first -> new TreeMap<>());
-            if (!peers.jobs.isEmpty()) {
-                line.remove(peers.jobs.first());
+    private static final TreePSet<Entry> NOBODY = TreePSet.empty();
+    private static final Comparator<PendingWorkload> STARVES_FIRST =
+            Comparator.comparing(PendingWorkload::starvesAt).thenComparing(PendingWorkload::key);
+
+    public static final PendingQueues NONE = new PendingQueues(
+            HashTreePMap.empty(),
+            new Lines(HashTreePMap.empty(), TreePMap.empty()),
+            NOBODY,
+            TreePSet.empty(STARVES_FIRST),
+            Instant.MIN);
+
+    /** The workloads that wait for quota. {@code heads} has, by queue, the first entry of each class. */
+    private record Lines(PMap<EquivalenceClass, TreePSet<Entry>> classes, TreePMap<String, TreePSet<Entry>> heads) {
+        TreePSet<Entry> members(EquivalenceClass of) {
+            return classes.getOrDefault(of, NOBODY);
+        }
+
+        /** With the members of a class replaced. {@code changed} is the entry that joins or leaves. */
+        Lines replacing(Entry changed, TreePSet<Entry> before, TreePSet<Entry> after) {
+            EquivalenceClass of = changed.equivalenceClass();
+            PMap<EquivalenceClass, TreePSet<Entry>> next =
+                    after.isEmpty() ? classes.minus(of) : classes.plus(of, after);
+            if (!before.isEmpty() && changed.compareTo(before.first()) > 0) {
+                return new Lines(next, heads);
             }
-            line.put(job, peers);
-        }
-        peers.jobs.add(job);
-        places.put(job.key(), new Place(job, peers));
-        if (!starving) {
-            yetToStarve.add(job);
-        }
-    }
-
-    public void remove(ObjectKey workload) {
-        Place place = places.remove(workload);
-        if (place == null) {
-            return;
-        }
-        PendingWorkload job = place.job();
-        EquivalenceClass peers = place.peers();
-        NavigableMap<PendingWorkload, EquivalenceClass> line = of(job.queue());
-        peers.jobs.remove(job);
-        if (!peers.likeness.starving()) {
-            yetToStarve.remove(job);
-        }
-        if (line.remove(job) != null && !peers.jobs.isEmpty()) {
-            line.put(peers.jobs.first(), peers);
-        }
-        if (peers.jobs.isEmpty()) {
-            byLikeness.remove(peers.likeness);
-        }
-        if (line.isEmpty()) {
-            byQueue.remove(job.queue());
+            String queue = changed.workload().queue();
+            TreePSet<Entry> firsts = heads.getOrDefault(queue, NOBODY);
+            firsts = before.isEmpty() ? firsts : firsts.minus(before.first());
+            firsts = after.isEmpty() ? firsts : firsts.plus(after.first());
+            return new Lines(next, firsts.isEmpty() ? heads.minus(queue) : heads.plus(queue, firsts));
         }
     }
 
-    /** Returns whether any job has begun to starve. */
-    public boolean passTo(Instant time) {
-        now = time;
-        boolean any = false;
-        while (!yetToStarve.isEmpty() && !now.isBefore(yetToStarve.first().starvesAt())) {
-            regroup(yetToStarve.first().key());
-            any = true;
+    private final PMap<ObjectKey, Entry> byKey;
+    private final Lines lines;
+    private final TreePSet<Entry> withQuota;
+    private final TreePSet<PendingWorkload> yetToStarve;
+    private final Instant now;
+
+    private PendingQueues(
+            PMap<ObjectKey, Entry> byKey,
+            Lines lines,
+            TreePSet<Entry> withQuota,
+            TreePSet<PendingWorkload> yetToStarve,
+            Instant now) {
+        this.byKey = byKey;
+        this.lines = lines;
+        this.withQuota = withQuota;
+        this.yetToStarve = yetToStarve;
+        this.now = now;
+    }
+
+    /** With a workload that is not here yet. */
+    public PendingQueues plus(PendingWorkload workload, boolean nominated) {
+        boolean starving = !now.isBefore(workload.starvesAt());
+        EquivalenceClass of = new EquivalenceClass(workload, starving, nominated);
+        TreePSet<Entry> members = lines.members(of);
+        Entry entry =
+                new Entry(workload, members.isEmpty() ? of : members.first().equivalenceClass());
+        return new PendingQueues(
+                byKey.plus(workload.key(), entry),
+                workload.hasQuota() ? lines : lines.replacing(entry, members, members.plus(entry)),
+                workload.hasQuota() ? withQuota.plus(entry) : withQuota,
+                starving ? yetToStarve : yetToStarve.plus(workload),
+                now);
+    }
+
+    public PendingQueues minus(Entry entry) {
+        PendingWorkload workload = entry.workload();
+        TreePSet<Entry> members = lines.members(entry.equivalenceClass());
+        return new PendingQueues(
+                byKey.minus(workload.key()),
+                workload.hasQuota() ? lines : lines.replacing(entry, members, members.minus(entry)),
+                workload.hasQuota() ? withQuota.minus(entry) : withQuota,
+                entry.equivalenceClass().isStarving() ? yetToStarve : yetToStarve.minus(workload),
+                now);
+    }
+
+    /** Moves a workload to another class when it gets or loses a nomination. */
+    public PendingQueues withNominated(ObjectKey key, boolean nominated) {
+        return get(key).filter(entry -> entry.equivalenceClass().isNominated() != nominated)
+                .map(entry -> minus(entry).plus(entry.workload(), nominated))
+                .orElse(this);
+    }
+
+    /** Whether a workload that is not starving now will be by then. */
+    public boolean anyStarvesBy(Instant time) {
+        return !yetToStarve.isEmpty() && !time.isBefore(yetToStarve.first().starvesAt());
+    }
+
+    /** At a later time, with the workloads that have begun to starve in their new classes. */
+    public PendingQueues at(Instant time) {
+        PendingQueues later = new PendingQueues(byKey, lines, withQuota, yetToStarve, time);
+        while (later.anyStarvesBy(time)) {
+            Entry entry = get(later.yetToStarve.first().key()).orElseThrow();
+            later = later.minus(entry)
+                    .plus(entry.workload(), entry.equivalenceClass().isNominated());
         }
-        return any;
+        return later;
     }
 
-    /** Call before reading the groups, if an earmark may have changed. */
-    public void followEarmarks() {
-        for (ObjectKey workload : earmarks.takeNews()) {
-            if (peersOf(workload)
-                    .filter(peers -> peers.likeness.loner().isPresent()
-                            != earmarks.of(workload).isPresent())
-                    .isPresent()) {
-                regroup(workload);
-            }
-        }
+    public Instant now() {
+        return now;
     }
 
-    public void forgetProspects() {
-        byLikeness.values().forEach(peers -> peers.prospects = null);
+    public boolean isEmpty() {
+        return byKey.isEmpty();
     }
 
-    /** Whoever edits a queue expects to see the effect, however lately a search has failed. */
-    public void endRests() {
-        for (EquivalenceClass peers : byLikeness.values()) {
-            peers.restsUntil = Instant.MIN;
-            peers.holdsAgainAt = Instant.MIN;
-        }
+    public Optional<Entry> get(ObjectKey key) {
+        return Optional.ofNullable(byKey.get(key));
     }
 
-    public int groups() {
-        return byLikeness.size();
+    /** The workloads whose admission checks have passed. They are in no queue's line. */
+    public Collection<Entry> withQuota() {
+        return withQuota;
     }
 
-    public List<String> queues() {
-        return List.copyOf(byQueue.keySet());
+    /** The queues in which a workload waits for quota, by name. */
+    public Set<String> queues() {
+        return lines.heads().keySet();
     }
 
-    /** Each group, by its first job. */
-    public NavigableMap<PendingWorkload, EquivalenceClass> of(String queue) {
-        return byQueue.getOrDefault(queue, Collections.emptyNavigableMap());
+    /** The first workload of each class in a queue, in the order of admission. */
+    public NavigableSet<Entry> classHeads(String queue) {
+        return lines.heads().getOrDefault(queue, NOBODY);
     }
 
-    /** In no order. */
-    public Stream<PendingWorkload> jobsIn(String queue) {
-        return of(queue).values().stream().flatMap(peers -> peers.jobs.stream());
+    /** The first workload in the class of one that waits for quota. */
+    public Entry firstLike(Entry entry) {
+        return lines.members(entry.equivalenceClass()).first();
     }
 
-    public Optional<PendingWorkload> job(ObjectKey workload) {
-        return Optional.ofNullable(places.get(workload)).map(Place::job);
+    /** Every workload that waits for a queue's quota, in no order. */
+    public Stream<Entry> in(String queue) {
+        return classHeads(queue).stream().flatMap(head -> lines.members(head.equivalenceClass()).stream());
     }
 
-    public Optional<EquivalenceClass> peersOf(ObjectKey workload) {
-        return Optional.ofNullable(places.get(workload)).map(Place::peers);
+    public int classCount() {
+        return lines.classes().size();
     }
 
-    private void regroup(ObjectKey workload) {
-        PendingWorkload job = job(workload).orElseThrow();
-        remove(workload);
-        add(job);
+    public boolean has(EquivalenceClass equivalenceClass) {
+        return lines.classes().containsKey(equivalenceClass);
     }
 }

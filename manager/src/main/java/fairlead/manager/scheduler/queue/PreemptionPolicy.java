@@ -6,7 +6,7 @@ import java.util.OptionalInt;
 /**
  * Whom a queue's jobs may evict.
  *
- * @param whileBorrowing present if a job that borrows may evict in other queues, up to this priority
+ * @param borrowWithinCohort present if a job that borrows may evict in other queues, up to this priority
  */
 public record PreemptionPolicy(Reach withinClusterQueue, Reach reclaimWithinCohort, OptionalInt borrowWithinCohort) {
     public static final PreemptionPolicy NEVER = new PreemptionPolicy(Reach.NOBODY, Reach.NOBODY, OptionalInt.empty());
@@ -17,7 +17,7 @@ public record PreemptionPolicy(Reach withinClusterQueue, Reach reclaimWithinCoho
         LOWER_OR_NEWER,
         ANYBODY;
 
-        /** Whether it could allow any victim, where the lowest priority is this one. */
+        /** Whether a preemptor of this priority could evict any workload of priority {@code lowest} or higher. */
         public boolean mayReach(int preemptor, long lowest) {
             return switch (this) {
                 case NOBODY -> false;
@@ -31,7 +31,7 @@ public record PreemptionPolicy(Reach withinClusterQueue, Reach reclaimWithinCoho
             return switch (this) {
                 case NOBODY -> false;
                 case LOWER_PRIORITY -> victim.priority() < preemptor.priority();
-                // Not by arrival, which a new leader does not remember: the two would swap places.
+                // Arrival is ignored. A new leader does not remember it, so the two could swap places.
                 case LOWER_OR_NEWER ->
                     victim.priority() < preemptor.priority()
                             || (victim.priority() == preemptor.priority()

@@ -7,7 +7,7 @@ import java.util.List;
  * The settings that hold for all queues.
  *
  * @param fairSharing when a queue may preempt for its share, in the order tried; none turns fair sharing off
- * @param oneAtATime whether nothing is admitted while an admitted job's pods are not all ready
+ * @param blockAdmission whether nothing is admitted while an admitted job's pods are not all ready
  */
 public record SchedulerConfig(List<Strategy> fairSharing, Pricing pricing, boolean blockAdmission) {
     public static final SchedulerConfig DEFAULT = new SchedulerConfig(List.of(), Pricing.PLAIN, false);

@@ -14,21 +14,6 @@ import java.util.function.Predicate;
  * The scheduler's one decision for a workload: quota, flavors and cluster.
  */
 public record Admission(String clusterQueue, Destination destination, List<Charge> charges) {
-    // TO BE DELETED once its callers use Destination.
-    public Admission(String clusterQueue, String cluster, List<Charge> charges, boolean awaitsChecks) {
-        this(
-                clusterQueue,
-                awaitsChecks
-                        ? Destination.UNDECIDED
-                        : cluster.isEmpty() ? Destination.HUB : new Destination.Worker(cluster),
-                charges);
-    }
-
-    // TO BE DELETED once its callers use Destination.
-    public String cluster() {
-        return worker().orElse("");
-    }
-
     public Optional<String> worker() {
         return destination.worker();
     }

@@ -4,9 +4,6 @@ import java.util.Optional;
 
 /** Where a workload that holds quota runs. */
 public sealed interface Destination {
-    Destination HUB = new Hub();
-    Destination UNDECIDED = new Undecided();
-
     /** The name of the worker cluster, if that is where the workload runs. */
     default Optional<String> worker() {
         return this instanceof Worker worker ? Optional.of(worker.name()) : Optional.empty();

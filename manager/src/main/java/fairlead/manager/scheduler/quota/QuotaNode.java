@@ -1,48 +1,60 @@
 package fairlead.manager.scheduler.quota;
 
+import fairlead.manager.scheduler.memo.Lazy;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.IntSupplier;
-import java.util.stream.Stream;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A ClusterQueue or a Cohort in its tree, with all that follows from quota alone, whatever is in use. */
+/** A ClusterQueue or a Cohort in its tree, with all that follows from its quota alone, whatever is in use. */
 public final class QuotaNode {
     /**
-     * The account's terms for one item, worked out once.
+     * The node's limits for one resource of one flavor.
      *
-     * @param cell where a {@link QuotaUsage} keeps what is used of it
-     * @param kept the part of the quota that it never lends
-     * @param ceiling the most that it may use, were the parent's quota endless
-     * @param potential the most that it could use, were the whole tree idle
+     * @param row with {@code cell}, where a {@link QuotaUsage} keeps the amount in use
+     * @param guaranteed the part of the quota that the node never lends
+     * @param ceiling the most that the node may use if its parent's quota were endless
+     * @param potential the most that the node could use if the whole tree were idle
      */
     record Terms(
+            int row,
             int cell,
             long quota,
-            long kept,
+            long guaranteed,
             long ceiling,
             long potential,
-            @Nullable Terms above) {}
+            @Nullable Terms parent) {}
 
-    private final QuotaSpec member;
-    private final IntSupplier newCell;
-    private final Map<FlavorResource, Terms> terms = new HashMap<>();
+    /** One resource over all flavors, and how much of it the node's parent can lend. */
+    record Borrowable(List<Terms> flavors, double lendable) {}
+
+    private final QuotaSpec spec;
+    private final int row;
     private final boolean isQueue;
     private final @Nullable QuotaNode parent;
     private final List<QuotaNode> children = new ArrayList<>();
 
-    /** Its nominal quota, and what its children lend. */
-    private final Map<FlavorResource, Long> total = new HashMap<>();
+    /** The node's nominal quota, plus what its children lend. */
+    private final Map<FlavorResource, Long> subtreeQuota = new HashMap<>();
 
-    private final Map<String, Double> lendable = new HashMap<>();
     private int height;
 
-    QuotaNode(QuotaSpec member, boolean isQueue, @Nullable QuotaNode parent, IntSupplier newCell) {
-        this.member = member;
-        this.newCell = newCell;
+    // An admitted workload may use a flavor that no queue has any more, so cells are given out on demand.
+    private final Map<FlavorResource, Terms> terms = new ConcurrentHashMap<>();
+    private final AtomicInteger cells = new AtomicInteger();
+    private final Lazy<List<QuotaNode>> queues = new Lazy<>(this::findQueues);
+    private final Lazy<List<Borrowable>> borrowable = new Lazy<>(this::findBorrowable);
+
+    /** Only {@link QuotaTrees} builds nodes, and it hands out none before the tree is whole and summed up. */
+    QuotaNode(QuotaSpec spec, int row, boolean isQueue, @Nullable QuotaNode parent) {
+        this.spec = spec;
+        this.row = row;
         this.isQueue = isQueue;
         this.parent = parent;
         if (parent != null) {
@@ -50,18 +62,18 @@ public final class QuotaNode {
         }
     }
 
-    /** Call on a root once its tree is complete. */
     void sumUp() {
-        member.quotas().forEach((item, allowance) -> total.put(item, allowance.nominal()));
+        spec.quotas().forEach((item, limits) -> subtreeQuota.put(item, limits.nominal()));
         for (QuotaNode child : children) {
             child.sumUp();
-            child.total.forEach((item, amount) -> total.merge(item, amount - child.kept(item), Usage::sum));
+            child.subtreeQuota.forEach(
+                    (item, amount) -> subtreeQuota.merge(item, amount - child.guaranteed(item), Usage::sum));
             height = Math.max(height, child.height + 1);
         }
     }
 
     public String name() {
-        return member.name();
+        return spec.name();
     }
 
     public boolean isQueue() {
@@ -69,7 +81,7 @@ public final class QuotaNode {
     }
 
     double weight() {
-        return member.weight();
+        return spec.weight();
     }
 
     /** Zero for a queue. */
@@ -82,14 +94,14 @@ public final class QuotaNode {
     }
 
     public List<QuotaNode> children() {
-        return children;
+        return Collections.unmodifiableList(children);
     }
 
     public QuotaNode root() {
         return parent == null ? this : parent.root();
     }
 
-    /** Itself, then each cohort above it. */
+    /** This node, then each cohort above it. */
     public List<QuotaNode> path() {
         List<QuotaNode> path = new ArrayList<>();
         for (QuotaNode step = this; step != null; step = step.parent) {
@@ -98,57 +110,74 @@ public final class QuotaNode {
         return path;
     }
 
-    /** The part of its path that lies below the lowest cohort it shares with another queue. */
+    /** The part of this node's path that lies below the lowest cohort it shares with another queue. */
     public List<QuotaNode> branchFrom(QuotaNode other) {
         List<QuotaNode> shared = other.path();
         return path().stream().takeWhile(step -> !shared.contains(step)).toList();
     }
 
-    public Stream<QuotaNode> queues() {
-        return isQueue ? Stream.of(this) : children.stream().flatMap(QuotaNode::queues);
+    /** The ClusterQueues at or below this node. */
+    public List<QuotaNode> queues() {
+        return queues.get();
     }
 
     public Set<FlavorResource> items() {
-        return total.keySet();
+        return Collections.unmodifiableSet(subtreeQuota.keySet());
     }
 
     public long quota(FlavorResource item) {
-        return total.getOrDefault(item, 0L);
+        return subtreeQuota.getOrDefault(item, 0L);
     }
 
-    private long kept(FlavorResource item) {
-        return Math.max(0, quota(item) - allowance(item).lendingLimit());
-    }
-
+    /** The most that this node could use, borrowing included, if the whole tree were idle. */
     public long potential(FlavorResource item) {
         return terms(item).potential();
     }
 
-    /** Call only once the tree is summed up. */
     Terms terms(FlavorResource item) {
         Terms known = terms.get(item);
-        if (known == null) {
-            Terms above = parent == null ? null : parent.terms(item);
-            long ceiling = Usage.sum(quota(item), allowance(item).borrowingLimit());
-            long potential = above == null ? quota(item) : Math.min(ceiling, Usage.sum(kept(item), above.potential()));
-            known = new Terms(newCell.getAsInt(), quota(item), kept(item), ceiling, potential, above);
-            terms.put(item, known);
+        return known != null ? known : terms.computeIfAbsent(item, this::findTerms);
+    }
+
+    List<Borrowable> borrowable() {
+        return borrowable.get();
+    }
+
+    private Terms findTerms(FlavorResource item) {
+        Terms above = parent == null ? null : parent.terms(item);
+        long ceiling = Usage.sum(quota(item), limits(item).borrowingLimit());
+        long potential =
+                above == null ? quota(item) : Math.min(ceiling, Usage.sum(guaranteed(item), above.potential()));
+        return new Terms(row, cells.getAndIncrement(), quota(item), guaranteed(item), ceiling, potential, above);
+    }
+
+    private List<QuotaNode> findQueues() {
+        return isQueue
+                ? List.of(this)
+                : children.stream().flatMap(child -> child.queues().stream()).toList();
+    }
+
+    private List<Borrowable> findBorrowable() {
+        QuotaNode lender = parent;
+        if (lender == null) {
+            return List.of();
         }
-        return known;
+        return root().items().stream().collect(Collectors.groupingBy(FlavorResource::resource)).values().stream()
+                .map(flavors -> new Borrowable(
+                        flavors.stream()
+                                .filter(subtreeQuota::containsKey)
+                                .map(this::terms)
+                                .toList(),
+                        flavors.stream().mapToDouble(lender::potential).sorted().sum()))
+                .filter(resource -> resource.lendable() > 0)
+                .toList();
     }
 
-    /** What its children could borrow of a resource, over all flavors. */
-    double lendable(String resource) {
-        return lendable.computeIfAbsent(
-                resource,
-                first -> root().items().stream()
-                        .filter(item -> item.resource().equals(resource))
-                        .mapToDouble(this::potential)
-                        .sorted()
-                        .sum());
+    private long guaranteed(FlavorResource item) {
+        return Math.max(0, quota(item) - limits(item).lendingLimit());
     }
 
-    private QuotaSpec.Limits allowance(FlavorResource item) {
-        return member.quotas().getOrDefault(item, QuotaSpec.Limits.NONE);
+    private QuotaSpec.Limits limits(FlavorResource item) {
+        return spec.quotas().getOrDefault(item, QuotaSpec.Limits.NONE);
     }
 }

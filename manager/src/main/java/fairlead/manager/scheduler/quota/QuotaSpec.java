@@ -5,7 +5,7 @@ import java.util.Map;
 /**
  * The quota that a ClusterQueue or a Cohort brings to its tree.
  *
- * @param cohort the one above it, which need not be declared; empty for none
+ * @param cohort its parent, which need not be declared; empty for none, as in Kueue's fields
  */
 public record QuotaSpec(String name, String cohort, double weight, Map<FlavorResource, Limits> quotas) {
     public record Limits(long nominal, long borrowingLimit, long lendingLimit) {

@@ -3,45 +3,42 @@ package fairlead.manager.scheduler.quota;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.IntSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Who lends to whom. Queues that cannot admit are here too: they still lend, and what runs in them still counts.
  *
- * @param cohorts the declared ones, which must form no cycle
+ * @param cohorts the declared cohorts, which must form no cycle
  */
 public record QuotaTrees(List<QuotaSpec> queues, List<QuotaSpec> cohorts) {
     public static final QuotaTrees NONE = new QuotaTrees(List.of(), List.of());
 
-    /** A ledger in which nothing is used yet. */
-    public QuotaUsage open() {
+    /** These trees with no quota in use. */
+    public QuotaUsage unused() {
         Map<String, QuotaSpec> declared = new HashMap<>();
         cohorts.forEach(cohort -> declared.put(cohort.name(), cohort));
-        Map<String, QuotaNode> cohortAccounts = new TreeMap<>();
-        Map<String, QuotaNode> queueAccounts = new HashMap<>();
-        IntSupplier cells = new AtomicInteger()::getAndIncrement;
-        cohorts.forEach(cohort -> cohort(cohort.name(), declared, cohortAccounts, cells));
-        for (QuotaSpec queue : queues) {
-            queueAccounts.put(
-                    queue.name(),
-                    new QuotaNode(queue, true, cohort(queue.cohort(), declared, cohortAccounts, cells), cells));
+        Map<String, QuotaNode> cohortNodes = new HashMap<>();
+        Map<String, QuotaNode> queueNodes = new HashMap<>();
+        cohorts.forEach(cohort -> cohort(cohort.name(), declared, cohortNodes));
+        for (int row = 0; row < queues.size(); row++) {
+            QuotaSpec queue = queues.get(row);
+            queueNodes.put(
+                    queue.name(), new QuotaNode(queue, row, true, cohort(queue.cohort(), declared, cohortNodes)));
         }
-        Stream.concat(cohortAccounts.values().stream(), queueAccounts.values().stream())
-                .filter(account -> account.parent() == null)
+        Stream.concat(cohortNodes.values().stream(), queueNodes.values().stream())
+                .filter(node -> node.parent() == null)
                 .forEach(QuotaNode::sumUp);
-        return new QuotaUsage(queueAccounts, cohortAccounts, new long[0]);
+        long[][] rows = new long[queues.size() + cohortNodes.size()][0];
+        return new QuotaUsage(queueNodes, cohortNodes, rows, false);
     }
 
-    private static @Nullable QuotaNode cohort(
-            String name, Map<String, QuotaSpec> declared, Map<String, QuotaNode> accounts, IntSupplier cells) {
-        if (!name.isEmpty() && !accounts.containsKey(name)) {
-            QuotaSpec member = declared.getOrDefault(name, new QuotaSpec(name, "", 1, Map.of()));
-            accounts.put(name, new QuotaNode(member, false, cohort(member.cohort(), declared, accounts, cells), cells));
+    private @Nullable QuotaNode cohort(String name, Map<String, QuotaSpec> declared, Map<String, QuotaNode> nodes) {
+        if (!name.isEmpty() && !nodes.containsKey(name)) {
+            QuotaSpec spec = declared.getOrDefault(name, new QuotaSpec(name, "", 1, Map.of()));
+            QuotaNode parent = cohort(spec.cohort(), declared, nodes);
+            nodes.put(name, new QuotaNode(spec, queues.size() + nodes.size(), false, parent));
         }
-        return accounts.get(name);
+        return nodes.get(name);
     }
 }

@@ -9,29 +9,48 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The quota in use, by queue and cohort. A cohort is charged only for what its children use beyond the quota that
- * they keep to themselves.
+ * The quota in use, by queue and cohort. A cohort is charged only for what its children use beyond their guaranteed
+ * quota. Immutable.
  */
 public final class QuotaUsage {
-
     private final Map<String, QuotaNode> queues;
     private final Map<String, QuotaNode> cohorts;
 
-    /** By {@link QuotaNode.Terms#cell}. A fork shares its origin's until it changes. */
-    private long[] used;
+    /** By the row and cell of {@link QuotaNode.Terms}. A changed copy shares every row that is the same. */
+    private final long[][] used;
 
-    private boolean ownsUsed;
-    private boolean capped;
+    private final boolean saturated;
 
-    QuotaUsage(Map<String, QuotaNode> queues, Map<String, QuotaNode> cohorts, long[] used) {
+    QuotaUsage(Map<String, QuotaNode> queues, Map<String, QuotaNode> cohorts, long[][] used, boolean saturated) {
         this.queues = queues;
         this.cohorts = cohorts;
         this.used = used;
+        this.saturated = saturated;
     }
 
-    /** Does nothing for a queue that does not exist. */
-    public void add(String queue, Usage usage) {
-        change(queue, usage, 1);
+    /** Usage in a queue that does not exist is not counted. */
+    public QuotaUsage plus(String queue, Usage usage) {
+        return changed(queue, usage, 1);
+    }
+
+    public QuotaUsage minus(String queue, Usage usage) {
+        return changed(queue, usage, -1);
+    }
+
+    /** With as much of this usage as the queue's nominal quota has left. */
+    public QuotaUsage plusWithinQuota(QuotaNode queue, Usage usage) {
+        Map<FlavorResource, Long> within = new HashMap<>(usage.amounts());
+        within.replaceAll((item, amount) -> Math.min(amount, Math.max(0, queue.quota(item) - used(queue, item))));
+        return plus(queue.name(), new Usage(within));
+    }
+
+    /** Whether a sum has stopped at the largest long, so that subtracting from it would leave too little. */
+    public boolean isSaturated() {
+        return saturated;
+    }
+
+    public QuotaNode queue(String name) {
+        return Objects.requireNonNull(queues.get(name), name);
     }
 
     /** The figure in a ClusterQueue's status: in thousandths, rounded up. */
@@ -43,50 +62,24 @@ public final class QuotaUsage {
         return rounded(cohorts.get(name));
     }
 
-    /** The part of an amount that is above a queue's nominal quota, if it is in a cohort. */
+    /** The part of an amount that is above a queue's nominal quota, if the queue is in a cohort. */
     public long borrowed(String queue, FlavorResource item, long amount) {
-        QuotaNode account = queues.get(queue);
-        return account == null || account.parent() == null ? 0 : Math.max(0, amount - account.quota(item));
+        QuotaNode node = queues.get(queue);
+        return node == null || node.parent() == null ? 0 : Math.max(0, amount - node.quota(item));
     }
 
-    public void remove(String queue, Usage usage) {
-        change(queue, usage, -1);
+    public long used(QuotaNode node, FlavorResource item) {
+        return used(node.terms(item));
     }
 
-    /** Adds as much of this as the queue's own quota has left. */
-    public void addWithinQuota(QuotaNode queue, Usage usage) {
-        usage.amounts().forEach((item, amount) -> {
-            QuotaNode.Terms terms = queue.terms(item);
-            change(terms, Math.min(amount, Math.max(0, terms.quota() - used(terms))));
-        });
+    /** How much more a node can use, borrowing included. Negative where more is in use than there is. */
+    public long available(QuotaNode node, FlavorResource item) {
+        return available(node.terms(item));
     }
 
-    /** A scratch copy, which is good until this one changes. */
-    public QuotaUsage fork() {
-        return new QuotaUsage(queues, cohorts, used);
-    }
-
-    /** Whether a sum has stopped at the largest long, so that removing from it would leave too little. */
-    public boolean isCapped() {
-        return capped;
-    }
-
-    public QuotaNode queue(String name) {
-        return Objects.requireNonNull(queues.get(name), name);
-    }
-
-    public long used(QuotaNode account, FlavorResource item) {
-        return used(account.terms(item));
-    }
-
-    /** How much more it can use, borrowing included. Negative where more is in use than there is. */
-    public long available(QuotaNode account, FlavorResource item) {
-        return available(account.terms(item));
-    }
-
-    public boolean borrows(QuotaNode account, Collection<FlavorResource> items) {
+    public boolean borrows(QuotaNode node, Collection<FlavorResource> items) {
         for (FlavorResource item : items) {
-            QuotaNode.Terms terms = account.terms(item);
+            QuotaNode.Terms terms = node.terms(item);
             if (used(terms) > terms.quota()) {
                 return true;
             }
@@ -95,19 +88,19 @@ public final class QuotaUsage {
     }
 
     /**
-     * How far from home a queue would have to borrow for these charges: for each flavor of each pod set, the height
-     * of the lowest cohort that covers it, summed. Zero if its nominal quota does.
+     * How far up its tree a queue would have to borrow for these charges: for each flavor of each pod set, the height
+     * of the lowest cohort that covers it, summed. Zero if the queue's nominal quota covers all.
      */
     public int borrowingFor(QuotaNode queue, List<Admission.Charge> charges) {
         if (queue.parent() == null) {
             return 0;
         }
-        QuotaUsage after = fork();
+        QuotaUsage after = this;
         int sum = 0;
         for (Admission.Charge charge : charges) {
             for (String flavor : charge.flavorNames()) {
                 Usage usage = charge.usageOf(flavor);
-                after.add(queue.name(), usage);
+                after = after.plus(queue.name(), usage);
                 QuotaNode lender = queue;
                 while (lender.parent() != null && after.borrows(lender, usage.items())) {
                     lender = lender.parent();
@@ -118,60 +111,64 @@ public final class QuotaUsage {
         return sum;
     }
 
-    public Share share(QuotaNode account) {
-        QuotaNode parent = account.parent();
+    /** Kueue's dominant resource share. */
+    public Share share(QuotaNode node) {
         double largest = 0;
-        if (parent != null) {
-            Map<String, Long> borrowed = new HashMap<>();
-            for (FlavorResource item : account.items()) {
-                borrowed.merge(item.resource(), Math.max(0, used(account, item) - account.quota(item)), Usage::sum);
+        for (QuotaNode.Borrowable resource : node.borrowable()) {
+            long borrowed = 0;
+            for (QuotaNode.Terms flavor : resource.flavors()) {
+                borrowed = Usage.sum(borrowed, Math.max(0, used(flavor) - flavor.quota()));
             }
-            for (Map.Entry<String, Long> resource : borrowed.entrySet()) {
-                double lendable = parent.lendable(resource.getKey());
-                largest = lendable == 0 ? largest : Math.max(largest, 1000.0 * resource.getValue() / lendable);
-            }
+            largest = Math.max(largest, 1000.0 * borrowed / resource.lendable());
         }
-        return new Share(largest, account.weight());
+        return new Share(largest, node.weight());
     }
 
-    private long rounded(@Nullable QuotaNode account) {
-        return account == null ? 0 : (long) Math.ceil(share(account).weighted());
+    private long rounded(@Nullable QuotaNode node) {
+        return node == null ? 0 : (long) Math.ceil(share(node).weighted());
     }
 
     private long used(QuotaNode.Terms terms) {
-        return terms.cell() < used.length ? used[terms.cell()] : 0;
+        long[] row = used[terms.row()];
+        return terms.cell() < row.length ? row[terms.cell()] : 0;
     }
 
     private long available(QuotaNode.Terms terms) {
         long inUse = used(terms);
-        if (terms.above() == null) {
+        if (terms.parent() == null) {
             return terms.quota() - inUse;
         }
-        long keptUnused = terms.kept() - inUse;
-        long above = available(terms.above());
-        // What it never lends is its own, however far the cohort is overdrawn.
-        return Math.min(terms.ceiling() - inUse, keptUnused < 0 ? above : Usage.sum(keptUnused, Math.max(0, above)));
+        long unusedGuarantee = terms.guaranteed() - inUse;
+        long above = available(terms.parent());
+        // Guaranteed quota is the node's own, however far the cohort is overdrawn.
+        return Math.min(
+                terms.ceiling() - inUse, unusedGuarantee < 0 ? above : Usage.sum(unusedGuarantee, Math.max(0, above)));
     }
 
-    private void change(String queue, Usage usage, int sign) {
-        QuotaNode account = queues.get(queue);
-        if (account != null) {
-            usage.amounts().forEach((item, amount) -> change(account.terms(item), sign * amount));
+    private QuotaUsage changed(String queue, Usage usage, int sign) {
+        QuotaNode node = queues.get(queue);
+        if (node == null || usage.amounts().isEmpty()) {
+            return this;
         }
-    }
-
-    private void change(QuotaNode.@Nullable Terms terms, long delta) {
-        if (terms == null || delta == 0) {
-            return;
+        long[][] rows = used.clone();
+        boolean saturates = saturated;
+        for (Map.Entry<FlavorResource, Long> amount : usage.amounts().entrySet()) {
+            long delta = sign * amount.getValue();
+            for (QuotaNode.Terms terms = node.terms(amount.getKey());
+                    terms != null && delta != 0;
+                    terms = terms.parent()) {
+                long[] row = rows[terms.row()];
+                if (row == used[terms.row()] || terms.cell() >= row.length) {
+                    row = Arrays.copyOf(row, Math.max(row.length, terms.cell() + 1));
+                    rows[terms.row()] = row;
+                }
+                long before = row[terms.cell()];
+                long after = Math.max(0, Usage.sum(before, delta));
+                row[terms.cell()] = after;
+                saturates |= after == Long.MAX_VALUE;
+                delta = Math.max(0, after - terms.guaranteed()) - Math.max(0, before - terms.guaranteed());
+            }
         }
-        if (!ownsUsed || terms.cell() >= used.length) {
-            used = Arrays.copyOf(used, Math.max(used.length, terms.cell() + 1));
-            ownsUsed = true;
-        }
-        long before = used(terms);
-        long after = Math.max(0, Usage.sum(before, delta));
-        used[terms.cell()] = after;
-        capped |= after == Long.MAX_VALUE;
-        change(terms.above(), Math.max(0, after - terms.kept()) - Math.max(0, before - terms.kept()));
+        return new QuotaUsage(queues, cohorts, rows, saturates);
     }
 }

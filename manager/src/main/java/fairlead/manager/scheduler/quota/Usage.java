@@ -6,10 +6,12 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Amounts of quota. Sums stop at the largest long. */
 public record Usage(Map<FlavorResource, Long> amounts) {
@@ -29,6 +31,22 @@ public record Usage(Map<FlavorResource, Long> amounts) {
         Map<FlavorResource, Long> total = new HashMap<>(amounts);
         other.amounts.forEach((item, amount) -> total.merge(item, amount, Usage::sum));
         return new Usage(total);
+    }
+
+    public static Usage total(Stream<Usage> parts) {
+        Map<FlavorResource, Long> total = new HashMap<>();
+        parts.forEach(part -> part.amounts.forEach((item, amount) -> total.merge(item, amount, Usage::sum)));
+        return new Usage(total);
+    }
+
+    /** Empty if a sum has stopped at the largest long, since what it lost is not known. */
+    public Optional<Usage> minus(Usage part) {
+        if (amounts.containsValue(Long.MAX_VALUE)) {
+            return Optional.empty();
+        }
+        Map<FlavorResource, Long> rest = new HashMap<>(amounts);
+        part.amounts.forEach((item, amount) -> rest.merge(item, -amount, Long::sum));
+        return Optional.of(new Usage(rest));
     }
 
     /** Such as "2 cpu, 8 nvidia.com/gpu of flavor a100". */

@@ -12,58 +12,62 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.DoubleUnaryOperator;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * The clusters of a queue, sorted out for one job.
+ * A queue's clusters, sorted out for one workload. Clusters are given by their index in the {@link FleetSnapshot}.
  *
- * @param open those that could take it now, best first as far as that does not depend on their load
- * @param preferred how many of those come first because the job prefers them
- * @param passedOver the others, each with the reason
- * @param possible those that could take it some day; none if that cannot be told
+ * @param open the clusters that could take the workload now, best first as far as that does not depend on their load
+ * @param preferred how many of the open clusters come first because the workload prefers them
+ * @param canGrow whether an open cluster has an elastic pool that the workload may use
+ * @param passedOver for each other cluster, the reason
+ * @param possible the clusters that could take the workload some day; none if that cannot be told
  * @param complete false while a cluster that may have room is about to report
  * @param lastResort whether avoided clusters and pools are open too
  * @param alternatives present if a cluster or a pool is avoided: the clusters that it is avoided in favour of
  */
 public record CandidateClusters(
-        List<ClusterSnapshot> open,
+        List<Integer> open,
         int preferred,
+        boolean canGrow,
         List<String> passedOver,
-        List<ClusterSnapshot> possible,
+        List<Integer> possible,
         boolean complete,
         boolean lastResort,
-        Optional<List<ClusterSnapshot>> alternatives) {
-    public static CandidateClusters of(
-            Claim.Requirements need, List<String> clusters, FleetSnapshot fleet, boolean lastResort) {
+        Optional<List<Integer>> alternatives) {
+    static CandidateClusters of(
+            Claim.Requirements requirements, List<String> names, FleetSnapshot fleet, boolean lastResort) {
+        PlacementRules rules = requirements.rules();
         boolean avoidsAny = false;
         List<ClusterInfo> returning = new ArrayList<>();
         List<ClusterInfo> open = new ArrayList<>();
         List<String> passedOver = new ArrayList<>();
         List<ClusterInfo> selected = new ArrayList<>();
         List<String> unselected = new ArrayList<>();
-        for (String name : clusters) {
-            ClusterInfo site = fleet.site(name).orElse(null);
-            if (site == null) {
+        for (String name : names) {
+            ClusterInfo cluster = fleet.cluster(name).info().orElse(null);
+            if (cluster == null) {
                 passedOver.add(name + " is not registered");
-            } else if (!Requirement.allMatch(need.rules().required(), site.labels())) {
+            } else if (!Requirement.allMatch(rules.required(), cluster.labels())) {
                 unselected.add(name + " does not match " + Names.REQUIRED_CLUSTERS_ANNOTATION);
             } else {
-                selected.add(site);
-                Optional<String> objection = objection(need, site);
-                Avoidance avoidance = need.avoided().get(name);
+                selected.add(cluster);
+                Optional<String> objection = objection(requirements, cluster);
+                Avoidance avoidance = requirements.avoided().get(name);
                 if (objection.isPresent()) {
                     passedOver.add(name + " " + objection.get());
                     // Otherwise a moment without the healthy cluster would send every waiting job to the failing one.
-                    if (avoidance == null && site.contact() == ClusterInfo.Contact.EXPECTED) {
-                        returning.add(site);
+                    if (avoidance == null && cluster.contact() == ClusterInfo.Contact.EXPECTED) {
+                        returning.add(cluster);
                     }
                 } else if (avoidance != null && (avoidance.backingOff() || !lastResort)) {
                     avoidsAny |= !avoidance.backingOff();
-                    // First, since these are the ones that the user can act on.
+                    // This reason comes first, since the user can act on it.
                     passedOver.add(0, avoidance.why());
                 } else {
-                    open.add(site);
-                    for (String pool : lastResort ? Set.<String>of() : site.avoidedPools()) {
+                    open.add(cluster);
+                    for (String pool : lastResort ? Set.<String>of() : cluster.avoidedPools()) {
                         avoidsAny = true;
                         passedOver.add("pool %s of %s did not grow in time".formatted(pool, name));
                     }
@@ -71,90 +75,90 @@ public record CandidateClusters(
             }
         }
         passedOver.addAll(unselected);
+        Predicate<ClusterInfo> isPreferred = cluster -> Requirement.allMatch(rules.preferred(), cluster.labels());
         // The sort is stable, so ties keep the order of the MultiKueueConfig.
-        open.sort(Comparator.comparing(
-                        (ClusterInfo site) -> !Requirement.allMatch(need.rules().preferred(), site.labels()))
-                .thenComparingDouble(site -> need.rules().order() == PlacementRules.Order.CHEAPEST ? site.cost() : 0));
-        boolean allKnown = selected.stream()
-                .allMatch(site -> site.contact() == ClusterInfo.Contact.IN_REACH
-                        || !fleet.room(site.name()).reported().isEmpty());
+        open.sort(Comparator.comparing((ClusterInfo cluster) -> !isPreferred.test(cluster))
+                .thenComparingInt(cluster -> rules.order() == PlacementRules.Order.CHEAPEST ? cluster.cost() : 0));
+        boolean knowsAllNodes = selected.stream()
+                .allMatch(cluster -> cluster.contact() == ClusterInfo.Contact.IN_REACH
+                        || fleet.cluster(cluster.name()).totals().nodes() > 0);
         return new CandidateClusters(
-                rooms(open, fleet),
-                (int) open.stream()
-                        .filter(site -> Requirement.allMatch(need.rules().preferred(), site.labels()))
-                        .count(),
+                fleet.indexesOf(open),
+                (int) open.stream().filter(isPreferred).count(),
+                open.stream()
+                        .anyMatch(
+                                cluster -> usable(fleet.cluster(cluster.name()).reported(), lastResort)
+                                        .canGrow()),
                 passedOver,
-                allKnown ? rooms(selected, fleet) : List.of(),
-                selected.stream().noneMatch(site -> site.contact() == ClusterInfo.Contact.EXPECTED),
+                knowsAllNodes ? fleet.indexesOf(selected) : List.of(),
+                selected.stream().noneMatch(cluster -> cluster.contact() == ClusterInfo.Contact.EXPECTED),
                 lastResort,
                 avoidsAny
-                        ? Optional.of(rooms(
-                                Stream.concat(open.stream(), returning.stream()).toList(), fleet))
+                        ? Optional.of(fleet.indexesOf(
+                                Stream.concat(open.stream(), returning.stream()).toList()))
                         : Optional.empty());
     }
 
-    /** The part of a room that the job may use. */
-    public NodeSnapshot usable(NodeSnapshot room) {
-        return lastResort ? room : room.withoutAvoidedPools();
+    /** A cluster's nodes, without the pools that the workload avoids. */
+    public NodeSnapshot usable(NodeSnapshot nodes) {
+        return usable(nodes, lastResort);
     }
 
-    /** The open ones, in the order of how busy they are now if that is what the job goes by. */
-    List<ClusterSnapshot> bestFirst(Claim.Requirements need) {
-        PlacementRules.Order order = need.rules().order();
+    /** The open clusters, in the order of their load if that is what the workload goes by. */
+    List<ClusterSnapshot> bestFirst(FleetSnapshot fleet, Claim.Requirements requirements) {
+        List<ClusterSnapshot> clusters = fleet.clusters(open);
+        PlacementRules.Order order = requirements.rules().order();
         if (order != PlacementRules.Order.PACK && order != PlacementRules.Order.SPREAD) {
-            return open;
+            return clusters;
         }
         DoubleUnaryOperator score = load -> order == PlacementRules.Order.PACK ? 1 - load : load;
-        List<ClusterSnapshot> sorted = new ArrayList<>(byLoad(open.subList(0, preferred), need, score));
-        sorted.addAll(byLoad(open.subList(preferred, open.size()), need, score));
+        List<ClusterSnapshot> sorted = byLoad(clusters.subList(0, preferred), requirements, score);
+        sorted.addAll(byLoad(clusters.subList(preferred, clusters.size()), requirements, score));
         return sorted;
     }
 
     /**
-     * The lowest score first. A cluster's load is that of the scarcest thing that the job asks for. Devices such as GPUs
-     * count before all else.
+     * The lowest score first. A cluster's load is that of the scarcest resource that the workload asks for. If it asks
+     * for devices, such as GPUs, only they count.
      */
     public static List<ClusterSnapshot> byLoad(
-            List<ClusterSnapshot> clusters, Claim.Requirements need, DoubleUnaryOperator score) {
+            List<ClusterSnapshot> clusters, Claim.Requirements requirements, DoubleUnaryOperator score) {
         record Scored(ClusterSnapshot cluster, double score) {}
-        List<String> asked = need.podSets().stream()
+        List<String> asked = requirements.podSets().stream()
                 .flatMap(podSet -> podSet.shape().footprint().names().stream())
                 .toList();
-        List<String> devices =
-                asked.stream().filter(CandidateClusters::isDevice).toList();
+        List<String> devices = asked.stream().filter(name -> name.contains("/")).toList();
         List<Scored> scored = new ArrayList<>(clusters.size());
         for (ClusterSnapshot cluster : clusters) {
             double load = asked.isEmpty() ? 0 : Double.NEGATIVE_INFINITY;
             for (String resource : devices.isEmpty() ? asked : devices) {
-                load = Math.max(load, cluster.forecast().load(resource));
+                load = Math.max(load, cluster.forecast().free(resource).load());
             }
             scored.add(new Scored(cluster, score.applyAsDouble(load)));
         }
         scored.sort((one, other) -> Double.compare(one.score(), other.score()));
-        return scored.stream().map(Scored::cluster).toList();
+        List<ClusterSnapshot> sorted = new ArrayList<>(scored.size());
+        scored.forEach(each -> sorted.add(each.cluster()));
+        return sorted;
     }
 
-    private static Optional<String> objection(Claim.Requirements need, ClusterInfo site) {
-        if (site.whyClosed().isPresent()) {
-            return site.whyClosed();
+    private static NodeSnapshot usable(NodeSnapshot nodes, boolean lastResort) {
+        return lastResort ? nodes : nodes.withoutAvoidedPools();
+    }
+
+    private static Optional<String> objection(Claim.Requirements requirements, ClusterInfo cluster) {
+        if (cluster.whyClosed().isPresent()) {
+            return cluster.whyClosed();
         }
-        if (!site.kinds().contains(need.kind())) {
-            return Optional.of("does not serve " + need.kind());
+        if (!cluster.kinds().contains(requirements.kind())) {
+            return Optional.of("does not serve " + requirements.kind());
         }
-        if (need.resumes() && !site.resumable().contains(need.kind())) {
+        if (requirements.resumes() && !cluster.resumable().contains(requirements.kind())) {
             return Optional.of(
                     "cannot continue a job that has done work (upgrade its agent, and apply deploy/agent-rbac.yaml there)");
         }
-        return site.namespaces().isEmpty() || site.namespaces().contains(need.namespace())
+        return cluster.namespaces().isEmpty() || cluster.namespaces().contains(requirements.namespace())
                 ? Optional.empty()
-                : Optional.of("has no namespace " + need.namespace());
-    }
-
-    private static boolean isDevice(String resource) {
-        return resource.contains("/");
-    }
-
-    private static List<ClusterSnapshot> rooms(List<ClusterInfo> sites, FleetSnapshot fleet) {
-        return sites.stream().map(site -> fleet.room(site.name())).toList();
+                : Optional.of("has no namespace " + requirements.namespace());
     }
 }

@@ -1,112 +1,128 @@
 package fairlead.manager.scheduler.snapshot;
 
-import fairlead.api.nodes.NodeInfo;
 import fairlead.api.worker.PlacementRules;
-import fairlead.manager.scheduler.nodes.Demands;
+import fairlead.manager.scheduler.memo.Memo;
 import fairlead.manager.scheduler.workload.Avoidance;
 import fairlead.manager.scheduler.workload.Claim;
-import java.util.Collection;
-import java.util.HashMap;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.pcollections.HashTreePMap;
+import org.pcollections.PMap;
 
-/** Every worker, and its room. */
+/** Every worker cluster. A cluster keeps its index in all later snapshots, also once it is removed. Immutable. */
 public final class FleetSnapshot {
-    private static final int MAX_SHORTLISTS = 4096;
+    private static final int MAX_REMEMBERED_CANDIDATES = 4096;
 
-    /** All that a shortlist depends on, apart from the clusters themselves and how busy they are. */
+    /** All that {@link CandidateClusters} depend on, apart from the clusters themselves. */
     private record Question(
             List<String> clusters,
             String kind,
             String namespace,
+            boolean resumes,
             PlacementRules rules,
             Map<String, Avoidance> avoided,
             boolean lastResort) {}
 
-    private final Demands demands;
-    private final Map<String, ClusterInfo> sites = new HashMap<>();
-    private final Map<String, ClusterSnapshot> rooms = new HashMap<>();
-    private final Map<Question, CandidateClusters> shortlists = new HashMap<>();
-    private long loosenings;
+    private final PMap<String, Integer> indexes;
+    private final ClusterSnapshot[] clusters;
 
-    public FleetSnapshot() {
-        this(new Demands());
+    /** Shared with later snapshots, until more changes than a cluster's pods and workloads. */
+    private final Memo<Question, CandidateClusters> candidates;
+
+    FleetSnapshot() {
+        this(HashTreePMap.empty(), new ClusterSnapshot[0], new Memo<>(MAX_REMEMBERED_CANDIDATES));
     }
 
-    private FleetSnapshot(Demands demands) {
-        this.demands = demands;
+    private FleetSnapshot(
+            PMap<String, Integer> indexes, ClusterSnapshot[] clusters, Memo<Question, CandidateClusters> candidates) {
+        this.indexes = indexes;
+        this.clusters = clusters;
+        this.candidates = candidates;
     }
 
-    /** Returns whether it is news. */
-    public boolean put(ClusterInfo site) {
-        ClusterInfo before = sites.put(site.name(), site);
-        if (site.equals(before)) {
-            return false;
+    /** Returns this very object if the change leaves the cluster as it is. */
+    FleetSnapshot changing(String name, UnaryOperator<ClusterSnapshot> change) {
+        ClusterSnapshot before = cluster(name);
+        ClusterSnapshot after = change.apply(before);
+        if (after.equals(before)) {
+            return this;
         }
-        if (before == null
-                || !before.pools().equals(site.pools())
-                || !before.avoidedPools().equals(site.avoidedPools())) {
-            room(site.name()).setPools(site.pools(), site.avoidedPools());
+        int index = indexes.getOrDefault(name, clusters.length);
+        ClusterSnapshot[] next = Arrays.copyOf(clusters, Math.max(clusters.length, index + 1));
+        next[index] = after;
+        return new FleetSnapshot(
+                index < clusters.length ? indexes : indexes.plus(name, index),
+                next,
+                after.hasShapeOf(before) ? candidates : new Memo<>(MAX_REMEMBERED_CANDIDATES));
+    }
+
+    /** See {@link Forecast#settled}. */
+    FleetSnapshot settled() {
+        FleetSnapshot settled = this;
+        for (ClusterSnapshot cluster : clusters) {
+            ClusterSnapshot after = cluster.settled();
+            settled = after.equals(cluster) ? settled : settled.changing(cluster.name(), before -> after);
         }
-        shortlists.clear();
-        return true;
+        return settled;
     }
 
-    /** Returns whether it was there. */
-    public boolean remove(String name) {
-        clear(name);
-        return sites.remove(name) != null;
+    /** Whether the two differ only in pods and workloads. It may say no in vain. */
+    boolean hasShapeOf(FleetSnapshot other) {
+        return candidates.equals(other.candidates);
     }
 
-    public void clear(String name) {
-        room(name).clear();
-        shortlists.clear();
+    /** The clusters of which more has changed than their pods and workloads. */
+    public Set<String> reshapedSince(FleetSnapshot earlier) {
+        return Stream.of(clusters)
+                .filter(cluster -> !cluster.hasShapeOf(earlier.cluster(cluster.name())))
+                .map(ClusterSnapshot::name)
+                .collect(Collectors.toSet());
     }
 
-    /** Returns whether more has changed than the pods on the nodes. */
-    public boolean update(String name, Collection<NodeInfo> nodes, Collection<String> removed) {
-        loosen(name);
-        boolean reshaped = room(name).update(nodes, removed);
-        if (reshaped) {
-            shortlists.clear();
-        }
-        return reshaped;
+    public int size() {
+        return clusters.length;
     }
 
-    /** Notes that a job which did not fit a cluster may do so now. */
-    public void loosen(String name) {
-        room(name).loosen(++loosenings);
+    public ClusterSnapshot cluster(int index) {
+        return clusters[index];
     }
 
-    /** How often that has been noted, of any cluster. */
-    public long loosenings() {
-        return loosenings;
+    /** A cluster that was never heard of has no nodes, and is not registered. */
+    public ClusterSnapshot cluster(String name) {
+        Integer index = indexes.get(name);
+        return index == null ? new ClusterSnapshot(name) : clusters[index];
     }
 
-    public Optional<ClusterInfo> site(String name) {
-        return Optional.ofNullable(sites.get(name));
+    public List<ClusterSnapshot> clusters(List<Integer> byIndex) {
+        List<ClusterSnapshot> some = new ArrayList<>(byIndex.size());
+        byIndex.forEach(index -> some.add(clusters[index]));
+        return some;
     }
 
-    /** Not yet in the order of their load: see {@link CandidateClusters#bestFirst}. */
-    CandidateClusters shortlist(Claim.Requirements need, List<String> clusters, boolean lastResort) {
-        if (shortlists.size() >= MAX_SHORTLISTS) {
-            shortlists.clear();
-        }
-        return shortlists.computeIfAbsent(
-                new Question(clusters, need.kind(), need.namespace(), need.rules(), need.avoided(), lastResort),
-                first -> CandidateClusters.of(need, clusters, this, lastResort));
+    /** Which of a queue's clusters a workload can go to. */
+    public CandidateClusters candidates(Claim.Requirements requirements, List<String> names, boolean lastResort) {
+        return candidates.get(
+                new Question(
+                        names,
+                        requirements.kind(),
+                        requirements.namespace(),
+                        requirements.resumes(),
+                        requirements.rules(),
+                        requirements.avoided(),
+                        lastResort),
+                same -> CandidateClusters.of(requirements, names, this, lastResort));
     }
 
-    /** For a question that must leave no trace. Good until this changes. */
-    public FleetSnapshot scratch() {
-        FleetSnapshot copy = new FleetSnapshot(demands);
-        copy.sites.putAll(sites);
-        rooms.forEach((name, room) -> copy.rooms.put(name, room.scratch()));
-        return copy;
-    }
-
-    public ClusterSnapshot room(String name) {
-        return rooms.computeIfAbsent(name, first -> new ClusterSnapshot(name, demands));
+    List<Integer> indexesOf(List<ClusterInfo> registered) {
+        return registered.stream()
+                .map(info -> Objects.requireNonNull(indexes.get(info.name())))
+                .toList();
     }
 }

@@ -1,68 +1,68 @@
 package fairlead.manager.scheduler.snapshot;
 
 import fairlead.api.nodes.NodeInfo;
+import fairlead.manager.scheduler.memo.LastResult;
 import fairlead.manager.scheduler.nodes.NodeDraft;
 import fairlead.manager.scheduler.nodes.NodeSnapshot;
 import fairlead.manager.scheduler.workload.AdmittedWorkload;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
+import java.util.function.Consumer;
+import org.pcollections.HashTreePMap;
+import org.pcollections.PMap;
 
-/** A cluster's nodes without the pods of the jobs that are sure to end. Only a node that has changed is worked out again. */
+/** By node, the admitted workloads that have pods bound there and are sure to end. Immutable. */
 final class NodeTenants {
-    private final Map<String, List<AdmittedWorkload>> byNode = new HashMap<>();
-    private final Set<String> stale = new HashSet<>();
-    private final NodeDraft draft;
+    static final NodeTenants NONE = new NodeTenants(HashTreePMap.empty());
 
-    NodeTenants(NodeSnapshot reported, Collection<AdmittedWorkload> holders) {
-        draft = new NodeDraft(reported);
-        holders.forEach(this::add);
-    }
-
-    static boolean takes(AdmittedWorkload holder) {
-        return holder.isLeaving() || holder.occupancy().canBeEvicted();
-    }
-
-    void add(AdmittedWorkload holder) {
-        if (takes(holder)) {
-            for (String node : holder.occupancy().bound().keySet()) {
-                byNode.computeIfAbsent(node, first -> new ArrayList<>(2)).add(holder);
-                stale.add(node);
-            }
-        }
-    }
-
-    void remove(AdmittedWorkload holder) {
-        for (String node : holder.occupancy().bound().keySet()) {
-            byNode.computeIfPresent(node, (name, here) -> {
-                here.removeIf(other -> other.key().equals(holder.key()));
-                return here.isEmpty() ? null : here;
-            });
-            stale.add(node);
-        }
-    }
-
-    void changed(String node) {
-        stale.add(node);
-    }
-
-    /** {@code reported} has the same machines as when this was made. */
-    NodeSnapshot of(NodeSnapshot reported) {
-        for (String name : stale) {
-            int index = reported.indexOf(name);
-            if (index >= 0) {
-                NodeInfo node = reported.node(index);
-                for (AdmittedWorkload holder : byNode.getOrDefault(name, List.of())) {
-                    node = holder.goneFrom(node);
+    /** {@code vacated} lives as long as the tenants stay, so only a node that has changed is computed again. */
+    private record Tenants(List<AdmittedWorkload> workloads, LastResult<NodeInfo, NodeInfo> vacated) {
+        NodeInfo goneFrom(NodeInfo reported) {
+            return vacated.get(reported, same -> {
+                NodeInfo node = reported;
+                for (AdmittedWorkload workload : workloads) {
+                    node = workload.goneFrom(node);
                 }
-                draft.set(index, node);
-            }
+                return node;
+            });
         }
-        stale.clear();
-        return draft.room();
+    }
+
+    private final PMap<String, Tenants> byNode;
+
+    private NodeTenants(PMap<String, Tenants> byNode) {
+        this.byNode = byNode;
+    }
+
+    NodeTenants plus(AdmittedWorkload workload) {
+        return changed(workload, tenants -> tenants.add(workload));
+    }
+
+    NodeTenants minus(AdmittedWorkload workload) {
+        return changed(
+                workload, tenants -> tenants.removeIf(other -> other.key().equals(workload.key())));
+    }
+
+    /** The reported nodes without any of these workloads' pods. */
+    NodeDraft goneFrom(NodeSnapshot reported) {
+        NodeDraft draft = new NodeDraft(reported);
+        byNode.forEach((node, tenants) -> draft.change(node, tenants::goneFrom));
+        return draft;
+    }
+
+    private NodeTenants changed(AdmittedWorkload workload, Consumer<List<AdmittedWorkload>> change) {
+        if (!workload.isSureToEnd()) {
+            return this;
+        }
+        PMap<String, Tenants> next = byNode;
+        for (String node : workload.occupancy().bound().keySet()) {
+            Tenants before = byNode.get(node);
+            List<AdmittedWorkload> after = new ArrayList<>(before == null ? List.of() : before.workloads());
+            change.accept(after);
+            next = after.isEmpty()
+                    ? next.minus(node)
+                    : next.plus(node, new Tenants(List.copyOf(after), new LastResult<>()));
+        }
+        return new NodeTenants(next);
     }
 }

@@ -1,180 +1,214 @@
 package fairlead.manager.scheduler.snapshot;
 
 import fairlead.api.kube.ObjectKey;
-import fairlead.manager.scheduler.nodes.Fit;
-import fairlead.manager.scheduler.placement.Plan;
-import fairlead.manager.scheduler.workload.Claim;
-import fairlead.manager.scheduler.workload.FlavorAssignment;
+import fairlead.manager.scheduler.memo.Lazy;
+import fairlead.manager.scheduler.nodes.NodeSnapshot;
+import fairlead.manager.scheduler.quota.Usage;
 import fairlead.manager.scheduler.workload.PendingWorkload;
-import fairlead.manager.scheduler.workload.Rank;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Collection;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.pcollections.HashTreePMap;
+import org.pcollections.PMap;
+import org.pcollections.TreePMap;
 
 /**
- * Quota and room that are set aside for waiting jobs. They live in memory only: a new leader finds the same victims
- * leaving and the same jobs starving, and sets the same aside.
+ * Every {@link Nomination}. They live in memory only: a new leader finds the same victims leaving and the same workloads
+ * starving, and nominates them again. Immutable.
  */
 public final class Nominations {
-    /**
-     * What one job will start on.
-     *
-     * @param hasQuota whether it has reserved its quota already, so that only room is set aside
-     * @param preempts whether victims are freeing this, as opposed to its being held against starvation
-     * @param awaited the workloads that are making way for this job
-     * @param hasEvicted whether any workload was evicted for it, as opposed to leaving anyway
-     */
-    public record Nomination(
-            Claim.Requirements need,
-            Rank rank,
-            FlavorAssignment choice,
-            Optional<Fit> fit,
-            boolean hasQuota,
-            boolean preempts,
-            List<ObjectKey> awaited,
-            boolean hasEvicted) {
-        public static Nomination forStarving(PendingWorkload job, FlavorAssignment choice, Optional<Fit> fit) {
-            return new Nomination(
-                    job.requirements(),
-                    job.rank(),
-                    choice,
-                    fit,
-                    job.reservation().isPresent(),
-                    false,
-                    List.of(),
-                    false);
+    static final Nominations NONE =
+            new Nominations(TreePMap.empty(), HashTreePMap.empty(), HashTreePMap.empty(), HashTreePMap.empty());
+
+    /** The nominations of one queue, or of one cluster. Either has at most one hold, or two could wait for each other. */
+    public static final class Group {
+        private static final Group EMPTY = new Group(List.of(), Optional.empty());
+
+        private final List<Nomination> ofPreemptors;
+        private final Optional<Nomination> hold;
+        private final Lazy<Usage> preemptorsUsage;
+
+        private Group(List<Nomination> ofPreemptors, Optional<Nomination> hold) {
+            this.ofPreemptors = ofPreemptors;
+            this.hold = hold;
+            this.preemptorsUsage =
+                    new Lazy<>(() -> Usage.total(ofPreemptors.stream().map(Nomination::usage)));
         }
 
-        public static Nomination forPreemptor(PendingWorkload job, Plan.Preempt plan, boolean hasEvicted) {
-            return new Nomination(
-                    job.requirements(),
-                    job.rank(),
-                    plan.choice(),
-                    plan.fit(),
-                    job.reservation().isPresent(),
-                    true,
-                    plan.makingWay(),
-                    hasEvicted);
+        public Optional<Nomination> hold() {
+            return hold;
         }
 
-        public String queue() {
-            return need.clusterQueue();
+        boolean isEmpty() {
+            return hold.isEmpty() && ofPreemptors.isEmpty();
         }
 
-        /** Whether the job still asks for what this was set aside for. */
-        public boolean isFor(PendingWorkload job) {
-            return job.queue().equals(queue()) && job.requirements().podSets().equals(need.podSets());
+        /** The nominations that a workload must respect. */
+        List<Nomination> against(PendingWorkload workload, boolean withHold) {
+            List<Nomination> binding = new ArrayList<>(ofPreemptors);
+            hold.filter(any -> withHold).ifPresent(binding::add);
+            binding.removeIf(nomination -> !nomination.binds(workload));
+            return binding;
         }
 
-        public String cluster() {
-            return fit.map(Fit::cluster).orElse("");
+        Usage preemptorsUsage() {
+            return preemptorsUsage.get();
         }
 
-        /** A preemptor's is kept from everyone. A starving job's gives way to those ahead of it, which may starve too. */
-        public boolean binds(PendingWorkload other) {
-            return preempts || rank.compareTo(other.rank()) <= 0;
+        private Group plus(Nomination nomination) {
+            return nomination.isHold()
+                    ? new Group(ofPreemptors, Optional.of(nomination))
+                    : new Group(
+                            Stream.concat(ofPreemptors.stream(), Stream.of(nomination))
+                                    .toList(),
+                            hold);
         }
 
-        /** Two starving jobs that both held the same would wait for each other. */
-        private boolean competesWith(Nomination other) {
-            return !preempts
-                    && !other.preempts
-                    && (queue().equals(other.queue())
-                            || (fit.isPresent() && cluster().equals(other.cluster())));
+        private Group minus(Nomination nomination) {
+            return nomination.isHold()
+                    ? new Group(ofPreemptors, Optional.empty())
+                    : new Group(
+                            ofPreemptors.stream()
+                                    .filter(other -> !other.key().equals(nomination.key()))
+                                    .toList(),
+                            hold);
         }
     }
 
-    private final Map<ObjectKey, Nomination> byWorkload = new TreeMap<>();
-    private final Map<String, List<Nomination>> byCluster = new HashMap<>();
-    private final Set<ObjectKey> cameOrWent = new LinkedHashSet<>();
-    private final Consumer<String> onRoomReleased;
+    private final TreePMap<ObjectKey, Nomination> byWorkload;
+    private final PMap<String, Group> byQueue;
+    private final PMap<String, Group> byCluster;
 
-    /** Tells of each cluster on which room is no longer set aside. */
-    public Nominations(Consumer<String> onRoomReleased) {
-        this.onRoomReleased = onRoomReleased;
+    /** The nominations of preemptors that were just admitted. Each comes back if the admission is not stored after all. */
+    private final PMap<ObjectKey, Nomination> spent;
+
+    /** For each workload that is making way, the preemptors that await it. */
+    private final Lazy<Map<ObjectKey, List<ObjectKey>>> awaitedBy = new Lazy<>(this::indexAwaited);
+
+    private Nominations(
+            TreePMap<ObjectKey, Nomination> byWorkload,
+            PMap<String, Group> byQueue,
+            PMap<String, Group> byCluster,
+            PMap<ObjectKey, Nomination> spent) {
+        this.byWorkload = byWorkload;
+        this.byQueue = byQueue;
+        this.byCluster = byCluster;
+        this.spent = spent;
     }
 
     public Optional<Nomination> of(ObjectKey workload) {
         return Optional.ofNullable(byWorkload.get(workload));
     }
 
-    public Map<ObjectKey, Nomination> all() {
-        return Collections.unmodifiableMap(byWorkload);
+    /** The workload's nomination, unless it is a hold. */
+    public Optional<Nomination> ofPreemptor(ObjectKey workload) {
+        return of(workload).filter(nomination -> !nomination.isHold());
     }
 
-    /** Those that set room aside there. */
-    public List<Nomination> on(String cluster) {
-        return byCluster.getOrDefault(cluster, List.of());
+    /** In the order of the workloads' keys. */
+    public Collection<Nomination> all() {
+        return byWorkload.values();
     }
 
-    /** The jobs that may have got one or lost one since the last call. */
-    public List<ObjectKey> takeNews() {
-        List<ObjectKey> keys = List.copyOf(cameOrWent);
-        cameOrWent.clear();
-        return keys;
+    public Group in(String queue) {
+        return byQueue.getOrDefault(queue, Group.EMPTY);
     }
 
-    /** Returns whether anything changed. It takes the place of any that it competes with. */
-    public boolean set(ObjectKey workload, Optional<Nomination> earmark) {
-        if (earmark.equals(of(workload))) {
-            return false;
+    public Group on(String cluster) {
+        return byCluster.getOrDefault(cluster, Group.EMPTY);
+    }
+
+    /** What the nominations that a workload must respect leave of a cluster's nodes. */
+    public NodeSnapshot leftFor(PendingWorkload workload, NodeSnapshot nodes, boolean withHold) {
+        Group group = on(nodes.cluster());
+        NodeSnapshot left = nodes;
+        for (Nomination nomination : group.isEmpty() ? List.<Nomination>of() : group.against(workload, withHold)) {
+            left = left.occupiedBy(nomination.fit().orElseThrow());
         }
-        drop(workload);
-        earmark.ifPresent(mine -> {
-            dropAll(mine::competesWith);
-            byWorkload.put(workload, mine);
-            mine.fit()
-                    .ifPresent(fit -> byCluster
-                            .computeIfAbsent(fit.cluster(), first -> new ArrayList<>())
-                            .add(mine));
-            cameOrWent.add(workload);
-        });
-        return true;
+        return left;
     }
 
-    /** Returns whether any was dropped. */
-    public boolean dropIf(Predicate<String> inQueue) {
-        return dropAll(earmark -> inQueue.test(earmark.queue()));
+    /** Whether a workload that is leaving makes way for any preemptor but this one. */
+    public boolean isAwaitedByAnother(ObjectKey leaving, ObjectKey preemptor) {
+        return awaitedBy.get().getOrDefault(leaving, List.of()).stream().anyMatch(other -> !other.equals(preemptor));
     }
 
-    /** Those of other jobs that this one must respect. */
-    Map<ObjectKey, Nomination> against(PendingWorkload applicant) {
-        Map<ObjectKey, Nomination> binding = new LinkedHashMap<>();
-        byWorkload.forEach((workload, earmark) -> {
-            if (earmark.binds(applicant) && !workload.equals(applicant.key())) {
-                binding.put(workload, earmark);
+    /** The holds that a new nomination takes the place of. */
+    Stream<Nomination> displacedBy(Nomination nomination) {
+        return nomination.isHold()
+                ? Stream.concat(
+                        in(nomination.queue()).hold().stream(),
+                        nomination.cluster().flatMap(cluster -> on(cluster).hold()).stream())
+                : Stream.empty();
+    }
+
+    /** The workload must have no nomination yet, and the new one must displace none. */
+    Nominations plus(Nomination nomination) {
+        return regrouped(byWorkload.plus(nomination.key(), nomination), nomination, group -> group.plus(nomination));
+    }
+
+    Nominations minus(ObjectKey workload) {
+        return of(workload)
+                .map(gone -> regrouped(byWorkload.minus(workload), gone, group -> group.minus(gone)))
+                .orElse(this);
+    }
+
+    /** After a workload's claim has changed. It keeps its nomination, or gets a spent one back, if that still suits it. */
+    Nominations following(ObjectKey workload, Optional<PendingWorkload> latest) {
+        Predicate<Nomination> suits =
+                nomination -> latest.filter(nomination::suits).isPresent();
+        Nomination used = spent.get(workload);
+        if (used == null) {
+            return of(workload).filter(suits).isPresent() ? this : minus(workload);
+        }
+        Nominations rest = withSpent(spent.minus(workload));
+        return suits.test(used) ? rest.plus(used) : rest;
+    }
+
+    Nominations spending(Nomination used) {
+        return withSpent(spent.plus(used.key(), used));
+    }
+
+    Nominations withoutSpentIn(Predicate<String> queues) {
+        return withSpent(spent.minusAll(spent.values().stream()
+                .filter(nomination -> queues.test(nomination.queue()))
+                .map(Nomination::key)
+                .toList()));
+    }
+
+    private Nominations withSpent(PMap<ObjectKey, Nomination> latest) {
+        return new Nominations(byWorkload, byQueue, byCluster, latest);
+    }
+
+    private Nominations regrouped(
+            TreePMap<ObjectKey, Nomination> latest, Nomination changed, UnaryOperator<Group> change) {
+        return new Nominations(
+                latest,
+                changing(byQueue, changed.queue(), change),
+                changed.cluster()
+                        .map(cluster -> changing(byCluster, cluster, change))
+                        .orElse(byCluster),
+                spent);
+    }
+
+    private static PMap<String, Group> changing(PMap<String, Group> groups, String name, UnaryOperator<Group> change) {
+        Group after = change.apply(groups.getOrDefault(name, Group.EMPTY));
+        return after.isEmpty() ? groups.minus(name) : groups.plus(name, after);
+    }
+
+    private Map<ObjectKey, List<ObjectKey>> indexAwaited() {
+        Map<ObjectKey, List<ObjectKey>> index = new HashMap<>();
+        for (Nomination nomination : all()) {
+            for (ObjectKey leaving : nomination.awaited()) {
+                index.computeIfAbsent(leaving, first -> new ArrayList<>(1)).add(nomination.key());
             }
-        });
-        return binding;
-    }
-
-    private boolean dropAll(Predicate<Nomination> which) {
-        List<ObjectKey> keys = byWorkload.entrySet().stream()
-                .filter(entry -> which.test(entry.getValue()))
-                .map(Map.Entry::getKey)
-                .toList();
-        keys.forEach(this::drop);
-        return !keys.isEmpty();
-    }
-
-    private void drop(ObjectKey workload) {
-        Nomination earmark = byWorkload.remove(workload);
-        if (earmark != null) {
-            cameOrWent.add(workload);
-            earmark.fit().ifPresent(fit -> {
-                byCluster.computeIfPresent(
-                        fit.cluster(), (name, here) -> here.remove(earmark) && here.isEmpty() ? null : here);
-                onRoomReleased.accept(fit.cluster());
-            });
         }
+        return index;
     }
 }

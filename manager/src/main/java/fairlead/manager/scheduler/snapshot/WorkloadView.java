@@ -1,240 +1,276 @@
 package fairlead.manager.scheduler.snapshot;
 
 import fairlead.api.kube.ObjectKey;
+import fairlead.api.resources.Resources;
+import fairlead.manager.scheduler.memo.Lazy;
 import fairlead.manager.scheduler.nodes.Fit;
 import fairlead.manager.scheduler.nodes.Gang;
 import fairlead.manager.scheduler.nodes.NodeDraft;
 import fairlead.manager.scheduler.nodes.NodeSnapshot;
-import fairlead.manager.scheduler.nodes.Packing;
-import fairlead.manager.scheduler.placement.Planner;
+import fairlead.manager.scheduler.nodes.Rooms;
 import fairlead.manager.scheduler.queue.ClusterQueueInfo;
-import fairlead.manager.scheduler.queue.SchedulerConfig;
 import fairlead.manager.scheduler.quota.FlavorResource;
 import fairlead.manager.scheduler.quota.QuotaNode;
 import fairlead.manager.scheduler.quota.QuotaUsage;
-import fairlead.manager.scheduler.workload.AdmittedWorkloads;
+import fairlead.manager.scheduler.quota.Usage;
+import fairlead.manager.scheduler.workload.AdmittedWorkload;
+import fairlead.manager.scheduler.workload.Claim;
 import fairlead.manager.scheduler.workload.FlavorAssignment;
 import fairlead.manager.scheduler.workload.PendingWorkload;
 import fairlead.manager.scheduler.workload.PreemptionLimit;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
 
-/** The quota and the room as one job may use them: less what is set aside for others. Good until anything changes. */
+/** A snapshot as one pending workload sees it: the quota and the nodes, less what is nominated for others. Immutable. */
 public final class WorkloadView {
-    public final PendingWorkload applicant;
-    public final ClusterQueueInfo queue;
-    public final SchedulerConfig rules;
-    public final AdmittedWorkloads holders;
-    /** Not in the order of their load: for that, see {@link #open}. */
-    public final CandidateClusters shortlist;
+    private final Snapshot snapshot;
+    private final PendingWorkload workload;
+    private final ClusterQueueInfo queue;
+    private final QuotaNode quotaNode;
+    private final CandidateClusters candidates;
+    private final Supplier<List<ClusterSnapshot>> clusters;
+    private final boolean respectsHolds;
+    private final boolean startsNow;
+    private final Lazy<QuotaUsage> quota = new Lazy<>(this::countQuota);
 
-    public final QuotaNode account;
-
-    /** Without the job's own reservation, if it has one. */
-    public final QuotaUsage ledger;
-
-    public final Map<ObjectKey, Nominations.Nomination> earmarks;
-    /** Whether running jobs may be searched for victims, which takes long where there are many. */
-    public final boolean seeksVictims;
-
-    /** Empty but in the view that {@link #forStartingNow} gives. */
-    public final OthersVictims handover;
-
-    private final Map<String, List<Fit>> setAside = new HashMap<>();
-    private @Nullable List<ClusterSnapshot> open;
-
-    /** Every choice of flavors for the whole job, if known. A search among these notes no obstacles. */
-    public @Nullable List<FlavorAssignment> choices;
-
-    /** A cluster or a pool is avoided only in favour of one that could run the job, now or once it has room. */
-    public static WorkloadView of(
-            PendingWorkload applicant,
-            ClusterQueueInfo queue,
-            SchedulerConfig rules,
-            AdmittedWorkloads holders,
-            FleetSnapshot fleet,
-            Nominations all,
-            boolean seeksVictims) {
-        List<String> clusters = queue.checks().clusters();
-        Map<ObjectKey, Nominations.Nomination> earmarks = all.against(applicant);
-        CandidateClusters choosy = fleet.shortlist(applicant.requirements(), clusters, false);
-        WorkloadView view =
-                new WorkloadView(applicant, queue, rules, holders, choosy, earmarks, seeksVictims, OthersVictims.NONE);
-        if (choosy.alternatives().isEmpty()
-                || Planner.couldRunOn(view, choosy.alternatives().get())) {
-            return view;
-        }
-        CandidateClusters lastResort = fleet.shortlist(applicant.requirements(), clusters, true);
-        return new WorkloadView(
-                applicant, queue, rules, holders, lastResort, earmarks, seeksVictims, OthersVictims.NONE);
+    /** With {@code lastResort}, the clusters and pools that the workload avoids are open to it. */
+    public static WorkloadView of(Snapshot snapshot, PendingWorkload workload, boolean lastResort) {
+        List<String> names = snapshot.queue(workload.queue()).checks().clusters();
+        CandidateClusters candidates = snapshot.fleet().candidates(workload.requirements(), names, lastResort);
+        Lazy<List<ClusterSnapshot>> clusters =
+                new Lazy<>(() -> candidates.bestFirst(snapshot.fleet(), workload.requirements()));
+        return new WorkloadView(snapshot, workload, candidates, clusters, true, false);
     }
 
     private WorkloadView(
-            PendingWorkload applicant,
-            ClusterQueueInfo queue,
-            SchedulerConfig rules,
-            AdmittedWorkloads holders,
-            CandidateClusters shortlist,
-            Map<ObjectKey, Nominations.Nomination> earmarks,
-            boolean seeksVictims,
-            OthersVictims handover) {
-        this.handover = handover;
-        this.seeksVictims = seeksVictims;
-        this.applicant = applicant;
-        this.queue = queue;
-        this.rules = rules;
-        this.holders = holders;
-        this.shortlist = shortlist;
-        this.ledger = holders.ledger().fork();
-        this.account = ledger.queue(queue.name());
-        this.earmarks = earmarks;
-        applicant
-                .reservation()
-                .ifPresent(held -> ledger.remove(queue.name(), held.admission().usage()));
-        earmarks.values().forEach(this::respect);
-        handover.removeFrom(ledger);
+            Snapshot snapshot,
+            PendingWorkload workload,
+            CandidateClusters candidates,
+            Supplier<List<ClusterSnapshot>> clusters,
+            boolean respectsHolds,
+            boolean startsNow) {
+        this.snapshot = snapshot;
+        this.workload = workload;
+        this.queue = snapshot.queue(workload.queue());
+        this.quotaNode = snapshot.admitted().quota().queue(workload.queue());
+        this.candidates = candidates;
+        this.clusters = clusters;
+        this.respectsHolds = respectsHolds;
+        this.startsNow = startsNow;
     }
 
     /**
-     * Keeps for other preemptors only what their victims have freed so far. It tells whether the job can start, and is no
-     * ground for choosing victims.
+     * Keeps for other preemptors only what their victims have freed so far. Otherwise a victim counts twice, in what it
+     * holds and in its preemptor's nomination, and this workload would wait for everyone's victims. The view tells
+     * whether the workload can start, and is no ground for choosing victims.
      */
     public WorkloadView forStartingNow() {
-        OthersVictims toOthers = OthersVictims.to(earmarks.values(), holders);
-        return toOthers.isEmpty()
-                ? this
-                : new WorkloadView(applicant, queue, rules, holders, shortlist, earmarks, false, toOthers);
+        return new WorkloadView(snapshot, workload, candidates, clusters, respectsHolds, true);
     }
 
-    /** What a preemptor has freed is its own, even if a starving job has come to hold it since. */
+    /** Ignores what is held for starving workloads, since nobody is evicted to make up for a hold. */
     public WorkloadView withoutHolds() {
-        Map<ObjectKey, Nominations.Nomination> ofPreemptors = new LinkedHashMap<>(earmarks);
-        ofPreemptors.values().removeIf(earmark -> !earmark.preempts());
-        return new WorkloadView(applicant, queue, rules, holders, shortlist, ofPreemptors, seeksVictims, handover);
+        return new WorkloadView(snapshot, workload, candidates, clusters, false, startsNow);
     }
 
-    /** Whether other controllers' checks come between the quota for this choice and a cluster. */
-    public boolean awaitsChecks(FlavorAssignment choice) {
-        return applicant.reservation().isEmpty()
-                && !queue.checks().othersFor(choice.flavors()).isEmpty();
+    public Snapshot snapshot() {
+        return snapshot;
+    }
+
+    public PendingWorkload workload() {
+        return workload;
+    }
+
+    public ClusterQueueInfo queue() {
+        return queue;
+    }
+
+    public QuotaNode quotaNode() {
+        return quotaNode;
+    }
+
+    public CandidateClusters candidates() {
+        return candidates;
+    }
+
+    /** The clusters that could take the workload now, best first. */
+    public List<ClusterSnapshot> clusters() {
+        return clusters.get();
+    }
+
+    /** Empty unless the cluster could take the workload now. */
+    public Optional<ClusterSnapshot> cluster(String name) {
+        return candidates.open().stream()
+                .map(snapshot.fleet()::cluster)
+                .filter(cluster -> cluster.name().equals(name))
+                .findFirst();
     }
 
     public boolean mayPreempt() {
-        return queue.preemption().evictsAnyone() && applicant.requirements().restraint() != PreemptionLimit.NOT_AT_ALL;
+        return queue.preemption().evictsAnyone() && workload.requirements().restraint() != PreemptionLimit.NOT_AT_ALL;
+    }
+
+    /** Whether other controllers' admission checks must pass before a cluster is chosen. */
+    public boolean awaitsChecks(FlavorAssignment assignment) {
+        return !workload.hasQuota()
+                && !queue.checks().others().isEmpty()
+                && !queue.checks().othersFor(assignment.flavors()).isEmpty();
     }
 
     /** As in Kueue, the hub's own nodes are not looked at. */
-    public boolean needsRoom(FlavorAssignment choice) {
-        return !queue.isHubLocal() && !awaitsChecks(choice);
+    public boolean needsRoom(FlavorAssignment assignment) {
+        return !queue.isHubLocal() && !awaitsChecks(assignment);
     }
 
-    /** The workload that must be ready before any other starts. */
+    /** Under blockAdmission, the workload that must be ready before any other starts. */
     public Optional<ObjectKey> blocker() {
-        return holders.anyStarting().filter(any -> rules.blockAdmission());
+        return snapshot.config().blockAdmission() ? snapshot.admitted().anyStarting() : Optional.empty();
+    }
+
+    /** The flavors of a workload that holds its quota already. */
+    public Optional<FlavorAssignment> reservedAssignment() {
+        return workload.reservation().map(Claim.Reserved::admission).map(admission -> {
+            Map<String, List<String>> levels = new HashMap<>();
+            admission.charges().forEach(charge -> levels.put(charge.podSet(), queue.levelsOf(charge.flavorNames())));
+            Gang gang = new Gang(workload.requirements().podSets(), levels);
+            return new FlavorAssignment(admission.charges(), gang, admission.usage());
+        });
+    }
+
+    /** What is in use or nominated for others. The workload's own reservation does not count. */
+    public QuotaUsage quota() {
+        return quota.get();
+    }
+
+    /** The same, once the workloads that are leaving have gone. */
+    public QuotaUsage quotaWithoutLeaving() {
+        QuotaUsage after = quota();
+        for (QuotaNode relative : quotaNode.root().queues()) {
+            after = after.minus(
+                    relative.name(), snapshot.admitted().in(relative.name()).leavingUsage());
+        }
+        return after;
     }
 
     public long available(FlavorResource item) {
         return Math.max(0, balance(item));
     }
 
-    /** Negative where more is in use or set aside than there is. */
+    /** Negative where more is in use or nominated than there is. */
     public long balance(FlavorResource item) {
-        long available = ledger.available(account, item);
+        long available = quota().available(quotaNode, item);
         // A victim may free more than its preemptor takes, but the surplus is in use until that victim has gone.
-        return handover.isEmpty()
-                ? available
-                : Math.min(available, holders.ledger().available(account, item));
+        return startsNow ? Math.min(available, snapshot.admitted().quota().available(quotaNode, item)) : available;
     }
 
-    /** The clusters that could take the job now, best first. */
-    public List<ClusterSnapshot> open() {
-        if (open == null) {
-            open = shortlist.bestFirst(applicant.requirements());
-        }
-        return open;
+    public boolean hasQuotaFor(FlavorAssignment assignment) {
+        return workload.hasQuota() || assignment.usage().isWithin(this::available);
     }
 
-    /** The room on those. */
-    public List<NodeSnapshot> rooms() {
+    /** The nodes that the workload may use now. */
+    public Rooms rooms() {
         return rooms(ClusterSnapshot::forecast);
     }
 
-    /** The same, as some other forecast has them. */
-    public List<NodeSnapshot> rooms(Function<ClusterSnapshot, NodeSnapshot> forecast) {
-        List<NodeSnapshot> rooms = new ArrayList<>(open().size());
-        for (ClusterSnapshot cluster : open()) {
-            rooms.add(left(forecast.apply(cluster)));
-        }
-        return rooms;
+    /** The nodes that the workload may use, as some other forecast has them. */
+    public Rooms rooms(Function<ClusterSnapshot, NodeSnapshot> forecast) {
+        return Rooms.of(clusters(), forecast, this::usable);
     }
 
-    /** What is left of a room for this job. */
-    public NodeSnapshot left(NodeSnapshot room) {
-        List<Fit> fits = setAside.get(room.cluster());
-        return shortlist.usable(fits == null ? room : handover.left(room, fits));
+    /** What is left of one cluster's nodes for this workload. */
+    public NodeSnapshot usable(NodeSnapshot nodes) {
+        List<AdmittedWorkload> victims = startsNow
+                ? othersVictimsAmong(snapshot.fleet().cluster(nodes.cluster()).leaving())
+                : List.of();
+        return candidates.usable(victims.isEmpty() ? lessNominated(nodes) : lessNominatedBeyond(victims, nodes));
     }
 
-    /** Whether every pod could land where this fit has it. */
+    /** Whether every pod could land on the node that the fit gives it. */
     public boolean hasRoomFor(Fit fit, Function<ClusterSnapshot, NodeSnapshot> forecast) {
-        return open().stream()
-                .filter(cluster -> cluster.name().equals(fit.cluster()))
-                .map(cluster -> Packing.onto(new NodeDraft(left(forecast.apply(cluster))), fit.podSets(), fit.nodes()))
-                .anyMatch(packing -> packing.nodes().equals(fit.nodes()));
+        return cluster(fit.cluster())
+                .filter(cluster -> fit.holdsOn(usable(forecast.apply(cluster))))
+                .isPresent();
     }
 
-    /** The quota, had those left that are leaving. */
-    public QuotaUsage ledgerWithoutLeavers() {
-        QuotaUsage after = ledger.fork();
-        account.root()
-                .queues()
-                .forEach(relative -> holders.leavingIn(relative.name())
-                        .forEach(holder -> after.remove(holder.queue(), holder.usage())));
-        return after;
-    }
-
-    /** On nodes that exist, or else on nodes that one cluster can add. */
-    public static Optional<Fit> fit(Gang gang, List<NodeSnapshot> rooms) {
-        return Fit.best(gang, rooms.stream().map(NodeSnapshot::existing).toList())
-                .or(() -> Fit.best(
-                        gang, rooms.stream().filter(NodeSnapshot::canGrow).toList()));
-    }
-
-    /** Whether there is such a fit in one room. */
-    public static boolean fits(Gang gang, NodeSnapshot room) {
-        return Fit.exists(gang, room) || (room.canGrow() && Fit.exists(gang, room.existing()));
-    }
-
-    /** The workloads for which something is set aside that this job could have used. */
+    /** The workloads for which something is nominated that this workload could have used. */
     public List<ObjectKey> rivals() {
-        return earmarks.entrySet().stream()
-                .filter(entry -> account.root()
-                                .queues()
-                                .anyMatch(other ->
-                                        other.name().equals(entry.getValue().queue()))
-                        || queue.checks().clusters().contains(entry.getValue().cluster()))
-                .map(Map.Entry::getKey)
+        QuotaUsage all = snapshot.admitted().quota();
+        return snapshot.nominations().all().stream()
+                .filter(nomination -> nomination.binds(workload))
+                .filter(nomination -> all.queue(nomination.queue()).root().equals(quotaNode.root())
+                        || nomination
+                                .cluster()
+                                .filter(queue.checks().clusters()::contains)
+                                .isPresent())
+                .map(Nomination::key)
                 .toList();
     }
 
-    private void respect(Nominations.Nomination earmark) {
-        earmark.fit()
-                .ifPresent(fit -> setAside.computeIfAbsent(fit.cluster(), first -> new ArrayList<>(1))
-                        .add(fit));
-        if (earmark.hasQuota() || !ledger.queue(earmark.queue()).root().equals(account.root())) {
-            return;
+    private NodeSnapshot lessNominated(NodeSnapshot nodes) {
+        return snapshot.nominations().leftFor(workload, nodes, respectsHolds);
+    }
+
+    /** Takes off only the part of the nominations that these victims' pods do not cover. */
+    private NodeSnapshot lessNominatedBeyond(List<AdmittedWorkload> victims, NodeSnapshot nodes) {
+        Map<String, Resources> bound = snapshot.fleet().cluster(nodes.cluster()).takenBy(victims);
+        NodeDraft draft = new NodeDraft(nodes);
+        bound.forEach((name, taken) ->
+                draft.change(name, node -> node.with(node.free().plus(taken), node.residents())));
+        snapshot.nominations().on(nodes.cluster()).against(workload, respectsHolds).stream()
+                .flatMap(nomination -> nomination.fit().stream())
+                .forEach(fit -> fit.occupy(draft));
+        // The victims' pods are still there, so no node has more free than it has now.
+        for (String name : bound.keySet()) {
+            draft.change(
+                    name,
+                    node -> node.less(
+                            node.free().minus(nodes.node(nodes.indexOf(name)).free())));
         }
-        if (earmark.preempts() || earmark.queue().equals(queue.name())) {
-            ledger.add(earmark.queue(), earmark.choice().usage());
-        } else {
-            // Having waited gives a job no right to what other queues lend.
-            ledger.addWithinQuota(
-                    ledger.queue(earmark.queue()), earmark.choice().usage());
+        return draft.build();
+    }
+
+    private List<AdmittedWorkload> othersVictimsAmong(Collection<AdmittedWorkload> leaving) {
+        return leaving.stream()
+                .filter(each -> snapshot.nominations().isAwaitedByAnother(each.key(), workload.key()))
+                .toList();
+    }
+
+    private QuotaUsage countQuota() {
+        Nominations nominations = snapshot.nominations();
+        QuotaUsage counted = snapshot.admitted().quota();
+        if (workload.reservation().isPresent()) {
+            counted = counted.minus(
+                    queue.name(), workload.reservation().get().admission().usage());
         }
+        List<QuotaNode> relatives =
+                nominations.all().isEmpty() ? List.of() : quotaNode.root().queues();
+        for (QuotaNode relative : relatives) {
+            counted = counted.plus(
+                    relative.name(), nominations.in(relative.name()).preemptorsUsage());
+        }
+        counted = counted.minus(
+                queue.name(),
+                nominations.ofPreemptor(workload.key()).map(Nomination::usage).orElse(Usage.NONE));
+        for (QuotaNode relative : relatives) {
+            Nomination hold = nominations.in(relative.name()).hold().orElse(null);
+            if (respectsHolds && hold != null && hold.binds(workload)) {
+                // Having waited gives a workload no right to what other queues lend.
+                counted = relative.equals(quotaNode)
+                        ? counted.plus(relative.name(), hold.usage())
+                        : counted.plusWithinQuota(relative, hold.usage());
+            }
+        }
+        for (QuotaNode relative : startsNow ? relatives : List.<QuotaNode>of()) {
+            List<AdmittedWorkload> victims =
+                    othersVictimsAmong(snapshot.admitted().in(relative.name()).leaving());
+            counted =
+                    counted.minus(relative.name(), Usage.total(victims.stream().map(AdmittedWorkload::usage)));
+        }
+        return counted;
     }
 }

@@ -10,10 +10,6 @@ import java.util.OptionalInt;
 
 /** What a workload wants from the scheduler, or has from it. */
 public sealed interface Claim {
-    default Claim evictingNobody() {
-        return this;
-    }
-
     record None() implements Claim {}
 
     /**
@@ -21,24 +17,7 @@ public sealed interface Claim {
      *
      * @param since when it last joined the queue
      */
-    record Pending(Rank rank, Instant since, Requirements requirements) implements Claim {
-        @Override
-        public Pending evictingNobody() {
-            return new Pending(
-                    rank,
-                    since,
-                    new Requirements(
-                            requirements.clusterQueue(),
-                            requirements.kind(),
-                            requirements.namespace(),
-                            requirements.podSets(),
-                            requirements.minCount(),
-                            requirements.resumes(),
-                            requirements.rules(),
-                            PreemptionLimit.NOT_AT_ALL,
-                            requirements.avoided()));
-        }
-    }
+    record Pending(Rank rank, Instant since, Requirements requirements) implements Claim {}
 
     /**
      * Quota, and room on a cluster.
@@ -51,20 +30,14 @@ public sealed interface Claim {
         }
     }
 
-    /** Quota whose checks have passed, in want of a cluster. The pod sets of the need have their flavors applied. */
-    record ChecksPassed(Reserved reservation, Pending pending) implements Claim {
-        @Override
-        public ChecksPassed evictingNobody() {
-            return new ChecksPassed(reservation, pending.evictingNobody());
-        }
-    }
+    /** The workload holds quota, its checks have passed, and it needs a cluster. Its pod sets have their flavors applied. */
+    record ChecksPassed(Reserved reservation, Pending pending) implements Claim {}
 
     /**
-     * All that decides whether a job fits, so that equal needs get equal answers.
+     * All that decides whether a workload fits, so that equal requirements get equal answers.
      *
      * @param minCount the fewest pods that its first pod set can do with, if that is fewer than it asks for
      * @param resumes whether it must continue from the progress of an earlier attempt
-     *
      * @param avoided clusters to pass over for now
      */
     record Requirements(

@@ -8,22 +8,13 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/**
- * A flavor for every resource of every pod set.
- *
- * @param positions of the chosen flavors in their groups, by which the queue prefers one choice to another
- */
-public record FlavorAssignment(List<Integer> positions, List<Admission.Charge> charges, Gang gang, Usage usage) {
+/** A flavor for every resource of every pod set, with the pods and the quota that follow from that. */
+public record FlavorAssignment(List<Admission.Charge> charges, Gang gang, Usage usage) {
     public Set<String> flavors() {
         return usage.items().stream().map(FlavorResource::flavor).collect(Collectors.toSet());
     }
 
-    public boolean comesAfter(FlavorAssignment other) {
-        for (int i = 0; i < Math.min(positions.size(), other.positions.size()); i++) {
-            if (!positions.get(i).equals(other.positions.get(i))) {
-                return positions.get(i) > other.positions.get(i);
-            }
-        }
-        return false;
+    public List<Integer> counts() {
+        return charges.stream().map(Admission.Charge::count).toList();
     }
 }

@@ -1,24 +1,32 @@
 package fairlead.manager.scheduler.workload;
 
 import fairlead.api.kube.ObjectKey;
+import fairlead.api.nodes.PodSet;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.OptionalInt;
 
 /**
- * A workload that wants an answer.
+ * A workload that waits for the scheduler's answer. The natural order is that of admission.
  *
- * @param reservation the quota that it holds already, if it only wants a cluster
+ * @param reservation the quota that it holds already, if its admission checks have passed and it only needs a cluster
  */
 public record PendingWorkload(ObjectKey key, Claim.Pending claim, Optional<Claim.Reserved> reservation)
         implements Comparable<PendingWorkload> {
-    public static Optional<PendingWorkload> of(ObjectKey key, @Nullable Claim claim) {
-        if (claim instanceof Claim.ChecksPassed cleared) {
-            return Optional.of(new PendingWorkload(key, cleared.pending(), Optional.of(cleared.reservation())));
+    /** Empty unless the claim waits for something. */
+    public static Optional<PendingWorkload> of(ObjectKey key, Claim claim) {
+        if (claim instanceof Claim.ChecksPassed passed) {
+            return Optional.of(new PendingWorkload(key, passed.pending(), Optional.of(passed.reservation())));
         }
-        return claim instanceof Claim.Pending waiting
-                ? Optional.of(new PendingWorkload(key, waiting, Optional.empty()))
+        return claim instanceof Claim.Pending pending
+                ? Optional.of(new PendingWorkload(key, pending, Optional.empty()))
                 : Optional.empty();
+    }
+
+    public boolean hasQuota() {
+        return reservation.isPresent();
     }
 
     public Rank rank() {
@@ -33,9 +41,24 @@ public record PendingWorkload(ObjectKey key, Claim.Pending claim, Optional<Claim
         return requirements().clusterQueue();
     }
 
-    /** From when room is held for it. */
+    /** From this time on, quota and room are held for the workload. */
     public Instant starvesAt() {
         return requirements().rules().holdRoomAfter().map(claim.since()::plus).orElse(Instant.MAX);
+    }
+
+    /** The pod sets at the smallest size that the workload accepts. */
+    public List<PodSet> smallestPodSets() {
+        OptionalInt minCount = requirements().minCount();
+        return minCount.isPresent()
+                ? podSetsWithCount(minCount.getAsInt())
+                : requirements().podSets();
+    }
+
+    /** For partial admission, which resizes only the first pod set. */
+    public List<PodSet> podSetsWithCount(int count) {
+        List<PodSet> podSets = new ArrayList<>(requirements().podSets());
+        podSets.set(0, podSets.get(0).withCount(count));
+        return podSets;
     }
 
     @Override

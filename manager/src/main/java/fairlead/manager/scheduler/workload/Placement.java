@@ -9,9 +9,10 @@ public sealed interface Placement {
     record Dispatch(Claim.Reserved reservation, boolean hasEvicted) implements Placement {}
 
     record Wait(Problem why) implements Placement {
+        /** The lifecycle also meets this reason in stored conditions. */
         public static final String FITS_NO_CLUSTER = "FitsNoCluster";
     }
 
-    /** For one that holds quota: it must make way. The reason is that of Kueue's Preempted condition. */
+    /** An admitted workload must make way. The reason is that of Kueue's Preempted condition. */
     record Preempted(Problem why, ObjectKey forWorkload, String forQueue) implements Placement {}
 }

@@ -1,4 +1,6 @@
-/** TODO */
+/**
+ * What a workload asks of the scheduler, what it holds, and the scheduler's answers.
+ */
 @NullMarked
 package fairlead.manager.scheduler.workload;
 

@@ -286,7 +286,7 @@ public abstract class CoreFixture {
     private void settle() {
         for (int round = 0; round < 50; round++) {
             List<Effect> effects = core.decide(now);
-            if (effects.isEmpty()) {
+            if (effects.isEmpty() && !core.isBehind()) {
                 return;
             }
             effects.forEach(this::perform);
@@ -302,6 +302,8 @@ public abstract class CoreFixture {
             writes.add(write.request());
             Reply reply = failure.apply(write.request()).orElseGet(() -> serve(write.request()));
             core.handle(new Event.Replied(write, reply), now);
+        } else if (effect instanceof Effect.Compute compute) {
+            core.handle(new Event.Computed(compute.task().get(), Duration.ZERO), now);
         }
     }
 

@@ -204,7 +204,7 @@ public final class FakeJob {
         }
         state = State.DISPATCHED;
         reservation = new Claim.Reserved(
-                new Admission(request.queue(), Destination.HUB, charges),
+                new Admission(request.queue(), new Destination.Hub(), charges),
                 List.of(),
                 new Occupancy(key.name(), rank, harness.now(), Occupancy.State.RUNNING, Map.of()));
         claim(reservation);

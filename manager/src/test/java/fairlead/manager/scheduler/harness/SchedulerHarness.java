@@ -16,11 +16,15 @@ import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.ObjectCache;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.queues.QueueingPolicy;
-import fairlead.manager.scheduler.NominationInfo;
+import fairlead.manager.scheduler.Commit;
 import fairlead.manager.scheduler.Scheduler;
+import fairlead.manager.scheduler.SchedulingCycle;
+import fairlead.manager.scheduler.explain.Explainer;
 import fairlead.manager.scheduler.explain.FitReport;
+import fairlead.manager.scheduler.explain.WaitReasons;
 import fairlead.manager.scheduler.nodes.NodeTotals;
 import fairlead.manager.scheduler.queue.SchedulerConfig;
+import fairlead.manager.scheduler.snapshot.Snapshot;
 import fairlead.manager.scheduler.workload.Claim;
 import fairlead.manager.scheduler.workload.Placement;
 import fairlead.manager.scheduler.workload.Rank;
@@ -69,6 +73,9 @@ public class SchedulerHarness {
 
     /** While set, the clusters bind pods, but report to the scheduler only when a job ends or leaves. */
     public boolean reportsLag;
+
+    /** A cycle ends early after so many admissions and evictions. */
+    public int maxChangesPerCycle = Integer.MAX_VALUE;
 
     /** New jobs are put in these namespaces in turn. */
     public List<String> namespaces = List.of("ml");
@@ -216,17 +223,17 @@ public class SchedulerHarness {
 
     /** Runs cycles until the scheduler has nothing to do, and then requires a reason for every job that waits. */
     public void settle() {
-        long cyclesBefore;
-        int repeats = 0;
-        do {
-            if (repeats++ > MAX_REPEATS) {
+        for (int repeats = 0; plan().map(this::commit).isPresent(); repeats++) {
+            if (repeats > MAX_REPEATS) {
                 fail("The scheduler has run %d cycles without any input.", MAX_REPEATS);
             }
-            cyclesBefore = scheduler.cycles();
-            schedule();
-        } while (scheduler.cycles() > cyclesBefore);
-        for (FakeJob job : jobsThatAre(State.WAITING)) {
-            Optional<Problem> why = whyWaits(job);
+        }
+        List<FakeJob> waiting = jobsThatAre(State.WAITING);
+        Map<ObjectKey, Problem> reasons = WaitReasons.of(
+                scheduler.lastCycle().outcome(),
+                waiting.stream().map(job -> job.key).toList());
+        for (FakeJob job : waiting) {
+            Optional<Problem> why = Optional.ofNullable(reasons.get(job.key));
             why.map(Placement.Wait::new).ifPresent(job::accept);
             if (why.isEmpty() && catalog().activeQueues().containsKey(job.request.queue())) {
                 fail("%s waits, and the scheduler gives no reason.", job);
@@ -236,6 +243,30 @@ public class SchedulerHarness {
 
     /** Tells the scheduler what has changed, lets it run at most one cycle, and carries its decisions out. */
     public List<Scheduler.Decision> schedule() {
+        return plan().map(this::commit).orElse(List.of());
+    }
+
+    /** Tells the scheduler what has changed, and runs a cycle if one is due. Nothing happens until it is committed. */
+    public Optional<SchedulingCycle.Result> plan() {
+        inform();
+        return scheduler
+                .startCycle(maxChangesPerCycle)
+                .map(SchedulingCycle::run)
+                .map(SchedulerHarness::verified);
+    }
+
+    /** A commit that checks every proposal must accept them all if nothing of concern has changed. */
+    private static SchedulingCycle.Result verified(SchedulingCycle.Result cycle) {
+        Snapshot later = cycle.base().withOnlyNodes("of-no-concern", List.of());
+        assertThat(Commit.onto(later, cycle).decisions())
+                .as("the decisions of a checked commit")
+                .isEqualTo(cycle.outcome().decisions());
+        return cycle;
+    }
+
+    /** Tells the scheduler what has changed, as the core does before it commits a cycle. */
+    public void inform() {
+        scheduler.setTime(now);
         QueueCatalog queues = catalog();
         clusters.forEach((name, cluster) -> {
             if (cluster.registered) {
@@ -245,7 +276,11 @@ public class SchedulerHarness {
         if (!reportsLag) {
             report();
         }
-        List<Scheduler.Decision> decisions = scheduler.schedule(now);
+    }
+
+    /** Commits a cycle, and carries its decisions out. */
+    public List<Scheduler.Decision> commit(SchedulingCycle.Result cycle) {
+        List<Scheduler.Decision> decisions = scheduler.commit(cycle);
         for (Scheduler.Decision decision : decisions) {
             FakeJob job = job(decision.workload());
             beforeDecision(job, decision.placement());
@@ -256,23 +291,24 @@ public class SchedulerHarness {
 
     /** Runs one cycle, and returns how many plans it made. It asks for no reasons, since those take plans too. */
     public long plansInOneCycle() {
-        long cyclesBefore = scheduler.cycles();
-        long plansBefore = scheduler.plans();
-        schedule();
-        assertThat(scheduler.cycles()).as("a cycle has run").isGreaterThan(cyclesBefore);
-        return scheduler.plans() - plansBefore;
+        SchedulingCycle.Result cycle = plan().orElseThrow(() -> new AssertionError("No cycle is due."));
+        commit(cycle);
+        return cycle.plans();
     }
 
     public List<NominationInfo> nominations() {
-        return scheduler.nominations();
+        return scheduler.snapshot().nominations().all().stream()
+                .map(NominationInfo::of)
+                .toList();
     }
 
     public Optional<Problem> whyWaits(FakeJob job) {
-        return scheduler.whyWaits(job.key);
+        return Optional.ofNullable(WaitReasons.of(scheduler.lastCycle().outcome(), List.of(job.key))
+                .get(job.key));
     }
 
     public Optional<FitReport> explain(FakeJob job) {
-        return scheduler.appraise(job.key);
+        return Explainer.explain(scheduler.snapshot(), job.key);
     }
 
     public NodeTotals totals(String cluster) {

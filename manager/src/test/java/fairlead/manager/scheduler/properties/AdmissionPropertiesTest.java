@@ -3,8 +3,8 @@ package fairlead.manager.scheduler.properties;
 import static fairlead.manager.scheduler.properties.Coverage.requireCases;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import fairlead.manager.scheduler.NominationInfo;
 import fairlead.manager.scheduler.harness.FakeJob;
+import fairlead.manager.scheduler.harness.NominationInfo;
 import fairlead.manager.scheduler.harness.SchedulerHarness.State;
 import fairlead.manager.scheduler.workload.Placement;
 import java.time.Duration;

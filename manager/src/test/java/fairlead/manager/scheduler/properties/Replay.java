@@ -7,10 +7,10 @@ import static fairlead.manager.scheduler.harness.QueueSpecs.group;
 import static fairlead.manager.scheduler.harness.QueueSpecs.resource;
 import static fairlead.manager.scheduler.harness.QueueSpecs.weight;
 
-import fairlead.manager.scheduler.NominationInfo;
 import fairlead.manager.scheduler.harness.FakeCluster;
 import fairlead.manager.scheduler.harness.FakeJob;
 import fairlead.manager.scheduler.harness.JobRequest;
+import fairlead.manager.scheduler.harness.NominationInfo;
 import fairlead.manager.scheduler.harness.QueueSpecs;
 import fairlead.manager.scheduler.harness.SchedulerHarness;
 import fairlead.manager.scheduler.properties.Load.Node;

@@ -120,6 +120,7 @@ class DeadNodeTest extends CoreFixture {
                     .contains("train-2 on node n3", "kubectl delete pods --force -n ml -l", attempt.workloadUid());
             assertThat(inspect()
                             .explain(ObjectKey.of(workload()))
+                            .get()
                             .orElseThrow()
                             .summary()
                             .message())
@@ -226,7 +227,7 @@ class DeadNodeTest extends CoreFixture {
             pass(Duration.ofSeconds(80));
             assertThat(census().overdueStops()).isEmpty();
             pass(Duration.ofSeconds(4));
-            assertThat(census().overdueStops()).isEqualTo(Map.of(Destination.HUB, 1));
+            assertThat(census().overdueStops()).isEqualTo(Map.of(new Destination.Hub(), 1));
             assertThat(workloadConditions().message("StopOverdue")).contains("On the hub", "train-2 on node n3");
         }
 

@@ -201,7 +201,7 @@ class InspectionTest extends CoreFixture {
 
         assertThat(explain("train").state()).isEqualTo(State.SUCCEEDED);
         assertThat(explain("train").quota()).isNull();
-        assertThat(inspect().explain(new ObjectKey("ml", "absent"))).isEmpty();
+        assertThat(inspect().explain(new ObjectKey("ml", "absent")).get()).isEmpty();
     }
 
     @Test
@@ -218,7 +218,7 @@ class InspectionTest extends CoreFixture {
         assertThat(pending(FLEET, 1, 2)).containsExactly("c 1 0", "b 2 1");
         assertThat(pending(new ObjectKey("ml", "other"), 1, 9)).containsExactly("b 2 1");
         assertThat(pending(FLEET, 0, -1)).isEmpty();
-        assertThat(inspect().pending(new ObjectKey("ml", "fleet"), 0, 9)).isEmpty();
+        assertThat(inspect().pending(new ObjectKey("ml", "fleet"), 0, 9).get()).isEmpty();
 
         first.has(List.of(node("n1", 8, ""), node("n2", 8, "")));
         assertThat(List.of(clusterOf("z"), clusterOf("c"))).containsOnly("worker1");
@@ -278,16 +278,16 @@ class InspectionTest extends CoreFixture {
     }
 
     private Explanation explain(String job) {
-        return inspect().explain(ObjectKey.of(workload(job))).orElseThrow();
+        return inspect().explain(ObjectKey.of(workload(job))).get().orElseThrow();
     }
 
     private Explanation preview(ObjectNode job) {
-        return inspect().preview(JOB, job);
+        return inspect().preview(JOB, job).get();
     }
 
     /** The job's name and both its positions. */
     private List<String> pending(ObjectKey queue, long offset, long limit) {
-        return inspect().pending(queue, offset, limit).orElseThrow().items().stream()
+        return inspect().pending(queue, offset, limit).get().orElseThrow().items().stream()
                 .map((Item item) -> "%s %d %d"
                         .formatted(
                                 item.metadata().ownerReferences().get(0).name(),

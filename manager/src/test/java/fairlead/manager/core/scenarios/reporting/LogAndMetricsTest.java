@@ -204,7 +204,7 @@ class LogAndMetricsTest extends CoreFixture {
 
     /** The exposition text, without the quotes around label values. */
     private List<String> scrape() {
-        metrics.count(effects().subList(counted, effects().size()), Duration.ofMillis(1));
+        metrics.count(effects().subList(counted, effects().size()));
         counted = effects().size();
         metrics.publish(census());
         return registry.scrape()

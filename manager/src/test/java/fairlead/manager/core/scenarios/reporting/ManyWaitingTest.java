@@ -62,15 +62,13 @@ class ManyWaitingTest extends CoreFixture {
     }
 
     @Test
-    void amongVeryManyKindsOfJobChangesAreGatheredUntilTheNextTick() {
+    void amongVeryManyKindsOfJobRoomIsUsedAtOnce() {
         setQuota(10_000);
         IntStream.rangeClosed(2, 250).forEach(pods -> submit(gang("wide-" + pods, pods, 8)));
         pass(Core.TICK);
 
         agent.has(List.of(node("n1", 8, "")));
 
-        assertThat(agent.assigned()).isEmpty();
-        pass(Core.TICK);
         assertThat(agent.assigned()).hasSize(1);
     }
 

@@ -150,7 +150,7 @@ class NamespacePrivacyTest extends CoreFixture {
     }
 
     private String explanation() {
-        return Json.tree(inspect().explain(ObjectKey.of(workload())).orElseThrow())
+        return Json.tree(inspect().explain(ObjectKey.of(workload())).get().orElseThrow())
                 .toString();
     }
 

@@ -1,9 +1,9 @@
-package fairlead.manager.scheduler;
+package fairlead.manager.scheduler.harness;
 
 import fairlead.api.kube.ObjectKey;
 import fairlead.manager.scheduler.nodes.Fit;
 import fairlead.manager.scheduler.quota.Admission;
-import fairlead.manager.scheduler.snapshot.Nominations;
+import fairlead.manager.scheduler.snapshot.Nomination;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,12 +23,12 @@ public record NominationInfo(
         List<Admission.Charge> charges,
         Optional<String> cluster,
         Map<String, Map<String, Integer>> podsByNode) {
-    static NominationInfo of(ObjectKey workload, Nominations.Nomination held) {
+    static NominationInfo of(Nomination held) {
         return new NominationInfo(
-                workload,
-                held.preempts(),
+                held.key(),
+                !held.isHold(),
                 held.awaited(),
-                held.choice().charges(),
+                held.assignment().charges(),
                 held.fit().map(Fit::cluster),
                 held.fit().map(fit -> fit.nodes().byPodSet()).orElse(Map.of()));
     }

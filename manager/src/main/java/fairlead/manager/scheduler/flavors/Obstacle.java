@@ -1,0 +1,32 @@
+package fairlead.manager.scheduler.flavors;
+
+import fairlead.api.Problem;
+import fairlead.manager.scheduler.workload.Placement;
+
+/** What can stand in a workload's way. Where a search meets several, the one listed last gives the reason. */
+public enum Obstacle {
+    FLAVOR("NoMatchingFlavor", "Change the pods' selector or tolerations, or add a flavor."),
+    NEVER_QUOTA("ExceedsMaxQuota", "Ask for less, or raise the quota."),
+    QUOTA("WaitingForQuota", "The job starts when quota is returned or raised."),
+    ROOM("WaitingForCapacity", "The job starts when a cluster has room."),
+    NEVER_ROOM(
+            Placement.Wait.FITS_NO_CLUSTER,
+            "That is with every node empty. Ask for less, or add nodes or an elastic pool.");
+
+    private final String reason;
+    private final String remedy;
+
+    Obstacle(String reason, String remedy) {
+        this.reason = reason;
+        this.remedy = remedy;
+    }
+
+    Problem because(String cause) {
+        return new Problem(reason, cause + " " + remedy);
+    }
+
+    /** Whether the end of other workloads can remove it. */
+    boolean passes() {
+        return this == QUOTA || this == ROOM;
+    }
+}

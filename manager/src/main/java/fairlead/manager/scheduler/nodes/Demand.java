@@ -1,0 +1,41 @@
+package fairlead.manager.scheduler.nodes;
+
+import fairlead.api.nodes.PodShape;
+import fairlead.api.resources.Resources;
+import fairlead.manager.scheduler.memo.Memo;
+import java.util.Arrays;
+
+/** What one pod asks of a node. Equal pod shapes share an instance, so a cluster can look it up by identity. */
+final class Demand {
+    private static final int MAX_REMEMBERED = 16_384;
+    private static final Memo<PodShape, Demand> BY_SHAPE = new Memo<>(MAX_REMEMBERED);
+    private static final Memo<PodShape, Constraints> CONSTRAINTS = new Memo<>(MAX_REMEMBERED);
+
+    /** A pod shape without its requests. All pods that may run on the same nodes share an instance. */
+    static final class Constraints {
+        final PodShape shape;
+
+        private Constraints(PodShape shape) {
+            this.shape = shape;
+        }
+    }
+
+    final Constraints constraints;
+    final Resources footprint;
+    final String[] resources;
+    final long[] amounts;
+
+    private Demand(PodShape shape) {
+        constraints = CONSTRAINTS.get(
+                new PodShape(
+                        Resources.NONE, shape.nodeSelector(), shape.affinity(), shape.tolerations(), shape.nodeName()),
+                Constraints::new);
+        footprint = shape.footprint();
+        resources = footprint.names().toArray(String[]::new);
+        amounts = Arrays.stream(resources).mapToLong(footprint::get).toArray();
+    }
+
+    static Demand of(PodShape shape) {
+        return BY_SHAPE.get(shape, Demand::new);
+    }
+}

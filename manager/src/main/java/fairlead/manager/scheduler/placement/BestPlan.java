@@ -1,0 +1,76 @@
+package fairlead.manager.scheduler.placement;
+
+import fairlead.manager.scheduler.preemption.Victim;
+import fairlead.manager.scheduler.queue.ClusterQueueInfo;
+import fairlead.manager.scheduler.workload.FlavorAssignment;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the best of the plans that a search for flavors offers, by the queue's {@code flavorFungibility}. */
+final class BestPlan {
+    /** Looking for victims takes a simulation on every cluster, so it is done for only so many flavor assignments. */
+    private static final int MAX_PREEMPTION_TRIES = 16;
+
+    private static final Comparator<Plan.Viable> BY_DISRUPTION = Comparator.comparingInt(BestPlan::disruption);
+    private static final Comparator<Plan.Viable> BY_BORROWING = Comparator.comparingInt(Plan.Viable::borrowing);
+
+    private final ClusterQueueInfo queue;
+    private final ClusterQueueInfo.Fungibility fungibility;
+    private Plan.@Nullable Viable best;
+    private int preemptionTries;
+
+    BestPlan(ClusterQueueInfo queue) {
+        this.queue = queue;
+        this.fungibility = queue.fungibility();
+    }
+
+    Optional<Plan.Viable> plan() {
+        return Optional.ofNullable(best);
+    }
+
+    /** Returns whether the search may stop. */
+    boolean offer(Plan.Viable plan) {
+        Comparator<Plan.Viable> preference = fungibility.prefersPreempting()
+                ? BY_BORROWING.thenComparing(BY_DISRUPTION)
+                : BY_DISRUPTION.thenComparing(BY_BORROWING);
+        if (best == null || settlesFor(plan) || (!settlesFor(best) && preference.compare(plan, best) < 0)) {
+            best = plan;
+        }
+        return settlesFor(plan);
+    }
+
+    /** Returns whether the search may stop. */
+    boolean offerPreemption(Supplier<Optional<Plan.Viable>> plan) {
+        return ++preemptionTries > MAX_PREEMPTION_TRIES
+                || plan.get().map(this::offer).orElse(false);
+    }
+
+    boolean couldPreemptingBeBetter() {
+        return best == null
+                || fungibility.settlesForPreempting()
+                || (fungibility.prefersPreempting() && best.borrowing() > 0);
+    }
+
+    /** Whether neither this assignment nor any later one can be better. */
+    boolean isFinalAt(FlavorAssignment next) {
+        return best != null && settlesFor(best) && !queue.listsEarlier(next, best.assignment());
+    }
+
+    private boolean settlesFor(Plan.Viable plan) {
+        return (plan.borrowing() == 0 || fungibility.settlesForBorrowing())
+                && (plan instanceof Plan.Admit || fungibility.settlesForPreempting());
+    }
+
+    /** From best to worst: starting now, awaiting workloads that leave anyway, reclaiming, evicting in one's own queue. */
+    private static int disruption(Plan.Viable plan) {
+        if (!(plan instanceof Plan.Preempt preempt)) {
+            return 0;
+        }
+        return preempt.targets().victims().stream()
+                .mapToInt(victim -> victim.reason() == Victim.Reason.IN_QUEUE ? 3 : 2)
+                .max()
+                .orElse(1);
+    }
+}

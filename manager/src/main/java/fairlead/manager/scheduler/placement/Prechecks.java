@@ -1,0 +1,129 @@
+package fairlead.manager.scheduler.placement;
+
+import fairlead.manager.scheduler.queue.ClusterQueueInfo;
+import fairlead.manager.scheduler.queue.EquivalenceClass;
+import fairlead.manager.scheduler.queue.PendingQueues;
+import fairlead.manager.scheduler.queue.SchedulerConfig;
+import fairlead.manager.scheduler.quota.Usage;
+import fairlead.manager.scheduler.snapshot.Snapshot;
+import fairlead.manager.scheduler.snapshot.WorkloadView;
+import fairlead.manager.scheduler.workload.PendingWorkload;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The {@link FeasibilityPrecheck} of each equivalence class, kept from cycle to cycle. It is only a cache: with an empty
+ * one, a cycle admits the same workloads. Only one cycle may use it at a time.
+ */
+public final class Prechecks {
+    /** Classes that have gone are swept out once the cache is this much larger than twice the classes that wait. */
+    private static final int SLACK = 1024;
+
+    private record Known(String queue, FeasibilityPrecheck precheck) {}
+
+    private final NoFitCache noFit = new NoFitCache();
+
+    /** By identity, since comparing two equal classes takes longer than most prechecks. */
+    private final IdentityHashMap<EquivalenceClass, Known> byClass = new IdentityHashMap<>();
+
+    private Snapshot snapshot = new Snapshot(SchedulerConfig.DEFAULT);
+
+    /** Starts a walk along one queue of this snapshot. It ends any earlier walk. */
+    public Walk walk(Snapshot latest) {
+        if (!latest.equals(snapshot)) {
+            forgetWhatIsOutdatedBy(latest);
+            noFit.follow(latest);
+            snapshot = latest;
+        }
+        return new Walk();
+    }
+
+    private void forgetWhatIsOutdatedBy(Snapshot latest) {
+        if (!latest.hasShapeOf(snapshot)) {
+            Set<String> reshaped = latest.fleet().reshapedSince(snapshot.fleet());
+            Set<String> unaffected = latest.queues().values().stream()
+                    .filter(queue -> latest.hasSameQueueAs(snapshot, queue.name())
+                            && Collections.disjoint(reshaped, queue.checks().clusters()))
+                    .map(ClusterQueueInfo::name)
+                    .collect(Collectors.toSet());
+            byClass.values().removeIf(known -> !unaffected.contains(known.queue()));
+        }
+        if (byClass.size() > 2 * latest.pending().classCount() + SLACK) {
+            byClass.keySet().removeIf(equivalenceClass -> !latest.pending().has(equivalenceClass));
+        }
+    }
+
+    /** A workload that has passed its precheck. */
+    public static final class Passed {
+        private final PendingWorkload workload;
+        private final FeasibilityPrecheck precheck;
+        private final Headroom headroom;
+        private final boolean mayFindVictims;
+        private final boolean isNominated;
+
+        private Passed(
+                PendingQueues.Entry entry, FeasibilityPrecheck precheck, Headroom headroom, boolean mayFindVictims) {
+            this.workload = entry.workload();
+            this.isNominated = entry.equivalenceClass().isNominated();
+            this.precheck = precheck;
+            this.headroom = headroom;
+            this.mayFindVictims = mayFindVictims;
+        }
+
+        public Plan plan() {
+            Plan plan = new Planner(precheck.viewFor(workload, headroom), mayFindVictims, precheck.knownAssignments())
+                    .plan();
+            if (plan instanceof Plan.Wait wait && wait.hopeless()) {
+                precheck.giveUp();
+            }
+            return plan;
+        }
+
+        /** What {@link #plan} is likely to find, if that can be told without choosing nodes. */
+        public Optional<Estimate> estimate() {
+            return isNominated
+                    ? Optional.empty()
+                    : precheck.likelyAssignment(workload, headroom)
+                            .map(assignment -> new Estimate(assignment.usage(), headroom.borrowingFor(assignment)));
+        }
+    }
+
+    /** All that the order of admission needs to know of a plan. */
+    public record Estimate(Usage usage, int borrowing) {}
+
+    /** Takes the first workloads of a queue's classes, in their order. */
+    public final class Walk {
+        private @Nullable Headroom headroom;
+
+        private Walk() {}
+
+        /** Empty if it is plain that the workload must wait, and that nothing can be held for it. */
+        public Optional<Passed> check(PendingQueues.Entry entry) {
+            PendingWorkload workload = entry.workload();
+            EquivalenceClass equivalenceClass = entry.equivalenceClass();
+            Known known = byClass.get(equivalenceClass);
+            if (known == null) {
+                known = new Known(
+                        workload.queue(), new FeasibilityPrecheck(Planner.viewFor(snapshot, workload), noFit));
+                byClass.put(equivalenceClass, known);
+            }
+            FeasibilityPrecheck precheck = known.precheck();
+            if (precheck.isHopeless() && !equivalenceClass.isNominated()) {
+                return Optional.empty();
+            }
+            headroom = headroom != null ? headroom : new Headroom(WorkloadView.of(snapshot, workload, false));
+            // A hold is planned for in every cycle, since it moves to the nodes that are nearest to being free.
+            boolean mayFindVictims = precheck.mayFindVictims(workload, headroom);
+            return mayFindVictims
+                            || equivalenceClass.isNominated()
+                            || precheck.mayStart(workload, headroom)
+                            || (equivalenceClass.isStarving() && precheck.mayHold(workload, headroom))
+                    ? Optional.of(new Passed(entry, precheck, headroom, mayFindVictims))
+                    : Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,70 @@
+package fairlead.manager.scheduler.snapshot;
+
+import fairlead.api.kube.ObjectKey;
+import fairlead.manager.scheduler.nodes.Fit;
+import fairlead.manager.scheduler.quota.Usage;
+import fairlead.manager.scheduler.workload.FlavorAssignment;
+import fairlead.manager.scheduler.workload.PendingWorkload;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The quota and the nodes that are set aside for one pending workload.
+ *
+ * @param fit empty if only quota is set aside
+ */
+public record Nomination(PendingWorkload workload, FlavorAssignment assignment, Optional<Fit> fit, Cause cause) {
+    public sealed interface Cause {}
+
+    /** The workload has waited too long, so what comes free is held for it. Such a nomination is called a hold. */
+    public record Starvation() implements Cause {}
+
+    /**
+     * Other workloads are leaving to make way.
+     *
+     * @param hasEvicted whether any of them was evicted for this workload, as opposed to leaving anyway
+     */
+    public record Preemption(List<ObjectKey> awaited, boolean hasEvicted) implements Cause {}
+
+    public ObjectKey key() {
+        return workload.key();
+    }
+
+    public String queue() {
+        return workload.queue();
+    }
+
+    public Optional<String> cluster() {
+        return fit.map(Fit::cluster);
+    }
+
+    public boolean isHold() {
+        return cause instanceof Starvation;
+    }
+
+    public List<ObjectKey> awaited() {
+        return cause instanceof Preemption preemption ? preemption.awaited() : List.of();
+    }
+
+    public boolean hasEvicted() {
+        return cause instanceof Preemption preemption && preemption.hasEvicted();
+    }
+
+    /** The quota to set aside. None if the workload holds its quota already. */
+    Usage usage() {
+        return workload.hasQuota() ? Usage.NONE : assignment.usage();
+    }
+
+    /** Whether a later version of the workload still asks for what was set aside. */
+    boolean suits(PendingWorkload latest) {
+        return latest.queue().equals(queue())
+                && latest.requirements()
+                        .podSets()
+                        .equals(workload.requirements().podSets());
+    }
+
+    /** What a preemptor frees is kept from every other workload. A hold gives way to the workloads ahead of its owner. */
+    public boolean binds(PendingWorkload other) {
+        return (!isHold() || workload.rank().compareTo(other.rank()) <= 0) && !key().equals(other.key());
+    }
+}

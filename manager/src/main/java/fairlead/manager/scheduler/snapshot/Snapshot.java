@@ -1,0 +1,255 @@
+package fairlead.manager.scheduler.snapshot;
+
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.nodes.NodeInfo;
+import fairlead.manager.scheduler.nodes.Fit;
+import fairlead.manager.scheduler.queue.ClusterQueueInfo;
+import fairlead.manager.scheduler.queue.PendingQueues;
+import fairlead.manager.scheduler.queue.SchedulerConfig;
+import fairlead.manager.scheduler.quota.QuotaTrees;
+import fairlead.manager.scheduler.workload.AdmittedWorkload;
+import fairlead.manager.scheduler.workload.AdmittedWorkloads;
+import fairlead.manager.scheduler.workload.Claim;
+import fairlead.manager.scheduler.workload.PendingWorkload;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * All that the scheduler knows at one moment. Immutable: each {@code with} method returns the next version, or this very
+ * object if nothing changes.
+ */
+public final class Snapshot {
+    private final long version;
+    private final SchedulerConfig config;
+    private final Map<String, ClusterQueueInfo> queues;
+    private final PendingQueues pending;
+    private final AdmittedWorkloads admitted;
+    private final FleetSnapshot fleet;
+    private final Nominations nominations;
+
+    public Snapshot(SchedulerConfig config) {
+        this(0, config, Map.of(), PendingQueues.NONE, AdmittedWorkloads.NONE, new FleetSnapshot(), Nominations.NONE);
+    }
+
+    private Snapshot(
+            long version,
+            SchedulerConfig config,
+            Map<String, ClusterQueueInfo> queues,
+            PendingQueues pending,
+            AdmittedWorkloads admitted,
+            FleetSnapshot fleet,
+            Nominations nominations) {
+        this.version = version;
+        this.config = config;
+        this.queues = queues;
+        this.pending = pending;
+        this.admitted = admitted;
+        this.fleet = fleet;
+        this.nominations = nominations;
+    }
+
+    /** Grows with every change that could alter a plan. */
+    public long version() {
+        return version;
+    }
+
+    public SchedulerConfig config() {
+        return config;
+    }
+
+    /** The ClusterQueues that can admit, by name. */
+    public Map<String, ClusterQueueInfo> queues() {
+        return queues;
+    }
+
+    public ClusterQueueInfo queue(String name) {
+        return Objects.requireNonNull(queues.get(name), name);
+    }
+
+    public PendingQueues pending() {
+        return pending;
+    }
+
+    public AdmittedWorkloads admitted() {
+        return admitted;
+    }
+
+    public FleetSnapshot fleet() {
+        return fleet;
+    }
+
+    public Nominations nominations() {
+        return nominations;
+    }
+
+    /** Whether the two differ only in pods, workloads and nominations. It may say no in vain. */
+    public boolean hasShapeOf(Snapshot other) {
+        return fleet.hasShapeOf(other.fleet)
+                && queues.equals(other.queues)
+                && admitted.trees().equals(other.admitted.trees());
+    }
+
+    /** Whether a queue can admit in both snapshots, with the same settings and the same quota. */
+    public boolean hasSameQueueAs(Snapshot other, String name) {
+        return queues.containsKey(name)
+                && queue(name).equals(other.queues.get(name))
+                && admitted.trees().equals(other.admitted.trees());
+    }
+
+    /** Whether a pending workload goes before its queue's line: it holds its quota, or others are making way for it. */
+    public boolean hasHadItsTurn(PendingWorkload workload) {
+        return workload.hasQuota() || nominations.ofPreemptor(workload.key()).isPresent();
+    }
+
+    /** In a StrictFIFO queue, the workload that holds this one up. */
+    public Optional<PendingWorkload> strictHeadAheadOf(PendingWorkload workload) {
+        if (!queue(workload.queue()).strictFifo() || hasHadItsTurn(workload)) {
+            return Optional.empty();
+        }
+        return pending.classHeads(workload.queue()).stream()
+                .findFirst()
+                .map(PendingQueues.Entry::workload)
+                .filter(head -> head.compareTo(workload) < 0);
+    }
+
+    public ExpectedNodes expectedNodesOf(ObjectKey key) {
+        return admitted.get(key)
+                .filter(workload -> !workload.unbound().isEmpty())
+                .flatMap(workload -> workload.destination().worker())
+                .map(cluster -> fleet.cluster(cluster).expectedNodesOf(key))
+                .orElse(ExpectedNodes.NONE);
+    }
+
+    /** Time alone makes a new version only when a workload begins to starve. */
+    public Snapshot at(Instant now) {
+        long next = pending.anyStarvesBy(now) ? version + 1 : version;
+        return new Snapshot(next, config, queues, pending.at(now), admitted, fleet, nominations);
+    }
+
+    /** Every active queue must be in the trees. */
+    public Snapshot withQueues(Map<String, ClusterQueueInfo> active, QuotaTrees trees) {
+        AdmittedWorkloads recounted = admitted.withTrees(trees);
+        if (recounted.equals(admitted) && active.equals(queues)) {
+            return this;
+        }
+        // A nomination rests on the flavors and checks of its queue.
+        Predicate<String> changed = queue -> !Objects.equals(active.get(queue), queues.get(queue));
+        Snapshot next = new Snapshot(
+                version + 1,
+                config,
+                Map.copyOf(active),
+                pending,
+                recounted,
+                fleet,
+                nominations.withoutSpentIn(changed));
+        for (Nomination nomination : nominations.all()) {
+            next = changed.test(nomination.queue()) ? next.withoutNomination(nomination.key()) : next;
+        }
+        return next;
+    }
+
+    public Snapshot withCluster(ClusterInfo info) {
+        return with(fleet.changing(info.name(), cluster -> cluster.withInfo(info)));
+    }
+
+    public Snapshot withoutCluster(String name) {
+        return with(fleet.changing(name, ClusterSnapshot::unregistered));
+    }
+
+    public Snapshot withOnlyNodes(String name, Collection<NodeInfo> nodes) {
+        return with(fleet.changing(name, cluster -> cluster.withOnlyNodes(nodes)));
+    }
+
+    public Snapshot withNodes(String name, Collection<NodeInfo> changed, Collection<String> removed) {
+        return with(fleet.changing(name, cluster -> cluster.withNodes(changed, removed)));
+    }
+
+    /** Assumed pods whose nodes were taken have moved to others. From here on they keep those. */
+    public Snapshot withAssumedPodsSettled() {
+        return with(fleet.settled());
+    }
+
+    public Snapshot withClaim(ObjectKey key, Claim claim) {
+        Optional<PendingQueues.Entry> queued = pending.get(key);
+        Optional<PendingWorkload> nowPending = PendingWorkload.of(key, claim);
+        Optional<AdmittedWorkload> before = admitted.get(key);
+        Optional<AdmittedWorkload> after = AdmittedWorkload.of(key, claim);
+        if (nowPending.equals(queued.map(PendingQueues.Entry::workload)) && after.equals(before)) {
+            return this;
+        }
+        Nominations nominated = nominations.following(key, nowPending);
+        PendingQueues others = queued.map(pending::minus).orElse(pending);
+        AdmittedWorkloads rest = before.map(admitted::minus).orElse(admitted);
+        return with(
+                nowPending
+                        .map(workload -> others.plus(workload, nominated.of(key).isPresent()))
+                        .orElse(others),
+                after.map(rest::plus).orElse(rest),
+                moved(before, after),
+                nominated);
+    }
+
+    /** With a pending workload admitted, and its pods assumed on the nodes of the fit. */
+    public Snapshot withAdmission(ObjectKey key, Claim.Reserved reserved, Optional<Fit> fit) {
+        Snapshot assumed = fit.map(
+                        found -> with(fleet.changing(found.cluster(), cluster -> cluster.assuming(key, found))))
+                .orElse(this);
+        Snapshot next = assumed.withClaim(key, reserved);
+        return nominations
+                .ofPreemptor(key)
+                .map(used -> next.with(next.pending, next.admitted, next.fleet, next.nominations.spending(used)))
+                .orElse(next);
+    }
+
+    /** The nomination takes the place of the workload's earlier one, and of any hold that it competes with. */
+    public Snapshot withNomination(Nomination nomination) {
+        if (nominations.of(nomination.key()).filter(nomination::equals).isPresent()) {
+            return this;
+        }
+        Snapshot rest = this;
+        for (Nomination displaced : nominations.displacedBy(nomination).toList()) {
+            rest = displaced.key().equals(nomination.key()) ? rest : rest.withoutNomination(displaced.key());
+        }
+        return rest.with(
+                rest.pending.withNominated(nomination.key(), true),
+                admitted,
+                fleet,
+                rest.nominations.minus(nomination.key()).plus(nomination));
+    }
+
+    public Snapshot withoutNomination(ObjectKey key) {
+        return nominations.of(key).isEmpty()
+                ? this
+                : with(pending.withNominated(key, false), admitted, fleet, nominations.minus(key));
+    }
+
+    /** The fleet once a workload has left its cluster, joined one, or changed where it is. */
+    private FleetSnapshot moved(Optional<AdmittedWorkload> before, Optional<AdmittedWorkload> after) {
+        Optional<String> from =
+                before.flatMap(workload -> workload.destination().worker());
+        Optional<String> to = after.flatMap(workload -> workload.destination().worker());
+        if (from.isPresent() && from.equals(to)) {
+            return fleet.changing(from.get(), cluster -> cluster.replacing(before.orElseThrow(), after.orElseThrow()));
+        }
+        FleetSnapshot left = from.map(name -> fleet.changing(name, cluster -> cluster.minus(before.orElseThrow())))
+                .orElse(fleet);
+        return to.map(name -> left.changing(name, cluster -> cluster.plus(after.orElseThrow())))
+                .orElse(left);
+    }
+
+    private Snapshot with(FleetSnapshot latest) {
+        return latest.equals(fleet) ? this : with(pending, admitted, latest, nominations);
+    }
+
+    private Snapshot with(
+            PendingQueues nextPending,
+            AdmittedWorkloads nextAdmitted,
+            FleetSnapshot nextFleet,
+            Nominations nextNominations) {
+        return new Snapshot(version + 1, config, queues, nextPending, nextAdmitted, nextFleet, nextNominations);
+    }
+}

@@ -11,16 +11,13 @@ import fairlead.api.logs.LogEnd;
 import fairlead.api.logs.LogPlan;
 import fairlead.api.logs.LogPod;
 import fairlead.api.logs.LogSource;
+import fairlead.runtime.kube.ApiPath;
 import fairlead.runtime.kube.KubeClient;
 import fairlead.runtime.kube.StreamedResponse;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
-import java.net.URLEncoder;
-import java.nio.charset.StandardCharsets;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import tools.jackson.core.JacksonException;
 
 /** A log stream's client for the worker. It can read only the pods of one attempt of this hub. */
@@ -48,7 +45,10 @@ record PodLogClient(KubeClient kube, String namespace, Attempt attempt, String o
     }
 
     Future<StreamedResponse> open(LogSource source) {
-        return kube.download(path("/" + escape(source.pod()) + "/log", source.parameters()))
+        return kube.download(pods().named(source.pod())
+                        .sub("log")
+                        .with(source.parameters())
+                        .toString())
                 .compose(download -> (download.code() == 200 ? confirm(source) : refusal(source, download))
                         .onFailure(failure -> download.cancel())
                         .map(download));
@@ -56,22 +56,16 @@ record PodLogClient(KubeClient kube, String namespace, Attempt attempt, String o
 
     /** A log is asked for by the pod's name alone, which another job's pod may have taken since the list. */
     private Future<Void> confirm(LogSource source) {
-        return kube.discover(path("", Map.of("fieldSelector", "metadata.name=" + source.pod())))
+        return kube.discover(pods().with("fieldSelector", "metadata.name=" + source.pod())
+                        .toString())
                 .map(this::attemptPods)
                 .compose(pods -> pods.stream().anyMatch(pod -> pod.uid().equals(source.podUid()))
                         ? Future.succeededFuture()
                         : Future.failedFuture(gone(source)));
     }
 
-    private String path(String belowPods, Map<String, String> parameters) {
-        String query = parameters.entrySet().stream()
-                .map(parameter -> parameter.getKey() + "=" + escape(parameter.getValue()))
-                .collect(Collectors.joining("&"));
-        return "/api/v1/namespaces/%s/pods%s?%s".formatted(escape(namespace), belowPods, query);
-    }
-
-    private static String escape(String text) {
-        return URLEncoder.encode(text, StandardCharsets.UTF_8);
+    private ApiPath pods() {
+        return ApiPath.of(ResourceType.POD).in(namespace);
     }
 
     private List<LogPod> attemptPods(Reply reply) {

@@ -1,19 +1,20 @@
 package fairlead.manager.uninstall;
 
 import fairlead.api.InvalidInputException;
+import fairlead.api.Json;
 import fairlead.api.Names;
-import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.dsl.Resource;
+import fairlead.api.kube.Conditions;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.ResourceType;
+import fairlead.runtime.kube.ApiPath;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import tools.jackson.databind.JsonNode;
 
 /** Stops the managers of one namespace. A manager that does not run in a pod can only be waited for. */
 final class ManagerShutdown {
@@ -21,12 +22,14 @@ final class ManagerShutdown {
     /** A stopping manager is usually gone within a second or two. */
     private static final Duration POLL = Duration.ofMillis(250);
 
-    private final KubernetesClient hub;
+    private static final ResourceType DEPLOYMENT = new ResourceType("apps", "v1", "deployments", "Deployment");
+
+    private final BlockingHub hub;
     private final String namespace;
     private String leaseVersion = "";
     private long leaseChangedAt;
 
-    ManagerShutdown(KubernetesClient hub, String namespace) {
+    ManagerShutdown(BlockingHub hub, String namespace) {
         this.hub = hub;
         this.namespace = namespace;
     }
@@ -35,11 +38,11 @@ final class ManagerShutdown {
     void stop(Duration patience) throws InterruptedException {
         long deadline = System.nanoTime() + patience.toNanos();
         LOG.info("Stopping the managers of namespace {}", namespace);
-        hub.apps().deployments().inNamespace(namespace).withName(Names.MANAGER).delete();
+        hub.delete(ApiPath.of(DEPLOYMENT).in(namespace).named(Names.MANAGER));
         await(this::livePod, deadline);
         await(this::leader, deadline);
         // Otherwise the next installation would wait for a holder that is long gone.
-        lease().delete();
+        hub.delete(lease());
     }
 
     private static void await(Supplier<Optional<String>> obstacle, long deadline) throws InterruptedException {
@@ -53,45 +56,40 @@ final class ManagerShutdown {
     }
 
     private Optional<String> livePod() {
-        return hub
-                .pods()
-                .inNamespace(namespace)
-                .withLabel("app.kubernetes.io/name", Names.MANAGER)
-                .list()
-                .getItems()
-                .stream()
-                .filter(ManagerShutdown::mayRun)
-                .map(pod -> "The manager's pod %s/%s is still there"
-                        .formatted(namespace, pod.getMetadata().getName()))
+        ApiPath pods = ApiPath.of(ResourceType.POD)
+                .in(namespace)
+                .with("labelSelector", "app.kubernetes.io/name=" + Names.MANAGER);
+        return hub.find(pods, ManagerShutdown::mayRun).stream()
+                .map("The manager's pod %s is still there"::formatted)
                 .findFirst();
     }
 
     /** A pod that outstays its grace period is on a dead node, and may never go. */
-    private static boolean mayRun(Pod pod) {
-        String killedAt = pod.getMetadata().getDeletionTimestamp();
-        return !Set.of("Succeeded", "Failed").contains(pod.getStatus().getPhase())
-                && (killedAt == null || Instant.parse(killedAt).isAfter(Instant.now()));
+    private static boolean mayRun(JsonNode pod) {
+        Optional<Instant> killedAt = Conditions.parseTime(Json.text(pod.at("/metadata/deletionTimestamp")));
+        return !Set.of("Succeeded", "Failed").contains(Json.text(pod.at("/status/phase")))
+                && killedAt.map(Instant.now()::isBefore).orElse(true);
     }
 
     /** The Lease's holder counts as the leader until a whole lease duration passes without a renewal. */
     private Optional<String> leader() {
-        Lease lease = lease().get();
-        if (lease == null
-                || Objects.toString(lease.getSpec().getHolderIdentity(), "").isEmpty()) {
-            return Optional.empty();
-        }
-        if (!lease.getMetadata().getResourceVersion().equals(leaseVersion)) {
-            leaseVersion = lease.getMetadata().getResourceVersion();
+        JsonNode lease = hub.read(lease());
+        String holder = Json.text(lease.at("/spec/holderIdentity"));
+        String version = Meta.of(lease).resourceVersion();
+        if (!version.equals(leaseVersion)) {
+            leaseVersion = version;
             leaseChangedAt = System.nanoTime();
         }
-        int seconds = Objects.requireNonNullElse(lease.getSpec().getLeaseDurationSeconds(), 0);
-        return Duration.ofNanos(System.nanoTime() - leaseChangedAt).toSeconds() >= seconds
+        long silentSeconds =
+                Duration.ofNanos(System.nanoTime() - leaseChangedAt).toSeconds();
+        return holder.isEmpty()
+                        || silentSeconds
+                                >= lease.at("/spec/leaseDurationSeconds").asInt(0)
                 ? Optional.empty()
-                : Optional.of("The manager %s still holds Lease %s/%s"
-                        .formatted(lease.getSpec().getHolderIdentity(), namespace, Names.MANAGER));
+                : Optional.of("The manager %s still holds Lease %s/%s".formatted(holder, namespace, Names.MANAGER));
     }
 
-    private Resource<Lease> lease() {
-        return hub.leases().inNamespace(namespace).withName(Names.MANAGER);
+    private ApiPath lease() {
+        return ApiPath.of(ResourceType.LEASE).in(namespace).named(Names.MANAGER);
     }
 }

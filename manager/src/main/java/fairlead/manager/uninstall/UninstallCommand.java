@@ -2,14 +2,14 @@ package fairlead.manager.uninstall;
 
 import fairlead.api.Names;
 import fairlead.api.Text;
+import fairlead.runtime.kube.KubeClient;
 import fairlead.runtime.process.Program;
 import io.fabric8.kubernetes.client.Config;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
-import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.vertx.core.Vertx;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,8 +44,10 @@ public final class UninstallCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         Config credentials = Program.credentials(kubeconfig);
-        try (KubernetesClient hub =
-                new KubernetesClientBuilder().withConfig(credentials).build()) {
+        Vertx vertx = Program.newVertx(1);
+        try {
+            BlockingHub hub =
+                    new BlockingHub(KubeClient.connect(vertx, credentials).await());
             HubCleanup leftovers = new HubCleanup(hub, namespace);
             leftovers.refuseAnotherNamespace();
             // The managers stop first, since a leader puts back whatever is removed.
@@ -53,9 +55,11 @@ public final class UninstallCommand implements Callable<Integer> {
             leftovers.remove();
             LOG.info("Nothing on the hub depends on the manager any more");
             return 0;
-        } catch (KubernetesClientException e) {
+        } catch (CompletionException e) {
             LOG.error("The uninstall is not complete; mend the cause and run it again. {}", Text.cause(e));
             return 1;
+        } finally {
+            vertx.close();
         }
     }
 }

@@ -4,8 +4,12 @@ import static fairlead.manager.Manifests.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.fabric8.kubernetes.client.KubernetesClient;
+import fairlead.manager.queues.HubTypes;
+import fairlead.runtime.kube.ApiPath;
+import fairlead.runtime.kube.KubeClient;
+import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.server.mock.KubernetesMockServer;
+import io.vertx.core.Vertx;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,12 +24,15 @@ class HubCleanupTest {
             "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/fairlead";
 
     private final KubernetesMockServer server = new KubernetesMockServer(false);
-    private KubernetesClient hub;
+    private final Vertx vertx = Vertx.vertx();
+    private BlockingHub hub;
 
     @BeforeEach
     void start() {
         server.init(InetAddress.getLoopbackAddress(), 0);
-        hub = server.createClient();
+        Config config = Config.empty();
+        config.setMasterUrl("http://127.0.0.1:" + server.getPort());
+        hub = new BlockingHub(KubeClient.connect(vertx, config).await());
         server.expect()
                 .delete()
                 .withPath("/api/v1/namespaces/fairlead-system/secrets?labelSelector=fairlead.dev%2Flast-lines")
@@ -35,7 +42,7 @@ class HubCleanupTest {
 
     @AfterEach
     void stop() {
-        hub.close();
+        vertx.close().await();
         server.destroy();
     }
 
@@ -69,6 +76,32 @@ class HubCleanupTest {
 
         assertThatThrownBy(new HubCleanup(hub, "fairlead-system")::refuseAnotherNamespace)
                 .hasMessageContaining("Pass --namespace ops");
+    }
+
+    @Test
+    void anEditIsRepeatedAfterAConflictAndAfterAServerError() throws InterruptedException {
+        String flavor = "/apis/kueue.x-k8s.io/v1beta2/resourceflavors/spot";
+        String patch = flavor + "?fieldManager=fairlead-uninstall";
+        serve(flavor, "metadata: {name: spot, resourceVersion: '7'}");
+        for (int code : List.of(409, 503, 200)) {
+            server.expect().patch().withPath(patch).andReturn(code, "{}").once();
+        }
+
+        hub.edit(ApiPath.of(HubTypes.FLAVOR).named("spot"), stored -> yaml("metadata: {finalizers: []}"));
+
+        assertThat(requests()).filteredOn(("PATCH " + patch)::equals).hasSize(3);
+    }
+
+    @Test
+    void aRefusalIsReportedAtOnce() throws InterruptedException {
+        server.expect()
+                .delete()
+                .withPath(WEBHOOKS)
+                .andReturn(403, "{\"message\": \"forbidden\"}")
+                .always();
+
+        assertThatThrownBy(new HubCleanup(hub, "fairlead-system")::remove).hasRootCauseMessage("forbidden");
+        assertThat(requests()).containsOnlyOnce("DELETE " + WEBHOOKS);
     }
 
     private void serve(String path, String object) {

@@ -1,0 +1,101 @@
+package fairlead.manager.uninstall;
+
+import static java.net.HttpURLConnection.HTTP_CONFLICT;
+import static java.net.HttpURLConnection.HTTP_INTERNAL_ERROR;
+import static java.net.HttpURLConnection.HTTP_NOT_FOUND;
+
+import fairlead.api.Backoff;
+import fairlead.api.Json;
+import fairlead.api.kube.ObjectKey;
+import fairlead.runtime.kube.ApiException;
+import fairlead.runtime.kube.ApiPath;
+import fairlead.runtime.kube.KubeClient;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Calls the hub's API server and waits for each answer. A call that fails throws {@link CompletionException}. */
+record BlockingHub(KubeClient client) {
+    static final String FIELD_MANAGER = "fairlead-uninstall";
+
+    private static final Logger LOG = LoggerFactory.getLogger(BlockingHub.class);
+    private static final int TOO_MANY_REQUESTS = 429;
+    /** With this backoff, ten tries outlast a restart of the API server that takes half a minute. */
+    private static final int TRIES = 10;
+
+    private static final Backoff BACKOFF = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(10));
+
+    /** The object with all of its managedFields, which {@link KubeClient#get} trims; empty if there is no such object. */
+    JsonNode read(ApiPath path) {
+        return retrying(() -> fetch(path)).orElseGet(Json::object);
+    }
+
+    /** The keys of the objects that pass the test. */
+    List<ObjectKey> find(ApiPath collection, Predicate<JsonNode> test) {
+        Set<ObjectKey> found = new ConcurrentSkipListSet<>();
+        retrying(() -> join(client.list(collection, KubeClient.JSON, item -> {
+            if (test.test(item)) {
+                found.add(ObjectKey.of(item));
+            }
+        })));
+        return List.copyOf(found);
+    }
+
+    /** Applies a merge patch that is made from the stored object, if the object exists and the patch is not empty. */
+    void edit(ApiPath path, Function<JsonNode, ObjectNode> change) {
+        retrying(() -> {
+            JsonNode stored = fetch(path);
+            ObjectNode patch = change.apply(stored);
+            if (patch.isEmpty()) {
+                return stored;
+            }
+            Json.put(patch, "/metadata/resourceVersion", stored.at("/metadata/resourceVersion"));
+            return join(client.write("PATCH", path.with("fieldManager", FIELD_MANAGER), KubeClient.MERGE_PATCH, patch));
+        });
+    }
+
+    void delete(ApiPath path) {
+        JsonNode options = Json.object().put("propagationPolicy", "Background");
+        retrying(() -> join(client.write("DELETE", path, KubeClient.JSON, options)))
+                .ifPresent(deleted -> LOG.info("Deleted {}", path));
+    }
+
+    private JsonNode fetch(ApiPath path) {
+        return Json.MAPPER.readTree(join(client.downloadBlocking(path)));
+    }
+
+    /** Empty if the object does not exist. Every call here is safe to repeat, also after an unclear answer. */
+    private static <T> Optional<T> retrying(Supplier<T> call) {
+        for (int tries = 1; ; tries++) {
+            try {
+                return Optional.of(call.get());
+            } catch (CompletionException failure) {
+                int code = failure.getCause() instanceof ApiException refusal ? refusal.code() : HTTP_INTERNAL_ERROR;
+                if (code == HTTP_NOT_FOUND) {
+                    return Optional.empty();
+                }
+                if (tries == TRIES
+                        || (code < HTTP_INTERNAL_ERROR && code != HTTP_CONFLICT && code != TOO_MANY_REQUESTS)) {
+                    throw failure;
+                }
+                LockSupport.parkNanos(BACKOFF.after(tries).toNanos());
+            }
+        }
+    }
+
+    private static <T> T join(Future<T> answer) {
+        return answer.toCompletionStage().toCompletableFuture().join();
+    }
+}

@@ -79,12 +79,12 @@ final class Leader {
     private final JobLogs logs;
     private final List<Watch> watches = new ArrayList<>();
     private final Map<Route, ApiCall.Handler> routes = new EnumMap<>(Route.class);
-    private final LeaderMetrics figures;
+    private final LeaderMetrics leaderMetrics;
     private long ticker = -1;
-    private long censusTimer = -1;
+    private long metricsTimer = -1;
     private State state = State.LISTING;
     /** Counted in ticks, not by the clock, so that a process waking from a pause first gets to renew its Lease. */
-    private long ticksCutOff;
+    private long ticksInTrouble;
 
     Leader(
             Vertx vertx,
@@ -106,7 +106,7 @@ final class Leader {
         this.logs = new JobLogs(vertx, sessions::logs, lease::send, settings.namespace());
         routes.put(Route.LOG, logs);
         routes.putAll(new InspectionHandlers(vertx, this::inspect, dryRun).handlers());
-        this.figures = new LeaderMetrics(metrics);
+        this.leaderMetrics = new LeaderMetrics(metrics);
         this.writer = new HubWriter(
                 lease,
                 event -> {
@@ -147,7 +147,7 @@ final class Leader {
                 webhooks.reconcile();
             }
         });
-        censusTimer = vertx.setPeriodic(LeaderMetrics.PERIOD.toMillis(), id -> takeCensus());
+        metricsTimer = vertx.setPeriodic(LeaderMetrics.PERIOD.toMillis(), id -> publishMetrics());
         LOG.info("Leading as origin {}, epoch {}", identity.origin(), epoch);
         return Future.fromCompletionStage(
                 coreThread.start(
@@ -181,8 +181,8 @@ final class Leader {
     Future<?> stop() {
         state = State.PAUSED;
         vertx.cancelTimer(ticker);
-        vertx.cancelTimer(censusTimer);
-        takeCensus();
+        vertx.cancelTimer(metricsTimer);
+        publishMetrics();
         watches.forEach(Watch::stop);
         jobs.stop();
         Problem why = new Problem("ManagerStopping", "The manager is stopping.");
@@ -205,14 +205,14 @@ final class Leader {
                 .or(() -> watches.stream()
                         .flatMap(watch -> watch.trouble().stream())
                         .findFirst());
-        ticksCutOff = trouble.isPresent() ? ticksCutOff + 1 : 0;
+        ticksInTrouble = trouble.isPresent() ? ticksInTrouble + 1 : 0;
         if (state == State.PAUSED && trouble.isEmpty()) {
             state = State.SERVING;
             fleet.start();
-            takeCensus();
+            publishMetrics();
             logs.start();
         } else if (state == State.SERVING
-                && ticksCutOff > settings.configuration().leaseDuration().dividedBy(TICK)) {
+                && ticksInTrouble > settings.configuration().leaseDuration().dividedBy(TICK)) {
             state = State.PAUSED;
             Problem why = new Problem("HubOutOfReach", "The manager has lost sight of the hub: " + trouble.orElse(""));
             LOG.error("{}. Nothing is dispatched until that is mended.", why.message());
@@ -238,14 +238,14 @@ final class Leader {
         }));
     }
 
-    /** The figures of a leader that cannot see the hub would be stale. */
-    private void takeCensus() {
-        Future<Optional<MetricsSnapshot>> census = state == State.SERVING
+    /** A leader that cannot reach the hub drops its gauges, since they would be stale. */
+    private void publishMetrics() {
+        Future<Optional<MetricsSnapshot>> snapshot = state == State.SERVING
                 ? Future.fromCompletionStage(coreThread.read(Core::census), context)
                         .map(Optional::of)
                 : Future.succeededFuture(Optional.empty());
-        census.compose(taken -> context.executeBlocking(() -> {
-                    taken.ifPresentOrElse(figures::publish, figures::dropGauges);
+        snapshot.compose(taken -> context.executeBlocking(() -> {
+                    taken.ifPresentOrElse(leaderMetrics::publish, leaderMetrics::dropGauges);
                     return null;
                 }))
                 .onFailure(failure -> LOG.warn("Cannot update the metrics: {}", Text.cause(failure)));
@@ -254,7 +254,7 @@ final class Leader {
     private void perform(List<Effect> effects) {
         if (!effects.isEmpty()) {
             // Counting waits its turn behind the publishing of gauges, which is too slow for the core's thread.
-            context.executeBlocking(Executors.callable(() -> figures.count(effects)))
+            context.executeBlocking(Executors.callable(() -> leaderMetrics.count(effects)))
                     .onFailure(failure -> LOG.warn("Cannot update the metrics: {}", Text.cause(failure)));
         }
         for (Effect effect : effects) {

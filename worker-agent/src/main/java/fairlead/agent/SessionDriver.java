@@ -48,7 +48,8 @@ final class SessionDriver {
     private static final Watch.Scope NODES = Watch.Scope.all(ResourceType.NODE);
     private static final Watch.Scope PODS = Watch.Scope.unfinishedPods();
     private static final Watch.Scope NAMESPACES = Watch.Scope.all(ResourceType.NAMESPACE);
-    private static final Watch.Scope LIMITS = Watch.Scope.all(OwnerLimits.TYPE).in(OwnerLimits.KEY.namespace());
+    private static final Watch.Scope LIMITS =
+            Watch.Scope.all(ResourceType.CONFIG_MAP).in(OwnerLimits.KEY.namespace());
 
     private record Connection(Peer peer, LogServer logs) {}
 

@@ -83,22 +83,8 @@ public record AttemptReport(
         this(attempt, job, phase, status, unbound, bound, stalled, lacking, note, failure, Map.of(), "", null);
     }
 
-    /** Also without a failed pod. */
-    public AttemptReport(
-            Attempt attempt,
-            ObjectKey job,
-            Phase phase,
-            ObjectNode status,
-            Map<String, Integer> unbound,
-            Map<String, Resources> bound,
-            boolean stalled,
-            boolean lacking,
-            String note) {
-        this(attempt, job, phase, status, unbound, bound, stalled, lacking, note, null);
-    }
-
     public static AttemptReport of(Attempt attempt, ObjectKey job, Phase phase, String note) {
-        return new AttemptReport(attempt, job, phase, Json.object(), Map.of(), Map.of(), false, false, note);
+        return new AttemptReport(attempt, job, phase, Json.object(), Map.of(), Map.of(), false, false, note, null);
     }
 
     public AttemptReport withLastPods(Map<String, Integer> pods) {

@@ -140,7 +140,8 @@ class MessageLimitsTest {
                     bound,
                     false,
                     false,
-                    "");
+                    "",
+                    null);
             return new Message.Inventory(KindSupport.NONE, nodes, List.of(job), List.of("ml"));
         }
     }

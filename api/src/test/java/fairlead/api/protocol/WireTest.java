@@ -54,7 +54,8 @@ class WireTest {
             Map.of("n1", new Resources(Map.of("cpu", 3500L))),
             true,
             false,
-            "a note");
+            "a note",
+            null);
 
     static List<Message> messages() {
         return List.of(

@@ -175,7 +175,8 @@ final class SimulatedAgent {
                 bound,
                 false,
                 false,
-                "");
+                "",
+                null);
         copies.put(attempt, running);
         report(bound.keySet(), List.of(running));
         observer.assigned();
@@ -198,12 +199,30 @@ final class SimulatedAgent {
         report(
                 bound.keySet(),
                 List.of(new AttemptReport(
-                        attempt, key, AttemptReport.Phase.RUNNING, Json.object(), Map.of(), bound, false, false, "")));
+                        attempt,
+                        key,
+                        AttemptReport.Phase.RUNNING,
+                        Json.object(),
+                        Map.of(),
+                        bound,
+                        false,
+                        false,
+                        "",
+                        null)));
         observer.assigned();
 
         cluster.release(bound);
         AttemptReport ended = new AttemptReport(
-                attempt, key, AttemptReport.Phase.ENDED, success(pods.count()), Map.of(), Map.of(), false, false, "");
+                attempt,
+                key,
+                AttemptReport.Phase.ENDED,
+                success(pods.count()),
+                Map.of(),
+                Map.of(),
+                false,
+                false,
+                "",
+                null);
         copies.put(attempt, ended);
         report(bound.keySet(), List.of(ended));
     }

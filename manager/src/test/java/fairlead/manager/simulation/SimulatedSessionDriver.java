@@ -5,7 +5,6 @@ import fairlead.agent.core.Call;
 import fairlead.agent.core.Connectivity;
 import fairlead.agent.core.Connectivity.WatchStatus;
 import fairlead.agent.core.cluster.AccessReview;
-import fairlead.agent.core.cluster.OwnerLimits;
 import fairlead.agent.limits.Timeouts;
 import fairlead.api.Names;
 import fairlead.api.kinds.integrations.BuiltInKinds;
@@ -63,7 +62,7 @@ final class SimulatedSessionDriver {
             watch(ResourceType.NODE, any -> true);
             watch(ResourceType.POD, Kube::isUnfinished);
             watch(ResourceType.NAMESPACE, any -> true);
-            watch(OwnerLimits.TYPE, any -> true);
+            watch(ResourceType.CONFIG_MAP, any -> true);
             watch(Kube.JOB, job -> Kube.label(job, Names.ORIGIN_LABEL).equals(welcome.origin()));
         });
         life.every(TICK, this::tick);
@@ -130,7 +129,7 @@ final class SimulatedSessionDriver {
                 status(ResourceType.NODE),
                 status(ResourceType.POD),
                 status(ResourceType.NAMESPACE),
-                status(OwnerLimits.TYPE),
+                status(ResourceType.CONFIG_MAP),
                 false);
     }
 

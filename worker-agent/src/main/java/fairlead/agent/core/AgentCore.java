@@ -116,7 +116,7 @@ public final class AgentCore {
 
     public void observe(Change change) {
         ResourceType type = change.type();
-        if (type.equals(OwnerLimits.TYPE)) {
+        if (type.equals(ResourceType.CONFIG_MAP)) {
             limits.observe(change);
         } else if (type.equals(ResourceType.NODE)) {
             nodes.observe(change);

@@ -51,7 +51,8 @@ class CopyRemovalTest extends AgentHarness {
                                 Map.of("n1", Resources.parse(yaml("{nvidia.com/gpu: 2, pods: 1}"))),
                                 false,
                                 false,
-                                "pods have not ended: a on node n1")
+                                "pods have not ended: a on node n1",
+                                null)
                         .withLastPods(Map.of("main", 1)));
 
         seeDeleted(POD, pod);

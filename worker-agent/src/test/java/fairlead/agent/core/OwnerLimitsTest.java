@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.agent.core.cluster.OwnerLimits;
 import fairlead.api.kube.Request.Verb;
+import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.Message;
 import java.util.Optional;
@@ -23,7 +24,7 @@ class OwnerLimitsTest extends AgentHarness {
                 "data: {namespaces: '*'}"
             })
     void whatTheOwnerAllowsRuns(String fields) {
-        see(OwnerLimits.TYPE, limits(fields));
+        see(ResourceType.CONFIG_MAP, limits(fields));
 
         running();
 
@@ -41,7 +42,7 @@ class OwnerLimitsTest extends AgentHarness {
             binaryData: {namespaces: bWw=}            | has binaryData
             """)
     void anythingElseIsRefusedWithTheReason(String fields, String reason) {
-        see(OwnerLimits.TYPE, limits(fields));
+        see(ResourceType.CONFIG_MAP, limits(fields));
 
         assertRefused(reason);
     }
@@ -59,7 +60,7 @@ class OwnerLimitsTest extends AgentHarness {
             """)
     void aSystemNamespaceMustBeAllowedByItsFullName(String namespace, String allowed, Phase phase) {
         if (allowed != null) {
-            see(OwnerLimits.TYPE, limits("data: {namespaces: '%s'}".formatted(allowed)));
+            see(ResourceType.CONFIG_MAP, limits("data: {namespaces: '%s'}".formatted(allowed)));
         }
 
         core.obey(new Message.Assign(ATTEMPT, changed(prepared(), "metadata: {namespace: %s}".formatted(namespace))));
@@ -78,9 +79,9 @@ class OwnerLimitsTest extends AgentHarness {
     @Test
     void deletingTheLimitsLiftsThemAndOtherConfigMapsSetNone() {
         ObjectNode malformed = limits("data: {namespace: web}");
-        see(OwnerLimits.TYPE, malformed);
-        seeDeleted(OwnerLimits.TYPE, malformed);
-        see(OwnerLimits.TYPE, changed(malformed, "metadata: {name: kube-root-ca.crt}"));
+        see(ResourceType.CONFIG_MAP, malformed);
+        seeDeleted(ResourceType.CONFIG_MAP, malformed);
+        see(ResourceType.CONFIG_MAP, changed(malformed, "metadata: {name: kube-root-ca.crt}"));
 
         running();
 
@@ -89,7 +90,7 @@ class OwnerLimitsTest extends AgentHarness {
 
     @Test
     void aCopyThatRunsIsLeftAloneAlsoByARestartedAgent() {
-        see(OwnerLimits.TYPE, limits("data: {namespaces: web}"));
+        see(ResourceType.CONFIG_MAP, limits("data: {namespaces: web}"));
         see(JOB.type(), copy());
 
         assign();
@@ -109,6 +110,6 @@ class OwnerLimitsTest extends AgentHarness {
     }
 
     private ObjectNode limits(String fields) {
-        return changed(OwnerLimits.TYPE.newObject(OwnerLimits.KEY), fields);
+        return changed(ResourceType.CONFIG_MAP.newObject(OwnerLimits.KEY), fields);
     }
 }

@@ -66,7 +66,7 @@ public final class Samples {
     public static AttemptReport report(Attempt attempt, Phase phase) {
         var status = yaml(phase == Phase.ENDED ? "conditions: [{type: Complete, status: 'True'}]" : "{}");
         return new AttemptReport(
-                attempt, new ObjectKey("ml", "train"), phase, status, Map.of(), Map.of(), false, false, "");
+                attempt, new ObjectKey("ml", "train"), phase, status, Map.of(), Map.of(), false, false, "", null);
     }
 
     /** A copy whose pods are all bound, with this status. */
@@ -80,7 +80,8 @@ public final class Samples {
                 Map.of(),
                 false,
                 false,
-                "");
+                "",
+                null);
     }
 
     /** A copy that cannot get this many of its pods on nodes. */
@@ -94,6 +95,7 @@ public final class Samples {
                 Map.of(),
                 true,
                 false,
-                "a pod is unschedulable");
+                "a pod is unschedulable",
+                null);
     }
 }

@@ -18,7 +18,7 @@ import tools.jackson.databind.JsonNode;
  * While they cannot be read, every new copy is refused.
  */
 public final class OwnerLimits {
-    public static final ResourceType TYPE = new ResourceType("", "v1", "configmaps", "ConfigMap");
+
     public static final ObjectKey KEY = new ObjectKey(Names.SYSTEM_NAMESPACE, "fairlead-limits");
 
     private static final String NAMESPACES = "namespaces";

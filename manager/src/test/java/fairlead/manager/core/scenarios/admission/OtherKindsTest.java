@@ -183,6 +183,6 @@ class OtherKindsTest extends CoreFixture {
     private static AttemptReport with(Attempt attempt, Phase phase, String condition) {
         var status = yaml("conditions: [{type: %s, status: 'True'}]".formatted(condition));
         return new AttemptReport(
-                attempt, new ObjectKey("ml", "train"), phase, status, Map.of(), Map.of(), false, false, "");
+                attempt, new ObjectKey("ml", "train"), phase, status, Map.of(), Map.of(), false, false, "", null);
     }
 }

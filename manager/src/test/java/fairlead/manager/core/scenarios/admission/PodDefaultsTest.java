@@ -152,7 +152,7 @@ class PodDefaultsTest extends CoreFixture {
         var bound = Map.of("n1", Samples.gpus(gpus).with(Resources.PODS, pods));
 
         worker.say(new AttemptReport(
-                attempt, ObjectKey.of(job()), Phase.RUNNING, Json.object(), Map.of(), bound, false, false, ""));
+                attempt, ObjectKey.of(job()), Phase.RUNNING, Json.object(), Map.of(), bound, false, false, "", null));
         pass(Duration.ofSeconds(10));
 
         assertThat(eventReasons()).filteredOn("RequestsNotCharged"::equals).hasSize(events);

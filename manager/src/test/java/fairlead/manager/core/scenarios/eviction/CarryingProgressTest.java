@@ -199,6 +199,7 @@ class CarryingProgressTest extends CoreFixture {
                 Map.of(),
                 false,
                 false,
-                "");
+                "",
+                null);
     }
 }

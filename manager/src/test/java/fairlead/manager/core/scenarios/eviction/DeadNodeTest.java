@@ -199,7 +199,7 @@ class DeadNodeTest extends CoreFixture {
 
         private AttemptReport reportOf(Phase phase, String status, Map<String, Resources> bound) {
             String note = phase == Phase.RUNNING ? "" : "pods have not ended: train-2 on node n3";
-            return new AttemptReport(attempt, TRAIN, phase, yaml(status), Map.of(), bound, false, false, note);
+            return new AttemptReport(attempt, TRAIN, phase, yaml(status), Map.of(), bound, false, false, note, null);
         }
     }
 

@@ -154,7 +154,16 @@ public class PreemptionTest extends CoreFixture {
         second.say(node("n1", 0, ""), filling(submit(gang("bystander", 1, 8))));
         var ended = report(victim, Phase.ENDED);
         first.say(new AttemptReport(
-                victim, ended.job(), Phase.ENDED, ended.status(), Map.of(), Map.of("n1", gpus(8)), false, false, ""));
+                victim,
+                ended.job(),
+                Phase.ENDED,
+                ended.status(),
+                Map.of(),
+                Map.of("n1", gpus(8)),
+                false,
+                false,
+                "",
+                null));
         assertThat(workloadConditions().isTrue("Finished")).isTrue();
 
         submit(gang("urgent", 1, 8, URGENT));
@@ -208,6 +217,7 @@ public class PreemptionTest extends CoreFixture {
                 Map.of("n1", gpus(8)),
                 false,
                 false,
-                "");
+                "",
+                null);
     }
 }

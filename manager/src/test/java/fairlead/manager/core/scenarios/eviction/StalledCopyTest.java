@@ -88,6 +88,7 @@ class StalledCopyTest extends CoreFixture {
                 Map.of(),
                 true,
                 false,
-                note);
+                note,
+                null);
     }
 }

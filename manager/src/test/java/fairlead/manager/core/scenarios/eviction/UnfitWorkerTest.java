@@ -158,6 +158,7 @@ class UnfitWorkerTest extends CoreFixture {
                 Map.of(),
                 false,
                 true,
-                LACK);
+                LACK,
+                null);
     }
 }

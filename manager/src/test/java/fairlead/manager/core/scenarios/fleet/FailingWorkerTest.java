@@ -127,7 +127,16 @@ class FailingWorkerTest extends CoreFixture {
             assertThat(worker.assigned()).contains(attempt);
             var status = yaml("conditions: [{type: %s, status: 'True'}]".formatted(outcome));
             worker.say(new AttemptReport(
-                    attempt, new ObjectKey("ml", name), Phase.ENDED, status, Map.of(), Map.of(), false, false, ""));
+                    attempt,
+                    new ObjectKey("ml", name),
+                    Phase.ENDED,
+                    status,
+                    Map.of(),
+                    Map.of(),
+                    false,
+                    false,
+                    "",
+                    null));
             worker.say(report(attempt, Phase.GONE));
         }
     }

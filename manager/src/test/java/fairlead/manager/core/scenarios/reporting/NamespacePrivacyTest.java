@@ -118,7 +118,8 @@ class NamespacePrivacyTest extends CoreFixture {
                     Map.of(),
                     false,
                     false,
-                    ""));
+                    "",
+                    null));
         }
 
         assertThat(statusOf("worker1").toString()).contains("JobsFailing");

@@ -144,7 +144,16 @@ class CopyRetentionTest extends CoreFixture {
     void aCopyWhosePodsRunOnIsNotKeptAndItsOwnerIsTold() {
         AttemptReport ended = report(attempt, Phase.ENDED);
         agent.say(new AttemptReport(
-                attempt, ended.job(), Phase.ENDED, ended.status(), Map.of(), Map.of("n1", gpus(8)), false, false, ""));
+                attempt,
+                ended.job(),
+                Phase.ENDED,
+                ended.status(),
+                Map.of(),
+                Map.of("n1", gpus(8)),
+                false,
+                false,
+                "",
+                null));
         pass(Duration.ofSeconds(59));
         assertThat(agent.removals()).isEmpty();
 

@@ -9,6 +9,7 @@ import fairlead.manager.apiserver.ApiServiceRegistrar.Outcome;
 import fairlead.manager.apiserver.ApiServices;
 import fairlead.manager.apiserver.DelegatedAuth;
 import fairlead.manager.apiserver.LeaderProxy;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.tls.ServingCertificate;
 import fairlead.runtime.kube.KubeClient;
 import fairlead.runtime.lease.LeaseLock;
@@ -17,7 +18,6 @@ import io.vertx.core.Future;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerRequest;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -28,12 +28,6 @@ import org.slf4j.event.Level;
 /** Serves the aggregated API, and keeps it registered while this manager leads. Its failures never stop dispatch. */
 final class AggregatedApi {
     private static final Logger LOG = LoggerFactory.getLogger(AggregatedApi.class);
-    /** How soon a change of the CA that signs the hub's proxy certificate is noticed. */
-    private static final Duration FRONT_PROXY_CHECK = Duration.ofSeconds(10);
-    /** How soon an APIService that someone has changed or deleted is repaired. */
-    private static final Duration RECHECK = Duration.ofSeconds(30);
-    /** Short, because the hub deletes no namespace while an APIService is unavailable. */
-    private static final Duration RETRY = Duration.ofSeconds(1);
 
     private final Vertx vertx;
     private final KubeClient hub;
@@ -82,7 +76,7 @@ final class AggregatedApi {
 
     private Future<Void> followFrontProxy() {
         return auth.refresh()
-                .onComplete(done -> vertx.setTimer(FRONT_PROXY_CHECK.toMillis(), id -> followFrontProxy()));
+                .onComplete(done -> vertx.setTimer(Timeouts.CERTIFICATE_CHECK.toMillis(), id -> followFrontProxy()));
     }
 
     private void keepRegistered(ApiServiceRegistrar registrar, Address address, long epoch) {
@@ -91,7 +85,7 @@ final class AggregatedApi {
                 .onSuccess(this::report)
                 .onFailure(this::reportDelay)
                 .onComplete(done -> vertx.setTimer(
-                        (done.succeeded() ? RECHECK : RETRY).toMillis(),
+                        (done.succeeded() ? Timeouts.REPAIR : Timeouts.RETRY_API_SERVICE).toMillis(),
                         id -> keepRegistered(registrar, address, epoch)));
     }
 
@@ -100,7 +94,7 @@ final class AggregatedApi {
                 .withdraw()
                 .onSuccess(gone -> LOG.info("The aggregated API is switched off"))
                 .onFailure(this::reportDelay)
-                .onFailure(failure -> vertx.setTimer(RECHECK.toMillis(), id -> withdraw(registrar)));
+                .onFailure(failure -> vertx.setTimer(Timeouts.REPAIR.toMillis(), id -> withdraw(registrar)));
     }
 
     private void report(Outcome outcome) {

@@ -23,6 +23,7 @@ import fairlead.manager.hub.HubWriter;
 import fairlead.manager.hub.JobWatches;
 import fairlead.manager.hub.KindRegistry;
 import fairlead.manager.inspect.InspectionHandlers;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.logs.JobLogs;
 import fairlead.manager.metrics.CoreTurnTimer;
 import fairlead.manager.metrics.LeaderMetrics;
@@ -53,8 +54,6 @@ import org.slf4j.spi.LoggingEventBuilder;
 /** One term of leadership: the core, and the watches, writer and fleet around it. Use from one Vert.x context. */
 final class Leader {
     private static final Logger LOG = LoggerFactory.getLogger(Leader.class);
-    /** How soon the leader notices a finished list, a failed watch or trouble with its Lease. */
-    private static final Duration TICK = Duration.ofMillis(200);
 
     private enum State {
         /** The first lists of the hub's objects are not complete. */
@@ -141,13 +140,13 @@ final class Leader {
         watches.add(hub.watch(logs.secrets(), change -> context.runOnContext(unused -> logs.observe(change))));
         watch(Watch.Scope.unfinishedPods().labelled(Names.WORKLOAD_UID_LABEL + ",!" + Names.ORIGIN_LABEL));
         Future.all(watches.stream().map(Watch::listed).toList()).onSuccess(all -> state = State.LISTING_JOBS);
-        ticker = vertx.setPeriodic(1, TICK.toMillis(), id -> {
+        ticker = vertx.setPeriodic(1, Timeouts.LEADER_TICK.toMillis(), id -> {
             tick();
             if (lease.trouble().isEmpty()) {
                 webhooks.reconcile();
             }
         });
-        metricsTimer = vertx.setPeriodic(LeaderMetrics.PERIOD.toMillis(), id -> publishMetrics());
+        metricsTimer = vertx.setPeriodic(Timeouts.METRICS_SNAPSHOT.toMillis(), id -> publishMetrics());
         LOG.info("Leading as origin {}, epoch {}", identity.origin(), epoch);
         return Future.fromCompletionStage(
                 coreThread.start(
@@ -212,7 +211,7 @@ final class Leader {
             publishMetrics();
             logs.start();
         } else if (state == State.SERVING
-                && ticksInTrouble > settings.configuration().leaseDuration().dividedBy(TICK)) {
+                && ticksInTrouble > settings.configuration().leaseDuration().dividedBy(Timeouts.LEADER_TICK)) {
             state = State.PAUSED;
             Problem why = new Problem("HubOutOfReach", "The manager has lost sight of the hub: " + trouble.orElse(""));
             LOG.error("{}. Nothing is dispatched until that is mended.", why.message());

@@ -15,6 +15,7 @@ import fairlead.manager.fleet.Enrolment;
 import fairlead.manager.fleet.Fleet;
 import fairlead.manager.hub.HubSetup;
 import fairlead.manager.hub.KindRegistry;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.tls.CertificateRotator;
 import fairlead.manager.tls.SelfIssuedCertificates;
 import fairlead.manager.tls.ServingCertificate;
@@ -37,7 +38,6 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.net.PemKeyCertOptions;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,9 +54,6 @@ import org.slf4j.LoggerFactory;
 /** Starts the manager in order: certificates, webhooks, the Lease, and only then anything that decides. */
 final class Manager implements Program.Service {
     private static final Logger LOG = LoggerFactory.getLogger(Manager.class);
-
-    /** How soon a certificate that an operator has replaced on disk is served. */
-    private static final Duration CERTIFICATE_CHECK = Duration.ofSeconds(10);
 
     private final Vertx vertx;
     private final ManagerSettings settings;
@@ -140,7 +137,7 @@ final class Manager implements Program.Service {
                                 .start(settings.webhookListen(), identity, api.server(this::handler)),
                         AgentServer.start(vertx, settings.agentListen(), identity, this::fleet, this::isReadingHub)
                                 .map(TlsListener::new))
-                .onSuccess(listeners -> certificates.rotate(listeners.list(), CERTIFICATE_CHECK));
+                .onSuccess(listeners -> certificates.rotate(listeners.list(), Timeouts.CERTIFICATE_CHECK));
     }
 
     /** Only the holder of the Lease registers the webhooks, so that a second manager cannot point them at itself. */

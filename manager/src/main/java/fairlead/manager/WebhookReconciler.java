@@ -5,9 +5,9 @@ import fairlead.api.Text;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.hub.HubSetup;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.webhook.registration.WebhookRegistration;
 import io.vertx.core.Future;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -19,8 +19,6 @@ import tools.jackson.databind.node.ObjectNode;
 /** Keeps the hub's webhooks pointed at the leader, for every kind of job. Use from one Vert.x context. */
 final class WebhookReconciler {
     private static final Logger LOG = LoggerFactory.getLogger(WebhookReconciler.class);
-    /** How soon a webhook configuration that someone has changed or deleted is repaired. */
-    private static final Duration RECHECK = Duration.ofSeconds(30);
 
     private final HubSetup setup;
     private final Supplier<WebhookRegistration> registration;
@@ -46,7 +44,7 @@ final class WebhookReconciler {
 
     /** Call regularly. */
     void reconcile() {
-        if (!busy && (!isRegistered(registration.get()) || System.nanoTime() - checkedAt > RECHECK.toNanos())) {
+        if (!busy && (!isRegistered(registration.get()) || System.nanoTime() - checkedAt > Timeouts.REPAIR.toNanos())) {
             install().onFailure(failure -> LOG.error("The webhooks are out of date. {}", Text.cause(failure)));
         }
     }

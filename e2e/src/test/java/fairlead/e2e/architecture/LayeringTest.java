@@ -96,6 +96,11 @@ class LayeringTest {
     }
 
     @Test
+    void theLimitsKnowOnlyTheApi() {
+        isSelfContained(in("manager.limits")).check(PRODUCT);
+    }
+
+    @Test
     void quotaAndNodesKnowNothingOfTheDecisionsThatRestOnThem() {
         isSelfContained(in("manager.scheduler.quota..").or(in("manager.scheduler.nodes..")))
                 .check(PRODUCT);

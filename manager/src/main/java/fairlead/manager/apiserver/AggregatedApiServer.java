@@ -5,6 +5,7 @@ import fairlead.api.Json;
 import fairlead.api.Text;
 import fairlead.api.inspect.Route;
 import fairlead.api.protocol.JsonLimits;
+import fairlead.manager.limits.Thresholds;
 import fairlead.manager.tls.ClientCertificates;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
@@ -30,15 +31,6 @@ import tools.jackson.databind.node.ObjectNode;
 /** Takes a request through authentication and authorization to its handler, here or on the leader. */
 public final class AggregatedApiServer implements Handler<HttpServerRequest> {
     private static final Logger LOG = LoggerFactory.getLogger(AggregatedApiServer.class);
-
-    /** The largest object that etcd stores by default. */
-    private static final int MAX_BODY_BYTES = 1536 << 10;
-
-    /** The heap that a parsed body takes depends on its JSON tokens more than on its bytes. */
-    private static final int MAX_BODY_TOKENS = 100_000;
-
-    /** Each posted body is held in memory until it is answered. */
-    private static final int MAX_POSTS_IN_FLIGHT = 8;
 
     private final Vertx vertx;
     private final DelegatedAuth auth;
@@ -109,7 +101,7 @@ public final class AggregatedApiServer implements Handler<HttpServerRequest> {
         if (!request.method().equals(HttpMethod.POST)) {
             return next.apply(Buffer.buffer());
         }
-        if (postsInFlight >= MAX_POSTS_IN_FLIGHT) {
+        if (postsInFlight >= Thresholds.MAX_POSTS_IN_FLIGHT) {
             throw ApiError.busy();
         }
         postsInFlight++;
@@ -122,7 +114,7 @@ public final class AggregatedApiServer implements Handler<HttpServerRequest> {
         request.exceptionHandler(whole::tryFail)
                 .endHandler(end -> whole.tryComplete(body))
                 .handler(chunk -> {
-                    if (body.length() + chunk.length() > MAX_BODY_BYTES) {
+                    if (body.length() + chunk.length() > Thresholds.MAX_POST_BYTES) {
                         whole.tryFail(tooLarge());
                     } else {
                         body.appendBuffer(chunk);
@@ -133,7 +125,7 @@ public final class AggregatedApiServer implements Handler<HttpServerRequest> {
 
     private static JsonNode parse(Buffer body) {
         String text = body.toString();
-        if (JsonLimits.check(text, "The request has a body") > MAX_BODY_TOKENS) {
+        if (JsonLimits.check(text, "The request has a body") > Thresholds.MAX_POST_TOKENS) {
             throw tooLarge();
         }
         return Json.MAPPER.readTree(text);
@@ -141,7 +133,10 @@ public final class AggregatedApiServer implements Handler<HttpServerRequest> {
 
     private static ApiError tooLarge() {
         String text = "The request is past the limit of %d KiB or %d JSON tokens.";
-        return new ApiError(413, "RequestEntityTooLarge", text.formatted(MAX_BODY_BYTES >> 10, MAX_BODY_TOKENS));
+        return new ApiError(
+                413,
+                "RequestEntityTooLarge",
+                text.formatted(Thresholds.MAX_POST_BYTES >> 10, Thresholds.MAX_POST_TOKENS));
     }
 
     private static void fail(HttpServerRequest request, Throwable failure) {

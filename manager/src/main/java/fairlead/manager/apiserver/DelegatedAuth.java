@@ -7,6 +7,7 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
+import fairlead.manager.limits.Thresholds;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
 import java.security.cert.X509Certificate;
@@ -19,9 +20,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Delegates the authentication and authorization of callers to the hub. Use from one event loop. */
 public final class DelegatedAuth {
-
-    /** Every call costs the hub an access review, so a burst of calls must not flood it. */
-    private static final int MAX_REVIEWS_IN_FLIGHT = 256;
 
     private final Function<Request, Future<Reply>> hub;
     private @Nullable FrontProxy proxy;
@@ -63,7 +61,7 @@ public final class DelegatedAuth {
 
     /** Fails with an {@link ApiError} unless the hub says yes. No answer is kept, so a revocation counts at once. */
     Future<Void> authorize(UserInfo user, RequestTarget.Resource target) {
-        if (reviewsInFlight >= MAX_REVIEWS_IN_FLIGHT) {
+        if (reviewsInFlight >= Thresholds.MAX_REVIEWS_IN_FLIGHT) {
             return Future.failedFuture(ApiError.busy());
         }
         reviewsInFlight++;

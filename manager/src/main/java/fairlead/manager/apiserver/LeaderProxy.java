@@ -2,6 +2,8 @@ package fairlead.manager.apiserver;
 
 import fairlead.api.Json;
 import fairlead.api.Text;
+import fairlead.manager.limits.Thresholds;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.tls.Pem;
 import fairlead.manager.tls.ServingCertificate;
 import fairlead.manager.tls.TrustedCas;
@@ -24,7 +26,6 @@ import io.vertx.core.net.PemTrustOptions;
 import io.vertx.core.net.SocketAddress;
 import java.security.PublicKey;
 import java.security.cert.X509Certificate;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
@@ -40,13 +41,6 @@ import org.jspecify.annotations.Nullable;
 public final class LeaderProxy {
     static final String USER_HEADER = "Fairlead-User";
 
-    /** The leader is in the same cluster, so a slower connect means that it has gone. */
-    private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(5);
-    /** As long as the hub itself waits for the start of an answer. */
-    private static final Duration ANSWER_TIMEOUT = Duration.ofSeconds(60);
-    /** Each log that is being followed takes a connection. */
-    private static final int CONNECTIONS = 1024;
-
     private record Keys(ServingCertificate serving, PublicKey publicKey, TrustedCas trust, ClientSSLOptions options) {}
 
     private final HttpClient client;
@@ -59,8 +53,9 @@ public final class LeaderProxy {
     public LeaderProxy(
             Vertx vertx, String host, Supplier<ServingCertificate> serving, Supplier<Future<Address>> leader) {
         this.client = vertx.createHttpClient(
-                new HttpClientOptions().setTcpKeepAlive(true).setConnectTimeout((int) CONNECT_TIMEOUT.toMillis()),
-                new PoolOptions().setHttp1MaxSize(CONNECTIONS));
+                new HttpClientOptions().setTcpKeepAlive(true).setConnectTimeout((int)
+                        Timeouts.CONNECT_TO_LEADER.toMillis()),
+                new PoolOptions().setHttp1MaxSize(Thresholds.MAX_CONNECTIONS_TO_LEADER));
         this.host = host;
         this.serving = serving;
         this.leader = leader;
@@ -81,8 +76,8 @@ public final class LeaderProxy {
                                 .setPort(address.port())
                                 .setSsl(true)
                                 .setSslOptions(keys().options())
-                                .setConnectTimeout(CONNECT_TIMEOUT.toMillis())
-                                .setIdleTimeout(ANSWER_TIMEOUT.toMillis())
+                                .setConnectTimeout(Timeouts.CONNECT_TO_LEADER.toMillis())
+                                .setIdleTimeout(Timeouts.LEADER_ANSWER.toMillis())
                                 .setMethod(request.method())
                                 .setURI(request.uri())
                                 .putHeader(

@@ -5,6 +5,7 @@ import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.Yaml;
 import fairlead.api.kube.Syntax;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.queues.QueueingPolicy;
 import java.io.IOException;
 import java.io.InputStream;
@@ -38,8 +39,6 @@ public record Configuration(
         List<String> warnings) {
     /** Kueue's default. */
     private static final Duration DEFAULT_LEASE = Duration.ofSeconds(15);
-    /** A shorter Lease leaves no time to renew it. */
-    private static final Duration SHORTEST_LEASE = Duration.ofSeconds(3);
 
     private static final Pattern EXTERNAL_KIND =
             Pattern.compile("[A-Za-z][A-Za-z0-9]*\\.[a-z0-9]+\\.[a-z0-9][-a-z0-9.]*");
@@ -104,10 +103,10 @@ public record Configuration(
     private static Duration leaseDuration(JsonNode document, String subject) {
         String text = Json.text(document.at("/leaderElection/leaseDuration"));
         Duration lease = text.isEmpty() ? DEFAULT_LEASE : Durations.parse(text);
-        if (lease.compareTo(SHORTEST_LEASE) < 0) {
+        if (lease.compareTo(Timeouts.SHORTEST_LEASE) < 0) {
             throw new InvalidInputException(
                     "%s sets leaderElection.leaseDuration to %s, which leaves no time to renew it. Use %ds or more."
-                            .formatted(subject, text, SHORTEST_LEASE.toSeconds()));
+                            .formatted(subject, text, Timeouts.SHORTEST_LEASE.toSeconds()));
         }
         return lease;
     }

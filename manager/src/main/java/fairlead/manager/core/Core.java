@@ -31,6 +31,8 @@ import fairlead.manager.core.workers.WorkerRegistry;
 import fairlead.manager.core.workloads.WorkloadCache;
 import fairlead.manager.core.workloads.WorkloadReconciler;
 import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.limits.Thresholds;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.ObjectCache;
 import fairlead.manager.queues.QueueingPolicy;
@@ -53,15 +55,6 @@ import tools.jackson.core.JacksonException;
  * inventories. The simulation runs this very class. Not thread-safe.
  */
 public final class Core {
-    /** How often the things that depend on time alone are looked at. */
-    public static final Duration TICK = Duration.ofMillis(500);
-
-    /** Keeps a turn short when a change, such as the edit of a ClusterQueue, makes every workload due. */
-    private static final int MAX_WORKLOADS_PER_TURN = 400;
-
-    /** A cycle ends after so many admissions and evictions, so that its plans are fresh and its commit is short. */
-    private static final int MAX_CHANGES_PER_CYCLE = 128;
-
     /** Counts for the metrics. */
     public record Figures(long waiting, long admitted, long workers, long workersInReach) {}
 
@@ -149,7 +142,7 @@ public final class Core {
         }
     }
 
-    /** One turn: what to do now. A turn is due after each batch of events, at each {@link #TICK}, and while behind. */
+    /** One turn: what to do now. A turn is due after each batch of events, at each tick, and while behind. */
     public List<Effect> decide(Instant now) {
         if (!synced) {
             return List.of();
@@ -211,7 +204,7 @@ public final class Core {
         if (now.isBefore(nextTick)) {
             return false;
         }
-        nextTick = now.plus(TICK);
+        nextTick = now.plus(Timeouts.CORE_TICK);
         statusesAreDue = true;
         reconciler.wake(now);
         breaker.tick(now);
@@ -230,7 +223,7 @@ public final class Core {
 
     /** Returns the workloads whose claims it has looked at. */
     private Set<ObjectKey> updateClaims(Instant now) {
-        Set<ObjectKey> due = new LinkedHashSet<>(workloads.takeDue(MAX_WORKLOADS_PER_TURN));
+        Set<ObjectKey> due = new LinkedHashSet<>(workloads.takeDue(Thresholds.MAX_WORKLOADS_PER_TURN));
         isBehind = workloads.anyDue();
         due.addAll(reasons.takeReleased());
         for (ObjectKey key : due) {
@@ -277,7 +270,7 @@ public final class Core {
 
     private void startComputations() {
         scheduler
-                .startCycle(MAX_CHANGES_PER_CYCLE)
+                .startCycle(Thresholds.MAX_CHANGES_PER_CYCLE)
                 .ifPresent(cycle -> effects.add(new Effect.Compute(() -> new Computation.Cycle(cycle.run()))));
         reasons.startComputation().ifPresent(effects::add);
     }

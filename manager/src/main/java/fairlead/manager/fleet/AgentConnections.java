@@ -1,6 +1,7 @@
 package fairlead.manager.fleet;
 
 import fairlead.api.protocol.TokenHashes;
+import fairlead.manager.limits.Thresholds;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -9,12 +10,6 @@ import java.util.stream.Stream;
 
 /** The open connections of agents, and the token that each came with. Use from one Vert.x context. */
 final class AgentConnections {
-    /** Room for the session's connection, a successor's, and connections that have died unnoticed. */
-    static final int MAX_PER_CLUSTER = 4;
-
-    /** Each connection can buffer a whole message, so their number bounds the heap. */
-    static final int MAX_IN_ALL = 2000;
-
     private record Connection(String cluster, String tokenHash, BooleanSupplier isClosed) {}
 
     private final List<Connection> connections = new ArrayList<>();
@@ -26,12 +21,15 @@ final class AgentConnections {
 
     /** Why this cluster cannot open another connection. */
     Optional<String> whyFull(String cluster) {
-        if (open().filter(connection -> connection.cluster().equals(cluster)).count() >= MAX_PER_CLUSTER) {
+        if (open().filter(connection -> connection.cluster().equals(cluster)).count()
+                >= Thresholds.MAX_CONNECTIONS_PER_WORKER) {
             return Optional.of("%s has %d connections open, which is the limit. Run one agent for each cluster."
-                    .formatted(cluster, MAX_PER_CLUSTER));
+                    .formatted(cluster, Thresholds.MAX_CONNECTIONS_PER_WORKER));
         }
         String text = "The manager has %d agents' connections open, which is the limit. Use another hub.";
-        return open().count() >= MAX_IN_ALL ? Optional.of(text.formatted(MAX_IN_ALL)) : Optional.empty();
+        return open().count() >= Thresholds.MAX_AGENT_CONNECTIONS
+                ? Optional.of(text.formatted(Thresholds.MAX_AGENT_CONNECTIONS))
+                : Optional.empty();
     }
 
     boolean anyRevoked(String cluster, TokenHashes accepted) {

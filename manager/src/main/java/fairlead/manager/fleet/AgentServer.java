@@ -1,6 +1,7 @@
 package fairlead.manager.fleet;
 
 import fairlead.api.protocol.Wire;
+import fairlead.manager.limits.Timeouts;
 import fairlead.runtime.socket.Address;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -18,18 +19,6 @@ import java.util.function.Supplier;
 public final class AgentServer {
     private static final String BEARER = "Bearer ";
 
-    /** An agent sends its token at once, so a connection that is silent for this long is closed. */
-    private static final Duration TOKEN_PATIENCE = Duration.ofSeconds(10);
-
-    /** Shorter than both the agent's connect timeout and the time to send a token, so that a held request survives. */
-    private static final Duration LONGEST_HOLD = Duration.ofSeconds(7);
-
-    /** Adds little to the time until a held agent is served. */
-    private static final Duration HOLD_CHECK = Duration.ofMillis(50);
-
-    /** Far longer than the interval between heartbeats, so only a dead connection is closed. */
-    private static final int IDLE_SECONDS = 60;
-
     private AgentServer() {}
 
     /** {@code fleet} is empty until this manager leads and has read the hub. {@code isReadingHub} is true in between. */
@@ -42,15 +31,15 @@ public final class AgentServer {
         HttpServerOptions options = new HttpServerOptions()
                 .setSsl(true)
                 .setKeyCertOptions(identity)
-                .setIdleTimeout(IDLE_SECONDS)
+                .setIdleTimeout(Timeouts.IDLE_AGENT_SECONDS)
                 // A compressed frame would be inflated before its size is checked.
                 .setPerFrameWebSocketCompressionSupported(false)
                 .setPerMessageWebSocketCompressionSupported(false)
                 .setMaxWebSocketMessageSize(Wire.MAX_MESSAGE_BYTES);
-        UnauthenticatedConnections unauthenticated = new UnauthenticatedConnections(vertx, TOKEN_PATIENCE);
+        UnauthenticatedConnections unauthenticated = new UnauthenticatedConnections(vertx, Timeouts.AGENT_GREETING);
         HttpServer server = vertx.createHttpServer(options)
                 .connectionHandler(unauthenticated::enter)
-                .requestHandler(request -> held(vertx, request, isReadingHub, LONGEST_HOLD)
+                .requestHandler(request -> held(vertx, request, isReadingHub, Timeouts.LONGEST_AGENT_HOLD)
                         .onSuccess(over -> fleet.get()
                                 .ifPresentOrElse(
                                         leading -> handle(request, leading, unauthenticated),
@@ -68,7 +57,7 @@ public final class AgentServer {
         }
         request.pause();
         long start = System.nanoTime();
-        return vertx.timer(HOLD_CHECK.toMillis())
+        return vertx.timer(Timeouts.AGENT_HOLD_CHECK.toMillis())
                 .compose(due -> held(vertx, request, isReading, left.minusNanos(System.nanoTime() - start)));
     }
 

@@ -1,7 +1,6 @@
 package fairlead.manager.fleet;
 
 import fairlead.agent.Agent;
-import fairlead.api.Backoff;
 import fairlead.api.Json;
 import fairlead.api.Problem;
 import fairlead.api.Text;
@@ -12,6 +11,7 @@ import fairlead.api.worker.Link;
 import fairlead.api.worker.WorkerClusterStatus;
 import fairlead.manager.core.Event;
 import fairlead.manager.core.workers.Probe;
+import fairlead.manager.limits.Timeouts;
 import fairlead.runtime.kube.KubeClient;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -27,18 +27,6 @@ import tools.jackson.databind.node.ObjectNode;
  * A changed kubeconfig gets a new link.
  */
 final class KubeconfigLink {
-    /** A worker that is back is used again within seconds, and a worker that is down costs little. */
-    private static final Backoff RETRY = new Backoff(Duration.ofSeconds(1), Duration.ofSeconds(10));
-
-    /** How soon the kubeconfig takes over once an agent's head start has passed. */
-    private static final Duration POLL = Duration.ofMillis(500);
-
-    /** An agent that was there a moment ago is likely to be back before the worker could be listed from here. */
-    private static final Duration AGENT_HEAD_START = Duration.ofSeconds(5);
-
-    /** How soon an agent's Secret that was changed or deleted on the worker is put right. */
-    private static final Duration RE_ENROL = Duration.ofSeconds(30);
-
     private final Vertx vertx;
     private final Fleet.Dependencies dependencies;
     private final String cluster;
@@ -105,7 +93,7 @@ final class KubeconfigLink {
             return;
         }
         if (proven && agentHasPrecedence()) {
-            vertx.setTimer(POLL.toMillis(), id -> step(client, inProcess));
+            vertx.setTimer(Timeouts.KUBECONFIG_POLL.toMillis(), id -> step(client, inProcess));
             return;
         }
         inProcess
@@ -123,7 +111,9 @@ final class KubeconfigLink {
                     probed(false, reason, Text.cause(failure));
                 })
                 .onComplete(over -> vertx.setTimer(
-                        RETRY.after(++failures, ThreadLocalRandom.current()).toMillis(),
+                        Timeouts.RETRY_KUBECONFIG
+                                .after(++failures, ThreadLocalRandom.current())
+                                .toMillis(),
                         id -> step(client, inProcess)));
     }
 
@@ -162,7 +152,9 @@ final class KubeconfigLink {
                         .accept(new Event.Probed(cluster, Probe.ENROLMENT, fault.isEmpty(), fault.orElse(done)));
             }
             // A failure is a write to the hub that lost a race, and the watch will have caught up in a moment.
-            Duration wait = result.failed() ? POLL : result.result().isPresent() ? RETRY.limit() : RE_ENROL;
+            Duration wait = result.failed()
+                    ? Timeouts.KUBECONFIG_POLL
+                    : result.result().isPresent() ? Timeouts.RETRY_KUBECONFIG.limit() : Timeouts.REPAIR;
             vertx.cancelTimer(enrolTimer);
             enrolTimer = vertx.setTimer(wait.toMillis(), id -> enrol(client));
         });
@@ -176,7 +168,7 @@ final class KubeconfigLink {
     }
 
     private void expectAgent() {
-        agentExpectedUntil = System.nanoTime() + AGENT_HEAD_START.toNanos();
+        agentExpectedUntil = System.nanoTime() + Timeouts.AGENT_HEAD_START.toNanos();
     }
 
     private static boolean hadAgent(ObjectNode workerCluster) {

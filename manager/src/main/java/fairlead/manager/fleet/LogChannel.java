@@ -6,6 +6,7 @@ import fairlead.api.logs.LogFocus;
 import fairlead.api.logs.LogFrame;
 import fairlead.api.logs.LogQuery;
 import fairlead.api.protocol.Message;
+import fairlead.manager.limits.Thresholds;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.HashMap;
@@ -20,9 +21,6 @@ import java.util.function.Consumer;
  */
 public final class LogChannel {
     private static final String BROKEN = "LinkBroken";
-
-    /** The most that the manager holds of one stream, give or take a frame. */
-    public static final int WINDOW = 128 << 10;
 
     /** Takes every frame but the last. The result completes once the frame takes up no more memory here. */
     public interface Sink {
@@ -52,7 +50,7 @@ public final class LogChannel {
     public Stream open(Attempt attempt, String namespace, LogQuery query, LogFocus focus, Sink sink) {
         Stream stream = new Stream(++lastId, sink);
         streams.put(stream.id, stream);
-        agent.accept(new Message.LogOpen(stream.id, attempt, namespace, query, focus, WINDOW));
+        agent.accept(new Message.LogOpen(stream.id, attempt, namespace, query, focus, Thresholds.LOG_WINDOW_BYTES));
         return stream;
     }
 
@@ -69,7 +67,7 @@ public final class LogChannel {
         private final long id;
         private final Sink sink;
         private final Promise<Problem> end = Promise.promise();
-        private long granted = WINDOW;
+        private long granted = Thresholds.LOG_WINDOW_BYTES;
         private long received;
         private long passedOn;
         private boolean finishing;
@@ -113,8 +111,8 @@ public final class LogChannel {
 
         private void passedOn(int cost) {
             passedOn += cost;
-            if (isOpen() && passedOn + WINDOW - granted >= WINDOW / 4) {
-                granted = passedOn + WINDOW;
+            if (isOpen() && passedOn + Thresholds.LOG_WINDOW_BYTES - granted >= Thresholds.LOG_WINDOW_BYTES / 4) {
+                granted = passedOn + Thresholds.LOG_WINDOW_BYTES;
                 agent.accept(new Message.LogCredit(id, granted));
             }
         }

@@ -5,10 +5,11 @@ import fairlead.api.protocol.Message;
 import fairlead.api.worker.Link;
 import fairlead.manager.core.Event;
 import fairlead.manager.core.effects.Effect;
+import fairlead.manager.limits.Thresholds;
+import fairlead.manager.limits.Timeouts;
 import fairlead.runtime.socket.Peer;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,12 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Connects peers to the core, which decides who gets a session. Use from one Vert.x context. */
 public final class SessionRouter {
-    /** An agent says Hello as soon as it is connected, so a peer that is silent for this long is closed. */
-    private static final Duration HELLO_PATIENCE = Duration.ofSeconds(10);
-
-    /** After this many reports, a peer is not read until the core catches up. The agent merges its changes meanwhile. */
-    private static final int REPORTS_AT_A_TIME = 8;
-
     private static final class Session {
         final String cluster;
         final Link link;
@@ -88,7 +83,7 @@ public final class SessionRouter {
         long id = ++lastId;
         Session session = new Session(cluster, link, peer, onWelcome);
         open.put(id, session);
-        vertx.setTimer(HELLO_PATIENCE.toMillis(), timer -> {
+        vertx.setTimer(Timeouts.AGENT_GREETING.toMillis(), timer -> {
             if (!session.greeted) {
                 peer.close();
             }
@@ -134,7 +129,7 @@ public final class SessionRouter {
             session.logs.heard(part);
         } else if (session.welcomed && !(message instanceof Message.Heartbeat || message instanceof Message.Unknown)) {
             core.accept(new Event.Heard(id, message));
-            if (++session.reports % REPORTS_AT_A_TIME == 0) {
+            if (++session.reports % Thresholds.MAX_UNPROCESSED_REPORTS == 0) {
                 session.peer.pauseUntil(coreCaughtUp.get());
             }
         }

@@ -1,5 +1,6 @@
 package fairlead.manager.fleet;
 
+import fairlead.manager.limits.Thresholds;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpConnection;
 import java.time.Duration;
@@ -9,9 +10,6 @@ import java.util.Optional;
 
 /** Connections that have not shown a token yet. Use from one Vert.x context. */
 final class UnauthenticatedConnections {
-    /** Anyone can connect, so the connections without a token must not use up the memory. */
-    static final int CAPACITY = 256;
-
     private final Vertx vertx;
     private final Duration patience;
 
@@ -25,7 +23,7 @@ final class UnauthenticatedConnections {
 
     /** At capacity the oldest connection is closed. An agent sends its token at once, so idle connections cannot keep it out. */
     void enter(HttpConnection connection) {
-        if (waiting.size() >= CAPACITY) {
+        if (waiting.size() >= Thresholds.MAX_UNAUTHENTICATED_CONNECTIONS) {
             expel(waiting.keySet().iterator().next());
         }
         waiting.put(connection, vertx.setTimer(patience.toMillis(), id -> expel(connection)));

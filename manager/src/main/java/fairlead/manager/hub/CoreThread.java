@@ -5,6 +5,8 @@ import fairlead.manager.core.Core;
 import fairlead.manager.core.Event;
 import fairlead.manager.core.effects.Computation;
 import fairlead.manager.core.effects.Effect;
+import fairlead.manager.limits.Thresholds;
+import fairlead.manager.limits.Timeouts;
 import fairlead.runtime.process.SteadyClock;
 import io.micrometer.core.instrument.Timer;
 import java.time.Clock;
@@ -32,15 +34,6 @@ import java.util.function.Supplier;
  * and decides on them together.
  */
 public final class CoreThread {
-    /** How long the core waits for an event before it looks at the clock. */
-    private static final Duration IDLE_POLL = Core.TICK.dividedBy(4);
-
-    /** Keeps a turn short. The core reconciles more workloads than this in a turn, so it catches up with any backlog. */
-    private static final int MAX_EVENTS_PER_TURN = 200;
-
-    /** A user who would have to wait behind more questions is told to try again. */
-    private static final int MAX_QUESTIONS = 256;
-
     private final Inbox events = new Inbox();
     private final Queue<BiConsumer<Core, Instant>> readers = new ConcurrentLinkedQueue<>();
     private final CompletableFuture<Void> failure = new CompletableFuture<>();
@@ -50,7 +43,12 @@ public final class CoreThread {
     private final Executor planning = Executors.newCachedThreadPool(threads("fairlead-planner"));
 
     private final Executor answering = new ThreadPoolExecutor(
-            1, 1, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(MAX_QUESTIONS), threads("fairlead-explainer"));
+            1,
+            1,
+            0,
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(Thresholds.MAX_WAITING_QUESTIONS),
+            threads("fairlead-explainer"));
 
     private volatile Core.Figures figures = new Core.Figures(0, 0, 0, 0);
     private volatile Map<ObjectKey, Boolean> hubLocalByQueue = Map.of();
@@ -117,7 +115,8 @@ public final class CoreThread {
         Clock clock = new SteadyClock();
         try {
             while (true) {
-                List<Event> batch = events.take(MAX_EVENTS_PER_TURN, core.isBehind() ? Duration.ZERO : IDLE_POLL);
+                List<Event> batch = events.take(
+                        Thresholds.MAX_EVENTS_PER_TURN, core.isBehind() ? Duration.ZERO : Timeouts.CORE_IDLE_POLL);
                 Timer.Sample turn = Timer.start();
                 Instant now = clock.instant();
                 batch.forEach(event -> core.handle(event, now));

@@ -9,13 +9,13 @@ import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.kube.Secrets;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.tls.CertificateAuthority;
 import fairlead.manager.webhook.registration.WebhookRegistration;
 import fairlead.runtime.kube.KubeClient;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Set;
@@ -27,9 +27,6 @@ import tools.jackson.databind.node.ObjectNode;
 /** What the manager checks, learns and installs on the hub before it can lead. Every step is safe to repeat. */
 public final class HubSetup {
     private static final Logger LOG = LoggerFactory.getLogger(HubSetup.class);
-
-    /** Nothing works until the hub answers, so the manager asks again soon. */
-    private static final Duration RETRY = Duration.ofSeconds(2);
 
     private static final String AUTHORITY_SECRET = "fairlead-ca";
     private static final ResourceType SELF =
@@ -178,7 +175,7 @@ public final class HubSetup {
                 return Future.succeededFuture(reply);
             }
             LOG.warn("Waiting for the hub at {}: {}", kube.server(), reply.error());
-            return vertx.timer(RETRY.toMillis()).compose(elapsed -> patiently(request));
+            return vertx.timer(Timeouts.RETRY_HUB_SETUP.toMillis()).compose(elapsed -> patiently(request));
         });
     }
 }

@@ -3,15 +3,13 @@ package fairlead.manager.hub;
 import fairlead.api.kube.Reply;
 import fairlead.manager.core.Event;
 import fairlead.manager.core.effects.Effect;
+import fairlead.manager.limits.Thresholds;
 import fairlead.runtime.lease.LeaseLock;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.function.Consumer;
 
 /** Sends the core's writes to the hub, a bounded number at a time, under the leader's Lease. Use from one context. */
 public final class HubWriter {
-    /** Enough to keep the hub's API server busy, and too few to crowd out the renewal of the Lease. */
-    private static final int MAX_IN_FLIGHT = 32;
-
     private final LeaseLock lease;
     private final Consumer<Event> core;
     private final MeterRegistry metrics;
@@ -33,7 +31,9 @@ public final class HubWriter {
 
     /** Sends the writes that have a free slot. While the Lease is in doubt, they wait for a later drain. */
     public void drain() {
-        while (inFlight < MAX_IN_FLIGHT && !queue.isEmpty() && lease.trouble().isEmpty()) {
+        while (inFlight < Thresholds.MAX_WRITES_IN_FLIGHT
+                && !queue.isEmpty()
+                && lease.trouble().isEmpty()) {
             Effect.Write write = queue.remove();
             inFlight++;
             lease.send(write.request()).onSuccess(reply -> {

@@ -1,6 +1,5 @@
 package fairlead.manager.lifecycle;
 
-import fairlead.api.Backoff;
 import fairlead.api.Problem;
 import fairlead.manager.lifecycle.input.ReconcileInput;
 import fairlead.manager.lifecycle.model.AdmissionCheckStates;
@@ -12,6 +11,7 @@ import fairlead.manager.lifecycle.rules.Eligibility;
 import fairlead.manager.lifecycle.rules.Evictions;
 import fairlead.manager.lifecycle.step.JobWrites;
 import fairlead.manager.lifecycle.step.Step;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.queues.Resolved;
 import fairlead.manager.scheduler.queue.ClusterQueueInfo;
 import fairlead.manager.scheduler.workload.Claim;
@@ -26,9 +26,6 @@ import java.util.stream.Stream;
 
 /** The workload has reserved quota. It waits for other controllers' admission checks, and then for a cluster. */
 record AwaitingChecks(ReconcileInput input, CurrentAttempt attempt, HubJob job) implements WorkloadPhase {
-    /** A job that fits no cluster stays out of its queue for this long, since each try runs all its checks again. */
-    private static final Backoff NO_CLUSTER_BACKOFF = new Backoff(Duration.ofMinutes(1), Duration.ofHours(1));
-
     @Override
     public Step next() {
         if (!job.isStopped()) {
@@ -89,14 +86,15 @@ record AwaitingChecks(ReconcileInput input, CurrentAttempt attempt, HubJob job) 
                 unready.isEmpty() ? input.answer().whyWaits().orElse(stored) : AdmissionCheckStates.awaiting(unready);
         if (why.reason().equals(Placement.Wait.FITS_NO_CLUSTER)) {
             // The reservation would otherwise keep its quota from the queue for ever.
-            Duration backoff = NO_CLUSTER_BACKOFF.after(workload.evictionsWithCause(Eviction.FITS_NO_CLUSTER) + 1);
-            return attempt.status().evict(cancellation(why), backoff).after(CurrentAttempt.HOLD_UP_DEBOUNCE);
+            Duration backoff =
+                    Timeouts.REQUEUE_AFTER_NO_CLUSTER.after(workload.evictionsWithCause(Eviction.FITS_NO_CLUSTER) + 1);
+            return attempt.status().evict(cancellation(why), backoff).after(Timeouts.HOLD_UP_DEBOUNCE);
         }
         Step.Write write = attempt.status().reserved(attempt.admission(), queue, why);
         if (!listsTheChecksOf(queue)) {
             return write;
         }
-        return why.equals(stored) ? Step.none() : write.after(CurrentAttempt.RUNNING_STATUS_DEBOUNCE);
+        return why.equals(stored) ? Step.none() : write.after(Timeouts.RUNNING_STATUS_DEBOUNCE);
     }
 
     /** Until the Workload lists exactly the queue's checks, it may carry pod set updates from a check that was removed. */

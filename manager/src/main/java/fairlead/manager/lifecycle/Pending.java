@@ -11,8 +11,8 @@ import fairlead.manager.lifecycle.step.JobEvent;
 import fairlead.manager.lifecycle.step.JobWrites;
 import fairlead.manager.lifecycle.step.Step;
 import fairlead.manager.lifecycle.step.WorkloadWrites;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.scheduler.workload.Claim;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
@@ -20,12 +20,6 @@ import java.util.stream.Stream;
 
 /** The workload has no quota. It waits in its queue, or says what keeps it out of the queue. */
 record Pending(ReconcileInput input, HubJob job, HubWorkload workload) implements WorkloadPhase {
-    /** A job that is admitted within this time costs no write that says why it waited. */
-    private static final Duration NEW_REASON_DEBOUNCE = Duration.ofSeconds(1);
-
-    /** The figures in a reason change with every pod that comes or goes, so they are rewritten less often. */
-    private static final Duration NEW_FIGURES_DEBOUNCE = Duration.ofSeconds(5);
-
     @Override
     public Step next() {
         Optional<Step> adoption = new Adoption(input, job, workload).step();
@@ -77,8 +71,8 @@ record Pending(ReconcileInput input, HubJob job, HubWorkload workload) implement
         Step.Write write = input.statusPatch(workload).waiting(why);
         return Optional.of(
                 stored.reason().equals(why.reason())
-                        ? write.after(NEW_FIGURES_DEBOUNCE)
-                        : write.after(NEW_REASON_DEBOUNCE)
+                        ? write.after(Timeouts.NEW_FIGURES_DEBOUNCE)
+                        : write.after(Timeouts.NEW_REASON_DEBOUNCE)
                                 .withEvent(input.source().visibleJob().map(job -> JobEvent.normal(job, why))));
     }
 
@@ -94,7 +88,7 @@ record Pending(ReconcileInput input, HubJob job, HubWorkload workload) implement
                 && job.hubController().isEmpty();
         return JobWrites.idle(job, input.now())
                 .filter(write -> statusIsOurs && input.mayTakeEffect(write))
-                .map(write -> write.after(NEW_REASON_DEBOUNCE));
+                .map(write -> write.after(Timeouts.NEW_REASON_DEBOUNCE));
     }
 
     private boolean isUpToDate() {

@@ -24,6 +24,7 @@ import fairlead.manager.lifecycle.rules.WorkerCopy;
 import fairlead.manager.lifecycle.step.JobEvent;
 import fairlead.manager.lifecycle.step.JobWrites;
 import fairlead.manager.lifecycle.step.Step;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.scheduler.workload.Claim;
 import java.time.Instant;
 import java.util.List;
@@ -106,7 +107,7 @@ record RunningOnWorker(ReconcileInput input, WorkerCopy copy, HubJob job) implem
                         report -> job.hubController().isEmpty())
                 .flatMap(report -> JobWrites.mirror(job, report, input.now()))
                 .filter(input::mayTakeEffect)
-                .map(write -> write.after(CurrentAttempt.RUNNING_STATUS_DEBOUNCE));
+                .map(write -> write.after(Timeouts.RUNNING_STATUS_DEBOUNCE));
         return attempt.follow(job, mirror, copy.holdUp())
                 .and(new PodFailures(input, attempt.workload()).whileRunning(attempt, job));
     }

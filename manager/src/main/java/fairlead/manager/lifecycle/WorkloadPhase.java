@@ -20,6 +20,7 @@ import fairlead.manager.lifecycle.step.JobWrites;
 import fairlead.manager.lifecycle.step.StatusPatch;
 import fairlead.manager.lifecycle.step.Step;
 import fairlead.manager.lifecycle.step.WorkloadWrites;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.Resolved;
 import fairlead.manager.scheduler.queue.ClusterQueueInfo;
@@ -27,7 +28,6 @@ import fairlead.manager.scheduler.quota.Admission;
 import fairlead.manager.scheduler.quota.Destination;
 import fairlead.manager.scheduler.workload.Claim;
 import fairlead.manager.scheduler.workload.Placement;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -142,9 +142,6 @@ public sealed interface WorkloadPhase
 
     /** The scheduler has admitted the workload and counts its quota, but the hub has not stored the admission yet. */
     record Assumed(ReconcileInput input, HubWorkload workload, Placement.Dispatch dispatch) implements WorkloadPhase {
-        /** By this time, a write that got no clear answer has been applied or never will be. */
-        private static final Duration WRITE_SETTLE_TIME = Duration.ofSeconds(15);
-
         @Override
         public Step next() {
             Admission admission = dispatch.reservation().admission();
@@ -169,16 +166,13 @@ public sealed interface WorkloadPhase
         @Override
         public Step afterLastingFailure(Step planned, Problem failure) {
             return input.answer().inDoubt()
-                    ? Step.Write.of(Request.get(HubTypes.WORKLOAD, input.key())).after(WRITE_SETTLE_TIME)
+                    ? Step.Write.of(Request.get(HubTypes.WORKLOAD, input.key())).after(Timeouts.UNCLEAR_WRITE_SETTLES)
                     : planned;
         }
     }
 
     /** A job that runs on the hub was evicted or deleted. It is suspended, and keeps its quota until its pods have gone. */
     record StoppingOnHub(ReconcileInput input, HubWorkload workload, SlowStop stop) implements WorkloadPhase {
-        /** A controller that has not seen the suspension yet may still create a pod within this time. */
-        private static final Duration SUSPENSION_SETTLE_TIME = Duration.ofSeconds(2);
-
         @Override
         public Step next() {
             Optional<HubJob> job = input.source().liveJob();
@@ -191,7 +185,7 @@ public sealed interface WorkloadPhase
             Step last = job.isEmpty() || workload.meta().deleting()
                     ? WorkloadWrites.deleteOrRelease(workload)
                     : input.statusPatch(workload).requeue(workload.eviction().orElseThrow());
-            return last instanceof Step.Write write ? write.after(SUSPENSION_SETTLE_TIME) : last;
+            return last instanceof Step.Write write ? write.after(Timeouts.SUSPENSION_SETTLES) : last;
         }
     }
 
@@ -293,7 +287,7 @@ public sealed interface WorkloadPhase
             return Step.orNone(CurrentAttempt.of(input)
                     .map(attempt -> attempt.reportHoldUp(Optional.of(why)))
                     .orElseGet(() -> Pending.explain(input, workload, why)
-                            .map(write -> write.after(CurrentAttempt.HOLD_UP_DEBOUNCE))));
+                            .map(write -> write.after(Timeouts.HOLD_UP_DEBOUNCE))));
         }
 
         @Override

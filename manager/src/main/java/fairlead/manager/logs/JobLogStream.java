@@ -7,6 +7,7 @@ import fairlead.api.logs.LogEnd;
 import fairlead.api.logs.LogFrame;
 import fairlead.api.logs.LogQuery;
 import fairlead.manager.fleet.LogChannel;
+import fairlead.manager.limits.Thresholds;
 import fairlead.manager.logs.LogLocation.Stage;
 import io.vertx.core.Future;
 import java.util.EnumSet;
@@ -17,9 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One caller's log of one job, from its queue through each of its attempts. Use from one Vert.x context. */
 final class JobLogStream {
-    /** Leaves some of an agent's streams for the last lines of failed jobs. */
-    static final int MAX_ON_A_LINK = 64;
-
     private static final Problem DELETED = LogEnd.GONE.problem("The job has been deleted.");
 
     /** The ends of a stream that has shown all there was, and has said what was missing. */
@@ -129,9 +127,9 @@ final class JobLogStream {
             } else {
                 await(why);
             }
-        } else if (link.streamCount() >= MAX_ON_A_LINK) {
+        } else if (link.streamCount() >= Thresholds.MAX_LOG_READERS_PER_WORKER) {
             String text = "Cluster %s is sending %d logs, which is its limit. Try again later.";
-            end(LogEnd.TOO_MANY_STREAMS.problem(text.formatted(cluster, MAX_ON_A_LINK)));
+            end(LogEnd.TOO_MANY_STREAMS.problem(text.formatted(cluster, Thresholds.MAX_LOG_READERS_PER_WORKER)));
         } else {
             open(cluster, link);
         }

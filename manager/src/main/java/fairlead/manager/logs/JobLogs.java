@@ -14,12 +14,13 @@ import fairlead.manager.apiserver.ApiCall;
 import fairlead.manager.apiserver.ApiError;
 import fairlead.manager.core.Event;
 import fairlead.manager.fleet.LogChannel;
+import fairlead.manager.limits.Thresholds;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.queues.HubTypes;
 import fairlead.runtime.kube.Watch;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
 import io.vertx.core.Vertx;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -38,18 +39,6 @@ import tools.jackson.databind.node.ObjectNode;
 public final class JobLogs implements ApiCall.Handler {
     /** Selects the Secrets that are not last lines. */
     public static final String OTHER_SECRETS = "!" + LastLines.LABEL;
-
-    /** How soon a reader continues once its worker is back. */
-    static final Duration TICK = Duration.ofMillis(500);
-
-    /** Each reader can make the manager hold a whole window of its log. */
-    static final int MAX_READERS = 512;
-
-    /** Keeps one team from taking all the streams of a worker. */
-    static final int MAX_READERS_OF_A_NAMESPACE = 48;
-
-    /** How long the copy of a job that has ended may stay for the sake of its logs. */
-    static final Duration LONGEST_HOLD = Duration.ofSeconds(15);
 
     private final Vertx vertx;
     private final Function<String, Optional<LogChannel>> links;
@@ -84,7 +73,7 @@ public final class JobLogs implements ApiCall.Handler {
 
     /** Starts the timer, which among other things deletes the last lines of every Workload not observed by now. */
     public void start() {
-        ticker = vertx.setPeriodic(TICK.toMillis(), id -> {
+        ticker = vertx.setPeriodic(Timeouts.LOG_TICK.toMillis(), id -> {
             List.copyOf(streams).forEach(JobLogStream::tick);
             collector.startDue();
             store.sweep(byUid::containsKey);
@@ -134,7 +123,7 @@ public final class JobLogs implements ApiCall.Handler {
         }
         return awaited.stream().allMatch(Future::isComplete)
                 ? Future.succeededFuture()
-                : Future.join(awaited).timeout(LONGEST_HOLD.toMillis(), TimeUnit.MILLISECONDS);
+                : Future.join(awaited).timeout(Timeouts.HOLD_COPY_FOR_LOGS.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     @Override
@@ -157,13 +146,13 @@ public final class JobLogs implements ApiCall.Handler {
         long ofTenant = streams.stream()
                 .filter(stream -> stream.job().key().namespace().equals(tenant))
                 .count();
-        if (ofTenant >= MAX_READERS_OF_A_NAMESPACE) {
+        if (ofTenant >= Thresholds.MAX_LOG_READERS_PER_NAMESPACE) {
             throw ApiError.tooManyRequests("%d logs of namespace %s are being read, which is the limit. Close one."
                     .formatted(ofTenant, tenant));
         }
-        if (streams.size() >= MAX_READERS) {
-            throw ApiError.tooManyRequests(
-                    "%d logs are being read, which is the manager's limit. Try again later.".formatted(MAX_READERS));
+        if (streams.size() >= Thresholds.MAX_LOG_READERS) {
+            throw ApiError.tooManyRequests("%d logs are being read, which is the manager's limit. Try again later."
+                    .formatted(Thresholds.MAX_LOG_READERS));
         }
     }
 

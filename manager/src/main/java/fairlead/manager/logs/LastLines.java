@@ -7,6 +7,7 @@ import fairlead.api.kube.Secrets;
 import fairlead.api.logs.LineBuffer;
 import fairlead.api.logs.LogFrame;
 import fairlead.api.logs.LogQuery;
+import fairlead.manager.limits.Thresholds;
 import io.vertx.core.buffer.Buffer;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -22,8 +23,6 @@ import tools.jackson.databind.node.ObjectNode;
  * @param source as {@code pod/NAME/CONTAINER}
  */
 record LastLines(String source, Buffer text) {
-    static final int MAX_LINES = 100;
-    static final int MAX_BYTES = 16 << 10;
     static final LastLines NONE = new LastLines("", Buffer.buffer());
 
     /** The Secret's label that holds the job's namespace. */
@@ -42,7 +41,7 @@ record LastLines(String source, Buffer text) {
         Buffer all = text.copy().appendBytes(frame.bytes());
         return new LastLines(
                 frame.source().isEmpty() ? source : frame.source(),
-                all.getBuffer(Math.max(0, all.length() - MAX_BYTES), all.length()));
+                all.getBuffer(Math.max(0, all.length() - Thresholds.MAX_LAST_LINES_BYTES), all.length()));
     }
 
     ObjectNode toSecret(String managerNamespace, LogLocation job) {

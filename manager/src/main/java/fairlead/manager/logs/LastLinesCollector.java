@@ -6,10 +6,11 @@ import fairlead.api.logs.LogFrame;
 import fairlead.api.logs.LogQuery;
 import fairlead.api.protocol.Message;
 import fairlead.manager.fleet.LogChannel;
+import fairlead.manager.limits.Thresholds;
+import fairlead.manager.limits.Timeouts;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -20,15 +21,10 @@ import java.util.function.Function;
 /** Fetches the last lines of failed jobs while their copies are still there. Use from one Vert.x context. */
 final class LastLinesCollector {
     private static final LogQuery QUERY =
-            new LogQuery(Map.of(LogQuery.TAIL_LINES, Integer.toString(LastLines.MAX_LINES)));
-
-    /** Shorter than the time for which the copy is held, so that a silent kubelet leaves time for another try. */
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
-
-    private static final int MAX_TRIES = 3;
+            new LogQuery(Map.of(LogQuery.TAIL_LINES, Integer.toString(Thresholds.MAX_LAST_LINES)));
 
     /** The streams of one link that readers cannot take. */
-    private static final int AT_ONCE = Message.LogOpen.MAX_STREAMS - JobLogStream.MAX_ON_A_LINK;
+    private static final int AT_ONCE = Message.LogOpen.MAX_STREAMS - Thresholds.MAX_LOG_READERS_PER_WORKER;
 
     private static final class Capture {
         final LogLocation job;
@@ -102,7 +98,8 @@ final class LastLinesCollector {
             capture.lines = capture.lines.plus(frame);
             return Future.succeededFuture();
         });
-        long timer = vertx.setTimer(PATIENCE.toMillis(), id -> stream.cancel(new Problem("TimedOut", "")));
+        long timer =
+                vertx.setTimer(Timeouts.READ_LAST_LINES.toMillis(), id -> stream.cancel(new Problem("TimedOut", "")));
         stream.ended()
                 .compose(end -> {
                     vertx.cancelTimer(timer);
@@ -113,7 +110,7 @@ final class LastLinesCollector {
                 .onComplete(settled -> {
                     runningByCluster.computeIfPresent(capture.cluster, (name, count) -> count == 1 ? null : count - 1);
                     capture.lines = LastLines.NONE;
-                    if (Boolean.TRUE.equals(settled.result()) || ++capture.tries == MAX_TRIES) {
+                    if (Boolean.TRUE.equals(settled.result()) || ++capture.tries == Thresholds.MAX_LAST_LINES_TRIES) {
                         capture.settled.tryComplete();
                         startDue();
                     } else if (!capture.settled.future().isComplete()) {

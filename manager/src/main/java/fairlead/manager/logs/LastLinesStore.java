@@ -8,6 +8,7 @@ import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.core.workers.FairTrim;
+import fairlead.manager.limits.Thresholds;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,11 +26,7 @@ import org.slf4j.LoggerFactory;
  * Secret after its Workload. Use from one Vert.x context.
  */
 final class LastLinesStore {
-    /** At their full size, this many Secrets take 32 MiB of the hub's etcd. */
-    static final int MAX_SECRETS = 2_000;
-
     private static final Logger LOG = LoggerFactory.getLogger(LastLinesStore.class);
-    private static final int DELETES_AT_ONCE = 16;
 
     private final Function<Request, Future<Reply>> hub;
     private final String namespace;
@@ -90,8 +87,8 @@ final class LastLinesStore {
             return;
         }
         sweeping = true;
-        Future.join(surplus(List.copyOf(secrets.values()), workloadExists, MAX_SECRETS).stream()
-                        .limit(DELETES_AT_ONCE)
+        Future.join(surplus(List.copyOf(secrets.values()), workloadExists, Thresholds.MAX_LAST_LINES_SECRETS).stream()
+                        .limit(Thresholds.MAX_LAST_LINES_DELETES)
                         .map(this::delete)
                         .toList())
                 .onComplete(done -> sweeping = false);

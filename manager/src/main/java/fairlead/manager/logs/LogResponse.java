@@ -5,20 +5,15 @@ import fairlead.api.Problem;
 import fairlead.api.logs.LogEnd;
 import fairlead.api.logs.LogFrame;
 import fairlead.manager.apiserver.ApiError;
+import fairlead.manager.limits.Timeouts;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
-import java.time.Duration;
 
 /** A caller's end of a log: frames for the CLI, or else plain bytes with Fairlead's notes on lines of their own. */
 final class LogResponse {
-    /** Below the idle timeouts of common load balancers. */
-    private static final long KEEP_ALIVE_TICKS = Duration.ofSeconds(20).dividedBy(JobLogs.TICK);
-    /** A reader that takes nothing for this long is disconnected, which frees its stream. */
-    private static final long STALL_TICKS = Duration.ofMinutes(10).dividedBy(JobLogs.TICK);
-
     private final HttpServerResponse response;
     private final boolean framed;
     private final Promise<Void> done = Promise.promise();
@@ -73,9 +68,12 @@ final class LogResponse {
     /** {@code mayIdle} is false once the end has been written. */
     void tick(boolean mayIdle) {
         idleTicks++;
-        if (writesInFlight > 0 && idleTicks > STALL_TICKS) {
+        if (writesInFlight > 0 && idleTicks > Timeouts.STALLED_LOG_READER.dividedBy(Timeouts.LOG_TICK)) {
             done.tryFail(ApiError.unavailable("The reader has stalled."));
-        } else if (writesInFlight == 0 && framed && mayIdle && idleTicks > KEEP_ALIVE_TICKS) {
+        } else if (writesInFlight == 0
+                && framed
+                && mayIdle
+                && idleTicks > Timeouts.LOG_KEEP_ALIVE.dividedBy(Timeouts.LOG_TICK)) {
             write(LogFrame.KEEP_ALIVE);
         }
     }

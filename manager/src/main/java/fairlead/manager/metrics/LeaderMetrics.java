@@ -5,7 +5,6 @@ import fairlead.manager.core.effects.Effect;
 import fairlead.manager.core.status.MetricsSnapshot;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -14,9 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The metrics of queues and clusters. Only the leader has them, so a standby shows nothing stale. Not thread-safe. */
 public final class LeaderMetrics {
-    /** The core takes a snapshot this often, so that scrapes, however many, cost it nothing. */
-    public static final Duration PERIOD = Duration.ofSeconds(5);
-
     private final SeriesRegistry series;
 
     public LeaderMetrics(MeterRegistry registry) {

@@ -1,5 +1,6 @@
 package fairlead.manager.metrics;
 
+import fairlead.manager.limits.Thresholds;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.DistributionSummary;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -20,9 +21,6 @@ import java.util.function.Predicate;
  * number is bounded. Takes one call at a time.
  */
 final class SeriesRegistry {
-    /** Users choose the names in the labels, and must not be able to fill the manager's heap or Prometheus. */
-    static final int MAX_PER_METRIC = 20_000;
-
     private record Key(String name, Tags tags) {}
 
     private static final class Cell {
@@ -110,7 +108,7 @@ final class SeriesRegistry {
 
     private Optional<Cell> cell(String name, Tags tags, int width, Function<Cell, Meter> register) {
         return Optional.ofNullable(cells.computeIfAbsent(new Key(name, tags), first -> {
-            if (sizes.getOrDefault(name, 0) + width > MAX_PER_METRIC) {
+            if (sizes.getOrDefault(name, 0) + width > Thresholds.MAX_SERIES_PER_METRIC) {
                 registry.counter("fairlead.metrics.dropped", "metric", name).increment();
                 return null;
             }

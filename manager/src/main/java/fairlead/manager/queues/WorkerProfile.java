@@ -7,6 +7,7 @@ import fairlead.api.Text;
 import fairlead.api.kube.Meta;
 import fairlead.api.nodes.NodeTaint;
 import fairlead.api.resources.Resources;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.scheduler.nodes.NodePool;
 import java.time.Duration;
 import java.time.Instant;
@@ -37,8 +38,6 @@ public record WorkerProfile(
 
     /** The kubelet's default for maxPods. */
     private static final int DEFAULT_POD_SLOTS = 110;
-
-    private static final int DEFAULT_TIMEOUT_SECONDS = 600;
 
     public static WorkerProfile parse(JsonNode object) {
         JsonNode spec = object.path("spec");
@@ -92,6 +91,6 @@ public record WorkerProfile(
                         ? allocatable
                         : allocatable.with(Resources.PODS, DEFAULT_POD_SLOTS),
                 pool.path("maxNodes").asInt(0),
-                Duration.ofSeconds(pool.path("scaleUpTimeoutSeconds").asInt(DEFAULT_TIMEOUT_SECONDS)));
+                Duration.ofSeconds(pool.path("scaleUpTimeoutSeconds").asInt(Timeouts.DEFAULT_SCALE_UP_SECONDS)));
     }
 }

@@ -1,6 +1,7 @@
 package fairlead.manager.tls;
 
 import fairlead.api.InvalidInputException;
+import fairlead.manager.limits.Timeouts;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.security.GeneralSecurityException;
@@ -10,7 +11,6 @@ import java.security.PrivateKey;
 import java.security.SecureRandom;
 import java.security.cert.X509Certificate;
 import java.security.spec.ECGenParameterSpec;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.Collection;
@@ -37,11 +37,6 @@ import org.bouncycastle.util.IPAddress;
 
 /** The manager's own certificate authority, which the hub's API server and the agents trust. */
 public record CertificateAuthority(String certificatePem, String keyPem) {
-    private static final int LIFETIME_YEARS = 10;
-    private static final Duration SERVING_LIFETIME = Duration.ofDays(30);
-    /** Certificates start this early, so that a client whose clock is behind accepts them. */
-    private static final Duration CLOCK_SKEW = Duration.ofHours(24);
-
     private static final X500Name CA_NAME = new X500Name("CN=fairlead-ca");
     private static final X500Name SERVER_NAME = new X500Name("CN=fairlead-manager");
     private static final Pattern DNS_NAME =
@@ -49,7 +44,9 @@ public record CertificateAuthority(String certificatePem, String keyPem) {
     private static final SecureRandom RANDOM = new SecureRandom();
 
     public static CertificateAuthority create(Instant now) {
-        Instant end = now.atOffset(ZoneOffset.UTC).plusYears(LIFETIME_YEARS).toInstant();
+        Instant end = now.atOffset(ZoneOffset.UTC)
+                .plusYears(Timeouts.CA_LIFETIME_YEARS)
+                .toInstant();
         try {
             KeyPair keys = newKeys();
             var certificate = new JcaX509v3CertificateBuilder(
@@ -86,7 +83,7 @@ public record CertificateAuthority(String certificatePem, String keyPem) {
                 .distinct()
                 .toArray(GeneralName[]::new));
         X509Certificate issuer = certificateAt(now);
-        Instant end = Collections.min(List.of(now.plus(SERVING_LIFETIME), Pem.end(issuer)));
+        Instant end = Collections.min(List.of(now.plus(Timeouts.CERTIFICATE_LIFETIME), Pem.end(issuer)));
         try {
             KeyPair keys = newKeys();
             var certificate = new JcaX509v3CertificateBuilder(
@@ -158,7 +155,7 @@ public record CertificateAuthority(String certificatePem, String keyPem) {
     }
 
     private static Date backdated(Instant now) {
-        return Date.from(now.minus(CLOCK_SKEW));
+        return Date.from(now.minus(Timeouts.CLOCK_SKEW));
     }
 
     private static String sign(X509v3CertificateBuilder certificate, PrivateKey key)

@@ -1,6 +1,7 @@
 package fairlead.manager.tls;
 
 import fairlead.api.InvalidInputException;
+import fairlead.manager.limits.Thresholds;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -15,8 +16,6 @@ import java.util.List;
 /** An operator's certificate, key and CA files, verified as a client would. No error quotes their content. */
 public record CertificateFiles(Path certificate, Path key, Path ca, List<String> hosts)
         implements ServingCertificate.Source {
-    private static final int MAX_BYTES = 1 << 20;
-
     @Override
     public ServingCertificate at(Instant now) {
         String subject = "--tls-cert-file " + certificate;
@@ -70,7 +69,7 @@ public record CertificateFiles(Path certificate, Path key, Path ca, List<String>
 
     private static String read(String subject, Path file) {
         try (InputStream in = Files.newInputStream(file)) {
-            return new String(in.readNBytes(MAX_BYTES), StandardCharsets.UTF_8);
+            return new String(in.readNBytes(Thresholds.MAX_PEM_BYTES), StandardCharsets.UTF_8);
         } catch (IOException e) {
             throw new InvalidInputException(subject + " is not a readable file. Check the path and its permissions.");
         }

@@ -1,6 +1,7 @@
 package fairlead.manager.tls;
 
 import fairlead.api.Text;
+import fairlead.manager.limits.Timeouts;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Future;
@@ -16,8 +17,6 @@ import org.slf4j.LoggerFactory;
 /** Swaps each new certificate into the running listeners. Open connections go on. Use from one Vert.x context. */
 public final class CertificateRotator {
     private static final Logger LOG = LoggerFactory.getLogger(CertificateRotator.class);
-    /** An expiry needs a person, so the warning repeats, but not on every check. */
-    private static final Duration REPEAT_WARNING = Duration.ofHours(1);
 
     private final Vertx vertx;
     private final ServingCertificate.Source source;
@@ -82,7 +81,7 @@ public final class CertificateRotator {
 
     private void warn(String warning) {
         Instant now = clock.get();
-        if (!warning.equals(lastWarning) || now.isAfter(warnedAt.plus(REPEAT_WARNING))) {
+        if (!warning.equals(lastWarning) || now.isAfter(warnedAt.plus(Timeouts.REPEAT_EXPIRY_WARNING))) {
             LOG.warn("{}", warning);
             lastWarning = warning;
             warnedAt = now;

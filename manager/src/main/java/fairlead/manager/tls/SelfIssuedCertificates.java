@@ -1,16 +1,13 @@
 package fairlead.manager.tls;
 
+import fairlead.manager.limits.Timeouts;
 import java.security.cert.X509Certificate;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Issues and renews serving certificates from the manager's own CA. Not thread-safe. */
 public final class SelfIssuedCertificates implements ServingCertificate.Source {
-    /** A third of the lifetime, which leaves weeks to notice a renewal that fails. */
-    private static final Duration RENEW_AFTER = Duration.ofDays(10);
-
     private final CertificateAuthority authority;
     private final List<String> hosts;
     private @Nullable ServingCertificate issued;
@@ -24,7 +21,7 @@ public final class SelfIssuedCertificates implements ServingCertificate.Source {
     @Override
     public ServingCertificate at(Instant now) {
         // A clock that was set back also forces a renewal, since the certificate may not be valid yet.
-        if (issued == null || now.isBefore(issuedAt) || !now.isBefore(issuedAt.plus(RENEW_AFTER))) {
+        if (issued == null || now.isBefore(issuedAt) || !now.isBefore(issuedAt.plus(Timeouts.RENEW_CERTIFICATE))) {
             TlsIdentity identity = authority.issue(hosts, now);
             List<X509Certificate> trusted = Pem.certificates(authority.certificatePem());
             Instant end = Pem.end(Pem.certificates(identity.certificatePem()).get(0));

@@ -1,6 +1,6 @@
 package fairlead.manager.tls;
 
-import java.time.Duration;
+import fairlead.manager.limits.Timeouts;
 import java.time.Instant;
 import java.util.Optional;
 
@@ -12,12 +12,6 @@ import java.util.Optional;
  *     certificates
  */
 public record ServingCertificate(TlsIdentity identity, Instant end, String caPem, Instant caEnd, boolean isSupplied) {
-    /** How long before expiry to warn. A self-issued certificate is renewed well before this. */
-    private static final Duration NOTICE = Duration.ofDays(7);
-
-    /** A CA's expiry needs more notice, because a new CA must be distributed to every worker. */
-    private static final Duration CA_NOTICE = Duration.ofDays(90);
-
     /** Where the certificate comes from. */
     public interface Source {
         /** What to serve now. It blocks, and throws {@link InvalidInputException} if there is nothing usable. */
@@ -25,12 +19,12 @@ public record ServingCertificate(TlsIdentity identity, Instant end, String caPem
     }
 
     public Optional<String> warning(Instant now) {
-        if (now.plus(CA_NOTICE).isAfter(caEnd)) {
+        if (now.plus(Timeouts.CA_EXPIRY_NOTICE).isAfter(caEnd)) {
             return Optional.of(
                     "The CA expires at %s; no job can be queued and no agent connect after that. Replace it as docs/security.md says."
                             .formatted(caEnd));
         }
-        return now.plus(NOTICE).isAfter(end)
+        return now.plus(Timeouts.CERTIFICATE_EXPIRY_NOTICE).isAfter(end)
                 ? Optional.of("The serving certificate expires at %s. Renew --tls-cert-file.".formatted(end))
                 : Optional.empty();
     }

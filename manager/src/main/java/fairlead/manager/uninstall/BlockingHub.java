@@ -4,14 +4,14 @@ import static java.net.HttpURLConnection.HTTP_CONFLICT;
 import static java.net.HttpURLConnection.HTTP_INTERNAL_ERROR;
 import static java.net.HttpURLConnection.HTTP_NOT_FOUND;
 
-import fairlead.api.Backoff;
 import fairlead.api.Json;
 import fairlead.api.kube.ObjectKey;
+import fairlead.manager.limits.Thresholds;
+import fairlead.manager.limits.Timeouts;
 import fairlead.runtime.kube.ApiException;
 import fairlead.runtime.kube.ApiPath;
 import fairlead.runtime.kube.KubeClient;
 import io.vertx.core.Future;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -32,10 +32,6 @@ record BlockingHub(KubeClient client) {
 
     private static final Logger LOG = LoggerFactory.getLogger(BlockingHub.class);
     private static final int TOO_MANY_REQUESTS = 429;
-    /** With this backoff, ten tries outlast a restart of the API server that takes half a minute. */
-    private static final int TRIES = 10;
-
-    private static final Backoff BACKOFF = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(10));
 
     /** The object with all of its managedFields, which {@link KubeClient#get} trims; empty if there is no such object. */
     JsonNode read(ApiPath path) {
@@ -86,11 +82,11 @@ record BlockingHub(KubeClient client) {
                 if (code == HTTP_NOT_FOUND) {
                     return Optional.empty();
                 }
-                if (tries == TRIES
+                if (tries == Thresholds.MAX_UNINSTALL_TRIES
                         || (code < HTTP_INTERNAL_ERROR && code != HTTP_CONFLICT && code != TOO_MANY_REQUESTS)) {
                     throw failure;
                 }
-                LockSupport.parkNanos(BACKOFF.after(tries).toNanos());
+                LockSupport.parkNanos(Timeouts.RETRY_UNINSTALL.after(tries).toNanos());
             }
         }
     }

@@ -6,6 +6,7 @@ import fairlead.api.Names;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ResourceType;
+import fairlead.manager.limits.Timeouts;
 import fairlead.runtime.kube.ApiPath;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,8 +20,6 @@ import tools.jackson.databind.JsonNode;
 /** Stops the managers of one namespace. A manager that does not run in a pod can only be waited for. */
 final class ManagerShutdown {
     private static final Logger LOG = LoggerFactory.getLogger(ManagerShutdown.class);
-    /** A stopping manager is usually gone within a second or two. */
-    private static final Duration POLL = Duration.ofMillis(250);
 
     private static final ResourceType DEPLOYMENT = new ResourceType("apps", "v1", "deployments", "Deployment");
 
@@ -51,7 +50,7 @@ final class ManagerShutdown {
                 throw new InvalidInputException(
                         "%s, and would put the webhooks back. Stop it, and run this again.".formatted(found.get()));
             }
-            Thread.sleep(POLL.toMillis());
+            Thread.sleep(Timeouts.SHUTDOWN_POLL.toMillis());
         }
     }
 

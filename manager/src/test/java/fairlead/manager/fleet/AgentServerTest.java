@@ -13,6 +13,7 @@ import fairlead.api.protocol.TokenHashes;
 import fairlead.api.protocol.Wire;
 import fairlead.manager.core.Event;
 import fairlead.manager.core.effects.Effect;
+import fairlead.manager.limits.Thresholds;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.tls.CertificateAuthority;
 import fairlead.runtime.socket.Address;
@@ -124,7 +125,7 @@ class AgentServerTest {
     @Test
     void callersThatHangUpWhileTheyWaitTakeNoneOfTheClustersConnections() throws InterruptedException {
         checksUntilServing.set(Integer.MAX_VALUE);
-        for (int i = 0; i < AgentConnections.MAX_PER_CLUSTER; i++) {
+        for (int i = 0; i < Thresholds.MAX_CONNECTIONS_PER_WORKER; i++) {
             NetSocket socket = onLoop(() -> idle.connect(port, "127.0.0.1"));
             socket.end(Buffer.buffer("""
                     GET %sa HTTP/1.1\r
@@ -140,7 +141,7 @@ class AgentServerTest {
 
         checksUntilServing.set(40);
 
-        for (int i = 0; i < AgentConnections.MAX_PER_CLUSTER; i++) {
+        for (int i = 0; i < Thresholds.MAX_CONNECTIONS_PER_WORKER; i++) {
             assertIsHeard(join("a", "token-a"));
         }
     }
@@ -190,7 +191,7 @@ class AgentServerTest {
     @Test
     void aClusterHasOnlySoManyConnections() throws InterruptedException {
         List<Caller> connections = new ArrayList<>();
-        while (connections.size() < AgentConnections.MAX_PER_CLUSTER) {
+        while (connections.size() < Thresholds.MAX_CONNECTIONS_PER_WORKER) {
             connections.add(join("a", "token-a"));
         }
 
@@ -204,7 +205,7 @@ class AgentServerTest {
     @Test
     void theFleetHasOnlySoManyConnections() {
         AgentConnections connections = new AgentConnections();
-        for (int i = 0; i < AgentConnections.MAX_IN_ALL; i++) {
+        for (int i = 0; i < Thresholds.MAX_AGENT_CONNECTIONS; i++) {
             assertThat(connections.whyFull("worker" + i)).isEmpty();
             connections.add("worker" + i, "token", () -> false);
         }
@@ -217,7 +218,7 @@ class AgentServerTest {
         Caller before = join("a", "token-a");
 
         AtomicInteger closed = new AtomicInteger();
-        for (int i = 0; i < UnauthenticatedConnections.CAPACITY + 3; i++) {
+        for (int i = 0; i < Thresholds.MAX_UNAUTHENTICATED_CONNECTIONS + 3; i++) {
             stayIdle(port, closed);
         }
 

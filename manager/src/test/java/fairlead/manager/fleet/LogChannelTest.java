@@ -7,6 +7,7 @@ import fairlead.api.logs.LogFocus;
 import fairlead.api.logs.LogFrame;
 import fairlead.api.logs.LogQuery;
 import fairlead.api.protocol.Message;
+import fairlead.manager.limits.Thresholds;
 import io.vertx.core.Promise;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,14 +34,14 @@ class LogChannelTest {
 
         writes.subList(0, 2).forEach(Promise::complete);
 
-        assertThat(sent).last().isEqualTo(new Message.LogCredit(1, LogChannel.WINDOW + 2L * FULL.cost()));
+        assertThat(sent).last().isEqualTo(new Message.LogCredit(1, Thresholds.LOG_WINDOW_BYTES + 2L * FULL.cost()));
     }
 
     @Test
     void anAgentThatIgnoresItsCreditLosesTheStreamEvenWithEmptyFrames() {
         feed(link, LogFrame.KEEP_ALIVE, 100_000);
 
-        assertThat(writes).hasSize(LogChannel.WINDOW / LogFrame.KEEP_ALIVE.cost());
+        assertThat(writes).hasSize(Thresholds.LOG_WINDOW_BYTES / LogFrame.KEEP_ALIVE.cost());
         assertThat(stream.ended().result().reason()).isEqualTo("Overrun");
         assertThat(sent).last().isEqualTo(new Message.LogCancel(1));
     }

@@ -8,6 +8,7 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
 import fairlead.api.protocol.Message;
 import fairlead.manager.Manifests;
+import fairlead.manager.limits.Thresholds;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpClientResponse;
 import java.util.List;
@@ -54,7 +55,7 @@ class EndOfAJobTest extends LogsFixture {
 
         assertThat(hubRequests).singleElement().satisfies(create -> {
             assertThat(create.key()).isEqualTo(new ObjectKey("fairlead-system", "last-lines-uid"));
-            assertThat(LastLines.parse(create.body()).text().length()).isEqualTo(LastLines.MAX_BYTES);
+            assertThat(LastLines.parse(create.body()).text().length()).isEqualTo(Thresholds.MAX_LAST_LINES_BYTES);
         });
         pod = () -> "";
         assertThat(text(get("tailLines=1&prefix=true"))).endsWith(".\n[pod/train-0/main] out of memory\n");

@@ -3,6 +3,7 @@ package fairlead.manager.logs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import fairlead.manager.limits.Thresholds;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientResponse;
@@ -119,12 +120,12 @@ class StreamingTest extends LogsFixture {
     void oneNamespaceCannotTakeEveryStream() {
         kubelet = request -> request.response().setChunked(true).writeHead();
         List<HttpClientResponse> readers = Stream.generate(() -> get("follow=true"))
-                .limit(JobLogs.MAX_READERS_OF_A_NAMESPACE)
+                .limit(Thresholds.MAX_LOG_READERS_PER_NAMESPACE)
                 .toList();
         assertThat(get("follow=true").statusCode()).isEqualTo(429);
 
         run(() -> readers.get(0).request().connection().close());
-        until(() -> link.streamCount() < JobLogs.MAX_READERS_OF_A_NAMESPACE);
+        until(() -> link.streamCount() < Thresholds.MAX_LOG_READERS_PER_NAMESPACE);
 
         assertThat(get("follow=true").statusCode()).isEqualTo(200);
     }

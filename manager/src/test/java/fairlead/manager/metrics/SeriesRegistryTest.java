@@ -2,6 +2,7 @@ package fairlead.manager.metrics;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.manager.limits.Thresholds;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -19,7 +20,7 @@ class SeriesRegistryTest {
             observeAWaitIn("q" + queue);
         }
         assertThat(registry.scrape().lines().filter(line -> line.startsWith("fairlead_wait_seconds")))
-                .hasSize(SeriesRegistry.MAX_PER_METRIC);
+                .hasSize(Thresholds.MAX_SERIES_PER_METRIC);
         assertThat(registry.scrape()).contains("fairlead_metrics_dropped_total{metric=\"fairlead_wait_seconds\"} 3.0");
 
         series.sweep(id -> true);

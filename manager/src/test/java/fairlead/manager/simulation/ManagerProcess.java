@@ -9,6 +9,7 @@ import fairlead.manager.core.Core;
 import fairlead.manager.core.Event;
 import fairlead.manager.core.effects.Effect;
 import fairlead.manager.core.workers.HubIdentity;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.queues.QueueingPolicy;
 import fairlead.manager.simulation.checks.WorkerLossCheck;
 import fairlead.manager.simulation.engine.Debouncer;
@@ -104,7 +105,7 @@ final class ManagerProcess {
         Core.watchedTypes().forEach(type -> informers.add(hub.watch(life, type, any -> true, observe)));
         informers.add(hub.watch(
                 life, Kube.JOB, job -> !Kube.label(job, Names.QUEUE_LABEL).isEmpty(), observe));
-        life.every(Core.TICK.dividedBy(2), () -> {
+        life.every(Timeouts.CORE_TICK.dividedBy(2), () -> {
             if (!synced && informers.stream().allMatch(Informer::hasListed)) {
                 synced = true;
                 post(new Event.Synced());

@@ -5,6 +5,7 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.manager.core.effects.Computation;
 import fairlead.manager.core.effects.Effect;
 import fairlead.manager.core.workloads.WorkloadCache;
+import fairlead.manager.limits.Thresholds;
 import fairlead.manager.scheduler.Scheduler;
 import fairlead.manager.scheduler.explain.WaitReasons;
 import fairlead.manager.scheduler.snapshot.Nomination;
@@ -31,15 +32,6 @@ import org.jspecify.annotations.Nullable;
  * the hub no time to start jobs.
  */
 public final class ReasonUpdates {
-    /** Each turn may cost a write to the hub. */
-    private static final int TURNS_PER_TICK = 10;
-
-    /** The hub's other connections stay free for starting and ending jobs. */
-    private static final int MAX_WRITES_IN_FLIGHT = 8;
-
-    /** All answers of one computation are taken in during one turn of the core. */
-    private static final int MAX_PER_COMPUTATION = 200;
-
     private final Scheduler scheduler;
     private final WorkloadCache workloads;
 
@@ -121,8 +113,9 @@ public final class ReasonUpdates {
                     .filter(key -> waiting.contains(key) && !Objects.equals(before.get(key), holds.get(key)))
                     .forEach(this::giveTurn);
         }
-        List<ObjectKey> next =
-                waiting.stream().limit(Math.min(turnsLeft, TURNS_PER_TICK)).toList();
+        List<ObjectKey> next = waiting.stream()
+                .limit(Math.min(turnsLeft, Thresholds.MAX_REASON_CHECKS_PER_TICK))
+                .toList();
         turnsLeft -= next.size();
         for (ObjectKey key : next) {
             waiting.remove(key);
@@ -139,7 +132,7 @@ public final class ReasonUpdates {
         Scheduler.LastCycle last = scheduler.lastCycle();
         List<ObjectKey> ready = toAsk.entrySet().stream()
                 .takeWhile(entry -> entry.getValue() <= last.version())
-                .limit(MAX_PER_COMPUTATION)
+                .limit(Thresholds.MAX_REASONS_PER_BATCH)
                 .map(Map.Entry::getKey)
                 .toList();
         if (ready.isEmpty()) {
@@ -178,7 +171,7 @@ public final class ReasonUpdates {
             awaitingFreshReason.add(key);
             return false;
         }
-        if (writing.size() >= MAX_WRITES_IN_FLIGHT) {
+        if (writing.size() >= Thresholds.MAX_REASON_WRITES_IN_FLIGHT) {
             heldBack.add(key);
             return false;
         }
@@ -192,8 +185,9 @@ public final class ReasonUpdates {
 
     /** The workloads that were held back and may write now. */
     public List<ObjectKey> takeReleased() {
-        List<ObjectKey> next =
-                heldBack.stream().limit(MAX_WRITES_IN_FLIGHT - writing.size()).toList();
+        List<ObjectKey> next = heldBack.stream()
+                .limit(Thresholds.MAX_REASON_WRITES_IN_FLIGHT - writing.size())
+                .toList();
         next.forEach(heldBack::remove);
         return next;
     }

@@ -6,7 +6,8 @@ import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.core.workloads.WriteFailures;
-import java.time.Duration;
+import fairlead.manager.limits.Thresholds;
+import fairlead.manager.limits.Timeouts;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -16,15 +17,7 @@ import java.util.Optional;
 
 /** Decides when the statuses of queues and clusters are written. */
 public final class StatusWriteLimiter {
-    /** Counts are written once they have been out of date for this long, so a short job costs no status write. */
-    private static final Duration DEBOUNCE = Duration.ofSeconds(5);
-    /** Time for the watch to show a write, or for a fault to pass, before the same object is written again. */
-    private static final Duration SETTLE = Duration.ofSeconds(1);
-
-    /** The event about a failing write expires, so it is repeated after this many failures, which take some minutes. */
-    private static final int REMINDER = 300;
-
-    private final WriteFailures failures = new WriteFailures(REMINDER);
+    private final WriteFailures failures = new WriteFailures(Thresholds.STATUS_WRITES_PER_REMINDER);
     private final Map<String, Instant> staleSince = new HashMap<>();
     private final Map<String, Instant> busyUntil = new HashMap<>();
 
@@ -40,7 +33,7 @@ public final class StatusWriteLimiter {
         for (DesiredStatus status : statuses) {
             if (status.differs() && !busyUntil.containsKey(status.id())) {
                 Instant since = staleSince.getOrDefault(status.id(), now);
-                if (status.isUrgent() || !now.isBefore(since.plus(DEBOUNCE))) {
+                if (status.isUrgent() || !now.isBefore(since.plus(Timeouts.STATUS_COUNTS_DEBOUNCE))) {
                     wanted.add(status.write());
                 } else {
                     stale.put(status.id(), since);
@@ -66,7 +59,7 @@ public final class StatusWriteLimiter {
         if (!busyUntil.containsKey(id)) {
             return Optional.empty();
         }
-        busyUntil.put(id, now.plus(SETTLE));
+        busyUntil.put(id, now.plus(Timeouts.STATUS_WRITE_SETTLES));
         if (reply instanceof Reply.Ok || reply.isNotFound() || reply.isConflict()) {
             failures.succeeded(request);
             return Optional.empty();

@@ -3,6 +3,8 @@ package fairlead.manager.core.workers;
 import fairlead.api.Attempt;
 import fairlead.api.Problem;
 import fairlead.api.kube.Conditions;
+import fairlead.manager.limits.Thresholds;
+import fairlead.manager.limits.Timeouts;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -17,18 +19,6 @@ import java.util.function.Consumer;
  * there is. Each namespace has its own circuit, so that one team's broken image closes the cluster to no other team.
  */
 public final class ClusterCircuitBreaker {
-    /** Fewer failures in a row are common with a healthy cluster and a buggy job. */
-    private static final int FAILURES = 5;
-
-    /** A job that ran for longer got past pulling its image and starting, so the cluster is not to blame. */
-    private static final Duration QUICK = Duration.ofSeconds(60);
-
-    /** Only failures this close together count. A person who tries one fix after another is slower. */
-    private static final Duration WINDOW = Duration.ofMinutes(2);
-
-    /** A cluster that is still broken afterwards costs a few more jobs, and a mended cluster is soon used again. */
-    private static final Duration AVOIDANCE = Duration.ofMinutes(5);
-
     private record Circuit(String namespace, String cluster) {}
 
     private final Map<Circuit, Map<Attempt, Instant>> failures = new HashMap<>();
@@ -44,20 +34,21 @@ public final class ClusterCircuitBreaker {
     public void recordEnd(
             String namespace, String cluster, Attempt attempt, boolean succeeded, Duration ranFor, Instant now) {
         Circuit circuit = new Circuit(namespace, cluster);
-        if (succeeded || ranFor.compareTo(QUICK) > 0) {
+        if (succeeded || ranFor.compareTo(Timeouts.QUICK_FAILURE) > 0) {
             failures.remove(circuit);
             return;
         }
         Map<Attempt, Instant> streak = failures.computeIfAbsent(circuit, first -> new HashMap<>());
         streak.putIfAbsent(attempt, now);
-        if (streak.size() >= FAILURES && avoidedUntil.putIfAbsent(circuit, now.plus(AVOIDANCE)) == null) {
+        if (streak.size() >= Thresholds.QUICK_FAILURES_IN_A_ROW
+                && avoidedUntil.putIfAbsent(circuit, now.plus(Timeouts.AVOID_AFTER_QUICK_FAILURES)) == null) {
             revisitNamespace.accept(namespace);
         }
     }
 
     /** Forgets old failures, and ends the avoidances whose time is up. */
     public void tick(Instant now) {
-        Instant oldest = now.minus(WINDOW);
+        Instant oldest = now.minus(Timeouts.QUICK_FAILURE_WINDOW);
         failures.values().forEach(streak -> streak.values().removeIf(oldest::isAfter));
         failures.values().removeIf(Map::isEmpty);
         avoidedUntil.entrySet().stream()
@@ -73,7 +64,9 @@ public final class ClusterCircuitBreaker {
         avoidedUntil.forEach((circuit, until) -> {
             if (circuit.namespace().equals(namespace)) {
                 reasons.put(
-                        circuit.cluster(), text.formatted(circuit.cluster(), FAILURES, Conditions.timestamp(until)));
+                        circuit.cluster(),
+                        text.formatted(
+                                circuit.cluster(), Thresholds.QUICK_FAILURES_IN_A_ROW, Conditions.timestamp(until)));
             }
         });
         return reasons;
@@ -91,6 +84,10 @@ public final class ClusterCircuitBreaker {
         return count == 0
                 ? Optional.empty()
                 : Optional.of(new Problem(
-                        "QuickFailures", text.formatted(QUICK.toSeconds(), AVOIDANCE.toMinutes(), namespaces)));
+                        "QuickFailures",
+                        text.formatted(
+                                Timeouts.QUICK_FAILURE.toSeconds(),
+                                Timeouts.AVOID_AFTER_QUICK_FAILURES.toMinutes(),
+                                namespaces)));
     }
 }

@@ -4,16 +4,12 @@ import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.Message;
 import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.limits.Thresholds;
 import java.util.Collection;
 import java.util.List;
 
 /** Bounds the finished copies on one worker, since each takes memory in its agent and space in every inventory. */
 final class FinishedCopyLimit {
-    static final int MOST = 5_000;
-
-    /** Copies are removed in batches, so that those of a busy worker are not sorted at every tick. */
-    static final int AFTER_A_TRIM = 4_900;
-
     private FinishedCopyLimit() {}
 
     /** Whether the hub has stored the attempt's result, so that its copy is only kept for its logs. */
@@ -23,10 +19,15 @@ final class FinishedCopyLimit {
 
     /** The removals that bring a worker back under the limit, given the Workloads whose copies count. */
     static List<Message.Remove> surplus(Collection<HubWorkload> finished) {
-        if (finished.size() <= MOST) {
+        if (finished.size() <= Thresholds.MAX_FINISHED_COPIES) {
             return List.of();
         }
-        return FairTrim.surplus(finished, AFTER_A_TRIM, FinishedCopyLimit::namespace, HubWorkload::finishedAt).stream()
+        return FairTrim.surplus(
+                        finished,
+                        Thresholds.FINISHED_COPIES_AFTER_TRIM,
+                        FinishedCopyLimit::namespace,
+                        HubWorkload::finishedAt)
+                .stream()
                 .map(workload -> new Message.Remove(workload.attempt(), namespace(workload), false))
                 .toList();
     }

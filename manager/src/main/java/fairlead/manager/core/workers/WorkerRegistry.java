@@ -14,10 +14,11 @@ import fairlead.api.worker.Link;
 import fairlead.api.worker.WorkerClusterStatus;
 import fairlead.manager.core.effects.Effect;
 import fairlead.manager.lifecycle.input.CopyState;
+import fairlead.manager.limits.Thresholds;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.queues.WorkerProfile;
 import fairlead.manager.scheduler.Scheduler;
 import fairlead.manager.scheduler.nodes.NodePool;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Collections;
@@ -34,14 +35,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The registered clusters: who may hold a session with each, and what they report. */
 public final class WorkerRegistry {
-    /** More than any real cluster has. Deltas add up, so a limit on each message would not bound the heap. */
-    private static final int MAX_NODES = 20_000;
-
-    private static final int MAX_ATTEMPTS = 200_000;
-
-    /** A pool with a very short timeout would otherwise be tried again before its autoscaler has recovered. */
-    private static final Duration SHORTEST_POOL_AVOIDANCE = Duration.ofMinutes(5);
-
     private static final Problem UNREGISTERED =
             new Problem("NotRegistered", "It is no longer registered. Register it again under that name.");
     private static final Problem TOKEN_REJECTED = new Problem(
@@ -155,7 +148,7 @@ public final class WorkerRegistry {
     public void avoidPools(String cluster, List<NodePool> pools, Instant now) {
         find(cluster).filter(worker -> !pools.isEmpty()).ifPresent(worker -> {
             pools.forEach(pool -> worker.slowPools.putIfAbsent(
-                    pool.name(), now.plus(Collections.max(List.of(pool.timeout(), SHORTEST_POOL_AVOIDANCE)))));
+                    pool.name(), now.plus(Collections.max(List.of(pool.timeout(), Timeouts.SHORTEST_POOL_AVOIDANCE)))));
             scheduler.setCluster(worker.clusterInfo());
         });
     }
@@ -249,11 +242,12 @@ public final class WorkerRegistry {
                 workloads.revisit(report.attempt());
             }
         }
-        if (scheduler.totals(worker.name).nodes() > MAX_NODES || worker.reports.size() > MAX_ATTEMPTS) {
+        if (scheduler.totals(worker.name).nodes() > Thresholds.MAX_NODES_PER_WORKER
+                || worker.reports.size() > Thresholds.MAX_ATTEMPTS_PER_WORKER) {
             Problem why = new Problem(
                     "TooLarge",
                     "The agent reports more than %d nodes or %d attempts. Split the cluster."
-                            .formatted(MAX_NODES, MAX_ATTEMPTS));
+                            .formatted(Thresholds.MAX_NODES_PER_WORKER, Thresholds.MAX_ATTEMPTS_PER_WORKER));
             scheduler.replaceNodes(worker.name, List.of());
             dismiss(worker, why);
             lose(worker, why);

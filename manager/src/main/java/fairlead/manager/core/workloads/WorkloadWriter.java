@@ -1,6 +1,5 @@
 package fairlead.manager.core.workloads;
 
-import fairlead.api.Backoff;
 import fairlead.api.Problem;
 import fairlead.api.kinds.ReferencedObjects;
 import fairlead.api.kube.Reply;
@@ -9,7 +8,8 @@ import fairlead.manager.lifecycle.input.ReconcileInput;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.lifecycle.step.JobEvent;
 import fairlead.manager.lifecycle.step.Step;
-import java.time.Duration;
+import fairlead.manager.limits.Thresholds;
+import fairlead.manager.limits.Timeouts;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
@@ -18,18 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes one workload's writes: one at a time, each after its debounce, and with a backoff after a failure. */
 final class WorkloadWriter {
-    /** The same write would only fail again, so it waits for this time or for the watch to show a change. */
-    private static final Backoff RETRY = new Backoff(Duration.ofMillis(200), Duration.ofSeconds(30));
-
-    /** A job whose admission cannot be stored leaves the queue for this time, so that others can use the quota. */
-    private static final Backoff ADMISSION_PAUSE = new Backoff(Duration.ofMillis(200), Duration.ofMinutes(2));
-
-    /** A job that had preempted others for an admission that was not stored preempts nobody for this time. */
-    private static final Backoff PREEMPTION_PAUSE = new Backoff(Duration.ofMinutes(1), Duration.ofHours(1));
-
-    /** The event about a failing write may itself be lost, so it is repeated after this many more failures. */
-    private static final int FAILURES_PER_REMINDER = 10;
-
     sealed interface Outcome {}
 
     record Applied(Optional<JobEvent> event) implements Outcome {}
@@ -46,7 +34,7 @@ final class WorkloadWriter {
 
     private final HubObjects objects;
     private final WriteDebouncer debouncer = new WriteDebouncer();
-    private final WriteFailures failures = new WriteFailures(FAILURES_PER_REMINDER);
+    private final WriteFailures failures = new WriteFailures(Thresholds.WORKLOAD_WRITES_PER_REMINDER);
 
     private Step.@Nullable Write inFlight;
 
@@ -135,9 +123,9 @@ final class WorkloadWriter {
     /** Starts the pause after an admission that was not stored. Returns why, if admissions have failed for long. */
     Optional<Problem> pauseAdmission(boolean hasPreempted, Instant now) {
         if (hasPreempted) {
-            preemptionPausedUntil = now.plus(PREEMPTION_PAUSE.after(++preemptionsInVain));
+            preemptionPausedUntil = now.plus(Timeouts.PAUSE_AFTER_UNSTORED_PREEMPTION.after(++preemptionsInVain));
         }
-        admissionPausedUntil = now.plus(ADMISSION_PAUSE.after(failures.ofAdmissions()));
+        admissionPausedUntil = now.plus(Timeouts.PAUSE_AFTER_UNSTORED_ADMISSION.after(failures.ofAdmissions()));
         return failures.lastingAdmission();
     }
 
@@ -163,7 +151,7 @@ final class WorkloadWriter {
         Optional<Problem> lasting = failures.failed(write.request(), reply);
         // Once a failure lasts, the phase offers another write, which need not wait out this write's backoff.
         retries = lasted == failures.anyLasts() ? retries + 1 : 1;
-        retryAt = now.plus(RETRY.after(retries));
+        retryAt = now.plus(Timeouts.RETRY_WRITE.after(retries));
         boolean refused = WriteFailures.isRefusal(reply);
         return new Failed(reply, refused || lastingFailure(write, now).isPresent(), false, refused ? refusal : lasting);
     }

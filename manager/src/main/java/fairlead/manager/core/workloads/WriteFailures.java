@@ -5,6 +5,7 @@ import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.manager.lifecycle.model.Eviction;
 import fairlead.manager.lifecycle.step.Step;
+import fairlead.manager.limits.Thresholds;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -13,9 +14,6 @@ import java.util.stream.Stream;
 
 /** Counts how often each write to the hub has failed since it last succeeded, and words the report of that. */
 public final class WriteFailures {
-    /** A failure is reported as lasting after this many tries. With a workload's backoff, they take half a minute. */
-    private static final int LASTING_FAILURES = 8;
-
     /** An admission is counted apart from other writes to the same status, since those may well succeed. */
     private record Id(String request, boolean admits) {
         static Id of(Request request) {
@@ -43,7 +41,8 @@ public final class WriteFailures {
         Id id = Id.of(request);
         int count = failures.merge(id, new Failure(1, error), (before, first) -> new Failure(before.count() + 1, error))
                 .count();
-        return lasting(Stream.of(id)).filter(any -> (count - LASTING_FAILURES) % failuresPerReminder == 0);
+        return lasting(Stream.of(id))
+                .filter(any -> (count - Thresholds.LASTING_WRITE_FAILURES) % failuresPerReminder == 0);
     }
 
     public void succeeded(Request request) {
@@ -95,7 +94,7 @@ public final class WriteFailures {
         String text =
                 "Fairlead's request to %s keeps failing, and is retried: %s. Check the hub's admission webhooks and policies, and the object's size.";
         return among.flatMap(id -> Stream.ofNullable(failures.get(id))
-                        .filter(failure -> failure.count() >= LASTING_FAILURES)
+                        .filter(failure -> failure.count() >= Thresholds.LASTING_WRITE_FAILURES)
                         .map(failure ->
                                 Eviction.Reason.WRITE_FAILING.because(text.formatted(id.request(), failure.error()))))
                 .findFirst();

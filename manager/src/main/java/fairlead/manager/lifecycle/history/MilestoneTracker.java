@@ -9,7 +9,7 @@ import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.manager.lifecycle.input.ReconcileInput;
 import fairlead.manager.lifecycle.model.Eviction;
 import fairlead.manager.lifecycle.model.HubWorkload;
-import fairlead.manager.lifecycle.rules.CurrentAttempt;
+import fairlead.manager.limits.Timeouts;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -91,7 +91,7 @@ public final class MilestoneTracker {
         }
         if (is.isTrue(PODS_READY) && !was.has(PODS_READY)) {
             // The pods were ready earlier than the debounced condition says.
-            Instant ready = now.minus(CurrentAttempt.RUNNING_STATUS_DEBOUNCE);
+            Instant ready = now.minus(Timeouts.RUNNING_STATUS_DEBOUNCE);
             passed.add(new Milestone.Ready(labels, between(queuedAt, ready), between(is.since(ADMITTED), ready)));
         }
     }

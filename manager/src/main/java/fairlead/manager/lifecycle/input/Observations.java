@@ -1,14 +1,14 @@
 package fairlead.manager.lifecycle.input;
 
-import fairlead.api.Backoff;
 import fairlead.api.protocol.PodHealth;
 import fairlead.manager.lifecycle.model.Eviction;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.lifecycle.model.WorkloadSource;
+import fairlead.manager.limits.Thresholds;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.scheduler.quota.Destination;
 import fairlead.manager.scheduler.workload.Avoidance;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
@@ -31,15 +31,6 @@ public record Observations(
         Map<String, FailedStart> failedStarts,
         @Nullable String jobDigest) {
     public static final Observations NONE = new Observations(null, UnreadyPods.NONE, Map.of(), null);
-
-    /** How long a job avoids a cluster after its starts failed there. It grows, since the fault may be permanent. */
-    private static final Backoff AVOIDANCE = new Backoff(Duration.ofSeconds(10), Duration.ofMinutes(5));
-
-    /** If no other cluster could run the job, it is tried again on the avoided cluster after at most this time. */
-    private static final Duration LONGEST_RETRY_DELAY = Duration.ofMinutes(1);
-
-    /** A person may delete a copy once or twice by mistake. More losses mean that something there deletes copies. */
-    private static final int LOST_COPIES_FORGIVEN = 2;
 
     record FailedStart(String why, Instant retryAt, Instant avoidUntil) {}
 
@@ -81,11 +72,11 @@ public record Observations(
         if (eviction == null || !eviction.reason().blamesWorker()) {
             return Optional.empty();
         }
-        int forgiven = eviction.reason() == Eviction.Reason.COPY_LOST ? LOST_COPIES_FORGIVEN : 0;
+        int forgiven = eviction.reason() == Eviction.Reason.COPY_LOST ? Thresholds.LOST_COPIES_FORGIVEN : 0;
         int failures = workload.evictionsFor(eviction.reason()) + 1 - forgiven;
-        Instant avoidUntil = now.plus(AVOIDANCE.after(failures));
+        Instant avoidUntil = now.plus(Timeouts.AVOID_AFTER_FAILED_START.after(failures));
         return failures > 0
-                ? Optional.of(new FailedStart(eviction.message(), now.plus(LONGEST_RETRY_DELAY), avoidUntil))
+                ? Optional.of(new FailedStart(eviction.message(), now.plus(Timeouts.RETRY_AVOIDED_CLUSTER), avoidUntil))
                 : Optional.empty();
     }
 }

@@ -1,7 +1,7 @@
 package fairlead.manager.lifecycle.input;
 
 import fairlead.api.protocol.PodHealth;
-import java.time.Duration;
+import fairlead.manager.limits.Timeouts;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -20,9 +20,6 @@ public record UnreadyPods(
         Map<String, Period> periods, @Nullable Instant podlessSince) {
     public static final UnreadyPods NONE = new UnreadyPods(Map.of(), null);
 
-    /** A container that keeps crashing is ready for a moment after each restart, which is no recovery. */
-    private static final Duration RECOVERY_TIME = Duration.ofMinutes(1);
-
     /** {@code wellSince} is null while the pod is unready. */
     record Period(Instant since, @Nullable Instant wellSince) {}
 
@@ -37,7 +34,7 @@ public record UnreadyPods(
         Map<String, Period> next = new HashMap<>();
         periods.forEach((pod, period) -> {
             Instant wellSince = Objects.requireNonNullElse(period.wellSince(), now);
-            if (now.isBefore(wellSince.plus(RECOVERY_TIME))) {
+            if (now.isBefore(wellSince.plus(Timeouts.POD_RECOVERY))) {
                 next.put(pod, new Period(period.since(), wellSince));
             }
         });

@@ -14,10 +14,10 @@ import fairlead.manager.lifecycle.model.LastAttempt;
 import fairlead.manager.lifecycle.model.Provenance;
 import fairlead.manager.lifecycle.step.JobEvent;
 import fairlead.manager.lifecycle.step.Step;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.scheduler.quota.Admission;
 import fairlead.manager.scheduler.quota.Destination;
 import fairlead.manager.scheduler.quota.Pricing;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -28,9 +28,6 @@ import java.util.Optional;
  * adopted, result included. In every other case of doubt the job is held.
  */
 public record Adoption(ReconcileInput input, HubJob job, HubWorkload workload) {
-    /** A worker's return wakes only the jobs that are assigned to it, so a pending job that waits for a worker polls. */
-    private static final Duration SILENT_WORKER_POLL = Duration.ofSeconds(2);
-
     private static final String UNKNOWN_OUTCOME = "EarlierAttemptUnknown";
 
     /** The write that admits the Workload to where its copy already is. */
@@ -78,7 +75,7 @@ public record Adoption(ReconcileInput input, HubJob job, HubWorkload workload) {
     }
 
     public Optional<Instant> alarm() {
-        return silentWorker().map(cluster -> input.now().plus(SILENT_WORKER_POLL));
+        return silentWorker().map(cluster -> input.now().plus(Timeouts.SILENT_WORKER_POLL));
     }
 
     /** The latest attempt among the copies that are the job's own. */

@@ -8,6 +8,7 @@ import fairlead.manager.lifecycle.input.ReconcileInput;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.lifecycle.model.WorkloadSource;
 import fairlead.manager.lifecycle.step.JobEvent;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.scheduler.quota.Admission;
 import java.time.Duration;
@@ -19,12 +20,9 @@ import java.util.Optional;
  * Workload keeps its finalizer meanwhile, so the copy stays accounted for and any manager can work out the time again.
  */
 public record CopyRetention(ReconcileInput input, HubWorkload workload) {
-    /** The agent stops pods that outlast their job. If they still hold room after this time, the copy is deleted. */
-    private static final Duration LAST_PODS_TIMEOUT = Duration.ofMinutes(1);
-
     /** Until when the copy stays. Empty if it is to go now. */
     public Optional<Instant> until() {
-        Instant podsDeadline = workload.finishedAt().plus(LAST_PODS_TIMEOUT);
+        Instant podsDeadline = workload.finishedAt().plus(Timeouts.LAST_PODS);
         boolean holdsRoom = input.copy()
                 .in(Phase.ENDED)
                 .filter(report -> !report.bound().isEmpty())

@@ -1,7 +1,6 @@
 package fairlead.manager.lifecycle.rules;
 
 import fairlead.api.Attempt;
-import fairlead.api.Backoff;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.Problem;
@@ -18,6 +17,7 @@ import fairlead.manager.lifecycle.step.JobEvent;
 import fairlead.manager.lifecycle.step.JobWrites;
 import fairlead.manager.lifecycle.step.StatusPatch;
 import fairlead.manager.lifecycle.step.Step;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.scheduler.quota.Admission;
 import fairlead.manager.scheduler.quota.Destination;
 import fairlead.manager.scheduler.workload.Claim;
@@ -33,15 +33,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The attempt of a workload that has quota, wherever it runs: its claim, its start, and the status that it reports. */
 public record CurrentAttempt(ReconcileInput input, HubWorkload workload, Admission admission) {
-    /** A job that ends within this time has its status written only once. */
-    public static final Duration RUNNING_STATUS_DEBOUNCE = Duration.ofSeconds(3);
-
-    /** Long enough for a reconnect or an ordinary stop to pass without a write for every job. */
-    public static final Duration HOLD_UP_DEBOUNCE = Duration.ofSeconds(8);
-
-    /** A job that cannot be started because a write keeps failing leaves its quota to others for this long. */
-    private static final Backoff WRITE_FAILING_BACKOFF = new Backoff(Duration.ofMinutes(1), Duration.ofMinutes(10));
-
     /** Empty unless the stored Workload has quota. */
     public static Optional<CurrentAttempt> of(ReconcileInput input) {
         HubWorkload workload = input.workload();
@@ -118,7 +109,8 @@ public record CurrentAttempt(ReconcileInput input, HubWorkload workload, Admissi
 
     /** Evicts a job that has not started because a write keeps failing, so that other jobs can use its quota. */
     public Optional<Step.Write> giveUpUnstarted(HubJob job, Problem failure) {
-        Duration backoff = WRITE_FAILING_BACKOFF.after(workload.evictionsFor(Eviction.Reason.WRITE_FAILING) + 1);
+        Duration backoff =
+                Timeouts.REQUEUE_AFTER_FAILING_WRITE.after(workload.evictionsFor(Eviction.Reason.WRITE_FAILING) + 1);
         return job.hasStarted(id()) || workload.eviction().isPresent()
                 ? Optional.empty()
                 : Optional.of(status().evict(failure, backoff).about(Step.Topic.QUOTA_RELEASE));
@@ -130,7 +122,7 @@ public record CurrentAttempt(ReconcileInput input, HubWorkload workload, Admissi
                 ? Optional.empty()
                 : Optional.of(status().waitingForWorker(holdUp)
                         .about(Step.Topic.HOLD_UP)
-                        .after(holdUp.isPresent() ? HOLD_UP_DEBOUNCE : Duration.ZERO));
+                        .after(holdUp.isPresent() ? Timeouts.HOLD_UP_DEBOUNCE : Duration.ZERO));
     }
 
     /** The writes that keep the hub up to date with a started job. {@code mirror} copies a worker's status to the job. */
@@ -138,10 +130,11 @@ public record CurrentAttempt(ReconcileInput input, HubWorkload workload, Admissi
         Optional<JsonNode> live = live(job);
         Optional<Step.Write> readiness = live.map(job.kind()::isReady)
                 .filter(ready -> ready != workload.conditions().isTrue(HubWorkload.PODS_READY))
-                .map(ready -> status().podsReady(ready).after(ready ? RUNNING_STATUS_DEBOUNCE : HOLD_UP_DEBOUNCE));
+                .map(ready -> status().podsReady(ready)
+                        .after(ready ? Timeouts.RUNNING_STATUS_DEBOUNCE : Timeouts.HOLD_UP_DEBOUNCE));
         Optional<Step.Write> reclaimable = live.map(object -> job.kind().reclaimablePods(object, admission.counts()))
                 .filter(pods -> !pods.equals(workload.reclaimable()))
-                .map(pods -> status().reclaim(pods).after(RUNNING_STATUS_DEBOUNCE));
+                .map(pods -> status().reclaim(pods).after(Timeouts.RUNNING_STATUS_DEBOUNCE));
         // The size is recorded here too, since a job whose copy was adopted has not gone through start().
         return Step.all(recordAdmittedSize(job), mirror, readiness, reclaimable, reportHoldUp(holdUp));
     }

@@ -12,6 +12,7 @@ import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.lifecycle.step.Step;
 import fairlead.manager.lifecycle.step.WorkloadWrites;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.scheduler.nodes.NodePool;
 import java.time.Duration;
@@ -22,12 +23,6 @@ import java.util.stream.Stream;
 
 /** The reasons for which an attempt has to stop. */
 public final class Evictions {
-    /** How long pods may stay unschedulable: long enough for the pods of preempted jobs to finish terminating. */
-    private static final Duration UNSCHEDULABLE_TIMEOUT = Duration.ofSeconds(60);
-
-    /** How long pods may lack an object: long enough for one that is created together with the job. */
-    private static final Duration MISSING_OBJECT_TIMEOUT = Duration.ofSeconds(20);
-
     private Evictions() {}
 
     /** The first write of a stop, if anything on the hub calls for one. */
@@ -67,7 +62,7 @@ public final class Evictions {
         }
         AttemptReport report = reported.report();
         if (report.lacking()) {
-            return Optional.of(reported.since().plus(MISSING_OBJECT_TIMEOUT));
+            return Optional.of(reported.since().plus(Timeouts.MISSING_OBJECT));
         }
         // The agent remembers a pod that was refused even when the job no longer needs that pod.
         if (!report.stalled() || (report.health() != null && report.health().allAreWell())) {
@@ -76,7 +71,7 @@ public final class Evictions {
         // A pool's timeout also holds once its nodes have come, or the job would be evicted just before its pods bind.
         Stream<Duration> timeouts = copy.suitablePools().stream().map(NodePool::timeout);
         return Optional.of(
-                reported.since().plus(timeouts.max(Comparator.naturalOrder()).orElse(UNSCHEDULABLE_TIMEOUT)));
+                reported.since().plus(timeouts.max(Comparator.naturalOrder()).orElse(Timeouts.UNSCHEDULABLE_PODS)));
     }
 
     /** Why a job must neither run nor queue: its Workload is deactivated, or its owner has suspended it. */

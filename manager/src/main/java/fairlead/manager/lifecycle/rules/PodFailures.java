@@ -12,6 +12,7 @@ import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.lifecycle.step.JobEvent;
 import fairlead.manager.lifecycle.step.StatusPatch;
 import fairlead.manager.lifecycle.step.Step;
+import fairlead.manager.limits.Timeouts;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -42,7 +43,7 @@ public record PodFailures(ReconcileInput input, HubWorkload workload) {
                         .filter(failure ->
                                 newFailure().isPresent() && (isStored() || holdsJobUp(failure, attempt, job)))
                         .map(failure -> withNewFailure(StatusPatch::write));
-        return write.map(wanted -> wanted.about(Step.Topic.POD_FAILURE).after(CurrentAttempt.HOLD_UP_DEBOUNCE));
+        return write.map(wanted -> wanted.about(Step.Topic.POD_FAILURE).after(Timeouts.HOLD_UP_DEBOUNCE));
     }
 
     /** The report of a pod's failure can arrive after that of its job. */

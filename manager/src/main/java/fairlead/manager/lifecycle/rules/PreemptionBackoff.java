@@ -1,11 +1,12 @@
 package fairlead.manager.lifecycle.rules;
 
-import fairlead.api.Backoff;
 import fairlead.api.kube.Conditions;
 import fairlead.manager.lifecycle.input.ReconcileInput;
 import fairlead.manager.lifecycle.model.Eviction;
 import fairlead.manager.lifecycle.model.Eviction.Reason;
 import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.limits.Thresholds;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.scheduler.workload.PreemptionLimit;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,11 +19,6 @@ import java.util.stream.Stream;
  * mended, so the job pauses instead of stopping for good, and pauses for longer each time that it has preempted in vain.
  */
 record PreemptionBackoff(ReconcileInput input, HubWorkload workload) {
-    /** One or two failed starts may be bad luck, such as a race for a node. */
-    private static final int FAILED_STARTS_FORGIVEN = 2;
-
-    private static final Backoff PAUSE = new Backoff(Duration.ofSeconds(30), Duration.ofHours(1));
-
     PreemptionLimit limit() {
         return input.hasPassed(end())
                 ? PreemptionLimit.afterBeingPreempted(workload.evictionsFor(Reason.PREEMPTED))
@@ -34,14 +30,16 @@ record PreemptionBackoff(ReconcileInput input, HubWorkload workload) {
         Instant afterFailedWrites = input.writes().preemptionPausedUntil();
         Conditions conditions = workload.conditions();
         // Reserving quota overwrites the reason of Evicted, and the job may then still preempt others for room.
-        if (workload.countEvictions(counted -> Reason.of(counted.reason()).isFailedStart()) <= FAILED_STARTS_FORGIVEN
+        if (workload.countEvictions(counted -> Reason.of(counted.reason()).isFailedStart())
+                        <= Thresholds.FAILED_STARTS_FORGIVEN
                 || Stream.of(HubWorkload.EVICTED, HubWorkload.REQUEUED)
                         .map(conditions::reason)
                         .map(Reason::of)
                         .noneMatch(Reason::isFailedStart)) {
             return afterFailedWrites;
         }
-        Duration pause = PAUSE.after(workload.evictionsWithCause(Eviction.AFTER_PREEMPTING) - FAILED_STARTS_FORGIVEN);
+        Duration pause = Timeouts.PAUSE_AFTER_VAIN_PREEMPTION.after(
+                workload.evictionsWithCause(Eviction.AFTER_PREEMPTING) - Thresholds.FAILED_STARTS_FORGIVEN);
         return Collections.max(
                 List.of(afterFailedWrites, conditions.since(HubWorkload.EVICTED).plus(pause)));
     }

@@ -11,6 +11,7 @@ import fairlead.manager.lifecycle.step.JobEvent;
 import fairlead.manager.lifecycle.step.JobWrites;
 import fairlead.manager.lifecycle.step.Step;
 import fairlead.manager.lifecycle.step.WorkloadWrites;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.scheduler.quota.Admission;
 import java.time.Duration;
 import java.util.List;
@@ -28,15 +29,6 @@ public record SlowStop(CurrentAttempt attempt) {
     /** Kubernetes' default for terminationGracePeriodSeconds. */
     private static final int DEFAULT_GRACE_SECONDS = 30;
 
-    /** Time for the order to reach the pods, and for their kubelets to report that they have ended. */
-    private static final Duration STOP_MARGIN = Duration.ofSeconds(15);
-
-    /** By default, Kubernetes' controllers delete 20 pods a second. */
-    private static final Duration STOP_MARGIN_PER_POD = Duration.ofMillis(50);
-
-    /** The garbage collector deletes a Workload just after its job. A patch that races it would have to be repeated. */
-    private static final Duration GARBAGE_COLLECTION_DELAY = Duration.ofSeconds(2);
-
     /** The writes while a job on the hub still has pods. */
     public Step awaitHubPods() {
         List<HubPod> pods = attempt.input().hubPods();
@@ -53,7 +45,7 @@ public record SlowStop(CurrentAttempt attempt) {
                 // A job that is deleted in the foreground waits for its pods, and its operator may go on making them.
                 makingPods
                         .filter(job -> job.meta().deleting())
-                        .map(job -> JobWrites.suspend(job).after(CurrentAttempt.HOLD_UP_DEBOUNCE)),
+                        .map(job -> JobWrites.suspend(job).after(Timeouts.HOLD_UP_DEBOUNCE)),
                 returnQuota(lastPods),
                 attempt.reportHoldUp(Optional.of(new Problem("Stopping", remains))),
                 reportOverdue(remains, true));
@@ -68,7 +60,7 @@ public record SlowStop(CurrentAttempt attempt) {
                 && workload().meta().owned()
                 && !workload().meta().deleting();
         return WorkloadWrites.removeFinalizer(workload())
-                .after(isAboutToBeDeleted ? GARBAGE_COLLECTION_DELAY : Duration.ZERO);
+                .after(isAboutToBeDeleted ? Timeouts.GARBAGE_COLLECTION : Duration.ZERO);
     }
 
     /**
@@ -92,7 +84,7 @@ public record SlowStop(CurrentAttempt attempt) {
         });
         return lastPods.isEmpty() || gone.equals(workload().reclaimable())
                 ? Optional.empty()
-                : Optional.of(attempt.status().reclaim(gone).after(CurrentAttempt.HOLD_UP_DEBOUNCE));
+                : Optional.of(attempt.status().reclaim(gone).after(Timeouts.HOLD_UP_DEBOUNCE));
     }
 
     /**
@@ -112,7 +104,7 @@ public record SlowStop(CurrentAttempt attempt) {
         }
         return why.equals(workload().conditions().why(HubWorkload.STOP_OVERDUE))
                 ? Optional.empty()
-                : Optional.of(write.after(CurrentAttempt.HOLD_UP_DEBOUNCE));
+                : Optional.of(write.after(Timeouts.HOLD_UP_DEBOUNCE));
     }
 
     private String remedy(boolean podsRemain) {
@@ -133,7 +125,9 @@ public record SlowStop(CurrentAttempt attempt) {
         long pods = attempt.admission().charges().stream()
                 .mapToLong(Admission.Charge::count)
                 .sum();
-        return STOP_MARGIN.plus(STOP_MARGIN_PER_POD.multipliedBy(pods)).plusSeconds(Math.max(0, grace));
+        return Timeouts.STOP_MARGIN
+                .plus(Timeouts.STOP_MARGIN_PER_POD.multipliedBy(pods))
+                .plusSeconds(Math.max(0, grace));
     }
 
     private HubWorkload workload() {

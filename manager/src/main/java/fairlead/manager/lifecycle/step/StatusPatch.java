@@ -24,6 +24,7 @@ import fairlead.manager.lifecycle.model.AdmissionCheckStates;
 import fairlead.manager.lifecycle.model.Eviction;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.lifecycle.model.StoredAdmission;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.scheduler.queue.ClusterQueueInfo;
 import fairlead.manager.scheduler.quota.Admission;
@@ -42,9 +43,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Builds one write to a Workload's status, with Kueue's conditions and reasons. */
 public final class StatusPatch {
-
-    /** A check that answers Retry at once would otherwise be asked in a tight loop. */
-    private static final Duration SHORTEST_CHECK_RETRY = Duration.ofSeconds(2);
 
     private final HubWorkload workload;
     private final Instant now;
@@ -136,7 +134,7 @@ public final class StatusPatch {
         Problem why = eviction.why();
         AdmissionCheckStates checks = workload.checks();
         Optional<Instant> retryAt =
-                checks.retryAt().map(asked -> Collections.max(List.of(asked, now.plus(SHORTEST_CHECK_RETRY))));
+                checks.retryAt().map(asked -> Collections.max(List.of(asked, now.plus(Timeouts.SHORTEST_CHECK_RETRY))));
         if (!workload.isActive()) {
             patch.putNull("requeueState");
         } else {

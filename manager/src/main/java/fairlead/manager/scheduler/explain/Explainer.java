@@ -5,6 +5,7 @@ import fairlead.api.inspect.Explanation.Finding;
 import fairlead.api.inspect.Explanation.Verdict;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.nodes.Requirement;
+import fairlead.manager.limits.Thresholds;
 import fairlead.manager.scheduler.flavors.FlavorAssigner;
 import fairlead.manager.scheduler.flavors.NearestMiss;
 import fairlead.manager.scheduler.flavors.Obstacle;
@@ -33,9 +34,6 @@ import java.util.Optional;
  * decides together: whether there is quota, and whether each cluster has room.
  */
 public final class Explainer {
-    /** Enough flavor assignments to find the nearest miss. Each costs a packing on every cluster. */
-    private static final int MAX_GANGS = 8;
-
     private final WorkloadView view;
     private final Plan plan;
     private final FlavorAssigner flavors;
@@ -52,7 +50,8 @@ public final class Explainer {
         if (reserved.isEmpty()) {
             flavors.search(
                     flavors.withAllQuota(Optional.empty()),
-                    found -> flavored.add(found.assignment().gang()) && flavored.size() == MAX_GANGS);
+                    found -> flavored.add(found.assignment().gang())
+                            && flavored.size() == Thresholds.MAX_EXPLAINED_ASSIGNMENTS);
         }
     }
 

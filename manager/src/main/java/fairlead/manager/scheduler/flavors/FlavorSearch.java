@@ -4,6 +4,7 @@ import fairlead.api.nodes.PodSet;
 import fairlead.api.nodes.PodSetTopologyRequest;
 import fairlead.api.resources.Quantities;
 import fairlead.api.resources.Resources;
+import fairlead.manager.limits.Thresholds;
 import fairlead.manager.scheduler.nodes.Fit;
 import fairlead.manager.scheduler.nodes.Gang;
 import fairlead.manager.scheduler.nodes.Rooms;
@@ -28,9 +29,6 @@ import java.util.stream.Stream;
  * when quota or room runs out.
  */
 final class FlavorSearch {
-    /** Eighteen pod sets over many flavors have more combinations than can be tried. */
-    private static final int MAX_STEPS = 2_000;
-
     private static final FlavorAssignment NOTHING = new FlavorAssignment(List.of(), Gang.EMPTY, Usage.NONE);
 
     /** A pod set with the flavors of its first {@code groups} resource groups. {@code taken} includes earlier pod sets. */
@@ -74,7 +72,9 @@ final class FlavorSearch {
     FlavorAssigner.Result run() {
         return nextPodSet(NOTHING, outlook.rooms())
                 .map(FlavorAssigner.Result.class::cast)
-                .orElseGet(() -> steps > MAX_STEPS ? new FlavorAssigner.OutOfSteps() : new FlavorAssigner.None());
+                .orElseGet(() -> steps > Thresholds.MAX_FLAVOR_SEARCH_STEPS
+                        ? new FlavorAssigner.OutOfSteps()
+                        : new FlavorAssigner.None());
     }
 
     /** What the run has met. */
@@ -118,7 +118,9 @@ final class FlavorSearch {
             return nextGroup(sofar, rooms, partial.skippingGroup());
         }
         Optional<FlavorAssigner.Found> found = Optional.empty();
-        for (int i = 0; found.isEmpty() && i < group.flavors().size() && ++steps <= MAX_STEPS; i++) {
+        for (int i = 0;
+                found.isEmpty() && i < group.flavors().size() && ++steps <= Thresholds.MAX_FLAVOR_SEARCH_STEPS;
+                i++) {
             Flavor flavor = group.flavors().get(i);
             if (!isRuledOut(podSet, flavorObjection(podSet, flavor, group))) {
                 Partial next = partial.taking(flavor, need);

@@ -1,5 +1,6 @@
 package fairlead.manager.scheduler.placement;
 
+import fairlead.manager.limits.Thresholds;
 import fairlead.manager.scheduler.preemption.Victim;
 import fairlead.manager.scheduler.queue.ClusterQueueInfo;
 import fairlead.manager.scheduler.workload.FlavorAssignment;
@@ -10,9 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the best of the plans that a search for flavors offers, by the queue's {@code flavorFungibility}. */
 final class BestPlan {
-    /** Looking for victims takes a simulation on every cluster, so it is done for only so many flavor assignments. */
-    private static final int MAX_PREEMPTION_TRIES = 16;
-
     private static final Comparator<Plan.Viable> BY_DISRUPTION = Comparator.comparingInt(BestPlan::disruption);
     private static final Comparator<Plan.Viable> BY_BORROWING = Comparator.comparingInt(Plan.Viable::borrowing);
 
@@ -43,7 +41,7 @@ final class BestPlan {
 
     /** Returns whether the search may stop. */
     boolean offerPreemption(Supplier<Optional<Plan.Viable>> plan) {
-        return ++preemptionTries > MAX_PREEMPTION_TRIES
+        return ++preemptionTries > Thresholds.MAX_PREEMPTING_ASSIGNMENTS
                 || plan.get().map(this::offer).orElse(false);
     }
 

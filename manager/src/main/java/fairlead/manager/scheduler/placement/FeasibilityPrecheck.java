@@ -1,5 +1,6 @@
 package fairlead.manager.scheduler.placement;
 
+import fairlead.manager.limits.Thresholds;
 import fairlead.manager.scheduler.flavors.FlavorAssigner;
 import fairlead.manager.scheduler.memo.LastResult;
 import fairlead.manager.scheduler.memo.Lazy;
@@ -24,9 +25,6 @@ import org.jspecify.annotations.Nullable;
  * never says no in error. A precheck is valid until its queue, or a cluster of its queue, changes shape.
  */
 final class FeasibilityPrecheck {
-    /** A workload with more flavor assignments than this is planned for in every cycle. */
-    private static final int MAX_ASSIGNMENTS = 64;
-
     private final NoFitCache noFit;
     private final CandidateClusters candidates;
     private final boolean mayPreempt;
@@ -43,7 +41,7 @@ final class FeasibilityPrecheck {
         candidates = view.candidates();
         mayPreempt = view.mayPreempt();
         Optional<List<FlavorAssignment>> all =
-                FlavorAssigner.atSmallestSize(view).all(MAX_ASSIGNMENTS);
+                FlavorAssigner.atSmallestSize(view).all(Thresholds.MAX_PRECHECKED_ASSIGNMENTS);
         options = all.map(found -> found.stream()
                         .map(assignment -> new Option(assignment, view.needsRoom(assignment)))
                         .toArray(Option[]::new))

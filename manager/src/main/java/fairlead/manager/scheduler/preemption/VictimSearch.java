@@ -1,6 +1,7 @@
 package fairlead.manager.scheduler.preemption;
 
 import fairlead.api.kube.ObjectKey;
+import fairlead.manager.limits.Thresholds;
 import fairlead.manager.scheduler.memo.Lazy;
 import fairlead.manager.scheduler.quota.Destination;
 import fairlead.manager.scheduler.quota.FlavorResource;
@@ -27,9 +28,6 @@ import java.util.stream.Stream;
  * cluster by cluster. Kueue's own order comes first, so it wins unless another does less harm.
  */
 final class VictimSearch {
-    /** How often victims are chosen again because one could strike back. Seldom is a second try needed. */
-    private static final int MAX_TRIES = 8;
-
     /** One way to look for victims. It is run only if no earlier way has found victims that cannot be bettered. */
     private interface Attempt extends Supplier<Optional<List<Victim>>> {}
 
@@ -139,7 +137,7 @@ final class VictimSearch {
     private Optional<List<Victim>> choose(
             List<AdmittedWorkload> order, Predicate<List<AdmittedWorkload>> hasRoomWithout) {
         List<AdmittedWorkload> left = order;
-        for (int tries = 0; tries < MAX_TRIES; tries++) {
+        for (int tries = 0; tries < Thresholds.MAX_VICTIM_SEARCHES; tries++) {
             Optional<List<Victim>> found = view.snapshot().config().sharesFairly()
                     ? FairPreemption.choose(view, left, trial(hasRoomWithout))
                     : ClassicPreemption.choose(view, left, () -> trial(hasRoomWithout));

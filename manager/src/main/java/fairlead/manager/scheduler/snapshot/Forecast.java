@@ -4,6 +4,7 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.nodes.AntiAffinityInfo;
 import fairlead.api.nodes.PodSet;
 import fairlead.api.resources.Resources;
+import fairlead.manager.limits.Thresholds;
 import fairlead.manager.scheduler.memo.Lazy;
 import fairlead.manager.scheduler.nodes.Fit;
 import fairlead.manager.scheduler.nodes.NodeAssignment;
@@ -29,9 +30,6 @@ import org.pcollections.OrderedPMap;
  * that its reports do not show them. Immutable.
  */
 final class Forecast {
-    /** A longer list of nodes would weigh more on every pod than the steering is worth. */
-    private static final int MAX_STEERED_NODES = 64;
-
     /** One workload's unbound pods. They keep their nodes while those have room, since they were steered there. */
     private record Assumed(List<PodSet> podSets, NodeAssignment nodes) {}
 
@@ -141,7 +139,7 @@ final class Forecast {
                     .flatMap(node -> reported.existingNode(node).stream())
                     .flatMap(node -> Stream.ofNullable(node.labels().get(AntiAffinityInfo.HOSTNAME)))
                     .toList();
-            if (reported.size() > 1 && !named.isEmpty() && named.size() <= MAX_STEERED_NODES) {
+            if (reported.size() > 1 && !named.isEmpty() && named.size() <= Thresholds.MAX_STEERED_NODES) {
                 hosts.put(podSet, named);
             }
         });

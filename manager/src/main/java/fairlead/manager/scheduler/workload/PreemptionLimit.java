@@ -1,5 +1,7 @@
 package fairlead.manager.scheduler.workload;
 
+import fairlead.manager.limits.Thresholds;
+
 /** How a job's own history limits whom it may evict. */
 public enum PreemptionLimit {
     NONE,
@@ -8,9 +10,7 @@ public enum PreemptionLimit {
     /** Applies for a while after the job's last attempts could not start, since its victims would likely stop for nothing. */
     NOT_AT_ALL;
 
-    private static final int FORGIVEN = 2;
-
     public static PreemptionLimit afterBeingPreempted(int times) {
-        return times > FORGIVEN ? NOT_FOR_FAIR_SHARE : NONE;
+        return times > Thresholds.PREEMPTIONS_FORGIVEN ? NOT_FOR_FAIR_SHARE : NONE;
     }
 }

@@ -7,6 +7,7 @@ import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.kube.Secrets;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.webhook.WebhookPath;
 import fairlead.manager.webhook.queues.QueueSetupRules;
@@ -39,9 +40,6 @@ public record WebhookRegistration(
 
     private static final Pattern SERVICE = Pattern.compile("([^.]+)\\.([^.]+)\\.svc");
     private static final ResourceType ANY = new ResourceType("*", "*", "*", "");
-
-    /** How long a hanging manager can delay a request that does not depend on it. */
-    private static final int BRIEF_TIMEOUT_SECONDS = 2;
 
     /** What the API server does with a request if the webhook does not answer. */
     private enum FailurePolicy {
@@ -100,7 +98,7 @@ public record WebhookRegistration(
                 .when("not-held", MatchConditions.NOT_A_HELD_JOB)
                 .target()
                 .put("reinvocationPolicy", "IfNeeded")
-                .put("timeoutSeconds", BRIEF_TIMEOUT_SECONDS);
+                .put("timeoutSeconds", Timeouts.OPTIONAL_WEBHOOK_SECONDS);
         // Only a webhook can keep a write from taking ownership. It fails open, so that jobs start without it.
         webhook(configuration, "field-owners", WebhookPath.KEEP_OWNERS, FailurePolicy.IGNORE)
                 .on(jobTypes(), "UPDATE")
@@ -108,7 +106,7 @@ public record WebhookRegistration(
                 .when("the-manager", byManager)
                 .when("spec-of-an-applied-job", MatchConditions.SPEC_OF_APPLIED_JOB)
                 .target()
-                .put("timeoutSeconds", BRIEF_TIMEOUT_SECONDS);
+                .put("timeoutSeconds", Timeouts.OPTIONAL_WEBHOOK_SECONDS);
         return configuration;
     }
 

@@ -1,5 +1,6 @@
 package fairlead.manager.webhook.server;
 
+import fairlead.manager.limits.Thresholds;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpServerRequest;
@@ -14,8 +15,6 @@ import org.jspecify.annotations.Nullable;
  * log that is quiet. Use from the listener's event loop.
  */
 final class IdleConnections {
-    private static final int CHECKS = 4;
-
     private static final class Use {
         int idleChecks;
 
@@ -35,10 +34,10 @@ final class IdleConnections {
     void opened(HttpConnection connection) {
         Use use = new Use();
         open.put(connection, use);
-        long timer = vertx.setPeriodic(limit.dividedBy(CHECKS).toMillis(), id -> {
+        long timer = vertx.setPeriodic(limit.dividedBy(Thresholds.IDLE_CHECKS).toMillis(), id -> {
             if (use.stream != null && !use.stream.ended()) {
                 use.idleChecks = 0;
-            } else if (++use.idleChecks > CHECKS) {
+            } else if (++use.idleChecks > Thresholds.IDLE_CHECKS) {
                 connection.close();
             }
         });

@@ -10,6 +10,7 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
+import fairlead.manager.limits.Thresholds;
 import fairlead.manager.queues.AdmissionChecks;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.webhook.jobs.DefaultQueue;
@@ -35,9 +36,6 @@ import tools.jackson.databind.node.ObjectNode;
  */
 public record JobContextLoader(KubeClient hub, Function<ObjectKey, Optional<Boolean>> knownQueues) {
 
-    /** Owner references can form a cycle. */
-    private static final int MAX_DEPTH = 8;
-
     /** Fails if the hub does not answer, and the admission request is then refused. */
     Future<JobContext> load(JobKinds kinds, JsonNode request) {
         if (request.path("object") instanceof ObjectNode job
@@ -59,7 +57,7 @@ public record JobContextLoader(KubeClient hub, Function<ObjectKey, Optional<Bool
         if (kinds.ofObject(object).isPresent() && JobRules.hasQueueLabel(object)) {
             return load(kinds, request, object);
         }
-        return hasQueuedAncestor(kinds, Json.text(request.path("namespace")), object, MAX_DEPTH)
+        return hasQueuedAncestor(kinds, Json.text(request.path("namespace")), object, Thresholds.MAX_OWNER_DEPTH)
                 .map(child -> new JobContext(false, child, Optional.empty(), false));
     }
 
@@ -76,8 +74,9 @@ public record JobContextLoader(KubeClient hub, Function<ObjectKey, Optional<Bool
         boolean newComponents = joining || !job.path("spec").equals(before.path("spec"));
 
         Future<Boolean> local = joining ? isHubLocal(new ObjectKey(namespace, queue)) : Future.succeededFuture(false);
-        Future<Boolean> child =
-                joining ? hasQueuedAncestor(kinds, namespace, job, MAX_DEPTH) : Future.succeededFuture(false);
+        Future<Boolean> child = joining
+                ? hasQueuedAncestor(kinds, namespace, job, Thresholds.MAX_OWNER_DEPTH)
+                : Future.succeededFuture(false);
         Future<Optional<JobKind.Component>> forbidden =
                 firstForbidden(kinds, request, newComponents ? components : List.of());
         return Future.all(local, child, forbidden)

@@ -4,6 +4,8 @@ import fairlead.api.Json;
 import fairlead.api.Text;
 import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.protocol.JsonLimits;
+import fairlead.manager.limits.Thresholds;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.tls.ClientCertificates;
 import fairlead.manager.tls.TlsListener;
 import fairlead.manager.webhook.WebhookPath;
@@ -21,7 +23,6 @@ import io.vertx.core.net.ServerSSLOptions;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import io.vertx.ext.web.handler.BodyHandler;
-import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -32,19 +33,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Serves the webhooks. They need no leadership, so they answer from the first moment. */
 public final class WebhookServer {
-    /** Two versions of the largest object that an API server takes. */
-    private static final long MAX_ADMISSION_BYTES = 7 << 20;
-    /** A conversion carries a whole list of objects. */
-    private static final long MAX_CONVERSION_BYTES = 32 << 20;
-    /** Anyone who can reach the port can post to it, so what is being read and parsed at once is bounded. */
-    private static final long MAX_BYTES_IN_FLIGHT = 64 << 20;
-
-    /** The API server names each of a user's groups in a header, and some have hundreds. */
-    private static final int MAX_HEADER_BYTES = 64 << 10;
-
-    /** A connection that carries no request for this long is closed, so that silent clients cannot pile up. */
-    private static final Duration IDLE = Duration.ofMinutes(2);
-
     private static final String BUSY = "Fairlead's webhook is busy. Try again.";
 
     private final Vertx vertx;
@@ -73,8 +61,8 @@ public final class WebhookServer {
                 .setClientAuth(tls.getClientAuth())
                 .setTrustOptions(tls.getTrustOptions())
                 .setTcpKeepAlive(true)
-                .setMaxHeaderSize(MAX_HEADER_BYTES);
-        IdleConnections connections = new IdleConnections(vertx, IDLE);
+                .setMaxHeaderSize(Thresholds.MAX_HEADER_BYTES);
+        IdleConnections connections = new IdleConnections(vertx, Timeouts.IDLE_WEBHOOK_CONNECTION);
         HttpServer server = vertx.createHttpServer(options)
                 .connectionHandler(connections::opened)
                 .requestHandler(request -> {
@@ -98,7 +86,7 @@ public final class WebhookServer {
     }
 
     private void route(Router router, WebhookPath path) {
-        long limit = path == WebhookPath.CONVERT ? MAX_CONVERSION_BYTES : MAX_ADMISSION_BYTES;
+        long limit = path == WebhookPath.CONVERT ? Thresholds.MAX_CONVERSION_BYTES : Thresholds.MAX_ADMISSION_BYTES;
         router.post(path.path()).handler(request -> reserve(request, limit));
         router.post(path.path())
                 .handler(BodyHandler.create(false).setBodyLimit(limit))
@@ -137,7 +125,7 @@ public final class WebhookServer {
     private void reserve(RoutingContext request, long limit) {
         String stated = Objects.requireNonNullElse(request.request().getHeader("Content-Length"), "");
         long bytes = stated.matches("[0-9]{1,18}") ? Math.min(Long.parseLong(stated), limit) : limit;
-        if (bytesInFlight + bytes > MAX_BYTES_IN_FLIGHT) {
+        if (bytesInFlight + bytes > Thresholds.MAX_WEBHOOK_BYTES_IN_FLIGHT) {
             refuse(request, 429, BUSY);
             return;
         }

@@ -29,6 +29,7 @@ import fairlead.manager.core.explain.Inspection;
 import fairlead.manager.core.status.MetricsSnapshot;
 import fairlead.manager.core.workers.HubIdentity;
 import fairlead.manager.lifecycle.model.HubJob;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.QueueingPolicy;
 import java.time.Duration;
@@ -259,7 +260,7 @@ public abstract class CoreFixture {
     public void pass(Duration time) {
         Instant end = now.plus(time);
         while (now.isBefore(end)) {
-            now = now.plus(Core.TICK);
+            now = now.plus(Timeouts.CORE_TICK);
             settle();
         }
     }

@@ -9,6 +9,7 @@ import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.Message;
 import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.limits.Thresholds;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -25,21 +26,21 @@ class FinishedCopyLimitTest {
     @Test
     void pastTheLimitTheOldestCopiesOfTheNamespaceWithMostGo() {
         end("quiet", 10, true);
-        List<Attempt> sweep = end("busy", FinishedCopyLimit.MOST - 10, true);
+        List<Attempt> sweep = end("busy", Thresholds.MAX_FINISHED_COPIES - 10, true);
         assertThat(surplus()).isEmpty();
 
         end("quiet", 1, true);
 
         assertThat(surplus())
                 .containsExactlyElementsOf(sweep.stream()
-                        .limit(FinishedCopyLimit.MOST + 1 - FinishedCopyLimit.AFTER_A_TRIM)
+                        .limit(Thresholds.MAX_FINISHED_COPIES + 1 - Thresholds.FINISHED_COPIES_AFTER_TRIM)
                         .map(attempt -> new Message.Remove(attempt, "busy", false))
                         .toList());
     }
 
     @Test
     void aCopyWhoseResultIsNotStoredNeverGoes() {
-        end("busy", FinishedCopyLimit.MOST + 1, false);
+        end("busy", Thresholds.MAX_FINISHED_COPIES + 1, false);
 
         assertThat(surplus()).isEmpty();
     }

@@ -14,9 +14,9 @@ import fairlead.api.kube.Reply;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.Message;
 import fairlead.api.worker.Link;
-import fairlead.manager.core.Core;
 import fairlead.manager.core.harness.CoreFixture;
 import fairlead.manager.core.harness.FakeAgent;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.QueueingPolicy;
 import java.time.Duration;
@@ -69,7 +69,7 @@ class LostWorkerTest extends CoreFixture {
         assertThat(statusOf("worker1").at("/lostAttempts/0").asString()).isEqualTo(attempt.id());
 
         FakeAgent back = connect("worker1", report(attempt, Phase.ENDED));
-        pass(Core.TICK);
+        pass(Timeouts.CORE_TICK);
 
         assertThat(back.removals()).containsExactly(new Message.Remove(attempt, "ml", false));
         assertThat(workloadConditions().has("Finished")).isFalse();
@@ -85,7 +85,7 @@ class LostWorkerTest extends CoreFixture {
         restartManager();
 
         FakeAgent back = connect("worker2", report(forgotten, Phase.RUNNING), report(stranger, Phase.RUNNING));
-        pass(Core.TICK);
+        pass(Timeouts.CORE_TICK);
 
         assertThat(back.removals()).containsExactly(new Message.Remove(forgotten, "ml", false));
     }

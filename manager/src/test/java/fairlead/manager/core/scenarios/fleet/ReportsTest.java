@@ -15,9 +15,9 @@ import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.JsonLimits;
 import fairlead.api.protocol.Message;
 import fairlead.api.worker.DiscardOrder;
-import fairlead.manager.core.Core;
 import fairlead.manager.core.effects.Effect;
 import fairlead.manager.core.harness.CoreFixture;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.queues.HubTypes;
 import java.time.Duration;
 import java.util.List;
@@ -196,7 +196,7 @@ class ReportsTest extends CoreFixture {
         assertThat(second.assigned()).containsExactly(new Attempt(attempt.workloadUid(), 2));
 
         var returned = connect("worker1", report(attempt, phase));
-        pass(Core.TICK);
+        pass(Timeouts.CORE_TICK);
 
         assertThat(returned.removals()).containsExactly(new Message.Remove(attempt, "ml", false));
         assertThat(JOB.outcome(job())).isEmpty();

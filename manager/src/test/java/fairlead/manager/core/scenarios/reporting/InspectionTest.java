@@ -20,10 +20,10 @@ import fairlead.api.inspect.Explanation.State;
 import fairlead.api.inspect.PendingWorkloadsSummary.Item;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.protocol.AttemptReport.Phase;
-import fairlead.manager.core.Core;
 import fairlead.manager.core.harness.CoreFixture;
 import fairlead.manager.core.harness.FakeAgent;
 import fairlead.manager.core.scenarios.eviction.PreemptionTest;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.queues.HubTypes;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -87,7 +87,7 @@ class InspectionTest extends CoreFixture {
     void aJobThatNoQuotaCouldHoldIsBlockedAndStillToldOfTheClusters() {
         setQuota(4);
         editWorker("worker2", "spec: {cordon: true}");
-        pass(Core.TICK);
+        pass(Timeouts.CORE_TICK);
 
         Explanation answer = preview(gang("big", 1, 8));
 

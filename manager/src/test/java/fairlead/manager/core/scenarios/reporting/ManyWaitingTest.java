@@ -6,9 +6,9 @@ import static fairlead.manager.core.harness.Samples.node;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.worker.Link;
-import fairlead.manager.core.Core;
 import fairlead.manager.core.harness.CoreFixture;
 import fairlead.manager.core.harness.FakeAgent;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.queues.HubTypes;
 import java.time.Duration;
 import java.util.List;
@@ -65,7 +65,7 @@ class ManyWaitingTest extends CoreFixture {
     void amongVeryManyKindsOfJobRoomIsUsedAtOnce() {
         setQuota(10_000);
         IntStream.rangeClosed(2, 250).forEach(pods -> submit(gang("wide-" + pods, pods, 8)));
-        pass(Core.TICK);
+        pass(Timeouts.CORE_TICK);
 
         agent.has(List.of(node("n1", 8, "")));
 

@@ -1,4 +1,4 @@
-/** TODO */
+/** What the core asks its edges to do, and the results of the computations among that. */
 @NullMarked
 package fairlead.manager.core.effects;
 

@@ -1,4 +1,4 @@
-/** TODO */
+/** Tells users why workloads wait: in stored conditions, and in answer to their questions. */
 @NullMarked
 package fairlead.manager.core.explain;
 

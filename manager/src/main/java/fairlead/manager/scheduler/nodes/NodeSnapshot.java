@@ -41,7 +41,7 @@ public final class NodeSnapshot {
 
     private final Memo<Demand, Long> places = new Memo<>(MAX_REMEMBERED_SHAPES);
     private final Memo<Integer, NodeSnapshot> prefixes = new Memo<>(2);
-    private final LastResult<Fit, NodeSnapshot> occupied = new LastResult<>();
+    private final LastResult<List<Fit>, NodeSnapshot> occupied = new LastResult<>();
 
     NodeSnapshot(NodeLayout layout, List<NodeInfo> nodes) {
         this(layout, nodes.toArray(NodeInfo[]::new), List.of(), null);
@@ -156,13 +156,15 @@ public final class NodeSnapshot {
         return new NodeSnapshot(layout, nodes, columns, new Lazy<>(now::emptiestFirst));
     }
 
-    /** What is left once a workload's pods are here. */
-    public NodeSnapshot occupiedBy(Fit fit) {
-        return occupied.get(fit, same -> {
-            NodeDraft draft = new NodeDraft(this);
-            fit.occupy(draft);
-            return draft.build();
-        });
+    /** What is left once these workloads' pods are here. */
+    public NodeSnapshot occupiedBy(List<Fit> fits) {
+        return fits.isEmpty()
+                ? this
+                : occupied.get(fits, same -> {
+                    NodeDraft draft = new NodeDraft(this);
+                    fits.forEach(fit -> fit.occupy(draft));
+                    return draft.build();
+                });
     }
 
     /** How many such pods the free resources hold, on the nodes that the pods may run on. */

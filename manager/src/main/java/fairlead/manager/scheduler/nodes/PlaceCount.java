@@ -67,7 +67,7 @@ public final class PlaceCount {
         }
 
         void change(int node, Resources resources, int sign) {
-            if (Arrays.binarySearch(allowed, node) < 0) {
+            if (node < 0 || Arrays.binarySearch(allowed, node) < 0) {
                 return;
             }
             long[] free = freeByNode.computeIfAbsent(node, same -> {

@@ -3,6 +3,7 @@ package fairlead.manager.scheduler.placement;
 import fairlead.manager.limits.Thresholds;
 import fairlead.manager.scheduler.preemption.Victim;
 import fairlead.manager.scheduler.queue.ClusterQueueInfo;
+import fairlead.manager.scheduler.queue.PreemptionPolicy;
 import fairlead.manager.scheduler.workload.FlavorAssignment;
 import java.util.Comparator;
 import java.util.Optional;
@@ -11,8 +12,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the best of the plans that a search for flavors offers, by the queue's {@code flavorFungibility}. */
 final class BestPlan {
-    private static final Comparator<Plan.Viable> BY_DISRUPTION = Comparator.comparingInt(BestPlan::disruption);
+    private static final Comparator<Plan.Viable> BY_DISRUPTION = Comparator.comparing(BestPlan::disruption);
     private static final Comparator<Plan.Viable> BY_BORROWING = Comparator.comparingInt(Plan.Viable::borrowing);
+
+    /** From best to worst. */
+    private enum Disruption {
+        NONE,
+        AWAITS_LEAVING,
+        RECLAIMS,
+        EVICTS_IN_QUEUE
+    }
 
     private final ClusterQueueInfo queue;
     private final ClusterQueueInfo.Fungibility fungibility;
@@ -51,6 +60,15 @@ final class BestPlan {
                 || (fungibility.prefersPreempting() && best.borrowing() > 0);
     }
 
+    /** False if the best plan is as good as any that evicts could be. */
+    boolean couldEvictingBeBetter() {
+        boolean mayReclaim = queue.preemption().reclaimWithinCohort() != PreemptionPolicy.Reach.NOBODY;
+        return best == null
+                || fungibility.settlesForPreempting()
+                || best.borrowing() > 0
+                || (mayReclaim && disruption(best) == Disruption.EVICTS_IN_QUEUE);
+    }
+
     /** Whether neither this assignment nor any later one can be better. */
     boolean isFinalAt(FlavorAssignment next) {
         return best != null && settlesFor(best) && !queue.listsEarlier(next, best.assignment());
@@ -61,14 +79,14 @@ final class BestPlan {
                 && (plan instanceof Plan.Admit || fungibility.settlesForPreempting());
     }
 
-    /** From best to worst: starting now, awaiting workloads that leave anyway, reclaiming, evicting in one's own queue. */
-    private static int disruption(Plan.Viable plan) {
+    private static Disruption disruption(Plan.Viable plan) {
         if (!(plan instanceof Plan.Preempt preempt)) {
-            return 0;
+            return Disruption.NONE;
         }
         return preempt.targets().victims().stream()
-                .mapToInt(victim -> victim.reason() == Victim.Reason.IN_QUEUE ? 3 : 2)
-                .max()
-                .orElse(1);
+                .map(victim ->
+                        victim.reason() == Victim.Reason.IN_QUEUE ? Disruption.EVICTS_IN_QUEUE : Disruption.RECLAIMS)
+                .max(Comparator.naturalOrder())
+                .orElse(Disruption.AWAITS_LEAVING);
     }
 }

@@ -114,7 +114,7 @@ public final class Planner {
                         .filter(rooms -> rooms.best(gang).isEmpty())
                         .map(rooms ->
                                 new Plan.Wait(() -> Obstacles.noRoom(view, gang, rooms, Obstacle.NEVER_ROOM), true)))
-                .or(() -> preempt(assignment))
+                .or(() -> preempt(assignment, seeksVictims))
                 .orElseGet(() -> new Plan.Wait(() -> Obstacles.noRoom(view, gang, view.rooms(), Obstacle.ROOM), false));
     }
 
@@ -162,7 +162,8 @@ public final class Planner {
                     flavors.withAllQuota(unlessOnHub(emptied(view.clusters()))),
                     found -> best.isFinalAt(found.assignment())
                             || (admitIfFree(view, found.assignment()).isEmpty()
-                                    && best.offerPreemption(() -> preempt(found.assignment()))));
+                                    && best.offerPreemption(() -> preempt(
+                                            found.assignment(), seeksVictims && best.couldEvictingBeBetter()))));
         }
         return best.plan()
                 .map(Plan.class::cast)
@@ -186,8 +187,8 @@ public final class Planner {
         }
     }
 
-    private Optional<Plan.Viable> preempt(FlavorAssignment assignment) {
-        return (seeksVictims ? Preemptor.findTargets(view, assignment) : Preemptor.withoutEvicting(view, assignment))
+    private Optional<Plan.Viable> preempt(FlavorAssignment assignment, boolean mayEvict) {
+        return (mayEvict ? Preemptor.findTargets(view, assignment) : Preemptor.withoutEvicting(view, assignment))
                 .map(targets -> new Plan.Preempt(assignment, targets));
     }
 

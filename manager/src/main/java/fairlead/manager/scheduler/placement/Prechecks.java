@@ -112,10 +112,10 @@ public final class Prechecks {
                 byClass.put(equivalenceClass, known);
             }
             FeasibilityPrecheck precheck = known.precheck();
-            if (precheck.isHopeless() && !equivalenceClass.isNominated()) {
+            headroom = headroom != null ? headroom : new Headroom(WorkloadView.of(snapshot, workload, false));
+            if (precheck.isHopeless(workload, headroom) && !equivalenceClass.isNominated()) {
                 return Optional.empty();
             }
-            headroom = headroom != null ? headroom : new Headroom(WorkloadView.of(snapshot, workload, false));
             // A hold is planned for in every cycle, since it moves to the nodes that are nearest to being free.
             boolean mayFindVictims = precheck.mayFindVictims(workload, headroom);
             return mayFindVictims

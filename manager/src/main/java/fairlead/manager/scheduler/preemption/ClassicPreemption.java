@@ -94,7 +94,7 @@ final class ClassicPreemption {
     }
 
     /** A queue is safe as soon as it, or a cohort between it and the preemptor's, is back within its quota. */
-    private static boolean borrows(EvictionTrial trial, AdmittedWorkload candidate) {
+    static boolean borrows(EvictionTrial trial, AdmittedWorkload candidate) {
         return trial.quota().queue(candidate.queue()).branchFrom(trial.queue).stream()
                 .allMatch(step -> trial.borrowsFor(step, candidate));
     }

@@ -18,6 +18,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /**
  * The admitted workloads that a preemptor's queue lets it evict for one flavor assignment, read from the index in
@@ -56,8 +58,7 @@ public final class EvictionCandidates {
 
     public Scope scope() {
         // What is contested matters only in other queues, and it changes often.
-        boolean reachesOthers = !queues().stream().allMatch(this::isOwn);
-        return new Scope(view.workload().rank(), queues(), reachesOthers ? contested() : Set.of());
+        return new Scope(view.workload().rank(), queues(), areAllOwn() ? Set.of() : contested());
     }
 
     /** True if no queue has a candidate. */
@@ -90,23 +91,26 @@ public final class EvictionCandidates {
 
     /** In {@link AdmittedWorkload#EVICTION_ORDER}. */
     List<AdmittedWorkload> on(Destination destination) {
-        List<AdmittedWorkload> found = new ArrayList<>();
-        queues().forEach(queue -> collect(queue, destination, found));
-        if (queues().size() > 1) {
-            found.sort(AdmittedWorkload.EVICTION_ORDER);
-        }
-        return found;
+        return merged(queues().stream()
+                        .map(queue -> among(queue, workloadsIn(queue).evictableOn(destination)))
+                        .toList())
+                .toList();
     }
 
     /** The candidates on any cluster that use quota which the preemptor lacks, in the same order. */
-    List<AdmittedWorkload> usingLackingQuota() {
-        List<AdmittedWorkload> found = new ArrayList<>();
-        for (QuotaNode queue : lacking.isEmpty() ? List.<QuotaNode>of() : queues()) {
-            workloadsIn(queue).destinations().forEach(destination -> collect(queue, destination, found));
+    Stream<AdmittedWorkload> usingLackingQuota() {
+        List<Stream<AdmittedWorkload>> sources = new ArrayList<>();
+        for (String flavor :
+                new HashSet<>(lacking.stream().map(FlavorResource::flavor).toList())) {
+            queues().forEach(
+                            queue -> sources.add(among(queue, workloadsIn(queue).evictableUsing(flavor))));
         }
-        found.removeIf(candidate -> !candidate.usesAnyOf(lacking));
-        found.sort(AdmittedWorkload.EVICTION_ORDER);
-        return found;
+        return merged(sources).filter(candidate -> candidate.usesAnyOf(lacking));
+    }
+
+    /** Whether all candidates are in the preemptor's own queue. */
+    boolean areAllOwn() {
+        return queues().stream().allMatch(this::isOwn);
     }
 
     boolean includes(AdmittedWorkload workload) {
@@ -127,15 +131,18 @@ public final class EvictionCandidates {
         return new Harm(others.isEmpty(), lowest, 1, 1);
     }
 
-    private void collect(QuotaNode queue, Destination destination, List<AdmittedWorkload> found) {
-        for (AdmittedWorkload workload : workloadsIn(queue).evictableOn(destination)) {
-            if (!reaches(queue, workload.priority())) {
-                return;
-            }
-            if (allows(queue, workload)) {
-                found.add(workload);
-            }
+    private Stream<AdmittedWorkload> among(QuotaNode queue, Stream<AdmittedWorkload> inOrder) {
+        return inOrder.takeWhile(workload -> reaches(queue, workload.priority()))
+                .filter(workload -> allows(queue, workload));
+    }
+
+    private static Stream<AdmittedWorkload> merged(List<Stream<AdmittedWorkload>> sources) {
+        if (sources.size() == 1) {
+            return sources.get(0);
         }
+        Set<AdmittedWorkload> all = new TreeSet<>(AdmittedWorkload.EVICTION_ORDER);
+        sources.forEach(source -> source.forEach(all::add));
+        return all.stream();
     }
 
     private boolean allows(QuotaNode queue, AdmittedWorkload workload) {

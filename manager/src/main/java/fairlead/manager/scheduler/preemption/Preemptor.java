@@ -76,16 +76,18 @@ public final class Preemptor {
     }
 
     /**
-     * Checks victims that were chosen on an older snapshot. Empty if one may not be evicted any more, or if together they
-     * no longer free enough. A victim that is no longer needed is spared.
+     * Checks victims that were chosen on an older snapshot. Those that may no longer be evicted, or are no longer needed,
+     * are spared. Empty if the rest do not free enough, or if none is left.
      */
     public static Optional<Targets> confirm(WorkloadView view, FlavorAssignment assignment, Targets planned) {
         if (!view.mayPreempt() || !view.candidates().complete()) {
             return Optional.empty();
         }
         Preemptor preemptor = new Preemptor(view.withoutHolds(), assignment);
-        Optional<ClusterSnapshot> cluster = planned.fit().flatMap(fit -> view.cluster(fit.cluster()));
-        if (cluster.isEmpty() && view.needsRoom(assignment)) {
+        boolean hasRoom = preemptor.hasRoomOnceLeavingHaveGone();
+        Optional<ClusterSnapshot> cluster =
+                planned.fit().filter(any -> !hasRoom).flatMap(fit -> view.cluster(fit.cluster()));
+        if (cluster.isEmpty() && !hasRoom) {
             return Optional.empty();
         }
         return new VictimSearch(preemptor.view, assignment, preemptor.candidates)

@@ -1,7 +1,6 @@
 package fairlead.manager.scheduler.preemption;
 
 import fairlead.api.kube.ObjectKey;
-import fairlead.api.resources.Resources;
 import fairlead.manager.scheduler.nodes.Fit;
 import fairlead.manager.scheduler.nodes.Gang;
 import fairlead.manager.scheduler.nodes.PlaceCount;
@@ -11,7 +10,6 @@ import fairlead.manager.scheduler.snapshot.WorkloadView;
 import fairlead.manager.scheduler.workload.AdmittedWorkload;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -28,7 +26,7 @@ final class RoomCheck implements Predicate<List<AdmittedWorkload>> {
     private final Gang gang;
     private final ClusterSnapshot cluster;
 
-    /** Counted without assumed or nominated pods, so it never has fewer places than a forecast does. */
+    /** Never has fewer places than a packing would find. */
     private final PlaceCount places;
 
     private List<AdmittedWorkload> gone = List.of();
@@ -40,8 +38,13 @@ final class RoomCheck implements Predicate<List<AdmittedWorkload>> {
         this.view = view;
         this.gang = gang;
         this.cluster = cluster;
-        this.places = new PlaceCount(gang, cluster.reported());
-        cluster.leaving().forEach(leaving -> places.release(boundHere(leaving)));
+        // Assumed pods that have no node may land anywhere once there is room, so then they are left out of the count.
+        if (cluster.placesEveryAssumedPod()) {
+            places = new PlaceCount(gang, view.usable(cluster.withoutLeaving()));
+        } else {
+            places = new PlaceCount(gang, cluster.reported());
+            cluster.leaving().forEach(leaving -> places.release(cluster.takenBy(leaving)));
+        }
     }
 
     @Override
@@ -60,12 +63,13 @@ final class RoomCheck implements Predicate<List<AdmittedWorkload>> {
         }
         Optional<Fit> fit =
                 Rooms.of(view.usable(cluster.withoutLeavingAnd(victims))).bestWithLeastGrowth(gang);
-        // Assumed pods that have no node may land anywhere once there is room, so then every victim may matter.
+        // If assumed pods have no node, every victim may matter.
         if (fit.isPresent() && cluster.placesEveryAssumedPod()) {
             Set<String> nodes = fit.get().nodes().nodes();
             enough = victims.stream()
                     .filter(victim -> cluster.hasAssumedPodsOf(victim.key())
-                            || !Collections.disjoint(nodes, boundHere(victim).keySet()))
+                            || !Collections.disjoint(
+                                    nodes, cluster.takenBy(victim).keySet()))
                     .map(AdmittedWorkload::key)
                     .collect(Collectors.toSet());
         }
@@ -87,12 +91,8 @@ final class RoomCheck implements Predicate<List<AdmittedWorkload>> {
                         .equals(victims.get(victims.size() - 1 - end).key())) {
             end++;
         }
-        gone.subList(start, gone.size() - end).forEach(spared -> places.takeBack(boundHere(spared)));
-        victims.subList(start, victims.size() - end).forEach(victim -> places.release(boundHere(victim)));
+        gone.subList(start, gone.size() - end).forEach(spared -> places.takeBack(cluster.takenBy(spared)));
+        victims.subList(start, victims.size() - end).forEach(victim -> places.release(cluster.takenBy(victim)));
         gone = victims;
-    }
-
-    private Map<String, Resources> boundHere(AdmittedWorkload workload) {
-        return workload.isOn(cluster.name()) ? workload.occupancy().bound() : Map.of();
     }
 }

@@ -41,12 +41,19 @@ final class VictimSearch {
         this.view = view;
         this.assignment = assignment;
         this.candidates = candidates;
-        this.usingLackingQuota = new Lazy<>(candidates::usingLackingQuota);
+        this.usingLackingQuota = new Lazy<>(() -> candidates.usingLackingQuota().toList());
         this.leastHarm = candidates.leastHarm();
     }
 
     /** For a preemptor that has room. Victims may be anywhere, but are on one cluster if that does no more harm. */
     Optional<List<Victim>> forQuota() {
+        // The first candidate in Kueue's order is often enough, and then no other need be read.
+        Optional<List<Victim>> first = candidates.areAllOwn()
+                ? choose(candidates.usingLackingQuota().limit(1).toList(), gone -> true)
+                : Optional.empty();
+        if (first.isPresent()) {
+            return first;
+        }
         List<AdmittedWorkload> all = usingLackingQuota.get();
         return leastHarmful(List.of(() -> inAnyOrder(all, gone -> true), () -> {
             Map<Destination, List<AdmittedWorkload>> byCluster = all.stream()
@@ -65,29 +72,33 @@ final class VictimSearch {
                 .toList());
     }
 
-    /** The victims among these that are still needed. Empty if one is no candidate any more, or they are too few. */
+    /** The victims among these that may still be evicted and are needed. {@code cluster} is where room must be made. */
     Optional<List<Victim>> stillNeeded(List<Victim> planned, Optional<ClusterSnapshot> cluster) {
         EvictionTrial trial = trial(
                 cluster.<Predicate<List<AdmittedWorkload>>>map(chosen -> new RoomCheck(view, assignment.gang(), chosen))
                         .orElse(gone -> true));
         for (Victim victim : planned) {
-            Optional<AdmittedWorkload> latest = view.snapshot()
+            view.snapshot()
                     .admitted()
                     .get(victim.workload().key())
                     .filter(same -> same.admission().equals(victim.workload().admission())
                             && same.priority() == victim.workload().priority()
-                            && candidates.includes(same))
-                    .filter(same -> victim.reason() == Victim.Reason.IN_QUEUE
-                            || trial.borrowsFor(trial.quota().queue(same.queue()), same));
-            if (latest.isEmpty()) {
-                return Optional.empty();
-            }
-            trial.evict(latest.get(), victim.reason());
+                            && candidates.includes(same)
+                            && (victim.reason() == Victim.Reason.IN_QUEUE || stillBorrows(trial, same)))
+                    .ifPresent(same -> trial.evict(same, victim.reason()));
         }
+        // A preemptor that does not borrow may owe its right to reclaim to that, so sparing must not make it borrow.
+        boolean borrows = trial.preemptorBorrows();
         return trial.fits()
-                ? Optional.of(trial.neededVictims(victim -> victim.reason() == Victim.Reason.RECLAIM))
+                ? Optional.of(trial.neededVictims(victim -> !borrows && victim.reason() == Victim.Reason.RECLAIM))
                         .filter(needed -> ableToStrikeBack(needed).isEmpty())
                 : Optional.empty();
+    }
+
+    private boolean stillBorrows(EvictionTrial trial, AdmittedWorkload victim) {
+        return view.snapshot().config().sharesFairly()
+                ? trial.borrowsFor(trial.quota().queue(victim.queue()), victim)
+                : ClassicPreemption.borrows(trial, victim);
     }
 
     /** Victims on other clusters are taken only for quota that the victims on this one cannot free. */

@@ -211,13 +211,13 @@ public final class ClusterSnapshot {
         return forecast.placesEveryAssumedPod();
     }
 
-    /** By node, the resources that these workloads' pods take in the forecast, bound or assumed. */
-    Map<String, Resources> takenBy(List<AdmittedWorkload> some) {
-        Map<String, Resources> taken = new HashMap<>();
-        for (AdmittedWorkload workload : some) {
-            Stream.of(workload.occupancy().bound(), forecast.assumedBy(workload.key()))
-                    .forEach(pods -> pods.forEach((node, amount) -> taken.merge(node, amount, Resources::plus)));
+    /** By node, the resources that a workload's pods take in the forecast, bound or assumed. */
+    public Map<String, Resources> takenBy(AdmittedWorkload workload) {
+        if (!workload.isOn(name()) || workload.unbound().isEmpty()) {
+            return workload.isOn(name()) ? workload.occupancy().bound() : Map.of();
         }
+        Map<String, Resources> taken = new HashMap<>(workload.occupancy().bound());
+        forecast.assumedBy(workload.key()).forEach((node, amount) -> taken.merge(node, amount, Resources::plus));
         return taken;
     }
 
@@ -226,13 +226,16 @@ public final class ClusterSnapshot {
     }
 
     private NodeSnapshot without(Collection<AdmittedWorkload> gone) {
-        NodeDraft draft = new NodeDraft(reported());
+        // Assumed pods are packed again only if some of them go, or if some could use the room that comes free.
+        boolean repacks =
+                !placesEveryAssumedPod() || gone.stream().anyMatch(workload -> hasAssumedPodsOf(workload.key()));
+        NodeDraft draft = new NodeDraft(repacks ? reported() : forecast());
         Set<ObjectKey> keys = new HashSet<>();
         for (AdmittedWorkload workload : gone) {
             workload.occupancy().bound().keySet().forEach(node -> draft.change(node, workload::goneFrom));
             keys.add(workload.key());
         }
-        return forecast.onto(draft, key -> !keys.contains(key));
+        return repacks ? forecast.onto(draft, key -> !keys.contains(key)) : draft.build();
     }
 
     private NodeSnapshot drain() {

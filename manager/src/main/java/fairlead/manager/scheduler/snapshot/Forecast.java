@@ -20,7 +20,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.pcollections.OrderedPMap;
@@ -41,7 +40,8 @@ final class Forecast {
     /** In the order of dispatch. */
     private final OrderedPMap<ObjectKey, Assumed> assumed;
 
-    private final Supplier<Packed> packed;
+    private final Lazy<Packed> packed;
+    private final Lazy<Boolean> placesEveryAssumedPod = new Lazy<>(this::findEveryAssumedPodPlaced);
 
     Forecast(NodeSnapshot reported) {
         this(reported, OrderedPMap.empty());
@@ -118,6 +118,10 @@ final class Forecast {
 
     /** Whether every assumed pod has a place on a node that exists. */
     boolean placesEveryAssumedPod() {
+        return placesEveryAssumedPod.get();
+    }
+
+    private boolean findEveryAssumedPodPlaced() {
         return packed.get().assumed().values().stream()
                 .allMatch(pods -> pods.nodes().pods()
                                 == pods.podSets().stream()

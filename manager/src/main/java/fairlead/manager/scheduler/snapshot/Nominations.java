@@ -2,6 +2,7 @@ package fairlead.manager.scheduler.snapshot;
 
 import fairlead.api.kube.ObjectKey;
 import fairlead.manager.scheduler.memo.Lazy;
+import fairlead.manager.scheduler.nodes.Fit;
 import fairlead.manager.scheduler.nodes.NodeSnapshot;
 import fairlead.manager.scheduler.quota.Usage;
 import fairlead.manager.scheduler.workload.PendingWorkload;
@@ -45,16 +46,21 @@ public final class Nominations {
             return hold;
         }
 
-        boolean isEmpty() {
-            return hold.isEmpty() && ofPreemptors.isEmpty();
+        /** The nodes that are nominated for preemptors other than this workload. */
+        List<Fit> preemptorsFitsAgainst(PendingWorkload workload) {
+            List<Fit> fits = new ArrayList<>(ofPreemptors.size());
+            for (Nomination nomination : ofPreemptors) {
+                if (nomination.binds(workload)) {
+                    nomination.fit().ifPresent(fits::add);
+                }
+            }
+            return fits;
         }
 
-        /** The nominations that a workload must respect. */
-        List<Nomination> against(PendingWorkload workload, boolean withHold) {
-            List<Nomination> binding = new ArrayList<>(ofPreemptors);
-            hold.filter(any -> withHold).ifPresent(binding::add);
-            binding.removeIf(nomination -> !nomination.binds(workload));
-            return binding;
+        List<Fit> heldAgainst(PendingWorkload workload) {
+            return hold.isPresent() && hold.get().binds(workload)
+                    ? List.of(hold.get().fit().orElseThrow())
+                    : List.of();
         }
 
         Usage preemptorsUsage() {
@@ -127,11 +133,8 @@ public final class Nominations {
     /** What the nominations that a workload must respect leave of a cluster's nodes. */
     public NodeSnapshot leftFor(PendingWorkload workload, NodeSnapshot nodes, boolean withHold) {
         Group group = on(nodes.cluster());
-        NodeSnapshot left = nodes;
-        for (Nomination nomination : group.isEmpty() ? List.<Nomination>of() : group.against(workload, withHold)) {
-            left = left.occupiedBy(nomination.fit().orElseThrow());
-        }
-        return left;
+        NodeSnapshot left = nodes.occupiedBy(group.preemptorsFitsAgainst(workload));
+        return withHold ? left.occupiedBy(group.heldAgainst(workload)) : left;
     }
 
     /** Whether a workload that is leaving makes way for any preemptor but this one. */
@@ -199,7 +202,7 @@ public final class Nominations {
 
     private static PMap<String, Group> changing(PMap<String, Group> groups, String name, UnaryOperator<Group> change) {
         Group after = change.apply(groups.getOrDefault(name, Group.EMPTY));
-        return after.isEmpty() ? groups.minus(name) : groups.plus(name, after);
+        return after.hold.isEmpty() && after.ofPreemptors.isEmpty() ? groups.minus(name) : groups.plus(name, after);
     }
 
     private Map<ObjectKey, List<ObjectKey>> indexAwaited() {

@@ -217,13 +217,14 @@ public final class WorkloadView {
 
     /** Takes off only the part of the nominations that these victims' pods do not cover. */
     private NodeSnapshot lessNominatedBeyond(List<AdmittedWorkload> victims, NodeSnapshot nodes) {
-        Map<String, Resources> bound = snapshot.fleet().cluster(nodes.cluster()).takenBy(victims);
-        NodeDraft draft = new NodeDraft(nodes);
+        ClusterSnapshot cluster = snapshot.fleet().cluster(nodes.cluster());
+        Map<String, Resources> bound = new HashMap<>();
+        victims.forEach(
+                victim -> cluster.takenBy(victim).forEach((node, taken) -> bound.merge(node, taken, Resources::plus)));
+        NodeDraft vacated = new NodeDraft(nodes);
         bound.forEach((name, taken) ->
-                draft.change(name, node -> node.with(node.free().plus(taken), node.residents())));
-        snapshot.nominations().on(nodes.cluster()).against(workload, respectsHolds).stream()
-                .flatMap(nomination -> nomination.fit().stream())
-                .forEach(fit -> fit.occupy(draft));
+                vacated.change(name, node -> node.with(node.free().plus(taken), node.residents())));
+        NodeDraft draft = new NodeDraft(lessNominated(vacated.build()));
         // The victims' pods are still there, so no node has more free than it has now.
         for (String name : bound.keySet()) {
             draft.change(

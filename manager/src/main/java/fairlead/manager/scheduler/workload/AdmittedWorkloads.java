@@ -43,14 +43,14 @@ public final class AdmittedWorkloads {
     public AdmittedWorkloads plus(AdmittedWorkload workload) {
         return new AdmittedWorkloads(
                 byKey.plus(workload.key(), workload),
-                byQueue.plus(workload.queue(), in(workload.queue()).plus(workload)),
+                byQueue.plus(workload.queue(), in(workload.queue()).changed(workload, true)),
                 isStarting(workload) ? starting.plus(workload.key()) : starting,
                 trees,
                 quota.plus(workload.queue(), workload.usage()));
     }
 
     public AdmittedWorkloads minus(AdmittedWorkload workload) {
-        QueueWorkloads others = in(workload.queue()).minus(workload);
+        QueueWorkloads others = in(workload.queue()).changed(workload, false);
         PMap<String, QueueWorkloads> queues =
                 others.isEmpty() ? byQueue.minus(workload.queue()) : byQueue.plus(workload.queue(), others);
         return new AdmittedWorkloads(

@@ -5,7 +5,6 @@ import fairlead.manager.scheduler.quota.Destination;
 import fairlead.manager.scheduler.quota.Usage;
 import java.util.Collection;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.stream.Stream;
@@ -19,8 +18,27 @@ public final class QueueWorkloads {
     private static final TreePSet<AdmittedWorkload> NOBODY = TreePSet.empty(AdmittedWorkload.EVICTION_ORDER);
     static final QueueWorkloads NONE = new QueueWorkloads(HashTreePMap.empty(), TreePMap.empty(), NOBODY, NOBODY);
 
-    /** The evictable workloads of one priority, added up. */
-    private record Level(int count, Usage usage) {}
+    /** The evictable workloads of one priority: what they use together, and who uses each flavor. */
+    private record Level(int count, Usage usage, PMap<String, TreePSet<AdmittedWorkload>> byFlavor) {
+        static final Level EMPTY = new Level(0, Usage.NONE, HashTreePMap.empty());
+
+        Level changed(AdmittedWorkload workload, boolean joins) {
+            PMap<String, TreePSet<AdmittedWorkload>> flavors = byFlavor;
+            for (String flavor : workload.admission().flavorNames()) {
+                flavors = indexed(flavors, flavor, workload, joins);
+            }
+            Collection<TreePSet<AdmittedWorkload>> members = flavors.values();
+            return joins
+                    ? new Level(count + 1, usage.plus(workload.usage()), flavors)
+                    : new Level(
+                            count - 1,
+                            usage.minus(workload.usage())
+                                    .orElseGet(() -> usageOf(members.stream()
+                                            .flatMap(Set::stream)
+                                            .distinct())),
+                            flavors);
+        }
+    }
 
     private final PMap<Destination, TreePSet<AdmittedWorkload>> evictable;
     private final TreePMap<Integer, Level> byPriority;
@@ -43,45 +61,20 @@ public final class QueueWorkloads {
         this.leavingUsage = new Lazy<>(() -> usageOf(leaving.stream()));
     }
 
-    QueueWorkloads plus(AdmittedWorkload workload) {
+    /** With a workload that joins, or without one that goes. */
+    QueueWorkloads changed(AdmittedWorkload workload, boolean joins) {
         if (workload.isLeaving()) {
-            return new QueueWorkloads(evictable, byPriority, leaving.plus(workload), immovable);
+            return new QueueWorkloads(evictable, byPriority, changed(leaving, workload, joins), immovable);
         }
         if (!workload.occupancy().canBeEvicted()) {
-            return new QueueWorkloads(evictable, byPriority, leaving, immovable.plus(workload));
+            return new QueueWorkloads(evictable, byPriority, leaving, changed(immovable, workload, joins));
         }
-        Level level = byPriority.getOrDefault(workload.priority(), new Level(0, Usage.NONE));
+        Level level = byPriority.getOrDefault(workload.priority(), Level.EMPTY).changed(workload, joins);
         return new QueueWorkloads(
-                evictable.plus(
-                        workload.destination(),
-                        evictable.getOrDefault(workload.destination(), NOBODY).plus(workload)),
-                byPriority.plus(
-                        workload.priority(),
-                        new Level(level.count() + 1, level.usage().plus(workload.usage()))),
-                leaving,
-                immovable);
-    }
-
-    QueueWorkloads minus(AdmittedWorkload workload) {
-        if (!workload.occupancy().canBeEvicted()) {
-            return new QueueWorkloads(evictable, byPriority, leaving.minus(workload), immovable.minus(workload));
-        }
-        TreePSet<AdmittedWorkload> others =
-                evictable.getOrDefault(workload.destination(), NOBODY).minus(workload);
-        PMap<Destination, TreePSet<AdmittedWorkload>> rest = others.isEmpty()
-                ? evictable.minus(workload.destination())
-                : evictable.plus(workload.destination(), others);
-        int priority = workload.priority();
-        Level level = Objects.requireNonNull(byPriority.get(priority));
-        Usage usage = level.usage()
-                .minus(workload.usage())
-                .orElseGet(() -> usageOf(
-                        rest.values().stream().flatMap(Set::stream).filter(other -> other.priority() == priority)));
-        return new QueueWorkloads(
-                rest,
-                level.count() == 1
-                        ? byPriority.minus(priority)
-                        : byPriority.plus(priority, new Level(level.count() - 1, usage)),
+                indexed(evictable, workload.destination(), workload, joins),
+                level.count() == 0
+                        ? byPriority.minus(workload.priority())
+                        : byPriority.plus(workload.priority(), level),
                 leaving,
                 immovable);
     }
@@ -94,14 +87,14 @@ public final class QueueWorkloads {
         return evictableUsage(priority -> true).plus(leavingUsage()).plus(usageOf(immovable.stream()));
     }
 
-    /** Where the queue has workloads that can be evicted. */
-    public Set<Destination> destinations() {
-        return evictable.keySet();
+    /** In {@link AdmittedWorkload#EVICTION_ORDER}. */
+    public Stream<AdmittedWorkload> evictableOn(Destination destination) {
+        return evictable.getOrDefault(destination, NOBODY).stream();
     }
 
-    /** In {@link AdmittedWorkload#EVICTION_ORDER}. */
-    public Collection<AdmittedWorkload> evictableOn(Destination destination) {
-        return evictable.getOrDefault(destination, NOBODY);
+    /** In the same order. */
+    public Stream<AdmittedWorkload> evictableUsing(String flavor) {
+        return byPriority.values().stream().flatMap(level -> level.byFlavor().getOrDefault(flavor, NOBODY).stream());
     }
 
     public Usage evictableUsage(IntPredicate priorities) {
@@ -127,6 +120,17 @@ public final class QueueWorkloads {
         return immovable.stream()
                 .filter(workload -> workload.occupancy().state() == Occupancy.State.STUCK)
                 .toList();
+    }
+
+    private static <K> PMap<K, TreePSet<AdmittedWorkload>> indexed(
+            PMap<K, TreePSet<AdmittedWorkload>> index, K key, AdmittedWorkload workload, boolean joins) {
+        TreePSet<AdmittedWorkload> members = changed(index.getOrDefault(key, NOBODY), workload, joins);
+        return members.isEmpty() ? index.minus(key) : index.plus(key, members);
+    }
+
+    private static TreePSet<AdmittedWorkload> changed(
+            TreePSet<AdmittedWorkload> members, AdmittedWorkload workload, boolean joins) {
+        return joins ? members.plus(workload) : members.minus(workload);
     }
 
     private static Usage usageOf(Stream<AdmittedWorkload> workloads) {

@@ -70,10 +70,8 @@ final class FeasibilityPrecheck {
         hopeless = true;
     }
 
-    /** Packing several pod sets is a heuristic that can fail on empty nodes and succeed on others, so those are tried on. */
-    boolean isHopeless(PendingWorkload workload, Headroom headroom) {
-        return hopeless
-                && (workload.requirements().podSets().size() == 1 || options == null || !mayStart(workload, headroom));
+    boolean isHopeless() {
+        return hopeless;
     }
 
     /** Whether the workload could start now or, if it may preempt, once the workloads that are leaving have gone. */

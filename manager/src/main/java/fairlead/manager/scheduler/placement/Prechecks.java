@@ -113,7 +113,7 @@ public final class Prechecks {
             }
             FeasibilityPrecheck precheck = known.precheck();
             headroom = headroom != null ? headroom : new Headroom(WorkloadView.of(snapshot, workload, false));
-            if (precheck.isHopeless(workload, headroom) && !equivalenceClass.isNominated()) {
+            if (precheck.isHopeless() && !equivalenceClass.isNominated()) {
                 return Optional.empty();
             }
             // A hold is planned for in every cycle, since it moves to the nodes that are nearest to being free.

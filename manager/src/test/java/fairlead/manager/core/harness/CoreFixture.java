@@ -24,6 +24,7 @@ import fairlead.api.worker.Link;
 import fairlead.manager.Manifests;
 import fairlead.manager.core.Core;
 import fairlead.manager.core.Event;
+import fairlead.manager.core.effects.Computation;
 import fairlead.manager.core.effects.Effect;
 import fairlead.manager.core.explain.Inspection;
 import fairlead.manager.core.status.MetricsSnapshot;
@@ -54,6 +55,9 @@ public abstract class CoreFixture {
     private final List<FakeAgent> agents = new ArrayList<>();
     private final List<Request> writes = new ArrayList<>();
     private final List<Effect> performed = new ArrayList<>();
+    private final List<Effect.Compute> heldComputations = new ArrayList<>();
+    private final List<Effect> decidedWhileBehind = new ArrayList<>();
+    private int turnsBehind;
     private QueueingPolicy policy = QueueingPolicy.DEFAULT;
     private Function<Request, Optional<Reply>> failure = request -> Optional.empty();
     private HubIdentity identity = new HubIdentity("fairlead-system", "hub-1", Optional.empty());
@@ -61,6 +65,8 @@ public abstract class CoreFixture {
     private Instant now = Instant.parse("2030-01-01T12:00:00Z");
     private ResourceType jobType = JOB.type();
     private int version;
+    private boolean isInBatch;
+    private boolean holdsComputations;
 
     @BeforeEach
     public void start() {
@@ -284,11 +290,57 @@ public abstract class CoreFixture {
         settle();
     }
 
+    /** The core hears of all these changes before it takes its next turn. */
+    public void inOneBatch(Runnable changes) {
+        isInBatch = true;
+        changes.run();
+        isInBatch = false;
+        settle();
+    }
+
+    /** From now on, scheduling cycles and computations of reasons return only when the test lets them. */
+    public void holdComputations() {
+        holdsComputations = true;
+    }
+
+    /** Lets the computations that are under way return, and gives their results. Later computations are held again. */
+    public List<Computation> finishComputations() {
+        List<Computation> results =
+                heldComputations.stream().map(compute -> compute.task().get()).toList();
+        heldComputations.clear();
+        results.forEach(result -> core.handle(new Event.Computed(result, Duration.ZERO), now));
+        settle();
+        return results;
+    }
+
+    /** Like {@link #finishComputations}, but later computations return at once. */
+    public List<Computation> releaseComputations() {
+        holdsComputations = false;
+        return finishComputations();
+    }
+
+    /** How many turns have left workloads due. */
+    public int turnsBehind() {
+        return turnsBehind;
+    }
+
+    /** The effects of the turns that have left workloads due. */
+    public List<Effect> decidedWhileBehind() {
+        return decidedWhileBehind;
+    }
+
     private void settle() {
+        if (isInBatch) {
+            return;
+        }
         for (int round = 0; round < 50; round++) {
             List<Effect> effects = core.decide(now);
             if (effects.isEmpty() && !core.isBehind()) {
                 return;
+            }
+            if (core.isBehind()) {
+                turnsBehind++;
+                decidedWhileBehind.addAll(effects);
             }
             effects.forEach(this::perform);
         }
@@ -303,6 +355,8 @@ public abstract class CoreFixture {
             writes.add(write.request());
             Reply reply = failure.apply(write.request()).orElseGet(() -> serve(write.request()));
             core.handle(new Event.Replied(write, reply), now);
+        } else if (effect instanceof Effect.Compute compute && holdsComputations) {
+            heldComputations.add(compute);
         } else if (effect instanceof Effect.Compute compute) {
             core.handle(new Event.Computed(compute.task().get(), Duration.ZERO), now);
         }

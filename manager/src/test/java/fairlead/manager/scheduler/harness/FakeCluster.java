@@ -31,6 +31,7 @@ public final class FakeCluster {
 
     public ClusterInfo.Contact contact = ClusterInfo.Contact.IN_REACH;
     public List<String> kinds = List.of(FakeJob.KIND);
+    public List<String> resumableKinds = List.of();
     public Set<String> namespaces = Set.of();
     public Set<String> avoidedPools = Set.of();
 
@@ -90,7 +91,7 @@ public final class FakeCluster {
                 profile.cost(),
                 profile.labels(),
                 kinds,
-                List.of(),
+                resumableKinds,
                 namespaces,
                 profile.pools(),
                 avoidedPools,

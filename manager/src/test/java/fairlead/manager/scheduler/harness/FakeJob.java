@@ -35,11 +35,11 @@ public final class FakeJob {
     static final String KIND = "batch/job";
 
     public final ObjectKey key;
-    public final JobRequest request;
-    public final Rank rank;
+    public JobRequest request;
+    public Rank rank;
 
     private final SchedulerHarness harness;
-    private final List<PodSet> podSets;
+    private List<PodSet> podSets;
     private State state;
     private Claim claim;
     private Instant queuedAt;
@@ -52,6 +52,7 @@ public final class FakeJob {
     private Map<String, Resources> usageByNode = Map.of();
 
     private boolean ready = true;
+    private boolean resumes;
     private boolean stuck;
     private int evictions;
 
@@ -118,6 +119,23 @@ public final class FakeJob {
     /** Sets whether the job's pods are ready once it is dispatched. By default they are. */
     public FakeJob ready(boolean isReady) {
         ready = isReady;
+        return this;
+    }
+
+    /** A waiting job gets other pods, or any job another priority. */
+    public void edit(JobRequest edited) {
+        request = edited;
+        rank = new Rank(edited.priority(), rank.queued(), rank.arrival());
+        podSets = edited.parse(key.name());
+        if (state == State.WAITING) {
+            claim(pending(podSets));
+        }
+    }
+
+    /** The waiting job must continue from the progress of an earlier attempt. */
+    public FakeJob resuming() {
+        resumes = true;
+        claim(pending(podSets));
         return this;
     }
 
@@ -262,7 +280,7 @@ public final class FakeJob {
                         key.namespace(),
                         wanted,
                         request.minCount(),
-                        false,
+                        resumes,
                         queue.found().orElseThrow().placement().forJob(request.annotations()),
                         PreemptionLimit.afterBeingPreempted(evictions),
                         request.avoided()));

@@ -56,6 +56,15 @@ public class SchedulerHarness {
         ENDED
     }
 
+    /** What one cycle has planned, and what its commit has made of that after a change. */
+    public record Race(List<Scheduler.Decision> planned, List<Scheduler.Decision> committed) {
+        /** Requires that the cycle has planned something, and that none of it was committed. */
+        public void assertDropped() {
+            assertThat(planned).as("the planned decisions").isNotEmpty();
+            assertThat(committed).as("the committed decisions").isEmpty();
+        }
+    }
+
     /** A scheduler that needs more cycles, or more waves of preemption, is taken to be in a loop. */
     private static final int MAX_REPEATS = 30;
 
@@ -150,6 +159,11 @@ public class SchedulerHarness {
 
     public void pass(Duration time) {
         settle();
+        advanceClock(time);
+    }
+
+    /** Unlike {@link #pass}, this does not run the scheduler first. */
+    public void advanceClock(Duration time) {
         now = now.plus(time);
     }
 
@@ -221,13 +235,18 @@ public class SchedulerHarness {
         }
     }
 
-    /** Runs cycles until the scheduler has nothing to do, and then requires a reason for every job that waits. */
-    public void settle() {
+    /** Runs cycles until the scheduler has nothing to do. */
+    public void runCycles() {
         for (int repeats = 0; plan().map(this::commit).isPresent(); repeats++) {
             if (repeats > MAX_REPEATS) {
                 fail("The scheduler has run %d cycles without any input.", MAX_REPEATS);
             }
         }
+    }
+
+    /** Runs cycles until the scheduler has nothing to do, and then requires a reason for every job that waits. */
+    public void settle() {
+        runCycles();
         List<FakeJob> waiting = jobsThatAre(State.WAITING);
         Map<ObjectKey, Problem> reasons = WaitReasons.of(
                 scheduler.lastCycle().outcome(),
@@ -244,6 +263,20 @@ public class SchedulerHarness {
     /** Tells the scheduler what has changed, lets it run at most one cycle, and carries its decisions out. */
     public List<Scheduler.Decision> schedule() {
         return plan().map(this::commit).orElse(List.of());
+    }
+
+    /**
+     * Plans a cycle if one is due, makes a change, and then commits the cycle. The change must not settle the scheduler,
+     * so it cannot ask for a job's state. If it restarts the scheduler, the cycle is lost.
+     */
+    public Race betweenPlanAndCommit(Runnable change) {
+        Scheduler planner = scheduler;
+        Optional<SchedulingCycle.Result> cycle = plan();
+        change.run();
+        inform();
+        return new Race(
+                cycle.map(result -> result.outcome().decisions()).orElse(List.of()),
+                cycle.filter(any -> scheduler.equals(planner)).map(this::commit).orElse(List.of()));
     }
 
     /** Tells the scheduler what has changed, and runs a cycle if one is due. Nothing happens until it is committed. */
@@ -294,6 +327,10 @@ public class SchedulerHarness {
         SchedulingCycle.Result cycle = plan().orElseThrow(() -> new AssertionError("No cycle is due."));
         commit(cycle);
         return cycle.plans();
+    }
+
+    public Snapshot snapshot() {
+        return scheduler.snapshot();
     }
 
     public List<NominationInfo> nominations() {

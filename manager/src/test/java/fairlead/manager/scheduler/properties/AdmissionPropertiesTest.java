@@ -27,6 +27,11 @@ class AdmissionPropertiesTest {
         return Scenario.any();
     }
 
+    @Provide
+    Arbitrary<Scenario> racingScenarios() {
+        return Scenario.racing();
+    }
+
     /** Playing a scenario costs more than judging it, so these invariants share their scenarios. */
     @Property(seed = "1")
     void everySettledStateKeepsTheInvariants(@ForAll("scenarios") Scenario scenario) {
@@ -42,16 +47,38 @@ class AdmissionPropertiesTest {
 
     @Property(seed = "5")
     void everyWaitingJobHasAReasonAndNoneThatFitsIsLeftWaiting(@ForAll("scenarios") Scenario scenario) {
-        new Replay(scenario).play(now -> {
-            for (FakeJob job : now.jobsThatAre(State.WAITING)) {
-                assertThat(job.lastPlacement()).as("the placement of %s", job).isInstanceOf(Placement.Wait.class);
-                if (!isBehindTheHeadOfAStrictQueue(job, now)) {
-                    assertDoesNotFit(job, now);
-                }
-            }
-        });
+        new Replay(scenario).play(AdmissionPropertiesTest::everyWaitingJobHasAReasonAndDoesNotFit);
 
         requireCases(50, "beside a preemptor", "beside a starving job", "several pod sets");
+    }
+
+    @Property(seed = "11", tries = 30)
+    void theSameHoldsWhenEventsFallBetweenPlanAndCommit(@ForAll("racingScenarios") Scenario scenario) {
+        Replay replay = new Replay(scenario);
+        replay.onRace = race -> {
+            Statistics.label("overtaken plan").collect(!race.planned().isEmpty());
+            usageNeverPassesALimit(replay);
+            everyDispatchedPodFindsANodeOfItsFlavorAndNoNodeIsOverbooked(replay);
+        };
+
+        replay.play(now -> {
+            usageNeverPassesALimit(now);
+            everyDispatchedPodFindsANodeOfItsFlavorAndNoNodeIsOverbooked(now);
+            nominationsAreOnlyForPreemptorsAndForOneStarvingJobOfAQueueOrCluster(now);
+            everyWaitingJobHasAReasonAndDoesNotFit(now);
+        });
+
+        theSameInputGivesTheSameDecisions(replay);
+        requireCases(50, "overtaken plan");
+    }
+
+    private static void everyWaitingJobHasAReasonAndDoesNotFit(Replay now) {
+        for (FakeJob job : now.jobsThatAre(State.WAITING)) {
+            assertThat(job.lastPlacement()).as("the placement of %s", job).isInstanceOf(Placement.Wait.class);
+            if (!isBehindTheHeadOfAStrictQueue(job, now)) {
+                assertDoesNotFit(job, now);
+            }
+        }
     }
 
     private static void theSameInputGivesTheSameDecisions(Replay first) {

@@ -25,6 +25,11 @@ class PreemptionPropertiesTest {
         return Scenario.any();
     }
 
+    @Provide
+    Arbitrary<Scenario> racingScenarios() {
+        return Scenario.racing();
+    }
+
     /** These rules share their scenarios, since playing costs more than judging. Fewer tries see too few evictions. */
     @Property(seed = "3", tries = 100)
     void evictionsAreAllowedAndNeededAndComeToAnEnd(@ForAll("scenarios") Scenario scenario) {
@@ -40,9 +45,20 @@ class PreemptionPropertiesTest {
         requireCases(10, "victim of another queue");
     }
 
+    @Property(seed = "12", tries = 100)
+    void theSameHoldsWhenEventsFallBetweenPlanAndCommit(@ForAll("racingScenarios") Scenario scenario) {
+        evictionsAreAllowedAndNeededAndComeToAnEnd(scenario);
+    }
+
     @Tag("slow")
     @Property(seed = "7", tries = 500)
     void evictionsKeepTheRulesInALongerSearch(@ForAll("scenarios") Scenario scenario) {
+        evictionsAreAllowedAndNeededAndComeToAnEnd(scenario);
+    }
+
+    @Tag("slow")
+    @Property(seed = "13", tries = 300)
+    void outdatedPlansKeepTheRulesInALongerSearch(@ForAll("racingScenarios") Scenario scenario) {
         evictionsAreAllowedAndNeededAndComeToAnEnd(scenario);
     }
 

@@ -7,6 +7,7 @@ import static fairlead.manager.scheduler.harness.QueueSpecs.group;
 import static fairlead.manager.scheduler.harness.QueueSpecs.resource;
 import static fairlead.manager.scheduler.harness.QueueSpecs.weight;
 
+import fairlead.manager.scheduler.SchedulingCycle;
 import fairlead.manager.scheduler.harness.FakeCluster;
 import fairlead.manager.scheduler.harness.FakeJob;
 import fairlead.manager.scheduler.harness.JobRequest;
@@ -24,6 +25,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,6 +52,12 @@ final class Replay extends SchedulerHarness {
     final List<Object> history = new ArrayList<>();
 
     Consumer<Eviction> onEviction = eviction -> {};
+    Consumer<SchedulingCycle.Result> onPlan = cycle -> {};
+
+    /** Runs right after the commit of a cycle that an event has overtaken. */
+    Consumer<Race> onRace = race -> {};
+
+    boolean asksForReasons = true;
 
     private final Map<Node, Scenario.NodeSpec> nodes = new HashMap<>();
     private final Map<FakeJob, List<Scenario.PodSetSpec>> podSets = new HashMap<>();
@@ -60,6 +68,7 @@ final class Replay extends SchedulerHarness {
         this.quota = new QuotaAuditor(scenario);
         configure(new SchedulerConfig(
                 scenario.fairSharing() ? List.of(SchedulerConfig.Strategy.values()) : List.of(), Pricing.PLAIN, false));
+        maxChangesPerCycle = scenario.pace().maxChangesPerCycle();
         quota.tenants.forEach(this::declare);
         for (int i = 0; i < scenario.fleet().size(); i++) {
             worker("w" + i);
@@ -69,11 +78,15 @@ final class Replay extends SchedulerHarness {
         }
     }
 
-    /** Runs the check whenever the scheduler has settled after an event. */
+    /** Runs the check whenever the scheduler has settled after a burst of events. */
     Replay play(Consumer<Replay> check) {
         settle();
-        for (Scenario.Event event : scenario.events()) {
-            apply(event);
+        Iterator<Scenario.Event> events = scenario.events().iterator();
+        while (events.hasNext()) {
+            apply(events.next());
+            for (int i = 1; i < scenario.pace().eventsPerBurst() && events.hasNext(); i++) {
+                onRace.accept(betweenPlanAndCommit(() -> apply(events.next())));
+            }
             settle();
             check.accept(this);
         }
@@ -82,6 +95,22 @@ final class Replay extends SchedulerHarness {
 
     Replay play() {
         return play(now -> {});
+    }
+
+    @Override
+    public void settle() {
+        if (asksForReasons) {
+            super.settle();
+        } else {
+            runCycles();
+        }
+    }
+
+    @Override
+    public Optional<SchedulingCycle.Result> plan() {
+        Optional<SchedulingCycle.Result> cycle = super.plan();
+        cycle.ifPresent(onPlan);
+        return cycle;
     }
 
     FreeRoom roomBeside(List<Load> loads) {
@@ -175,17 +204,17 @@ final class Replay extends SchedulerHarness {
             pick(jobsThatAre(end.job() % 4 == 3 ? State.WAITING : State.DISPATCHED), end.job())
                     .ifPresent(FakeJob::end);
         } else if (event instanceof Scenario.Leave leave) {
-            pick(victims(), leave.victim()).ifPresent(FakeJob::leave);
+            pick(jobsThatAre(State.LEAVING), leave.victim()).ifPresent(FakeJob::leave);
         } else if (event instanceof Scenario.AddNode add) {
             // The report of the node also shows the pods that were bound before it.
             reportsLag = false;
             addNode("w" + add.cluster() % clusters.size(), add.node());
         } else if (event instanceof Scenario.FleetEvent fleetEvent) {
             switch (fleetEvent) {
-                case HALF_AN_HOUR -> pass(Duration.ofMinutes(30));
+                case HALF_AN_HOUR -> advanceClock(Duration.ofMinutes(30));
                 case RESTART -> restart();
                 case TOGGLE_LAG -> reportsLag = !reportsLag;
-                case ALL_VICTIMS_LEAVE -> victims().forEach(FakeJob::leave);
+                case ALL_VICTIMS_LEAVE -> jobsThatAre(State.LEAVING).forEach(FakeJob::leave);
             }
         }
     }

@@ -13,7 +13,8 @@ record Scenario(
         List<Tenant> cohorts,
         List<Tenant> queues,
         List<List<NodeSpec>> fleet,
-        List<Event> events) {
+        List<Event> events,
+        Pace pace) {
     static final List<String> FLAVORS = List.of("x", "y");
     static final List<String> RESOURCES = List.of(QueueSpecs.GPU, "cpu");
 
@@ -54,6 +55,11 @@ record Scenario(
         }
     }
 
+    /** The scheduler settles after each burst of events. All but the first of a burst fall between a plan and its commit. */
+    record Pace(int eventsPerBurst, int maxChangesPerCycle) {
+        static final Pace CALM = new Pace(1, Integer.MAX_VALUE);
+    }
+
     sealed interface Event {}
 
     record Submit(int queue, int priority, List<PodSetSpec> podSets) implements Event {}
@@ -72,7 +78,18 @@ record Scenario(
         ALL_VICTIMS_LEAVE
     }
 
+    /** The scheduler settles after every event. */
     static Arbitrary<Scenario> any() {
+        return at(Arbitraries.just(Pace.CALM));
+    }
+
+    /** Most events fall between a plan and its commit, and many cycles end early. */
+    static Arbitrary<Scenario> racing() {
+        return at(Combinators.combine(Arbitraries.of(2, 3, 5), Arbitraries.of(1, 2, Integer.MAX_VALUE))
+                .as(Pace::new));
+    }
+
+    private static Arbitrary<Scenario> at(Arbitrary<Pace> paces) {
         return Combinators.combine(
                         Arbitraries.of(false, true),
                         tenants(0, 0, 4, 12).list().ofSize(3),
@@ -83,7 +100,8 @@ record Scenario(
                                 .list()
                                 .ofMinSize(1)
                                 .ofMaxSize(2),
-                        anyEvent().list().ofMinSize(25).ofMaxSize(40))
+                        anyEvent().list().ofMinSize(25).ofMaxSize(40),
+                        paces)
                 .as(Scenario::new);
     }
 

@@ -8,7 +8,6 @@ import fairlead.api.nodes.PodShape;
 import fairlead.api.nodes.PodToleration;
 import fairlead.api.resources.Quantities;
 import fairlead.api.resources.Resources;
-import fairlead.manager.scheduler.nodes.FreeColumn;
 import fairlead.manager.scheduler.nodes.Gang;
 import fairlead.manager.scheduler.nodes.NodeSnapshot;
 import fairlead.manager.scheduler.nodes.Packing;
@@ -19,7 +18,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import java.util.function.ToLongFunction;
 
 /** Says in one phrase why pods fit no cluster, from the cluster that comes nearest. */
 public final class NearestMiss {
@@ -111,7 +109,7 @@ public final class NearestMiss {
                                     .toString());
         }
         Resources need = shape.footprint();
-        NodeInfo nearest = nearest(room, allowed, need);
+        NodeInfo nearest = room.nearestToHolding(shape);
         if (nearest.free().holds(need) == 0) {
             String resource = scarcest(nearest, need);
             return new Miss(
@@ -129,38 +127,6 @@ public final class NearestMiss {
                                 podSet.name(),
                                 podSet.antiAffinity().equals(AntiAffinityInfo.NONE) ? "" : " with their anti-affinity"),
                 () -> String.valueOf(shortfall.placed()));
-    }
-
-    /** The node that comes nearest to holding one pod, judged by the resource that it is shortest of. */
-    private static NodeInfo nearest(NodeSnapshot room, int[] nodes, Resources need) {
-        FreeColumn[] free = need.names().stream().map(room::free).toArray(FreeColumn[]::new);
-        double[] needed = need.names().stream().mapToDouble(need::get).toArray();
-        int best = nodes[0];
-        double bestShare = -1;
-        int block = -1;
-        double mostInBlock = 0;
-        for (int node : nodes) {
-            if (node / FreeColumn.BLOCK != block) {
-                block = node / FreeColumn.BLOCK;
-                mostInBlock = leastShare(free, needed, column -> column.largestIn(node / FreeColumn.BLOCK));
-            }
-            if (mostInBlock > bestShare) {
-                double share = leastShare(free, needed, column -> column.on(node));
-                if (share > bestShare) {
-                    best = node;
-                    bestShare = share;
-                }
-            }
-        }
-        return room.node(best);
-    }
-
-    private static double leastShare(FreeColumn[] free, double[] needed, ToLongFunction<FreeColumn> amount) {
-        double least = Double.MAX_VALUE;
-        for (int i = 0; i < free.length; i++) {
-            least = Math.min(least, (double) amount.applyAsLong(free[i]) / needed[i]);
-        }
-        return least;
     }
 
     private static String scarcest(NodeInfo node, Resources need) {

@@ -8,7 +8,7 @@ import java.util.Map;
  * nodes that has too little. Immutable: a changed copy shares every block that is the same.
  */
 public final class FreeColumn {
-    public static final int BLOCK = 64;
+    static final int BLOCK = 64;
 
     final String resource;
     private final long[][] blocks;
@@ -60,11 +60,11 @@ public final class FreeColumn {
         load = findLoad();
     }
 
-    public long on(int node) {
+    long on(int node) {
         return blocks[node / BLOCK][node % BLOCK];
     }
 
-    public long largestIn(int block) {
+    long largestIn(int block) {
         return largest[block];
     }
 

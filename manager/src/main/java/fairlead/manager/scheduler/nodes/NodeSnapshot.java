@@ -205,6 +205,23 @@ public final class NodeSnapshot {
         return Arrays.copyOf(allowed, end < 0 ? -end - 1 : end);
     }
 
+    /** Of the nodes that such a pod may run on, the first with the largest part of its scarcest resource free. */
+    public NodeInfo nearestToHolding(PodShape shape) {
+        Demand demand = Demand.of(shape);
+        FreeColumn[] free = free(demand);
+        int nearest = -1;
+        double largest = -1;
+        for (int node : allowedFor(shape)) {
+            double part = Double.MAX_VALUE;
+            for (int i = 0; i < free.length; i++) {
+                part = Math.min(part, (double) free[i].on(node) / demand.amounts[i]);
+            }
+            nearest = part > largest ? node : nearest;
+            largest = Math.max(largest, part);
+        }
+        return nodes[nearest];
+    }
+
     public FreeColumn free(String resource) {
         List<FreeColumn> known = columns;
         for (int i = 0; i < known.size(); i++) {

@@ -21,8 +21,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Quick tests of whether the first workload of one equivalence class is worth a plan. Each may say yes in vain, and
- * never says no in error. A precheck is valid until its queue, or a cluster of its queue, changes shape.
+ * Quick tests of whether the first workload of one equivalence class is worth a plan. A test may pass a workload whose plan
+ * then fails, but never fails one whose plan would succeed. A precheck is valid until its queue, or a cluster of its queue, changes shape.
  */
 final class FeasibilityPrecheck {
     private final NoFitCache noFit;

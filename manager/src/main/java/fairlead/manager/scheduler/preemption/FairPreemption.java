@@ -40,7 +40,7 @@ final class FairPreemption {
 
     static Optional<List<Victim>> choose(WorkloadView view, List<AdmittedWorkload> candidates, EvictionTrial trial) {
         FairPreemption search = new FairPreemption(
-                trial, candidates, view.workload().requirements().restraint() == PreemptionLimit.NONE);
+                trial, candidates, view.workload().requirements().preemptionLimit() == PreemptionLimit.NONE);
         List<SchedulerConfig.Strategy> strategies = view.snapshot().config().fairSharing();
         // The second strategy takes one victim from a queue at most, or it would turn the imbalance round.
         boolean fits = search.evictBy(strategies.get(0), false)

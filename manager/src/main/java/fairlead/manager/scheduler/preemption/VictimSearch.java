@@ -152,12 +152,12 @@ final class VictimSearch {
             Optional<List<Victim>> found = view.snapshot().config().sharesFairly()
                     ? FairPreemption.choose(view, left, trial(hasRoomWithout))
                     : ClassicPreemption.choose(view, left, () -> trial(hasRoomWithout));
-            Set<ObjectKey> strikers = found.map(this::ableToStrikeBack).orElse(Set.of());
-            if (strikers.isEmpty()) {
+            Set<ObjectKey> toPassOver = found.map(this::ableToStrikeBack).orElse(Set.of());
+            if (toPassOver.isEmpty()) {
                 return found;
             }
             left = left.stream()
-                    .filter(candidate -> !strikers.contains(candidate.key()))
+                    .filter(candidate -> !toPassOver.contains(candidate.key()))
                     .toList();
         }
         return Optional.empty();

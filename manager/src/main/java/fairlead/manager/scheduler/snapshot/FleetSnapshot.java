@@ -73,7 +73,7 @@ public final class FleetSnapshot {
         return settled;
     }
 
-    /** Whether the two differ only in pods and workloads. It may say no in vain. */
+    /** True only if the two differ in nothing but pods and workloads. */
     boolean hasShapeOf(FleetSnapshot other) {
         return candidates.equals(other.candidates);
     }

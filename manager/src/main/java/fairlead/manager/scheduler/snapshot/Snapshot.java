@@ -86,7 +86,7 @@ public final class Snapshot {
         return nominations;
     }
 
-    /** Whether the two differ only in pods, workloads and nominations. It may say no in vain. */
+    /** True only if the two differ in nothing but pods, workloads and nominations. */
     public boolean hasShapeOf(Snapshot other) {
         return fleet.hasShapeOf(other.fleet)
                 && queues.equals(other.queues)

@@ -112,7 +112,8 @@ public final class WorkloadView {
     }
 
     public boolean mayPreempt() {
-        return queue.preemption().evictsAnyone() && workload.requirements().restraint() != PreemptionLimit.NOT_AT_ALL;
+        return queue.preemption().evictsAnyone()
+                && workload.requirements().preemptionLimit() != PreemptionLimit.NOT_AT_ALL;
     }
 
     /** Whether other controllers' admission checks must pass before a cluster is chosen. */

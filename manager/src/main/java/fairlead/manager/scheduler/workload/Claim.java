@@ -48,6 +48,6 @@ public sealed interface Claim {
             OptionalInt minCount,
             boolean resumes,
             PlacementRules rules,
-            PreemptionLimit restraint,
+            PreemptionLimit preemptionLimit,
             Map<String, Avoidance> avoided) {}
 }

@@ -9,6 +9,7 @@ import fairlead.api.kube.Change;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.apiserver.ApiCall;
+import fairlead.manager.apiserver.InspectionHandlers;
 import fairlead.manager.core.Core;
 import fairlead.manager.core.Event;
 import fairlead.manager.core.effects.Effect;
@@ -22,10 +23,8 @@ import fairlead.manager.hub.CoreThread;
 import fairlead.manager.hub.HubWriter;
 import fairlead.manager.hub.JobWatches;
 import fairlead.manager.hub.KindRegistry;
-import fairlead.manager.inspect.InspectionHandlers;
 import fairlead.manager.limits.Timeouts;
 import fairlead.manager.logs.JobLogs;
-import fairlead.manager.metrics.CoreTurnTimer;
 import fairlead.manager.metrics.LeaderMetrics;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.webhook.server.DryRunWebhook;
@@ -95,7 +94,7 @@ final class Leader {
             MeterRegistry metrics) {
         this.vertx = vertx;
         this.context = vertx.getOrCreateContext();
-        this.coreThread = new CoreThread(CoreTurnTimer.register(metrics));
+        this.coreThread = new CoreThread(metrics);
         Supplier<Future<?>> caughtUp = () -> Future.fromCompletionStage(coreThread.caughtUp(), context);
         // A listed object takes many times more memory until the core has compacted it, so lists wait for the core.
         this.hub = hub.pacedBy(caughtUp);
@@ -117,10 +116,8 @@ final class Leader {
                 vertx, this.hub, kinds, coreThread::post, event -> writer.submit(new Effect.Write(event, null)));
         // Workers are further away than the hub, and their admission webhooks may be slow.
         Duration workerLease = settings.configuration().leaseDuration().multipliedBy(2);
-        this.fleet = new Fleet(
-                vertx,
-                new Fleet.Dependencies(
-                        coreThread::post, sessions, enrolment, JobKinds.BUILT_IN, settings.namespace(), workerLease));
+        this.fleet = new Fleet(new Fleet.Dependencies(
+                vertx, coreThread::post, sessions, enrolment, settings.namespace(), workerLease));
         gauge(metrics, "fairlead.workloads.waiting", "Active workloads without admission", Core.Figures::waiting);
         gauge(metrics, "fairlead.workloads.admitted", "Unfinished workloads that hold quota", Core.Figures::admitted);
         gauge(metrics, "fairlead.workers.registered", "WorkerClusters", Core.Figures::workers);

@@ -135,7 +135,8 @@ final class Manager implements Program.Service {
         return Future.all(
                         new WebhookServer(vertx, kinds::current, jobContexts(hub))
                                 .start(settings.webhookListen(), identity, api.server(this::handler)),
-                        AgentServer.start(vertx, settings.agentListen(), identity, this::fleet, this::isReadingHub)
+                        new AgentServer(vertx, this::fleet, this::isReadingHub)
+                                .start(settings.agentListen(), identity)
                                 .map(TlsListener::new))
                 .onSuccess(listeners -> certificates.rotate(listeners.list(), Timeouts.CERTIFICATE_CHECK));
     }

@@ -12,7 +12,6 @@ import io.vertx.core.Handler;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
@@ -25,7 +24,6 @@ import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Takes a request through authentication and authorization to its handler, here or on the leader. */
@@ -62,14 +60,16 @@ public final class AggregatedApiServer implements Handler<HttpServerRequest> {
         UserInfo user = proxied.or(() -> leaderProxy.authenticate(chain, request.headers(), now))
                 .orElseThrow(() -> new ApiError(
                         401, "Unauthorized", "Only the hub's API server may call here. Send the request to it."));
-        RequestTarget target = RequestTarget.of(request.method().name(), request.path());
-        if (target instanceof RequestTarget.Document document) {
-            return send(request.response(), document.content());
+        Optional<ObjectNode> document = Discovery.at(request.path());
+        if (document.isPresent()) {
+            require(request, HttpMethod.GET);
+            return ApiCall.send(request.response(), Buffer.buffer(document.get().toString()));
         }
-        RequestTarget.Resource resource = (RequestTarget.Resource) target;
-        Optional<ApiCall.Handler> handler = handlers.apply(resource.route());
+        ApiCall call = ApiCall.of(request, user);
+        require(request, call.route().verb().equals("create") ? HttpMethod.POST : HttpMethod.GET);
+        Optional<ApiCall.Handler> handler = handlers.apply(call.route());
         if (handler.isPresent()) {
-            return withBody(request, body -> answer(request, user, resource, body, handler.get()));
+            return withBody(request, body -> answer(call, body, handler.get()));
         }
         // A call that another manager has forwarded is not forwarded again, so it cannot go round in circles.
         if (proxied.isEmpty()) {
@@ -78,23 +78,21 @@ public final class AggregatedApiServer implements Handler<HttpServerRequest> {
         return withBody(request, body -> leaderProxy.forward(request, user, body));
     }
 
-    private Future<?> answer(
-            HttpServerRequest request,
-            UserInfo user,
-            RequestTarget.Resource target,
-            Buffer body,
-            ApiCall.Handler handler) {
-        HttpServerResponse response = request.response();
-        return auth.authorize(user, target)
-                .compose(allowed -> request.method().equals(HttpMethod.POST)
-                        ? vertx.executeBlocking(() -> parse(body), false)
-                        : Future.<JsonNode>succeededFuture(MissingNode.getInstance()))
-                .map(json -> new ApiCall(
-                        target.route(), target.apiVersion(), user, target.key(), request.params(), json, response))
+    private static void require(HttpServerRequest request, HttpMethod method) {
+        if (!request.method().equals(method)) {
+            throw new ApiError(405, "MethodNotAllowed", "%s takes only %s.".formatted(request.path(), method.name()));
+        }
+    }
+
+    private Future<?> answer(ApiCall call, Buffer body, ApiCall.Handler handler) {
+        return auth.authorize(call)
+                .compose(allowed -> call.request().method().equals(HttpMethod.POST)
+                        ? vertx.executeBlocking(() -> call.withBody(parse(body)), false)
+                        : Future.succeededFuture(call))
                 // A handler would never hear of a close that came before it started.
-                .compose(call -> response.closed()
+                .compose(whole -> call.response().closed()
                         ? Future.succeededFuture()
-                        : handler.answer(call).mapEmpty());
+                        : handler.answer(whole).mapEmpty());
     }
 
     private Future<?> withBody(HttpServerRequest request, Function<Buffer, Future<?>> next) {
@@ -133,10 +131,8 @@ public final class AggregatedApiServer implements Handler<HttpServerRequest> {
 
     private static ApiError tooLarge() {
         String text = "The request is past the limit of %d KiB or %d JSON tokens.";
-        return new ApiError(
-                413,
-                "RequestEntityTooLarge",
-                text.formatted(Thresholds.MAX_POST_BYTES >> 10, Thresholds.MAX_POST_TOKENS));
+        String limits = text.formatted(Thresholds.MAX_POST_BYTES >> 10, Thresholds.MAX_POST_TOKENS);
+        return new ApiError(413, "RequestEntityTooLarge", limits);
     }
 
     private static void fail(HttpServerRequest request, Throwable failure) {
@@ -153,7 +149,7 @@ public final class AggregatedApiServer implements Handler<HttpServerRequest> {
         if (error.code() == 429) {
             response.putHeader("Retry-After", "1");
         }
-        send(response.setStatusCode(error.code()), error.toStatus());
+        ApiCall.send(response.setStatusCode(error.code()), error.toStatus());
     }
 
     private static ApiError toError(HttpServerRequest request, Throwable failure) {
@@ -168,9 +164,5 @@ public final class AggregatedApiServer implements Handler<HttpServerRequest> {
         }
         LOG.error("Could not answer {}", Text.oneLine(request.path()), failure);
         return new ApiError(500, "InternalError", "The manager failed to answer. Its log has the cause.");
-    }
-
-    private static Future<Void> send(HttpServerResponse response, ObjectNode content) {
-        return response.putHeader(HttpHeaders.CONTENT_TYPE, "application/json").end(content.toString());
     }
 }

@@ -2,7 +2,7 @@ package fairlead.manager.apiserver;
 
 import fairlead.api.Json;
 import fairlead.api.Text;
-import java.util.Objects;
+import io.vertx.core.buffer.Buffer;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A refusal that reaches the caller as a Kubernetes Status. The message names object, cause and remedy. */
@@ -47,12 +47,10 @@ public final class ApiError extends RuntimeException {
         return code;
     }
 
-    ObjectNode toStatus() {
+    Buffer toStatus() {
         ObjectNode status = Json.object().put("kind", "Status").put("apiVersion", "v1");
         status.putObject("metadata");
-        return status.put("status", "Failure")
-                .put("message", Objects.requireNonNull(getMessage()))
-                .put("reason", reason)
-                .put("code", code);
+        status.put("status", "Failure").put("message", getMessage());
+        return Buffer.buffer(status.put("reason", reason).put("code", code).toString());
     }
 }

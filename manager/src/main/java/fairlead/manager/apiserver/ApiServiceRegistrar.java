@@ -22,7 +22,6 @@ import tools.jackson.databind.node.ObjectNode;
  * from being deleted, so it is registered only if it can work. Every step is safe to repeat.
  */
 public record ApiServiceRegistrar(ApiServices objects, Function<Request, Future<Reply>> hub) {
-
     public sealed interface Outcome {
         /** {@code unavailable} is the hub's complaint, if it has one. */
         record Registered(Optional<String> unavailable) implements Outcome {}
@@ -62,9 +61,10 @@ public record ApiServiceRegistrar(ApiServices objects, Function<Request, Future<
     /** Where the last manager to lead said that it can be reached. */
     public Future<Address> leader() {
         return hub.apply(Request.get(ResourceType.API_SERVICE, ApiServices.WITH_LEADER_ADDRESS))
-                .map(reply ->
-                        reply instanceof Reply.Ok ok ? ApiServices.leaderIn(ok.body()) : Optional.<Address>empty())
-                .map(address -> address.orElseThrow(ApiError::noLeader));
+                .map(reply -> reply instanceof Reply.Ok ok ? Meta.annotation(ok.body(), ApiServices.LEADER) : "")
+                .compose(address -> address.isEmpty()
+                        ? Future.failedFuture(ApiError.noLeader())
+                        : Future.succeededFuture(Address.parse(address)));
     }
 
     private Optional<String> misnamed(ServingCertificate serving) {

@@ -24,12 +24,11 @@ import tools.jackson.databind.node.ObjectNode;
  * @param namespace the manager's namespace
  */
 public record ApiServices(URI url, String namespace) {
-
     /** The APIService from which standbys read the leader's address. */
     static final ObjectKey WITH_LEADER_ADDRESS =
             key(ApiGroup.INSPECT, ApiGroup.INSPECT.versions().get(0));
 
-    private static final String LEADER = Names.PREFIX + "leader";
+    static final String LEADER = Names.PREFIX + "leader";
     private static final String EPOCH = Names.PREFIX + "epoch";
     private static final String MANAGED_BY = "app.kubernetes.io/managed-by";
     /** Below that of custom resources, so that to kubectl "workloads" still means Kueue's. */
@@ -81,19 +80,15 @@ public record ApiServices(URI url, String namespace) {
         return new ObjectKey(namespace, Names.EXTERNAL_SERVICE);
     }
 
-    static List<ObjectKey> keys() {
+    public static List<ObjectKey> keys() {
         return Stream.of(ApiGroup.values())
                 .flatMap(group -> group.versions().stream().map(version -> key(group, version)))
                 .toList();
     }
 
-    static boolean isOurs(JsonNode stored) {
+    /** Kueue serves an API of the same name. */
+    public static boolean isOurs(JsonNode stored) {
         return Names.FIELD_MANAGER.equals(Meta.of(stored).labels().get(MANAGED_BY));
-    }
-
-    static Optional<Address> leaderIn(JsonNode apiService) {
-        return Optional.ofNullable(Meta.of(apiService).annotations().get(LEADER))
-                .map(Address::parse);
     }
 
     private ObjectKey service() {

@@ -20,7 +20,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Delegates the authentication and authorization of callers to the hub. Use from one event loop. */
 public final class DelegatedAuth {
-
     private final Function<Request, Future<Reply>> hub;
     private @Nullable FrontProxy proxy;
     private Optional<String> obstacle = Optional.empty();
@@ -60,12 +59,12 @@ public final class DelegatedAuth {
     }
 
     /** Fails with an {@link ApiError} unless the hub says yes. No answer is kept, so a revocation counts at once. */
-    Future<Void> authorize(UserInfo user, RequestTarget.Resource target) {
+    Future<Void> authorize(ApiCall call) {
         if (reviewsInFlight >= Thresholds.MAX_REVIEWS_IN_FLIGHT) {
             return Future.failedFuture(ApiError.busy());
         }
         reviewsInFlight++;
-        return hub.apply(Request.create(ResourceType.ACCESS_REVIEW, review(user, target)))
+        return hub.apply(Request.create(ResourceType.ACCESS_REVIEW, review(call)))
                 .onComplete(done -> reviewsInFlight--)
                 .compose(reply -> {
                     if (!(reply instanceof Reply.Ok verdict)) {
@@ -73,7 +72,7 @@ public final class DelegatedAuth {
                     }
                     return verdict.body().at("/status/allowed").asBoolean(false)
                             ? Future.succeededFuture()
-                            : Future.failedFuture(denial(user, target));
+                            : Future.failedFuture(denial(call));
                 });
     }
 
@@ -91,32 +90,30 @@ public final class DelegatedAuth {
         obstacle = Optional.of(why);
     }
 
-    private static ObjectNode review(UserInfo user, RequestTarget.Resource target) {
-        Route route = target.route();
+    private static ObjectNode review(ApiCall call) {
+        Route route = call.route();
         ObjectNode review = ResourceType.ACCESS_REVIEW.newObject(ObjectKey.cluster(""));
         review.putObject("spec")
-                .put("user", user.name())
-                .put("uid", user.uid())
-                .set("groups", Json.MAPPER.valueToTree(user.groups()))
-                .set("extra", Json.tree(user.extra()))
+                .setAll(Json.tree(call.user()).without("name"))
+                .put("user", call.user().name())
                 .putObject("resourceAttributes")
                 .put("verb", route.verb())
                 .put("group", route.group().id())
-                .put("version", target.version())
+                .put("version", call.version())
                 .put("resource", route.resource())
                 .put("subresource", route.subresource())
-                .put("namespace", target.key().namespace())
-                .put("name", target.key().name());
+                .put("namespace", call.key().namespace())
+                .put("name", call.key().name());
         return review;
     }
 
-    private static ApiError denial(UserInfo user, RequestTarget.Resource target) {
-        Route route = target.route();
+    private static ApiError denial(ApiCall call) {
+        Route route = call.route();
         String scope =
-                route.isNamespaced() ? "in the namespace \"" + target.key().namespace() + "\"" : "at the cluster scope";
+                route.isNamespaced() ? "in the namespace \"" + call.key().namespace() + "\"" : "at the cluster scope";
         String text = "User \"%s\" cannot %s resource \"%s\" in API group \"%s\" %s.";
         String group = route.group().id();
-        return new ApiError(
-                403, "Forbidden", text.formatted(user.name(), route.verb(), route.qualifiedResource(), group, scope));
+        String message = text.formatted(call.user().name(), route.verb(), route.qualifiedResource(), group, scope);
+        return new ApiError(403, "Forbidden", message);
     }
 }

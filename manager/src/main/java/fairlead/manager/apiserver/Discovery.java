@@ -33,11 +33,16 @@ final class Discovery {
         ObjectNode groups = document("APIGroupList");
         documents.put("/apis", groups);
         for (ApiGroup group : ApiGroup.values()) {
-            groups.withArrayProperty("groups").add(describe(group));
-            documents.put("/apis/" + group.id(), document("APIGroup").setAll(describe(group)));
-            group.versions()
-                    .forEach(
-                            version -> documents.put("/apis/" + group.id() + "/" + version, resources(group, version)));
+            ObjectNode described =
+                    groups.withArrayProperty("groups").addObject().put("name", group.id());
+            ArrayNode versions = described.putArray("versions");
+            for (String version : group.versions()) {
+                String groupVersion = group.id() + "/" + version;
+                versions.addObject().put("groupVersion", groupVersion).put("version", version);
+                documents.put("/apis/" + groupVersion, resources(group, groupVersion));
+            }
+            described.set("preferredVersion", versions.get(0));
+            documents.put("/apis/" + group.id(), document("APIGroup").setAll(described));
         }
         // There is no object to validate or to apply, but without these the hub logs an error every minute.
         ObjectNode swagger = Json.object().put("swagger", "2.0").set("paths", Json.object());
@@ -47,18 +52,8 @@ final class Discovery {
         return Map.copyOf(documents);
     }
 
-    private static ObjectNode describe(ApiGroup group) {
-        ObjectNode described = Json.object().put("name", group.id());
-        ArrayNode versions = described.putArray("versions");
-        group.versions()
-                .forEach(version -> versions.addObject()
-                        .put("groupVersion", group.id() + "/" + version)
-                        .put("version", version));
-        return described.set("preferredVersion", versions.get(0));
-    }
-
-    private static ObjectNode resources(ApiGroup group, String version) {
-        ObjectNode list = document("APIResourceList").put("groupVersion", group.id() + "/" + version);
+    private static ObjectNode resources(ApiGroup group, String groupVersion) {
+        ObjectNode list = document("APIResourceList").put("groupVersion", groupVersion);
         ArrayNode resources = list.putArray("resources");
         Set<String> parents = new HashSet<>();
         for (Route route : Route.values()) {

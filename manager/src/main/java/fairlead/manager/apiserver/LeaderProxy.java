@@ -52,9 +52,9 @@ public final class LeaderProxy {
     /** {@code host} is the Service's name in the managers' certificates. */
     public LeaderProxy(
             Vertx vertx, String host, Supplier<ServingCertificate> serving, Supplier<Future<Address>> leader) {
+        int connectMillis = (int) Timeouts.CONNECT_TO_LEADER.toMillis();
         this.client = vertx.createHttpClient(
-                new HttpClientOptions().setTcpKeepAlive(true).setConnectTimeout((int)
-                        Timeouts.CONNECT_TO_LEADER.toMillis()),
+                new HttpClientOptions().setTcpKeepAlive(true).setConnectTimeout(connectMillis),
                 new PoolOptions().setHttp1MaxSize(Thresholds.MAX_CONNECTIONS_TO_LEADER));
         this.host = host;
         this.serving = serving;

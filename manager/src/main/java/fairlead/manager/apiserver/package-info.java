@@ -1,4 +1,4 @@
-/** The server behind the hub's aggregation layer: who calls, whether they may, and which manager answers. */
+/** The server behind the hub's aggregation layer: who calls, whether they may, and the answers about waiting jobs. */
 @NullMarked
 package fairlead.manager.apiserver;
 

@@ -9,25 +9,21 @@ import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.PemKeyCertOptions;
-import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
-/** The TLS WebSocket that agents dial. The token is checked before the upgrade. */
-public final class AgentServer {
+/**
+ * The TLS WebSocket that agents dial. The token is checked before the upgrade.
+ *
+ * @param fleet empty until this manager leads and has read the hub
+ * @param isReadingHub true from when this manager leads until it has read the hub
+ */
+public record AgentServer(Vertx vertx, Supplier<Optional<Fleet>> fleet, BooleanSupplier isReadingHub) {
     private static final String BEARER = "Bearer ";
 
-    private AgentServer() {}
-
-    /** {@code fleet} is empty until this manager leads and has read the hub. {@code isReadingHub} is true in between. */
-    public static Future<HttpServer> start(
-            Vertx vertx,
-            Address address,
-            PemKeyCertOptions identity,
-            Supplier<Optional<Fleet>> fleet,
-            BooleanSupplier isReadingHub) {
+    public Future<HttpServer> start(Address address, PemKeyCertOptions identity) {
         HttpServerOptions options = new HttpServerOptions()
                 .setSsl(true)
                 .setKeyCertOptions(identity)
@@ -39,11 +35,8 @@ public final class AgentServer {
         UnauthenticatedConnections unauthenticated = new UnauthenticatedConnections(vertx, Timeouts.AGENT_GREETING);
         HttpServer server = vertx.createHttpServer(options)
                 .connectionHandler(unauthenticated::enter)
-                .requestHandler(request -> held(vertx, request, isReadingHub, Timeouts.LONGEST_AGENT_HOLD)
-                        .onSuccess(over -> fleet.get()
-                                .ifPresentOrElse(
-                                        leading -> handle(request, leading, unauthenticated),
-                                        () -> refuse(request, 503, "This manager is not leading."))));
+                .requestHandler(request -> held(request, System.nanoTime() + Timeouts.LONGEST_AGENT_HOLD.toNanos())
+                        .onSuccess(over -> handle(request, unauthenticated)));
         return address.listen(server, "--agent-listen");
     }
 
@@ -51,17 +44,20 @@ public final class AgentServer {
      * Delays a request while a new leader reads the hub. A refused agent dials again at once, and the TLS handshakes of
      * a whole fleet would slow that reading down.
      */
-    private static Future<?> held(Vertx vertx, HttpServerRequest request, BooleanSupplier isReading, Duration left) {
-        if (!isReading.getAsBoolean() || left.isNegative()) {
+    private Future<?> held(HttpServerRequest request, long deadline) {
+        if (!isReadingHub.getAsBoolean() || System.nanoTime() - deadline > 0) {
             return Future.succeededFuture();
         }
         request.pause();
-        long start = System.nanoTime();
-        return vertx.timer(Timeouts.AGENT_HOLD_CHECK.toMillis())
-                .compose(due -> held(vertx, request, isReading, left.minusNanos(System.nanoTime() - start)));
+        return vertx.timer(Timeouts.AGENT_HOLD_CHECK.toMillis()).compose(due -> held(request, deadline));
     }
 
-    private static void handle(HttpServerRequest request, Fleet fleet, UnauthenticatedConnections unauthenticated) {
+    private void handle(HttpServerRequest request, UnauthenticatedConnections unauthenticated) {
+        Fleet leading = fleet.get().orElse(null);
+        if (leading == null) {
+            refuse(request, 503, "This manager is not leading.");
+            return;
+        }
         String path = Objects.requireNonNullElse(request.path(), "");
         if (!path.startsWith(Wire.PATH)) {
             refuse(request, 404, "Agents dial " + Wire.PATH + "CLUSTER.");
@@ -70,21 +66,14 @@ public final class AgentServer {
         String cluster = path.substring(Wire.PATH.length());
         String header = Objects.requireNonNullElse(request.getHeader("Authorization"), "");
         String token = header.startsWith(BEARER) ? header.substring(BEARER.length()) : "";
-        if (!fleet.isToken(cluster, token)) {
-            if (!token.isEmpty()) {
-                fleet.tokenRejected(cluster);
-            }
-            refuse(request, 401, "The token is not that of this cluster.");
-            return;
-        }
-        Optional<String> full = fleet.whyFull(cluster);
-        if (full.isPresent()) {
-            refuse(request, 429, full.get());
+        Optional<Fleet.Refusal> refusal = leading.refusal(cluster, token);
+        if (refusal.isPresent()) {
+            refuse(request, refusal.get().status(), refusal.get().why());
             return;
         }
         request.toWebSocket().onSuccess(socket -> {
             unauthenticated.leave(request.connection());
-            fleet.dialledIn(cluster, token, socket);
+            leading.dialledIn(cluster, token, socket);
         });
     }
 

@@ -1,7 +1,6 @@
 package fairlead.manager.fleet;
 
 import fairlead.api.Problem;
-import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ResourceType;
@@ -35,12 +34,14 @@ public final class Fleet {
      * @param leaseDuration for the in-process agent's Lease on its worker
      */
     public record Dependencies(
+            Vertx vertx,
             Consumer<Event> core,
             SessionRouter sessions,
             Enrolment enrolment,
-            JobKinds kinds,
             String namespace,
             Duration leaseDuration) {}
+
+    record Refusal(int status, String why) {}
 
     /** The resources that {@link #observe} needs. */
     public static final Set<ResourceType> TYPES =
@@ -48,7 +49,6 @@ public final class Fleet {
 
     private static final Problem REVOKED = new Problem("TokenRevoked", "the cluster's token was changed or removed");
 
-    private final Vertx vertx;
     private final Dependencies dependencies;
     private final ObjectCache objects = new ObjectCache();
     private final Map<String, Resolved<KubeconfigSource>> sources = new HashMap<>();
@@ -56,8 +56,7 @@ public final class Fleet {
     private final AgentConnections connections = new AgentConnections();
     private boolean running;
 
-    public Fleet(Vertx vertx, Dependencies dependencies) {
-        this.vertx = vertx;
+    public Fleet(Dependencies dependencies) {
         this.dependencies = dependencies;
     }
 
@@ -91,28 +90,25 @@ public final class Fleet {
         return Future.join(closing);
     }
 
-    boolean isToken(String cluster, String token) {
-        return accepted(cluster).accepts(token);
-    }
-
-    void tokenRejected(String cluster) {
-        if (workerCluster(cluster).isPresent()) {
+    /** Why a caller with this token may not connect for this cluster. The core hears of a wrong token. */
+    Optional<Refusal> refusal(String cluster, String token) {
+        if (accepted(cluster).accepts(token)) {
+            return connections.whyFull(cluster).map(why -> new Refusal(429, why));
+        }
+        if (!token.isEmpty() && workerCluster(cluster).isPresent()) {
             dependencies.core().accept(new Event.TurnedAway(cluster));
         }
-    }
-
-    Optional<String> whyFull(String cluster) {
-        return connections.whyFull(cluster);
+        return Optional.of(new Refusal(401, "The token is not that of this cluster."));
     }
 
     /** Checks the caller again, since the token may have been revoked or the limit reached during the upgrade. */
     void dialledIn(String cluster, String token, ServerWebSocket socket) {
-        if (!isToken(cluster, token) || whyFull(cluster).isPresent()) {
+        if (refusal(cluster, token).isPresent()) {
             socket.close();
             return;
         }
         connections.add(cluster, token, socket::isClosed);
-        dependencies.sessions().accept(cluster, Link.AGENT, new SocketPeer(vertx, socket), () -> {});
+        dependencies.sessions().accept(cluster, Link.AGENT, new SocketPeer(dependencies.vertx(), socket), () -> {});
     }
 
     private TokenHashes accepted(String cluster) {
@@ -134,7 +130,7 @@ public final class Fleet {
             dependencies.core().accept(new Event.Probed(cluster, Probe.KUBECONFIG, false, broken.problem()));
         } else if (wanted instanceof Resolved.Found<KubeconfigSource> found) {
             KubeconfigLink link =
-                    new KubeconfigLink(vertx, dependencies, cluster, found.value(), () -> workerCluster(cluster));
+                    new KubeconfigLink(dependencies, cluster, found.value(), () -> workerCluster(cluster));
             links.put(cluster, link);
             link.open();
         }

@@ -4,6 +4,7 @@ import fairlead.agent.Agent;
 import fairlead.api.Json;
 import fairlead.api.Problem;
 import fairlead.api.Text;
+import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Meta;
 import fairlead.api.protocol.AgentSecret;
 import fairlead.api.protocol.Message;
@@ -19,7 +20,6 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -33,8 +33,9 @@ final class KubeconfigLink {
     private final KubeconfigSource source;
     private final Supplier<Optional<ObjectNode>> workerCluster;
 
-    private @Nullable KubeClient kube;
-    private @Nullable Agent agent;
+    /** Stops the agent and closes its client, once there are any. */
+    private Supplier<Future<Void>> release = Future::succeededFuture;
+
     private long agentExpectedUntil = System.nanoTime();
     /** Kept across failed tries, which then need no new hash. A delivered token is replaced, so a revocation holds. */
     private String token = Enrolment.newToken();
@@ -49,12 +50,11 @@ final class KubeconfigLink {
     private boolean closed;
 
     KubeconfigLink(
-            Vertx vertx,
             Fleet.Dependencies dependencies,
             String cluster,
             KubeconfigSource source,
             Supplier<Optional<ObjectNode>> workerCluster) {
-        this.vertx = vertx;
+        this.vertx = dependencies.vertx();
         this.dependencies = dependencies;
         this.cluster = cluster;
         this.source = source;
@@ -69,9 +69,9 @@ final class KubeconfigLink {
                 .compose(config -> KubeClient.connect(vertx, config))
                 .onFailure(failure -> probed(false, "BadKubeConfig", Text.cause(failure)))
                 .onSuccess(connected -> {
-                    kube = connected;
                     var fence = dependencies.enrolment().hub().fence();
-                    agent = new Agent(vertx, connected, dependencies.kinds(), dependencies.leaseDuration(), fence);
+                    Agent agent = new Agent(vertx, connected, JobKinds.BUILT_IN, dependencies.leaseDuration(), fence);
+                    release = () -> agent.stop().eventually(connected::close);
                     if (closed) {
                         connected.close();
                     }
@@ -82,10 +82,7 @@ final class KubeconfigLink {
     Future<Void> close() {
         closed = true;
         vertx.cancelTimer(enrolTimer);
-        KubeClient client = kube;
-        return agent == null || client == null
-                ? Future.succeededFuture()
-                : agent.stop().eventually(client::close);
+        return release.get();
     }
 
     private void step(KubeClient client, Agent inProcess) {
@@ -110,11 +107,10 @@ final class KubeconfigLink {
                             : "Failed";
                     probed(false, reason, Text.cause(failure));
                 })
-                .onComplete(over -> vertx.setTimer(
-                        Timeouts.RETRY_KUBECONFIG
-                                .after(++failures, ThreadLocalRandom.current())
-                                .toMillis(),
-                        id -> step(client, inProcess)));
+                .onComplete(over -> {
+                    Duration pause = Timeouts.RETRY_KUBECONFIG.after(++failures, ThreadLocalRandom.current());
+                    vertx.setTimer(pause.toMillis(), id -> step(client, inProcess));
+                });
     }
 
     private Future<Void> serve(KubeClient client, Agent inProcess, Message.Hello hello) {
@@ -147,9 +143,8 @@ final class KubeconfigLink {
                 }
                 Problem done = new Problem(
                         "Written", "Secret %s on the worker lets its agent dial in.".formatted(AgentSecret.KEY));
-                dependencies
-                        .core()
-                        .accept(new Event.Probed(cluster, Probe.ENROLMENT, fault.isEmpty(), fault.orElse(done)));
+                var probed = new Event.Probed(cluster, Probe.ENROLMENT, fault.isEmpty(), fault.orElse(done));
+                dependencies.core().accept(probed);
             }
             // A failure is a write to the hub that lost a race, and the watch will have caught up in a moment.
             Duration wait = result.failed()

@@ -8,6 +8,7 @@ import fairlead.manager.core.effects.Effect;
 import fairlead.manager.limits.Thresholds;
 import fairlead.manager.limits.Timeouts;
 import fairlead.runtime.process.SteadyClock;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.time.Clock;
 import java.time.Duration;
@@ -15,7 +16,9 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
@@ -28,6 +31,7 @@ import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
 
 /**
  * The one thread that owns the core, and the threads that compute for it. In each turn the core takes a batch of events
@@ -42,19 +46,23 @@ public final class CoreThread {
     /** The core has at most one scheduling cycle and one computation of reasons under way. */
     private final Executor planning = Executors.newCachedThreadPool(threads("fairlead-planner"));
 
-    private final Executor answering = new ThreadPoolExecutor(
-            1,
-            1,
-            0,
-            TimeUnit.SECONDS,
-            new LinkedBlockingQueue<>(Thresholds.MAX_WAITING_QUESTIONS),
-            threads("fairlead-explainer"));
+    private final BlockingQueue<Runnable> questions = new LinkedBlockingQueue<>(Thresholds.MAX_WAITING_QUESTIONS);
+    private final Executor answering =
+            new ThreadPoolExecutor(1, 1, 0, TimeUnit.SECONDS, questions, threads("fairlead-explainer"));
 
     private volatile Core.Figures figures = new Core.Figures(0, 0, 0, 0);
     private volatile Map<ObjectKey, Boolean> hubLocalByQueue = Map.of();
 
-    public CoreThread(Timer turns) {
-        this.turns = turns;
+    public CoreThread(MeterRegistry registry) {
+        this.turns = Timer.builder("fairlead.core.turn.duration")
+                .description("Time for which the core took no events")
+                .serviceLevelObjectives(LongStream.of(10, 50, 100, 250, 1_000, 10_000)
+                        .mapToObj(Duration::ofMillis)
+                        .toArray(Duration[]::new))
+                // The maximum covers three such periods, so a new leader's slow first turn is soon forgotten.
+                .distributionStatisticExpiry(Duration.ofSeconds(10))
+                .distributionStatisticBufferLength(3)
+                .register(registry);
     }
 
     /** Safe from any thread. */
@@ -77,23 +85,11 @@ public final class CoreThread {
 
     /**
      * Reads the core, and runs the supplier that the reader returns on another thread. Questions are taken one at a time.
-     * Fails with {@link RejectedExecutionException} if too many are waiting. Safe from any thread.
+     * Throws {@link RejectedExecutionException} if too many are waiting. Safe from any thread.
      */
     public <T> CompletableFuture<T> ask(BiFunction<Core, Instant, Supplier<T>> question) {
         CompletableFuture<T> answer = new CompletableFuture<>();
-        try {
-            answering.execute(() -> {
-                CompletableFuture<Supplier<T>> reading = read(question);
-                Throwable failed = reading.handle((rest, error) -> error).join();
-                if (failed == null) {
-                    complete(answer, reading.join());
-                } else {
-                    answer.completeExceptionally(failed);
-                }
-            });
-        } catch (RejectedExecutionException full) {
-            answer.completeExceptionally(new RejectedExecutionException("too many questions are waiting", full));
-        }
+        answering.execute(() -> complete(answer, () -> read(question).join().get()));
         return answer;
     }
 
@@ -160,7 +156,7 @@ public final class CoreThread {
         try {
             future.complete(value.get());
         } catch (RuntimeException failed) {
-            future.completeExceptionally(failed);
+            future.completeExceptionally(failed instanceof CompletionException ? failed.getCause() : failed);
         }
     }
 }

@@ -25,20 +25,12 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** What the manager checks, learns and installs on the hub before it can lead. Every step is safe to repeat. */
-public final class HubSetup {
+public record HubSetup(Vertx vertx, KubeClient kube) {
     private static final Logger LOG = LoggerFactory.getLogger(HubSetup.class);
 
     private static final String AUTHORITY_SECRET = "fairlead-ca";
     private static final ResourceType SELF =
             new ResourceType("authentication.k8s.io", "v1", "selfsubjectreviews", "SelfSubjectReview");
-
-    private final Vertx vertx;
-    private final KubeClient kube;
-
-    public HubSetup(Vertx vertx, KubeClient kube) {
-        this.vertx = vertx;
-        this.kube = kube;
-    }
 
     /** Fails if Kueue is installed, since the two controllers would suspend and resume the same jobs. */
     public Future<Void> refuseKueue() {

@@ -22,7 +22,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The registry of kinds: the built-in ones, and those that ConfigMaps in the manager's namespace describe. */
 public final class KindRegistry {
-
     /** The kind that one key of a ConfigMap describes, or why it describes none. */
     public record ParsedKey(Meta configMap, Resolved<JobKind> kind) {}
 

@@ -45,7 +45,7 @@ public final class JobLogs implements ApiCall.Handler {
     private final String namespace;
     private final LastLinesStore store;
     private final LastLinesCollector collector;
-    private final Map<ObjectKey, String> uids = new HashMap<>();
+    private final Map<ObjectKey, LogLocation> byKey = new HashMap<>();
     private final Map<String, LogLocation> byUid = new HashMap<>();
     /** From the UID in adopted attempts to the UID of the Workload that has adopted them. */
     private final Map<String, String> adopters = new HashMap<>();
@@ -128,14 +128,14 @@ public final class JobLogs implements ApiCall.Handler {
 
     @Override
     public Future<?> answer(ApiCall call) {
-        LogQuery query = query(call.query());
-        LogLocation job = byUid.get(uids.get(call.key()));
+        LogQuery query = query(call.request().params());
+        LogLocation job = byKey.get(call.key());
         if (job == null) {
             throw ApiError.notFound("There is no Workload %s. See fairlead jobs.".formatted(call.key()));
         }
         requireRoom(call.key().namespace());
-        LogResponse reader =
-                new LogResponse(call.response(), "true".equals(call.query().get(LogFrame.PARAMETER)));
+        boolean framed = "true".equals(call.request().params().get(LogFrame.PARAMETER));
+        LogResponse reader = new LogResponse(call.response(), framed);
         JobLogStream stream = new JobLogStream(job, query, reader, links, store);
         streams.add(stream);
         stream.step();
@@ -164,7 +164,7 @@ public final class JobLogs implements ApiCall.Handler {
         if (known == null) {
             forget(job.key());
         }
-        uids.put(job.key(), job.uid());
+        byKey.put(job.key(), job);
         byUid.put(job.uid(), job);
         if (!job.uid().equals(job.attempt().workloadUid())) {
             adopters.put(job.attempt().workloadUid(), job.uid());
@@ -178,12 +178,12 @@ public final class JobLogs implements ApiCall.Handler {
     }
 
     private void forget(ObjectKey key) {
-        String uid = uids.remove(key);
-        if (uid != null) {
-            Optional.ofNullable(byUid.remove(uid))
-                    .ifPresent(job -> adopters.remove(job.attempt().workloadUid(), uid));
-            collector.forget(uid);
-            streamsOf(uid).forEach(JobLogStream::deleted);
+        LogLocation job = byKey.remove(key);
+        if (job != null) {
+            byUid.remove(job.uid());
+            adopters.remove(job.attempt().workloadUid(), job.uid());
+            collector.forget(job.uid());
+            streamsOf(job.uid()).forEach(JobLogStream::deleted);
         }
     }
 
@@ -205,10 +205,6 @@ public final class JobLogs implements ApiCall.Handler {
         parameters.forEach(parameter -> given.put(parameter.getKey(), parameter.getValue()));
         // Kubernetes clients add the last two to any request.
         given.keySet().removeAll(List.of(LogFrame.PARAMETER, "timeout", "pretty"));
-        try {
-            return LogQuery.parse(given);
-        } catch (InvalidInputException wrong) {
-            throw ApiError.badRequest(String.valueOf(wrong.getMessage()));
-        }
+        return LogQuery.parse(given);
     }
 }

@@ -70,15 +70,13 @@ final class LastLinesStore {
 
     /** Fails if the hub gives no clear answer. */
     Future<Optional<LastLines>> find(LogLocation job) {
-        return hub.apply(Request.get(ResourceType.SECRET, LastLines.key(namespace, job.uid())))
-                .compose(reply -> {
-                    if (reply instanceof Reply.Ok ok) {
-                        return Future.succeededFuture(Optional.of(LastLines.parse(ok.body())));
-                    }
-                    return reply.isNotFound()
-                            ? Future.succeededFuture(Optional.empty())
-                            : Future.failedFuture(reply.error());
-                });
+        Request get = Request.get(ResourceType.SECRET, LastLines.key(namespace, job.uid()));
+        return hub.apply(get).compose(reply -> {
+            if (reply instanceof Reply.Ok ok) {
+                return Future.succeededFuture(Optional.of(LastLines.parse(ok.body())));
+            }
+            return reply.isNotFound() ? Future.succeededFuture(Optional.empty()) : Future.failedFuture(reply.error());
+        });
     }
 
     /** Deletes a batch of surplus Secrets, unless the last batch is still under way. */

@@ -11,6 +11,7 @@ import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
+import java.time.Duration;
 
 /** A caller's end of a log: frames for the CLI, or else plain bytes with Fairlead's notes on lines of their own. */
 final class LogResponse {
@@ -19,7 +20,7 @@ final class LogResponse {
     private final Promise<Void> done = Promise.promise();
     private boolean atLineStart = true;
     private int writesInFlight;
-    private long idleTicks;
+    private Duration idle = Duration.ZERO;
 
     LogResponse(HttpServerResponse response, boolean framed) {
         this.response = response;
@@ -48,7 +49,7 @@ final class LogResponse {
         return response.write(framed ? Buffer.buffer(Json.MAPPER.writeValueAsString(frame) + "\n") : plain(frame))
                 .onComplete(written -> {
                     writesInFlight--;
-                    idleTicks = 0;
+                    idle = Duration.ZERO;
                 });
     }
 
@@ -67,13 +68,10 @@ final class LogResponse {
 
     /** {@code mayIdle} is false once the end has been written. */
     void tick(boolean mayIdle) {
-        idleTicks++;
-        if (writesInFlight > 0 && idleTicks > Timeouts.STALLED_LOG_READER.dividedBy(Timeouts.LOG_TICK)) {
+        idle = idle.plus(Timeouts.LOG_TICK);
+        if (writesInFlight > 0 && idle.compareTo(Timeouts.STALLED_LOG_READER) > 0) {
             done.tryFail(ApiError.unavailable("The reader has stalled."));
-        } else if (writesInFlight == 0
-                && framed
-                && mayIdle
-                && idleTicks > Timeouts.LOG_KEEP_ALIVE.dividedBy(Timeouts.LOG_TICK)) {
+        } else if (writesInFlight == 0 && framed && mayIdle && idle.compareTo(Timeouts.LOG_KEEP_ALIVE) > 0) {
             write(LogFrame.KEEP_ALIVE);
         }
     }

@@ -1,7 +1,7 @@
 package fairlead.manager.metrics;
 
-import static fairlead.manager.metrics.Counters.CLUSTER;
-import static fairlead.manager.metrics.Counters.QUEUE;
+import static fairlead.manager.metrics.LeaderMetrics.CLUSTER;
+import static fairlead.manager.metrics.LeaderMetrics.QUEUE;
 
 import fairlead.api.resources.Quantities;
 import fairlead.api.resources.Resources;
@@ -65,7 +65,7 @@ final class Gauges {
             share("kueue_cohort_weighted_share", tags, snapshot.usage().shareOfCohort(cohort));
         });
         snapshot.gpuSeconds().forEach((account, seconds) -> {
-            Tags tags = Counters.cluster(account.destination())
+            Tags tags = LeaderMetrics.cluster(account.destination())
                     .and(QUEUE, account.clusterQueue(), RESOURCE, account.resource());
             series.total("fairlead_gpu_seconds_total", "GPU time that admitted workloads have held", tags, seconds);
         });
@@ -101,7 +101,7 @@ final class Gauges {
 
     private void localQueue(MetricsSnapshot.Queue queue) {
         QueueLoad load = queue.load();
-        Tags tags = Counters.localQueue(queue.key());
+        Tags tags = LeaderMetrics.localQueue(queue.key());
         workloads("kueue_local_queue_", tags, load);
         String help = "1 for the status of the queue's Active condition";
         flag("kueue_local_queue_status", help, tags.and("active", "True"), queue.active());
@@ -160,7 +160,7 @@ final class Gauges {
     private void overdueStops(Destination where) {
         String help = "Attempts that have not stopped within their grace period";
         int count = snapshot.overdueStops().getOrDefault(where, 0);
-        series.gauge("fairlead_cluster_overdue_stops", help, Counters.cluster(where), count);
+        series.gauge("fairlead_cluster_overdue_stops", help, LeaderMetrics.cluster(where), count);
     }
 
     /** As in Kueue, the share of a queue that borrows with a weight of zero is not a number. */

@@ -4,16 +4,15 @@ import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.ManagerInfo;
 import fairlead.api.Names;
-import fairlead.api.inspect.ApiGroup;
 import fairlead.api.kube.Finalizers;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
+import fairlead.manager.apiserver.ApiServices;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.webhook.registration.WebhookRegistration;
 import fairlead.runtime.kube.ApiPath;
 import java.util.List;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
@@ -37,10 +36,9 @@ record HubCleanup(BlockingHub hub, String namespace) {
 
     void remove() {
         WebhookRegistration.types().forEach(type -> hub.delete(ApiPath.of(type, WebhookRegistration.KEY)));
-        Stream.of(ApiGroup.values())
-                .flatMap(group -> group.versions().stream().map(version -> version + "." + group.id()))
-                .map(ApiPath.of(ResourceType.API_SERVICE)::named)
-                .filter(apiService -> isOurs(hub.read(apiService)))
+        ApiServices.keys().stream()
+                .map(key -> ApiPath.of(ResourceType.API_SERVICE, key))
+                .filter(apiService -> ApiServices.isOurs(hub.read(apiService)))
                 .forEach(hub::delete);
         hub.delete(ApiPath.of(ResourceType.SERVICE).in(namespace).named(Names.EXTERNAL_SERVICE));
         // These Secrets block nothing, but hold users' log lines, and nobody else would delete them.
@@ -54,11 +52,6 @@ record HubCleanup(BlockingHub hub, String namespace) {
             HubTypes.KEPT_WHILE_IN_USE.forEach(this::release);
             LOG.info("Copies that run on workers go on");
         }
-    }
-
-    /** Kueue serves an API of the same name. */
-    private static boolean isOurs(JsonNode apiService) {
-        return Names.FIELD_MANAGER.equals(Meta.of(apiService).labels().get("app.kubernetes.io/managed-by"));
     }
 
     /** Kueue converts the same CRDs. */

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import fairlead.api.Names;
-import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.protocol.Message;
@@ -67,9 +66,8 @@ class AgentServerTest {
     private final BlockingQueue<Event> core = new LinkedBlockingQueue<>();
     private final Promise<Void> coreCatchesUp = Promise.promise();
     private final SessionRouter sessions = new SessionRouter(vertx, core::add, coreCatchesUp::future);
-    private final Fleet fleet = new Fleet(
-            vertx,
-            new Fleet.Dependencies(core::add, sessions, null, JobKinds.BUILT_IN, "fairlead-system", Duration.ZERO));
+    private final Fleet fleet =
+            new Fleet(new Fleet.Dependencies(vertx, core::add, sessions, null, "fairlead-system", Duration.ZERO));
     private final PemTrustOptions trust = new PemTrustOptions().addCertValue(Buffer.buffer(authority.certificatePem()));
     private final WebSocketClient client = vertx.createWebSocketClient(
             new WebSocketClientOptions().setSsl(true).setTrustOptions(trust).setTryUsePerMessageCompression(true));
@@ -85,12 +83,11 @@ class AgentServerTest {
     @BeforeEach
     void start() {
         var identity = authority.issue(List.of("127.0.0.1"), Instant.now()).options();
-        port = onLoop(() -> AgentServer.start(
-                        vertx,
-                        new Address("127.0.0.1", 0),
-                        identity,
-                        () -> Optional.of(fleet).filter(any -> checksUntilServing.get() <= 0),
-                        () -> checksUntilServing.decrementAndGet() > 0))
+        port = onLoop(() -> new AgentServer(
+                                vertx,
+                                () -> Optional.of(fleet).filter(any -> checksUntilServing.get() <= 0),
+                                () -> checksUntilServing.decrementAndGet() > 0)
+                        .start(new Address("127.0.0.1", 0), identity))
                 .actualPort();
         accept("a", "token-a");
         accept("b", "token-b");

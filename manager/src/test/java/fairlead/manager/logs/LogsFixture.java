@@ -169,8 +169,7 @@ abstract class LogsFixture {
     }
 
     private void asManager(HttpServerRequest request) {
-        ApiCall call = new ApiCall(
-                Route.LOG, "", null, new ObjectKey("ml", "train"), request.params(), Json.object(), request.response());
+        ApiCall call = new ApiCall(Route.LOG, "", new ObjectKey("ml", "train"), null, request, Json.object());
         Future.succeededFuture().compose(ready -> logs.answer(call)).onFailure(failure -> {
             if (request.response().headWritten()) {
                 request.response().reset();

@@ -45,6 +45,10 @@ class SeriesRegistryTest {
 
     private void observeAWaitIn(String queue) {
         series.observe(
-                "fairlead_wait_seconds", "Waits", Counters.LONG_WAITS, Tags.of("queue", queue), Duration.ofSeconds(1));
+                "fairlead_wait_seconds",
+                "Waits",
+                LeaderMetrics.LONG_WAITS,
+                Tags.of("queue", queue),
+                Duration.ofSeconds(1));
     }
 }

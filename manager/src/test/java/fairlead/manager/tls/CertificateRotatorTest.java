@@ -133,7 +133,8 @@ class CertificateRotatorTest {
                                 .start(anyPort, identity, Optional.empty())
                                 .await()
                                 .server(),
-                        AgentServer.start(vertx, anyPort, identity, Optional::empty, () -> false)
+                        new AgentServer(vertx, Optional::empty, () -> false)
+                                .start(anyPort, identity)
                                 .await())
                 .map(TlsListener::new)
                 .toList();

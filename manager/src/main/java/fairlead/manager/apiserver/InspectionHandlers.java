@@ -1,13 +1,10 @@
-package fairlead.manager.inspect;
+package fairlead.manager.apiserver;
 
 import fairlead.api.Json;
 import fairlead.api.inspect.Explanation;
 import fairlead.api.inspect.PendingWorkloadsSummary;
 import fairlead.api.inspect.Route;
 import fairlead.api.kube.ObjectKey;
-import fairlead.manager.apiserver.ApiCall;
-import fairlead.manager.apiserver.ApiError;
-import fairlead.manager.apiserver.UserInfo;
 import fairlead.manager.core.explain.Inspection;
 import fairlead.manager.webhook.server.DryRunWebhook;
 import io.vertx.core.Future;
@@ -46,8 +43,9 @@ public record InspectionHandlers(Vertx vertx, Inspector core, DryRunWebhook webh
 
     private Future<?> preview(ApiCall call) {
         ObjectNode job = asSubmitted(call.body(), call.key().namespace());
+        ObjectNode author = Json.tree(call.user()).put("username", call.user().name());
         return Future.succeededFuture(job)
-                .compose(submitted -> webhook.submit(submitted, userInfo(call.user())))
+                .compose(submitted -> webhook.submit(submitted, author))
                 .compose(outcome -> {
                     if (outcome instanceof DryRunWebhook.Outcome.Queued queued) {
                         return core.ask(state -> state.preview(queued.kind(), queued.job()))
@@ -79,11 +77,11 @@ public record InspectionHandlers(Vertx vertx, Inspector core, DryRunWebhook webh
                         found.orElseThrow(() -> ApiError.notFound("%s %s does not exist.".formatted(kind, call.key()))))
                 // A long queue takes too long to write out on an event loop.
                 .compose(summary -> vertx.executeBlocking(() -> call.encode(summary), false))
-                .compose(call::send);
+                .compose(json -> ApiCall.send(call.response(), json));
     }
 
     /** What an API server would keep of a manifest, which may have been exported with its status and UID. */
-    static ObjectNode asSubmitted(JsonNode body, String namespace) {
+    private static ObjectNode asSubmitted(JsonNode body, String namespace) {
         if (!(body instanceof ObjectNode manifest)
                 || Json.text(body.path("apiVersion")).isEmpty()
                 || Json.text(body.path("kind")).isEmpty()) {
@@ -105,10 +103,6 @@ public record InspectionHandlers(Vertx vertx, Inspector core, DryRunWebhook webh
                 .put("namespace", namespace)
                 .put("name", stated.name().isEmpty() ? prefix + "xxxxx" : stated.name());
         return job;
-    }
-
-    private static ObjectNode userInfo(UserInfo user) {
-        return Json.tree(user).put("username", user.name());
     }
 
     private static Explanation.Job subject(ObjectNode job) {

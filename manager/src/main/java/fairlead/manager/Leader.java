@@ -13,7 +13,6 @@ import fairlead.manager.apiserver.InspectionHandlers;
 import fairlead.manager.core.Core;
 import fairlead.manager.core.Event;
 import fairlead.manager.core.effects.Effect;
-import fairlead.manager.core.explain.Inspection;
 import fairlead.manager.core.status.MetricsSnapshot;
 import fairlead.manager.core.workers.HubIdentity;
 import fairlead.manager.fleet.Enrolment;
@@ -38,12 +37,10 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executors;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.slf4j.Logger;
@@ -76,7 +73,7 @@ final class Leader {
     private final JobWatches jobs;
     private final JobLogs logs;
     private final List<Watch> watches = new ArrayList<>();
-    private final Map<Route, ApiCall.Handler> routes = new EnumMap<>(Route.class);
+    private final InspectionHandlers inspection;
     private final LeaderMetrics leaderMetrics;
     private long ticker = -1;
     private long metricsTimer = -1;
@@ -102,8 +99,7 @@ final class Leader {
         this.lease = enrolment.hub();
         this.sessions = new SessionRouter(vertx, coreThread::post, caughtUp);
         this.logs = new JobLogs(vertx, sessions::logs, lease::send, settings.namespace());
-        routes.put(Route.LOG, logs);
-        routes.putAll(new InspectionHandlers(vertx, this::inspect, dryRun).handlers());
+        this.inspection = new InspectionHandlers(vertx, coreThread, dryRun);
         this.leaderMetrics = new LeaderMetrics(metrics);
         this.writer = new HubWriter(
                 lease,
@@ -151,10 +147,6 @@ final class Leader {
                 context);
     }
 
-    private <T> Future<T> inspect(Function<Inspection, Supplier<T>> question) {
-        return Future.fromCompletionStage(coreThread.ask((core, now) -> question.apply(core.inspect(now))), context);
-    }
-
     /** Present while agents should be served. */
     Optional<Fleet> fleet() {
         return state == State.SERVING ? Optional.of(fleet) : Optional.empty();
@@ -166,7 +158,7 @@ final class Leader {
 
     /** Present while the core's answers can be trusted. */
     Optional<ApiCall.Handler> handler(Route route) {
-        return state == State.SERVING ? Optional.ofNullable(routes.get(route)) : Optional.empty();
+        return state == State.SERVING ? Optional.of(route == Route.LOG ? logs : inspection) : Optional.empty();
     }
 
     /** Safe from any thread. */

@@ -68,10 +68,10 @@ public record ApiServiceRegistrar(ApiServices objects, Function<Request, Future<
     }
 
     private Optional<String> misnamed(ServingCertificate serving) {
-        return Pem.names(Pem.certificates(serving.identity().certificatePem()).get(0), objects.host())
+        String text = "--tls-cert-file is not for %s. Add that to its subjectAltName.";
+        return Pem.names(serving.leaf(), objects.host())
                 ? Optional.empty()
-                : Optional.of(
-                        "--tls-cert-file is not for %s. Add that to its subjectAltName.".formatted(objects.host()));
+                : Optional.of(text.formatted(objects.host()));
     }
 
     private static Optional<String> complaint(List<ObjectNode> stored) {

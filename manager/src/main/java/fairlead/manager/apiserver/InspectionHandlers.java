@@ -3,13 +3,12 @@ package fairlead.manager.apiserver;
 import fairlead.api.Json;
 import fairlead.api.inspect.Explanation;
 import fairlead.api.inspect.PendingWorkloadsSummary;
-import fairlead.api.inspect.Route;
 import fairlead.api.kube.ObjectKey;
 import fairlead.manager.core.explain.Inspection;
+import fairlead.manager.hub.CoreThread;
 import fairlead.manager.webhook.server.DryRunWebhook;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import tools.jackson.core.JacksonException;
@@ -17,25 +16,28 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The handlers for explanations and for Kueue's visibility API. */
-public record InspectionHandlers(Vertx vertx, Inspector core, DryRunWebhook webhook) {
+public record InspectionHandlers(Vertx vertx, CoreThread core, DryRunWebhook webhook) implements ApiCall.Handler {
     /** The largest page of pending workloads, as in Kueue. */
     private static final int MAX_LIMIT = 100_000;
 
-    /** Runs a question on the core's thread, and the supplier that it returns on another. */
-    public interface Inspector {
-        <T> Future<T> ask(Function<Inspection, Supplier<T>> question);
+    @Override
+    public Future<?> answer(ApiCall call) {
+        return switch (call.route()) {
+            case EXPLANATION -> explain(call);
+            case PREVIEW -> preview(call);
+            case CLUSTER_QUEUE_PENDING, LOCAL_QUEUE_PENDING -> pending(call);
+            case LOG -> throw new IllegalArgumentException("logs never pass the core");
+        };
     }
 
-    public Map<Route, ApiCall.Handler> handlers() {
-        return Map.of(
-                Route.EXPLANATION, this::explain,
-                Route.PREVIEW, this::preview,
-                Route.CLUSTER_QUEUE_PENDING, this::pending,
-                Route.LOCAL_QUEUE_PENDING, this::pending);
+    /** Runs a question on the core's thread, and the supplier that it returns on another. */
+    private <T> Future<T> ask(Function<Inspection, Supplier<T>> question) {
+        return Future.fromCompletionStage(
+                core.ask((state, now) -> question.apply(state.inspect(now))), vertx.getOrCreateContext());
     }
 
     private Future<?> explain(ApiCall call) {
-        return core.ask(state -> state.explain(call.key()))
+        return ask(state -> state.explain(call.key()))
                 .compose(found -> call.reply(found.orElseThrow(
                         () -> ApiError.notFound("Workload %s does not exist. See \"fairlead jobs\" for those that do."
                                 .formatted(call.key())))));
@@ -48,7 +50,7 @@ public record InspectionHandlers(Vertx vertx, Inspector core, DryRunWebhook webh
                 .compose(submitted -> webhook.submit(submitted, author))
                 .compose(outcome -> {
                     if (outcome instanceof DryRunWebhook.Outcome.Queued queued) {
-                        return core.ask(state -> state.preview(queued.kind(), queued.job()))
+                        return ask(state -> state.preview(queued.kind(), queued.job()))
                                 .map(explanation -> explanation.withWarnings(queued.warnings()));
                     }
                     if (outcome instanceof DryRunWebhook.Outcome.LeftAlone alone) {
@@ -72,7 +74,7 @@ public record InspectionHandlers(Vertx vertx, Inspector core, DryRunWebhook webh
         long limit = asked == 0 ? PendingWorkloadsSummary.DEFAULT_LIMIT : Math.min(asked, MAX_LIMIT);
         long offset = call.number("offset").orElse(0);
         String kind = call.route().isNamespaced() ? "LocalQueue" : "ClusterQueue";
-        return core.ask(state -> state.pending(call.key(), offset, limit))
+        return ask(state -> state.pending(call.key(), offset, limit))
                 .map(found ->
                         found.orElseThrow(() -> ApiError.notFound("%s %s does not exist.".formatted(kind, call.key()))))
                 // A long queue takes too long to write out on an event loop.

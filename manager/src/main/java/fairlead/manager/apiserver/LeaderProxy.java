@@ -24,14 +24,12 @@ import io.vertx.core.http.RequestOptions;
 import io.vertx.core.net.ClientSSLOptions;
 import io.vertx.core.net.PemTrustOptions;
 import io.vertx.core.net.SocketAddress;
-import java.security.PublicKey;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Carries a call from a standby to the leader, which alone knows the answers. Each trusts the other on the proof that
@@ -41,13 +39,10 @@ import org.jspecify.annotations.Nullable;
 public final class LeaderProxy {
     static final String USER_HEADER = "Fairlead-User";
 
-    private record Keys(ServingCertificate serving, PublicKey publicKey, TrustedCas trust, ClientSSLOptions options) {}
-
     private final HttpClient client;
     private final String host;
     private final Supplier<ServingCertificate> serving;
     private final Supplier<Future<Address>> leader;
-    private @Nullable Keys keys;
 
     /** {@code host} is the Service's name in the managers' certificates. */
     public LeaderProxy(
@@ -75,7 +70,7 @@ public final class LeaderProxy {
                                 .setHost(host)
                                 .setPort(address.port())
                                 .setSsl(true)
-                                .setSslOptions(keys().options())
+                                .setSslOptions(tls(serving.get()))
                                 .setConnectTimeout(Timeouts.CONNECT_TO_LEADER.toMillis())
                                 .setIdleTimeout(Timeouts.LEADER_ANSWER.toMillis())
                                 .setMethod(request.method())
@@ -91,12 +86,12 @@ public final class LeaderProxy {
 
     /** An operator's CA may issue the same name to others, so under such a CA the caller needs the managers' own key. */
     private boolean isManager(List<X509Certificate> chain, Instant now) {
-        Keys own = keys();
+        ServingCertificate own = serving.get();
         return !chain.isEmpty()
-                && own.trust().acceptsServer(chain, now)
+                && new TrustedCas(Pem.certificates(own.caPem())).acceptsServer(chain, now)
                 && Pem.names(chain.get(0), host)
-                && (!own.serving().isSupplied()
-                        || own.publicKey().equals(chain.get(0).getPublicKey()));
+                && (!own.isSupplied()
+                        || own.leaf().getPublicKey().equals(chain.get(0).getPublicKey()));
     }
 
     private static Future<Void> send(HttpClientRequest call, Buffer body, HttpServerResponse response) {
@@ -115,18 +110,11 @@ public final class LeaderProxy {
         return answer.pipe().endOnFailure(false).to(response);
     }
 
-    private Keys keys() {
-        ServingCertificate current = serving.get();
-        if (keys == null || !keys.serving().equals(current)) {
-            keys = new Keys(
-                    current,
-                    Pem.certificates(current.identity().certificatePem()).get(0).getPublicKey(),
-                    new TrustedCas(Pem.certificates(current.caPem())),
-                    new ClientSSLOptions()
-                            .setHostnameVerificationAlgorithm("HTTPS")
-                            .setKeyCertOptions(current.identity().options())
-                            .setTrustOptions(new PemTrustOptions().addCertValue(Buffer.buffer(current.caPem()))));
-        }
-        return keys;
+    /** Vert.x pools connections by equal options, so only a new certificate costs a new handshake. */
+    private static ClientSSLOptions tls(ServingCertificate own) {
+        return new ClientSSLOptions()
+                .setHostnameVerificationAlgorithm("HTTPS")
+                .setKeyCertOptions(own.identity().options())
+                .setTrustOptions(new PemTrustOptions().addCertValue(Buffer.buffer(own.caPem())));
     }
 }

@@ -61,12 +61,12 @@ public final class KindRegistry {
                     Json.strings(configMap.path("data")).entrySet()) {
                 String id = meta.uid() + "/" + entry.getKey();
                 try {
-                    KindDescription description = read(entry.getValue());
+                    byte[] yaml = entry.getValue().getBytes(StandardCharsets.UTF_8);
+                    KindDescription description = KindDescription.read(Yaml.read(yaml, "The description"));
                     kinds = kinds.with(description);
                     good.put(id, description);
-                    found.add(new ParsedKey(
-                            meta,
-                            new Resolved.Found<>(kinds.named(description.name()).orElseThrow())));
+                    JobKind kind = kinds.named(description.name()).orElseThrow();
+                    found.add(new ParsedKey(meta, new Resolved.Found<>(kind)));
                 } catch (InvalidInputException e) {
                     String text = "Key %s cannot be used. %s".formatted(entry.getKey(), Text.cause(e));
                     found.add(new ParsedKey(meta, Resolved.broken("InvalidKind", text)));
@@ -83,9 +83,5 @@ public final class KindRegistry {
         if (!kinds.custom().equals(current.custom())) {
             current = kinds;
         }
-    }
-
-    private static KindDescription read(String yaml) {
-        return KindDescription.read(Yaml.read(yaml.getBytes(StandardCharsets.UTF_8), "The description"));
     }
 }

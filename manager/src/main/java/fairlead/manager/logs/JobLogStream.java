@@ -1,6 +1,5 @@
 package fairlead.manager.logs;
 
-import fairlead.api.Attempt;
 import fairlead.api.Problem;
 import fairlead.api.Text;
 import fairlead.api.logs.LogEnd;
@@ -31,8 +30,8 @@ final class JobLogStream {
     private LogLocation job;
     private LogQuery query;
     private LogChannel.@Nullable Stream stream;
-    /** The attempt that is being read, or was read last. */
-    private @Nullable Attempt read;
+    /** The job as it was when the latest stream was opened. */
+    private LogLocation opened;
 
     /** Why an earlier attempt's log was incomplete. The whole log then ends with that. */
     private @Nullable Problem earlierGap;
@@ -49,6 +48,7 @@ final class JobLogStream {
             Function<String, Optional<LogChannel>> links,
             LastLinesStore store) {
         this.job = job;
+        this.opened = job;
         this.query = query;
         this.reader = reader;
         this.links = links;
@@ -96,12 +96,12 @@ final class JobLogStream {
         if (ending) {
             return;
         }
-        if (stream != null && read != null) {
+        if (stream != null) {
             if (job.stage() == Stage.ON_WORKER && !job.remark().isEmpty() && query.follows()) {
                 job.cluster()
                         .ifPresent(name -> say("The job is being stopped on cluster " + name + ": " + job.remark()));
             }
-            if (deleted || job.isPast(read)) {
+            if (deleted || job.isPast(opened.attempt())) {
                 stream.finish();
             }
         } else if (deleted) {
@@ -139,21 +139,20 @@ final class JobLogStream {
         if (!lastNote.isEmpty()) {
             say("Attempt %d is on cluster %s.".formatted(job.attempt().number(), cluster));
         }
-        LogLocation opened = job;
-        read = opened.attempt();
-        LogQuery asked = job.isPast(read) ? query.without(LogQuery.FOLLOW) : query;
-        LogChannel.Stream started = link.open(read, job.key().namespace(), asked, job.focus(), frame -> {
+        opened = job;
+        LogQuery asked = job.isPast(job.attempt()) ? query.without(LogQuery.FOLLOW) : query;
+        LogChannel.Stream started = link.open(job.attempt(), job.key().namespace(), asked, job.focus(), frame -> {
             gaveOutput |= !frame.data().isEmpty();
             return ending ? Future.succeededFuture() : reader.write(frame);
         });
         stream = started;
         started.ended().onSuccess(why -> {
             stream = null;
-            streamEnded(cluster, opened, why);
+            streamEnded(cluster, why);
         });
     }
 
-    private void streamEnded(String cluster, LogLocation opened, Problem why) {
+    private void streamEnded(String cluster, Problem why) {
         if (ending) {
             return;
         }

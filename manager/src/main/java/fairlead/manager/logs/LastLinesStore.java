@@ -53,19 +53,16 @@ final class LastLinesStore {
 
     /** Returns whether the outcome is final, so that trying again is of no use. */
     Future<Boolean> save(LogLocation job, LastLines lines) {
-        return hub.apply(Request.create(ResourceType.SECRET, lines.toSecret(namespace, job)))
-                .map(reply -> {
-                    if (reply instanceof Reply.Ok || reply.isConflict()) {
-                        return true;
-                    }
-                    // The hub's message is left out, since an admission webhook may quote the Secret in it.
-                    LOG.warn(
-                            "Cannot keep the last log lines of {}: the hub {} a Secret in {}.",
-                            job.key(),
-                            reply instanceof Reply.Refused no ? "gave status " + no.code() + " for" : "did not take",
-                            namespace);
-                    return reply instanceof Reply.Refused refused && refused.code() != 429;
-                });
+        Request create = Request.create(ResourceType.SECRET, lines.toSecret(namespace, job));
+        return hub.apply(create).map(reply -> {
+            if (reply instanceof Reply.Ok || reply.isConflict()) {
+                return true;
+            }
+            // The hub's message is left out, since an admission webhook may quote the Secret in it.
+            String did = reply instanceof Reply.Refused no ? "gave status " + no.code() + " for" : "did not take";
+            LOG.warn("Cannot keep the last log lines of {}: the hub {} a Secret in {}.", job.key(), did, namespace);
+            return reply instanceof Reply.Refused refused && refused.code() != 429;
+        });
     }
 
     /** Fails if the hub gives no clear answer. */

@@ -12,6 +12,7 @@ import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.scheduler.nodes.NodeTotals;
 import fairlead.manager.scheduler.quota.Destination;
 import fairlead.manager.scheduler.quota.FlavorResource;
+import fairlead.manager.scheduler.quota.QuotaNode;
 import fairlead.manager.scheduler.quota.QuotaSpec;
 import io.micrometer.core.instrument.Tags;
 import java.util.HashMap;
@@ -20,21 +21,16 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 
 /** Sets the gauges from one snapshot of the queues and the fleet. */
 final class Gauges {
     private static final String RESOURCE = "resource";
-
     private static final String PLACE = "The place in the tree of cohorts";
 
     private final SeriesRegistry series;
     private final MetricsSnapshot snapshot;
 
     private final Map<String, QuotaSpec> quotas = new HashMap<>();
-
-    /** Every cohort that is declared or referred to. A root's parent is the empty name, as in Kueue's labels. */
-    private final Map<String, String> parents = new TreeMap<>();
 
     /** Users and nodes can name any resource, and each would be a series, so only these and those with quota show. */
     private final Set<String> shownResources =
@@ -43,15 +39,10 @@ final class Gauges {
     Gauges(SeriesRegistry series, MetricsSnapshot snapshot) {
         this.series = series;
         this.snapshot = snapshot;
-
-        snapshot.trees().cohorts().forEach(cohort -> parents.put(cohort.name(), cohort.cohort()));
-        snapshot.trees().cohorts().forEach(cohort -> parents.putIfAbsent(cohort.cohort(), ""));
         for (QuotaSpec queue : snapshot.trees().queues()) {
             quotas.put(queue.name(), queue);
-            parents.putIfAbsent(queue.cohort(), "");
             queue.quotas().keySet().forEach(item -> shownResources.add(item.resource()));
         }
-        parents.remove("");
     }
 
     void set() {
@@ -59,7 +50,8 @@ final class Gauges {
         snapshot.localQueues().forEach(this::localQueue);
         snapshot.clusters().forEach(this::cluster);
         overdueStops(new Destination.Hub());
-        parents.forEach((cohort, parent) -> {
+        snapshot.usage().cohorts().forEach((cohort, node) -> {
+            String parent = node.parent() == null ? "" : node.parent().name();
             Tags tags = Tags.of("cohort", cohort);
             series.gauge("kueue_cohort_info", PLACE, tags.and("parent_cohort", parent, "root_cohort", root(cohort)), 1);
             share("kueue_cohort_weighted_share", tags, snapshot.usage().shareOfCohort(cohort));
@@ -187,8 +179,9 @@ final class Gauges {
         return quotas.getOrDefault(queue.clusterQueue(), new QuotaSpec(queue.clusterQueue(), "", 1, Map.of()));
     }
 
+    /** Empty for a queue in no cohort, as in Kueue's labels. */
     private String root(String cohort) {
-        String parent = parents.getOrDefault(cohort, "");
-        return parent.isEmpty() ? cohort : root(parent);
+        QuotaNode node = snapshot.usage().cohorts().get(cohort);
+        return node == null ? "" : node.root().name();
     }
 }

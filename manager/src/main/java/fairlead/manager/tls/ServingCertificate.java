@@ -1,6 +1,7 @@
 package fairlead.manager.tls;
 
 import fairlead.manager.limits.Timeouts;
+import java.security.cert.X509Certificate;
 import java.time.Instant;
 import java.util.Optional;
 
@@ -16,6 +17,10 @@ public record ServingCertificate(TlsIdentity identity, Instant end, String caPem
     public interface Source {
         /** What to serve now. It blocks, and throws {@link InvalidInputException} if there is nothing usable. */
         ServingCertificate at(Instant now);
+    }
+
+    public X509Certificate leaf() {
+        return Pem.certificates(identity.certificatePem()).get(0);
     }
 
     public Optional<String> warning(Instant now) {

@@ -177,6 +177,23 @@ class AggregatedApiServerTest extends TwoManagers {
                         "localqueues/pendingworkloads[\"get\"]");
     }
 
+    @Test
+    void aGroupListsItsVersionsAndPrefersTheFirst() {
+        Answer group = get(hub, leader, "/apis/visibility.kueue.x-k8s.io", AS_ADA);
+
+        assertThat(group.body()).isEqualTo(yaml("""
+                kind: APIGroup
+                apiVersion: v1
+                name: visibility.kueue.x-k8s.io
+                versions:
+                - {groupVersion: visibility.kueue.x-k8s.io/v1beta2, version: v1beta2}
+                - {groupVersion: visibility.kueue.x-k8s.io/v1beta1, version: v1beta1}
+                preferredVersion: {groupVersion: visibility.kueue.x-k8s.io/v1beta2, version: v1beta2}
+                """));
+        assertThat(get(hub, leader, "/apis", AS_ADA).body().path("groups").findValuesAsString("name"))
+                .containsExactly("inspect.fairlead.dev", "visibility.kueue.x-k8s.io");
+    }
+
     private void configure(Reply stored) {
         configMap = stored;
         leader.auth().refresh().await();

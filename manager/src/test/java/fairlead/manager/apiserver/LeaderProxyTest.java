@@ -31,6 +31,15 @@ class LeaderProxyTest extends TwoManagers {
     private static final Buffer CHUNK = Buffer.buffer(new byte[64 << 10]);
 
     @Test
+    void forwardedCallsShareOneConnectionToTheLeader() {
+        get(hub, standby, EXPLANATION, AS_ADA);
+        get(hub, standby, EXPLANATION, AS_ADA);
+
+        assertThat(calls.get(1).request().connection())
+                .isSameAs(calls.get(0).request().connection());
+    }
+
+    @Test
     void theLeaderGetsUserQueryAndBodyAndItsAnswerComesBack() {
         Answer answer = post(standby, PREVIEW + "?limit=7", "{\"kind\":\"Job\"}");
 

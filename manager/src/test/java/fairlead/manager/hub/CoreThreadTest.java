@@ -28,7 +28,7 @@ import org.junit.jupiter.api.Test;
 class CoreThreadTest extends CoreFixture {
     private static final Duration PATIENCE = Duration.ofSeconds(20);
 
-    private final CoreThread thread = new CoreThread(new SimpleMeterRegistry().timer("turns"));
+    private final CoreThread thread = new CoreThread(new SimpleMeterRegistry());
     private final CompletableFuture<Void> hasBegun = new CompletableFuture<>();
     private final CompletableFuture<Void> mayEnd = new CompletableFuture<>();
 
@@ -87,6 +87,15 @@ class CoreThreadTest extends CoreFixture {
 
         assertThat(thread.ask((core, now) -> () -> "done")).succeedsWithin(PATIENCE);
         assertThat(failure).isNotDone();
+    }
+
+    @Test
+    void anAskerGetsTheExceptionUnwrappedSoThatItCanTellBadInputFromABug() {
+        startCore(() -> {});
+
+        assertThat(thread.ask((core, now) -> meetABug()).handle((answer, failure) -> failure))
+                .succeedsWithin(PATIENCE)
+                .isInstanceOf(IllegalStateException.class);
     }
 
     private void assertEventsAreTakenMeanwhile() {

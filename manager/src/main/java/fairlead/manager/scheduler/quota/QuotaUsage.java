@@ -2,6 +2,7 @@ package fairlead.manager.scheduler.quota;
 
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,6 +52,11 @@ public final class QuotaUsage {
 
     public QuotaNode queue(String name) {
         return Objects.requireNonNull(queues.get(name), name);
+    }
+
+    /** By name, every cohort that is declared or referred to. */
+    public Map<String, QuotaNode> cohorts() {
+        return Collections.unmodifiableMap(cohorts);
     }
 
     /** The figure in a ClusterQueue's status: in thousandths, rounded up. */

@@ -1,8 +1,8 @@
 package fairlead.api.inspect;
 
-import com.fasterxml.jackson.annotation.JsonProperty;
 import fairlead.api.Json;
 import fairlead.api.Problem;
+import fairlead.api.kueue.ApiType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -48,35 +48,26 @@ public record Explanation(
         return new Explanation(job, state, summary, queue, quota, clusters, checks, attempts, all);
     }
 
+    @ApiType
     public enum State {
         /** Fairlead would leave the object alone. */
-        @JsonProperty("NotQueued")
         NOT_QUEUED,
         /** The job could be admitted now. */
-        @JsonProperty("Startable")
         STARTABLE,
-        @JsonProperty("Waiting")
         WAITING,
         /** Waiting will not help: someone must change the job, its queue or the fleet. */
-        @JsonProperty("Blocked")
         BLOCKED,
-        @JsonProperty("Admitted")
         ADMITTED,
-        @JsonProperty("Stopping")
         STOPPING,
-        @JsonProperty("Succeeded")
         SUCCEEDED,
-        @JsonProperty("Failed")
         FAILED
     }
 
+    @ApiType
     public enum Verdict {
-        @JsonProperty("Yes")
         YES,
-        @JsonProperty("NotNow")
         NOT_NOW,
         /** Waiting for other jobs to finish will not help. */
-        @JsonProperty("No")
         NO
     }
 

@@ -1,4 +1,4 @@
-/** Kueue's API group. The subpackages hold its kinds in the stored version, v1beta2, from which the CRDs are generated. */
+/** The specs and statuses of Kueue's kinds in the stored version, v1beta2. The CRDs are generated from these records. */
 @NullMarked
 package fairlead.api.kueue;
 

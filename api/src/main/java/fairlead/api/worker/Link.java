@@ -1,13 +1,11 @@
 package fairlead.api.worker;
 
-import com.fasterxml.jackson.annotation.JsonProperty;
+import fairlead.api.kueue.ApiType;
 
 /** How the manager reaches a worker: by an agent that dialled in, through a kubeconfig, or not at all. */
+@ApiType
 public enum Link {
-    @JsonProperty("Agent")
     AGENT,
-    @JsonProperty("Kubeconfig")
     KUBECONFIG,
-    @JsonProperty("None")
     NONE
 }

@@ -1,9 +1,7 @@
 package fairlead.api.worker;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.kueue.schema.ApiType;
-import fairlead.api.kueue.schema.KeyedBy;
-import io.fabric8.generator.annotation.Size;
+import fairlead.api.kueue.ApiType;
 import io.fabric8.kubernetes.api.model.Condition;
 import java.util.List;
 import java.util.Map;
@@ -54,6 +52,4 @@ public record WorkerClusterStatus(
         String agentVersion,
 
         @JsonPropertyDescription("Ready tells whether the worker can take jobs, and if not, why.")
-        @KeyedBy("type")
-        @Size(max = 16)
         List<Condition> conditions) {}

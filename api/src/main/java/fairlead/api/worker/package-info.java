@@ -1,4 +1,4 @@
-/** WorkerCluster, the one kind that Fairlead adds to Kueue's. */
+/** WorkerCluster, the one kind that Fairlead adds to Kueue's, and the annotations that steer jobs among workers. */
 @NullMarked
 package fairlead.api.worker;
 

@@ -7,17 +7,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import fairlead.api.Json;
-import fairlead.api.kueue.queue.ClusterQueue;
-import fairlead.api.kueue.queue.ClusterQueueSpec;
-import fairlead.api.kueue.queue.ClusterQueueSpec.QueueingStrategy;
-import fairlead.api.kueue.queue.ResourceGroup;
-import fairlead.api.kueue.workload.WorkloadPriorityClass;
+import fairlead.api.kueue.ClusterQueueSpec.QueueingStrategy;
 import fairlead.api.kueue.workload.WorkloadSpec;
 import fairlead.api.kueue.workload.WorkloadStatus;
-import fairlead.api.worker.WorkerCluster;
 import fairlead.api.worker.WorkerClusterSpec;
 import io.fabric8.kubernetes.api.model.Quantity;
-import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -30,13 +24,12 @@ class ModelTest {
     @Test
     void readsAQueueThatHasFieldsFromALaterRelease() {
         ClusterQueueSpec spec = CLIENT.unmarshal("""
-                spec:
-                  queueingStrategy: StrictFIFO
-                  novelty: true
-                  resourceGroups:
-                  - coveredResources: [cpu]
-                    flavors: [{name: spot, resources: [{name: cpu, nominalQuota: 9, novelty: true}]}]
-                """, ClusterQueue.class).getSpec();
+                queueingStrategy: StrictFIFO
+                novelty: true
+                resourceGroups:
+                - coveredResources: [cpu]
+                  flavors: [{name: spot, resources: [{name: cpu, nominalQuota: 9, novelty: true}]}]
+                """, ClusterQueueSpec.class);
 
         assertThat(spec.queueingStrategy()).isEqualTo(QueueingStrategy.STRICT_FIFO);
         assertThat(spec.resourceGroups().get(0).flavors().get(0).resources())
@@ -83,22 +76,17 @@ class ModelTest {
     }
 
     @Test
-    void aPriorityClassHasItsValueAtTheTop() {
-        assertThat(CLIENT.unmarshal("value: 1000", WorkloadPriorityClass.class).value)
-                .isEqualTo(1000);
-    }
-
-    @Test
     void aWorkerClusterNeedsNoSpec() {
         WorkerClusterSpec open = new WorkerClusterSpec(false, null, false, 0, List.of());
 
-        assertThat(CLIENT.unmarshal("metadata: {name: a}", WorkerCluster.class).getSpec())
+        assertThat(Json.read(yaml("metadata: {name: a}").path("spec"), WorkerClusterSpec.class))
                 .isEqualTo(open);
-        assertThat(CLIENT.unmarshal("spec: {}", WorkerCluster.class).getSpec()).isEqualTo(open);
+        assertThat(Json.read(yaml("spec: {}").path("spec"), WorkerClusterSpec.class))
+                .isEqualTo(open);
     }
 
     @Test
-    void onlyTheResourceClassesKnowTheClient() {
+    void theModelKnowsNoClient() {
         String testClasses = ModelTest.class
                 .getProtectionDomain()
                 .getCodeSource()
@@ -106,8 +94,6 @@ class ModelTest {
                 .getPath();
 
         noClasses()
-                .that()
-                .areNotAssignableTo(CustomResource.class)
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("io.fabric8.kubernetes.client..")

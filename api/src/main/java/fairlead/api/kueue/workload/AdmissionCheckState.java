@@ -1,13 +1,9 @@
 package fairlead.api.kueue.workload;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.kueue.schema.ApiType;
-import fairlead.api.kueue.schema.DnsLabel;
-import fairlead.api.kueue.schema.Timestamp;
+import fairlead.api.kueue.ApiType;
 import io.fabric8.generator.annotation.Min;
-import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.kubernetes.api.model.Toleration;
 import java.util.List;
@@ -17,19 +13,17 @@ import org.jspecify.annotations.Nullable;
 /** One admission check's answer for one workload. */
 @ApiType
 public record AdmissionCheckState(
-        @JsonPropertyDescription("The AdmissionCheck.") @Required @Size(min = 1, max = 316)
+        @JsonPropertyDescription("The AdmissionCheck.") @Size(min = 1, max = 316)
         String name,
 
         @JsonPropertyDescription(
                 "Ready lets the workload start, Retry sends it back to the queue, Rejected deactivates it.")
-        @Required
         State state,
 
-        @JsonPropertyDescription("When state last changed.") @Required @Timestamp
+        @JsonPropertyDescription("When state last changed.") @ApiType.Timestamp
         String lastTransitionTime,
 
         @JsonPropertyDescription("Why the check is in this state. May be empty.")
-        @Required
         @JsonInclude(JsonInclude.Include.NON_NULL)
         @Size(max = 32768)
         String message,
@@ -43,20 +37,17 @@ public record AdmissionCheckState(
         @JsonPropertyDescription("What the check wants added to the pods before they start.") @Size(max = 18)
         List<PodSetUpdate> podSetUpdates) {
 
+    @ApiType
     public enum State {
-        @JsonProperty("Pending")
         PENDING,
-        @JsonProperty("Ready")
         READY,
-        @JsonProperty("Retry")
         RETRY,
-        @JsonProperty("Rejected")
         REJECTED
     }
 
     @ApiType
     public record PodSetUpdate(
-            @JsonPropertyDescription("The pod set.") @Required @DnsLabel
+            @JsonPropertyDescription("The pod set.") @ApiType.DnsLabel
             String name,
 
             @JsonPropertyDescription("Labels to add to its pods.")

@@ -2,7 +2,7 @@ package fairlead.api.kueue.workload;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.kueue.schema.ApiType;
+import fairlead.api.kueue.ApiType;
 import io.fabric8.generator.annotation.Min;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
@@ -35,7 +35,7 @@ public record TopologyAssignment(
             value = "self.valuesPerLevel.all(x, !has(x.individual) || size(x.individual.roots) == self.domainCount)",
             message = "individual.roots needs one entry for each of domainCount")
     public record Slice(
-            @JsonPropertyDescription("How many domains this slice has.") @Required @Min(1)
+            @JsonPropertyDescription("How many domains this slice has.") @Min(1)
             int domainCount,
 
             @JsonPropertyDescription("For each level, the label values of the domains.")
@@ -43,7 +43,7 @@ public record TopologyAssignment(
             @Size(min = 1, max = 16)
             List<LevelValues> valuesPerLevel,
 
-            @JsonPropertyDescription("How many pods go to each domain.") @Required
+            @JsonPropertyDescription("How many pods go to each domain.")
             PodCounts podCounts) {}
 
     @ApiType

@@ -3,14 +3,9 @@ package fairlead.api.kueue.workload;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.kueue.schema.ApiType;
-import fairlead.api.kueue.schema.Atomic;
-import fairlead.api.kueue.schema.DnsLabel;
-import fairlead.api.kueue.schema.KeyedBy;
-import fairlead.api.kueue.schema.ObjectName;
+import fairlead.api.kueue.ApiType;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Min;
-import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import java.util.List;
@@ -24,14 +19,14 @@ import tools.jackson.databind.JsonNode;
         message = "priorityClassRef needs priority; set it to the value of the class")
 public record WorkloadSpec(
         @JsonPropertyDescription("The groups of identical pods that must start together.")
-        @KeyedBy("name")
+        @ApiType.KeyedBy("name")
         @Size(min = 1, max = 18)
         List<PodSet> podSets,
 
         @JsonPropertyDescription(
                 "The LocalQueue, in the same namespace, that the workload waits in. Fixed while it holds quota.")
         @Nullable
-        @ObjectName
+        @ApiType.ObjectName
         String queueName,
 
         @JsonPropertyDescription("Higher goes first. Taken from the priority class when there is one.") @Nullable
@@ -51,7 +46,7 @@ public record WorkloadSpec(
         PriorityClassRef priorityClassRef,
 
         @JsonPropertyDescription("The workload preempts no other while one of these gates is closed.")
-        @KeyedBy("name")
+        @ApiType.KeyedBy("name")
         @Size(max = 8)
         List<PreemptionGate> preemptionGates) {
 
@@ -60,13 +55,14 @@ public record WorkloadSpec(
             value = "has(self.minCount) ? self.minCount <= self.count : true",
             message = "minCount is above count; lower it")
     public record PodSet(
-            @JsonPropertyDescription("Tells this pod set from the workload's others.") @Default("main") @DnsLabel
+            @JsonPropertyDescription("Tells this pod set from the workload's others.")
+            @Default("main")
+            @ApiType.DnsLabel
             String name,
 
             @JsonPropertyDescription("The pod template, as the job has it.")
-            @Required
             @JsonInclude(JsonInclude.Include.NON_NULL)
-            @Atomic
+            @ApiType.Atomic
             JsonNode template,
 
             @JsonPropertyDescription("How many pods the set has.") @Default("1") @Min(0) @Nullable
@@ -127,11 +123,10 @@ public record WorkloadSpec(
     @ApiType
     public record SliceConstraint(
             @JsonPropertyDescription("The node label of the level at which each slice must share one domain.")
-            @Required
             @Size(min = 1, max = 63)
             String topology,
 
-            @JsonPropertyDescription("How many pods make a slice at this level.") @Required @Min(1)
+            @JsonPropertyDescription("How many pods make a slice at this level.") @Min(1)
             int size) {}
 
     @ApiType
@@ -142,13 +137,13 @@ public record WorkloadSpec(
             value = "self.group == 'kueue.x-k8s.io' ? self.kind == 'WorkloadPriorityClass' : true",
             message = "with group kueue.x-k8s.io, set kind to WorkloadPriorityClass")
     public record PriorityClassRef(
-            @JsonPropertyDescription("The API group of the class.") @Required
+            @JsonPropertyDescription("The API group of the class.")
             PriorityClassGroup group,
 
-            @JsonPropertyDescription("The kind of the class.") @Required
+            @JsonPropertyDescription("The kind of the class.")
             PriorityClassKind kind,
 
-            @JsonPropertyDescription("The name of the class.") @Required @Size(min = 1) @ObjectName
+            @JsonPropertyDescription("The name of the class.") @Size(min = 1) @ApiType.ObjectName
             String name) {}
 
     public enum PriorityClassGroup {
@@ -158,15 +153,14 @@ public record WorkloadSpec(
         SCHEDULING
     }
 
+    @ApiType
     public enum PriorityClassKind {
-        @JsonProperty("WorkloadPriorityClass")
         WORKLOAD_PRIORITY_CLASS,
-        @JsonProperty("PriorityClass")
         PRIORITY_CLASS
     }
 
     @ApiType
     public record PreemptionGate(
-            @JsonPropertyDescription("The name of the gate.") @Required @Size(min = 1, max = 63)
+            @JsonPropertyDescription("The name of the gate.") @Size(min = 1, max = 63)
             String name) {}
 }

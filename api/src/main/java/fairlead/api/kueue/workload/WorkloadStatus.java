@@ -1,17 +1,10 @@
 package fairlead.api.kueue.workload;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.kueue.schema.ApiType;
-import fairlead.api.kueue.schema.Atomic;
-import fairlead.api.kueue.schema.DnsLabel;
-import fairlead.api.kueue.schema.KeyedBy;
-import fairlead.api.kueue.schema.ObjectName;
-import fairlead.api.kueue.schema.Timestamp;
+import fairlead.api.kueue.ApiType;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Min;
-import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import io.fabric8.kubernetes.api.model.Condition;
@@ -31,27 +24,27 @@ import org.jspecify.annotations.Nullable;
 public record WorkloadStatus(
         @JsonPropertyDescription("Where the workload stands: QuotaReserved, Admitted,"
                 + " PodsReady, Evicted, Requeued, Finished and others.")
-        @KeyedBy("type")
-        @Size(max = 16)
         List<Condition> conditions,
 
-        @JsonPropertyDescription("The quota that the workload holds. Absent while it waits.") @Atomic @Nullable
+        @JsonPropertyDescription("The quota that the workload holds. Absent while it waits.") @ApiType.Atomic @Nullable
         Admission admission,
 
         @JsonPropertyDescription("The back-off after an eviction.") @Nullable
         RequeueState requeueState,
 
         @JsonPropertyDescription("Pods that are done, so that their quota can go back early.")
-        @KeyedBy("name")
+        @ApiType.KeyedBy("name")
         @Size(max = 18)
         List<ReclaimablePod> reclaimablePods,
 
         @JsonPropertyDescription("The answer of each check that the ClusterQueue asks for.")
-        @KeyedBy("name")
+        @ApiType.KeyedBy("name")
         @Size(max = 8)
         List<AdmissionCheckState> admissionChecks,
 
-        @JsonPropertyDescription("What a waiting workload asks for, by pod set.") @KeyedBy("name") @Size(max = 18)
+        @JsonPropertyDescription("What a waiting workload asks for, by pod set.")
+        @ApiType.KeyedBy("name")
+        @Size(max = 18)
         List<PodSetRequest> resourceRequests,
 
         @JsonPropertyDescription("Seconds spent admitted in earlier attempts.") @Nullable
@@ -68,28 +61,30 @@ public record WorkloadStatus(
         String clusterName,
 
         @JsonPropertyDescription("Failed nodes that the topology assignment still names.")
-        @KeyedBy("name")
+        @ApiType.KeyedBy("name")
         @Size(max = 8)
         List<UnhealthyNode> unhealthyNodes,
 
-        @JsonPropertyDescription("The position of each gate in spec.preemptionGates.") @KeyedBy("name") @Size(max = 8)
+        @JsonPropertyDescription("The position of each gate in spec.preemptionGates.")
+        @ApiType.KeyedBy("name")
+        @Size(max = 8)
         List<PreemptionGateState> preemptionGates) {
 
     @ApiType
     public record Admission(
-            @JsonPropertyDescription("The ClusterQueue whose quota is held.") @Nullable @ObjectName
+            @JsonPropertyDescription("The ClusterQueue whose quota is held.") @Nullable @ApiType.ObjectName
             String clusterQueue,
 
-            @JsonPropertyDescription("What each pod set was given.") @KeyedBy("name") @Size(max = 18)
+            @JsonPropertyDescription("What each pod set was given.") @ApiType.KeyedBy("name") @Size(max = 18)
             List<PodSetAssignment> podSetAssignments) {}
 
     @ApiType
     public record PodSetAssignment(
-            @JsonPropertyDescription("The pod set.") @Default("main") @DnsLabel
+            @JsonPropertyDescription("The pod set.") @Default("main") @ApiType.DnsLabel
             String name,
 
             @JsonPropertyDescription("The ResourceFlavor given for each resource.")
-            Map<String, @ObjectName String> flavors,
+            Map<String, @ApiType.ObjectName String> flavors,
 
             @JsonPropertyDescription("The quota that all pods of the set hold together.")
             Map<String, Quantity> resourceUsage,
@@ -106,10 +101,9 @@ public record WorkloadStatus(
             @Nullable
             DelayedTopologyRequest delayedTopologyRequest) {}
 
+    @ApiType
     public enum DelayedTopologyRequest {
-        @JsonProperty("Pending")
         PENDING,
-        @JsonProperty("Ready")
         READY
     }
 
@@ -118,20 +112,20 @@ public record WorkloadStatus(
             @JsonPropertyDescription("How often the workload has been put back in the queue.") @Min(0) @Nullable
             Integer count,
 
-            @JsonPropertyDescription("The workload is not considered before this time.") @Nullable @Timestamp
+            @JsonPropertyDescription("The workload is not considered before this time.") @Nullable @ApiType.Timestamp
             String requeueAt) {}
 
     @ApiType
     public record ReclaimablePod(
-            @JsonPropertyDescription("The pod set.") @Required @DnsLabel
+            @JsonPropertyDescription("The pod set.") @ApiType.DnsLabel
             String name,
 
-            @JsonPropertyDescription("How many of its pods need no quota any more.") @Required @Min(0)
+            @JsonPropertyDescription("How many of its pods need no quota any more.") @Min(0)
             int count) {}
 
     @ApiType
     public record PodSetRequest(
-            @JsonPropertyDescription("The pod set.") @Required @DnsLabel
+            @JsonPropertyDescription("The pod set.") @ApiType.DnsLabel
             String name,
 
             @JsonPropertyDescription("What all its pods ask for together.")
@@ -140,44 +134,42 @@ public record WorkloadStatus(
     @ApiType
     public record SchedulingStats(
             @JsonPropertyDescription("How often the workload was evicted, by cause.")
-            @KeyedBy({"reason", "underlyingCause"})
+            @ApiType.KeyedBy({"reason", "underlyingCause"})
             @Size(max = 256)
             List<Eviction> evictions) {}
 
     @ApiType
     public record Eviction(
-            @JsonPropertyDescription("The reason that the Evicted condition gave.") @Required @Size(max = 316)
+            @JsonPropertyDescription("The reason that the Evicted condition gave.") @Size(max = 316)
             String reason,
 
             @JsonPropertyDescription("A finer cause, or the empty string.")
-            @Required
             @JsonInclude(JsonInclude.Include.NON_NULL)
             @Size(max = 316)
             String underlyingCause,
 
-            @JsonPropertyDescription("How many evictions had this reason and cause.") @Required @Min(0)
+            @JsonPropertyDescription("How many evictions had this reason and cause.") @Min(0)
             int count) {}
 
     @ApiType
     public record UnhealthyNode(
-            @JsonPropertyDescription("The node.") @Required @Size(max = 63)
+            @JsonPropertyDescription("The node.") @Size(max = 63)
             String name) {}
 
     @ApiType
     public record PreemptionGateState(
-            @JsonPropertyDescription("The name of the gate.") @Required @Size(min = 1, max = 63)
+            @JsonPropertyDescription("The name of the gate.") @Size(min = 1, max = 63)
             String name,
 
-            @JsonPropertyDescription("Closed keeps the workload from preempting.") @Required
+            @JsonPropertyDescription("Closed keeps the workload from preempting.")
             GatePosition position,
 
-            @JsonPropertyDescription("When position last changed.") @Required @Timestamp
+            @JsonPropertyDescription("When position last changed.") @ApiType.Timestamp
             String lastTransitionTime) {}
 
+    @ApiType
     public enum GatePosition {
-        @JsonProperty("Closed")
         CLOSED,
-        @JsonProperty("Open")
         OPEN
     }
 }

@@ -26,12 +26,12 @@ public final class WorkloadValidation {
                     + " == (has(self.spec.maximumExecutionTimeSeconds) ? self.spec.maximumExecutionTimeSeconds : 0)"
                     + " || !" + WAS_ADMITTED + " || !" + IS_ADMITTED;
 
-    static final String CLASS_STAYS_SET_OR_UNSET =
+    public static final String CLASS_STAYS_SET_OR_UNSET =
             "has(oldSelf.spec.priorityClassRef) == has(self.spec.priorityClassRef) || !" + HELD_QUOTA;
-    static final String CLASS_KIND_IS_FIXED =
+    public static final String CLASS_KIND_IS_FIXED =
             LACKS_A_CLASS + " || (oldSelf.spec.priorityClassRef.group == self.spec.priorityClassRef.group"
                     + " && oldSelf.spec.priorityClassRef.kind == self.spec.priorityClassRef.kind) || !" + HELD_QUOTA;
-    static final String POD_CLASS_IS_FIXED =
+    public static final String POD_CLASS_IS_FIXED =
             LACKS_A_CLASS + " || oldSelf.spec.priorityClassRef.name == self.spec.priorityClassRef.name"
                     + " || self.spec.priorityClassRef.group != 'scheduling.k8s.io'"
                     + " || self.spec.priorityClassRef.kind != 'PriorityClass' || !" + HELD_QUOTA;

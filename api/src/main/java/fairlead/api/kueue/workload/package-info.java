@@ -1,4 +1,4 @@
-/** Workload and WorkloadPriorityClass. */
+/** The spec and the status of a Workload. */
 @NullMarked
 package fairlead.api.kueue.workload;
 

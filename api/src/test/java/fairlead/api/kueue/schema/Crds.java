@@ -1,57 +1,31 @@
 package fairlead.api.kueue.schema;
 
-import com.fasterxml.jackson.annotation.JsonClassDescription;
 import fairlead.api.Json;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.ResourceType;
 import fairlead.api.kueue.Kueue;
-import fairlead.api.kueue.admissioncheck.AdmissionCheck;
-import fairlead.api.kueue.admissioncheck.MultiKueueCluster;
-import fairlead.api.kueue.admissioncheck.MultiKueueConfig;
-import fairlead.api.kueue.flavor.ResourceFlavor;
-import fairlead.api.kueue.flavor.Topology;
-import fairlead.api.kueue.queue.ClusterQueue;
-import fairlead.api.kueue.queue.Cohort;
-import fairlead.api.kueue.queue.LocalQueue;
-import fairlead.api.kueue.workload.Workload;
-import fairlead.api.kueue.workload.WorkloadPriorityClass;
-import fairlead.api.worker.WorkerCluster;
-import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
-import io.fabric8.crdv2.generator.CustomResourceInfo;
-import io.fabric8.crdv2.generator.ResolvingContext;
-import io.fabric8.crdv2.generator.v1.CustomResourceHandler;
-import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.crdv2.generator.v1.JsonSchema;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
-import java.lang.reflect.AnnotatedParameterizedType;
-import java.lang.reflect.AnnotatedType;
-import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The CRDs of the model: what fabric8's generator makes of it, completed. */
+/** The CRDs of the kinds in {@code kinds.yaml}. Their schemas are what fabric8 makes of the records, completed. */
 public final class Crds {
     private static final String HEADER = "# Generated from the model in api/. Change that, then run `make generate`.\n";
 
-    private static final List<Class<? extends HasMetadata>> KINDS = List.of(
-            AdmissionCheck.class,
-            ClusterQueue.class,
-            Cohort.class,
-            LocalQueue.class,
-            MultiKueueCluster.class,
-            MultiKueueConfig.class,
-            ResourceFlavor.class,
-            Topology.class,
-            Workload.class,
-            WorkloadPriorityClass.class,
-            WorkerCluster.class);
+    private static final JsonNode KINDS = SchemaFiles.load("kinds.yaml");
 
     private Crds() {}
 
     public static List<ObjectNode> all() {
-        return KINDS.stream().map(Crds::crd).toList();
+        return KINDS.propertyStream()
+                .map(kind -> crd(kind.getKey(), kind.getValue()))
+                .toList();
     }
 
     /** The text of each CRD, by file name. */
@@ -65,11 +39,19 @@ public final class Crds {
         return files;
     }
 
-    private static ObjectNode crd(Class<? extends HasMetadata> kind) {
-        ObjectNode crd = singleVersionCrd(kind);
-        if (HasMetadata.getGroup(kind).equals(Kueue.GROUP)) {
-            crd.withArray("/spec/versions")
-                    .add(V1beta1.derive(kind.getSimpleName(), crd.withObject("/spec/versions/0")));
+    private static ObjectNode crd(String kind, JsonNode entry) {
+        String group = entry.path("group").asString(Kueue.GROUP);
+        ObjectNode crd =
+                ResourceType.CRD.newObject(ObjectKey.cluster(Json.text(entry.at("/names/plural")) + "." + group));
+        ObjectNode spec = crd.putObject("spec")
+                .put("group", group)
+                .put("scope", entry.path("scope").asString("Cluster"));
+        spec.set("names", entry.required("names").deepCopy());
+        spec.withObjectProperty("names").put("kind", kind).put("singular", kind.toLowerCase(Locale.ROOT));
+        ObjectNode stored = storedVersion(kind, entry);
+        ArrayNode versions = spec.putArray("versions").add(stored);
+        if (group.equals(Kueue.GROUP)) {
+            versions.add(V1beta1.derive(kind, stored));
             convertByWebhook(crd);
         }
         return crd;
@@ -87,44 +69,45 @@ public final class Crds {
                 .put("port", 443);
     }
 
-    private static ObjectNode singleVersionCrd(Class<? extends HasMetadata> kind) {
-        CustomResourceHandler generator = new CustomResourceHandler();
-        generator.handle(CustomResourceInfo.fromClass(kind), ResolvingContext.defaultResolvingContext(false));
-        ObjectNode crd = Json.tree(generator.finish().findFirst().orElseThrow().getKey());
-        ObjectNode version = crd.withObject("/spec/versions/0");
-        restoreColumnOrder(version, kind);
-        completeSchema(version.withObject("/schema/openAPIV3Schema"), kind);
-        return crd;
-    }
-
-    private static void completeSchema(ObjectNode root, Class<?> kind) {
-        root.put("description", kind.getAnnotation(JsonClassDescription.class).value());
-        Schemas.dropRepeatedRules(root);
-        AnnotatedType[] parts =
-                ((AnnotatedParameterizedType) kind.getAnnotatedSuperclass()).getAnnotatedActualTypeArguments();
-        completePart(root, "spec", parts[0], "The settings of this " + kind.getSimpleName() + ".");
-        completePart(root, "status", parts[1], "The last observed state of this " + kind.getSimpleName() + ".");
-    }
-
-    private static void completePart(ObjectNode root, String name, AnnotatedType type, String description) {
-        ObjectNode properties = root.withObjectProperty("properties");
-        if (type.getType().equals(Void.class)) {
-            properties.remove(name);
-        } else {
-            Schemas.complete(properties.withObjectProperty(name).put("description", description), type);
+    private static ObjectNode storedVersion(String kind, JsonNode entry) {
+        ObjectNode version = Json.object()
+                .put("name", entry.path("version").asString(Kueue.V1BETA2))
+                .put("served", true)
+                .put("storage", true);
+        Json.put(version, "/selectableFields", entry.path("selectableFields"));
+        for (JsonNode column : entry.path("columns")) {
+            version.withArrayProperty("additionalPrinterColumns")
+                    .addObject()
+                    .put("type", "string")
+                    .put("priority", 0)
+                    .setAll((ObjectNode) column);
         }
+        ObjectNode root = version.withObject("/schema/openAPIV3Schema")
+                .put("type", "object")
+                .set("description", entry.required("description"));
+        if (entry.has("spec")) {
+            Json.put(root, "/properties/spec", schemaOf(entry.path("spec"), "The settings of this " + kind + "."));
+        }
+        if (entry.has("status")) {
+            Json.put(
+                    root,
+                    "/properties/status",
+                    schemaOf(entry.path("status"), "The last observed state of this " + kind + "."));
+            version.withObject("/subresources/status");
+        }
+        SchemaFiles.patch(root, entry.path("schema"));
+        return version;
     }
 
-    /** fabric8 sorts printer columns by their path. */
-    private static void restoreColumnOrder(ObjectNode version, Class<?> kind) {
-        List<String> declared = Arrays.stream(kind.getAnnotationsByType(AdditionalPrinterColumn.class))
-                .map(AdditionalPrinterColumn::name)
-                .toList();
-        if (version.path("additionalPrinterColumns") instanceof ArrayNode columns) {
-            List<JsonNode> ordered = columns.valueStream()
-                    .sorted(Comparator.comparing(column -> declared.indexOf(Json.text(column.path("name")))))
-                    .toList();
-            columns.removeAll().addAll(ordered);
+    private static ObjectNode schemaOf(JsonNode recordName, String description) {
+        try {
+            Class<?> type = Class.forName("fairlead.api." + recordName.asString());
+            ObjectNode schema = Json.tree(JsonSchema.from(type)).put("description", description);
+            Schemas.completeClass(schema, type);
+            Schemas.dropRepeatedRules(schema);
+            return schema;
+        } catch (ClassNotFoundException e) {
+            throw new IllegalStateException("kinds.yaml names a record that does not exist", e);
         }
     }
 

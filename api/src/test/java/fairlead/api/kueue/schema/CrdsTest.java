@@ -87,6 +87,14 @@ class CrdsTest {
     }
 
     @Test
+    void aPriorityClassHasItsValueAtTheTop() {
+        JsonNode fields = stored("WorkloadPriorityClass").at("/schema/openAPIV3Schema/properties");
+
+        assertThat(fields.propertyNames()).containsExactlyInAnyOrder("value", "description");
+        assertThat(Json.text(fields.at("/value/type"))).isEqualTo("integer");
+    }
+
+    @Test
     void printerColumnsKeepTheirDeclaredOrder() {
         assertThat(stored("Workload").path("additionalPrinterColumns").findValuesAsString("name"))
                 .containsExactly("Queue", "Reserved in", "Admitted", "Finished", "Age");

@@ -1,10 +1,7 @@
-package fairlead.api.kueue.admissioncheck;
+package fairlead.api.kueue;
 
-import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.kueue.schema.ApiType;
 import io.fabric8.generator.annotation.Default;
-import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** Where the credentials for a worker cluster are. */
 @ApiType
 public record MultiKueueClusterSpec(
-        @JsonPropertyDescription("Where the address and credentials of the worker come from.") @Required
+        @JsonPropertyDescription("Where the address and credentials of the worker come from.")
         ClusterSource clusterSource) {
 
     @ApiType
@@ -30,24 +27,20 @@ public record MultiKueueClusterSpec(
     public record KubeConfig(
             @JsonPropertyDescription(
                     "The name of a Secret in the manager's namespace, with the key kubeconfig; or a file path.")
-            @Required
             @Size(min = 1, max = 256)
             String location,
 
             @JsonPropertyDescription("Whether location names a Secret or a file.") @Default("Secret") @Nullable
             LocationType locationType) {}
 
+    @ApiType
     public enum LocationType {
-        @JsonProperty("Secret")
         SECRET,
-        @JsonProperty("Path")
         PATH
     }
 
     @ApiType
     public record ClusterProfileRef(
-            @JsonPropertyDescription("The ClusterProfile, in the manager's namespace.")
-            @Required
-            @Size(min = 1, max = 256)
+            @JsonPropertyDescription("The ClusterProfile, in the manager's namespace.") @Size(min = 1, max = 256)
             String name) {}
 }

@@ -1,9 +1,6 @@
-package fairlead.api.kueue.admissioncheck;
+package fairlead.api.kueue;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.kueue.schema.ApiType;
-import fairlead.api.kueue.schema.KeyedBy;
-import io.fabric8.generator.annotation.Size;
 import io.fabric8.kubernetes.api.model.Condition;
 import java.util.List;
 
@@ -11,6 +8,4 @@ import java.util.List;
 @ApiType
 public record AdmissionCheckStatus(
         @JsonPropertyDescription("Active tells whether the check can be answered, and if not, why.")
-        @KeyedBy("type")
-        @Size(max = 16)
         List<Condition> conditions) {}

@@ -1,8 +1,6 @@
-package fairlead.api.kueue.queue;
+package fairlead.api.kueue;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.kueue.schema.ApiType;
-import fairlead.api.kueue.schema.ObjectName;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.ValidationRule;
 import org.jspecify.annotations.Nullable;
@@ -13,14 +11,13 @@ public record LocalQueueSpec(
         @JsonPropertyDescription("The ClusterQueue whose quota these workloads use. Cannot be changed.")
         @ValidationRule(value = "self == oldSelf", message = "cannot be changed; delete the object and create it again")
         @Nullable
-        @ObjectName
+        @ApiType.ObjectName
         String clusterQueue,
 
         @JsonPropertyDescription(
                 "Hold admits nothing new, HoldAndDrain also evicts what runs, None lets the queue work.")
         @Default("None")
-        @Nullable
-        StopPolicy stopPolicy,
+        ClusterQueueSpec.@Nullable StopPolicy stopPolicy,
 
         @JsonPropertyDescription("This queue's weight among those that feed the same ClusterQueue.") @Nullable
         FairSharing fairSharing) {}

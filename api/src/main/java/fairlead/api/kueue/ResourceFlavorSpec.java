@@ -1,9 +1,6 @@
-package fairlead.api.kueue.flavor;
+package fairlead.api.kueue;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.kueue.schema.ApiType;
-import fairlead.api.kueue.schema.Atomic;
-import fairlead.api.kueue.schema.ObjectName;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import io.fabric8.kubernetes.api.model.Taint;
@@ -31,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 public record ResourceFlavorSpec(
         @JsonPropertyDescription(
                 "The labels of this flavor's nodes. Pods given the flavor get them as a node selector.")
-        @Atomic
+        @ApiType.Atomic
         @Size(max = 8)
         Map<String, String> nodeLabels,
 
@@ -43,5 +40,5 @@ public record ResourceFlavorSpec(
 
         @JsonPropertyDescription("The Topology of this flavor's nodes, for topology-aware scheduling.")
         @Nullable
-        @ObjectName
+        @ApiType.ObjectName
         String topologyName) {}

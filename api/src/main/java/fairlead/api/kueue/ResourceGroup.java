@@ -1,9 +1,6 @@
-package fairlead.api.kueue.queue;
+package fairlead.api.kueue;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.kueue.schema.ApiType;
-import fairlead.api.kueue.schema.KeyedBy;
-import fairlead.api.kueue.schema.ObjectName;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
@@ -24,27 +21,27 @@ public record ResourceGroup(
 
         @JsonPropertyDescription("The flavors that offer these resources, in the order in which they are tried.")
         @Required
-        @KeyedBy("name")
+        @ApiType.KeyedBy("name")
         @Size(min = 1, max = 64)
         List<FlavorQuotas> flavors) {
 
     @ApiType
     public record FlavorQuotas(
-            @JsonPropertyDescription("The ResourceFlavor.") @Required @ObjectName
+            @JsonPropertyDescription("The ResourceFlavor.") @ApiType.ObjectName
             String name,
 
             @JsonPropertyDescription("The quota in this flavor for each covered resource.")
             @Required
-            @KeyedBy("name")
+            @ApiType.KeyedBy("name")
             @Size(min = 1, max = 64)
             List<ResourceQuota> resources) {}
 
     @ApiType
     public record ResourceQuota(
-            @JsonPropertyDescription("The resource, such as cpu or nvidia.com/gpu.") @Required
+            @JsonPropertyDescription("The resource, such as cpu or nvidia.com/gpu.")
             String name,
 
-            @JsonPropertyDescription("The amount that can be used without borrowing.") @Required
+            @JsonPropertyDescription("The amount that can be used without borrowing.")
             Quantity nominalQuota,
 
             @JsonPropertyDescription("The most that may be borrowed on top of nominalQuota. No limit if absent.")

@@ -1,8 +1,6 @@
-package fairlead.api.kueue.admissioncheck;
+package fairlead.api.kueue;
 
-import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.kueue.schema.ApiType;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
@@ -25,10 +23,9 @@ public record MultiKueueConfigSpec(
         @Nullable
         QuotaManagement quotaManagement) {
 
+    @ApiType
     public enum QuotaManagement {
-        @JsonProperty("Manual")
         MANUAL,
-        @JsonProperty("Automated")
         AUTOMATED
     }
 }

@@ -1,11 +1,7 @@
-package fairlead.api.kueue.queue;
+package fairlead.api.kueue;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.kueue.schema.ApiType;
-import fairlead.api.kueue.schema.KeyedBy;
-import fairlead.api.kueue.schema.ObjectName;
-import fairlead.api.kueue.schema.Unique;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
@@ -21,7 +17,9 @@ import org.jspecify.annotations.Nullable;
                 + " rg.flavors.all(f, f.resources.all(r, !has(r.borrowingLimit)))) : true",
         message = "a queue outside a cohort has nobody to borrow from; set cohortName or remove borrowingLimit")
 public record ClusterQueueSpec(
-        @JsonPropertyDescription("The cohort in which this queue lends and borrows quota.") @Nullable @ObjectName
+        @JsonPropertyDescription("The cohort in which this queue lends and borrows quota.")
+        @Nullable
+        @ApiType.ObjectName
         String cohortName,
 
         @JsonPropertyDescription("The checks that a workload must pass once it holds quota.") @Nullable
@@ -79,20 +77,20 @@ public record ClusterQueueSpec(
     public record AdmissionChecksStrategy(
             @JsonPropertyDescription("The checks, each with the flavors it applies to.")
             @Required
-            @KeyedBy("name")
+            @ApiType.KeyedBy("name")
             @Size(min = 1, max = 64)
             List<AdmissionCheckRule> admissionChecks) {}
 
     @ApiType
     public record AdmissionCheckRule(
-            @JsonPropertyDescription("The AdmissionCheck.") @Required @Size(min = 1, max = 316)
+            @JsonPropertyDescription("The AdmissionCheck.") @Size(min = 1, max = 316)
             String name,
 
             @JsonPropertyDescription(
                     "The check applies to workloads given one of these flavors, or to all if none is listed.")
-            @Unique
+            @ApiType.Unique
             @Size(max = 64)
-            List<@ObjectName String> onFlavors) {}
+            List<@ApiType.ObjectName String> onFlavors) {}
 
     @ApiType
     @ValidationRule(
@@ -117,17 +115,15 @@ public record ClusterQueueSpec(
             @Nullable
             FlavorPreference preference) {}
 
+    @ApiType
     public enum FlavorSearch {
-        @JsonProperty("MayStopSearch")
         MAY_STOP_SEARCH,
-        @JsonProperty("TryNextFlavor")
         TRY_NEXT_FLAVOR
     }
 
+    @ApiType
     public enum FlavorPreference {
-        @JsonProperty("BorrowingOverPreemption")
         BORROWING_OVER_PREEMPTION,
-        @JsonProperty("PreemptionOverBorrowing")
         PREEMPTION_OVER_BORROWING
     }
 
@@ -162,28 +158,23 @@ public record ClusterQueueSpec(
             @JsonPropertyDescription("Workloads above this priority are safe from borrowers.") @Nullable
             Integer maxPriorityThreshold) {}
 
+    @ApiType
     public enum ReclaimPolicy {
-        @JsonProperty("Never")
         NEVER,
-        @JsonProperty("LowerPriority")
         LOWER_PRIORITY,
-        @JsonProperty("Any")
         ANY
     }
 
+    @ApiType
     public enum BorrowPolicy {
-        @JsonProperty("Never")
         NEVER,
-        @JsonProperty("LowerPriority")
         LOWER_PRIORITY
     }
 
+    @ApiType
     public enum WithinQueuePolicy {
-        @JsonProperty("Never")
         NEVER,
-        @JsonProperty("LowerPriority")
         LOWER_PRIORITY,
-        @JsonProperty("LowerOrNewerEqualPriority")
         LOWER_OR_NEWER_EQUAL_PRIORITY
     }
 
@@ -191,41 +182,47 @@ public record ClusterQueueSpec(
     public record AdmissionScope(
             @JsonPropertyDescription(
                     "UsageBasedAdmissionFairSharing favours the LocalQueues that have used least of late.")
-            @Required
             AdmissionMode admissionMode) {}
 
+    @ApiType
     public enum AdmissionMode {
-        @JsonProperty("UsageBasedAdmissionFairSharing")
         USAGE_BASED_ADMISSION_FAIR_SHARING,
-        @JsonProperty("NoAdmissionFairSharing")
         NO_ADMISSION_FAIR_SHARING
     }
 
     @ApiType
     public record ConcurrentAdmissionPolicy(
-            @JsonPropertyDescription("Whether a running workload moves when a better flavor frees up.") @Required
+            @JsonPropertyDescription("Whether a running workload moves when a better flavor frees up.")
             Migration migration) {}
 
     @ApiType
     public record Migration(
             @JsonPropertyDescription("TryPreferredFlavors moves it to a flavor listed earlier;"
                     + " RetainFirstAdmission leaves it where it is.")
-            @Required
             @Size(max = 253)
             MigrationMode mode,
 
             @JsonPropertyDescription("Limits on where it moves.") @Nullable
             MigrationConstraints constraints) {}
 
+    @ApiType
     public enum MigrationMode {
-        @JsonProperty("TryPreferredFlavors")
         TRY_PREFERRED_FLAVORS,
-        @JsonProperty("RetainFirstAdmission")
         RETAIN_FIRST_ADMISSION
     }
 
     @ApiType
     public record MigrationConstraints(
-            @JsonPropertyDescription("It moves only to this flavor or to one listed before it.") @Nullable @ObjectName
+            @JsonPropertyDescription("It moves only to this flavor or to one listed before it.")
+            @Nullable
+            @ApiType.ObjectName
             String lastAcceptableFlavorName) {}
+
+    /** Whether a queue is paused, and what then becomes of its admitted workloads. */
+    @ApiType
+    public enum StopPolicy {
+        NONE,
+        HOLD,
+        HOLD_AND_DRAIN
+    }
 }

@@ -1,11 +1,7 @@
-package fairlead.api.kueue.admissioncheck;
+package fairlead.api.kueue;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.kueue.schema.ApiType;
-import fairlead.api.kueue.schema.DnsLabel;
-import fairlead.api.kueue.schema.ObjectName;
 import io.fabric8.generator.annotation.Pattern;
-import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 public record AdmissionCheckSpec(
         @JsonPropertyDescription("The controller that answers this check."
                 + " kueue.x-k8s.io/multikueue sends workloads to worker clusters.")
-        @Required
         @Size(min = 1, max = 253)
         @ValidationRule(value = "self == oldSelf", message = "cannot be changed; delete the object and create it again")
         String controllerName,
@@ -25,15 +20,14 @@ public record AdmissionCheckSpec(
 
     @ApiType
     public record Parameters(
-            @JsonPropertyDescription("The API group of the object.") @Required @Size(min = 1) @ObjectName
+            @JsonPropertyDescription("The API group of the object.") @Size(min = 1) @ApiType.ObjectName
             String apiGroup,
 
             @JsonPropertyDescription("The kind of the object.")
-            @Required
             @Size(min = 1, max = 63)
             @Pattern("^(?i)[a-z]([-a-z0-9]*[a-z0-9])?$")
             String kind,
 
-            @JsonPropertyDescription("The name of the object.") @Required @Size(min = 1) @DnsLabel
+            @JsonPropertyDescription("The name of the object.") @Size(min = 1) @ApiType.DnsLabel
             String name) {}
 }

@@ -1,11 +1,7 @@
-package fairlead.api.kueue.queue;
+package fairlead.api.kueue;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.kueue.schema.ApiType;
-import fairlead.api.kueue.schema.KeyedBy;
-import fairlead.api.kueue.schema.ObjectName;
-import fairlead.api.kueue.schema.Timestamp;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.kubernetes.api.model.Condition;
@@ -18,15 +14,13 @@ import org.jspecify.annotations.Nullable;
 @ApiType
 public record LocalQueueStatus(
         @JsonPropertyDescription("Active tells whether the queue can admit workloads, and if not, why.")
-        @KeyedBy("type")
-        @Size(max = 16)
         List<Condition> conditions,
 
-        @JsonPropertyDescription("The quota that workloads hold, by flavor.") @KeyedBy("name") @Size(max = 64)
+        @JsonPropertyDescription("The quota that workloads hold, by flavor.") @ApiType.KeyedBy("name") @Size(max = 64)
         List<FlavorUsage> flavorsReservation,
 
         @JsonPropertyDescription("The part of the held quota that belongs to admitted workloads, by flavor.")
-        @KeyedBy("name")
+        @ApiType.KeyedBy("name")
         @Size(max = 64)
         List<FlavorUsage> flavorsUsage,
 
@@ -44,27 +38,26 @@ public record LocalQueueStatus(
 
     @ApiType
     public record FlavorUsage(
-            @JsonPropertyDescription("The ResourceFlavor.") @Required @ObjectName
+            @JsonPropertyDescription("The ResourceFlavor.") @ApiType.ObjectName
             String name,
 
             @JsonPropertyDescription("The amounts, by resource.")
             @Required
             @JsonInclude(JsonInclude.Include.NON_NULL)
-            @KeyedBy("name")
+            @ApiType.KeyedBy("name")
             @Size(max = 64)
             List<ResourceUsage> resources) {}
 
     @ApiType
     public record ResourceUsage(
-            @JsonPropertyDescription("The resource.") @Required
-            String name,
+            @JsonPropertyDescription("The resource.") String name,
 
             @JsonPropertyDescription("The amount in use.") @Nullable
             Quantity total) {}
 
     @ApiType
     public record FairSharingUsage(
-            @JsonPropertyDescription("The largest fraction borrowed of any resource, divided by the weight.") @Required
+            @JsonPropertyDescription("The largest fraction borrowed of any resource, divided by the weight.")
             long weightedShare,
 
             @JsonPropertyDescription("Past usage, for usage-based admission.") @Nullable
@@ -77,6 +70,6 @@ public record LocalQueueStatus(
             @JsonInclude(JsonInclude.Include.NON_NULL)
             Map<String, Quantity> consumedResources,
 
-            @JsonPropertyDescription("When consumedResources was computed.") @Required @Timestamp
+            @JsonPropertyDescription("When consumedResources was computed.") @ApiType.Timestamp
             String lastUpdate) {}
 }

@@ -1,8 +1,6 @@
-package fairlead.api.kueue.queue;
+package fairlead.api.kueue;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.kueue.schema.ApiType;
-import fairlead.api.kueue.schema.ObjectName;
 import io.fabric8.generator.annotation.Size;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** A cohort's place in the tree, and the quota that it adds. */
 @ApiType
 public record CohortSpec(
-        @JsonPropertyDescription("The cohort above this one. A root has none.") @Nullable @ObjectName
+        @JsonPropertyDescription("The cohort above this one. A root has none.") @Nullable @ApiType.ObjectName
         String parentName,
 
         @JsonPropertyDescription(

@@ -1,7 +1,6 @@
-package fairlead.api.kueue.flavor;
+package fairlead.api.kueue;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import fairlead.api.kueue.schema.ApiType;
 import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
@@ -28,7 +27,6 @@ public record TopologySpec(
     @ApiType
     public record Level(
             @JsonPropertyDescription("The node label whose value names a node's domain at this level.")
-            @Required
             @Size(min = 1, max = 316)
             @Pattern(
                     "^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$")

@@ -20,8 +20,8 @@ import fairlead.manager.tls.CertificateRotator;
 import fairlead.manager.tls.SelfIssuedCertificates;
 import fairlead.manager.tls.ServingCertificate;
 import fairlead.manager.tls.TlsListener;
-import fairlead.manager.webhook.jobs.DefaultQueue;
 import fairlead.manager.webhook.registration.WebhookRegistration;
+import fairlead.manager.webhook.rules.DefaultQueue;
 import fairlead.manager.webhook.server.DryRunWebhook;
 import fairlead.manager.webhook.server.JobContextLoader;
 import fairlead.manager.webhook.server.WebhookServer;
@@ -164,11 +164,15 @@ final class Manager implements Program.Service {
                     WebhookReconciler webhooks = new WebhookReconciler(
                             setup,
                             () -> new WebhookRegistration(
-                                    settings.webhookUrl(), ca.get(), username.result(), kinds.current(), exempt),
-                            () -> new ManagerInfo(
-                                    settings.namespace(),
-                                    current.get().origin(),
-                                    settings.agentUrl().toString()));
+                                    settings.webhookUrl(),
+                                    ca.get(),
+                                    username.result(),
+                                    kinds.current(),
+                                    exempt,
+                                    new ManagerInfo(
+                                            settings.namespace(),
+                                            current.get().origin(),
+                                            settings.agentUrl().toString())));
                     return webhooks.register().compose(registered -> {
                         Enrolment enrolment = new Enrolment(
                                 lock,

@@ -1,6 +1,5 @@
 package fairlead.manager;
 
-import fairlead.api.ManagerInfo;
 import fairlead.api.Text;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ResourceType;
@@ -22,20 +21,17 @@ final class WebhookReconciler {
 
     private final HubSetup setup;
     private final Supplier<WebhookRegistration> registration;
-    private final Supplier<ManagerInfo> info;
     /** The resourceVersion at which each stored object was known to match {@link #registered}. */
     private final Map<ResourceType, String> versions = new HashMap<>();
 
     private @Nullable WebhookRegistration registered;
-    private @Nullable ManagerInfo registeredInfo;
     private @Nullable ObjectNode conversion;
     private long checkedAt = System.nanoTime();
     private boolean busy;
 
-    WebhookReconciler(HubSetup setup, Supplier<WebhookRegistration> registration, Supplier<ManagerInfo> info) {
+    WebhookReconciler(HubSetup setup, Supplier<WebhookRegistration> registration) {
         this.setup = setup;
         this.registration = registration;
-        this.info = info;
     }
 
     Future<?> register() {
@@ -44,13 +40,11 @@ final class WebhookReconciler {
 
     /** Call regularly. */
     void reconcile() {
-        if (!busy && (!isRegistered(registration.get()) || System.nanoTime() - checkedAt > Timeouts.REPAIR.toNanos())) {
+        if (!busy
+                && (!registration.get().equals(registered)
+                        || System.nanoTime() - checkedAt > Timeouts.REPAIR.toNanos())) {
             install().onFailure(failure -> LOG.error("The webhooks are out of date. {}", Text.cause(failure)));
         }
-    }
-
-    private boolean isRegistered(WebhookRegistration wanted) {
-        return wanted.equals(registered) && info.get().equals(registeredInfo);
     }
 
     /** Writes to the CRDs only when the client configuration has changed, as it does with a new CA. */
@@ -63,12 +57,11 @@ final class WebhookReconciler {
 
     private Future<?> install() {
         WebhookRegistration wanted = registration.get();
-        if (!isRegistered(wanted)) {
+        if (!wanted.equals(registered)) {
             versions.clear();
         }
         busy = true;
         registered = wanted;
-        registeredInfo = info.get();
         Future<?> installed = Future.succeededFuture();
         for (Map.Entry<ResourceType, ObjectNode> object : wanted.objects().entrySet()) {
             installed = installed.compose(previous -> install(object.getKey(), object.getValue()));
@@ -80,9 +73,6 @@ final class WebhookReconciler {
     }
 
     private Future<?> install(ResourceType type, ObjectNode object) {
-        if (type.equals(WebhookRegistration.MUTATING)) {
-            info.get().annotations().forEach(object.withObject("/metadata/annotations")::put);
-        }
         return setup.install(type, object, versions.getOrDefault(type, ""))
                 .onSuccess(stored -> versions.put(type, Meta.of(stored).resourceVersion()));
     }

@@ -43,8 +43,12 @@ class WebhookReconcilerTest {
         WebhookReconciler reconciler = new WebhookReconciler(
                 new HubSetup(vertx, hub),
                 () -> new WebhookRegistration(
-                        URI.create("https://127.0.0.1"), ca.get(), "manager", JobKinds.BUILT_IN, Set.of()),
-                () -> new ManagerInfo("fairlead-system", "hub", "wss://127.0.0.1"));
+                        URI.create("https://127.0.0.1"),
+                        ca.get(),
+                        "manager",
+                        JobKinds.BUILT_IN,
+                        Set.of(),
+                        new ManagerInfo("fairlead-system", "hub", "wss://127.0.0.1")));
         Context context = vertx.getOrCreateContext();
         Promise<Object> registered = Promise.promise();
         context.runOnContext(unused -> reconciler.register().onComplete(registered));

@@ -1,6 +1,5 @@
 package fairlead.api.inspect;
 
-import fairlead.api.Json;
 import fairlead.api.Problem;
 import fairlead.api.kueue.ApiType;
 import java.util.List;
@@ -29,12 +28,6 @@ public record Explanation(
 
     /** The reason for {@link State#NOT_QUEUED} when the object is no job at all. */
     public static final String UNKNOWN_KIND = "UnknownKind";
-
-    public Explanation {
-        clusters = Json.orEmpty(clusters);
-        checks = Json.orEmpty(checks);
-        warnings = Json.orEmpty(warnings);
-    }
 
     public static Explanation notQueued(Job job, Problem why) {
         return new Explanation(job, State.NOT_QUEUED, why, null, null, List.of(), List.of(), Attempts.NONE, List.of());
@@ -103,10 +96,6 @@ public record Explanation(
             @Nullable String lastEviction,
             @Nullable String podFailure) {
         public static final Attempts NONE = new Attempts(0, List.of(), null, null);
-
-        public Attempts {
-            evictions = Json.orEmpty(evictions);
-        }
     }
 
     /** How many attempts ended for one reason. */

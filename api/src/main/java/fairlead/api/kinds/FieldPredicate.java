@@ -15,7 +15,6 @@ public record FieldPredicate(String condition, String path, List<String> in, boo
     public FieldPredicate {
         condition = Objects.requireNonNullElse(condition, "");
         path = KindDescription.path("path", path);
-        in = Json.orEmpty(in);
         if (condition.isEmpty() == path.isEmpty()) {
             throw new InvalidInputException("a test needs either a condition or a path. Give exactly one.");
         }

@@ -179,8 +179,8 @@ public class JobKind {
     }
 
     /** The progress that a copy's status shows. */
-    public Progress progressIn(JsonNode status) {
-        return Progress.NONE;
+    public final Progress progressIn(JsonNode status) {
+        return carriesProgress() ? Progress.of(status) : Progress.NONE;
     }
 
     /** The job's status with this progress added, and nothing else changed. */
@@ -237,7 +237,9 @@ public class JobKind {
     }
 
     public List<PodSetTemplate> findTemplates(JsonNode job, ReferencedObjects references) {
-        return PodSetRules.apply(description.podSets(), job);
+        return description.podSets().stream()
+                .flatMap(rule -> rule.templates(job))
+                .toList();
     }
 
     /** Where to inject into this pod set, created if it is missing. Empty if the kind offers no such place. */

@@ -48,51 +48,9 @@ public record KindDescription(
 
     private static final Pattern API_VERSION = Pattern.compile("[a-z0-9]([-a-z0-9.]*[a-z0-9])?/[a-z0-9]+");
 
-    /**
-     * One pod set or, with {@code each}, one for every item of a list or map; the other paths then start at the item.
-     *
-     * @param name the pod set's name; under {@code each}, the prefix for items that have none
-     * @param nameFrom the path of a list item's name; map entries are named by their key
-     * @param roles the keys that a map may have, in order and in any case
-     * @param count factors to multiply; none means one pod
-     * @param when tests that must hold on the job for the rule to apply
-     */
-    public record PodSetRule(
-            String name,
-            String each,
-            String nameFrom,
-            List<String> roles,
-            String template,
-            List<Factor> count,
-            List<FieldPredicate> when) {
-        public PodSetRule {
-            each = path("each", each);
-            name = each.isEmpty() ? required("name", name) : Objects.requireNonNullElse(name, "");
-            nameFrom = path("nameFrom", nameFrom);
-            roles = Json.orEmpty(roles);
-            template = path("template", required("template", template));
-            count = Json.orEmpty(count);
-            when = Json.orEmpty(when);
-        }
-    }
-
-    /**
-     * One factor of a pod count: a number in the job, less {@code minus}.
-     *
-     * @param orElse the value if the field is absent; 1 by default
-     * @param atMost the path of a field that caps the number, if the job has that field
-     */
-    public record Factor(String path, @Nullable Integer orElse, String atMost, int minus) {
-        public Factor {
-            path = KindDescription.path("path", required("path", path));
-            atMost = KindDescription.path("atMost", atMost);
-        }
-    }
-
     /** Jobs for which the tests hold are not queued. The message names the field, the cause and the remedy. */
     public record Refusal(List<FieldPredicate> when, String message) {
         public Refusal {
-            when = Json.orEmpty(when);
             message = required("message", message);
         }
     }
@@ -112,15 +70,10 @@ public record KindDescription(
         managedBy = path("managedBy", managedBy);
         ownController = Objects.requireNonNullElse(ownController, "");
         priorityClass = path("priorityClass", priorityClass);
-        hubOnly = Json.orEmpty(hubOnly).stream()
+        hubOnly = hubOnly.stream()
                 .map(field -> path("hubOnly", required("hubOnly", field)))
                 .toList();
-        podSets = Json.orEmpty(podSets);
-        ready = Json.orEmpty(ready);
-        succeeded = Json.orEmpty(succeeded);
-        failed = Json.orEmpty(failed);
         message = path("message", message);
-        refuse = Json.orEmpty(refuse);
     }
 
     /** Reads a description strictly: a misspelt key would otherwise count a job's pods wrong. */

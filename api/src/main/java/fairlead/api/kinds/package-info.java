@@ -1,4 +1,4 @@
-/** How a kind of job is described, and how its pod sets are read. */
+/** How a kind of job is described, how its pod sets are read, and the checks that the webhook and the core share. */
 @NullMarked
 package fairlead.api.kinds;
 

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The parts of an object's metadata that decisions rest on. */
 public record Meta(
@@ -52,6 +53,21 @@ public record Meta(
 
     public String name() {
         return key.name();
+    }
+
+    /** A merge patch that adds a finalizer, and keeps the object's others. */
+    public ObjectNode addFinalizerPatch(String finalizer) {
+        ObjectNode patch = removeFinalizerPatch(finalizer);
+        patch.withArray("/metadata/finalizers").add(finalizer);
+        return patch;
+    }
+
+    public ObjectNode removeFinalizerPatch(String finalizer) {
+        ObjectNode patch = Json.object();
+        finalizers.stream()
+                .filter(name -> !name.equals(finalizer))
+                .forEach(patch.withArray("/metadata/finalizers")::add);
+        return patch;
     }
 
     /** Resource versions of one resource type are integers of any length, without leading zeros. */

@@ -1,4 +1,4 @@
-/** The specs and statuses of Kueue's kinds in the stored version, v1beta2. The CRDs are generated from these records. */
+/** The specs and statuses of Kueue's kinds in v1beta2, from which the CRDs are generated, and conversion to v1beta1. */
 @NullMarked
 package fairlead.api.kueue;
 

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -42,15 +41,9 @@ public record LogPod(
      *
      * @param run the container's restart count
      * @param obstacle why it has no log yet; empty if it has one
-     * @param failedAt when its latest finished run ended, if that was with an error
+     * @param failedAt when its latest finished run ended, if that was with an error; otherwise {@link Instant#MAX}
      */
-    public record Container(
-            String name,
-            boolean init,
-            int run,
-            boolean running,
-            String obstacle,
-            @Nullable Instant failedAt) {
+    public record Container(String name, boolean init, int run, boolean running, String obstacle, Instant failedAt) {
         boolean hasLog() {
             return obstacle.isEmpty();
         }
@@ -83,17 +76,13 @@ public record LogPod(
 
     Optional<Container> firstFailure() {
         return containers.stream()
-                .filter(container -> container.failedAt() != null)
-                .min(Comparator.comparing(LogPod::failureTime));
+                .filter(container -> container.failedAt().isBefore(Instant.MAX))
+                .min(Comparator.comparing(Container::failedAt));
     }
 
     /** {@link Instant#MAX} if none of its containers has failed. */
     Instant failedAt() {
-        return firstFailure().map(LogPod::failureTime).orElse(Instant.MAX);
-    }
-
-    private static Instant failureTime(Container container) {
-        return container.failedAt() == null ? Instant.MAX : container.failedAt();
+        return firstFailure().map(Container::failedAt).orElse(Instant.MAX);
     }
 
     private static Container container(JsonNode pod, JsonNode spec, boolean init) {
@@ -114,7 +103,7 @@ public record LogPod(
                 running,
                 running || ended.isObject() ? "" : obstacle(pod, status),
                 ended.path("exitCode").asInt(0) == 0
-                        ? null
+                        ? Instant.MAX
                         : Conditions.instant(ended.path("finishedAt").stringValue(null)));
     }
 

@@ -17,10 +17,6 @@ public record AntiAffinityInfo(String namespace, Map<String, String> labels, Lis
 
     /** The pods that one term of anti-affinity selects. No namespaces means all. */
     public record Term(List<Requirement> selector, List<String> namespaces) {
-        public Term {
-            selector = Json.orEmpty(selector);
-            namespaces = Json.orEmpty(namespaces);
-        }
 
         boolean appliesTo(AntiAffinityInfo other) {
             return (namespaces.isEmpty() || namespaces.contains(other.namespace))
@@ -65,7 +61,7 @@ public record AntiAffinityInfo(String namespace, Map<String, String> labels, Lis
                 }
             }
         }
-        return selector;
+        return List.copyOf(selector);
     }
 
     /** Namespace labels are not known here, so a namespaceSelector counts as selecting every namespace. */

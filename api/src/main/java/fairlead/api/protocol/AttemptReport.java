@@ -88,18 +88,16 @@ public record AttemptReport(
     }
 
     public AttemptReport withLastPods(Map<String, Integer> pods) {
-        return with(pods, provenance, health);
+        return new AttemptReport(
+                attempt, job, phase, status, unbound, bound, stalled, lacking, note, failure, pods, provenance, health);
     }
 
-    public AttemptReport withProvenance(String annotation) {
-        return with(lastPods, annotation, health);
+    public AttemptReport withProvenance(String text) {
+        return new AttemptReport(
+                attempt, job, phase, status, unbound, bound, stalled, lacking, note, failure, lastPods, text, health);
     }
 
     public AttemptReport withHealth(PodHealth pods) {
-        return with(lastPods, provenance, pods);
-    }
-
-    private AttemptReport with(Map<String, Integer> pods, String annotation, @Nullable PodHealth podHealth) {
         return new AttemptReport(
                 attempt,
                 job,
@@ -111,8 +109,8 @@ public record AttemptReport(
                 lacking,
                 note,
                 failure,
-                pods,
-                annotation,
-                podHealth);
+                lastPods,
+                provenance,
+                pods);
     }
 }

@@ -25,11 +25,16 @@ public record PlacementRules(
     public static final PlacementRules DEFAULT =
             new PlacementRules(List.of(), List.of(), Order.CHEAPEST, Optional.of(Duration.ofMinutes(30)));
 
-    public static final Set<String> ANNOTATIONS = Set.of(
-            Names.REQUIRED_CLUSTERS_ANNOTATION,
-            Names.PREFERRED_CLUSTERS_ANNOTATION,
-            Names.PLACEMENT_ANNOTATION,
-            Names.HOLD_ROOM_ANNOTATION);
+    private static final AnnotationSetting<List<Requirement>> REQUIRED =
+            new AnnotationSetting<>(Names.REQUIRED_CLUSTERS_ANNOTATION, LabelSelectors::parse);
+    private static final AnnotationSetting<List<Requirement>> PREFERRED =
+            new AnnotationSetting<>(Names.PREFERRED_CLUSTERS_ANNOTATION, LabelSelectors::parse);
+    private static final AnnotationSetting<Order> ORDER =
+            new AnnotationSetting<>(Names.PLACEMENT_ANNOTATION, PlacementRules::order);
+    private static final AnnotationSetting<Optional<Duration>> HOLD_ROOM =
+            new AnnotationSetting<>(Names.HOLD_ROOM_ANNOTATION, PlacementRules::holdRoomDelay);
+
+    public static final Set<String> ANNOTATIONS = Set.of(REQUIRED.key(), PREFERRED.key(), ORDER.key(), HOLD_ROOM.key());
 
     /** How to choose among the clusters that have room. A tie goes to the cluster that is listed first. */
     public enum Order {
@@ -44,14 +49,10 @@ public record PlacementRules(
     /** Each annotation replaces one rule. Throws {@link InvalidInputException}, naming the malformed annotation. */
     public PlacementRules overriddenBy(Map<String, String> annotations) {
         return new PlacementRules(
-                Annotations.parse(annotations, Names.REQUIRED_CLUSTERS_ANNOTATION, LabelSelectors::parse)
-                        .orElse(required),
-                Annotations.parse(annotations, Names.PREFERRED_CLUSTERS_ANNOTATION, LabelSelectors::parse)
-                        .orElse(preferred),
-                Annotations.parse(annotations, Names.PLACEMENT_ANNOTATION, PlacementRules::order)
-                        .orElse(order),
-                Annotations.parse(annotations, Names.HOLD_ROOM_ANNOTATION, PlacementRules::holdRoomDelay)
-                        .orElse(holdRoomAfter));
+                REQUIRED.in(annotations).orElse(required),
+                PREFERRED.in(annotations).orElse(preferred),
+                ORDER.in(annotations).orElse(order),
+                HOLD_ROOM.in(annotations).orElse(holdRoomAfter));
     }
 
     /** A queue's rules as one job overrides them. A reservation delays other teams, so a job may only postpone it. */
@@ -67,7 +68,7 @@ public record PlacementRules(
 
     /** The selector of a MultiKueueConfig, if it has one. Throws as {@link #overriddenBy} does. */
     public static Optional<List<Requirement>> clusterSelector(Map<String, String> annotations) {
-        return Annotations.parse(annotations, Names.CLUSTER_SELECTOR_ANNOTATION, LabelSelectors::parse);
+        return new AnnotationSetting<>(Names.CLUSTER_SELECTOR_ANNOTATION, LabelSelectors::parse).in(annotations);
     }
 
     private static Order order(String text) {

@@ -52,4 +52,13 @@ public record WorkerClusterStatus(
         String agentVersion,
 
         @JsonPropertyDescription("Ready tells whether the worker can take jobs, and if not, why.")
-        List<Condition> conditions) {}
+        List<Condition> conditions) {
+
+    /** How the manager reaches a worker: by an agent that dialled in, through a kubeconfig, or not at all. */
+    @ApiType
+    public enum Link {
+        AGENT,
+        KUBECONFIG,
+        NONE
+    }
+}

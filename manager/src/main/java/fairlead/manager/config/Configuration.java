@@ -55,7 +55,7 @@ public record Configuration(
     public static Configuration read(Path file) {
         String subject = "Configuration file " + file;
         JsonNode document = Yaml.read(bytes(file, subject), subject);
-        ConfigurationSchema.check(document, subject);
+        new ConfigurationSchema(subject).check(document);
         if (document.path("manageJobsWithoutQueueName").booleanValue(false)) {
             throw new InvalidInputException(subject
                     + " sets manageJobsWithoutQueueName to true, which Fairlead does not honour: jobs without a queue"
@@ -65,7 +65,7 @@ public record Configuration(
                 origin(document, subject),
                 leaseDuration(document, subject),
                 externalKinds(document, subject),
-                PolicyReader.read(document, subject),
+                new PolicyReader(document, subject).policy(),
                 IgnoredSettings.of(document, subject));
     }
 

@@ -17,20 +17,13 @@ import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Checks the keys and types of a Configuration against {@code schema.yaml}. */
-final class ConfigurationSchema {
+/** Checks a Configuration against {@code schema.yaml}. Each refusal is a sentence that starts with {@code subject}. */
+record ConfigurationSchema(String subject) {
     private static final JsonNode SHAPES = load();
 
-    private final String subject;
-
-    private ConfigurationSchema(String subject) {
-        this.subject = subject;
-    }
-
-    /** Refuses the first mistake, in a sentence that starts with {@code subject}. */
-    static void check(JsonNode document, String subject) {
-        var schema = new ConfigurationSchema(subject);
-        schema.check(document, schema.shapeOf(document), "");
+    /** Refuses the first unknown key or wrong type. */
+    void check(JsonNode document) {
+        check(document, shapeOf(document), "");
     }
 
     private JsonNode shapeOf(JsonNode document) {

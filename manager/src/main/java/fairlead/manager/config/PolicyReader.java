@@ -21,7 +21,7 @@ import java.util.OptionalInt;
 import tools.jackson.databind.JsonNode;
 
 /** Reads what a Configuration that has passed {@link ConfigurationSchema} says about queueing, with Kueue's defaults. */
-final class PolicyReader {
+record PolicyReader(JsonNode document, String subject) {
     private static final String FINAL_SHARE = "LessThanOrEqualToFinalShare";
     private static final String INITIAL_SHARE = "LessThanInitialShare";
     private static final List<Strategy> BOTH =
@@ -32,40 +32,30 @@ final class PolicyReader {
             List.of(FINAL_SHARE, INITIAL_SHARE), BOTH);
     private static final Duration V1BETA1_TIMEOUT = Duration.ofMinutes(5);
 
-    private final JsonNode document;
-    private final String subject;
     /** In v1beta1 a section counts only with {@code enable: true}, and some defaults differ. */
-    private final boolean v1beta1;
-
-    private PolicyReader(JsonNode document, String subject) {
-        this.document = document;
-        this.subject = subject;
-        this.v1beta1 = Json.text(document.path("apiVersion")).endsWith("/v1beta1");
+    private boolean isV1beta1() {
+        return Json.text(document.path("apiVersion")).endsWith("/v1beta1");
     }
 
     /** Refuses the first mistake, in a sentence that starts with {@code subject}. */
-    static QueueingPolicy read(JsonNode document, String subject) {
-        return new PolicyReader(document, subject).policy();
-    }
-
-    private QueueingPolicy policy() {
+    QueueingPolicy policy() {
         boolean waits =
-                !flag("featureGates.DisableWaitForPodsReady", false) && flag("waitForPodsReady.enable", !v1beta1);
+                !flag("featureGates.DisableWaitForPodsReady", false) && flag("waitForPodsReady.enable", !isV1beta1());
         return new QueueingPolicy(
                 new SchedulerConfig(
-                        fairSharing(), pricing(), waits && flag("waitForPodsReady.blockAdmission", v1beta1)),
+                        fairSharing(), pricing(), waits && flag("waitForPodsReady.blockAdmission", isV1beta1())),
                 waits ? Optional.of(podsReady()) : Optional.empty(),
                 duration("objectRetentionPolicies.workloads.afterFinished"),
                 duration("multiKueue.workerLostTimeout").orElse(QueueingPolicy.DEFAULT_WORKER_LOST_TIMEOUT));
     }
 
     private List<Strategy> fairSharing() {
-        if (!flag("fairSharing.enable", !v1beta1 && at("fairSharing").isObject())) {
+        if (!flag("fairSharing.enable", !isV1beta1() && at("fairSharing").isObject())) {
             return List.of();
         }
         String key = "fairSharing.preemptionStrategies";
         List<String> listed = Json.texts(at(key));
-        List<Strategy> strategies = v1beta1 && listed.isEmpty() ? BOTH : STRATEGIES.get(listed);
+        List<Strategy> strategies = isV1beta1() && listed.isEmpty() ? BOTH : STRATEGIES.get(listed);
         if (strategies == null) {
             throw refusal(key, listed, "Use %s, %s, or both in that order.".formatted(FINAL_SHARE, INITIAL_SHARE));
         }
@@ -74,8 +64,8 @@ final class PolicyReader {
 
     private PodsReady podsReady() {
         PodsReady usual = PodsReady.DEFAULT;
-        Duration timeout = duration("waitForPodsReady.timeout").orElse(v1beta1 ? V1BETA1_TIMEOUT : usual.timeout());
-        if (timeout.isZero() && v1beta1) {
+        Duration timeout = duration("waitForPodsReady.timeout").orElse(isV1beta1() ? V1BETA1_TIMEOUT : usual.timeout());
+        if (timeout.isZero() && isV1beta1()) {
             throw refusal("waitForPodsReady.timeout", "0s", "Use a longer time, or set enable to false.");
         }
         // In v1beta2 Kueue cannot tell a zero from an absent timeout.

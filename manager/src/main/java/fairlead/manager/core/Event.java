@@ -5,7 +5,7 @@ import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.Reply;
 import fairlead.api.protocol.Message;
-import fairlead.api.worker.Link;
+import fairlead.api.worker.WorkerClusterStatus.Link;
 import fairlead.manager.core.effects.Computation;
 import fairlead.manager.core.effects.Effect;
 import fairlead.manager.core.workers.Probe;

@@ -5,7 +5,7 @@ import fairlead.api.kube.Change;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.TokenHashes;
-import fairlead.api.worker.Link;
+import fairlead.api.worker.WorkerClusterStatus.Link;
 import fairlead.manager.core.Event;
 import fairlead.manager.core.workers.Probe;
 import fairlead.manager.queues.HubTypes;

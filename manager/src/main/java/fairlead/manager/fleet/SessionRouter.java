@@ -2,7 +2,7 @@ package fairlead.manager.fleet;
 
 import fairlead.api.Problem;
 import fairlead.api.protocol.Message;
-import fairlead.api.worker.Link;
+import fairlead.api.worker.WorkerClusterStatus.Link;
 import fairlead.manager.core.Event;
 import fairlead.manager.core.effects.Effect;
 import fairlead.manager.limits.Thresholds;

@@ -5,7 +5,7 @@ import static fairlead.manager.metrics.LeaderMetrics.QUEUE;
 
 import fairlead.api.resources.Quantities;
 import fairlead.api.resources.Resources;
-import fairlead.api.worker.Link;
+import fairlead.api.worker.WorkerClusterStatus.Link;
 import fairlead.manager.core.status.MetricsSnapshot;
 import fairlead.manager.core.status.QueueLoad;
 import fairlead.manager.lifecycle.model.HubWorkload;

@@ -4,7 +4,6 @@ import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.ManagerInfo;
 import fairlead.api.Names;
-import fairlead.api.kube.Finalizers;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
@@ -91,7 +90,7 @@ record HubCleanup(BlockingHub hub, String namespace) {
                 ApiPath.of(type), object -> Meta.of(object).finalizers().contains(Names.FINALIZER));
         held.parallelStream()
                 .forEach(key -> hub.edit(
-                        ApiPath.of(type, key), stored -> Finalizers.removing(Meta.of(stored), Names.FINALIZER)));
+                        ApiPath.of(type, key), stored -> Meta.of(stored).removeFinalizerPatch(Names.FINALIZER)));
         LOG.info("Removed the finalizer of {} {}", held.size(), type.plural());
     }
 

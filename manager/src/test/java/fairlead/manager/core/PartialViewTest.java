@@ -6,7 +6,7 @@ import static fairlead.manager.core.harness.Samples.hello;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.kube.ObjectKey;
-import fairlead.api.worker.Link;
+import fairlead.api.worker.WorkerClusterStatus.Link;
 import fairlead.manager.core.effects.Computation;
 import fairlead.manager.core.effects.Effect;
 import fairlead.manager.core.harness.CoreFixture;

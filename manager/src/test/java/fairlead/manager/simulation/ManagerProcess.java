@@ -4,7 +4,7 @@ import fairlead.api.Names;
 import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Change;
 import fairlead.api.protocol.Message;
-import fairlead.api.worker.Link;
+import fairlead.api.worker.WorkerClusterStatus.Link;
 import fairlead.manager.core.Core;
 import fairlead.manager.core.Event;
 import fairlead.manager.core.effects.Effect;

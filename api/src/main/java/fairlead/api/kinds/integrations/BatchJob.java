@@ -7,6 +7,7 @@ import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.KindDescription;
 import fairlead.api.kinds.progress.CarriedOver;
 import fairlead.api.kinds.progress.Progress;
+import fairlead.api.kube.Conditions;
 import fairlead.api.kube.Meta;
 import java.time.Instant;
 import java.util.List;
@@ -106,23 +107,25 @@ final class BatchJob extends JobKind {
     }
 
     @Override
-    public Progress progressIn(JsonNode status) {
-        return Progress.of(status);
-    }
-
-    @Override
     public ObjectNode statusWith(JsonNode job, Progress progress) {
         return BatchJobStatus.with(job.path("status"), progress, completions(job));
     }
 
+    /**
+     * The Job controller sets Suspended in the same pass in which it counts finished pods and deletes the rest. A Job
+     * whose outcome is decided finishes instead. A Job without a start time has run no pod since its suspension.
+     */
     @Override
     public boolean hasStopped(JsonNode job) {
-        return BatchJobStatus.hasStopped(job);
+        JsonNode status = job.path("status");
+        boolean suspended = isSuspended(job) && Conditions.of(status).isTrue(BatchJobStatus.SUSPENDED);
+        return status.path("active").asInt(0) == 0 && (suspended || !status.hasNonNull("startTime"));
     }
 
     @Override
     public boolean isOutcomeDecided(JsonNode job) {
-        return BatchJobStatus.isDecided(job.path("status"));
+        Conditions conditions = Conditions.of(job.path("status"));
+        return conditions.isTrue(BatchJobStatus.SUCCESS_DECIDED) || conditions.isTrue(BatchJobStatus.FAILURE_DECIDED);
     }
 
     @Override

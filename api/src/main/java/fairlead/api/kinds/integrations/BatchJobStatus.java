@@ -17,9 +17,9 @@ import tools.jackson.databind.node.ObjectNode;
 final class BatchJobStatus {
     private static final String COMPLETE = "Complete";
     private static final String FAILED = "Failed";
-    private static final String SUCCESS_DECIDED = "SuccessCriteriaMet";
-    private static final String FAILURE_DECIDED = "FailureTarget";
-    private static final String SUSPENDED = "Suspended";
+    static final String SUCCESS_DECIDED = "SuccessCriteriaMet";
+    static final String FAILURE_DECIDED = "FailureTarget";
+    static final String SUSPENDED = "Suspended";
     private static final List<String> LIVE_COUNTERS = List.of("active", "ready", "terminating");
 
     private BatchJobStatus() {}
@@ -34,22 +34,6 @@ final class BatchJobStatus {
                     stored.below(completions).union(progress.below(completions)).toStatus());
         }
         return next;
-    }
-
-    /**
-     * The Job controller sets Suspended in the same pass in which it counts finished pods and deletes the rest. A Job
-     * whose outcome is decided finishes instead. A Job without a start time has run no pod since its suspension.
-     */
-    static boolean hasStopped(JsonNode job) {
-        JsonNode status = job.path("status");
-        boolean suspended = job.at("/spec/suspend").asBoolean(false)
-                && Conditions.of(status).isTrue(SUSPENDED);
-        return status.path("active").asInt(0) == 0 && (suspended || !status.hasNonNull("startTime"));
-    }
-
-    static boolean isDecided(JsonNode status) {
-        Conditions conditions = Conditions.of(status);
-        return conditions.isTrue(SUCCESS_DECIDED) || conditions.isTrue(FAILURE_DECIDED);
     }
 
     /** Merges the copy's status into the hub's, except for the progress, which the caller has already added. */

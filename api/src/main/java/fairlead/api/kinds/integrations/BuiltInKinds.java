@@ -6,6 +6,7 @@ import fairlead.api.kinds.KindDescription;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Locale;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The descriptions of the kinds that Fairlead ships. */
 public final class BuiltInKinds {
@@ -15,12 +16,7 @@ public final class BuiltInKinds {
             ownController: kubeflow.org/training-operator
             """;
 
-    public static final JobKind JOB = new BatchJob(read("""
-            apiVersion: batch/v1
-            kind: Job
-            plural: jobs
-            suspend: /spec/suspend
-            managedBy: /spec/managedBy
+    public static final JobKind JOB = new BatchJob(managed("batch/v1", "Job", """
             ownController: kubernetes.io/job-controller
             hubOnly: [/spec/ttlSecondsAfterFinished]
             podSets:
@@ -31,12 +27,7 @@ public final class BuiltInKinds {
             failed: [{condition: Failed}]
             """));
 
-    public static final JobKind JOB_SET = new JobSet(read("""
-            apiVersion: jobset.x-k8s.io/v1alpha2
-            kind: JobSet
-            plural: jobsets
-            suspend: /spec/suspend
-            managedBy: /spec/managedBy
+    public static final JobKind JOB_SET = new JobSet(managed("jobset.x-k8s.io/v1alpha2", "JobSet", """
             ownController: jobset.sigs.k8s.io/jobset-controller
             hubOnly: [/spec/ttlSecondsAfterFinished]
             podSets:
@@ -57,12 +48,7 @@ public final class BuiltInKinds {
               message: spec.elasticPolicy.metrics would scale the job past its quota. Remove it.
             """);
 
-    static final JobKind RAY_CLUSTER = new Ray("/spec", read("""
-            apiVersion: ray.io/v1
-            kind: RayCluster
-            plural: rayclusters
-            suspend: /spec/suspend
-            managedBy: /spec/managedBy
+    static final JobKind RAY_CLUSTER = new Ray("/spec", managed("ray.io/v1", "RayCluster", """
             ownController: ray.io/kuberay-operator
             ready: [{path: /status/state, in: [ready]}]
             refuse:
@@ -70,12 +56,7 @@ public final class BuiltInKinds {
               message: spec.enableInTreeAutoscaling would scale the cluster past its quota. Turn it off.
             """));
 
-    static final JobKind RAY_JOB = new Ray("/spec/rayClusterSpec", read("""
-            apiVersion: ray.io/v1
-            kind: RayJob
-            plural: rayjobs
-            suspend: /spec/suspend
-            managedBy: /spec/managedBy
+    static final JobKind RAY_JOB = new Ray("/spec/rayClusterSpec", managed("ray.io/v1", "RayJob", """
             ownController: ray.io/kuberay-operator
             hubOnly: [/spec/ttlSecondsAfterFinished, /spec/deletionStrategy]
             ready: [{path: /status/rayClusterStatus/state, in: [ready]}]
@@ -95,24 +76,15 @@ public final class BuiltInKinds {
               message: spec.shutdownAfterJobFinishes is off, and KubeRay cannot suspend such a job. Set it to true.
             """));
 
-    private static final JobKind TRAIN_JOB = new TrainJob(read("""
-            apiVersion: trainer.kubeflow.org/v1alpha1
-            kind: TrainJob
-            plural: trainjobs
-            suspend: /spec/suspend
-            managedBy: /spec/managedBy
+    private static final JobKind TRAIN_JOB = new TrainJob(managed("trainer.kubeflow.org/v1alpha1", "TrainJob", """
             ownController: trainer.kubeflow.org/trainjob-controller
             staysSuspended: true  # The controller ignores managedBy before release 2.3.
             succeeded: [{condition: Complete}]
             failed: [{condition: Failed}]
             """));
 
-    private static final JobKind APP_WRAPPER = new AppWrapper(read("""
-            apiVersion: workload.codeflare.dev/v1beta2
-            kind: AppWrapper
-            plural: appwrappers
-            suspend: /spec/suspend
-            managedBy: /spec/managedBy
+    private static final JobKind APP_WRAPPER =
+            new AppWrapper(managed("workload.codeflare.dev/v1beta2", "AppWrapper", """
             ownController: workload.codeflare.dev/appwrapper-controller
             ready: [{condition: PodsReady}]
             succeeded: [{path: /status/phase, in: [Succeeded]}]
@@ -121,10 +93,7 @@ public final class BuiltInKinds {
             - {condition: ResourcesDeployed, not: true}
             """));
 
-    private static final JobKind VOLCANO = new JobKind(read("""
-            apiVersion: batch.volcano.sh/v1alpha1
-            kind: Job
-            plural: jobs
+    private static final JobKind VOLCANO = new JobKind(read("batch.volcano.sh/v1alpha1", "Job", """
             priorityClass: /spec/priorityClassName
             hubOnly: [/spec/ttlSecondsAfterFinished]
             podSets:
@@ -159,11 +128,13 @@ public final class BuiltInKinds {
 
     private BuiltInKinds() {}
 
+    /** A kind that has {@code suspend} and {@code managedBy} where a batch Job has them. */
+    private static KindDescription managed(String apiVersion, String kind, String more) {
+        return read(apiVersion, kind, "suspend: /spec/suspend\nmanagedBy: /spec/managedBy\n" + more);
+    }
+
     private static JobKind kubeflow(String version, String kind, String prefix, String roles, String more) {
-        return new JobKind(read("""
-                apiVersion: kubeflow.org/%s
-                kind: %s
-                plural: %ss
+        return new JobKind(read("kubeflow.org/" + version, kind, """
                 suspend: /spec/runPolicy/suspend
                 priorityClass: /spec/runPolicy/schedulingPolicy/priorityClass
                 hubOnly: [/spec/runPolicy/ttlSecondsAfterFinished]
@@ -175,10 +146,13 @@ public final class BuiltInKinds {
                 ready: [{condition: Running}]
                 succeeded: [{condition: Succeeded}]
                 failed: [{condition: Failed}]
-                """.formatted(version, kind, kind.toLowerCase(Locale.ROOT), prefix, roles) + more));
+                """.formatted(prefix, roles) + more));
     }
 
-    private static KindDescription read(String yaml) {
-        return KindDescription.read(Yaml.read(yaml.getBytes(StandardCharsets.UTF_8), "A built-in description"));
+    private static KindDescription read(String apiVersion, String kind, String yaml) {
+        ObjectNode rest = Yaml.read(yaml.getBytes(StandardCharsets.UTF_8), "A built-in description");
+        String plural = kind.toLowerCase(Locale.ROOT) + "s";
+        return KindDescription.read(
+                rest.put("apiVersion", apiVersion).put("kind", kind).put("plural", plural));
     }
 }

@@ -4,7 +4,6 @@ import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.integrations.JobKinds;
-import fairlead.api.kube.Finalizers;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
@@ -85,7 +84,7 @@ final class ManifestApplier {
             copies.removeIf(copy -> !copy.finalizers().contains(Names.RESULT_FINALIZER));
             for (Meta copy : copies) {
                 if (!dryRun) {
-                    Request release = Request.patch(type, copy, Finalizers.removing(copy, Names.RESULT_FINALIZER));
+                    Request release = Request.patch(type, copy, copy.removeFinalizerPatch(Names.RESULT_FINALIZER));
                     server.mergePatch(ApiPath.of(type, copy.key()), release.body());
                 }
                 removed++;

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import fairlead.api.Json;
 import fairlead.api.Names;
-import fairlead.api.kinds.validation.AdmissionGates;
-import fairlead.api.kinds.validation.JobSize;
+import fairlead.api.kinds.AdmissionGates;
+import fairlead.api.kinds.JobSize;
 import fairlead.e2e.fixtures.Scenario;
 import fairlead.e2e.fixtures.SubmittedJob;
 import fairlead.e2e.fixtures.TestJob;

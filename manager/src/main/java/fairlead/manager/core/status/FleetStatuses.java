@@ -9,7 +9,7 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
 import fairlead.api.resources.Quantities;
 import fairlead.api.resources.Resources;
-import fairlead.api.worker.Link;
+import fairlead.api.worker.WorkerClusterStatus.Link;
 import fairlead.manager.core.workers.ClusterCircuitBreaker;
 import fairlead.manager.core.workers.Probe;
 import fairlead.manager.core.workers.Worker;

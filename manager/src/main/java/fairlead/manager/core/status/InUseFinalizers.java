@@ -4,7 +4,6 @@ import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.Problem;
 import fairlead.api.kube.Events;
-import fairlead.api.kube.Finalizers;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
@@ -51,10 +50,10 @@ public final class InUseFinalizers {
         List<Request> patches = new ArrayList<>();
         forEachUnsettled((type, meta) -> {
             if (!meta.deleting()) {
-                patches.add(Request.patch(type, meta, Finalizers.adding(meta, Names.FINALIZER)));
+                patches.add(Request.patch(type, meta, meta.addFinalizerPatch(Names.FINALIZER)));
             } else if (meta.finalizers().contains(Names.FINALIZER)
                     && use(type, meta.name()).isEmpty()) {
-                patches.add(Request.patch(type, meta, Finalizers.removing(meta, Names.FINALIZER)));
+                patches.add(Request.patch(type, meta, meta.removeFinalizerPatch(Names.FINALIZER)));
             }
         });
         return patches;

@@ -1,7 +1,7 @@
 package fairlead.manager.core.status;
 
 import fairlead.api.kube.ObjectKey;
-import fairlead.api.worker.Link;
+import fairlead.api.worker.WorkerClusterStatus.Link;
 import fairlead.manager.core.workers.ClusterCircuitBreaker;
 import fairlead.manager.core.workers.Worker;
 import fairlead.manager.core.workers.WorkerRegistry;

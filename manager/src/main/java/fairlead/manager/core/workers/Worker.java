@@ -9,7 +9,7 @@ import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.KindSupport;
 import fairlead.api.protocol.Message;
 import fairlead.api.worker.DiscardOrder;
-import fairlead.api.worker.Link;
+import fairlead.api.worker.WorkerClusterStatus.Link;
 import fairlead.manager.lifecycle.input.CopyState;
 import fairlead.manager.lifecycle.input.CopyState.Cause;
 import fairlead.manager.lifecycle.input.CopyState.Loss;

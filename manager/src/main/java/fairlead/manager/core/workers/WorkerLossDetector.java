@@ -1,6 +1,6 @@
 package fairlead.manager.core.workers;
 
-import fairlead.api.worker.Link;
+import fairlead.api.worker.WorkerClusterStatus.Link;
 import fairlead.manager.lifecycle.input.CopyState;
 import java.time.Duration;
 import java.time.Instant;

@@ -2,7 +2,7 @@ package fairlead.manager.lifecycle.rules;
 
 import fairlead.api.Problem;
 import fairlead.api.protocol.AttemptReport.Phase;
-import fairlead.api.worker.KeepFinished;
+import fairlead.api.worker.AnnotationSetting;
 import fairlead.manager.lifecycle.input.CopyState;
 import fairlead.manager.lifecycle.input.ReconcileInput;
 import fairlead.manager.lifecycle.model.HubWorkload;
@@ -67,10 +67,11 @@ public record CopyRetention(ReconcileInput input, HubWorkload workload) {
             return Optional.empty();
         }
         // A kept copy holds its Workload, so the default is cut to the time for which Workloads are retained.
-        Duration time = KeepFinished.of(
-                        live.job().meta().annotations(), catalog.annotationsOf(admission.clusterQueue()))
-                .or(() -> catalog.policy().retention().filter(kept -> kept.compareTo(KeepFinished.DEFAULT) < 0))
-                .orElse(KeepFinished.DEFAULT);
+        Duration time = AnnotationSetting.KEEP_FINISHED
+                .of(live.job().meta().annotations(), catalog.annotationsOf(admission.clusterQueue()))
+                .or(() ->
+                        catalog.policy().retention().filter(kept -> kept.compareTo(AnnotationSetting.DEFAULT_KEEP) < 0))
+                .orElse(AnnotationSetting.DEFAULT_KEEP);
         // Zero is tested apart, because the stored time may be ahead of this manager's clock.
         return Optional.of(workload.finishedAt().plus(time)).filter(end -> !time.isZero() && now.isBefore(end));
     }

@@ -6,7 +6,7 @@ import fairlead.api.nodes.PodSet;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.Message;
-import fairlead.api.worker.OnWorkerLost;
+import fairlead.api.worker.AnnotationSetting;
 import fairlead.manager.lifecycle.input.CopyState;
 import fairlead.manager.lifecycle.input.ReconcileInput;
 import fairlead.manager.lifecycle.model.Eviction;
@@ -38,9 +38,9 @@ public record WorkerCopy(CurrentAttempt attempt, String cluster) {
         Admission admission = workload.admission();
         return admission != null
                 && source.visibleJob()
-                        .map(job -> OnWorkerLost.of(
+                        .flatMap(job -> AnnotationSetting.ON_WORKER_LOST.of(
                                 job.meta().annotations(), catalog.annotationsOf(admission.clusterQueue())))
-                        .equals(Optional.of(OnWorkerLost.REQUEUE));
+                        .equals(Optional.of(AnnotationSetting.OnWorkerLost.REQUEUE));
     }
 
     public boolean mayBeWrittenOff() {

@@ -3,7 +3,6 @@ package fairlead.manager.lifecycle.step;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kinds.PodSetTemplate;
-import fairlead.api.kube.Finalizers;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
 import fairlead.api.nodes.PodSetTopologyRequest;
@@ -47,7 +46,7 @@ public final class WorkloadWrites {
 
     /** Brings a waiting Workload in line with its job. A priority set by hand stays until the class changes. */
     public static Step.Write update(HubWorkload workload, HubJob job, QueueCatalog catalog) {
-        ObjectNode patch = describe(Finalizers.adding(workload.meta(), Names.FINALIZER), job);
+        ObjectNode patch = describe(workload.meta().addFinalizerPatch(Names.FINALIZER), job);
         if (job.settings().maxSeconds().isEmpty()) {
             patch.withObjectProperty("spec").putNull(MAX_SECONDS);
         }
@@ -64,11 +63,11 @@ public final class WorkloadWrites {
     }
 
     public static Step.Write addFinalizer(HubWorkload workload) {
-        return patch(workload, Finalizers.adding(workload.meta(), Names.FINALIZER));
+        return patch(workload, workload.meta().addFinalizerPatch(Names.FINALIZER));
     }
 
     public static Step.Write removeFinalizer(HubWorkload workload) {
-        return patch(workload, Finalizers.removing(workload.meta(), Names.FINALIZER));
+        return patch(workload, workload.meta().removeFinalizerPatch(Names.FINALIZER));
     }
 
     public static Step release(HubWorkload workload) {

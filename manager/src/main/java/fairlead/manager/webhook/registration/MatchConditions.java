@@ -7,7 +7,7 @@ import fairlead.api.Names;
 import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.queues.HubTypes;
-import fairlead.manager.webhook.jobs.AppliedManifest;
+import fairlead.manager.webhook.rules.AppliedManifest;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -1,6 +1,7 @@
 package fairlead.manager.webhook.registration;
 
 import fairlead.api.Json;
+import fairlead.api.ManagerInfo;
 import fairlead.api.Names;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.integrations.JobKinds;
@@ -9,9 +10,9 @@ import fairlead.api.kube.ResourceType;
 import fairlead.api.kube.Secrets;
 import fairlead.manager.limits.Timeouts;
 import fairlead.manager.queues.HubTypes;
-import fairlead.manager.webhook.WebhookPath;
-import fairlead.manager.webhook.queues.QueueSetupRules;
-import fairlead.manager.webhook.workloads.WorkloadGuard;
+import fairlead.manager.webhook.rules.DefaultQueue;
+import fairlead.manager.webhook.rules.QueueSetupRules;
+import fairlead.manager.webhook.rules.WorkloadRules;
 import java.net.URI;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,10 +31,14 @@ import tools.jackson.databind.node.ObjectNode;
  * @param exemptNamespaces the namespaces in which no default queue applies
  */
 public record WebhookRegistration(
-        URI url, String caPem, String username, JobKinds kinds, Set<String> exemptNamespaces) {
+        URI url, String caPem, String username, JobKinds kinds, Set<String> exemptNamespaces, ManagerInfo info) {
     public static final ResourceType MUTATING = type("MutatingWebhookConfiguration", "mutatingwebhookconfigurations");
     private static final ResourceType VALIDATING =
             type("ValidatingWebhookConfiguration", "validatingwebhookconfigurations");
+
+    private static final ResourceType POLICY = type("ValidatingAdmissionPolicy", "validatingadmissionpolicies");
+    private static final ResourceType BINDING =
+            type("ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings");
 
     /** The name of each of the objects. */
     public static final ObjectKey KEY = ObjectKey.cluster("fairlead");
@@ -49,15 +54,15 @@ public record WebhookRegistration(
 
     /** The types of {@link #objects}. */
     public static List<ResourceType> types() {
-        return List.of(DefaultQueuePolicy.POLICY, DefaultQueuePolicy.BINDING, VALIDATING, MUTATING);
+        return List.of(POLICY, BINDING, VALIDATING, MUTATING);
     }
 
     /** In installation order: validation comes first, so that no job slips through in between. */
     public Map<ResourceType, ObjectNode> objects() {
-        DefaultQueuePolicy defaultQueue = new DefaultQueuePolicy(kinds, exemptNamespaces);
+
         Map<ResourceType, ObjectNode> objects = new LinkedHashMap<>();
-        objects.put(DefaultQueuePolicy.POLICY, defaultQueue.policy());
-        objects.put(DefaultQueuePolicy.BINDING, defaultQueue.binding());
+        objects.put(POLICY, defaultQueuePolicy());
+        objects.put(BINDING, defaultQueueBinding());
         objects.put(VALIDATING, validation());
         objects.put(MUTATING, admission());
         return objects;
@@ -65,6 +70,7 @@ public record WebhookRegistration(
 
     ObjectNode admission() {
         ObjectNode configuration = MUTATING.newObject(KEY);
+        Json.put(configuration, "/metadata/annotations", info.annotations());
         String byManager = MatchConditions.byManager(username);
         String notByManager = "!(%s)".formatted(byManager);
 
@@ -134,11 +140,47 @@ public record WebhookRegistration(
         // Fails closed, or an editor would only have to wait for an outage to raise a priority.
         webhook(configuration, "workload-rights", WebhookPath.GUARD_WORKLOAD, FailurePolicy.FAIL)
                 .on(Stream.of(HubTypes.WORKLOAD), "CREATE", "UPDATE")
-                .when("guarded-edit-by-no-administrator", WorkloadGuard.MATCH);
+                .when("guarded-edit-by-no-administrator", WorkloadRules.GUARDED_EDIT);
         return configuration;
     }
 
-    static ResourceType type(String kind, String plural) {
+    /**
+     * A ValidatingAdmissionPolicy that refuses an unlabelled job which a default queue should have taken. The webhook for
+     * unlabelled jobs fails open, and only the API server knows of a LocalQueue created while the manager is down.
+     */
+    private ObjectNode defaultQueuePolicy() {
+        ObjectNode policy = POLICY.newObject(KEY);
+        // Failing closed would block every unlabelled job whenever the LocalQueue CRD is missing.
+        ObjectNode spec = policy.putObject("spec").put("failurePolicy", "Ignore");
+        spec.putObject("paramKind")
+                .put("apiVersion", HubTypes.LOCAL_QUEUE.apiVersion())
+                .put("kind", HubTypes.LOCAL_QUEUE.kind());
+        new RequestFilter(spec.putObject("matchConstraints"), "resourceRules")
+                .on(jobTypes(), "CREATE")
+                .outside(exemptNamespaces)
+                .withoutLabel(Names.QUEUE_LABEL)
+                .withoutLabel(Names.ORIGIN_LABEL);
+        spec.putArray("validations")
+                .addObject()
+                .put("expression", "!(%s)".formatted(MatchConditions.notPartOfAJob(kinds)))
+                .put("reason", "Forbidden")
+                .put(
+                        "message",
+                        "The LocalQueue named %s takes this namespace's unlabelled jobs, but Fairlead's manager did not answer. Try again when it runs."
+                                .formatted(DefaultQueue.NAME));
+        return policy;
+    }
+
+    /** The paramRef has no namespace, so the API server looks for the LocalQueue in the job's namespace. */
+    private ObjectNode defaultQueueBinding() {
+        ObjectNode binding = BINDING.newObject(KEY);
+        ObjectNode spec = binding.putObject("spec").put("policyName", KEY.name());
+        spec.putArray("validationActions").add("Deny");
+        spec.putObject("paramRef").put("name", DefaultQueue.NAME).put("parameterNotFoundAction", "Allow");
+        return binding;
+    }
+
+    private static ResourceType type(String kind, String plural) {
         return new ResourceType("admissionregistration.k8s.io", "v1", plural, kind);
     }
 

@@ -4,18 +4,17 @@ import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.integrations.JobKinds;
-import fairlead.api.kueue.conversion.Conversion;
-import fairlead.manager.webhook.Verdict;
-import fairlead.manager.webhook.WebhookPath;
-import fairlead.manager.webhook.jobs.ApplyRules;
-import fairlead.manager.webhook.jobs.DefaultQueue;
-import fairlead.manager.webhook.jobs.JobContext;
-import fairlead.manager.webhook.jobs.JobRules;
-import fairlead.manager.webhook.jobs.ManagedFields;
-import fairlead.manager.webhook.jobs.QueueLabelRules;
-import fairlead.manager.webhook.queues.QueueSetupRules;
-import fairlead.manager.webhook.workloads.WorkloadGuard;
-import fairlead.manager.webhook.workloads.WorkloadRules;
+import fairlead.api.kueue.Conversion;
+import fairlead.manager.webhook.registration.WebhookPath;
+import fairlead.manager.webhook.rules.ApplyRules;
+import fairlead.manager.webhook.rules.DefaultQueue;
+import fairlead.manager.webhook.rules.JobContext;
+import fairlead.manager.webhook.rules.JobRules;
+import fairlead.manager.webhook.rules.ManagedFields;
+import fairlead.manager.webhook.rules.QueueLabelRules;
+import fairlead.manager.webhook.rules.QueueSetupRules;
+import fairlead.manager.webhook.rules.Verdict;
+import fairlead.manager.webhook.rules.WorkloadRules;
 import io.fabric8.zjsonpatch.JsonDiff;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -34,7 +33,7 @@ record Reviews(JobKinds kinds) {
             case VALIDATE -> respond(review, (old, object) -> QueueLabelRules.judge(kinds, old, object, context));
             case KEEP_OWNERS ->
                 respond(review, (old, job) -> Verdict.allow(ManagedFields.afterManagersWrite(old, job)));
-            case GUARD_WORKLOAD -> respond(review, WorkloadGuard::judge);
+            case GUARD_WORKLOAD -> respond(review, WorkloadRules::guard);
             case CONVERT -> convert(review);
         };
     }

@@ -20,7 +20,7 @@ import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.Message;
-import fairlead.api.worker.Link;
+import fairlead.api.worker.WorkerClusterStatus.Link;
 import fairlead.manager.Manifests;
 import fairlead.manager.core.Core;
 import fairlead.manager.core.Event;

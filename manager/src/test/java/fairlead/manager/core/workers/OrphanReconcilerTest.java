@@ -10,7 +10,7 @@ import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.KindSupport;
 import fairlead.api.protocol.Message;
-import fairlead.api.worker.Link;
+import fairlead.api.worker.WorkerClusterStatus.Link;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.lifecycle.model.WorkloadSource;
 import fairlead.manager.queues.ObjectCache;

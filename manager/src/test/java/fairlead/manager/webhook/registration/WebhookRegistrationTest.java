@@ -3,9 +3,11 @@ package fairlead.manager.webhook.registration;
 import static fairlead.manager.Manifests.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.api.ManagerInfo;
 import fairlead.api.kinds.integrations.JobKinds;
 import java.net.URI;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -125,6 +127,11 @@ class WebhookRegistrationTest {
 
     private static WebhookRegistration at(String url, String... exempt) {
         return new WebhookRegistration(
-                URI.create(url), "PEM", "corp\\the \"manager\"", JobKinds.BUILT_IN, Set.of(exempt));
+                URI.create(url),
+                "PEM",
+                "corp\\the \"manager\"",
+                JobKinds.BUILT_IN,
+                Set.of(exempt),
+                ManagerInfo.of(Map.of()));
     }
 }

@@ -2,7 +2,6 @@ package fairlead.agent.core.copy;
 
 import fairlead.agent.limits.Timeouts;
 import fairlead.api.Names;
-import fairlead.api.kube.Finalizers;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.ResourceType;
 import java.time.Instant;
@@ -61,7 +60,7 @@ public final class ResultFinalizer {
             return Optional.empty();
         }
         return Optional.of(new Exchange(
-                seen.patch(Finalizers.removing(seen.meta(), Names.RESULT_FINALIZER)), (reply, now) -> {
+                seen.patch(seen.meta().removeFinalizerPatch(Names.RESULT_FINALIZER)), (reply, now) -> {
                     if (reply instanceof Reply.Ok
                             && seen.meta().deleting()
                             && seen.meta().finalizers().size() == 1) {
@@ -74,7 +73,7 @@ public final class ResultFinalizer {
 
     /** Adds the finalizer to a copy that was created without it, but only once, in case a policy keeps stripping it. */
     private Exchange addLate(Copy seen) {
-        return new Exchange(seen.patch(Finalizers.adding(seen.meta(), Names.RESULT_FINALIZER)), (reply, now) -> {
+        return new Exchange(seen.patch(seen.meta().addFinalizerPatch(Names.RESULT_FINALIZER)), (reply, now) -> {
             wasAdded = reply instanceof Reply.Ok || (Replies.isDenial(reply) && !reply.isConflict());
             return copy.changed(seen, reply, now) || wasAdded;
         });

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.nodes.NodeInfo;
-import fairlead.api.worker.Link;
+import fairlead.api.worker.WorkerClusterStatus.Link;
 import fairlead.manager.core.harness.CoreFixture;
 import fairlead.manager.core.harness.FakeAgent;
 import fairlead.manager.queues.HubTypes;

@@ -11,7 +11,7 @@ import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.Message;
-import fairlead.api.worker.Link;
+import fairlead.api.worker.WorkerClusterStatus.Link;
 import fairlead.manager.Manifests;
 import fairlead.manager.core.Event;
 import fairlead.manager.core.harness.CoreFixture;

@@ -9,7 +9,7 @@ import fairlead.api.Problem;
 import fairlead.api.kube.Conditions;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.Message;
-import fairlead.api.worker.Link;
+import fairlead.api.worker.WorkerClusterStatus.Link;
 import fairlead.manager.core.harness.CoreFixture;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;

@@ -5,7 +5,7 @@ import static fairlead.manager.core.harness.Samples.hello;
 import static fairlead.manager.core.harness.Samples.node;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import fairlead.api.worker.Link;
+import fairlead.api.worker.WorkerClusterStatus.Link;
 import fairlead.manager.core.harness.CoreFixture;
 import fairlead.manager.core.harness.FakeAgent;
 import fairlead.manager.limits.Timeouts;

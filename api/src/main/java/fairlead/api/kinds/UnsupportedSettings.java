@@ -1,0 +1,98 @@
+package fairlead.api.kinds;
+
+import fairlead.api.Names;
+import fairlead.api.kube.Meta;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** What a job asks for that Fairlead cannot honour, and without which it would run wrongly or past its quota. */
+public final class UnsupportedSettings {
+    private static final String SLICES =
+            "Fairlead cannot place slices of a pod set. Remove it, or hold the whole pod set together with "
+                    + Names.REQUIRED_TOPOLOGY_ANNOTATION + ".";
+    private static final Map<String, String> NEVER_HONOURED = Map.of(
+            Names.KUEUE_PREFIX + "prebuilt-workload-name", "Fairlead makes each job's Workload itself. Remove it.",
+            Names.KUEUE_PREFIX + "podset-group-name", "Fairlead cannot hold two pod sets to one domain. Remove it.",
+            Names.KUEUE_PREFIX + "podset-slice-required-topology", SLICES,
+            Names.KUEUE_PREFIX + "podset-slice-required-topology-constraints", SLICES,
+            Names.KUEUE_PREFIX + "podset-slice-size", SLICES);
+
+    private UnsupportedSettings() {}
+
+    /**
+     * Why a label or an annotation makes the job unacceptable: Fairlead never honours it, or it restricts where, when
+     * or how long the job runs but is set in a place where it has no effect.
+     */
+    public static Optional<String> setting(JsonNode job, List<PodSetTemplate> templates) {
+
+        Set<String> keys = new TreeSet<>();
+        Stream.of(
+                        Stream.of(job.path("metadata")),
+                        job.path("spec").findValues("metadata").stream(),
+                        templates.stream().map(template -> template.pod().path("metadata")))
+                .flatMap(parts -> parts)
+                .forEach(metadata -> Stream.of("labels", "annotations")
+                        .forEach(field -> keys.addAll(metadata.path(field).propertyNames())));
+        Meta meta = Meta.of(job);
+        for (String key : keys) {
+            Optional<String> cause = Optional.ofNullable(NEVER_HONOURED.get(key))
+                    .or(() -> missingPlace(key, meta, job, templates)
+                            .map("it counts only as %s. Move it there."::formatted));
+            if (cause.isPresent()) {
+                return Optional.of("It has %s, but %s".formatted(key, cause.get()));
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Why the devices of a job's pods cannot be counted. */
+    public static Optional<String> devices(JsonNode job, List<PodSetTemplate> templates) {
+        boolean claims = Stream.concat(
+                        job.path("spec").findValues("resourceClaims").stream(),
+                        templates.stream().map(template -> template.pod().at("/spec/resourceClaims")))
+                .anyMatch(list -> !list.isEmpty());
+        return claims
+                ? Optional.of("Its pods have resourceClaims, whose devices Fairlead cannot count against quota."
+                        + " Request them as an extended resource, such as nvidia.com/gpu.")
+                : Optional.empty();
+    }
+
+    /** Where a restriction must be set to take effect; empty if it is set there, or is no restriction. */
+    private static Optional<String> missingPlace(
+            String key, Meta job, JsonNode object, List<PodSetTemplate> templates) {
+        return switch (key) {
+            case Names.MAX_EXECUTION_LABEL ->
+                Optional.of("a label of the job").filter(place -> !job.labels().containsKey(key));
+            // A chart may also put a gate on the pod template, where it remains after the job's own gate is removed.
+            case AdmissionGates.ANNOTATION ->
+                Optional.of("an annotation of the job")
+                        .filter(place -> !job.annotations().containsKey(key)
+                                && !job.annotations().containsKey(Names.MANIFEST_GATES_ANNOTATION));
+            case Names.REQUIRED_CLUSTERS_ANNOTATION, Names.ON_WORKER_LOST_ANNOTATION ->
+                Optional.of("an annotation of the job")
+                        .filter(place -> !job.annotations().containsKey(key));
+            case Names.REQUIRED_TOPOLOGY_ANNOTATION ->
+                Optional.of("an annotation of a pod template, which a TrainJob has in its runtime")
+                        .filter(place -> templates.stream().noneMatch(template -> isAnnotated(template.pod(), key))
+                                || standsAboveNoPodTemplate(key, object));
+            default -> Optional.empty();
+        };
+    }
+
+    /** Whether a part of the job, such as one Job of a JobSet, has the annotation while none of its pod templates has. */
+    private static boolean standsAboveNoPodTemplate(String key, JsonNode job) {
+        return job.path("spec").findParents("metadata").stream()
+                .filter(part -> isAnnotated(part, key))
+                .anyMatch(part -> part.findParents("metadata").stream()
+                        .noneMatch(inner -> inner.path("spec").has("containers") && isAnnotated(inner, key)));
+    }
+
+    private static boolean isAnnotated(JsonNode part, String key) {
+        return part.at("/metadata/annotations").has(key);
+    }
+}

@@ -1,0 +1,108 @@
+package fairlead.manager.webhook.rules;
+
+import fairlead.api.Json;
+import fairlead.api.Names;
+import fairlead.api.kube.Meta;
+import fairlead.api.kube.ObjectKey;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Judges the edits of a Workload. Those that would get a job ahead of others or past its quota are restricted to
+ * administrators: anyone who may patch {@code workloads/status}, which holds the admission itself.
+ */
+public final class WorkloadRules {
+    /** The match condition for guarded edits. Other edits, such as of {@code spec.active}, work without the manager. */
+    public static final String GUARDED_EDIT = """
+            (request.operation == 'CREATE'
+              || object.spec.?priority.orValue(0) > oldObject.spec.?priority.orValue(0)
+              || object.spec.?priorityClassRef != oldObject.spec.?priorityClassRef
+              || object.spec.?queueName != oldObject.spec.?queueName
+              || object.spec.?podSets != oldObject.spec.?podSets
+              || object.spec.?maximumExecutionTimeSeconds != oldObject.spec.?maximumExecutionTimeSeconds
+              || object.metadata.?labels != oldObject.metadata.?labels
+              || object.metadata.?annotations != oldObject.metadata.?annotations
+              || object.metadata.?finalizers != oldObject.metadata.?finalizers)
+            && !authorizer.group('kueue.x-k8s.io').resource('workloads').subresource('status')
+              .namespace(request.namespace).check('patch').allowed()""";
+
+    private static final Set<String> EDITABLE = Set.of("active", "priority");
+
+    private static final String BOOST = Names.KUEUE_PREFIX + "priority-boost";
+
+    private WorkloadRules() {}
+
+    /** Refuses the edits that Fairlead would ignore on a Workload that it made from a job. */
+    public static Verdict onUpdate(ObjectNode before, ObjectNode workload) {
+        Map<String, String> was = Meta.of(before).annotations();
+        Map<String, String> is = Meta.of(workload).annotations();
+        if (!was.containsKey(Names.JOB_DIGEST_ANNOTATION)) {
+            return Verdict.allow(workload);
+        }
+        if (is.containsKey(BOOST) && !was.containsKey(BOOST)) {
+            return Verdict.deny(
+                    "Workload %s cannot have the annotation %s, which Fairlead does not act on. Give the job a WorkloadPriorityClass, or have an administrator set spec.priority."
+                            .formatted(ObjectKey.of(workload), BOOST));
+        }
+        List<String> edits = new ArrayList<>();
+        Json.mergePatch(Json.canonical(before.path("spec")), Json.canonical(workload.path("spec")))
+                .propertyNames()
+                .stream()
+                .filter(field -> !EDITABLE.contains(field))
+                .forEach(field -> edits.add("spec." + field));
+        Stream.of(Names.JOB_DIGEST_ANNOTATION, Names.JOB_KIND_ANNOTATION)
+                .filter(key -> !Objects.equals(was.get(key), is.get(key)))
+                .forEach(key -> edits.add("the annotation " + key));
+        return edits.isEmpty()
+                ? Verdict.allow(workload)
+                : Verdict.deny(("Workload %s is made from its job, so %s cannot be changed here."
+                                + " Change the job; on the Workload, only spec.active and spec.priority.")
+                        .formatted(ObjectKey.of(workload), String.join(", ", edits)));
+    }
+
+    /** Judges a request of someone who is no administrator. On a create, {@code before} is absent. */
+    public static Verdict guard(JsonNode before, ObjectNode workload) {
+        if (!(before instanceof ObjectNode stored)) {
+            return deny(workload, "Creating it", "Submit a job with a queue label, and Fairlead makes its Workload.");
+        }
+        if (workload.at("/spec/priority").asLong(0)
+                > stored.at("/spec/priority").asLong(0)) {
+            return deny(
+                    workload,
+                    "Raising its priority",
+                    "Give the job a WorkloadPriorityClass in its label %s instead."
+                            .formatted(Names.PRIORITY_CLASS_LABEL));
+        }
+        Meta was = Meta.of(stored);
+        Meta is = Meta.of(workload);
+        if (was.finalizers().contains(Names.FINALIZER) && !is.finalizers().contains(Names.FINALIZER)) {
+            return deny(
+                    workload,
+                    "Removing its finalizer",
+                    "Delete the job, and Fairlead removes it once the pods have ended.");
+        }
+        if (!ownEntries(was.annotations()).equals(ownEntries(is.annotations()))
+                || !ownEntries(was.labels()).equals(ownEntries(is.labels()))) {
+            return deny(workload, "Changing Fairlead's or Kueue's labels and annotations", "Change the job instead.");
+        }
+        return onUpdate(stored, workload);
+    }
+
+    private static Map<String, String> ownEntries(Map<String, String> entries) {
+        Map<String, String> own = new HashMap<>(entries);
+        own.keySet().removeIf(key -> !key.startsWith(Names.PREFIX) && !key.startsWith(Names.KUEUE_PREFIX));
+        return own;
+    }
+
+    private static Verdict deny(JsonNode workload, String act, String remedy) {
+        return Verdict.deny("Workload %s: %s takes an administrator's right, to patch workloads/status. %s"
+                .formatted(ObjectKey.of(workload), act, remedy));
+    }
+}

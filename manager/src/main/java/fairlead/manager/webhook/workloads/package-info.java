@@ -1,5 +1,0 @@
-/** Pure rules for edits of a Workload. */
-@NullMarked
-package fairlead.manager.webhook.workloads;
-
-import org.jspecify.annotations.NullMarked;

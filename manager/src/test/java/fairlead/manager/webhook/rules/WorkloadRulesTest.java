@@ -1,0 +1,66 @@
+package fairlead.manager.webhook.rules;
+
+import static fairlead.manager.Manifests.patched;
+import static fairlead.manager.Manifests.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.node.ObjectNode;
+
+class WorkloadRulesTest {
+    private final ObjectNode workload = yaml("""
+            metadata: {name: job-train-1a2b3, namespace: ml, annotations: {fairlead.dev/job-digest: abc}}
+            spec: {queueName: batch, priority: 0, podSets: [{name: main, count: 1}]}
+            """);
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "spec: {active: false}",
+                "spec: {priority: 100}",
+                "metadata: {labels: {team: vision}}",
+                "spec: {podSets: [{count: 1, name: main, template: {metadata: {creationTimestamp: null}}}]}"
+            })
+    void allowsWhatFairleadActsOnAndWhatChangesNothing(String edit) {
+        var edited = patched(workload, edit);
+
+        assertThat(WorkloadRules.onUpdate(workload, edited)).isEqualTo(new Verdict.Allow(edited, List.of()));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            spec: {queueName: other}                                 | spec.queueName
+            spec: {podSets: [{name: main, count: 9}], active: false} | spec.podSets
+            spec: {maximumExecutionTimeSeconds: 60}                  | spec.maximumExecutionTimeSeconds
+            metadata: {annotations: null}                            | the annotation fairlead.dev/job-digest
+            """)
+    void refusesWhatComesFromTheJob(String edit, String what) {
+        assertThat(WorkloadRules.onUpdate(workload, patched(workload, edit)))
+                .isEqualTo(
+                        new Verdict.Deny(
+                                "Workload ml/job-train-1a2b3 is made from its job, so " + what
+                                        + " cannot be changed here. Change the job; on the Workload, only spec.active and spec.priority."));
+    }
+
+    @Test
+    void leavesOtherPeoplesWorkloadsAlone() {
+        var foreign = patched(workload, "metadata: {annotations: null}");
+        var edited = patched(foreign, "spec: {queueName: other}");
+
+        assertThat(WorkloadRules.onUpdate(foreign, edited)).isEqualTo(new Verdict.Allow(edited, List.of()));
+    }
+
+    @Test
+    void refusesAPriorityBoost() {
+        var boosted = patched(workload, "metadata: {annotations: {kueue.x-k8s.io/priority-boost: '10'}}");
+
+        assertThat(WorkloadRules.onUpdate(workload, boosted))
+                .isInstanceOfSatisfying(
+                        Verdict.Deny.class,
+                        deny -> assertThat(deny.message()).contains("Give the job a WorkloadPriorityClass"));
+    }
+}

@@ -229,7 +229,7 @@ final class Leader {
     /** A leader that cannot reach the hub drops its gauges, since they would be stale. */
     private void publishMetrics() {
         Future<Optional<MetricsSnapshot>> snapshot = state == State.SERVING
-                ? Future.fromCompletionStage(coreThread.read(Core::census), context)
+                ? Future.fromCompletionStage(coreThread.read(Core::metricsSnapshot), context)
                         .map(Optional::of)
                 : Future.succeededFuture(Optional.empty());
         snapshot.compose(taken -> context.executeBlocking(() -> {

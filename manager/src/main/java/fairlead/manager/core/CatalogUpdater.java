@@ -2,6 +2,7 @@ package fairlead.manager.core;
 
 import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Change;
+import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.core.workers.WorkerRegistry;
@@ -11,10 +12,9 @@ import fairlead.manager.queues.ObjectCache;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.queues.QueueingPolicy;
 import fairlead.manager.scheduler.Scheduler;
-import java.util.HashSet;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
+import java.util.Optional;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Takes in the hub's objects other than jobs, Workloads and pods. It keeps the {@link QueueCatalog} and the scheduler's
@@ -28,8 +28,9 @@ final class CatalogUpdater {
     private QueueCatalog catalog;
     private Map<ObjectKey, Boolean> hubLocalByQueue = Map.of();
 
-    private final Set<String> changedNamespaces = new TreeSet<>();
-    private final Set<String> changedWorkers = new HashSet<>();
+    /** ClusterQueues depend on the names and labels of WorkerClusters, and on nothing else in them. */
+    private boolean workerLabelsChanged;
+
     private boolean localQueuesChanged;
 
     /** Whether an object has changed that any workload may depend on, such as a ClusterQueue or a priority class. */
@@ -62,33 +63,25 @@ final class CatalogUpdater {
 
     void observe(Change change) {
         ResourceType type = change.type();
-        if (objects.apply(change)) {
-            if (type.equals(HubTypes.WORKER_CLUSTER)) {
-                changedWorkers.add(change.key().name());
-            } else if (type.equals(ResourceType.NAMESPACE)) {
-                changedNamespaces.add(change.key().name());
+        if (type.equals(HubTypes.WORKER_CLUSTER)) {
+            observeWorker(change);
+        } else if (objects.apply(change)) {
+            if (type.equals(ResourceType.NAMESPACE)) {
+                workloads.revisitNamespace(change.key().name());
             } else if (type.equals(HubTypes.LOCAL_QUEUE) || type.equals(HubTypes.LIMIT_RANGE)) {
-                changedNamespaces.add(change.key().namespace());
+                workloads.revisitNamespace(change.key().namespace());
                 localQueuesChanged |= type.equals(HubTypes.LOCAL_QUEUE);
             } else {
                 sharedObjectChanged = true;
             }
         }
-        // The registry revisits the workloads on the cluster. Pending workloads are the scheduler's to reconsider.
-        if (type.equals(HubTypes.WORKER_CLUSTER) && change instanceof Change.Stored stored) {
-            workers.registered(stored.object());
-        } else if (type.equals(HubTypes.WORKER_CLUSTER)) {
-            workers.unregistered(change.key().name());
-        }
     }
 
     /** Acts on the changes that were observed since the last refresh. Returns whether the catalog was replaced. */
     boolean refresh(JobKinds kinds) {
-        boolean isReplaced = sharedObjectChanged || !changedWorkers.isEmpty();
+        boolean isReplaced = sharedObjectChanged || workerLabelsChanged;
         if (isReplaced) {
-            catalog = sharedObjectChanged
-                    ? new QueueCatalog(objects, catalog.policy())
-                    : catalog.withWorkers(changedWorkers);
+            catalog = new QueueCatalog(objects, catalog.policy());
             scheduler.setQueues(catalog.activeQueues(), catalog.trees());
         }
         if (sharedObjectChanged || localQueuesChanged) {
@@ -99,11 +92,21 @@ final class CatalogUpdater {
             workloads.reread(kinds, objects);
             workloads.revisitAll();
         }
-        changedNamespaces.forEach(workloads::revisitNamespace);
-        changedNamespaces.clear();
-        changedWorkers.clear();
+        workerLabelsChanged = false;
         localQueuesChanged = false;
         sharedObjectChanged = false;
         return isReplaced;
+    }
+
+    /** The registry revisits the workloads on the cluster. Pending workloads are the scheduler's to reconsider. */
+    private void observeWorker(Change change) {
+        Optional<ObjectNode> before = objects.get(change.type(), change.key());
+        objects.apply(change);
+        Optional<ObjectNode> after = objects.get(change.type(), change.key());
+        workerLabelsChanged |= !before.map(Meta::of)
+                .map(Meta::labels)
+                .equals(after.map(Meta::of).map(Meta::labels));
+        after.ifPresentOrElse(
+                workers::registered, () -> workers.unregistered(change.key().name()));
     }
 }

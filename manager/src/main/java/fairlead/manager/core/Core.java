@@ -11,8 +11,8 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
-import fairlead.manager.core.effects.Computation;
 import fairlead.manager.core.effects.Effect;
+import fairlead.manager.core.effects.Effect.Computation;
 import fairlead.manager.core.explain.Inspection;
 import fairlead.manager.core.explain.ReasonUpdates;
 import fairlead.manager.core.status.DesiredStatus;
@@ -162,7 +162,7 @@ public final class Core {
         // 5. Look after the workers, and publish statuses.
         if (ticked) {
             workers.tick(now);
-            counts.gpuTime().closeIdleAccountsGoneFrom(objects);
+            counts.gpuTime.closeIdleAccountsGoneFrom(objects);
         }
         if (statusesAreDue && !isBehind) {
             publishStatuses(now);
@@ -182,7 +182,7 @@ public final class Core {
         return queues.hubLocalByQueue();
     }
 
-    public MetricsSnapshot census(Instant now) {
+    public MetricsSnapshot metricsSnapshot(Instant now) {
         return MetricsSnapshot.take(objects, queues.catalog(), counts, workers, scheduler, breaker, now);
     }
 
@@ -206,7 +206,7 @@ public final class Core {
         }
         nextTick = now.plus(Timeouts.CORE_TICK);
         statusesAreDue = true;
-        reconciler.wake(now);
+        workloads.wake(now);
         breaker.tick(now);
         reasons.tick();
         return true;
@@ -215,8 +215,7 @@ public final class Core {
     private void refreshQueues(boolean ticked, Instant now) {
         // A new queue gets its finalizer at once, ahead of its first admission.
         if (queues.refresh(kinds) || ticked) {
-            write(statusWriter.begin(finalizers.patches(), now));
-            write(finalizers.takeEvents(now));
+            write(statusWriter.begin(finalizers.reconcile(event -> write(List.of(event)), now), now));
         }
         workers.orphans().reconcile(queues.catalog());
     }

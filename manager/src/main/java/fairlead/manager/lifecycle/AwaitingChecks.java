@@ -1,14 +1,10 @@
 package fairlead.manager.lifecycle;
 
 import fairlead.api.Problem;
-import fairlead.manager.lifecycle.input.ReconcileInput;
 import fairlead.manager.lifecycle.model.AdmissionCheckStates;
 import fairlead.manager.lifecycle.model.Eviction;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
-import fairlead.manager.lifecycle.rules.CurrentAttempt;
-import fairlead.manager.lifecycle.rules.Eligibility;
-import fairlead.manager.lifecycle.rules.Evictions;
 import fairlead.manager.lifecycle.step.JobWrites;
 import fairlead.manager.lifecycle.step.Step;
 import fairlead.manager.limits.Timeouts;
@@ -31,16 +27,13 @@ record AwaitingChecks(ReconcileInput input, CurrentAttempt attempt, HubJob job) 
         if (!job.isStopped()) {
             return JobWrites.suspendUnadmitted(job);
         }
-        Optional<Step> eviction = attempt.workload()
-                .eviction()
-                .<Step>map(attempt.status()::requeue)
-                .or(() -> Evictions.causedOnHub(attempt, job));
-        if (eviction.isPresent()) {
-            return eviction.get();
+        if (attempt.workload().eviction().isPresent()) {
+            return attempt.status().requeue();
         }
         Resolved<ClusterQueueInfo> queue = queue();
-        return queue.found()
-                .map(this::await)
+        return new Evictions(attempt, job)
+                .first()
+                .or(() -> queue.found().map(this::await))
                 .orElseGet(() -> attempt.evict(job, cancellation(queue.fault().orElseThrow())));
     }
 
@@ -50,17 +43,15 @@ record AwaitingChecks(ReconcileInput input, CurrentAttempt attempt, HubJob job) 
         if (reservation.occupancy().state() == Occupancy.State.LEAVING
                 || !job.isStopped()
                 || input.isAdmissionPaused()
-                || Evictions.causedOnHub(attempt, job).isPresent()
+                || new Evictions(attempt, job).first().isPresent()
                 || attempt.updates().conflict().isPresent()) {
             return reservation;
         }
         return queue().found()
                 .filter(queue -> listsTheChecksOf(queue) && unreadyChecks(queue).isEmpty())
-                .flatMap(queue -> eligibility()
-                        .requirements(queue, attempt.updates().podSets())
-                        .found())
-                .<Claim>map(requirements ->
-                        new Claim.ChecksPassed(reservation, eligibility().pendingWith(requirements)))
+                .flatMap(queue ->
+                        eligibility().claim(queue, attempt.updates().podSets()).found())
+                .<Claim>map(pending -> new Claim.ChecksPassed(reservation, pending))
                 .orElse(reservation);
     }
 
@@ -114,9 +105,7 @@ record AwaitingChecks(ReconcileInput input, CurrentAttempt attempt, HubJob job) 
         return eligibility()
                 .queue()
                 .flatMap(queue -> queue.name().equals(attempt.admission().clusterQueue())
-                        ? eligibility()
-                                .requirements(queue, job.podSets())
-                                .flatMap(requirements -> new Resolved.Found<>(queue))
+                        ? eligibility().claim(queue, job.podSets()).map(claim -> queue)
                         : Resolved.broken("Misconfigured", "The job's LocalQueue leads to another ClusterQueue now."));
     }
 

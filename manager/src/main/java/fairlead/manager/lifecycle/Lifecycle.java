@@ -1,9 +1,6 @@
 package fairlead.manager.lifecycle;
 
-import fairlead.manager.lifecycle.input.ReconcileInput;
 import fairlead.manager.lifecycle.model.HubWorkload;
-import fairlead.manager.lifecycle.rules.CurrentAttempt;
-import fairlead.manager.lifecycle.step.ClassPriority;
 import fairlead.manager.lifecycle.step.Step;
 import fairlead.manager.lifecycle.step.WorkloadWrites;
 import fairlead.manager.scheduler.workload.Claim;
@@ -24,7 +21,7 @@ public record Lifecycle(ReconcileInput input, WorkloadPhase phase) {
             return terminating ? Step.none() : phase.next();
         }
         return (terminating ? nextInTerminatingNamespace(workload) : nextWithFinalizer(workload))
-                .and(ClassPriority.follow(workload, input.catalog()));
+                .and(WorkloadWrites.followPriorityClass(workload, input.catalog()));
     }
 
     public Claim claim() {

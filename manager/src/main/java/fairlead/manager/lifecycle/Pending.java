@@ -1,12 +1,10 @@
 package fairlead.manager.lifecycle;
 
+import fairlead.api.Names;
 import fairlead.api.Problem;
 import fairlead.api.kinds.copy.PodSetInjection;
-import fairlead.manager.lifecycle.input.ReconcileInput;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
-import fairlead.manager.lifecycle.rules.Adoption;
-import fairlead.manager.lifecycle.rules.Eligibility;
 import fairlead.manager.lifecycle.step.JobEvent;
 import fairlead.manager.lifecycle.step.JobWrites;
 import fairlead.manager.lifecycle.step.Step;
@@ -35,11 +33,13 @@ record Pending(ReconcileInput input, HubJob job, HubWorkload workload) implement
         if (!isUpToDate()) {
             return WorkloadWrites.update(workload, job, input.catalog());
         }
-        return Step.orNone(JobWrites.recordDeactivation(job, workload.isActive(), input.hub())
+        // The job notes that its Workload is deactivated, so that a restored job stays deactivated.
+        String deactivatedOn = workload.isActive() ? null : input.hub();
+        return Step.of(JobWrites.annotate(job, Names.DEACTIVATED_ANNOTATION, deactivatedOn)
                 .or(this::endBackoff)
                 .or(this::resetJobStatus)
                 .or(() -> eligibility()
-                        .requirements()
+                        .claim()
                         .fault()
                         .or(input.answer()::whyWaits)
                         .flatMap(why -> explain(input, workload, why))));
@@ -50,11 +50,7 @@ record Pending(ReconcileInput input, HubJob job, HubWorkload workload) implement
         if (!job.isStopped() || job.isInjected() || !isUpToDate() || input.isAdmissionPaused()) {
             return new Claim.None();
         }
-        return eligibility()
-                .requirements()
-                .found()
-                .<Claim>map(eligibility()::pendingWith)
-                .orElse(new Claim.None());
+        return eligibility().claim().<Claim>map(pending -> pending).found().orElse(new Claim.None());
     }
 
     @Override
@@ -73,7 +69,7 @@ record Pending(ReconcileInput input, HubJob job, HubWorkload workload) implement
                 stored.reason().equals(why.reason())
                         ? write.after(Timeouts.NEW_FIGURES_DEBOUNCE)
                         : write.after(Timeouts.NEW_REASON_DEBOUNCE)
-                                .withEvent(input.source().visibleJob().map(job -> JobEvent.normal(job, why))));
+                                .withEvent(input.job().map(job -> JobEvent.normal(job, why))));
     }
 
     private Optional<Step.Write> endBackoff() {
@@ -86,7 +82,7 @@ record Pending(ReconcileInput input, HubJob job, HubWorkload workload) implement
     private Optional<Step.Write> resetJobStatus() {
         boolean statusIsOurs = (job.isManaged() || job.kind().staysSuspendedOnHub())
                 && job.hubController().isEmpty();
-        return JobWrites.idle(job, input.now())
+        return JobWrites.status(job, job.kind().idleStatus(job.object(), input.now()))
                 .filter(write -> statusIsOurs && input.mayTakeEffect(write))
                 .map(write -> write.after(Timeouts.NEW_REASON_DEBOUNCE));
     }

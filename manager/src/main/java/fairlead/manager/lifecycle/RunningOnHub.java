@@ -4,11 +4,7 @@ import fairlead.api.Problem;
 import fairlead.api.kinds.copy.PodSetInjection;
 import fairlead.api.nodes.PodSetTopologyRequest;
 import fairlead.api.worker.PlacementRules;
-import fairlead.manager.lifecycle.input.ReconcileInput;
 import fairlead.manager.lifecycle.model.HubJob;
-import fairlead.manager.lifecycle.rules.CurrentAttempt;
-import fairlead.manager.lifecycle.rules.Deadlines;
-import fairlead.manager.lifecycle.rules.Evictions;
 import fairlead.manager.lifecycle.step.JobEvent;
 import fairlead.manager.lifecycle.step.JobWrites;
 import fairlead.manager.lifecycle.step.Step;
@@ -27,7 +23,7 @@ record RunningOnHub(ReconcileInput input, CurrentAttempt attempt, HubJob job) im
 
     @Override
     public Step next() {
-        return Evictions.causedOnHub(attempt, job).orElseGet(() -> job.hasStarted(attempt.id()) ? follow() : start());
+        return new Evictions(attempt, job).first().orElseGet(() -> job.hasStarted(attempt.id()) ? follow() : start());
     }
 
     @Override
@@ -37,7 +33,7 @@ record RunningOnHub(ReconcileInput input, CurrentAttempt attempt, HubJob job) im
 
     @Override
     public Stream<Instant> alarms() {
-        return new Deadlines(attempt, job).all();
+        return new Evictions(attempt, job).deadlines();
     }
 
     @Override
@@ -63,7 +59,7 @@ record RunningOnHub(ReconcileInput input, CurrentAttempt attempt, HubJob job) im
     /** Editing and resuming are two writes, since some kinds accept new templates only while they stay suspended. */
     private Step start() {
         if (job.isInjected()) {
-            return JobWrites.startOnHub(job, attempt.id(), input.hub());
+            return attempt.markStarted(job);
         }
         OptionalInt count = attempt.partialCount(job);
         // The labels lack the origin, so that an agent on the same cluster does not take these pods for a copy's.

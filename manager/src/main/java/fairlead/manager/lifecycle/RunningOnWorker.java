@@ -10,23 +10,19 @@ import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.Message;
 import fairlead.api.resources.Resources;
-import fairlead.manager.lifecycle.input.CopyState;
-import fairlead.manager.lifecycle.input.ReconcileInput;
-import fairlead.manager.lifecycle.model.Eviction;
+import fairlead.manager.lifecycle.model.CopyState;
+import fairlead.manager.lifecycle.model.Eviction.Reason;
 import fairlead.manager.lifecycle.model.HubJob;
+import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.lifecycle.model.Provenance;
-import fairlead.manager.lifecycle.rules.Adoption;
-import fairlead.manager.lifecycle.rules.CurrentAttempt;
-import fairlead.manager.lifecycle.rules.Deadlines;
-import fairlead.manager.lifecycle.rules.Evictions;
-import fairlead.manager.lifecycle.rules.PodFailures;
-import fairlead.manager.lifecycle.rules.WorkerCopy;
 import fairlead.manager.lifecycle.step.JobEvent;
-import fairlead.manager.lifecycle.step.JobWrites;
 import fairlead.manager.lifecycle.step.Step;
 import fairlead.manager.limits.Timeouts;
+import fairlead.manager.scheduler.nodes.NodePool;
 import fairlead.manager.scheduler.workload.Claim;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,9 +36,10 @@ record RunningOnWorker(ReconcileInput input, WorkerCopy copy, HubJob job) implem
     @Override
     public Step next() {
         CurrentAttempt attempt = copy.attempt();
-        return Evictions.causedOnHub(attempt, job)
+        return new Evictions(attempt, job)
+                .first()
                 .or(() -> adoption().afterRestore(attempt))
-                .or(() -> Evictions.causedOnWorker(copy, job).map(why -> attempt.evict(job, why)))
+                .or(() -> workerEviction().map(why -> attempt.evict(job, why)))
                 .orElseGet(() -> needsAssignment() ? assign(attempt) : follow(attempt));
     }
 
@@ -53,7 +50,7 @@ record RunningOnWorker(ReconcileInput input, WorkerCopy copy, HubJob job) implem
 
     @Override
     public Stream<Instant> alarms() {
-        return Stream.concat(new Deadlines(copy.attempt(), job).all(), Evictions.startDeadline(copy).stream());
+        return Stream.concat(new Evictions(copy.attempt(), job).deadlines(), startDeadline().stream());
     }
 
     @Override
@@ -63,8 +60,8 @@ record RunningOnWorker(ReconcileInput input, WorkerCopy copy, HubJob job) implem
 
     /** A creation that is held up gets its order again, since an agent that has restarted needs the progress in it. */
     private boolean needsAssignment() {
-        return copy.state() instanceof CopyState.Absent
-                || copy.state()
+        return input.copy() instanceof CopyState.Absent
+                || input.copy()
                         .in(Phase.CREATING)
                         .filter(report -> !report.note().isEmpty())
                         .isPresent();
@@ -88,33 +85,98 @@ record RunningOnWorker(ReconcileInput input, WorkerCopy copy, HubJob job) implem
             Provenance.stamp(object, input.hub(), job, attempt.admission());
             Progress progress = job.kind().progress(sized);
             Copies.awaitProgress(job.kind(), object, progress);
-            return new Step.Order(
-                    copy.cluster(),
-                    new Message.Assign(attempt.id(), object, progress),
-                    Step.orNone(attempt.reportHoldUp(copy.holdUp())));
+            Message order = new Message.Assign(attempt.id(), object, progress);
+            return new Step.Order(copy.cluster(), order, List.of()).and(attempt.reportHoldUp(copy.holdUp()));
         });
     }
 
     private Step follow(CurrentAttempt attempt) {
-        Optional<AttemptReport> running = copy.state().in(Phase.RUNNING);
+        Optional<AttemptReport> running = input.copy().in(Phase.RUNNING);
         boolean resumedOnHub = job.kind().staysSuspendedOnHub() && !job.isSuspended();
         // The hub job is marked as started only once the copy exists, so the mark proves that a copy did exist.
         if (running.isPresent() && (!job.hasStarted(attempt.id()) || resumedOnHub)) {
-            return copy.markStarted(job);
+            return attempt.markStarted(job);
         }
         // A controller on the hub would undo each write of the status, so then only the final status is written.
-        Optional<Step.Write> mirror = running.filter(
-                        report -> job.hubController().isEmpty())
-                .flatMap(report -> JobWrites.mirror(job, report, input.now()))
+        Optional<Step.Write> mirror = running.filter(any -> job.hubController().isEmpty())
+                .flatMap(report -> copy.mirror(job, report))
                 .filter(input::mayTakeEffect)
                 .map(write -> write.after(Timeouts.RUNNING_STATUS_DEBOUNCE));
         return attempt.follow(job, mirror, copy.holdUp())
                 .and(new PodFailures(input, attempt.workload()).whileRunning(attempt, job));
     }
 
+    /** Why a dispatched job must stop, by what is known of its worker and its copy. */
+    private Optional<Problem> workerEviction() {
+        return copy.writeOff()
+                .or(this::givenUpInReach)
+                .or(() -> Evictions.unstoppableHubController(job))
+                .or(this::lostCopy)
+                .or(this::failedStart);
+    }
+
+    /** When a copy whose pods cannot start is given up. */
+    private Optional<Instant> startDeadline() {
+        // An agent that has restarted does not know that the job has run, but the PodsReady condition shows it.
+        if (!(input.copy() instanceof CopyState.Reported reported)
+                || copy.attempt().workload().conditions().has(HubWorkload.PODS_READY)) {
+            return Optional.empty();
+        }
+        AttemptReport report = reported.report();
+        if (report.lacking()) {
+            return Optional.of(reported.since().plus(Timeouts.MISSING_OBJECT));
+        }
+        // The agent remembers a pod that was refused even when the job no longer needs that pod.
+        if (!report.stalled() || (report.health() != null && report.health().allAreWell())) {
+            return Optional.empty();
+        }
+        // A pool's timeout also holds once its nodes have come, or the job would be evicted just before its pods bind.
+        Stream<Duration> timeouts = copy.suitablePools().stream().map(NodePool::timeout);
+        return Optional.of(
+                reported.since().plus(timeouts.max(Comparator.naturalOrder()).orElse(Timeouts.UNSCHEDULABLE_PODS)));
+    }
+
+    /** A job that stayed on a given-up cluster would be written off at the next short drop of the link, and run twice. */
+    private Optional<Problem> givenUpInReach() {
+        String text = "Cluster %s has spec.givenUp, although it is in reach.";
+        return input.catalog().worker(copy.cluster()).givenUp() && !(input.copy() instanceof CopyState.OutOfReach)
+                ? Optional.of(new Problem("ClusterDrained", text.formatted(copy.cluster())))
+                : Optional.empty();
+    }
+
+    private Optional<Problem> lostCopy() {
+        boolean lost = input.copy().is(Phase.INTERRUPTED)
+                || input.copy().is(Phase.GONE)
+                || (input.copy() instanceof CopyState.Absent
+                        && job.hasStarted(copy.attempt().id()));
+        String text = "The copy on %s was deleted or suspended there.";
+        return lost ? Optional.of(Reason.COPY_LOST.because(text.formatted(copy.cluster()))) : Optional.empty();
+    }
+
+    private Optional<Problem> failedStart() {
+        Optional<Problem> refusal = input.copy()
+                .in(Phase.REJECTED)
+                .map(report -> Reason.REJECTED_BY_WORKER.because(
+                        "%s refused the copy: %s".formatted(copy.cluster(), report.note())));
+        if (refusal.isPresent() || startDeadline().filter(input::hasPassed).isEmpty()) {
+            return refusal;
+        }
+        AttemptReport report = input.copy().latestReport().orElseThrow();
+        String cause = "%s could not start the copy: %s".formatted(copy.cluster(), report.note());
+        if (report.lacking()) {
+            return Optional.of(Reason.MISSING_ON_WORKER.because(cause));
+        }
+        String slow = "%s did not add nodes to pool %s within %d seconds: %s";
+        return copy.awaitedPools().stream()
+                .max(Comparator.comparing(NodePool::timeout))
+                .map(pool -> Reason.SCALE_UP_TIMED_OUT.because(slow.formatted(
+                        copy.cluster(), pool.name(), pool.timeout().toSeconds(), report.note())))
+                .or(() -> Optional.of(Reason.UNSCHEDULABLE_ON_WORKER.because(cause)));
+    }
+
     /** Notices pods that request more on their worker than the hub could tell from their job. */
     private Optional<Problem> undercharge() {
-        Resources bound = copy.state().in(Phase.RUNNING).stream()
+        Resources bound = input.copy().in(Phase.RUNNING).stream()
                 .flatMap(report -> report.bound().values().stream())
                 .reduce(Resources.NONE, Resources::plus);
         Resources counted = copy.attempt().workload().podSets().stream()
@@ -137,7 +199,7 @@ record RunningOnWorker(ReconcileInput input, WorkerCopy copy, HubJob job) implem
                         + " but its status shows only once it ends. Keep only the CRD on the hub.";
         return job.hubController()
                 .filter(controller -> job.kind().canSuspend())
-                .map(controller -> Eviction.Reason.HUB_CONTROLLER_ACTIVE.because(text.formatted(controller)));
+                .map(controller -> Reason.HUB_CONTROLLER_ACTIVE.because(text.formatted(controller)));
     }
 
     private Adoption adoption() {

@@ -11,13 +11,11 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kueue.workload.WorkloadStatus;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.PodFailure;
-import fairlead.manager.lifecycle.input.CopyState;
-import fairlead.manager.lifecycle.input.ReconcileInput;
 import fairlead.manager.lifecycle.model.AdmissionCheckStates;
+import fairlead.manager.lifecycle.model.CopyState;
 import fairlead.manager.lifecycle.model.Eviction;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
-import fairlead.manager.lifecycle.rules.Eligibility;
 import fairlead.manager.lifecycle.step.WorkloadWrites;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.scheduler.explain.FitReport;
@@ -105,9 +103,8 @@ public record WorkloadExplainer(ReconcileInput input, HubWorkload workload) {
     private Status withoutQuota() {
         boolean backsOff = workload.isActive() && workload.requeueAt().isPresent();
         String unstored = "Fairlead is storing a change to the job. Ask again in a moment.";
-        return input.source()
-                .visibleJob()
-                .map(job -> new Eligibility(input, job, workload).requirements().fault())
+        return input.job()
+                .map(job -> new Eligibility(input, job, workload).claim().fault())
                 .orElseGet(() -> Optional.of(workload.storedWait())
                         .filter(why -> !why.reason().isEmpty()))
                 .map(why -> new Status(backsOff ? State.WAITING : State.BLOCKED, why))

@@ -6,15 +6,10 @@ import fairlead.api.kinds.JobKind;
 import fairlead.api.kube.Request;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
-import fairlead.manager.lifecycle.input.ReconcileInput;
 import fairlead.manager.lifecycle.model.Eviction;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.lifecycle.model.WorkloadSource;
-import fairlead.manager.lifecycle.rules.CurrentAttempt;
-import fairlead.manager.lifecycle.rules.PodFailures;
-import fairlead.manager.lifecycle.rules.SlowStop;
-import fairlead.manager.lifecycle.rules.WorkerCopy;
 import fairlead.manager.lifecycle.step.JobEvent;
 import fairlead.manager.lifecycle.step.JobWrites;
 import fairlead.manager.lifecycle.step.StatusPatch;
@@ -61,7 +56,7 @@ public sealed interface WorkloadPhase
 
     /** What the workload asks of the scheduler, or holds. By default it asks for nothing, and its quota is about to come free. */
     default Claim claim() {
-        return CurrentAttempt.of(input()).<Claim>map(CurrentAttempt::leaving).orElse(new Claim.None());
+        return CurrentAttempt.claim(input(), CurrentAttempt::leaving);
     }
 
     /** The times at which the step or the claim may change although nothing else has. Past times are ignored. */
@@ -116,9 +111,9 @@ public sealed interface WorkloadPhase
         if (!(workload.destination() instanceof Destination.Worker worker)) {
             return running.isPresent()
                     ? new RunningOnHub(input, attempt, running.get())
-                    : new StoppingOnHub(input, workload, new SlowStop(attempt));
+                    : new StoppingOnHub(input, workload, attempt);
         }
-        WorkerCopy copy = new WorkerCopy(attempt, worker.name());
+        WorkerCopy copy = new WorkerCopy(input, attempt, worker.name());
         Optional<AttemptReport> result = input.copy().in(Phase.ENDED);
         if (result.isPresent() && source.visibleJob().isPresent()) {
             return new EndedOnWorker(input, copy, source.visibleJob().get(), result.get());
@@ -128,11 +123,25 @@ public sealed interface WorkloadPhase
                 : new StoppingOnWorker(input, workload, copy);
     }
 
-    /** The job has no Workload. It gets one unless it has ended or is being deleted. */
+    /**
+     * Once nothing runs, the job is suspended, and its Workload is requeued or deleted. A job that outlives its Workload
+     * gets a new Workload.
+     */
+    private static Step afterStop(ReconcileInput input, HubWorkload workload) {
+        Optional<HubJob> job = input.source().liveJob();
+        if (job.isPresent() && !job.get().isStopped()) {
+            return JobWrites.suspend(job.get());
+        }
+        return job.isEmpty() || workload.meta().deleting()
+                ? WorkloadWrites.deleteOrRelease(workload)
+                : new PodFailures(input, workload).withNewFailure(StatusPatch::requeue);
+    }
+
+    /** The job has no Workload yet. None is created for a job that has ended or is being deleted. */
     record NoWorkload(ReconcileInput input) implements WorkloadPhase {
         @Override
         public Step next() {
-            return Step.orNone(input.source()
+            return Step.of(input.source()
                     .liveJob()
                     .filter(job -> job.outcome().isEmpty())
                     .map(job -> WorkloadWrites.create(
@@ -142,14 +151,18 @@ public sealed interface WorkloadPhase
 
     /** The scheduler has admitted the workload and counts its quota, but the hub has not stored the admission yet. */
     record Assumed(ReconcileInput input, HubWorkload workload, Placement.Dispatch dispatch) implements WorkloadPhase {
+        private static final Problem MADE_WAY = new Problem("MadeWay", "Other jobs were evicted for this attempt");
+
         @Override
         public Step next() {
             Admission admission = dispatch.reservation().admission();
             StatusPatch status = input.statusPatch(workload);
             Resolved<ClusterQueueInfo> queue = input.catalog().clusterQueue(admission.clusterQueue());
             if (queue.found().isPresent()) {
-                return (dispatch.hasEvicted() ? status.preemptedOthers() : status)
-                        .admit(admission, queue.found().get());
+                if (dispatch.hasEvicted()) {
+                    status.condition(HubWorkload.PREEMPTED_OTHERS, true, MADE_WAY);
+                }
+                return status.admit(admission, queue.found().get());
             }
             // The queue has stopped, and the admission got no answer. Another write to the same version rules it out.
             Problem why = Eviction.Reason.RESERVATION_CANCELLED.because(
@@ -172,7 +185,7 @@ public sealed interface WorkloadPhase
     }
 
     /** A job that runs on the hub was evicted or deleted. It is suspended, and keeps its quota until its pods have gone. */
-    record StoppingOnHub(ReconcileInput input, HubWorkload workload, SlowStop stop) implements WorkloadPhase {
+    record StoppingOnHub(ReconcileInput input, HubWorkload workload, CurrentAttempt attempt) implements WorkloadPhase {
         @Override
         public Step next() {
             Optional<HubJob> job = input.source().liveJob();
@@ -180,11 +193,9 @@ public sealed interface WorkloadPhase
                 return JobWrites.suspend(job.get());
             }
             if (!input.hubPods().isEmpty()) {
-                return stop.awaitHubPods();
+                return new SlowStop(input, workload, attempt).awaitHubPods();
             }
-            Step last = job.isEmpty() || workload.meta().deleting()
-                    ? WorkloadWrites.deleteOrRelease(workload)
-                    : input.statusPatch(workload).requeue(workload.eviction().orElseThrow());
+            Step last = afterStop(input, workload);
             return last instanceof Step.Write write ? write.after(Timeouts.SUSPENSION_SETTLES) : last;
         }
     }
@@ -193,17 +204,7 @@ public sealed interface WorkloadPhase
     record StoppingOnWorker(ReconcileInput input, HubWorkload workload, WorkerCopy copy) implements WorkloadPhase {
         @Override
         public Step next() {
-            if (!copy.isGone()) {
-                return copy.remove(input.source().visibleJob());
-            }
-            Optional<HubJob> job = input.source().liveJob();
-            if (job.isEmpty() || workload.meta().deleting()) {
-                return WorkloadWrites.discard(input.source(), workload);
-            }
-            return job.get().isStopped()
-                    ? new PodFailures(input, workload)
-                            .requeue(workload.eviction().orElseThrow())
-                    : JobWrites.suspend(job.get());
+            return copy.isGone() ? afterStop(input, workload) : copy.remove(input.job());
         }
     }
 
@@ -218,13 +219,10 @@ public sealed interface WorkloadPhase
         /** Finishes the Workload ahead of its job, which returns the quota. The copy keeps the result meanwhile. */
         @Override
         public Step afterLastingFailure(Step planned, Problem failure) {
+            StatusPatch status = copy.attempt().status().condition(HubWorkload.RESULT_PENDING, true, failure);
             return planned.and(job.kind()
                     .outcome(Json.object().set("status", result.status()))
-                    .map(outcome -> copy.attempt()
-                            .status()
-                            .resultPending(failure)
-                            .finish(outcome)
-                            .about(Step.Topic.QUOTA_RELEASE)));
+                    .map(outcome -> status.finish(outcome).about(Step.Topic.QUOTA_RELEASE)));
         }
     }
 
@@ -240,7 +238,7 @@ public sealed interface WorkloadPhase
     record Discarded(ReconcileInput input, HubWorkload workload) implements WorkloadPhase {
         @Override
         public Step next() {
-            return WorkloadWrites.discard(input.source(), workload);
+            return afterStop(input, workload);
         }
     }
 
@@ -249,7 +247,7 @@ public sealed interface WorkloadPhase
         private static final Problem NO_JOB = new Problem(
                 "Misconfigured",
                 "This Workload belongs to no job of a kind that Fairlead serves. Delete it, and submit a job with a queue label.");
-        private static final Problem ADMITTED_ELSEWHERE = new Problem(
+        private static final Problem ELSEWHERE = new Problem(
                 "AdmittedElsewhere",
                 "Another controller admitted this Workload, so Fairlead counts its quota and leaves it alone."
                         + " Once its pods are gone, delete it to queue the job again.");
@@ -260,18 +258,15 @@ public sealed interface WorkloadPhase
                 return WorkloadWrites.deleteOrRelease(workload);
             }
             if (workload.admission() == null) {
-                return Step.orNone(Pending.explain(input, workload, NO_JOB));
+                return Step.of(Pending.explain(input, workload, NO_JOB));
             }
-            return workload.holdUp().isPresent()
-                    ? Step.none()
-                    : input.statusPatch(workload).waitingForWorker(Optional.of(ADMITTED_ELSEWHERE));
+            StatusPatch status = input.statusPatch(workload).condition(HubWorkload.WAITING_FOR_WORKER, true, ELSEWHERE);
+            return workload.holdUp().isPresent() ? Step.none() : status.write();
         }
 
         @Override
         public Claim claim() {
-            return CurrentAttempt.of(input)
-                    .<Claim>map(CurrentAttempt::beyondReach)
-                    .orElse(new Claim.None());
+            return CurrentAttempt.claim(input, CurrentAttempt::beyondReach);
         }
     }
 
@@ -284,7 +279,7 @@ public sealed interface WorkloadPhase
                     ("Jobs of kind %s cannot be watched on the hub, so this one is left as it is."
                                     + " Restore the kind's CRD, description or role.")
                             .formatted(workload.kind()));
-            return Step.orNone(CurrentAttempt.of(input)
+            return Step.of(CurrentAttempt.of(input)
                     .map(attempt -> attempt.reportHoldUp(Optional.of(why)))
                     .orElseGet(() -> Pending.explain(input, workload, why)
                             .map(write -> write.after(Timeouts.HOLD_UP_DEBOUNCE))));
@@ -292,9 +287,7 @@ public sealed interface WorkloadPhase
 
         @Override
         public Claim claim() {
-            return CurrentAttempt.of(input)
-                    .<Claim>map(CurrentAttempt::beyondReach)
-                    .orElse(new Claim.None());
+            return CurrentAttempt.claim(input, CurrentAttempt::beyondReach);
         }
     }
 }

@@ -7,7 +7,7 @@ import fairlead.api.resources.Quantities;
 import fairlead.api.resources.Resources;
 import fairlead.api.worker.WorkerClusterStatus.Link;
 import fairlead.manager.core.status.MetricsSnapshot;
-import fairlead.manager.core.status.QueueLoad;
+import fairlead.manager.core.status.WorkloadCounts.QueueLoad;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.scheduler.nodes.NodeTotals;
 import fairlead.manager.scheduler.quota.Destination;

@@ -2,9 +2,9 @@ package fairlead.manager.metrics;
 
 import fairlead.api.kube.ObjectKey;
 import fairlead.manager.core.effects.Effect;
+import fairlead.manager.core.effects.Effect.Milestone;
+import fairlead.manager.core.effects.WorkloadLabels;
 import fairlead.manager.core.status.MetricsSnapshot;
-import fairlead.manager.lifecycle.history.Milestone;
-import fairlead.manager.lifecycle.history.WorkloadLabels;
 import fairlead.manager.scheduler.quota.Destination;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -47,8 +47,8 @@ public final class LeaderMetrics {
     /** Counts the effects of one turn of the core. */
     public void count(List<Effect> effects) {
         for (Effect effect : effects) {
-            if (effect instanceof Effect.Passed passed) {
-                passed(passed.milestone());
+            if (effect instanceof Milestone milestone) {
+                passed(milestone);
             } else if (effect instanceof Effect.Scheduled scheduled) {
                 scheduled(scheduled.admitted(), scheduled.took());
             }
@@ -135,7 +135,7 @@ public final class LeaderMetrics {
         String help = "From quota to admission";
         admitted.onChecks()
                 .ifPresent(time -> waited("kueue_admission_checks_wait_time_seconds", help, WAITS, job, time));
-        if (job.destination() instanceof Destination.Worker) {
+        if (job.workload().destination() instanceof Destination.Worker) {
             series.count("multikueue_workloads_admitted_total", "Admissions to a worker", place(job));
         }
     }
@@ -154,7 +154,7 @@ public final class LeaderMetrics {
     }
 
     private void ended(WorkloadLabels job, String result) {
-        if (job.isPlaced()) {
+        if (!(job.workload().destination() instanceof Destination.Undecided)) {
             Tags tags = place(job).and("result", result);
             series.count("fairlead_attempts_ended_total", "Attempts that succeeded, failed or were evicted", tags);
         }
@@ -180,7 +180,7 @@ public final class LeaderMetrics {
     }
 
     private static Tags place(WorkloadLabels job) {
-        return cluster(job.destination()).and(QUEUE, job.clusterQueue());
+        return cluster(job.workload().destination()).and(QUEUE, job.clusterQueue());
     }
 
     private static Stream<Double> doubling(double first) {

@@ -89,8 +89,8 @@ public final class AdmissionChecks {
                 ? List.of()
                 : spec.admissionChecksStrategy().admissionChecks();
         if (rules.size() > MAX_CHECKS) {
-            return ClusterQueueResolver.invalid(
-                    queue, "a Workload can record %d admission checks. Name fewer.".formatted(MAX_CHECKS));
+            throw new InvalidInputException(
+                    "a Workload can record %d admission checks. Name fewer.".formatted(MAX_CHECKS));
         }
         List<String> dispatchers = new ArrayList<>();
         Map<String, List<String>> others = new TreeMap<>();
@@ -110,12 +110,11 @@ public final class AdmissionChecks {
             } else if (isAnsweredByOthers(check) && unsupported(check).isEmpty()) {
                 others.put(rule.name(), rule.onFlavors());
             } else {
+                String text =
+                        "%s, which is not Active. Check its controller, %s.".formatted(subject, controller(check));
                 return Resolved.broken(
                         "AdmissionCheckInactive",
-                        unsupported(check)
-                                .map(Problem::message)
-                                .orElse("%s, which is not Active. Check its controller, %s."
-                                        .formatted(subject, controller(check))));
+                        unsupported(check).map(Problem::message).orElse(text));
             }
         }
         if (dispatchers.size() > 1) {
@@ -127,8 +126,7 @@ public final class AdmissionChecks {
                 ? new Resolved.Found<>(new ClusterQueueInfo.Checks(Optional.empty(), List.of(), others))
                 : clusters(dispatchers.get(0), objects)
                         .withReason("AdmissionCheckInactive")
-                        .flatMap(clusters -> new Resolved.Found<>(
-                                new ClusterQueueInfo.Checks(Optional.of(dispatchers.get(0)), clusters, others)));
+                        .map(names -> new ClusterQueueInfo.Checks(Optional.of(dispatchers.get(0)), names, others));
     }
 
     private static Resolved<List<String>> members(ObjectNode config, ObjectCache objects) {

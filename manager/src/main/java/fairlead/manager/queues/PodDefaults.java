@@ -5,6 +5,10 @@ import fairlead.api.Names;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.PodSetTemplate;
 import fairlead.api.kube.Meta;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.resources.PodRequests;
+import fairlead.api.resources.Resources;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -96,7 +100,29 @@ public record PodDefaults(
         }
     }
 
-    static Stream<JsonNode> containers(JsonNode podSpec) {
+    /**
+     * The first way in which the ranges would refuse these pods, with its remedy. As in Kueue, such a job is not admitted.
+     * Throws {@link InvalidInputException} for an unreadable amount.
+     */
+    Optional<String> breach(Collection<ObjectNode> ranges, List<PodSetTemplate> templates) {
+        if (ranges.isEmpty() && equals(NONE)) {
+            return Optional.empty();
+        }
+        String text = "In pod set %s, %s of LimitRange %s. Change the job's resources, or the LimitRange.";
+        return templates.stream()
+                .flatMap(template -> {
+                    JsonNode pod = appliedTo(template.pod()).path("spec");
+                    Resources total = PodRequests.of(pod);
+                    return ranges.stream()
+                            .flatMap(range -> range.at("/spec/limits")
+                                    .valueStream()
+                                    .flatMap(item -> breaches(item, pod, total))
+                                    .map(breach -> text.formatted(template.name(), breach, ObjectKey.of(range))));
+                })
+                .findFirst();
+    }
+
+    private static Stream<JsonNode> containers(JsonNode podSpec) {
         return Stream.of("initContainers", "containers")
                 .flatMap(list -> podSpec.path(list).valueStream());
     }
@@ -124,5 +150,35 @@ public record PodDefaults(
 
     private static String runtimeClass(JsonNode podSpec) {
         return Json.text(podSpec.path("runtimeClassName"));
+    }
+
+    private static Stream<String> breaches(JsonNode item, JsonNode pod, Resources total) {
+        return switch (Json.text(item.path("type"))) {
+            case "Container" -> containers(pod).flatMap(container -> ofContainer(item, container));
+            case "Pod" -> outOfRange(item, "a pod", total, total);
+            default -> Stream.empty();
+        };
+    }
+
+    private static Stream<String> ofContainer(JsonNode item, JsonNode container) {
+        String subject = "container " + Json.text(container.path("name"));
+        Resources requests = PodRequests.ofContainer(container);
+        Resources limits = Resources.parse(container.at("/resources/limits"));
+        Stream<String> pastDefault = item.path("default").propertyNames().stream()
+                .filter(name -> requests.get(name) > limits.get(name))
+                .map(name -> "%s requests more %s than the default limit".formatted(subject, name));
+        return Stream.concat(outOfRange(item, subject, requests, requests.max(limits)), pastDefault);
+    }
+
+    private static Stream<String> outOfRange(JsonNode item, String subject, Resources least, Resources most) {
+        Resources min = Resources.parse(item.path("min"));
+        Resources max = Resources.parse(item.path("max"));
+        return Stream.concat(
+                min.names().stream()
+                        .filter(name -> least.get(name) < min.get(name))
+                        .map(name -> "%s asks for less %s than the min".formatted(subject, name)),
+                item.path("max").propertyNames().stream()
+                        .filter(name -> most.get(name) > max.get(name))
+                        .map(name -> "%s asks for more %s than the max".formatted(subject, name)));
     }
 }

@@ -12,7 +12,6 @@ import fairlead.api.kueue.workload.WorkloadSpec.PriorityClassGroup;
 import fairlead.api.kueue.workload.WorkloadSpec.PriorityClassKind;
 import fairlead.api.kueue.workload.WorkloadSpec.PriorityClassRef;
 import fairlead.api.nodes.Requirement;
-import fairlead.manager.queues.ClusterQueueResolver.ClusterQueues;
 import fairlead.manager.scheduler.queue.ClusterQueueInfo;
 import fairlead.manager.scheduler.queue.Flavor;
 import fairlead.manager.scheduler.quota.QuotaTrees;
@@ -25,41 +24,31 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Answers what the hub's queue objects mean for a job. It resolves ClusterQueues and WorkerClusters when it is made,
+ * Answers what the hub's queue objects mean for a job. It resolves ClusterQueues when it is made,
  * and looks every other object up in the cache when asked.
  */
 public final class QueueCatalog {
     private static final String MISCONFIGURED = "Misconfigured";
     private static final String SUSPENDED = "Suspended";
 
+    /** A job's priority, and the class that it comes from, if any. */
+    public record Priority(int value, @Nullable PriorityClassRef source) {
+        public static final Priority DEFAULT = new Priority(0, null);
+    }
+
     private final ObjectCache objects;
     private final QueueingPolicy policy;
-    private final ClusterQueues queues;
-    private final Map<String, WorkerProfile> workers = new HashMap<>();
+    private final ClusterQueueResolver queues;
 
     public QueueCatalog(ObjectCache objects, QueueingPolicy policy) {
-        this(objects, policy, ClusterQueueResolver.resolveAll(objects));
-        objects.list(HubTypes.WORKER_CLUSTER).forEach(this::addWorker);
-    }
-
-    private QueueCatalog(ObjectCache objects, QueueingPolicy policy, ClusterQueues queues) {
         this.objects = objects;
         this.policy = policy;
-        this.queues = queues;
-    }
-
-    /** The catalog after these WorkerClusters have changed. ClusterQueues depend on their labels and on nothing else. */
-    public QueueCatalog withWorkers(Set<String> changed) {
-        QueueCatalog next = new QueueCatalog(objects, policy, queues);
-        next.workers.putAll(workers);
-        next.workers.keySet().removeAll(changed);
-        changed.forEach(name -> objects.get(HubTypes.WORKER_CLUSTER, name).ifPresent(next::addWorker));
-        boolean sameLabels = changed.stream().allMatch(name -> labelsOf(name).equals(next.labelsOf(name)));
-        return sameLabels ? next : new QueueCatalog(objects, policy);
+        this.queues = new ClusterQueueResolver(objects);
     }
 
     public QueueingPolicy policy() {
@@ -67,21 +56,23 @@ public final class QueueCatalog {
     }
 
     public QuotaTrees trees() {
-        return queues.trees();
+        return queues.trees;
     }
 
     public WorkerProfile worker(String name) {
-        return workers.getOrDefault(name, WorkerProfile.PLAIN);
+        return objects.get(HubTypes.WORKER_CLUSTER, name)
+                .map(WorkerProfile::parse)
+                .orElse(WorkerProfile.PLAIN);
     }
 
     public Map<String, ClusterQueueInfo> activeQueues() {
         Map<String, ClusterQueueInfo> active = new TreeMap<>();
-        queues.byName().forEach((name, resolved) -> resolved.found().ifPresent(queue -> active.put(name, queue)));
+        queues.byName.forEach((name, resolved) -> resolved.found().ifPresent(queue -> active.put(name, queue)));
         return active;
     }
 
     public Resolved<ClusterQueueInfo> clusterQueue(String name) {
-        Resolved<ClusterQueueInfo> queue = queues.byName().get(name);
+        Resolved<ClusterQueueInfo> queue = queues.byName.get(name);
         return queue != null
                 ? queue
                 : Resolved.broken(
@@ -164,7 +155,7 @@ public final class QueueCatalog {
     }
 
     public Optional<Flavor> flavor(String name) {
-        return objects.get(HubTypes.FLAVOR, name).map(flavor -> ClusterQueueResolver.flavor(flavor, objects));
+        return objects.get(HubTypes.FLAVOR, name).map(queues::flavor);
     }
 
     /** As in Kueue: the WorkloadPriorityClass, else the pods' PriorityClass, else the cluster's default PriorityClass. */
@@ -205,7 +196,9 @@ public final class QueueCatalog {
     /** Why the namespace's LimitRanges would refuse these pods. */
     public Optional<Problem> limitRangeBreach(String namespace, List<PodSetTemplate> templates) {
         try {
-            return LimitRanges.breach(namespace, templates, objects).map(breach -> new Problem(MISCONFIGURED, breach));
+            return podDefaults(namespace, templates)
+                    .breach(objects.list(HubTypes.LIMIT_RANGE, namespace), templates)
+                    .map(breach -> new Problem(MISCONFIGURED, breach));
         } catch (InvalidInputException unreadable) {
             String text = "In a LimitRange of namespace %s or in the job's RuntimeClass, %s";
             return Optional.of(new Problem(MISCONFIGURED, text.formatted(namespace, unreadable.getMessage())));
@@ -226,14 +219,6 @@ public final class QueueCatalog {
 
     static boolean isStopped(JsonNode queue) {
         return Set.of("Hold", "HoldAndDrain").contains(Json.text(queue.at("/spec/stopPolicy")));
-    }
-
-    private void addWorker(ObjectNode object) {
-        workers.put(ObjectKey.of(object).name(), WorkerProfile.parse(object));
-    }
-
-    private Optional<Map<String, String>> labelsOf(String worker) {
-        return Optional.ofNullable(workers.get(worker)).map(WorkerProfile::labels);
     }
 
     private Optional<Boolean> isHubLocal(JsonNode clusterQueue) {

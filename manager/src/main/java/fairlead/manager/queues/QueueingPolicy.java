@@ -19,12 +19,8 @@ public record QueueingPolicy(
         Optional<Duration> retention,
         Duration workerLostTimeout) {
     public static final Duration DEFAULT_WORKER_LOST_TIMEOUT = Duration.ofMinutes(15);
-    public static final QueueingPolicy DEFAULT =
-            new QueueingPolicy(SchedulerConfig.DEFAULT, Optional.of(PodsReady.DEFAULT), Optional.empty());
-
-    public QueueingPolicy(SchedulerConfig rules, Optional<PodsReady> podsReady, Optional<Duration> retention) {
-        this(rules, podsReady, retention, DEFAULT_WORKER_LOST_TIMEOUT);
-    }
+    public static final QueueingPolicy DEFAULT = new QueueingPolicy(
+            SchedulerConfig.DEFAULT, Optional.of(PodsReady.DEFAULT), Optional.empty(), DEFAULT_WORKER_LOST_TIMEOUT);
 
     /**
      * Kueue's {@code waitForPodsReady}.

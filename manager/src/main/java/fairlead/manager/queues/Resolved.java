@@ -29,6 +29,15 @@ public sealed interface Resolved<T> {
                 : this;
     }
 
+    /** Breaks the chain if the value that it leads to has this fault. */
+    default Resolved<T> unless(Function<T, Optional<Problem>> fault) {
+        return found().flatMap(fault).<Resolved<T>>map(Broken::new).orElse(this);
+    }
+
+    default <U> Resolved<U> map(Function<T, U> next) {
+        return flatMap(value -> new Found<>(next.apply(value)));
+    }
+
     default <U> Resolved<U> flatMap(Function<T, Resolved<U>> next) {
         return found().map(next).orElseGet(() -> new Broken<>(fault().orElseThrow()));
     }

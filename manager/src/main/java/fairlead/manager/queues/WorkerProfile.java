@@ -4,14 +4,13 @@ import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.Problem;
 import fairlead.api.Text;
-import fairlead.api.kube.Meta;
+import fairlead.api.kube.Conditions;
 import fairlead.api.nodes.NodeTaint;
 import fairlead.api.resources.Resources;
 import fairlead.manager.limits.Timeouts;
 import fairlead.manager.scheduler.nodes.NodePool;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -54,7 +53,8 @@ public record WorkerProfile(
             }
         }
         String written = Json.text(spec.path("drainDeadline"));
-        Optional<Instant> deadline = instant(written);
+        // The API server accepts some date-times that Java cannot parse.
+        Optional<Instant> deadline = Conditions.parseTime(written);
         Optional<Problem> drainFault = written.isEmpty() || deadline.isPresent()
                 ? Optional.empty()
                 : Optional.of(new Problem(
@@ -62,7 +62,7 @@ public record WorkerProfile(
                         "spec.drainDeadline is \"%s\", so no job is moved. Write it like 2030-01-31T18:00:00Z."
                                 .formatted(Text.oneLine(written))));
         return new WorkerProfile(
-                Meta.of(object).labels(),
+                Json.strings(object.at("/metadata/labels")),
                 spec.path("cost").asInt(0),
                 spec.path("cordon").asBoolean(false) || drainFault.isPresent(),
                 spec.path("givenUp").asBoolean(false),
@@ -70,15 +70,6 @@ public record WorkerProfile(
                 drainFault,
                 List.copyOf(pools),
                 fault);
-    }
-
-    /** The API server accepts some date-times that Java cannot parse. */
-    private static Optional<Instant> instant(String text) {
-        try {
-            return text.isEmpty() ? Optional.empty() : Optional.of(Instant.parse(text));
-        } catch (DateTimeParseException unreadable) {
-            return Optional.empty();
-        }
     }
 
     private static NodePool pool(JsonNode pool) {

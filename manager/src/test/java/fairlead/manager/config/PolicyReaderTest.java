@@ -34,7 +34,11 @@ class PolicyReaderTest {
     void byDefaultV1beta2WaitsForPodsAndV1beta1DoesNot() throws IOException {
         assertThat(policy("v1beta2", "")).isEqualTo(QueueingPolicy.DEFAULT);
         assertThat(policy("v1beta1", ""))
-                .isEqualTo(new QueueingPolicy(SchedulerConfig.DEFAULT, Optional.empty(), Optional.empty()));
+                .isEqualTo(new QueueingPolicy(
+                        SchedulerConfig.DEFAULT,
+                        Optional.empty(),
+                        Optional.empty(),
+                        QueueingPolicy.DEFAULT_WORKER_LOST_TIMEOUT));
     }
 
     @Test
@@ -82,7 +86,11 @@ class PolicyReaderTest {
         assertThat(List.of(
                         policy("v1beta1", blocking),
                         policy("v1beta2", blocking + "featureGates: {DisableWaitForPodsReady: true}")))
-                .containsOnly(new QueueingPolicy(SchedulerConfig.DEFAULT, Optional.empty(), Optional.empty()));
+                .containsOnly(new QueueingPolicy(
+                        SchedulerConfig.DEFAULT,
+                        Optional.empty(),
+                        Optional.empty(),
+                        QueueingPolicy.DEFAULT_WORKER_LOST_TIMEOUT));
     }
 
     @Test

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Attempt;
 import fairlead.api.kube.ObjectKey;
-import fairlead.manager.core.effects.Computation;
+import fairlead.manager.core.effects.Effect.Computation;
 import fairlead.manager.core.harness.CoreFixture;
 import fairlead.manager.core.harness.FakeAgent;
 import fairlead.manager.queues.HubTypes;

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.worker.WorkerClusterStatus.Link;
-import fairlead.manager.core.effects.Computation;
 import fairlead.manager.core.effects.Effect;
+import fairlead.manager.core.effects.Effect.Computation;
 import fairlead.manager.core.harness.CoreFixture;
 import fairlead.manager.core.harness.FakeAgent;
 import fairlead.manager.limits.Thresholds;

@@ -128,7 +128,8 @@ class CoreThreadTest extends CoreFixture {
         thread.post(new Event.Synced());
         Core core = new Core(
                 JobKinds.BUILT_IN,
-                new QueueingPolicy(rules, Optional.empty(), Optional.empty()),
+                new QueueingPolicy(
+                        rules, Optional.empty(), Optional.empty(), QueueingPolicy.DEFAULT_WORKER_LOST_TIMEOUT),
                 new HubIdentity("fairlead-system", "hub-1", Optional.empty()),
                 7);
         return thread.start(core, effects -> {});

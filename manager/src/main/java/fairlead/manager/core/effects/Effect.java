@@ -1,12 +1,14 @@
 package fairlead.manager.core.effects;
 
+import fairlead.api.Problem;
 import fairlead.api.Text;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
 import fairlead.api.protocol.Message;
-import fairlead.manager.lifecycle.history.Milestone;
+import fairlead.manager.scheduler.SchedulingCycle;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -37,11 +39,45 @@ public sealed interface Effect {
         }
     }
 
-    /** For the metrics: something has happened to a workload. */
-    record Passed(Milestone milestone) implements Effect {}
+    /** For the metrics: something has happened to a workload. {@code waited} counts from when it was created, or last requeued. */
+    sealed interface Milestone extends Effect {
+        WorkloadLabels labels();
+
+        record Created(WorkloadLabels labels, Duration afterItsJob) implements Milestone {}
+
+        record QuotaReserved(WorkloadLabels labels, Duration waited) implements Milestone {}
+
+        record Admitted(WorkloadLabels labels, Duration waited, Optional<Duration> onChecks) implements Milestone {}
+
+        /** The worker has reported the copy. */
+        record Dispatched(WorkloadLabels labels, Duration afterAdmission) implements Milestone {}
+
+        record Ready(WorkloadLabels labels, Duration waited, Duration afterAdmission) implements Milestone {}
+
+        /** The scheduler has chosen the workload as a victim. The eviction follows, unless the job ends first. */
+        record Preempted(WorkloadLabels labels, String reason, String forQueue) implements Milestone {}
+
+        /** {@code reason} and {@code cause} are the two parts in which Kueue counts an eviction. */
+        record Evicted(
+                WorkloadLabels labels, String reason, String cause, boolean isFirst, Optional<Duration> afterReady)
+                implements Milestone {}
+
+        /** The evicted attempt has stopped, and its quota is free. */
+        record Requeued(WorkloadLabels labels, String reason, Duration afterEviction) implements Milestone {}
+
+        record Finished(WorkloadLabels labels, boolean succeeded) implements Milestone {}
+    }
 
     /** A computation that may take long, to be run off the core's thread and answered with {@code Event.Computed}. */
     record Compute(Supplier<Computation> task) implements Effect {}
+
+    /** The result of a {@link Compute}. It is computed from a snapshot, which may be outdated when it arrives. */
+    sealed interface Computation {
+        record Cycle(SchedulingCycle.Result result) implements Computation {}
+
+        /** Why these workloads wait. */
+        record Reasons(Map<ObjectKey, Problem> byWorkload) implements Computation {}
+    }
 
     /** For the metrics: a scheduling cycle that took this long has had answers to give. */
     record Scheduled(boolean admitted, Duration took) implements Effect {}

@@ -2,8 +2,8 @@ package fairlead.manager.core.explain;
 
 import fairlead.api.Problem;
 import fairlead.api.kube.ObjectKey;
-import fairlead.manager.core.effects.Computation;
 import fairlead.manager.core.effects.Effect;
+import fairlead.manager.core.effects.Effect.Computation;
 import fairlead.manager.core.workloads.WorkloadCache;
 import fairlead.manager.limits.Thresholds;
 import fairlead.manager.scheduler.Scheduler;

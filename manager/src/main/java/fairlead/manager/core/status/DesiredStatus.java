@@ -39,18 +39,8 @@ public final class DesiredStatus {
     }
 
     DesiredStatus condition(String name, boolean status, Problem why) {
-        Conditions conditions = Conditions.of(wanted);
-        JsonNode present = conditions.find(name);
-        boolean isSet = Json.text(present.path("status")).equals(status ? "True" : "False")
-                && conditions.reason(name).equals(why.reason())
-                && conditions.message(name).equals(why.message())
-                && present.path("observedGeneration").asLong(-1)
-                        == object.at("/metadata/generation").asLong(0);
-        if (!isSet) {
-            wanted.set(
-                    "conditions",
-                    conditions.with(name, status, why, Meta.of(object), now).toJson());
-        }
+        Conditions conditions = Conditions.of(wanted).with(name, status, why, Meta.of(object), now);
+        wanted.set("conditions", conditions.toJson());
         return this;
     }
 

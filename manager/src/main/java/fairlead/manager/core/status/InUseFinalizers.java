@@ -22,10 +22,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -45,49 +44,31 @@ public final class InUseFinalizers {
         this.orphans = orphans;
     }
 
-    /** The finalizers to add and to remove now. */
-    public List<Request> patches() {
+    /** The finalizers to add and remove now. A deletion that waits gets one event, as a flavor has no status to say why. */
+    public List<Request> reconcile(Consumer<Request> events, Instant now) {
         List<Request> patches = new ArrayList<>();
-        forEachUnsettled((type, meta) -> {
-            if (!meta.deleting()) {
-                patches.add(Request.patch(type, meta, meta.addFinalizerPatch(Names.FINALIZER)));
-            } else if (meta.finalizers().contains(Names.FINALIZER)
-                    && use(type, meta.name()).isEmpty()) {
-                patches.add(Request.patch(type, meta, meta.removeFinalizerPatch(Names.FINALIZER)));
-            }
-        });
-        return patches;
-    }
-
-    /** One event for each deletion that has begun to wait. Flavors and Topologies have no status that could say why. */
-    public List<Request> takeEvents(Instant now) {
-        List<Request> events = new ArrayList<>();
-        Set<String> deleting = new HashSet<>();
-        forEachUnsettled((type, meta) -> {
-            if (meta.deleting() && deleting.add(meta.uid()) && !explained.contains(meta.uid())) {
-                use(type, meta.name()).ifPresent(use -> {
-                    explained.add(meta.uid());
-                    String text = "The deletion of %s %s waits, because %s".formatted(type.kind(), meta.name(), use);
-                    events.add(Events.warning(type, meta, new Problem("InUse", text), now));
-                });
-            }
-        });
-        explained.retainAll(deleting);
-        return events;
-    }
-
-    /** Visits the objects that are being deleted or lack the finalizer. Usually there are none. */
-    private void forEachUnsettled(BiConsumer<ResourceType, Meta> action) {
+        Set<String> waiting = new HashSet<>();
         for (ResourceType type : HubTypes.KEPT_WHILE_IN_USE) {
             for (JsonNode object : objects.list(type)) {
-                Stream<String> finalizers =
-                        object.path("metadata").path("finalizers").valueStream().map(Json::text);
-                if (object.path("metadata").hasNonNull("deletionTimestamp")
-                        || finalizers.noneMatch(Names.FINALIZER::equals)) {
-                    action.accept(type, Meta.of(object));
+                Meta meta = Meta.of(object);
+                boolean hasFinalizer = meta.finalizers().contains(Names.FINALIZER);
+                Optional<String> use = meta.deleting() ? use(type, meta.name()) : Optional.empty();
+                if (use.isPresent()) {
+                    waiting.add(meta.uid());
+                    if (explained.add(meta.uid())) {
+                        String text = "The deletion of %s %s waits, because %s"
+                                .formatted(type.kind(), meta.name(), use.get());
+                        events.accept(Events.warning(type, meta, new Problem("InUse", text), now));
+                    }
+                } else if (meta.deleting() && hasFinalizer) {
+                    patches.add(Request.patch(type, meta, meta.removeFinalizerPatch(Names.FINALIZER)));
+                } else if (!meta.deleting() && !hasFinalizer) {
+                    patches.add(Request.patch(type, meta, meta.addFinalizerPatch(Names.FINALIZER)));
                 }
             }
         }
+        explained.retainAll(waiting);
+        return patches;
     }
 
     /** What uses the object, with the remedy, as a clause for the event. */

@@ -2,6 +2,7 @@ package fairlead.manager.core.status;
 
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.worker.WorkerClusterStatus.Link;
+import fairlead.manager.core.status.WorkloadCounts.QueueLoad;
 import fairlead.manager.core.workers.ClusterCircuitBreaker;
 import fairlead.manager.core.workers.Worker;
 import fairlead.manager.core.workers.WorkerRegistry;
@@ -81,7 +82,7 @@ public record MetricsSnapshot(
                 objects.keys(HubTypes.CLUSTER_QUEUE).map(queue).toList(),
                 objects.keys(HubTypes.LOCAL_QUEUE).map(queue).toList(),
                 clusters.toList(),
-                counts.gpuTime().seconds(now),
+                counts.gpuTime.seconds(now),
                 counts.overdueStops());
     }
 }

@@ -5,6 +5,7 @@ import fairlead.api.Problem;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.resources.Quantities;
+import fairlead.manager.core.status.WorkloadCounts.QueueLoad;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.IgnoredFields;
 import fairlead.manager.queues.ObjectCache;

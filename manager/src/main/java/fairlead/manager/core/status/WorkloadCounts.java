@@ -12,6 +12,7 @@ import fairlead.manager.scheduler.quota.QuotaSpec;
 import fairlead.manager.scheduler.quota.QuotaTrees;
 import fairlead.manager.scheduler.quota.QuotaUsage;
 import fairlead.manager.scheduler.quota.Usage;
+import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -27,6 +28,27 @@ import org.jspecify.annotations.Nullable;
 
 /** Running totals of the workloads in each queue and on each cluster. A change to a workload costs one update. */
 public final class WorkloadCounts {
+    /**
+     * The unfinished workloads of a ClusterQueue or LocalQueue at one moment.
+     *
+     * @param pendingByReason by the reason of their QuotaReserved condition
+     * @param requested what the pending workloads ask for
+     * @param reserving the workloads that hold quota, which include the admitted ones
+     */
+    public record QueueLoad(
+            Map<String, Integer> pendingByReason,
+            Resources requested,
+            Duration longestWait,
+            int reserving,
+            int admitted,
+            Usage reserved,
+            Usage used) {
+
+        public int pending() {
+            return pendingByReason.values().stream().mapToInt(Integer::intValue).sum();
+        }
+    }
+
     /** The version of an unfinished Workload that the totals include. */
     private record Counted(HubWorkload workload, String clusterQueue) {
         boolean isSameAs(@Nullable Counted other) {
@@ -35,6 +57,28 @@ public final class WorkloadCounts {
                     && workload.meta()
                             .resourceVersion()
                             .equals(other.workload.meta().resourceVersion());
+        }
+    }
+
+    /** Running sums that cannot overflow, so an absurdly large request leaves no trace once it is taken away again. */
+    private static final class ExactSums<K> {
+        private static final BigInteger LARGEST = BigInteger.valueOf(Long.MAX_VALUE);
+
+        private final Map<K, BigInteger> sums = new HashMap<>();
+
+        /** {@code times} is negative to take away. */
+        void add(Map<K, Long> amounts, long times) {
+            amounts.forEach((key, amount) -> {
+                sums.merge(key, BigInteger.valueOf(amount).multiply(BigInteger.valueOf(times)), BigInteger::add);
+                sums.remove(key, BigInteger.ZERO);
+            });
+        }
+
+        /** Each sum is capped at the largest long. */
+        Map<K, Long> toMap() {
+            Map<K, Long> capped = new HashMap<>();
+            sums.forEach((key, sum) -> capped.put(key, sum.min(LARGEST).longValue()));
+            return capped;
         }
     }
 
@@ -56,7 +100,7 @@ public final class WorkloadCounts {
 
     private final Map<String, Integer> byWorker = new TreeMap<>();
     private final Map<ObjectKey, Destination> overdueStops = new HashMap<>();
-    private final GpuSecondsMeter gpuTime = new GpuSecondsMeter();
+    public final GpuSecondsMeter gpuTime = new GpuSecondsMeter();
     private int pending;
     private int reserving;
     private long changes;
@@ -86,10 +130,6 @@ public final class WorkloadCounts {
 
     public int reserving() {
         return reserving;
-    }
-
-    public GpuSecondsMeter gpuTime() {
-        return gpuTime;
     }
 
     QueueLoad loadOf(ObjectKey queue, Instant now) {
@@ -151,7 +191,8 @@ public final class WorkloadCounts {
         } else if (workload.isActive()) {
             pending += sign;
             inBothQueues(counted, totals -> {
-                add(totals.pendingByReason, workload.whyPending(), sign);
+                String reason = workload.storedWait().reason();
+                add(totals.pendingByReason, reason.isEmpty() ? HubWorkload.PENDING_EVALUATION : reason, sign);
                 add(totals.pendingSince, workload.queuedAt(), sign);
                 for (PodSet podSet : workload.podSets()) {
                     totals.requested.add(podSet.shape().requests().amounts(), (long) sign * podSet.count());

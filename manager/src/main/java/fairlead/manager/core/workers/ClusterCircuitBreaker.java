@@ -3,6 +3,7 @@ package fairlead.manager.core.workers;
 import fairlead.api.Attempt;
 import fairlead.api.Problem;
 import fairlead.api.kube.Conditions;
+import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.limits.Thresholds;
 import fairlead.manager.limits.Timeouts;
 import java.time.Duration;
@@ -31,15 +32,15 @@ public final class ClusterCircuitBreaker {
     }
 
     /** Safe to repeat for one attempt. */
-    public void recordEnd(
-            String namespace, String cluster, Attempt attempt, boolean succeeded, Duration ranFor, Instant now) {
-        Circuit circuit = new Circuit(namespace, cluster);
+    public void recordEnd(HubWorkload workload, boolean succeeded, Duration ranFor, Instant now) {
+        String namespace = workload.meta().key().namespace();
+        Circuit circuit = new Circuit(namespace, workload.worker().orElseThrow());
         if (succeeded || ranFor.compareTo(Timeouts.QUICK_FAILURE) > 0) {
             failures.remove(circuit);
             return;
         }
         Map<Attempt, Instant> streak = failures.computeIfAbsent(circuit, first -> new HashMap<>());
-        streak.putIfAbsent(attempt, now);
+        streak.putIfAbsent(workload.attempt(), now);
         if (streak.size() >= Thresholds.QUICK_FAILURES_IN_A_ROW
                 && avoidedUntil.putIfAbsent(circuit, now.plus(Timeouts.AVOID_AFTER_QUICK_FAILURES)) == null) {
             revisitNamespace.accept(namespace);
@@ -81,13 +82,8 @@ public final class ClusterCircuitBreaker {
         String text =
                 "Job after job has failed here within %d seconds. For %d minutes, the jobs of %s go elsewhere if another"
                         + " cluster could run them. Check its nodes, or the jobs that the manager's log shows as Failed here.";
-        return count == 0
-                ? Optional.empty()
-                : Optional.of(new Problem(
-                        "QuickFailures",
-                        text.formatted(
-                                Timeouts.QUICK_FAILURE.toSeconds(),
-                                Timeouts.AVOID_AFTER_QUICK_FAILURES.toMinutes(),
-                                namespaces)));
+        String message = text.formatted(
+                Timeouts.QUICK_FAILURE.toSeconds(), Timeouts.AVOID_AFTER_QUICK_FAILURES.toMinutes(), namespaces);
+        return count == 0 ? Optional.empty() : Optional.of(new Problem("QuickFailures", message));
     }
 }

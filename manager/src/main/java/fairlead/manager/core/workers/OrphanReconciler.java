@@ -2,21 +2,23 @@ package fairlead.manager.core.workers;
 
 import fairlead.api.Attempt;
 import fairlead.api.Names;
+import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.Message;
 import fairlead.manager.core.effects.Effect;
-import fairlead.manager.lifecycle.input.CopyState;
-import fairlead.manager.lifecycle.input.EarlierRuns;
-import fairlead.manager.lifecycle.input.OrphanedCopy;
+import fairlead.manager.lifecycle.ReconcileInput.EarlierRuns;
+import fairlead.manager.lifecycle.WorkerCopy;
+import fairlead.manager.lifecycle.model.CopyState;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.lifecycle.model.OrphanedCopy;
 import fairlead.manager.lifecycle.model.WorkloadSource;
-import fairlead.manager.lifecycle.rules.WorkerCopy;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.scheduler.Scheduler;
 import fairlead.manager.scheduler.quota.Admission;
+import fairlead.manager.scheduler.workload.Claim;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -45,7 +47,9 @@ public final class OrphanReconciler {
     private final WorkerLossDetector losses;
     private final IdentityReconciler identity;
     private final Consumer<Effect> effects;
-    private final OrphanedCopies orphans;
+    private final Scheduler scheduler;
+    private final Map<ObjectKey, PVector<OrphanedCopy>> orphansByJob = new HashMap<>();
+    private final Map<OrphanedCopy, Admission> charged = new HashMap<>();
     private final Map<String, PVector<Copy>> byWorkloadUid = new HashMap<>();
 
     /** The workers that may hold more orphans, and have not reported since the hub was restored. */
@@ -63,12 +67,12 @@ public final class OrphanReconciler {
         this.losses = losses;
         this.identity = identity;
         this.effects = effects;
-        this.orphans = new OrphanedCopies(scheduler, workloads);
+        this.scheduler = scheduler;
     }
 
     public EarlierRuns earlierRunsOf(@Nullable HubJob job) {
         List<OrphanedCopy> copies =
-                job == null ? List.of() : orphans.of(job.meta().key());
+                job == null ? List.of() : orphansOf(job.meta().key());
         return new EarlierRuns(identity.current().hub(), copies, awaited, identity::isAccountedFor);
     }
 
@@ -101,7 +105,7 @@ public final class OrphanReconciler {
 
     /** The quota that running orphans hold. */
     public Stream<Admission> admissions() {
-        return orphans.admissions();
+        return charged.values().stream();
     }
 
     /** The writes that keep the hub's identity stored, and that withdraw the discard orders which are carried out. */
@@ -133,12 +137,12 @@ public final class OrphanReconciler {
     void unregistered(Worker worker) {
         worker.recheckAll();
         worker.unchecked.forEach(attempt -> index(new Copy(worker, attempt), false));
-        worker.orphans.values().forEach(orphans::remove);
+        worker.orphans.values().forEach(this::removeOrphan);
     }
 
     /** The removals that a worker in reach is due. Each is repeated at every tick until the copy is gone. */
     List<Message.Remove> sweep(Worker worker) {
-        List<Message.Remove> removals = new ArrayList<>(FinishedCopyLimit.surplus(worker.finished.values()));
+        List<Message.Remove> removals = new ArrayList<>(worker.surplusCopies());
         for (Attempt attempt : worker.leftovers) {
             // The Workload may have changed since the copy was last checked, and a removal cannot be undone.
             AttemptReport report = worker.reportOf(attempt)
@@ -162,10 +166,14 @@ public final class OrphanReconciler {
         // The orphans of a worker that is out of reach still count, until a person gives the worker up.
         OrphanedCopy after = worker.isReachable() || !worker.profile.givenUp() ? worker.orphans.get(attempt) : null;
         if (before != null && !before.equals(after)) {
-            orphans.remove(before);
+            removeOrphan(before);
         }
         if (after != null) {
-            orphans.add(after, catalog);
+            if (!orphansOf(after.job()).contains(after)) {
+                orphansByJob.put(after.job(), orphansOf(after.job()).plus(after));
+                workloads.revisitJob(after.job());
+            }
+            charge(after, after.claim(catalog));
             if (before == null) {
                 effects.accept(
                         Effect.Log.ofCluster(worker.name, "no Workload accounts for its copy of " + after.job()));
@@ -174,13 +182,28 @@ public final class OrphanReconciler {
         index(new Copy(worker, attempt), worker.reportOf(attempt).isPresent());
     }
 
+    private void removeOrphan(OrphanedCopy copy) {
+        PVector<OrphanedCopy> others = orphansOf(copy.job()).minus(copy);
+        orphansByJob.compute(copy.job(), (job, before) -> others.isEmpty() ? null : others);
+        workloads.revisitJob(copy.job());
+        charge(copy, new Claim.None());
+    }
+
+    private PVector<OrphanedCopy> orphansOf(ObjectKey job) {
+        return orphansByJob.getOrDefault(job, TreePVector.empty());
+    }
+
+    private void charge(OrphanedCopy copy, Claim claim) {
+        charged.compute(copy, (same, before) -> claim instanceof Claim.Reserved held ? held.admission() : null);
+        // No Workload can have this name, since it holds a slash.
+        scheduler.setClaim(new ObjectKey(copy.job().namespace(), copy.attempt().id() + "/" + copy.cluster()), claim);
+    }
+
     private void classify(Worker worker, Attempt attempt) {
         List.of(worker.orphans.keySet(), worker.runningOrphans, worker.leftovers, worker.finished.keySet())
                 .forEach(attempts -> attempts.remove(attempt));
         worker.reportOf(attempt).ifPresent(report -> {
-            current(attempt, worker)
-                    .filter(workload -> FinishedCopyLimit.counts(report, workload))
-                    .ifPresent(workload -> worker.finished.put(attempt, workload));
+            current(attempt, worker).ifPresent(workload -> worker.noteIfFinished(report, workload));
             if (isLeftover(report, worker)) {
                 worker.leftovers.add(attempt);
             }

@@ -6,15 +6,19 @@ import fairlead.api.Names;
 import fairlead.api.Problem;
 import fairlead.api.kube.Meta;
 import fairlead.api.protocol.AttemptReport;
+import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.KindSupport;
 import fairlead.api.protocol.Message;
 import fairlead.api.worker.DiscardOrder;
 import fairlead.api.worker.WorkerClusterStatus.Link;
-import fairlead.manager.lifecycle.input.CopyState;
-import fairlead.manager.lifecycle.input.CopyState.Cause;
-import fairlead.manager.lifecycle.input.CopyState.Loss;
-import fairlead.manager.lifecycle.input.OrphanedCopy;
+import fairlead.manager.core.workers.WorkerLossDetector.OutageCause;
+import fairlead.manager.core.workers.WorkerLossDetector.OutageTimer;
+import fairlead.manager.lifecycle.model.CopyState;
+import fairlead.manager.lifecycle.model.CopyState.Cause;
+import fairlead.manager.lifecycle.model.CopyState.Loss;
 import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.lifecycle.model.OrphanedCopy;
+import fairlead.manager.limits.Thresholds;
 import fairlead.manager.queues.WorkerProfile;
 import fairlead.manager.scheduler.snapshot.ClusterInfo;
 import java.time.Instant;
@@ -22,11 +26,13 @@ import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What the manager knows of one registered cluster and its session. */
@@ -65,7 +71,7 @@ public final class Worker {
     /** The copies that are to be removed. */
     final Set<Attempt> leftovers = new LinkedHashSet<>();
 
-    /** The copies that count against the {@link FinishedCopyLimit}. */
+    /** The copies whose results the hub has stored, so that they are kept only for their logs. */
     final Map<Attempt, HubWorkload> finished = new LinkedHashMap<>();
 
     /** The copies that the {@link OrphanReconciler} has yet to classify anew. */
@@ -203,6 +209,25 @@ public final class Worker {
         reports.put(
                 report.attempt(), new CopyState.Reported(report, before != null && unchanged ? before.since() : now));
         unchecked.add(report.attempt());
+    }
+
+    void noteIfFinished(AttemptReport report, HubWorkload workload) {
+        if (report.phase() == Phase.ENDED && workload.isFinished() && !workload.isResultPending()) {
+            finished.put(report.attempt(), workload);
+        }
+    }
+
+    /** Finished copies are limited, since each takes memory in the agent and space in every inventory. */
+    List<Message.Remove> surplusCopies() {
+        if (finished.size() <= Thresholds.MAX_FINISHED_COPIES) {
+            return List.of();
+        }
+        Function<HubWorkload, String> namespace =
+                workload -> workload.meta().key().namespace();
+        int kept = Thresholds.FINISHED_COPIES_AFTER_TRIM;
+        return FairTrim.surplus(finished.values(), kept, namespace, HubWorkload::finishedAt).stream()
+                .map(workload -> new Message.Remove(workload.attempt(), namespace.apply(workload), false))
+                .toList();
     }
 
     void forget(Attempt attempt) {

@@ -1,12 +1,16 @@
 package fairlead.manager.core.workers;
 
+import fairlead.api.Problem;
 import fairlead.api.worker.WorkerClusterStatus.Link;
-import fairlead.manager.lifecycle.input.CopyState;
+import fairlead.manager.lifecycle.model.CopyState;
+import fairlead.manager.limits.Timeouts;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the timers of the workers that are out of reach, and says when each is taken for lost. */
@@ -83,5 +87,64 @@ public record WorkerLossDetector(Duration timeout) {
 
     private static OutageCause cause(Worker worker) {
         return OutageCause.of(worker.whyUnreachable());
+    }
+
+    /** How long a worker has been out of reach. Only time that a leader has watched counts, so a hub outage adds none. */
+    static final class OutageTimer {
+        private final Instant since;
+        private Instant lastTick;
+        private Duration counted = Duration.ZERO;
+
+        OutageTimer(Instant now) {
+            since = now;
+            lastTick = now;
+        }
+
+        void tick(boolean counts, Instant now) {
+            if (counts) {
+                counted = counted.plus(
+                        Collections.min(List.of(Duration.between(lastTick, now), Timeouts.LONGEST_CORE_TICK)));
+            }
+            lastTick = now;
+        }
+
+        boolean isBrief() {
+            return lastTick.isBefore(since.plus(Timeouts.BRIEF_OUTAGE));
+        }
+
+        boolean exceeds(Duration timeout) {
+            return counted.compareTo(timeout) > 0;
+        }
+
+        boolean beganWith(@Nullable OutageTimer other) {
+            return other != null && Duration.between(since, other.since).abs().compareTo(Timeouts.BRIEF_OUTAGE) <= 0;
+        }
+    }
+
+    /** Why a worker is out of reach. Agents and stored conditions give the reason as text, which only this type reads. */
+    enum OutageCause {
+        /** Credentials or rights are missing. The worker's jobs probably run on, so it is never taken for lost. */
+        ACCESS_DENIED,
+        /** A new agent is reading the worker, or waits for its predecessor's Lease to expire. */
+        HANDOVER,
+        /** The worker's name now leads to another cluster, which no outage on the hub's side can explain. */
+        CLUSTER_CHANGED,
+        OTHER;
+
+        /** An agent that is refused in the middle of a session reports a lost Lease or watch, and quotes the 401 or 403. */
+        private static final Pattern QUOTED_REFUSAL =
+                Pattern.compile("\\b(unauthorized|forbidden|HTTP 40[13])\\b", Pattern.CASE_INSENSITIVE);
+
+        static OutageCause of(Problem fault) {
+            if (QUOTED_REFUSAL.matcher(fault.message()).find()) {
+                return ACCESS_DENIED;
+            }
+            return switch (fault.reason()) {
+                case "CredentialsRejected", "PermissionMissing", "BadKubeConfig" -> ACCESS_DENIED;
+                case "Connecting", "LeaseNotHeld" -> HANDOVER;
+                case "ClusterChanged" -> CLUSTER_CHANGED;
+                default -> OTHER;
+            };
+        }
     }
 }

@@ -13,7 +13,7 @@ import fairlead.api.worker.DiscardOrder;
 import fairlead.api.worker.WorkerClusterStatus;
 import fairlead.api.worker.WorkerClusterStatus.Link;
 import fairlead.manager.core.effects.Effect;
-import fairlead.manager.lifecycle.input.CopyState;
+import fairlead.manager.lifecycle.model.CopyState;
 import fairlead.manager.limits.Thresholds;
 import fairlead.manager.limits.Timeouts;
 import fairlead.manager.queues.WorkerProfile;
@@ -239,7 +239,7 @@ public final class WorkerRegistry {
             scheduler.updateNodes(worker.name, delta.nodes(), delta.removedNodes());
             for (AttemptReport report : delta.attempts()) {
                 worker.record(report, now);
-                workloads.revisit(report.attempt());
+                workloads.revisitWorkload(report.attempt().workloadUid());
             }
         }
         if (scheduler.totals(worker.name).nodes() > Thresholds.MAX_NODES_PER_WORKER

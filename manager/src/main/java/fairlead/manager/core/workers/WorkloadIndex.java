@@ -20,7 +20,7 @@ public interface WorkloadIndex {
     /** Hands over the Workload UIDs for whose attempts {@link #owning} may have a new answer. */
     List<String> takeChangedUids();
 
-    void revisit(Attempt attempt);
+    void revisitWorkload(String uid);
 
     /** Revisits the jobs of every kind that have this name. */
     void revisitJob(ObjectKey job);

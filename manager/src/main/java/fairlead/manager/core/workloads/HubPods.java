@@ -1,11 +1,12 @@
 package fairlead.manager.core.workloads;
 
+import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.protocol.PodHealth;
-import fairlead.manager.lifecycle.model.HubPod;
+import fairlead.manager.lifecycle.ReconcileInput.HubPod;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.scheduler.quota.Destination;
 import java.util.HashMap;
@@ -20,35 +21,33 @@ import tools.jackson.databind.JsonNode;
 
 /** The unfinished pods of jobs that run on the hub itself. */
 final class HubPods {
-    private record Pod(String workloadUid, HubPod facts) {}
-
-    private final Map<ObjectKey, Pod> pods = new HashMap<>();
-    private final Map<String, Map<String, Pod>> byWorkload = new HashMap<>();
+    private final Map<ObjectKey, HubPod> pods = new HashMap<>();
+    private final Map<String, Map<ObjectKey, HubPod>> byWorkload = new HashMap<>();
 
     /** Returns the UID of the Workload whose pods have changed, if any. */
     Optional<String> apply(Change change) {
-        String name = change.key().name();
-        Pod before = pods.remove(change.key());
+        ObjectKey key = change.key();
+        HubPod before = pods.remove(key);
         if (before != null) {
             byWorkload.computeIfPresent(
-                    before.workloadUid(), (uid, own) -> own.remove(name) != null && own.isEmpty() ? null : own);
+                    before.workloadUid(), (uid, own) -> own.remove(key) != null && own.isEmpty() ? null : own);
         }
-        Pod after = change instanceof Change.Stored stored ? parse(stored.object()) : null;
+        HubPod after = change instanceof Change.Stored stored ? parse(stored.object()) : null;
         if (after != null) {
-            pods.put(change.key(), after);
+            pods.put(key, after);
             byWorkload
                     .computeIfAbsent(after.workloadUid(), uid -> new TreeMap<>())
-                    .put(name, after);
+                    .put(key, after);
         }
         return Objects.equals(before, after)
                 ? Optional.empty()
-                : Optional.ofNullable(before == null ? after : before).map(Pod::workloadUid);
+                : Optional.ofNullable(before == null ? after : before).map(HubPod::workloadUid);
     }
 
-    List<HubPod> of(String workloadUid) {
-        return byWorkload.getOrDefault(workloadUid, Map.of()).values().stream()
-                .map(Pod::facts)
-                .toList();
+    List<HubPod> of(HubWorkload workload) {
+        return List.copyOf(byWorkload
+                .getOrDefault(workload.attempt().workloadUid(), Map.of())
+                .values());
     }
 
     /** Null unless the workload is admitted to run on the hub. */
@@ -57,14 +56,19 @@ final class HubPods {
         if (workload == null || !(workload.destination() instanceof Destination.Hub)) {
             return null;
         }
-        return PodHealth.of(of(workload.attempt().workloadUid()).stream()
+        return PodHealth.of(of(workload).stream()
                 .filter(pod -> !pod.deleting())
                 .collect(Collectors.toMap(HubPod::name, HubPod::well)));
     }
 
-    private static @Nullable Pod parse(JsonNode pod) {
+    private static HubPod parse(JsonNode pod) {
         Meta meta = Meta.of(pod);
-        String workloadUid = meta.labels().get(Names.WORKLOAD_UID_LABEL);
-        return workloadUid == null ? null : new Pod(workloadUid, HubPod.of(pod));
+        return new HubPod(
+                meta.labels().getOrDefault(Names.WORKLOAD_UID_LABEL, ""),
+                meta.name(),
+                meta.labels().getOrDefault(Names.POD_SET_LABEL, ""),
+                Json.text(pod.at("/spec/nodeName")),
+                meta.deleting(),
+                PodHealth.isWell(pod));
     }
 }

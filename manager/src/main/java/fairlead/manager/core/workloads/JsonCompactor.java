@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -72,37 +73,25 @@ final class JsonCompactor {
         }
         String[] keys = node.propertyNames().toArray(String[]::new);
         int ofKeys = Arrays.hashCode(keys);
-        Map<String, JsonNode> fields = new Fields(shared(keys, ofKeys), children);
-        return shared(
-                new ObjectNode(
-                        Json.MAPPER.getNodeFactory(),
-                        keys.length > MAX_FIELDS_TO_SCAN
-                                ? Collections.unmodifiableMap(new LinkedHashMap<>(fields))
-                                : fields),
-                31 * hash + ofKeys);
+        Map<String, JsonNode> fields = new Fields(shared(names, keys, ofKeys), children);
+        if (keys.length > MAX_FIELDS_TO_SCAN) {
+            fields = Collections.unmodifiableMap(new LinkedHashMap<>(fields));
+        }
+        return shared(new ObjectNode(Json.MAPPER.getNodeFactory(), fields), 31 * hash + ofKeys);
     }
 
     private Part shared(JsonNode node, int hash) {
-        int slot = slot(hash, nodes.length);
-        JsonNode known = nodes[slot];
-        if (known == null || !known.equals(node)) {
-            nodes[slot] = node;
-            known = node;
-        }
-        return new Part(known, hash);
+        return new Part(shared(nodes, node, hash), hash);
     }
 
-    private String[] shared(String[] keys, int hash) {
-        int slot = slot(hash, names.length);
-        String[] known = names[slot];
-        if (!Arrays.equals(known, keys)) {
-            names[slot] = keys;
-            known = keys;
+    /** The equal value in the cache or, if there is none, this value, which takes the slot. */
+    private static <T> T shared(@Nullable T[] cache, T value, int hash) {
+        int slot = ((hash * 0x9E3779B9) >>> 16) & (cache.length - 1);
+        T known = cache[slot];
+        if (known != null && Objects.deepEquals(known, value)) {
+            return known;
         }
-        return known;
-    }
-
-    private static int slot(int hash, int slots) {
-        return ((hash * 0x9E3779B9) >>> 16) & (slots - 1);
+        cache[slot] = value;
+        return value;
     }
 }

@@ -13,6 +13,8 @@ import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.lifecycle.model.WorkloadSource;
 import fairlead.manager.scheduler.quota.Admission;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -24,10 +26,9 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiPredicate;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Every job with its Workload, and the work queue of the entries that are due to be reconciled. */
+/** Every job with its Workload, and the work queue of the workloads that are due to be reconciled. */
 public final class WorkloadCache implements WorkloadIndex {
     private final Map<ObjectKey, WorkloadEntry> byKey = new LinkedHashMap<>();
     private final Map<String, ObjectKey> keyByWorkloadUid = new HashMap<>();
@@ -37,10 +38,11 @@ public final class WorkloadCache implements WorkloadIndex {
     private final Set<ObjectKey> due = new LinkedHashSet<>();
     private final Set<String> jobUids = new HashSet<>();
     private final JsonCompactor compactor = new JsonCompactor();
-    /** The entries that had, or were about to get, a copy on each cluster when they were last reconciled. */
+    /** The workloads that had, or were about to get, a copy on each cluster when they were last reconciled. */
     private final Map<String, Set<ObjectKey>> byCluster = new HashMap<>();
 
-    private final Map<ObjectKey, String> clusterOf = new HashMap<>();
+    private final Set<WorkloadEntry> byAlarm = new TreeSet<>(
+            Comparator.comparing((WorkloadEntry entry) -> entry.alarm).thenComparing(entry -> entry.key));
     private Set<String> watchedKinds;
     private long arrivals;
 
@@ -58,12 +60,12 @@ public final class WorkloadCache implements WorkloadIndex {
             HubJob job = parse(kind, compactor.compact(stored.object()), references);
             ObjectKey key =
                     HubJob.workloadKey(kind.type(), job.meta().key(), job.meta().uid());
-            touch(key).objects.job.watched(job);
+            touch(key).job.watched(job);
             add(byJob, change.key(), key);
             jobUids.add(job.meta().uid());
         } else if (change instanceof Change.Deleted deleted) {
             ObjectKey key = HubJob.workloadKey(kind.type(), deleted.key(), deleted.uid());
-            touch(key).objects.job.deleted(deleted.uid());
+            touch(key).job.deleted(deleted.uid());
             remove(byJob, change.key(), key);
             jobUids.remove(deleted.uid());
         }
@@ -78,12 +80,12 @@ public final class WorkloadCache implements WorkloadIndex {
             }
             Optional<JobKind> kind = kinds.of(job.kind().type());
             if (kind.isEmpty()) {
-                entry.objects.job.replace(null);
+                entry.job.replace(null);
                 remove(byJob, job.meta().key(), entry.key);
                 jobUids.remove(job.meta().uid());
             } else if (!kind.get().equals(job.kind())
                     || !job.kind().referencedTypes().isEmpty()) {
-                entry.objects.job.replace(parse(kind.get(), job.object(), references));
+                entry.job.replace(parse(kind.get(), job.object(), references));
             }
         }
     }
@@ -97,16 +99,17 @@ public final class WorkloadCache implements WorkloadIndex {
         return WorkloadSource.of(isChild ? null : job, entry.workload(), watchedKinds);
     }
 
-    public void touchWorkload(String uid) {
+    @Override
+    public void revisitWorkload(String uid) {
         Optional.ofNullable(keyByWorkloadUid.get(uid)).ifPresent(due::add);
     }
 
     public void workloadChanged(Change change) {
         WorkloadEntry entry = touch(change.key());
         if (change instanceof Change.Stored stored) {
-            entry.objects.workload.watched(HubWorkload.parse(compactor.compact(stored.object())));
+            entry.workload.watched(HubWorkload.parse(compactor.compact(stored.object())));
         } else if (change instanceof Change.Deleted deleted) {
-            entry.objects.workload.deleted(deleted.uid());
+            entry.workload.deleted(deleted.uid());
         }
         indexByUid(entry);
     }
@@ -149,7 +152,7 @@ public final class WorkloadCache implements WorkloadIndex {
         return uids;
     }
 
-    /** The entries that have been due for longest. They are no longer due. */
+    /** The workloads that have been due for longest. They are no longer due. */
     public List<ObjectKey> takeDue(int limit) {
         List<ObjectKey> keys = due.stream().limit(limit).toList();
         keys.forEach(due::remove);
@@ -160,14 +163,24 @@ public final class WorkloadCache implements WorkloadIndex {
         return !due.isEmpty();
     }
 
-    /** Brings the indexes up to date with an entry, and drops the entry if it is empty. */
-    void reindex(ObjectKey key) {
-        WorkloadEntry entry = get(key);
+    /** Marks as due the workloads whose alarms have gone off. An alarm stays set until its workload is reconciled. */
+    public void wake(Instant now) {
+        byAlarm.stream().takeWhile(entry -> !entry.alarm.isAfter(now)).forEach(entry -> due.add(entry.key));
+    }
+
+    /** Brings the indexes up to date with an entry and sets its alarm to the earliest time, or drops an empty entry. */
+    void reindex(WorkloadEntry entry, Stream<Instant> alarms) {
         indexByUid(entry);
-        indexByWorker(key, entry.worker().orElse(null));
+        entry.indexedWorker.ifPresent(cluster -> remove(byCluster, cluster, entry.key));
+        entry.indexedWorker = entry.worker();
+        entry.indexedWorker.ifPresent(cluster -> add(byCluster, cluster, entry.key));
+        byAlarm.remove(entry);
+        entry.alarm = alarms.min(Comparator.naturalOrder()).orElse(Instant.MAX);
         if (entry.job() == null && entry.workload() == null && !entry.writer.isWriting()) {
-            byKey.remove(key);
-            remove(byNamespace, key.namespace(), key);
+            byKey.remove(entry.key);
+            remove(byNamespace, entry.key.namespace(), entry.key);
+        } else if (entry.alarm.isBefore(Instant.MAX)) {
+            byAlarm.add(entry);
         }
     }
 
@@ -209,11 +222,6 @@ public final class WorkloadCache implements WorkloadIndex {
     }
 
     @Override
-    public void revisit(Attempt attempt) {
-        touchWorkload(attempt.workloadUid());
-    }
-
-    @Override
     public void revisitAllOn(String cluster) {
         assignedTo(cluster).forEach(workload -> due.add(workload.meta().key()));
     }
@@ -232,30 +240,16 @@ public final class WorkloadCache implements WorkloadIndex {
 
     /** Uses the UID in the Workload's attempts, which after an adoption differs from the Workload's own. */
     private void indexByUid(WorkloadEntry entry) {
-        if (entry.indexedUid != null) {
-            keyByWorkloadUid.remove(entry.indexedUid, entry.key);
-            changedUids.add(entry.indexedUid);
-        }
-        HubWorkload workload = entry.workload();
-        entry.indexedUid = workload == null ? null : workload.attempt().workloadUid();
-        if (entry.indexedUid != null) {
-            keyByWorkloadUid.put(entry.indexedUid, entry.key);
-            changedUids.add(entry.indexedUid);
-        }
+        entry.indexedUid.ifPresent(uid -> keyByWorkloadUid.remove(uid, entry.key));
+        entry.indexedUid.ifPresent(changedUids::add);
+        entry.indexedUid =
+                Optional.ofNullable(entry.workload()).map(HubWorkload::attempt).map(Attempt::workloadUid);
+        entry.indexedUid.ifPresent(uid -> keyByWorkloadUid.put(uid, entry.key));
+        entry.indexedUid.ifPresent(changedUids::add);
     }
 
     private Set<ObjectKey> on(String cluster) {
         return byCluster.getOrDefault(cluster, Set.of());
-    }
-
-    private void indexByWorker(ObjectKey key, @Nullable String cluster) {
-        String before = cluster == null ? clusterOf.remove(key) : clusterOf.put(key, cluster);
-        if (before != null && !before.equals(cluster)) {
-            remove(byCluster, before, key);
-        }
-        if (cluster != null && !cluster.equals(before)) {
-            add(byCluster, cluster, key);
-        }
     }
 
     private static <K> void add(Map<K, Set<ObjectKey>> index, K under, ObjectKey key) {

@@ -1,18 +1,19 @@
 package fairlead.manager.core.workloads;
 
 import fairlead.api.Problem;
+import fairlead.api.kinds.ReferencedObjects;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.protocol.Message;
-import fairlead.manager.lifecycle.history.MilestoneTracker;
-import fairlead.manager.lifecycle.input.Observations;
-import fairlead.manager.lifecycle.input.ReconcileInput;
-import fairlead.manager.lifecycle.input.SchedulerAnswer;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.lifecycle.model.Observations;
+import fairlead.manager.lifecycle.model.SchedulerAnswer;
 import fairlead.manager.scheduler.quota.Admission;
 import fairlead.manager.scheduler.workload.Placement;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -25,18 +26,20 @@ public final class WorkloadEntry {
 
     final ObjectKey key;
     final long arrival;
-    final HubObjects objects = new HubObjects();
-    final WorkloadWriter writer = new WorkloadWriter(objects);
+    final LatestVersion<HubJob> job = new LatestVersion<>(HubJob::meta);
+    final LatestVersion<HubWorkload> workload = new LatestVersion<>(HubWorkload::meta);
+    final WorkloadWriter writer = new WorkloadWriter(job, workload);
     final MilestoneTracker milestones = new MilestoneTracker();
 
-    /** The Workload UID under which the cache has indexed this entry. */
-    @Nullable
-    String indexedUid;
+    // Where the cache has indexed this entry.
+    Optional<String> indexedUid = Optional.empty();
+    Optional<String> indexedWorker = Optional.empty();
+    Instant alarm = Instant.MAX;
 
-    private SchedulerAnswer answer = SchedulerAnswer.NONE;
-    private Observations observations = Observations.NONE;
+    SchedulerAnswer answer = SchedulerAnswer.NONE;
+    Observations observations = Observations.NONE;
     private @Nullable SentOrder lastOrder;
-    private @Nullable Problem lastWarning;
+    private final Map<String, Problem> lastWarningByReason = new HashMap<>();
 
     WorkloadEntry(ObjectKey key, long arrival) {
         this.key = key;
@@ -44,11 +47,11 @@ public final class WorkloadEntry {
     }
 
     public @Nullable HubJob job() {
-        return objects.job.get();
+        return job.get();
     }
 
     public @Nullable HubWorkload workload() {
-        return objects.workload.get();
+        return workload.get();
     }
 
     /** The worker that has a copy of the job, or may be about to get one. */
@@ -92,20 +95,6 @@ public final class WorkloadEntry {
                         .isPresent();
     }
 
-    SchedulerAnswer answer() {
-        return answer;
-    }
-
-    Observations observations() {
-        return observations;
-    }
-
-    /** Keeps the state that an input has brought up to date. */
-    void remember(ReconcileInput input) {
-        answer = input.answer();
-        observations = input.observations();
-    }
-
     /** Returns false if the order was sent since that inventory. An agent forgets no order until its next inventory. */
     boolean markSent(Message order, long inventory) {
         SentOrder before = lastOrder;
@@ -113,20 +102,20 @@ public final class WorkloadEntry {
         return !lastOrder.equals(before);
     }
 
-    /** Returns false if this is the warning that was given last. */
+    /** Returns false if the warning is the last that was given for its reason. Several reasons can apply at once. */
     boolean markWarned(Problem warning) {
-        Problem before = lastWarning;
-        lastWarning = warning;
-        return !warning.equals(before);
+        return !warning.equals(lastWarningByReason.put(warning.reason(), warning));
     }
 
-    /** Takes back an assumed admission once a failed write shows that the hub has not stored it. */
-    void writeFailed(WorkloadWriter.Failed failure, Instant now) {
-        answer = failure.reply() instanceof Reply.Unknown ? answer.doubted() : answer;
+    /** Takes in the reply to a write, and takes back an assumed admission that the hub has evidently not stored. */
+    WorkloadWriter.Outcome replied(Reply reply, ReferencedObjects references, Instant now) {
+        WorkloadWriter.Outcome outcome = writer.finish(reply, references, now);
+        answer = reply instanceof Reply.Unknown ? answer.doubted() : answer;
         if (answer.placement() instanceof Placement.Dispatch dispatch
-                && (failure.provesNoneApplied() || (failure.isFinal() && !answer.inDoubt()))) {
+                && (outcome.provesNoneApplied() || (outcome.isFinal() && !answer.inDoubt()))) {
             answer = answer.waiting(writer.pauseAdmission(dispatch.hasEvicted(), now));
         }
+        return outcome;
     }
 
     private Optional<Admission> assumedOrStored(Predicate<HubWorkload> counts) {

@@ -9,13 +9,14 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.protocol.PodHealth;
 import fairlead.manager.core.effects.Effect;
+import fairlead.manager.core.effects.Effect.Milestone;
+import fairlead.manager.core.effects.WorkloadLabels;
 import fairlead.manager.core.workers.ClusterCircuitBreaker;
 import fairlead.manager.core.workers.WorkerRegistry;
 import fairlead.manager.lifecycle.Lifecycle;
+import fairlead.manager.lifecycle.ReconcileInput;
 import fairlead.manager.lifecycle.WorkloadPhase;
-import fairlead.manager.lifecycle.history.WorkloadLabels;
-import fairlead.manager.lifecycle.input.CopyState;
-import fairlead.manager.lifecycle.input.ReconcileInput;
+import fairlead.manager.lifecycle.model.CopyState;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.lifecycle.model.WorkloadSource;
@@ -29,6 +30,7 @@ import fairlead.manager.scheduler.workload.Placement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -42,9 +44,7 @@ public final class WorkloadReconciler {
     private final WorkerRegistry workers;
     private final ClusterCircuitBreaker breaker;
     private final Consumer<Effect> effects;
-    private final DecisionLog log;
     private final HubPods hubPods = new HubPods();
-    private final Alarms alarms = new Alarms();
 
     public WorkloadReconciler(
             WorkloadCache cache, WorkerRegistry workers, ClusterCircuitBreaker breaker, Consumer<Effect> effects) {
@@ -52,24 +52,18 @@ public final class WorkloadReconciler {
         this.workers = workers;
         this.breaker = breaker;
         this.effects = effects;
-        this.log = new DecisionLog(effects);
     }
 
     public void podChanged(Change change) {
-        hubPods.apply(change).ifPresent(cache::touchWorkload);
-    }
-
-    /** Marks as due the workloads whose alarms have gone off. */
-    public void wake(Instant now) {
-        alarms.due(now).forEach(cache::touch);
+        hubPods.apply(change).ifPresent(cache::revisitWorkload);
     }
 
     /** The input for these objects as a new leader would see it. Changes nothing. */
     public ReconcileInput preview(
             ObjectKey key, @Nullable HubJob job, HubWorkload workload, QueueCatalog catalog, Instant now) {
         WorkloadEntry fresh = new WorkloadEntry(key, Long.MAX_VALUE);
-        fresh.objects.job.replace(job);
-        fresh.objects.workload.replace(workload);
+        fresh.job.replace(job);
+        fresh.workload.replace(workload);
         return input(fresh, ExpectedNodes.NONE, catalog, now);
     }
 
@@ -82,7 +76,14 @@ public final class WorkloadReconciler {
     public boolean place(ObjectKey key, Placement decision) {
         WorkloadEntry entry = cache.get(key);
         if (decision instanceof Placement.Preempted victim) {
-            labels(entry).ifPresent(labels -> log.preempted(labels, victim));
+            labels(entry).ifPresent(labels -> {
+                String reason = victim.why().reason();
+                effects.accept(new Milestone.Preempted(labels, reason, victim.forQueue()));
+                // The victim's own condition names the preemptor only if both are in the same namespace.
+                if (!victim.forWorkload().namespace().equals(key.namespace())) {
+                    effects.accept(labels.log("Preempted", reason, "Makes way for Workload " + victim.forWorkload()));
+                }
+            });
         }
         return entry.place(decision);
     }
@@ -96,7 +97,7 @@ public final class WorkloadReconciler {
             ObjectKey key, ExpectedNodes expectedNodes, BooleanSupplier permit, QueueCatalog catalog, Instant now) {
         WorkloadEntry entry = cache.get(key);
         Lifecycle lifecycle = update(entry, expectedNodes, catalog, now);
-        entry.milestones.advance(lifecycle.input()).forEach(log::passed);
+        entry.milestones.advance(lifecycle.input()).forEach(effects);
         recordWorkerHealth(lifecycle.phase(), now);
         entry.writer.takeLateEvent().ifPresent(event -> record(entry, event, catalog, now));
         lifecycle.phase().warning().ifPresent(warning -> warnOnce(entry, warning, lifecycle.input()));
@@ -106,33 +107,29 @@ public final class WorkloadReconciler {
         if (step instanceof Step.Order order && !(lifecycle.input().copy() instanceof CopyState.OutOfReach)) {
             send(entry, order);
         }
-        boolean awaitsAdmission = entry.answer().assumed().isPresent()
+        boolean awaitsAdmission = entry.answer.assumed().isPresent()
                 || entry.admission().filter(held -> !held.awaitsChecks()).isEmpty();
         entry.writer
                 .begin(step, awaitsAdmission, permit, now)
                 .ifPresent(request -> effects.accept(new Effect.Write(request, key)));
 
-        alarms.set(key, Stream.concat(entry.writer.alarm().stream(), lifecycle.alarms()));
-        cache.reindex(key);
+        cache.reindex(entry, Stream.concat(entry.writer.alarm().stream(), lifecycle.alarms()));
     }
 
     /** Takes in the reply to the workload's write in flight. */
     public void replied(ObjectKey key, Reply reply, ReferencedObjects references, QueueCatalog catalog, Instant now) {
         WorkloadEntry entry = cache.touch(key);
-        WorkloadWriter.Outcome outcome = entry.writer.finish(reply, references, now);
-        if (outcome instanceof WorkloadWriter.Applied applied) {
-            applied.event().ifPresent(event -> record(entry, event, catalog, now));
-        } else if (outcome instanceof WorkloadWriter.Failed failure) {
-            entry.writeFailed(failure, now);
-            failure.warning()
-                    .flatMap(why -> JobEvent.warning(cache.sourceOf(entry), entry.workload(), why))
-                    .ifPresent(event -> record(entry, event, catalog, now));
-        }
+        WorkloadWriter.Outcome outcome = entry.replied(reply, references, now);
+        outcome.warning()
+                .flatMap(why -> JobEvent.warning(cache.sourceOf(entry), entry.workload(), why))
+                .or(outcome::event)
+                .ifPresent(event -> record(entry, event, catalog, now));
     }
 
     private Lifecycle update(WorkloadEntry entry, ExpectedNodes expectedNodes, QueueCatalog catalog, Instant now) {
         ReconcileInput input = input(entry, expectedNodes, catalog, now);
-        entry.remember(input);
+        entry.answer = input.answer();
+        entry.observations = input.observations();
         return Lifecycle.of(input);
     }
 
@@ -148,12 +145,12 @@ public final class WorkloadReconciler {
                 entry.key,
                 source,
                 workload,
-                entry.answer().stillValid(workload, catalog, entry.writer.isWriting()),
+                entry.answer.stillValid(workload, catalog, entry.writer.isWriting()),
                 expectedNodes,
                 copy,
                 workers.orphans().earlierRunsOf(entry.job()),
-                workload == null ? List.of() : hubPods.of(workload.attempt().workloadUid()),
-                entry.observations().after(source, workload, copy, health, now),
+                workload == null ? List.of() : hubPods.of(workload),
+                entry.observations.after(source, workload, copy, health, now),
                 breaker.avoidedBy(entry.key.namespace()),
                 entry.writer.trouble(),
                 entry.arrival,
@@ -169,10 +166,7 @@ public final class WorkloadReconciler {
                 && ended.input().copy() instanceof CopyState.Reported reported) {
             HubWorkload workload = ended.workload();
             Duration ranFor = Duration.between(workload.conditions().since(HubWorkload.ADMITTED), reported.since());
-            String namespace = workload.meta().key().namespace();
-            String cluster = workload.worker().orElseThrow();
-            boolean succeeded = ended.outcome().succeeded();
-            breaker.recordEnd(namespace, cluster, workload.attempt(), succeeded, ranFor, now);
+            breaker.recordEnd(workload, ended.outcome().succeeded(), ranFor, now);
         }
     }
 
@@ -208,7 +202,12 @@ public final class WorkloadReconciler {
     }
 
     private void record(WorkloadEntry entry, JobEvent event, QueueCatalog catalog, Instant now) {
-        log.recorded(event, labels(entry));
+        if (event.kind() != JobEvent.Kind.EVICTION) {
+            Problem what = event.what();
+            effects.accept(new Effect.Log(
+                    "%s %s: %s".formatted(event.type().kind(), event.object().key(), what.message()),
+                    labels(entry).map(known -> known.fields(what.reason(), "")).orElse(Map.of())));
+        }
         // The hub refuses to create anything in a namespace that is being deleted.
         if (!catalog.isTerminating(entry.key.namespace())) {
             effects.accept(new Effect.Write(event.toRequest(now), null));
@@ -217,6 +216,6 @@ public final class WorkloadReconciler {
 
     private Optional<WorkloadLabels> labels(WorkloadEntry entry) {
         return Optional.ofNullable(entry.workload())
-                .map(workload -> WorkloadLabels.of(cache.sourceOf(entry), workload));
+                .map(workload -> new WorkloadLabels(cache.sourceOf(entry), workload));
     }
 }

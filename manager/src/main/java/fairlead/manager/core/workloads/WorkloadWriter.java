@@ -1,38 +1,40 @@
 package fairlead.manager.core.workloads;
 
+import fairlead.api.Json;
 import fairlead.api.Problem;
 import fairlead.api.kinds.ReferencedObjects;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
-import fairlead.manager.lifecycle.input.ReconcileInput;
+import fairlead.manager.lifecycle.ReconcileInput;
+import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.lifecycle.step.JobEvent;
 import fairlead.manager.lifecycle.step.Step;
 import fairlead.manager.limits.Thresholds;
 import fairlead.manager.limits.Timeouts;
+import fairlead.manager.queues.HubTypes;
 import java.time.Instant;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Makes one workload's writes: one at a time, each after its debounce, and with a backoff after a failure. */
 final class WorkloadWriter {
-    sealed interface Outcome {}
-
-    record Applied(Optional<JobEvent> event) implements Outcome {}
-
     /**
-     * A write that the hub refused, ignored or did not answer.
+     * What came of a write.
      *
+     * @param event of a write that was applied
+     * @param warning what to tell the job's owner about a failure
      * @param isFinal whether a retry is unlikely to help, because the write was refused or has failed for long
      * @param provesNoneApplied whether it was a read, which shows that none of the unanswered writes was applied
-     * @param warning what to tell the job's owner
      */
-    record Failed(Reply reply, boolean isFinal, boolean provesNoneApplied, Optional<Problem> warning)
-            implements Outcome {}
+    record Outcome(Optional<JobEvent> event, Optional<Problem> warning, boolean isFinal, boolean provesNoneApplied) {}
 
-    private final HubObjects objects;
+    private final LatestVersion<HubJob> job;
+    private final LatestVersion<HubWorkload> workload;
     private final WriteDebouncer debouncer = new WriteDebouncer();
     private final WriteFailures failures = new WriteFailures(Thresholds.WORKLOAD_WRITES_PER_REMINDER);
 
@@ -41,6 +43,7 @@ final class WorkloadWriter {
     /** A write that got no answer, and whose event is still due if the write turns out to have been applied. */
     private Step.@Nullable Write unanswered;
 
+    private List<Optional<String>> versionsAtLastWrite = List.of();
     private @Nullable Request ineffective;
     private boolean awaitsPermit;
     private int retries;
@@ -49,8 +52,9 @@ final class WorkloadWriter {
     private Instant admissionPausedUntil = Instant.MIN;
     private Instant preemptionPausedUntil = Instant.MIN;
 
-    WorkloadWriter(HubObjects objects) {
-        this.objects = objects;
+    WorkloadWriter(LatestVersion<HubJob> job, LatestVersion<HubWorkload> workload) {
+        this.job = job;
+        this.workload = workload;
     }
 
     boolean isWriting() {
@@ -90,14 +94,16 @@ final class WorkloadWriter {
         if (write == null || inFlight != null || isBackingOff(now)) {
             return Optional.empty();
         }
-        HubWorkload stored = objects.workload.get();
+        HubWorkload stored = workload.get();
         awaitsPermit =
                 !write.delay().isZero() && stored != null && stored.admission() == null && !permit.getAsBoolean();
         if (awaitsPermit) {
             return Optional.empty();
         }
         inFlight = write;
-        objects.beginWrite();
+        versionsAtLastWrite = versions();
+        job.writing();
+        workload.writing();
         return Optional.of(write.request());
     }
 
@@ -105,18 +111,18 @@ final class WorkloadWriter {
     Outcome finish(Reply reply, ReferencedObjects references, Instant now) {
         Step.Write write = Objects.requireNonNull(inFlight, "no write is in flight");
         inFlight = null;
-        objects.apply(write.request(), reply, references);
-        if (reply instanceof Reply.Ok && objects.changedSinceLastWrite()) {
+        takeVersion(write.request(), reply, references);
+        if (reply instanceof Reply.Ok && !versions().equals(versionsAtLastWrite)) {
             unanswered = write.event() == null ? unanswered : null;
             retries = 0;
             retryAt = Instant.MIN;
             debouncer.succeeded(write);
             failures.succeeded(write.request());
-            return new Applied(Optional.ofNullable(write.event()));
+            return new Outcome(Optional.ofNullable(write.event()), Optional.empty(), false, false);
         }
         debouncer.failed(write);
         return reply instanceof Reply.Ok && write.request().verb() == Request.Verb.GET
-                ? new Failed(reply, true, true, Optional.empty())
+                ? new Outcome(Optional.empty(), Optional.empty(), true, true)
                 : failed(write, reply, now);
     }
 
@@ -132,14 +138,14 @@ final class WorkloadWriter {
     /** Hands over the event of a write that got no answer, once the watch shows that the write was applied. */
     Optional<JobEvent> takeLateEvent() {
         Step.Write write = unanswered;
-        if (write == null || inFlight != null || !objects.show(write.request())) {
+        if (write == null || inFlight != null || !isApplied(write.request())) {
             return Optional.empty();
         }
         unanswered = null;
         return Optional.ofNullable(write.event());
     }
 
-    private Failed failed(Step.Write write, Reply reply, Instant now) {
+    private Outcome failed(Step.Write write, Reply reply, Instant now) {
         if (reply instanceof Reply.Unknown && write.event() != null) {
             unanswered = write;
         }
@@ -153,10 +159,42 @@ final class WorkloadWriter {
         retries = lasted == failures.anyLasts() ? retries + 1 : 1;
         retryAt = now.plus(Timeouts.RETRY_WRITE.after(retries));
         boolean refused = WriteFailures.isRefusal(reply);
-        return new Failed(reply, refused || lastingFailure(write, now).isPresent(), false, refused ? refusal : lasting);
+        boolean isFinal = refused || lastingFailure(write, now).isPresent();
+        return new Outcome(Optional.empty(), refused ? refusal : lasting, isFinal, false);
     }
 
     private boolean isBackingOff(Instant time) {
-        return time.isBefore(retryAt) && !objects.changedSinceLastWrite();
+        return time.isBefore(retryAt) && versions().equals(versionsAtLastWrite);
+    }
+
+    /** Takes in the version that the reply to a write shows, if it shows one. */
+    private void takeVersion(Request request, Reply reply, ReferencedObjects references) {
+        HubJob current = job.get();
+        if (!request.type().equals(HubTypes.WORKLOAD)) {
+            if (reply instanceof Reply.Ok ok && current != null) {
+                job.written(HubJob.parse(current.kind(), ok.body(), references), false);
+            }
+        } else if (reply instanceof Reply.Ok ok && ok.body().has("spec")) {
+            workload.written(HubWorkload.parse(ok.body()), request.verb() == Request.Verb.CREATE);
+        } else if (reply.isNotFound()) {
+            workload.notFound();
+        }
+    }
+
+    /** Whether the job and its Workload have the values that a patch sets. */
+    private boolean isApplied(Request patch) {
+        HubJob storedJob = job.get();
+        HubWorkload stored = workload.get();
+        if (storedJob == null || stored == null) {
+            return false;
+        }
+        ObjectNode values = patch.body().deepCopy();
+        values.withObjectProperty("metadata").remove("resourceVersion");
+        boolean ofWorkload = patch.type().equals(HubTypes.WORKLOAD);
+        return Json.isPatched(ofWorkload ? Json.object().set("status", stored.status()) : storedJob.object(), values);
+    }
+
+    private List<Optional<String>> versions() {
+        return List.of(job.version(), workload.version());
     }
 }

@@ -18,34 +18,31 @@ final class WriteDebouncer {
     }
 
     /** In the order of their turns. */
-    private final Map<Key, Instant> wantedSince = new LinkedHashMap<>();
+    private final Map<Key, Instant> dueAt = new LinkedHashMap<>();
 
     /** Takes in the writes that are wanted now, and returns the next write that has waited long enough. */
     Optional<Step.Write> due(Step step, Instant now) {
         Map<Key, Step.Write> wanted = new LinkedHashMap<>();
         step.writes().forEach(write -> wanted.put(Key.of(write), write));
-        wantedSince.keySet().retainAll(wanted.keySet());
-        wanted.keySet().forEach(key -> wantedSince.putIfAbsent(key, now));
-        return wantedSince.entrySet().stream()
-                .filter(key -> !now.isBefore(key.getValue().plus(key.getKey().delay())))
+        dueAt.keySet().retainAll(wanted.keySet());
+        wanted.keySet().forEach(key -> dueAt.putIfAbsent(key, now.plus(key.delay())));
+        return dueAt.keySet().stream()
+                .filter(key -> !now.isBefore(dueAt.get(key)))
                 .findFirst()
-                .map(key -> wanted.get(key.getKey()));
+                .map(wanted::get);
     }
 
     void succeeded(Step.Write write) {
-        wantedSince.remove(Key.of(write));
+        dueAt.remove(Key.of(write));
     }
 
     /** A failed write stays due, but moves behind the others, since it may fail for ever. */
     void failed(Step.Write write) {
-        Key key = Key.of(write);
-        Optional.ofNullable(wantedSince.remove(key)).ifPresent(since -> wantedSince.put(key, since));
+        Optional.ofNullable(dueAt.remove(Key.of(write))).ifPresent(time -> dueAt.put(Key.of(write), time));
     }
 
     /** When the first of the writes that are wanted will have waited long enough. */
     Optional<Instant> next() {
-        return wantedSince.entrySet().stream()
-                .map(key -> key.getValue().plus(key.getKey().delay()))
-                .min(Comparator.naturalOrder());
+        return dueAt.values().stream().min(Comparator.naturalOrder());
     }
 }

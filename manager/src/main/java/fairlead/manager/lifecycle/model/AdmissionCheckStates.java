@@ -20,7 +20,7 @@ import tools.jackson.databind.node.ObjectNode;
 public record AdmissionCheckStates(List<JsonNode> items) {
     static final String PENDING = "Pending";
     public static final String READY = "Ready";
-    private static final String RETRY = "Retry";
+    public static final String RETRY = "Retry";
     public static final String REJECTED = "Rejected";
 
     public static Problem awaiting(List<String> checks) {
@@ -44,12 +44,12 @@ public record AdmissionCheckStates(List<JsonNode> items) {
         return in(READY).anyMatch(item -> name(item).equals(check));
     }
 
-    public Optional<Problem> rejection() {
-        return firstIn(REJECTED);
-    }
-
-    public Optional<Problem> retry() {
-        return firstIn(RETRY);
+    public Optional<Problem> firstIn(String state) {
+        return in(state)
+                .findFirst()
+                .map(item -> "AdmissionCheck %s answered %s: \"%s\"."
+                        .formatted(name(item), state, Json.text(item.path("message"))))
+                .map(Eviction.Reason.ADMISSION_CHECK::because);
     }
 
     /** The latest time that a check has asked to be retried at. */
@@ -110,14 +110,6 @@ public record AdmissionCheckStates(List<JsonNode> items) {
                     return retries == 0 ? pending : pending.put("retryCount", retries);
                 })
                 .toList());
-    }
-
-    private Optional<Problem> firstIn(String state) {
-        return in(state)
-                .findFirst()
-                .map(item -> "AdmissionCheck %s answered %s: \"%s\"."
-                        .formatted(name(item), state, Json.text(item.path("message"))))
-                .map(Eviction.Reason.ADMISSION_CHECK::because);
     }
 
     private Stream<JsonNode> in(String state) {

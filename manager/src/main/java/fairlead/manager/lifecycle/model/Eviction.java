@@ -2,6 +2,7 @@ package fairlead.manager.lifecycle.model;
 
 import fairlead.api.Problem;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** The reason and message of a Workload's Evicted condition. Code decides on {@link #reason}, never on the text. */
@@ -54,11 +55,8 @@ public record Eviction(Problem why) {
 
         /** Whether the worker could not start the copy, or did not keep it. */
         public boolean blamesWorker() {
-            return switch (this) {
-                case REJECTED_BY_WORKER, UNSCHEDULABLE_ON_WORKER, MISSING_ON_WORKER, SCALE_UP_TIMED_OUT, COPY_LOST ->
-                    true;
-                default -> false;
-            };
+            return Set.of(REJECTED_BY_WORKER, UNSCHEDULABLE_ON_WORKER, MISSING_ON_WORKER, SCALE_UP_TIMED_OUT, COPY_LOST)
+                    .contains(this);
         }
 
         public boolean isFailedStart() {

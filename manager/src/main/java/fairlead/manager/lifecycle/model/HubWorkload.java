@@ -133,10 +133,6 @@ public record HubWorkload(
         return destination().worker();
     }
 
-    public String cluster() {
-        return worker().orElse("");
-    }
-
     public boolean isFinished() {
         return conditions().isTrue(FINISHED);
     }
@@ -169,11 +165,6 @@ public record HubWorkload(
 
     public boolean isActive() {
         return !Boolean.FALSE.equals(spec.active());
-    }
-
-    /** The stored reason why the workload has no quota. */
-    public String whyPending() {
-        return conditions().has(QUOTA_RESERVED) ? conditions().reason(QUOTA_RESERVED) : PENDING_EVALUATION;
     }
 
     /** The stored reason and message for having no quota. Both are empty if none is stored. */
@@ -268,10 +259,6 @@ public record HubWorkload(
     /** Whether Fairlead created the Workload. */
     public boolean isOurs() {
         return meta.annotations().containsKey(Names.JOB_DIGEST_ANNOTATION);
-    }
-
-    public boolean isOnWorker() {
-        return isOurs() && worker().isPresent();
     }
 
     public boolean hasFinalizer() {

@@ -35,10 +35,6 @@ public record LastAttempt(String hub, String jobUid, String cluster, String atte
         return Json.tree(this).toString();
     }
 
-    public boolean isOfWorkload(String uid) {
-        return attempt.startsWith(uid + "/");
-    }
-
     /** A note that cannot be read still says that the job has run. */
     private static LastAttempt parse(String note) {
         try {

@@ -30,7 +30,7 @@ public record Provenance(String hub, String jobUid, String fingerprint, String q
         copy.withObject("/metadata/annotations").put(Names.PROVENANCE_ANNOTATION, fields.toString());
     }
 
-    /** Empty if the copy has none, or someone on the worker has made it unreadable. */
+    /** Empty if the copy lacks the annotation, or someone on the worker has made it unreadable. */
     public static Optional<Provenance> parse(String annotation) {
         try {
             JsonNode fields = Json.MAPPER.readTree(annotation);

@@ -1,4 +1,4 @@
-/** Jobs and Workloads as the hub stores them, parsed into typed values. */
+/** What is known of a workload, as immutable values: its stored objects, its copy, and what the leader has observed. */
 @NullMarked
 package fairlead.manager.lifecycle.model;
 

@@ -27,10 +27,6 @@ public record JobEvent(ResourceType type, Meta object, Kind kind, Problem what) 
         return new JobEvent(job.kind().type(), job.meta(), Kind.NORMAL, what);
     }
 
-    public static JobEvent eviction(HubJob job, Problem what) {
-        return new JobEvent(job.kind().type(), job.meta(), Kind.EVICTION, what);
-    }
-
     public static JobEvent warning(HubJob job, Problem what) {
         return new JobEvent(job.kind().type(), job.meta(), Kind.WARNING, what);
     }

@@ -5,13 +5,10 @@ import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.Problem;
 import fairlead.api.kinds.progress.CarriedOver;
-import fairlead.api.kinds.progress.Progress;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
-import fairlead.api.protocol.AttemptReport;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.LastAttempt;
-import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -24,37 +21,26 @@ public final class JobWrites {
     private JobWrites() {}
 
     /**
-     * Notes that the job's copy exists. The job is resumed only where {@code managedBy} keeps the hub's own
-     * controller from running it too.
+     * Notes that the attempt has started: its copy exists on the worker or, without a worker, the job is resumed on the
+     * hub. A dispatched job is resumed only where {@code managedBy} keeps the hub's own controller from running it too.
      */
-    public static Step.Write dispatched(HubJob job, Attempt attempt, String cluster, String hub) {
-        boolean held = job.kind().staysSuspendedOnHub();
-        String text = "Dispatched to cluster %s (attempt %d)".formatted(cluster, attempt.number());
-        return mark(job, held, attempt, held, new LastAttempt(hub, job.meta().uid(), cluster, attempt.id()))
-                .withEvent(JobEvent.normal(job, new Problem("Dispatched", text)));
-    }
-
-    public static Step.Write startOnHub(HubJob job, Attempt attempt, String hub) {
-        String text = "Started on the hub (attempt %d)".formatted(attempt.number());
-        return mark(job, false, attempt, false, new LastAttempt(hub, job.meta().uid(), "", attempt.id()))
-                .withEvent(JobEvent.normal(job, new Problem("Started", text)));
+    public static Step.Write start(HubJob job, Attempt attempt, Optional<String> worker, String hub) {
+        boolean held = worker.isPresent() && job.kind().staysSuspendedOnHub();
+        String where = worker.map(name -> "Dispatched to cluster " + name).orElse("Started on the hub");
+        String text = "%s (attempt %d)".formatted(where, attempt.number());
+        return mark(job, held, attempt, new LastAttempt(hub, job.meta().uid(), worker.orElse(""), attempt.id()))
+                .withEvent(JobEvent.normal(job, new Problem(worker.isPresent() ? "Dispatched" : "Started", text)));
     }
 
     public static Step.Write suspend(HubJob job) {
-        return mark(job, true, null, false, null);
+        return mark(job, true, null, null);
     }
 
     /** Suspends a job that runs without admission. The note of its last attempt stays, since that may still run. */
     public static Step.Write suspendUnadmitted(HubJob job) {
         Problem why = new Problem("NotAdmitted", job + " was running without admission, and has been suspended.");
-        Step.Write write =
-                mark(job, true, null, false, LastAttempt.of(job.meta()).orElse(null));
+        Step.Write write = mark(job, true, null, LastAttempt.of(job.meta()).orElse(null));
         return job.isSuspended() ? write : write.withEvent(JobEvent.warning(job, why));
-    }
-
-    /** Notes on the job whether its Workload is deactivated, so that a restored job stays deactivated. */
-    public static Optional<Step.Write> recordDeactivation(HubJob job, boolean active, String hub) {
-        return annotate(job, Names.DEACTIVATED_ANNOTATION, active ? null : hub);
     }
 
     /** Empty if the job has that value already. Null removes the annotation. */
@@ -76,19 +62,8 @@ public final class JobWrites {
                 .orElseGet(() -> Request.patch(type, job.meta(), Json.mergePatch(job.object(), wanted))));
     }
 
-    public static Optional<Step.Write> mirror(HubJob job, AttemptReport report, Instant now) {
-        return status(job, job.kind().mirroredStatus(job.object(), report.status(), now));
-    }
-
-    public static Optional<Step.Write> progress(HubJob job, Progress progress) {
-        return status(job, job.kind().statusWith(job.object(), progress));
-    }
-
-    public static Optional<Step.Write> idle(HubJob job, Instant now) {
-        return status(job, job.kind().idleStatus(job.object(), now));
-    }
-
-    private static Optional<Step.Write> status(HubJob job, ObjectNode wanted) {
+    /** Empty if the job has that status already. */
+    public static Optional<Step.Write> status(HubJob job, ObjectNode wanted) {
         JsonNode stored = job.object().get("status") instanceof ObjectNode status ? status : Json.object();
         if (Json.canonical(stored).equals(Json.canonical(wanted))) {
             return Optional.empty();
@@ -101,7 +76,7 @@ public final class JobWrites {
     }
 
     private static Step.Write mark(
-            HubJob job, boolean suspended, @Nullable Attempt started, boolean held, @Nullable LastAttempt last) {
+            HubJob job, boolean suspended, @Nullable Attempt started, @Nullable LastAttempt last) {
         ObjectNode patch = Json.object();
         job.kind().setSuspended(patch, suspended);
         patch.withObject("/metadata/annotations")
@@ -112,7 +87,7 @@ public final class JobWrites {
                         CarriedOver.annotation(job.kind().progress(job.object()))
                                 .filter(carried -> started != null)
                                 .orElse(null))
-                .put(Names.HELD_ANNOTATION, held ? "true" : null);
+                .put(Names.HELD_ANNOTATION, suspended && started != null ? "true" : null);
         return Step.Write.of(Request.patch(job.kind().type(), job.meta(), patch));
     }
 }

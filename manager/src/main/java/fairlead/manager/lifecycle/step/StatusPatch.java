@@ -55,6 +55,23 @@ public final class StatusPatch {
         this.conditions = workload.conditions();
     }
 
+    public StatusPatch condition(String type, boolean status, Problem why) {
+        conditions = conditions.with(type, status, why, workload.meta(), now);
+        return this;
+    }
+
+    public StatusPatch without(String... types) {
+        for (String type : types) {
+            conditions = conditions.without(type);
+        }
+        return this;
+    }
+
+    public Step.Write write() {
+        return Step.Write.of(
+                Request.patchStatus(HubTypes.WORKLOAD, workload.meta(), patch.set("conditions", conditions.toJson())));
+    }
+
     public Step.Write waiting(Problem why) {
         if (!workload.isActive()) {
             patch.putNull("requeueState");
@@ -77,10 +94,10 @@ public final class StatusPatch {
         }
         String assigned =
                 admission.worker().map(name -> "Assigned to cluster " + name).orElse("Admitted to run on the hub");
-        return condition(ADMITTED, true, new Problem(ADMITTED, assigned))
-                .checks(due(admission, queue)
-                        .withReady(queue.checks().dispatcher().stream().toList(), assigned, now))
-                .write();
+        return admitted(
+                assigned,
+                AdmissionCheckStates.dueFor(queue, admission),
+                queue.checks().dispatcher().stream().toList());
     }
 
     /** Admits the Workload to the cluster that already has a copy of its job, under that copy's attempt. */
@@ -92,16 +109,15 @@ public final class StatusPatch {
             countEvictions("BeforeAdoption", "", unrecorded);
         }
         patch.putNull("requeueState");
-        return reserve(admission)
-                .condition(ADMITTED, true, new Problem(ADMITTED, assigned))
-                .condition(HubWorkload.ADOPTED, true, adopted)
-                .checks(workload.checks().only(checks, now).withReady(checks, assigned, now))
-                .write();
+        return reserve(admission).condition(HubWorkload.ADOPTED, true, adopted).admitted(assigned, checks, checks);
     }
 
     /** Says why the Workload has quota but is not admitted, and lists the checks that are due. */
     public Step.Write reserved(Admission admission, ClusterQueueInfo queue, Problem why) {
-        return condition(ADMITTED, false, why).checks(due(admission, queue)).write();
+        List<String> due = AdmissionCheckStates.dueFor(queue, admission);
+        return condition(ADMITTED, false, why)
+                .checks(workload.checks().only(due, now))
+                .write();
     }
 
     /** Begins the stop. The admission and the cluster stay until the worker confirms that the copy has gone. */
@@ -115,10 +131,6 @@ public final class StatusPatch {
         return evict(why);
     }
 
-    public Step.Write preempt(Problem why) {
-        return condition(PREEMPTED, true, why).evict(new Problem(PREEMPTED, why.message()));
-    }
-
     /** As in Kueue, requeueState.count counts only these timeouts. Other backoffs go by the scheduling statistics. */
     public StatusPatch podsReadyTimeouts(int count) {
         patch.withObjectProperty("requeueState").put("count", count);
@@ -129,8 +141,9 @@ public final class StatusPatch {
         return condition(DEACTIVATION_TARGET, true, cause).write();
     }
 
-    /** Ends the attempt: gives back quota and cluster, and moves the attempt number on. */
-    public Step.Write requeue(Eviction eviction) {
+    /** Ends an evicted attempt: gives back quota and cluster, and moves the attempt number on. */
+    public Step.Write requeue() {
+        Eviction eviction = workload.eviction().orElseThrow();
         Problem why = eviction.why();
         AdmissionCheckStates checks = workload.checks();
         Optional<Instant> retryAt =
@@ -150,10 +163,7 @@ public final class StatusPatch {
         return condition(QUOTA_RESERVED, false, new Problem(HubWorkload.PENDING_EVALUATION, why.message()))
                 .condition(ADMITTED, false, new Problem("NoReservation", "The workload has no reservation"))
                 .condition(REQUEUED, workload.isActive() && !backsOff, why)
-                .without(PODS_READY)
-                .without(PREEMPTED_OTHERS)
-                .without(WAITING_FOR_WORKER)
-                .without(STOP_OVERDUE)
+                .without(PODS_READY, PREEMPTED_OTHERS, WAITING_FOR_WORKER, STOP_OVERDUE)
                 .checks(checks.reset(why.message(), now))
                 .write();
     }
@@ -177,49 +187,19 @@ public final class StatusPatch {
         return condition(FINISHED, true, new Problem(reason, outcome.message())).stopped();
     }
 
-    public Step.Write stopOverdue(Problem why) {
-        return condition(STOP_OVERDUE, true, why).write().about(Step.Topic.STOP_OVERDUE);
-    }
-
     /** Removes the conditions that said what the attempt was waiting for. */
     public Step.Write stopped() {
-        return without(WAITING_FOR_WORKER).without(STOP_OVERDUE).write();
+        return without(WAITING_FOR_WORKER, STOP_OVERDUE).write();
     }
 
-    public StatusPatch resultPending(Problem why) {
-        return condition(HubWorkload.RESULT_PENDING, true, why);
-    }
-
-    public Step.Write resultStored() {
-        return without(HubWorkload.RESULT_PENDING).write();
-    }
-
-    public StatusPatch preemptedOthers() {
-        return condition(PREEMPTED_OTHERS, true, new Problem("MadeWay", "Other jobs were evicted for this attempt"));
-    }
-
-    public StatusPatch podFailed(Problem cause) {
-        return condition(PodFailure.CONDITION, true, cause);
-    }
-
-    public StatusPatch podsRecovered() {
-        String past = HubWorkload.PREVIOUSLY + conditions.message(PodFailure.CONDITION);
-        return conditions.isTrue(PodFailure.CONDITION)
-                ? condition(PodFailure.CONDITION, false, new Problem("Recovered", past))
-                : this;
-    }
-
-    public Step.Write waitingForWorker(Optional<Problem> why) {
-        return why.map(problem -> condition(WAITING_FOR_WORKER, true, problem))
-                .orElseGet(() -> without(WAITING_FOR_WORKER))
-                .write();
+    private Step.Write admitted(String message, List<String> checks, List<String> ready) {
+        checks(workload.checks().only(checks, now).withReady(ready, message, now));
+        return condition(ADMITTED, true, new Problem(ADMITTED, message)).write();
     }
 
     private StatusPatch reserve(Admission admission) {
-        condition(
-                QUOTA_RESERVED,
-                true,
-                new Problem(QUOTA_RESERVED, "Quota reserved in ClusterQueue " + admission.clusterQueue()));
+        String text = "Quota reserved in ClusterQueue " + admission.clusterQueue();
+        condition(QUOTA_RESERVED, true, new Problem(QUOTA_RESERVED, text));
         for (String past : List.of(EVICTED, PREEMPTED, PodFailure.CONDITION)) {
             if (conditions.isTrue(past)) {
                 condition(past, false, new Problem(QUOTA_RESERVED, HubWorkload.PREVIOUSLY + conditions.message(past)));
@@ -232,10 +212,6 @@ public final class StatusPatch {
                 .putNull("nominatedClusterNames")
                 .set("admission", StoredAdmission.write(admission));
         return this;
-    }
-
-    private AdmissionCheckStates due(Admission admission, ClusterQueueInfo queue) {
-        return workload.checks().only(AdmissionCheckStates.dueFor(queue, admission), now);
     }
 
     /** A job that has used its time up gets all of it again, should someone activate it. */
@@ -259,25 +235,9 @@ public final class StatusPatch {
         patch.set("schedulingStats", Json.tree(new WorkloadStatus.SchedulingStats(all)));
     }
 
-    private StatusPatch condition(String type, boolean status, Problem why) {
-        conditions = conditions.with(type, status, why, workload.meta(), now);
-        return this;
-    }
-
-    private StatusPatch without(String type) {
-        conditions = conditions.without(type);
-        return this;
-    }
-
     private StatusPatch checks(AdmissionCheckStates states) {
-        patch.set(
-                "admissionChecks",
-                states.items().isEmpty() ? patch.nullNode() : patch.arrayNode().addAll(states.items()));
+        ArrayNode items = patch.arrayNode().addAll(states.items());
+        patch.set("admissionChecks", items.isEmpty() ? patch.nullNode() : items);
         return this;
-    }
-
-    public Step.Write write() {
-        return Step.Write.of(
-                Request.patchStatus(HubTypes.WORKLOAD, workload.meta(), patch.set("conditions", conditions.toJson())));
     }
 }

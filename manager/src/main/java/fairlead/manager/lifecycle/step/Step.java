@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What to do next for a workload. */
 public sealed interface Step {
+    List<Write> writes();
+
     /** Nothing to do, until something changes. */
     static Step none() {
         return new Several(List.of());
@@ -28,6 +30,11 @@ public sealed interface Step {
             @Nullable JobEvent event) implements Step {
         public static Write of(Request request) {
             return new Write(request, Duration.ZERO, Topic.MAIN, null);
+        }
+
+        @Override
+        public List<Write> writes() {
+            return List.of(this);
         }
 
         public Write after(Duration debounce) {
@@ -63,15 +70,11 @@ public sealed interface Step {
     /** Writes on different topics, which take turns. */
     record Several(List<Write> writes) implements Step {}
 
-    /** An order to the assigned worker, which is sent once in each session, and the step to take meanwhile. */
-    record Order(String cluster, Message message, Step meanwhile) implements Step {}
-
-    static Step orNone(Optional<Write> write) {
-        return write.isPresent() ? write.get() : none();
-    }
+    /** An order to the assigned worker, which is sent once in each session, and the writes to make meanwhile. */
+    record Order(String cluster, Message message, List<Write> writes) implements Step {}
 
     @SafeVarargs
-    static Step all(Optional<Write>... wanted) {
+    static Step of(Optional<Write>... wanted) {
         Step step = none();
         for (Optional<Write> write : wanted) {
             step = step.and(write);
@@ -81,18 +84,7 @@ public sealed interface Step {
 
     /** This step and one more write, whose turn comes last. */
     default Step and(Optional<Write> extra) {
-        if (this instanceof Order order) {
-            return new Order(order.cluster(), order.message(), order.meanwhile().and(extra));
-        }
-        return extra.isEmpty()
-                ? this
-                : new Several(Stream.concat(writes().stream(), extra.stream()).toList());
-    }
-
-    default List<Write> writes() {
-        if (this instanceof Order order) {
-            return order.meanwhile().writes();
-        }
-        return this instanceof Write write ? List.of(write) : List.of();
+        List<Write> all = Stream.concat(writes().stream(), extra.stream()).toList();
+        return this instanceof Order order ? new Order(order.cluster(), order.message(), all) : new Several(all);
     }
 }

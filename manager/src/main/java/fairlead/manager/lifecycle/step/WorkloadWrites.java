@@ -8,18 +8,19 @@ import fairlead.api.kube.Request;
 import fairlead.api.nodes.PodSetTopologyRequest;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
-import fairlead.manager.lifecycle.model.WorkloadSource;
 import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.PodDefaults;
-import fairlead.manager.queues.Priority;
 import fairlead.manager.queues.QueueCatalog;
+import fairlead.manager.queues.QueueCatalog.Priority;
 import java.util.Objects;
+import java.util.Optional;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The writes that Fairlead makes to a Workload, its status aside. */
 public final class WorkloadWrites {
     private static final String MAX_SECONDS = "maximumExecutionTimeSeconds";
+    private static final String CLASS_PRIORITY = Names.PREFIX + "class-priority";
 
     private WorkloadWrites() {}
 
@@ -28,19 +29,14 @@ public final class WorkloadWrites {
         if (!active) {
             workload.withObjectProperty("spec").put("active", false);
         }
-        ClassPriority.set(workload, job.priorityOrDefault(catalog));
-        job.podDefaults(catalog)
-                .toAnnotation()
-                .ifPresent(text -> workload.withObject("/metadata/annotations").put(PodDefaults.ANNOTATION, text));
+        setPriority(workload, job.priorityOrDefault(catalog));
         ObjectNode metadata = workload.withObjectProperty("metadata");
+        ObjectNode annotations = metadata.withObjectProperty("annotations");
+        job.podDefaults(catalog).toAnnotation().ifPresent(text -> annotations.put(PodDefaults.ANNOTATION, text));
         metadata.putObject("labels").put(Names.JOB_UID_LABEL, job.meta().uid());
         metadata.putArray("finalizers").add(Names.FINALIZER);
-        metadata.putArray("ownerReferences")
-                .add(job.kind()
-                        .type()
-                        .reference(job.meta())
-                        .put("controller", true)
-                        .put("blockOwnerDeletion", true));
+        ObjectNode owner = job.kind().type().reference(job.meta());
+        metadata.putArray("ownerReferences").add(owner.put("controller", true).put("blockOwnerDeletion", true));
         return Step.Write.of(Request.create(HubTypes.WORKLOAD, workload));
     }
 
@@ -50,16 +46,37 @@ public final class WorkloadWrites {
         if (job.settings().maxSeconds().isEmpty()) {
             patch.withObjectProperty("spec").putNull(MAX_SECONDS);
         }
-        patch.withObject("/metadata/annotations")
-                .put(
-                        PodDefaults.ANNOTATION,
-                        job.podDefaults(catalog).toAnnotation().orElse(null));
+        String defaults = job.podDefaults(catalog).toAnnotation().orElse(null);
+        patch.withObject("/metadata/annotations").put(PodDefaults.ANNOTATION, defaults);
         Priority priority = job.priorityOrDefault(catalog);
         if (!Objects.equals(workload.spec().priorityClassRef(), priority.source())) {
             patch.withObjectProperty("spec").putNull("priorityClassRef");
-            ClassPriority.set(patch, priority);
+            setPriority(patch, priority);
         }
         return patch(workload, patch);
+    }
+
+    /**
+     * Carries a priority class's new value to a Workload, pending or admitted. The Workload notes the value that it last
+     * took from its class, so a priority that an administrator has set stands until the class changes.
+     */
+    public static Optional<Step.Write> followPriorityClass(HubWorkload workload, QueueCatalog catalog) {
+        if (!workload.isOurs() || workload.isFinished() || workload.meta().deleting() || !workload.hasFinalizer()) {
+            return Optional.empty();
+        }
+        String noted = workload.meta().annotations().get(CLASS_PRIORITY);
+        return Optional.ofNullable(workload.spec().priorityClassRef())
+                .flatMap(source -> catalog.priorityOf(source).found())
+                .filter(current -> !Integer.toString(current.value()).equals(noted))
+                .map(current -> {
+                    ObjectNode patch = Json.object();
+                    // Without a note, a priority that differs from the class's may have been set by hand.
+                    if (noted != null) {
+                        patch.putObject("spec").put("priority", current.value());
+                    }
+                    notePriority(patch, current);
+                    return patch(workload, patch).about(Step.Topic.PRIORITY);
+                });
     }
 
     public static Step.Write addFinalizer(HubWorkload workload) {
@@ -79,14 +96,6 @@ public final class WorkloadWrites {
         return workload.meta().deleting() ? release(workload) : delete(workload);
     }
 
-    /** Deletes the Workload, after suspending its job if that lives on. Such a job then gets a new Workload. */
-    public static Step discard(WorkloadSource source, HubWorkload workload) {
-        return source.liveJob()
-                .filter(job -> !job.isStopped())
-                .<Step>map(JobWrites::suspend)
-                .orElseGet(() -> deleteOrRelease(workload));
-    }
-
     public static Step.Write delete(HubWorkload workload) {
         return Step.Write.of(Request.delete(
                 HubTypes.WORKLOAD, workload.meta().key(), workload.meta().uid()));
@@ -102,9 +111,9 @@ public final class WorkloadWrites {
         workload.withObject("/metadata/annotations")
                 .put(Names.JOB_DIGEST_ANNOTATION, job.digest())
                 .put(Names.JOB_KIND_ANNOTATION, job.kind().name());
-        ArrayNode podSets = workload.putObject("spec")
-                .put("queueName", job.localQueue().name())
-                .putArray("podSets");
+        ObjectNode spec =
+                workload.putObject("spec").put("queueName", job.localQueue().name());
+        ArrayNode podSets = spec.putArray("podSets");
         for (int i = 0; i < job.templates().size(); i++) {
             PodSetTemplate template = job.templates().get(i);
             ObjectNode podSet = podSets.addObject()
@@ -113,12 +122,9 @@ public final class WorkloadWrites {
                     .set("template", template.pod());
             requestTopology(podSet, job.podSets().get(i).topologyRequest());
         }
-        job.settings()
-                .minCount()
-                .ifPresent(count -> workload.withObject("/spec/podSets/0").put("minCount", count));
-        job.settings()
-                .maxSeconds()
-                .ifPresent(seconds -> workload.withObjectProperty("spec").put(MAX_SECONDS, seconds));
+        HubJob.Settings settings = job.settings();
+        settings.minCount().ifPresent(count -> spec.withObject("/podSets/0").put("minCount", count));
+        settings.maxSeconds().ifPresent(seconds -> spec.put(MAX_SECONDS, seconds));
         if (podSets.isEmpty()) {
             // A Workload must have a pod set. Such a Workload is never queued, and exists only to say why.
             podSets.addObject()
@@ -140,7 +146,20 @@ public final class WorkloadWrites {
         }
     }
 
-    static Step.Write patch(HubWorkload workload, ObjectNode patch) {
+    private static Step.Write patch(HubWorkload workload, ObjectNode patch) {
         return Step.Write.of(Request.patch(HubTypes.WORKLOAD, workload.meta(), patch));
+    }
+
+    /** Sets priority, class and note in a new Workload, or in a patch. */
+    private static void setPriority(ObjectNode workload, Priority priority) {
+        ObjectNode spec = workload.withObjectProperty("spec").put("priority", priority.value());
+        if (priority.source() != null) {
+            spec.set("priorityClassRef", Json.tree(priority.source()));
+            notePriority(workload, priority);
+        }
+    }
+
+    private static void notePriority(ObjectNode workload, Priority priority) {
+        workload.withObject("/metadata/annotations").put(CLASS_PRIORITY, Integer.toString(priority.value()));
     }
 }

@@ -24,8 +24,8 @@ import fairlead.api.worker.WorkerClusterStatus.Link;
 import fairlead.manager.Manifests;
 import fairlead.manager.core.Core;
 import fairlead.manager.core.Event;
-import fairlead.manager.core.effects.Computation;
 import fairlead.manager.core.effects.Effect;
+import fairlead.manager.core.effects.Effect.Computation;
 import fairlead.manager.core.explain.Inspection;
 import fairlead.manager.core.status.MetricsSnapshot;
 import fairlead.manager.core.workers.HubIdentity;
@@ -147,8 +147,8 @@ public abstract class CoreFixture {
         return performed;
     }
 
-    public MetricsSnapshot census() {
-        return core.census(now);
+    public MetricsSnapshot metricsSnapshot() {
+        return core.metricsSnapshot(now);
     }
 
     public Inspection inspect() {

@@ -46,10 +46,9 @@ class FinishedCopyLimitTest {
     }
 
     private List<Message.Remove> surplus() {
-        return FinishedCopyLimit.surplus(workloads.entrySet().stream()
-                .filter(copy -> FinishedCopyLimit.counts(copy.getKey(), copy.getValue()))
-                .map(Map.Entry::getValue)
-                .toList());
+        Worker worker = new Worker("worker1");
+        workloads.forEach(worker::noteIfFinished);
+        return worker.surplusCopies();
     }
 
     /** Each job ends a second after the previous job. */

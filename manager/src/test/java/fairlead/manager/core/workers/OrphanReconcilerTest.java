@@ -132,7 +132,7 @@ class OrphanReconcilerTest implements WorkloadIndex {
     }
 
     @Override
-    public void revisit(Attempt attempt) {}
+    public void revisitWorkload(String uid) {}
 
     @Override
     public void revisitAllOn(String cluster) {}

@@ -47,7 +47,8 @@ class RecordedObjectsTest {
         Admission held = workload.held().orElseThrow();
 
         assertThat(workload.attempt()).isEqualTo(ATTEMPT);
-        assertThat(workload.isOnWorker()).isTrue();
+        assertThat(workload.isOurs()).isTrue();
+        assertThat(workload.worker()).contains("worker1");
         assertThat(workload.hasFinalizer()).isTrue();
         assertThat(held)
                 .returns("tenant-2", Admission::clusterQueue)

@@ -120,6 +120,21 @@ class HubLocalTest extends CoreFixture {
         assertThat(workloadConditions().message("QuotaReserved")).contains("has managedBy, which cannot be removed");
     }
 
+    @Test
+    void twoWarningsThatApplyAtOnceAreEachGivenOnce() {
+        add(HubTypes.TOPOLOGY, "{metadata: {name: racks}, spec: {levels: [{nodeLabel: rack}]}}");
+        edit(HubTypes.FLAVOR, ObjectKey.cluster("any"), "spec: {topologyName: racks}");
+        submit(patched(written, """
+                metadata: {annotations: not-a-map}
+                spec: {template: {metadata: {annotations: {%s: rack}}}}
+                """.formatted(Names.PREFERRED_TOPOLOGY_ANNOTATION)));
+
+        editJob("metadata: {labels: {edited: once}}");
+        pass(Duration.ofSeconds(5));
+
+        assertThat(eventReasons()).containsOnlyOnce("FieldsIgnored", "Unreadable");
+    }
+
     private void startPod() {
         var pod = yaml("metadata: {name: train-x, namespace: ml, uid: pod-uid}");
         pod.withObject("/metadata").set("labels", job().at("/spec/template/metadata/labels"));

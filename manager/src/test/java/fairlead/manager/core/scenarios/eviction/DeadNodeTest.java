@@ -125,12 +125,12 @@ class DeadNodeTest extends CoreFixture {
                             .summary()
                             .message())
                     .isEqualTo(workloadConditions().message("StopOverdue"));
-            assertThat(census().overdueStops()).isEqualTo(Map.of(new Destination.Worker("worker1"), 1));
+            assertThat(metricsSnapshot().overdueStops()).isEqualTo(Map.of(new Destination.Worker("worker1"), 1));
 
             worker.say(report(attempt, Phase.GONE));
 
             assertThat(other.assigned()).containsExactly(next(attempt));
-            assertThat(census().overdueStops()).isEmpty();
+            assertThat(metricsSnapshot().overdueStops()).isEmpty();
             assertThat(gpusInUse()).isEqualTo("24");
         }
 
@@ -185,7 +185,7 @@ class DeadNodeTest extends CoreFixture {
                     SURVIVORS,
                     reportOf(Phase.ENDED, "conditions: [{type: Failed, status: 'True'}]", Map.of("n3", gpus(8))));
             pass(Duration.ofMinutes(2));
-            assertThat(census().overdueStops()).isEqualTo(Map.of(new Destination.Worker("worker1"), 1));
+            assertThat(metricsSnapshot().overdueStops()).isEqualTo(Map.of(new Destination.Worker("worker1"), 1));
 
             worker.say(report(attempt, Phase.GONE));
 
@@ -225,9 +225,9 @@ class DeadNodeTest extends CoreFixture {
             assertThat(gpusInUse()).isEqualTo("8");
 
             pass(Duration.ofSeconds(80));
-            assertThat(census().overdueStops()).isEmpty();
+            assertThat(metricsSnapshot().overdueStops()).isEmpty();
             pass(Duration.ofSeconds(4));
-            assertThat(census().overdueStops()).isEqualTo(Map.of(new Destination.Hub(), 1));
+            assertThat(metricsSnapshot().overdueStops()).isEqualTo(Map.of(new Destination.Hub(), 1));
             assertThat(workloadConditions().message("StopOverdue")).contains("On the hub", "train-2 on node n3");
         }
 

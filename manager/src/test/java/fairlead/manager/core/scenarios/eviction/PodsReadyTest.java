@@ -233,7 +233,8 @@ class PodsReadyTest extends CoreFixture {
                 rules,
                 Optional.of(
                         new QueueingPolicy.PodsReady(TIMEOUT, recovery, keepsPlace, OptionalInt.of(2), backoff, false)),
-                Optional.empty()));
+                Optional.empty(),
+                QueueingPolicy.DEFAULT_WORKER_LOST_TIMEOUT));
         worker = connect("worker1");
     }
 }

@@ -133,7 +133,7 @@ class NoSecondCopyTest extends CoreFixture {
         unregister("worker1");
 
         assertThatTheJobStays();
-        assertThat(census().clusters())
+        assertThat(metricsSnapshot().clusters())
                 .filteredOn(cluster -> !cluster.ready() && cluster.jobs() == 1)
                 .extracting(MetricsSnapshot.Cluster::name)
                 .containsExactly("worker1");

@@ -112,16 +112,16 @@ class ReportsTest extends CoreFixture {
 
     @Test
     void aJobWaitsForACopyOfItThatNoWorkloadAccountsForAlsoOnceThatHasEnded() {
-        var holder = connect("worker1", report(UNKNOWN, Phase.RUNNING));
+        var withCopy = connect("worker1", report(UNKNOWN, Phase.RUNNING));
         connect("worker2");
 
         submit();
 
         assertThat(whyWaits("train").message()).contains("Cluster worker1 holds a copy of ml/train");
-        holder.say(report(UNKNOWN, Phase.ENDED));
+        withCopy.say(report(UNKNOWN, Phase.ENDED));
         assertThat(whyWaits("train").reason()).isEqualTo("EarlierCopyRuns");
 
-        holder.say(report(UNKNOWN, Phase.GONE));
+        withCopy.say(report(UNKNOWN, Phase.GONE));
         pass(Duration.ofSeconds(1));
         assertThat(clusterOf("train")).isNotEmpty();
     }

@@ -206,7 +206,7 @@ class LogAndMetricsTest extends CoreFixture {
     private List<String> scrape() {
         metrics.count(effects().subList(counted, effects().size()));
         counted = effects().size();
-        metrics.publish(census());
+        metrics.publish(metricsSnapshot());
         return registry.scrape()
                 .replace("\"", "")
                 .lines()

@@ -95,7 +95,10 @@ class NamespacePrivacyTest extends CoreFixture {
     @Test
     void theJobThatBlocksAdmissionIsNotNamed() {
         configure(new QueueingPolicy(
-                new SchedulerConfig(List.of(), Pricing.PLAIN, true), Optional.empty(), Optional.empty()));
+                new SchedulerConfig(List.of(), Pricing.PLAIN, true),
+                Optional.empty(),
+                Optional.empty(),
+                QueueingPolicy.DEFAULT_WORKER_LOST_TIMEOUT));
         worker = connect("worker1");
         submitRival("covert", 1);
         submit(gang("train", 1, 1));

@@ -27,7 +27,8 @@ class QueueStatusTest extends AdmissionCheckFixture {
     private static final QueueingPolicy FAIR = new QueueingPolicy(
             new SchedulerConfig(List.of(SchedulerConfig.Strategy.LESS_THAN_INITIAL_SHARE), Pricing.PLAIN, false),
             Optional.empty(),
-            Optional.empty());
+            Optional.empty(),
+            QueueingPolicy.DEFAULT_WORKER_LOST_TIMEOUT);
 
     @BeforeEach
     void theQueueHasFourGpusAndMayBorrowTwelve() {

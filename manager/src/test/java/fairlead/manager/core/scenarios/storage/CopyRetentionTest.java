@@ -75,7 +75,11 @@ class CopyRetentionTest extends CoreFixture {
 
     @Test
     void byDefaultACopyDoesNotOutlastTheRetentionOfItsWorkload() {
-        configure(new QueueingPolicy(SchedulerConfig.DEFAULT, Optional.empty(), Optional.of(Duration.ofMinutes(1))));
+        configure(new QueueingPolicy(
+                SchedulerConfig.DEFAULT,
+                Optional.empty(),
+                Optional.of(Duration.ofMinutes(1)),
+                QueueingPolicy.DEFAULT_WORKER_LOST_TIMEOUT));
         agent = connect("worker1", report(attempt, Phase.ENDED));
         pass(Duration.ofSeconds(59));
         assertThat(agent.removals()).isEmpty();

@@ -55,19 +55,19 @@ class RestoreTest extends CoreFixture {
         var admission = workload().at("/status/admission");
         restore(backup());
         var other = connect("worker2");
-        var holder = connect("worker1", copy(attempt, Phase.RUNNING));
+        var withCopy = connect("worker1", copy(attempt, Phase.RUNNING));
 
-        assertThat(holder.received).contains(new Message.Welcome("hub-1", 7));
+        assertThat(withCopy.received).contains(new Message.Welcome("hub-1", 7));
         assertThat(Meta.of(workload()).uid()).isNotEqualTo(attempt.workloadUid());
         assertThat(clusterOf("train")).isEqualTo("worker1");
         assertThat(workload().at("/status/admission")).isEqualTo(admission);
         assertThat(Conditions.of(statusOf("worker1")).has("UnknownCopies")).isFalse();
-        assertThat(holder.removals()).isEmpty();
+        assertThat(withCopy.removals()).isEmpty();
 
-        holder.say(copy(attempt, Phase.ENDED));
+        withCopy.say(copy(attempt, Phase.ENDED));
 
         assertThat(workloadConditions().reason("Finished")).isEqualTo("Succeeded");
-        assertThat(holder.assigned()).isEmpty();
+        assertThat(withCopy.assigned()).isEmpty();
         assertThat(other.assigned()).isEmpty();
     }
 
@@ -160,14 +160,14 @@ class RestoreTest extends CoreFixture {
     void theLatestAttemptIsAdoptedAndLaterOnesCountOnFromIt() {
         var third = next(next(attempt));
         restore(backup());
-        var holder = connect("worker2", copy(third, Phase.RUNNING));
+        var withCopy = connect("worker2", copy(third, Phase.RUNNING));
         var former = connect("worker1", copy(attempt, Phase.RUNNING));
         pass(Duration.ofSeconds(1));
 
         assertThat(clusterOf("train")).isEqualTo("worker2");
         assertThat(former.removals()).extracting(Message.Remove::attempt).containsExactly(attempt);
 
-        holder.say(report(third, Phase.GONE));
+        withCopy.say(report(third, Phase.GONE));
 
         assertThat(HubWorkload.parse(workload()).attempt()).isEqualTo(next(third));
     }
@@ -178,10 +178,10 @@ class RestoreTest extends CoreFixture {
         editJob("spec: {parallelism: 2}");
         editQueue("spec: {stopPolicy: None}");
         connect("worker2");
-        var holder = connect("worker1", copy(attempt, Phase.RUNNING));
+        var withCopy = connect("worker1", copy(attempt, Phase.RUNNING));
 
         assertThat(whyWaits("train").message()).contains("cannot be proved", "fairlead discard worker1 ml/train");
-        assertThat(holder.removals()).isEmpty();
+        assertThat(withCopy.removals()).isEmpty();
     }
 
     @Test
@@ -189,10 +189,10 @@ class RestoreTest extends CoreFixture {
         var admission = workload().at("/status/admission");
         restore(backup());
         var other = connect("worker2");
-        var holder = connect("worker1", report(attempt, Phase.RUNNING));
+        var withCopy = connect("worker1", report(attempt, Phase.RUNNING));
 
         assertThat(workload().at("/status/admission")).isEqualTo(admission);
-        holder.say(report(attempt, Phase.ENDED));
+        withCopy.say(report(attempt, Phase.ENDED));
         pass(Duration.ofSeconds(1));
 
         assertThat(workloadConditions().reason("Finished")).isEqualTo("Succeeded");
@@ -204,12 +204,12 @@ class RestoreTest extends CoreFixture {
         restoreWithoutJobs(backup());
         setQuota(8);
         connect("worker2");
-        var holder = connect("worker1", copy(attempt, Phase.RUNNING));
+        var withCopy = connect("worker1", copy(attempt, Phase.RUNNING));
         submit(gang("other", 1, 1));
 
         assertThat(whyWaits("other").reason()).isEqualTo("WaitingForQuota");
 
-        holder.say(copy(attempt, Phase.ENDED));
+        withCopy.say(copy(attempt, Phase.ENDED));
         pass(Duration.ofSeconds(2));
 
         assertThat(clusterOf("other")).isNotEmpty();
@@ -223,11 +223,11 @@ class RestoreTest extends CoreFixture {
         replaceHub("hub-3", Optional.empty());
         storeAll(objects.stream().map(RestoreTest::bare).toList());
 
-        var holder = connect("worker1", copy(attempt, Phase.RUNNING));
+        var withCopy = connect("worker1", copy(attempt, Phase.RUNNING));
         pass(Duration.ofSeconds(1));
 
         assertThat(HubWorkload.parse(workload()).attempt()).isEqualTo(attempt);
-        assertThat(holder.removals()).extracting(Message.Remove::attempt).doesNotContain(attempt);
+        assertThat(withCopy.removals()).extracting(Message.Remove::attempt).doesNotContain(attempt);
     }
 
     @Test
@@ -296,9 +296,9 @@ class RestoreTest extends CoreFixture {
         restoreWithoutJobs(whileQueued);
         editQueue("spec: {stopPolicy: None}");
         connect("worker2");
-        var holder = connect("worker1", copy(attempt, Phase.ENDED));
+        var withCopy = connect("worker1", copy(attempt, Phase.ENDED));
         pass(Duration.ofSeconds(5));
-        holder.hangUp();
+        withCopy.hangUp();
         submit(gang("other", 1, 0));
         assertThat(clusterOf("other")).isEqualTo("worker2");
 
@@ -346,12 +346,12 @@ class RestoreTest extends CoreFixture {
         restoreSnapshot();
         var former = connect("worker1");
         pass(Duration.ofMinutes(1));
-        var holder = connect("worker2", copy(next(attempt), Phase.RUNNING));
+        var withCopy = connect("worker2", copy(next(attempt), Phase.RUNNING));
         former.say(report(attempt, Phase.GONE));
         pass(Duration.ofSeconds(2));
 
         assertThat(clusterOf("train")).isEqualTo("worker2");
-        assertThat(holder.removals()).isEmpty();
+        assertThat(withCopy.removals()).isEmpty();
         assertThat(former.assigned()).isEmpty();
     }
 

@@ -14,8 +14,11 @@ import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class RetentionTest extends CoreFixture {
-    private static final QueueingPolicy MINUTE =
-            new QueueingPolicy(SchedulerConfig.DEFAULT, Optional.empty(), Optional.of(Duration.ofMinutes(1)));
+    private static final QueueingPolicy MINUTE = new QueueingPolicy(
+            SchedulerConfig.DEFAULT,
+            Optional.empty(),
+            Optional.of(Duration.ofMinutes(1)),
+            QueueingPolicy.DEFAULT_WORKER_LOST_TIMEOUT);
 
     @Test
     void byDefaultAFinishedWorkloadStays() {

@@ -1,10 +1,9 @@
-package fairlead.manager.lifecycle.input;
+package fairlead.manager.lifecycle.model;
 
 import fairlead.api.Attempt;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
-import fairlead.manager.lifecycle.model.Provenance;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.scheduler.quota.Admission;
 import fairlead.manager.scheduler.quota.Destination;

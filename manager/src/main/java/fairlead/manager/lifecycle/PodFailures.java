@@ -1,12 +1,10 @@
-package fairlead.manager.lifecycle.rules;
+package fairlead.manager.lifecycle;
 
 import fairlead.api.Problem;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.PodFailure;
-import fairlead.manager.lifecycle.input.ReconcileInput;
-import fairlead.manager.lifecycle.model.Eviction;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.lifecycle.step.JobEvent;
@@ -20,25 +18,19 @@ import java.util.function.Function;
  * Stores why an attempt's pods fail, so that the cause outlives the copy. Where possible the cause is added to a write
  * that is made anyway, so a job that replaces a failed pod and succeeds costs no extra write.
  */
-public record PodFailures(ReconcileInput input, HubWorkload workload) {
+record PodFailures(ReconcileInput input, HubWorkload workload) {
 
-    public Step finish(JobKind.Outcome outcome) {
-        return outcome.succeeded()
-                ? status().podsRecovered().finish(outcome)
-                : withNewFailure(status -> status.finish(outcome));
-    }
-
-    public Step requeue(Eviction eviction) {
-        return withNewFailure(status -> status.requeue(eviction));
+    Step finish(JobKind.Outcome outcome) {
+        return outcome.succeeded() ? recovered().finish(outcome) : withNewFailure(status -> status.finish(outcome));
     }
 
     /** A pod that cannot start or keeps crashing may never end the job, so its failure gets a write of its own. */
-    public Optional<Step.Write> whileRunning(CurrentAttempt attempt, HubJob job) {
-        if (input.copy().in(Phase.RUNNING).isEmpty()) {
+    Optional<Step.Write> whileRunning(CurrentAttempt attempt, HubJob job) {
+        if (!input.copy().is(Phase.RUNNING)) {
             return Optional.empty();
         }
         Optional<Step.Write> write = reported().isEmpty() && isStored()
-                ? Optional.of(status().podsRecovered().write())
+                ? Optional.of(recovered().write())
                 : reported()
                         .filter(failure ->
                                 newFailure().isPresent() && (isStored() || holdsJobUp(failure, attempt, job)))
@@ -47,7 +39,7 @@ public record PodFailures(ReconcileInput input, HubWorkload workload) {
     }
 
     /** The report of a pod's failure can arrive after that of its job. */
-    public Optional<Step.Write> afterTheEnd() {
+    Optional<Step.Write> afterTheEnd() {
         return newFailure()
                 .filter(any -> workload.hasFailed() && !isStored())
                 .map(any -> withNewFailure(StatusPatch::write))
@@ -63,10 +55,15 @@ public record PodFailures(ReconcileInput input, HubWorkload workload) {
     }
 
     /** The write, with the reported failure and an event about it if that is not stored yet. */
-    private Step.Write withNewFailure(Function<StatusPatch, Step.Write> write) {
-        Optional<Problem> event = newFailure().map(why -> new Problem(PodFailure.CONDITION, why.message()));
-        return write.apply(newFailure().map(status()::podFailed).orElseGet(this::status))
-                .withEvent(input.source().visibleJob().flatMap(job -> event.map(what -> JobEvent.warning(job, what))));
+    Step.Write withNewFailure(Function<StatusPatch, Step.Write> write) {
+        StatusPatch status = input.statusPatch(workload);
+        Problem why = newFailure().orElse(null);
+        if (why == null) {
+            return write.apply(status);
+        }
+        Problem event = new Problem(PodFailure.CONDITION, why.message());
+        return write.apply(status.condition(PodFailure.CONDITION, true, why))
+                .withEvent(input.job().map(job -> JobEvent.warning(job, event)));
     }
 
     /** The reported failure, unless it is stored already. */
@@ -88,7 +85,10 @@ public record PodFailures(ReconcileInput input, HubWorkload workload) {
         return workload.conditions().isTrue(PodFailure.CONDITION);
     }
 
-    private StatusPatch status() {
-        return input.statusPatch(workload);
+    /** A patch that turns a stored failure off. */
+    private StatusPatch recovered() {
+        String past = HubWorkload.PREVIOUSLY + workload.conditions().message(PodFailure.CONDITION);
+        StatusPatch status = input.statusPatch(workload);
+        return isStored() ? status.condition(PodFailure.CONDITION, false, new Problem("Recovered", past)) : status;
     }
 }

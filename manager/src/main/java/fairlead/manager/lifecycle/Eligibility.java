@@ -1,16 +1,22 @@
-package fairlead.manager.lifecycle.rules;
+package fairlead.manager.lifecycle;
 
 import fairlead.api.InvalidInputException;
 import fairlead.api.Problem;
+import fairlead.api.kube.Conditions;
 import fairlead.api.nodes.PodSet;
-import fairlead.manager.lifecycle.input.ReconcileInput;
+import fairlead.manager.lifecycle.model.Eviction;
+import fairlead.manager.lifecycle.model.Eviction.Reason;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.limits.Thresholds;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.queues.Resolved;
 import fairlead.manager.scheduler.queue.ClusterQueueInfo;
 import fairlead.manager.scheduler.workload.Avoidance;
 import fairlead.manager.scheduler.workload.Claim;
+import fairlead.manager.scheduler.workload.PreemptionLimit;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -19,23 +25,27 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Whether a job may wait in its queue, and what it then asks of the scheduler. */
-public record Eligibility(ReconcileInput input, HubJob job, HubWorkload workload) {
+record Eligibility(ReconcileInput input, HubJob job, HubWorkload workload) {
 
     /** What a pending job asks for, or what keeps it out of the queue. */
-    public Resolved<Claim.Requirements> requirements() {
-        String text = "%s The job is queued again at %s.";
-        return queue().flatMap(queue -> workload.requeueAt()
-                .map(time -> Resolved.<Claim.Requirements>broken(
-                        "BackingOff", text.formatted(workload.conditions().message(HubWorkload.EVICTED), time)))
-                .orElseGet(() -> requirements(queue, job.remaining(workload.podSets()))));
+    Resolved<Claim.Pending> claim() {
+        String cause = workload.conditions().message(HubWorkload.EVICTED);
+        Optional<Problem> backoff = workload.requeueAt()
+                .map(time -> new Problem("BackingOff", "%s The job is queued again at %s.".formatted(cause, time)));
+        return queue().unless(queue -> backoff).flatMap(queue -> claim(queue, job.remaining(workload.podSets())));
     }
 
     /** What the job asks for these pod sets. Its own placement annotations override its queue's. */
-    public Resolved<Claim.Requirements> requirements(ClusterQueueInfo queue, List<PodSet> pods) {
+    Resolved<Claim.Pending> claim(ClusterQueueInfo queue, List<PodSet> pods) {
         Map<String, Avoidance> avoided = input.observations().avoidedClusters(input.now());
         input.failingClusters().forEach((cluster, why) -> avoided.putIfAbsent(cluster, new Avoidance(why, false)));
+        PreemptionLimit limit = input.hasPassed(preemptionPauseEnd())
+                ? PreemptionLimit.afterBeingPreempted(workload.evictionsFor(Reason.PREEMPTED))
+                : PreemptionLimit.NOT_AT_ALL;
+        Instant since = Collections.max(
+                List.of(workload.meta().created(), workload.conditions().since(HubWorkload.ADMITTED)));
         try {
-            return new Resolved.Found<>(new Claim.Requirements(
+            Claim.Requirements requirements = new Claim.Requirements(
                     queue.name(),
                     job.kind().name(),
                     job.meta().key().namespace(),
@@ -43,21 +53,16 @@ public record Eligibility(ReconcileInput input, HubJob job, HubWorkload workload
                     job.minCountBelow(pods),
                     !job.kind().progress(job.object()).isEmpty(),
                     queue.placement().forJob(job.meta().annotations()),
-                    new PreemptionBackoff(input, workload).limit(),
-                    avoided));
+                    limit,
+                    avoided);
+            return new Resolved.Found<>(new Claim.Pending(input.rankOf(workload), since, requirements));
         } catch (InvalidInputException malformed) {
             return Resolved.broken("Misconfigured", "%s cannot be queued. %s".formatted(job, malformed.getMessage()));
         }
     }
 
-    public Claim.Pending pendingWith(Claim.Requirements requirements) {
-        Instant since = Collections.max(
-                List.of(workload.meta().created(), workload.conditions().since(HubWorkload.ADMITTED)));
-        return new Claim.Pending(input.rankOf(workload), since, requirements);
-    }
-
     /** The job's ClusterQueue, or the first thing that keeps the job out of it. */
-    public Resolved<ClusterQueueInfo> queue() {
+    Resolved<ClusterQueueInfo> queue() {
         QueueCatalog catalog = input.catalog();
         return Optional.ofNullable(job.unreadable())
                 .or(() -> Evictions.ownersHold(job, workload))
@@ -66,17 +71,14 @@ public record Eligibility(ReconcileInput input, HubJob job, HubWorkload workload
                 .<Resolved<String>>map(Resolved.Broken::new)
                 .orElseGet(() -> catalog.route(job.localQueue()))
                 .flatMap(catalog::clusterQueue)
-                .flatMap(queue -> mismatch(queue)
-                        .or(() -> job.priority(catalog).fault())
-                        .<Resolved<ClusterQueueInfo>>map(Resolved.Broken::new)
-                        .orElse(new Resolved.Found<>(queue)));
+                .unless(queue -> mismatch(queue).or(job.priority(catalog)::fault));
     }
 
     /** The times at which a backoff, a pause or the avoidance of a cluster ends. */
-    public Stream<Instant> alarms() {
+    Stream<Instant> alarms() {
         return Stream.of(
                         workload.requeueAt().stream(),
-                        Stream.of(input.writes().admissionPausedUntil(), new PreemptionBackoff(input, workload).end()),
+                        Stream.of(input.writes().admissionPausedUntil(), preemptionPauseEnd()),
                         input.observations().alarms(),
                         new Adoption(input, job, workload).alarm().stream())
                 .flatMap(times -> times);
@@ -104,5 +106,25 @@ public record Eligibility(ReconcileInput input, HubJob job, HubWorkload workload
             return Optional.empty();
         }
         return Optional.of(new Problem("Misconfigured", job + " " + cause.formatted(queue.name())));
+    }
+
+    /**
+     * When the job may preempt again, after failed starts or after an admission that could not be stored. Only another try
+     * can show that the cause is mended, so the job pauses, and for longer each time that it has preempted in vain.
+     */
+    private Instant preemptionPauseEnd() {
+        Instant afterFailedWrites = input.writes().preemptionPausedUntil();
+        Conditions conditions = workload.conditions();
+        // Reserving quota overwrites the reason of Evicted, and the job may then still preempt others for room.
+        boolean lastFailed = Reason.of(conditions.reason(HubWorkload.EVICTED)).isFailedStart()
+                || Reason.of(conditions.reason(HubWorkload.REQUEUED)).isFailedStart();
+        int failures = workload.countEvictions(each -> Reason.of(each.reason()).isFailedStart());
+        if (!lastFailed || failures <= Thresholds.FAILED_STARTS_FORGIVEN) {
+            return afterFailedWrites;
+        }
+        Duration pause = Timeouts.PAUSE_AFTER_VAIN_PREEMPTION.after(
+                workload.evictionsWithCause(Eviction.AFTER_PREEMPTING) - Thresholds.FAILED_STARTS_FORGIVEN);
+        return Collections.max(
+                List.of(afterFailedWrites, conditions.since(HubWorkload.EVICTED).plus(pause)));
     }
 }

@@ -1,4 +1,4 @@
-package fairlead.manager.lifecycle.rules;
+package fairlead.manager.lifecycle;
 
 import fairlead.api.Json;
 import fairlead.api.Names;
@@ -20,14 +20,14 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** What an admission adds to each pod set: its flavors, its rack or block, and what the admission checks ask for. */
-public record PodSetUpdates(HubWorkload workload, Admission admission, QueueCatalog catalog) {
+record PodSetUpdates(HubWorkload workload, Admission admission, QueueCatalog catalog) {
     /** What to inject into each pod set, with these labels overriding all others. Empty if a flavor has been deleted. */
     Optional<Map<String, PodSetInfo>> injections(Map<String, String> labels) {
         if (admission.flavorNames().stream().map(catalog::flavor).anyMatch(Optional::isEmpty)) {
             return Optional.empty();
         }
-        Map<String, String> annotations =
-                new HashMap<>(Map.of(Names.WORKLOAD_ANNOTATION, workload.meta().name()));
+        Map<String, String> annotations = new HashMap<>();
+        annotations.put(Names.WORKLOAD_ANNOTATION, workload.meta().name());
         admission.worker().ifPresent(name -> annotations.put(Names.CLUSTER_ANNOTATION, name));
         PodSetInfo own = new PodSetInfo(labels, annotations, Map.of(), List.of());
         Map<String, PodSetInfo> injections = new HashMap<>();
@@ -38,7 +38,7 @@ public record PodSetUpdates(HubWorkload workload, Admission admission, QueueCata
     }
 
     /** The pod sets as they will run. */
-    public List<PodSet> podSets() {
+    List<PodSet> podSets() {
         return workload.podSets().stream()
                 .flatMap(podSet -> chargeOf(podSet.name()).map(charge -> {
                     PodSetInfo all = merged(parts(charge));
@@ -51,7 +51,7 @@ public record PodSetUpdates(HubWorkload workload, Admission admission, QueueCata
     }
 
     /** Describes a key for which a check wants a different value than the pods, their flavors or another check. */
-    public Optional<String> conflict() {
+    Optional<String> conflict() {
         return workload.spec().podSets().stream()
                 .flatMap(podSet -> Stream.of(
                                 clash(podSet, "/metadata/labels", PodSetInfo::labels),
@@ -65,12 +65,12 @@ public record PodSetUpdates(HubWorkload workload, Admission admission, QueueCata
 
     private Optional<String> clash(
             WorkloadSpec.PodSet podSet, String path, Function<PodSetInfo, Map<String, String>> field) {
-        Map<String, String> entries = new HashMap<>(Json.strings(
+        Map<String, String> present = new HashMap<>(Json.strings(
                 Objects.requireNonNullElseGet(podSet.template(), Json::object).at(path)));
-        chargeOf(podSet.name()).flatMap(this::ofFlavors).map(field).forEach(entries::putAll);
+        chargeOf(podSet.name()).flatMap(this::ofFlavors).map(field).forEach(present::putAll);
         for (PodSetInfo update : workload.checks().updatesFor(podSet.name())) {
             for (Map.Entry<String, String> wanted : field.apply(update).entrySet()) {
-                if (!entries.computeIfAbsent(wanted.getKey(), key -> wanted.getValue())
+                if (!present.computeIfAbsent(wanted.getKey(), key -> wanted.getValue())
                         .equals(wanted.getValue())) {
                     return Optional.of(wanted.getKey());
                 }

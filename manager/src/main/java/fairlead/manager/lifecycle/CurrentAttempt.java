@@ -1,4 +1,4 @@
-package fairlead.manager.lifecycle.rules;
+package fairlead.manager.lifecycle;
 
 import fairlead.api.Attempt;
 import fairlead.api.Json;
@@ -8,8 +8,7 @@ import fairlead.api.kinds.PodSetInfo;
 import fairlead.api.nodes.PodSet;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
-import fairlead.manager.lifecycle.input.CopyState;
-import fairlead.manager.lifecycle.input.ReconcileInput;
+import fairlead.manager.lifecycle.model.CopyState;
 import fairlead.manager.lifecycle.model.Eviction;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
@@ -32,29 +31,34 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The attempt of a workload that has quota, wherever it runs: its claim, its start, and the status that it reports. */
-public record CurrentAttempt(ReconcileInput input, HubWorkload workload, Admission admission) {
+record CurrentAttempt(ReconcileInput input, HubWorkload workload, Admission admission) {
     /** Empty unless the stored Workload has quota. */
-    public static Optional<CurrentAttempt> of(ReconcileInput input) {
+    static Optional<CurrentAttempt> of(ReconcileInput input) {
         HubWorkload workload = input.workload();
         return workload == null || workload.admission() == null
                 ? Optional.empty()
                 : Optional.of(new CurrentAttempt(input, workload, workload.admission()));
     }
 
-    public Attempt id() {
+    /** The claim of the stored Workload's attempt, if it has quota. */
+    static Claim claim(ReconcileInput input, Function<CurrentAttempt, Claim> claim) {
+        return of(input).map(claim).orElse(new Claim.None());
+    }
+
+    Attempt id() {
         return workload.attempt();
     }
 
-    public StatusPatch status() {
+    StatusPatch status() {
         return input.statusPatch(workload);
     }
 
-    public PodSetUpdates updates() {
+    PodSetUpdates updates() {
         return new PodSetUpdates(workload, admission, input.catalog());
     }
 
     /** Records the admitted size, then continues with what to inject into each pod set. Evicts if a flavor has gone. */
-    public Step start(HubJob job, Map<String, String> labels, Function<Map<String, PodSetInfo>, Step> next) {
+    Step start(HubJob job, Map<String, String> labels, Function<Map<String, PodSetInfo>, Step> next) {
         return recordAdmittedSize(job)
                 .<Step>map(write -> write)
                 .or(() -> updates().injections(labels).map(next))
@@ -62,8 +66,12 @@ public record CurrentAttempt(ReconcileInput input, HubWorkload workload, Admissi
                         job, new Problem("FlavorNotFound", "A ResourceFlavor was deleted before the job started.")));
     }
 
+    Step.Write markStarted(HubJob job) {
+        return JobWrites.start(job, id(), admission.worker(), input.hub());
+    }
+
     /** The size of the first pod set, if the job was admitted with fewer pods than it asked for. */
-    public OptionalInt partialCount(HubJob job) {
+    OptionalInt partialCount(HubJob job) {
         if (admission.charges().isEmpty() || workload.podSets().isEmpty()) {
             return OptionalInt.empty();
         }
@@ -73,7 +81,7 @@ public record CurrentAttempt(ReconcileInput input, HubWorkload workload, Admissi
                 : OptionalInt.empty();
     }
 
-    public ObjectNode asAdmitted(HubJob job) {
+    ObjectNode asAdmitted(HubJob job) {
         OptionalInt count = partialCount(job);
         return count.isPresent() ? job.kind().resized(job.object(), count.getAsInt()) : job.object();
     }
@@ -98,17 +106,17 @@ public record CurrentAttempt(ReconcileInput input, HubWorkload workload, Admissi
         return job.hasStarted(id()) ? Optional.of(job.object()) : Optional.empty();
     }
 
-    public Step evict(HubJob job, Problem why) {
+    Step evict(HubJob job, Problem why) {
         return status().evict(why).withEvent(evictionEvent(job, why));
     }
 
     JobEvent evictionEvent(HubJob job, Problem why) {
         String text = "Attempt %d is withdrawn. %s".formatted(id().number(), why.message());
-        return JobEvent.eviction(job, new Problem(why.reason(), text));
+        return new JobEvent(job.kind().type(), job.meta(), JobEvent.Kind.EVICTION, new Problem(why.reason(), text));
     }
 
     /** Evicts a job that has not started because a write keeps failing, so that other jobs can use its quota. */
-    public Optional<Step.Write> giveUpUnstarted(HubJob job, Problem failure) {
+    Optional<Step.Write> giveUpUnstarted(HubJob job, Problem failure) {
         Duration backoff =
                 Timeouts.REQUEUE_AFTER_FAILING_WRITE.after(workload.evictionsFor(Eviction.Reason.WRITE_FAILING) + 1);
         return job.hasStarted(id()) || workload.eviction().isPresent()
@@ -117,16 +125,20 @@ public record CurrentAttempt(ReconcileInput input, HubWorkload workload, Admissi
     }
 
     /** Stores what holds the workload up, or clears the condition if nothing does. */
-    public Optional<Step.Write> reportHoldUp(Optional<Problem> holdUp) {
-        return workload.holdUp().equals(holdUp)
-                ? Optional.empty()
-                : Optional.of(status().waitingForWorker(holdUp)
-                        .about(Step.Topic.HOLD_UP)
-                        .after(holdUp.isPresent() ? Timeouts.HOLD_UP_DEBOUNCE : Duration.ZERO));
+    Optional<Step.Write> reportHoldUp(Optional<Problem> holdUp) {
+        if (workload.holdUp().equals(holdUp)) {
+            return Optional.empty();
+        }
+        Step.Write write = holdUp.isPresent()
+                ? status().condition(HubWorkload.WAITING_FOR_WORKER, true, holdUp.get())
+                        .write()
+                        .after(Timeouts.HOLD_UP_DEBOUNCE)
+                : status().without(HubWorkload.WAITING_FOR_WORKER).write();
+        return Optional.of(write.about(Step.Topic.HOLD_UP));
     }
 
     /** The writes that keep the hub up to date with a started job. {@code mirror} copies a worker's status to the job. */
-    public Step follow(HubJob job, Optional<Step.Write> mirror, Optional<Problem> holdUp) {
+    Step follow(HubJob job, Optional<Step.Write> mirror, Optional<Problem> holdUp) {
         Optional<JsonNode> live = live(job);
         Optional<Step.Write> readiness = live.map(job.kind()::isReady)
                 .filter(ready -> ready != workload.conditions().isTrue(HubWorkload.PODS_READY))
@@ -136,7 +148,7 @@ public record CurrentAttempt(ReconcileInput input, HubWorkload workload, Admissi
                 .filter(pods -> !pods.equals(workload.reclaimable()))
                 .map(pods -> status().reclaim(pods).after(Timeouts.RUNNING_STATUS_DEBOUNCE));
         // The size is recorded here too, since a job whose copy was adopted has not gone through start().
-        return Step.all(recordAdmittedSize(job), mirror, readiness, reclaimable, reportHoldUp(holdUp));
+        return Step.of(recordAdmittedSize(job), mirror, readiness, reclaimable, reportHoldUp(holdUp));
     }
 
     /** A job that is scaled to zero never reports being ready, and has no pod to wait for. */
@@ -145,7 +157,7 @@ public record CurrentAttempt(ReconcileInput input, HubWorkload workload, Admissi
     }
 
     /** The claim of an attempt that is meant to run. */
-    public Claim.Reserved holding(HubJob job) {
+    Claim.Reserved holding(HubJob job) {
         if (workload.eviction().isPresent()
                 || workload.isStopOverdue()
                 || Evictions.ownersHold(job, workload).isPresent()) {
@@ -164,17 +176,17 @@ public record CurrentAttempt(ReconcileInput input, HubWorkload workload, Admissi
     }
 
     /** The claim of an attempt that is ending or being stopped. */
-    public Claim.Reserved leaving() {
+    Claim.Reserved leaving() {
         return holding(unboundPods(), leavingState());
     }
 
     /** The claim of an attempt that Fairlead cannot stop. */
-    public Claim.Reserved beyondReach() {
+    Claim.Reserved beyondReach() {
         return holding(unboundPods(), Occupancy.State.BEYOND_REACH);
     }
 
     /** No quota. Pods that outlast the job are about to free their room, which spares other jobs a preemption. */
-    public Claim ended() {
+    Claim ended() {
         Occupancy occupancy = occupancy(leavingState());
         return occupancy.bound().isEmpty()
                 ? new Claim.None()
@@ -185,11 +197,11 @@ public record CurrentAttempt(ReconcileInput input, HubWorkload workload, Admissi
     }
 
     /** Only facts that nothing can undo count, since the attempt must never start on quota that it has given back. */
-    public boolean hasStoppedForGood() {
+    boolean hasStoppedForGood() {
         if (!workload.isOurs()) {
             return false;
         }
-        Optional<HubJob> job = input.source().visibleJob();
+        Optional<HubJob> job = input.job();
         boolean withdrawn = workload.eviction().isPresent() || workload.meta().deleting();
         boolean over = input.source().isDeleted() || input.source().outcome().isPresent();
         if (!(workload.destination() instanceof Destination.Worker)) {
@@ -197,8 +209,7 @@ public record CurrentAttempt(ReconcileInput input, HubWorkload workload, Admissi
                     && (over || (withdrawn && job.filter(HubJob::isStopped).isPresent()));
         }
         boolean started = job.filter(visible -> visible.hasStarted(id())).isPresent();
-        return input.copy().in(Phase.ENDED).isPresent()
-                || (input.copy().in(Phase.GONE).isPresent() && (withdrawn || over || started));
+        return input.copy().is(Phase.ENDED) || (input.copy().is(Phase.GONE) && (withdrawn || over || started));
     }
 
     /** The pods that need room on the worker, and that the worker's own report of its nodes does not show yet. */
@@ -209,7 +220,9 @@ public record CurrentAttempt(ReconcileInput input, HubWorkload workload, Admissi
                 .isEmpty();
         Map<String, Integer> reported =
                 input.copy().in(Phase.RUNNING).map(AttemptReport::unbound).orElse(Map.of());
-        if (!workload.isOnWorker() || (!creating && reported.values().stream().allMatch(pods -> pods == 0))) {
+        if (!workload.isOurs()
+                || admission.worker().isEmpty()
+                || (!creating && reported.values().stream().allMatch(pods -> pods == 0))) {
             return List.of();
         }
         return updates().podSets().stream()
@@ -218,10 +231,8 @@ public record CurrentAttempt(ReconcileInput input, HubWorkload workload, Admissi
                         : podSet.withCount(
                                 Math.max(0, Math.min(podSet.count(), reported.getOrDefault(podSet.name(), 0)))))
                 .filter(podSet -> podSet.count() > 0)
-                .map(podSet -> input.source()
-                        .visibleJob()
-                        .map(job -> job.withAntiAffinity(podSet))
-                        .orElse(podSet))
+                .map(podSet ->
+                        input.job().map(job -> job.withAntiAffinity(podSet)).orElse(podSet))
                 .toList();
     }
 

@@ -1,15 +1,12 @@
-package fairlead.manager.lifecycle.input;
+package fairlead.manager.lifecycle.model;
 
 import fairlead.api.protocol.PodHealth;
-import fairlead.manager.lifecycle.model.Eviction;
-import fairlead.manager.lifecycle.model.HubJob;
-import fairlead.manager.lifecycle.model.HubWorkload;
-import fairlead.manager.lifecycle.model.WorkloadSource;
 import fairlead.manager.limits.Thresholds;
 import fairlead.manager.limits.Timeouts;
 import fairlead.manager.scheduler.quota.Destination;
 import fairlead.manager.scheduler.workload.Avoidance;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -22,18 +19,28 @@ import org.jspecify.annotations.Nullable;
  * What this manager has seen of a workload over time. None of it is stored: a new leader starts its clocks again.
  *
  * @param visibleSince since when both the job and its cluster have been visible without a break; null while either is not
+ * @param unreadyPods each pod has its own clock, because a job of many short pods always has a pod that is just starting
+ * @param podlessSince null while the attempt has a pod
  * @param failedStarts by cluster, the starts that failed there lately
  * @param jobDigest of the job that those starts failed for
  */
 public record Observations(
         @Nullable Instant visibleSince,
-        UnreadyPods unreadyPods,
+        Map<String, Period> unreadyPods,
+        @Nullable Instant podlessSince,
         Map<String, FailedStart> failedStarts,
         @Nullable String jobDigest) {
-    public static final Observations NONE = new Observations(null, UnreadyPods.NONE, Map.of(), null);
+    public static final Observations NONE = new Observations(null, Map.of(), null, Map.of(), null);
 
     record FailedStart(String why, Instant retryAt, Instant avoidUntil) {}
 
+    /** {@code wellSince} is null while the pod is unready. */
+    record Period(Instant since, @Nullable Instant wellSince) {}
+
+    /** {@code what} is a clause that a duration can follow. */
+    public record Stuck(String what, Instant since) {}
+
+    /** {@code health} is null while nothing is known of the pods. */
     public Observations after(
             WorkloadSource source,
             @Nullable HubWorkload workload,
@@ -50,7 +57,8 @@ public record Observations(
         boolean visible = source.visibleJob().isPresent() && !(copy instanceof CopyState.OutOfReach);
         return new Observations(
                 visible ? Objects.requireNonNullElse(visibleSince, now) : null,
-                unreadyPods.after(health, now),
+                health == null ? Map.of() : unreadyAfter(health, now),
+                health == null || health.hasPods() ? null : Objects.requireNonNullElse(podlessSince, now),
                 Map.copyOf(failed),
                 digest);
     }
@@ -65,6 +73,32 @@ public record Observations(
     /** The times at which {@link #avoidedClusters} changes. */
     public Stream<Instant> alarms() {
         return failedStarts.values().stream().flatMap(start -> Stream.of(start.retryAt(), start.avoidUntil()));
+    }
+
+    /** What has been wrong for the longest, if anything is wrong now. */
+    public Optional<Stuck> longestStuck() {
+        if (podlessSince != null) {
+            return Optional.of(new Stuck("The job has had no pod", podlessSince));
+        }
+        return unreadyPods.entrySet().stream()
+                .filter(pod -> pod.getValue().wellSince() == null)
+                .map(pod -> new Stuck(
+                        "Pod %s has not been ready".formatted(pod.getKey()),
+                        pod.getValue().since()))
+                .min(Comparator.comparing(Stuck::since).thenComparing(Stuck::what));
+    }
+
+    private Map<String, Period> unreadyAfter(PodHealth health, Instant now) {
+        Map<String, Period> next = new HashMap<>();
+        unreadyPods.forEach((pod, period) -> {
+            Instant wellSince = Objects.requireNonNullElse(period.wellSince(), now);
+            if (now.isBefore(wellSince.plus(Timeouts.POD_RECOVERY))) {
+                next.put(pod, new Period(period.since(), wellSince));
+            }
+        });
+        health.unwell()
+                .forEach(pod -> next.compute(pod, (name, old) -> new Period(old == null ? now : old.since(), null)));
+        return Map.copyOf(next);
     }
 
     private static Optional<FailedStart> failedStart(HubWorkload workload, Instant now) {

@@ -1,4 +1,4 @@
-package fairlead.manager.lifecycle.history;
+package fairlead.manager.core.workloads;
 
 import static fairlead.manager.lifecycle.model.HubWorkload.ADMITTED;
 import static fairlead.manager.lifecycle.model.HubWorkload.PODS_READY;
@@ -6,7 +6,10 @@ import static fairlead.manager.lifecycle.model.HubWorkload.QUOTA_RESERVED;
 
 import fairlead.api.kube.Conditions;
 import fairlead.api.protocol.AttemptReport.Phase;
-import fairlead.manager.lifecycle.input.ReconcileInput;
+import fairlead.manager.core.effects.Effect;
+import fairlead.manager.core.effects.Effect.Milestone;
+import fairlead.manager.core.effects.WorkloadLabels;
+import fairlead.manager.lifecycle.ReconcileInput;
 import fairlead.manager.lifecycle.model.Eviction;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.limits.Timeouts;
@@ -21,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Finds a workload's milestones by comparing each stored version with the one before. A write therefore counts once
  * however often it was tried, and a new leader counts nothing that its predecessor did.
  */
-public final class MilestoneTracker {
+final class MilestoneTracker {
     private @Nullable HubWorkload last;
     private boolean awaitsWorkload;
     private Instant queuedAt = Instant.EPOCH;
@@ -29,18 +32,19 @@ public final class MilestoneTracker {
     /** Kept until the copy is reported, because the stored time of admission has only whole seconds. */
     private @Nullable Instant admittedAt;
 
-    /** Takes in the latest state, and returns the milestones that were passed since the previous state. */
-    public List<Milestone> advance(ReconcileInput input) {
+    /** Takes in the latest state, and returns the milestones passed since the previous state, and their lines for the log. */
+    List<Effect> advance(ReconcileInput input) {
         HubWorkload before = last;
         HubWorkload after = input.workload();
         Instant now = input.now();
-        List<Milestone> passed = new ArrayList<>();
+        List<Effect> passed = new ArrayList<>();
         awaitsWorkload = before == null && (awaitsWorkload || after == null);
         last = after;
         if (before != null
                 && (after == null || !before.meta().uid().equals(after.meta().uid()))) {
             if (!before.isFinished()) {
-                passed.add(new Milestone.Deleted(WorkloadLabels.of(input.source(), before)));
+                String text = "The Workload was deleted before it had finished";
+                passed.add(new WorkloadLabels(input.source(), before).log("Deleted", "", text));
             }
             before = null;
             admittedAt = null;
@@ -48,11 +52,10 @@ public final class MilestoneTracker {
         if (after == null) {
             return passed;
         }
-        WorkloadLabels labels = WorkloadLabels.of(input.source(), after);
+        WorkloadLabels labels = new WorkloadLabels(input.source(), after);
         if (before == null) {
             queuedAt = after.queuedAt();
-            input.source()
-                    .visibleJob()
+            input.job()
                     .filter(job -> awaitsWorkload && job.meta().generation() <= 1)
                     .ifPresent(job -> passed.add(
                             new Milestone.Created(labels, between(job.meta().created(), now))));
@@ -61,8 +64,7 @@ public final class MilestoneTracker {
             addEnds(labels, before, after, input, passed);
         }
         if (admittedAt != null
-                && (input.copy().in(Phase.RUNNING).isPresent()
-                        || input.copy().in(Phase.ENDED).isPresent())) {
+                && (input.copy().is(Phase.RUNNING) || input.copy().is(Phase.ENDED))) {
             passed.add(new Milestone.Dispatched(labels, between(admittedAt, now)));
             admittedAt = null;
         }
@@ -70,7 +72,7 @@ public final class MilestoneTracker {
     }
 
     private void addStarts(
-            WorkloadLabels labels, HubWorkload before, HubWorkload after, Instant now, List<Milestone> passed) {
+            WorkloadLabels labels, HubWorkload before, HubWorkload after, Instant now, List<Effect> passed) {
         if (after.admission() == null) {
             queuedAt = after.queuedAt();
             admittedAt = null;
@@ -80,14 +82,20 @@ public final class MilestoneTracker {
         Conditions is = after.conditions();
         Duration waited = between(queuedAt, now);
         if (before.admission() == null) {
-            passed.add(new Milestone.QuotaReserved(
-                    labels, waited, after.admission().awaitsChecks()));
+            passed.add(new Milestone.QuotaReserved(labels, waited));
+            if (after.admission().awaitsChecks()) {
+                String text = "Quota reserved in ClusterQueue %s, until its checks pass";
+                passed.add(labels.log(QUOTA_RESERVED, "", text.formatted(labels.clusterQueue())));
+            }
         }
         if (is.isTrue(ADMITTED) && !was.isTrue(ADMITTED)) {
             admittedAt = now;
             Optional<Duration> onChecks =
                     Optional.ofNullable(before.admission()).map(reserved -> between(is.since(QUOTA_RESERVED), now));
             passed.add(new Milestone.Admitted(labels, waited, onChecks));
+            String where = after.worker().map(name -> "cluster " + name).orElse("the hub");
+            String text = "Admitted by ClusterQueue %s to %s, after %d s";
+            passed.add(labels.log(ADMITTED, "", text.formatted(labels.clusterQueue(), where, waited.toSeconds())));
         }
         if (is.isTrue(PODS_READY) && !was.has(PODS_READY)) {
             // The pods were ready earlier than the debounced condition says.
@@ -97,30 +105,34 @@ public final class MilestoneTracker {
     }
 
     private static void addEnds(
-            WorkloadLabels labels,
-            HubWorkload before,
-            HubWorkload after,
-            ReconcileInput input,
-            List<Milestone> passed) {
+            WorkloadLabels labels, HubWorkload before, HubWorkload after, ReconcileInput input, List<Effect> passed) {
         Conditions is = after.conditions();
         if (before.eviction().isEmpty() && after.eviction().isPresent()) {
             Eviction eviction = after.eviction().get();
             passed.add(new Milestone.Evicted(
                     labels,
-                    eviction.why(),
                     eviction.countedAs(),
                     eviction.deactivationCause().orElse(""),
                     after.countEvictions(counted -> counted.reason().equals(eviction.countedAs())) == 0,
                     Optional.of(PODS_READY).filter(is::isTrue).map(ready -> between(is.since(ready), input.now()))));
+            String text =
+                    "Attempt %d is withdrawn. %s".formatted(after.attempt().number(), eviction.message());
+            passed.add(labels.log("Evicted", eviction.why().reason(), text));
         }
         if (before.eviction().isPresent() && after.admission() == null) {
-            passed.add(new Milestone.Requeued(
-                    WorkloadLabels.of(input.source(), before),
-                    before.eviction().get().countedAs(),
-                    between(before.conditions().since(HubWorkload.EVICTED), input.now())));
+            WorkloadLabels ended = new WorkloadLabels(input.source(), before);
+            String reason = before.eviction().get().countedAs();
+            Instant evicted = before.conditions().since(HubWorkload.EVICTED);
+            passed.add(new Milestone.Requeued(ended, reason, between(evicted, input.now())));
+            String text = "Attempt %d has stopped, and its quota is free"
+                    .formatted(before.attempt().number());
+            passed.add(ended.log("Requeued", reason, text));
         }
         if (after.isFinished() && !before.isFinished()) {
-            passed.add(new Milestone.Finished(labels, !after.hasFailed(), is.message(HubWorkload.FINISHED)));
+            passed.add(new Milestone.Finished(labels, !after.hasFailed()));
+            String result = after.hasFailed() ? "Failed" : "Succeeded";
+            String message = is.message(HubWorkload.FINISHED);
+            passed.add(labels.log("Finished", result, message.isEmpty() ? result : result + ": " + message));
         }
     }
 

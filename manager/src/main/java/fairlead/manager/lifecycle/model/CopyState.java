@@ -1,4 +1,4 @@
-package fairlead.manager.lifecycle.input;
+package fairlead.manager.lifecycle.model;
 
 import fairlead.api.Problem;
 import fairlead.api.protocol.AttemptReport;
@@ -40,6 +40,10 @@ public sealed interface CopyState {
 
     default Optional<AttemptReport> latestReport() {
         return this instanceof Reported reported ? Optional.of(reported.report()) : Optional.empty();
+    }
+
+    default boolean is(AttemptReport.Phase phase) {
+        return in(phase).isPresent();
     }
 
     default Optional<AttemptReport> in(AttemptReport.Phase phase) {

@@ -1,8 +1,7 @@
-package fairlead.manager.lifecycle.input;
+package fairlead.manager.lifecycle.model;
 
 import fairlead.api.Attempt;
 import fairlead.api.Problem;
-import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.scheduler.quota.Admission;
 import fairlead.manager.scheduler.workload.Placement;

@@ -1,16 +1,15 @@
-package fairlead.manager.lifecycle.rules;
+package fairlead.manager.lifecycle;
 
 import fairlead.api.Names;
 import fairlead.api.Problem;
 import fairlead.api.Text;
 import fairlead.api.kinds.copy.Copies;
 import fairlead.api.nodes.PodSet;
-import fairlead.manager.lifecycle.input.CopyState;
-import fairlead.manager.lifecycle.input.OrphanedCopy;
-import fairlead.manager.lifecycle.input.ReconcileInput;
+import fairlead.manager.lifecycle.model.CopyState;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.lifecycle.model.LastAttempt;
+import fairlead.manager.lifecycle.model.OrphanedCopy;
 import fairlead.manager.lifecycle.model.Provenance;
 import fairlead.manager.lifecycle.step.JobEvent;
 import fairlead.manager.lifecycle.step.Step;
@@ -27,11 +26,11 @@ import java.util.Optional;
  * Deals with a job that may have run under a Workload which the hub has lost. A copy that is proved to be the job's is
  * adopted, result included. In every other case of doubt the job is held.
  */
-public record Adoption(ReconcileInput input, HubJob job, HubWorkload workload) {
+record Adoption(ReconcileInput input, HubJob job, HubWorkload workload) {
     private static final String UNKNOWN_OUTCOME = "EarlierAttemptUnknown";
 
     /** The write that admits the Workload to where its copy already is. */
-    public Optional<Step> step() {
+    Optional<Step> step() {
         return ownCopy()
                 .filter(copy -> workload.describes(job)
                         && workload.hasFinalizer()
@@ -40,7 +39,7 @@ public record Adoption(ReconcileInput input, HubJob job, HubWorkload workload) {
     }
 
     /** Why no new attempt may start. */
-    public Optional<Problem> hold() {
+    Optional<Problem> hold() {
         return ownCopy()
                 .or(() -> input.earlier().copies().stream()
                         .filter(copy -> copy.mayRun() || !isOfEarlierJob(copy))
@@ -54,7 +53,7 @@ public record Adoption(ReconcileInput input, HubJob job, HubWorkload workload) {
      * For an admitted job whose copy is not on its worker. A hub that has gone back in time may have missed the job's
      * end, so the job does not simply start again. If another worker has a later attempt, that is adopted instead.
      */
-    public Optional<Step> afterRestore(CurrentAttempt attempt) {
+    Optional<Step> afterRestore(CurrentAttempt attempt) {
         boolean missed = input.copy() instanceof CopyState.Absent
                 && job.hasStarted(workload.attempt())
                 && input.earlier().copies().isEmpty()
@@ -70,11 +69,11 @@ public record Adoption(ReconcileInput input, HubJob job, HubWorkload workload) {
         Optional<Problem> awaited = awaitedWorkers();
         return Optional.of(
                 awaited.isPresent()
-                        ? Step.orNone(attempt.reportHoldUp(awaited))
+                        ? Step.of(attempt.reportHoldUp(awaited))
                         : attempt.status().markForDeactivation(why));
     }
 
-    public Optional<Instant> alarm() {
+    Optional<Instant> alarm() {
         return silentWorker().map(cluster -> input.now().plus(Timeouts.SILENT_WORKER_POLL));
     }
 
@@ -200,7 +199,7 @@ public record Adoption(ReconcileInput input, HubJob job, HubWorkload workload) {
     /** The attempt noted on the job, unless it belongs to this Workload or the note was cloned from another job. */
     private Optional<LastAttempt> lostAttempt() {
         return LastAttempt.of(job.meta())
-                .filter(last -> !last.isOfWorkload(workload.attempt().workloadUid()))
+                .filter(last -> !last.attempt().startsWith(workload.attempt().workloadUid() + "/"))
                 .filter(last -> !last.hub().equals(input.hub())
                         || last.jobUid().equals(job.meta().uid()));
     }

@@ -1,16 +1,15 @@
-package fairlead.manager.lifecycle.rules;
+package fairlead.manager.lifecycle;
 
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.Problem;
 import fairlead.api.Text;
+import fairlead.manager.lifecycle.ReconcileInput.HubPod;
 import fairlead.manager.lifecycle.model.HubJob;
-import fairlead.manager.lifecycle.model.HubPod;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.lifecycle.step.JobEvent;
 import fairlead.manager.lifecycle.step.JobWrites;
 import fairlead.manager.lifecycle.step.Step;
-import fairlead.manager.lifecycle.step.WorkloadWrites;
 import fairlead.manager.limits.Timeouts;
 import fairlead.manager.scheduler.quota.Admission;
 import java.time.Duration;
@@ -25,23 +24,23 @@ import java.util.stream.Collectors;
  * The writes that are made while a stop waits for the attempt's last pods, as when their node has died. The attempt is
  * not over until those pods have gone, since they may still run.
  */
-public record SlowStop(CurrentAttempt attempt) {
+record SlowStop(ReconcileInput input, HubWorkload workload, CurrentAttempt attempt) {
     /** Kubernetes' default for terminationGracePeriodSeconds. */
     private static final int DEFAULT_GRACE_SECONDS = 30;
 
     /** The writes while a job on the hub still has pods. */
-    public Step awaitHubPods() {
-        List<HubPod> pods = attempt.input().hubPods();
-        String remains = "On the hub, pods have not ended: "
-                + Text.few(pods.stream().map(HubPod::describe).toList(), ", ");
-        Optional<HubJob> makingPods = attempt.input()
-                .source()
-                .visibleJob()
-                .filter(job -> !job.isSuspended() && job.outcome().isEmpty());
+    Step awaitHubPods() {
+        List<HubPod> pods = input.hubPods();
+        List<String> names = pods.stream()
+                .map(pod -> pod.node().isEmpty() ? pod.name() : pod.name() + " on node " + pod.node())
+                .toList();
+        String remains = "On the hub, pods have not ended: " + Text.few(names, ", ");
+        Optional<HubJob> makingPods =
+                input.job().filter(job -> !job.isSuspended() && job.outcome().isEmpty());
         Map<String, Integer> lastPods = makingPods.isPresent() || !pods.stream().allMatch(HubPod::deleting)
                 ? Map.of()
                 : pods.stream().collect(Collectors.toMap(HubPod::podSet, pod -> 1, Integer::sum));
-        return Step.all(
+        return Step.of(
                 // A job that is deleted in the foreground waits for its pods, and its operator may go on making them.
                 makingPods
                         .filter(job -> job.meta().deleting())
@@ -49,18 +48,6 @@ public record SlowStop(CurrentAttempt attempt) {
                 returnQuota(lastPods),
                 attempt.reportHoldUp(Optional.of(new Problem("Stopping", remains))),
                 reportOverdue(remains, true));
-    }
-
-    /** The last writes for a finished Workload. It stays on the hub, so it must stop saying that its pods remain. */
-    public Step release() {
-        if (workload().isStopOverdue()) {
-            return attempt.status().stopped();
-        }
-        boolean isAboutToBeDeleted = attempt.input().source().isDeleted()
-                && workload().meta().owned()
-                && !workload().meta().deleting();
-        return WorkloadWrites.removeFinalizer(workload())
-                .after(isAboutToBeDeleted ? Timeouts.GARBAGE_COLLECTION : Duration.ZERO);
     }
 
     /**
@@ -82,7 +69,7 @@ public record SlowStop(CurrentAttempt attempt) {
                 gone.put(podSet, (int) (count - left));
             }
         });
-        return lastPods.isEmpty() || gone.equals(workload().reclaimable())
+        return lastPods.isEmpty() || gone.equals(workload.reclaimable())
                 ? Optional.empty()
                 : Optional.of(attempt.status().reclaim(gone).after(Timeouts.HOLD_UP_DEBOUNCE));
     }
@@ -96,13 +83,16 @@ public record SlowStop(CurrentAttempt attempt) {
         String text = "Attempt %d has not stopped within its grace period. %s %s"
                 .formatted(attempt.id().number(), remains.replaceFirst("\\.?$", "."), remedy(podsRemain));
         Problem why = new Problem(podsRemain ? "PodsRemain" : "CopyRemains", text);
-        Step.Write write = attempt.status().stopOverdue(why);
-        if (!workload().isStopOverdue()) {
+        Step.Write write = attempt.status()
+                .condition(HubWorkload.STOP_OVERDUE, true, why)
+                .write()
+                .about(Step.Topic.STOP_OVERDUE);
+        if (!workload.isStopOverdue()) {
             Problem warning = new Problem(HubWorkload.STOP_OVERDUE, text);
-            return Optional.of(write.after(timeAllowed())
-                    .withEvent(JobEvent.warning(attempt.input().source(), workload(), warning)));
+            return Optional.of(
+                    write.after(timeAllowed()).withEvent(JobEvent.warning(input.source(), workload, warning)));
         }
-        return why.equals(workload().conditions().why(HubWorkload.STOP_OVERDUE))
+        return why.equals(workload.conditions().why(HubWorkload.STOP_OVERDUE))
                 ? Optional.empty()
                 : Optional.of(write.after(Timeouts.HOLD_UP_DEBOUNCE));
     }
@@ -111,13 +101,13 @@ public record SlowStop(CurrentAttempt attempt) {
         String clear = "An administrator of that cluster has to clear this.";
         String force =
                 " If a pod's node is dead, they make sure that it is off, and then run there: kubectl delete pods --force -n %s -l %s=%s";
-        String namespace = attempt.input().key().namespace();
+        String namespace = input.key().namespace();
         String uid = attempt.id().workloadUid();
         return podsRemain ? clear + force.formatted(namespace, Names.WORKLOAD_UID_LABEL, uid) : clear;
     }
 
     private Duration timeAllowed() {
-        int grace = workload().spec().podSets().stream()
+        int grace = workload.spec().podSets().stream()
                 .map(podSet -> Objects.requireNonNullElseGet(podSet.template(), Json::object))
                 .mapToInt(pod -> pod.at("/spec/terminationGracePeriodSeconds").asInt(DEFAULT_GRACE_SECONDS))
                 .max()
@@ -128,9 +118,5 @@ public record SlowStop(CurrentAttempt attempt) {
         return Timeouts.STOP_MARGIN
                 .plus(Timeouts.STOP_MARGIN_PER_POD.multipliedBy(pods))
                 .plusSeconds(Math.max(0, grace));
-    }
-
-    private HubWorkload workload() {
-        return attempt.workload();
     }
 }

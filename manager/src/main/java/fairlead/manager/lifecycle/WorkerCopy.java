@@ -1,4 +1,4 @@
-package fairlead.manager.lifecycle.rules;
+package fairlead.manager.lifecycle;
 
 import fairlead.api.Problem;
 import fairlead.api.kinds.progress.Progress;
@@ -7,8 +7,7 @@ import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.Message;
 import fairlead.api.worker.AnnotationSetting;
-import fairlead.manager.lifecycle.input.CopyState;
-import fairlead.manager.lifecycle.input.ReconcileInput;
+import fairlead.manager.lifecycle.model.CopyState;
 import fairlead.manager.lifecycle.model.Eviction;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
@@ -18,12 +17,13 @@ import fairlead.manager.lifecycle.step.Step;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.scheduler.nodes.NodePool;
 import fairlead.manager.scheduler.quota.Admission;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
 /** An attempt's copy on its worker: how it is removed, when it is written off, and what holds it up. */
-public record WorkerCopy(CurrentAttempt attempt, String cluster) {
+public record WorkerCopy(ReconcileInput input, CurrentAttempt attempt, String cluster) {
 
     /**
      * Whether an attempt is written off once its worker has been away for the timeout. An unfinished job that cannot be
@@ -32,7 +32,7 @@ public record WorkerCopy(CurrentAttempt attempt, String cluster) {
     public static boolean mayBeWrittenOff(
             WorkloadSource source, HubWorkload workload, QueueCatalog catalog, Instant now) {
         if (workload.isFinished()) {
-            return CopyRetention.wantedUntil(source, workload, catalog, now).isEmpty()
+            return keptUntil(source, workload, catalog, now).isEmpty()
                     && (source instanceof WorkloadSource.DeletedJob || !workload.isResultPending());
         }
         Admission admission = workload.admission();
@@ -43,27 +43,23 @@ public record WorkerCopy(CurrentAttempt attempt, String cluster) {
                         .equals(Optional.of(AnnotationSetting.OnWorkerLost.REQUEUE));
     }
 
-    public boolean mayBeWrittenOff() {
-        return mayBeWrittenOff(input().source(), attempt.workload(), input().catalog(), input().now());
+    boolean mayBeWrittenOff() {
+        return mayBeWrittenOff(input.source(), attempt.workload(), input.catalog(), input.now());
     }
 
-    public CopyState state() {
-        return input().copy();
+    Step storeResult(HubJob job, AttemptReport result) {
+        return job.hasStarted(attempt.id()) || job.meta().deleting()
+                ? Step.of(mirror(job, result))
+                : attempt.markStarted(job);
     }
 
-    public Step.Write markStarted(HubJob job) {
-        return JobWrites.dispatched(job, attempt.id(), cluster, input().hub());
-    }
-
-    public Step storeResult(HubJob job, AttemptReport result) {
-        return !job.hasStarted(attempt.id()) && !job.meta().deleting()
-                ? markStarted(job)
-                : Step.orNone(JobWrites.mirror(job, result, input().now()));
+    Optional<Step.Write> mirror(HubJob job, AttemptReport report) {
+        return JobWrites.status(job, job.kind().mirroredStatus(job.object(), report.status(), input.now()));
     }
 
     /** A copy that is merely absent has not gone, since the order to create it may still be on its way. */
-    public boolean isGone() {
-        return state().in(Phase.GONE).isPresent() || writeOff().isPresent();
+    boolean isGone() {
+        return input.copy().is(Phase.GONE) || writeOff().isPresent();
     }
 
     /**
@@ -72,26 +68,25 @@ public record WorkerCopy(CurrentAttempt attempt, String cluster) {
      *
      * @param recipient the job that takes over the copy's progress and result; empty if neither is wanted
      */
-    public Step remove(Optional<HubJob> recipient) {
-        Optional<Progress> progress = recipient.map(job -> state().latestReport()
-                .map(report -> job.kind().progressIn(report.status()))
-                .orElse(Progress.NONE));
+    Step remove(Optional<HubJob> recipient) {
+        Optional<AttemptReport> report = input.copy().latestReport();
+        Progress progress = recipient
+                .flatMap(job -> report.map(AttemptReport::status).map(job.kind()::progressIn))
+                .orElse(Progress.NONE);
         // If the hub refuses the progress as invalid, that is reported and no longer holds up the stop.
-        Optional<Step.Write> store = progress.flatMap(reported -> JobWrites.progress(recipient.orElseThrow(), reported))
-                .filter(input()::mayTakeEffect);
-        Message remove = new Message.Remove(
-                attempt.id(),
-                input().key().namespace(),
-                recipient.isPresent(),
-                store.isPresent() ? Progress.NONE : progress.orElse(null));
-        SlowStop stop = new SlowStop(attempt);
-        Optional<AttemptReport> report = state().latestReport();
+        Optional<Step.Write> store = recipient
+                .flatMap(job -> JobWrites.status(job, job.kind().statusWith(job.object(), progress)))
+                .filter(input::mayTakeEffect);
+        Progress stored = recipient.isEmpty() ? null : store.isPresent() ? Progress.NONE : progress;
+        Message remove = new Message.Remove(attempt.id(), input.key().namespace(), recipient.isPresent(), stored);
+        SlowStop stop = new SlowStop(input, attempt.workload(), attempt);
         String remains = holdUp().map(Problem::message).orElse("Its copy is still on cluster " + cluster);
         Optional<Step.Write> freed = report.filter(any -> !attempt.workload().isFinished())
                 .flatMap(latest -> stop.returnQuota(latest.lastPods()));
         Optional<Step.Write> overdue = report.flatMap(
                 latest -> stop.reportOverdue(remains, !latest.bound().isEmpty()));
-        return new Step.Order(cluster, remove, Step.all(store, attempt.reportHoldUp(holdUp()), freed, overdue));
+        Step meanwhile = Step.of(store, attempt.reportHoldUp(holdUp()), freed, overdue);
+        return new Step.Order(cluster, remove, meanwhile.writes());
     }
 
     /** The pools that did not add nodes in time, if the job was evicted for that. */
@@ -103,21 +98,21 @@ public record WorkerCopy(CurrentAttempt attempt, String cluster) {
     /** The pools that must add nodes before the copy's pods have room. */
     List<NodePool> awaitedPools() {
         return suitablePools().stream()
-                .filter(pool -> input().expectedNodes().pools().contains(pool.name()))
+                .filter(pool -> input.expectedNodes().pools().contains(pool.name()))
                 .toList();
     }
 
     /** The cluster's elastic pools that could add a node for one of the copy's unbound pods. */
     List<NodePool> suitablePools() {
-        List<PodSet> unbound = state().in(Phase.RUNNING).isPresent() ? attempt.unboundPods() : List.of();
-        return input().catalog().worker(cluster).pools().stream()
+        List<PodSet> unbound = input.copy().is(Phase.RUNNING) ? attempt.unboundPods() : List.of();
+        return input.catalog().worker(cluster).pools().stream()
                 .filter(pool -> unbound.stream().map(PodSet::shape).anyMatch(pool::couldHost))
                 .toList();
     }
 
     /** Why the attempt counts as stopped without its worker's word. This is the only way for two copies to overlap. */
     Optional<Problem> writeOff() {
-        if (!(state() instanceof CopyState.OutOfReach away)) {
+        if (!(input.copy() instanceof CopyState.OutOfReach away)) {
             return Optional.empty();
         }
         String timedOut = "Cluster %s has been out of reach for longer than workerLostTimeout (%s). %s"
@@ -131,13 +126,14 @@ public record WorkerCopy(CurrentAttempt attempt, String cluster) {
     }
 
     /** What on the worker keeps the attempt from starting or stopping. */
-    public Optional<Problem> holdUp() {
-        if (state() instanceof CopyState.OutOfReach away) {
+    Optional<Problem> holdUp() {
+        if (input.copy() instanceof CopyState.OutOfReach away) {
             String text = "Cluster %s is out of reach, and the job stays assigned to it until it returns. %s%s";
             return Optional.of(new Problem(
                     "WorkerOutOfReach", text.formatted(cluster, away.why().message(), remedy(away))));
         }
-        return state().latestReport()
+        return input.copy()
+                .latestReport()
                 .filter(report -> !report.note().isEmpty())
                 .map(report -> new Problem(
                         report.phase() == Phase.CREATING || report.phase() == Phase.RUNNING ? "Starting" : "Stopping",
@@ -153,7 +149,27 @@ public record WorkerCopy(CurrentAttempt attempt, String cluster) {
         return giveUp.formatted(cluster) + (!attempt.workload().isFinished() && mayBeWrittenOff() ? timer : "");
     }
 
-    private ReconcileInput input() {
-        return attempt.input();
+    /** Until when the hub's objects ask for a finished Workload's copy to be kept. Empty if that time has passed. */
+    static Optional<Instant> keptUntil(WorkloadSource source, HubWorkload workload, QueueCatalog catalog, Instant now) {
+        Admission admission = workload.admission();
+        boolean workerStays = workload.worker()
+                .map(catalog::worker)
+                .filter(worker -> !worker.givenUp() && worker.drainDeadline().isEmpty())
+                .isPresent();
+        if (!(source instanceof WorkloadSource.LiveJob live)
+                || admission == null
+                || !workerStays
+                || workload.meta().deleting()
+                || !workload.hasFinalizer()) {
+            return Optional.empty();
+        }
+        // A kept copy holds its Workload, so the default is cut to the time for which Workloads are retained.
+        Duration time = AnnotationSetting.KEEP_FINISHED
+                .of(live.job().meta().annotations(), catalog.annotationsOf(admission.clusterQueue()))
+                .or(() ->
+                        catalog.policy().retention().filter(kept -> kept.compareTo(AnnotationSetting.DEFAULT_KEEP) < 0))
+                .orElse(AnnotationSetting.DEFAULT_KEEP);
+        // Zero is tested apart, because the stored time may be ahead of this manager's clock.
+        return Optional.of(workload.finishedAt().plus(time)).filter(end -> !time.isZero() && now.isBefore(end));
     }
 }

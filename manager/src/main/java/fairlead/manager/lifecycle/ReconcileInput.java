@@ -1,11 +1,14 @@
-package fairlead.manager.lifecycle.input;
+package fairlead.manager.lifecycle;
 
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
+import fairlead.manager.lifecycle.model.CopyState;
 import fairlead.manager.lifecycle.model.Eviction;
 import fairlead.manager.lifecycle.model.HubJob;
-import fairlead.manager.lifecycle.model.HubPod;
 import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.lifecycle.model.Observations;
+import fairlead.manager.lifecycle.model.OrphanedCopy;
+import fairlead.manager.lifecycle.model.SchedulerAnswer;
 import fairlead.manager.lifecycle.model.WorkloadSource;
 import fairlead.manager.lifecycle.step.StatusPatch;
 import fairlead.manager.lifecycle.step.Step;
@@ -17,6 +20,9 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,6 +63,30 @@ public record ReconcileInput(
             Instant admissionPausedUntil,
             Instant preemptionPausedUntil) {}
 
+    /**
+     * What the workers report of runs of a job that its Workload has no record of.
+     *
+     * @param hub the identity of the cluster that this manager runs on
+     * @param copies the orphaned copies that have the job's name
+     * @param awaited the workers that have not reported since the hub was restored, and so may hold a copy of any job
+     * @param isAccountedFor whether a worker is in reach or given up, so that no copy can be running there unseen
+     */
+    public record EarlierRuns(
+            String hub, List<OrphanedCopy> copies, Set<String> awaited, Predicate<String> isAccountedFor) {}
+
+    /**
+     * An unfinished pod of a job that runs on the hub itself.
+     *
+     * @param node empty until the pod is bound
+     * @param well see {@code PodHealth.isWell}
+     */
+    public record HubPod(String workloadUid, String name, String podSet, String node, boolean deleting, boolean well) {}
+
+    /** The job, also while it is being deleted. */
+    public Optional<HubJob> job() {
+        return source.visibleJob();
+    }
+
     /** The identity of the cluster that this manager runs on. */
     public String hub() {
         return earlier.hub();
@@ -87,8 +117,7 @@ public record ReconcileInput(
                 .isPresent();
         boolean lostPlace = reason == Eviction.Reason.ADMISSION_CHECK
                 || (reason == Eviction.Reason.PODS_READY_TIMEOUT && !keepsPlace);
-        Instant created =
-                source.visibleJob().map(HubJob::meta).orElse(stored.meta()).created();
+        Instant created = job().map(HubJob::meta).orElse(stored.meta()).created();
         return new Rank(
                 Objects.requireNonNullElse(stored.spec().priority(), 0),
                 lostPlace ? stored.conditions().since(HubWorkload.EVICTED) : created,

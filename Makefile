@@ -39,6 +39,8 @@ TEST ?=
 MODULES ?= manager,cli
 # The tags of the tests that are left to test-all.
 FAST_ONLY := -DexcludedGroups=slow,harness
+# test-unit also leaves out the tests that wait for real timers.
+UNIT_ONLY := $(FAST_ONLY),realtime
 NO_MATCH_IS_FINE := -Dsurefire.failIfNoSpecifiedTests=false
 # For long runs, which do repay the optimizing compiler.
 FULL_JIT := -DargLine=-XX:+UseSerialGC
@@ -82,7 +84,7 @@ build-all:
 
 test-unit: ## Run the product's fast unit tests, or those that TEST names, without lint
 	$(MAVEN) $(PARALLEL) --projects $(MODULES) --also-make test -Dnolint -Dfairlead.seeds=4 \
-		$(if $(TEST),'-Dtest=$(TEST)' $(NO_MATCH_IS_FINE),$(FAST_ONLY))
+		$(if $(TEST),'-Dtest=$(TEST)' $(NO_MATCH_IS_FINE),$(UNIT_ONLY))
 
 test-e2e: ## Run the end-to-end tests that TEST names, or all of them
 	$(MAVEN) $(PARALLEL) --projects e2e --also-make verify -Dspotless.check.skip -Dtest=none $(NO_MATCH_IS_FINE) \

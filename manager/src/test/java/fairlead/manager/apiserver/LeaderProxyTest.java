@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class LeaderProxyTest extends TwoManagers {
@@ -123,6 +124,7 @@ class LeaderProxyTest extends TwoManagers {
     }
 
     @Test
+    @Tag("slow")
     void aSlowReaderHoldsTheLeaderBackAndThenGetsEverything() {
         AtomicLong written = new AtomicLong();
         AtomicLong read = new AtomicLong();

@@ -48,6 +48,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -211,6 +212,7 @@ class AgentServerTest {
     }
 
     @Test
+    @Tag("realtime")
     void connectionsWithoutATokenPushOutOnlyEachOther() throws InterruptedException {
         Caller before = join("a", "token-a");
 

@@ -12,6 +12,7 @@ import fairlead.manager.limits.Thresholds;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpClientResponse;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class EndOfAJobTest extends LogsFixture {
@@ -75,6 +76,7 @@ class EndOfAJobTest extends LogsFixture {
     }
 
     @Test
+    @Tag("realtime")
     void aKubeletThatNeverAnswersHoldsTheCopyForABoundedTime() {
         kubelet = request -> {};
         workloadIs(FAILED);

@@ -13,6 +13,7 @@ import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class StreamingTest extends LogsFixture {
@@ -33,6 +34,7 @@ class StreamingTest extends LogsFixture {
     }
 
     @Test
+    @Tag("realtime")
     void aReaderThatStopsStopsTheWorkersApiServerAndNoOneElse() {
         kubelet = request -> flood(request.response().setChunked(true));
         HttpClientResponse stalled = get("follow=true");

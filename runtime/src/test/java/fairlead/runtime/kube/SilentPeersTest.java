@@ -15,6 +15,7 @@ import io.vertx.core.http.ServerWebSocket;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Servers that keep a connection open and do nothing with it. */
@@ -48,6 +49,7 @@ class SilentPeersTest extends Loopback {
     }
 
     @Test
+    @Tag("slow")
     void aPeerThatReadsNothingIsDroppedInsteadOfFillingTheHeap() {
         int port = listen(ServerWebSocket::pause);
         var client = vertx.createWebSocketClient();

@@ -19,9 +19,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
+@Tag("realtime")
 class LeaseLockTest extends Loopback {
     private static final Duration SHORT = Duration.ofSeconds(2);
     /** Outlasts every test, so no test that uses this duration sees a Lease expire. */

@@ -20,6 +20,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -37,6 +38,7 @@ class MalformedJobsTest {
 
     @ParameterizedTest
     @MethodSource("fairlead.api.kinds.Samples#names")
+    @Tag("slow")
     void garbageInAnyFieldIsHarmlessOrRefusedByName(String name) {
         List<String> faults = new ArrayList<>();
         int refusals = 0;
@@ -61,6 +63,7 @@ class MalformedJobsTest {
 
     @ParameterizedTest
     @MethodSource("fairlead.api.kinds.Samples#names")
+    @Tag("slow")
     void garbageInSeveralFieldsAtOnceIsNoWorse(String name) {
         Random random = new Random(3);
         ObjectNode sample = Samples.of(name);

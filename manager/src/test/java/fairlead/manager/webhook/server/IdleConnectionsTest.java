@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -38,6 +39,7 @@ class IdleConnectionsTest {
     }
 
     @Test
+    @Tag("realtime")
     void aQuietStreamOutlastsConnectionsThatSayNothingOrStallUntilItEnds() {
         IdleConnections connections = new IdleConnections(vertx, Duration.ofSeconds(1));
         Promise<HttpServerResponse> stream = Promise.promise();

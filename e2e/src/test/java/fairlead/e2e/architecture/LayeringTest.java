@@ -1,7 +1,6 @@
 package fairlead.e2e.architecture;
 
 import static com.tngtech.archunit.base.DescribedPredicate.not;
-import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
@@ -19,7 +18,6 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.lang.ArchRule;
 import fairlead.sandbox.fleet.Build;
-import io.fabric8.kubernetes.client.CustomResource;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.Reader;
@@ -82,9 +80,7 @@ class LayeringTest {
 
     @Test
     void theApiAndDecidingCodeHoldNoClient() {
-        // fabric8 keeps the base class of custom resources in its client's package.
-        holdsNoClient(API.and(not(assignableTo(CustomResource.class))).or(DECIDING))
-                .check(PRODUCT);
+        holdsNoClient(API.or(DECIDING)).check(PRODUCT);
     }
 
     @Test
@@ -102,7 +98,10 @@ class LayeringTest {
 
     @Test
     void quotaAndNodesKnowNothingOfTheDecisionsThatRestOnThem() {
-        isSelfContained(in("manager.scheduler.quota..").or(in("manager.scheduler.nodes..")))
+        DescribedPredicate<JavaClass> caches = in("manager.scheduler.memo..");
+
+        isSelfContained(caches).check(PRODUCT);
+        isSelfContained(caches.or(in("manager.scheduler.quota..")).or(in("manager.scheduler.nodes..")))
                 .check(PRODUCT);
     }
 

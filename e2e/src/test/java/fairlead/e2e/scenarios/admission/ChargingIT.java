@@ -36,6 +36,7 @@ class ChargingIT extends Scenario {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
+    @Tag("slow")
     void podsWithoutResourcesAreChargedAndRequestTheDefaultOfTheHubsLimitRange(boolean onHub) {
         tenant.apply(TWO_CPUS);
         if (onHub) {

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 /** A job is not held up by what has gone wrong with other jobs, or with its own earlier attempts. */
 class IndependentJobsIT extends Scenario {
     @Test
+    @Tag("slow")
     void fourOfFiveUrgentJobsStartWhileOneVictimIsSlowToStop(Sandbox sandbox) {
         nodes.add("worker1", SimulatedNode.named("a").gpus(5));
         nodes.openQueue(5, "worker1");
@@ -55,6 +56,7 @@ class IndependentJobsIT extends Scenario {
     }
 
     @Test
+    @Tag("slow")
     void aMendedJobRunsOnTheOnlyClusterWithGpusThoughASweepHasJustFailedThere() {
         nodes.add("worker1", SimulatedNode.named("gpu").gpus(8));
         nodes.add("worker2", SimulatedNode.named("cpu"));

@@ -18,11 +18,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Preemption by priority and by reclaiming quota, without fair sharing. */
 class PreemptionIT extends Scenario {
     @Test
+    @Tag("slow")
     void aTeamBorrowsWithinTheLimitsAndTheLenderReclaims() {
         openOnSixteenGpus("vision", "speech");
         applyExample("cohort");

@@ -9,9 +9,11 @@ import fairlead.sandbox.host.Processes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** How the CLI fits into a shell, and into kubectl. */
+@Tag("slow")
 class CliShellIT extends Scenario {
     private static final String BIN = "PATH=\"$0:$PATH\"; ";
 

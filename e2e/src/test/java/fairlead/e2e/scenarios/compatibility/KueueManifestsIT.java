@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Kueue's objects behave as they do under Kueue, or Fairlead reports the difference. */
@@ -55,6 +56,7 @@ class KueueManifestsIT extends Scenario {
     }
 
     @Test
+    @Tag("slow")
     void eachOfKueuesAdminExamplesIsAccepted() throws IOException {
         List<Path> files;
         try (Stream<Path> listed = Files.list(samples().resolve("admin"))) {

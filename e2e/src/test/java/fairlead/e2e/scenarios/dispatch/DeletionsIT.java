@@ -12,6 +12,7 @@ import fairlead.sandbox.fleet.Sandbox;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Deleting what jobs depend on: their queue, or their namespace. */
@@ -45,6 +46,7 @@ class DeletionsIT extends Scenario {
     }
 
     @Test
+    @Tag("slow")
     void nothingStartsFromANamespaceThatIsBeingDeleted(Sandbox sandbox) {
         tenant.open(1, "worker1");
         tenant.submit(job("running")).awaitRunning();

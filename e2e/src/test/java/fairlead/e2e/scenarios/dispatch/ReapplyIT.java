@@ -82,6 +82,7 @@ class ReapplyIT extends KindScenario {
 
     @ParameterizedTest
     @ValueSource(strings = {CLIENT_SIDE, SERVER_SIDE})
+    @Tag("slow")
     void aPatchStopsAJobWhoseManifestSaysSuspendAndApplyingDoesNotStopItAgain(String mode) {
         openQueue("worker1");
         add("job");
@@ -112,6 +113,7 @@ class ReapplyIT extends KindScenario {
     }
 
     @Test
+    @Tag("slow")
     void aManifestThatCameToSaySuspendWhileItsJobWaitedDoesNotStopItLater() {
         openQueue("worker1");
         tenant.editQueue("{stopPolicy: Hold}");
@@ -130,6 +132,7 @@ class ReapplyIT extends KindScenario {
 
     @ParameterizedTest
     @ValueSource(strings = {"worker1", "hub"})
+    @Tag("slow")
     void whatALaterWebhookChangesInEveryApplyIsNoEditButAChangedManifestIs(String where) {
         Fleet.Cluster cluster = openQueue(where);
         String mirror = """

@@ -10,6 +10,7 @@ import fairlead.e2e.harness.Portable;
 import fairlead.sandbox.fleet.Sandbox;
 import fairlead.sandbox.kubelet.Kubelet;
 import io.fabric8.kubernetes.api.model.Pod;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -137,6 +138,7 @@ class StopIT extends Scenario {
                 "patch job disturbed -p {\"spec\":{\"suspend\":true}}"
             })
     @Portable
+    @Tag("slow")
     void aCopyThatIsDeletedOrSuspendedOnTheWorkerIsRequeuedAndFreeToGoAnywhere(String command) {
         tenant.open();
         SubmittedJob job = tenant.submit(job("disturbed"));

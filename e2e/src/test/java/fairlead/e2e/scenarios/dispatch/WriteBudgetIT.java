@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -21,6 +22,7 @@ import org.junit.jupiter.api.Test;
  * jobs.
  */
 @Exclusive(onTheMachine = true)
+@Tag("slow")
 class WriteBudgetIT extends Scenario {
     /** Longer than any debounce, so that a write put off is still counted. */
     private static final Duration QUIET = Duration.ofSeconds(9);

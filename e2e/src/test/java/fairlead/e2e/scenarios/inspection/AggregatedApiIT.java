@@ -19,6 +19,7 @@ import java.util.Base64;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
@@ -50,6 +51,7 @@ class AggregatedApiIT extends Scenario {
     }
 
     @Test
+    @Tag("slow")
     void aNamespaceCanStillBeDeleted() {
         String doomed = tenant.name + "-doomed";
         fleet.hub().kubectl("create", "namespace", doomed);

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
@@ -114,6 +115,7 @@ class ExplainIT extends Scenario {
     }
 
     @Test
+    @Tag("slow")
     void theCallersOwnRightsDecide() {
         tenant.open();
         SubmittedJob job = tenant.submit(job("huge").gpus(64));

@@ -56,6 +56,7 @@ class LogsIT extends Scenario {
     }
 
     @Test
+    @Tag("slow")
     void aRunningJobIsReadByItsLeadingPodOrByAll() {
         tenant.open();
         SubmittedJob job = tenant.submit(printing(job("wide"), "grüße", 3)

@@ -18,6 +18,7 @@ import io.fabric8.kubernetes.api.model.Toleration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
@@ -25,6 +26,7 @@ import tools.jackson.databind.JsonNode;
 class EveryKindIT extends KindScenario {
     @Test
     @Heavy
+    @Tag("slow")
     void eachRunsOnOneWorkerIsEvictedRestartsOnTheOtherAndEndsOnTheHub() {
         openQueueTo("worker1");
         Map<KindExample, CustomJob> jobs = submitAll(Stream.of(KindExample.values()), Manifest::runningForever);

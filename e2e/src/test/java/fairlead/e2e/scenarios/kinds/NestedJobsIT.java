@@ -11,6 +11,7 @@ import fairlead.sandbox.Fleet;
 import fairlead.sandbox.host.CommandResult;
 import fairlead.sandbox.host.Disk;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -20,6 +21,7 @@ import tools.jackson.databind.node.ObjectNode;
 class NestedJobsIT extends KindScenario {
     @ParameterizedTest
     @ValueSource(strings = {"hub", "worker1"})
+    @Tag("slow")
     void aFamilyWithQueueLabelsAtEveryLevelIsOneWorkload(String where) {
         Fleet.Cluster cluster = where.equals("hub") ? fleet.hub() : worker1;
         if (cluster.equals(worker1)) {

@@ -9,6 +9,7 @@ import fairlead.sandbox.host.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -16,6 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What the launchers refuse before they reach any cluster. */
 @OwnClusters
+@Tag("slow")
 class LaunchersIT {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """

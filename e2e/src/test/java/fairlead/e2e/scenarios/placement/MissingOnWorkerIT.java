@@ -11,6 +11,7 @@ import fairlead.e2e.harness.Portable;
 import io.fabric8.kubernetes.api.model.EnvFromSource;
 import io.fabric8.kubernetes.api.model.SecretEnvSource;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** worker1, which is tried first, lacks something that the pods need. */
@@ -30,6 +31,7 @@ class MissingOnWorkerIT extends Scenario {
 
     @Test
     @LongWait
+    @Tag("slow")
     void aMissingServiceAccountIsNamedAndAnotherClusterIsTried() {
         tenant.open();
         tenant.tryKubectl(worker2, "create", "serviceaccount", "trainer").orThrow();

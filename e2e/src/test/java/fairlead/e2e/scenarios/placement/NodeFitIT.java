@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The worker's scheduler can bind the pods of every job that the manager placed there. */
@@ -38,6 +39,7 @@ class NodeFitIT extends Scenario {
     }
 
     @Test
+    @Tag("slow")
     void roomIsHeldForALargeJobAgainstSmallOnesThatComeLater() {
         nodes.add("worker1", SimulatedNode.named("a").gpus(8));
         nodes.openQueue(100, "worker1");
@@ -59,6 +61,7 @@ class NodeFitIT extends Scenario {
     }
 
     @Test
+    @Tag("slow")
     void podsThatShunEachOtherGoWhereThereIsAHostForEach() {
         nodes.add("worker1", SimulatedNode.named("a").cpu("64"));
         nodes.add("worker2", SimulatedNode.named("b"), SimulatedNode.named("c"));

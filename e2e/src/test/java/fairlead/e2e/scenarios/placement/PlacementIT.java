@@ -22,6 +22,7 @@ import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Jobs go only where they can start. worker1, which is first in every list, has GPUs only in nodes of four. */
@@ -30,6 +31,7 @@ class PlacementIT extends Scenario {
 
     @Test
     @Exclusive
+    @Tag("slow")
     void jobsThatNeedAWholeNodePassOverSeventyScatteredGpus(Sandbox sandbox) {
         IntStream.range(0, 9)
                 .forEach(i -> addNode(
@@ -165,6 +167,7 @@ class PlacementIT extends Scenario {
 
     @Test
     @Exclusive
+    @Tag("slow")
     void otherPeoplesPodsTakeRoomAndAWaitingJobSaysHowMuchIsLeft(Sandbox sandbox) {
         addNode(sandbox, "worker1", SimulatedNode.named("eight").gpus(8));
         tenant.open(10, "worker1");

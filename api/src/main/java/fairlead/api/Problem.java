@@ -8,4 +8,19 @@ public record Problem(String reason, String message) {
         Objects.requireNonNull(reason, "reason");
         message = Text.oneLine(message);
     }
+
+    /** Carries a problem through a failed future. */
+    public static final class Failure extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+        private final transient Problem problem;
+
+        public Failure(Problem problem) {
+            super(problem.message());
+            this.problem = problem;
+        }
+
+        public Problem problem() {
+            return problem;
+        }
+    }
 }

@@ -41,17 +41,21 @@ public final class CliMain {
     private CliMain() {}
 
     public static void main(String[] args) {
-        // Libraries log what the one-line errors already say, so Logback is not even loaded unless a level is set.
-        if (System.getProperty(LogConfigurator.LEVEL_PROPERTY) == null) {
-            System.setProperty("slf4j.provider", "org.slf4j.helpers.NOP_FallbackServiceProvider");
-            System.setProperty("slf4j.internal.verbosity", "WARN");
-        }
+        silenceLibraries();
         var out = new PrintWriter(System.out, true, UTF_8);
         var err = new PrintWriter(System.err, true, UTF_8);
         var invocation = new Invocation(System.getenv(), Clock.systemUTC(), out, err);
         int exit = run(invocation, args);
         ClassArchive.maintain(exit == 0 && invocation.hasUsedHub());
         System.exit(exit);
+    }
+
+    /** Libraries log what the one-line errors already say, so Logback is not even loaded unless a level is set. */
+    static void silenceLibraries() {
+        if (System.getProperty(LogConfigurator.LEVEL_PROPERTY) == null) {
+            System.setProperty("slf4j.provider", "org.slf4j.helpers.NOP_FallbackServiceProvider");
+            System.setProperty("slf4j.internal.verbosity", "WARN");
+        }
     }
 
     static int run(Invocation invocation, String... args) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -54,5 +55,33 @@ class CliMainTest extends MockHub {
     @Test
     void everySubcommandTellsTheVersion() {
         assertThat(fairlead("jobs", "--version").out()).startsWith("fairlead ");
+    }
+
+    @Test
+    void librariesWriteNothingToTheTerminal() throws IOException, InterruptedException {
+        Process process = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        NoisyLibraries.class.getName())
+                .redirectErrorStream(true)
+                .start();
+
+        assertThat(process.getInputStream()).hasContent("done");
+        assertThat(process.waitFor()).isZero();
+    }
+
+    /** Libraries choose their logger once, so this needs a JVM of its own. */
+    static final class NoisyLibraries {
+        private NoisyLibraries() {}
+
+        public static void main(String[] args) {
+            CliMain.silenceLibraries();
+            io.vertx.core.internal.logging.LoggerFactory.getLogger("vertx").error("Connection reset");
+            io.netty.util.internal.logging.InternalLoggerFactory.getInstance("netty")
+                    .warn("No entropy");
+            org.slf4j.LoggerFactory.getLogger("fabric8").error("Cannot connect");
+            System.out.print("done");
+        }
     }
 }

@@ -6,6 +6,7 @@ import fairlead.api.Text;
 import fairlead.api.inspect.Route;
 import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Change;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.apiserver.ApiCall;
@@ -25,8 +26,8 @@ import fairlead.manager.hub.KindRegistry;
 import fairlead.manager.limits.Timeouts;
 import fairlead.manager.logs.JobLogs;
 import fairlead.manager.metrics.LeaderMetrics;
-import fairlead.manager.queues.HubTypes;
 import fairlead.manager.webhook.server.DryRunWebhook;
+import fairlead.runtime.kube.ApiPath;
 import fairlead.runtime.kube.KubeClient;
 import fairlead.runtime.kube.Watch;
 import fairlead.runtime.lease.LeaseLock;
@@ -127,11 +128,11 @@ final class Leader {
 
     /** Starts leading. The result completes only if the core fails. */
     Future<Void> lead(HubIdentity identity, Watch identityWatch, long epoch, WebhookReconciler webhooks) {
-        Core.watchedTypes().forEach(type -> watch(Watch.Scope.all(type)));
+        Core.watchedTypes().forEach(type -> watch(ApiPath.of(type)));
         watches.add(identityWatch);
-        watch(Watch.Scope.all(ResourceType.SECRET).in(settings.namespace()).labelled(JobLogs.OTHER_SECRETS));
+        watch(ApiPath.of(ResourceType.SECRET).in(settings.namespace()).labelled(JobLogs.OTHER_SECRETS));
         watches.add(hub.watch(logs.secrets(), change -> context.runOnContext(unused -> logs.observe(change))));
-        watch(Watch.Scope.unfinishedPods().labelled(Names.WORKLOAD_UID_LABEL + ",!" + Names.ORIGIN_LABEL));
+        watch(Watch.UNFINISHED_PODS.labelled(Names.WORKLOAD_UID_LABEL + ",!" + Names.ORIGIN_LABEL));
         Future.all(watches.stream().map(Watch::listed).toList()).onSuccess(all -> state = State.LISTING_JOBS);
         ticker = vertx.setPeriodic(1, Timeouts.LEADER_TICK.toMillis(), id -> {
             tick();
@@ -211,16 +212,16 @@ final class Leader {
     }
 
     /** The core hears of a change first, so it knows a cluster before the fleet reports on it. Secrets never reach it. */
-    private void watch(Watch.Scope scope) {
-        watches.add(hub.watch(scope, change -> {
-            if (scope.type().equals(HubTypes.WORKLOAD)
+    private void watch(ApiPath collection) {
+        watches.add(hub.watch(collection, change -> {
+            if (collection.type().equals(HubTypes.WORKLOAD)
                     && settings.aggregatedApi().isPresent()) {
                 context.runOnContext(unused -> logs.observe(change));
             }
-            if (!scope.type().equals(ResourceType.SECRET)) {
+            if (!collection.type().equals(ResourceType.SECRET)) {
                 coreThread.post(new Event.Observed(change));
             }
-            if (Fleet.TYPES.contains(scope.type())) {
+            if (Fleet.TYPES.contains(collection.type())) {
                 context.runOnContext(unused -> fleet.observe(change));
             }
         }));

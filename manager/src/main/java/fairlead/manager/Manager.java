@@ -25,6 +25,7 @@ import fairlead.manager.webhook.rules.DefaultQueue;
 import fairlead.manager.webhook.server.DryRunWebhook;
 import fairlead.manager.webhook.server.JobContextLoader;
 import fairlead.manager.webhook.server.WebhookServer;
+import fairlead.runtime.kube.ApiPath;
 import fairlead.runtime.kube.KubeClient;
 import fairlead.runtime.kube.Watch;
 import fairlead.runtime.lease.LeaseLock;
@@ -101,10 +102,9 @@ final class Manager implements Program.Service {
 
     private Future<Void> watchKinds(KubeClient hub) {
         Context context = vertx.getOrCreateContext();
-        Watch.Scope scope = Watch.Scope.all(ResourceType.CONFIG_MAP)
-                .in(settings.namespace())
-                .labelled(Names.KIND_LABEL);
-        return hub.watch(scope, change -> context.runOnContext(unused -> kinds.apply(change)))
+        ApiPath collection =
+                ApiPath.of(ResourceType.CONFIG_MAP).in(settings.namespace()).labelled(Names.KIND_LABEL);
+        return hub.watch(collection, change -> context.runOnContext(unused -> kinds.apply(change)))
                 .listed()
                 .onSuccess(listed -> warnOfUndescribedKinds());
     }
@@ -194,7 +194,7 @@ final class Manager implements Program.Service {
         return setup.clusterId().compose(clusterId -> {
             identity = new HubIdentity(
                     settings.namespace(), clusterId, settings.configuration().origin());
-            Watch watch = hub.watch(Watch.Scope.all(HubIdentity.TYPE).in(settings.namespace()), change -> {
+            Watch watch = hub.watch(ApiPath.of(HubIdentity.TYPE).in(settings.namespace()), change -> {
                 // In this order, a new leader either starts from the changed identity or is told of the change.
                 identity = Objects.requireNonNull(identity).after(change);
                 Optional.ofNullable(leader).ifPresent(leading -> leading.identityChanged(change));

@@ -127,7 +127,7 @@ public final class ManagerMain implements Callable<Integer> {
                 certificateFiles,
                 aggregatedApi ? Optional.of(peerAddress()) : Optional.empty(),
                 configuration);
-        return Program.serve(2, vertx -> new Manager(vertx, settings));
+        return Program.serve(Program.newVertx(2), vertx -> new Manager(vertx, settings));
     }
 
     private Address peerAddress() {

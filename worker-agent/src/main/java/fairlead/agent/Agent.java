@@ -33,21 +33,6 @@ public final class Agent {
 
     private static final Logger LOG = LoggerFactory.getLogger(Agent.class);
 
-    /** The worker could not be identified, so there is nothing to greet the manager with. */
-    public static final class HandshakeFailure extends RuntimeException {
-        private static final long serialVersionUID = 1L;
-        private final String reason;
-
-        HandshakeFailure(Problem problem) {
-            super(problem.message());
-            this.reason = problem.reason();
-        }
-
-        public Problem problem() {
-            return new Problem(reason, String.valueOf(getMessage()));
-        }
-    }
-
     private final Vertx vertx;
     private final KubeClient kube;
     private final JobKinds kinds;
@@ -70,11 +55,11 @@ public final class Agent {
         this.leaseDuration = leaseDuration;
     }
 
-    /** Reads the identity and version of the worker. Fails with {@link HandshakeFailure}. */
+    /** Reads the identity and version of the worker. Fails with {@link Problem.Failure}. */
     public Future<Message.Hello> hello() {
         return kube.send(Request.get(ResourceType.NAMESPACE, CLUSTER_IDENTITY)).compose(reply -> {
             if (!(reply instanceof Reply.Ok namespace)) {
-                return diagnose(reply).compose(problem -> Future.failedFuture(new HandshakeFailure(problem)));
+                return diagnose(reply).compose(problem -> Future.failedFuture(new Problem.Failure(problem)));
             }
             return kube.discover("/version")
                     .map(version -> new Message.Hello(

@@ -1,11 +1,11 @@
 package fairlead.agent;
 
-import static fairlead.agent.core.cluster.AccessReview.ANYWHERE;
+import static fairlead.api.kube.AccessReview.ANYWHERE;
 
-import fairlead.agent.core.cluster.AccessReview;
 import fairlead.api.Names;
 import fairlead.api.Problem;
 import fairlead.api.kinds.integrations.BuiltInKinds;
+import fairlead.api.kube.AccessReview;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.ResourceType;

@@ -4,7 +4,6 @@ import fairlead.agent.core.AgentSession;
 import fairlead.agent.core.Call;
 import fairlead.agent.core.Connectivity;
 import fairlead.agent.core.Connectivity.WatchStatus;
-import fairlead.agent.core.cluster.AccessReview;
 import fairlead.agent.core.cluster.OwnerLimits;
 import fairlead.agent.limits.Timeouts;
 import fairlead.agent.logs.LogServer;
@@ -12,25 +11,33 @@ import fairlead.api.InvalidInputException;
 import fairlead.api.Names;
 import fairlead.api.Problem;
 import fairlead.api.Text;
+import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.KindDescription;
 import fairlead.api.kinds.integrations.JobKinds;
+import fairlead.api.kube.AccessReview;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.ResourceType;
+import fairlead.api.protocol.KindSupport;
 import fairlead.api.protocol.Message;
+import fairlead.runtime.kube.ApiPath;
 import fairlead.runtime.kube.KubeClient;
 import fairlead.runtime.kube.OptionalWatches;
+import fairlead.runtime.kube.OptionalWatches.State;
 import fairlead.runtime.kube.Watch;
 import fairlead.runtime.lease.LeaderFence;
 import fairlead.runtime.lease.LeaseLock;
-import fairlead.runtime.process.SteadyClock;
+import fairlead.runtime.process.Program;
 import fairlead.runtime.socket.Peer;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import java.time.Clock;
 import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -45,11 +52,14 @@ import org.slf4j.LoggerFactory;
 final class SessionDriver {
     private static final Logger LOG = LoggerFactory.getLogger(SessionDriver.class);
 
-    private static final Watch.Scope NODES = Watch.Scope.all(ResourceType.NODE);
-    private static final Watch.Scope PODS = Watch.Scope.unfinishedPods();
-    private static final Watch.Scope NAMESPACES = Watch.Scope.all(ResourceType.NAMESPACE);
-    private static final Watch.Scope LIMITS =
-            Watch.Scope.all(ResourceType.CONFIG_MAP).in(OwnerLimits.KEY.namespace());
+    private static final ApiPath NODES = ApiPath.of(ResourceType.NODE);
+    private static final ApiPath PODS = Watch.UNFINISHED_PODS;
+    private static final ApiPath FAILED_PODS = ApiPath.of(ResourceType.POD)
+            .with(
+                    "fieldSelector",
+                    "status.phase!=Pending,status.phase!=Running,status.phase!=Succeeded,status.phase!=Unknown");
+    private static final ApiPath NAMESPACES = ApiPath.of(ResourceType.NAMESPACE);
+    private static final ApiPath LIMITS = ApiPath.of(ResourceType.CONFIG_MAP).in(OwnerLimits.KEY.namespace());
 
     private record Connection(Peer peer, LogServer logs) {}
 
@@ -59,9 +69,10 @@ final class SessionDriver {
     private final String origin;
     private final LeaseLock lease;
     private final AgentSession session;
-    private final CopyWatches copies;
-    private final Map<Watch.Scope, Watch> watches = new HashMap<>();
-    private final Clock clock = new SteadyClock();
+    private final JobKinds builtIn;
+    private final OptionalWatches copies;
+    private final Map<ApiPath, Watch> watches = new HashMap<>();
+    private final InstantSource clock = Program.steadyClock();
     private final long ticker;
 
     private Optional<Problem> missingPermissions = Optional.empty();
@@ -80,7 +91,8 @@ final class SessionDriver {
         this.context = vertx.getOrCreateContext();
         this.kube = kube;
         this.origin = welcome.origin();
-        this.copies = new CopyWatches(new OptionalWatches(vertx, kube, this::observe), kinds, origin);
+        this.builtIn = kinds;
+        this.copies = new OptionalWatches(vertx, kube, this::observe);
         // Each hub has its own Lease, since two hubs may share a worker and never touch each other's copies.
         ObjectKey key = new ObjectKey(Names.SYSTEM_NAMESPACE, Names.agentLease(origin));
         this.lease = new LeaseLock(
@@ -112,7 +124,7 @@ final class SessionDriver {
 
     void obey(Message order) {
         if (order instanceof Message.Kinds described) {
-            session.setKinds(copies.learn(described.custom()));
+            learn(described.custom());
         } else if (manager == null || !manager.logs().obey(order)) {
             session.obey(order);
             decideSoon();
@@ -147,7 +159,7 @@ final class SessionDriver {
     }
 
     private void startWatches() {
-        copies.start();
+        watchCopies();
         watch(NAMESPACES, this::observe);
         watch(LIMITS, this::observe);
         Future.all(
@@ -156,10 +168,35 @@ final class SessionDriver {
                 .onSuccess(all -> tick());
     }
 
+    /** Watches this hub's copies, of every kind that the worker serves. */
+    private void watchCopies() {
+        copies.want(session.kinds().all().stream()
+                .map(kind -> ApiPath.of(kind.type()).labelled(Names.ORIGIN_LABEL + "=" + origin))
+                .toList());
+    }
+
+    /** Takes the kinds that the hub's users have described. */
+    private void learn(List<KindDescription> custom) {
+        JobKinds kinds = builtIn;
+        for (KindDescription description : custom) {
+            try {
+                kinds = kinds.with(description);
+            } catch (InvalidInputException unusable) {
+                LOG.warn("Ignoring the hub's description of a kind: {}", Text.cause(unusable));
+            }
+        }
+        session.setKinds(kinds);
+        // No watch starts before the Lease is held.
+        if (!watches.isEmpty()) {
+            watchCopies();
+        }
+    }
+
     /** Starts the watch unless it runs already. */
-    private Watch watch(Watch.Scope scope, Consumer<Change> listener) {
+    private Watch watch(ApiPath collection, Consumer<Change> listener) {
         return watches.computeIfAbsent(
-                scope, first -> kube.watch(scope, change -> context.runOnContext(unused -> listener.accept(change))));
+                collection,
+                first -> kube.watch(collection, change -> context.runOnContext(unused -> listener.accept(change))));
     }
 
     private void observe(Change change) {
@@ -175,10 +212,10 @@ final class SessionDriver {
         if (ended) {
             return;
         }
-        session.tick(connectivity(), copies.support(), clock.instant());
+        session.tick(connectivity(), kindSupport(), clock.instant());
         // A failed pod is ignored unless its copy is known, so this watch starts last. No report waits for it.
         if (session.isSynced()) {
-            watch(Watch.Scope.failedPods().labelled(Names.ORIGIN_LABEL + "=" + origin), change -> {
+            watch(FAILED_PODS.labelled(Names.ORIGIN_LABEL + "=" + origin), change -> {
                 session.observeFailedPod(change);
                 decideSoon();
             });
@@ -236,10 +273,27 @@ final class SessionDriver {
                 manager != null && manager.peer().isCongested());
     }
 
-    private WatchStatus status(Watch.Scope scope) {
-        Watch watch = watches.get(scope);
+    private WatchStatus status(ApiPath collection) {
+        Watch watch = watches.get(collection);
         return watch == null
                 ? WatchStatus.NOT_STARTED
                 : new WatchStatus(watch.listed().succeeded(), watch.isOpen(), watch.trouble());
+    }
+
+    private KindSupport kindSupport() {
+        List<String> served = new ArrayList<>();
+        List<String> absent = new ArrayList<>();
+        Map<String, String> faults = new HashMap<>();
+        for (JobKind kind : session.kinds().all()) {
+            State state = copies.state(kind.type());
+            if (state instanceof State.Live) {
+                served.add(kind.name());
+            } else if (state instanceof State.Absent) {
+                absent.add(kind.name());
+            } else if (state instanceof State.Faulty faulty) {
+                faults.put(kind.name(), faulty.why());
+            }
+        }
+        return new KindSupport(served, absent, faults);
     }
 }

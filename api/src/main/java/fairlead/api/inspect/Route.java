@@ -1,6 +1,6 @@
 package fairlead.api.inspect;
 
-import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.ResourceType;
 
 /** Everything that can be asked of the aggregated API. Paths, discovery and the rights needed all follow from this. */
 public enum Route {
@@ -55,11 +55,8 @@ public enum Route {
         return subresource.isEmpty() ? resource : resource + "/" + subresource;
     }
 
-    /** The path in the group's preferred version. The key must hold valid names, since nothing is escaped. */
-    public String path(ObjectKey key) {
-        return "/apis/" + group.apiVersion()
-                + (isNamespaced() ? "/namespaces/" + key.namespace() : "")
-                + "/" + resource
-                + (subresource.isEmpty() ? "" : "/" + key.name() + "/" + subresource);
+    /** The resource in the group's preferred version. */
+    public ResourceType type() {
+        return new ResourceType(group.id(), group.versions().get(0), resource, kind);
     }
 }

@@ -27,4 +27,25 @@ public sealed interface Reply {
         }
         return this instanceof Unknown unknown ? unknown.message() : "";
     }
+
+    /** Whether the same request may succeed later: it got no clear answer, was throttled, or met expired credentials. */
+    default boolean isTransient() {
+        return this instanceof Unknown
+                || (this instanceof Refused refused && (refused.code() == 401 || refused.code() == 429));
+    }
+
+    /** Whether the server refused the request, and would refuse it again. */
+    default boolean isDenial() {
+        return this instanceof Refused && !isTransient();
+    }
+
+    /** Whether a write was applied, or found its object changed or gone. */
+    default boolean isAppliedOrStale() {
+        return this instanceof Ok || isNotFound() || isConflict();
+    }
+
+    /** Whether the server does not allow this change to an object, whatever version it is applied to. */
+    default boolean forbidsChange() {
+        return isDenial() && !isAppliedOrStale();
+    }
 }

@@ -11,7 +11,7 @@ import tools.jackson.databind.node.ObjectNode;
 public record Request(Verb verb, ResourceType type, ObjectKey key, ObjectNode body, Map<String, String> parameters) {
     public enum Verb {
         GET,
-        /** The body holds the labels to select or, for events, the parameters of the query. */
+        /** The body holds the labels to select . */
         LIST,
         CREATE,
         PATCH,

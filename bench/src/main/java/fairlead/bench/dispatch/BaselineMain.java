@@ -7,8 +7,8 @@ import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
+import fairlead.runtime.kube.ApiPath;
 import fairlead.runtime.kube.KubeClient;
-import fairlead.runtime.kube.Watch;
 import fairlead.sandbox.host.Disk;
 import io.fabric8.kubernetes.client.Config;
 import io.vertx.core.Future;
@@ -49,7 +49,7 @@ public final class BaselineMain {
     }
 
     private static void watchJobs(KubeClient cluster, Consumer<ObjectNode> listener) {
-        cluster.watch(Watch.Scope.all(Testbed.JOB), change -> {
+        cluster.watch(ApiPath.of(Testbed.JOB), change -> {
                     if (change instanceof Change.Stored stored) {
                         listener.accept(stored.object());
                     }

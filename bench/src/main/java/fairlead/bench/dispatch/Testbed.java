@@ -2,6 +2,7 @@ package fairlead.bench.dispatch;
 
 import fairlead.api.kube.Change;
 import fairlead.api.kube.ResourceType;
+import fairlead.runtime.kube.ApiPath;
 import fairlead.runtime.kube.KubeClient;
 import fairlead.runtime.kube.Watch;
 import fairlead.sandbox.cluster.ControlPlane;
@@ -81,7 +82,7 @@ final class Testbed implements AutoCloseable {
 
     /** Returns once the existing jobs have been passed to the consumer. */
     void watchJobs(KubeClient cluster, Consumer<Change> listener) {
-        Watch watch = cluster.watch(Watch.Scope.all(JOB), listener);
+        Watch watch = cluster.watch(ApiPath.of(JOB), listener);
         watches.add(watch);
         watch.listed().await();
     }

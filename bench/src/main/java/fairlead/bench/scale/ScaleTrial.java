@@ -2,6 +2,7 @@ package fairlead.bench.scale;
 
 import fairlead.api.Names;
 import fairlead.api.kube.Change;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
@@ -9,7 +10,6 @@ import fairlead.api.kube.ResourceType;
 import fairlead.api.kube.Secrets;
 import fairlead.api.protocol.TokenHashes;
 import fairlead.api.protocol.Wire;
-import fairlead.manager.queues.HubTypes;
 import fairlead.runtime.kube.KubeClient;
 import fairlead.sandbox.cluster.ControlPlane;
 import fairlead.sandbox.cluster.Workspace;

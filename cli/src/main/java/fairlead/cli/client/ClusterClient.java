@@ -1,12 +1,13 @@
 package fairlead.cli.client;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import fairlead.api.Json;
+import fairlead.api.Text;
+import fairlead.api.inspect.ApiGroup;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import fairlead.cli.limits.CliLimits;
+import fairlead.runtime.kube.ApiException;
 import fairlead.runtime.kube.ApiPath;
 import fairlead.runtime.kube.KubeClient;
 import io.fabric8.kubernetes.client.Config;
@@ -15,20 +16,20 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
-import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.net.URI;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import javax.net.ssl.SSLException;
 import tools.jackson.databind.JsonNode;
 
 /** Lets a command wait for a {@link KubeClient}. Calls may come from any thread, and throw {@link CommandException}. */
@@ -36,8 +37,14 @@ public final class ClusterClient implements AutoCloseable {
     private static final String METADATA_ONLY =
             "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 
+    private static final Set<String> AGGREGATED = Set.of(ApiGroup.INSPECT.id(), ApiGroup.VISIBILITY.id());
+
+    private final Target target;
     private final Config config;
-    private final RequestErrors errors;
+
+    /** How errors name the cluster: "the hub at https://…". */
+    private final String subject;
+
     private final Context context;
     private final KubeClient kube;
 
@@ -47,7 +54,8 @@ public final class ClusterClient implements AutoCloseable {
 
     ClusterClient(Target target, Config config, Duration timeout, Duration watchLength, Duration watchSilence) {
         this.config = config;
-        errors = new RequestErrors("the %s at %s".formatted(target, address()), target.chooser);
+        this.target = target;
+        subject = "the %s at %s".formatted(target, address());
         // Unlike Vert.x's own resolver, the JDK's resolver finds the names that a VPN adds.
         System.setProperty("vertx.disableDnsResolver", "true");
         var files = new FileSystemOptions().setClassPathResolvingEnabled(false).setFileCachingEnabled(false);
@@ -64,7 +72,7 @@ public final class ClusterClient implements AutoCloseable {
             kube = onContext(() -> KubeClient.connect(context.owner(), config, options));
         } catch (CompletionException | IllegalArgumentException e) {
             close();
-            throw errors.unusable(e);
+            throw unusable(e);
         }
     }
 
@@ -77,11 +85,6 @@ public final class ClusterClient implements AutoCloseable {
         return context;
     }
 
-    /** Words a failure of {@link #kube} for the user. */
-    public CommandException explain(ApiPath path, Throwable failure) {
-        return errors.explain(path, failure);
-    }
-
     /** The API server's URL, without any password in it. */
     public String address() {
         return config.getMasterUrl().replaceFirst("//[^/]*@", "//");
@@ -90,12 +93,9 @@ public final class ClusterClient implements AutoCloseable {
     /** The CAs that the kubeconfig names for the API server, in PEM form; empty if it names none. */
     public String authorities() {
         try {
-            if (config.getCaCertData() != null) {
-                return new String(Base64.getMimeDecoder().decode(config.getCaCertData()), UTF_8);
-            }
-            return config.getCaCertFile() == null ? "" : Files.readString(Path.of(config.getCaCertFile()));
-        } catch (IOException | IllegalArgumentException e) {
-            throw errors.unusable(e);
+            return KubeClient.authorities(config);
+        } catch (UncheckedIOException | IllegalArgumentException e) {
+            throw unusable(e);
         }
     }
 
@@ -183,7 +183,7 @@ public final class ClusterClient implements AutoCloseable {
         try {
             return onContext(call);
         } catch (CompletionException e) {
-            throw errors.explain(path, e);
+            throw explain(path, e);
         }
     }
 
@@ -196,5 +196,70 @@ public final class ClusterClient implements AutoCloseable {
     @Override
     public void close() {
         context.owner().close();
+    }
+
+    /** Turns each way in which a request can fail into one sentence and a remedy. */
+    public CommandException explain(ApiPath path, Throwable failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof CommandException worded) {
+                return worded;
+            } else if (cause instanceof ApiException refusal) {
+                return refused(path.type(), refusal.code(), refusal.statusMessage());
+            } else if (cause instanceof TimeoutException) {
+                return unanswered("did not answer in time. Check that it is up, or raise --request-timeout.");
+            } else if (cause instanceof SSLException) {
+                return new CommandException(
+                        "%s failed the TLS handshake (%s). Check the server and the certificates in the kubeconfig."
+                                .formatted(subject, Text.cause(failure)));
+            }
+        }
+        return unanswered("cannot be reached (%s). Check that it is up, and that %s names it."
+                .formatted(Text.cause(failure), target.chooser));
+    }
+
+    private CommandException unusable(Throwable failure) {
+        return new CommandException(
+                "%s has an unusable address, certificate or key in the kubeconfig (%s). Correct it there."
+                        .formatted(subject, Text.cause(failure)));
+    }
+
+    private CommandException refused(ResourceType type, int code, String message) {
+        // A path that nobody serves is answered in plain text, or with a stock phrase.
+        boolean unserved = message.isEmpty() || message.startsWith("the server could not find the requested resource");
+        if (code == 404 && !unserved) {
+            return new CommandException(ExitCode.NOT_FOUND, code, message);
+        }
+        String said = message.isEmpty() ? "no details" : message;
+        String resource = type.plural().isEmpty() ? type.apiVersion() : type.qualifiedPlural() + " " + type.version();
+        boolean aggregated = AGGREGATED.contains(type.group());
+        String predicate;
+        if (aggregated && code == 404) {
+            predicate =
+                    "does not serve %s: the aggregated API is off. Start the manager without --aggregated-api=false."
+                            .formatted(type.group());
+        } else if (aggregated && code == 503 && (unserved || said.equals("service unavailable"))) {
+            predicate = "cannot reach the manager: the aggregated API is unavailable. Run \"fairlead doctor\".";
+        } else if (aggregated && !unserved && code != 401 && code != 403) {
+            // The manager's own messages come with their remedy.
+            return new CommandException(ExitCode.FAILED, code, message);
+        } else {
+            predicate = switch (code) {
+                case 200 ->
+                    "sent %s that this program cannot read. Check that it is the right cluster, and of the same version."
+                            .formatted(resource);
+                case 401 -> "rejected your credentials. Log in again, or renew them in the kubeconfig.";
+                case 403 -> "denied access (%s). Ask its administrator for that permission.".formatted(said);
+                case 404 ->
+                    "does not serve " + resource + ". Check that this context is the hub, and install the CRDs"
+                            + " with \"kubectl apply --server-side -f deploy/crds\".";
+                case 400, 409, 422 -> "refused the request: " + said;
+                default -> "answered %d (%s). Try again, or check its API server.".formatted(code, said);
+            };
+        }
+        return new CommandException(ExitCode.FAILED, code, subject + " " + predicate);
+    }
+
+    private CommandException unanswered(String predicate) {
+        return new CommandException(ExitCode.FAILED, CommandException.UNANSWERED, subject + " " + predicate);
     }
 }

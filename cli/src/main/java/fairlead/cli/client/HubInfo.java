@@ -2,6 +2,7 @@ package fairlead.cli.client;
 
 import fairlead.api.Json;
 import fairlead.api.ManagerInfo;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.kube.Secrets;
@@ -17,9 +18,10 @@ import tools.jackson.databind.JsonNode;
  * @param caPem what the manager's clients must trust
  */
 public record HubInfo(String namespace, String origin, String agentUrl, String caPem) {
+
     /** Empty if no manager has ever led on the cluster. */
     public static Optional<HubInfo> on(ClusterClient cluster) {
-        return cluster.find(ApiPath.of(Types.MUTATING_WEBHOOKS).named("fairlead"))
+        return cluster.find(ApiPath.of(HubTypes.MUTATING_WEBHOOKS).named("fairlead"))
                 .map(webhooks -> {
                     ManagerInfo manager = ManagerInfo.of(Meta.of(webhooks).annotations());
                     JsonNode bundle = Json.object().set("data", webhooks.at("/webhooks/0/clientConfig"));

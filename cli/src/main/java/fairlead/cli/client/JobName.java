@@ -3,6 +3,7 @@ package fairlead.cli.client;
 import static java.util.Comparator.comparing;
 
 import fairlead.api.Json;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
@@ -29,7 +30,7 @@ public record JobName(String group, String kind, String name) {
 
     /** The Workload that a user means by a JOB argument, in a namespace. */
     public static JsonNode resolve(ClusterClient hub, String namespace, String argument) {
-        ApiPath workloads = ApiPath.of(Types.WORKLOAD).in(namespace);
+        ApiPath workloads = ApiPath.of(HubTypes.WORKLOAD).in(namespace);
         List<JsonNode> matches = new ArrayList<>();
         hub.forEachMetadata(workloads, workload -> {
             if (of(workload).matches(argument) || own(workload).matches(argument)) {
@@ -57,8 +58,8 @@ public record JobName(String group, String kind, String name) {
 
     private static JobName own(JsonNode workload) {
         return new JobName(
-                Types.WORKLOAD.group(),
-                Types.WORKLOAD.kind(),
+                HubTypes.WORKLOAD.group(),
+                HubTypes.WORKLOAD.kind(),
                 ObjectKey.of(workload).name());
     }
 

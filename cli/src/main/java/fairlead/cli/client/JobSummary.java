@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.Locale;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * What a list shows of a Workload.
@@ -98,5 +99,22 @@ public record JobSummary(
     /** Such as {@code ml/train}. */
     public String fullName() {
         return workload.namespace() + "/" + job.name();
+    }
+
+    /** An item of {@code fairlead jobs -o json}. */
+    public ObjectNode toJson() {
+        return Json.object()
+                .put("namespace", workload.namespace())
+                .put("name", job.name())
+                .put("group", job.group())
+                .put("kind", job.kind())
+                .put("workload", workload.name())
+                .put("queue", queue)
+                .put("state", state.toString())
+                .put("cluster", cluster)
+                .put("priority", priority)
+                .put("attempt", attempt)
+                .put("created", created.toString())
+                .put("message", message);
     }
 }

@@ -2,6 +2,7 @@ package fairlead.cli.client;
 
 import fairlead.api.Json;
 import fairlead.api.kube.Conditions;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.runtime.kube.ApiPath;
@@ -13,7 +14,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** The hub's WorkerClusters. */
 public record WorkerClusters(ClusterClient hub) {
     public static ApiPath path(String name) {
-        return Manifest.pathOf(Types.WORKER_CLUSTER, ObjectKey.cluster(name));
+        return Manifest.pathOf(HubTypes.WORKER_CLUSTER, ObjectKey.cluster(name));
     }
 
     public JsonNode get(String name) {
@@ -30,7 +31,7 @@ public record WorkerClusters(ClusterClient hub) {
     /** The clusters that are named, or else the clusters that the label selector matches. */
     public List<JsonNode> select(List<String> names, String selector) {
         if (names.isEmpty()) {
-            return hub.list(ApiPath.of(Types.WORKER_CLUSTER).with("labelSelector", selector));
+            return hub.list(ApiPath.of(HubTypes.WORKER_CLUSTER).labelled(selector));
         }
         if (!selector.isEmpty()) {
             throw new CommandException(ExitCode.USAGE, "give names or -l, not both.");
@@ -46,7 +47,7 @@ public record WorkerClusters(ClusterClient hub) {
     /** The jobs that the cluster holds. A finished job counts until its copy has been released. */
     public List<JobSummary> jobsOn(String name) {
         List<JobSummary> jobs = new ArrayList<>();
-        hub.forEach(ApiPath.of(Types.WORKLOAD), workload -> {
+        hub.forEach(ApiPath.of(HubTypes.WORKLOAD), workload -> {
             if (Json.text(workload.at("/status/clusterName")).equals(name)
                     && workload.at("/status/admission").isObject()) {
                 JobSummary job = JobSummary.of(workload);

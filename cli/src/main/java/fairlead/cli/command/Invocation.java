@@ -77,6 +77,7 @@ public final class Invocation implements AutoCloseable {
     private final Clock clock;
     private final PrintWriter out;
     private final PrintWriter err;
+    private final List<ClusterClient> clients = new ArrayList<>();
     private @Nullable Config config;
     private @Nullable ClusterClient hub;
 
@@ -87,10 +88,10 @@ public final class Invocation implements AutoCloseable {
         this.err = err;
     }
 
-    /** Connects at the first call, which must come after the flags are parsed. The client is closed when the command ends. */
+    /** Connects at the first call, which must come after the flags are parsed.  */
     public synchronized ClusterClient hub() {
         if (hub == null) {
-            hub = new ClusterClient(Target.HUB, config(), requestTimeout);
+            hub = connect(Target.HUB, config());
         }
         return hub;
     }
@@ -108,9 +109,11 @@ public final class Invocation implements AutoCloseable {
         return Kubeconfig.find(Target.WORKER, file != null ? file : kubeconfig, environment);
     }
 
-    /** The caller closes the client. */
-    public ClusterClient worker(Kubeconfig file, String workerContext) {
-        return new ClusterClient(Target.WORKER, file.select(workerContext), requestTimeout);
+    /** Connects to a cluster. The client is closed when the command ends. */
+    public synchronized ClusterClient connect(Target target, Config settings) {
+        var client = new ClusterClient(target, settings, requestTimeout);
+        clients.add(client);
+        return client;
     }
 
     /** From -n, or else the context. */
@@ -166,8 +169,6 @@ public final class Invocation implements AutoCloseable {
 
     @Override
     public synchronized void close() {
-        if (hub != null) {
-            hub.close();
-        }
+        clients.forEach(ClusterClient::close);
     }
 }

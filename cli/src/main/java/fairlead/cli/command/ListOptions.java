@@ -1,17 +1,17 @@
 package fairlead.cli.command;
 
 import fairlead.api.Json;
+import fairlead.api.kube.ObjectKey;
 import fairlead.cli.output.Format;
 import fairlead.cli.output.OutputOption;
 import fairlead.cli.output.Terminal;
-import fairlead.runtime.kube.ApiPath;
 import java.io.PrintWriter;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** The flags of the commands that list, and the list that they ask for. */
 public final class ListOptions {
@@ -42,8 +42,16 @@ public final class ListOptions {
         return output.format() == Format.WIDE;
     }
 
-    public ApiPath select(ApiPath path) {
-        return path.with("labelSelector", selector);
+    /** Prints Kubernetes objects by name. As with kubectl, their data has no managedFields. */
+    public void printObjects(
+            Invocation invocation, List<JsonNode> objects, List<Column<JsonNode>> columns, String ifEmpty) {
+        objects.forEach(object -> Json.remove(object, "/metadata/managedFields"));
+        print(
+                invocation,
+                objects.stream().sorted(Comparator.comparing(ObjectKey::of)).toList(),
+                columns,
+                object -> object,
+                ifEmpty);
     }
 
     public <T> void print(
@@ -63,20 +71,9 @@ public final class ListOptions {
                             .map(column -> column.cell().apply(item))
                             .toList())
                     .toList();
-            if (noHeaders) {
-                Terminal.printRows(out, rows);
-            } else {
-                Terminal.printTable(out, shown.stream().map(Column::header).toList(), rows);
-            }
+            List<String> header = shown.stream().map(Column::header).toList();
+            Terminal.printTable(out, noHeaders ? List.of() : header, rows);
         }
-    }
-
-    /** kubectl hides managedFields too. */
-    public static JsonNode withoutManagedFields(JsonNode object) {
-        if (object.path("metadata") instanceof ObjectNode metadata) {
-            metadata.remove("managedFields");
-        }
-        return object;
     }
 
     /** The text at a JSON pointer, as a table shows it. */

@@ -1,8 +1,6 @@
 package fairlead.cli.dashboard;
 
 import fairlead.api.Json;
-import fairlead.cli.dashboard.rows.Row;
-import fairlead.cli.dashboard.rows.Source;
 import fairlead.cli.limits.CliLimits;
 import java.time.Instant;
 import java.util.Collection;
@@ -84,12 +82,20 @@ final class Board {
         private final Set<Key> unsent = new LinkedHashSet<>();
         private boolean reset;
         private boolean statusesChanged;
+        private int quietTicks;
 
         private Tab() {}
 
+        /** Enough ticks without a message make a heartbeat due. */
+        void tick() {
+            synchronized (Board.this) {
+                quietTicks++;
+            }
+        }
+
         boolean hasUnsent() {
             synchronized (Board.this) {
-                return reset || statusesChanged || !unsent.isEmpty();
+                return reset || statusesChanged || !unsent.isEmpty() || quietTicks >= CliLimits.TICKS_PER_HEARTBEAT;
             }
         }
 
@@ -115,6 +121,7 @@ final class Board {
                 }
                 reset = false;
                 statusesChanged = false;
+                quietTicks = 0;
                 return message.put("more", !unsent.isEmpty());
             }
         }

@@ -2,9 +2,7 @@ package fairlead.cli.dashboard;
 
 import fairlead.api.Text;
 import fairlead.cli.client.CommandException;
-import fairlead.cli.client.ExitCode;
 import fairlead.cli.command.Subcommand;
-import fairlead.cli.dashboard.rows.Source;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
@@ -40,10 +38,9 @@ public final class DashboardCommand extends Subcommand implements Runnable {
         List<String> namespaces = invocation.hasNamespaceFlag() ? List.of(namespace) : List.of("", namespace);
         Board board = new Board();
         var access = new AccessControl(address.getHostString());
-        int actualPort = listen(address, new PageServer(access, board, invocation.hub(), invocation.clock()));
+        int actualPort = listen(address, new PageServer(access, board, hub(), invocation.clock()));
         for (Source source : Source.values()) {
-            new SourceWatcher(source, namespaces, invocation.hub(), board, invocation.clock())
-                    .startAfter(Duration.ZERO);
+            new SourceWatcher(source, namespaces, hub(), board, invocation.clock()).startAfter(Duration.ZERO);
         }
         if (!address.getAddress().isLoopbackAddress()) {
             invocation.warn("other machines can reach the dashboard, and its token and data travel"
@@ -74,16 +71,11 @@ public final class DashboardCommand extends Subcommand implements Runnable {
     }
 
     private InetSocketAddress address() {
-        if (port < 0 || port > 65_535) {
-            throw new CommandException(
-                    ExitCode.USAGE, "%d is not a port. Give --port one from 1 to 65535.".formatted(port));
-        }
+        refuseIf(port < 0 || port > 65_535, "%d is not a port. Give --port one from 1 to 65535.".formatted(port));
         InetSocketAddress address = new InetSocketAddress(host, port);
-        if (address.isUnresolved()) {
-            throw new CommandException(
-                    ExitCode.USAGE,
-                    "\"%s\" is not an address. Give --address one of this machine's, without a port.".formatted(host));
-        }
+        refuseIf(
+                address.isUnresolved(),
+                "\"%s\" is not an address. Give --address one of this machine's, without a port.".formatted(host));
         return address;
     }
 }

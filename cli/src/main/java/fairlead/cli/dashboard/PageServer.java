@@ -1,10 +1,12 @@
 package fairlead.cli.dashboard;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import fairlead.api.Json;
 import fairlead.api.Text;
+import fairlead.api.inspect.Route;
+import fairlead.api.kube.ObjectKey;
 import fairlead.cli.client.ClusterClient;
-import fairlead.cli.client.Types;
-import fairlead.cli.dashboard.rows.Row;
 import fairlead.cli.limits.CliLimits;
 import fairlead.runtime.kube.ApiPath;
 import io.vertx.core.Handler;
@@ -12,16 +14,26 @@ import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
+import java.io.IOException;
+import java.io.InputStream;
 import java.time.Clock;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The page and its three routes. A request can only pick a job that is on the board; no part of the request reaches the hub. */
 record PageServer(AccessControl access, Board board, ClusterClient hub, Clock clock)
         implements Handler<HttpServerRequest> {
 
     private static final String JSON = "application/json; charset=utf-8";
+    private static final Pattern ASSET = Pattern.compile("/[a-z-]+\\.([a-z]+)");
+    private static final Map<String, String> ASSET_TYPES = Map.of(
+            "html", "text/html; charset=utf-8",
+            "css", "text/css; charset=utf-8",
+            "js", "text/javascript; charset=utf-8",
+            "svg", "image/svg+xml");
     private static final Map<String, String> HEADERS = Map.of(
             // With Trusted Types and no policy, the browser refuses to turn any string into markup.
             "Content-Security-Policy",
@@ -61,19 +73,46 @@ record PageServer(AccessControl access, Board board, ClusterClient hub, Clock cl
         }
     }
 
+    /** The files of the page hold no data, and so need no token. */
     private void asset(String path, HttpServerResponse response) {
-        vertx().executeBlocking(() -> Assets.at(path))
+        Matcher file = ASSET.matcher(path.equals("/") ? "/index.html" : path);
+        String type = file.matches() ? ASSET_TYPES.getOrDefault(file.group(1), "") : "";
+        vertx().executeBlocking(() -> type.isEmpty() ? Optional.<String>empty() : readAsset(file.group()))
                 .onSuccess(found -> found.ifPresentOrElse(
-                        asset -> send(response, asset.type(), asset.text()),
-                        () -> refuse(response, 404, "There is no such file.")))
+                        text -> send(response, type, text), () -> refuse(response, 404, "There is no such file.")))
                 .onFailure(failure -> refuse(response, 500, Text.cause(failure)));
     }
 
+    private static Optional<String> readAsset(String path) throws IOException {
+        try (InputStream content = PageServer.class.getResourceAsStream("page" + path)) {
+            return content == null ? Optional.empty() : Optional.of(new String(content.readAllBytes(), UTF_8));
+        }
+    }
+
+    /** Sends one tab the changed rows as lines of JSON, no faster than it reads them. */
     private void feed(HttpServerResponse response) {
         if (board.openTabs() >= CliLimits.MAX_TABS) {
             refuse(response, 503, "%d tabs show this dashboard already. Close one.".formatted(CliLimits.MAX_TABS));
-        } else {
-            Feed.start(vertx(), board, response, clock, hub.address());
+            return;
+        }
+        Board.Tab tab = board.open();
+        long timer = vertx().setPeriodic(CliLimits.FEED_TICK.toMillis(), id -> {
+            tab.tick();
+            flush(tab, response);
+        });
+        response.putHeader("Content-Type", "application/x-ndjson; charset=utf-8")
+                .setChunked(true)
+                .drainHandler(drained -> flush(tab, response))
+                .closeHandler(closed -> {
+                    vertx().cancelTimer(timer);
+                    tab.close();
+                });
+        flush(tab, response);
+    }
+
+    private void flush(Board.Tab tab, HttpServerResponse response) {
+        while (!response.closed() && !response.writeQueueFull() && tab.hasUnsent()) {
+            var unused = response.write(tab.next(clock.instant()).put("hub", hub.address()) + "\n");
         }
     }
 
@@ -87,8 +126,7 @@ record PageServer(AccessControl access, Board board, ClusterClient hub, Clock cl
 
     private void explain(Row job, HttpServerResponse response) {
         String[] key = job.key().split("/", 2);
-        ApiPath path =
-                ApiPath.of(Types.INSPECTED_WORKLOAD).in(key[0]).named(key[1]).sub("explanation");
+        ApiPath path = ApiPath.of(Route.EXPLANATION, new ObjectKey(key[0], key[1]));
         hub.kube()
                 .get(path)
                 .onComplete(

@@ -4,8 +4,6 @@ import fairlead.api.kube.Change;
 import fairlead.cli.client.ClusterClient;
 import fairlead.cli.client.CommandException;
 import fairlead.cli.dashboard.SourceStatus.State;
-import fairlead.cli.dashboard.rows.Row;
-import fairlead.cli.dashboard.rows.Source;
 import fairlead.cli.limits.CliLimits;
 import fairlead.runtime.kube.Watch;
 import java.time.Clock;
@@ -52,7 +50,7 @@ final class SourceWatcher implements Watch.Observer {
         namespaceIndex = index;
         listed = false;
         firstList.clear();
-        watch = hub.kube().watch(source.scope(namespaces.get(index)), this::apply, this);
+        watch = hub.kube().watch(source.collection(namespaces.get(index)), this::apply, this);
         watch.listed().onSuccess(done -> {
             board.replace(source, firstList.values());
             firstList.clear();
@@ -83,7 +81,7 @@ final class SourceWatcher implements Watch.Observer {
 
     @Override
     public void failed(Throwable failure) {
-        CommandException error = hub.explain(source.scope("").path(), failure);
+        CommandException error = hub.explain(source.collection(""), failure);
         if (!error.isForbidden() && error.httpCode() != 404) {
             markStale(whyStale(failure, error));
             return;

@@ -3,10 +3,10 @@ package fairlead.cli.output;
 import fairlead.api.kube.Conditions;
 import java.io.PrintWriter;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Text as kubectl lays it out. Whatever other people wrote passes through {@link #safe}. */
@@ -24,22 +24,16 @@ public final class Terminal {
         return CONTROLS.matcher(BREAKS.matcher(text).replaceAll(" ")).replaceAll("?");
     }
 
+    /** An empty header is left out. */
     public static void printTable(PrintWriter out, List<String> header, List<List<String>> rows) {
-        List<List<String>> lines = new ArrayList<>(List.of(header));
-        lines.addAll(rows);
-        printRows(out, lines);
-    }
-
-    public static void printRows(PrintWriter out, List<List<String>> rows) {
-        List<List<String>> lines = rows.stream()
+        List<List<String>> lines = Stream.concat(header.isEmpty() ? Stream.empty() : Stream.of(header), rows.stream())
                 .map(row -> row.stream().map(Terminal::safe).toList())
                 .toList();
-        int[] widths = IntStream.range(0, lines.isEmpty() ? 0 : lines.get(0).size())
-                .map(column -> lines.stream()
-                        .mapToInt(line -> line.get(column).length())
-                        .max()
-                        .orElse(0))
-                .toArray();
+        int[] widths = new int[lines.isEmpty() ? 0 : lines.get(0).size()];
+        for (List<String> line : lines) {
+            Arrays.setAll(
+                    widths, column -> Math.max(widths[column], line.get(column).length()));
+        }
         for (List<String> line : lines) {
             var text = new StringBuilder();
             for (int column = 0; column < widths.length; column++) {

@@ -3,8 +3,6 @@ package fairlead.cli.dashboard;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Json;
-import fairlead.cli.dashboard.rows.Row;
-import fairlead.cli.dashboard.rows.Source;
 import fairlead.cli.limits.CliLimits;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -30,6 +28,21 @@ class BoardTest {
         assertThat(drain(tab))
                 .singleElement()
                 .satisfies(message -> assertThat(message.at("/put/jobs")).containsExactly(json("a", 100)));
+    }
+
+    @Test
+    void sendsAQuietTabAHeartbeat() {
+        Board.Tab tab = board.open();
+        drain(tab);
+
+        for (int tick = 0; tick < CliLimits.TICKS_PER_HEARTBEAT; tick++) {
+            assertThat(tab.hasUnsent()).isFalse();
+            tab.tick();
+        }
+
+        assertThat(drain(tab))
+                .singleElement()
+                .satisfies(message -> assertThat(message.path("put")).isEmpty());
     }
 
     @Test

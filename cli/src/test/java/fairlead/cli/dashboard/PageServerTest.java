@@ -6,8 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Json;
 import fairlead.cli.client.ClusterClient;
-import fairlead.cli.dashboard.rows.Row;
-import fairlead.cli.dashboard.rows.Source;
 import fairlead.cli.limits.CliLimits;
 import java.io.BufferedReader;
 import java.io.IOException;

@@ -6,7 +6,6 @@ import static fairlead.cli.dashboard.ScriptedHub.workload;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.cli.client.Poll;
-import fairlead.cli.dashboard.rows.Source;
 import io.vertx.core.http.HttpServerRequest;
 import java.time.Clock;
 import java.time.Duration;

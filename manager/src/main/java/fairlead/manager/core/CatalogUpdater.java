@@ -2,12 +2,12 @@ package fairlead.manager.core;
 
 import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Change;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.core.workers.WorkerRegistry;
 import fairlead.manager.core.workloads.WorkloadCache;
-import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.ObjectCache;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.queues.QueueingPolicy;

@@ -2,13 +2,13 @@ package fairlead.manager.fleet;
 
 import fairlead.api.Problem;
 import fairlead.api.kube.Change;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.TokenHashes;
 import fairlead.api.worker.WorkerClusterStatus.Link;
 import fairlead.manager.core.Event;
 import fairlead.manager.core.workers.Probe;
-import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.ObjectCache;
 import fairlead.manager.queues.Resolved;
 import fairlead.runtime.socket.SocketPeer;

@@ -102,7 +102,7 @@ final class KubeconfigLink {
                 })
                 .onFailure(failure -> {
                     proven = false;
-                    String reason = failure instanceof Agent.HandshakeFailure unfit
+                    String reason = failure instanceof Problem.Failure unfit
                             ? unfit.problem().reason()
                             : "Failed";
                     probed(false, reason, Text.cause(failure));

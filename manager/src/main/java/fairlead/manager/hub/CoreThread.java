@@ -7,12 +7,12 @@ import fairlead.manager.core.effects.Effect;
 import fairlead.manager.core.effects.Effect.Computation;
 import fairlead.manager.limits.Thresholds;
 import fairlead.manager.limits.Timeouts;
-import fairlead.runtime.process.SteadyClock;
+import fairlead.runtime.process.Program;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -108,7 +108,7 @@ public final class CoreThread {
     }
 
     private void run(Core core, Consumer<List<Effect>> perform) {
-        Clock clock = new SteadyClock();
+        InstantSource clock = Program.steadyClock();
         try {
             while (true) {
                 List<Event> batch = events.take(

@@ -9,10 +9,10 @@ import fairlead.api.kube.Meta;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.core.Event;
+import fairlead.runtime.kube.ApiPath;
 import fairlead.runtime.kube.KubeClient;
 import fairlead.runtime.kube.OptionalWatches;
 import fairlead.runtime.kube.OptionalWatches.State;
-import fairlead.runtime.kube.Watch;
 import io.vertx.core.Vertx;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -51,12 +51,12 @@ public final class JobWatches {
     public boolean refresh() {
         JobKinds kinds = registry.current();
         if (announced == null || !announced.known().equals(kinds)) {
-            List<Watch.Scope> scopes = new ArrayList<>();
+            List<ApiPath> collections = new ArrayList<>();
             for (JobKind kind : kinds.all()) {
-                scopes.add(Watch.Scope.all(kind.type()).labelled(Names.QUEUE_LABEL));
-                kind.referencedTypes().forEach(type -> scopes.add(Watch.Scope.all(type)));
+                collections.add(ApiPath.of(kind.type()).labelled(Names.QUEUE_LABEL));
+                kind.referencedTypes().forEach(type -> collections.add(ApiPath.of(type)));
             }
-            watches.want(scopes);
+            watches.want(collections);
         }
         Set<String> listed = kinds.all().stream()
                 .filter(kind -> watches.hasListed(kind.type()))

@@ -3,6 +3,7 @@ package fairlead.manager.logs;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Problem;
 import fairlead.api.kube.Change;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
@@ -16,8 +17,7 @@ import fairlead.manager.core.Event;
 import fairlead.manager.fleet.LogChannel;
 import fairlead.manager.limits.Thresholds;
 import fairlead.manager.limits.Timeouts;
-import fairlead.manager.queues.HubTypes;
-import fairlead.runtime.kube.Watch;
+import fairlead.runtime.kube.ApiPath;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
 import io.vertx.core.Vertx;
@@ -67,8 +67,8 @@ public final class JobLogs implements ApiCall.Handler {
     }
 
     /** The Secrets to {@link #observe}, besides all Workloads. */
-    public Watch.Scope secrets() {
-        return Watch.Scope.all(ResourceType.SECRET).in(namespace).labelled(LastLines.LABEL);
+    public ApiPath secrets() {
+        return ApiPath.of(ResourceType.SECRET).in(namespace).labelled(LastLines.LABEL);
     }
 
     /** Starts the timer, which among other things deletes the last lines of every Workload not observed by now. */

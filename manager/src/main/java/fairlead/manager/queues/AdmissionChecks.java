@@ -5,6 +5,7 @@ import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.Problem;
 import fairlead.api.kube.Conditions;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kueue.AdmissionCheckSpec;

@@ -6,6 +6,7 @@ import fairlead.api.Names;
 import fairlead.api.Problem;
 import fairlead.api.Text;
 import fairlead.api.kinds.PodSetInfo;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;

@@ -1,6 +1,7 @@
 package fairlead.manager.queues;
 
 import fairlead.api.Json;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.worker.PlacementRules;

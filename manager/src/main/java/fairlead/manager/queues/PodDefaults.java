@@ -4,6 +4,7 @@ import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.PodSetTemplate;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.resources.PodRequests;

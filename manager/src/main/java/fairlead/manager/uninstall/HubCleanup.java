@@ -4,11 +4,11 @@ import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.ManagerInfo;
 import fairlead.api.Names;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.apiserver.ApiServices;
-import fairlead.manager.queues.HubTypes;
 import fairlead.manager.webhook.registration.WebhookRegistration;
 import fairlead.runtime.kube.ApiPath;
 import java.util.List;
@@ -41,7 +41,7 @@ record HubCleanup(BlockingHub hub, String namespace) {
                 .forEach(hub::delete);
         hub.delete(ApiPath.of(ResourceType.SERVICE).in(namespace).named(Names.EXTERNAL_SERVICE));
         // These Secrets block nothing, but hold users' log lines, and nobody else would delete them.
-        hub.delete(ApiPath.of(ResourceType.SECRET).in(namespace).with("labelSelector", Names.LAST_LINES_LABEL));
+        hub.delete(ApiPath.of(ResourceType.SECRET).in(namespace).labelled(Names.LAST_LINES_LABEL));
         // Before the finalizers: writing a Workload may call for a conversion.
         HubTypes.CUSTOM.forEach(type -> stopConverting(crdOf(type)));
         JsonNode workloads = hub.read(crdOf(HubTypes.WORKLOAD));

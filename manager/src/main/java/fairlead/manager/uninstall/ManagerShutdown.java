@@ -21,8 +21,6 @@ import tools.jackson.databind.JsonNode;
 final class ManagerShutdown {
     private static final Logger LOG = LoggerFactory.getLogger(ManagerShutdown.class);
 
-    private static final ResourceType DEPLOYMENT = new ResourceType("apps", "v1", "deployments", "Deployment");
-
     private final BlockingHub hub;
     private final String namespace;
     private String leaseVersion = "";
@@ -37,7 +35,7 @@ final class ManagerShutdown {
     void stop(Duration patience) throws InterruptedException {
         long deadline = System.nanoTime() + patience.toNanos();
         LOG.info("Stopping the managers of namespace {}", namespace);
-        hub.delete(ApiPath.of(DEPLOYMENT).in(namespace).named(Names.MANAGER));
+        hub.delete(ApiPath.of(ResourceType.DEPLOYMENT).in(namespace).named(Names.MANAGER));
         await(this::livePod, deadline);
         await(this::leader, deadline);
         // Otherwise the next installation would wait for a holder that is long gone.
@@ -55,9 +53,7 @@ final class ManagerShutdown {
     }
 
     private Optional<String> livePod() {
-        ApiPath pods = ApiPath.of(ResourceType.POD)
-                .in(namespace)
-                .with("labelSelector", "app.kubernetes.io/name=" + Names.MANAGER);
+        ApiPath pods = ApiPath.of(ResourceType.POD).in(namespace).labelled("app.kubernetes.io/name=" + Names.MANAGER);
         return hub.find(pods, ManagerShutdown::mayRun).stream()
                 .map("The manager's pod %s is still there"::formatted)
                 .findFirst();

@@ -14,6 +14,7 @@ import fairlead.manager.tls.TlsIdentity;
 import fairlead.manager.tls.TlsListener;
 import fairlead.manager.webhook.server.JobContextLoader;
 import fairlead.manager.webhook.server.WebhookServer;
+import fairlead.runtime.kube.ApiPath;
 import fairlead.runtime.socket.Address;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -38,8 +39,10 @@ import tools.jackson.databind.node.ObjectNode;
 @Timeout(60)
 abstract class TwoManagers {
     static final String SERVICE = "fairlead-manager.fairlead-system.svc";
-    static final String EXPLANATION = Route.EXPLANATION.path(new ObjectKey("ml", "job-train-1a2b3"));
-    static final String PREVIEW = Route.PREVIEW.path(new ObjectKey("ml", ""));
+    static final String EXPLANATION = ApiPath.of(Route.EXPLANATION, new ObjectKey("ml", "job-train-1a2b3"))
+            .toString();
+    static final String PREVIEW =
+            ApiPath.of(Route.PREVIEW, new ObjectKey("ml", "")).toString();
     static final Map<String, String> AS_ADA = Map.of("X-Remote-User", "ada");
     static final TlsIdentity PROXY = selfSigned(256);
 

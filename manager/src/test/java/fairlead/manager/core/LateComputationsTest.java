@@ -6,11 +6,11 @@ import static fairlead.manager.core.harness.Samples.node;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Attempt;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.manager.core.effects.Effect.Computation;
 import fairlead.manager.core.harness.CoreFixture;
 import fairlead.manager.core.harness.FakeAgent;
-import fairlead.manager.queues.HubTypes;
 import fairlead.manager.scheduler.Proposal;
 import java.time.Duration;
 import java.util.List;

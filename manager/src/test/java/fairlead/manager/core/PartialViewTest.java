@@ -5,6 +5,7 @@ import static fairlead.manager.core.harness.Samples.gang;
 import static fairlead.manager.core.harness.Samples.hello;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.worker.WorkerClusterStatus.Link;
 import fairlead.manager.core.effects.Effect;
@@ -12,7 +13,6 @@ import fairlead.manager.core.effects.Effect.Computation;
 import fairlead.manager.core.harness.CoreFixture;
 import fairlead.manager.core.harness.FakeAgent;
 import fairlead.manager.limits.Thresholds;
-import fairlead.manager.queues.HubTypes;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

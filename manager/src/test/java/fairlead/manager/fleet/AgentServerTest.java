@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import fairlead.api.Names;
 import fairlead.api.kube.Change;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.protocol.Message;
 import fairlead.api.protocol.TokenHashes;
@@ -13,7 +14,6 @@ import fairlead.api.protocol.Wire;
 import fairlead.manager.core.Event;
 import fairlead.manager.core.effects.Effect;
 import fairlead.manager.limits.Thresholds;
-import fairlead.manager.queues.HubTypes;
 import fairlead.manager.tls.CertificateAuthority;
 import fairlead.runtime.socket.Address;
 import io.vertx.core.Context;

@@ -3,12 +3,12 @@ package fairlead.manager.hub;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.kinds.integrations.JobKinds;
+import fairlead.api.kube.HubTypes;
 import fairlead.manager.Manifests;
 import fairlead.manager.core.Core;
 import fairlead.manager.core.Event;
 import fairlead.manager.core.harness.CoreFixture;
 import fairlead.manager.core.workers.HubIdentity;
-import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.QueueingPolicy;
 import fairlead.manager.scheduler.queue.SchedulerConfig;
 import fairlead.manager.scheduler.quota.Pricing;

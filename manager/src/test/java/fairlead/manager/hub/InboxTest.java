@@ -3,9 +3,9 @@ package fairlead.manager.hub;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.kube.Change;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.manager.core.Event;
-import fairlead.manager.queues.HubTypes;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;

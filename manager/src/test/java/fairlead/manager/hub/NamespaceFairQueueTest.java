@@ -2,10 +2,10 @@ package fairlead.manager.hub;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
 import fairlead.manager.core.effects.Effect;
-import fairlead.manager.queues.HubTypes;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 

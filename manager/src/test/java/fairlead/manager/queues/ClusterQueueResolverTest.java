@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
 import fairlead.api.Problem;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.nodes.NodeTaint;
 import fairlead.manager.scheduler.quota.FlavorResource;
 import fairlead.manager.scheduler.quota.QuotaSpec;

@@ -3,6 +3,7 @@ package fairlead.manager.queues;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Problem;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import java.util.Optional;

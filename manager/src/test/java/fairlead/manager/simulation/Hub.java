@@ -2,11 +2,11 @@ package fairlead.manager.simulation;
 
 import fairlead.api.Json;
 import fairlead.api.Names;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.core.workers.HubIdentity;
-import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.QueueingPolicy;
 import fairlead.manager.simulation.checks.WorkerLossCheck;
 import fairlead.manager.simulation.engine.Faults;

@@ -1,8 +1,8 @@
 package fairlead.manager.simulation;
 
 import fairlead.api.kube.Conditions;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.Request;
-import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.QueueingPolicy;
 import fairlead.manager.simulation.checks.Promises;
 import fairlead.manager.simulation.checks.Quiescence;

@@ -4,7 +4,7 @@ import static fairlead.manager.Manifests.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import fairlead.manager.queues.HubTypes;
+import fairlead.api.kube.HubTypes;
 import fairlead.runtime.kube.ApiPath;
 import fairlead.runtime.kube.KubeClient;
 import io.fabric8.kubernetes.client.Config;

@@ -47,9 +47,9 @@ public final class ApiException extends RuntimeException {
         return statusMessage().isEmpty() ? "HTTP " + code + " without an API status" : Text.oneLine(statusMessage());
     }
 
-    /** Whether the server lacks the version in a continue token: it is too old or, after a restore of etcd, too new. */
+    /** Whether a continue token is of no more use: it is unreadable, too old or, after a restore of etcd, too new. */
     boolean isExpired() {
-        return code == 410 || status.findValuesAsString("reason").contains("ResourceVersionTooLarge");
+        return code == 400 || code == 410 || status.findValuesAsString("reason").contains("ResourceVersionTooLarge");
     }
 
     /** How long the server asked the client to wait after this failure; zero if it did not ask. */

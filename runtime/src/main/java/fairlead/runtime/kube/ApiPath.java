@@ -3,6 +3,7 @@ package fairlead.runtime.kube;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import fairlead.api.inspect.Route;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import java.net.URLEncoder;
@@ -19,6 +20,11 @@ public record ApiPath(ResourceType type, String namespace, String name, String s
         return new ApiPath(type, key.namespace(), key.name(), "", Map.of());
     }
 
+    /** A route of the aggregated API, in its group's preferred version. */
+    public static ApiPath of(Route route, ObjectKey key) {
+        return of(route.type(), key).sub(route.subresource());
+    }
+
     /** The empty string stands for all namespaces. */
     public ApiPath in(String namespace) {
         return new ApiPath(type, namespace, name, subresource, query);
@@ -30,6 +36,11 @@ public record ApiPath(ResourceType type, String namespace, String name, String s
 
     public ApiPath sub(String subresource) {
         return new ApiPath(type, namespace, name, subresource, query);
+    }
+
+    /** The empty selector selects everything. */
+    public ApiPath labelled(String selector) {
+        return with("labelSelector", selector);
     }
 
     public ApiPath with(String parameter, Object value) {

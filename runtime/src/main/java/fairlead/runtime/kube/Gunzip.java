@@ -5,7 +5,10 @@ import java.util.function.Consumer;
 import java.util.zip.DataFormatException;
 import java.util.zip.Inflater;
 
-/** Inflates a gzip body that arrives in pieces. The checksum is skipped: TLS detects damage, and the parser truncation. */
+/**
+ * Inflates a gzip body piece by piece, as it is read; Vert.x would inflate all that has arrived at once. The checksum is
+ * skipped: TLS detects damage, and the parser truncation.
+ */
 final class Gunzip implements Consumer<byte[]>, AutoCloseable {
     private static final int HEADER_BYTES = 10;
     private static final int FLAGS_AT = 3;

@@ -1,5 +1,6 @@
 package fairlead.runtime.kube;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.stream.Collectors.joining;
 
@@ -9,7 +10,6 @@ import fairlead.api.Text;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
-import fairlead.api.kube.ResourceType;
 import fairlead.runtime.limits.RuntimeLimits;
 import fairlead.runtime.process.Program;
 import io.fabric8.kubernetes.client.Config;
@@ -25,7 +25,11 @@ import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.WebSocketClientOptions;
 import io.vertx.core.net.PemTrustOptions;
 import io.vertx.ext.web.client.WebClientOptions;
+import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.Map;
@@ -35,7 +39,6 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -94,8 +97,9 @@ public final class KubeClient {
             protected void additionalConfig(WebClientOptions http, WebSocketClientOptions sockets, PoolOptions pool) {
                 pool.setHttp1MaxSize(RuntimeLimits.MAX_CONNECTIONS);
                 // fabric8 would trust the JVM's roots as well, and so anyone who can get a certificate for the host.
-                PemTrustOptions authority = kubeconfigAuthority(config);
-                if (authority != null) {
+                String pem = config.isTrustCerts() ? "" : authorities(config);
+                if (!pem.isEmpty()) {
+                    var authority = new PemTrustOptions().addCertValue(Buffer.buffer(pem));
                     http.setTrustOptions(authority);
                     sockets.setTrustOptions(authority);
                 }
@@ -135,7 +139,7 @@ public final class KubeClient {
         return reply(
                 switch (request.verb()) {
                     case GET -> () -> to(object);
-                    case LIST -> () -> to(object.named("").with(selection(request)));
+                    case LIST -> () -> to(object.named("").labelled(selector(request.body())));
                     case CREATE -> () -> to(object.named("")).post(JSON, body);
                     case PATCH -> () -> to(patched).patch(MERGE_PATCH, body);
                     case PATCH_STATUS -> () -> to(patched.sub("status")).patch(MERGE_PATCH, body);
@@ -164,29 +168,25 @@ public final class KubeClient {
     }
 
     /** Lists, and then watches until stopped. The listener is called in order, on the caller's context. */
-    public Watch watch(Watch.Scope scope, Consumer<Change> listener) {
-        return watch(scope, listener, new Watch.Observer() {});
+    public Watch watch(ApiPath collection, Consumer<Change> listener) {
+        return watch(collection, listener, new Watch.Observer() {});
     }
 
-    public Watch watch(Watch.Scope scope, Consumer<Change> listener, Watch.Observer observer) {
-        var source = new ListerWatcher(vertx, this, options, scope.path(), JSON);
-        return new Watch(vertx, source, scope.type(), listener, observer, caughtUp);
+    public Watch watch(ApiPath collection, Consumer<Change> listener, Watch.Observer observer) {
+        var source = new ListerWatcher(vertx, this, options, collection, JSON);
+        return new Watch(vertx, source, collection.type(), listener, observer, caughtUp);
     }
 
-    /** Opens a body that may never end, such as a pod's log. The caller checks the response's code. */
-    public Future<StreamedResponse> download(String path) {
-        return download(path, Map.of());
-    }
-
-    Future<StreamedResponse> download(String path, Map<String, String> headers) {
+    /** Opens a body that may never end, such as a pod's log. It fails unless the response is a success. */
+    public Future<StreamedResponse> download(ApiPath path, Map<String, String> headers) {
         var response = new StreamedResponse(vertx.getOrCreateContext());
         return start(() -> client.consumeBytes(streaming(path, headers), (chunks, body) -> response.receive(chunks)))
-                .map(response::begin);
+                .compose(started -> response.begin(started).requireSuccess(options.responseTimeout()));
     }
 
-    /** As {@link #download}, for a reader on a thread of its own. It fails unless the response is a success. */
+    /** As {@link #download}, for a reader on a thread of its own.  */
     public Future<InputStream> downloadBlocking(ApiPath path) {
-        return start(() -> client.sendAsync(streaming(path.toString(), Map.of()), InputStream.class))
+        return start(() -> client.sendAsync(streaming(path, Map.of()), InputStream.class))
                 .compose(response -> response.isSuccessful()
                         ? Future.succeededFuture(response.body())
                         : vertx.executeBlocking(() -> {
@@ -204,7 +204,7 @@ public final class KubeClient {
         return client.newHttpRequestBuilder().uri(server + path).header("Accept", JSON);
     }
 
-    private HttpRequest streaming(String path, Map<String, String> headers) {
+    private HttpRequest streaming(ApiPath path, Map<String, String> headers) {
         HttpRequest.Builder request = to(path).setHeader("Accept", JSON + ", */*");
         headers.forEach(request::setHeader);
         return request.timeout(options.responseTimeout().toMillis(), MILLISECONDS)
@@ -251,24 +251,22 @@ public final class KubeClient {
                 CompletableFuture.completedFuture(request).thenComposeAsync(Supplier::get, executor), context);
     }
 
-    private static @Nullable PemTrustOptions kubeconfigAuthority(Config config) {
+    /** The CAs that a kubeconfig names for the API server, in PEM form; empty if it names none. It may read a file. */
+    public static String authorities(Config config) {
         String data = Objects.requireNonNullElse(config.getCaCertData(), "");
         String file = Objects.requireNonNullElse(config.getCaCertFile(), "");
-        if (config.isTrustCerts() || (data.isEmpty() && file.isEmpty())) {
-            return null;
+        try {
+            return data.isEmpty() && !file.isEmpty()
+                    ? Files.readString(Path.of(file), ISO_8859_1)
+                    : new String(Base64.getMimeDecoder().decode(data), ISO_8859_1);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
-        var trust = new PemTrustOptions();
-        return data.isEmpty()
-                ? trust.addCertPath(file)
-                : trust.addCertValue(Buffer.buffer(Base64.getMimeDecoder().decode(data)));
     }
 
-    /** The body of a list holds labels to select, or for events, which have no labels, the query's parameters. */
-    private static Map<String, String> selection(Request request) {
-        Map<String, String> terms = Json.strings(request.body());
-        String labels = terms.entrySet().stream()
+    private static String selector(JsonNode labels) {
+        return Json.strings(labels).entrySet().stream()
                 .map(label -> label.getKey() + "=" + label.getValue())
                 .collect(joining(","));
-        return request.type().equals(ResourceType.EVENT) ? terms : Map.of("labelSelector", labels);
     }
 }

@@ -34,8 +34,7 @@ final class ListerWatcher {
         this.kube = kube;
         this.options = options;
         this.collection = collection;
-        // Pods and nodes are an agent's long lists. Without the optimising compiler it inflates faster than it
-        // decrypts.
+        // Pods and nodes make an agent's long lists, and its JVM inflates bytes faster than it decrypts them.
         boolean gzip =
                 collection.type().equals(ResourceType.POD) || collection.type().equals(ResourceType.NODE);
         this.listHeaders = gzip ? Map.of("Accept", accept, "Accept-Encoding", "gzip") : Map.of("Accept", accept);
@@ -122,13 +121,13 @@ final class ListerWatcher {
         if (closed) {
             return Future.failedFuture("closed");
         }
-        return kube.download(path.toString(), headers).compose(body -> {
+        return kube.download(path, headers).compose(body -> {
             response = body;
             if (closed) {
                 body.cancel();
                 return Future.failedFuture("closed");
             }
-            return body.requireSuccess(options.responseTimeout());
+            return Future.succeededFuture(body);
         });
     }
 

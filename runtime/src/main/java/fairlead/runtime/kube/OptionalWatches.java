@@ -1,6 +1,7 @@
 package fairlead.runtime.kube;
 
 import fairlead.api.kube.Change;
+import fairlead.api.kube.Reply;
 import fairlead.api.kube.ResourceType;
 import fairlead.runtime.limits.RuntimeLimits;
 import io.vertx.core.Context;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +35,7 @@ public final class OptionalWatches {
     }
 
     private static final class Slot {
-        final Watch.Scope scope;
+        final ApiPath collection;
         State discovered = new State.Pending();
 
         @Nullable
@@ -41,8 +43,8 @@ public final class OptionalWatches {
 
         boolean listed;
 
-        Slot(Watch.Scope scope) {
-            this.scope = scope;
+        Slot(ApiPath collection) {
+            this.collection = collection;
         }
     }
 
@@ -61,11 +63,13 @@ public final class OptionalWatches {
     }
 
     /** Sets what to watch. The objects of a type that is left out are not reported as deleted. */
-    public void want(List<Watch.Scope> scopes) {
+    public void want(List<ApiPath> collections) {
         Map<ResourceType, Slot> before = new HashMap<>(slots);
         slots.clear();
-        for (Watch.Scope scope : scopes) {
-            slots.put(scope.type(), Objects.requireNonNullElseGet(before.remove(scope.type()), () -> new Slot(scope)));
+        for (ApiPath collection : collections) {
+            slots.put(
+                    collection.type(),
+                    Objects.requireNonNullElseGet(before.remove(collection.type()), () -> new Slot(collection)));
         }
         before.values().forEach(OptionalWatches::close);
         discover();
@@ -105,9 +109,11 @@ public final class OptionalWatches {
         Future<?> round = asked.isEmpty()
                 ? Future.succeededFuture()
                 : kube.discover("/apis").compose(groups -> {
-                    Discovery discovery = new Discovery(kube, groups);
+                    // One round requests each group version at most once.
+                    Map<String, Future<Reply>> byApiVersion = new HashMap<>();
                     return Future.all(asked.stream()
-                            .map(slot -> discovery.find(slot.scope.type()).onSuccess(state -> discovered(slot, state)))
+                            .map(slot -> find(slot.collection.type(), groups, byApiVersion)
+                                    .onSuccess(state -> discovered(slot, state)))
                             .toList());
                 });
         round.onComplete(done -> {
@@ -118,8 +124,42 @@ public final class OptionalWatches {
         });
     }
 
+    /** A resource that is served only in another version is faulty, not absent: its objects exist but cannot be seen. */
+    private Future<State> find(ResourceType type, Reply groups, Map<String, Future<Reply>> byApiVersion) {
+        if (!(groups instanceof Reply.Ok ok)) {
+            return Future.succeededFuture(new State.Faulty("discovery fails: " + groups.error()));
+        }
+        Map<String, Future<Reply>> versions = new TreeMap<>();
+        ok.body().findValuesAsString("groupVersion").stream()
+                .filter(version -> version.startsWith(type.group() + "/"))
+                .forEach(version -> versions.put(
+                        version, byApiVersion.computeIfAbsent(version, first -> kube.discover("/apis/" + version))));
+        return Future.all(List.copyOf(versions.values())).map(all -> {
+            State found = new State.Absent();
+            for (Map.Entry<String, Future<Reply>> version : versions.entrySet()) {
+                Reply reply = version.getValue().result();
+                boolean has = reply instanceof Reply.Ok list
+                        && list.body()
+                                .path("resources")
+                                .findValuesAsString("name")
+                                .contains(type.plural());
+                if (has && version.getKey().equals(type.apiVersion())) {
+                    return new State.Live();
+                }
+                if (has) {
+                    found = new State.Faulty("%s is served as %s, and not as %s"
+                            .formatted(type.qualifiedPlural(), version.getKey(), type.version()));
+                } else if (!(reply instanceof Reply.Ok) && !reply.isNotFound()) {
+                    found = new State.Faulty(
+                            "the discovery of %s fails: %s".formatted(version.getKey(), reply.error()));
+                }
+            }
+            return found;
+        });
+    }
+
     private void discovered(Slot slot, State found) {
-        if (!slot.equals(slots.get(slot.scope.type()))) {
+        if (!slot.equals(slots.get(slot.collection.type()))) {
             return;
         }
         if (found instanceof State.Live) {
@@ -136,7 +176,7 @@ public final class OptionalWatches {
             return;
         }
         Watch watch = kube.watch(
-                slot.scope,
+                slot.collection,
                 change -> context.runOnContext(unused -> {
                     if (slot.equals(slots.get(change.type()))) {
                         listener.accept(change);

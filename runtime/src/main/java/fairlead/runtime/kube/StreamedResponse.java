@@ -31,10 +31,6 @@ public final class StreamedResponse {
         this.context = context;
     }
 
-    public int code() {
-        return started().code();
-    }
-
     /** The next few kilobytes, or nothing at the end. It fails if the body is cut short. Wait for it before reading on. */
     public Future<Optional<Buffer>> read() {
         if (end != null) {
@@ -53,15 +49,16 @@ public final class StreamedResponse {
 
     /** Fails with an {@link ApiException} if the body is an error. */
     Future<StreamedResponse> requireSuccess(Duration silence) {
+        if (started().code() == 200) {
+            return Future.succeededFuture(this);
+        }
         Buffer status = Buffer.buffer();
-        return code() == 200
-                ? Future.succeededFuture(this)
-                : readAll(silence, piece -> {
-                            if (status.length() < RuntimeLimits.MAX_STATUS_BYTES) {
-                                status.appendBytes(piece);
-                            }
-                        })
-                        .transform(over -> Future.failedFuture(ApiException.of(started(), status.getBytes())));
+        return readAll(silence, piece -> {
+                    if (status.appendBytes(piece).length() > RuntimeLimits.MAX_STATUS_BYTES) {
+                        throw new IllegalArgumentException("too long for a Status");
+                    }
+                })
+                .transform(over -> Future.failedFuture(ApiException.of(started(), status.getBytes())));
     }
 
     /** Hands on the inflated body in pieces. It fails if nothing arrives for {@code silence}, unless that is zero. */

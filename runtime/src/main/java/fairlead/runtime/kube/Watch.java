@@ -26,37 +26,9 @@ import tools.jackson.databind.node.ObjectNode;
 public final class Watch {
     private static final Logger LOG = LoggerFactory.getLogger(Watch.class);
 
-    /** What to watch. Empty strings select everything. */
-    public record Scope(ApiPath path) {
-        public static Scope all(ResourceType type) {
-            return new Scope(ApiPath.of(type));
-        }
-
-        /** A pod that ends is reported as deleted. */
-        public static Scope unfinishedPods() {
-            return pods("status.phase!=Succeeded,status.phase!=Failed");
-        }
-
-        public static Scope failedPods() {
-            return pods("status.phase!=Pending,status.phase!=Running,status.phase!=Succeeded,status.phase!=Unknown");
-        }
-
-        private static Scope pods(String fieldSelector) {
-            return new Scope(ApiPath.of(ResourceType.POD).with("fieldSelector", fieldSelector));
-        }
-
-        public Scope in(String namespace) {
-            return new Scope(path.in(namespace));
-        }
-
-        public Scope labelled(String selector) {
-            return new Scope(path.with("labelSelector", selector));
-        }
-
-        public ResourceType type() {
-            return path.type();
-        }
-    }
+    /** A watch of these pods reports a pod that ends as deleted. */
+    public static final ApiPath UNFINISHED_PODS =
+            ApiPath.of(ResourceType.POD).with("fieldSelector", "status.phase!=Succeeded,status.phase!=Failed");
 
     /** Told how the watch is doing, on its context. */
     public interface Observer {

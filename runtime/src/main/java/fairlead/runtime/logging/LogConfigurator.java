@@ -6,6 +6,7 @@ import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.spi.Configurator;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.ConsoleAppender;
+import ch.qos.logback.core.LayoutBase;
 import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
 import ch.qos.logback.core.spi.ContextAwareBase;
 
@@ -20,7 +21,12 @@ public final class LogConfigurator extends ContextAwareBase implements Configura
         console.setContext(logs);
         console.setTarget("System.err");
         var encoder = new LayoutWrappingEncoder<ILoggingEvent>();
-        encoder.setLayout(new RecordLayout());
+        encoder.setLayout(new LayoutBase<>() {
+            @Override
+            public String doLayout(ILoggingEvent event) {
+                return LogFormat.current().write(event);
+            }
+        });
         console.setEncoder(encoder);
         console.start();
         Logger root = logs.getLogger(Logger.ROOT_LOGGER_NAME);

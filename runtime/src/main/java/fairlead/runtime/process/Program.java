@@ -15,6 +15,8 @@ import io.vertx.core.VertxOptions;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -62,6 +64,13 @@ public final class Program {
     /** The host's name, for people to read, and a random part, so that no two processes share a Lease identity. */
     public static String newInstanceName() {
         return Objects.requireNonNullElse(System.getenv("HOSTNAME"), "fairlead") + "_" + UUID.randomUUID();
+    }
+
+    /** The time of day now plus the time that passes, so that no wait is cut short when the clock is set. */
+    public static InstantSource steadyClock() {
+        Instant start = Instant.now();
+        long startNanos = System.nanoTime();
+        return () -> start.plusNanos(System.nanoTime() - startNanos);
     }
 
     /** Parses the flags and calls the command. Bad input gives one message and exit status 2. */
@@ -141,10 +150,6 @@ public final class Program {
     }
 
     /** Runs a service until it ends or the process is told to stop, and returns the exit status. */
-    public static int serve(int eventLoops, Function<Vertx, Service> factory) {
-        return serve(newVertx(eventLoops), factory);
-    }
-
     public static int serve(Vertx vertx, Function<Vertx, Service> factory) {
         Context context = vertx.getOrCreateContext();
         Service service = factory.apply(vertx);

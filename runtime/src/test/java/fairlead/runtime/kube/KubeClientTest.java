@@ -62,9 +62,11 @@ class KubeClientTest extends Loopback {
 
     @Test
     void eventsAreSelectedByFieldAndLimited() {
-        var query = Map.of("fieldSelector", "type=Warning,involvedObject.kind!=Pod", "limit", "9");
+        var query = Request.list(ResourceType.EVENT, "ml", Map.of())
+                .with("fieldSelector", "type=Warning,involvedObject.kind!=Pod")
+                .with("limit", "9");
 
-        result(stub(request -> request.answer(200, "{}")).send(Request.list(ResourceType.EVENT, "ml", query)));
+        result(stub(request -> request.answer(200, "{}")).send(query));
 
         assertThat(seen.get(0).line())
                 .isEqualTo("GET /api/v1/namespaces/ml/events?timeout=10000ms"
@@ -144,6 +146,15 @@ class KubeClientTest extends Loopback {
                 .isInstanceOfSatisfying(
                         ApiException.class, e -> assertThat(e.code()).isEqualTo(404))
                 .hasMessage("m");
+    }
+
+    @Test
+    void aDownloadFailsWithTheServersStatusEvenIfItsBodyNeverEnds() {
+        var kube = stub(request ->
+                request.request().response().setStatusCode(502).setChunked(true).write("x".repeat(100_000)));
+
+        assertThatThrownBy(() -> result(kube.download(ApiPath.of(JOB, TRAIN), Map.of())))
+                .hasMessage("HTTP 502 without an API status");
     }
 
     @Test

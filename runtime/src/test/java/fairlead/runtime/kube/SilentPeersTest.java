@@ -42,7 +42,7 @@ class SilentPeersTest extends Loopback {
                 new KubeClient.Options("test", Duration.ofSeconds(20), Duration.ofMinutes(10), Duration.ofSeconds(1))));
         afterwards(kube::close);
 
-        Watch watch = kube.watch(Watch.Scope.all(ResourceType.NODE), change -> {});
+        Watch watch = kube.watch(ApiPath.of(ResourceType.NODE), change -> {});
 
         await().atMost(Duration.ofSeconds(20)).until(() -> watches.get() >= 2);
         watch.stop();

@@ -32,7 +32,7 @@ class WatchTest extends Loopback {
 
     @Test
     void aListIsReadPageByPageAndWatchedFromItsVersion() throws InterruptedException {
-        Watch watch = watch(Watch.Scope.unfinishedPods().in("ml").labelled("a=b"), changes::add);
+        Watch watch = watch(Watch.UNFINISHED_PODS.in("ml").labelled("a=b"), changes::add);
         String pods = "GET /api/v1/namespaces/ml/pods"
                 + "?fieldSelector=status.phase%21%3DSucceeded%2Cstatus.phase%21%3DFailed&labelSelector=a%3Db&";
 
@@ -75,7 +75,7 @@ class WatchTest extends Loopback {
     }
 
     @ParameterizedTest
-    @CsvSource({"410, Expired", "504, ResourceVersionTooLarge"})
+    @CsvSource({"400, BadRequest", "410, Expired", "504, ResourceVersionTooLarge"})
     void aListStartsOverWhenItsContinueTokenHasExpired(int code, String reason) throws InterruptedException {
         Watch watch = watch();
         expect(LIST).answer(200, page(7, "second", object("a", "u1", 1), object("gone", "u2", 2)));
@@ -127,7 +127,7 @@ class WatchTest extends Loopback {
             asked.add(caughtUp);
             return caughtUp.future();
         });
-        Watch watch = kube.watch(Watch.Scope.all(ResourceType.NODE), changes::add);
+        Watch watch = kube.watch(ApiPath.of(ResourceType.NODE), changes::add);
         expect(LIST).answer(200, page(7, "more", object("a", "u1", 1)));
 
         Promise<Void> caughtUp = asked.take();
@@ -217,7 +217,7 @@ class WatchTest extends Loopback {
 
     @Test
     void neitherAnOversizedObjectNorAFailingListenerCostsTheOthers() throws InterruptedException {
-        watch(Watch.Scope.all(ResourceType.NODE), change -> {
+        watch(ApiPath.of(ResourceType.NODE), change -> {
             changes.add(change);
             throw new IllegalStateException("a bug");
         });
@@ -264,11 +264,11 @@ class WatchTest extends Loopback {
     }
 
     private Watch watch() {
-        return watch(Watch.Scope.all(ResourceType.NODE), changes::add);
+        return watch(ApiPath.of(ResourceType.NODE), changes::add);
     }
 
-    private Watch watch(Watch.Scope scope, Consumer<Change> listener) {
-        Watch watch = serve(requests::add).watch(scope, listener);
+    private Watch watch(ApiPath collection, Consumer<Change> listener) {
+        Watch watch = serve(requests::add).watch(collection, listener);
         afterwards(() -> {
             watch.stop();
             return Future.succeededFuture();

@@ -1,7 +1,7 @@
 package fairlead.agent.core;
 
 import fairlead.agent.core.attempt.AttemptReconciler;
-import fairlead.agent.core.attempt.WorkerContext;
+import fairlead.agent.core.attempt.AttemptReconciler.WorkerContext;
 import fairlead.agent.core.cluster.ActiveNamespaces;
 import fairlead.agent.core.cluster.NodeUsage;
 import fairlead.agent.core.cluster.OwnerLimits;

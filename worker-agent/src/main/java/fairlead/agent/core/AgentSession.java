@@ -1,12 +1,12 @@
 package fairlead.agent.core;
 
 import fairlead.agent.core.Connectivity.WatchStatus;
-import fairlead.agent.core.cluster.AccessReview;
 import fairlead.agent.core.cluster.PatchRights;
 import fairlead.agent.limits.Timeouts;
 import fairlead.api.Problem;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.integrations.JobKinds;
+import fairlead.api.kube.AccessReview;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.ResourceType;
@@ -97,6 +97,10 @@ public final class AgentSession {
         boolean wasAttached = !(link instanceof Link.Detached);
         link = new Link.Detached();
         return wasAttached;
+    }
+
+    public JobKinds kinds() {
+        return kinds;
     }
 
     public void setKinds(JobKinds known) {

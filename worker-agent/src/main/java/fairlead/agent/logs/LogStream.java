@@ -9,10 +9,10 @@ import fairlead.api.logs.LogPod;
 import fairlead.api.logs.LogSource;
 import fairlead.api.protocol.Message;
 import fairlead.runtime.kube.StreamedResponse;
-import fairlead.runtime.process.SteadyClock;
+import fairlead.runtime.process.Program;
 import io.vertx.core.Vertx;
-import java.time.Clock;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.HashSet;
 import java.util.List;
@@ -32,7 +32,7 @@ final class LogStream {
     private final LogPlan plan;
     private final IntSupplier freeSources;
     private final Runnable onSendable;
-    private final Clock clock = new SteadyClock();
+    private final InstantSource clock = Program.steadyClock();
     private final Queue<LogFrame> outbox = new ArrayDeque<>();
     private final Queue<Runnable> whenSent = new ArrayDeque<>();
     private final Set<StreamedResponse> downloads = new HashSet<>();
@@ -115,7 +115,7 @@ final class LogStream {
                 podListIsFinal = last;
                 advance();
             } else if (last || ++failedLists == Timeouts.MAX_FAILED_POD_LISTS) {
-                end(PodLogClient.Fault.of(listed.cause(), "the job"));
+                end(PodLogClient.problemOf(listed.cause(), "the job"));
             }
             if (finishing) {
                 listPods();
@@ -160,7 +160,7 @@ final class LogStream {
                                 read(source, download, new LineBuffer(source));
                             }
                         },
-                        failure -> closed(source, Optional.of(PodLogClient.Fault.of(failure, source))));
+                        failure -> closed(source, Optional.of(PodLogClient.problemOf(failure, source))));
     }
 
     private void read(LogSource source, StreamedResponse download, LineBuffer lines) {
@@ -174,7 +174,7 @@ final class LogStream {
             } else {
                 downloads.remove(download);
                 queue(LogFrame.of(lines.rest()));
-                closed(source, Optional.ofNullable(read.cause()).map(cause -> PodLogClient.Fault.of(cause, source)));
+                closed(source, Optional.ofNullable(read.cause()).map(cause -> PodLogClient.problemOf(cause, source)));
             }
         });
     }

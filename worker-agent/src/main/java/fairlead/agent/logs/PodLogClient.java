@@ -1,7 +1,6 @@
 package fairlead.agent.logs;
 
 import fairlead.api.Attempt;
-import fairlead.api.Json;
 import fairlead.api.Problem;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.Reply;
@@ -11,32 +10,20 @@ import fairlead.api.logs.LogEnd;
 import fairlead.api.logs.LogPlan;
 import fairlead.api.logs.LogPod;
 import fairlead.api.logs.LogSource;
+import fairlead.runtime.kube.ApiException;
 import fairlead.runtime.kube.ApiPath;
 import fairlead.runtime.kube.KubeClient;
 import fairlead.runtime.kube.StreamedResponse;
 import io.vertx.core.Future;
-import io.vertx.core.buffer.Buffer;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import tools.jackson.core.JacksonException;
 
 /** A log stream's client for the worker. It can read only the pods of one attempt of this hub. */
 record PodLogClient(KubeClient kube, String namespace, Attempt attempt, String origin) {
     /** Why the pods could not be listed, or a log could not be read. */
-    static final class Fault extends RuntimeException {
-        private static final long serialVersionUID = 1L;
-        private final String reason;
-
-        Fault(String reason, String message) {
-            super(message);
-            this.reason = reason;
-        }
-
-        static Problem of(Throwable failure, Object subject) {
-            return failure instanceof Fault fault
-                    ? new Problem(fault.reason, String.valueOf(fault.getMessage()))
-                    : LogPlan.brokeOff(subject, failure);
-        }
+    static Problem problemOf(Throwable failure, Object subject) {
+        return failure instanceof Problem.Failure known ? known.problem() : LogPlan.brokeOff(subject, failure);
     }
 
     Future<List<LogPod>> list() {
@@ -45,13 +32,15 @@ record PodLogClient(KubeClient kube, String namespace, Attempt attempt, String o
     }
 
     Future<StreamedResponse> open(LogSource source) {
-        return kube.download(pods().named(source.pod())
-                        .sub("log")
-                        .with(source.parameters())
-                        .toString())
-                .compose(download -> (download.code() == 200 ? confirm(source) : refusal(source, download))
-                        .onFailure(failure -> download.cancel())
-                        .map(download));
+        return kube.download(pods().named(source.pod()).sub("log").with(source.parameters()), Map.of())
+                .compose(
+                        download -> confirm(source)
+                                .onFailure(failure -> download.cancel())
+                                .map(download),
+                        failure -> Future.failedFuture(
+                                failure instanceof ApiException refusal
+                                        ? new Problem.Failure(explain(refusal, source))
+                                        : failure));
     }
 
     /** A log is asked for by the pod's name alone, which another job's pod may have taken since the list. */
@@ -61,7 +50,7 @@ record PodLogClient(KubeClient kube, String namespace, Attempt attempt, String o
                 .map(this::attemptPods)
                 .compose(pods -> pods.stream().anyMatch(pod -> pod.uid().equals(source.podUid()))
                         ? Future.succeededFuture()
-                        : Future.failedFuture(gone(source)));
+                        : Future.failedFuture(new Problem.Failure(LogPlan.gone(source))));
     }
 
     private ApiPath pods() {
@@ -70,7 +59,7 @@ record PodLogClient(KubeClient kube, String namespace, Attempt attempt, String o
 
     private List<LogPod> attemptPods(Reply reply) {
         if (!(reply instanceof Reply.Ok ok)) {
-            throw new Fault(LogEnd.BROKEN.reason(), "The agent cannot list the job's pods: " + reply.error());
+            throw new Problem.Failure(LogEnd.BROKEN.problem("The agent cannot list the job's pods: " + reply.error()));
         }
         return ok.body()
                 .path("items")
@@ -80,32 +69,17 @@ record PodLogClient(KubeClient kube, String namespace, Attempt attempt, String o
                 .toList();
     }
 
-    private static Future<Void> refusal(LogSource source, StreamedResponse download) {
-        return download.read().map(body -> {
-            String cause = body.map(PodLogClient::message).orElse("HTTP " + download.code());
-            // The API server passes on a kubelet's own 403, which no role of the agent's would mend.
-            if (download.code() == 403 && cause.contains("pods/log")) {
-                throw new Fault(
-                        LogEnd.FORBIDDEN.reason(),
-                        "Fairlead's account on the worker may not get pods/log. The worker's owner can grant that,"
-                                + " as in deploy/agent-rbac.yaml.");
-            }
-            throw download.code() == 404
-                    ? gone(source)
-                    : new Fault("Refused", "The worker does not give the log of %s: %s".formatted(source, cause));
-        });
-    }
-
-    private static String message(Buffer status) {
-        try {
-            return Json.text(Json.MAPPER.readTree(status.getBytes()).path("message"));
-        } catch (JacksonException notFromAnApiServer) {
-            return "an answer without an API status";
+    private static Problem explain(ApiException refusal, LogSource source) {
+        // The API server passes on a kubelet's own 403, which no role of the agent's would mend.
+        if (refusal.code() == 403 && refusal.statusMessage().contains("pods/log")) {
+            return LogEnd.FORBIDDEN.problem(
+                    "Fairlead's account on the worker may not get pods/log. The worker's owner can grant that,"
+                            + " as in deploy/agent-rbac.yaml.");
         }
-    }
-
-    private static Fault gone(LogSource source) {
-        Problem why = LogPlan.gone(source);
-        return new Fault(why.reason(), why.message());
+        return refusal.code() == 404
+                ? LogPlan.gone(source)
+                : new Problem(
+                        "Refused",
+                        "The worker does not give the log of %s: %s".formatted(source, refusal.getMessage()));
     }
 }

@@ -333,8 +333,7 @@ class MissingOnWorkerTest extends AgentHarness {
             for (List<Call> calls = calls(); !calls.isEmpty(); calls = calls()) {
                 for (Call call : calls) {
                     assertThat(call.request()).hasToString("list Event " + new ObjectKey("ml", ""));
-                    String selector =
-                            call.request().body().path("fieldSelector").asString();
+                    String selector = call.request().parameters().get("fieldSelector");
                     answer(
                             call,
                             listOf(events.stream()

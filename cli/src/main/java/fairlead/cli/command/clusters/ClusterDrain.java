@@ -7,28 +7,33 @@ import fairlead.cli.client.CommandException;
 import fairlead.cli.client.JobSummary;
 import fairlead.cli.client.WorkerClusters;
 import fairlead.cli.command.Invocation;
+import fairlead.cli.limits.CliLimits;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** Empties one cluster. The manager does the work, so the drain goes on when this program ends. */
-public record ClusterDrain(Invocation invocation, String name) {
+/**
+ * Empties one cluster of its jobs: by a drain, by a cordon if it is idle, or by giving it up. The manager does the work,
+ * so that goes on when this program ends.
+ */
+public record ClusterDrain(Invocation invocation, String name, Duration timeout) {
     public static final String GRACE_HELP =
             "How long its jobs may go on before they are moved, and start over. Default: 0s, or what is left of a drain under way.";
 
     /** Without a grace period, a deadline that is set stays: looking at a drain's progress must not evict anything. */
     void start(@Nullable Duration grace) {
-        String deadline = Json.text(invocation.workers().get(name).at("/spec/drainDeadline"));
+        String deadline = Json.text(workers().get(name).at("/spec/drainDeadline"));
         if (grace != null || deadline.isEmpty()) {
             deadline = Conditions.timestamp(invocation.clock().instant().plus(grace == null ? Duration.ZERO : grace));
-            invocation.workers().edit(name, Json.object().put("drainDeadline", deadline));
+            workers().edit(name, Json.object().put("drainDeadline", deadline));
         }
         invocation.say("workercluster/%s draining: it gets no new jobs, and those still there at %s are moved"
                 .formatted(name, deadline));
     }
 
-    void await(Duration timeout) {
+    void awaitDrained() {
         WaitProgress.await(
                 invocation,
                 timeout,
@@ -39,7 +44,7 @@ public record ClusterDrain(Invocation invocation, String name) {
     }
 
     private boolean isDrained(WaitProgress progress) {
-        JsonNode cluster = invocation.workers().get(name);
+        JsonNode cluster = workers().get(name);
         Conditions conditions = Conditions.of(cluster.path("status"));
         if (!cluster.path("spec").hasNonNull("drainDeadline")) {
             throw new CommandException(
@@ -59,7 +64,7 @@ public record ClusterDrain(Invocation invocation, String name) {
     }
 
     private String remaining(Conditions conditions) {
-        List<JobSummary> jobs = invocation.workers().jobsOn(name);
+        List<JobSummary> jobs = workers().jobsOn(name);
         String left = jobs.isEmpty() ? conditions.message("Drained") : "Waiting for " + describe(jobs) + ".";
         return conditions.isTrue("Ready")
                 ? left
@@ -68,11 +73,85 @@ public record ClusterDrain(Invocation invocation, String name) {
                                 .formatted(name);
     }
 
-    static String describe(List<JobSummary> jobs) {
+    private static String describe(List<JobSummary> jobs) {
         return "%d %s (%s)"
                 .formatted(
                         jobs.size(),
                         jobs.size() == 1 ? "job" : "jobs",
                         Text.few(jobs.stream().map(JobSummary::fullName).toList(), ", "));
+    }
+
+    public void refuseIfBusy() {
+        List<JobSummary> running = running();
+        if (!running.isEmpty()) {
+            throw new CommandException(
+                    ("cluster %s still has %s. Add --drain to move them, or --give-up if the cluster is gone"
+                                    + " and they have stopped.")
+                            .formatted(name, describe(running)));
+        }
+    }
+
+    public void cordonIdle() {
+        refuseIfBusy();
+        // A job may be admitted until the manager has seen the cordon.
+        workers().edit(name, Json.object().put("cordon", true));
+        invocation.say("workercluster/%s cordoned".formatted(name));
+        await(progress -> {
+            progress.note(WaitProgress.NO_MANAGER);
+            return WorkerClusters.isCurrent(workers().get(name), "Ready");
+        });
+        refuseIfBusy();
+        if (!workers().jobsOn(name).isEmpty()) {
+            drain(Duration.ZERO);
+        }
+    }
+
+    /** A drain also releases the copies of finished jobs that are being kept. */
+    public void drain(@Nullable Duration grace) {
+        if (!Conditions.of(workers().get(name).path("status")).isTrue("Ready")
+                && running().isEmpty()) {
+            giveUp();
+            return;
+        }
+        start(grace);
+        awaitDrained();
+        await(this::isReleased);
+    }
+
+    public void giveUp() {
+        workers().edit(name, Json.object().put("givenUp", true));
+        invocation.say("workercluster/%s given up".formatted(name));
+        await(this::isReleased);
+    }
+
+    /** Whether the manager has seen the cluster's spec and has let go of all its jobs. If not, progress says why. */
+    boolean isReleased(WaitProgress progress) {
+        boolean seen = WorkerClusters.isCurrent(workers().get(name), "Ready");
+        List<JobSummary> held = workers().jobsOn(name);
+        if (seen && held.isEmpty()) {
+            return true;
+        }
+        progress.note(
+                seen ? "Waiting for the hub to let go of %s.".formatted(describe(held)) : WaitProgress.NO_MANAGER);
+        return false;
+    }
+
+    private void await(Predicate<WaitProgress> isDone) {
+        WaitProgress.await(
+                invocation,
+                timeout.isZero() ? CliLimits.MANAGER_WAIT : timeout,
+                isDone,
+                reason -> "cluster %s has not left. %s Run leave again, or \"fairlead uncordon %s\" to keep it."
+                        .formatted(name, reason, name));
+    }
+
+    private List<JobSummary> running() {
+        return workers().jobsOn(name).stream()
+                .filter(job -> !job.state().hasEnded())
+                .toList();
+    }
+
+    private WorkerClusters workers() {
+        return invocation.workers();
     }
 }

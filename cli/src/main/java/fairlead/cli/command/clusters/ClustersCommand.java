@@ -1,13 +1,11 @@
 package fairlead.cli.command.clusters;
 
 import static fairlead.cli.command.ListOptions.cell;
-import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kube.Conditions;
-import fairlead.api.kube.ObjectKey;
 import fairlead.cli.client.WorkerClusters;
 import fairlead.cli.command.ListOptions;
 import fairlead.cli.command.ListOptions.Column;
@@ -30,14 +28,10 @@ public final class ClustersCommand extends Subcommand implements Runnable {
 
     @Override
     public void run() {
-        List<JsonNode> clusters = invocation.workers().select(names, options.selector).stream()
-                .sorted(comparing(ObjectKey::of))
-                .toList();
-        options.print(
+        options.printObjects(
                 invocation,
-                clusters,
+                invocation.workers().select(names, options.selector),
                 columns(),
-                ListOptions::withoutManagedFields,
                 options.selector.isEmpty()
                         ? "No worker clusters found. Add one with \"fairlead join\"."
                         : "No worker cluster has those labels.");

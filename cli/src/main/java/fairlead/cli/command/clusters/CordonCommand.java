@@ -34,9 +34,7 @@ public abstract class CordonCommand extends Subcommand implements Runnable {
 
     @Override
     public void run() {
-        if (names.isEmpty() && selector.isBlank()) {
-            throw new CommandException(ExitCode.USAGE, "no cluster is named. Give a name, or -l.");
-        }
+        refuseIf(names.isEmpty() && selector.isBlank(), "no cluster is named. Give a name, or -l.");
         var workers = invocation.workers();
         List<JsonNode> clusters = workers.select(names, selector);
         if (clusters.isEmpty()) {

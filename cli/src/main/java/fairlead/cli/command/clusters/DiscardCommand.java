@@ -49,7 +49,7 @@ public final class DiscardCommand extends Subcommand implements Runnable {
         }
         ObjectNode patch = Json.object();
         patch.withObject("/metadata/annotations").put(Names.DISCARD_ANNOTATION, order.toAnnotation(Meta.of(cluster)));
-        workers.hub().mergePatch(WorkerClusters.path(name), patch);
+        hub().mergePatch(WorkerClusters.path(name), patch);
         if (!Poll.until(
                 timeout, () -> !Meta.of(workers.get(name)).annotations().containsKey(Names.DISCARD_ANNOTATION))) {
             throw new CommandException(
@@ -62,10 +62,9 @@ public final class DiscardCommand extends Subcommand implements Runnable {
 
     private DiscardOrder order() {
         for (String job : jobs) {
-            if (!job.matches("[-a-z0-9]+/[-a-z0-9.]+")) {
-                throw new CommandException(
-                        ExitCode.USAGE, "\"%s\" names no copy. Write it as NAMESPACE/NAME.".formatted(job));
-            }
+            refuseIf(
+                    !job.matches("[-a-z0-9]+/[-a-z0-9.]+"),
+                    "\"%s\" names no copy. Write it as NAMESPACE/NAME.".formatted(job));
         }
         List<String> targets = new ArrayList<>(jobs);
         if (finished) {
@@ -74,9 +73,7 @@ public final class DiscardCommand extends Subcommand implements Runnable {
         if (all) {
             targets.add(DiscardOrder.ALL);
         }
-        if (targets.isEmpty()) {
-            throw new CommandException(ExitCode.USAGE, "no copy is named. Give NAMESPACE/NAME, --finished or --all.");
-        }
+        refuseIf(targets.isEmpty(), "no copy is named. Give NAMESPACE/NAME, --finished or --all.");
         return new DiscardOrder(targets);
     }
 }

@@ -23,10 +23,10 @@ public final class DrainCommand extends Subcommand implements Runnable {
 
     @Override
     public void run() {
-        var drain = new ClusterDrain(invocation, name);
+        var drain = new ClusterDrain(invocation, name, timeout);
         drain.start(grace);
         if (!noWait) {
-            drain.await(timeout);
+            drain.awaitDrained();
         }
     }
 }

@@ -2,13 +2,13 @@ package fairlead.cli.command.clusters;
 
 import fairlead.api.Json;
 import fairlead.api.Names;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.cli.client.CommandException;
 import fairlead.cli.client.ExitCode;
 import fairlead.cli.client.HubInfo;
 import fairlead.cli.client.JobSummary;
-import fairlead.cli.client.Types;
 import fairlead.cli.client.WorkerClusters;
 import fairlead.cli.command.Subcommand;
 import fairlead.cli.limits.CliLimits;
@@ -42,9 +42,7 @@ public final class GiveUpCommand extends Subcommand implements Runnable {
 
     @Override
     public void run() {
-        if (undo && dryRun) {
-            throw new CommandException(ExitCode.USAGE, "give --undo or --dry-run, not both.");
-        }
+        refuseIf(undo && dryRun, "give --undo or --dry-run, not both.");
         var workers = invocation.workers();
         if (undo) {
             takeBack(workers);
@@ -63,12 +61,11 @@ public final class GiveUpCommand extends Subcommand implements Runnable {
     }
 
     /** A restored hub waits for every worker that it had, even a worker whose WorkerCluster was not restored. */
-    private boolean isAwaited(WorkerClusters workers) {
-        return HubInfo.on(workers.hub())
-                .flatMap(manager -> workers.hub()
-                        .find(ApiPath.of(ResourceType.CONFIG_MAP)
-                                .in(manager.namespace())
-                                .named(Names.IDENTITY_CONFIG_MAP)))
+    private boolean isAwaited() {
+        return HubInfo.on(hub())
+                .flatMap(manager -> hub().find(ApiPath.of(ResourceType.CONFIG_MAP)
+                        .in(manager.namespace())
+                        .named(Names.IDENTITY_CONFIG_MAP)))
                 .filter(identity -> List.of(
                                 Json.text(identity.at("/data/awaitedWorkers")).split(",", -1))
                         .contains(name))
@@ -76,9 +73,9 @@ public final class GiveUpCommand extends Subcommand implements Runnable {
     }
 
     private void giveUp(WorkerClusters workers) {
-        boolean registered = workers.hub().find(WorkerClusters.path(name)).isPresent();
+        boolean registered = hub().find(WorkerClusters.path(name)).isPresent();
         List<JobSummary> jobs = workers.jobsOn(name);
-        if (!registered && jobs.isEmpty() && !isAwaited(workers)) {
+        if (!registered && jobs.isEmpty() && !isAwaited()) {
             throw new CommandException(
                     ExitCode.NOT_FOUND,
                     "the hub has no cluster \"%s\", and no job is assigned to one. See \"fairlead clusters\"."
@@ -96,14 +93,14 @@ public final class GiveUpCommand extends Subcommand implements Runnable {
             workers.edit(name, spec);
         } else {
             // The WorkerCluster is where the hub notes which copies to stop, should the cluster return.
-            ObjectNode cluster = Types.WORKER_CLUSTER.newObject(ObjectKey.cluster(name));
-            workers.hub().post(ApiPath.of(Types.WORKER_CLUSTER), cluster.set("spec", spec));
+            ObjectNode cluster = HubTypes.WORKER_CLUSTER.newObject(ObjectKey.cluster(name));
+            hub().post(ApiPath.of(HubTypes.WORKER_CLUSTER), cluster.set("spec", spec));
         }
         invocation.say("workercluster/%s given up".formatted(name));
         WaitProgress.await(
                 invocation,
                 timeout,
-                progress -> Decommission.isReleased(workers, name, progress),
+                new ClusterDrain(invocation, name, timeout)::isReleased,
                 reason ->
                         "cluster %s still holds jobs. %s It stays given up; \"fairlead give-up %s --undo\" takes that back."
                                 .formatted(name, reason, name));

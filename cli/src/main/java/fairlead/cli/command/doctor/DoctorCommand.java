@@ -25,21 +25,21 @@ public final class DoctorCommand extends Subcommand implements Callable<Integer>
 
     @Override
     public Integer call() {
-        var hub = new HubChecks(invocation.hub(), invocation.namespace(), invocation.clock());
-        var fleet = new FleetChecks(invocation.hub());
+        var hub = new HubChecks(hub(), invocation.namespace(), invocation.clock());
+        var fleet = new FleetChecks(hub());
         // The first request is made outside start(), so that an unreachable hub gives one error and not nine findings.
-        List<Finding> crds = hub.crds();
+        Finding crds = hub.crds();
         Map<String, CompletableFuture<List<Finding>>> checks = new LinkedHashMap<>();
-        checks.put("crds", CompletableFuture.completedFuture(crds));
-        checks.put("kueue", start(hub::kueue));
-        if (crds.stream().noneMatch(DoctorCommand::isProblem)) {
-            checks.put("leader", start(hub::leader));
-            checks.put("webhooks", start(hub::webhooks));
-            checks.put("certificate", start(hub::certificate));
+        checks.put("crds", CompletableFuture.completedFuture(List.of(crds)));
+        checks.put("kueue", start(() -> List.of(hub.kueue())));
+        if (!isProblem(crds)) {
+            checks.put("leader", start(() -> List.of(hub.leader())));
+            checks.put("webhooks", start(() -> List.of(hub.webhooks())));
+            checks.put("certificate", start(() -> List.of(hub.certificate())));
             checks.put("api", start(hub::aggregatedApi));
             checks.put("workers", start(fleet::workers));
             checks.put("queues", start(fleet::queues));
-            checks.put("rights", start(new AccessChecks(invocation.hub(), invocation.namespace())::check));
+            checks.put("rights", start(hub::rights));
         }
         Map<String, List<Finding>> findings = new LinkedHashMap<>();
         checks.forEach((check, running) -> findings.put(check, running.join()));

@@ -1,10 +1,10 @@
 package fairlead.cli.command.doctor;
 
 import fairlead.api.kube.Conditions;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.cli.client.ClusterClient;
-import fairlead.cli.client.Types;
 import fairlead.cli.client.WorkerClusters;
 import fairlead.runtime.kube.ApiPath;
 import java.util.ArrayList;
@@ -61,10 +61,10 @@ record FleetChecks(ClusterClient hub) {
     List<Finding> queues() {
         List<Finding> findings = new ArrayList<>();
         int localQueues = 0;
-        for (ResourceType type : List.of(Types.ADMISSION_CHECK, Types.CLUSTER_QUEUE, Types.LOCAL_QUEUE)) {
+        for (ResourceType type : List.of(HubTypes.CHECK, HubTypes.CLUSTER_QUEUE, HubTypes.LOCAL_QUEUE)) {
             for (JsonNode object : hub.list(ApiPath.of(type))) {
                 findings.addAll(queue(type, object));
-                localQueues += type.equals(Types.LOCAL_QUEUE) ? 1 : 0;
+                localQueues += type.equals(HubTypes.LOCAL_QUEUE) ? 1 : 0;
             }
         }
         if (localQueues == 0) {

@@ -1,5 +1,7 @@
 package fairlead.cli.command.jobs;
 
+import static java.util.stream.Collectors.joining;
+
 import fairlead.api.Json;
 import fairlead.api.inspect.Explanation;
 import fairlead.api.inspect.Explanation.State;
@@ -9,7 +11,6 @@ import fairlead.api.kube.ResourceType;
 import fairlead.cli.client.CommandException;
 import fairlead.cli.client.ExitCode;
 import fairlead.cli.client.JobName;
-import fairlead.cli.client.Types;
 import fairlead.cli.command.Subcommand;
 import fairlead.cli.output.Format;
 import fairlead.cli.output.OutputOption;
@@ -20,6 +21,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -34,7 +36,6 @@ import tools.jackson.databind.node.ObjectNode;
             "It exits with 5 if a job has failed, or cannot start until someone changes something."
         })
 public final class ExplainCommand extends Subcommand implements Callable<Integer> {
-    private static final ResourceType PREVIEW = Types.of(Route.PREVIEW);
     private static final Set<State> UNHEALTHY_STATES = EnumSet.of(State.NOT_QUEUED, State.BLOCKED, State.FAILED);
     /** The HTTP codes with which the manager refuses one job. Any other failure would repeat for every job. */
     private static final Set<Integer> ABOUT_THE_JOB = Set.of(400, 413, 422);
@@ -55,9 +56,7 @@ public final class ExplainCommand extends Subcommand implements Callable<Integer
 
     @Override
     public Integer call() {
-        if (job.isEmpty() == files.isEmpty()) {
-            throw new CommandException(ExitCode.USAGE, "explain takes either a JOB or -f FILE. Give one of the two.");
-        }
+        refuseIf(job.isEmpty() == files.isEmpty(), "explain takes either a JOB or -f FILE. Give one of the two.");
         List<JsonNode> answers = files.isEmpty() ? List.of(explain()) : preview();
         print(answers);
         boolean bad = answers.stream()
@@ -66,10 +65,8 @@ public final class ExplainCommand extends Subcommand implements Callable<Integer
     }
 
     private JsonNode explain() {
-        ObjectKey workload = ObjectKey.of(JobName.resolve(invocation.hub(), invocation.namespace(), job));
-        return invocation
-                .hub()
-                .get(ApiPath.of(Types.INSPECTED_WORKLOAD, workload).sub(Route.EXPLANATION.subresource()));
+        ObjectKey workload = ObjectKey.of(JobName.resolve(hub(), invocation.namespace(), job));
+        return hub().get(ApiPath.of(Route.EXPLANATION, workload));
     }
 
     private List<JsonNode> preview() {
@@ -85,7 +82,7 @@ public final class ExplainCommand extends Subcommand implements Callable<Integer
                 continue;
             }
             try {
-                JsonNode answer = invocation.hub().post(ApiPath.of(PREVIEW).in(namespaceOf(object)), object);
+                JsonNode answer = hub().post(ApiPath.of(Route.PREVIEW.type()).in(namespaceOf(object)), object);
                 if (read(answer).summary().reason().equals(Explanation.UNKNOWN_KIND)) {
                     skipped.add(describe(object));
                 } else {
@@ -127,7 +124,7 @@ public final class ExplainCommand extends Subcommand implements Callable<Integer
                 if (i > 0) {
                     invocation.out().println();
                 }
-                new ExplanationText(read(answers.get(i)), output.format() == Format.WIDE).print(invocation.out());
+                printText(read(answers.get(i)));
             }
         } else if (answers.size() == 1) {
             output.format().print(invocation.out(), answers.get(0));
@@ -146,5 +143,69 @@ public final class ExplainCommand extends Subcommand implements Callable<Integer
                         Json.text(object.path("kind")),
                         ObjectKey.of(object).name(),
                         Json.text(object.path("apiVersion")));
+    }
+
+    /** For people. {@code -o wide} adds the reasons, which are for searching and for scripts. */
+    private void printText(Explanation explanation) {
+        boolean wide = output.format() == Format.WIDE;
+        Explanation.Job job = explanation.job();
+        JobName name = new JobName(ResourceType.groupOf(job.apiVersion()), job.kind(), job.name());
+        field("Job", name + " in namespace " + job.namespace());
+        field("Workload", wide && !job.workload().isEmpty() ? job.workload() : null);
+        field(
+                "State",
+                Json.MAPPER.convertValue(explanation.state(), String.class)
+                        + (wide ? " (" + explanation.summary().reason() + ")" : ""));
+        field("Why", explanation.summary().message());
+        field("Queue", explanation.queue() == null ? null : queue(explanation.queue()));
+        Explanation.Attempts attempts = explanation.attempts();
+        field("Attempts", job.workload().isEmpty() ? null : attempts(attempts));
+        field("Last stop", attempts.lastEviction());
+        field("Pod failure", attempts.podFailure());
+        explanation.warnings().forEach(warning -> field("Warning", warning));
+
+        List<List<String>> rows = new ArrayList<>();
+        if (explanation.quota() != null) {
+            rows.add(row("quota", explanation.quota()));
+        }
+        explanation.checks().forEach(check -> rows.add(row("check", check)));
+        explanation.clusters().forEach(cluster -> rows.add(row("cluster", cluster)));
+        if (!rows.isEmpty()) {
+            invocation.out().println();
+            Terminal.printTable(invocation.out(), columns("NEED", "MET", "REASON", "DETAIL"), rows);
+        }
+    }
+
+    private List<String> row(String what, Explanation.Finding finding) {
+        String verdict = switch (finding.verdict()) {
+            case YES -> "yes";
+            case NOT_NOW -> "not now";
+            case NO -> "no";
+        };
+        return columns(what + " " + finding.name(), verdict, finding.reason(), finding.message());
+    }
+
+    private List<String> columns(String need, String met, String reason, String detail) {
+        return output.format() == Format.WIDE ? List.of(need, met, reason, detail) : List.of(need, met, detail);
+    }
+
+    private static String queue(Explanation.Queue queue) {
+        return queue.localQueue()
+                + (queue.clusterQueue().isEmpty() ? "" : ", of ClusterQueue " + queue.clusterQueue())
+                + ", priority " + queue.priority()
+                + (queue.position() == null ? "" : ", place %d of %d".formatted(queue.position() + 1, queue.pending()));
+    }
+
+    private static String attempts(Explanation.Attempts attempts) {
+        String ends = attempts.evictions().stream()
+                .map(eviction -> eviction.count() + " " + eviction.reason())
+                .collect(joining(", "));
+        return attempts.started() + (ends.isEmpty() ? "" : " (stopped: " + ends + ")");
+    }
+
+    private void field(String label, @Nullable String value) {
+        if (value != null && !value.isEmpty()) {
+            invocation.out().println("%-13s %s".formatted(label + ":", Terminal.safe(value)));
+        }
     }
 }

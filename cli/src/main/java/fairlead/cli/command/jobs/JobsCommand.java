@@ -4,28 +4,33 @@ import static fairlead.cli.output.Terminal.orNone;
 import static java.util.Comparator.comparing;
 
 import fairlead.api.Json;
+import fairlead.api.inspect.Route;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.Meta;
+import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
+import fairlead.cli.client.CommandException;
 import fairlead.cli.client.JobName;
 import fairlead.cli.client.JobSummary;
-import fairlead.cli.client.Types;
 import fairlead.cli.command.ListOptions;
 import fairlead.cli.command.ListOptions.Column;
 import fairlead.cli.command.Subcommand;
+import fairlead.cli.limits.CliLimits;
 import fairlead.cli.output.Terminal;
 import fairlead.runtime.kube.ApiPath;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.OptionalInt;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 @Command(name = "jobs", description = "Lists the queued jobs: where each runs, or its place in line and why it waits.")
 public final class JobsCommand extends Subcommand implements Runnable {
@@ -50,12 +55,15 @@ public final class JobsCommand extends Subcommand implements Runnable {
     @Mixin
     private final ListOptions options = new ListOptions();
 
+    /** Each waiting job's place in its ClusterQueue, counted from 1, by its Workload. */
+    private final Map<ObjectKey, Integer> places = new HashMap<>();
+
     @Override
     public void run() {
         String namespace = allNamespaces ? "" : invocation.namespace();
         List<JobSummary> jobs = new ArrayList<>();
         Set<ResourceType> kinds = new HashSet<>();
-        invocation.hub().forEach(ApiPath.of(Types.WORKLOAD).in(namespace), workload -> {
+        hub().forEach(ApiPath.of(HubTypes.WORKLOAD).in(namespace), workload -> {
             JobSummary job = JobSummary.of(workload);
             if (isWanted(job)) {
                 jobs.add(job);
@@ -68,10 +76,10 @@ public final class JobsCommand extends Subcommand implements Runnable {
         }
         jobs.sort(comparing((JobSummary job) -> job.workload().namespace())
                 .thenComparing(job -> job.job().name()));
-        var places = new QueuePositions(invocation.hub(), jobs);
-        options.print(invocation, jobs, columns(places), job -> data(job, places), nothingFound(namespace));
-        if (options.isWide() && !places.whyMissing().isEmpty()) {
-            invocation.warn("places in line are missing: " + places.whyMissing());
+        String whyMissing = readPlaces(jobs);
+        options.print(invocation, jobs, columns(), this::data, nothingFound(namespace));
+        if (options.isWide() && !whyMissing.isEmpty()) {
+            invocation.warn("places in line are missing: " + whyMissing);
         }
     }
 
@@ -85,7 +93,7 @@ public final class JobsCommand extends Subcommand implements Runnable {
     private static ResourceType kindOf(JsonNode workload, JobName job) {
         JsonNode owner = Meta.controllerOf(workload);
         String version = owner.isMissingNode()
-                ? Types.WORKLOAD.version()
+                ? HubTypes.WORKLOAD.version()
                 : Json.text(owner.path("apiVersion")).replaceFirst(".*/", "");
         return new ResourceType(job.group(), version, "", job.kind());
     }
@@ -94,15 +102,40 @@ public final class JobsCommand extends Subcommand implements Runnable {
     private Set<String> selectedUids(String namespace, Set<ResourceType> kinds) {
         Set<String> uids = new HashSet<>();
         for (ResourceType kind : kinds) {
-            invocation.hub().served(kind.group(), kind.version()).stream()
+            hub().served(kind.group(), kind.version()).stream()
                     .filter(type -> type.kind().equals(kind.kind()))
-                    .forEach(type -> invocation
-                            .hub()
-                            .forEachMetadata(
-                                    options.select(ApiPath.of(type).in(namespace)),
+                    .forEach(type -> hub().forEachMetadata(
+                                    ApiPath.of(type).in(namespace).labelled(options.selector),
                                     job -> uids.add(Json.text(job.at("/metadata/uid")))));
         }
         return uids;
+    }
+
+    /**
+     * Asks Kueue's visibility API by LocalQueue, because that needs no rights beyond the jobs' namespace. Returns why
+     * places are missing, or nothing.
+     */
+    private String readPlaces(List<JobSummary> jobs) {
+        List<ApiPath> queues = jobs.stream()
+                .filter(job ->
+                        job.state() == JobSummary.State.WAITING && !job.queue().isEmpty())
+                .map(job -> new ObjectKey(job.workload().namespace(), job.queue()))
+                .distinct()
+                .map(key -> ApiPath.of(Route.LOCAL_QUEUE_PENDING, key).with("limit", CliLimits.MAX_PENDING_WORKLOADS))
+                .toList();
+        try {
+            for (ApiPath path : queues) {
+                // A queue that does not exist has no pending jobs.
+                for (JsonNode item : hub().find(path).orElseGet(Json::object).path("items")) {
+                    places.put(
+                            ObjectKey.of(item),
+                            item.path("positionInClusterQueue").asInt(0) + 1);
+                }
+            }
+            return "";
+        } catch (CommandException sameForEveryQueue) {
+            return sameForEveryQueue.getMessage();
+        }
     }
 
     private String nothingFound(String namespace) {
@@ -111,7 +144,7 @@ public final class JobsCommand extends Subcommand implements Runnable {
                 : "No jobs found in namespace %s. Add -A to look in all of them.".formatted(namespace);
     }
 
-    private List<Column<JobSummary>> columns(QueuePositions places) {
+    private List<Column<JobSummary>> columns() {
         Instant now = invocation.clock().instant();
         return List.of(
                 Column.of("NAMESPACE", job -> job.workload().namespace()),
@@ -121,32 +154,20 @@ public final class JobsCommand extends Subcommand implements Runnable {
                 Column.of("STATE", job -> job.state().toString()),
                 Column.of("CLUSTER", job -> orNone(job.cluster())),
                 Column.of("AGE", job -> Terminal.age(Duration.between(job.created(), now))),
-                Column.wide("PLACE", job -> orNone(place(places.of(job), "", ""))),
+                Column.wide("PLACE", job -> place(job).map(String::valueOf).orElse(Terminal.NONE)),
                 Column.wide("PRIORITY", job -> String.valueOf(job.priority())),
                 Column.wide("ATTEMPT", job -> String.valueOf(job.attempt())),
                 Column.wide("WORKLOAD", job -> job.workload().name()),
-                Column.of("MESSAGE", job -> place(places.of(job), "#", " in line. ") + job.message()));
+                Column.of(
+                        "MESSAGE",
+                        job -> place(job).map("#%s in line. "::formatted).orElse("") + job.message()));
     }
 
-    private static String place(OptionalInt place, String before, String after) {
-        return place.isPresent() ? before + place.getAsInt() + after : "";
+    private Optional<Integer> place(JobSummary job) {
+        return Optional.ofNullable(job.state() == JobSummary.State.WAITING ? places.get(job.workload()) : null);
     }
 
-    private static JsonNode data(JobSummary job, QueuePositions places) {
-        ObjectNode data = Json.object()
-                .put("namespace", job.workload().namespace())
-                .put("name", job.job().name())
-                .put("group", job.job().group())
-                .put("kind", job.job().kind())
-                .put("workload", job.workload().name())
-                .put("queue", job.queue())
-                .put("state", job.state().toString())
-                .put("cluster", job.cluster())
-                .put("priority", job.priority())
-                .put("attempt", job.attempt())
-                .put("created", job.created().toString())
-                .put("message", job.message());
-        places.of(job).ifPresent(place -> data.put("place", place));
-        return data;
+    private JsonNode data(JobSummary job) {
+        return place(job).map(place -> job.toJson().put("place", place)).orElseGet(job::toJson);
     }
 }

@@ -4,6 +4,7 @@ import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.Problem;
 import fairlead.api.kube.Conditions;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.logs.LineBuffer;
@@ -16,7 +17,6 @@ import fairlead.api.logs.LogQuery;
 import fairlead.api.logs.LogSource;
 import fairlead.cli.client.ClusterClient;
 import fairlead.cli.client.CommandException;
-import fairlead.cli.client.Types;
 import fairlead.runtime.kube.ApiPath;
 import java.io.IOException;
 import java.io.InputStream;
@@ -83,7 +83,7 @@ final class HubLog {
 
     /** Empty once the Workload is gone. */
     private Optional<Conditions> status() {
-        return hub.find(ApiPath.of(Types.WORKLOAD, workload.key()))
+        return hub.find(ApiPath.of(HubTypes.WORKLOAD, workload.key()))
                 .filter(stored -> Meta.of(stored).uid().equals(workload.uid()))
                 .map(stored -> Conditions.of(stored.path("status")));
     }
@@ -93,7 +93,7 @@ final class HubLog {
         return hub
                 .list(ApiPath.of(ResourceType.POD)
                         .in(workload.key().namespace())
-                        .with("labelSelector", selector))
+                        .labelled(selector))
                 .stream()
                 .map(LogPod::parse)
                 .toList();

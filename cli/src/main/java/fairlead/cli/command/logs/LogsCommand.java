@@ -3,7 +3,9 @@ package fairlead.cli.command.logs;
 import fairlead.api.Durations;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Problem;
+import fairlead.api.inspect.Route;
 import fairlead.api.kube.Meta;
+import fairlead.api.kube.ObjectKey;
 import fairlead.api.logs.LogEnd;
 import fairlead.api.logs.LogFrame;
 import fairlead.api.logs.LogQuery;
@@ -11,6 +13,7 @@ import fairlead.cli.client.CommandException;
 import fairlead.cli.client.ExitCode;
 import fairlead.cli.client.JobName;
 import fairlead.cli.command.Subcommand;
+import fairlead.runtime.kube.ApiPath;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -79,12 +82,13 @@ public final class LogsCommand extends Subcommand implements Runnable {
     @Override
     public void run() {
         LogQuery query = query();
-        JsonNode workload = JobName.resolve(invocation.hub(), invocation.namespace(), job);
+        JsonNode workload = JobName.resolve(hub(), invocation.namespace(), job);
         LogPrinter printer = new LogPrinter(System.out, invocation.err());
-        HubLog onHub = new HubLog(invocation.hub(), invocation.clock(), Meta.of(workload), printer);
-        Problem end = HubLog.runsOnHub(workload)
-                ? onHub.print(query)
-                : new WorkerLog(invocation.hub(), Meta.of(workload).key(), printer).print(query);
+        HubLog onHub = new HubLog(hub(), invocation.clock(), Meta.of(workload), printer);
+        ApiPath onWorker = ApiPath.of(Route.LOG, ObjectKey.of(workload))
+                .with(query.parameters())
+                .with(LogFrame.PARAMETER, true);
+        Problem end = HubLog.runsOnHub(workload) ? onHub.print(query) : printer.relay(hub().stream(onWorker));
         if (LogEnd.ON_HUB.is(end)) {
             end = onHub.print(query.follows() ? query.withoutTail() : query);
         }

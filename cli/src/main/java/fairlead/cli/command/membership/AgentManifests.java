@@ -5,7 +5,6 @@ import fairlead.api.Yaml;
 import fairlead.api.kube.ResourceType;
 import fairlead.cli.client.CommandException;
 import fairlead.cli.client.Manifest;
-import fairlead.cli.client.Types;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -35,7 +34,7 @@ record AgentManifests(List<Manifest> all) {
 
     Manifest deployment() {
         return all.stream()
-                .filter(manifest -> manifest.is(Types.DEPLOYMENT))
+                .filter(manifest -> manifest.is(ResourceType.DEPLOYMENT))
                 .findFirst()
                 .orElseThrow();
     }
@@ -43,7 +42,7 @@ record AgentManifests(List<Manifest> all) {
     /** The namespace, accounts and roles. A worker that only dials in gives the hub no account. */
     List<Manifest> access(boolean forHubToo) {
         return all.stream()
-                .filter(manifest -> !manifest.is(Types.DEPLOYMENT))
+                .filter(manifest -> !manifest.is(ResourceType.DEPLOYMENT))
                 .filter(manifest -> forHubToo || !manifest.key().name().equals(Membership.HUB_ACCOUNT))
                 .map(manifest -> forHubToo ? manifest : withoutHubSubject(manifest))
                 .toList();

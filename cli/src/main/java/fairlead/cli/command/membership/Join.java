@@ -6,6 +6,7 @@ import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.Yaml;
 import fairlead.api.kube.Meta;
+import fairlead.api.kube.ResourceType;
 import fairlead.api.kube.Secrets;
 import fairlead.api.protocol.AgentSecret;
 import fairlead.api.protocol.TokenHashes;
@@ -14,12 +15,12 @@ import fairlead.cli.client.CommandException;
 import fairlead.cli.client.ExitCode;
 import fairlead.cli.client.Manifest;
 import fairlead.cli.client.Poll;
-import fairlead.cli.client.Types;
 import fairlead.cli.client.WorkerClusters;
 import fairlead.cli.command.Invocation;
 import fairlead.cli.output.Format;
 import fairlead.runtime.kube.ApiPath;
 import java.net.URI;
+import java.net.URISyntaxException;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -39,7 +40,7 @@ final class Join {
     private static final String HIDDEN = "(hidden)";
 
     private final Invocation invocation;
-    private final JoinOptions options;
+    private final JoinCommand options;
     private final Membership membership;
     private final Map<String, String> identity;
     private final ManifestApplier hub;
@@ -48,11 +49,11 @@ final class Join {
     private final Optional<Manifest> agent;
 
     /** Where one side calls the other: the manager's address with --dial-in, and otherwise the worker's. */
-    private final String address;
+    final String address;
 
     Join(
             Invocation invocation,
-            JoinOptions options,
+            JoinCommand options,
             Membership membership,
             ClusterClient workerServer,
             String clusterId) {
@@ -134,7 +135,6 @@ final class Join {
             hub.merge(membership.multiKueueCluster().labelled(identity));
         }
         agent.ifPresent(this::install);
-        new JoinReadiness(invocation, options, membership, worker.server(), address).await();
     }
 
     private void install(Manifest manifest) {
@@ -205,7 +205,7 @@ final class Join {
         String server = given(options.server)
                 .or(() -> hub.found(membership.kubeconfigSecret()).flatMap(Join::serverIn))
                 .orElseGet(this::ownAddress);
-        if (!JoinOptions.isUrl(server, "https")) {
+        if (!isUrl(server, "https")) {
             throw new CommandException(
                     "the hub calls workers only over https, and this one is at %s. Give --server, or --dial-in."
                             .formatted(server));
@@ -242,8 +242,20 @@ final class Join {
         return url;
     }
 
+    static boolean isUrl(String text, String scheme) {
+        try {
+            var url = new URI(text);
+            return scheme.equals(url.getScheme())
+                    && url.getHost() != null
+                    && url.getUserInfo() == null
+                    && url.getQuery() == null;
+        } catch (URISyntaxException e) {
+            return false;
+        }
+    }
+
     static boolean isInsideHub(String url) {
-        return JoinOptions.isUrl(url, "wss") && URI.create(url).getHost().matches(".*\\.svc(\\.cluster\\.local)?");
+        return isUrl(url, "wss") && URI.create(url).getHost().matches(".*\\.svc(\\.cluster\\.local)?");
     }
 
     /** Takes the image from --agent-image, or else from the running agent, or else from the manager's registry. */
@@ -268,8 +280,9 @@ final class Join {
     }
 
     private Optional<String> imageBesideManagers() {
-        ApiPath deployment =
-                ApiPath.of(Types.DEPLOYMENT).in(membership.hub().namespace()).named(Names.MANAGER);
+        ApiPath deployment = ApiPath.of(ResourceType.DEPLOYMENT)
+                .in(membership.hub().namespace())
+                .named(Names.MANAGER);
         return CommandException.unless(
                         e -> e.isForbidden() || e.isNotFound(),
                         () -> hub.server().get(deployment))

@@ -2,6 +2,7 @@ package fairlead.cli.command.membership;
 
 import fairlead.api.Json;
 import fairlead.api.Names;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.cli.client.ClusterClient;
@@ -10,11 +11,10 @@ import fairlead.cli.client.ExitCode;
 import fairlead.cli.client.HubInfo;
 import fairlead.cli.client.Kubeconfig;
 import fairlead.cli.client.Manifest;
-import fairlead.cli.client.Types;
+import fairlead.cli.client.Target;
 import fairlead.cli.client.WorkerClusters;
 import fairlead.cli.command.Subcommand;
 import fairlead.cli.command.clusters.ClusterDrain;
-import fairlead.cli.command.clusters.Decommission;
 import fairlead.runtime.kube.ApiPath;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -67,14 +67,10 @@ public final class LeaveCommand extends Subcommand implements Runnable {
 
     @Override
     public void run() {
-        if (drain && giveUp) {
-            throw new CommandException(ExitCode.USAGE, "give --drain or --give-up, not both.");
-        }
-        if (grace != null && !drain) {
-            throw new CommandException(ExitCode.USAGE, "--grace-period needs --drain.");
-        }
-        Optional<JsonNode> registration = invocation.hub().find(WorkerClusters.path(name));
-        var membership = new Membership(HubInfo.read(invocation.hub()), name);
+        refuseIf(drain && giveUp, "give --drain or --give-up, not both.");
+        refuseIf(grace != null && !drain, "--grace-period needs --drain.");
+        Optional<JsonNode> registration = hub().find(WorkerClusters.path(name));
+        var membership = new Membership(HubInfo.read(hub()), name);
         if (registration.filter(cluster -> !membership.made(cluster)).isPresent()) {
             throw new CommandException(
                     ("cluster %s was not registered by join, so leave cannot tell what is part of it. Run \"fairlead drain"
@@ -82,21 +78,18 @@ public final class LeaveCommand extends Subcommand implements Runnable {
                             .formatted(name, name, name));
         }
         Optional<ClusterClient> worker = reachWorker(registration.map(JoinConflicts::clusterIdOf));
-        try {
-            registration.ifPresent(this::empty);
-            // The hub is cleared first, because with the kubeconfig the manager would recreate objects on the worker.
-            var hub = new ManifestApplier("hub", invocation.hub(), invocation);
-            int removed = clearHub(hub, membership)
-                    + worker.map(server -> clearWorker(server, membership)).orElse(0);
-            if (removed == 0) {
-                throw new CommandException(
-                        ExitCode.NOT_FOUND,
-                        "the hub has no cluster \"%s\", and nothing that join made for it was found. See \"fairlead clusters\"."
-                                .formatted(name));
-            }
-        } finally {
-            worker.ifPresent(ClusterClient::close);
+        registration.ifPresent(this::empty);
+        // The hub is cleared first, because with the kubeconfig the manager would recreate objects on the worker.
+        var hub = new ManifestApplier("hub", hub(), invocation);
+        int removed = clearHub(hub, membership)
+                + worker.map(server -> clearWorker(server, membership)).orElse(0);
+        if (removed == 0) {
+            throw new CommandException(
+                    ExitCode.NOT_FOUND,
+                    "the hub has no cluster \"%s\", and nothing that join made for it was found. See \"fairlead clusters\"."
+                            .formatted(name));
         }
+
         conclude(registration, worker.isPresent());
     }
 
@@ -107,25 +100,23 @@ public final class LeaveCommand extends Subcommand implements Runnable {
             return Optional.empty();
         }
         String chosen = !context.isEmpty() ? context : file.hasContext(name) ? name : file.currentContext();
-        if (!file.hasContext(chosen)) {
-            throw new CommandException(
-                    ExitCode.USAGE,
-                    "the kubeconfig has no context \"%s\". Correct --worker-context.".formatted(chosen));
-        }
-        ClusterClient worker = null;
+        refuseIf(
+                !file.hasContext(chosen),
+                "the kubeconfig has no context \"%s\". Correct --worker-context.".formatted(chosen));
+        ClusterClient worker;
         String found;
         try {
-            worker = invocation.worker(file, chosen);
+            worker = invocation.connect(Target.WORKER, file.select(chosen));
             found = HubInfo.idOf(worker);
         } catch (CommandException dead) {
-            Optional.ofNullable(worker).ifPresent(ClusterClient::close);
+
             invocation.warn(dead.getMessage());
             return Optional.empty();
         }
         if (clusterId.orElse(found).equals(found)) {
             return Optional.of(worker);
         }
-        worker.close();
+
         String other = "context %s leads to another cluster than the one that joined as %s.".formatted(chosen, name);
         if (!context.isEmpty() || kubeconfig != null) {
             throw new CommandException(other + " Name the right one, or none if it is gone.");
@@ -144,17 +135,17 @@ public final class LeaveCommand extends Subcommand implements Runnable {
                                     + " they have been stopped, or add --give-up if it is gone.")
                             .formatted(name, lost));
         }
-        var decommission = new Decommission(invocation, invocation.workers(), name, timeout);
+        var cluster = new ClusterDrain(invocation, name, timeout);
         if (dryRun) {
             if (!drain && !giveUp) {
-                decommission.refuseIfBusy();
+                cluster.refuseIfBusy();
             }
         } else if (giveUp) {
-            decommission.giveUp();
+            cluster.giveUp();
         } else if (drain) {
-            decommission.drain(grace);
+            cluster.drain(grace);
         } else {
-            decommission.cordonIdle();
+            cluster.cordonIdle();
         }
     }
 
@@ -208,8 +199,8 @@ public final class LeaveCommand extends Subcommand implements Runnable {
             invocation.warn("nobody stops its jobs if it comes back. Delete those with the label %s there."
                     .formatted(Names.ORIGIN_LABEL));
         }
-        invocation.hub().list(ApiPath.of(Types.MULTIKUEUE_CONFIG)).stream()
-                .filter(config -> JoinReadiness.lists(config, name))
+        hub().list(ApiPath.of(HubTypes.CONFIG)).stream()
+                .filter(config -> Json.texts(config.at("/spec/clusters")).contains(name))
                 .forEach(config -> invocation.warn(
                         "MultiKueueConfig %s still lists %s. Remove it there; if init made it, \"fairlead init --resize\" does."
                                 .formatted(ObjectKey.of(config), name)));

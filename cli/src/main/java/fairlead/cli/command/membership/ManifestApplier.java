@@ -9,7 +9,6 @@ import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import fairlead.cli.client.ClusterClient;
 import fairlead.cli.client.Manifest;
-import fairlead.cli.client.Types;
 import fairlead.cli.command.Invocation;
 import fairlead.runtime.kube.ApiPath;
 import java.util.ArrayList;
@@ -52,7 +51,7 @@ final class ManifestApplier {
             tell(manifest, "created");
             return;
         }
-        JsonNode after = manifest.is(Types.DEPLOYMENT)
+        JsonNode after = manifest.is(ResourceType.DEPLOYMENT)
                 ? server.strategicPatch(manifest.path(), pinned(imageOf(manifest), before.get()))
                 : server.mergePatch(manifest.path(), pinned(manifest, before.get()));
         tell(manifest, content(after).equals(content(before.get())) ? "unchanged" : "configured");
@@ -78,7 +77,7 @@ final class ManifestApplier {
             ResourceType type = kind.type();
             List<Meta> copies = new ArrayList<>();
             if (server.served(type.group(), type.version()).contains(type)) {
-                ApiPath path = ApiPath.of(type).with("labelSelector", Names.ORIGIN_LABEL + "=" + origin);
+                ApiPath path = ApiPath.of(type).labelled(Names.ORIGIN_LABEL + "=" + origin);
                 server.forEachMetadata(path, copy -> copies.add(Meta.of(copy)));
             }
             copies.removeIf(copy -> !copy.finalizers().contains(Names.RESULT_FINALIZER));

@@ -2,6 +2,7 @@ package fairlead.cli.command.membership;
 
 import fairlead.api.Json;
 import fairlead.api.Names;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
@@ -9,7 +10,6 @@ import fairlead.api.kube.Secrets;
 import fairlead.api.protocol.AgentSecret;
 import fairlead.cli.client.HubInfo;
 import fairlead.cli.client.Manifest;
-import fairlead.cli.client.Types;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -38,11 +38,11 @@ record Membership(HubInfo hub, String name) {
     }
 
     Manifest workerCluster() {
-        return manifest(Types.WORKER_CLUSTER, ObjectKey.cluster(name));
+        return manifest(HubTypes.WORKER_CLUSTER, ObjectKey.cluster(name));
     }
 
     Manifest multiKueueCluster() {
-        Manifest cluster = manifest(Types.MULTIKUEUE_CLUSTER, ObjectKey.cluster(name));
+        Manifest cluster = manifest(HubTypes.MULTIKUEUE_CLUSTER, ObjectKey.cluster(name));
         cluster.object()
                 .withObject("/spec/clusterSource/kubeConfig")
                 .put("locationType", "Secret")

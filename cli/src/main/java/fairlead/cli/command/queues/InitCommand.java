@@ -5,14 +5,12 @@ import static java.util.stream.Collectors.joining;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kube.Conditions;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.resources.Resources;
-import fairlead.cli.client.ClusterClient;
 import fairlead.cli.client.CommandException;
 import fairlead.cli.client.Manifest;
-import fairlead.cli.client.Types;
-import fairlead.cli.client.WorkerClusters;
 import fairlead.cli.command.Subcommand;
 import fairlead.cli.output.OutputOption;
 import java.util.List;
@@ -44,8 +42,7 @@ public final class InitCommand extends Subcommand implements Runnable {
 
     @Override
     public void run() {
-        ClusterClient hub = invocation.hub();
-        List<JsonNode> workers = new WorkerClusters(hub).all();
+        List<JsonNode> workers = invocation.workers().all();
         var starter = new StarterQueue(clusterQueue, new ObjectKey(invocation.namespace(), localQueue), workers);
         if (starter.capacity().equals(Resources.NONE)) {
             throw new CommandException("no worker has reported a node, so there is nothing to size a queue by."
@@ -64,30 +61,29 @@ public final class InitCommand extends Subcommand implements Runnable {
             return;
         }
         // Everything is read and tried first, so that a refusal leaves nothing half made.
-        List<Runnable> steps =
-                manifests.stream().map(manifest -> plan(hub, manifest)).toList();
+        List<Runnable> steps = manifests.stream().map(this::plan).toList();
         steps.forEach(Runnable::run);
         invocation.say("To queue a job in namespace %s, label it %s=%s. The namespace must exist on the workers too."
                 .formatted(invocation.namespace(), Names.QUEUE_LABEL, localQueue));
     }
 
-    private Runnable plan(ClusterClient hub, Manifest wanted) {
-        Optional<JsonNode> stored = hub.find(wanted.path());
+    private Runnable plan(Manifest wanted) {
+        Optional<JsonNode> stored = hub().find(wanted.path());
         if (stored.isEmpty()) {
-            hub.post(wanted.collection().with("dryRun", "All"), wanted.object());
+            hub().post(wanted.collection().with("dryRun", "All"), wanted.object());
             return () -> {
-                hub.post(wanted.collection(), wanted.object());
+                hub().post(wanted.collection(), wanted.object());
                 invocation.say(wanted + " created" + quota(wanted));
             };
         }
-        if (wanted.is(Types.LOCAL_QUEUE)
+        if (wanted.is(HubTypes.LOCAL_QUEUE)
                 && !stored.get().at("/spec/clusterQueue").equals(wanted.object().at("/spec/clusterQueue"))) {
             throw new CommandException("LocalQueue %s exists, and leads to ClusterQueue %s. Give --queue another name."
                     .formatted(wanted.key(), Json.text(stored.get().at("/spec/clusterQueue"))));
         }
         Optional<ObjectNode> patch = resize ? resizing(wanted, stored.get()) : Optional.empty();
         return () -> {
-            patch.ifPresent(change -> hub.mergePatch(wanted.path(), change));
+            patch.ifPresent(change -> hub().mergePatch(wanted.path(), change));
             invocation.say(wanted + (patch.isPresent() ? " resized" + quota(wanted) : " exists, and is left as it is"));
         };
     }
@@ -96,12 +92,12 @@ public final class InitCommand extends Subcommand implements Runnable {
         ObjectNode patch = Json.object();
         // With the resourceVersion the patch fails if someone has edited the object since it was read.
         patch.putObject("metadata").put("resourceVersion", Meta.of(stored).resourceVersion());
-        if (wanted.is(Types.CLUSTER_QUEUE)) {
+        if (wanted.is(HubTypes.CLUSTER_QUEUE)) {
             patch.putObject("spec").set("resourceGroups", resizedGroups(wanted, stored));
             return Optional.of(patch);
         }
         boolean selectsAll = "".equals(Meta.of(stored).annotations().get(Names.CLUSTER_SELECTOR_ANNOTATION));
-        return wanted.is(Types.MULTIKUEUE_CONFIG) && selectsAll
+        return wanted.is(HubTypes.CONFIG) && selectsAll
                 ? Optional.of(patch.set("spec", wanted.object().path("spec")))
                 : Optional.empty();
     }
@@ -123,7 +119,7 @@ public final class InitCommand extends Subcommand implements Runnable {
     }
 
     private static String quota(Manifest manifest) {
-        return !manifest.is(Types.CLUSTER_QUEUE)
+        return !manifest.is(HubTypes.CLUSTER_QUEUE)
                 ? ""
                 : manifest.object()
                         .at("/spec/resourceGroups/0/flavors/0/resources")

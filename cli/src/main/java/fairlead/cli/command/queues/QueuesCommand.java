@@ -1,17 +1,16 @@
 package fairlead.cli.command.queues;
 
 import static fairlead.cli.command.ListOptions.cell;
-import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import fairlead.api.Json;
 import fairlead.api.kube.Conditions;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.resources.Quantities;
 import fairlead.api.resources.Resources;
 import fairlead.cli.client.CommandException;
-import fairlead.cli.client.Types;
 import fairlead.cli.command.ListOptions;
 import fairlead.cli.command.ListOptions.Column;
 import fairlead.cli.command.Subcommand;
@@ -44,16 +43,11 @@ public final class QueuesCommand extends Subcommand implements Runnable {
     @Override
     public void run() {
         String namespace = allNamespaces || clusterQueues ? "" : invocation.namespace();
-        ApiPath path = ApiPath.of(clusterQueues ? Types.CLUSTER_QUEUE : Types.LOCAL_QUEUE)
-                .in(namespace);
-        List<JsonNode> queues = invocation.hub().list(options.select(path)).stream()
-                .sorted(comparing(ObjectKey::of))
-                .toList();
-        options.print(
+        ApiPath queues = ApiPath.of(clusterQueues ? HubTypes.CLUSTER_QUEUE : HubTypes.LOCAL_QUEUE);
+        options.printObjects(
                 invocation,
-                queues,
+                hub().list(queues.in(namespace).labelled(options.selector)),
                 clusterQueues ? clusterQueueColumns() : localQueueColumns(quotas()),
-                ListOptions::withoutManagedFields,
                 namespace.isEmpty()
                         ? "No queues found. Make one with \"fairlead init\"."
                         : "No queues found in namespace %s. Add -A, or make one with \"fairlead init\"."
@@ -63,7 +57,7 @@ public final class QueuesCommand extends Subcommand implements Runnable {
     /** The quota of each ClusterQueue, or nothing for a user who may not list ClusterQueues. */
     private Map<String, Resources> quotas() {
         return CommandException.unless(
-                        CommandException::isForbidden, () -> invocation.hub().list(ApiPath.of(Types.CLUSTER_QUEUE)))
+                        CommandException::isForbidden, () -> hub().list(ApiPath.of(HubTypes.CLUSTER_QUEUE)))
                 .orElse(List.of())
                 .stream()
                 .collect(toMap(queue -> ObjectKey.of(queue).name(), QueuesCommand::quota));

@@ -1,12 +1,12 @@
 package fairlead.cli.command.queues;
 
 import fairlead.api.Names;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.resources.Quantities;
 import fairlead.api.resources.Resources;
 import fairlead.cli.client.Manifest;
-import fairlead.cli.client.Types;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -25,21 +25,21 @@ record StarterQueue(String clusterQueue, ObjectKey localQueue, List<JsonNode> wo
     private static final int MAX_RESOURCES = 64;
 
     List<Manifest> manifests() {
-        ObjectNode check = cluster(Types.ADMISSION_CHECK, CHECK);
+        ObjectNode check = cluster(HubTypes.CHECK, CHECK);
         check.putObject("spec")
                 .put("controllerName", Names.MANAGED_BY)
                 .putObject("parameters")
-                .put("apiGroup", Types.MULTIKUEUE_CONFIG.group())
-                .put("kind", Types.MULTIKUEUE_CONFIG.kind())
+                .put("apiGroup", HubTypes.CONFIG.group())
+                .put("kind", HubTypes.CONFIG.kind())
                 .put("name", CONFIG);
-        ObjectNode local = Types.LOCAL_QUEUE.newObject(localQueue);
+        ObjectNode local = HubTypes.LOCAL_QUEUE.newObject(localQueue);
         local.putObject("spec").put("clusterQueue", clusterQueue);
         return List.of(
-                new Manifest(Types.FLAVOR, cluster(Types.FLAVOR, FLAVOR)),
-                new Manifest(Types.MULTIKUEUE_CONFIG, config()),
-                new Manifest(Types.ADMISSION_CHECK, check),
-                new Manifest(Types.CLUSTER_QUEUE, queue()),
-                new Manifest(Types.LOCAL_QUEUE, local));
+                new Manifest(HubTypes.FLAVOR, cluster(HubTypes.FLAVOR, FLAVOR)),
+                new Manifest(HubTypes.CONFIG, config()),
+                new Manifest(HubTypes.CHECK, check),
+                new Manifest(HubTypes.CLUSTER_QUEUE, queue()),
+                new Manifest(HubTypes.LOCAL_QUEUE, local));
     }
 
     /** What the nodes can allocate, and what the elastic pools can add. */
@@ -59,7 +59,7 @@ record StarterQueue(String clusterQueue, ObjectKey localQueue, List<JsonNode> wo
     }
 
     private ObjectNode config() {
-        ObjectNode config = cluster(Types.MULTIKUEUE_CONFIG, CONFIG);
+        ObjectNode config = cluster(HubTypes.CONFIG, CONFIG);
         // The empty selector adds every other cluster, including clusters that join later.
         config.withObject("/metadata/annotations").put(Names.CLUSTER_SELECTOR_ANNOTATION, "");
         ArrayNode listed = config.withArray("/spec/clusters");
@@ -72,7 +72,7 @@ record StarterQueue(String clusterQueue, ObjectKey localQueue, List<JsonNode> wo
     }
 
     private ObjectNode queue() {
-        ObjectNode queue = cluster(Types.CLUSTER_QUEUE, clusterQueue);
+        ObjectNode queue = cluster(HubTypes.CLUSTER_QUEUE, clusterQueue);
         ObjectNode spec = queue.putObject("spec");
         spec.putObject("namespaceSelector");
         spec.withArray("/admissionChecksStrategy/admissionChecks").addObject().put("name", CHECK);

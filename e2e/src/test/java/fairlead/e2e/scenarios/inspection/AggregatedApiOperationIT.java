@@ -12,6 +12,7 @@ import fairlead.e2e.fixtures.Scenario;
 import fairlead.e2e.fixtures.SubmittedJob;
 import fairlead.e2e.harness.Exclusive;
 import fairlead.e2e.harness.OwnSandbox;
+import fairlead.runtime.kube.ApiPath;
 import fairlead.sandbox.fleet.Build;
 import fairlead.sandbox.fleet.FairleadProcess;
 import fairlead.sandbox.fleet.Sandbox;
@@ -35,7 +36,8 @@ class AggregatedApiOperationIT extends Scenario {
         tenant.open();
         SubmittedJob job = tenant.submit(job("huge").gpus(64));
         job.awaitWaiting("FitsNoCluster", "64");
-        String path = Route.EXPLANATION.path(new ObjectKey(tenant.name, job.workloadName()));
+        String path = ApiPath.of(Route.EXPLANATION, new ObjectKey(tenant.name, job.workloadName()))
+                .toString();
         int leader = sandbox.managers().get(0).leads() ? 0 : 1;
         Proxy service = sandbox.network().webhooks();
         List<Integer> both = service.backends();

@@ -17,6 +17,7 @@ import fairlead.e2e.fixtures.Scenario;
 import fairlead.e2e.fixtures.SubmittedJob;
 import fairlead.e2e.fixtures.Tenant;
 import fairlead.e2e.fixtures.TestJob;
+import fairlead.runtime.kube.ApiPath;
 import fairlead.sandbox.fleet.Build;
 import fairlead.sandbox.host.CommandResult;
 import fairlead.sandbox.host.Disk;
@@ -139,12 +140,15 @@ class ExplainIT extends Scenario {
 
     private Explanation explanation(SubmittedJob job) {
         return Json.read(
-                Tenant.read(fleet.hub(), Route.EXPLANATION.path(new ObjectKey(tenant.name, job.workloadName()))),
+                Tenant.read(
+                        fleet.hub(),
+                        ApiPath.of(Route.EXPLANATION, new ObjectKey(tenant.name, job.workloadName()))
+                                .toString()),
                 Explanation.class);
     }
 
     private Explanation preview(TestJob job) {
-        String path = Route.PREVIEW.path(new ObjectKey(tenant.name, ""));
+        String path = ApiPath.of(Route.PREVIEW, new ObjectKey(tenant.name, "")).toString();
         return Json.MAPPER.readValue(
                 fleet.hub().client().raw(path, "POST", Json.tree(job.build()).toString()), Explanation.class);
     }

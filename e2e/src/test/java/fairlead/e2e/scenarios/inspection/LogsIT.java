@@ -15,6 +15,7 @@ import fairlead.e2e.fixtures.SubmittedJob;
 import fairlead.e2e.fixtures.TestJob;
 import fairlead.e2e.harness.Exclusive;
 import fairlead.e2e.harness.Heavy;
+import fairlead.runtime.kube.ApiPath;
 import fairlead.sandbox.Fleet;
 import fairlead.sandbox.fleet.Sandbox;
 import fairlead.sandbox.fleet.SandboxWorker;
@@ -274,7 +275,8 @@ class LogsIT extends Scenario {
     }
 
     private CommandResult raw(SubmittedJob job, String query) {
-        return fleet.hub().tryKubectl("get", "--raw", Route.LOG.path(ObjectKey.of(job.workload())) + "?" + query);
+        return fleet.hub()
+                .tryKubectl("get", "--raw", ApiPath.of(Route.LOG, ObjectKey.of(job.workload())) + "?" + query);
     }
 
     /** Its standard output and error go to one file. */

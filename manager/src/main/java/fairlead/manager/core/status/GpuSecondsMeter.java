@@ -1,6 +1,6 @@
 package fairlead.manager.core.status;
 
-import fairlead.manager.queues.HubTypes;
+import fairlead.api.kube.HubTypes;
 import fairlead.manager.queues.ObjectCache;
 import fairlead.manager.scheduler.quota.Admission;
 import fairlead.manager.scheduler.quota.Destination;

@@ -1,12 +1,12 @@
 package fairlead.manager.core.status;
 
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.worker.WorkerClusterStatus.Link;
 import fairlead.manager.core.status.WorkloadCounts.QueueLoad;
 import fairlead.manager.core.workers.ClusterCircuitBreaker;
 import fairlead.manager.core.workers.Worker;
 import fairlead.manager.core.workers.WorkerRegistry;
-import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.ObjectCache;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.scheduler.Scheduler;

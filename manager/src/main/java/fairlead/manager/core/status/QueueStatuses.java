@@ -2,11 +2,11 @@ package fairlead.manager.core.status;
 
 import fairlead.api.Json;
 import fairlead.api.Problem;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.resources.Quantities;
 import fairlead.manager.core.status.WorkloadCounts.QueueLoad;
-import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.IgnoredFields;
 import fairlead.manager.queues.ObjectCache;
 import fairlead.manager.queues.QueueCatalog;

@@ -2,13 +2,13 @@ package fairlead.manager.lifecycle.step;
 
 import fairlead.api.Problem;
 import fairlead.api.kube.Events;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.lifecycle.model.WorkloadSource;
-import fairlead.manager.queues.HubTypes;
 import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

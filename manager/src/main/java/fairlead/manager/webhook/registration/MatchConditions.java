@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kinds.integrations.JobKinds;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ResourceType;
-import fairlead.manager.queues.HubTypes;
 import fairlead.manager.webhook.rules.AppliedManifest;
 import java.util.List;
 import java.util.stream.Stream;
@@ -20,7 +20,7 @@ final class MatchConditions {
     static final List<ResourceType> WITH_POD_TEMPLATE = List.of(
             new ResourceType("", "v1", "replicationcontrollers", "ReplicationController"),
             new ResourceType("apps", "v1", "daemonsets", "DaemonSet"),
-            new ResourceType("apps", "v1", "deployments", "Deployment"),
+            ResourceType.DEPLOYMENT,
             new ResourceType("apps", "v1", "replicasets", "ReplicaSet"),
             new ResourceType("apps", "v1", "statefulsets", "StatefulSet"),
             ResourceType.JOB);

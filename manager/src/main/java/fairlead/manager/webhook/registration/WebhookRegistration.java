@@ -5,11 +5,11 @@ import fairlead.api.ManagerInfo;
 import fairlead.api.Names;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.integrations.JobKinds;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.kube.Secrets;
 import fairlead.manager.limits.Timeouts;
-import fairlead.manager.queues.HubTypes;
 import fairlead.manager.webhook.rules.DefaultQueue;
 import fairlead.manager.webhook.rules.QueueSetupRules;
 import fairlead.manager.webhook.rules.WorkloadRules;
@@ -32,7 +32,7 @@ import tools.jackson.databind.node.ObjectNode;
  */
 public record WebhookRegistration(
         URI url, String caPem, String username, JobKinds kinds, Set<String> exemptNamespaces, ManagerInfo info) {
-    public static final ResourceType MUTATING = type("MutatingWebhookConfiguration", "mutatingwebhookconfigurations");
+    public static final ResourceType MUTATING = HubTypes.MUTATING_WEBHOOKS;
     private static final ResourceType VALIDATING =
             type("ValidatingWebhookConfiguration", "validatingwebhookconfigurations");
 

@@ -3,7 +3,7 @@ package fairlead.manager.core.harness;
 import static fairlead.manager.Manifests.patched;
 
 import fairlead.api.kube.Conditions;
-import fairlead.manager.queues.HubTypes;
+import fairlead.api.kube.HubTypes;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;

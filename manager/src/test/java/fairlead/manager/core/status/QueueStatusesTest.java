@@ -5,10 +5,10 @@ import static fairlead.manager.Manifests.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.kube.Change;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.Request;
 import fairlead.manager.Manifests;
 import fairlead.manager.lifecycle.model.HubWorkload;
-import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.ObjectCache;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.queues.QueueingPolicy;

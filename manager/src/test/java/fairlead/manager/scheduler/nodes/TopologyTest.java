@@ -7,7 +7,7 @@ import static fairlead.manager.scheduler.harness.QueueSpecs.gpusOf;
 import static fairlead.manager.scheduler.harness.QueueSpecs.group;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import fairlead.manager.queues.HubTypes;
+import fairlead.api.kube.HubTypes;
 import fairlead.manager.scheduler.harness.FakeJob;
 import fairlead.manager.scheduler.harness.JobRequest;
 import fairlead.manager.scheduler.harness.SchedulerHarness;

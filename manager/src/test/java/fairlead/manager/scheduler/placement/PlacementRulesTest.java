@@ -6,7 +6,7 @@ import static fairlead.manager.scheduler.harness.QueueSpecs.gpus;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Names;
-import fairlead.manager.queues.HubTypes;
+import fairlead.api.kube.HubTypes;
 import fairlead.manager.scheduler.harness.FakeJob;
 import fairlead.manager.scheduler.harness.JobRequest;
 import fairlead.manager.scheduler.harness.SchedulerHarness;

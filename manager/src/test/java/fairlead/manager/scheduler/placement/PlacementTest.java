@@ -4,7 +4,7 @@ import static fairlead.manager.scheduler.harness.JobRequest.in;
 import static fairlead.manager.scheduler.harness.QueueSpecs.PLENTY_OF_QUOTA;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import fairlead.manager.queues.HubTypes;
+import fairlead.api.kube.HubTypes;
 import fairlead.manager.scheduler.harness.FakeCluster;
 import fairlead.manager.scheduler.harness.FakeJob;
 import fairlead.manager.scheduler.harness.JobRequest;

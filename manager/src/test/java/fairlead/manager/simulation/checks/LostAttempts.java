@@ -2,7 +2,7 @@ package fairlead.manager.simulation.checks;
 
 import fairlead.api.Json;
 import fairlead.api.Names;
-import fairlead.manager.queues.HubTypes;
+import fairlead.api.kube.HubTypes;
 import fairlead.manager.simulation.kubernetes.ApiServer;
 import fairlead.manager.simulation.kubernetes.Commit;
 import fairlead.manager.simulation.kubernetes.Kube;

@@ -2,8 +2,8 @@ package fairlead.manager.simulation.checks;
 
 import fairlead.api.Json;
 import fairlead.api.kube.Conditions;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ResourceType;
-import fairlead.manager.queues.HubTypes;
 import fairlead.manager.simulation.kubernetes.Actor;
 import fairlead.manager.simulation.kubernetes.ApiServer;
 import fairlead.manager.simulation.kubernetes.Commit;

@@ -1,8 +1,8 @@
 package fairlead.manager.simulation.checks;
 
 import fairlead.api.Names;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ResourceType;
-import fairlead.manager.queues.HubTypes;
 import fairlead.manager.simulation.kubernetes.ApiServer;
 import fairlead.manager.simulation.kubernetes.Kube;
 import java.util.ArrayList;

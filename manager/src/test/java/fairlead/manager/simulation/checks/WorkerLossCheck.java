@@ -1,8 +1,8 @@
 package fairlead.manager.simulation.checks;
 
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.Request;
 import fairlead.api.protocol.Message;
-import fairlead.manager.queues.HubTypes;
 import fairlead.manager.simulation.engine.Timeline;
 import fairlead.manager.simulation.kubernetes.ApiServer;
 import fairlead.manager.simulation.kubernetes.Commit;

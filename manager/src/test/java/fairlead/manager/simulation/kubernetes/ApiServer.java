@@ -1,7 +1,7 @@
 package fairlead.manager.simulation.kubernetes;
 
-import fairlead.agent.core.cluster.AccessReview;
 import fairlead.api.Json;
+import fairlead.api.kube.AccessReview;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;

@@ -5,9 +5,9 @@ import static fairlead.manager.Manifests.yaml;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
-import fairlead.manager.queues.HubTypes;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;

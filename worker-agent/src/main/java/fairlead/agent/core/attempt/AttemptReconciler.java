@@ -14,11 +14,9 @@ import fairlead.agent.core.copy.Copy;
 import fairlead.agent.core.copy.CopyTracker;
 import fairlead.agent.core.copy.Exchange;
 import fairlead.agent.core.copy.ResultFinalizer;
+import fairlead.agent.core.fields.FieldSupport;
 import fairlead.agent.core.pods.AttemptPods;
 import fairlead.agent.core.pods.PodInfo;
-import fairlead.agent.core.removal.LeftoverPods;
-import fairlead.agent.core.removal.ProgressSaver;
-import fairlead.agent.core.removal.Removal;
 import fairlead.agent.limits.Timeouts;
 import fairlead.api.Attempt;
 import fairlead.api.Json;
@@ -30,13 +28,18 @@ import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
+import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -46,6 +49,19 @@ import tools.jackson.databind.node.ObjectNode;
  * derives from that state the report and the next request. At most one request is in flight.
  */
 public final class AttemptReconciler {
+    /**
+     * What all attempts on a worker share.
+     *
+     * @param requestTimeout how long after it was sent a write can still take effect
+     * @param served the kinds of job that the worker serves now
+     */
+    public record WorkerContext(
+            String origin,
+            Duration requestTimeout,
+            Supplier<List<JobKind>> served,
+            Predicate<ResourceType> mayPatch,
+            FieldSupport fields) {}
+
     private final Attempt attempt;
     private final String origin;
     private final AttemptPods pods = new AttemptPods();

@@ -3,7 +3,6 @@ package fairlead.agent.core.attempt;
 import fairlead.agent.core.copy.Copy;
 import fairlead.agent.core.copy.CopyTracker;
 import fairlead.agent.core.copy.Exchange;
-import fairlead.agent.core.copy.Replies;
 import fairlead.agent.core.fields.FieldCheck;
 import fairlead.agent.core.fields.FieldSupport;
 import fairlead.agent.limits.Timeouts;
@@ -21,7 +20,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Creates an attempt's copy at most once, whichever replies are lost. */
-public final class CopyCreation {
+final class CopyCreation {
 
     private final CopyTracker copy;
     private final Duration requestTimeout;
@@ -155,13 +154,13 @@ public final class CopyCreation {
             mayHaveLeftPods = true;
             unanswered++;
         }
-        if (isPending() && (Replies.isDenial(reply) || unanswered >= Timeouts.MAX_UNANSWERED_CREATES)) {
+        if (isPending() && (reply.isDenial() || unanswered >= Timeouts.MAX_UNANSWERED_CREATES)) {
             reject(
                     reply.error().contains("strict decoding error")
                             ? reply.error() + ". Upgrade that cluster or its operator, or do without the field."
                             : reply.error());
         }
-        return Replies.isDenial(reply);
+        return reply.isDenial();
     }
 
     private static int labelledPodSets(JsonNode job) {

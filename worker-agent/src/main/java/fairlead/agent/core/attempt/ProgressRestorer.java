@@ -3,7 +3,6 @@ package fairlead.agent.core.attempt;
 import fairlead.agent.core.copy.Copy;
 import fairlead.agent.core.copy.CopyTracker;
 import fairlead.agent.core.copy.Exchange;
-import fairlead.agent.core.copy.Replies;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kinds.progress.Progress;
@@ -86,7 +85,7 @@ final class ProgressRestorer {
     }
 
     private boolean patched(Copy version, Reply reply, Instant now) {
-        if (Replies.forbidsChange(reply)) {
+        if (reply.forbidsChange()) {
             refusal = "the copy cannot continue from the job's progress: " + reply.error();
             return true;
         }

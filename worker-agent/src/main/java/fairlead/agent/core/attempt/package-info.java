@@ -1,4 +1,4 @@
-/** The life of one attempt on the worker: its state, its next request and its report. */
+/** The life of one attempt on the worker: its state, its next request, its report and its removal. */
 @NullMarked
 package fairlead.agent.core.attempt;
 

@@ -1,7 +1,7 @@
 package fairlead.agent.core.cluster;
 
-import fairlead.agent.core.copy.Replies;
 import fairlead.agent.limits.Timeouts;
+import fairlead.api.kube.AccessReview;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
@@ -33,7 +33,7 @@ public final class PatchRights {
     }
 
     public void reviewed(ResourceType type, Reply reply, Instant now) {
-        if (Replies.isTransient(reply)) {
+        if (reply.isTransient()) {
             nextReview.put(type, now.plus(Timeouts.RETRY_ACCESS_REVIEW));
             return;
         }

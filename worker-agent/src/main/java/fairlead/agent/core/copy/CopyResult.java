@@ -96,7 +96,7 @@ public final class CopyResult {
         if (isEarlierVersion) {
             observe(new Copy(later.kind(), meta, (ObjectNode) item));
         }
-        boolean canLearnMore = isEarlierVersion ? meta.deleting() : Replies.isTransient(reply);
+        boolean canLearnMore = isEarlierVersion ? meta.deleting() : reply.isTransient();
         if (isInDoubt() && (!canLearnMore || ++historyReads >= Timeouts.MAX_HISTORY_READS)) {
             status = Status.ENDED;
         }

@@ -104,10 +104,10 @@ public final class CopyTracker {
     public boolean changed(Copy version, Reply reply, Instant now) {
         if (reply.isNotFound()) {
             deleted(version.meta().uid());
-        } else if (Replies.isAppliedOrStale(reply) && !(reply instanceof Reply.Ok ok && learn(ok.body(), now))) {
+        } else if (reply.isAppliedOrStale() && !(reply instanceof Reply.Ok ok && learn(ok.body(), now))) {
             lookUpAt = now;
         }
-        return Replies.isAppliedOrStale(reply);
+        return reply.isAppliedOrStale();
     }
 
     public void deleted(String uid) {

@@ -74,7 +74,7 @@ public final class ResultFinalizer {
     /** Adds the finalizer to a copy that was created without it, but only once, in case a policy keeps stripping it. */
     private Exchange addLate(Copy seen) {
         return new Exchange(seen.patch(seen.meta().addFinalizerPatch(Names.RESULT_FINALIZER)), (reply, now) -> {
-            wasAdded = reply instanceof Reply.Ok || (Replies.isDenial(reply) && !reply.isConflict());
+            wasAdded = reply instanceof Reply.Ok || (reply.isDenial() && !reply.isConflict());
             return copy.changed(seen, reply, now) || wasAdded;
         });
     }

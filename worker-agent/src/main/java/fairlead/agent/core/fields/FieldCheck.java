@@ -1,7 +1,6 @@
 package fairlead.agent.core.fields;
 
 import fairlead.agent.core.copy.Exchange;
-import fairlead.agent.core.copy.Replies;
 import fairlead.agent.core.fields.FieldSupport.State;
 import fairlead.agent.core.fields.NewerFields.Use;
 import fairlead.agent.limits.Timeouts;
@@ -100,7 +99,7 @@ public final class FieldCheck {
             unanswered.add(reply.error());
         }
         // A refusal is not retried. If the copy is itself a Job, the reply to its create shows what was dropped.
-        return Replies.isDenial(reply) && refusedRuns.put(part, reply.error()) == null;
+        return reply.isDenial() && refusedRuns.put(part, reply.error()) == null;
     }
 
     private Optional<String> refusal(BiPredicate<Part, Use> isDropped) {

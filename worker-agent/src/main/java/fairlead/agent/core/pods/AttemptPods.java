@@ -1,9 +1,6 @@
 package fairlead.agent.core.pods;
 
 import fairlead.agent.core.copy.Copy;
-import fairlead.agent.core.missing.EventQuery;
-import fairlead.agent.core.missing.EventSearch;
-import fairlead.agent.core.missing.StartupStatus;
 import fairlead.agent.limits.Timeouts;
 import fairlead.api.Attempt;
 import fairlead.api.Text;

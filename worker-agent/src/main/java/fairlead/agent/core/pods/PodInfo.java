@@ -1,6 +1,5 @@
 package fairlead.agent.core.pods;
 
-import fairlead.agent.core.missing.StartupStatus;
 import fairlead.api.Attempt;
 import fairlead.api.Json;
 import fairlead.api.Names;

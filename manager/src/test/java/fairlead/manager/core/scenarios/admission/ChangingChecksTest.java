@@ -6,11 +6,11 @@ import static fairlead.manager.core.harness.Samples.report;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.kube.Conditions;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.manager.Manifests;
 import fairlead.manager.core.harness.AdmissionCheckFixture;
-import fairlead.manager.queues.HubTypes;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;

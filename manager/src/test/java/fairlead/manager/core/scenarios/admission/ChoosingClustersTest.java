@@ -4,9 +4,9 @@ import static fairlead.manager.core.harness.Samples.gang;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.kube.Conditions;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.manager.core.harness.CoreFixture;
-import fairlead.manager.queues.HubTypes;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;

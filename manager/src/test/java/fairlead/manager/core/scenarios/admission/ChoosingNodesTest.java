@@ -6,12 +6,12 @@ import static fairlead.manager.core.harness.Samples.hello;
 import static fairlead.manager.core.harness.Samples.node;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.nodes.NodeInfo;
 import fairlead.api.worker.WorkerClusterStatus.Link;
 import fairlead.manager.core.harness.CoreFixture;
 import fairlead.manager.core.harness.FakeAgent;
-import fairlead.manager.queues.HubTypes;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

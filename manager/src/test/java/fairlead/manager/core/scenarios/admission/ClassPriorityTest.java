@@ -5,8 +5,8 @@ import static fairlead.manager.core.harness.Samples.node;
 import static fairlead.manager.core.harness.Samples.running;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.api.kube.HubTypes;
 import fairlead.manager.core.harness.CoreFixture;
-import fairlead.manager.queues.HubTypes;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

@@ -8,12 +8,12 @@ import static fairlead.manager.core.harness.Samples.running;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.kinds.integrations.JobKinds;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.KindSupport;
 import fairlead.manager.Manifests;
 import fairlead.manager.core.harness.CoreFixture;
 import fairlead.manager.core.harness.FakeAgent;
-import fairlead.manager.queues.HubTypes;
 import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

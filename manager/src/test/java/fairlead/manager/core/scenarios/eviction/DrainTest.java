@@ -6,12 +6,12 @@ import static fairlead.manager.core.harness.Samples.report;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.kube.Conditions;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.manager.core.harness.CoreFixture;
 import fairlead.manager.core.harness.FakeAgent;
-import fairlead.manager.queues.HubTypes;
 import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

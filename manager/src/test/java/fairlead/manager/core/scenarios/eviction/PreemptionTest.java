@@ -11,6 +11,7 @@ import static fairlead.manager.core.harness.Samples.report;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Attempt;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.protocol.AttemptReport;
@@ -19,7 +20,6 @@ import fairlead.api.protocol.Message;
 import fairlead.api.worker.WorkerClusterStatus.Link;
 import fairlead.manager.core.harness.CoreFixture;
 import fairlead.manager.core.harness.FakeAgent;
-import fairlead.manager.queues.HubTypes;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

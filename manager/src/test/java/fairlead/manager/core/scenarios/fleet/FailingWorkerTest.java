@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Attempt;
 import fairlead.api.kube.Conditions;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.nodes.NodeInfo;
 import fairlead.api.protocol.AttemptReport;
@@ -16,7 +17,6 @@ import fairlead.api.protocol.Message;
 import fairlead.api.resources.Resources;
 import fairlead.manager.core.harness.CoreFixture;
 import fairlead.manager.core.harness.FakeAgent;
-import fairlead.manager.queues.HubTypes;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -8,6 +8,7 @@ import static fairlead.manager.core.harness.Samples.running;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Attempt;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.protocol.AttemptReport.Phase;
@@ -15,7 +16,6 @@ import fairlead.manager.core.effects.Effect;
 import fairlead.manager.core.harness.CoreFixture;
 import fairlead.manager.core.harness.FakeAgent;
 import fairlead.manager.metrics.LeaderMetrics;
-import fairlead.manager.queues.HubTypes;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;

@@ -5,11 +5,11 @@ import static fairlead.manager.core.harness.Samples.hello;
 import static fairlead.manager.core.harness.Samples.node;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.api.kube.HubTypes;
 import fairlead.api.worker.WorkerClusterStatus.Link;
 import fairlead.manager.core.harness.CoreFixture;
 import fairlead.manager.core.harness.FakeAgent;
 import fairlead.manager.limits.Timeouts;
-import fairlead.manager.queues.HubTypes;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;

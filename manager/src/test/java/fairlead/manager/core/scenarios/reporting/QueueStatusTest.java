@@ -8,11 +8,11 @@ import static fairlead.manager.core.harness.Samples.report;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.kube.Conditions;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.manager.core.harness.AdmissionCheckFixture;
-import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.QueueingPolicy;
 import fairlead.manager.scheduler.queue.SchedulerConfig;
 import fairlead.manager.scheduler.quota.Pricing;

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Attempt;
 import fairlead.api.kube.Conditions;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
@@ -16,7 +17,6 @@ import fairlead.api.protocol.Message;
 import fairlead.manager.Manifests;
 import fairlead.manager.core.harness.CoreFixture;
 import fairlead.manager.core.harness.FakeAgent;
-import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.QueueingPolicy;
 import fairlead.manager.scheduler.queue.SchedulerConfig;
 import java.time.Duration;

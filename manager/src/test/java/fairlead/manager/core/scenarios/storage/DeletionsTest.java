@@ -7,6 +7,7 @@ import static fairlead.manager.core.harness.Samples.running;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.kube.Conditions;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
@@ -14,7 +15,6 @@ import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.manager.core.harness.CoreFixture;
-import fairlead.manager.queues.HubTypes;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;

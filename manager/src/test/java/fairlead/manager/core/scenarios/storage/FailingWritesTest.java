@@ -6,6 +6,7 @@ import static fairlead.manager.core.harness.Samples.running;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.kube.Conditions;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
@@ -15,7 +16,6 @@ import fairlead.api.protocol.Message;
 import fairlead.manager.Manifests;
 import fairlead.manager.core.harness.CoreFixture;
 import fairlead.manager.core.harness.FakeAgent;
-import fairlead.manager.queues.HubTypes;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;

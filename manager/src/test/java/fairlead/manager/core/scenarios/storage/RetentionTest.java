@@ -3,10 +3,10 @@ package fairlead.manager.core.scenarios.storage;
 import static fairlead.manager.core.harness.Samples.report;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.manager.core.harness.CoreFixture;
-import fairlead.manager.queues.HubTypes;
 import fairlead.manager.queues.QueueingPolicy;
 import fairlead.manager.scheduler.queue.SchedulerConfig;
 import java.time.Duration;

@@ -6,10 +6,10 @@ import static fairlead.manager.core.harness.Samples.node;
 import static fairlead.manager.core.harness.Samples.running;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.Reply;
 import fairlead.manager.Manifests;
 import fairlead.manager.core.harness.CoreFixture;
-import fairlead.manager.queues.HubTypes;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 

@@ -1,4 +1,4 @@
-package fairlead.agent.core.missing;
+package fairlead.agent.core.pods;
 
 import fairlead.agent.core.copy.Copy;
 import fairlead.agent.limits.Timeouts;
@@ -17,7 +17,7 @@ import tools.jackson.databind.JsonNode;
  * Searches an attempt's events for a missing object. Events are too many to watch, so they are listed in a few rounds,
  * one query at a time, and only once the attempt has waited.
  */
-public final class EventSearch {
+final class EventSearch {
 
     private record Finding(EventQuery query, String note) {}
 
@@ -33,7 +33,7 @@ public final class EventSearch {
      * The search starts over when the queries or the number of ready pods change, since a controller may then create
      * the next stage of pods.
      */
-    public Optional<Request> next(List<EventQuery> current, int ready, String namespace, Instant now) {
+    Optional<Request> next(List<EventQuery> current, int ready, String namespace, Instant now) {
         if (!current.equals(queries) || ready != readyPods) {
             queries = current;
             readyPods = ready;
@@ -64,7 +64,7 @@ public final class EventSearch {
     }
 
     /** A failed list changes nothing, since the search only explains a delay. */
-    public void replied(Reply reply, @Nullable Copy copy) {
+    void replied(Reply reply, @Nullable Copy copy) {
         EventQuery query = inFlight;
         inFlight = null;
         if (query == null || copy == null || !(reply instanceof Reply.Ok ok) || !queries.contains(query)) {
@@ -84,7 +84,7 @@ public final class EventSearch {
     }
 
     /** What the current queries have found. A pod that has started has no query, so its old events do not count. */
-    public Optional<String> missingObject(List<EventQuery> current) {
+    Optional<String> missingObject(List<EventQuery> current) {
         return Optional.ofNullable(finding)
                 .filter(found -> current.contains(found.query()))
                 .map(Finding::note);

@@ -1,5 +1,7 @@
-package fairlead.agent.core.removal;
+package fairlead.agent.core.attempt;
 
+import fairlead.agent.core.copy.CopyTracker;
+import fairlead.agent.core.copy.Exchange;
 import fairlead.agent.limits.Timeouts;
 import fairlead.api.Json;
 import fairlead.api.Names;
@@ -7,15 +9,23 @@ import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
+import java.util.ArrayDeque;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** Where to look for the jobs that a copy's operator makes, such as a TrainJob's JobSet and that JobSet's Jobs. */
+/**
+ * Finds and deletes the jobs that a deleted copy's operator has made, such as a TrainJob's JobSet and that JobSet's Jobs.
+ * The garbage collector would reach them too, but until it has they can start pods, so an attempt is not gone before a
+ * list shows none.
+ */
 final class ChildJobs {
     private static final String JOB = "batch/job";
     private static final String JOB_SET = "jobset.x-k8s.io/jobset";
@@ -29,25 +39,81 @@ final class ChildJobs {
     private static final List<String> PARENTS_FIRST = List.of(APP_WRAPPER, TRAIN_JOB, RAY_JOB, MPI_JOB, JOB_SET);
 
     /** A list that may show children of this kind among other objects. */
-    record Search(JobKind kind, Request request) {}
+    private record Search(JobKind kind, Request request) {}
 
-    private ChildJobs() {}
+    private final Deque<Search> searches = new ArrayDeque<>();
+    private final Map<String, String> labels;
+    private final Deque<Meta> toDelete = new ArrayDeque<>();
+
+    private String nextPage = "";
+    private @Nullable String lastFound;
 
     /**
      * Parents come before their children, so that a kind found to have no child cannot get one later. If the copy's
      * kind is unknown, or may make anything, every kind that the worker serves is searched.
      */
-    static List<Search> searches(
-            Optional<JobKind> parent, ObjectKey copy, Map<String, String> labels, List<JobKind> served) {
-        return served.stream()
+    ChildJobs(CopyTracker copy, List<JobKind> served) {
+        this.labels = copy.labels();
+        served.stream()
                 .sorted(Comparator.comparingInt(ChildJobs::generation))
-                .flatMap(child -> request(parent, child, copy, labels).stream()
-                        .map(list -> new Search(child, list.with("limit", Integer.toString(Timeouts.CHILD_JOB_PAGE)))))
-                .toList();
+                .forEach(child -> request(copy.kind(), child, copy.key())
+                        .ifPresent(list -> searches.add(
+                                new Search(child, list.with("limit", Integer.toString(Timeouts.CHILD_JOB_PAGE))))));
     }
 
-    /** Whether an object makes pods of the attempt with these labels. Children need not bear the labels themselves. */
-    static boolean isChild(JobKind kind, JsonNode object, Map<String, String> labels) {
+    boolean isDone() {
+        return searches.isEmpty();
+    }
+
+    /** The kind and key of a child that the last list showed. */
+    Optional<String> lastFound() {
+        return Optional.ofNullable(lastFound);
+    }
+
+    Optional<Exchange> next() {
+        Search search = searches.peek();
+        if (search == null) {
+            return Optional.empty();
+        }
+        Meta child = toDelete.peek();
+        if (child != null) {
+            return Optional.of(new Exchange(
+                    Request.delete(search.kind().type(), child.key(), child.uid()), (reply, now) -> deleted(reply)));
+        }
+        Request list = nextPage.isEmpty() ? search.request() : search.request().with("continue", nextPage);
+        return Optional.of(new Exchange(list, (reply, now) -> listed(search, reply)));
+    }
+
+    private boolean deleted(Reply reply) {
+        toDelete.remove();
+        return reply instanceof Reply.Ok || reply.isNotFound();
+    }
+
+    /** A search that finds a child starts again from its first page, until it finds none. */
+    private boolean listed(Search search, Reply reply) {
+        nextPage = "";
+        if (!(reply instanceof Reply.Ok ok)) {
+            // A kind whose CRD has gone has no objects.
+            return reply.isNotFound() && searches.remove(search);
+        }
+        List<Meta> children = ok.body()
+                .path("items")
+                .valueStream()
+                .filter(object -> isChild(search.kind(), object))
+                .map(Meta::of)
+                .toList();
+        if (children.isEmpty()) {
+            lastFound = null;
+            nextPage = Json.text(ok.body().at("/metadata/continue"));
+            return !nextPage.isEmpty() || searches.remove(search);
+        }
+        lastFound = search.kind().type().kind() + " " + children.get(0).key();
+        children.stream().filter(Removal::needsDeleting).forEach(toDelete::add);
+        return !toDelete.isEmpty();
+    }
+
+    /** Whether an object makes pods of the attempt. Children need not bear its labels themselves. */
+    private boolean isChild(JobKind kind, JsonNode object) {
         // A person's clone of the copy has the same pod template, but is not Fairlead's to delete.
         boolean isClone = Meta.of(object)
                 .annotations()
@@ -59,8 +125,7 @@ final class ChildJobs {
                         .anyMatch(found -> Json.strings(found).entrySet().containsAll(labels.entrySet()));
     }
 
-    private static Optional<Request> request(
-            Optional<JobKind> parent, JobKind child, ObjectKey copy, Map<String, String> labels) {
+    private Optional<Request> request(Optional<JobKind> parent, JobKind child, ObjectKey copy) {
         ResourceType type = child.type();
         Request all = Request.list(type, copy.namespace(), Map.of());
         String name = parent.filter(ChildJobs::isBuiltIn).map(JobKind::name).orElse(APP_WRAPPER);

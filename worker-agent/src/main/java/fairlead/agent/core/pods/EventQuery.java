@@ -1,4 +1,4 @@
-package fairlead.agent.core.missing;
+package fairlead.agent.core.pods;
 
 import fairlead.agent.core.copy.Copy;
 import fairlead.agent.limits.Timeouts;
@@ -16,12 +16,14 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Selects the events of a part of an attempt that may be waiting for a missing object, and interprets them. */
-public sealed interface EventQuery {
+sealed interface EventQuery {
     String fieldSelector();
 
     default Request request(String namespace) {
-        String limit = Integer.toString(Timeouts.MAX_EVENTS);
-        return Request.list(ResourceType.EVENT, namespace, Map.of("fieldSelector", fieldSelector(), "limit", limit));
+
+        return Request.list(ResourceType.EVENT, namespace, Map.of())
+                .with("fieldSelector", fieldSelector())
+                .with("limit", Integer.toString(Timeouts.MAX_EVENTS));
     }
 
     /** The note that names the object, given the selected events, newest first. */

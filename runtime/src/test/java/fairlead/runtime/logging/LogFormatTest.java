@@ -11,7 +11,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.slf4j.event.KeyValuePair;
 
-class RecordLayoutTest {
+class LogFormatTest {
     private static final Instant TIME = Instant.parse("2030-01-01T12:00:00.123456Z");
 
     @Test
@@ -48,6 +48,6 @@ class RecordLayoutTest {
         if (failure != null) {
             event.setThrowableProxy(new ThrowableProxy(failure));
         }
-        return RecordLayout.json(event);
+        return LogFormat.json(event);
     }
 }

@@ -1,9 +1,8 @@
-package fairlead.manager.queues;
+package fairlead.api.kube;
 
-import fairlead.api.kube.ResourceType;
 import java.util.List;
 
-/** The resources on the hub that the manager reads, besides jobs. */
+/** The resources on the hub that the manager and the CLI read, besides jobs. */
 public final class HubTypes {
     public static final ResourceType WORKLOAD = kueue("workloads", "Workload");
     public static final ResourceType CLUSTER_QUEUE = kueue("clusterqueues", "ClusterQueue");
@@ -23,6 +22,9 @@ public final class HubTypes {
     public static final ResourceType LIMIT_RANGE = new ResourceType("", "v1", "limitranges", "LimitRange");
     public static final ResourceType RUNTIME_CLASS =
             new ResourceType("node.k8s.io", "v1", "runtimeclasses", "RuntimeClass");
+
+    public static final ResourceType MUTATING_WEBHOOKS = new ResourceType(
+            "admissionregistration.k8s.io", "v1", "mutatingwebhookconfigurations", "MutatingWebhookConfiguration");
 
     /** The kinds that {@code deploy/crds} defines. */
     public static final List<ResourceType> CUSTOM = List.of(

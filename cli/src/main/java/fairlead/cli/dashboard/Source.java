@@ -1,13 +1,12 @@
-package fairlead.cli.dashboard.rows;
+package fairlead.cli.dashboard;
 
 import fairlead.api.Names;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ResourceType;
-import fairlead.cli.client.Types;
 import fairlead.runtime.kube.ApiPath;
-import fairlead.runtime.kube.Watch;
 
 /** All that the dashboard watches. */
-public enum Source {
+enum Source {
     CLUSTERS("clusters"),
     COHORTS("cohorts"),
     QUEUES("queues"),
@@ -17,29 +16,28 @@ public enum Source {
     MANAGER("manager");
 
     /** The source's name in the page's scripts. */
-    public final String id;
+    final String id;
 
     Source(String id) {
         this.id = id;
     }
 
-    public boolean followsNamespaceFlag() {
+    boolean followsNamespaceFlag() {
         return this == LOCAL_QUEUES || this == JOBS;
     }
 
     /** The empty string stands for all namespaces. */
-    public Watch.Scope scope(String namespace) {
-        ApiPath collection = switch (this) {
-            case CLUSTERS -> ApiPath.of(Types.WORKER_CLUSTER);
-            case COHORTS -> ApiPath.of(Types.COHORT);
-            case QUEUES -> ApiPath.of(Types.CLUSTER_QUEUE);
-            case LOCAL_QUEUES -> ApiPath.of(Types.LOCAL_QUEUE).in(namespace);
-            case JOBS -> ApiPath.of(Types.WORKLOAD).in(namespace);
+    ApiPath collection(String namespace) {
+        return switch (this) {
+            case CLUSTERS -> ApiPath.of(HubTypes.WORKER_CLUSTER);
+            case COHORTS -> ApiPath.of(HubTypes.COHORT);
+            case QUEUES -> ApiPath.of(HubTypes.CLUSTER_QUEUE);
+            case LOCAL_QUEUES -> ApiPath.of(HubTypes.LOCAL_QUEUE).in(namespace);
+            case JOBS -> ApiPath.of(HubTypes.WORKLOAD).in(namespace);
             case MANAGER ->
                 ApiPath.of(ResourceType.LEASE)
                         .in(Names.SYSTEM_NAMESPACE)
                         .with("fieldSelector", "metadata.name=fairlead-manager");
         };
-        return new Watch.Scope(collection);
     }
 }

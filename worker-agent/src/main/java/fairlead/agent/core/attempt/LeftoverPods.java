@@ -1,8 +1,7 @@
-package fairlead.agent.core.removal;
+package fairlead.agent.core.attempt;
 
 import fairlead.agent.core.copy.CopyTracker;
 import fairlead.agent.core.copy.Exchange;
-import fairlead.agent.core.copy.Replies;
 import fairlead.agent.core.pods.AttemptPods;
 import fairlead.agent.core.pods.PodInfo;
 import fairlead.api.kube.Request;
@@ -14,21 +13,21 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Deletes the pods of an attempt that should have ended by other means, and have not after a while. */
-public final class LeftoverPods {
+final class LeftoverPods {
     private final CopyTracker copy;
     private final AttemptPods pods;
     private final Duration grace;
 
     private @Nullable Instant since;
 
-    public LeftoverPods(CopyTracker copy, AttemptPods pods, Duration grace) {
+    LeftoverPods(CopyTracker copy, AttemptPods pods, Duration grace) {
         this.copy = copy;
         this.pods = pods;
         this.grace = grace;
     }
 
     /** The grace period counts from the first call. */
-    public Optional<Exchange> next(Instant now) {
+    Optional<Exchange> next(Instant now) {
         since = Objects.requireNonNullElse(since, now);
         if (now.isBefore(since.plus(grace))) {
             return Optional.empty();
@@ -41,10 +40,10 @@ public final class LeftoverPods {
 
     private Exchange delete(PodInfo pod) {
         return new Exchange(Request.delete(ResourceType.POD, pod.key(), pod.uid()), (reply, now) -> {
-            if (Replies.isAppliedOrStale(reply)) {
+            if (reply.isAppliedOrStale()) {
                 copy.deleted(pod.uid());
             }
-            return Replies.isAppliedOrStale(reply);
+            return reply.isAppliedOrStale();
         });
     }
 }

@@ -1,4 +1,4 @@
-package fairlead.agent.core.removal;
+package fairlead.agent.core.attempt;
 
 import fairlead.agent.core.copy.Copy;
 import fairlead.agent.core.copy.CopyTracker;
@@ -20,7 +20,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Deletes an attempt's copy, child jobs and pods on the manager's order, and then proves that none is left. */
-public final class Removal {
+final class Removal {
 
     private enum Order {
         NONE,
@@ -37,12 +37,12 @@ public final class Removal {
 
     private Order order = Order.NONE;
     /** Null until the copy has gone. */
-    private @Nullable ChildJobSweep children;
+    private @Nullable ChildJobs children;
 
     private boolean podsConfirmedGone;
     private boolean askedWhyItFailed;
 
-    public Removal(CopyTracker copy, AttemptPods pods, ResultFinalizer finalizer, Supplier<List<JobKind>> served) {
+    Removal(CopyTracker copy, AttemptPods pods, ResultFinalizer finalizer, Supplier<List<JobKind>> served) {
         this.copy = copy;
         this.pods = pods;
         this.finalizer = finalizer;
@@ -50,35 +50,35 @@ public final class Removal {
         this.leftovers = new LeftoverPods(copy, pods, Timeouts.GARBAGE_COLLECTION);
     }
 
-    public void order(boolean keepResult) {
+    void order(boolean keepResult) {
         order = keepResult && order != Order.REMOVE ? Order.REMOVE_UNLESS_ENDED : Order.REMOVE;
     }
 
-    public boolean isOrdered() {
+    boolean isOrdered() {
         return order == Order.REMOVE
                 || (order == Order.REMOVE_UNLESS_ENDED && !copy.result().hasEnded());
     }
 
     /** Call when the copy or a new pod is seen, since earlier lists that showed nothing then prove nothing. */
-    public void restartProof() {
+    void restartProof() {
         children = null;
     }
 
     /** Whether nothing is left that could make another pod. A job that has ended by itself makes none. */
-    public boolean noPodCanCome() {
+    boolean noPodCanCome() {
         return isOrdered()
                 && copy.latest().isEmpty()
                 && (copy.result().hasEnded() || (children != null && children.isDone()));
     }
 
     /** No other attempt follows a job that has ended, so the watch is proof enough that its pods are gone. */
-    public boolean isComplete() {
+    boolean isComplete() {
         return noPodCanCome()
                 && pods.isEmpty()
                 && (podsConfirmedGone || copy.result().hasEnded());
     }
 
-    public Optional<Exchange> next(Instant now) {
+    Optional<Exchange> next(Instant now) {
         if (!isOrdered()) {
             return Optional.empty();
         }
@@ -93,8 +93,7 @@ public final class Removal {
         }
         if (children == null) {
             podsConfirmedGone = false;
-            children = new ChildJobSweep(
-                    ChildJobs.searches(copy.kind(), copy.key(), copy.labels(), served.get()), copy.labels());
+            children = new ChildJobs(copy, served.get());
         }
         if (!noPodCanCome()) {
             return children.next();
@@ -117,12 +116,12 @@ public final class Removal {
     }
 
     /** What is left of an attempt that has stopped, or is being removed. */
-    public String whatIsLeft() {
+    String whatIsLeft() {
         Optional<Meta> held = copy.latest().map(Copy::meta).filter(Meta::deleting);
         if (held.isPresent()) {
             return "the copy is held by finalizers: " + Text.few(held.get().finalizers(), ", ");
         }
-        Optional<String> child = Optional.ofNullable(children).flatMap(ChildJobSweep::lastFound);
+        Optional<String> child = Optional.ofNullable(children).flatMap(ChildJobs::lastFound);
         if (child.isPresent()) {
             return "%s can still start pods. See what holds up its deletion there.".formatted(child.get());
         }

@@ -1,4 +1,4 @@
-package fairlead.agent.core.missing;
+package fairlead.agent.core.pods;
 
 import java.util.Map;
 import java.util.Objects;

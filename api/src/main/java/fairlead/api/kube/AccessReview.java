@@ -1,12 +1,8 @@
-package fairlead.agent.core.cluster;
+package fairlead.api.kube;
 
-import fairlead.api.kube.ObjectKey;
-import fairlead.api.kube.Reply;
-import fairlead.api.kube.Request;
-import fairlead.api.kube.ResourceType;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Asks the worker whether the agent's own account may do something. An empty namespace or name in the target means any. */
+/** Asks whether the caller may do something. An empty namespace or name in the target means any. */
 public record AccessReview(String verb, ResourceType type, ObjectKey target) {
     public static final ResourceType TYPE =
             new ResourceType("authorization.k8s.io", "v1", "selfsubjectaccessreviews", "SelfSubjectAccessReview");
@@ -23,7 +19,7 @@ public record AccessReview(String verb, ResourceType type, ObjectKey target) {
         return Request.create(TYPE, review);
     }
 
-    /** Whether the worker answered the review, and said no. */
+    /** Whether the server answered the review, and said no. */
     public static boolean isDenied(Reply reply) {
         return reply instanceof Reply.Ok ok && !ok.body().at("/status/allowed").asBoolean(false);
     }

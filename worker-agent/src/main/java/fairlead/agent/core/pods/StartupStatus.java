@@ -1,4 +1,4 @@
-package fairlead.agent.core.missing;
+package fairlead.agent.core.pods;
 
 import fairlead.api.Json;
 import fairlead.api.kube.Conditions;
@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Whether a pod may be held up by an object that the worker lacks, as far as its own status tells. */
-public sealed interface StartupStatus {
+sealed interface StartupStatus {
     StartupStatus CLEAR = new Clear();
 
     record Clear() implements StartupStatus {}

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class WorkerLogTest {
+class LogPrinterTest {
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
     private final StringWriter err = new StringWriter();
     private final LogPrinter printer = new LogPrinter(new PrintStream(out), new PrintWriter(err, true));
@@ -47,6 +47,6 @@ class WorkerLogTest {
     }
 
     private Problem relay(String frames) {
-        return WorkerLog.relay(new ByteArrayInputStream(frames.getBytes(UTF_8)), printer);
+        return printer.relay(new ByteArrayInputStream(frames.getBytes(UTF_8)));
     }
 }

@@ -1,9 +1,8 @@
-package fairlead.agent.core.removal;
+package fairlead.agent.core.attempt;
 
 import fairlead.agent.core.copy.Copy;
 import fairlead.agent.core.copy.CopyTracker;
 import fairlead.agent.core.copy.Exchange;
-import fairlead.agent.core.copy.Replies;
 import fairlead.agent.core.pods.AttemptPods;
 import fairlead.agent.core.pods.PodInfo;
 import fairlead.api.Json;
@@ -19,7 +18,7 @@ import tools.jackson.databind.node.ObjectNode;
  * Gets a copy's last progress to the hub before the copy is removed. The copy is suspended first: its controller then counts
  * the pods that have ended, starts no more, and does not count as failed the pods that it deletes.
  */
-public final class ProgressSaver {
+final class ProgressSaver {
     private final CopyTracker copy;
     private final AttemptPods pods;
 
@@ -31,13 +30,13 @@ public final class ProgressSaver {
     private boolean isWaived;
     private boolean isSuspendForbidden;
 
-    public ProgressSaver(CopyTracker copy, AttemptPods pods) {
+    ProgressSaver(CopyTracker copy, AttemptPods pods) {
         this.copy = copy;
         this.pods = pods;
     }
 
     /** An old order may be repeated after a newer one, so the stored progress only grows and a waiver is final. */
-    public void order(@Nullable Progress storedOnHub) {
+    void order(@Nullable Progress storedOnHub) {
         isWaived |= storedOnHub == null;
         stored = storedOnHub == null || isWaived
                 ? null
@@ -45,20 +44,20 @@ public final class ProgressSaver {
     }
 
     /** A controller may count the pods that a deletion kills as failed, and those are not the job's failures. */
-    public void copySeen(Copy latest) {
+    void copySeen(Copy latest) {
         progress = latest.meta().deleting() ? progress.union(latest.progress().withoutFailures()) : latest.progress();
     }
 
-    public Progress progress() {
+    Progress progress() {
         return progress;
     }
 
     /** Whether the removal has to wait. */
-    public boolean isUnderWay() {
+    boolean isUnderWay() {
         return stored != null && (stillCounting().isPresent() || !stored.includes(progress));
     }
 
-    public Optional<Exchange> next() {
+    Optional<Exchange> next() {
         return stillCounting()
                 .filter(seen -> stored != null && !seen.kind().isSuspended(seen.object()))
                 .map(seen -> {
@@ -69,14 +68,14 @@ public final class ProgressSaver {
     }
 
     /** Whether the copy starts no more pods and only waits for those that it has deleted, which may be on a dead node. */
-    public boolean awaitsLastPods() {
+    boolean awaitsLastPods() {
         return stored != null
                 && stillCounting()
                         .filter(seen -> seen.kind().isOutcomeDecided(seen.object()))
                         .isPresent();
     }
 
-    public String whyWaiting() {
+    String whyWaiting() {
         if (awaitsLastPods() && !pods.isEmpty()) {
             return pods.describeRemaining();
         }
@@ -97,7 +96,7 @@ public final class ProgressSaver {
 
     /** A copy that may not be suspended must still stop. It is deleted once the hub has stored its present progress. */
     private boolean suspended(Copy version, Reply reply, Instant now) {
-        isSuspendForbidden = Replies.forbidsChange(reply);
+        isSuspendForbidden = reply.forbidsChange();
         return isSuspendForbidden || copy.changed(version, reply, now);
     }
 }

@@ -28,7 +28,15 @@
       <groupId>dev.fairlead</groupId>
       <artifactId>fairlead-agent</artifactId>
     </dependency>
-    <!-- Persistent maps, so that a new snapshot of the scheduler shares all that has not changed. -->
+    <!--
+      Persistent collections, so that a new snapshot of the scheduler shares all that has not changed. Paguro has the
+      faster hash maps. PCollections has the sorted sets, whose tails it takes without copying.
+    -->
+    <dependency>
+      <groupId>org.organicdesign</groupId>
+      <artifactId>Paguro</artifactId>
+      <version>3.10.3</version>
+    </dependency>
     <dependency>
       <groupId>org.pcollections</groupId>
       <artifactId>pcollections</artifactId>

@@ -64,8 +64,12 @@ public record PodShape(
     }
 
     public boolean selects(NodeInfo node) {
-        return node.labels().entrySet().containsAll(nodeSelector.entrySet())
-                && (nodeName.isEmpty() || nodeName.equals(node.name()))
+        for (String label : nodeSelector.keySet()) {
+            if (!nodeSelector.get(label).equals(node.labels().get(label))) {
+                return false;
+            }
+        }
+        return (nodeName.isEmpty() || nodeName.equals(node.name()))
                 && (affinity.isEmpty() || affinity.stream().anyMatch(term -> term.matches(node)));
     }
 
@@ -99,7 +103,10 @@ public record PodShape(
                 requests,
                 FrozenMap.copyOf(selector),
                 affinity,
-                Stream.concat(tolerations.stream(), moreTolerations.stream()).toList(),
+                moreTolerations.isEmpty()
+                        ? tolerations
+                        : Stream.concat(tolerations.stream(), moreTolerations.stream())
+                                .toList(),
                 nodeName);
     }
 }

@@ -146,7 +146,8 @@ public final class Commit {
         Claim.Reserved reserved =
                 new Claim.Reserved(admission, plan.fit().map(Fit::podSets).orElse(List.of()), occupancy);
         return new Outcome(
-                snapshot.withAdmission(workload.key(), reserved, plan.fit()),
+                snapshot.withAdmission(
+                        workload.key(), reserved, plan.assignment().usage(), plan.fit()),
                 List.of(new Scheduler.Decision(
                         workload.key(), new Placement.Dispatch(reserved, hasEvicted(snapshot, workload)))));
     }

@@ -88,7 +88,7 @@ public final class SchedulingCycle {
                 findHead(queue, false);
             } else {
                 propose(head.workload(), head.plan().get());
-                if (moveOn(head.entry(), head.plan().get() instanceof Plan.Admit)) {
+                if (moveOn(queue, head.entry(), head.plan().get() instanceof Plan.Admit)) {
                     // Other heads are likely to go first and outdate a plan, so an estimate is enough for now.
                     findHead(queue, !heads.isEmpty());
                 }
@@ -113,7 +113,7 @@ public final class SchedulingCycle {
         plans++;
         Plan plan = Planner.plan(Planner.viewFor(snapshot, workload));
         if (plan instanceof Plan.Wait wait) {
-            Optional<Nomination> nomination = nominationWhileWaiting(workload, wait);
+            Optional<Nomination> nomination = nominationWhileWaiting(workload, wait.hopeless());
             Placement.Wait answer = new Placement.Wait(WaitReasons.of(wait, nomination));
             propose(new Proposal.Wait(workload, nomination, Optional.of(answer)));
         } else {
@@ -139,7 +139,7 @@ public final class SchedulingCycle {
                 heads.put(queue, head.get());
                 return;
             }
-            if (!moveOn(entry, false)) {
+            if (!moveOn(queue, entry, false)) {
                 return;
             }
             if (!snapshot.equals(walked)) {
@@ -153,6 +153,10 @@ public final class SchedulingCycle {
     /** Empty if the workload must wait. It may then get a hold, or lose one. */
     private Optional<AdmissionOrder.Head> asHead(
             PendingQueues.Entry entry, Prechecks.Passed candidate, boolean mayEstimate) {
+        if (!candidate.mayStart()) {
+            nominate(entry.workload(), nominationWhileWaiting(entry.workload(), false));
+            return Optional.empty();
+        }
         Optional<Prechecks.Estimate> estimate = mayEstimate ? candidate.estimate() : Optional.empty();
         if (estimate.isPresent()) {
             return Optional.of(new AdmissionOrder.Head(entry, estimate.get(), Optional.empty(), snapshot.version()));
@@ -164,7 +168,7 @@ public final class SchedulingCycle {
                     new Prechecks.Estimate(viable.assignment().usage(), viable.borrowing());
             return Optional.of(new AdmissionOrder.Head(entry, exact, Optional.of(viable), snapshot.version()));
         }
-        nominate(entry.workload(), nominationWhileWaiting(entry.workload(), (Plan.Wait) plan));
+        nominate(entry.workload(), nominationWhileWaiting(entry.workload(), ((Plan.Wait) plan).hopeless()));
         return Optional.empty();
     }
 
@@ -175,8 +179,7 @@ public final class SchedulingCycle {
     }
 
     /** Returns whether the workloads behind this one get a turn. In a StrictFIFO queue they otherwise lose their hold. */
-    private boolean moveOn(PendingQueues.Entry entry, boolean admitted) {
-        String queue = entry.workload().queue();
+    private boolean moveOn(String queue, PendingQueues.Entry entry, boolean admitted) {
         passed.put(queue, entry);
         if (admitted || !snapshot.queue(queue).strictFifo()) {
             return true;
@@ -190,9 +193,9 @@ public final class SchedulingCycle {
         return false;
     }
 
-    private Optional<Nomination> nominationWhileWaiting(PendingWorkload workload, Plan.Wait plan) {
+    private Optional<Nomination> nominationWhileWaiting(PendingWorkload workload, boolean isHopeless) {
         Optional<Nomination> freed = snapshot.nominations().ofPreemptor(workload.key());
-        boolean mayHold = !plan.hopeless() && !snapshot.pending().now().isBefore(workload.starvesAt());
+        boolean mayHold = !isHopeless && !snapshot.pending().now().isBefore(workload.starvesAt());
         if (freed.isEmpty() && !mayHold) {
             return Optional.empty();
         }

@@ -63,6 +63,14 @@ public final class FlavorAssigner {
         return search(outlook, found -> true);
     }
 
+    /** Whether every assignment was tried or ruled out, and none has both quota and room. */
+    public boolean provesNoFit(Outlook outlook) {
+        return known.map(all -> all.stream()
+                        .noneMatch(assignment -> assignment.usage().isWithin(outlook.quota())
+                                && outlook.rooms().stream().allMatch(rooms -> rooms.anyFits(assignment.gang()))))
+                .orElseGet(() -> first(outlook) instanceof None);
+    }
+
     /** Offers each assignment in turn, and returns the first that is accepted. One may be offered twice. */
     public Result search(Outlook outlook, Predicate<Found> accept) {
         if (known.isPresent()) {
@@ -72,12 +80,14 @@ public final class FlavorAssigner {
         return inOrder instanceof OutOfSteps && podSets.size() > 1 ? hardestFirst(outlook, accept) : inOrder;
     }
 
-    /** Every assignment for which the queue could ever have the quota. Empty if there are more than {@code limit}. */
+    /** Every assignment for which the queue could ever have the quota. Empty if there are more than {@code limit}, or if a resource is uncovered. */
     public Optional<List<FlavorAssignment>> all(int limit) {
         List<FlavorAssignment> all = new ArrayList<>();
         Predicate<Found> isTooMany = found -> all.add(found.assignment()) && all.size() > limit;
         Result result = new FlavorSearch(view, podSets, withAllQuota(Optional.empty()), isTooMany).run();
-        return result instanceof None ? Optional.of(List.copyOf(all)) : Optional.empty();
+        return result instanceof None && uncoveredResource().isEmpty()
+                ? Optional.of(List.copyOf(all))
+                : Optional.empty();
     }
 
     /** Why {@link #first} finds nothing. {@code noRoom} says what it means that the pods fit no cluster. */
@@ -103,11 +113,17 @@ public final class FlavorAssigner {
 
     /** A resource that the workload asks for and its queue has no quota for. */
     public Optional<String> uncoveredResource() {
-        return podSets.stream()
-                .flatMap(podSet ->
-                        view.queue().charge(podSet, view.snapshot().config().pricing()).names().stream())
-                .filter(resource -> !view.queue().covers(resource))
-                .findFirst();
+        return known.isPresent()
+                ? Optional.empty()
+                : podSets.stream()
+                        .flatMap(podSet ->
+                                view
+                                        .queue()
+                                        .charge(podSet, view.snapshot().config().pricing())
+                                        .names()
+                                        .stream())
+                        .filter(resource -> !view.queue().covers(resource))
+                        .findFirst();
     }
 
     private static Result among(List<FlavorAssignment> assignments, Outlook outlook, Predicate<Found> accept) {

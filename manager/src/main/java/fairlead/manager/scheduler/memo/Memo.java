@@ -3,6 +3,7 @@ package fairlead.manager.scheduler.memo;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The results of one pure function. Users can make up any number of keys, so it starts over when it is full. */
 public final class Memo<K, V> {
@@ -14,14 +15,22 @@ public final class Memo<K, V> {
     }
 
     public V get(K key, Function<K, V> compute) {
-        V known = results.get(key);
+        V known = find(key);
         if (known == null) {
-            if (results.size() >= limit) {
-                results.clear();
-            }
             known = compute.apply(key);
-            results.put(key, known);
+            put(key, known);
         }
         return known;
+    }
+
+    public @Nullable V find(K key) {
+        return results.get(key);
+    }
+
+    public void put(K key, V result) {
+        if (results.size() >= limit) {
+            results.clear();
+        }
+        results.put(key, result);
     }
 }

@@ -8,11 +8,14 @@ import java.util.Map;
  * nodes that has too little. Immutable: a changed copy shares every block that is the same.
  */
 public final class FreeColumn {
-    static final int BLOCK = 64;
+    static final int BLOCK = Long.SIZE;
 
     final String resource;
     private final long[][] blocks;
     private final long[] largest;
+
+    /** By block, a bit for each node that has anything free. */
+    private final long[] notFull;
 
     /** Only the nodes that exist count towards the load. They come first. */
     private final int existing;
@@ -25,8 +28,9 @@ public final class FreeColumn {
         this.resource = resource;
         this.existing = existing;
         this.allocatable = allocatable;
-        blocks = new long[(nodes.length + BLOCK - 1) / BLOCK][BLOCK];
+        blocks = new long[blocksFor(nodes.length)][BLOCK];
         largest = new long[blocks.length];
+        notFull = new long[blocks.length];
         freeByBlock = new double[blocks.length];
         for (int node = 0; node < nodes.length; node++) {
             blocks[node / BLOCK][node % BLOCK] = nodes[node].free().get(resource);
@@ -44,6 +48,7 @@ public final class FreeColumn {
         allocatable = base.allocatable;
         blocks = base.blocks.clone();
         largest = base.largest.clone();
+        notFull = base.notFull.clone();
         freeByBlock = base.freeByBlock.clone();
         changed.forEach((index, node) -> {
             int block = index / BLOCK;
@@ -60,12 +65,21 @@ public final class FreeColumn {
         load = findLoad();
     }
 
+    static int blocksFor(int nodes) {
+        return (nodes + BLOCK - 1) / BLOCK;
+    }
+
+    static long bitOf(int node) {
+        return 1L << (node % BLOCK);
+    }
+
     long on(int node) {
         return blocks[node / BLOCK][node % BLOCK];
     }
 
-    long largestIn(int block) {
-        return largest[block];
+    /** A bit for each node of the block that may have this amount free. */
+    long mayHold(int block, long amount) {
+        return largest[block] < amount ? 0 : notFull[block];
     }
 
     /** The part of the resource that is taken on the existing nodes, from 0 to 1. */
@@ -75,12 +89,15 @@ public final class FreeColumn {
 
     private void sumUp(int block) {
         long most = 0;
+        long bits = 0;
         double sum = 0;
         for (int i = 0; i < BLOCK; i++) {
             most = Math.max(most, blocks[block][i]);
+            bits |= blocks[block][i] > 0 ? bitOf(i) : 0;
             sum += block * BLOCK + i < existing ? (double) blocks[block][i] : 0;
         }
         largest[block] = most;
+        notFull[block] = bits;
         freeByBlock[block] = sum;
     }
 

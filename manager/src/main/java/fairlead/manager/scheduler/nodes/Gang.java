@@ -50,7 +50,7 @@ public final class Gang {
     /** Whether the nodes have the resources for each pod set alone. If not, no packing exists. */
     public boolean hasCapacityIn(NodeSnapshot nodes) {
         for (int i = 0; i < demands.length; i++) {
-            if (nodes.placesFor(demands[i]) < podSets.get(i).count()) {
+            if (!nodes.hasPlacesFor(demands[i], podSets.get(i).count())) {
                 return false;
             }
         }

@@ -10,7 +10,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 
 /**
  * What stays the same about a cluster's nodes while pods come and go: their order, labels, taints and size. Every
@@ -57,7 +56,7 @@ final class NodeLayout {
 
     private final List<NodeInfo> nodes;
     private final Map<String, Integer> indexes = new HashMap<>();
-    private final Memo<Demand.Constraints, int[]> allowed = new Memo<>(MAX_REMEMBERED);
+    private final Memo<Demand.Constraints, long[]> allowed = new Memo<>(MAX_REMEMBERED);
     private final Memo<List<String>, Partition> partitions = new Memo<>(MAX_REMEMBERED);
     private final Memo<String, Double> allocatable = new Memo<>(MAX_REMEMBERED);
 
@@ -81,13 +80,20 @@ final class NodeLayout {
         return indexes.getOrDefault(node, -1);
     }
 
-    /** The numbers of the nodes that such a pod may run on, ascending. Read only. */
-    int[] allowedFor(Demand demand) {
-        return allowed.get(
-                demand.constraints,
-                constraints -> IntStream.range(0, nodes.size())
-                        .filter(i -> constraints.shape.mayRunOn(nodes.get(i)))
-                        .toArray());
+    /** The nodes that such a pod may run on: a word for each block of nodes, and a bit for each node. Read only. */
+    long[] allowedFor(Demand demand) {
+        return allowed.get(demand.constraints, constraints -> {
+            long[] bits = new long[FreeColumn.blocksFor(nodes.size())];
+            for (int node = 0; node < nodes.size(); node++) {
+                bits[node / FreeColumn.BLOCK] |=
+                        constraints.shape.mayRunOn(nodes.get(node)) ? FreeColumn.bitOf(node) : 0;
+            }
+            return bits;
+        });
+    }
+
+    boolean allows(Demand demand, int node) {
+        return (allowedFor(demand)[node / FreeColumn.BLOCK] & FreeColumn.bitOf(node)) != 0;
     }
 
     Partition by(List<String> levels) {

@@ -7,6 +7,7 @@ import fairlead.manager.scheduler.memo.Lazy;
 import fairlead.manager.scheduler.memo.Memo;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -25,9 +26,9 @@ public final class NodeSnapshot {
     private static final int MAX_REMEMBERED_SHAPES = 1024;
     private static final int MAX_REMEMBERED_RESOURCES = 16;
 
-    /** Takes a node's number, and how many pods of some shape its free resources hold. */
+    /** Takes a node's number, and how many pods of some shape its free resources hold. Returns whether to go on. */
     interface Visitor {
-        void visit(int node, long space);
+        boolean visit(int node, long space);
     }
 
     private final NodeLayout layout;
@@ -39,7 +40,9 @@ public final class NodeSnapshot {
     /** A memo of the resources that searches have asked for. It is passed on to changed copies. */
     private volatile List<FreeColumn> columns;
 
+    /** Only the counts that fell short, since those take a look at every node. */
     private final Memo<Demand, Long> places = new Memo<>(MAX_REMEMBERED_SHAPES);
+
     private final Memo<Integer, NodeSnapshot> prefixes = new Memo<>(2);
     private final LastResult<List<Fit>, NodeSnapshot> occupied = new LastResult<>();
 
@@ -113,6 +116,10 @@ public final class NodeSnapshot {
         return node < layout.existing ? 0 : node < layout.trusted ? 1 : 2;
     }
 
+    boolean hasTurns() {
+        return turns != null;
+    }
+
     int turnOf(int node) {
         return turns == null ? node : turns.get()[node];
     }
@@ -167,42 +174,51 @@ public final class NodeSnapshot {
                 });
     }
 
-    /** How many such pods the free resources hold, on the nodes that the pods may run on. */
-    long placesFor(Demand demand) {
-        return places.get(demand, same -> countPlaces(demand, Integer.MAX_VALUE));
+    /** Whether the free resources hold so many such pods, on the nodes that the pods may run on. */
+    boolean hasPlacesFor(Demand demand, long pods) {
+        Long known = places.find(demand);
+        long found = known != null ? known : countPlaces(demand, Integer.MAX_VALUE, pods);
+        if (known == null && found < pods) {
+            places.put(demand, found);
+        }
+        return found >= pods;
     }
 
-    long countPlaces(Demand demand, long mostPerNode) {
+    /** Stops counting at {@code enough}. */
+    long countPlaces(Demand demand, long mostPerNode, long enough) {
         long[] found = {0};
-        visit(demand, (node, space) -> found[0] += Math.min(space, mostPerNode));
+        visit(demand, (node, space) -> {
+            found[0] += Math.min(space, mostPerNode);
+            return found[0] < enough;
+        });
         return found[0];
     }
 
     /** Visits, in their order, the nodes that such a pod may run on and that have the resources for one. */
     void visit(Demand demand, Visitor visitor) {
         long[] amounts = demand.amounts;
+        long[] allowed = layout.allowedFor(demand);
         FreeColumn[] free = free(demand);
-        int block = -1;
-        boolean blockMayHold = false;
-        for (int node : layout.allowedFor(demand)) {
-            if (node >= nodes.length) {
-                return;
+        for (int block = 0; block < FreeColumn.blocksFor(nodes.length); block++) {
+            long left = allowed[block];
+            for (int i = 0; i < amounts.length && left != 0; i++) {
+                left &= free[i].mayHold(block, amounts[i]);
             }
-            if (node / FreeColumn.BLOCK != block) {
-                block = node / FreeColumn.BLOCK;
-                blockMayHold = mayHoldOne(free, amounts, block);
-            }
-            if (blockMayHold && holdsOne(free, amounts, node)) {
-                visitor.visit(node, space(free, amounts, node));
+            for (; left != 0; left -= Long.lowestOneBit(left)) {
+                int node = block * FreeColumn.BLOCK + Long.numberOfTrailingZeros(left);
+                if (node < nodes.length
+                        && holdsOne(free, amounts, node)
+                        && !visitor.visit(node, space(free, amounts, node))) {
+                    return;
+                }
             }
         }
     }
 
     /** The numbers of the nodes that such a pod may run on, whatever is free there. */
     public int[] allowedFor(PodShape shape) {
-        int[] allowed = layout.allowedFor(Demand.of(shape));
-        int end = Arrays.binarySearch(allowed, nodes.length);
-        return Arrays.copyOf(allowed, end < 0 ? -end - 1 : end);
+        return BitSet.valueOf(layout.allowedFor(Demand.of(shape))).get(0, nodes.length).stream()
+                .toArray();
     }
 
     /** Of the nodes that such a pod may run on, the first with the largest part of its scarcest resource free. */
@@ -222,7 +238,16 @@ public final class NodeSnapshot {
         return nodes[nearest];
     }
 
-    public FreeColumn free(String resource) {
+    /** The part that is taken of the scarcest of these resources, from 0 to 1. */
+    public double loadOf(List<String> resources) {
+        double load = resources.isEmpty() ? 0 : Double.NEGATIVE_INFINITY;
+        for (String resource : resources) {
+            load = Math.max(load, free(resource).load());
+        }
+        return load;
+    }
+
+    FreeColumn free(String resource) {
         List<FreeColumn> known = columns;
         for (int i = 0; i < known.size(); i++) {
             if (known.get(i).resource.equals(resource)) {
@@ -276,15 +301,6 @@ public final class NodeSnapshot {
                     (double) node.free().get(resource) / node.allocatable().get(resource));
         }
         return least;
-    }
-
-    private static boolean mayHoldOne(FreeColumn[] free, long[] amounts, int block) {
-        for (int i = 0; i < amounts.length; i++) {
-            if (free[i].largestIn(block) < amounts[i]) {
-                return false;
-            }
-        }
-        return true;
     }
 
     private static boolean holdsOne(FreeColumn[] free, long[] amounts, int node) {

@@ -29,6 +29,9 @@ public record NodeTotals(int nodes, Resources allocatable, Resources free) {
 
     /** Resources.plus would take quadratic time if every node named different resources. */
     private static Resources sum(Collection<NodeInfo> nodes, Function<NodeInfo, Resources> part) {
+        if (nodes.size() == 1) {
+            return part.apply(nodes.iterator().next());
+        }
         Map<String, Long> total = new HashMap<>();
         nodes.forEach(node ->
                 part.apply(node).amounts().forEach((resource, amount) -> total.merge(resource, amount, Usage::sum)));

@@ -5,7 +5,7 @@ import fairlead.api.nodes.NodeInfo;
 import fairlead.api.nodes.PodSet;
 import fairlead.api.resources.Resources;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -30,10 +30,14 @@ public record Packing(NodeAssignment nodes, Optional<Shortfall> shortfall) {
         /** The tightest nodes first, which keeps whole nodes for the pods that need them. */
         @Override
         public int compareTo(Slot other) {
-            if (tier != other.tier) {
-                return Integer.compare(tier, other.tier);
+            return compareTo(other.tier, other.space, other.turn);
+        }
+
+        int compareTo(int otherTier, long otherSpace, int otherTurn) {
+            if (tier != otherTier) {
+                return Integer.compare(tier, otherTier);
             }
-            return space != other.space ? Long.compare(space, other.space) : Integer.compare(turn, other.turn);
+            return space != otherSpace ? Long.compare(space, otherSpace) : Integer.compare(turn, otherTurn);
         }
     }
 
@@ -52,12 +56,12 @@ public record Packing(NodeAssignment nodes, Optional<Shortfall> shortfall) {
         }
         Optional<Shortfall> shortfall = Optional.empty();
         for (PodSet podSet : hardestFirst(podSets, draft)) {
-            long placed = place(podSet, draft, landed, () -> slots(podSet, draft.build()));
+            long placed = place(podSet, draft, landed, () -> slots(podSet, draft.build(), podSet.count()));
             if (placed < podSet.count() && shortfall.isEmpty()) {
                 shortfall = Optional.of(new Shortfall(podSet, placed));
             }
         }
-        return new Packing(new NodeAssignment(landed), shortfall);
+        return new Packing(landed.equals(intended.byPodSet()) ? intended : new NodeAssignment(landed), shortfall);
     }
 
     /** How many of these pods may go to a node whose resources would take {@code space} of them. */
@@ -131,7 +135,9 @@ public record Packing(NodeAssignment nodes, Optional<Shortfall> shortfall) {
         Map<String, Long> places = new HashMap<>();
         podSets.forEach(podSet -> places.put(
                 podSet.name(),
-                slots(podSet, draft.build()).stream().mapToLong(Slot::pods).sum()));
+                slots(podSet, draft.build(), Integer.MAX_VALUE).stream()
+                        .mapToLong(Slot::pods)
+                        .sum()));
         return podSets.stream()
                 .sorted(Comparator.comparing(podSet -> places.getOrDefault(podSet.name(), 0L)))
                 .toList();
@@ -139,7 +145,10 @@ public record Packing(NodeAssignment nodes, Optional<Shortfall> shortfall) {
 
     /** Returns how many of the set's pods have a node now. */
     private static long place(
-            PodSet podSet, NodeDraft draft, Map<String, Map<String, Integer>> landed, Supplier<List<Slot>> slots) {
+            PodSet podSet,
+            NodeDraft draft,
+            Map<String, Map<String, Integer>> landed,
+            Supplier<Collection<Slot>> slots) {
         Map<String, Integer> byNode = landed.computeIfAbsent(podSet.name(), first -> new LinkedHashMap<>());
         long placed = sum(byNode);
         if (placed == podSet.count()) {
@@ -157,22 +166,33 @@ public record Packing(NodeAssignment nodes, Optional<Shortfall> shortfall) {
         return placed;
     }
 
-    private static List<Slot> slots(PodSet podSet, NodeSnapshot room) {
-        List<Slot> slots = new ArrayList<>();
+    /** The best slots, in no order. Each takes a pod at least, so there is no use for more slots than pods. */
+    private static Collection<Slot> slots(PodSet podSet, NodeSnapshot room, int most) {
+        Queue<Slot> worstFirst = new PriorityQueue<>(Comparator.reverseOrder());
         room.visit(Demand.of(podSet.shape()), (node, space) -> {
-            long pods = podsAllowed(podSet, room.node(node), space);
+            int tier = room.tierOf(node);
+            int turn = room.turnOf(node);
+            boolean isFull = worstFirst.size() == most;
+            long pods = isFull && worstFirst.element().compareTo(tier, space, turn) < 0
+                    ? 0
+                    : podsAllowed(podSet, room.node(node), space);
             if (pods > 0) {
-                slots.add(new Slot(node, room.tierOf(node), space, room.turnOf(node), pods));
+                if (isFull) {
+                    worstFirst.remove();
+                }
+                worstFirst.add(new Slot(node, tier, space, turn, pods));
             }
+            // No later node can be tighter than one that takes a single pod.
+            return worstFirst.size() < most || worstFirst.element().space() > 1 || room.hasTurns();
         });
-        return slots;
+        return worstFirst;
     }
 
     /** The slots on the nodes in {@code limits}, each for no more pods than its limit. */
     private static List<Slot> slotsAmong(Map<String, Integer> limits, PodSet podSet, NodeDraft draft) {
         NodeSnapshot room = draft.machines();
         Demand demand = Demand.of(podSet.shape());
-        int[] allowed = room.layout().allowedFor(demand);
+
         List<Slot> slots = new ArrayList<>();
         limits.forEach((name, limit) -> {
             int index = room.indexOf(name);
@@ -180,7 +200,7 @@ public record Packing(NodeAssignment nodes, Optional<Shortfall> shortfall) {
                 NodeInfo node = draft.node(index);
                 long space = node.free().holds(demand.footprint);
                 long pods = Math.min(podsAllowed(podSet, node, space), limit);
-                if (pods > 0 && Arrays.binarySearch(allowed, index) >= 0) {
+                if (pods > 0 && room.layout().allows(demand, index)) {
                     slots.add(new Slot(index, room.tierOf(index), space, room.turnOf(index), pods));
                 }
             }

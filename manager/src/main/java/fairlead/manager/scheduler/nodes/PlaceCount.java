@@ -53,7 +53,7 @@ public final class PlaceCount {
     private final class ForPodSet {
         private final Demand demand;
         private final long mostPerNode;
-        private final int[] allowed;
+
         private final FreeColumn[] columns;
         private final Map<Integer, long[]> freeByNode = new HashMap<>();
         private long missing;
@@ -61,13 +61,13 @@ public final class PlaceCount {
         ForPodSet(PodSet podSet, Demand demand) {
             this.demand = demand;
             mostPerNode = Packing.mostPerNode(podSet);
-            allowed = nodes.layout().allowedFor(demand);
+
             columns = nodes.free(demand);
-            missing = podSet.count() - (mostPerNode == 1 ? nodes.countPlaces(demand, 1) : nodes.placesFor(demand));
+            missing = podSet.count() - nodes.countPlaces(demand, mostPerNode, Long.MAX_VALUE);
         }
 
         void change(int node, Resources resources, int sign) {
-            if (node < 0 || Arrays.binarySearch(allowed, node) < 0) {
+            if (node < 0 || !nodes.layout().allows(demand, node)) {
                 return;
             }
             long[] free = freeByNode.computeIfAbsent(node, same -> {

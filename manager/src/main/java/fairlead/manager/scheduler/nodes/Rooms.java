@@ -3,11 +3,13 @@ package fairlead.manager.scheduler.nodes;
 import fairlead.api.nodes.PodSet;
 import fairlead.api.resources.Resources;
 import fairlead.manager.scheduler.memo.Lazy;
+import fairlead.manager.scheduler.memo.LazyList;
+import fairlead.manager.scheduler.memo.Memo;
 import fairlead.manager.scheduler.quota.Usage;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -17,46 +19,36 @@ import java.util.stream.IntStream;
  * workloads costs time, so that is done only for a cluster whose nodes have the capacity without it.
  */
 public final class Rooms {
-    /** One cluster. {@code usable} never has more free than {@code whole}. */
-    private record Room(NodeSnapshot whole, Lazy<NodeSnapshot> usable) {}
+    private final Supplier<List<NodeSnapshot>> wholes;
 
-    private final Lazy<List<Room>> rooms;
+    /** Never leaves more free than the whole has. */
+    private final UnaryOperator<NodeSnapshot> usable;
 
-    private Rooms(Supplier<List<Room>> rooms) {
-        this.rooms = new Lazy<>(rooms);
+    private Rooms(Supplier<List<NodeSnapshot>> wholes, UnaryOperator<NodeSnapshot> usable) {
+        this.wholes = wholes;
+        this.usable = usable;
     }
 
-    public static <C> Rooms of(List<C> clusters, Function<C, NodeSnapshot> whole, UnaryOperator<NodeSnapshot> usable) {
-        return new Rooms(() -> {
-            List<Room> rooms = new ArrayList<>(clusters.size());
-            for (C cluster : clusters) {
-                NodeSnapshot nodes = whole.apply(cluster);
-                rooms.add(new Room(nodes, new Lazy<>(() -> usable.apply(nodes))));
-            }
-            return rooms;
-        });
+    public static <C> Rooms of(
+            Supplier<List<C>> clusters, Function<C, NodeSnapshot> whole, UnaryOperator<NodeSnapshot> usable) {
+        Memo<NodeSnapshot, NodeSnapshot> left = new Memo<>(Integer.MAX_VALUE);
+        return new Rooms(new Lazy<>(() -> new LazyList<>(clusters.get(), whole)), nodes -> left.get(nodes, usable));
     }
 
     public static Rooms of(NodeSnapshot nodes) {
-        return of(List.of(nodes), same -> same, same -> same);
+        return new Rooms(() -> List.of(nodes), same -> same);
     }
 
     public boolean isEmpty() {
-        return rooms.get().isEmpty();
+        return wholes.get().isEmpty();
     }
 
     public List<NodeSnapshot> toList() {
-        return rooms.get().stream().map(room -> room.usable().get()).toList();
+        return wholes.get().stream().map(usable).toList();
     }
 
     public Rooms withoutPlannedNodes() {
-        return new Rooms(() -> rooms.get().stream()
-                .map(room -> room.whole().canGrow()
-                        ? new Room(
-                                room.whole().withoutPlannedNodes(),
-                                new Lazy<>(() -> room.usable().get().withoutPlannedNodes()))
-                        : room)
-                .toList());
+        return new Rooms(wholes, whole -> usable.apply(whole).withoutPlannedNodes());
     }
 
     /** Whether any cluster has as much free, over all its nodes, as these pods ask for together. */
@@ -64,8 +56,7 @@ public final class Rooms {
         Resources sum = podSets.stream()
                 .map(podSet -> podSet.shape().footprint().times(podSet.count()))
                 .reduce(Resources.NONE, Resources::plus);
-        return rooms.get().stream()
-                .map(Room::whole)
+        return wholes.get().stream()
                 .anyMatch(nodes -> sum.names().stream()
                         .allMatch(resource -> IntStream.range(0, nodes.size())
                                         .mapToLong(nodes.free(resource)::on)
@@ -73,20 +64,22 @@ public final class Rooms {
                                 >= sum.get(resource)));
     }
 
+    /** Whether {@link #best} would find a fit. No nodes are chosen where a count settles it. */
+    public boolean anyFits(Gang gang) {
+        return wholes.get().stream().anyMatch(whole -> fits(gang, whole));
+    }
+
     /** Only the clusters that the gang fits. */
     public Rooms fitting(Gang gang) {
-        return new Rooms(() -> rooms.get().stream()
-                .filter(room -> gang.hasCapacityIn(room.whole())
-                        && Fit.exists(gang, room.usable().get()))
-                .toList());
+        return only(whole -> fits(gang, whole));
     }
 
     /** On the first cluster where the pods are as close as they prefer, or else on the one where they are closest. */
     public Optional<Fit> best(Gang gang) {
         Fit best = null;
-        for (Room room : rooms.get()) {
-            Fit fit = gang.hasCapacityIn(room.whole())
-                    ? Fit.on(gang, room.usable().get()).orElse(null)
+        for (NodeSnapshot whole : wholes.get()) {
+            Fit fit = gang.hasCapacityIn(whole)
+                    ? Fit.on(gang, usable.apply(whole)).orElse(null)
                     : null;
             if (fit != null && fit.slack() == 0) {
                 return Optional.of(fit);
@@ -98,10 +91,15 @@ public final class Rooms {
 
     /** The best fit on nodes that exist, or else on nodes that one cluster can add. */
     public Optional<Fit> bestWithLeastGrowth(Gang gang) {
-        List<Room> elastic =
-                rooms.get().stream().filter(room -> room.whole().canGrow()).toList();
-        return elastic.isEmpty()
-                ? best(gang)
-                : withoutPlannedNodes().best(gang).or(() -> new Rooms(() -> elastic).best(gang));
+        Rooms elastic = only(NodeSnapshot::canGrow);
+        return elastic.isEmpty() ? best(gang) : withoutPlannedNodes().best(gang).or(() -> elastic.best(gang));
+    }
+
+    private Rooms only(Predicate<NodeSnapshot> included) {
+        return new Rooms(new Lazy<>(() -> wholes.get().stream().filter(included).toList()), usable);
+    }
+
+    private boolean fits(Gang gang, NodeSnapshot whole) {
+        return gang.hasCapacityIn(whole) && Fit.exists(gang, usable.apply(whole));
     }
 }

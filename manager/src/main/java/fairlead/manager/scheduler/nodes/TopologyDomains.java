@@ -54,6 +54,7 @@ public final class TopologyDomains {
                 capacity[domain] += pods;
                 existing[domain] += room.isPlanned(node) ? 0 : pods;
             }
+            return true;
         });
         int[] turns = new int[capacity.length];
         Arrays.fill(turns, Integer.MAX_VALUE);

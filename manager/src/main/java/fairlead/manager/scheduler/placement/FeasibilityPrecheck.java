@@ -8,8 +8,10 @@ import fairlead.manager.scheduler.nodes.Fit;
 import fairlead.manager.scheduler.nodes.Gang;
 import fairlead.manager.scheduler.nodes.NodeSnapshot;
 import fairlead.manager.scheduler.preemption.EvictionCandidates;
+import fairlead.manager.scheduler.quota.QuotaNode;
 import fairlead.manager.scheduler.snapshot.CandidateClusters;
 import fairlead.manager.scheduler.snapshot.Nominations;
+import fairlead.manager.scheduler.snapshot.Snapshot;
 import fairlead.manager.scheduler.snapshot.WorkloadView;
 import fairlead.manager.scheduler.workload.Claim;
 import fairlead.manager.scheduler.workload.FlavorAssignment;
@@ -43,7 +45,7 @@ final class FeasibilityPrecheck {
         Optional<List<FlavorAssignment>> all =
                 FlavorAssigner.atSmallestSize(view).all(Thresholds.MAX_PRECHECKED_ASSIGNMENTS);
         options = all.map(found -> found.stream()
-                        .map(assignment -> new Option(assignment, view.needsRoom(assignment)))
+                        .map(assignment -> new Option(view, assignment))
                         .toArray(Option[]::new))
                 .orElse(null);
         // With several pod sets, a search that backs up early tries far fewer packings than a pass over all
@@ -90,18 +92,17 @@ final class FeasibilityPrecheck {
         if (!mayPreempt || !headroom.hasVictimsFor(workload.rank().priority())) {
             return false;
         }
-        WorkloadView view = viewFor(workload, headroom).withoutHolds();
+        WorkloadView view = viewFor(workload, headroom.snapshot()).withoutHolds();
         return options == null || Stream.of(options).anyMatch(option -> option.mayFindVictims(view));
     }
 
-    /** Whether the {@link StarvationGuard} could hold anything for the workload. */
+    /** Whether the {@link StarvationGuard} could hold anything for the workload, if its queue allows a hold. */
     boolean mayHold(PendingWorkload workload, Headroom headroom) {
-        return headroom.mayHoldInQueue(workload)
-                && (options == null || Stream.of(options).anyMatch(option -> option.mayHold(workload, headroom)));
+        return options == null || Stream.of(options).anyMatch(option -> option.mayHold(workload, headroom));
     }
 
-    WorkloadView viewFor(PendingWorkload workload, Headroom headroom) {
-        return WorkloadView.of(headroom.snapshot(), workload, candidates.lastResort());
+    WorkloadView viewFor(PendingWorkload workload, Snapshot snapshot) {
+        return WorkloadView.of(snapshot, workload, candidates);
     }
 
     private Optional<FlavorAssignment> firstOpen(PendingWorkload workload, Headroom headroom) {
@@ -117,6 +118,7 @@ final class FeasibilityPrecheck {
     private final class Option {
         private final FlavorAssignment assignment;
         private final Gang gang;
+        private final QuotaNode.Request request;
 
         /** Null if the assignment needs no nodes. */
         private final NoFitCache.@Nullable Refusal toStart;
@@ -126,23 +128,24 @@ final class FeasibilityPrecheck {
         /** A refusal holds only as long as the workload may evict the same workloads. */
         private final LastResult<EvictionCandidates.Scope, NoFitCache.Refusal> toEvict = new LastResult<>();
 
-        Option(FlavorAssignment assignment, boolean needsRoom) {
+        Option(WorkloadView view, FlavorAssignment assignment) {
+            request = new QuotaNode.Request(view.quotaNode(), assignment.usage());
             this.assignment = assignment;
             gang = assignment.gang();
             NoFitCache.Outlook outlook =
                     mayPreempt ? NoFitCache.Outlook.ONCE_LEAVING_HAVE_GONE : NoFitCache.Outlook.NOW;
-            toStart = needsRoom ? noFit.shared(gang, outlook, candidates) : null;
+            toStart = view.needsRoom(assignment) ? noFit.shared(gang, outlook, candidates) : null;
             toHold = new Lazy<>(() -> noFit.shared(gang, NoFitCache.Outlook.ONCE_DRAINED, candidates));
         }
 
         boolean mayStart(PendingWorkload workload, Headroom headroom) {
             if (toStart == null) {
-                return headroom.covers(assignment.usage());
+                return headroom.covers(request);
             }
             Nominations nominations = headroom.snapshot().nominations();
             // Without the leaving workloads, assumed pods may land elsewhere, so neither forecast contains the other.
             return !toStart.stands(workload)
-                    && headroom.covers(assignment.usage())
+                    && headroom.covers(request)
                     && toStart.anyFits(
                             workload,
                             cluster -> fits(workload, nominations, cluster.forecast())
@@ -162,7 +165,7 @@ final class FeasibilityPrecheck {
             if (toHold.get().stands(workload) || !headroom.coversOnceIdle(assignment.usage())) {
                 return false;
             }
-            WorkloadView view = viewFor(workload, headroom);
+            WorkloadView view = viewFor(workload, headroom.snapshot());
             return toHold.get().anyFits(workload, cluster -> StarvationGuard.mayHoldOn(view, gang, cluster));
         }
 

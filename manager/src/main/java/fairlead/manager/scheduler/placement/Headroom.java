@@ -42,8 +42,8 @@ final class Headroom {
         return view.blocker().isPresent();
     }
 
-    boolean covers(Usage usage) {
-        return usage.isWithin(item -> quota.available(view.quotaNode(), item));
+    boolean covers(QuotaNode.Request request) {
+        return quota.covers(request);
     }
 
     boolean coversOnceIdle(Usage usage) {

@@ -111,7 +111,7 @@ public final class Planner {
         Gang gang = assignment.gang();
         return admitIfFree(view, assignment)
                 .or(() -> everyNodeEmpty()
-                        .filter(rooms -> rooms.best(gang).isEmpty())
+                        .filter(rooms -> !rooms.anyFits(gang))
                         .map(rooms ->
                                 new Plan.Wait(() -> Obstacles.noRoom(view, gang, rooms, Obstacle.NEVER_ROOM), true)))
                 .or(() -> preempt(assignment, seeksVictims))
@@ -153,7 +153,7 @@ public final class Planner {
         if (best.plan().isEmpty()) {
             // Only a search that has tried everything proves that the workload can never fit.
             FlavorAssigner.Outlook ever = flavors.withAllQuota(everyNodeEmpty());
-            if (flavors.first(ever) instanceof FlavorAssigner.None) {
+            if (flavors.provesNoFit(ever)) {
                 return new Plan.Wait(() -> flavors.explain(ever, Obstacle.NEVER_ROOM), true);
             }
         }
@@ -214,7 +214,7 @@ public final class Planner {
     private Rooms emptied(List<ClusterSnapshot> clusters) {
         boolean untainted = hasOtherChecks() && !view.workload().hasQuota();
         return Rooms.of(
-                clusters,
+                () -> clusters,
                 cluster -> untainted ? cluster.reported().emptyAndUntainted() : cluster.empty(),
                 UnaryOperator.identity());
     }
@@ -248,11 +248,11 @@ public final class Planner {
 
     /** Whether the workload would fit one of these clusters with every node empty, in a flavor of its queue. */
     private static boolean couldRunOn(WorkloadView view, List<Integer> clusters) {
-        Rooms rooms =
-                Rooms.of(view.snapshot().fleet().clusters(clusters), ClusterSnapshot::empty, view.candidates()::usable);
+        Rooms rooms = Rooms.of(
+                () -> view.snapshot().fleet().clusters(clusters), ClusterSnapshot::empty, view.candidates()::usable);
         FlavorAssigner flavors = FlavorAssigner.atSmallestSize(view);
         return view.reservedAssignment()
-                .map(reserved -> rooms.best(reserved.gang()).isPresent())
+                .map(reserved -> rooms.anyFits(reserved.gang()))
                 .orElseGet(
                         () -> flavors.first(flavors.withAllQuota(Optional.of(rooms))) instanceof FlavorAssigner.Found);
     }

@@ -6,10 +6,11 @@ import fairlead.manager.scheduler.queue.PendingQueues;
 import fairlead.manager.scheduler.queue.SchedulerConfig;
 import fairlead.manager.scheduler.quota.Usage;
 import fairlead.manager.scheduler.snapshot.Snapshot;
-import fairlead.manager.scheduler.snapshot.WorkloadView;
 import fairlead.manager.scheduler.workload.PendingWorkload;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -27,8 +28,10 @@ public final class Prechecks {
 
     private final NoFitCache noFit = new NoFitCache();
 
-    /** By identity, since comparing two equal classes takes longer than most prechecks. */
-    private final IdentityHashMap<EquivalenceClass, Known> byClass = new IdentityHashMap<>();
+    private final Map<EquivalenceClass, Known> byClass = new HashMap<>();
+
+    /** The same by identity, since comparing two equal classes takes longer than most prechecks. */
+    private final IdentityHashMap<EquivalenceClass, Known> byInstance = new IdentityHashMap<>();
 
     private Snapshot snapshot = new Snapshot(SchedulerConfig.DEFAULT);
 
@@ -51,31 +54,47 @@ public final class Prechecks {
                     .map(ClusterQueueInfo::name)
                     .collect(Collectors.toSet());
             byClass.values().removeIf(known -> !unaffected.contains(known.queue()));
+            byInstance.clear();
         }
-        if (byClass.size() > 2 * latest.pending().classCount() + SLACK) {
+        if (Math.max(byClass.size(), byInstance.size()) > 2 * latest.pending().classCount() + SLACK) {
             byClass.keySet().removeIf(equivalenceClass -> !latest.pending().has(equivalenceClass));
+            byInstance.clear();
         }
     }
 
-    /** A workload that has passed its precheck. */
+    /** A workload that may be able to start, or for which something may be held. */
     public static final class Passed {
         private final PendingWorkload workload;
         private final FeasibilityPrecheck precheck;
         private final Headroom headroom;
         private final boolean mayFindVictims;
+        private final boolean mayStart;
         private final boolean isNominated;
 
         private Passed(
-                PendingQueues.Entry entry, FeasibilityPrecheck precheck, Headroom headroom, boolean mayFindVictims) {
+                PendingQueues.Entry entry,
+                FeasibilityPrecheck precheck,
+                Headroom headroom,
+                boolean mayFindVictims,
+                boolean mayStart) {
             this.workload = entry.workload();
             this.isNominated = entry.equivalenceClass().isNominated();
             this.precheck = precheck;
             this.headroom = headroom;
             this.mayFindVictims = mayFindVictims;
+            this.mayStart = mayStart;
+        }
+
+        /** False if a plan would only say that the workload must wait. */
+        public boolean mayStart() {
+            return mayStart;
         }
 
         public Plan plan() {
-            Plan plan = new Planner(precheck.viewFor(workload, headroom), mayFindVictims, precheck.knownAssignments())
+            Plan plan = new Planner(
+                            precheck.viewFor(workload, headroom.snapshot()),
+                            mayFindVictims,
+                            precheck.knownAssignments())
                     .plan();
             if (plan instanceof Plan.Wait wait && wait.hopeless()) {
                 precheck.giveUp();
@@ -99,30 +118,38 @@ public final class Prechecks {
     public final class Walk {
         private @Nullable Headroom headroom;
 
+        /** Once the queue's hold is ahead of one workload, it is ahead of the rest. */
+        private boolean mayHoldInQueue = true;
+
         private Walk() {}
 
         /** Empty if it is plain that the workload must wait, and that nothing can be held for it. */
         public Optional<Passed> check(PendingQueues.Entry entry) {
             PendingWorkload workload = entry.workload();
             EquivalenceClass equivalenceClass = entry.equivalenceClass();
-            Known known = byClass.get(equivalenceClass);
+            Known known = byInstance.get(equivalenceClass);
             if (known == null) {
-                known = new Known(
-                        workload.queue(), new FeasibilityPrecheck(Planner.viewFor(snapshot, workload), noFit));
-                byClass.put(equivalenceClass, known);
+                known = byClass.computeIfAbsent(
+                        equivalenceClass,
+                        first -> new Known(
+                                workload.queue(), new FeasibilityPrecheck(Planner.viewFor(snapshot, workload), noFit)));
+                byInstance.put(equivalenceClass, known);
             }
             FeasibilityPrecheck precheck = known.precheck();
-            headroom = headroom != null ? headroom : new Headroom(WorkloadView.of(snapshot, workload, false));
+            headroom = headroom != null ? headroom : new Headroom(precheck.viewFor(workload, snapshot));
             if (precheck.isHopeless() && !equivalenceClass.isNominated()) {
                 return Optional.empty();
             }
-            // A hold is planned for in every cycle, since it moves to the nodes that are nearest to being free.
+            mayHoldInQueue = mayHoldInQueue && headroom.mayHoldInQueue(workload);
             boolean mayFindVictims = precheck.mayFindVictims(workload, headroom);
-            return mayFindVictims
+            boolean mayStart = mayFindVictims
+                    || (equivalenceClass.isNominated() && snapshot.hasHadItsTurn(workload))
+                    || precheck.mayStart(workload, headroom);
+            // A hold is renewed in every cycle, since it moves to the nodes that are nearest to being free.
+            return mayStart
                             || equivalenceClass.isNominated()
-                            || precheck.mayStart(workload, headroom)
-                            || (equivalenceClass.isStarving() && precheck.mayHold(workload, headroom))
-                    ? Optional.of(new Passed(entry, precheck, headroom, mayFindVictims))
+                            || (mayHoldInQueue && equivalenceClass.isStarving() && precheck.mayHold(workload, headroom))
+                    ? Optional.of(new Passed(entry, precheck, headroom, mayFindVictims, mayStart))
                     : Optional.empty();
         }
     }

@@ -9,8 +9,8 @@ import fairlead.manager.scheduler.quota.FlavorResource;
 import fairlead.manager.scheduler.quota.QuotaNode;
 import fairlead.manager.scheduler.quota.QuotaUsage;
 import fairlead.manager.scheduler.quota.Usage;
-import fairlead.manager.scheduler.snapshot.CandidateClusters;
 import fairlead.manager.scheduler.snapshot.ClusterSnapshot;
+import fairlead.manager.scheduler.snapshot.FleetSnapshot;
 import fairlead.manager.scheduler.snapshot.Nomination;
 import fairlead.manager.scheduler.snapshot.WorkloadView;
 import fairlead.manager.scheduler.workload.AdmittedWorkload;
@@ -86,6 +86,7 @@ public final class StarvationGuard {
 
     /** On the cluster where the workload holds already, or else on the least busy cluster that would take it. */
     private static Optional<Fit> fitOnceDrained(WorkloadView view, Gang gang) {
+        FleetSnapshot fleet = view.snapshot().fleet();
         Function<ClusterSnapshot, Optional<Fit>> fitOn = cluster ->
                 isWorthDraining(view, gang, cluster) ? Fit.on(gang, view.usable(cluster.drained())) : Optional.empty();
         return view.snapshot()
@@ -94,12 +95,11 @@ public final class StarvationGuard {
                 .flatMap(Nomination::cluster)
                 .flatMap(view::cluster)
                 .flatMap(fitOn)
-                .or(() ->
-                        CandidateClusters.byLoad(
-                                        view.clusters(), view.workload().requirements(), load -> load)
-                                .stream()
-                                .flatMap(cluster -> fitOn.apply(cluster).stream())
-                                .findFirst());
+                .or(() -> view.candidates().open().stream()
+                        .sorted(fleet.byLoad(view.workload().requirements().podSets()))
+                        .map(fleet::cluster)
+                        .flatMap(cluster -> fitOn.apply(cluster).stream())
+                        .findFirst());
     }
 
     private static boolean isWorthDraining(WorkloadView view, Gang gang, ClusterSnapshot cluster) {

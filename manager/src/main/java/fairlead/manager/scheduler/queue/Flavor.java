@@ -27,12 +27,8 @@ public record Flavor(
     /** Why these pods cannot use this flavor, whatever the quota. */
     public Optional<String> objectionTo(PodShape shape) {
         return shape.conflictWith(nodeLabels)
-                .map(label -> "flavor %s has %s=%s, but the pods select %s"
-                        .formatted(
-                                name,
-                                label,
-                                nodeLabels.get(label),
-                                shape.nodeSelector().get(label)))
+                .map(label -> "flavor " + name + " has " + label + "=" + nodeLabels.get(label)
+                        + ", but the pods select " + shape.nodeSelector().get(label))
                 .or(() -> shape.affinityRulesOut(nodeLabels)
                         ? Optional.of("flavor %s has labels that the pods' node affinity rules out".formatted(name))
                         : Optional.empty())

@@ -9,15 +9,16 @@ import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.pcollections.HashTreePMap;
-import org.pcollections.PMap;
+import org.organicdesign.fp.collections.ImMap;
+import org.organicdesign.fp.collections.PersistentHashMap;
 import org.pcollections.TreePMap;
 import org.pcollections.TreePSet;
 
 /** The workloads that wait for the scheduler, by ClusterQueue and {@link EquivalenceClass}. Immutable. */
 public final class PendingQueues {
     /** A workload with its class. All entries of a class share one instance of the class. */
-    public record Entry(PendingWorkload workload, EquivalenceClass equivalenceClass) implements Comparable<Entry> {
+    public record Entry(PendingWorkload workload, EquivalenceClass equivalenceClass, Instant starvesAt)
+            implements Comparable<Entry> {
         @Override
         public int compareTo(Entry other) {
             return workload.compareTo(other.workload);
@@ -25,18 +26,20 @@ public final class PendingQueues {
     }
 
     private static final TreePSet<Entry> NOBODY = TreePSet.empty();
-    private static final Comparator<PendingWorkload> STARVES_FIRST =
-            Comparator.comparing(PendingWorkload::starvesAt).thenComparing(PendingWorkload::key);
+    private static final Comparator<Entry> STARVES_FIRST = (one, other) -> {
+        int order = one.starvesAt.compareTo(other.starvesAt);
+        return order != 0 ? order : one.compareTo(other);
+    };
 
     public static final PendingQueues NONE = new PendingQueues(
-            HashTreePMap.empty(),
-            new Lines(HashTreePMap.empty(), TreePMap.empty()),
+            PersistentHashMap.empty(),
+            new Lines(PersistentHashMap.empty(), TreePMap.empty()),
             NOBODY,
             TreePSet.empty(STARVES_FIRST),
             Instant.MIN);
 
     /** The workloads that wait for quota. {@code heads} has, by queue, the first entry of each class. */
-    private record Lines(PMap<EquivalenceClass, TreePSet<Entry>> classes, TreePMap<String, TreePSet<Entry>> heads) {
+    private record Lines(ImMap<EquivalenceClass, TreePSet<Entry>> classes, TreePMap<String, TreePSet<Entry>> heads) {
         TreePSet<Entry> members(EquivalenceClass of) {
             return classes.getOrDefault(of, NOBODY);
         }
@@ -44,8 +47,8 @@ public final class PendingQueues {
         /** With the members of a class replaced. {@code changed} is the entry that joins or leaves. */
         Lines replacing(Entry changed, TreePSet<Entry> before, TreePSet<Entry> after) {
             EquivalenceClass of = changed.equivalenceClass();
-            PMap<EquivalenceClass, TreePSet<Entry>> next =
-                    after.isEmpty() ? classes.minus(of) : classes.plus(of, after);
+            ImMap<EquivalenceClass, TreePSet<Entry>> next =
+                    after.isEmpty() ? classes.without(of) : classes.assoc(of, after);
             if (!before.isEmpty() && changed.compareTo(before.first()) > 0) {
                 return new Lines(next, heads);
             }
@@ -57,17 +60,17 @@ public final class PendingQueues {
         }
     }
 
-    private final PMap<ObjectKey, Entry> byKey;
+    private final ImMap<ObjectKey, Entry> byKey;
     private final Lines lines;
     private final TreePSet<Entry> withQuota;
-    private final TreePSet<PendingWorkload> yetToStarve;
+    private final TreePSet<Entry> yetToStarve;
     private final Instant now;
 
     private PendingQueues(
-            PMap<ObjectKey, Entry> byKey,
+            ImMap<ObjectKey, Entry> byKey,
             Lines lines,
             TreePSet<Entry> withQuota,
-            TreePSet<PendingWorkload> yetToStarve,
+            TreePSet<Entry> yetToStarve,
             Instant now) {
         this.byKey = byKey;
         this.lines = lines;
@@ -78,16 +81,17 @@ public final class PendingQueues {
 
     /** With a workload that is not here yet. */
     public PendingQueues plus(PendingWorkload workload, boolean nominated) {
-        boolean starving = !now.isBefore(workload.starvesAt());
+        Instant starvesAt = workload.starvesAt();
+        boolean starving = !now.isBefore(starvesAt);
         EquivalenceClass of = new EquivalenceClass(workload, starving, nominated);
         TreePSet<Entry> members = lines.members(of);
         Entry entry =
-                new Entry(workload, members.isEmpty() ? of : members.first().equivalenceClass());
+                new Entry(workload, members.isEmpty() ? of : members.first().equivalenceClass(), starvesAt);
         return new PendingQueues(
-                byKey.plus(workload.key(), entry),
+                byKey.assoc(workload.key(), entry),
                 workload.hasQuota() ? lines : lines.replacing(entry, members, members.plus(entry)),
                 workload.hasQuota() ? withQuota.plus(entry) : withQuota,
-                starving ? yetToStarve : yetToStarve.plus(workload),
+                starving ? yetToStarve : yetToStarve.plus(entry),
                 now);
     }
 
@@ -95,10 +99,10 @@ public final class PendingQueues {
         PendingWorkload workload = entry.workload();
         TreePSet<Entry> members = lines.members(entry.equivalenceClass());
         return new PendingQueues(
-                byKey.minus(workload.key()),
+                byKey.without(workload.key()),
                 workload.hasQuota() ? lines : lines.replacing(entry, members, members.minus(entry)),
                 workload.hasQuota() ? withQuota.minus(entry) : withQuota,
-                entry.equivalenceClass().isStarving() ? yetToStarve : yetToStarve.minus(workload),
+                entry.equivalenceClass().isStarving() ? yetToStarve : yetToStarve.minus(entry),
                 now);
     }
 
@@ -118,7 +122,7 @@ public final class PendingQueues {
     public PendingQueues at(Instant time) {
         PendingQueues later = new PendingQueues(byKey, lines, withQuota, yetToStarve, time);
         while (later.anyStarvesBy(time)) {
-            Entry entry = get(later.yetToStarve.first().key()).orElseThrow();
+            Entry entry = later.yetToStarve.first();
             later = later.minus(entry)
                     .plus(entry.workload(), entry.equivalenceClass().isNominated());
         }

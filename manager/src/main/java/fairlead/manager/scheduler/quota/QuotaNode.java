@@ -34,6 +34,17 @@ public final class QuotaNode {
     /** One resource over all flavors, and how much of it the node's parent can lend. */
     record Borrowable(List<Terms> flavors, double lendable) {}
 
+    /** A usage in one queue, laid out for a caller that checks it again and again. */
+    public static final class Request {
+        final Terms[] terms;
+        final long[] amounts;
+
+        public Request(QuotaNode queue, Usage usage) {
+            terms = usage.items().stream().map(queue::terms).toArray(Terms[]::new);
+            amounts = usage.items().stream().mapToLong(usage::get).toArray();
+        }
+    }
+
     private final QuotaSpec spec;
     private final int row;
     private final boolean isQueue;

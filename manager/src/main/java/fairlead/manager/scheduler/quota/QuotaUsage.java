@@ -83,6 +83,15 @@ public final class QuotaUsage {
         return available(node.terms(item));
     }
 
+    public boolean covers(QuotaNode.Request request) {
+        for (int i = 0; i < request.terms.length; i++) {
+            if (request.amounts[i] > available(request.terms[i])) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     public boolean borrows(QuotaNode node, Collection<FlavorResource> items) {
         for (FlavorResource item : items) {
             QuotaNode.Terms terms = node.terms(item);

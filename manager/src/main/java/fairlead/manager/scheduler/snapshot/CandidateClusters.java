@@ -11,7 +11,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.DoubleUnaryOperator;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -106,40 +105,16 @@ public record CandidateClusters(
 
     /** The open clusters, in the order of their load if that is what the workload goes by. */
     List<ClusterSnapshot> bestFirst(FleetSnapshot fleet, Claim.Requirements requirements) {
-        List<ClusterSnapshot> clusters = fleet.clusters(open);
         PlacementRules.Order order = requirements.rules().order();
         if (order != PlacementRules.Order.PACK && order != PlacementRules.Order.SPREAD) {
-            return clusters;
+            return fleet.clusters(open);
         }
-        DoubleUnaryOperator score = load -> order == PlacementRules.Order.PACK ? 1 - load : load;
-        List<ClusterSnapshot> sorted = byLoad(clusters.subList(0, preferred), requirements, score);
-        sorted.addAll(byLoad(clusters.subList(preferred, clusters.size()), requirements, score));
-        return sorted;
-    }
-
-    /**
-     * The lowest score first. A cluster's load is that of the scarcest resource that the workload asks for. If it asks
-     * for devices, such as GPUs, only they count.
-     */
-    public static List<ClusterSnapshot> byLoad(
-            List<ClusterSnapshot> clusters, Claim.Requirements requirements, DoubleUnaryOperator score) {
-        record Scored(ClusterSnapshot cluster, double score) {}
-        List<String> asked = requirements.podSets().stream()
-                .flatMap(podSet -> podSet.shape().footprint().names().stream())
-                .toList();
-        List<String> devices = asked.stream().filter(name -> name.contains("/")).toList();
-        List<Scored> scored = new ArrayList<>(clusters.size());
-        for (ClusterSnapshot cluster : clusters) {
-            double load = asked.isEmpty() ? 0 : Double.NEGATIVE_INFINITY;
-            for (String resource : devices.isEmpty() ? asked : devices) {
-                load = Math.max(load, cluster.forecast().free(resource).load());
-            }
-            scored.add(new Scored(cluster, score.applyAsDouble(load)));
+        Comparator<Integer> leastBusy = fleet.byLoad(requirements.podSets());
+        List<Integer> sorted = new ArrayList<>(open);
+        for (List<Integer> part : List.of(sorted.subList(0, preferred), sorted.subList(preferred, sorted.size()))) {
+            part.sort(order == PlacementRules.Order.PACK ? leastBusy.reversed() : leastBusy);
         }
-        scored.sort((one, other) -> Double.compare(one.score(), other.score()));
-        List<ClusterSnapshot> sorted = new ArrayList<>(scored.size());
-        scored.forEach(each -> sorted.add(each.cluster()));
-        return sorted;
+        return fleet.clusters(sorted);
     }
 
     private static NodeSnapshot usable(NodeSnapshot nodes, boolean lastResort) {

@@ -20,10 +20,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.pcollections.HashTreePMap;
-import org.pcollections.HashTreePSet;
-import org.pcollections.PMap;
-import org.pcollections.PSet;
+import org.organicdesign.fp.collections.ImSet;
+import org.organicdesign.fp.collections.PersistentHashSet;
+import org.pcollections.TreePSet;
 
 /** One worker cluster: its nodes, the workloads dispatched to it, and the forecasts that follow. Immutable. */
 public final class ClusterSnapshot {
@@ -36,18 +35,19 @@ public final class ClusterSnapshot {
     private final Lazy<NodeSnapshot> drained = new Lazy<>(this::drain);
 
     /** {@code lasting} has the workloads that are not sure to end. */
-    private record Workloads(NodeTenants tenants, PMap<ObjectKey, AdmittedWorkload> leaving, PSet<ObjectKey> lasting) {
-        static final Workloads NONE = new Workloads(NodeTenants.NONE, HashTreePMap.empty(), HashTreePSet.empty());
+    private record Workloads(NodeTenants tenants, TreePSet<AdmittedWorkload> leaving, ImSet<ObjectKey> lasting) {
+        static final Workloads NONE = new Workloads(
+                NodeTenants.NONE, TreePSet.empty(AdmittedWorkload.EVICTION_ORDER), PersistentHashSet.empty());
 
         Workloads plus(AdmittedWorkload workload) {
             return new Workloads(
                     tenants.plus(workload),
-                    workload.isLeaving() ? leaving.plus(workload.key(), workload) : leaving,
-                    workload.isSureToEnd() ? lasting : lasting.plus(workload.key()));
+                    workload.isLeaving() ? leaving.plus(workload) : leaving,
+                    workload.isSureToEnd() ? lasting : lasting.put(workload.key()));
         }
 
         Workloads minus(AdmittedWorkload workload) {
-            return new Workloads(tenants.minus(workload), leaving.minus(workload.key()), lasting.minus(workload.key()));
+            return new Workloads(tenants.minus(workload), leaving.minus(workload), lasting.without(workload.key()));
         }
     }
 
@@ -166,7 +166,7 @@ public final class ClusterSnapshot {
     }
 
     public Collection<AdmittedWorkload> leaving() {
-        return workloads.leaving().values();
+        return workloads.leaving();
     }
 
     /** The nodes with the pods that they have now, and the nodes that the pools could add. */

@@ -1,11 +1,13 @@
 package fairlead.manager.scheduler.snapshot;
 
+import fairlead.api.nodes.PodSet;
 import fairlead.api.worker.PlacementRules;
 import fairlead.manager.scheduler.memo.Memo;
 import fairlead.manager.scheduler.workload.Avoidance;
 import fairlead.manager.scheduler.workload.Claim;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -13,12 +15,13 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.pcollections.HashTreePMap;
-import org.pcollections.PMap;
+import org.organicdesign.fp.collections.ImMap;
+import org.organicdesign.fp.collections.PersistentHashMap;
 
 /** Every worker cluster. A cluster keeps its index in all later snapshots, also once it is removed. Immutable. */
 public final class FleetSnapshot {
     private static final int MAX_REMEMBERED_CANDIDATES = 4096;
+    private static final int MAX_REMEMBERED_LOADS = 16;
 
     /** All that {@link CandidateClusters} depend on, apart from the clusters themselves. */
     private record Question(
@@ -30,18 +33,33 @@ public final class FleetSnapshot {
             Map<String, Avoidance> avoided,
             boolean lastResort) {}
 
-    private final PMap<String, Integer> indexes;
+    /** By index, the load of each of these clusters. */
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Loads(ClusterSnapshot[] clusters, double[] loads) {}
+
+    private final ImMap<String, Integer> indexes;
     private final ClusterSnapshot[] clusters;
 
     /** Shared with later snapshots, until more changes than a cluster's pods and workloads. */
     private final Memo<Question, CandidateClusters> candidates;
 
+    /** By the resources that count. Shared with all later snapshots, since few clusters change between two of them. */
+    private final Memo<List<String>, Loads> lastLoads;
+
     FleetSnapshot() {
-        this(HashTreePMap.empty(), new ClusterSnapshot[0], new Memo<>(MAX_REMEMBERED_CANDIDATES));
+        this(
+                PersistentHashMap.empty(),
+                new ClusterSnapshot[0],
+                new Memo<>(MAX_REMEMBERED_CANDIDATES),
+                new Memo<>(MAX_REMEMBERED_LOADS));
     }
 
     private FleetSnapshot(
-            PMap<String, Integer> indexes, ClusterSnapshot[] clusters, Memo<Question, CandidateClusters> candidates) {
+            ImMap<String, Integer> indexes,
+            ClusterSnapshot[] clusters,
+            Memo<Question, CandidateClusters> candidates,
+            Memo<List<String>, Loads> lastLoads) {
+        this.lastLoads = lastLoads;
         this.indexes = indexes;
         this.clusters = clusters;
         this.candidates = candidates;
@@ -58,9 +76,10 @@ public final class FleetSnapshot {
         ClusterSnapshot[] next = Arrays.copyOf(clusters, Math.max(clusters.length, index + 1));
         next[index] = after;
         return new FleetSnapshot(
-                index < clusters.length ? indexes : indexes.plus(name, index),
+                index < clusters.length ? indexes : indexes.assoc(name, index),
                 next,
-                after.hasShapeOf(before) ? candidates : new Memo<>(MAX_REMEMBERED_CANDIDATES));
+                after.hasShapeOf(before) ? candidates : new Memo<>(MAX_REMEMBERED_CANDIDATES),
+                lastLoads);
     }
 
     /** See {@link Forecast#settled}. */
@@ -118,6 +137,27 @@ public final class FleetSnapshot {
                         requirements.avoided(),
                         lastResort),
                 same -> CandidateClusters.of(requirements, names, this, lastResort));
+    }
+
+    /**
+     * Orders clusters, given by index, with the least busy first. A cluster's load is that of the scarcest resource that
+     * the pods ask for. If they ask for devices, such as GPUs, only those count.
+     */
+    public Comparator<Integer> byLoad(List<PodSet> podSets) {
+        List<String> asked = podSets.stream()
+                .flatMap(podSet -> podSet.shape().footprint().names().stream())
+                .toList();
+        List<String> devices = asked.stream().filter(name -> name.contains("/")).toList();
+        List<String> resources = devices.isEmpty() ? asked : devices;
+        Loads last = lastLoads.get(resources, same -> new Loads(new ClusterSnapshot[0], new double[0]));
+        double[] loads = Arrays.copyOf(last.loads, clusters.length);
+        for (int i = 0; i < clusters.length; i++) {
+            if (i >= last.clusters.length || !clusters[i].equals(last.clusters[i])) {
+                loads[i] = clusters[i].forecast().loadOf(resources);
+            }
+        }
+        lastLoads.put(resources, new Loads(clusters, loads));
+        return (one, other) -> Double.compare(loads[one], loads[other]);
     }
 
     List<Integer> indexesOf(List<ClusterInfo> registered) {

@@ -98,7 +98,7 @@ final class Forecast {
 
     /** The nodes as they will be once every assumed pod is bound. */
     NodeSnapshot nodes() {
-        return assumed.isEmpty() ? reported : packed.get().nodes();
+        return packed.get().nodes();
     }
 
     /** Another draft of the same machines, with the assumed pods of only some workloads. */

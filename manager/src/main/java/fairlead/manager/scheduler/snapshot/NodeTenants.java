@@ -8,12 +8,12 @@ import fairlead.manager.scheduler.workload.AdmittedWorkload;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import org.pcollections.HashTreePMap;
-import org.pcollections.PMap;
+import org.organicdesign.fp.collections.ImMap;
+import org.organicdesign.fp.collections.PersistentHashMap;
 
 /** By node, the admitted workloads that have pods bound there and are sure to end. Immutable. */
 final class NodeTenants {
-    static final NodeTenants NONE = new NodeTenants(HashTreePMap.empty());
+    static final NodeTenants NONE = new NodeTenants(PersistentHashMap.empty());
 
     /** {@code vacated} lives as long as the tenants stay, so only a node that has changed is computed again. */
     private record Tenants(List<AdmittedWorkload> workloads, LastResult<NodeInfo, NodeInfo> vacated) {
@@ -28,9 +28,9 @@ final class NodeTenants {
         }
     }
 
-    private final PMap<String, Tenants> byNode;
+    private final ImMap<String, Tenants> byNode;
 
-    private NodeTenants(PMap<String, Tenants> byNode) {
+    private NodeTenants(ImMap<String, Tenants> byNode) {
         this.byNode = byNode;
     }
 
@@ -46,7 +46,12 @@ final class NodeTenants {
     /** The reported nodes without any of these workloads' pods. */
     NodeDraft goneFrom(NodeSnapshot reported) {
         NodeDraft draft = new NodeDraft(reported);
-        byNode.forEach((node, tenants) -> draft.change(node, tenants::goneFrom));
+        for (NodeInfo node : reported.existingNodes()) {
+            Tenants tenants = byNode.get(node.name());
+            if (tenants != null) {
+                draft.change(node.name(), tenants::goneFrom);
+            }
+        }
         return draft;
     }
 
@@ -54,14 +59,14 @@ final class NodeTenants {
         if (!workload.isSureToEnd()) {
             return this;
         }
-        PMap<String, Tenants> next = byNode;
+        ImMap<String, Tenants> next = byNode;
         for (String node : workload.occupancy().bound().keySet()) {
             Tenants before = byNode.get(node);
             List<AdmittedWorkload> after = new ArrayList<>(before == null ? List.of() : before.workloads());
             change.accept(after);
             next = after.isEmpty()
-                    ? next.minus(node)
-                    : next.plus(node, new Tenants(List.copyOf(after), new LastResult<>()));
+                    ? next.without(node)
+                    : next.assoc(node, new Tenants(List.copyOf(after), new LastResult<>()));
         }
         return new NodeTenants(next);
     }

@@ -15,8 +15,8 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
-import org.pcollections.HashTreePMap;
-import org.pcollections.PMap;
+import org.organicdesign.fp.collections.ImMap;
+import org.organicdesign.fp.collections.PersistentHashMap;
 import org.pcollections.TreePMap;
 
 /**
@@ -24,8 +24,7 @@ import org.pcollections.TreePMap;
  * starving, and nominates them again. Immutable.
  */
 public final class Nominations {
-    static final Nominations NONE =
-            new Nominations(TreePMap.empty(), HashTreePMap.empty(), HashTreePMap.empty(), HashTreePMap.empty());
+    static final Nominations NONE = new Nominations(TreePMap.empty(), Map.of(), Map.of(), PersistentHashMap.empty());
 
     /** The nominations of one queue, or of one cluster. Either has at most one hold, or two could wait for each other. */
     public static final class Group {
@@ -88,20 +87,20 @@ public final class Nominations {
     }
 
     private final TreePMap<ObjectKey, Nomination> byWorkload;
-    private final PMap<String, Group> byQueue;
-    private final PMap<String, Group> byCluster;
+    private final Map<String, Group> byQueue;
+    private final Map<String, Group> byCluster;
 
     /** The nominations of preemptors that were just admitted. Each comes back if the admission is not stored after all. */
-    private final PMap<ObjectKey, Nomination> spent;
+    private final ImMap<ObjectKey, Nomination> spent;
 
     /** For each workload that is making way, the preemptors that await it. */
     private final Lazy<Map<ObjectKey, List<ObjectKey>>> awaitedBy = new Lazy<>(this::indexAwaited);
 
     private Nominations(
             TreePMap<ObjectKey, Nomination> byWorkload,
-            PMap<String, Group> byQueue,
-            PMap<String, Group> byCluster,
-            PMap<ObjectKey, Nomination> spent) {
+            Map<String, Group> byQueue,
+            Map<String, Group> byCluster,
+            ImMap<ObjectKey, Nomination> spent) {
         this.byWorkload = byWorkload;
         this.byQueue = byQueue;
         this.byCluster = byCluster;
@@ -170,22 +169,23 @@ public final class Nominations {
         if (used == null) {
             return of(workload).filter(suits).isPresent() ? this : minus(workload);
         }
-        Nominations rest = withSpent(spent.minus(workload));
+        Nominations rest = withSpent(spent.without(workload));
         return suits.test(used) ? rest.plus(used) : rest;
     }
 
     Nominations spending(Nomination used) {
-        return withSpent(spent.plus(used.key(), used));
+        return withSpent(spent.assoc(used.key(), used));
     }
 
     Nominations withoutSpentIn(Predicate<String> queues) {
-        return withSpent(spent.minusAll(spent.values().stream()
-                .filter(nomination -> queues.test(nomination.queue()))
-                .map(Nomination::key)
-                .toList()));
+        ImMap<ObjectKey, Nomination> kept = spent;
+        for (Map.Entry<ObjectKey, Nomination> used : spent) {
+            kept = queues.test(used.getValue().queue()) ? kept.without(used.getKey()) : kept;
+        }
+        return withSpent(kept);
     }
 
-    private Nominations withSpent(PMap<ObjectKey, Nomination> latest) {
+    private Nominations withSpent(ImMap<ObjectKey, Nomination> latest) {
         return new Nominations(byWorkload, byQueue, byCluster, latest);
     }
 
@@ -200,9 +200,12 @@ public final class Nominations {
                 spent);
     }
 
-    private static PMap<String, Group> changing(PMap<String, Group> groups, String name, UnaryOperator<Group> change) {
+    /** The groups are few, and read far more often than changed, so a plain copy is fastest. */
+    private static Map<String, Group> changing(Map<String, Group> groups, String name, UnaryOperator<Group> change) {
         Group after = change.apply(groups.getOrDefault(name, Group.EMPTY));
-        return after.hold.isEmpty() && after.ofPreemptors.isEmpty() ? groups.minus(name) : groups.plus(name, after);
+        Map<String, Group> next = new HashMap<>(groups);
+        next.compute(name, (same, before) -> after.hold.isEmpty() && after.ofPreemptors.isEmpty() ? null : after);
+        return next;
     }
 
     private Map<ObjectKey, List<ObjectKey>> indexAwaited() {

@@ -7,6 +7,7 @@ import fairlead.manager.scheduler.queue.ClusterQueueInfo;
 import fairlead.manager.scheduler.queue.PendingQueues;
 import fairlead.manager.scheduler.queue.SchedulerConfig;
 import fairlead.manager.scheduler.quota.QuotaTrees;
+import fairlead.manager.scheduler.quota.Usage;
 import fairlead.manager.scheduler.workload.AdmittedWorkload;
 import fairlead.manager.scheduler.workload.AdmittedWorkloads;
 import fairlead.manager.scheduler.workload.Claim;
@@ -174,10 +175,12 @@ public final class Snapshot {
     }
 
     public Snapshot withClaim(ObjectKey key, Claim claim) {
+        return with(key, PendingWorkload.of(key, claim), AdmittedWorkload.of(key, claim));
+    }
+
+    private Snapshot with(ObjectKey key, Optional<PendingWorkload> nowPending, Optional<AdmittedWorkload> after) {
         Optional<PendingQueues.Entry> queued = pending.get(key);
-        Optional<PendingWorkload> nowPending = PendingWorkload.of(key, claim);
         Optional<AdmittedWorkload> before = admitted.get(key);
-        Optional<AdmittedWorkload> after = AdmittedWorkload.of(key, claim);
         if (nowPending.equals(queued.map(PendingQueues.Entry::workload)) && after.equals(before)) {
             return this;
         }
@@ -194,11 +197,15 @@ public final class Snapshot {
     }
 
     /** With a pending workload admitted, and its pods assumed on the nodes of the fit. */
-    public Snapshot withAdmission(ObjectKey key, Claim.Reserved reserved, Optional<Fit> fit) {
+    public Snapshot withAdmission(ObjectKey key, Claim.Reserved reserved, Usage usage, Optional<Fit> fit) {
         Snapshot assumed = fit.map(
                         found -> with(fleet.changing(found.cluster(), cluster -> cluster.assuming(key, found))))
                 .orElse(this);
-        Snapshot next = assumed.withClaim(key, reserved);
+        Snapshot next = assumed.with(
+                key,
+                Optional.empty(),
+                Optional.of(new AdmittedWorkload(
+                        key, reserved.admission(), reserved.unbound(), reserved.occupancy(), usage)));
         return nominations
                 .ofPreemptor(key)
                 .map(used -> next.with(next.pending, next.admitted, next.fleet, next.nominations.spending(used)))

@@ -41,7 +41,11 @@ public final class WorkloadView {
     /** With {@code lastResort}, the clusters and pools that the workload avoids are open to it. */
     public static WorkloadView of(Snapshot snapshot, PendingWorkload workload, boolean lastResort) {
         List<String> names = snapshot.queue(workload.queue()).checks().clusters();
-        CandidateClusters candidates = snapshot.fleet().candidates(workload.requirements(), names, lastResort);
+        return of(snapshot, workload, snapshot.fleet().candidates(workload.requirements(), names, lastResort));
+    }
+
+    /** For a caller that has the workload's candidates from a snapshot of the same shape. */
+    public static WorkloadView of(Snapshot snapshot, PendingWorkload workload, CandidateClusters candidates) {
         Lazy<List<ClusterSnapshot>> clusters =
                 new Lazy<>(() -> candidates.bestFirst(snapshot.fleet(), workload.requirements()));
         return new WorkloadView(snapshot, workload, candidates, clusters, true, false);
@@ -180,7 +184,7 @@ public final class WorkloadView {
 
     /** The nodes that the workload may use, as some other forecast has them. */
     public Rooms rooms(Function<ClusterSnapshot, NodeSnapshot> forecast) {
-        return Rooms.of(clusters(), forecast, this::usable);
+        return Rooms.of(clusters, forecast, this::usable);
     }
 
     /** What is left of one cluster's nodes for this workload. */

@@ -5,25 +5,30 @@ import fairlead.manager.scheduler.quota.QuotaTrees;
 import fairlead.manager.scheduler.quota.QuotaUsage;
 import java.util.Map;
 import java.util.Optional;
-import org.pcollections.HashTreePMap;
-import org.pcollections.PMap;
-import org.pcollections.TreePSet;
+import org.organicdesign.fp.collections.ImMap;
+import org.organicdesign.fp.collections.ImSet;
+import org.organicdesign.fp.collections.PersistentHashMap;
+import org.organicdesign.fp.collections.PersistentHashSet;
 
 /** Every workload that holds quota, and the quota that they use together. Immutable. */
 public final class AdmittedWorkloads {
     public static final AdmittedWorkloads NONE = new AdmittedWorkloads(
-            HashTreePMap.empty(), HashTreePMap.empty(), TreePSet.empty(), QuotaTrees.NONE, QuotaTrees.NONE.unused());
+            PersistentHashMap.empty(),
+            PersistentHashMap.empty(),
+            PersistentHashSet.empty(),
+            QuotaTrees.NONE,
+            QuotaTrees.NONE.unused());
 
-    private final PMap<ObjectKey, AdmittedWorkload> byKey;
-    private final PMap<String, QueueWorkloads> byQueue;
-    private final TreePSet<ObjectKey> starting;
+    private final ImMap<ObjectKey, AdmittedWorkload> byKey;
+    private final ImMap<String, QueueWorkloads> byQueue;
+    private final ImSet<ObjectKey> starting;
     private final QuotaTrees trees;
     private final QuotaUsage quota;
 
     private AdmittedWorkloads(
-            PMap<ObjectKey, AdmittedWorkload> byKey,
-            PMap<String, QueueWorkloads> byQueue,
-            TreePSet<ObjectKey> starting,
+            ImMap<ObjectKey, AdmittedWorkload> byKey,
+            ImMap<String, QueueWorkloads> byQueue,
+            ImSet<ObjectKey> starting,
             QuotaTrees trees,
             QuotaUsage quota) {
         this.byKey = byKey;
@@ -42,21 +47,21 @@ public final class AdmittedWorkloads {
 
     public AdmittedWorkloads plus(AdmittedWorkload workload) {
         return new AdmittedWorkloads(
-                byKey.plus(workload.key(), workload),
-                byQueue.plus(workload.queue(), in(workload.queue()).changed(workload, true)),
-                isStarting(workload) ? starting.plus(workload.key()) : starting,
+                byKey.assoc(workload.key(), workload),
+                byQueue.assoc(workload.queue(), in(workload.queue()).changed(workload, true)),
+                isStarting(workload) ? starting.put(workload.key()) : starting,
                 trees,
                 quota.plus(workload.queue(), workload.usage()));
     }
 
     public AdmittedWorkloads minus(AdmittedWorkload workload) {
         QueueWorkloads others = in(workload.queue()).changed(workload, false);
-        PMap<String, QueueWorkloads> queues =
-                others.isEmpty() ? byQueue.minus(workload.queue()) : byQueue.plus(workload.queue(), others);
+        ImMap<String, QueueWorkloads> queues =
+                others.isEmpty() ? byQueue.without(workload.queue()) : byQueue.assoc(workload.queue(), others);
         return new AdmittedWorkloads(
-                byKey.minus(workload.key()),
+                byKey.without(workload.key()),
                 queues,
-                isStarting(workload) ? starting.minus(workload.key()) : starting,
+                isStarting(workload) ? starting.without(workload.key()) : starting,
                 trees,
                 quota.isSaturated() ? count(queues, trees) : quota.minus(workload.queue(), workload.usage()));
     }
@@ -79,7 +84,7 @@ public final class AdmittedWorkloads {
 
     /** An admitted workload whose pods are not all ready. */
     public Optional<ObjectKey> anyStarting() {
-        return starting.isEmpty() ? Optional.empty() : Optional.of(starting.first());
+        return starting.stream().findFirst();
     }
 
     private static boolean isStarting(AdmittedWorkload workload) {

@@ -5,42 +5,43 @@ import fairlead.manager.scheduler.quota.Destination;
 import fairlead.manager.scheduler.quota.Usage;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.stream.Stream;
-import org.pcollections.HashTreePMap;
-import org.pcollections.PMap;
+import org.organicdesign.fp.collections.ImMap;
+import org.organicdesign.fp.collections.PersistentHashMap;
 import org.pcollections.TreePMap;
 import org.pcollections.TreePSet;
 
 /** The workloads that hold quota in one ClusterQueue, indexed for the search for victims. Immutable. */
 public final class QueueWorkloads {
     private static final TreePSet<AdmittedWorkload> NOBODY = TreePSet.empty(AdmittedWorkload.EVICTION_ORDER);
-    static final QueueWorkloads NONE = new QueueWorkloads(HashTreePMap.empty(), TreePMap.empty(), NOBODY, NOBODY);
+    static final QueueWorkloads NONE = new QueueWorkloads(PersistentHashMap.empty(), TreePMap.empty(), NOBODY, NOBODY);
 
     /** The evictable workloads of one priority: what they use together, and who uses each flavor. */
-    private record Level(int count, Usage usage, PMap<String, TreePSet<AdmittedWorkload>> byFlavor) {
-        static final Level EMPTY = new Level(0, Usage.NONE, HashTreePMap.empty());
+    private record Level(int count, Usage usage, ImMap<String, TreePSet<AdmittedWorkload>> byFlavor) {
+        static final Level EMPTY = new Level(0, Usage.NONE, PersistentHashMap.empty());
 
         Level changed(AdmittedWorkload workload, boolean joins) {
-            PMap<String, TreePSet<AdmittedWorkload>> flavors = byFlavor;
+            ImMap<String, TreePSet<AdmittedWorkload>> flavors = byFlavor;
             for (String flavor : workload.admission().flavorNames()) {
                 flavors = indexed(flavors, flavor, workload, joins);
             }
-            Collection<TreePSet<AdmittedWorkload>> members = flavors.values();
+            Map<String, TreePSet<AdmittedWorkload>> members = flavors;
             return joins
                     ? new Level(count + 1, usage.plus(workload.usage()), flavors)
                     : new Level(
                             count - 1,
                             usage.minus(workload.usage())
-                                    .orElseGet(() -> usageOf(members.stream()
+                                    .orElseGet(() -> usageOf(members.values().stream()
                                             .flatMap(Set::stream)
                                             .distinct())),
                             flavors);
         }
     }
 
-    private final PMap<Destination, TreePSet<AdmittedWorkload>> evictable;
+    private final ImMap<Destination, TreePSet<AdmittedWorkload>> evictable;
     private final TreePMap<Integer, Level> byPriority;
     private final TreePSet<AdmittedWorkload> leaving;
 
@@ -50,7 +51,7 @@ public final class QueueWorkloads {
     private final Lazy<Usage> leavingUsage;
 
     private QueueWorkloads(
-            PMap<Destination, TreePSet<AdmittedWorkload>> evictable,
+            ImMap<Destination, TreePSet<AdmittedWorkload>> evictable,
             TreePMap<Integer, Level> byPriority,
             TreePSet<AdmittedWorkload> leaving,
             TreePSet<AdmittedWorkload> immovable) {
@@ -122,10 +123,10 @@ public final class QueueWorkloads {
                 .toList();
     }
 
-    private static <K> PMap<K, TreePSet<AdmittedWorkload>> indexed(
-            PMap<K, TreePSet<AdmittedWorkload>> index, K key, AdmittedWorkload workload, boolean joins) {
+    private static <K> ImMap<K, TreePSet<AdmittedWorkload>> indexed(
+            ImMap<K, TreePSet<AdmittedWorkload>> index, K key, AdmittedWorkload workload, boolean joins) {
         TreePSet<AdmittedWorkload> members = changed(index.getOrDefault(key, NOBODY), workload, joins);
-        return members.isEmpty() ? index.minus(key) : index.plus(key, members);
+        return members.isEmpty() ? index.without(key) : index.assoc(key, members);
     }
 
     private static TreePSet<AdmittedWorkload> changed(

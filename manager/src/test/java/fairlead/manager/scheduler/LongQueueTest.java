@@ -48,7 +48,7 @@ class LongQueueTest extends SchedulerHarness {
     }
 
     @Test
-    void roomThatIsHeldIsPlannedOnlyForTheJobThatHoldsIt() {
+    void roomThatIsHeldIsPlannedForNoJobUntilItIsWhole() {
         queue("q", gpus(10_000));
         worker("a").nodes(1, 100);
         List<FakeJob> running = run(2, in("q").gpus(50));
@@ -59,8 +59,13 @@ class LongQueueTest extends SchedulerHarness {
 
         running.get(0).end();
 
-        assertThat(plansInOneCycle()).isEqualTo(1);
+        assertThat(plansInOneCycle()).isZero();
         assertThat(started(jobs)).isEqualTo(1);
+
+        running.get(1).end();
+
+        assertThat(plansInOneCycle()).isEqualTo(1);
+        assertThat(large.outcome()).isEqualTo("a");
     }
 
     @Test

@@ -17,6 +17,7 @@ import fairlead.manager.scheduler.snapshot.WorkloadView;
 import fairlead.manager.scheduler.workload.Claim;
 import fairlead.manager.scheduler.workload.FlavorAssignment;
 import fairlead.manager.scheduler.workload.PendingWorkload;
+import fairlead.manager.scheduler.workload.PreemptionLimit;
 import fairlead.manager.scheduler.workload.WorkloadNames;
 import java.util.List;
 import java.util.Optional;
@@ -76,16 +77,21 @@ public final class Planner {
     /** As long as a preemptor's victims are freeing enough, nobody else is evicted for it. */
     private Optional<Plan> asNominated(Nomination nomination) {
         WorkloadView now = view.forStartingNow();
-        if (new Planner(now, false, known).afresh() instanceof Plan.Admit admit) {
-            return Optional.of(admit);
-        }
+
         // A preemptor stays on its nodes. If it chose anew in every cycle, preemptors would keep displacing each other.
+        // It stays with its flavors too. In others it might borrow, and its victims could then evict it in turn.
         // What it has freed is its own, even if a starving workload has come to hold that since.
         WorkloadView freed = now.withoutHolds();
         FlavorAssignment assignment = nomination.assignment();
         if (freed.hasQuotaFor(assignment)
                 && nomination.fit().stream().allMatch(fit -> freed.hasRoomFor(fit, ClusterSnapshot::forecast))) {
             return Optional.of(admit(freed, assignment, nomination.fit()));
+        }
+        boolean mayBorrowInstead =
+                view.workload().requirements().preemptionLimit() == PreemptionLimit.NONE || !nomination.hasEvicted();
+        if (new Planner(now, false, known).afresh() instanceof Plan.Admit admit
+                && (admit.borrowing() == 0 || mayBorrowInstead)) {
+            return Optional.of(admit);
         }
         Function<Targets, Plan> await = targets -> new Plan.Preempt(assignment, targets);
         return Preemptor.awaiting(view, nomination)

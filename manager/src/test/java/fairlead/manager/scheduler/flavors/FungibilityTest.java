@@ -63,6 +63,19 @@ class FungibilityTest extends SchedulerHarness {
     }
 
     @Test
+    void aJobThatReclaimsOneFlavorDoesNotStartInAnotherThatItWouldBorrow() {
+        queue("a", IN_COHORT, RECLAIMS, gpusOfXThenY(0, 8));
+        queue("b", IN_COHORT, RECLAIMS, gpusOfXThenY(8, 0));
+        FakeJob borrower = run(in("b").gpus(8).andPods(1).gpus(8));
+
+        FakeJob job = submit(JOB);
+
+        assertThat(victims()).containsExactly(borrower);
+        letVictimsLeave();
+        assertThat(job.admission().flavorNames()).containsExactly("y");
+    }
+
+    @Test
     void reclaimingInALaterFlavorComesBeforeEvictingTheQueuesOwn() {
         queue("a", IN_COHORT, EVICTS_LOWER, RECLAIMS, gpusOfXThenY(8, 8));
         queue("b", IN_COHORT, gpusOfXThenY(0, 0));

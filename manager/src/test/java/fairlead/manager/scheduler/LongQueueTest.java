@@ -8,6 +8,7 @@ import static fairlead.manager.scheduler.harness.QueueSpecs.cpus;
 import static fairlead.manager.scheduler.harness.QueueSpecs.gpus;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.manager.scheduler.explain.WaitReasons;
 import fairlead.manager.scheduler.harness.FakeJob;
 import fairlead.manager.scheduler.harness.SchedulerHarness;
 import java.time.Duration;
@@ -66,6 +67,31 @@ class LongQueueTest extends SchedulerHarness {
 
         assertThat(plansInOneCycle()).isEqualTo(1);
         assertThat(large.outcome()).isEqualTo("a");
+    }
+
+    @Test
+    void aJobTakesTheReasonOfLikeJobsUntilItsTurnComesOrTheQueueChanges() {
+        queue("q", gpus(10_000));
+        worker("a").nodes(1, 8);
+        FakeJob small = run(in("q").gpus(1));
+        run(in("q").gpus(4));
+        WaitReasons reasons = new WaitReasons();
+        assertThat(reasonOf(submit(in("q").gpus(8)), reasons, false)).contains("nearest: a, 3");
+
+        small.end();
+        FakeJob second = submit(in("q").gpus(8));
+
+        assertThat(reasonOf(second, reasons, false)).contains("nearest: a, 3");
+        assertThat(reasonOf(second, reasons, true)).contains("nearest: a, 4");
+        queue("q", gpus(5));
+        assertThat(reasonOf(second, reasons, false)).contains("raise the quota");
+    }
+
+    private String reasonOf(FakeJob job, WaitReasons reasons, boolean isItsTurn) {
+        settle();
+        return reasons.of(snapshot(), List.of(job.key), key -> isItsTurn)
+                .get(job.key)
+                .message();
     }
 
     @Test

@@ -34,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 public final class ReasonUpdates {
     private final Scheduler scheduler;
     private final WorkloadCache workloads;
+    private final WaitReasons waitReasons = new WaitReasons();
 
     /** Every workload that waits for quota, the one whose turn is next first. */
     private final Set<ObjectKey> waiting = new LinkedHashSet<>();
@@ -140,7 +141,9 @@ public final class ReasonUpdates {
         }
         ready.forEach(toAsk::remove);
         underWay = new Question(last.version(), new LinkedHashSet<>(ready));
-        return Optional.of(new Effect.Compute(() -> new Computation.Reasons(WaitReasons.of(last.outcome(), ready))));
+        Set<ObjectKey> current = ready.stream().filter(inTurn::contains).collect(Collectors.toSet());
+        return Optional.of(new Effect.Compute(
+                () -> new Computation.Reasons(waitReasons.of(last.outcome(), ready, current::contains))));
     }
 
     /** Takes in the computed reasons, and returns the workloads that have something new to write. */

@@ -5,40 +5,71 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.manager.scheduler.placement.Plan;
 import fairlead.manager.scheduler.placement.Planner;
 import fairlead.manager.scheduler.preemption.Targets;
+import fairlead.manager.scheduler.queue.EquivalenceClass;
+import fairlead.manager.scheduler.queue.PendingQueues;
+import fairlead.manager.scheduler.queue.SchedulerConfig;
 import fairlead.manager.scheduler.snapshot.Nomination;
 import fairlead.manager.scheduler.snapshot.Snapshot;
 import fairlead.manager.scheduler.workload.PendingWorkload;
 import fairlead.manager.scheduler.workload.WorkloadNames;
 import java.util.Collection;
-import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
-/** Why pending workloads wait, as their Workloads' conditions say it. */
+/**
+ * Why pending workloads wait, as their Workloads' conditions say it. Finding a reason takes a look at every cluster, so
+ * an instance remembers the last reason of each equivalence class. Only one thread may use it at a time.
+ */
 public final class WaitReasons {
-    private WaitReasons() {}
+    private record Known(long generation, Problem why) {}
+
+    /** By identity, so that a class which empties and fills again starts without a reason. */
+    private final IdentityHashMap<EquivalenceClass, Known> byClass = new IdentityHashMap<>();
+
+    private Snapshot last = new Snapshot(SchedulerConfig.DEFAULT);
+
+    /** Counts the snapshots seen. Their versions would not do, since a cycle numbers its own successors. */
+    private long generation;
 
     /**
      * The reasons on a snapshot that a cycle has left. A workload has none if it does not wait for quota, or if the next
      * cycle will admit it.
+     *
+     * @param mustBeCurrent for the other workloads an earlier reason will do, unless a queue or a cluster has changed shape
      */
-    public static Map<ObjectKey, Problem> of(Snapshot snapshot, Collection<ObjectKey> workloads) {
-        Map<ObjectKey, Optional<Problem>> byFirstOfClass = new HashMap<>();
+    public Map<ObjectKey, Problem> of(
+            Snapshot snapshot, Collection<ObjectKey> workloads, Predicate<ObjectKey> mustBeCurrent) {
+        if (!snapshot.hasShapeOf(last)
+                || byClass.size() > 2 * snapshot.pending().classCount()) {
+            byClass.clear();
+        }
+        generation += snapshot.equals(last) ? 0 : 1;
+        last = snapshot;
         Map<ObjectKey, Problem> reasons = new LinkedHashMap<>();
         for (ObjectKey key : workloads) {
             snapshot.pending()
                     .get(key)
                     .filter(entry -> !entry.workload().hasQuota()
                             && snapshot.queues().containsKey(entry.workload().queue()))
-                    .flatMap(entry -> behindHead(snapshot, entry.workload()).or(() -> {
-                        PendingWorkload first =
-                                snapshot.pending().firstLike(entry).workload();
-                        return byFirstOfClass.computeIfAbsent(first.key(), same -> byPlan(snapshot, first));
-                    }))
+                    .flatMap(entry ->
+                            behindHead(snapshot, entry.workload()).or(() -> ofClass(entry, mustBeCurrent.test(key))))
                     .ifPresent(why -> reasons.put(key, why));
         }
         return reasons;
+    }
+
+    private Optional<Problem> ofClass(PendingQueues.Entry entry, boolean mustBeCurrent) {
+        Known known = byClass.compute(
+                entry.equivalenceClass(),
+                (same, before) -> before != null && (!mustBeCurrent || before.generation() == generation)
+                        ? before
+                        : byPlan(last, last.pending().firstLike(entry).workload())
+                                .map(why -> new Known(generation, why))
+                                .orElse(null));
+        return Optional.ofNullable(known).map(Known::why);
     }
 
     public static Problem forTargets(Targets targets, ObjectKey preemptor) {

@@ -96,8 +96,8 @@ public final class NearestMiss {
         if (room.size() == 0) {
             return new Miss(0, "a schedulable node", "");
         }
-        int[] allowed = room.allowedFor(shape);
-        if (allowed.length == 0) {
+        NodeInfo nearest = room.nearestToHolding(shape).orElse(null);
+        if (nearest == null) {
             int[] selected = room.allowedFor(shape.with(Map.of(), List.of(TOLERATES_ALL)));
             return selected.length == 0
                     ? new Miss(1, 0, () -> "a node that matches " + constraints(shape), () -> "")
@@ -109,7 +109,6 @@ public final class NearestMiss {
                                     .toString());
         }
         Resources need = shape.footprint();
-        NodeInfo nearest = room.nearestToHolding(shape);
         if (nearest.free().holds(need) == 0) {
             String resource = scarcest(nearest, need);
             return new Miss(

@@ -222,20 +222,29 @@ public final class NodeSnapshot {
     }
 
     /** Of the nodes that such a pod may run on, the first with the largest part of its scarcest resource free. */
-    public NodeInfo nearestToHolding(PodShape shape) {
+    public Optional<NodeInfo> nearestToHolding(PodShape shape) {
         Demand demand = Demand.of(shape);
+        long[] allowed = layout.allowedFor(demand);
         FreeColumn[] free = free(demand);
-        int nearest = -1;
+        NodeInfo nearest = null;
         double largest = -1;
-        for (int node : allowedFor(shape)) {
-            double part = Double.MAX_VALUE;
-            for (int i = 0; i < free.length; i++) {
-                part = Math.min(part, (double) free[i].on(node) / demand.amounts[i]);
+        for (int block = 0; block < FreeColumn.blocksFor(nodes.length); block++) {
+            long left = allowed[block];
+            // A node that has nothing left of some resource is no nearer than any other.
+            for (int i = 0; i < free.length && nearest != null; i++) {
+                left &= free[i].mayHold(block, 1);
             }
-            nearest = part > largest ? node : nearest;
-            largest = Math.max(largest, part);
+            for (; left != 0; left -= Long.lowestOneBit(left)) {
+                int node = block * FreeColumn.BLOCK + Long.numberOfTrailingZeros(left);
+                double part = node < nodes.length ? Double.MAX_VALUE : -1;
+                for (int i = 0; i < free.length && part > largest; i++) {
+                    part = Math.min(part, (double) free[i].on(node) / demand.amounts[i]);
+                }
+                nearest = part > largest ? nodes[node] : nearest;
+                largest = Math.max(largest, part);
+            }
         }
-        return nodes[nearest];
+        return Optional.ofNullable(nearest);
     }
 
     /** The part that is taken of the scarcest of these resources, from 0 to 1. */

@@ -22,69 +22,24 @@ import java.util.function.Predicate;
 /**
  * All that the scheduler knows at one moment. Immutable: each {@code with} method returns the next version, or this very
  * object if nothing changes.
+ *
+ * @param version grows with every change that could alter a plan
+ * @param queues the ClusterQueues that can admit, by name
  */
-public final class Snapshot {
-    private final long version;
-    private final SchedulerConfig config;
-    private final Map<String, ClusterQueueInfo> queues;
-    private final PendingQueues pending;
-    private final AdmittedWorkloads admitted;
-    private final FleetSnapshot fleet;
-    private final Nominations nominations;
-
+public record Snapshot(
+        long version,
+        SchedulerConfig config,
+        Map<String, ClusterQueueInfo> queues,
+        PendingQueues pending,
+        AdmittedWorkloads admitted,
+        FleetSnapshot fleet,
+        Nominations nominations) {
     public Snapshot(SchedulerConfig config) {
         this(0, config, Map.of(), PendingQueues.NONE, AdmittedWorkloads.NONE, new FleetSnapshot(), Nominations.NONE);
     }
 
-    private Snapshot(
-            long version,
-            SchedulerConfig config,
-            Map<String, ClusterQueueInfo> queues,
-            PendingQueues pending,
-            AdmittedWorkloads admitted,
-            FleetSnapshot fleet,
-            Nominations nominations) {
-        this.version = version;
-        this.config = config;
-        this.queues = queues;
-        this.pending = pending;
-        this.admitted = admitted;
-        this.fleet = fleet;
-        this.nominations = nominations;
-    }
-
-    /** Grows with every change that could alter a plan. */
-    public long version() {
-        return version;
-    }
-
-    public SchedulerConfig config() {
-        return config;
-    }
-
-    /** The ClusterQueues that can admit, by name. */
-    public Map<String, ClusterQueueInfo> queues() {
-        return queues;
-    }
-
     public ClusterQueueInfo queue(String name) {
         return Objects.requireNonNull(queues.get(name), name);
-    }
-
-    public PendingQueues pending() {
-        return pending;
-    }
-
-    public AdmittedWorkloads admitted() {
-        return admitted;
-    }
-
-    public FleetSnapshot fleet() {
-        return fleet;
-    }
-
-    public Nominations nominations() {
-        return nominations;
     }
 
     /** True only if the two differ in nothing but pods, workloads and nominations. */

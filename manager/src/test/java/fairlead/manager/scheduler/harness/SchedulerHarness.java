@@ -89,6 +89,7 @@ public class SchedulerHarness {
     /** New jobs are put in these namespaces in turn. */
     public List<String> namespaces = List.of("ml");
 
+    private final WaitReasons waitReasons = new WaitReasons();
     private final ObjectCache hub = new ObjectCache();
     private final Map<ObjectKey, FakeJob> jobsByKey = new HashMap<>();
     private final Map<String, Map<String, NodeInfo>> reportedNodes = new HashMap<>();
@@ -248,9 +249,10 @@ public class SchedulerHarness {
     public void settle() {
         runCycles();
         List<FakeJob> waiting = jobsThatAre(State.WAITING);
-        Map<ObjectKey, Problem> reasons = WaitReasons.of(
+        Map<ObjectKey, Problem> reasons = waitReasons.of(
                 scheduler.lastCycle().outcome(),
-                waiting.stream().map(job -> job.key).toList());
+                waiting.stream().map(job -> job.key).toList(),
+                key -> true);
         for (FakeJob job : waiting) {
             Optional<Problem> why = Optional.ofNullable(reasons.get(job.key));
             why.map(Placement.Wait::new).ifPresent(job::accept);
@@ -340,7 +342,8 @@ public class SchedulerHarness {
     }
 
     public Optional<Problem> whyWaits(FakeJob job) {
-        return Optional.ofNullable(WaitReasons.of(scheduler.lastCycle().outcome(), List.of(job.key))
+        return Optional.ofNullable(waitReasons
+                .of(scheduler.lastCycle().outcome(), List.of(job.key), key -> true)
                 .get(job.key));
     }
 

@@ -107,7 +107,9 @@ class CachePropertiesTest {
         List<Object> answers = new ArrayList<>();
         for (FakeJob job : replay.jobs) {
             Explainer.explain(snapshot, job.key).ifPresent(answers::add);
-            answers.addAll(WaitReasons.of(snapshot, List.of(job.key)).entrySet());
+            answers.addAll(new WaitReasons()
+                    .of(snapshot, List.of(job.key), key -> true)
+                    .entrySet());
             if (snapshot.admitted().get(job.key).isPresent()) {
                 answers.add(snapshot.expectedNodesOf(job.key));
             }

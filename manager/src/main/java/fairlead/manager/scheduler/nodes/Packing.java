@@ -5,7 +5,7 @@ import fairlead.api.nodes.NodeInfo;
 import fairlead.api.nodes.PodSet;
 import fairlead.api.resources.Resources;
 import java.util.ArrayList;
-import java.util.Collection;
+
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -148,7 +148,7 @@ public record Packing(NodeAssignment nodes, Optional<Shortfall> shortfall) {
             PodSet podSet,
             NodeDraft draft,
             Map<String, Map<String, Integer>> landed,
-            Supplier<Collection<Slot>> slots) {
+            Supplier<List<Slot>> slots) {
         Map<String, Integer> byNode = landed.computeIfAbsent(podSet.name(), first -> new LinkedHashMap<>());
         long placed = sum(byNode);
         if (placed == podSet.count()) {
@@ -167,7 +167,7 @@ public record Packing(NodeAssignment nodes, Optional<Shortfall> shortfall) {
     }
 
     /** The best slots, in no order. Each takes a pod at least, so there is no use for more slots than pods. */
-    private static Collection<Slot> slots(PodSet podSet, NodeSnapshot room, int most) {
+    private static List<Slot> slots(PodSet podSet, NodeSnapshot room, int most) {
         Queue<Slot> worstFirst = new PriorityQueue<>(Comparator.reverseOrder());
         room.visit(Demand.of(podSet.shape()), (node, space) -> {
             int tier = room.tierOf(node);
@@ -185,7 +185,7 @@ public record Packing(NodeAssignment nodes, Optional<Shortfall> shortfall) {
             // No later node can be tighter than one that takes a single pod.
             return worstFirst.size() < most || worstFirst.element().space() > 1 || room.hasTurns();
         });
-        return worstFirst;
+        return List.copyOf(worstFirst);
     }
 
     /** The slots on the nodes in {@code limits}, each for no more pods than its limit. */

@@ -15,7 +15,7 @@
   <properties>
     <launcher.name>fairlead-manager</launcher.name>
     <launcher.main>fairlead.manager.ManagerMain</launcher.main>
-    <launcher.flags>-XX:+UseSerialGC -Xms64m -XX:MaxRAMPercentage=70</launcher.flags>
+    <launcher.flags>-XX:+UseG1GC -XX:MaxGCPauseMillis=50 -Xms64m -XX:MaxRAMPercentage=70</launcher.flags>
     <image.skip>false</image.skip>
   </properties>
 

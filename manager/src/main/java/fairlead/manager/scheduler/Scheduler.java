@@ -73,7 +73,7 @@ public final class Scheduler {
 
     /**
      * Ends the cycle that is under way. A workload that is dispatched holds its quota and room from now on. Of the
-     * workloads that must wait, only those that have had their turn are answered; {@link WaitReasons} tells of the rest.
+     * workloads that must wait, only those that have had their turn are answered; {@code WaitReasons} tells of the rest.
      */
     public List<Decision> commit(SchedulingCycle.Result cycle) {
         Commit.Outcome outcome = Commit.onto(snapshot, cycle);

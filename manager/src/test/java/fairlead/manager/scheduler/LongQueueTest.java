@@ -1,5 +1,6 @@
 package fairlead.manager.scheduler;
 
+import static fairlead.manager.scheduler.harness.QueueSpecs.gpusOfXThenY;
 import static fairlead.manager.scheduler.harness.JobRequest.in;
 import static fairlead.manager.scheduler.harness.QueueSpecs.EVICTS_LOWER;
 import static fairlead.manager.scheduler.harness.QueueSpecs.GPU;
@@ -95,7 +96,20 @@ class LongQueueTest extends SchedulerHarness {
     }
 
     @Test
-    void jobsForWhichNothingCanBeHeldAreNotPlannedFor() {
+void whatIsRememberedOfLikeJobsOutlastsAQuotaThatIsRaisedAndRestored() {
+queue("q", gpusOfXThenY(8, 8));
+worker("w").nodes(2, 8, "model: x").nodes(2, 8, "model: 'y'");
+run(in("q").gpus(8).selecting("model: x")).end();
+run(in("q").gpus(8).selecting("model: 'y'"));
+queue("q", gpusOfXThenY(16, 8));
+settle();
+queue("q", gpusOfXThenY(8, 8));
+settle();
+
+assertThat(submit(in("q").gpus(8).selecting("model: x")).outcome()).isEqualTo("w"); }
+
+@Test
+void jobsForWhichNothingCanBeHeldAreNotPlannedFor() {
         queue("q", gpus(10_000));
         worker("a").nodes(1, 100).leaveFree("n0", GPU, 50);
         FakeJob small = run(in("q").gpus(1));

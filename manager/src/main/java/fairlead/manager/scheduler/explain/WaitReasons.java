@@ -35,8 +35,8 @@ public final class WaitReasons {
     private long generation;
 
     /**
-     * The reasons on a snapshot that a cycle has left. A workload has none if it does not wait for quota, or if the next
-     * cycle will admit it.
+     * The reasons on a snapshot that a cycle has left. A workload has none if it does not wait for quota, or if a
+     * plan for it would start it.
      *
      * @param mustBeCurrent for the other workloads an earlier reason will do, unless a queue or a cluster has changed shape
      */

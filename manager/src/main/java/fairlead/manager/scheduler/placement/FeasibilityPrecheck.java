@@ -118,7 +118,8 @@ final class FeasibilityPrecheck {
     private final class Option {
         private final FlavorAssignment assignment;
         private final Gang gang;
-        private final QuotaNode.Request request;
+        /** A request is laid out for one tree of nodes, and an equal tree may have taken its place. */
+private final LastResult<QuotaNode, QuotaNode.Request> request = new LastResult<>();
 
         /** Null if the assignment needs no nodes. */
         private final NoFitCache.@Nullable Refusal toStart;
@@ -129,7 +130,7 @@ final class FeasibilityPrecheck {
         private final LastResult<EvictionCandidates.Scope, NoFitCache.Refusal> toEvict = new LastResult<>();
 
         Option(WorkloadView view, FlavorAssignment assignment) {
-            request = new QuotaNode.Request(view.quotaNode(), assignment.usage());
+            
             this.assignment = assignment;
             gang = assignment.gang();
             NoFitCache.Outlook outlook =
@@ -140,12 +141,12 @@ final class FeasibilityPrecheck {
 
         boolean mayStart(PendingWorkload workload, Headroom headroom) {
             if (toStart == null) {
-                return headroom.covers(request);
+                return hasQuota(headroom);
             }
             Nominations nominations = headroom.snapshot().nominations();
             // Without the leaving workloads, assumed pods may land elsewhere, so neither forecast contains the other.
             return !toStart.stands(workload)
-                    && headroom.covers(request)
+                    && hasQuota(headroom)
                     && toStart.anyFits(
                             workload,
                             cluster -> fits(workload, nominations, cluster.forecast())
@@ -169,7 +170,9 @@ final class FeasibilityPrecheck {
             return toHold.get().anyFits(workload, cluster -> StarvationGuard.mayHoldOn(view, gang, cluster));
         }
 
-        private boolean fits(PendingWorkload workload, Nominations nominations, NodeSnapshot nodes) {
+        private boolean hasQuota(Headroom headroom) { return headroom.covers(request.get(headroom.quotaNode(), queue -> new QuotaNode.Request(queue, assignment.usage()))); }
+
+private boolean fits(PendingWorkload workload, Nominations nominations, NodeSnapshot nodes) {
             return gang.hasCapacityIn(nodes)
                     && Fit.existsWithOrWithoutGrowth(
                             gang, candidates.usable(nominations.leftFor(workload, nodes, true)));

@@ -38,7 +38,9 @@ final class Headroom {
         return view.snapshot();
     }
 
-    boolean isBlocked() {
+    QuotaNode quotaNode() { return view.quotaNode(); }
+
+boolean isBlocked() {
         return view.blocker().isPresent();
     }
 

@@ -45,11 +45,12 @@ public final class StarvationGuard {
                     : fitOnceDrained(view, reserved.get().gang())
                             .map(fit -> nomination(view, reserved.get(), Optional.of(fit)));
         }
-        Memo<Gang, Optional<Fit>> fits = new Memo<>(1);
+        FlavorAssigner flavors = FlavorAssigner.atSmallestSize(view);
+if (flavors.uncoveredResource().isPresent()) { return Optional.empty(); }
+Memo<Gang, Optional<Fit>> fits = new Memo<>(1);
         Function<FlavorAssignment, Optional<Fit>> fitOf =
                 assignment -> fits.get(assignment.gang(), gang -> fitOnceDrained(view, gang));
-        return FlavorAssigner.atSmallestSize(view)
-                .search(
+        return flavors.search(
                         new FlavorAssigner.Outlook(quotaOnceIdle(view), Optional.empty()),
                         found -> fitOf.apply(found.assignment()).isPresent())
                 .found()

@@ -33,9 +33,9 @@ public final class FleetSnapshot {
             Map<String, Avoidance> avoided,
             boolean lastResort) {}
 
-    /** By index, the load of each of these clusters. */
+    /** By index, the load of each cluster, and which snapshot of it has that load. */
     @SuppressWarnings("ArrayRecordComponent")
-    private record Loads(ClusterSnapshot[] clusters, double[] loads) {}
+    private record Loads(Object[] identities, double[] loads) {}
 
     private final ImMap<String, Integer> indexes;
     private final ClusterSnapshot[] clusters;
@@ -149,14 +149,15 @@ public final class FleetSnapshot {
                 .toList();
         List<String> devices = asked.stream().filter(name -> name.contains("/")).toList();
         List<String> resources = devices.isEmpty() ? asked : devices;
-        Loads last = lastLoads.get(resources, same -> new Loads(new ClusterSnapshot[0], new double[0]));
+        Loads last = lastLoads.get(resources, same -> new Loads(new Object[0], new double[0]));
         double[] loads = Arrays.copyOf(last.loads, clusters.length);
-        for (int i = 0; i < clusters.length; i++) {
-            if (i >= last.clusters.length || !clusters[i].equals(last.clusters[i])) {
+        Object[] identities = Arrays.copyOf(last.identities, clusters.length);
+for (int i = 0; i < clusters.length; i++) { if (!clusters[i].identity.equals(identities[i])) {
+identities[i] = clusters[i].identity;
                 loads[i] = clusters[i].forecast().loadOf(resources);
             }
         }
-        lastLoads.put(resources, new Loads(clusters, loads));
+        lastLoads.put(resources, new Loads(identities, loads));
         return (one, other) -> Double.compare(loads[one], loads[other]);
     }
 

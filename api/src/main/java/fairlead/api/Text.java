@@ -1,6 +1,7 @@
 package fairlead.api;
 
 import java.util.Collection;
+import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -8,9 +9,15 @@ import java.util.stream.Collectors;
 /** Makes text from users and peers fit for a log line or a condition. */
 public final class Text {
     private static final int MAX_LENGTH = 1000;
+    private static final Pattern SEPARATOR = Pattern.compile("[,\\s]+");
     private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]+");
 
     private Text() {}
+
+    /** The items of a list that is written with commas or blanks between them. */
+    public static List<String> items(String list) {
+        return SEPARATOR.splitAsStream(list).filter(item -> !item.isEmpty()).toList();
+    }
 
     public static String oneLine(String text) {
         // The core builds many messages, nearly all of them printable ASCII, so the slow regular expression is avoided.

@@ -5,7 +5,6 @@ import fairlead.api.ManagerInfo;
 import fairlead.api.Names;
 import fairlead.api.inspect.Route;
 import fairlead.api.kinds.JobKind;
-import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.apiserver.ApiCall;
@@ -46,7 +45,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.LongUnaryOperator;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -58,9 +56,10 @@ final class Manager implements Program.Service {
 
     private final Vertx vertx;
     private final ManagerSettings settings;
-    private final KindRegistry kinds = new KindRegistry(JobKinds.BUILT_IN);
+    private final KindRegistry kinds = new KindRegistry();
     private final PrometheusMeterRegistry metrics = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private @Nullable LeaseLock lease;
+    private long ownEpoch;
     private volatile @Nullable Leader leader;
     private volatile @Nullable HubIdentity identity;
 
@@ -148,7 +147,8 @@ final class Manager implements Program.Service {
                 hub,
                 new ObjectKey(settings.namespace(), Names.MANAGER),
                 settings.configuration().leaseDuration(),
-                new NextEpoch());
+                this::nextEpoch,
+                null);
         lease = lock;
         Future<String> username = setup.username();
         Future<Watch> identityWatch = followIdentity(hub, setup);
@@ -232,15 +232,10 @@ final class Manager implements Program.Service {
     /**
      * Picks an epoch above the previous leader's. The wall clock keeps it rising if the Lease is deleted or restored.
      */
-    private static final class NextEpoch implements LongUnaryOperator {
-        private long mine;
-
-        @Override
-        public long applyAsLong(long stored) {
-            if (mine == 0 || stored > mine) {
-                mine = Math.max(stored + 1, System.currentTimeMillis());
-            }
-            return mine;
+    private long nextEpoch(long stored) {
+        if (ownEpoch == 0 || stored > ownEpoch) {
+            ownEpoch = Math.max(stored + 1, System.currentTimeMillis());
         }
+        return ownEpoch;
     }
 }

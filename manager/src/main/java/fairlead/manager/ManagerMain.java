@@ -11,7 +11,6 @@ import fairlead.runtime.process.Program;
 import fairlead.runtime.socket.Address;
 import java.net.InetAddress;
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -169,21 +168,13 @@ public final class ManagerMain implements Callable<Integer> {
 
     /** {@code https} is accepted for either, since a WebSocket starts as an HTTPS request. */
     private static URI url(String flag, String text, String scheme) {
-        InvalidInputException refusal =
-                new InvalidInputException("%s \"%s\" is not usable. Give %s://HOST or %s://HOST:PORT, with no path."
-                        .formatted(flag, Text.oneLine(text), scheme, scheme));
-        try {
-            URI url = new URI(text);
-            boolean bare = url.getHost() != null
-                    && url.getPort() <= 65_535
-                    && text.replaceAll("/$", "").equals(url.getScheme() + "://" + url.getRawAuthority())
-                    && url.getUserInfo() == null;
-            if (!bare || !(scheme.equals(url.getScheme()) || "https".equals(url.getScheme()))) {
-                throw refusal;
-            }
-            return URI.create(scheme + "://" + url.getRawAuthority());
-        } catch (URISyntaxException e) {
-            throw refusal;
-        }
+        return Syntax.url(text)
+                .filter(url -> scheme.equals(url.getScheme()) || "https".equals(url.getScheme()))
+                .filter(url -> url.getPort() <= 65_535 && url.getUserInfo() == null)
+                .filter(url -> text.replaceAll("/$", "").equals(url.getScheme() + "://" + url.getRawAuthority()))
+                .map(url -> URI.create(scheme + "://" + url.getRawAuthority()))
+                .orElseThrow(() -> new InvalidInputException(
+                        "%s \"%s\" is not usable. Give %s://HOST or %s://HOST:PORT, with no path."
+                                .formatted(flag, Text.oneLine(text), scheme, scheme)));
     }
 }

@@ -3,7 +3,6 @@ package fairlead.agent;
 import fairlead.agent.limits.Timeouts;
 import fairlead.api.Json;
 import fairlead.api.Problem;
-import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
@@ -35,7 +34,6 @@ public final class Agent {
 
     private final Vertx vertx;
     private final KubeClient kube;
-    private final JobKinds kinds;
     private final Duration leaseDuration;
     private final @Nullable LeaderFence hubLeader;
     private final String instance = Program.newInstanceName();
@@ -46,12 +44,10 @@ public final class Agent {
     private long lingerTimer = -1;
 
     /** {@code hubLeader} fences the writes of an agent that runs inside the manager, and is null otherwise. */
-    public Agent(
-            Vertx vertx, KubeClient kube, JobKinds kinds, Duration leaseDuration, @Nullable LeaderFence hubLeader) {
+    public Agent(Vertx vertx, KubeClient kube, Duration leaseDuration, @Nullable LeaderFence hubLeader) {
         this.hubLeader = hubLeader;
         this.vertx = vertx;
         this.kube = kube;
-        this.kinds = kinds;
         this.leaseDuration = leaseDuration;
     }
 
@@ -112,7 +108,7 @@ public final class Agent {
         vertx.cancelTimer(lingerTimer);
         if (driver == null || !driver.session().canResume(welcome)) {
             endSession();
-            driver = new SessionDriver(vertx, kube, kinds, leaseDuration, hubLeader, welcome);
+            driver = new SessionDriver(vertx, kube, leaseDuration, hubLeader, welcome);
             driver.leaseLost().onSuccess(unused -> {
                 LOG.warn("Another agent has taken over the worker at {}", kube.server());
                 stop();

@@ -2,7 +2,6 @@ package fairlead.agent;
 
 import fairlead.agent.limits.Timeouts;
 import fairlead.api.InvalidInputException;
-import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.protocol.Message;
 import fairlead.runtime.kube.KubeClient;
 import fairlead.runtime.process.HealthServer;
@@ -88,7 +87,7 @@ public final class AgentMain implements Callable<Integer> {
             return HealthServer.start(vertx, healthListen, metrics, this::notReady)
                     .compose(listening -> connecting)
                     .compose(kube -> {
-                        Agent agent = new Agent(vertx, kube, JobKinds.BUILT_IN, leaseDuration, null);
+                        Agent agent = new Agent(vertx, kube, leaseDuration, null);
                         dialer = new Dialer(vertx, kube, agent, this::count);
                         dialer.dial();
                         return Promise.promise().future();

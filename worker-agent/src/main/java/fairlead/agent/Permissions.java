@@ -4,7 +4,6 @@ import static fairlead.api.kube.AccessReview.ANYWHERE;
 
 import fairlead.api.Names;
 import fairlead.api.Problem;
-import fairlead.api.kinds.integrations.BuiltInKinds;
 import fairlead.api.kube.AccessReview;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
@@ -26,7 +25,7 @@ final class Permissions {
                     reviews(ResourceType.NODE, ANYWHERE, "list", "watch"),
                     reviews(ResourceType.POD, ANYWHERE, "list", "watch", "delete"),
                     reviews(ResourceType.LEASE, new ObjectKey(Names.SYSTEM_NAMESPACE, ""), "get", "create", "patch"),
-                    reviews(BuiltInKinds.JOB.type(), ANYWHERE, "get", "list", "watch", "create", "delete"))
+                    reviews(ResourceType.JOB, ANYWHERE, "get", "list", "watch", "create", "delete"))
             .flatMap(reviews -> reviews)
             .toList();
 

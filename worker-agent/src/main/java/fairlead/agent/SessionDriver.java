@@ -69,7 +69,6 @@ final class SessionDriver {
     private final String origin;
     private final LeaseLock lease;
     private final AgentSession session;
-    private final JobKinds builtIn;
     private final OptionalWatches copies;
     private final Map<ApiPath, Watch> watches = new HashMap<>();
     private final InstantSource clock = Program.steadyClock();
@@ -83,7 +82,6 @@ final class SessionDriver {
     SessionDriver(
             Vertx vertx,
             KubeClient kube,
-            JobKinds kinds,
             Duration leaseDuration,
             @Nullable LeaderFence hubLeader,
             Message.Welcome welcome) {
@@ -91,13 +89,12 @@ final class SessionDriver {
         this.context = vertx.getOrCreateContext();
         this.kube = kube;
         this.origin = welcome.origin();
-        this.builtIn = kinds;
         this.copies = new OptionalWatches(vertx, kube, this::observe);
         // Each hub has its own Lease, since two hubs may share a worker and never touch each other's copies.
         ObjectKey key = new ObjectKey(Names.SYSTEM_NAMESPACE, Names.agentLease(origin));
         this.lease = new LeaseLock(
                 vertx, kube, key, leaseDuration, stored -> session().epoch(), hubLeader);
-        this.session = new AgentSession(welcome, kinds, lease.requestTimeout(), clock.instant());
+        this.session = new AgentSession(welcome, JobKinds.BUILT_IN, lease.requestTimeout(), clock.instant());
         this.ticker = vertx.setPeriodic(Timeouts.TICK.toMillis(), id -> tick());
         checkPermissionsThenAcquire();
     }
@@ -168,7 +165,6 @@ final class SessionDriver {
                 .onSuccess(all -> tick());
     }
 
-    /** Watches this hub's copies, of every kind that the worker serves. */
     private void watchCopies() {
         copies.want(session.kinds().all().stream()
                 .map(kind -> ApiPath.of(kind.type()).labelled(Names.ORIGIN_LABEL + "=" + origin))
@@ -177,7 +173,7 @@ final class SessionDriver {
 
     /** Takes the kinds that the hub's users have described. */
     private void learn(List<KindDescription> custom) {
-        JobKinds kinds = builtIn;
+        JobKinds kinds = JobKinds.BUILT_IN;
         for (KindDescription description : custom) {
             try {
                 kinds = kinds.with(description);

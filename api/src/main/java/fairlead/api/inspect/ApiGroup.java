@@ -25,8 +25,4 @@ public enum ApiGroup {
     public List<String> versions() {
         return versions;
     }
-
-    public String apiVersion() {
-        return id + "/" + versions.get(0);
-    }
 }

@@ -1,6 +1,5 @@
 package fairlead.api.inspect;
 
-import fairlead.api.kube.ObjectKey;
 import java.util.List;
 
 /** Kueue's answer to {@code pendingworkloads}. Both of its versions have this form. */
@@ -15,11 +14,7 @@ public record PendingWorkloadsSummary(List<Item> items) {
             int positionInClusterQueue,
             int positionInLocalQueue) {}
 
-    public record Metadata(String name, String namespace, String creationTimestamp, List<Owner> ownerReferences) {
-        public ObjectKey key() {
-            return new ObjectKey(namespace, name);
-        }
-    }
+    public record Metadata(String name, String namespace, String creationTimestamp, List<Owner> ownerReferences) {}
 
     public record Owner(String apiVersion, String kind, String name, String uid) {}
 }

@@ -20,7 +20,6 @@ import tools.jackson.databind.node.ObjectNode;
  * KindDescription}; kinds that need more than a description can express override methods.
  */
 public class JobKind {
-    /** How a job ended. */
     public record Outcome(boolean succeeded, String message) {}
 
     /** An object that the job's controller creates, and that the job's author must also be allowed to create. */

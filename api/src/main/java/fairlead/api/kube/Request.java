@@ -4,6 +4,7 @@ import fairlead.api.Json;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -40,6 +41,13 @@ public record Request(Verb verb, ResourceType type, ObjectKey key, ObjectNode bo
         return new Request(Verb.PATCH, type, seen.key(), guarded(seen, patch));
     }
 
+    /** A {@link #patch} of one annotation. Null removes it. */
+    public static Request annotate(ResourceType type, Meta seen, String key, @Nullable String value) {
+        ObjectNode patch = Json.object();
+        patch.withObject("/metadata/annotations").put(key, value);
+        return patch(type, seen, patch);
+    }
+
     /** A merge patch of the status that applies only to the version it was decided on. A JSON null removes it. */
     public static Request patchStatus(ResourceType type, Meta seen, JsonNode statusPatch) {
         return new Request(
@@ -69,7 +77,6 @@ public record Request(Verb verb, ResourceType type, ObjectKey key, ObjectNode bo
         return body;
     }
 
-    /** The same request with a parameter in its query, such as {@code dryRun}. */
     public Request with(String parameter, String value) {
         Map<String, String> more = new TreeMap<>(parameters);
         more.put(parameter, value);

@@ -1,5 +1,8 @@
 package fairlead.api.kube;
 
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** The forms that Kubernetes requires of names. */
@@ -27,5 +30,14 @@ public enum Syntax {
 
     public boolean matches(String text) {
         return pattern.matcher(text).matches();
+    }
+
+    /** Empty unless the text is a URL with a host. */
+    public static Optional<URI> url(String text) {
+        try {
+            return Optional.of(new URI(text)).filter(url -> url.getHost() != null);
+        } catch (URISyntaxException malformed) {
+            return Optional.empty();
+        }
     }
 }

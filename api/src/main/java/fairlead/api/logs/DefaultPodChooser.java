@@ -41,7 +41,6 @@ final class DefaultPodChooser {
                 .min(Comparator.comparing(LogPod::created));
     }
 
-    /** Records the pod as shown, and returns whether that is a change. */
     boolean show(LogPod pod, List<LogPod> pods) {
         boolean changed = shown == null || !shown.uid().equals(pod.uid());
         if (shown == null) {

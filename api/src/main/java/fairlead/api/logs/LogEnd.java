@@ -34,10 +34,6 @@ public enum LogEnd {
         return Stream.of(values()).filter(end -> end.is(why)).findFirst().orElse(OTHER);
     }
 
-    public String reason() {
-        return reason;
-    }
-
     public Problem problem(String message) {
         return new Problem(reason, message);
     }

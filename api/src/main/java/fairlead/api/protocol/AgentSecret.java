@@ -6,8 +6,6 @@ import fairlead.api.Names;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Secrets;
 import fairlead.api.kube.Syntax;
-import java.net.URI;
-import java.net.URISyntaxException;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -23,7 +21,7 @@ public record AgentSecret(String url, String cluster, String ca, String token) {
     public static AgentSecret parse(JsonNode secret) {
         AgentSecret parsed = new AgentSecret(
                 value(secret, "url"), value(secret, "cluster"), value(secret, "ca.crt"), value(secret, "token"));
-        if (!isWebSocketUrl(parsed.url)) {
+        if (Syntax.url(parsed.url).filter(url -> "wss".equals(url.getScheme())).isEmpty()) {
             throw invalid("its key \"url\" is not a wss:// address. Set it to the manager's --agent-url.");
         }
         if (!Syntax.DNS_SUBDOMAIN.matches(parsed.cluster)) {
@@ -40,15 +38,6 @@ public record AgentSecret(String url, String cluster, String ca, String token) {
         new TreeMap<>(Map.of("url", url, "cluster", cluster, "ca.crt", ca, "token", token))
                 .forEach((key, value) -> data.put(key, Secrets.encode(value)));
         return data;
-    }
-
-    private static boolean isWebSocketUrl(String url) {
-        try {
-            URI uri = new URI(url);
-            return "wss".equals(uri.getScheme()) && uri.getHost() != null;
-        } catch (URISyntaxException e) {
-            return false;
-        }
     }
 
     private static String value(JsonNode secret, String key) {

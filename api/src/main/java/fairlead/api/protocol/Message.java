@@ -116,11 +116,6 @@ public sealed interface Message {
             Objects.requireNonNull(job, "job");
             progress = Objects.requireNonNullElse(progress, Progress.NONE);
         }
-
-        /** For an attempt without earlier progress. */
-        public Assign(Attempt attempt, ObjectNode job) {
-            this(attempt, job, Progress.NONE);
-        }
     }
 
     /**

@@ -3,6 +3,7 @@ package fairlead.api.protocol;
 import fairlead.api.Digests;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Names;
+import fairlead.api.Text;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.util.List;
@@ -15,15 +16,11 @@ public record TokenHashes(List<String> hashes) {
     public static final TokenHashes NONE = new TokenHashes(List.of());
 
     private static final int MAX_HASHES = 2;
-    private static final Pattern SEPARATOR = Pattern.compile("[,\\s]+");
     private static final Pattern SHA_256 = Pattern.compile("[0-9a-f]{64}");
 
     public static TokenHashes of(Map<String, String> annotations) {
-        return new TokenHashes(SEPARATOR
-                .splitAsStream(annotations.getOrDefault(Names.TOKEN_HASH_ANNOTATION, ""))
-                .filter(hash -> !hash.isEmpty())
-                .map(hash -> hash.toLowerCase(Locale.ROOT))
-                .toList());
+        String listed = annotations.getOrDefault(Names.TOKEN_HASH_ANNOTATION, "");
+        return new TokenHashes(Text.items(listed.toLowerCase(Locale.ROOT)));
     }
 
     /** Tokens are long and random, so the hash needs no salt. */

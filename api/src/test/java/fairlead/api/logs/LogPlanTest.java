@@ -81,7 +81,7 @@ class LogPlanTest {
 
         assertThat(plan.next(List.of(pod), false, 9, NOW.plusSeconds(5)).end()).isEmpty();
         assertThat(plan.next(List.of(pod), false, 9, NOW.plusSeconds(31)).end().map(Problem::reason))
-                .contains(LogEnd.BROKEN.reason());
+                .contains("Broken");
     }
 
     @Test

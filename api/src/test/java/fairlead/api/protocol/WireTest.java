@@ -68,7 +68,8 @@ class WireTest {
                 new Message.Namespaces(List.of("default", "ml")),
                 new Message.Delta(List.of(NODE), List.of("n2"), List.of(REPORT)),
                 new Message.Trouble(WHY),
-                new Message.Assign(ATTEMPT, yaml("{kind: Job, spec: {emptyDir: {}, big: 9007199254740993}}")),
+                new Message.Assign(
+                        ATTEMPT, yaml("{kind: Job, spec: {emptyDir: {}, big: 9007199254740993}}"), Progress.NONE),
                 new Message.Remove(ATTEMPT, "ml", true, new Progress(3, 1, "0-2", "5")),
                 new Message.Release(ATTEMPT),
                 new Message.LogOpen(

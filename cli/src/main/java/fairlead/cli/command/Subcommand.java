@@ -15,7 +15,6 @@ public abstract class Subcommand {
         return invocation.hub();
     }
 
-    /** Ends the command if its command line is wrong. */
     protected static void refuseIf(boolean wrong, String message) {
         if (wrong) {
             throw new CommandException(ExitCode.USAGE, message);

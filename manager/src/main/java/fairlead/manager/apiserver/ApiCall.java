@@ -9,7 +9,6 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import java.util.Objects;
-import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -85,11 +84,11 @@ public record ApiCall(
         return response.putHeader(HttpHeaders.CONTENT_TYPE, "application/json").end(json);
     }
 
-    /** A query parameter that must be a whole number, if it is there. */
-    OptionalLong number(String name) {
+    /** A query parameter that must be a whole number; 0 if it is absent. */
+    long number(String name) {
         String text = request.params().get(name);
         try {
-            return text == null || text.isEmpty() ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(text));
+            return text == null || text.isEmpty() ? 0 : Long.parseLong(text);
         } catch (NumberFormatException e) {
             throw ApiError.badRequest("The parameter %s is \"%s\". Give a whole number.".formatted(name, text));
         }

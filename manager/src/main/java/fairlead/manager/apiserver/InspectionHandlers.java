@@ -70,9 +70,9 @@ public record InspectionHandlers(Vertx vertx, CoreThread core, DryRunWebhook web
 
     /** As in Kueue, a limit of zero means the default limit, and a negative limit gives an empty page. */
     private Future<?> pending(ApiCall call) {
-        long asked = call.number("limit").orElse(0);
+        long asked = call.number("limit");
         long limit = asked == 0 ? PendingWorkloadsSummary.DEFAULT_LIMIT : Math.min(asked, MAX_LIMIT);
-        long offset = call.number("offset").orElse(0);
+        long offset = call.number("offset");
         String kind = call.route().isNamespaced() ? "LocalQueue" : "ClusterQueue";
         return ask(state -> state.pending(call.key(), offset, limit))
                 .map(found ->

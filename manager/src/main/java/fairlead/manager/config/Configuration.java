@@ -89,15 +89,12 @@ public record Configuration(
     private static Optional<String> origin(JsonNode document, String subject) {
         // Kueue also treats an empty origin as absent.
         String origin = Json.text(document.at("/multiKueue/origin"));
-        if (origin.isEmpty()) {
-            return Optional.empty();
-        }
         if (!Syntax.LABEL_VALUE.matches(origin)) {
             throw new InvalidInputException(subject + " sets multiKueue.origin to \"" + origin
                     + "\", which is not a label value. Use up to 63 letters, digits, '-', '_' and '.',"
                     + " with a letter or digit at each end.");
         }
-        return Optional.of(origin);
+        return origin.isEmpty() ? Optional.empty() : Optional.of(origin);
     }
 
     private static Duration leaseDuration(JsonNode document, String subject) {

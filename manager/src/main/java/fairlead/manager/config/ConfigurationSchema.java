@@ -68,7 +68,7 @@ record ConfigurationSchema(String subject) {
         }
         if (shape.isObject()) {
             expect(value.isObject(), value, path, "a mapping of keys to values");
-            value.properties().forEach(field -> checkField(field.getKey(), field.getValue(), shape, path));
+            value.forEachEntry((key, field) -> checkField(key, field, shape, path));
         } else if (shape.isArray()) {
             expect(value.isArray(), value, path, "a list");
             for (int i = 0; i < value.size(); i++) {

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Says which settings of a valid Configuration have no effect. A key is reported unless it is listed as honoured. */
-final class IgnoredSettings {
+record IgnoredSettings(String subject, List<String> warnings) {
     private static final String FRAMEWORKS = "integrations.frameworks";
 
     private static final Set<String> HONOURED = Set.of(
@@ -49,15 +49,8 @@ final class IgnoredSettings {
             Map.entry("leaderElection.resourceNamespace", "Use --namespace instead."),
             Map.entry("multiKueue.dispatcherName", "Fairlead picks one worker by the room on its nodes; remove it."));
 
-    private final String subject;
-    private final List<String> warnings = new ArrayList<>();
-
-    private IgnoredSettings(String subject) {
-        this.subject = subject;
-    }
-
     static List<String> of(JsonNode document, String subject) {
-        var collector = new IgnoredSettings(subject);
+        var collector = new IgnoredSettings(subject, new ArrayList<>());
         document.properties().forEach(field -> collector.visit(field.getKey(), field.getValue()));
         return collector.warnings;
     }

@@ -1,6 +1,5 @@
 package fairlead.manager.fleet;
 
-import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.Problem;
 import fairlead.api.kube.HubTypes;
@@ -57,19 +56,17 @@ public record Enrolment(LeaseLock hub, Supplier<String> origin, String url, Supp
             if (accepted.accepts(known) || accepted.accepts(token)) {
                 return store(worker, stored, workerCluster, accepted.accepts(known) ? known : token);
             }
-            ObjectNode patch = Json.object();
-            patch.withObject("/metadata/annotations").put(Names.TOKEN_HASH_ANNOTATION, TokenHashes.hash(token));
-            return hub.send(Request.patch(HubTypes.WORKER_CLUSTER, workerCluster, patch))
-                    .compose(noted -> {
-                        if (noted instanceof Reply.Ok) {
-                            return store(worker, stored, workerCluster, token);
-                        }
-                        String text =
-                                "The token's hash cannot be stored on the hub: %s. Check deploy/manager-rbac.yaml.";
-                        return noted.isConflict()
-                                ? Future.failedFuture(noted.error())
-                                : fault("NotWritten", text.formatted(noted.error()));
-                    });
+            Request note = Request.annotate(
+                    HubTypes.WORKER_CLUSTER, workerCluster, Names.TOKEN_HASH_ANNOTATION, TokenHashes.hash(token));
+            return hub.send(note).compose(noted -> {
+                if (noted instanceof Reply.Ok) {
+                    return store(worker, stored, workerCluster, token);
+                }
+                String text = "The token's hash cannot be stored on the hub: %s. Check deploy/manager-rbac.yaml.";
+                return noted.isConflict()
+                        ? Future.failedFuture(noted.error())
+                        : fault("NotWritten", text.formatted(noted.error()));
+            });
         });
     }
 

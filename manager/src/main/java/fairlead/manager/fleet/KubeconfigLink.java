@@ -4,7 +4,6 @@ import fairlead.agent.Agent;
 import fairlead.api.Json;
 import fairlead.api.Problem;
 import fairlead.api.Text;
-import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Meta;
 import fairlead.api.protocol.AgentSecret;
 import fairlead.api.protocol.Message;
@@ -70,7 +69,7 @@ final class KubeconfigLink {
                 .onFailure(failure -> probed(false, "BadKubeConfig", Text.cause(failure)))
                 .onSuccess(connected -> {
                     var fence = dependencies.enrolment().hub().fence();
-                    Agent agent = new Agent(vertx, connected, JobKinds.BUILT_IN, dependencies.leaseDuration(), fence);
+                    Agent agent = new Agent(vertx, connected, dependencies.leaseDuration(), fence);
                     release = () -> agent.stop().eventually(connected::close);
                     if (closed) {
                         connected.close();

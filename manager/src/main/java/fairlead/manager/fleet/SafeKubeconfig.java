@@ -6,10 +6,10 @@ import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.Yaml;
 import fairlead.api.kube.Secrets;
+import fairlead.api.kube.Syntax;
 import fairlead.manager.tls.Pem;
 import io.fabric8.kubernetes.client.Config;
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
 import java.util.Base64;
@@ -144,7 +144,7 @@ public final class SafeKubeconfig {
 
     private static void copyServer(JsonNode cluster, Config config) {
         String server = text(cluster, "server");
-        if (!isHttpsUrl(server)) {
+        if (Syntax.url(server).filter(SafeKubeconfig::isPlainHttps).isEmpty()) {
             throw refusal("has no usable server. Set it to https://HOST[:PORT][/PATH], with no password or query.");
         }
         config.setMasterUrl(server);
@@ -153,18 +153,12 @@ public final class SafeKubeconfig {
         }
     }
 
-    private static boolean isHttpsUrl(String server) {
-        try {
-            var url = new URI(server);
-            return "https".equals(url.getScheme())
-                    && url.getHost() != null
-                    && url.getPort() <= 65_535
-                    && url.getUserInfo() == null
-                    && url.getQuery() == null
-                    && url.getFragment() == null;
-        } catch (URISyntaxException e) {
-            return false;
-        }
+    private static boolean isPlainHttps(URI url) {
+        return "https".equals(url.getScheme())
+                && url.getPort() <= 65_535
+                && url.getUserInfo() == null
+                && url.getQuery() == null
+                && url.getFragment() == null;
     }
 
     private static void copyToken(JsonNode user, Config config) {

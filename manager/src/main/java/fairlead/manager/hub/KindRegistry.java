@@ -25,18 +25,12 @@ public final class KindRegistry {
     /** The kind that one key of a ConfigMap describes, or why it describes none. */
     public record ParsedKey(Meta configMap, Resolved<JobKind> kind) {}
 
-    private final JobKinds builtIn;
     private final ObjectCache objects = new ObjectCache();
     /** The last good description stays in force after a broken edit, so that a slip strands no running job. */
     private Map<String, KindDescription> lastGood = Map.of();
 
-    private volatile JobKinds current;
+    private volatile JobKinds current = JobKinds.BUILT_IN;
     private List<ParsedKey> parsedKeys = List.of();
-
-    public KindRegistry(JobKinds builtIn) {
-        this.builtIn = builtIn;
-        this.current = builtIn;
-    }
 
     /** Safe from any thread. */
     public JobKinds current() {
@@ -49,7 +43,7 @@ public final class KindRegistry {
 
     public void apply(Change change) {
         objects.apply(change);
-        JobKinds kinds = builtIn;
+        JobKinds kinds = JobKinds.BUILT_IN;
         Map<String, KindDescription> good = new HashMap<>();
         List<ParsedKey> found = new ArrayList<>();
         // Oldest first, so that of two descriptions of a kind the newer is refused.

@@ -88,8 +88,8 @@ record Adoption(ReconcileInput input, HubJob job, HubWorkload workload) {
     private boolean isOwn(OrphanedCopy copy) {
         // A running job cannot be edited, so its spec, which a newer hub may have defaulted, need not be compared.
         if (lostAttempt()
-                .filter(last -> last.attempt().equals(copy.attempt().id()))
-                .isPresent()) {
+                .map(LastAttempt::attempt)
+                .equals(Optional.of(copy.attempt().id()))) {
             return true;
         }
         return Provenance.parse(copy.provenance())

@@ -67,7 +67,6 @@ record RunningOnWorker(ReconcileInput input, WorkerCopy copy, HubJob job) implem
                         .isPresent();
     }
 
-    /** Builds the copy from the hub job, and orders the worker to create it. */
     private Step assign(CurrentAttempt attempt) {
         // An admission that was restored from a backup may have been overtaken by a later attempt.
         Optional<Problem> earlierRun = adoption().hold();

@@ -44,7 +44,6 @@ public final class LeaderMetrics {
         series = new SeriesRegistry(registry);
     }
 
-    /** Counts the effects of one turn of the core. */
     public void count(List<Effect> effects) {
         for (Effect effect : effects) {
             if (effect instanceof Milestone milestone) {

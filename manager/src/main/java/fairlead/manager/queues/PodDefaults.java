@@ -82,7 +82,9 @@ public record PodDefaults(
     public JsonNode appliedTo(JsonNode template) {
         JsonNode pod = template.deepCopy();
         if (pod.path("spec") instanceof ObjectNode spec) {
-            containers(spec).forEach(this::fillIn);
+            containers(spec)
+                    .filter(JsonNode::isObject)
+                    .forEach(container -> fillInResources(container.withObjectProperty("resources")));
             Map<String, String> extra = overhead.get(runtimeClass(spec));
             if (extra != null && spec.path("overhead").isEmpty()) {
                 spec.set("overhead", Json.tree(extra));
@@ -126,12 +128,6 @@ public record PodDefaults(
     private static Stream<JsonNode> containers(JsonNode podSpec) {
         return Stream.of("initContainers", "containers")
                 .flatMap(list -> podSpec.path(list).valueStream());
-    }
-
-    private void fillIn(JsonNode container) {
-        if (container instanceof ObjectNode fields) {
-            fillInResources(fields.withObjectProperty("resources"));
-        }
     }
 
     /** Kubernetes takes a container's own limit for its missing request before it looks at a LimitRange. */

@@ -74,7 +74,6 @@ public final class Pem {
         }
     }
 
-    /** Whether the private key belongs to the certificate. */
     public static boolean matches(X509Certificate certificate, PrivateKey key) {
         try {
             Signature signature = Signature.getInstance(signatureAlgorithm(key));

@@ -38,7 +38,6 @@ record BlockingHub(KubeClient client) {
         return retrying(() -> fetch(path)).orElseGet(Json::object);
     }
 
-    /** The keys of the objects that pass the test. */
     List<ObjectKey> find(ApiPath collection, Predicate<JsonNode> test) {
         Set<ObjectKey> found = new ConcurrentSkipListSet<>();
         retrying(() -> join(client.list(collection, KubeClient.JSON, item -> {

@@ -47,7 +47,7 @@ class LeaderProxyTest extends TwoManagers {
         assertThat(Json.text(answer.body().path("body"))).isEqualTo("{\"kind\":\"Job\"}");
         assertThat(calls).singleElement().satisfies(call -> {
             assertThat(call.user().name()).isEqualTo("ada");
-            assertThat(call.number("limit")).hasValue(7);
+            assertThat(call.number("limit")).isEqualTo(7);
         });
     }
 

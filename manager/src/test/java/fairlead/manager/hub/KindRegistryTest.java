@@ -26,7 +26,7 @@ class KindRegistryTest {
     private static final Path EXAMPLE = Path.of("../examples/custom-kind");
     private static final String NAME = "leaderworkerset.x-k8s.io/leaderworkerset";
 
-    private final KindRegistry kinds = new KindRegistry(JobKinds.BUILT_IN);
+    private final KindRegistry kinds = new KindRegistry();
     private ObjectNode configMap;
 
     @BeforeEach

@@ -6,6 +6,7 @@ import fairlead.agent.core.AgentCore;
 import fairlead.agent.core.Call;
 import fairlead.api.Attempt;
 import fairlead.api.kinds.integrations.JobKinds;
+import fairlead.api.kinds.progress.Progress;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.Reply;
@@ -40,7 +41,8 @@ class ForegroundDeletionTest {
     void runACopy() {
         JobController.start(time, worker);
         AgentCore agent = newAgent();
-        agent.obey(new Message.Assign(new Attempt("workload-uid", 1), HubUsers.job("train", 1, 1, 1, 500)));
+        agent.obey(
+                new Message.Assign(new Attempt("workload-uid", 1), HubUsers.job("train", 1, 1, 1, 500), Progress.NONE));
         serve(agent);
         time.run(Duration.ofSeconds(10));
     }

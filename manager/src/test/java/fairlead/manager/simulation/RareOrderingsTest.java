@@ -8,6 +8,7 @@ import fairlead.api.Attempt;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kinds.integrations.JobKinds;
+import fairlead.api.kinds.progress.Progress;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
@@ -38,7 +39,7 @@ class RareOrderingsTest {
 
     @Test
     void aCreateIsRepeatedOnlyOnceTheLastOneCanNoLongerLand() {
-        agent.obey(new Message.Assign(ATTEMPT, job));
+        agent.obey(new Message.Assign(ATTEMPT, job, Progress.NONE));
         answer(Request.Verb.CREATE, new Reply.Unknown("no answer"), NOW);
         Instant timedOut = NOW.plus(Client.TIMEOUT);
 
@@ -52,7 +53,7 @@ class RareOrderingsTest {
 
     @Test
     void aCopyThatCameAndWentUnseenIsNotMadeAgainBesideItsPods() {
-        agent.obey(new Message.Assign(ATTEMPT, job));
+        agent.obey(new Message.Assign(ATTEMPT, job, Progress.NONE));
         answer(Request.Verb.CREATE, new Reply.Unknown("no answer"), NOW);
 
         Instant timedOut = NOW.plus(Client.TIMEOUT);
@@ -68,7 +69,7 @@ class RareOrderingsTest {
 
     @Test
     void aCopyWhosePodsAlsoCameAndWentIsNotMadeAgain() {
-        agent.obey(new Message.Assign(ATTEMPT, job));
+        agent.obey(new Message.Assign(ATTEMPT, job, Progress.NONE));
         answer(Request.Verb.CREATE, new Reply.Unknown("no answer"), NOW);
         showAPodComeAndGo();
 

@@ -91,10 +91,6 @@ public final class LeaseLock {
         this.epochAfter = epochAfter;
     }
 
-    public LeaseLock(Vertx vertx, KubeClient kube, ObjectKey key, Duration duration, LongUnaryOperator epochAfter) {
-        this(vertx, kube, key, duration, epochAfter, null);
-    }
-
     public LeaderFence fence() {
         return fence;
     }

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import fairlead.api.Attempt;
 import fairlead.api.Json;
+import fairlead.api.kinds.progress.Progress;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.Message;
 import fairlead.runtime.socket.SocketPeer;
@@ -54,7 +55,8 @@ class SilentPeersTest extends Loopback {
         int port = listen(ServerWebSocket::pause);
         var client = vertx.createWebSocketClient();
 
-        Message large = new Message.Assign(new Attempt("uid", 1), Json.object().put("padding", "x".repeat(1 << 20)));
+        Message large = new Message.Assign(
+                new Attempt("uid", 1), Json.object().put("padding", "x".repeat(1 << 20)), Progress.NONE);
         Promise<String> why = Promise.promise();
 
         client.connect(port, "127.0.0.1", "/").onSuccess(socket -> {

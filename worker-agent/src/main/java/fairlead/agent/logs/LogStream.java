@@ -98,7 +98,6 @@ final class LogStream {
         return frame;
     }
 
-    /** Lists the pods afresh, and goes on with the plan. */
     void listPods() {
         if (over || listing || podListIsFinal) {
             return;

@@ -9,6 +9,7 @@ import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.ReferencedObjects;
 import fairlead.api.kinds.copy.Copies;
 import fairlead.api.kinds.integrations.JobKinds;
+import fairlead.api.kinds.progress.Progress;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
@@ -48,7 +49,7 @@ abstract class AgentHarness {
     private int version;
 
     void assign() {
-        core.obey(new Message.Assign(ATTEMPT, prepared()));
+        core.obey(new Message.Assign(ATTEMPT, prepared(), Progress.NONE));
     }
 
     void remove(boolean keepResult) {
@@ -79,7 +80,7 @@ abstract class AgentHarness {
     }
 
     ObjectNode running(JobKind kind, ObjectNode prepared) {
-        core.obey(new Message.Assign(ATTEMPT, prepared));
+        core.obey(new Message.Assign(ATTEMPT, prepared, Progress.NONE));
         Call create = expect(Verb.CREATE);
         var copy =
                 changed(create.request().body(), "metadata: {uid: copy-uid, creationTimestamp: '%s'}".formatted(now));

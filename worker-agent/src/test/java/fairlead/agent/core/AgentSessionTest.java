@@ -6,6 +6,7 @@ import fairlead.agent.core.Connectivity.WatchStatus;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.copy.Copies;
 import fairlead.api.kinds.integrations.JobKinds;
+import fairlead.api.kinds.progress.Progress;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.ResourceType;
@@ -142,7 +143,7 @@ class AgentSessionTest {
     }
 
     private void assign() {
-        session.obey(new Message.Assign(AgentHarness.ATTEMPT, AgentHarness.prepared()));
+        session.obey(new Message.Assign(AgentHarness.ATTEMPT, AgentHarness.prepared(), Progress.NONE));
     }
 
     private AgentSession.Decisions tick(Connectivity connectivity) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import fairlead.api.Attempt;
 import fairlead.api.kinds.integrations.JobKinds;
+import fairlead.api.kinds.progress.Progress;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request.Verb;
@@ -193,7 +194,7 @@ class CreateOnceTest extends AgentHarness {
 
     @Test
     void anUnknownKindIsRejected() {
-        core.obey(new Message.Assign(ATTEMPT, prepared().put("kind", "Novelty")));
+        core.obey(new Message.Assign(ATTEMPT, prepared().put("kind", "Novelty"), Progress.NONE));
 
         assertThat(calls()).isEmpty();
         assertThat(phase()).isEqualTo(Phase.REJECTED);
@@ -202,7 +203,8 @@ class CreateOnceTest extends AgentHarness {
 
     @Test
     void aBurstOfAssignmentsIsSentAFewAtATime() {
-        IntStream.range(0, 100).forEach(i -> core.obey(new Message.Assign(new Attempt("uid-" + i, 1), prepared())));
+        IntStream.range(0, 100)
+                .forEach(i -> core.obey(new Message.Assign(new Attempt("uid-" + i, 1), prepared(), Progress.NONE)));
         var first = calls();
         assertThat(first).hasSize(16);
         assertThat(calls()).isEmpty();

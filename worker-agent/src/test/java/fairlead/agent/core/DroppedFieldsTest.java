@@ -8,6 +8,7 @@ import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.ReferencedObjects;
 import fairlead.api.kinds.copy.Copies;
 import fairlead.api.kinds.integrations.JobKinds;
+import fairlead.api.kinds.progress.Progress;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request.Verb;
 import fairlead.api.protocol.AttemptReport;
@@ -150,7 +151,8 @@ class DroppedFieldsTest extends AgentHarness {
                 .set("spec", yaml(spec));
         core.obey(new Message.Assign(
                 new Attempt("workload-" + number, 1),
-                Copies.prepare(kind, job, kind.templates(job, ReferencedObjects.NONE), Map.of())));
+                Copies.prepare(kind, job, kind.templates(job, ReferencedObjects.NONE), Map.of()),
+                Progress.NONE));
     }
 
     private void answerDryRunWithout(String field) {

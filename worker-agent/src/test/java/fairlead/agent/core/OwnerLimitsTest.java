@@ -3,6 +3,7 @@ package fairlead.agent.core;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.agent.core.cluster.OwnerLimits;
+import fairlead.api.kinds.progress.Progress;
 import fairlead.api.kube.Request.Verb;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.AttemptReport.Phase;
@@ -63,7 +64,8 @@ class OwnerLimitsTest extends AgentHarness {
             see(ResourceType.CONFIG_MAP, limits("data: {namespaces: '%s'}".formatted(allowed)));
         }
 
-        core.obey(new Message.Assign(ATTEMPT, changed(prepared(), "metadata: {namespace: %s}".formatted(namespace))));
+        core.obey(new Message.Assign(
+                ATTEMPT, changed(prepared(), "metadata: {namespace: %s}".formatted(namespace)), Progress.NONE));
 
         assertThat(phase()).isEqualTo(phase);
         assertThat(calls()).hasSize(phase == Phase.CREATING ? 1 : 0);

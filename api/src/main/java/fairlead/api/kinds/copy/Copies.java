@@ -126,9 +126,7 @@ public final class Copies {
         try {
             Json.MAPPER
                     .readTree(copy.annotations().getOrDefault(Names.POD_SETS_ANNOTATION, "{}"))
-                    .properties()
-                    .forEach(podSet ->
-                            counts.put(podSet.getKey(), podSet.getValue().asInt(0)));
+                    .forEachEntry((podSet, count) -> counts.put(podSet, count.asInt(0)));
             return counts;
         } catch (JacksonException unreadable) {
             return Map.of();

@@ -19,7 +19,6 @@ public record JobKinds(List<JobKind> all) {
                         || kind.type().qualifiedPlural().equals(other.type().qualifiedPlural()));
     }
 
-    /** This registry with a kind that a user has described. */
     public JobKinds with(KindDescription added) {
         if (!isNew(added)) {
             throw new InvalidInputException(

@@ -170,11 +170,10 @@ final class TrainJob extends JobKind {
                 .filter(patched -> Json.text(patched.path("name")).equals(replicatedJob))
                 .map(patched -> patched.at(POD + "/spec"))
                 .forEach(spec -> {
-                    if (spec.get("nodeSelector") instanceof ObjectNode selector) {
-                        pod.withObject("/spec/nodeSelector").setAll(selector);
-                    }
-                    if (spec.get("affinity") instanceof ObjectNode affinity) {
-                        pod.withObject("/spec/affinity").setAll(affinity);
+                    for (String field : List.of("nodeSelector", "affinity")) {
+                        if (spec.get(field) instanceof ObjectNode entries) {
+                            pod.withObject("/spec/" + field).setAll(entries);
+                        }
                     }
                     if (spec.get("tolerations") instanceof ArrayNode tolerations) {
                         pod.withObjectProperty("spec").set("tolerations", tolerations);

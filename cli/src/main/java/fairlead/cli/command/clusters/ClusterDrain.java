@@ -24,10 +24,10 @@ public record ClusterDrain(Invocation invocation, String name, Duration timeout)
 
     /** Without a grace period, a deadline that is set stays: looking at a drain's progress must not evict anything. */
     void start(@Nullable Duration grace) {
-        String deadline = Json.text(workers().get(name).at("/spec/drainDeadline"));
+        String deadline = Json.text(invocation.workers().get(name).at("/spec/drainDeadline"));
         if (grace != null || deadline.isEmpty()) {
             deadline = Conditions.timestamp(invocation.clock().instant().plus(grace == null ? Duration.ZERO : grace));
-            workers().edit(name, Json.object().put("drainDeadline", deadline));
+            invocation.workers().edit(name, Json.object().put("drainDeadline", deadline));
         }
         invocation.say("workercluster/%s draining: it gets no new jobs, and those still there at %s are moved"
                 .formatted(name, deadline));
@@ -44,7 +44,7 @@ public record ClusterDrain(Invocation invocation, String name, Duration timeout)
     }
 
     private boolean isDrained(WaitProgress progress) {
-        JsonNode cluster = workers().get(name);
+        JsonNode cluster = invocation.workers().get(name);
         Conditions conditions = Conditions.of(cluster.path("status"));
         if (!cluster.path("spec").hasNonNull("drainDeadline")) {
             throw new CommandException(
@@ -64,7 +64,7 @@ public record ClusterDrain(Invocation invocation, String name, Duration timeout)
     }
 
     private String remaining(Conditions conditions) {
-        List<JobSummary> jobs = workers().jobsOn(name);
+        List<JobSummary> jobs = invocation.workers().jobsOn(name);
         String left = jobs.isEmpty() ? conditions.message("Drained") : "Waiting for " + describe(jobs) + ".";
         return conditions.isTrue("Ready")
                 ? left
@@ -94,21 +94,21 @@ public record ClusterDrain(Invocation invocation, String name, Duration timeout)
     public void cordonIdle() {
         refuseIfBusy();
         // A job may be admitted until the manager has seen the cordon.
-        workers().edit(name, Json.object().put("cordon", true));
+        invocation.workers().edit(name, Json.object().put("cordon", true));
         invocation.say("workercluster/%s cordoned".formatted(name));
         await(progress -> {
             progress.note(WaitProgress.NO_MANAGER);
-            return WorkerClusters.isCurrent(workers().get(name), "Ready");
+            return WorkerClusters.isCurrent(invocation.workers().get(name), "Ready");
         });
         refuseIfBusy();
-        if (!workers().jobsOn(name).isEmpty()) {
+        if (!invocation.workers().jobsOn(name).isEmpty()) {
             drain(Duration.ZERO);
         }
     }
 
     /** A drain also releases the copies of finished jobs that are being kept. */
     public void drain(@Nullable Duration grace) {
-        if (!Conditions.of(workers().get(name).path("status")).isTrue("Ready")
+        if (!Conditions.of(invocation.workers().get(name).path("status")).isTrue("Ready")
                 && running().isEmpty()) {
             giveUp();
             return;
@@ -119,15 +119,15 @@ public record ClusterDrain(Invocation invocation, String name, Duration timeout)
     }
 
     public void giveUp() {
-        workers().edit(name, Json.object().put("givenUp", true));
+        invocation.workers().edit(name, Json.object().put("givenUp", true));
         invocation.say("workercluster/%s given up".formatted(name));
         await(this::isReleased);
     }
 
     /** Whether the manager has seen the cluster's spec and has let go of all its jobs. If not, progress says why. */
     boolean isReleased(WaitProgress progress) {
-        boolean seen = WorkerClusters.isCurrent(workers().get(name), "Ready");
-        List<JobSummary> held = workers().jobsOn(name);
+        boolean seen = WorkerClusters.isCurrent(invocation.workers().get(name), "Ready");
+        List<JobSummary> held = invocation.workers().jobsOn(name);
         if (seen && held.isEmpty()) {
             return true;
         }
@@ -146,12 +146,8 @@ public record ClusterDrain(Invocation invocation, String name, Duration timeout)
     }
 
     private List<JobSummary> running() {
-        return workers().jobsOn(name).stream()
+        return invocation.workers().jobsOn(name).stream()
                 .filter(job -> !job.state().hasEnded())
                 .toList();
-    }
-
-    private WorkerClusters workers() {
-        return invocation.workers();
     }
 }

@@ -43,11 +43,10 @@ public final class GiveUpCommand extends Subcommand implements Runnable {
     @Override
     public void run() {
         refuseIf(undo && dryRun, "give --undo or --dry-run, not both.");
-        var workers = invocation.workers();
         if (undo) {
-            takeBack(workers);
+            takeBack(invocation.workers());
         } else {
-            giveUp(workers);
+            giveUp(invocation.workers());
         }
     }
 

@@ -126,10 +126,8 @@ public final class ExplainCommand extends Subcommand implements Callable<Integer
                 }
                 printText(read(answers.get(i)));
             }
-        } else if (answers.size() == 1) {
-            output.format().print(invocation.out(), answers.get(0));
         } else if (!answers.isEmpty()) {
-            output.format().print(invocation.out(), Format.list(answers));
+            output.format().print(invocation.out(), answers.size() == 1 ? answers.get(0) : Format.list(answers));
         }
     }
 

@@ -8,6 +8,7 @@ import fairlead.api.Yaml;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.kube.Secrets;
+import fairlead.api.kube.Syntax;
 import fairlead.api.protocol.AgentSecret;
 import fairlead.api.protocol.TokenHashes;
 import fairlead.cli.client.ClusterClient;
@@ -20,7 +21,6 @@ import fairlead.cli.command.Invocation;
 import fairlead.cli.output.Format;
 import fairlead.runtime.kube.ApiPath;
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -243,15 +243,9 @@ final class Join {
     }
 
     static boolean isUrl(String text, String scheme) {
-        try {
-            var url = new URI(text);
-            return scheme.equals(url.getScheme())
-                    && url.getHost() != null
-                    && url.getUserInfo() == null
-                    && url.getQuery() == null;
-        } catch (URISyntaxException e) {
-            return false;
-        }
+        return Syntax.url(text)
+                .filter(url -> scheme.equals(url.getScheme()) && url.getUserInfo() == null && url.getQuery() == null)
+                .isPresent();
     }
 
     static boolean isInsideHub(String url) {

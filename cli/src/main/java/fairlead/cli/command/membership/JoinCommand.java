@@ -165,7 +165,6 @@ public final class JoinCommand extends Subcommand implements Runnable {
         }
     }
 
-    /** Waits until the cluster is Ready, and says what to do next. */
     private void awaitReady(Membership membership, ClusterClient worker, String address) {
         String joined = membership.name();
         if (!dialIn && !noAgent && Join.isInsideHub(membership.hub().agentUrl())) {

@@ -53,7 +53,7 @@ final class ManifestApplier {
         }
         JsonNode after = manifest.is(ResourceType.DEPLOYMENT)
                 ? server.strategicPatch(manifest.path(), pinned(imageOf(manifest), before.get()))
-                : server.mergePatch(manifest.path(), pinned(manifest, before.get()));
+                : server.mergePatch(manifest.path(), pinned(manifest.object(), before.get()));
         tell(manifest, content(after).equals(content(before.get())) ? "unchanged" : "configured");
     }
 
@@ -103,19 +103,19 @@ final class ManifestApplier {
     }
 
     /** A repeated join patches only the image, so that resources and tolerations set since then stay. */
-    private static Manifest imageOf(Manifest deployment) {
+    private static ObjectNode imageOf(Manifest deployment) {
         JsonNode container = deployment.object().at(AgentManifests.CONTAINER);
         ObjectNode patch = Json.object();
         patch.withArray("/spec/template/spec/containers")
                 .addObject()
                 .set("name", container.path("name"))
                 .set("image", container.path("image"));
-        return new Manifest(deployment.type(), patch);
+        return patch;
     }
 
     /** With the UID the patch cannot apply to a later object of the same name. */
-    private static JsonNode pinned(Manifest manifest, JsonNode stored) {
-        var patch = manifest.object().deepCopy();
+    private static JsonNode pinned(ObjectNode wanted, JsonNode stored) {
+        var patch = wanted.deepCopy();
         patch.withObject("/metadata").put("uid", Meta.of(stored).uid());
         return patch;
     }

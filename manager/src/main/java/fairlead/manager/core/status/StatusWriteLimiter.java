@@ -18,7 +18,7 @@ import java.util.Optional;
 /** Decides when the statuses of queues and clusters are written. */
 public final class StatusWriteLimiter {
     private final WriteFailures failures = new WriteFailures(Thresholds.STATUS_WRITES_PER_REMINDER);
-    private final Map<String, Instant> staleSince = new HashMap<>();
+    private Map<String, Instant> staleSince = Map.of();
     private final Map<String, Instant> busyUntil = new HashMap<>();
 
     static String id(ResourceType type, ObjectKey key) {
@@ -40,8 +40,7 @@ public final class StatusWriteLimiter {
                 }
             }
         }
-        staleSince.clear();
-        staleSince.putAll(stale);
+        staleSince = stale;
         return begin(wanted, now);
     }
 

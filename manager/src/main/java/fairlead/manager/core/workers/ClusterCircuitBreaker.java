@@ -47,7 +47,6 @@ public final class ClusterCircuitBreaker {
         }
     }
 
-    /** Forgets old failures, and ends the avoidances whose time is up. */
     public void tick(Instant now) {
         Instant oldest = now.minus(Timeouts.QUICK_FAILURE_WINDOW);
         failures.values().forEach(streak -> streak.values().removeIf(oldest::isAfter));

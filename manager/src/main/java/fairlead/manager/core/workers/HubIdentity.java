@@ -2,6 +2,7 @@ package fairlead.manager.core.workers;
 
 import fairlead.api.Json;
 import fairlead.api.Names;
+import fairlead.api.Text;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
@@ -12,7 +13,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
@@ -41,7 +41,6 @@ public record HubIdentity(
     private static final String WORKERS = "workers";
     private static final String WORKER_IDS = "workerIds";
     private static final String AWAITED = "awaitedWorkers";
-    private static final Pattern SEPARATOR = Pattern.compile("[,\\s]+");
 
     public HubIdentity(String namespace, String clusterId, Optional<String> configured) {
         this(namespace, clusterId, configured, Optional.empty(), Map.of());
@@ -122,10 +121,7 @@ public record HubIdentity(
     }
 
     private Set<String> names(String key) {
-        return value(key).stream()
-                .flatMap(SEPARATOR::splitAsStream)
-                .filter(name -> !name.isEmpty())
-                .collect(Collectors.toCollection(TreeSet::new));
+        return new TreeSet<>(Text.items(value(key).orElse("")));
     }
 
     private static String list(Stream<String> names) {

@@ -1,10 +1,8 @@
 package fairlead.manager.core.workers;
 
-import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.HubTypes;
-import fairlead.api.kube.Meta;
 import fairlead.api.kube.Request;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -14,8 +12,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.node.ObjectNode;
 
 /** Keeps on the hub what a restore needs to find the copies again: the origin, and the workers that may hold some. */
 final class IdentityReconciler {
@@ -88,7 +84,8 @@ final class IdentityReconciler {
             if (worker.isReachable()) {
                 known.add(worker.name);
                 if (!worker.origin().equals(Optional.of(identity.origin()))) {
-                    writes.add(annotate(worker.registration, Names.ORIGIN_ANNOTATION, identity.origin()));
+                    writes.add(Request.annotate(
+                            HubTypes.WORKER_CLUSTER, worker.registration, Names.ORIGIN_ANNOTATION, identity.origin()));
                 }
             }
         }
@@ -104,11 +101,5 @@ final class IdentityReconciler {
         return worker == null
                 ? departed.contains(cluster)
                 : worker.profile.givenUp() || (worker.isReachable() && worker.orphans.isEmpty());
-    }
-
-    static Request annotate(Meta workerCluster, String key, @Nullable String value) {
-        ObjectNode patch = Json.object();
-        patch.withObject("/metadata/annotations").put(key, value);
-        return Request.patch(HubTypes.WORKER_CLUSTER, workerCluster, patch);
     }
 }

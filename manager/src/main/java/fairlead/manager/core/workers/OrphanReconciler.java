@@ -2,6 +2,7 @@ package fairlead.manager.core.workers;
 
 import fairlead.api.Attempt;
 import fairlead.api.Names;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
 import fairlead.api.protocol.AttemptReport;
@@ -115,7 +116,8 @@ public final class OrphanReconciler {
             if (worker.isReachable()
                     && worker.registration.annotations().containsKey(Names.DISCARD_ANNOTATION)
                     && worker.orphans.values().stream().noneMatch(worker::isDiscarded)) {
-                writes.add(IdentityReconciler.annotate(worker.registration, Names.DISCARD_ANNOTATION, null));
+                writes.add(
+                        Request.annotate(HubTypes.WORKER_CLUSTER, worker.registration, Names.DISCARD_ANNOTATION, null));
             }
         }
         return writes;

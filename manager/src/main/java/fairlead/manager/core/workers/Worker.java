@@ -80,7 +80,6 @@ public final class Worker {
     /** Whether this manager has had an inventory of the worker under the hub's present origin. */
     boolean orphansAreKnown;
 
-    /** The metadata of the WorkerCluster. */
     Meta registration = Meta.of(Json.object());
 
     /** The ids of the attempts that the WorkerCluster lists as lost. */

@@ -114,7 +114,6 @@ public final class WorkloadCache implements WorkloadIndex {
         indexByUid(entry);
     }
 
-    /** Marks the entry as due, and returns it. */
     public WorkloadEntry touch(ObjectKey key) {
         due.add(key);
         return get(key);

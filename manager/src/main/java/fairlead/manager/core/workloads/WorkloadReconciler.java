@@ -116,7 +116,6 @@ public final class WorkloadReconciler {
         cache.reindex(entry, Stream.concat(entry.writer.alarm().stream(), lifecycle.alarms()));
     }
 
-    /** Takes in the reply to the workload's write in flight. */
     public void replied(ObjectKey key, Reply reply, ReferencedObjects references, QueueCatalog catalog, Instant now) {
         WorkloadEntry entry = cache.touch(key);
         WorkloadWriter.Outcome outcome = entry.replied(reply, references, now);

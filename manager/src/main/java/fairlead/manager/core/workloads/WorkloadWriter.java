@@ -107,7 +107,6 @@ final class WorkloadWriter {
         return Optional.of(write.request());
     }
 
-    /** Takes in the reply to the write in flight. */
     Outcome finish(Reply reply, ReferencedObjects references, Instant now) {
         Step.Write write = Objects.requireNonNull(inFlight, "no write is in flight");
         inFlight = null;

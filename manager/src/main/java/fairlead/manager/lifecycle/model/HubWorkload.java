@@ -221,9 +221,8 @@ public record HubWorkload(
      * backoffs in the same field, so the count is capped by the evictions for this reason.
      */
     public int podsReadyTimeouts() {
-        int counted = Optional.ofNullable(stored.requeueState())
-                .map(state -> state.count())
-                .orElse(0);
+        WorkloadStatus.RequeueState state = stored.requeueState();
+        int counted = state == null ? 0 : Objects.requireNonNullElse(state.count(), 0);
         return Math.min(counted, evictionsFor(Eviction.Reason.PODS_READY_TIMEOUT));
     }
 

@@ -45,12 +45,9 @@ public final class JobWrites {
 
     /** Empty if the job has that value already. Null removes the annotation. */
     public static Optional<Step.Write> annotate(HubJob job, String key, @Nullable String wanted) {
-        if (Objects.equals(wanted, job.meta().annotations().get(key))) {
-            return Optional.empty();
-        }
-        ObjectNode patch = Json.object();
-        patch.withObject("/metadata/annotations").put(key, wanted);
-        return Optional.of(Step.Write.of(Request.patch(job.kind().type(), job.meta(), patch)));
+        return Objects.equals(wanted, job.meta().annotations().get(key))
+                ? Optional.empty()
+                : Optional.of(Step.Write.of(Request.annotate(job.kind().type(), job.meta(), key, wanted)));
     }
 
     /** The next write towards a suspended job with these pod templates. */

@@ -102,9 +102,7 @@ public final class WorkloadWrites {
     }
 
     public static Step.Write deactivate(HubWorkload workload) {
-        ObjectNode patch = Json.object();
-        patch.putObject("spec").put("active", false);
-        return patch(workload, patch);
+        return patch(workload, Json.object().set("spec", Json.object().put("active", false)));
     }
 
     private static ObjectNode describe(ObjectNode workload, HubJob job) {
@@ -150,7 +148,6 @@ public final class WorkloadWrites {
         return Step.Write.of(Request.patch(HubTypes.WORKLOAD, workload.meta(), patch));
     }
 
-    /** Sets priority, class and note in a new Workload, or in a patch. */
     private static void setPriority(ObjectNode workload, Priority priority) {
         ObjectNode spec = workload.withObjectProperty("spec").put("priority", priority.value());
         if (priority.source() != null) {

@@ -66,10 +66,6 @@ public record Admission(String clusterQueue, Destination destination, List<Charg
         }
     }
 
-    public boolean isOnHub() {
-        return destination instanceof Destination.Hub;
-    }
-
     public Set<String> flavorNames() {
         Set<String> names = new TreeSet<>();
         charges.forEach(charge -> names.addAll(charge.flavors().values()));

@@ -46,11 +46,9 @@ public record WebhookRegistration(
     private static final Pattern SERVICE = Pattern.compile("([^.]+)\\.([^.]+)\\.svc");
     private static final ResourceType ANY = new ResourceType("*", "*", "*", "");
 
-    /** What the API server does with a request if the webhook does not answer. */
-    private enum FailurePolicy {
-        FAIL,
-        IGNORE
-    }
+    // What the API server does with a request if the webhook does not answer.
+    private static final String FAIL = "Fail";
+    private static final String IGNORE = "Ignore";
 
     /** The types of {@link #objects}. */
     public static List<ResourceType> types() {
@@ -75,7 +73,7 @@ public record WebhookRegistration(
         String notByManager = "!(%s)".formatted(byManager);
 
         // Fails closed: a job that slipped past would run on the hub.
-        webhook(configuration, "jobs", WebhookPath.ADMIT, FailurePolicy.FAIL)
+        webhook(configuration, "jobs", WebhookPath.ADMIT, FAIL)
                 .on(jobTypes(), "CREATE", "UPDATE")
                 .withLabel(Names.QUEUE_LABEL)
                 .when("not-the-manager", notByManager)
@@ -83,13 +81,13 @@ public record WebhookRegistration(
                         "user-edit",
                         "%s || (%s)".formatted(MatchConditions.USER_EDIT, MatchConditions.APPLY_MAY_CHANGE_SUSPEND));
         // Fails open: this webhook only refuses edits that would have no effect.
-        webhook(configuration, "workloads", WebhookPath.ADMIT, FailurePolicy.IGNORE)
+        webhook(configuration, "workloads", WebhookPath.ADMIT, IGNORE)
                 .on(Stream.of(HubTypes.WORKLOAD), "UPDATE")
                 .when("not-the-manager", notByManager)
                 .when("user-edit", MatchConditions.USER_EDIT);
         // Fails open, so that queues can be installed before the manager and mended without it. A queue that
         // cannot be used says so in its Active condition. The API server converts v1beta1 before it asks.
-        webhook(configuration, "queues", WebhookPath.ADMIT, FailurePolicy.IGNORE)
+        webhook(configuration, "queues", WebhookPath.ADMIT, IGNORE)
                 .on(QueueSetupRules.ALL.stream().map(QueueSetupRules::type), "CREATE", "UPDATE")
                 .when("not-the-manager", notByManager)
                 .when("user-edit", MatchConditions.USER_EDIT)
@@ -98,7 +96,7 @@ public record WebhookRegistration(
         // Catches jobs for a default queue, and labels that a later webhook adds: the API server reinvokes only
         // webhooks that it has already called. Fails open; the policy and the validating webhooks refuse what it
         // misses.
-        webhook(configuration, "unlabelled", WebhookPath.ADMIT_UNLABELLED, FailurePolicy.IGNORE)
+        webhook(configuration, "unlabelled", WebhookPath.ADMIT_UNLABELLED, IGNORE)
                 .on(jobTypes(), "CREATE")
                 .outside(exemptNamespaces)
                 .when("not-held", MatchConditions.NOT_A_HELD_JOB)
@@ -106,7 +104,7 @@ public record WebhookRegistration(
                 .put("reinvocationPolicy", "IfNeeded")
                 .put("timeoutSeconds", Timeouts.OPTIONAL_WEBHOOK_SECONDS);
         // Only a webhook can keep a write from taking ownership. It fails open, so that jobs start without it.
-        webhook(configuration, "field-owners", WebhookPath.KEEP_OWNERS, FailurePolicy.IGNORE)
+        webhook(configuration, "field-owners", WebhookPath.KEEP_OWNERS, IGNORE)
                 .on(jobTypes(), "UPDATE")
                 .withLabel(Names.QUEUE_LABEL)
                 .when("the-manager", byManager)
@@ -119,26 +117,26 @@ public record WebhookRegistration(
     /** The validating webhooks, which see the object as it will be stored. */
     ObjectNode validation() {
         ObjectNode configuration = VALIDATING.newObject(KEY);
-        webhook(configuration, "held-jobs", WebhookPath.VALIDATE, FailurePolicy.FAIL)
+        webhook(configuration, "held-jobs", WebhookPath.VALIDATE, FAIL)
                 .on(jobTypes(), "CREATE", "UPDATE")
                 .withLabel(Names.QUEUE_LABEL)
                 .when("gains-the-label", MatchConditions.GAINS_LABEL)
                 .when("not-held", MatchConditions.NOT_A_HELD_JOB);
-        webhook(configuration, "applied-edits", WebhookPath.VALIDATE, FailurePolicy.FAIL)
+        webhook(configuration, "applied-edits", WebhookPath.VALIDATE, FAIL)
                 .on(jobTypes(), "UPDATE")
                 .withLabel(Names.QUEUE_LABEL)
                 .when("applied-edit", MatchConditions.APPLIED_EDIT);
-        webhook(configuration, "other-kinds", WebhookPath.VALIDATE, FailurePolicy.FAIL)
+        webhook(configuration, "other-kinds", WebhookPath.VALIDATE, FAIL)
                 .on(Stream.of(ANY), "CREATE", "UPDATE")
                 .withLabel(Names.QUEUE_LABEL)
                 .when("gains-the-label", MatchConditions.GAINS_LABEL)
                 .when("may-run-pods", MatchConditions.mayRunUnadmittedPods(kinds));
         // The pods would be refused anyway, but the user would learn that only from events.
-        webhook(configuration, "pod-templates", WebhookPath.VALIDATE, FailurePolicy.FAIL)
+        webhook(configuration, "pod-templates", WebhookPath.VALIDATE, FAIL)
                 .on(MatchConditions.WITH_POD_TEMPLATE.stream(), "CREATE", "UPDATE")
                 .when("template-gains-the-label", MatchConditions.TEMPLATE_GAINS_LABEL);
         // Fails closed, or an editor would only have to wait for an outage to raise a priority.
-        webhook(configuration, "workload-rights", WebhookPath.GUARD_WORKLOAD, FailurePolicy.FAIL)
+        webhook(configuration, "workload-rights", WebhookPath.GUARD_WORKLOAD, FAIL)
                 .on(Stream.of(HubTypes.WORKLOAD), "CREATE", "UPDATE")
                 .when("guarded-edit-by-no-administrator", WorkloadRules.GUARDED_EDIT);
         return configuration;
@@ -198,13 +196,12 @@ public record WebhookRegistration(
         return kinds.all().stream().map(JobKind::type);
     }
 
-    private RequestFilter webhook(
-            ObjectNode configuration, String name, WebhookPath path, FailurePolicy failurePolicy) {
+    private RequestFilter webhook(ObjectNode configuration, String name, WebhookPath path, String failurePolicy) {
         ObjectNode webhook = configuration
                 .withArrayProperty("webhooks")
                 .addObject()
                 .put("name", name + ".fairlead.dev")
-                .put("failurePolicy", failurePolicy == FailurePolicy.FAIL ? "Fail" : "Ignore")
+                .put("failurePolicy", failurePolicy)
                 .put("sideEffects", "None")
                 .set("clientConfig", clientConfig(path));
         webhook.putArray("admissionReviewVersions").add("v1");

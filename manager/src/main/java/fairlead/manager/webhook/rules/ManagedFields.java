@@ -28,7 +28,6 @@ public final class ManagedFields {
                 .orElse(MissingNode.getInstance());
     }
 
-    /** Whether an update has changed what anyone else owns. */
     static boolean haveChangedForOthers(String manager, JsonNode before, JsonNode after) {
         Predicate<JsonNode> others = entry -> !isOf(entry, manager);
         return !entries(before)

@@ -141,7 +141,7 @@ class CohortsTest extends SchedulerHarness {
         queue("a", IN_COHORT, gpus(50), "admissionChecksStrategy: null");
         queue("b", IN_COHORT, gpus(50));
 
-        assertThat(run(in("a").gpus(100)).admission().isOnHub()).isTrue();
+        assertThat(run(in("a").gpus(100)).admission().destination()).isInstanceOf(Destination.Hub.class);
         assertThat(submit(in("b").gpus(1)).outcome()).isEqualTo("WaitingForQuota");
     }
 

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import fairlead.api.Attempt;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.integrations.JobKinds;
+import fairlead.api.kinds.progress.Progress;
 import fairlead.api.protocol.JsonLimits;
 import fairlead.api.protocol.Message;
 import fairlead.api.protocol.Wire;
@@ -67,7 +68,7 @@ class LimitsTest {
     @Test
     void theDeepestJobThatIsQueuedCanBeSentToAWorker() {
         ObjectNode deepest = nested(JsonLimits.MAX_JOB_DEPTH);
-        Message order = new Message.Assign(new Attempt("uid", 1), deepest);
+        Message order = new Message.Assign(new Attempt("uid", 1), deepest, Progress.NONE);
 
         assertThat(JobRules.onCreate(JOB, deepest, JobContext.PLAIN)).isInstanceOf(Verdict.Allow.class);
         assertThat(Wire.decode(Wire.encode(order))).isEqualTo(order);

@@ -2,6 +2,7 @@ package fairlead.agent.core.cluster;
 
 import fairlead.api.Json;
 import fairlead.api.Names;
+import fairlead.api.Text;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
@@ -23,7 +24,6 @@ public final class OwnerLimits {
 
     private static final String NAMESPACES = "namespaces";
     private static final String KINDS = "kinds";
-    private static final Pattern SEPARATOR = Pattern.compile("[,\\s]+");
     private static final Pattern NAMESPACE = Pattern.compile("[a-z0-9][-a-z0-9]*\\*?|\\*");
 
     /** Kinds are listed by resource, since the names of custom kinds are chosen on the hub. */
@@ -39,14 +39,10 @@ public final class OwnerLimits {
         }
         JsonNode configMap = change instanceof Change.Stored stored ? stored.object() : Json.object();
         allowed = new TreeMap<>();
-        Json.strings(configMap.path("data")).forEach((key, text) -> allowed.put(key, items(text)));
+        Json.strings(configMap.path("data")).forEach((key, text) -> allowed.put(key, Text.items(text)));
         mistake = configMap.path("binaryData").isEmpty()
                 ? findMistake()
                 : Optional.of("has binaryData. Put the lists under data, as UTF-8");
-    }
-
-    private static List<String> items(String text) {
-        return SEPARATOR.splitAsStream(text).filter(item -> !item.isEmpty()).toList();
     }
 
     public void setStale(Optional<String> why) {

@@ -4,7 +4,6 @@ import fairlead.api.Json;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.PodSetTemplate;
 import fairlead.api.kinds.ReferencedObjects;
-import fairlead.api.kinds.integrations.BuiltInKinds;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
@@ -26,8 +25,6 @@ import tools.jackson.databind.node.ObjectNode;
  */
 record DryRunJob(String path, boolean isJob, JsonNode spec) {
     static final String NAME = "fairlead-dry-run";
-
-    private static final ResourceType JOB = BuiltInKinds.JOB.type();
 
     static List<DryRunJob> in(JobKind kind, ObjectNode copy) {
         List<DryRunJob> parts = new ArrayList<>();
@@ -55,7 +52,8 @@ record DryRunJob(String path, boolean isJob, JsonNode spec) {
 
     /** Fills in what an operator would, so that the worker finds the Job valid. */
     Request dryRun(ObjectNode copy) {
-        ObjectNode job = JOB.newObject(new ObjectKey(ObjectKey.of(copy).namespace(), NAME));
+        ObjectNode job =
+                ResourceType.JOB.newObject(new ObjectKey(ObjectKey.of(copy).namespace(), NAME));
         job.withObject("/metadata").set("labels", copy.at("/metadata/labels"));
         job.set("spec", spec.deepCopy());
         ObjectNode whole = job.withObjectProperty("spec");
@@ -76,7 +74,7 @@ record DryRunJob(String path, boolean isJob, JsonNode spec) {
             }
         }
         addMissingVolumes(pod);
-        return Request.create(JOB, job).with("dryRun", "All");
+        return Request.create(ResourceType.JOB, job).with("dryRun", "All");
     }
 
     /** A container may mount a volume that only the operator or a runtime adds. */
@@ -90,8 +88,8 @@ record DryRunJob(String path, boolean isJob, JsonNode spec) {
     }
 
     private static void findJobs(JsonNode node, String path, List<DryRunJob> parts) {
-        boolean isJob = Json.text(node.path("apiVersion")).equals(JOB.apiVersion())
-                && Json.text(node.path("kind")).equals(JOB.kind());
+        boolean isJob = Json.text(node.path("apiVersion")).equals(ResourceType.JOB.apiVersion())
+                && Json.text(node.path("kind")).equals(ResourceType.JOB.kind());
         if (isJob || path.matches(".*/replicatedJobs/[0-9]+/template")) {
             parts.add(new DryRunJob(path + "/spec", true, node.path("spec")));
             return;

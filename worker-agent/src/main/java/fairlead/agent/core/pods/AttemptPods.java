@@ -115,7 +115,6 @@ public final class AttemptPods {
                 : Map.of();
     }
 
-    /** Names the pods that keep the attempt from being gone. */
     public String describeRemaining() {
         List<String> names = stream()
                 .map(pod -> pod.key().name() + (pod.isBound() ? " on node " + pod.node() : ""))

@@ -30,6 +30,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.logging.LogManager;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
@@ -55,6 +56,8 @@ public final class CliMain {
         if (System.getProperty(LogConfigurator.LEVEL_PROPERTY) == null) {
             System.setProperty("slf4j.provider", "org.slf4j.helpers.NOP_FallbackServiceProvider");
             System.setProperty("slf4j.internal.verbosity", "WARN");
+            // Vert.x and the JDK would print through java.util.logging instead.
+            LogManager.getLogManager().reset();
         }
     }
 

@@ -91,11 +91,12 @@ class CoreThreadTest extends CoreFixture {
 
     @Test
     void anAskerGetsTheExceptionUnwrappedSoThatItCanTellBadInputFromABug() {
-        startCore(() -> {});
+        CompletableFuture<Void> failure = startCore(() -> {});
 
-        assertThat(thread.ask((core, now) -> meetABug()).handle((answer, failure) -> failure))
+        assertThat(thread.ask((core, now) -> meetABug()).handle((answer, thrown) -> thrown))
                 .succeedsWithin(PATIENCE)
                 .isInstanceOf(IllegalStateException.class);
+        assertThat(failure).isNotDone();
     }
 
     private void assertEventsAreTakenMeanwhile() {

@@ -1,12 +1,12 @@
 package fairlead.manager.scheduler;
 
-import static fairlead.manager.scheduler.harness.QueueSpecs.gpusOfXThenY;
 import static fairlead.manager.scheduler.harness.JobRequest.in;
 import static fairlead.manager.scheduler.harness.QueueSpecs.EVICTS_LOWER;
 import static fairlead.manager.scheduler.harness.QueueSpecs.GPU;
 import static fairlead.manager.scheduler.harness.QueueSpecs.IN_COHORT;
 import static fairlead.manager.scheduler.harness.QueueSpecs.cpus;
 import static fairlead.manager.scheduler.harness.QueueSpecs.gpus;
+import static fairlead.manager.scheduler.harness.QueueSpecs.gpusOfXThenY;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.manager.scheduler.explain.WaitReasons;
@@ -96,20 +96,21 @@ class LongQueueTest extends SchedulerHarness {
     }
 
     @Test
-void whatIsRememberedOfLikeJobsOutlastsAQuotaThatIsRaisedAndRestored() {
-queue("q", gpusOfXThenY(8, 8));
-worker("w").nodes(2, 8, "model: x").nodes(2, 8, "model: 'y'");
-run(in("q").gpus(8).selecting("model: x")).end();
-run(in("q").gpus(8).selecting("model: 'y'"));
-queue("q", gpusOfXThenY(16, 8));
-settle();
-queue("q", gpusOfXThenY(8, 8));
-settle();
+    void whatIsRememberedOfLikeJobsOutlastsAQuotaThatIsRaisedAndRestored() {
+        queue("q", gpusOfXThenY(8, 8));
+        worker("w").nodes(2, 8, "model: x").nodes(2, 8, "model: 'y'");
+        run(in("q").gpus(8).selecting("model: x")).end();
+        run(in("q").gpus(8).selecting("model: 'y'"));
+        queue("q", gpusOfXThenY(16, 8));
+        settle();
+        queue("q", gpusOfXThenY(8, 8));
+        settle();
 
-assertThat(submit(in("q").gpus(8).selecting("model: x")).outcome()).isEqualTo("w"); }
+        assertThat(submit(in("q").gpus(8).selecting("model: x")).outcome()).isEqualTo("w");
+    }
 
-@Test
-void jobsForWhichNothingCanBeHeldAreNotPlannedFor() {
+    @Test
+    void jobsForWhichNothingCanBeHeldAreNotPlannedFor() {
         queue("q", gpus(10_000));
         worker("a").nodes(1, 100).leaveFree("n0", GPU, 50);
         FakeJob small = run(in("q").gpus(1));

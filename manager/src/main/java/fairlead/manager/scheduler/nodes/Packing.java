@@ -5,7 +5,6 @@ import fairlead.api.nodes.NodeInfo;
 import fairlead.api.nodes.PodSet;
 import fairlead.api.resources.Resources;
 import java.util.ArrayList;
-
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -145,10 +144,7 @@ public record Packing(NodeAssignment nodes, Optional<Shortfall> shortfall) {
 
     /** Returns how many of the set's pods have a node now. */
     private static long place(
-            PodSet podSet,
-            NodeDraft draft,
-            Map<String, Map<String, Integer>> landed,
-            Supplier<List<Slot>> slots) {
+            PodSet podSet, NodeDraft draft, Map<String, Map<String, Integer>> landed, Supplier<List<Slot>> slots) {
         Map<String, Integer> byNode = landed.computeIfAbsent(podSet.name(), first -> new LinkedHashMap<>());
         long placed = sum(byNode);
         if (placed == podSet.count()) {

@@ -119,7 +119,7 @@ final class FeasibilityPrecheck {
         private final FlavorAssignment assignment;
         private final Gang gang;
         /** A request is laid out for one tree of nodes, and an equal tree may have taken its place. */
-private final LastResult<QuotaNode, QuotaNode.Request> request = new LastResult<>();
+        private final LastResult<QuotaNode, QuotaNode.Request> request = new LastResult<>();
 
         /** Null if the assignment needs no nodes. */
         private final NoFitCache.@Nullable Refusal toStart;
@@ -130,7 +130,7 @@ private final LastResult<QuotaNode, QuotaNode.Request> request = new LastResult<
         private final LastResult<EvictionCandidates.Scope, NoFitCache.Refusal> toEvict = new LastResult<>();
 
         Option(WorkloadView view, FlavorAssignment assignment) {
-            
+
             this.assignment = assignment;
             gang = assignment.gang();
             NoFitCache.Outlook outlook =
@@ -170,9 +170,12 @@ private final LastResult<QuotaNode, QuotaNode.Request> request = new LastResult<
             return toHold.get().anyFits(workload, cluster -> StarvationGuard.mayHoldOn(view, gang, cluster));
         }
 
-        private boolean hasQuota(Headroom headroom) { return headroom.covers(request.get(headroom.quotaNode(), queue -> new QuotaNode.Request(queue, assignment.usage()))); }
+        private boolean hasQuota(Headroom headroom) {
+            return headroom.covers(
+                    request.get(headroom.quotaNode(), queue -> new QuotaNode.Request(queue, assignment.usage())));
+        }
 
-private boolean fits(PendingWorkload workload, Nominations nominations, NodeSnapshot nodes) {
+        private boolean fits(PendingWorkload workload, Nominations nominations, NodeSnapshot nodes) {
             return gang.hasCapacityIn(nodes)
                     && Fit.existsWithOrWithoutGrowth(
                             gang, candidates.usable(nominations.leftFor(workload, nodes, true)));

@@ -38,9 +38,11 @@ final class Headroom {
         return view.snapshot();
     }
 
-    QuotaNode quotaNode() { return view.quotaNode(); }
+    QuotaNode quotaNode() {
+        return view.quotaNode();
+    }
 
-boolean isBlocked() {
+    boolean isBlocked() {
         return view.blocker().isPresent();
     }
 

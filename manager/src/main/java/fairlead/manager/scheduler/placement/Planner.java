@@ -77,18 +77,28 @@ public final class Planner {
     /** As long as a preemptor's victims are freeing enough, nobody else is evicted for it. */
     private Optional<Plan> asNominated(Nomination nomination) {
         WorkloadView now = view.forStartingNow();
-FlavorAssignment assignment = nomination.assignment();
-Plan fresh = new Planner(now, false, known).afresh();
-// If it borrows quota other than what it has evicted for, its victims may get the right to evict it in turn.
-if (fresh instanceof Plan.Admit admit && (admit.borrowing() == 0 || admit.assignment().usage().equals(assignment.usage()))) { return Optional.of(admit); }
-// A preemptor stays on its nodes. If it chose anew in every cycle, preemptors would keep displacing each other.
-// What it has freed is its own, even if a starving workload has come to hold that since.
-WorkloadView freed = now.withoutHolds();
-if (freed.hasQuotaFor(assignment) && nomination.fit().stream().allMatch(fit -> freed.hasRoomFor(fit, ClusterSnapshot::forecast))) { return Optional.of(admit(freed, assignment, nomination.fit())); }
-// Borrowing is better than waiting for slow victims, unless the workload may be in a circle of evictions already.
-boolean mayBeInACircle = nomination.hasEvicted() && view.workload().requirements().preemptionLimit() != PreemptionLimit.NONE;
-if (fresh instanceof Plan.Admit && !mayBeInACircle) { return Optional.of(fresh); }
-Function<Targets, Plan> await = targets -> new Plan.Preempt(assignment, targets);
+        FlavorAssignment assignment = nomination.assignment();
+        Plan fresh = new Planner(now, false, known).afresh();
+        // If it borrows quota other than what it has evicted for, its victims may get the right to evict it in turn.
+        if (fresh instanceof Plan.Admit admit
+                && (admit.borrowing() == 0 || admit.assignment().usage().equals(assignment.usage()))) {
+            return Optional.of(admit);
+        }
+        // A preemptor stays on its nodes. If it chose anew in every cycle, preemptors would keep displacing each other.
+        // What it has freed is its own, even if a starving workload has come to hold that since.
+        WorkloadView freed = now.withoutHolds();
+        if (freed.hasQuotaFor(assignment)
+                && nomination.fit().stream().allMatch(fit -> freed.hasRoomFor(fit, ClusterSnapshot::forecast))) {
+            return Optional.of(admit(freed, assignment, nomination.fit()));
+        }
+        // Borrowing is better than waiting for slow victims, unless the workload may be in a circle of evictions
+        // already.
+        boolean mayBeInACircle =
+                nomination.hasEvicted() && view.workload().requirements().preemptionLimit() != PreemptionLimit.NONE;
+        if (fresh instanceof Plan.Admit && !mayBeInACircle) {
+            return Optional.of(fresh);
+        }
+        Function<Targets, Plan> await = targets -> new Plan.Preempt(assignment, targets);
         return Preemptor.awaiting(view, nomination)
                 .map(await)
                 .or(() -> admitIfFree(view, assignment))

@@ -46,8 +46,10 @@ public final class StarvationGuard {
                             .map(fit -> nomination(view, reserved.get(), Optional.of(fit)));
         }
         FlavorAssigner flavors = FlavorAssigner.atSmallestSize(view);
-if (flavors.uncoveredResource().isPresent()) { return Optional.empty(); }
-Memo<Gang, Optional<Fit>> fits = new Memo<>(1);
+        if (flavors.uncoveredResource().isPresent()) {
+            return Optional.empty();
+        }
+        Memo<Gang, Optional<Fit>> fits = new Memo<>(1);
         Function<FlavorAssignment, Optional<Fit>> fitOf =
                 assignment -> fits.get(assignment.gang(), gang -> fitOnceDrained(view, gang));
         return flavors.search(

@@ -27,9 +27,9 @@ import org.pcollections.TreePSet;
 /** One worker cluster: its nodes, the workloads dispatched to it, and the forecasts that follow. Immutable. */
 public final class ClusterSnapshot {
     /** Lets a memo tell this snapshot from others without keeping its nodes in memory. */
-final Object identity = new Object();
+    final Object identity = new Object();
 
-private final Destination.Worker destination;
+    private final Destination.Worker destination;
     private final Optional<ClusterInfo> info;
     private final NodeTotals totals;
     private final Forecast forecast;

@@ -152,8 +152,9 @@ public final class FleetSnapshot {
         Loads last = lastLoads.get(resources, same -> new Loads(new Object[0], new double[0]));
         double[] loads = Arrays.copyOf(last.loads, clusters.length);
         Object[] identities = Arrays.copyOf(last.identities, clusters.length);
-for (int i = 0; i < clusters.length; i++) { if (!clusters[i].identity.equals(identities[i])) {
-identities[i] = clusters[i].identity;
+        for (int i = 0; i < clusters.length; i++) {
+            if (!clusters[i].identity.equals(identities[i])) {
+                identities[i] = clusters[i].identity;
                 loads[i] = clusters[i].forecast().loadOf(resources);
             }
         }

@@ -60,7 +60,7 @@ public record Packing(NodeAssignment nodes, Optional<Shortfall> shortfall) {
                 shortfall = Optional.of(new Shortfall(podSet, placed));
             }
         }
-        return new Packing(landed.equals(intended.byPodSet()) ? intended : new NodeAssignment(landed), shortfall);
+        return new Packing(new NodeAssignment(landed), shortfall);
     }
 
     /** How many of these pods may go to a node whose resources would take {@code space} of them. */

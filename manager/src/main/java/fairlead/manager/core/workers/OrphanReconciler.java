@@ -228,13 +228,14 @@ public final class OrphanReconciler {
         return byWorkloadUid.getOrDefault(workloadUid, TreePVector.empty());
     }
 
-    /** A loss stays listed for a Workload that is ending, since a write that got no answer may have let it go. */
+    /** A loss stays listed for a Workload that is ending or evicted, since a write that got no answer may have let it go. */
     private void retractLosses(Worker worker) {
         if (!worker.lostAttempts.isEmpty()) {
             Set<String> needless = new TreeSet<>(worker.lostAttempts);
             worker.reports.keySet().stream()
                     .filter(attempt -> current(attempt, worker)
                             .filter(workload -> !workload.meta().deleting() && !workload.isFinished())
+                            .filter(workload -> workload.eviction().isEmpty())
                             .isEmpty())
                     .forEach(attempt -> needless.remove(attempt.id()));
             worker.retracted.addAll(needless);

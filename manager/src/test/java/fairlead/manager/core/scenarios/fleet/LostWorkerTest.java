@@ -103,6 +103,18 @@ class LostWorkerTest extends CoreFixture {
     }
 
     @Test
+    void aNoteStaysWhileAnEvictedAttemptMayHaveBeenReleased() {
+        first.hangUp();
+        fail(request -> request.body().at("/status/admission").isNull(), new Reply.Unknown("no answer"));
+        pass(TIMEOUT.plus(MARGIN));
+        assertThat(workloadConditions().isTrue("Evicted")).isTrue();
+
+        connect("worker1", report(attempt, Phase.RUNNING));
+
+        assertThat(statusOf("worker1").at("/lostAttempts/0").asString()).isEqualTo(attempt.id());
+    }
+
+    @Test
     void aNoteThatMayHaveBeenTakenBackIsMadeAgainBeforeItCounts() {
         editJob(WAIT);
         first.hangUp();

@@ -54,8 +54,10 @@ final class GeneratedHub implements AutoCloseable {
                 number % 50, number, Instant.parse("2025-01-01T00:00:00Z").minusSeconds(number), gpus, status);
     }
 
+    /** As on a real server, a changed object has a new version. A client passes over a version that it knows. */
     void change(String workload) {
-        changes.add("{\"type\": \"MODIFIED\", \"object\": %s}\n".formatted(workload));
+        String changed = workload.replace("\"resourceVersion\": \"1\"", "\"resourceVersion\": \"2\"");
+        changes.add("{\"type\": \"MODIFIED\", \"object\": %s}\n".formatted(changed));
     }
 
     private void answer(HttpServerRequest request) {

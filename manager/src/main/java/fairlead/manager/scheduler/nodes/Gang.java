@@ -58,7 +58,7 @@ public final class Gang {
     }
 
     /** Whether capacity alone decides the fit: one pod set, without topology or anti-affinity. */
-    boolean isPlain() {
+    public boolean isPlain() {
         return podSets.size() == 1
                 && podSets.get(0).topologyRequest().level().isEmpty()
                 && podSets.get(0).antiAffinity().namespace().isEmpty();

@@ -1,5 +1,7 @@
 package fairlead.manager.scheduler.nodes;
 
+import fairlead.api.resources.Resources;
+import java.util.Objects;
 import fairlead.api.nodes.NodeInfo;
 import fairlead.api.nodes.PodShape;
 import fairlead.manager.scheduler.memo.LastResult;
@@ -83,7 +85,16 @@ public final class NodeSnapshot {
         return layout.equals(other.layout);
     }
 
-    public int size() {
+    /** Whether these are the same machines, and none has more free of anything than it had. */
+public boolean isAtLeastAsFullAs(NodeSnapshot earlier) {
+  boolean isAsFull = hasMachinesOf(earlier);
+  for (int i = 0; i < nodes.length && isAsFull; i++) {
+     isAsFull = Objects.equals(nodes[i], earlier.nodes[i]) || nodes[i].free().minus(earlier.nodes[i].free()).equals(Resources.NONE);
+  }
+  return isAsFull;
+}
+
+public int size() {
         return nodes.length;
     }
 
@@ -215,7 +226,7 @@ public final class NodeSnapshot {
         }
     }
 
-    /** The numbers of the nodes that such a pod may run on, whatever is free there. */
+/** The numbers of the nodes that such a pod may run on, whatever is free there. */
     public int[] allowedFor(PodShape shape) {
         return BitSet.valueOf(layout.allowedFor(Demand.of(shape))).get(0, nodes.length).stream()
                 .toArray();

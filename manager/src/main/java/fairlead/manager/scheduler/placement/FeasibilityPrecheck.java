@@ -1,5 +1,6 @@
 package fairlead.manager.scheduler.placement;
 
+import fairlead.manager.scheduler.memo.Memo;
 import fairlead.manager.limits.Thresholds;
 import fairlead.manager.scheduler.flavors.FlavorAssigner;
 import fairlead.manager.scheduler.memo.LastResult;
@@ -23,11 +24,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Quick tests of whether the first workload of one equivalence class is worth a plan. A test may pass a workload whose plan
- * then fails, but never fails one whose plan would succeed. A precheck is valid until its queue, or a cluster of its queue, changes shape.
+ * Quick tests of whether a workload is worth a plan, for all workloads with the same requirements. A test may pass a
+ * workload whose plan then fails, but never fails one whose plan would succeed. A precheck is valid until its queue, or
+ * a cluster of its queue, changes shape.
  */
 final class FeasibilityPrecheck {
-    private final NoFitCache noFit;
+    private static final int MAX_REMEMBERED_SCOPES = 8;
+
+private final NoFitCache noFit;
     private final CandidateClusters candidates;
     private final boolean mayPreempt;
 
@@ -118,8 +122,7 @@ final class FeasibilityPrecheck {
     private final class Option {
         private final FlavorAssignment assignment;
         private final Gang gang;
-        /** A request is laid out for one tree of nodes, and an equal tree may have taken its place. */
-        private final LastResult<QuotaNode, QuotaNode.Request> request = new LastResult<>();
+        private final QuotaNode.Request request;
 
         /** Null if the assignment needs no nodes. */
         private final NoFitCache.@Nullable Refusal toStart;
@@ -127,12 +130,13 @@ final class FeasibilityPrecheck {
         private final Lazy<NoFitCache.Refusal> toHold;
 
         /** A refusal holds only as long as the workload may evict the same workloads. */
-        private final LastResult<EvictionCandidates.Scope, NoFitCache.Refusal> toEvict = new LastResult<>();
+        private final Memo<EvictionCandidates.Scope, NoFitCache.Refusal> toEvict = new Memo<>(MAX_REMEMBERED_SCOPES);
 
         Option(WorkloadView view, FlavorAssignment assignment) {
 
             this.assignment = assignment;
             gang = assignment.gang();
+request = new QuotaNode.Request(view.quotaNode(), assignment.usage());
             NoFitCache.Outlook outlook =
                     mayPreempt ? NoFitCache.Outlook.ONCE_LEAVING_HAVE_GONE : NoFitCache.Outlook.NOW;
             toStart = view.needsRoom(assignment) ? noFit.shared(gang, outlook, candidates) : null;
@@ -141,12 +145,12 @@ final class FeasibilityPrecheck {
 
         boolean mayStart(PendingWorkload workload, Headroom headroom) {
             if (toStart == null) {
-                return hasQuota(headroom);
+                return headroom.covers(request);
             }
             Nominations nominations = headroom.snapshot().nominations();
             // Without the leaving workloads, assumed pods may land elsewhere, so neither forecast contains the other.
             return !toStart.stands(workload)
-                    && hasQuota(headroom)
+                    && headroom.covers(request)
                     && toStart.anyFits(
                             workload,
                             cluster -> fits(workload, nominations, cluster.forecast())
@@ -170,10 +174,7 @@ final class FeasibilityPrecheck {
             return toHold.get().anyFits(workload, cluster -> StarvationGuard.mayHoldOn(view, gang, cluster));
         }
 
-        private boolean hasQuota(Headroom headroom) {
-            return headroom.covers(
-                    request.get(headroom.quotaNode(), queue -> new QuotaNode.Request(queue, assignment.usage())));
-        }
+        
 
         private boolean fits(PendingWorkload workload, Nominations nominations, NodeSnapshot nodes) {
             return gang.hasCapacityIn(nodes)

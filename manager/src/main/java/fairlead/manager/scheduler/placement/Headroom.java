@@ -38,9 +38,7 @@ final class Headroom {
         return view.snapshot();
     }
 
-    QuotaNode quotaNode() {
-        return view.quotaNode();
-    }
+    
 
     boolean isBlocked() {
         return view.blocker().isPresent();

@@ -35,16 +35,25 @@ final class NoFitCache {
 
     private record Question(Gang gang, Outlook outlook, BitSet clusters, boolean lastResort) {}
 
+    /** Counts one kind of change, and notes by the cluster's index the count at that cluster's last change. */
+    private static final class Clock {
+        long now = 1;
+        long[] byCluster = new long[0];
+
+        void tick(int cluster) {
+            byCluster = cluster < byCluster.length ? byCluster : Arrays.copyOf(byCluster, cluster + 1);
+            byCluster[cluster] = ++now;
+        }
+    }
+
     private final Memo<Question, Refusal> shared = new Memo<>(MAX_SHARED);
+    private final Clock changes = new Clock();
+
+    /** Leaves out the changes that have only filled a cluster further, such as an admission. */
+    private final Clock gains = new Clock();
+
+    private final BitSet hasHold = new BitSet();
     private Snapshot snapshot = new Snapshot(SchedulerConfig.DEFAULT);
-
-    /** Counts the changes seen. */
-    private long clock = 1;
-
-    /** By the cluster's index, the time on that clock of its last change. */
-    private long[] changedAt = new long[0];
-
-    private boolean[] hasHold = new boolean[0];
 
     /** Of the workloads that hold anything, the one that is furthest back. */
     private Optional<Rank> lastHolder = Optional.empty();
@@ -52,20 +61,18 @@ final class NoFitCache {
     /** The answers that follow are for this snapshot. */
     void follow(Snapshot latest) {
         FleetSnapshot before = snapshot.fleet();
-        FleetSnapshot after = latest.fleet();
         boolean hasSameNominations = snapshot.nominations().equals(latest.nominations());
-        if (!after.equals(before) || !hasSameNominations) {
-            changedAt = Arrays.copyOf(changedAt, after.size());
-            hasHold = Arrays.copyOf(hasHold, after.size());
-            for (int i = 0; i < after.size(); i++) {
-                boolean isSame = i < before.size() && after.cluster(i).equals(before.cluster(i));
-                if (!isSame || !hasSameNominations) {
-                    String name = after.cluster(i).name();
-                    Nominations.Group nominated = latest.nominations().on(name);
-                    if (!isSame || !nominated.equals(snapshot.nominations().on(name))) {
-                        changedAt[i] = ++clock;
-                        hasHold[i] = nominated.hold().isPresent();
-                    }
+        for (int i = 0; i < latest.fleet().size(); i++) {
+            ClusterSnapshot cluster = latest.fleet().cluster(i);
+            boolean isSame = i < before.size() && cluster.equals(before.cluster(i));
+            if (!hasSameNominations && !latest.nominations().on(cluster.name()).equals(snapshot.nominations().on(cluster.name()))) {
+                hasHold.set(i, latest.nominations().on(cluster.name()).hold().isPresent());
+                changes.tick(i);
+                gains.tick(i);
+            } else if (!isSame) {
+                changes.tick(i);
+                if (i >= before.size() || !cluster.forecast().isAtLeastAsFullAs(before.cluster(i).forecast())) {
+                    gains.tick(i);
                 }
             }
         }
@@ -82,54 +89,59 @@ final class NoFitCache {
     Refusal shared(Gang gang, Outlook outlook, CandidateClusters candidates) {
         BitSet open = new BitSet();
         candidates.open().forEach(open::set);
-        return shared.get(new Question(gang, outlook, open, candidates.lastResort()), same -> unshared(candidates));
+        // Packing several pod sets is a heuristic, which may by chance succeed on nodes that are fuller.
+        Clock news = outlook == Outlook.NOW && gang.isPlain() ? gains : changes;
+        return shared.get(new Question(gang, outlook, open, candidates.lastResort()), same -> new Refusal(candidates, news));
     }
 
     Refusal unshared(CandidateClusters candidates) {
-        return new Refusal(candidates.open());
+        return new Refusal(candidates, changes);
     }
 
-    /** When, and for which workload, one question was last answered with no on all of some clusters. */
+    /** The last no, from all of some clusters, and the last yes, from one of them, to the question whether a gang fits. */
     final class Refusal {
-        private final List<Integer> clusters;
+        private final int[] clusters;
+
+        /** Counts the changes that could turn a no into a yes. */
+        private final Clock news;
+
         private @Nullable PendingWorkload refused;
         private long refusedAt;
-
-        /** The last yes: for whom, when, and at which place among the clusters. That cluster is asked first. */
         private @Nullable PendingWorkload accepted;
-
         private long acceptedAt;
-        private int first;
 
-        private Refusal(List<Integer> clusters) {
-            this.clusters = clusters;
+        /** The place in {@code clusters} of the one that said yes. It is asked first. */
+        private int accepting;
+
+        private Refusal(CandidateClusters candidates, Clock news) {
+            this.clusters = candidates.open().stream().mapToInt(index -> index).toArray();
+            this.news = news;
         }
 
         /** Whether the answer is no without a look at any cluster. */
         boolean stands(PendingWorkload workload) {
-            return refusedAt == clock && !mayRespectFewerHolds(workload);
+            return refusedAt == news.now && !mayRespectFewerHolds(workload);
         }
 
         /** Asks only of the clusters on which the answer may have changed. */
         boolean anyFits(PendingWorkload workload, Predicate<ClusterSnapshot> fits) {
-            if (accepted != null && changedAt[clusters.get(first)] <= acceptedAt && workload.compareTo(accepted) == 0) {
+            if (accepted != null && changes.byCluster[clusters[accepting]] <= acceptedAt && workload.compareTo(accepted) == 0) {
                 return true;
             }
             boolean isAhead = mayRespectFewerHolds(workload);
-            int count = clusters.size();
-            for (int i = first; i < first + count; i++) {
-                int place = i < count ? i : i - count;
-                int index = clusters.get(place);
-                if ((changedAt[index] > refusedAt || (isAhead && hasHold[index]))
+            for (int i = accepting; i < accepting + clusters.length; i++) {
+                int place = i < clusters.length ? i : i - clusters.length;
+                int index = clusters[place];
+                if ((news.byCluster[index] > refusedAt || (isAhead && hasHold.get(index)))
                         && fits.test(snapshot.fleet().cluster(index))) {
                     accepted = workload;
-                    acceptedAt = clock;
-                    first = place;
+                    acceptedAt = changes.now;
+                    accepting = place;
                     return true;
                 }
             }
             refused = workload;
-            refusedAt = clock;
+            refusedAt = news.now;
             return false;
         }
 

@@ -1,5 +1,7 @@
 package fairlead.manager.scheduler.placement;
 
+import fairlead.manager.scheduler.snapshot.WorkloadView;
+import fairlead.manager.scheduler.workload.Claim;
 import fairlead.manager.scheduler.queue.ClusterQueueInfo;
 import fairlead.manager.scheduler.queue.EquivalenceClass;
 import fairlead.manager.scheduler.queue.PendingQueues;
@@ -17,21 +19,21 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@link FeasibilityPrecheck} of each equivalence class, kept from cycle to cycle. It is only a cache: with an empty
- * one, a cycle admits the same workloads. Only one cycle may use it at a time.
+ * The {@link FeasibilityPrecheck}s, kept from cycle to cycle. It is only a cache: with an empty one, a cycle admits the
+ * same workloads. Only one cycle may use it at a time.
  */
 public final class Prechecks {
     /** Classes that have gone are swept out once the cache is this much larger than twice the classes that wait. */
     private static final int SLACK = 1024;
 
-    private record Known(String queue, FeasibilityPrecheck precheck) {}
+    
 
     private final NoFitCache noFit = new NoFitCache();
 
-    private final Map<EquivalenceClass, Known> byClass = new HashMap<>();
+    private final Map<Claim.Requirements, FeasibilityPrecheck> byRequirements = new HashMap<>();
 
-    /** The same by identity, since comparing two equal classes takes longer than most prechecks. */
-    private final IdentityHashMap<EquivalenceClass, Known> byInstance = new IdentityHashMap<>();
+/** A shortcut to the same prechecks, since comparing requirements takes longer than most prechecks do. */
+private final IdentityHashMap<EquivalenceClass, FeasibilityPrecheck> byClass = new IdentityHashMap<>();
 
     private Snapshot snapshot = new Snapshot(SchedulerConfig.DEFAULT);
 
@@ -53,49 +55,35 @@ public final class Prechecks {
                             && Collections.disjoint(reshaped, queue.checks().clusters()))
                     .map(ClusterQueueInfo::name)
                     .collect(Collectors.toSet());
-            byClass.values().removeIf(known -> !unaffected.contains(known.queue()));
-            byInstance.clear();
-        }
-        if (Math.max(byClass.size(), byInstance.size()) > 2 * latest.pending().classCount() + SLACK) {
-            byClass.keySet().removeIf(equivalenceClass -> !latest.pending().has(equivalenceClass));
-            byInstance.clear();
-        }
-    }
+            byRequirements.keySet().removeIf(requirements -> !unaffected.contains(requirements.clusterQueue()));
+byClass.clear();
+}
+if (Math.max(byRequirements.size(), byClass.size()) > 2 * latest.pending().classCount() + SLACK) {
+  byRequirements.keySet().retainAll(latest.pending().requirements());
+  byClass.clear();
+}
+}
 
-    /** A workload that may be able to start, or for which something may be held. */
+/** A workload that may be able to start, or for which something may be held. */
     public static final class Passed {
-        private final PendingWorkload workload;
-        private final FeasibilityPrecheck precheck;
-        private final Headroom headroom;
-        private final boolean mayFindVictims;
-        private final boolean mayStart;
-        private final boolean isNominated;
+        private final PendingQueues.Entry entry;
+private final FeasibilityPrecheck precheck;
+private final Headroom headroom;
+private final boolean mayFindVictims;
+private final boolean mayStart;
 
-        private Passed(
-                PendingQueues.Entry entry,
-                FeasibilityPrecheck precheck,
-                Headroom headroom,
-                boolean mayFindVictims,
-                boolean mayStart) {
-            this.workload = entry.workload();
-            this.isNominated = entry.equivalenceClass().isNominated();
-            this.precheck = precheck;
-            this.headroom = headroom;
-            this.mayFindVictims = mayFindVictims;
-            this.mayStart = mayStart;
-        }
+private Passed(PendingQueues.Entry entry, FeasibilityPrecheck precheck, Headroom headroom, boolean mayFindVictims, boolean mayStart) {
+ this.entry = entry; this.precheck = precheck; this.headroom = headroom; this.mayFindVictims = mayFindVictims; this.mayStart = mayStart;
+}
 
-        /** False if a plan would only say that the workload must wait. */
+/** False if a plan would only say that the workload must wait. */
         public boolean mayStart() {
             return mayStart;
         }
 
         public Plan plan() {
-            Plan plan = new Planner(
-                            precheck.viewFor(workload, headroom.snapshot()),
-                            mayFindVictims,
-                            precheck.knownAssignments())
-                    .plan();
+            WorkloadView view = precheck.viewFor(entry.workload(), headroom.snapshot());
+Plan plan = new Planner(view, mayFindVictims, precheck.knownAssignments()).plan();
             if (plan instanceof Plan.Wait wait && wait.hopeless()) {
                 precheck.giveUp();
             }
@@ -104,9 +92,7 @@ public final class Prechecks {
 
         /** What {@link #plan} is likely to find, if that can be told without choosing nodes. */
         public Optional<Estimate> estimate() {
-            return isNominated
-                    ? Optional.empty()
-                    : precheck.likelyAssignment(workload, headroom)
+            return entry.equivalenceClass().isNominated() ? Optional.empty() : precheck.likelyAssignment(entry.workload(), headroom)
                             .map(assignment -> new Estimate(assignment.usage(), headroom.borrowingFor(assignment)));
         }
     }
@@ -127,15 +113,11 @@ public final class Prechecks {
         public Optional<Passed> check(PendingQueues.Entry entry) {
             PendingWorkload workload = entry.workload();
             EquivalenceClass equivalenceClass = entry.equivalenceClass();
-            Known known = byInstance.get(equivalenceClass);
-            if (known == null) {
-                known = byClass.computeIfAbsent(
-                        equivalenceClass,
-                        first -> new Known(
-                                workload.queue(), new FeasibilityPrecheck(Planner.viewFor(snapshot, workload), noFit)));
-                byInstance.put(equivalenceClass, known);
-            }
-            FeasibilityPrecheck precheck = known.precheck();
+            FeasibilityPrecheck precheck = byClass.get(equivalenceClass);
+if (precheck == null) {
+  precheck = byRequirements.computeIfAbsent(workload.requirements(), first -> new FeasibilityPrecheck(Planner.viewFor(snapshot, workload), noFit));
+  byClass.put(equivalenceClass, precheck);
+}
             headroom = headroom != null ? headroom : new Headroom(precheck.viewFor(workload, snapshot));
             if (precheck.isHopeless() && !equivalenceClass.isNominated()) {
                 return Optional.empty();

@@ -11,7 +11,7 @@ import fairlead.manager.scheduler.snapshot.ClusterSnapshot;
 import fairlead.manager.scheduler.snapshot.WorkloadView;
 import fairlead.manager.scheduler.workload.AdmittedWorkload;
 import fairlead.manager.scheduler.workload.FlavorAssignment;
-import fairlead.manager.scheduler.workload.QueueWorkloads;
+import fairlead.manager.scheduler.workload.AdmittedWorkloads;
 import fairlead.manager.scheduler.workload.Rank;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 
 /**
  * The admitted workloads that a preemptor's queue lets it evict for one flavor assignment, read from the index in
- * {@link QueueWorkloads}. Workloads that are leaving anyway count as gone. Immutable.
+ * {@link AdmittedWorkloads}. Workloads that are leaving anyway count as gone. Immutable.
  */
 public final class EvictionCandidates {
     /** All that decides, apart from the admitted workloads themselves, which of them are candidates. */
@@ -92,7 +92,7 @@ public final class EvictionCandidates {
     /** In {@link AdmittedWorkload#EVICTION_ORDER}. */
     List<AdmittedWorkload> on(Destination destination) {
         return merged(queues().stream()
-                        .map(queue -> among(queue, workloadsIn(queue).evictableOn(destination)))
+                        .map(queue -> among(queue, admitted().evictableOn(queue.name(), destination)))
                         .toList())
                 .toList();
     }
@@ -100,12 +100,10 @@ public final class EvictionCandidates {
     /** The candidates on any cluster that use quota which the preemptor lacks, in the same order. */
     Stream<AdmittedWorkload> usingLackingQuota() {
         List<Stream<AdmittedWorkload>> sources = new ArrayList<>();
-        for (String flavor :
-                new HashSet<>(lacking.stream().map(FlavorResource::flavor).toList())) {
-            queues().forEach(
-                            queue -> sources.add(among(queue, workloadsIn(queue).evictableUsing(flavor))));
-        }
-        return merged(sources).filter(candidate -> candidate.usesAnyOf(lacking));
+        for (String flavor : lacking.stream().map(FlavorResource::flavor).distinct().toList()) {
+  for (QuotaNode queue : queues()) { sources.add(among(queue, admitted().evictableUsing(queue.name(), flavor))); }
+}
+return merged(sources).filter(candidate -> candidate.usesAnyOf(lacking));
     }
 
     /** Whether all candidates are in the preemptor's own queue. */
@@ -125,7 +123,7 @@ public final class EvictionCandidates {
                 queues().stream().filter(queue -> !isOwn(queue)).toList();
         long lowest = (others.isEmpty() ? queues() : others)
                 .stream()
-                        .mapToLong(queue -> workloadsIn(queue).lowestPriority())
+                        .mapToLong(queue -> admitted().in(queue.name()).lowestPriority())
                         .min()
                         .orElse(Long.MAX_VALUE);
         return new Harm(others.isEmpty(), lowest, 1, 1);
@@ -153,7 +151,7 @@ public final class EvictionCandidates {
 
     private List<QuotaNode> findQueues() {
         return view.quotaNode().root().queues().stream()
-                .filter(queue -> reaches(queue, workloadsIn(queue).lowestPriority()))
+                .filter(queue -> reaches(queue, admitted().in(queue.name()).lowestPriority()))
                 .filter(queue -> isOwn(queue) || (quota.borrows(queue, contested()) && !isSafeByShare(queue)))
                 .toList();
     }
@@ -172,7 +170,7 @@ public final class EvictionCandidates {
     private QuotaUsage without(QuotaUsage before, List<QuotaNode> emptied) {
         QuotaUsage after = before;
         for (QuotaNode queue : emptied) {
-            after = after.minus(queue.name(), workloadsIn(queue).evictableUsage(priority -> reaches(queue, priority)));
+            after = after.minus(queue.name(), admitted().in(queue.name()).evictableUsage(priority -> reaches(queue, priority)));
         }
         return after;
     }
@@ -209,7 +207,6 @@ public final class EvictionCandidates {
         return queue.equals(view.quotaNode());
     }
 
-    private QueueWorkloads workloadsIn(QuotaNode queue) {
-        return view.snapshot().admitted().in(queue.name());
+    private AdmittedWorkloads admitted() { return view.snapshot().admitted();
     }
 }

@@ -1,5 +1,7 @@
 package fairlead.manager.scheduler.queue;
 
+import java.util.stream.Collectors;
+import fairlead.manager.scheduler.workload.Claim;
 import fairlead.api.kube.ObjectKey;
 import fairlead.manager.scheduler.workload.PendingWorkload;
 import java.time.Instant;
@@ -170,7 +172,8 @@ public final class PendingQueues {
         return lines.classes().size();
     }
 
-    public boolean has(EquivalenceClass equivalenceClass) {
-        return lines.classes().containsKey(equivalenceClass);
-    }
+    /** What the workloads that wait for quota ask for. */
+public Set<Claim.Requirements> requirements() {
+  return lines.heads().values().stream().flatMap(Set::stream).map(head -> head.workload().requirements()).collect(Collectors.toSet());
+}
 }

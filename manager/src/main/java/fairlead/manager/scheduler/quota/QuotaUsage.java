@@ -1,5 +1,6 @@
 package fairlead.manager.scheduler.quota;
 
+import java.util.function.ToLongBiFunction;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
@@ -31,19 +32,23 @@ public final class QuotaUsage {
 
     /** Usage in a queue that does not exist is not counted. */
     public QuotaUsage plus(String queue, Usage usage) {
-        return changed(queue, usage, 1);
+        return changed(queue, usage, (terms, amount) -> amount);
     }
 
     public QuotaUsage minus(String queue, Usage usage) {
-        return changed(queue, usage, -1);
+        return changed(queue, usage, (terms, amount) -> -amount);
     }
 
     /** With as much of this usage as the queue's nominal quota has left. */
     public QuotaUsage plusWithinQuota(QuotaNode queue, Usage usage) {
-        Map<FlavorResource, Long> within = new HashMap<>(usage.amounts());
-        within.replaceAll((item, amount) -> Math.min(amount, Math.max(0, queue.quota(item) - used(queue, item))));
-        return plus(queue.name(), new Usage(within));
-    }
+        return changed(queue.name(), usage, (terms, amount) -> Math.min(amount, Math.max(0, terms.quota() - used(terms))));
+}
+
+/** The same trees with nothing in use. */
+public QuotaUsage emptied() { return new QuotaUsage(queues, cohorts, new long[used.length][0], false); }
+
+/** Whether both count in the very same {@link QuotaNode}s, so that a request of one can be put to the other. */
+public boolean hasTreesOf(QuotaUsage other) { return queues == other.queues; }
 
     /** Whether a sum has stopped at the largest long, so that subtracting from it would leave too little. */
     public boolean isSaturated() {
@@ -160,7 +165,7 @@ public final class QuotaUsage {
                 terms.ceiling() - inUse, unusedGuarantee < 0 ? above : Usage.sum(unusedGuarantee, Math.max(0, above)));
     }
 
-    private QuotaUsage changed(String queue, Usage usage, int sign) {
+    private QuotaUsage changed(String queue, Usage usage, ToLongBiFunction<QuotaNode.Terms, Long> change) {
         QuotaNode node = queues.get(queue);
         if (node == null || usage.amounts().isEmpty()) {
             return this;
@@ -168,10 +173,9 @@ public final class QuotaUsage {
         long[][] rows = used.clone();
         boolean saturates = saturated;
         for (Map.Entry<FlavorResource, Long> amount : usage.amounts().entrySet()) {
-            long delta = sign * amount.getValue();
-            for (QuotaNode.Terms terms = node.terms(amount.getKey());
-                    terms != null && delta != 0;
-                    terms = terms.parent()) {
+            QuotaNode.Terms own = node.terms(amount.getKey());
+long delta = change.applyAsLong(own, amount.getValue());
+for (QuotaNode.Terms terms = own; terms != null && delta != 0; terms = terms.parent()) {
                 long[] row = rows[terms.row()];
                 if (row == used[terms.row()] || terms.cell() >= row.length) {
                     row = Arrays.copyOf(row, Math.max(row.length, terms.cell() + 1));

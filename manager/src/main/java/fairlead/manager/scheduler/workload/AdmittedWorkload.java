@@ -83,7 +83,12 @@ public record AdmittedWorkload(
                                 .toList());
     }
 
-    private int compareForEviction(AdmittedWorkload other) {
+    /** Whether both versions can be evicted, take the same place among the candidates, and free the same quota. */
+boolean isEvictedLike(AdmittedWorkload other) {
+    return occupancy.canBeEvicted() && other.occupancy.canBeEvicted() && compareForEviction(other) == 0 && admission.equals(other.admission);
+}
+
+private int compareForEviction(AdmittedWorkload other) {
         int order = Integer.compare(priority(), other.priority());
         order = order != 0 ? order : other.occupancy.since().compareTo(occupancy.since());
         order = order != 0 ? order : other.occupancy.rank().compareTo(occupancy.rank());

@@ -1,5 +1,7 @@
 package fairlead.manager.scheduler.workload;
 
+import fairlead.manager.scheduler.quota.Destination;
+import java.util.stream.Stream;
 import fairlead.api.kube.ObjectKey;
 import fairlead.manager.scheduler.quota.QuotaTrees;
 import fairlead.manager.scheduler.quota.QuotaUsage;
@@ -42,7 +44,7 @@ public final class AdmittedWorkloads {
     public AdmittedWorkloads withTrees(QuotaTrees latest) {
         return latest.equals(trees)
                 ? this
-                : new AdmittedWorkloads(byKey, byQueue, starting, latest, count(byQueue, latest));
+                : new AdmittedWorkloads(byKey, byQueue, starting, latest, count(byQueue, latest.unused()));
     }
 
     public AdmittedWorkloads plus(AdmittedWorkload workload) {
@@ -63,12 +65,17 @@ public final class AdmittedWorkloads {
                 queues,
                 isStarting(workload) ? starting.without(workload.key()) : starting,
                 trees,
-                quota.isSaturated() ? count(queues, trees) : quota.minus(workload.queue(), workload.usage()));
+                quota.isSaturated() ? count(queues, quota.emptied()) : quota.minus(workload.queue(), workload.usage()));
     }
 
-    public QuotaTrees trees() {
-        return trees;
+    /** With a later version of a workload. Most versions only report pods that were bound, and change no index. */
+public AdmittedWorkloads replacing(AdmittedWorkload before, AdmittedWorkload after) {
+    if (!before.isEvictedLike(after)) {
+        return minus(before).plus(after);
     }
+    ImSet<ObjectKey> nowStarting = isStarting(after) ? starting.put(after.key()) : starting.without(after.key());
+    return new AdmittedWorkloads(byKey.assoc(after.key(), after), byQueue, nowStarting, trees, quota);
+}
 
     public QuotaUsage quota() {
         return quota;
@@ -82,7 +89,17 @@ public final class AdmittedWorkloads {
         return byQueue.getOrDefault(queue, QueueWorkloads.NONE);
     }
 
-    /** An admitted workload whose pods are not all ready. */
+    /** In {@link AdmittedWorkload#EVICTION_ORDER}. */
+public Stream<AdmittedWorkload> evictableOn(String queue, Destination destination) {
+    return in(queue).evictableOn(destination).map(indexed -> byKey.getOrDefault(indexed.key(), indexed));
+}
+
+/** In the same order. */
+public Stream<AdmittedWorkload> evictableUsing(String queue, String flavor) {
+    return in(queue).evictableUsing(flavor).map(indexed -> byKey.getOrDefault(indexed.key(), indexed));
+}
+
+/** An admitted workload whose pods are not all ready. */
     public Optional<ObjectKey> anyStarting() {
         return starting.stream().findFirst();
     }
@@ -92,8 +109,7 @@ public final class AdmittedWorkloads {
                 && !workload.admission().awaitsChecks();
     }
 
-    private static QuotaUsage count(Map<String, QueueWorkloads> byQueue, QuotaTrees trees) {
-        QuotaUsage quota = trees.unused();
+    private static QuotaUsage count(Map<String, QueueWorkloads> byQueue, QuotaUsage unused) { QuotaUsage quota = unused;
         for (Map.Entry<String, QueueWorkloads> queue : byQueue.entrySet()) {
             quota = quota.plus(queue.getKey(), queue.getValue().usage());
         }

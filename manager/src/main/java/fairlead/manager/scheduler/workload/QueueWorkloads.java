@@ -88,13 +88,12 @@ public final class QueueWorkloads {
         return evictableUsage(priority -> true).plus(leavingUsage()).plus(usageOf(immovable.stream()));
     }
 
-    /** In {@link AdmittedWorkload#EVICTION_ORDER}. */
-    public Stream<AdmittedWorkload> evictableOn(Destination destination) {
+    /** May give an earlier version of a workload, which differs only in its pods. So may {@link #evictableUsing}. */
+Stream<AdmittedWorkload> evictableOn(Destination destination) {
         return evictable.getOrDefault(destination, NOBODY).stream();
     }
 
-    /** In the same order. */
-    public Stream<AdmittedWorkload> evictableUsing(String flavor) {
+    Stream<AdmittedWorkload> evictableUsing(String flavor) {
         return byPriority.values().stream().flatMap(level -> level.byFlavor().getOrDefault(flavor, NOBODY).stream());
     }
 

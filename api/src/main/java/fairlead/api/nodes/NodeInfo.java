@@ -1,5 +1,6 @@
 package fairlead.api.nodes;
 
+import fairlead.api.Names;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import fairlead.api.FrozenMap;
 import fairlead.api.Json;
@@ -59,7 +60,13 @@ public record NodeInfo(
         return with(free.minus(used), residents);
     }
 
-    public NodeInfo with(Resources nowFree, List<AntiAffinityInfo> nowResidents) {
+    /** The node once the pods of the Workloads with these UIDs have gone, which take {@code bound} together. */
+public NodeInfo withoutPodsOf(List<String> uids, Resources bound) {
+  return with(allocatable.minus(allocatable.minus(free).minus(bound)), residents.isEmpty() ? residents
+     : residents.stream().filter(pod -> uids.stream().noneMatch(uid -> uid.equals(pod.labels().get(Names.WORKLOAD_UID_LABEL)))).toList());
+}
+
+public NodeInfo with(Resources nowFree, List<AntiAffinityInfo> nowResidents) {
         return new NodeInfo(name, labels, taints, allocatable, nowFree, nowResidents);
     }
 }

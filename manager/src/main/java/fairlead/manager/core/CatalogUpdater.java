@@ -36,6 +36,9 @@ final class CatalogUpdater {
     /** Whether an object has changed that any workload may depend on, such as a ClusterQueue or a priority class. */
     private boolean sharedObjectChanged;
 
+/** Whether jobs may parse differently now, because their kind has changed, or an object that they refer to. */
+private boolean jobsAreOutdated;
+
     CatalogUpdater(
             ObjectCache objects,
             QueueingPolicy policy,
@@ -57,11 +60,11 @@ final class CatalogUpdater {
         return hubLocalByQueue;
     }
 
-    void kindsChanged() {
+    void kindsChanged() { jobsAreOutdated = true;
         sharedObjectChanged = true;
     }
 
-    void observe(Change change) {
+    void observe(Change change, JobKinds kinds) {
         ResourceType type = change.type();
         if (type.equals(HubTypes.WORKER_CLUSTER)) {
             observeWorker(change);
@@ -71,8 +74,8 @@ final class CatalogUpdater {
             } else if (type.equals(HubTypes.LOCAL_QUEUE) || type.equals(HubTypes.LIMIT_RANGE)) {
                 workloads.revisitNamespace(change.key().namespace());
                 localQueuesChanged |= type.equals(HubTypes.LOCAL_QUEUE);
-            } else {
-                sharedObjectChanged = true;
+            } else { sharedObjectChanged = true;
+jobsAreOutdated |= kinds.all().stream().anyMatch(kind -> kind.referencedTypes().contains(type));
             }
         }
     }
@@ -88,13 +91,14 @@ final class CatalogUpdater {
             hubLocalByQueue = catalog.hubLocalByQueue();
             workers.orphans().localQueuesChanged();
         }
-        if (sharedObjectChanged) {
-            workloads.reread(kinds, objects);
+        if (jobsAreOutdated) { workloads.reread(kinds, objects); }
+if (sharedObjectChanged) {
             workloads.revisitAll();
         }
         workerLabelsChanged = false;
         localQueuesChanged = false;
         sharedObjectChanged = false;
+jobsAreOutdated = false;
         return isReplaced;
     }
 

@@ -5,10 +5,10 @@ public final class Thresholds {
     // The core
 
     /** Keeps a turn short. The core reconciles more workloads than this in a turn, so it catches up with any backlog. */
-    public static final int MAX_EVENTS_PER_TURN = 200;
+    public static final int MAX_EVENTS_PER_TURN = 64;
 
     /** Keeps a turn short when a change, such as the edit of a ClusterQueue, makes every workload due. */
-    public static final int MAX_WORKLOADS_PER_TURN = 400;
+    public static final int MAX_WORKLOADS_PER_TURN = 128;
 
     /** A cycle ends after so many admissions and evictions, so that its plans are fresh and its commit is short. */
     public static final int MAX_CHANGES_PER_CYCLE = 128;

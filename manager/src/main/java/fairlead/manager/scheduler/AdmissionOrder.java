@@ -1,5 +1,7 @@
 package fairlead.manager.scheduler;
 
+import java.util.stream.Stream;
+import java.util.HashMap;
 import fairlead.manager.scheduler.placement.Plan;
 import fairlead.manager.scheduler.placement.Prechecks;
 import fairlead.manager.scheduler.queue.PendingQueues;
@@ -14,7 +16,7 @@ import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
 
-/** Decides whose turn it is, when workloads of several queues could start. */
+/** Keeps the heads of the queues during one cycle, and decides whose turn it is. */
 final class AdmissionOrder {
     /**
      * The first workload of a queue that has a way to start.
@@ -32,30 +34,40 @@ final class AdmissionOrder {
     private static final Comparator<Head> CLASSIC =
             Comparator.comparingInt((Head head) -> head.estimate().borrowing()).thenComparing(Head::workload);
 
-    private AdmissionOrder() {}
+    private final Map<String, Head> byQueue = new HashMap<>();
 
-    /** Takes one head or more, by the name of their queue. */
-    static Head next(Map<String, Head> heads, Snapshot snapshot) {
-        if (!snapshot.config().sharesFairly()) {
-            return Collections.min(heads.values(), CLASSIC);
-        }
-        QuotaUsage quota = snapshot.admitted().quota();
-        return heads.keySet().stream()
-                .map(queue -> quota.queue(queue).root())
-                .distinct()
-                .flatMap(root -> fairest(root, heads, quota).stream())
-                .min(CLASSIC)
-                .orElseThrow();
-    }
+/** By root cohort. A turn changes the shares in its own tree alone, so the other trees keep their winners. */
+private final Map<QuotaNode, Optional<Head>> fairestByTree = new HashMap<>();
 
-    /** Each child puts its best head forward. The child that would have the lowest share with that head admitted wins. */
-    private static Optional<Head> fairest(QuotaNode node, Map<String, Head> heads, QuotaUsage quota) {
+boolean isEmpty() { return byQueue.isEmpty(); }
+
+void add(Head head, Snapshot snapshot) {
+  byQueue.put(head.workload().queue(), head);
+  fairestByTree.remove(treeOf(head, snapshot));
+}
+
+/** Removes the head whose turn it is. There must be one. */
+Head takeNext(Snapshot snapshot) {
+  QuotaUsage quota = snapshot.admitted().quota();
+  Stream<Head> contenders = snapshot.config().sharesFairly()
+     ? byQueue.values().stream().flatMap(head -> fairestByTree.computeIfAbsent(treeOf(head, snapshot), root -> fairest(root, quota)).stream())
+     : byQueue.values().stream();
+  Head next = contenders.min(CLASSIC).orElseThrow();
+  byQueue.remove(next.workload().queue());
+  fairestByTree.remove(treeOf(next, snapshot));
+  return next;
+}
+
+private static QuotaNode treeOf(Head head, Snapshot snapshot) { return snapshot.admitted().quota().queue(head.workload().queue()).root(); }
+
+/** Each child puts its best head forward. The child that would have the lowest share with that head admitted wins. */
+    private Optional<Head> fairest(QuotaNode node, QuotaUsage quota) {
         if (node.isQueue()) {
-            return Optional.ofNullable(heads.get(node.name()));
+            return Optional.ofNullable(byQueue.get(node.name()));
         }
         record Entrant(Head head, boolean borrows, Share share) {}
         return node.children().stream()
-                .flatMap(child -> fairest(child, heads, quota).stream().map(head -> {
+                .flatMap(child -> fairest(child, quota).stream().map(head -> {
                     Usage usage = head.estimate().usage();
                     QuotaUsage after = quota.plus(head.workload().queue(), usage);
                     return new Entrant(head, after.borrows(child, usage.items()), after.share(child));

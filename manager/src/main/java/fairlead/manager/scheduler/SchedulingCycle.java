@@ -46,7 +46,7 @@ public final class SchedulingCycle {
 
     private final List<Proposal> proposals = new ArrayList<>();
     private final List<Scheduler.Decision> decisions = new ArrayList<>();
-    private final Map<String, AdmissionOrder.Head> heads = new TreeMap<>();
+    private final AdmissionOrder heads = new AdmissionOrder();
 
     /** By queue, the last workload that has had its turn in this cycle. */
     private final Map<String, PendingQueues.Entry> passed = new HashMap<>();
@@ -81,9 +81,8 @@ public final class SchedulingCycle {
         }
         // 3. The heads take turns. Each is admitted or preempts, and its queue puts the next head forward.
         while (!heads.isEmpty() && changes < maxChanges) {
-            AdmissionOrder.Head head = AdmissionOrder.next(heads, snapshot);
+            AdmissionOrder.Head head = heads.takeNext(snapshot);
             String queue = head.workload().queue();
-            heads.remove(queue);
             if (head.plan().isEmpty() || head.version() != snapshot.version()) {
                 findHead(queue, false);
             } else {
@@ -136,7 +135,7 @@ public final class SchedulingCycle {
             Optional<AdmissionOrder.Head> head = (wentFirst ? Optional.<Prechecks.Passed>empty() : walk.check(entry))
                     .flatMap(candidate -> asHead(entry, candidate, mayEstimate));
             if (head.isPresent()) {
-                heads.put(queue, head.get());
+                heads.add(head.get(), snapshot);
                 return;
             }
             if (!moveOn(queue, entry, false)) {

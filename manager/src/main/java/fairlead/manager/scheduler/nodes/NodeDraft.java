@@ -30,7 +30,7 @@ public final class NodeDraft {
         return changed.getOrDefault(index, base.node(index));
     }
 
-    void set(int index, NodeInfo node) {
+    public void set(int index, NodeInfo node) {
         changed.put(index, node);
     }
 

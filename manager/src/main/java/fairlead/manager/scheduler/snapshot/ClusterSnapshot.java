@@ -44,13 +44,13 @@ public final class ClusterSnapshot {
 
         Workloads plus(AdmittedWorkload workload) {
             return new Workloads(
-                    tenants.plus(workload),
+                    tenants.changed(workload, true),
                     workload.isLeaving() ? leaving.plus(workload) : leaving,
                     workload.isSureToEnd() ? lasting : lasting.put(workload.key()));
         }
 
         Workloads minus(AdmittedWorkload workload) {
-            return new Workloads(tenants.minus(workload), leaving.minus(workload), lasting.without(workload.key()));
+            return new Workloads(tenants.changed(workload, false), leaving.minus(workload), lasting.without(workload.key()));
         }
     }
 
@@ -235,7 +235,8 @@ public final class ClusterSnapshot {
         NodeDraft draft = new NodeDraft(repacks ? reported() : forecast());
         Set<ObjectKey> keys = new HashSet<>();
         for (AdmittedWorkload workload : gone) {
-            workload.occupancy().bound().keySet().forEach(node -> draft.change(node, workload::goneFrom));
+            List<String> uid = List.of(workload.occupancy().uid());
+workload.occupancy().bound().forEach((name, bound) -> draft.change(name, node -> node.withoutPodsOf(uid, bound)));
             keys.add(workload.key());
         }
         return repacks ? forecast.onto(draft, key -> !keys.contains(key)) : draft.build();

@@ -144,11 +144,11 @@ public final class FleetSnapshot {
      * the pods ask for. If they ask for devices, such as GPUs, only those count.
      */
     public Comparator<Integer> byLoad(List<PodSet> podSets) {
-        List<String> asked = podSets.stream()
-                .flatMap(podSet -> podSet.shape().footprint().names().stream())
-                .toList();
-        List<String> devices = asked.stream().filter(name -> name.contains("/")).toList();
-        List<String> resources = devices.isEmpty() ? asked : devices;
+        List<String> resources = new ArrayList<>();
+podSets.forEach(podSet -> resources.addAll(podSet.shape().footprint().names()));
+if (resources.stream().anyMatch(name -> name.contains("/"))) {
+   resources.removeIf(name -> !name.contains("/"));
+}
         Loads last = lastLoads.get(resources, same -> new Loads(new Object[0], new double[0]));
         double[] loads = Arrays.copyOf(last.loads, clusters.length);
         Object[] identities = Arrays.copyOf(last.identities, clusters.length);

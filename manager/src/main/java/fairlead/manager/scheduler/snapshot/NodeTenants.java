@@ -1,5 +1,8 @@
 package fairlead.manager.scheduler.snapshot;
 
+import fairlead.api.resources.Resources;
+import java.util.Map;
+import org.pcollections.ConsPStack;
 import fairlead.api.nodes.NodeInfo;
 import fairlead.manager.scheduler.memo.LastResult;
 import fairlead.manager.scheduler.nodes.NodeDraft;
@@ -11,20 +14,16 @@ import java.util.function.Consumer;
 import org.organicdesign.fp.collections.ImMap;
 import org.organicdesign.fp.collections.PersistentHashMap;
 
-/** By node, the admitted workloads that have pods bound there and are sure to end. Immutable. */
+/** By node, what the admitted workloads that are sure to end have bound there. Immutable. */
 final class NodeTenants {
     static final NodeTenants NONE = new NodeTenants(PersistentHashMap.empty());
 
     /** {@code vacated} lives as long as the tenants stay, so only a node that has changed is computed again. */
-    private record Tenants(List<AdmittedWorkload> workloads, LastResult<NodeInfo, NodeInfo> vacated) {
+    private record Tenants(ConsPStack<String> uids, Resources bound, LastResult<NodeInfo, NodeInfo> vacated) {
+        static final Tenants NOBODY = new Tenants(ConsPStack.empty(), Resources.NONE, new LastResult<>());
+
         NodeInfo goneFrom(NodeInfo reported) {
-            return vacated.get(reported, same -> {
-                NodeInfo node = reported;
-                for (AdmittedWorkload workload : workloads) {
-                    node = workload.goneFrom(node);
-                }
-                return node;
-            });
+            return vacated.get(reported, node -> node.withoutPodsOf(uids, bound));
         }
     }
 
@@ -34,40 +33,32 @@ final class NodeTenants {
         this.byNode = byNode;
     }
 
-    NodeTenants plus(AdmittedWorkload workload) {
-        return changed(workload, tenants -> tenants.add(workload));
-    }
-
-    NodeTenants minus(AdmittedWorkload workload) {
-        return changed(
-                workload, tenants -> tenants.removeIf(other -> other.key().equals(workload.key())));
+    /** With a workload that joins, or without one that goes. */
+    NodeTenants changed(AdmittedWorkload workload, boolean joins) {
+        if (!workload.isSureToEnd()) {
+            return this;
+        }
+        String uid = workload.occupancy().uid();
+        ImMap<String, Tenants> next = byNode;
+        for (Map.Entry<String, Resources> node : workload.occupancy().bound().entrySet()) {
+            Tenants before = byNode.getOrDefault(node.getKey(), Tenants.NOBODY);
+            Tenants after = joins
+                    ? new Tenants(before.uids().plus(uid), before.bound().plus(node.getValue()), new LastResult<>())
+                    : new Tenants(before.uids().minus(uid), before.bound().minus(node.getValue()), new LastResult<>());
+            next = after.uids().isEmpty() ? next.without(node.getKey()) : next.assoc(node.getKey(), after);
+        }
+        return new NodeTenants(next);
     }
 
     /** The reported nodes without any of these workloads' pods. */
     NodeDraft goneFrom(NodeSnapshot reported) {
         NodeDraft draft = new NodeDraft(reported);
-        for (NodeInfo node : reported.existingNodes()) {
-            Tenants tenants = byNode.get(node.name());
+        for (int i = 0; i < reported.size(); i++) {
+            Tenants tenants = byNode.get(reported.node(i).name());
             if (tenants != null) {
-                draft.change(node.name(), tenants::goneFrom);
+                draft.set(i, tenants.goneFrom(reported.node(i)));
             }
         }
         return draft;
-    }
-
-    private NodeTenants changed(AdmittedWorkload workload, Consumer<List<AdmittedWorkload>> change) {
-        if (!workload.isSureToEnd()) {
-            return this;
-        }
-        ImMap<String, Tenants> next = byNode;
-        for (String node : workload.occupancy().bound().keySet()) {
-            Tenants before = byNode.get(node);
-            List<AdmittedWorkload> after = new ArrayList<>(before == null ? List.of() : before.workloads());
-            change.accept(after);
-            next = after.isEmpty()
-                    ? next.without(node)
-                    : next.assoc(node, new Tenants(List.copyOf(after), new LastResult<>()));
-        }
-        return new NodeTenants(next);
     }
 }

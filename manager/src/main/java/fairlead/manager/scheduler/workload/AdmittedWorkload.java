@@ -70,18 +70,7 @@ public record AdmittedWorkload(
         return isLeaving() || occupancy.canBeEvicted();
     }
 
-    /** The node without this workload's pods. */
-    public NodeInfo goneFrom(NodeInfo node) {
-        Resources used = node.allocatable().minus(node.free());
-        return node.with(
-                node.allocatable().minus(used.minus(occupancy.bound().getOrDefault(node.name(), Resources.NONE))),
-                node.residents().isEmpty()
-                        ? List.of()
-                        : node.residents().stream()
-                                .filter(pod ->
-                                        !occupancy.uid().equals(pod.labels().get(Names.WORKLOAD_UID_LABEL)))
-                                .toList());
-    }
+    
 
     /** Whether both versions can be evicted, take the same place among the candidates, and free the same quota. */
 boolean isEvictedLike(AdmittedWorkload other) {

@@ -1,5 +1,6 @@
 package fairlead.manager.scheduler.workload;
 
+import org.jspecify.annotations.Nullable;
 import fairlead.manager.scheduler.memo.Lazy;
 import fairlead.manager.scheduler.quota.Destination;
 import fairlead.manager.scheduler.quota.Usage;
@@ -17,31 +18,12 @@ import org.pcollections.TreePSet;
 /** The workloads that hold quota in one ClusterQueue, indexed for the search for victims. Immutable. */
 public final class QueueWorkloads {
     private static final TreePSet<AdmittedWorkload> NOBODY = TreePSet.empty(AdmittedWorkload.EVICTION_ORDER);
-    static final QueueWorkloads NONE = new QueueWorkloads(PersistentHashMap.empty(), TreePMap.empty(), NOBODY, NOBODY);
+    static final QueueWorkloads NONE = new QueueWorkloads(PersistentHashMap.empty(), TreePMap.empty(), NOBODY, NOBODY, null);
 
-    /** The evictable workloads of one priority: what they use together, and who uses each flavor. */
-    private record Level(int count, Usage usage, ImMap<String, TreePSet<AdmittedWorkload>> byFlavor) {
-        static final Level EMPTY = new Level(0, Usage.NONE, PersistentHashMap.empty());
+    /** The evictable workloads of one priority, and what they use together. */
+private record Level(int count, Usage usage) {}
 
-        Level changed(AdmittedWorkload workload, boolean joins) {
-            ImMap<String, TreePSet<AdmittedWorkload>> flavors = byFlavor;
-            for (String flavor : workload.admission().flavorNames()) {
-                flavors = indexed(flavors, flavor, workload, joins);
-            }
-            Map<String, TreePSet<AdmittedWorkload>> members = flavors;
-            return joins
-                    ? new Level(count + 1, usage.plus(workload.usage()), flavors)
-                    : new Level(
-                            count - 1,
-                            usage.minus(workload.usage())
-                                    .orElseGet(() -> usageOf(members.values().stream()
-                                            .flatMap(Set::stream)
-                                            .distinct())),
-                            flavors);
-        }
-    }
-
-    private final ImMap<Destination, TreePSet<AdmittedWorkload>> evictable;
+private final ImMap<Destination, TreePSet<AdmittedWorkload>> evictable;
     private final TreePMap<Integer, Level> byPriority;
     private final TreePSet<AdmittedWorkload> leaving;
 
@@ -50,12 +32,14 @@ public final class QueueWorkloads {
 
     private final Lazy<Usage> leavingUsage;
 
+/** The evictable workloads again. Only preemption reads it, so it is built on first use, and then passed on. */
+private volatile @Nullable ImMap<String, TreePSet<AdmittedWorkload>> byFlavor;
+
     private QueueWorkloads(
             ImMap<Destination, TreePSet<AdmittedWorkload>> evictable,
             TreePMap<Integer, Level> byPriority,
             TreePSet<AdmittedWorkload> leaving,
-            TreePSet<AdmittedWorkload> immovable) {
-        this.evictable = evictable;
+            TreePSet<AdmittedWorkload> immovable, @Nullable ImMap<String, TreePSet<AdmittedWorkload>> byFlavor) { this.byFlavor = byFlavor; this.evictable = evictable;
         this.byPriority = byPriority;
         this.leaving = leaving;
         this.immovable = immovable;
@@ -65,22 +49,22 @@ public final class QueueWorkloads {
     /** With a workload that joins, or without one that goes. */
     QueueWorkloads changed(AdmittedWorkload workload, boolean joins) {
         if (workload.isLeaving()) {
-            return new QueueWorkloads(evictable, byPriority, changed(leaving, workload, joins), immovable);
-        }
+            return new QueueWorkloads(evictable, byPriority, changed(leaving, workload, joins), immovable, byFlavor); }
         if (!workload.occupancy().canBeEvicted()) {
-            return new QueueWorkloads(evictable, byPriority, leaving, changed(immovable, workload, joins));
+            return new QueueWorkloads(evictable, byPriority, leaving, changed(immovable, workload, joins), byFlavor);
         }
-        Level level = byPriority.getOrDefault(workload.priority(), Level.EMPTY).changed(workload, joins);
-        return new QueueWorkloads(
-                indexed(evictable, workload.destination(), workload, joins),
-                level.count() == 0
-                        ? byPriority.minus(workload.priority())
-                        : byPriority.plus(workload.priority(), level),
-                leaving,
-                immovable);
-    }
+        var all = indexed(evictable, List.of(workload.destination()), workload, joins);
+int priority = workload.priority();
+Level before = byPriority.getOrDefault(priority, new Level(0, Usage.NONE));
+Usage usage = joins ? before.usage().plus(workload.usage()) : before.usage().minus(workload.usage()).orElseGet(() ->
+   usageOf(membersOf(all).filter(other -> other.priority() == priority)));
+int count = before.count() + (joins ? 1 : -1);
+var flavors = byFlavor;
+return new QueueWorkloads(all, count == 0 ? byPriority.minus(priority) : byPriority.plus(priority, new Level(count, usage)), leaving, immovable,
+  flavors == null ? null : indexed(flavors, workload.admission().flavorNames(), workload, joins));
+}
 
-    boolean isEmpty() {
+boolean isEmpty() {
         return evictable.isEmpty() && leaving.isEmpty() && immovable.isEmpty();
     }
 
@@ -94,7 +78,15 @@ Stream<AdmittedWorkload> evictableOn(Destination destination) {
     }
 
     Stream<AdmittedWorkload> evictableUsing(String flavor) {
-        return byPriority.values().stream().flatMap(level -> level.byFlavor().getOrDefault(flavor, NOBODY).stream());
+        var flavors = byFlavor;
+if (flavors == null) {
+  flavors = PersistentHashMap.empty();
+  for (AdmittedWorkload workload : membersOf(evictable).toList()) {
+     flavors = indexed(flavors, workload.admission().flavorNames(), workload, true);
+  }
+  byFlavor = flavors;
+}
+return flavors.getOrDefault(flavor, NOBODY).stream();
     }
 
     public Usage evictableUsage(IntPredicate priorities) {
@@ -123,10 +115,18 @@ Stream<AdmittedWorkload> evictableOn(Destination destination) {
     }
 
     private static <K> ImMap<K, TreePSet<AdmittedWorkload>> indexed(
-            ImMap<K, TreePSet<AdmittedWorkload>> index, K key, AdmittedWorkload workload, boolean joins) {
-        TreePSet<AdmittedWorkload> members = changed(index.getOrDefault(key, NOBODY), workload, joins);
-        return members.isEmpty() ? index.without(key) : index.assoc(key, members);
-    }
+            ImMap<K, TreePSet<AdmittedWorkload>> index, Collection<K> keys, AdmittedWorkload workload, boolean joins) {
+var next = index;
+for (K key : keys) {
+  TreePSet<AdmittedWorkload> members = changed(index.getOrDefault(key, NOBODY), workload, joins);
+  next = members.isEmpty() ? next.without(key) : next.assoc(key, members);
+}
+return next;
+}
+
+private static Stream<AdmittedWorkload> membersOf(Map<Destination, TreePSet<AdmittedWorkload>> index) {
+  return index.values().stream().flatMap(Set::stream);
+}
 
     private static TreePSet<AdmittedWorkload> changed(
             TreePSet<AdmittedWorkload> members, AdmittedWorkload workload, boolean joins) {

@@ -1,9 +1,9 @@
 package fairlead.api.nodes;
 
-import fairlead.api.Names;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import fairlead.api.FrozenMap;
 import fairlead.api.Json;
+import fairlead.api.Names;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.resources.Resources;
@@ -61,12 +61,19 @@ public record NodeInfo(
     }
 
     /** The node once the pods of the Workloads with these UIDs have gone, which take {@code bound} together. */
-public NodeInfo withoutPodsOf(List<String> uids, Resources bound) {
-  return with(allocatable.minus(allocatable.minus(free).minus(bound)), residents.isEmpty() ? residents
-     : residents.stream().filter(pod -> uids.stream().noneMatch(uid -> uid.equals(pod.labels().get(Names.WORKLOAD_UID_LABEL)))).toList());
-}
+    public NodeInfo withoutPodsOf(List<String> uids, Resources bound) {
+        return with(
+                allocatable.minus(allocatable.minus(free).minus(bound)),
+                residents.isEmpty()
+                        ? residents
+                        : residents.stream()
+                                .filter(pod -> uids.stream()
+                                        .noneMatch(
+                                                uid -> uid.equals(pod.labels().get(Names.WORKLOAD_UID_LABEL))))
+                                .toList());
+    }
 
-public NodeInfo with(Resources nowFree, List<AntiAffinityInfo> nowResidents) {
+    public NodeInfo with(Resources nowFree, List<AntiAffinityInfo> nowResidents) {
         return new NodeInfo(name, labels, taints, allocatable, nowFree, nowResidents);
     }
 }

@@ -36,8 +36,8 @@ final class CatalogUpdater {
     /** Whether an object has changed that any workload may depend on, such as a ClusterQueue or a priority class. */
     private boolean sharedObjectChanged;
 
-/** Whether jobs may parse differently now, because their kind has changed, or an object that they refer to. */
-private boolean jobsAreOutdated;
+    /** Whether jobs may parse differently now, because their kind has changed, or an object that they refer to. */
+    private boolean jobsAreOutdated;
 
     CatalogUpdater(
             ObjectCache objects,
@@ -60,7 +60,8 @@ private boolean jobsAreOutdated;
         return hubLocalByQueue;
     }
 
-    void kindsChanged() { jobsAreOutdated = true;
+    void kindsChanged() {
+        jobsAreOutdated = true;
         sharedObjectChanged = true;
     }
 
@@ -74,8 +75,10 @@ private boolean jobsAreOutdated;
             } else if (type.equals(HubTypes.LOCAL_QUEUE) || type.equals(HubTypes.LIMIT_RANGE)) {
                 workloads.revisitNamespace(change.key().namespace());
                 localQueuesChanged |= type.equals(HubTypes.LOCAL_QUEUE);
-            } else { sharedObjectChanged = true;
-jobsAreOutdated |= kinds.all().stream().anyMatch(kind -> kind.referencedTypes().contains(type));
+            } else {
+                sharedObjectChanged = true;
+                jobsAreOutdated |= kinds.all().stream()
+                        .anyMatch(kind -> kind.referencedTypes().contains(type));
             }
         }
     }
@@ -91,14 +94,16 @@ jobsAreOutdated |= kinds.all().stream().anyMatch(kind -> kind.referencedTypes().
             hubLocalByQueue = catalog.hubLocalByQueue();
             workers.orphans().localQueuesChanged();
         }
-        if (jobsAreOutdated) { workloads.reread(kinds, objects); }
-if (sharedObjectChanged) {
+        if (jobsAreOutdated) {
+            workloads.reread(kinds, objects);
+        }
+        if (sharedObjectChanged) {
             workloads.revisitAll();
         }
         workerLabelsChanged = false;
         localQueuesChanged = false;
         sharedObjectChanged = false;
-jobsAreOutdated = false;
+        jobsAreOutdated = false;
         return isReplaced;
     }
 

@@ -1,9 +1,8 @@
 package fairlead.manager.scheduler.nodes;
 
-import fairlead.api.resources.Resources;
-import java.util.Objects;
 import fairlead.api.nodes.NodeInfo;
 import fairlead.api.nodes.PodShape;
+import fairlead.api.resources.Resources;
 import fairlead.manager.scheduler.memo.LastResult;
 import fairlead.manager.scheduler.memo.Lazy;
 import fairlead.manager.scheduler.memo.Memo;
@@ -15,6 +14,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -86,15 +86,16 @@ public final class NodeSnapshot {
     }
 
     /** Whether these are the same machines, and none has more free of anything than it had. */
-public boolean isAtLeastAsFullAs(NodeSnapshot earlier) {
-  boolean isAsFull = hasMachinesOf(earlier);
-  for (int i = 0; i < nodes.length && isAsFull; i++) {
-     isAsFull = Objects.equals(nodes[i], earlier.nodes[i]) || nodes[i].free().minus(earlier.nodes[i].free()).equals(Resources.NONE);
-  }
-  return isAsFull;
-}
+    public boolean isAtLeastAsFullAs(NodeSnapshot earlier) {
+        boolean isAsFull = hasMachinesOf(earlier);
+        for (int i = 0; i < nodes.length && isAsFull; i++) {
+            isAsFull = Objects.equals(nodes[i], earlier.nodes[i])
+                    || nodes[i].free().minus(earlier.nodes[i].free()).equals(Resources.NONE);
+        }
+        return isAsFull;
+    }
 
-public int size() {
+    public int size() {
         return nodes.length;
     }
 
@@ -226,7 +227,7 @@ public int size() {
         }
     }
 
-/** The numbers of the nodes that such a pod may run on, whatever is free there. */
+    /** The numbers of the nodes that such a pod may run on, whatever is free there. */
     public int[] allowedFor(PodShape shape) {
         return BitSet.valueOf(layout.allowedFor(Demand.of(shape))).get(0, nodes.length).stream()
                 .toArray();

@@ -1,10 +1,9 @@
 package fairlead.manager.scheduler.placement;
 
-import fairlead.manager.scheduler.memo.Memo;
 import fairlead.manager.limits.Thresholds;
 import fairlead.manager.scheduler.flavors.FlavorAssigner;
-import fairlead.manager.scheduler.memo.LastResult;
 import fairlead.manager.scheduler.memo.Lazy;
+import fairlead.manager.scheduler.memo.Memo;
 import fairlead.manager.scheduler.nodes.Fit;
 import fairlead.manager.scheduler.nodes.Gang;
 import fairlead.manager.scheduler.nodes.NodeSnapshot;
@@ -31,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 final class FeasibilityPrecheck {
     private static final int MAX_REMEMBERED_SCOPES = 8;
 
-private final NoFitCache noFit;
+    private final NoFitCache noFit;
     private final CandidateClusters candidates;
     private final boolean mayPreempt;
 
@@ -136,7 +135,7 @@ private final NoFitCache noFit;
 
             this.assignment = assignment;
             gang = assignment.gang();
-request = new QuotaNode.Request(view.quotaNode(), assignment.usage());
+            request = new QuotaNode.Request(view.quotaNode(), assignment.usage());
             NoFitCache.Outlook outlook =
                     mayPreempt ? NoFitCache.Outlook.ONCE_LEAVING_HAVE_GONE : NoFitCache.Outlook.NOW;
             toStart = view.needsRoom(assignment) ? noFit.shared(gang, outlook, candidates) : null;
@@ -173,8 +172,6 @@ request = new QuotaNode.Request(view.quotaNode(), assignment.usage());
             WorkloadView view = viewFor(workload, headroom.snapshot());
             return toHold.get().anyFits(workload, cluster -> StarvationGuard.mayHoldOn(view, gang, cluster));
         }
-
-        
 
         private boolean fits(PendingWorkload workload, Nominations nominations, NodeSnapshot nodes) {
             return gang.hasCapacityIn(nodes)

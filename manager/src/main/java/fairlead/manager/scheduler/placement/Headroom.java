@@ -38,8 +38,6 @@ final class Headroom {
         return view.snapshot();
     }
 
-    
-
     boolean isBlocked() {
         return view.blocker().isPresent();
     }

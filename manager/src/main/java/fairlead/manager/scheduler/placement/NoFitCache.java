@@ -7,14 +7,12 @@ import fairlead.manager.scheduler.snapshot.CandidateClusters;
 import fairlead.manager.scheduler.snapshot.ClusterSnapshot;
 import fairlead.manager.scheduler.snapshot.FleetSnapshot;
 import fairlead.manager.scheduler.snapshot.Nomination;
-import fairlead.manager.scheduler.snapshot.Nominations;
 import fairlead.manager.scheduler.snapshot.Snapshot;
 import fairlead.manager.scheduler.workload.PendingWorkload;
 import fairlead.manager.scheduler.workload.Rank;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -65,13 +63,18 @@ final class NoFitCache {
         for (int i = 0; i < latest.fleet().size(); i++) {
             ClusterSnapshot cluster = latest.fleet().cluster(i);
             boolean isSame = i < before.size() && cluster.equals(before.cluster(i));
-            if (!hasSameNominations && !latest.nominations().on(cluster.name()).equals(snapshot.nominations().on(cluster.name()))) {
+            if (!hasSameNominations
+                    && !latest.nominations()
+                            .on(cluster.name())
+                            .equals(snapshot.nominations().on(cluster.name()))) {
                 hasHold.set(i, latest.nominations().on(cluster.name()).hold().isPresent());
                 changes.tick(i);
                 gains.tick(i);
             } else if (!isSame) {
                 changes.tick(i);
-                if (i >= before.size() || !cluster.forecast().isAtLeastAsFullAs(before.cluster(i).forecast())) {
+                if (i >= before.size()
+                        || !cluster.forecast()
+                                .isAtLeastAsFullAs(before.cluster(i).forecast())) {
                     gains.tick(i);
                 }
             }
@@ -91,7 +94,8 @@ final class NoFitCache {
         candidates.open().forEach(open::set);
         // Packing several pod sets is a heuristic, which may by chance succeed on nodes that are fuller.
         Clock news = outlook == Outlook.NOW && gang.isPlain() ? gains : changes;
-        return shared.get(new Question(gang, outlook, open, candidates.lastResort()), same -> new Refusal(candidates, news));
+        return shared.get(
+                new Question(gang, outlook, open, candidates.lastResort()), same -> new Refusal(candidates, news));
     }
 
     Refusal unshared(CandidateClusters candidates) {
@@ -125,7 +129,9 @@ final class NoFitCache {
 
         /** Asks only of the clusters on which the answer may have changed. */
         boolean anyFits(PendingWorkload workload, Predicate<ClusterSnapshot> fits) {
-            if (accepted != null && changes.byCluster[clusters[accepting]] <= acceptedAt && workload.compareTo(accepted) == 0) {
+            if (accepted != null
+                    && changes.byCluster[clusters[accepting]] <= acceptedAt
+                    && workload.compareTo(accepted) == 0) {
                 return true;
             }
             boolean isAhead = mayRespectFewerHolds(workload);

@@ -1,13 +1,13 @@
 package fairlead.manager.scheduler.placement;
 
-import fairlead.manager.scheduler.snapshot.WorkloadView;
-import fairlead.manager.scheduler.workload.Claim;
 import fairlead.manager.scheduler.queue.ClusterQueueInfo;
 import fairlead.manager.scheduler.queue.EquivalenceClass;
 import fairlead.manager.scheduler.queue.PendingQueues;
 import fairlead.manager.scheduler.queue.SchedulerConfig;
 import fairlead.manager.scheduler.quota.Usage;
 import fairlead.manager.scheduler.snapshot.Snapshot;
+import fairlead.manager.scheduler.snapshot.WorkloadView;
+import fairlead.manager.scheduler.workload.Claim;
 import fairlead.manager.scheduler.workload.PendingWorkload;
 import java.util.Collections;
 import java.util.HashMap;
@@ -26,14 +26,12 @@ public final class Prechecks {
     /** Classes that have gone are swept out once the cache is this much larger than twice the classes that wait. */
     private static final int SLACK = 1024;
 
-    
-
     private final NoFitCache noFit = new NoFitCache();
 
     private final Map<Claim.Requirements, FeasibilityPrecheck> byRequirements = new HashMap<>();
 
-/** A shortcut to the same prechecks, since comparing requirements takes longer than most prechecks do. */
-private final IdentityHashMap<EquivalenceClass, FeasibilityPrecheck> byClass = new IdentityHashMap<>();
+    /** A shortcut to the same prechecks, since comparing requirements takes longer than most prechecks do. */
+    private final IdentityHashMap<EquivalenceClass, FeasibilityPrecheck> byClass = new IdentityHashMap<>();
 
     private Snapshot snapshot = new Snapshot(SchedulerConfig.DEFAULT);
 
@@ -56,34 +54,44 @@ private final IdentityHashMap<EquivalenceClass, FeasibilityPrecheck> byClass = n
                     .map(ClusterQueueInfo::name)
                     .collect(Collectors.toSet());
             byRequirements.keySet().removeIf(requirements -> !unaffected.contains(requirements.clusterQueue()));
-byClass.clear();
-}
-if (Math.max(byRequirements.size(), byClass.size()) > 2 * latest.pending().classCount() + SLACK) {
-  byRequirements.keySet().retainAll(latest.pending().requirements());
-  byClass.clear();
-}
-}
+            byClass.clear();
+        }
+        if (Math.max(byRequirements.size(), byClass.size())
+                > 2 * latest.pending().classCount() + SLACK) {
+            byRequirements.keySet().retainAll(latest.pending().requirements());
+            byClass.clear();
+        }
+    }
 
-/** A workload that may be able to start, or for which something may be held. */
+    /** A workload that may be able to start, or for which something may be held. */
     public static final class Passed {
         private final PendingQueues.Entry entry;
-private final FeasibilityPrecheck precheck;
-private final Headroom headroom;
-private final boolean mayFindVictims;
-private final boolean mayStart;
+        private final FeasibilityPrecheck precheck;
+        private final Headroom headroom;
+        private final boolean mayFindVictims;
+        private final boolean mayStart;
 
-private Passed(PendingQueues.Entry entry, FeasibilityPrecheck precheck, Headroom headroom, boolean mayFindVictims, boolean mayStart) {
- this.entry = entry; this.precheck = precheck; this.headroom = headroom; this.mayFindVictims = mayFindVictims; this.mayStart = mayStart;
-}
+        private Passed(
+                PendingQueues.Entry entry,
+                FeasibilityPrecheck precheck,
+                Headroom headroom,
+                boolean mayFindVictims,
+                boolean mayStart) {
+            this.entry = entry;
+            this.precheck = precheck;
+            this.headroom = headroom;
+            this.mayFindVictims = mayFindVictims;
+            this.mayStart = mayStart;
+        }
 
-/** False if a plan would only say that the workload must wait. */
+        /** False if a plan would only say that the workload must wait. */
         public boolean mayStart() {
             return mayStart;
         }
 
         public Plan plan() {
             WorkloadView view = precheck.viewFor(entry.workload(), headroom.snapshot());
-Plan plan = new Planner(view, mayFindVictims, precheck.knownAssignments()).plan();
+            Plan plan = new Planner(view, mayFindVictims, precheck.knownAssignments()).plan();
             if (plan instanceof Plan.Wait wait && wait.hopeless()) {
                 precheck.giveUp();
             }
@@ -92,7 +100,9 @@ Plan plan = new Planner(view, mayFindVictims, precheck.knownAssignments()).plan(
 
         /** What {@link #plan} is likely to find, if that can be told without choosing nodes. */
         public Optional<Estimate> estimate() {
-            return entry.equivalenceClass().isNominated() ? Optional.empty() : precheck.likelyAssignment(entry.workload(), headroom)
+            return entry.equivalenceClass().isNominated()
+                    ? Optional.empty()
+                    : precheck.likelyAssignment(entry.workload(), headroom)
                             .map(assignment -> new Estimate(assignment.usage(), headroom.borrowingFor(assignment)));
         }
     }
@@ -114,10 +124,12 @@ Plan plan = new Planner(view, mayFindVictims, precheck.knownAssignments()).plan(
             PendingWorkload workload = entry.workload();
             EquivalenceClass equivalenceClass = entry.equivalenceClass();
             FeasibilityPrecheck precheck = byClass.get(equivalenceClass);
-if (precheck == null) {
-  precheck = byRequirements.computeIfAbsent(workload.requirements(), first -> new FeasibilityPrecheck(Planner.viewFor(snapshot, workload), noFit));
-  byClass.put(equivalenceClass, precheck);
-}
+            if (precheck == null) {
+                precheck = byRequirements.computeIfAbsent(
+                        workload.requirements(),
+                        first -> new FeasibilityPrecheck(Planner.viewFor(snapshot, workload), noFit));
+                byClass.put(equivalenceClass, precheck);
+            }
             headroom = headroom != null ? headroom : new Headroom(precheck.viewFor(workload, snapshot));
             if (precheck.isHopeless() && !equivalenceClass.isNominated()) {
                 return Optional.empty();

@@ -10,8 +10,8 @@ import fairlead.manager.scheduler.quota.QuotaUsage;
 import fairlead.manager.scheduler.snapshot.ClusterSnapshot;
 import fairlead.manager.scheduler.snapshot.WorkloadView;
 import fairlead.manager.scheduler.workload.AdmittedWorkload;
-import fairlead.manager.scheduler.workload.FlavorAssignment;
 import fairlead.manager.scheduler.workload.AdmittedWorkloads;
+import fairlead.manager.scheduler.workload.FlavorAssignment;
 import fairlead.manager.scheduler.workload.Rank;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -100,10 +100,13 @@ public final class EvictionCandidates {
     /** The candidates on any cluster that use quota which the preemptor lacks, in the same order. */
     Stream<AdmittedWorkload> usingLackingQuota() {
         List<Stream<AdmittedWorkload>> sources = new ArrayList<>();
-        for (String flavor : lacking.stream().map(FlavorResource::flavor).distinct().toList()) {
-  for (QuotaNode queue : queues()) { sources.add(among(queue, admitted().evictableUsing(queue.name(), flavor))); }
-}
-return merged(sources).filter(candidate -> candidate.usesAnyOf(lacking));
+        for (String flavor :
+                lacking.stream().map(FlavorResource::flavor).distinct().toList()) {
+            for (QuotaNode queue : queues()) {
+                sources.add(among(queue, admitted().evictableUsing(queue.name(), flavor)));
+            }
+        }
+        return merged(sources).filter(candidate -> candidate.usesAnyOf(lacking));
     }
 
     /** Whether all candidates are in the preemptor's own queue. */
@@ -170,7 +173,8 @@ return merged(sources).filter(candidate -> candidate.usesAnyOf(lacking));
     private QuotaUsage without(QuotaUsage before, List<QuotaNode> emptied) {
         QuotaUsage after = before;
         for (QuotaNode queue : emptied) {
-            after = after.minus(queue.name(), admitted().in(queue.name()).evictableUsage(priority -> reaches(queue, priority)));
+            after = after.minus(
+                    queue.name(), admitted().in(queue.name()).evictableUsage(priority -> reaches(queue, priority)));
         }
         return after;
     }
@@ -207,6 +211,7 @@ return merged(sources).filter(candidate -> candidate.usesAnyOf(lacking));
         return queue.equals(view.quotaNode());
     }
 
-    private AdmittedWorkloads admitted() { return view.snapshot().admitted();
+    private AdmittedWorkloads admitted() {
+        return view.snapshot().admitted();
     }
 }

@@ -1,8 +1,7 @@
 package fairlead.manager.scheduler.queue;
 
-import java.util.stream.Collectors;
-import fairlead.manager.scheduler.workload.Claim;
 import fairlead.api.kube.ObjectKey;
+import fairlead.manager.scheduler.workload.Claim;
 import fairlead.manager.scheduler.workload.PendingWorkload;
 import java.time.Instant;
 import java.util.Collection;
@@ -10,6 +9,7 @@ import java.util.Comparator;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.organicdesign.fp.collections.ImMap;
 import org.organicdesign.fp.collections.PersistentHashMap;
@@ -173,7 +173,10 @@ public final class PendingQueues {
     }
 
     /** What the workloads that wait for quota ask for. */
-public Set<Claim.Requirements> requirements() {
-  return lines.heads().values().stream().flatMap(Set::stream).map(head -> head.workload().requirements()).collect(Collectors.toSet());
-}
+    public Set<Claim.Requirements> requirements() {
+        return lines.heads().values().stream()
+                .flatMap(Set::stream)
+                .map(head -> head.workload().requirements())
+                .collect(Collectors.toSet());
+    }
 }

@@ -1,13 +1,12 @@
 package fairlead.manager.scheduler.quota;
 
-import java.util.function.ToLongBiFunction;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.ToLongBiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,14 +40,19 @@ public final class QuotaUsage {
 
     /** With as much of this usage as the queue's nominal quota has left. */
     public QuotaUsage plusWithinQuota(QuotaNode queue, Usage usage) {
-        return changed(queue.name(), usage, (terms, amount) -> Math.min(amount, Math.max(0, terms.quota() - used(terms))));
-}
+        return changed(
+                queue.name(), usage, (terms, amount) -> Math.min(amount, Math.max(0, terms.quota() - used(terms))));
+    }
 
-/** The same trees with nothing in use. */
-public QuotaUsage emptied() { return new QuotaUsage(queues, cohorts, new long[used.length][0], false); }
+    /** The same trees with nothing in use. */
+    public QuotaUsage emptied() {
+        return new QuotaUsage(queues, cohorts, new long[used.length][0], false);
+    }
 
-/** Whether both count in the very same {@link QuotaNode}s, so that a request of one can be put to the other. */
-public boolean hasTreesOf(QuotaUsage other) { return queues == other.queues; }
+    /** Whether both count in the very same {@link QuotaNode}s, so that a request of one can be put to the other. */
+    public boolean hasTreesOf(QuotaUsage other) {
+        return queues == other.queues;
+    }
 
     /** Whether a sum has stopped at the largest long, so that subtracting from it would leave too little. */
     public boolean isSaturated() {
@@ -174,8 +178,8 @@ public boolean hasTreesOf(QuotaUsage other) { return queues == other.queues; }
         boolean saturates = saturated;
         for (Map.Entry<FlavorResource, Long> amount : usage.amounts().entrySet()) {
             QuotaNode.Terms own = node.terms(amount.getKey());
-long delta = change.applyAsLong(own, amount.getValue());
-for (QuotaNode.Terms terms = own; terms != null && delta != 0; terms = terms.parent()) {
+            long delta = change.applyAsLong(own, amount.getValue());
+            for (QuotaNode.Terms terms = own; terms != null && delta != 0; terms = terms.parent()) {
                 long[] row = rows[terms.row()];
                 if (row == used[terms.row()] || terms.cell() >= row.length) {
                     row = Arrays.copyOf(row, Math.max(row.length, terms.cell() + 1));

@@ -50,7 +50,8 @@ public final class ClusterSnapshot {
         }
 
         Workloads minus(AdmittedWorkload workload) {
-            return new Workloads(tenants.changed(workload, false), leaving.minus(workload), lasting.without(workload.key()));
+            return new Workloads(
+                    tenants.changed(workload, false), leaving.minus(workload), lasting.without(workload.key()));
         }
     }
 
@@ -236,7 +237,9 @@ public final class ClusterSnapshot {
         Set<ObjectKey> keys = new HashSet<>();
         for (AdmittedWorkload workload : gone) {
             List<String> uid = List.of(workload.occupancy().uid());
-workload.occupancy().bound().forEach((name, bound) -> draft.change(name, node -> node.withoutPodsOf(uid, bound)));
+            workload.occupancy()
+                    .bound()
+                    .forEach((name, bound) -> draft.change(name, node -> node.withoutPodsOf(uid, bound)));
             keys.add(workload.key());
         }
         return repacks ? forecast.onto(draft, key -> !keys.contains(key)) : draft.build();

@@ -145,10 +145,10 @@ public final class FleetSnapshot {
      */
     public Comparator<Integer> byLoad(List<PodSet> podSets) {
         List<String> resources = new ArrayList<>();
-podSets.forEach(podSet -> resources.addAll(podSet.shape().footprint().names()));
-if (resources.stream().anyMatch(name -> name.contains("/"))) {
-   resources.removeIf(name -> !name.contains("/"));
-}
+        podSets.forEach(podSet -> resources.addAll(podSet.shape().footprint().names()));
+        if (resources.stream().anyMatch(name -> name.contains("/"))) {
+            resources.removeIf(name -> !name.contains("/"));
+        }
         Loads last = lastLoads.get(resources, same -> new Loads(new Object[0], new double[0]));
         double[] loads = Arrays.copyOf(last.loads, clusters.length);
         Object[] identities = Arrays.copyOf(last.identities, clusters.length);

@@ -1,18 +1,15 @@
 package fairlead.manager.scheduler.snapshot;
 
-import fairlead.api.resources.Resources;
-import java.util.Map;
-import org.pcollections.ConsPStack;
 import fairlead.api.nodes.NodeInfo;
+import fairlead.api.resources.Resources;
 import fairlead.manager.scheduler.memo.LastResult;
 import fairlead.manager.scheduler.nodes.NodeDraft;
 import fairlead.manager.scheduler.nodes.NodeSnapshot;
 import fairlead.manager.scheduler.workload.AdmittedWorkload;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.function.Consumer;
+import java.util.Map;
 import org.organicdesign.fp.collections.ImMap;
 import org.organicdesign.fp.collections.PersistentHashMap;
+import org.pcollections.ConsPStack;
 
 /** By node, what the admitted workloads that are sure to end have bound there. Immutable. */
 final class NodeTenants {

@@ -45,13 +45,15 @@ public record Snapshot(
     /** True only if the two differ in nothing but pods, workloads and nominations. */
     public boolean hasShapeOf(Snapshot other) {
         return fleet.hasShapeOf(other.fleet)
-                && queues.equals(other.queues) && admitted.quota().hasTreesOf(other.admitted.quota());
+                && queues.equals(other.queues)
+                && admitted.quota().hasTreesOf(other.admitted.quota());
     }
 
     /** Whether a queue can admit in both snapshots, with the same settings and the same quota. */
     public boolean hasSameQueueAs(Snapshot other, String name) {
         return queues.containsKey(name)
-                && queue(name).equals(other.queues.get(name)) && admitted.quota().hasTreesOf(other.admitted.quota());
+                && queue(name).equals(other.queues.get(name))
+                && admitted.quota().hasTreesOf(other.admitted.quota());
     }
 
     /** Whether a pending workload goes before its queue's line: it holds its quota, or others are making way for it. */
@@ -139,8 +141,11 @@ public record Snapshot(
         }
         Nominations nominated = nominations.following(key, nowPending);
         PendingQueues others = queued.map(pending::minus).orElse(pending);
-        AdmittedWorkloads nextAdmitted = before.isPresent() && after.isPresent() ? admitted.replacing(before.get(), after.get())
- : before.map(admitted::minus).or(() -> after.map(admitted::plus)).orElse(admitted);
+        AdmittedWorkloads nextAdmitted = before.isPresent() && after.isPresent()
+                ? admitted.replacing(before.get(), after.get())
+                : before.map(admitted::minus)
+                        .or(() -> after.map(admitted::plus))
+                        .orElse(admitted);
         return with(
                 nowPending
                         .map(workload -> others.plus(workload, nominated.of(key).isPresent()))

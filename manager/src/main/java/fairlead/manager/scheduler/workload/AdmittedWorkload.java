@@ -1,10 +1,7 @@
 package fairlead.manager.scheduler.workload;
 
-import fairlead.api.Names;
 import fairlead.api.kube.ObjectKey;
-import fairlead.api.nodes.NodeInfo;
 import fairlead.api.nodes.PodSet;
-import fairlead.api.resources.Resources;
 import fairlead.manager.scheduler.quota.Admission;
 import fairlead.manager.scheduler.quota.Destination;
 import fairlead.manager.scheduler.quota.FlavorResource;
@@ -70,14 +67,15 @@ public record AdmittedWorkload(
         return isLeaving() || occupancy.canBeEvicted();
     }
 
-    
-
     /** Whether both versions can be evicted, take the same place among the candidates, and free the same quota. */
-boolean isEvictedLike(AdmittedWorkload other) {
-    return occupancy.canBeEvicted() && other.occupancy.canBeEvicted() && compareForEviction(other) == 0 && admission.equals(other.admission);
-}
+    boolean isEvictedLike(AdmittedWorkload other) {
+        return occupancy.canBeEvicted()
+                && other.occupancy.canBeEvicted()
+                && compareForEviction(other) == 0
+                && admission.equals(other.admission);
+    }
 
-private int compareForEviction(AdmittedWorkload other) {
+    private int compareForEviction(AdmittedWorkload other) {
         int order = Integer.compare(priority(), other.priority());
         order = order != 0 ? order : other.occupancy.since().compareTo(occupancy.since());
         order = order != 0 ? order : other.occupancy.rank().compareTo(occupancy.rank());

@@ -1,12 +1,12 @@
 package fairlead.manager.scheduler.workload;
 
-import fairlead.manager.scheduler.quota.Destination;
-import java.util.stream.Stream;
 import fairlead.api.kube.ObjectKey;
+import fairlead.manager.scheduler.quota.Destination;
 import fairlead.manager.scheduler.quota.QuotaTrees;
 import fairlead.manager.scheduler.quota.QuotaUsage;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.organicdesign.fp.collections.ImMap;
 import org.organicdesign.fp.collections.ImSet;
 import org.organicdesign.fp.collections.PersistentHashMap;
@@ -69,13 +69,13 @@ public final class AdmittedWorkloads {
     }
 
     /** With a later version of a workload. Most versions only report pods that were bound, and change no index. */
-public AdmittedWorkloads replacing(AdmittedWorkload before, AdmittedWorkload after) {
-    if (!before.isEvictedLike(after)) {
-        return minus(before).plus(after);
+    public AdmittedWorkloads replacing(AdmittedWorkload before, AdmittedWorkload after) {
+        if (!before.isEvictedLike(after)) {
+            return minus(before).plus(after);
+        }
+        ImSet<ObjectKey> nowStarting = isStarting(after) ? starting.put(after.key()) : starting.without(after.key());
+        return new AdmittedWorkloads(byKey.assoc(after.key(), after), byQueue, nowStarting, trees, quota);
     }
-    ImSet<ObjectKey> nowStarting = isStarting(after) ? starting.put(after.key()) : starting.without(after.key());
-    return new AdmittedWorkloads(byKey.assoc(after.key(), after), byQueue, nowStarting, trees, quota);
-}
 
     public QuotaUsage quota() {
         return quota;
@@ -90,16 +90,16 @@ public AdmittedWorkloads replacing(AdmittedWorkload before, AdmittedWorkload aft
     }
 
     /** In {@link AdmittedWorkload#EVICTION_ORDER}. */
-public Stream<AdmittedWorkload> evictableOn(String queue, Destination destination) {
-    return in(queue).evictableOn(destination).map(indexed -> byKey.getOrDefault(indexed.key(), indexed));
-}
+    public Stream<AdmittedWorkload> evictableOn(String queue, Destination destination) {
+        return in(queue).evictableOn(destination).map(indexed -> byKey.getOrDefault(indexed.key(), indexed));
+    }
 
-/** In the same order. */
-public Stream<AdmittedWorkload> evictableUsing(String queue, String flavor) {
-    return in(queue).evictableUsing(flavor).map(indexed -> byKey.getOrDefault(indexed.key(), indexed));
-}
+    /** In the same order. */
+    public Stream<AdmittedWorkload> evictableUsing(String queue, String flavor) {
+        return in(queue).evictableUsing(flavor).map(indexed -> byKey.getOrDefault(indexed.key(), indexed));
+    }
 
-/** An admitted workload whose pods are not all ready. */
+    /** An admitted workload whose pods are not all ready. */
     public Optional<ObjectKey> anyStarting() {
         return starting.stream().findFirst();
     }
@@ -109,7 +109,8 @@ public Stream<AdmittedWorkload> evictableUsing(String queue, String flavor) {
                 && !workload.admission().awaitsChecks();
     }
 
-    private static QuotaUsage count(Map<String, QueueWorkloads> byQueue, QuotaUsage unused) { QuotaUsage quota = unused;
+    private static QuotaUsage count(Map<String, QueueWorkloads> byQueue, QuotaUsage unused) {
+        QuotaUsage quota = unused;
         for (Map.Entry<String, QueueWorkloads> queue : byQueue.entrySet()) {
             quota = quota.plus(queue.getKey(), queue.getValue().usage());
         }

@@ -12,7 +12,7 @@ import tools.jackson.databind.node.ObjectNode;
 public record Request(Verb verb, ResourceType type, ObjectKey key, ObjectNode body, Map<String, String> parameters) {
     public enum Verb {
         GET,
-        /** The body holds the labels to select . */
+        /** The body holds the labels to select. */
         LIST,
         CREATE,
         PATCH,

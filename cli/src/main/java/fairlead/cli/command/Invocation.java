@@ -88,7 +88,7 @@ public final class Invocation implements AutoCloseable {
         this.err = err;
     }
 
-    /** Connects at the first call, which must come after the flags are parsed.  */
+    /** Connects at the first call, which must come after the flags are parsed. */
     public synchronized ClusterClient hub() {
         if (hub == null) {
             hub = connect(Target.HUB, config());

@@ -12,8 +12,10 @@ import fairlead.manager.queues.ObjectCache;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.queues.QueueingPolicy;
 import fairlead.manager.scheduler.Scheduler;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -33,11 +35,10 @@ final class CatalogUpdater {
 
     private boolean localQueuesChanged;
 
-    /** Whether an object has changed that any workload may depend on, such as a ClusterQueue or a priority class. */
-    private boolean sharedObjectChanged;
+    private boolean kindsChanged;
 
-    /** Whether jobs may parse differently now, because their kind has changed, or an object that they refer to. */
-    private boolean jobsAreOutdated;
+    /** Of the objects that any workload may depend on, such as ClusterQueues and priority classes, the types that have changed. */
+    private final Set<ResourceType> changedTypes = new HashSet<>();
 
     CatalogUpdater(
             ObjectCache objects,
@@ -61,11 +62,10 @@ final class CatalogUpdater {
     }
 
     void kindsChanged() {
-        jobsAreOutdated = true;
-        sharedObjectChanged = true;
+        kindsChanged = true;
     }
 
-    void observe(Change change, JobKinds kinds) {
+    void observe(Change change) {
         ResourceType type = change.type();
         if (type.equals(HubTypes.WORKER_CLUSTER)) {
             observeWorker(change);
@@ -76,15 +76,14 @@ final class CatalogUpdater {
                 workloads.revisitNamespace(change.key().namespace());
                 localQueuesChanged |= type.equals(HubTypes.LOCAL_QUEUE);
             } else {
-                sharedObjectChanged = true;
-                jobsAreOutdated |= kinds.all().stream()
-                        .anyMatch(kind -> kind.referencedTypes().contains(type));
+                changedTypes.add(type);
             }
         }
     }
 
     /** Acts on the changes that were observed since the last refresh. Returns whether the catalog was replaced. */
     boolean refresh(JobKinds kinds) {
+        boolean sharedObjectChanged = kindsChanged || !changedTypes.isEmpty();
         boolean isReplaced = sharedObjectChanged || workerLabelsChanged;
         if (isReplaced) {
             catalog = new QueueCatalog(objects, catalog.policy());
@@ -94,7 +93,7 @@ final class CatalogUpdater {
             hubLocalByQueue = catalog.hubLocalByQueue();
             workers.orphans().localQueuesChanged();
         }
-        if (jobsAreOutdated) {
+        if (kindsChanged || changedTypes.stream().anyMatch(type -> isReferenced(type, kinds))) {
             workloads.reread(kinds, objects);
         }
         if (sharedObjectChanged) {
@@ -102,9 +101,13 @@ final class CatalogUpdater {
         }
         workerLabelsChanged = false;
         localQueuesChanged = false;
-        sharedObjectChanged = false;
-        jobsAreOutdated = false;
+        kindsChanged = false;
+        changedTypes.clear();
         return isReplaced;
+    }
+
+    private static boolean isReferenced(ResourceType type, JobKinds kinds) {
+        return kinds.all().stream().anyMatch(kind -> kind.referencedTypes().contains(type));
     }
 
     /** The registry revisits the workloads on the cluster. Pending workloads are the scheduler's to reconsider. */

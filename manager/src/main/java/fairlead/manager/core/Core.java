@@ -286,7 +286,7 @@ public final class Core {
             } else if (change.type().equals(HubTypes.WORKLOAD)) {
                 workloads.workloadChanged(change);
             } else {
-                queues.observe(change, kinds);
+                queues.observe(change);
             }
         } catch (InvalidInputException | JacksonException unreadable) {
             effects.add(new Effect.Log(

@@ -184,7 +184,7 @@ public final class KubeClient {
                 .compose(started -> response.begin(started).requireSuccess(options.responseTimeout()));
     }
 
-    /** As {@link #download}, for a reader on a thread of its own.  */
+    /** As {@link #download}, for a reader on a thread of its own. */
     public Future<InputStream> downloadBlocking(ApiPath path) {
         return start(() -> client.sendAsync(streaming(path, Map.of()), InputStream.class))
                 .compose(response -> response.isSuccessful()

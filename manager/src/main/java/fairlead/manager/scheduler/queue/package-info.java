@@ -1,6 +1,4 @@
-/**
- * A ClusterQueue's settings as the scheduler needs them, and the workloads that wait in each queue.
- */
+/** A ClusterQueue's settings as the scheduler needs them, and the workloads that wait in each queue. */
 @NullMarked
 package fairlead.manager.scheduler.queue;
 

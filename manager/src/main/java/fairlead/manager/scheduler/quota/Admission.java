@@ -10,9 +10,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 
-/**
- * The scheduler's one decision for a workload: quota, flavors and cluster.
- */
+/** The scheduler's one decision for a workload: quota, flavors and cluster. */
 public record Admission(String clusterQueue, Destination destination, List<Charge> charges) {
     public Optional<String> worker() {
         return destination.worker();

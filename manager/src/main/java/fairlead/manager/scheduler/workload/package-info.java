@@ -1,6 +1,4 @@
-/**
- * What a workload asks of the scheduler, what it holds, and the scheduler's answers.
- */
+/** What a workload asks of the scheduler, what it holds, and the scheduler's answers. */
 @NullMarked
 package fairlead.manager.scheduler.workload;
 

@@ -39,7 +39,7 @@ final class JobSettings {
 
     private JobSettings() {}
 
-    /** Throws {@link InvalidInputException}, naming the bad label or annotation.  */
+    /** Throws {@link InvalidInputException}, naming the bad label or annotation. */
     static void validate(JobKind kind, JsonNode job, List<PodSetTemplate> templates) {
         Meta meta = Meta.of(job);
         String seconds = meta.labels().get(Names.MAX_EXECUTION_LABEL);

@@ -1,21 +1,13 @@
 package fairlead.manager.scheduler.harness;
 
-import static fairlead.manager.Manifests.patched;
-import static fairlead.manager.Manifests.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
 
-import fairlead.api.Json;
 import fairlead.api.Problem;
-import fairlead.api.kube.Change;
 import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
-import fairlead.api.kube.ResourceType;
 import fairlead.api.nodes.NodeInfo;
-import fairlead.manager.Manifests;
-import fairlead.manager.queues.ObjectCache;
 import fairlead.manager.queues.QueueCatalog;
-import fairlead.manager.queues.QueueingPolicy;
 import fairlead.manager.scheduler.Commit;
 import fairlead.manager.scheduler.Scheduler;
 import fairlead.manager.scheduler.SchedulingCycle;
@@ -37,7 +29,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
  * A scheduler between a hub that holds Kueue's objects and clusters that bind the pods of dispatched jobs. A victim keeps
@@ -45,7 +36,7 @@ import tools.jackson.databind.node.ObjectNode;
  *
  * <p>No other test code calls the {@link Scheduler}, and this class uses only its public methods.
  */
-public class SchedulerHarness {
+public class SchedulerHarness extends HubObjects {
     public enum State {
         WAITING,
         /** The job has quota, and waits for its admission checks or for a cluster. */
@@ -68,15 +59,6 @@ public class SchedulerHarness {
     /** A scheduler that needs more cycles, or more waves of preemption, is taken to be in a loop. */
     private static final int MAX_REPEATS = 30;
 
-    private static final List<Change.Stored> SHARED_OBJECTS = Stream.concat(
-                    Manifests.queues().stream().filter(object -> !object.type().equals(HubTypes.CLUSTER_QUEUE)),
-                    Stream.of(
-                                    "metadata: {name: default}",
-                                    "{metadata: {name: x}, spec: {nodeLabels: {model: x}}}",
-                                    "{metadata: {name: 'y'}, spec: {nodeLabels: {model: 'y'}}}")
-                            .map(flavor -> Manifests.stored(HubTypes.FLAVOR, flavor)))
-            .toList();
-
     public final List<FakeJob> jobs = new ArrayList<>();
     public final Map<String, FakeCluster> clusters = new LinkedHashMap<>();
 
@@ -90,40 +72,12 @@ public class SchedulerHarness {
     public List<String> namespaces = List.of("ml");
 
     private final WaitReasons waitReasons = new WaitReasons();
-    private final ObjectCache hub = new ObjectCache();
     private final Map<ObjectKey, FakeJob> jobsByKey = new HashMap<>();
     private final Map<String, Map<String, NodeInfo>> reportedNodes = new HashMap<>();
     private SchedulerConfig config = SchedulerConfig.DEFAULT;
     private Scheduler scheduler = new Scheduler(config);
-    private QueueCatalog catalog;
+    private QueueCatalog toldCatalog;
     private Instant now = Instant.EPOCH;
-
-    public SchedulerHarness() {
-        SHARED_OBJECTS.forEach(hub::apply);
-    }
-
-    /** Creates an object on the hub, or applies a merge patch to it. */
-    public void apply(ResourceType type, String name, String patch) {
-        apply(type, name, yaml(patch));
-    }
-
-    public void flavor(String name, String spec) {
-        applySpec(HubTypes.FLAVOR, name, spec);
-    }
-
-    /** Creates or patches a ClusterQueue, which dispatches to every worker unless a part sets other admission checks. */
-    public void queue(String name, String... parts) {
-        applySpec(HubTypes.CLUSTER_QUEUE, name, "admissionChecksStrategy: {admissionChecks: [{name: dispatch}]}");
-        applySpec(HubTypes.CLUSTER_QUEUE, name, parts);
-    }
-
-    public void annotateQueue(String name, String key, String value) {
-        apply(HubTypes.CLUSTER_QUEUE, name, "metadata: {annotations: {%s: '%s'}}".formatted(key, value));
-    }
-
-    public void cohort(String name, String... parts) {
-        applySpec(HubTypes.COHORT, name, parts);
-    }
 
     /** Creates or patches a WorkerCluster. The MultiKueueConfig lists workers in the order of their creation. */
     public FakeCluster worker(String name, String... parts) {
@@ -143,7 +97,7 @@ public class SchedulerHarness {
     /** Starts a new scheduler, which reads the hub's workloads first and the clusters' reports after them. */
     public void restart() {
         scheduler = new Scheduler(config);
-        catalog = null;
+        toldCatalog = null;
         jobs.forEach(FakeJob::claimAgain);
         reconnectAgents();
     }
@@ -377,12 +331,14 @@ public class SchedulerHarness {
         });
     }
 
+    /** The hub's queues, of which the scheduler has been told. */
     QueueCatalog catalog() {
-        if (catalog == null) {
-            catalog = new QueueCatalog(hub, QueueingPolicy.DEFAULT);
-            scheduler.setQueues(catalog.activeQueues(), catalog.trees());
+        QueueCatalog latest = resolved();
+        if (!latest.equals(toldCatalog)) {
+            toldCatalog = latest;
+            scheduler.setQueues(latest.activeQueues(), latest.trees());
         }
-        return catalog;
+        return latest;
     }
 
     private void reportNodes(String cluster, Map<String, NodeInfo> nodes) {
@@ -409,19 +365,5 @@ public class SchedulerHarness {
         jobs.add(job);
         jobsByKey.put(key, job);
         return job;
-    }
-
-    private void applySpec(ResourceType type, String name, String... parts) {
-        apply(type, name, Json.object().set("spec", Json.object()));
-        for (String part : parts) {
-            apply(type, name, Json.object().set("spec", yaml(part)));
-        }
-    }
-
-    private void apply(ResourceType type, String name, ObjectNode patch) {
-        ObjectNode before = hub.get(type, name)
-                .orElseGet(() -> Json.object().set("metadata", Json.object().put("name", name)));
-        hub.apply(new Change.Stored(type, patched(before, patch)));
-        catalog = null;
     }
 }

@@ -1,6 +1,8 @@
 package fairlead.manager.scheduler.placement;
 
 import static fairlead.manager.scheduler.harness.JobRequest.in;
+import static fairlead.manager.scheduler.harness.QueueSpecs.EVICTS_LOWER;
+import static fairlead.manager.scheduler.harness.QueueSpecs.GPU;
 import static fairlead.manager.scheduler.harness.QueueSpecs.PLENTY_OF_QUOTA;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -32,6 +34,32 @@ class RememberedAnswersTest extends SchedulerHarness {
         FakeJob fresh = both.get(resumingJobIsFirst ? 1 : 0);
 
         assertThat(List.of(resuming, fresh)).extracting(FakeJob::outcome).containsExactly("new-agent", "old-agent");
+    }
+
+    @Test
+    void likeJobsOfTwoPrioritiesHaveTheirOwnVictims() {
+        queue("q", EVICTS_LOWER);
+        worker("w").nodes(2, 8);
+        FakeJob lowest = run(in("q").gpus(4).priority(0).nodeAffinity("kubernetes.io/hostname", "n0"));
+        FakeJob middle = run(in("q").gpus(4).priority(5).nodeAffinity("kubernetes.io/hostname", "n0"));
+        run(in("q").gpus(8).priority(20));
+
+        submit(in("q").gpus(8).priority(3));
+        assertThat(victims()).isEmpty();
+
+        submit(in("q").gpus(8).priority(9));
+        assertThat(victims()).containsExactlyInAnyOrder(lowest, middle);
+    }
+
+    @Test
+    void roomThatComesFreeIsFoundAlthoughAnotherNodeFillsInTheSameReport() {
+        worker("w").busyNodes(2, 4);
+        FakeJob job = submit(in("q").gpus(6));
+        assertThat(job.outcome()).isEqualTo("WaitingForCapacity");
+
+        worker("w").leaveFree("n0", GPU, 0).leaveFree("n1", GPU, 6);
+
+        assertThat(job.nodes()).containsExactly("n1");
     }
 
     /** On empty nodes the large pod takes the small node, which leaves the small pods one place short. */

@@ -39,8 +39,8 @@ TEST ?=
 MODULES ?= manager,cli
 # The tags of the tests that are left to test-all.
 FAST_ONLY := -DexcludedGroups=slow,harness
-# test-unit also leaves out the tests that wait for real timers.
-UNIT_ONLY := $(FAST_ONLY),realtime
+# test-unit also leaves out the tests that take some seconds.
+UNIT_ONLY := $(FAST_ONLY),medium
 NO_MATCH_IS_FINE := -Dsurefire.failIfNoSpecifiedTests=false
 # For long runs, which do repay the optimizing compiler.
 FULL_JIT := -DargLine=-XX:+UseSerialGC

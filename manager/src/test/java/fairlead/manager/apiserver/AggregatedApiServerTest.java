@@ -18,8 +18,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.RejectedExecutionException;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("medium")
 class AggregatedApiServerTest extends TwoManagers {
     @Test
     void asksTheHubAboutExactlyTheUserAndTheObject() {

@@ -24,6 +24,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("medium")
 class LeaderProxyTest extends TwoManagers {
     private static final String ROOT = Base64.getEncoder()
             .encodeToString(

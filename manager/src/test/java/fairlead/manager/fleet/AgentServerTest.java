@@ -57,6 +57,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The agents' port on a loopback socket. The test plays the agents, and reads what would reach the core. */
 @Timeout(60)
+@Tag("medium")
 class AgentServerTest {
 
     private static final Message.Hello HELLO = new Message.Hello(Message.VERSION, "agent-1", "uid", "", "");
@@ -212,7 +213,6 @@ class AgentServerTest {
     }
 
     @Test
-    @Tag("realtime")
     void connectionsWithoutATokenPushOutOnlyEachOther() throws InterruptedException {
         Caller before = join("a", "token-a");
 

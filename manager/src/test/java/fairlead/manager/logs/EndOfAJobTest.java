@@ -76,7 +76,7 @@ class EndOfAJobTest extends LogsFixture {
     }
 
     @Test
-    @Tag("realtime")
+    @Tag("medium")
     void aKubeletThatNeverAnswersHoldsTheCopyForABoundedTime() {
         kubelet = request -> {};
         workloadIs(FAILED);

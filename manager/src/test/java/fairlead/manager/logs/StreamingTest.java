@@ -34,7 +34,7 @@ class StreamingTest extends LogsFixture {
     }
 
     @Test
-    @Tag("realtime")
+    @Tag("medium")
     void aReaderThatStopsStopsTheWorkersApiServerAndNoOneElse() {
         kubelet = request -> flood(request.response().setChunked(true));
         HttpClientResponse stalled = get("follow=true");

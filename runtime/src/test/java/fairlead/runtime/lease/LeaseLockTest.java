@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
-@Tag("realtime")
+@Tag("medium")
 class LeaseLockTest extends Loopback {
     private static final Duration SHORT = Duration.ofSeconds(2);
     /** Outlasts every test, so no test that uses this duration sees a Lease expire. */

@@ -14,11 +14,13 @@ import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import net.jqwik.api.Tag;
 import net.jqwik.api.statistics.Statistics;
 import net.jqwik.api.statistics.StatisticsReport;
 
 /** What holds of admitted and waiting jobs for any tree of queues, any fleet and any order of events. */
 @StatisticsReport(onFailureOnly = true)
+@Tag("medium")
 class AdmissionPropertiesTest {
     private static final Duration HOLD_ROOM_AFTER = Duration.ofMinutes(30);
 

@@ -19,6 +19,7 @@ import net.jqwik.api.statistics.StatisticsReport;
 
 /** What holds of preemption for any tree of queues, any fleet and any order of events. */
 @StatisticsReport(onFailureOnly = true)
+@Tag("medium")
 class PreemptionPropertiesTest {
     @Provide
     Arbitrary<Scenario> scenarios() {

@@ -39,7 +39,7 @@ class IdleConnectionsTest {
     }
 
     @Test
-    @Tag("realtime")
+    @Tag("medium")
     void aQuietStreamOutlastsConnectionsThatSayNothingOrStallUntilItEnds() {
         IdleConnections connections = new IdleConnections(vertx, Duration.ofSeconds(1));
         Promise<HttpServerResponse> stream = Promise.promise();

@@ -60,16 +60,14 @@ public record NodeInfo(
         return with(free.minus(used), residents);
     }
 
-    /** The node once the pods of the Workloads with these UIDs have gone, which take {@code bound} together. */
-    public NodeInfo withoutPodsOf(List<String> uids, Resources bound) {
+    /** The node once the pods of the Workload with this UID have gone, which take {@code bound} together. */
+    public NodeInfo withoutPodsOf(String uid, Resources bound) {
         return with(
                 allocatable.minus(allocatable.minus(free).minus(bound)),
                 residents.isEmpty()
                         ? residents
                         : residents.stream()
-                                .filter(pod -> uids.stream()
-                                        .noneMatch(
-                                                uid -> uid.equals(pod.labels().get(Names.WORKLOAD_UID_LABEL))))
+                                .filter(pod -> !uid.equals(pod.labels().get(Names.WORKLOAD_UID_LABEL)))
                                 .toList());
     }
 

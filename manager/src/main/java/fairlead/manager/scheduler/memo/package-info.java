@@ -1,6 +1,6 @@
 /**
- * Remembers the results of pure functions, safely for any thread. These are the only things in a snapshot that a
- * reader writes, and no answer depends on whether a result was remembered.
+ * Remembers the results of pure functions, safely for any thread. A reader writes nothing in a snapshot but such
+ * results, and no answer depends on whether one was remembered.
  */
 @NullMarked
 package fairlead.manager.scheduler.memo;

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * a cluster of its queue, changes shape.
  */
 final class FeasibilityPrecheck {
-    private static final int MAX_REMEMBERED_SCOPES = 8;
+    private static final int MAX_REMEMBERED_SCOPES = 64;
 
     private final NoFitCache noFit;
     private final CandidateClusters candidates;

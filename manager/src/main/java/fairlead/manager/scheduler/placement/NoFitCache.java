@@ -92,7 +92,7 @@ final class NoFitCache {
     Refusal shared(Gang gang, Outlook outlook, CandidateClusters candidates) {
         BitSet open = new BitSet();
         candidates.open().forEach(open::set);
-        // Packing several pod sets is a heuristic, which may by chance succeed on nodes that are fuller.
+        // Where a count decides, fuller nodes cannot help. A packing or another outlook may turn on any change.
         Clock news = outlook == Outlook.NOW && gang.isPlain() ? gains : changes;
         return shared.get(
                 new Question(gang, outlook, open, candidates.lastResort()), same -> new Refusal(candidates, news));
@@ -102,7 +102,7 @@ final class NoFitCache {
         return new Refusal(candidates, changes);
     }
 
-    /** The last no, from all of some clusters, and the last yes, from one of them, to the question whether a gang fits. */
+    /** Remembers for one gang when every cluster last refused it, and which cluster last accepted it. */
     final class Refusal {
         private final int[] clusters;
 

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * same workloads. Only one cycle may use it at a time.
  */
 public final class Prechecks {
-    /** Classes that have gone are swept out once the cache is this much larger than twice the classes that wait. */
+    /** Unused prechecks are swept out once the cache is this much larger than twice the classes that wait. */
     private static final int SLACK = 1024;
 
     private final NoFitCache noFit = new NoFitCache();

@@ -236,7 +236,7 @@ public final class ClusterSnapshot {
         NodeDraft draft = new NodeDraft(repacks ? reported() : forecast());
         Set<ObjectKey> keys = new HashSet<>();
         for (AdmittedWorkload workload : gone) {
-            List<String> uid = List.of(workload.occupancy().uid());
+            String uid = workload.occupancy().uid();
             workload.occupancy()
                     .bound()
                     .forEach((name, bound) -> draft.change(name, node -> node.withoutPodsOf(uid, bound)));

@@ -15,12 +15,18 @@ import org.pcollections.ConsPStack;
 final class NodeTenants {
     static final NodeTenants NONE = new NodeTenants(PersistentHashMap.empty());
 
-    /** {@code vacated} lives as long as the tenants stay, so only a node that has changed is computed again. */
-    private record Tenants(ConsPStack<String> uids, Resources bound, LastResult<NodeInfo, NodeInfo> vacated) {
-        static final Tenants NOBODY = new Tenants(ConsPStack.empty(), Resources.NONE, new LastResult<>());
+    private record Tenant(String uid, Resources bound) {}
 
+    /** {@code vacated} lives as long as the tenants stay, so only a node that has changed is computed again. */
+    private record Tenants(ConsPStack<Tenant> all, LastResult<NodeInfo, NodeInfo> vacated) {
         NodeInfo goneFrom(NodeInfo reported) {
-            return vacated.get(reported, node -> node.withoutPodsOf(uids, bound));
+            return vacated.get(reported, same -> {
+                NodeInfo node = reported;
+                for (Tenant tenant : all) {
+                    node = node.withoutPodsOf(tenant.uid(), tenant.bound());
+                }
+                return node;
+            });
         }
     }
 
@@ -35,14 +41,16 @@ final class NodeTenants {
         if (!workload.isSureToEnd()) {
             return this;
         }
-        String uid = workload.occupancy().uid();
+
         ImMap<String, Tenants> next = byNode;
         for (Map.Entry<String, Resources> node : workload.occupancy().bound().entrySet()) {
-            Tenants before = byNode.getOrDefault(node.getKey(), Tenants.NOBODY);
-            Tenants after = joins
-                    ? new Tenants(before.uids().plus(uid), before.bound().plus(node.getValue()), new LastResult<>())
-                    : new Tenants(before.uids().minus(uid), before.bound().minus(node.getValue()), new LastResult<>());
-            next = after.uids().isEmpty() ? next.without(node.getKey()) : next.assoc(node.getKey(), after);
+            Tenant tenant = new Tenant(workload.occupancy().uid(), node.getValue());
+            Tenants known = byNode.get(node.getKey());
+            ConsPStack<Tenant> before = known == null ? ConsPStack.empty() : known.all();
+            ConsPStack<Tenant> after = joins ? before.plus(tenant) : before.minus(tenant);
+            next = after.isEmpty()
+                    ? next.without(node.getKey())
+                    : next.assoc(node.getKey(), new Tenants(after, new LastResult<>()));
         }
         return new NodeTenants(next);
     }

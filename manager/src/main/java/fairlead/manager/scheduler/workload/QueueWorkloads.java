@@ -84,7 +84,7 @@ public final class QueueWorkloads {
         return evictableUsage(priority -> true).plus(leavingUsage()).plus(usageOf(immovable.stream()));
     }
 
-    /** May give an earlier version of a workload, which differs only in its pods. So may {@link #evictableUsing}. */
+    /** In eviction order. Like {@link #evictableUsing}, it may give a workload as it was before its pods were bound. */
     Stream<AdmittedWorkload> evictableOn(Destination destination) {
         return evictable.getOrDefault(destination, NOBODY).stream();
     }

@@ -63,7 +63,7 @@ final class WorkloadWriter {
 
     ReconcileInput.WriteTrouble trouble() {
         return new ReconcileInput.WriteTrouble(
-                ineffective, failures.anyLasts(), admissionPausedUntil, preemptionPausedUntil);
+                ineffective, failures.anyBlocksTheWorkload(), admissionPausedUntil, preemptionPausedUntil);
     }
 
     /** A lasting failure of one of the step's writes, or of the admission for which the job is paused. */
@@ -170,7 +170,7 @@ final class WorkloadWriter {
     private void takeVersion(Request request, Reply reply, ReferencedObjects references) {
         HubJob current = job.get();
         if (!request.type().equals(HubTypes.WORKLOAD)) {
-            if (reply instanceof Reply.Ok ok && current != null) {
+            if (reply instanceof Reply.Ok ok && current != null && request.verb() != Request.Verb.DELETE) {
                 job.written(HubJob.parse(current.kind(), ok.body(), references), false);
             }
         } else if (reply instanceof Reply.Ok ok && ok.body().has("spec")) {

@@ -22,7 +22,7 @@ public final class WriteFailures {
         }
     }
 
-    private record Failure(int count, String error) {}
+    private record Failure(int count, String error, boolean isNotFound) {}
 
     private final Map<Id, Failure> failures = new HashMap<>();
     private final int failuresPerReminder;
@@ -39,7 +39,10 @@ public final class WriteFailures {
         }
         String error = reply instanceof Reply.Ok ? "the hub accepts it, and stores no change" : reply.error();
         Id id = Id.of(request);
-        int count = failures.merge(id, new Failure(1, error), (before, first) -> new Failure(before.count() + 1, error))
+        int count = failures.merge(
+                        id,
+                        new Failure(1, error, reply.isNotFound()),
+                        (before, first) -> new Failure(before.count() + 1, error, first.isNotFound()))
                 .count();
         return lasting(Stream.of(id))
                 .filter(any -> (count - Thresholds.LASTING_WRITE_FAILURES) % failuresPerReminder == 0);
@@ -76,6 +79,15 @@ public final class WriteFailures {
 
     boolean anyLasts() {
         return !failures.isEmpty() && lasting(failures.keySet().stream()).isPresent();
+    }
+
+    /** A write to an object that has gone does not count, since all goes on as usual once the watch shows the deletion. */
+    boolean anyBlocksTheWorkload() {
+        return !failures.isEmpty()
+                && lasting(failures.entrySet().stream()
+                                .filter(failure -> !failure.getValue().isNotFound())
+                                .map(Map.Entry::getKey))
+                        .isPresent();
     }
 
     Optional<Problem> lastingIn(Step step) {

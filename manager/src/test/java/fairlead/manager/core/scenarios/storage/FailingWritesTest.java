@@ -133,6 +133,22 @@ class FailingWritesTest extends CoreFixture {
     }
 
     @Test
+    void aJobWhoseDeletionTheWatchShowsLateKeepsItsQuotaUntilItsWorkloadGivesItBack() {
+        var first = submit();
+        worker.say(running(first, "{}"));
+        var second = submit(gang("second", 1, 8));
+        editWorkload("spec: {active: false}");
+        fail(request -> isOfTrain(request) && request.type().kind().equals("Job"), new Reply.Refused(404, "not found"));
+
+        worker.say(report(first, Phase.GONE));
+        pass(LONG_ENOUGH);
+        assertThat(worker.assigned()).containsExactly(first);
+
+        delete(Manifests.JOB.type(), ObjectKey.of(job()));
+        assertThat(worker.assigned()).containsExactly(first, second);
+    }
+
+    @Test
     void aRunningJobKeepsItsQuotaWhateverFails() {
         var first = submit();
         submit(gang("second", 1, 8));

@@ -7,6 +7,8 @@ import java.time.Duration;
  * 20 to 30 seconds, so the metric is sampled throughout a phase.
  */
 final class LongestTurn {
+    static final Duration MEMORY = Duration.ofSeconds(30);
+
     private static final String METRIC = "fairlead_core_turn_duration_seconds";
 
     /** Short enough to miss no turn, and long enough that scraping adds little to the manager's CPU time. */

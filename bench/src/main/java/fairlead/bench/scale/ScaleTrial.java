@@ -282,6 +282,9 @@ final class ScaleTrial implements SimulatedAgent.Observer, AutoCloseable {
         out.printf(
                 "  %d jobs keep running, and the longest turn while they started took %d ms. Switching preemption on.%n",
                 running, awaitLongestTurn().toMillis());
+        // The manager remembers its longest turn for a while, and this phase must not inherit one.
+        runFor(LongestTurn.MEMORY);
+        longestTurn.reset();
 
         hub.kubectl(Stream.concat(
                         Stream.of(

@@ -1,6 +1,5 @@
 package fairlead.agent;
 
-import fairlead.agent.limits.Timeouts;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Text;
 import fairlead.api.kube.Reply;
@@ -13,14 +12,9 @@ import fairlead.runtime.kube.KubeClient;
 import fairlead.runtime.socket.SocketPeer;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.UpgradeRejectedException;
 import io.vertx.core.http.WebSocket;
 import io.vertx.core.http.WebSocketClient;
-import io.vertx.core.http.WebSocketClientOptions;
-import io.vertx.core.http.WebSocketConnectOptions;
-import io.vertx.core.net.PemTrustOptions;
-import java.net.URI;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
@@ -93,20 +87,9 @@ final class Dialer {
     }
 
     private Future<String> connect(AgentSecret secret, Message.Hello hello) {
-        URI url = URI.create(secret.url());
-        WebSocketClient client = vertx.createWebSocketClient(new WebSocketClientOptions()
-                .setSsl(true)
-                .setVerifyHost(true)
-                .setTrustOptions(new PemTrustOptions().addCertValue(Buffer.buffer(secret.ca())))
-                .setConnectTimeout((int) Timeouts.CONNECT.toMillis())
-                .setMaxMessageSize(Wire.MAX_MESSAGE_BYTES));
-        WebSocketConnectOptions options = new WebSocketConnectOptions()
-                .setHost(url.getHost().replaceAll("[\\[\\]]", ""))
-                .setPort(url.getPort() < 0 ? 443 : url.getPort())
-                .setURI(url.getRawPath().replaceAll("/+$", "") + Wire.PATH + secret.cluster())
-                .setTimeout(Timeouts.CONNECT.toMillis())
-                .addHeader("Authorization", "Bearer " + secret.token());
-        return client.connect(options)
+        HubSocket hub = HubSocket.of(secret, System.getenv());
+        WebSocketClient client = vertx.createWebSocketClient(hub.client());
+        return client.connect(hub.request())
                 .compose(
                         socket -> {
                             if (stopped) {
@@ -149,7 +132,7 @@ final class Dialer {
             }
             case 503 -> "The manager at %s is not leading yet.".formatted(secret.url());
             default ->
-                "Cannot reach the hub at %s: %s. Check the manager, and url and ca.crt in Secret %s."
+                "Cannot reach the hub at %s: %s. Check the manager, any proxy, and url and ca.crt in Secret %s."
                         .formatted(secret.url(), Text.cause(failure), AgentSecret.KEY);
         };
     }

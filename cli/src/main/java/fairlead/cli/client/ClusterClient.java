@@ -1,5 +1,6 @@
 package fairlead.cli.client;
 
+import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.Text;
 import fairlead.api.inspect.ApiGroup;
@@ -10,18 +11,21 @@ import fairlead.cli.limits.CliLimits;
 import fairlead.runtime.kube.ApiException;
 import fairlead.runtime.kube.ApiPath;
 import fairlead.runtime.kube.KubeClient;
+import fairlead.runtime.socket.Proxies;
 import io.fabric8.kubernetes.client.Config;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
+import io.vertx.core.net.ProxyOptions;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -65,12 +69,16 @@ public final class ClusterClient implements AutoCloseable {
                         .setFileSystemOptions(files))
                 .getOrCreateContext();
         config.setConnectionTimeout(Math.toIntExact(timeout.toMillis()));
-        // The user agent becomes the field manager, which tells the CLI's writes from the manager's.
-        var options = new KubeClient.Options("fairlead-cli", timeout, watchLength, watchSilence);
         try {
             var unused = URI.create(config.getMasterUrl());
+            // fabric8 knows fewer forms of proxy than kubectl does, so it is not shown the proxy.
+            Optional<ProxyOptions> proxy =
+                    Optional.ofNullable(config.getHttpsProxy()).map(Proxies::parse);
+            config.setHttpsProxy(null);
+            // The user agent becomes the field manager, which tells the CLI's writes from the manager's.
+            var options = new KubeClient.Options("fairlead-cli", timeout, watchLength, watchSilence, proxy);
             kube = onContext(() -> KubeClient.connect(context.owner(), config, options));
-        } catch (CompletionException | IllegalArgumentException e) {
+        } catch (CompletionException | IllegalArgumentException | InvalidInputException e) {
             close();
             throw unusable(e);
         }
@@ -88,6 +96,11 @@ public final class ClusterClient implements AutoCloseable {
     /** The API server's URL, without any password in it. */
     public String address() {
         return config.getMasterUrl().replaceFirst("//[^/]*@", "//");
+    }
+
+    /** The name that the server's certificate must bear in place of its address; empty if the kubeconfig gives none. */
+    public String tlsServerName() {
+        return Objects.requireNonNullElse(config.getTlsServerName(), "");
     }
 
     /** The CAs that the kubeconfig names for the API server, in PEM form; empty if it names none. */
@@ -219,7 +232,7 @@ public final class ClusterClient implements AutoCloseable {
 
     private CommandException unusable(Throwable failure) {
         return new CommandException(
-                "%s has an unusable address, certificate or key in the kubeconfig (%s). Correct it there."
+                "%s has an unusable address, proxy, certificate or key (%s). Correct it in the kubeconfig, or in HTTPS_PROXY."
                         .formatted(subject, Text.cause(failure)));
     }
 

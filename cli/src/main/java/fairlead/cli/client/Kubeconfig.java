@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import fairlead.api.Json;
 import fairlead.api.Yaml;
+import fairlead.api.kube.Syntax;
+import fairlead.runtime.socket.Proxies;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.internal.KubeConfigUtils;
 import java.io.File;
@@ -125,7 +127,7 @@ public final class Kubeconfig {
         return config;
     }
 
-    private static void copyCluster(Section cluster, Config config) {
+    private void copyCluster(Section cluster, Config config) {
         boolean insecure = cluster.fields().path("insecure-skip-tls-verify").asBoolean(false);
         String server = cluster.text("server");
         config.setMasterUrl((server.contains("://") ? server : "https://" + server).replaceFirst("/*$", "/"));
@@ -134,8 +136,10 @@ public final class Kubeconfig {
         config.setCaCertFile(cluster.path("certificate-authority"));
         config.setCaCertData(cluster.optional("certificate-authority-data"));
         config.setTlsServerName(cluster.optional("tls-server-name"));
-        config.setHttpProxy(cluster.optional("proxy-url"));
-        config.setHttpsProxy(cluster.optional("proxy-url"));
+        config.setHttpProxy(null);
+        config.setHttpsProxy(Optional.ofNullable(cluster.optional("proxy-url"))
+                .or(() -> Syntax.url(config.getMasterUrl()).flatMap(url -> Proxies.forServer(url, environment)))
+                .orElse(null));
     }
 
     private void copyUser(Section user, Section cluster, Config config) {

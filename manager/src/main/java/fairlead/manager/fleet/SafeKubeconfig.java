@@ -14,8 +14,10 @@ import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
 import java.util.Base64;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.bouncycastle.util.IPAddress;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -29,7 +31,7 @@ public final class SafeKubeconfig {
     private static final Pattern TOKEN = Pattern.compile("[!-~]+");
 
     private static final List<String> CLUSTER_KEYS =
-            List.of("server", "certificate-authority-data", "disable-compression", "extensions");
+            List.of("server", "tls-server-name", "certificate-authority-data", "disable-compression", "extensions");
     private static final List<String> USER_KEYS =
             List.of("token", "client-certificate-data", "client-key-data", "extensions");
 
@@ -52,10 +54,6 @@ public final class SafeKubeconfig {
             Map.entry(
                     "insecure-skip-tls-verify",
                     "lets any server pose as the worker. Remove it and set certificate-authority-data."),
-            Map.entry(
-                    "tls-server-name",
-                    "has no effect on the manager's HTTP client. Remove it, and set server to a name or"
-                            + " address that is on the server's certificate."),
             Map.entry("as", IMPERSONATION),
             Map.entry("as-uid", IMPERSONATION),
             Map.entry("as-groups", IMPERSONATION),
@@ -148,6 +146,14 @@ public final class SafeKubeconfig {
             throw refusal("has no usable server. Set it to https://HOST[:PORT][/PATH], with no password or query.");
         }
         config.setMasterUrl(server);
+        String name = text(cluster, "tls-server-name");
+        if (!name.isEmpty()
+                && !Syntax.DNS_SUBDOMAIN.matches(name.toLowerCase(Locale.ROOT))
+                && !IPAddress.isValid(name)) {
+            throw refusal(
+                    "has a tls-server-name that is no host name or address. Set it to a name on the server's certificate.");
+        }
+        config.setTlsServerName(name);
         if (!text(cluster, "certificate-authority-data").isEmpty()) {
             config.setCaCertData(Secrets.encode(Pem.of(certificates(cluster, "certificate-authority-data"))));
         }

@@ -80,6 +80,23 @@ class SafeKubeconfigHandshakeTest {
     }
 
     @Test
+    void checksTheCertificateAgainstTheTlsServerName() {
+        Credential named = Credential.generate("EC", 256, new GeneralName(GeneralName.dNSName, "api.localhost"));
+        String server = start(serving(named));
+
+        assertThat(ask(List.of(server, trusting(named), "tls-server-name: api.localhost"))
+                        .error())
+                .contains("HTTP 200");
+        assertThat(ask(List.of(server, trusting(named), "tls-server-name: other.localhost"))
+                        .error())
+                .contains("other.localhost")
+                .doesNotContain("HTTP 200");
+        assertThatThrownBy(() -> ask(List.of(server, "tls-server-name: hunter2 x")))
+                .hasMessageContaining("tls-server-name that is no host name")
+                .hasMessageNotContaining("hunter2");
+    }
+
+    @Test
     void aKubeconfigsAuthorityTakesThePlaceOfTheJvmsRoots(@TempDir Path directory) throws Exception {
         KeyStore roots = KeyStore.getInstance("JKS");
         roots.load(null, null);

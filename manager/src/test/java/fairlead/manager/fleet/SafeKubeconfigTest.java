@@ -110,7 +110,6 @@ class SafeKubeconfigTest {
     @ValueSource(
             strings = {
                 "certificate-authority: hunter2",
-                "tls-server-name: hunter2",
                 "proxy-url: http://me:hunter2@127.0.0.1",
                 "insecure-skip-tls-verify: true",
                 "insecure-skip-tls-verify: yes"

@@ -24,6 +24,7 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.WebSocketClientOptions;
 import io.vertx.core.net.PemTrustOptions;
+import io.vertx.core.net.ProxyOptions;
 import io.vertx.ext.web.client.WebClientOptions;
 import java.io.IOException;
 import java.io.InputStream;
@@ -34,6 +35,7 @@ import java.time.Duration;
 import java.util.Base64;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
@@ -49,6 +51,7 @@ import tools.jackson.databind.node.ObjectNode;
 public final class KubeClient {
     public static final String JSON = "application/json";
     public static final String MERGE_PATCH = "application/merge-patch+json";
+    private static final String METADATA = JSON + ";as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
 
     /**
      * What differs between the long-running programs and the CLI.
@@ -56,8 +59,14 @@ public final class KubeClient {
      * @param responseTimeout for the start of a response, and for a gap within a page of a list; zero is no limit
      * @param watchLength the server is asked to end each watch after between half of this time and all of it
      * @param watchSilence a watch that brings nothing for this long is closed
+     * @param proxy in place of any that the {@link Config} names
      */
-    public record Options(String userAgent, Duration responseTimeout, Duration watchLength, Duration watchSilence) {}
+    public record Options(
+            String userAgent,
+            Duration responseTimeout,
+            Duration watchLength,
+            Duration watchSilence,
+            Optional<ProxyOptions> proxy) {}
 
     private final Vertx vertx;
     private final HttpClient client;
@@ -85,7 +94,8 @@ public final class KubeClient {
                         userAgent,
                         RuntimeLimits.STREAM_RESPONSE,
                         RuntimeLimits.WATCH_LENGTH,
-                        RuntimeLimits.WATCH_SILENCE));
+                        RuntimeLimits.WATCH_SILENCE,
+                        Optional.empty()));
     }
 
     public static Future<KubeClient> connect(Vertx vertx, Config config, Options options) {
@@ -96,6 +106,11 @@ public final class KubeClient {
             @Override
             protected void additionalConfig(WebClientOptions http, WebSocketClientOptions sockets, PoolOptions pool) {
                 pool.setHttp1MaxSize(RuntimeLimits.MAX_CONNECTIONS);
+                options.proxy().ifPresent(http::setProxyOptions);
+                Optional.ofNullable(config.getTlsServerName())
+                        .filter(name -> !name.isEmpty())
+                        .map(TlsServerName::new)
+                        .ifPresent(http::setSslEngineOptions);
                 // fabric8 would trust the JVM's roots as well, and so anyone who can get a certificate for the host.
                 String pem = config.isTrustCerts() ? "" : authorities(config);
                 if (!pem.isEmpty()) {
@@ -106,7 +121,8 @@ public final class KubeClient {
             }
         };
         // Only fabric8's HTTP client is built, because its typed client would load every model class of Kubernetes.
-        return vertx.executeBlocking(() -> factory.newBuilder(config).build(), false)
+        return vertx.executeBlocking(
+                        () -> factory.newBuilder(config).tlsServerName(null).build(), false)
                 .map(client -> new KubeClient(vertx, client, config, options, Future::succeededFuture));
     }
 
@@ -139,6 +155,7 @@ public final class KubeClient {
         return reply(
                 switch (request.verb()) {
                     case GET -> () -> to(object);
+                    case GET_METADATA -> () -> to(object).setHeader("Accept", METADATA);
                     case LIST -> () -> to(object.named("").labelled(selector(request.body())));
                     case CREATE -> () -> to(object.named("")).post(JSON, body);
                     case PATCH -> () -> to(patched).patch(MERGE_PATCH, body);

@@ -120,7 +120,11 @@ public final class Program {
                 throw new InvalidInputException("No cluster to talk to: this is not a pod. Pass --kubeconfig FILE.");
             }
             System.setProperty(Config.KUBERNETES_AUTH_TRYKUBECONFIG_SYSTEM_PROPERTY, "false");
-            return Config.autoConfigure(null);
+            Config own = Config.autoConfigure(null);
+            // HTTPS_PROXY is meant for the way out of the cluster, and a proxy there cannot reach the pod's own API
+            // server.
+            own.setHttpsProxy(null);
+            return own;
         }
         if (!Files.isRegularFile(kubeconfig) || !Files.isReadable(kubeconfig)) {
             throw new InvalidInputException(

@@ -14,6 +14,7 @@ import io.vertx.core.Promise;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.ServerWebSocket;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Tag;
@@ -40,7 +41,12 @@ class SilentPeersTest extends Loopback {
         KubeClient kube = result(KubeClient.connect(
                 vertx,
                 config,
-                new KubeClient.Options("test", Duration.ofSeconds(20), Duration.ofMinutes(10), Duration.ofSeconds(1))));
+                new KubeClient.Options(
+                        "test",
+                        Duration.ofSeconds(20),
+                        Duration.ofMinutes(10),
+                        Duration.ofSeconds(1),
+                        Optional.empty())));
         afterwards(kube::close);
 
         Watch watch = kube.watch(ApiPath.of(ResourceType.NODE), change -> {});

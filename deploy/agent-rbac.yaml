@@ -66,10 +66,30 @@ rules:
   - apiGroups: [""]
     resources: [namespaces]
     verbs: [list, watch]
-  # Optional: only events say which ServiceAccount or mounted object a pod waits for.
+  # Optional: only events say why a job's pods are not created, or which mounted object they wait for.
   - apiGroups: [""]
     resources: [events]
     verbs: [list]
+  # Optional: to tell, before a job is sent, what this cluster would make of its pods. Pods are created only as dry runs,
+  # and of a Secret only the metadata is asked for, neither of which RBAC can express.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [create]
+  - apiGroups: [""]
+    resources: [resourcequotas]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [serviceaccounts, secrets, configmaps, persistentvolumeclaims, persistentvolumes]
+    verbs: [get]
+  - apiGroups: [scheduling.k8s.io]
+    resources: [priorityclasses]
+    verbs: [get]
+  - apiGroups: [node.k8s.io]
+    resources: [runtimeclasses]
+    verbs: [get]
+  - apiGroups: [storage.k8s.io]
+    resources: [storageclasses]
+    verbs: [get]
   # Optional: for `fairlead logs`. It reads only the pods of the hub's own jobs, which RBAC cannot express.
   - apiGroups: [""]
     resources: [pods/log]

@@ -15,8 +15,8 @@ kind: ClusterRole
 metadata:
   name: fairlead-manager
 rules:
-  # It suspends and resumes jobs and writes their status. It cannot create or delete one. Some hubs demand the
-  # right to update finalizers of whoever makes a job the owner of a Workload.
+  # It suspends and resumes jobs and writes their status. It creates none, and deletes one only when its time
+  # to live is over. Some hubs demand the right to update finalizers of whoever makes a job the owner of a Workload.
   # BEGIN generated from the registry of kinds
   - apiGroups: [batch]
     resources: [jobs]
@@ -39,6 +39,15 @@ rules:
   - apiGroups: [workload.codeflare.dev]
     resources: [appwrappers]
     verbs: [get, list, watch, patch]
+  - apiGroups: [batch.volcano.sh]
+    resources: [jobs]
+    verbs: [delete]
+  - apiGroups: [jobset.x-k8s.io]
+    resources: [jobsets]
+    verbs: [delete]
+  - apiGroups: [kubeflow.org]
+    resources: [pytorchjobs, tfjobs, xgboostjobs, paddlejobs, mxjobs, jaxjobs, mpijobs]
+    verbs: [delete]
   - apiGroups: [batch]
     resources: [jobs/status]
     verbs: [patch]

@@ -124,6 +124,30 @@ rules:
   - watch
   - patch
 - apiGroups:
+  - batch.volcano.sh
+  resources:
+  - jobs
+  verbs:
+  - delete
+- apiGroups:
+  - jobset.x-k8s.io
+  resources:
+  - jobsets
+  verbs:
+  - delete
+- apiGroups:
+  - kubeflow.org
+  resources:
+  - pytorchjobs
+  - tfjobs
+  - xgboostjobs
+  - paddlejobs
+  - mxjobs
+  - jaxjobs
+  - mpijobs
+  verbs:
+  - delete
+- apiGroups:
   - batch
   resources:
   - jobs/status

@@ -179,6 +179,11 @@ spec:
                   \ and while it is out of reach those assigned to it are queued again\
                   \ at once, whatever their policy."
                 type: "boolean"
+              steering:
+                default: true
+                description: "False stops Fairlead from giving pods a preferred affinity\
+                  \ for the nodes that it has counted them on."
+                type: "boolean"
             type: "object"
           status:
             description: "The last observed state of this WorkerCluster."

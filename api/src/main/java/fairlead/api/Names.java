@@ -1,5 +1,7 @@
 package fairlead.api;
 
+import java.util.List;
+
 /** Labels, annotations and other names that are stored in clusters, and so can never change. */
 public final class Names {
     /** The {@code managedBy} of a dispatched job. It is Kueue's value, because several operators accept no other. */
@@ -14,6 +16,9 @@ public final class Names {
     public static final String REQUIRED_TOPOLOGY_ANNOTATION = KUEUE_PREFIX + "podset-required-topology";
     public static final String PREFERRED_TOPOLOGY_ANNOTATION = KUEUE_PREFIX + "podset-preferred-topology";
     public static final String ANY_TOPOLOGY_ANNOTATION = KUEUE_PREFIX + "podset-unconstrained-topology";
+    public static final String LOCAL_QUEUE_POD_LABEL = KUEUE_PREFIX + "local-queue-name";
+    public static final String CLUSTER_QUEUE_POD_LABEL = KUEUE_PREFIX + "cluster-queue-name";
+    public static final String KUEUE_POD_SET_LABEL = KUEUE_PREFIX + "podset";
     public static final String JOB_UID_LABEL = KUEUE_PREFIX + "job-uid";
     public static final String FINALIZER = KUEUE_PREFIX + "resource-in-use";
 
@@ -101,6 +106,9 @@ public final class Names {
     /** On a MultiKueueConfig: a label selector for WorkerClusters to use besides those that it lists. */
     public static final String CLUSTER_SELECTOR_ANNOTATION = PREFIX + "cluster-selector";
 
+    /** On every WorkerCluster: its name, for selectors. */
+    public static final String CLUSTER_NAME_LABEL = PREFIX + "name";
+
     /** On a hub job: the attempt that was started and has not been stopped. Unlike a status, it is in every backup. */
     public static final String LAST_ATTEMPT_ANNOTATION = PREFIX + "last-attempt";
 
@@ -135,6 +143,10 @@ public final class Names {
 
     /** The Service through which the hub reaches the aggregated API of a manager outside it. */
     public static final String EXTERNAL_SERVICE = "fairlead-manager-external";
+
+    /** The labels that the API server gives a batch Job and its pod template. */
+    public static final List<String> GENERATED_JOB_LABELS =
+            List.of("controller-uid", "batch.kubernetes.io/controller-uid", "job-name", "batch.kubernetes.io/job-name");
 
     private Names() {}
 

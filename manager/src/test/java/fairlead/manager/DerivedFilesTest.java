@@ -31,9 +31,14 @@ class DerivedFilesTest {
         List<ResourceType> referenced =
                 KINDS.stream().flatMap(kind -> kind.referencedTypes().stream()).toList();
 
+        List<ResourceType> expiring = KINDS.stream()
+                .filter(kind -> !kind.description().timeToLive().isEmpty())
+                .map(JobKind::type)
+                .toList();
         assertCurrent(
                 "deploy/manager-rbac.yaml",
                 rules(TYPES, "", "get, list, watch, patch")
+                        + rules(expiring, "", "delete")
                         + rules(TYPES, "/status", "patch")
                         + rules(TYPES, "/finalizers", "update")
                         + rules(referenced, "", "list, watch"));

@@ -36,10 +36,18 @@ class RbacTest {
 
     @ParameterizedTest
     @MethodSource("jobTypes")
-    void theManagerMayResumeJobsAndMirrorTheirStatusButNotCreateOrDeleteThem(ResourceType type) throws IOException {
+    void theManagerMayResumeJobsAndMirrorTheirStatusButCreateNoneAndDeleteOnlyThoseThatExpire(ResourceType type)
+            throws IOException {
         assertThat(verbs(MANAGER, type.group(), type.plural()))
                 .contains("list", "watch", "patch")
-                .doesNotContain("create", "delete");
+                .doesNotContain("create");
+        assertThat(verbs(MANAGER, type.group(), type.plural()).contains("delete"))
+                .isEqualTo(!JobKinds.BUILT_IN
+                        .of(type)
+                        .orElseThrow()
+                        .description()
+                        .timeToLive()
+                        .isEmpty());
         assertThat(verbs(MANAGER, type.group(), type.plural() + "/status")).contains("patch");
         assertThat(verbs(MANAGER, type.group(), type.plural() + "/finalizers")).contains("update");
     }

@@ -5,6 +5,7 @@ import fairlead.agent.core.Call;
 import fairlead.agent.core.Connectivity;
 import fairlead.agent.core.Connectivity.WatchStatus;
 import fairlead.agent.core.cluster.OwnerLimits;
+import fairlead.agent.core.review.Reviewer;
 import fairlead.agent.limits.Timeouts;
 import fairlead.agent.logs.LogServer;
 import fairlead.api.InvalidInputException;
@@ -159,6 +160,7 @@ final class SessionDriver {
         watchCopies();
         watch(NAMESPACES, this::observe);
         watch(LIMITS, this::observe);
+        watch(ApiPath.of(ResourceType.RESOURCE_QUOTA), this::observe);
         Future.all(
                         watch(NODES, this::observe).listed(),
                         watch(PODS, this::observe).listed())
@@ -236,6 +238,12 @@ final class SessionDriver {
         decisions.calls().forEach(this::send);
         for (AccessReview review : decisions.reviews()) {
             kube.send(review.request()).onSuccess(reply -> session.reviewed(review, reply, clock.instant()));
+        }
+        for (Reviewer.Query query : decisions.queries()) {
+            kube.send(query.request()).onSuccess(reply -> {
+                session.answered(query, reply);
+                decideSoon();
+            });
         }
         for (Message message : decisions.messages()) {
             if (message instanceof Message.Trouble trouble) {

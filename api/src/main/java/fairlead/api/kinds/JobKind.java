@@ -13,6 +13,7 @@ import java.util.OptionalInt;
 import java.util.stream.Stream;
 import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -23,7 +24,15 @@ public class JobKind {
     public record Outcome(boolean succeeded, String message) {}
 
     /** An object that the job's controller creates, and that the job's author must also be allowed to create. */
-    public record Component(String field, String apiVersion, String kind) {}
+    public record Component(String field, String apiVersion, String kind, String name) {}
+
+    /**
+     * A PersistentVolumeClaim that the job's controller creates, and that outlives the job.
+     *
+     * @param volume the name by which containers mount it
+     * @param specPath the JSON pointer of its spec within the job
+     */
+    public record RetainedClaim(String name, String volume, String specPath) {}
 
     private final KindDescription description;
     private final ResourceType type;
@@ -111,6 +120,23 @@ public class JobKind {
         return Optional.of(new Outcome(succeeded, message));
     }
 
+    /** When Fairlead must delete a job that has ended. Empty if it has no time to live, or does not say when it ended. */
+    public final Optional<Instant> expiry(JsonNode job) {
+        JsonNode seconds =
+                description.timeToLive().isEmpty() ? MissingNode.getInstance() : job.at(description.timeToLive());
+        if (!seconds.isInt() || seconds.intValue() < 0) {
+            return Optional.empty();
+        }
+        return outcome(job)
+                .map(ended -> description.endedAt().isEmpty()
+                        ? Conditions.of(job.path("status"))
+                                .find(endCondition(ended.succeeded()))
+                                .path("lastTransitionTime")
+                        : job.at(description.endedAt()))
+                .flatMap(time -> Conditions.parseTime(Json.text(time)))
+                .map(time -> time.plusSeconds(seconds.intValue()));
+    }
+
     /** The type of the condition that reports this outcome; empty if the kind reports it in a field. */
     public final String endCondition(boolean succeeded) {
         return (succeeded ? description.succeeded() : description.failed())
@@ -129,6 +155,10 @@ public class JobKind {
     }
 
     public List<Component> components(JsonNode job) {
+        return List.of();
+    }
+
+    public List<RetainedClaim> retainedClaims(JsonNode job) {
         return List.of();
     }
 

@@ -23,9 +23,11 @@ import tools.jackson.databind.exc.UnrecognizedPropertyException;
  * @param staysSuspended whether the hub job must stay suspended, because some releases of the controller ignore {@code
  *     managedBy}
  * @param hubOnly fields that stay out of the copy, and may change while it runs
+ * @param timeToLive the field with the seconds after the job's end at which Fairlead deletes it; it stays out of the copy
  * @param ready tests that all hold once the job's pods are ready
  * @param succeeded tests that all hold once the job has succeeded; with no tests it never succeeds
  * @param failed tests that all hold once the job has ended without success
+ * @param endedAt where the status has the time of an ending, if not in a condition
  * @param message where the status explains an ending, if not in a condition
  */
 public record KindDescription(
@@ -39,10 +41,12 @@ public record KindDescription(
         boolean staysSuspended,
         String priorityClass,
         List<String> hubOnly,
+        String timeToLive,
         List<PodSetRule> podSets,
         List<FieldPredicate> ready,
         List<FieldPredicate> succeeded,
         List<FieldPredicate> failed,
+        String endedAt,
         String message,
         List<Refusal> refuse) {
 
@@ -73,6 +77,8 @@ public record KindDescription(
         hubOnly = hubOnly.stream()
                 .map(field -> path("hubOnly", required("hubOnly", field)))
                 .toList();
+        timeToLive = path("timeToLive", timeToLive);
+        endedAt = path("endedAt", endedAt);
         message = path("message", message);
     }
 

@@ -12,6 +12,8 @@ import tools.jackson.databind.node.ObjectNode;
 public record Request(Verb verb, ResourceType type, ObjectKey key, ObjectNode body, Map<String, String> parameters) {
     public enum Verb {
         GET,
+        /** Reads only the object's metadata, so that a Secret's data never leaves its cluster. */
+        GET_METADATA,
         /** The body holds the labels to select. */
         LIST,
         CREATE,
@@ -26,6 +28,10 @@ public record Request(Verb verb, ResourceType type, ObjectKey key, ObjectNode bo
 
     public static Request get(ResourceType type, ObjectKey key) {
         return new Request(Verb.GET, type, key, Json.object());
+    }
+
+    public static Request getMetadata(ResourceType type, ObjectKey key) {
+        return new Request(Verb.GET_METADATA, type, key, Json.object());
     }
 
     public static Request list(ResourceType type, String namespace, Map<String, String> labels) {
@@ -88,7 +94,7 @@ public record Request(Verb verb, ResourceType type, ObjectKey key, ObjectNode bo
     }
 
     public boolean writes() {
-        return verb != Verb.GET && verb != Verb.LIST;
+        return verb != Verb.GET && verb != Verb.GET_METADATA && verb != Verb.LIST;
     }
 
     /** Leaves out the body, which may hold a Secret or a user's environment. */

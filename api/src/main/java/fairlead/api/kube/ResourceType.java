@@ -13,6 +13,13 @@ public record ResourceType(String group, String version, String plural, String k
     public static final ResourceType EVENT = new ResourceType("", "v1", "events", "Event");
     public static final ResourceType LEASE = new ResourceType("coordination.k8s.io", "v1", "leases", "Lease");
     public static final ResourceType CONFIG_MAP = new ResourceType("", "v1", "configmaps", "ConfigMap");
+    public static final ResourceType SERVICE_ACCOUNT = new ResourceType("", "v1", "serviceaccounts", "ServiceAccount");
+    public static final ResourceType RESOURCE_QUOTA = new ResourceType("", "v1", "resourcequotas", "ResourceQuota");
+    public static final ResourceType CLAIM =
+            new ResourceType("", "v1", "persistentvolumeclaims", "PersistentVolumeClaim");
+    public static final ResourceType VOLUME = new ResourceType("", "v1", "persistentvolumes", "PersistentVolume");
+    public static final ResourceType STORAGE_CLASS =
+            new ResourceType("storage.k8s.io", "v1", "storageclasses", "StorageClass");
     public static final ResourceType SERVICE = new ResourceType("", "v1", "services", "Service");
     public static final ResourceType JOB = new ResourceType("batch", "v1", "jobs", "Job");
     public static final ResourceType DEPLOYMENT = new ResourceType("apps", "v1", "deployments", "Deployment");

@@ -1,5 +1,6 @@
 package fairlead.api.nodes;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import fairlead.api.FrozenMap;
 import fairlead.api.Json;
@@ -10,14 +11,14 @@ import fairlead.api.resources.Resources;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
 /**
- * A schedulable node.
+ * A node. One without pod slots takes no pods: it is cordoned or not Ready, and counts only for rules between pods, or
+ * it is one of the {@link QuotaNodes}.
  *
- * @param free its allocatable resources less every unfinished pod bound to it
- * @param residents the node's pods that have a required anti-affinity by hostname
+ * @param free its allocatable resources less every unfinished pod bound to it, placeholders aside
+ * @param residents the node's pods that a waiting job's rules between pods may concern
  */
 public record NodeInfo(
         String name,
@@ -25,7 +26,15 @@ public record NodeInfo(
         List<NodeTaint> taints,
         Resources allocatable,
         Resources free,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<AntiAffinityInfo> residents) {
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<InterPodRules> residents,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Placeholder> placeholders) {
+    /** A pod of negative priority that only keeps a node busy, and that the worker's scheduler evicts for real work. */
+    public record Placeholder(int priority, Resources footprint) {
+        public Placeholder {
+            Objects.requireNonNull(footprint, "footprint");
+        }
+    }
+
     public NodeInfo {
         Objects.requireNonNull(name, "name");
         Objects.requireNonNull(allocatable, "allocatable");
@@ -36,24 +45,40 @@ public record NodeInfo(
                 : FrozenMap.of(labels, String::intern);
         taints = Json.orEmpty(taints);
         residents = Json.orEmpty(residents);
+        placeholders = Json.orEmpty(placeholders);
     }
 
     public static NodeInfo empty(
             String name, Map<String, String> labels, List<NodeTaint> taints, Resources allocatable) {
-        return new NodeInfo(name, labels, taints, allocatable, allocatable, List.of());
+        return new NodeInfo(name, labels, taints, allocatable, allocatable, List.of(), List.of());
     }
 
-    /** The node with all its allocatable resources free; empty if it is cordoned or not Ready. */
-    public static Optional<NodeInfo> parse(JsonNode node) {
-        if (node.at("/spec/unschedulable").asBoolean(false)
-                || !Conditions.of(node.path("status")).isTrue("Ready")) {
-            return Optional.empty();
-        }
-        return Optional.of(empty(
+    /** The node with all its allocatable resources free. It has none if it is cordoned or not Ready. */
+    public static NodeInfo parse(JsonNode node) {
+        boolean isOpen = !node.at("/spec/unschedulable").asBoolean(false)
+                && Conditions.of(node.path("status")).isTrue("Ready");
+        return empty(
                 ObjectKey.of(node).name(),
                 Json.strings(node.at("/metadata/labels")),
                 NodeTaint.parseAll(node.at("/spec/taints")),
-                Resources.parse(node.at("/status/allocatable"))));
+                isOpen ? Resources.parse(node.at("/status/allocatable")) : Resources.NONE);
+    }
+
+    @JsonIgnore
+    public boolean isSchedulable() {
+        return allocatable.get(Resources.PODS) > 0;
+    }
+
+    /** What is free for a pod that evicts only the placeholders below this priority. */
+    public Resources freeBelow(int priority) {
+        return placeholders.stream()
+                .filter(pod -> pod.priority() >= priority)
+                .map(Placeholder::footprint)
+                .reduce(free, Resources::minus);
+    }
+
+    public NodeInfo withPlaceholders(List<Placeholder> pods) {
+        return new NodeInfo(name, labels, taints, allocatable, free, residents, pods);
     }
 
     public NodeInfo less(Resources used) {
@@ -71,7 +96,7 @@ public record NodeInfo(
                                 .toList());
     }
 
-    public NodeInfo with(Resources nowFree, List<AntiAffinityInfo> nowResidents) {
-        return new NodeInfo(name, labels, taints, allocatable, nowFree, nowResidents);
+    public NodeInfo with(Resources nowFree, List<InterPodRules> nowResidents) {
+        return new NodeInfo(name, labels, taints, allocatable, nowFree, nowResidents, placeholders);
     }
 }

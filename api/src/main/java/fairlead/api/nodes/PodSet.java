@@ -8,40 +8,40 @@ import tools.jackson.databind.JsonNode;
 /**
  * A group of identical pods that must run at the same time.
  *
- * @param antiAffinity what keeps its pods apart from each other, or from other pods
+ * @param interPod what ties its pods to each other, or to other pods
  */
 public record PodSet(
-        String name, int count, PodShape shape, PodSetTopologyRequest topologyRequest, AntiAffinityInfo antiAffinity) {
+        String name, int count, PodShape shape, PodSetTopologyRequest topologyRequest, InterPodRules interPod) {
     public PodSet {
         if (count < 0) {
             throw new InvalidInputException("Pod set %s has count %d. Use 0 or more.".formatted(name, count));
         }
     }
 
-    /** Anti-affinity depends on the whole job, so it is not read here: see {@link #withAntiAffinity}. */
+    /** Rules between pods depend on the whole job, so they are not read here: see {@link #withInterPod}. */
     public static PodSet parse(String name, int count, JsonNode template) {
         return new PodSet(
                 name,
                 count,
                 PodShape.parse(template.path("spec")),
                 PodSetTopologyRequest.parse(template),
-                AntiAffinityInfo.NONE);
+                InterPodRules.NONE);
     }
 
     public PodSet withCount(int pods) {
-        return new PodSet(name, pods, shape, topologyRequest, antiAffinity);
+        return new PodSet(name, pods, shape, topologyRequest, interPod);
     }
 
     public PodSet withShape(PodShape other) {
-        return new PodSet(name, count, other, topologyRequest, antiAffinity);
+        return new PodSet(name, count, other, topologyRequest, interPod);
     }
 
-    public PodSet withAntiAffinity(AntiAffinityInfo other) {
+    public PodSet withInterPod(InterPodRules other) {
         return new PodSet(name, count, shape, topologyRequest, other);
     }
 
     /** The same pods, restricted to the nodes that have these labels. */
     public PodSet within(Map<String, String> domain) {
-        return new PodSet(name, count, shape.with(domain, List.of()), PodSetTopologyRequest.NONE, antiAffinity);
+        return new PodSet(name, count, shape.with(domain, List.of()), PodSetTopologyRequest.NONE, interPod);
     }
 }

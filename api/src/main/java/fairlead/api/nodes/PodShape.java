@@ -6,6 +6,7 @@ import fairlead.api.resources.PodRequests;
 import fairlead.api.resources.Resources;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -15,17 +16,29 @@ import tools.jackson.databind.JsonNode;
  * Everything about a pod that decides which nodes can take it.
  *
  * @param affinity the terms of its required node affinity, of which one must match; none means any node
+ * @param volumes for each volume that only some nodes can reach, the terms of which one must match
  */
 public record PodShape(
         Resources requests,
         Map<String, String> nodeSelector,
         List<Term> affinity,
         List<PodToleration> tolerations,
-        String nodeName) {
+        String nodeName,
+        List<List<Term>> volumes) {
 
     private static final Resources ONE_SLOT = Resources.NONE.with(Resources.PODS, 1);
 
     public record Term(List<Requirement> labels, List<Requirement> fields) {
+        /** Reads the terms of a node selector. */
+        public static List<Term> parseAll(JsonNode selector) {
+            return selector.path("nodeSelectorTerms")
+                    .valueStream()
+                    .map(term -> new Term(
+                            Requirement.parseAll(term.path("matchExpressions")),
+                            Requirement.parseAll(term.path("matchFields"))))
+                    .toList();
+        }
+
         boolean matches(NodeInfo node) {
             // As in Kubernetes, an empty term matches no node.
             return !(labels.isEmpty() && fields.isEmpty())
@@ -42,24 +55,35 @@ public record PodShape(
         }
     }
 
+    public PodShape {
+        Objects.requireNonNull(requests, "requests");
+        Objects.requireNonNull(nodeName, "nodeName");
+    }
+
+    /** A pod whose volumes any node can reach. */
+    public PodShape(
+            Resources requests,
+            Map<String, String> nodeSelector,
+            List<Term> affinity,
+            List<PodToleration> tolerations,
+            String nodeName) {
+        this(requests, nodeSelector, affinity, tolerations, nodeName, List.of());
+    }
+
     public static PodShape parse(JsonNode podSpec) {
-        List<Term> terms = podSpec.at(
-                        "/affinity/nodeAffinity/requiredDuringSchedulingIgnoredDuringExecution/nodeSelectorTerms")
-                .valueStream()
-                .map(term -> new Term(
-                        Requirement.parseAll(term.path("matchExpressions")),
-                        Requirement.parseAll(term.path("matchFields"))))
-                .toList();
         return new PodShape(
                 PodRequests.of(podSpec),
                 Json.strings(podSpec.path("nodeSelector")),
-                terms,
+                Term.parseAll(podSpec.at("/affinity/nodeAffinity/requiredDuringSchedulingIgnoredDuringExecution")),
                 PodToleration.parseAll(podSpec.path("tolerations")),
                 Json.text(podSpec.path("nodeName")));
     }
 
     /** What one such pod takes from a node: its requests, and one of the node's pod slots. */
     public Resources footprint() {
+        if (QuotaNodes.isQuota(nodeName)) {
+            return requests;
+        }
         return requests.get(Resources.PODS) == 0 ? requests.plus(ONE_SLOT) : requests.with(Resources.PODS, 1);
     }
 
@@ -78,7 +102,10 @@ public record PodShape(
     }
 
     public boolean mayRunOn(NodeInfo node) {
-        return selects(node) && untoleratedTaint(node.taints()).isEmpty();
+        return (node.isSchedulable() || QuotaNodes.isQuota(nodeName))
+                && selects(node)
+                && untoleratedTaint(node.taints()).isEmpty()
+                && volumes.stream().allMatch(terms -> terms.stream().anyMatch(term -> term.matches(node)));
     }
 
     /** The key of a label for which the pod's node selector demands another value. */
@@ -107,6 +134,15 @@ public record PodShape(
                         ? tolerations
                         : Stream.concat(tolerations.stream(), moreTolerations.stream())
                                 .toList(),
-                nodeName);
+                nodeName,
+                volumes);
+    }
+
+    public PodShape withRequests(Resources other) {
+        return new PodShape(other, nodeSelector, affinity, tolerations, nodeName, volumes);
+    }
+
+    public PodShape withVolumes(List<List<Term>> other) {
+        return new PodShape(requests, nodeSelector, affinity, tolerations, nodeName, other);
     }
 }

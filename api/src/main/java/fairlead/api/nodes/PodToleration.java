@@ -2,10 +2,19 @@ package fairlead.api.nodes;
 
 import fairlead.api.Json;
 import java.util.List;
+import java.util.Objects;
 import tools.jackson.databind.JsonNode;
 
 /** A pod's toleration. An empty key or effect matches any key or effect. */
 public record PodToleration(String key, boolean anyValue, String value, String effect) {
+    public static final PodToleration ANY = new PodToleration("", true, "", "");
+
+    public PodToleration {
+        Objects.requireNonNull(key, "key");
+        Objects.requireNonNull(value, "value");
+        Objects.requireNonNull(effect, "effect");
+    }
+
     public static List<PodToleration> parseAll(JsonNode tolerations) {
         return tolerations
                 .valueStream()

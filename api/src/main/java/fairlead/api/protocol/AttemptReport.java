@@ -17,7 +17,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param job the copy's key; its name is empty if only pods are left
  * @param status the copy's status, as the worker wrote it
  * @param unbound by pod set, how many of the pods that the copy needs are not bound to a node yet
- * @param bound by node, the requests of its unfinished pods, which is what evicting it would free
+ * @param bound by node, the requests of its unfinished pods and of their shadows in ResourceQuotas, which is what evicting it would free
  * @param stalled whether the attempt has done no work yet, and cannot get all its pods bound
  * @param lacking whether the attempt has done no work yet, and its pods need an object that the worker lacks; the note
  *     names the object
@@ -26,6 +26,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param lastPods by pod set, the terminating pods, once no controller can create another; empty until then
  * @param provenance the copy's provenance annotation; empty once an unfinished copy is being deleted
  * @param health the health of a running attempt's pods; null in other phases, or if the agent does not report it
+ * @param fault present if the attempt is lacking for another cause than a missing object
  */
 public record AttemptReport(
         Attempt attempt,
@@ -40,7 +41,14 @@ public record AttemptReport(
         @Nullable PodFailure failure,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Integer> lastPods,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) String provenance,
-        @Nullable PodHealth health) {
+        @Nullable PodHealth health,
+        @Nullable Fault fault) {
+    public enum Fault {
+        /** The worker refuses some of the copy's pods. */
+        PODS_REFUSED,
+        /** The job is malformed, so no cluster could run it. */
+        INVALID
+    }
 
     public enum Phase {
         /** The create has not been answered yet. */
@@ -68,7 +76,7 @@ public record AttemptReport(
         provenance = Objects.requireNonNullElse(provenance, "");
     }
 
-    /** Without last pods, provenance and health. */
+    /** Without last pods, provenance, health and fault. */
     public AttemptReport(
             Attempt attempt,
             ObjectKey job,
@@ -80,7 +88,7 @@ public record AttemptReport(
             boolean lacking,
             String note,
             @Nullable PodFailure failure) {
-        this(attempt, job, phase, status, unbound, bound, stalled, lacking, note, failure, Map.of(), "", null);
+        this(attempt, job, phase, status, unbound, bound, stalled, lacking, note, failure, Map.of(), "", null, null);
     }
 
     public static AttemptReport of(Attempt attempt, ObjectKey job, Phase phase, String note) {
@@ -89,12 +97,26 @@ public record AttemptReport(
 
     public AttemptReport withLastPods(Map<String, Integer> pods) {
         return new AttemptReport(
-                attempt, job, phase, status, unbound, bound, stalled, lacking, note, failure, pods, provenance, health);
+                attempt,
+                job,
+                phase,
+                status,
+                unbound,
+                bound,
+                stalled,
+                lacking,
+                note,
+                failure,
+                pods,
+                provenance,
+                health,
+                fault);
     }
 
     public AttemptReport withProvenance(String text) {
         return new AttemptReport(
-                attempt, job, phase, status, unbound, bound, stalled, lacking, note, failure, lastPods, text, health);
+                attempt, job, phase, status, unbound, bound, stalled, lacking, note, failure, lastPods, text, health,
+                fault);
     }
 
     public AttemptReport withHealth(PodHealth pods) {
@@ -111,6 +133,25 @@ public record AttemptReport(
                 failure,
                 lastPods,
                 provenance,
-                pods);
+                pods,
+                fault);
+    }
+
+    public AttemptReport withFault(@Nullable Fault cause) {
+        return new AttemptReport(
+                attempt,
+                job,
+                phase,
+                status,
+                unbound,
+                bound,
+                stalled,
+                lacking,
+                note,
+                failure,
+                lastPods,
+                provenance,
+                health,
+                cause);
     }
 }

@@ -1,5 +1,6 @@
 package fairlead.api.protocol;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import fairlead.api.Attempt;
 import fairlead.api.Json;
@@ -12,6 +13,8 @@ import fairlead.api.logs.LogFocus;
 import fairlead.api.logs.LogFrame;
 import fairlead.api.logs.LogQuery;
 import fairlead.api.nodes.NodeInfo;
+import fairlead.api.review.Review;
+import fairlead.api.review.ReviewRequest;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -47,8 +50,12 @@ public sealed interface Message {
      * From the manager: the session is accepted.
      *
      * @param epoch grows with each leader of the hub; an agent refuses an epoch lower than the highest that it has seen
+     * @param reviews whether the manager asks for reviews, and so knows of nodes that take no pods
      */
-    record Welcome(String origin, long epoch) implements Message {
+    record Welcome(
+            String origin,
+            long epoch,
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean reviews) implements Message {
         public Welcome {
             Objects.requireNonNull(origin, "origin");
         }
@@ -68,9 +75,24 @@ public sealed interface Message {
         }
     }
 
-    /** From the agent: its whole state, which replaces all earlier reports. The manager sends no order before this. */
-    record Inventory(KindSupport kinds, List<NodeInfo> nodes, List<AttemptReport> attempts, List<String> namespaces)
+    /**
+     * From the agent: its whole state, which replaces all earlier reports. The manager sends no order before this.
+     *
+     * @param reviews whether the agent answers an {@link OpenReview}
+     */
+    record Inventory(
+            KindSupport kinds,
+            List<NodeInfo> nodes,
+            List<AttemptReport> attempts,
+            List<String> namespaces,
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean reviews)
             implements Message {
+        /** From an agent that reviews nothing. */
+        public Inventory(
+                KindSupport kinds, List<NodeInfo> nodes, List<AttemptReport> attempts, List<String> namespaces) {
+            this(kinds, nodes, attempts, namespaces, false);
+        }
+
         public Inventory {
             kinds = Objects.requireNonNullElse(kinds, KindSupport.NONE);
             namespaces = Json.orEmpty(namespaces);
@@ -102,6 +124,42 @@ public sealed interface Message {
             Objects.requireNonNull(why, "why");
             why = Syntax.CONDITION_REASON.matches(why.reason()) ? why : new Problem("Trouble", why.message());
         }
+    }
+
+    /**
+     * From the manager: look at these pods afresh and answer, and answer again whenever the answer changes. An inventory
+     * closes every review.
+     */
+    record OpenReview(String id, ReviewRequest request) implements Message {
+        public OpenReview {
+            Objects.requireNonNull(id, "id");
+            Objects.requireNonNull(request, "request");
+        }
+    }
+
+    /** From the manager: no job needs this review any more. */
+    record CloseReview(String id) implements Message {
+        public CloseReview {
+            Objects.requireNonNull(id, "id");
+        }
+    }
+
+    /** From the agent. It follows the delta that reports the pods and quotas which the answer refers to. */
+    record Reviewed(String id, Review review) implements Message {
+        public Reviewed {
+            Objects.requireNonNull(id, "id");
+            Objects.requireNonNull(review, "review");
+        }
+    }
+
+    /**
+     * From the agent: what the worker's owner should know. Replaces the previous notices.
+     *
+     * @param denied the requests for reviews that the agent's account may not make
+     * @param suspending the namespaces in which another queueing system takes hold of new jobs
+     */
+    record Notices(List<String> denied, List<String> suspending) implements Message {
+        public static final Notices NONE = new Notices(List.of(), List.of());
     }
 
     /**

@@ -59,6 +59,10 @@ public record Resources(@JsonValue Map<String, Long> amounts) {
         return new Resources(kept);
     }
 
+    public Resources without(Collection<String> resources) {
+        return minus(only(resources));
+    }
+
     public Resources plus(Resources other) {
         return combine(other, (a, b) -> a > Long.MAX_VALUE - b ? Long.MAX_VALUE : a + b);
     }

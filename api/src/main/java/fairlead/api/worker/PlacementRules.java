@@ -71,6 +71,11 @@ public record PlacementRules(
         return new AnnotationSetting<>(Names.CLUSTER_SELECTOR_ANNOTATION, LabelSelectors::parse).in(annotations);
     }
 
+    public PlacementRules preferring(String cluster) {
+        Requirement named = new Requirement(Names.CLUSTER_NAME_LABEL, Requirement.Operator.IN, List.of(cluster));
+        return new PlacementRules(required, List.of(named), order, holdRoomAfter);
+    }
+
     private static Order order(String text) {
         return switch (text) {
             case "Cheapest" -> Order.CHEAPEST;

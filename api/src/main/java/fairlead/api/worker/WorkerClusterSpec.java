@@ -35,6 +35,12 @@ public record WorkerClusterSpec(
         @Min(0)
         int cost,
 
+        @JsonPropertyDescription(
+                "False stops Fairlead from giving pods a preferred affinity for the nodes that it has counted them on.")
+        @Default("true")
+        @Nullable
+        Boolean steering,
+
         @JsonPropertyDescription("The nodes that the cluster's autoscaler adds when pods wait for them.")
         @ApiType.KeyedBy("name")
         @Size(max = 32)

@@ -77,7 +77,7 @@ class ModelTest {
 
     @Test
     void aWorkerClusterNeedsNoSpec() {
-        WorkerClusterSpec open = new WorkerClusterSpec(false, null, false, 0, List.of());
+        WorkerClusterSpec open = new WorkerClusterSpec(false, null, false, 0, null, List.of());
 
         assertThat(Json.read(yaml("metadata: {name: a}").path("spec"), WorkerClusterSpec.class))
                 .isEqualTo(open);

@@ -158,7 +158,7 @@ class PodShapeTest {
         return NodeInfo.parse(yaml("""
                 metadata: {name: n1, labels: {arch: arm64, cores: "16"}}
                 spec: {taints: %s}
-                status: {conditions: [{type: Ready, status: "True"}]}
-                """.formatted(taints))).orElseThrow();
+                status: {allocatable: {pods: 110}, conditions: [{type: Ready, status: "True"}]}
+                """.formatted(taints)));
     }
 }

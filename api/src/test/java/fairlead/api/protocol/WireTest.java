@@ -14,10 +14,16 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.logs.LogFocus;
 import fairlead.api.logs.LogFrame;
 import fairlead.api.logs.LogQuery;
+import fairlead.api.nodes.InterPodRules;
 import fairlead.api.nodes.NodeInfo;
 import fairlead.api.nodes.NodeTaint;
+import fairlead.api.nodes.PodShape;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.resources.Resources;
+import fairlead.api.review.PodChanges;
+import fairlead.api.review.Reference;
+import fairlead.api.review.Review;
+import fairlead.api.review.ReviewRequest;
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -44,6 +50,7 @@ class WireTest {
             List.of(new NodeTaint("gpu", "", "NoSchedule")),
             new Resources(Map.of("cpu", 4000L, "memory", Long.MAX_VALUE)),
             new Resources(Map.of("cpu", 500L)),
+            List.of(),
             List.of());
     private static final AttemptReport REPORT = new AttemptReport(
             ATTEMPT,
@@ -57,10 +64,29 @@ class WireTest {
             "a note",
             null);
 
+    private static final ObjectNode TEMPLATE = yaml("""
+            metadata: {labels: {app: a}}
+            spec:
+              tolerations: [{key: gpu, operator: Exists}]
+              affinity:
+                nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: a, operator: Exists}]}]}}
+                podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {matchLabels: {app: a}}}]}
+              topologySpreadConstraints: [{topologyKey: zone, maxSkew: 1, labelSelector: {matchLabels: {app: a}}}]
+              containers: [{ports: [{hostPort: 80}], envFrom: [{secretRef: {name: token}}]}]
+            """);
+    private static final InterPodRules RULES = InterPodRules.parse("ml", TEMPLATE)
+            .withExclusive(new InterPodRules.Exclusive("rack", 2))
+            .preemptingBelow(-1);
+    private static final PodShape SHAPE = PodShape.parse(TEMPLATE.path("spec"));
+    private static final ReviewRequest.Pod POD =
+            new ReviewRequest.Pod("main", TEMPLATE, Reference.neededBy(TEMPLATE.path("spec")), RULES.affinities());
+    private static final PodChanges CHANGES = new PodChanges(
+            SHAPE, SHAPE.withVolumes(List.of(SHAPE.affinity())), RULES, Map.of("resourcequota:ml:q", NODE.free()));
+
     static List<Message> messages() {
         return List.of(
                 new Message.Hello(1, "agent-1", "cluster-uid", "v1.34.3", "0.1.0"),
-                new Message.Welcome("hub-1", Long.MAX_VALUE),
+                new Message.Welcome("hub-1", Long.MAX_VALUE, true),
                 new Message.Kinds(List.of(KindDescription.read(yaml("{apiVersion: a.io/v1, kind: A, plural: as}")))),
                 new Message.Goodbye(WHY),
                 new Message.Inventory(
@@ -68,6 +94,11 @@ class WireTest {
                 new Message.Namespaces(List.of("default", "ml")),
                 new Message.Delta(List.of(NODE), List.of("n2"), List.of(REPORT)),
                 new Message.Trouble(WHY),
+                new Message.OpenReview("id", new ReviewRequest("ml", "batch/job", List.of(POD), yaml("{kind: Job}"))),
+                new Message.CloseReview("id"),
+                new Message.Reviewed(
+                        "id", new Review(Map.of("main", CHANGES), new Review.Objection("lacks all", true))),
+                new Message.Notices(List.of("get secrets"), List.of("ml")),
                 new Message.Assign(
                         ATTEMPT, yaml("{kind: Job, spec: {emptyDir: {}, big: 9007199254740993}}"), Progress.NONE),
                 new Message.Remove(ATTEMPT, "ml", true, new Progress(3, 1, "0-2", "5")),

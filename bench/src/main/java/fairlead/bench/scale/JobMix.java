@@ -4,7 +4,7 @@ import fairlead.api.Names;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.ObjectKey;
-import fairlead.api.nodes.AntiAffinityInfo;
+import fairlead.api.nodes.InterPodRules;
 import fairlead.api.nodes.PodSet;
 import java.util.Random;
 import java.util.UUID;
@@ -72,7 +72,7 @@ public final class JobMix {
         } else if (size.pods() > 1 && size.gpus() == 0 && percent(10)) {
             pod.withArray("/affinity/podAntiAffinity/requiredDuringSchedulingIgnoredDuringExecution")
                     .addObject()
-                    .put("topologyKey", AntiAffinityInfo.HOSTNAME)
+                    .put("topologyKey", InterPodRules.HOSTNAME)
                     .withObject("/labelSelector/matchLabels")
                     .put("run", name);
         }
@@ -82,9 +82,9 @@ public final class JobMix {
     /** The pod set of a Job from this mix, or of its copy. */
     public static PodSet podsOf(ObjectNode job) {
         JsonNode template = job.at("/spec/template");
-        AntiAffinityInfo resident = AntiAffinityInfo.parse(ObjectKey.of(job).namespace(), template);
+        InterPodRules resident = InterPodRules.parse(ObjectKey.of(job).namespace(), template);
         return PodSet.parse("main", job.at("/spec/parallelism").asInt(1), template)
-                .withAntiAffinity(resident.aversions().isEmpty() ? AntiAffinityInfo.NONE : resident);
+                .withInterPod(resident.aversions().isEmpty() ? InterPodRules.NONE : resident);
     }
 
     private Size size() {

@@ -11,6 +11,7 @@ import fairlead.api.protocol.KindSupport;
 import fairlead.api.protocol.Message;
 import fairlead.api.protocol.Wire;
 import fairlead.api.resources.Resources;
+import fairlead.api.review.Review;
 import fairlead.runtime.socket.Peer;
 import fairlead.runtime.socket.SocketPeer;
 import io.vertx.core.Vertx;
@@ -130,8 +131,11 @@ final class SimulatedAgent {
                         KindSupport.serving(List.of(JobMix.KIND.name())),
                         cluster.nodes(),
                         List.copyOf(copies.values()),
-                        List.of()));
+                        List.of(),
+                        true));
                 session = peer;
+            } else if (message instanceof Message.OpenReview review) {
+                peer.send(new Message.Reviewed(review.id(), Review.AS_WRITTEN));
             } else if (message instanceof Message.Assign assign && !copies.containsKey(assign.attempt())) {
                 if (jobsKeepRunning) {
                     runUntilEvicted(assign.attempt(), assign.job());

@@ -1,6 +1,6 @@
 package fairlead.bench.scale;
 
-import fairlead.api.nodes.AntiAffinityInfo;
+import fairlead.api.nodes.InterPodRules;
 import fairlead.api.nodes.NodeInfo;
 import fairlead.api.nodes.PodSet;
 import fairlead.api.resources.Resources;
@@ -37,7 +37,7 @@ public final class SimulatedCluster {
             NodeType machine = byRack[i / RACK_SIZE % byRack.length];
             String host = "%s-node-%04d".formatted(name, i);
             Map<String, String> labels = Map.of(
-                    AntiAffinityInfo.HOSTNAME,
+                    InterPodRules.HOSTNAME,
                     host,
                     "kubernetes.io/arch",
                     "amd64",
@@ -113,7 +113,7 @@ public final class SimulatedCluster {
     /** As {@link #bind}, but binds nothing and returns empty if the pods do not fit. */
     Optional<Map<String, Resources>> tryBind(PodSet pods, Collection<String> preferred) {
         Resources footprint = pods.shape().footprint();
-        long mostPerNode = pods.antiAffinity().conflictsWith(pods.antiAffinity()) ? 1 : pods.count();
+        long mostPerNode = pods.interPod().conflictsWith(pods.interPod()) ? 1 : pods.count();
         Map<String, Resources> bound = new LinkedHashMap<>();
         long left = pods.count();
         Iterator<String> hosts = Stream.concat(preferred.stream(), nodes.keySet().stream())

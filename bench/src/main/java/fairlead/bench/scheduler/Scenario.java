@@ -100,6 +100,7 @@ final class Scenario {
                         team,
                         JobMix.KIND.name(),
                         team,
+                        "unreviewed",
                         List.of(JobMix.podsOf(job)),
                         OptionalInt.empty(),
                         false,

@@ -9,6 +9,7 @@ import fairlead.manager.hub.CoreThread;
 import fairlead.manager.webhook.server.DryRunWebhook;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import tools.jackson.core.JacksonException;
@@ -36,8 +37,21 @@ public record InspectionHandlers(Vertx vertx, CoreThread core, DryRunWebhook web
                 core.ask((state, now) -> question.apply(state.inspect(now))), vertx.getOrCreateContext());
     }
 
+    /** Has the workers review a job's pods first, so that the answer says what each of them lacks. */
+    private <T> Future<T> askAfterReviews(
+            Function<Inspection, Optional<Inspection.Unreviewed>> needed, Function<Inspection, Supplier<T>> question) {
+        return this.<Optional<Inspection.Unreviewed>>ask(state -> {
+                    Optional<Inspection.Unreviewed> unreviewed = needed.apply(state);
+                    return () -> unreviewed;
+                })
+                .compose(unreviewed -> unreviewed
+                        .map(what -> Future.fromCompletionStage(core.review(what), vertx.getOrCreateContext()))
+                        .orElseGet(Future::succeededFuture))
+                .compose(reviewed -> ask(question));
+    }
+
     private Future<?> explain(ApiCall call) {
-        return ask(state -> state.explain(call.key()))
+        return askAfterReviews(state -> state.unreviewed(call.key()), state -> state.explain(call.key()))
                 .compose(found -> call.reply(found.orElseThrow(
                         () -> ApiError.notFound("Workload %s does not exist. See \"fairlead jobs\" for those that do."
                                 .formatted(call.key())))));
@@ -50,7 +64,9 @@ public record InspectionHandlers(Vertx vertx, CoreThread core, DryRunWebhook web
                 .compose(submitted -> webhook.submit(submitted, author))
                 .compose(outcome -> {
                     if (outcome instanceof DryRunWebhook.Outcome.Queued queued) {
-                        return ask(state -> state.preview(queued.kind(), queued.job()))
+                        return askAfterReviews(
+                                        state -> state.unreviewed(queued.kind(), queued.job()),
+                                        state -> state.preview(queued.kind(), queued.job()))
                                 .map(explanation -> explanation.withWarnings(queued.warnings()));
                     }
                     if (outcome instanceof DryRunWebhook.Outcome.LeftAlone alone) {

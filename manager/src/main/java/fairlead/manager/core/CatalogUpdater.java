@@ -11,6 +11,7 @@ import fairlead.manager.core.workloads.WorkloadCache;
 import fairlead.manager.queues.ObjectCache;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.queues.QueueingPolicy;
+import fairlead.manager.queues.WorkerProfile;
 import fairlead.manager.scheduler.Scheduler;
 import java.util.HashSet;
 import java.util.Map;
@@ -116,8 +117,8 @@ final class CatalogUpdater {
         objects.apply(change);
         Optional<ObjectNode> after = objects.get(change.type(), change.key());
         workerLabelsChanged |= !before.map(Meta::of)
-                .map(Meta::labels)
-                .equals(after.map(Meta::of).map(Meta::labels));
+                .map(WorkerProfile::labelsOf)
+                .equals(after.map(Meta::of).map(WorkerProfile::labelsOf));
         after.ifPresentOrElse(
                 workers::registered, () -> workers.unregistered(change.key().name()));
     }

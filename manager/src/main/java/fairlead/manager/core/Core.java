@@ -25,6 +25,7 @@ import fairlead.manager.core.status.StatusWriteLimiter;
 import fairlead.manager.core.status.WorkloadCounts;
 import fairlead.manager.core.workers.ClusterCircuitBreaker;
 import fairlead.manager.core.workers.HubIdentity;
+import fairlead.manager.core.workers.OpenReviews;
 import fairlead.manager.core.workers.Probe;
 import fairlead.manager.core.workers.Worker;
 import fairlead.manager.core.workers.WorkerLossDetector;
@@ -66,6 +67,7 @@ public final class Core {
     private final InUseFinalizers finalizers;
     private final WorkerRegistry workers;
     private final ClusterCircuitBreaker breaker;
+    private final OpenReviews reviews;
     private final CatalogUpdater queues;
     private final List<Effect> effects = new ArrayList<>();
     private final WorkloadCounts counts = new WorkloadCounts();
@@ -99,7 +101,8 @@ public final class Core {
                 workloads,
                 effects::add);
         this.queues = new CatalogUpdater(objects, policy, scheduler, workloads, workers);
-        this.reconciler = new WorkloadReconciler(workloads, workers, breaker, effects::add);
+        this.reviews = new OpenReviews(workers, scheduler, workloads::revisit, effects::add);
+        this.reconciler = new WorkloadReconciler(workloads, workers, breaker, reviews, effects::add);
         this.finalizers = new InUseFinalizers(objects, workloads, workers.orphans());
     }
 
@@ -133,6 +136,10 @@ public final class Core {
             workers.greeted(greeted.cluster(), new Worker.Session(greeted.session(), greeted.link(), greeted.hello()));
         } else if (event instanceof Event.Heard heard) {
             workers.heard(heard.session(), heard.message(), now);
+            workers.ofSession(heard.session()).ifPresent(worker -> reviews.heard(worker, heard.message()));
+        } else if (event instanceof Event.ReviewsWanted wanted) {
+            reviews.askForUser(
+                    wanted.ticket(), wanted.what().review(), wanted.what().clusters(), now);
         } else if (event instanceof Event.Closed closed) {
             workers.closed(closed.session(), closed.why());
         } else if (event instanceof Event.TurnedAway turnedAway) {
@@ -154,7 +161,7 @@ public final class Core {
         Set<ObjectKey> due = updateClaims(now);
         // 3. Commit what was planned, and have the next cycle planned. Neither happens on a partial view of the claims.
         if (!isBehind) {
-            due.addAll(commit());
+            due.addAll(commit(now));
             startComputations();
         }
         // 4. Take each workload's next step.
@@ -164,6 +171,7 @@ public final class Core {
             workers.tick(now);
             counts.gpuTime.closeIdleAccountsGoneFrom(objects);
         }
+        reviews.answerUsers(now);
         if (statusesAreDue && !isBehind) {
             publishStatuses(now);
         }
@@ -209,6 +217,7 @@ public final class Core {
         workloads.wake(now);
         breaker.tick(now);
         reasons.tick();
+        reviews.tick(now);
         return true;
     }
 
@@ -238,20 +247,20 @@ public final class Core {
     }
 
     /** Returns the workloads that have got a new answer. */
-    private List<ObjectKey> commit() {
+    private List<ObjectKey> commit(Instant now) {
         List<ObjectKey> answered = new ArrayList<>();
         for (Event.Computed event : computed) {
             if (event.result() instanceof Computation.Cycle cycle) {
-                answered.addAll(place(scheduler.commit(cycle.result()), event.took()));
+                answered.addAll(place(scheduler.commit(cycle.result()), event.took(), now));
             } else if (event.result() instanceof Computation.Reasons why) {
-                answered.addAll(reasons.computed(why));
+                answered.addAll(reasons.computed(why, (key, review) -> reconciler.askForReview(key, review, now)));
             }
         }
         computed.clear();
         return answered;
     }
 
-    private List<ObjectKey> place(List<Scheduler.Decision> decisions, Duration took) {
+    private List<ObjectKey> place(List<Scheduler.Decision> decisions, Duration took, Instant now) {
         if (anyJoined || !decisions.isEmpty()) {
             anyJoined = false;
             effects.add(new Effect.Scheduled(
@@ -259,6 +268,12 @@ public final class Core {
         }
         List<ObjectKey> answered = new ArrayList<>();
         for (Scheduler.Decision decision : decisions) {
+            if (decision.placement() instanceof Placement.AwaitReview review) {
+                reconciler.askForReview(decision.workload(), review, now);
+                if (review.assumed().isEmpty()) {
+                    continue;
+                }
+            }
             boolean wasAwaited = reasons.answered(decision.workload(), decision.placement());
             if (reconciler.place(decision.workload(), decision.placement()) || wasAwaited) {
                 answered.add(decision.workload());
@@ -324,6 +339,7 @@ public final class Core {
         wanted.addAll(fleet.all());
         List<Request> others = new ArrayList<>(fleet.missingWorkerClusters());
         others.addAll(workers.orphans().writes());
+        others.addAll(fleet.missingNameLabels());
         write(statusWriter.due(wanted, others, now));
     }
 

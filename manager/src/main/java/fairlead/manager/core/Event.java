@@ -8,6 +8,7 @@ import fairlead.api.protocol.Message;
 import fairlead.api.worker.WorkerClusterStatus.Link;
 import fairlead.manager.core.effects.Effect;
 import fairlead.manager.core.effects.Effect.Computation;
+import fairlead.manager.core.explain.Inspection;
 import fairlead.manager.core.workers.Probe;
 import java.time.Duration;
 import java.util.Set;
@@ -24,6 +25,9 @@ public sealed interface Event {
 
     /** The kinds of job that are known, and the names of those whose jobs have been listed on the hub. */
     record Kinds(JobKinds known, Set<String> listed) implements Event {}
+
+    /** A user's question needs these clusters' reviews. */
+    record ReviewsWanted(long ticket, Inspection.Unreviewed what) implements Event {}
 
     record Replied(Effect.Write write, Reply reply) implements Event {}
 

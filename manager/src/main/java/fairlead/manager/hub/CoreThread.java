@@ -5,6 +5,7 @@ import fairlead.manager.core.Core;
 import fairlead.manager.core.Event;
 import fairlead.manager.core.effects.Effect;
 import fairlead.manager.core.effects.Effect.Computation;
+import fairlead.manager.core.explain.Inspection;
 import fairlead.manager.limits.Thresholds;
 import fairlead.manager.limits.Timeouts;
 import fairlead.runtime.process.Program;
@@ -15,10 +16,12 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
@@ -27,6 +30,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -42,6 +46,8 @@ public final class CoreThread {
     private final Queue<BiConsumer<Core, Instant>> readers = new ConcurrentLinkedQueue<>();
     private final CompletableFuture<Void> failure = new CompletableFuture<>();
     private final Timer turns;
+    private final AtomicLong tickets = new AtomicLong();
+    private final Map<Long, CompletableFuture<Void>> awaitingReviews = new ConcurrentHashMap<>();
 
     /** The core has at most one scheduling cycle and one computation of reasons under way. */
     private final Executor planning = Executors.newCachedThreadPool(threads("fairlead-planner"));
@@ -93,6 +99,15 @@ public final class CoreThread {
         return answer;
     }
 
+    /** Completes once the workers have answered, or have had their time. Safe from any thread. */
+    public CompletableFuture<Void> review(Inspection.Unreviewed what) {
+        long ticket = tickets.incrementAndGet();
+        CompletableFuture<Void> reviewed = new CompletableFuture<>();
+        awaitingReviews.put(ticket, reviewed);
+        post(new Event.ReviewsWanted(ticket, what));
+        return reviewed;
+    }
+
     public Map<ObjectKey, Boolean> hubLocalByQueue() {
         return hubLocalByQueue;
     }
@@ -117,7 +132,7 @@ public final class CoreThread {
                 Instant now = clock.instant();
                 batch.forEach(event -> core.handle(event, now));
                 List<Effect> effects = core.decide(now);
-                effects.forEach(this::startIfComputation);
+                effects.forEach(this::performIfOwn);
                 perform.accept(effects);
                 figures = core.figures();
                 hubLocalByQueue = core.hubLocalByQueue();
@@ -131,8 +146,10 @@ public final class CoreThread {
         }
     }
 
-    private void startIfComputation(Effect effect) {
-        if (effect instanceof Effect.Compute compute) {
+    private void performIfOwn(Effect effect) {
+        if (effect instanceof Effect.Reviewed reviewed) {
+            Objects.requireNonNull(awaitingReviews.remove(reviewed.ticket())).complete(null);
+        } else if (effect instanceof Effect.Compute compute) {
             planning.execute(() -> {
                 long start = System.nanoTime();
                 Computation result = compute.task().get();

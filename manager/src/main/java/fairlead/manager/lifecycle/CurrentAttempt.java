@@ -12,6 +12,7 @@ import fairlead.manager.lifecycle.model.CopyState;
 import fairlead.manager.lifecycle.model.Eviction;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.lifecycle.model.JobReview;
 import fairlead.manager.lifecycle.step.JobEvent;
 import fairlead.manager.lifecycle.step.JobWrites;
 import fairlead.manager.lifecycle.step.StatusPatch;
@@ -22,6 +23,7 @@ import fairlead.manager.scheduler.quota.Destination;
 import fairlead.manager.scheduler.workload.Claim;
 import fairlead.manager.scheduler.workload.Occupancy;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -225,15 +227,24 @@ record CurrentAttempt(ReconcileInput input, HubWorkload workload, Admission admi
                 || (!creating && reported.values().stream().allMatch(pods -> pods == 0))) {
             return List.of();
         }
-        return updates().podSets().stream()
-                .map(podSet -> creating
-                        ? podSet
-                        : podSet.withCount(
-                                Math.max(0, Math.min(podSet.count(), reported.getOrDefault(podSet.name(), 0)))))
-                .filter(podSet -> podSet.count() > 0)
-                .map(podSet ->
-                        input.job().map(job -> job.withAntiAffinity(podSet)).orElse(podSet))
-                .toList();
+        List<PodSet> unbound = new ArrayList<>();
+        for (PodSet written : updates().podSets()) {
+            PodSet whole = input.job().map(job -> job.asCreated(written)).orElse(written);
+            int count = creating ? whole.count() : Math.min(whole.count(), reported.getOrDefault(whole.name(), 0));
+            if (count > 0) {
+                // Which domains are the job's own cannot be told once some of its pods are bound.
+                unbound.add(
+                        count == whole.count()
+                                ? whole
+                                : whole.withCount(count)
+                                        .withInterPod(whole.interPod().withExclusive(null)));
+            }
+        }
+        return input.job()
+                .map(job -> input.reviews()
+                        .of(new JobReview(job, workload).id())
+                        .applyTo(unbound, admission.worker().orElseThrow()))
+                .orElse(unbound);
     }
 
     private Occupancy.State leavingState() {

@@ -4,10 +4,13 @@ import fairlead.api.InvalidInputException;
 import fairlead.api.Problem;
 import fairlead.api.kube.Conditions;
 import fairlead.api.nodes.PodSet;
+import fairlead.api.worker.PlacementRules;
 import fairlead.manager.lifecycle.model.Eviction;
 import fairlead.manager.lifecycle.model.Eviction.Reason;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.lifecycle.model.JobReview;
+import fairlead.manager.lifecycle.model.LastAttempt;
 import fairlead.manager.limits.Thresholds;
 import fairlead.manager.limits.Timeouts;
 import fairlead.manager.queues.QueueCatalog;
@@ -49,16 +52,28 @@ record Eligibility(ReconcileInput input, HubJob job, HubWorkload workload) {
                     queue.name(),
                     job.kind().name(),
                     job.meta().key().namespace(),
+                    new JobReview(job, workload).id(),
                     job.toPlace(pods),
                     job.minCountBelow(pods),
                     !job.kind().progress(job.object()).isEmpty(),
-                    queue.placement().forJob(job.meta().annotations()),
+                    placementIn(queue),
                     limit,
                     avoided);
             return new Resolved.Found<>(new Claim.Pending(input.rankOf(workload), since, requirements));
         } catch (InvalidInputException malformed) {
             return Resolved.broken("Misconfigured", "%s cannot be queued. %s".formatted(job, malformed.getMessage()));
         }
+    }
+
+    /** A job that has left checkpoints in its own claims prefers the cluster that holds them to any other. */
+    private PlacementRules placementIn(ClusterQueueInfo queue) {
+        PlacementRules rules = queue.placement().forJob(job.meta().annotations());
+        return job.kind().retainedClaims(job.object()).isEmpty()
+                ? rules
+                : LastAttempt.of(job.meta())
+                        .flatMap(LastAttempt::worker)
+                        .map(rules::preferring)
+                        .orElse(rules);
     }
 
     /** The job's ClusterQueue, or the first thing that keeps the job out of it. */

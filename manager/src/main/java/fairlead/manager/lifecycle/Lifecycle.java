@@ -1,10 +1,12 @@
 package fairlead.manager.lifecycle;
 
 import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.lifecycle.step.JobWrites;
 import fairlead.manager.lifecycle.step.Step;
 import fairlead.manager.lifecycle.step.WorkloadWrites;
 import fairlead.manager.scheduler.workload.Claim;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A workload in its phase, with the few rules that apply in every phase. */
@@ -15,13 +17,11 @@ public record Lifecycle(ReconcileInput input, WorkloadPhase phase) {
     }
 
     public Step next() {
-        HubWorkload workload = input.workload();
-        boolean terminating = input.catalog().isTerminating(input.key().namespace());
-        if (workload == null) {
-            return terminating ? Step.none() : phase.next();
-        }
-        return (terminating ? nextInTerminatingNamespace(workload) : nextWithFinalizer(workload))
-                .and(WorkloadWrites.followPriorityClass(workload, input.catalog()));
+        return nextForWorkload()
+                .and(input.source()
+                        .liveJob()
+                        .filter(job -> jobExpiry().filter(input::hasPassed).isPresent())
+                        .map(JobWrites::deleteExpired));
     }
 
     public Claim claim() {
@@ -37,7 +37,28 @@ public record Lifecycle(ReconcileInput input, WorkloadPhase phase) {
 
     /** The times at which the workload must be reconciled although nothing has happened to it. */
     public Stream<Instant> alarms() {
-        return phase.alarms().filter(input.now()::isBefore);
+        return Stream.concat(phase.alarms(), jobExpiry().stream()).filter(input.now()::isBefore);
+    }
+
+    private Step nextForWorkload() {
+        HubWorkload workload = input.workload();
+        boolean terminating = input.catalog().isTerminating(input.key().namespace());
+        if (workload == null) {
+            return terminating ? Step.none() : phase.next();
+        }
+        return (terminating ? nextInTerminatingNamespace(workload) : nextWithFinalizer(workload))
+                .and(WorkloadWrites.followPriorityClass(workload, input.catalog()));
+    }
+
+    /**
+     * Operators skip a job that they do not manage, and so do not apply its time to live. The job goes only once its end
+     * is stored in its Workload, which would otherwise take the deletion for a stop.
+     */
+    private Optional<Instant> jobExpiry() {
+        return input.source()
+                .liveJob()
+                .filter(job -> phase instanceof Finished || phase instanceof WorkloadPhase.NoWorkload)
+                .flatMap(job -> job.kind().expiry(job.object()));
     }
 
     /**

@@ -3,6 +3,7 @@ package fairlead.manager.lifecycle;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kinds.PodSetInfo;
+import fairlead.api.kube.Syntax;
 import fairlead.api.kueue.workload.WorkloadSpec;
 import fairlead.api.nodes.PodSet;
 import fairlead.api.nodes.PodToleration;
@@ -29,9 +30,11 @@ record PodSetUpdates(HubWorkload workload, Admission admission, QueueCatalog cat
         Map<String, String> annotations = new HashMap<>();
         annotations.put(Names.WORKLOAD_ANNOTATION, workload.meta().name());
         admission.worker().ifPresent(name -> annotations.put(Names.CLUSTER_ANNOTATION, name));
-        PodSetInfo own = new PodSetInfo(labels, annotations, Map.of(), List.of());
+
         Map<String, PodSetInfo> injections = new HashMap<>();
         for (Admission.Charge charge : admission.charges()) {
+            PodSetInfo own =
+                    new PodSetInfo(kueueLabels(charge.podSet()), annotations, Map.of(), List.of()).withLabels(labels);
             injections.put(charge.podSet(), merged(Stream.concat(parts(charge), Stream.of(own))));
         }
         return Optional.of(injections);
@@ -77,6 +80,19 @@ record PodSetUpdates(HubWorkload workload, Admission admission, QueueCatalog cat
             }
         }
         return Optional.empty();
+    }
+
+    /** The labels that cost reports read. A queue's name may be too long for a label's value, and is then left out. */
+    private Map<String, String> kueueLabels(String podSet) {
+        Map<String, String> labels = new HashMap<>(Map.of(
+                Names.LOCAL_QUEUE_POD_LABEL,
+                workload.localQueue().name(),
+                Names.CLUSTER_QUEUE_POD_LABEL,
+                admission.clusterQueue(),
+                Names.KUEUE_POD_SET_LABEL,
+                podSet));
+        labels.values().removeIf(value -> !Syntax.LABEL_VALUE.matches(value));
+        return labels;
     }
 
     private Stream<Admission.Charge> chargeOf(String podSet) {

@@ -15,6 +15,7 @@ import fairlead.manager.lifecycle.step.Step;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.queues.QueueingPolicy;
 import fairlead.manager.scheduler.snapshot.ExpectedNodes;
+import fairlead.manager.scheduler.snapshot.ReviewBook;
 import fairlead.manager.scheduler.workload.Rank;
 import java.time.Instant;
 import java.util.List;
@@ -40,6 +41,7 @@ public record ReconcileInput(
         @Nullable HubWorkload workload,
         SchedulerAnswer answer,
         ExpectedNodes expectedNodes,
+        ReviewBook reviews,
         CopyState copy,
         EarlierRuns earlier,
         List<HubPod> hubPods,

@@ -6,6 +6,7 @@ import fairlead.api.kinds.ReferencedObjects;
 import fairlead.api.kinds.copy.Copies;
 import fairlead.api.kinds.copy.PreferredNodes;
 import fairlead.api.kinds.progress.Progress;
+import fairlead.api.nodes.QuotaNodes;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
 import fairlead.api.protocol.Message;
@@ -18,11 +19,13 @@ import fairlead.manager.lifecycle.model.Provenance;
 import fairlead.manager.lifecycle.step.JobEvent;
 import fairlead.manager.lifecycle.step.Step;
 import fairlead.manager.limits.Timeouts;
+import fairlead.manager.queues.WorkerProfile;
 import fairlead.manager.scheduler.nodes.NodePool;
 import fairlead.manager.scheduler.workload.Claim;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,6 +42,7 @@ record RunningOnWorker(ReconcileInput input, WorkerCopy copy, HubJob job) implem
         return new Evictions(attempt, job)
                 .first()
                 .or(() -> adoption().afterRestore(attempt))
+                .or(() -> malformed().map(attempt.status()::markForDeactivation))
                 .or(() -> workerEviction().map(why -> attempt.evict(job, why)))
                 .orElseGet(() -> needsAssignment() ? assign(attempt) : follow(attempt));
     }
@@ -80,13 +84,38 @@ record RunningOnWorker(ReconcileInput input, WorkerCopy copy, HubJob job) implem
                     : job.templates();
             ObjectNode object = Copies.prepare(job.kind(), sized, templates, injections);
             attempt.workload().defaults().writeInto(job.kind(), object, templates);
-            PreferredNodes.apply(object, templates, input.expectedNodes().hosts());
+            PreferredNodes.apply(object, templates, hostsToSteerTo(attempt));
             Provenance.stamp(object, input.hub(), job, attempt.admission());
             Progress progress = job.kind().progress(sized);
             Copies.awaitProgress(job.kind(), object, progress);
             Message order = new Message.Assign(attempt.id(), object, progress);
             return new Step.Order(copy.cluster(), order, List.of()).and(attempt.reportHoldUp(copy.holdUp()));
         });
+    }
+
+    /** Some autoscalers add no node for a pod that names hosts, so pods that a pool could take are not steered. */
+    private Map<String, List<String>> hostsToSteerTo(CurrentAttempt attempt) {
+        WorkerProfile worker = input.catalog().worker(copy.cluster());
+        Map<String, List<String>> hosts =
+                new HashMap<>(worker.steering() ? input.expectedNodes().hosts() : Map.of());
+        if (!worker.pools().isEmpty()) {
+            attempt.unboundPods().stream()
+                    .filter(podSet -> worker.pools().stream().anyMatch(pool -> pool.couldHost(podSet.shape())))
+                    .forEach(podSet -> hosts.remove(podSet.name()));
+        }
+        return hosts;
+    }
+
+    /** A fault in the job itself, which every other cluster would find too. */
+    private Optional<Problem> malformed() {
+        String text = "%s cannot run the job as it is written: %s. No other cluster is tried. Correct the job.";
+        return input.copy()
+                .in(Phase.RUNNING)
+                .filter(report -> report.fault() == AttemptReport.Fault.INVALID)
+                .filter(any -> !copy.attempt().workload().conditions().has(HubWorkload.PODS_READY))
+                .map(report -> new Problem(
+                        "InvalidJob",
+                        text.formatted(copy.cluster(), report.note().replaceFirst("\\.$", ""))));
     }
 
     private Step follow(CurrentAttempt attempt) {
@@ -163,7 +192,8 @@ record RunningOnWorker(ReconcileInput input, WorkerCopy copy, HubJob job) implem
         AttemptReport report = input.copy().latestReport().orElseThrow();
         String cause = "%s could not start the copy: %s".formatted(copy.cluster(), report.note());
         if (report.lacking()) {
-            return Optional.of(Reason.MISSING_ON_WORKER.because(cause));
+            return Optional.of(
+                    (report.fault() == null ? Reason.MISSING_ON_WORKER : Reason.REJECTED_BY_WORKER).because(cause));
         }
         String slow = "%s did not add nodes to pool %s within %d seconds: %s";
         return copy.awaitedPools().stream()
@@ -176,9 +206,12 @@ record RunningOnWorker(ReconcileInput input, WorkerCopy copy, HubJob job) implem
     /** Notices pods that request more on their worker than the hub could tell from their job. */
     private Optional<Problem> undercharge() {
         Resources bound = input.copy().in(Phase.RUNNING).stream()
-                .flatMap(report -> report.bound().values().stream())
+                .flatMap(report -> report.bound().entrySet().stream())
+                .filter(node -> !QuotaNodes.isQuota(node.getKey()))
+                .map(Map.Entry::getValue)
                 .reduce(Resources.NONE, Resources::plus);
         Resources counted = copy.attempt().workload().podSets().stream()
+                .map(job::asCreated)
                 .map(podSet -> podSet.shape().footprint().times(podSet.count()))
                 .reduce(Resources.NONE, Resources::plus);
         Set<String> excess = bound.minus(counted).names();

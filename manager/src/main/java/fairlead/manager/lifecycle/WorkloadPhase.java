@@ -37,6 +37,7 @@ import java.util.stream.Stream;
 public sealed interface WorkloadPhase
         permits WorkloadPhase.NoWorkload,
                 Pending,
+                WorkloadPhase.AwaitingReview,
                 WorkloadPhase.Assumed,
                 AwaitingChecks,
                 RunningOnHub,
@@ -83,6 +84,10 @@ public sealed interface WorkloadPhase
         }
         if (input.answer().placement() instanceof Placement.Dispatch dispatch) {
             return new Assumed(input, workload, dispatch);
+        }
+        if (input.answer().placement() instanceof Placement.AwaitReview review
+                && review.assumed().isPresent()) {
+            return new AwaitingReview(input, review.assumed().get());
         }
         if (workload.isFinished()) {
             return new Finished(input, workload);
@@ -146,6 +151,14 @@ public sealed interface WorkloadPhase
                     .filter(job -> job.outcome().isEmpty())
                     .map(job -> WorkloadWrites.create(
                             input.key(), job, input.catalog(), !job.wasRestoredInactive(input.hub()))));
+        }
+    }
+
+    /** The scheduler has found the workload a cluster, and keeps its quota and room while that cluster reviews its pods. */
+    record AwaitingReview(ReconcileInput input, Claim.Reserved claim) implements WorkloadPhase {
+        @Override
+        public Step next() {
+            return Step.none();
         }
     }
 

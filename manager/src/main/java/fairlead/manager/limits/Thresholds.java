@@ -45,6 +45,12 @@ public final class Thresholds {
     /** A longer list of nodes would weigh more on every pod than the steering is worth. */
     public static final int MAX_STEERED_NODES = 64;
 
+    /** Bounds what unlike jobs that wait can cost the manager in memory, and the workers in dry runs. */
+    public static final int MAX_OPEN_REVIEWS = 5000;
+
+    /** Past this, no review is opened only to say why a job waits, which leaves the rest for jobs that could start. */
+    public static final int MAX_OPEN_REVIEWS_FOR_REASONS = 1000;
+
     // Writes to the hub
 
     /** Enough to keep the hub's API server busy, and too few to crowd out the renewal of the Lease. */

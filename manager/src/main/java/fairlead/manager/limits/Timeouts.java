@@ -89,6 +89,12 @@ public final class Timeouts {
     /** How long pods may lack an object that they refer to: long enough for an object that is created with the job. */
     public static final Duration MISSING_OBJECT = Duration.ofSeconds(20);
 
+    /** Long enough for a stream of short jobs to share a review, and short enough that a job after a pause gets a fresh one. */
+    public static final Duration KEEP_UNUSED_REVIEW = Duration.ofSeconds(5);
+
+    /** How long {@code explain} waits for the workers' reviews, before it says which have not answered. */
+    public static final Duration REVIEWS_FOR_EXPLAIN = Duration.ofSeconds(4);
+
     /** How long a job avoids a cluster after its starts failed there. It grows, since the fault may be permanent. */
     public static final Backoff AVOID_AFTER_FAILED_START = new Backoff(Duration.ofSeconds(10), Duration.ofMinutes(5));
 

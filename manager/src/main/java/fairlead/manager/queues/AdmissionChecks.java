@@ -138,7 +138,7 @@ public final class AdmissionChecks {
             PlacementRules.clusterSelector(meta.annotations())
                     .ifPresent(selector -> objects.list(HubTypes.WORKER_CLUSTER).stream()
                             .map(Meta::of)
-                            .filter(worker -> Requirement.allMatch(selector, worker.labels()))
+                            .filter(worker -> Requirement.allMatch(selector, WorkerProfile.labelsOf(worker)))
                             .forEach(worker -> names.add(worker.name())));
             return new Resolved.Found<>(List.copyOf(names));
         } catch (InvalidInputException malformed) {

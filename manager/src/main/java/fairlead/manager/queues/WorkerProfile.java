@@ -2,9 +2,11 @@ package fairlead.manager.queues;
 
 import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
+import fairlead.api.Names;
 import fairlead.api.Problem;
 import fairlead.api.Text;
 import fairlead.api.kube.Conditions;
+import fairlead.api.kube.Meta;
 import fairlead.api.nodes.NodeTaint;
 import fairlead.api.resources.Resources;
 import fairlead.manager.limits.Timeouts;
@@ -15,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -28,12 +31,13 @@ public record WorkerProfile(
         int cost,
         boolean cordoned,
         boolean givenUp,
+        boolean steering,
         Optional<Instant> drainDeadline,
         Optional<Problem> drainFault,
         List<NodePool> pools,
         Optional<Problem> poolFault) {
     public static final WorkerProfile PLAIN = new WorkerProfile(
-            Map.of(), 0, false, false, Optional.empty(), Optional.empty(), List.of(), Optional.empty());
+            Map.of(), 0, false, false, true, Optional.empty(), Optional.empty(), List.of(), Optional.empty());
 
     /** The kubelet's default for maxPods. */
     private static final int DEFAULT_POD_SLOTS = 110;
@@ -62,14 +66,22 @@ public record WorkerProfile(
                         "spec.drainDeadline is \"%s\", so no job is moved. Write it like 2030-01-31T18:00:00Z."
                                 .formatted(Text.oneLine(written))));
         return new WorkerProfile(
-                Json.strings(object.at("/metadata/labels")),
+                labelsOf(Meta.of(object)),
                 spec.path("cost").asInt(0),
                 spec.path("cordon").asBoolean(false) || drainFault.isPresent(),
                 spec.path("givenUp").asBoolean(false),
+                spec.path("steering").asBoolean(true),
                 deadline,
                 drainFault,
                 List.copyOf(pools),
                 fault);
+    }
+
+    /** What selectors see. The name counts from the start, and whatever the stored label says. */
+    public static Map<String, String> labelsOf(Meta worker) {
+        Map<String, String> labels = new TreeMap<>(worker.labels());
+        labels.put(Names.CLUSTER_NAME_LABEL, worker.name());
+        return labels;
     }
 
     private static NodePool pool(JsonNode pool) {

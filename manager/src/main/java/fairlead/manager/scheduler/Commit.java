@@ -84,7 +84,10 @@ public final class Commit {
         if (proposal instanceof Proposal.Wait) {
             return Optional.of(proposal);
         }
-        if (snapshot.strictHeadAheadOf(workload).isPresent()) {
+        Plan.Viable planned =
+                proposal instanceof Proposal.Admit admit ? admit.plan() : ((Proposal.Preempt) proposal).plan();
+        if (snapshot.strictHeadAheadOf(workload).isPresent()
+                || !snapshot.stillAdmits(workload, planned.assignment().gang(), planned.fit())) {
             return Optional.empty();
         }
         WorkloadView view = Planner.viewFor(snapshot, workload);
@@ -149,7 +152,20 @@ public final class Commit {
                 snapshot.withAdmission(
                         workload.key(), reserved, plan.assignment().usage(), plan.fit()),
                 List.of(new Scheduler.Decision(
-                        workload.key(), new Placement.Dispatch(reserved, hasEvicted(snapshot, workload)))));
+                        workload.key(),
+                        awaitReview(snapshot, workload, plan.fit(), Optional.of(reserved))
+                                .orElseGet(() -> new Placement.Dispatch(reserved, hasEvicted(snapshot, workload))))));
+    }
+
+    /** Empty unless the fit is on a cluster that has yet to review the workload's pods. */
+    static Optional<Placement> awaitReview(
+            Snapshot snapshot, PendingWorkload workload, Optional<Fit> fit, Optional<Claim.Reserved> assumed) {
+        return fit.map(Fit::cluster)
+                .filter(cluster -> snapshot.reviewsOf(workload).of(cluster).isEmpty())
+                .map(cluster -> new Placement.AwaitReview(
+                        workload.requirements().review(),
+                        WorkloadView.of(snapshot, workload, true).toAskWith(cluster),
+                        assumed));
     }
 
     private static Outcome preempt(Snapshot snapshot, PendingWorkload workload, Plan.Preempt plan) {

@@ -18,8 +18,8 @@ public sealed interface Proposal {
      * The workload goes on waiting.
      *
      * @param nomination what is set aside for it from now on
-     * @param answer present for a workload that has had its turn, and so is answered in every cycle
+     * @param answer present for a workload that has had its turn, and so is answered in every cycle, or that needs a review
      */
-    record Wait(PendingWorkload workload, Optional<Nomination> nomination, Optional<Placement.Wait> answer)
+    record Wait(PendingWorkload workload, Optional<Nomination> nomination, Optional<Placement> answer)
             implements Proposal {}
 }

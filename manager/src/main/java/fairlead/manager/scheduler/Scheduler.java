@@ -9,6 +9,7 @@ import fairlead.manager.scheduler.queue.SchedulerConfig;
 import fairlead.manager.scheduler.quota.QuotaTrees;
 import fairlead.manager.scheduler.snapshot.ClusterInfo;
 import fairlead.manager.scheduler.snapshot.ExpectedNodes;
+import fairlead.manager.scheduler.snapshot.ReviewBook;
 import fairlead.manager.scheduler.snapshot.Snapshot;
 import fairlead.manager.scheduler.workload.Claim;
 import fairlead.manager.scheduler.workload.Placement;
@@ -102,6 +103,10 @@ public final class Scheduler {
 
     public void setCluster(ClusterInfo cluster) {
         snapshot = snapshot.withCluster(cluster);
+    }
+
+    public void setReviews(ReviewBook reviews) {
+        snapshot = snapshot.withReviews(reviews);
     }
 
     public void removeCluster(String name) {

@@ -85,8 +85,10 @@ public final class SchedulingCycle {
             if (head.plan().isEmpty() || head.version() != snapshot.version()) {
                 findHead(queue, false);
             } else {
-                propose(head.workload(), head.plan().get());
-                if (moveOn(queue, head.entry(), head.plan().get() instanceof Plan.Admit)) {
+                if (moveOn(
+                        queue,
+                        head.entry(),
+                        propose(head.workload(), head.plan().get()))) {
                     // Other heads are likely to go first and outdate a plan, so an estimate is enough for now.
                     findHead(queue, !heads.isEmpty());
                 }
@@ -114,10 +116,8 @@ public final class SchedulingCycle {
             Optional<Nomination> nomination = nominationWhileWaiting(workload, wait.hopeless());
             Placement.Wait answer = new Placement.Wait(WaitReasons.of(wait, nomination));
             propose(new Proposal.Wait(workload, nomination, Optional.of(answer)));
-        } else {
-            propose(workload, (Plan.Viable) plan);
         }
-        if (!(plan instanceof Plan.Admit)) {
+        if (!(plan instanceof Plan.Viable viable && propose(workload, viable))) {
             stillWaiting.add(workload.key());
         }
     }
@@ -205,18 +205,30 @@ public final class SchedulingCycle {
 
     private void nominate(PendingWorkload workload, Optional<Nomination> nomination) {
         if (!nomination.equals(snapshot.nominations().of(workload.key()))) {
-            propose(new Proposal.Wait(workload, nomination, Optional.empty()));
+            propose(new Proposal.Wait(
+                    workload,
+                    nomination,
+                    Commit.awaitReview(snapshot, workload, nomination.flatMap(Nomination::fit), Optional.empty())));
         }
     }
 
-    private void propose(PendingWorkload workload, Plan.Viable plan) {
-        if (plan instanceof Plan.Preempt preempt) {
+    /** Returns whether the workload is admitted, if only until its cluster has reviewed it. */
+    private boolean propose(PendingWorkload workload, Plan.Viable plan) {
+        // An eviction cannot be taken back after the review, and neither can letting a later job pass in StrictFIFO.
+        Optional<Placement> review =
+                plan instanceof Plan.Preempt || snapshot.queue(workload.queue()).strictFifo()
+                        ? Commit.awaitReview(snapshot, workload, plan.fit(), Optional.empty())
+                        : Optional.empty();
+        if (review.isPresent()) {
+            propose(new Proposal.Wait(workload, snapshot.nominations().of(workload.key()), review));
+        } else if (plan instanceof Plan.Preempt preempt) {
             changes += preempt.targets().victims().size();
             propose(new Proposal.Preempt(workload, preempt));
         } else {
             changes++;
             propose(new Proposal.Admit(workload, (Plan.Admit) plan));
         }
+        return review.isEmpty() && plan instanceof Plan.Admit;
     }
 
     private void propose(Proposal proposal) {

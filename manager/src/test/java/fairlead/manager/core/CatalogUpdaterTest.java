@@ -13,6 +13,7 @@ import fairlead.api.kube.ResourceType;
 import fairlead.manager.Manifests;
 import fairlead.manager.core.workers.ClusterCircuitBreaker;
 import fairlead.manager.core.workers.HubIdentity;
+import fairlead.manager.core.workers.OpenReviews;
 import fairlead.manager.core.workers.WorkerLossDetector;
 import fairlead.manager.core.workers.WorkerRegistry;
 import fairlead.manager.core.workloads.WorkloadCache;
@@ -49,7 +50,11 @@ class CatalogUpdaterTest {
             workloads,
             effect -> {});
     private final WorkloadReconciler reconciler = new WorkloadReconciler(
-            workloads, workers, new ClusterCircuitBreaker(workloads::revisitNamespace), effect -> {});
+            workloads,
+            workers,
+            new ClusterCircuitBreaker(workloads::revisitNamespace),
+            new OpenReviews(workers, scheduler, workloads::revisit, effect -> {}),
+            effect -> {});
     private final CatalogUpdater updater =
             new CatalogUpdater(objects, QueueingPolicy.DEFAULT, scheduler, workloads, workers);
 

@@ -334,7 +334,7 @@ class AgentServerTest {
         socket.writeTextMessage(Wire.encode(HELLO));
         long session = ((Event.Greeted) core.take()).session();
         onLoop(() -> {
-            sessions.deliver(new Effect.Send(session, new Message.Welcome("hub-1", 1)));
+            sessions.deliver(new Effect.Send(session, new Message.Welcome("hub-1", 1, true)));
             return Future.succeededFuture();
         });
         return new Caller(socket, session, heard);

@@ -21,6 +21,7 @@ import fairlead.manager.queues.ObjectCache;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.queues.QueueingPolicy;
 import fairlead.manager.scheduler.snapshot.ExpectedNodes;
+import fairlead.manager.scheduler.snapshot.ReviewBook;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -95,6 +96,7 @@ class WorkloadPhaseTest extends CoreFixture {
                 HubWorkload.parse(workload()),
                 SchedulerAnswer.NONE,
                 ExpectedNodes.NONE,
+                ReviewBook.EMPTY,
                 copy,
                 new EarlierRuns("hub-1", List.of(), Set.of(), cluster -> true),
                 List.of(),

@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import fairlead.manager.scheduler.explain.WaitReasons;
 import fairlead.manager.scheduler.harness.FakeJob;
 import fairlead.manager.scheduler.harness.SchedulerHarness;
+import fairlead.manager.scheduler.workload.Placement;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -90,8 +91,9 @@ class LongQueueTest extends SchedulerHarness {
 
     private String reasonOf(FakeJob job, WaitReasons reasons, boolean isItsTurn) {
         settle();
-        return reasons.of(snapshot(), List.of(job.key), key -> isItsTurn)
-                .get(job.key)
+        return ((Placement.Wait) reasons.of(snapshot(), List.of(job.key), key -> isItsTurn)
+                        .get(job.key))
+                .why()
                 .message();
     }
 

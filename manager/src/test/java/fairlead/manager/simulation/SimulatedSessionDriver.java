@@ -4,6 +4,7 @@ import fairlead.agent.core.AgentSession;
 import fairlead.agent.core.Call;
 import fairlead.agent.core.Connectivity;
 import fairlead.agent.core.Connectivity.WatchStatus;
+import fairlead.agent.core.review.Reviewer;
 import fairlead.agent.limits.Timeouts;
 import fairlead.api.Names;
 import fairlead.api.kinds.integrations.BuiltInKinds;
@@ -118,6 +119,12 @@ final class SimulatedSessionDriver {
         }
         for (AccessReview review : decisions.reviews()) {
             worker.send(life, review.request(), reply -> session.reviewed(review, reply, time.now()));
+        }
+        for (Reviewer.Query query : decisions.queries()) {
+            worker.send(life, query.request(), reply -> {
+                session.answered(query, reply);
+                decide.ask();
+            });
         }
         decisions.messages().forEach(message -> manager.send(message));
     }

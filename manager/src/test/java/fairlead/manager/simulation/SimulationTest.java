@@ -86,11 +86,15 @@ class SimulationTest {
     }
 
     @Test
-    void aShortJobCostsAtMostTenWrites() {
+    void aShortJobCostsAtMostTenWritesAndOneDryRun() {
         for (long seed = 1; seed <= 10; seed++) {
             List<Request> writes = new Simulation(seed).writesFor(HubUsers.job("short", 1, 1, 1, 500));
 
-            assertThat(writes).as("seed %d", seed).hasSizeLessThanOrEqualTo(10);
+            assertThat(writes)
+                    .as("seed %d", seed)
+                    .filteredOn(write -> !write.isDryRun())
+                    .hasSizeLessThanOrEqualTo(10);
+            assertThat(writes).as("seed %d", seed).filteredOn(Request::isDryRun).hasSize(1);
             assertThat(writes).map(Request::toString).contains("create Job ml/short", "delete Job ml/short");
         }
     }

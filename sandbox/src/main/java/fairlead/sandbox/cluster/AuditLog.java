@@ -15,7 +15,7 @@ import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Every request other than a read that one API server has answered, refused ones included. The server logs a request
+ * Every request other than a read or a review's dry run of a pod that one API server has answered, refused ones included. The server logs a request
  * just after it answers, so wait for the last entry you expect before you count.
  */
 public final class AuditLog {
@@ -85,6 +85,7 @@ public final class AuditLog {
 
     private final Path file;
     private final List<Write> writes = new ArrayList<>();
+    private final List<Write> podReviews = new ArrayList<>();
     private long bytesRead;
 
     AuditLog(Path file) {
@@ -101,12 +102,25 @@ public final class AuditLog {
             while (length > 0 && fresh[length - 1] != '\n') {
                 length--;
             }
-            new String(fresh, 0, length, UTF_8).lines().map(AuditLog::parse).forEach(writes::add);
+            new String(fresh, 0, length, UTF_8)
+                    .lines()
+                    .map(AuditLog::parse)
+                    .forEach(write -> (write.resource().equals("pods")
+                                            && write.name().equals("fairlead-dry-run")
+                                    ? podReviews
+                                    : writes)
+                            .add(write));
             bytesRead += length;
             return List.copyOf(writes);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** The dry runs of pods so far, which store nothing. */
+    public synchronized List<Write> podReviews() {
+        var unused = writes();
+        return List.copyOf(podReviews);
     }
 
     public List<Write> since(Instant start) {

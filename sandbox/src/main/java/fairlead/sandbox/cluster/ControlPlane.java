@@ -56,10 +56,15 @@ public final class ControlPlane implements Fleet.Cluster, AutoCloseable {
 
     /** Returns once the API server is ready. If that fails, what was started ends with the workspace. */
     public static ControlPlane start(Workspace workspace, String name, Release release) {
-        return new ControlPlane(workspace, name, release);
+        return start(workspace, name, release, List.of());
     }
 
-    private ControlPlane(Workspace workspace, String name, Release release) {
+    /** With these admission plugins beside the default ones. */
+    public static ControlPlane start(Workspace workspace, String name, Release release, List<String> admissionPlugins) {
+        return new ControlPlane(workspace, name, release, admissionPlugins);
+    }
+
+    private ControlPlane(Workspace workspace, String name, Release release, List<String> admissionPlugins) {
         this.workspace = workspace;
         this.name = name;
         this.release = release;
@@ -71,6 +76,7 @@ public final class ControlPlane implements Fleet.Cluster, AutoCloseable {
         etcd = new Etcd(startEtcd());
         apiServerFlags = new ArrayList<>(apiServerFlags(auditFile));
         apiServerFlags.addAll(frontProxy.flags(data));
+        admissionPlugins.forEach(plugin -> apiServerFlags.add("--enable-admission-plugins=" + plugin));
         apiServer = run(Program.API_SERVER, apiServerFlags);
         // The API server generates its certificate, appends its CA's certificate to the same file, and writes the key
         // last.
@@ -106,9 +112,14 @@ public final class ControlPlane implements Fleet.Cluster, AutoCloseable {
 
     /** Makes this a cluster that runs pods: a real scheduler binds them to nodes that are added to the kubelet. */
     public Kubelet startSchedulerAndKubelet() {
-        startClient(Program.SCHEDULER, Identities.SCHEDULER);
+        startScheduler();
         return Kubelet.start(
                 Credentials.VERTX, credentialsOf(Identities.KUBELET).newClient(), release);
+    }
+
+    /** Pods are bound, and never run. */
+    public void startScheduler() {
+        startClient(Program.SCHEDULER, Identities.SCHEDULER);
     }
 
     /** Installs the job CRDs and starts their simulated operators. Call it before {@link #startControllers}. */

@@ -238,7 +238,7 @@ public final class Sandbox implements Fleet, AutoCloseable {
     }
 
     private static SandboxWorker startWorker(Workspace workspace, Installer installer, WorkerSpec spec) {
-        ControlPlane controlPlane = ControlPlane.start(workspace, spec.name(), spec.release());
+        ControlPlane controlPlane = ControlPlane.start(workspace, spec.name(), spec.release(), spec.admissionPlugins());
         if (spec.hasOperators()) {
             controlPlane.startOperators();
         }

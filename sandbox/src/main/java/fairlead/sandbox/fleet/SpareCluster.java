@@ -26,7 +26,7 @@ public final class SpareCluster implements AutoCloseable {
     private @Nullable FairleadProcess agent;
 
     SpareCluster(Workspace workspace, Installer installer, WorkerSpec spec) {
-        controlPlane = ControlPlane.start(workspace, spec.name(), spec.release());
+        controlPlane = ControlPlane.start(workspace, spec.name(), spec.release(), spec.admissionPlugins());
         if (spec.hasOperators()) {
             controlPlane.startOperators();
         }

@@ -9,9 +9,15 @@ import java.util.List;
  *
  * @param hasAgent whether an agent process runs; without one the manager uses the kubeconfig
  * @param hasOperators whether it has the job CRDs and their simulated operators
+ * @param admissionPlugins those that its API server runs beside the default ones
  */
 public record WorkerSpec(
-        String name, Release release, boolean hasAgent, boolean hasOperators, List<SimulatedNode> nodes) {
+        String name,
+        Release release,
+        boolean hasAgent,
+        boolean hasOperators,
+        List<SimulatedNode> nodes,
+        List<String> admissionPlugins) {
     public static final String RACK = "example.com/rack";
 
     /** worker1 has as many GPUs as worker2, but only worker2 has eight in one node, sixteen in one rack, and arm64. */
@@ -35,23 +41,27 @@ public record WorkerSpec(
     }
 
     public static WorkerSpec of(String name, SimulatedNode... nodes) {
-        return new WorkerSpec(name, Release.KUBERNETES, true, false, List.of(nodes));
+        return new WorkerSpec(name, Release.KUBERNETES, true, false, List.of(nodes), List.of());
     }
 
     public WorkerSpec running(Release other) {
-        return new WorkerSpec(name, other, hasAgent, hasOperators, nodes);
+        return new WorkerSpec(name, other, hasAgent, hasOperators, nodes, admissionPlugins);
     }
 
     public WorkerSpec withoutAgent() {
-        return new WorkerSpec(name, release, false, hasOperators, nodes);
+        return new WorkerSpec(name, release, false, hasOperators, nodes, admissionPlugins);
     }
 
     public WorkerSpec withOperators() {
-        return new WorkerSpec(name, release, hasAgent, true, nodes);
+        return new WorkerSpec(name, release, hasAgent, true, nodes, admissionPlugins);
     }
 
     public WorkerSpec withoutOperators() {
-        return new WorkerSpec(name, release, hasAgent, false, nodes);
+        return new WorkerSpec(name, release, hasAgent, false, nodes, admissionPlugins);
+    }
+
+    public WorkerSpec admitting(String... plugins) {
+        return new WorkerSpec(name, release, hasAgent, hasOperators, nodes, List.of(plugins));
     }
 
     private static SimulatedNode gpuNode(String name, int gpus, String rack) {

@@ -39,7 +39,7 @@ public final class Autoscaler implements AutoCloseable {
         this.kubelet = kubelet;
         this.shape = shape;
         this.maximum = maximum;
-        empty = NodeInfo.parse(Json.tree(shape.toNode(Release.KUBERNETES))).orElseThrow();
+        empty = NodeInfo.parse(Json.tree(shape.toNode(Release.KUBERNETES)));
     }
 
     /** Each node is named after the shape, with a number from 1. */

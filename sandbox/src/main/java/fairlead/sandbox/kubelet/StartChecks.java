@@ -40,6 +40,15 @@ final class StartChecks {
                     "MountVolume.SetUp failed for volume \"%s\" : %s".formatted(input.user(), input.notFound())));
             return Optional.of(PodStatuses.waiting(pod, "", Map.of()));
         }
+        Map<String, String> malformed = pod.getSpec().getContainers().stream()
+                .filter(container -> container.getImage().matches("([^:]*/)?[^/:]*[A-Z][^/:]*(:[^/]*)?"))
+                .collect(Collectors.toMap(
+                        Container::getName,
+                        container -> "couldn't parse image name \"%s\": invalid reference format"
+                                .formatted(container.getImage())));
+        if (!malformed.isEmpty()) {
+            return Optional.of(PodStatuses.waiting(pod, "InvalidImageName", malformed));
+        }
         Map<String, String> pulls = pod.getSpec().getContainers().stream()
                 .filter(container -> container.getImage().matches("[^/]+\\.invalid/.+"))
                 .collect(Collectors.toMap(

@@ -1,6 +1,8 @@
 package fairlead.sandbox.operators;
 
 import fairlead.api.Json;
+import fairlead.api.kube.Conditions;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
@@ -49,11 +51,15 @@ final class VolcanoOperator implements Operator {
                 .put("minAvailable", minAvailable)
                 .put("running", (int) ObservedObject.countIn(pods, "Running"))
                 .put("succeeded", succeeded);
-        status.putObject("state").put("phase", phase);
+        boolean hasChanged = !phase.equals(Json.text(job.status().at("/state/phase")));
+        String since = hasChanged
+                ? Conditions.timestamp(Instant.now())
+                : Json.text(job.status().at("/state/lastTransitionTime"));
+        status.putObject("state").put("phase", phase).put("lastTransitionTime", since);
         // A Volcano Job's conditions are a history of phases, and have no type.
         ArrayNode history = status.putArray("conditions");
         job.status().path("conditions").forEach(history::add);
-        if (!phase.equals(Json.text(job.status().at("/state/phase")))) {
+        if (hasChanged) {
             history.addObject().put("status", phase);
         }
         return new Plan(wanted, status);

@@ -8,12 +8,14 @@ import fairlead.agent.core.cluster.OwnerLimits;
 import fairlead.agent.core.copy.Copy;
 import fairlead.agent.core.fields.FieldSupport;
 import fairlead.agent.core.pods.PodInfo;
+import fairlead.agent.core.review.Reviewer;
 import fairlead.agent.limits.Timeouts;
 import fairlead.api.Attempt;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Text;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.copy.Copies;
+import fairlead.api.kinds.integrations.BuiltInKinds;
 import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.Meta;
@@ -52,6 +54,7 @@ public final class AgentCore {
     private final NodeUsage nodes = new NodeUsage();
     private final ActiveNamespaces namespaces = new ActiveNamespaces();
     private final OwnerLimits limits = new OwnerLimits();
+    private final Reviewer reviewer = new Reviewer(nodes, limits);
     private final Map<ObjectKey, PodInfo> pods = new HashMap<>();
     private final Map<Attempt, AttemptReconciler> attempts = new LinkedHashMap<>();
     private final Map<String, Attempt> attemptByCopyUid = new HashMap<>();
@@ -75,7 +78,13 @@ public final class AgentCore {
         this.support = KindSupport.serving(kinds.names());
         this.served = kinds.all();
         this.worker = new WorkerContext(
-                origin, requestTimeout, () -> served, type -> patchable.contains(type), new FieldSupport());
+                origin,
+                requestTimeout,
+                () -> served,
+                type -> patchable.contains(type),
+                new FieldSupport(),
+                nodes::takenBy,
+                reviewer::noteSuspended);
     }
 
     /** The kinds that the agent's account may patch. Only their copies get the {@link ResultFinalizer}. */
@@ -85,6 +94,14 @@ public final class AgentCore {
 
     public void setKubernetesVersion(String gitVersion) {
         worker.fields().setVersion(gitVersion);
+    }
+
+    public void setManagerReviews(boolean reviews) {
+        nodes.setManagerReviews(reviews);
+    }
+
+    public Reviewer reviewer() {
+        return reviewer;
     }
 
     public void setKinds(JobKinds known) {
@@ -111,13 +128,21 @@ public final class AgentCore {
 
     /** Why the {@link OwnerLimits} that were observed may be out of date, if they may. No new copy is taken meanwhile. */
     public void setLimitsStale(Optional<String> why) {
-        limits.setStale(why);
+        if (limits.setStale(why)) {
+            reviewer.reconsiderAll();
+        }
     }
 
     public void observe(Change change) {
         ResourceType type = change.type();
         if (type.equals(ResourceType.CONFIG_MAP)) {
             limits.observe(change);
+            reviewer.reconsiderAll();
+        } else if (type.equals(ResourceType.RESOURCE_QUOTA)) {
+            if (nodes.quotas().observe(change, pods.values())) {
+                reviewer.reconsiderAll();
+                toReport.addAll(attempts.keySet());
+            }
         } else if (type.equals(ResourceType.NODE)) {
             nodes.observe(change);
         } else if (type.equals(ResourceType.NAMESPACE)) {
@@ -149,6 +174,14 @@ public final class AgentCore {
             reported.remove(remove.attempt());
         } else if (order instanceof Message.Release release) {
             touchIfKnown(release.attempt()).ifPresent(AttemptReconciler::release);
+        } else if (order instanceof Message.OpenReview review) {
+            // The manager sends no job of a kind that is not served, so any kind will do for a review of one.
+            reviewer.open(
+                    review.id(),
+                    review.request(),
+                    kinds.named(review.request().kind()).orElse(BuiltInKinds.JOB));
+        } else if (order instanceof Message.CloseReview review) {
+            reviewer.close(review.id());
         }
     }
 
@@ -206,8 +239,9 @@ public final class AgentCore {
 
     public Message.Inventory takeInventory() {
         reported.clear();
+        reviewer.closeAll();
         toReport.addAll(attempts.keySet());
-        return new Message.Inventory(support, nodes.takeAll(), takeReports(), namespaces.takeAll());
+        return new Message.Inventory(support, nodes.takeAll(), takeReports(), namespaces.takeAll(), true);
     }
 
     /** The namespaces, if they have changed since they were last reported. */
@@ -227,6 +261,9 @@ public final class AgentCore {
             reconciler.report().ifPresent(report -> {
                 if (!report.equals(reported.put(attempt, report))) {
                     reports.add(report);
+                }
+                if (report.fault() == AttemptReport.Fault.PODS_REFUSED) {
+                    reviewer.notePodsRefused(report.job().namespace(), report.note());
                 }
                 if (report.phase() == AttemptReport.Phase.GONE) {
                     addTombstone(attempt, reconciler);

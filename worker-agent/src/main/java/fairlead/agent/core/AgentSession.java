@@ -2,6 +2,7 @@ package fairlead.agent.core;
 
 import fairlead.agent.core.Connectivity.WatchStatus;
 import fairlead.agent.core.cluster.PatchRights;
+import fairlead.agent.core.review.Reviewer;
 import fairlead.agent.limits.Timeouts;
 import fairlead.api.Problem;
 import fairlead.api.kinds.JobKind;
@@ -25,10 +26,11 @@ import java.util.stream.Stream;
  */
 public final class AgentSession {
     /**
-     * What the driver must do. Each call is sent under the Lease and answered through {@link #replied}, and each review
-     * through {@link #reviewed}.
+     * What the driver must do. Each call is sent under the Lease and answered through {@link #replied}, each access
+     * review through {@link #reviewed}, and each query through {@link #answered}.
      */
-    public record Decisions(List<Call> calls, List<AccessReview> reviews, List<Message> messages) {}
+    public record Decisions(
+            List<Call> calls, List<AccessReview> reviews, List<Reviewer.Query> queries, List<Message> messages) {}
 
     /** What the connected manager has been told. */
     private sealed interface Link {
@@ -88,6 +90,7 @@ public final class AgentSession {
 
     public void attach(Message.Hello hello, Message.Welcome welcome) {
         core.setKubernetesVersion(hello.kubernetesVersion());
+        core.setManagerReviews(welcome.reviews());
         epoch = welcome.epoch();
         link = new Link.NeedsInventory();
     }
@@ -132,6 +135,10 @@ public final class AgentSession {
         patchRights.reviewed(review.type(), reply, now);
     }
 
+    public void answered(Reviewer.Query query, Reply reply) {
+        core.reviewer().replied(query, reply);
+    }
+
     /** Call every {@link Timeouts#TICK}. {@code support} is the state of the watches of copies. */
     public void tick(Connectivity connectivity, KindSupport support, Instant now) {
         servedTypes = kinds.all().stream()
@@ -154,12 +161,15 @@ public final class AgentSession {
                                         support.sees(kind) || support.faults().containsKey(kind))
                         && patchRights.areKnownFor(servedTypes));
         core.tick();
+        core.reviewer().tick(now);
     }
 
     /** Call after each burst of events. */
     public Decisions decide(Connectivity connectivity, Instant now) {
         List<Call> calls = synced && connectivity.leaseTrouble().isEmpty() ? core.takeCalls(now) : List.of();
-        return new Decisions(calls, patchRights.takeReviews(servedTypes, now), takeMessages(connectivity, now));
+        List<Reviewer.Query> queries = core.reviewer().takeQueries(now);
+        return new Decisions(
+                calls, patchRights.takeReviews(servedTypes, now), queries, takeMessages(connectivity, now));
     }
 
     /**
@@ -207,7 +217,9 @@ public final class AgentSession {
 
     private List<Message> takeReports() {
         if (link instanceof Link.Reporting) {
-            return Stream.<Message>concat(core.takeNamespaces().stream(), core.takeDelta().stream())
+            List<Message> answers = core.reviewer().takeMessages();
+            return Stream.of(core.takeNamespaces().stream(), core.takeDelta().stream(), answers.stream())
+                    .<Message>flatMap(messages -> messages)
                     .toList();
         }
         // The manager treats a copy that is missing from an inventory as lost, so every copy needs a report first.

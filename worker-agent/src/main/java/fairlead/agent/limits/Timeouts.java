@@ -86,7 +86,27 @@ public final class Timeouts {
     /** Jobs are large objects, so the search for child jobs reads them in small pages. */
     public static final int CHILD_JOB_PAGE = 100;
 
-    // The search for missing objects
+    // Reviews
+
+    /** Reviews have their own limit, so that a slow webhook for pods never delays a create or a delete. */
+    public static final int MAX_REVIEW_REQUESTS_IN_FLIGHT = 16;
+
+    /** Someone is probably mending what a worker objects to, and wants to see the job start. */
+    public static final Backoff REVIEW_OBJECTION_AGAIN = new Backoff(Duration.ofSeconds(1), Duration.ofSeconds(10));
+
+    /** A worker's admission rarely changes, and a burst of short jobs is over before its review is repeated. */
+    public static final Backoff REVIEW_AGAIN = new Backoff(Duration.ofSeconds(30), Duration.ofMinutes(1));
+
+    /** Bounds the dry runs that repeat earlier ones, however many jobs wait. */
+    public static final int MAX_LOOKS_PER_TICK = 4;
+
+    /** A worker may suspend only some jobs, so after this time another job of the namespace is tried. */
+    public static final Duration DISTRUST_AFTER_SUSPENSION = Duration.ofMinutes(10);
+
+    /** A refusal that is forgotten costs its job one more try. */
+    public static final int MAX_REMEMBERED_REFUSALS = 256;
+
+    // The search for why pods do not start
 
     /** Most pods start within the first pause, and then cost no list of events. */
     public static final Backoff EVENT_ROUND = new Backoff(Duration.ofSeconds(5), Duration.ofSeconds(30));

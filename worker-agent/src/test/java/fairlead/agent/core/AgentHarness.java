@@ -28,36 +28,36 @@ import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.dataformat.yaml.YAMLMapper;
 
 /** An agent's core for the hub hub-1. The test plays both the manager and the worker's API server. */
-abstract class AgentHarness {
-    static final JobKind JOB = JobKinds.BUILT_IN.named("batch/job").orElseThrow();
-    static final JobKind JOB_SET =
+public abstract class AgentHarness {
+    protected static final JobKind JOB = JobKinds.BUILT_IN.named("batch/job").orElseThrow();
+    protected static final JobKind JOB_SET =
             JobKinds.BUILT_IN.named("jobset.x-k8s.io/jobset").orElseThrow();
-    static final ObjectKey TRAIN = new ObjectKey("ml", "train");
-    static final Attempt ATTEMPT = new Attempt("workload-uid", 1);
-    static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(12);
-    static final Reply NOT_FOUND = new Reply.Refused(404, "not found");
-    static final Reply CONFLICT = new Reply.Refused(409, "conflict");
-    static final Reply COMPACTED = new Reply.Refused(410, "too old resource version");
-    static final Reply NO_ANSWER = new Reply.Unknown("timed out");
+    protected static final ObjectKey TRAIN = new ObjectKey("ml", "train");
+    protected static final Attempt ATTEMPT = new Attempt("workload-uid", 1);
+    protected static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(12);
+    protected static final Reply NOT_FOUND = new Reply.Refused(404, "not found");
+    protected static final Reply CONFLICT = new Reply.Refused(409, "conflict");
+    protected static final Reply COMPACTED = new Reply.Refused(410, "too old resource version");
+    protected static final Reply NO_ANSWER = new Reply.Unknown("timed out");
 
     private static final YAMLMapper YAML = new YAMLMapper();
 
-    final AgentCore core = new AgentCore("hub-1", JobKinds.BUILT_IN, REQUEST_TIMEOUT);
+    protected final AgentCore core = new AgentCore("hub-1", JobKinds.BUILT_IN, REQUEST_TIMEOUT);
 
     private Instant now = Instant.parse("2030-01-01T12:00:00Z");
     private AttemptReport lastReport;
     private int version;
 
-    void assign() {
+    protected void assign() {
         core.obey(new Message.Assign(ATTEMPT, prepared(), Progress.NONE));
     }
 
-    void remove(boolean keepResult) {
+    protected void remove(boolean keepResult) {
         core.obey(new Message.Remove(ATTEMPT, "ml", keepResult));
     }
 
     /** The attempt is assigned and created, and the watch has shown its copy. */
-    ObjectNode running() {
+    protected ObjectNode running() {
         assign();
         ObjectNode copy = copy();
         answer(Verb.CREATE, new Reply.Ok(copy));
@@ -66,7 +66,7 @@ abstract class AgentHarness {
     }
 
     /** As {@link #running}, for a JobSet of one driver and three workers, which run as the account trainer. */
-    ObjectNode runningJobSet() {
+    protected ObjectNode runningJobSet() {
         var job = yaml("""
                 metadata: {name: train, namespace: ml}
                 spec:
@@ -79,7 +79,7 @@ abstract class AgentHarness {
         return running(JOB_SET, Copies.prepare(JOB_SET, job, JOB_SET.templates(job, ReferencedObjects.NONE), Map.of()));
     }
 
-    ObjectNode running(JobKind kind, ObjectNode prepared) {
+    protected ObjectNode running(JobKind kind, ObjectNode prepared) {
         core.obey(new Message.Assign(ATTEMPT, prepared, Progress.NONE));
         Call create = expect(Verb.CREATE);
         var copy =
@@ -89,24 +89,24 @@ abstract class AgentHarness {
         return copy;
     }
 
-    void pass(Duration time) {
+    protected void pass(Duration time) {
         now = now.plus(time);
         core.tick();
     }
 
-    List<Call> calls() {
+    protected List<Call> calls() {
         return core.takeCalls(now);
     }
 
     /** Expects exactly one request, and leaves it in flight. */
-    Call expect(Verb verb) {
+    protected Call expect(Verb verb) {
         List<Call> calls = calls();
         assertThat(calls).extracting(call -> call.request().verb()).containsExactly(verb);
         return calls.get(0);
     }
 
     /** For an attempt of an unknown kind: answers the lists of child jobs, and leaves that of its pods in flight. */
-    Call findNoChildJobs() {
+    protected Call findNoChildJobs() {
         Call list = expect(Verb.LIST);
         while (!list.request().type().equals(ResourceType.POD)) {
             answer(list, listOf());
@@ -115,35 +115,35 @@ abstract class AgentHarness {
         return list;
     }
 
-    Request answer(Verb verb, Reply reply) {
+    protected Request answer(Verb verb, Reply reply) {
         return answer(expect(verb), reply);
     }
 
-    Request answer(Call call, Reply reply) {
+    protected Request answer(Call call, Reply reply) {
         core.replied(call, reply, now);
         return call.request();
     }
 
-    void see(ResourceType type, ObjectNode object) {
+    protected void see(ResourceType type, ObjectNode object) {
         core.observe(new Change.Stored(type, object));
     }
 
-    void seeDeleted(ResourceType type, ObjectNode object) {
+    protected void seeDeleted(ResourceType type, ObjectNode object) {
         core.observe(
                 new Change.Deleted(type, ObjectKey.of(object), Meta.of(object).uid()));
     }
 
     /** What the manager last heard of the attempt. */
-    AttemptReport report() {
+    protected AttemptReport report() {
         core.takeDelta().ifPresent(delta -> delta.attempts().forEach(report -> lastReport = report));
         return lastReport;
     }
 
-    Phase phase() {
+    protected Phase phase() {
         return report().phase();
     }
 
-    static ObjectNode prepared() {
+    protected static ObjectNode prepared() {
         ObjectNode job = yaml("""
                 metadata: {name: train, namespace: ml}
                 spec: {parallelism: 3, template: {spec: {containers: [{name: main}]}}}
@@ -151,67 +151,67 @@ abstract class AgentHarness {
         return Copies.prepare(JOB, job, JOB.templates(job, ReferencedObjects.NONE), Map.of());
     }
 
-    ObjectNode copy() {
+    protected ObjectNode copy() {
         return copyOf("hub-1");
     }
 
-    ObjectNode copyOf(String origin) {
+    protected ObjectNode copyOf(String origin) {
         return changed(Copies.withAttemptLabels(JOB, prepared(), origin, ATTEMPT), "metadata: {uid: copy-uid}");
     }
 
-    ObjectNode completed(ObjectNode copy) {
+    protected ObjectNode completed(ObjectNode copy) {
         return changed(copy, "status: {succeeded: 3, conditions: [{type: Complete, status: 'True'}]}");
     }
 
-    ObjectNode terminating(ObjectNode object) {
+    protected ObjectNode terminating(ObjectNode object) {
         return changed(object, "metadata: {deletionTimestamp: '2030-01-01T12:00:00Z'}");
     }
 
     /** Someone else's pod with two GPUs. An empty node name leaves it unbound. */
-    ObjectNode pod(String name, String node) {
+    protected ObjectNode pod(String name, String node) {
         return yaml("""
                 metadata: {name: %s, namespace: ml, uid: %s-uid}
                 spec: {nodeName: '%s', containers: [{resources: {requests: {nvidia.com/gpu: 2}}}]}
                 """.formatted(name, name, node));
     }
 
-    ObjectNode ownPod(String name, String node) {
+    protected ObjectNode ownPod(String name, String node) {
         return podOf("hub-1", name, node);
     }
 
-    ObjectNode inPodSet(String podSet, ObjectNode pod) {
+    protected ObjectNode inPodSet(String podSet, ObjectNode pod) {
         pod.withObject("/metadata/labels").put(Names.POD_SET_LABEL, podSet);
         return pod;
     }
 
-    ObjectNode unschedulablePod(String name, String why) {
+    protected ObjectNode unschedulablePod(String name, String why) {
         return changed(
                 ownPod(name, ""),
                 "status: {conditions: [{type: PodScheduled, status: 'False', reason: Unschedulable, message: '%s'}]}"
                         .formatted(why));
     }
 
-    ObjectNode podOf(String origin, String name, String node) {
+    protected ObjectNode podOf(String origin, String name, String node) {
         ObjectNode pod = pod(name, node);
         pod.withObject("/metadata").set("labels", copyOf(origin).at("/spec/template/metadata/labels"));
         return pod;
     }
 
-    static ObjectNode node(String name) {
+    protected static ObjectNode node(String name) {
         return yaml("""
                 metadata: {name: %s}
                 status: {allocatable: {nvidia.com/gpu: 8, pods: 110}, conditions: [{type: Ready, status: 'True'}]}
                 """.formatted(name));
     }
 
-    static Reply listOf(ObjectNode... pods) {
+    protected static Reply listOf(ObjectNode... pods) {
         ObjectNode list = Json.object();
         list.putArray("items").addAll(List.of(pods));
         return new Reply.Ok(list);
     }
 
     /** The next version of an object, with fields of its metadata, spec or status replaced. */
-    ObjectNode changed(ObjectNode object, String fields) {
+    protected ObjectNode changed(ObjectNode object, String fields) {
         ObjectNode next = object.deepCopy();
         yaml(fields)
                 .forEachEntry((part, values) -> next.withObjectProperty(part).setAll((ObjectNode) values));
@@ -219,7 +219,7 @@ abstract class AgentHarness {
         return next;
     }
 
-    static ObjectNode yaml(String text) {
+    protected static ObjectNode yaml(String text) {
         return (ObjectNode) YAML.readTree(text);
     }
 }

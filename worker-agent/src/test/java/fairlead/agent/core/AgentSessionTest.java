@@ -26,7 +26,7 @@ class AgentSessionTest {
     private static final JobKind JOB = AgentHarness.JOB;
     private static final Message.Hello HELLO =
             new Message.Hello(Message.VERSION, "agent", "worker-uid", "v1.34.0", "test");
-    private static final Message.Welcome WELCOME = new Message.Welcome("hub-1", 2);
+    private static final Message.Welcome WELCOME = new Message.Welcome("hub-1", 2, true);
     private static final WatchStatus OPEN = new WatchStatus(true, true, Optional.empty());
     private static final WatchStatus BROKEN = new WatchStatus(true, false, Optional.of("connection refused"));
     private static final Connectivity HEALTHY = connectivity(Optional.empty(), OPEN, false);
@@ -51,7 +51,7 @@ class AgentSessionTest {
     void nothingIsReportedOrObeyedUntilTheRightToPatchIsKnown() {
         session.reviewed(tick(HEALTHY).reviews().get(0), AgentHarness.NO_ANSWER, now);
         assign();
-        assertThat(tick(HEALTHY)).isEqualTo(new AgentSession.Decisions(List.of(), List.of(), List.of()));
+        assertThat(tick(HEALTHY)).isEqualTo(new AgentSession.Decisions(List.of(), List.of(), List.of(), List.of()));
 
         now = now.plusSeconds(1);
         session.reviewed(tick(HEALTHY).reviews().get(0), ALLOWED, now);
@@ -132,9 +132,9 @@ class AgentSessionTest {
 
     @Test
     void onlyTheSameHubUnderNoOlderLeaderResumesASession() {
-        assertThat(session.canResume(new Message.Welcome("hub-1", 3))).isTrue();
-        assertThat(session.canResume(new Message.Welcome("hub-1", 1))).isFalse();
-        assertThat(session.canResume(new Message.Welcome("hub-2", 2))).isFalse();
+        assertThat(session.canResume(new Message.Welcome("hub-1", 3, true))).isTrue();
+        assertThat(session.canResume(new Message.Welcome("hub-1", 1, true))).isFalse();
+        assertThat(session.canResume(new Message.Welcome("hub-2", 2, true))).isFalse();
     }
 
     private void sync() {

@@ -163,40 +163,40 @@ class CapacityTest extends AgentHarness {
 
     @Test
     void aNodeReportsItsPodsWithAnAntiAffinityInTheOrderOfTheirNames() {
-        see(POD, withAntiAffinity(pod("z", "n1"), "last"));
-        see(POD, terminating(withAntiAffinity(ownPod("a", "n1"), "first")));
+        see(POD, withInterPod(pod("z", "n1"), "last"));
+        see(POD, terminating(withInterPod(ownPod("a", "n1"), "first")));
         see(POD, pod("easy-going", "n1"));
-        see(POD, withAntiAffinity(pod("unbound", ""), "nowhere"));
+        see(POD, withInterPod(pod("unbound", ""), "nowhere"));
 
         assertThat(residents(core.takeInventory().nodes())).containsExactly("first", "last");
     }
 
     @Test
     void aPodWithAnAntiAffinityIsReportedAgainOnlyWhenItsLabelsChangeOrItEnds() {
-        var pod = withAntiAffinity(pod("a", "n1"), "old");
+        var pod = withInterPod(pod("a", "n1"), "old");
         see(POD, pod);
         core.takeInventory();
 
         see(POD, changed(pod, "status: {phase: Running}"));
         assertThat(core.takeDelta()).isEmpty();
 
-        see(POD, withAntiAffinity(pod, "new"));
+        see(POD, withInterPod(pod, "new"));
         assertThat(residents(core.takeDelta().orElseThrow().nodes())).containsExactly("new");
 
         see(POD, changed(pod, "status: {phase: Succeeded}"));
         assertThat(residents(core.takeDelta().orElseThrow().nodes())).isEmpty();
     }
 
-    private ObjectNode withAntiAffinity(ObjectNode pod, String app) {
-        var withAntiAffinity = changed(pod, """
+    private ObjectNode withInterPod(ObjectNode pod, String app) {
+        var withInterPod = changed(pod, """
                 spec:
                   affinity:
                     podAntiAffinity:
                       requiredDuringSchedulingIgnoredDuringExecution:
                         - {topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: train}}}
                 """);
-        withAntiAffinity.withObject("/metadata/labels").put("app", app);
-        return withAntiAffinity;
+        withInterPod.withObject("/metadata/labels").put("app", app);
+        return withInterPod;
     }
 
     private static List<String> residents(List<NodeInfo> nodes) {

@@ -12,6 +12,7 @@ import fairlead.api.kinds.progress.CarriedOver;
 import fairlead.api.kinds.progress.Progress;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
+import fairlead.api.resources.Resources;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,6 +46,11 @@ public final class Copies {
             "configsync.gke.io/",
             "objectset.rio.cattle.io/");
 
+    /** Completes the sentence "the worker refused the copy:". */
+    public static final String TAKEN_BY_ANOTHER_QUEUE = "a queueing system there, such as Kueue, takes hold of new jobs"
+            + " in this namespace. Ask its owner to remove the LocalQueue named default, or to exempt the namespace"
+            + " from manageJobsWithoutQueueName.";
+
     private Copies() {}
 
     /** The part of a job's spec that reaches the worker, in a form that an operator's round trip does not change. */
@@ -64,7 +70,9 @@ public final class Copies {
         ObjectNode portable =
                 Json.object().set("spec", job.has("spec") ? job.path("spec").deepCopy() : Json.object());
         KindDescription description = kind.description();
-        Stream.concat(Stream.of(description.suspend(), description.managedBy()), description.hubOnly().stream())
+        Stream.concat(
+                        Stream.of(description.suspend(), description.managedBy(), description.timeToLive()),
+                        description.hubOnly().stream())
                 .filter(path -> !path.isEmpty())
                 .forEach(path -> Json.remove(portable, path));
         return portable.path("spec");
@@ -118,6 +126,27 @@ public final class Copies {
         return Attempt.of(object.labels(), origin)
                 .filter(attempt ->
                         identity(kind, object.key()).equals(object.annotations().get(Names.COPY_ANNOTATION)));
+    }
+
+    /** Whether the worker's admission has suspended the copy or queued it, so that it would not start, or not stay so. */
+    public static boolean isTakenByAnotherQueue(JobKind kind, JsonNode sent, JsonNode stored) {
+        return (kind.isSuspended(stored) && !kind.isSuspended(sent))
+                || stored.at("/metadata/labels").has(Names.QUEUE_LABEL);
+    }
+
+    /**
+     * Makes a copy ask, in place, for the very claim that an earlier attempt has left, if that claim is what the job asks
+     * for. JobSet refuses a template that differs from an existing claim, and binding alone makes a claim differ.
+     */
+    public static void adoptClaim(ObjectNode copy, JobKind.RetainedClaim claim, JsonNode stored) {
+        if (copy.at(claim.specPath()) instanceof ObjectNode asked && stored.path("spec") instanceof ObjectNode held) {
+            Resources lacking = Resources.parse(asked.at("/resources/requests"))
+                    .minus(Resources.parse(held.at("/resources/requests")));
+            if (lacking.equals(Resources.NONE)
+                    && Json.isPatched(held, asked.deepCopy().without("resources"))) {
+                asked.setAll(held);
+            }
+        }
     }
 
     /** The admitted pod count of each pod set; empty if the annotation is damaged. */

@@ -2,7 +2,7 @@ package fairlead.api.kinds.copy;
 
 import fairlead.api.Json;
 import fairlead.api.kinds.PodSetTemplate;
-import fairlead.api.nodes.AntiAffinityInfo;
+import fairlead.api.nodes.InterPodRules;
 import fairlead.api.nodes.Requirement;
 import fairlead.api.nodes.Requirement.Operator;
 import java.util.List;
@@ -58,7 +58,7 @@ public final class PreferredNodes {
             terms.addObject()
                     .put("weight", weight)
                     .withArray("/preference/matchExpressions")
-                    .add(Json.tree(new Requirement(AntiAffinityInfo.HOSTNAME, Operator.IN, hosts)));
+                    .add(Json.tree(new Requirement(InterPodRules.HOSTNAME, Operator.IN, hosts)));
         }
     }
 }

@@ -10,7 +10,6 @@ import fairlead.api.kinds.progress.Progress;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.Meta;
 import java.time.Instant;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -20,8 +19,6 @@ import tools.jackson.databind.node.ObjectNode;
 /** The batch/v1 Job, whose API server generates selectors and validates every status. */
 final class BatchJob extends JobKind {
     private static final String POD_SET = "main";
-    private static final List<String> GENERATED_LABELS =
-            List.of("controller-uid", "batch.kubernetes.io/controller-uid", "job-name", "batch.kubernetes.io/job-name");
 
     BatchJob(KindDescription description) {
         super(description);
@@ -157,8 +154,8 @@ final class BatchJob extends JobKind {
             return;
         }
         copy.withObjectProperty("spec").remove("selector");
-        copy.withObject("/metadata/labels").remove(GENERATED_LABELS);
-        copy.withObject("/spec/template/metadata/labels").remove(GENERATED_LABELS);
+        copy.withObject("/metadata/labels").remove(Names.GENERATED_JOB_LABELS);
+        copy.withObject("/spec/template/metadata/labels").remove(Names.GENERATED_JOB_LABELS);
     }
 
     @Override

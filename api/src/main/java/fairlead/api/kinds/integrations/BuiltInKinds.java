@@ -18,7 +18,7 @@ public final class BuiltInKinds {
 
     public static final JobKind JOB = new BatchJob(managed("batch/v1", "Job", """
             ownController: kubernetes.io/job-controller
-            hubOnly: [/spec/ttlSecondsAfterFinished]
+            hubOnly: [/spec/ttlSecondsAfterFinished]  # Kubernetes applies it, whoever manages the Job.
             podSets:
             - name: main
               template: /spec/template
@@ -29,7 +29,7 @@ public final class BuiltInKinds {
 
     public static final JobKind JOB_SET = new JobSet(managed("jobset.x-k8s.io/v1alpha2", "JobSet", """
             ownController: jobset.sigs.k8s.io/jobset-controller
-            hubOnly: [/spec/ttlSecondsAfterFinished]
+            timeToLive: /spec/ttlSecondsAfterFinished
             podSets:
             - each: /spec/replicatedJobs
               nameFrom: /name
@@ -95,7 +95,7 @@ public final class BuiltInKinds {
 
     private static final JobKind VOLCANO = new JobKind(read("batch.volcano.sh/v1alpha1", "Job", """
             priorityClass: /spec/priorityClassName
-            hubOnly: [/spec/ttlSecondsAfterFinished]
+            timeToLive: /spec/ttlSecondsAfterFinished
             podSets:
             - each: /spec/tasks
               name: default
@@ -106,8 +106,13 @@ public final class BuiltInKinds {
             succeeded: [{path: /status/state/phase, in: [Completed]}]
             # Nobody on the hub could resume an aborted copy, which would hold its quota for ever.
             failed: [{path: /status/state/phase, in: [Failed, Terminated, Aborted]}]
+            endedAt: /status/state/lastTransitionTime
             message: /status/state/message
             """));
+
+    private static final JobKind MPI = new MpiJob(
+            kubeflow("v2beta1", "MPIJob", "mpi", "Launcher, Worker", KUBEFLOW_MANAGED_BY.replace("training-", "mpi-"))
+                    .description());
 
     static final List<JobKind> ALL = List.of(
             JOB,
@@ -119,7 +124,7 @@ public final class BuiltInKinds {
             // MXJob has no managedBy, and JAXJob's controller ignores it.
             kubeflow("v1", "MXJob", "mx", "Scheduler, Server, Worker, TunerTracker, TunerServer, Tuner", ""),
             kubeflow("v1", "JAXJob", "jax", "Worker", ""),
-            kubeflow("v2beta1", "MPIJob", "mpi", "Launcher, Worker", KUBEFLOW_MANAGED_BY.replace("training-", "mpi-")),
+            MPI,
             TRAIN_JOB,
             RAY_JOB,
             RAY_CLUSTER,
@@ -137,7 +142,7 @@ public final class BuiltInKinds {
         return new JobKind(read("kubeflow.org/" + version, kind, """
                 suspend: /spec/runPolicy/suspend
                 priorityClass: /spec/runPolicy/schedulingPolicy/priorityClass
-                hubOnly: [/spec/runPolicy/ttlSecondsAfterFinished]
+                timeToLive: /spec/runPolicy/ttlSecondsAfterFinished
                 podSets:
                 - each: /spec/%sReplicaSpecs
                   roles: [%s]

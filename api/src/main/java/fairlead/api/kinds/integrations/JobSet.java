@@ -1,8 +1,12 @@
 package fairlead.api.kinds.integrations;
 
 import fairlead.api.Json;
+import fairlead.api.kinds.CheckedFields;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.KindDescription;
+import fairlead.api.kube.ObjectKey;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
@@ -56,6 +60,21 @@ final class JobSet extends JobKind {
                         .filter(each -> Json.text(each.path("name")).equals(name))
                         .mapToInt(each -> each.path("replicas").asInt(1))
                         .sum());
+    }
+
+    @Override
+    public List<RetainedClaim> retainedClaims(JsonNode job) {
+        List<RetainedClaim> claims = new ArrayList<>();
+        for (String policy : CheckedFields.items(job, "/spec/volumeClaimPolicies")) {
+            if (Json.text(job.at(policy + "/retentionPolicy/whenDeleted")).equals("Retain")) {
+                for (String template : CheckedFields.items(job, policy + "/templates")) {
+                    String volume = ObjectKey.of(job.at(template)).name();
+                    claims.add(
+                            new RetainedClaim(volume + "-" + ObjectKey.of(job).name(), volume, template + "/spec"));
+                }
+            }
+        }
+        return claims;
     }
 
     /** A restart reruns the succeeded Jobs, so their quota must not be given to other workloads. */

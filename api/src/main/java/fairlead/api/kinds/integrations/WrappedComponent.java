@@ -54,7 +54,10 @@ record WrappedComponent(JsonNode wrapper, String path) {
 
     JobKind.Component toComponent() {
         return new JobKind.Component(
-                CheckedFields.name(path), Json.text(object().path("apiVersion")), Json.text(object().path("kind")));
+                CheckedFields.name(path),
+                Json.text(object().path("apiVersion")),
+                Json.text(object().path("kind")),
+                ObjectKey.of(object()).name());
     }
 
     /** In the order of the component's {@code podSetInfos}. A RayJob's submitter, which has no entry, comes last. */

@@ -113,8 +113,8 @@ class AppWrapperTest {
         assertThat(kind(NAME).components(Samples.of(NAME)))
                 .hasSize(4)
                 .startsWith(
-                        new JobKind.Component("spec.components[0]", "v1", "Service"),
-                        new JobKind.Component("spec.components[1]", "batch/v1", "Job"));
+                        new JobKind.Component("spec.components[0]", "v1", "Service", ""),
+                        new JobKind.Component("spec.components[1]", "batch/v1", "Job", ""));
     }
 
     private static ObjectNode wrapper(String components) {

@@ -30,7 +30,7 @@ class PodSetsTest {
             jaxjob,     jax,     Worker,                           worker=1
             mxjob,      mx,      Worker Server Scheduler,          scheduler=1 server=1 worker=1
             mxjob,      mx,      Tuner TunerServer TunerTracker,   tunertracker=1 tunerserver=1 tuner=1
-            mpijob,     mpi,     Worker Launcher,                  launcher=1 worker=1
+            mpijob,     mpi,     Worker Launcher,                  launcher=1 worker=0
             """)
     void kubeflowRolesAreReadInAnyCaseAndOrder(String name, String prefix, String roles, String expected) {
         var specs = roles.replaceAll("(\\w+)", "$1: {template: POD},");

@@ -14,8 +14,13 @@ import tools.jackson.databind.JsonNode;
 
 /** Checks of the workers and the queues, by their conditions. The manager's messages bring their own remedies. */
 record FleetChecks(ClusterClient hub) {
-    private static final List<String> BAD_IF_TRUE =
-            List.of("KindsNotWatched", "JobsFailing", "PoolsUnavailable", "UnknownCopies");
+    private static final List<String> BAD_IF_TRUE = List.of(
+            "KindsNotWatched",
+            "JobsFailing",
+            "JobsSuspended",
+            "ReviewsIncomplete",
+            "PoolsUnavailable",
+            "UnknownCopies");
     private static final List<String> BAD_IF_FALSE = List.of("KubeconfigValid", "AgentSecretWritten");
     private static final String UNSEEN = "The manager has not looked at it yet. Check that one leads.";
 

@@ -100,7 +100,9 @@ final class Join {
                     membership.agentSecret(),
                     Map.of("url", address, "cluster", membership.name(), "ca.crt", ca, "token", HIDDEN)));
         } else {
-            onHub.add(hidden(kubeconfigSecret(), Map.of("kubeconfig", membership.kubeconfig(address, "", HIDDEN))));
+            onHub.add(hidden(
+                    kubeconfigSecret(),
+                    Map.of("kubeconfig", membership.kubeconfig(address, tlsServerName(), "", HIDDEN))));
             onHub.add(membership.multiKueueCluster().labelled(identity));
         }
         agent.filter(this::isOursToWrite).ifPresent(onWorker::add);
@@ -194,7 +196,12 @@ final class Join {
         String known = worker.server().authorities();
         boolean sameAddress = worker.server().isVerified() && address.equals(ownAddress());
         String ca = sameAddress ? known : (known.strip() + "\n" + Secrets.text(secret, "ca.crt")).strip();
-        return membership.kubeconfig(address, ca, Secrets.text(secret, "token"));
+        return membership.kubeconfig(address, tlsServerName(), ca, Secrets.text(secret, "token"));
+    }
+
+    /** The user's kubeconfig says which name answers at the user's address, and nothing about any other. */
+    private String tlsServerName() {
+        return address.equals(ownAddress()) ? worker.server().tlsServerName() : "";
     }
 
     private String ownAddress() {

@@ -73,10 +73,13 @@ record Membership(HubInfo hub, String name) {
     }
 
     /** A kubeconfig with only the fields that the manager accepts. Without CAs, the manager trusts its JVM's roots. */
-    String kubeconfig(String server, String caPem, String token) {
+    String kubeconfig(String server, String tlsServerName, String caPem, String token) {
         ObjectNode config =
                 Json.object().put("apiVersion", "v1").put("kind", "Config").put("current-context", name);
         ObjectNode cluster = entry(config, "cluster").put("server", server);
+        if (!tlsServerName.isEmpty()) {
+            cluster.put("tls-server-name", tlsServerName);
+        }
         if (!caPem.isBlank()) {
             cluster.put("certificate-authority-data", Secrets.encode(caPem));
         }

@@ -76,20 +76,20 @@ class IndependentJobsIT extends Scenario {
     @Test
     @LongWait
     @Tag("slow")
-    void aJobThatFailedToStartThreeTimesEvictsOthersOnceItsCauseIsMended() {
+    void aJobThatAWorkerHasRefusedIsNotSentAgainAndEvictsOthersOnceItsCauseIsMended() {
         tenant.open(1, "worker1");
         tenant.allowPreemption();
         Runnable mend = deny(worker1, "object.metadata.name == 'urgent'", "not allowed yet");
         SubmittedJob routine = tenant.submit(job("routine"));
         routine.awaitRunning();
         SubmittedJob urgent = tenant.submit(job("urgent").labelled(Names.PRIORITY_CLASS_LABEL, tenant.name));
-        eventually(() -> assertThat(urgent.evictions()).hasSize(2));
-        eventually(() -> assertThat(urgent.evictions()).hasSize(3).containsOnly("RejectedByWorker"));
+        urgent.awaitWaiting("FitsNoCluster", "not allowed yet");
+        routine.awaitRunning(2);
 
         mend.run();
 
-        urgent.awaitWaiting("WaitingForQuota", "it evicts nobody for a time");
-        urgent.awaitRunning(4);
-        assertThat(routine.evictions()).hasSize(4).containsOnly("Preempted");
+        urgent.awaitRunning(2);
+        assertThat(urgent.evictions()).containsExactly("RejectedByWorker");
+        assertThat(routine.evictions()).hasSize(2).containsOnly("Preempted");
     }
 }

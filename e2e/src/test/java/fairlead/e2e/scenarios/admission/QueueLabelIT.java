@@ -79,7 +79,7 @@ class QueueLabelIT extends KindScenario {
     @Test
     void aJobThatALaterWebhookLabelsIsQueued() {
         openQueueTo("worker1");
-        afterwards(new LaterWebhook(tenant, "CREATE", ADD_THE_LABEL)::close);
+        afterwards(new LaterWebhook(tenant, fleet.hub(), "CREATE", ADD_THE_LABEL)::close);
         eventually(() -> assertThatCode(
                         () -> assertThat(queueOf(tryOut(manifest(JOB)))).isEqualTo(Tenant.QUEUE))
                 .doesNotThrowAnyException());
@@ -199,7 +199,7 @@ class QueueLabelIT extends KindScenario {
                 .allSatisfy(object -> assertThat(tryOut(object).has("metadata")).isTrue());
         assertRefused(manifest(POD).queued(), "failed calling webhook");
 
-        try (var labeller = new LaterWebhook(tenant, "CREATE", ADD_THE_LABEL)) {
+        try (var labeller = new LaterWebhook(tenant, fleet.hub(), "CREATE", ADD_THE_LABEL)) {
             eventually(() -> assertRefused(manifest(JOB), "held-jobs.fairlead.dev"));
         }
 

@@ -203,6 +203,7 @@ class UpstreamConformanceIT {
             // The worker has this kind's controller, and the copy must outlast the check.
             manifest.runningForever();
         }
+        createMountedConfigMaps(manifest, namespace);
         try {
             CustomJob job = CustomJob.submit(sandbox, namespace, manifest.queued());
             return DynamicTest.dynamicTest(title, () -> assertDispatched(title, job, expected));
@@ -213,6 +214,19 @@ class UpstreamConformanceIT {
                 assertThat(refusal.getMessage()).contains("jobs.fairlead.dev", field);
                 assertThat(manual()).as(title).contains(field);
             });
+        }
+    }
+
+    /** A sample may leave it to its reader to create these, and a job is not sent to a worker that lacks them. */
+    private void createMountedConfigMaps(Manifest manifest, String namespace) {
+        for (JsonNode volume : manifest.json().findValues("configMap")) {
+            ObjectNode configMap = Json.object().put("apiVersion", "v1").put("kind", "ConfigMap");
+            configMap.putObject("metadata").set("name", volume.path("name"));
+            volume.findValuesAsString("key")
+                    .forEach(key -> configMap.withObject("/data").put(key, ""));
+            sandbox.worker(WORKER)
+                    .client()
+                    .raw("/api/v1/namespaces/" + namespace + "/configmaps", "POST", configMap.toString());
         }
     }
 

@@ -137,7 +137,7 @@ class ReapplyIT extends KindScenario {
         Fleet.Cluster cluster = openQueue(where);
         String mirror = """
                 [{"op": "add", "path": "/spec/template/spec/containers/0/image", "value": "mirror.example.com/train"}]""";
-        afterwards(new LaterWebhook(tenant, "CREATE, UPDATE", mirror)::close);
+        afterwards(new LaterWebhook(tenant, fleet.hub(), "CREATE, UPDATE", mirror)::close);
         add("job");
         eventually(() -> assertThat(apply(false, SERVER_SIDE, "--dry-run=server", "-o=json"))
                 .contains("mirror.example.com"));

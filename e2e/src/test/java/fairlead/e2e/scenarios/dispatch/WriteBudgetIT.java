@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 
 /**
  * Counts a short job's API writes in the audit logs. Lease renewals are left out, since they happen with or without
- * jobs.
+ * jobs, and so is the dry run of a pod, which stores nothing and which like jobs share.
  */
 @Exclusive(onTheMachine = true)
 @Tag("slow")

@@ -82,7 +82,7 @@ class ExplainIT extends Scenario {
                 .toString();
         Path file = Disk.write(
                 directory.resolve("jobs.yaml"), "\uFEFF" + (examples + "---\n" + refused).replace("\n", "\r\n"));
-        eventually(() -> assertThat(preview(job("probe")).state()).isEqualTo(State.STARTABLE));
+        eventually(() -> assertThat(tenant.preview(job("probe")).state()).isEqualTo(State.STARTABLE));
 
         CommandResult outcome = cli.tryRun("explain", "-f", file.toString(), "-o", "json");
 
@@ -103,7 +103,7 @@ class ExplainIT extends Scenario {
         tenant.open();
         TestJob unlabelled =
                 job("plain").with(job -> job.getMetadata().getLabels().remove(Names.QUEUE_LABEL));
-        assertThat(preview(unlabelled).state()).isEqualTo(State.NOT_QUEUED);
+        assertThat(tenant.preview(unlabelled).state()).isEqualTo(State.NOT_QUEUED);
 
         tenant.createAll("""
                 apiVersion: kueue.x-k8s.io/v1beta2
@@ -112,7 +112,7 @@ class ExplainIT extends Scenario {
                 spec: {clusterQueue: NAME}
                 """);
 
-        eventually(() -> assertThat(preview(unlabelled).state()).isEqualTo(State.STARTABLE));
+        eventually(() -> assertThat(tenant.preview(unlabelled).state()).isEqualTo(State.STARTABLE));
     }
 
     @Test
@@ -145,12 +145,6 @@ class ExplainIT extends Scenario {
                         ApiPath.of(Route.EXPLANATION, new ObjectKey(tenant.name, job.workloadName()))
                                 .toString()),
                 Explanation.class);
-    }
-
-    private Explanation preview(TestJob job) {
-        String path = ApiPath.of(Route.PREVIEW, new ObjectKey(tenant.name, "")).toString();
-        return Json.MAPPER.readValue(
-                fleet.hub().client().raw(path, "POST", Json.tree(job.build()).toString()), Explanation.class);
     }
 
     /** Each job's name and its position in the ClusterQueue. */

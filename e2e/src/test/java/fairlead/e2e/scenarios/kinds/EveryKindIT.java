@@ -150,6 +150,33 @@ class EveryKindIT extends KindScenario {
         }
     }
 
+    @Test
+    void aJobThatHasEndedGoesWithItsCopyAfterItsTimeToLive() {
+        openQueueTo("worker1");
+        Map<KindExample, CustomJob> jobs = submitAll(
+                Stream.of(KindExample.JOB_SET, KindExample.PYTORCH, KindExample.MPI, KindExample.VOLCANO),
+                manifest -> manifest.runningForever()
+                        .with(
+                                manifest.kind().group().equals("kubeflow.org")
+                                        ? "/spec/runPolicy/ttlSecondsAfterFinished"
+                                        : "/spec/ttlSecondsAfterFinished",
+                                "1"));
+        jobs.forEach((example, job) -> {
+            assertInjected(job, job.awaitRunning(worker1, 1, example.podSets));
+            assertThat(job.on(worker1).findValues("ttlSecondsAfterFinished"))
+                    .as("the copy of " + job.name())
+                    .isEmpty();
+        });
+
+        endPodsOn(worker1, 0);
+
+        for (CustomJob job : jobs.values()) {
+            eventually(() -> assertThat(List.of(job.onHub(), job.on(worker1)))
+                    .as("what is left of " + job.name())
+                    .allMatch(JsonNode::isEmpty));
+        }
+    }
+
     private static Manifest withoutRetries(Manifest manifest) {
         for (JsonNode replicatedJobs : manifest.json().findValues("replicatedJobs")) {
             replicatedJobs.forEach(job -> job.withObject("/template/spec").put("backoffLimit", 0));

@@ -80,6 +80,9 @@ class PlacementIT extends Scenario {
                 assertThat(workerStatus("worker1").path("freeGpus").asInt(0)).isEqualTo(24));
         tenant.open();
 
+        // While a like job waits, its review stays open, so the next jobs need no word from the agent.
+        tenant.submit(job("too-large").gpus(8).pods(100)).awaitWaiting("FitsNoCluster", "100 pods");
+
         worker1.agent().pause();
         List<SubmittedJob> jobs = List.of(
                 tenant.submit(job("one").gpus(8)), tenant.submit(job("two").gpus(8)));

@@ -34,7 +34,7 @@ class SystemNamespaceIT extends Scenario {
             eventually(() -> assertThat(job.workload().isMissingNode()).isTrue());
         });
 
-        job.awaitEvent("RejectedByWorker", "namespace %s belongs to the system".formatted(namespace));
+        job.awaitWaiting("FitsNoCluster", "namespace %s belongs to the system".formatted(namespace));
 
         assertThat(sandbox.worker("worker1").controlPlane().audit().writes())
                 .noneMatch(write ->

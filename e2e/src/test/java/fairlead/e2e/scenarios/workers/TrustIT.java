@@ -110,8 +110,8 @@ class TrustIT extends Scenario {
 
     private void assertRefused(String name, String why) {
         SubmittedJob job = tenant.submit(job(name));
-        eventually(
-                () -> assertThat(job.conditions().message("QuotaReserved")).contains("guarded refused the copy", why));
+        eventually(() ->
+                assertThat(job.conditions().message("QuotaReserved")).contains("guarded would refuse the copy", why));
         job.assertNowhere();
         tenant.kubectl("delete", "job", name);
     }

@@ -1,11 +1,11 @@
 package fairlead.manager.core.effects;
 
-import fairlead.api.Problem;
 import fairlead.api.Text;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
 import fairlead.api.protocol.Message;
 import fairlead.manager.scheduler.SchedulingCycle;
+import fairlead.manager.scheduler.workload.Placement;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -68,6 +68,9 @@ public sealed interface Effect {
         record Finished(WorkloadLabels labels, boolean succeeded) implements Milestone {}
     }
 
+    /** The answer to {@code Event.ReviewsWanted}: what the workers have to say is in the snapshot. */
+    record Reviewed(long ticket) implements Effect {}
+
     /** A computation that may take long, to be run off the core's thread and answered with {@code Event.Computed}. */
     record Compute(Supplier<Computation> task) implements Effect {}
 
@@ -75,8 +78,8 @@ public sealed interface Effect {
     sealed interface Computation {
         record Cycle(SchedulingCycle.Result result) implements Computation {}
 
-        /** Why these workloads wait. */
-        record Reasons(Map<ObjectKey, Problem> byWorkload) implements Computation {}
+        /** Why these workloads wait, or the reviews that are needed to tell. */
+        record Reasons(Map<ObjectKey, Placement> byWorkload) implements Computation {}
     }
 
     /** For the metrics: a scheduling cycle that took this long has had answers to give. */

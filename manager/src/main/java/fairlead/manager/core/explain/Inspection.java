@@ -15,11 +15,13 @@ import fairlead.manager.lifecycle.ReconcileInput;
 import fairlead.manager.lifecycle.WorkloadExplainer;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.lifecycle.model.JobReview;
 import fairlead.manager.queues.ObjectCache;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.scheduler.explain.Explainer;
 import fairlead.manager.scheduler.explain.QueuePositions;
 import fairlead.manager.scheduler.snapshot.Snapshot;
+import fairlead.manager.scheduler.snapshot.WorkloadView;
 import fairlead.manager.scheduler.workload.PendingWorkload;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -42,6 +44,28 @@ public record Inspection(
         Snapshot snapshot,
         WorkloadReconciler reconciler,
         Instant now) {
+
+    /** The clusters that could take a job and have not reviewed its pods. */
+    public record Unreviewed(JobReview review, List<String> clusters) {}
+
+    private record Preview(HubJob job, HubWorkload workload, ReconcileInput input, Optional<PendingWorkload> joining) {}
+
+    /** The reviews that {@link #explain} needs. Empty if it has them all. */
+    public Optional<Unreviewed> unreviewed(ObjectKey key) {
+        return snapshot.pending()
+                .get(key)
+                .flatMap(pending -> workloads
+                        .find(key)
+                        .flatMap(WorkloadEntry::review)
+                        .flatMap(review -> unreviewed(review, pending.workload())));
+    }
+
+    /** The reviews that {@link #preview} needs. Empty if it has them all. */
+    public Optional<Unreviewed> unreviewed(JobKind kind, ObjectNode object) {
+        Preview preview = submit(kind, object);
+        return preview.joining()
+                .flatMap(pending -> unreviewed(new JobReview(preview.job(), preview.workload()), pending));
+    }
 
     /** Empty if there is no such Workload. */
     public Supplier<Optional<Explanation>> explain(ObjectKey key) {
@@ -74,17 +98,12 @@ public record Inspection(
 
     /** For a job as the webhook would have it stored, were it submitted now. */
     public Supplier<Explanation> preview(JobKind kind, ObjectNode object) {
-        ObjectNode submitted = object.deepCopy();
-        submitted.withObjectProperty("metadata").put("creationTimestamp", now.toString());
-        HubJob job = HubJob.parse(kind, submitted, objects);
-        // No stored Workload can have this name, so the job gets no other workload's nomination.
-        ObjectKey key = new ObjectKey(job.meta().key().namespace(), "");
-        HubWorkload workload = WorkloadExplainer.workloadFor(key, job, catalog);
-        ReconcileInput input = reconciler.preview(key, job, workload, catalog, now);
+        Preview preview = submit(kind, object);
+        HubJob job = preview.job();
+        HubWorkload workload = preview.workload();
+        Optional<PendingWorkload> joining = preview.joining();
         PendingList pending = pendingIn(catalog.clusterQueueOf(workload.localQueue()));
-        Optional<PendingWorkload> joining =
-                PendingWorkload.of(key, Lifecycle.of(input).claim());
-        WorkloadExplainer explainer = new WorkloadExplainer(input, workload);
+        WorkloadExplainer explainer = new WorkloadExplainer(preview.input(), workload);
         Explanation stored = explainer.explain(subject(kind.type(), job.meta().key(), ""));
         return () -> {
             Integer position = joining.map(newcomer -> QueuePositions.aheadOf(snapshot, newcomer))
@@ -106,6 +125,29 @@ public record Inspection(
         }
         PendingList pending = pendingIn(isLocal ? catalog.clusterQueueOf(queue) : queue.name());
         return () -> Optional.of(pending.page(Optional.of(queue).filter(any -> isLocal), offset, limit));
+    }
+
+    private Preview submit(JobKind kind, ObjectNode object) {
+        ObjectNode submitted = object.deepCopy();
+        submitted.withObjectProperty("metadata").put("creationTimestamp", now.toString());
+        HubJob job = HubJob.parse(kind, submitted, objects);
+        // No stored Workload can have this name, so the job gets no other workload's nomination.
+        ObjectKey key = new ObjectKey(job.meta().key().namespace(), "");
+        HubWorkload workload = WorkloadExplainer.workloadFor(key, job, catalog);
+        ReconcileInput input = reconciler.preview(key, job, workload, catalog, now);
+        return new Preview(
+                job,
+                workload,
+                input,
+                PendingWorkload.of(key, Lifecycle.of(input).claim()));
+    }
+
+    private Optional<Unreviewed> unreviewed(JobReview review, PendingWorkload pending) {
+        return Optional.of(pending)
+                .filter(workload -> snapshot.queues().containsKey(workload.queue()))
+                .map(workload -> WorkloadView.of(snapshot, workload, true).unreviewed())
+                .filter(clusters -> !clusters.isEmpty())
+                .map(clusters -> new Unreviewed(review, clusters));
     }
 
     private PendingList pendingIn(String clusterQueue) {

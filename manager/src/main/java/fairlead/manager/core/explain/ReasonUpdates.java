@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -93,7 +94,7 @@ public final class ReasonUpdates {
     /** A cycle has answered the workload, which overtakes any computation. Returns whether a write was waiting for that. */
     public boolean answered(ObjectKey key, Placement placement) {
         withdraw(key);
-        if (placement instanceof Placement.Dispatch) {
+        if (placement instanceof Placement.Dispatch || placement instanceof Placement.AwaitReview) {
             forget(key);
         }
         return awaitingFreshReason.remove(key);
@@ -147,13 +148,20 @@ public final class ReasonUpdates {
     }
 
     /** Takes in the computed reasons, and returns the workloads that have something new to write. */
-    public List<ObjectKey> computed(Computation.Reasons reasons) {
+    public List<ObjectKey> computed(
+            Computation.Reasons reasons, BiConsumer<ObjectKey, Placement.AwaitReview> askForReview) {
         Question question = Objects.requireNonNull(underWay);
         underWay = null;
         Snapshot snapshot = scheduler.snapshot();
         List<ObjectKey> changed = new ArrayList<>();
         for (ObjectKey key : question.open()) {
-            Problem why = reasons.byWorkload().get(key);
+            Placement answer = reasons.byWorkload().get(key);
+            if (answer instanceof Placement.AwaitReview review) {
+                // The workload is revisited when the review comes, and then asked about again.
+                askForReview.accept(key, review);
+                continue;
+            }
+            Problem why = answer instanceof Placement.Wait wait ? wait.why() : null;
             // Every cycle answers a preemptor.
             boolean needsReason = snapshot.nominations().ofPreemptor(key).isEmpty();
             boolean isNews = needsReason && why != null && workloads.get(key).explain(why, inTurn.contains(key));

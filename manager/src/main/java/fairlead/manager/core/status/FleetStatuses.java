@@ -1,6 +1,7 @@
 package fairlead.manager.core.status;
 
 import fairlead.api.Json;
+import fairlead.api.Names;
 import fairlead.api.Problem;
 import fairlead.api.Text;
 import fairlead.api.kube.Conditions;
@@ -8,6 +9,7 @@ import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
+import fairlead.api.kube.Syntax;
 import fairlead.api.resources.Quantities;
 import fairlead.api.resources.Resources;
 import fairlead.api.worker.WorkerClusterStatus.Link;
@@ -81,6 +83,20 @@ public record FleetStatuses(
                 .toList();
     }
 
+    /** Stores each WorkerCluster's name as its label, so that kubectl selects as Fairlead does. */
+    public List<Request> missingNameLabels() {
+        return objects.list(HubTypes.WORKER_CLUSTER).stream()
+                .map(Meta::of)
+                .filter(meta -> !meta.name().equals(meta.labels().get(Names.CLUSTER_NAME_LABEL))
+                        && Syntax.LABEL_VALUE.matches(meta.name()))
+                .map(meta -> {
+                    ObjectNode patch = Json.object();
+                    patch.withObject("/metadata/labels").put(Names.CLUSTER_NAME_LABEL, meta.name());
+                    return Request.patch(HubTypes.WORKER_CLUSTER, meta, patch);
+                })
+                .toList();
+    }
+
     private DesiredStatus workerCluster(ObjectNode object, Worker worker) {
         Set<String> lostAttempts = workers.orphans().lostAttempts(worker, catalog, now);
         String how = worker.hasAgent() ? "The agent has dialled in." : "Connected through the kubeconfig.";
@@ -91,6 +107,8 @@ public record FleetStatuses(
                 .warning(Worker.ACCESS_DENIED, Optional.ofNullable(worker.denial))
                 .warning("KindsNotWatched", notWatched(worker))
                 .warning("ResultsUnguarded", unguarded(worker))
+                .warning("ReviewsIncomplete", reviewsDenied(worker))
+                .warning("JobsSuspended", suspending(worker))
                 .warning("JobsFailing", breaker.problemOn(worker.name))
                 .warning("PoolsUnavailable", worker.profile.poolFault().or(() -> slowPools(worker)));
         // A job that was moved while the worker was out of reach may still run there.
@@ -181,6 +199,20 @@ public record FleetStatuses(
         String text = "The agent may not patch %s, so a job whose finished copy is deleted while Fairlead is down runs"
                 + " again. Add that verb to its role, as in deploy/agent-rbac.yaml.";
         return naming(worker.kinds.unguarded(), ", ", "PermissionMissing", text);
+    }
+
+    private static Optional<Problem> reviewsDenied(Worker worker) {
+        String text =
+                "The agent may not %s, so it cannot tell in full what the worker would make of a job before that is sent."
+                        + " Add those verbs to its role, as in deploy/agent-rbac.yaml.";
+        return naming(worker.notices.denied(), ", ", "PermissionMissing", text);
+    }
+
+    private static Optional<Problem> suspending(Worker worker) {
+        String text =
+                "A queueing system on the worker, such as Kueue, takes hold of new jobs, so none is sent to these namespaces: %s."
+                        + " Remove the LocalQueue named default from them, or exempt them from manageJobsWithoutQueueName.";
+        return naming(worker.notices.suspending(), ", ", "AnotherQueueingSystem", text);
     }
 
     private static Optional<Problem> notWatched(Worker worker) {

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** Running totals of the workloads in each queue and on each cluster. A change to a workload costs one update. */
 public final class WorkloadCounts {
     /**
-     * The unfinished workloads of a ClusterQueue or LocalQueue at one moment.
+     * The workloads that wait or hold quota in a ClusterQueue or LocalQueue at one moment.
      *
      * @param pendingByReason by the reason of their QuotaReserved condition
      * @param requested what the pending workloads ask for
@@ -49,7 +49,7 @@ public final class WorkloadCounts {
         }
     }
 
-    /** The version of an unfinished Workload that the totals include. */
+    /** The version of a Workload that the totals include. */
     private record Counted(HubWorkload workload, String clusterQueue) {
         boolean isSameAs(@Nullable Counted other) {
             return other != null
@@ -109,7 +109,7 @@ public final class WorkloadCounts {
         overdueStops.compute(
                 key, (same, before) -> workload != null && workload.isStopOverdue() ? workload.destination() : null);
         Counted before = byWorkload.remove(key);
-        if (workload != null && !workload.isFinished()) {
+        if (workload != null && (!workload.isFinished() || holdsQuotaAfterItsEnd(workload))) {
             Admission admission = workload.admission();
             String queue = admission == null ? catalog.clusterQueueOf(workload.localQueue()) : admission.clusterQueue();
             Counted after = new Counted(workload, queue);
@@ -122,6 +122,13 @@ public final class WorkloadCounts {
         if (before != null) {
             count(before, -1, now);
         }
+    }
+
+    /** On the hub, pods that outlast their job keep its quota. The Workload is released when the last has gone. */
+    private static boolean holdsQuotaAfterItsEnd(HubWorkload workload) {
+        return workload.admission() != null
+                && workload.destination() instanceof Destination.Hub
+                && !workload.isReleased();
     }
 
     public int pending() {

@@ -48,6 +48,7 @@ public final class Worker {
     public @Nullable Session session;
     public Link lastLink = Link.NONE;
     public boolean hadAgent;
+    public Message.Notices notices = Message.Notices.NONE;
     public final Map<Probe, Probe.Result> probes = new EnumMap<>(Probe.class);
 
     /** The UID of the cluster's kube-system namespace. */

@@ -75,6 +75,10 @@ public final class WorkerRegistry {
         return Optional.ofNullable(byName.get(name));
     }
 
+    public Optional<Worker> ofSession(long session) {
+        return Optional.ofNullable(bySession.get(session));
+    }
+
     public Collection<Worker> all() {
         return byName.values();
     }
@@ -203,7 +207,7 @@ public final class WorkerRegistry {
         worker.session = session;
         worker.clusterId = Optional.of(hello.clusterId());
         bySession.put(session.id(), worker);
-        send(session, new Message.Welcome(identity.current().origin(), epoch));
+        send(session, new Message.Welcome(identity.current().origin(), epoch, true));
         if (!customKinds.custom().isEmpty()) {
             send(session, customKinds);
         }
@@ -242,7 +246,14 @@ public final class WorkerRegistry {
                 workloads.revisitWorkload(report.attempt().workloadUid());
             }
         }
-        if (scheduler.totals(worker.name).nodes() > Thresholds.MAX_NODES_PER_WORKER
+        if (scheduler
+                                .snapshot()
+                                .fleet()
+                                .cluster(worker.name)
+                                .reported()
+                                .existingNodes()
+                                .size()
+                        > Thresholds.MAX_NODES_PER_WORKER
                 || worker.reports.size() > Thresholds.MAX_ATTEMPTS_PER_WORKER) {
             Problem why = new Problem(
                     "TooLarge",

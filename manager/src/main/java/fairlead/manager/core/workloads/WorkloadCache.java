@@ -119,6 +119,11 @@ public final class WorkloadCache implements WorkloadIndex {
         return get(key);
     }
 
+    /** Does nothing for a workload that has gone. */
+    public void revisit(ObjectKey key) {
+        find(key).ifPresent(entry -> due.add(key));
+    }
+
     public Optional<WorkloadEntry> find(ObjectKey key) {
         return Optional.ofNullable(byKey.get(key));
     }

@@ -7,6 +7,7 @@ import fairlead.api.kube.Reply;
 import fairlead.api.protocol.Message;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.lifecycle.model.JobReview;
 import fairlead.manager.lifecycle.model.Observations;
 import fairlead.manager.lifecycle.model.SchedulerAnswer;
 import fairlead.manager.scheduler.quota.Admission;
@@ -52,6 +53,13 @@ public final class WorkloadEntry {
 
     public @Nullable HubWorkload workload() {
         return workload.get();
+    }
+
+    public Optional<JobReview> review() {
+        HubWorkload stored = workload();
+        return stored == null
+                ? Optional.empty()
+                : Optional.ofNullable(job()).map(known -> new JobReview(known, stored));
     }
 
     /** The worker that has a copy of the job, or may be about to get one. */

@@ -12,6 +12,7 @@ import fairlead.manager.core.effects.Effect;
 import fairlead.manager.core.effects.Effect.Milestone;
 import fairlead.manager.core.effects.WorkloadLabels;
 import fairlead.manager.core.workers.ClusterCircuitBreaker;
+import fairlead.manager.core.workers.OpenReviews;
 import fairlead.manager.core.workers.WorkerRegistry;
 import fairlead.manager.lifecycle.Lifecycle;
 import fairlead.manager.lifecycle.ReconcileInput;
@@ -19,6 +20,7 @@ import fairlead.manager.lifecycle.WorkloadPhase;
 import fairlead.manager.lifecycle.model.CopyState;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.model.HubWorkload;
+import fairlead.manager.lifecycle.model.JobReview;
 import fairlead.manager.lifecycle.model.WorkloadSource;
 import fairlead.manager.lifecycle.step.JobEvent;
 import fairlead.manager.lifecycle.step.Step;
@@ -26,6 +28,7 @@ import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.scheduler.quota.Destination;
 import fairlead.manager.scheduler.snapshot.ExpectedNodes;
 import fairlead.manager.scheduler.workload.Claim;
+import fairlead.manager.scheduler.workload.PendingWorkload;
 import fairlead.manager.scheduler.workload.Placement;
 import java.time.Duration;
 import java.time.Instant;
@@ -43,11 +46,17 @@ public final class WorkloadReconciler {
     private final WorkloadCache cache;
     private final WorkerRegistry workers;
     private final ClusterCircuitBreaker breaker;
+    private final OpenReviews reviews;
     private final Consumer<Effect> effects;
     private final HubPods hubPods = new HubPods();
 
     public WorkloadReconciler(
-            WorkloadCache cache, WorkerRegistry workers, ClusterCircuitBreaker breaker, Consumer<Effect> effects) {
+            WorkloadCache cache,
+            WorkerRegistry workers,
+            ClusterCircuitBreaker breaker,
+            OpenReviews reviews,
+            Consumer<Effect> effects) {
+        this.reviews = reviews;
         this.cache = cache;
         this.workers = workers;
         this.breaker = breaker;
@@ -69,7 +78,32 @@ public final class WorkloadReconciler {
 
     /** Brings the workload's clocks and its assumed admission up to date, and returns what it claims from the scheduler. */
     public Claim updateClaim(ObjectKey key, QueueCatalog catalog, Instant now) {
-        return update(cache.get(key), ExpectedNodes.NONE, catalog, now).claim();
+        WorkloadEntry entry = cache.get(key);
+        Claim claim = update(entry, ExpectedNodes.NONE, catalog, now).claim();
+        // The forecast needs the review too, for as long as the worker has pods to bind.
+        Optional<String> binding =
+                claim instanceof Claim.Reserved held && !held.unbound().isEmpty()
+                        ? held.admission().worker()
+                        : Optional.empty();
+        Optional<JobReview> review = entry.review()
+                .filter(any ->
+                        binding.isPresent() || PendingWorkload.of(key, claim).isPresent());
+        Optional<String> id = review.map(JobReview::id);
+        reviews.use(key, id);
+        if (id.isPresent()
+                && binding.isPresent()
+                && reviews.book().of(id.get()).of(binding.get()).isEmpty()) {
+            reviews.ask(key, review.orElseThrow(), List.of(binding.get()), now);
+        }
+        return claim;
+    }
+
+    /** Does nothing if the job has changed since, which makes the workload due anyway. */
+    public void askForReview(ObjectKey key, Placement.AwaitReview needed, Instant now) {
+        cache.find(key)
+                .flatMap(WorkloadEntry::review)
+                .filter(review -> review.id().equals(needed.review()))
+                .ifPresent(review -> reviews.ask(key, review, needed.clusters(), now));
     }
 
     /** Takes in a decision of the scheduler, and returns whether the workload needs to be reconciled for it. */
@@ -84,6 +118,11 @@ public final class WorkloadReconciler {
                     effects.accept(labels.log("Preempted", reason, "Makes way for Workload " + victim.forWorkload()));
                 }
             });
+        }
+        boolean wasAwaitingReview = entry.answer.placement() instanceof Placement.AwaitReview;
+        if (wasAwaitingReview || decision instanceof Placement.AwaitReview) {
+            // Its claim changes without any event on the hub.
+            cache.touch(key);
         }
         return entry.place(decision);
     }
@@ -144,8 +183,12 @@ public final class WorkloadReconciler {
                 entry.key,
                 source,
                 workload,
-                entry.answer.stillValid(workload, catalog, entry.writer.isWriting()),
+                entry.answer
+                        .afterReviews(review -> reviews.isAwaited(
+                                review.review(), review.clusters().get(0)))
+                        .stillValid(workload, catalog, entry.writer.isWriting()),
                 expectedNodes,
+                reviews.book(),
                 copy,
                 workers.orphans().earlierRunsOf(entry.job()),
                 workload == null ? List.of() : hubPods.of(workload),

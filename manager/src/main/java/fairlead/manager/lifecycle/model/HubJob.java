@@ -9,7 +9,7 @@ import fairlead.api.Names;
 import fairlead.api.Problem;
 import fairlead.api.Text;
 import fairlead.api.kinds.AdmissionGates;
-import fairlead.api.kinds.JobAntiAffinity;
+import fairlead.api.kinds.CreatedPods;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.JobSize;
 import fairlead.api.kinds.PodSetTemplate;
@@ -19,10 +19,10 @@ import fairlead.api.kinds.copy.PodSetInjection;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
-import fairlead.api.nodes.AntiAffinityInfo;
 import fairlead.api.nodes.PodSet;
 import fairlead.api.nodes.PodSetTopologyRequest;
 import fairlead.api.protocol.JsonLimits;
+import fairlead.api.review.ReviewRequest;
 import fairlead.manager.queues.PodDefaults;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.queues.QueueCatalog.Priority;
@@ -56,16 +56,18 @@ public record HubJob(
      * The settings that a job has beside its pod sets.
      *
      * @param minCount the fewest pods that its first pod set can do with
-     * @param antiAffinity by pod set
+     * @param additions by pod set, what its controller adds to the pods
+     * @param review the id of the request with which workers review its pods
      * @param unsupported a setting for which the job must not be admitted
      */
     public record Settings(
             OptionalInt minCount,
             OptionalInt maxSeconds,
-            Map<String, AntiAffinityInfo> antiAffinity,
+            Map<String, CreatedPods.Additions> additions,
+            String review,
             Optional<String> unsupported) {
         static final Settings NOTHING =
-                new Settings(OptionalInt.empty(), OptionalInt.empty(), Map.of(), Optional.empty());
+                new Settings(OptionalInt.empty(), OptionalInt.empty(), Map.of(), "unreadable", Optional.empty());
 
         static Settings of(JobKind kind, Meta meta, ObjectNode job, List<PodSetTemplate> templates) {
             String seconds = meta.labels().get(Names.MAX_EXECUTION_LABEL);
@@ -74,7 +76,8 @@ public record HubJob(
                     seconds == null
                             ? OptionalInt.empty()
                             : OptionalInt.of(Counts.positive("The label " + Names.MAX_EXECUTION_LABEL, seconds)),
-                    JobAntiAffinity.of(kind, meta.key(), templates),
+                    CreatedPods.additions(kind, job, templates),
+                    ReviewRequest.of(kind, job, templates).id(),
                     UnsupportedSettings.setting(job, templates).or(() -> UnsupportedSettings.devices(job, templates)));
         }
     }
@@ -127,8 +130,11 @@ public record HubJob(
         return new ObjectKey(meta.key().namespace(), meta.labels().getOrDefault(Names.QUEUE_LABEL, ""));
     }
 
-    public PodSet withAntiAffinity(PodSet podSet) {
-        return podSet.withAntiAffinity(settings.antiAffinity().getOrDefault(podSet.name(), AntiAffinityInfo.NONE));
+    /** The pod set as the job's controller creates it. */
+    public PodSet asCreated(PodSet podSet) {
+        return settings.additions()
+                .getOrDefault(podSet.name(), CreatedPods.Additions.NONE)
+                .applyTo(podSet);
     }
 
     /** These pod sets of the job, less the pods whose work is done. */
@@ -159,9 +165,9 @@ public record HubJob(
                         : Math.min(whole, Counts.positive("The annotation " + Names.ADMITTED_SIZE_ANNOTATION, noted)));
     }
 
-    /** These pod sets as the scheduler must place them: at the job's fixed size, and with their anti-affinity. */
+    /** These pod sets as the scheduler must place them: at the job's fixed size, and as its controller creates them. */
     public List<PodSet> toPlace(List<PodSet> pods) {
-        return capped(pods, fixedSize()).stream().map(this::withAntiAffinity).toList();
+        return capped(pods, fixedSize()).stream().map(this::asCreated).toList();
     }
 
     /** The fewest pods that the first pod set can do with, if partial admission could give it fewer than these. */

@@ -7,6 +7,7 @@ import fairlead.manager.scheduler.quota.Admission;
 import fairlead.manager.scheduler.workload.Placement;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,10 @@ public record SchedulerAnswer(
     public record Preemption(Attempt attempt, Problem why) {}
 
     public SchedulerAnswer after(Placement decision, @Nullable HubWorkload workload) {
+        // Nothing has been stored or started for a workload that awaits a review, so it simply lets go.
+        if (decision instanceof Placement.Preempted && placement instanceof Placement.AwaitReview) {
+            return waiting(Optional.empty());
+        }
         return decision instanceof Placement.Preempted victim && workload != null
                 ? new SchedulerAnswer(placement, version, inDoubt, new Preemption(workload.attempt(), victim.why()))
                 : new SchedulerAnswer(decision, versionOf(workload), false, preemption);
@@ -37,6 +42,13 @@ public record SchedulerAnswer(
 
     public SchedulerAnswer doubted() {
         return new SchedulerAnswer(placement, version, true, preemption);
+    }
+
+    /** The answer once a review is no longer awaited, since it has come or will not. */
+    public SchedulerAnswer afterReviews(Predicate<Placement.AwaitReview> isAwaited) {
+        return placement instanceof Placement.AwaitReview review && !isAwaited.test(review)
+                ? waiting(Optional.empty())
+                : this;
     }
 
     /** The answer without the parts that events have overtaken. */

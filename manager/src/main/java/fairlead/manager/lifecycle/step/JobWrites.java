@@ -43,6 +43,12 @@ public final class JobWrites {
         return job.isSuspended() ? write : write.withEvent(JobEvent.warning(job, why));
     }
 
+    /** Only the version that has expired is deleted, since its owner may lengthen the time to live. */
+    public static Step.Write deleteExpired(HubJob job) {
+        return Step.Write.of(Request.deleteUnchanged(job.kind().type(), job.meta()))
+                .about(Step.Topic.JOB_EXPIRY);
+    }
+
     /** Empty if the job has that value already. Null removes the annotation. */
     public static Optional<Step.Write> annotate(HubJob job, String key, @Nullable String wanted) {
         return Objects.equals(wanted, job.meta().annotations().get(key))

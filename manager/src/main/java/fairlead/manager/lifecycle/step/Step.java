@@ -59,6 +59,7 @@ public sealed interface Step {
         MAIN,
         ADMITTED_SIZE,
         HOLD_UP,
+        JOB_EXPIRY,
         PODS_READY,
         POD_FAILURE,
         PRIORITY,

@@ -5,6 +5,7 @@ import fairlead.api.inspect.Explanation.Finding;
 import fairlead.api.inspect.Explanation.Verdict;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.nodes.Requirement;
+import fairlead.api.review.Review;
 import fairlead.manager.limits.Thresholds;
 import fairlead.manager.scheduler.flavors.FlavorAssigner;
 import fairlead.manager.scheduler.flavors.NearestMiss;
@@ -162,8 +163,12 @@ public final class Explainer {
     private Finding cluster(String name) {
         Claim.Requirements requirements = view.workload().requirements();
         FleetSnapshot fleet = view.snapshot().fleet();
-        CandidateClusters alone =
-                fleet.candidates(requirements, List.of(name), view.candidates().lastResort());
+        CandidateClusters alone = fleet.candidates(
+                requirements, view.reviews(), List.of(name), view.candidates().lastResort());
+        if (!alone.refusals().isEmpty()) {
+            return new Finding(
+                    name, Verdict.NO, "WouldRefuse", alone.refusals().get(0).replaceFirst("\\.?$", "."));
+        }
         if (alone.open().isEmpty()) {
             boolean selected = fleet.cluster(name)
                     .info()
@@ -172,6 +177,19 @@ public final class Explainer {
             String why = alone.passedOver().get(0);
             return new Finding(
                     name, selected ? Verdict.NOT_NOW : Verdict.NO, "PassedOver", why.replaceFirst("\\.?$", "."));
+        }
+        Optional<Review> review = view.reviews().of(name);
+        if (review.isEmpty()) {
+            return new Finding(
+                    name, Verdict.NOT_NOW, "NotReviewed", "It has not said yet what it would make of the pods.");
+        }
+        Review.Objection doubt = review.get().objection();
+        if (doubt != null) {
+            return new Finding(
+                    name,
+                    Verdict.NOT_NOW,
+                    "MayRefuse",
+                    "It is tried only for want of another, since by a dry run it " + doubt.why());
         }
         if (plan instanceof Plan.Viable viable
                 && viable.fit().filter(fit -> fit.cluster().equals(name)).isPresent()) {
@@ -250,7 +268,7 @@ public final class Explainer {
     private List<Gang> gangs() {
         return flavored.isEmpty()
                 ? List.of(reserved.map(FlavorAssignment::gang)
-                        .orElseGet(() -> new Gang(view.workload().smallestPodSets(), Map.of())))
+                        .orElseGet(() -> new Gang(view.workload().smallestPodSets(), Map.of(), view.reviews())))
                 : flavored;
     }
 

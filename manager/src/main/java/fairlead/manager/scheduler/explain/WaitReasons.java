@@ -2,6 +2,7 @@ package fairlead.manager.scheduler.explain;
 
 import fairlead.api.Problem;
 import fairlead.api.kube.ObjectKey;
+import fairlead.manager.scheduler.nodes.ClusterReviews;
 import fairlead.manager.scheduler.placement.Plan;
 import fairlead.manager.scheduler.placement.Planner;
 import fairlead.manager.scheduler.preemption.Targets;
@@ -10,11 +11,14 @@ import fairlead.manager.scheduler.queue.PendingQueues;
 import fairlead.manager.scheduler.queue.SchedulerConfig;
 import fairlead.manager.scheduler.snapshot.Nomination;
 import fairlead.manager.scheduler.snapshot.Snapshot;
+import fairlead.manager.scheduler.snapshot.WorkloadView;
 import fairlead.manager.scheduler.workload.PendingWorkload;
+import fairlead.manager.scheduler.workload.Placement;
 import fairlead.manager.scheduler.workload.WorkloadNames;
 import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -24,7 +28,7 @@ import java.util.function.Predicate;
  * an instance remembers the last reason of each equivalence class. Only one thread may use it at a time.
  */
 public final class WaitReasons {
-    private record Known(long generation, Problem why) {}
+    private record Known(long generation, ClusterReviews reviews, Placement answer) {}
 
     /** By identity, so that a class which empties and fills again starts without a reason. */
     private final IdentityHashMap<EquivalenceClass, Known> byClass = new IdentityHashMap<>();
@@ -36,11 +40,11 @@ public final class WaitReasons {
 
     /**
      * The reasons on a snapshot that a cycle has left. A workload has none if it does not wait for quota, or if a
-     * plan for it would start it.
+     * plan for it would start it. In place of a reason it may get the reviews that are needed to give one.
      *
      * @param mustBeCurrent for the other workloads an earlier reason will do, unless a queue or a cluster has changed shape
      */
-    public Map<ObjectKey, Problem> of(
+    public Map<ObjectKey, Placement> of(
             Snapshot snapshot, Collection<ObjectKey> workloads, Predicate<ObjectKey> mustBeCurrent) {
         if (!snapshot.hasShapeOf(last)
                 || byClass.size() > 2 * snapshot.pending().classCount()) {
@@ -48,28 +52,32 @@ public final class WaitReasons {
         }
         generation += snapshot.equals(last) ? 0 : 1;
         last = snapshot;
-        Map<ObjectKey, Problem> reasons = new LinkedHashMap<>();
+        Map<ObjectKey, Placement> reasons = new LinkedHashMap<>();
         for (ObjectKey key : workloads) {
             snapshot.pending()
                     .get(key)
                     .filter(entry -> !entry.workload().hasQuota()
                             && snapshot.queues().containsKey(entry.workload().queue()))
-                    .flatMap(entry ->
-                            behindHead(snapshot, entry.workload()).or(() -> ofClass(entry, mustBeCurrent.test(key))))
+                    .flatMap(entry -> behindHead(snapshot, entry.workload())
+                            .<Placement>map(Placement.Wait::new)
+                            .or(() -> ofClass(entry, mustBeCurrent.test(key))))
                     .ifPresent(why -> reasons.put(key, why));
         }
         return reasons;
     }
 
-    private Optional<Problem> ofClass(PendingQueues.Entry entry, boolean mustBeCurrent) {
+    private Optional<Placement> ofClass(PendingQueues.Entry entry, boolean mustBeCurrent) {
+        ClusterReviews reviews = last.reviewsOf(entry.workload());
         Known known = byClass.compute(
                 entry.equivalenceClass(),
-                (same, before) -> before != null && (!mustBeCurrent || before.generation() == generation)
+                (same, before) -> before != null
+                                && before.reviews().equals(reviews)
+                                && (!mustBeCurrent || before.generation() == generation)
                         ? before
                         : byPlan(last, last.pending().firstLike(entry).workload())
-                                .map(why -> new Known(generation, why))
+                                .map(answer -> new Known(generation, reviews, answer))
                                 .orElse(null));
-        return Optional.ofNullable(known).map(Known::why);
+        return Optional.ofNullable(known).map(Known::answer);
     }
 
     public static Problem forTargets(Targets targets, ObjectKey preemptor) {
@@ -94,14 +102,20 @@ public final class WaitReasons {
                                 .formatted(workload.queue(), WorkloadNames.of(head.key(), workload.key()))));
     }
 
-    private static Optional<Problem> byPlan(Snapshot snapshot, PendingWorkload workload) {
-        Plan plan = Planner.planWithoutEvicting(Planner.viewFor(snapshot, workload));
+    private static Optional<Placement> byPlan(Snapshot snapshot, PendingWorkload workload) {
+        WorkloadView view = Planner.viewFor(snapshot, workload);
+        Plan plan = Planner.planWithoutEvicting(view);
         if (plan instanceof Plan.Preempt preempt && snapshot.hasHadItsTurn(workload)) {
-            return Optional.of(forTargets(preempt.targets(), workload.key()));
+            return Optional.of(new Placement.Wait(forTargets(preempt.targets(), workload.key())));
         }
-        return plan instanceof Plan.Wait wait
-                ? Optional.of(of(wait, snapshot.nominations().of(workload.key())))
-                : Optional.empty();
+        if (!(plan instanceof Plan.Wait wait)) {
+            return Optional.empty();
+        }
+        List<String> toAsk = Planner.reviewsNeededToExplain(view);
+        return Optional.of(
+                toAsk.isEmpty()
+                        ? new Placement.Wait(of(wait, snapshot.nominations().of(workload.key())))
+                        : new Placement.AwaitReview(workload.requirements().review(), toAsk, Optional.empty()));
     }
 
     private static String note(Nomination nomination) {

@@ -3,6 +3,7 @@ package fairlead.manager.scheduler.flavors;
 import fairlead.api.Problem;
 import fairlead.api.nodes.PodSet;
 import fairlead.manager.scheduler.nodes.Fit;
+import fairlead.manager.scheduler.nodes.Gang;
 import fairlead.manager.scheduler.nodes.Rooms;
 import fairlead.manager.scheduler.quota.FlavorResource;
 import fairlead.manager.scheduler.snapshot.WorkloadView;
@@ -143,7 +144,9 @@ public final class FlavorAssigner {
      * the pod sets in between first. So this second search starts with the pod sets that have the fewest options.
      */
     private Result hardestFirst(Outlook outlook, Predicate<Found> accept) {
-        if (outlook.rooms().filter(rooms -> !rooms.anyHasTheSumOf(podSets)).isPresent()) {
+        if (outlook.rooms()
+                .filter(rooms -> !rooms.anyHasTheSumOf(new Gang(podSets, Map.of(), view.reviews())))
+                .isPresent()) {
             return new None();
         }
         Map<String, Integer> options = new HashMap<>();

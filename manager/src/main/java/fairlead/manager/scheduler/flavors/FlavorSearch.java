@@ -29,7 +29,6 @@ import java.util.stream.Stream;
  * when quota or room runs out.
  */
 final class FlavorSearch {
-    private static final FlavorAssignment NOTHING = new FlavorAssignment(List.of(), Gang.EMPTY, Usage.NONE);
 
     /** A pod set with the flavors of its first {@code groups} resource groups. {@code taken} includes earlier pod sets. */
     private record Partial(PodSet podSet, Resources total, int groups, Map<String, String> flavors, Usage taken) {
@@ -70,7 +69,8 @@ final class FlavorSearch {
     }
 
     FlavorAssigner.Result run() {
-        return nextPodSet(NOTHING, outlook.rooms())
+        Gang none = new Gang(List.of(), Map.of(), view.reviews());
+        return nextPodSet(new FlavorAssignment(List.of(), none, Usage.NONE), outlook.rooms())
                 .map(FlavorAssigner.Result.class::cast)
                 .orElseGet(() -> steps > Thresholds.MAX_FLAVOR_SEARCH_STEPS
                         ? new FlavorAssigner.OutOfSteps()

@@ -1,13 +1,16 @@
 package fairlead.manager.scheduler.flavors;
 
-import fairlead.api.nodes.AntiAffinityInfo;
+import fairlead.api.nodes.InterPodRules;
 import fairlead.api.nodes.NodeInfo;
 import fairlead.api.nodes.PodSet;
 import fairlead.api.nodes.PodSetTopologyRequest;
 import fairlead.api.nodes.PodShape;
 import fairlead.api.nodes.PodToleration;
+import fairlead.api.nodes.QuotaNodes;
 import fairlead.api.resources.Quantities;
 import fairlead.api.resources.Resources;
+import fairlead.manager.scheduler.nodes.DomainFilter;
+import fairlead.manager.scheduler.nodes.Fit;
 import fairlead.manager.scheduler.nodes.Gang;
 import fairlead.manager.scheduler.nodes.NodeSnapshot;
 import fairlead.manager.scheduler.nodes.Packing;
@@ -18,6 +21,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Says in one phrase why pods fit no cluster, from the cluster that comes nearest. */
 public final class NearestMiss {
@@ -37,7 +42,6 @@ public final class NearestMiss {
             Comparator.comparingInt(Miss::stage).thenComparingDouble(Miss::score);
 
     private static final int NOT_ALL_AT_ONCE = 6;
-    private static final PodToleration TOLERATES_ALL = new PodToleration("", true, "", "");
 
     private NearestMiss() {}
 
@@ -64,10 +68,13 @@ public final class NearestMiss {
                         : "; nearest: " + miss.nearest().get());
     }
 
-    private static Miss miss(Gang gang, NodeSnapshot room) {
+    private static Miss miss(Gang written, NodeSnapshot room) {
+        Gang gang = written.on(room);
         return Packing.of(gang.podSets(), room)
                 .shortfall()
-                .map(shortfall -> miss(shortfall, room))
+                .map(shortfall -> DomainFilter.seeksInVain(gang, room) && Fit.exists(gang, room.empty())
+                        ? new Miss(4, "a pod that the job's pod affinity selects", "")
+                        : miss(shortfall, room))
                 .orElseGet(() -> scattered(gang, room));
     }
 
@@ -93,12 +100,15 @@ public final class NearestMiss {
     private static Miss miss(Packing.Shortfall shortfall, NodeSnapshot room) {
         PodSet podSet = shortfall.podSet();
         PodShape shape = podSet.shape();
-        if (room.size() == 0) {
+        if (QuotaNodes.isQuota(shape.nodeName())) {
+            return overQuota(podSet, room);
+        }
+        if (IntStream.range(0, room.size()).noneMatch(node -> room.node(node).isSchedulable())) {
             return new Miss(0, "a schedulable node", "");
         }
         NodeInfo nearest = room.nearestToHolding(shape).orElse(null);
         if (nearest == null) {
-            int[] selected = room.allowedFor(shape.with(Map.of(), List.of(TOLERATES_ALL)));
+            int[] selected = room.allowedFor(shape.with(Map.of(), List.of(PodToleration.ANY)));
             return selected.length == 0
                     ? new Miss(1, 0, () -> "a node that matches " + constraints(shape), () -> "")
                     : new Miss(
@@ -121,11 +131,41 @@ public final class NearestMiss {
                 4,
                 (double) shortfall.placed() / podSet.count(),
                 () -> "room for all %d pods of pod set %s%s"
-                        .formatted(
-                                podSet.count(),
-                                podSet.name(),
-                                podSet.antiAffinity().equals(AntiAffinityInfo.NONE) ? "" : " with their anti-affinity"),
+                        .formatted(podSet.count(), podSet.name(), rulesOf(podSet.interPod())),
                 () -> String.valueOf(shortfall.placed()));
+    }
+
+    private static Miss overQuota(PodSet shadows, NodeSnapshot room) {
+        String name = shadows.shape().nodeName();
+        NodeInfo quota =
+                room.existingNode(name).orElseGet(() -> NodeInfo.empty(name, Map.of(), List.of(), Resources.NONE));
+        Resources need = shadows.shape().footprint().times(shadows.count());
+        String key = scarcest(quota, need);
+        String resource = QuotaNodes.resourceOf(key);
+        return new Miss(
+                4,
+                share(quota, need, key),
+                () -> "room in ResourceQuota %s for %s %s"
+                        .formatted(QuotaNodes.quotaOf(name), Quantities.format(resource, need.get(key)), key),
+                () -> Quantities.round(resource, quota.free().get(key)));
+    }
+
+    private static String rulesOf(InterPodRules rules) {
+        List<String> kinds = Stream.of(
+                        rules.aversions().isEmpty() ? "" : "their anti-affinity",
+                        rules.affinities().isEmpty() ? "" : "their pod affinity",
+                        rules.spreads().isEmpty() ? "" : "their topology spread",
+                        rules.hostPorts().isEmpty() ? "" : "their host ports",
+                        rules.exclusive() == null
+                                ? ""
+                                : "a %s of its own for each Job"
+                                        .formatted(rules.exclusive().topologyKey()),
+                        rules.preemptsBelow() == 0 ? "" : "the placeholders that they may not preempt")
+                .filter(kind -> !kind.isEmpty())
+                .toList();
+        return !rules.isTracked()
+                ? ""
+                : " with " + (kinds.isEmpty() ? "other pods' anti-affinity" : String.join(" and ", kinds));
     }
 
     private static String scarcest(NodeInfo node, Resources need) {
@@ -144,6 +184,9 @@ public final class NearestMiss {
         }
         if (!shape.affinity().isEmpty()) {
             parts.add("the required node affinity");
+        }
+        if (!shape.volumes().isEmpty()) {
+            parts.add("the zones or nodes of its volumes");
         }
         return String.join(" and ", parts);
     }

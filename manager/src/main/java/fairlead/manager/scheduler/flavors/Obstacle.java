@@ -9,6 +9,11 @@ public enum Obstacle {
     NEVER_QUOTA("ExceedsMaxQuota", "Ask for less, or raise the quota."),
     QUOTA("WaitingForQuota", "The job starts when quota is returned or raised."),
     ROOM("WaitingForCapacity", "The job starts when a cluster has room."),
+    /** The clusters that could take the workload now would not hold it even if they were empty. */
+    NO_SUITABLE_CLUSTER(
+            "WaitingForCapacity",
+            "The job starts when a cluster that was passed over can take it, or another gets nodes that suit it."),
+
     NEVER_ROOM(
             Placement.Wait.FITS_NO_CLUSTER,
             "That is with every node empty. Ask for less, or add nodes or an elastic pool.");

@@ -26,10 +26,7 @@ final class Demand {
     final long[] amounts;
 
     private Demand(PodShape shape) {
-        constraints = CONSTRAINTS.get(
-                new PodShape(
-                        Resources.NONE, shape.nodeSelector(), shape.affinity(), shape.tolerations(), shape.nodeName()),
-                Constraints::new);
+        constraints = CONSTRAINTS.get(shape.withRequests(Resources.NONE), Constraints::new);
         footprint = shape.footprint();
         resources = footprint.names().toArray(String[]::new);
         amounts = Arrays.stream(resources).mapToLong(footprint::get).toArray();

@@ -21,7 +21,8 @@ public record Fit(
         Map<String, Map<String, String>> domains,
         NodeAssignment nodes,
         int slack) {
-    public static Optional<Fit> on(Gang gang, NodeSnapshot room) {
+    public static Optional<Fit> on(Gang written, NodeSnapshot room) {
+        Gang gang = written.on(room);
         if (!gang.hasCapacityIn(room)) {
             return Optional.empty();
         }
@@ -52,6 +53,11 @@ public record Fit(
         return exists(gang, room) || (room.canGrow() && exists(gang, room.withoutPlannedNodes()));
     }
 
+    /** Whether pods on other nodes than its own bear on the fit. */
+    public boolean dependsOnOtherNodesOf(NodeSnapshot room) {
+        return podSets.stream().anyMatch(podSet -> DomainFilter.isNeeded(podSet, room));
+    }
+
     /** Whether every pod can still land on the node that this fit gives it. */
     public boolean holdsOn(NodeSnapshot room) {
         return Packing.onto(new NodeDraft(room), podSets, nodes).nodes().equals(nodes);
@@ -59,7 +65,8 @@ public record Fit(
 
     /** Whether {@link #on} would find a fit. No nodes are chosen where a count settles it. */
     public static boolean exists(Gang gang, NodeSnapshot room) {
-        return gang.hasCapacityIn(room) && (gang.isPlain() || on(gang, room).isPresent());
+        return gang.hasCapacityIn(room)
+                && (gang.on(room).isPlain() || on(gang, room).isPresent());
     }
 
     private static Optional<Fit> on(Gang gang, NodeSnapshot room, boolean heedPreferences) {

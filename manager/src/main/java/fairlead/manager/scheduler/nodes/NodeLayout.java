@@ -68,10 +68,10 @@ final class NodeLayout {
         for (int i = 0; i < nodes.size(); i++) {
             indexes.put(nodes.get(i).name(), i);
         }
-        empty = new Lazy<>(() -> new NodeSnapshot(this, emptied(NodeInfo::taints)));
+        empty = new Lazy<>(() -> new NodeSnapshot(this, emptied(NodeInfo::taints), true));
         untainted = new Lazy<>(() -> {
             List<NodeInfo> bare = emptied(node -> List.of());
-            return new NodeSnapshot(new NodeLayout(cluster, bare, existing, trusted), bare);
+            return new NodeSnapshot(new NodeLayout(cluster, bare, existing, trusted), bare, true);
         });
     }
 

@@ -35,7 +35,7 @@ public record NodePool(
     /** The nodes that it has yet to add. */
     Stream<NodeInfo> planned(Collection<NodeInfo> existing) {
         long present = existing.stream()
-                .filter(node -> node.labels().entrySet().containsAll(labels.entrySet()))
+                .filter(node -> node.isSchedulable() && node.labels().entrySet().containsAll(labels.entrySet()))
                 .count();
         return LongStream.range(present, maxNodes).mapToObj(this::node);
     }

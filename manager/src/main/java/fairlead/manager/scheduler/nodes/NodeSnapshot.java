@@ -39,6 +39,9 @@ public final class NodeSnapshot {
     /** By node, its turn among nodes that are otherwise equal. Without turns, nodes go in their order. */
     private final @Nullable Lazy<int[]> turns;
 
+    /** Whether these are the nodes as they would be without any pod, which says nothing of the pods that a pod seeks. */
+    private final boolean isHypothetical;
+
     /** A memo of the resources that searches have asked for. It is passed on to changed copies. */
     private volatile List<FreeColumn> columns;
 
@@ -48,11 +51,17 @@ public final class NodeSnapshot {
     private final Memo<Integer, NodeSnapshot> prefixes = new Memo<>(2);
     private final LastResult<List<Fit>, NodeSnapshot> occupied = new LastResult<>();
 
-    NodeSnapshot(NodeLayout layout, List<NodeInfo> nodes) {
-        this(layout, nodes.toArray(NodeInfo[]::new), List.of(), null);
+    NodeSnapshot(NodeLayout layout, List<NodeInfo> nodes, boolean isHypothetical) {
+        this(layout, nodes.toArray(NodeInfo[]::new), List.of(), null, isHypothetical);
     }
 
-    private NodeSnapshot(NodeLayout layout, NodeInfo[] nodes, List<FreeColumn> columns, @Nullable Lazy<int[]> turns) {
+    private NodeSnapshot(
+            NodeLayout layout,
+            NodeInfo[] nodes,
+            List<FreeColumn> columns,
+            @Nullable Lazy<int[]> turns,
+            boolean isHypothetical) {
+        this.isHypothetical = isHypothetical;
         this.layout = layout;
         this.nodes = nodes;
         this.columns = columns;
@@ -69,7 +78,7 @@ public final class NodeSnapshot {
         }
         int trusted = nodes.size();
         nodes.addAll(avoided);
-        return new NodeSnapshot(new NodeLayout(cluster, nodes, existing.size(), trusted), nodes);
+        return new NodeSnapshot(new NodeLayout(cluster, nodes, existing.size(), trusted), nodes, false);
     }
 
     public String cluster() {
@@ -128,6 +137,10 @@ public final class NodeSnapshot {
         return node < layout.existing ? 0 : node < layout.trusted ? 1 : 2;
     }
 
+    boolean isHypothetical() {
+        return isHypothetical;
+    }
+
     boolean hasTurns() {
         return turns != null;
     }
@@ -167,12 +180,12 @@ public final class NodeSnapshot {
         changed.forEach((index, node) -> next[index] = node);
         List<FreeColumn> nextColumns = new ArrayList<>(columns);
         nextColumns.replaceAll(column -> new FreeColumn(column, changed));
-        return new NodeSnapshot(layout, next, nextColumns, turns);
+        return new NodeSnapshot(layout, next, nextColumns, turns, isHypothetical);
     }
 
     /** The same nodes. Between equal nodes, a packing takes the one that is emptiest in {@code now}. */
     public NodeSnapshot preferringEmptiestIn(NodeSnapshot now) {
-        return new NodeSnapshot(layout, nodes, columns, new Lazy<>(now::emptiestFirst));
+        return new NodeSnapshot(layout, nodes, columns, new Lazy<>(now::emptiestFirst), isHypothetical);
     }
 
     /** What is left once these workloads' pods are here. */
@@ -293,7 +306,9 @@ public final class NodeSnapshot {
     private NodeSnapshot prefix(int count) {
         return nodes.length <= count
                 ? this
-                : prefixes.get(count, same -> new NodeSnapshot(layout, Arrays.copyOf(nodes, count), columns, turns));
+                : prefixes.get(
+                        count,
+                        same -> new NodeSnapshot(layout, Arrays.copyOf(nodes, count), columns, turns, isHypothetical));
     }
 
     private int[] emptiestFirst() {

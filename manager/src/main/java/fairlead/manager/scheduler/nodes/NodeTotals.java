@@ -9,12 +9,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** A cluster's reported nodes, added up. */
+/** A cluster's schedulable nodes, added up. */
 public record NodeTotals(int nodes, Resources allocatable, Resources free) {
     public static final NodeTotals NONE = new NodeTotals(0, Resources.NONE, Resources.NONE);
 
     public static NodeTotals of(Collection<NodeInfo> nodes) {
-        return new NodeTotals(nodes.size(), sum(nodes, NodeInfo::allocatable), sum(nodes, NodeInfo::free));
+        return new NodeTotals(
+                (int) nodes.stream().filter(NodeInfo::isSchedulable).count(),
+                sum(nodes, NodeInfo::allocatable),
+                sum(nodes, NodeInfo::free));
     }
 
     /** The totals once the same machines have other pods. Empty if a sum has stopped at the largest long. */
@@ -29,12 +32,13 @@ public record NodeTotals(int nodes, Resources allocatable, Resources free) {
 
     /** Resources.plus would take quadratic time if every node named different resources. */
     private static Resources sum(Collection<NodeInfo> nodes, Function<NodeInfo, Resources> part) {
-        if (nodes.size() == 1) {
-            return part.apply(nodes.iterator().next());
-        }
+
         Map<String, Long> total = new HashMap<>();
-        nodes.forEach(node ->
-                part.apply(node).amounts().forEach((resource, amount) -> total.merge(resource, amount, Usage::sum)));
+        nodes.stream()
+                .filter(NodeInfo::isSchedulable)
+                .forEach(node -> part.apply(node)
+                        .amounts()
+                        .forEach((resource, amount) -> total.merge(resource, amount, Usage::sum)));
         return new Resources(total);
     }
 }

@@ -1,6 +1,6 @@
 package fairlead.manager.scheduler.nodes;
 
-import fairlead.api.nodes.AntiAffinityInfo;
+import fairlead.api.nodes.InterPodRules;
 import fairlead.api.nodes.NodeInfo;
 import fairlead.api.nodes.PodSet;
 import fairlead.api.resources.Resources;
@@ -13,32 +13,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Queue;
-import java.util.function.Supplier;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
  * The result of putting pods on nodes: where they land, and the first pod set that did not fit whole.
- * Exact for one pod set. For several it is a heuristic that can miss a packing, and never invents one.
+ * Exact for one pod set without rules that span nodes. Otherwise it is a heuristic that can miss a packing, and never invents one.
  */
 public record Packing(NodeAssignment nodes, Optional<Shortfall> shortfall) {
     public record Shortfall(PodSet podSet, long placed) {}
-
-    /** {@code space} is how many pods the node's resources would take, and {@code pods} how many may go there. */
-    private record Slot(int node, int tier, long space, int turn, long pods) implements Comparable<Slot> {
-        /** The tightest nodes first, which keeps whole nodes for the pods that need them. */
-        @Override
-        public int compareTo(Slot other) {
-            return compareTo(other.tier, other.space, other.turn);
-        }
-
-        int compareTo(int otherTier, long otherSpace, int otherTurn) {
-            if (tier != otherTier) {
-                return Integer.compare(tier, otherTier);
-            }
-            return space != otherSpace ? Long.compare(space, otherSpace) : Integer.compare(turn, otherTurn);
-        }
-    }
 
     public static Packing of(List<PodSet> podSets, NodeSnapshot room) {
         return onto(new NodeDraft(room), podSets, NodeAssignment.NONE);
@@ -47,15 +31,15 @@ public record Packing(NodeAssignment nodes, Optional<Shortfall> shortfall) {
     /** Puts the pods into the draft. A pod goes to its intended node if that node exists and has room. */
     public static Packing onto(NodeDraft draft, List<PodSet> podSets, NodeAssignment intended) {
         Map<String, Map<String, Integer>> landed = new HashMap<>();
-        for (PodSet podSet : podSets) {
+        for (PodSet podSet : soughtFirst(podSets)) {
             Map<String, Integer> meant = intended.of(podSet.name());
             if (!meant.isEmpty()) {
-                place(podSet, draft, landed, () -> slotsAmong(meant, podSet, draft));
+                place(podSet, draft, landed, most -> slotsAmong(meant, podSet, draft));
             }
         }
         Optional<Shortfall> shortfall = Optional.empty();
-        for (PodSet podSet : hardestFirst(podSets, draft)) {
-            long placed = place(podSet, draft, landed, () -> slots(podSet, draft.build(), podSet.count()));
+        for (PodSet podSet : soughtFirst(hardestFirst(podSets, draft))) {
+            long placed = place(podSet, draft, landed, most -> slots(podSet, draft.build(), most));
             if (placed < podSet.count() && shortfall.isEmpty()) {
                 shortfall = Optional.of(new Shortfall(podSet, placed));
             }
@@ -65,17 +49,18 @@ public record Packing(NodeAssignment nodes, Optional<Shortfall> shortfall) {
 
     /** How many of these pods may go to a node whose resources would take {@code space} of them. */
     static long podsAllowed(PodSet podSet, NodeInfo node, long space) {
-        AntiAffinityInfo antiAffinity = podSet.antiAffinity();
-        if (antiAffinity.namespace().isEmpty()) {
+        InterPodRules rules = podSet.interPod();
+        if (!rules.isTracked()) {
             return Math.min(space, Integer.MAX_VALUE);
         }
-        return node.residents().stream().anyMatch(antiAffinity::conflictsWith)
-                ? 0
-                : Math.min(space, mostPerNode(podSet));
+        long usable = rules.preemptsBelow() < 0
+                ? node.freeBelow(rules.preemptsBelow()).holds(podSet.shape().footprint())
+                : space;
+        return node.residents().stream().anyMatch(rules::conflictsWith) ? 0 : Math.min(usable, mostPerNode(podSet));
     }
 
     static long mostPerNode(PodSet podSet) {
-        return podSet.antiAffinity().conflictsWith(podSet.antiAffinity()) ? 1 : Integer.MAX_VALUE;
+        return podSet.interPod().conflictsWith(podSet.interPod()) ? 1 : Integer.MAX_VALUE;
     }
 
     /** The node with so many of these pods on it. */
@@ -83,9 +68,11 @@ public record Packing(NodeAssignment nodes, Optional<Shortfall> shortfall) {
         if (pods == 0) {
             return node;
         }
-        List<AntiAffinityInfo> residents = podSet.antiAffinity().equals(AntiAffinityInfo.NONE)
+        List<InterPodRules> residents = podSet.interPod().equals(InterPodRules.NONE)
                 ? node.residents()
-                : Stream.concat(node.residents().stream(), Stream.of(podSet.antiAffinity()))
+                : Stream.concat(
+                                node.residents().stream(),
+                                Stream.generate(podSet::interPod).limit(pods))
                         .toList();
         return node.with(node.free().minus(podSet.shape().footprint().times(pods)), residents);
     }
@@ -126,6 +113,14 @@ public record Packing(NodeAssignment nodes, Optional<Shortfall> shortfall) {
         return shortfall.isEmpty();
     }
 
+    private static List<PodSet> soughtFirst(List<PodSet> podSets) {
+        return podSets.size() < 2
+                ? podSets
+                : podSets.stream()
+                        .sorted(Comparator.comparing(DomainFilter::followsOthers))
+                        .toList();
+    }
+
     /** The pod set with the fewest possible places goes first, before easier pod sets take those places. */
     private static List<PodSet> hardestFirst(List<PodSet> podSets, NodeDraft draft) {
         if (podSets.size() < 2) {
@@ -142,15 +137,19 @@ public record Packing(NodeAssignment nodes, Optional<Shortfall> shortfall) {
                 .toList();
     }
 
-    /** Returns how many of the set's pods have a node now. */
+    /** Returns how many of the set's pods have a node now. {@code slots} need not give more slots than it is asked for. */
     private static long place(
-            PodSet podSet, NodeDraft draft, Map<String, Map<String, Integer>> landed, Supplier<List<Slot>> slots) {
+            PodSet podSet, NodeDraft draft, Map<String, Map<String, Integer>> landed, IntFunction<List<Slot>> slots) {
         Map<String, Integer> byNode = landed.computeIfAbsent(podSet.name(), first -> new LinkedHashMap<>());
         long placed = sum(byNode);
         if (placed == podSet.count()) {
             return placed;
         }
-        Queue<Slot> best = new PriorityQueue<>(slots.get());
+        Queue<Slot> best = new PriorityQueue<>(
+                podSet.interPod().isTracked() && DomainFilter.isNeeded(podSet, draft.build())
+                        ? new DomainPacking(podSet, draft.build())
+                                .choose(slots.apply(Integer.MAX_VALUE), podSet.count() - placed)
+                        : slots.apply(podSet.count()));
         while (!best.isEmpty() && placed < podSet.count()) {
             Slot slot = best.remove();
             NodeInfo node = draft.node(slot.node());

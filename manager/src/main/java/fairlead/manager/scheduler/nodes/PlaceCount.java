@@ -17,7 +17,8 @@ public final class PlaceCount {
     private final NodeSnapshot nodes;
     private final List<ForPodSet> podSets = new ArrayList<>();
 
-    public PlaceCount(Gang gang, NodeSnapshot nodes) {
+    public PlaceCount(Gang written, NodeSnapshot nodes) {
+        Gang gang = written.on(nodes);
         this.nodes = nodes;
         for (int i = 0; i < gang.podSets().size(); i++) {
             podSets.add(new ForPodSet(gang.podSets().get(i), gang.demand(i)));

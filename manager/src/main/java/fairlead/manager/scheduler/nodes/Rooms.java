@@ -1,6 +1,5 @@
 package fairlead.manager.scheduler.nodes;
 
-import fairlead.api.nodes.PodSet;
 import fairlead.api.resources.Resources;
 import fairlead.manager.scheduler.memo.Lazy;
 import fairlead.manager.scheduler.memo.LazyList;
@@ -52,21 +51,27 @@ public final class Rooms {
     }
 
     /** Whether any cluster has as much free, over all its nodes, as these pods ask for together. */
-    public boolean anyHasTheSumOf(List<PodSet> podSets) {
-        Resources sum = podSets.stream()
-                .map(podSet -> podSet.shape().footprint().times(podSet.count()))
-                .reduce(Resources.NONE, Resources::plus);
-        return wholes.get().stream()
-                .anyMatch(nodes -> sum.names().stream()
-                        .allMatch(resource -> IntStream.range(0, nodes.size())
-                                        .mapToLong(nodes.free(resource)::on)
-                                        .reduce(0, Usage::sum)
-                                >= sum.get(resource)));
+    public boolean anyHasTheSumOf(Gang gang) {
+        return wholes.get().stream().anyMatch(nodes -> {
+            Resources sum = gang.on(nodes).podSets().stream()
+                    .map(podSet -> podSet.shape().footprint().times(podSet.count()))
+                    .reduce(Resources.NONE, Resources::plus);
+            return sum.names().stream()
+                    .allMatch(resource -> IntStream.range(0, nodes.size())
+                                    .mapToLong(nodes.free(resource)::on)
+                                    .reduce(0, Usage::sum)
+                            >= sum.get(resource));
+        });
     }
 
     /** Whether {@link #best} would find a fit. No nodes are chosen where a count settles it. */
     public boolean anyFits(Gang gang) {
         return wholes.get().stream().anyMatch(whole -> fits(gang, whole));
+    }
+
+    public boolean anyFitsOnceEmpty(Gang gang) {
+        return wholes.get().stream()
+                .anyMatch(whole -> Fit.exists(gang, whole.empty()) && !DomainFilter.seeksInVain(gang, whole));
     }
 
     /** Only the clusters that the gang fits. */

@@ -4,6 +4,7 @@ import fairlead.manager.limits.Thresholds;
 import fairlead.manager.scheduler.flavors.FlavorAssigner;
 import fairlead.manager.scheduler.memo.Lazy;
 import fairlead.manager.scheduler.memo.Memo;
+import fairlead.manager.scheduler.nodes.ClusterReviews;
 import fairlead.manager.scheduler.nodes.Fit;
 import fairlead.manager.scheduler.nodes.Gang;
 import fairlead.manager.scheduler.nodes.NodeSnapshot;
@@ -11,6 +12,7 @@ import fairlead.manager.scheduler.preemption.EvictionCandidates;
 import fairlead.manager.scheduler.quota.QuotaNode;
 import fairlead.manager.scheduler.snapshot.CandidateClusters;
 import fairlead.manager.scheduler.snapshot.Nominations;
+import fairlead.manager.scheduler.snapshot.ReviewBook;
 import fairlead.manager.scheduler.snapshot.Snapshot;
 import fairlead.manager.scheduler.snapshot.WorkloadView;
 import fairlead.manager.scheduler.workload.Claim;
@@ -25,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Quick tests of whether a workload is worth a plan, for all workloads with the same requirements. A test may pass a
  * workload whose plan then fails, but never fails one whose plan would succeed. A precheck is valid until its queue, or
- * a cluster of its queue, changes shape.
+ * a cluster of its queue, changes shape, or a review of the pods changes.
  */
 final class FeasibilityPrecheck {
     private static final int MAX_REMEMBERED_SCOPES = 64;
@@ -33,6 +35,8 @@ final class FeasibilityPrecheck {
     private final NoFitCache noFit;
     private final CandidateClusters candidates;
     private final boolean mayPreempt;
+    private final String review;
+    private final ClusterReviews reviews;
 
     /** Null if there are too many assignments. */
     private final Option @Nullable [] options;
@@ -45,6 +49,8 @@ final class FeasibilityPrecheck {
         this.noFit = noFit;
         candidates = view.candidates();
         mayPreempt = view.mayPreempt();
+        review = view.workload().requirements().review();
+        reviews = view.reviews();
         Optional<List<FlavorAssignment>> all =
                 FlavorAssigner.atSmallestSize(view).all(Thresholds.MAX_PRECHECKED_ASSIGNMENTS);
         options = all.map(found -> found.stream()
@@ -63,6 +69,10 @@ final class FeasibilityPrecheck {
                 known.filter(found -> found.size() == 1 || !mayPreferLater).isPresent()
                         && !mayPreempt
                         && view.queue().fungibility().settlesForBorrowing();
+    }
+
+    boolean isOutdatedBy(ReviewBook latest) {
+        return !reviews.equals(latest.of(review));
     }
 
     /** For {@link FlavorAssigner}. */

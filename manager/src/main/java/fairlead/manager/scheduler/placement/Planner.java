@@ -2,6 +2,7 @@ package fairlead.manager.scheduler.placement;
 
 import fairlead.api.Problem;
 import fairlead.api.kube.ObjectKey;
+import fairlead.manager.limits.Thresholds;
 import fairlead.manager.scheduler.flavors.FlavorAssigner;
 import fairlead.manager.scheduler.flavors.Obstacle;
 import fairlead.manager.scheduler.flavors.Obstacles;
@@ -11,6 +12,7 @@ import fairlead.manager.scheduler.nodes.Rooms;
 import fairlead.manager.scheduler.preemption.Preemptor;
 import fairlead.manager.scheduler.preemption.Targets;
 import fairlead.manager.scheduler.snapshot.ClusterSnapshot;
+import fairlead.manager.scheduler.snapshot.FleetSnapshot;
 import fairlead.manager.scheduler.snapshot.Nomination;
 import fairlead.manager.scheduler.snapshot.Snapshot;
 import fairlead.manager.scheduler.snapshot.WorkloadView;
@@ -20,11 +22,13 @@ import fairlead.manager.scheduler.workload.PendingWorkload;
 import fairlead.manager.scheduler.workload.PreemptionLimit;
 import fairlead.manager.scheduler.workload.WorkloadNames;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
 /** Plans for one workload: flavors, cluster and victims together. A pure function of the snapshot. */
 public final class Planner {
@@ -61,6 +65,31 @@ public final class Planner {
                 : WorkloadView.of(snapshot, workload, true);
     }
 
+    /**
+     * The clusters whose review is needed to say why a workload waits. Room is the cause only if some cluster that has
+     * reviewed its pods could run it. A workload that lacks quota needs none.
+     */
+    public static List<String> reviewsNeededToExplain(WorkloadView view) {
+        List<String> unreviewed = view.unreviewed();
+        FleetSnapshot fleet = view.snapshot().fleet();
+        Map<Boolean, List<Integer>> isUnreviewed = view.candidates().open().stream()
+                .collect(Collectors.partitioningBy(
+                        index -> view.reviews().of(fleet.cluster(index).name()).isEmpty()));
+        FlavorAssigner flavors = FlavorAssigner.atSmallestSize(view);
+        if (unreviewed.isEmpty()
+                || view.snapshot().reviews().size() >= Thresholds.MAX_OPEN_REVIEWS_FOR_REASONS
+                || flavors.first(new FlavorAssigner.Outlook(view::available, Optional.empty()))
+                        instanceof FlavorAssigner.None
+                || couldRunOn(view, isUnreviewed.getOrDefault(false, List.of()))) {
+            return List.of();
+        }
+        return isUnreviewed.getOrDefault(true, List.of()).stream()
+                .filter(index -> couldRunOn(view, List.of(index)))
+                .findFirst()
+                .map(index -> view.toAskWith(fleet.cluster(index).name()))
+                .orElse(unreviewed);
+    }
+
     Plan plan() {
         Plan plan = unblocked();
         return plan instanceof Plan.Admit ? view.blocker().map(this::blockedBy).orElse(plan) : plan;
@@ -77,7 +106,7 @@ public final class Planner {
     /** As long as a preemptor's victims are freeing enough, nobody else is evicted for it. */
     private Optional<Plan> asNominated(Nomination nomination) {
         WorkloadView now = view.forStartingNow();
-        FlavorAssignment assignment = nomination.assignment();
+        FlavorAssignment assignment = nomination.assignment().withReviews(view.reviews());
         Plan fresh = new Planner(now, false, known).afresh();
         // If it borrows quota other than what it has evicted for, its victims may get the right to evict it in turn.
         if (fresh instanceof Plan.Admit admit
@@ -106,6 +135,9 @@ public final class Planner {
     }
 
     private Plan afresh() {
+        if (view.candidates().selectsNone()) {
+            return new Plan.Wait(() -> Obstacles.noCandidate(view), true);
+        }
         Optional<FlavorAssignment> reserved = view.reservedAssignment();
         if (reserved.isPresent()) {
             return findCluster(reserved.get());

@@ -56,6 +56,10 @@ public final class Prechecks {
             byRequirements.keySet().removeIf(requirements -> !unaffected.contains(requirements.clusterQueue()));
             byClass.clear();
         }
+        if (!latest.reviews().equals(snapshot.reviews())) {
+            byRequirements.values().removeIf(precheck -> precheck.isOutdatedBy(latest.reviews()));
+            byClass.values().removeIf(precheck -> precheck.isOutdatedBy(latest.reviews()));
+        }
         if (Math.max(byRequirements.size(), byClass.size())
                 > 2 * latest.pending().classCount() + SLACK) {
             byRequirements.keySet().retainAll(latest.pending().requirements());

@@ -63,8 +63,10 @@ final class RoomCheck implements Predicate<List<AdmittedWorkload>> {
         }
         Optional<Fit> fit =
                 Rooms.of(view.usable(cluster.withoutLeavingAnd(victims))).bestWithLeastGrowth(gang);
-        // If assumed pods have no node, every victim may matter.
-        if (fit.isPresent() && cluster.placesEveryAssumedPod()) {
+        // If assumed pods have no node, or a rule spans a zone, every victim may matter.
+        if (fit.isPresent()
+                && cluster.placesEveryAssumedPod()
+                && !fit.get().dependsOnOtherNodesOf(cluster.forecast())) {
             Set<String> nodes = fit.get().nodes().nodes();
             enough = victims.stream()
                     .filter(victim -> cluster.hasAssumedPodsOf(victim.key())

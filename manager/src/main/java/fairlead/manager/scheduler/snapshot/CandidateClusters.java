@@ -2,6 +2,7 @@ package fairlead.manager.scheduler.snapshot;
 
 import fairlead.api.Names;
 import fairlead.api.nodes.Requirement;
+import fairlead.api.review.Review;
 import fairlead.api.worker.PlacementRules;
 import fairlead.manager.scheduler.nodes.NodeSnapshot;
 import fairlead.manager.scheduler.workload.Avoidance;
@@ -9,6 +10,7 @@ import fairlead.manager.scheduler.workload.Claim;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -21,7 +23,10 @@ import java.util.stream.Stream;
  * @param preferred how many of the open clusters come first because the workload prefers them
  * @param canGrow whether an open cluster has an elastic pool that the workload may use
  * @param passedOver for each other cluster, the reason
+ * @param refusals those of the reasons that a cluster's own review gives, and that rule it out
+ * @param isDoubtful whether the review of an open cluster says that the pods may be refused there
  * @param possible the clusters that could take the workload some day; none if that cannot be told
+ * @param selectsNone whether the queue has clusters, and the workload's selector or their own reviews rule out every one
  * @param complete false while a cluster that may have room is about to report
  * @param lastResort whether avoided clusters and pools are open too
  * @param alternatives present if a cluster or a pool is avoided: the clusters that it is avoided in favour of
@@ -31,12 +36,19 @@ public record CandidateClusters(
         int preferred,
         boolean canGrow,
         List<String> passedOver,
+        List<String> refusals,
+        boolean isDoubtful,
         List<Integer> possible,
+        boolean selectsNone,
         boolean complete,
         boolean lastResort,
         Optional<List<Integer>> alternatives) {
     static CandidateClusters of(
-            Claim.Requirements requirements, List<String> names, FleetSnapshot fleet, boolean lastResort) {
+            Claim.Requirements requirements,
+            Map<String, Review.Objection> objections,
+            List<String> names,
+            FleetSnapshot fleet,
+            boolean lastResort) {
         PlacementRules rules = requirements.rules();
         boolean avoidsAny = false;
         List<ClusterInfo> returning = new ArrayList<>();
@@ -44,16 +56,25 @@ public record CandidateClusters(
         List<String> passedOver = new ArrayList<>();
         List<ClusterInfo> selected = new ArrayList<>();
         List<String> unselected = new ArrayList<>();
+        List<String> refusals = new ArrayList<>();
         for (String name : names) {
             ClusterInfo cluster = fleet.cluster(name).info().orElse(null);
+            Review.Objection reviewed = objections.get(name);
             if (cluster == null) {
                 passedOver.add(name + " is not registered");
             } else if (!Requirement.allMatch(rules.required(), cluster.labels())) {
                 unselected.add(name + " does not match " + Names.REQUIRED_CLUSTERS_ANNOTATION);
+            } else if (reviewed != null
+                    && reviewed.certain()
+                    && objection(requirements, cluster).isEmpty()) {
+                refusals.add(name + " " + reviewed.why());
             } else {
                 selected.add(cluster);
                 Optional<String> objection = objection(requirements, cluster);
-                Avoidance avoidance = requirements.avoided().get(name);
+                Avoidance avoidance = requirements
+                        .avoided()
+                        .getOrDefault(
+                                name, reviewed == null ? null : new Avoidance(name + " " + reviewed.why(), false));
                 if (objection.isPresent()) {
                     passedOver.add(name + " " + objection.get());
                     // Otherwise a moment without the healthy cluster would send every waiting job to the failing one.
@@ -73,6 +94,7 @@ public record CandidateClusters(
                 }
             }
         }
+        passedOver.addAll(0, refusals);
         passedOver.addAll(unselected);
         Predicate<ClusterInfo> isPreferred = cluster -> Requirement.allMatch(rules.preferred(), cluster.labels());
         // The sort is stable, so ties keep the order of the MultiKueueConfig.
@@ -89,7 +111,10 @@ public record CandidateClusters(
                                 cluster -> usable(fleet.cluster(cluster.name()).reported(), lastResort)
                                         .canGrow()),
                 passedOver,
+                refusals,
+                open.stream().anyMatch(cluster -> objections.containsKey(cluster.name())),
                 knowsAllNodes ? fleet.indexesOf(selected) : List.of(),
+                selected.isEmpty() && !(unselected.isEmpty() && refusals.isEmpty()),
                 selected.stream().noneMatch(cluster -> cluster.contact() == ClusterInfo.Contact.EXPECTED),
                 lastResort,
                 avoidsAny

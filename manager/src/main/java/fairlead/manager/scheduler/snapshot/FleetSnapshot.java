@@ -1,8 +1,10 @@
 package fairlead.manager.scheduler.snapshot;
 
 import fairlead.api.nodes.PodSet;
+import fairlead.api.review.Review;
 import fairlead.api.worker.PlacementRules;
 import fairlead.manager.scheduler.memo.Memo;
+import fairlead.manager.scheduler.nodes.ClusterReviews;
 import fairlead.manager.scheduler.workload.Avoidance;
 import fairlead.manager.scheduler.workload.Claim;
 import java.util.ArrayList;
@@ -31,6 +33,7 @@ public final class FleetSnapshot {
             boolean resumes,
             PlacementRules rules,
             Map<String, Avoidance> avoided,
+            Map<String, Review.Objection> objections,
             boolean lastResort) {}
 
     /** By index, the load of each cluster, and which snapshot of it has that load. */
@@ -126,7 +129,9 @@ public final class FleetSnapshot {
     }
 
     /** Which of a queue's clusters a workload can go to. */
-    public CandidateClusters candidates(Claim.Requirements requirements, List<String> names, boolean lastResort) {
+    public CandidateClusters candidates(
+            Claim.Requirements requirements, ClusterReviews reviews, List<String> names, boolean lastResort) {
+        Map<String, Review.Objection> objections = reviews.objections();
         return candidates.get(
                 new Question(
                         names,
@@ -135,8 +140,9 @@ public final class FleetSnapshot {
                         requirements.resumes(),
                         requirements.rules(),
                         requirements.avoided(),
+                        objections,
                         lastResort),
-                same -> CandidateClusters.of(requirements, names, this, lastResort));
+                same -> CandidateClusters.of(requirements, objections, names, this, lastResort));
     }
 
     /**

@@ -1,7 +1,7 @@
 package fairlead.manager.scheduler.snapshot;
 
 import fairlead.api.kube.ObjectKey;
-import fairlead.api.nodes.AntiAffinityInfo;
+import fairlead.api.nodes.InterPodRules;
 import fairlead.api.nodes.PodSet;
 import fairlead.api.resources.Resources;
 import fairlead.manager.limits.Thresholds;
@@ -141,7 +141,7 @@ final class Forecast {
         landed.byPodSet().forEach((podSet, byNode) -> {
             List<String> named = byNode.keySet().stream()
                     .flatMap(node -> reported.existingNode(node).stream())
-                    .flatMap(node -> Stream.ofNullable(node.labels().get(AntiAffinityInfo.HOSTNAME)))
+                    .flatMap(node -> Stream.ofNullable(node.labels().get(InterPodRules.HOSTNAME)))
                     .toList();
             if (reported.size() > 1 && !named.isEmpty() && named.size() <= Thresholds.MAX_STEERED_NODES) {
                 hosts.put(podSet, named);

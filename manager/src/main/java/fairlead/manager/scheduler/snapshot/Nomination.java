@@ -58,6 +58,7 @@ public record Nomination(PendingWorkload workload, FlavorAssignment assignment, 
     /** Whether a later version of the workload still asks for what was set aside. */
     boolean suits(PendingWorkload latest) {
         return latest.queue().equals(queue())
+                && latest.requirements().review().equals(workload.requirements().review())
                 && latest.requirements()
                         .podSets()
                         .equals(workload.requirements().podSets());

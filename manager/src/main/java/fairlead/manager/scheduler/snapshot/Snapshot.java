@@ -2,7 +2,9 @@ package fairlead.manager.scheduler.snapshot;
 
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.nodes.NodeInfo;
+import fairlead.manager.scheduler.nodes.ClusterReviews;
 import fairlead.manager.scheduler.nodes.Fit;
+import fairlead.manager.scheduler.nodes.Gang;
 import fairlead.manager.scheduler.queue.ClusterQueueInfo;
 import fairlead.manager.scheduler.queue.PendingQueues;
 import fairlead.manager.scheduler.queue.SchedulerConfig;
@@ -33,9 +35,19 @@ public record Snapshot(
         PendingQueues pending,
         AdmittedWorkloads admitted,
         FleetSnapshot fleet,
-        Nominations nominations) {
+        Nominations nominations,
+        ReviewBook reviews) {
+
     public Snapshot(SchedulerConfig config) {
-        this(0, config, Map.of(), PendingQueues.NONE, AdmittedWorkloads.NONE, new FleetSnapshot(), Nominations.NONE);
+        this(
+                0,
+                config,
+                Map.of(),
+                PendingQueues.NONE,
+                AdmittedWorkloads.NONE,
+                new FleetSnapshot(),
+                Nominations.NONE,
+                ReviewBook.EMPTY);
     }
 
     public ClusterQueueInfo queue(String name) {
@@ -72,6 +84,17 @@ public record Snapshot(
                 .filter(head -> head.compareTo(workload) < 0);
     }
 
+    public ClusterReviews reviewsOf(PendingWorkload workload) {
+        return reviews.of(workload.requirements().review());
+    }
+
+    /** Whether the cluster of a fit would still admit the workload's pods as the gang has them. */
+    public boolean stillAdmits(PendingWorkload workload, Gang gang, Optional<Fit> fit) {
+        return fit.map(Fit::cluster).stream()
+                .allMatch(cluster ->
+                        reviewsOf(workload).of(cluster).equals(gang.reviews().of(cluster)));
+    }
+
     public ExpectedNodes expectedNodesOf(ObjectKey key) {
         return admitted.get(key)
                 .filter(workload -> !workload.unbound().isEmpty())
@@ -83,7 +106,7 @@ public record Snapshot(
     /** Time alone makes a new version only when a workload begins to starve. */
     public Snapshot at(Instant now) {
         long next = pending.anyStarvesBy(now) ? version + 1 : version;
-        return new Snapshot(next, config, queues, pending.at(now), admitted, fleet, nominations);
+        return new Snapshot(next, config, queues, pending.at(now), admitted, fleet, nominations, reviews);
     }
 
     /** Every active queue must be in the trees. */
@@ -101,9 +124,23 @@ public record Snapshot(
                 pending,
                 recounted,
                 fleet,
-                nominations.withoutSpentIn(changed));
+                nominations.withoutSpentIn(changed),
+                reviews);
         for (Nomination nomination : nominations.all()) {
             next = changed.test(nomination.queue()) ? next.withoutNomination(nomination.key()) : next;
+        }
+        return next;
+    }
+
+    public Snapshot withReviews(ReviewBook latest) {
+        if (latest.equals(reviews)) {
+            return this;
+        }
+        Snapshot next = new Snapshot(version + 1, config, queues, pending, admitted, fleet, nominations, latest);
+        for (Nomination each : nominations.all()) {
+            next = next.stillAdmits(each.workload(), each.assignment().gang(), each.fit())
+                    ? next
+                    : next.withoutNomination(each.key());
         }
         return next;
     }
@@ -216,6 +253,7 @@ public record Snapshot(
             AdmittedWorkloads nextAdmitted,
             FleetSnapshot nextFleet,
             Nominations nextNominations) {
-        return new Snapshot(version + 1, config, queues, nextPending, nextAdmitted, nextFleet, nextNominations);
+        return new Snapshot(
+                version + 1, config, queues, nextPending, nextAdmitted, nextFleet, nextNominations, reviews);
     }
 }

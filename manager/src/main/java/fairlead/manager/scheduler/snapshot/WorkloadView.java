@@ -3,6 +3,7 @@ package fairlead.manager.scheduler.snapshot;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.resources.Resources;
 import fairlead.manager.scheduler.memo.Lazy;
+import fairlead.manager.scheduler.nodes.ClusterReviews;
 import fairlead.manager.scheduler.nodes.Fit;
 import fairlead.manager.scheduler.nodes.Gang;
 import fairlead.manager.scheduler.nodes.NodeDraft;
@@ -25,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** A snapshot as one pending workload sees it: the quota and the nodes, less what is nominated for others. Immutable. */
 public final class WorkloadView {
@@ -41,7 +43,10 @@ public final class WorkloadView {
     /** With {@code lastResort}, the clusters and pools that the workload avoids are open to it. */
     public static WorkloadView of(Snapshot snapshot, PendingWorkload workload, boolean lastResort) {
         List<String> names = snapshot.queue(workload.queue()).checks().clusters();
-        return of(snapshot, workload, snapshot.fleet().candidates(workload.requirements(), names, lastResort));
+        return of(
+                snapshot,
+                workload,
+                snapshot.fleet().candidates(workload.requirements(), snapshot.reviewsOf(workload), names, lastResort));
     }
 
     /** For a caller that has the workload's candidates from a snapshot of the same shape. */
@@ -115,8 +120,32 @@ public final class WorkloadView {
                 .findFirst();
     }
 
+    public ClusterReviews reviews() {
+        return snapshot.reviewsOf(workload);
+    }
+
+    /** The clusters that could take the workload now, and have not reviewed its pods. */
+    public List<String> unreviewed() {
+        ClusterReviews reviews = reviews();
+        return clusters().stream()
+                .map(ClusterSnapshot::name)
+                .filter(name -> reviews.of(name).isEmpty())
+                .toList();
+    }
+
+    /** Whom to ask when this cluster's review is needed. What one cluster objects to, others are likely to. */
+    public List<String> toAskWith(String cluster) {
+        return reviews().objections().isEmpty()
+                ? List.of(cluster)
+                : Stream.concat(Stream.of(cluster), unreviewed().stream())
+                        .distinct()
+                        .toList();
+    }
+
+    /** Nobody is evicted for pods that the cluster may refuse. */
     public boolean mayPreempt() {
         return queue.preemption().evictsAnyone()
+                && !candidates.isDoubtful()
                 && workload.requirements().preemptionLimit() != PreemptionLimit.NOT_AT_ALL;
     }
 
@@ -142,7 +171,7 @@ public final class WorkloadView {
         return workload.reservation().map(Claim.Reserved::admission).map(admission -> {
             Map<String, List<String>> levels = new HashMap<>();
             admission.charges().forEach(charge -> levels.put(charge.podSet(), queue.levelsOf(charge.flavorNames())));
-            Gang gang = new Gang(workload.requirements().podSets(), levels);
+            Gang gang = new Gang(workload.requirements().podSets(), levels, reviews());
             return new FlavorAssignment(admission.charges(), gang, admission.usage());
         });
     }

@@ -36,6 +36,7 @@ public sealed interface Claim {
     /**
      * All that decides whether a workload fits, so that equal requirements get equal answers.
      *
+     * @param review the id under which workers review its pods
      * @param minCount the fewest pods that its first pod set can do with, if that is fewer than it asks for
      * @param resumes whether it must continue from the progress of an earlier attempt
      * @param avoided clusters to pass over for now
@@ -44,6 +45,7 @@ public sealed interface Claim {
             String clusterQueue,
             String kind,
             String namespace,
+            String review,
             List<PodSet> podSets,
             OptionalInt minCount,
             boolean resumes,

@@ -1,5 +1,6 @@
 package fairlead.manager.scheduler.workload;
 
+import fairlead.manager.scheduler.nodes.ClusterReviews;
 import fairlead.manager.scheduler.nodes.Gang;
 import fairlead.manager.scheduler.quota.Admission;
 import fairlead.manager.scheduler.quota.FlavorResource;
@@ -12,6 +13,10 @@ import java.util.stream.Collectors;
 public record FlavorAssignment(List<Admission.Charge> charges, Gang gang, Usage usage) {
     public Set<String> flavors() {
         return usage.items().stream().map(FlavorResource::flavor).collect(Collectors.toSet());
+    }
+
+    public FlavorAssignment withReviews(ClusterReviews latest) {
+        return new FlavorAssignment(charges, gang.withReviews(latest), usage);
     }
 
     public List<Integer> counts() {

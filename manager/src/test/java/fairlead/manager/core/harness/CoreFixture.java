@@ -48,7 +48,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** A core on a hub that takes every write at once, with worker1 and worker2 registered. The test plays the agents. */
 public abstract class CoreFixture {
-    public static final Message.Welcome WELCOME = new Message.Welcome("hub-1", 7);
+    public static final Message.Welcome WELCOME = new Message.Welcome("hub-1", 7, true);
 
     private final Map<List<Object>, Change.Stored> hub = new LinkedHashMap<>();
     private final List<String> eventReasons = new ArrayList<>();

@@ -6,7 +6,7 @@ import static fairlead.manager.Manifests.yaml;
 import fairlead.api.Attempt;
 import fairlead.api.Json;
 import fairlead.api.kube.ObjectKey;
-import fairlead.api.nodes.AntiAffinityInfo;
+import fairlead.api.nodes.InterPodRules;
 import fairlead.api.nodes.NodeInfo;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
@@ -46,7 +46,7 @@ public final class Samples {
     /** A node with 8 GPUs, and these labels besides its host name. */
     public static NodeInfo node(String name, int freeGpus, String labels) {
         Map<String, String> all = new HashMap<>(Json.strings(yaml("{" + labels + "}")));
-        all.put(AntiAffinityInfo.HOSTNAME, name);
+        all.put(InterPodRules.HOSTNAME, name);
         return NodeInfo.empty(name, all, List.of(), Resources.parse(yaml("{nvidia.com/gpu: 8, pods: 110}")))
                 .less(gpus(8 - freeGpus));
     }

@@ -9,6 +9,7 @@ import static fairlead.manager.scheduler.harness.QueueSpecs.group;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Problem;
+import fairlead.api.inspect.Explanation.Verdict;
 import fairlead.manager.scheduler.harness.FakeJob;
 import fairlead.manager.scheduler.harness.JobRequest;
 import fairlead.manager.scheduler.harness.SchedulerHarness;
@@ -95,7 +96,7 @@ class WaitingReasonsTest extends SchedulerHarness {
         worker("worker2", "cordon: true").nodes(1, 0);
         worker("worker3").kinds = List.of();
 
-        assertWaitsForRoom(
+        assertWaitsForACluster(
                 submit(POD),
                 "no cluster can take the job. Passed over: worker1 is not registered; worker2 is cordoned; worker3 does not serve batch/job.");
     }
@@ -105,7 +106,7 @@ class WaitingReasonsTest extends SchedulerHarness {
         List.of("a", "b", "c", "d").forEach(name -> worker(name).registered = false);
         worker("e").nodes(1, 0);
 
-        assertWaitsForRoom(
+        assertWaitsForACluster(
                 submit(POD.avoiding("e", new Avoidance("e refused the copy: no namespace ml", true))),
                 "no cluster can take the job. Passed over: e refused the copy: no namespace ml; a is not registered; b is not registered; and 2 more.");
     }
@@ -184,6 +185,34 @@ class WaitingReasonsTest extends SchedulerHarness {
                         "PendingEvaluation",
                         "ClusterQueue fleet is StrictFIFO, and Workload %s is ahead. The job's turn comes when that one starts."
                                 .formatted(head.key)));
+    }
+
+    @Test
+    void roomIsNotBlamedWhereTheOnlyNodesThatSuitArePassedOver() {
+        worker("worker1").nodes(1, 8);
+        worker("worker2", "cordon: true").nodes(1, 8, "arch: arm64");
+
+        assertWaitsForACluster(
+                submit(POD.selecting("arch: arm64")),
+                "no cluster has a node that matches arch=arm64. Passed over: worker2 is cordoned.");
+    }
+
+    @Test
+    void explainSaysNoToASelectorThatMatchesNoCluster() {
+        worker("worker1").nodes(1, 8);
+        FakeJob job = submit(POD.annotated("fairlead.dev/required-clusters", "region=asia"));
+        settle();
+
+        assertThat(explain(job).orElseThrow().verdict()).isEqualTo(Verdict.NO);
+    }
+
+    private static void assertWaitsForACluster(FakeJob job, String cause) {
+        assertThat(job.why())
+                .isEqualTo(
+                        new Problem(
+                                "WaitingForCapacity",
+                                cause
+                                        + " The job starts when a cluster that was passed over can take it, or another gets nodes that suit it."));
     }
 
     private static void assertFitsNowhere(FakeJob job, String cause) {

@@ -4,7 +4,7 @@ import static fairlead.manager.Manifests.yaml;
 
 import fairlead.api.Json;
 import fairlead.api.kube.ObjectKey;
-import fairlead.api.nodes.AntiAffinityInfo;
+import fairlead.api.nodes.InterPodRules;
 import fairlead.api.nodes.NodeInfo;
 import fairlead.api.nodes.NodeTaint;
 import fairlead.api.nodes.PodSet;
@@ -163,13 +163,13 @@ public final class FakeCluster {
     private void recount(String name) {
         NodeInfo node = withoutJobs.get(name);
         Resources free = node.free();
-        List<AntiAffinityInfo> antiAffinities = new ArrayList<>();
+        List<InterPodRules> antiAffinities = new ArrayList<>();
         for (Binding binding : bindings) {
             PodSet podSet = binding.pod().podSet();
             if (binding.pod().node().equals(name)) {
                 free = free.minus(podSet.shape().footprint());
-                if (!podSet.antiAffinity().aversions().isEmpty()) {
-                    antiAffinities.add(podSet.antiAffinity());
+                if (!podSet.interPod().aversions().isEmpty()) {
+                    antiAffinities.add(podSet.interPod());
                 }
             }
         }
@@ -184,7 +184,7 @@ public final class FakeCluster {
         for (int i = 0; i < count; i++) {
             String name = "n" + nodesAdded++;
             Map<String, String> nodeLabels = new TreeMap<>(sharedLabels);
-            nodeLabels.put(AntiAffinityInfo.HOSTNAME, name);
+            nodeLabels.put(InterPodRules.HOSTNAME, name);
             withoutJobs.put(name, NodeInfo.empty(name, nodeLabels, taints, resources));
             recount(name);
         }
@@ -198,6 +198,6 @@ public final class FakeCluster {
     private static boolean hasRoom(NodeInfo node, PodSet pod) {
         return pod.shape().mayRunOn(node)
                 && node.free().holds(pod.shape().footprint()) > 0
-                && node.residents().stream().noneMatch(pod.antiAffinity()::conflictsWith);
+                && node.residents().stream().noneMatch(pod.interPod()::conflictsWith);
     }
 }

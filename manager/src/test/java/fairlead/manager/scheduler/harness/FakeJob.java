@@ -278,6 +278,7 @@ public final class FakeJob {
                         request.queue(),
                         KIND,
                         key.namespace(),
+                        "review",
                         wanted,
                         request.minCount(),
                         resumes,

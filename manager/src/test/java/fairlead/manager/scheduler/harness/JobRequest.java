@@ -4,7 +4,7 @@ import static fairlead.manager.Manifests.patched;
 
 import fairlead.api.Json;
 import fairlead.api.Names;
-import fairlead.api.nodes.AntiAffinityInfo;
+import fairlead.api.nodes.InterPodRules;
 import fairlead.api.nodes.PodSet;
 import fairlead.manager.scheduler.workload.Avoidance;
 import java.util.ArrayList;
@@ -108,9 +108,9 @@ public record JobRequest(
         for (Pods pods : podSets) {
             ObjectNode template = pods.template().deepCopy();
             template.withObject("/metadata/labels").put(Names.WORKLOAD_UID_LABEL, uid);
-            AntiAffinityInfo antiAffinity = AntiAffinityInfo.parse("ml", template);
+            InterPodRules antiAffinity = InterPodRules.parse("ml", template);
             parsed.add(PodSet.parse("set" + parsed.size(), pods.count(), template)
-                    .withAntiAffinity(antiAffinity.aversions().isEmpty() ? AntiAffinityInfo.NONE : antiAffinity));
+                    .withInterPod(antiAffinity.aversions().isEmpty() ? InterPodRules.NONE : antiAffinity));
         }
         return parsed;
     }

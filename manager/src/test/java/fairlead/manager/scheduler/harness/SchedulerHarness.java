@@ -203,13 +203,13 @@ public class SchedulerHarness extends HubObjects {
     public void settle() {
         runCycles();
         List<FakeJob> waiting = jobsThatAre(State.WAITING);
-        Map<ObjectKey, Problem> reasons = waitReasons.of(
+        Map<ObjectKey, Placement> reasons = waitReasons.of(
                 scheduler.lastCycle().outcome(),
                 waiting.stream().map(job -> job.key).toList(),
                 key -> true);
         for (FakeJob job : waiting) {
-            Optional<Problem> why = Optional.ofNullable(reasons.get(job.key));
-            why.map(Placement.Wait::new).ifPresent(job::accept);
+            Optional<Placement> why = Optional.ofNullable(reasons.get(job.key));
+            why.ifPresent(job::accept);
             if (why.isEmpty() && catalog().activeQueues().containsKey(job.request.queue())) {
                 fail("%s waits, and the scheduler gives no reason.", job);
             }
@@ -297,8 +297,9 @@ public class SchedulerHarness extends HubObjects {
 
     public Optional<Problem> whyWaits(FakeJob job) {
         return Optional.ofNullable(waitReasons
-                .of(scheduler.lastCycle().outcome(), List.of(job.key), key -> true)
-                .get(job.key));
+                        .of(scheduler.lastCycle().outcome(), List.of(job.key), key -> true)
+                        .get(job.key))
+                .map(answer -> ((Placement.Wait) answer).why());
     }
 
     public Optional<FitReport> explain(FakeJob job) {

@@ -121,7 +121,7 @@ public final class ApiServer {
         return switch (request.verb()) {
             case LIST -> list(request);
             case CREATE -> insert(actor, request);
-            case GET -> stored == null ? notFound() : new Reply.Ok(stored);
+            case GET, GET_METADATA -> stored == null ? notFound() : new Reply.Ok(stored);
             case PATCH, PATCH_STATUS -> stored == null ? notFound() : update(actor, request, stored);
             case DELETE -> stored == null ? notFound() : remove(actor, request, stored);
         };

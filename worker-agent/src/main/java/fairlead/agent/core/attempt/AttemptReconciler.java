@@ -31,6 +31,7 @@ import fairlead.api.kube.Request;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
+import fairlead.api.resources.Resources;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -38,6 +39,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -54,17 +57,21 @@ public final class AttemptReconciler {
      *
      * @param requestTimeout how long after it was sent a write can still take effect
      * @param served the kinds of job that the worker serves now
+     * @param roomTakenBy by node, what a bound pod takes there
+     * @param onSuspended is told of a copy that the worker has suspended as it created it
      */
     public record WorkerContext(
             String origin,
             Duration requestTimeout,
             Supplier<List<JobKind>> served,
             Predicate<ResourceType> mayPatch,
-            FieldSupport fields) {}
+            FieldSupport fields,
+            Function<PodInfo, Map<String, Resources>> roomTakenBy,
+            BiConsumer<JobKind, ObjectNode> onSuspended) {}
 
     private final Attempt attempt;
     private final String origin;
-    private final AttemptPods pods = new AttemptPods();
+    private final AttemptPods pods;
     private final CopyTracker copy;
     private final CopyCreation creation;
     private final ResultFinalizer finalizer;
@@ -82,8 +89,9 @@ public final class AttemptReconciler {
     public AttemptReconciler(Attempt attempt, String namespace, WorkerContext worker) {
         this.attempt = attempt;
         this.origin = worker.origin();
+        this.pods = new AttemptPods(worker.roomTakenBy());
         this.copy = new CopyTracker(attempt, origin, namespace, this::copySeen);
-        this.creation = new CopyCreation(copy, worker.requestTimeout(), worker.fields());
+        this.creation = new CopyCreation(copy, worker.requestTimeout(), worker.fields(), worker.onSuspended());
         this.finalizer = new ResultFinalizer(copy, worker.mayPatch());
         this.restorer = new ProgressRestorer(copy);
         this.saver = new ProgressSaver(copy, pods);

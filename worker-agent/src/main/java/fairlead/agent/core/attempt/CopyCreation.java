@@ -9,12 +9,17 @@ import fairlead.agent.limits.Timeouts;
 import fairlead.api.Names;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.copy.Copies;
+import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
+import fairlead.api.kube.ResourceType;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -25,6 +30,8 @@ final class CopyCreation {
     private final CopyTracker copy;
     private final Duration requestTimeout;
     private final FieldSupport fields;
+    private final BiConsumer<JobKind, ObjectNode> onSuspended;
+    private final Deque<JobKind.RetainedClaim> claimsToRead = new ArrayDeque<>();
 
     /** Holds the copy for as long as it is still to be created. */
     private @Nullable FieldCheck pending;
@@ -37,7 +44,13 @@ final class CopyCreation {
     private boolean hasHadPods;
     private int unanswered;
 
-    CopyCreation(CopyTracker copy, Duration requestTimeout, FieldSupport fields) {
+    /** {@code onSuspended} is told of a copy that the worker has suspended as it created it. */
+    CopyCreation(
+            CopyTracker copy,
+            Duration requestTimeout,
+            FieldSupport fields,
+            BiConsumer<JobKind, ObjectNode> onSuspended) {
+        this.onSuspended = onSuspended;
         this.copy = copy;
         this.requestTimeout = requestTimeout;
         this.fields = fields;
@@ -45,6 +58,7 @@ final class CopyCreation {
 
     void begin(JobKind kind, ObjectNode stamped) {
         pending = new FieldCheck(fields, kind, stamped);
+        claimsToRead.addAll(kind.retainedClaims(stamped));
     }
 
     void cancel() {
@@ -100,6 +114,9 @@ final class CopyCreation {
         }
         FieldCheck.Verdict verdict = fieldCheck.next(now);
         if (verdict instanceof FieldCheck.Verdict.Passed passed) {
+            if (!claimsToRead.isEmpty()) {
+                return Optional.of(readClaim(passed.copy()));
+            }
             // Without strict validation, the worker would prune the fields that it does not know and run the rest.
             Request create = Request.create(copy.kind().orElseThrow().type(), passed.copy())
                     .with("fieldValidation", "Strict");
@@ -126,6 +143,18 @@ final class CopyCreation {
         return true;
     }
 
+    /** If the claim cannot be read, the copy goes as it is, and the worker decides. */
+    private Exchange readClaim(ObjectNode toCreate) {
+        JobKind.RetainedClaim claim = claimsToRead.element();
+        return new Exchange(
+                Request.get(ResourceType.CLAIM, new ObjectKey(copy.key().namespace(), claim.name())), (reply, at) -> {
+                    if (reply instanceof Reply.Ok ok) {
+                        Copies.adoptClaim(toCreate, claim, ok.body());
+                    }
+                    return !reply.isTransient() && claimsToRead.remove(claim);
+                });
+    }
+
     private boolean podsListed(Reply reply) {
         if (reply instanceof Reply.Ok ok) {
             mayHaveLeftPods = false;
@@ -142,6 +171,11 @@ final class CopyCreation {
             // The webhook of an older operator silently drops the fields that were injected.
             if (labelledPodSets(ok.body()) < labelledPodSets(sent)) {
                 defect = "its operator drops the fields that Fairlead injects through. Upgrade the operator there.";
+            }
+            JobKind kind = copy.kind().orElseThrow();
+            if (Copies.isTakenByAnotherQueue(kind, sent, ok.body())) {
+                defect = Copies.TAKEN_BY_ANOTHER_QUEUE;
+                onSuspended.accept(kind, sent);
             }
             return copy.learn(ok.body(), now);
         }

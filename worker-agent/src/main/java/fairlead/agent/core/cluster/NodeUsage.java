@@ -19,17 +19,32 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The free room on each node, and which nodes have changed since they were last reported. */
+/** The room on each node and in each ResourceQuota, and which have changed since they were last reported. */
 public final class NodeUsage {
     private final Map<String, NodeInfo> emptyNodes = new TreeMap<>();
     private final Map<String, Map<ObjectKey, PodInfo>> podsByNode = new HashMap<>();
     private final Set<String> changed = new TreeSet<>();
+    private final ResourceQuotas quotas = new ResourceQuotas();
+    private final Residents residents = new Residents();
+    private int placeholders;
+    private boolean managerReviews;
+
+    /** A manager that asks for no reviews takes every reported node for schedulable, and knows no placeholders. */
+    public void setManagerReviews(boolean reviews) {
+        managerReviews = reviews;
+    }
+
+    public ResourceQuotas quotas() {
+        return quotas;
+    }
+
+    public Residents residents() {
+        return residents;
+    }
 
     public void observe(Change change) {
         String name = change.key().name();
-        NodeInfo node = change instanceof Change.Stored stored
-                ? NodeInfo.parse(stored.object()).orElse(null)
-                : null;
+        NodeInfo node = change instanceof Change.Stored stored ? NodeInfo.parse(stored.object()) : null;
         // Most node updates are heartbeats, which change nothing kept here.
         if (!Objects.equals(node, node == null ? emptyNodes.remove(name) : emptyNodes.put(name, node))) {
             changed.add(name);
@@ -37,12 +52,19 @@ public final class NodeUsage {
     }
 
     public void podChanged(@Nullable PodInfo before, @Nullable PodInfo after) {
+        quotas.podChanged(before, after);
         boolean takesSameRoom = before != null
                 && after != null
                 && before.node().equals(after.node())
                 && before.footprint().equals(after.footprint())
-                && Objects.equals(before.resident(), after.resident());
+                && residents.of(before).equals(residents.of(after));
+        if (after != null && after.isBound()) {
+            residents.bound(after);
+            placeholders += after.isPlaceholder() ? 1 : 0;
+        }
         if (before != null && before.isBound()) {
+            residents.gone(before);
+            placeholders -= before.isPlaceholder() ? 1 : 0;
             podsByNode.computeIfPresent(before.node(), (node, pods) -> {
                 pods.remove(before.key());
                 return pods.isEmpty() ? null : pods;
@@ -58,32 +80,76 @@ public final class NodeUsage {
         }
     }
 
+    /** By node, what a bound pod takes there. */
+    public Map<String, Resources> takenBy(PodInfo pod) {
+        Map<String, Resources> taken =
+                managerReviews ? quotas.chargesOf(pod.key().namespace(), pod.charge()) : new HashMap<>();
+        taken.put(pod.node(), pod.footprint());
+        return taken;
+    }
+
+    public boolean hasPlaceholders() {
+        return placeholders > 0;
+    }
+
+    public boolean anyNodeLists(String resource) {
+        return emptyNodes.values().stream().anyMatch(node -> node.allocatable().get(resource) > 0);
+    }
+
+    public boolean anyBoundPodRequests(String resource) {
+        return boundPods().anyMatch(pod -> pod.footprint().get(resource) > 0);
+    }
+
     public List<NodeInfo> takeAll() {
         changed.clear();
-        return emptyNodes.values().stream().map(this::occupied).toList();
+        changed.addAll(emptyNodes.keySet());
+        return take(true).values().stream().flatMap(Optional::stream).toList();
     }
 
     /** The changed nodes travel with the attempts' reports, so that the manager counts a bound pod exactly once. */
     public Optional<Message.Delta> takeDelta(List<AttemptReport> reports) {
-        if (changed.isEmpty() && reports.isEmpty()) {
-            return Optional.empty();
+        Map<String, Optional<NodeInfo>> latest = take(false);
+        List<NodeInfo> nodes =
+                latest.values().stream().flatMap(Optional::stream).toList();
+        latest.values().removeIf(Optional::isPresent);
+        return nodes.isEmpty() && latest.isEmpty() && reports.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Message.Delta(nodes, List.copyOf(latest.keySet()), reports));
+    }
+
+    private Map<String, Optional<NodeInfo>> take(boolean allQuotas) {
+        residents
+                .takeNewInterest()
+                .ifPresent(concerns -> boundPods().filter(concerns).forEach(pod -> changed.add(pod.node())));
+        Map<String, Optional<NodeInfo>> latest = managerReviews ? quotas.take(allQuotas) : new TreeMap<>();
+        for (String name : changed) {
+            latest.put(
+                    name,
+                    Optional.ofNullable(emptyNodes.get(name))
+                            .filter(node -> managerReviews || node.isSchedulable())
+                            .map(this::occupied));
         }
-        List<NodeInfo> nodes = changed.stream()
-                .map(emptyNodes::get)
-                .filter(Objects::nonNull)
-                .map(this::occupied)
-                .toList();
-        List<String> removed =
-                changed.stream().filter(name -> !emptyNodes.containsKey(name)).toList();
         changed.clear();
-        return Optional.of(new Message.Delta(nodes, removed, reports));
+        return latest;
+    }
+
+    private Stream<PodInfo> boundPods() {
+        return podsByNode.values().stream().flatMap(pods -> pods.values().stream());
     }
 
     private NodeInfo occupied(NodeInfo node) {
         Collection<PodInfo> pods =
                 podsByNode.getOrDefault(node.name(), Map.of()).values();
+        Resources taken = pods.stream()
+                .filter(pod -> !(managerReviews && pod.isPlaceholder()))
+                .map(PodInfo::footprint)
+                .reduce(Resources.NONE, Resources::plus);
         return node.with(
-                node.free().minus(pods.stream().map(PodInfo::footprint).reduce(Resources.NONE, Resources::plus)),
-                pods.stream().map(PodInfo::resident).filter(Objects::nonNull).toList());
+                        node.free().minus(taken),
+                        pods.stream().flatMap(pod -> residents.of(pod).stream()).toList())
+                .withPlaceholders(pods.stream()
+                        .filter(PodInfo::isPlaceholder)
+                        .map(pod -> new NodeInfo.Placeholder(pod.placeholderPriority(), pod.footprint()))
+                        .toList());
     }
 }

@@ -45,8 +45,11 @@ public final class OwnerLimits {
                 : Optional.of("has binaryData. Put the lists under data, as UTF-8");
     }
 
-    public void setStale(Optional<String> why) {
+    /** Returns whether that is news. */
+    public boolean setStale(Optional<String> why) {
+        boolean isNews = !why.equals(whyStale);
         whyStale = why;
+        return isNews;
     }
 
     /** Why a copy is not allowed. The text completes the sentence "the worker refused the copy:". */

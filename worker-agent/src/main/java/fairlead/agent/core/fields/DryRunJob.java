@@ -10,8 +10,6 @@ import fairlead.api.kube.ResourceType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -24,7 +22,6 @@ import tools.jackson.databind.node.ObjectNode;
  * @param isJob whether the part is a Job's whole spec, as opposed to a pod template
  */
 record DryRunJob(String path, boolean isJob, JsonNode spec) {
-    static final String NAME = "fairlead-dry-run";
 
     static List<DryRunJob> in(JobKind kind, ObjectNode copy) {
         List<DryRunJob> parts = new ArrayList<>();
@@ -53,7 +50,7 @@ record DryRunJob(String path, boolean isJob, JsonNode spec) {
     /** Fills in what an operator would, so that the worker finds the Job valid. */
     Request dryRun(ObjectNode copy) {
         ObjectNode job =
-                ResourceType.JOB.newObject(new ObjectKey(ObjectKey.of(copy).namespace(), NAME));
+                ResourceType.JOB.newObject(new ObjectKey(ObjectKey.of(copy).namespace(), DryRuns.NAME));
         job.withObject("/metadata").set("labels", copy.at("/metadata/labels"));
         job.set("spec", spec.deepCopy());
         ObjectNode whole = job.withObjectProperty("spec");
@@ -62,29 +59,8 @@ record DryRunJob(String path, boolean isJob, JsonNode spec) {
         }
         whole.putIfAbsent(
                 "completions", whole.numberNode(whole.path("parallelism").asInt(1)));
-        ObjectNode pod = whole.withObject("/template/spec").put("restartPolicy", "Never");
-        if (pod.path("containers").isEmpty()) {
-            pod.putArray("containers").addObject().put("name", "main");
-        }
-        for (String list : List.of("containers", "initContainers")) {
-            for (JsonNode each : pod.path(list)) {
-                if (each instanceof ObjectNode container && !container.has("image")) {
-                    container.put("image", "none.invalid/none");
-                }
-            }
-        }
-        addMissingVolumes(pod);
+        DryRuns.complete(whole.withObject("/template/spec"));
         return Request.create(ResourceType.JOB, job).with("dryRun", "All");
-    }
-
-    /** A container may mount a volume that only the operator or a runtime adds. */
-    private static void addMissingVolumes(ObjectNode pod) {
-        Set<String> missing = new TreeSet<>();
-        pod.findValues("volumeMounts")
-                .forEach(mounts -> mounts.forEach(mount -> missing.add(Json.text(mount.path("name")))));
-        pod.path("volumes").forEach(volume -> missing.remove(Json.text(volume.path("name"))));
-        missing.forEach(name ->
-                pod.withArrayProperty("volumes").addObject().put("name", name).putObject("emptyDir"));
     }
 
     private static void findJobs(JsonNode node, String path, List<DryRunJob> parts) {

@@ -71,7 +71,7 @@ public final class FieldCheck {
                 return new Verdict.Failed(
                         ("it would not say whether it keeps %s, since it refuses the dry run of a Job named %s: %s."
                                         + " Ask its owner to let that through, or do without the field.")
-                                .formatted(Text.few(part.names(), ", "), DryRunJob.NAME, refusedRuns.get(part)));
+                                .formatted(Text.few(part.names(), ", "), DryRuns.NAME, refusedRuns.get(part)));
             }
             if (states.contains(State.UNKNOWN) && !refusedRuns.containsKey(part)) {
                 support.trying(part.names());

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -35,9 +36,20 @@ public final class AttemptPods {
     private final EventSearch search = new EventSearch();
     private final FirstFailure failure = new FirstFailure();
 
+    private final Set<String> owners = new HashSet<>();
+    private final Function<PodInfo, Map<String, Resources>> roomTakenBy;
+    private Instant lastCreated = Instant.EPOCH;
+
+    /** {@code roomTakenBy} gives, by node, what a bound pod takes there. */
+    public AttemptPods(Function<PodInfo, Map<String, Resources>> roomTakenBy) {
+        this.roomTakenBy = roomTakenBy;
+    }
+
     public void put(PodInfo pod) {
         PodInfo before = pods.put(pod.key(), pod);
         accounts.add(pod.account());
+        owners.add(pod.owner());
+        lastCreated = pod.created().isAfter(lastCreated) ? pod.created() : lastCreated;
         gang.podChanged(before, pod);
         failure.podChanged(pod);
     }
@@ -73,7 +85,8 @@ public final class AttemptPods {
     public Map<String, Resources> bound() {
         return stream()
                 .filter(PodInfo::isBound)
-                .collect(Collectors.toMap(PodInfo::node, PodInfo::footprint, Resources::plus));
+                .flatMap(pod -> roomTakenBy.apply(pod).entrySet().stream())
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue, Resources::plus));
     }
 
     public Optional<Request> takeEventList(Copy copy, Instant now) {
@@ -88,10 +101,10 @@ public final class AttemptPods {
     }
 
     public AttemptReport runningReport(Attempt attempt, Copy copy, String lastError) {
-        // A pod with a scheduling gate is meant to wait, so it is not stalled.
+        // A pod with a scheduling gate is meant to wait, and one that preempts has its node, so neither is stalled.
         boolean stalled = (gang.neverRan() || gang.whyUnschedulable().isPresent())
-                && stream().noneMatch(PodInfo::gated);
-        Optional<String> missing = missingObjectInStatus().or(() -> search.missingObject(queries(copy)));
+                && stream().noneMatch(pod -> pod.gated() || pod.preempting());
+        Optional<StartFault> fault = faultInStatus(copy).or(() -> search.fault(queries(copy)));
         return new AttemptReport(
                         attempt,
                         copy.meta().key(),
@@ -100,9 +113,10 @@ public final class AttemptPods {
                         gang.unbound(),
                         bound(),
                         stalled,
-                        missing.isPresent(),
-                        missing.or(this::whyNotRunning).orElse(lastError),
+                        fault.isPresent(),
+                        fault.map(StartFault::note).or(this::whyNotRunning).orElse(lastError),
                         failure())
+                .withFault(fault.map(StartFault::fault).orElse(null))
                 .withHealth(PodHealth.of(stream()
                         .filter(pod -> !pod.deleting())
                         .collect(Collectors.toMap(pod -> pod.key().name(), PodInfo::healthy, Boolean::logicalAnd))));
@@ -122,14 +136,20 @@ public final class AttemptPods {
         return "pods have not ended: " + Text.few(names, ", ");
     }
 
-    private Optional<String> missingObjectInStatus() {
-        return gang.hasProgressed()
-                ? Optional.empty()
-                : stream()
-                        .flatMap(pod -> pod.startup() instanceof StartupStatus.MissingObject found
-                                ? Stream.of(found.note())
-                                : Stream.empty())
-                        .findFirst();
+    private Optional<StartFault> faultInStatus(Copy copy) {
+        for (PodInfo pod : pods.values()) {
+            if (pod.startup() instanceof StartupStatus.Malformed found) {
+                // An image that the job does not name is the worker's doing, and another cluster may not add it.
+                boolean isTheJobs =
+                        copy.object().path("spec").findValuesAsString("image").contains(found.image());
+                return Optional.of(new StartFault(
+                        found.note(), isTheJobs ? AttemptReport.Fault.INVALID : AttemptReport.Fault.PODS_REFUSED));
+            }
+            if (pod.startup() instanceof StartupStatus.MissingObject found && !gang.hasProgressed()) {
+                return Optional.of(StartFault.missing(found.note()));
+            }
+        }
+        return Optional.empty();
     }
 
     private List<EventQuery> queries(Copy copy) {
@@ -144,10 +164,16 @@ public final class AttemptPods {
             }
         }
         List<EventQuery> queries = new ArrayList<>(held.values());
-        if (gang.awaitsAPodSet()) {
-            queries.add(new EventQuery.CopyCannotCreatePods(copy.meta().uid(), Set.copyOf(accounts)));
+        stream()
+                .flatMap(pod -> pod.pullSecrets().stream())
+                .distinct()
+                .limit(Timeouts.MAX_PODS_SEARCHED)
+                .forEach(name -> queries.add(new EventQuery.PullSecret(name)));
+        if (gang.awaitsPods()) {
+            queries.add(new EventQuery.CopyCannotCreatePods(copy.meta().uid(), Set.copyOf(accounts), lastCreated));
             if (!copy.isBatchJob()) {
-                queries.add(new EventQuery.ChildCannotCreatePods(Set.copyOf(accounts)));
+                queries.add(
+                        new EventQuery.ChildCannotCreatePods(Set.copyOf(accounts), lastCreated, Set.copyOf(owners)));
             }
         }
         return queries;
@@ -155,6 +181,10 @@ public final class AttemptPods {
 
     private Optional<String> whyNotRunning() {
         for (PodInfo pod : pods.values()) {
+            if (pod.preempting()) {
+                return Optional.of("pod %s waits for the pods that it preempts to stop."
+                        .formatted(pod.key().name()));
+            }
             if (pod.isUnschedulable()) {
                 return Optional.of(pod.whyUnschedulable());
             }

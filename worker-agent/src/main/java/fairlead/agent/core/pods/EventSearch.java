@@ -6,20 +6,18 @@ import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import java.time.Instant;
 import java.util.ArrayDeque;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
 
 /**
- * Searches an attempt's events for a missing object. Events are too many to watch, so they are listed in a few rounds,
+ * Searches an attempt's events for why its pods do not start. Events are too many to watch, so they are listed in a few rounds,
  * one query at a time, and only once the attempt has waited.
  */
 final class EventSearch {
 
-    private record Finding(EventQuery query, String note) {}
+    private record Finding(EventQuery query, StartFault fault) {}
 
     private final Deque<EventQuery> round = new ArrayDeque<>();
     private List<EventQuery> queries = List.of();
@@ -67,16 +65,15 @@ final class EventSearch {
     void replied(Reply reply, @Nullable Copy copy) {
         EventQuery query = inFlight;
         inFlight = null;
-        if (query == null || copy == null || !(reply instanceof Reply.Ok ok) || !queries.contains(query)) {
+        if (query == null
+                || copy == null
+                || !(reply instanceof Reply.Ok || reply.isNotFound())
+                || !queries.contains(query)) {
             return;
         }
-        List<JsonNode> events = ok.body()
-                .path("items")
-                .valueStream()
-                .sorted(Comparator.comparing(EventQuery::lastSeen).reversed())
-                .toList();
-        finding = query.missingObject(events, copy)
-                .map(note -> new Finding(query, note))
+
+        finding = query.faultIn(reply, copy)
+                .map(fault -> new Finding(query, fault))
                 .orElse(null);
         if (finding != null) {
             round.clear();
@@ -84,9 +81,9 @@ final class EventSearch {
     }
 
     /** What the current queries have found. A pod that has started has no query, so its old events do not count. */
-    Optional<String> missingObject(List<EventQuery> current) {
+    Optional<StartFault> fault(List<EventQuery> current) {
         return Optional.ofNullable(finding)
                 .filter(found -> current.contains(found.query()))
-                .map(Finding::note);
+                .map(Finding::fault);
     }
 }

@@ -3,11 +3,9 @@ package fairlead.agent.core.pods;
 import fairlead.agent.core.copy.Copy;
 import fairlead.api.kinds.copy.Copies;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +16,7 @@ final class GangStatus {
 
     private final Map<String, Integer> live = new HashMap<>();
     private final Map<String, Integer> bound = new HashMap<>();
-    private final Set<String> everCreated = new HashSet<>();
+    private final Map<String, Integer> mostPods = new HashMap<>();
     private final Map<String, Unschedulable> unschedulable = new TreeMap<>();
     private @Nullable Map<String, Integer> needed;
     private boolean everBound;
@@ -36,10 +34,11 @@ final class GangStatus {
             count(before, -1);
         }
         String podSet = pod.podSet();
-        everCreated.add(podSet);
+
         everBound |= pod.isBound();
         count(pod, 1);
         int pods = live.getOrDefault(podSet, 0);
+        mostPods.merge(podSet, pods, Math::max);
         Unschedulable refusal = unschedulable.get(podSet);
         int asked = refusal == null ? pods : Math.max(pods, refusal.pods());
         if (pod.isUnschedulable()) {
@@ -89,10 +88,10 @@ final class GangStatus {
         return unbound;
     }
 
-    /** Whether some pod set needs pods and has never had one. */
-    boolean awaitsAPodSet() {
+    /** Whether some pod set has never had all the pods that it needs. */
+    boolean awaitsPods() {
         return needed().entrySet().stream()
-                .anyMatch(podSet -> podSet.getValue() > 0 && !everCreated.contains(podSet.getKey()));
+                .anyMatch(podSet -> mostPods.getOrDefault(podSet.getKey(), 0) < podSet.getValue());
     }
 
     private Map<String, Integer> needed() {

@@ -7,10 +7,11 @@ import fairlead.api.kube.Change;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
-import fairlead.api.nodes.AntiAffinityInfo;
+import fairlead.api.nodes.InterPodRules;
 import fairlead.api.protocol.PodHealth;
-import fairlead.api.resources.PodRequests;
 import fairlead.api.resources.Resources;
+import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -21,7 +22,11 @@ import tools.jackson.databind.JsonNode;
  * @param account its ServiceAccount, if the pod is an attempt's
  * @param healthy true only for an attempt's pod
  * @param unschedulable the scheduler's explanation, if it has found no node for the pod
- * @param resident present only for a bound pod with a required anti-affinity
+ * @param placeholderPriority negative for a placeholder, and otherwise zero
+ * @param owner the UID of its controller, if the pod is an attempt's
+ * @param created the start of the epoch unless the pod is an attempt's
+ * @param preempting whether the scheduler is evicting other pods for it
+ * @param pullSecrets empty unless an attempt's pod fails to pull an image
  * @param observedFailure present only for an attempt's pod
  */
 public record PodInfo(
@@ -29,16 +34,22 @@ public record PodInfo(
         String uid,
         String node,
         Resources footprint,
+        PodCharge charge,
+        int placeholderPriority,
         @Nullable Attempt attempt,
         String podSet,
         String account,
+        String owner,
+        Instant created,
         boolean deleting,
         boolean gated,
+        boolean preempting,
         boolean ready,
         boolean healthy,
         String unschedulable,
         StartupStatus startup,
-        @Nullable AntiAffinityInfo resident,
+        List<String> pullSecrets,
+        InterPodRules rules,
         @Nullable ObservedFailure observedFailure) {
 
     public static boolean isFinished(JsonNode pod) {
@@ -58,7 +69,11 @@ public record PodInfo(
         Attempt attempt = Attempt.of(meta.labels(), origin).orElse(null);
         String unschedulable =
                 conditions.reason("PodScheduled").equals("Unschedulable") ? conditions.message("PodScheduled") : "";
-        AntiAffinityInfo resident = AntiAffinityInfo.parse(meta.key().namespace(), pod);
+        PodCharge charge = PodCharge.parse(pod);
+        JsonNode owner = Meta.controllerOf(pod);
+        // A job's pods do real work, whatever their priority.
+        boolean isWork = meta.labels().containsKey(Names.WORKLOAD_UID_LABEL)
+                || Json.text(owner.path("kind")).matches(".*Job|RayCluster|SparkApplication|Pod");
         StartupStatus startup = attempt == null || meta.deleting()
                 ? StartupStatus.CLEAR
                 : StartupStatus.parse(pod, meta.key().namespace(), unschedulable);
@@ -66,17 +81,26 @@ public record PodInfo(
                 meta.key(),
                 meta.uid(),
                 node,
-                PodRequests.of(pod.path("spec")).with(Resources.PODS, 1),
+                charge.requests().with(Resources.PODS, 1),
+                charge,
+                isWork ? 0 : Math.min(0, pod.at("/spec/priority").asInt(0)),
                 attempt,
                 meta.labels().getOrDefault(Names.POD_SET_LABEL, ""),
                 attempt == null ? "" : Json.text(pod.at("/spec/serviceAccountName")),
+                attempt == null ? "" : Json.text(owner.path("uid")),
+                attempt == null ? Instant.EPOCH : meta.created(),
                 meta.deleting(),
                 !pod.at("/spec/schedulingGates").isEmpty(),
+                node.isEmpty()
+                        && !Json.text(pod.at("/status/nominatedNodeName")).isEmpty(),
                 conditions.isTrue("Ready"),
                 attempt != null && PodHealth.isWell(pod),
                 unschedulable,
                 startup,
-                node.isEmpty() || resident.aversions().isEmpty() ? null : resident,
+                startup == StartupStatus.SeeEvents.FAILING_TO_PULL
+                        ? pod.at("/spec/imagePullSecrets").findValuesAsString("name")
+                        : List.of(),
+                InterPodRules.parse(meta.key().namespace().intern(), pod),
                 // A missing object is reported as such, with its remedy.
                 attempt == null || startup instanceof StartupStatus.MissingObject
                         ? null
@@ -89,6 +113,10 @@ public record PodInfo(
 
     String whyUnschedulable() {
         return "pod %s is unschedulable: %s".formatted(key.name(), unschedulable);
+    }
+
+    public boolean isPlaceholder() {
+        return placeholderPriority < 0;
     }
 
     public boolean isBound() {

@@ -15,6 +15,9 @@ sealed interface StartupStatus {
 
     record MissingObject(String note) implements StartupStatus {}
 
+    /** The kubelet cannot read the name of an image. */
+    record Malformed(String image, String note) implements StartupStatus {}
+
     /** The pod is at a stage where only its events can name a missing object. */
     enum SeeEvents implements StartupStatus {
         MOUNTING("FailedMount"),
@@ -33,10 +36,18 @@ sealed interface StartupStatus {
                     .<StartupStatus>map(MissingObject::new)
                     .orElse(CLEAR);
         }
-        List<JsonNode> waits = Stream.of("/status/initContainerStatuses", "/status/containerStatuses")
+        List<JsonNode> statuses = Stream.of("/status/initContainerStatuses", "/status/containerStatuses")
                 .flatMap(path -> pod.at(path).valueStream())
+                .toList();
+        List<JsonNode> waits = statuses.stream()
                 .map(container -> container.at("/state/waiting"))
                 .toList();
+        for (JsonNode container : statuses) {
+            if (hasReason(container.at("/state/waiting"), "InvalidImageName")) {
+                String why = Json.text(container.at("/state/waiting/message"));
+                return new Malformed(Json.text(container.path("image")), "InvalidImageName: " + why);
+            }
+        }
         Optional<String> missing = waits.stream()
                 .filter(wait -> hasReason(wait, "CreateContainerConfigError"))
                 .flatMap(wait -> MissingObjects.namedIn(Json.text(wait.path("message")), namespace).stream())

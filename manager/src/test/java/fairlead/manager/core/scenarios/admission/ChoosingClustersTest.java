@@ -3,12 +3,15 @@ package fairlead.manager.core.scenarios.admission;
 import static fairlead.manager.core.harness.Samples.gang;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.api.Problem;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.HubTypes;
+import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.manager.core.harness.CoreFixture;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -104,6 +107,38 @@ class ChoosingClustersTest extends CoreFixture {
         pass(Duration.ofSeconds(20));
 
         assertThat(eventReasons()).containsOnlyOnce("FieldsIgnored");
+    }
+
+    @Test
+    void everyClusterCanBeSelectedByItsNameWhateverItsLabelSaid() {
+        editWorker("worker1", "metadata: {labels: {fairlead.dev/name: worker2}}");
+
+        submit(gang("train", 1, 1, annotated("required-clusters", "fairlead.dev/name=worker2")));
+        pass(Duration.ofSeconds(7));
+
+        assertThat(clusterOf("train")).isEqualTo("worker2");
+        for (String name : List.of("worker1", "worker2")) {
+            assertThat(Meta.of(get(HubTypes.WORKER_CLUSTER, ObjectKey.cluster(name)))
+                            .labels())
+                    .containsEntry("fairlead.dev/name", name)
+                    .containsKey("region");
+        }
+    }
+
+    @Test
+    void aJobWhoseSelectorMatchesNoClusterFitsNoneUntilOneIsLabelled() {
+        submit(gang("train", 1, 1, annotated("required-clusters", "region=asia")));
+
+        assertThat(whyWaits("train"))
+                .isEqualTo(
+                        new Problem(
+                                "FitsNoCluster",
+                                "no cluster of ClusterQueue fleet matches fairlead.dev/required-clusters. Change that selector, or the labels of a WorkerCluster."));
+
+        editWorker("worker2", "metadata: {labels: {region: asia}}");
+        pass(Duration.ofSeconds(1));
+
+        assertThat(clusterOf("train")).isEqualTo("worker2");
     }
 
     private static String annotated(String name, String value) {

@@ -17,6 +17,7 @@ import fairlead.manager.core.harness.CoreFixture;
 import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 class HubLocalTest extends CoreFixture {
@@ -133,6 +134,24 @@ class HubLocalTest extends CoreFixture {
         pass(Duration.ofSeconds(5));
 
         assertThat(eventReasons()).containsOnlyOnce("FieldsIgnored", "Unreadable");
+    }
+
+    @Test
+    void theQueueShowsTheQuotaThatPodsHoldAfterTheirJobsEnd() {
+        submit(written);
+        startPod();
+        JsonNode whileRunning = statusOf(HubTypes.CLUSTER_QUEUE, "fleet").path("flavorsUsage");
+
+        editJob("status: {conditions: [{type: Complete, status: 'True'}]}");
+        assertThat(statusOf(HubTypes.CLUSTER_QUEUE, "fleet").path("flavorsUsage"))
+                .isEqualTo(whileRunning);
+
+        endPod();
+        assertThat(statusOf(HubTypes.CLUSTER_QUEUE, "fleet")
+                        .path("flavorsUsage")
+                        .findValuesAsString("total"))
+                .containsOnly("0");
+        assertThat(whileRunning.findValuesAsString("total")).contains("8");
     }
 
     private void startPod() {

@@ -171,6 +171,15 @@ class OtherKindsTest extends CoreFixture {
     }
 
     @Test
+    void anMpiWorkerWithoutReplicasHasNoPods() {
+        submit(Manifests.job(
+                "kubeflow.org/mpijob",
+                "{runPolicy: {suspend: true}, mpiReplicaSpecs: {Launcher: {template: POD}, Worker: {template: POD}}}"));
+
+        assertThat(workload().at("/spec/podSets").findValuesAsString("count")).containsExactly("1", "0");
+    }
+
+    @Test
     void anUnreadableJobWaitsWithTheFieldsName() {
         submit(patched(jax, "spec: {jaxReplicaSpecs: {Worker: {replicas: many}}}"));
         pass(Duration.ofSeconds(2));

@@ -57,7 +57,7 @@ class RestoreTest extends CoreFixture {
         var other = connect("worker2");
         var withCopy = connect("worker1", copy(attempt, Phase.RUNNING));
 
-        assertThat(withCopy.received).contains(new Message.Welcome("hub-1", 7));
+        assertThat(withCopy.received).contains(new Message.Welcome("hub-1", 7, true));
         assertThat(Meta.of(workload()).uid()).isNotEqualTo(attempt.workloadUid());
         assertThat(clusterOf("train")).isEqualTo("worker1");
         assertThat(workload().at("/status/admission")).isEqualTo(admission);

@@ -1,36 +1,28 @@
-package fairlead.agent.core;
+package fairlead.agent.core.pods;
 
 import static fairlead.api.kube.ResourceType.POD;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.agent.core.Call;
 import fairlead.api.Attempt;
 import fairlead.api.Names;
 import fairlead.api.kinds.copy.Copies;
 import fairlead.api.kinds.integrations.JobKinds;
-import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request.Verb;
 import fairlead.api.protocol.AttemptReport;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import tools.jackson.databind.node.ObjectNode;
 
-class MissingOnWorkerTest extends AgentHarness {
-    private static final String NO_SECRET = "Secret \"hf-token\" does not exist in namespace ml. Create it there.";
+class MissingOnWorkerTest extends EventsHarness {
     private static final String NO_ACCOUNT =
             "ServiceAccount \"trainer\" does not exist in namespace ml. Create it there.";
     private static final String MOUNT_FAILED =
             "MountVolume.SetUp failed for volume \"v\" : secret \"hf-token\" not found";
     private static final String CREATE_FAILED = "Error creating: pods \"train-\" is forbidden: error looking up service"
             + " account ml/trainer: serviceaccount \"trainer\" not found";
-
-    /** The worker's events, of which it serves those that a request selects. */
-    private final List<ObjectNode> events = new ArrayList<>();
 
     @Test
     void aMissingClaimIsNamedUntilThePodIsBound() {
@@ -53,7 +45,7 @@ class MissingOnWorkerTest extends AgentHarness {
             containerStatuses     | couldn't find key A_B in Secret ml/keys | Secret "keys" in namespace ml has no key "A_B". Add it there.
             """)
     void whatAnEnvironmentLacksIsNamedWithoutARequestUntilThePodStarts(String list, String message, String note) {
-        running();
+        runningWithAllButOnePod();
 
         see(POD, waiting(list, "CreateContainerConfigError", message));
         assertMissing(note);
@@ -85,7 +77,7 @@ class MissingOnWorkerTest extends AgentHarness {
             configmap references non-existent config key: app.ini | The ConfigMap of volume "v" in namespace ml has no key "app.ini". Add it there.
             """)
     void whatAVolumeLacksIsNamedUntilThePodStarts(String cause, String note) {
-        running();
+        runningWithAllButOnePod();
         see(POD, mounting());
         event("Pod", "a", "a-uid", "FailedMount", "MountVolume.SetUp failed for volume \"v\" : " + cause);
 
@@ -237,7 +229,7 @@ class MissingOnWorkerTest extends AgentHarness {
 
     @Test
     void aJobThatStartsPromptlyCostsNoRequest() {
-        running();
+        runningWithAllButOnePod();
         assertThat(serveFor(2)).isEmpty();
         see(POD, mounting());
         assertThat(serveFor(2)).isEmpty();
@@ -249,7 +241,7 @@ class MissingOnWorkerTest extends AgentHarness {
 
     @Test
     void aSlowPodThatMountsNothingOfItsOwnCostsNoRequest() {
-        running();
+        runningWithAllButOnePod();
 
         see(
                 POD,
@@ -266,6 +258,9 @@ class MissingOnWorkerTest extends AgentHarness {
         assertThat(serveFor(600)).containsExactly(5, 15, 35, 65, 95, 125);
 
         see(POD, mounting());
+
+        see(POD, ownPod("b", "n1"));
+        see(POD, ownPod("c", "n1"));
 
         assertThat(serveFor(6)).containsExactly(5);
     }
@@ -323,72 +318,5 @@ class MissingOnWorkerTest extends AgentHarness {
         event("Pod", "a", "a-uid", "FailedMount", MOUNT_FAILED);
         serveFor(6);
         assertMissing(NO_SECRET);
-    }
-
-    /** Plays the API server from now until this many seconds have passed. Returns the second of each request. */
-    private List<Integer> serveFor(int seconds) {
-        List<Integer> asked = new ArrayList<>();
-        for (int second = 0; second <= seconds; second++) {
-            pass(Duration.ofSeconds(second == 0 ? 0 : 1));
-            for (List<Call> calls = calls(); !calls.isEmpty(); calls = calls()) {
-                for (Call call : calls) {
-                    assertThat(call.request()).hasToString("list Event " + new ObjectKey("ml", ""));
-                    String selector = call.request().parameters().get("fieldSelector");
-                    answer(
-                            call,
-                            listOf(events.stream()
-                                    .filter(event -> selects(selector, event))
-                                    .toArray(ObjectNode[]::new)));
-                    asked.add(second);
-                }
-            }
-        }
-        return asked;
-    }
-
-    private static boolean selects(String selector, ObjectNode event) {
-        return Stream.of(selector.split(",")).allMatch(term -> {
-            String[] sides = term.split("!?=", 2);
-            return event.at("/" + sides[0].replace('.', '/')).asString().equals(sides[1]) != term.contains("!=");
-        });
-    }
-
-    private ObjectNode event(String kind, String name, String uid, String reason, String message) {
-        var event = yaml("{type: Warning, lastTimestamp: '2030-01-01T12:00:01Z'}")
-                .put("reason", reason)
-                .put("message", message);
-        event.putObject("involvedObject").put("kind", kind).put("name", name).put("uid", uid);
-        events.add(event);
-        return event;
-    }
-
-    private ObjectNode mounting() {
-        return waiting("containerStatuses", "ContainerCreating", "");
-    }
-
-    private ObjectNode waiting(String list, String reason, String message) {
-        var pod = changed(
-                ownPod("a", "n1"),
-                "{spec: {volumes: [{name: v, secret: {secretName: hf-token}}]}, status: {phase: Pending}}");
-        pod.withArray("/status/" + list)
-                .addObject()
-                .withObject("/state/waiting")
-                .put("reason", reason)
-                .put("message", message);
-        return pod;
-    }
-
-    private ObjectNode started() {
-        return changed(mounting(), "status: {phase: Running, containerStatuses: [{state: {running: {}}}]}");
-    }
-
-    private void assertMissing(String note) {
-        assertThat(report().lacking()).isTrue();
-        assertThat(report().note()).isEqualTo(note);
-    }
-
-    private void assertNothingMissing() {
-        assertThat(report().lacking()).isFalse();
-        assertThat(report().note()).doesNotContain("does not exist");
     }
 }

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class AntiAffinityInfoTest {
+class InterPodRulesTest {
     private static final String BY_HOST = "topologyKey: kubernetes.io/hostname, ";
 
     @ParameterizedTest
@@ -36,7 +36,7 @@ class AntiAffinityInfoTest {
     void aTermKeepsThePodsThatItSelectsApartWhicheverCameFirst(
             String term, String namespace, String labels, boolean conflict) {
         var withTerm = requiring(BY_HOST + term);
-        var other = AntiAffinityInfo.parse(namespace, yaml("metadata: {labels: %s}".formatted(labels)));
+        var other = InterPodRules.parse(namespace, yaml("metadata: {labels: %s}".formatted(labels)));
 
         assertThat(withTerm.conflictsWith(other)).isEqualTo(conflict);
         assertThat(other.conflictsWith(withTerm)).isEqualTo(conflict);
@@ -50,8 +50,8 @@ class AntiAffinityInfoTest {
     }
 
     @Test
-    void onlyRequiredTermsByHostAreKept() {
-        var preferring = AntiAffinityInfo.parse("ml", yaml("""
+    void onlyRequiredTermsByHostKeepPodsOffOneNode() {
+        var preferring = InterPodRules.parse("ml", yaml("""
                 spec:
                   affinity:
                     podAntiAffinity:
@@ -60,17 +60,17 @@ class AntiAffinityInfoTest {
                 """));
 
         assertThat(preferring.aversions()).isEmpty();
-        assertThat(requiring("topologyKey: topology.kubernetes.io/zone, labelSelector: {}")
-                        .aversions())
-                .isEmpty();
+        var byZone = requiring("topologyKey: topology.kubernetes.io/zone, labelSelector: {}");
+        assertThat(byZone.aversions()).hasSize(1);
+        assertThat(byZone.conflictsWith(byZone)).isFalse();
     }
 
     @Test
     void anUntrackedPodConflictsWithNoPod() {
         var avoidsAll = requiring(BY_HOST + "labelSelector: {}, namespaceSelector: {}");
 
-        assertThat(AntiAffinityInfo.NONE.conflictsWith(avoidsAll)).isFalse();
-        assertThat(avoidsAll.conflictsWith(AntiAffinityInfo.NONE)).isFalse();
+        assertThat(InterPodRules.NONE.conflictsWith(avoidsAll)).isFalse();
+        assertThat(avoidsAll.conflictsWith(InterPodRules.NONE)).isFalse();
     }
 
     @Test
@@ -83,8 +83,8 @@ class AntiAffinityInfoTest {
         assertThat(Wire.decode(Wire.encode(delta))).isEqualTo(delta);
     }
 
-    private static AntiAffinityInfo requiring(String term) {
-        return AntiAffinityInfo.parse("ml", yaml("""
+    private static InterPodRules requiring(String term) {
+        return InterPodRules.parse("ml", yaml("""
                 metadata: {labels: {app: train, run: one}}
                 spec: {affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{%s}]}}}
                 """.formatted(term)));

@@ -1,8 +1,9 @@
-package fairlead.agent.core;
+package fairlead.agent.core.pods;
 
 import static fairlead.api.kube.ResourceType.POD;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.agent.core.AgentHarness;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request.Verb;

@@ -1,0 +1,46 @@
+package fairlead.manager.lifecycle.model;
+
+import fairlead.api.Digests;
+import fairlead.api.kinds.PodSetTemplate;
+import fairlead.api.kinds.copy.Copies;
+import fairlead.api.review.ReviewRequest;
+import fairlead.manager.queues.PodDefaults;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What workers are asked about a job. Once a worker has refused the job, they are shown the whole copy too. */
+public record JobReview(HubJob job, HubWorkload workload) {
+    /** The same for jobs that ask the same. Far cheaper than {@link #request}, for the usual job. */
+    public String id() {
+        if (wasRefused()) {
+            return request().id();
+        }
+        String id = job.settings().review();
+        return workload.defaults()
+                .toAnnotation()
+                .map(defaults -> Digests.sha256(id + defaults))
+                .orElse(id);
+    }
+
+    public ReviewRequest request() {
+        // The worker adds the overhead itself, and refuses a pod that states another.
+        PodDefaults defaults = new PodDefaults(
+                workload.defaults().limits(), workload.defaults().requests(), Map.of());
+        List<PodSetTemplate> templates = job.templates().stream()
+                .map(each -> new PodSetTemplate(
+                        each.name(), each.count(), (ObjectNode) defaults.appliedTo(each.pod()), each.path()))
+                .toList();
+        ReviewRequest request = ReviewRequest.of(job.kind(), job.object(), templates);
+        if (!wasRefused()) {
+            return request;
+        }
+        ObjectNode copy = Copies.prepare(job.kind(), job.object(), job.templates(), Map.of());
+        defaults.writeInto(job.kind(), copy, job.templates());
+        return request.withCopy(copy);
+    }
+
+    private boolean wasRefused() {
+        return job.unreadable() == null && workload.evictionsFor(Eviction.Reason.REJECTED_BY_WORKER) > 0;
+    }
+}

@@ -1,0 +1,80 @@
+package fairlead.agent.core.review;
+
+import fairlead.agent.core.cluster.NodeUsage;
+import fairlead.agent.core.pods.PodCharge;
+import fairlead.api.Json;
+import fairlead.api.kube.ObjectKey;
+import fairlead.api.nodes.InterPodRules;
+import fairlead.api.nodes.PodShape;
+import fairlead.api.resources.DeviceShares;
+import fairlead.api.review.PodChanges;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * One pod set's pod before and after the worker's admission.
+ *
+ * @param rules all that it has once it is admitted
+ * @param addedRules those that admission has added
+ * @param watched the terms that select the pods which it cares about
+ */
+record AdmittedPod(
+        PodShape sent,
+        PodShape admitted,
+        InterPodRules rules,
+        InterPodRules addedRules,
+        List<InterPodRules.Term> watched,
+        PodCharge charge,
+        boolean hasOtherScheduler) {
+    /** Every pod gets these, and they decide nothing, since a node with such a taint is not Ready. */
+    private static final Set<String> DEFAULT_TOLERATIONS =
+            Set.of("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable");
+
+    static AdmittedPod of(
+            JsonNode sent, JsonNode admitted, List<List<PodShape.Term>> volumes, List<InterPodRules.Term> alsoWatched) {
+        String namespace = ObjectKey.of(sent).namespace();
+        JsonNode spec = admitted.path("spec");
+        String scheduler = Json.text(spec.path("schedulerName"));
+        // Volcano preempts only if its owner turns that on, and then not pods that other schedulers have placed.
+        boolean preempts = !Json.text(spec.path("preemptionPolicy")).equals("Never") && !scheduler.equals("volcano");
+        InterPodRules rules = InterPodRules.parse(namespace, admitted)
+                .preemptingBelow(preempts ? spec.path("priority").asInt(0) : Integer.MIN_VALUE);
+        return new AdmittedPod(
+                shapeOf(sent),
+                shapeOf(admitted).withVolumes(volumes),
+                rules,
+                rules.beyond(InterPodRules.parse(namespace, sent)),
+                Stream.concat(rules.terms(), alsoWatched.stream()).toList(),
+                PodCharge.parse(admitted),
+                !scheduler.isEmpty() && !scheduler.equals("default-scheduler"));
+    }
+
+    /** The pod on the worker as it is now. */
+    PodChanges on(NodeUsage nodes) {
+        // kube-scheduler leaves a share to an extender only if it is configured to, which a bound pod proves.
+        List<String> shares = DeviceShares.in(admitted.requests(), nodes::anyNodeLists).stream()
+                .filter(share -> hasOtherScheduler || nodes.anyBoundPodRequests(share))
+                .toList();
+        InterPodRules added = nodes.hasPlaceholders() ? addedRules : addedRules.preemptingBelow(0);
+        return new PodChanges(
+                sent,
+                admitted.withRequests(admitted.requests().without(shares)),
+                added.hasRules() || nodes.residents().anyRepels(rules) ? added : InterPodRules.NONE,
+                nodes.quotas().chargesOf(rules.namespace(), charge));
+    }
+
+    private static PodShape shapeOf(JsonNode pod) {
+        PodShape shape = PodShape.parse(pod.path("spec"));
+        return new PodShape(
+                shape.requests(),
+                shape.nodeSelector(),
+                shape.affinity(),
+                shape.tolerations().stream()
+                        .filter(each -> !(DEFAULT_TOLERATIONS.contains(each.key())
+                                && each.effect().equals("NoExecute")))
+                        .toList(),
+                shape.nodeName());
+    }
+}

@@ -10,7 +10,7 @@ public final class Thresholds {
     /** Keeps a turn short when a change, such as the edit of a ClusterQueue, makes every workload due. */
     public static final int MAX_WORKLOADS_PER_TURN = 128;
 
-    /** A cycle ends after so many admissions and evictions. Its commit takes about a millisecond of the core for each. */
+    /** A cycle ends after so many admissions, evictions and new reviews. Its commit takes about a millisecond of the core for each. */
     public static final int MAX_CHANGES_PER_CYCLE = 32;
 
     /** A user whose request for an explanation would have to wait behind more than this many is told to try again. */

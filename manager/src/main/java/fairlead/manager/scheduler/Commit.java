@@ -153,19 +153,20 @@ public final class Commit {
                         workload.key(), reserved, plan.assignment().usage(), plan.fit()),
                 List.of(new Scheduler.Decision(
                         workload.key(),
-                        awaitReview(snapshot, workload, plan.fit(), Optional.of(reserved))
+                        reviewNeeded(snapshot, workload, plan.fit(), false)
+                                .<Placement>map(review -> review.keeping(reserved))
                                 .orElseGet(() -> new Placement.Dispatch(reserved, hasEvicted(snapshot, workload))))));
     }
 
     /** Empty unless the fit is on a cluster that has yet to review the workload's pods. */
-    static Optional<Placement> awaitReview(
-            Snapshot snapshot, PendingWorkload workload, Optional<Fit> fit, Optional<Claim.Reserved> assumed) {
+    static Optional<Placement.AwaitReview> reviewNeeded(
+            Snapshot snapshot, PendingWorkload workload, Optional<Fit> fit, boolean evicts) {
         return fit.map(Fit::cluster)
                 .filter(cluster -> snapshot.reviewsOf(workload).of(cluster).isEmpty())
                 .map(cluster -> new Placement.AwaitReview(
                         workload.requirements().review(),
-                        WorkloadView.of(snapshot, workload, true).toAskWith(cluster),
-                        assumed));
+                        WorkloadView.of(snapshot, workload, true).toAskWith(cluster, evicts),
+                        Optional.empty()));
     }
 
     private static Outcome preempt(Snapshot snapshot, PendingWorkload workload, Plan.Preempt plan) {

@@ -53,7 +53,7 @@ public final class Scheduler {
     /**
      * Empty if a cycle is under way, or if nothing has changed since the last one began.
      *
-     * @param maxChanges the cycle ends early once it has admitted or evicted so many workloads, and the next goes on
+     * @param maxChanges the cycle ends early once it has admitted, evicted or asked for reviews of so many workloads, and the next goes on
      */
     public Optional<SchedulingCycle> startCycle(int maxChanges) {
         if (isPlanning) {

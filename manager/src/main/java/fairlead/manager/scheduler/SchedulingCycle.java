@@ -57,7 +57,7 @@ public final class SchedulingCycle {
     private int changes;
     private int plans;
 
-    /** The cycle ends early once it has admitted or evicted {@code maxChanges} workloads. */
+    /** The cycle ends early once it has admitted, evicted or asked for reviews of {@code maxChanges} workloads. */
     SchedulingCycle(Snapshot base, Prechecks prechecks, int maxChanges) {
         this.base = base;
         this.snapshot = base;
@@ -208,27 +208,45 @@ public final class SchedulingCycle {
             propose(new Proposal.Wait(
                     workload,
                     nomination,
-                    Commit.awaitReview(snapshot, workload, nomination.flatMap(Nomination::fit), Optional.empty())));
+                    Commit.reviewNeeded(snapshot, workload, nomination.flatMap(Nomination::fit), false)
+                            .map(Placement.class::cast)));
         }
     }
 
     /** Returns whether the workload is admitted, if only until its cluster has reviewed it. */
     private boolean propose(PendingWorkload workload, Plan.Viable plan) {
-        // An eviction cannot be taken back after the review, and neither can letting a later job pass in StrictFIFO.
-        Optional<Placement> review =
-                plan instanceof Plan.Preempt || snapshot.queue(workload.queue()).strictFifo()
-                        ? Commit.awaitReview(snapshot, workload, plan.fit(), Optional.empty())
-                        : Optional.empty();
+        Optional<Placement.AwaitReview> review = reviewNeededFirst(workload, plan);
         if (review.isPresent()) {
-            propose(new Proposal.Wait(workload, snapshot.nominations().of(workload.key()), review));
-        } else if (plan instanceof Plan.Preempt preempt) {
+            awaitReview(workload, review.get());
+            return false;
+        }
+        if (plan instanceof Plan.Preempt preempt) {
             changes += preempt.targets().victims().size();
             propose(new Proposal.Preempt(workload, preempt));
-        } else {
-            changes++;
-            propose(new Proposal.Admit(workload, (Plan.Admit) plan));
+            return false;
         }
-        return review.isEmpty() && plan instanceof Plan.Admit;
+        changes++;
+        propose(new Proposal.Admit(workload, (Plan.Admit) plan));
+        return true;
+    }
+
+    /** An admission can be taken back after the review. An eviction cannot, and neither can letting a later job pass in StrictFIFO. */
+    private Optional<Placement.AwaitReview> reviewNeededFirst(PendingWorkload workload, Plan.Viable plan) {
+        boolean evicts = plan instanceof Plan.Preempt;
+        return evicts || snapshot.queue(workload.queue()).strictFifo()
+                ? Commit.reviewNeeded(snapshot, workload, plan.fit(), evicts)
+                : Optional.empty();
+    }
+
+    /**
+     * A new question counts as a change, since nobody is asked until the cycle has ended. One that is open already does not, or
+     * the workloads that await a slow worker would use up every cycle.
+     */
+    private void awaitReview(PendingWorkload workload, Placement.AwaitReview review) {
+        if (!snapshot.reviews().asked(review.review()).containsAll(review.clusters())) {
+            changes++;
+        }
+        propose(new Proposal.Wait(workload, snapshot.nominations().of(workload.key()), Optional.of(review)));
     }
 
     private void propose(Proposal proposal) {

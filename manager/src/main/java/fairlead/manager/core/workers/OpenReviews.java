@@ -18,10 +18,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /**
  * Asks workers to review the pods of waiting jobs, and passes their answers on to the scheduler. Like jobs share a
@@ -30,7 +28,6 @@ import java.util.stream.Stream;
 public final class OpenReviews {
     private static final class Topic {
         final ReviewRequest request;
-        final Set<String> asked = new TreeSet<>();
 
         /** The workloads to reconcile when an answer comes, or can no longer come. */
         final Set<ObjectKey> waiting = new LinkedHashSet<>();
@@ -53,7 +50,7 @@ public final class OpenReviews {
     private final Map<String, Topic> byId = new LinkedHashMap<>();
     private final Map<ObjectKey, String> idByWorkload = new HashMap<>();
     private final Map<String, Integer> usersById = new HashMap<>();
-    private final Set<String> reviewers = new HashSet<>();
+
     private final List<Ticket> tickets = new ArrayList<>();
 
     public OpenReviews(
@@ -96,9 +93,7 @@ public final class OpenReviews {
 
     /** Whether the cluster has been asked, and its answer is still to be expected. */
     public boolean isAwaited(String id, String cluster) {
-        Topic topic = byId.get(id);
-        return topic != null
-                && topic.asked.contains(cluster)
+        return book().asked(id).contains(cluster)
                 && book().of(id).of(cluster).isEmpty()
                 && sessionWith(cluster).isPresent();
     }
@@ -112,8 +107,8 @@ public final class OpenReviews {
             worker.notices = notices;
         } else if (message instanceof Message.Reviewed reviewed) {
             Topic topic = byId.get(reviewed.id());
-            if (topic != null && topic.asked.contains(worker.name)) {
-                scheduler.setReviews(book().with(reviewed.id(), worker.name, Optional.of(reviewed.review())));
+            if (topic != null && book().asked(reviewed.id()).contains(worker.name)) {
+                scheduler.setReviews(book().withAnswer(reviewed.id(), worker.name, reviewed.review()));
                 wake(reviewed.id(), topic);
             }
         }
@@ -121,10 +116,7 @@ public final class OpenReviews {
 
     public void answerUsers(Instant now) {
         tickets.removeIf(ticket -> {
-            boolean isDue = !now.isBefore(ticket.deadline())
-                    || Stream.ofNullable(byId.get(ticket.id()))
-                            .flatMap(topic -> topic.asked.stream())
-                            .noneMatch(cluster -> isAwaited(ticket.id(), cluster));
+            boolean isDue = !now.isBefore(ticket.deadline()) || !isAnyAwaited(ticket.id());
             if (isDue) {
                 effects.accept(new Effect.Reviewed(ticket.number()));
             }
@@ -134,22 +126,23 @@ public final class OpenReviews {
 
     /** Closes the reviews that nobody needs, and lets go of the workloads that wait for a cluster which has gone. */
     public void tick(Instant now) {
-        List.copyOf(reviewers).stream()
+        book().reviewers().stream()
                 .filter(name -> workers.find(name).isEmpty())
                 .forEach(name -> setReviewer(name, false));
         byId.entrySet().removeIf(entry -> {
+            String id = entry.getKey();
             Topic topic = entry.getValue();
-            topic.lastNeeded = usersById.containsKey(entry.getKey()) ? now : topic.lastNeeded;
+            Set<String> asked = book().asked(id);
+            topic.lastNeeded = usersById.containsKey(id) ? now : topic.lastNeeded;
             boolean isUnused = now.isAfter(topic.lastNeeded.plus(Timeouts.KEEP_UNUSED_REVIEW));
             if (isUnused
                     || (!topic.waiting.isEmpty()
-                            && !topic.asked.stream()
-                                    .allMatch(cluster -> isAwaitedOrAnswered(entry.getKey(), cluster)))) {
-                wake(entry.getKey(), topic);
+                            && !asked.stream().allMatch(cluster -> isAwaitedOrAnswered(id, cluster)))) {
+                wake(id, topic);
             }
-            for (String cluster : isUnused ? topic.asked : Set.<String>of()) {
-                send(cluster, new Message.CloseReview(entry.getKey()));
-                scheduler.setReviews(book().with(entry.getKey(), cluster, Optional.empty()));
+            if (isUnused) {
+                asked.forEach(cluster -> send(cluster, new Message.CloseReview(id)));
+                scheduler.setReviews(book().without(id, asked));
             }
             return isUnused;
         });
@@ -158,27 +151,34 @@ public final class OpenReviews {
     private Topic open(String id, Supplier<ReviewRequest> request, List<String> clusters, Instant now) {
         Topic topic = byId.computeIfAbsent(id, first -> new Topic(request.get(), now));
         topic.lastNeeded = now;
-        for (String cluster : clusters) {
-            if (reviewers.contains(cluster) && topic.asked.add(cluster)) {
-                send(cluster, new Message.OpenReview(id, topic.request));
-            }
-        }
+        List<String> unasked = clusters.stream()
+                .filter(cluster -> book().reviewers().contains(cluster)
+                        && !book().asked(id).contains(cluster))
+                .toList();
+        unasked.forEach(cluster -> send(cluster, new Message.OpenReview(id, topic.request)));
+        scheduler.setReviews(book().withAsked(id, unasked));
         return topic;
     }
 
     /** An agent has no open review after an inventory. Its earlier answers stand until it has given new ones. */
     private void setReviewer(String cluster, boolean reviews) {
         byId.forEach((id, topic) -> {
-            if (reviews && topic.asked.contains(cluster)) {
+            boolean wasAsked = book().asked(id).contains(cluster);
+            if (wasAsked && reviews) {
                 send(cluster, new Message.OpenReview(id, topic.request));
-            } else if (topic.asked.remove(cluster)) {
-                scheduler.setReviews(book().with(id, cluster, Optional.empty()));
+            } else if (wasAsked) {
+                scheduler.setReviews(book().without(id, Set.of(cluster)));
                 wake(id, topic);
             }
         });
+        Set<String> reviewers = new HashSet<>(book().reviewers());
         if (reviews ? reviewers.add(cluster) : reviewers.remove(cluster)) {
             scheduler.setReviews(book().withReviewers(reviewers));
         }
+    }
+
+    private boolean isAnyAwaited(String id) {
+        return book().asked(id).stream().anyMatch(cluster -> isAwaited(id, cluster));
     }
 
     private boolean isAwaitedOrAnswered(String id, String cluster) {
@@ -188,7 +188,7 @@ public final class OpenReviews {
     /** The workloads stay on the list while any answer is to come, since they may wait for different clusters. */
     private void wake(String id, Topic topic) {
         topic.waiting.forEach(revisit);
-        if (topic.asked.stream().noneMatch(cluster -> isAwaited(id, cluster))) {
+        if (!isAnyAwaited(id)) {
             topic.waiting.clear();
         }
     }

@@ -6,6 +6,7 @@ import fairlead.manager.limits.Thresholds;
 import fairlead.manager.scheduler.flavors.FlavorAssigner;
 import fairlead.manager.scheduler.flavors.Obstacle;
 import fairlead.manager.scheduler.flavors.Obstacles;
+import fairlead.manager.scheduler.nodes.ClusterReviews;
 import fairlead.manager.scheduler.nodes.Fit;
 import fairlead.manager.scheduler.nodes.Gang;
 import fairlead.manager.scheduler.nodes.Rooms;
@@ -70,24 +71,23 @@ public final class Planner {
      * reviewed its pods could run it. A workload that lacks quota needs none.
      */
     public static List<String> reviewsNeededToExplain(WorkloadView view) {
-        List<String> unreviewed = view.unreviewed();
         FleetSnapshot fleet = view.snapshot().fleet();
-        Map<Boolean, List<Integer>> isUnreviewed = view.candidates().open().stream()
+        ClusterReviews reviews = view.reviews();
+        Map<Boolean, List<Integer>> byHasAnswered = view.candidates().open().stream()
                 .collect(Collectors.partitioningBy(
-                        index -> view.reviews().of(fleet.cluster(index).name()).isEmpty()));
-        FlavorAssigner flavors = FlavorAssigner.atSmallestSize(view);
+                        index -> reviews.of(fleet.cluster(index).name()).isPresent()));
+        List<Integer> unreviewed = byHasAnswered.getOrDefault(false, List.of());
         if (unreviewed.isEmpty()
                 || view.snapshot().reviews().size() >= Thresholds.MAX_OPEN_REVIEWS_FOR_REASONS
-                || flavors.first(new FlavorAssigner.Outlook(view::available, Optional.empty()))
-                        instanceof FlavorAssigner.None
-                || couldRunOn(view, isUnreviewed.getOrDefault(false, List.of()))) {
+                || lacksQuota(view)
+                || couldRunOn(view, byHasAnswered.getOrDefault(true, List.of()))) {
             return List.of();
         }
-        return isUnreviewed.getOrDefault(true, List.of()).stream()
+        return unreviewed.stream()
                 .filter(index -> couldRunOn(view, List.of(index)))
                 .findFirst()
-                .map(index -> view.toAskWith(fleet.cluster(index).name()))
-                .orElse(unreviewed);
+                .map(index -> view.toAskWith(fleet.cluster(index).name(), false))
+                .orElseGet(view::unreviewed);
     }
 
     Plan plan() {
@@ -287,6 +287,11 @@ public final class Planner {
                 fit.filter(any -> view.needsRoom(assignment)),
                 view.quota().borrowingFor(view.quotaNode(), assignment.charges()),
                 view.awaitsChecks(assignment));
+    }
+
+    private static boolean lacksQuota(WorkloadView view) {
+        return FlavorAssigner.atSmallestSize(view).first(new FlavorAssigner.Outlook(view::available, Optional.empty()))
+                instanceof FlavorAssigner.None;
     }
 
     /** Whether the workload would fit one of these clusters with every node empty, in a flavor of its queue. */

@@ -60,17 +60,15 @@ public record CandidateClusters(
         for (String name : names) {
             ClusterInfo cluster = fleet.cluster(name).info().orElse(null);
             Review.Objection reviewed = objections.get(name);
+            Optional<String> objection = cluster == null ? Optional.empty() : objection(requirements, cluster);
             if (cluster == null) {
                 passedOver.add(name + " is not registered");
             } else if (!Requirement.allMatch(rules.required(), cluster.labels())) {
                 unselected.add(name + " does not match " + Names.REQUIRED_CLUSTERS_ANNOTATION);
-            } else if (reviewed != null
-                    && reviewed.certain()
-                    && objection(requirements, cluster).isEmpty()) {
+            } else if (reviewed != null && reviewed.certain() && objection.isEmpty()) {
                 refusals.add(name + " " + reviewed.why());
             } else {
                 selected.add(cluster);
-                Optional<String> objection = objection(requirements, cluster);
                 Avoidance avoidance = requirements
                         .avoided()
                         .getOrDefault(

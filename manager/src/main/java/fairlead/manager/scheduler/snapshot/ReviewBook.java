@@ -3,54 +3,84 @@ package fairlead.manager.scheduler.snapshot;
 import fairlead.api.review.Review;
 import fairlead.manager.limits.Thresholds;
 import fairlead.manager.scheduler.nodes.ClusterReviews;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import org.organicdesign.fp.collections.ImMap;
 import org.organicdesign.fp.collections.PersistentHashMap;
 
-/** The workers' answers to every open review. Immutable, and equal only to itself. */
+/** For every open review, the workers that have been asked and their answers. Immutable, and equal only to itself. */
 public final class ReviewBook {
     public static final ReviewBook EMPTY = new ReviewBook(PersistentHashMap.empty(), Set.of());
 
-    /** By the review's id, and then by cluster. */
-    private final ImMap<String, Map<String, Review>> answers;
+    /** {@code asked} includes the clusters that have answered. */
+    private record Page(Set<String> asked, Map<String, Review> answers) {
+        static final Page BLANK = new Page(Set.of(), Map.of());
+    }
 
+    private final ImMap<String, Page> byId;
     private final Set<String> reviewers;
 
-    private ReviewBook(ImMap<String, Map<String, Review>> answers, Set<String> reviewers) {
-        this.answers = answers;
+    private ReviewBook(ImMap<String, Page> byId, Set<String> reviewers) {
+        this.byId = byId;
         this.reviewers = reviewers;
     }
 
     /** While the book is full, the pods of any further job are taken as they are written. */
     public ClusterReviews of(String id) {
-        Map<String, Review> byCluster = answers.get(id);
-        if (byCluster == null) {
-            return size() < Thresholds.MAX_OPEN_REVIEWS ? new ClusterReviews(Map.of(), reviewers) : ClusterReviews.NONE;
-        }
-        return new ClusterReviews(byCluster, reviewers);
+        return size() < Thresholds.MAX_OPEN_REVIEWS || byId.containsKey(id)
+                ? new ClusterReviews(page(id).answers(), reviewers)
+                : ClusterReviews.NONE;
     }
 
-    /** How many reviews have an answer. */
+    /** The clusters that have been asked for this review, by name. */
+    public Set<String> asked(String id) {
+        return Collections.unmodifiableSet(page(id).asked());
+    }
+
+    /** The clusters that answer reviews. */
+    public Set<String> reviewers() {
+        return reviewers;
+    }
+
     public int size() {
-        return answers.size();
+        return byId.size();
     }
 
-    /** These are the clusters that answer reviews. */
     public ReviewBook withReviewers(Set<String> clusters) {
-        return clusters.equals(reviewers) ? this : new ReviewBook(answers, Set.copyOf(clusters));
+        return clusters.equals(reviewers) ? this : new ReviewBook(byId, Set.copyOf(clusters));
     }
 
-    /** With the cluster's answer replaced, or removed. */
-    public ReviewBook with(String id, String cluster, Optional<Review> answer) {
-        Map<String, Review> byCluster = new HashMap<>(answers.getOrDefault(id, Map.of()));
-        if (answer.equals(Optional.ofNullable(byCluster.remove(cluster)))) {
-            return this;
-        }
-        answer.ifPresent(review -> byCluster.put(cluster, review));
+    public ReviewBook withAsked(String id, Collection<String> clusters) {
+        Set<String> asked = new TreeSet<>(asked(id));
+        return asked.addAll(clusters) ? with(id, asked, page(id).answers()) : this;
+    }
+
+    /** An answer that nobody has asked for is ignored. */
+    public ReviewBook withAnswer(String id, String cluster, Review answer) {
+        Map<String, Review> answers = new HashMap<>(page(id).answers());
+        return asked(id).contains(cluster) && !answer.equals(answers.put(cluster, answer))
+                ? with(id, asked(id), answers)
+                : this;
+    }
+
+    /** As if the clusters had never been asked for this review. */
+    public ReviewBook without(String id, Set<String> clusters) {
+        Set<String> asked = new TreeSet<>(asked(id));
+        Map<String, Review> answers = new HashMap<>(page(id).answers());
+        answers.keySet().removeAll(clusters);
+        return asked.removeAll(clusters) ? with(id, asked, answers) : this;
+    }
+
+    private Page page(String id) {
+        return byId.getOrDefault(id, Page.BLANK);
+    }
+
+    private ReviewBook with(String id, Set<String> asked, Map<String, Review> answers) {
         return new ReviewBook(
-                byCluster.isEmpty() ? answers.without(id) : answers.assoc(id, Map.copyOf(byCluster)), reviewers);
+                asked.isEmpty() ? byId.without(id) : byId.assoc(id, new Page(asked, Map.copyOf(answers))), reviewers);
     }
 }

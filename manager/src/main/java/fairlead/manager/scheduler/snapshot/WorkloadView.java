@@ -133,13 +133,16 @@ public final class WorkloadView {
                 .toList();
     }
 
-    /** Whom to ask when this cluster's review is needed. What one cluster objects to, others are likely to. */
-    public List<String> toAskWith(String cluster) {
-        return reviews().objections().isEmpty()
-                ? List.of(cluster)
-                : Stream.concat(Stream.of(cluster), unreviewed().stream())
+    /**
+     * Whom to ask when this cluster's review is needed. What one cluster objects to, others are likely to. A plan that evicts
+     * asks all as well: other preemptors keep taking the best victims, so its next plan is often on another cluster.
+     */
+    public List<String> toAskWith(String cluster, boolean evicts) {
+        return evicts || !reviews().objections().isEmpty()
+                ? Stream.concat(Stream.of(cluster), unreviewed().stream())
                         .distinct()
-                        .toList();
+                        .toList()
+                : List.of(cluster);
     }
 
     /** Nobody is evicted for pods that the cluster may refuse. */

@@ -21,7 +21,11 @@ public sealed interface Placement {
      * @param clusters those to ask, that cluster first
      * @param assumed the quota and room that the workload keeps meanwhile, so that it loses no turn
      */
-    record AwaitReview(String review, List<String> clusters, Optional<Claim.Reserved> assumed) implements Placement {}
+    record AwaitReview(String review, List<String> clusters, Optional<Claim.Reserved> assumed) implements Placement {
+        public AwaitReview keeping(Claim.Reserved reservation) {
+            return new AwaitReview(review, clusters, Optional.of(reservation));
+        }
+    }
 
     /** An admitted workload must make way. The reason is that of Kueue's Preempted condition. */
     record Preempted(Problem why, ObjectKey forWorkload, String forQueue) implements Placement {}

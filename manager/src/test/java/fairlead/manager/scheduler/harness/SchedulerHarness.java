@@ -16,6 +16,7 @@ import fairlead.manager.scheduler.explain.FitReport;
 import fairlead.manager.scheduler.explain.WaitReasons;
 import fairlead.manager.scheduler.nodes.NodeTotals;
 import fairlead.manager.scheduler.queue.SchedulerConfig;
+import fairlead.manager.scheduler.snapshot.ReviewBook;
 import fairlead.manager.scheduler.snapshot.Snapshot;
 import fairlead.manager.scheduler.workload.Claim;
 import fairlead.manager.scheduler.workload.Placement;
@@ -65,7 +66,7 @@ public class SchedulerHarness extends HubObjects {
     /** While set, the clusters bind pods, but report to the scheduler only when a job ends or leaves. */
     public boolean reportsLag;
 
-    /** A cycle ends early after so many admissions and evictions. */
+    /** A cycle ends early after so many admissions, evictions and new reviews. */
     public int maxChangesPerCycle = Integer.MAX_VALUE;
 
     /** New jobs are put in these namespaces in turn. */
@@ -283,6 +284,10 @@ public class SchedulerHarness extends HubObjects {
         SchedulingCycle.Result cycle = plan().orElseThrow(() -> new AssertionError("No cycle is due."));
         commit(cycle);
         return cycle.plans();
+    }
+
+    public void setReviews(ReviewBook reviews) {
+        scheduler.setReviews(reviews);
     }
 
     public Snapshot snapshot() {

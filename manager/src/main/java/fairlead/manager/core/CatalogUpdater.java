@@ -98,7 +98,7 @@ final class CatalogUpdater {
             workloads.reread(kinds, objects);
         }
         if (sharedObjectChanged) {
-            workloads.revisitAll();
+            workloads.catalogChanged();
         }
         workerLabelsChanged = false;
         localQueuesChanged = false;

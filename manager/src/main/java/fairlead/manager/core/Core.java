@@ -149,7 +149,7 @@ public final class Core {
         }
     }
 
-    /** One turn: what to do now. A turn is due after each batch of events, at each tick, and while behind. */
+    /** One turn: what to do now. A turn is due after each batch of events, at each tick, and while work is left. */
     public List<Effect> decide(Instant now) {
         if (!synced) {
             return List.of();
@@ -180,9 +180,14 @@ public final class Core {
         return decided;
     }
 
-    /** Whether the last turn has left workloads due. */
+    /** Whether the last turn has left workloads due, so that nothing can be scheduled. */
     public boolean isBehind() {
         return isBehind;
+    }
+
+    /** Whether another turn is needed even if no event comes. */
+    public boolean hasWorkLeft() {
+        return isBehind || workloads.anyOutdated();
     }
 
     /** For each LocalQueue whose ClusterQueue is known, whether it runs jobs on the hub. Immutable. */
@@ -231,6 +236,15 @@ public final class Core {
 
     /** Returns the workloads whose claims it has looked at. */
     private Set<ObjectKey> updateClaims(Instant now) {
+        // A plan that rests on an outdated claim must not be committed unchecked.
+        for (Event.Computed event : computed) {
+            if (event.result() instanceof Computation.Cycle cycle) {
+                cycle.result()
+                        .proposals()
+                        .forEach(proposal ->
+                                workloads.revisitIfOutdated(proposal.workload().key()));
+            }
+        }
         Set<ObjectKey> due = new LinkedHashSet<>(workloads.takeDue(Thresholds.MAX_WORKLOADS_PER_TURN));
         isBehind = workloads.anyDue();
         due.addAll(reasons.takeReleased());

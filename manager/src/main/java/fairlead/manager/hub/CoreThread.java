@@ -127,7 +127,7 @@ public final class CoreThread {
         try {
             while (true) {
                 List<Event> batch = events.take(
-                        Thresholds.MAX_EVENTS_PER_TURN, core.isBehind() ? Duration.ZERO : Timeouts.CORE_IDLE_POLL);
+                        Thresholds.MAX_EVENTS_PER_TURN, core.hasWorkLeft() ? Duration.ZERO : Timeouts.CORE_IDLE_POLL);
                 Timer.Sample turn = Timer.start();
                 Instant now = clock.instant();
                 batch.forEach(event -> core.handle(event, now));

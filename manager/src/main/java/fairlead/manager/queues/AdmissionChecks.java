@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -85,7 +86,11 @@ public final class AdmissionChecks {
     }
 
     static Resolved<ClusterQueueInfo.Checks> resolve(
-            String queue, ClusterQueueSpec spec, Set<String> flavors, ObjectCache objects) {
+            String queue,
+            ClusterQueueSpec spec,
+            Set<String> flavors,
+            ObjectCache objects,
+            Function<String, Resolved<List<String>>> clustersOf) {
         List<ClusterQueueSpec.AdmissionCheckRule> rules = spec.admissionChecksStrategy() == null
                 ? List.of()
                 : spec.admissionChecksStrategy().admissionChecks();
@@ -125,7 +130,8 @@ public final class AdmissionChecks {
         }
         return dispatchers.isEmpty()
                 ? new Resolved.Found<>(new ClusterQueueInfo.Checks(Optional.empty(), List.of(), others))
-                : clusters(dispatchers.get(0), objects)
+                : clustersOf
+                        .apply(dispatchers.get(0))
                         .withReason("AdmissionCheckInactive")
                         .map(names -> new ClusterQueueInfo.Checks(Optional.of(dispatchers.get(0)), names, others));
     }

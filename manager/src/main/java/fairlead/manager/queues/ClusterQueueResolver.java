@@ -49,6 +49,9 @@ final class ClusterQueueResolver {
     private final ObjectCache objects;
     private final Map<String, Resolved<QuotaSpec>> cohorts = new TreeMap<>();
 
+    /** Many queues share a check, and its selector is matched against every worker. */
+    private final Map<String, Resolved<List<String>>> clustersByCheck = new HashMap<>();
+
     ClusterQueueResolver(ObjectCache objects) {
         this.objects = objects;
         for (ObjectNode cohort : objects.list(HubTypes.COHORT)) {
@@ -102,7 +105,7 @@ final class ClusterQueueResolver {
         }
         Set<String> flavors = QueueCatalog.resourcesByFlavor(object).keySet();
         return groups(name, spec)
-                .flatMap(groups -> AdmissionChecks.resolve(name, spec, flavors, objects)
+                .flatMap(groups -> AdmissionChecks.resolve(name, spec, flavors, objects, this::clustersOf)
                         .map(checks -> new ClusterQueueInfo(
                                 name,
                                 spec.queueingStrategy() == ClusterQueueSpec.QueueingStrategy.STRICT_FIFO,
@@ -111,6 +114,10 @@ final class ClusterQueueResolver {
                                 fungibility(spec.flavorFungibility()),
                                 preemption(spec.preemption()),
                                 placement(queue, checks))));
+    }
+
+    private Resolved<List<String>> clustersOf(String check) {
+        return clustersByCheck.computeIfAbsent(check, first -> AdmissionChecks.clusters(check, objects));
     }
 
     private static PlacementRules placement(Meta queue, ClusterQueueInfo.Checks checks) {

@@ -1,6 +1,7 @@
 package fairlead.manager.core;
 
 import static fairlead.manager.Manifests.JOB;
+import static fairlead.manager.Manifests.patched;
 import static fairlead.manager.core.harness.Samples.gang;
 import static fairlead.manager.core.harness.Samples.hello;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,6 +14,7 @@ import fairlead.manager.core.effects.Effect.Computation;
 import fairlead.manager.core.harness.CoreFixture;
 import fairlead.manager.core.harness.FakeAgent;
 import fairlead.manager.limits.Thresholds;
+import java.time.Duration;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -71,5 +73,34 @@ class PartialViewTest extends CoreFixture {
         assertThat(decidedWhileBehind()).noneMatch(Effect.Scheduled.class::isInstance);
         assertThat(agent.assigned()).hasSize(1);
         assertThat(clusterOf("job-1")).isEqualTo("worker1");
+    }
+
+    @Test
+    void anEditOfAQueueDoesNotStopSchedulingWhileItsWaitingJobsAreRevisited() {
+        int behindBefore = turnsBehind();
+
+        editQueue("spec: {namespaceSelector: {matchLabels: {team: other}}}");
+
+        assertThat(turnsBehind()).isEqualTo(behindBefore);
+        pass(Duration.ofSeconds(10));
+        assertThat(whyWaits("job-" + (JOBS - 1)).message()).contains("namespaceSelector");
+    }
+
+    @Test
+    void aPlanIsNotCommittedOnAClaimThatSuchAnEditHasOutdated() {
+        add(HubTypes.WORKLOAD_PRIORITY, "{metadata: {name: high}, value: 10}");
+        submit(patched(gang("last", 1, 8), "metadata: {labels: {kueue.x-k8s.io/priority-class: high}}"));
+        FakeAgent agent = dial("worker1", Link.AGENT, hello("agent-1", "worker1-uid"));
+        holdComputations();
+        agent.inventory();
+
+        inOneBatch(() -> {
+            editQueue("spec: {namespaceSelector: {matchLabels: {team: other}}}");
+            assertThat(releaseComputations())
+                    .anyMatch(result -> result instanceof Computation.Cycle cycle
+                            && !cycle.result().proposals().isEmpty());
+        });
+
+        assertThat(agent.assigned()).isEmpty();
     }
 }

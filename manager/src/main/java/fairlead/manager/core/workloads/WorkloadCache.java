@@ -17,6 +17,7 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -36,6 +37,10 @@ public final class WorkloadCache implements WorkloadIndex {
     private final Map<ObjectKey, Set<ObjectKey>> byJob = new HashMap<>();
     private final Set<String> changedUids = new LinkedHashSet<>();
     private final Set<ObjectKey> due = new LinkedHashSet<>();
+
+    /** Queued workloads whose claims a change of the catalog may have outdated. They get what a turn has left. */
+    private final Set<ObjectKey> outdated = new LinkedHashSet<>();
+
     private final Set<String> jobUids = new HashSet<>();
     private final JsonCompactor compactor = new JsonCompactor();
     /** The workloads that had, or were about to get, a copy on each cluster when they were last reconciled. */
@@ -140,6 +145,20 @@ public final class WorkloadCache implements WorkloadIndex {
         due.addAll(byKey.keySet());
     }
 
+    /**
+     * For a change that any workload may depend on. Scheduling waits for those that are due, so the queued ones, of which there
+     * may be very many, are only marked as outdated.
+     */
+    public void catalogChanged() {
+        byKey.forEach((key, entry) -> (entry.isQueued ? outdated : due).add(key));
+    }
+
+    public void revisitIfOutdated(ObjectKey key) {
+        if (outdated.contains(key)) {
+            due.add(key);
+        }
+    }
+
     public void revisitNamespace(String namespace) {
         due.addAll(byNamespace.getOrDefault(namespace, Set.of()));
     }
@@ -156,15 +175,25 @@ public final class WorkloadCache implements WorkloadIndex {
         return uids;
     }
 
-    /** The workloads that have been due for longest. They are no longer due. */
+    /** The workloads that have been due for longest, and then outdated ones. They are no longer either. */
     public List<ObjectKey> takeDue(int limit) {
-        List<ObjectKey> keys = due.stream().limit(limit).toList();
+        Set<ObjectKey> keys = new LinkedHashSet<>();
+        for (Set<ObjectKey> line : List.of(due, outdated)) {
+            for (Iterator<ObjectKey> each = line.iterator(); each.hasNext() && keys.size() < limit; ) {
+                keys.add(each.next());
+            }
+        }
         keys.forEach(due::remove);
-        return keys;
+        keys.forEach(outdated::remove);
+        return List.copyOf(keys);
     }
 
     public boolean anyDue() {
         return !due.isEmpty();
+    }
+
+    public boolean anyOutdated() {
+        return !outdated.isEmpty();
     }
 
     /** Marks as due the workloads whose alarms have gone off. An alarm stays set until its workload is reconciled. */

@@ -37,6 +37,9 @@ public final class WorkloadEntry {
     Optional<String> indexedWorker = Optional.empty();
     Instant alarm = Instant.MAX;
 
+    /** Whether its last claim was a place in a queue. */
+    boolean isQueued;
+
     SchedulerAnswer answer = SchedulerAnswer.NONE;
     Observations observations = Observations.NONE;
     private @Nullable SentOrder lastOrder;

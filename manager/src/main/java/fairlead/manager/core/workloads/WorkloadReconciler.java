@@ -80,6 +80,7 @@ public final class WorkloadReconciler {
     public Claim updateClaim(ObjectKey key, QueueCatalog catalog, Instant now) {
         WorkloadEntry entry = cache.get(key);
         Claim claim = update(entry, ExpectedNodes.NONE, catalog, now).claim();
+        entry.isQueued = claim instanceof Claim.Pending;
         // The forecast needs the review too, for as long as the worker has pods to bind.
         Optional<String> binding =
                 claim instanceof Claim.Reserved held && !held.unbound().isEmpty()

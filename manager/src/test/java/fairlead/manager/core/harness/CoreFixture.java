@@ -335,7 +335,7 @@ public abstract class CoreFixture {
         }
         for (int round = 0; round < 50; round++) {
             List<Effect> effects = core.decide(now);
-            if (effects.isEmpty() && !core.isBehind()) {
+            if (effects.isEmpty() && !core.hasWorkLeft()) {
                 return;
             }
             if (core.isBehind()) {

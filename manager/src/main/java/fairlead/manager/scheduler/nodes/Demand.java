@@ -4,12 +4,19 @@ import fairlead.api.nodes.PodShape;
 import fairlead.api.resources.Resources;
 import fairlead.manager.scheduler.memo.Memo;
 import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
 
 /** What one pod asks of a node. Equal pod shapes share an instance, so a cluster can look it up by identity. */
 final class Demand {
     private static final int MAX_REMEMBERED = 16_384;
     private static final Memo<PodShape, Demand> BY_SHAPE = new Memo<>(MAX_REMEMBERED);
     private static final Memo<PodShape, Constraints> CONSTRAINTS = new Memo<>(MAX_REMEMBERED);
+
+    /** One shape is asked about for cluster after cluster, and comparing shapes takes longer than most of those answers. */
+    private static final AtomicReferenceArray<Map.@Nullable Entry<PodShape, Demand>> RECENT =
+            new AtomicReferenceArray<>(256);
 
     /** A pod shape without its requests. All pods that may run on the same nodes share an instance. */
     static final class Constraints {
@@ -32,7 +39,14 @@ final class Demand {
         amounts = Arrays.stream(resources).mapToLong(footprint::get).toArray();
     }
 
+    @SuppressWarnings("ReferenceEquality")
     static Demand of(PodShape shape) {
-        return BY_SHAPE.get(shape, Demand::new);
+        int slot = System.identityHashCode(shape) % RECENT.length();
+        Map.Entry<PodShape, Demand> recent = RECENT.get(slot);
+        if (recent == null || recent.getKey() != shape) {
+            recent = Map.entry(shape, BY_SHAPE.get(shape, Demand::new));
+            RECENT.set(slot, recent);
+        }
+        return recent.getValue();
     }
 }

@@ -1,5 +1,6 @@
 # Two accounts on a worker: fairlead-agent for the agent process, and fairlead-hub for the kubeconfig that the
-# hub holds. Both run the same code. The hub's may also write the Secret that the agent dials in with.
+# hub holds. Both run the same code. The hub's may also write the Secret that the agent dials in with, and renew
+# its own token.
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -146,6 +147,11 @@ rules:
     resources: [secrets]
     resourceNames: [fairlead-agent]
     verbs: [patch]
+  # The token that `fairlead join` gives the hub expires, and the manager asks for the next.
+  - apiGroups: [""]
+    resources: [serviceaccounts/token]
+    resourceNames: [fairlead-hub]
+    verbs: [create]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -285,6 +285,14 @@ rules:
   - secrets
   verbs:
   - patch
+- apiGroups:
+  - ""
+  resourceNames:
+  - fairlead-hub
+  resources:
+  - serviceaccounts/token
+  verbs:
+  - create
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -217,9 +217,14 @@ metadata:
   namespace: fairlead-system
 rules:
   # The workers' kubeconfigs, its own CA, and the last log lines of failed jobs, which alone it deletes.
+  # It patches only the kubeconfigs that `fairlead join` made, to renew their tokens.
   - apiGroups: [""]
     resources: [secrets]
-    verbs: [get, list, watch, create, delete]
+    verbs: [get, list, watch, create, patch, delete]
+  # Watched only if the Configuration has an access provider.
+  - apiGroups: [multicluster.x-k8s.io]
+    resources: [clusterprofiles]
+    verbs: [list, watch]
   # Descriptions of further kinds of job, and the hub's identity.
   - apiGroups: [""]
     resources: [configmaps]

@@ -571,7 +571,15 @@ rules:
   - list
   - watch
   - create
+  - patch
   - delete
+- apiGroups:
+  - multicluster.x-k8s.io
+  resources:
+  - clusterprofiles
+  verbs:
+  - list
+  - watch
 - apiGroups:
   - ""
   resources:

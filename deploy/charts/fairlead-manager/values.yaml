@@ -47,6 +47,15 @@ tls:
 # Kueue's Configuration. apiVersion and kind may be left out. A change restarts the managers.
 configuration: {}
 
+# The source of a volume to mount at /etc/multikueue/kubeconfigs, for MultiKueueClusters with locationType Path.
+# For example: {secret: {secretName: worker-kubeconfigs}}, or a projected or csi volume.
+kubeconfigVolume: {}
+
+# To bring the plugin of a ClusterProfile's access provider, and what it reads, into the manager's container.
+initContainers: []
+extraVolumes: []
+extraVolumeMounts: []
+
 # Serves logs, explanations and pending workloads through the hub's API server.
 aggregatedApi: true
 

@@ -33,6 +33,9 @@ spec:
             matchLabels: {{- include "fairlead.selector" $ | nindent 14 }}
         {{- end }}
         {{- end }}
+      {{- with .Values.initContainers }}
+      initContainers: {{- toYaml . | nindent 8 }}
+      {{- end }}
       containers:
         - name: manager
           {{- include "fairlead.container" . | nindent 10 }}
@@ -84,6 +87,12 @@ spec:
             {{- if .Values.tls.existingSecret }}
             - {name: tls, mountPath: /etc/fairlead/tls, readOnly: true}
             {{- end }}
+            {{- if .Values.kubeconfigVolume }}
+            - {name: kubeconfigs, mountPath: /etc/multikueue/kubeconfigs, readOnly: true}
+            {{- end }}
+            {{- with .Values.extraVolumeMounts }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
       volumes:
         - name: tmp
           emptyDir: {sizeLimit: 64Mi}
@@ -92,4 +101,11 @@ spec:
         {{- with .Values.tls.existingSecret }}
         - name: tls
           secret: {secretName: {{ quote . }}}
+        {{- end }}
+        {{- with .Values.kubeconfigVolume }}
+        - name: kubeconfigs
+          {{- toYaml . | nindent 10 }}
+        {{- end }}
+        {{- with .Values.extraVolumes }}
+        {{- toYaml . | nindent 8 }}
         {{- end }}

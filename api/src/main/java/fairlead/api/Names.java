@@ -130,6 +130,9 @@ public final class Names {
     /** On a WorkerCluster: the SHA-256 of its agent's token, in hex. */
     public static final String TOKEN_HASH_ANNOTATION = PREFIX + "token-sha256";
 
+    /** On a kubeconfig Secret that join made: the manager renews its token, and asks for this lifetime in seconds. */
+    public static final String TOKEN_SECONDS_ANNOTATION = PREFIX + "token-seconds";
+
     public static final String SYSTEM_NAMESPACE = "fairlead-system";
 
     /** The name of the manager's Deployment, Service and Lease. */

@@ -36,6 +36,8 @@ class CliMainTest extends MockHub {
             join team --server http://x                | Give https://HOST
             join team --agent-url wss://x              | needs --dial-in
             join team --label fairlead.dev/joined-by=x | are Fairlead's own
+            join team --token-lifetime 9m              | Give from 10m
+            join team --token-lifetime 1h --dial-in    | Remove --token-lifetime
             leave west --drain --give-up               | not both
             leave ../secrets                           | cannot be the name
             drain west --grace-period=-1h              | is not between

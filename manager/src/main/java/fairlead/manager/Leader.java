@@ -114,7 +114,7 @@ final class Leader {
         // Workers are further away than the hub, and their admission webhooks may be slow.
         Duration workerLease = settings.configuration().leaseDuration().multipliedBy(2);
         this.fleet = new Fleet(new Fleet.Dependencies(
-                vertx, coreThread::post, sessions, enrolment, settings.namespace(), workerLease));
+                vertx, hub, coreThread::post, sessions, enrolment, settings.sources(), workerLease));
         gauge(metrics, "fairlead.workloads.waiting", "Active workloads without admission", Core.Figures::waiting);
         gauge(metrics, "fairlead.workloads.admitted", "Unfinished workloads that hold quota", Core.Figures::admitted);
         gauge(metrics, "fairlead.workers.registered", "WorkerClusters", Core.Figures::workers);

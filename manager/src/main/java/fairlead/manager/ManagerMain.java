@@ -5,6 +5,7 @@ import fairlead.api.Names;
 import fairlead.api.Text;
 import fairlead.api.kube.Syntax;
 import fairlead.manager.config.Configuration;
+import fairlead.manager.login.KubeconfigFolder;
 import fairlead.manager.tls.CertificateFiles;
 import fairlead.manager.uninstall.UninstallCommand;
 import fairlead.runtime.process.Program;
@@ -40,6 +41,12 @@ public final class ManagerMain implements Callable<Integer> {
             paramLabel = "NAME",
             description = "Holds the workers' kubeconfig Secrets, and the manager's CA and Lease.")
     private String namespace = Names.SYSTEM_NAMESPACE;
+
+    @Option(
+            names = "--kubeconfig-dir",
+            paramLabel = "DIR",
+            description = "The only folder in which a MultiKueueCluster with locationType Path may name a file.")
+    private Path kubeconfigDirectory = Path.of("/etc/multikueue/kubeconfigs");
 
     @Option(names = "--webhook-listen", paramLabel = "HOST:PORT", description = "Where to serve the webhooks.")
     private Address webhookListen = Address.parse(":9443");
@@ -118,6 +125,7 @@ public final class ManagerMain implements Callable<Integer> {
         ManagerSettings settings = new ManagerSettings(
                 Program.credentials(kubeconfig),
                 namespace,
+                new KubeconfigFolder(kubeconfigDirectory),
                 webhookListen,
                 webhooks,
                 agentListen,

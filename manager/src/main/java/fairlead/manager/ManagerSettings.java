@@ -2,6 +2,8 @@ package fairlead.manager;
 
 import fairlead.manager.apiserver.ApiServices;
 import fairlead.manager.config.Configuration;
+import fairlead.manager.login.KubeconfigFolder;
+import fairlead.manager.login.SourceResolver;
 import fairlead.manager.tls.CertificateFiles;
 import fairlead.runtime.socket.Address;
 import io.fabric8.kubernetes.client.Config;
@@ -20,6 +22,7 @@ import java.util.stream.Stream;
 record ManagerSettings(
         Config hub,
         String namespace,
+        KubeconfigFolder kubeconfigs,
         Address webhookListen,
         URI webhookUrl,
         Address agentListen,
@@ -28,6 +31,10 @@ record ManagerSettings(
         Optional<CertificateFiles> certificateFiles,
         Optional<Address> aggregatedApi,
         Configuration configuration) {
+
+    SourceResolver.Settings sources() {
+        return new SourceResolver.Settings(namespace, kubeconfigs, configuration.accessProviders());
+    }
 
     ApiServices apiServices() {
         return new ApiServices(webhookUrl, namespace);

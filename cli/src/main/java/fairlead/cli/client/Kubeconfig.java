@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import fairlead.api.Json;
 import fairlead.api.Yaml;
 import fairlead.api.kube.Syntax;
+import fairlead.runtime.login.ExecLogin;
 import fairlead.runtime.socket.Proxies;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.internal.KubeConfigUtils;
@@ -155,7 +156,8 @@ public final class Kubeconfig {
         } else if (!user.text("token").isEmpty()) {
             config.setOauthToken(user.text("token").strip());
         } else if (user.fields().hasNonNull("exec")) {
-            new ExecLogin(user.fields().path("exec"), cluster.fields(), user.file(), environment).applyTo(config);
+            var caller = new ExecLogin.Caller.Person(user.file(), environment);
+            new PluginCredentials(new ExecLogin(user.fields().path("exec"), cluster.fields(), caller)).applyTo(config);
         }
         if (config.getClientKeyFile() != null || config.getClientKeyData() != null) {
             config.setClientKeyAlgo(Config.getKeyAlgorithm(config.getClientKeyFile(), config.getClientKeyData()));

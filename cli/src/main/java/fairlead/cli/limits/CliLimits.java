@@ -23,6 +23,9 @@ public final class CliLimits {
     /** The default wait of join, which includes pulling the agent's image. */
     public static final Duration JOIN_WAIT = Duration.ofMinutes(2);
 
+    /** The default of --token-lifetime. A hub that is shut down over the holidays comes back to tokens that still work. */
+    public static final Duration HUB_TOKEN_LIFETIME = Duration.ofDays(14);
+
     /** The visibility API cuts a queue short by default, so jobs asks for more than any queue is expected to hold. */
     public static final int MAX_PENDING_WORKLOADS = 100_000;
 

@@ -2,6 +2,7 @@ package fairlead.e2e.install;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.e2e.fixtures.Manifest;
 import fairlead.sandbox.cluster.Workspace;
 import fairlead.sandbox.fleet.Build;
 import fairlead.sandbox.host.CommandResult;
@@ -12,6 +13,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
 
 /** What can be told of the charts without a cluster. */
 class ChartsTest {
@@ -43,6 +45,7 @@ class ChartsTest {
             manager | --set=agentService.loadBalancerClass=a   | Set agentService.type to LoadBalancer
             manager | --set=agentIngress.enabled=true,agentUrl=wss://192.0.2.1 | route by host name
             manager | --set=agentTlsRoute.enabled=true,agentUrl=wss://a.b      | attached to no Gateway
+            manager | --set=kubeconfigVolume.secretName=a      | kubeconfigVolume
             manager | --kube-version=1.31.0                    | 1.32
             agent   | --namespace=elsewhere                    | Install with --namespace fairlead-system
             agent   | --set=limits.kinds={Job}                 | kinds
@@ -53,6 +56,30 @@ class ChartsTest {
 
         assertThat(outcome.exitCode()).isNotZero();
         assertThat(outcome.err().substring(outcome.err().indexOf("Error:"))).contains(hint);
+    }
+
+    @Test
+    void theManagerCanBeGivenKubeconfigFilesAndAPlugin() {
+        JsonNode pod = Manifest.parse(helm.template(
+                                Helm.MANAGER,
+                                "--set=kubeconfigVolume.secret.secretName=workers",
+                                "--set=initContainers[0].name=copy,initContainers[0].image=example.com/plugin",
+                                "--set=extraVolumes[0].name=plugins,extraVolumes[0].emptyDir.sizeLimit=1Gi",
+                                "--set=extraVolumeMounts[0].name=plugins,extraVolumeMounts[0].mountPath=/plugins",
+                                "--show-only=templates/deployment.yaml")
+                        .orThrow())
+                .at("/spec/template/spec");
+
+        assertThat(pod.path("volumes"))
+                .contains(
+                        Manifest.parse("{name: kubeconfigs, secret: {secretName: workers}}"),
+                        Manifest.parse("{name: plugins, emptyDir: {sizeLimit: 1Gi}}"));
+        assertThat(pod.at("/containers/0/volumeMounts"))
+                .contains(
+                        Manifest.parse("{name: kubeconfigs, mountPath: /etc/multikueue/kubeconfigs, readOnly: true}"),
+                        Manifest.parse("{name: plugins, mountPath: /plugins}"));
+        assertThat(pod.path("initContainers"))
+                .containsExactly(Manifest.parse("{name: copy, image: example.com/plugin}"));
     }
 
     @Test

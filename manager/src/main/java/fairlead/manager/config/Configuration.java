@@ -29,6 +29,7 @@ import tools.jackson.databind.JsonNode;
  * @param origin the label value that marks this hub's copies on the workers, if the file chooses one
  * @param leaseDuration how long a silent leader keeps its Lease
  * @param externalKinds the kinds in either list of externalFrameworks, as {@code Kind.version.group}
+ * @param accessProviders the only programs that the manager runs, in the order of preference
  * @param warnings one warning for each setting in the file that has no effect
  */
 public record Configuration(
@@ -36,6 +37,7 @@ public record Configuration(
         Duration leaseDuration,
         Set<String> externalKinds,
         QueueingPolicy policy,
+        List<AccessProvider> accessProviders,
         List<String> warnings) {
     /** Kueue's default. */
     private static final Duration DEFAULT_LEASE = Duration.ofSeconds(15);
@@ -48,7 +50,8 @@ public record Configuration(
     }
 
     public static Configuration defaults() {
-        return new Configuration(Optional.empty(), DEFAULT_LEASE, Set.of(), QueueingPolicy.DEFAULT, List.of());
+        return new Configuration(
+                Optional.empty(), DEFAULT_LEASE, Set.of(), QueueingPolicy.DEFAULT, List.of(), List.of());
     }
 
     /** Refuses a file that cannot be used, naming the file, the key and a remedy. */
@@ -66,6 +69,7 @@ public record Configuration(
                 leaseDuration(document, subject),
                 externalKinds(document, subject),
                 new PolicyReader(document, subject).policy(),
+                AccessProvider.allIn(document, subject),
                 IgnoredSettings.of(document, subject));
     }
 

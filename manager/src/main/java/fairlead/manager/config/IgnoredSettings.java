@@ -19,6 +19,7 @@ record IgnoredSettings(String subject, List<String> warnings) {
             "kind",
             "multiKueue.origin",
             "multiKueue.workerLostTimeout",
+            "multiKueue.clusterProfile",
             "leaderElection.leaseDuration",
             "integrations.externalFrameworks",
             "multiKueue.externalFrameworks",
@@ -34,6 +35,8 @@ record IgnoredSettings(String subject, List<String> warnings) {
     private static final Map<String, Boolean> FIXED = Map.of(
             "manageJobsWithoutQueueName", false,
             "leaderElection.leaderElect", true,
+            "featureGates.MultiKueueClusterProfile", true,
+            "featureGates.MultiKueueKubeConfigPathValidation", true,
             "internalCertManagement.enable", true);
 
     private static final Map<String, String> ADVICE = Map.ofEntries(
@@ -47,6 +50,12 @@ record IgnoredSettings(String subject, List<String> warnings) {
             Map.entry("metrics.bindAddress", "Use --health-listen instead, which also serves /metrics."),
             Map.entry("leaderElection.leaderElect", "The manager always elects a leader; remove it."),
             Map.entry("leaderElection.resourceNamespace", "Use --namespace instead."),
+            Map.entry(
+                    "featureGates.MultiKueueClusterProfile",
+                    "ClusterProfiles work wherever an access provider is configured; remove it."),
+            Map.entry(
+                    "featureGates.MultiKueueKubeConfigPathValidation",
+                    "Kubeconfig files must always be in --kubeconfig-dir; remove it."),
             Map.entry("multiKueue.dispatcherName", "Fairlead picks one worker by the room on its nodes; remove it."));
 
     static List<String> of(JsonNode document, String subject) {

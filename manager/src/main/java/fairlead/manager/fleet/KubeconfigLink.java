@@ -12,6 +12,8 @@ import fairlead.api.worker.WorkerClusterStatus.Link;
 import fairlead.manager.core.Event;
 import fairlead.manager.core.workers.Probe;
 import fairlead.manager.limits.Timeouts;
+import fairlead.manager.login.KubeconfigSource;
+import fairlead.manager.login.Login;
 import fairlead.runtime.kube.KubeClient;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -23,13 +25,15 @@ import tools.jackson.databind.node.ObjectNode;
 
 /**
  * One kubeconfig in use. Whenever no agent has dialled in for its cluster, it runs the agent in this process.
- * A changed kubeconfig gets a new link.
+ * A changed kubeconfig gets a new link, and a renewed token does not.
  */
-final class KubeconfigLink {
+final class KubeconfigLink implements Login.Listener {
     private final Vertx vertx;
     private final Fleet.Dependencies dependencies;
     private final String cluster;
-    private final KubeconfigSource source;
+    private final String sourceName;
+    private final Login login;
+    private final Runnable replace;
     private final Supplier<Optional<ObjectNode>> workerCluster;
 
     /** Stops the agent and closes its client, once there are any. */
@@ -44,29 +48,34 @@ final class KubeconfigLink {
     /** Whether the worker accepted the kubeconfig at its last use. */
     private boolean proven;
 
+    private KubeconfigVerdict verdict = KubeconfigVerdict.UNKNOWN;
     private boolean serving;
     private int failures;
     private boolean closed;
 
+    /** {@code replace} closes this link, and opens another for the same source. */
     KubeconfigLink(
             Fleet.Dependencies dependencies,
             String cluster,
             KubeconfigSource source,
-            Supplier<Optional<ObjectNode>> workerCluster) {
+            Supplier<Optional<ObjectNode>> workerCluster,
+            Runnable replace) {
         this.vertx = dependencies.vertx();
         this.dependencies = dependencies;
         this.cluster = cluster;
-        this.source = source;
+        this.sourceName = source.toString();
+        this.replace = replace;
         this.workerCluster = workerCluster;
+        this.login = Login.of(vertx, source, dependencies.enrolment().hub()::send, this);
     }
 
     void open() {
         if (workerCluster.get().filter(KubeconfigLink::hadAgent).isPresent()) {
             expectAgent();
         }
-        vertx.executeBlocking(() -> SafeKubeconfig.read(source.content()), false)
+        login.open()
                 .compose(config -> KubeClient.connect(vertx, config))
-                .onFailure(failure -> probed(false, "BadKubeConfig", Text.cause(failure)))
+                .onFailure(failure -> probed(false, Login.UNUSABLE, Text.cause(failure)))
                 .onSuccess(connected -> {
                     var fence = dependencies.enrolment().hub().fence();
                     Agent agent = new Agent(vertx, connected, dependencies.leaseDuration(), fence);
@@ -74,12 +83,31 @@ final class KubeconfigLink {
                     if (closed) {
                         connected.close();
                     }
+                    login.keepFresh(connected);
                     step(connected, agent);
                 });
     }
 
+    /** Returns whether this link goes on with the changed source. */
+    boolean follow(KubeconfigSource changed) {
+        return login.follow(changed);
+    }
+
+    @Override
+    public void refreshed(Probe.Result result) {
+        report(verdict.refreshed(result));
+    }
+
+    @Override
+    public void needsNewLink() {
+        if (!closed) {
+            replace.run();
+        }
+    }
+
     Future<Void> close() {
         closed = true;
+        login.close();
         vertx.cancelTimer(enrolTimer);
         return release.get();
     }
@@ -171,9 +199,16 @@ final class KubeconfigLink {
     }
 
     private void probed(boolean passed, String reason, String detail) {
-        if (!closed) {
-            Problem problem = new Problem(reason, source + ": " + detail);
-            dependencies.core().accept(new Event.Probed(cluster, Probe.KUBECONFIG, passed, problem));
-        }
+        report(verdict.used(new Probe.Result(passed, new Problem(reason, detail))));
+    }
+
+    private void report(KubeconfigVerdict next) {
+        verdict = next;
+        next.result().filter(result -> !closed).ifPresent(result -> {
+            Problem problem = new Problem(
+                    result.detail().reason(),
+                    sourceName + ": " + result.detail().message());
+            dependencies.core().accept(new Event.Probed(cluster, Probe.KUBECONFIG, result.passed(), problem));
+        });
     }
 }

@@ -178,5 +178,13 @@ public final class Thresholds {
     /** Far more than any chain of certificates, so a flag that names the wrong file cannot fill the heap. */
     public static final int MAX_PEM_BYTES = 1 << 20;
 
+    // Logging in to a worker
+
+    /** A token is renewed this often in its lifetime, so nearly all of that is left when an outage begins. */
+    public static final int RENEWALS_PER_TOKEN = 14;
+
+    /** Each plugin is a process within the manager's memory limit, and a new leader logs in to all workers at once. */
+    public static final int MAX_RUNNING_PLUGINS = 8;
+
     private Thresholds() {}
 }

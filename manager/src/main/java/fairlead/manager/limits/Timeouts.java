@@ -162,6 +162,26 @@ public final class Timeouts {
     /** How soon the kubeconfig takes over once an agent's head start has passed. */
     public static final Duration KUBECONFIG_POLL = Duration.ofMillis(500);
 
+    // Logging in to a worker
+
+    /** How soon a changed kubeconfig file or ClusterProfile takes effect. The kubelet is far slower to update a file. */
+    public static final Duration SOURCE_POLL = Duration.ofSeconds(1);
+
+    /** Time for a plugin to start and to call its cloud a few times. It is killed afterwards. */
+    public static final Duration LOGIN_PLUGIN = Duration.ofSeconds(30);
+
+    /** A passing fault costs seconds, and even the shortest token of ten minutes gets several tries. */
+    public static final Backoff RETRY_LOGIN = new Backoff(Duration.ofSeconds(2), Duration.ofMinutes(1));
+
+    /** A worker that rejects every token would otherwise have a new one fetched for each request. */
+    public static final Duration REFRESH_AFTER_REJECTION = Duration.ofSeconds(5);
+
+    /** Credentials that are about to expire would otherwise be refreshed in a tight loop. */
+    public static final Duration SHORTEST_TOKEN_USE = Duration.ofSeconds(1);
+
+    /** A refresh that has stopped working shows within this time, however long the credentials last. */
+    public static final Duration LONGEST_TOKEN_USE = Duration.ofDays(1);
+
     // Logs
 
     /** How soon a reader continues once its worker is back. */

@@ -6,7 +6,7 @@ import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
-import fairlead.manager.fleet.Credential;
+import fairlead.manager.login.Credential;
 import fairlead.manager.tls.CertificateAuthority;
 import fairlead.manager.tls.SelfIssuedCertificates;
 import fairlead.manager.tls.ServingCertificate;

@@ -36,6 +36,7 @@ class ConfigurationTest {
                                 Duration.ofSeconds(90),
                                 Set.of(),
                                 configuration.policy(),
+                                List.of(),
                                 List.of())));
     }
 
@@ -52,7 +53,48 @@ class ConfigurationTest {
         assertThat(configuration)
                 .isEqualTo(Configuration.defaults())
                 .isEqualTo(new Configuration(
-                        Optional.empty(), Duration.ofSeconds(15), Set.of(), QueueingPolicy.DEFAULT, List.of()));
+                        Optional.empty(),
+                        Duration.ofSeconds(15),
+                        Set.of(),
+                        QueueingPolicy.DEFAULT,
+                        List.of(),
+                        List.of()));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"accessProviders", "credentialsProviders"})
+    void readsAccessProvidersUnderEitherName(String key) throws IOException {
+        Configuration configuration = read(V1BETA2 + """
+                featureGates: {MultiKueueClusterProfile: true, MultiKueueKubeConfigPathValidation: true}
+                multiKueue:
+                  clusterProfile:
+                    %s:
+                    - {name: b, execConfig: {apiVersion: client.authentication.k8s.io/v1, command: /b, args: [hunter2]}}
+                    - {name: a, execConfig: {apiVersion: client.authentication.k8s.io/v1beta1, command: a, interactiveMode: Never}}
+                """.formatted(key));
+
+        assertThat(configuration.accessProviders())
+                .extracting(AccessProvider::name)
+                .containsExactly("b", "a");
+        assertThat(configuration.warnings()).isEmpty();
+        assertThat(configuration.toString()).doesNotContain("hunter2");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            accessProviders: [{execConfig: {V1, command: a}}]                               | accessProviders[0]: it has no name
+            accessProviders: [GOOD, GOOD]                                                   | accessProviders[1]: an earlier provider
+            credentialsProviders: [{name: a}]                                               | credentialsProviders[0]: it has no execConfig.command
+            accessProviders: [{name: a, execConfig: {apiVersion: v1, command: a}}]          | apiVersion is missing or unknown
+            accessProviders: [{name: a, execConfig: {V1, command: a, env: [{value: x}]}}]   | has no usable name
+            accessProviders: [{name: a, execConfig: {V1, command: a, interactiveMode: X}}]  | interactiveMode is unknown
+            accessProviders: [GOOD], credentialsProviders: [GOOD]                           | sets both
+            """)
+    void refusesAnAccessProviderThatCannotWork(String section, String message) {
+        String providers = section.replace("GOOD", "{name: a, execConfig: {V1, command: a}}")
+                .replace("V1", "apiVersion: client.authentication.k8s.io/v1");
+
+        assertRefused(V1BETA2 + "multiKueue: {clusterProfile: {" + providers + "}}", message);
     }
 
     @Test

@@ -69,7 +69,7 @@ class AgentServerTest {
     private final Promise<Void> coreCatchesUp = Promise.promise();
     private final SessionRouter sessions = new SessionRouter(vertx, core::add, coreCatchesUp::future);
     private final Fleet fleet =
-            new Fleet(new Fleet.Dependencies(vertx, core::add, sessions, null, "fairlead-system", Duration.ZERO));
+            new Fleet(new Fleet.Dependencies(vertx, null, core::add, sessions, null, null, Duration.ZERO));
     private final PemTrustOptions trust = new PemTrustOptions().addCertValue(Buffer.buffer(authority.certificatePem()));
     private final WebSocketClient client = vertx.createWebSocketClient(
             new WebSocketClientOptions().setSsl(true).setTrustOptions(trust).setTryUsePerMessageCompression(true));

@@ -75,6 +75,7 @@ public final class KubeClient {
     private final String server;
     private final Supplier<Future<?>> caughtUp;
     private volatile long pausedUntil = System.nanoTime();
+    private volatile Runnable onUnauthorized = () -> {};
 
     private KubeClient(Vertx vertx, HttpClient client, Config config, Options options, Supplier<Future<?>> caughtUp) {
         this.vertx = vertx;
@@ -133,6 +134,16 @@ public final class KubeClient {
 
     public String server() {
         return server;
+    }
+
+    /** Sends this token from now on. Open connections and watches go on. Call it on the context that makes the requests. */
+    public void useToken(String token) {
+        config.setOauthToken(token);
+    }
+
+    /** The listener is called, on the request's context, for each 401 but those of lists, watches and downloads. */
+    public void onUnauthorized(Runnable listener) {
+        onUnauthorized = listener;
     }
 
     /** What is left of the pause that the server asked for with Retry-After, when it last refused a {@link #send}. */
@@ -253,6 +264,9 @@ public final class KubeClient {
         return (millis == 0 ? answer : answer.timeout(2 * millis, MILLISECONDS)).map(response -> {
             if (response.isSuccessful() && ManagedFields.parse(response.body()) instanceof ObjectNode object) {
                 return object;
+            }
+            if (response.code() == 401) {
+                onUnauthorized.run();
             }
             throw ApiException.of(response, response.body());
         });

@@ -50,6 +50,9 @@ public final class RuntimeLimits {
     /** A Status is short. The rest of a longer error body, such as a proxy's page, is dropped. */
     public static final int MAX_STATUS_BYTES = 16 << 10;
 
+    /** Far above any token or certificate chain, so only a runaway login plugin prints this much. */
+    public static final int MAX_PLUGIN_BYTES = 1 << 20;
+
     /** A standby takes a released Lease within this time. */
     public static final Duration LEASE_POLL = Duration.ofMillis(500);
 

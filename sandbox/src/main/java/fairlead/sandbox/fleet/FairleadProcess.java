@@ -32,7 +32,7 @@ public final class FairleadProcess implements Fleet.Component {
     private final Workspace workspace;
     private final String name;
     private final String health = Ports.freeAddress();
-    private final List<String> flags;
+    private volatile List<String> flags;
     private Path launcher;
     private @Nullable ServerProcess server;
     private boolean paused;
@@ -53,6 +53,11 @@ public final class FairleadProcess implements Fleet.Component {
     /** From its next start, the program runs with these JVM options after the launcher's. */
     public synchronized void useJavaOptions(String options) {
         javaOptions = options;
+    }
+
+    /** From its next start, the program gets this flag too. */
+    public synchronized void addFlag(String flag, String value) {
+        flags = Stream.concat(flags.stream(), Stream.of(flag, value)).toList();
     }
 
     /** From its next start, the process runs this launcher, as after an upgrade. */

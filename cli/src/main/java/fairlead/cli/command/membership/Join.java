@@ -10,18 +10,20 @@ import fairlead.api.kube.ResourceType;
 import fairlead.api.kube.Secrets;
 import fairlead.api.kube.Syntax;
 import fairlead.api.protocol.AgentSecret;
+import fairlead.api.protocol.HubToken;
 import fairlead.api.protocol.TokenHashes;
 import fairlead.cli.client.ClusterClient;
 import fairlead.cli.client.CommandException;
-import fairlead.cli.client.ExitCode;
 import fairlead.cli.client.Manifest;
-import fairlead.cli.client.Poll;
 import fairlead.cli.client.WorkerClusters;
 import fairlead.cli.command.Invocation;
+import fairlead.cli.limits.CliLimits;
 import fairlead.cli.output.Format;
 import fairlead.runtime.kube.ApiPath;
 import java.net.URI;
 import java.security.SecureRandom;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -67,7 +69,7 @@ final class Join {
         access = Stream.concat(
                         bundled.access(!options.dialIn).stream()
                                 .map(manifest -> manifest.labelled(membership.joinLabels())),
-                        options.dialIn ? Stream.empty() : Stream.of(membership.tokenSecret()))
+                        options.dialIn ? Stream.empty() : Stream.of(membership.tokenBinding()))
                 .toList();
         agent = options.noAgent ? Optional.empty() : Optional.of(withImage(bundled.deployment()));
         check(new JoinConflicts(membership, clusterId));
@@ -139,6 +141,13 @@ final class Join {
         agent.ifPresent(this::install);
     }
 
+    /** Revokes a token that never expires. Call it last, so that a running link has moved to the new token. */
+    void revokePermanentToken() {
+        if (!options.dialIn) {
+            worker.remove(membership.permanentToken(), membership::made, false);
+        }
+    }
+
     private void install(Manifest manifest) {
         if (isOursToWrite(manifest)) {
             worker.merge(manifest);
@@ -156,7 +165,24 @@ final class Join {
     }
 
     private Manifest kubeconfigSecret() {
-        return membership.kubeconfigSecret().labelled(identity);
+        Manifest secret = membership.kubeconfigSecret().labelled(identity);
+        secret.object()
+                .withObject("/metadata/annotations")
+                .put(
+                        Names.TOKEN_SECONDS_ANNOTATION,
+                        Long.toString(tokenLifetime().toSeconds()));
+        return secret;
+    }
+
+    private Duration tokenLifetime() {
+        return Optional.ofNullable(options.tokenLifetime)
+                .or(this::storedLifetime)
+                .orElse(CliLimits.HUB_TOKEN_LIFETIME);
+    }
+
+    private Optional<Duration> storedLifetime() {
+        return hub.found(membership.kubeconfigSecret())
+                .flatMap(secret -> HubToken.parseLifetime(Meta.annotation(secret, Names.TOKEN_SECONDS_ANNOTATION)));
     }
 
     private static Manifest hidden(Manifest secret, Map<String, String> content) {
@@ -183,20 +209,31 @@ final class Join {
     }
 
     private String kubeconfig() {
-        ApiPath path = membership.tokenSecret().path();
-        if (!Poll.until(
-                options.timeout, () -> worker.server().get(path).path("data").has("token"))) {
-            throw new CommandException(
-                    ExitCode.TIMED_OUT,
-                    "the worker has put no token in %s. Check its controller serviceaccount-token, or leave and join with --dial-in."
-                            .formatted(membership.tokenSecret()));
-        }
-        JsonNode secret = worker.server().get(path);
+        var credentials = new HubCredentials(worker.server());
         // The user's address may be a proxy with a public certificate, so another address needs the cluster's CA too.
         String known = worker.server().authorities();
         boolean sameAddress = worker.server().isVerified() && address.equals(ownAddress());
-        String ca = sameAddress ? known : (known.strip() + "\n" + Secrets.text(secret, "ca.crt")).strip();
-        return membership.kubeconfig(address, tlsServerName(), ca, Secrets.text(secret, "token"));
+        String ca = sameAddress ? known : (known.strip() + "\n" + credentials.clusterCa()).strip();
+        return membership.kubeconfig(
+                address, tlsServerName(), ca, hubToken(credentials).text());
+    }
+
+    /** A token that works is kept, so that a repeated join changes nothing. */
+    private HubToken hubToken(HubCredentials credentials) {
+        String binding =
+                Meta.of(worker.server().get(membership.tokenBinding().path())).uid();
+        Duration lifetime = tokenLifetime();
+        HubToken token = stored("/users/0/user/token")
+                .flatMap(HubToken::parse)
+                .filter(kept -> storedLifetime().equals(Optional.of(lifetime)))
+                .filter(kept -> credentials.isWorthKeeping(kept, binding, Instant.now()))
+                .orElseGet(() -> credentials.newToken(binding, lifetime));
+        if (token.lifetime().toMinutes() < lifetime.toMinutes()) {
+            invocation.warn(
+                    "the worker limits tokens to %d minutes. If no manager reaches it for that long, run join again."
+                            .formatted(token.lifetime().toMinutes()));
+        }
+        return token;
     }
 
     /** The user's kubeconfig says which name answers at the user's address, and nothing about any other. */
@@ -210,7 +247,7 @@ final class Join {
 
     private String server() {
         String server = given(options.server)
-                .or(() -> hub.found(membership.kubeconfigSecret()).flatMap(Join::serverIn))
+                .or(() -> stored("/clusters/0/cluster/server"))
                 .orElseGet(this::ownAddress);
         if (!isUrl(server, "https")) {
             throw new CommandException(
@@ -220,11 +257,16 @@ final class Join {
         return server.replaceFirst("/$", "");
     }
 
-    private static Optional<String> serverIn(JsonNode secret) {
+    /** One field of the kubeconfig that an earlier join has put on the hub. */
+    private Optional<String> stored(String pointer) {
+        return hub.found(membership.kubeconfigSecret()).flatMap(secret -> fieldIn(secret, pointer));
+    }
+
+    private static Optional<String> fieldIn(JsonNode secret, String pointer) {
         try {
             return Yaml.readAllSecret(Secrets.bytes(secret, "kubeconfig"), "the kubeconfig").stream()
                     .findFirst()
-                    .flatMap(config -> given(Json.text(config.at("/clusters/0/cluster/server"))));
+                    .flatMap(config -> given(Json.text(config.at(pointer))));
         } catch (RuntimeException spoilt) {
             return Optional.empty();
         }

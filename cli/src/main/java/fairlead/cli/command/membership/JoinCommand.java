@@ -8,6 +8,7 @@ import fairlead.api.kube.Meta;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.kube.Syntax;
 import fairlead.api.nodes.Requirement;
+import fairlead.api.protocol.HubToken;
 import fairlead.api.worker.PlacementRules;
 import fairlead.cli.client.ClusterClient;
 import fairlead.cli.client.CommandException;
@@ -64,6 +65,13 @@ public final class JoinCommand extends Subcommand implements Runnable {
             paramLabel = "URL",
             description = "Where the hub reaches the worker's API server. Default: where you do.")
     String server = "";
+
+    @Option(
+            names = "--token-lifetime",
+            paramLabel = "TIME",
+            description = "How long the hub's token lasts if no manager renews it. Default: 336h, which is 14 days.")
+    @Nullable
+    Duration tokenLifetime;
 
     @Option(
             names = "--dial-in",
@@ -126,6 +134,7 @@ public final class JoinCommand extends Subcommand implements Runnable {
         } else {
             join.perform();
             awaitReady(membership, worker, join.address);
+            join.revokePermanentToken();
         }
     }
 
@@ -134,6 +143,11 @@ public final class JoinCommand extends Subcommand implements Runnable {
         refuseIf(
                 !dialIn && !agentUrl.isEmpty(),
                 "--agent-url needs --dial-in. With a kubeconfig, the manager gives the agent its own.");
+        refuseIf(dialIn && tokenLifetime != null, "with --dial-in the hub holds no token. Remove --token-lifetime.");
+        refuseIf(
+                tokenLifetime != null && !HubToken.isAllowed(tokenLifetime),
+                "--token-lifetime is out of range. Give from %dm to %dh."
+                        .formatted(HubToken.SHORTEST.toMinutes(), HubToken.LONGEST.toHours()));
         refuseIf(noAgent && !image.isEmpty(), "give --no-agent or --agent-image, not both.");
         refuseIf(!image.matches("\\S*"), "--agent-image cannot hold spaces. Give REPOSITORY:TAG.");
         refuseIf(
@@ -184,6 +198,14 @@ public final class JoinCommand extends Subcommand implements Runnable {
                 reason ->
                         "cluster %s is registered, but not Ready. %s %s Run join again, or undo it with \"fairlead leave %s\"."
                                 .formatted(joined, reason, remedy(worker, address), joined));
+        if (!dialIn) {
+            WaitProgress.await(
+                    invocation,
+                    timeout,
+                    progress -> isRenewed(workers.get(joined), progress),
+                    reason -> "cluster %s is Ready, but the hub's token for it will expire. %s Then run join again."
+                            .formatted(joined, reason));
+        }
         JsonNode cluster = workers.get(joined);
         String link = Json.text(cluster.at("/status/link"));
         invocation.say("Cluster %s is Ready: link %s, %d nodes, %d free GPUs.%s"
@@ -211,6 +233,20 @@ public final class JoinCommand extends Subcommand implements Runnable {
             progress.note(conditions.has("Ready") ? conditions.message("Ready") : WaitProgress.NO_MANAGER);
         }
         return conditions.isTrue("Ready");
+    }
+
+    /** The manager renews a new token at once, which proves that it has the rights to on both clusters. */
+    private static boolean isRenewed(JsonNode cluster, WaitProgress progress) {
+        Conditions conditions = Conditions.of(cluster.path("status"));
+        String type = "KubeconfigValid";
+        if (conditions.reason(type).equals(HubToken.RENEWED)) {
+            return true;
+        }
+        progress.note(
+                conditions.has(type) && !conditions.isTrue(type)
+                        ? conditions.message(type)
+                        : "The manager has not renewed it. Check that one leads, and is not older than this program.");
+        return false;
     }
 
     private String remedy(ClusterClient worker, String address) {

@@ -82,6 +82,17 @@ record JoinConflicts(Membership membership, String clusterId) {
                                     wanted,
                                     labels.get(Membership.JOINED_AS)));
         }
+        if (grantsTokens(wanted.object()) && !grantsTokens(stored)) {
+            throw new CommandException(
+                    ("%s on the worker was installed otherwise, and does not let the hub renew its token. Upgrade the"
+                                    + " agent's chart or apply deploy/agent-rbac.yaml there, or join with --dial-in.")
+                            .formatted(wanted));
+        }
+        if (wanted.is(ResourceType.SECRET)) {
+            throw new CommandException(
+                    "%s on the worker was not made by join, so leave could not revoke the hub's token. Delete it."
+                            .formatted(wanted));
+        }
         List<String> bound = subjects(stored);
         if (!bound.containsAll(subjects(wanted.object()))) {
             throw new CommandException(
@@ -89,6 +100,12 @@ record JoinConflicts(Membership membership, String clusterId) {
                                     + " hubAccount=true), or join with --dial-in.")
                             .formatted(wanted, String.join(" and ", subjects(wanted.object()))));
         }
+    }
+
+    private static boolean grantsTokens(JsonNode role) {
+        return role.path("rules")
+                .valueStream()
+                .anyMatch(rule -> Json.texts(rule.path("resources")).contains("serviceaccounts/token"));
     }
 
     private static List<String> subjects(JsonNode binding) {

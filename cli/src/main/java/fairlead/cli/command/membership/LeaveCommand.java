@@ -171,7 +171,8 @@ public final class LeaveCommand extends Subcommand implements Runnable {
                 .orElseThrow();
         boolean agentIsOurs = worker.found(account).filter(membership::made).isPresent();
         worker.remove(membership.agentSecret(), membership::owns, dryRun);
-        worker.remove(membership.tokenSecret(), membership::made, dryRun);
+        worker.remove(membership.tokenBinding(), membership::made, dryRun);
+        worker.remove(membership.permanentToken(), membership::made, dryRun);
         manifests.forEach(manifest -> worker.remove(manifest, membership::made, dryRun));
         // The Lease goes last, when no agent is left to recreate it.
         worker.remove(membership.lease(), lease -> agentIsOurs, dryRun);

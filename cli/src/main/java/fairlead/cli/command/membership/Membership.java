@@ -8,6 +8,7 @@ import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.kube.Secrets;
 import fairlead.api.protocol.AgentSecret;
+import fairlead.api.protocol.HubToken;
 import fairlead.cli.client.HubInfo;
 import fairlead.cli.client.Manifest;
 import java.util.Map;
@@ -21,7 +22,7 @@ record Membership(HubInfo hub, String name) {
     static final String CLUSTER_ID = Names.PREFIX + "cluster-id";
 
     /** The name of the service account in the hub's kubeconfig, and of its roles. */
-    static final String HUB_ACCOUNT = "fairlead-hub";
+    static final String HUB_ACCOUNT = HubToken.ACCOUNT.name();
 
     Map<String, String> joinLabels() {
         return Map.of(JOINED_BY, hub.origin(), JOINED_AS, name);
@@ -55,12 +56,14 @@ record Membership(HubInfo hub, String name) {
         return manifest(ResourceType.SECRET, new ObjectKey(hub.namespace(), name + "-kubeconfig"));
     }
 
-    /** The Secret on the worker, which the worker fills with a token that lasts until the Secret is deleted. */
-    Manifest tokenSecret() {
-        Manifest secret = manifest(ResourceType.SECRET, new ObjectKey(Names.SYSTEM_NAMESPACE, HUB_ACCOUNT + "-token"));
-        secret.object().put("type", "kubernetes.io/service-account-token");
-        secret.object().withObject("/metadata/annotations").put("kubernetes.io/service-account.name", HUB_ACCOUNT);
-        return secret;
+    /** The Secret on the worker to which the hub's tokens are bound. */
+    Manifest tokenBinding() {
+        return manifest(ResourceType.SECRET, HubToken.BINDING);
+    }
+
+    /** The Secret with a token that never expires, which a worker has if the last release joined it. */
+    Manifest permanentToken() {
+        return manifest(ResourceType.SECRET, new ObjectKey(Names.SYSTEM_NAMESPACE, HUB_ACCOUNT + "-token"));
     }
 
     Manifest agentSecret() {

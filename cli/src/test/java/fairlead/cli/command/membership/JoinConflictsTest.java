@@ -57,6 +57,29 @@ class JoinConflictsTest {
     }
 
     @Test
+    void aChartsRoleMustLetTheHubRenewItsToken() {
+        Manifest role = AgentManifests.bundled().access(true).stream()
+                .filter(manifest -> manifest.toString().equals("role/fairlead-hub"))
+                .findFirst()
+                .orElseThrow();
+        var older = role.object().deepCopy();
+        older.withArray("/rules").removeIf(rule -> rule.toString().contains("serviceaccounts/token"));
+
+        assertThatCode(() -> conflicts.checkOnWorker(role, role.object())).doesNotThrowAnyException();
+        assertThatThrownBy(() -> conflicts.checkOnWorker(role, older))
+                .hasMessageContainingAll("role/fairlead-hub", "renew its token", "Upgrade the agent's chart");
+    }
+
+    @Test
+    void noTokenIsBoundToASecretThatLeaveWouldNotDelete() {
+        Manifest binding = EAST.tokenBinding();
+
+        assertThatCode(() -> conflicts.checkOnWorker(binding, binding.object())).doesNotThrowAnyException();
+        assertThatThrownBy(() -> conflicts.checkOnWorker(binding, binding.type().newObject(binding.key())))
+                .hasMessageContaining("could not revoke");
+    }
+
+    @Test
     void aWorkerThatOnlyDialsInGrantsTheHubNothing() {
         assertThat(AgentManifests.bundled().access(false))
                 .isNotEmpty()

@@ -9,6 +9,7 @@ import fairlead.api.Names;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.Secrets;
 import fairlead.e2e.fixtures.Cli;
+import fairlead.e2e.fixtures.Manifest;
 import fairlead.e2e.fixtures.Scenario;
 import fairlead.e2e.fixtures.SubmittedJob;
 import fairlead.e2e.fixtures.Tenant;
@@ -58,7 +59,9 @@ class CliIT extends Scenario {
             CommandResult joined =
                     cli.tryRun(onThird("join", "--label", "tier=new", "--agent-image", "example.com/agent:7"));
             assertThat(joined.orThrow()).contains("Cluster worker3 is Ready", "2 nodes, 16 free GPUs");
-            String token = Secrets.text(Tenant.read(third, SECRETS + "fairlead-hub-token"), "token");
+            String token = Json.text(
+                    Manifest.parse(Secrets.text(Tenant.read(fleet.hub(), SECRETS + "worker3-kubeconfig"), "kubeconfig"))
+                            .at("/users/0/user/token"));
             assertThat(joined.out() + joined.err()).doesNotContain(token);
             assertThat(third.tryKubectl("--token=" + token, "get", "secrets", "-A")
                             .err())

@@ -5,10 +5,8 @@ import static fairlead.e2e.fixtures.TestJob.job;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Digests;
-import fairlead.api.Json;
 import fairlead.api.kube.Conditions;
 import fairlead.e2e.fixtures.Launchers;
-import fairlead.e2e.fixtures.Scenario;
 import fairlead.e2e.fixtures.SubmittedJob;
 import fairlead.e2e.fixtures.Tenant;
 import fairlead.e2e.harness.Exclusive;
@@ -18,16 +16,16 @@ import fairlead.sandbox.cluster.Credentials;
 import fairlead.sandbox.fleet.Sandbox;
 import fairlead.sandbox.fleet.SandboxWorker;
 import fairlead.sandbox.fleet.WorkerSpec;
+import fairlead.sandbox.host.Disk;
 import fairlead.sandbox.kubelet.SimulatedNode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import tools.jackson.databind.JsonNode;
 
 /** How workers are registered and linked, and what is said when they cannot be. */
-class LinkIT extends Scenario {
+class LinkIT extends LinkScenario {
     @Test
     @Exclusive
     void kubectlAndTheCliShowLinkNodesAndFreeRoom() {
@@ -114,6 +112,13 @@ class LinkIT extends Scenario {
         register("bad");
         awaitNotReady("bad", "BadKubeConfig", "Secret fairlead-system/bad-secret does not exist");
 
+        Path outside = Disk.write(directory.resolve("kubeconfig"), account.kubeconfig());
+        setSource("bad", "{kubeConfig: {locationType: Path, location: '%s'}}".formatted(outside));
+        awaitNotReady("bad", "BadKubeConfig", "is not in /etc/multikueue/kubeconfigs");
+        setSource("bad", "{clusterProfileRef: {name: bad}}");
+        awaitNotReady("bad", "BadKubeConfig", "needs an access provider");
+        setSource("bad", "{kubeConfig: {location: bad-secret}}");
+
         putSecret("bad-secret", "clusters: [unclosed");
         awaitNotReady("bad", "BadKubeConfig", "YAML");
 
@@ -172,28 +177,5 @@ class LinkIT extends Scenario {
                 "--namespace=" + Sandbox.NAMESPACE,
                 "-p",
                 "{\"stringData\":{\"token\":\"a-token-of-its-own\",\"cluster\":\"%s\"}}".formatted(cluster));
-    }
-
-    private String link(String worker) {
-        return Json.text(workerStatus(worker).path("link"));
-    }
-
-    private void awaitReady(String worker, String link) {
-        eventually(() -> {
-            JsonNode status = workerStatus(worker);
-            assertThat(Json.text(status.path("link"))).isEqualTo(link);
-            assertThat(Conditions.of(status).isTrue("Ready"))
-                    .as(status.toString())
-                    .isTrue();
-        });
-    }
-
-    private void awaitNotReady(String worker, String reason, String text) {
-        eventually(() -> {
-            Conditions conditions = Conditions.of(workerStatus(worker));
-            assertThat(conditions.message("Ready")).contains(text);
-            assertThat(conditions.reason("Ready")).isEqualTo(reason);
-            assertThat(conditions.isTrue("Ready")).isFalse();
-        });
     }
 }

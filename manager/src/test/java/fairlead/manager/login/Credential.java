@@ -1,4 +1,4 @@
-package fairlead.manager.fleet;
+package fairlead.manager.login;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,4 +1,4 @@
-package fairlead.manager.fleet;
+package fairlead.manager.login;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,6 +8,7 @@ import fairlead.api.Yaml;
 import fairlead.api.kube.Secrets;
 import fairlead.api.kube.Syntax;
 import fairlead.manager.tls.Pem;
+import fairlead.runtime.login.ExecCredential;
 import io.fabric8.kubernetes.client.Config;
 import java.net.URI;
 import java.security.PrivateKey;
@@ -26,7 +27,7 @@ import tools.jackson.databind.JsonNode;
  *
  * <p>A slip in indentation can put a token into any key or value, so no refusal repeats the input.
  */
-public final class SafeKubeconfig {
+final class SafeKubeconfig {
     private static final String SUBJECT = "the kubeconfig";
     private static final Pattern TOKEN = Pattern.compile("[!-~]+");
 
@@ -61,33 +62,71 @@ public final class SafeKubeconfig {
             Map.entry("username", BASIC_AUTH),
             Map.entry("password", BASIC_AUTH));
 
-    private SafeKubeconfig() {}
+    private final String subject;
+
+    private SafeKubeconfig(String subject) {
+        this.subject = subject;
+    }
 
     /**
      * Only the current context counts: other entries are neither checked nor used.
      *
      * @throws InvalidInputException with a sentence that starts with "the kubeconfig"
      */
-    public static Config read(byte[] kubeconfig) {
-        JsonNode root = Yaml.readSecret(kubeconfig, SUBJECT);
-        JsonNode context = currentContext(root);
-        JsonNode cluster = entry(root, "cluster", Json.text(context.path("cluster")), "its context");
-        JsonNode user = entry(root, "user", Json.text(context.path("user")), "its context");
+    static Config read(byte[] kubeconfig) {
+        return new SafeKubeconfig(SUBJECT).configOf(Yaml.readSecret(kubeconfig, SUBJECT));
+    }
+
+    /** The token that {@link #read} would use, without its checks; empty if there is none. */
+    static String token(byte[] kubeconfig) {
+        var reader = new SafeKubeconfig(SUBJECT);
+        return reader.text(reader.current(Yaml.readSecret(kubeconfig, SUBJECT), "user"), "token");
+    }
+
+    /** Settings without credentials, from a kubeconfig's {@code cluster}. A refusal starts with the subject. */
+    static Config server(JsonNode cluster, String subject) {
+        var reader = new SafeKubeconfig(subject);
+        reader.allowOnly(CLUSTER_KEYS, cluster, "cluster");
+        Config config = Config.empty();
+        reader.copyServer(cluster, config);
+        return config;
+    }
+
+    /** Adds a plugin's credentials, after the checks that a kubeconfig's own credentials get. */
+    static void addCredential(ExecCredential credential, String subject, Config config) {
+        JsonNode user = Json.object()
+                .put("token", credential.token())
+                .put("client-certificate-data", Secrets.encode(credential.certificatePem()))
+                .put("client-key-data", Secrets.encode(credential.keyPem()));
+        new SafeKubeconfig(subject).copyUser(user, config);
+    }
+
+    private Config configOf(JsonNode root) {
+        JsonNode cluster = current(root, "cluster");
+        JsonNode user = current(root, "user");
         allowOnly(CLUSTER_KEYS, cluster, "cluster");
         allowOnly(USER_KEYS, user, "user");
 
         Config config = Config.empty();
         copyServer(cluster, config);
+        copyUser(user, config);
+        return config;
+    }
+
+    private void copyUser(JsonNode user, Config config) {
         copyToken(user, config);
         copyClientCertificate(user, config);
         if (config.getOauthToken() == null && config.getClientCertData() == null) {
             throw refusal(
                     "has no credentials for its user. Set token, or client-certificate-data and client-key-data.");
         }
-        return config;
     }
 
-    private static JsonNode currentContext(JsonNode root) {
+    private JsonNode current(JsonNode root, String kind) {
+        return entry(root, kind, Json.text(currentContext(root).path(kind)), "its context");
+    }
+
+    private JsonNode currentContext(JsonNode root) {
         JsonNode contexts = root.path("contexts");
         if (!contexts.isArray() || contexts.isEmpty()) {
             throw refusal("has no contexts. Add one that names a cluster and a user.");
@@ -103,7 +142,7 @@ public final class SafeKubeconfig {
         return contexts.path(0).path("context");
     }
 
-    private static JsonNode entry(JsonNode root, String kind, String name, String referrer) {
+    private JsonNode entry(JsonNode root, String kind, String name, String referrer) {
         List<JsonNode> entries = root.path(kind + "s")
                 .valueStream()
                 .filter(entry -> Json.text(entry.path("name")).equals(name))
@@ -118,7 +157,7 @@ public final class SafeKubeconfig {
         return entries.get(0).path(kind);
     }
 
-    private static void allowOnly(List<String> allowed, JsonNode section, String kind) {
+    private void allowOnly(List<String> allowed, JsonNode section, String kind) {
         for (Map.Entry<String, JsonNode> field : section.properties()) {
             if (allowed.contains(field.getKey()) || isUnset(field.getValue())) {
                 continue;
@@ -140,7 +179,7 @@ public final class SafeKubeconfig {
         return value.isBoolean() ? !value.booleanValue() : Json.text(value).isEmpty();
     }
 
-    private static void copyServer(JsonNode cluster, Config config) {
+    private void copyServer(JsonNode cluster, Config config) {
         String server = text(cluster, "server");
         if (Syntax.url(server).filter(SafeKubeconfig::isPlainHttps).isEmpty()) {
             throw refusal("has no usable server. Set it to https://HOST[:PORT][/PATH], with no password or query.");
@@ -167,7 +206,7 @@ public final class SafeKubeconfig {
                 && url.getFragment() == null;
     }
 
-    private static void copyToken(JsonNode user, Config config) {
+    private void copyToken(JsonNode user, Config config) {
         String token = text(user, "token");
         if (token.isEmpty()) {
             return;
@@ -178,7 +217,7 @@ public final class SafeKubeconfig {
         config.setOauthToken(token);
     }
 
-    private static void copyClientCertificate(JsonNode user, Config config) {
+    private void copyClientCertificate(JsonNode user, Config config) {
         boolean hasCertificate = !text(user, "client-certificate-data").isEmpty();
         boolean hasKey = !text(user, "client-key-data").isEmpty();
         if (hasCertificate != hasKey) {
@@ -201,7 +240,7 @@ public final class SafeKubeconfig {
         config.setClientKeyAlgo(key.getAlgorithm());
     }
 
-    private static List<X509Certificate> certificates(JsonNode section, String key) {
+    private List<X509Certificate> certificates(JsonNode section, String key) {
         List<X509Certificate> certificates = Pem.certificates(decode(section, key));
         if (certificates.isEmpty()) {
             throw refusal("has no usable certificate in %s. Set it to the base64 of a whole PEM file.".formatted(key));
@@ -209,7 +248,7 @@ public final class SafeKubeconfig {
         return certificates;
     }
 
-    private static String decode(JsonNode section, String key) {
+    private String decode(JsonNode section, String key) {
         try {
             // The base64 program wraps its output.
             return new String(Base64.getDecoder().decode(text(section, key).replaceAll("\\s", "")), UTF_8);
@@ -218,7 +257,7 @@ public final class SafeKubeconfig {
         }
     }
 
-    private static String text(JsonNode section, String key) {
+    private String text(JsonNode section, String key) {
         JsonNode value = section.path(key);
         if (!value.isString() && !Json.isAbsent(value)) {
             throw refusal("has a %s that is not a string. Put the value in quotes.".formatted(key));
@@ -226,7 +265,7 @@ public final class SafeKubeconfig {
         return Json.text(value).strip();
     }
 
-    private static InvalidInputException refusal(String predicate) {
-        return new InvalidInputException(SUBJECT + " " + predicate);
+    private InvalidInputException refusal(String predicate) {
+        return new InvalidInputException(subject + " " + predicate);
     }
 }

@@ -1,6 +1,6 @@
-package fairlead.manager.fleet;
+package fairlead.manager.login;
 
-import static fairlead.manager.fleet.Credential.base64;
+import static fairlead.manager.login.Credential.base64;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

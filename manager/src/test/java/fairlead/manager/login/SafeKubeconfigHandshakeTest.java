@@ -1,7 +1,7 @@
 package fairlead.manager.login;
 
-import static fairlead.manager.login.SafeKubeconfigTest.kubeconfig;
 import static fairlead.manager.login.Credential.base64;
+import static fairlead.manager.login.SafeKubeconfigTest.kubeconfig;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -10,8 +10,10 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
@@ -47,6 +49,18 @@ class ConnectingTest extends MockHub {
 
         assertThat(fairlead("clusters").err()).startsWith("No worker clusters found.");
         assertThat(server.getLastRequest().getHeader("Authorization")).isEqualTo("Bearer first");
+    }
+
+    @Test
+    void sendsTheIdTokenOfAnOidcAuthProvider() throws Exception {
+        serve(CLUSTERS);
+        String token = "head.%s.seal"
+                .formatted(
+                        Base64.getUrlEncoder().encodeToString("{\"exp\":4102444800}".getBytes(StandardCharsets.UTF_8)));
+        edit("token: hunter2", "auth-provider: {name: oidc, config: {id-token: '%s'}}".formatted(token));
+
+        assertThat(fairlead("clusters").exitCode()).isZero();
+        assertThat(server.getLastRequest().getHeader("Authorization")).isEqualTo("Bearer " + token);
     }
 
     @Test

@@ -69,6 +69,6 @@ record ClusterProfiles(List<AccessProvider> providers) {
     }
 
     private static Resolved<KubeconfigSource> fault(ObjectKey key, String predicate) {
-        return Resolved.broken(Login.UNUSABLE, "ClusterProfile %s %s".formatted(key, predicate));
+        return Resolved.broken("BadClusterProfile", "ClusterProfile %s %s".formatted(key, predicate));
     }
 }

@@ -78,7 +78,11 @@ final class TokenLogin implements Login {
         boolean isFromOutside =
                 !next.token().equals(stored.token()) && !next.token().equals(inUse);
         stored = next;
-        if (isFromOutside) {
+        if (isFromOutside && next.token().issued().isBefore(inUse.issued())) {
+            // A backup has been applied. Its token may have expired, so the one in use gets a successor that replaces
+            // it.
+            loop.within(Duration.ZERO);
+        } else if (isFromOutside) {
             use(next.token());
             loop.within(loop.isFailing() ? Duration.ZERO : RefreshTimes.of(next.token()));
         }

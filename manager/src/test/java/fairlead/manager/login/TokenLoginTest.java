@@ -99,6 +99,20 @@ class TokenLoginTest extends LoginFixture {
                 .noneMatch(changed -> call(() -> login.follow(sourceOf(changed))));
     }
 
+    @Test
+    @Tag("medium")
+    void anOlderTokenFromABackupIsNotUsedAndIsReplacedAtOnce() throws InterruptedException {
+        Login login = start();
+        nextResult();
+        String older = token(claims("uid-1", Duration.ofDays(1)).replace("1000000000", "999990000"));
+
+        call(() -> login.follow(sourceOf(secret(SERVER, older))));
+
+        assertThat(nextResult().passed()).isTrue();
+        assertThat(presented).containsExactly("Bearer " + JOINED, "Bearer " + SHORTENED);
+        assertThat(patches).hasSize(2);
+    }
+
     private Login start() {
         int port = await(() -> vertx.createHttpServer()
                         .requestHandler(request -> {

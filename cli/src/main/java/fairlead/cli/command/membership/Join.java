@@ -141,6 +141,20 @@ final class Join {
         agent.ifPresent(this::install);
     }
 
+    /** For a join that has failed. If no manager renews the new token, a worker that works today would be lost when it expires. */
+    void restorePermanentToken() {
+        boolean hadPermanent = stored("/users/0/user/token")
+                .filter(token -> HubToken.parse(token).isEmpty())
+                .isPresent();
+        Manifest secret = membership.kubeconfigSecret();
+        hub.found(secret).filter(before -> hadPermanent).ifPresent(before -> {
+            ObjectNode patch = Json.object().set("data", before.path("data"));
+            patch.withObject("/metadata/annotations").putNull(Names.TOKEN_SECONDS_ANNOTATION);
+            hub.server().mergePatch(secret.path(), patch);
+            hub.tell(secret, "has its earlier kubeconfig again");
+        });
+    }
+
     /** Revokes a token that never expires. Call it last, so that a running link has moved to the new token. */
     void revokePermanentToken() {
         if (!options.dialIn) {

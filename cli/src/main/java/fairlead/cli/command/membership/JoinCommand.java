@@ -133,7 +133,12 @@ public final class JoinCommand extends Subcommand implements Runnable {
             join.print(output.format());
         } else {
             join.perform();
-            awaitReady(membership, worker, join.address);
+            try {
+                awaitReady(membership, worker, join.address);
+            } catch (CommandException failed) {
+                join.restorePermanentToken();
+                throw failed;
+            }
             join.revokePermanentToken();
         }
     }
@@ -203,8 +208,9 @@ public final class JoinCommand extends Subcommand implements Runnable {
                     invocation,
                     timeout,
                     progress -> isRenewed(workers.get(joined), progress),
-                    reason -> "cluster %s is Ready, but the hub's token for it will expire. %s Then run join again."
-                            .formatted(joined, reason));
+                    reason ->
+                            "cluster %s is Ready, but the hub's new token for it is not being renewed. %s Then run join again."
+                                    .formatted(joined, reason));
         }
         JsonNode cluster = workers.get(joined);
         String link = Json.text(cluster.at("/status/link"));

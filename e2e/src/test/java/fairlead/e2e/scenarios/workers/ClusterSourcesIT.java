@@ -109,16 +109,17 @@ class ClusterSourcesIT extends LinkScenario {
     @Test
     void aProfileWhoseCrdComesLaterIsReachedWithTheOperatorsPlugin(Sandbox sandbox) {
         setSource("worker2", "{clusterProfileRef: {name: west}}");
-        awaitNotReady("worker2", "BadKubeConfig", "Install that CRD");
+        awaitNotReady("worker2", "BadClusterProfile", "Install that CRD");
         fleet.hub().apply(CRD);
-        awaitNotReady("worker2", "BadKubeConfig", "ClusterProfile fairlead-system/west does not exist");
+        awaitNotReady("worker2", "BadClusterProfile", "ClusterProfile fairlead-system/west does not exist");
         fleet.hub().apply("""
                 apiVersion: multicluster.x-k8s.io/v1alpha1
                 kind: ClusterProfile
                 metadata: {name: west, namespace: fairlead-system}
                 """);
         offer("stranger");
-        awaitNotReady("worker2", "BadKubeConfig", "lists stranger in status.accessProviders, and the manager has corp");
+        awaitNotReady(
+                "worker2", "BadClusterProfile", "lists stranger in status.accessProviders, and the manager has corp");
 
         plugin("echo %s >&2; exit 3".formatted(account.token()));
         offer("corp");
@@ -149,7 +150,7 @@ class ClusterSourcesIT extends LinkScenario {
         steady.complete(1);
 
         fleet.hub().kubectl("delete", "clusterprofile/west", SYSTEM);
-        awaitNotReady("worker2", "BadKubeConfig", "west does not exist");
+        awaitNotReady("worker2", "BadClusterProfile", "west does not exist");
         assertThat(sandbox.manager().log()).content().doesNotContain("eyJhbGciOi");
     }
 

@@ -116,7 +116,7 @@ class LinkIT extends LinkScenario {
         setSource("bad", "{kubeConfig: {locationType: Path, location: '%s'}}".formatted(outside));
         awaitNotReady("bad", "BadKubeConfig", "is not in /etc/multikueue/kubeconfigs");
         setSource("bad", "{clusterProfileRef: {name: bad}}");
-        awaitNotReady("bad", "BadKubeConfig", "needs an access provider");
+        awaitNotReady("bad", "BadClusterProfile", "needs an access provider");
         setSource("bad", "{kubeConfig: {location: bad-secret}}");
 
         putSecret("bad-secret", "clusters: [unclosed");

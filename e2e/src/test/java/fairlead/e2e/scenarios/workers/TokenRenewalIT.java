@@ -123,8 +123,14 @@ class TokenRenewalIT extends LinkScenario {
             awaitReady(name, "Kubeconfig");
             assertThat(secretVersions()).isEqualTo(versions);
 
-            assertThat(fairlead("join", "--no-agent").orThrow())
-                    .contains("role/fairlead-hub configured", "secret/fairlead-hub-token deleted");
+            restartManager(() -> {
+                CommandResult unproven = fairlead("join", "--no-agent", "--timeout=1s");
+                assertThat(unproven.exitCode()).isNotZero();
+                assertThat(unproven.out()).contains("role/fairlead-hub configured");
+                assertThat(token()).isEqualTo(permanent);
+            });
+
+            assertThat(fairlead("join", "--no-agent").orThrow()).contains("secret/fairlead-hub-token deleted");
             assertThat(HubToken.parse(token())).isPresent();
             awaitRevoked(permanent);
             awaitReady(name, "Kubeconfig");

@@ -140,7 +140,7 @@ public record WorkerLossDetector(Duration timeout) {
                 return ACCESS_DENIED;
             }
             return switch (fault.reason()) {
-                case "CredentialsRejected", "PermissionMissing", "BadKubeConfig" -> ACCESS_DENIED;
+                case "CredentialsRejected", "PermissionMissing", "BadKubeConfig", "BadClusterProfile" -> ACCESS_DENIED;
                 case "Connecting", "LeaseNotHeld" -> HANDOVER;
                 case "ClusterChanged" -> CLUSTER_CHANGED;
                 default -> OTHER;

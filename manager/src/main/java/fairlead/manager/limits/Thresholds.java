@@ -5,13 +5,13 @@ public final class Thresholds {
     // The core
 
     /** Keeps a turn short. The core reconciles more workloads than this in a turn, so it catches up with any backlog. */
-    public static final int MAX_EVENTS_PER_TURN = 64;
+    public static final int MAX_EVENTS_PER_TURN = 24;
 
     /** Keeps a turn short when a change, such as the edit of a ClusterQueue, makes every workload due. */
-    public static final int MAX_WORKLOADS_PER_TURN = 128;
+    public static final int MAX_WORKLOADS_PER_TURN = 48;
 
-    /** A cycle ends after so many admissions, evictions and new reviews. Its commit takes about a millisecond of the core for each. */
-    public static final int MAX_CHANGES_PER_CYCLE = 32;
+    /** A cycle ends after so many admissions, evictions and new reviews. Its commit takes a few milliseconds of the core for each. */
+    public static final int MAX_CHANGES_PER_CYCLE = 12;
 
     /** A user whose request for an explanation would have to wait behind more than this many is told to try again. */
     public static final int MAX_WAITING_QUESTIONS = 256;
@@ -20,7 +20,7 @@ public final class Thresholds {
     public static final int MAX_REASON_CHECKS_PER_TICK = 10;
 
     /** The reasons that are worked out together are all taken in during one turn of the core, which must stay short. */
-    public static final int MAX_REASONS_PER_BATCH = 200;
+    public static final int MAX_REASONS_PER_BATCH = 64;
 
     /** Users choose the names in the labels, and must not be able to fill the manager's heap or Prometheus. */
     public static final int MAX_SERIES_PER_METRIC = 20_000;

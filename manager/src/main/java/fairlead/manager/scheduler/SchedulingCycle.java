@@ -26,7 +26,10 @@ import java.util.stream.Stream;
 /**
  * One pass over the pending workloads of one snapshot, in the order in which they may take quota and room. It may run on
  * any thread. Each proposal is applied to the cycle's own successor of the snapshot, so that later plans respect it. The
- * scheduler's state changes only when the result is committed.
+ * scheduler's state changes only when the result is committed, by {@link Scheduler#commit}.
+ *
+ * <p>Every plan comes from the {@link Planner}, which has flavors assigned by {@code flavors.FlavorAssigner} and victims chosen by
+ * {@code preemption.Preemptor}. {@link Prechecks} spare it the workloads that plainly must wait.
  */
 public final class SchedulingCycle {
     /**
@@ -86,9 +89,7 @@ public final class SchedulingCycle {
                 findHead(queue, false);
             } else {
                 if (moveOn(
-                        queue,
-                        head.entry(),
-                        propose(head.workload(), head.plan().get()))) {
+                        queue, head.entry(), follow(head.workload(), head.plan().get()))) {
                     // Other heads are likely to go first and outdate a plan, so an estimate is enough for now.
                     findHead(queue, !heads.isEmpty());
                 }
@@ -117,7 +118,7 @@ public final class SchedulingCycle {
             Placement.Wait answer = new Placement.Wait(WaitReasons.of(wait, nomination));
             propose(new Proposal.Wait(workload, nomination, Optional.of(answer)));
         }
-        if (!(plan instanceof Plan.Viable viable && propose(workload, viable))) {
+        if (!(plan instanceof Plan.Viable viable && follow(workload, viable))) {
             stillWaiting.add(workload.key());
         }
     }
@@ -214,7 +215,7 @@ public final class SchedulingCycle {
     }
 
     /** Returns whether the workload is admitted, if only until its cluster has reviewed it. */
-    private boolean propose(PendingWorkload workload, Plan.Viable plan) {
+    private boolean follow(PendingWorkload workload, Plan.Viable plan) {
         Optional<Placement.AwaitReview> review = reviewNeededFirst(workload, plan);
         if (review.isPresent()) {
             awaitReview(workload, review.get());

@@ -14,6 +14,7 @@ import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.lifecycle.model.WorkloadSource;
 import fairlead.manager.scheduler.quota.Admission;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiPredicate;
 import java.util.stream.Stream;
@@ -38,7 +40,7 @@ public final class WorkloadCache implements WorkloadIndex {
     private final Set<String> changedUids = new LinkedHashSet<>();
     private final Set<ObjectKey> due = new LinkedHashSet<>();
 
-    /** Queued workloads whose claims a change of the catalog may have outdated. They get what a turn has left. */
+    /** Queued workloads whose claims a change of the catalog may have outdated. They are revisited when nothing else is due. */
     private final Set<ObjectKey> outdated = new LinkedHashSet<>();
 
     private final Set<String> jobUids = new HashSet<>();
@@ -147,10 +149,16 @@ public final class WorkloadCache implements WorkloadIndex {
 
     /**
      * For a change that any workload may depend on. Scheduling waits for those that are due, so the queued ones, of which there
-     * may be very many, are only marked as outdated.
+     * may be very many, are only marked as outdated. The urgent ones go first, so that no other gains from the change before they do.
      */
     public void catalogChanged() {
-        byKey.forEach((key, entry) -> (entry.isQueued ? outdated : due).add(key));
+        Map<Integer, List<ObjectKey>> queued = new TreeMap<>(Comparator.reverseOrder());
+        byKey.forEach((key, entry) -> entry.queuedPriority.ifPresentOrElse(
+                priority -> queued.computeIfAbsent(priority, first -> new ArrayList<>())
+                        .add(key),
+                () -> due.add(key)));
+        outdated.clear();
+        queued.values().forEach(outdated::addAll);
     }
 
     public void revisitIfOutdated(ObjectKey key) {

@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -37,8 +38,8 @@ public final class WorkloadEntry {
     Optional<String> indexedWorker = Optional.empty();
     Instant alarm = Instant.MAX;
 
-    /** Whether its last claim was a place in a queue. */
-    boolean isQueued;
+    /** Present if its last claim was a place in a queue. */
+    OptionalInt queuedPriority = OptionalInt.empty();
 
     SchedulerAnswer answer = SchedulerAnswer.NONE;
     Observations observations = Observations.NONE;

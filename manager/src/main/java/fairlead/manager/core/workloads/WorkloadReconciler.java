@@ -35,6 +35,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -80,7 +81,9 @@ public final class WorkloadReconciler {
     public Claim updateClaim(ObjectKey key, QueueCatalog catalog, Instant now) {
         WorkloadEntry entry = cache.get(key);
         Claim claim = update(entry, ExpectedNodes.NONE, catalog, now).claim();
-        entry.isQueued = claim instanceof Claim.Pending;
+        entry.queuedPriority = claim instanceof Claim.Pending queued
+                ? OptionalInt.of(queued.rank().priority())
+                : OptionalInt.empty();
         // The forecast needs the review too, for as long as the worker has pods to bind.
         Optional<String> binding =
                 claim instanceof Claim.Reserved held && !held.unbound().isEmpty()

@@ -5,7 +5,6 @@ import fairlead.api.resources.Resources;
 import fairlead.manager.scheduler.memo.Memo;
 import java.util.Arrays;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /** What one pod asks of a node. Equal pod shapes share an instance, so a cluster can look it up by identity. */
@@ -15,8 +14,7 @@ final class Demand {
     private static final Memo<PodShape, Constraints> CONSTRAINTS = new Memo<>(MAX_REMEMBERED);
 
     /** One shape is asked about for cluster after cluster, and comparing shapes takes longer than most of those answers. */
-    private static final AtomicReferenceArray<Map.@Nullable Entry<PodShape, Demand>> RECENT =
-            new AtomicReferenceArray<>(256);
+    private static final ThreadLocal<Map.@Nullable Entry<PodShape, Demand>> LAST = new ThreadLocal<>();
 
     /** A pod shape without its requests. All pods that may run on the same nodes share an instance. */
     static final class Constraints {
@@ -41,12 +39,11 @@ final class Demand {
 
     @SuppressWarnings("ReferenceEquality")
     static Demand of(PodShape shape) {
-        int slot = System.identityHashCode(shape) % RECENT.length();
-        Map.Entry<PodShape, Demand> recent = RECENT.get(slot);
-        if (recent == null || recent.getKey() != shape) {
-            recent = Map.entry(shape, BY_SHAPE.get(shape, Demand::new));
-            RECENT.set(slot, recent);
+        Map.Entry<PodShape, Demand> last = LAST.get();
+        if (last == null || last.getKey() != shape) {
+            last = Map.entry(shape, BY_SHAPE.get(shape, Demand::new));
+            LAST.set(last);
         }
-        return recent.getValue();
+        return last.getValue();
     }
 }

@@ -279,6 +279,11 @@ public class JobKind {
                 .map(template -> PodSetInfo.Target.ofTemplate(job.withObject(template.path())));
     }
 
+    /** The same, created if it is missing, for a copy, which is yet to be created, and so can be changed where a stored job cannot. */
+    public Optional<PodSetInfo.Target> injectionTargetInCopy(ObjectNode copy, String podSet) {
+        return injectionTarget(copy, podSet);
+    }
+
     /** What to write at the injection target so that the pods gain this info and keep what they have. */
     public PodSetInfo infoToWrite(PodSetInfo info, PodSetTemplate template) {
         return info;

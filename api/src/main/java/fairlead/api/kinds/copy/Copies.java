@@ -95,7 +95,7 @@ public final class Copies {
         copy.withObject("/metadata/annotations").put(Names.POD_SETS_ANNOTATION, counts.toString());
         copy.set("spec", portableSpec(kind, job));
         kind.stripGenerated(copy);
-        PodSetInjection.inject(kind, copy, templates, byPodSet);
+        PodSetInjection.inject(kind, templates, byPodSet, podSet -> kind.injectionTargetInCopy(copy, podSet));
         return copy;
     }
 
@@ -116,7 +116,8 @@ public final class Copies {
         copy.withObject("/metadata/annotations").put(Names.COPY_ANNOTATION, identity(kind, ObjectKey.of(copy)));
         PodSetInfo labels = new PodSetInfo(attempt.labels(origin), Map.of(), Map.of(), List.of());
         for (String podSet : admittedPods(Meta.of(copy)).keySet()) {
-            kind.injectionTarget(copy, podSet).ifPresent(labels.withLabels(Map.of(Names.POD_SET_LABEL, podSet))::addTo);
+            kind.injectionTargetInCopy(copy, podSet)
+                    .ifPresent(labels.withLabels(Map.of(Names.POD_SET_LABEL, podSet))::addTo);
         }
         return copy;
     }

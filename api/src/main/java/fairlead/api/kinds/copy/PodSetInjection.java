@@ -9,8 +9,10 @@ import fairlead.api.kinds.PodSetTemplate;
 import fairlead.api.kube.Meta;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -26,7 +28,8 @@ public final class PodSetInjection {
     public static ObjectNode apply(
             JobKind kind, ObjectNode job, List<PodSetTemplate> templates, Map<String, PodSetInfo> byPodSet) {
         ObjectNode injected = job.deepCopy();
-        String added = Json.tree(inject(kind, injected, templates, byPodSet)).toString();
+        String added = Json.tree(inject(kind, templates, byPodSet, podSet -> kind.injectionTarget(injected, podSet)))
+                .toString();
         injected.withObject("/metadata/annotations").put(Names.INJECTED_ANNOTATION, added);
         return injected;
     }
@@ -35,7 +38,8 @@ public final class PodSetInjection {
     public static ObjectNode applyResized(
             JobKind kind, ObjectNode job, List<PodSetTemplate> templates, Map<String, PodSetInfo> byPodSet, int count) {
         ObjectNode injected = kind.resized(job.deepCopy(), count);
-        ObjectNode recorded = Json.tree(inject(kind, injected, templates, byPodSet));
+        ObjectNode recorded =
+                Json.tree(inject(kind, templates, byPodSet, podSet -> kind.injectionTarget(injected, podSet)));
         recorded.putArray(RESIZED).add(job.at("/spec/parallelism").asInt(1)).add(count);
         injected.withObject("/metadata/annotations").put(Names.INJECTED_ANNOTATION, recorded.toString());
         return injected;
@@ -82,17 +86,19 @@ public final class PodSetInjection {
         });
     }
 
-    /** Changes the job in place, and returns what each pod set gained. */
+    /** Changes the targets in place, and returns what each pod set gained. */
     static Map<String, PodSetInfo> inject(
-            JobKind kind, ObjectNode job, List<PodSetTemplate> templates, Map<String, PodSetInfo> byPodSet) {
+            JobKind kind,
+            List<PodSetTemplate> templates,
+            Map<String, PodSetInfo> byPodSet,
+            Function<String, Optional<PodSetInfo.Target>> targets) {
         Map<String, PodSetInfo> added = new TreeMap<>();
         for (PodSetTemplate template : templates) {
             PodSetInfo info = byPodSet.get(template.name());
             if (info != null) {
                 PodSetInfo whole =
                         kind.infoToWrite(info.withLabels(Map.of(Names.POD_SET_LABEL, template.name())), template);
-                kind.injectionTarget(job, template.name())
-                        .ifPresent(target -> added.put(template.name(), whole.addTo(target)));
+                targets.apply(template.name()).ifPresent(target -> added.put(template.name(), whole.addTo(target)));
             }
         }
         return added;

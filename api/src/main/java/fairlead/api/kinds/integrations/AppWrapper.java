@@ -79,6 +79,21 @@ final class AppWrapper extends JobKind {
         return Optional.empty();
     }
 
+    /** The controller knows nothing of a RayJob's submitter, so that is written into the component itself. */
+    @Override
+    public Optional<PodSetInfo.Target> injectionTargetInCopy(ObjectNode copy, String podSet) {
+        return injectionTarget(copy, podSet)
+                .or(() -> findTemplates(copy, ReferencedObjects.NONE).stream()
+                        .filter(template -> template.name().equals(podSet))
+                        .findFirst()
+                        .map(submitter -> {
+                            if (Json.isAbsent(copy.at(submitter.path()))) {
+                                Json.put(copy, submitter.path(), submitter.pod());
+                            }
+                            return PodSetInfo.Target.ofTemplate(copy.withObject(submitter.path()));
+                        }));
+    }
+
     @Override
     public void dropEmptyTargets(ObjectNode job) {
         for (JsonNode component : job.at("/spec/components")) {

@@ -1,5 +1,6 @@
 package fairlead.api.kinds.integrations;
 
+import static fairlead.api.Manifests.yaml;
 import static fairlead.api.kinds.Samples.assertRefused;
 import static fairlead.api.kinds.Samples.job;
 import static fairlead.api.kinds.Samples.kind;
@@ -7,6 +8,8 @@ import static fairlead.api.kinds.Samples.podSets;
 import static fairlead.api.kinds.Samples.templates;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.api.Attempt;
+import fairlead.api.Json;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.PodSetTemplate;
 import fairlead.api.kinds.Samples;
@@ -59,6 +62,17 @@ class AppWrapperTest {
         var copy = EveryKindTest.copy(wrapper("{template: " + Samples.of("ray.io/rayjob") + "}"));
 
         assertThat(copy.at("/spec/components/0/podSetInfos")).hasSize(2);
+    }
+
+    @Test
+    void aWrappedSubmitterGetsItsFlavorAndTheAttemptsLabelsInTheComponent() {
+        var copy = EveryKindTest.copy(wrapper("{template: " + Samples.of("ray.io/rayjob") + "}"));
+
+        var submitter = copy.at("/spec/components/0/template/spec/submitterPodTemplate");
+        assertThat(submitter.at("/spec/tolerations")).containsExactly(yaml("{key: gpu}"));
+        assertThat(submitter.at("/spec/containers")).hasSize(1);
+        assertThat(Attempt.of(Json.strings(submitter.at("/metadata/labels")), "hub-1"))
+                .isPresent();
     }
 
     @Test

@@ -115,16 +115,10 @@ public final class JobRules {
                 held || (annotations.containsKey(Names.STARTED_ANNOTATION) && !resuming && !kind.isSuspended(job));
 
         if (running && !edits.isEmpty()) {
-            String how = held
-                    ? "Deactivate its Workload, change it and activate that again"
-                    : "Suspend it, change it and resume it";
             return deny(
                     job,
-                    "is running, so a change of %s cannot be applied. %s; it then %s."
-                            .formatted(
-                                    String.join(", ", edits),
-                                    how,
-                                    kind.carriesProgress() ? "does the work that is left" : "starts over"));
+                    "is running, so a change of %s cannot be applied. %s"
+                            .formatted(String.join(", ", edits), howToEdit(kind, before, job, held)));
         }
         if (running
                 && !annotations.containsKey(Names.INJECTED_ANNOTATION)
@@ -142,6 +136,20 @@ public final class JobRules {
             kind.setSuspended(result, true);
         }
         return new Verdict.Allow(result, warnings);
+    }
+
+    private static String howToEdit(JobKind kind, ObjectNode before, ObjectNode job, boolean held) {
+        List<String> immutable = ImmutableFields.editedIn(kind, before, job);
+        if (!immutable.isEmpty()) {
+            return "Its kind never allows this change of spec.%s. Delete it and create it again; it then starts over."
+                    .formatted(String.join(", spec.", immutable));
+        }
+        return "%s; it then %s."
+                .formatted(
+                        held
+                                ? "Deactivate its Workload, change it and activate that again"
+                                : "Suspend it, change it and resume it",
+                        kind.carriesProgress() ? "does the work that is left" : "starts over");
     }
 
     /** Only the top-level job is queued, so a queue label that a controller has copied to a child is removed. */

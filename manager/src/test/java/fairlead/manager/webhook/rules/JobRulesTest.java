@@ -131,6 +131,20 @@ class JobRulesTest {
                                         + " cannot be applied. Suspend it, change it and resume it; it then does the work that is left."));
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            spec: {template: {spec: {restartPolicy: OnFailure}}} | never allows this change of spec.template. Delete it
+            spec: {completions: 77, parallelism: 77}             | never allows this change of spec.completions. Delete it
+            spec: {template: {spec: {nodeSelector: {a: b}}}}     | Suspend it
+            spec: {template: {metadata: {annotations: {a: b}}}}  | Suspend it
+            """)
+    void suspendingIsAdvisedOnlyForWhatASuspendedJobMayChange(String edit, String advice) {
+        assertThat(update(running, edit))
+                .isInstanceOf(Verdict.Deny.class)
+                .asString()
+                .contains(advice);
+    }
+
     @Test
     void theTtlActsOnTheHubAndSoMayChangeAtAnyTime() {
         var edit = "spec: {ttlSecondsAfterFinished: 0}";

@@ -59,6 +59,19 @@ class KindRulesTest {
     }
 
     @Test
+    void aFieldThatTheKindKeepsImmutableIsChangedByCreatingTheJobAgain() {
+        var runningVolcano =
+                patched(volcano, "metadata: {annotations: {fairlead.dev/started: uid/1, fairlead.dev/held: 'true'}}");
+
+        assertDenied(
+                update(held, "spec: {runPolicy: {schedulingPolicy: {queue: other}}}"),
+                "change of spec.runPolicy. Delete it");
+        assertDenied(update(held, "spec: {runPolicy: {backoffLimit: 9}}"), "Deactivate its Workload");
+        assertDenied(update(runningVolcano, "spec: {maxRetry: 9}"), "change of spec.maxRetry. Delete it");
+        assertDenied(update(runningVolcano, "spec: {minAvailable: 1}"), "Deactivate its Workload");
+    }
+
+    @Test
     void anOperatorsRespellingOfARunningJobIsNoEdit() {
         var respelt =
                 "spec: {jaxReplicaSpecs: {Worker: {restartPolicy: '', template: {spec: {containers: [{name: main, resources: {limits: {nvidia.com/gpu: '4'}}}]}}}}}";

@@ -322,6 +322,19 @@ class ReviewsTest extends AgentHarness {
         assertThat(notices).isEqualTo(Message.Notices.NONE);
     }
 
+    @Test
+    void aCopyThatIsSeenSuspendedBeforeItsCreateIsAnsweredIsNotTakenForLost() {
+        assign();
+        var create = expect(Request.Verb.CREATE);
+        var suspended = changed(copy(), "spec: {suspend: true}");
+
+        see(JOB.type(), suspended);
+        assertThat(report().phase()).isEqualTo(AttemptReport.Phase.CREATING);
+
+        answer(create, new Reply.Ok(suspended));
+        assertThat(report().phase()).isEqualTo(AttemptReport.Phase.REJECTED);
+    }
+
     @ParameterizedTest
     @CsvSource({"2Gi, pv", "512Mi, ''"})
     void aJobSetAsksForTheVeryClaimThatItHasRetained(String size, String volume) {

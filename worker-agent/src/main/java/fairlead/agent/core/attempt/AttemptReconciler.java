@@ -179,7 +179,7 @@ public final class AttemptReconciler {
                 .<AttemptState>map(result -> copy.result().isStoredOnHub() ? new Retained(result) : new Ended(result))
                 .or(() -> copy.running().map(Running::new))
                 .or(() -> creation.rejection().map(Rejected::new))
-                .orElseGet(() -> creation.isPending() ? new Creating() : new Interrupted());
+                .orElseGet(() -> creation.isPending() || creation.awaitsReply() ? new Creating() : new Interrupted());
     }
 
     /** The next request, which the caller must send and answer through {@link #replied}. */

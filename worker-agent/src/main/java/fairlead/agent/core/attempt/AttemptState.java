@@ -4,7 +4,7 @@ import fairlead.agent.core.copy.Copy;
 
 /** Where an attempt stands on the worker. Both its next request and its report follow from this one classification. */
 sealed interface AttemptState {
-    /** The manager has assigned the attempt, and no copy has been seen yet. */
+    /** The manager has assigned the attempt, and its copy is not known to run yet. */
     record Creating() implements AttemptState {}
 
     /** The copy is suspended until its status shows the progress of earlier attempts. */

@@ -40,6 +40,7 @@ final class CopyCreation {
     private @Nullable String rejection;
     private @Nullable Instant inDoubtUntil;
     private @Nullable Instant nameTakenSince;
+    private boolean awaitsReply;
     private boolean mayHaveLeftPods;
     private boolean hasHadPods;
     private int unanswered;
@@ -78,6 +79,11 @@ final class CopyCreation {
 
     boolean isPending() {
         return pending != null;
+    }
+
+    /** The watch may show the copy first, and only the reply tells whether the worker suspended it as it was created. */
+    boolean awaitsReply() {
+        return awaitsReply;
     }
 
     Optional<String> rejection() {
@@ -120,6 +126,7 @@ final class CopyCreation {
             // Without strict validation, the worker would prune the fields that it does not know and run the rest.
             Request create = Request.create(copy.kind().orElseThrow().type(), passed.copy())
                     .with("fieldValidation", "Strict");
+            awaitsReply = true;
             return Optional.of(new Exchange(create, (reply, at) -> created(passed.copy(), fieldCheck, reply, at)));
         }
         if (verdict instanceof FieldCheck.Verdict.Failed failed) {
@@ -166,6 +173,7 @@ final class CopyCreation {
     }
 
     private boolean created(ObjectNode sent, FieldCheck fieldCheck, Reply reply, Instant now) {
+        awaitsReply = false;
         if (reply instanceof Reply.Ok ok) {
             defect = fieldCheck.defectIn(ok.body()).orElse(null);
             // The webhook of an older operator silently drops the fields that were injected.

@@ -198,7 +198,7 @@ public final class AttemptPods {
         }
         return Optional.of(
                 pods.isEmpty()
-                        ? "no pod has been created. See the copy's events there, and check that its controller runs."
+                        ? "no pod has been created. See the copy's events there, and check that its controller runs and has its rights."
                         : "no scheduler has taken its pods. Check their schedulerName.");
     }
 }

@@ -2,7 +2,7 @@
 .PHONY: help build build-all test test-unit test-e2e test-all
 .PHONY: chaos chaos-simulation chaos-processes upgrade-test format generate demo up down clean
 .PHONY: bench bench-scale bench-scheduler
-.PHONY: e2e-pods e2e-kind e2e-k3s e2e-fleet
+.PHONY: e2e-pods e2e-kind e2e-k3s e2e-fleet e2e-operators
 .PHONY: images image-tars check-images dist bench-agent
 .NOTPARALLEL:
 
@@ -51,7 +51,7 @@ JOB_IMAGE ?= busybox:1.37
 ONLY ?= .*
 ON_BACKEND = $(JAVA) -Dfairlead.backend=$(1) "-Dfairlead.kubeconfigs=$(KUBECONFIGS)" -Dfairlead.jobImage=$(JOB_IMAGE) \
 	-cp "e2e/target/test-classes:e2e/target/classes:$$(cat e2e/target/test.classpath)"
-SCENARIOS = $(ON_BACKEND) org.junit.platform.console.ConsoleLauncher @e2e/portable.args \
+SCENARIOS = $(ON_BACKEND) org.junit.platform.console.ConsoleLauncher @e2e/scenarios.args --include-tag=portable \
 	'--include-classname=.*\.($(ONLY))' --reports-dir=e2e/target/$(1)/reports
 
 SEEDS ?= 10000
@@ -179,6 +179,13 @@ e2e-k3s: backend-k3s image-tars ## The same on k3s in Testcontainers (needs Dock
 
 e2e-fleet: backend-fleet ## Run the portable scenarios on the fleet whose kubeconfigs are in the directory KUBECONFIGS
 	@$(call SCENARIOS,fleet)
+
+e2e-operators: ## Run each kind's life cycle against the real operators in the directory OPERATORS (Linux)
+	@$(if $(OPERATORS),,$(error Name a directory of programs and manifests, as in: make $@ OPERATORS=../operators))
+	@$(MAKE) --no-print-directory backend-sandbox
+	@e2e/operators/run.sh $(call ON_BACKEND,sandbox) "-Dfairlead.operators=$(abspath $(OPERATORS))" \
+		org.junit.platform.console.ConsoleLauncher @e2e/scenarios.args --include-tag=operators \
+		'--include-classname=.*\.($(ONLY))' --reports-dir=e2e/target/operators/reports
 
 # Builds the scenarios, and fails early with whatever the back end lacks.
 backend-%:

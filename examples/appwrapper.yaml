@@ -1,4 +1,5 @@
 # A Job and the ConfigMap that it reads, which travel to the worker together.
+# Give the AppWrapper's controller there the right to manage ConfigMaps, which its own role lacks.
 apiVersion: workload.codeflare.dev/v1beta2
 kind: AppWrapper
 metadata:

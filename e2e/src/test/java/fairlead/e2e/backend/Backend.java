@@ -49,6 +49,8 @@ public enum Backend {
         try (Workspace workspace = current().workspace(build)) {
             if (current() == FLEET) {
                 KubeconfigFleet.NAMES.forEach(name -> KubeconfigCluster.credentials(kubeconfigs(build), name));
+            } else if (current() == SANDBOX) {
+                Program.CONTROL_PLANE.forEach(program -> workspace.programs().find(program, Release.KUBERNETES));
             } else {
                 current().clusters(build, workspace).prepare();
                 workspace.programs().find(Program.HELM, Release.KUBERNETES);

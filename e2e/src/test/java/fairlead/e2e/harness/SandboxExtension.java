@@ -2,6 +2,7 @@ package fairlead.e2e.harness;
 
 import fairlead.e2e.backend.Backend;
 import fairlead.e2e.backend.KubeconfigFleet;
+import fairlead.e2e.operators.RealOperators;
 import fairlead.sandbox.Fleet;
 import fairlead.sandbox.fleet.Build;
 import fairlead.sandbox.fleet.HubSpec;
@@ -164,7 +165,7 @@ public final class SandboxExtension
                     Build build = Build.current();
                     Path home = build.root().resolve("e2e/target/" + directory);
                     fleet = Backend.current() == Backend.SANDBOX
-                            ? Sandbox.start(build, home, hub, workers, System.out::println)
+                            ? startSandbox(build, home)
                             : Backend.current().open(build);
                 } catch (RuntimeException e) {
                     failure = e;
@@ -174,6 +175,12 @@ public final class SandboxExtension
                 throw new SandboxException("The fleet did not start: " + failure.getMessage(), failure);
             }
             return fleet;
+        }
+
+        private Sandbox startSandbox(Build build, Path home) {
+            return RealOperators.directory()
+                    .map(programs -> RealOperators.startSandbox(build, programs))
+                    .orElseGet(() -> Sandbox.start(build, home, hub, workers, System.out::println));
         }
 
         @Override

@@ -122,6 +122,18 @@ public final class ControlPlane implements Fleet.Cluster, AutoCloseable {
         startClient(Program.SCHEDULER, Identities.SCHEDULER);
     }
 
+    /** A second kube-scheduler, for the pods that name this one. */
+    public void startScheduler(String schedulerName) {
+        Path configuration =
+                Disk.write(data.resolve(schedulerName + ".yaml"), """
+                apiVersion: kubescheduler.config.k8s.io/v1
+                kind: KubeSchedulerConfiguration
+                clientConnection: {kubeconfig: "%s"}
+                profiles: [{schedulerName: %s}]
+                """.formatted(kubeconfig(), schedulerName));
+        startClient(Program.SCHEDULER, Identities.SCHEDULER, "--config=" + configuration);
+    }
+
     /** Installs the job CRDs and starts their simulated operators. Call it before {@link #startControllers}. */
     public Operators startOperators() {
         Operators.installCrds(this);

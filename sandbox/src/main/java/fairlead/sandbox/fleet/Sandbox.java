@@ -138,6 +138,11 @@ public final class Sandbox implements Fleet, AutoCloseable {
         return Autoscaler.start(worker, worker.kubelet(), shape, 4);
     }
 
+    /** For starting further processes, which then end with the sandbox. */
+    public Workspace workspace() {
+        return workspace;
+    }
+
     public Path logs() {
         return workspace.logs();
     }

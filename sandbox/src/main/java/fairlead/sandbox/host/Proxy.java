@@ -37,9 +37,14 @@ public final class Proxy implements AutoCloseable {
     private volatile long idleNanos = Long.MAX_VALUE;
 
     public Proxy(List<Integer> backends) {
+        this(InetAddress.getLoopbackAddress(), backends);
+    }
+
+    /** For clients in another network namespace, which cannot reach this one's loopback. */
+    public Proxy(InetAddress address, List<Integer> backends) {
         this.backends = List.copyOf(backends);
         try {
-            listener = new ServerSocket(Ports.free(), 512, InetAddress.getLoopbackAddress());
+            listener = new ServerSocket(Ports.free(), 512, address);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -54,6 +54,8 @@ public final class Kubelet implements AutoCloseable {
     private final Map<String, Instant> runningSince = new ConcurrentHashMap<>();
     private final Set<String> held = ConcurrentHashMap.newKeySet();
 
+    private volatile String usualRun = PodScript.USUAL_RUN;
+
     private Kubelet(Vertx vertx, KubernetesClient client, Release release) {
         this.client = client;
         this.release = release;
@@ -128,6 +130,11 @@ public final class Kubelet implements AutoCloseable {
         syncAfter(Duration.ZERO, pod);
     }
 
+    /** From now on a pod that does not say how long it runs keeps running, as is needed for those that an operator adds. */
+    public void keepPodsRunning() {
+        usualRun = PodScript.FOREVER;
+    }
+
     @Override
     public void close() {
         thread.shutdownNow();
@@ -170,7 +177,7 @@ public final class Kubelet implements AutoCloseable {
             terminate(pod);
         } else if (!PodStatuses.hasEnded(pod)) {
             try {
-                follow(pod, PodScript.of(pod));
+                follow(pod, PodScript.of(pod, usualRun));
             } catch (InvalidInputException e) {
                 report(PodStatuses.rejected(pod, String.valueOf(e.getMessage())));
             }
@@ -215,7 +222,7 @@ public final class Kubelet implements AutoCloseable {
                         Instant.now(),
                         stoppingSince
                                 .computeIfAbsent(uid(pod), uid -> Instant.now())
-                                .plus(PodScript.of(pod).stopsAfter()))
+                                .plus(PodScript.of(pod, usualRun).stopsAfter()))
                 : Duration.ZERO;
         if (left.compareTo(Duration.ZERO) > 0) {
             syncAfter(left, pod);

@@ -25,9 +25,12 @@ public record PodScript(Optional<Duration> runFor, int exitCode, Duration stopsA
 
     private static final Pattern DURATION = Pattern.compile("(\\d{1,6})(ms|s|m|h)");
 
-    static PodScript of(Pod pod) {
+    static final String USUAL_RUN = "3s";
+
+    /** {@code usualRun} applies to a pod that does not say how long it runs. */
+    static PodScript of(Pod pod, String usualRun) {
         Map<String, String> annotations = Json.orEmpty(pod.getMetadata().getAnnotations());
-        Optional<Duration> runFor = duration(RUN_FOR, annotations.getOrDefault(RUN_FOR, "3s"));
+        Optional<Duration> runFor = duration(RUN_FOR, annotations.getOrDefault(RUN_FOR, usualRun));
         // A pod whose containers are always restarted never ends, whatever they do.
         return new PodScript(
                 "Always".equals(pod.getSpec().getRestartPolicy()) ? Optional.empty() : runFor,

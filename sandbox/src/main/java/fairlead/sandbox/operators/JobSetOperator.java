@@ -34,6 +34,7 @@ final class JobSetOperator implements Operator {
         ArrayNode counts = Json.MAPPER.createArrayNode();
         for (JsonNode replicated : jobSet.spec().path("replicatedJobs")) {
             List<ObjectNode> jobs = jobs(jobSet.name(), replicated);
+            jobs.forEach(job -> addClaims(jobSet, job.withObject("/spec/template/spec")));
             all.addAll(jobs);
             JsonNode targets = jobSet.spec().at("/successPolicy/targetReplicatedJobs");
             if (targets.isEmpty() || targets.valueStream().anyMatch(replicated.path("name")::equals)) {
@@ -62,6 +63,23 @@ final class JobSetOperator implements Operator {
             jobs.add(job);
         }
         return jobs;
+    }
+
+    /** Adds the volume of each claim template that a container mounts. The claims themselves are not created. */
+    private static void addClaims(ObservedObject jobSet, ObjectNode pod) {
+        for (JsonNode policy : jobSet.spec().path("volumeClaimPolicies")) {
+            for (JsonNode claim : policy.path("templates")) {
+                String volume = ObservedObject.name(claim);
+                if (pod.findValues("volumeMounts").stream()
+                        .anyMatch(mounts -> mounts.findValuesAsString("name").contains(volume))) {
+                    pod.withArrayProperty("volumes")
+                            .addObject()
+                            .put("name", volume)
+                            .putObject("persistentVolumeClaim")
+                            .put("claimName", volume + "-" + jobSet.name());
+                }
+            }
+        }
     }
 
     /** The status of one replicated job. Its figures count Jobs, not pods. */

@@ -1,6 +1,7 @@
 package fairlead.sandbox.operators;
 
 import fairlead.api.Json;
+import fairlead.api.Problem;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -39,6 +40,20 @@ record KubeflowOperator(SimulatedKind kind, String field, Optional<String> contr
     @Override
     public boolean manages(JsonNode job) {
         return controller.isEmpty() || ObservedObject.isAbsentOr(job.at("/spec/runPolicy/managedBy"), controller.get());
+    }
+
+    @Override
+    public Optional<Problem> rejection(JsonNode job) {
+        if (!kind.equals(SimulatedKind.MPI_JOB)) {
+            return Optional.empty();
+        }
+        JsonNode roles = job.path("spec").path(field);
+        if (roles.at("/Launcher/replicas").asInt(1) != 1) {
+            return Optional.of(new Problem("ValidationError", "spec.mpiReplicaSpecs[Launcher].replicas is not 1."));
+        }
+        return roles.has("Worker") && roles.at("/Worker/replicas").asInt(0) == 0
+                ? Optional.of(new Problem("ValidationError", "spec.mpiReplicaSpecs[Worker].replicas is 0."))
+                : Optional.empty();
     }
 
     @Override

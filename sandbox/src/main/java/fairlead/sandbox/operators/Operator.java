@@ -1,6 +1,8 @@
 package fairlead.sandbox.operators;
 
+import fairlead.api.Problem;
 import java.util.List;
+import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -13,6 +15,11 @@ interface Operator {
 
     /** False if the object's {@code managedBy} names another controller, and this operator honours the field. */
     boolean manages(JsonNode object);
+
+    /** Why the operator does nothing for the object, which it says only in an event. */
+    default Optional<Problem> rejection(JsonNode object) {
+        return Optional.empty();
+    }
 
     Plan plan(ObservedObject object);
 }

@@ -3,6 +3,8 @@ package fairlead.sandbox.operators;
 import static java.util.stream.Collectors.joining;
 
 import fairlead.api.Json;
+import fairlead.api.Problem;
+import fairlead.api.kube.ObjectKey;
 import fairlead.sandbox.Fleet;
 import fairlead.sandbox.host.Wait;
 import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
@@ -77,16 +79,17 @@ public final class Operators implements AutoCloseable {
         Wait.until(
                 "the job CRDs of " + cluster.name(),
                 () -> {
-                    pending.removeIf(kind -> isCached(cluster, kind));
+                    pending.removeIf(kind -> isCached(cluster, kind.path("default")));
                     return pending.isEmpty();
                 },
                 () -> "It does not serve "
                         + pending.stream().map(SimulatedKind::name).toList());
     }
 
-    private static boolean isCached(Fleet.Cluster cluster, SimulatedKind kind) {
+    /** Whether the API server is ready to serve watches of a collection. */
+    public static boolean isCached(Fleet.Cluster cluster, String path) {
         try {
-            return cluster.client().raw(kind.path("default") + "?resourceVersion=0") != null;
+            return cluster.client().raw(path + "?resourceVersion=0") != null;
         } catch (KubernetesClientException starting) {
             return false;
         }
@@ -164,7 +167,9 @@ public final class Operators implements AutoCloseable {
                 .toList();
         var observed = new ObservedObject(object, neighbours, Instant.now());
         try {
-            carryOut(operator.plan(observed), namespace, observed);
+            operator.rejection(object)
+                    .ifPresentOrElse(
+                            why -> warn(object, why), () -> carryOut(operator.plan(observed), namespace, observed));
         } catch (RuntimeException e) {
             if (!thread.isShutdown()) {
                 LOG.warn(
@@ -176,6 +181,21 @@ public final class Operators implements AutoCloseable {
                 syncAfter(RETRY_DELAY, namespace);
             }
         }
+    }
+
+    /** The event is named after the object's UID, so a second one is a conflict. */
+    private void warn(JsonNode object, Problem why) {
+        ObjectKey key = ObjectKey.of(object);
+        String uid = Json.text(object.at("/metadata/uid"));
+        ObjectNode event =
+                Json.object().put("type", "Warning").put("reason", why.reason()).put("message", why.message());
+        event.putObject("metadata").put("name", uid);
+        event.putObject("involvedObject")
+                .put("kind", Json.text(object.path("kind")))
+                .put("namespace", key.namespace())
+                .put("name", key.name())
+                .put("uid", uid);
+        write("POST", "/api/v1/namespaces/%s/events".formatted(key.namespace()), event.toString());
     }
 
     private void carryOut(Operator.Plan plan, String namespace, ObservedObject owner) {

@@ -11,13 +11,14 @@ import fairlead.e2e.fixtures.KindScenario;
 import fairlead.e2e.fixtures.Manifest;
 import fairlead.e2e.harness.Exclusive;
 import fairlead.e2e.harness.Heavy;
+import fairlead.e2e.harness.OnRealOperators;
+import fairlead.e2e.operators.RealOperators;
 import fairlead.sandbox.fleet.Build;
 import fairlead.sandbox.operators.SimulatedKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
@@ -25,15 +26,19 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Queues with no admission check, whose jobs run on the hub itself. */
 class HubLocalIT extends KindScenario {
+    private static final String TRAINERS_DEFAULT = "trainer.kubeflow.org/trainjob-controller";
+
     @Test
     @Heavy
     @Tag("slow")
+    @OnRealOperators
     void eachKindRunsOnTheHubIsStoppedAndRestoredAndRunsAgain() {
         switchOnAtTheHub(SimulatedKind.JAX_JOB);
         switchOnAtTheHub(SimulatedKind.MX_JOB);
         openHubLocalQueue();
         Map<KindExample, CustomJob> jobs = submitAll(
-                Stream.of(KindExample.values()).filter(example -> example != KindExample.VOLCANO),
+                KindExample.servedBy(fleet.hub(), KindExample.values())
+                        .filter(example -> example != KindExample.VOLCANO),
                 Manifest::runningForever);
         CustomJob plain = submit(Manifest.example("job").runningForever());
 
@@ -46,10 +51,13 @@ class HubLocalIT extends KindScenario {
         plain.setActive(false);
         jobs.forEach((example, job) -> {
             awaitStopped(job);
+            // Real operators fill in defaults as a job is created.
+            JsonNode written = RealOperators.directory().isPresent()
+                    ? job.created()
+                    : withOwnRuntime(example.manifest()).runningForever().json();
             eventually(() -> assertThat(withoutSuspend(job.onHub()))
                     .as("the spec of " + job.name())
-                    .isEqualTo(withoutSuspend(
-                            withOwnRuntime(example.manifest()).runningForever().json())));
+                    .isEqualTo(withoutSuspend(written)));
         });
         awaitStopped(plain);
         eventually(() -> assertThat(plain.onHub().at("/spec/template").toString())
@@ -109,7 +117,9 @@ class HubLocalIT extends KindScenario {
     private void assertRuns(CustomJob job, int attempt, String podSets) {
         assertInjected(job, job.awaitRunning(fleet.hub(), attempt, podSets));
         assertThat(job.podSets()).isEqualTo(podSets);
-        assertThat(job.control("managedBy")).as("managedBy of " + job.name()).isEmpty();
+        assertThat(job.control("managedBy"))
+                .as("managedBy of " + job.name())
+                .isIn("", job.kind().equals(SimulatedKind.TRAIN_JOB) ? TRAINERS_DEFAULT : "");
         assertThat(job.workload().at("/status/admission")).isNotEmpty();
         assertThat(job.cluster()).isEmpty();
     }
@@ -123,10 +133,12 @@ class HubLocalIT extends KindScenario {
                         Set.of("Succeeded", "Failed").contains(pod.getStatus().getPhase()));
     }
 
-    private static JsonNode withoutSuspend(JsonNode job) {
+    private static String withoutSuspend(JsonNode job) {
         ObjectNode spec = (ObjectNode) job.path("spec").deepCopy();
         spec.remove("suspend");
         spec.withObjectProperty("runPolicy").remove("suspend");
-        return Json.canonical(spec);
+        String text = Json.canonical(spec).toString();
+        // Real operators write a quantity back as a string.
+        return RealOperators.directory().isPresent() ? text.replace("\"", "") : text;
     }
 }

@@ -10,8 +10,11 @@ import fairlead.e2e.fixtures.KindExample;
 import fairlead.e2e.fixtures.KindScenario;
 import fairlead.e2e.fixtures.Manifest;
 import fairlead.e2e.harness.Heavy;
+import fairlead.e2e.harness.OnRealOperators;
+import fairlead.e2e.operators.RealOperators;
 import fairlead.sandbox.Fleet;
 import fairlead.sandbox.kubelet.Kubelet;
+import fairlead.sandbox.operators.SimulatedKind;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSchedulingGate;
 import io.fabric8.kubernetes.api.model.Toleration;
@@ -21,19 +24,23 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Every custom kind at once, from the hub to a worker and back. */
 class EveryKindIT extends KindScenario {
     @Test
     @Heavy
     @Tag("slow")
+    @OnRealOperators
     void eachRunsOnOneWorkerIsEvictedRestartsOnTheOtherAndEndsOnTheHub() {
         openQueueTo("worker1");
-        Map<KindExample, CustomJob> jobs = submitAll(Stream.of(KindExample.values()), Manifest::runningForever);
+        Map<KindExample, CustomJob> jobs =
+                submitAll(KindExample.servedBy(worker1, KindExample.values()), Manifest::runningForever);
 
         jobs.forEach((example, job) -> assertRuns(example, job, worker1, 1));
         jobs.values().forEach(job -> job.awaitCondition("PodsReady"));
-        jobs.values()
+        jobs.values().stream()
+                .filter(EveryKindIT::showsItsCopysStatus)
                 .forEach(job ->
                         eventually(() -> assertThat(Json.canonical(job.onHub().path("status")))
                                 .as("the status of " + job.name())
@@ -55,9 +62,11 @@ class EveryKindIT extends KindScenario {
             job.awaitWaiting("Deactivated", "spec.active");
             assertThat(job.on(worker1)).as("the copy of " + job.name()).isEmpty();
             assertThat(job.podsOn(worker1)).isEmpty();
-            eventually(() -> assertThat(job.onHub().path("status"))
-                    .as("the idle status of " + job.name())
-                    .isEmpty());
+            if (showsItsCopysStatus(job)) {
+                eventually(() -> assertThat(job.onHub().path("status"))
+                        .as("the idle status of " + job.name())
+                        .isEmpty());
+            }
             if (example != KindExample.VOLCANO) {
                 assertThat(job.control("suspend"))
                         .as("suspend of " + job.name())
@@ -128,6 +137,7 @@ class EveryKindIT extends KindScenario {
     }
 
     @Test
+    @OnRealOperators
     void aFailureOnTheWorkerFailsTheJobOnTheHub() {
         openQueueTo("worker1");
         // The Kubeflow kinds all end alike, and the others each in their own way.
@@ -151,6 +161,7 @@ class EveryKindIT extends KindScenario {
     }
 
     @Test
+    @OnRealOperators
     void aJobThatHasEndedGoesWithItsCopyAfterItsTimeToLive() {
         openQueueTo("worker1");
         Map<KindExample, CustomJob> jobs = submitAll(
@@ -177,10 +188,25 @@ class EveryKindIT extends KindScenario {
         }
     }
 
+    /** The real training operator on the hub also writes a JAXJob's status, which then shows the copy's only once it ends. */
+    private static boolean showsItsCopysStatus(CustomJob job) {
+        return RealOperators.directory().isEmpty() || !job.kind().equals(SimulatedKind.JAX_JOB);
+    }
+
     private static Manifest withoutRetries(Manifest manifest) {
         for (JsonNode replicatedJobs : manifest.json().findValues("replicatedJobs")) {
             replicatedJobs.forEach(job -> job.withObject("/template/spec").put("backoffLimit", 0));
         }
+        manifest.json()
+                .findParents("restartPolicy")
+                .forEach(parent -> ((ObjectNode) parent).put("restartPolicy", "Never"));
+        if (manifest.kind().equals(SimulatedKind.RAY_JOB)) {
+            manifest.with("/spec/submitterConfig/backoffLimit", "0");
+        }
+        manifest.json()
+                .withObject("/metadata/annotations")
+                .put("workload.codeflare.dev.appwrapper/failureGracePeriodDuration", "0s")
+                .put("workload.codeflare.dev.appwrapper/retryLimit", "0");
         return manifest.runningForever();
     }
 

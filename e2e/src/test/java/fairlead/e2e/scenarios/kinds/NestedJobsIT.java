@@ -7,6 +7,7 @@ import fairlead.e2e.fixtures.CustomJob;
 import fairlead.e2e.fixtures.KindExample;
 import fairlead.e2e.fixtures.KindScenario;
 import fairlead.e2e.fixtures.Manifest;
+import fairlead.e2e.harness.OnRealOperators;
 import fairlead.sandbox.Fleet;
 import fairlead.sandbox.host.CommandResult;
 import fairlead.sandbox.host.Disk;
@@ -22,6 +23,7 @@ class NestedJobsIT extends KindScenario {
     @ParameterizedTest
     @ValueSource(strings = {"hub", "worker1"})
     @Tag("slow")
+    @OnRealOperators
     void aFamilyWithQueueLabelsAtEveryLevelIsOneWorkload(String where) {
         Fleet.Cluster cluster = where.equals("hub") ? fleet.hub() : worker1;
         if (cluster.equals(worker1)) {
@@ -46,6 +48,7 @@ class NestedJobsIT extends KindScenario {
     }
 
     @Test
+    @OnRealOperators
     void aWrapperOfServicesAndDeclaredPodSetsRunsAsOneWorkload() {
         openQueueTo("worker1");
         Manifest manifest = Manifest.wrapping(
@@ -64,6 +67,20 @@ class NestedJobsIT extends KindScenario {
         assertThat(wrapper.podSets()).isEqualTo(podSets);
         wrapper.awaitCondition("PodsReady");
         assertThat(tenant.workloads()).hasSize(1);
+    }
+
+    @Test
+    @OnRealOperators
+    void aWrappedRayJobsSubmitterGetsTheFlavorAndIsOneOfItsPods() {
+        openQueueTo("worker1");
+        CustomJob wrapper =
+                submit(Manifest.wrapping("ray", KindExample.RAY_JOB.manifest()).runningForever());
+
+        assertInjected(wrapper, wrapper.awaitRunning(worker1, 1, "ray-0=1 ray-1=2 ray-2=1"));
+
+        wrapper.setActive(false);
+        wrapper.awaitWaiting("Deactivated", "spec.active");
+        assertThat(podsOn(worker1)).isEmpty();
     }
 
     @Test

@@ -97,6 +97,26 @@ class WorkerAdmissionIT extends Scenario {
     }
 
     @Test
+    void aSidecarThatTheWorkerInjectsCountsInTheFit() {
+        nodes.openQueue(100, "worker1", "worker2");
+        nodes.add("worker1", SimulatedNode.named("small").cpu("4"));
+        nodes.add("worker2", SimulatedNode.named("small").cpu("4"));
+        String sidecar = """
+                [{"op": "add", "path": "/spec/containers/-", "value": {"name": "mesh", "image": "mesh", "resources": {"requests": {"cpu": "4"}}}}]""";
+        try (var mesh = new LaterWebhook(tenant, worker1, "pods", "CREATE", sidecar)) {
+            eventually(() -> assertThat(
+                            tenant.tryKubectl(worker1, "run", "probe", "--image=busybox", "--dry-run=server", "-o=yaml")
+                                    .out())
+                    .contains("name: mesh"));
+
+            SubmittedJob job = tenant.submit(job("meshed").brief()).awaitEnd("Complete");
+
+            assertThat(job.cluster()).isEqualTo("worker2");
+            assertThat(job.evictions()).isEmpty();
+        }
+    }
+
+    @Test
     void aPlaceholdersRoomCountsAndOtherPeoplesWorkDoesNot() {
         nodes.openQueue(100, "worker1", "worker2");
         tenant.applyOn(

@@ -37,9 +37,7 @@ class OperatorBehaviourIT extends KindScenario {
                           - metadata: {name: checkpoints}
                             spec: {accessModes: [ReadWriteMany], resources: {requests: {storage: 1Gi}}}""")
                 .withInPods("/spec/containers/0/volumeMounts", "[{name: checkpoints, mountPath: /checkpoints}]");
-        CustomJob job = submit(manifest);
-        eventually(() -> assertThat(job.podsOn(worker2)).isNotEmpty());
-        // No volume controller runs, so the test binds the claim.
+        // No volume controller runs, so the test provides the claim as binding leaves it.
         tenant.applyOn(worker2, """
                 apiVersion: v1
                 kind: PersistentVolume
@@ -51,6 +49,7 @@ class OperatorBehaviourIT extends KindScenario {
                 metadata: {name: checkpoints-sweep, annotations: {pv.kubernetes.io/bind-completed: "yes"}}
                 spec: {accessModes: [ReadWriteMany], volumeName: NAME, resources: {requests: {storage: 1Gi}}}
                 """);
+        CustomJob job = submit(manifest);
         job.awaitRunning(worker2, 1, KindExample.JOB_SET.podSets);
 
         patch(job, "/spec/suspend", "true").orThrow();

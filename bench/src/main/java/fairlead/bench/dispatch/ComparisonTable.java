@@ -16,7 +16,12 @@ final class ComparisonTable<T> {
     ComparisonTable(String title, Map<String, T> results, PrintStream out) {
         this.results = results;
         this.out = out;
-        hasRatio = results.containsKey("Fairlead") && results.containsKey("Kueue");
+        // Beside several set-ups of Kueue, a ratio to one of them could flatter Fairlead.
+        hasRatio = results.containsKey("Fairlead")
+                && results.keySet().stream()
+                        .filter(name -> name.startsWith("Kueue"))
+                        .toList()
+                        .equals(List.of("Kueue"));
         List<String> heads = new ArrayList<>(results.keySet());
         if (hasRatio) {
             heads.add("Ratio");

@@ -43,7 +43,8 @@ class SparingWorkIT extends Scenario {
 
         urgent.awaitRunning();
         assertThat(urgent.cluster()).isEqualTo("worker2");
-        assertThat(young.evictions()).containsExactly("Preempted");
+        // The preemptor may have the room a moment before the victim is requeued, which counts its eviction.
+        eventually(() -> assertThat(young.evictions()).containsExactly("Preempted"));
 
         tenant.editQueue("{stopPolicy: Hold}");
         young.awaitWaiting("Stopped", "stopPolicy");

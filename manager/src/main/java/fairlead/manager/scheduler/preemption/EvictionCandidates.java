@@ -38,7 +38,8 @@ public final class EvictionCandidates {
             List<QuotaNode> queues,
             Set<FlavorResource> contested,
             Optional<Instant> nextEndOfProtection,
-            Optional<Backfill> ofQuotaHold, List<ObjectKey> holdsThatGiveWay) {}
+            Optional<Backfill> ofQuotaHold,
+            List<ObjectKey> holdsThatGiveWay) {}
 
     private final WorkloadView view;
     private final FlavorAssignment assignment;
@@ -74,7 +75,8 @@ public final class EvictionCandidates {
                 queues(),
                 areAllOwn() ? Set.of() : contested(),
                 admitted().protections().nextEnd(),
-                view.loans().quotaHold().flatMap(Nomination::backfill), view.loans().holdsThatGiveWay());
+                view.loans().quotaHold().flatMap(Nomination::backfill),
+                view.loans().holdsThatGiveWay());
     }
 
     /** True if no queue has a candidate. */
@@ -167,7 +169,8 @@ public final class EvictionCandidates {
     private List<QuotaNode> findQueues() {
         return view.quotaNode().root().queues().stream()
                 .filter(queue -> reaches(queue, admitted().in(queue.name()).lowestPriority()))
-                .filter(queue -> isOwn(queue) || (quota.borrows(queue, contested()) && !isSafeByShare(queue) && !isSafeFromBorrower(queue)))
+                .filter(queue -> isOwn(queue)
+                        || (quota.borrows(queue, contested()) && !isSafeByShare(queue) && !isSafeFromBorrower(queue)))
                 .toList();
     }
 

@@ -11,7 +11,8 @@ import java.util.Objects;
 /**
  * The pods that an attempt has lost with their nodes. The agent only reports them, and the manager decides what follows.
  *
- * @param suspected whether only a node is down so far, so that its pods may yet run on
+ * @param suspected whether no loss is certain yet: a node is down and its pods may run on, or a pod was deleted on a node
+ *     that is being emptied, perhaps by its own controller
  * @param failedAt when the copy's controller decided that the job has failed, in epoch seconds; 0 if it has not
  * @param ownFailures how many of the attempt's pods have failed by the job's own fault
  * @param peerFailures how many others ran beside a lost pod and failed soon after, as the ranks of a gang do

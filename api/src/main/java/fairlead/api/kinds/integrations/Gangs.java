@@ -25,8 +25,11 @@ public final class Gangs {
             return !spec.has("backoffLimitPerIndex") && (podsAtOnce(spec) == 1 || hasRanks(job));
         }
         if (kind instanceof JobSet || kind instanceof TrainJob) {
-            // A restart would run the finished child Jobs again.
-            return job.path("status").findValues("succeeded").stream().noneMatch(jobs -> jobs.asInt(0) > 0);
+            // A restart would run the finished child Jobs again, and the finished completions of the others.
+            return job.path("status").findValues("succeeded").stream().noneMatch(jobs -> jobs.asInt(0) > 0)
+                    && spec.path("replicatedJobs")
+                            .valueStream()
+                            .noneMatch(child -> hasIndependentPods(child.at("/template/spec")));
         }
         if (kind instanceof PodGroupKind) {
             return !Meta.annotation(job, PodNames.SERVING_ANNOTATION).equals("true");
@@ -43,6 +46,12 @@ public final class Gangs {
         return Json.text(spec.path("completionMode")).equals("Indexed")
                 && !spec.has("backoffLimitPerIndex")
                 && podsAtOnce(spec) == spec.path("completions").asInt(0);
+    }
+
+    /** Whether a Job runs its completions in turns, or retries each by itself. */
+    private static boolean hasIndependentPods(JsonNode spec) {
+        return spec.has("backoffLimitPerIndex")
+                || podsAtOnce(spec) < spec.path("completions").asInt(0);
     }
 
     private static int podsAtOnce(JsonNode spec) {

@@ -17,6 +17,9 @@ class GangsTest {
             batch/job               | spec: {podFailurePolicy: {rules: []}}                                     | false
             jobset.x-k8s.io/jobset  | status: {replicatedJobsStatus: [{succeeded: 0}]}                          | true
             jobset.x-k8s.io/jobset  | status: {replicatedJobsStatus: [{succeeded: 1}]}                          | false
+            jobset.x-k8s.io/jobset  | spec: {replicatedJobs: [{template: {spec: {parallelism: 4, completions: 4}}}]} | true
+            jobset.x-k8s.io/jobset  | spec: {replicatedJobs: [{template: {spec: {parallelism: 4, completions: 9}}}]} | false
+            jobset.x-k8s.io/jobset  | spec: {replicatedJobs: [{template: {spec: {backoffLimitPerIndex: 1}}}]}        | false
             kubeflow.org/pytorchjob | spec: {}                                                                  | true
             kubeflow.org/pytorchjob | spec: {elasticPolicy: {minReplicas: 1}}                                   | false
             kubeflow.org/mpijob     | spec: {}                                                                  | true

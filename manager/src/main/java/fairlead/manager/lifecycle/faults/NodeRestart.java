@@ -145,13 +145,16 @@ public record NodeRestart(HubJob job, HubWorkload workload, AttemptReport report
 
     /** A pod or a member whose copy was deleted has no controller on the worker to replace it. */
     private boolean breaksGang(NodeFault fault, Instant now) {
-        if (fault.suspected() || !fault.losses().explains(now.getEpochSecond())) {
+        if (!fault.losses().explains(now.getEpochSecond())) {
             return false;
         }
         if (report.phase() == Phase.INTERRUPTED) {
             return job.isGroup() || job.kind() instanceof PodKind;
         }
-        return report.phase() == Phase.RUNNING && Gangs.needsEveryPod(job.kind(), live()) && !isWholeAgain();
+        return report.phase() == Phase.RUNNING
+                && !fault.suspected()
+                && Gangs.needsEveryPod(job.kind(), live())
+                && !isWholeAgain();
     }
 
     private boolean isWholeAgain() {
@@ -172,7 +175,7 @@ public record NodeRestart(HubJob job, HubWorkload workload, AttemptReport report
     private boolean explainsFailure(NodeFault fault) {
         boolean isRecent = fault.losses().explains(fault.failedAt());
         if (!job.kind().carriesProgress()) {
-            return isRecent;
+            return isRecent && !report.status().findValuesAsString("reason").contains("DeadlineExceeded");
         }
         Conditions conditions = Conditions.of(report.status());
         JsonNode spec = job.object().path("spec");

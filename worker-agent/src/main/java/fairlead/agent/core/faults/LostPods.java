@@ -30,7 +30,10 @@ public final class LostPods {
     private enum Certainty {
         /** The pod's node is down, and nothing has failed yet. */
         SUSPECTED,
-        /** The pod was deleted on a node that is being emptied, which its own controller may have done too. */
+        /**
+         * The pod was deleted on a node that is being emptied. Its controller or Fairlead may have done that too, and a
+         * controller deletes pods before it writes why, so only a later failure of the job confirms the loss.
+         */
         LIKELY,
         SURE
     }
@@ -109,11 +112,11 @@ public final class LostPods {
         }
     }
 
-    /** A pod also leaves the watch when it succeeds, which a silent node cannot have reported. */
+    /** A pod also leaves the watch when it succeeds, which a node may report before it is Ready again. */
     public void podGone(String uid) {
         Loss loss = losses.get(uid);
         if (loss != null && loss.certainty() == Certainty.SUSPECTED) {
-            losses.compute(uid, (same, old) -> nodes.isSilent(loss.node()) ? loss.confirmedAt(nodes.now()) : null);
+            losses.compute(uid, (same, old) -> nodes.isAbsent(loss.node()) ? loss.confirmedAt(nodes.now()) : null);
         }
     }
 
@@ -214,7 +217,9 @@ public final class LostPods {
     /** The losses that nothing later can take back. */
     private Optional<Losses> settled() {
         return summary(standing()
-                .filter(loss -> loss.certainty() != Certainty.SUSPECTED && actionFor(loss) != Action.UNDECIDED)
+                .filter(loss ->
+                        loss.certainty() == Certainty.SURE || (loss.certainty() == Certainty.LIKELY && failedAt != 0))
+                .filter(loss -> actionFor(loss) != Action.UNDECIDED)
                 .toList());
     }
 

@@ -33,11 +33,10 @@ public final class NodeStates {
 
     /**
      * @param down why the node cannot be trusted to run its pods
-     * @param silent whether its kubelet reports nothing any more
      * @param emptying why someone would delete its pods; the time is not known
      */
-    private record State(Optional<Disruption> down, boolean silent, Optional<Disruption> emptying) {
-        static final State WELL = new State(Optional.empty(), false, Optional.empty());
+    private record State(Optional<Disruption> down, Optional<Disruption> emptying) {
+        static final State WELL = new State(Optional.empty(), Optional.empty());
     }
 
     private final Map<String, State> present = new HashMap<>();
@@ -65,7 +64,6 @@ public final class NodeStates {
                     new State(
                             Optional.of(
                                     removal(before.down().map(Disruption::since).orElse(now))),
-                            true,
                             Optional.empty()));
             if (deleted.size() > Timeouts.MAX_DELETED_NODES) {
                 deleted.remove(deleted.keySet().iterator().next());
@@ -82,15 +80,11 @@ public final class NodeStates {
         return stateOf(node).down();
     }
 
-    boolean isSilent(String node) {
-        return stateOf(node).silent();
-    }
-
     Optional<Disruption> emptying(String node) {
         return stateOf(node).emptying();
     }
 
-    /** Ask only of a node that had pods before the nodes were listed, since a new node may not have been seen yet. */
+    /** Ask only of a node that was seen, or had pods before the nodes were listed. A new node may not have been seen yet. */
     boolean isAbsent(String node) {
         return !present.containsKey(node);
     }
@@ -129,6 +123,6 @@ public final class NodeStates {
                         Stream.of(new Disruption(Cause.DRAINED, "the node is cordoned", 0))
                                 .filter(any -> node.at("/spec/unschedulable").asBoolean(false)))
                 .findFirst();
-        return down.isEmpty() && emptying.isEmpty() ? State.WELL : new State(down, silent, emptying);
+        return down.isEmpty() && emptying.isEmpty() ? State.WELL : new State(down, emptying);
     }
 }

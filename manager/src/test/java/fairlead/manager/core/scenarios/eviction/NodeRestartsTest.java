@@ -12,15 +12,22 @@ import fairlead.api.Backoff;
 import fairlead.api.history.EndedJob;
 import fairlead.api.history.HistoryQuery;
 import fairlead.api.inspect.Explanation;
+import fairlead.api.kinds.integrations.JobKinds;
+import fairlead.api.kinds.pods.PodKind;
 import fairlead.api.kinds.progress.Progress;
+import fairlead.api.kube.Change;
 import fairlead.api.kube.ObjectKey;
+import fairlead.api.kube.ResourceType;
 import fairlead.api.nodes.NodeInfo;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
+import fairlead.api.protocol.KindSupport;
 import fairlead.api.protocol.Message;
 import fairlead.api.protocol.NodeFault;
 import fairlead.api.protocol.PodHealth;
 import fairlead.api.resources.Resources;
+import fairlead.manager.Manifests;
+import fairlead.manager.core.Event;
 import fairlead.manager.core.harness.CoreFixture;
 import fairlead.manager.core.harness.FakeAgent;
 import fairlead.manager.queues.QueueingPolicy;
@@ -112,6 +119,24 @@ class NodeRestartsTest extends CoreFixture {
                 .containsExactly(0, false);
     }
 
+    @ParameterizedTest
+    @CsvSource({"FailedJobs, NodeFailures, ''", "DeadlineExceeded, '', Failed"})
+    void aKindThatCountsNoFailuresRestartsIfItFailsSoonAfterALossButNotAtItsDeadline(
+            String reason, String evicted, String finished) {
+        worker.inventory(KindSupport.serving(JobKinds.BUILT_IN.names()));
+        attempt = submit(Manifests.job("jobset.x-k8s.io/jobset", """
+                {suspend: true, managedBy: kueue.x-k8s.io/multikueue,
+                 replicatedJobs: [{name: a, template: {spec: {completions: 9, template: POD}}}]}
+                """));
+        worker.say(running(attempt, "{}").withNodeFault(fault(0, 0)));
+        assertThat(worker.removals()).isEmpty();
+
+        worker.say(failed(reason, "terminalState: Failed", fault(0, 0)));
+
+        assertThat(workloadConditions().reason("Evicted")).isEqualTo(evicted);
+        assertThat(workloadConditions().reason("Finished")).isEqualTo(finished);
+    }
+
     @Test
     void ranksThatFailWithALostRankAreExcusedToo() {
         start(RANKS);
@@ -143,6 +168,20 @@ class NodeRestartsTest extends CoreFixture {
                 .withNodeFault(new NodeFault(fault(0, 0).losses(), true, 0, 0, 0)));
 
         assertThat(worker.removals()).isEmpty();
+    }
+
+    @Test
+    void aPodWhoseCopyHasGoneRestartsForAFaultThatIsOnlySuspected() {
+        worker.inventory(KindSupport.serving(JobKinds.BUILT_IN.names()));
+        var pod = Manifests.job(PodKind.POD.name(), "{containers: [{name: main, image: a}]}");
+        PodKind.POD.setSuspended(pod, true);
+        attempt = submit(pod);
+        tell(new Event.QueuedPod(new Change.Stored(ResourceType.POD, job())));
+
+        worker.say(report(attempt, Phase.INTERRUPTED)
+                .withNodeFault(new NodeFault(fault(0, 0).losses(), true, 0, 0, 0)));
+
+        assertThat(workloadConditions().reason("Evicted")).isEqualTo("NodeFailures");
     }
 
     @Test

@@ -138,6 +138,17 @@ class NodeRestartsTest extends CoreFixture {
     }
 
     @Test
+    void aJobWhoseWorkloadIsDeletedMeanwhileDoesNotFailEither() {
+        start(RANKS);
+        editWorkload("metadata: {deletionTimestamp: '2030-01-01T12:00:00Z'}");
+
+        worker.say(failed("BackoffLimitExceeded", "failed: 2", fault(0, 0)));
+
+        assertThat(job().path("status").toString()).doesNotContainIgnoringCase("failed");
+        assertThat(worker.last(Message.Remove.class).keepResult()).isFalse();
+    }
+
+    @Test
     void ranksThatFailWithALostRankAreExcusedToo() {
         start(RANKS);
 

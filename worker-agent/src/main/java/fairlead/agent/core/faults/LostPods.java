@@ -88,7 +88,8 @@ public final class LostPods {
         nodes.down(node).ifPresent(why -> {
             Loss suspect = new Loss(uid, name, node, why, why.since(), Certainty.SUSPECTED);
             // A gang often fails before Kubernetes has noticed that a node is down.
-            losses.put(uid, lastFailure >= why.since() ? suspect.confirmedAt(lastFailure) : suspect);
+            boolean hasFailedSince = lastFailure != 0 && lastFailure >= why.since();
+            losses.put(uid, hasFailedSince ? suspect.confirmedAt(lastFailure) : suspect);
         });
     }
 

@@ -16,6 +16,9 @@ import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kinds.pods.PodKind;
 import fairlead.api.kinds.progress.Progress;
 import fairlead.api.kube.Change;
+import fairlead.api.kube.Conditions;
+import fairlead.api.kube.HubTypes;
+import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.nodes.NodeInfo;
@@ -30,6 +33,7 @@ import fairlead.manager.Manifests;
 import fairlead.manager.core.Event;
 import fairlead.manager.core.harness.CoreFixture;
 import fairlead.manager.core.harness.FakeAgent;
+import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.queues.QueueingPolicy;
 import fairlead.manager.scheduler.queue.SchedulerConfig;
 import java.time.Duration;
@@ -186,13 +190,18 @@ class NodeRestartsTest extends CoreFixture {
         worker.inventory(KindSupport.serving(JobKinds.BUILT_IN.names()));
         var pod = Manifests.job(PodKind.POD.name(), "{containers: [{name: main, image: a}]}");
         PodKind.POD.setSuspended(pod, true);
-        attempt = submit(pod);
-        tell(new Event.QueuedPod(new Change.Stored(ResourceType.POD, job())));
+        add(ResourceType.POD, pod.toString());
+        var stored = get(ResourceType.POD, ObjectKey.of(pod));
+        tell(new Event.QueuedPod(new Change.Stored(ResourceType.POD, stored)));
+        attempt = worker.last(Message.Assign.class).attempt();
 
         worker.say(report(attempt, Phase.INTERRUPTED)
                 .withNodeFault(new NodeFault(fault(0, 0).losses(), true, 0, 0, 0)));
 
-        assertThat(workloadConditions().reason("Evicted")).isEqualTo("NodeFailures");
+        var key = HubJob.workloadKey(
+                ResourceType.POD, ObjectKey.of(pod), Meta.of(stored).uid());
+        assertThat(Conditions.of(get(HubTypes.WORKLOAD, key).path("status")).reason("Evicted"))
+                .isEqualTo("NodeFailures");
     }
 
     @Test

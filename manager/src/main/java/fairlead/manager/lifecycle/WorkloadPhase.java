@@ -128,10 +128,7 @@ public sealed interface WorkloadPhase
         Optional<AttemptReport> result = input.copy().in(Phase.ENDED);
         if (result.isPresent()
                 && source.visibleJob().isPresent()
-                && source.liveJob()
-                        .flatMap(any -> input.nodeRestart())
-                        .filter(NodeRestart::overridesResult)
-                        .isEmpty()) {
+                && input.nodeRestart().filter(NodeRestart::overridesResult).isEmpty()) {
             return new EndedOnWorker(input, copy, source.visibleJob().get(), result.get());
         }
         return running.isPresent()

@@ -47,6 +47,7 @@ class CarriedProgressTest extends AgentHarness {
     @Test
     void anEarlierOrderThatIsRepeatedDoesNotMakeTheCopyWaitForTheHubAgain() {
         see(JOB.type(), changed(running(), "{spec: {suspend: true}, status: {%s}}".formatted(DONE_STATUS)));
+        findNoPods();
 
         core.obey(new Message.Remove(ATTEMPT, "ml", true, DONE));
         core.obey(new Message.Remove(ATTEMPT, "ml", true, Progress.NONE));
@@ -204,6 +205,7 @@ class CarriedProgressTest extends AgentHarness {
         var copy =
                 changed(running(), "status: {startTime: '2030-01-01T11:00:00Z', active: 3, %s}".formatted(DONE_STATUS));
         see(JOB.type(), copy);
+        findNoPods();
         return copy;
     }
 

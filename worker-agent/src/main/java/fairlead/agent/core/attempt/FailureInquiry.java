@@ -16,6 +16,7 @@ import fairlead.api.kube.ResourceType;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -26,8 +27,9 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Finds out why a copy has failed before that is reported, since the hub cannot take a failure back, and the watches of
- * pods may lag behind that of copies. It also notes lost pods on the copy, where an agent that restarts finds them.
+ * Finds out why a copy or its pods have failed before that is reported, since the hub cannot take a failure back, and
+ * the watches of pods may lag behind that of copies. It also notes lost pods on the copy, where an agent that restarts
+ * finds them.
  */
 final class FailureInquiry {
     private static final Pattern SCHEDULED = Pattern.compile("Successfully assigned \\S+ to (\\S+)");
@@ -50,6 +52,11 @@ final class FailureInquiry {
     /** Whether the Job leaves its failed pods, so that a pod which has gone did not fail by itself. */
     private boolean keepsFailedPods;
 
+    /** The failed pods in the copy's status. */
+    private int counted;
+    /** How many of those no list would show, since they have gone or were an earlier attempt's. */
+    private int untraceable;
+
     private boolean isNoteRefused;
     private Set<String> listed = Set.of();
     private Instant waitUntil = Instant.MIN;
@@ -67,6 +74,7 @@ final class FailureInquiry {
         }
         if (!seen.isFailing()) {
             sawItRun = true;
+            countFailedPods(seen);
             return;
         }
         // A copy loses its finalizer once the hub has its result, and a pod shows its own cause.
@@ -78,10 +86,23 @@ final class FailureInquiry {
                         .equals("Never");
     }
 
+    /** The pods that a deletion kills are not reported as failed. */
+    private void countFailedPods(Copy seen) {
+        if (!seen.meta().deleting()) {
+            counted = seen.progress().failed();
+        }
+        if (seen.meta().annotations().containsKey(Names.AWAITS_PROGRESS_ANNOTATION)) {
+            untraceable = counted;
+        }
+    }
+
     /** A copy that fails because it was deleted has no result to explain. */
     boolean isUnderWay() {
-        return stage != Stage.NOT_FAILED
-                && stage != Stage.DONE
+        if (stage == Stage.NOT_FAILED) {
+            return counted > untraceable + pods.lost().endsSeen()
+                    && !copy.result().hasEnded();
+        }
+        return stage != Stage.DONE
                 && (copy.result().hasEnded()
                         || copy.latest().filter(seen -> !seen.meta().deleting()).isPresent());
     }
@@ -92,6 +113,7 @@ final class FailureInquiry {
             awaitWatch(now);
         }
         return switch (stage) {
+            case NOT_FAILED -> Optional.of(listFailedPods(counted));
             case LIST_PODS -> Optional.of(new Exchange(copy.listPods(), this::podsListed));
             case LIST_EVENTS ->
                 Optional.of(new Exchange(
@@ -99,7 +121,7 @@ final class FailureInquiry {
                                 .with("fieldSelector", "involvedObject.kind=Pod")
                                 .with("limit", Integer.toString(Timeouts.MAX_POD_EVENTS)),
                         (reply, at) -> eventsListed(reply)));
-            case NOT_FAILED, AWAIT_WATCH, DONE -> Optional.empty();
+            case AWAIT_WATCH, DONE -> Optional.empty();
         };
     }
 
@@ -108,8 +130,9 @@ final class FailureInquiry {
         return copy.latest()
                 .filter(seen -> !isNoteRefused
                         && !(seen.kind() instanceof PodKind)
-                        && !seen.meta().deleting()
-                        && (seen.isFailing() || !copy.result().hasEnded())
+                        && (copy.result().hasEnded()
+                                ? seen.isFailing()
+                                : !seen.meta().deleting())
                         && mayPatch.test(seen.kind().type()))
                 .flatMap(seen -> pods.lost().newNote().map(note -> {
                     ObjectNode patch = Json.object();
@@ -122,6 +145,20 @@ final class FailureInquiry {
                         return copy.changed(seen, reply, now) || isNoteRefused;
                     });
                 }));
+    }
+
+    /** Looks for the failed pods that a copy has counted while it runs on, and that no watch has shown. */
+    private Exchange listFailedPods(int sought) {
+        return new Exchange(copy.listPods(), (reply, now) -> {
+            if (reply instanceof Reply.Ok ok) {
+                copy.podsIn(ok.body()).forEach(pods::failed);
+            } else if (isWorthRepeating(reply)) {
+                return false;
+            }
+            untraceable = Math.max(0, sought - pods.lost().endsSeen());
+            failedLists = 0;
+            return true;
+        });
     }
 
     private boolean podsListed(Reply reply, Instant now) {
@@ -140,8 +177,19 @@ final class FailureInquiry {
         if (now.isBefore(waitUntil) && !pods.stream().map(PodInfo::uid).allMatch(listed::contains)) {
             stage = Stage.AWAIT_WATCH;
         } else {
-            stage = !sawItRun && keepsFailedPods && pods.lost().fault().isEmpty() ? Stage.LIST_EVENTS : Stage.DONE;
+            stage = mayHaveMissedPods()
+                            && keepsFailedPods
+                            && pods.lost().fault().isEmpty()
+                    ? Stage.LIST_EVENTS
+                    : Stage.DONE;
         }
+    }
+
+    /** A copy that is cleaned up takes its pods along, and a watch that was broken meanwhile never shows their end. */
+    private boolean mayHaveMissedPods() {
+        return !sawItRun
+                || (pods.lost().endsSeen() == 0
+                        && copy.latest().filter(seen -> seen.meta().deleting()).isPresent());
     }
 
     /** Only their events still say where the pods ran that were deleted while no agent watched. */
@@ -149,27 +197,32 @@ final class FailureInquiry {
         if (!(reply instanceof Reply.Ok ok)) {
             return givesUp(reply);
         }
-        Pattern podOfJob = Pattern.compile(Pattern.quote(copy.key().name()) + "(-[0-9]+)?-[a-z0-9]{5}");
+        Pattern podOfJob = Pattern.compile(Pattern.quote(copy.key().name()) + "(?:-([0-9]{1,9}))?-[a-z0-9]{5}");
         Instant created = copy.latest().map(seen -> seen.meta().created()).orElse(Instant.MAX);
         for (JsonNode event : ok.body().path("items")) {
             String uid = Json.text(event.at("/involvedObject/uid"));
             String name = Json.text(event.at("/involvedObject/name"));
             Matcher scheduled = SCHEDULED.matcher(Json.text(event.path("message")));
             String node = scheduled.matches() ? scheduled.group(1) : Json.text(event.at("/source/host"));
+            Matcher pod = podOfJob.matcher(name);
             if (!node.isEmpty()
                     && !listed.contains(uid)
-                    && podOfJob.matcher(name).matches()
+                    && pod.matches()
                     && !Meta.of(event).created().isBefore(created)) {
-                pods.lost().podVanished(uid, name, node);
+                pods.lost().podVanished(uid, name, Objects.requireNonNullElse(pod.group(1), ""), node);
             }
         }
         stage = Stage.DONE;
         return true;
     }
 
-    /** The cause is not worth holding up a result for long. */
+    /** The cause is not worth holding up a report for long. */
+    private boolean isWorthRepeating(Reply failure) {
+        return failure.isTransient() && ++failedLists < Timeouts.MAX_INQUIRY_LISTS;
+    }
+
     private boolean givesUp(Reply failure) {
-        if (!failure.isTransient() || ++failedLists >= Timeouts.MAX_INQUIRY_LISTS) {
+        if (!isWorthRepeating(failure)) {
             stage = Stage.DONE;
         }
         return stage == Stage.DONE;

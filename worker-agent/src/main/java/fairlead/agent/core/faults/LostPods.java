@@ -50,6 +50,9 @@ public final class LostPods {
     /** By UID, the pods that have failed or are lost. */
     private final Map<String, PodEnd> ends = new HashMap<>();
 
+    /** By UID, the completion indexes of the pods that only their events tell of. */
+    private final Map<String, String> vanishedIndexes = new HashMap<>();
+
     private FailurePolicies policies = FailurePolicies.NONE;
     private Optional<Losses> noted = Optional.empty();
     /** When the job was found to have failed; 0 until then. */
@@ -122,13 +125,19 @@ public final class LostPods {
     }
 
     /** Takes a pod of a failed job that was deleted while no agent watched. It is lost if its node is in trouble now. */
-    public void podVanished(String uid, String name, String node) {
+    public void podVanished(String uid, String name, String index, String node) {
+        vanishedIndexes.put(uid, index);
         Optional<Disruption> down = nodes.down(node);
         Optional<Disruption> why =
                 down.or(() -> (nodes.isAbsent(node) ? Optional.of(NodeStates.removal(0)) : nodes.emptying(node))
                         .map(found -> new Disruption(found.cause(), found.evidence(), failedAt - 1)));
         Certainty certainty = down.isPresent() ? Certainty.SURE : Certainty.LIKELY;
         why.ifPresent(found -> losses.putIfAbsent(uid, new Loss(uid, name, node, found, failedAt, certainty)));
+    }
+
+    /** How many pods were seen to fail or to be lost. */
+    public int endsSeen() {
+        return ends.size();
     }
 
     public boolean includes(String podUid) {
@@ -237,7 +246,7 @@ public final class LostPods {
                         List.of(loss.node()),
                         Optional.ofNullable(ends.get(loss.uid()))
                                 .map(PodEnd::index)
-                                .orElse(""),
+                                .orElse(vanishedIndexes.getOrDefault(loss.uid(), "")),
                         loss.why().since(),
                         loss.at()));
         return Stream.concat(own, noted.filter(note -> isBeforeTheEnd(note.since())).stream())

@@ -245,14 +245,40 @@ class NodeFaultsTest extends AgentHarness {
         see(JOB.type(), foundFailed());
         answer(Verb.LIST, listOf());
 
-        answer(Verb.LIST, listOf(yaml("""
-                metadata: {name: e, creationTimestamp: '%s'}
-                involvedObject: {name: %s, uid: u}
-                message: Successfully assigned ml/%s to %s
-                """.formatted(at(1), pod, pod, node))));
+        answer(Verb.LIST, listOf(scheduled(pod, node)));
 
         assertThat(phase()).isEqualTo(Phase.ENDED);
         assertThat(cause()).isEqualTo(cause);
+    }
+
+    @Test
+    void aFailedPodThatNoWatchHasShownIsLookedForOnceBeforeItIsReported() {
+        ObjectNode copy = running();
+        assertThat(phase()).isEqualTo(Phase.RUNNING);
+        see(JOB.type(), changed(copy, "status: {failed: 2, failedIndexes: '0'}"));
+        assertThat(report().status().has("failed")).isFalse();
+
+        answer(Verb.LIST, listOf(changed(exited("a", 137, 10), "status: {reason: Terminated}")));
+
+        assertThat(report().status().has("failed")).isTrue();
+        assertThat(cause()).isEqualTo(Cause.RECLAIMED);
+        assertThat(calls()).isEmpty();
+    }
+
+    @Test
+    void aCopyThatIsCleanedUpBehindABrokenWatchHasItsLostIndexFoundAndNoted() {
+        core.setPatchable(Set.of(JOB.type()));
+        running();
+        ObjectNode copy = foundFailed();
+        see(JOB.type(), copy);
+        see(JOB.type(), deleted(copy, 12));
+        answer(Verb.LIST, listOf());
+
+        answer(Verb.LIST, listOf(scheduled("train-4-x7k2p", "gone")));
+
+        assertThat(fault().losses().indexes()).isEqualTo("4");
+        assertThat(Meta.annotation(expect(Verb.PATCH).request().body(), Names.LOST_PODS_ANNOTATION))
+                .contains("train-4-x7k2p");
     }
 
     @Test
@@ -302,6 +328,14 @@ class NodeFaultsTest extends AgentHarness {
                   phase: Failed
                   containerStatuses: [{name: main, state: {terminated: {exitCode: %d, finishedAt: '%s'}}}]
                 """.formatted(code, at(second)));
+    }
+
+    private ObjectNode scheduled(String pod, String node) {
+        return yaml("""
+                metadata: {name: e, creationTimestamp: '%s'}
+                involvedObject: {name: %s, uid: u}
+                message: Successfully assigned ml/%s to %s
+                """.formatted(at(1), pod, pod, node));
     }
 
     private ObjectNode silent(String name, int second) {

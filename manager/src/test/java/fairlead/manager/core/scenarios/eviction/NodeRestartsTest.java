@@ -92,6 +92,17 @@ class NodeRestartsTest extends CoreFixture {
     }
 
     @Test
+    void aJobThatIsBeingDeletedDoesNotFailOfANode() {
+        start(RANKS);
+        editJob("metadata: {deletionTimestamp: '%s'}".formatted(Conditions.timestamp(now())));
+
+        worker.say(failed("BackoffLimitExceeded", "failed: 2", fault(0, 1)));
+
+        assertThat(Conditions.of(job().path("status")).has("Failed")).isFalse();
+        assertThat(worker.last(Message.Remove.class).keepResult()).isFalse();
+    }
+
+    @Test
     void aNewManagerFinishesTheRestartAlthoughTheAgentHasForgottenTheCause() {
         start(RANKS);
         worker.say(running(attempt, "{active: 1}").withNodeFault(fault(0, 0)));

@@ -28,7 +28,7 @@ class KindDescriptionTest {
             plural: null                                            | plural is missing
             plural: Trainings                                       | must be spelled as in the CRD
             suspend: spec.suspend                                   | suspend is "spec.suspend". Use a JSON pointer
-            suspnd: /spec/suspend                                   | suspnd is not a known key. Use one of: apiVersion,
+            suspnd: /spec/suspend                                   | suspnd is not a known key. Use one of: activeDeadline, apiVersion,
             podSets: [{name: a, template: /a, replicas: /b}]        | podSets[0].replicas is not a known key
             podSets: [{template: /a}]                               | In podSets[0], name is missing
             podSets: [{name: a}]                                    | In podSets[0], template is missing

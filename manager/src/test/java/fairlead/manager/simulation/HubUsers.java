@@ -46,7 +46,8 @@ public final class HubUsers {
                 {'parallelism': %d, 'completions': %d, 'backoffLimit': 0,
                  'template': {
                    'metadata': {'labels': {'%s': '%d'}},
-                   'spec': {'containers': [{'name': 'main', 'resources': {'requests': {'cpu': '%d'}}}]}}}
+                   'spec': {'restartPolicy': 'Never',
+                            'containers': [{'name': 'main', 'resources': {'requests': {'cpu': '%d'}}}]}}}
                 """.formatted(parallelism, completions, Nodes.MILLIS, millis, cpus)));
     }
 

@@ -145,7 +145,7 @@ public final class Timeouts {
     /** After so many failed lists, a failure is reported with what is known of it. */
     public static final int MAX_INQUIRY_LISTS = 3;
 
-    /** Bounds the one list of events for a Job that failed while no agent watched. */
+    /** Bounds each list of events for a Job that failed while no agent watched. */
     public static final int MAX_POD_EVENTS = 2000;
 
     /** How long a node has been silent when Kubernetes marks it: node-monitor-grace-period, and some slack. */

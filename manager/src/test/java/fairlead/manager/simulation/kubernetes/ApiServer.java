@@ -146,8 +146,7 @@ public final class ApiServer {
         objects.values().stream()
                 .filter(object ->
                         ObjectKey.of(object).namespace().equals(request.key().namespace()))
-                .filter(object -> matches(
-                        selector, field -> field.equals("type") ? Json.text(object.path("type")) : Kube.name(object)))
+                .filter(object -> matches(selector, field -> Json.text(object.at("/" + field.replace('.', '/')))))
                 .filter(object -> matches(
                         request.parameters().getOrDefault("labelSelector", ""), label -> Kube.label(object, label)))
                 .filter(object -> labels.entrySet().stream()

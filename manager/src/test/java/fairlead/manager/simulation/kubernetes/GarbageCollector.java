@@ -22,7 +22,8 @@ public final class GarbageCollector {
     public static void start(Timeline time, ApiServer api, ResourceType dependents) {
         Debouncer sweep = new Debouncer(time, 1500, new GarbageCollector(api, dependents)::sweep);
         api.onCommit(commit -> {
-            if (commit.isCreate() || Kube.isDeleting(commit.after())) {
+            boolean isNodesEvent = commit.type().equals(ResourceType.EVENT) && commit.actor() == Actor.KUBERNETES;
+            if ((commit.isCreate() && !isNodesEvent) || Kube.isDeleting(commit.after())) {
                 sweep.ask();
             }
         });

@@ -210,13 +210,14 @@ public final class JobController {
     }
 
     private void createPod(ObjectNode job, Counts counts) {
-        ObjectNode pod = ResourceType.POD.newObject(new ObjectKey(Kube.NAMESPACE, Kube.name(job) + "-" + ++pods));
+        String index = Indexes.isIndexed(job) ? "" + firstPendingIndex(job, counts) : "";
+        String name = "%s-%s%05d".formatted(Kube.name(job), index.isEmpty() ? "" : index + "-", ++pods);
+        ObjectNode pod = ResourceType.POD.newObject(new ObjectKey(Kube.NAMESPACE, name));
         pod.withObjectProperty("metadata")
                 .setAll((ObjectNode) job.at("/spec/template/metadata").deepCopy())
                 .putArray("ownerReferences")
                 .add(Kube.JOB.reference(Meta.of(job)));
         if (Indexes.isIndexed(job)) {
-            String index = "" + firstPendingIndex(job, counts);
             pod.withObject("/metadata/labels").put(Indexes.LABEL, index);
             pod.withObject("/metadata/annotations").put(Indexes.LABEL, index);
         }

@@ -18,7 +18,7 @@ import java.util.function.Consumer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A worker's nodes, with their scheduler and kubelets. Pods take time to start, to end and to terminate. */
+/** A worker's nodes, with their scheduler and kubelets. Pods take time to start, to end and to terminate, and leave events. */
 public final class Nodes {
     public static final int CPUS = 4;
     public static final String POOL = "sim/pool";
@@ -56,6 +56,9 @@ public final class Nodes {
     /** Ends the pods of some node as its kubelet does in a shutdown. The node itself is back at once. */
     public static boolean shutDownOne(Timeline time, ApiServer api) {
         return disruptOne(time, api, pod -> {
+            ObjectNode node = ResourceType.NODE.newObject(ObjectKey.cluster(Kube.node(pod)));
+            record(api, node, "Shutdown", "Shutdown manager detected shutdown event", Kube.node(pod));
+            recordKilling(api, pod);
             ObjectNode patch = disruption(api, "TerminationByKubelet");
             patch.withObjectProperty("status").put("phase", "Failed").put("reason", "Terminated");
             api.patch(Actor.KUBERNETES, ResourceType.POD, pod, patch);
@@ -82,6 +85,27 @@ public final class Nodes {
         Optional<String> node = time.pick(running.stream()).map(Kube::node);
         running.stream().filter(pod -> node.equals(Optional.of(Kube.node(pod)))).forEach(disrupt);
         return node.isPresent();
+    }
+
+    private static void recordKilling(ApiServer api, ObjectNode pod) {
+        record(api, pod, "Killing", "Stopping container main", Kube.node(pod));
+    }
+
+    /** The same event within one second is stored once. {@code host} is empty unless a kubelet records it. */
+    private static void record(ApiServer api, ObjectNode about, String reason, String message, String host) {
+        String namespace = ObjectKey.of(about).namespace();
+        String name = "%s.%s.%d".formatted(Kube.name(about), reason, api.now().getEpochSecond());
+        ObjectNode event = ResourceType.EVENT
+                .newObject(new ObjectKey(namespace.isEmpty() ? "default" : namespace, name))
+                .put("type", "Normal")
+                .put("reason", reason)
+                .put("message", message);
+        event.putObject("source").put("host", host);
+        event.putObject("involvedObject")
+                .put("kind", Json.text(about.path("kind")))
+                .put("name", Kube.name(about))
+                .put("uid", Kube.uid(about));
+        api.create(Actor.KUBERNETES, ResourceType.EVENT, event);
     }
 
     private static ObjectNode disruption(ApiServer api, String reason) {
@@ -127,6 +151,12 @@ public final class Nodes {
         ObjectNode binding = Json.object();
         binding.putObject("spec").put("nodeName", Kube.name(node));
         api.patch(Actor.KUBERNETES, ResourceType.POD, pod, binding);
+        record(
+                api,
+                pod,
+                "Scheduled",
+                "Successfully assigned %s to %s".formatted(ObjectKey.of(pod), Kube.name(node)),
+                "");
         Duration runs = Duration.ofMillis(Long.parseLong(Kube.label(pod, MILLIS)));
         time.after(time.millis(10, 500), () -> {
             setPhase(pod, "Running");
@@ -138,6 +168,9 @@ public final class Nodes {
     private void setPhase(ObjectNode pod, String phase) {
         api.find(ResourceType.POD, Kube.uid(pod)).filter(Kube::isUnfinished).ifPresent(live -> {
             boolean killed = Kube.isDeleting(live) && phase.equals("Succeeded");
+            if (Kube.isDeleting(live) && !phase.equals("Running")) {
+                recordKilling(api, live);
+            }
             ObjectNode patch = Json.object();
             patch.putObject("status").put("phase", killed ? "Failed" : phase);
             if (!isLost(live)) {

@@ -3,6 +3,7 @@ package fairlead.agent.core.attempt;
 import fairlead.agent.core.copy.Copy;
 import fairlead.agent.core.copy.CopyTracker;
 import fairlead.agent.core.copy.Exchange;
+import fairlead.agent.core.faults.VanishedPod;
 import fairlead.agent.core.pods.AttemptPods;
 import fairlead.agent.core.pods.PodInfo;
 import fairlead.agent.limits.Timeouts;
@@ -16,12 +17,10 @@ import fairlead.api.kube.ResourceType;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -32,14 +31,13 @@ import tools.jackson.databind.node.ObjectNode;
  * finds them.
  */
 final class FailureInquiry {
-    private static final Pattern SCHEDULED = Pattern.compile("Successfully assigned \\S+ to (\\S+)");
-
     private enum Stage {
         NOT_FAILED,
         LIST_PODS,
         /** The list lacked pods that the watch has yet to show ending. */
         AWAIT_WATCH,
         LIST_EVENTS,
+        LIST_SHUTDOWNS,
         DONE
     }
 
@@ -59,6 +57,7 @@ final class FailureInquiry {
 
     private boolean isNoteRefused;
     private Set<String> listed = Set.of();
+    private List<VanishedPod> vanished = List.of();
     private Instant waitUntil = Instant.MIN;
     private int failedLists;
 
@@ -116,11 +115,10 @@ final class FailureInquiry {
             case NOT_FAILED -> Optional.of(listFailedPods(counted));
             case LIST_PODS -> Optional.of(new Exchange(copy.listPods(), this::podsListed));
             case LIST_EVENTS ->
-                Optional.of(new Exchange(
-                        Request.list(ResourceType.EVENT, copy.key().namespace(), Map.of())
-                                .with("fieldSelector", "involvedObject.kind=Pod")
-                                .with("limit", Integer.toString(Timeouts.MAX_POD_EVENTS)),
-                        (reply, at) -> eventsListed(reply)));
+                Optional.of(listEvents(copy.key().namespace(), "involvedObject.kind=Pod", this::podEventsListed));
+            // A node has no namespace, so its events are kept in the default one.
+            case LIST_SHUTDOWNS ->
+                Optional.of(listEvents("default", "involvedObject.kind=Node,reason=Shutdown", this::shutdownsListed));
             case AWAIT_WATCH, DONE -> Optional.empty();
         };
     }
@@ -192,28 +190,34 @@ final class FailureInquiry {
                         && copy.latest().filter(seen -> seen.meta().deleting()).isPresent());
     }
 
-    /** Only their events still say where the pods ran that were deleted while no agent watched. */
-    private boolean eventsListed(Reply reply) {
-        if (!(reply instanceof Reply.Ok ok)) {
-            return givesUp(reply);
-        }
-        Pattern podOfJob = Pattern.compile(Pattern.quote(copy.key().name()) + "(?:-([0-9]{1,9}))?-[a-z0-9]{5}");
-        Instant created = copy.latest().map(seen -> seen.meta().created()).orElse(Instant.MAX);
-        for (JsonNode event : ok.body().path("items")) {
-            String uid = Json.text(event.at("/involvedObject/uid"));
-            String name = Json.text(event.at("/involvedObject/name"));
-            Matcher scheduled = SCHEDULED.matcher(Json.text(event.path("message")));
-            String node = scheduled.matches() ? scheduled.group(1) : Json.text(event.at("/source/host"));
-            Matcher pod = podOfJob.matcher(name);
-            if (!node.isEmpty()
-                    && !listed.contains(uid)
-                    && pod.matches()
-                    && !Meta.of(event).created().isBefore(created)) {
-                pods.lost().podVanished(uid, name, Objects.requireNonNullElse(pod.group(1), ""), node);
+    private Exchange listEvents(String namespace, String selector, Consumer<JsonNode> take) {
+        Request list = Request.list(ResourceType.EVENT, namespace, Map.of())
+                .with("fieldSelector", selector)
+                .with("limit", Integer.toString(Timeouts.MAX_POD_EVENTS));
+        return new Exchange(list, (reply, now) -> {
+            if (!(reply instanceof Reply.Ok ok)) {
+                return givesUp(reply);
             }
-        }
+            take.accept(ok.body().path("items"));
+            return true;
+        });
+    }
+
+    /** Only their events still say where the pods ran that were deleted while no agent watched. */
+    private void podEventsListed(JsonNode events) {
+        vanished = copy.latest().stream()
+                .flatMap(seen -> VanishedPod.in(events, seen.meta()).stream())
+                .filter(pod -> !listed.contains(pod.uid()))
+                .toList();
+        vanished.forEach(pods.lost()::podVanished);
+        stage = pods.lost().fault().isEmpty() && vanished.stream().anyMatch(VanishedPod::wasKilled)
+                ? Stage.LIST_SHUTDOWNS
+                : Stage.DONE;
+    }
+
+    private void shutdownsListed(JsonNode events) {
+        vanished.forEach(pod -> pod.endInShutdown(events).ifPresent(pods.lost()::podEnded));
         stage = Stage.DONE;
-        return true;
     }
 
     /** The cause is not worth holding up a report for long. */

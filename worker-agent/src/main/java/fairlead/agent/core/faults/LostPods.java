@@ -125,14 +125,16 @@ public final class LostPods {
     }
 
     /** Takes a pod of a failed job that was deleted while no agent watched. It is lost if its node is in trouble now. */
-    public void podVanished(String uid, String name, String index, String node) {
-        vanishedIndexes.put(uid, index);
+    public void podVanished(VanishedPod pod) {
+        String node = pod.node();
+        vanishedIndexes.put(pod.uid(), pod.index());
         Optional<Disruption> down = nodes.down(node);
         Optional<Disruption> why =
                 down.or(() -> (nodes.isAbsent(node) ? Optional.of(NodeStates.removal(0)) : nodes.emptying(node))
                         .map(found -> new Disruption(found.cause(), found.evidence(), failedAt - 1)));
         Certainty certainty = down.isPresent() ? Certainty.SURE : Certainty.LIKELY;
-        why.ifPresent(found -> losses.putIfAbsent(uid, new Loss(uid, name, node, found, failedAt, certainty)));
+        why.ifPresent(found ->
+                losses.putIfAbsent(pod.uid(), new Loss(pod.uid(), pod.name(), node, found, failedAt, certainty)));
     }
 
     /** How many pods were seen to fail or to be lost. */

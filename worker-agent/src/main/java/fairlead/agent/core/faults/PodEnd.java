@@ -40,7 +40,7 @@ public record PodEnd(
         Map<String, Integer> exitCodes,
         Map<String, String> conditions) {
 
-    private static final String TARGET = "DisruptionTarget";
+    static final String TARGET = "DisruptionTarget";
 
     /** The control plane's reasons for DisruptionTarget. PreemptionByScheduler is left out, since no node is at fault. */
     private static final Map<String, Cause> DELETIONS = Map.of(

@@ -153,8 +153,12 @@ final class Leader {
         followable.start(identity.clusterId());
         watch(ApiPath.of(ResourceType.SECRET).in(settings.namespace()).labelled(JobLogs.OTHER_SECRETS));
         watches.add(hub.watch(logs.secrets(), change -> context.runOnContext(unused -> logs.observe(change))));
-        watch(Watch.UNFINISHED_PODS.labelled(Names.WORKLOAD_UID_LABEL + ",!" + Names.ORIGIN_LABEL));
-        watch(Watch.UNFINISHED_PODS.labelled(PodSelector.INHERITED_ON_HUB));
+        for (String hubLocal :
+                List.of(Names.WORKLOAD_UID_LABEL + ",!" + Names.ORIGIN_LABEL, PodSelector.INHERITED_ON_HUB)) {
+            watch(Watch.UNFINISHED_PODS.labelled(hubLocal));
+            watches.add(hub.watch(
+                    Watch.FAILED_PODS.labelled(hubLocal), change -> coreThread.post(new Event.FailedHubPod(change))));
+        }
         Future.all(watches.stream().map(Watch::listed).toList()).onSuccess(all -> state = State.LISTING_JOBS);
         ticker = vertx.setPeriodic(1, Timeouts.LEADER_TICK.toMillis(), id -> {
             tick();

@@ -63,10 +63,6 @@ final class SessionDriver {
 
     private static final ApiPath NODES = ApiPath.of(ResourceType.NODE);
     private static final ApiPath PODS = Watch.UNFINISHED_PODS;
-    private static final ApiPath FAILED_PODS = ApiPath.of(ResourceType.POD)
-            .with(
-                    "fieldSelector",
-                    "status.phase!=Pending,status.phase!=Running,status.phase!=Succeeded,status.phase!=Unknown");
     private static final ApiPath NAMESPACES = ApiPath.of(ResourceType.NAMESPACE);
     private static final ApiPath LIMITS = ApiPath.of(ResourceType.CONFIG_MAP).in(OwnerLimits.KEY.namespace());
 
@@ -243,7 +239,7 @@ final class SessionDriver {
         // A failed pod is ignored unless its copy is known, so this watch starts last. No report waits for it.
         if (session.isSynced()) {
             for (String labels : List.of(Names.ORIGIN_LABEL + "=" + origin, Attempt.KUEUE_WORKER_POD_LABEL)) {
-                watch(FAILED_PODS.labelled(labels), change -> {
+                watch(Watch.FAILED_PODS.labelled(labels), change -> {
                     session.observeFailedPod(change);
                     decideSoon();
                 });

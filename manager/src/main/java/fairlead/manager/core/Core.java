@@ -132,6 +132,8 @@ public final class Core {
             observe(observed.change(), kinds.of(observed.change().type()).filter(kind -> !(kind instanceof PodKind)));
         } else if (event instanceof Event.QueuedPod pod) {
             observe(pod.change(), Optional.of(PodKind.POD));
+        } else if (event instanceof Event.FailedHubPod pod) {
+            reconciler.podFailed(pod.change());
         } else if (event instanceof Event.Synced) {
             synced = true;
         } else if (event instanceof Event.Kinds changed) {

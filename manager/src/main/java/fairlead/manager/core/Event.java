@@ -22,6 +22,9 @@ public sealed interface Event {
     /** From the watch of queued pods, which unlike that of the pods of hub-local jobs also shows a pod that has ended. */
     record QueuedPod(Change change) implements Event {}
 
+    /** From the watch of the failed pods of hub-local jobs. */
+    record FailedHubPod(Change change) implements Event {}
+
     /** Every watch of the hub has delivered its first list. Nothing is decided before this. */
     record Synced() implements Event {}
 

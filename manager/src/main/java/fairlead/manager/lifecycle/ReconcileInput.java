@@ -1,11 +1,14 @@
 package fairlead.manager.lifecycle;
 
+import fairlead.api.Problem;
+import fairlead.api.faults.PodEnd;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.PodHealth;
 import fairlead.api.review.FollowedObject;
 import fairlead.manager.lifecycle.elastic.GrowthAnswers;
+import fairlead.manager.lifecycle.faults.HubFault;
 import fairlead.manager.lifecycle.faults.NodeRestart;
 import fairlead.manager.lifecycle.faults.PastFaults;
 import fairlead.manager.lifecycle.model.CopyState;
@@ -41,7 +44,8 @@ import org.jspecify.annotations.Nullable;
  * @param expectedNodes the nodes and pools on which the scheduler counts the pods that are not bound yet
  * @param following see {@link JobReview}
  * @param hubPods the workload's unfinished pods on the hub itself
- * @param gatedPods the names of those of them that wait for quota
+ * @param lostHubPods the pods that it has lost there with their nodes
+ * @param gatedPods the names of the pods there that wait for quota
  * @param hubRoom where those pods are, if they are held to topology domains
  * @param failingClusters the clusters on which the jobs of its namespace keep failing, each with the reason
  * @param arrival orders the jobs that were created in the same second
@@ -58,6 +62,7 @@ public record ReconcileInput(
         CopyState copy,
         EarlierRuns earlier,
         List<HubPod> hubPods,
+        List<PodEnd> lostHubPods,
         Set<String> gatedPods,
         HubRoom hubRoom,
         Observations observations,
@@ -143,6 +148,13 @@ public record ReconcileInput(
                 : copy.latestReport()
                         .filter(report -> report.nodeFault() != null || NodeRestart.isUnderWay(stored))
                         .flatMap(report -> job().map(job -> new NodeRestart(job, stored, report, catalog)));
+    }
+
+    /** The node fault of which the job has failed for good, if any. */
+    Optional<Problem> fatalNodeFault(HubWorkload stored) {
+        return lostHubPods.isEmpty()
+                ? nodeRestart().flatMap(NodeRestart::pastTheLimit)
+                : job().flatMap(job -> HubFault.behindFailure(job, stored, lostHubPods, now));
     }
 
     PastFaults.NodeAvoidance avoidedNodes(HubWorkload stored) {

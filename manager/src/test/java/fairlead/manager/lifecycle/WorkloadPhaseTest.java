@@ -106,6 +106,7 @@ class WorkloadPhaseTest extends CoreFixture {
                 copy,
                 new EarlierRuns("hub-1", List.of(), Set.of(), cluster -> true),
                 List.of(),
+                List.of(),
                 Set.of(),
                 HubRoom.NONE,
                 Observations.NONE,

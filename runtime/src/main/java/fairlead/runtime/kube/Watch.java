@@ -30,6 +30,11 @@ public final class Watch {
     public static final ApiPath UNFINISHED_PODS =
             ApiPath.of(ResourceType.POD).with("fieldSelector", "status.phase!=Succeeded,status.phase!=Failed");
 
+    public static final ApiPath FAILED_PODS = ApiPath.of(ResourceType.POD)
+            .with(
+                    "fieldSelector",
+                    "status.phase!=Pending,status.phase!=Running,status.phase!=Succeeded,status.phase!=Unknown");
+
     /** Told how the watch is doing, on its context. */
     public interface Observer {
         /** The watch has opened, brought an event or ended in order, so the listener has missed nothing until now. */

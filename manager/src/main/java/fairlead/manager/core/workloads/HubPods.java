@@ -68,12 +68,16 @@ final class HubPods {
                 of(workload).stream().anyMatch(HubPod::running));
     }
 
+    static String workloadUidIn(JsonNode pod) {
+        return Attempt.inheritedBy(ObjectKey.of(pod).namespace(), pod.path("metadata"))
+                .map(Attempt::workloadUid)
+                .orElseGet(() -> Json.text(pod.at("/metadata/labels").path(Names.WORKLOAD_UID_LABEL)));
+    }
+
     private static HubPod parse(JsonNode pod) {
         Meta meta = Meta.of(pod);
         return new HubPod(
-                Attempt.inheritedBy(meta.key().namespace(), pod.path("metadata"))
-                        .map(Attempt::workloadUid)
-                        .orElseGet(() -> meta.labels().getOrDefault(Names.WORKLOAD_UID_LABEL, "")),
+                workloadUidIn(pod),
                 meta.name(),
                 Attempt.podSetOf(meta.labels()),
                 Json.text(pod.at("/spec/nodeName")),

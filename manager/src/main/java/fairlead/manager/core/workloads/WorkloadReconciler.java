@@ -64,6 +64,7 @@ public final class WorkloadReconciler {
     private final WorkloadSlices slices;
     private final Consumer<Effect> effects;
     private final HubPods hubPods = new HubPods();
+    private final LostHubPods lostPods = new LostHubPods();
     private final HubGates gates = new HubGates();
 
     public WorkloadReconciler(
@@ -93,7 +94,12 @@ public final class WorkloadReconciler {
         return workloadUid.isPresent();
     }
 
+    public void podFailed(Change change) {
+        lostPods.apply(change);
+    }
+
     public void podChanged(Change change) {
+        lostPods.apply(change);
         hubPods.apply(change).ifPresent(cache::revisitWorkload);
         gates.apply(change, hubPods.workloadUidOf(change.key())).ifPresent(cache::revisitWorkload);
     }
@@ -262,6 +268,7 @@ public final class WorkloadReconciler {
                 copy,
                 workers.orphans().earlierRunsOf(entry.job()),
                 pods,
+                workload == null ? List.of() : lostPods.of(workload),
                 gates.heldAmong(entry.key.namespace(), pods),
                 hubNodes.roomOf(entry),
                 entry.observations.after(source, workload, copy, health, now),

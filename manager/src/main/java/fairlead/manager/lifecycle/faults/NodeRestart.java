@@ -173,13 +173,24 @@ public record NodeRestart(HubJob job, HubWorkload workload, AttemptReport report
 
     /** Whether the job would not have failed without the fault. */
     private boolean explainsFailure(NodeFault fault) {
-        boolean isRecent = fault.losses().explains(fault.failedAt());
+        return explainsFailure(
+                job,
+                workload,
+                report.status(),
+                ownProgress(fault),
+                fault.losses().explains(fault.failedAt()));
+    }
+
+    /**
+     * @param own the progress in {@code status}, less the failures that are not the job's
+     * @param isRecent whether the job has failed soon after the last loss
+     */
+    static boolean explainsFailure(HubJob job, HubWorkload workload, JsonNode status, Progress own, boolean isRecent) {
         if (!job.kind().carriesProgress()) {
-            return isRecent && !report.status().findValuesAsString("reason").contains("DeadlineExceeded");
+            return isRecent && !status.findValuesAsString("reason").contains("DeadlineExceeded");
         }
-        Conditions conditions = Conditions.of(report.status());
+        Conditions conditions = Conditions.of(status);
         JsonNode spec = job.object().path("spec");
-        Progress own = ownProgress(fault);
         return switch (conditions.reason(conditions.isTrue("Failed") ? "Failed" : "FailureTarget")) {
             // Under OnFailure the limit is also reached by restarts of containers, which the status does not count.
             case "BackoffLimitExceeded" ->
@@ -187,8 +198,7 @@ public record NodeRestart(HubJob job, HubWorkload workload, AttemptReport report
                         && (isRecent
                                 || Json.text(spec.at("/template/spec/restartPolicy"))
                                         .equals("Never"));
-            case "FailedIndexes" ->
-                own.finished() < Progress.of(report.status()).finished();
+            case "FailedIndexes" -> own.finished() < Progress.of(status).finished();
             case "MaxFailedIndexesExceeded" ->
                 own.finished() - own.succeeded()
                         <= spec.path("maxFailedIndexes").asInt(0);

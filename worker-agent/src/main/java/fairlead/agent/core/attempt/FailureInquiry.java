@@ -10,6 +10,7 @@ import fairlead.agent.limits.Timeouts;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kinds.pods.PodKind;
+import fairlead.api.kinds.progress.Progress;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
@@ -164,6 +165,7 @@ final class FailureInquiry {
             return givesUp(reply);
         }
         List<JsonNode> found = copy.podsIn(ok.body()).toList();
+        failedLists = 0;
         found.forEach(pods::failed);
         listed = found.stream().map(pod -> Meta.of(pod).uid()).collect(Collectors.toSet());
         waitUntil = now.plus(Timeouts.POD_WATCH_LAG);
@@ -175,12 +177,19 @@ final class FailureInquiry {
         if (now.isBefore(waitUntil) && !pods.stream().map(PodInfo::uid).allMatch(listed::contains)) {
             stage = Stage.AWAIT_WATCH;
         } else {
-            stage = mayHaveMissedPods()
-                            && keepsFailedPods
-                            && pods.lost().fault().isEmpty()
-                    ? Stage.LIST_EVENTS
-                    : Stage.DONE;
+            stage = mayHaveMissedPods() && keepsFailedPods && !isExplained() ? Stage.LIST_EVENTS : Stage.DONE;
         }
+    }
+
+    /** Whether the known losses account for the failure, and for each index that has failed. */
+    private boolean isExplained() {
+        Progress all = copy.latest().map(Copy::progress).orElse(Progress.NONE);
+        return pods.lost()
+                .fault()
+                .filter(fault -> all.withFailures(0, fault.losses().indexes())
+                        .failedIndexes()
+                        .isEmpty())
+                .isPresent();
     }
 
     /** A copy that is cleaned up takes its pods along, and a watch that was broken meanwhile never shows their end. */
@@ -198,6 +207,7 @@ final class FailureInquiry {
             if (!(reply instanceof Reply.Ok ok)) {
                 return givesUp(reply);
             }
+            failedLists = 0;
             take.accept(ok.body().path("items"));
             return true;
         });
@@ -210,7 +220,7 @@ final class FailureInquiry {
                 .filter(pod -> !listed.contains(pod.uid()))
                 .toList();
         vanished.forEach(pods.lost()::podVanished);
-        stage = pods.lost().fault().isEmpty() && vanished.stream().anyMatch(VanishedPod::wasKilled)
+        stage = !isExplained() && vanished.stream().anyMatch(VanishedPod::wasKilled)
                 ? Stage.LIST_SHUTDOWNS
                 : Stage.DONE;
     }

@@ -2,13 +2,13 @@ package fairlead.agent.core.attempt;
 
 import fairlead.agent.core.copy.Copy;
 import fairlead.agent.core.copy.Exchange;
-import fairlead.agent.core.faults.PodEnd;
 import fairlead.agent.core.pods.PodInfo;
 import fairlead.agent.limits.Timeouts;
 import fairlead.api.Attempt;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.Text;
+import fairlead.api.faults.PodEnd;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.copy.Copies;
 import fairlead.api.kinds.pods.GroupOrder;

@@ -1,10 +1,13 @@
 package fairlead.agent.core.faults;
 
 import fairlead.agent.core.copy.Copy;
-import fairlead.agent.core.faults.FailurePolicies.Action;
 import fairlead.agent.limits.Timeouts;
 import fairlead.api.Json;
 import fairlead.api.Names;
+import fairlead.api.faults.Disruption;
+import fairlead.api.faults.FailurePolicies;
+import fairlead.api.faults.FailurePolicies.Action;
+import fairlead.api.faults.PodEnd;
 import fairlead.api.kinds.copy.JobResults;
 import fairlead.api.kinds.progress.Progress;
 import fairlead.api.kube.Conditions;

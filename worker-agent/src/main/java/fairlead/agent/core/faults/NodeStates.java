@@ -2,6 +2,7 @@ package fairlead.agent.core.faults;
 
 import fairlead.agent.limits.Timeouts;
 import fairlead.api.Json;
+import fairlead.api.faults.Disruption;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.Conditions;
 import fairlead.api.protocol.NodeFault.Cause;

@@ -1,6 +1,8 @@
 package fairlead.agent.core.faults;
 
 import fairlead.api.Json;
+import fairlead.api.faults.Disruption;
+import fairlead.api.faults.PodEnd;
 import fairlead.api.kube.Meta;
 import fairlead.api.protocol.NodeFault.Cause;
 import java.util.List;

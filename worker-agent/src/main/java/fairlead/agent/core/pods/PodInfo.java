@@ -1,10 +1,10 @@
 package fairlead.agent.core.pods;
 
-import fairlead.agent.core.faults.PodEnd;
 import fairlead.api.Attempt;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.elastic.GatedPod;
+import fairlead.api.faults.PodEnd;
 import fairlead.api.kinds.pods.ReplicatedKind;
 import fairlead.api.kinds.pods.ReportedPod;
 import fairlead.api.kube.Change;

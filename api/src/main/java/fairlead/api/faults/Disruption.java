@@ -1,4 +1,4 @@
-package fairlead.agent.core.faults;
+package fairlead.api.faults;
 
 import fairlead.api.protocol.NodeFault;
 
@@ -8,4 +8,4 @@ import fairlead.api.protocol.NodeFault;
  * @param evidence the condition, taint or reason that shows it
  * @param since in epoch seconds
  */
-record Disruption(NodeFault.Cause cause, String evidence, long since) {}
+public record Disruption(NodeFault.Cause cause, String evidence, long since) {}

@@ -1,4 +1,4 @@
-package fairlead.agent.core.faults;
+package fairlead.api.faults;
 
 import fairlead.api.Json;
 import java.util.HashMap;
@@ -10,12 +10,12 @@ import tools.jackson.databind.JsonNode;
  *
  * @param rules by pod set; a Job's are under the empty name
  */
-record FailurePolicies(Map<String, JsonNode> rules) {
-    static final FailurePolicies NONE = new FailurePolicies(Map.of());
+public record FailurePolicies(Map<String, JsonNode> rules) {
+    public static final FailurePolicies NONE = new FailurePolicies(Map.of());
 
     private static final String RULES = "/spec/podFailurePolicy/rules";
 
-    enum Action {
+    public enum Action {
         /** No rule matches. */
         NONE,
         /** The rules may look at exit codes, and the pod has none yet. */
@@ -26,7 +26,7 @@ record FailurePolicies(Map<String, JsonNode> rules) {
         FAIL_JOB
     }
 
-    static FailurePolicies of(JsonNode job) {
+    public static FailurePolicies of(JsonNode job) {
         Map<String, JsonNode> rules = new HashMap<>(Map.of("", job.at(RULES)));
         job.at("/spec/replicatedJobs")
                 .forEach(each -> rules.put(Json.text(each.path("name")), each.at("/template" + RULES)));
@@ -35,7 +35,7 @@ record FailurePolicies(Map<String, JsonNode> rules) {
     }
 
     /** As in the Job controller, the first rule that matches decides. */
-    Action actionFor(PodEnd pod) {
+    public Action actionFor(PodEnd pod) {
         JsonNode own = rules.getOrDefault(pod.podSet(), rules.get(""));
         if (own == null || !pod.terminal()) {
             return own == null ? Action.NONE : Action.UNDECIDED;

@@ -1,4 +1,4 @@
-package fairlead.agent.core.faults;
+package fairlead.api.faults;
 
 import fairlead.api.Attempt;
 import fairlead.api.Json;
@@ -40,7 +40,7 @@ public record PodEnd(
         Map<String, Integer> exitCodes,
         Map<String, String> conditions) {
 
-    static final String TARGET = "DisruptionTarget";
+    public static final String TARGET = "DisruptionTarget";
 
     /** The control plane's reasons for DisruptionTarget. PreemptionByScheduler is left out, since no node is at fault. */
     private static final Map<String, Cause> DELETIONS = Map.of(

@@ -25,6 +25,7 @@ import fairlead.manager.lifecycle.step.StatusPatch;
 import fairlead.manager.lifecycle.step.Step;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.queues.QueueingPolicy;
+import fairlead.manager.scheduler.quota.Destination;
 import fairlead.manager.scheduler.snapshot.ExpectedNodes;
 import fairlead.manager.scheduler.snapshot.ReviewBook;
 import fairlead.manager.scheduler.workload.Rank;
@@ -152,9 +153,9 @@ public record ReconcileInput(
 
     /** The node fault of which the job has failed for good, if any. */
     Optional<Problem> fatalNodeFault(HubWorkload stored) {
-        return lostHubPods.isEmpty()
-                ? nodeRestart().flatMap(NodeRestart::pastTheLimit)
-                : job().flatMap(job -> HubFault.behindFailure(job, stored, lostHubPods, now));
+        return stored.destination() instanceof Destination.Hub
+                ? job().flatMap(job -> HubFault.behindFailure(job, stored, lostHubPods, now))
+                : nodeRestart().flatMap(NodeRestart::pastTheLimit);
     }
 
     PastFaults.NodeAvoidance avoidedNodes(HubWorkload stored) {

@@ -133,6 +133,24 @@ class NodeFaultsIT extends PodScenario {
 
     @Test
     @Tag("slow")
+    void aHubLocalJobThatADrainFailsSaysSo() {
+        runOnTheHub();
+        SubmittedJob job = tenant.submit(job("local").with(it -> it.getSpec().setBackoffLimit(0)));
+        eventually(() -> assertThat(job.podsOn(fleet.hub()))
+                .singleElement()
+                .matches(pod -> "Running".equals(pod.getStatus().getPhase())));
+        Pod pod = job.podsOn(fleet.hub()).get(0);
+        AggregatedApi.await(fleet.hub());
+
+        assertThat(fleet.hub().client().pods().resource(pod).evict()).isTrue();
+
+        Cli cli = user("ada").cli();
+        eventually(() -> assertThat(cli.run("explain", "local")).contains("node " + nodeOf(pod) + " was drained"));
+        eventually(() -> assertThat(cli.run("history")).contains("Failed (node)"));
+    }
+
+    @Test
+    @Tag("slow")
     void otherGangsRestartWhole() {
         dispatchTo("worker1");
         CustomJob torch = submit(Manifest.example("pytorchjob").runningForever());

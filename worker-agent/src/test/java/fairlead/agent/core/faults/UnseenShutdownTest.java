@@ -22,7 +22,7 @@ class UnseenShutdownTest extends AgentHarness {
 
     @Test
     void aPodThatWasKilledInItsNodesShutdownIsLost() {
-        findCopy("{}");
+        find(failedCopy("{}"));
         answer(Verb.LIST, listOf(scheduled(), killing()));
 
         Request list = answer(Verb.LIST, listOf(shutdown("n1", 19, "event")));
@@ -37,7 +37,7 @@ class UnseenShutdownTest extends AgentHarness {
     @ParameterizedTest
     @CsvSource({"n2, 19, event", "n1, 9, event", "n1, 21, event", "n1, 19, cancellation"})
     void aShutdownThatDidNotHitThePodExplainsNothing(String node, int second, String what) {
-        findCopy("{}");
+        find(failedCopy("{}"));
         answer(Verb.LIST, listOf(scheduled(), killing()));
 
         answer(Verb.LIST, listOf(shutdown(node, second, what)));
@@ -47,7 +47,7 @@ class UnseenShutdownTest extends AgentHarness {
 
     @Test
     void aPodThatEndedByItselfIsNotLookedIntoFurther() {
-        findCopy("{}");
+        find(failedCopy("{}"));
 
         answer(Verb.LIST, listOf(scheduled()));
 
@@ -57,8 +57,9 @@ class UnseenShutdownTest extends AgentHarness {
 
     @Test
     void aRuleThatBlamesADisruptedPodStands() {
-        findCopy(
-                "spec: {podFailurePolicy: {rules: [{action: FailIndex, onPodConditions: [{type: DisruptionTarget}]}]}}");
+        find(
+                failedCopy(
+                        "spec: {podFailurePolicy: {rules: [{action: FailIndex, onPodConditions: [{type: DisruptionTarget}]}]}}"));
         answer(Verb.LIST, listOf(scheduled(), killing()));
 
         answer(Verb.LIST, listOf(shutdown("n1", 19, "event")));
@@ -68,10 +69,11 @@ class UnseenShutdownTest extends AgentHarness {
 
     @Test
     void anIndexThatWasLostAfterTheLastNoteIsFoundToo() {
-        findCopy("""
-                metadata: {annotations: {%s: '{"cause":"DRAINED","pod":"a","nodes":["n2"],"indexes":"1","since":1,"last":1}'}}
-                status: {failedIndexes: '1,4'}
-                """.formatted(Names.LOST_PODS_ANNOTATION));
+        ObjectNode copy = failedCopy("status: {failedIndexes: '1,4'}");
+        String note = "{cause: DRAINED, pod: a, nodes: [n2], indexes: '1', since: 1, last: 1}";
+        copy.withObject("/metadata/annotations")
+                .put(Names.LOST_PODS_ANNOTATION, yaml(note).toString());
+        find(copy);
         answer(Verb.LIST, listOf(scheduled(), killing()));
 
         answer(Verb.LIST, listOf(shutdown("n1", 19, "event")));
@@ -84,15 +86,19 @@ class UnseenShutdownTest extends AgentHarness {
         assertThat(report().nodeFault()).isNull();
     }
 
-    private void findCopy(String change) {
+    private void find(ObjectNode copy) {
         see(NODE, node("n1"));
+        see(JOB.type(), copy);
+        answer(Verb.LIST, listOf());
+    }
+
+    private ObjectNode failedCopy(String change) {
         ObjectNode failed = changed(copy(), """
                 metadata: {finalizers: [%s]}
                 spec: {template: {spec: {restartPolicy: Never}}}
                 status: {conditions: [{type: Failed, status: 'True', lastTransitionTime: '2030-01-01T12:00:30Z'}]}
                 """.formatted(Names.RESULT_FINALIZER));
-        see(JOB.type(), changed(failed, change));
-        answer(Verb.LIST, listOf());
+        return changed(failed, change);
     }
 
     private ObjectNode scheduled() {

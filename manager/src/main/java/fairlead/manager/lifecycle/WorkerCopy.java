@@ -91,11 +91,11 @@ public record WorkerCopy(ReconcileInput input, CurrentAttempt attempt, String cl
      */
     Step remove(Optional<HubJob> recipient) {
         Optional<AttemptReport> report = input.copy().latestReport();
-        // A group's progress is the results of its members, and the order counts them.
+        // A group's progress is the results of its members, and the order names them.
         Optional<PodMirror> group = recipient.filter(HubJob::isGroup).map(this::podsOf);
-        Progress progress = group.map(members -> new Progress(members.results(), 0, "", ""))
-                .or(() -> recipient.flatMap(
-                        job -> report.map(AttemptReport::status).map(job.kind()::progressIn)))
+        Progress progress = recipient
+                .filter(job -> !job.isGroup())
+                .flatMap(job -> report.map(AttemptReport::status).map(job.kind()::progressIn))
                 .orElse(Progress.NONE);
         Optional<NodeRestart> restart = input.nodeRestart();
         Progress kept = restart.map(NodeRestart::ownProgress).orElse(progress);
@@ -113,7 +113,9 @@ public record WorkerCopy(ReconcileInput input, CurrentAttempt attempt, String cl
         // A copy that has ended is stopped with a recipient only if a node has made it fail.
         boolean keepResult =
                 recipient.isPresent() && (store.isPresent() || !input.copy().is(Phase.ENDED));
-        Message remove = new Message.Remove(attempt.id(), input.key().namespace(), keepResult, stored);
+        List<String> storedMembers =
+                group.filter(any -> store.isEmpty()).map(PodMirror::ended).orElse(List.of());
+        Message remove = new Message.Remove(attempt.id(), input.key().namespace(), keepResult, stored, storedMembers);
         SlowStop stop = new SlowStop(input, attempt.workload(), attempt);
         String remains = holdUp().map(Problem::message).orElse("Its copy is still on cluster " + cluster);
         Optional<Step.Write> freed = report.filter(any -> !attempt.workload().isFinished())

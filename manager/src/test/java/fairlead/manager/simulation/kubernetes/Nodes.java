@@ -181,7 +181,7 @@ public final class Nodes {
                         .addObject()
                         .put("name", "main")
                         .withObject("/state/terminated")
-                        .put("exitCode", killed || phase.equals("Failed") ? 1 : 0)
+                        .put("exitCode", Kube.isDeleting(live) ? 143 : phase.equals("Succeeded") ? 0 : 1)
                         .put("finishedAt", Conditions.timestamp(api.now()));
             }
             api.patch(Actor.KUBERNETES, ResourceType.POD, live, patch);

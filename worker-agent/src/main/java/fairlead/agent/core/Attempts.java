@@ -64,7 +64,7 @@ final class Attempts {
     }
 
     void remove(Message.Remove order) {
-        touch(order.attempt(), order.namespace()).remove(order.keepResult(), order.storedProgress());
+        touch(order.attempt(), order.namespace()).remove(order);
         reported.remove(order.attempt());
     }
 

@@ -10,6 +10,7 @@ import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
+import fairlead.e2e.fixtures.AggregatedApi;
 import fairlead.e2e.fixtures.TestJob;
 import fairlead.e2e.harness.OwnClusters;
 import fairlead.manager.lifecycle.model.HubJob;
@@ -21,12 +22,14 @@ import fairlead.sandbox.host.CommandResult;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A move without Kueue's program: the test stores what MultiKueue would have left. {@link LiveMultiKueueIT} has the real one. */
 @OwnClusters
+@Tag("slow")
 class AdoptionIT {
 
     private static final String CONFIGURATION = """
@@ -77,6 +80,7 @@ class AdoptionIT {
                             .getUid()
                             .equals(kept.get(0).getMetadata().getUid())));
             Pod later = fleet.running("train").get(0);
+            eventually(() -> AggregatedApi.read(fleet.hub, "/apis/inspect.fairlead.dev/v1alpha1"));
             assertThat(fleet.cli().run("pods", "train"))
                     .contains(later.getMetadata().getName());
             fleet.kubelet("worker1").hold(later);

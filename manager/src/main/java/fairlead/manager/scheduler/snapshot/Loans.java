@@ -41,10 +41,15 @@ public record Loans(Snapshot snapshot, PendingWorkload workload) {
         return usable;
     }
 
-    /** Quota that a hold has lent is still held, so a workload behind its owner may not get it by preempting. */
+    /**
+     * Quota that a hold has lent is still held, so a workload behind its owner may not get it by preempting. One that may
+     * backfill too keeps its queue's right to reclaim.
+     */
     public boolean spares(AdmittedWorkload running) {
-        return running.queue().equals(workload.queue())
-                && quotaHold().filter(hold -> hold.mayHaveLentTo(running)).isPresent();
+        return quotaHold()
+                .filter(hold -> hold.mayHaveLentTo(running))
+                .filter(hold -> running.queue().equals(workload.queue()) || !mayUse(hold))
+                .isPresent();
     }
 
     /** The owners of the holds that the workload {@link #mayReclaimFrom}. */

@@ -226,6 +226,26 @@ class BackfillTest extends SchedulerHarness {
     }
 
     @Test
+    void aJobBehindTheGangDoesNotGetHeldQuotaByReclaimingItFromABackfilledJob() {
+        queue("q", IN_COHORT, RECLAIMS, gpus(16));
+        queue("borrower", IN_COHORT, gpus(0));
+        worker("w").nodes(4, 8);
+        FakeJob running = run(lasting(60, NODE));
+        FakeJob gang = waiting(GANG);
+        FakeJob borrowing = run(lasting(30, in("borrower").gpus(8)));
+
+        waiting(lasting(600, NODE));
+        assertThat(victims()).isEmpty();
+
+        FakeJob brief = submit(lasting(10, NODE));
+        assertThat(victims()).containsExactly(borrowing);
+        borrowing.end();
+        brief.end();
+        running.end();
+        assertThat(gang.outcome()).isEqualTo("w");
+    }
+
+    @Test
     void aLenderKeepsOffHeldNodesUnlessTheGangWouldBorrow() {
         queue("q", IN_COHORT, gpus(24));
         queue("lender", IN_COHORT, RECLAIMS, gpus(8));

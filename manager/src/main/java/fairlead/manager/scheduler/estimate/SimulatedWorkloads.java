@@ -129,7 +129,7 @@ final class SimulatedWorkloads {
     void evict(ObjectKey key, Instant time) {
         AdmittedWorkload victim = snapshot().admitted().get(key).orElseThrow();
         Instant gone = Collections.max(List.of(time, now()))
-                .plus(victim.occupancy().timeLimit().toStop());
+                .plus(victim.occupancy().timeLimit().likelyToStop());
         End own = ends.get(key);
         if (own == null || own.time().isAfter(gone)) {
             expect(new End(gone, key, false, true));
@@ -162,7 +162,7 @@ final class SimulatedWorkloads {
         Occupancy occupancy = workload.occupancy();
         ObjectKey key = workload.key();
         Optional<Instant> limit = occupancy.timeLimit().toRun().map(occupancy.startedAt()::plus);
-        Duration toStop = occupancy.timeLimit().toStop();
+        Duration toStop = occupancy.timeLimit().likelyToStop();
         Instant whole = occupancy
                 .evicted()
                 .map(evicted -> evicted.at().plus(toStop))

@@ -1,7 +1,10 @@
 package fairlead.manager.scheduler.workload;
 
+import fairlead.manager.limits.Timeouts;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -16,6 +19,11 @@ public record TimeLimit(Optional<Duration> toRun, Duration toStop) {
     /** A limit for pods that stop at once. */
     public static TimeLimit of(Duration toRun) {
         return new TimeLimit(Optional.of(toRun), Duration.ZERO);
+    }
+
+    /** How long a stop takes if the pods use their whole grace period and nothing else is slow. */
+    public Duration likelyToStop() {
+        return Collections.max(List.of(Duration.ZERO, toStop.minus(Timeouts.STOP_MARGIN)));
     }
 
     /** From its admission until its last pod has gone. */

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import fairlead.api.Names;
 import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
+import fairlead.manager.limits.Timeouts;
 import fairlead.manager.scheduler.estimate.StartEstimate.At;
 import fairlead.manager.scheduler.estimate.StartEstimate.Basis;
 import fairlead.manager.scheduler.estimate.StartEstimate.Unknown;
@@ -55,7 +56,8 @@ class StartEstimatorTest extends SchedulerHarness {
     @Test
     void eachJobStartsWhenTheTimeOfThoseAheadIsUp() {
         add(HOUR);
-        FakeJob second = add(NODE.limitedTo(new TimeLimit(Optional.of(ofHours(2)), ofMinutes(5))));
+        FakeJob second = add(NODE.limitedTo(
+                new TimeLimit(Optional.of(ofHours(2)), ofMinutes(5).plus(Timeouts.STOP_MARGIN))));
         FakeJob third = add(NODE);
         pass(ofMinutes(10));
 
@@ -130,7 +132,7 @@ class StartEstimatorTest extends SchedulerHarness {
 
     @Test
     void aJobThatOverrunsItsLimitIsAboutToStop() {
-        add(NODE.limitedTo(new TimeLimit(Optional.of(ofHours(1)), ofMinutes(5))));
+        add(NODE.limitedTo(new TimeLimit(Optional.of(ofHours(1)), ofMinutes(5).plus(Timeouts.STOP_MARGIN))));
         FakeJob behind = add(NODE);
         pass(ofHours(2));
 
@@ -149,7 +151,7 @@ class StartEstimatorTest extends SchedulerHarness {
     @Test
     void aPreemptorStartsAfterTheGracePeriodAndItsVictimKeepsItsPlace() {
         queue("a", gpus(100), EVICTS_LOWER);
-        add(NODE.limitedTo(new TimeLimit(Optional.of(ofHours(2)), ofMinutes(5))));
+        add(NODE.limitedTo(new TimeLimit(Optional.of(ofHours(2)), ofMinutes(5).plus(Timeouts.STOP_MARGIN))));
         FakeJob later = add(NODE);
         FakeJob urgent = submit(HOUR.priority(9), now());
         inform();

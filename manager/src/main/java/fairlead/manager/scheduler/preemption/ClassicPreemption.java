@@ -1,5 +1,6 @@
 package fairlead.manager.scheduler.preemption;
 
+import fairlead.manager.scheduler.quota.QuotaNode;
 import fairlead.manager.scheduler.snapshot.WorkloadView;
 import fairlead.manager.scheduler.workload.AdmittedWorkload;
 import java.util.Comparator;
@@ -95,8 +96,12 @@ final class ClassicPreemption {
 
     /** A queue is safe as soon as it, or a cohort between it and the preemptor's, is back within its quota. */
     static boolean borrows(EvictionTrial trial, AdmittedWorkload candidate) {
-        return trial.quota().queue(candidate.queue()).branchFrom(trial.queue).stream()
-                .allMatch(step -> trial.borrowsFor(step, candidate));
+        for (QuotaNode step : trial.quota().queue(candidate.queue()).branchFrom(trial.queue)) {
+            if (!trial.borrowsFor(step, candidate)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private static boolean isOutrankedByBorrower(WorkloadView view, AdmittedWorkload candidate) {

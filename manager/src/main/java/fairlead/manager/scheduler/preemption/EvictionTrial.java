@@ -66,9 +66,12 @@ final class EvictionTrial {
 
     /** Whether a queue or a cohort borrows any quota that both the preemptor and this workload want. */
     boolean borrowsFor(QuotaNode node, AdmittedWorkload workload) {
-        return quota.borrows(
-                node,
-                workload.usage().items().stream().filter(contested()::contains).toList());
+        for (FlavorResource item : contested()) {
+            if (quota.borrows(node, item) && workload.usage().items().contains(item)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     boolean preemptorBorrows() {

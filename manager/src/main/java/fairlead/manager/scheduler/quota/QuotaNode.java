@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A ClusterQueue or a Cohort in its tree, with all that follows from its quota alone, whatever is in use. */
@@ -49,6 +50,7 @@ public final class QuotaNode {
     private final int row;
     private final boolean isQueue;
     private final @Nullable QuotaNode parent;
+    private final List<QuotaNode> path;
     private final List<QuotaNode> children = new ArrayList<>();
 
     /** The node's nominal quota, plus what its children lend. */
@@ -68,6 +70,8 @@ public final class QuotaNode {
         this.row = row;
         this.isQueue = isQueue;
         this.parent = parent;
+        this.path = Stream.concat(Stream.of(this), parent == null ? Stream.empty() : parent.path.stream())
+                .toList();
         if (parent != null) {
             parent.children.add(this);
         }
@@ -114,17 +118,16 @@ public final class QuotaNode {
 
     /** This node, then each cohort above it. */
     public List<QuotaNode> path() {
-        List<QuotaNode> path = new ArrayList<>();
-        for (QuotaNode step = this; step != null; step = step.parent) {
-            path.add(step);
-        }
         return path;
     }
 
     /** The part of this node's path that lies below the lowest cohort it shares with another queue. */
     public List<QuotaNode> branchFrom(QuotaNode other) {
-        List<QuotaNode> shared = other.path();
-        return path().stream().takeWhile(step -> !shared.contains(step)).toList();
+        int below = 0;
+        while (below < path.size() && !other.path.contains(path.get(below))) {
+            below++;
+        }
+        return path.subList(0, below);
     }
 
     /** The ClusterQueues at or below this node. */

@@ -103,12 +103,16 @@ public final class QuotaUsage {
 
     public boolean borrows(QuotaNode node, Collection<FlavorResource> items) {
         for (FlavorResource item : items) {
-            QuotaNode.Terms terms = node.terms(item);
-            if (used(terms) > terms.quota()) {
+            if (borrows(node, item)) {
                 return true;
             }
         }
         return false;
+    }
+
+    public boolean borrows(QuotaNode node, FlavorResource item) {
+        QuotaNode.Terms terms = node.terms(item);
+        return used(terms) > terms.quota();
     }
 
     /**

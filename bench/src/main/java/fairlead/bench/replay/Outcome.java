@@ -4,6 +4,7 @@ import fairlead.bench.dispatch.Percentiles;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntPredicate;
@@ -21,17 +22,34 @@ record Outcome(Trace trace, int gpus, List<Attempt> attempts, List<Estimate> est
      */
     record Attempt(TraceJob job, Instant queued, Instant started, Instant stopped, Optional<Duration> lost) {}
 
+    /** When an estimate is given: to a job that has just been submitted and must wait, or to all that wait at some moment. */
+    enum Occasion {
+        SUBMISSION,
+        SURVEY
+    }
+
     /** What a waiting job was told, and when it really started. */
-    record Estimate(int priority, Instant queued, Instant asked, Optional<Instant> expected, Instant started) {
+    record Estimate(Occasion occasion, Instant queued, Instant asked, Optional<Instant> expected, Instant started) {
         /** Long waits pile up in a queue. Among the jobs that have just joined it, every wait has about the same weight. */
         boolean isForNewcomer() {
-            return Duration.between(queued, asked).compareTo(Duration.ofHours(1)) <= 0;
+            return isOfSurvey() && Duration.between(queued, asked).compareTo(Duration.ofHours(1)) <= 0;
+        }
+
+        boolean isOfSurvey() {
+            return occasion == Occasion.SURVEY;
+        }
+
+        boolean isAtSubmission() {
+            return occasion == Occasion.SUBMISSION;
+        }
+
+        Duration waitToCome() {
+            return Duration.between(asked, started);
         }
 
         /** As a part of the wait that was still to come. To give no estimate is worse than any error. */
         double error() {
-            return expected.map(time ->
-                            hours(Duration.between(time, started).abs()) / hours(Duration.between(asked, started)))
+            return expected.map(time -> hours(Duration.between(time, started).abs()) / hours(waitToCome()))
                     .orElse(Double.POSITIVE_INFINITY);
         }
     }
@@ -61,6 +79,12 @@ record Outcome(Trace trace, int gpus, List<Attempt> attempts, List<Estimate> est
         return evicted().filter(attempt -> trace.measures(attempt.stopped())).count();
     }
 
+    long mostEvictionsOfOneJob() {
+        return evicted().collect(Collectors.groupingBy(Attempt::job, Collectors.counting())).values().stream()
+                .max(Comparator.naturalOrder())
+                .orElse(0L);
+    }
+
     double gpuHoursLost() {
         return evicted()
                 .mapToDouble(attempt -> measuredGpuHours(
@@ -87,9 +111,11 @@ record Outcome(Trace trace, int gpus, List<Attempt> attempts, List<Estimate> est
     }
 
     double percentEstimated() {
-        return 100.0
-                * estimates.stream().filter(each -> each.expected().isPresent()).count()
-                / estimates.size();
+        return 100.0 * count(each -> each.isOfSurvey() && each.expected().isPresent()) / count(Estimate::isOfSurvey);
+    }
+
+    long count(Predicate<Estimate> which) {
+        return estimates.stream().filter(which).count();
     }
 
     double percentError(Predicate<Estimate> which, int percentile) {

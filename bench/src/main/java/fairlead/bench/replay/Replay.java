@@ -14,12 +14,14 @@ import fairlead.manager.queues.WorkerProfile;
 import fairlead.manager.scheduler.Scheduler;
 import fairlead.manager.scheduler.SchedulingCycle;
 import fairlead.manager.scheduler.estimate.RunTimes;
+import fairlead.manager.scheduler.estimate.StartEstimate;
 import fairlead.manager.scheduler.estimate.StartEstimates;
 import fairlead.manager.scheduler.estimate.StartEstimator;
 import fairlead.manager.scheduler.queue.SchedulerConfig;
 import fairlead.manager.scheduler.snapshot.ClusterInfo;
 import fairlead.manager.scheduler.snapshot.ExpectedNodes;
 import fairlead.manager.scheduler.snapshot.Nomination;
+import fairlead.manager.scheduler.snapshot.Snapshot;
 import fairlead.manager.scheduler.workload.Claim;
 import fairlead.manager.scheduler.workload.Occupancy;
 import fairlead.manager.scheduler.workload.Placement;
@@ -48,8 +50,14 @@ final class Replay {
 
     private static final Duration CHECKPOINT_EVERY = Duration.ofHours(1);
     private static final Duration SAMPLE_IDLE_EVERY = Duration.ofMinutes(10);
-    /** Seldom, since each estimate plays the whole queue through. The period makes it fall on every time of day. */
-    private static final Duration ESTIMATE_EVERY = Duration.ofHours(11);
+    /** Seldom, since each survey plays the whole queue through. The period makes it fall on every time of day. */
+    private static final Duration SURVEY_EVERY = Duration.ofHours(11);
+
+    /** One job in so many asks for its start as soon as it finds that it must wait. */
+    private static final int ONE_ASKS_IN = 5;
+
+    /** Without backfill nearly every job waits, and in a far longer queue. */
+    private static final int ONE_ASKS_WITHOUT_BACKFILL_IN = 100;
 
     private static final Duration LONGEST_DRAIN = Duration.ofDays(60);
     private static final int MAX_CYCLES_PER_TICK = 1_000;
@@ -58,7 +66,7 @@ final class Replay {
     private record Turn(TraceJob job, Instant queued, Duration work, int evictions, Optional<String> lastCluster) {}
 
     /** A start estimate for a job that has yet to start. */
-    private record Told(Instant at, Optional<Instant> expected) {}
+    private record Told(Outcome.Occasion occasion, Instant at, Optional<Instant> expected) {}
 
     private record Run(Turn turn, Instant started, Fleet.Binding binding) {}
 
@@ -71,6 +79,7 @@ final class Replay {
     private final Map<ObjectKey, Turn> waiting = new HashMap<>();
     private final Map<ObjectKey, Run> running = new HashMap<>();
     private final Map<ObjectKey, List<Told>> told = new HashMap<>();
+    private final List<ObjectKey> asking = new ArrayList<>();
     private final List<Outcome.Attempt> attempts = new ArrayList<>();
     private final List<Outcome.Estimate> estimates = new ArrayList<>();
     private final List<Outcome.Idle> idle = new ArrayList<>();
@@ -95,7 +104,7 @@ final class Replay {
 
     private void run() {
         for (TraceJob job : trace.jobs()) {
-            at(job.submitted(), () -> enqueue(new Turn(job, now, job.length(), 0, Optional.empty())));
+            at(job.submitted(), () -> submit(job));
         }
         for (; finished < trace.jobs().size(); now = now.plus(TICK)) {
             if (now.isAfter(trace.until().plus(LONGEST_DRAIN))) {
@@ -105,11 +114,12 @@ final class Replay {
             scheduler.setTime(now);
             Optional.ofNullable(events.remove(now)).ifPresent(due -> due.forEach(Runnable::run));
             schedule();
+            estimateAtSubmission();
             if (isTimeFor(SAMPLE_IDLE_EVERY)) {
                 idle.add(idleGpus());
             }
-            if (isTimeFor(ESTIMATE_EVERY)) {
-                estimateStarts();
+            if (isTimeFor(SURVEY_EVERY)) {
+                survey();
             }
         }
     }
@@ -137,6 +147,14 @@ final class Replay {
             } else if (decision.placement() instanceof Placement.Preempted) {
                 evict(key);
             }
+        }
+    }
+
+    private void submit(TraceJob job) {
+        enqueue(new Turn(job, now, job.length(), 0, Optional.empty()));
+        int oneAsksIn = scheduler.snapshot().config().backfill() ? ONE_ASKS_IN : ONE_ASKS_WITHOUT_BACKFILL_IN;
+        if (trace.measures(now) && job.number() % oneAsksIn == 0) {
+            asking.add(job.key());
         }
     }
 
@@ -177,7 +195,7 @@ final class Replay {
     private void start(ObjectKey key, Claim.Reserved reserved, ExpectedNodes expected) {
         Turn turn = Objects.requireNonNull(waiting.remove(key), "a job that waits");
         for (Told each : Objects.requireNonNullElse(told.remove(key), List.<Told>of())) {
-            estimates.add(new Outcome.Estimate(turn.job().priority(), turn.queued(), each.at(), each.expected(), now));
+            estimates.add(new Outcome.Estimate(each.occasion(), turn.queued(), each.at(), each.expected(), now));
         }
         PodSet pods = podsOf(turn.job());
         Fleet.Binding binding = fleet.bind(
@@ -245,12 +263,25 @@ final class Replay {
         scheduler.updateNodes(cluster.name(), cluster.nodes(changed.byNode().keySet()), List.of());
     }
 
-    private void estimateStarts() {
+    private void survey() {
         StartEstimates answers = StartEstimator.ofAll(scheduler.snapshot(), RunTimes.UNKNOWN);
-        for (ObjectKey key : waiting.keySet()) {
-            told.computeIfAbsent(key, any -> new ArrayList<>())
-                    .add(new Told(now, answers.of(key).time()));
+        waiting.keySet().forEach(key -> tell(key, Outcome.Occasion.SURVEY, answers.of(key)));
+    }
+
+    /** A job that has started at once is not asked about, since its estimate could not be wrong. */
+    private void estimateAtSubmission() {
+        Snapshot snapshot = scheduler.snapshot();
+        for (ObjectKey key : asking) {
+            snapshot.pending()
+                    .get(key)
+                    .map(entry -> StartEstimator.of(snapshot, entry.workload(), RunTimes.UNKNOWN))
+                    .ifPresent(answer -> tell(key, Outcome.Occasion.SUBMISSION, answer));
         }
+        asking.clear();
+    }
+
+    private void tell(ObjectKey key, Outcome.Occasion occasion, StartEstimate answer) {
+        told.computeIfAbsent(key, any -> new ArrayList<>()).add(new Told(occasion, now, answer.time()));
     }
 
     private Outcome.Idle idleGpus() {

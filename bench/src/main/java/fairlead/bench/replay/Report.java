@@ -1,12 +1,15 @@
 package fairlead.bench.replay;
 
 import java.io.PrintStream;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
@@ -29,6 +32,17 @@ record Report(PrintStream out) {
     private static final Size LARGEST = new Size(64, 128);
     private static final List<Size> SIZES =
             List.of(new Size(1, 1), new Size(2, 4), new Size(8, 8), new Size(16, 32), LARGEST);
+
+    private record Wait(String title, Duration from, Duration under) {
+        boolean has(Duration wait) {
+            return wait.compareTo(from) >= 0 && wait.compareTo(under) < 0;
+        }
+    }
+
+    private static final List<Wait> WAITS = List.of(
+            new Wait("under 5 minutes", Duration.ZERO, Duration.ofMinutes(5)),
+            new Wait("of 5 minutes to an hour", Duration.ofMinutes(5), Duration.ofHours(1)),
+            new Wait("of an hour or more", Duration.ofHours(1), ChronoUnit.FOREVER.getDuration()));
 
     void describe(Trace trace) {
         List<TraceJob> jobs = trace.jobs().stream()
@@ -68,16 +82,17 @@ record Report(PrintStream out) {
                             + figure(outcome.hoursWaited(size::has, 95)));
         }
         row.accept("Evictions", outcome -> Long.toString(outcome.evictions()));
+        row.accept("  most of one job", outcome -> Long.toString(outcome.mostEvictionsOfOneJob()));
         row.accept("GPU hours lost to eviction", outcome -> Long.toString(Math.round(outcome.gpuHoursLost())));
         row.accept("Waiting jobs that get an estimate, %", outcome -> figure(outcome.percentEstimated()));
-        row.accept("Median error, all that wait, %", outcome -> figure(outcome.percentError(any -> true, 50)));
-        row.accept("  queued within the last hour, %", outcome -> figure(newcomersError(outcome)));
-        for (Trace.Share priority : Trace.PRIORITIES) {
-            row.accept(
-                    "    of priority %d, %%".formatted(priority.value()),
-                    outcome -> figure(outcome.percentError(
-                            each -> each.isForNewcomer() && each.priority() == priority.value(), 50)));
+        BiConsumer<String, Predicate<Outcome.Estimate>> errors = (label, which) -> row.accept(
+                label, outcome -> "%s (%d)".formatted(figure(outcome.percentError(which, 50)), outcome.count(which)));
+        errors.accept("Median error at submission, % (estimates)", Outcome.Estimate::isAtSubmission);
+        for (Wait wait : WAITS) {
+            errors.accept("  waits " + wait.title(), each -> each.isAtSubmission() && wait.has(each.waitToCome()));
         }
+        errors.accept("In surveys, all that wait", Outcome.Estimate::isOfSurvey);
+        errors.accept("  queued within the last hour", Outcome.Estimate::isForNewcomer);
     }
 
     /** Leaves out a target whose replays did not run. */
@@ -104,16 +119,19 @@ record Report(PrintStream out) {
         }
         Outcome exact = outcomes.get(Variant.TRUE_LIMITS);
         if (exact != null) {
-            verdict(
-                    newcomersError(exact) < MOST_PERCENT_ERROR,
-                    "With true limits, the median error for newly queued jobs is %s%%; the target is under %s%%.",
-                    newcomersError(exact),
-                    MOST_PERCENT_ERROR);
+            judgeError("at submission", exact.percentError(Outcome.Estimate::isAtSubmission, 50));
+            judgeError(
+                    "for jobs queued within an hour of a survey",
+                    exact.percentError(Outcome.Estimate::isForNewcomer, 50));
         }
     }
 
-    private static double newcomersError(Outcome outcome) {
-        return outcome.percentError(Outcome.Estimate::isForNewcomer, 50);
+    private void judgeError(String which, double percent) {
+        verdict(
+                percent < MOST_PERCENT_ERROR,
+                "With true limits, the median error " + which + " is %s%%; the target is under %s%%.",
+                percent,
+                MOST_PERCENT_ERROR);
     }
 
     private void verdict(boolean isMet, String sentence, double... figures) {

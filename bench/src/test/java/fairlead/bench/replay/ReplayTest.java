@@ -57,9 +57,11 @@ class ReplayTest {
     @Test
     void anErrorIsAPartOfTheWaitToComeAndNoEstimateIsTheWorst() {
         List<Outcome.Estimate> estimates = List.of(
-                new Outcome.Estimate(0, minute(0), minute(100), Optional.of(minute(190)), minute(200)),
-                new Outcome.Estimate(0, minute(0), minute(100), Optional.of(minute(250)), minute(200)),
-                new Outcome.Estimate(0, minute(0), minute(100), Optional.empty(), minute(200)));
+                new Outcome.Estimate(
+                        Outcome.Occasion.SURVEY, minute(0), minute(100), Optional.of(minute(190)), minute(200)),
+                new Outcome.Estimate(
+                        Outcome.Occasion.SURVEY, minute(0), minute(100), Optional.of(minute(250)), minute(200)),
+                new Outcome.Estimate(Outcome.Occasion.SURVEY, minute(0), minute(100), Optional.empty(), minute(200)));
         Outcome outcome = new Outcome(new Trace(List.of(), minute(0), minute(60)), 10, List.of(), estimates, List.of());
 
         assertThat(outcome.percentError(any -> true, 1)).isCloseTo(10, EXACTLY);
@@ -74,6 +76,16 @@ class ReplayTest {
 
         assertThat(outcome.percentEstimated()).isEqualTo(100);
         assertThat(outcome.percentError(Outcome.Estimate::isForNewcomer, 50)).isCloseTo(100, within(1.0));
+    }
+
+    @Test
+    void atSubmissionOnlyAJobThatMustWaitIsAskedAndALaterJobThatPassesItIsItsError() {
+        TraceJob startsAtOnce = job(8, 1000, 0, 60);
+        jobs = 5;
+        Outcome outcome = replay(0, 60, startsAtOnce, job(8, 0, 10, 10), job(8, 100, 20, 50));
+
+        assertThat(outcome.count(Outcome.Estimate::isAtSubmission)).isOne();
+        assertThat(outcome.percentError(Outcome.Estimate::isAtSubmission, 50)).isCloseTo(50, EXACTLY);
     }
 
     @Test

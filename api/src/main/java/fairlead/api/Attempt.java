@@ -19,7 +19,6 @@ public record Attempt(String workloadUid, int number) {
 
     private static final String INHERITED = "kueue-";
     private static final String KUEUE_PARENT_ANNOTATION = Names.KUEUE_PREFIX + "pod-suspending-parent";
-    private static final String KUEUE_GROUP_NAME = Names.KUEUE_PREFIX + "pod-group-name";
     private static final Pattern NUMBER = Pattern.compile("[1-9][0-9]{0,8}");
 
     public Attempt {
@@ -83,7 +82,7 @@ public record Attempt(String workloadUid, int number) {
             return Optional.empty();
         }
         return Stream.of("annotations", "labels")
-                .map(field -> Json.text(metadata.path(field).path(KUEUE_GROUP_NAME)))
+                .map(field -> Json.text(metadata.path(field).path(Names.GROUP_NAME)))
                 .filter(group -> !group.isEmpty())
                 .findFirst()
                 .map(group -> inherited(namespace, group));

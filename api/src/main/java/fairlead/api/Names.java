@@ -20,6 +20,10 @@ public final class Names {
     public static final String SLICE_SIZE_ANNOTATION = KUEUE_PREFIX + "podset-slice-size";
     public static final String SLICE_LAYERS_ANNOTATION = KUEUE_PREFIX + "podset-slice-required-topology-constraints";
     public static final String POD_SET_GROUP_ANNOTATION = KUEUE_PREFIX + "podset-group-name";
+    /** A pod's label or annotation. */
+    public static final String GROUP_NAME = KUEUE_PREFIX + "pod-group-name";
+
+    public static final String GROUP_WORKLOAD_ANNOTATION = KUEUE_PREFIX + "is-group-workload";
     /** The rank of a pod group's member, unless {@link #GROUP_INDEX_ANNOTATION} names another label for that. */
     public static final String GROUP_INDEX_LABEL = KUEUE_PREFIX + "pod-group-pod-index";
 
@@ -120,6 +124,12 @@ public final class Names {
 
     /** On a job or a ClusterQueue: how often a job is restarted for faults of its nodes. */
     public static final String MAX_NODE_RESTARTS_ANNOTATION = PREFIX + "max-node-restarts";
+
+    /** On a hub-local Job: by how much its backoffLimit has been raised for pods that were lost with their nodes. */
+    public static final String REFUNDED_RETRIES_ANNOTATION = PREFIX + "refunded-retries";
+
+    /** On a Job's copy whose parallelism is lowered while pods terminate: the parallelism that it gets back. */
+    public static final String FULL_PARALLELISM_ANNOTATION = PREFIX + "full-parallelism";
 
     /** On a copy: the pods that it has lost with their nodes. */
     public static final String LOST_PODS_ANNOTATION = PREFIX + "lost-pods";

@@ -5,6 +5,7 @@ import fairlead.api.Json;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.Meta;
 import fairlead.api.protocol.NodeFault.Cause;
+import fairlead.api.protocol.NodeFault.Losses;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -110,6 +111,11 @@ public record PodEnd(
                         .orElse(null),
                 Map.copyOf(exitCodes),
                 Map.copyOf(conditions)));
+    }
+
+    /** Whether it ran beside the lost pods and ended soon after, as the ranks of a gang do. */
+    public boolean follows(Losses losses) {
+        return created <= losses.last() && at >= losses.since() && losses.explains(at);
     }
 
     private static Optional<Disruption> byKubelet(JsonNode status, List<JsonNode> failedContainers, long at) {

@@ -43,7 +43,7 @@ public final class UnsupportedSettings {
                 ? Math.max(1, job.at("/spec/replicas").asInt(1))
                 : 1;
         // One member cannot show the pod sets of its group, which is judged once it is assembled.
-        boolean isMember = job.path("spec").has("containers") && keys.contains(Names.KUEUE_PREFIX + "pod-group-name");
+        boolean isMember = job.path("spec").has("containers") && keys.contains(Names.GROUP_NAME);
         return isMember || Collections.disjoint(keys, PodSetTopologyRequest.ANNOTATIONS)
                 ? Optional.empty()
                 : PodSetTopologyRequest.faultAmong(templates.stream()

@@ -40,7 +40,7 @@ public record PodSelector(String labels, Optional<Attempt> inherited) {
         Attempt first = new Attempt(uid, 1);
         // The move labels the pods of a group or a StatefulSet, and the manager those that come later.
         return first.isInherited()
-                        && !meta.annotations().containsKey(Names.KUEUE_PREFIX + "is-group-workload")
+                        && !meta.annotations().containsKey(Names.GROUP_WORKLOAD_ANNOTATION)
                         && workload.at("/status/schedulingStats/evictions").isEmpty()
                 ? new PodSelector(INHERITED_ON_HUB, Optional.of(first))
                 : new PodSelector(

@@ -25,7 +25,7 @@ record PodFailures(ReconcileInput input, HubWorkload workload) {
         Function<StatusPatch, Step.Write> finish = status -> status.finish(outcome);
         return outcome.succeeded()
                 ? finish.apply(recovered())
-                : with(input.fatalNodeFault(workload).or(this::newFailure), finish);
+                : with(input.nodeRestart().flatMap(NodeRestart::fatal).or(this::newFailure), finish);
     }
 
     /** A pod that cannot start or keeps crashing may never end the job, so its failure gets a write of its own. */

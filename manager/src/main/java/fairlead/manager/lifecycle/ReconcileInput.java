@@ -1,6 +1,5 @@
 package fairlead.manager.lifecycle;
 
-import fairlead.api.Problem;
 import fairlead.api.faults.PodEnd;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
@@ -45,7 +44,7 @@ import org.jspecify.annotations.Nullable;
  * @param expectedNodes the nodes and pools on which the scheduler counts the pods that are not bound yet
  * @param following see {@link JobReview}
  * @param hubPods the workload's unfinished pods on the hub itself
- * @param lostHubPods the pods that it has lost there with their nodes
+ * @param hubPodEnds its attempt's failed and lost pods there; empty unless some were lost with their nodes
  * @param gatedPods the names of the pods there that wait for quota
  * @param hubRoom where those pods are, if they are held to topology domains
  * @param failingClusters the clusters on which the jobs of its namespace keep failing, each with the reason
@@ -63,7 +62,7 @@ public record ReconcileInput(
         CopyState copy,
         EarlierRuns earlier,
         List<HubPod> hubPods,
-        List<PodEnd> lostHubPods,
+        List<PodEnd> hubPodEnds,
         Set<String> gatedPods,
         HubRoom hubRoom,
         Observations observations,
@@ -110,7 +109,14 @@ public record ReconcileInput(
             String node,
             boolean deleting,
             boolean well,
-            boolean running) {}
+            boolean running) {
+
+        public static PodHealth healthOf(List<HubPod> pods) {
+            return PodHealth.of(
+                    pods.stream().filter(pod -> !pod.deleting()).collect(Collectors.toMap(HubPod::name, HubPod::well)),
+                    pods.stream().anyMatch(HubPod::running));
+        }
+    }
 
     /** The job, also while it is being deleted. */
     public Optional<HubJob> job() {
@@ -141,21 +147,24 @@ public record ReconcileInput(
                         .isPresent();
     }
 
-    /** Empty unless a node fault bears on the attempt that a worker reports. */
+    /** Empty unless a node fault bears on the attempt. */
     Optional<NodeRestart> nodeRestart() {
         HubWorkload stored = workload;
         return stored == null
                 ? Optional.empty()
                 : copy.latestReport()
                         .filter(report -> report.nodeFault() != null || NodeRestart.isUnderWay(stored))
-                        .flatMap(report -> job().map(job -> new NodeRestart(job, stored, report, catalog)));
+                        .flatMap(report -> job().map(job -> new NodeRestart(job, stored, report, catalog)))
+                        .or(() -> hubFault().map(HubFault::restart));
     }
 
-    /** The node fault of which the job has failed for good, if any. */
-    Optional<Problem> fatalNodeFault(HubWorkload stored) {
-        return stored.destination() instanceof Destination.Hub
-                ? job().flatMap(job -> HubFault.behindFailure(job, stored, lostHubPods, now))
-                : nodeRestart().flatMap(NodeRestart::pastTheLimit);
+    /** Empty unless the attempt runs on the hub, and has lost pods with their nodes. */
+    Optional<HubFault> hubFault() {
+        HubWorkload stored = workload;
+        if (hubPodEnds.isEmpty() || stored == null || !(stored.destination() instanceof Destination.Hub)) {
+            return Optional.empty();
+        }
+        return job().flatMap(job -> HubFault.of(job, stored, hubPodEnds, HubPod.healthOf(hubPods), catalog, now));
     }
 
     PastFaults.NodeAvoidance avoidedNodes(HubWorkload stored) {

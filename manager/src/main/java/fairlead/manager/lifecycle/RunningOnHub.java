@@ -4,6 +4,7 @@ import fairlead.api.Names;
 import fairlead.api.Problem;
 import fairlead.api.kinds.copy.PodSetInjection;
 import fairlead.api.worker.PlacementRules;
+import fairlead.manager.lifecycle.faults.HubFault;
 import fairlead.manager.lifecycle.model.HubJob;
 import fairlead.manager.lifecycle.pods.HubPodWrites;
 import fairlead.manager.lifecycle.step.JobEvent;
@@ -16,6 +17,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The workload is admitted to a hub-local queue. The hub job itself gets its pod set updates and is resumed. */
 record RunningOnHub(ReconcileInput input, CurrentAttempt attempt, HubJob job) implements WorkloadPhase {
@@ -25,7 +27,13 @@ record RunningOnHub(ReconcileInput input, CurrentAttempt attempt, HubJob job) im
 
     @Override
     public Step next() {
-        return new Evictions(attempt).first().orElseGet(() -> job.hasStarted(attempt.id()) ? follow() : start());
+        Evictions evictions = new Evictions(attempt);
+        // The refund goes first, since the Job controller counts a lost pod within a second.
+        return evictions
+                .first()
+                .or(evictions::nodeFault)
+                .orElseGet(() -> job.hasStarted(attempt.id()) ? follow() : start())
+                .startingWith(input.hubFault().flatMap(HubFault::refund));
     }
 
     @Override
@@ -41,8 +49,8 @@ record RunningOnHub(ReconcileInput input, CurrentAttempt attempt, HubJob job) im
     @Override
     public Optional<JobEvent> warning() {
         String ignored = job.meta().annotations().keySet().stream()
-                .filter(key ->
-                        PlacementRules.ANNOTATIONS.contains(key) || key.equals(Names.MAX_NODE_RESTARTS_ANNOTATION))
+                .filter(key -> PlacementRules.ANNOTATIONS.contains(key)
+                        || (job.isGated() && key.equals(Names.MAX_NODE_RESTARTS_ANNOTATION)))
                 .collect(Collectors.joining(", "));
         String text =
                 "The job runs on the hub, where Fairlead does not act on %s. Use a queue that dispatches, or expect no effect.";
@@ -66,15 +74,15 @@ record RunningOnHub(ReconcileInput input, CurrentAttempt attempt, HubJob job) im
         }
         OptionalInt count = attempt.partialCount(job);
         // The labels lack the origin, so that an agent on the same cluster does not take these pods for a copy's.
-        return attempt.start(
-                job,
-                attempt.id().labels(),
-                injections -> JobWrites.edit(
-                        job,
-                        count.isPresent()
-                                ? PodSetInjection.applyResized(
-                                        job.kind(), job.object(), job.templates(), injections, count.getAsInt())
-                                : PodSetInjection.apply(job.kind(), job.object(), job.templates(), injections)));
+        return attempt.start(job, attempt.id().labels(), injections -> {
+            ObjectNode injected = count.isPresent()
+                    ? PodSetInjection.applyResized(
+                            job.kind(), job.object(), job.templates(), injections, count.getAsInt())
+                    : PodSetInjection.apply(job.kind(), job.object(), job.templates(), injections);
+            PodSetInjection.avoid(
+                    job.kind(), injected, input.avoidedNodes(attempt.workload()).names());
+            return JobWrites.edit(job, injected);
+        });
     }
 
     private Step follow() {

@@ -8,6 +8,7 @@ import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.Request;
 import fairlead.api.protocol.AttemptReport;
 import fairlead.api.protocol.AttemptReport.Phase;
+import fairlead.manager.lifecycle.faults.HubFault;
 import fairlead.manager.lifecycle.faults.NodeRestart;
 import fairlead.manager.lifecycle.model.Eviction;
 import fairlead.manager.lifecycle.model.HubJob;
@@ -248,6 +249,13 @@ public sealed interface WorkloadPhase
     record StoppingOnHub(ReconcileInput input, HubWorkload workload, CurrentAttempt attempt) implements WorkloadPhase {
         @Override
         public Step next() {
+            // More ranks may fail of a lost pod until the suspension takes effect.
+            return stop().startingWith(input.hubFault()
+                    .filter(any -> NodeRestart.isUnderWay(workload))
+                    .flatMap(HubFault::refund));
+        }
+
+        private Step stop() {
             Optional<HubJob> job = input.source().liveJob();
             if (job.isPresent() && !job.get().isStopped()) {
                 return JobWrites.suspend(job.get());

@@ -71,8 +71,8 @@ public final class Thresholds {
     /** For one elastic job on the hub, so that a large job does not take every connection. */
     public static final int MAX_GATES_LIFTED_AT_ONCE = 8;
 
-    /** How many pods that hub-local jobs have lost with their nodes are remembered, to explain a later failure. */
-    public static final int MAX_LOST_HUB_PODS = 2000;
+    /** How many failed and lost pods of hub-local jobs are remembered, to tell a node's fault from a job's. */
+    public static final int MAX_HUB_POD_ENDS = 2000;
 
     /** A failure is reported as lasting after this many tries. With a workload's backoff, they take half a minute. */
     public static final int LASTING_WRITE_FAILURES = 8;

@@ -133,7 +133,7 @@ final class PodUsers {
                 .put(PodPromises.POD_LABEL, name + "." + ++pods)
                 .setAll((ObjectNode) template.at("/metadata/labels"));
         if (submitted.total() > 0) {
-            labels.put(PodNames.GROUP_NAME, submitted.name());
+            labels.put(Names.GROUP_NAME, submitted.name());
         }
         submitted.annotations().forEach(pod.withObject("/metadata/annotations")::put);
         return pod;
@@ -142,12 +142,12 @@ final class PodUsers {
     /** A group that is not retried would wait for ever for a member that is deleted before the group is complete. */
     private boolean deletePod() {
         return time.pick(hub.all(ResourceType.POD)
-                        .filter(pod -> Kube.label(pod, PodNames.GROUP_NAME).isEmpty()
+                        .filter(pod -> Kube.label(pod, Names.GROUP_NAME).isEmpty()
                                 || (Meta.annotation(pod, PodNames.RETRIABLE_ANNOTATION)
                                                 .equals("true")
                                         && open.stream()
-                                                .anyMatch(job ->
-                                                        job.name().equals(Kube.label(pod, PodNames.GROUP_NAME))))))
+                                                .anyMatch(
+                                                        job -> job.name().equals(Kube.label(pod, Names.GROUP_NAME))))))
                 .map(pod -> hub.delete(Actor.PERSON, ResourceType.POD, pod, "Background"))
                 .isPresent();
     }

@@ -54,11 +54,15 @@ final class Simulation {
     private boolean anyGrew;
 
     Simulation(long seed) {
+        this(seed, seed % 4 == 0 ? Fault.outages() : EnumSet.allOf(Fault.class), 0.4);
+    }
+
+    /** Each run leaves out a share of the faults, because some states are never reached while every fault is enabled. */
+    Simulation(long seed, Set<Fault> possible, double shareLeftOut) {
         this.time = new Timeline(seed);
-        // Each run disables some faults, because some states are never reached while every fault is enabled.
-        boolean onlyOutages = seed % 4 == 0;
-        Set<Fault> enabled = onlyOutages ? Fault.outages() : EnumSet.allOf(Fault.class);
-        enabled.removeIf(fault -> time.chance(0.4));
+        boolean onlyOutages = Fault.outages().containsAll(possible);
+        Set<Fault> enabled = EnumSet.copyOf(possible);
+        enabled.removeIf(fault -> time.chance(shareLeftOut));
         this.faults = new Faults(time, enabled);
         this.hub = new Hub(time, faults, seed % 3 == 0 ? SHORT_WORKER_LOST_TIMEOUT : QueueingPolicy.DEFAULT, WORKERS);
         this.workers = WORKERS.stream()
@@ -68,7 +72,7 @@ final class Simulation {
         this.podUsers = new PodUsers(time, faults, hub.api());
         SentObjects.watch(hub.api(), workerApis());
         this.ledger = new LedgerCheck(hub.api());
-        this.promises = Promises.watch(hub.api(), workerApis(), hub.lossCheck(), Hub.LIMITS, onlyOutages);
+        this.promises = Promises.watch(hub.api(), workerApis(), hub.lossCheck(), Hub.LIMITS, faults, onlyOutages);
         hub.api().onCommit(HubTypes.WORKLOAD, commit -> {
             JsonNode before = commit.before().at(ADMITTED_PODS);
             anyGrew |= before.isInt() && commit.after().at(ADMITTED_PODS).asInt(0) > before.intValue();

@@ -1,6 +1,7 @@
 package fairlead.manager.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import fairlead.api.kube.Request;
 import fairlead.manager.simulation.engine.Fault;
@@ -15,6 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -76,6 +78,17 @@ class SimulationTest {
                             "WorkerLost",
                             "InClusterQueue",
                             "InCohortReclamation");
+        }
+    }
+
+    /** Nothing hinders the agents here, so the check of quota excuses no replacement for that. */
+    @Test
+    @Tag("slow")
+    void aDrainedPodIsNotReplacedWhileItTerminates() {
+        for (long seed = 1; seed <= 8; seed++) {
+            Simulation simulation = new Simulation(seed, Set.of(Fault.NODE_DRAINED), 0);
+
+            assertThatCode(simulation::runWithFaults).as("seed %d", seed).doesNotThrowAnyException();
         }
     }
 

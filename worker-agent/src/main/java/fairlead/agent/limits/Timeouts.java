@@ -139,6 +139,9 @@ public final class Timeouts {
 
     // Why a copy has failed
 
+    /** How long a kubelet may take to report a pod that it has killed at the end of its grace period. */
+    public static final Duration AFTER_GRACE_PERIOD = Duration.ofSeconds(30);
+
     /** How long a failed copy's report waits for the watch to show how its deleted pods have ended. */
     public static final Duration POD_WATCH_LAG = Duration.ofSeconds(5);
 

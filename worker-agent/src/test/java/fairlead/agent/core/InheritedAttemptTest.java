@@ -117,7 +117,7 @@ class InheritedAttemptTest extends AgentHarness {
         ObjectNode pod = pod(name, "n1");
         pod.withObject("/metadata/annotations")
                 .put(PodNames.PARENT_ANNOTATION, "statefulset")
-                .put(PodNames.GROUP_NAME, workload);
+                .put(Names.GROUP_NAME, workload);
         return pod;
     }
 

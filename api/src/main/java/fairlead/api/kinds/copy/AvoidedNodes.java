@@ -11,10 +11,11 @@ import java.util.Optional;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Keeps a copy's pods off some nodes, by adding to their required node affinity. */
+/** Keeps a job's pods off some nodes, by adding to their node affinity. */
 public final class AvoidedNodes {
     private static final String TERMS =
             "/affinity/nodeAffinity/requiredDuringSchedulingIgnoredDuringExecution/nodeSelectorTerms";
+    private static final String PREFERENCES = "/affinity/nodeAffinity/preferredDuringSchedulingIgnoredDuringExecution";
 
     private AvoidedNodes() {}
 
@@ -37,6 +38,32 @@ public final class AvoidedNodes {
             }
             Json.put(spec, TERMS, terms);
         });
+    }
+
+    /** For a job on the hub. Nothing has checked that it fits other nodes, so a requirement could leave it pending. */
+    static void addPreference(ObjectNode podSpec, List<String> nodes) {
+        if (!nodes.isEmpty() && podSpec.at(PREFERENCES).valueStream().noneMatch(preference(nodes)::equals)) {
+            podSpec.withArray(PREFERENCES).add(preference(nodes));
+        }
+    }
+
+    static void removePreference(ObjectNode podSpec, List<String> nodes) {
+        if (!nodes.isEmpty() && podSpec.at(PREFERENCES) instanceof ArrayNode terms) {
+            terms.removeIf(preference(nodes)::equals);
+            for (String path : List.of(PREFERENCES, "/affinity/nodeAffinity", "/affinity")) {
+                if (podSpec.at(path).isEmpty()) {
+                    Json.remove(podSpec, path);
+                }
+            }
+        }
+    }
+
+    private static ObjectNode preference(List<String> nodes) {
+        ObjectNode term = Json.object().put("weight", 100);
+        PodShape.parse(Json.object()).awayFrom(nodes).affinity().stream()
+                .flatMap(required -> required.fields().stream())
+                .forEach(each -> term.withArray("/preference/matchFields").add(expression(each)));
+        return term;
     }
 
     /** The template itself or, for a job whose templates are in another object, the patch that it has for them. */

@@ -7,6 +7,7 @@ import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.PodSetInfo;
 import fairlead.api.kinds.PodSetTemplate;
 import fairlead.api.kube.Meta;
+import fairlead.api.kube.ResourceType;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,6 +22,9 @@ import tools.jackson.databind.node.ObjectNode;
 public final class PodSetInjection {
     /** The annotation's key for the requested and the admitted size. No pod set's name has a slash. */
     private static final String RESIZED = "/resized";
+
+    /** The annotation's key for the nodes that the pods keep away from. */
+    private static final String AVOIDED = "/avoided";
 
     private PodSetInjection() {}
 
@@ -46,6 +50,20 @@ public final class PodSetInjection {
         return injected;
     }
 
+    /** Makes the pods of an injected job, in place, prefer other nodes than these, if its kind lets their affinity change. */
+    public static void avoid(JobKind kind, ObjectNode injected, List<String> nodes) {
+        if (nodes.isEmpty()
+                || !(kind.type().equals(ResourceType.JOB) || kind.type().group().equals("kubeflow.org"))) {
+            return;
+        }
+        ObjectNode recorded = Json.MAPPER
+                .readTree(Meta.annotation(injected, Names.INJECTED_ANNOTATION))
+                .asObject();
+        nodes.forEach(recorded.putArray(AVOIDED)::add);
+        forEachTarget(kind, injected, recorded, (added, target) -> AvoidedNodes.addPreference(target.spec(), nodes));
+        injected.withObject("/metadata/annotations").put(Names.INJECTED_ANNOTATION, recorded.toString());
+    }
+
     /** The annotation for a job to which Kueue has added this info, and whose first pod set it may have made smaller. */
     public static String annotationFor(Map<String, PodSetInfo> added, int requested, int admitted) {
         ObjectNode recorded = Json.tree(added);
@@ -58,8 +76,11 @@ public final class PodSetInjection {
     /** Injects again whatever the annotation records, since an apply may have removed some of it. */
     public static ObjectNode reapply(JobKind kind, ObjectNode job) {
         ObjectNode whole = job.deepCopy();
-        forEachTarget(
-                kind, whole, Json.MAPPER.readTree(Meta.annotation(job, Names.INJECTED_ANNOTATION)), PodSetInfo::addTo);
+        JsonNode entries = Json.MAPPER.readTree(Meta.annotation(job, Names.INJECTED_ANNOTATION));
+        forEachTarget(kind, whole, entries, (added, target) -> {
+            added.addTo(target);
+            AvoidedNodes.addPreference(target.spec(), Json.texts(entries.path(AVOIDED)));
+        });
         return whole;
     }
 
@@ -73,7 +94,10 @@ public final class PodSetInjection {
         original.withObject("/metadata/annotations").remove(Names.INJECTED_ANNOTATION);
         try {
             JsonNode entries = Json.MAPPER.readTree(recorded);
-            forEachTarget(kind, original, entries, PodSetInfo::removeFrom);
+            forEachTarget(kind, original, entries, (added, target) -> {
+                added.removeFrom(target);
+                AvoidedNodes.removePreference(target.spec(), Json.texts(entries.path(AVOIDED)));
+            });
             kind.dropEmptyTargets(original);
             JsonNode sizes = entries.path(RESIZED);
             // If the author has changed the size since, keep the new size.
@@ -89,7 +113,7 @@ public final class PodSetInjection {
     private static void forEachTarget(
             JobKind kind, ObjectNode job, JsonNode recorded, BiConsumer<PodSetInfo, PodSetInfo.Target> action) {
         recorded.forEachEntry((podSet, entry) -> {
-            if (!podSet.equals(RESIZED)) {
+            if (!podSet.equals(RESIZED) && !podSet.equals(AVOIDED)) {
                 PodSetInfo added = Json.read(entry, PodSetInfo.class);
                 kind.injectionTarget(job, podSet).ifPresent(target -> action.accept(added, target));
             }

@@ -70,10 +70,13 @@ final class BatchJob extends JobKind {
     @Override
     public Map<String, Integer> reclaimablePods(JsonNode job, Map<String, Integer> admitted) {
         int pods = admitted.getOrDefault(POD_SET, 0);
+        int present = job.at("/status/active").asInt(0)
+                + job.at("/status/terminating").asInt(0);
+        Progress done = progressIn(job.path("status"));
+        // An index that has failed for good may still have a terminating pod.
         int left = isDraining(job) || isOutcomeDecided(job)
-                ? job.at("/status/active").asInt(0)
-                        + job.at("/status/terminating").asInt(0)
-                : unfinished(job, progressIn(job.path("status")));
+                ? present
+                : Math.max(unfinished(job, done), Math.min(present, unfinished(job, done.withoutFailures())));
         return left < pods ? Map.of(POD_SET, pods - left) : Map.of();
     }
 

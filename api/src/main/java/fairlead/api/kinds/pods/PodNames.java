@@ -14,15 +14,11 @@ public final class PodNames {
     /** On a pod template and its pods: the name of the kind that was given the queue label. */
     public static final String PARENT_ANNOTATION = Names.KUEUE_PREFIX + "pod-suspending-parent";
 
-    /** A label or an annotation. */
-    public static final String GROUP_NAME = Names.KUEUE_PREFIX + "pod-group-name";
-
     public static final String GROUP_TOTAL_ANNOTATION = Names.KUEUE_PREFIX + "pod-group-total-count";
     public static final String FAST_ADMISSION_ANNOTATION = Names.KUEUE_PREFIX + "pod-group-fast-admission";
     public static final String SERVING_ANNOTATION = Names.KUEUE_PREFIX + "pod-group-serving";
     public static final String RETRIABLE_ANNOTATION = Names.KUEUE_PREFIX + "retriable-in-group";
     public static final String ROLE_ANNOTATION = Names.KUEUE_PREFIX + "role-hash";
-    public static final String GROUP_WORKLOAD_ANNOTATION = Names.KUEUE_PREFIX + "is-group-workload";
 
     /** The condition of a pod on the hub that is about to be deleted, because its Workload has lost its admission. */
     public static final String TERMINATION_TARGET = "TerminationTarget";
@@ -48,7 +44,7 @@ public final class PodNames {
     public static final List<String> SETTINGS = List.of(
             MANAGED,
             PARENT_ANNOTATION,
-            GROUP_NAME,
+            Names.GROUP_NAME,
             GROUP_TOTAL_ANNOTATION,
             FAST_ADMISSION_ANNOTATION,
             SERVING_ANNOTATION,
@@ -63,7 +59,7 @@ public final class PodNames {
     /** The group that a pod is a member of. As in Kueue, the annotation wins over the label. */
     public static Optional<String> groupOf(Meta pod) {
         return Stream.of(pod.annotations(), pod.labels())
-                .map(settings -> settings.getOrDefault(GROUP_NAME, ""))
+                .map(settings -> settings.getOrDefault(Names.GROUP_NAME, ""))
                 .filter(name -> !name.isEmpty())
                 .findFirst();
     }

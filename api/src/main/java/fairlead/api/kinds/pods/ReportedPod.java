@@ -31,6 +31,10 @@ public record ReportedPod(String name, String key, String live, String revision,
 
     /** Tells a member of a group from its replacement of the same name. */
     public String id() {
+        return id(name, key);
+    }
+
+    public static String id(String name, String key) {
         return name + "/" + key;
     }
 

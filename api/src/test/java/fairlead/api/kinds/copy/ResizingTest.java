@@ -71,6 +71,7 @@ class ResizingTest {
             completions: null, '{succeeded: 1, active: 3}',                                1
             completions: null, '{succeeded: 1, failed: 1, active: 1, terminating: 1}',     2
             completions: 4,    '{failed: 1, failedIndexes: "2"}',                          1
+            completions: 4,    '{failedIndexes: "2", active: 3, terminating: 1}',          0
             completions: 10,   '{succeeded: 5, failed: 9, failedIndexes: "5-7"}',          2
             """)
     void aJobOfFourPodsGivesBackThoseThatItsRemainingWorkDoesNotNeed(String spec, String status, int pods) {

@@ -8,7 +8,7 @@ import fairlead.api.kube.PodSelector;
 import fairlead.cli.client.ClusterClient;
 import fairlead.cli.command.migrate.jobs.Fate;
 import fairlead.cli.command.migrate.jobs.KueueJob;
-import fairlead.cli.command.migrate.jobs.WaitingSets;
+import fairlead.cli.command.migrate.jobs.SetGates;
 import fairlead.runtime.kube.Watch;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,8 +29,8 @@ record Stragglers(Clusters clusters, Survey survey) {
         Map<Attempt, Fate> fates = new HashMap<>();
         Map<ObjectKey, Fate> sets = new HashMap<>();
         for (KueueJob job : survey.jobs()) {
-            if (WaitingSets.unfinished(job).isPresent()) {
-                return WaitingSets.unfinished(job);
+            if (SetGates.unfinished(job).isPresent()) {
+                return SetGates.unfinished(job);
             }
             Fate fate = survey.fateOf(job);
             if (fate instanceof Fate.Adopted || fate instanceof Fate.Waits) {

@@ -12,7 +12,7 @@ import fairlead.cli.command.Invocation;
 import fairlead.cli.command.clusters.WaitProgress;
 import fairlead.cli.command.migrate.jobs.HandBack;
 import fairlead.cli.command.migrate.jobs.KueueJob;
-import fairlead.cli.command.migrate.jobs.WaitingSets;
+import fairlead.cli.command.migrate.jobs.SetGates;
 import fairlead.cli.command.migrate.jobs.Write;
 import java.time.Duration;
 import java.util.List;
@@ -103,7 +103,7 @@ record WayBack(Invocation invocation, Clusters clusters, MoveRecord record, Dura
                             .toList();
                     writes.forEach(clusters::send);
                     Optional<String> scaledDown = survey.jobs().stream()
-                            .flatMap(job -> WaitingSets.unfinished(job).stream())
+                            .flatMap(job -> SetGates.unfinished(job).stream())
                             .findFirst();
                     progress.note(scaledDown.orElse("Writes that are left: %d.".formatted(writes.size())));
                     return writes.isEmpty() && scaledDown.isEmpty();

@@ -21,10 +21,12 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.batch.v1.PodFailurePolicy;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -133,19 +135,71 @@ class NodeFaultsIT extends PodScenario {
 
     @Test
     @Tag("slow")
+    void aDrainedPodIsReplacedOnlyOnceItHasGone() {
+        openNodes(3);
+        SubmittedJob job = tenant.submit(job("pair")
+                .pods(2)
+                .with(it -> it.getSpec().setBackoffLimit(6))
+                .with(it -> it.getSpec().getTemplate().getSpec().setTerminationGracePeriodSeconds(600L)));
+        List<Pod> pods = job.awaitPods(2);
+        Kubelet kubelet = sandbox.worker("worker1").kubelet();
+        kubelet.hold(pods.get(0));
+        afterwards(() -> kubelet.release(pods.get(0)));
+
+        evict(pods.get(0));
+
+        eventually(() -> assertThat(job.on(worker1).getSpec().getParallelism()).isOne());
+        eventually(() -> assertThat(job.on(worker1).getStatus().getFailed()).isOne());
+        // The Job controller would replace the pod after its backoff of 10 s.
+        Awaitility.await()
+                .during(Duration.ofSeconds(13))
+                .atMost(Duration.ofMinutes(2))
+                .untilAsserted(() -> assertThat(namesOf(job.podsOn(worker1))).isEqualTo(namesOf(pods)));
+
+        kubelet.release(pods.get(0));
+        eventually(() -> assertThat(namesOf(job.runningPods()))
+                .hasSize(2)
+                .contains(pods.get(1).getMetadata().getName())
+                .isNotEqualTo(namesOf(pods)));
+        job.runningPods().forEach(pod -> worker1.endPod(pod, 0));
+        assertThat(job.awaitEnd("Complete").evictions()).isEmpty();
+    }
+
+    /** The Job has a retry to spare, so it does not matter whether the manager or the Job controller acts first. */
+    @Test
+    @Tag("slow")
+    void aHubLocalJobRestartsAfterEachDrainWithAllItsRetries() {
+        runOnTheHub();
+        SubmittedJob job = tenant.submit(job("local").with(it -> it.getSpec().setBackoffLimit(1)));
+        Pod first = awaitPodOnHub(job, 1);
+
+        evictOnHub(first);
+        Pod second = awaitPodOnHub(job, 2);
+        assertThat(Json.tree(second.getSpec().getAffinity()).toString()).contains("NotIn", nodeOf(first));
+        evictOnHub(second);
+        awaitPodOnHub(job, 3);
+
+        assertThat(job.evictions()).containsOnly("NodeFailures");
+        assertThat(job.onHub().getSpec().getBackoffLimit()).isEqualTo(3);
+        fleet.hub().kubectl("patch", "job", "local", "-n", tenant.name, "-p", "{\"spec\":{\"backoffLimit\":1}}");
+        assertThat(job.onHub().getSpec().getBackoffLimit()).isEqualTo(3);
+    }
+
+    @Test
+    @Tag("slow")
     void aHubLocalJobThatADrainFailsSaysSo() {
         runOnTheHub();
-        SubmittedJob job = tenant.submit(job("local").with(it -> it.getSpec().setBackoffLimit(0)));
-        eventually(() -> assertThat(job.podsOn(fleet.hub()))
-                .singleElement()
-                .matches(pod -> "Running".equals(pod.getStatus().getPhase())));
-        Pod pod = job.podsOn(fleet.hub()).get(0);
+        SubmittedJob job = tenant.submit(job("local")
+                .annotated(Names.MAX_NODE_RESTARTS_ANNOTATION, "0")
+                .with(it -> it.getSpec().setBackoffLimit(0)));
+        Pod pod = awaitPodOnHub(job, 1);
         AggregatedApi.await(fleet.hub());
 
-        assertThat(fleet.hub().client().pods().resource(pod).evict()).isTrue();
+        evictOnHub(pod);
 
         Cli cli = user("ada").cli();
-        eventually(() -> assertThat(cli.run("explain", "local")).contains("node " + nodeOf(pod) + " was drained"));
+        eventually(() ->
+                assertThat(cli.tryRun("explain", "local").out()).contains("node " + nodeOf(pod) + " was drained"));
         eventually(() -> assertThat(cli.run("history")).contains("Failed (node)"));
     }
 
@@ -236,6 +290,22 @@ class NodeFaultsIT extends PodScenario {
 
     private void evict(Pod pod) {
         assertThat(worker1.client().pods().resource(pod).evict()).isTrue();
+    }
+
+    private Pod awaitPodOnHub(SubmittedJob job, int attempt) {
+        eventually(() -> assertThat(job.podsOn(fleet.hub())).singleElement().satisfies(pod -> {
+            assertThat(pod.getMetadata().getLabels()).containsEntry(Names.ATTEMPT_LABEL, "" + attempt);
+            assertThat(pod.getStatus().getPhase()).isEqualTo("Running");
+        }));
+        return job.podsOn(fleet.hub()).get(0);
+    }
+
+    private void evictOnHub(Pod pod) {
+        assertThat(fleet.hub().client().pods().resource(pod).evict()).isTrue();
+    }
+
+    private static List<String> namesOf(List<Pod> pods) {
+        return pods.stream().map(pod -> pod.getMetadata().getName()).sorted().toList();
     }
 
     private void shutDown(Pod pod) {

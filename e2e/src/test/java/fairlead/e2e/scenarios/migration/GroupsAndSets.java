@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Names;
 import fairlead.api.elastic.Resizer;
-import fairlead.api.kinds.pods.PodNames;
 import fairlead.e2e.fixtures.TestJob;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.util.List;
@@ -103,7 +102,7 @@ record GroupsAndSets(MultiKueueFleet fleet) {
 
         fleet.evict(group);
         fleet.hub.kubectl(
-                "delete", "pods", "--selector=" + PodNames.GROUP_NAME + "=" + group, "--namespace=ml", "--timeout=30s");
+                "delete", "pods", "--selector=" + Names.GROUP_NAME + "=" + group, "--namespace=ml", "--timeout=30s");
     }
 
     void waitingOnesRun() {

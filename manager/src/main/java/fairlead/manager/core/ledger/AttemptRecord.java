@@ -4,7 +4,6 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import fairlead.api.Attempt;
 import fairlead.api.Names;
 import fairlead.api.Text;
-import fairlead.api.kinds.pods.PodNames;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
@@ -104,7 +103,7 @@ record AttemptRecord(
                 meta.key(),
                 job.map(known -> known.meta().name())
                         .orElse(
-                                meta.annotations().containsKey(PodNames.GROUP_WORKLOAD_ANNOTATION)
+                                meta.annotations().containsKey(Names.GROUP_WORKLOAD_ANNOTATION)
                                         ? meta.name()
                                         : HubJob.nameBehind(meta.key())),
                 workload.kind(),

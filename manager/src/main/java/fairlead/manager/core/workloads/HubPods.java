@@ -16,7 +16,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -61,11 +60,7 @@ final class HubPods {
         if (workload == null || !(workload.destination() instanceof Destination.Hub)) {
             return null;
         }
-        return PodHealth.of(
-                of(workload).stream()
-                        .filter(pod -> !pod.deleting())
-                        .collect(Collectors.toMap(HubPod::name, HubPod::well)),
-                of(workload).stream().anyMatch(HubPod::running));
+        return HubPod.healthOf(of(workload));
     }
 
     static String workloadUidIn(JsonNode pod) {

@@ -64,7 +64,7 @@ public final class WorkloadReconciler {
     private final WorkloadSlices slices;
     private final Consumer<Effect> effects;
     private final HubPods hubPods = new HubPods();
-    private final LostHubPods lostPods = new LostHubPods();
+    private final HubPodEnds podEnds = new HubPodEnds();
     private final HubGates gates = new HubGates();
 
     public WorkloadReconciler(
@@ -95,11 +95,11 @@ public final class WorkloadReconciler {
     }
 
     public void podFailed(Change change) {
-        lostPods.apply(change);
+        podEnds.apply(change).ifPresent(cache::revisitWorkload);
     }
 
     public void podChanged(Change change) {
-        lostPods.apply(change);
+        podEnds.apply(change).ifPresent(cache::revisitWorkload);
         hubPods.apply(change).ifPresent(cache::revisitWorkload);
         gates.apply(change, hubPods.workloadUidOf(change.key())).ifPresent(cache::revisitWorkload);
     }
@@ -268,7 +268,7 @@ public final class WorkloadReconciler {
                 copy,
                 workers.orphans().earlierRunsOf(entry.job()),
                 pods,
-                workload == null ? List.of() : lostPods.of(workload),
+                workload == null ? List.of() : podEnds.of(workload),
                 gates.heldAmong(entry.key.namespace(), pods),
                 hubNodes.roomOf(entry),
                 entry.observations.after(source, workload, copy, health, now),

@@ -3,6 +3,7 @@ package fairlead.manager.lifecycle.faults;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.Problem;
+import fairlead.api.faults.RefundedRetries;
 import fairlead.api.kinds.integrations.Gangs;
 import fairlead.api.kinds.pods.PodKind;
 import fairlead.api.kinds.pods.PodStatuses;
@@ -22,6 +23,7 @@ import fairlead.manager.lifecycle.step.StatusPatch;
 import fairlead.manager.lifecycle.step.Step;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.scheduler.quota.Admission;
+import fairlead.manager.scheduler.quota.Destination;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
@@ -30,15 +32,20 @@ import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Decides, from a copy's report, whether its job restarts for a node fault, and which of its failures are its own. */
+/** Decides, from an attempt's report, whether its job restarts for a node fault, and which of its failures are its own. */
 public record NodeRestart(HubJob job, HubWorkload workload, AttemptReport report, QueueCatalog catalog) {
-    private static final int DEFAULT_BACKOFF_LIMIT = 6;
+    private static final String PAST_THE_LIMIT =
+            "%s It is not restarted, since it has had the %d restarts that %s allows.";
+    private static final String TOO_LATE =
+            "%s The job has failed of that, which cannot be undone in a hub-local queue. Submit it again, with more retries or to a queue that dispatches.";
 
     /** Why a running attempt must make way for a new one now. */
     public Optional<Problem> due(Instant now) {
+        // On the hub a failure is on the job itself, where nothing can take it back.
         return excusable()
-                .filter(fault ->
-                        (hasFailed() || fault.failedAt() != 0) ? explainsFailure(fault) : breaksGang(fault, now))
+                .filter(fault -> (hasFailed() || fault.failedAt() != 0)
+                        ? !isOnHub() && explainsFailure(fault)
+                        : breaksGang(fault, now))
                 .map(this::why);
     }
 
@@ -58,20 +65,32 @@ public record NodeRestart(HubJob job, HubWorkload workload, AttemptReport report
     /** The write that begins the restart. */
     public Step.Write evict(StatusPatch status, Problem why, Instant now) {
         NodeFault fault = Objects.requireNonNull(report.nodeFault());
-        int shownWrongly = Math.max(
-                0, job.kind().progress(job.object()).failed() - ownProgress().failed());
+        // A Job on the hub has the refund in its own backoffLimit.
+        int shownWrongly = isOnHub()
+                ? 0
+                : Math.max(
+                        0,
+                        job.kind().progress(job.object()).failed()
+                                - ownProgress().failed());
         PastFaults past = PastFaults.of(workload)
-                .after(workload.worker().orElseThrow(), fault.losses().nodes(), shownWrongly, now);
+                .after(
+                        workload.worker().orElse(Destination.HUB_CLUSTER),
+                        fault.losses().nodes(),
+                        shownWrongly,
+                        now);
         return status.condition(PastFaults.CONDITION, true, past.toCondition()).evict(why);
     }
 
     /** What to say of a job that has failed with a node and is not restarted. */
-    public Optional<Problem> pastTheLimit() {
-        String text = "%s It is not restarted, since it has had the %d restarts that %s allows.";
+    public Optional<Problem> fatal() {
         return Optional.ofNullable(report.nodeFault())
-                .filter(fault -> !hasRestartsLeft() && (job.isGroup() ? !fault.suspected() : explainsFailure(fault)))
+                .filter(fault -> isOnHub() || !hasRestartsLeft())
+                .filter(fault -> (job.isGroup() && !isOnHub()) ? !fault.suspected() : explainsFailure(fault))
                 .map(fault -> Eviction.Reason.NODE_FAILURES.because(
-                        text.formatted(describe(fault), limit(), Names.MAX_NODE_RESTARTS_ANNOTATION)));
+                        hasRestartsLeft()
+                                ? TOO_LATE.formatted(describe(fault))
+                                : PAST_THE_LIMIT.formatted(
+                                        describe(fault), limit(), Names.MAX_NODE_RESTARTS_ANNOTATION)));
     }
 
     /** The copy's progress, less the failures that are not the job's. */
@@ -126,7 +145,19 @@ public record NodeRestart(HubJob job, HubWorkload workload, AttemptReport report
     }
 
     private Optional<NodeFault> excusable() {
-        return Optional.ofNullable(report.nodeFault()).filter(any -> isUnderWay() || hasRestartsLeft());
+        return Optional.ofNullable(report.nodeFault()).filter(any -> isExcusable());
+    }
+
+    boolean isExcusable() {
+        return isUnderWay() || hasRestartsLeft();
+    }
+
+    int admittedPods() {
+        return sum(admission().counts().values());
+    }
+
+    private boolean isOnHub() {
+        return workload.worker().isEmpty();
     }
 
     private boolean hasRestartsLeft() {
@@ -137,7 +168,7 @@ public record NodeRestart(HubJob job, HubWorkload workload, AttemptReport report
         return workload.evictionsFor(Eviction.Reason.NODE_FAILURES);
     }
 
-    private int limit() {
+    int limit() {
         return AnnotationSetting.MAX_NODE_RESTARTS
                 .of(job.meta().annotations(), catalog.annotationsOf(admission().clusterQueue()))
                 .orElse(AnnotationSetting.DEFAULT_NODE_RESTARTS);
@@ -145,7 +176,8 @@ public record NodeRestart(HubJob job, HubWorkload workload, AttemptReport report
 
     /** A pod or a member whose copy was deleted has no controller on the worker to replace it. */
     private boolean breaksGang(NodeFault fault, Instant now) {
-        if (!fault.losses().explains(now.getEpochSecond())) {
+        // On the hub the lost pod was the user's own, and Fairlead has nothing to make it from.
+        if (!fault.losses().explains(now.getEpochSecond()) || (isOnHub() && job.isGated())) {
             return false;
         }
         if (report.phase() == Phase.INTERRUPTED) {
@@ -161,7 +193,7 @@ public record NodeRestart(HubJob job, HubWorkload workload, AttemptReport report
         PodHealth health = report.health();
         int needed = job.kind().carriesProgress() || job.isGroup()
                 ? sum(job.kind().podsNeeded(live(), admission().counts()).values())
-                : sum(admission().counts().values());
+                : admittedPods();
         // A lost pod counts as well until the watch shows its end, so a pod that is reported as failed overrules the
         // count.
         return health != null
@@ -173,19 +205,9 @@ public record NodeRestart(HubJob job, HubWorkload workload, AttemptReport report
 
     /** Whether the job would not have failed without the fault. */
     private boolean explainsFailure(NodeFault fault) {
-        return explainsFailure(
-                job,
-                workload,
-                report.status(),
-                ownProgress(fault),
-                fault.losses().explains(fault.failedAt()));
-    }
-
-    /**
-     * @param own the progress in {@code status}, less the failures that are not the job's
-     * @param isRecent whether the job has failed soon after the last loss
-     */
-    static boolean explainsFailure(HubJob job, HubWorkload workload, JsonNode status, Progress own, boolean isRecent) {
+        JsonNode status = report.status();
+        Progress own = ownProgress(fault);
+        boolean isRecent = fault.losses().explains(fault.failedAt());
         if (!job.kind().carriesProgress()) {
             return isRecent && !status.findValuesAsString("reason").contains("DeadlineExceeded");
         }
@@ -217,8 +239,10 @@ public record NodeRestart(HubJob job, HubWorkload workload, AttemptReport report
                         carried + fault.ownFailures() + peers, fault.losses().indexes());
     }
 
+    /** How many pods may fail, besides those that the current attempt has lost. */
     private static int backoffLimit(JsonNode batchJob, HubWorkload workload) {
-        long own = batchJob.at("/spec/backoffLimit").asInt(DEFAULT_BACKOFF_LIMIT);
+        long own = (long) RefundedRetries.backoffLimit(batchJob)
+                - RefundedRetries.of(batchJob).in(workload.attempt());
         return (int) Math.min(Integer.MAX_VALUE, own + PastFaults.of(workload).excused());
     }
 
@@ -241,10 +265,10 @@ public record NodeRestart(HubJob job, HubWorkload workload, AttemptReport report
     }
 
     private String describe(NodeFault fault) {
-        return "In attempt %d on cluster %s, %s"
+        return "In attempt %d on %s, %s"
                 .formatted(
                         workload.attempt().number(),
-                        workload.worker().orElseThrow(),
+                        workload.worker().map("cluster "::concat).orElse("the hub"),
                         fault.losses().describe());
     }
 

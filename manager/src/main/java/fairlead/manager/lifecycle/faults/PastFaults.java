@@ -9,6 +9,7 @@ import fairlead.api.protocol.PodFailure;
 import fairlead.manager.lifecycle.model.Eviction;
 import fairlead.manager.lifecycle.model.HubWorkload;
 import fairlead.manager.limits.Timeouts;
+import fairlead.manager.scheduler.quota.Destination;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -65,7 +66,7 @@ public record PastFaults(List<Avoided> avoided, int excused) {
 
     /** The nodes that a job keeps away from now. */
     public static NodeAvoidance avoidance(HubWorkload workload, Instant now) {
-        return workload.worker().isPresent()
+        return workload.worker().isPresent() || workload.destination() instanceof Destination.Hub
                 ? atAdmission(workload)
                 : avoidance(workload, node -> now.isBefore(node.until()));
     }
@@ -74,7 +75,7 @@ public record PastFaults(List<Avoided> avoided, int excused) {
     public static NodeAvoidance atAdmission(HubWorkload workload) {
         return avoidance(
                 workload,
-                node -> workload.worker().equals(Optional.of(node.cluster()))
+                node -> Destination.of(node.cluster()).equals(workload.destination())
                         && workload.conditions().since(HubWorkload.ADMITTED).isBefore(node.until()));
     }
 

@@ -8,6 +8,7 @@ import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.Problem;
 import fairlead.api.Text;
+import fairlead.api.faults.RefundedRetries;
 import fairlead.api.kinds.AdmissionGates;
 import fairlead.api.kinds.CreatedPods;
 import fairlead.api.kinds.ElasticRules;
@@ -110,7 +111,15 @@ public record HubJob(
                     templates.stream().map(PodSetTemplate::podSet).toList();
             Settings settings = Settings.of(kind, meta, original, templates);
             return new HubJob(
-                    kind, meta, object, templates, podSets, settings, JobDigest.of(kind, original), null, pods);
+                    kind,
+                    meta,
+                    object,
+                    templates,
+                    podSets,
+                    settings,
+                    JobDigest.of(kind, RefundedRetries.asWritten(original)),
+                    null,
+                    pods);
         } catch (InvalidInputException | JacksonException e) {
             String message = "%s %s cannot be queued: %s".formatted(kind.type().kind(), meta.key(), Text.cause(e));
             Problem why = new Problem("Misconfigured", message);

@@ -2,6 +2,7 @@ package fairlead.manager.lifecycle.model;
 
 import fairlead.api.Digests;
 import fairlead.api.Json;
+import fairlead.api.faults.RefundedRetries;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.copy.Copies;
 import fairlead.api.kinds.copy.PodSetInjection;
@@ -29,7 +30,8 @@ final class JobDigest {
         if (stored.startsWith(SECOND_FORM) || job.unreadable() != null) {
             return stored.equals(job.digest());
         }
-        JsonNode spec = Copies.portableSpec(job.kind(), PodSetInjection.restore(job.kind(), job.object()));
+        JsonNode spec = Copies.portableSpec(
+                job.kind(), RefundedRetries.asWritten(PodSetInjection.restore(job.kind(), job.object())));
         toFirstForm(spec);
         return stored.equals(hash(Json.canonical(spec)));
     }

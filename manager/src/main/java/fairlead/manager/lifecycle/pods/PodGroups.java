@@ -188,7 +188,7 @@ public final class PodGroups {
         if (active.isEmpty() || (active.size() < toRun() && !isAdmittedFast())) {
             boolean needsReplacements = members.size() > active.size() + succeeded.size();
             String text = "The group has %d of the %d pods that it needs. Create the others, with the same %s."
-                    .formatted(active.size() + succeeded.size(), total, PodNames.GROUP_NAME);
+                    .formatted(active.size() + succeeded.size(), total, Names.GROUP_NAME);
             return Optional.of(new Problem(needsReplacements ? "WaitingForReplacementPods" : "WaitingForPods", text));
         }
         return active.stream()

@@ -76,6 +76,7 @@ public sealed interface Step {
         QUOTA_RELEASE,
         RECLAIMABLE_PODS,
         RESIZE_REASON,
+        RETRIES,
         SIZE,
         STOP_OVERDUE
     }
@@ -98,6 +99,13 @@ public sealed interface Step {
     /** This step and one more write, whose turn comes last. */
     default Step and(Optional<Write> extra) {
         return with(Stream.concat(writes().stream(), extra.stream()).toList());
+    }
+
+    /** This step and one more write, whose turn comes first. */
+    default Step startingWith(Optional<Write> urgent) {
+        return urgent.isEmpty()
+                ? this
+                : with(Stream.concat(urgent.stream(), writes().stream()).toList());
     }
 
     default boolean closesAttempt() {

@@ -3,7 +3,6 @@ package fairlead.manager.lifecycle.step;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kinds.PodSetTemplate;
-import fairlead.api.kinds.pods.PodNames;
 import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
@@ -58,7 +57,7 @@ public final class WorkloadWrites {
         metadata.putObject("labels").put(Names.JOB_UID_LABEL, job.meta().uid());
         if (job.isGroup()) {
             // No member outlasts the others for sure, so the Workload has no owner, and is deleted once all have gone.
-            annotations.put(PodNames.GROUP_WORKLOAD_ANNOTATION, "true");
+            annotations.put(Names.GROUP_WORKLOAD_ANNOTATION, "true");
             return workload;
         }
         ObjectNode owner = job.kind().type().reference(job.meta());

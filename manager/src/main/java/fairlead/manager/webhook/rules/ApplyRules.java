@@ -3,6 +3,7 @@ package fairlead.manager.webhook.rules;
 import fairlead.api.InvalidInputException;
 import fairlead.api.Json;
 import fairlead.api.Names;
+import fairlead.api.faults.RefundedRetries;
 import fairlead.api.kinds.AdmissionGates;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.copy.GoRoundTrip;
@@ -18,8 +19,8 @@ import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Lets a manifest be reapplied without undoing Fairlead's changes to the job: its managedBy, its injected pod set info
- * and its resumption. The rest of the update is judged by {@link JobRules}.
+ * Lets a manifest be reapplied without undoing Fairlead's changes to the job: its managedBy, its injected pod set info,
+ * its refunded retries and its resumption. The rest of the update is judged by {@link JobRules}.
  */
 public final class ApplyRules {
     private static final String RUNS_ON =
@@ -58,7 +59,9 @@ public final class ApplyRules {
         return new Verdict.Allow(annotated, allow.warnings());
     }
 
-    public static Verdict onUpdate(JobKind kind, ObjectNode before, ObjectNode job, String writer, JobContext context) {
+    public static Verdict onUpdate(
+            JobKind kind, ObjectNode before, ObjectNode update, String writer, JobContext context) {
+        ObjectNode job = RefundedRetries.keptIn(update, before);
         if (!JobRules.hasQueueLabel(before) || !JobRules.hasQueueLabel(job)) {
             return JobRules.onUpdate(kind, before, job, context);
         }

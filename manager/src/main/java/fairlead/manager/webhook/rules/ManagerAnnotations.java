@@ -17,7 +17,8 @@ final class ManagerAnnotations {
             Names.LAST_ATTEMPT_ANNOTATION,
             Names.DEACTIVATED_ANNOTATION,
             Names.MANIFEST_GATES_ANNOTATION,
-            Names.ADMITTED_SIZE_ANNOTATION);
+            Names.ADMITTED_SIZE_ANNOTATION,
+            Names.REFUNDED_RETRIES_ANNOTATION);
 
     private ManagerAnnotations() {}
 

@@ -25,7 +25,7 @@ public final class PodRules {
     /** These say which job a pod belongs to, and what of it has been admitted. */
     private static final List<String> FIXED = List.of(
             PodNames.MANAGED,
-            PodNames.GROUP_NAME,
+            Names.GROUP_NAME,
             PodNames.GROUP_TOTAL_ANNOTATION,
             PodNames.PARENT_ANNOTATION,
             PodNames.ROLE_ANNOTATION,
@@ -151,14 +151,14 @@ public final class PodRules {
         Optional<String> group = PodNames.groupOf(meta);
         if (group.isPresent() != meta.annotations().containsKey(PodNames.GROUP_TOTAL_ANNOTATION)) {
             return Optional.of("has only one of %s and the annotation %s. Give it both, or neither."
-                    .formatted(PodNames.GROUP_NAME, PodNames.GROUP_TOTAL_ANNOTATION));
+                    .formatted(Names.GROUP_NAME, PodNames.GROUP_TOTAL_ANNOTATION));
         }
         if (group.isEmpty()) {
             return Optional.empty();
         }
         if (!Syntax.DNS_SUBDOMAIN.matches(group.get())) {
             return Optional.of("has \"%s\" as its %s. Use a name that a Workload could have."
-                    .formatted(group.get(), PodNames.GROUP_NAME));
+                    .formatted(group.get(), Names.GROUP_NAME));
         }
         if (PodGroups.totalOf(meta) < 1 || PodGroups.totalOf(meta) > PodGroupKind.MAX_MEMBERS) {
             return Optional.of("has \"%s\" as its %s. Use a whole number from 1 to %d."
@@ -170,6 +170,6 @@ public final class PodRules {
         return HubJob.prebuiltName(meta)
                 .filter(prebuilt -> !prebuilt.equals(group.get()))
                 .map(other -> "has a %s that differs from its %s. Make them the same."
-                        .formatted(Names.PREBUILT_WORKLOAD, PodNames.GROUP_NAME));
+                        .formatted(Names.PREBUILT_WORKLOAD, Names.GROUP_NAME));
     }
 }

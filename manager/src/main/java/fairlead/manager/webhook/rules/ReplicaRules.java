@@ -75,7 +75,7 @@ public final class ReplicaRules {
             return JobRules.hasQueueLabel(before) ? cannotLeave(deployment) : Verdict.allow(deployment);
         }
         Meta meta = Meta.of(deployment);
-        Optional<String> misplaced = Stream.of(Names.PREBUILT_WORKLOAD, AdmissionGates.ANNOTATION, PodNames.GROUP_NAME)
+        Optional<String> misplaced = Stream.of(Names.PREBUILT_WORKLOAD, AdmissionGates.ANNOTATION, Names.GROUP_NAME)
                 .filter(key ->
                         meta.labels().containsKey(key) || meta.annotations().containsKey(key))
                 .findFirst();

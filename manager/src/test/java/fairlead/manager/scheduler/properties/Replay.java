@@ -164,15 +164,18 @@ final class Replay extends SchedulerHarness {
                     List.copyOf(latestVictims),
                     loads(latestVictims),
                     loads(jobsThatAre(State.DISPATCHED)),
-                    jobs.stream().filter(Replay::wasToldOfANomination).allMatch(job::equals) && !anyHoldsNodes()));
+                    jobs.stream().filter(Replay::wasToldOfANomination).allMatch(job::equals)
+                            && !anotherHoldsNodes(job)));
             latestVictims.clear();
         }
     }
 
     /** A hold that this very cycle has made keeps the preemptor off its nodes, and its owner has not been told yet. */
-    private boolean anyHoldsNodes() {
+    private boolean anotherHoldsNodes(FakeJob preemptor) {
         return nominations().stream()
-                .anyMatch(held -> !held.preempts() && held.cluster().isPresent());
+                .anyMatch(held -> !held.preempts()
+                        && held.cluster().isPresent()
+                        && !held.workload().equals(preemptor.key));
     }
 
     private static boolean wasToldOfANomination(FakeJob job) {

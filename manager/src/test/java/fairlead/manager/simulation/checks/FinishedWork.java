@@ -8,8 +8,8 @@ import fairlead.manager.simulation.kubernetes.Commit;
 import fairlead.manager.simulation.kubernetes.Indexes;
 import fairlead.manager.simulation.kubernetes.Kube;
 import fairlead.manager.simulation.kubernetes.Nodes;
+import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -24,10 +24,17 @@ final class FinishedWork {
     /** The copies that a person deleted before their end, so Fairlead may never have seen their progress. */
     private final Set<String> deletedByPerson = new HashSet<>();
 
-    /** The copies that have lost a pod with its node, and whose failures may therefore be excused. */
-    private final Set<String> lostAPod = new HashSet<>();
+    /**
+     * What a copy's lost pods excuse.
+     *
+     * @param failedBefore the pods that it had counted as failed before its first loss, which stay the job's own
+     */
+    private record Losses(int failedBefore, Set<Integer> indexes) {}
 
-    /** An evicted pod may be gone before an agent has seen why. */
+    /** By UID, the copies that have lost a pod with its node. */
+    private final Map<String, Losses> losses = new HashMap<>();
+
+    /** An evicted pod may be gone before a hindered agent has seen why. */
     private boolean anyPodEvicted;
 
     private final Set<Integer> succeededIndexes = new HashSet<>();
@@ -41,7 +48,7 @@ final class FinishedWork {
     }
 
     boolean hasLostAPod(JsonNode copy) {
-        return lostAPod.contains(Kube.uid(copy));
+        return losses.containsKey(Kube.uid(copy));
     }
 
     void changedOnWorker(Commit commit, JsonNode hubJob, LostAttempts lostAttempts) {
@@ -63,7 +70,11 @@ final class FinishedWork {
                     });
         } else if (Nodes.isLost(object)) {
             if (!Nodes.isLost(commit.before())) {
-                lostAPod.add(Kube.owner(object));
+                losses.computeIfAbsent(
+                                Kube.owner(object),
+                                copy -> new Losses(count(copies.get(copy), "failed"), new HashSet<>()))
+                        .indexes()
+                        .add(Indexes.of(object));
                 anyPodEvicted |= Kube.isUnfinished(object);
             }
         } else if (endsByItself(commit)) {
@@ -76,7 +87,7 @@ final class FinishedWork {
         }
     }
 
-    void changedOnHub(Commit commit) {
+    void changedOnHub(Commit commit, boolean anAgentWasHindered) {
         ObjectNode job = commit.after();
         check(2, count(job, "succeeded") <= succeededPods, "the hub counts a success that never was", commit);
         check(
@@ -86,13 +97,19 @@ final class FinishedWork {
                 commit);
         check(
                 2,
-                count(job, "failed") == 0 || anyPodFailed || !deletedByPerson.isEmpty() || !lostAPod.isEmpty(),
-                "a pod that Fairlead stopped counts as failed",
+                count(job, "failed") == 0
+                        || anyPodFailed
+                        || !deletedByPerson.isEmpty()
+                        || (anAgentWasHindered && !losses.isEmpty()),
+                "a pod that Fairlead stopped, or that was lost with its node, counts as failed",
                 commit);
         check(
                 2,
-                !Kube.is(job, "Failed") || anyPodFailed || !deletedByPerson.isEmpty() || anyPodEvicted,
-                "the job has failed only of a node's shutdown",
+                !Kube.is(job, "Failed")
+                        || anyPodFailed
+                        || !deletedByPerson.isEmpty()
+                        || (anAgentWasHindered && anyPodEvicted),
+                "the job has failed only of a node's fault",
                 commit);
         check(
                 2,
@@ -105,16 +122,17 @@ final class FinishedWork {
 
     private void continuesFrom(JsonNode earlier, JsonNode owner, Commit podCreation) {
         int index = Indexes.of(podCreation.after());
-        boolean isExcused = hasLostAPod(earlier);
-        Set<Integer> finished = isExcused ? Indexes.in(earlier, Indexes.COMPLETED) : Indexes.finished(earlier);
+        Losses lost = losses.getOrDefault(Kube.uid(earlier), new Losses(count(earlier, "failed"), Set.of()));
+        Set<Integer> finished =
+                lost.indexes().contains(index) ? Indexes.in(earlier, Indexes.COMPLETED) : Indexes.finished(earlier);
         check(2, !finished.contains(index), "index " + index + " runs again", podCreation);
-        for (String counter : isExcused ? List.of("succeeded") : List.of("succeeded", "failed")) {
-            check(
-                    2,
-                    count(owner, counter) >= count(earlier, counter),
-                    "the copy has forgotten pods that %s for %s".formatted(counter, Kube.uid(earlier)),
-                    podCreation);
-        }
+        String forgotten = "the copy has forgotten pods that %s for " + Kube.uid(earlier);
+        check(
+                2,
+                count(owner, "succeeded") >= count(earlier, "succeeded"),
+                forgotten.formatted("succeeded"),
+                podCreation);
+        check(2, count(owner, "failed") >= lost.failedBefore(), forgotten.formatted("failed"), podCreation);
     }
 
     private static boolean endsByItself(Commit commit) {

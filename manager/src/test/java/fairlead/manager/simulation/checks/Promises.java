@@ -4,6 +4,7 @@ import fairlead.api.Json;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ResourceType;
+import fairlead.manager.simulation.engine.Faults;
 import fairlead.manager.simulation.kubernetes.Actor;
 import fairlead.manager.simulation.kubernetes.ApiServer;
 import fairlead.manager.simulation.kubernetes.Commit;
@@ -26,10 +27,12 @@ public final class Promises {
     private final ApiServer hub;
     private final List<ApiServer> workers;
     private final Map<String, Integer> cpuLimits;
+    private final Faults faults;
     private final boolean onlyOutages;
     private final Map<String, Submission> submissions = new TreeMap<>();
 
     private final LostAttempts lostAttempts;
+    private final EarlyReplacements replacedEarly;
     private final PodPromises ofPods;
 
     private Promises(
@@ -37,12 +40,15 @@ public final class Promises {
             List<ApiServer> workers,
             WorkerLossCheck lossCheck,
             Map<String, Integer> cpuLimits,
+            Faults faults,
             boolean onlyOutages) {
         this.lostAttempts = new LostAttempts(hub, lossCheck);
+        this.replacedEarly = new EarlyReplacements(faults);
         this.ofPods = new PodPromises(hub, workers, lostAttempts, onlyOutages);
         this.cpuLimits = cpuLimits;
         this.hub = hub;
         this.workers = workers;
+        this.faults = faults;
         this.onlyOutages = onlyOutages;
     }
 
@@ -52,10 +58,14 @@ public final class Promises {
             List<ApiServer> workers,
             WorkerLossCheck lossCheck,
             Map<String, Integer> cpuLimits,
+            Faults faults,
             boolean onlyOutages) {
-        Promises promises = new Promises(hub, workers, lossCheck, cpuLimits, onlyOutages);
+        Promises promises = new Promises(hub, workers, lossCheck, cpuLimits, faults, onlyOutages);
         hub.onCommit(promises::changedOnHub);
-        workers.forEach(worker -> worker.onCommit(promises::changedOnWorker));
+        workers.forEach(worker -> worker.onCommit(commit -> {
+            promises.replacedEarly.changedOn(worker, commit);
+            promises.changedOnWorker(commit);
+        }));
         return promises;
     }
 
@@ -81,7 +91,7 @@ public final class Promises {
         if (commit.type().equals(Kube.JOB)) {
             Submission submission = submissions.computeIfAbsent(Submission.of(commit.after()), id -> new Submission());
             submission.hubJob = commit.after();
-            submission.work.changedOnHub(commit);
+            submission.work.changedOnHub(commit, faults.haveHinderedAnAgent());
             String result = Kube.result(commit.after());
             if (result.equals(submission.lostAttemptResults.get(submission.lastAdmitted))) {
                 submission.results.add(result);
@@ -218,10 +228,14 @@ public final class Promises {
         }
     }
 
-    private static boolean covers(ObjectNode workload, ApiServer worker, String submission, List<ObjectNode> pods) {
+    private boolean covers(ObjectNode workload, ApiServer worker, String submission, List<ObjectNode> pods) {
         return Submission.of(workload).equals(submission)
                 && Json.text(workload.at("/status/clusterName")).equals(worker.name())
-                && pods.stream().mapToInt(Kube::cpus).sum() <= chargedCpus(workload)
+                && pods.stream()
+                                .filter(pod -> !replacedEarly.includes(pod))
+                                .mapToInt(Kube::cpus)
+                                .sum()
+                        <= chargedCpus(workload)
                 // Each node is named for its pool, and each pool for its flavor.
                 && pods.stream().map(Kube::node).allMatch(node -> node.isEmpty() || node.equals(flavor(workload)));
     }

@@ -54,6 +54,12 @@ public enum Fault {
     FOREIGN_POD,
     FOREIGN_JOB;
 
+    static Set<Fault> hinderingAgents() {
+        Set<Fault> faults = EnumSet.range(REQUEST_SLOW, WATCH_BREAKS);
+        faults.addAll(Set.of(AGENT_CRASH, AGENT_CRASH_AFTER_REQUEST));
+        return faults;
+    }
+
     /** Outages of Fairlead and its links. By promise 3, healthy jobs run on through all of them. */
     public static Set<Fault> outages() {
         return EnumSet.range(MANAGER_CRASH, OLD_ORDER_REPEATED);

@@ -1,5 +1,6 @@
 package fairlead.manager.simulation.engine;
 
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
@@ -27,6 +28,11 @@ public final class Faults {
 
     public Set<Fault> injected() {
         return injected;
+    }
+
+    /** Whether anything so far may have kept an agent from seeing a change on its worker, or from acting on it at once. */
+    public boolean haveHinderedAnAgent() {
+        return !Collections.disjoint(injected, Fault.hinderingAgents());
     }
 
     /** Draws whether to inject the fault now, and records it if so. */

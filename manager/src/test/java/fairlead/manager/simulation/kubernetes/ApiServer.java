@@ -66,7 +66,7 @@ public final class ApiServer {
         return name;
     }
 
-    Instant now() {
+    public Instant now() {
         return time.now().plus(skew);
     }
 

@@ -25,8 +25,7 @@ import tools.jackson.databind.node.ObjectNode;
  * A worker's Job controller, after {@code pkg/controller/job/job_controller.go}. Like the real controller, it keeps its
  * counts only in each Job's status, and as since Kubernetes 1.31 a Job ends only once its last pod has.
  *
- * <p>It differs in three ways: it replaces a failed pod without a backoff, it replaces an evicted pod only once that has
- * ended, as under podReplacementPolicy Failed, and the only backoffLimitPerIndex it knows is 0.
+ * <p>It differs in two ways: it replaces a failed pod without a backoff, and the only backoffLimitPerIndex it knows is 0.
  */
 public final class JobController {
     private static final Problem BY_CONTROLLER = new Problem("Simulated", "Set by the job controller");
@@ -108,10 +107,7 @@ public final class JobController {
         } else if (!Kube.isDeleting(job)) {
             int wanted = Math.min(job.at("/spec/parallelism").asInt(), remaining);
             active(job).skip(wanted).toList().forEach(this::stop);
-            long evicted = unfinished(job)
-                    .filter(pod -> Kube.isDeleting(pod) && Nodes.isLost(pod))
-                    .count();
-            for (long count = active(job).count() + evicted; count < wanted; count++) {
+            for (long count = active(job).count(); count < wanted; count++) {
                 createPod(job, counts);
             }
         }

@@ -6,7 +6,9 @@ import static fairlead.manager.Manifests.patched;
 import static fairlead.manager.Manifests.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import fairlead.api.Attempt;
 import fairlead.api.Names;
+import fairlead.api.faults.RefundedRetries;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.PodSetInfo;
 import fairlead.api.kinds.ReferencedObjects;
@@ -259,6 +261,33 @@ class ApplyRulesTest {
                 .isInstanceOfSatisfying(
                         Verdict.Deny.class,
                         denial -> assertThat(denial.message()).contains("a change of spec.rayClusterConfig"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {KUBECTL, "flux", "kubectl-replace"})
+    void aManifestTakesBackNeitherRefundedRetriesNorTheAvoidanceOfANode(String tool) {
+        var written = patched(job("train"), "spec: {backoffLimit: 0}");
+        var stored = PodSetInjection.apply(
+                JOB,
+                patched(written, STARTED),
+                JOB.templates(written, ReferencedObjects.NONE),
+                Map.of("main", new PodSetInfo(Map.of(), Map.of(), Map.of(), List.of())));
+        PodSetInjection.avoid(JOB, stored, List.of("n1"));
+        stored = owned(
+                patched(
+                        stored,
+                        RefundedRetries.patch(stored, new Attempt("uid", 1), 1, 10)
+                                .orElseThrow()),
+                FLUX_WITHOUT);
+        var waiting = patched(stored, "{metadata: {annotations: {fairlead.dev/started: null}}, spec: {suspend: true}}");
+
+        for (ObjectNode before : List.of(stored, waiting)) {
+            var after = update(
+                    before, patched(before, "spec: {backoffLimit: 0, template: {spec: {affinity: null}}}"), tool);
+
+            assertThat(after.at("/spec/backoffLimit").asInt()).isOne();
+            assertThat(after.path("spec").findValuesAsString("operator")).containsExactly("NotIn");
+        }
     }
 
     private static boolean stops(ObjectNode stored, ObjectNode sent, String writer) {

@@ -58,6 +58,7 @@ public sealed class AttemptReconciler permits MirroringReconciler {
     private final ProgressSaver saver;
     private final LiveEdits edits;
     private final CopyResizer resizer;
+    private final ReplacementDelay replacements;
     private final Removal removal;
     private final CopyLookUp lookUp;
     private final FailureInquiry inquiry;
@@ -85,6 +86,7 @@ public sealed class AttemptReconciler permits MirroringReconciler {
         this.saver = new ProgressSaver(copy, pods);
         this.edits = new LiveEdits(copy);
         this.resizer = new CopyResizer(copy, pods);
+        this.replacements = new ReplacementDelay(attempt, copy, pods, worker.mayPatch());
         this.removal = new Removal(copy, pods, finalizer, worker.served());
         this.inquiry = new FailureInquiry(copy, pods, worker.mayPatch());
         this.lastPods = new LeftoverPods(copy, pods, Timeouts.LAST_PODS_GRACE);
@@ -276,6 +278,7 @@ public sealed class AttemptReconciler permits MirroringReconciler {
             return finalizer
                     .guard(now)
                     .or(inquiry::note)
+                    .or(() -> replacements.next(running.copy(), now))
                     .or(() -> resizer.next(running.copy()))
                     .or(() -> edits.next(running.copy()));
         }

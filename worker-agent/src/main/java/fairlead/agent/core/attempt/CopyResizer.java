@@ -6,6 +6,7 @@ import fairlead.agent.core.copy.Exchange;
 import fairlead.agent.core.pods.AttemptPods;
 import fairlead.agent.core.pods.PodInfo;
 import fairlead.api.Json;
+import fairlead.api.Names;
 import fairlead.api.elastic.PodCounts;
 import fairlead.api.elastic.PodGates;
 import fairlead.api.elastic.Resizer;
@@ -75,7 +76,8 @@ final class CopyResizer {
 
     private Optional<Exchange> resize(Copy running) {
         Resizer resizer = running.kind().resizer().orElse(null);
-        if (ordered == null || resizer == null) {
+        boolean delaysReplacements = running.meta().annotations().containsKey(Names.FULL_PARALLELISM_ANNOTATION);
+        if (ordered == null || resizer == null || delaysReplacements) {
             return Optional.empty();
         }
         // The kind says which fields these are, so that an order can change nothing else that the copy was admitted by.
@@ -84,7 +86,8 @@ final class CopyResizer {
         for (String path : fields) {
             Json.put(asked, path, ordered.fields().getOrDefault(path, MissingNode.getInstance()));
         }
-        ObjectNode wanted = resizer.atMost(asked, reachable(running, ordered.limits()));
+        Map<String, Integer> before = sizes(running.kind(), running.object());
+        ObjectNode wanted = resizer.atMost(asked, reachable(before, ordered.limits()));
         ordered.noteOn(wanted);
         List<JsonNode> values = values(wanted, fields);
         List<JsonNode> present = values(running.object(), fields);
@@ -92,7 +95,6 @@ final class CopyResizer {
             return Optional.empty();
         }
         return Optional.of(new Exchange(running.patch(Json.mergePatch(running.object(), wanted)), (reply, now) -> {
-            Map<String, Integer> before = sizes(running.kind(), running.object());
             if (sizes(running.kind(), wanted).entrySet().stream()
                     .anyMatch(size -> size.getValue() < before.getOrDefault(size.getKey(), 0))) {
                 mayHaveUnseenPods = true;
@@ -109,9 +111,9 @@ final class CopyResizer {
      * A Job's controller does not count terminating pods, so a copy that has just shrunk grows back only as they go. It does not
      * grow at all until the watch shows each pod that the smaller size has no place for as terminating.
      */
-    private Map<String, Integer> reachable(Copy running, Map<String, Integer> limits) {
+    private Map<String, Integer> reachable(Map<String, Integer> sizes, Map<String, Integer> limits) {
         Map<String, Integer> reachable = new TreeMap<>(limits);
-        sizes(running.kind(), running.object()).forEach((podSet, present) -> {
+        sizes.forEach((podSet, present) -> {
             List<PodInfo> own =
                     pods.stream().filter(pod -> pod.podSet().equals(podSet)).toList();
             int terminating = (int) own.stream().filter(PodInfo::deleting).count();

@@ -63,6 +63,10 @@ final class GroupMember {
                 .orElseGet(Json::object);
     }
 
+    String id() {
+        return ReportedPod.id(name, key);
+    }
+
     ReportedPod toReport() {
         return new ReportedPod(name, key, live, "", status());
     }

@@ -198,9 +198,7 @@ final class GroupMembers {
             });
         }
         if (stop != null
-                && present.stream()
-                        .allMatch(member -> member.is(Phase.ENDED)
-                                && isStoredOnHub.test(member.toReport().id()))) {
+                && present.stream().allMatch(member -> member.is(Phase.ENDED) && isStoredOnHub.test(member.id()))) {
             present.forEach(GroupMember::drop);
         }
     }

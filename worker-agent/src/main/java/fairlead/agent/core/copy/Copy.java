@@ -33,6 +33,17 @@ public record Copy(JobKind kind, Meta meta, ObjectNode object) {
         return Request.patch(kind.type(), meta, patch);
     }
 
+    /** The copy as it was admitted, if its parallelism is lowered while some of its pods terminate. */
+    public Copy withFullParallelism() {
+        String full = meta.annotations().get(Names.FULL_PARALLELISM_ANNOTATION);
+        if (full == null || !full.matches("[0-9]{1,9}")) {
+            return this;
+        }
+        ObjectNode whole = object.deepCopy();
+        Json.put(whole, "/spec/parallelism", Integer.parseInt(full));
+        return new Copy(kind, meta, whole);
+    }
+
     public Progress progress() {
         return kind.progressIn(status());
     }

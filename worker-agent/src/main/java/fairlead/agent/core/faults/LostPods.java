@@ -281,10 +281,7 @@ public final class LostPods {
     }
 
     private boolean isPeer(PodEnd pod, Losses summary) {
-        return policies.actionFor(pod) == Action.NONE
-                && pod.created() <= summary.last()
-                && pod.at() >= summary.since()
-                && summary.explains(pod.at());
+        return policies.actionFor(pod) == Action.NONE && pod.follows(summary);
     }
 
     private static Optional<Losses> noteOn(Copy copy) {

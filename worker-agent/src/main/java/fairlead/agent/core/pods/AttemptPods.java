@@ -128,7 +128,7 @@ public final class AttemptPods {
     }
 
     public void copyChanged(Copy copy) {
-        gang.copyChanged(copy);
+        gang.copyChanged(copy.withFullParallelism());
         if (copy.kind() instanceof PodKind) {
             failed(copy.object());
         }

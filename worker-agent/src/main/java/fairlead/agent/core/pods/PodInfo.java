@@ -30,6 +30,7 @@ import tools.jackson.databind.JsonNode;
  * @param placeholderPriority negative for a placeholder, and otherwise zero
  * @param owner the UID of its controller, if the pod is an attempt's
  * @param created the start of the epoch unless the pod is an attempt's
+ * @param graceEnds its deletionTimestamp, if it is being deleted
  * @param preempting whether the scheduler is evicting other pods for it
  * @param pullSecrets empty unless an attempt's pod fails to pull an image
  * @param observedFailure present only for an attempt's pod
@@ -50,7 +51,7 @@ public record PodInfo(
         String account,
         String owner,
         Instant created,
-        boolean deleting,
+        @Nullable Instant graceEnds,
         boolean gated,
         boolean preempting,
         boolean ready,
@@ -104,7 +105,7 @@ public record PodInfo(
                 attempt == null ? "" : Json.text(pod.at("/spec/serviceAccountName")),
                 attempt == null ? "" : Json.text(owner.path("uid")),
                 attempt == null ? Instant.EPOCH : meta.created(),
-                meta.deleting(),
+                meta.deleting() ? Conditions.instant(Json.text(pod.at("/metadata/deletionTimestamp"))) : null,
                 !pod.at("/spec/schedulingGates").isEmpty(),
                 node.isEmpty()
                         && !Json.text(pod.at("/status/nominatedNodeName")).isEmpty(),
@@ -132,8 +133,12 @@ public record PodInfo(
                         : null);
     }
 
+    public boolean deleting() {
+        return graceEnds != null;
+    }
+
     boolean isUnschedulable() {
-        return !isBound() && !deleting && !unschedulable.isEmpty();
+        return !isBound() && !deleting() && !unschedulable.isEmpty();
     }
 
     String whyUnschedulable() {

@@ -31,7 +31,13 @@ class FalseAlarmsTest extends AgentHarness {
     void aPodThatItsControllerDeletesOnACordonedNodeAtTheJobsDeadlineIsNotLost() {
         deleteOnACordonedNode();
         assertThat(report().nodeFault().suspected()).isTrue();
-        assertThat(calls()).as("the write that notes a loss").isEmpty();
+        answer(Verb.LIST, listOf());
+        assertThat(answer(Verb.PATCH, CONFLICT)
+                        .body()
+                        .at("/metadata/annotations")
+                        .propertyNames())
+                .as("what is noted on the copy")
+                .containsExactly(Names.FULL_PARALLELISM_ANNOTATION);
 
         decideFailure(DELETION);
 

@@ -214,7 +214,8 @@ class NodeFaultsTest extends AgentHarness {
     @Test
     void aLossIsNotedOnTheCopyOnce() {
         core.setPatchable(Set.of(JOB.type()));
-        ObjectNode copy = running();
+        ObjectNode copy = changed(running(), "spec: {podReplacementPolicy: Failed}");
+        see(JOB.type(), copy);
         see(POD, disrupted("EvictionByEvictionAPI", 10));
 
         var call = expect(Verb.PATCH);

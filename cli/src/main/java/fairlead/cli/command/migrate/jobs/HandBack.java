@@ -76,7 +76,7 @@ public record HandBack(String origin) {
             return Stream.empty();
         }
         List<Write> ungating = isSet ? WaitingSets.writes(work, false) : List.of();
-        return !ungating.isEmpty() || WaitingSets.unfinished(work).isPresent()
+        return !ungating.isEmpty() || SetGates.unfinished(work).isPresent()
                 ? ungating.stream()
                 : work.workload().stream()
                         .filter(KueueJob::isOurs)

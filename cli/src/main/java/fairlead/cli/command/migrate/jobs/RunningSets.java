@@ -62,7 +62,7 @@ final class RunningSets {
             edited.withObject(STRATEGY).removeAll().put("type", ON_DELETE);
         } else if (earlier.isEmpty() && set.isSuspended() != gated) {
             notes.put(REVISION_ANNOTATION, latest);
-            WaitingSets.setGate(edited, set, gated);
+            SetGates.move(edited, set, gated);
         } else if (!podsOf(work, earlier).isEmpty()) {
             ObjectNode patch = Json.object();
             patch.withObject("/metadata/labels").put(ReplicatedKind.REVISION_LABEL, latest);

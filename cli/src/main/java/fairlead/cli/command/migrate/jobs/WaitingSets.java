@@ -8,7 +8,6 @@ import fairlead.api.kube.Meta;
 import fairlead.api.kube.ResourceType;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -18,19 +17,18 @@ import tools.jackson.databind.node.ObjectNode;
  * template for as long as a rollout lasts, and one of pods that never start does not end. So the set is scaled to zero for
  * the edit. A copy on a worker is not touched.
  */
-public final class WaitingSets {
+final class WaitingSets {
 
     /** On a set that the move has scaled to zero: the replicas that it gets back. */
     private static final String REPLICAS_ANNOTATION = Names.PREFIX + "replicas-before-move";
 
     private WaitingSets() {}
 
-    /** What to tell the user while the move has yet to give the set its replicas or its strategy back. */
-    public static Optional<String> unfinished(KueueJob work) {
+    /** What to tell the user while the move has yet to give the set its replicas back. */
+    static Optional<String> unfinished(KueueJob work) {
         return work.job()
                 .filter(job -> job.isSet() && job.meta().annotations().containsKey(REPLICAS_ANNOTATION))
-                .map("%s is scaled to zero until its gated pods on the hub have gone. See what holds them."::formatted)
-                .or(() -> RunningSets.unfinished(work));
+                .map("%s is scaled to zero until its gated pods on the hub have gone. See what holds them."::formatted);
     }
 
     /** The replicas that the set has, or gets back. */
@@ -53,7 +51,7 @@ public final class WaitingSets {
         if (set.meta().deleting() || (set.isSuspended() == gated && noted == null)) {
             return List.of();
         } else if (set.isSuspended() != gated) {
-            setGate(edited, set, gated);
+            SetGates.move(edited, set, gated);
             edited.withObject("/metadata/annotations")
                     .put(REPLICAS_ANNOTATION, noted == null ? "" + ReplicatedKind.replicas(edited) : noted);
             Json.put(edited, ReplicatedKind.REPLICAS, 0);
@@ -68,36 +66,6 @@ public final class WaitingSets {
         }
         return Write.patch(Fate.HUB, set.kind().type(), set.object(), Json.mergePatch(set.object(), edited))
                 .toList();
-    }
-
-    /** Gives the templates in {@code edited} the form that Fairlead's webhook gives them, or else Kueue's. */
-    static void setGate(ObjectNode edited, KueueJob.Job set, boolean gated) {
-        set.kind().setSuspended(edited, gated);
-        edited.path("spec").findParents("metadata").stream()
-                .filter(template -> template.path("spec").has("containers"))
-                .forEach(template -> relabel((ObjectNode) template, set, gated));
-    }
-
-    /**
-     * Kueue's webhook writes the queue into a LeaderWorkerSet's templates, where a worker's Kueue would act on it. Kueue
-     * in turn passes over a pod that is labelled as managed from the start.
-     */
-    private static void relabel(ObjectNode template, KueueJob.Job set, boolean gated) {
-        ObjectNode labels = template.withObject("/metadata/labels");
-        ObjectNode annotations = template.withObject("/metadata/annotations");
-        boolean isLeaderWorkerSet = set.kind().equals(ReplicatedKind.LEADER_WORKER_SET);
-        if (!gated) {
-            labels.remove(PodNames.MANAGED);
-        }
-        if (isLeaderWorkerSet && gated) {
-            labels.remove(List.of(Names.QUEUE_LABEL, Names.PRIORITY_CLASS_LABEL));
-            annotations.remove(PodNames.SERVING_ANNOTATION);
-        } else if (isLeaderWorkerSet) {
-            Stream.of(Names.QUEUE_LABEL, Names.PRIORITY_CLASS_LABEL)
-                    .filter(set.meta().labels()::containsKey)
-                    .forEach(key -> labels.put(key, set.meta().labels().get(key)));
-            annotations.put(PodNames.SERVING_ANNOTATION, "true");
-        }
     }
 
     private static boolean isEmpty(KueueJob.Job set) {

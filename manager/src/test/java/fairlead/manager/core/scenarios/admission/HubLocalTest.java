@@ -22,8 +22,6 @@ import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -161,62 +159,6 @@ class HubLocalTest extends CoreFixture {
                         .findValuesAsString("total"))
                 .containsOnly("0");
         assertThat(whileRunning.findValuesAsString("total")).contains("8");
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            EvictionByEvictionAPI | 10 | BackoffLimitExceeded | true
-            PreemptionByScheduler | 10 | BackoffLimitExceeded | false
-            EvictionByEvictionAPI | 12 | BackoffLimitExceeded | false
-            EvictionByEvictionAPI | 10 | DeadlineExceeded     | false
-            EvictionByEvictionAPI | 10 | FailedIndexes        | false
-            """)
-    void aFailureIsPutDownToADrainOnlyIfThatHasCausedIt(
-            String disruption, int second, String failure, boolean isNodes) {
-        submit(written);
-        tell(new Event.Observed(new Change.Stored(ResourceType.POD, disrupted(disruption, second))));
-        endPod();
-
-        failAtSecondEleven(failure);
-
-        assertThat(workloadConditions().reason("Finished")).isEqualTo("Failed");
-        assertThat(workloadConditions().reason("PodFailed")).isEqualTo(isNodes ? "NodeFailures" : "");
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            {action: FailJob, onExitCodes: {operator: In, values: [42]}}  | true
-            {action: Count, onPodConditions: [{type: DisruptionTarget}]}  | false
-            {action: Ignore, onPodConditions: [{type: DisruptionTarget}]} | false
-            """)
-    void aShutdownIsNamedUnlessTheJobsPolicyHasJudgedThePod(String rule, boolean isNamed) {
-        submit(patched(written, "spec: {podFailurePolicy: {rules: [%s]}}".formatted(rule)));
-        var pod = patched(
-                disrupted("TerminationByKubelet", 10),
-                "{metadata: {deletionTimestamp: null}, status: {phase: Failed, reason: Terminated}}");
-        tell(new Event.FailedHubPod(new Change.Stored(ResourceType.POD, pod)));
-
-        failAtSecondEleven("BackoffLimitExceeded");
-
-        assertThat(workloadConditions()
-                        .message("PodFailed")
-                        .startsWith("On the hub, node n1 was shut down or removed under pod train-x (Terminated)."))
-                .isEqualTo(isNamed);
-    }
-
-    private void failAtSecondEleven(String reason) {
-        String condition = "status: 'True', reason: %s, lastTransitionTime: '2030-01-01T12:00:11Z'".formatted(reason);
-        editJob("status: {failed: 1, conditions: [{type: FailureTarget, %s}, {type: Failed, %s}]}"
-                .formatted(condition, condition));
-    }
-
-    private ObjectNode disrupted(String reason, int second) {
-        String at = "2030-01-01T12:00:%02dZ".formatted(second);
-        return patched(pod(), """
-                metadata: {deletionTimestamp: '%s'}
-                spec: {nodeName: n1}
-                status: {conditions: [{type: DisruptionTarget, status: 'True', reason: %s, lastTransitionTime: '%s'}]}
-                """.formatted(at, reason, at));
     }
 
     private ObjectNode pod() {

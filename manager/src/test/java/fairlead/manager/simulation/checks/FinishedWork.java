@@ -2,6 +2,7 @@ package fairlead.manager.simulation.checks;
 
 import static fairlead.manager.simulation.checks.Promises.check;
 
+import fairlead.api.Json;
 import fairlead.api.kube.ResourceType;
 import fairlead.manager.simulation.kubernetes.Actor;
 import fairlead.manager.simulation.kubernetes.Commit;
@@ -51,7 +52,7 @@ final class FinishedWork {
         return losses.containsKey(Kube.uid(copy));
     }
 
-    void changedOnWorker(Commit commit, JsonNode hubJob, LostAttempts lostAttempts) {
+    void changedOnWorker(Commit commit, JsonNode hubJob, LostAttempts lostAttempts, boolean anAgentWasHindered) {
         ObjectNode object = commit.after();
         if (commit.type().equals(Kube.JOB)) {
             copies.put(Kube.uid(object), object);
@@ -60,19 +61,20 @@ final class FinishedWork {
             }
         } else if (commit.isCreate() && !lostAttempts.covers(object)) {
             ObjectNode owner = copies.get(Kube.owner(object));
-            continuesFrom(hubJob, owner, commit);
+            continuesFrom(hubJob, owner, commit, anAgentWasHindered);
             copies.values().stream()
                     .filter(copy -> !copy.equals(owner))
                     .filter(copy -> !deletedByPerson.contains(Kube.uid(copy)) && !lostAttempts.covers(copy))
                     .forEach(copy -> {
-                        continuesFrom(copy, owner, commit);
+                        continuesFrom(copy, owner, commit, anAgentWasHindered);
                         carriedOver |= count(copy, "succeeded") > 0;
                     });
         } else if (Nodes.isLost(object)) {
             if (!Nodes.isLost(commit.before())) {
                 losses.computeIfAbsent(
                                 Kube.owner(object),
-                                copy -> new Losses(count(copies.get(copy), "failed"), new HashSet<>()))
+                                copy -> new Losses(
+                                        count(copies.getOrDefault(copy, Json.object()), "failed"), new HashSet<>()))
                         .indexes()
                         .add(Indexes.of(object));
                 anyPodEvicted |= Kube.isUnfinished(object);
@@ -120,7 +122,7 @@ final class FinishedWork {
                 commit);
     }
 
-    private void continuesFrom(JsonNode earlier, JsonNode owner, Commit podCreation) {
+    private void continuesFrom(JsonNode earlier, JsonNode owner, Commit podCreation, boolean anAgentWasHindered) {
         int index = Indexes.of(podCreation.after());
         Losses lost = losses.getOrDefault(Kube.uid(earlier), new Losses(count(earlier, "failed"), Set.of()));
         Set<Integer> finished =
@@ -132,7 +134,13 @@ final class FinishedWork {
                 count(owner, "succeeded") >= count(earlier, "succeeded"),
                 forgotten.formatted("succeeded"),
                 podCreation);
-        check(2, count(owner, "failed") >= lost.failedBefore(), forgotten.formatted("failed"), podCreation);
+        // An agent that finds a copy's pods gone cannot tell how many had failed by the job's own fault.
+        boolean mayBeUnknown = anAgentWasHindered && hasLostAPod(earlier);
+        check(
+                2,
+                mayBeUnknown || count(owner, "failed") >= lost.failedBefore(),
+                forgotten.formatted("failed"),
+                podCreation);
     }
 
     private static boolean endsByItself(Commit commit) {

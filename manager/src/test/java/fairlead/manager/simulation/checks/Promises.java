@@ -147,7 +147,7 @@ public final class Promises {
             check(5, !commit.actor().isFairlead(), "someone else's object is touched", commit);
             return;
         }
-        submission.work.changedOnWorker(commit, submission.hubJob, lostAttempts);
+        submission.work.changedOnWorker(commit, submission.hubJob, lostAttempts, faults.haveHinderedAnAgent());
         if (lostAttempts.covers(commit.after())) {
             if (commit.type().equals(Kube.JOB) && !Kube.isDeleting(commit.after())) {
                 submission.lostAttemptResults.put(LostAttempts.attemptOf(commit.after()), Kube.result(commit.after()));

@@ -25,15 +25,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
  * The pods that a hub-local job has lost with their nodes, put as an agent would report them, so that {@link NodeRestart}
  * decides as it does for a copy.
  *
- * @param excusedPods how many pods the job's controller counts as failed, or soon will, that are not the job's failures
+ * @param excusedPods the UIDs of the pods that the job's controller counts as failed, or soon will, that are not the job's failures
  */
-public record HubFault(NodeRestart restart, int excusedPods) {
+public record HubFault(NodeRestart restart, List<String> excusedPods) {
 
     /** Empty unless a pod's own status blames its node. {@code ends} are the attempt's failed and lost pods. */
     public static Optional<HubFault> of(
@@ -53,7 +54,7 @@ public record HubFault(NodeRestart restart, int excusedPods) {
         Losses losses = summary(lost);
         List<PodEnd> others =
                 unjudged.stream().filter(pod -> pod.disruption() == null).toList();
-        int peers = (int) others.stream().filter(pod -> pod.follows(losses)).count();
+        List<PodEnd> peers = others.stream().filter(pod -> pod.follows(losses)).toList();
         int counted = (int) ends.stream()
                 .filter(pod -> policies.actionFor(pod) == Action.COUNT)
                 .count();
@@ -69,10 +70,13 @@ public record HubFault(NodeRestart restart, int excusedPods) {
                         "",
                         null)
                 .withHealth(health)
-                .withNodeFault(new NodeFault(losses, false, failedAt, counted + others.size() - peers, peers));
+                .withNodeFault(
+                        new NodeFault(losses, false, failedAt, counted + others.size() - peers.size(), peers.size()));
         return Optional.of(new HubFault(
                 new NodeRestart(job, workload, report, catalog),
-                lost.size() + (Gangs.hasRanks(job.object()) ? peers : 0)));
+                Stream.concat(lost.stream(), Gangs.hasRanks(job.object()) ? peers.stream() : Stream.empty())
+                        .map(PodEnd::uid)
+                        .toList()));
     }
 
     /**

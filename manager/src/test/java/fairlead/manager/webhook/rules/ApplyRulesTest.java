@@ -276,7 +276,7 @@ class ApplyRulesTest {
         stored = owned(
                 patched(
                         stored,
-                        RefundedRetries.patch(stored, new Attempt("uid", 1), 1, 10)
+                        RefundedRetries.patch(stored, new Attempt("uid", 1), List.of("pod"), 10)
                                 .orElseThrow()),
                 FLUX_WITHOUT);
         var waiting = patched(stored, "{metadata: {annotations: {fairlead.dev/started: null}}, spec: {suspend: true}}");

@@ -55,7 +55,10 @@ final class ReplacementDelay {
         int wanted = lowered(whole, now).orElse(full);
         int present = running.object().at(PARALLELISM).asInt(1);
         if (wanted >= present) {
-            return wanted == present ? Optional.empty() : Optional.of(set(running, wanted, full));
+            // Someone else may have put the value back. The annotation must still go, since it holds up resizing.
+            boolean isNoteLeft =
+                    wanted == full && running.meta().annotations().containsKey(Names.FULL_PARALLELISM_ANNOTATION);
+            return wanted > present || isNoteLeft ? Optional.of(set(running, wanted, full)) : Optional.empty();
         }
         if (isRefused) {
             return Optional.empty();

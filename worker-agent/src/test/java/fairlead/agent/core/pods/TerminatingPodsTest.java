@@ -94,6 +94,17 @@ class TerminatingPodsTest extends AgentHarness {
         assertThat(acceptParallelism()).isEqualTo(5);
     }
 
+    @Test
+    void theAnnotationGoesAlsoIfSomeoneElseHasRestoredTheParallelism() {
+        copy.withObject("/metadata/annotations").put(Names.FULL_PARALLELISM_ANNOTATION, "3");
+        edit("spec: {parallelism: 3}");
+
+        assertThat(acceptParallelism()).isEqualTo(3);
+        assertThat(copy.at("/metadata/annotations").has(Names.FULL_PARALLELISM_ANNOTATION))
+                .isFalse();
+        assertThat(calls()).isEmpty();
+    }
+
     @ParameterizedTest
     @ValueSource(
             strings = {

@@ -116,6 +116,18 @@ class HubNodeFaultsTest extends CoreFixture {
     }
 
     @Test
+    void aNewManagerRefundsALostPodAlthoughItHasNotSeenTheEarlierOnes() {
+        submit(patched(written, "spec: {parallelism: 2, completions: 9}"));
+        drain("a");
+        gone("a");
+        restartManager();
+
+        drain("b");
+
+        assertThat(backoffLimit()).isEqualTo(2);
+    }
+
+    @Test
     void aJobThatHasUsedUpItsRetriesItselfIsNotSaidToHaveFailedOfANode() {
         submit(patched(written, "spec: {parallelism: 2, completions: 9}"));
         drain("a");

@@ -48,6 +48,7 @@ public record Loans(Snapshot snapshot, PendingWorkload workload) {
     public boolean spares(AdmittedWorkload running) {
         return quotaHold()
                 .filter(hold -> hold.mayHaveLentTo(running))
+                .filter(hold -> running.usesAnyOf(hold.assignment().usage().items()))
                 .filter(hold -> running.queue().equals(workload.queue()) || !mayUse(hold))
                 .isPresent();
     }

@@ -246,6 +246,20 @@ class BackfillTest extends SchedulerHarness {
     }
 
     @Test
+    void aJobBehindTheGangReclaimsAFlavorThatIsNotHeld() {
+        queue("q", IN_COHORT, RECLAIMS, gpusOfXThenY(16, 8));
+        queue("borrower", IN_COHORT, gpusOfXThenY(0, 0));
+        worker("models").nodes(2, 8, "model: x").nodes(1, 8, "model: 'y'");
+        run(lasting(60, NODE.selecting("model: x")));
+        waiting(GANG.selecting("model: x"));
+        FakeJob borrowing = run(lasting(30, in("borrower").gpus(8).selecting("model: 'y'")));
+
+        submit(lasting(600, NODE.selecting("model: 'y'")));
+
+        assertThat(victims()).containsExactly(borrowing);
+    }
+
+    @Test
     void aLenderKeepsOffHeldNodesUnlessTheGangWouldBorrow() {
         queue("q", IN_COHORT, gpus(24));
         queue("lender", IN_COHORT, RECLAIMS, gpus(8));

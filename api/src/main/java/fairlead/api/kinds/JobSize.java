@@ -96,9 +96,14 @@ public final class JobSize {
 
     /** An API server escapes each of the characters &lt;, &gt; and &amp; as six bytes. */
     private static long jsonBytes(JsonNode node) {
-        String json = node.toString();
-        return utf8Bytes(json)
-                + 5 * json.chars().filter(c -> c == '<' || c == '>' || c == '&').count();
+        byte[] json = node.toString().getBytes(StandardCharsets.UTF_8);
+        long bytes = json.length;
+        for (byte next : json) {
+            if (next == '<' || next == '>' || next == '&') {
+                bytes += 5;
+            }
+        }
+        return bytes;
     }
 
     private static long utf8Bytes(String text) {

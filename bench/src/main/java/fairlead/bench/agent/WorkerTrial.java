@@ -49,9 +49,7 @@ final class WorkerTrial {
         start();
         idle(population);
 
-        population.writePods(size.pods() + 1);
-        // The new pod is written last, so the hub shows it only once the agent has seen every change.
-        awaitOnHub(size.pods() + 1);
+        changeEveryPod(population);
         dispatchJobs(build);
         report.row(
                 "Resident after every pod has changed, and %d jobs".formatted(JOBS), probe.residentMebibytes(), "MiB");
@@ -89,6 +87,18 @@ final class WorkerTrial {
                 "Sent to the hub while only nodes' heartbeats change",
                 sentSince(before).toString());
         report.row("Resident when idle", probe.residentMebibytes(), "MiB");
+    }
+
+    private void changeEveryPod(Population population) throws IOException, InterruptedException {
+        Map<String, Long> before = probe.sent();
+        long start = System.nanoTime();
+        population.writePods(size.pods() + 1);
+        // The new pod is written last, so the hub shows it only once the agent has seen every change.
+        awaitOnHub(size.pods() + 1);
+        report.times(
+                "From changing every pod until the hub shows it", List.of(Duration.ofNanos(System.nanoTime() - start)));
+        // A worker that has been out of reach, for whatever cause, comes back with an inventory.
+        report.atMost("Out of reach meanwhile", sentSince(before).getOrDefault("Inventory", 0L), 0, "times");
     }
 
     private void dispatchJobs(Build build) {

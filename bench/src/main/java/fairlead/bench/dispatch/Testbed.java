@@ -20,9 +20,9 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** A hub and its workers with no dispatcher yet, and at first no controllers: each is an etcd and an API server. */
-final class Testbed implements AutoCloseable {
+public final class Testbed implements AutoCloseable {
     static final String NAMESPACE = "default";
-    static final ResourceType JOB = new ResourceType("batch", "v1", "jobs", "Job");
+    public static final ResourceType JOB = new ResourceType("batch", "v1", "jobs", "Job");
 
     /** A worker, and the GPUs of it that the queue may use. */
     record Member(ControlPlane cluster, int gpus) {}
@@ -37,7 +37,7 @@ final class Testbed implements AutoCloseable {
     private final ControlPlane hub;
 
     /** If the constructor fails, the processes that it has started end with the JVM. */
-    Testbed(Build build, String name, List<Integer> gpusByWorker) {
+    public Testbed(Build build, String name, List<Integer> gpusByWorker) {
         this.build = build;
         workspace = Workspace.open(build.root().resolve("bench/target/dispatch").resolve(name), System.out::println);
         hub = ControlPlane.start(workspace, "hub", Release.KUBERNETES);
@@ -51,11 +51,11 @@ final class Testbed implements AutoCloseable {
         return build;
     }
 
-    Workspace workspace() {
+    public Workspace workspace() {
         return workspace;
     }
 
-    ControlPlane hub() {
+    public ControlPlane hub() {
         return hub;
     }
 
@@ -67,7 +67,7 @@ final class Testbed implements AutoCloseable {
         return members.stream().mapToInt(Member::gpus).sum();
     }
 
-    List<ControlPlane> workers() {
+    public List<ControlPlane> workers() {
         return members.stream().map(Member::cluster).toList();
     }
 
@@ -76,7 +76,7 @@ final class Testbed implements AutoCloseable {
     }
 
     /** The benchmark's own client for a cluster. */
-    KubeClient connect(ControlPlane cluster) {
+    public KubeClient connect(ControlPlane cluster) {
         KubeClient kube = KubeClient.connect(
                         vertx, new ConfigBuilder(cluster.client().getConfiguration()).build())
                 .await();
@@ -86,7 +86,11 @@ final class Testbed implements AutoCloseable {
 
     /** Returns once the existing jobs have been passed to the consumer. */
     void watchJobs(KubeClient cluster, Consumer<Change> listener) {
-        Watch watch = cluster.watch(ApiPath.of(JOB), listener);
+        keep(cluster.watch(ApiPath.of(JOB), listener));
+    }
+
+    /** Returns once the watch has listed, and stops it with the testbed. */
+    public void keep(Watch watch) {
         watches.add(watch);
         watch.listed().await();
     }

@@ -12,7 +12,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads a running manager's figures from outside. */
-record ManagerProbe(FairleadProcess manager, Workspace workspace) {
+public record ManagerProbe(FairleadProcess manager, Workspace workspace) {
     private static final Pattern HISTOGRAM_TOTAL = Pattern.compile("(?m)^Total\\s+\\d+\\s+(\\d+)");
     private static final Pattern PEAK_RESIDENT = Pattern.compile("VmHWM:\\s+(\\d+) kB");
 
@@ -36,7 +36,7 @@ record ManagerProbe(FairleadProcess manager, Workspace workspace) {
     }
 
     /** The heap in use after a full garbage collection. */
-    double liveHeapMebibytes() {
+    public double liveHeapMebibytes() {
         String jcmd =
                 Path.of(System.getProperty("java.home", ""), "bin", "jcmd").toString();
         String histogram = workspace

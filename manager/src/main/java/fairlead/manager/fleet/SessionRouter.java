@@ -27,6 +27,7 @@ public final class SessionRouter {
         final String cluster;
         final Link link;
         final Peer peer;
+        final Outbox outbox;
         final Runnable onWelcome;
         final LogChannel logs;
         final Tunnels tunnels;
@@ -38,11 +39,12 @@ public final class SessionRouter {
         boolean welcomed;
         long reports;
 
-        Session(String cluster, Link link, Peer peer, Tunnels tunnels, Runnable onWelcome) {
+        Session(String cluster, Link link, Peer peer, Outbox outbox, Tunnels tunnels, Runnable onWelcome) {
             this.tunnels = tunnels;
             this.cluster = cluster;
             this.link = link;
             this.peer = peer;
+            this.outbox = outbox;
             this.onWelcome = onWelcome;
             this.logs = new LogChannel(cluster, peer::send);
         }
@@ -66,7 +68,7 @@ public final class SessionRouter {
         if (session == null) {
             return;
         }
-        session.peer.send(send.message());
+        session.outbox.send(send.message());
         if (send.message() instanceof Message.Goodbye) {
             session.peer.close();
         } else if (send.message() instanceof Message.Welcome) {
@@ -98,7 +100,10 @@ public final class SessionRouter {
     /** Takes a peer that has proved that it speaks for this cluster. */
     void accept(String cluster, Link link, Peer peer, Runnable onWelcome) {
         long id = ++lastId;
-        Session session = new Session(cluster, link, peer, new Tunnels(vertx.getOrCreateContext(), peer), onWelcome);
+        Outbox outbox =
+                new Outbox(peer, task -> vertx.setTimer(Timeouts.LARGE_JOBS_TURN.toMillis(), timer -> task.run()));
+        Session session =
+                new Session(cluster, link, peer, outbox, new Tunnels(vertx.getOrCreateContext(), peer), onWelcome);
         open.put(id, session);
         vertx.setTimer(Timeouts.AGENT_GREETING.toMillis(), timer -> {
             if (!session.greeted) {
@@ -150,6 +155,7 @@ public final class SessionRouter {
             session.tunnels.heard(ofTunnel);
         } else if (session.welcomed && !(message instanceof Message.Heartbeat || message instanceof Message.Unknown)) {
             core.accept(new Event.Heard(id, message));
+            session.outbox.heard(message);
             if (++session.reports % Thresholds.MAX_UNPROCESSED_REPORTS == 0) {
                 session.peer.pauseUntil(coreCaughtUp.get());
             }

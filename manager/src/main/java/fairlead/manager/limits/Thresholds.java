@@ -62,7 +62,7 @@ public final class Thresholds {
 
     // Writes to the hub
 
-    /** Enough to keep the hub's API server busy, and too few to crowd out the renewal of the Lease. */
+    /** Enough to keep the hub's API server busy, and too few to crowd out the renewal of the Lease. One namespace gets half. */
     public static final int MAX_WRITES_IN_FLIGHT = 32;
 
     /** The hub's other connections stay free for starting and ending jobs. */
@@ -122,6 +122,9 @@ public final class Thresholds {
 
     /** After this many reports, a peer is not read until the core catches up. The agent merges its changes meanwhile. */
     public static final int MAX_UNPROCESSED_REPORTS = 8;
+
+    /** Enough ordinary jobs to keep a link busy. Further assignments wait in the manager, where namespaces take turns. */
+    public static final int MAX_ASSIGNMENT_BYTES_IN_FLIGHT = 512 << 10;
 
     /** An agent asks for no more than this at once, and a faulty one must not use up the connections to the hub. */
     public static final int MAX_FETCHES_PER_SESSION = 4;
@@ -191,6 +194,12 @@ public final class Thresholds {
 
     /** Anyone who can reach the port can post to it, so what is being read and parsed at once is bounded. */
     public static final long MAX_WEBHOOK_BYTES_IN_FLIGHT = 64 << 20;
+
+    /** From this size on, a review takes several times as long as an ordinary job's. */
+    public static final int LARGE_REVIEW_BYTES = 128 << 10;
+
+    /** Half of the worker threads, so that the others are free for ordinary jobs. */
+    public static final int MAX_LARGE_REVIEWS_IN_FLIGHT = 2;
 
     /** A connection is checked this often within its idle timeout, so it is closed at most a quarter of that time late. */
     public static final int IDLE_CHECKS = 4;

@@ -300,5 +300,10 @@ public final class Timeouts {
     /** How often such pods are looked for, and a gate that could not be lifted is tried again. */
     public static final Duration CHECK_HELD_PODS = Duration.ofSeconds(3);
 
+    // Large jobs
+
+    /** Far longer than it takes to review a large job or to create its copy. If that is held up, the next job waits no longer. */
+    public static final Duration LARGE_JOBS_TURN = Duration.ofSeconds(2);
+
     private Timeouts() {}
 }

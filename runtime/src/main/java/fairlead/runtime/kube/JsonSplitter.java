@@ -67,6 +67,12 @@ final class JsonSplitter {
     private int readItem(byte[] piece, int from) {
         int at = from;
         while (at < piece.length && depth > itemDepth) {
+            // Most bytes are within strings, and this loop passes them without touching a field.
+            if (inString && !escaped) {
+                while (at < piece.length - 1 && piece[at] != '"' && piece[at] != '\\') {
+                    at++;
+                }
+            }
             depth += nesting(piece[at++]);
         }
         item.write(piece, from, at - from);

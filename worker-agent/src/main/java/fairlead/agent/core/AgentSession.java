@@ -62,6 +62,7 @@ public final class AgentSession {
     private boolean synced;
 
     private Instant lastHealthy;
+    private Instant relistsTrustedUntil = Instant.MIN;
     private Instant namespacesTrustedUntil = Instant.MIN;
     private Instant limitsTrustedUntil = Instant.MIN;
 
@@ -247,7 +248,10 @@ public final class AgentSession {
     }
 
     private List<Message> takeMessages(Connectivity connectivity, Instant now) {
-        Problem problem = findProblem(connectivity).orElse(null);
+        if (connectivity.nodes().open() && connectivity.pods().open()) {
+            relistsTrustedUntil = now.plus(Timeouts.RELIST);
+        }
+        Problem problem = findProblem(connectivity, now).orElse(null);
         if (problem == null) {
             lastHealthy = now;
         }
@@ -286,9 +290,19 @@ public final class AgentSession {
         return List.of(core.takeInventory());
     }
 
-    private Optional<Problem> findProblem(Connectivity connectivity) {
-        WatchStatus nodes = connectivity.nodes();
-        WatchStatus pods = connectivity.pods();
+    /**
+     * An API server makes a watch that has fallen far behind list again. While that list advances, the view is no worse than that
+     * of a lagging watch, and no stop is proved from it. An inventory still waits for the list to end.
+     */
+    private WatchStatus unlessRelisting(WatchStatus watch, Instant now) {
+        return watch.listing() && link instanceof Link.Reporting && now.isBefore(relistsTrustedUntil)
+                ? WatchStatus.OPEN
+                : watch;
+    }
+
+    private Optional<Problem> findProblem(Connectivity connectivity, Instant now) {
+        WatchStatus nodes = unlessRelisting(connectivity.nodes(), now);
+        WatchStatus pods = unlessRelisting(connectivity.pods(), now);
         return connectivity
                 .missingPermissions()
                 .or(() -> connectivity

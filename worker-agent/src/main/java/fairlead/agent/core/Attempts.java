@@ -6,6 +6,9 @@ import fairlead.agent.core.copy.Copy;
 import fairlead.agent.core.pods.PodInfo;
 import fairlead.agent.limits.Timeouts;
 import fairlead.api.Attempt;
+import fairlead.api.fairness.FairQueue;
+import fairlead.api.fairness.FairSlots;
+import fairlead.api.kube.Bulk;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
@@ -15,7 +18,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -25,17 +27,22 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The attempts that the agent knows of, and which of them are due for a decision or a report. */
+/**
+ * The attempts that the agent knows of, and which of them are due for a decision or a report. Namespaces take turns and share
+ * the requests in flight, and in each of them starting and stopping goes before tidying up.
+ */
 final class Attempts {
+    private record Due(Attempt attempt, String namespace) {}
+
     private final WorkerContext worker;
     private final Collection<PodInfo> pods;
     private final Map<Attempt, MirroringReconciler> attempts = new LinkedHashMap<>();
     private final Map<String, Attempt> attemptByCopyUid = new HashMap<>();
     private final Tombstones tombstones = new Tombstones();
-    private final Set<Attempt> toDecide = new LinkedHashSet<>();
+    private final FairQueue<Due> toDecide = new FairQueue<>(Due::namespace);
     private final Set<Attempt> toReport = new LinkedHashSet<>();
     private final Map<Attempt, AttemptReport> reported = new HashMap<>();
-    private int inFlight;
+    private final FairSlots slots = new FairSlots(Timeouts.MAX_REQUESTS_IN_FLIGHT);
     private int eventLists;
 
     /** {@code pods} is a live view of the worker's unfinished pods. */
@@ -85,7 +92,7 @@ final class Attempts {
     void tick() {
         attempts.forEach((attempt, reconciler) -> {
             if (!reconciler.isIdle()) {
-                toDecide.add(attempt);
+                markDue(attempt, reconciler);
             }
         });
     }
@@ -93,10 +100,10 @@ final class Attempts {
     List<Call> takeCalls(Instant now) {
         declareUses();
         List<Call> calls = new ArrayList<>();
-        for (Iterator<Attempt> due = toDecide.iterator();
-                due.hasNext() && inFlight < Timeouts.MAX_REQUESTS_IN_FLIGHT; ) {
-            Attempt attempt = due.next();
-            due.remove();
+        for (Optional<Due> due = toDecide.poll(slots::hasRoomFor);
+                due.isPresent();
+                due = toDecide.poll(slots::hasRoomFor)) {
+            Attempt attempt = due.get().attempt();
             MirroringReconciler reconciler = attempts.get(attempt);
             if (reconciler == null) {
                 continue;
@@ -106,7 +113,7 @@ final class Attempts {
             }
             reconciler.takeRequest(now).ifPresent(request -> {
                 calls.add(new Call(attempt, request, false));
-                inFlight++;
+                slots.take(request.key().namespace(), Bulk.sizeOf(request.body()));
             });
             if (eventLists < Timeouts.MAX_EVENT_LISTS_IN_FLIGHT) {
                 reconciler.takeEventList(now).ifPresent(request -> {
@@ -124,13 +131,17 @@ final class Attempts {
             touchIfKnown(call.attempt()).ifPresent(reconciler -> reconciler.eventsListed(reply));
             return;
         }
-        inFlight--;
-        touch(call.attempt(), call.request().key().namespace()).replied(reply, now);
+        String namespace = call.request().key().namespace();
+        slots.release(namespace, Bulk.sizeOf(call.request().body()));
+        touch(call.attempt(), namespace).replied(reply, now);
     }
 
     /** Covers every attempt that has changed, since an object that nobody has declared is deleted. */
     void declareUses() {
-        toDecide.stream().map(attempts::get).filter(Objects::nonNull).forEach(MirroringReconciler::declareUses);
+        toDecide.stream()
+                .map(due -> attempts.get(due.attempt()))
+                .filter(Objects::nonNull)
+                .forEach(MirroringReconciler::declareUses);
     }
 
     /** Call when something has changed that any report may depend on. */
@@ -176,11 +187,11 @@ final class Attempts {
 
     /** The attempt's reconciler, marked for a new decision and report because the caller is about to change it. */
     MirroringReconciler touch(Attempt attempt, String namespace) {
-        toDecide.add(attempt);
         toReport.add(attempt);
         boolean inherits = attempt.isInherited() && !attempts.containsKey(attempt);
         MirroringReconciler reconciler =
                 attempts.computeIfAbsent(attempt, first -> new MirroringReconciler(attempt, namespace, worker));
+        markDue(attempt, reconciler);
         if (inherits) {
             reconciler.claimAmong(pods);
         }
@@ -189,5 +200,9 @@ final class Attempts {
             reconciler.remove(false, null);
         }
         return reconciler;
+    }
+
+    private void markDue(Attempt attempt, MirroringReconciler reconciler) {
+        toDecide.add(new Due(attempt, reconciler.namespace()), reconciler.isOnlyTidying() ? 1 : 0);
     }
 }

@@ -24,8 +24,14 @@ public record Connectivity(
      *
      * @param listed whether the watch has delivered every object of its first list
      * @param trouble why the watch may be missing changes; a first list that is going well is no trouble
+     * @param listing whether objects of a list are arriving
      */
-    public record WatchStatus(boolean listed, boolean open, Optional<String> trouble) {
+    public record WatchStatus(boolean listed, boolean open, Optional<String> trouble, boolean listing) {
         public static final WatchStatus NOT_STARTED = new WatchStatus(false, false, Optional.empty());
+        public static final WatchStatus OPEN = new WatchStatus(true, true, Optional.empty());
+
+        public WatchStatus(boolean listed, boolean open, Optional<String> trouble) {
+            this(listed, open, trouble, false);
+        }
     }
 }

@@ -36,6 +36,9 @@ public final class Timeouts {
     /** Watches are reopened every few minutes and a start takes a moment, so a gap this short is not reported. */
     public static final Duration WATCH_GAP = Duration.ofSeconds(3);
 
+    /** A relist of the 150,000 pods that Kubernetes supports fits in this time. After it, the view counts as lost. */
+    public static final Duration RELIST = Duration.ofMinutes(2);
+
     /** The worker is unusable while a required permission is missing, so a new grant should be noticed soon. */
     public static final Duration RECHECK_PERMISSIONS = Duration.ofSeconds(5);
 
@@ -45,8 +48,8 @@ public final class Timeouts {
     /** The first inventory waits for the access reviews, so an unanswered review is repeated soon. */
     public static final Duration RETRY_ACCESS_REVIEW = Duration.ofSeconds(1);
 
-    /** Keeps a burst of jobs from flooding the worker's API server. */
-    public static final int MAX_REQUESTS_IN_FLIGHT = 16;
+    /** Keeps a burst of jobs from flooding the worker's API server. One namespace gets half. */
+    public static final int MAX_REQUESTS_IN_FLIGHT = 32;
 
     /** Lists of events have their own limit, so that they never delay a create or a delete. */
     public static final int MAX_EVENT_LISTS_IN_FLIGHT = 4;
@@ -88,8 +91,8 @@ public final class Timeouts {
 
     // Reviews
 
-    /** Reviews have their own limit, so that a slow webhook for pods never delays a create or a delete. */
-    public static final int MAX_REVIEW_REQUESTS_IN_FLIGHT = 16;
+    /** Reviews have their own limit, so that a slow webhook for pods never delays a create or a delete. One namespace gets half. */
+    public static final int MAX_REVIEW_REQUESTS_IN_FLIGHT = 32;
 
     /** Someone is probably mending what a worker objects to, and wants to see the job start. */
     public static final Backoff REVIEW_OBJECTION_AGAIN = new Backoff(Duration.ofSeconds(1), Duration.ofSeconds(10));

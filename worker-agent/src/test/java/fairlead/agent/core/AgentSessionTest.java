@@ -3,6 +3,7 @@ package fairlead.agent.core;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.agent.core.Connectivity.WatchStatus;
+import fairlead.agent.limits.Timeouts;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.copy.Copies;
 import fairlead.api.kinds.integrations.JobKinds;
@@ -27,7 +28,8 @@ class AgentSessionTest {
     private static final Message.Hello HELLO =
             new Message.Hello(Message.VERSION, "agent", "worker-uid", "v1.34.0", "test");
     private static final Message.Welcome WELCOME = new Message.Welcome("hub-1", 2, true);
-    private static final WatchStatus OPEN = new WatchStatus(true, true, Optional.empty());
+    private static final WatchStatus OPEN = WatchStatus.OPEN;
+    private static final WatchStatus RELISTING = new WatchStatus(true, false, Optional.of("too old"), true);
     private static final WatchStatus BROKEN = new WatchStatus(true, false, Optional.of("connection refused"));
     private static final Connectivity HEALTHY = connectivity(Optional.empty(), OPEN, false);
     private static final KindSupport ONLY_JOBS = new KindSupport(
@@ -74,6 +76,31 @@ class AgentSessionTest {
         assertThat(tick(broken).messages()).hasExactlyElementsOfTypes(Message.Trouble.class);
         assertThat(tick(broken).messages()).isEmpty();
         assertThat(session.notReady().orElseThrow()).contains("connection refused");
+        assertThat(tick(HEALTHY).messages()).hasExactlyElementsOfTypes(Message.Inventory.class);
+    }
+
+    @Test
+    void theWorkerStaysInReachWhileARelistAdvancesButNotForEver() {
+        sync();
+        var relisting = connectivity(Optional.empty(), RELISTING, false);
+        now = now.plusSeconds(60);
+        session.observe(new Change.Stored(ResourceType.NODE, AgentHarness.node("n1")));
+
+        assertThat(tick(relisting).messages()).hasExactlyElementsOfTypes(Message.Delta.class);
+
+        now = now.plus(Timeouts.RELIST);
+        assertThat(tick(relisting).messages()).hasExactlyElementsOfTypes(Message.Trouble.class);
+    }
+
+    @Test
+    void aWorkerThatWasOutOfReachReturnsOnlyAfterItsRelist() {
+        sync();
+        now = now.plusSeconds(4);
+        assertThat(tick(connectivity(Optional.empty(), BROKEN, false)).messages())
+                .hasExactlyElementsOfTypes(Message.Trouble.class);
+
+        assertThat(tick(connectivity(Optional.empty(), RELISTING, false)).messages())
+                .doesNotHaveAnyElementsOfTypes(Message.Inventory.class);
         assertThat(tick(HEALTHY).messages()).hasExactlyElementsOfTypes(Message.Inventory.class);
     }
 

@@ -3,6 +3,7 @@ package fairlead.manager.core.effects;
 import fairlead.api.Text;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
+import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.Message;
 import fairlead.manager.scheduler.SchedulingCycle;
 import fairlead.manager.scheduler.workload.Placement;
@@ -19,8 +20,32 @@ public sealed interface Effect {
      * A request to the hub, to be answered with {@link Event.Replied}.
      *
      * @param workload whose step this is, if anyone's
+     * @param objectBytes the size of the object, which is what a write costs the hub, however small the patch
      */
-    record Write(Request request, @Nullable ObjectKey workload) implements Effect {}
+    record Write(Request request, @Nullable ObjectKey workload, Urgency urgency, int objectBytes) implements Effect {
+        /** A write that is no workload's step. */
+        public Write(Request request, @Nullable ObjectKey workload) {
+            this(request, workload, request.type().equals(ResourceType.EVENT) ? Urgency.TIDYING : Urgency.QUOTA, 0);
+        }
+    }
+
+    /** Which of a namespace's writes go first, from the most urgent on. */
+    enum Urgency {
+        /** Quota is held, so the write starts, stops or ends a job, or tells how it runs. */
+        QUOTA(0),
+        /** A job is to get its Workload. */
+        ARRIVAL(1),
+        /** A Workload waits, and the write mostly says why. */
+        WAITING(2),
+        /** An event, or a write for a job that has finished or is being deleted. */
+        TIDYING(3);
+
+        public final int lane;
+
+        Urgency(int lane) {
+            this.lane = lane;
+        }
+    }
 
     /** A message for an agent. After a Goodbye the session is closed. */
     record Send(long session, Message message) implements Effect {}

@@ -1,6 +1,7 @@
 package fairlead.manager.core.explain;
 
 import fairlead.api.Problem;
+import fairlead.api.fairness.FairQueue;
 import fairlead.api.kube.ObjectKey;
 import fairlead.manager.core.effects.Effect;
 import fairlead.manager.core.effects.Effect.Computation;
@@ -49,7 +50,7 @@ public final class ReasonUpdates {
     private final Set<ObjectKey> inTurn = new HashSet<>();
 
     private final Set<ObjectKey> writing = new HashSet<>();
-    private final Set<ObjectKey> heldBack = new LinkedHashSet<>();
+    private final FairQueue<ObjectKey> heldBack = new FairQueue<>(ObjectKey::namespace);
 
     /** The workloads that would have written a reason which may be outdated, and wait for a fresh one instead. */
     private final Set<ObjectKey> awaitingFreshReason = new HashSet<>();
@@ -199,11 +200,7 @@ public final class ReasonUpdates {
 
     /** The workloads that were held back and may write now. */
     public List<ObjectKey> takeReleased() {
-        List<ObjectKey> next = heldBack.stream()
-                .limit(Thresholds.MAX_REASON_WRITES_IN_FLIGHT - writing.size())
-                .toList();
-        next.forEach(heldBack::remove);
-        return next;
+        return heldBack.take(Thresholds.MAX_REASON_WRITES_IN_FLIGHT - writing.size());
     }
 
     private boolean explain(ObjectKey key, Problem why) {

@@ -92,7 +92,7 @@ final class GatedPods {
     /** Takes in the answer to a write, so that the next write need not wait for the watch. */
     void written(ObjectNode pod) {
         Optional.ofNullable(byUid.get(Json.text(pod.at("/metadata/uid")))).ifPresent(kept -> {
-            kept.pod().written(parse(kept.parent(), pod), false);
+            kept.pod().written(pod, answer -> parse(kept.parent(), answer), false);
             changed.add(kept.parent());
         });
     }

@@ -2,6 +2,11 @@ package fairlead.manager.core.workloads;
 
 import fairlead.api.ArrayMap;
 import fairlead.api.Json;
+import fairlead.api.kinds.JobKind;
+import fairlead.api.kinds.ReferencedObjects;
+import fairlead.api.kube.Bulk;
+import fairlead.manager.lifecycle.model.HubJob;
+import fairlead.manager.lifecycle.model.HubWorkload;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -15,13 +20,14 @@ import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Makes a JSON tree small enough to keep for every job: immutable, in arrays, and sharing subtrees with the
- * trees seen lately. Jobs of one team differ in little but their names and arguments.
+ * trees seen lately. Jobs of one team differ in little but their names and arguments. Its {@link Bulk} is packed.
  */
 final class JsonCompactor {
     private static final int SLOTS = 1 << 15;
     private static final int MAX_FIELDS_TO_SCAN = 32;
 
-    private record Part(JsonNode node, int hash) {}
+    /** {@code bytes} counts only values, which is enough to tell a large part. */
+    private record Part(JsonNode node, int hash, int bytes) {}
 
     private static final class Fields extends ArrayMap<JsonNode> {
         private final JsonNode[] values;
@@ -52,24 +58,34 @@ final class JsonCompactor {
     private final @Nullable JsonNode[] nodes = new JsonNode[SLOTS];
     private final String[][] names = new String[SLOTS / 16][];
 
+    HubJob job(JobKind kind, ObjectNode object, ReferencedObjects references) {
+        return HubJob.parse(kind, compact(object), references).withTemplates(this::compact);
+    }
+
+    HubWorkload workload(ObjectNode object) {
+        return HubWorkload.parse(compact(object));
+    }
+
     ObjectNode compact(ObjectNode object) {
-        return (ObjectNode) part(object).node();
+        return (ObjectNode) part(Bulk.packed(object)).node();
     }
 
     private Part part(JsonNode node) {
-        if (node.isValueNode()) {
-            return shared(node, node.hashCode());
+        if (node.isValueNode() || Bulk.isPacked(node)) {
+            return shared(node, node.hashCode(), Bulk.sizeOf(node));
         }
         JsonNode[] children = new JsonNode[node.size()];
         int hash = node.isArray() ? 1 : 2;
         int count = 0;
+        int bytes = 0;
         for (JsonNode child : node) {
             Part part = part(child);
             children[count++] = part.node();
             hash = 31 * hash + part.hash();
+            bytes += part.bytes();
         }
         if (node.isArray()) {
-            return shared(new ArrayNode(Json.MAPPER.getNodeFactory(), List.of(children)), hash);
+            return shared(new ArrayNode(Json.MAPPER.getNodeFactory(), List.of(children)), hash, bytes);
         }
         String[] keys = node.propertyNames().toArray(String[]::new);
         int ofKeys = Arrays.hashCode(keys);
@@ -77,11 +93,12 @@ final class JsonCompactor {
         if (keys.length > MAX_FIELDS_TO_SCAN) {
             fields = Collections.unmodifiableMap(new LinkedHashMap<>(fields));
         }
-        return shared(new ObjectNode(Json.MAPPER.getNodeFactory(), fields), 31 * hash + ofKeys);
+        return shared(new ObjectNode(Json.MAPPER.getNodeFactory(), fields), 31 * hash + ofKeys, bytes);
     }
 
-    private Part shared(JsonNode node, int hash) {
-        return new Part(shared(nodes, node, hash), hash);
+    /** A large part stays out of the cache, which would keep it long after its job has gone. */
+    private Part shared(JsonNode node, int hash, int bytes) {
+        return new Part(bytes < Bulk.MIN_BYTES ? shared(nodes, node, hash) : node, hash, bytes);
     }
 
     /** The equal value in the cache or, if there is none, this value, which takes the slot. */

@@ -1,9 +1,12 @@
 package fairlead.manager.core.workloads;
 
+import fairlead.api.Json;
 import fairlead.api.kube.Meta;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The newest known version of one object, from its watch or from the answer to a write, whichever is ahead. */
 final class LatestVersion<T> {
@@ -26,6 +29,15 @@ final class LatestVersion<T> {
 
     Optional<String> version() {
         return Optional.ofNullable(value).map(metaOf).map(Meta::resourceVersion);
+    }
+
+    /** What was made of this very version when it came as the answer to a write, so that it need not be parsed again. */
+    Optional<T> answered(JsonNode watched) {
+        JsonNode metadata = watched.path("metadata");
+        boolean isSame = ahead != null
+                && ahead.uid().equals(Json.text(metadata.path("uid")))
+                && ahead.resourceVersion().equals(Json.text(metadata.path("resourceVersion")));
+        return isSame ? Optional.ofNullable(value) : Optional.empty();
     }
 
     void watched(T seen) {
@@ -59,15 +71,18 @@ final class LatestVersion<T> {
         watchedSinceWrite = false;
     }
 
-    /** An answer can arrive after the watch has reported the deletion, and must not bring the object back. */
-    void written(T answer, boolean created) {
-        Meta meta = metaOf.apply(answer);
+    /**
+     * Parses the answer only if it is ahead of the watch. It can arrive after the watch has reported the deletion, and must not
+     * bring the object back.
+     */
+    void written(ObjectNode answer, Function<ObjectNode, T> parse, boolean created) {
+        Meta meta = Meta.of(answer);
         boolean isNewer = value == null
                 ? created && !watchedSinceWrite
                 : metaOf.apply(value).isOlderThan(meta);
         if (isNewer) {
-            value = answer;
-            ahead = meta;
+            value = parse.apply(answer);
+            ahead = metaOf.apply(value);
         }
     }
 }

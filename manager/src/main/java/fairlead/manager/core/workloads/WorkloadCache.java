@@ -1,6 +1,8 @@
 package fairlead.manager.core.workloads;
 
 import fairlead.api.Attempt;
+import fairlead.api.Json;
+import fairlead.api.fairness.FairQueue;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.ReferencedObjects;
 import fairlead.api.kinds.integrations.JobKinds;
@@ -42,7 +44,7 @@ public final class WorkloadCache implements WorkloadIndex {
     private final KeyIndex<String> byNamespace = new KeyIndex<>();
     private final KeyIndex<ObjectKey> byJob = new KeyIndex<>();
     private final Set<String> changedUids = new LinkedHashSet<>();
-    private final Set<ObjectKey> due = new LinkedHashSet<>();
+    private final FairQueue<ObjectKey> due = new FairQueue<>(ObjectKey::namespace);
 
     /** Queued workloads whose claims a change of the catalog may have outdated. They are revisited when nothing else is due. */
     private final Set<ObjectKey> outdated = new LinkedHashSet<>();
@@ -55,7 +57,7 @@ public final class WorkloadCache implements WorkloadIndex {
     /** For each prebuilt Workload that jobs name, the keys of those jobs. */
     private final KeyIndex<ObjectKey> namedBy = new KeyIndex<>();
 
-    private final JsonCompactor compactor = new JsonCompactor();
+    final JsonCompactor compactor = new JsonCompactor();
     private final GatedPods gatedPods = new GatedPods(compactor);
     /** The workloads that had, or were about to get, a copy on each cluster when they were last reconciled. */
     private final KeyIndex<String> byCluster = new KeyIndex<>();
@@ -83,7 +85,11 @@ public final class WorkloadCache implements WorkloadIndex {
         }
         // Such a part has the queue label if it was made while no webhook of Fairlead's was in place, as under Kueue.
         if (change instanceof Change.Stored stored && !ReplicatedKind.isPartOfALeaderWorkerSet(stored.object())) {
-            HubJob job = parse(kind, compactor.compact(stored.object()), references);
+            HubJob job = Optional.ofNullable(
+                            keyByJobUid.get(Json.text(stored.object().at("/metadata/uid"))))
+                    .flatMap(key -> get(key).job.answered(stored.object()))
+                    .filter(known -> known.kind().equals(kind))
+                    .orElseGet(() -> parse(kind, stored.object(), references));
             seat(job, keyOf(job));
         } else if (change instanceof Change.Deleted deleted) {
             Optional.ofNullable(keyByJobUid.get(deleted.uid())).map(this::touch).ifPresent(this::unseat);
@@ -211,7 +217,8 @@ public final class WorkloadCache implements WorkloadIndex {
     public void workloadChanged(Change change) {
         WorkloadEntry entry = touch(change.key());
         if (change instanceof Change.Stored stored) {
-            entry.workload.watched(HubWorkload.parse(compactor.compact(stored.object())));
+            entry.workload.watched(
+                    entry.workload.answered(stored.object()).orElseGet(() -> compactor.workload(stored.object())));
         } else if (change instanceof Change.Deleted deleted) {
             entry.workload.deleted(deleted.uid());
         }
@@ -236,7 +243,7 @@ public final class WorkloadCache implements WorkloadIndex {
     public WorkloadEntry get(ObjectKey key) {
         return byKey.computeIfAbsent(key, first -> {
             byNamespace.add(key.namespace(), key);
-            return new WorkloadEntry(key, arrivals++);
+            return new WorkloadEntry(key, arrivals++, compactor);
         });
     }
 
@@ -281,16 +288,13 @@ public final class WorkloadCache implements WorkloadIndex {
         return uids;
     }
 
-    /** The workloads that have been due for longest, and then outdated ones. They are no longer either. */
+    /** The workloads that are due, of each namespace in turn, and then outdated ones. They are no longer either. */
     public List<ObjectKey> takeDue(int limit) {
         regroup();
-        Set<ObjectKey> keys = new LinkedHashSet<>();
-        for (Set<ObjectKey> line : List.of(due, outdated)) {
-            for (Iterator<ObjectKey> each = line.iterator(); each.hasNext() && keys.size() < limit; ) {
-                keys.add(each.next());
-            }
+        Set<ObjectKey> keys = new LinkedHashSet<>(due.take(limit));
+        for (Iterator<ObjectKey> each = outdated.iterator(); each.hasNext() && keys.size() < limit; ) {
+            keys.add(each.next());
         }
-        keys.forEach(due::remove);
         keys.forEach(outdated::remove);
         return List.copyOf(keys);
     }
@@ -389,6 +393,6 @@ public final class WorkloadCache implements WorkloadIndex {
     }
 
     private HubJob parse(JobKind kind, ObjectNode object, ReferencedObjects references) {
-        return gatedPods.addTo(HubJob.parse(kind, object, references).withTemplates(compactor::compact));
+        return gatedPods.addTo(compactor.job(kind, object, references));
     }
 }

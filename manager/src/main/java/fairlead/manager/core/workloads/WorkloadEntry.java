@@ -1,11 +1,16 @@
 package fairlead.manager.core.workloads;
 
+import fairlead.api.Digests;
 import fairlead.api.Problem;
 import fairlead.api.kinds.ReferencedObjects;
+import fairlead.api.kube.Bulk;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.Request;
 import fairlead.api.protocol.Message;
+import fairlead.api.protocol.Wire;
+import fairlead.manager.core.effects.Effect;
 import fairlead.manager.lifecycle.ReconcileInput;
 import fairlead.manager.lifecycle.elastic.GrowthAnswers;
 import fairlead.manager.lifecycle.model.HubJob;
@@ -26,12 +31,14 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One job and its Workload, with what the leader remembers between steps. All of that memory can be lost safely. */
 public final class WorkloadEntry {
 
-    private record SentOrder(long inventory, Message message) {}
+    /** Only a digest is kept, since an order may hold the whole job. */
+    private record SentOrder(long inventory, String digest) {}
 
     record HeldEvent(Request event, Instant due) {}
 
@@ -39,7 +46,7 @@ public final class WorkloadEntry {
     final long arrival;
     final LatestVersion<HubJob> job = new LatestVersion<>(HubJob::meta);
     final LatestVersion<HubWorkload> workload = new LatestVersion<>(HubWorkload::meta);
-    final WorkloadWriter writer = new WorkloadWriter(job, workload);
+    final WorkloadWriter writer;
     final MilestoneTracker milestones = new MilestoneTracker();
 
     // Where the cache has indexed this entry.
@@ -63,7 +70,8 @@ public final class WorkloadEntry {
     private @Nullable SentOrder lastOrder;
     private final Map<String, Problem> lastWarningByReason = new HashMap<>();
 
-    WorkloadEntry(ObjectKey key, long arrival) {
+    WorkloadEntry(ObjectKey key, long arrival, JsonCompactor compactor) {
+        this.writer = new WorkloadWriter(job, workload, compactor);
         this.key = key;
         this.arrival = arrival;
     }
@@ -154,10 +162,42 @@ public final class WorkloadEntry {
                         .isPresent();
     }
 
+    /** The request as one of this workload's steps, ranked by what depends on it. */
+    Effect.Write toWrite(Request request) {
+        return new Effect.Write(request, key, urgency(), objectBytes(request));
+    }
+
+    private int objectBytes(Request request) {
+        HubJob job = job();
+        HubWorkload stored = workload();
+        if (!request.type().equals(HubTypes.WORKLOAD)) {
+            return job != null && request.type().equals(job.kind().type()) ? Bulk.sizeOf(job.object()) : 0;
+        }
+        return stored == null
+                ? Bulk.sizeOf(request.body())
+                : stored.spec().podSets().stream()
+                        .flatMap(podSet -> Stream.ofNullable(podSet.template()))
+                        .mapToInt(Bulk::sizeOf)
+                        .sum();
+    }
+
+    private Effect.Urgency urgency() {
+        HubJob job = job();
+        HubWorkload stored = workload();
+        if (stored == null) {
+            return Effect.Urgency.ARRIVAL;
+        }
+        if (admission().isPresent()) {
+            return Effect.Urgency.QUOTA;
+        }
+        boolean isJobGone = job == null ? stored.isOurs() : job.meta().deleting();
+        return stored.isFinished() || isJobGone ? Effect.Urgency.TIDYING : Effect.Urgency.WAITING;
+    }
+
     /** Returns false if the order was sent since that inventory. An agent forgets no order until its next inventory. */
     boolean markSent(Message order, long inventory) {
         SentOrder before = lastOrder;
-        lastOrder = new SentOrder(inventory, order);
+        lastOrder = new SentOrder(inventory, Digests.sha256(Wire.encode(order)));
         return !lastOrder.equals(before);
     }
 

@@ -107,7 +107,7 @@ public final class WorkloadReconciler {
     /** The input for these objects as a new leader would see it. Changes nothing. */
     public ReconcileInput preview(
             ObjectKey key, @Nullable HubJob job, HubWorkload workload, QueueCatalog catalog, Instant now) {
-        WorkloadEntry fresh = new WorkloadEntry(key, Long.MAX_VALUE);
+        WorkloadEntry fresh = new WorkloadEntry(key, Long.MAX_VALUE, cache.compactor);
         fresh.job.replace(job);
         fresh.workload.replace(workload);
         return input(fresh, ExpectedNodes.NONE, catalog, now);
@@ -215,7 +215,7 @@ public final class WorkloadReconciler {
                 || entry.admission().filter(held -> !held.awaitsChecks()).isEmpty();
         entry.writer
                 .begin(step, awaitsAdmission, permit, now)
-                .ifPresent(request -> effects.accept(new Effect.Write(request, key)));
+                .ifPresent(request -> effects.accept(entry.toWrite(request)));
 
         Stream<Instant> ownAlarms = Stream.of(
                         entry.writer.alarm(), entry.heldEvent.map(WorkloadEntry.HeldEvent::due), gatesDue)

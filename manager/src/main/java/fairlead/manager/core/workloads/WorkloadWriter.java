@@ -37,6 +37,7 @@ final class WorkloadWriter {
 
     private final LatestVersion<HubJob> job;
     private final LatestVersion<HubWorkload> workload;
+    private final JsonCompactor compactor;
     private final WriteDebouncer debouncer = new WriteDebouncer();
     private final WriteFailures failures = new WriteFailures(Thresholds.WORKLOAD_WRITES_PER_REMINDER);
 
@@ -54,7 +55,8 @@ final class WorkloadWriter {
     private Instant admissionPausedUntil = Instant.MIN;
     private Instant preemptionPausedUntil = Instant.MIN;
 
-    WorkloadWriter(LatestVersion<HubJob> job, LatestVersion<HubWorkload> workload) {
+    WorkloadWriter(LatestVersion<HubJob> job, LatestVersion<HubWorkload> workload, JsonCompactor compactor) {
+        this.compactor = compactor;
         this.job = job;
         this.workload = workload;
     }
@@ -178,14 +180,18 @@ final class WorkloadWriter {
                     && request.verb() != Request.Verb.DELETE
                     && !current.isGroup()
                     && request.type().equals(current.kind().type())) {
-                HubJob answer = HubJob.parse(current.kind(), ok.body(), references);
-                job.written(current.kind() instanceof ReplicatedKind ? answer.withPods(current.pods()) : answer, false);
+                job.written(ok.body(), answer -> nextVersion(current, answer, references), false);
             }
         } else if (reply instanceof Reply.Ok ok && ok.body().has("spec")) {
-            workload.written(HubWorkload.parse(ok.body()), request.verb() == Request.Verb.CREATE);
+            workload.written(ok.body(), compactor::workload, request.verb() == Request.Verb.CREATE);
         } else if (reply.isNotFound()) {
             workload.notFound();
         }
+    }
+
+    private HubJob nextVersion(HubJob current, ObjectNode answer, ReferencedObjects references) {
+        HubJob next = compactor.job(current.kind(), answer, references);
+        return current.kind() instanceof ReplicatedKind ? next.withPods(current.pods()) : next;
     }
 
     /** Whether the job and its Workload have the values that a patch sets. */

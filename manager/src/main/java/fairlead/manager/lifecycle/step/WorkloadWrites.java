@@ -4,6 +4,7 @@ import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.kinds.PodSetTemplate;
 import fairlead.api.kinds.pods.PodNames;
+import fairlead.api.kube.Bulk;
 import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.Request;
@@ -17,6 +18,7 @@ import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.queues.QueueCatalog.Priority;
 import fairlead.manager.queues.devices.DeviceCharges;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -28,7 +30,7 @@ public final class WorkloadWrites {
     private WorkloadWrites() {}
 
     public static Step.Write create(ObjectKey key, HubJob job, QueueCatalog catalog, boolean active) {
-        ObjectNode workload = describe(HubTypes.WORKLOAD.newObject(key), job);
+        ObjectNode workload = describe(HubTypes.WORKLOAD.newObject(key), job, formOf(job));
         if (!active) {
             workload.withObjectProperty("spec").put("active", false);
         }
@@ -43,7 +45,7 @@ public final class WorkloadWrites {
 
     /** Makes a prebuilt Workload the job's own. It keeps its place in the queue, and any quota that it has. */
     public static Step.Write takeOver(HubWorkload workload, HubJob job, QueueCatalog catalog) {
-        ObjectNode patch = describe(workload.meta().addFinalizerPatch(Names.FINALIZER), job);
+        ObjectNode patch = describe(workload.meta().addFinalizerPatch(Names.FINALIZER), job, UnaryOperator.identity());
         patch.withObject("/metadata/annotations")
                 .put(Names.PREBUILT_WORKLOAD, workload.meta().name());
         return patch(workload, ownedBy(patch, job, catalog));
@@ -68,7 +70,7 @@ public final class WorkloadWrites {
 
     /** Brings a waiting Workload in line with its job. A priority set by hand stays until the class changes. */
     public static Step.Write update(HubWorkload workload, HubJob job, QueueCatalog catalog) {
-        ObjectNode patch = describe(workload.meta().addFinalizerPatch(Names.FINALIZER), job);
+        ObjectNode patch = describe(workload.meta().addFinalizerPatch(Names.FINALIZER), job, formOf(job));
         if (job.settings().maxSeconds().isEmpty()) {
             patch.withObjectProperty("spec").putNull(MAX_SECONDS);
         }
@@ -134,7 +136,15 @@ public final class WorkloadWrites {
         return patch(workload, Json.object().set("spec", Json.object().put("active", false)));
     }
 
-    private static ObjectNode describe(ObjectNode workload, HubJob job) {
+    /**
+     * Nothing is decided by a template's bulk, and the hub would decode and store it again with each write of the status. A
+     * group is the exception, since its members are compared with the templates.
+     */
+    private static UnaryOperator<ObjectNode> formOf(HubJob job) {
+        return job.isGroup() ? UnaryOperator.identity() : Bulk::dropped;
+    }
+
+    private static ObjectNode describe(ObjectNode workload, HubJob job, UnaryOperator<ObjectNode> form) {
         workload.withObject("/metadata/annotations")
                 .put(Names.JOB_DIGEST_ANNOTATION, job.digest())
                 .put(Names.JOB_KIND_ANNOTATION, job.kind().name());
@@ -146,7 +156,7 @@ public final class WorkloadWrites {
             ObjectNode podSet = podSets.addObject()
                     .put("name", template.name())
                     .put("count", template.count())
-                    .set("template", template.pod());
+                    .set("template", form.apply(template.pod()));
             requestTopology(podSet, job.podSets().get(i).topologyRequest());
         }
         HubJob.Settings settings = job.settings();

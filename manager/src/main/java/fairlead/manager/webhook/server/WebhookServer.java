@@ -14,6 +14,7 @@ import fairlead.manager.webhook.rules.JobContext;
 import fairlead.runtime.socket.Address;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
+import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServer;
@@ -28,6 +29,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -40,6 +42,7 @@ public final class WebhookServer {
     private final Vertx vertx;
     private final Supplier<JobKinds> kinds;
     private final JobContextLoader contexts;
+    private final LargeReviews largeReviews = new LargeReviews();
     private long bytesInFlight;
     private long tokensInFlight;
 
@@ -155,7 +158,24 @@ public final class WebhookServer {
         }
         bytesInFlight += bytes;
         request.addEndHandler(over -> bytesInFlight -= bytes);
-        request.next();
+        if (bytes < Thresholds.LARGE_REVIEW_BYTES) {
+            request.next();
+        } else {
+            awaitTurn(request);
+        }
+    }
+
+    private void awaitTurn(RoutingContext request) {
+        Promise<Void> over = Promise.promise();
+        request.addEndHandler(any -> over.tryComplete());
+        request.request().pause();
+        largeReviews.add(() -> {
+            if (!over.future().isComplete()) {
+                // The handler of the body resumes the request.
+                request.next();
+            }
+            return over.future().timeout(Timeouts.LARGE_JOBS_TURN.toMillis(), TimeUnit.MILLISECONDS);
+        });
     }
 
     private <T> Future<T> offLoop(Callable<T> work) {

@@ -4,8 +4,13 @@ import static fairlead.manager.Manifests.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import fairlead.api.kinds.ReferencedObjects;
+import fairlead.api.kinds.integrations.BuiltInKinds;
 import fairlead.manager.Manifests;
+import fairlead.manager.lifecycle.model.HubJob;
+import java.lang.ref.WeakReference;
 import java.util.stream.IntStream;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -27,6 +32,23 @@ class JsonCompactorTest {
 
         assertThat(other.get("spec")).isSameAs(one.get("spec"));
         assertThat(other).isEqualTo(Manifests.job("other"));
+    }
+
+    @Test
+    void aLargeJobIsKeptOnceAndOnlyWhileItExists() {
+        ObjectNode large = Manifests.job("large");
+        large.withArray("/spec/template/spec/containers/0/args").add("x".repeat(500 << 10));
+        HubJob job = compactor.job(BuiltInKinds.JOB, large, ReferencedObjects.NONE);
+        var args = new WeakReference<>(job.object().at("/spec/template/spec/containers/0/args"));
+
+        assertThat(job.templates().get(0).pod().at("/spec/containers/0/args")).isSameAs(args.get());
+        assertThat(job.object().equals(large)).isTrue();
+
+        job = null;
+        Awaitility.await().until(() -> {
+            System.gc();
+            return args.get() == null;
+        });
     }
 
     @Test

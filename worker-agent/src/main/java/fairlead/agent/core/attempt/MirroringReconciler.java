@@ -77,6 +77,15 @@ public final class MirroringReconciler extends AttemptReconciler {
                 : Copies.attemptOf(seen.kind(), seen.meta(), origin);
     }
 
+    public String namespace() {
+        return tracker().key().namespace();
+    }
+
+    /** Whether the copy's result is known, so that no job waits for this attempt's requests. */
+    public boolean isOnlyTidying() {
+        return tracker().result().hasEnded() && !isResultInDoubt() && pods().isEmpty();
+    }
+
     /** Takes the job of the attempt's first assignment, and rejects one that this worker cannot or may not run. */
     public void accept(ObjectNode job) {
         try {

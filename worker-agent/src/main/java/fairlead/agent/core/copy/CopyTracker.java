@@ -4,9 +4,11 @@ import fairlead.agent.limits.Timeouts;
 import fairlead.api.Attempt;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.copy.Copies;
+import fairlead.api.kinds.pods.GatedKind;
 import fairlead.api.kinds.pods.PodKind;
 import fairlead.api.kinds.pods.PodNames;
 import fairlead.api.kinds.pods.ReplicatedKind;
+import fairlead.api.kube.Bulk;
 import fairlead.api.kube.Meta;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.PodSelector;
@@ -152,13 +154,22 @@ public final class CopyTracker {
         lookUpAt = null;
     }
 
+    /** A merge patch replaces a list whole, so the bulk is kept, packed, for a kind whose edits may touch the list that holds it. */
+    private static Copy withoutBulk(Copy seen) {
+        JobKind kind = seen.kind();
+        boolean mayBeWrittenBack = kind instanceof GatedKind
+                || !kind.liveFields().isEmpty()
+                || (kind.resizer().isPresent() && !seen.isBatchJob());
+        return new Copy(kind, seen.meta(), mayBeWrittenBack ? Bulk.packed(seen.object()) : Bulk.dropped(seen.object()));
+    }
+
     /** Replies and the watch overtake each other, so an older version never replaces a newer one. */
     private boolean observe(Copy seen) {
         if (deletedUids.contains(seen.meta().uid())) {
             return false;
         }
         if (latest == null || !seen.meta().isOlderThan(latest.meta())) {
-            latest = seen;
+            latest = withoutBulk(seen);
         }
         expect(seen.kind(), seen.meta().key());
         onSeen.accept(latest);

@@ -8,6 +8,7 @@ import fairlead.agent.core.devices.PodClaims;
 import fairlead.agent.core.devices.WorkerDevices;
 import fairlead.agent.core.fields.DryRuns;
 import fairlead.agent.limits.Timeouts;
+import fairlead.api.fairness.FairSlots;
 import fairlead.api.kinds.JobKind;
 import fairlead.api.kinds.copy.Copies;
 import fairlead.api.kube.ObjectKey;
@@ -92,7 +93,7 @@ public final class Reviewer {
     private boolean claimsAreOutdated;
     private boolean hadPlaceholders;
     private boolean interestIsOutdated;
-    private int inFlight;
+    private final FairSlots slots = new FairSlots(Timeouts.MAX_REVIEW_REQUESTS_IN_FLIGHT);
 
     public Reviewer(String origin, NodeUsage nodes, OwnerLimits limits) {
         this.intake = new Intake(origin, limits);
@@ -180,9 +181,12 @@ public final class Reviewer {
     /** The requests to send now. Each must be answered through {@link #replied}. */
     public List<Query> takeQueries(Instant now) {
         List<Query> queries = new ArrayList<>();
-        for (Iterator<StandingReview> each = looking.iterator();
-                each.hasNext() && inFlight < Timeouts.MAX_REVIEW_REQUESTS_IN_FLIGHT; ) {
+        for (Iterator<StandingReview> each = looking.iterator(); each.hasNext(); ) {
             StandingReview review = each.next();
+            String namespace = review.request.namespace();
+            if (!slots.hasRoomFor(namespace)) {
+                continue;
+            }
             // Nothing is read in a namespace that the worker's owner has closed.
             if (ownersRefusal(review).isPresent()) {
                 outdated.add(review.id);
@@ -190,9 +194,9 @@ public final class Reviewer {
                 looked(review);
                 each.remove();
             } else {
-                for (Request request : review.takeRequests(Timeouts.MAX_REVIEW_REQUESTS_IN_FLIGHT - inFlight)) {
+                for (Request request : review.takeRequests(slots.roomFor(namespace))) {
                     queries.add(new Query(review, request));
-                    inFlight++;
+                    slots.take(namespace, 0);
                 }
             }
         }
@@ -200,7 +204,7 @@ public final class Reviewer {
     }
 
     public void replied(Query query, Reply reply) {
-        inFlight--;
+        slots.release(query.review.request.namespace(), 0);
         query.review.replied(query.request, reply);
         String right = (query.request.writes() ? "create " : "get ")
                 + query.request.type().qualifiedPlural();

@@ -142,6 +142,9 @@ public final class Names {
     /** On a hub job: the hub that saw its Workload deactivated. After a restore, the new Workload stays inactive. */
     public static final String DEACTIVATED_ANNOTATION = PREFIX + "deactivated";
 
+    /** For a moment on one of many hub objects: a write by which a new leader learns that its watch has caught up. */
+    public static final String TAKEOVER_ANNOTATION = PREFIX + "takeover";
+
     /** On a copy: the job that it was made from and its admission, from which a restored hub adopts it. */
     public static final String PROVENANCE_ANNOTATION = PREFIX + "provenance";
 

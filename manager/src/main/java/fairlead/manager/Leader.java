@@ -1,16 +1,12 @@
 package fairlead.manager;
 
 import fairlead.agent.LocalNodeWatch;
-import fairlead.api.Names;
 import fairlead.api.Problem;
 import fairlead.api.Text;
 import fairlead.api.inspect.Route;
 import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kube.Change;
-import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
-import fairlead.api.kube.PodSelector;
-import fairlead.api.kube.ResourceType;
 import fairlead.manager.apiserver.ApiCall;
 import fairlead.manager.apiserver.EstimateHandlers;
 import fairlead.manager.apiserver.InspectionHandlers;
@@ -23,17 +19,18 @@ import fairlead.manager.core.workers.HubIdentity;
 import fairlead.manager.fleet.Enrolment;
 import fairlead.manager.fleet.Fleet;
 import fairlead.manager.fleet.SessionRouter;
+import fairlead.manager.hub.CatchUp;
 import fairlead.manager.hub.CoreThread;
 import fairlead.manager.hub.FollowableObjects;
 import fairlead.manager.hub.HubWriter;
 import fairlead.manager.hub.JobWatches;
 import fairlead.manager.hub.KindRegistry;
+import fairlead.manager.limits.TakeoverLimits;
 import fairlead.manager.limits.Timeouts;
 import fairlead.manager.logs.JobLogs;
 import fairlead.manager.logs.PodCalls;
 import fairlead.manager.metrics.LeaderMetrics;
 import fairlead.manager.webhook.server.DryRunWebhook;
-import fairlead.runtime.kube.ApiPath;
 import fairlead.runtime.kube.KubeClient;
 import fairlead.runtime.kube.Watch;
 import fairlead.runtime.lease.LeaseLock;
@@ -44,7 +41,6 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -57,19 +53,24 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.spi.LoggingEventBuilder;
 
-/** One term of leadership: the core, and the watches, writer and fleet around it. Use from one Vert.x context. */
+/**
+ * One term of leadership, and the wait for it: the core, and the watches, writer and fleet around it. Use from one
+ * Vert.x context.
+ */
 final class Leader {
     private static final Logger LOG = LoggerFactory.getLogger(Leader.class);
 
     private enum State {
-        /** The first lists of the hub's objects are not complete. */
-        LISTING,
-        /** Only the lists of jobs may still be incomplete. */
-        LISTING_JOBS,
+        /** Another manager holds the Lease. */
+        STANDING_BY,
+        /** This manager holds the Lease, and its watches are listing or catching up. */
+        TAKING_OVER,
         /** The hub is unreachable, or the manager is stopping. */
         PAUSED,
         SERVING
     }
+
+    private record Term(long epoch, WebhookReconciler webhooks) {}
 
     private final Vertx vertx;
     private final Context context;
@@ -84,17 +85,21 @@ final class Leader {
     private final JobLogs logs;
     private final PodCalls pods;
     private final FollowableObjects followable;
-    private final List<Watch> watches = new ArrayList<>();
+    private final HubWatches watches;
+    private final MeterRegistry metrics;
     private final EstimateHandlers estimates;
     private final InspectionHandlers inspection;
     private final LeaderMetrics leaderMetrics;
     private @Nullable LocalNodeWatch hubNodes;
+    private volatile @Nullable Term term;
+    private boolean isSynced;
+    private volatile boolean isWarm;
     private boolean stopped;
     private long ticker = -1;
     private long metricsTimer = -1;
     private Future<?> lastPublished = Future.succeededFuture();
     private long publishedAt = System.nanoTime();
-    private State state = State.LISTING;
+    private State state = State.STANDING_BY;
     /** Counted in ticks, not by the clock, so that a process waking from a pause first gets to renew its Lease. */
     private long ticksInTrouble;
 
@@ -113,6 +118,7 @@ final class Leader {
         // A listed object takes many times more memory until the core has compacted it, so lists wait for the core.
         this.hub = hub.pacedBy(caughtUp);
         this.settings = settings;
+        this.metrics = metrics;
         this.lease = enrolment.hub();
         this.sessions = new SessionRouter(vertx, coreThread::post, caughtUp);
         this.logs = new JobLogs(vertx, sessions::logs, lease::send, settings.namespace());
@@ -134,10 +140,8 @@ final class Leader {
         Duration workerLease = settings.configuration().leaseDuration().multipliedBy(2);
         this.fleet = new Fleet(new Fleet.Dependencies(
                 vertx, hub, coreThread::post, sessions, enrolment, settings.sources(), workerLease));
-        gauge(metrics, "fairlead.workloads.waiting", "Active workloads without admission", Core.Figures::waiting);
-        gauge(metrics, "fairlead.workloads.admitted", "Unfinished workloads that hold quota", Core.Figures::admitted);
-        gauge(metrics, "fairlead.workers.registered", "WorkerClusters", Core.Figures::workers);
-        gauge(metrics, "fairlead.workers.ready", "WorkerClusters in reach", Core.Figures::workersInReach);
+        this.watches = new HubWatches(
+                context, this.hub, settings, jobs, followable, new HubWatches.Listeners(coreThread::post, logs, fleet));
     }
 
     /** Passes on a change from the manager's watch of the hub's identity. Safe from any thread. */
@@ -145,33 +149,45 @@ final class Leader {
         coreThread.post(new Event.Observed(change));
     }
 
-    /** Starts leading. The result completes only if the core fails. */
-    Future<Void> lead(HubIdentity identity, Watch identityWatch, long epoch, WebhookReconciler webhooks) {
-        Core.watchedTypes().forEach(type -> watch(ApiPath.of(type)));
-        watches.add(identityWatch);
-        watch(ApiPath.of(ResourceType.CONFIG_MAP).in(settings.namespace()).labelled(Names.LEDGER_LABEL));
-        followable.start(identity.clusterId());
-        watch(ApiPath.of(ResourceType.SECRET).in(settings.namespace()).labelled(JobLogs.OTHER_SECRETS));
-        watches.add(hub.watch(logs.secrets(), change -> context.runOnContext(unused -> logs.observe(change))));
-        for (String hubLocal :
-                List.of(Names.WORKLOAD_UID_LABEL + ",!" + Names.ORIGIN_LABEL, PodSelector.INHERITED_ON_HUB)) {
-            watch(Watch.UNFINISHED_PODS.labelled(hubLocal));
-            watches.add(hub.watch(
-                    Watch.FAILED_PODS.labelled(hubLocal), change -> coreThread.post(new Event.FailedHubPod(change))));
+    /**
+     * Starts the core and the watches, and writes nothing. The result completes only if the core fails.
+     *
+     * @param running the watches that the manager has opened earlier
+     */
+    Future<Void> standBy(HubIdentity identity, List<Watch> running) {
+        watches.start(identity.clusterId(), running);
+        ticker = vertx.setPeriodic(1, Timeouts.LEADER_TICK.toMillis(), id -> tick());
+        Core core = new Core(JobKinds.BUILT_IN, settings.configuration().policy(), identity);
+        return Future.fromCompletionStage(coreThread.start(core, this::perform), context);
+    }
+
+    /** Call on taking the Lease, if the watches began before that. They may lag behind the last leader's writes. */
+    void catchUp(long epoch) {
+        watches.catchUp(new CatchUp(
+                epoch,
+                TakeoverLimits.MAX_OBJECTS_TO_RELIST,
+                lease::send,
+                time -> vertx.timer(time.toMillis()),
+                line -> LOG.warn("{}", line)));
+    }
+
+    /** Leads as soon as the watches have listed, and have caught up if they must. */
+    void lead(long epoch, WebhookReconciler webhooks) {
+        if (stopped) {
+            return;
         }
-        Future.all(watches.stream().map(Watch::listed).toList()).onSuccess(all -> state = State.LISTING_JOBS);
-        ticker = vertx.setPeriodic(1, Timeouts.LEADER_TICK.toMillis(), id -> {
-            tick();
-            if (lease.trouble().isEmpty()) {
-                webhooks.reconcile();
-            }
-        });
+        term = new Term(epoch, webhooks);
+        state = State.TAKING_OVER;
+        gauge("fairlead.workloads.waiting", "Active workloads without admission", Core.Figures::waiting);
+        gauge("fairlead.workloads.admitted", "Unfinished workloads that hold quota", Core.Figures::admitted);
+        gauge("fairlead.workers.registered", "WorkerClusters", Core.Figures::workers);
+        gauge("fairlead.workers.ready", "WorkerClusters in reach", Core.Figures::workersInReach);
         metricsTimer = vertx.setPeriodic(Timeouts.METRICS_SNAPSHOT.toMillis(), id -> publishMetrics());
-        LOG.info("Leading as origin {}, epoch {}", identity.origin(), epoch);
-        return Future.fromCompletionStage(
-                coreThread.start(
-                        new Core(JobKinds.BUILT_IN, settings.configuration().policy(), identity, epoch), this::perform),
-                context);
+    }
+
+    /** Whether this manager has the Lease, or could lead at once if it had. Safe from any thread. */
+    boolean isReady() {
+        return term != null || isWarm;
     }
 
     /** Present while agents should be served. */
@@ -180,7 +196,7 @@ final class Leader {
     }
 
     boolean isStarting() {
-        return state == State.LISTING || state == State.LISTING_JOBS;
+        return state == State.TAKING_OVER;
     }
 
     /** Present while the core's answers can be trusted. */
@@ -195,9 +211,9 @@ final class Leader {
         return Optional.of(handler).filter(any -> state == State.SERVING);
     }
 
-    /** Safe from any thread. */
+    /** Empty on a standby, which cannot tell how far its watches lag. Safe from any thread. */
     Optional<Boolean> isHubLocal(ObjectKey localQueue) {
-        return Optional.ofNullable(coreThread.hubLocalByQueue().get(localQueue));
+        return Optional.ofNullable(coreThread.hubLocalByQueue().get(localQueue)).filter(any -> term != null);
     }
 
     Future<?> stop() {
@@ -205,9 +221,7 @@ final class Leader {
         vertx.cancelTimer(ticker);
         vertx.cancelTimer(metricsTimer);
         publishMetrics();
-        watches.forEach(Watch::stop);
-        jobs.stop();
-        followable.stop();
+        watches.stop();
         stopped = true;
         watchHubNodes(false);
         Problem why = new Problem("ManagerStopping", "The manager is stopping.");
@@ -217,19 +231,44 @@ final class Leader {
         return fleet.stop();
     }
 
-    /**
-     * A leader that cannot reach the hub closes its sessions: it must admit nothing, and may already have a successor.
-     */
     private void tick() {
-        writer.drain();
-        if (jobs.refresh() && followable.isSettled() && state == State.LISTING_JOBS) {
-            state = State.PAUSED;
+        boolean isUpToDate = watches.refresh();
+        if (isUpToDate && !isSynced) {
+            isSynced = true;
             coreThread.post(new Event.Synced());
         }
-        Optional<String> trouble = lease.trouble()
-                .or(() -> watches.stream()
-                        .flatMap(watch -> watch.trouble().stream())
-                        .findFirst());
+        Term own = term;
+        if (own == null) {
+            noteWhenWarm();
+            return;
+        }
+        if (isUpToDate && state == State.TAKING_OVER) {
+            state = State.PAUSED;
+            coreThread.post(new Event.Leads(own.epoch()));
+        }
+        jobs.report();
+        writer.drain();
+        serveWhileHubIsInSight();
+        if (lease.trouble().isEmpty()) {
+            own.webhooks().reconcile();
+        }
+    }
+
+    private void noteWhenWarm() {
+        if (isSynced && !isWarm) {
+            Future.fromCompletionStage(coreThread.read((core, now) -> core.isWarm()), context)
+                    .onSuccess(warm -> {
+                        if (warm && !isWarm) {
+                            isWarm = true;
+                            LOG.info("Standing by, and ready to take over");
+                        }
+                    });
+        }
+    }
+
+    /** A leader that cannot reach the hub closes its sessions: it must admit nothing, and may already have a successor. */
+    private void serveWhileHubIsInSight() {
+        Optional<String> trouble = lease.trouble().or(watches::trouble);
         ticksInTrouble = trouble.isPresent() ? ticksInTrouble + 1 : 0;
         if (state == State.PAUSED && trouble.isEmpty()) {
             state = State.SERVING;
@@ -245,22 +284,6 @@ final class Leader {
             sessions.dismissAll(why);
             fleet.stop();
         }
-    }
-
-    /** The core hears of a change first, so it knows a cluster before the fleet reports on it. Secrets never reach it. */
-    private void watch(ApiPath collection) {
-        watches.add(hub.watch(collection, change -> {
-            if (collection.type().equals(HubTypes.WORKLOAD)
-                    && settings.aggregatedApi().isPresent()) {
-                context.runOnContext(unused -> logs.observe(change));
-            }
-            if (!collection.type().equals(ResourceType.SECRET)) {
-                coreThread.post(new Event.Observed(change));
-            }
-            if (Fleet.TYPES.contains(collection.type())) {
-                context.runOnContext(unused -> fleet.observe(change));
-            }
-        }));
     }
 
     private void watchHubNodes(boolean isWanted) {
@@ -326,7 +349,7 @@ final class Leader {
         }
     }
 
-    private void gauge(MeterRegistry metrics, String name, String description, ToLongFunction<Core.Figures> figure) {
+    private void gauge(String name, String description, ToLongFunction<Core.Figures> figure) {
         Gauge.builder(name, () -> figure.applyAsLong(coreThread.figures()))
                 .description(description)
                 .register(metrics);

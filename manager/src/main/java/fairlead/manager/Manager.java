@@ -93,8 +93,9 @@ final class Manager implements Program.Service {
     private Future<?> serve(KubeClient hub, HubSetup setup, CertificateRotator certificates) {
         Supplier<String> ca = () -> certificates.serving().caPem();
         return watchKinds(hub)
-                .compose(listed -> AggregatedApi.open(vertx, settings, certificates::serving))
-                .compose(api -> listen(hub, certificates, api).compose(listening -> lead(hub, setup, api, ca)));
+                .compose(kindWatch -> AggregatedApi.open(vertx, settings, certificates::serving)
+                        .compose(api -> listen(hub, certificates, api)
+                                .compose(listening -> lead(hub, setup, api, ca, kindWatch))));
     }
 
     @Override
@@ -104,13 +105,12 @@ final class Manager implements Program.Service {
         return held == null ? stopped : Future.join(stopped, held.release());
     }
 
-    private Future<Void> watchKinds(KubeClient hub) {
+    private Future<Watch> watchKinds(KubeClient hub) {
         Context context = vertx.getOrCreateContext();
         ApiPath collection =
                 ApiPath.of(ResourceType.CONFIG_MAP).in(settings.namespace()).labelled(Names.KIND_LABEL);
-        return hub.watch(collection, change -> context.runOnContext(unused -> kinds.apply(change)))
-                .listed()
-                .onSuccess(listed -> warnOfUndescribedKinds());
+        Watch watch = hub.watch(collection, change -> context.runOnContext(unused -> kinds.apply(change)));
+        return watch.listed().onSuccess(listed -> warnOfUndescribedKinds()).map(watch);
     }
 
     /** Kueue's externalFrameworks lists do not say where a kind's pod sets are, so a kind also needs a description. */
@@ -151,8 +151,8 @@ final class Manager implements Program.Service {
                 .onSuccess(listeners -> certificates.rotate(listeners.list(), Timeouts.CERTIFICATE_CHECK));
     }
 
-    /** Only the holder of the Lease registers the webhooks, so that a second manager cannot point them at itself. */
-    private Future<?> lead(KubeClient hub, HubSetup setup, AggregatedApi api, Supplier<String> ca) {
+    /** Stands by while another manager holds the Lease, and then leads. */
+    private Future<?> lead(KubeClient hub, HubSetup setup, AggregatedApi api, Supplier<String> ca, Watch kindWatch) {
         LeaseLock lock = new LeaseLock(
                 vertx,
                 hub,
@@ -163,43 +163,54 @@ final class Manager implements Program.Service {
         lease = lock;
         Future<String> username = setup.username();
         Future<Watch> identityWatch = followIdentity(hub, setup);
-        Supplier<HubIdentity> current = () -> Objects.requireNonNull(identity);
         Promise<Void> over = Promise.promise();
         lock.lost()
                 .onSuccess(
                         lost -> over.tryFail(new InvalidInputException("Another manager has taken over. Stopping.")));
+        Supplier<Leader> start = () -> {
+            Enrolment enrolment = new Enrolment(
+                    lock, () -> identity().origin(), settings.agentUrl().toString(), ca);
+            var dryRun = new DryRunWebhook(vertx, kinds::current, jobContexts(api.hub()), unlabelled()::sparesByName);
+            Leader started = new Leader(vertx, hub, settings, kinds, enrolment, dryRun, metrics);
+            leader = started;
+            started.standBy(identity(), List.of(identityWatch.result(), kindWatch))
+                    .onFailure(over::tryFail);
+            return started;
+        };
+        Future<Leader> standby = lock.foundHeld().map(held -> start.get()).onFailure(over::tryFail);
         Future.all(username, identityWatch)
                 .compose(known -> lock.acquire())
                 .compose(epoch -> {
-                    UnlabelledJobs unlabelled =
-                            settings.configuration().unlabelledJobs().sparingTheSystem(settings.namespace());
-                    WebhookReconciler webhooks = new WebhookReconciler(
-                            setup,
-                            () -> new WebhookRegistration(
-                                    settings.webhookUrl(),
-                                    ca.get(),
-                                    username.result(),
-                                    kinds.current(),
-                                    unlabelled,
-                                    new ManagerInfo(
-                                            settings.namespace(),
-                                            current.get().origin(),
-                                            settings.agentUrl().toString())));
-                    return webhooks.register().compose(registered -> {
-                        Enrolment enrolment = new Enrolment(
-                                lock,
-                                () -> current.get().origin(),
-                                settings.agentUrl().toString(),
-                                ca);
-                        var dryRun = new DryRunWebhook(
-                                vertx, kinds::current, jobContexts(api.hub()), unlabelled::sparesByName);
-                        leader = new Leader(vertx, hub, settings, kinds, enrolment, dryRun, metrics);
+                    // Only the holder of the Lease registers the webhooks, so a second manager cannot divert them.
+                    WebhookReconciler webhooks =
+                            new WebhookReconciler(setup, () -> registration(username.result(), ca));
+                    return webhooks.register().map(registered -> {
+                        LOG.info("Leading as origin {}, epoch {}", identity().origin(), epoch);
+                        Leader leading = standby.succeeded() ? standby.result() : start.get();
+                        if (standby.succeeded()) {
+                            leading.catchUp(epoch);
+                        }
                         api.lead(lock, epoch);
-                        return leader.lead(current.get(), identityWatch.result(), epoch, webhooks);
+                        leading.lead(epoch, webhooks);
+                        return leading;
                     });
                 })
                 .onFailure(over::tryFail);
         return over.future();
+    }
+
+    private WebhookRegistration registration(String username, Supplier<String> ca) {
+        var info = new ManagerInfo(
+                settings.namespace(), identity().origin(), settings.agentUrl().toString());
+        return new WebhookRegistration(settings.webhookUrl(), ca.get(), username, kinds.current(), unlabelled(), info);
+    }
+
+    private UnlabelledJobs unlabelled() {
+        return settings.configuration().unlabelledJobs().sparingTheSystem(settings.namespace());
+    }
+
+    private HubIdentity identity() {
+        return Objects.requireNonNull(identity);
     }
 
     /** The origin can change under a running manager, when a backup is restored into its hub. */
@@ -207,9 +218,12 @@ final class Manager implements Program.Service {
         return setup.clusterId().compose(clusterId -> {
             identity = new HubIdentity(
                     settings.namespace(), clusterId, settings.configuration().origin());
-            Watch watch = hub.watch(ApiPath.of(HubIdentity.TYPE).in(settings.namespace()), change -> {
-                // In this order, a new leader either starts from the changed identity or is told of the change.
-                identity = Objects.requireNonNull(identity).after(change);
+            ApiPath collection = ApiPath.of(HubIdentity.TYPE)
+                    .in(settings.namespace())
+                    .with("fieldSelector", "metadata.name=" + HubIdentity.NAME);
+            Watch watch = hub.watch(collection, change -> {
+                // In this order, a new core either starts from the changed identity or is told of the change.
+                identity = identity().after(change);
                 Optional.ofNullable(leader).ifPresent(leading -> leading.identityChanged(change));
             });
             return watch.listed().map(watch);
@@ -236,12 +250,17 @@ final class Manager implements Program.Service {
     }
 
     /**
-     * Ready means that the webhooks answer. A standby counts too, or a rolling update could never replace the leader.
+     * A standby is ready once it could take over at once, since a rolling update then ends the leader. If the leader has
+     * died, it is ready sooner, since no other manager may be answering the webhooks.
      */
     private Optional<String> notReady() {
-        return leader != null || (lease != null && lease.isHeldByAnother())
+        Leader started = leader;
+        if (started == null) {
+            return Optional.of("Setting up the hub.");
+        }
+        return started.isReady() || (lease != null && lease.isAbandoned())
                 ? Optional.empty()
-                : Optional.of("Setting up the hub.");
+                : Optional.of("Reading the hub, to be able to take over.");
     }
 
     private Future<Void> refreshMetrics() {

@@ -33,7 +33,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /**
  * An agent without a worker, on a real WebSocket. Foreign pods fill its nodes, and one such pod comes or goes every
- * second. An assigned job binds and succeeds at once, until {@link #keepJobsRunning}. Use from one Vert.x context.
+ * second from {@link #startChurn} on. An assigned job binds and succeeds at once, unless {@link #keepJobsRunning} says otherwise. Use from one Vert.x context.
  */
 final class SimulatedAgent {
     private static final Duration REDIAL = Duration.ofSeconds(1);
@@ -55,7 +55,7 @@ final class SimulatedAgent {
 
     private final Vertx vertx;
     private final WebSocketClient client;
-    private final URI url;
+    private final List<URI> managers;
     private final SimulatedCluster cluster;
     private final String token;
     private final Observer observer;
@@ -64,13 +64,18 @@ final class SimulatedAgent {
     private final Set<String> vacated = new LinkedHashSet<>();
     private boolean jobsKeepRunning;
     private Map<String, Resources> churningPod = Map.of();
-    private volatile @Nullable Peer session;
+    private @Nullable Peer session;
 
     SimulatedAgent(
-            Vertx vertx, WebSocketClient client, URI url, SimulatedCluster cluster, String token, Observer observer) {
+            Vertx vertx,
+            WebSocketClient client,
+            List<URI> managers,
+            SimulatedCluster cluster,
+            String token,
+            Observer observer) {
         this.vertx = vertx;
         this.client = client;
-        this.url = url;
+        this.managers = managers;
         this.cluster = cluster;
         this.token = token;
         this.observer = observer;
@@ -79,13 +84,11 @@ final class SimulatedAgent {
     }
 
     void start() {
-        vertx.setPeriodic(1 + random.nextInt((int) CHURN.toMillis()), CHURN.toMillis(), timer -> churn());
-        dial();
+        dial(0);
     }
 
-    /** Safe from any thread. */
-    boolean isConnected() {
-        return session != null;
+    void startChurn() {
+        vertx.setPeriodic(1 + random.nextInt((int) CHURN.toMillis()), CHURN.toMillis(), timer -> churn());
     }
 
     /** Removes the pods that Fairlead did not create from one rack. */
@@ -99,18 +102,24 @@ final class SimulatedAgent {
         report(freed.keySet(), List.of());
     }
 
-    /** From now on, a job runs until the hub evicts it. */
-    void keepJobsRunning() {
-        jobsKeepRunning = true;
+    /** Whether the jobs that arrive from now on run until the hub evicts them. */
+    void keepJobsRunning(boolean keep) {
+        jobsKeepRunning = keep;
     }
 
-    private void dial() {
+    /** Tries each manager in turn, in place of the Service that would stand before them. */
+    private void dial(int manager) {
+        if (manager == managers.size()) {
+            redial();
+            return;
+        }
+        URI url = managers.get(manager);
         client.connect(new WebSocketConnectOptions()
                         .setHost(url.getHost())
                         .setPort(url.getPort())
                         .setURI(Wire.PATH + cluster.name())
                         .addHeader("Authorization", "Bearer " + token))
-                .onFailure(refused -> redial())
+                .onFailure(refused -> dial(manager + 1))
                 .onSuccess(socket -> {
                     Peer peer = new SocketPeer(vertx, socket);
                     peer.listen(message -> onMessage(peer, message), why -> redial());
@@ -121,7 +130,7 @@ final class SimulatedAgent {
 
     private void redial() {
         session = null;
-        vertx.setTimer(REDIAL.toMillis(), timer -> dial());
+        vertx.setTimer(REDIAL.toMillis(), timer -> dial(0));
     }
 
     private void onMessage(Peer peer, Message message) {

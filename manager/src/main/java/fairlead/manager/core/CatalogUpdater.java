@@ -64,7 +64,13 @@ final class CatalogUpdater {
         this.workloads = workloads;
         this.workers = workers;
         this.catalog = new QueueCatalog(objects, policy);
-        policy.admissionFairSharing().map(PastUsage::new).ifPresent(scheduler::setPastUsage);
+        readPastUsageAnew();
+    }
+
+    /** The next refresh takes each LocalQueue's past usage from its status, where the last leader has kept it. */
+    void readPastUsageAnew() {
+        catalog.policy().admissionFairSharing().map(PastUsage::new).ifPresent(scheduler::setPastUsage);
+        localQueuesChanged = true;
     }
 
     QueueCatalog catalog() {

@@ -24,6 +24,7 @@ import fairlead.manager.core.status.FleetStatuses;
 import fairlead.manager.core.status.InUseFinalizers;
 import fairlead.manager.core.status.MetricsSnapshot;
 import fairlead.manager.core.status.QueueStatuses;
+import fairlead.manager.core.status.StatusPace;
 import fairlead.manager.core.status.StatusWriteLimiter;
 import fairlead.manager.core.status.WorkloadCounts;
 import fairlead.manager.core.workers.ClusterCircuitBreaker;
@@ -35,6 +36,7 @@ import fairlead.manager.core.workers.Worker;
 import fairlead.manager.core.workers.WorkerLossDetector;
 import fairlead.manager.core.workers.WorkerRegistry;
 import fairlead.manager.core.workloads.HubNodes;
+import fairlead.manager.core.workloads.PostponedSteps;
 import fairlead.manager.core.workloads.WorkloadCache;
 import fairlead.manager.core.workloads.WorkloadReconciler;
 import fairlead.manager.lifecycle.model.HubWorkload;
@@ -57,18 +59,25 @@ import java.util.stream.Stream;
 import tools.jackson.core.JacksonException;
 
 /**
- * The leading manager, without its I/O. It starts empty and is rebuilt from the hub's objects and the agents'
+ * The manager, without its I/O. It starts empty and is rebuilt from the hub's objects and, once it leads, the agents'
  * inventories. The simulation runs this very class. Not thread-safe.
  */
 public final class Core {
     /** Counts for the metrics. */
     public record Figures(long waiting, long admitted, long workers, long workersInReach) {}
 
+    private enum Role {
+        LISTING,
+        STANDBY,
+        LEADER
+    }
+
     private final ObjectCache objects = new ObjectCache();
     private final Scheduler scheduler;
     private final WorkloadCache workloads;
     private final WorkloadReconciler reconciler;
     private final StatusWriteLimiter statusWriter = new StatusWriteLimiter();
+    private final StatusPace statusPace = new StatusPace();
     private final InUseFinalizers finalizers;
     private final WorkerRegistry workers;
     private final ClusterCircuitBreaker breaker;
@@ -83,14 +92,14 @@ public final class Core {
     private final AutomatedQuotas quotas = new AutomatedQuotas(objects);
     private final ReasonUpdates reasons;
     private final Computations computations;
+    private final PostponedSteps postponed;
 
     private JobKinds kinds;
-    private boolean synced;
+    private Role role = Role.LISTING;
     private Instant nextTick = Instant.MIN;
     private boolean isBehind;
-    private boolean statusesAreDue;
 
-    public Core(JobKinds kinds, QueueingPolicy policy, HubIdentity identity, long epoch) {
+    public Core(JobKinds kinds, QueueingPolicy policy, HubIdentity identity) {
         this.scheduler = new Scheduler(policy.rules());
         this.workloads = new WorkloadCache(kinds);
         this.reasons = new ReasonUpdates(scheduler, workloads);
@@ -98,12 +107,7 @@ public final class Core {
         this.kinds = kinds;
 
         this.workers = new WorkerRegistry(
-                identity,
-                epoch,
-                new WorkerLossDetector(policy.workerLostTimeout()),
-                scheduler,
-                workloads,
-                effects::add);
+                identity, new WorkerLossDetector(policy.workerLostTimeout()), scheduler, workloads, effects::add);
         this.queues = new CatalogUpdater(objects, policy, scheduler, workloads, workers);
         this.reviews = new OpenReviews(workers, scheduler, workloads::revisit, effects::add);
         this.ledger = new Ledger(identity.namespace(), workloads::revisit, effects::add);
@@ -112,6 +116,7 @@ public final class Core {
         this.reconciler =
                 new WorkloadReconciler(workloads, workers, breaker, reviews, followed, ledger, hubNodes, effects::add);
         this.computations = new Computations(scheduler, reasons, reconciler, effects::add);
+        this.postponed = new PostponedSteps(workloads, reconciler);
         this.finalizers = new InUseFinalizers(objects, workloads, workers.orphans());
     }
 
@@ -128,6 +133,9 @@ public final class Core {
     }
 
     public void handle(Event event, Instant now) {
+        if (!(event instanceof Event.Asked || event instanceof Event.Computed)) {
+            statusPace.eventCame(now);
+        }
         if (event instanceof Event.Observed observed) {
             observe(observed.change(), kinds.of(observed.change().type()).filter(kind -> !(kind instanceof PodKind)));
         } else if (event instanceof Event.QueuedPod pod) {
@@ -135,7 +143,9 @@ public final class Core {
         } else if (event instanceof Event.FailedHubPod pod) {
             reconciler.podFailed(pod.change());
         } else if (event instanceof Event.Synced) {
-            synced = true;
+            role = Role.STANDBY;
+        } else if (event instanceof Event.Leads leads) {
+            lead(leads.epoch(), now);
         } else if (event instanceof Event.Kinds changed) {
             kinds = changed.known();
             workloads.setKinds(kinds, changed.listed());
@@ -174,8 +184,8 @@ public final class Core {
 
     /** One turn: what to do now. A turn is due after each batch of events, at each tick, and while work is left. */
     public List<Effect> decide(Instant now) {
-        if (!synced) {
-            return List.of();
+        if (role != Role.LEADER) {
+            return role == Role.STANDBY ? standBy(now) : List.of();
         }
         // 1. Let time pass, and take in what has changed about the queues.
         boolean ticked = passTime(now);
@@ -197,12 +207,15 @@ public final class Core {
         }
         reviews.answerUsers(now);
         ledger.write(!isBehind, now);
-        if (statusesAreDue && !isBehind) {
+        if (!isBehind && statusPace.takeDue(now)) {
             publishStatuses(now);
         }
-        List<Effect> decided = List.copyOf(effects);
-        effects.clear();
-        return decided;
+        return takeEffects();
+    }
+
+    /** Whether the core has taken in every workload, so that it could lead at once. */
+    public boolean isWarm() {
+        return role != Role.LISTING && !isBehind;
     }
 
     /** Whether the last turn has left workloads due, so that nothing can be scheduled. */
@@ -240,6 +253,33 @@ public final class Core {
         return ledger.view(now);
     }
 
+    /** A standby's turn keeps the queues, claims and counts up to date. It plans nothing, and its only effects are logs. */
+    private List<Effect> standBy(Instant now) {
+        passTime(now);
+        queues.refresh(kinds);
+        workers.orphans().reconcile(queues.catalog());
+        for (ObjectKey key : updateClaims(now)) {
+            counts.update(key, workloads.get(key).workload(), queues.catalog(), now);
+            postponed.note(key, queues.catalog(), now);
+        }
+        return takeEffects();
+    }
+
+    private void lead(long epoch, Instant now) {
+        role = Role.LEADER;
+        nextTick = Instant.MIN;
+        workers.lead(epoch);
+        queues.readPastUsageAnew();
+        counts.gpuTime.restart(now);
+        postponed.release();
+    }
+
+    private List<Effect> takeEffects() {
+        List<Effect> decided = List.copyOf(effects);
+        effects.clear();
+        return decided;
+    }
+
     /** Returns whether this turn is a tick. */
     private boolean passTime(Instant now) {
         scheduler.setTime(now);
@@ -247,7 +287,7 @@ public final class Core {
             return false;
         }
         nextTick = now.plus(Timeouts.CORE_TICK);
-        statusesAreDue = true;
+        statusPace.tick(now);
         workloads.wake(now);
         breaker.tick(now);
         reasons.tick();
@@ -333,7 +373,6 @@ public final class Core {
     }
 
     private void publishStatuses(Instant now) {
-        statusesAreDue = false;
         PastUsage pastUsage = scheduler.snapshot().pastUsage().sampled(counts::usedBy, now);
         scheduler.setPastUsage(pastUsage);
         List<DesiredStatus> wanted = new ArrayList<>(queueStatuses.rebuild(queues.catalog(), pastUsage, now));

@@ -25,8 +25,11 @@ public sealed interface Event {
     /** From the watch of the failed pods of hub-local jobs. */
     record FailedHubPod(Change change) implements Event {}
 
-    /** Every watch of the hub has delivered its first list. Nothing is decided before this. */
+    /** Every watch of the hub has delivered its first list. From now on the core stands by: it keeps its state ready. */
     record Synced() implements Event {}
+
+    /** The manager holds the Lease, and the core has been given all that the hub had stored when it took it. */
+    record Leads(long epoch) implements Event {}
 
     /** A ConfigMap or a Secret on the hub has changed. {@code follows} is false once it has gone, or stays behind. */
     record Followable(FollowedObject object, boolean follows) implements Event {}

@@ -144,7 +144,7 @@ final class Inbox {
 
     /** Such an event says something about all that came before it, such as that the lists are complete. */
     private static boolean isBarrier(Event event) {
-        return event instanceof Event.Synced || event instanceof Event.Kinds;
+        return event instanceof Event.Synced || event instanceof Event.Leads || event instanceof Event.Kinds;
     }
 
     private static String namespaceOf(Event event) {

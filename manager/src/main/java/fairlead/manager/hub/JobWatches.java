@@ -60,7 +60,7 @@ public final class JobWatches {
         this.events = events;
     }
 
-    /** Catches up with the registry's kinds. Returns whether each kind has been listed or found to be unavailable. */
+    /** Follows the registry's kinds. Returns whether each kind has been listed or found to be unavailable. */
     public boolean refresh() {
         JobKinds kinds = registry.current();
         if (announced == null || !announced.known().equals(kinds)) {
@@ -84,16 +84,21 @@ public final class JobWatches {
             announced = now;
             core.accept(now);
         }
-        report();
         return watches.isSettled();
+    }
+
+    /** Keeps {@link #refresh} from returning true until every watch has caught up. Of all these, only jobs may be patched. */
+    public void catchUp(CatchUp catchUp) {
+        JobKinds kinds = registry.current();
+        watches.catchUp(watch -> kinds.of(watch.type()).isPresent() ? catchUp.byMark(watch) : catchUp.byList(watch));
     }
 
     public void stop() {
         watches.stop();
     }
 
-    /** Reports each description's state once, in the log and as an event on its ConfigMap. */
-    private void report() {
+    /** Reports each description's state once, in the log and as an event on its ConfigMap. Only a leader may call it. */
+    public void report() {
         Set<String> current = new HashSet<>();
         for (KindRegistry.ParsedKey key : registry.parsedKeys()) {
             Meta configMap = key.configMap();

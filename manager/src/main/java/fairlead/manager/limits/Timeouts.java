@@ -22,6 +22,12 @@ public final class Timeouts {
     /** A longer gap between two ticks was a pause of this process, and does not count towards a worker's outage. */
     public static final Duration LONGEST_CORE_TICK = CORE_TICK.multipliedBy(4);
 
+    /** Outlasts the debounce and the retry of a status, so that none is still to be written when the core counts as quiet. */
+    public static final Duration QUIET_AFTER = Duration.ofSeconds(10);
+
+    /** While no event comes, only a deadline can change a status, and building all of them is most of an idle core's work. */
+    public static final Duration QUIET_STATUSES = Duration.ofSeconds(3);
+
     /** Nothing works until the hub answers, so the manager asks again soon. */
     public static final Duration RETRY_HUB_SETUP = Duration.ofSeconds(2);
 

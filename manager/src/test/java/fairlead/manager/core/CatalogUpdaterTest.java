@@ -46,7 +46,6 @@ class CatalogUpdaterTest {
     private final WorkloadCache workloads = new WorkloadCache(JobKinds.BUILT_IN);
     private final WorkerRegistry workers = new WorkerRegistry(
             new HubIdentity("fairlead-system", "hub-1", Optional.empty()),
-            1,
             new WorkerLossDetector(Duration.ofMinutes(15)),
             scheduler,
             workloads,

@@ -126,7 +126,7 @@ class CoreThreadTest extends CoreFixture {
         SchedulerConfig rules = new SchedulerConfig(List.of(), new Pricing(excluded, Map.of(), false), false);
         submit();
         backup().forEach(stored -> thread.post(new Event.Observed(stored)));
-        thread.post(new Event.Synced());
+        thread.post(new Event.Leads(1));
         Core core = new Core(
                 JobKinds.BUILT_IN,
                 new QueueingPolicy(
@@ -135,8 +135,7 @@ class CoreThreadTest extends CoreFixture {
                         QueueingPolicy.Retention.FOR_EVER,
                         QueueingPolicy.DEFAULT_WORKER_LOST_TIMEOUT,
                         Optional.empty()),
-                new HubIdentity("fairlead-system", "hub-1", Optional.empty()),
-                7);
+                new HubIdentity("fairlead-system", "hub-1", Optional.empty()));
         return thread.start(core, effects -> {});
     }
 

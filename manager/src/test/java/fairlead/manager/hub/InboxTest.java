@@ -95,6 +95,15 @@ class InboxTest {
     }
 
     @Test
+    void theCoreLeadsOnlyAfterAllThatItsWatchesHaveBrought() throws InterruptedException {
+        List<Event> events = List.of(stored("uid-1", 1), stored("uid-2", 2), new Event.Leads(1), elsewhere());
+
+        events.forEach(inbox::add);
+
+        assertThat(inbox.take(100, Duration.ZERO)).isEqualTo(events);
+    }
+
+    @Test
     void aBatchHoldsFewLargeObjects() throws InterruptedException {
         for (int i = 0; i < 10; i++) {
             ObjectNode large = HubTypes.WORKLOAD.newObject(new ObjectKey("ml", "large-" + i));

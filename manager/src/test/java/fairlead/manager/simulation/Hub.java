@@ -26,7 +26,7 @@ import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The hub cluster: its API server, its queues, and a manager that is started again whenever it dies. */
+/** The hub cluster: its API server, its queues, and one or two managers that are started again whenever they die. */
 public final class Hub {
     static final String ORIGIN = "this-hub";
     static final HubIdentity IDENTITY = new HubIdentity("fairlead-system", ORIGIN, Optional.empty());
@@ -45,7 +45,11 @@ public final class Hub {
     private final ApiServer api;
     private final Client client;
     private final WorkerLossCheck lossCheck;
+    /** The manager that holds the Lease, or is the next to. */
     private ManagerProcess manager;
+
+    private Optional<ManagerProcess> standby = Optional.empty();
+    private boolean isReplicated;
     private long epoch;
 
     Hub(Timeline time, Faults faults, QueueingPolicy policy, List<String> workers) {
@@ -73,6 +77,18 @@ public final class Hub {
         return manager;
     }
 
+    /** From now on a second manager stands by, with watches that lag and break like the leader's. */
+    void scaleUp() {
+        isReplicated = true;
+        startManager();
+    }
+
+    void scaleDown() {
+        isReplicated = false;
+        standby.ifPresent(ManagerProcess::stop);
+        standby = Optional.empty();
+    }
+
     /** Makes a queue requeue its jobs when their worker is lost. */
     void chooseRequeue(String queue) {
         ObjectNode patch = Json.object();
@@ -83,8 +99,25 @@ public final class Hub {
     }
 
     private void startManager() {
-        Runnable restart = () -> time.after(time.millis(100, 6000), this::startManager);
-        manager = new ManagerProcess(time, faults, client, lossCheck, policy, ++epoch, restart);
+        if (manager == null || !manager.isUp()) {
+            promote(newManager());
+        } else if (isReplicated && standby.isEmpty()) {
+            standby = Optional.of(newManager());
+            standby.orElseThrow().fallBehind();
+        }
+    }
+
+    private ManagerProcess newManager() {
+        return new ManagerProcess(time, faults, client, lossCheck, policy, () -> {
+            standby.ifPresent(this::promote);
+            standby = Optional.empty();
+            time.after(time.millis(100, 6000), this::startManager);
+        });
+    }
+
+    private void promote(ManagerProcess next) {
+        manager = next;
+        next.contend(++epoch);
     }
 
     /** As in the manifests: only people's edits are reviewed. The webhooks of Jobs and pods fail closed, and the Workload webhook open. */

@@ -4,6 +4,7 @@ import fairlead.api.Names;
 import fairlead.api.kinds.integrations.JobKinds;
 import fairlead.api.kinds.pods.PodNames;
 import fairlead.api.kube.Change;
+import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.api.protocol.HubObject;
@@ -15,6 +16,7 @@ import fairlead.manager.core.Core;
 import fairlead.manager.core.Event;
 import fairlead.manager.core.effects.Effect;
 import fairlead.manager.core.workers.HubIdentity;
+import fairlead.manager.hub.CatchUp;
 import fairlead.manager.limits.Timeouts;
 import fairlead.manager.queues.QueueingPolicy;
 import fairlead.manager.simulation.checks.WorkerLossCheck;
@@ -27,6 +29,7 @@ import fairlead.manager.simulation.kubernetes.ApiServer;
 import fairlead.manager.simulation.kubernetes.Client;
 import fairlead.manager.simulation.kubernetes.Informer;
 import fairlead.manager.simulation.kubernetes.Kube;
+import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -37,8 +40,10 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
-/** A manager's process, from its start to its crash. It does the I/O of the production {@link Core}. */
+/** A manager's process, from its start to its crash. It does the I/O of the production {@link Core} and {@link CatchUp}. */
 final class ManagerProcess {
+    private static final Set<ResourceType> MARKED = Set.of(HubTypes.WORKLOAD, Kube.JOB, ResourceType.POD);
+
     private final Timeline time;
     private final Faults faults;
     private final Client hub;
@@ -53,6 +58,7 @@ final class ManagerProcess {
     private final Set<Long> welcomed = new HashSet<>();
     private long lastSession;
     private boolean synced;
+    private boolean leads;
 
     ManagerProcess(
             Timeline time,
@@ -60,7 +66,6 @@ final class ManagerProcess {
             Client hub,
             WorkerLossCheck lossCheck,
             QueueingPolicy policy,
-            long epoch,
             Runnable onCrash) {
         this.time = time;
         this.faults = faults;
@@ -68,9 +73,25 @@ final class ManagerProcess {
         this.lossCheck = lossCheck;
         this.onCrash = onCrash;
         this.life = new Lifetime(time);
-        this.core = new Core(JobKinds.BUILT_IN, policy, Hub.IDENTITY, epoch);
+        this.core = new Core(JobKinds.BUILT_IN, policy, Hub.IDENTITY);
         this.decide = new Debouncer(time, 5, life.whileAlive(this::decide));
-        hub.acquireLease(life, this::lead);
+        standBy();
+    }
+
+    /** Call once the last leader has died. */
+    void contend(long epoch) {
+        hub.acquireLease(life, () -> catchUp(epoch));
+    }
+
+    /** Has one of the watches that matter most fall far behind, which nothing shows until the standby takes over. */
+    void fallBehind() {
+        time.pick(informers.stream().filter(informer -> MARKED.contains(informer.type())))
+                .ifPresent(informer -> informer.lagBy(time.millis(0, 30_000)));
+    }
+
+    /** Ends a standby that is no longer needed. */
+    void stop() {
+        life.end();
     }
 
     boolean isUp() {
@@ -90,7 +111,7 @@ final class ManagerProcess {
 
     /** The agent's end of a new connection, if the manager takes any. */
     Optional<Socket> dial(String cluster) {
-        if (life.isOver() || !synced) {
+        if (life.isOver() || !leads) {
             return Optional.empty();
         }
         long id = ++lastSession;
@@ -104,9 +125,44 @@ final class ManagerProcess {
         return Optional.of(socket.connect(cluster + "'s link"));
     }
 
-    private void lead() {
+    /** The collections here are small, so the bound for a list is too. */
+    private void catchUp(long epoch) {
+        time.note(() -> "a new manager has the Lease");
+        List<Runnable> checks =
+                informers.stream().map(Informer::expectToCatchUp).toList();
+        CatchUp catchUp = new CatchUp(
+                epoch,
+                time.between(0, 4),
+                request -> Future.future(reply -> hub.send(life, request, reply::complete)),
+                delay -> Future.<Void>future(elapsed -> life.after(delay, elapsed::complete)),
+                line -> time.note(() -> "manager: " + line));
+        Future.all(informers.stream()
+                        .map(informer ->
+                                MARKED.contains(informer.type()) ? catchUp.byMark(informer) : catchUp.byList(informer))
+                        .toList())
+                .onSuccess(all -> life.after(Duration.ZERO, () -> {
+                    checks.forEach(Runnable::run);
+                    lead(epoch);
+                }));
+    }
+
+    private void lead(long epoch) {
         time.note(() -> "a new manager leads");
         lossCheck.newLeader();
+        sync();
+        leads = true;
+        post(new Event.Leads(epoch));
+    }
+
+    private void sync() {
+        if (!synced && informers.stream().allMatch(Informer::hasListed)) {
+            synced = true;
+            post(new Event.FollowablesListed(""));
+            post(new Event.Synced());
+        }
+    }
+
+    private void standBy() {
         Consumer<Change> observe = change -> post(new Event.Observed(change));
         informers.add(hub.watch(
                 life,
@@ -131,11 +187,7 @@ final class ManagerProcess {
                 pod -> !Kube.label(pod, PodNames.MANAGED).isEmpty(),
                 change -> post(new Event.QueuedPod(change))));
         life.every(Timeouts.CORE_TICK.dividedBy(2), () -> {
-            if (!synced && informers.stream().allMatch(Informer::hasListed)) {
-                synced = true;
-                post(new Event.FollowablesListed(""));
-                post(new Event.Synced());
-            }
+            sync();
             decide.ask();
         });
     }
@@ -156,7 +208,9 @@ final class ManagerProcess {
 
     private void decide() {
         for (Effect effect : core.decide(time.now())) {
-            if (effect instanceof Effect.Write write) {
+            if (!leads && !(effect instanceof Effect.Log)) {
+                throw new AssertionError("A standby has decided on " + effect);
+            } else if (effect instanceof Effect.Write write) {
                 lossCheck.judge(write.request());
                 hub.send(life, write.request(), reply -> post(new Event.Replied(write, reply)));
                 if (faults.injects(Fault.MANAGER_CRASH_BETWEEN_WRITES, 0.04)) {

@@ -94,11 +94,11 @@ class RareOrderingsTest {
 
     @Test
     void aWorkloadThatCameAndWentUnwatchedIsMadeAgain() {
-        Core manager = new Core(JobKinds.BUILT_IN, QueueingPolicy.DEFAULT, Hub.IDENTITY, 1);
+        Core manager = new Core(JobKinds.BUILT_IN, QueueingPolicy.DEFAULT, Hub.IDENTITY);
         job.withObject("/metadata").put("uid", "job-uid");
         job.withObject("/metadata/labels").put(Names.QUEUE_LABEL, "shared");
         manager.handle(new Event.Observed(new Change.Stored(Kube.JOB, job)), NOW);
-        manager.handle(new Event.Synced(), NOW);
+        manager.handle(new Event.Leads(1), NOW);
         Effect.Write create = writes(manager, NOW).get(0);
         ObjectNode workload = create.request().body().deepCopy();
         workload.withObjectProperty("metadata").put("uid", "workload-uid").put("resourceVersion", "2");

@@ -87,6 +87,9 @@ final class Simulation {
         if (faults.injects(Fault.QUEUE_CHOOSES_REQUEUE, 0.5)) {
             hub.chooseRequeue("shared");
         }
+        if (faults.injects(Fault.STANDBY_RUNS, 1)) {
+            hub.scaleUp();
+        }
         faults.injectRepeatedly(30, Fault.MANAGER_CRASH, () -> hub.manager().crash());
         for (Worker worker : workers) {
             faults.injectRepeatedly(30, Fault.AGENT_CRASH, () -> worker.agent().crash());
@@ -96,6 +99,7 @@ final class Simulation {
         }
         time.run(FAULT_PERIOD);
         faults.stop();
+        hub.scaleDown();
         settle();
         users.deleteAllJobs();
         podUsers.deleteAll();

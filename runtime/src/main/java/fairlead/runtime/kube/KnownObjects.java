@@ -4,8 +4,10 @@ import fairlead.api.Json;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -65,7 +67,7 @@ final class KnownObjects {
         }
     }
 
-    boolean isEmpty() {
-        return known.isEmpty();
+    Set<ObjectKey> keys() {
+        return Collections.unmodifiableSet(known.keySet());
     }
 }

@@ -48,6 +48,17 @@ final class ListerWatcher {
         this.listHeaders = gzip ? Map.of("Accept", accept, "Accept-Encoding", "gzip") : Map.of("Accept", accept);
     }
 
+    /** Another for the same collection, which has made no request yet. */
+    ListerWatcher anew() {
+        return new ListerWatcher(
+                vertx,
+                kube,
+                options,
+                collection,
+                listHeaders.getOrDefault("Accept", KubeClient.JSON),
+                watchHeaders.getOrDefault("Accept", KubeClient.JSON));
+    }
+
     /** Whether the next {@link #list} resumes a list that broke off. */
     boolean isMidList() {
         return !continueToken.isEmpty();

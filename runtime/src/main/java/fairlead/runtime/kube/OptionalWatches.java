@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +45,9 @@ public final class OptionalWatches {
         Watch watch;
 
         boolean listed;
+
+        /** Whether the watch has yet to show that it has caught up. */
+        boolean mayBeBehind;
 
         Slot(ApiPath collection) {
             this.collection = collection;
@@ -88,7 +92,23 @@ public final class OptionalWatches {
     }
 
     public boolean isSettled() {
-        return slots.keySet().stream().noneMatch(type -> state(type) instanceof State.Pending);
+        return slots.entrySet().stream()
+                .noneMatch(slot -> slot.getValue().mayBeBehind || state(slot.getKey()) instanceof State.Pending);
+    }
+
+    /**
+     * Counts as unsettled until each open watch has its proof of having caught up. A watch that fails instead starts over,
+     * and its objects are reported as deleted, so that a resource which cannot be read leaves nothing stale behind.
+     */
+    public void catchUp(Function<Watch, Future<?>> proof) {
+        for (Slot slot : slots.values()) {
+            Watch watch = slot.watch;
+            if (watch != null) {
+                slot.mayBeBehind = true;
+                proof.apply(watch).onSuccess(proved -> slot.mayBeBehind &= !watch.equals(slot.watch));
+            }
+        }
+        discover();
     }
 
     public State state(ResourceType type) {
@@ -105,6 +125,7 @@ public final class OptionalWatches {
 
     private void discover() {
         vertx.cancelTimer(timer);
+        slots.values().forEach(this::startOverIfStuck);
         List<Slot> asked = slots.values().stream()
                 .filter(slot -> slot.watch == null || !slot.watch.isOpen())
                 .toList();
@@ -124,6 +145,18 @@ public final class OptionalWatches {
                 timer = vertx.setTimer(RuntimeLimits.DISCOVERY_POLL.toMillis(), id -> discover());
             }
         });
+    }
+
+    private void startOverIfStuck(Slot slot) {
+        Watch watch = slot.watch;
+        if (slot.mayBeBehind
+                && watch != null
+                && watch.isFailing()
+                && state(slot.collection.type()) instanceof State.Faulty) {
+            watch.stopAndForget();
+            close(slot);
+            slot.discovered = new State.Pending();
+        }
     }
 
     private Future<State> find(ResourceType type, Reply groups, Map<String, Future<Reply>> byApiVersion) {
@@ -185,7 +218,8 @@ public final class OptionalWatches {
         }
         if (found instanceof State.Live) {
             open(slot);
-        } else if (slot.watch == null || (found instanceof State.Absent && slot.watch.isEmpty())) {
+        } else if (slot.watch == null
+                || (found instanceof State.Absent && slot.watch.keys().isEmpty())) {
             // Deleting a CRD deletes its objects first. While objects are still known, discovery is not believed.
             close(slot);
             slot.discovered = found;
@@ -213,5 +247,6 @@ public final class OptionalWatches {
         }
         slot.watch = null;
         slot.listed = false;
+        slot.mayBeBehind = false;
     }
 }

@@ -6,24 +6,30 @@ import fairlead.api.kube.Change;
 import fairlead.api.kube.ObjectKey;
 import fairlead.api.kube.ResourceType;
 import fairlead.runtime.limits.RuntimeLimits;
+import io.vertx.core.AsyncResult;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Lists a collection, then watches it, and hands each change to a listener, as client-go's Reflector does. It retries
  * until it is stopped. docs/architecture.md says why fabric8's informers are not used.
  */
-public final class Watch {
+public final class Watch implements Watched {
     private static final Logger LOG = LoggerFactory.getLogger(Watch.class);
 
     /** A watch of these pods reports a pod that ends as deleted. */
@@ -44,19 +50,36 @@ public final class Watch {
         default void failed(Throwable failure) {}
     }
 
+    /** A call of {@link #caughtUp} that has not been answered. */
+    private static final class Awaited {
+        final Predicate<JsonNode> isLaterWrite;
+        final Promise<Void> done = Promise.promise();
+        boolean hasListBegun;
+
+        Awaited(Predicate<JsonNode> isLaterWrite) {
+            this.isLaterWrite = isLaterWrite;
+        }
+    }
+
     private final Vertx vertx;
     private final Context context;
     private final ResourceType type;
-    private final ListerWatcher source;
     private final KnownObjects known;
     private final Observer observer;
     private final Supplier<Future<?>> caughtUp;
     private final Promise<Void> listed = Promise.promise();
+    private final List<Awaited> awaited = new ArrayList<>();
+
+    /** A source that has been replaced may still deliver what was on its way, which is dropped. */
+    private ListerWatcher source;
+
     /** Where the next watch starts. Empty if a list must come first. */
     private String resourceVersion = "";
 
     private int failures;
+    private long retryTimer = -1;
     private long closedAt;
+    private volatile boolean isListing;
     private volatile String lastError = "";
     private volatile boolean open;
     private volatile boolean wasOpen;
@@ -79,9 +102,45 @@ public final class Watch {
         context.runOnContext(unused -> resume());
     }
 
-    /** Completes once the listener has been given every object of the first list. */
+    @Override
+    public ResourceType type() {
+        return type;
+    }
+
+    @Override
     public Future<Void> listed() {
         return listed.future();
+    }
+
+    /** Like the three methods below, use it from the watch's context, after the first list. */
+    @Override
+    public Set<ObjectKey> keys() {
+        return known.keys();
+    }
+
+    @Override
+    public Future<Void> caughtUp(Predicate<JsonNode> isLaterWrite) {
+        Awaited call = new Awaited(isLaterWrite);
+        awaited.add(call);
+        return call.done.future();
+    }
+
+    @Override
+    public void reconnect() {
+        if (open) {
+            restart();
+        }
+    }
+
+    @Override
+    public void relist() {
+        resourceVersion = "";
+        restart();
+    }
+
+    /** Whether a list is under way, and has brought an object since it began or last failed. */
+    public boolean isListing() {
+        return isListing;
     }
 
     public boolean isOpen() {
@@ -96,18 +155,37 @@ public final class Watch {
                         .formatted(type.qualifiedPlural(), lastError.isEmpty() ? "" : ": " + lastError));
     }
 
+    /** Whether the last request has failed, and no list has advanced since. */
+    boolean isFailing() {
+        return !lastError.isEmpty() && !isListing;
+    }
+
     /** How long ago the watch last closed. Until it first opens, how long ago the first list ended. */
     Duration downtime() {
         return Duration.ofNanos(System.nanoTime() - closedAt);
     }
 
-    boolean isEmpty() {
-        return known.isEmpty();
+    /** Stops, and tells the listener that every object has gone. */
+    void stopAndForget() {
+        known.beginList();
+        known.endList();
+        stop();
     }
 
     public void stop() {
         stopped = true;
         context.runOnContext(unused -> source.close());
+    }
+
+    private void restart() {
+        ListerWatcher replaced = source;
+        source = replaced.anew();
+        replaced.close();
+        vertx.cancelTimer(retryTimer);
+        closedAt = open ? System.nanoTime() : closedAt;
+        open = false;
+        isListing = false;
+        resume();
     }
 
     private void resume() {
@@ -120,13 +198,20 @@ public final class Watch {
         }
         if (!source.isMidList()) {
             known.beginList();
+            awaited.forEach(call -> call.hasListBegun = true);
         }
         // A relist is not paced: it passes on only what has changed, and the watch counts as down while it lasts.
-        source.list(known::stored, wasOpen ? Future::succeededFuture : caughtUp)
-                .onComplete(this::endList, this::failed);
+        source.list(unlessReplaced(this::onItem), wasOpen ? Future::succeededFuture : caughtUp)
+                .onComplete(unlessReplaced(this::endList)::accept, unlessReplaced(this::failed)::accept);
+    }
+
+    private void onItem(ObjectNode item) {
+        isListing = true;
+        known.stored(item);
     }
 
     private void endList(String version) {
+        isListing = false;
         if (version.isEmpty()) {
             // Some other JSON must not pass for a list from which every object has gone.
             failed(ApiException.notA("list"));
@@ -136,25 +221,35 @@ public final class Watch {
             closedAt = listed.future().isComplete() ? closedAt : System.nanoTime();
             // The promise completes after the tasks that the listener has queued on this context.
             context.runOnContext(unused -> listed.tryComplete());
+            answer(call -> call.hasListBegun);
             watch();
         }
     }
 
     private void watch() {
         long began = System.nanoTime();
-        source.watch(resourceVersion, this::opened, this::onEvent).onComplete(end -> {
-            if (open && System.nanoTime() - began > RuntimeLimits.STABLE_WATCH.toNanos()) {
-                failures = 0;
-            }
-            closedAt = open ? System.nanoTime() : closedAt;
-            open = false;
-            if (end.succeeded()) {
-                observer.upToDate();
-                retry(Duration.ZERO);
-            } else {
-                failed(end.cause());
-            }
-        });
+        String from = resourceVersion;
+        Consumer<Runnable> run = unlessReplaced(Runnable::run);
+        Consumer<AsyncResult<Void>> onEnd = unlessReplaced(end -> closed(end, began, from));
+        source.watch(resourceVersion, () -> run.accept(this::opened), unlessReplaced(this::onEvent))
+                .onComplete(onEnd::accept);
+    }
+
+    private void closed(AsyncResult<Void> end, long began, String from) {
+        if (open && System.nanoTime() - began > RuntimeLimits.STABLE_WATCH.toNanos()) {
+            failures = 0;
+        } else if (!resourceVersion.equals(from)) {
+            // A server drops a watcher that lags again and again, and a growing backoff would only make it lag more.
+            failures = Math.min(failures, 1);
+        }
+        closedAt = open ? System.nanoTime() : closedAt;
+        open = false;
+        if (end.succeeded()) {
+            observer.upToDate();
+            retry(Duration.ZERO);
+        } else {
+            failed(end.cause());
+        }
     }
 
     private void opened() {
@@ -169,7 +264,10 @@ public final class Watch {
             throw ApiException.notA("watch");
         }
         switch (Json.text(event.path("type"))) {
-            case "ADDED", "MODIFIED" -> known.stored(object);
+            case "ADDED", "MODIFIED" -> {
+                known.stored(object);
+                answer(call -> call.isLaterWrite.test(object));
+            }
             case "DELETED" -> known.gone(ObjectKey.of(object));
             case "ERROR" -> throw new ApiException(object.path("code").asInt(500), object, null);
             default -> {
@@ -180,7 +278,28 @@ public final class Watch {
         observer.upToDate();
     }
 
+    /** Like {@link #listed}, a call is answered after the tasks that the listener has queued on this context. */
+    private void answer(Predicate<Awaited> isCaughtUp) {
+        awaited.removeIf(call -> {
+            boolean isDue = isCaughtUp.test(call);
+            if (isDue) {
+                context.runOnContext(unused -> call.done.complete());
+            }
+            return isDue;
+        });
+    }
+
+    private <T> Consumer<T> unlessReplaced(Consumer<T> handler) {
+        ListerWatcher current = source;
+        return value -> {
+            if (current.equals(source)) {
+                handler.accept(value);
+            }
+        };
+    }
+
     private void failed(Throwable failure) {
+        isListing = false;
         if (stopped) {
             return;
         }
@@ -206,7 +325,7 @@ public final class Watch {
                         .toMillis();
         failures++;
         if (!stopped) {
-            vertx.setTimer(retryAfter.toMillis() + backoff, id -> resume());
+            retryTimer = vertx.setTimer(retryAfter.toMillis() + backoff, id -> resume());
         }
     }
 

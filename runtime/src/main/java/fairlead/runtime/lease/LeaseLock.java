@@ -54,6 +54,7 @@ public final class LeaseLock {
     private final @Nullable LeaderFence hubFence;
     private final Promise<Long> acquired = Promise.promise();
     private final Promise<Void> lost = Promise.promise();
+    private final Promise<Void> foundHeld = Promise.promise();
     private final Set<Future<Reply>> writes = new HashSet<>();
 
     /** The Lease as last written, while it is certain that nobody has written since. */
@@ -116,6 +117,16 @@ public final class LeaseLock {
     /** Whether the Lease had another holder when it was last read. */
     public boolean isHeldByAnother() {
         return heldByAnother;
+    }
+
+    /** Completes when the Lease is first found in another's hands, before it is acquired. Never, if it is free. */
+    public Future<Void> foundHeld() {
+        return foundHeld.future();
+    }
+
+    /** Whether another holder has missed two renewals of the Lease, and so has probably died. */
+    public boolean isAbandoned() {
+        return heldByAnother && System.nanoTime() - observedAt > holderDuration.toNanos() / 3;
     }
 
     public Duration requestTimeout() {
@@ -237,6 +248,7 @@ public final class LeaseLock {
             whyNotHeld = "a newer leader of the hub has used it";
         } else if (heldByAnother && !expired) {
             whyNotHeld = "waiting for " + holder + " to let go";
+            foundHeld.tryComplete();
         } else {
             if (!holder.equals(identity)) {
                 // A holder that released the Lease had stopped writing before the release.

@@ -22,6 +22,12 @@ public final class GpuSecondsMeter {
 
     private final Map<Account, Reading> readings = new HashMap<>();
 
+    /** Counts from zero, since the time until now was the last leader's. */
+    public void restart(Instant now) {
+        readings.values().removeIf(reading -> reading.gpus() == 0);
+        readings.replaceAll((account, reading) -> new Reading(reading.gpus(), 0, now));
+    }
+
     /** Drops the accounts that hold no GPU, and whose ClusterQueue or worker has been deleted. */
     public void closeIdleAccountsGoneFrom(ObjectCache objects) {
         Predicate<Account> isGone = account -> objects.get(HubTypes.CLUSTER_QUEUE, account.clusterQueue())

@@ -42,7 +42,6 @@ public final class WorkerRegistry {
             "Its agent dials with a token that the hub rejects. Store the token's hash on the WorkerCluster, or give the"
                     + " agent a new token.");
 
-    private final long epoch;
     private final WorkerLossDetector losses;
     private final Scheduler scheduler;
     private final WorkloadIndex workloads;
@@ -55,20 +54,26 @@ public final class WorkerRegistry {
     private Message.Kinds customKinds = new Message.Kinds(List.of());
     private long inventories;
 
+    /** Zero while this manager stands by. */
+    private long epoch;
+
     public WorkerRegistry(
             HubIdentity initial,
-            long epoch,
             WorkerLossDetector losses,
             Scheduler scheduler,
             WorkloadIndex workloads,
             Consumer<Effect> effects) {
         this.losses = losses;
-        this.epoch = epoch;
         this.scheduler = scheduler;
         this.workloads = workloads;
         this.effects = effects;
         this.identity = new IdentityReconciler(initial, byName);
         this.orphans = new OrphanReconciler(byName, workloads, losses, identity, scheduler, effects);
+    }
+
+    /** Call before the first agent is heard. */
+    public void lead(long ownEpoch) {
+        epoch = ownEpoch;
     }
 
     public Optional<Worker> find(String name) {
@@ -115,7 +120,7 @@ public final class WorkerRegistry {
         Set<String> lostAttempts = Set.copyOf(status.lostAttempts());
         boolean isNew = !byName.containsKey(meta.name());
         Worker worker = byName.computeIfAbsent(meta.name(), Worker::new);
-        if (isNew) {
+        if (isNew || epoch == 0) {
             // What the last leader knew of the worker.
             worker.clusterId = Optional.ofNullable(status.clusterId());
             worker.lastLink =

@@ -106,7 +106,7 @@ public final class WorkloadReconciler {
 
     /** The input for these objects as a new leader would see it. Changes nothing. */
     public ReconcileInput preview(
-            ObjectKey key, @Nullable HubJob job, HubWorkload workload, QueueCatalog catalog, Instant now) {
+            ObjectKey key, @Nullable HubJob job, @Nullable HubWorkload workload, QueueCatalog catalog, Instant now) {
         WorkloadEntry fresh = new WorkloadEntry(key, Long.MAX_VALUE, cache.compactor);
         fresh.job.replace(job);
         fresh.workload.replace(workload);

@@ -25,6 +25,7 @@ final class ManagerAnnotations {
         return PROTECTED.contains(key)
                 || RESTORABLE.contains(key)
                 || key.equals(Names.MANIFEST_SUSPEND_ANNOTATION)
+                || key.equals(Names.TAKEOVER_ANNOTATION)
                 || key.equals(Names.SUBMITTER_ANNOTATION);
     }
 

@@ -59,7 +59,7 @@ public abstract class CoreFixture {
     private QueueingPolicy policy = QueueingPolicy.DEFAULT;
     private Function<Request, Optional<Reply>> failure = request -> Optional.empty();
     private HubIdentity identity = new HubIdentity("fairlead-system", "hub-1", Optional.empty());
-    private Core core = new Core(JobKinds.BUILT_IN, policy, identity, 7);
+    private Core core = new Core(JobKinds.BUILT_IN, policy, identity);
     private Instant now = Instant.parse("2030-01-01T12:00:00Z");
     private ResourceType jobType = JOB.type();
 
@@ -71,7 +71,7 @@ public abstract class CoreFixture {
         Manifests.queues().forEach(stored -> hub.store(stored.type(), stored.object()));
         register("worker1");
         register("worker2");
-        tell(new Event.Synced());
+        tell(new Event.Leads(WELCOME.epoch()));
     }
 
     public void configure(QueueingPolicy configured) {
@@ -86,9 +86,19 @@ public abstract class CoreFixture {
     /** After the restart, the agents have to connect again. */
     public void restartManagerAfter(Duration outage) {
         now = now.plus(outage);
-        core = new Core(JobKinds.BUILT_IN, policy, identity, 7);
+        restartAsStandby();
+        takeOver();
+    }
+
+    /** The leader is gone, and a new manager that has read the hub does not have the Lease yet. */
+    public void restartAsStandby() {
+        core = new Core(JobKinds.BUILT_IN, policy, identity);
         hub.objects.values().forEach(stored -> core.handle(new Event.Observed(stored), now));
         tell(new Event.Synced());
+    }
+
+    public void takeOver() {
+        tell(new Event.Leads(WELCOME.epoch()));
     }
 
     /** Every object of the hub, as it is now. */

@@ -42,7 +42,6 @@ class OrphanReconcilerTest implements WorkloadIndex {
     private final QueueCatalog catalog = new QueueCatalog(new ObjectCache(), QueueingPolicy.DEFAULT);
     private final WorkerRegistry workers = new WorkerRegistry(
             new HubIdentity("fairlead-system", "hub-1", Optional.empty()),
-            1,
             new WorkerLossDetector(Duration.ofMinutes(15)),
             new Scheduler(QueueingPolicy.DEFAULT.rules()),
             this,

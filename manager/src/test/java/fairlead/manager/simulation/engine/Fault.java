@@ -7,6 +7,7 @@ import java.util.Set;
 public enum Fault {
     MANAGER_CRASH,
     MANAGER_CRASH_BETWEEN_WRITES,
+    STANDBY_RUNS,
     SLOW_PLANNING,
     AGENT_CRASH,
     AGENT_CRASH_AFTER_REQUEST,

@@ -120,7 +120,8 @@ final class Leader {
         this.settings = settings;
         this.metrics = metrics;
         this.lease = enrolment.hub();
-        this.sessions = new SessionRouter(vertx, coreThread::post, caughtUp);
+        this.sessions = new SessionRouter(
+                vertx, coreThread::post, () -> Future.fromCompletionStage(coreThread.reportsTaken(), context));
         this.logs = new JobLogs(vertx, sessions::logs, lease::send, settings.namespace());
         this.pods = new PodCalls(vertx, logs, sessions);
         this.followable = new FollowableObjects(this.hub, settings.followJobsIn(), coreThread::post);

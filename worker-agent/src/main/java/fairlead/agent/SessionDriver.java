@@ -326,7 +326,7 @@ final class SessionDriver {
         Watch watch = watches.get(collection);
         return watch == null
                 ? WatchStatus.NOT_STARTED
-                : new WatchStatus(watch.listed().succeeded(), watch.isOpen(), watch.trouble());
+                : new WatchStatus(watch.listed().succeeded(), watch.isOpen(), watch.trouble(), watch.isListing());
     }
 
     private WorkerDevices.Sight sightOfDevices() {

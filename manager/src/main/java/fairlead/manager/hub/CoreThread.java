@@ -81,6 +81,11 @@ public final class CoreThread {
         return events.emptied();
     }
 
+    /** Completes once the core has taken up what the agents have said, however many of the hub's events still wait. Safe from any thread. */
+    public CompletableFuture<Void> reportsTaken() {
+        return events.commonTaken();
+    }
+
     /** Reads the core at the end of a turn. The reader must change nothing, and be quick. Safe from any thread. */
     public <T> CompletableFuture<T> read(BiFunction<Core, Instant, T> reader) {
         CompletableFuture<T> result = new CompletableFuture<>();

@@ -171,8 +171,9 @@ public final class WebhookServer {
         request.request().pause();
         largeReviews.add(() -> {
             if (!over.future().isComplete()) {
-                // The handler of the body resumes the request.
                 request.next();
+                // A body that is refused for its size must still be read, or its connection would hang.
+                request.request().resume();
             }
             return over.future().timeout(Timeouts.LARGE_JOBS_TURN.toMillis(), TimeUnit.MILLISECONDS);
         });

@@ -14,6 +14,9 @@ PARALLEL := --threads 2
 QUIET := -Dorg.slf4j.simpleLogger.defaultLogLevel=warn
 
 JAVA := "$(if $(JAVA_HOME),$(JAVA_HOME)/bin/)java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1
+# The home of the JDK that a benchmark runs the programs on. The images have JDK 25.
+RUNTIME ?= $(JAVA_HOME)
+ON_RUNTIME := "$(if $(RUNTIME),$(RUNTIME)/bin/)java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1
 SANDBOX_JAR := target/sandbox/fairlead-sandbox.jar
 E2E := -cp e2e/target/fairlead-e2e.jar
 BENCH := -cp bench/target/fairlead-bench.jar
@@ -23,11 +26,13 @@ RUNNING_JAR := .sandbox/build/$(SANDBOX_JAR)
 VERSION := $(shell sed -n 's/^appVersion: //p' deploy/charts/fairlead-manager/Chart.yaml)
 REGISTRY ?=
 TAG ?= $(VERSION)
-BASE_IMAGE ?= eclipse-temurin:17-jre
+BASE_IMAGE ?= eclipse-temurin:25-jre
 PLATFORMS ?= linux/amd64,linux/arm64
 ARCH ?= $(shell uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')
 # Allows a registry without TLS.
 INSECURE ?= false
+# Gives the images their ahead-of-time caches, from a training run.
+AOT ?= true
 JIB = $(MAVEN) $(QUIET) --projects manager --also-make package -Dmaven.test.skip=true \
 	-Dimage.prefix=$(if $(REGISTRY),$(REGISTRY)/) -Dimage.tag=$(TAG) \
 	-Djib.from.image=$(BASE_IMAGE) -Djib.allowInsecureRegistries=$(INSECURE)
@@ -99,12 +104,13 @@ test-all: ## The same with the slow tests, the tests of the harness, and longer 
 
 images: ## Push both images to REGISTRY, each as one TAG for amd64 and arm64
 	@$(NEED_REGISTRY)
-	@$(JIB) -Djib.from.platforms=$(PLATFORMS) jib:build
+	@$(MAKE) --no-print-directory build-all
+	@AOT=$(AOT) deploy/images.sh build $(PLATFORMS) $(JIB)
 	@echo "Pushed $(REGISTRY)/fairlead-manager:$(TAG) and $(REGISTRY)/fairlead-agent:$(TAG) for $(PLATFORMS)"
 
-image-tars: ## Write both images for one ARCH to target/images, to load into a node
+image-tars: build-all ## Write both images for one ARCH to target/images, to load into a node
 	@mkdir -p target/images
-	@$(JIB) -Djib.from.platforms=linux/$(ARCH) jib:buildTar
+	@AOT=$(AOT) deploy/images.sh buildTar linux/$(ARCH) $(JIB)
 	@ls target/images/*.tar
 
 check-images: ## Pull the images from REGISTRY, and start each program on each platform
@@ -113,7 +119,7 @@ check-images: ## Pull the images from REGISTRY, and start each program on each p
 	@INSECURE=$(INSECURE) deploy/check-image.sh $(PLATFORMS) $(REGISTRY)/fairlead-agent:$(TAG)
 
 bench-agent: build-all ## Measure the agent's memory and start on workers of the SIZES given, and the CLI's speed (Linux)
-	@$(JAVA) $(BENCH) fairlead.bench.agent.AgentBench $(or $(SIZES),small large)
+	@$(ON_RUNTIME) $(BENCH) fairlead.bench.agent.AgentBench $(or $(SIZES),small large)
 
 dist: build ## Pack the programs, charts, manifests, docs and demo into target/fairlead-VERSION.tar.gz
 	@deploy/archive.sh $(VERSION)
@@ -145,7 +151,7 @@ target/released-%/dist/bin/fairlead-manager:
 	@$(MAKE) --no-print-directory -C target/released-$* build
 
 bench: build-all ## Measure throughput and placement, beside the Kueue that KUEUE and KUEUE_MANIFESTS name
-	@$(JAVA) $(foreach v,WORKERS BURST WARM_UP SEED ONLY KUEUE KUEUE_MANIFESTS,'-Dfairlead.bench.$(v)=$($(v))') \
+	@$(ON_RUNTIME) $(foreach v,WORKERS BURST WARM_UP SEED ONLY KUEUE KUEUE_MANIFESTS,'-Dfairlead.bench.$(v)=$($(v))') \
 		$(BENCH) fairlead.bench.dispatch.DispatchBench
 
 bench-replay: build-all ## Replay DAYS of training jobs through the scheduler on a fake clock, with backfill on and off

@@ -37,6 +37,9 @@
     <!-- The test JVMs' flags. Most tests end before the optimizing compiler would repay the core that it takes. -->
     <argLine>-XX:+UseSerialGC -Xms512m -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m</argLine>
     <image.skip>true</image.skip>
+    <!-- Each has an entry for each program: the files that its image holds beside the jars, and the image as an archive. -->
+    <image.files>${fairlead.root}/target/image-files</image.files>
+    <image.tars>${fairlead.root}/target/images</image.tars>
     <bouncycastle.version>1.87</bouncycastle.version>
     <fabric8.version>8.0.0</fabric8.version>
     <jqwik.version>1.9.3</jqwik.version>
@@ -235,13 +238,13 @@
                   </copy>
                   <chmod file="${fairlead.root}/dist/bin/${launcher.name}" perm="755"/>
                   <!-- An image has no shell for the launcher, and reads the same flags from this file. -->
-                  <echo file="${project.build.directory}/image/app/jvm.flags" message="${launcher.flags}"/>
+                  <echo file="${fairlead.root}/target/image-files/${project.artifactId}/app/jvm.flags" message="${launcher.flags}"/>
                 </target>
               </configuration>
             </execution>
           </executions>
         </plugin>
-        <!-- The Makefile gives base, registry, tag and platforms. Jars suit any platform, so nothing is emulated. -->
+        <!-- deploy/images.sh gives base, registry, tag and platforms. Jars suit any platform, so nothing is emulated. -->
         <plugin>
           <groupId>com.google.cloud.tools</groupId>
           <artifactId>jib-maven-plugin</artifactId>
@@ -253,7 +256,7 @@
             </to>
             <containerizingMode>packaged</containerizingMode>
             <extraDirectories>
-              <paths>${project.build.directory}/image</paths>
+              <paths>${image.files}/${project.artifactId}</paths>
             </extraDirectories>
             <container>
               <mainClass>${launcher.main}</mainClass>
@@ -270,7 +273,7 @@
               </labels>
             </container>
             <outputPaths>
-              <tar>${fairlead.root}/target/images/${project.artifactId}.tar</tar>
+              <tar>${image.tars}/${project.artifactId}.tar</tar>
             </outputPaths>
           </configuration>
         </plugin>

@@ -11,7 +11,7 @@ mkdir -p "$stage/target/sandbox/lib"
 # -L, since the charts link to the CRDs and roles, and should work wherever they are copied.
 cp -RL LICENSE README.md CHANGELOG.md CONTRIBUTING.md deploy dist docs examples "$stage"
 mv "$stage/deploy/sandbox.sh" "$stage/sandbox"
-rm "$stage"/deploy/*.sh
+rm "$stage"/deploy/*.sh "$stage/deploy/cache.flags"
 
 cp target/sandbox/fairlead-sandbox.jar "$stage/target/sandbox"
 for jar in target/sandbox/lib/*.jar; do

@@ -1,6 +1,7 @@
 package fairlead.bench.agent;
 
 import fairlead.bench.agent.WorkerTrial.Size;
+import fairlead.bench.dispatch.ProgramCaches;
 import fairlead.sandbox.command.EntryPoint;
 import fairlead.sandbox.fleet.Build;
 import fairlead.sandbox.fleet.Sandbox;
@@ -26,22 +27,27 @@ public final class AgentBench {
                 etcd, the API servers, the manager, the agent and the CLI are real processes.
                 Nodes and pods are objects only, and the worker runs no controller or scheduler.""");
         EntryPoint.runAndExit(build -> {
+            ProgramCaches caches = ProgramCaches.train(build, System.out);
             for (String name : sizes) {
-                measure(build, name, Objects.requireNonNull(SIZES.get(name)));
+                measure(build, caches, name, Objects.requireNonNull(SIZES.get(name)));
             }
             return 0;
         });
     }
 
-    private static void measure(Build build, String name, Size size) throws IOException, InterruptedException {
+    private static void measure(Build build, ProgramCaches caches, String name, Size size)
+            throws IOException, InterruptedException {
         Report report = new Report(System.out);
         try (Sandbox sandbox = Sandbox.start(
                         build,
                         build.root().resolve("bench/target/agent/" + name),
                         List.of(WorkerSpec.of(WorkerTrial.WORKER)),
                         report.out()::println);
-                AgentProbe probe =
-                        new AgentProbe(build, sandbox.worker(WorkerTrial.WORKER).controlPlane(), sandbox.logs())) {
+                AgentProbe probe = new AgentProbe(
+                        build,
+                        caches.agentOptions(),
+                        sandbox.worker(WorkerTrial.WORKER).controlPlane(),
+                        sandbox.logs())) {
             new WorkerTrial(sandbox, probe, size, report).run(build);
             if (size.equals(SMALL)) {
                 report.heading("The CLI, on a hub with %d jobs".formatted(WorkerTrial.JOBS));

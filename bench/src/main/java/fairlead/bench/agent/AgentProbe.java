@@ -41,13 +41,14 @@ final class AgentProbe implements AutoCloseable {
     private final Map<String, String> environment;
     private @Nullable ServerProcess server;
 
-    AgentProbe(Build build, ControlPlane worker, Path logs) {
+    AgentProbe(Build build, String javaOptions, ControlPlane worker, Path logs) {
         this.launcher = build.file("dist/bin/fairlead-agent");
         this.logs = logs;
         Credentials account = worker.serviceAccount(Sandbox.NAMESPACE, "fairlead-agent");
         URI address = URI.create(account.server());
         environment = Map.of(
                 "JAVA_HOME", System.getProperty("java.home", ""),
+                "JAVA_OPTS", javaOptions,
                 "KUBERNETES_SERVICE_HOST", address.getHost(),
                 "KUBERNETES_SERVICE_PORT", Integer.toString(address.getPort()),
                 "KUBERNETES_AUTH_SERVICEACCOUNT_TOKEN", scratchFile("token", account.token()),

@@ -25,9 +25,9 @@ public final class DispatchBench {
         if (settings.kueue().isEmpty()) {
             out.println("To compare with Kueue, set KUEUE and KUEUE_MANIFESTS; see docs/performance.md.");
         }
+        var fairlead = new FairleadDispatcher(ProgramCaches.train(build, out));
         Map<String, ThroughputTrial.Result> results = new LinkedHashMap<>();
-        for (Dispatcher dispatcher :
-                with(settings.kueue().stream(), new BaselineDispatcher(), new FairleadDispatcher())) {
+        for (Dispatcher dispatcher : with(settings.kueue().stream(), new BaselineDispatcher(), fairlead)) {
             if (settings.includes("throughput", dispatcher)) {
                 out.printf(
                         "Throughput of %s: bursts of %d jobs on %d workers%n",
@@ -43,7 +43,7 @@ public final class DispatchBench {
         Map<String, Timeline> timelines = new LinkedHashMap<>();
         Stream<KueueDispatcher> kueues =
                 settings.kueue().stream().flatMap(kueue -> Stream.of(kueue, kueue.withoutLimitOnHub()));
-        for (Dispatcher dispatcher : with(kueues, new FairleadDispatcher())) {
+        for (Dispatcher dispatcher : with(kueues, fairlead)) {
             if (settings.includes("placement", dispatcher)) {
                 out.printf("%nPlacement by %s, with seed %d%n", dispatcher.name(), settings.seed());
                 timelines.put(dispatcher.name(), PlacementTrial.measure(build, dispatcher, settings.seed()));

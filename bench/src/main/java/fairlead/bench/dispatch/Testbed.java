@@ -9,6 +9,7 @@ import fairlead.sandbox.cluster.ControlPlane;
 import fairlead.sandbox.cluster.Workspace;
 import fairlead.sandbox.fleet.Build;
 import fairlead.sandbox.host.Disk;
+import fairlead.sandbox.kubelet.SimulatedNode;
 import fairlead.sandbox.programs.Release;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.vertx.core.Vertx;
@@ -23,6 +24,7 @@ import java.util.stream.Stream;
 public final class Testbed implements AutoCloseable {
     static final String NAMESPACE = "default";
     public static final ResourceType JOB = new ResourceType("batch", "v1", "jobs", "Job");
+    private static final int GPUS_PER_NODE = 8;
 
     /** A worker, and the GPUs of it that the queue may use. */
     record Member(ControlPlane cluster, int gpus) {}
@@ -73,6 +75,22 @@ public final class Testbed implements AutoCloseable {
 
     List<ControlPlane> clusters() {
         return Stream.concat(Stream.of(hub), workers().stream()).toList();
+    }
+
+    /** Gives each worker its GPUs, on nodes that are only objects. */
+    void addNodes() {
+        for (Member worker : members) {
+            for (int i = 0; i < worker.gpus() / GPUS_PER_NODE; i++) {
+                SimulatedNode node = SimulatedNode.named("gpu-" + i)
+                        .cpu("64")
+                        .memory("512Gi")
+                        .gpus(GPUS_PER_NODE);
+                worker.cluster()
+                        .client()
+                        .resource(node.toNode(Release.KUBERNETES))
+                        .create();
+            }
+        }
     }
 
     /** The benchmark's own client for a cluster. */

@@ -1,11 +1,8 @@
 package fairlead.bench.dispatch;
 
 import fairlead.sandbox.cluster.AuditLog;
-import fairlead.sandbox.cluster.ControlPlane;
 import fairlead.sandbox.fleet.Build;
 import fairlead.sandbox.host.ServerProcess;
-import fairlead.sandbox.kubelet.SimulatedNode;
-import fairlead.sandbox.programs.Release;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -14,7 +11,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 
@@ -22,8 +18,10 @@ import org.awaitility.Awaitility;
 final class ThroughputTrial {
     private static final int SINGLES = 40;
     private static final int WARM_BURSTS = 3;
-    private static final int NODES_PER_WORKER = 16;
-    private static final int GPUS_PER_NODE = 8;
+    private static final int GPUS_PER_WORKER = 128;
+
+    /** The jobs that a dispatcher has seen when its cold burst begins. */
+    private static final int JOBS_BEFORE_COLD = 130;
 
     /** Longer than any dispatcher's pause between two writes for one job. */
     private static final Duration QUIET = Duration.ofMillis(1500);
@@ -49,18 +47,9 @@ final class ThroughputTrial {
     }
 
     static Result measure(Build build, Dispatcher dispatcher, Settings settings) throws InterruptedException {
-        List<Integer> gpus = Collections.nCopies(settings.workers(), NODES_PER_WORKER * GPUS_PER_NODE);
+        List<Integer> gpus = Collections.nCopies(settings.workers(), GPUS_PER_WORKER);
         try (var testbed = new Testbed(build, "throughput-" + dispatcher.name().toLowerCase(Locale.ROOT), gpus)) {
-            for (ControlPlane worker : testbed.workers()) {
-                IntStream.range(0, NODES_PER_WORKER)
-                        .mapToObj(i -> SimulatedNode.named("gpu-" + i)
-                                .cpu("64")
-                                .memory("512Gi")
-                                .gpus(GPUS_PER_NODE))
-                        .forEach(node -> worker.client()
-                                .resource(node.toNode(Release.KUBERNETES))
-                                .create());
-            }
+            testbed.addNodes();
             return new ThroughputTrial(testbed, dispatcher.start(testbed, QueueManifests.QUOTA_ONLY), settings.jobs())
                     .run(settings.warmUp());
         }
@@ -69,6 +58,7 @@ final class ThroughputTrial {
     /** Each dispatcher is warmed up for the same time. A burst that alone takes that long is not repeated. */
     private Result run(Duration warmUp) throws InterruptedException {
         Instant warm = Instant.now().plus(warmUp);
+        traffic.run(JOBS_BEFORE_COLD);
         Phase cold = new Phase(burst(), singles());
         while (Instant.now().isBefore(warm)) {
             traffic.run(jobs);

@@ -5,14 +5,20 @@ import fairlead.sandbox.cluster.Workspace;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Fairlead with its production flags, on control planes that the caller runs. It ends with their workspace. */
 public record Installation(FairleadProcess manager, List<FairleadProcess> agents) {
     private static final HubSpec HUB = HubSpec.DEFAULT.withLease(Duration.ofSeconds(15));
 
-    /** Returns once every worker's agent has dialled in. */
-    public static Installation start(Build build, Workspace workspace, ControlPlane hub, List<ControlPlane> workers) {
+    /** Returns once every worker's agent has dialled in. {@code prepare} may first change how the programs are launched. */
+    public static Installation start(
+            Build build,
+            Workspace workspace,
+            ControlPlane hub,
+            List<ControlPlane> workers,
+            Consumer<Installation> prepare) {
         var installer = new Installer(build, new Network(false));
         FairleadProcess manager = installer.installManagers(workspace, hub, HUB).get(0);
         List<Registration> registrations = workers.stream()
@@ -22,10 +28,9 @@ public record Installation(FairleadProcess manager, List<FairleadProcess> agents
         var installation = new Installation(
                 manager,
                 registrations.stream().flatMap(each -> each.agent().stream()).toList());
-        for (FairleadProcess process : installation.processes()) {
-            process.useJavaOptions("");
-            process.start();
-        }
+        installation.processes().forEach(process -> process.useJavaOptions(""));
+        prepare.accept(installation);
+        installation.processes().forEach(FairleadProcess::start);
         manager.awaitReady();
         registrations.forEach(registration -> registration.create(installer.network()));
         registrations.forEach(Registration::awaitReady);

@@ -28,9 +28,10 @@ can_keep_classes() {
   [ -O "${nearest:-/}" ] && { [ -d "$cache" ] || (umask 077 && mkdir -p "$cache") 2>/dev/null; } && [ -O "$cache" ] &&
     key=$({ command -v "$java" && echo "$jar"; } | cksum 2>/dev/null)
 }
+# shellcheck disable=SC3067
 if can_keep_classes; then
   archive=$cache/${key%% *}.jsa
-  if [ -s "$archive" ]; then
+  if [ -s "$archive" ] && [ -O "$archive" ]; then
     set -- "-XX:SharedArchiveFile=$archive" "$@"
   elif [ ! -e "$archive" ] && [ -w "$cache" ]; then
     set -- "-XX:DumpLoadedClassList=$archive.$$" "-Dfairlead.classList=$archive.$$" "$@"

@@ -1,8 +1,10 @@
 package fairlead.cli;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.stream.Collectors.toSet;
 
 import fairlead.cli.limits.CliLimits;
 import java.io.File;
@@ -14,6 +16,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 
 /**
  * Maintains the class-data sharing archive that halves the time of a command. The launcher names the archive, and
@@ -52,6 +57,7 @@ final class ClassArchive {
         System.in.readAllBytes();
         try (FileChannel lock = FileChannel.open(archive.resolveSibling("lock"), CREATE, WRITE)) {
             if (lock.tryLock() != null && !Files.exists(archive)) {
+                addOwnClasses(list);
                 dump(list, archive);
                 prune(archive);
             }
@@ -66,6 +72,27 @@ final class ClassArchive {
                 archive.length() > 0 && !System.getProperty("java.vm.info", "").contains("sharing");
         if (refused || (archive.length() == 0 && isOlder(archive, CliLimits.ARCHIVE_RETRY))) {
             Files.deleteIfExists(archive.toPath());
+        }
+    }
+
+    /** The list is that of one command, and the archive should serve the others too. */
+    private static void addOwnClasses(Path list) throws IOException {
+        Set<String> listed = Files.readAllLines(list).stream()
+                .map(line -> line.split(" ", 2)[0])
+                .collect(toSet());
+        Path libraries = Path.of(System.getProperty("java.class.path")).resolveSibling("");
+        try (var jars = Files.newDirectoryStream(libraries, "fairlead-{api,runtime,cli}-*.jar")) {
+            for (Path file : jars) {
+                try (var jar = new ZipFile(file.toFile())) {
+                    List<String> classes = jar.stream()
+                            .map(ZipEntry::getName)
+                            .filter(name -> name.endsWith(".class"))
+                            .map(name -> name.substring(0, name.lastIndexOf('.')))
+                            .filter(name -> !listed.contains(name))
+                            .toList();
+                    Files.write(list, classes, APPEND);
+                }
+            }
         }
     }
 

@@ -6,34 +6,11 @@ import fairlead.api.Durations;
 import fairlead.api.InvalidInputException;
 import fairlead.cli.client.CommandException;
 import fairlead.cli.client.ExitCode;
-import fairlead.cli.command.CompletionCommand;
 import fairlead.cli.command.Invocation;
-import fairlead.cli.command.clusters.ClustersCommand;
-import fairlead.cli.command.clusters.CordonCommand;
-import fairlead.cli.command.clusters.DiscardCommand;
-import fairlead.cli.command.clusters.DrainCommand;
-import fairlead.cli.command.clusters.GiveUpCommand;
-import fairlead.cli.command.doctor.DoctorCommand;
-import fairlead.cli.command.history.HistoryCommand;
-import fairlead.cli.command.history.UsageCommand;
-import fairlead.cli.command.jobs.ExplainCommand;
-import fairlead.cli.command.jobs.JobsCommand;
-import fairlead.cli.command.jobs.WaitCommand;
-import fairlead.cli.command.logs.LogsCommand;
-import fairlead.cli.command.membership.JoinCommand;
-import fairlead.cli.command.membership.LeaveCommand;
-import fairlead.cli.command.migrate.MigrateCommand;
-import fairlead.cli.command.pods.CopyCommand;
-import fairlead.cli.command.pods.EventsCommand;
-import fairlead.cli.command.pods.ExecCommand;
-import fairlead.cli.command.pods.PodsCommand;
-import fairlead.cli.command.pods.PortForwardCommand;
-import fairlead.cli.command.queues.InitCommand;
-import fairlead.cli.command.queues.QueuesCommand;
-import fairlead.cli.dashboard.DashboardCommand;
 import fairlead.cli.output.Terminal;
 import fairlead.runtime.logging.LogConfigurator;
 import java.io.PrintWriter;
+import java.security.NoSuchAlgorithmException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -41,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.logging.LogManager;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.TypeConversionException;
@@ -52,6 +30,7 @@ public final class CliMain {
 
     public static void main(String[] args) {
         silenceLibraries();
+        loadTlsInBackground();
         var out = new PrintWriter(System.out, true, UTF_8);
         var err = new PrintWriter(System.err, true, UTF_8);
         var invocation = new Invocation(System.getenv(), Clock.systemUTC(), out, err);
@@ -70,6 +49,22 @@ public final class CliMain {
         }
     }
 
+    /** Setting up TLS takes about as long as reading the arguments and the kubeconfig, and needs neither. */
+    private static void loadTlsInBackground() {
+        var thread = new Thread("load-tls") {
+            @Override
+            public void run() {
+                try {
+                    SSLContext.getDefault().createSSLEngine();
+                } catch (NoSuchAlgorithmException | RuntimeException unusable) {
+                    // A command that needs TLS meets the same failure, and reports it.
+                }
+            }
+        };
+        thread.setDaemon(true);
+        thread.start();
+    }
+
     static int run(Invocation invocation, String... args) {
         try (invocation) {
             var line = new CommandLine(invocation);
@@ -78,34 +73,7 @@ public final class CliMain {
             String version =
                     Objects.requireNonNullElse(CliMain.class.getPackage().getImplementationVersion(), "(not packaged)");
             line.getCommandSpec().version("fairlead " + version).usageMessage().exitCodeList(exitCodes);
-            // The help lists the subcommands in this order.
-            Stream.of(
-                            new JobsCommand(),
-                            new ExplainCommand(),
-                            new LogsCommand(),
-                            new PodsCommand(),
-                            new EventsCommand(),
-                            new ExecCommand(),
-                            new CopyCommand(),
-                            new PortForwardCommand(),
-                            new WaitCommand(),
-                            new HistoryCommand(),
-                            new UsageCommand(),
-                            new QueuesCommand(),
-                            new ClustersCommand(),
-                            new DashboardCommand(),
-                            new InitCommand(),
-                            new JoinCommand(),
-                            new LeaveCommand(),
-                            new CordonCommand.Cordon(),
-                            new CordonCommand.Uncordon(),
-                            new DrainCommand(),
-                            new GiveUpCommand(),
-                            new DiscardCommand(),
-                            new MigrateCommand(),
-                            new DoctorCommand(),
-                            new CompletionCommand())
-                    .forEach(line::addSubcommand);
+            Subcommands.neededFor(line.getCommandSpec(), args).forEach(line::addSubcommand);
             return line.registerConverter(Duration.class, CliMain::timeout)
                     .setCaseInsensitiveEnumValuesAllowed(true)
                     .setExpandAtFiles(false)

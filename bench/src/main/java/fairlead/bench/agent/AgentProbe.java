@@ -17,6 +17,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -45,14 +46,9 @@ final class AgentProbe implements AutoCloseable {
         this.launcher = build.file("dist/bin/fairlead-agent");
         this.logs = logs;
         Credentials account = worker.serviceAccount(Sandbox.NAMESPACE, "fairlead-agent");
-        URI address = URI.create(account.server());
-        environment = Map.of(
-                "JAVA_HOME", System.getProperty("java.home", ""),
-                "JAVA_OPTS", javaOptions,
-                "KUBERNETES_SERVICE_HOST", address.getHost(),
-                "KUBERNETES_SERVICE_PORT", Integer.toString(address.getPort()),
-                "KUBERNETES_AUTH_SERVICEACCOUNT_TOKEN", scratchFile("token", account.token()),
-                "KUBERNETES_CERTS_CA_FILE", scratchFile("ca.crt", account.caPem()));
+        environment = new HashMap<>(account.asInPod(processes.scratch()));
+        environment.put("JAVA_HOME", System.getProperty("java.home", ""));
+        environment.put("JAVA_OPTS", javaOptions);
     }
 
     /** Restarts the agent, and returns the time until it has sent every node to the hub. */
@@ -110,10 +106,6 @@ final class AgentProbe implements AutoCloseable {
 
     private ServerProcess running() {
         return Objects.requireNonNull(server, "the agent has not been started");
-    }
-
-    private String scratchFile(String name, String text) {
-        return Disk.write(processes.scratch().resolve(name), text).toString();
     }
 
     private double status(String field) {

@@ -1,6 +1,7 @@
 package fairlead.manager.logs;
 
 import fairlead.api.InvalidInputException;
+import fairlead.api.Json;
 import fairlead.api.Problem;
 import fairlead.api.kube.Change;
 import fairlead.api.kube.HubTypes;
@@ -28,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -88,7 +90,7 @@ public final class JobLogs implements ApiCall.Handler {
         if (change.type().equals(ResourceType.SECRET)) {
             store.observe(change);
         } else if (change instanceof Change.Stored stored) {
-            parse(stored.object()).ifPresent(this::stored);
+            parseIfNew(stored.object()).ifPresent(this::stored);
         } else {
             forget(change.key());
         }
@@ -100,7 +102,7 @@ public final class JobLogs implements ApiCall.Handler {
                 && replied.write().request().type().equals(HubTypes.WORKLOAD)
                 && replied.reply() instanceof Reply.Ok ok
                 && ok.body().has("spec")) {
-            parse(ok.body()).filter(job -> byUid.containsKey(job.uid())).ifPresent(this::stored);
+            parseIfNew(ok.body()).filter(job -> byUid.containsKey(job.uid())).ifPresent(this::stored);
         }
     }
 
@@ -194,8 +196,13 @@ public final class JobLogs implements ApiCall.Handler {
         return streams.stream().filter(stream -> stream.job().uid().equals(uid)).toList();
     }
 
-    /** An unreadable Workload is skipped here, since the core reports it. */
-    private static Optional<LogLocation> parse(ObjectNode workload) {
+    /** Each own write is seen twice, in its answer and in the watch. An unreadable Workload is left to the core to report. */
+    private Optional<LogLocation> parseIfNew(ObjectNode workload) {
+        JsonNode metadata = workload.path("metadata");
+        LogLocation known = byUid.get(Json.text(metadata.path("uid")));
+        if (known != null && known.meta().resourceVersion().equals(Json.text(metadata.path("resourceVersion")))) {
+            return Optional.empty();
+        }
         try {
             return Optional.of(LogLocation.of(workload));
         } catch (InvalidInputException | JacksonException unreadable) {

@@ -2,6 +2,7 @@ package fairlead.sandbox.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import fairlead.sandbox.host.Disk;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -10,8 +11,11 @@ import io.fabric8.kubernetes.client.vertx5.Vertx5HttpClientFactory;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
+import java.net.URI;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.Map;
 
 /** The address, CA and token with which one user reaches one cluster. */
 public record Credentials(String cluster, String server, String caPem, String token) {
@@ -46,6 +50,18 @@ public record Credentials(String cluster, String server, String caPem, String to
                   user:
                     token: "%4$s"
                 """.formatted(cluster, server, caData(), token);
+    }
+
+    /** The environment in which a program finds these credentials as it would its pod's. Writes them to the directory. */
+    public Map<String, String> asInPod(Path directory) {
+        URI address = URI.create(server);
+        return Map.of(
+                "KUBERNETES_SERVICE_HOST", address.getHost(),
+                "KUBERNETES_SERVICE_PORT", Integer.toString(address.getPort()),
+                "KUBERNETES_AUTH_SERVICEACCOUNT_TOKEN",
+                        Disk.write(directory.resolve("token"), token).toString(),
+                "KUBERNETES_CERTS_CA_FILE",
+                        Disk.write(directory.resolve("ca.crt"), caPem).toString());
     }
 
     /** A client that takes nothing from the environment. The caller closes it. */

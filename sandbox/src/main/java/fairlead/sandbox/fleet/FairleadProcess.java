@@ -1,6 +1,7 @@
 package fairlead.sandbox.fleet;
 
 import fairlead.sandbox.Fleet;
+import fairlead.sandbox.cluster.Credentials;
 import fairlead.sandbox.cluster.Workspace;
 import fairlead.sandbox.host.Ports;
 import fairlead.sandbox.host.SandboxException;
@@ -12,6 +13,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,6 +38,7 @@ public final class FairleadProcess implements Fleet.Component {
     private Path launcher;
     private @Nullable ServerProcess server;
     private boolean paused;
+    private Map<String, String> credentials = Map.of();
     private String javaOptions = JAVA_OPTS;
 
     FairleadProcess(Workspace workspace, String name, Path launcher, List<String> flags) {
@@ -53,6 +56,14 @@ public final class FairleadProcess implements Fleet.Component {
     /** From its next start, the program runs with these JVM options after the launcher's. */
     public synchronized void useJavaOptions(String options) {
         javaOptions = options;
+    }
+
+    /** From its next start, the program finds these credentials as it would in its pod, and gets no kubeconfig. */
+    synchronized void runAsInPod(Credentials account) {
+        int at = flags.indexOf("--kubeconfig");
+        flags = Stream.concat(flags.stream().limit(at), flags.stream().skip(at + 2L))
+                .toList();
+        credentials = account.asInPod(workspace.processes().scratch().resolve(name + "-account"));
     }
 
     /** From its next start, the program gets this flag too. */
@@ -82,9 +93,9 @@ public final class FairleadProcess implements Fleet.Component {
     @Override
     public synchronized void start() {
         if (server == null || !server.process().isAlive()) {
-            Map<String, String> environment = Map.of(
-                    "JAVA_HOME", System.getProperty("java.home", ""),
-                    "JAVA_OPTS", System.getenv().getOrDefault("JAVA_OPTS", javaOptions));
+            Map<String, String> environment = new HashMap<>(credentials);
+            environment.put("JAVA_HOME", System.getProperty("java.home", ""));
+            environment.put("JAVA_OPTS", System.getenv().getOrDefault("JAVA_OPTS", javaOptions));
             List<String> command = Stream.concat(Stream.of(launcher.toString()), flags.stream())
                     .toList();
             server = workspace.processes().start(name, workspace.logs(), command, environment);

@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Fairlead with its production flags, on control planes that the caller runs. It ends with their workspace. */
+/** Fairlead with the flags and credentials of its pods, on control planes that the caller runs. It ends with their workspace. */
 public record Installation(FairleadProcess manager, List<FairleadProcess> agents) {
     private static final HubSpec HUB = HubSpec.DEFAULT.withLease(Duration.ofSeconds(15));
 
@@ -29,6 +29,10 @@ public record Installation(FairleadProcess manager, List<FairleadProcess> agents
                 manager,
                 registrations.stream().flatMap(each -> each.agent().stream()).toList());
         installation.processes().forEach(process -> process.useJavaOptions(""));
+        manager.runAsInPod(hub.serviceAccount(Sandbox.NAMESPACE, "fairlead-manager"));
+        registrations.forEach(each -> each.agent()
+                .orElseThrow()
+                .runAsInPod(each.worker().serviceAccount(Sandbox.NAMESPACE, "fairlead-agent")));
         prepare.accept(installation);
         installation.processes().forEach(FairleadProcess::start);
         manager.awaitReady();

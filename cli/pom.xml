@@ -15,7 +15,8 @@
   <properties>
     <launcher.name>fairlead</launcher.name>
     <launcher.main>fairlead.cli.CliMain</launcher.main>
-    <launcher.flags>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xlog:disable</launcher.flags>
+    <!-- Most commands end before compiling a method would pay, so the compiler waits longer. -->
+    <launcher.flags>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=8 -XX:-UsePerfData -Xlog:disable</launcher.flags>
   </properties>
 
   <dependencies>

@@ -18,7 +18,7 @@ set -- -cp "$jar" @MAIN@ "$@"
 can_keep_classes() {
   case ${jar##*/} in fairlead-cli-*) ;; *) return 1 ;; esac
   # Such flags may not suit an archive that was made without them.
-  case ${JAVA_OPTS:-} in *-X* | *-javaagent*) return 1 ;; esac
+  case ${JAVA_OPTS:-} in *-X* | *-javaagent* | *--*) return 1 ;; esac
   cache=${XDG_CACHE_HOME:-${HOME:+$HOME/.cache}}
   # The JVM gives : and % a meaning in these paths.
   case $cache in *[:%]*) return 1 ;; /*) cache=$cache/fairlead/classes ;; *) return 1 ;; esac

@@ -100,8 +100,12 @@ final class ClassArchive {
     private static void dump(Path list, Path archive) throws IOException, InterruptedException {
         Path partial = Path.of(list + ".partial");
         String file = "-XX:SharedArchiveFile=" + partial;
-        if (succeeds(java("-Xshare:dump", "-XX:SharedClassListFile=" + list, file))
-                && succeeds(java("-Xshare:on", file, "-version"))) {
+        ProcessBuilder dump = java("-Xshare:dump", "-XX:SharedClassListFile=" + list, file);
+        if (Runtime.version().feature() >= 25) {
+            // Not -XX:AOTCache, which JDK 25 would go on using after the jars have changed.
+            dump.command().add("-XX:+AOTClassLinking");
+        }
+        if (succeeds(dump) && succeeds(java("-Xshare:on", file, "-version"))) {
             try (FileChannel written = FileChannel.open(partial)) {
                 written.force(true);
             }

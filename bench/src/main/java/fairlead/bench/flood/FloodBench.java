@@ -57,7 +57,8 @@ public final class FloodBench {
 
     private FloodBench(Build build, Testbed testbed) {
         this.testbed = testbed;
-        installation = Installation.start(build, testbed.workspace(), testbed.hub(), testbed.workers());
+        installation =
+                Installation.start(build, testbed.workspace(), testbed.hub(), testbed.workers(), unchanged -> {});
         ControlPlane cluster = testbed.workers().get(0);
         Teams.open(testbed.hub(), cluster);
         hub = testbed.connect(testbed.hub());

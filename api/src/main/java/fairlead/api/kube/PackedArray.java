@@ -6,7 +6,6 @@ import fairlead.api.Digests;
 import fairlead.api.Json;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.lang.ref.WeakReference;
 import java.util.AbstractList;
 import java.util.Collections;
@@ -75,10 +74,7 @@ final class PackedArray extends ArrayNode {
         private List<JsonNode> parse() {
             List<JsonNode> items = parsed.get();
             if (items == null) {
-                items = Json.MAPPER
-                        .readTree(new InflaterInputStream(new ByteArrayInputStream(deflated)))
-                        .valueStream()
-                        .toList();
+                items = Json.MAPPER.readTree(inflate(deflated)).valueStream().toList();
                 parsed = new WeakReference<>(items);
             }
             return items;
@@ -111,9 +107,17 @@ final class PackedArray extends ArrayNode {
         return items.jsonBytes;
     }
 
+    private static byte[] inflate(byte[] deflated) {
+        try (var json = new InflaterInputStream(new ByteArrayInputStream(deflated))) {
+            return json.readAllBytes();
+        } catch (IOException impossible) {
+            throw new IllegalStateException(impossible);
+        }
+    }
+
     private static byte[] deflate(String json) {
         Deflater deflater = new Deflater(Deflater.BEST_SPEED);
-        try (InputStream packed = new DeflaterInputStream(new ByteArrayInputStream(json.getBytes(UTF_8)), deflater)) {
+        try (var packed = new DeflaterInputStream(new ByteArrayInputStream(json.getBytes(UTF_8)), deflater)) {
             return packed.readAllBytes();
         } catch (IOException impossible) {
             throw new IllegalStateException(impossible);

@@ -1,7 +1,7 @@
 .DEFAULT_GOAL := help
 .PHONY: help build build-all test test-unit test-e2e test-all
 .PHONY: chaos chaos-simulation chaos-processes upgrade-test migrate-test format generate demo up down clean
-.PHONY: bench bench-replay bench-scale bench-scheduler
+.PHONY: bench bench-flood bench-replay bench-scale bench-scheduler
 .PHONY: e2e-pods e2e-kind e2e-k3s e2e-fleet e2e-operators
 .PHONY: images image-tars check-images dist bench-agent
 .NOTPARALLEL:
@@ -153,6 +153,9 @@ target/released-%/dist/bin/fairlead-manager:
 bench: build-all ## Measure throughput and placement, beside the Kueue that KUEUE and KUEUE_MANIFESTS name
 	@$(ON_RUNTIME) $(foreach v,WORKERS BURST WARM_UP SEED ONLY KUEUE KUEUE_MANIFESTS,'-Dfairlead.bench.$(v)=$($(v))') \
 		$(BENCH) fairlead.bench.dispatch.DispatchBench
+
+bench-flood: build-all ## Time an urgent job while another team floods the hub with JOBS and LARGE_JOBS, and measure their heap
+	@$(JAVA) $(BENCH) fairlead.bench.flood.FloodBench $(or $(JOBS),3000) $(or $(LARGE_JOBS),40)
 
 bench-replay: build-all ## Replay DAYS of training jobs through the scheduler on a fake clock, with backfill on and off
 	@$(JAVA) -XX:TieredStopAtLevel=4 $(foreach v,SEED DAYS ONLY,'-Dfairlead.bench.$(v)=$($(v))') \

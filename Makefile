@@ -163,7 +163,7 @@ bench-replay: build-all ## Replay DAYS of training jobs through the scheduler on
 
 bench-scale: build-all ## Measure the manager with up to 100 simulated clusters and 50,000 queued jobs, at each of SIZES
 	@$(JAVA) -Dfairlead.bench.SEED=$(SEED) -Dfairlead.bench.SIZES=$(or $(SIZES),$(SCALE_SIZES)) \
-		$(BENCH) fairlead.bench.scale.ScaleBench
+		'-Dfairlead.bench.ONLY=$(ONLY)' $(BENCH) fairlead.bench.scale.ScaleBench
 
 bench-scheduler: build-all ## Measure the scheduler alone on such a fleet, with JMH
 	@$(JAVA) $(BENCH) org.openjdk.jmh.Main -foe true $(JMH)

@@ -181,15 +181,15 @@ final class Manager implements Program.Service {
         Future.all(username, identityWatch)
                 .compose(known -> lock.acquire())
                 .compose(epoch -> {
+                    if (standby.succeeded()) {
+                        standby.result().catchUp(epoch);
+                    }
                     // Only the holder of the Lease registers the webhooks, so a second manager cannot divert them.
                     WebhookReconciler webhooks =
                             new WebhookReconciler(setup, () -> registration(username.result(), ca));
                     return webhooks.register().map(registered -> {
                         LOG.info("Leading as origin {}, epoch {}", identity().origin(), epoch);
                         Leader leading = standby.succeeded() ? standby.result() : start.get();
-                        if (standby.succeeded()) {
-                            leading.catchUp(epoch);
-                        }
                         api.lead(lock, epoch);
                         leading.lead(epoch, webhooks);
                         return leading;

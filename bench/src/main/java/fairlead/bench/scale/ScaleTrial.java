@@ -46,8 +46,8 @@ final class ScaleTrial implements AutoCloseable {
     private static final Duration WARM_UP = Duration.ofSeconds(30);
     private static final Duration MEASURED = Duration.ofSeconds(30);
 
-    /** After the last change, each waiting job's reason is checked once more. For 3,000 jobs that takes 150 s. */
-    private static final Duration SETTLE = Duration.ofSeconds(165);
+    /** After the last change, each waiting job's reason is checked once more. For 3,000 jobs that takes three minutes. */
+    private static final Duration SETTLE = Duration.ofMinutes(4);
 
     /** No other phase frees this rack. */
     private static final int TAKEOVER_RACK = 3;

@@ -36,7 +36,9 @@ import tools.jackson.databind.node.ObjectNode;
  * second from {@link #startChurn} on. An assigned job binds and succeeds at once, unless {@link #keepJobsRunning} says otherwise. Use from one Vert.x context.
  */
 final class SimulatedAgent {
-    private static final Duration REDIAL = Duration.ofSeconds(1);
+    /** As often as a real agent dials while a standby answers it. */
+    private static final Duration REDIAL = Duration.ofMillis(400);
+
     private static final Duration CHURN = Duration.ofSeconds(1);
     private static final Resources SMALL_POD = Resources.parse(Map.of("memory", "512Mi", "pods", "1"));
 

@@ -18,7 +18,7 @@ set -- -cp "$jar" @MAIN@ "$@"
 can_keep_classes() {
   case ${jar##*/} in fairlead-cli-*) ;; *) return 1 ;; esac
   # Such flags may not suit an archive that was made without them.
-  case ${JAVA_OPTS:-} in *-X* | *-javaagent*) return 1 ;; esac
+  case ${JAVA_OPTS:-} in *-X* | *-javaagent* | *--*) return 1 ;; esac
   cache=${XDG_CACHE_HOME:-${HOME:+$HOME/.cache}}
   # The JVM gives : and % a meaning in these paths.
   case $cache in *[:%]*) return 1 ;; /*) cache=$cache/fairlead/classes ;; *) return 1 ;; esac
@@ -28,9 +28,10 @@ can_keep_classes() {
   [ -O "${nearest:-/}" ] && { [ -d "$cache" ] || (umask 077 && mkdir -p "$cache") 2>/dev/null; } && [ -O "$cache" ] &&
     key=$({ command -v "$java" && echo "$jar"; } | cksum 2>/dev/null)
 }
+# shellcheck disable=SC3067
 if can_keep_classes; then
   archive=$cache/${key%% *}.jsa
-  if [ -s "$archive" ]; then
+  if [ -s "$archive" ] && [ -O "$archive" ]; then
     set -- "-XX:SharedArchiveFile=$archive" "$@"
   elif [ ! -e "$archive" ] && [ -w "$cache" ]; then
     set -- "-XX:DumpLoadedClassList=$archive.$$" "-Dfairlead.classList=$archive.$$" "$@"

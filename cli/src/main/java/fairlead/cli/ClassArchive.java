@@ -1,8 +1,10 @@
 package fairlead.cli;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.stream.Collectors.toSet;
 
 import fairlead.cli.limits.CliLimits;
 import java.io.File;
@@ -14,6 +16,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 
 /**
  * Maintains the class-data sharing archive that halves the time of a command. The launcher names the archive, and
@@ -52,6 +57,7 @@ final class ClassArchive {
         System.in.readAllBytes();
         try (FileChannel lock = FileChannel.open(archive.resolveSibling("lock"), CREATE, WRITE)) {
             if (lock.tryLock() != null && !Files.exists(archive)) {
+                addOwnClasses(list);
                 dump(list, archive);
                 prune(archive);
             }
@@ -69,12 +75,37 @@ final class ClassArchive {
         }
     }
 
+    /** The list is that of one command, and the archive should serve the others too. */
+    private static void addOwnClasses(Path list) throws IOException {
+        Set<String> listed = Files.readAllLines(list).stream()
+                .map(line -> line.split(" ", 2)[0])
+                .collect(toSet());
+        Path libraries = Path.of(System.getProperty("java.class.path")).resolveSibling("");
+        try (var jars = Files.newDirectoryStream(libraries, "fairlead-{api,runtime,cli}-*.jar")) {
+            for (Path file : jars) {
+                try (var jar = new ZipFile(file.toFile())) {
+                    List<String> classes = jar.stream()
+                            .map(ZipEntry::getName)
+                            .filter(name -> name.endsWith(".class"))
+                            .map(name -> name.substring(0, name.lastIndexOf('.')))
+                            .filter(name -> !listed.contains(name))
+                            .toList();
+                    Files.write(list, classes, APPEND);
+                }
+            }
+        }
+    }
+
     /** Syncs and then renames the archive, so that no command sees a partial archive, even after a power cut. */
     private static void dump(Path list, Path archive) throws IOException, InterruptedException {
         Path partial = Path.of(list + ".partial");
         String file = "-XX:SharedArchiveFile=" + partial;
-        if (succeeds(java("-Xshare:dump", "-XX:SharedClassListFile=" + list, file))
-                && succeeds(java("-Xshare:on", file, "-version"))) {
+        ProcessBuilder dump = java("-Xshare:dump", "-XX:SharedClassListFile=" + list, file);
+        if (Runtime.version().feature() >= 25) {
+            // Not -XX:AOTCache, which JDK 25 would go on using after the jars have changed.
+            dump.command().add("-XX:+AOTClassLinking");
+        }
+        if (succeeds(dump) && succeeds(java("-Xshare:on", file, "-version"))) {
             try (FileChannel written = FileChannel.open(partial)) {
                 written.force(true);
             }

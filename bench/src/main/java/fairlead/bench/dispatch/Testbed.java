@@ -9,6 +9,7 @@ import fairlead.sandbox.cluster.ControlPlane;
 import fairlead.sandbox.cluster.Workspace;
 import fairlead.sandbox.fleet.Build;
 import fairlead.sandbox.host.Disk;
+import fairlead.sandbox.kubelet.SimulatedNode;
 import fairlead.sandbox.programs.Release;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.vertx.core.Vertx;
@@ -20,9 +21,10 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** A hub and its workers with no dispatcher yet, and at first no controllers: each is an etcd and an API server. */
-final class Testbed implements AutoCloseable {
+public final class Testbed implements AutoCloseable {
     static final String NAMESPACE = "default";
-    static final ResourceType JOB = new ResourceType("batch", "v1", "jobs", "Job");
+    public static final ResourceType JOB = new ResourceType("batch", "v1", "jobs", "Job");
+    private static final int GPUS_PER_NODE = 8;
 
     /** A worker, and the GPUs of it that the queue may use. */
     record Member(ControlPlane cluster, int gpus) {}
@@ -37,7 +39,7 @@ final class Testbed implements AutoCloseable {
     private final ControlPlane hub;
 
     /** If the constructor fails, the processes that it has started end with the JVM. */
-    Testbed(Build build, String name, List<Integer> gpusByWorker) {
+    public Testbed(Build build, String name, List<Integer> gpusByWorker) {
         this.build = build;
         workspace = Workspace.open(build.root().resolve("bench/target/dispatch").resolve(name), System.out::println);
         hub = ControlPlane.start(workspace, "hub", Release.KUBERNETES);
@@ -51,11 +53,11 @@ final class Testbed implements AutoCloseable {
         return build;
     }
 
-    Workspace workspace() {
+    public Workspace workspace() {
         return workspace;
     }
 
-    ControlPlane hub() {
+    public ControlPlane hub() {
         return hub;
     }
 
@@ -67,7 +69,7 @@ final class Testbed implements AutoCloseable {
         return members.stream().mapToInt(Member::gpus).sum();
     }
 
-    List<ControlPlane> workers() {
+    public List<ControlPlane> workers() {
         return members.stream().map(Member::cluster).toList();
     }
 
@@ -75,8 +77,24 @@ final class Testbed implements AutoCloseable {
         return Stream.concat(Stream.of(hub), workers().stream()).toList();
     }
 
+    /** Gives each worker its GPUs, on nodes that are only objects. */
+    void addNodes() {
+        for (Member worker : members) {
+            for (int i = 0; i < worker.gpus() / GPUS_PER_NODE; i++) {
+                SimulatedNode node = SimulatedNode.named("gpu-" + i)
+                        .cpu("64")
+                        .memory("512Gi")
+                        .gpus(GPUS_PER_NODE);
+                worker.cluster()
+                        .client()
+                        .resource(node.toNode(Release.KUBERNETES))
+                        .create();
+            }
+        }
+    }
+
     /** The benchmark's own client for a cluster. */
-    KubeClient connect(ControlPlane cluster) {
+    public KubeClient connect(ControlPlane cluster) {
         KubeClient kube = KubeClient.connect(
                         vertx, new ConfigBuilder(cluster.client().getConfiguration()).build())
                 .await();
@@ -86,7 +104,11 @@ final class Testbed implements AutoCloseable {
 
     /** Returns once the existing jobs have been passed to the consumer. */
     void watchJobs(KubeClient cluster, Consumer<Change> listener) {
-        Watch watch = cluster.watch(ApiPath.of(JOB), listener);
+        keep(cluster.watch(ApiPath.of(JOB), listener));
+    }
+
+    /** Returns once the watch has listed, and stops it with the testbed. */
+    public void keep(Watch watch) {
         watches.add(watch);
         watch.listed().await();
     }

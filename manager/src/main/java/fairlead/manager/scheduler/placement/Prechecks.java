@@ -113,10 +113,15 @@ public final class Prechecks {
 
         /** What {@link #plan} is likely to find, if that can be told without choosing nodes. */
         public Optional<Estimate> estimate() {
-            return entry.equivalenceClass().isNominated()
-                    ? Optional.empty()
-                    : precheck.likelyAssignment(entry.workload(), headroom)
-                            .map(assignment -> new Estimate(assignment.usage(), headroom.borrowingFor(assignment)));
+            if (entry.equivalenceClass().isNominated()) {
+                return Optional.empty();
+            }
+            if (mayFindVictims && !headroom.snapshot().config().sharesFairly()) {
+                // A search for victims is too costly to make twice. At best the workload need not borrow after it.
+                return Optional.of(new Estimate(Usage.NONE, 0));
+            }
+            return precheck.likelyAssignment(entry.workload(), headroom)
+                    .map(assignment -> new Estimate(assignment.usage(), headroom.borrowingFor(assignment)));
         }
     }
 

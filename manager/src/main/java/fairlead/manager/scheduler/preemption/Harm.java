@@ -7,6 +7,7 @@ import fairlead.manager.scheduler.snapshot.WorkloadView;
 import fairlead.manager.scheduler.workload.AdmittedWorkload;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -44,6 +45,7 @@ record Harm(
     static final class Scale {
         private final WorkloadView view;
         private final Map<String, Double> shares = new HashMap<>();
+        private final IdentityHashMap<AdmittedWorkload, Harm> known = new IdentityHashMap<>();
 
         Scale(WorkloadView view) {
             this.view = view;
@@ -57,6 +59,14 @@ record Harm(
         }
 
         Harm of(AdmittedWorkload victim) {
+            return known.computeIfAbsent(victim, this::measure);
+        }
+
+        LostWork lostBy(AdmittedWorkload victim) {
+            return of(victim).lost();
+        }
+
+        private Harm measure(AdmittedWorkload victim) {
             Snapshot snapshot = view.snapshot();
             boolean isOwn = victim.queue().equals(view.queue().name());
             return new Harm(
@@ -69,13 +79,9 @@ record Harm(
                                     .score(victim.key(), victim.occupancy().rank())
                             : NOT_COUNTED,
                     victim.priority(),
-                    lostBy(victim),
+                    LostWork.of(victim, snapshot.pending().now()),
                     1,
                     1);
-        }
-
-        LostWork lostBy(AdmittedWorkload victim) {
-            return LostWork.of(victim, view.snapshot().pending().now());
         }
 
         /** As in the choice of victims, a queue has the share of its branch where that parts from the preemptor's. */

@@ -47,10 +47,15 @@ final class RoomCheck implements Predicate<List<AdmittedWorkload>> {
         }
     }
 
+    /** By the count alone. False proves that the preemptor would not fit. */
+    boolean mayFitWithout(List<AdmittedWorkload> victims) {
+        follow(victims);
+        return places.isEnough();
+    }
+
     @Override
     public boolean test(List<AdmittedWorkload> victims) {
-        follow(victims);
-        if (!places.isEnough()) {
+        if (!mayFitWithout(victims)) {
             return false;
         }
         Set<ObjectKey> used = enough;

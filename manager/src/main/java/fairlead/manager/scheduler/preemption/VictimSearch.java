@@ -141,7 +141,8 @@ final class VictimSearch {
     private void tryForRoomOn(ClusterSnapshot cluster) {
         List<AdmittedWorkload> here = worthTrying(candidates.on(cluster.destination()));
         RoomCheck hasRoomWithout = here.isEmpty() ? null : new RoomCheck(view, assignment.gang(), cluster);
-        if (hasRoomWithout == null || !hasRoomWithout.test(here)) {
+        if (hasRoomWithout == null
+                || !(assignment.gang().isPlain() ? hasRoomWithout.mayFitWithout(here) : hasRoomWithout.test(here))) {
             return;
         }
         boolean inSomeOrder = tryEveryOrder(here, hasRoomWithout);

@@ -32,15 +32,6 @@ public record TrainingRun(Build build, Path managerLauncher, Path agentLauncher,
     /** On a large machine the default heap is too large for compressed pointers, and the cache would then not suit a pod. */
     private static final String HEAP = "-Xmx1g";
 
-    /**
-     * A JVM starts by compiling every method as it was compiled in training. With the usual thresholds that is so many for
-     * the optimizing compiler that it takes a third of a young manager's processor time. So only the hottest methods reach it
-     * here. The others get the quick compiler's code, and the optimizing compiler once they have run for long.
-     */
-    private static final String ONLY_THE_HOTTEST =
-            "-XX:Tier4InvocationThreshold=100000 -XX:Tier4MinInvocationThreshold=10000"
-                    + " -XX:Tier4CompileThreshold=300000 -XX:Tier4BackEdgeThreshold=800000";
-
     /** Takes the manager's launcher, the agent's launcher, and the directory for the caches. */
     public static void main(String[] arguments) throws InterruptedException {
         EntryPoint.runAndExit(build -> {
@@ -97,7 +88,7 @@ public record TrainingRun(Build build, Path managerLauncher, Path agentLauncher,
 
     private void recordTo(Path cache, FairleadProcess program, Path launcher) {
         program.useLauncher(launcher);
-        program.useJavaOptions(String.join(" ", flags(), HEAP, ONLY_THE_HOTTEST, "-XX:AOTCacheOutput=" + cache));
+        program.useJavaOptions(String.join(" ", flags(), HEAP, "-XX:AOTCacheOutput=" + cache));
     }
 
     /** Gives the options that use the cache. It fails if the JVM refuses the cache, which it would otherwise do in silence. */

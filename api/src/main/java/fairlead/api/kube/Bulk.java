@@ -56,9 +56,13 @@ public final class Bulk {
         return (ObjectNode) replace(object, array -> Optional.of(PackedArray.of(array)));
     }
 
-    /** The object without its bulk, for a reader that never writes it back. */
+    /** The object without its bulk, for a reader that never writes it back. Its status stays whole, since that is passed on. */
     public static ObjectNode dropped(ObjectNode object) {
-        return (ObjectNode) replace(object, array -> Optional.empty());
+        if (sizeOf(object) < MIN_BYTES) {
+            return object;
+        }
+        ObjectNode rest = (ObjectNode) replace(object, array -> Optional.empty());
+        return object.has("status") ? rest.set("status", object.path("status")) : rest;
     }
 
     private static JsonNode replace(JsonNode node, Function<ArrayNode, Optional<JsonNode>> bulk) {

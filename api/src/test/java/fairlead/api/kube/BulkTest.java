@@ -51,6 +51,14 @@ class BulkTest {
     }
 
     @Test
+    void droppingLeavesAStatusWhole() {
+        ObjectNode job = pod("value").set("status", pod("stored"));
+
+        assertThat(Bulk.dropped(job).at(ENV).isMissingNode()).isTrue();
+        assertThat(Bulk.dropped(job).path("status")).isEqualTo(pod("stored"));
+    }
+
+    @Test
     void anOrdinaryObjectIsNotCopied() {
         ObjectNode small = Json.object();
         small.withArray(ENV).addObject().put("name", "A");

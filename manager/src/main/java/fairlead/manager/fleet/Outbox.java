@@ -66,7 +66,15 @@ final class Outbox {
                     .forEach(report -> uncreated.remove(
                             new Turn(report.attempt(), report.job().namespace())));
             drain();
+        } else if (message instanceof Message.Trouble) {
+            forgetWaiting();
         }
+    }
+
+    /** Call when the worker goes out of reach. Its jobs may move meanwhile, and the core repeats the other orders once it is back. */
+    void forgetWaiting() {
+        waiting.values().stream().map(Outbox::turnOf).forEach(turns::remove);
+        waiting.clear();
     }
 
     private boolean mayHaveTurn(String namespace) {

@@ -112,6 +112,7 @@ public final class SessionRouter {
         });
         peer.listen(message -> heard(id, session, message), why -> {
             open.remove(id);
+            outbox.forgetWaiting();
             String cause = Objects.requireNonNullElse(session.farewell, why);
             session.logs.closed(cause);
             session.tunnels.closeAll(

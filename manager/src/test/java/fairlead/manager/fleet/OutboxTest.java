@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Attempt;
 import fairlead.api.Json;
+import fairlead.api.Problem;
 import fairlead.api.kinds.integrations.BuiltInKinds;
 import fairlead.api.kinds.progress.Progress;
 import fairlead.api.kube.ObjectKey;
@@ -104,6 +105,19 @@ class OutboxTest {
         timers.remove().run();
 
         assertThat(link.sent).containsExactly(first, remove);
+    }
+
+    @Test
+    void whatWaitsWhenTheWorkerGoesOutOfReachIsSentOnlyIfItIsOrderedAgain() {
+        link.opened.complete();
+        IntStream.range(0, 3).forEach(i -> outbox.send(assign("flood", i, LARGE)));
+
+        outbox.heard(new Message.Trouble(new Problem("WatchBroken", "The agent cannot see the worker.")));
+        timers.remove().run();
+        assertThat(link.sent).hasSize(1);
+
+        outbox.send(assign("flood", 2, LARGE));
+        assertThat(link.sent).hasSize(2).last().isEqualTo(assign("flood", 2, LARGE));
     }
 
     @Test

@@ -3,6 +3,7 @@ package fairlead.manager.simulation;
 import fairlead.api.Json;
 import fairlead.api.Names;
 import fairlead.api.elastic.Resizer;
+import fairlead.api.kube.Bulk;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.ObjectKey;
@@ -27,6 +28,9 @@ import tools.jackson.databind.node.ObjectNode;
 public final class HubUsers {
 
     static final int JOBS = 7;
+
+    /** The manager packs this job's arguments, and the agent forgets them. */
+    private static final String LARGE_JOB = "job3";
 
     private final Timeline time;
     private final Faults faults;
@@ -117,6 +121,9 @@ public final class HubUsers {
         }
         if (faults.injects(Fault.JOB_BRINGS_OBJECTS, 0.4)) {
             SentObjects.referTo(job, time.oneOf("first", "second", SentObjects.ON_BOTH));
+        }
+        if (name.equals(LARGE_JOB)) {
+            job.withArray("/spec/template/spec/containers/0/args").add("x".repeat(Bulk.MIN_BYTES));
         }
         if (time.chance(0.35)) {
             job.withObject("/metadata/labels").put(Names.PRIORITY_CLASS_LABEL, Hub.URGENT);

@@ -69,7 +69,9 @@ public final class WorkloadWrites {
 
     /** Brings a waiting Workload in line with its job. A priority set by hand stays until the class changes. */
     public static Step.Write update(HubWorkload workload, HubJob job, QueueCatalog catalog) {
-        ObjectNode patch = describe(workload.meta().addFinalizerPatch(Names.FINALIZER), job, formOf(job));
+        // Kueue, if it is given the hub back, ends a prebuilt Workload whose containers differ from its job's.
+        UnaryOperator<ObjectNode> form = workload.takenOverBy().isPresent() ? UnaryOperator.identity() : formOf(job);
+        ObjectNode patch = describe(workload.meta().addFinalizerPatch(Names.FINALIZER), job, form);
         if (job.settings().maxSeconds().isEmpty()) {
             patch.withObjectProperty("spec").putNull(MAX_SECONDS);
         }

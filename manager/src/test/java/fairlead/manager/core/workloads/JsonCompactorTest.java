@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import fairlead.api.kinds.ReferencedObjects;
 import fairlead.api.kinds.integrations.BuiltInKinds;
+import fairlead.api.kube.Bulk;
 import fairlead.manager.Manifests;
 import fairlead.manager.lifecycle.model.HubJob;
 import java.lang.ref.WeakReference;
@@ -49,6 +50,26 @@ class JsonCompactorTest {
             System.gc();
             return args.get() == null;
         });
+    }
+
+    /** A release that packed nothing has stored these, and a job whose digest changes is restarted. */
+    @Test
+    void packingChangesNothingThatIsReadFromAJob() {
+        String env = "/spec/template/spec/containers/0/env";
+        ObjectNode large = Manifests.job("large");
+        IntStream.range(0, 1000)
+                .forEach(i ->
+                        large.withArray(env).addObject().put("name", "V" + i).put("value", "<größe 🚀>"));
+        large.withArray(env).add(yaml("{name: RATE, valueFrom: {configMapKeyRef: {name: settings, key: rate}}}"));
+        HubJob plain = HubJob.parse(BuiltInKinds.JOB, large, ReferencedObjects.NONE);
+
+        HubJob packed = compactor.job(BuiltInKinds.JOB, large, ReferencedObjects.NONE);
+
+        assertThat(Bulk.isPacked(packed.object().at(env))).isTrue();
+        assertThat(packed.digest()).isEqualTo(plain.digest()).isNotEqualTo("unreadable");
+        assertThat(packed.podSets()).isEqualTo(plain.podSets());
+        assertThat(packed.settings()).isEqualTo(plain.settings());
+        assertThat(packed.settings().refersTo()).hasSize(1);
     }
 
     @Test

@@ -24,6 +24,8 @@ import tools.jackson.databind.node.ObjectNode;
  * and tells jobs and attempts apart by labels that Fairlead neither sets nor reads.
  */
 public final class Promises {
+    private static final String ARGS = "/spec/template/spec/containers/0/args";
+
     private final ApiServer hub;
     private final List<ApiServer> workers;
     private final Map<String, Integer> cpuLimits;
@@ -156,6 +158,8 @@ public final class Promises {
         }
         if (commit.type().equals(Kube.JOB)) {
             noResultIsLost(submission, commit);
+            boolean isWhole = commit.after().at(ARGS).equals(submission.hubJob.at(ARGS));
+            check(3, isWhole, "the copy has other arguments than its job", commit);
         } else if (commit.beginsDeletion() && Kube.isUnfinished(commit.before())) {
             workers.stream()
                     .flatMap(worker -> worker.find(Kube.JOB, Kube.owner(commit.after())).stream())

@@ -6,6 +6,7 @@ import static fairlead.manager.core.harness.Samples.report;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import fairlead.api.Attempt;
+import fairlead.api.kube.Bulk;
 import fairlead.api.kube.Conditions;
 import fairlead.api.kube.HubTypes;
 import fairlead.api.kube.Meta;
@@ -53,6 +54,20 @@ class PrebuiltWorkloadsTest extends StandaloneFixture {
         assertThat(worker.assigned())
                 .containsExactly(new Attempt(Meta.of(stored("booked")).uid(), 1));
         assertThat(worker.copy().toString()).doesNotContain("prebuilt");
+    }
+
+    @Test
+    void theWorkloadKeepsTheBulkOfAJobThatIsEdited() {
+        ObjectNode main = gang("train", 1, 8).withObject("/spec/template/spec/containers/0");
+        main.putArray("args").add("x".repeat(Bulk.MIN_BYTES));
+        create("running", 8);
+        create("booked", 8);
+        addJob("train", 8, "spec: {managedBy: null}");
+
+        edit(ResourceType.JOB, TRAIN, "spec: {template: {spec: {containers: [%s]}}}".formatted(main));
+
+        assertThat(stored("booked").at("/spec/podSets/0/template/spec/containers/0/args"))
+                .isEqualTo(main.path("args"));
     }
 
     @Test

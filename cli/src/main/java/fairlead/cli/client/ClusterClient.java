@@ -216,9 +216,16 @@ public final class ClusterClient implements AutoCloseable {
                 .join();
     }
 
+    /** Waits for the event loop to end, since a JVM that exits waits 0.3 s for any thread that is still in a system call. */
     @Override
     public void close() {
-        context.owner().close();
+        context.owner()
+                .close()
+                .toCompletionStage()
+                .toCompletableFuture()
+                .exceptionally(harmless -> null)
+                .completeOnTimeout(null, CliLimits.CLOSE.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
     }
 
     /** Turns each way in which a request can fail into one sentence and a remedy. */

@@ -80,5 +80,8 @@ public final class CliLimits {
     /** By default, MultiKueue deletes a worker's Workloads that the hub has lost once a minute. */
     public static final Duration KUEUES_COLLECTION = Duration.ofMinutes(2);
 
+    /** How long a command that has ended waits for its connections to close. */
+    public static final Duration CLOSE = Duration.ofMillis(200);
+
     private CliLimits() {}
 }

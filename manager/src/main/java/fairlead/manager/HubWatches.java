@@ -33,7 +33,7 @@ final class HubWatches {
     private enum Proof {
         LIST,
         MARK,
-        /** Nothing is decided on the objects. */
+        /** Nothing is decided on the objects. The watch only reconnects, in case it has died with the last leader's node. */
         NONE
     }
 
@@ -85,8 +85,12 @@ final class HubWatches {
                 switch (proof) {
                     case LIST -> catchUp.byList(watch);
                     case MARK -> catchUp.byMark(watch);
-                    case NONE -> Future.succeededFuture();
+                    case NONE -> {
+                        watch.reconnect();
+                        yield Future.succeededFuture();
+                    }
                 }));
+        followable.reconnect();
         jobs.catchUp(catchUp);
         caughtUp = Future.all(proofs);
     }

@@ -99,7 +99,7 @@ final class Leader {
     private long metricsTimer = -1;
     private Future<?> lastPublished = Future.succeededFuture();
     private long publishedAt = System.nanoTime();
-    private State state = State.STANDING_BY;
+    private volatile State state = State.STANDING_BY;
     /** Counted in ticks, not by the clock, so that a process waking from a pause first gets to renew its Lease. */
     private long ticksInTrouble;
 
@@ -212,9 +212,10 @@ final class Leader {
         return Optional.of(handler).filter(any -> state == State.SERVING);
     }
 
-    /** Empty on a standby, which cannot tell how far its watches lag. Safe from any thread. */
+    /** Empty until the watches have caught up, since nobody can tell how far they lag. Safe from any thread. */
     Optional<Boolean> isHubLocal(ObjectKey localQueue) {
-        return Optional.ofNullable(coreThread.hubLocalByQueue().get(localQueue)).filter(any -> term != null);
+        return Optional.ofNullable(coreThread.hubLocalByQueue().get(localQueue))
+                .filter(any -> term != null && !isStarting());
     }
 
     Future<?> stop() {

@@ -61,6 +61,11 @@ public final class FollowableObjects {
                         watch -> watch.listed().isComplete() || watch.trouble().isPresent());
     }
 
+    /** Replaces the watches' connections, which may have died unnoticed. */
+    public void reconnect() {
+        watches.forEach(Watch::reconnect);
+    }
+
     public void stop() {
         watches.forEach(Watch::stop);
     }

@@ -12,6 +12,7 @@ import fairlead.manager.core.Event;
 import fairlead.manager.core.effects.Effect;
 import fairlead.runtime.kube.KubeClient;
 import io.fabric8.kubernetes.client.Config;
+import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -49,7 +50,8 @@ class FollowableObjectsTest {
         config.setMasterUrl("http://127.0.0.1:" + server.actualPort());
         var objects = new FollowableObjects(KubeClient.connect(vertx, config).await(), List.of("ml"), events::add);
 
-        objects.start("hub");
+        Context context = vertx.getOrCreateContext();
+        context.runOnContext(unused -> objects.start("hub"));
         await().until(() -> asked.size() == 4 && !events.isEmpty());
         assertThat(events).containsExactly(new Event.FollowablesListed("ml"));
         assertThat(asked).allMatch(each -> each.accept().contains("as=PartialObjectMetadata"));
@@ -60,6 +62,10 @@ class FollowableObjectsTest {
                 .containsExactlyInAnyOrder(
                         "/api/v1/namespaces/ml/configmaps fairlead.dev/follow-jobs!=false",
                         "/api/v1/namespaces/ml/secrets fairlead.dev/follow-jobs=true");
+
+        asked.clear();
+        context.runOnContext(unused -> objects.reconnect());
+        await().until(() -> asked.stream().map(Asked::path).distinct().count() == 2);
         objects.stop();
     }
 

@@ -49,6 +49,9 @@ public final class OptionalWatches {
         /** Whether the watch has yet to show that it has caught up. */
         boolean mayBeBehind;
 
+        /** A failure from before the watch was asked to catch up does not show that it cannot. */
+        boolean hasFailedSinceAsked;
+
         Slot(ApiPath collection) {
             this.collection = collection;
         }
@@ -105,6 +108,7 @@ public final class OptionalWatches {
             Watch watch = slot.watch;
             if (watch != null) {
                 slot.mayBeBehind = true;
+                slot.hasFailedSinceAsked = false;
                 proof.apply(watch).onSuccess(proved -> slot.mayBeBehind &= !watch.equals(slot.watch));
             }
         }
@@ -150,6 +154,7 @@ public final class OptionalWatches {
     private void startOverIfStuck(Slot slot) {
         Watch watch = slot.watch;
         if (slot.mayBeBehind
+                && (slot.hasFailedSinceAsked || !slot.listed)
                 && watch != null
                 && watch.isFailing()
                 && state(slot.collection.type()) instanceof State.Faulty) {
@@ -236,7 +241,13 @@ public final class OptionalWatches {
                     if (slot.equals(slots.get(change.type()))) {
                         listener.accept(change);
                     }
-                }));
+                }),
+                new Watch.Observer() {
+                    @Override
+                    public void failed(Throwable failure) {
+                        slot.hasFailedSinceAsked = true;
+                    }
+                });
         slot.watch = watch;
         watch.listed().onSuccess(listed -> slot.listed |= watch.equals(slot.watch));
     }

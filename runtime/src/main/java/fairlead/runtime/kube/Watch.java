@@ -127,7 +127,7 @@ public final class Watch implements Watched {
 
     @Override
     public void reconnect() {
-        if (open) {
+        if (!resourceVersion.isEmpty()) {
             restart();
         }
     }

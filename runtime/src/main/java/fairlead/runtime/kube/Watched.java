@@ -25,7 +25,10 @@ public interface Watched {
      */
     Future<Void> caughtUp(Predicate<JsonNode> isLaterWrite);
 
-    /** Replaces an open watch, whose connection may have died unnoticed, with one that goes on from the same version. */
+    /**
+     * Watches anew from the same version, since the connection may have died unnoticed. It cuts a backoff short, and leaves
+     * a list alone.
+     */
     void reconnect();
 
     /** Lists again from the first page. The listener is given only what has changed. */

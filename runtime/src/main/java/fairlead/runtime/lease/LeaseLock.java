@@ -114,11 +114,6 @@ public final class LeaseLock {
                 : Optional.of("Lease %s is not held: %s".formatted(key, whyNotHeld));
     }
 
-    /** Whether the Lease had another holder when it was last read. */
-    public boolean isHeldByAnother() {
-        return heldByAnother;
-    }
-
     /** Completes when the Lease is first found in another's hands, before it is acquired. Never, if it is free. */
     public Future<Void> foundHeld() {
         return foundHeld.future();

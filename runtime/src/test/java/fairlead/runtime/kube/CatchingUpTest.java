@@ -13,7 +13,9 @@ import io.vertx.core.http.HttpServerResponse;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Tag;
@@ -110,6 +112,56 @@ class CatchingUpTest extends Loopback {
         assertThat(changes).containsExactly("a 1", "a deleted");
         assertThat(call(() -> watches.hasListed(ResourceType.POD))).isFalse();
         assertThat(call(() -> watches.state(ResourceType.POD))).isInstanceOf(State.Faulty.class);
+    }
+
+    @Test
+    @Tag("medium")
+    void anOptionalResourceWhoseOutageIsOverKeepsItsObjects() {
+        var refuses = new AtomicBoolean(true);
+        KubeClient kube = serve(request -> {
+            if (!request.line().contains("watch=true")) {
+                request.answer(200, page("", pod("a", 1)));
+            } else if (refuses.get()) {
+                request.answer(403, "{}");
+            } else {
+                request.request().response().setChunked(true).write(event(pod("a", 8)));
+            }
+        });
+        OptionalWatches watches = call(() -> new OptionalWatches(vertx, kube, this::heard));
+        afterwards(() -> Future.succeededFuture(run(watches::stop)));
+        run(() -> watches.want(List.of(PODS)));
+        await().atMost(Duration.ofSeconds(25))
+                .until(() -> call(() -> watches.state(ResourceType.POD)) instanceof State.Faulty);
+
+        run(() -> watches.catchUp(stale -> {
+            Future<Void> caughtUp = stale.caughtUp(object -> true);
+            refuses.set(false);
+            stale.reconnect();
+            return caughtUp;
+        }));
+
+        await().atMost(Duration.ofSeconds(25)).until(() -> call(watches::isSettled));
+        assertThat(changes).startsWith("a 1", "a 8").doesNotContain("a deleted");
+    }
+
+    @Test
+    void aReconnectCutsAPauseShort() throws InterruptedException {
+        var failed = new CountDownLatch(1);
+        KubeClient kube = serve(requests::add);
+        watch = call(() -> kube.watch(PODS, this::heard, new Watch.Observer() {
+            @Override
+            public void failed(Throwable failure) {
+                failed.countDown();
+            }
+        }));
+        afterwards(() -> Future.succeededFuture(run(watch::stop)));
+        expect(LIST).answer(200, page("", pod("a", 1)));
+        stream(7).setStatusCode(429).putHeader("Retry-After", "30").end("{}");
+        failed.await();
+
+        run(watch::reconnect);
+
+        assertThat(requests.poll(20, TimeUnit.SECONDS)).isNotNull();
     }
 
     private void start() {

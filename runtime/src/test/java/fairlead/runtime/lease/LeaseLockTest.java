@@ -149,10 +149,32 @@ class LeaseLockTest extends Loopback {
     }
 
     @Test
+    void aLeaseThatWasFreeIsNeverFoundHeld() {
+        assertThat(holder(LONG, 1).lock.foundHeld().isComplete()).isFalse();
+    }
+
+    @Test
+    void aLeaseThatWasJustRenewedIsNotAbandoned() {
+        holder(LONG, 1);
+        var second = new Contender(LONG, 1);
+
+        result(second.lock.foundHeld());
+
+        assertThat(second.lock.isAbandoned()).isFalse();
+    }
+
+    @Test
+    void aLeaseThatIsNoLongerRenewedIsAbandoned() {
+        holder(SHORT, 1).cutOff = true;
+
+        patiently().until(new Contender(SHORT, 1).lock::isAbandoned);
+    }
+
+    @Test
     void aLeaseThatIsDeletedUnderItsHolderMustStillRunOut() {
         var first = holder(SHORT, 1);
         var second = new Contender(SHORT, 1);
-        patiently().until(second.lock::isHeldByAnother);
+        result(second.lock.foundHeld());
 
         first.cutOff = true;
         leases.clear();

@@ -148,8 +148,9 @@ public final class WorkloadReconciler {
                 : Optional.empty();
         Optional<String> id = review.map(JobReview::id);
         reviews.use(entry.key, id);
+        // A standby has no reviewers, and would note every job that ever ran as waiting for an answer.
         if (id.isPresent()
-                && binding.isPresent()
+                && binding.filter(reviews.book().reviewers()::contains).isPresent()
                 && reviews.book().of(id.get()).of(binding.get()).isEmpty()) {
             reviews.ask(entry.key, review.orElseThrow(), List.of(binding.get()), now);
         }

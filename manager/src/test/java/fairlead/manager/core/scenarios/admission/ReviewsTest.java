@@ -163,6 +163,21 @@ class ReviewsTest extends CoreFixture {
     }
 
     @Test
+    void aNewLeaderAsksAboutThePodsThatAWorkerHasYetToBind() {
+        FakeAgent before = reviewer("worker1", PLAIN);
+        queue("a");
+        answer(before, Review.AS_WRITTEN);
+        restartAsStandby();
+        pass(Duration.ofMinutes(1));
+        takeOver();
+
+        FakeAgent after = reviewer("worker1", PLAIN);
+
+        assertThat(after.last(Message.OpenReview.class).id())
+                .isEqualTo(before.last(Message.OpenReview.class).id());
+    }
+
+    @Test
     void aReviewIsOpenedAgainAfterAnInventoryAndClosedWhenNoJobNeedsIt() {
         FakeAgent agent = reviewer("worker1", PLAIN);
         queue("a");

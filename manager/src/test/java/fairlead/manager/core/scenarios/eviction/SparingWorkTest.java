@@ -164,9 +164,9 @@ class SparingWorkTest extends CoreFixture {
             assertThat(second.assigned()).containsExactly(victim, urgent);
         }
 
-        /** The victim may run for two hours in all, and the urgent job for one. Stopping a pod has a margin of 15 s. */
+        /** The victim may run for two hours in all, and the urgent job for one. The eviction comes at 12:00:10. */
         @ParameterizedTest
-        @CsvSource({"true, 2030-01-01T15:00:00Z", "false, 2030-01-01T13:30:25Z"})
+        @CsvSource({"true, 2030-01-01T15:00:00Z", "false, 2030-01-01T13:30:10Z"})
         void estimatesCountItFromTheEvictionAndExpectAnActiveVictimBack(boolean active, String startOfLater) {
             setQuota(8);
             Attempt victim = submit(gang("train", 1, 8, """
@@ -186,7 +186,7 @@ class SparingWorkTest extends CoreFixture {
 
             StartEstimates estimates = inspect().estimates().get();
             assertThat(estimates.of(ObjectKey.of(workload("urgent"))).timestamp())
-                    .contains("2030-01-01T12:30:25Z");
+                    .contains("2030-01-01T12:30:10Z");
             assertThat(estimates.of(ObjectKey.of(workload("later"))).timestamp())
                     .contains(startOfLater);
         }

@@ -85,7 +85,7 @@ class SimulationTest {
     @Test
     @Tag("slow")
     void aDrainedPodIsNotReplacedWhileItTerminates() {
-        for (long seed = 1; seed <= 8; seed++) {
+        for (long seed = 1; seed <= 16; seed++) {
             Simulation simulation = new Simulation(seed, Set.of(Fault.NODE_DRAINED), 0);
 
             assertThatCode(simulation::runWithFaults).as("seed %d", seed).doesNotThrowAnyException();

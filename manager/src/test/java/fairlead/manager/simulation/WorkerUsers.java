@@ -12,6 +12,7 @@ import fairlead.manager.simulation.kubernetes.Actor;
 import fairlead.manager.simulation.kubernetes.ApiServer;
 import fairlead.manager.simulation.kubernetes.Kube;
 import fairlead.manager.simulation.kubernetes.Nodes;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -34,9 +35,12 @@ final class WorkerUsers {
         faults.injectRepeatedly(20, Fault.COPY_SUSPENDED, neighbours::suspendCopy);
         faults.injectRepeatedly(25, Fault.NODE_SHUT_DOWN, () -> Nodes.shutDownOne(time, worker));
         faults.injectRepeatedly(25, Fault.NODE_DRAINED, () -> Nodes.drainOne(time, worker));
-        faults.injectRepeatedly(20, Fault.FOREIGN_POD, neighbours::runPod);
+        faults.injectRepeatedly(20, Fault.FOREIGN_POD, neighbours::runSomePod);
         faults.injectRepeatedly(20, Fault.FOREIGN_JOB, neighbours::runJob);
         worker.onCommit(Kube.JOB, commit -> {
+            if (commit.isCreate() && commit.actor() == Actor.AGENT && faults.injects(Fault.FOREIGN_POD, 0.05)) {
+                neighbours.takeTheRoomOf(commit.after());
+            }
             if (Kube.hasEnded(commit.after())
                     && !Kube.hasEnded(commit.before())
                     && faults.injects(Fault.FINISHED_COPY_CLEANED, 0.6)) {
@@ -66,10 +70,20 @@ final class WorkerUsers {
                 .isPresent();
     }
 
-    /** Some of these pods fill a node for so long that a copy which needs the node has to be withdrawn. */
-    private boolean runPod() {
-        JsonNode template = HubUsers.job("", 1, 1, time.between(1, Nodes.CPUS), time.between(1000, 90_000))
-                .at("/spec/template");
+    private boolean runSomePod() {
+        return runPod(HubUsers.job("", 1, 1, time.between(1, Nodes.CPUS), time.between(1000, 90_000)));
+    }
+
+    /** Unless the copy's node is in use, this fills it for so long that the copy has to be withdrawn. */
+    private void takeTheRoomOf(ObjectNode copy) {
+        ObjectNode job = HubUsers.job("", 1, 1, Nodes.CPUS, 90_000);
+        job.withObject("/spec/template/spec")
+                .set("nodeSelector", copy.at("/spec/template/spec/nodeSelector").deepCopy());
+        time.after(Duration.ZERO, () -> runPod(job));
+    }
+
+    private boolean runPod(ObjectNode job) {
+        JsonNode template = job.at("/spec/template");
         ObjectNode pod = ResourceType.POD.newObject(new ObjectKey(Kube.NAMESPACE, "foreign-" + ++pods));
         pod.withObjectProperty("metadata").set("labels", template.at("/metadata/labels"));
         return worker.create(Actor.PERSON, ResourceType.POD, pod.set("spec", template.path("spec")))

@@ -15,6 +15,8 @@ import fairlead.api.kube.Meta;
 import fairlead.api.kube.Reply;
 import fairlead.api.kube.ResourceType;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +38,9 @@ final class ReplacementDelay {
     private final AttemptPods pods;
     private final Predicate<ResourceType> mayPatch;
 
+    /** By the UID of each terminating pod. It counts from when the agent saw that, since the worker's clock may differ. */
+    private final Map<String, Instant> placeKeptUntil = new HashMap<>();
+
     private @Nullable Listed listed;
     private boolean isRefused;
 
@@ -50,6 +55,7 @@ final class ReplacementDelay {
         if (!appliesTo(running)) {
             return Optional.empty();
         }
+        noteTerminatingPods(now);
         Copy whole = running.withFullParallelism();
         int full = whole.object().at(PARALLELISM).asInt(1);
         int wanted = lowered(whole, now).orElse(full);
@@ -114,7 +120,7 @@ final class ReplacementDelay {
         // An elastic Job also deletes pods by shrinking, and CopyResizer allows for those.
         boolean isElastic = whole.meta().annotations().containsKey(SizeOrder.REVISION_ANNOTATION);
         long leaving = pods.stream()
-                .filter(pod -> keepsItsPlace(pod, now))
+                .filter(pod -> now.isBefore(placeKeptUntil.getOrDefault(pod.uid(), Instant.MIN)))
                 .filter(pod -> !isElastic || (pod.end() != null && pod.end().disruption() != null))
                 .count();
         if (leaving == 0) {
@@ -128,9 +134,14 @@ final class ReplacementDelay {
     }
 
     /** As for a ResourceQuota, a pod that outlasts its grace period no longer counts, since its node is probably dead. */
-    private static boolean keepsItsPlace(PodInfo pod, Instant now) {
-        return pod.isBound()
-                && pod.graceEnds() != null
-                && now.isBefore(pod.graceEnds().plus(Timeouts.AFTER_GRACE_PERIOD));
+    private void noteTerminatingPods(Instant now) {
+        Map<String, Instant> known = Map.copyOf(placeKeptUntil);
+        placeKeptUntil.clear();
+        pods.stream().filter(PodInfo::isBound).forEach(pod -> {
+            if (pod.grace() != null) {
+                Instant end = now.plus(pod.grace()).plus(Timeouts.AFTER_GRACE_PERIOD);
+                placeKeptUntil.put(pod.uid(), known.getOrDefault(pod.uid(), end));
+            }
+        });
     }
 }

@@ -15,6 +15,7 @@ import fairlead.api.nodes.InterPodRules;
 import fairlead.api.protocol.PodHealth;
 import fairlead.api.resources.Resources;
 import fairlead.api.topology.HeldPod;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,7 @@ import tools.jackson.databind.JsonNode;
  * @param placeholderPriority negative for a placeholder, and otherwise zero
  * @param owner the UID of its controller, if the pod is an attempt's
  * @param created the start of the epoch unless the pod is an attempt's
- * @param graceEnds its deletionTimestamp, if it is being deleted
+ * @param grace its deletionGracePeriodSeconds, if it is being deleted
  * @param preempting whether the scheduler is evicting other pods for it
  * @param pullSecrets empty unless an attempt's pod fails to pull an image
  * @param observedFailure present only for an attempt's pod
@@ -51,7 +52,7 @@ public record PodInfo(
         String account,
         String owner,
         Instant created,
-        @Nullable Instant graceEnds,
+        @Nullable Duration grace,
         boolean gated,
         boolean preempting,
         boolean ready,
@@ -105,7 +106,10 @@ public record PodInfo(
                 attempt == null ? "" : Json.text(pod.at("/spec/serviceAccountName")),
                 attempt == null ? "" : Json.text(owner.path("uid")),
                 attempt == null ? Instant.EPOCH : meta.created(),
-                meta.deleting() ? Conditions.instant(Json.text(pod.at("/metadata/deletionTimestamp"))) : null,
+                meta.deleting()
+                        ? Duration.ofSeconds(
+                                pod.at("/metadata/deletionGracePeriodSeconds").asInt(0))
+                        : null,
                 !pod.at("/spec/schedulingGates").isEmpty(),
                 node.isEmpty()
                         && !Json.text(pod.at("/status/nominatedNodeName")).isEmpty(),
@@ -134,7 +138,7 @@ public record PodInfo(
     }
 
     public boolean deleting() {
-        return graceEnds != null;
+        return grace != null;
     }
 
     boolean isUnschedulable() {

@@ -66,12 +66,16 @@ class TerminatingPodsTest extends AgentHarness {
     }
 
     @Test
-    void aPodOnADeadNodeLosesItsPlaceAfterItsGracePeriod() {
-        delete("a");
+    void aPodOnADeadNodeLosesItsPlaceAfterItsGracePeriodWhateverTheWorkersClockSays() {
+        ObjectNode pod = ownPod("a", "n1");
+        pod.withObject("/metadata")
+                .put("deletionTimestamp", "1969-01-01T00:00:00Z")
+                .put("deletionGracePeriodSeconds", 600);
+        see(POD, pod);
         listActive("b", "c");
         acceptParallelism();
 
-        pass(Timeouts.AFTER_GRACE_PERIOD.minusSeconds(1));
+        pass(Timeouts.AFTER_GRACE_PERIOD.plusSeconds(599));
         assertThat(calls()).isEmpty();
         pass(Duration.ofSeconds(1));
         assertThat(acceptParallelism()).isEqualTo(3);

@@ -47,7 +47,7 @@ class SparingWorkIT extends Scenario {
         eventually(() -> assertThat(young.evictions()).containsExactly("Preempted"));
 
         tenant.editQueue("{stopPolicy: Hold}");
-        young.awaitWaiting("Stopped", "stopPolicy");
+        young.awaitWaiting("Suspended", "stopPolicy");
         old.complete(1);
         urgent.complete(1);
         tenant.editQueue("{stopPolicy: None}");

@@ -10,7 +10,6 @@ import fairlead.bench.scale.SimulatedCluster;
 import fairlead.manager.limits.Thresholds;
 import fairlead.manager.limits.Timeouts;
 import fairlead.manager.queues.QueueCatalog;
-import fairlead.manager.queues.WorkerProfile;
 import fairlead.manager.scheduler.Scheduler;
 import fairlead.manager.scheduler.SchedulingCycle;
 import fairlead.manager.scheduler.estimate.RunTimes;
@@ -18,7 +17,6 @@ import fairlead.manager.scheduler.estimate.StartEstimate;
 import fairlead.manager.scheduler.estimate.StartEstimates;
 import fairlead.manager.scheduler.estimate.StartEstimator;
 import fairlead.manager.scheduler.queue.SchedulerConfig;
-import fairlead.manager.scheduler.snapshot.ClusterInfo;
 import fairlead.manager.scheduler.snapshot.ExpectedNodes;
 import fairlead.manager.scheduler.snapshot.Nomination;
 import fairlead.manager.scheduler.snapshot.Snapshot;
@@ -305,18 +303,7 @@ final class Replay {
     }
 
     private void register(SimulatedCluster cluster) {
-        WorkerProfile profile = catalog.worker(cluster.name());
-        scheduler.setCluster(new ClusterInfo(
-                cluster.name(),
-                profile.cost(),
-                profile.labels(),
-                List.of(JobMix.KIND.name()),
-                List.of(),
-                Set.of(),
-                List.of(),
-                Set.of(),
-                ClusterInfo.Contact.IN_REACH,
-                Optional.empty()));
+        scheduler.setCluster(cluster.info(catalog.worker(cluster.name())));
         scheduler.replaceNodes(cluster.name(), cluster.nodes());
     }
 

@@ -4,6 +4,8 @@ import fairlead.api.nodes.InterPodRules;
 import fairlead.api.nodes.NodeInfo;
 import fairlead.api.nodes.PodSet;
 import fairlead.api.resources.Resources;
+import fairlead.manager.queues.WorkerProfile;
+import fairlead.manager.scheduler.snapshot.ClusterInfo;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -15,6 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** A worker's nodes, with a first-fit scheduler. */
@@ -80,6 +83,21 @@ public final class SimulatedCluster {
             left -= size;
         }
         return fleet;
+    }
+
+    /** What the scheduler is told of it: in reach, without pools, and serving the benchmarks' kind of job. */
+    public ClusterInfo info(WorkerProfile profile) {
+        return new ClusterInfo(
+                name(),
+                profile.cost(),
+                profile.labels(),
+                List.of(JobMix.KIND.name()),
+                List.of(),
+                Set.of(),
+                List.of(),
+                Set.of(),
+                ClusterInfo.Contact.IN_REACH,
+                Optional.empty());
     }
 
     public String name() {

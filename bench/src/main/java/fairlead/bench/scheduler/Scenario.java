@@ -11,11 +11,9 @@ import fairlead.manager.queues.ObjectCache;
 import fairlead.manager.queues.QueueCatalog;
 import fairlead.manager.queues.QueueCatalog.Priority;
 import fairlead.manager.queues.QueueingPolicy;
-import fairlead.manager.queues.WorkerProfile;
 import fairlead.manager.scheduler.Scheduler;
 import fairlead.manager.scheduler.queue.SchedulerConfig;
 import fairlead.manager.scheduler.quota.Pricing;
-import fairlead.manager.scheduler.snapshot.ClusterInfo;
 import fairlead.manager.scheduler.workload.Claim;
 import fairlead.manager.scheduler.workload.PreemptionLimit;
 import fairlead.manager.scheduler.workload.Rank;
@@ -23,7 +21,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -61,18 +58,7 @@ final class Scenario {
         Scheduler scheduler = new Scheduler(rules);
         scheduler.setQueues(catalog.activeQueues(), catalog.trees());
         for (SimulatedCluster cluster : clusters) {
-            WorkerProfile profile = catalog.worker(cluster.name());
-            scheduler.setCluster(new ClusterInfo(
-                    cluster.name(),
-                    profile.cost(),
-                    profile.labels(),
-                    List.of(JobMix.KIND.name()),
-                    List.of(),
-                    Set.of(),
-                    List.of(),
-                    Set.of(),
-                    ClusterInfo.Contact.IN_REACH,
-                    Optional.empty()));
+            scheduler.setCluster(cluster.info(catalog.worker(cluster.name())));
             scheduler.replaceNodes(cluster.name(), cluster.nodes());
         }
         return scheduler;
